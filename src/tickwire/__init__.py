@@ -1,0 +1,1 @@
+"""Multiplayer networking for Python games and simulations."""

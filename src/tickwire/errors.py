@@ -1,0 +1,45 @@
+"""The errors that every package shares. Each says whose fault it was."""
+
+
+class TickwireError(Exception):
+    """The base of every error that tickwire raises."""
+
+
+class DeclarationError(TickwireError, TypeError):
+    """A class, field or call is declared in a way that cannot work."""
+
+
+class FieldError(TickwireError, ValueError):
+    """A value has the right type but does not fit its field."""
+
+
+class FieldTypeError(FieldError, TypeError):
+    """A value has the wrong type for its field."""
+
+
+class ConfigError(TickwireError, ValueError):
+    """A setting, a URL or a file that the user supplied is wrong."""
+
+
+class LimitError(TickwireError, ValueError):
+    """Something is over one of the `Limits`. Nothing was sent, and the connection is still usable."""
+
+
+class UsageError(TickwireError, RuntimeError):
+    """The call is not allowed here or now: on this side of the link, or on something that has ended."""
+
+
+class TransportError(TickwireError, OSError):
+    """A socket could not be opened."""
+
+
+class MissingDependencyError(TickwireError, ImportError):
+    """An extra or a system library is not installed. The message gives the install command."""
+
+
+class ProtocolError(TickwireError):
+    """The peer sent something that no honest peer would. It is closed with this as the reason."""
+
+
+class Refused(TickwireError):
+    """Raise it in `Game.on_login` or in a request to turn the caller away; the text reaches them."""

@@ -1,0 +1,57 @@
+"""Every bound on what a peer may send or hold."""
+
+from dataclasses import dataclass, fields
+
+from tickwire.errors import ConfigError
+
+KIB = 1024
+MIB = 1024 * KIB
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Limits:
+    """Over a limit, the sender gets a `LimitError`; a peer that breaks one is closed with a reason.
+
+    The server's limits are the ones that count: it hands them to each client at login.
+    """
+
+    datagram_bytes: int = 1200
+    """The largest datagram, with all of tickwire's overhead."""
+    unreliable_bytes: int = 64 * KIB
+    """An unreliable message, which arrives whole or not at all."""
+    reliable_to_client_bytes: int = 512 * MIB
+    reliable_to_server_bytes: int = 16 * MIB
+    unacknowledged_bytes: int = 8 * MIB
+    """Small reliable messages that one connection has queued or in flight."""
+    transfers_bytes: int = 1024 * MIB
+    """All the half-received large messages on a server. Senders are held back while it is full."""
+    before_login_bytes: int = 4 * KIB
+    """One message from a connection that holds no seat."""
+    string_bytes: int = 64 * KIB
+    """A `str` or `bytes` field of an actor."""
+    collection_items: int = 65_535
+    nesting: int = 32
+    calls_per_s: int = 2000
+    """Calls and messages from one client. It may save up five seconds' worth for a burst."""
+    net_speed_bytes_s: int = 4 * MIB
+    """The most state that a client may ask for."""
+    pending_connections: int = 256
+    """Connections that hold no seat. When one more arrives, the oldest is closed."""
+    login_s: float = 30.0
+    """How long a connection may go without a seat."""
+    loading_s: float = 300.0
+    """How long a client may take to load a map."""
+    timeout_s: float = 10.0
+    """Silence after which the link counts as down."""
+    resume_s: float = 30.0
+    """How long a seat is then held for a resume; 0 frees it at once."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            kinds = (int, float) if field.type is float else (int,)
+            if type(value) not in kinds or not (value > 0 or (value == 0 and field.name == "resume_s")):
+                noun = "number" if field.type is float else "whole number"
+                raise ConfigError(f"Limits.{field.name} must be a positive {noun}, not {value!r}")
+        if not 400 <= self.datagram_bytes <= 16_000:
+            raise ConfigError(f"Limits.datagram_bytes must be between 400 and 16000, not {self.datagram_bytes}")
