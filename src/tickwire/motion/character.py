@@ -1,0 +1,341 @@
+"""One character: its queue, its gates, and what it is doing."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from random import Random
+from typing import Any
+
+from tickwire.motion.actions import Repertoire
+from tickwire.motion.clips import Clips, Motion
+from tickwire.motion.commands import Command, Function
+from tickwire.motion.events import Corrected, Event, Played, Started
+from tickwire.motion.geometry import IsBlocked, Point, as_heading, as_point, is_clear
+from tickwire.motion.settings import Settings, Traits
+from tickwire.motion.timing import CommandQueue
+from tickwire.motion.walking import Walk
+
+EVENTS_KEPT = 65_536
+"""If nobody collects a stage's events, the oldest make room."""
+
+
+class Gate(Enum):
+    """Why a character's queue is held."""
+
+    DEAD = "dead"
+    KNOCKED_DOWN = "knocked down"
+    SKILL = "skill"
+    EMOTION = "emotion"
+
+
+@dataclass(slots=True)
+class Counts:
+    """Commands and corrections that did not take the usual course."""
+
+    ignored: int = 0
+    """For an unknown id, or a command for the local player."""
+    overflowed: int = 0
+    discarded: int = 0
+    stale_corrections: int = 0
+
+
+@dataclass(slots=True)
+class Scene:
+    """What the characters of a stage share."""
+
+    settings: Settings
+    models: Mapping[str, Clips]
+    is_blocked: IsBlocked | None
+    random: Random
+    now_ms: float
+    counts: Counts = field(default_factory=Counts)
+    events: deque[Event] = field(default_factory=lambda: deque(maxlen=EVENTS_KEPT))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Activity:
+    """What a character is in the middle of, for a viewer who was not there when it began."""
+
+    command: Command | None = None
+    elapsed_ms: float = 0.0
+    """How long the command's action, or the knock-down, has been playing."""
+    knocked_down: bool = False
+    dead: bool = False
+
+
+class Character:
+    """Made by `Stage.add`."""
+
+    def __init__(self, actor: int, position: Iterable[float], heading: float, traits: Traits, scene: Scene) -> None:
+        self.id = actor
+        self.position = as_point("a character's position", position)
+        """Where the rules have it. The game's own collisions may move it; a walk then aims again."""
+        self.heading = as_heading("a character's heading", heading)
+        self.queue = CommandQueue(scene.settings)
+        self.processing = True
+        """While this is False, only an EMOTION at the head of the queue passes."""
+        self.serial = 0
+        """That of the last correction."""
+        self.dead = False
+        self.playing: Played | None = None
+        self.played_ms = 0.0
+        """How far into `playing` it is."""
+        self.steered = False
+        """Whether the local player is moving it."""
+        self._scene = scene
+        self._walk: Walk | None = None
+        self._has_model = True
+        self._fallen_ms = 0.0
+        self._offset: Point = (0.0, 0.0)
+        self._ease_left_ms = 0.0
+        self.traits = traits
+
+    def __repr__(self) -> str:
+        return f"<Character {self.id} at ({self.position[0]:.0f}, {self.position[1]:.0f})>"
+
+    @property
+    def traits(self) -> Traits:
+        return self._repertoire.traits
+
+    @traits.setter
+    def traits(self, traits: Traits) -> None:
+        scene = self._scene
+        clips = scene.models.get(traits.model) or Clips()
+        self._repertoire = Repertoire(self.id, traits, clips, scene.settings, scene.random)
+        self._pace = self._repertoire.pace()
+
+    def change(self, **traits: Any) -> None:
+        """Changes some of the traits, as in `change(speed=150, mounted=True)`. A walk under way follows."""
+        self.traits = replace(self.traits, **traits)
+
+    @property
+    def has_model(self) -> bool:
+        """Set it to False while there is nothing to animate: motions then end at once."""
+        return self._has_model
+
+    @has_model.setter
+    def has_model(self, present: bool) -> None:
+        self._has_model = present
+        if not present:
+            self.playing = None
+
+    @property
+    def pace_cm_s(self) -> float:
+        return self._pace[0]
+
+    @property
+    def drawn_position(self) -> Point:
+        """`position`, less the part of a correction that has not been eased in yet."""
+        if not self._ease_left_ms:
+            return self.position
+        share = (self._ease_left_ms / self._scene.settings.ease_ms) ** 2
+        return self.position[0] + self._offset[0] * share, self.position[1] + self._offset[1] * share
+
+    @property
+    def motion(self) -> int:
+        """The motion to draw now."""
+        if self.playing:
+            return self.playing.motion
+        if self.dead:
+            return Motion.DEAD
+        return self._repertoire.gait if self._walk or self.steered else Motion.WAIT
+
+    @property
+    def walking_to(self) -> Command | None:
+        """The command whose action is stored until it arrives."""
+        return self._walk.command if self._walk else None
+
+    @property
+    def skips_collisions(self) -> bool:
+        """Whether the game should let it pass through other actors just now."""
+        return self._walk is not None and self._walk.command.function != Function.EMOTION
+
+    @property
+    def idle(self) -> bool:
+        """Whether it has nothing under way and nothing waiting."""
+        return not (self._walk or self.playing or self.queue or self.steered)
+
+    @property
+    def gate(self) -> Gate | None:
+        if self.dead:
+            return Gate.DEAD
+        if self.playing is None:
+            return None
+        if self.playing.command is None:
+            return Gate.KNOCKED_DOWN
+        if self.playing.skill is not None:
+            return None if self.playing.clip.cancellable else Gate.SKILL
+        return Gate.EMOTION if self.playing.command.function == Function.EMOTION else None
+
+    @property
+    def activity(self) -> Activity:
+        if self._walk:
+            return Activity(command=self._walk.remainder(self.position, self._walk.speed_cm_s(*self._pace)))
+        if self.dead or not self.playing:
+            return Activity(dead=self.dead)
+        if self.playing.command:
+            command = replace(self.playing.command, target=self.position)
+            return Activity(command=command, elapsed_ms=self.played_ms)
+        return Activity(knocked_down=True, elapsed_ms=self._fallen_ms + self.played_ms)
+
+    def take_up(self, activity: Activity) -> None:
+        """Starts in the middle of something."""
+        if activity.dead:
+            self.stop()
+            self.dead = True
+        elif activity.knocked_down:
+            self.knock_down(activity.elapsed_ms)
+        elif activity.command:
+            self.perform(activity.command, activity.elapsed_ms)
+
+    def push(self, command: Command, now_ms: float) -> None:
+        if oldest := self.queue.push(command, now_ms):
+            self._scene.counts.overflowed += 1
+            self._start(oldest, self._scene.now_ms)
+
+    def flush(self) -> None:
+        """Applies all that is waiting, due or not, so that what comes next finds it done."""
+        while self.queue:
+            command = self.queue.pop()
+            if self.processing:
+                self._start(command, self._scene.now_ms)
+            else:
+                self._scene.counts.discarded += 1
+
+    def perform(self, command: Command, elapsed_ms: float = 0.0) -> None:
+        """Begins a command now, past the queue and the gates. The dead only take its place and heading."""
+        settings = self._scene.settings
+        target = self.position if command.target is None else command.target
+        if not self.dead:
+            self.stop()
+        if not self.dead and command.walks_first(math.dist(self.position, target), settings):
+            self._walk = Walk(command, self.position, self.heading, self.pace_cm_s, settings.overshoot_cm)
+            self.heading = self._walk.heading
+            self._pass(elapsed_ms, easing=False)
+        else:
+            self.position = target
+            self._arrive(command, elapsed_ms)
+
+    def stop(self) -> None:
+        """Ends the walk, with its stored action, and whatever is playing."""
+        self._walk = self.playing = None
+        self.steered = False
+
+    def end_motion(self) -> None:
+        """Tells it that the animation ended before its clip said it would."""
+        if self.playing:
+            self._play_on(self.playing.duration_ms - self.played_ms)
+
+    def die(self) -> None:
+        if not self.dead:
+            self.stop()
+            self.dead = True
+            self._play(self._repertoire.motion(Motion.DEAD))
+
+    def revive(self) -> None:
+        if self.dead:
+            self.stop()
+            self.dead = False
+
+    def knock_down(self, elapsed_ms: float = 0.0) -> None:
+        """It stops at once, falls and stands up again."""
+        if not self.dead:
+            self.stop()
+            self._fallen_ms = 0.0
+            self._play(self._repertoire.motion(Motion.KNOCK_DOWN), elapsed_ms)
+
+    def correct(
+        self, position: Iterable[float], serial: int | None = None, *, knock_down: bool | None = None, ease: bool = True
+    ) -> bool:
+        """Takes the authority's position, unless `serial` is no newer than the last. None counts as the next.
+
+        `knock_down` overrules the distance, for an authority that has already decided.
+        """
+        scene, settings = self._scene, self._scene.settings
+        old, new, drawn = self.position, as_point("a corrected position", position), self.drawn_position
+        if serial is not None and serial <= self.serial:
+            scene.counts.stale_corrections += 1
+            return False
+        terrain = scene.is_blocked if ease and settings.ease_ms else None
+        eased = terrain is not None and is_clear(old, new, terrain, settings.probes)
+        self.serial = self.serial + 1 if serial is None else serial
+        self.position, self._walk, self.steered = new, None, False
+        self._offset = drawn[0] - new[0], drawn[1] - new[1]
+        self._ease_left_ms = settings.ease_ms if eased else 0.0
+        scene.events.append(Corrected(self.id, old, new, eased))
+        if knock_down is None:
+            in_skill = self.playing is not None and self.playing.skill is not None
+            knock_down = math.dist(old, new) > settings.knock_down_cm and not in_skill
+        if knock_down:
+            self.knock_down()
+        return True
+
+    def teleport(self, position: Iterable[float], serial: int | None = None) -> None:
+        """Jumps there, and forgets what it was doing and what was waiting: that was meant for the old place."""
+        if self.correct(position, serial, knock_down=False, ease=False):
+            self.queue.clear()
+            self.stop()
+
+    def advance(self, elapsed_ms: float) -> None:
+        """Lives through the time up to the stage's clock. Each command starts at its own moment within it."""
+        now_ms = self._scene.now_ms
+        left_ms = elapsed_ms
+        while (overdue_ms := self.queue.overdue_ms(now_ms)) is not None:
+            if overdue_ms < left_ms:
+                self._pass(left_ms - overdue_ms)
+                left_ms = overdue_ms
+            if self.gate is None and (self.processing or self.queue.head.function == Function.EMOTION):
+                self._start(self.queue.pop(), now_ms - left_ms)
+            elif self._scene.settings.discard_gated:
+                self.queue.pop()
+                self._scene.counts.discarded += 1
+            elif self.playing and (held_ms := self.playing.duration_ms - self.played_ms) <= left_ms:
+                self._pass(held_ms)
+                left_ms -= held_ms
+            else:
+                break
+        self._pass(left_ms)
+
+    def _start(self, command: Command, time_ms: float) -> None:
+        self._scene.events.append(Started(self.id, command, time_ms))
+        self.perform(command)
+
+    def _pass(self, elapsed_ms: float, *, easing: bool = True) -> None:
+        if easing and self._ease_left_ms:
+            self._ease_left_ms = max(0.0, self._ease_left_ms - elapsed_ms)
+        if walk := self._walk:
+            self.position, spare_ms = walk.advance(self.position, walk.speed_cm_s(*self._pace), elapsed_ms)
+            self.heading = walk.heading
+            if spare_ms is None:
+                return
+            self._walk = None
+            self._arrive(walk.command)
+            elapsed_ms = spare_ms
+        self._play_on(elapsed_ms)
+
+    def _arrive(self, command: Command, elapsed_ms: float = 0.0) -> None:
+        if command.heading is not None:
+            self.heading = command.heading
+        if not self.dead and (action := self._repertoire.action(command)):
+            self._play(action, elapsed_ms)
+
+    def _play(self, played: Played, elapsed_ms: float = 0.0) -> None:
+        if not elapsed_ms or elapsed_ms < played.duration_ms:
+            self._scene.events.append(replace(played, elapsed_ms=elapsed_ms) if elapsed_ms else played)
+        if self._has_model:
+            self.playing, self.played_ms = played, 0.0
+            self._play_on(elapsed_ms)
+
+    def _play_on(self, elapsed_ms: float) -> None:
+        while playing := self.playing:
+            left_ms = playing.duration_ms - self.played_ms
+            if elapsed_ms < left_ms:
+                self.played_ms += elapsed_ms
+                return
+            elapsed_ms -= left_ms
+            self.playing = None
+            if playing.command is None and playing.motion == Motion.KNOCK_DOWN:
+                self._fallen_ms = playing.duration_ms
+                self._play(self._repertoire.motion(Motion.STAND_UP))

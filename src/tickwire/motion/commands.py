@@ -1,0 +1,96 @@
+"""A command says "walk to here, then do this"."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from tickwire.errors import FieldError
+from tickwire.motion.geometry import Point, as_heading, as_point
+from tickwire.motion.settings import Settings, check_whole
+
+_LOOP_BITS = 4
+_LOOP_MASK = (1 << _LOOP_BITS) - 1
+_SKILL_MASK = 0x7F
+
+
+class Function(IntEnum):
+    WAIT = 0
+    MOVE = 1
+    ATTACK = 2
+    COMBO = 3
+    MOB_SKILL = 4
+    EMOTION = 5
+    SKILL = 0x80
+    """A flag: the skill's number is in the low 7 bits. `skill` puts the two together."""
+
+
+def function_of(code: int) -> Function:
+    check_whole("a command's function", code, 0, 0xFF)
+    if code & Function.SKILL:
+        return Function.SKILL
+    if code > Function.EMOTION:
+        raise FieldError(f"a command's function must be 0 to 5, or a skill (0x80 to 0xFF), not {code}")
+    return Function(code)
+
+
+def skill(number: int, *, loops: int = 0, moving: bool = False) -> tuple[int, int]:
+    """The function and the argument of a skill command."""
+    check_whole("a skill's number", number, 0, _SKILL_MASK)
+    check_whole("a skill's loop count", loops, 0, _LOOP_MASK)
+    return Function.SKILL | number, loops | bool(moving) << _LOOP_BITS
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    actor: int
+    function: int
+    argument: int = 0
+    heading: float | None = None
+    """Which way to face on arrival. None keeps the way that the character came."""
+    target: Point | None = None
+    """None is wherever the character stands when the command starts."""
+    time_ms: int = 0
+    """The server's clock when the command was given. It may wrap at 32 bits."""
+    duration_ms: int = 0
+    """How long the walk takes if there is no clip. With 0, it goes at the settings' pace."""
+    partner: int | None = None
+    """The other actor of an EMOTION."""
+
+    def __post_init__(self) -> None:
+        function_of(self.function)
+        check_whole("Command.argument", self.argument, 0, 0xFFFF)
+        check_whole("Command.time_ms", self.time_ms, -(2**63), 2**63)
+        check_whole("Command.duration_ms", self.duration_ms, 0, 0xFFFF_FFFF)
+        if self.partner is not None:
+            check_whole("Command.partner", self.partner, 0, 2**63 - 1)
+        if self.heading is not None:
+            object.__setattr__(self, "heading", as_heading("Command.heading", self.heading))
+        if self.target is not None:
+            object.__setattr__(self, "target", as_point("Command.target", self.target))
+
+    @property
+    def kind(self) -> Function:
+        """The function without a skill's number."""
+        return function_of(self.function)
+
+    @property
+    def skill(self) -> int:
+        return self.function & _SKILL_MASK
+
+    @property
+    def loops(self) -> int:
+        return self.argument & _LOOP_MASK
+
+    @property
+    def moving(self) -> bool:
+        return self.argument > _LOOP_MASK
+
+    def walks_first(self, distance_cm: float, settings: Settings) -> bool:
+        match self.kind:
+            case Function.MOVE:
+                return True
+            case Function.WAIT:
+                return distance_cm > settings.wait_near_cm
+            case Function.EMOTION:
+                return distance_cm > settings.emotion_near_cm
+            case _:
+                return distance_cm >= settings.action_near_cm

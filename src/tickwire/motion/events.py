@@ -1,0 +1,53 @@
+"""What `Stage.update` reports."""
+
+from dataclasses import dataclass
+
+from tickwire.motion.clips import Clip
+from tickwire.motion.commands import Command
+from tickwire.motion.geometry import Point
+
+
+@dataclass(frozen=True, slots=True)
+class Started:
+    """A command left its queue: the character sets off, or acts at once if it is near."""
+
+    actor: int
+    command: Command
+    time_ms: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Played:
+    """A motion that plays once has begun: an action, a fall, standing up or dying."""
+
+    actor: int
+    motion: int
+    mode: str
+    """The weapon's motion mode."""
+    clip: Clip
+    """The motion's own clip, or what stands in for it."""
+    duration_ms: float
+    """With its loops, at its speed."""
+    speed_ratio: float = 1.0
+    """Attack speed / 100 for attacks and skills."""
+    elapsed_ms: float = 0.0
+    """How much of it was over when the character came into view."""
+    command: Command | None = None
+    """None for falling, standing up and dying."""
+    skill: int | None = None
+    grade: int = 0
+    loops: int = 0
+    moving: bool = False
+    partner: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Corrected:
+    actor: int
+    old: Point
+    new: Point
+    eased: bool
+    """Whether the drawn position glides there, rather than jumping."""
+
+
+Event = Started | Played | Corrected

@@ -1,0 +1,125 @@
+"""All the characters that one peer knows."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from random import Random
+
+from tickwire.errors import ConfigError
+from tickwire.motion.character import Activity, Character, Counts, Scene
+from tickwire.motion.clips import Clips
+from tickwire.motion.commands import Command
+from tickwire.motion.events import Event
+from tickwire.motion.geometry import IsBlocked
+from tickwire.motion.settings import Settings, Traits
+from tickwire.motion.timing import since
+
+
+class Stage:
+    """Plays commands on characters. It is handed the server's time, and touches no clock or socket.
+
+    `models` holds the clips for each `Traits.model`, and `random` picks among a motion's variants.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        models: Mapping[str, Clips] | None = None,
+        is_blocked: IsBlocked | None = None,
+        random: Random | None = None,
+    ) -> None:
+        for name, clips in (models or {}).items():
+            if not isinstance(clips, Clips):
+                raise ConfigError(f"models[{name!r}] must be Clips, such as read_motlist returns, not {clips!r}")
+        self.local: int | None = None
+        """The local player's id. Commands for it are ignored, as it has already acted."""
+        self._scene = Scene(
+            settings or Settings(), {} if models is None else models, is_blocked, random or Random(0), 0
+        )
+        self._characters: dict[int, Character] = {}
+        self._has_time = False
+
+    def __iter__(self) -> Iterator[Character]:
+        return iter(list(self._characters.values()))
+
+    def __len__(self) -> int:
+        return len(self._characters)
+
+    def __contains__(self, actor: int) -> bool:
+        return actor in self._characters
+
+    def get(self, actor: int) -> Character | None:
+        return self._characters.get(actor)
+
+    @property
+    def settings(self) -> Settings:
+        return self._scene.settings
+
+    @property
+    def counts(self) -> Counts:
+        return self._scene.counts
+
+    @property
+    def now_ms(self) -> float:
+        """The time of the last update."""
+        return self._scene.now_ms
+
+    @property
+    def is_blocked(self) -> IsBlocked | None:
+        return self._scene.is_blocked
+
+    @is_blocked.setter
+    def is_blocked(self, terrain: IsBlocked | None) -> None:
+        self._scene.is_blocked = terrain
+
+    def add(
+        self,
+        actor: int,
+        position: Iterable[float],
+        *,
+        heading: float = 0.0,
+        traits: Traits | None = None,
+        doing: Activity | None = None,
+    ) -> Character:
+        """A character that is added again starts afresh, with an empty queue."""
+        character = Character(actor, position, heading, traits or Traits(), self._scene)
+        self._characters[actor] = character
+        if doing:
+            character.take_up(doing)
+        return character
+
+    def remove(self, actor: int) -> None:
+        self._characters.pop(actor, None)
+
+    def change_map(self, is_blocked: IsBlocked | None = None) -> None:
+        """Removes all characters and their queues, and takes the new map's terrain."""
+        self._characters.clear()
+        self._scene.events.clear()
+        self._scene.is_blocked = is_blocked
+
+    def push(self, command: Command, now_ms: float) -> bool:
+        """Queues a command that arrived at `now_ms` on the server's clock. Returns False if it is ignored."""
+        character = self._characters.get(command.actor)
+        if character is None or command.actor == self.local:
+            self.counts.ignored += 1
+            return False
+        if not self._has_time:
+            self._scene.now_ms, self._has_time = now_ms, True
+        character.push(command, now_ms)
+        return True
+
+    def shift_clock(self, by_ms: float) -> None:
+        """Says that the server's clock was set anew, so that the jump does not count as time passing."""
+        self._scene.now_ms += by_ms
+
+    def update(self, now_ms: float) -> list[Event]:
+        """Advances everyone to `now_ms`, and returns what has happened since the last update."""
+        elapsed_ms = max(0.0, since(now_ms, self._scene.now_ms)) if self._has_time else 0.0
+        self._scene.now_ms, self._has_time = now_ms, True
+        for character in self._characters.values():
+            character.advance(elapsed_ms)
+        return self.poll_events()
+
+    def poll_events(self) -> list[Event]:
+        events = list(self._scene.events)
+        self._scene.events.clear()
+        return events

@@ -1,0 +1,68 @@
+"""The walk to a command's target."""
+
+import math
+from dataclasses import replace
+
+from tickwire.motion.commands import Command, Function
+from tickwire.motion.geometry import Point, ahead, between, heading_to
+
+
+class Walk:
+    """Time left over at a turn or at the target is carried on, so the path is the same at any frame rate."""
+
+    def __init__(self, command: Command, start: Point, heading: float, pace_cm_s: float, overshoot_cm: float) -> None:
+        self.command = command
+        self.target = start if command.target is None else command.target
+        self.heading = heading if command.heading is None else command.heading
+        self._overshoot_cm = overshoot_cm
+        self._past_cm: float | None = None
+        """How far a MOVE is beyond its target; None before it gets there."""
+        distance_cm = math.dist(start, self.target)
+        if distance_cm:
+            self.heading = heading_to(start, self.target)
+        self._timed_cm_s = distance_cm * 1000 / command.duration_ms if command.duration_ms else 0.0
+        self._first_pace_cm_s = pace_cm_s
+
+    def speed_cm_s(self, pace_cm_s: float, has_clip: bool) -> float:
+        if has_clip or not self._timed_cm_s:
+            return pace_cm_s
+        if not self._first_pace_cm_s:
+            return pace_cm_s or self._timed_cm_s
+        # The duration was worked out for the pace at the start, so a later change scales it.
+        return self._timed_cm_s * pace_cm_s / self._first_pace_cm_s
+
+    def advance(self, position: Point, speed_cm_s: float, elapsed_ms: float) -> tuple[Point, float | None]:
+        """The new position, and the time to spare if the walk is over."""
+        step_cm = speed_cm_s * elapsed_ms / 1000
+        while True:
+            if self._past_cm is not None:
+                room_cm = self._overshoot_cm - self._past_cm
+                if step_cm <= room_cm:
+                    self._past_cm += step_cm
+                    return ahead(position, self.heading, step_cm), None
+                position = ahead(position, self.heading, room_cm)
+                step_cm -= room_cm
+                self._past_cm = None
+                self.command = replace(self.command, function=Function.WAIT)
+            # Aimed afresh each time, because the game's collisions may have pushed the character aside.
+            distance_cm = math.dist(position, self.target)
+            if distance_cm > _ARRIVED_CM:
+                self.heading = heading_to(position, self.target)
+            if step_cm < distance_cm - _ARRIVED_CM:
+                return between(position, self.target, step_cm / distance_cm), None
+            position = self.target
+            step_cm = max(0.0, step_cm - distance_cm)
+            if self.command.function != Function.MOVE:
+                return position, step_cm * 1000 / speed_cm_s if speed_cm_s else elapsed_ms
+            self._past_cm = 0.0
+
+    def remainder(self, position: Point, speed_cm_s: float) -> Command:
+        """A command that takes a character at `position` through the rest of this walk."""
+        timed = self._timed_cm_s and speed_cm_s
+        duration_ms = min(round(math.dist(position, self.target) * 1000 / speed_cm_s), 0xFFFF_FFFF) if timed else 0
+        function = self.command.function if self._past_cm is None else Function.WAIT
+        return replace(self.command, function=function, target=self.target, duration_ms=duration_ms)
+
+
+_ARRIVED_CM = 1e-6
+"""Rounding error must not put an arrival off by a frame."""
