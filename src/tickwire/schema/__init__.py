@@ -1,0 +1,34 @@
+"""Field types, quantisation, typed messages and the schema fingerprint."""
+
+from tickwire.schema.codec import pack, unpack
+from tickwire.schema.fingerprint import fingerprint, first_difference
+from tickwire.schema.kind import Directory, Kind, Referable
+from tickwire.schema.options import field
+from tickwire.schema.records import ChoiceKind, Field, RecordKind
+from tickwire.schema.structs import Input, Message, Struct
+from tickwire.schema.vectors import Angle, Degrees, Quat, Vec2, Vec3, VectorLike
+from tickwire.schema.when import When
+
+__all__ = [
+    "Angle",
+    "ChoiceKind",
+    "Degrees",
+    "Directory",
+    "Field",
+    "Input",
+    "Kind",
+    "Message",
+    "Quat",
+    "RecordKind",
+    "Referable",
+    "Struct",
+    "Vec2",
+    "Vec3",
+    "VectorLike",
+    "When",
+    "field",
+    "fingerprint",
+    "first_difference",
+    "pack",
+    "unpack",
+]

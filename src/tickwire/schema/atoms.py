@@ -1,0 +1,101 @@
+"""The field types for text, bytes and references."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tickwire.errors import FieldError, LimitError
+from tickwire.limits import Limits
+from tickwire.schema.kind import Directory, Kind, Referable, described
+
+
+class BytesKind(Kind):
+    noun = "bytes"
+
+    def __init__(self, label: str, max_length: int | None) -> None:
+        super().__init__(label)
+        self.max_length = max_length
+
+    def zero(self) -> Any:
+        return b""
+
+    def check(self, value: Any) -> Any:
+        if type(value) is not bytes:
+            if not isinstance(value, (bytes, bytearray, memoryview)):
+                raise self.wrong_type(value)
+            value = bytes(value)
+        self.check_length(value, self.max_length)
+        return value
+
+    def check_size(self, value: Any, limits: Limits) -> None:
+        if len(value) > limits.string_bytes:
+            raise LimitError(f"{self.label} is {len(value)} bytes, over the limit string_bytes={limits.string_bytes}")
+
+    def describe(self) -> dict[str, Any]:
+        return described("bytes", max_length=self.max_length)
+
+
+class StrKind(BytesKind):
+    noun = "a str"
+
+    def zero(self) -> str:
+        return ""
+
+    def check(self, value: Any) -> str:
+        if not isinstance(value, str):
+            raise self.wrong_type(value)
+        if not value.isascii():
+            try:
+                value.encode()
+            except UnicodeEncodeError as error:
+                raise FieldError(f"{self.label} is not valid Unicode: {error.reason}") from None
+        self.check_length(value, self.max_length)
+        return value if type(value) is str else str.__str__(value)
+
+    def check_size(self, value: Any, limits: Limits) -> None:
+        super().check_size(value.encode(), limits)
+
+    def describe(self) -> dict[str, Any]:
+        return described("str", max_length=self.max_length)
+
+
+class ReferenceKind(Kind):
+    """An actor or a player. It is None wherever the other side does not have the target.
+
+    The class is known by name, so that two classes can refer to each other.
+    """
+
+    def __init__(self, label: str, target: str) -> None:
+        super().__init__(label)
+        self.target = target
+        self.is_player = target == "Player"
+        self.noun = f"a {target} or None"
+
+    def zero(self) -> None:
+        return None
+
+    def check(self, value: Any) -> Any:
+        if value is None or (
+            isinstance(value, Referable) and any(cls.__name__ == self.target for cls in type(value).__mro__)
+        ):
+            return value
+        raise self.wrong_type(value)
+
+    def to_wire(self, value: Any, directory: Directory | None = None) -> int:
+        if value is None:
+            return 0
+        if directory is None:
+            raise FieldError(f"{self.label} refers to a {self.target}, which cannot be sent here; send its id")
+        return directory.id_of(value)
+
+    def from_wire(self, wire: Any, directory: Directory | None = None) -> Any:
+        if type(wire) is not int:
+            raise self.wrong_type(wire)
+        return self.check(directory.find(wire, self.is_player)) if wire and directory else None
+
+    def describe(self) -> dict[str, Any]:
+        return described("reference", target=self.target)
+
+
+def has_references(kind: Kind) -> bool:
+    return any(isinstance(inner, ReferenceKind) for inner in kind.walk())

@@ -1,0 +1,60 @@
+"""`field()`: the options of one declared attribute."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, Final
+
+from tickwire.schema.when import When
+
+MISSING: Final[Any] = object()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Options:
+    default: Any = MISSING
+    default_factory: Callable[[], Any] | None = None
+    min: float | None = None
+    max: float | None = None
+    clamp: bool = False
+    step: float | None = None
+    max_length: int | None = None
+    when: When = When.ALWAYS
+    smooth: bool = False
+    predicted: bool = False
+    press: bool = False
+
+    def given(self) -> set[str]:
+        """The names of the options that the user set."""
+        return {option.name for option in fields(self) if getattr(self, option.name) is not option.default}
+
+
+def field(
+    *,
+    default: Any = MISSING,
+    default_factory: Callable[[], Any] | None = None,
+    min: float | None = None,
+    max: float | None = None,
+    clamp: bool = False,
+    step: float | None = None,
+    max_length: int | None = None,
+    when: When = When.ALWAYS,
+    smooth: bool = False,
+    predicted: bool = False,
+    press: bool = False,
+) -> Any:
+    """Set the options of a field of an actor, input, message or struct.
+
+    Args:
+        default: The starting value. Without one, a field starts at its type's zero.
+        default_factory: Makes the starting value.
+        min: The lowest number allowed; in a vector or collection, for each number in it.
+        max: The highest.
+        clamp: Bring a number outside `min` and `max` to the nearer one, instead of raising.
+        step: Send floats as whole multiples of this. Without it they are sent exactly.
+        max_length: The most characters, bytes or items.
+        when: Who is sent this field of an actor.
+        smooth: Interpolate this field of an actor in `actor.smoothed`, and move it in `world.rewind`.
+        predicted: Let the client that controls the actor run ahead on this field.
+        press: On an input: keep a true value until a tick samples it, and never repeat it.
+    """
+    return Options(**locals())

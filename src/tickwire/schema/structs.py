@@ -1,0 +1,78 @@
+"""Typed, immutable groups of values: structs, messages and inputs."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, Self, dataclass_transform
+
+from tickwire.errors import DeclarationError, FieldTypeError, TickwireError
+from tickwire.schema.declare import Scope, declared_fields
+from tickwire.schema.records import Record, RecordKind
+
+
+class FrozenError(TickwireError, AttributeError):
+    """A struct cannot be changed in place."""
+
+
+@dataclass_transform(frozen_default=True)
+class Struct(Record):
+    """Named, typed values that can be a field or an argument. Every value is checked when the struct is made.
+
+    A struct is immutable, so that a change cannot go unnoticed: assign `old.replace(speed=3)` instead.
+    """
+
+    _extra_options: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls, abstract: bool = False) -> None:
+        if abstract:
+            return
+        inherited = [
+            field
+            for base in reversed(cls.__mro__[1:])
+            if "__kind__" in vars(base)
+            for field in base.__kind__.fields  # type: ignore[attr-defined]
+        ]
+        fields = declared_fields(cls, Scope(cls), inherited, cls._extra_options)
+        if any(field.name == "replace" for field in fields):
+            raise DeclarationError(f"{cls.__name__}.replace: that name is taken by Struct.replace")
+        cls.__kind__ = RecordKind(cls, fields)
+
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        kind = self.__kind__
+        if arguments:
+            if len(arguments) > len(kind.names) or not named.keys().isdisjoint(kind.names[: len(arguments)]):
+                raise FieldTypeError(f"{kind.label} takes each of {kind.names} once")
+            named.update(zip(kind.names, arguments, strict=False))
+        values = self.__dict__
+        for field in kind.fields:
+            name = field.name
+            values[name] = field.kind.check(named.pop(name)) if name in named else field.default()
+        if named:
+            raise FieldTypeError(f"{kind.label} has no field {min(named)!r}; it has {kind.names}")
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed."""
+        return type(self)(**(self.__dict__ | changes))
+
+    def _refuse(self, name: str, value: Any = None) -> None:
+        raise FrozenError(f"{type(self).__name__} is immutable; assign its .replace({name}=...) instead")
+
+    __setattr__ = __delattr__ = _refuse
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.__dict__ == other.__dict__
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.__dict__.values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.__dict__.items())})"
+
+
+class Message(Struct, abstract=True):
+    """A struct that can be sent by itself. List it in the game's `messages=[...]`."""
+
+
+class Input(Struct, abstract=True):
+    """What a player does in one tick. Its defaults are what an absent player does."""
+
+    _extra_options = ("press",)
