@@ -1,0 +1,82 @@
+"""The receiver's half of acknowledgement: which packets were accepted, and when to say so."""
+
+from tickwire.protocol.wire import ACK, write_varint
+
+ACK_ROOM_BYTES = 24
+"""Kept free in every packet, so that data never crowds out an ack."""
+DELAY_UNITS_S = 10_000
+MAX_RANGES = 127
+REPEATS = 5
+"""Acks get lost too, so a range is reported this often before it is forgotten."""
+URGENT_COUNT = 16
+
+
+class Range:
+    def __init__(self, first: int, last: int) -> None:
+        self.first = first
+        self.last = last
+        self.reports = 0
+
+
+class Acks:
+    def __init__(self, max_delay_s: float) -> None:
+        self.max_delay_s = max_delay_s
+        """How long an ack may wait for a packet to ride on."""
+        self.ranges: list[Range] = []
+        """Oldest first."""
+        self.newest_at = 0.0
+        self.unreported = 0
+        self.due_at = float("inf")
+
+    def accept(self, sequence: int, wants_ack: bool, at_once: bool, now: float) -> None:
+        ranges = self.ranges
+        position = len(ranges)
+        while position:
+            found = ranges[position - 1]
+            if found.first < sequence:
+                break
+            position -= 1
+        if position == len(ranges):
+            self.newest_at = now
+        if position and found.last == sequence - 1:
+            found.last = sequence
+            found.reports = 0
+        else:
+            ranges.insert(position, Range(sequence, sequence))
+            if len(ranges) > MAX_RANGES:
+                del ranges[0]
+        self.unreported += 1
+        if wants_ack:
+            self.due_at = min(
+                self.due_at, now if at_once or self.unreported >= URGENT_COUNT else now + self.max_delay_s
+            )
+
+    def write(self, body: bytearray, capacity: int, now: float) -> None:
+        """Add an ACK frame with as many of the newest ranges as fit."""
+        ranges = self.ranges
+        if not ranges:
+            return
+        newest = ranges[-1]
+        body.append(ACK)
+        write_varint(body, newest.last)
+        write_varint(body, min(max(int((now - self.newest_at) * DELAY_UNITS_S), 0), 0x1FFFFF))
+        count_at = len(body)
+        body.append(0)
+        above = newest.last + 1
+        count = 0
+        for position in range(len(ranges) - 1, -1, -1):
+            span = ranges[position]
+            size = len(body)
+            write_varint(body, above - span.last - 1)
+            write_varint(body, span.last - span.first)
+            if len(body) > capacity:
+                del body[size:]
+                break
+            above = span.first
+            count += 1
+            span.reports += 1
+            if span.reports >= REPEATS and span is not newest:
+                del ranges[position]
+        body[count_at] = count
+        self.unreported = 0
+        self.due_at = float("inf")

@@ -1,0 +1,84 @@
+"""How fast a link may be sent to.
+
+The signal is queueing delay. Loss alone is not: a wireless link loses packets at any rate, and backing off for
+that would leave too little for a game (Reno gives 43 kB/s at 150 ms and 5% loss). The rate is judged once a
+*round*, which lasts a round trip and at least 100 ms.
+"""
+
+INITIAL_RATE_BYTES_S = 256_000.0
+MIN_RATE_BYTES_S = 2_000.0
+MAX_RATE_BYTES_S = 1e9
+MIN_ROUND_S = 0.1
+QUEUE_TOLERANCE_S = 0.04
+BASE_MEMORY_S = 10.0
+ROUNDS_TO_DRAIN = 4
+HEAVY_LOSS = 0.2
+SMALL_FLIGHT_BYTES = 1500
+
+
+class Congestion:
+    def __init__(self, now: float) -> None:
+        self.rate_bytes_s = INITIAL_RATE_BYTES_S
+        self.base_rtt_s = 0.0
+        """The round trip with no queue: the least seen lately."""
+        self.growth = 1.0
+        self.queued_rounds = 0
+        self.rate_before_queue = 0.0
+        self.least_rtt_s = float("inf")
+        self.older_least_rtt_s = float("inf")
+        self.least_since = now
+        self.start_round(now)
+
+    def start_round(self, now: float) -> None:
+        self.round_began_at = now
+        self.round_rtt_s = float("inf")
+        self.delivered_bytes = 0
+        self.lost_bytes = 0
+        self.held_back = False
+        """Whether there was more to send than the rate allowed. Only then does a round say that more would fit."""
+
+    def on_sample(self, rtt_s: float, jitter_s: float, sent_at: float, flight_bytes: int, now: float) -> None:
+        if now - self.least_since > BASE_MEMORY_S:
+            self.older_least_rtt_s = self.least_rtt_s
+            self.least_rtt_s = rtt_s
+            self.least_since = now
+        self.least_rtt_s = min(self.least_rtt_s, rtt_s)
+        self.base_rtt_s = min(self.least_rtt_s, self.older_least_rtt_s)
+        self.round_rtt_s = min(self.round_rtt_s, rtt_s)
+        if sent_at < self.round_began_at or now - self.round_began_at < MIN_ROUND_S:
+            return
+        queue_s = min(self.round_rtt_s, rtt_s) - self.base_rtt_s
+        delivered_bytes_s = self.delivered_bytes / (now - self.round_began_at)
+        if queue_s > QUEUE_TOLERANCE_S + 2 * jitter_s:
+            self.drain(queue_s, delivered_bytes_s, flight_bytes)
+        else:
+            self.queued_rounds = 0
+            self.explore(delivered_bytes_s)
+        self.start_round(now)
+
+    def drain(self, queue_s: float, delivered_bytes_s: float, flight_bytes: int) -> None:
+        if not self.queued_rounds:
+            self.rate_before_queue = self.rate_bytes_s
+        self.queued_rounds += 1
+        if self.queued_rounds > ROUNDS_TO_DRAIN:
+            # A queue of ours would be gone by now. The path itself has become longer.
+            self.least_rtt_s = self.older_least_rtt_s = self.round_rtt_s
+            self.rate_bytes_s = max(self.rate_bytes_s, min(self.rate_before_queue, INITIAL_RATE_BYTES_S))
+            self.queued_rounds = 0
+        elif flight_bytes + self.delivered_bytes > SMALL_FLIGHT_BYTES:
+            share = min(max(1 - queue_s, 0.5), 0.85)
+            self.rate_bytes_s = max(min(self.rate_bytes_s, delivered_bytes_s) * share, MIN_RATE_BYTES_S)
+            self.growth = 0.08
+
+    def explore(self, delivered_bytes_s: float) -> None:
+        if not self.held_back:
+            return
+        heavy_loss = self.lost_bytes > HEAVY_LOSS * (self.lost_bytes + self.delivered_bytes)
+        if heavy_loss and self.rate_bytes_s >= INITIAL_RATE_BYTES_S:
+            # A policer or a full socket buffer drops without delaying.
+            self.rate_bytes_s = max(min(self.rate_bytes_s, delivered_bytes_s), INITIAL_RATE_BYTES_S)
+            self.growth = 0.08
+        else:
+            # Gently near the rate that last made a queue, then ever faster, for a link that has come back.
+            self.rate_bytes_s = min(self.rate_bytes_s * (1 + self.growth), MAX_RATE_BYTES_S)
+            self.growth = min(self.growth * 1.5, 1.0)

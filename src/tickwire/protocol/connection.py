@@ -1,0 +1,237 @@
+"""One connection, as a state machine: datagrams and time go in, datagrams and messages come out."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from tickwire.errors import ProtocolError
+from tickwire.protocol.acks import ACK_ROOM_BYTES, Acks
+from tickwire.protocol.channel import FRAME_HEADER_BYTES
+from tickwire.protocol.channels import Channels
+from tickwire.protocol.congestion import Congestion
+from tickwire.protocol.envelope import OVERHEAD_BYTES, Envelope
+from tickwire.protocol.handshake import Agreement
+from tickwire.protocol.pacer import Pacer
+from tickwire.protocol.path import TOKEN_BYTES, Path
+from tickwire.protocol.reasons import Cause, Reason
+from tickwire.protocol.receipt import Receipt
+from tickwire.protocol.recovery import Recovery, SentPacket
+from tickwire.protocol.wire import (
+    ACK,
+    CLOSE,
+    FRAGMENT,
+    PADDING,
+    PATH_CHALLENGE,
+    PATH_RESPONSE,
+    PING,
+    SEGMENT,
+    Reader,
+    write_varint,
+)
+
+FLUSH_S = 3.0
+"""How long a closing connection waits for its reliable data to be acknowledged."""
+GOODBYES = 10
+GOODBYE_INTERVAL_S = 0.1
+MAX_PADDING_BYTES = 64
+
+
+class Connection:
+    def __init__(
+        self,
+        agreement: Agreement,
+        channels: Channels,
+        path: Path,
+        now: float,
+        *,
+        datagram_bytes: int,
+        link_is_reliable: bool = False,
+        tick_s: float = 0.0,
+    ) -> None:
+        """`tick_s` is how often the owner has data of its own; an ack waits about that long to ride along."""
+        self.id = agreement.connection_id
+        self.path = path
+        self.envelope = Envelope(agreement.connection_id, agreement.keys)
+        self.acks = Acks(min(tick_s * 1.1, 0.04))
+        self.congestion = Congestion(now)
+        self.recovery = Recovery(self.congestion, link_is_reliable)
+        self.pacer = Pacer(self.congestion, max(0.05, 1.5 * tick_s), now)
+        self.capacity = datagram_bytes - OVERHEAD_BYTES
+        self.attach(channels)
+        self.reason: Reason | None = None
+        """Set as soon as either side closes."""
+        self.finished = False
+        """Nothing more will be sent unasked."""
+        self.flush_until = 0.0
+        self.goodbyes_left = GOODBYES
+        self.goodbye_at = now
+        self.heard_at = now
+        self.asked_at = now
+        self.path_response = b""
+        self.bytes_sent = 0
+        self.bytes_received = 0
+
+    def attach(self, channels: Channels) -> None:
+        """Carry `channels` from now on. What is in flight for the previous ones is still settled with them."""
+        self.channels = channels
+        self.mailroom = channels.mailroom
+        self.mailroom.payload_bytes = self.capacity - ACK_ROOM_BYTES - FRAME_HEADER_BYTES
+        self.timeout_s = self.mailroom.limits.timeout_s
+
+    def budget_bytes(self, interval_s: float, now: float) -> int:
+        """How much may be sent on a tracked channel now. Call `held_back` if that was not enough."""
+        return self.pacer.budget_bytes(self.recovery.flight_bytes, interval_s, now)
+
+    def held_back(self) -> None:
+        self.congestion.held_back = True
+
+    def close(self, reason: Reason, now: float, flush: bool = True) -> None:
+        """Deliver what is queued, unless `flush` is off, and then the reason. Closing again keeps the first reason."""
+        if self.reason is None:
+            self.reason = reason
+            self.flush_until = now + FLUSH_S
+        if not flush:
+            self.flush_until = now
+            self.recovery.give_up(len(self.recovery.sent))
+
+    def handle_datagram(self, datagram: bytes, address: Hashable, now: float) -> bool:
+        """Return whether it was authentic and new. Its messages are added to the mailroom's inbox."""
+        body = self.envelope.open(datagram)
+        if body is None:
+            self.mailroom.drops[self.envelope.fault] += 1
+            return False
+        self.heard_at = now
+        self.bytes_received += len(datagram)
+        if address != self.path.address and self.envelope.sequence == self.envelope.newest:
+            self.path.seen_at(address, now)
+        try:
+            self.read_frames(Reader(body), address, now)
+        except ProtocolError as error:
+            self.close(Reason(f"protocol error: {error}", Cause.PROTOCOL), now, False)
+        return True
+
+    def read_frames(self, reader: Reader, address: Hashable, now: float) -> None:
+        if self.reason is not None and now >= self.flush_until:
+            # The channels may belong to a newer connection by now, so only a goodbye counts.
+            if reader.size and reader.byte() == CLOSE:
+                self.finished = True
+            elif self.finished:
+                self.finished, self.goodbyes_left = False, 1
+            return
+        wants_ack = at_once = False
+        kept = True
+        while reader.position < reader.size:
+            frame = reader.byte()
+            if frame == ACK:
+                self.recovery.read_ack(reader, now)
+                continue
+            if frame == PADDING:
+                break
+            wants_ack = True
+            if SEGMENT <= frame <= FRAGMENT:
+                kept &= self.channels.read(frame, reader)
+                at_once |= frame == SEGMENT
+            elif frame == PATH_CHALLENGE:
+                self.path_response = reader.take(TOKEN_BYTES)
+            elif frame == PATH_RESPONSE:
+                self.path.on_response(reader.take(TOKEN_BYTES), address)
+            elif frame == CLOSE:
+                self.read_close(reader, now)
+                return
+            elif frame != PING:
+                raise ProtocolError(f"unknown frame type {frame}")
+        if kept:
+            self.acks.accept(self.envelope.sequence, wants_ack, at_once, now)
+
+    def read_close(self, reader: Reader, now: float) -> None:
+        code = reader.byte()
+        text = reader.take(reader.varint()).decode(errors="replace")
+        self.close(Reason(text, Cause(code) if code <= max(Cause) else Cause.CLOSED), now, False)
+        self.goodbyes_left = 1
+
+    def poll_datagrams(self, now: float) -> list[bytes]:
+        """The datagrams to send to `path.address`. Hand in all that has arrived first: this judges the timeout."""
+        if now - self.heard_at > self.timeout_s and self.reason is None:
+            self.close(Reason(f"nothing heard for {self.timeout_s:g} s", Cause.TIMEOUT), now, False)
+        if self.reason is not None and (now >= self.flush_until or self.channels.is_flushed()):
+            return self.poll_goodbye(now)
+        self.recovery.detect_losses(now)
+        ping = self.recovery.probe_due(now) or now - self.asked_at >= min(1.0, self.timeout_s / 4)
+        if not (ping or self.mailroom.has_output or self.path_response or now >= self.acks.due_at):
+            return []
+        self.pacer.refill(now)
+        sequence = self.recovery.next_sequence()
+        bodies = self.write_packets(ping, now)
+        self.pacer.contended = self.mailroom.has_output
+        if self.mailroom.has_output:
+            self.congestion.held_back = True
+            self.channels.expire(now)
+        return self.seal(sequence, bodies)
+
+    def write_packets(self, ping: bool, now: float) -> list[bytearray]:
+        bodies: list[bytearray] = []
+        while True:
+            body = bytearray()
+            receipts: list[Receipt] = []
+            if self.path_response:
+                body.append(PATH_RESPONSE)
+                body += self.path_response
+                self.path_response = b""
+            if self.mailroom.has_output:
+                paced_too = self.pacer.allows(self.recovery.flight_bytes)
+                self.channels.write(body, self.capacity - ACK_ROOM_BYTES, receipts, paced_too, now)
+            if not body and not bodies and ping:
+                body.append(PING)
+            wants_ack = len(body) > 0
+            if not wants_ack and now < self.acks.due_at:
+                return bodies
+            if not bodies:
+                self.acks.write(body, self.capacity, now)
+            size = len(body) + OVERHEAD_BYTES
+            self.recovery.on_sent(SentPacket(now, size if wants_ack else 0, receipts))
+            self.pacer.tokens -= size
+            bodies.append(body)
+            if wants_ack:
+                self.asked_at = now
+
+    def seal(self, sequence: int, bodies: list[bytearray]) -> list[bytes]:
+        """Nearly full packets are padded to one size, because the system can send such a run in one call."""
+        longest = 0
+        for body in bodies:
+            longest = max(longest, len(body))
+        datagrams = []
+        for position in range(len(bodies)):
+            body = bodies[position]
+            if position < len(bodies) - 1 and 0 < longest - len(body) <= MAX_PADDING_BYTES:
+                body += bytes(longest - len(body))
+            datagram = self.envelope.seal(sequence + position, body)
+            self.bytes_sent += len(datagram)
+            datagrams.append(datagram)
+        return datagrams
+
+    def seal_alone(self, body: bytearray, now: float) -> list[bytes]:
+        sequence = self.recovery.next_sequence()
+        self.recovery.on_sent(SentPacket(now, 0, []))
+        return self.seal(sequence, [body])
+
+    def poll_path_challenge(self, now: float) -> list[bytes]:
+        """The datagram to send to `path.candidate`, when `path.challenge_due` is set."""
+        self.path.challenge_due = False
+        return self.seal_alone(bytearray([PATH_CHALLENGE]) + self.path.token, now)
+
+    def poll_goodbye(self, now: float) -> list[bytes]:
+        self.flush_until = min(self.flush_until, now)
+        if self.finished or now < self.goodbye_at:
+            return []
+        self.goodbye_at = now + GOODBYE_INTERVAL_S
+        self.goodbyes_left -= 1
+        self.finished = self.goodbyes_left <= 0
+        return self.goodbye(now)
+
+    def goodbye(self, now: float) -> list[bytes]:
+        """One CLOSE, at once."""
+        reason = self.reason if self.reason is not None else Reason("")
+        text = reason.encode(errors="replace")[: self.capacity - 8]
+        body = bytearray([CLOSE, reason.cause])
+        write_varint(body, len(text))
+        return self.seal_alone(body + text, now)

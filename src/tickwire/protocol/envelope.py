@@ -1,0 +1,60 @@
+"""A packet's header and encryption, and the window that turns away replays."""
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+
+from tickwire.errors import ProtocolError
+from tickwire.protocol.noise import TAG_BYTES, Keys, nonce
+from tickwire.protocol.wire import DATA, Reader, write_varint
+
+OVERHEAD_BYTES = 1 + 4 + 6 + TAG_BYTES
+"""Type, connection id, a sequence of up to 42 bits, and the tag."""
+REPLAY_WINDOW = 4096
+
+
+class Envelope:
+    """The header is authenticated, and its sequence is the nonce."""
+
+    def __init__(self, connection_id: bytes, keys: Keys | None) -> None:
+        self.prefix = bytes([DATA]) + connection_id
+        self.encrypt = ChaCha20Poly1305(keys.send).encrypt if keys else None
+        self.decrypt = ChaCha20Poly1305(keys.receive).decrypt if keys else None
+        self.newest = -1
+        self.seen = bytearray(REPLAY_WINDOW)
+        self.sequence = -1
+        """Of the packet opened last."""
+        self.fault = ""
+        """Why the last packet was not opened."""
+
+    def seal(self, sequence: int, body: bytearray) -> bytes:
+        packet = bytearray(self.prefix)
+        write_varint(packet, sequence)
+        packet += body if self.encrypt is None else self.encrypt(nonce(sequence), body, packet)
+        return bytes(packet)
+
+    def open(self, datagram: bytes) -> bytes | None:
+        if not datagram.startswith(self.prefix):
+            return self.refuse("unknown_connection")
+        reader = Reader(datagram, len(self.prefix))
+        try:
+            sequence = reader.varint()
+        except ProtocolError:
+            return self.refuse("malformed")
+        if sequence <= self.newest - REPLAY_WINDOW or (sequence <= self.newest and self.seen[sequence % REPLAY_WINDOW]):
+            return self.refuse("replayed")
+        body = datagram[reader.position :]
+        if self.decrypt is not None:
+            try:
+                body = self.decrypt(nonce(sequence), body, datagram[: reader.position])
+            except InvalidTag:
+                return self.refuse("not_authentic")
+        for skipped in range(max(self.newest + 1, sequence - REPLAY_WINDOW), sequence):
+            self.seen[skipped % REPLAY_WINDOW] = 0
+        self.seen[sequence % REPLAY_WINDOW] = 1
+        self.newest = max(self.newest, sequence)
+        self.sequence = sequence
+        return body
+
+    def refuse(self, fault: str) -> bytes | None:
+        self.fault = fault
+        return None

@@ -1,0 +1,47 @@
+"""Why a connection ended."""
+
+from __future__ import annotations
+
+import enum
+from typing import Self
+
+
+class Cause(enum.IntEnum):
+    """The kind of a `Reason`. The numbers travel, so they never change."""
+
+    CLOSED = 0
+    """The other side closed in the ordinary way."""
+    TIMEOUT = 1
+    KICKED = 2
+    REFUSED = 3
+    """`Game.on_login` or a service said no."""
+    FULL = 4
+    VERSION = 5
+    SCHEMA = 6
+    KEY = 7
+    """The server does not hold the pinned key."""
+    PROTOCOL = 8
+    LIMIT = 9
+    TOO_SLOW = 10
+    """Reliable data piled up faster than the client took it."""
+    REPLACED = 11
+    """The same player logged in again from elsewhere."""
+    SEAT_LOST = 12
+    """The resume came too late, so reliable messages may be missing."""
+    SHUTDOWN = 13
+    ERROR = 14
+    """The game's own code raised."""
+
+
+class Reason(str):
+    """The text to show a player, with a `cause` for code to test."""
+
+    cause: Cause
+
+    def __new__(cls, text: str, cause: Cause = Cause.CLOSED) -> Self:
+        reason = super().__new__(cls, text)
+        reason.cause = cause
+        return reason
+
+    def __repr__(self) -> str:
+        return f"Reason({str(self)!r}, Cause.{self.cause.name})"

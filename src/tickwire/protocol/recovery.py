@@ -1,0 +1,134 @@
+"""The sender's half of acknowledgement: what is in flight, what arrived and what is lost."""
+
+from tickwire.errors import ProtocolError
+from tickwire.protocol.acks import DELAY_UNITS_S
+from tickwire.protocol.congestion import Congestion
+from tickwire.protocol.receipt import Receipt
+from tickwire.protocol.rtt import RoundTrip
+from tickwire.protocol.wire import Reader
+
+PEER_DELAY_S = 0.06
+"""The longest that a peer holds an ack, with a frame to spare."""
+MAX_PROBE_INTERVAL_S = 0.5
+FORGET_S = 5.0
+LOSS_MEMORY = 0.995
+"""The loss figure covers about the last 200 packets."""
+
+
+class SentPacket:
+    def __init__(self, sent_at: float, size_bytes: int, receipts: list[Receipt]) -> None:
+        self.sent_at = sent_at
+        self.size_bytes = size_bytes
+        """0 for a bare ack, which asks for no answer and so is never in flight."""
+        self.receipts = receipts
+
+
+class Recovery:
+    def __init__(self, congestion: Congestion, link_is_reliable: bool) -> None:
+        self.congestion = congestion
+        self.link_is_reliable = link_is_reliable
+        self.rtt = RoundTrip()
+        self.sent: list[SentPacket | None] = []
+        """From sequence `oldest` on; None once settled."""
+        self.oldest = 0
+        self.largest_acked = -1
+        self.flight_bytes = 0
+        self.waiting_since = 0.0
+        self.probes = 0
+        self.recent_lost = 0.0
+        self.recent_settled = 0.0
+
+    def next_sequence(self) -> int:
+        return self.oldest + len(self.sent)
+
+    def loss(self) -> float:
+        return self.recent_lost / self.recent_settled if self.recent_settled else 0.0
+
+    def on_sent(self, packet: SentPacket) -> None:
+        if not self.flight_bytes:
+            self.waiting_since = packet.sent_at
+        self.flight_bytes += packet.size_bytes
+        self.sent.append(packet)
+
+    def read_ack(self, reader: Reader, now: float) -> None:
+        largest = reader.varint()
+        delay_s = reader.varint() / DELAY_UNITS_S
+        if largest >= self.next_sequence():
+            raise ProtocolError("acknowledged a packet that was never sent")
+        newest = self.sent[largest - self.oldest] if largest >= self.oldest else None
+        above = largest + 1
+        for _ in range(reader.byte()):
+            last = above - 1 - reader.varint()
+            above = last - reader.varint()
+            if above < 0:
+                raise ProtocolError("acknowledged a packet before the first")
+            for position in range(max(above - self.oldest, 0), last - self.oldest + 1):
+                self.settle(position, True)
+        if largest > self.largest_acked:
+            self.largest_acked = largest
+            self.waiting_since = now
+            self.probes = 0
+            if newest is not None:
+                rtt_s = max(now - newest.sent_at - delay_s, 0.0)
+                self.rtt.add(rtt_s)
+                self.congestion.on_sample(rtt_s, self.rtt.jitter_s, newest.sent_at, self.flight_bytes, now)
+
+    def settle(self, position: int, arrived: bool) -> None:
+        packet = self.sent[position]
+        if packet is None:
+            return
+        self.sent[position] = None
+        if not packet.size_bytes:
+            return
+        self.flight_bytes -= packet.size_bytes
+        self.recent_settled = self.recent_settled * LOSS_MEMORY + 1
+        self.recent_lost *= LOSS_MEMORY
+        if arrived:
+            self.congestion.delivered_bytes += packet.size_bytes
+            for receipt in packet.receipts:
+                receipt.delivered()
+        else:
+            self.recent_lost += 1
+            self.congestion.lost_bytes += packet.size_bytes
+            for receipt in packet.receipts:
+                receipt.lost()
+
+    def detect_losses(self, now: float) -> None:
+        """A packet is lost once a later one has arrived and reordering no longer explains it."""
+        patience_s = max(self.rtt.smoothed_s, self.rtt.latest_s) * 1.125 + 2 * self.rtt.jitter_s + 0.002
+        settled = 0
+        for packet in self.sent:
+            if packet is not None:
+                age_s = now - packet.sent_at
+                overtaken = self.oldest + settled < self.largest_acked and age_s > patience_s
+                if not overtaken and (packet.size_bytes or age_s < FORGET_S):
+                    break
+                self.settle(settled, False)
+            settled += 1
+        if settled:
+            del self.sent[:settled]
+            self.oldest += settled
+
+    def probe_due(self, now: float) -> bool:
+        """Whether acks are overdue. Nothing overtakes a lost last packet, so it takes a timer to find it."""
+        if not self.flight_bytes:
+            return False
+        wait_s = self.rtt.smoothed_s + 4 * self.rtt.variation_s + PEER_DELAY_S
+        if now - self.waiting_since < max(wait_s, min(wait_s * (1 << self.probes), MAX_PROBE_INTERVAL_S)):
+            return False
+        self.waiting_since = now
+        self.probes = min(self.probes + 1, 8)
+        if not self.link_is_reliable:
+            # Two packets, not all: if the acks are only late, resending everything would deepen the queue.
+            self.give_up(2)
+        return True
+
+    def give_up(self, count: int) -> None:
+        """Count the oldest packets in flight as lost."""
+        for position in range(len(self.sent)):
+            packet = self.sent[position]
+            if packet is not None and packet.size_bytes:
+                self.settle(position, False)
+                count -= 1
+                if not count:
+                    return
