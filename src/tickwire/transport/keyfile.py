@@ -1,0 +1,31 @@
+"""The server's long-term key, in a file."""
+
+import os
+from collections.abc import Callable
+
+from tickwire.errors import ConfigError
+from tickwire.transport.textfile import read_text
+
+_LABEL = "tickwire-secret-key-1"
+
+
+def load_or_create(path: str | os.PathLike[str], entropy: Callable[[int], bytes]) -> bytes:
+    """Return the secret. A missing file is made, readable by its owner alone; an existing one is never changed."""
+    if not os.path.exists(path):
+        secret = entropy(32)
+        try:
+            with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="ascii") as file:
+                file.write(f"{_LABEL} {secret.hex()}\n")
+            return secret
+        except FileExistsError:
+            pass  # Another server made it just now.
+        except OSError as error:
+            raise ConfigError(f"cannot create the key file {path}: {error.strerror}") from None
+    words = [word for line in read_text(path).splitlines() for word in line.partition("#")[0].split()]
+    try:
+        secret = bytes.fromhex(words[1]) if len(words) == 2 and words[0].lower() == _LABEL else b""
+    except ValueError:
+        secret = b""
+    if len(secret) != 32:
+        raise ConfigError(f"{path} is not a tickwire key file: it should hold {_LABEL} and 64 hexadecimal digits")
+    return secret

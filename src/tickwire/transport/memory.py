@@ -1,0 +1,130 @@
+"""A network inside one process, on virtual time and seeded randomness."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, Future
+from typing import Any
+
+from tickwire.errors import TransportError
+from tickwire.transport.base import Address, Transport
+from tickwire.transport.emulator import Conditions, DelayLine, Lane
+from tickwire.transport.platform import Platform
+from tickwire.transport.url import Url
+
+
+class Hub:
+    """Joins in-memory endpoints by port. Whoever owns it moves `now`."""
+
+    def __init__(self, seed: int = 0, now: float = 0.0) -> None:
+        self.now = now
+        self.seed = seed
+        self.conditions = Conditions()
+        """For every link whose client and server have no network of their own."""
+        self.ports: dict[int, MemoryTransport] = {}
+        self.taps: list[Callable[[bytes, Address, Address], None]] = []
+        """Each is shown every datagram as it is sent, with its source and destination."""
+        self.lingering: list[tuple[Callable[[float], bool], Callable[[], float], Callable[[], None]]] = []
+        self._serials = itertools.count()
+        self._free_ports = itertools.count(40_000)
+
+    def random(self) -> random.Random:
+        """A stream of its own for each user, so that a change in one does not shift the others."""
+        return random.Random(f"{self.seed}/{next(self._serials)}")
+
+    def bind(self, transport: MemoryTransport, port: int = 0) -> int:
+        port = port or next(self._free_ports)
+        if port in self.ports:
+            raise TransportError(f"port {port} is already in use")
+        self.ports[port] = transport
+        return port
+
+    def run_lingering(self) -> None:
+        for entry in list(self.lingering):
+            step, clock, finish = entry
+            if not step(clock()):
+                self.lingering.remove(entry)
+                finish()
+
+
+class MemoryTransport(Transport):
+    def __init__(self, hub: Hub, conditions: Conditions, url: Url, is_server: bool, port: int = 0) -> None:
+        self._hub, self._conditions, self._is_server = hub, conditions, is_server
+        self.port = hub.bind(self, port)
+        self.url = str(url.at_port(self.port) if is_server else url)
+        self.remote = None if is_server else url.port
+        self._incoming = DelayLine()
+        self._up, self._down = Lane(hub.random(), False), Lane(hub.random(), True)
+
+    def rebind(self, port: int = 0) -> None:
+        """Move to another port, as when a NAT forgets a mapping. What was on its way is lost."""
+        self.close()
+        self.port = self._hub.bind(self, port)
+        self._incoming = DelayLine()
+
+    def receive(self, now: float) -> list[tuple[bytes, Address]]:
+        return self._incoming.take(self._hub.now)
+
+    def send(self, datagrams: Sequence[bytes], address: Any, now: float) -> None:
+        hub = self._hub
+        for tap in hub.taps:
+            for datagram in datagrams:
+                tap(datagram, self.port, address)
+        other = hub.ports.get(address)
+        if other is None or hub.ports.get(self.port) is not self:
+            return
+        server, client = (self, other) if self._is_server else (other, self)
+        network = client._conditions.default or server._conditions.of(client.port) or hub.conditions.default
+        lane = client._down if self._is_server else client._up
+        for datagram in datagrams:
+            other._incoming.put(lane.arrivals(network, len(datagram), hub.now), datagram, self.port)
+
+    def close(self) -> None:
+        if self._hub.ports.get(self.port) is self:
+            del self._hub.ports[self.port]
+
+
+class InlineExecutor(Executor):
+    """Runs each job at once, since threads would make a run differ from the last."""
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        try:
+            future.set_result(fn(*args, **kwargs))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+class MemoryPlatform(Platform):
+    strict = True
+
+    def __init__(self, hub: Hub, clock: Callable[[], float] | None = None, port: int = 0) -> None:
+        """`port` is the one that a client sends from."""
+        self.hub = hub
+        self.clock = clock or (lambda: hub.now)
+        self.conditions = Conditions()
+        self.executor = InlineExecutor()
+        self.transports: list[MemoryTransport] = []
+        self._rng = hub.random()
+        self._port = port
+
+    def entropy(self, size_bytes: int) -> bytes:
+        return self._rng.randbytes(size_bytes)
+
+    def listen(self, url: Url) -> Transport:
+        self.transports.append(MemoryTransport(self.hub, self.conditions, url, True, url.port))
+        return self.transports[-1]
+
+    def connect(self, url: Url) -> Transport:
+        self.transports = [MemoryTransport(self.hub, self.conditions, url, False, self._port)]
+        return self.transports[0]
+
+    def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
+        # Virtual time costs nothing, so the goodbye may take as long as the connection allows.
+        if step(self.clock()):
+            self.hub.lingering.append((step, self.clock, finish))
+        else:
+            finish()

@@ -1,0 +1,103 @@
+"""A description of a bad network."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tickwire.errors import ConfigError
+from tickwire.transport.traces import CapacityTrace, DelayTrace, read_trace
+
+_PROFILES: dict[str, dict[str, Any]] = {
+    "perfect": {},
+    "lan": {"latency_ms": 1, "jitter_ms": 0.5},
+    "broadband": {"latency_ms": 15, "jitter_ms": 2, "loss": 0.001, "bandwidth_kbps": 20_000},
+    "wifi": {"latency_ms": 20, "jitter_ms": 10, "loss": 0.01, "burst": 2, "bandwidth_kbps": 20_000},
+    "5g": {"latency_ms": 12, "jitter_ms": 5, "loss": 0.002, "bandwidth_kbps": 50_000},
+    "4g": {"latency_ms": 35, "jitter_ms": 15, "loss": 0.01, "bandwidth_kbps": 8_000},
+    "3g": {"latency_ms": 100, "jitter_ms": 30, "loss": 0.02, "bandwidth_kbps": 750},
+    "satellite": {"latency_ms": 300, "jitter_ms": 20, "loss": 0.01, "bandwidth_kbps": 5_000},
+    "bad": {"latency_ms": 75, "jitter_ms": 20, "loss": 0.05, "duplicate": 0.01, "reorder": 0.02},
+    "awful": {"latency_ms": 150, "jitter_ms": 50, "loss": 0.2, "burst": 3, "duplicate": 0.05, "reorder": 0.1},
+}
+
+
+@dataclass(frozen=True)
+class Network:
+    """What happens to datagrams, in each direction. Times are one-way, and shares are from 0 to 1."""
+
+    latency_ms: float = 0.0
+    jitter_ms: float = 0.0
+    """Each delay is up to this much more or less than `latency_ms`. Jitter alone keeps datagrams in order."""
+    loss: float = 0.0
+    duplicate: float = 0.0
+    reorder: float = 0.0
+    """The share of datagrams that are held for up to `reorder_ms`, so that later ones pass them."""
+    bandwidth_kbps: float | None = None
+    burst: float = 1.0
+    """The mean length of a run of lost datagrams. At 1, each is lost or not by itself."""
+    reorder_ms: float = 80.0
+    queue_bytes: int = 256_000
+    """What waits for a link with limited capacity. More is dropped."""
+    mtu_bytes: int | None = None
+    """Larger datagrams vanish."""
+    down_trace: CapacityTrace | DelayTrace | None = None
+    up_trace: CapacityTrace | DelayTrace | None = None
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            name, value = field.name, getattr(self, field.name)
+            if name.endswith("_trace") or (value is None and field.default is None):
+                continue
+            if name in ("loss", "duplicate", "reorder"):
+                low, high, wanted = 0.0, 1.0, "a share from 0 to 1 (5% is 0.05)"
+            elif name.endswith("_ms"):
+                low, high, wanted = 0.0, 1e9, "0 or more milliseconds"
+            else:
+                low, high, wanted = 1.0, 1e15, "1 or more"
+            if not isinstance(value, (int, float)) or not low <= value <= high:
+                raise ConfigError(f"Network.{name} must be {wanted}, not {value!r}")
+
+    def replace(self, **changes: Any) -> Network:
+        return dataclasses.replace(self, **changes)
+
+    @classmethod
+    def named(cls, name: str) -> Network:
+        """A typical link: perfect, lan, broadband, wifi, 5g, 4g, 3g, satellite, bad or awful."""
+        if name.lower() not in _PROFILES:
+            raise ConfigError(f"no network is named {name!r}; the names are {', '.join(_PROFILES)}")
+        return cls(**_PROFILES[name.lower()])
+
+    @classmethod
+    def from_trace(cls, path: str | os.PathLike[str], up: str | os.PathLike[str] | None = None, **more: Any) -> Network:
+        """Replay a Mahimahi capacity trace, or a table of round-trip times, from when the network is first used.
+
+        The uplink follows `up`; without that, the `.up` file beside a `.down` file, or else the same trace.
+        """
+        sibling = Path(path).with_suffix(".up") if Path(path).suffix == ".down" else None
+        if up is None and sibling and sibling.exists():
+            up = sibling
+        down_trace = read_trace(path)
+        return cls(down_trace=down_trace, up_trace=down_trace if up is None else read_trace(up), **more)
+
+    @classmethod
+    def parse(cls, text: str) -> Network:
+        """A name, the path of a trace, or figures such as `latency_ms=50,loss=0.05`."""
+        if text.lower() not in _PROFILES and (os.path.exists(text) or ("=" not in text and Path(text).suffix)):
+            return cls.from_trace(text)
+        if "=" not in text:
+            return cls.named(text)
+        names = [field.name for field in dataclasses.fields(cls) if not field.name.endswith("_trace")]
+        figures: dict[str, Any] = {}
+        for part in text.split(","):
+            name, _, value = (word.strip() for word in part.partition("="))
+            if name not in names:
+                raise ConfigError(f"a network has no {name!r}; it has {', '.join(names)}")
+            try:
+                figures[name] = float(value)
+            except ValueError:
+                raise ConfigError(f"Network.{name} must be a number, not {value!r}") from None
+        return cls(**figures)

@@ -1,0 +1,91 @@
+"""Everything that an endpoint takes from the world outside: time, randomness, sockets and threads."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import random
+import select
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+
+from tickwire.errors import ConfigError
+from tickwire.transport.base import Transport
+from tickwire.transport.emulator import Conditions, Impaired
+from tickwire.transport.network import Network
+from tickwire.transport.url import Url
+
+SCHEMES = {
+    "udp": "tickwire.transport.udp:UdpTransport",
+}
+"""Each class has the classmethods `listen(url)` and `connect(url)`, and is imported when first used."""
+
+
+class Platform(ABC):
+    """Each server and client has its own. `Simulation` supplies virtual ones, which is what makes it exact."""
+
+    clock: Callable[[], float]
+    conditions: Conditions
+    executor: Executor
+    """For work that must not stall a tick."""
+    strict = False
+    """Whether an exception in the game's code is raised from `update`, rather than only logged."""
+
+    @abstractmethod
+    def entropy(self, size_bytes: int) -> bytes: ...
+
+    @abstractmethod
+    def listen(self, url: Url) -> Transport: ...
+
+    @abstractmethod
+    def connect(self, url: Url) -> Transport: ...
+
+    @abstractmethod
+    def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
+        """Keep a closing endpoint going until `step(now)` returns False or patience runs out; then call `finish`."""
+
+    def close(self) -> None:
+        self.executor.shutdown(wait=False, cancel_futures=True)
+
+
+class SystemPlatform(Platform):
+    def __init__(self, clock: Callable[[], float] | None = None, network: Network | None = None) -> None:
+        self.clock = clock or time.perf_counter
+        self.conditions = Conditions(network)
+        self.executor = ThreadPoolExecutor(2, "tickwire")  # Its threads start with the first job.
+
+    def entropy(self, size_bytes: int) -> bytes:
+        return os.urandom(size_bytes)
+
+    def listen(self, url: Url) -> Transport:
+        return self._open(url, is_server=True)
+
+    def connect(self, url: Url) -> Transport:
+        return self._open(url, is_server=False)
+
+    def _open(self, url: Url, is_server: bool) -> Transport:
+        if url.scheme not in SCHEMES:
+            raise ConfigError(f"{url}: no transport speaks {url.scheme}://; there are {', '.join(SCHEMES)}")
+        module, _, name = SCHEMES[url.scheme].partition(":")
+        cls = getattr(importlib.import_module(module), name)
+        return Impaired(cls.listen(url) if is_server else cls.connect(url), self.conditions, random.Random(), is_server)
+
+    def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
+        # Counted in real time, because the endpoint's own clock may be one that only its owner moves.
+        started, base = time.perf_counter(), self.clock()
+        try:
+            while (waited_s := time.perf_counter() - started) < patience_s and step(base + waited_s):
+                time.sleep(0.001)
+        finally:
+            finish()
+
+
+def wait(transports: Sequence[Transport], timeout_s: float) -> None:
+    """Sleep until something arrives, or for `timeout_s`."""
+    filenos = [fileno for transport in transports for fileno in transport.filenos()]
+    try:
+        select.select(filenos, [], [], timeout_s)
+    except (OSError, ValueError):  # No socket at all (Windows), or one whose number is beyond `select`.
+        time.sleep(min(timeout_s, 0.001))

@@ -1,0 +1,132 @@
+"""UDP sockets."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import socket
+import struct
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from tickwire.errors import ConfigError, TransportError
+from tickwire.transport.base import Address, Transport
+from tickwire.transport.url import Url
+
+BUFFER_BYTES = 4 * 1024 * 1024
+MAX_DRAIN = 8192
+"""Datagrams read in one call, so that a flood cannot keep the game from its tick."""
+_READ_BYTES = 16_384
+_UDP_SEGMENT = 103
+_MAX_SEGMENTS = 64
+_MAX_BATCH_BYTES = 60_000
+_SIZE = struct.Struct("=H").pack
+
+
+class UdpTransport(Transport):
+    def __init__(self, sock: socket.socket, url: Url, remote: Address = None) -> None:
+        self._socket = sock
+        self.url, self.remote = str(url), remote
+        self._batching = sys.platform == "linux"
+        self.errors = 0
+
+    @classmethod
+    def listen(cls, url: Url) -> UdpTransport:
+        """`?ports=10` tries that many ports, counting up, until one is free."""
+        tries = url.options("ports").get("ports", "1")
+        if not tries.isdecimal() or not 1 <= int(tries) <= 65536 - url.port:
+            raise ConfigError(f"{url}: ports= must be a count of ports to try, not {tries!r}")
+        sock, address = _open(url)
+        for port in range(url.port, url.port + int(tries)):
+            try:
+                sock.bind((address[0], port, *address[2:]))
+                return cls(sock, url.at_port(sock.getsockname()[1]))
+            except OSError as error:
+                failure = error
+        sock.close()
+        advice = (
+            "; pick another port, or add ?ports=10 to try the next ones" if failure.errno == errno.EADDRINUSE else ""
+        )
+        raise TransportError(f"cannot listen on {url}: {failure.strerror}{advice}")
+
+    @classmethod
+    def connect(cls, url: Url) -> UdpTransport:
+        url.options()
+        if not url.port:
+            raise ConfigError(f"cannot connect to port 0 in {url}; a server's real port is in its `urls`")
+        sock, address = _open(url)
+        # A server's own URL may name every interface. To a client, that means this machine.
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address[0], address[0])
+        # Not connect()ed, so that the source address follows the route when the machine changes networks.
+        sock.bind((host if host in ("127.0.0.1", "::1") else "", 0))
+        return cls(sock, url, (host, *address[1:]))
+
+    def receive(self, now: float) -> list[tuple[bytes, Address]]:
+        received: list[tuple[bytes, Address]] = []
+        read = self._socket.recvfrom
+        for _ in range(MAX_DRAIN):
+            try:
+                item = read(_READ_BYTES)
+            except BlockingIOError:
+                break
+            except OSError:
+                # Windows reports a peer's closed port here, and an oversized datagram. Others are still waiting.
+                self.errors += 1
+                if self._socket.fileno() < 0:
+                    break
+                continue
+            # Anyone can send an empty datagram, so it must not read as a lost link.
+            received.append(item if item[0] else (b"\0", item[1]))
+        return received
+
+    def send(self, datagrams: Sequence[bytes], address: Any, now: float) -> None:
+        start, count = 0, len(datagrams)
+        while start < count:
+            end = _end_of_run(datagrams, start) if self._batching and count - start > 1 else start + 1
+            try:
+                if end - start == 1:
+                    self._socket.sendto(datagrams[start], address)
+                else:
+                    size = [(socket.IPPROTO_UDP, _UDP_SEGMENT, _SIZE(len(datagrams[start])))]
+                    self._socket.sendmsg(datagrams[start:end], size, 0, address)
+            except OSError as error:
+                if end - start > 1 and error.errno in (errno.EIO, errno.EINVAL, errno.ENOPROTOOPT, errno.EOPNOTSUPP):
+                    self._batching = False  # This kernel or network card cannot segment.
+                    continue
+                self.errors += 1
+            start = end
+
+    def filenos(self) -> list[int]:
+        return [self._socket.fileno()]
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+def _end_of_run(datagrams: Sequence[bytes], start: int) -> int:
+    """The kernel cuts a batch into equal parts, of which only the last may be shorter."""
+    size = len(datagrams[start])
+    limit = min(len(datagrams), start + min(_MAX_SEGMENTS, _MAX_BATCH_BYTES // size))
+    end = start + 1
+    while end < limit and len(datagrams[end]) == size:
+        end += 1
+    return end + 1 if end < limit and len(datagrams[end]) < size else end
+
+
+def _open(url: Url) -> tuple[socket.socket, Any]:
+    """A socket of the family that the host resolves to. IPv4 wins a tie, so both ends of `localhost` agree."""
+    try:
+        found = sorted(socket.getaddrinfo(url.host, url.port, type=socket.SOCK_DGRAM), key=lambda entry: entry[0])
+        family, address = found[0][0], found[0][4]
+        sock = socket.socket(family, socket.SOCK_DGRAM)
+    except (OSError, UnicodeError) as error:
+        raise TransportError(f"cannot use the host of {url}: {error}") from None
+    sock.setblocking(False)
+    if family == socket.AF_INET6:
+        # The default differs between systems. To serve both families, listen on a URL for each.
+        sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
+    for option in (socket.SO_RCVBUF, socket.SO_SNDBUF):
+        with contextlib.suppress(OSError):
+            sock.setsockopt(socket.SOL_SOCKET, option, BUFFER_BYTES)
+    return sock, address
