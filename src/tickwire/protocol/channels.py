@@ -34,6 +34,15 @@ class Channels:
             self.named[spec.name] = channel
             self.tiers[spec.priority].append(channel)
 
+    def take_control(self, newer: "Channels") -> None:
+        """Swap channel 0, which belongs to one connection, for that of the connection that takes over."""
+        stale, control = self.numbered[0], newer.numbered[0]
+        control.mailroom = self.mailroom
+        self.numbered[0] = self.named[control.spec.name] = control
+        tier = self.tiers[control.spec.priority]
+        tier[tier.index(stale)] = control
+        self.mailroom.has_output = True
+
     def write(self, body: bytearray, capacity: int, receipts: list[Receipt], paced_too: bool, now: float) -> None:
         """Fill one packet. Channels of one priority take turns to go first."""
         still_waiting = False
@@ -62,7 +71,11 @@ class Channels:
     def read(self, frame: int, reader: Reader) -> bool:
         number = reader.byte()
         if number >= len(self.numbered):
-            raise ProtocolError(f"used channel {number}, which does not exist")
+            if self.mailroom.is_server:
+                raise ProtocolError(f"used channel {number}, which does not exist")
+            # The word that a resume succeeded is still on its way. The server will send this again.
+            reader.position = reader.size
+            return False
         channel = self.numbered[number]
         if not self.mailroom.trusted and not channel.before_login:
             raise ProtocolError(f"used the channel {channel.spec.name} before logging in")

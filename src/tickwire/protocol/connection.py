@@ -56,8 +56,9 @@ class Connection:
         self.congestion = Congestion(now)
         self.recovery = Recovery(self.congestion, link_is_reliable)
         self.pacer = Pacer(self.congestion, max(0.05, 1.5 * tick_s), now)
-        self.capacity = datagram_bytes - OVERHEAD_BYTES
-        self.attach(channels)
+        self.channels = channels
+        self.mailroom = channels.mailroom
+        self.set_datagram_bytes(datagram_bytes)
         self.reason: Reason | None = None
         """Set as soon as either side closes."""
         self.finished = False
@@ -71,12 +72,20 @@ class Connection:
         self.bytes_sent = 0
         self.bytes_received = 0
 
-    def attach(self, channels: Channels) -> None:
-        """Carry `channels` from now on. What is in flight for the previous ones is still settled with them."""
-        self.channels = channels
-        self.mailroom = channels.mailroom
+    def set_datagram_bytes(self, datagram_bytes: int) -> None:
+        self.capacity = datagram_bytes - OVERHEAD_BYTES
         self.mailroom.payload_bytes = self.capacity - ACK_ROOM_BYTES - FRAME_HEADER_BYTES
         self.timeout_s = self.mailroom.limits.timeout_s
+
+    def succeed(self, closed: Connection) -> None:
+        """Carry on the channels of a connection that was closed without a flush, each where it left off."""
+        closed.channels.take_control(self.channels)
+        self.channels = closed.channels
+        self.mailroom = closed.mailroom
+        # Segments that wait to be resent were cut for the old size.
+        self.set_datagram_bytes(closed.capacity + OVERHEAD_BYTES)
+        self.bytes_sent += closed.bytes_sent
+        self.bytes_received += closed.bytes_received
 
     def budget_bytes(self, interval_s: float, now: float) -> int:
         """How much may be sent on a tracked channel now. Call `held_back` if that was not enough."""
@@ -146,7 +155,7 @@ class Connection:
     def read_close(self, reader: Reader, now: float) -> None:
         code = reader.byte()
         text = reader.take(reader.varint()).decode(errors="replace")
-        self.close(Reason(text, Cause(code) if code <= max(Cause) else Cause.CLOSED), now, False)
+        self.close(Reason(text, Cause.of(code)), now, False)
         self.goodbyes_left = 1
 
     def poll_datagrams(self, now: float) -> list[bytes]:
@@ -228,8 +237,15 @@ class Connection:
         self.finished = self.goodbyes_left <= 0
         return self.goodbye(now)
 
+    def last_words(self, now: float) -> list[bytes]:
+        """For an endpoint that cannot wait any longer: what may be sent now, then the goodbye several times over."""
+        datagrams = self.poll_datagrams(now)
+        for _ in range(3):
+            datagrams += self.goodbye(now)
+        self.finished = True
+        return datagrams
+
     def goodbye(self, now: float) -> list[bytes]:
-        """One CLOSE, at once."""
         reason = self.reason if self.reason is not None else Reason("")
         text = reason.encode(errors="replace")[: self.capacity - 8]
         body = bytearray([CLOSE, reason.cause])

@@ -32,6 +32,11 @@ class Cause(enum.IntEnum):
     ERROR = 14
     """The game's own code raised."""
 
+    @classmethod
+    def of(cls, code: int) -> Cause:
+        """A newer peer may know causes that this one does not."""
+        return cls(code) if 0 <= code < len(cls) else cls.CLOSED
+
 
 class Reason(str):
     """The text to show a player, with a `cause` for code to test."""

@@ -10,9 +10,11 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import cached_property
 
 from tickwire.errors import ConfigError
 from tickwire.transport.base import Transport
+from tickwire.transport.coroutines import Coroutines
 from tickwire.transport.emulator import Conditions, Impaired
 from tickwire.transport.network import Network
 from tickwire.transport.url import Url
@@ -46,7 +48,12 @@ class Platform(ABC):
     def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
         """Keep a closing endpoint going until `step(now)` returns False or patience runs out; then call `finish`."""
 
+    @cached_property
+    def coroutines(self) -> Coroutines:
+        return Coroutines(self.clock)
+
     def close(self) -> None:
+        self.coroutines.close()
         self.executor.shutdown(wait=False, cancel_futures=True)
 
 

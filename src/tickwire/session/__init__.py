@@ -1,0 +1,38 @@
+"""Login, seats, tickets, resume, the shared clock, and the seam that every feature plugs into."""
+
+from tickwire.session.client import ClientSession
+from tickwire.session.clock import Clock
+from tickwire.session.credentials import Credentials
+from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, Reconnecting, Resumed
+from tickwire.session.guard import Guard
+from tickwire.session.peer import Login, Peer, Seat
+from tickwire.session.rate import RateLimit
+from tickwire.session.server import ServerSession
+from tickwire.session.service import Blueprint, ClientHalf, ServerHalf, Service
+from tickwire.session.stats import LinkStats, ServerStats
+from tickwire.session.tickets import Tickets
+
+__all__ = [
+    "Blueprint",
+    "ChildLeft",
+    "ClientHalf",
+    "ClientSession",
+    "Clock",
+    "Credentials",
+    "Disconnected",
+    "Event",
+    "Guard",
+    "LinkStats",
+    "Login",
+    "MapLoaded",
+    "Peer",
+    "RateLimit",
+    "Reconnecting",
+    "Resumed",
+    "Seat",
+    "ServerHalf",
+    "ServerSession",
+    "ServerStats",
+    "Service",
+    "Tickets",
+]

@@ -1,0 +1,308 @@
+"""The client's loop, and its side of hello, login and resume."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tickwire.errors import ConfigError, LimitError, ProtocolError, UsageError
+from tickwire.limits import Limits
+from tickwire.protocol import Cause, Channels, ChannelSpec, Connection, Delivery, Priority, Reason
+from tickwire.schema import first_difference
+from tickwire.session import control
+from tickwire.session.control import SESSION, WIRE_VERSION
+from tickwire.session.credentials import Credentials
+from tickwire.session.dialer import Dialer
+from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, Reconnecting, Resumed
+from tickwire.session.guard import Guard
+from tickwire.session.service import Blueprint, C, ClientHalf, Halves, Service
+from tickwire.session.stats import LinkStats
+from tickwire.transport import Platform, Url
+from tickwire.transport.coroutines import AnyFuture
+
+LINGER_S = 2.0
+
+
+class ClientSession:
+    """What a service's client half is given.
+
+    With no blueprint it takes any game, and learns its `schema` from the server. With no credentials it asks for no
+    seat, and can use only `before_login` channels.
+    """
+
+    def __init__(
+        self,
+        blueprint: Blueprint | None,
+        url: str,
+        platform: Platform,
+        credentials: Credentials | None,
+        load_map: Callable[[str], Any] = lambda name: None,
+        net_speed_bytes_s: int | None = None,
+    ) -> None:
+        if net_speed_bytes_s is not None and (type(net_speed_bytes_s) is not int or net_speed_bytes_s <= 0):
+            raise ConfigError(f"net_speed_bytes_s must be a positive whole number, not {net_speed_bytes_s!r}")
+        self.blueprint, self.platform = blueprint, platform
+        self.now = platform.clock()
+        """The clock's reading at the start of this update."""
+        self.tick_s = 1 / blueprint.tick_rate if blueprint else 0.0
+        self.challenge: control.Challenge | None = None
+        """The server's first answer: the game's name, and the schema if this client has none."""
+        self.greeted_at = self.now
+        self.channels: Channels | None = None
+        self.player_ids: dict[int, int] = {}
+        """By local number."""
+        self.map_name = ""
+        self.map: Any = None
+        self.settings: dict[str, Any] = {}
+        self.connected = False
+        self.reason: Reason | None = None
+        """Why the session ended."""
+        self.guard = Guard(platform.strict)
+        self.halves: Halves[ClientHalf] = Halves()
+        self._credentials, self._load_map, self._net_speed_bytes_s = credentials, load_map, net_speed_bytes_s
+        self._events: list[Event] = []
+        self._ticket = b""
+        self._loading: tuple[control.Map, AnyFuture] | None = None
+        self._last_connection: Connection | None = None
+        self._give_up_at: float | None = None
+        self._updating = False
+        self._close_requested: Reason | None = None
+        self.dialer = Dialer(Url.parse(url), platform)
+        self.drops = self.dialer.drops
+
+    def start(self, local_services: Sequence[Service[Any, Any]]) -> None:
+        try:
+            for service in (*(self.blueprint.services if self.blueprint else ()), *local_services):
+                self.halves.add(service, service.client(self))
+            for half in self.halves.all:
+                half.on_start()
+        except BaseException:
+            self._release()
+            raise
+
+    @property
+    def limits(self) -> Limits:
+        """The server's, once it has answered."""
+        return self.dialer.limits
+
+    @property
+    def connection(self) -> Connection | None:
+        """The one in use, or during an outage the last."""
+        return self._last_connection
+
+    @property
+    def stats(self) -> LinkStats:
+        if self.connection is None:
+            return LinkStats(drops=self.drops.copy(), services=self.halves.stats())
+        return LinkStats.of(self.connection, self.halves.stats())
+
+    def service(self, cls: type[Service[Any, C]]) -> C:
+        half: C = self.halves.find(cls)
+        return half
+
+    def emit(self, event: Event) -> None:
+        self._events.append(event)
+
+    def send(self, channel: str, data: bytes) -> None:
+        """Raises `LimitError` for an oversized message or a full queue. During an outage, reliable ones wait."""
+        if self.channels is None or self.reason is not None:
+            raise UsageError(f"the client is not connected: {self.reason or 'the server has not answered yet'}")
+        self.channels.named[channel].send(data)
+
+    def log_in(self, local: int, credentials: Credentials) -> None:
+        nonce = self.challenge.nonce if self.challenge else b""
+        self.send(SESSION.name, credentials.encode(nonce, local, self.limits))
+
+    def log_out(self, local: int) -> None:
+        self.send(SESSION.name, control.encode(control.Unseated(local)))
+
+    def announce(self, hook: str, *arguments: Any, reverse: bool = False) -> None:
+        for half in reversed(self.halves.all) if reverse else self.halves.all:
+            try:
+                getattr(half, hook)(*arguments)
+            except ProtocolError as error:
+                self._fail(error)
+            except Exception as error:
+                self.guard.report(error, f"{type(half).__name__}.{hook}")
+
+    def update(self) -> list[Event]:
+        if self._updating:
+            raise UsageError("update() was called from inside an update")
+        if self.reason is None:
+            self._updating = True
+            try:
+                self._update()
+            finally:
+                self._updating = False
+            if self._close_requested is not None:
+                self.close(self._close_requested)
+        self.guard.raise_pending()
+        events, self._events = self._events, []
+        return events
+
+    def keep_alive(self) -> None:
+        """Exchange packets, but run none of the game's code. What arrives waits for the next update."""
+        if self.reason is None and self.connected:
+            self.now = max(self.platform.clock(), self.now)
+            self.dialer.receive(self.now)
+            self.dialer.send(self.now)
+
+    def _update(self) -> None:
+        self.now = max(self.platform.clock(), self.now)
+        if self._give_up_at is None and self.challenge is None:
+            self._give_up_at = self.now + self.limits.timeout_s
+        if self.dialer.receive(self.now) and self.dialer.connection is not None:
+            self.greeted_at = self.now
+            fingerprint = self.blueprint.fingerprint if self.blueprint else None
+            self.dialer.connection.channels.numbered[0].send(control.encode(control.Hello(WIRE_VERSION, fingerprint)))
+        self._hand_out()
+        self.platform.coroutines.step()
+        self._finish_loading()
+        for phase in ("receive", "simulate", "send"):
+            self.announce(phase)
+        self.dialer.send(self.now)
+        self._judge_link()
+
+    def _hand_out(self) -> None:
+        connection = self.dialer.connection
+        while connection is not None and connection.mailroom.inbox:
+            mail, connection.mailroom.inbox = connection.mailroom.inbox, []
+            for channel, data in mail:
+                name = channel.spec.name
+                try:
+                    if channel.number <= 1:
+                        self._on_control(control.decode(data), connection)
+                    elif name in self.halves.by_channel:
+                        self.halves.by_channel[name].on_message(name, data)
+                except ProtocolError as error:
+                    self._fail(error)
+                    return
+                except Exception as error:
+                    self.guard.report(error, f"the handler of the channel {name}")
+
+    def _fail(self, error: ProtocolError) -> None:
+        self.close(Reason(f"protocol error: the server {error}", Cause.PROTOCOL))
+
+    def _on_control(self, message: control.Control, connection: Connection) -> None:
+        match message:
+            case control.Challenge() if self.challenge is None:
+                self._on_challenge(message, connection)
+            case control.Challenge(nonce=nonce):
+                connection.channels.numbered[0].send(control.encode(control.Resume(nonce, self._ticket)))
+            case control.Resumed() if not self.connected:
+                self._on_resumed(connection)
+            case control.Map(name=name):
+                self._start_loading(message, name)
+            case control.Welcome(local=local, player_id=player_id):
+                self._ticket, self.player_ids[local] = message.ticket, player_id
+                self.announce("on_seat", local, player_id)
+            case control.Unseated(local=local, cause=cause, text=text):
+                self.player_ids.pop(local, None)
+                self.announce("on_leave", local, reverse=True)
+                self.emit(ChildLeft(local, Reason(text, Cause.of(cause))))
+            case _:
+                raise ProtocolError(f"sent {type(message).__name__} out of turn")
+
+    def _on_challenge(self, challenge: control.Challenge, connection: Connection) -> None:
+        if self.blueprint is not None and challenge.schema is not None:
+            difference = first_difference(challenge.schema, self.blueprint.description)
+            self.close(Reason(f"the client and the server declare the game differently: {difference}", Cause.SCHEMA))
+            return
+        try:
+            limits = Limits(**challenge.limits)  # type: ignore[arg-type]
+            specs = [ChannelSpec(name, Delivery(d), Priority(p), early) for name, d, p, early in challenge.channels]
+        except (TypeError, ValueError) as error:
+            raise ProtocolError(f"sent unusable settings: {error}") from None
+        self.dialer.adopt_limits(limits, connection)
+        connection.channels.add([SESSION, *specs])
+        self.challenge, self.tick_s = challenge, 1 / challenge.tick_rate
+        self.channels, self._last_connection = connection.channels, connection
+        self.connected, self._give_up_at = True, None
+        self.announce("on_connect")
+        if self._credentials is not None:
+            try:
+                self.log_in(0, self._credentials)
+            except LimitError as error:
+                self.close(Reason(str(error), Cause.LIMIT))
+            if self._net_speed_bytes_s is not None:
+                self.send(SESSION.name, control.encode(control.NetSpeed(self._net_speed_bytes_s)))
+
+    def _on_resumed(self, connection: Connection) -> None:
+        if self.channels is None or self._last_connection is None:
+            raise ProtocolError("resumed a session that never began")
+        connection.succeed(self._last_connection)
+        self._last_connection = connection
+        self.connected, self._give_up_at = True, None
+        self.announce("on_resume")
+        self.emit(Resumed())
+
+    def _start_loading(self, message: control.Map, name: str) -> None:
+        self.settings = message.settings
+        try:
+            self._loading = message, self.platform.coroutines.future_of(self._load_map(name))
+        except Exception as error:
+            self._cannot_load(name, error)
+
+    def _finish_loading(self) -> None:
+        if self._loading is None or not self._loading[1].done():
+            return
+        (message, future), self._loading = self._loading, None
+        try:
+            self.map, self.map_name = future.result(), message.name
+        except Exception as error:
+            self._cannot_load(message.name, error)
+            return
+        self.send(SESSION.name, control.encode(control.Loaded(message.serial)))
+        self.announce("on_map")
+        self.emit(MapLoaded(message.name))
+
+    def _cannot_load(self, name: str, error: Exception) -> None:
+        self.guard.report(error, "load_map")
+        self.close(Reason(f"the client could not load the map {name!r}: {error}", Cause.ERROR))
+
+    def _judge_link(self) -> None:
+        ended = self.dialer.connection.reason if self.dialer.connection else None
+        if self.dialer.wrong_key and self._ticket:
+            self.close(Reason("the server has restarted, so the seat is gone", Cause.SEAT_LOST))
+        elif self.dialer.wrong_key:
+            self.close(Reason(f"{self.dialer.url.host} does not hold the pinned key", Cause.KEY))
+        elif ended is not None and (ended.cause != Cause.TIMEOUT or not self._ticket or not self.limits.resume_s):
+            self.close(ended)
+        elif self._give_up_at is not None and self.now >= self._give_up_at:
+            self.close(Reason(f"no answer from {self.dialer.transport.url.partition('#')[0]}", Cause.TIMEOUT))
+        elif ended is not None:
+            self.dialer.start_over(self.now)
+            if self.connected:
+                self.connected, self._give_up_at = False, self.now + self.limits.resume_s
+                self.announce("on_suspend")
+                self.emit(Reconnecting())
+
+    def close(self, reason: Reason) -> None:
+        """Deliver what is queued and the reason. Inside an update, this happens at its end."""
+        if self.reason is not None:
+            return
+        if self._updating:
+            self._close_requested = reason if self._close_requested is None else self._close_requested
+            return
+        self.announce("on_close", reverse=True)
+        self.reason, self.connected = reason, False
+        self.announce("on_disconnect", reverse=True)
+        self.emit(Disconnected(reason))
+        connection = self.dialer.connection
+        if connection is None:
+            self._release()
+            return
+        connection.close(reason, self.now)
+        # Waiting only for a goodbye to be answered would stall a program that runs the server on the same thread.
+        patience_s = 0.0 if connection.channels.is_flushed() else 0.05 + 8 * connection.recovery.rtt.smoothed_s
+        self.platform.linger(self._say_goodbye, min(patience_s, LINGER_S), self._release)
+
+    def _say_goodbye(self, now: float) -> bool:
+        self.now = now
+        self.dialer.receive(now)
+        self.dialer.send(now)
+        return self.dialer.connection is not None and not self.dialer.connection.finished
+
+    def _release(self) -> None:
+        self.dialer.close(self.now)
+        self.platform.close()

@@ -1,0 +1,109 @@
+"""The messages of login and resume.
+
+Hello      ->                          on `control`, which belongs to one connection
+           <-  Challenge
+Resume     ->                          (instead of a login, after an outage)
+           <-  Resumed
+
+LogIn      ->                          on `session`, which survives a resume
+           <-  Map, Welcome | Unseated
+NetSpeed   ->
+Loaded     ->                          and the seat joins
+"""
+
+from typing import Annotated, Any
+
+import msgspec
+
+from tickwire.errors import ProtocolError
+from tickwire.protocol import ChannelSpec, Priority
+
+WIRE_VERSION = 1
+CONTROL = ChannelSpec("control", priority=Priority.URGENT, before_login=True)
+SESSION = ChannelSpec("session", before_login=True)
+MAX_CHILDREN = 4
+MAX_NAME_LENGTH = 64
+
+Local = Annotated[int, msgspec.Meta(ge=0, le=MAX_CHILDREN)]
+
+
+class Control(msgspec.Struct, array_like=True):
+    pass
+
+
+class Hello(Control, tag=0):
+    """Every version of the protocol must start with this tag and this first field."""
+
+    version: int
+    fingerprint: Any = None
+    """None asks for the schema."""
+
+
+class Challenge(Control, tag=1):
+    nonce: bytes
+    game: str
+    tick_rate: Annotated[float, msgspec.Meta(gt=0)]
+    time_s: float
+    limits: dict[str, int | float]
+    channels: list[tuple[str, int, int, bool]]
+    schema: dict[str, Any] | None
+    """Only for a client that has none, or another."""
+
+
+class Resume(Control, tag=2):
+    nonce: bytes
+    ticket: bytes
+
+
+class Resumed(Control, tag=3):
+    pass
+
+
+class LogIn(Control, tag=4):
+    nonce: bytes
+    local: Local
+    name: Annotated[str, msgspec.Meta(max_length=MAX_NAME_LENGTH)]
+    token: str
+    options: dict[str, Any]
+
+
+class Welcome(Control, tag=5):
+    local: Local
+    player_id: int
+    ticket: bytes
+
+
+class Unseated(Control, tag=6):
+    """From the server: a child was refused or removed. From the client: a child leaves."""
+
+    local: Local
+    cause: int = 0
+    text: str = ""
+
+
+class Map(Control, tag=7):
+    serial: int
+    name: str
+    settings: dict[str, Any]
+
+
+class NetSpeed(Control, tag=8):
+    bytes_s: Annotated[int, msgspec.Meta(gt=0)]
+
+
+class Loaded(Control, tag=9):
+    serial: int
+
+
+encode = msgspec.msgpack.Encoder().encode
+_decoder = msgspec.msgpack.Decoder(
+    Hello | Challenge | Resume | Resumed | LogIn | Welcome | Unseated | Map | NetSpeed | Loaded
+)
+
+
+def decode(data: bytes) -> Control:
+    try:
+        message: Control = _decoder.decode(data)
+    except (msgspec.DecodeError, RecursionError, ValueError, TypeError, OverflowError) as error:
+        raise ProtocolError(f"a login message is malformed: {error}") from None
+    return message

@@ -1,0 +1,39 @@
+"""What a client says to get a seat."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from tickwire.errors import ConfigError, LimitError, ProtocolError
+from tickwire.limits import Limits
+from tickwire.session import control
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """Checked when made, so that a mistake is raised at the user's own call."""
+
+    name: str = ""
+    token: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or len(self.name) > control.MAX_NAME_LENGTH:
+            raise ConfigError(
+                f"name must be a str of at most {control.MAX_NAME_LENGTH} characters, not {self.name!r:.80}"
+            )
+        if not isinstance(self.token, str):
+            raise ConfigError(f"token must be a str, not {type(self.token).__name__}")
+        try:
+            control.decode(self.encode(bytes(16), 0, None))
+        except (TypeError, ValueError, OverflowError, ProtocolError) as error:
+            raise ConfigError(f"options must be a dict of plain data with str keys: {error}") from None
+
+    def encode(self, nonce: bytes, local: int, limits: Limits | None) -> bytes:
+        data = control.encode(control.LogIn(nonce, local, self.name, self.token, self.options))
+        if limits is not None and len(data) > limits.before_login_bytes:
+            raise LimitError(
+                f"the login is {len(data)} bytes, over the limit before_login_bytes={limits.before_login_bytes}"
+            )
+        return data

@@ -1,0 +1,104 @@
+"""The client's socket: it shakes hands, carries one connection, and can start over."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from tickwire.errors import ProtocolError, TransportError
+from tickwire.limits import Limits
+from tickwire.protocol import (
+    Allowance,
+    Cause,
+    Channels,
+    ClientHandshake,
+    Connection,
+    Mailroom,
+    Path,
+    Reason,
+    WrongKeyError,
+)
+from tickwire.session.control import CONTROL
+from tickwire.transport import Platform, Url
+
+REDIAL_S = 1.0
+
+
+class Dialer:
+    def __init__(self, url: Url, platform: Platform) -> None:
+        self.url, self._platform = url, platform
+        self.transport = platform.connect(url)
+        self.limits = Limits()
+        self.drops: Counter[str] = Counter()
+        self.server_key = url.key
+        """Pinned from the first handshake on, so that a resume cannot show its ticket to an impostor."""
+        self.wrong_key = False
+        self.connection: Connection | None = None
+        self._redial_at: float | None = None
+        self._handshake = self._new_handshake()
+
+    def _new_handshake(self) -> ClientHandshake:
+        return ClientHandshake(self._platform.entropy(32), not self.transport.encrypted, self.server_key)
+
+    def start_over(self, now: float) -> None:
+        self.connection = None
+        self._handshake = self._new_handshake()
+        if self.transport.reliable:
+            self._redial_at = now  # A stream that has failed stays failed.
+
+    def receive(self, now: float) -> bool:
+        """Read what is waiting. True if that completed a handshake."""
+        if self._redial_at is not None and now >= self._redial_at:
+            self._redial(now)
+        had_connection = self.connection is not None
+        for datagram, _ in self.transport.receive(now):
+            if not datagram:
+                self._redial_at = now + REDIAL_S
+                if self.connection is not None:
+                    self.connection.close(Reason("the link was lost", Cause.TIMEOUT), now, False)
+            elif self.connection is not None:
+                self.connection.handle_datagram(datagram, self.connection.path.address, now)
+            else:
+                self._shake_hands(datagram, now)
+        return self.connection is not None and not had_connection
+
+    def _redial(self, now: float) -> None:
+        self.transport.close()
+        try:
+            self.transport = self._platform.connect(self.url)
+            self._handshake, self._redial_at = self._new_handshake(), None
+        except TransportError:
+            self._redial_at = now + REDIAL_S
+
+    def _shake_hands(self, datagram: bytes, now: float) -> None:
+        try:
+            agreement = self._handshake.handle_datagram(datagram)
+        except ProtocolError:
+            self.drops["unknown_connection"] += 1
+            return
+        except WrongKeyError:
+            self.wrong_key = True
+            return
+        if agreement is not None:
+            self.server_key = agreement.server_key or self.server_key
+            self.connection = Connection(
+                agreement,
+                Channels([CONTROL], Mailroom(self.limits, False, Allowance(self.limits.transfers_bytes), self.drops)),
+                Path(self.transport.remote, self._platform.entropy),
+                now,
+                datagram_bytes=min(self.limits.datagram_bytes, self.transport.max_payload_bytes),
+                link_is_reliable=self.transport.reliable,
+            )
+
+    def adopt_limits(self, limits: Limits, connection: Connection) -> None:
+        self.limits = connection.mailroom.limits = limits
+        connection.set_datagram_bytes(min(limits.datagram_bytes, self.transport.max_payload_bytes))
+
+    def send(self, now: float) -> None:
+        datagrams = (self.connection or self._handshake).poll_datagrams(now)
+        if datagrams and self._redial_at is None:
+            self.transport.send(datagrams, self.transport.remote, now)
+
+    def close(self, now: float) -> None:
+        if self.connection is not None and not self.connection.finished and self._redial_at is None:
+            self.transport.send(self.connection.last_words(now), self.transport.remote, now)
+        self.transport.close()

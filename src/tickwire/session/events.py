@@ -1,0 +1,41 @@
+"""What `Client.update` tells the game about its connection."""
+
+from dataclasses import dataclass
+
+from tickwire.protocol import Reason
+
+
+class Event:
+    """The base of everything that `Client.update` returns."""
+
+
+@dataclass(frozen=True)
+class Reconnecting(Event):
+    """The link is down. The client keeps its world and tries to resume; `Resumed` or `Disconnected` follows."""
+
+
+@dataclass(frozen=True)
+class Resumed(Event):
+    """The link is back, and no reliable call or message was lost."""
+
+
+@dataclass(frozen=True)
+class Disconnected(Event):
+    """The last event. `reason` is a str to show, and `reason.cause` says what kind it is."""
+
+    reason: Reason
+
+
+@dataclass(frozen=True)
+class MapLoaded(Event):
+    """`world.map` is new: after the login, and after each change of map."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class ChildLeft(Event):
+    """A split-screen player was refused or removed."""
+
+    local: int
+    reason: Reason

@@ -1,0 +1,168 @@
+"""Hands each datagram that reaches the server to its connection, or to the handshake if it has none."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from tickwire.errors import ProtocolError
+from tickwire.limits import Limits
+from tickwire.protocol import (
+    Allowance,
+    Cause,
+    Channels,
+    ChannelSpec,
+    Connection,
+    Init,
+    KeyPair,
+    Mailroom,
+    Path,
+    Reason,
+    ServerHandshake,
+)
+from tickwire.protocol.handshake import ID_BYTES
+from tickwire.protocol.wire import DATA
+from tickwire.session.peer import Peer
+from tickwire.transport import Address, Transport
+
+MAX_HANDSHAKES = 64
+"""Key agreements in one update. The rest are retried by their clients."""
+
+
+class Gate:
+    def __init__(
+        self,
+        transports: Sequence[Transport],
+        key: KeyPair,
+        specs: Sequence[ChannelSpec],
+        limits: Limits,
+        tick_s: float,
+        entropy: Callable[[int], bytes],
+        now: float,
+    ) -> None:
+        self.transports = transports
+        self.specs = specs
+        self.limits = limits
+        self.tick_s = tick_s
+        self.entropy = entropy
+        self.handshake = ServerHandshake(key, entropy, now)
+        self.allowance = Allowance(limits.transfers_bytes)
+        self.drops: Counter[str] = Counter()
+        self.peers: dict[bytes, Peer] = {}
+        """By connection id."""
+        self.replies: dict[bytes, tuple[bytes, bytes]] = {}
+        """By connection id: the client's ephemeral key, and the ACCEPT to repeat if that was lost."""
+        self.accepted: dict[bytes, bytes] = {}
+        """Connection ids by ephemeral key."""
+        self.handshakes_left = 0
+        self.accepting = True
+        self.bytes_sent = 0
+        self.bytes_received = 0
+
+    def receive(self, now: float) -> list[Peer]:
+        """Read everything that is waiting. Return the peers that are new or have mail."""
+        heard: list[Peer] = []
+        self.handshakes_left = MAX_HANDSHAKES
+        for transport in self.transports:
+            bound_to_address = transport.encrypted
+            for datagram, address in transport.receive(now):
+                self.bytes_received += len(datagram)
+                if not datagram:
+                    self.link_lost(transport, address, now)
+                elif datagram[0] != DATA:
+                    self.shake_hands(transport, datagram, address, heard, now)
+                else:
+                    peer = self.peers.get(datagram[1 : 1 + ID_BYTES])
+                    if (
+                        peer is None
+                        or peer.transport is not transport
+                        or (bound_to_address and peer.connection.path.address != address)
+                    ):
+                        self.drops["unknown_connection"] += 1
+                    elif peer.connection.handle_datagram(datagram, address, now) and peer.channels.mailroom.inbox:
+                        heard.append(peer)
+        return heard
+
+    def link_lost(self, transport: Transport, address: Address, now: float) -> None:
+        for peer in self.peers.values():
+            if peer.transport is transport and peer.connection.path.address == address:
+                peer.connection.close(Reason("the link was lost", Cause.TIMEOUT), now, False)
+
+    def shake_hands(
+        self, transport: Transport, datagram: bytes, address: Address, heard: list[Peer], now: float
+    ) -> None:
+        init = Init.parse(datagram)
+        if init is None:
+            self.drops["malformed"] += 1
+            return
+        reply = None if transport.encrypted else self.handshake.challenge(init, address, now)
+        if reply is None and init.ephemeral in self.accepted:
+            reply = self.replies[self.accepted[init.ephemeral]][1]
+        if reply is None:
+            if not self.accepting or self.handshakes_left <= 0:
+                self.drops["busy"] += 1
+                return
+            self.handshakes_left -= 1
+            try:
+                reply = self.accept(transport, init, address, heard, now)
+            except ProtocolError:
+                self.drops["malformed"] += 1
+                return
+        self.bytes_sent += len(reply)
+        transport.send([reply], address, now)
+
+    def accept(self, transport: Transport, init: Init, address: Address, heard: list[Peer], now: float) -> bytes:
+        connection_id = self.entropy(ID_BYTES)
+        while connection_id in self.peers:
+            connection_id = self.entropy(ID_BYTES)
+        agreement, reply = self.handshake.accept(init, connection_id, not transport.encrypted)
+        connection = Connection(
+            agreement,
+            Channels(self.specs, Mailroom(self.limits, True, self.allowance, self.drops)),
+            Path(address, self.entropy),
+            now,
+            datagram_bytes=min(self.limits.datagram_bytes, transport.max_payload_bytes),
+            link_is_reliable=transport.reliable,
+            tick_s=self.tick_s,
+        )
+        self.peers[connection_id] = Peer(connection, transport, now)
+        self.replies[connection_id] = (init.ephemeral, reply)
+        self.accepted[init.ephemeral] = connection_id
+        heard.append(self.peers[connection_id])
+        return reply
+
+    def send(self, now: float) -> None:
+        for peer in self.peers.values():
+            self.flush(peer, now)
+
+    def flush(self, peer: Peer, now: float) -> None:
+        connection = peer.connection
+        before = connection.bytes_sent
+        datagrams = connection.poll_datagrams(now)
+        if datagrams:
+            peer.transport.send(datagrams, connection.path.address, now)
+        if connection.path.challenge_due:
+            peer.transport.send(connection.poll_path_challenge(now), connection.path.candidate, now)
+        self.bytes_sent += connection.bytes_sent - before
+
+    def transfer(self, newcomer: Peer, peer: Peer, now: float) -> None:
+        """Give `peer` the connection of `newcomer`, which has proved to be the same client."""
+        old, new = peer.connection, newcomer.connection
+        old.close(Reason("resumed elsewhere", Cause.REPLACED), now, False)
+        self.forget(peer)
+        new.succeed(old)
+        peer.connection, peer.transport = new, newcomer.transport
+        self.peers[new.id] = peer
+
+    def remove(self, peer: Peer) -> None:
+        peer.channels.release()
+        self.forget(peer)
+
+    def forget(self, peer: Peer) -> None:
+        connection = peer.connection
+        del self.peers[connection.id]
+        del self.accepted[self.replies.pop(connection.id)[0]]
+        for other in self.peers.values():
+            if other.transport is peer.transport and other.connection.path.address == connection.path.address:
+                return
+        peer.transport.forget(connection.path.address)

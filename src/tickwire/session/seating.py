@@ -1,0 +1,192 @@
+"""The life of seats and peers on the server: taken, joined, suspended, resumed, freed."""
+
+from __future__ import annotations
+
+import itertools
+from typing import TYPE_CHECKING, Any
+
+from tickwire.protocol import Cause, Reason
+from tickwire.session import control
+from tickwire.session.control import SESSION
+from tickwire.session.peer import Login, Peer, Seat
+from tickwire.session.tickets import Tickets
+
+if TYPE_CHECKING:
+    from tickwire.session.server import ServerSession
+
+_NEVER = float("inf")
+
+
+class Seating:
+    def __init__(self, session: ServerSession) -> None:
+        self._session = session
+        self.seats: dict[int, Seat] = {}
+        self.tickets: Tickets[Peer] = Tickets(session.platform.entropy)
+        self._ids = itertools.count(1)
+        self._map_serial = 0
+        self._unseated: dict[Peer, None] = {}
+        """Oldest first."""
+        self._dismissed: set[Peer] = set()
+        """Those whose connections are still saying goodbye."""
+
+    def notice(self, peer: Peer) -> None:
+        """Count a peer without a seat against the limit, at the cost of the oldest such peer."""
+        if peer.seats or peer in self._unseated:
+            return
+        self._unseated[peer] = None
+        if len(self._unseated) > self._session.limits.pending_connections:
+            oldest = next(iter(self._unseated))
+            self.dismiss(oldest, Reason("too many connections are waiting to log in", Cause.FULL))
+            self._session.gate.flush(oldest, self._session.now)
+            self._remove(oldest)
+
+    def any_identity(self) -> bool:
+        return any(seat.login.identity is not None for seat in self.seats.values())
+
+    def has_room(self, login: Login) -> bool:
+        reserved = sum(half.reserved_seats(login) for half in self._session.halves.all)
+        return len(self.seats) + reserved < self._session.blueprint.max_players
+
+    def seat(self, login: Login, data: Any) -> bool:
+        """Give an admitted login its old seat or a new one. False if there is none."""
+        peer = login.peer
+        held = next((s for s in self.seats.values() if s.login.identity == login.identity and not s.leaving), None)
+        seat = held if login.identity is not None and held is not None and held.peer is not peer else None
+        if seat is not None:
+            self._take_over(seat, login, data)
+        elif self.has_room(login):
+            seat = Seat(next(self._ids), login, data)
+        else:
+            return False
+        is_new = seat.id not in self.seats
+        self.seats[seat.id] = peer.seats[login.local] = seat
+        if not peer.ticket:
+            peer.ticket = self.tickets.issue(peer)
+            peer.channels.mailroom.trusted = True
+            self._unseated.pop(peer, None)
+            self._send_map(peer)
+        peer.send(SESSION.name, control.encode(control.Welcome(login.local, seat.id, peer.ticket)))
+        if is_new:
+            self._session.announce("on_seat", seat)
+        if peer.loaded:
+            self._arrive(seat)
+        return True
+
+    def _take_over(self, seat: Seat, login: Login, data: Any) -> None:
+        reason = Reason("this player logged in from somewhere else", Cause.REPLACED)
+        self._suspend_seat(seat)
+        del seat.peer.seats[seat.login.local]
+        if seat.login.local == 0:
+            seat.peer.close(reason)
+        else:
+            self._tell_unseated(seat, reason)
+        seat.login = login
+        if seat.data is None:
+            seat.data = data
+
+    def change_map(self) -> None:
+        self._map_serial += 1
+        for peer in self._session.peers:
+            if peer.seats:
+                self._send_map(peer)
+
+    def _send_map(self, peer: Peer) -> None:
+        session = self._session
+        peer.loaded = False
+        peer.deadline = session.now + session.limits.loading_s
+        peer.send(SESSION.name, control.encode(control.Map(self._map_serial, session.map_name, session.settings)))
+
+    def on_loaded(self, peer: Peer, serial: int) -> None:
+        if serial == self._map_serial and not peer.loaded:
+            peer.loaded, peer.deadline = True, _NEVER
+            for seat in list(peer.seats.values()):
+                self._arrive(seat)
+
+    def _arrive(self, seat: Seat) -> None:
+        self._resume_seat(seat)
+        if seat.map_serial != self._map_serial and seat.peer.loaded:
+            seat.map_serial = self._map_serial
+            seat.joins += 1
+            self._session.announce("on_join", seat)
+
+    def suspend(self, peer: Peer) -> None:
+        if peer.connected:
+            peer.connected = False
+            peer.held_until = self._session.now + self._session.limits.resume_s
+            for seat in list(peer.seats.values()):
+                self._suspend_seat(seat)
+
+    def resume(self, peer: Peer) -> None:
+        peer.connected = True
+        for seat in list(peer.seats.values()):
+            self._resume_seat(seat)
+
+    def _suspend_seat(self, seat: Seat) -> None:
+        if not seat.suspended:
+            seat.suspended = True
+            self._session.announce("on_suspend", seat)
+
+    def _resume_seat(self, seat: Seat) -> None:
+        if seat.suspended:
+            seat.suspended = False
+            self._session.announce("on_resume", seat)
+
+    def sweep(self) -> None:
+        """Carry out every ending. This runs between ticks, so that no seat vanishes under the game's feet."""
+        now = self._session.now
+        for peer in list(self._session.gate.peers.values()):
+            connection = peer.connection
+            if peer.closing is None and connection.reason is None and now < peer.deadline and len(peer.seats) <= 1:
+                continue
+            if peer in self._dismissed:
+                if connection.finished:
+                    self._remove(peer)
+            elif (reason := self._verdict(peer, now)) is not None:
+                self.dismiss(peer, reason)
+            else:
+                for seat in list(peer.seats.values()):
+                    if seat.leaving is not None:
+                        self._tell_unseated(seat, seat.leaving)
+                        self._free(seat, seat.leaving)
+
+    def _verdict(self, peer: Peer, now: float) -> Reason | None:
+        ended = peer.connection.reason
+        if peer.closing is not None:
+            return peer.closing
+        if ended is None and now >= peer.deadline:
+            late = "load the map" if peer.seats else "log in"
+            return Reason(f"took too long to {late}", Cause.LIMIT)
+        if ended is None or ended.cause != Cause.TIMEOUT or not peer.seats:
+            return ended
+        self.suspend(peer)
+        return ended if now >= peer.held_until else None
+
+    def dismiss(self, peer: Peer, reason: Reason) -> None:
+        """Free a peer's seats and start its goodbye."""
+        if peer in self._dismissed:
+            return
+        peer.close(reason)
+        self.tickets.revoke(peer.ticket)
+        for seat in reversed(list(peer.seats.values())):
+            self._free(seat, reason)
+        peer.connected = False
+        if peer.nonce:
+            self._session.announce("on_disconnect", peer, reverse=True)
+        if self._session.gate.peers.get(peer.connection.id) is peer:
+            self._dismissed.add(peer)
+            peer.connection.close(reason, self._session.now, reason.cause not in (Cause.TOO_SLOW, Cause.PROTOCOL))
+        else:
+            self._unseated.pop(peer, None)
+
+    def _free(self, seat: Seat, reason: Reason) -> None:
+        seat.leaving = reason
+        del self.seats[seat.id], seat.peer.seats[seat.login.local]
+        self._session.announce("on_leave", seat, reverse=True)
+
+    def _tell_unseated(self, seat: Seat, reason: Reason) -> None:
+        seat.peer.send(SESSION.name, control.encode(control.Unseated(seat.login.local, reason.cause, str(reason))))
+
+    def _remove(self, peer: Peer) -> None:
+        self._dismissed.discard(peer)
+        self._unseated.pop(peer, None)
+        self._session.gate.remove(peer)

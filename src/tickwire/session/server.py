@@ -1,0 +1,251 @@
+"""The server's loop: receive, run the ticks that are due, send."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from tickwire.errors import ConfigError, ProtocolError, UsageError
+from tickwire.limits import Limits
+from tickwire.protocol import Cause, KeyPair, Reason
+from tickwire.session import control
+from tickwire.session.control import CONTROL, SESSION
+from tickwire.session.gate import Gate
+from tickwire.session.guard import Guard
+from tickwire.session.peer import Login, Peer, Seat
+from tickwire.session.reception import Reception
+from tickwire.session.seating import Seating
+from tickwire.session.service import Blueprint, Halves, S, ServerHalf, Service
+from tickwire.session.stats import ServerStats
+from tickwire.transport import Platform, Url
+
+CATCH_UP_S = 0.25
+"""A server further behind than this skips tick numbers, so that a slow tick cannot snowball."""
+LINGER_S = 1.0
+_TICK_PHASES = ("input", "simulate", "capture", "send")
+
+
+class ServerSession:
+    """What a service's server half is given."""
+
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        urls: Sequence[str],
+        platform: Platform,
+        limits: Limits,
+        secret_key: bytes,
+        admit: Callable[[Login], Any],
+        load_map: Callable[[str], Any],
+    ) -> None:
+        self.blueprint, self.platform, self.limits = blueprint, platform, limits
+        self.tick_s = 1 / blueprint.tick_rate
+        self.tick = 0
+        """Tick n is due n * tick_s after the start. During a tick this is its number, and afterwards still."""
+        self.now = self.started_at = platform.clock()
+        """The clock's reading at the start of this update."""
+        self.map_name = ""
+        self.map: Any = None
+        self.settings: dict[str, Any] = {}
+        self.closed = False
+        self.guard = Guard(platform.strict)
+        self.halves: Halves[ServerHalf] = Halves()
+        self._load_map = load_map
+        key = KeyPair(secret_key)
+        self.public_key = key.public
+        with ExitStack() as on_failure:
+            transports = []
+            for url in urls:
+                transports.append(platform.listen(Url.parse(url)))
+                on_failure.callback(transports[-1].close)
+            on_failure.pop_all()
+        specs = [CONTROL, SESSION, *blueprint.channels]
+        self.gate = Gate(transports, key, specs, limits, self.tick_s, platform.entropy, self.now)
+        self.drops = self.gate.drops
+        self.seating = Seating(self)
+        self._reception = Reception(self, admit)
+        self._phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
+        self._ticks = self._skipped_ticks = 0
+        self._updating = False
+        self._close_requested: Reason | None = None
+
+    def start(self, local_services: Sequence[Service[Any, Any]], map_name: str, settings: dict[str, Any]) -> None:
+        """Make the halves and start them. An error here is raised, because nobody is playing yet."""
+        try:
+            self._set_map(map_name, settings)
+            for service in (*self.blueprint.services, *local_services):
+                self.halves.add(service, service.server(self))
+            for half in self.halves.all:
+                half.on_start()
+        except BaseException:
+            for half in reversed(self.halves.all):
+                self.guard(half.on_close)
+            self._release()
+            raise
+        self.now = self.started_at = self.platform.clock()
+
+    @property
+    def time_s(self) -> float:
+        """The shared clock, which clients estimate: seconds since the start."""
+        return self.now - self.started_at
+
+    @property
+    def urls(self) -> list[str]:
+        return [transport.url for transport in self.gate.transports]
+
+    @property
+    def peers(self) -> list[Peer]:
+        return [peer for peer in self.gate.peers.values() if peer.nonce and peer.closing is None]
+
+    @property
+    def seats(self) -> dict[int, Seat]:
+        return self.seating.seats
+
+    def service(self, cls: type[Service[S, Any]]) -> S:
+        half: S = self.halves.find(cls)
+        return half
+
+    def announce(self, hook: str, *arguments: Any, reverse: bool = False) -> None:
+        for half in reversed(self.halves.all) if reverse else self.halves.all:
+            self.guard(getattr(half, hook), *arguments)
+
+    def change_map(self, name: str, settings: dict[str, Any]) -> None:
+        """Load a map here, then on every client. If loading raises, nothing has changed."""
+        self._set_map(name, settings)
+        self.seating.change_map()
+        self.announce("on_map")
+
+    def _set_map(self, name: str, settings: dict[str, Any]) -> None:
+        try:
+            control.decode(control.encode(control.Map(0, name, settings)))
+        except (TypeError, OverflowError, ProtocolError) as error:
+            raise ConfigError(
+                f"a map's name must be a str, and its settings plain data with str keys: {error}"
+            ) from None
+        self.map = self._load_map(name)
+        self.map_name, self.settings = name, dict(settings)
+
+    def flush(self, peer: Peer) -> None:
+        """Send what is queued for one peer now, not at the end of the update."""
+        self.gate.flush(peer, self.now)
+
+    def next_due(self) -> float:
+        """When `update` has work even if nothing arrives."""
+        next_tick = self.started_at + (self.tick + 1) * self.tick_s
+        return min([next_tick, *(transport.next_due() for transport in self.gate.transports)])
+
+    def update(self) -> int:
+        """Return how many ticks ran."""
+        if self.closed or self._updating:
+            raise UsageError("the server is closed" if self.closed else "update() was called from inside an update")
+        self._updating = True
+        try:
+            ticks = self._update()
+        finally:
+            self._updating = False
+        if self._close_requested is not None:
+            self.close(self._close_requested)
+        self.guard.raise_pending()
+        return ticks
+
+    def _update(self) -> int:
+        self._lap_at = self.platform.clock()
+        self.now = max(self._lap_at, self.now)
+        for peer in self.gate.receive(self.now):
+            self._hand_out(peer)
+        self.platform.coroutines.step()
+        self._reception.poll()
+        self.announce("receive")
+        self._lap("receive")
+        due = math.floor(self.time_s / self.tick_s + 1e-4) - self.tick
+        skipped = max(due - math.ceil(CATCH_UP_S / self.tick_s), 0)
+        self.tick += skipped
+        self._skipped_ticks += skipped
+        for _ in range(due - skipped):
+            self._run_tick(_TICK_PHASES)
+            self.seating.sweep()
+        self.gate.send(self.now)
+        self._lap("flush")
+        return due - skipped
+
+    def _run_tick(self, phases: Sequence[str]) -> None:
+        self.tick += 1
+        self._ticks += 1
+        for phase in phases:
+            self.announce(phase)
+            self._lap(phase)
+
+    def _lap(self, phase: str) -> None:
+        began, self._lap_at = self._lap_at, self.platform.clock()
+        self._phase_s[phase] += self._lap_at - began
+
+    def _hand_out(self, peer: Peer) -> None:
+        if not peer.seats and self.gate.peers.get(peer.connection.id) is peer:
+            self.seating.notice(peer)
+        mailroom = peer.channels.mailroom
+        mail, mailroom.inbox = mailroom.inbox, []
+        by_channel = self.halves.by_channel
+        for channel, data in mail:
+            if peer.closing is not None:
+                return
+            name = channel.spec.name
+            try:
+                if channel.number <= 1:
+                    self._reception.on_message(peer, data)
+                elif not peer.nonce:
+                    raise ProtocolError("did not start with a hello")
+                elif name in by_channel:
+                    by_channel[name].on_message(peer, name, data)
+            except ProtocolError as error:
+                peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
+            except Exception as error:
+                self.guard.report(error, f"the handler of the channel {name}")
+
+    def close(self, reason: Reason) -> None:
+        if self.closed:
+            return
+        if self._updating:
+            self._close_requested = reason
+            return
+        self.closed = True
+        self.gate.accepting = False
+        self.now = self._lap_at = max(self.platform.clock(), self.now)
+        self._run_tick(("capture", "send"))
+        for peer in list(self.gate.peers.values()):
+            self.seating.dismiss(peer, reason)
+        self.announce("on_close", reverse=True)
+        slowest_s = max((peer.connection.recovery.rtt.smoothed_s for peer in self.gate.peers.values()), default=0.0)
+        self.platform.linger(self._say_goodbye, min(0.05 + 6 * slowest_s, LINGER_S), self._release)
+        self.guard.raise_pending()
+
+    def _say_goodbye(self, now: float) -> bool:
+        self.now = now
+        for peer in self.gate.receive(now):
+            peer.channels.mailroom.inbox.clear()
+        self.gate.send(now)
+        return not all(peer.connection.finished for peer in self.gate.peers.values())
+
+    def _release(self) -> None:
+        for peer in self.gate.peers.values():
+            if not peer.connection.finished:
+                peer.transport.send(peer.connection.last_words(self.now), peer.connection.path.address, self.now)
+        for transport in self.gate.transports:
+            transport.close()
+        self.platform.close()
+
+    @property
+    def stats(self) -> ServerStats:
+        return ServerStats(
+            connections=len(self.gate.peers),
+            players=len(self.seats),
+            bytes_sent=self.gate.bytes_sent,
+            bytes_received=self.gate.bytes_received,
+            ticks=self._ticks,
+            skipped_ticks=self._skipped_ticks,
+            phase_ms={phase: spent_s * 1000 for phase, spent_s in self._phase_s.items()},
+            drops=self.drops.copy(),
+            failures=self.guard.failures,
+            services=self.halves.stats(),
+        )

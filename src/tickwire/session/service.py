@@ -1,0 +1,210 @@
+"""The seam for features. A feature is a `Service`, with a half on the server and a half on each client."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from tickwire.errors import DeclarationError, ProtocolError, UsageError
+from tickwire.protocol import ChannelSpec
+from tickwire.schema import fingerprint
+
+if TYPE_CHECKING:
+    from tickwire.session.client import ClientSession
+    from tickwire.session.peer import Login, Peer, Seat
+    from tickwire.session.server import ServerSession
+
+MAX_CHANNELS = 250
+
+
+class Half:
+    """What both halves have. Halves are called in the order of their services; when something ends, in reverse."""
+
+    def on_start(self) -> None:
+        """Every half exists now, so this is the place to look up another service."""
+
+    def receive(self) -> None:
+        """Once an update, after what arrived was handed out. What is sent here leaves in the same update."""
+
+    def on_map(self) -> None:
+        """The session's `map_name` and `map` are new."""
+
+    def on_close(self) -> None:
+        """The server or client is closing. What is sent here is still delivered."""
+
+    def stats(self) -> Mapping[str, Any]:
+        """Figures for `stats.services`, as JSON."""
+        return {}
+
+
+class ServerHalf(Half):
+    def on_connect(self, peer: Peer) -> None:
+        """A peer passed the hello. It holds no seat yet, and may never ask for one."""
+
+    def on_login(self, login: Login) -> None:
+        """Raise `Refused` to veto. The game is asked afterwards, and may refuse too."""
+
+    def reserved_seats(self, login: Login) -> int:
+        """How many of the free seats this login may not take."""
+        return 0
+
+    def on_seat(self, seat: Seat) -> None:
+        """A login succeeded. The client is loading the map."""
+
+    def on_join(self, seat: Seat) -> None:
+        """The client has loaded the map. This happens again after each change of map."""
+
+    def on_suspend(self, seat: Seat) -> None:
+        """The link is down. The seat is held, and reliable messages queue up for it."""
+
+    def on_resume(self, seat: Seat) -> None:
+        """The link is back. If the player restarted their program, `seat.peer` is a new one that knows nothing."""
+
+    def on_leave(self, seat: Seat) -> None:
+        """The seat is free. It may never have joined."""
+
+    def on_disconnect(self, peer: Peer) -> None:
+        """The peer is gone for good, and its seats have left or moved."""
+
+    def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
+        """A message on one of the service's channels. Raise `ProtocolError` to close the peer."""
+        raise ProtocolError(f"sent a message on {channel}, which only the server may do")
+
+    # The phases of a tick, in order. Every half finishes one before any starts the next.
+
+    def input(self) -> None:
+        """Act on what players sent."""
+
+    def simulate(self) -> None:
+        """Advance the world by `tick_s`."""
+
+    def capture(self) -> None:
+        """Take note of the world. No game code runs from here on."""
+
+    def send(self) -> None:
+        """Tell the clients."""
+
+
+class ClientHalf(Half):
+    def on_connect(self) -> None:
+        """The server answered the hello, so channels exist. Until `on_seat`, only `before_login` ones may be used."""
+
+    def on_seat(self, local: int, player_id: int) -> None:
+        """A login succeeded. `local` is 0 for the client's own player, and counts up for split screen."""
+
+    def on_leave(self, local: int) -> None:
+        """A split-screen player was refused or removed."""
+
+    def on_suspend(self) -> None:
+        """The link is down, and the client is reconnecting."""
+
+    def on_resume(self) -> None:
+        """The link is back, with every reliable channel where it left off."""
+
+    def on_disconnect(self) -> None:
+        """The session is over."""
+
+    def on_message(self, channel: str, data: bytes) -> None:
+        """A message on one of the service's channels. Raise `ProtocolError` to close the connection."""
+
+    def simulate(self) -> None:
+        """Once an update, after `receive`."""
+
+    def send(self) -> None:
+        """Once an update, last."""
+
+
+S = TypeVar("S", bound=ServerHalf, covariant=True)
+C = TypeVar("C", bound=ClientHalf, covariant=True)
+
+
+class Service(Generic[S, C]):
+    """A feature's settings. It keeps no state, because one object serves every server and client of a game.
+
+    One that speaks on the wire is declared on the game class, so that both sides have it. A local one, which has
+    no channels, may instead be given to a `Server` or a `Client`.
+    """
+
+    name: str
+    channels: Sequence[ChannelSpec] = ()
+    """Their names are shared by all services, so start them with the service's name."""
+
+    def describe(self) -> dict[str, Any]:
+        """What both sides must agree on, as JSON. It enters the fingerprint."""
+        return {}
+
+    def server(self, session: ServerSession) -> S | None:
+        return None
+
+    def client(self, session: ClientSession) -> C | None:
+        return None
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """All that a session needs to know of a game."""
+
+    name: str
+    tick_rate: float
+    max_players: int
+    services: Sequence[Service[Any, Any]]
+
+    def __post_init__(self) -> None:
+        for what, names in (
+            ("service", [service.name for service in self.services]),
+            ("channel", [channel.name for channel in self.channels]),
+        ):
+            if twice := [name for name in names if names.count(name) > 1]:
+                raise DeclarationError(f"{self.name} has the {what} {twice[0]!r} twice")
+        if len(self.channels) > MAX_CHANNELS:
+            raise DeclarationError(f"{self.name} has {len(self.channels)} channels; the most is {MAX_CHANNELS}")
+
+    @cached_property
+    def channels(self) -> list[ChannelSpec]:
+        return [channel for service in self.services for channel in service.channels]
+
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        return {"tick_rate": self.tick_rate, "services": {s.name: s.describe() for s in self.services}}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.description)
+
+
+H = TypeVar("H", bound=Half)
+
+
+class Halves(Generic[H]):
+    """The running halves on one side, in order."""
+
+    def __init__(self) -> None:
+        self.all: list[H] = []
+        self.by_channel: dict[str, H] = {}
+        self._services: list[Service[Any, Any]] = []
+
+    def add(self, service: Service[Any, Any], half: H | None) -> None:
+        if half is not None:
+            self.all.append(half)
+            self._services.append(service)
+            self.by_channel.update({channel.name: half for channel in service.channels})
+
+    def find(self, cls: type[Service[Any, Any]]) -> Any:
+        for service, half in zip(self._services, self.all, strict=True):
+            if isinstance(service, cls):
+                return half
+        raise UsageError(f"{cls.__name__} is not running here; add {cls.__name__}() to services=[...]")
+
+    def stats(self) -> dict[str, Mapping[str, Any]]:
+        return {service.name: half.stats() for service, half in zip(self._services, self.all, strict=True)}
+
+
+def check_local(services: Sequence[Service[Any, Any]]) -> None:
+    for service in services:
+        if not isinstance(service, Service):
+            raise DeclarationError(f"services= takes Service objects, not {service!r}")
+        if service.channels:
+            name = type(service).__name__
+            raise DeclarationError(f"{name} speaks on the wire, so declare it on the game: services=[{name}(...)]")
