@@ -1,0 +1,91 @@
+"""Groups vehicles so that those that may soon touch share a host, and picks each host."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+
+from tickwire.authority.merging import Pool
+from tickwire.authority.neighbours import Neighbours
+from tickwire.authority.policy import Cluster, Clustering, Site
+
+# Added to every ping before they are compared, so that 2 ms is not twice as good as 4 ms.
+_PING_FLOOR_MS = 20.0
+
+
+def cluster(sites: Sequence[Site], policy: Clustering | None = None) -> list[Cluster]:
+    """Puts each vehicle in exactly one cluster. The result does not depend on the order of `sites`."""
+    if not sites:
+        return []
+    policy = policy or Clustering()
+    sites = sorted(sites, key=lambda site: site.id)
+    planner = _Planner(sites, policy)
+    found = planner.by_score() if policy.strategy == "score" else planner.by_merging()
+    clusters = [Cluster(host, tuple([sites[index].id for index in sorted(members)])) for host, members in found]
+    return sorted(clusters, key=lambda each: each.members)
+
+
+class _Planner:
+    """Each strategy yields a host, and the indices of the vehicles that it takes."""
+
+    def __init__(self, sites: Sequence[Site], policy: Clustering) -> None:
+        self._sites = sites
+        self._policy = policy
+        self._neighbours = Neighbours(sites, policy)
+
+    def by_merging(self) -> Iterator[tuple[int, set[int]]]:
+        pool = Pool(self._neighbours, self._policy.reach == "mutual")
+        if self._policy.strategy == "rounds":
+            pool.merge_in_rounds()
+        else:
+            pool.merge_greedily()
+        for group in pool.groups.values():
+            _, host = self._best_scorer(group.members & group.holders)
+            yield host, group.members
+
+    def by_score(self) -> Iterator[tuple[int, set[int]]]:
+        queue = self._connected(set(range(len(self._sites))))
+        while queue:
+            group = queue.pop()
+            seat, host = self._best_scorer(group)
+            taken = self._within_reach(seat, group)
+            yield host, taken
+            queue += self._connected(group - taken)
+
+    def _best_scorer(self, candidates: Collection[int]) -> tuple[int, int]:
+        """The vehicle and the player. Both parts of a score are shares of the best among the candidates."""
+        crowdedness, weight = self._neighbours.crowdedness, self._policy.ping_weight
+        seats = [(index, occupant) for index in sorted(candidates) for occupant in self._sites[index].occupants]
+        best_seat, best = seats[0]
+        if len(seats) > 1:
+            ping_scale = weight * (min([occupant.ping_ms for _, occupant in seats]) + _PING_FLOOR_MS)
+            crowd_scale = (1 - weight) / (max([crowdedness[index] for index in candidates]) or 1)
+            top = -math.inf
+            for index, occupant in seats:
+                score = ping_scale / (occupant.ping_ms + _PING_FLOOR_MS) + crowd_scale * crowdedness[index]
+                if score + occupant.bonus > top:
+                    top, best_seat, best = score + occupant.bonus, index, occupant
+        return best_seat, best.player
+
+    def _within_reach(self, seat: int, group: set[int]) -> set[int]:
+        holders, closeness = self._neighbours.holders, self._neighbours.closeness[seat]
+        taken = {seat}
+        # Nearest first: under the mutual rule, each one that is taken can shut out later ones.
+        for index in sorted(group.intersection(closeness), key=lambda index: (-closeness[index], index)):
+            if self._policy.reach == "host":
+                fits = seat in holders[index]
+            else:
+                fits = taken <= holders[index] and all(index in holders[member] for member in taken)
+            if fits:
+                taken.add(index)
+        return taken
+
+    def _connected(self, unvisited: set[int]) -> list[set[int]]:
+        """Splits vehicles into groups that are connected by warning range. It empties the set that it is given."""
+        groups = []
+        while unvisited:
+            found = [unvisited.pop()]
+            for index in found:
+                linked = self._neighbours.warned[index] & unvisited
+                unvisited -= linked
+                found += linked
+            groups.append(set(found))
+        return groups
