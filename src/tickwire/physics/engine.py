@@ -1,0 +1,60 @@
+"""All that tickwire asks of a physics engine.
+
+There is no call to save or restore a world. A rewind sets each body's state from checked numbers, so nothing that a
+peer sends is ever handed to an engine's own deserialiser.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from tickwire.physics.shapes import BodySpec, Fixture
+from tickwire.physics.state import BodyState
+from tickwire.schema import Vec3
+
+
+class RayHit(NamedTuple):
+    distance: float
+    normal: Vec3
+    friction: float
+
+
+class Body(Protocol):
+    @property
+    def state(self) -> BodyState:
+        """Setting it moves the body there at once, whatever is in the way."""
+
+    @state.setter
+    def state(self, state: BodyState) -> None: ...
+
+    def set_velocities(self, velocity: Vec3, angular_velocity: Vec3) -> None:
+        """Wakes the body, and leaves its pose alone."""
+
+    def apply_impulse(self, impulse: Sequence[float], point: Sequence[float] | None = None) -> None:
+        """At a point in the world, or at the centre of mass. Wakes the body."""
+
+    def set_load(self, force: Vec3, torque: Vec3) -> None:
+        """A force and a torque that act until they are replaced. They do not wake the body."""
+
+    def set_frozen(self, frozen: bool) -> None:
+        """A frozen body is an obstacle that moves only when its state is set."""
+
+    def touching(self) -> list["Body | None"]:
+        """What it was in contact with in the last step. None stands for scenery."""
+
+
+class Engine(Protocol):
+    """One world. An engine class is called with the gravity vector."""
+
+    @property
+    def gravity(self) -> Vec3: ...
+
+    def add_fixture(self, fixture: Fixture) -> None: ...
+
+    def add_body(self, spec: BodySpec, state: BodyState) -> Body: ...
+
+    def remove_body(self, body: Body) -> None: ...
+
+    def cast_ray(self, origin: Vec3, direction: Vec3, reach: float, ignore: Body | None = None) -> RayHit | None:
+        """The first thing along a unit `direction`."""
+
+    def step(self, dt: float) -> None: ...
