@@ -21,6 +21,7 @@ from tickwire.transport.url import Url
 
 SCHEMES = {
     "udp": "tickwire.transport.udp:UdpTransport",
+    "steam": "tickwire.transport.steam:SteamTransport",
 }
 """Each class has the classmethods `listen(url)` and `connect(url)`, and is imported when first used."""
 

@@ -1,0 +1,91 @@
+"""Finding Valve's library, and the Steamworks calls, which only a mock can answer without Steam."""
+
+import ctypes
+import ctypes.util
+from unittest import mock
+
+import pytest
+
+from tickwire.errors import ConfigError, MissingDependencyError, TransportError
+from tickwire.transport import Url, steam_api
+from tickwire.transport.steam import SteamAddress, SteamTransport
+
+USER = "SteamAPI_SteamNetworkingSockets_SteamAPI_v012"
+GAME_SERVER = "SteamAPI_SteamGameServerNetworkingSockets_SteamAPI_v012"
+OPEN_SOURCE = "SteamAPI_SteamNetworkingSockets_v009"
+STEAM_ID = 76561197960265729
+
+
+@pytest.fixture
+def library(monkeypatch, tmp_path):
+    """Makes a library that has only the given accessors, each returning its interface."""
+
+    def make(**interfaces):
+        class Library:
+            def __getattr__(self, name):
+                if name not in interfaces and "_v0" in name:
+                    raise AttributeError(name)
+                setattr(self, name, mock.Mock(return_value=interfaces.get(name, 7)))
+                return getattr(self, name)
+
+        made = Library()
+        monkeypatch.setenv("TICKWIRE_GNS_LIBRARY", str(tmp_path / "library"))
+        monkeypatch.setattr(ctypes, "CDLL", lambda path: made)
+        return made
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [("", "needs Valve's library"), ("no-such-library.so", "cannot load"), (ctypes.util.find_library("m"), "no known")],
+)
+def test_a_missing_library_gets_one_line_that_says_what_to_set(monkeypatch, path, cause):
+    monkeypatch.setenv("TICKWIRE_GNS_LIBRARY", path)
+    with pytest.raises(MissingDependencyError, match=f"{cause}.*set TICKWIRE_GNS_LIBRARY") as caught:
+        SteamTransport.listen(Url.parse("steam://127.0.0.1:0"))
+    assert "\n" not in str(caught.value)
+
+
+def test_a_pinned_key_is_refused_rather_than_ignored():
+    with pytest.raises(ConfigError, match="pin nothing"):
+        SteamTransport.connect(Url.parse(f"steam://127.0.0.1:7777#key={'00' * 32}"))
+
+
+def test_steamworks_must_be_started_by_the_game(library):
+    library(**{USER: None, GAME_SERVER: None})
+    with pytest.raises(TransportError, match="SteamAPI_Init"):
+        SteamTransport.listen(Url.parse("steam://me:0"))
+
+
+def test_peer_to_peer_needs_steamworks(library):
+    library(**{OPEN_SOURCE: 100})
+    with pytest.raises(ConfigError, match="needs the Steamworks library"):
+        SteamTransport.connect(Url.parse(f"steam://{STEAM_ID}:0"))
+
+
+def test_a_client_dials_a_steam_id_as_the_user(library):
+    steam = library(**{USER: 100, GAME_SERVER: 200})
+    SteamTransport.connect(Url.parse(f"steam://{STEAM_ID}:3"))
+    interface, identity, port, *_ = steam.SteamAPI_ISteamNetworkingSockets_ConnectP2P.call_args.args
+    assert (interface, port) == (100, 3)
+    assert bytes(identity) == (b"\x10\0\0\0\x08\0\0\0" + STEAM_ID.to_bytes(8, "little")).ljust(136, b"\0")
+
+
+@pytest.mark.parametrize(("game_server", "expected"), [(200, 200), (None, 100)])
+def test_a_host_listens_as_the_game_server_if_one_is_started_and_tells_its_steam_id(library, game_server, expected):
+    steam = library(**{USER: 100, GAME_SERVER: game_server})
+
+    def get_identity(interface, identity):
+        identity.type, identity.steam_id = steam_api.STEAM_ID, STEAM_ID
+        return True
+
+    steam.SteamAPI_ISteamNetworkingSockets_GetIdentity.side_effect = get_identity
+    assert SteamTransport.listen(Url.parse("steam://me:3")).url == f"steam://{STEAM_ID}:3"
+    assert steam.SteamAPI_ISteamNetworkingSockets_CreateListenSocketP2P.call_args.args[:2] == (expected, 3)
+
+
+@pytest.mark.parametrize(("flags", "steam_id"), [(0, STEAM_ID), (steam_api.UNAUTHENTICATED, None)])
+def test_a_steam_id_is_shown_only_if_steam_vouches_for_it(flags, steam_id):
+    info = steam_api.ConnectionInfo(steam_api.Identity(steam_api.STEAM_ID, 8, STEAM_ID), flags=flags)
+    assert SteamAddress.of(5, info) == (5, "", 0, steam_id)
