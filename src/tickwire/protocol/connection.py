@@ -31,6 +31,7 @@ from tickwire.protocol.wire import (
 
 FLUSH_S = 3.0
 """How long a closing connection waits for its reliable data to be acknowledged."""
+KEEP_ALIVE_S = 1.25
 GOODBYES = 10
 GOODBYE_INTERVAL_S = 0.1
 MAX_PADDING_BYTES = 64
@@ -76,6 +77,7 @@ class Connection:
         self.capacity = datagram_bytes - OVERHEAD_BYTES
         self.mailroom.payload_bytes = self.capacity - ACK_ROOM_BYTES - FRAME_HEADER_BYTES
         self.timeout_s = self.mailroom.limits.timeout_s
+        self.keep_alive_s = min(KEEP_ALIVE_S, self.timeout_s / 4)
 
     def succeed(self, closed: Connection) -> None:
         """Carry on the channels of a connection that was closed without a flush, each where it left off."""
@@ -165,7 +167,7 @@ class Connection:
         if self.reason is not None and (now >= self.flush_until or self.channels.is_flushed()):
             return self.poll_goodbye(now)
         self.recovery.detect_losses(now)
-        ping = self.recovery.probe_due(now) or now - self.asked_at >= min(1.0, self.timeout_s / 4)
+        ping = self.recovery.probe_due(now) or now - self.asked_at >= self.keep_alive_s
         if not (ping or self.mailroom.has_output or self.path_response or now >= self.acks.due_at):
             return []
         self.pacer.refill(now)
@@ -222,6 +224,13 @@ class Connection:
         sequence = self.recovery.next_sequence()
         self.recovery.on_sent(SentPacket(now, 0, []))
         return self.seal(sequence, [body])
+
+    def poll_keep_alive(self, now: float) -> list[bytes]:
+        """A ping if one is due, for an owner too busy to read."""
+        if now - self.asked_at < self.keep_alive_s:
+            return []
+        self.asked_at = now
+        return self.seal_alone(bytearray([PING]), now)
 
     def poll_path_challenge(self, now: float) -> list[bytes]:
         """The datagram to send to `path.candidate`, when `path.challenge_due` is set."""

@@ -65,6 +65,8 @@ class ReferenceKind(Kind):
     The class is known by name, so that two classes can refer to each other.
     """
 
+    has_references = True
+
     def __init__(self, label: str, target: str) -> None:
         super().__init__(label)
         self.target = target
@@ -95,7 +97,3 @@ class ReferenceKind(Kind):
 
     def describe(self) -> dict[str, Any]:
         return described("reference", target=self.target)
-
-
-def has_references(kind: Kind) -> bool:
-    return any(isinstance(inner, ReferenceKind) for inner in kind.walk())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence, Sized
+from functools import cached_property
 from typing import Any, Protocol
 
 from tickwire.errors import FieldError, FieldTypeError
@@ -67,6 +68,10 @@ class Kind(ABC):
         yield self
         for kind in self.inner():
             yield from kind.walk()
+
+    @cached_property
+    def has_references(self) -> bool:
+        return any(kind.has_references for kind in self.inner())
 
     def depth(self) -> int:
         return max((1 + kind.depth() for kind in self.inner()), default=0)

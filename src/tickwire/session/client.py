@@ -141,11 +141,10 @@ class ClientSession:
         return events
 
     def keep_alive(self) -> None:
-        """Exchange packets, but run none of the game's code. What arrives waits for the next update."""
-        if self.reason is None and self.connected:
-            self.now = max(self.platform.clock(), self.now)
-            self.dialer.receive(self.now)
-            self.dialer.send(self.now)
+        """Tell the server that this client lives, and nothing else. What arrives waits in the socket."""
+        if self.connected and self.dialer.connection is not None:
+            now, transport = self.platform.clock(), self.dialer.transport
+            transport.send(self.dialer.connection.poll_keep_alive(now), transport.remote, now)
 
     def _update(self) -> None:
         self.now = max(self.platform.clock(), self.now)

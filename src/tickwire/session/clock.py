@@ -20,7 +20,7 @@ SAMPLES = 16
 EAGER_SAMPLES = 6
 EAGER_INTERVAL_S = 0.05
 INTERVAL_S = 1.0
-"""The same as the keep-alive's, whose place it takes."""
+"""A little under the keep-alive's, whose place it takes."""
 SLEW = 0.02
 """How much faster or slower than the local clock the estimate runs while it corrects a small error."""
 FAR_OFF_S = 0.25

@@ -22,7 +22,7 @@ class Seating:
         self._session = session
         self.seats: dict[int, Seat] = {}
         self.tickets: Tickets[Peer] = Tickets(session.platform.entropy)
-        self._ids = itertools.count(1)
+        self.ids = itertools.count(1)
         self._map_serial = 0
         self._unseated: dict[Peer, None] = {}
         """Oldest first."""
@@ -55,7 +55,7 @@ class Seating:
         if seat is not None:
             self._take_over(seat, login, data)
         elif self.has_room(login):
-            seat = Seat(next(self._ids), login, data)
+            seat = Seat(next(self.ids), login, data)
         else:
             return False
         is_new = seat.id not in self.seats

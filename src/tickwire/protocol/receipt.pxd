@@ -1,0 +1,3 @@
+cdef class Receipt:
+    cpdef void delivered(self)
+    cpdef void lost(self)

@@ -1,0 +1,49 @@
+cimport cython
+
+cdef long long LOW_32, TWO_31, DELTA_REACH
+cdef int RAW, SMALL
+cdef int[::1] WIDTHS, CLASSES
+
+
+@cython.final
+cdef class BitWriter:
+    cdef unsigned int[::1] words
+    cdef Py_ssize_t capacity, count
+    cdef long long pending
+    cdef int pending_bits
+
+    cpdef void reset(self) noexcept
+    cpdef Py_ssize_t size_bits(self) noexcept
+    cpdef int reserve(self, Py_ssize_t bits) except -1
+    cpdef void put(self, long long value, int bits) noexcept
+    cpdef void put_wide(self, long long value, int bits) noexcept
+    @cython.locals(bits=int, top=cython.longlong)
+    cpdef void put_count(self, long long value) noexcept
+    @cython.locals(change=cython.longlong, code=cython.longlong, size=int)
+    cpdef void put_word(self, long long new, long long old) noexcept
+    @cython.locals(byte=cython.uchar)
+    cpdef void put_bytes(self, bytes data)
+    cdef void align(self) noexcept
+    cdef void append(self, BitWriter source, Py_ssize_t start, Py_ssize_t bits) noexcept
+    @cython.locals(size=Py_ssize_t)
+    cpdef bytes take(self)
+
+
+@cython.final
+cdef class BitReader:
+    cdef bytes data
+    cdef Py_ssize_t position, size
+    cdef long long pending
+    cdef int pending_bits
+
+    cpdef bint at_end(self) noexcept
+    @cython.locals(byte=cython.longlong, value=cython.longlong)
+    cpdef long long get(self, int bits) except -1
+    @cython.locals(low=cython.longlong)
+    cpdef long long get_wide(self, int bits) except -1
+    @cython.locals(bits=int, top=cython.longlong)
+    cpdef long long get_count(self) except -1
+    @cython.locals(size=int, low=cython.longlong, code=cython.longlong)
+    cpdef long long get_word(self, long long old) except? -7777777
+    @cython.locals(size=Py_ssize_t, position=Py_ssize_t, data=bytearray)
+    cpdef bytes get_bytes(self)

@@ -1,0 +1,49 @@
+"""What `Client.update` tells the game about its world."""
+
+from dataclasses import dataclass
+
+from tickwire.replication.model.actor import Actor
+from tickwire.replication.model.player import Player
+from tickwire.schema import Message
+from tickwire.session import Event
+
+
+@dataclass(frozen=True)
+class Joined(Event):
+    """A player of this client is in the game, with its own actors and those that distance does not limit.
+
+    It comes again after each change of map.
+    """
+
+    player: Player
+
+
+@dataclass(frozen=True)
+class Spawned(Event):
+    """An actor has come into this client's view."""
+
+    actor: Actor
+
+
+@dataclass(frozen=True)
+class Despawned(Event):
+    """An actor is gone, or out of view. If it comes back, it is a new object with the same id."""
+
+    actor: Actor
+
+
+@dataclass(frozen=True)
+class Received(Event):
+    message: Message
+
+
+@dataclass(frozen=True)
+class PlayerJoined(Event):
+    """Anyone is in the game, including those who were there first and this client's own."""
+
+    player: Player
+
+
+@dataclass(frozen=True)
+class PlayerLeft(Event):
+    player: Player

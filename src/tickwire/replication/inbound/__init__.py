@@ -1,0 +1,1 @@
+"""The client: from those bytes back to actors."""

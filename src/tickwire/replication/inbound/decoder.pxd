@@ -1,0 +1,25 @@
+cimport cython
+
+from tickwire.replication.bits cimport BitReader
+from tickwire.replication.inbound.mirror cimport Mirror
+from tickwire.replication.storage.table cimport Handle
+
+cdef int TICK_BITS
+
+
+@cython.final
+cdef class Decoder:
+    cdef readonly list mirrors, actors
+    cdef int class_bits
+    cdef int[::1] kinds, places
+    cdef long long[::1] spawned_at
+    cdef Py_ssize_t capacity
+    cdef readonly long long tick
+
+    cpdef Mirror mirror(self, Py_ssize_t kind)
+    cpdef void claim(self, Py_ssize_t slot)
+    cpdef void open(self, Py_ssize_t slot, Handle actor, int kind, long long tick)
+    @cython.locals(actor=Handle)
+    cpdef Handle close(self, Py_ssize_t slot)
+    @cython.locals(reader=BitReader, tick=cython.longlong, slot=cython.longlong, kind=int, mirror=Mirror, stored=bint, known=bint)
+    cpdef bint read(self, bytes data, Py_ssize_t position) except -1

@@ -1,0 +1,1 @@
+"""The server: who sees what, and the bytes that tell them."""

@@ -1,0 +1,35 @@
+cimport cython
+
+from tickwire.replication.bits cimport BitWriter
+from tickwire.replication.outbound.capture cimport Capture
+from tickwire.replication.outbound.registry cimport Registry
+from tickwire.replication.storage.history cimport History
+from tickwire.replication.storage.shape cimport Shape
+
+cdef int NODE, HEADER
+
+
+@cython.final
+cdef class Encoder:
+    cdef Registry registry
+    cdef list captures
+    cdef BitWriter arena
+    cdef readonly long long tick, packed
+    cdef long long base
+    cdef Py_ssize_t node_capacity, node_end, head_capacity
+    cdef long long[::1] nodes, heads
+
+    cpdef void begin(self, long long tick)
+    @cython.locals(head=cython.longlong, node=cython.longlong)
+    cdef Py_ssize_t record(self, Py_ssize_t index, long long baseline, long long mask) except -1
+    cdef Py_ssize_t size_bits(self, Py_ssize_t node) noexcept
+    cdef long long tick_of(self, Py_ssize_t node) noexcept
+    cdef void copy(self, Py_ssize_t node, BitWriter writer) noexcept
+    @cython.locals(
+        history=History, shape=Shape, arena=BitWriter, place=Py_ssize_t, entry=Py_ssize_t, new=Py_ssize_t,
+        tick=cython.longlong, base_entry=Py_ssize_t, old=Py_ssize_t, keep=cython.longlong, changed=cython.longlong,
+        part=int, word=int,
+    )
+    cdef long long pack(self, Capture capture, Py_ssize_t index, long long baseline, long long mask) except -1
+    @cython.locals(objects=list, count=Py_ssize_t, slot=Py_ssize_t)
+    cdef void pack_object(self, Capture capture, int part, Py_ssize_t entry, Py_ssize_t base_entry)

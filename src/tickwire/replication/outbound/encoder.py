@@ -1,0 +1,123 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Turns an actor's newest version into the bits of a record.
+
+A record depends only on the actor, the baseline and the mask, so within a tick each is packed once and shared by all
+the clients that need it. It is laid out as:
+
+    0   age   distance   mask   words        the changes since the version `distance` ticks before this one
+    10  age                                  a rest mark: that version still holds
+    11  age   for each part: 1 words | 00 (hidden) | 01 (keep)        the whole state
+
+`age` is how many ticks ago the version was made.
+"""
+
+from __future__ import annotations
+
+from tickwire.replication import edits
+from tickwire.replication.bits import BitWriter
+from tickwire.replication.outbound.capture import Capture
+from tickwire.replication.outbound.registry import Registry
+from tickwire.replication.storage.arrays import grown, zeros
+from tickwire.replication.storage.layout import HEADER
+
+NODE = 6
+"""Words in a node: next node, baseline, mask, first word in the arena, bits, the version's tick."""
+
+
+class Encoder:
+    def __init__(self, registry: Registry, captures: list[Capture]) -> None:
+        self.registry, self.captures = registry, captures
+        self.arena = BitWriter()
+        self.tick = 0
+        self.node_capacity = 1024 * NODE
+        self.nodes = zeros(self.node_capacity, "q")
+        self.node_end = 0
+        self.heads = zeros(0, "q")
+        """By index: its newest node plus `base`. Anything lower is from an earlier tick."""
+        self.head_capacity = 0
+        self.base = 1
+        self.packed = 0
+
+    def begin(self, tick: int) -> None:
+        self.tick = tick
+        self.base += self.node_end
+        self.packed += self.node_end // NODE
+        self.node_end = 0
+        self.arena.reset()
+        if self.head_capacity < self.registry.capacity:
+            self.head_capacity = self.registry.capacity
+            self.heads = grown(self.heads, self.head_capacity)
+
+    def record(self, index: int, baseline: int, mask: int) -> int:
+        """Return the node of a record. For the whole state, `baseline` is -1 less the mask of the parts to keep."""
+        head = node = self.heads[index] - self.base
+        while node >= 0:
+            if self.nodes[node + 1] == baseline and self.nodes[node + 2] == mask:
+                return node
+            node = self.nodes[node]
+        node = self.node_end
+        if node + NODE > self.node_capacity:
+            self.node_capacity *= 2
+            self.nodes = grown(self.nodes, self.node_capacity)
+        self.node_end += NODE
+        self.heads[index] = node + self.base
+        self.nodes[node], self.nodes[node + 1], self.nodes[node + 2] = head, baseline, mask
+        self.nodes[node + 3] = self.arena.count
+        self.nodes[node + 5] = self.pack(self.captures[self.registry.kind[index]], index, baseline, mask)
+        self.nodes[node + 4] = self.arena.size_bits() - 32 * self.nodes[node + 3]
+        self.arena.align()
+        return node
+
+    def size_bits(self, node: int) -> int:
+        return self.nodes[node + 4]
+
+    def tick_of(self, node: int) -> int:
+        return self.nodes[node + 5]
+
+    def copy(self, node: int, writer: BitWriter) -> None:
+        """The writer must have room."""
+        writer.append(self.arena, self.nodes[node + 3], self.nodes[node + 4])
+
+    def pack(self, capture: Capture, index: int, baseline: int, mask: int) -> int:
+        history, shape, arena = capture.history, capture.shape, self.arena
+        place = self.registry.place[index]
+        entry = history.entry(place, self.registry.version[index])
+        new = entry * history.width
+        tick = history.words[new]
+        arena.reserve(70 * shape.word_count + 400)
+        base_entry = old = keep = 0
+        if baseline >= 0:
+            base_entry = history.entry(place, baseline)
+            old = base_entry * history.width
+            changed = 0
+            for part in range(shape.part_count - 1, -1, -1):
+                changed = changed << 1 | (capture.changed_at[place * shape.part_count + part] > baseline)
+            mask &= changed
+            arena.put(0, 1)
+            arena.put_count(self.tick - tick + 1)
+            arena.put_count(tick - history.words[old])
+            arena.put_wide(mask, shape.part_count)
+        else:
+            keep = -1 - baseline
+            arena.put(3, 2)
+            arena.put_count(self.tick - tick + 1)
+        for part in range(shape.part_count):
+            if not mask >> part & 1:
+                if baseline < 0:
+                    arena.put((keep >> part & 1) << 1, 2)
+                continue
+            if baseline < 0:
+                arena.put(1, 1)
+            if shape.slot[part] >= 0:
+                self.pack_object(capture, part, entry, base_entry if baseline >= 0 else -1)
+                continue
+            for word in range(HEADER + shape.first[part], HEADER + shape.first[part + 1]):
+                arena.put_word(history.words[new + word], history.words[old + word] if baseline >= 0 else 0)
+        return tick
+
+    def pack_object(self, capture: Capture, part: int, entry: int, base_entry: int) -> None:
+        objects, count, slot = capture.history.objects, capture.shape.object_count, capture.shape.slot[part]
+        old = objects[base_entry * count + slot] if base_entry >= 0 else None
+        kind = capture.table.layout.parts[part].field.kind
+        self.arena.put_bytes(edits.encode(kind, old, objects[entry * count + slot]))
+        self.arena.reserve(70 * capture.shape.word_count + 400)

@@ -1,0 +1,14 @@
+"""The constants of a ledger, apart from it so that each kernel can hold them as C variables."""
+
+OWED = 1
+"""The client lacks the newest version, and none is on its way."""
+MOVING = 2
+"""The client has not been told that the actor came to rest."""
+BUSY = 4
+"""A record too large for a datagram is in the reliable stream. Later changes wait and merge."""
+
+# What a message in the reliable stream did to its slots.
+SPAWNED, UPDATED, DESPAWNED = range(3)
+
+MAX_RECORDS = 256
+"""In one datagram."""

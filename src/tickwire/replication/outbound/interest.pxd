@@ -1,0 +1,56 @@
+cimport cython
+
+from tickwire.replication.outbound.grid cimport Grid
+from tickwire.replication.outbound.registry cimport Registry
+
+cdef int AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY, EVERYONE, IN_GROUP, WITH_OWNER
+cdef double NOWHERE
+
+
+@cython.final
+cdef class Eye:
+    cdef readonly long long player_id
+    cdef public tuple viewpoints
+    cdef public set groups
+    cdef set known_groups
+    cdef readonly dict overrides, filters
+    cdef object ask_filter
+    cdef Py_ssize_t first_point, end_point
+
+
+@cython.final
+cdef class Interest:
+    cdef Registry registry
+    cdef list grids
+    cdef readonly list eyes
+    cdef dict slots
+    cdef readonly bint spectator
+    cdef bint moved, regrouped, mid_tick
+    cdef long long[::1] ids
+    cdef double[::1] points
+    cdef int[::1] found
+    cdef Py_ssize_t id_count, point_capacity, point_end, found_capacity, found_count
+
+    @cython.locals(eye=Eye)
+    cpdef void set_eyes(self, list eyes)
+    @cython.locals(end=Py_ssize_t, eye=Eye, axis=Py_ssize_t, value=double)
+    cpdef void look(self)
+    @cython.locals(position=Py_ssize_t)
+    cpdef bint is_local(self, long long player_id) noexcept
+    @cython.locals(nearest=double, dx=double, dy=double, dz=double)
+    cdef double distance_squared(self, Py_ssize_t index, Py_ssize_t at, Py_ssize_t end) noexcept
+    @cython.locals(kind=int, reach=double)
+    cdef bint in_reach(self, Py_ssize_t index, bint held, Py_ssize_t at, Py_ssize_t end) noexcept
+    @cython.locals(eye=Eye)
+    cpdef bint relevant(self, Py_ssize_t index, bint held) except -1
+    @cython.locals(registry=Registry, kind=int, anchor=Py_ssize_t, rule=int, is_owner=bint, needs_anchor=bint)
+    cdef bint sees(self, Eye eye, Py_ssize_t index, bint held) except -1
+    cdef bint passes_filter(self, Eye eye, int kind, Py_ssize_t index, bint held) except -1
+    cpdef bint relevant_now(self, Py_ssize_t index) except -1
+    @cython.locals(audience=int, eye=Eye)
+    cpdef int audience(self, Py_ssize_t index) except -1
+    @cython.locals(index=Py_ssize_t, eye=Eye, grid=Grid, point=Py_ssize_t, position=Py_ssize_t)
+    cdef void gather(self, bint everywhere)
+    @cython.locals(bucket=dict, index=Py_ssize_t)
+    cdef void consider_bucket(self, object key)
+    cdef int consider(self, Py_ssize_t index) except -1

@@ -1,0 +1,220 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Which actors, and which of their fields, one client may have."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from tickwire.replication.model.spec import Relevancy
+from tickwire.replication.outbound.grid import Grid
+from tickwire.replication.outbound.registry import Registry
+from tickwire.replication.storage.arrays import grown, zeros
+from tickwire.schema.when import AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY
+
+EVERYONE, IN_GROUP, WITH_OWNER = int(Relevancy.EVERYONE), int(Relevancy.GROUP), int(Relevancy.WITH_OWNER)
+NOWHERE = float("inf")
+
+
+class Eye:
+    """One player's part in a client's view. Split screen has several. A spectator's has no player."""
+
+    def __init__(self, player_id: int, ask_filter: Callable[[int], bytes] | None = None) -> None:
+        self.player_id = player_id
+        self.viewpoints: tuple[Any, ...] = ()
+        self.groups: set[Hashable] = set()
+        self.known_groups: set[Hashable] = set()
+        self.overrides: dict[int, bool] = {}
+        """By index: shown or hidden."""
+        self.ask_filter = ask_filter
+        """Runs a class's `visible_to`, and gives a byte for each row."""
+        self.filters: dict[int, bytes] = {}
+        """Its answers in this tick, by class."""
+        self.first_point = self.end_point = 0
+
+
+class Interest:
+    def __init__(self, registry: Registry, grids: list[Grid], slots: dict[int, int], spectator: bool) -> None:
+        """`slots` has the indices that the client holds. A spectator is not limited by distance, rooms or filters."""
+        self.registry, self.grids, self.slots, self.spectator = registry, grids, slots, spectator
+        self.eyes: list[Eye] = []
+        self.ids = zeros(0, "q")
+        self.id_count = 0
+        self.points = zeros(3, "d")
+        self.point_capacity = 3
+        self.point_end = 0
+        self.moved = False
+        self.regrouped = False
+        """Whether the audience of any actor may have changed from this side."""
+        self.mid_tick = False
+        self.found = zeros(64, "i")
+        """Relevant actors that the client lacks."""
+        self.found_capacity = 64
+        self.found_count = 0
+
+    def set_eyes(self, eyes: list[Eye]) -> None:
+        self.eyes = eyes
+        self.ids, self.id_count = zeros(len(eyes), "q"), 0
+        for eye in eyes:
+            if eye.player_id:
+                self.ids[self.id_count] = eye.player_id
+                self.id_count += 1
+        self.regrouped = True
+
+    def look(self) -> None:
+        """Catch up with the players' viewpoints and groups."""
+        end = 0
+        for eye in self.eyes:
+            if eye.groups != eye.known_groups:
+                eye.known_groups = set(eye.groups)
+                self.regrouped = True
+            eye.first_point = end
+            for viewpoint in eye.viewpoints:
+                point = viewpoint if isinstance(viewpoint, tuple) else getattr(viewpoint, "position", None)
+                if point is not viewpoint and viewpoint.__spec__.layout.position is None:
+                    continue
+                if end == self.point_capacity:
+                    self.point_capacity *= 2
+                    self.points = grown(self.points, self.point_capacity)
+                for axis in range(3):
+                    value = point[axis] if axis < len(point) else 0.0
+                    self.moved |= self.points[end] != value
+                    self.points[end] = value
+                    end += 1
+            eye.end_point = end
+        self.moved |= end != self.point_end
+        self.point_end = end
+
+    def is_local(self, player_id: int) -> bool:
+        for position in range(self.id_count):  # noqa: SIM110 - a generator would not compile to a C loop
+            if self.ids[position] == player_id:
+                return True
+        return False
+
+    def distance_squared(self, index: int, at: int, end: int) -> float:
+        """To the nearest of a run of viewpoints."""
+        nearest = NOWHERE
+        while at < end:
+            dx = self.registry.x[index] - self.points[at]
+            dy = self.registry.y[index] - self.points[at + 1]
+            dz = self.registry.z[index] - self.points[at + 2]
+            nearest = min(nearest, dx * dx + dy * dy + dz * dz)
+            at += 3
+        return nearest
+
+    def in_reach(self, index: int, held: bool, at: int, end: int) -> bool:
+        kind = self.registry.kind[index]
+        reach = self.registry.stay[kind] if held else self.registry.enter[kind]
+        return not reach or self.distance_squared(index, at, end) <= reach or self.spectator
+
+    def relevant(self, index: int, held: bool) -> bool:
+        if not self.registry.special[index]:
+            return self.in_reach(index, held, 0, self.point_end) or self.is_local(self.registry.owner[index])
+        for eye in self.eyes:  # noqa: SIM110
+            if self.sees(eye, index, held):
+                return True
+        return False
+
+    def sees(self, eye: Eye, index: int, held: bool) -> bool:
+        registry = self.registry
+        if registry.gone[index]:
+            return False
+        kind, anchor = registry.kind[index], registry.anchor[index]
+        rule = registry.rule[kind]
+        verdict = eye.overrides.get(index) if registry.overrides[index] else None
+        if verdict is False:
+            return False
+        is_owner = eye.player_id != 0 and registry.owner[index] == eye.player_id
+        # A sub-object never arrives without its parent, even when shown.
+        needs_anchor = anchor >= 0 and (rule != WITH_OWNER or not (verdict or is_owner))
+        if needs_anchor and not self.sees(eye, anchor, anchor in self.slots):
+            return False
+        if verdict or is_owner:
+            return True
+        if rule == IN_GROUP:
+            if registry.groups[index] not in eye.groups:
+                return False
+        elif rule != EVERYONE and not (rule == WITH_OWNER and anchor >= 0):
+            return False
+        if self.spectator:
+            return True
+        if registry.rooms[index] is not None and registry.rooms[index] not in eye.groups:
+            return False
+        if anchor < 0 and not self.in_reach(index, held, eye.first_point, eye.end_point):
+            return False
+        return not registry.filtered[kind] or self.passes_filter(eye, kind, index, held)
+
+    def passes_filter(self, eye: Eye, kind: int, index: int, held: bool) -> bool:
+        if eye.ask_filter is None or (self.mid_tick and held):
+            return True
+        if self.mid_tick or kind not in eye.filters:
+            eye.filters[kind] = eye.ask_filter(kind)
+        actor: Any = self.registry.actors[index]
+        return eye.filters[kind][actor._row] != 0
+
+    def relevant_now(self, index: int) -> bool:
+        """The judgement for a call, made in the middle of a tick from what is live."""
+        self.look()
+        self.mid_tick = True
+        try:
+            return len(self.eyes) > 0 and self.relevant(index, index in self.slots)
+        finally:
+            self.mid_tick = False
+
+    def audience(self, index: int) -> int:
+        audience = REPLAY * self.spectator + PHYSICS * self.registry.physics[index]
+        if self.is_local(self.registry.owner[index]):
+            audience += OWNER
+        if self.is_local(self.registry.pilot[index]):
+            audience += AUTONOMOUS
+        group = self.registry.groups[index]
+        if group is not None:
+            for eye in self.eyes:
+                if group in eye.groups:
+                    return audience + GROUP
+        return audience
+
+    def gather(self, everywhere: bool) -> None:
+        """Fill `found`. What the client holds must carry the registry's `last_stamp`.
+
+        Unless `everywhere` is set, only distance can have changed, so only the grids are searched.
+        """
+        self.found_count = 0
+        if self.spectator:
+            for index in range(len(self.registry.actors) if everywhere else 0):
+                self.consider(index)
+            return
+        if everywhere:
+            self.consider_bucket("open")
+            for eye in self.eyes:
+                self.consider_bucket(("owner", eye.player_id))
+                for group in eye.groups:
+                    self.consider_bucket(("group", group))
+                for index in eye.overrides:
+                    self.consider(index)
+            for index in self.slots:
+                if self.registry.followed[index]:
+                    self.consider_bucket(("anchor", index))
+        for grid in self.grids:
+            for point in range(self.point_end // 3):
+                for position in range(grid.search(self.points[3 * point], self.points[3 * point + 1], self.points[3 * point + 2])):  # fmt: skip # noqa: E501
+                    index = grid.found[position]
+                    if self.registry.stamp[index] != self.registry.last_stamp:
+                        self.consider(index)
+
+    def consider_bucket(self, key: Hashable) -> None:
+        bucket = self.registry.buckets.get(key)
+        if bucket is not None:
+            for index in bucket:
+                self.consider(index)
+
+    def consider(self, index: int) -> None:
+        if self.registry.stamp[index] == self.registry.last_stamp:
+            return
+        self.registry.stamp[index] = self.registry.last_stamp
+        if self.relevant(index, False):
+            if self.found_count == self.found_capacity:
+                self.found_capacity *= 2
+                self.found = grown(self.found, self.found_capacity)
+            self.found[self.found_count] = index
+            self.found_count += 1

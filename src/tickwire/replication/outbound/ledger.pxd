@@ -1,0 +1,43 @@
+cimport cython
+
+from tickwire.protocol.receipt cimport Receipt
+
+cdef int BUSY, MOVING, OWED, UPDATED, DESPAWNED
+cdef long long NEVER
+
+cdef class Ledger
+
+
+@cython.final
+cdef class Shipment(Receipt):
+    cdef Ledger ledger
+    cdef long long tick
+    cdef readonly Py_ssize_t count
+    cdef int[::1] slots
+    cdef long long[::1] versions
+
+    @cython.locals(ledger=Ledger, position=Py_ssize_t, slot=Py_ssize_t)
+    cpdef void delivered(self)
+    @cython.locals(ledger=Ledger, position=Py_ssize_t, slot=Py_ssize_t, version=cython.longlong)
+    cpdef void lost(self)
+
+
+@cython.final
+cdef class Ledger:
+    cdef readonly dict slots
+    cdef Py_ssize_t top, capacity
+    cdef list free, spare
+    cdef object unconfirmed
+    cdef public int[::1] index
+    cdef public unsigned char[::1] flags
+    cdef public long long[::1] seen, sent, acked, mask, keep, since, version_tick, waiting_since
+    cdef bint restless
+
+    @cython.locals(slot=Py_ssize_t)
+    cdef Py_ssize_t open(self, Py_ssize_t index, long long version, long long version_tick, long long mask, long long keep) except -1
+    cdef void close(self, Py_ssize_t slot)
+    cdef void owe(self, Py_ssize_t slot, long long tick) noexcept
+    @cython.locals(what=int, slots=list, slot=Py_ssize_t)
+    cdef void confirm(self, object delivered, long long tick)
+    @cython.locals(shipment=Shipment)
+    cdef Shipment new_shipment(self, long long tick)

@@ -1,0 +1,118 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""What one client holds, was sent and has acknowledged, by *slot*. It grows with the client's view, not the world.
+
+What is owed is judged by version, never by value, so A, B, A with a lost ack ends at A. A change is sent once; when
+its datagram is lost, the current version is sent instead.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import deque
+
+from tickwire.protocol.receipt import Receipt
+from tickwire.replication.outbound.flags import BUSY, DESPAWNED, MAX_RECORDS, MOVING, OWED, UPDATED
+from tickwire.replication.storage.arrays import grown, zeros
+
+NEVER = 1 << 62
+_BY_SLOT = ("index", "flags", "seen", "sent", "acked", "mask", "keep", "since", "version_tick", "waiting_since")
+
+
+class Shipment(Receipt):
+    """The records in one datagram. A rest mark is noted as -1 less its version."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+        self.tick = self.count = 0
+        self.slots, self.versions = zeros(MAX_RECORDS, "i"), zeros(MAX_RECORDS, "q")
+
+    def delivered(self) -> None:
+        ledger = self.ledger
+        for position in range(self.count):
+            slot = self.slots[position]
+            # Acks can arrive out of order; going back would resend confirmed fields.
+            if self.tick >= ledger.since[slot] and self.versions[position] > ledger.acked[slot]:
+                ledger.acked[slot] = self.versions[position]
+        ledger.spare.append(self)
+
+    def lost(self) -> None:
+        ledger = self.ledger
+        for position in range(self.count):
+            slot, version = self.slots[position], self.versions[position]
+            if version == ledger.sent[slot]:
+                ledger.owe(slot, self.tick)
+            elif -1 - version == ledger.sent[slot]:
+                ledger.flags[slot] |= MOVING
+        ledger.restless = True
+        ledger.spare.append(self)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.slots: dict[int, int] = {}
+        """By the actor's index."""
+        self.top = self.capacity = 0
+        self.free: list[int] = []
+        self.index = zeros(0, "i")
+        """-1 where the slot is empty."""
+        self.flags = zeros(0, "B")
+        self.seen, self.sent, self.acked = zeros(0, "q"), zeros(0, "q"), zeros(0, "q")
+        """Versions: the last looked at, the last sent, and the baseline or -1."""
+        self.mask, self.keep = zeros(0, "q"), zeros(0, "q")
+        """The parts that the client is sent, and those that it keeps from the spawn."""
+        self.since = zeros(0, "q")
+        """Acks count only for what was sent from this tick on."""
+        self.version_tick, self.waiting_since = zeros(0, "q"), zeros(0, "q")
+        self.unconfirmed: deque[tuple[int, int, list[int]]] = deque()
+        """What is in the reliable stream: where it ends, what it is, and its slots."""
+        self.spare: list[Shipment] = []
+        self.restless = False
+        """Whether there is work although the world has not changed."""
+
+    def open(self, index: int, version: int, version_tick: int, mask: int, keep: int) -> int:
+        """Take the lowest free slot for an actor that is being spawned at `version`."""
+        slot = heapq.heappop(self.free) if self.free else self.top
+        self.top = max(self.top, slot + 1)
+        if slot == self.capacity:
+            self.capacity = max(2 * self.capacity, 32)
+            for name in _BY_SLOT:
+                setattr(self, name, grown(getattr(self, name), self.capacity))
+        self.slots[index] = slot
+        self.index[slot], self.flags[slot] = index, 0
+        self.seen[slot] = self.sent[slot] = self.acked[slot] = version
+        self.mask[slot], self.keep[slot], self.version_tick[slot] = mask, keep, version_tick
+        # Updates go out at once, against the spawn. But one that overtakes it is skipped, so their acks prove nothing.
+        self.since[slot] = NEVER
+        return slot
+
+    def close(self, slot: int) -> None:
+        """The slot is free again once the despawn is confirmed."""
+        del self.slots[self.index[slot]]
+        self.index[slot] = -1
+
+    def owe(self, slot: int, tick: int) -> None:
+        if not self.flags[slot] & OWED:
+            self.flags[slot] |= OWED
+            self.waiting_since[slot] = tick
+
+    def confirm(self, delivered: int, tick: int) -> None:
+        """Act on what the client has read of the reliable stream."""
+        while self.unconfirmed and self.unconfirmed[0][0] <= delivered:
+            _, what, slots = self.unconfirmed.popleft()
+            self.restless = True
+            for slot in slots:
+                if what == DESPAWNED:
+                    heapq.heappush(self.free, slot)
+                elif what == UPDATED:
+                    self.acked[slot] = self.sent[slot]
+                    self.flags[slot] &= ~BUSY
+                else:
+                    self.since[slot] = tick
+                    self.flags[slot] |= MOVING
+                    if self.sent[slot] != self.acked[slot]:
+                        self.owe(slot, tick)
+
+    def new_shipment(self, tick: int) -> Shipment:
+        shipment = self.spare.pop() if self.spare else Shipment(self)
+        shipment.tick, shipment.count = tick, 0
+        return shipment

@@ -1,0 +1,37 @@
+cimport cython
+
+from tickwire.protocol.receipt cimport Receipt
+
+
+cdef class Outlet:
+    cdef public Py_ssize_t payload_bytes
+    cdef public long long bytes_sent
+    cdef public bint connected, loaded
+
+    cpdef void write(self, str channel, bytes data)
+    cpdef long long budget_bytes(self) except? -1
+    cpdef void spent(self, long long size_bytes, bint wanted_more)
+    cpdef void check_size(self, long long size_bytes, bint reliable)
+    cpdef void send_state(self, bytes data, Receipt receipt)
+    cpdef void send_event(self, bytes data)
+    cpdef long long send_stream(self, bytes data) except -1
+    cpdef long long delivered(self) except -1
+    cpdef long long backlog_bytes(self) except -1
+
+
+@cython.final
+cdef class PeerOutlet(Outlet):
+    cdef readonly object peer
+    cdef object session, mailroom, state, stream, events
+    cdef double tick_s, credit_bytes
+    cdef bint congested, broken
+
+    @cython.locals(speed=double, allowed=cython.longlong)
+    cpdef long long budget_bytes(self) except? -1
+    cpdef void spent(self, long long size_bytes, bint wanted_more)
+    cpdef void check_size(self, long long size_bytes, bint reliable)
+    cpdef void send_state(self, bytes data, Receipt receipt)
+    cpdef void send_event(self, bytes data)
+    cpdef long long send_stream(self, bytes data) except -1
+    cpdef long long delivered(self) except -1
+    cpdef long long backlog_bytes(self) except -1

@@ -1,0 +1,166 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""What the server must know of every actor to decide who gets it, in arrays by *index*, across all classes."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from tickwire.replication.model.spec import ActorSpec, Relevancy
+from tickwire.replication.storage.arrays import filled, grown, zeros
+from tickwire.replication.storage.table import Handle, Table
+from tickwire.schema import When
+from tickwire.schema.when import AUDIENCES
+
+_BY_INDEX = ["kind", "place", "version", "stamp", "x", "y", "z", "special", "gone", "owner", "pilot", "anchor", "followed", "physics", "plan", "weight", "interval", "overrides"]
+
+
+class Registry:
+    def __init__(self, specs: Sequence[ActorSpec], tables: list[Table]) -> None:
+        self.specs, self.tables = specs, tables
+        self.epoch = 0
+        """Moves when anything changes at all."""
+        self.structure = 0
+        """Moves when something other than distance may have made an actor relevant."""
+        self.last_stamp = 0
+        # By class. Distances are squared, and 0 where they do not count.
+        reaches = [(spec.settings.relevant_within or 0.0, 1 + spec.settings.hysteresis) for spec in specs]
+        self.enter = filled([reach**2 for reach, _ in reaches], "d")
+        self.stay = filled([(reach * margin) ** 2 for reach, margin in reaches], "d")
+        self.rule = filled([spec.settings.relevant_to for spec in specs], "i")
+        self.filtered = filled([spec.has_filter for spec in specs], "B")
+        self.position_word = filled([s.layout.position.first if s.layout.position else -1 for s in specs], "i")
+        self.smooth = filled([len(spec.layout.smooth) > 0 for spec in specs], "B")
+        # By index.
+        self.actors: list[Handle | None] = []
+        self.groups: list[Hashable] = []
+        self.rooms: list[Hashable] = []
+        self.capacity = 0
+        self.kind, self.place, self.version = zeros(0, "i"), zeros(0, "i"), zeros(0, "q")
+        self.stamp = zeros(0, "q")
+        """Scratch: equal to `last_stamp` if the viewer being served has the actor or has considered it."""
+        self.x, self.y, self.z = zeros(0, "d"), zeros(0, "d"), zeros(0, "d")
+        self.special = zeros(0, "B")
+        """Whether more than distance and ownership decides."""
+        self.gone = zeros(0, "B")
+        self.owner, self.pilot = zeros(0, "q"), zeros(0, "q")
+        """Player ids. The pilot is the one who predicts the actor."""
+        self.anchor, self.followed = zeros(0, "i"), zeros(0, "B")
+        """The index of the actor that it is seen with, or -1; and whether it is another's anchor."""
+        self.physics, self.plan = zeros(0, "B"), zeros(0, "i")
+        self.weight, self.interval = zeros(0, "d"), zeros(0, "i")
+        self.overrides = zeros(0, "i")
+        """How many players it is shown to or hidden from."""
+        self.free: list[int] = []
+        self.origins: dict[int, tuple[int, int, int]] = {}
+        """For an actor spawned in `simulate`: the player, their pawn's id, and which of its spawns this was."""
+        # Actors that the grid does not find, filed under whatever leads a viewer to them.
+        self.buckets: dict[Hashable, dict[int, None]] = {}
+        self.filed: dict[int, tuple[Hashable, ...]] = {}
+        # A plan is a class with a set of conditions: a mask of parts for each audience.
+        self.plans: dict[Hashable, int] = {}
+        self.masks, self.conditional = zeros(0, "q"), zeros(0, "B")
+
+    def add(self, actor: Handle, kind: int) -> int:
+        if not self.free:
+            self.free.append(len(self.actors))
+            self.actors.append(None)
+            self.groups.append(None)
+            self.rooms.append(None)
+            if len(self.actors) > self.capacity:
+                self.capacity = max(2 * self.capacity, 64)
+                for name in _BY_INDEX:
+                    setattr(self, name, grown(getattr(self, name), self.capacity))
+        index = actor._index = self.free.pop()
+        self.actors[index] = actor
+        self.kind[index], self.place[index], self.version[index] = kind, actor._place, -1
+        self.x[index] = self.y[index] = self.z[index] = 0
+        self.gone[index] = self.overrides[index] = self.pilot[index] = 0
+        return index
+
+    def configure(self, index: int, owner: int, anchor: int, net: Any, interval: int) -> None:
+        """`net` is the actor's `Net`, or None for the class's settings."""
+        kind = self.kind[index]
+        spec = self.specs[kind]
+        group, room, whens = (None, None, {}) if net is None else (net._group, net._room, net._whens)
+        self.owner[index], self.anchor[index], self.interval[index] = owner, anchor, interval
+        self.groups[index], self.rooms[index] = group, room
+        self.physics[index] = spec.settings.physics if net is None else net._physics
+        self.weight[index] = spec.settings.priority if net is None else net._priority
+        self.plan[index] = self.plan_for(kind, whens)
+        keys: list[Hashable] = [("owner", owner)] if owner else []
+        if anchor >= 0:
+            keys.append(("anchor", anchor))
+        elif not self.enter[kind] and self.rule[kind] == Relevancy.GROUP:
+            keys.append(("group", group))
+        elif not self.enter[kind] and self.rule[kind] == Relevancy.EVERYONE:
+            keys.append("open" if room is None else ("group", room))
+        self.file(index, tuple(keys))
+        self.review(index)
+
+    def review(self, index: int) -> None:
+        kind = self.kind[index]
+        narrowed = self.rule[kind] or self.filtered[kind] or self.rooms[index] is not None or self.anchor[index] >= 0
+        self.special[index] = 1 if narrowed or self.overrides[index] or self.gone[index] else 0
+        self.epoch += 1
+        self.structure += 1
+
+    def file(self, index: int, keys: tuple[Any, ...]) -> None:
+        old: Any = self.filed.pop(index, ())
+        if keys:
+            self.filed[index] = keys
+        for key in old:
+            if key not in keys:
+                del self.buckets[key][index]
+                if not self.buckets[key]:
+                    del self.buckets[key]
+        for key in keys:
+            self.buckets.setdefault(key, {})[index] = None
+        for key in old + keys:
+            if key[0] == "anchor":
+                self.followed[key[1]] = key in self.buckets
+
+    def plan_for(self, kind: int, whens: dict[str, When]) -> int:
+        key = (kind, frozenset(whens.items())) if whens else kind
+        if key not in self.plans:
+            plan = self.plans[key] = len(self.plans)
+            masks = self.specs[kind].layout.masks(whens)
+            self.masks, self.conditional = grown(self.masks, (plan + 1) * AUDIENCES), grown(self.conditional, plan + 1)
+            self.conditional[plan] = len(set(masks)) > 1
+            for audience in range(AUDIENCES):
+                self.masks[plan * AUDIENCES + audience] = masks[audience]
+        return self.plans[key]
+
+    def count_override(self, index: int, change: int) -> None:
+        self.overrides[index] += change
+        self.review(index)
+
+    def set_pilot(self, index: int, player_id: int) -> None:
+        self.pilot[index] = player_id
+
+    def pilot_of(self, index: int) -> int:
+        return self.pilot[index]
+
+    def locate(self, table: Table, row: int, index: int) -> None:
+        """Take the actor's position from its live columns."""
+        word = self.position_word[table.number]
+        if word >= 0:
+            at = table.origin[word] + row * table.stride[word]
+            self.x[index], self.y[index] = table.floats[at], table.floats[at + 1]
+            if table.stride[word] > 2:
+                self.z[index] = table.floats[at + 2]
+
+    def retire(self, index: int) -> None:
+        """Nobody sees it any more. The index stays its own until `release`, when every viewer has let go."""
+        self.gone[index] = 1
+        self.file(index, ())
+        self.review(index)
+
+    def release(self, index: int) -> None:
+        actor = self.actors[index]
+        if actor is not None:
+            self.tables[self.kind[index]].release(actor)
+            actor._index = -1
+        self.actors[index] = self.groups[index] = self.rooms[index] = None
+        self.origins.pop(index, None)
+        self.free.append(index)

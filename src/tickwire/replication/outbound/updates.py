@@ -1,0 +1,241 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Sends one client the changes that it is owed: all of them if its budget allows, and else those that matter most.
+
+A datagram is its tick, then records in the order of their slots. Each starts with the gap from the last slot and, in a
+game with several classes, a bit that says whether a new class number follows.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tickwire.replication.bits import BitWriter
+from tickwire.replication.outbound.encoder import Encoder
+from tickwire.replication.outbound.flags import BUSY, MAX_RECORDS, MOVING, OWED
+from tickwire.replication.outbound.interest import Interest
+from tickwire.replication.outbound.ledger import Ledger
+from tickwire.replication.outbound.outlet import Outlet
+from tickwire.replication.outbound.registry import Registry
+from tickwire.replication.storage.arrays import grown, zeros
+from tickwire.replication.wire import TICK_BITS, UPDATE
+from tickwire.schema.when import AUDIENCES, INITIAL
+
+REST = -1
+LEFT_OUT = -2
+TYPICAL_HEADER_BITS = 6
+MAX_HEADER_BITS = 160
+DATAGRAM_COST_BYTES = 45
+NEAR_BOOST = 15.0
+OWNER_BOOST = 16.0
+
+
+class Updates:
+    """Shared by all viewers, since it keeps nothing between them."""
+
+    def __init__(self, registry: Registry, encoder: Encoder, class_bits: int, depth: int) -> None:
+        self.registry, self.encoder, self.class_bits, self.depth = registry, encoder, class_bits, depth
+        self.writer = BitWriter()
+        self.capacity = self.count = 0
+        self.slots, self.nodes, self.scores = zeros(0, "i"), zeros(0, "q"), zeros(0, "d")
+        self.leaving: list[int] = []
+        self.large: list[tuple[int, bytes]] = []
+        self.records = self.record_bits = self.deferred = 0
+
+    def survey(self, ledger: Ledger, interest: Interest, tick: int) -> None:
+        """Go through what the client holds: stamp it, and list what is `leaving` and what is owed."""
+        registry = self.registry
+        if ledger.capacity > self.capacity:
+            self.capacity = ledger.capacity
+            self.slots, self.nodes = grown(self.slots, self.capacity), grown(self.nodes, self.capacity)
+            self.scores = grown(self.scores, self.capacity)
+        registry.last_stamp += 1
+        stamp, regrouped = registry.last_stamp, interest.regrouped
+        count = pending = 0
+        for slot in range(ledger.top):
+            index = ledger.index[slot]
+            if index < 0:
+                continue
+            registry.stamp[index] = stamp
+            if not interest.relevant(index, True):
+                self.leaving.append(slot)
+                continue
+            if regrouped:
+                ledger.seen[slot] = -1
+            if ledger.flags[slot] & BUSY:
+                continue
+            if ledger.seen[slot] != registry.version[index] and not self.review(ledger, interest, slot, index, tick):
+                continue
+            flags = ledger.flags[slot]
+            if not flags:
+                continue
+            if flags == MOVING and not registry.smooth[registry.kind[index]]:
+                ledger.flags[slot] = 0
+                continue
+            pending = 1
+            if flags & OWED or tick - ledger.version_tick[slot] >= registry.interval[index]:
+                self.slots[count] = slot
+                count += 1
+        self.count = count
+        ledger.restless = pending != 0
+
+    def review(self, ledger: Ledger, interest: Interest, slot: int, index: int, tick: int) -> bool:
+        """See what a new version means to this client. False if the slot must sit this tick out."""
+        registry = self.registry
+        version, plan = registry.version[index], registry.plan[index]
+        masks = plan * AUDIENCES + (interest.audience(index) if registry.conditional[plan] else 0)
+        mask = registry.masks[masks]
+        keep = registry.masks[masks + INITIAL] & ~mask
+        if mask != ledger.mask[slot] or keep != ledger.keep[slot]:
+            if version == ledger.sent[slot]:
+                # One version must never reach a client in two forms, so ask for a new one.
+                actor: Any = registry.actors[index]
+                actor._table.mark(actor._row, True)
+                ledger.seen[slot] = -1
+                return False
+            ledger.mask[slot], ledger.keep[slot], ledger.acked[slot] = mask, keep, -1
+            ledger.since[slot] = max(ledger.since[slot], tick)
+            ledger.owe(slot, tick)
+        elif version != ledger.sent[slot] and (
+            not registry.conditional[plan] or self.shows(index, ledger.sent[slot], mask)
+        ):
+            ledger.owe(slot, tick)
+        ledger.seen[slot] = version
+        return True
+
+    def shows(self, index: int, since_version: int, mask: int) -> bool:
+        """Whether any of the parts in `mask` changed after a version."""
+        capture = self.encoder.captures[self.registry.kind[index]]
+        parts = capture.shape.part_count
+        for part in range(parts):
+            if mask >> part & 1 and capture.changed_at[self.registry.place[index] * parts + part] > since_version:
+                return True
+        return False
+
+    def prepare(self, ledger: Ledger, position: int) -> int:
+        """Pack the record for one owed slot, and return about how many bits it takes."""
+        slot = self.slots[position]
+        if not ledger.flags[slot] & OWED:
+            self.nodes[position] = REST
+            return TYPICAL_HEADER_BITS + 3
+        index, baseline = ledger.index[slot], ledger.acked[slot]
+        behind = self.registry.version[index] - baseline
+        if not behind:  # A packet that was given up for lost has been made good since.
+            ledger.flags[slot] = MOVING
+            self.nodes[position] = LEFT_OUT
+            return 0
+        if baseline < 0 or behind >= self.depth:
+            baseline = -1 - ledger.keep[slot]
+        node = self.nodes[position] = self.encoder.record(index, baseline, ledger.mask[slot])
+        return TYPICAL_HEADER_BITS + self.encoder.size_bits(node)
+
+    def choose(self, ledger: Ledger, interest: Interest, budget_bytes: int, tick: int) -> bool:
+        """Fill `nodes` for what is to be sent. Return whether everything fits."""
+        budget_bits = 8 * (budget_bytes - DATAGRAM_COST_BYTES * (budget_bytes // 1000))
+        bits = 0
+        for position in range(self.count):
+            if bits >= budget_bits:
+                break
+            bits += self.prepare(ledger, position)
+        else:
+            return True
+        self.score(ledger, interest, tick)
+        order = np.argsort(np.asarray(self.scores)[: self.count], kind="stable").astype(np.int64).data
+        bits = 0
+        for rank in range(self.count):
+            if bits < budget_bits:
+                bits += self.prepare(ledger, order[rank])
+            else:
+                self.nodes[order[rank]] = LEFT_OUT
+                self.deferred += 1
+        return False
+
+    def score(self, ledger: Ledger, interest: Interest, tick: int) -> None:
+        """Lowest first. Waiting multiplies everything else, so nothing starves."""
+        registry = self.registry
+        furthest = 1e-18
+        for position in range(self.count):
+            index = ledger.index[self.slots[position]]
+            spatial = interest.point_end and registry.position_word[registry.kind[index]] >= 0
+            self.scores[position] = (
+                min(interest.distance_squared(index, 0, interest.point_end), 1e300) if spatial else 0.0
+            )
+            furthest = max(furthest, self.scores[position])
+        for position in range(self.count):
+            slot = self.slots[position]
+            index = ledger.index[slot]
+            nearness = 1 - self.scores[position] / furthest
+            nearness *= nearness
+            urgency = registry.weight[index] * (1 + NEAR_BOOST * nearness * nearness)
+            if interest.is_local(registry.owner[index]):
+                urgency *= OWNER_BOOST
+            since = ledger.waiting_since[slot] if ledger.flags[slot] & OWED else ledger.version_tick[slot]
+            self.scores[position] = -urgency * (tick - since + 1)
+
+    def send(self, ledger: Ledger, outlet: Outlet, tick: int) -> int:
+        """Send what `choose` chose, and return the bytes that it cost. Oversized records are left in `large`."""
+        registry, encoder, writer = self.registry, self.encoder, self.writer
+        room_bits = 8 * outlet.payload_bytes - MAX_HEADER_BITS
+        writer.reserve(8 * outlet.payload_bytes)
+        shipment = None
+        spent = last_slot = last_kind = 0
+        for position in range(self.count):
+            node, slot = self.nodes[position], self.slots[position]
+            if node == LEFT_OUT:
+                continue
+            index = ledger.index[slot]
+            kind = registry.kind[index]
+            bits = 0
+            if node == REST:
+                ledger.flags[slot] = 0
+                version = -1 - ledger.sent[slot]
+            else:
+                bits = encoder.size_bits(node)
+                version = ledger.sent[slot] = registry.version[index]
+                ledger.version_tick[slot] = encoder.tick_of(node)
+                # A record that is older than its interval says by itself that the actor rests.
+                ledger.flags[slot] = MOVING if tick - ledger.version_tick[slot] < registry.interval[index] else 0
+                self.records += 1
+                self.record_bits += bits
+                if bits + TICK_BITS > room_bits:
+                    ledger.flags[slot] |= BUSY
+                    self.large.append((slot, self.alone(node, slot, kind, tick)))
+                    continue
+            if shipment is not None and (writer.size_bits() + bits > room_bits or shipment.count == MAX_RECORDS):
+                spent += writer.size_bits() // 8 + DATAGRAM_COST_BYTES
+                outlet.send_state(writer.take(), shipment)
+                shipment = None
+            if shipment is None:
+                shipment = ledger.new_shipment(tick)
+                writer.put_wide(tick, TICK_BITS)
+                last_slot, last_kind = -1, 0
+            self.put_header(writer, slot - last_slot, kind, last_kind)
+            last_slot, last_kind = slot, kind
+            if node == REST:
+                writer.put(1, 2)
+                writer.put_count(tick - ledger.version_tick[slot] + 1)
+            else:
+                encoder.copy(node, writer)
+            shipment.slots[shipment.count], shipment.versions[shipment.count] = slot, version
+            shipment.count += 1
+        if shipment is not None:
+            spent += writer.size_bits() // 8 + DATAGRAM_COST_BYTES
+            outlet.send_state(writer.take(), shipment)
+        return spent
+
+    def put_header(self, writer: BitWriter, gap: int, kind: int, last_kind: int) -> None:
+        writer.put_count(gap)
+        if kind != last_kind:
+            writer.put(1 | kind << 1, 1 + self.class_bits)
+        elif self.class_bits:
+            writer.put(0, 1)
+
+    def alone(self, node: int, slot: int, kind: int, tick: int) -> bytes:
+        writer = BitWriter()
+        writer.reserve(self.encoder.size_bits(node) + 2 * MAX_HEADER_BITS)
+        writer.put(UPDATE, 8)
+        writer.put_wide(tick, TICK_BITS)
+        self.put_header(writer, slot + 1, kind, 0)
+        self.encoder.copy(node, writer)
+        return writer.take()

@@ -1,0 +1,56 @@
+cimport cython
+
+from tickwire.replication.bits cimport BitWriter
+from tickwire.replication.outbound.encoder cimport Encoder
+from tickwire.replication.outbound.interest cimport Interest
+from tickwire.replication.outbound.ledger cimport Ledger
+from tickwire.replication.outbound.outlet cimport Outlet
+from tickwire.replication.outbound.registry cimport Registry
+from tickwire.replication.outbound.updates cimport Updates
+from tickwire.replication.storage.table cimport Handle
+
+cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, AUDIENCES, INITIAL, FEW, MAX_SPAWN_BITS
+
+
+@cython.final
+cdef class Viewer:
+    cdef Updates updates
+    cdef readonly Outlet outlet
+    cdef Registry registry
+    cdef Encoder encoder
+    cdef BitWriter writer
+    cdef readonly Ledger ledger
+    cdef readonly Interest interest
+    cdef readonly list needed, outbox, greetings
+    cdef list spawned
+    cdef long long stream_count, epoch, structure, update_bytes, last_id, spawn_bytes
+    cdef readonly long long waiting
+    cdef long long told_waiting
+    cdef bint essentials_waiting
+
+    cpdef long long send(self, bytes data) except -1
+    @cython.locals(
+        registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, updates=Updates, budget=cython.longlong,
+        everywhere=bint, index=Py_ssize_t, share=cython.longlong, complete=bint, left=cython.longlong,
+    )
+    cpdef void update(self, long long tick, bint has_filters)
+    @cython.locals(spent=cython.longlong)
+    cdef long long send_updates(self, long long tick) except -1
+    @cython.locals(interest=Interest, count=Py_ssize_t, order=cython.longlong[::1], keys=double[::1], position=Py_ssize_t, index=Py_ssize_t)
+    cdef void spawn_found(self, long long budget_bytes, long long tick)
+    @cython.locals(registry=Registry, interest=Interest, kind=int, spatial=bint, distance=double, essential=bint)
+    cdef double rank(self, Py_ssize_t index) noexcept
+    @cython.locals(registry=Registry, interest=Interest, anchor=Py_ssize_t, follower=Py_ssize_t)
+    cdef void spawn(self, Py_ssize_t index, long long tick)
+    @cython.locals(
+        registry=Registry, writer=BitWriter, actor=Handle, masks=Py_ssize_t, mask=cython.longlong,
+        initial=cython.longlong, node=Py_ssize_t, slot=Py_ssize_t,
+    )
+    cdef void write_spawn(self, Py_ssize_t index, long long tick)
+    cdef void start_spawns(self, long long tick) noexcept
+    @cython.locals(data=bytes)
+    cdef void send_spawns(self, long long tick)
+    @cython.locals(data=bytes, reliable=bint)
+    cdef void send_outbox(self)
+    @cython.locals(last_slot=Py_ssize_t, slot=Py_ssize_t)
+    cdef void send_despawns(self, list slots)

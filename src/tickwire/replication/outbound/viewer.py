@@ -1,0 +1,220 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""One client's view of the world, and the order in which it is told of changes: spawns, calls, despawns.
+
+A spawn message is its tick; for each actor its slot, id, class and origin, and a record of its whole state; and last,
+how many actors are still to come. An id travels only here.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tickwire.protocol.wire import write_varint
+from tickwire.replication.bits import BitWriter
+from tickwire.replication.outbound.encoder import Encoder
+from tickwire.replication.outbound.flags import DESPAWNED, MOVING, SPAWNED, UPDATED
+from tickwire.replication.outbound.grid import Grid
+from tickwire.replication.outbound.interest import Interest
+from tickwire.replication.outbound.ledger import Ledger
+from tickwire.replication.outbound.outlet import Outlet
+from tickwire.replication.outbound.registry import Registry
+from tickwire.replication.outbound.updates import Updates
+from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES
+from tickwire.schema.when import AUDIENCES, INITIAL
+
+FEW = 8
+MAX_SPAWN_BITS = 8 * 48_000
+
+
+class Viewer:
+    def __init__(self, updates: Updates, grids: list[Grid], outlet: Outlet, spectator: bool) -> None:
+        self.updates, self.outlet = updates, outlet
+        self.registry: Registry = updates.registry
+        self.encoder: Encoder = updates.encoder
+        self.writer: BitWriter = updates.writer
+        self.ledger = Ledger()
+        self.interest = Interest(self.registry, grids, self.ledger.slots, spectator)
+        self.needed: list[int] = []
+        """Actors that this tick's calls name. They are spawned whatever the budget says."""
+        self.outbox: list[tuple[bytes, bool]] = []
+        self.greetings: list[bytes] = []
+        """Sent once the client has its own actors and those that are not found by distance."""
+        self.stream_count = 0
+        self.epoch = self.structure = -1
+        self.waiting = self.told_waiting = 0
+        self.essentials_waiting = False
+        self.update_bytes = 0
+        self.spawned: list[int] = []
+        self.last_id = self.spawn_bytes = 0
+
+    def send(self, data: bytes) -> int:
+        """Put a message on the reliable stream."""
+        self.stream_count += 1
+        return self.outlet.send_stream(data)
+
+    def update(self, tick: int, has_filters: bool) -> None:
+        registry, ledger, interest, outlet, updates = (
+            self.registry,
+            self.ledger,
+            self.interest,
+            self.outlet,
+            self.updates,
+        )
+        budget = outlet.budget_bytes()
+        if ledger.unconfirmed:
+            ledger.confirm(outlet.delivered(), tick)
+        interest.look()
+        everywhere = registry.structure != self.structure or interest.regrouped or self.waiting > 0 or has_filters
+        if not (everywhere or registry.epoch != self.epoch or interest.moved or ledger.restless or self.needed):
+            self.send_outbox()
+            return
+        self.epoch, self.structure = registry.epoch, registry.structure
+        self.spawn_bytes = 0
+        for index in self.needed:
+            self.spawn(index, tick)
+        self.needed.clear()
+        updates.survey(ledger, interest, tick)
+        interest.moved = interest.regrouped = False
+        if interest.eyes:
+            interest.gather(everywhere)
+            # Updates and spawns each get half of a tight budget, and what the other leaves.
+            share = budget - min(self.update_bytes if updates.count else 0, budget // 2)
+            self.spawn_found(share - outlet.backlog_bytes(), tick)
+        self.send_spawns(tick)
+        self.send_outbox()
+        if updates.leaving:
+            self.send_despawns(updates.leaving)
+            updates.leaving = []
+        complete = True
+        self.update_bytes = 0
+        if updates.count:
+            left = max(budget - self.spawn_bytes, min(budget, 1))
+            complete = left > 0 and updates.choose(ledger, interest, left, tick)
+            self.update_bytes = self.send_updates(tick) if left > 0 else 0
+        outlet.spent(self.spawn_bytes + self.update_bytes, not complete or self.waiting > 0)
+        if not complete:
+            self.update_bytes = budget
+
+    def send_updates(self, tick: int) -> int:
+        spent = self.updates.send(self.ledger, self.outlet, tick)
+        if self.updates.large:
+            for slot, data in self.updates.large:
+                self.ledger.unconfirmed.append((self.send(data), UPDATED, [slot]))
+                spent += len(data)
+            self.updates.large = []
+        return spent
+
+    def spawn_found(self, budget_bytes: int, tick: int) -> None:
+        """Spawn what the budget allows: the essential actors, then the others nearest first."""
+        interest, count = self.interest, self.interest.found_count
+        order = None
+        if count > FEW or (count > 1 and budget_bytes < 64 * count):
+            keys = np.empty(count).data
+            for position in range(count):
+                keys[position] = self.rank(interest.found[position])
+            order = np.argsort(keys, kind="stable").astype(np.int64).data
+        self.waiting, self.essentials_waiting = 0, False
+        for position in range(count):
+            index = interest.found[position if order is None else order[position]]
+            if self.spawn_bytes + self.writer.size_bits() // 8 >= budget_bytes:
+                self.waiting, self.essentials_waiting = count - position, self.rank(index) < 0 or order is None
+                return
+            self.spawn(index, tick)
+
+    def rank(self, index: int) -> float:
+        registry, interest = self.registry, self.interest
+        kind = registry.kind[index]
+        if interest.is_local(registry.owner[index]):
+            return -2.0
+        spatial = interest.point_end and registry.position_word[kind] >= 0
+        distance = interest.distance_squared(index, 0, interest.point_end) if spatial else 0.0
+        essential = not registry.enter[kind] and registry.anchor[index] < 0
+        return -1 / (1 + min(distance, 1e100)) if essential else distance
+
+    def spawn(self, index: int, tick: int) -> None:
+        """Write one actor into the spawn message, after its parent and before what is seen with it."""
+        registry, interest = self.registry, self.interest
+        if index in self.ledger.slots:
+            return
+        anchor = registry.anchor[index]
+        if anchor >= 0 and anchor not in self.ledger.slots and interest.relevant(anchor, False):
+            self.spawn(anchor, tick)
+            if index in self.ledger.slots:
+                return
+        elif anchor < 0 and self.writer.size_bits() > MAX_SPAWN_BITS:
+            self.send_spawns(tick)
+        self.write_spawn(index, tick)
+        if registry.followed[index]:
+            for follower in registry.buckets["anchor", index]:
+                if interest.relevant(follower, False):
+                    self.spawn(follower, tick)
+
+    def write_spawn(self, index: int, tick: int) -> None:
+        registry, writer = self.registry, self.writer
+        actor: Any = registry.actors[index]
+        masks = registry.plan[index] * AUDIENCES + self.interest.audience(index)
+        mask, initial = registry.masks[masks], registry.masks[masks + INITIAL]
+        node = self.encoder.record(index, -1, initial | mask)
+        slot = self.ledger.open(index, registry.version[index], self.encoder.tick_of(node), mask, initial & ~mask)
+        if tick - self.encoder.tick_of(node) < registry.interval[index]:
+            self.ledger.flags[slot] = MOVING
+        writer.reserve(self.encoder.size_bits(node) + 600)
+        if not self.spawned:
+            self.start_spawns(tick)
+        self.spawned.append(slot)
+        writer.put_count(slot + 1)
+        writer.put_word(actor._id, self.last_id)
+        self.last_id = actor._id
+        writer.put(registry.kind[index], self.updates.class_bits)
+        origin = registry.origins.get(index) if registry.origins else None
+        if origin is not None and self.interest.is_local(origin[0]):
+            writer.put(1, 1)
+            writer.put_count(origin[1])
+            writer.put_count(origin[2])
+        else:
+            writer.put(0, 1)
+        self.encoder.copy(node, writer)
+
+    def start_spawns(self, tick: int) -> None:
+        self.writer.put(SPAWN, 8)
+        self.writer.put_wide(tick, TICK_BITS)
+        self.last_id = 0
+
+    def send_spawns(self, tick: int) -> None:
+        if not self.spawned:
+            if self.waiting or not self.told_waiting:
+                return
+            self.start_spawns(tick)  # Those that the client was waiting for have left its view.
+        self.told_waiting = self.waiting
+        data = self.writer.take() + min(self.waiting, 0xFFFFFF).to_bytes(WAITING_BYTES, "little")
+        self.spawn_bytes += len(data)
+        self.ledger.unconfirmed.append((self.send(data), SPAWNED, self.spawned))
+        self.ledger.restless = True
+        self.spawned = []
+
+    def send_outbox(self) -> None:
+        if self.greetings and not self.essentials_waiting and self.outlet.loaded:
+            self.outbox[:0] = [(greeting, True) for greeting in self.greetings]
+            self.greetings = []
+        if not self.outbox:
+            return
+        for data, reliable in self.outbox:
+            if reliable:
+                self.send(data)
+            else:
+                position = bytearray()
+                write_varint(position, self.stream_count)
+                self.outlet.send_event(bytes(position) + data)
+        self.outbox = []
+
+    def send_despawns(self, slots: list[int]) -> None:
+        self.writer.reserve(64 * len(slots) + 8)
+        self.writer.put(DESPAWN, 8)
+        last_slot = -1
+        for slot in slots:
+            self.writer.put_count(slot - last_slot)
+            self.ledger.close(slot)
+            last_slot = slot
+        self.ledger.unconfirmed.append((self.send(self.writer.take()), DESPAWNED, slots))

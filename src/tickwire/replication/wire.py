@@ -1,0 +1,29 @@
+"""The channels of replication, and the kinds of message on them."""
+
+from tickwire.protocol import ChannelSpec, Delivery
+
+STATE = ChannelSpec("state", Delivery.TRACKED)
+"""Updates, from the server. Each datagram is useful alone."""
+STREAM = ChannelSpec("stream")
+"""Spawns, despawns, calls and messages. One order for all of them is what keeps a call within its actors' lives."""
+EVENTS = ChannelSpec("events", Delivery.UNRELIABLE)
+"""Unreliable calls and messages. From the server, each starts with how many messages the stream held before it."""
+
+# The first byte of a message. Bit-packed records follow the first three, and MessagePack the others.
+SPAWN = 0
+DESPAWN = 1
+UPDATE = 2  # A record too large for a datagram.
+CALL = 3
+MESSAGE = 4
+REPLY = 5
+PLAYERS_CAME = 6
+PLAYERS_LEFT = 7
+JOINED = 8
+
+# The outcome in a reply.
+ANSWERED = 0
+REFUSED = 1
+FAILED = 2
+
+TICK_BITS = 40
+WAITING_BYTES = 3
