@@ -1,1 +1,122 @@
 """Multiplayer networking for Python games and simulations."""
+
+from tickwire.kernels import is_compiled  # First, since it decides how the rest is imported.
+
+# isort: split
+from tickwire.client import Child, Client, LocalPlayer
+from tickwire.errors import (
+    ConfigError,
+    DeclarationError,
+    FieldError,
+    FieldTypeError,
+    LimitError,
+    MissingDependencyError,
+    ProtocolError,
+    Refused,
+    TickwireError,
+    TransportError,
+    UsageError,
+)
+from tickwire.game import Game
+from tickwire.limits import Limits
+from tickwire.prediction import Prediction, Skipped
+from tickwire.protocol import Cause, Reason
+from tickwire.replication import (
+    Actor,
+    Columns,
+    Despawned,
+    Joined,
+    Player,
+    PlayerJoined,
+    PlayerLeft,
+    Received,
+    Relevancy,
+    Reply,
+    RequestFailed,
+    Role,
+    Spawned,
+    Timer,
+    World,
+    on_change,
+    rpc,
+)
+from tickwire.schema import Angle, Degrees, Input, Message, Quat, Struct, Vec2, Vec3, When, field
+from tickwire.server import Server
+from tickwire.session import (
+    ChildLeft,
+    Disconnected,
+    Event,
+    LinkStats,
+    Login,
+    MapLoaded,
+    Reconnecting,
+    Resumed,
+    ServerStats,
+    Service,
+)
+from tickwire.transport import Network
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Actor",
+    "Angle",
+    "Cause",
+    "Child",
+    "ChildLeft",
+    "Client",
+    "Columns",
+    "ConfigError",
+    "DeclarationError",
+    "Degrees",
+    "Despawned",
+    "Disconnected",
+    "Event",
+    "FieldError",
+    "FieldTypeError",
+    "Game",
+    "Input",
+    "Joined",
+    "LimitError",
+    "Limits",
+    "LinkStats",
+    "LocalPlayer",
+    "Login",
+    "MapLoaded",
+    "Message",
+    "MissingDependencyError",
+    "Network",
+    "Player",
+    "PlayerJoined",
+    "PlayerLeft",
+    "Prediction",
+    "ProtocolError",
+    "Quat",
+    "Reason",
+    "Received",
+    "Reconnecting",
+    "Refused",
+    "Relevancy",
+    "Reply",
+    "RequestFailed",
+    "Resumed",
+    "Role",
+    "Server",
+    "ServerStats",
+    "Service",
+    "Skipped",
+    "Spawned",
+    "Struct",
+    "TickwireError",
+    "Timer",
+    "TransportError",
+    "UsageError",
+    "Vec2",
+    "Vec3",
+    "When",
+    "World",
+    "field",
+    "is_compiled",
+    "on_change",
+    "rpc",
+]

@@ -38,12 +38,12 @@ cdef class BitReader:
 
     cpdef bint at_end(self) noexcept
     @cython.locals(byte=cython.longlong, value=cython.longlong)
-    cpdef long long get(self, int bits) except -1
+    cpdef long long get(self, int bits)
     @cython.locals(low=cython.longlong)
-    cpdef long long get_wide(self, int bits) except -1
+    cpdef long long get_wide(self, int bits)
     @cython.locals(bits=int, top=cython.longlong)
-    cpdef long long get_count(self) except -1
+    cpdef long long get_count(self)
     @cython.locals(size=int, low=cython.longlong, code=cython.longlong)
-    cpdef long long get_word(self, long long old) except? -7777777
+    cpdef long long get_word(self, long long old)
     @cython.locals(size=Py_ssize_t, position=Py_ssize_t, data=bytearray)
     cpdef bytes get_bytes(self)

@@ -19,7 +19,7 @@ from tickwire.replication.model.calls import Call
 from tickwire.replication.model.catalog import Catalog
 from tickwire.replication.model.player import Player
 from tickwire.replication.storage.columns import Columns
-from tickwire.replication.storage.layout import OWNER_SHIFT
+from tickwire.replication.storage.layout import OWNER_SHIFT, Part
 from tickwire.replication.storage.table import Access, Table
 from tickwire.schema import Message
 from tickwire.session import Guard
@@ -61,7 +61,7 @@ class World:
         self._actors: dict[int, Actor] = {}
         self._players: dict[int, Player] = {}
         self._children: dict[int, dict[Actor, None]] = {}
-        self._columns: dict[tuple[int, bool], Columns] = {}
+        self._columns: dict[tuple[int, bool | None], Columns] = {}
         self._timers: list[tuple[int, int, Timer]] = []
         self._timer_order = itertools.count()
 
@@ -239,6 +239,11 @@ class World:
         if (number, writable) not in self._columns:
             self._columns[number, writable] = Columns(self._tables[number], writable)
         return self._columns[number, writable]
+
+    def _lend_columns(self, number: int, source: Callable[[Part], Any]) -> Columns:
+        """Read-only columns with other values than the live ones. They take the place of the last such."""
+        self._columns[number, None] = Columns(self._tables[number], False, source)
+        return self._columns[number, None]
 
     def _expire_columns(self) -> None:
         while self._columns:

@@ -47,7 +47,6 @@ class ClientSession:
         self.tick_s = 1 / blueprint.tick_rate if blueprint else 0.0
         self.challenge: control.Challenge | None = None
         """The server's first answer: the game's name, and the schema if this client has none."""
-        self.greeted_at = self.now
         self.channels: Channels | None = None
         self.player_ids: dict[int, int] = {}
         """By local number."""
@@ -62,6 +61,7 @@ class ClientSession:
         self._credentials, self._load_map, self._net_speed_bytes_s = credentials, load_map, net_speed_bytes_s
         self._events: list[Event] = []
         self._ticket = b""
+        self._waiting_children: dict[int, Credentials] = {}
         self._loading: tuple[control.Map, AnyFuture] | None = None
         self._last_connection: Connection | None = None
         self._give_up_at: float | None = None
@@ -110,11 +110,18 @@ class ClientSession:
         self.channels.named[channel].send(data)
 
     def log_in(self, local: int, credentials: Credentials) -> None:
-        nonce = self.challenge.nonce if self.challenge else b""
-        self.send(SESSION.name, credentials.encode(nonce, local, self.limits))
+        """A child waits until the client's own player has its seat."""
+        data = credentials.encode(self.challenge.nonce if self.challenge else b"", local, self.limits)
+        if local and 0 not in self.player_ids and self.reason is None:
+            self._waiting_children[local] = credentials
+        else:
+            self.send(SESSION.name, data)
 
     def log_out(self, local: int) -> None:
-        self.send(SESSION.name, control.encode(control.Unseated(local)))
+        if self._waiting_children.pop(local, None) is not None:
+            self.emit(ChildLeft(local, Reason("the player left", Cause.CLOSED)))
+        elif self.reason is None:
+            self.send(SESSION.name, control.encode(control.Unseated(local)))
 
     def announce(self, hook: str, *arguments: Any, reverse: bool = False) -> None:
         for half in reversed(self.halves.all) if reverse else self.halves.all:
@@ -151,7 +158,6 @@ class ClientSession:
         if self._give_up_at is None and self.challenge is None:
             self._give_up_at = self.now + self.limits.timeout_s
         if self.dialer.receive(self.now) and self.dialer.connection is not None:
-            self.greeted_at = self.now
             fingerprint = self.blueprint.fingerprint if self.blueprint else None
             self.dialer.connection.channels.numbered[0].send(control.encode(control.Hello(WIRE_VERSION, fingerprint)))
         self._hand_out()
@@ -195,6 +201,8 @@ class ClientSession:
             case control.Welcome(local=local, player_id=player_id):
                 self._ticket, self.player_ids[local] = message.ticket, player_id
                 self.announce("on_seat", local, player_id)
+                for child in list(self._waiting_children):
+                    self.log_in(child, self._waiting_children.pop(child))
             case control.Unseated(local=local, cause=cause, text=text):
                 self.player_ids.pop(local, None)
                 self.announce("on_leave", local, reverse=True)
@@ -295,6 +303,14 @@ class ClientSession:
         # Waiting only for a goodbye to be answered would stall a program that runs the server on the same thread.
         patience_s = 0.0 if connection.channels.is_flushed() else 0.05 + 8 * connection.recovery.rtt.smoothed_s
         self.platform.linger(self._say_goodbye, min(patience_s, LINGER_S), self._release)
+
+    def abandon(self) -> None:
+        """End as a crash would: nothing more is sent."""
+        if self.reason is None:
+            self.reason, self.connected = Reason("the client was dropped", Cause.CLOSED), False
+            self.announce("on_disconnect", reverse=True)
+            self.dialer.transport.close()
+            self.platform.close()
 
     def _say_goodbye(self, now: float) -> bool:
         self.now = now

@@ -44,16 +44,21 @@ class ClockEstimate:
     def __len__(self) -> int:
         return len(self._samples)
 
+    def start(self, server_time_s: float, now: float) -> None:
+        """The server's time when it sent something. That can only be too early, so samples need not turn it back."""
+        self._target_s = self._offset_s = server_time_s - now
+        self._read_at = now
+
     def add(self, asked_at: float, server_time_s: float, now: float) -> None:
         sample = _Sample(now - asked_at, server_time_s - (asked_at + now) / 2)
-        if not self._samples:
-            self._offset_s, self._read_at = sample.offset_s, now
-        elif abs(sample.offset_s - self._target_s) > sample.rtt_s / 2 + FAR_OFF_S:
+        if abs(sample.offset_s - self._target_s) > sample.rtt_s / 2 + FAR_OFF_S:
             # No delay could explain this: one of the clocks has jumped, as when a laptop wakes.
             self._samples.clear()
         self._samples.append(sample)
         quickest = sorted(self._samples)[: max(len(self._samples) // 3, 1)]
         self._target_s = statistics.median(sample.offset_s for sample in quickest)
+        if len(self._samples) == 1:
+            self._offset_s = max(self._offset_s, self._target_s)
 
     def time_s(self, now: float) -> float:
         elapsed_s, error_s = max(now - self._read_at, 0.0), self._target_s - self._offset_s
@@ -85,7 +90,7 @@ class ClockClient(ClientHalf):
     @property
     def time_s(self) -> float:
         """The server's `time_s` at the start of this update; 0 before it has answered."""
-        return self._estimate.time_s(self._session.now) if self._estimate else 0.0
+        return self._estimate.time_s(self._session.now) if self._session.challenge else 0.0
 
     @property
     def tick(self) -> float:
@@ -94,7 +99,7 @@ class ClockClient(ClientHalf):
 
     def on_connect(self) -> None:
         if self._session.challenge is not None:
-            self._estimate.add(self._session.greeted_at, self._session.challenge.time_s, self._session.now)
+            self._estimate.start(self._session.challenge.time_s, self._session.now)
 
     def on_message(self, channel: str, data: bytes) -> None:
         asked_at, server_time_s = _ANSWER.unpack(data) if len(data) == _ANSWER.size else (0.0, -1.0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,6 +30,10 @@ class Credentials:
             control.decode(self.encode(bytes(16), 0, None))
         except (TypeError, ValueError, OverflowError, ProtocolError) as error:
             raise ConfigError(f"options must be a dict of plain data with str keys: {error}") from None
+
+    @classmethod
+    def of(cls, name: str, token: str, options: Any) -> Credentials:
+        return cls(name, token, dict(options) if isinstance(options, Mapping) else {} if options is None else options)
 
     def encode(self, nonce: bytes, local: int, limits: Limits | None) -> bytes:
         data = control.encode(control.LogIn(nonce, local, self.name, self.token, self.options))

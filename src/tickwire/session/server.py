@@ -20,6 +20,7 @@ from tickwire.session.seating import Seating
 from tickwire.session.service import Blueprint, Halves, S, ServerHalf, Service
 from tickwire.session.stats import ServerStats
 from tickwire.transport import Platform, Url
+from tickwire.transport.waiting import Waker
 
 CATCH_UP_S = 0.25
 """A server further behind than this skips tick numbers, so that a slow tick cannot snowball."""
@@ -63,6 +64,8 @@ class ServerSession:
             on_failure.pop_all()
         specs = [CONTROL, SESSION, *blueprint.channels]
         self.gate = Gate(transports, key, specs, limits, self.tick_s, platform.entropy, self.now)
+        self.wakers: list[Waker] = list(transports)
+        """What `Server.run` waits on between updates. A service with sockets of its own adds to it."""
         self.drops = self.gate.drops
         self.seating = Seating(self)
         self._reception = Reception(self, admit)
@@ -134,7 +137,7 @@ class ServerSession:
     def next_due(self) -> float:
         """When `update` has work even if nothing arrives."""
         next_tick = self.started_at + (self.tick + 1) * self.tick_s
-        return min([next_tick, *(transport.next_due() for transport in self.gate.transports)])
+        return min([next_tick, *(waker.next_due() for waker in self.wakers)])
 
     def update(self) -> int:
         """Return how many ticks ran."""

@@ -135,6 +135,9 @@ class Service(Generic[S, C]):
         """What both sides must agree on, as JSON. It enters the fingerprint."""
         return {}
 
+    def check(self, blueprint: Blueprint) -> None:
+        """Raise `DeclarationError` if it does not fit the game that it is declared on."""
+
     def server(self, session: ServerSession) -> S | None:
         return None
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 import importlib
 import os
 import random
-import select
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property
 
@@ -21,6 +20,9 @@ from tickwire.transport.url import Url
 
 SCHEMES = {
     "udp": "tickwire.transport.udp:UdpTransport",
+    "ws": "tickwire.transport.web.websocket:WebSocketTransport",
+    "wss": "tickwire.transport.web.websocket:WebSocketTransport",
+    "wt": "tickwire.transport.web.webtransport:WebTransport",
     "steam": "tickwire.transport.steam:SteamTransport",
 }
 """Each class has the classmethods `listen(url)` and `connect(url)`, and is imported when first used."""
@@ -88,12 +90,3 @@ class SystemPlatform(Platform):
                 time.sleep(0.001)
         finally:
             finish()
-
-
-def wait(transports: Sequence[Transport], timeout_s: float) -> None:
-    """Sleep until something arrives, or for `timeout_s`."""
-    filenos = [fileno for transport in transports for fileno in transport.filenos()]
-    try:
-        select.select(filenos, [], [], timeout_s)
-    except (OSError, ValueError):  # No socket at all (Windows), or one whose number is beyond `select`.
-        time.sleep(min(timeout_s, 0.001))

@@ -30,6 +30,8 @@ class ReplicationClient(ClientHalf):
         self.world = self.replica.world
         self.world._send_call = self._call
         self._calls = call_limit(session.limits, session.now, is_server=False)
+        self.on_call: Callable[[], None] = lambda: None
+        """Told of each call or message that is sent."""
         self._request_ids = itertools.count(1)
         self._early: list[tuple[int, bytes]] = []
         """Reliable messages from players who have not joined yet."""
@@ -81,6 +83,7 @@ class ReplicationClient(ClientHalf):
         if local in self.replica.locals and not self._early:
             if reliable or session.connected:
                 session.send((wire.STREAM if reliable else wire.EVENTS).name, data)
+                self.on_call()
         elif reliable:
             size_bytes = len(data) + sum(len(held) for _, held in self._early)
             if size_bytes > limits.reliable_to_server_bytes:

@@ -27,7 +27,7 @@ class Mirror:
         self.attention = attention
         defaults = [0] * self.shape.word_count
         for part in table.layout.by_name.values():
-            if part.object < 0:
+            if part.object < 0 and part.field:
                 defaults[part.first : part.first + part.size] = table.layout.to_words(
                     part, part.field.kind, part.field.default()
                 )
@@ -55,7 +55,7 @@ class Mirror:
     def read(self, reader: BitReader, tick: int, place: int) -> bool:
         """Read one record; with a place of -1, only to get past it. False if its baseline is missing."""
         history, shape = self.history, self.shape
-        whole = reader.get(1)
+        whole = reader.get(1) != 0
         is_rest = whole and not reader.get(1)
         made_at = tick - reader.get_count() + 1
         if is_rest:
@@ -97,7 +97,7 @@ class Mirror:
     def read_object(self, reader: BitReader, part: int, previous: Any, wanted: bool, whole: bool) -> None:
         data = reader.get_bytes()
         if wanted:
-            kind, most = self.table.layout.parts[part].field.kind, self.table.access.limits.collection_items
+            kind, most = self.table.layout.parts[part].kind, self.table.access.limits.collection_items
             self.objects[self.shape.slot[part]] = edits.decode(
                 kind, None if whole or previous is HIDDEN else previous, data, most
             )

@@ -58,7 +58,7 @@ class Population:
         predicted = world._foresight.claim(cls, pawn_id, reader.get_count()) if pawn_id else None
         actor: Any = predicted
         if predicted is None:
-            actor = cls.__new__(cls)
+            actor = Handle.__new__(cls)
             Handle.__init__(actor)
             actor._world = world
             mirror.table.add(actor)

@@ -36,8 +36,9 @@ class Foresight:
     def on_despawn(self, actor: Actor) -> None:
         pass
 
-    def spawn(self, actor: Actor, owner: Player | None) -> None:
-        """Predicted code spawned an actor."""
+    def spawn(self, actor: A, owner: Player | None) -> A:
+        """Predicted code spawned an actor. In a replay, the result is the one that the first run spawned."""
+        return actor
 
     def despawn(self, actor: Actor) -> None:
         pass
@@ -65,8 +66,11 @@ class ClientWorld(World):
         self._running: Call | None = None
 
     def mine(self, cls: type[A]) -> A | None:
+        return self._mine(cls, 0)
+
+    def _mine(self, cls: type[A], local: int) -> A | None:
         self._catalog.numbers_under(cls)
-        own = self._local_ids.get(0)
+        own = self._local_ids.get(local)
         owned = [actor for actor in self._owned if actor._link >> OWNER_SHIFT == own and isinstance(actor, cls)]
         return min(owned, key=lambda actor: (not actor._link & POSSESSED, actor.id < 0, actor.id), default=None)
 
@@ -77,8 +81,7 @@ class ClientWorld(World):
     def spawn(self, actor: A, owner: Player | None = None, *, parent: Actor | None = None) -> A:
         self._has_authority("world.spawn")
         self._table_for(actor)
-        self._foresight.spawn(actor, owner if parent is None else parent.owner)
-        return actor
+        return self._foresight.spawn(actor, owner if parent is None else parent.owner)
 
     def spawn_many(self, actors: Any, /, *more: Any, **named: Any) -> list[Any]:
         self._has_authority("world.spawn_many")

@@ -55,6 +55,11 @@ class Net:
             whens[name] = when
         self._change("_whens", whens)
 
+    def _when_of(self, name: str) -> When:
+        field = self._actor.__spec__.layout.by_name[name].field
+        assert field is not None
+        return self._whens.get(name, field.options.when)
+
     def _positive(self, name: str, value: float) -> float:
         if not is_positive(value):
             raise ConfigError(f"{self._actor!r}: {name} must be a positive number, not {value!r}")

@@ -78,7 +78,7 @@ class ActorSpec:
         ancestors: list[ActorSpec] = [vars(c)["__spec__"] for c in reversed(cls.__mro__[1:]) if "__spec__" in vars(c)]
         inherited = [field for spec in ancestors for field in spec.own_fields]
         self.fields = declared_fields(cls, scope, inherited, ("when", "smooth", "predicted"))
-        self.own_fields = [
+        self.own_fields: list[Field] = [
             field for field in self.fields if field.name in vars(cls) or field.name in annotations_of(cls)
         ]
         for field in self.fields:

@@ -167,8 +167,8 @@ class Capture:
     def mend(self, row: int, word: int, has_past: bool) -> None:
         """Put a column write through the checks of an assignment. What fails is reported, and undone."""
         table, shape = self.table, self.shape
-        part = table.layout.parts[shape.part[word]]
-        kind, is_float = part.field.kind, shape.mode[word] != INTEGER and shape.mode[word] != CODE
+        part: Any = table.layout.parts[shape.part[word]]
+        kind, is_float = part.kind, shape.mode[word] != INTEGER and shape.mode[word] != CODE
         at = table.origin[part.first] + row * part.size
         try:
             if shape.rotation[part.number]:

@@ -30,6 +30,6 @@ cdef class Encoder:
         tick=cython.longlong, base_entry=Py_ssize_t, old=Py_ssize_t, keep=cython.longlong, changed=cython.longlong,
         part=int, word=int,
     )
-    cdef long long pack(self, Capture capture, Py_ssize_t index, long long baseline, long long mask) except -1
+    cdef long long pack(self, Capture capture, Py_ssize_t index, long long baseline, long long mask)
     @cython.locals(objects=list, count=Py_ssize_t, slot=Py_ssize_t)
     cdef void pack_object(self, Capture capture, int part, Py_ssize_t entry, Py_ssize_t base_entry)

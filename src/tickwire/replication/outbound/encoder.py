@@ -118,6 +118,6 @@ class Encoder:
     def pack_object(self, capture: Capture, part: int, entry: int, base_entry: int) -> None:
         objects, count, slot = capture.history.objects, capture.shape.object_count, capture.shape.slot[part]
         old = objects[base_entry * count + slot] if base_entry >= 0 else None
-        kind = capture.table.layout.parts[part].field.kind
+        kind = capture.table.layout.parts[part].kind
         self.arena.put_bytes(edits.encode(kind, old, objects[entry * count + slot]))
         self.arena.reserve(70 * capture.shape.word_count + 400)

@@ -53,4 +53,4 @@ cdef class Interest:
     cdef void gather(self, bint everywhere)
     @cython.locals(bucket=dict, index=Py_ssize_t)
     cdef void consider_bucket(self, object key)
-    cdef int consider(self, Py_ssize_t index) except -1
+    cdef void consider(self, Py_ssize_t index)

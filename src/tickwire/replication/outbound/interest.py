@@ -70,7 +70,7 @@ class Interest:
                 self.regrouped = True
             eye.first_point = end
             for viewpoint in eye.viewpoints:
-                point = viewpoint if isinstance(viewpoint, tuple) else getattr(viewpoint, "position", None)
+                point: Any = viewpoint if isinstance(viewpoint, tuple) else getattr(viewpoint, "position", None)
                 if point is not viewpoint and viewpoint.__spec__.layout.position is None:
                     continue
                 if end == self.point_capacity:
@@ -150,7 +150,7 @@ class Interest:
         if self.mid_tick or kind not in eye.filters:
             eye.filters[kind] = eye.ask_filter(kind)
         actor: Any = self.registry.actors[index]
-        return eye.filters[kind][actor._row] != 0
+        return bool(eye.filters[kind][actor._row])
 
     def relevant_now(self, index: int) -> bool:
         """The judgement for a call, made in the middle of a tick from what is live."""

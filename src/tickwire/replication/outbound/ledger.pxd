@@ -8,7 +8,6 @@ cdef long long NEVER
 cdef class Ledger
 
 
-@cython.final
 cdef class Shipment(Receipt):
     cdef Ledger ledger
     cdef long long tick

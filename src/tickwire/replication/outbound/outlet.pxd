@@ -9,17 +9,16 @@ cdef class Outlet:
     cdef public bint connected, loaded
 
     cpdef void write(self, str channel, bytes data)
-    cpdef long long budget_bytes(self) except? -1
+    cpdef long long budget_bytes(self)
     cpdef void spent(self, long long size_bytes, bint wanted_more)
     cpdef void check_size(self, long long size_bytes, bint reliable)
     cpdef void send_state(self, bytes data, Receipt receipt)
     cpdef void send_event(self, bytes data)
-    cpdef long long send_stream(self, bytes data) except -1
-    cpdef long long delivered(self) except -1
-    cpdef long long backlog_bytes(self) except -1
+    cpdef long long send_stream(self, bytes data)
+    cpdef long long delivered(self)
+    cpdef long long backlog_bytes(self)
 
 
-@cython.final
 cdef class PeerOutlet(Outlet):
     cdef readonly object peer
     cdef object session, mailroom, state, stream, events
@@ -27,11 +26,11 @@ cdef class PeerOutlet(Outlet):
     cdef bint congested, broken
 
     @cython.locals(speed=double, allowed=cython.longlong)
-    cpdef long long budget_bytes(self) except? -1
+    cpdef long long budget_bytes(self)
     cpdef void spent(self, long long size_bytes, bint wanted_more)
     cpdef void check_size(self, long long size_bytes, bint reliable)
     cpdef void send_state(self, bytes data, Receipt receipt)
     cpdef void send_event(self, bytes data)
-    cpdef long long send_stream(self, bytes data) except -1
-    cpdef long long delivered(self) except -1
-    cpdef long long backlog_bytes(self) except -1
+    cpdef long long send_stream(self, bytes data)
+    cpdef long long delivered(self)
+    cpdef long long backlog_bytes(self)

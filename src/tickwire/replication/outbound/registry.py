@@ -12,7 +12,26 @@ from tickwire.replication.storage.table import Handle, Table
 from tickwire.schema import When
 from tickwire.schema.when import AUDIENCES
 
-_BY_INDEX = ["kind", "place", "version", "stamp", "x", "y", "z", "special", "gone", "owner", "pilot", "anchor", "followed", "physics", "plan", "weight", "interval", "overrides"]
+_BY_INDEX = [
+    "kind",
+    "place",
+    "version",
+    "stamp",
+    "x",
+    "y",
+    "z",
+    "special",
+    "gone",
+    "owner",
+    "pilot",
+    "anchor",
+    "followed",
+    "physics",
+    "plan",
+    "weight",
+    "interval",
+    "overrides",
+]
 
 
 class Registry:

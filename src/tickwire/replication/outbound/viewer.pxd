@@ -28,14 +28,14 @@ cdef class Viewer:
     cdef long long told_waiting
     cdef bint essentials_waiting
 
-    cpdef long long send(self, bytes data) except -1
+    cpdef long long send(self, bytes data)
     @cython.locals(
         registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, updates=Updates, budget=cython.longlong,
         everywhere=bint, index=Py_ssize_t, share=cython.longlong, complete=bint, left=cython.longlong,
     )
     cpdef void update(self, long long tick, bint has_filters)
     @cython.locals(spent=cython.longlong)
-    cdef long long send_updates(self, long long tick) except -1
+    cdef long long send_updates(self, long long tick)
     @cython.locals(interest=Interest, count=Py_ssize_t, order=cython.longlong[::1], keys=double[::1], position=Py_ssize_t, index=Py_ssize_t)
     cdef void spawn_found(self, long long budget_bytes, long long tick)
     @cython.locals(registry=Registry, interest=Interest, kind=int, spatial=bint, distance=double, essential=bint)

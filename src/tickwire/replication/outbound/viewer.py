@@ -111,7 +111,7 @@ class Viewer:
         interest, count = self.interest, self.interest.found_count
         order = None
         if count > FEW or (count > 1 and budget_bytes < 64 * count):
-            keys = np.empty(count).data
+            keys: Any = np.empty(count).data
             for position in range(count):
                 keys[position] = self.rank(interest.found[position])
             order = np.argsort(keys, kind="stable").astype(np.int64).data

@@ -95,17 +95,16 @@ class EnumAccessor(Accessor):
 class FloatAccessor(Accessor):
     def __init__(self, part: Part, field: Field) -> None:
         Accessor.__init__(self, part, field)
-        self.component: Any = component_of(field.kind)
-        self.low: float = self.component.low
-        self.high: float = self.component.high
+        component: Any = component_of(field.kind)
+        self.component: FloatKind = component
+        self.low, self.high = self.component.low, self.component.high
 
     def number(self, value: Any) -> float:
         if type(value) is float:
             number: float = value
             if self.low <= number <= self.high:
                 return number
-        number = self.component.check(value)
-        return number
+        return self.component.check(value)
 
     def read(self, table: Table, row: int) -> Any:
         return table.floats[table.origin[self.word] + row]

@@ -5,34 +5,55 @@ numbers from them, which unlike NumPy's never wrap.
 """
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any, Literal, Protocol, TypeVar, overload
 
 import numpy as np
 
-Array: TypeAlias = Any
-"""A one-dimensional memoryview."""
+T = TypeVar("T")
+IntegerCode = Literal["B", "i", "I", "q"]
+"""As in `struct`. The one code for floats is "d"."""
 
 
-def zeros(size: int, code: str) -> Array:
-    """`code` is a struct format: B, i, I, q or d."""
-    return np.zeros(max(size, 1) * np.dtype(code).itemsize, np.uint8).data.cast(code)  # type: ignore[call-overload]
+class Array(Protocol[T]):
+    """A one-dimensional memoryview."""
+
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+    def __getitem__(self, index: int, /) -> T: ...
+    def __setitem__(self, index: int, value: T, /) -> None: ...
 
 
-def filled(values: Iterable[float], code: str) -> Array:
+@overload
+def zeros(size: int, code: IntegerCode) -> Array[int]: ...
+@overload
+def zeros(size: int, code: Literal["d"]) -> Array[float]: ...
+def zeros(size: int, code: Any) -> Any:
+    return np.zeros(max(size, 1) * np.dtype(code).itemsize, np.uint8).data.cast(code)
+
+
+@overload
+def filled(values: Iterable[int], code: IntegerCode) -> Array[int]: ...
+@overload
+def filled(values: Iterable[float], code: Literal["d"]) -> Array[float]: ...
+def filled(values: Iterable[float], code: Any) -> Any:
     values = list(values)
     array = zeros(len(values), code)
     np.asarray(array)[: len(values)] = values
     return array
 
 
-def grown(array: Array, size: int) -> Array:
+def grown(array: Array[T], size: int) -> Array[T]:
     """A larger copy, with zeros in the new room."""
-    old = memoryview(array)
-    new = zeros(size, old.format)
+    old = _view(array)
+    new: Array[T] = zeros(size, old.format)
     np.asarray(new)[: len(old)] = old
     return new
 
 
-def aliased(array: Array, code: str) -> Array:
-    """The same memory, read as another type."""
-    return memoryview(array).cast("B").cast(code)  # type: ignore[call-overload]
+def as_floats(array: Array[int]) -> Array[float]:
+    """The same 64-bit words, read as floats."""
+    floats: Array[float] = _view(array).cast("B").cast("d")
+    return floats
+
+
+def _view(array: Any) -> Any:
+    return memoryview(array)

@@ -18,5 +18,6 @@ cdef class History:
     cdef long long find(self, Py_ssize_t place, long long tick) noexcept
     @cython.locals(count=cython.longlong, version=cython.longlong, source=Py_ssize_t, target=Py_ssize_t, word=Py_ssize_t, slot=Py_ssize_t)
     cdef Py_ssize_t make_room(self, Py_ssize_t place, long long after) except -1
+    cpdef long long held_until(self, Py_ssize_t place) noexcept
     @cython.locals(entry=Py_ssize_t, start=Py_ssize_t, word=Py_ssize_t)
     cpdef tuple newest(self, Py_ssize_t place)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwire.replication.storage.arrays import aliased, grown, zeros
+from tickwire.replication.storage.arrays import as_floats, grown, zeros
 from tickwire.replication.storage.layout import HEADER
 from tickwire.replication.storage.shape import Shape
 
@@ -23,7 +23,7 @@ class History:
         self.counts = zeros(0, "q")
         """By place: how many versions there have been."""
         self.words = zeros(0, "q")
-        self.floats = aliased(self.words, "d")
+        self.floats = as_floats(self.words)
         self.objects: list[Any] = []
 
     def reserve(self, capacity: int) -> None:
@@ -40,7 +40,7 @@ class History:
                 new[start : start + old_size] = old[ring * old_size : (ring + 1) * old_size]
             objects += self.objects[ring * span : (ring + 1) * span]
             objects += [None] * (capacity * self.object_count - span)
-        self.words, self.floats, self.objects = words, aliased(words, "d"), objects
+        self.words, self.floats, self.objects = words, as_floats(words), objects
         self.counts = grown(self.counts, capacity)
         self.capacity = capacity
 
@@ -76,6 +76,10 @@ class History:
                 self.objects[target * self.object_count + slot] = self.objects[source * self.object_count + slot]
         self.counts[place] = count + 1
         return self.entry(place, after + 1)
+
+    def held_until(self, place: int) -> int:
+        """The last tick at which the newest version is known to have held."""
+        return self.words[self.entry(place, self.counts[place] - 1) * self.width + 1]
 
     def newest(self, place: int) -> tuple[int, list[int], list[Any]]:
         """The tick, words and objects of the newest version."""

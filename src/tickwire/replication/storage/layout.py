@@ -57,7 +57,7 @@ class Word:
     """Of a shadow: the word that it copies."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
     number: int
     first: int
@@ -65,6 +65,11 @@ class Part:
     field: Field | None = None
     object: int = -1
     """Its place among the class's Python objects, if it does not fit in words."""
+
+    @property
+    def kind(self) -> Any:
+        """That of its field; None for the library's own parts."""
+        return self.field.kind if self.field else None
 
     @property
     def bit(self) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwire.errors import UsageError
-from tickwire.replication.storage.arrays import Array, aliased, filled, grown, zeros
+from tickwire.replication.storage.arrays import Array, as_floats, filled, grown, zeros
 from tickwire.replication.storage.history import History
 from tickwire.replication.storage.layout import CHANGED, FORCED, Layout, Part
 from tickwire.replication.storage.shape import Shape
@@ -73,7 +73,7 @@ class Table:
         self.origin = zeros(len(layout.words), "q")
         """Word w of row r is at `origin[w] + r * stride[w]`."""
         self.ints = zeros(0, "q")
-        self.floats = aliased(self.ints, "d")
+        self.floats = as_floats(self.ints)
         self.captured = zeros(0, "q")
         """What `ints` held at the last capture."""
         self.places = zeros(0, "i")
@@ -83,7 +83,7 @@ class Table:
         """Once columns have been handed out, a write can happen without a flag."""
         self.free_places: list[int] = []
         self.place_count = 0
-        self.residents: list[Handle | None] = []
+        self.residents: list[Any] = []
         """By place."""
 
     def reserve(self, more: int) -> None:
@@ -91,7 +91,7 @@ class Table:
             capacity = max(self.count + more, 2 * self.capacity, 8)
             self.ints = self.spread(self.ints, capacity)
             self.captured = self.spread(self.captured, capacity)
-            self.floats = aliased(self.ints, "d")
+            self.floats = as_floats(self.ints)
             self.places, self.dirty = grown(self.places, capacity), grown(self.dirty, capacity)
             self.capacity = capacity
             for part in self.layout.parts:
@@ -101,7 +101,7 @@ class Table:
         if places > self.history.capacity:
             self.history.reserve(max(places, self.history.capacity * 3 // 2, 8))
 
-    def spread(self, array: Array, capacity: int) -> Array:
+    def spread(self, array: Array[int], capacity: int) -> Array[int]:
         old, new = np.asarray(array), zeros(self.shape.word_count * capacity, "q")
         for part in self.layout.parts:
             size, start = self.count * part.size, part.first * self.capacity

@@ -1,0 +1,188 @@
+"""`Client`: one program's connection to a game."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self, TypeVar, overload
+
+from tickwire.errors import LimitError, UsageError
+from tickwire.game import Game, blueprint_of
+from tickwire.kernels import say_if_interpreted
+from tickwire.prediction import Prediction
+from tickwire.protocol import Cause, Reason
+from tickwire.replication import Actor, Player, Received, Replication, World
+from tickwire.schema import Input, Message
+from tickwire.session import ChildLeft, ClientHalf, ClientSession, Clock, Credentials, Event, LinkStats, Service
+from tickwire.session.control import MAX_CHILDREN
+from tickwire.session.service import check_local
+from tickwire.transport import Network, Platform, SystemPlatform
+
+A = TypeVar("A", bound=Actor)
+C = TypeVar("C", bound=ClientHalf)
+T = TypeVar("T", bound=Event | Message)
+
+
+class LocalPlayer:
+    """One player at this machine. A `Client` is the first; `Client.add_player` makes more, for split screen."""
+
+    def __init__(self, session: ClientSession, local: int) -> None:
+        self.session = session
+        """What services are given. A game has no need of it."""
+        self.local = local
+        self._replication = session.service(Replication)
+        self._prediction = session.service(Prediction)
+
+    @property
+    def world(self) -> World:
+        """All the players at one machine share it."""
+        return self._replication.world
+
+    @property
+    def player(self) -> Player | None:
+        """None until joined."""
+        return self._replication.replica.locals.get(self.local)
+
+    @property
+    def controls(self) -> Input | None:
+        """Set it each frame. It holds until it is set again, except for `press` fields, which count once."""
+        return self._prediction.controller(self.local).controls
+
+    @controls.setter
+    def controls(self, controls: Input | None) -> None:
+        self._prediction.controller(self.local).set(controls)
+
+    def mine(self, cls: type[A]) -> A | None:
+        """As `world.mine`, for this player."""
+        return self._replication.world._mine(cls, self.local)
+
+    def send(self, message: Message, reliable: bool = True) -> None:
+        """It arrives at `Game.on_message`. Before the join, reliable ones wait for it."""
+        self._replication.send_message(self.local, message, reliable)
+
+
+class Child(LocalPlayer):
+    def leave(self) -> None:
+        """Give up this seat. The event `ChildLeft` follows."""
+        self.session.log_out(self.local)
+
+
+class Client(LocalPlayer):
+    """It starts connecting at once, and does all its work in `update`.
+
+    `name`, `token` and `options` go to `Game.on_login`. `net_speed_bytes_s` caps the state that the server sends.
+    """
+
+    def __init__(
+        self,
+        game: type[Game],
+        url: str,
+        *,
+        name: str = "",
+        token: str = "",
+        options: Mapping[str, Any] | None = None,
+        clock: Callable[[], float] | None = None,
+        network: Network | None = None,
+        services: Sequence[Service[Any, Any]] = (),
+        net_speed_bytes_s: int | None = None,
+        platform: Platform | None = None,
+    ) -> None:
+        blueprint, credentials = blueprint_of(game), Credentials.of(name, token, options)
+        check_local(services)
+        say_if_interpreted()
+        platform = platform or SystemPlatform(clock)
+        platform.conditions.set(network)
+        session = ClientSession(blueprint, url, platform, credentials, game.load_map, net_speed_bytes_s)
+        session.start(services)
+        super().__init__(session, 0)
+        self._handlers: list[tuple[type, Callable[[Any], object]]] = []
+        self._children: dict[int, Child] = {}
+        self._undelivered: list[Event] = []
+
+    @property
+    def connected(self) -> bool:
+        """False before the server has answered, during an outage, and after the end."""
+        return self.session.connected
+
+    @property
+    def reason(self) -> Reason | None:
+        """Why it ended, once it has."""
+        return self.session.reason
+
+    @property
+    def progress(self) -> float:
+        """For a loading screen: how much of what this client should see has arrived, from 0 to 1."""
+        return self._replication.progress
+
+    @property
+    def server_time_s(self) -> float:
+        """The estimate of the seconds since the server started. It never goes backwards."""
+        return self.session.service(Clock).time_s
+
+    @property
+    def stats(self) -> LinkStats:
+        return self.session.stats
+
+    @property
+    def network(self) -> Network | None:
+        """An emulated network for this client's link. It can be changed at any time."""
+        return self.session.platform.conditions.default
+
+    @network.setter
+    def network(self, network: Network | None) -> None:
+        self.session.platform.conditions.set(network)
+
+    def service(self, cls: type[Service[Any, C]]) -> C:
+        """The client half of a service."""
+        return self.session.service(cls)
+
+    @overload
+    def on(self, what: type[T], handler: Callable[[T], object]) -> None: ...
+    @overload
+    def on(self, what: Callable[..., object], handler: Callable[..., object]) -> None: ...
+    def on(self, what: Any, handler: Callable[..., object]) -> None:
+        """Call `handler` during `update`: with the actor and arguments of an RPC, or with an event or message."""
+        if not callable(handler):
+            raise UsageError(f"client.on needs a function to call, not {handler!r}")
+        if isinstance(what, type) and issubclass(what, (Event, Message)):
+            self._handlers.append((what, handler))
+        else:
+            self._replication.on(what, handler)
+
+    def add_player(self, name: str = "", token: str = "", options: Mapping[str, Any] | None = None) -> Child:
+        """Log in another player on this connection, for split screen. `Joined` or `ChildLeft` follows."""
+        local = next((n for n in range(1, MAX_CHILDREN + 1) if n not in self._children), None)
+        if local is None:
+            raise LimitError(f"a connection holds at most {MAX_CHILDREN} split-screen players beside its own")
+        self.session.log_in(local, Credentials.of(name, token, options))
+        self._children[local] = Child(self.session, local)
+        return self._children[local]
+
+    def update(self) -> list[Event]:
+        """Receive, predict and send. Call it once a frame; it never blocks. Returns what has happened since."""
+        events, guard = self.session.update(), self.session.guard
+        for event in events:
+            if isinstance(event, ChildLeft):
+                self._children.pop(event.local, None)
+            for cls, handler in self._handlers:
+                if isinstance(event, cls):
+                    guard(handler, event)
+                elif isinstance(event, Received) and isinstance(event.message, cls):
+                    guard(handler, event.message)
+        self._undelivered += events
+        guard.raise_pending()
+        events, self._undelivered = self._undelivered, []
+        return events
+
+    def keep_alive(self) -> None:
+        """Call this every second or so from code that blocks for longer than the timeout, such as a level load."""
+        self.session.keep_alive()
+
+    def close(self, reason: str = "the player left") -> None:
+        """Deliver what is queued and the reason, then free the socket. Closing twice is safe."""
+        self.session.close(Reason(reason, Cause.CLOSED))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,190 @@
+"""`Game`: what a game declares, and the rules that its server runs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar, TypeVar
+
+from tickwire.errors import DeclarationError, UsageError
+from tickwire.prediction import Prediction
+from tickwire.replication import Actor, Catalog, Player, Replication, World
+from tickwire.schema import Message
+from tickwire.session import Blueprint, Clock, Login, Seat, ServerHalf, ServerSession, Service
+
+S = TypeVar("S", bound=ServerHalf)
+MAX_TICK_RATE = 1000
+
+
+class Game:
+    """Subclass it, list what travels, and override the hooks that you need. Hooks run on the server alone.
+
+    A subclass adds to the `actors`, `messages` and `services` of its base; a service replaces one of the same name.
+    One that adds nothing is the same game on the wire, so it is the place for rules that clients must not ship.
+    """
+
+    __blueprint__: ClassVar[Blueprint] = Blueprint("Game", 30, 64, ())
+    __declared__: ClassVar[tuple[Sequence[Any], Sequence[Any], Sequence[Service[Any, Any]]]] = (), (), ()
+    _tickwire_rules: Rules | None = None
+
+    def __init_subclass__(
+        cls,
+        actors: Sequence[type[Actor]] = (),
+        messages: Sequence[type[Message]] = (),
+        services: Sequence[Service[Any, Any]] = (),
+        tick_rate: float | None = None,
+        max_players: int | None = None,
+        **unknown: None,
+    ) -> None:
+        name = cls.__name__
+        if unknown:
+            known = "actors, messages, services, tick_rate, max_players"
+            raise DeclarationError(f"{name}: {min(unknown)}= is not an option of a game; there are {known}")
+        tick_rate = cls.__blueprint__.tick_rate if tick_rate is None else tick_rate
+        max_players = cls.__blueprint__.max_players if max_players is None else max_players
+        if type(tick_rate) not in (int, float) or not 0 < tick_rate <= MAX_TICK_RATE:
+            raise DeclarationError(f"{name}: tick_rate must be above 0 and at most {MAX_TICK_RATE}, not {tick_rate!r}")
+        if type(max_players) is not int or max_players < 1:
+            raise DeclarationError(f"{name}: max_players must be a positive whole number, not {max_players!r}")
+        for option, listed in (("actors", actors), ("messages", messages), ("services", services)):
+            if not isinstance(listed, (list, tuple)):
+                raise DeclarationError(f"{name}: {option}= takes a list, not {listed!r}")
+        for service in services:
+            if not isinstance(service, Service):
+                hint = f"; write {service.__name__}()" if isinstance(service, type) else ""
+                raise DeclarationError(f"{name}: {service!r} in services=[...] is not a Service{hint}")
+        base_actors, base_messages, base_services = cls.__declared__
+        replaced = {service.name for service in services}
+        actors, messages = [*base_actors, *actors], [*base_messages, *messages]
+        services = [*(service for service in base_services if service.name not in replaced), *services]
+        cls.__declared__ = actors, messages, services
+        prediction = next((service for service in services if isinstance(service, Prediction)), Prediction())
+        replication = Replication(Catalog(name, actors, messages, tick_rate, prediction.history_s))
+        others = [service for service in services if service is not prediction]
+        rate = int(tick_rate) if tick_rate == math.floor(tick_rate) else tick_rate
+        cls.__blueprint__ = Blueprint(name, rate, max_players, (Clock(), replication, prediction, *others))
+        for service in others:
+            service.check(cls.__blueprint__)
+
+    @property
+    def world(self) -> World:
+        return _rules_of(self).world
+
+    def service(self, cls: type[Service[S, Any]]) -> S:
+        """The server half of one of the game's services."""
+        return _rules_of(self).session.service(cls)
+
+    def change_map(self, name: str, settings: Mapping[str, Any] | None = None, keep: Iterable[Actor] = ()) -> None:
+        """Move everyone to another map, on the same connections.
+
+        Timers are cancelled, and every actor but those in `keep` despawns. Then `on_start` runs again, and `on_join`
+        for each player once they have loaded.
+        """
+        _rules_of(self).change_map(name, dict(settings or {}), set(keep))
+
+    @classmethod
+    def load_map(cls, name: str) -> Any:
+        """Runs on both sides; the result is `world.map`. On a client it may return a future, or be `async`."""
+        return None
+
+    def on_start(self) -> None:
+        """The map is loaded and nobody has joined it: when the server starts, and after each `change_map`."""
+
+    def on_login(self, login: Login) -> Any:
+        """Raise `Refused("why")` to turn someone away. It may be `async`, or return a future.
+
+        The result is `player.data`.
+        """
+
+    def on_join(self, player: Player) -> None:
+        """The player has loaded the map."""
+
+    def on_tick(self, dt: float) -> None:
+        """After this tick's calls, `simulate` and `step`, and before anything is sent."""
+
+    def on_message(self, player: Player, message: Message) -> None:
+        """A client sent one of the game's `messages`."""
+
+    def on_disconnect(self, player: Player) -> None:
+        """The player's link is down. Their seat and actors are held until `on_resume` or `on_leave`."""
+
+    def on_resume(self, player: Player) -> None:
+        """The player is back."""
+
+    def on_leave(self, player: Player) -> None:
+        """The player is gone for good. Afterwards, the actors that they still own despawn."""
+
+    def on_close(self) -> None:
+        """The server is closing, and everyone has left."""
+
+
+def blueprint_of(cls: object) -> Blueprint:
+    if not (isinstance(cls, type) and issubclass(cls, Game)) or cls is Game:
+        hint = f"; pass the class {type(cls).__name__} itself" if isinstance(cls, Game) else ""
+        raise UsageError(f"expected a subclass of tickwire.Game, not {cls!r}{hint}")
+    return cls.__blueprint__
+
+
+def _rules_of(game: Game) -> Rules:
+    if game._tickwire_rules is None:
+        raise UsageError(f"this {type(game).__name__} has no world until a Server runs it; start things in on_start")
+    return game._tickwire_rules
+
+
+class Rules(ServerHalf):
+    """Calls a game's hooks. As the last half, it finds every service ready, and is first to hear of an ending."""
+
+    def __init__(self, game: Game, session: ServerSession) -> None:
+        self._game, self.session = game, session
+        self._replication = session.service(Replication)
+        self.world = self._replication.world
+        self._started = False
+        game._tickwire_rules, self.world._game = self, game
+        self.world._post.on_message = game.on_message
+        self._replication.on_stand_in_leave = lambda player: session.guard(game.on_leave, player)
+
+    def on_start(self) -> None:
+        self._started = True
+        self._game.on_start()
+
+    def change_map(self, name: str, settings: dict[str, Any], keep: set[Actor]) -> None:
+        self.session.change_map(name, settings)
+        self.world._timers.clear()
+        self.world.despawn_many([actor for actor in self.world.all() if not (actor in keep or actor.net.parent)])
+        self._game.on_start()
+        for player in self._replication.stand_ins:
+            self.session.guard(self._game.on_join, player)
+
+    def _tell(self, hook: Any, seat: Seat) -> None:
+        if (player := self._replication.player_of(seat)) is not None:
+            self.session.guard(hook, player)
+
+    def on_join(self, seat: Seat) -> None:
+        self._tell(self._game.on_join, seat)
+
+    def on_suspend(self, seat: Seat) -> None:
+        self._tell(self._game.on_disconnect, seat)
+
+    def on_resume(self, seat: Seat) -> None:
+        self._tell(self._game.on_resume, seat)
+
+    def on_leave(self, seat: Seat) -> None:
+        self._tell(self._game.on_leave, seat)
+
+    def simulate(self) -> None:
+        self.world._run_timers()
+        self.session.guard(self._game.on_tick, self.session.tick_s)
+
+    def on_close(self) -> None:
+        if self._started:
+            self.session.guard(self._game.on_close)
+
+
+class RulesService(Service[Rules, Any]):
+    name = "rules"
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+
+    def server(self, session: ServerSession) -> Rules:
+        return Rules(self._game, session)

@@ -1,0 +1,90 @@
+"""One local player's controls: from what the game sets each frame, to an input for each tick, to the wire."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from tickwire.errors import FieldTypeError
+from tickwire.prediction.presses import Presses
+from tickwire.prediction.wire import LAG_STEPS, MAX_ENTRIES
+from tickwire.schema import Directory, Input, pack
+
+
+class Sample(NamedTuple):
+    controls: Input
+    """Quantised, as the server will see them."""
+    values: Any
+    lag: int
+    pressed: bool
+
+
+class Controller:
+    def __init__(self, local: int, presses: dict[type[Input], Presses], view: Callable[[], float], depth: int) -> None:
+        """`view` gives the fractional tick on screen. `depth` is how many ticks of input are kept."""
+        self._local, self._presses, self._view, self._depth = local, presses, view, depth
+        self.controls: Input | None = None
+        self._held: Input | None = None
+        self._latched: dict[str, Any] = {}
+        self._viewed: float | None = None
+        self._samples: dict[int, Sample] = {}
+        self._newest = self._sent = 0
+        self.active_tick = 0
+        """The last tick in which the player did something, or their pawn changed."""
+        self.confirmed_tick = 0
+        """The newest input that the server is known to have used."""
+
+    def set(self, controls: Input | None) -> None:
+        if controls is not None and type(controls) not in self._presses:
+            known = ", ".join(cls.__name__ for cls in self._presses) or "none, since no actor has a simulate method"
+            raise FieldTypeError(
+                f"controls must be an Input that some actor's simulate takes ({known}), not {controls!r}"
+            )
+        if type(controls) is not type(self.controls):
+            self._latched = {}
+        self.controls = self._held = controls
+        self._viewed = self._view()
+        if controls is not None:
+            self._latched |= self._presses[type(controls)].of(controls)
+
+    def sample(self, tick: int, cls: type[Input] | None, directory: Directory) -> None:
+        """Make this tick's input for a pawn that takes `cls`. With no pawn, presses are dropped."""
+        held, latched, self._latched = self._held, self._latched, {}
+        viewed, self._viewed = self._view() if self._viewed is None else self._viewed, None
+        if held is not None:
+            self._held = self._presses[type(held)].released(held)
+        if cls is None:
+            return
+        presses = self._presses[cls]
+        controls = presses.added(held, latched) if held is not None and type(held) is cls else presses.neutral
+        values = presses.kind.to_wire(controls, directory)
+        controls = presses.kind.from_wire(values, directory)
+        lag = max(round((tick - viewed) * LAG_STEPS), 0)
+        self._samples[tick], self._newest = Sample(controls, values, lag, bool(presses.of(controls))), tick
+        while (oldest := next(iter(self._samples))) <= tick - self._depth:
+            del self._samples[oldest]
+        if controls != presses.neutral:
+            self.active_tick = tick
+
+    def at(self, tick: int, cls: type[Input]) -> Input:
+        sample = self._samples.get(tick)
+        return sample.controls if sample and type(sample.controls) is cls else self._presses[cls].neutral
+
+    def encode(self, repeats: int, patience_ticks: int, may_rest: bool) -> bytes | None:
+        """The new inputs, `repeats` older ones, and any unconfirmed press. None if there is nothing to say."""
+        oldest_repeat, self._sent = self._sent - repeats, self._newest
+        if oldest_repeat + repeats == self._newest or (may_rest and self.confirmed_tick > self.active_tick):
+            return None
+        cls = type(self._samples[self._newest].controls)
+        entries: list[Any] = []
+        previous = None
+        for tick, sample in reversed(self._samples.items()):
+            is_repeat = tick > oldest_repeat
+            if type(sample.controls) is not cls or len(entries) == 3 * MAX_ENTRIES:
+                break
+            if not is_repeat and tick <= max(self.confirmed_tick, self._newest - patience_ticks):
+                break
+            if is_repeat or sample.pressed:
+                entries += self._newest - tick, sample.lag, None if sample.values == previous else sample.values
+                previous = sample.values
+        return pack((self._local, list(self._presses).index(cls), self._newest, entries))

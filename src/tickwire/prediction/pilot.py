@@ -1,0 +1,114 @@
+"""One player's inputs on the server: buffered until their tick, and repeated when they are missing."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from typing import Any
+
+from tickwire.prediction.presses import Presses
+from tickwire.schema import Input
+
+REPORT_INTERVAL_S = 0.25
+
+
+class Pilot:
+    def __init__(self, tick: int, repeat_ticks: float, patience_ticks: int) -> None:
+        self._repeat_ticks, self._patience_ticks = repeat_ticks, patience_ticks
+        self.applied = tick
+        """The last tick for which the pawn was simulated."""
+        self.newest = 0
+        """The newest tick received."""
+        self.used = 0
+        """The tick of the input in force."""
+        self.lag = 0.0
+        """How many ticks behind `applied` the player's view was."""
+        self.glance: float | None = None
+        """The tick on the player's screen when they made the calls that run in this tick."""
+        self.missed = self.late = 0
+        self._buffer: dict[int, tuple[Input, float]] = {}
+        self._seen = 0
+        """Bit n is set if the input n ticks before `newest` has arrived."""
+        self._held: Input | None = None
+        self._held_since = tick
+        self._late_presses: deque[tuple[int, type[Input], dict[str, Any], float]] = deque(maxlen=patience_ticks)
+        self._tightest: tuple[int, float] | None = None
+        self._reported_at = -math.inf
+
+    def is_new(self, tick: int) -> bool:
+        age = self.newest - tick
+        return age < 0 or (age <= self._patience_ticks and not self._seen >> age & 1)
+
+    def add(self, tick: int, controls: Input, lag: float, presses: Presses) -> None:
+        """The tick must be new."""
+        if tick > self.newest:
+            self._seen = (
+                self._seen << min(tick - self.newest, self._patience_ticks + 1) & (2 << self._patience_ticks) - 1
+            )
+            self.newest = tick
+        self._seen |= 1 << self.newest - tick
+        if tick > self.applied:
+            self._buffer[tick] = controls, lag
+        else:
+            self.late += 1
+            self._carry(tick, controls, lag, presses)
+
+    def _carry(self, tick: int, controls: Input, lag: float, presses: Presses) -> None:
+        """Make what can be made of an input whose tick has passed."""
+        if pressed := presses.of(controls):
+            self._late_presses.append((tick, type(controls), pressed, lag))
+        if tick > self.used:
+            self._hold(tick, presses.released(controls), lag)
+
+    def note_arrival(self, tick: int, arrived: float) -> None:
+        if self._tightest is None or arrived - tick > self._tightest[1] - self._tightest[0]:
+            self._tightest = tick, arrived
+
+    def report(self, now: float) -> tuple[int, float] | None:
+        if self._tightest is None or now - self._reported_at < REPORT_INTERVAL_S:
+            return None
+        tightest, self._tightest, self._reported_at = self._tightest, None, now
+        return tightest
+
+    def _hold(self, tick: int, controls: Input, lag: float) -> None:
+        self._held, self._held_since, self.used, self.lag = controls, self.applied, tick, lag
+
+    def steer(self, controls: Input) -> None:
+        """For a stand-in, whose controls hold until they are changed."""
+        self._repeat_ticks = math.inf
+        self.newest = self.applied + 1
+        self._buffer[self.newest] = controls, 0.0
+
+    def let_go(self) -> None:
+        self._held = None
+        self._buffer.clear()
+        self._late_presses.clear()
+
+    def skip_to(self, tick: int, presses: Presses | None) -> None:
+        """Pass over ticks that the server skipped, whose presses still count; or, with None, ticks without a pawn."""
+        self.applied = max(self.applied, tick)
+        for passed in sorted(buffered for buffered in self._buffer if buffered <= tick):
+            controls, lag = self._buffer.pop(passed)
+            if presses is not None and type(controls) is presses.kind.cls:
+                self._carry(passed, controls, lag, presses)
+        if presses is None:
+            self._late_presses.clear()
+
+    def take(self, presses: Presses) -> Input:
+        """Advance `applied` by one, and give the controls for it."""
+        self.applied = tick = self.applied + 1
+        cls = presses.kind.cls
+        entry = self._buffer.pop(tick, None)
+        if entry is not None and type(entry[0]) is cls:
+            controls = entry[0]
+            self._hold(tick, presses.released(controls), entry[1])
+        elif type(self._held) is cls and self._held is not None and tick - self._held_since <= self._repeat_ticks:
+            controls = self._held
+            self.missed += controls != presses.neutral
+        else:
+            controls = presses.neutral
+        while self._late_presses and not presses.of(controls):
+            pressed_at, pressed_cls, pressed, lag = self._late_presses.popleft()
+            if pressed_cls is cls and tick - pressed_at <= self._patience_ticks:
+                controls, self.lag = presses.added(controls, pressed), lag + tick - pressed_at
+        return controls

@@ -1,0 +1,138 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""An actor's `smooth` fields at a fractional tick, from its history. Clients draw with it, and the server rewinds."""
+
+from __future__ import annotations
+
+from math import acos, sin, sqrt
+from typing import Any
+
+import numpy as np
+
+from tickwire.replication.storage import layout
+from tickwire.replication.storage.arrays import filled, zeros
+from tickwire.replication.storage.layout import component_of
+from tickwire.replication.storage.table import Handle, Table
+
+HEADER, STEPS = layout.HEADER, layout.STEPS
+INTERVAL_SHIFT, INTERVAL_MASK = layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
+TELEPORTS = layout.TELEPORT_MASK << layout.TELEPORT_SHIFT
+NEARLY_PARALLEL = 0.9995
+
+
+class Sampler:
+    def __init__(self, table: Table, reach: float) -> None:
+        """`reach` is how many ticks it may extrapolate."""
+        self.table, self.shape, self.history = table, table.shape, table.history
+        self.reach = reach
+        parts = table.layout.smooth
+        self.parts = filled([part.number for part in parts], "i")
+        self.part_count = len(parts)
+        self.turn = zeros(self.shape.part_count, "d")
+        """By part: a full turn if it is an angle, else 0."""
+        for part in parts:
+            self.turn[part.number] = getattr(component_of(part.kind), "turn", 0) or 0
+        self.out = zeros(self.shape.word_count, "d")
+        """By word: the last sample."""
+
+    def sample(self, place: int, at: float) -> bool:
+        """Fill `out`. False if the actor has no history yet."""
+        history = self.history
+        count = history.counts[place]
+        if not count:
+            return False
+        newest = self.start(place, count - 1)
+        interval = (history.words[newest + HEADER] >> INTERVAL_SHIFT & INTERVAL_MASK) + 1
+        # An actor that updates seldom is drawn that much further back, so that its next version is there in time.
+        at -= interval - 1
+        version = history.find(place, int(at)) if at >= 0 else -1
+        if version < 0:
+            oldest = self.start(place, max(count - history.depth, 0))
+            self.blend(oldest, oldest, 0.0)
+        elif version < count - 1:
+            self.between(self.start(place, version), self.start(place, version + 1), at, interval)
+        elif count > 1 and self.reach > 0 and history.words[newest + 1] == history.words[newest]:
+            self.between(self.start(place, version - 1), newest, min(at, history.words[newest] + self.reach), interval)
+        else:
+            self.blend(newest, newest, 0.0)
+        return True
+
+    def start(self, place: int, version: int) -> int:
+        return self.history.entry(place, version) * self.history.width
+
+    def between(self, old: int, new: int, at: float, interval: int) -> None:
+        history = self.history
+        began, ended = history.words[old], history.words[new]
+        if (history.words[old + HEADER] ^ history.words[new + HEADER]) & TELEPORTS:
+            began = ended
+        elif history.words[old + 1] > began:
+            # It was at rest, so the motion began just before the new version, not when the old one was made.
+            began = max(history.words[old + 1], ended - interval)
+        if began >= ended:
+            old = new if at >= ended else old
+            self.blend(old, old, 0.0)
+        else:
+            self.blend(old, new, max(at - began, 0.0) / (ended - began))
+
+    def number(self, start: int, word: int) -> float:
+        if self.shape.mode[word] == STEPS:
+            return self.shape.restore(word, self.history.words[start + HEADER + word])
+        return self.history.floats[start + HEADER + word]
+
+    def blend(self, old: int, new: int, share: float) -> None:
+        shape = self.shape
+        for position in range(self.part_count):
+            part = self.parts[position]
+            if shape.rotation[part]:
+                self.slerp(old, new, share, shape.first[part])
+                continue
+            turn = self.turn[part]
+            for word in range(shape.first[part], shape.first[part + 1]):
+                value = self.number(old, word)
+                change = self.number(new, word) - value
+                if turn > 0:
+                    turns = change / turn + 0.5
+                    whole = int(turns)
+                    self.out[word] = value + (change - (whole - (whole > turns)) * turn) * share
+                else:
+                    self.out[word] = min(max(value + change * share, shape.lowest[word]), shape.highest[word])
+
+    def slerp(self, old: int, new: int, share: float, first: int) -> None:
+        dot = 0.0
+        for word in range(first, first + 4):
+            dot += self.number(old, word) * self.number(new, word)
+        sign = -1.0 if dot < 0 else 1.0
+        from_old, from_new = 1 - share, share
+        if dot * sign < NEARLY_PARALLEL:
+            angle = acos(dot * sign)
+            from_old, from_new = sin(from_old * angle), sin(from_new * angle)
+        squared = 0.0
+        for word in range(first, first + 4):
+            self.out[word] = self.number(old, word) * from_old + self.number(new, word) * from_new * sign
+            squared += self.out[word] * self.out[word]
+        length = sqrt(squared) if squared > 0 else 1.0
+        for word in range(first, first + 4):
+            self.out[word] /= length
+
+    def value(self, handle: Handle, at: float, first: int, cls: Any) -> Any:
+        """One field of one actor; `cls` is its class of vector, or None. None if the actor has no history."""
+        if not self.sample(handle._place, at):
+            return None
+        if cls is None:
+            return self.out[first]
+        return tuple.__new__(
+            cls, [self.out[word] for word in range(first, self.shape.first[self.shape.part[first] + 1])]
+        )
+
+    def rows(self, at: float) -> Any:
+        """A row for each actor and a column for each word. Only the words of smooth fields are filled."""
+        table, shape = self.table, self.shape
+        width = shape.word_count
+        rows = zeros(table.count * width, "d")
+        for row in range(table.count):
+            sampled = self.sample(table.places[row], at)
+            for position in range(self.part_count):
+                part = self.parts[position]
+                for word in range(shape.first[part], shape.first[part + 1]):
+                    live = table.origin[word] + row * table.stride[word]
+                    rows[row * width + word] = self.out[word] if sampled else table.floats[live]
+        return np.asarray(rows)[: table.count * width].reshape(table.count, width)

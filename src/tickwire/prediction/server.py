@@ -1,0 +1,199 @@
+"""Prediction's half on the server: it takes inputs, runs `simulate` and `step`, and rewinds."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tickwire.errors import FieldError, FieldTypeError, ProtocolError, UsageError
+from tickwire.prediction import wire
+from tickwire.prediction.pilot import Pilot
+from tickwire.prediction.presses import Presses
+from tickwire.prediction.rewinding import Rewound
+from tickwire.prediction.sampler import Sampler
+from tickwire.prediction.settings import Settings
+from tickwire.replication import Actor, Player, Replication
+from tickwire.replication.model.spec import CONTROLS
+from tickwire.replication.outbound.player import SeatedPlayer
+from tickwire.replication.outbound.post import Sight
+from tickwire.replication.storage.layout import EXACT_INPUT
+from tickwire.schema import Input, pack, unpack
+from tickwire.session import Peer, Seat, ServerHalf, ServerSession
+
+
+class PredictionServer(ServerHalf):
+    def __init__(self, settings: Settings, session: ServerSession) -> None:
+        self.rewinding = True
+        """Switch it off to see what lag compensation is worth."""
+        self._settings, self._session = settings, session
+        self._replication = session.service(Replication)
+        self._world = world = self._replication.world
+        self._presses = {cls: Presses(cls) for cls in world._catalog.inputs}
+        self._by_number = list(self._presses.values())
+        self._pilots: dict[Player, Pilot] = {}
+        self._stall_ticks = settings.stall_ticks(session.tick_s)
+        classes = list(zip(world._catalog.specs, world._tables, strict=True))
+        self._stepped = [table for spec, table in classes if spec.has_step]
+        # Clients draw a class with forwarded controls in the present, so there is nothing to undo.
+        self._samplers = [
+            Sampler(t, 0.0) for spec, t in classes if spec.layout.smooth and not spec.settings.forward_controls
+        ]
+        self._last_tick = 0
+        self._rewinds = 0
+        world._rewinder = self._rewind
+
+    def _pilot(self, player: Player) -> Pilot:
+        if player not in self._pilots:
+            tick_s = self._session.tick_s
+            patience_ticks = math.ceil(wire.PRESS_PATIENCE_S / tick_s)
+            self._pilots[player] = Pilot(self._last_tick, self._settings.repeat_s / tick_s, patience_ticks)
+        return self._pilots[player]
+
+    def steer(self, stand_in: Player, controls: Input) -> None:
+        if stand_in not in self._replication.stand_ins:
+            raise UsageError(f"{stand_in!r} is not a stand-in of this server")
+        if type(controls) not in self._presses:
+            raise FieldTypeError(f"no actor's simulate takes {controls!r}")
+        self._pilot(stand_in).steer(controls)
+
+    def on_suspend(self, seat: Seat) -> None:
+        # If the player restarted their program, it knows nothing of these inputs either.
+        player = self._replication.player_of(seat)
+        if player in self._pilots:
+            self._pilots[player].let_go()
+
+    def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
+        try:
+            match unpack(data) if channel == wire.INPUTS.name else None:
+                case [int(local), int(number), int(newest), list(entries)] if 0 <= number < len(self._by_number):
+                    seat = peer.seats.get(local)
+                    if seat is not None and (player := self._replication.player_of(seat)) is not None:
+                        self._receive(player, self._by_number[number], newest, entries)
+                case [float(tick)] if math.isfinite(tick):
+                    for player in filter(None, map(self._replication.player_of, peer.seats.values())):
+                        self._pilot(player).glance = tick
+                case _:
+                    raise ProtocolError("sent malformed inputs")
+        except FieldError as error:
+            raise ProtocolError(f"sent a wrong input: {error}") from None
+
+    def _receive(self, player: SeatedPlayer, presses: Presses, newest: int, entries: list[Any]) -> None:
+        session, pilot = self._session, self._pilot(player)
+        now = session.time_s / session.tick_s
+        if len(entries) % 3 or len(entries) > 3 * wire.MAX_ENTRIES:
+            raise ProtocolError("sent malformed inputs")
+        if newest > now + 2 * wire.MAX_LEAD_S / session.tick_s:
+            session.drops["input_too_early"] += 1
+            return
+        directory = Sight(player.viewer, self._world._pipeline, self._world) if presses.kind.has_references else None
+        fresh, values, was_newest = [], None, pilot.newest
+        for at in range(0, len(entries), 3):
+            age, lag, given = entries[at : at + 3]
+            if type(age) is not int or type(lag) is not int or age < 0 or lag < 0:
+                raise ProtocolError("sent malformed inputs")
+            values = values if given is None else given
+            fresh.append((newest - age, values, lag))
+        for tick, values, lag in reversed(fresh):
+            if pilot.is_new(tick):
+                # Repeats from before a rest were never meant to be on time.
+                if tick == newest or tick == was_newest + 1:
+                    pilot.note_arrival(tick, now)
+                pilot.add(tick, presses.kind.from_wire(values, directory), lag / wire.LAG_STEPS, presses)
+
+    def simulate(self) -> None:
+        tick, dt = self._session.tick, self._session.tick_s
+        skipped = tick - 1 - self._last_tick
+        driven: set[Actor] = set()
+        for player in self._world.players:
+            assert isinstance(player, SeatedPlayer)
+            pilot, pawn = self._pilot(player), player.controlled
+            if pawn is None or pawn.__spec__.controls is None:
+                pilot.skip_to(tick, None)
+                continue
+            presses = self._presses[pawn.__spec__.controls]
+            if skipped:
+                pilot.skip_to(pilot.applied + skipped, presses)
+            # A pawn is never ahead of the server's tick, so nobody can simulate more time than has passed.
+            while pilot.applied < max(min(pilot.newest, tick), tick - self._stall_ticks) and player.controlled is pawn:
+                self._drive(pawn, pilot, pilot.take(presses), dt)
+            if self._stall_ticks:
+                driven.add(pawn)
+        self._last_tick = tick
+        for table in self._stepped:
+            for actor in list(table.actors):
+                if actor._table is not None and actor not in driven:
+                    try:
+                        actor.step(dt)  # type: ignore[attr-defined]
+                    except Exception as error:
+                        self._session.guard.report(error, f"{type(actor).__name__}.step")
+
+    def _drive(self, pawn: Any, pilot: Pilot, controls: Input, dt: float) -> None:
+        world, guard = self._world, self._session.guard
+        newest_id = next(reversed(world._actors))
+        pawn.net._controls = controls
+        if pawn.__spec__.settings.forward_controls and getattr(pawn, CONTROLS) != controls:
+            setattr(pawn, CONTROLS, controls)
+        world._simulating = pawn
+        guard(pawn.simulate, controls, dt)
+        world._simulating = None
+        if not self._stall_ticks:
+            _stamp(pawn, pilot.used)
+            return
+        # A pawn is told by its own count of ticks; what it spawned, by how far that is behind the server's.
+        _stamp(pawn, pilot.applied)
+        for actor in itertools.takewhile(lambda actor: actor.id > newest_id, reversed(world._actors.values())):
+            if actor.__spec__.controls is None:
+                _stamp(actor, self._session.tick - pilot.applied)
+        if pawn.__spec__.has_step and pawn.alive:
+            guard(pawn.step, dt)
+
+    def send(self) -> None:
+        for player, pilot in list(self._pilots.items()):
+            assert isinstance(player, SeatedPlayer)
+            if not player.alive:
+                del self._pilots[player]
+                continue
+            pilot.glance = None
+            if (report := pilot.report(self._session.now)) is not None and player.seat is not None:
+                player.seat.peer.send(wire.TIMING.name, pack(report))
+
+    def view_tick(self, player: Player) -> float:
+        """The fractional tick that was on a player's screen when they did what is being carried out now."""
+        pilot, tick = self._pilot(self._world._seated(player)), self._session.tick
+        viewed = pilot.applied - pilot.lag
+        if self._world.caller is player or (self._last_tick < tick and self._world._simulating is None):
+            viewed = viewed if pilot.glance is None else pilot.glance
+        return min(max(viewed, tick - self._settings.max_rewind_s / self._session.tick_s), tick)
+
+    @contextmanager
+    def _rewind(self, player: Player) -> Iterator[None]:
+        if not (self.rewinding and player.alive):
+            yield
+            return
+        at = self.view_tick(player)
+        self._rewinds += 1
+        owned, registry = self._world._seated(player).owned, self._world._registry
+        # What the player predicts, they see in the present.
+        spared = [actor for actor in owned if registry.pilot_of(actor._index) == player.id]
+        moved = [Rewound(sampler, at, spared) for sampler in self._samplers if sampler.table.count]
+        try:
+            yield
+        finally:
+            for rewound in moved:
+                rewound.undo()
+
+    def stats(self) -> dict[str, Any]:
+        return {
+            "missed_inputs": sum(pilot.missed for pilot in self._pilots.values()),
+            "late_inputs": sum(pilot.late for pilot in self._pilots.values()),
+            "rewinds": self._rewinds,
+        }
+
+
+def _stamp(actor: Actor, value: int) -> None:
+    exact, table = actor.__spec__.layout.exact, actor._table
+    if exact is not None and table is not None and table.word(actor._row, exact.first + EXACT_INPUT) != value:
+        table.set_word(actor._row, exact.first + EXACT_INPUT, value)

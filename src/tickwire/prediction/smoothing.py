@@ -1,0 +1,146 @@
+"""What `smoothed` shows: others between their updates, and predicted actors between ticks, with corrections fading."""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import Any
+
+from tickwire.errors import UsageError
+from tickwire.prediction.predictor import Predictor
+from tickwire.prediction.sampler import Sampler
+from tickwire.prediction.track import Track
+from tickwire.replication import Actor, Columns, Replica
+from tickwire.replication.storage import layout
+from tickwire.replication.storage.layout import Part
+from tickwire.schema import Quat
+
+FADED = 1e-3
+
+
+class Smoothed:
+    """Reads as the actor does, except for its `smooth` fields."""
+
+    __slots__ = ("_actor", "_smoothing")
+    _actor: Actor
+    _smoothing: Smoothing
+
+    def __init__(self, actor: Actor, smoothing: Smoothing) -> None:
+        _set(self, "_actor", actor)
+        _set(self, "_smoothing", smoothing)
+
+    def __getattr__(self, name: str) -> Any:
+        actor = self._actor
+        part = actor.__spec__.layout.by_name.get(name)
+        if part is not None:
+            value = self._smoothing.value(actor, part) if part.field and part.field.options.smooth else None
+            return getattr(actor, name) if value is None else value
+        declared = getattr(type(actor), name, None)
+        if isinstance(declared, property) and declared.fget and not hasattr(Actor, name):
+            return declared.fget(self)  # So that what the game derives from a smooth field is smooth too.
+        return getattr(actor, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise UsageError(f"{self._actor!r}.smoothed is only for reading")
+
+    def __repr__(self) -> str:
+        return f"{self._actor!r}.smoothed"
+
+
+_set = object.__setattr__
+
+
+def _difference(part: Part, new: Any, old: Any) -> Any:
+    if isinstance(new, Quat):
+        return new * old.inverse()
+    turn = getattr(part.field.kind, "turn", None) if part.field else None
+    return math.remainder(new - old, turn) if turn else new - old
+
+
+def _moved(value: Any, difference: Any, share: float) -> Any:
+    return Quat().slerp(difference, share) * value if isinstance(value, Quat) else value + difference * share
+
+
+class Smoothing:
+    def __init__(self, replica: Replica, predictor: Predictor, reach_ticks: float, correction_s: float) -> None:
+        self.interpolating = True
+        self.view_tick = 0.0
+        self.share = 0.0
+        """How far the present is from the last predicted tick to the next."""
+        self._world, self._predictor, self._tracks = replica.world, predictor, predictor.tracks.all
+        self._samplers = [Sampler(table, reach_ticks) for table in replica.world._tables]
+        self._correction_s = correction_s
+        self._errors: dict[Track, tuple[float, dict[int, Any]]] = {}
+        """How much of a correction is still hidden, and by part how large it was."""
+
+    def value(self, actor: Actor, part: Part) -> Any:
+        """None if the live value is all there is."""
+        table, track = actor._table, self._tracks.get(actor)
+        if table is None or part.field is None:
+            return None
+        if track is not None and actor._held & part.bit:
+            value = self._predicted(track, part)
+            weight, errors = self._errors.get(track, (0.0, {}))
+            return _moved(value, errors[part.number], weight) if part.number in errors else value
+        if not self.interpolating:
+            return None
+        return self._samplers[table.number].value(
+            actor, self.view_tick, part.first, getattr(part.field.kind, "cls", None)
+        )
+
+    def _predicted(self, track: Track, part: Part) -> Any:
+        assert part.field is not None
+        tick, now = self._predictor.tick, getattr(track.actor, part.field.name)
+        before = track.states.get(tick - 1)
+        if before is None or track.teleported_at == tick:
+            return now
+        old = before[track.actor.__spec__.layout.predicted.index(part)]
+        return now if old == now else _moved(old, _difference(part, now, old), self.share)
+
+    def drawn(self) -> dict[Track, dict[Part, Any]]:
+        """Where each predicted actor is drawn, to be given to `hide` after a correction."""
+        return {
+            track: {part: self.value(actor, part) for part in actor.__spec__.layout.smooth if actor._held & part.bit}
+            for actor, track in self._tracks.items()
+            if track.active and actor.alive
+        }
+
+    def hide(self, drawn: dict[Track, dict[Part, Any]]) -> None:
+        for track, values in drawn.items():
+            if track.active and track.actor.alive and self._correction_s:
+                errors = {p.number: _difference(p, old, self._predicted(track, p)) for p, old in values.items()}
+                self._errors[track] = 1.0, errors
+
+    def snap_teleported(self, tracks: list[Track], corrected: bool) -> None:
+        for track in tracks:
+            teleports = track.actor._link >> layout.TELEPORT_SHIFT & layout.TELEPORT_MASK
+            if teleports != track.teleports and corrected:
+                self._errors.pop(track, None)
+                track.teleported_at = max(track.teleported_at, track.base)
+            track.teleports = teleports
+
+    def teleport(self, track: Track) -> None:
+        track.teleported_at = self._world.tick
+        if not self._world.replaying:
+            self._errors.pop(track, None)
+
+    def fade(self, elapsed_s: float) -> None:
+        if self._errors:
+            kept = math.exp(-elapsed_s / self._correction_s)
+            self._errors = {t: (w * kept, e) for t, (w, e) in self._errors.items() if w * kept > FADED and t.active}
+
+    def columns(self, number: int) -> Columns:
+        table = self._world._tables[number]
+        rows = functools.cache(functools.partial(self._samplers[number].rows, self.view_tick))
+
+        def source(part: Part) -> Any:
+            if part not in table.layout.smooth:
+                return None
+            live = table.column(part).view("d")
+            column = rows()[:, part.first : part.first + part.size] if self.interpolating else live.copy()
+            for actor in self._tracks:
+                if actor._table is table and actor._held & part.bit:
+                    column[actor._row] = self.value(actor, part)
+            return column
+
+        return self._world._lend_columns(number, source)

@@ -1,0 +1,93 @@
+"""A client lives at two times, both measured in ticks from its estimate of the server's clock.
+
+It predicts *ahead* by the lead, so that each input arrives just before its tick. It draws others *behind* by the delay,
+so that the next update is there before it is needed. Both change by running a little fast or slow, and never backwards.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+
+DILATION = 0.04
+"""With the clock's own slew, motion stays within a tenth of its true speed."""
+FAR_OFF_S = 0.15
+HURRIED_DILATION = 0.5
+LOST_S = 0.5
+
+LEAD_REPORTS = 40
+RECENT_REPORTS = 8
+LEAD_MARGIN_TICKS = 0.75
+MAX_BUFFER_S = 0.25
+"""The most that the lead exceeds what the round trip explains. Past that, late inputs hurt less than the lag."""
+
+DELAY_WINDOW_S = 2.0
+LATE_SHARE = 0.05
+DELAY_MARGIN_TICKS = 0.5
+MAX_DELAY_BUFFER_S = 0.3
+
+
+class Timeline:
+    """A fractional tick that follows the clock at an offset."""
+
+    def __init__(self, tick_s: float) -> None:
+        self._tick_s = tick_s
+        self.offset = 0.0
+        self.tick = 0.0
+        self._clock_tick: float | None = None
+
+    def advance(self, clock_tick: float, target: float, leap_s: float) -> None:
+        """If it has to gain more than `leap_s`, it does so at once."""
+        error = target - self.offset
+        if self._clock_tick is None or error * self._tick_s > leap_s:
+            self.offset = target
+        else:
+            dilation = HURRIED_DILATION if abs(error) * self._tick_s > FAR_OFF_S else DILATION
+            reach = (clock_tick - self._clock_tick) * dilation
+            self.offset += min(max(error, -reach), reach)
+        self._clock_tick = clock_tick
+        self.tick = max(self.tick, clock_tick + self.offset)
+
+
+class Lead:
+    """How far ahead to run, from the server's reports of when inputs arrived. That is its input buffer's depth too."""
+
+    def __init__(self, tick_s: float, cautious: bool) -> None:
+        self._tick_s, self._cautious = tick_s, cautious
+        self._needs: deque[float] = deque(maxlen=LEAD_REPORTS)
+        self._need = self._highest = 0.0
+
+    def report(self, need: float) -> None:
+        """`need` is the lead with which the latest of some inputs would have been just in time."""
+        self._needs.append(need)
+        recent = list(self._needs)[-RECENT_REPORTS:]
+        if max(recent) < self._need - FAR_OFF_S / self._tick_s:  # The link has become much quicker.
+            self._needs = deque(recent, LEAD_REPORTS)
+        # One stall or spike is no reason to lag for the next ten seconds.
+        self._need = sorted(self._needs)[-2 if len(self._needs) > RECENT_REPORTS else -1]
+
+    def target(self, rtt_s: float, jitter_s: float) -> float:
+        one_way = rtt_s / 2 / self._tick_s
+        need = self._need if self._needs else one_way + 2 * jitter_s / self._tick_s + 1
+        lead = min(max(need, one_way), one_way + max(MAX_BUFFER_S / self._tick_s, 2)) + LEAD_MARGIN_TICKS
+        self._highest = max(self._highest, lead) if self._cautious else lead
+        return self._highest
+
+
+class Delay:
+    """How far behind to draw, from how late the server's updates arrive."""
+
+    def __init__(self, tick_s: float) -> None:
+        self._tick_s = tick_s
+        self._lateness: deque[float] = deque(maxlen=max(math.ceil(DELAY_WINDOW_S / tick_s), 16))
+        self._target: float | None = None
+
+    def arrived(self, lateness: float) -> None:
+        """`lateness` is the ticks from when an update was made until it was read."""
+        self._lateness.append(lateness)
+        ranked = sorted(self._lateness)
+        usual, worst = ranked[len(ranked) // 2], ranked[-1 - int(len(ranked) * LATE_SHARE)]
+        self._target = min(worst, usual + MAX_DELAY_BUFFER_S / self._tick_s) + 1 + DELAY_MARGIN_TICKS
+
+    def target(self, rtt_s: float) -> float:
+        return rtt_s / 2 / self._tick_s + 2 if self._target is None else self._target

@@ -1,0 +1,20 @@
+"""Prediction's channels. Each message is one MessagePack array.
+
+Inputs are `[local, class, newest tick, [age, lag, values, age, lag, values, ...]]`, newest first. `age` counts back
+from the newest tick. `lag` is how far behind that input's tick the player's view was, in LAG_STEPS of a tick. `values`
+is nil when it equals the entry before. A *glance* is `[tick]`: the fractional tick on screen when a call was made.
+
+Timing is `[input tick, fractional server tick]`: of the inputs since the last report, the one that arrived with the
+least time to spare, and when.
+"""
+
+from tickwire.protocol import ChannelSpec, Delivery, Priority
+
+INPUTS = ChannelSpec("prediction.inputs", Delivery.UNRELIABLE, Priority.URGENT)
+TIMING = ChannelSpec("prediction.timing", Delivery.NEWEST, Priority.URGENT)
+
+LAG_STEPS = 64
+MAX_ENTRIES = 32
+PRESS_PATIENCE_S = 1.0
+"""A press that has not reached the server by now is forgotten, because a shot that late would be a surprise."""
+MAX_LEAD_S = 2.0

@@ -1,0 +1,167 @@
+"""`Server`: runs a game for clients."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Generic, Self, TypeVar
+
+from tickwire.errors import ConfigError, UsageError
+from tickwire.game import Game, RulesService, blueprint_of
+from tickwire.kernels import say_if_interpreted
+from tickwire.limits import Limits
+from tickwire.prediction import Prediction
+from tickwire.protocol import Cause, Reason
+from tickwire.replication import Outlet, Player, Replication, World
+from tickwire.schema import Input
+from tickwire.session import ServerHalf, ServerSession, ServerStats, Service
+from tickwire.session.service import check_local
+from tickwire.transport import Network, Platform, SystemPlatform, Url, keyfile, waiting
+
+G = TypeVar("G", bound=Game, covariant=True)
+S = TypeVar("S", bound=ServerHalf)
+DEFAULT_URL = "udp://127.0.0.1:7777"
+LONGEST_WAIT_S = 0.05
+"""So that `stop` is noticed, and pacing and resends go on, even at a low tick rate."""
+
+
+class Server(Generic[G]):
+    """It listens as soon as it is made. Drive it with `run`, with `await serve()`, or with `update` in your own loop.
+
+    `clock` returns seconds. `network` makes every link as bad as it says. `services` are local ones, such as a
+    recorder. `key_file` keeps the server's key across restarts, so that clients can pin it; a missing one is made.
+    """
+
+    def __init__(
+        self,
+        game: G,
+        *urls: str,
+        clock: Callable[[], float] | None = None,
+        network: Network | None = None,
+        services: Sequence[Service[Any, Any]] = (),
+        limits: Limits | None = None,
+        key_file: str | os.PathLike[str] | None = None,
+        map: str = "",
+        settings: Mapping[str, Any] | None = None,
+        platform: Platform | None = None,
+    ) -> None:
+        if not isinstance(game, Game):
+            hint = f"; write {game.__name__}()" if isinstance(game, type) else ""
+            raise UsageError(f"Server takes an instance of a tickwire.Game, not {game!r}{hint}")
+        if game._tickwire_rules is not None:
+            raise UsageError(f"this {type(game).__name__} has been given to a Server before; make a new one")
+        if not isinstance(limits, Limits | None):
+            raise ConfigError(f"limits= takes a tickwire.Limits, not {limits!r}")
+        check_local(services)
+        say_if_interpreted()
+        self.game = game
+        platform = platform or SystemPlatform(clock)
+        platform.conditions.set(network)
+        key = platform.entropy(32) if key_file is None else keyfile.load_or_create(key_file, platform.entropy)
+        blueprint, limits = blueprint_of(type(game)), limits or Limits()
+        self.session = ServerSession(
+            blueprint, urls or [DEFAULT_URL], platform, limits, key, game.on_login, game.load_map
+        )
+        """What services are given. A game has no need of it."""
+        self.session.start([*services, RulesService(game)], map, dict(settings or {}))
+        self._stopping = False
+
+    @property
+    def urls(self) -> list[str]:
+        """Where it listens, with the real ports."""
+        return self.session.urls
+
+    @property
+    def pinned_urls(self) -> list[str]:
+        """The same with the server's public key. A client given one accepts no other server."""
+        return [str(dataclasses.replace(Url.parse(url), key=self.session.public_key)) for url in self.urls]
+
+    @property
+    def world(self) -> World:
+        return self.game.world
+
+    @property
+    def players(self) -> list[Player]:
+        return self.world.players
+
+    @property
+    def tick(self) -> int:
+        return self.session.tick
+
+    @property
+    def stats(self) -> ServerStats:
+        return self.session.stats
+
+    @property
+    def closed(self) -> bool:
+        return self.session.closed
+
+    @property
+    def network(self) -> Network | None:
+        """The emulated network of every link that has none of its own. It can be changed at any time."""
+        return self.session.platform.conditions.default
+
+    @network.setter
+    def network(self, network: Network | None) -> None:
+        self.session.platform.conditions.set(network)
+
+    def service(self, cls: type[Service[S, Any]]) -> S:
+        """The server half of a service."""
+        return self.session.service(cls)
+
+    def add_stand_in(self, name: str = "", outlet: Outlet | None = None) -> Player:
+        """Join a player who has no socket and acknowledges everything: for load tests. `kick` removes it."""
+        player = self.service(Replication).add_stand_in(name, outlet or Outlet())
+        self.session.guard(self.game.on_join, player)
+        self.session.guard.raise_pending()
+        return player
+
+    def steer(self, stand_in: Player, controls: Input) -> None:
+        """Set a stand-in's controls, as `client.controls` would."""
+        self.service(Prediction).steer(stand_in, controls)
+
+    def update(self) -> int:
+        """Receive, run the ticks that are due, and send. It never blocks. Returns how many ticks ran."""
+        return self.session.update()
+
+    def run(self, seconds: float | None = None) -> None:
+        """Update until `stop`, Ctrl+C or `seconds`; then close."""
+        try:
+            for timeout_s in self._updates(seconds):
+                waiting.wait(self.session.wakers, timeout_s)
+        except KeyboardInterrupt:
+            pass
+        finally:
+            self.close()
+
+    async def serve(self, seconds: float | None = None) -> None:
+        """`run` for asyncio. Cancelling it closes the server."""
+        try:
+            for timeout_s in self._updates(seconds):
+                await waiting.wait_async(self.session.wakers, timeout_s)
+        finally:
+            self.close()
+
+    def _updates(self, seconds: float | None) -> Iterator[float]:
+        clock = self.session.platform.clock
+        end = math.inf if seconds is None else clock() + seconds
+        while not (self._stopping or self.closed) and clock() < end:
+            self.update()
+            if not self.closed:
+                yield min(max(min(self.session.next_due(), end) - clock(), 0.0), LONGEST_WAIT_S)
+
+    def stop(self) -> None:
+        """Make `run` or `serve` close the server and return. Any thread, and a signal handler, may call this."""
+        self._stopping = True
+
+    def close(self, reason: str = "the server is shutting down") -> None:
+        """Deliver what is queued and the reason, then free the ports. Closing twice is safe."""
+        self.session.close(Reason(reason, Cause.SHUTDOWN))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

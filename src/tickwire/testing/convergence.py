@@ -1,0 +1,84 @@
+"""Compares what a client holds with what it should see. Both must be in this process, on any transport."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from tickwire.client import Client
+from tickwire.replication import Actor, Replica, Replication
+from tickwire.replication.inbound.publisher import Lookup
+from tickwire.replication.outbound.player import SeatedPlayer
+from tickwire.replication.storage.layout import Part
+from tickwire.schema.when import INITIAL
+from tickwire.server import Server
+
+
+def differences(server: Server[Any], client: Client) -> list[str]:
+    """A line for each way in which the client is wrong. Predicted fields are judged by what the server confirmed."""
+    player = server.world.player(client.player.id) if client.player else None
+    if not isinstance(player, SeatedPlayer):
+        return [f"a client is not in the game: its player is {client.player!r}"]
+    replica = client.service(Replication).replica
+    return [f"{player.name or player.id}: {line}" for line in _compare(server, player, replica)]
+
+
+def _compare(server: Server[Any], player: SeatedPlayer, replica: Replica) -> Iterator[str]:
+    names = [{p.id: p.name for p in world.players} for world in (server.world, replica.world)]
+    if names[0] != names[1]:
+        yield f"has the players {names[1]}, not {names[0]}"
+    interest, held = player.viewer.interest, replica.population.known
+    interest.look()
+    due = {actor.id: actor for actor in server.world.all() if interest.relevant(actor._index, actor.id in held)}
+    for id in sorted(held.keys() - due.keys()):
+        yield f"still has {held[id]!r}"
+    for id, actor in sorted(due.items()):
+        copy = held.get(id)
+        if copy is None or type(copy) is not type(actor):
+            yield f"lacks {actor!r}"
+        elif copy.alive:
+            yield from _compare_actor(actor, copy, interest.audience(actor._index), replica)
+
+
+def _compare_actor(actor: Actor, copy: Actor, audience: int, replica: Replica) -> Iterator[str]:
+    for what, ids in (
+        ("owner", [a.owner.id if a.owner else None for a in (actor, copy)]),
+        ("parent", [a._parent_id for a in (actor, copy)]),
+    ):
+        if ids[0] != ids[1]:
+            yield f"{actor!r} has the {what} {ids[1]}, not {ids[0]}"
+    for field in actor.__spec__.fields:
+        part, when = actor.__spec__.layout.by_name[field.name], actor.net._when_of(field.name)
+        if when.holds_for(audience):
+            expected = _released(actor, part, replica)
+        elif when.holds_for(audience | INITIAL):
+            continue
+        else:
+            expected = field.kind.from_wire(field.kind.to_wire(field.default()))
+        found = _newest(copy, part, replica) if copy._held & part.bit else getattr(copy, field.name)
+        if not _same(found, expected, part):
+            yield f"{actor!r}.{field.name} is {found!r:.200}, not {expected!r:.200}"
+
+
+def _released(actor: Actor, part: Part, replica: Replica) -> Any:
+    """The server's value as it should arrive. A dormant or slow actor may hold its latest changes back."""
+    assert part.field is not None
+    if actor.net.dormant or actor.net.update_rate:
+        return _newest(actor, part, replica)
+    kind, lookup = part.field.kind, Lookup(replica.world)
+    return kind.from_wire(kind.to_wire(getattr(actor, part.field.name), lookup), lookup)
+
+
+def _newest(actor: Actor, part: Part, replica: Replica) -> Any:
+    assert part.field is not None and actor._table is not None
+    _, words, objects = actor._table.history.newest(actor._place)
+    if part.object >= 0:
+        return part.field.kind.from_wire(objects[part.object], Lookup(replica.world))
+    return actor.__spec__.layout.from_words(part, part.field.kind, words[part.first : part.first + part.size])
+
+
+def _same(found: Any, expected: Any, part: Part) -> bool:
+    if part.size == 4:  # A rotation is normalised again on arrival, which can round differently.
+        return math.dist(found, expected) < 1e-12
+    return bool(found == expected)

@@ -1,0 +1,192 @@
+"""`Simulation`: a real server and real clients, on virtual time and without sockets."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, Generic, Self, TypeVar, overload
+
+from tickwire.client import Client
+from tickwire.errors import ConfigError, Refused, UsageError
+from tickwire.game import Game
+from tickwire.server import Server
+from tickwire.session import Event
+from tickwire.testing.convergence import differences
+from tickwire.transport import Hub, MemoryPlatform, Network
+
+G = TypeVar("G", bound=Game, covariant=True)
+E = TypeVar("E", bound=Event)
+PATIENCE_S = 60.0
+MAX_DIFFERENCES_SHOWN = 20
+
+
+class Simulation(Generic[G]):
+    """The same seed and the same calls give the same bytes. An exception in the game's code is raised from `run`.
+
+    The server and every client are updated `frame_rate` times a virtual second; by default a few times a tick, and at
+    least 120. Other keywords, such as `limits` and `services`, go to the `Server`.
+    """
+
+    def __init__(
+        self,
+        game: G,
+        seed: int = 0,
+        network: Network | None = None,
+        frame_rate: float | None = None,
+        **server_options: Any,
+    ) -> None:
+        if frame_rate is not None and not (isinstance(frame_rate, (int, float)) and 0 < frame_rate < math.inf):
+            raise ConfigError(f"frame_rate must be a positive number, not {frame_rate!r}")
+        self.seed = seed
+        self.hub = Hub(seed)
+        """The in-memory network. Its `taps` see every datagram."""
+        self.network = network or Network()
+        self.server = Server(game, platform=MemoryPlatform(self.hub), **server_options)
+        self.clients: list[Client] = []
+        """Those that are running: not dropped, closed or disconnected."""
+        self.each_frame: list[Callable[[], object]] = []
+        """Called after every frame, as a game's drawing code would be."""
+        tick_rate = self.server.session.blueprint.tick_rate
+        self.frame_rate = frame_rate or tick_rate * math.ceil(120 / tick_rate)
+        self._frames = 0
+        self._events: dict[Client, list[Event]] = {}
+        self._frozen_until: dict[Client, float] = {}
+
+    @property
+    def game(self) -> G:
+        return self.server.game
+
+    @property
+    def now(self) -> float:
+        """Virtual seconds since the start."""
+        return self.hub.now
+
+    @property
+    def network(self) -> Network:
+        """For every client that has no `network` of its own. Set it at any time."""
+        return self.hub.conditions.default or Network()
+
+    @network.setter
+    def network(self, network: Network) -> None:
+        self.hub.conditions.set(network)
+
+    def connect(
+        self,
+        name: str = "",
+        *,
+        game: type[Game] | None = None,
+        url: str | None = None,
+        wait: bool = True,
+        clock: Callable[[], float] | None = None,
+        port: int = 0,
+        **client_options: Any,
+    ) -> Client:
+        """Make a client and run until it has joined; raise `Refused` if it is turned away.
+
+        With `wait=False` it returns at once. `clock` is the client's own, for drift; `port` is the one it sends from.
+        Other keywords, such as `token` and `network`, go to the `Client`.
+        """
+        platform = MemoryPlatform(self.hub, clock, port)
+        client = Client(
+            game or type(self.game), url or self.server.urls[0], name=name, platform=platform, **client_options
+        )
+        self.clients.append(client)
+        self._events[client] = []
+        if wait:
+            self.run(until=lambda: client.player is not None or client.reason is not None)
+            if client.player is None:
+                raise Refused(client.reason)
+        return client
+
+    def drop(self, client: Client) -> None:
+        """End a client without a word, as a crash would. The server learns of it by the timeout."""
+        self._check_running(client)
+        self.clients.remove(client)
+        client.session.abandon()
+
+    def freeze(self, client: Client, seconds: float) -> None:
+        """Leave a client without updates for the next `seconds`, as a debugger or a sleeping laptop would."""
+        self._check_running(client)
+        self._frozen_until[client] = self.now + seconds
+
+    def change_address(self, client: Client) -> None:
+        """Move a client to another port, as a NAT or a change of network does."""
+        self._check_running(client)
+        transport: Any = client.session.dialer.transport
+        transport.rebind()
+
+    def _check_running(self, client: Client) -> None:
+        if client not in self.clients:
+            raise UsageError("that client is not running in this simulation")
+
+    @overload
+    def events(self, client: Client) -> list[Event]: ...
+    @overload
+    def events(self, client: Client, cls: type[E]) -> list[E]: ...
+    def events(self, client: Client, cls: type[Event] = Event) -> list[Any]:
+        """All that the client's updates have returned so far, or those of one class."""
+        if client not in self._events:
+            raise UsageError("that client is not part of this simulation")
+        return [event for event in self._events[client] if isinstance(event, cls)]
+
+    def run(
+        self, seconds: float | None = None, *, ticks: int | None = None, until: Callable[[], object] | None = None
+    ) -> None:
+        """Advance by `seconds` or `ticks`, or until a condition holds.
+
+        With `until`, they are the most that it may take (by default a minute) before an `AssertionError`.
+        """
+        if (seconds is not None and ticks is not None) or (seconds is None and ticks is None and until is None):
+            raise UsageError("run takes seconds= or ticks=, or until= with at most one of them")
+        if ticks is not None:
+            seconds = ticks * self.server.session.tick_s
+        seconds = PATIENCE_S if seconds is None else seconds
+        if not (isinstance(seconds, (int, float)) and 0 <= seconds < math.inf):
+            raise ConfigError(f"run needs a length of time that is not negative, not {seconds!r}")
+        for _ in range(math.ceil(seconds * self.frame_rate - 1e-6)):
+            if until is not None and until():
+                return
+            self._frame()
+        if until is not None and not until():
+            raise AssertionError(f"the condition did not hold within {seconds:g} s (seed {self.seed})")
+
+    def _frame(self) -> None:
+        self._frames += 1
+        self.hub.now = self._frames / self.frame_rate
+        try:
+            if not self.server.closed:
+                self.server.update()
+            self.hub.run_lingering()
+            for client in list(self.clients):
+                if self._frozen_until.get(client, 0.0) <= self.now:
+                    self._events[client] += client.update()
+                    if client.reason is not None:
+                        self._events[client] += client.update()
+                        self.clients.remove(client)
+            for callback in self.each_frame:
+                callback()
+        except Exception as error:
+            error.add_note(f"in a Simulation with seed {self.seed}, at tick {self.server.tick}")
+            raise
+
+    def assert_converged(self) -> None:
+        """Raise `AssertionError` unless each running client holds exactly what it should see at this moment.
+
+        Time does not advance, so over a slow link let the world come to rest first, or heal the link.
+        """
+        found = [line for client in self.clients if not client.reason for line in differences(self.server, client)]
+        if found:
+            shown = "\n  ".join(found[:MAX_DIFFERENCES_SHOWN])
+            raise AssertionError(f"{len(found)} differences at tick {self.server.tick} (seed {self.seed}):\n  {shown}")
+
+    def close(self) -> None:
+        """Close the clients and the server. Only services that write files need this."""
+        for client in self.clients:
+            client.close()
+        self.server.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
