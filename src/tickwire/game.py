@@ -114,6 +114,9 @@ class Game:
     def on_leave(self, player: Player) -> None:
         """The player is gone for good. Afterwards, the actors that they still own despawn."""
 
+    def on_drain(self, seconds: float) -> None:
+        """`tickwire serve` was told to stop. Nobody new gets in, and it closes within `seconds`: warn the players."""
+
     def on_close(self) -> None:
         """The server is closing, and everyone has left."""
 
@@ -170,6 +173,9 @@ class Rules(ServerHalf):
 
     def on_leave(self, seat: Seat) -> None:
         self._tell(self._game.on_leave, seat)
+
+    def on_drain(self, seconds: float) -> None:
+        self._game.on_drain(seconds)
 
     def simulate(self) -> None:
         self.world._run_timers()

@@ -32,6 +32,7 @@ class Server(Generic[G]):
 
     `clock` returns seconds. `network` makes every link as bad as it says. `services` are local ones, such as a
     recorder. `key_file` keeps the server's key across restarts, so that clients can pin it; a missing one is made.
+    `key` is the secret itself, for where there are no files.
     """
 
     def __init__(
@@ -43,6 +44,7 @@ class Server(Generic[G]):
         services: Sequence[Service[Any, Any]] = (),
         limits: Limits | None = None,
         key_file: str | os.PathLike[str] | None = None,
+        key: bytes | None = None,
         map: str = "",
         settings: Mapping[str, Any] | None = None,
         platform: Platform | None = None,
@@ -54,18 +56,23 @@ class Server(Generic[G]):
             raise UsageError(f"this {type(game).__name__} has been given to a Server before; make a new one")
         if not isinstance(limits, Limits | None):
             raise ConfigError(f"limits= takes a tickwire.Limits, not {limits!r}")
+        if key is not None and (not isinstance(key, bytes) or len(key) != 32 or key_file is not None):
+            raise ConfigError("key= takes the secret as 32 bytes, in place of key_file=")
         check_local(services)
         say_if_interpreted()
         self.game = game
         platform = platform or SystemPlatform(clock)
         platform.conditions.set(network)
-        key = platform.entropy(32) if key_file is None else keyfile.load_or_create(key_file, platform.entropy)
+        if key is None:
+            key = platform.entropy(32) if key_file is None else keyfile.load_or_create(key_file, platform.entropy)
         blueprint, limits = blueprint_of(type(game)), limits or Limits()
+        on_wire = [service for service in services if service.channels]
+        blueprint = dataclasses.replace(blueprint, services=(*blueprint.services, *on_wire))
         self.session = ServerSession(
             blueprint, urls or [DEFAULT_URL], platform, limits, key, game.on_login, game.load_map
         )
         """What services are given. A game has no need of it."""
-        self.session.start([*services, RulesService(game)], map, dict(settings or {}))
+        self.session.start([*(s for s in services if not s.channels), RulesService(game)], map, dict(settings or {}))
         self._stopping = False
 
     @property

@@ -6,12 +6,12 @@ from tickwire.replication.model.actor import Actor, Role
 from tickwire.replication.model.calls import on_change, rpc
 from tickwire.replication.model.catalog import Catalog
 from tickwire.replication.model.player import Player
-from tickwire.replication.model.reply import Reply, RequestFailed
 from tickwire.replication.model.spec import Relevancy
 from tickwire.replication.outbound.outlet import Outlet
 from tickwire.replication.service import Replication
 from tickwire.replication.storage.columns import Columns
 from tickwire.replication.world import Timer, World
+from tickwire.session.reply import Reply, RequestFailed
 
 __all__ = [
     "Actor",

@@ -7,6 +7,7 @@ from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, R
 from tickwire.session.guard import Guard
 from tickwire.session.peer import Login, Peer, Seat
 from tickwire.session.rate import RateLimit
+from tickwire.session.reply import Reply, RequestFailed
 from tickwire.session.server import ServerSession
 from tickwire.session.service import Blueprint, ClientHalf, ServerHalf, Service
 from tickwire.session.stats import LinkStats, ServerStats
@@ -28,6 +29,8 @@ __all__ = [
     "Peer",
     "RateLimit",
     "Reconnecting",
+    "Reply",
+    "RequestFailed",
     "Resumed",
     "Seat",
     "ServerHalf",

@@ -69,7 +69,7 @@ class ServerSession:
         self.drops = self.gate.drops
         self.seating = Seating(self)
         self._reception = Reception(self, admit)
-        self._phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
+        self.phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
         self._ticks = self._skipped_ticks = 0
         self._updating = False
         self._close_requested: Reason | None = None
@@ -166,12 +166,15 @@ class ServerSession:
         skipped = max(due - math.ceil(CATCH_UP_S / self.tick_s), 0)
         self.tick += skipped
         self._skipped_ticks += skipped
-        for _ in range(due - skipped):
+        ran = 0
+        # When ticks are slow, catching up would keep the server from receiving and sending.
+        while ran < due - skipped and (not ran or self._lap_at - self.now < 2 * self.tick_s):
             self._run_tick(_TICK_PHASES)
             self.seating.sweep()
+            ran += 1
         self.gate.send(self.now)
         self._lap("flush")
-        return due - skipped
+        return ran
 
     def _run_tick(self, phases: Sequence[str]) -> None:
         self.tick += 1
@@ -182,7 +185,7 @@ class ServerSession:
 
     def _lap(self, phase: str) -> None:
         began, self._lap_at = self._lap_at, self.platform.clock()
-        self._phase_s[phase] += self._lap_at - began
+        self.phase_s[phase] += self._lap_at - began
 
     def _hand_out(self, peer: Peer) -> None:
         if not peer.seats and self.gate.peers.get(peer.connection.id) is peer:
@@ -247,7 +250,7 @@ class ServerSession:
             bytes_received=self.gate.bytes_received,
             ticks=self._ticks,
             skipped_ticks=self._skipped_ticks,
-            phase_ms={phase: spent_s * 1000 for phase, spent_s in self._phase_s.items()},
+            phase_ms={phase: spent_s * 1000 for phase, spent_s in self.phase_s.items()},
             drops=self.drops.copy(),
             failures=self.guard.failures,
             services=self.halves.stats(),

@@ -68,6 +68,9 @@ class ServerHalf(Half):
     def on_disconnect(self, peer: Peer) -> None:
         """The peer is gone for good, and its seats have left or moved."""
 
+    def on_drain(self, seconds: float) -> None:
+        """The server takes nobody new, and closes within `seconds`."""
+
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
         """A message on one of the service's channels. Raise `ProtocolError` to close the peer."""
         raise ProtocolError(f"sent a message on {channel}, which only the server may do")
@@ -130,6 +133,8 @@ class Service(Generic[S, C]):
     name: str
     channels: Sequence[ChannelSpec] = ()
     """Their names are shared by all services, so start them with the service's name."""
+    optional = False
+    """Whether clients can do without it. It then stays out of the fingerprint, and may be given to a `Server`."""
 
     def describe(self) -> dict[str, Any]:
         """What both sides must agree on, as JSON. It enters the fingerprint."""
@@ -170,7 +175,10 @@ class Blueprint:
 
     @cached_property
     def description(self) -> dict[str, Any]:
-        return {"tick_rate": self.tick_rate, "services": {s.name: s.describe() for s in self.services}}
+        return {
+            "tick_rate": self.tick_rate,
+            "services": {s.name: s.describe() for s in self.services if not s.optional},
+        }
 
     @cached_property
     def fingerprint(self) -> str:
@@ -208,6 +216,6 @@ def check_local(services: Sequence[Service[Any, Any]]) -> None:
     for service in services:
         if not isinstance(service, Service):
             raise DeclarationError(f"services= takes Service objects, not {service!r}")
-        if service.channels:
+        if service.channels and not service.optional:
             name = type(service).__name__
             raise DeclarationError(f"{name} speaks on the wire, so declare it on the game: services=[{name}(...)]")

@@ -56,7 +56,7 @@ def _compare_actor(actor: Actor, copy: Actor, audience: int, replica: Replica) -
             continue
         else:
             expected = field.kind.from_wire(field.kind.to_wire(field.default()))
-        found = _newest(copy, part, replica) if copy._held & part.bit else getattr(copy, field.name)
+        found = _newest(copy, part, replica) if copy._held and field.options.predicted else getattr(copy, field.name)
         if not _same(found, expected, part):
             yield f"{actor!r}.{field.name} is {found!r:.200}, not {expected!r:.200}"
 

@@ -14,10 +14,10 @@ from tickwire.replication.inbound.replica import Replica
 from tickwire.replication.model.actor import Actor
 from tickwire.replication.model.calls import Call, Route, call_of
 from tickwire.replication.model.catalog import Catalog
-from tickwire.replication.model.reply import Reply, RequestFailed
 from tickwire.schema import Message, pack
 from tickwire.session import ClientHalf, ClientSession
 from tickwire.session.rate import call_limit
+from tickwire.session.reply import Reply, RequestFailed
 
 _CALL, _MESSAGE = bytes([wire.CALL]), bytes([wire.MESSAGE])
 

@@ -53,14 +53,14 @@ class Mirror:
         self.received[place] = 0
 
     def read(self, reader: BitReader, tick: int, place: int) -> bool:
-        """Read one record; with a place of -1, only to get past it. False if its baseline is missing."""
+        """Read one record; with a place of -1, only to get past it. False if the version that it names is missing."""
         history, shape = self.history, self.shape
         whole = reader.get(1) != 0
         is_rest = whole and not reader.get(1)
         made_at = tick - reader.get_count() + 1
         if is_rest:
-            self.confirm(place, made_at, tick)
-            return True
+            # A mark that overtook its version must come again, or the actor would be drawn moving on.
+            return place < 0 or self.confirm(place, made_at, tick)
         base = -1
         mask = 0
         if whole:

@@ -18,9 +18,9 @@ from tickwire.replication.model.actor import Actor
 from tickwire.replication.model.calls import Call
 from tickwire.replication.model.catalog import Catalog
 from tickwire.replication.model.player import Player
-from tickwire.replication.model.reply import Reply, RequestFailed
 from tickwire.schema import unpack
 from tickwire.session import Event, Guard
+from tickwire.session.reply import Reply, RequestFailed
 
 MAX_EARLY_EVENTS = 256
 EARLY_TICKS = 60

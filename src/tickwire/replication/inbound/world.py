@@ -12,12 +12,12 @@ from tickwire.replication.model.actor import Actor, Role
 from tickwire.replication.model.calls import Call, Route
 from tickwire.replication.model.catalog import Catalog
 from tickwire.replication.model.player import Player
-from tickwire.replication.model.reply import Reply
 from tickwire.replication.storage.columns import Columns
 from tickwire.replication.storage.layout import OWNER_SHIFT, POSSESSED
 from tickwire.replication.world import A, World
 from tickwire.schema import Message
 from tickwire.session import Guard
+from tickwire.session.reply import Reply
 
 
 class Foresight:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from tickwire.errors import DeclarationError, FieldTypeError, UsageError
-from tickwire.replication.model.reply import Reply
 from tickwire.schema import Field, Kind
 from tickwire.schema.containers import TupleKind
 from tickwire.schema.declare import Scope, annotations_of, declare_field
 from tickwire.schema.options import MISSING
+from tickwire.session.reply import Reply
 
 F = TypeVar("F", bound=Callable[..., None])
 A = TypeVar("A")

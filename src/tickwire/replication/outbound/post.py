@@ -12,13 +12,13 @@ from tickwire.replication.model.actor import Actor
 from tickwire.replication.model.calls import Call, Route
 from tickwire.replication.model.catalog import Catalog
 from tickwire.replication.model.player import Player
-from tickwire.replication.model.reply import Reply
 from tickwire.replication.outbound.pipeline import Pipeline
 from tickwire.replication.outbound.player import SeatedPlayer
 from tickwire.replication.outbound.viewer import Viewer
 from tickwire.schema import Kind, Message, pack, unpack
 from tickwire.schema.containers import TupleKind
 from tickwire.session import Guard
+from tickwire.session.reply import Reply
 
 _CALL, _MESSAGE, _REPLY = bytes([wire.CALL]), bytes([wire.MESSAGE]), bytes([wire.REPLY])
 _POSITION_BYTES = 8
