@@ -1,6 +1,7 @@
 """One seeded run: random faults and random game actions, then a healed link, and the promises are demanded."""
 
 import itertools
+import math
 import random
 import re
 
@@ -22,7 +23,7 @@ class Storm:
         self.sim = Simulation(game, seed=seed, frame_rate=40, limits=LIMITS, **server_options)
         self.world = self.sim.server.world
         self.counter = itertools.count(1)
-        self.overrides, self.seats, self.wires, self.allowed, self.ids = {}, {}, {}, {}, {}
+        self.overrides, self.seats, self.wires, self.allowed, self.names = {}, {}, {}, {}, {}
         self.sent_up, self.sent_down, self.replies, self.players = {}, {}, [], []
         self.sim.each_frame.append(self.watch)
 
@@ -54,9 +55,7 @@ class Storm:
         return self.random.uniform(-45, 45), self.random.uniform(-45, 45)
 
     def marker(self):
-        text = f"<<{next(self.counter):06}>>"
-        self.allowed[text.encode()] = set()
-        return text
+        return f"<<{next(self.counter):06}>>"
 
     def joined(self):
         return [client for client in self.sim.clients if client.player and not client.reason]
@@ -100,14 +99,15 @@ class Storm:
         if len(self.sim.clients) >= 4:
             return
         speed = self.random.choice([None, None, 6000])
-        client = self.sim.connect(f"p{next(self.counter)}", wait=False, net_speed_bytes_s=speed)
-        self.seats[client], self.wires[client] = [client], []
+        name = f"p{next(self.counter)}"
+        client = self.sim.connect(name, wait=False, net_speed_bytes_s=speed)
+        self.seats[client], self.wires[client], self.names[client], self.allowed[client] = [client], [], name, set()
         replica = client.service(Replication).replica
         store, receive, wire = replica.store, replica.receive, self.wires[client]
         replica.store = lambda data: wire.append(data) or store(data)
         replica.receive = lambda channel, data: wire.append(data) or receive(channel, data)
         if self.chance(0.2):
-            self.seats[client].append(client.add_player("child"))
+            self.seats[client].append(client.add_player(f"{name} child"))
 
     def do_leave(self):
         for client in self.some(self.joined(), self.chance(0.15)):
@@ -161,6 +161,7 @@ class Storm:
         if self.chance(0.3):
             self.random.choice(self.world.all(Thing)).greet(thing)
         if self.chance(0.05):
+            self.note_entitlements()
             self.world.despawn(thing)
 
     def do_despawn(self):
@@ -248,19 +249,19 @@ class Storm:
 
     def note_entitlements(self):
         """Distance is left out: it is judged at the end, and here it would only depend on timing."""
-        for thing in self.world.all(Thing):
-            for player in self.world.players:
-                if oracle.sees(player, thing, self.overrides, float("inf")):
-                    own, shared = thing.owner is player, thing.group in player.groups
-                    for text in (thing.label, thing.secret * own, thing.plan * shared):
-                        self.allowed.get(text.encode(), set()).add(player.id)
+        for client in self.sim.clients:
+            # The server seats a player before the client hears of it, so they are told by name.
+            players = [player for player in self.world.players if player.name.split()[0] == self.names[client]]
+            for thing in self.world.all(Thing):
+                if any(oracle.sees(player, thing, self.overrides, math.inf) for player in players):
+                    own, shared = thing.owner in players, any(thing.group in player.groups for player in players)
+                    self.allowed[client].update((thing.label, thing.secret * own, thing.plan * shared))
 
     def watch(self):
         if self.world.players != self.players:
             self.players = self.world.players
             self.note_entitlements()
         for client in self.sim.clients:
-            self.ids.setdefault(client, set()).update(client.session.player_ids.values())
             for thing in client.world.all(Thing):
                 thing.check()
 
@@ -291,8 +292,9 @@ class Storm:
                 assert [n for n in heard if n in self.sent_down.get(id, ())] == self.sent_down.get(id, [])
             assert self.sim.game.received[client.player.id] == self.sent_up.get(client, [])
             self.check_lifetimes(client)
-            for marker in self.markers_on_wire(client):
-                assert self.allowed[marker] & self.ids[client], f"{marker} reached {client.player}"
+            on_wire = self.markers_on_wire(client)
+            assert on_wire <= self.allowed[client], f"{on_wire - self.allowed[client]} reached {client.player}"
+            assert on_wire >= {thing.label for thing in client.world.all(Thing)} - {""}
         for client in self.seats:
             if client.player is not None:  # Before that, an outage is a failed connection, and there is no resume.
                 assert client.reason is None or client.reason.cause is tw.Cause.CLOSED, client.reason
@@ -316,4 +318,4 @@ class Storm:
             number = int.from_bytes(data, "little")
             for shift in range(8):
                 found.update(MARKER.findall((number >> shift).to_bytes(len(data), "little")))
-        return found
+        return {marker.decode() for marker in found}

@@ -235,6 +235,9 @@ class Connection:
     def poll_path_challenge(self, now: float) -> list[bytes]:
         """The datagram to send to `path.candidate`, when `path.challenge_due` is set."""
         self.path.challenge_due = False
+        if self.reason is not None and now >= self.flush_until:
+            # An answer would go unread, and challenges alone would keep the peer from timing out.
+            return self.goodbye(now)
         return self.seal_alone(bytearray([PATH_CHALLENGE]) + self.path.token, now)
 
     def poll_goodbye(self, now: float) -> list[bytes]:

@@ -1,0 +1,38 @@
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tickwire as tw
+from tests.chaos.storm import Storm
+
+SEEDS = int(os.environ.get("TICKWIRE_SEEDS", "200"))
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_the_promises_hold_through_random_faults(seed):
+    Storm(seed).run(steps=40)
+
+
+def digest(seed):
+    storm, hashed = Storm(seed), hashlib.sha256()
+    storm.sim.hub.taps.append(lambda datagram, source, destination: hashed.update(datagram))
+    storm.run()
+    return hashed.hexdigest()
+
+
+def test_another_seed_gives_other_bytes():
+    assert digest(1) != digest(2)
+
+
+def test_interpreted_kernels_send_the_same_bytes_as_compiled_ones():
+    if not tw.is_compiled() and not os.environ.get("CI"):
+        pytest.skip("the kernels were installed without a C compiler")
+    program = f"import tickwire, {__name__} as t; print(tickwire.is_compiled(), *map(t.digest, range(5)))"
+    environment = os.environ | {"TICKWIRE_INTERPRETED": "1", "PYTHONHASHSEED": "1"}
+    output = subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=Path(__file__).parents[2], text=True)
+    assert tw.is_compiled()
+    assert output.split() == ["False", *map(digest, range(5))]
