@@ -9,9 +9,12 @@ from concurrent.futures import Executor, Future
 from typing import Any
 
 from tickwire.errors import TransportError
+from tickwire.transport import memory_stream
 from tickwire.transport.base import Address, Transport
 from tickwire.transport.emulator import Conditions, DelayLine, Lane
+from tickwire.transport.network import Network
 from tickwire.transport.platform import Platform
+from tickwire.transport.stream import Listener, Stream
 from tickwire.transport.url import Url
 
 
@@ -24,6 +27,7 @@ class Hub:
         self.conditions = Conditions()
         """For every link whose client and server have no network of their own."""
         self.ports: dict[int, MemoryTransport] = {}
+        self.listeners: dict[int, memory_stream.MemoryListener] = {}
         self.taps: list[Callable[[bytes, Address, Address], None]] = []
         """Each is shown every datagram as it is sent, with its source and destination."""
         self.lingering: list[tuple[Callable[[float], bool], Callable[[], float], Callable[[], None]]] = []
@@ -121,6 +125,15 @@ class MemoryPlatform(Platform):
     def connect(self, url: Url) -> Transport:
         self.transports = [MemoryTransport(self.hub, self.conditions, url, False, self._port)]
         return self.transports[0]
+
+    def listen_tcp(self, beside: Transport, ports: Sequence[int], backlog: int, buffer_bytes: int) -> Listener:
+        return memory_stream.MemoryListener(self.hub, self.conditions, ports)
+
+    def connect_tcp(self, beside: Transport, port: int, buffer_bytes: int) -> Stream:
+        def network(server: Conditions) -> Network | None:
+            return self.conditions.default or server.of(self.transports[0].port) or self.hub.conditions.default
+
+        return memory_stream.connect(self.hub, port, network, buffer_bytes)
 
     def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
         # Virtual time costs nothing, so the goodbye may take as long as the connection allows.

@@ -6,7 +6,7 @@ import dataclasses
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from tickwire.errors import ConfigError
 from tickwire.transport.traces import CapacityTrace, DelayTrace, read_trace
@@ -46,13 +46,21 @@ class Network:
     """Larger datagrams vanish."""
     down_trace: CapacityTrace | DelayTrace | None = None
     up_trace: CapacityTrace | DelayTrace | None = None
+    tcp_mode: Literal["late", "discard", "blocked"] = "late"
+    """A lost frame of the bulk channel is `late` by `retransmit_ms` and holds up those behind it, or with `discard`
+    never arrives. `blocked` lets no TCP through, as some firewalls do."""
+    tcp_loss: float | None = None
+    """The share of those frames that are lost, if it is not `loss`."""
+    retransmit_ms: float = 200.0
 
     def __post_init__(self) -> None:
+        if self.tcp_mode not in ("late", "discard", "blocked"):
+            raise ConfigError(f"Network.tcp_mode must be late, discard or blocked, not {self.tcp_mode!r}")
         for field in dataclasses.fields(self):
             name, value = field.name, getattr(self, field.name)
-            if name.endswith("_trace") or (value is None and field.default is None):
+            if name.endswith(("_trace", "_mode")) or (value is None and field.default is None):
                 continue
-            if name in ("loss", "duplicate", "reorder"):
+            if name in ("loss", "duplicate", "reorder", "tcp_loss"):
                 low, high, wanted = 0.0, 1.0, "a share from 0 to 1 (5% is 0.05)"
             elif name.endswith("_ms"):
                 low, high, wanted = 0.0, 1e9, "0 or more milliseconds"
@@ -97,7 +105,7 @@ class Network:
             if name not in names:
                 raise ConfigError(f"a network has no {name!r}; it has {', '.join(names)}")
             try:
-                figures[name] = float(value)
+                figures[name] = value if name == "tcp_mode" else float(value)
             except ValueError:
                 raise ConfigError(f"Network.{name} must be a number, not {value!r}") from None
         return cls(**figures)

@@ -11,11 +11,14 @@ from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property
 
-from tickwire.errors import ConfigError
+from tickwire.errors import ConfigError, TransportError
 from tickwire.transport.base import Transport
 from tickwire.transport.coroutines import Coroutines
 from tickwire.transport.emulator import Conditions, Impaired
 from tickwire.transport.network import Network
+from tickwire.transport.stream import Listener, Stream
+from tickwire.transport.stream_emulator import ImpairedListener, ImpairedStream
+from tickwire.transport.tcp import TcpListener, TcpStream
 from tickwire.transport.url import Url
 
 SCHEMES = {
@@ -47,6 +50,14 @@ class Platform(ABC):
     @abstractmethod
     def connect(self, url: Url) -> Transport: ...
 
+    def listen_tcp(self, beside: Transport, ports: Sequence[int], backlog: int, buffer_bytes: int) -> Listener:
+        """Listen on the host of a server's transport, at the first of `ports` that is free; 0 stands for any."""
+        raise TransportError("this platform has no TCP")
+
+    def connect_tcp(self, beside: Transport, port: int, buffer_bytes: int) -> Stream:
+        """Start connecting to the machine that a client's transport talks to."""
+        raise TransportError("this platform has no TCP")
+
     @abstractmethod
     def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
         """Keep a closing endpoint going until `step(now)` returns False or patience runs out; then call `finish`."""
@@ -74,6 +85,17 @@ class SystemPlatform(Platform):
 
     def connect(self, url: Url) -> Transport:
         return self._open(url, is_server=False)
+
+    def listen_tcp(self, beside: Transport, ports: Sequence[int], backlog: int, buffer_bytes: int) -> Listener:
+        listener = TcpListener(Url.parse(beside.url).host, ports, backlog, buffer_bytes)
+        return ImpairedListener(listener, self.conditions, buffer_bytes)
+
+    def connect_tcp(self, beside: Transport, port: int, buffer_bytes: int) -> Stream:
+        # Resolving the name again would block, and might give another machine.
+        if not isinstance(beside.remote, tuple):
+            raise TransportError(f"{beside.url} has no IP address to connect to")
+        stream = TcpStream.connect((beside.remote[0], port, *beside.remote[2:]), buffer_bytes)
+        return ImpairedStream(stream, self.conditions, buffer_bytes, is_server=False)
 
     def _open(self, url: Url, is_server: bool) -> Transport:
         if url.scheme not in SCHEMES:
