@@ -1,0 +1,198 @@
+"""The server's half of the bulk channel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+from tickwire.bulk.acceptor import Acceptor
+from tickwire.bulk.arrivals import Handlers, Upload
+from tickwire.bulk.kept import KeptBlocks
+from tickwire.bulk.outbox import transfer_of
+from tickwire.bulk.payload import Data, Packer, Payload
+from tickwire.bulk.rota import STALLED_S, Rota
+from tickwire.bulk.settings import BulkSettings
+from tickwire.bulk.slot import Slot
+from tickwire.bulk.status import Broadcast, Outcome, Route, Status, Transfer
+from tickwire.bulk.wire import Kind, Label, Offer
+from tickwire.errors import ProtocolError, Refused, UsageError
+from tickwire.protocol import Cause
+from tickwire.session import Peer, Seat, ServerHalf, ServerSession
+
+
+class HasId(Protocol):
+    """A `Player` or a `Seat`."""
+
+    @property
+    def id(self) -> int: ...
+
+
+class BulkServer(ServerHalf):
+    """Get it with `server.service(Bulk)` or `game.service(Bulk)`."""
+
+    def __init__(self, settings: BulkSettings, session: ServerSession) -> None:
+        self._settings, self._session = settings, session
+        self._acceptor: Acceptor[Slot] = Acceptor(settings, session.platform, session.drops)
+        self._packer = Packer(settings, session.platform.executor, is_server=True)
+        self._kept = KeptBlocks(settings)
+        self._rota: Rota[Slot] = Rota(settings.slice_bytes)
+        self._uploads: Handlers[Upload] = Handlers("upload")
+        self._slots: dict[Peer, Slot] = {}
+        self._by_player: dict[int, Slot] = {}
+        self._last_message: tuple[bytes, Payload, set[Slot]] | None = None
+        self._freed_bytes_sent = self._freed_bytes_received = 0
+
+    @property
+    def ports(self) -> list[int]:
+        """The TCP ports that it listens on: one for each `udp://` URL of the server."""
+        return [listener.port for listener in self._acceptor.listeners.values()]
+
+    def send_snapshot(self, to: HasId | int, data: Data, topic: str = "") -> Transfer:
+        """It replaces that player's unfinished snapshot of the same topic. To a player who has left, it is dropped."""
+        player_id = _id_of(to)
+        payload = self._packer.pack(Kind.SNAPSHOT, data, topic, self._session.limits, player_id=player_id)
+        if (slot := self._by_player.get(player_id)) is None:
+            return transfer_of(payload.label, Outcome.DROPPED)
+        return self._enqueue(slot, payload)
+
+    def broadcast(self, data: Data, topic: str = "") -> Broadcast:
+        """Send a block to every client, and keep it for those that come later."""
+        return self._broadcast(self._packer.pack(Kind.BLOCK, data, topic, self._session.limits))
+
+    def relay(self, upload: Upload) -> Broadcast:
+        """Broadcast an upload under its authoritative id. The client that sent it gets it too."""
+        if not isinstance(upload, Upload):
+            raise UsageError(f"relay takes an Upload, not {type(upload).__name__}; for other data there is broadcast")
+        limits = self._session.limits
+        return self._broadcast(self._packer.pack(Kind.BLOCK, upload.data, upload.topic, limits, id=upload.id))
+
+    def forget_blocks(self, topic: str = "") -> None:
+        """Stop keeping a topic's blocks for later clients. Those on their way still arrive."""
+        self._kept.forget(topic)
+
+    def on_upload(self, handler: Callable[[Upload], object], topic: str = "") -> None:
+        """The handler may raise `Refused`. Uploads of a topic that has no handler are refused too."""
+        self._uploads.add(handler, topic)
+
+    def status(self, of: HasId | int) -> Status:
+        slot = self._by_player.get(_id_of(of))
+        return Status(Route.CLOSED) if slot is None else slot.link.status
+
+    def _broadcast(self, block: Payload) -> Broadcast:
+        self._kept.add(block)
+        slots = [slot for slot in self._slots.values() if slot.link.is_open]
+        for slot in slots:
+            self._rota.add(slot, self._session.now)
+        reached = any(slot.link.route != Route.WAITING for slot in slots)
+        return Broadcast(block.label.id, reached, {slot.player_id: slot.give(block) for slot in slots})
+
+    def _enqueue(self, slot: Slot, payload: Payload, transfer: Transfer | None = None) -> Transfer:
+        self._rota.add(slot, self._session.now)
+        return slot.link.outbox.add(payload, self._session.now, transfer)
+
+    def _send_message(self, slot: Slot, data: bytes) -> int:
+        # A message for everyone is offered once for each client, and is compressed once for all.
+        if self._last_message is None or self._last_message[0] != data or slot in self._last_message[2]:
+            data = bytes(data)
+            self._last_message = data, self._packer.pack(Kind.MESSAGE, data, "", self._session.limits), set()
+        _, payload, recipients = self._last_message
+        recipients.add(slot)
+        return self._enqueue(slot, payload).id
+
+    def _take_upload(self, slot: Slot, label: Label, data: bytes) -> int | None:
+        if (handler := self._uploads.by_topic.get(label.topic)) is not None:
+            upload = Upload(next(self._packer.ids), label.id, slot.player_id, label.topic, data)
+            try:
+                handler(upload)
+                return upload.id
+            except ProtocolError:
+                raise
+            except Refused:
+                pass
+            except Exception as error:
+                self._session.guard.report(error, f"the handler of uploads of the topic {label.topic!r}")
+        self._session.drops["bulk_refused"] += 1
+        return None
+
+    # The service's hooks
+
+    def on_start(self) -> None:
+        self._acceptor.start(self._session.gate.transports)
+        self._session.wakers.append(self._rota)
+
+    def on_seat(self, seat: Seat) -> None:
+        self._by_player[seat.id] = self._slots.get(seat.peer) or self._register(seat)
+
+    def _register(self, seat: Seat) -> Slot:
+        peer = seat.peer
+        slot = Slot(self._settings, self._session, peer, seat.id, self._kept, self._send_message, self._take_upload)
+        self._slots[peer], slot.ticket = slot, self._acceptor.tickets.issue(slot)
+        listener = self._acceptor.listeners.get(peer.transport)
+        slot.link.tell(Offer(listener.port if listener else 0, slot.ticket, slot.secret))
+        return slot
+
+    def on_resume(self, seat: Seat) -> None:
+        old = self._by_player[seat.id]
+        self.on_seat(seat)
+        if (new := self._by_player[seat.id]) is not old:
+            for payload, transfer in old.link.outbox.drop_snapshots(seat.id):
+                self._enqueue(new, payload, transfer)
+
+    def on_leave(self, seat: Seat) -> None:
+        if (slot := self._by_player.pop(seat.id, None)) is not None:
+            slot.link.outbox.drop_snapshots(seat.id)
+
+    def on_disconnect(self, peer: Peer) -> None:
+        if (slot := self._slots.pop(peer, None)) is None:
+            return
+        self._acceptor.tickets.revoke(slot.ticket)
+        self._rota.discard(slot)
+        is_guilty = peer.closing is not None and peer.closing.cause in (Cause.TOO_SLOW, Cause.PROTOCOL)
+        slot.link.close(farewell=peer.connection.reason is None and not is_guilty)
+        self._freed_bytes_sent += slot.link.status.tcp_bytes_sent
+        self._freed_bytes_received += slot.link.status.tcp_bytes_received
+
+    def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
+        if (slot := self._slots.get(peer)) is not None:
+            self._rota.add(slot, self._session.now)
+            slot.on_message(channel, data)
+
+    def receive(self) -> None:
+        now, rota = self._session.now, self._rota
+        rota.begin(self._slots.values(), now)
+        for slot, socket in self._acceptor.poll(now):
+            slot.attach(socket)
+            rota.add(slot, now)
+        if self._acceptor.strangers:
+            rota.wake_by(now + STALLED_S)
+        rota.share(Slot.read, now)
+        rota.share(Slot.write, now)
+        rota.end(lambda slot: slot.link.is_busy, now)
+        self._last_message = None
+
+    def on_close(self) -> None:
+        self._acceptor.close()
+        self._kept.by_id.clear()
+        self._last_message = None
+
+    def stats(self) -> Mapping[str, Any]:
+        links = [slot.link.status for slot in self._slots.values()]
+        return {
+            "ports": self.ports,
+            "slots": len(links),
+            "sockets": sum(link.route == Route.TCP for link in links),
+            "pending_sockets": len(self._acceptor.strangers),
+            "sending": sum(len(link.sending) for link in links),
+            "receiving": sum(len(link.receiving) for link in links),
+            "kept_blocks": len(self._kept.by_id),
+            "kept_bytes": self._kept.size_bytes,
+            "tcp_bytes_sent": self._freed_bytes_sent + sum(link.tcp_bytes_sent for link in links),
+            "tcp_bytes_received": self._freed_bytes_received + sum(link.tcp_bytes_received for link in links),
+        }
+
+
+def _id_of(player: HasId | int) -> int:
+    id = getattr(player, "id", player)
+    if type(id) is not int or id < 1:
+        raise UsageError(f"expected a player or a player's id, not {player!r:.80}")
+    return id

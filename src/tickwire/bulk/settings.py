@@ -1,0 +1,62 @@
+"""The figures of the bulk channel."""
+
+from dataclasses import dataclass, fields
+
+from tickwire.errors import ConfigError
+from tickwire.limits import KIB, MIB
+
+_RANGES = {
+    "port_offset": (0, 65_535),
+    "port_tries": (0, 65_535),
+    "kept_blocks": (0, 256),
+    "level": (0, 9),
+    "chunk_bytes": (4 * KIB, MIB),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class BulkSettings:
+    """The largest payloads are `Limits.reliable_to_client_bytes` and `Limits.reliable_to_server_bytes`."""
+
+    port_offset: int = 100
+    port_tries: int = 10
+    """The server tries this many ports, from the game's port plus `port_offset`, and then any free one."""
+    backlog: int = 8
+    buffer_bytes: int = MIB
+    """Of each socket, each way. The system may grant less."""
+    pending_sockets: int = 16
+    """How many may await authentication. More are closed at once."""
+    authenticate_s: float = 10.0
+    """How long each of those may wait."""
+    connect_s: float = 5.0
+    """How long a client has to connect and authenticate, and how long a payload waits for that."""
+    redial_s: float = 1.0
+    heartbeat_s: float = 15.0
+    dead_s: float = 60.0
+    """Silence after which a socket is closed."""
+    retry_s: float = 5.0
+    """After this long without progress, what is missing of a payload takes the main link."""
+    expire_s: float = 30.0
+    """After this long without progress, a snapshot, a block or a half-received payload is dropped."""
+    kept_blocks: int = 16
+    kept_bytes: int = 64 * MIB
+    """The last blocks are kept for clients that authenticate later, up to both of these."""
+    level: int = 1
+    """Of zlib: 0 stores, 1 is the fastest, 9 the smallest."""
+    chunk_bytes: int = 64 * KIB
+    slice_bytes: int = MIB
+    """The most that one job compresses, and about the most that one update sends or inflates."""
+
+    def __post_init__(self) -> None:
+        for field in fields(BulkSettings):
+            name, value = field.name, getattr(self, field.name)
+            low, high = _RANGES.get(name, (1, 2**31 - 1))
+            if field.type is float:
+                if type(value) not in (int, float) or not value > 0:
+                    raise ConfigError(f"Bulk.{name} must be a positive number, not {value!r}")
+            elif type(value) is not int or not low <= value <= high:
+                raise ConfigError(f"Bulk.{name} must be a whole number from {low} to {high}, not {value!r}")
+        if self.chunk_bytes > self.slice_bytes:
+            raise ConfigError(f"Bulk.chunk_bytes must not be above slice_bytes={self.slice_bytes}")
+        if self.heartbeat_s >= self.dead_s:
+            raise ConfigError(f"Bulk.heartbeat_s must be below dead_s={self.dead_s:g}, or idle sockets would be closed")
