@@ -63,6 +63,9 @@ class Game:
         others = [service for service in services if service is not prediction]
         rate = int(tick_rate) if tick_rate == math.floor(tick_rate) else tick_rate
         cls.__blueprint__ = Blueprint(name, rate, max_players, (Clock(), replication, prediction, *others))
+        for actor in actors:
+            if missing := set(actor.__needs__) - {service.name for service in services}:
+                raise DeclarationError(f"{name}: {actor.__name__} needs the {min(missing)} service in services=[...]")
         for service in others:
             service.check(cls.__blueprint__)
 

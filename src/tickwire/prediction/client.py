@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +18,7 @@ from tickwire.prediction.timelines import FAR_OFF_S, LOST_S, Delay, Lead, Timeli
 from tickwire.replication import Actor, Columns, Player, Replication
 from tickwire.replication.inbound.publisher import Lookup
 from tickwire.replication.inbound.world import Foresight
-from tickwire.schema import pack, unpack
+from tickwire.schema import Input, pack, unpack
 from tickwire.session import ClientHalf, ClientSession, Clock, Event
 
 CATCH_UP_S = 0.4
@@ -25,6 +26,7 @@ CATCH_UP_S = 0.4
 CONFIRM_S = 1.0
 """How much longer than a round trip the server may take to confirm a predicted spawn or despawn."""
 REPEATS = 3
+TELL_INTERVAL_S = 0.25
 STALLING_REPEATS = 8
 """Independent ticking can use an input however late it is, so more are worth repeating."""
 
@@ -54,7 +56,10 @@ class PredictionClient(ClientHalf, Foresight):
         self._leads: dict[int, float] = {}
         """By tick: the lead when its input was made."""
         self._glance: float | None = None
-        self._updated_at = session.now
+        self._updated_at = self._told_at = session.now
+        self._told_corrections = self._tellings_left = 0
+        self.on_tick: list[Callable[[int], None]] = []
+        """For services that simulate along: each is told every new tick, after its `simulate` and `step`."""
         self._world._foresight, self._replica.on_state, replication.on_call = self, self._on_state, self._on_call
 
     @property
@@ -79,6 +84,26 @@ class PredictionClient(ClientHalf, Foresight):
     def view_tick(self) -> float:
         """The fractional server tick at which `smoothed` shows other actors."""
         return self._behind.tick if self.interpolating else float(self._replica.newest_tick)
+
+    @property
+    def share(self) -> float:
+        """How far the present is from the last predicted tick to the next."""
+        return self._smoothing.share
+
+    @property
+    def history_ticks(self) -> int:
+        """How far back `controls_at` reaches."""
+        return self._predictor.depth
+
+    def controls_at(self, actor: Actor, tick: int) -> Input | None:
+        """A local player's input for that tick, or another's as last forwarded. None if nobody is known to steer."""
+        track = self._tracks.all.get(actor)
+        return None if track is None or actor.__spec__.controls is None else self._predictor.controls(track, tick)
+
+    @property
+    def drawn_by(self) -> dict[Actor, Callable[[str], Any]]:
+        """For services that simulate an actor: given a `smooth` field's name, its value for `smoothed`, or None."""
+        return self._smoothing.drawn_by
 
     def confirmed(self, actor: Actor, field: str) -> Any:
         """The server's newest value of a field, although prediction has moved on. None until there is one."""
@@ -126,6 +151,8 @@ class PredictionClient(ClientHalf, Foresight):
         while predictor.tick < due:
             self._sample(predictor.tick + 1)
             predictor.advance()
+            for callback in self.on_tick:
+                session.guard(callback, predictor.tick)
             predictor.expire(self._ahead.tick - self._behind.tick + CONFIRM_S / session.tick_s)
         self._smoothing.view_tick, self._smoothing.share = self._behind.tick, self._ahead.tick - due
 
@@ -165,6 +192,11 @@ class PredictionClient(ClientHalf, Foresight):
         if self._glance is not None:
             session.send(wire.INPUTS.name, pack((self._glance,)))
             self._glance = None
+        if self._predictor.corrections != self._told_corrections:
+            self._told_corrections, self._tellings_left = self._predictor.corrections, REPEATS
+        if self._tellings_left and session.now - self._told_at >= TELL_INTERVAL_S:
+            self._told_at, self._tellings_left = session.now, self._tellings_left - 1
+            session.send(wire.INPUTS.name, pack((None, self._told_corrections)))
 
     def stats(self) -> dict[str, Any]:
         tick_ms, predictor = self._session.tick_s * 1000, self._predictor

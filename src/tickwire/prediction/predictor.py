@@ -66,7 +66,7 @@ class Predictor:
             for track, start in list(self._starts.items()):
                 actor: Any = track.actor
                 if start < tick and actor.alive and actor.__spec__.controls and track.origin is None:
-                    actor.net._controls = controls = self._controls(track, tick)
+                    actor.net._controls = controls = self.controls(track, tick)
                     self._pawn = track if track.local is not None else None
                     world._guard(actor.simulate, controls, dt)
             self._pawn = None
@@ -79,7 +79,7 @@ class Predictor:
         for track in running:
             track.record(tick, self.depth)
 
-    def _controls(self, track: Track, tick: int) -> Input:
+    def controls(self, track: Track, tick: int) -> Input:
         cls = track.actor.__spec__.controls
         assert cls is not None
         if track.local is not None:
@@ -126,7 +126,7 @@ class Predictor:
         self.corrections += not agreed and was_active and track.local is not None and tick in track.states
         # Forwarded controls may have changed although the state has not yet.
         wrong = not agreed or (
-            track.local is None and spec.controls and self._controls(track, tick) != actor.net.controls
+            track.local is None and spec.controls and self.controls(track, tick) != actor.net.controls
         )
         if wrong:
             track.restart(tick, truth)

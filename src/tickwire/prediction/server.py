@@ -34,6 +34,7 @@ class PredictionServer(ServerHalf):
         self._presses = {cls: Presses(cls) for cls in world._catalog.inputs}
         self._by_number = list(self._presses.values())
         self._pilots: dict[Player, Pilot] = {}
+        self._corrections: dict[Peer, int] = {}
         self._stall_ticks = settings.stall_ticks(session.tick_s)
         classes = list(zip(world._catalog.specs, world._tables, strict=True))
         self._stepped = [table for spec, table in classes if spec.has_step]
@@ -59,11 +60,24 @@ class PredictionServer(ServerHalf):
             raise FieldTypeError(f"no actor's simulate takes {controls!r}")
         self._pilot(stand_in).steer(controls)
 
+    def never_rewind(self, cls: type[Actor]) -> None:
+        """For a service whose clients draw a class, and its subclasses, in the present."""
+        numbers = self._world._catalog.numbers_under(cls)
+        self._samplers = [sampler for sampler in self._samplers if sampler.table.number not in numbers]
+
     def on_suspend(self, seat: Seat) -> None:
         # If the player restarted their program, it knows nothing of these inputs either.
         player = self._replication.player_of(seat)
         if player in self._pilots:
             self._pilots[player].let_go()
+
+    def on_disconnect(self, peer: Peer) -> None:
+        self._corrections.pop(peer, None)
+
+    def counts_of(self, player: SeatedPlayer) -> tuple[int, int]:
+        """The corrections that a player's client has reported, and the ticks that went without their input."""
+        pilot = self._pilots.get(player)
+        return self._corrections.get(player.seat.peer, 0) if player.seat else 0, pilot.missed if pilot else 0
 
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
         try:
@@ -75,6 +89,8 @@ class PredictionServer(ServerHalf):
                 case [float(tick)] if math.isfinite(tick):
                     for player in filter(None, map(self._replication.player_of, peer.seats.values())):
                         self._pilot(player).glance = tick
+                case [None, int(count)]:
+                    self._corrections[peer] = max(count, self._corrections.get(peer, 0))
                 case _:
                     raise ProtocolError("sent malformed inputs")
         except FieldError as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 from tickwire.errors import UsageError
@@ -67,6 +68,7 @@ class Smoothing:
         self.view_tick = 0.0
         self.share = 0.0
         """How far the present is from the last predicted tick to the next."""
+        self.drawn_by: dict[Actor, Callable[[str], Any]] = {}
         self._world, self._predictor, self._tracks = replica.world, predictor, predictor.tracks.all
         self._samplers = [Sampler(table, reach_ticks) for table in replica.world._tables]
         self._correction_s = correction_s
@@ -78,6 +80,8 @@ class Smoothing:
         table, track = actor._table, self._tracks.get(actor)
         if table is None or part.field is None:
             return None
+        if actor in self.drawn_by and (value := self.drawn_by[actor](part.field.name)) is not None:
+            return value
         if track is not None and actor._held & part.bit:
             value = self._predicted(track, part)
             weight, errors = self._errors.get(track, (0.0, {}))
@@ -138,9 +142,10 @@ class Smoothing:
                 return None
             live = table.column(part).view("d")
             column = rows()[:, part.first : part.first + part.size] if self.interpolating else live.copy()
-            for actor in self._tracks:
-                if actor._table is table and actor._held & part.bit:
-                    column[actor._row] = self.value(actor, part)
+            for actor in (*self._tracks, *self.drawn_by):
+                special = actor._table is table and (actor._held & part.bit or actor in self.drawn_by)
+                if special and (value := self.value(actor, part)) is not None:
+                    column[actor._row] = value
             return column
 
         return self._world._lend_columns(number, source)

@@ -1,10 +1,11 @@
 """Keeps a failing callback from taking anything else down."""
 
-import logging
 from collections.abc import Callable
 from typing import Any
 
-log = logging.getLogger("tickwire")
+from tickwire.logs import get_logger
+
+log = get_logger()
 
 
 class Guard:

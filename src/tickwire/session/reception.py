@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from tickwire.errors import ProtocolError, Refused
+from tickwire.logs import get_logger
 from tickwire.protocol import Cause, Reason
 from tickwire.session import control
 from tickwire.session.control import CONTROL, SESSION, WIRE_VERSION
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
 
 _FULL = Reason("the server is full", Cause.FULL)
+_log = get_logger("tickwire.session")
 
 
 class Reception:
@@ -124,6 +126,7 @@ class Reception:
             self._refuse(login, Reason("the server failed while checking the login", Cause.ERROR))
 
     def _refuse(self, login: Login, reason: Reason) -> None:
+        _log.info("refused %.64r: %.200s", login.name, reason)
         if login.local == 0:
             login.peer.close(reason)
         else:

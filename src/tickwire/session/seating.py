@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from typing import TYPE_CHECKING, Any
 
+from tickwire.logs import get_logger
 from tickwire.protocol import Cause, Reason
 from tickwire.session import control
 from tickwire.session.control import SESSION
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
 
 _NEVER = float("inf")
+_log = get_logger("tickwire.session")
 
 
 class Seating:
@@ -67,6 +69,7 @@ class Seating:
             self._send_map(peer)
         peer.send(SESSION.name, control.encode(control.Welcome(login.local, seat.id, peer.ticket)))
         if is_new:
+            _log.info("player %d (%.64r) logged in", seat.id, seat.name)
             self._session.announce("on_seat", seat)
         if peer.loaded:
             self._arrive(seat)
@@ -124,11 +127,13 @@ class Seating:
     def _suspend_seat(self, seat: Seat) -> None:
         if not seat.suspended:
             seat.suspended = True
+            _log.info("player %d (%.64r) lost the link", seat.id, seat.name)
             self._session.announce("on_suspend", seat)
 
     def _resume_seat(self, seat: Seat) -> None:
         if seat.suspended:
             seat.suspended = False
+            _log.info("player %d (%.64r) is back", seat.id, seat.name)
             self._session.announce("on_resume", seat)
 
     def sweep(self) -> None:
@@ -180,6 +185,7 @@ class Seating:
 
     def _free(self, seat: Seat, reason: Reason) -> None:
         seat.leaving = reason
+        _log.info("player %d (%.64r) left: %.200s", seat.id, seat.name, reason)
         del self.seats[seat.id], seat.peer.seats[seat.login.local]
         self._session.announce("on_leave", seat, reverse=True)
 

@@ -70,7 +70,8 @@ class ServerSession:
         self.seating = Seating(self)
         self._reception = Reception(self, admit)
         self.phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
-        self._ticks = self._skipped_ticks = 0
+        """Time spent since the start, by phase."""
+        self._ticks = self.skipped_ticks = 0
         self._updating = False
         self._close_requested: Reason | None = None
 
@@ -165,7 +166,7 @@ class ServerSession:
         due = math.floor(self.time_s / self.tick_s + 1e-4) - self.tick
         skipped = max(due - math.ceil(CATCH_UP_S / self.tick_s), 0)
         self.tick += skipped
-        self._skipped_ticks += skipped
+        self.skipped_ticks += skipped
         ran = 0
         # When ticks are slow, catching up would keep the server from receiving and sending.
         while ran < due - skipped and (not ran or self._lap_at - self.now < 2 * self.tick_s):
@@ -249,7 +250,7 @@ class ServerSession:
             bytes_sent=self.gate.bytes_sent,
             bytes_received=self.gate.bytes_received,
             ticks=self._ticks,
-            skipped_ticks=self._skipped_ticks,
+            skipped_ticks=self.skipped_ticks,
             phase_ms={phase: spent_s * 1000 for phase, spent_s in self.phase_s.items()},
             drops=self.drops.copy(),
             failures=self.guard.failures,

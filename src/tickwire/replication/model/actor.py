@@ -57,6 +57,8 @@ class Actor(Handle, Referable):
     """
 
     __spec__: ClassVar[ActorSpec]
+    __needs__: ClassVar[tuple[str, ...]] = ()
+    """The names of the services without which it would do nothing."""
     _net: Net | None = None
 
     def __init_subclass__(cls, **options: Unpack[ActorOptions]) -> None:

@@ -2,6 +2,7 @@ cimport cython
 
 from tickwire.replication.bits cimport BitWriter
 from tickwire.replication.outbound.capture cimport Capture
+from tickwire.replication.outbound.meter cimport Meter
 from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.storage.history cimport History
 from tickwire.replication.storage.shape cimport Shape
@@ -14,6 +15,7 @@ cdef class Encoder:
     cdef Registry registry
     cdef list captures
     cdef BitWriter arena
+    cdef public Meter meter
     cdef readonly long long tick, packed
     cdef long long base
     cdef Py_ssize_t node_capacity, node_end, head_capacity
@@ -28,7 +30,7 @@ cdef class Encoder:
     @cython.locals(
         history=History, shape=Shape, arena=BitWriter, place=Py_ssize_t, entry=Py_ssize_t, new=Py_ssize_t,
         tick=cython.longlong, base_entry=Py_ssize_t, old=Py_ssize_t, keep=cython.longlong, changed=cython.longlong,
-        part=int, word=int,
+        part=int, word=int, began=Py_ssize_t,
     )
     cdef long long pack(self, Capture capture, Py_ssize_t index, long long baseline, long long mask)
     @cython.locals(objects=list, count=Py_ssize_t, slot=Py_ssize_t)

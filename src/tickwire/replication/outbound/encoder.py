@@ -16,12 +16,13 @@ from __future__ import annotations
 from tickwire.replication import edits
 from tickwire.replication.bits import BitWriter
 from tickwire.replication.outbound.capture import Capture
+from tickwire.replication.outbound.meter import Meter
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.storage.arrays import grown, zeros
 from tickwire.replication.storage.layout import HEADER
 
-NODE = 6
-"""Words in a node: next node, baseline, mask, first word in the arena, bits, the version's tick."""
+NODE = 7
+"""Words in a node: next node, baseline, mask, first word in the arena, bits, the version's tick, copies made."""
 
 
 class Encoder:
@@ -37,8 +38,11 @@ class Encoder:
         self.head_capacity = 0
         self.base = 1
         self.packed = 0
+        self.meter: Meter | None = None
 
     def begin(self, tick: int) -> None:
+        if self.meter is not None:
+            self.meter.settle(self.nodes)
         self.tick = tick
         self.base += self.node_end
         self.packed += self.node_end // NODE
@@ -65,6 +69,9 @@ class Encoder:
         self.nodes[node + 3] = self.arena.count
         self.nodes[node + 5] = self.pack(self.captures[self.registry.kind[index]], index, baseline, mask)
         self.nodes[node + 4] = self.arena.size_bits() - 32 * self.nodes[node + 3]
+        self.nodes[node + 6] = 0
+        if self.meter is not None:
+            self.meter.note_record(node + 6, self.registry.kind[index], self.nodes[node + 4])
         self.arena.align()
         return node
 
@@ -76,6 +83,7 @@ class Encoder:
 
     def copy(self, node: int, writer: BitWriter) -> None:
         """The writer must have room."""
+        self.nodes[node + 6] += 1
         writer.append(self.arena, self.nodes[node + 3], self.nodes[node + 4])
 
     def pack(self, capture: Capture, index: int, baseline: int, mask: int) -> int:
@@ -108,11 +116,14 @@ class Encoder:
                 continue
             if baseline < 0:
                 arena.put(1, 1)
+            began = 0 if self.meter is None else arena.size_bits()
             if shape.slot[part] >= 0:
                 self.pack_object(capture, part, entry, base_entry if baseline >= 0 else -1)
-                continue
-            for word in range(HEADER + shape.first[part], HEADER + shape.first[part + 1]):
-                arena.put_word(history.words[new + word], history.words[old + word] if baseline >= 0 else 0)
+            else:
+                for word in range(HEADER + shape.first[part], HEADER + shape.first[part + 1]):
+                    arena.put_word(history.words[new + word], history.words[old + word] if baseline >= 0 else 0)
+            if self.meter is not None:  # The newest node is this record's, and its last word counts the copies.
+                self.meter.note(self.node_end - 1, self.registry.kind[index], part, arena.size_bits() - began)
         return tick
 
     def pack_object(self, capture: Capture, part: int, entry: int, base_entry: int) -> None:

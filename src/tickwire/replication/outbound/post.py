@@ -60,12 +60,13 @@ class Post:
         self._catalog, self._pipeline, self._guard = catalog, pipeline, guard
         self.on_message: Callable[[Player, Message], None] = lambda player, message: None
         self.drops: Counter[str] = Counter()
+        self.meter: Callable[[str, bool, int, int], None] | None = None
+        """Told of each call and message: its name, whether it is outgoing, how many copies, and their bytes."""
 
     def send_message(self, viewers: Sequence[Viewer], message: Message, reliable: bool) -> None:
         checked = self._catalog.checked_message(message)
-        self._send(
-            viewers, _MESSAGE, (self._catalog.messages.positions[type(message)],), checked.__kind__, checked, reliable
-        )
+        head = (self._catalog.messages.positions[type(message)],)
+        self._send(viewers, type(message).__name__, _MESSAGE, head, checked.__kind__, checked, reliable)
 
     def invoke(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Any:
         if call.to_server:
@@ -79,7 +80,7 @@ class Post:
         if not viewers and call.route is Route.OWNER:
             self.drops["call_without_owner"] += 1
         head = actor.id, actor.__spec__.call_numbers[call.name]
-        self._send(viewers, _CALL, head, call.arguments, arguments, call.reliable)
+        self._send(viewers, call.label, _CALL, head, call.arguments, arguments, call.reliable)
         return None
 
     def _run_here(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Any:
@@ -93,7 +94,14 @@ class Post:
         return reply
 
     def _send(
-        self, viewers: Sequence[Viewer], prefix: bytes, head: tuple[int, ...], kind: Kind, value: Any, reliable: bool
+        self,
+        viewers: Sequence[Viewer],
+        name: str,
+        prefix: bytes,
+        head: tuple[int, ...],
+        kind: Kind,
+        value: Any,
+        reliable: bool,
     ) -> None:
         """Queue for all of `viewers`, or raise and queue for none."""
         if kind.has_references:
@@ -105,6 +113,8 @@ class Post:
                 viewer.outlet.check_size(len(letter) + (0 if reliable else _POSITION_BYTES), reliable)
         for viewer, letter in zip(viewers, letters, strict=True):
             viewer.outbox.append((letter, reliable))
+        if self.meter is not None:
+            self.meter(name, True, len(letters), sum(map(len, letters)))
 
     def receive(self, players: dict[int, SeatedPlayer], data: bytes) -> None:
         """Run one call or message from a client with these local players. Raises `ProtocolError`."""
@@ -117,17 +127,26 @@ class Post:
                         self.drops["call_without_player"] += 1
                         return
                     kind = self._catalog.messages.choices[number]
+                    if self.meter is not None:
+                        self.meter(kind.cls.__name__, False, 1, len(data))
                     sight = Sight(player.viewer, self._pipeline, player.world) if kind.has_references else None
                     self._guard(self.on_message, player, kind.from_wire(fields, sight))
                 case wire.CALL, [int(local), int(actor_id), int(number), arguments, int(request)]:
-                    self._receive_call(players, local, actor_id, number, arguments, request)
+                    self._receive_call(players, local, actor_id, number, arguments, request, len(data))
                 case _:
                     raise ProtocolError("sent a malformed call or message")
         except FieldError as error:
             raise ProtocolError(str(error)) from None
 
     def _receive_call(
-        self, players: dict[int, SeatedPlayer], local: int, actor_id: int, number: int, arguments: Any, request: int
+        self,
+        players: dict[int, SeatedPlayer],
+        local: int,
+        actor_id: int,
+        number: int,
+        arguments: Any,
+        request: int,
+        size_bytes: int,
     ) -> None:
         player = players.get(local) or next(iter(players.values()), None)
         if player is None:
@@ -143,6 +162,8 @@ class Post:
         if not 0 <= number < len(calls) or not calls[number].to_server:
             raise ProtocolError(f"called something that is not a server RPC of {type(actor).__name__}")
         call = calls[number]
+        if self.meter is not None:
+            self.meter(call.label, False, 1, size_bytes)
         allowed = actor.owner is player or (call.anyone and sight.find(actor_id, False))
         if not allowed or local not in players:
             self._drop("call_not_owner", player, request, f"only the owner may call {call.label}")
@@ -162,6 +183,7 @@ class Post:
                     kind = call.result or _NOTHING
                     self._send(
                         [player.viewer],
+                        call.label,
                         _REPLY,
                         (request, wire.ANSWERED),
                         kind,

@@ -24,7 +24,7 @@ cdef class Viewer:
     cdef readonly list needed, outbox, greetings
     cdef list spawned
     cdef long long stream_count, epoch, structure, update_bytes, last_id, spawn_bytes
-    cdef readonly long long waiting
+    cdef readonly long long waiting, starved_ticks
     cdef long long told_waiting
     cdef bint essentials_waiting
 

@@ -44,6 +44,8 @@ class Viewer:
         self.stream_count = 0
         self.epoch = self.structure = -1
         self.waiting = self.told_waiting = 0
+        self.starved_ticks = 0
+        """In how many ticks the budget held something back."""
         self.essentials_waiting = False
         self.update_bytes = 0
         self.spawned: list[int] = []
@@ -94,6 +96,7 @@ class Viewer:
             complete = left > 0 and updates.choose(ledger, interest, left, tick)
             self.update_bytes = self.send_updates(tick) if left > 0 else 0
         outlet.spent(self.spawn_bytes + self.update_bytes, not complete or self.waiting > 0)
+        self.starved_ticks += not complete or self.waiting > 0
         if not complete:
             self.update_bytes = budget
 
