@@ -75,3 +75,29 @@ class Arena(tw.Game, actors=[Ship], messages=[Chat], tick_rate=30):
 
     def on_leave(self, player):
         self.log.append(("leave", player.name))
+
+
+LOSSY = tw.Network(latency_ms=40, jitter_ms=15, loss=0.15, duplicate=0.05, reorder=0.1)
+
+
+def game_of(*actors, messages=(), **options):
+    """A game with no rules."""
+
+    class Bare(tw.Game, actors=actors, messages=messages, **options):
+        pass
+
+    return Bare()
+
+
+def settle(sim, seconds=2):
+    """Let the bad network do its worst for a while, then heal it and demand convergence."""
+    network = sim.network
+    sim.run(seconds=0.3)
+    sim.network = tw.Network()
+    sim.run(seconds=seconds)
+    sim.assert_converged()
+    sim.network = network
+
+
+def texts(sim, client):
+    return [event.message.text for event in sim.events(client, tw.Received)]

@@ -61,10 +61,13 @@ class Game:
         prediction = next((service for service in services if isinstance(service, Prediction)), Prediction())
         replication = Replication(Catalog(name, actors, messages, tick_rate, prediction.history_s))
         others = [service for service in services if service is not prediction]
+        declared = {service.name for service in others}
+        needed = {need.name: need for service in others for need in service.needs() if need.name not in declared}
+        others = [*needed.values(), *others]
         rate = int(tick_rate) if tick_rate == math.floor(tick_rate) else tick_rate
         cls.__blueprint__ = Blueprint(name, rate, max_players, (Clock(), replication, prediction, *others))
         for actor in actors:
-            if missing := set(actor.__needs__) - {service.name for service in services}:
+            if missing := set(actor.__needs__) - {service.name for service in others}:
                 raise DeclarationError(f"{name}: {actor.__name__} needs the {min(missing)} service in services=[...]")
         for service in others:
             service.check(cls.__blueprint__)

@@ -130,7 +130,10 @@ class Storm:
         for player in self.some(self.world.players):
             player.groups = set(self.some(["red", "blue", "cellar"], self.random.randrange(3)))
             if self.chance(0.3):
-                player.viewpoints = [*self.some(self.world.owned_by(player, Hero)), *self.some([self.point()] * 2, self.chance(0.5))]
+                player.viewpoints = [
+                    *self.some(self.world.owned_by(player, Hero)),
+                    *self.some([self.point()] * 2, self.chance(0.5)),
+                ]
 
     def do_talk(self):
         padding = bytes(self.random.choice([0, 0, 0, 3000]))
@@ -280,7 +283,9 @@ class Storm:
 
     def is_quiet(self):
         peers = self.sim.server.session.peers
-        ours = [client.session.channels for client in self.sim.clients] + [peer.channels for peer in peers if peer.connected]
+        ours = [client.session.channels for client in self.sim.clients] + [
+            peer.channels for peer in peers if peer.connected
+        ]
         return all(channels.is_flushed() for channels in ours) and all(c.progress == 1 for c in self.joined())
 
     def check(self):

@@ -33,6 +33,8 @@ def test_interpreted_kernels_send_the_same_bytes_as_compiled_ones():
         pytest.skip("the kernels were installed without a C compiler")
     program = f"import tickwire, {__name__} as t; print(tickwire.is_compiled(), *map(t.digest, range(5)))"
     environment = os.environ | {"TICKWIRE_INTERPRETED": "1", "PYTHONHASHSEED": "1"}
-    output = subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=Path(__file__).parents[2], text=True)
+    output = subprocess.check_output(
+        [sys.executable, "-c", program], env=environment, cwd=Path(__file__).parents[2], text=True
+    )
     assert tw.is_compiled()
     assert output.split() == ["False", *map(digest, range(5))]

@@ -31,6 +31,8 @@ class Cause(enum.IntEnum):
     SHUTDOWN = 13
     ERROR = 14
     """The game's own code raised."""
+    DESYNC = 15
+    """The client's lockstep simulation could not be kept equal to the server's."""
 
     @classmethod
     def of(cls, code: int) -> Cause:

@@ -55,6 +55,8 @@ class World:
         """True while a client runs `simulate` again for ticks that it has already shown. Skip effects then."""
         self.caller: Player | None = None
         """Inside a server RPC, who called it."""
+        self.extras: dict[type, Any] = {}
+        """Where a service leaves what its actor classes need to find, under a class of its own."""
         self._catalog, self._guard = catalog, guard
         self._access = Access(is_server, limits)
         self._tables = [Table(spec.layout, n, catalog.depth, self._access) for n, spec in enumerate(catalog.specs)]

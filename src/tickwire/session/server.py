@@ -158,7 +158,7 @@ class ServerSession:
         self._lap_at = self.platform.clock()
         self.now = max(self._lap_at, self.now)
         for peer in self.gate.receive(self.now):
-            self._hand_out(peer)
+            self.hand_out(peer)
         self.platform.coroutines.step()
         self._reception.poll()
         self.announce("receive")
@@ -188,11 +188,16 @@ class ServerSession:
         began, self._lap_at = self._lap_at, self.platform.clock()
         self.phase_s[phase] += self._lap_at - began
 
-    def _hand_out(self, peer: Peer) -> None:
+    def hand_out(self, peer: Peer) -> None:
+        """Give a peer's mail to the services. One that fills the mailroom without a datagram calls this itself."""
         if not peer.seats and self.gate.peers.get(peer.connection.id) is peer:
             self.seating.notice(peer)
         mailroom = peer.channels.mailroom
-        mail, mailroom.inbox = mailroom.inbox, []
+        while mailroom.inbox:
+            mail, mailroom.inbox = mailroom.inbox, []
+            self._deliver(peer, mail)
+
+    def _deliver(self, peer: Peer, mail: list[Any]) -> None:
         by_channel = self.halves.by_channel
         for channel, data in mail:
             if peer.closing is not None:

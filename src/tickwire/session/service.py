@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -75,6 +75,10 @@ class ServerHalf(Half):
         """A message on one of the service's channels. Raise `ProtocolError` to close the peer."""
         raise ProtocolError(f"sent a message on {channel}, which only the server may do")
 
+    def differences(self, client: ClientSession) -> Iterable[str]:
+        """For `assert_converged`: a line for each way in which this service is wrong on a client in this process."""
+        return ()
+
     # The phases of a tick, in order. Every half finishes one before any starts the next.
 
     def input(self) -> None:
@@ -139,6 +143,10 @@ class Service(Generic[S, C]):
     def describe(self) -> dict[str, Any]:
         """What both sides must agree on, as JSON. It enters the fingerprint."""
         return {}
+
+    def needs(self) -> Sequence[Service[Any, Any]]:
+        """Services that are added before this one, with these settings, unless the game declares its own."""
+        return ()
 
     def check(self, blueprint: Blueprint) -> None:
         """Raise `DeclarationError` if it does not fit the game that it is declared on."""

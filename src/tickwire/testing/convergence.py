@@ -21,7 +21,10 @@ def differences(server: Server[Any], client: Client) -> list[str]:
     if not isinstance(player, SeatedPlayer):
         return [f"a client is not in the game: its player is {client.player!r}"]
     replica = client.service(Replication).replica
-    return [f"{player.name or player.id}: {line}" for line in _compare(server, player, replica)]
+    lines = list(_compare(server, player, replica))
+    for half in server.session.halves.all:
+        lines += half.differences(client.session)
+    return [f"{player.name or player.id}: {line}" for line in lines]
 
 
 def _compare(server: Server[Any], player: SeatedPlayer, replica: Replica) -> Iterator[str]:
