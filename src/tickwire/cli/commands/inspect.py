@@ -1,0 +1,58 @@
+"""`tickwire inspect`."""
+
+import json
+import time
+from contextlib import suppress
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+REFRESH_S = 1.0
+
+
+def register(app: App) -> None:
+    app.command(inspect)
+
+
+def inspect(
+    url: str = "http://127.0.0.1:7780",
+    /,
+    *,
+    token: Annotated[str | None, Parameter(env_var="TICKWIRE_INSPECT_TOKEN")] = None,
+    once: Annotated[bool, Parameter(negative="")] = False,
+    as_json: Annotated[bool, Parameter(name="--json", negative="")] = False,
+) -> None:
+    """Watch a running server's inspector in the terminal.
+
+    Parameters
+    ----------
+    url
+        The address that the server printed.
+    token
+        The inspector's token, if the address lacks it.
+    once
+        Print the figures and exit, as it does when the output is not a terminal.
+    as_json
+        Print the server's stats as one JSON object, and exit.
+    """
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    from tickwire.inspector import terminal
+    from tickwire.inspector.remote import StalledError, fetch_stats
+
+    stats, console = fetch_stats(url, token), Console()
+    if as_json:
+        print(json.dumps(stats))
+    elif once or not console.is_terminal:
+        console.print(terminal.render(stats))
+    else:
+        with suppress(KeyboardInterrupt), Live(terminal.render(stats), console=console, auto_refresh=False) as live:
+            while True:
+                live.refresh()
+                time.sleep(REFRESH_S)
+                try:
+                    live.update(terminal.render(fetch_stats(url, token)))
+                except StalledError as error:
+                    live.update(Text(str(error), "red"))

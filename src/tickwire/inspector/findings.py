@@ -1,0 +1,84 @@
+"""Says in sentences what the figures show: why the game lags, and what takes the bandwidth."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+BUSY_LOAD = 0.8
+NAMES_SHOWN = 3
+Figures = dict[str, Any]
+
+_PHASES = {
+    "receive": "reading packets and logins",
+    "input": "the game's RPCs and on_message",
+    "simulate": "the game's simulate, step and on_tick",
+    "capture": "finding what changed",
+    "send": "relevancy and packing",
+    "flush": "encrypting and sending packets",
+}
+
+# For each figure of a player: where it starts to hurt, how it is shown, and what it means.
+_LINK_TROUBLES: list[tuple[str, float, Callable[[float], str], str]] = [
+    ("starved", 0.25, "{:.0%} of ticks".format, "Updates are held back for lack of bandwidth"),
+    ("loss", 0.03, "{:.0%}".format, "Packets are being lost"),
+    ("rtt_ms", 150, "{:.0f} ms".format, "The round trip is long"),
+    ("jitter_ms", 30, "{:.0f} ms".format, "The delay is uneven"),
+    ("corrections_s", 2, "{:.1f} a second".format, "Prediction is often corrected"),
+    ("missed_inputs_s", 2, "{:.1f} a second".format, "Inputs miss their tick"),
+]
+
+
+def findings(figures: Figures) -> list[dict[str, str]]:
+    """Each has a `level`: "problem" for the server, "warning" for some players, or "note"."""
+    return [
+        {"level": level, "text": text}
+        for level, find in (("problem", _server), ("warning", _links), ("note", _notes))
+        for text in find(figures)
+    ]
+
+
+def _server(figures: Figures) -> Iterator[str]:
+    tick = figures["tick"]
+    phase = max(tick["phase_ms"], key=tick["phase_ms"].get)
+    cause = f"Most of the time goes to {phase}: {_PHASES.get(phase, phase)}."
+    budget = f"of a {tick['budget_ms']:.1f} ms budget"
+    if tick["load"] >= BUSY_LOAD:
+        yield f"The server is overloaded: a tick takes {tick['mean_ms']:.1f} ms {budget}. {cause}"
+    elif tick["max_ms"] > tick["budget_ms"]:
+        yield f"Some ticks run long: the longest took {tick['max_ms']:.0f} ms {budget}. {cause}"
+    elif tick["skipped"]:
+        yield "The server is not updated often enough: something outside update() holds up its loop."
+    if tick["skipped"]:
+        yield f"Ticks skipped in the last seconds: {tick['skipped']}."
+    if figures["recent_failures"]:
+        yield f"Exceptions in the game's code in the last seconds: {figures['recent_failures']}. The log has them."
+
+
+def _links(figures: Figures) -> Iterator[str]:
+    if down := [player["name"] for player in figures["players"] if player["state"] == "link down"]:
+        yield f"The link is down for {_some(down)}."
+    playing = [player for player in figures["players"] if player["state"] == "playing"]
+    for name, limit, show, meaning in _LINK_TROUBLES:
+        if hurt := sorted((player for player in playing if player[name] >= limit), key=lambda player: -player[name]):
+            listed = [f"{player['name']} ({show(player[name])})" for player in hurt]
+            yield f"{meaning} for {_some(listed)}."
+
+
+def _notes(figures: Figures) -> Iterator[str]:
+    if impaired := [player["name"] for player in figures["players"] if player["network"] is not None]:
+        yield f"The link is impaired on purpose for {_some(impaired)}."
+    rates = {call["name"]: call["bytes_s"] for call in figures["calls"] if call["direction"] == "sent"}
+    rates |= {
+        f"{cls['name']}.{field['name']}": field["bytes_s"] for cls in figures["classes"] for field in cls["fields"]
+    }
+    # The library's own parts count towards the whole, but are not the game's to change.
+    dearest = max((name for name in rates if "(" not in name), key=rates.__getitem__, default=None)
+    if dearest is not None and rates[dearest]:
+        share = rates[dearest] / sum(rates.values())
+        yield f"Of the game's fields and calls, {dearest} costs most: {share:.0%} of the state and calls sent."
+
+
+def _some(names: list[str]) -> str:
+    rest = len(names) - NAMES_SHOWN
+    return ", ".join(names[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

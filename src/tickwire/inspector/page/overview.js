@@ -1,0 +1,90 @@
+// The panels about the whole server.
+
+const MAX_DESYNCS = 20;
+const tickChart = new Chart("tick-chart", ms, 0.1);
+const bandwidthChart = new Chart("bandwidth-chart", rate, 1000);
+
+function showOverview({ stats, map }, history, period) {
+  const figures = stats.services.inspector;
+  const phases = Object.keys(figures.tick.phase_ms).map((name, number) => ({
+    name,
+    colour: palette(number),
+    stacked: true,
+    read: (point) => point.phase_ms[name],
+  }));
+  const longest = { name: "longest tick", colour: "--text", read: (point) => point.max_ms };
+  tickChart.show([...phases, longest], history, period, figures.tick.budget_ms);
+  bandwidthChart.show(IN_AND_OUT, history, period);
+  showTiles(stats, figures);
+  showTraffic(figures, map.classes.map((cls) => cls.name));
+
+  const desyncs = stats.services.lockstep?.desyncs ?? [];
+  const findings = figures.findings.map(({ level, text }) => ({ text, className: level }));
+  if (!desyncs.length && findings.every((finding) => finding.className === "note")) {
+    findings.unshift({ text: "Ticks fit their budget, and every link is healthy.", className: "good" });
+  }
+  fill($("findings"), "li", findings);
+  showDesyncs(desyncs);
+  const { inspector, ...services } = stats.services;
+  paint($("services"), JSON.stringify({ drops: stats.drops, failures: stats.failures, ...services }, null, 2));
+}
+
+function showTiles(stats, figures) {
+  const { tick, players } = figures;
+  const each = (total) => (players.length ? `${rate(total / players.length)} a player` : "no players");
+  const uptime = [figures.time_s / 3600, (figures.time_s / 60) % 60, figures.time_s % 60].map(Math.floor);
+  const clock = uptime.map((part, at) => String(part).padStart(at ? 2 : 1, "0")).join(":");
+  document.title = `${figures.game} · tickwire inspector`;
+  for (const [id, text] of Object.entries({
+    game: figures.game,
+    where: [figures.map, `tick ${count(tick.number)}`, `up ${clock}`].filter(Boolean).join(" · "),
+    "tick-mean": ms(tick.mean_ms),
+    "tick-more": `p99 ${ms(tick.p99_ms)} · budget ${ms(tick.budget_ms)}`,
+    load: percent(tick.load),
+    "load-more": `${count(stats.skipped_ticks)} ticks skipped`,
+    "player-count": count(players.length),
+    "player-more": `of ${count(figures.max_players)} seats`,
+    "actor-count": count(figures.actors),
+    "actor-more": `${count(Math.round(figures.classes.reduce((sum, cls) => sum + cls.records_s, 0)))} updates a second`,
+    sent: rate(figures.sent_bytes_s),
+    "sent-more": each(figures.sent_bytes_s),
+    received: rate(figures.received_bytes_s),
+    "received-more": each(figures.received_bytes_s),
+  })) {
+    $(id).textContent = text;
+  }
+}
+
+function showTraffic({ classes, calls, channels }, classOrder) {
+  const cells = (row, peers, name, colour, ...more) => [
+    { text: name, title: name },
+    { className: "bar", colour, share: row.bytes_s / (peers[0].bytes_s || 1) },
+    ...more,
+    rate(row.bytes_s),
+    { text: size(row.bytes), className: "quiet", title: `${count(Math.round(row.bytes))} bytes` },
+  ];
+  const directed = (row, peers, ...more) => {
+    const sent = row.direction === "sent";
+    return { cells: cells(row, peers, `${row.name} ${sent ? "out" : "in"}`, palette(sent ? 0 : 1), ...more) };
+  };
+  const classRows = classes.flatMap((cls) =>
+    [cls, ...cls.fields.filter((field) => field.bytes)].map((row) => ({
+      className: row === cls ? "group" : "member",
+      cells: cells(row, classes, row.name, palette(classOrder.indexOf(cls.name))),
+    })),
+  );
+  const orNothing = (rows) => (rows.length ? rows : [{ cells: [{ text: "None so far.", className: "quiet" }] }]);
+  fillTable("classes", orNothing(classRows));
+  fillTable("calls", orNothing(calls.map((row) => directed(row, calls, perSecond(row.count_s)))));
+  fillTable("channels", orNothing(channels.map((row) => directed(row, channels))));
+}
+
+function showDesyncs(reports) {
+  $("desync-panel").hidden = !reports.length;
+  fill($("desyncs"), "details", reports.slice(-MAX_DESYNCS), (element, report) => {
+    if (!element.children.length) element.append(document.createElement("summary"), document.createElement("pre"));
+    const plain = Object.entries(report).filter(([, value]) => typeof value !== "object");
+    paint(element.children[0], plain.map(([name, value]) => `${name}: ${value}`).join(" · ") || "report");
+    paint(element.children[1], JSON.stringify(report, null, 2));
+  });
+}

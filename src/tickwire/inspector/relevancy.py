@@ -1,0 +1,186 @@
+"""Why an actor is or is not sent to a player. It follows `Interest.sees` rule by rule, and runs no game code."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+from dataclasses import dataclass
+
+from tickwire.logs import escape
+from tickwire.replication import Actor, Relevancy
+from tickwire.replication.outbound.flags import BUSY, OWED
+from tickwire.replication.outbound.player import SeatedPlayer
+from tickwire.schema import When
+
+
+@dataclass(frozen=True)
+class FieldVerdict:
+    name: str
+    value: str
+    """The server's, shortened."""
+    sent: bool
+    """Whether the player gets its changes."""
+    when: str
+    """Its condition, or "" if it has none."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    actor: str
+    sent: bool
+    """Whether the player has been sent the actor and still holds it."""
+    rule: str
+    """What decides: owner, shown, hidden, anchor, group, room, viewpoint, distance, filter, class or everyone."""
+    reason: str
+    delivery: str
+    """What is holding up the actor or its changes, or that nothing is."""
+    fields: list[FieldVerdict]
+
+
+Verdict = tuple[bool, str, str]
+
+
+def explain(actor: Actor, player: SeatedPlayer) -> Explanation:
+    relevant, rule, reason = _judge(actor, player)
+    ledger = player.viewer.ledger
+    slot = ledger.slots.get(actor._index)
+    if slot is not None and not relevant:
+        shared = len(player.viewer.interest.eyes) > 1
+        delivery = "Another player on the same screen sees it." if shared else "It leaves the view at the next tick."
+    else:
+        delivery = _delivery(actor, player, slot) if relevant else "Nothing of it reaches this player."
+    mask, parts = 0 if slot is None else ledger.mask[slot], actor.__spec__.layout.by_name
+    fields = []
+    for field in actor.__spec__.fields:
+        when = actor._net._when_of(field.name) if actor._net else field.options.when
+        value, sent = escape(_VALUES.repr(getattr(actor, field.name))), bool(mask & parts[field.name].bit)
+        fields.append(FieldVerdict(field.name, value, sent, "" if when == When.ALWAYS else str(when)))
+    return Explanation(_label(actor), slot is not None, rule, escape(reason), delivery, fields)
+
+
+def viewpoints_of(player: SeatedPlayer) -> list[tuple[float, ...]]:
+    """In three dimensions."""
+    points = [point if isinstance(point, tuple) else position_of(point) for point in player.eye.viewpoints]
+    return [(*point, 0.0)[:3] for point in points if point is not None]
+
+
+def position_of(actor: Actor) -> tuple[float, ...] | None:
+    return (*getattr(actor, "position"), 0.0)[:3] if actor.__spec__.layout.position else None  # noqa: B009
+
+
+def _label(actor: Actor) -> str:
+    return f"{type(actor).__name__} {actor.id}"
+
+
+def _judge(actor: Actor, player: SeatedPlayer) -> Verdict:
+    registry, index = player.world._registry, actor._index
+    rule, override = actor.__spec__.settings.relevant_to, player.eye.overrides.get(index)
+    is_owner = actor.owner is player
+    if override is False:
+        return False, "hidden", "The game hid it from this player with world.hide."
+    anchor = registry.actors[registry.anchor[index]] if registry.anchor[index] >= 0 else None
+    assert anchor is None or isinstance(anchor, Actor)
+    if anchor is not None and (rule is not Relevancy.WITH_OWNER or not (override or is_owner)):
+        seen, _, why = _judge(anchor, player) if anchor.alive else (False, "", "That has despawned.")
+        if not seen:
+            return False, "anchor", f"It goes with {_label(anchor)}, which is not sent. {why}"
+    if override:
+        return True, "shown", "The game showed it to this player with world.show."
+    if is_owner:
+        return True, "owner", "This player owns it."
+    # Every one of these must let it through. If all do, the last is the most telling.
+    verdicts = [_by_class(actor, player, anchor), _by_room(actor, player)]
+    verdicts += [_by_distance(actor, player) if anchor is None else None, _by_filter(actor, player)]
+    applicable = [verdict for verdict in verdicts if verdict is not None]
+    return next((verdict for verdict in applicable if not verdict[0]), applicable[-1])
+
+
+def _by_class(actor: Actor, player: SeatedPlayer, anchor: Actor | None) -> Verdict:
+    rule = actor.__spec__.settings.relevant_to
+    if rule is Relevancy.GROUP:
+        return _by_membership("group", player.world._registry.groups[actor._index], player)
+    if anchor is not None and rule in (Relevancy.EVERYONE, Relevancy.WITH_OWNER):
+        return True, "anchor", f"It goes with {_label(anchor)}, which is sent."
+    if rule is Relevancy.EVERYONE:
+        return True, "everyone", "Its class is sent to everyone."
+    consequence = {
+        Relevancy.OWNER: "this player does not own it",
+        Relevancy.WITH_OWNER: "it has no owner with an actor to be seen with",
+        Relevancy.SHOWN: "world.show was not called for this player",
+    }[rule]
+    return False, "class", f"Its class is Relevancy.{rule.name}, and {consequence}."
+
+
+def _by_room(actor: Actor, player: SeatedPlayer) -> Verdict | None:
+    room = player.world._registry.rooms[actor._index]
+    return None if room is None else _by_membership("room", room, player)
+
+
+def _by_membership(kind: str, name: object, player: SeatedPlayer) -> Verdict:
+    groups = player.eye.groups
+    if name in groups:
+        return True, kind, f"Its {kind} is {_VALUES.repr(name)}, which is among this player's groups."
+    theirs = _VALUES.repr(groups) if groups else "empty"
+    return False, kind, f"Its {kind} is {_VALUES.repr(name)}, and this player's groups are {theirs}."
+
+
+def _by_distance(actor: Actor, player: SeatedPlayer) -> Verdict | None:
+    settings, registry, index = actor.__spec__.settings, player.world._registry, actor._index
+    if not (reach := settings.relevant_within):
+        return None
+    if not (points := viewpoints_of(player)):
+        return False, "viewpoint", f"Its class has relevant_within={reach:g}, and player.viewpoint is not set."
+    # The registry has the position that was last captured, which for a dormant actor is not the live one.
+    distance = min(math.dist(point, (registry.x[index], registry.y[index], registry.z[index])) for point in points)
+    away, stay = f"It is {distance:.1f} from the viewpoint", reach * (1 + settings.hysteresis)
+    if distance <= reach:
+        return True, "distance", f"{away}, inside relevant_within={reach:g}."
+    if distance <= stay and index in player.viewer.ledger.slots:
+        return True, "distance", f"{away}, beyond relevant_within={reach:g}; once seen, it stays up to {stay:g}."
+    return False, "distance", f"{away}, beyond relevant_within={reach:g}."
+
+
+def _by_filter(actor: Actor, player: SeatedPlayer) -> Verdict | None:
+    if not actor.__spec__.has_filter:
+        return None
+    assert actor._table is not None
+    method, answers = f"{type(actor).__name__}.visible_to", player.eye.filters.get(actor._table.number, b"")
+    if actor._row >= len(answers):
+        return False, "filter", f"{method} has not been asked about it yet."
+    passed = bool(answers[actor._row])
+    return passed, "filter", f"{method} returned {passed} for this player."
+
+
+def _delivery(actor: Actor, player: SeatedPlayer, slot: int | None) -> str:
+    viewer, net = player.viewer, actor._net or actor.__spec__.settings
+    if not player.connected:
+        return "The player's link is down."
+    if not viewer.outlet.loaded:
+        return "The player is still loading the map."
+    if slot is None:
+        return f"It waits for bandwidth, among {viewer.waiting} actors." if viewer.waiting else "It goes out next tick."
+    flags = viewer.ledger.flags[slot]
+    if flags & BUSY:
+        return "An update too large for a datagram is on its way, and later changes wait for it."
+    if flags & OWED:
+        waited = player.world.tick - viewer.ledger.waiting_since[slot] + 1
+        return f"A change has waited {waited} ticks for bandwidth or a resend. Its priority is {net.priority:g}."
+    if net.dormant:
+        return "It is dormant, so changes wait until it is flushed or woken."
+    if net.update_rate:
+        return f"Changes go out at most {net.update_rate:g} times a second."
+    return "Every change has gone out."
+
+
+class _Values(reprlib.Repr):
+    def repr_instance(self, x: object, level: int) -> str:
+        if isinstance(x, tuple):  # A vector.
+            return self.repr_tuple(x, level)
+        return self.repr_list(x, level) if isinstance(x, list) else super().repr_instance(x, level)
+
+    def repr_float(self, x: float, level: int) -> str:
+        return f"{x:.6g}"
+
+
+_VALUES = _Values()
+_VALUES.maxstring = _VALUES.maxother = 80

@@ -1,0 +1,49 @@
+"""Reads a running inspector's stats over HTTP."""
+
+from __future__ import annotations
+
+import http.client
+import json
+from contextlib import closing
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from tickwire.errors import ConfigError, TransportError
+from tickwire.logs import escape
+
+PATIENCE_S = 10.0
+
+
+class StalledError(TransportError):
+    """The inspector is there, but its server is not being updated."""
+
+
+def fetch_stats(url: str, token: str | None = None) -> dict[str, Any]:
+    """`url` is the page's. A token in it comes before `token`."""
+    try:
+        parts = urlsplit(url if "://" in url else f"http://{url}")
+        connect = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}[parts.scheme]
+        connection = connect(parts.hostname or " ", parts.port, timeout=PATIENCE_S)
+    except (ValueError, KeyError, http.client.InvalidURL):
+        raise ConfigError(f"{url!r} is not an inspector's address, such as http://127.0.0.1:7780") from None
+    token = dict(parse_qsl(parts.query)).get("token", token)
+    where = f"{parts.scheme}://{parts.netloc}"
+    try:
+        with closing(connection):
+            connection.request("GET", f"{parts.path.rstrip('/')}/api/stats?{urlencode({'token': token or ''})}")
+            response = connection.getresponse()
+            status, answer = response.status, json.loads(response.read())
+    except OSError as error:
+        raise TransportError(f"no inspector answers at {where} ({error}); was --inspect given?") from None
+    except (ValueError, http.client.HTTPException):
+        status, answer = 0, None
+    match status, answer:
+        case 200, {"services": {"inspector": _}}:
+            return dict(answer)
+        case 503, {"error": str(text), "stack": str(stack)}:
+            raise StalledError("\n".join(map(escape, [text, *stack.splitlines()])))
+        case 401, {"error": _}:
+            raise ConfigError(f"{where} needs its token: pass the URL that the server printed, or --token")
+        case _, {"error": str(text)}:
+            raise TransportError(f"{where}: {escape(text)}")
+    raise TransportError(f"what answers at {where} is not an inspector")

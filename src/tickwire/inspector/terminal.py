@@ -1,0 +1,89 @@
+"""A server's stats, for a terminal."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rich import box
+from rich.columns import Columns
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from tickwire.logs import escape
+
+MAX_ROWS = 10
+MAX_DESYNCS = 3
+_COLOURS = {"problem": "bold red", "warning": "yellow", "note": "dim"}
+
+
+def render(stats: Mapping[str, Any]) -> RenderableType:
+    """From a `ServerStats` as a dict: `vars(server.stats)`, or the JSON at /api/stats."""
+    figures = stats["services"]["inspector"]
+    tick = figures["tick"]
+    desyncs = stats["services"].get("lockstep", {}).get("desyncs", [])
+    lines = [
+        _text(
+            f"{figures['game']}: tick {tick['number']}, {len(figures['players'])} players, {figures['actors']} actors, "
+            f"{_rate(figures['sent_bytes_s'])} out, {_rate(figures['received_bytes_s'])} in",
+            "bold",
+        ),
+        _text(
+            f"tick: mean {tick['mean_ms']:.2f}, p99 {tick['p99_ms']:.2f}, max {tick['max_ms']:.2f} "
+            f"of {tick['budget_ms']:.1f} ms; load {tick['load']:.0%}"
+        ),
+        _text("  ".join(f"{phase} {time_ms:.2f}" for phase, time_ms in tick["phase_ms"].items())),
+        *(_text(f"desync: {json.dumps(report)[:300]}", _COLOURS["problem"]) for report in desyncs[-MAX_DESYNCS:]),
+        *(_text(finding["text"], _COLOURS[finding["level"]]) for finding in figures["findings"]),
+    ]
+    return Group(*lines, _players(figures["players"]), Columns(_traffic(figures)))
+
+
+def _text(text: str, style: str = "") -> Text:
+    """A `Text` is never read as markup."""
+    return Text(escape(text), style)
+
+
+def _rate(bytes_s: float) -> str:
+    if bytes_s < 1000:
+        return f"{bytes_s:.0f} B/s"
+    return f"{bytes_s / 1e3:.1f} kB/s" if bytes_s < 1e6 else f"{bytes_s / 1e6:.2f} MB/s"
+
+
+def _table(headings: Iterable[str], rows: list[list[str]]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, collapse_padding=True)
+    for number, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if number else "left", no_wrap=True, max_width=28)
+    for row in rows[:MAX_ROWS]:
+        table.add_row(*map(_text, row))
+    if len(rows) > MAX_ROWS:
+        table.caption = f"and {len(rows) - MAX_ROWS} more"
+    return table
+
+
+def _players(players: list[dict[str, Any]]) -> Table:
+    rows = [
+        [
+            f"{player['id']} {player['name']}",
+            f"{player['rtt_ms']:.0f} ms" if player["state"] == "playing" else player["state"],
+            f"{player['loss']:.1%}",
+            _rate(player["sent_bytes_s"]),
+            _rate(player["received_bytes_s"]),
+            str(player["corrections"]),
+            str(player["actors"]),
+        ]
+        for player in sorted(players, key=lambda player: -player["rtt_ms"])
+    ]
+    return _table(("player", "round trip", "loss", "out", "in", "corrections", "sees"), rows)
+
+
+def _traffic(figures: Mapping[str, Any]) -> list[Table]:
+    fields = [(f"{cls['name']}.{row['name']}", row) for cls in figures["classes"] for row in cls["fields"]]
+    fields.sort(key=lambda pair: -pair[1]["bytes_s"])
+    tables = [_table(("field", "out"), [[name, _rate(row["bytes_s"])] for name, row in fields if row["bytes"]])]
+    for kind in ("call", "channel"):
+        rows = [[row["name"], row["direction"], _rate(row["bytes_s"])] for row in figures[f"{kind}s"]]
+        tables.append(_table((kind, "", "rate"), rows))
+    return [table for table in tables if table.row_count]

@@ -1,0 +1,68 @@
+"""Counts bytes by channel, by class and field, and by call."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tickwire.errors import UsageError
+from tickwire.replication.outbound.meter import Meter
+from tickwire.replication.outbound.world import ServerWorld
+from tickwire.session import Peer
+
+Pairs = dict[str, tuple[int, int]]
+
+
+class Totals(NamedTuple):
+    """Everything since the start."""
+
+    classes: list[tuple[int, int, list[int]]]
+    """For each class: records, their bits, and the bits of each part."""
+    calls: dict[tuple[str, bool], tuple[int, int]]
+    """By name and whether outgoing: count and bytes."""
+    channels: Pairs
+    """Bytes sent and received."""
+
+
+class Traffic:
+    def __init__(self, world: ServerWorld) -> None:
+        encoder = world._pipeline.encoder
+        if encoder.meter is not None:
+            raise UsageError("a server takes one Inspector, and this one was given two")
+        self._class_count = len(world._tables)
+        self._meter = encoder.meter = Meter(self._class_count)
+        self._calls: dict[tuple[str, bool], tuple[int, int]] = {}
+        world._post.meter = self._count_call
+        self._peers: dict[Peer, None] = {}
+        self._departed: Pairs = {}
+        self._channels: Pairs = {}
+
+    def _count_call(self, name: str, outgoing: bool, count: int, size_bytes: int) -> None:
+        had_count, had_bytes = self._calls.get((name, outgoing), (0, 0))
+        self._calls[name, outgoing] = had_count + count, had_bytes + size_bytes
+
+    def add_peer(self, peer: Peer) -> None:
+        self._peers[peer] = None
+
+    def remove_peer(self, peer: Peer) -> None:
+        del self._peers[peer]
+        self._departed = _with_channels(self._departed, [peer])
+
+    def totals(self) -> Totals:
+        # A resume swaps a peer's control channel for a new one, and a total must never fall.
+        for name, (sent, received) in _with_channels(self._departed, list(self._peers)).items():
+            had_sent, had_received = self._channels.get(name, (0, 0))
+            self._channels[name] = max(sent, had_sent), max(received, had_received)
+        classes = [self._meter.read(kind) for kind in range(self._class_count)]
+        return Totals(classes, dict(self._calls), dict(self._channels))
+
+
+def _with_channels(base: Pairs, peers: list[Peer]) -> Pairs:
+    totals, all_named = dict(base), [peer.channels.named for peer in peers]
+    for name in all_named[0] if peers else ():
+        sent, received = base.get(name, (0, 0))
+        for named in all_named:
+            channel = named[name]
+            sent += channel.bytes_sent
+            received += channel.bytes_received
+        totals[name] = sent, received
+    return totals
