@@ -1,0 +1,44 @@
+"""Records as JSON Lines, or as CSV that is safe to open in a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+import msgspec
+
+from tickwire.replay.records import Record
+
+COLUMNS = ("tick", "time_s", "event", "name", "id", "field", "value")
+# Where a cell can begin: at the start, or after what a spreadsheet with other settings would split on.
+_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s\x00-\x1f\ufeff"]*[=+\-@\uff1d\uff0b\uff0d\uff20])|^(?=[\t\r'])""")
+
+
+def as_json(value: Any) -> str:
+    """Bytes become base64."""
+    return msgspec.json.encode(value).decode()
+
+
+def write_json_lines(records: Iterable[Record], out: TextIO) -> None:
+    for record in records:
+        out.write(as_json(record) + "\n")
+
+
+def write_csv(records: Iterable[Record], out: TextIO) -> None:
+    """A row for each value, so that one set of columns fits every game. Open `out` with `newline=""`."""
+    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(COLUMNS)
+    for record in records:
+        start = record["tick"], record["time_s"], record["event"], _cell(record["name"]), record["id"]
+        rows = [(*start, _cell(field), _cell(value)) for field, value in record["values"].items()]
+        writer.writerows(rows or [(*start, None, None)])
+
+
+def _cell(value: Any) -> str | float | None:
+    if value is None or type(value) in (int, float):
+        number: float | None = value
+        return number
+    text = value if isinstance(value, str) else as_json(value)
+    return _FORMULA.sub(r"\g<0>'", text.strip('"') if isinstance(value, bytes) else text)

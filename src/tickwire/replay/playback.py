@@ -1,0 +1,260 @@
+"""`Playback`: a replay in the place of a `Client`."""
+
+from __future__ import annotations
+
+import bisect
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar, overload
+
+from tickwire.errors import ConfigError, UsageError
+from tickwire.replay.cursor import Cursor
+from tickwire.replay.format import ReplayError
+from tickwire.replay.replay import MapChange, Replay
+from tickwire.replay.stage import Stage
+from tickwire.replication import Catalog, Player, Received, Replication, World
+from tickwire.replication.model.calls import call_of
+from tickwire.schema import Message
+from tickwire.session import Event, Guard, MapLoaded
+from tickwire.transport import Platform, SystemPlatform
+from tickwire.transport.coroutines import AnyFuture
+
+T = TypeVar("T", bound=Event | Message)
+MAX_FRAME_S = 0.25
+"""A longer time between two updates counts as this much, so that a slow frame cannot snowball."""
+
+
+@dataclass(frozen=True)
+class Finished(Event):
+    """Playback has reached the end. `complete` is False if the recording was cut short."""
+
+    complete: bool
+
+
+def catalog_of(game: Any) -> Catalog:
+    services = game.__blueprint__.services if isinstance(game, type) and hasattr(game, "__blueprint__") else ()
+    for service in services:
+        if isinstance(service, Replication):
+            return service.catalog
+    raise UsageError(f"a replay plays in a subclass of tickwire.Game, not in {game!r}")
+
+
+class Playback:
+    """Its `world` is a client's, so code that draws a match draws its replay. It starts at the start, playing."""
+
+    def __init__(
+        self,
+        game: type[Any],
+        path: str | os.PathLike[str],
+        *,
+        clock: Callable[[], float] | None = None,
+        platform: Platform | None = None,
+    ) -> None:
+        catalog, self._load_map = catalog_of(game), game.load_map
+        self.replay = Replay(path)
+        """The duration, the markers and the rest of what the file says."""
+        self.paused = False
+        self._file, self._platform = self.replay._file, platform or SystemPlatform(clock)
+        self._guard = Guard(self._platform.strict)
+        self._events: list[Event] = []
+        self._handlers: list[tuple[type, Callable[[Any], object]]] = []
+        self._speed = 1.0
+        self._followed = 0
+        self._updated_at: float | None = None
+        self._position: float = self.replay.first_tick - 1
+        self._map: MapChange | None = None
+        self._loading: AnyFuture | None = None
+        self._cursor: Cursor | None = None
+        """None after damage, until a seek."""
+        self._busy = False
+        try:
+            self._check_fit(catalog)
+            with self._file.reading("in its header"):
+                self._stage = Stage(self._file.header.schema, catalog, lambda e: self._events.append(e), self._guard)
+            self._cursor = Cursor(self._file)
+        except BaseException:
+            self.close()
+            raise
+
+    def _check_fit(self, catalog: Catalog) -> None:
+        recorded = {cls.name for cls in self._file.header.schema.actors}
+        if recorded and recorded.isdisjoint(spec.name for spec in catalog.specs):
+            raise ReplayError(
+                f"{self.replay.path} is a replay of {self.replay.game}, "
+                f"and {catalog.game} has none of its actors ({', '.join(sorted(recorded))})"
+            )
+
+    @property
+    def world(self) -> World:
+        return self._stage.world
+
+    @property
+    def changes(self) -> list[str]:
+        """How the game differs from the one that was recorded, such as "Ship.shield is new"."""
+        return self._stage.mapping.changes()
+
+    @property
+    def tick(self) -> int:
+        """The server's tick that the world shows."""
+        return max(math.ceil(self._position), self.replay.first_tick)
+
+    @property
+    def time_s(self) -> float:
+        """Since the start of the recording."""
+        return max(self._file.time_of(self._position), 0.0)
+
+    @property
+    def server_time_s(self) -> float:
+        """As a client's, except that it stops and jumps with the replay."""
+        return self._position / self.replay.tick_rate
+
+    @property
+    def finished(self) -> bool:
+        return self._position >= self.replay.last_tick
+
+    @property
+    def speed(self) -> float:
+        """1 is as it happened."""
+        return self._speed
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        if not (isinstance(speed, (int, float)) and 0 < speed < math.inf):
+            raise ConfigError(f"speed must be above 0, not {speed!r}; to stop use paused, and to go back use seek")
+        self._speed = speed
+
+    @property
+    def player(self) -> Player | None:
+        """The player to follow, whose actors `world.mine` gives. It reads as None while they are not in the match."""
+        return self.world.player(self._followed)
+
+    @player.setter
+    def player(self, player: Player | int | None) -> None:
+        self._followed = player.id if isinstance(player, Player) else player or 0
+        self._stage.world._local_ids = {0: self._followed} if self._followed else {}
+
+    @overload
+    def on(self, what: type[T], handler: Callable[[T], object]) -> None: ...
+    @overload
+    def on(self, what: Callable[..., object], handler: Callable[..., object]) -> None: ...
+    def on(self, what: Any, handler: Callable[..., object]) -> None:
+        """As `Client.on`."""
+        if not callable(handler):
+            raise UsageError(f"on needs a function to call, not {handler!r}")
+        if isinstance(what, type) and issubclass(what, (Event, Message)):
+            self._handlers.append((what, handler))
+        elif (call := call_of(what)) is not None and not call.to_server:
+            self._stage.replica.handlers.append((call, handler))
+        else:
+            raise UsageError(f"on takes an rpc.multicast method, or a class of event or message; not {what!r}")
+
+    def update(self) -> list[Event]:
+        """Play the time that has passed since the last call. Returns what has happened since then."""
+        now = self._platform.clock()
+        elapsed_s = 0.0 if self._updated_at is None else min(max(now - self._updated_at, 0.0), MAX_FRAME_S)
+        self._updated_at = now
+        self._finish_loading()
+        waiting = self.paused or self._loading is not None
+        return self.advance(0.0 if waiting else elapsed_s * self._speed)
+
+    def advance(self, seconds: float) -> list[Event]:
+        """Play this much of the match at once, with all its effects, whatever `paused` and `speed` say."""
+        if not (isinstance(seconds, (int, float)) and seconds >= 0):
+            raise ConfigError(f"advance takes seconds that are not negative, not {seconds!r}; to go back use seek")
+        replay = self.replay
+        position = min(max(self._position, replay.first_tick) + seconds * replay.tick_rate, replay.last_tick)
+        if self._cursor is not None:
+            self._move(self._play, round(position) if abs(position - round(position)) < 1e-6 else position)
+        return self._deliver()
+
+    def seek(self, time_s: float | None = None, *, tick: int | None = None) -> None:
+        """Go to a time, or to a tick of the server's. No call, message or marker on the way is delivered."""
+        if (time_s is None) == (tick is None) or not isinstance(tick, int | None):
+            raise UsageError("seek takes a time in seconds, or a whole number as tick=")
+        replay = self.replay
+        tick = replay.tick_at(time_s or 0.0) if tick is None else min(max(tick, replay.first_tick), replay.last_tick)
+        self._move(self._jump, tick)
+        self._updated_at = None
+
+    def _move(self, how: Callable[[Cursor, Any], Cursor], position: float) -> None:
+        if self._busy:
+            raise UsageError("a replay cannot be moved from inside an actor's method or an RPC's handler")
+        was_finished = self.finished
+        cursor, self._cursor, self._busy = self._cursor or Cursor(self._file), None, True
+        try:
+            self._cursor = how(cursor, position)
+        finally:
+            self._busy = False
+        self._position, self._stage.world.tick = position, math.ceil(position)
+        self._stage.look_at(position)
+        if self.finished and not was_finished:
+            self._events.append(Finished(self.replay.complete))
+
+    def _play(self, cursor: Cursor, position: float) -> Cursor:
+        tick, markers = math.ceil(position), self.replay.markers
+        passed = bisect.bisect_right(markers, cursor.tick, key=lambda marker: marker.tick)
+
+        def pass_up_to(tick: int) -> None:
+            nonlocal passed
+            self._stage.world.tick = tick
+            self._choose_map(tick)
+            while passed < len(markers) and markers[passed].tick <= tick:
+                self._events.append(markers[passed])
+                passed += 1
+            self._stage.world._run_timers()
+
+        for frame in cursor.advance(tick):
+            pass_up_to(frame.tick)
+            with self._file.reading(frame.tick):
+                self._stage.show(frame, cursor.state)
+            self._position = frame.tick
+        pass_up_to(tick)
+        return cursor
+
+    def _jump(self, cursor: Cursor, tick: int) -> Cursor:
+        cursor = cursor.at(tick)
+        self._choose_map(tick)
+        with self._file.reading(tick):
+            self._stage.jump(cursor.state, tick)
+        return cursor
+
+    def _choose_map(self, tick: int) -> None:
+        count = bisect.bisect_right(self.replay.maps, tick, key=lambda change: change.tick)
+        if count and self.replay.maps[count - 1] is not self._map:
+            self._map = self.replay.maps[count - 1]
+            self._stage.world._timers.clear()
+            self._loading = self._platform.coroutines.future_of(self._load_map(self._map.name))
+            self._finish_loading()
+
+    def _finish_loading(self) -> None:
+        if self._loading is None or self._map is None:
+            return
+        self._platform.coroutines.step()
+        if self._loading.done():
+            world, loaded, self._loading = self.world, self._loading, None
+            world.map, world.map_name, world.settings = loaded.result(), self._map.name, self._map.settings
+            self._events.append(MapLoaded(self._map.name))
+
+    def _deliver(self) -> list[Event]:
+        events, self._events = self._events, []
+        for event in events if self._handlers else ():
+            for cls, handler in self._handlers:
+                if isinstance(event, cls):
+                    self._guard(handler, event)
+                elif isinstance(event, Received) and isinstance(event.message, cls):
+                    self._guard(handler, event.message)
+        self._guard.raise_pending()
+        return events
+
+    def close(self) -> None:
+        """The world stays readable."""
+        self.replay.close()
+        self._platform.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

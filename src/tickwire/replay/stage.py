@@ -1,0 +1,102 @@
+"""Puts frames into an ordinary client world."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from tickwire.limits import Limits
+from tickwire.prediction.predictor import Predictor
+from tickwire.prediction.smoothing import Smoothed, Smoothing
+from tickwire.replay.decoder import Decoder, Frame
+from tickwire.replay.format import CALL, MESSAGE, Schema
+from tickwire.replay.mapping import Mapping
+from tickwire.replay.staging import Staging
+from tickwire.replication import Catalog, Columns, Replica, wire
+from tickwire.replication.inbound.world import Foresight
+from tickwire.schema import pack
+from tickwire.session import Event, Guard
+
+
+def _no_controller(local: int) -> Any:
+    raise AssertionError("nobody steers in a replay")
+
+
+class Stage(Foresight):
+    def __init__(self, schema: Schema, catalog: Catalog, emit: Callable[[Event], None], guard: Guard) -> None:
+        self.mapping = Mapping(schema, catalog)
+        self.replica = Replica(catalog, emit, guard)
+        self.world = self.replica.world
+        self.world._foresight, self.world._access.limits = self, Limits(collection_items=schema.max_items)
+        self._staging = Staging(self.mapping.plans, catalog.class_bits)
+        # A predictor that never runs, so every actor is drawn as a client draws other people's.
+        self._smoothing = Smoothing(self.replica, Predictor(self.replica, _no_controller, {}, 1.0, 0), 0.0, 0.0)
+        self._shift = 0
+        """A replica's ticks must never go back, so they are the file's plus all that was ever rewound."""
+
+    def look_at(self, tick: float) -> None:
+        self._smoothing.view_tick = tick + self._shift
+
+    def show(self, frame: Frame, state: Decoder) -> None:
+        """`state` is the one after the frame."""
+        self.world.tick = frame.tick
+        self._arrive(frame, whole=False)
+        for kind, body in frame.letters:
+            self._post(kind, body, frame, state)
+        self._depart([entity.id for entity in frame.despawned], [id for id, _ in frame.left])
+
+    def jump(self, state: Decoder, tick: int) -> None:
+        """Change the world into `state`, in one step. Actors that are in both stay the same objects."""
+        world, staged, frame = self.world, self._staging.slots, Frame(tick)
+        self._shift += max(world.tick - tick, 0)
+        world.tick, world.replaying = tick, True
+        try:
+            world._timers.clear()
+            self._depart(
+                [id for id in staged if id not in state.entities],
+                [id for id in world._players if id not in state.players],
+            )
+            for actor in world.all():  # Or they would be drawn gliding from where they were.
+                world._table_for(actor).history.clear(actor._place)
+            frame.came = list(state.players.items())
+            for id, entity in state.entities.items():
+                (frame.updated if id in staged else frame.spawned).append(entity)
+            self._arrive(frame, whole=True)
+            self.replica.apply()
+            for id in state.players:  # Oldest first again.
+                world._players[id] = world._players.pop(id)
+        finally:
+            world.replaying = False
+
+    def _arrive(self, frame: Frame, whole: bool) -> None:
+        if frame.came:
+            self._feed(bytes([wire.PLAYERS_CAME]) + pack(frame.came))
+        if frame.spawned:
+            self._feed(self._staging.spawns(frame.spawned, frame.tick, self._shift))
+        if frame.updated and self._staging.slots:
+            self._feed(self._staging.updates(frame.updated, whole, frame.tick, self._shift))
+
+    def _post(self, kind: int, body: Any, frame: Frame, state: Decoder) -> None:
+        if kind == MESSAGE and (message := self.mapping.message(*body)):
+            self._feed(bytes([wire.MESSAGE]) + pack(message))
+        elif kind == CALL and body[0] in self._staging.slots:
+            id, number, arguments = body
+            entity = state.entities.get(id) or {entity.id: entity for entity in frame.despawned}[id]
+            if call := self.mapping.call(entity.kind, number, arguments):
+                self._feed(bytes([wire.CALL]) + pack((id, *call)))
+
+    def _depart(self, actors: list[int], players: list[int]) -> None:
+        if actors:
+            self._feed(self._staging.despawns(actors))
+        if players:
+            self._feed(bytes([wire.PLAYERS_LEFT]) + pack(players))
+        self.replica.apply()
+
+    def _feed(self, message: bytes) -> None:
+        self.replica.receive(wire.STREAM.name, message)
+
+    def smoothed(self, actor: Any) -> Any:
+        return Smoothed(actor, self._smoothing)
+
+    def smoothed_columns(self, number: int) -> Columns:
+        return self._smoothing.columns(number)
