@@ -152,7 +152,7 @@ class RecorderServer(ServerHalf):
         take = self._latest
         return {
             "recording": self.recording,
-            "ticks": take.ticks if take else 0,
+            "saved_tick": take.writer.saved_tick if take else 0,
             "bytes": take.writer.size_bytes if take else 0,
             "error": self.error,
         }

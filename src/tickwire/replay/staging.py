@@ -39,11 +39,15 @@ class Staging:
         self.free: list[int] = []
         self.writer = BitWriter()
 
+    def begin(self, kind: int, tick: int) -> None:
+        self.writer.reset()  # A damaged file may have broken off the last message.
+        self.writer.put(kind, 8)
+        self.writer.put_wide(tick, TICK_BITS)
+
     def spawns(self, entities: list[Entity], tick: int, shift: int) -> bytes:
         """`shift` is added to every tick."""
         writer = self.writer
-        writer.put(SPAWN, 8)
-        writer.put_wide(tick + shift, TICK_BITS)
+        self.begin(SPAWN, tick + shift)
         last_id = 0
         for entity in entities:
             plan = self.plans[entity.kind]
@@ -65,8 +69,7 @@ class Staging:
             if entity.id in self.slots:
                 by_slot[self.slots[entity.id]] = entity
         writer = self.writer
-        writer.put(UPDATE, 8)
-        writer.put_wide(tick + shift, TICK_BITS)
+        self.begin(UPDATE, tick + shift)
         last_slot = -1
         for slot in sorted(by_slot):
             entity = by_slot[slot]
@@ -86,6 +89,7 @@ class Staging:
             if id in self.slots:
                 slots.append(self.slots.pop(id))
         writer = self.writer
+        writer.reset()
         writer.reserve(128 * len(slots) + 8)
         writer.put(DESPAWN, 8)
         last_slot = -1

@@ -70,7 +70,6 @@ class Take:
         self, session: ServerSession, writer: Writer, schema: Schema, checkpoint_s: float, groups: Sequence[Hashable]
     ) -> None:
         self.writer = writer
-        self.ticks = 0
         self._replication, self._groups = session.service(Replication), groups
         self._block_ticks = max(math.floor(BLOCK_S / session.tick_s + 1e-9), 1)
         self._checkpoint_ticks = max(round(checkpoint_s / session.tick_s), 1)
@@ -79,7 +78,7 @@ class Take:
         self._viewer = self._replication.spectate(self._tap, groups)
         self._next_viewer: Any = None
         self._block: Block | None = None
-        self._first_tick = self._last_tick = self._checkpoint_tick = self._flushed_bytes = 0
+        self._last_tick = self._checkpoint_tick = self._flushed_bytes = 0
         self._notes: list[tuple[str, Any, Any]] = []
         self._rows: list[Row] = []
 
@@ -97,9 +96,8 @@ class Take:
         tap, block = self._tap, self._block
         if block is None:
             block = self._block = Block(tick, tick, Checkpoint([], []), [])
-            self._first_tick, self._checkpoint_tick = tick, tick - 1
+            self._checkpoint_tick = tick - 1
         block.last_tick = self._last_tick = tick
-        self.ticks = tick - self._first_tick + 1
         if tap.entries:
             block.frames.append((tick, tap.entries))
             tap.entries = []

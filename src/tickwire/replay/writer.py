@@ -29,11 +29,10 @@ class Writer:
         """`live` is False on virtual time, where there is no tick to protect and nothing worth a disk sync."""
         self.path = path
         self.error: str | None = None
-        self.size_bytes = 0
+        self.size_bytes = self.saved_tick = 0
         self._max_bytes = max_bytes
         self._backlog_bytes = 0
         self._lock = threading.Lock()
-        self._is_empty = True
         _claim(path, overwrite)
         self._database: sqlite3.Connection | None = None
         try:
@@ -96,9 +95,9 @@ class Writer:
             data = seal(block)
             row = block.first_tick, block.last_tick, block.checkpoint is not None, data
             statements.append(("INSERT INTO blocks VALUES (?, ?, ?, ?)", row))
-        if self._commit(statements) and data:
+        if self._commit(statements) and block is not None:
             self.size_bytes += len(data)
-            self._is_empty = False
+            self.saved_tick = block.last_tick
         with self._lock:
             self._backlog_bytes -= size_bytes
 
@@ -127,7 +126,7 @@ class Writer:
         if self._database is not None:
             self._database.close()
             self._database = None
-        if self._is_empty:  # It would only stand in the way of the next try.
+        if not self.saved_tick:  # It would only stand in the way of the next try.
             with suppress(OSError):
                 self.path.unlink()
 
