@@ -22,6 +22,7 @@ class Storm:
         game = game or (IndependentChaos() if seed % 5 == 4 else Chaos())
         self.sim = Simulation(game, seed=seed, frame_rate=40, limits=LIMITS, **server_options)
         self.world = self.sim.server.world
+        self.seen_at = {}
         self.counter = itertools.count(1)
         self.overrides, self.seats, self.wires, self.allowed, self.names = {}, {}, {}, {}, {}
         self.sent_up, self.sent_down, self.replies, self.players = {}, {}, [], []
@@ -191,7 +192,7 @@ class Storm:
             setattr(thing, name, value)
         for unit in self.some(self.world.all(Unit), 4):
             name, value = rng.choice([
-                ("position", self.point()), ("position", unit.position + (0.003, 1)), ("mass", rng.random()),
+                ("position", self.point()), ("position", unit.position + tw.Vec2(0.003, 1)), ("mass", rng.random()),
                 ("spin", tw.Quat.from_axis_angle((1, 2, 3), rng.uniform(-4, 4))), ("facing", rng.uniform(-9, 9)),
                 ("mood", rng.choice(list(Mood))), ("awake", self.chance(0.6)), ("crew", self.some(things, 3)),
                 ("gear", rng.choice([None, Gear("axe", rng.uniform(0, 9), [1, 2])])),
@@ -257,6 +258,9 @@ class Storm:
             players = [player for player in self.world.players if player.name.split()[0] == self.names[client]]
             for thing in self.world.all(Thing):
                 if any(oracle.sees(player, thing, self.overrides, math.inf) for player in players):
+                    self.seen_at[client, thing] = self.world.tick
+                # A call can reveal an actor in the middle of a tick, and it then arrives as that tick leaves it.
+                if self.seen_at.get((client, thing)) == self.world.tick:
                     own, shared = thing.owner in players, any(thing.group in player.groups for player in players)
                     self.allowed[client].update((thing.label, thing.secret * own, thing.plan * shared))
 

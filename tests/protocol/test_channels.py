@@ -135,16 +135,17 @@ def test_round_trip_and_loss_are_estimated():
     assert client.stats.loss == pytest.approx(0.1, abs=0.06)
 
 
-def test_a_thin_link_is_filled_without_a_growing_queue():
-    sim, client, send, got = pipes(tw.Network(latency_ms=30, bandwidth_kbps=400))
-    for number in range(1200):
+@pytest.mark.parametrize("kbps", [100, 400])
+def test_a_thin_link_is_filled_without_a_growing_queue(kbps):
+    sim, client, send, got = pipes(tw.Network(latency_ms=30, bandwidth_kbps=kbps))
+    for number in range(1500):
         send("one", numbered(number, 1000))
-    sim.run(seconds=10)
+    sim.run(seconds=15)
     before, worst_ms = len(got["one"]), []
     sim.each_frame.append(lambda: worst_ms.append(client.session.connection.recovery.rtt.latest_s * 1000))
     sim.run(seconds=10)
-    assert (len(got["one"]) - before) * 1000 > 0.7 * 10 * 50_000
-    assert max(worst_ms) < 400
+    assert (len(got["one"]) - before) * 8 / 10 > 0.7 * kbps
+    assert max(worst_ms) < 300 + 3 * 1200 * 8 / kbps
 
 
 def test_random_loss_alone_does_not_throttle():

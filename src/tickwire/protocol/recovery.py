@@ -13,6 +13,8 @@ MAX_PROBE_INTERVAL_S = 0.5
 FORGET_S = 5.0
 LOSS_MEMORY = 0.995
 """The loss figure covers about the last 200 packets."""
+MAX_GIVEN_UP = 128
+NEVER = float("-inf")
 
 
 class SentPacket:
@@ -31,6 +33,8 @@ class Recovery:
         self.sent: list[SentPacket | None] = []
         """From sequence `oldest` on; None once settled."""
         self.oldest = 0
+        self.given_up: dict[int, float] = {}
+        """When the last few packets that count as lost were sent. If they were only late, their acks say how late."""
         self.largest_acked = -1
         self.flight_bytes = 0
         self.waiting_since = 0.0
@@ -56,6 +60,7 @@ class Recovery:
         if largest >= self.next_sequence():
             raise ProtocolError("acknowledged a packet that was never sent")
         newest = self.sent[largest - self.oldest] if largest >= self.oldest else None
+        sent_at = self.given_up.get(largest, NEVER) if newest is None else newest.sent_at
         above = largest + 1
         for _ in range(reader.byte()):
             last = above - 1 - reader.varint()
@@ -68,10 +73,10 @@ class Recovery:
             self.largest_acked = largest
             self.waiting_since = now
             self.probes = 0
-            if newest is not None:
-                rtt_s = max(now - newest.sent_at - delay_s, 0.0)
+            if sent_at != NEVER:
+                rtt_s = max(now - sent_at - delay_s, 0.0)
                 self.rtt.add(rtt_s)
-                self.congestion.on_sample(rtt_s, self.rtt.jitter_s, newest.sent_at, self.flight_bytes, now)
+                self.congestion.on_sample(rtt_s, self.rtt.jitter_s, sent_at, self.flight_bytes, now)
 
     def settle(self, position: int, arrived: bool) -> None:
         packet = self.sent[position]
@@ -89,6 +94,9 @@ class Recovery:
                 receipt.delivered()
         else:
             self.recent_lost += 1
+            self.given_up[self.oldest + position] = packet.sent_at
+            if len(self.given_up) > MAX_GIVEN_UP:
+                del self.given_up[next(iter(self.given_up))]
             self.congestion.lost_bytes += packet.size_bytes
             for receipt in packet.receipts:
                 receipt.lost()

@@ -111,6 +111,11 @@ class ServerWorld(World):
         self._reparent(actor, 0)
         if isinstance(owner := actor.owner, SeatedPlayer):
             self._disown(actor, owner)
+        # It may have been the viewpoint of a player who does not own it, and its index will be reused.
+        for index in list(self._registry.buckets.get(("anchor", actor._index), ())):
+            follower: Any = self._registry.actors[index]
+            if follower.alive:
+                self._configure(follower)
         if type(actor).on_despawn is not Actor.on_despawn:
             self._guard(actor.on_despawn)
 
@@ -169,6 +174,8 @@ class ServerWorld(World):
         self._reparent(actor, parent.id if parent else 0)
         owner = (parent or actor).owner
         self._give(actor, self._seated(owner) if owner else None)
+        for player in self.players:
+            self._follow_owner(self._seated(player))
 
     def _give(self, actor: Actor, player: SeatedPlayer | None) -> None:
         former = actor.owner
