@@ -122,7 +122,7 @@ def test_forwarded_controls_let_others_predict_too():
         client.controls = Stick()
         sim.run(seconds=2)
         assert seen.smoothed.position == pytest.approx(mine.position, abs=0.01)
-    assert behind[Relayed] < 0.7 and behind[Runner] > 2
+    assert behind[Relayed] < 0.7 and behind[Runner] > SPEED * 0.15
 
 
 @POLICIES

@@ -59,9 +59,9 @@ def test_on_a_tenth_of_the_demand_near_actors_update_most_and_none_starves():
         client = sim.connect(**options)
         sim.run(until=lambda: client.progress == 1)
         updates.clear()
-        before = client.stats.channel_bytes_received["state"]
-        sim.run(seconds=10)
-        return (client.stats.channel_bytes_received["state"] - before) / 10, [updates[mover.id] for mover in movers]
+        before = client.stats.bytes_received
+        sim.run(seconds=20)
+        return (client.stats.bytes_received - before) / 20, [updates[mover.id] for mover in movers]
 
     demand, _ = run()
     used, (*counts, favoured) = run(net_speed_bytes_s=int(demand / 10))

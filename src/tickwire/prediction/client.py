@@ -159,9 +159,11 @@ class PredictionClient(ClientHalf, Foresight):
     def _keep_time(self) -> None:
         assert self._session.connection is not None
         rtt, clock_tick = self._session.connection.recovery.rtt, self._clock.tick
-        lead = 0.0 if self._stall_ticks else self._lead.target(rtt.smoothed_s, rtt.jitter_s)
+        # The least round trip, because a gap in the link swells the mean for seconds after it has passed.
+        rtt_s = self._session.connection.congestion.base_rtt_s if rtt.samples else rtt.smoothed_s
+        lead = 0.0 if self._stall_ticks else self._lead.target(rtt_s, rtt.jitter_s)
         self._ahead.advance(clock_tick, min(lead, wire.MAX_LEAD_S / self._session.tick_s), FAR_OFF_S)
-        self._behind.advance(clock_tick, -self._delay.target(rtt.smoothed_s), LOST_S)
+        self._behind.advance(clock_tick, -self._delay.target(rtt_s), LOST_S)
 
     def _correct(self) -> None:
         if not self._tracks.news:

@@ -13,6 +13,7 @@ MAX_PROBE_INTERVAL_S = 0.5
 FORGET_S = 5.0
 LOSS_MEMORY = 0.995
 """The loss figure covers about the last 200 packets."""
+STALL_S = 0.3
 MAX_GIVEN_UP = 128
 NEVER = float("-inf")
 
@@ -38,6 +39,7 @@ class Recovery:
         self.largest_acked = -1
         self.flight_bytes = 0
         self.waiting_since = 0.0
+        self.polled_at = NEVER
         self.probes = 0
         self.recent_lost = 0.0
         self.recent_settled = 0.0
@@ -73,7 +75,8 @@ class Recovery:
             self.largest_acked = largest
             self.waiting_since = now
             self.probes = 0
-            if sent_at != NEVER:
+            # An ack that waited in the socket while this side stood still says nothing about the link.
+            if sent_at != NEVER and (now - self.polled_at < STALL_S or not self.rtt.samples):
                 rtt_s = max(now - sent_at - delay_s, 0.0)
                 self.rtt.add(rtt_s)
                 self.congestion.on_sample(rtt_s, self.rtt.jitter_s, sent_at, self.flight_bytes, now)
@@ -103,6 +106,7 @@ class Recovery:
 
     def detect_losses(self, now: float) -> None:
         """A packet is lost once a later one has arrived and reordering no longer explains it."""
+        self.polled_at = now
         patience_s = max(self.rtt.smoothed_s, self.rtt.latest_s) * 1.125 + 2 * self.rtt.jitter_s + 0.002
         settled = 0
         for packet in self.sent:

@@ -36,7 +36,7 @@ class Scope(dict[str, Any]):
     def __init__(self, cls: type) -> None:
         frame: Any = sys._getframe(1)
         while frame.f_back and (
-            frame.f_code.co_name == "__init_subclass__" or frame.f_globals.get("__name__") != cls.__module__
+            frame.f_code.co_name == "__init_subclass__" or frame.f_globals.get("__name__", "builtins") != cls.__module__
         ):
             frame = frame.f_back
         self.update(vars(builtins))

@@ -87,6 +87,8 @@ class Seat:
     map_serial: int = -1
     suspended: bool = False
     leaving: Reason | None = None
+    player: Any = None
+    """The game's `Player`, once the seat has joined: for services that cannot import replication."""
 
     @property
     def peer(self) -> Peer:

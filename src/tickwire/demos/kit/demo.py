@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 import tickwire as tw
+from tickwire.inspector import Inspector
 from tickwire.testing import differences
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ class Options:
     """Save the last frame as an image."""
     headless: Flag = False
     """Open no window, and show a table in the terminal."""
+    inspect: Flag = False
+    """Serve the inspector's page on loopback. Without --seconds, the demo then runs until it is stopped."""
     json: Flag = False
     """Print the result as one JSON object."""
 
@@ -62,9 +65,13 @@ class Demo:
         self.options = options
         self.network = tw.Network.parse(options.network) if options.network else None
         self.resources = ExitStack()
+        if options.inspect:
+            server_options["services"] = [*server_options.get("services", ()), Inspector()]
         self.server: tw.Server[Any] = self.resources.enter_context(
             tw.Server(game, "udp://127.0.0.1:0", *urls, **server_options)
         )
+        if options.inspect:
+            print(f"inspector: {self.server.service(Inspector).url}", file=sys.stderr, flush=True)
         self.clients: list[tw.Client] = []
         self.resting = False
         """Set for the last moments. Everything should then stand still, so that the clients can be checked."""

@@ -36,7 +36,7 @@ def play(make: Callable[[], Demo], options: Options) -> int:
         began, first_tick, received = time.perf_counter(), demo.server.tick, _received(demo)
         shown_at = 0.0
         with suppress(KeyboardInterrupt):
-            for now in _frames(demo, options.seconds or (math.inf if screen else HEADLESS_S)):
+            for now in _frames(demo, options.seconds or (math.inf if screen or options.inspect else HEADLESS_S)):
                 if screen is not None and not screen.show():
                     break
                 if screen is None and now - shown_at > LOOK_S:

@@ -83,6 +83,8 @@ class ReplicationServer(ServerHalf):
         player = SeatedPlayer(id, name, self.world, viewer, seat, self._session.platform.conditions)
         self.world._players[id] = player
         self._came.append((id, name))
+        if seat is not None:
+            seat.player = player
         return player
 
     def _viewer_of(self, peer: Peer) -> Viewer:
