@@ -1,0 +1,182 @@
+"""A connection that asks a server things without joining its game."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable
+from typing import Any, Self, TypeVar
+
+import msgspec
+
+from tickwire.beacon import wire
+from tickwire.beacon.requests import A, Request
+from tickwire.errors import FieldTypeError, LimitError, ProtocolError, Refused, TickwireError
+from tickwire.protocol import Reason
+from tickwire.schema import pack
+from tickwire.session import ClientHalf, ClientSession, RateLimit, Reply, RequestFailed, ServerHalf, Service
+from tickwire.transport import Network, Platform, SystemPlatform
+from tickwire.transport.waiting import wait
+
+T = TypeVar("T")
+_decode = msgspec.msgpack.Decoder(wire.Answer).decode
+
+
+class _Asker(ClientHalf):
+    def __init__(self, session: ClientSession) -> None:
+        self._session = session
+        self._serials = itertools.count()
+        self._rate = RateLimit(wire.QUESTIONS_PER_S, wire.QUESTION_BURST, session.now)
+        self._unsent: dict[int, bytes] = {}
+        self._unanswered: dict[int, tuple[Reply[Any], Callable[[Any], Any]]] = {}
+        self._asked_at = session.now
+
+    def ask(self, question: Callable[[int], wire.Question], read: Callable[[Any], T]) -> Reply[T]:
+        if len(self._unanswered) >= wire.MAX_UNANSWERED:
+            raise LimitError(f"{len(self._unanswered)} requests are unanswered, which is the most; update the beacon")
+        serial, reply = next(self._serials), Reply[T]()
+        self._unsent[serial], self._unanswered[serial] = pack(question(serial)), (reply, read)
+        if self._session.reason is not None:
+            self.on_disconnect()
+        return reply
+
+    def on_connect(self) -> None:
+        session = self._session
+        if session.challenge and session.channels and wire.CHANNEL.name not in session.channels.named:
+            session.close(Reason(f"{session.challenge.game} is running, but has no Beacon() among its services"))
+
+    def send(self) -> None:
+        session = self._session
+        if not (session.connected and session.channels and wire.CHANNEL.name in session.channels.named):
+            return
+        if not self._unanswered and session.now - self._asked_at > session.limits.login_s / 3:
+            self.ask(wire.AskStatus, lambda value: None)  # A server closes a silent connection that holds no seat.
+        while self._unsent and self._rate.allow(session.now):
+            serial = next(iter(self._unsent))
+            data, limit = self._unsent.pop(serial), session.limits.before_login_bytes
+            if len(data) > limit:
+                error = LimitError(f"the request is {len(data)} bytes, over the limit before_login_bytes={limit}")
+                self._settle(serial, None, error)
+            else:
+                session.send(wire.CHANNEL.name, data)
+                self._asked_at = session.now
+
+    def on_message(self, channel: str, data: bytes) -> None:
+        try:
+            answer = _decode(data)
+            read = self._unanswered[answer.serial][1]
+            error = None if answer.refusal is None else Refused(answer.refusal)
+            failed = error if answer.failure is None else RequestFailed(answer.failure)
+            value = read(answer.value) if failed is None else None
+        except (msgspec.DecodeError, KeyError, RecursionError, ValueError, TypeError, OverflowError) as fault:
+            raise ProtocolError(f"sent a malformed answer: {fault}") from None
+        self._settle(answer.serial, value, failed)
+
+    def on_disconnect(self) -> None:
+        while self._unanswered:
+            self._settle(next(iter(self._unanswered)), None, RequestFailed(self._session.reason))
+
+    def _settle(self, serial: int, value: Any, error: TickwireError | None) -> None:
+        self._unsent.pop(serial, None)
+        self._unanswered.pop(serial)[0]._settle(value, error, self._session.guard)
+
+
+class _Asking(Service[ServerHalf, _Asker]):
+    name = "beacon"
+    channels = (wire.CHANNEL,)
+
+    def client(self, session: ClientSession) -> _Asker:
+        return _Asker(session)
+
+
+class BeaconClient:
+    """It needs none of the game's code, holds no seat and is sent no actors.
+
+    Each request returns a `Reply` at once. Call `update` from a frame loop, or `wait` in a script.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        secret: str = "",
+        clock: Callable[[], float] | None = None,
+        network: Network | None = None,
+        platform: Platform | None = None,
+    ) -> None:
+        """`secret` is for a server that lets only its matchmaker reserve. Pin that server's key in `url`."""
+        if not isinstance(secret, str):
+            raise FieldTypeError(f"secret must be a str, not {type(secret).__name__}")
+        platform = platform or SystemPlatform(clock)
+        platform.conditions.set(network)
+        self._secret = secret
+        self._session = ClientSession(None, url, platform, None)
+        self._session.start([_Asking()])
+        self._asker = self._session.service(_Asking)
+
+    @property
+    def reason(self) -> Reason | None:
+        """Why the connection ended, once it has."""
+        return self._session.reason
+
+    @property
+    def game(self) -> str | None:
+        """The name of the server's game class, once it has answered. Even a server with no beacon tells this."""
+        return self._session.challenge.game if self._session.challenge else None
+
+    @property
+    def ping_ms(self) -> float:
+        """The smoothed round trip; 0 until the server has answered."""
+        return self._session.stats.rtt_ms
+
+    def status(self) -> Reply[wire.Status]:
+        def read(value: Any) -> wire.Status:
+            return msgspec.structs.replace(msgspec.convert(value, wire.Status), ping_ms=self.ping_ms)
+
+        return self._asker.ask(wire.AskStatus, read)
+
+    def reserve(self, size: int = 1, team: str | None = None, token: str = "") -> Reply[wire.Reservation]:
+        """Seats for a whole party on one team, or `Refused` and none. They outlast this connection."""
+        party = wire.party(size, team, token)
+        return self._asker.ask(
+            lambda n: wire.Reserve(n, party, self._secret), lambda value: msgspec.convert(value, wire.Reservation)
+        )
+
+    def cancel(self, reservation: wire.Reservation | str) -> Reply[int]:
+        """Free the seats that are not yet claimed, and tell how many. It takes the reservation or its `key`."""
+        key = reservation.key if isinstance(reservation, wire.Reservation) else reservation
+        if not isinstance(key, str):
+            raise FieldTypeError(f"cancel takes a Reservation or its key, not {type(key).__name__}")
+        return self._asker.ask(lambda n: wire.Cancel(n, key), lambda value: msgspec.convert(value, int))
+
+    def ask(self, request: Request[A]) -> Reply[A]:
+        if not isinstance(request, Request):
+            raise FieldTypeError(f"ask takes a tickwire.beacon.Request, not {request!r:.80}")
+        parts = type(request).__name__, request.__fingerprint__, request.__kind__.to_wire(request)
+        return self._asker.ask(lambda n: wire.Ask(n, *parts), request.__answer__.from_wire)
+
+    def update(self) -> None:
+        """Send and receive. It never blocks."""
+        self._session.update()
+
+    def wait(self, reply: Reply[T], timeout_s: float = 15.0) -> T:
+        """Block until the reply is here, and return its result. The server must be running elsewhere."""
+        give_up_at = self._session.platform.clock() + timeout_s
+        self.update()
+        while not reply.done():
+            if self._session.now >= give_up_at:
+                raise RequestFailed(
+                    f"no answer from {str(self._session.dialer.url).partition('#')[0]} in {timeout_s:g} s"
+                )
+            wait([self._session.dialer.transport], 0.002)
+            self.update()
+        return reply.result()
+
+    def close(self) -> None:
+        """Requests that are still unanswered fail. Closing twice is safe."""
+        self._session.close(Reason("the beacon was closed"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,124 @@
+"""Which seats are promised, and to which team everyone belongs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from tickwire.beacon.wire import Party, Reservation
+from tickwire.errors import Refused
+from tickwire.session import Tickets
+
+
+@dataclass(eq=False)
+class Booking:
+    party: Party
+    team: str | None
+    lapses_at: float
+    key: bytes = b""
+    unclaimed: list[Place] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Place:
+    """One reserved seat. Its ticket stays known while its player is seated, for a restart with the same login."""
+
+    booking: Booking
+    ticket: bytes = b""
+    player_id: int | None = None
+
+
+class Ledger:
+    """The server's one thread makes every change, and each is checked and made in one step, so none can race."""
+
+    def __init__(self, max_players: int, teams: Mapping[str, int], entropy: Callable[[int], bytes]) -> None:
+        self._max_players, self._teams = max_players, teams
+        self._keys: Tickets[Booking] = Tickets(entropy)
+        self._tickets: Tickets[Place] = Tickets(entropy)
+        self._bookings: list[Booking] = []
+        self._claimed: dict[int, Place] = {}
+        self.team_by_player: dict[int, str | None] = {}
+
+    @property
+    def reserved(self) -> int:
+        return sum(len(booking.unclaimed) for booking in self._bookings)
+
+    @property
+    def free(self) -> int:
+        return self._max_players - len(self.team_by_player) - self.reserved
+
+    def free_by_team(self) -> dict[str, int]:
+        taken = Counter(self.team_by_player.values())
+        for booking in self._bookings:
+            taken[booking.team] += len(booking.unclaimed)
+        return {team: size - taken[team] for team, size in self._teams.items()}
+
+    def _emptiest_team(self) -> str | None:
+        free = self.free_by_team()
+        return max(free, key=free.__getitem__, default=None)
+
+    def check_room(self, team: str | None, size: int) -> None:
+        if team is not None and team not in self._teams:
+            raise Refused(f"there is no team {team!r:.80}; the teams are {', '.join(self._teams) or 'none'}")
+        if team is not None and size > (free := self.free_by_team()[team]):
+            raise Refused(f"team {team} has room for {free}, not {size}")
+
+    def reserve(self, party: Party, now: float, lapse_s: float) -> Reservation:
+        """All the seats, on one team, or `Refused` and none."""
+        if party.size > self.free:
+            raise Refused(f"the server has room for {self.free}, not {party.size}")
+        team = self._emptiest_team() if party.team is None else party.team
+        self.check_room(team, party.size)
+        booking = Booking(party, team, now + lapse_s)
+        booking.key = self._keys.issue(booking)
+        booking.unclaimed = [Place(booking) for _ in range(party.size)]
+        for place in booking.unclaimed:
+            place.ticket = self._tickets.issue(place)
+        self._bookings.append(booking)
+        return Reservation(booking.key.hex(), [place.ticket.hex() for place in booking.unclaimed], team, lapse_s)
+
+    def cancel(self, key: str) -> int:
+        """Return how many seats that freed."""
+        booking = self._keys.find(_from_hex(key))
+        return 0 if booking is None else self._release(booking)
+
+    def lapse(self, now: float) -> int:
+        return sum(self._release(booking) for booking in list(self._bookings) if now >= booking.lapses_at)
+
+    def _release(self, booking: Booking) -> int:
+        self._bookings.remove(booking)
+        self._keys.revoke(booking.key)
+        for place in booking.unclaimed:
+            self._tickets.revoke(place.ticket)
+        return len(booking.unclaimed)
+
+    def find(self, ticket: object) -> Place | None:
+        return self._tickets.find(_from_hex(ticket))
+
+    def seat(self, player_id: int, place: Place | None) -> None:
+        """A player sat down, or came back with a new login. Without a place, a newcomer joins the emptiest team."""
+        if place is None or place.player_id is not None:
+            self.team_by_player.setdefault(player_id, self._emptiest_team())
+            return
+        self.unseat(player_id)
+        booking, place.player_id = place.booking, player_id
+        self._claimed[player_id], self.team_by_player[player_id] = place, booking.team
+        booking.unclaimed.remove(place)
+        if not booking.unclaimed:
+            self._release(booking)
+
+    def unseat(self, player_id: int) -> None:
+        self.team_by_player.pop(player_id, None)
+        if player_id in self._claimed:
+            self._tickets.revoke(self._claimed.pop(player_id).ticket)
+
+    def party_of(self, player_id: int) -> Party | None:
+        return self._claimed[player_id].booking.party if player_id in self._claimed else None
+
+
+def _from_hex(text: object) -> bytes:
+    try:
+        return bytes.fromhex(text) if isinstance(text, str) else b""
+    except ValueError:
+        return b""

@@ -1,0 +1,231 @@
+"""Answers beacons, and keeps reserved seats from everyone without their ticket."""
+
+from __future__ import annotations
+
+import hmac
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakSet
+
+import msgspec
+
+from tickwire.beacon import wire
+from tickwire.beacon.ledger import Ledger
+from tickwire.beacon.requests import Request
+from tickwire.errors import DeclarationError, FieldError, ProtocolError, Refused
+from tickwire.schema import Struct, pack
+from tickwire.session import Login, Peer, RateLimit, RequestFailed, Seat, ServerHalf, ServerSession
+from tickwire.transport.coroutines import AnyFuture
+
+if TYPE_CHECKING:
+    from tickwire.beacon.service import Beacon
+
+R = TypeVar("R", bound=Request[Any])
+_decode = msgspec.msgpack.Decoder(wire.AnyQuestion).decode
+
+
+@dataclass
+class _Pending:
+    """A question that waits for the game's code. `finish` turns what that returned into the answer."""
+
+    serial: int
+    future: AnyFuture
+    finish: Callable[[Any], Any]
+
+
+class BeaconServer(ServerHalf):
+    """`server.service(Beacon)`."""
+
+    def __init__(self, session: ServerSession, settings: Beacon) -> None:
+        self.name = session.blueprint.name
+        """This server's name in a list of servers."""
+        self.details: dict[str, Any] = {}
+        """Plain data that goes out with every status."""
+        self.on_reserve: Callable[[wire.Party], Any] = lambda party: None
+        """Asked before each reservation. It may raise `Refused`, and may be `async` or return a future."""
+        self.secret: str | None = None
+        """If set, only a `BeaconClient` that was given it may reserve."""
+        self.overloaded = False
+        """For the status. `tickwire serve` keeps it true to life."""
+        self._session, self._settings, self._draining = session, settings, False
+        self._ledger = Ledger(session.blueprint.max_players, settings.teams, session.platform.entropy)
+        self._handlers: dict[str, tuple[type[Request[Any]], Callable[[Any], Any]]] = {}
+        self._rates: dict[Peer, RateLimit] = {}
+        self._pending: dict[Peer, list[_Pending]] = {}
+        self._with_ticket: WeakSet[Login] = WeakSet()
+        self._counts = Counter(dict.fromkeys(("answered", "refused", "failed", "lapsed"), 0))
+
+    def answer(self, request: type[R], handler: Callable[[R], Struct | Awaitable[Struct] | Future[Any]]) -> None:
+        """Have `handler` answer a class of request. It may raise `Refused`, and may be `async` or return a future."""
+        if not (isinstance(request, type) and issubclass(request, Request)):
+            raise DeclarationError(f"answer takes a subclass of tickwire.beacon.Request, not {request!r}")
+        self._handlers[request.__name__] = request, handler
+
+    @property
+    def status(self) -> wire.Status:
+        session, ledger = self._session, self._ledger
+        return wire.Status(
+            name=self.name,
+            game=session.blueprint.name,
+            map=session.map_name,
+            players=len(session.seats),
+            max_players=session.blueprint.max_players,
+            reserved=ledger.reserved,
+            teams={team: min(free, ledger.free) for team, free in ledger.free_by_team().items()},
+            details=self.details,
+            draining=self._draining,
+            overloaded=self.overloaded,
+        )
+
+    @property
+    def reserved(self) -> int:
+        """Seats that are promised and not yet claimed."""
+        return self._ledger.reserved
+
+    def reserve(self, size: int = 1, team: str | None = None, token: str = "") -> wire.Reservation:
+        """Reserve from the server's own code. Raises `Refused` if there is no room."""
+        return self._reserve(wire.party(size, team, token))
+
+    def _reserve(self, party: wire.Party) -> wire.Reservation:
+        if self._draining:
+            raise Refused("the server is shutting down")
+        return self._ledger.reserve(party, self._session.now, self._settings.lapse_s)
+
+    def cancel(self, reservation: wire.Reservation) -> int:
+        """Free its unclaimed seats, and tell how many."""
+        return self._ledger.cancel(reservation.key)
+
+    def team_of(self, player: Any) -> str | None:
+        """The reserved team; for a player who came without a ticket, the one that had the most room."""
+        return self._ledger.team_by_player.get(player.id)
+
+    def party_of(self, player: Any) -> wire.Party | None:
+        """The same object for all who reserved together, and None for a player who came without a ticket."""
+        return self._ledger.party_of(player.id)
+
+    def move(self, player: Any, team: str) -> None:
+        """Change a player's team. Raises `Refused` if its seats are taken or promised."""
+        if player.id in self._ledger.team_by_player and team != self.team_of(player):
+            self._ledger.check_room(team, 1)
+            self._ledger.team_by_player[player.id] = team
+
+    def on_login(self, login: Login) -> None:
+        ticket = login.options.get(wire.TICKET_OPTION)
+        if ticket is None:
+            if self._settings.reservation_required:
+                raise Refused("this server takes only players with a reservation")
+            return
+        place = self._ledger.find(ticket)
+        if place is None:
+            raise Refused("the reservation has lapsed, was cancelled or is not from this server")
+        # A player who restarts may show the same ticket, and is then known by the identity of their login.
+        if place.player_id is not None and self._session.seats[place.player_id].login.identity is None:
+            raise Refused("the reservation's ticket has been used")
+        self._with_ticket.add(login)
+
+    def reserved_seats(self, login: Login) -> int:
+        place = self._ledger.find(login.options.get(wire.TICKET_OPTION))
+        if place is not None and place.player_id is None:
+            return self._ledger.reserved - 1
+        # A ticket that was used or lapsed while the game was deciding must not turn into an unreserved seat.
+        return self._session.blueprint.max_players if login in self._with_ticket else self._ledger.reserved
+
+    def on_seat(self, seat: Seat) -> None:
+        self._ledger.seat(seat.id, self._ledger.find(seat.login.options.get(wire.TICKET_OPTION)))
+
+    on_resume = on_seat
+
+    def on_leave(self, seat: Seat) -> None:
+        self._ledger.unseat(seat.id)
+
+    def on_drain(self, seconds: float) -> None:
+        self._draining = True
+
+    def on_disconnect(self, peer: Peer) -> None:
+        self._rates.pop(peer, None)
+        for pending in self._pending.pop(peer, ()):
+            pending.future.cancel()
+
+    def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
+        session = self._session
+        if peer not in self._rates:
+            # More patient than the client's own limit, because an outage delivers its questions all at once.
+            self._rates[peer] = RateLimit(wire.QUESTIONS_PER_S, 4 * wire.QUESTION_BURST, session.now)
+        if not self._rates[peer].allow(session.now) or len(self._pending.get(peer, ())) >= wire.MAX_UNANSWERED:
+            raise ProtocolError("asked the beacon too much")
+        try:
+            question = _decode(data)
+        except (msgspec.DecodeError, RecursionError, ValueError, TypeError, OverflowError) as error:
+            raise ProtocolError(f"sent the beacon a malformed question: {error}") from None
+        if not peer.seats:
+            peer.deadline = session.now + session.limits.login_s
+        try:
+            result, finish = self._begin(question)
+            pending = _Pending(question.serial, session.platform.coroutines.future_of(result), finish)
+        except Exception as error:
+            self._tell_error(peer, question.serial, error)
+            return
+        if pending.future.done():
+            self._tell(peer, pending)
+        else:
+            self._pending.setdefault(peer, []).append(pending)
+
+    def _begin(self, question: wire.AnyQuestion) -> tuple[Any, Callable[[Any], Any]]:
+        match question:
+            case wire.AskStatus():
+                return None, lambda _: self.status
+            case wire.Reserve(party=party, secret=secret):
+                if not self._settings.reservations:
+                    raise Refused(
+                        "this server takes no reservations; its game needs a Beacon(), or it a reserve_secret"
+                    )
+                if self.secret is not None and not hmac.compare_digest(secret.encode(), self.secret.encode()):
+                    raise Refused("only this server's matchmaker may reserve seats")
+                return self.on_reserve(party), lambda _: self._reserve(party)
+            case wire.Cancel(key=key):
+                return key, self._ledger.cancel
+        if question.name not in self._handlers:
+            raise RequestFailed(f"the server does not answer {question.name!r:.80}")
+        request, handler = self._handlers[question.name]
+        if question.fingerprint != request.__fingerprint__:
+            raise RequestFailed(f"{request.__name__} or its answer is declared differently on the server")
+        try:
+            value = request.__kind__.from_wire(question.request)
+        except FieldError as error:
+            raise RequestFailed(str(error)) from None
+        return handler(value), lambda answer: request.__answer__.to_wire(request.__answer__.check(answer))
+
+    def receive(self) -> None:
+        self._counts["lapsed"] += self._ledger.lapse(self._session.now)
+        for peer, waiting in list(self._pending.items()):
+            for pending in [pending for pending in waiting if pending.future.done()]:
+                waiting.remove(pending)
+                self._tell(peer, pending)
+            if not waiting:
+                del self._pending[peer]
+
+    def _tell(self, peer: Peer, pending: _Pending) -> None:
+        try:
+            if pending.future.cancelled():
+                raise RequestFailed("the server gave up on the request")
+            peer.send(wire.CHANNEL.name, pack(wire.Answer(pending.serial, pending.finish(pending.future.result()))))
+            self._counts["answered"] += 1
+        except Exception as error:
+            self._tell_error(peer, pending.serial, error)
+
+    def _tell_error(self, peer: Peer, serial: int, error: Exception) -> None:
+        if isinstance(error, Refused):
+            answer = wire.Answer(serial, refusal=str(error) or "refused")
+        elif isinstance(error, RequestFailed):
+            answer = wire.Answer(serial, failure=str(error))
+        else:
+            self._session.guard.report(error, "a beacon's request")
+            answer = wire.Answer(serial, failure="the server failed while answering")
+        self._counts["failed" if answer.refusal is None else "refused"] += 1
+        peer.send(wire.CHANNEL.name, pack(answer))
+
+    def stats(self) -> dict[str, Any]:
+        return {"reserved": self._ledger.reserved, **self._counts}

@@ -1,0 +1,82 @@
+"""How a hosted match ends: by a drain, or by standing empty."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from tickwire import logs
+from tickwire.beacon import Beacon, BeaconServer
+from tickwire.errors import Refused
+from tickwire.protocol import Cause, Reason
+from tickwire.session import ClientHalf, Login, ServerHalf, ServerSession, Service
+
+log = logs.get_logger("tickwire.hosting")
+
+
+def beacon_of(session: ServerSession) -> BeaconServer | None:
+    has_one = any(isinstance(service, Beacon) for service in session.blueprint.services)
+    return session.service(Beacon) if has_one else None
+
+
+class LifecycleServer(ServerHalf):
+    """`server.service(Lifecycle)`."""
+
+    def __init__(self, session: ServerSession, drain_s: float, idle_s: float | None) -> None:
+        self.idle_s = idle_s
+        """How long the match may stand empty, or None for ever. It can be changed at any time."""
+        self.draining: str | None = None
+        """The reason, once `drain` was called."""
+        self._session, self._drain_s = session, drain_s
+        self._closes_at: float | None = None
+        self._used_at = -math.inf
+
+    def on_start(self) -> None:
+        self._beacon = beacon_of(self._session)
+
+    def drain(self, reason: str = "the server is shutting down") -> None:
+        """Take nobody new, and close once the players have left or `drain_s` is over. They are told the reason.
+
+        Any thread, and a signal handler, may call this.
+        """
+        if self.draining is None:
+            self.draining = reason
+
+    def on_login(self, login: Login) -> None:
+        if self.draining is not None:
+            raise Refused(self.draining)
+
+    def receive(self) -> None:
+        session = self._session
+        if self.draining is not None:
+            self._keep_draining(self.draining)
+        elif self.idle_s is None or session.seats or (self._beacon and self._beacon.reserved):
+            self._used_at = session.now
+        elif session.now - max(self._used_at, session.started_at) >= self.idle_s:
+            log.info("closing: empty for %g s", self.idle_s)
+            session.close(Reason("the match stood empty", Cause.SHUTDOWN))
+
+    def _keep_draining(self, reason: str) -> None:
+        session = self._session
+        if self._closes_at is None:
+            self._closes_at = session.now + self._drain_s
+            log.info("draining %d players for up to %g s: %s", len(session.seats), self._drain_s, reason)
+            session.announce("on_drain", self._drain_s)
+        if not session.seats or session.now >= self._closes_at:
+            session.close(Reason(reason, Cause.SHUTDOWN))
+
+    def stats(self) -> dict[str, bool]:
+        return {"draining": self.draining is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lifecycle(Service[LifecycleServer, ClientHalf]):
+    """A local service. `drain_s` is how long players may stay in a drain; after `idle_s` empty, the server closes."""
+
+    drain_s: float = 5.0
+    idle_s: float | None = None
+
+    name = "lifecycle"
+
+    def server(self, session: ServerSession) -> LifecycleServer:
+        return LifecycleServer(session, self.drain_s, self.idle_s)

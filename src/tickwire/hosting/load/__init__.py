@@ -1,0 +1,1 @@
+"""Load tests: many bots in several processes, and a report."""

@@ -1,0 +1,78 @@
+"""What a load test is to do."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tickwire.beacon.wire import TICKET_OPTION
+from tickwire.errors import ConfigError
+from tickwire.game import Game, blueprint_of
+from tickwire.hosting.load.bot import Bot, RandomBot
+from tickwire.hosting.tokens import JoinTokens
+from tickwire.transport import Network, Url
+
+BOTS_PER_PROCESS = 50
+JOINS_PER_S = 50
+
+
+@dataclass(frozen=True)
+class LoadTest:
+    """`count` bots join evenly over `ramp_s`, and then all play for `seconds`."""
+
+    game: type[Game]
+    url: str
+    count: int = 10
+    seconds: float = 10.0
+    ramp_s: float | None = None
+    """By default fifty bots join a second."""
+    processes: int | None = None
+    """By default one for each fifty bots, up to the number of cores. With one, the bots run in this process."""
+    bot: type[Bot] = RandomBot
+    frame_rate: float = 60.0
+    network: Network | None = None
+    seed: int = 0
+    options: Mapping[str, Any] = field(default_factory=dict)
+    tickets: Sequence[str] = ()
+    """Of a reservation, one for each bot."""
+    token_secret: str | None = field(default=None, repr=False)
+    """With the server's secret, each bot mints itself a join token."""
+
+    def __post_init__(self) -> None:
+        blueprint_of(self.game)
+        Url.parse(self.url)
+        if not (isinstance(self.bot, type) and issubclass(self.bot, Bot)):
+            raise ConfigError(f"the bot must be a subclass of tickwire.hosting.Bot, not {self.bot!r}")
+        for name in ("count", "processes"):
+            value = getattr(self, name)
+            if value is not None and (type(value) is not int or value < 1):
+                raise ConfigError(f"{name} must be a whole number from 1 up, not {value!r}")
+        if not 0 < self.seconds < math.inf:
+            raise ConfigError(f"seconds must be above 0, not {self.seconds!r}")
+        if not 0 <= self.ramp < math.inf:
+            raise ConfigError(f"ramp_s must be 0 or more seconds, not {self.ramp_s!r}")
+        if not 1 <= self.frame_rate <= 1000:
+            raise ConfigError(f"frame_rate must be from 1 to 1000, not {self.frame_rate!r}")
+        if self.tickets and len(self.tickets) < self.count:
+            raise ConfigError(f"there are {len(self.tickets)} tickets for {self.count} bots; each needs its own")
+        if self.token_secret is not None:
+            JoinTokens(self.token_secret)
+
+    @property
+    def ramp(self) -> float:
+        return self.count / JOINS_PER_S if self.ramp_s is None else self.ramp_s
+
+    @property
+    def shares(self) -> list[range]:
+        """The numbers of each process's bots. They interleave, so that all processes ramp up together."""
+        processes = self.processes or min(math.ceil(self.count / BOTS_PER_PROCESS), os.cpu_count() or 1)
+        return [range(first, self.count, processes) for first in range(min(processes, self.count))]
+
+    def login(self, number: int, run: str) -> dict[str, Any]:
+        """The keywords of a bot's `Client`. `run` keeps two tests from taking over each other's seats."""
+        ticket = {TICKET_OPTION: self.tickets[number]} if self.tickets else {}
+        token = JoinTokens(self.token_secret).mint(f"bot-{run}-{number}") if self.token_secret else ""
+        return {"name": f"bot{number}", "token": token, "options": {**self.options, **ticket}, "network": self.network}

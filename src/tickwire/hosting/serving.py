@@ -1,0 +1,102 @@
+"""From a `Config` to a running match."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tickwire import logs
+from tickwire.beacon import Beacon
+from tickwire.errors import ConfigError
+from tickwire.game import Game, blueprint_of
+from tickwire.hosting.agones import Agones
+from tickwire.hosting.config import Config
+from tickwire.hosting.lifecycle import Lifecycle, beacon_of
+from tickwire.hosting.tokens import JoinTokens
+from tickwire.hosting.workload import Workload
+from tickwire.limits import Limits
+from tickwire.server import Server
+from tickwire.session import Service
+from tickwire.transport import Network
+
+G = TypeVar("G", bound=Game)
+log = logs.get_logger("tickwire.hosting")
+
+
+def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **server_options: Any) -> Server[G]:
+    """A listening server with what `config` asks for. Other keywords go to the `Server`."""
+    own: list[Service[Any, Any]] = [Lifecycle(drain_s=config.drain_s, idle_s=config.idle_s), Workload()]
+    declared = blueprint_of(type(game) if isinstance(game, Game) else game).services
+    if not any(isinstance(service, Beacon) for service in (*declared, *services)):
+        if config.beacon:
+            # The game never asked for reservations, so strangers must not be able to hold its seats.
+            own.append(Beacon(reservations=config.reserve_secret is not None))
+        elif config.reserve_secret is not None:
+            raise ConfigError("reserve_secret needs a beacon; leave out beacon = false")
+    if config.token_secret is not None:
+        own.append(JoinTokens(config.token_secret))
+    if config.agones:
+        own.append(Agones() if config.idle_s is None else Agones(idle_s=config.idle_s))
+    server = Server(
+        game,
+        *config.listen,
+        services=[*own, *services],
+        network=Network.parse(config.network) if config.network else None,
+        limits=Limits(**config.limits),
+        key=bytes.fromhex(config.key) if config.key else None,
+        key_file=config.key_file,
+        map=config.map,
+        settings=config.settings,
+        **server_options,
+    )
+    if (beacon := beacon_of(server.session)) is not None:
+        beacon.name, beacon.secret = config.name or beacon.name, config.reserve_secret or beacon.secret
+    return server
+
+
+def run(server: Server[Any], config: Config) -> None:
+    """Run a server from `host` until it ends. SIGTERM drains it; Ctrl+C or a second SIGTERM closes it at once."""
+    with server, _signals(server):
+        for url in server.pinned_urls:
+            log.info("%s is listening on %s", config.name or server.session.blueprint.name, url)
+        if config.url_file is not None:
+            _write_whole(Path(config.url_file), "".join(f"{url}\n" for url in server.pinned_urls))
+        server.run(config.seconds)
+    log.info("closed at tick %d", server.tick)
+
+
+@contextmanager
+def _signals(server: Server[Any]) -> Iterator[None]:
+    lifecycle = server.service(Lifecycle)
+
+    def handle(number: int, frame: object) -> None:
+        # Ctrl+C is handled here too, because a KeyboardInterrupt could land in the middle of a tick.
+        if number == signal.SIGTERM and lifecycle.draining is None:
+            lifecycle.drain()
+        else:
+            server.stop()
+            signal.signal(number, signal.SIG_DFL)  # If a tick is stuck, one more ends the process.
+
+    numbers = (signal.SIGTERM, signal.SIGINT) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, handle) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+def _write_whole(path: Path, text: str) -> None:
+    """Whoever waits for the file never reads half of it."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise ConfigError(f"cannot write the url_file {path}: {error.strerror}") from None

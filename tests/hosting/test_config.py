@@ -1,0 +1,102 @@
+import pytest
+
+import tickwire as tw
+from tests.hosting.kit import SECRET
+from tickwire.hosting import Config
+
+TOML = """
+game = "arena:Arena"
+listen = ["udp://127.0.0.1:1", "udp://[::1]:2"]
+name = "Zoë's"
+drain_s = 20
+key_file = "keys/server.key"
+
+[limits]
+timeout_s = 4
+resume_s = 8
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "server.toml").write_text(TOML, encoding="utf-8")
+    return tmp_path / "server.toml"
+
+
+def test_flags_win_over_variables_and_those_over_the_file(file):
+    variables = {"TICKWIRE_DRAIN_S": "7", "TICKWIRE_MAP": "dunes", "TICKWIRE_LIMITS": "resume_s=0", "TICKWIRE_NAME": ""}
+    config = Config.load(file, variables, {"map": "docks", "beacon": False, "name": None})
+    assert (config.game, config.name, config.drain_s, config.map, config.beacon) == (
+        "arena:Arena",
+        "Zoë's",
+        7,
+        "docks",
+        False,
+    )
+    assert config.listen == ("udp://127.0.0.1:1", "udp://[::1]:2")
+    assert config.limits == {"timeout_s": 4, "resume_s": 0}
+
+
+def test_a_path_in_the_file_is_relative_to_the_file(file):
+    assert Config.load(file).key_file == str(file.parent / "keys" / "server.key")
+
+
+def test_a_config_survives_the_trip_through_the_environment(file):
+    config = Config.load(file).replace(
+        settings={"mode": "a,b=c", "n": [1]}, token_secret=SECRET, beacon=False, idle_s=0
+    )
+    assert Config.load(environment=config.environment()) == config
+    assert SECRET not in repr(config)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(file, encoding):
+    expected = Config.load(file)
+    file.write_text(TOML.replace("drain_s", "Drain-S"), encoding=encoding, newline="\r\n")
+    assert Config.load(file) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("drian_s = 3", "drian_s is not a setting; did you mean drain_s"),
+        ("port = 7777", "port is not a setting; did you mean listen"),
+        ("timeout_s = 3", "did you mean limits.timeout_s"),
+        ("[limits]\ntimout_s = 3", "limits has no 'timout_s'; did you mean timeout_s"),
+        ("[limits]\ntimeout_s = -3", "timeout_s must be a positive number"),
+        ("[server]\nmap = 'x'", r"\[server\] is not a section"),
+        ("log_level = 'warn'", "log_level must be one of .* not 'warn'; did you mean warning"),
+        ("agones = 'ture'", "agones must be true or false, not 'ture'; did you mean true"),
+        ("drain_s = '5 s'", "drain_s must be a number of seconds"),
+        ("drain_s = true", "drain_s must be a number of seconds"),
+        ("drain_s = nan", "drain_s must be a number of seconds"),
+        ("drain_s = 1\ndrain-s = 2", "the same setting"),
+        ("listen = '127.0.0.1:7777'", "listen is wrong: '127.0.0.1:7777' is not a URL"),
+        ("listen = []", "at least one URL"),
+        ("map = 3", "map must be text"),
+        ("[settings]\nday = 2026-01-01", "settings must hold only"),
+        ("token_secret = 'hunter2'", "token_secret must be at least 32 characters; `openssl"),
+        ("key = 'abc'", "key must be 64 hexadecimal digits"),
+        ("map = dunes", "not valid TOML.*line 1"),
+    ],
+)
+def test_a_mistake_in_the_file_names_itself(file, text, message):
+    file.write_text(text)
+    with pytest.raises(tw.ConfigError, match=f"server.toml.*{message}"):
+        Config.load(file)
+
+
+def test_a_mistyped_variable_is_caught_and_other_programs_variables_are_not():
+    with pytest.raises(
+        tw.ConfigError, match="TICKWIRE_TOKEN_SECERT is not a setting; did you mean TICKWIRE_TOKEN_SECRET"
+    ):
+        Config.load(environment={"TICKWIRE_TOKEN_SECERT": SECRET})
+    others = "INTERPRETED", "GNS_LIBRARY", "CONFIG", "NOMAD", "SERVICE_HOST", "SERVICE_PORT", "PORT", "PORT_7777_UDP"
+    assert Config.load(environment={f"TICKWIRE_{name}": "1" for name in others} | {"MAP": "x"}) == Config()
+
+
+def test_a_config_made_in_code_is_checked_too():
+    with pytest.raises(tw.ConfigError, match="idle_s must be a number"):
+        Config(idle_s=-1)
+    with pytest.raises(tw.ConfigError, match="both key and key_file"):
+        Config(key="00" * 32, key_file="server.key")

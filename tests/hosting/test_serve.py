@@ -1,0 +1,104 @@
+import json
+import os
+import signal
+
+import pytest
+
+import tickwire as tw
+from tests.arena import Chat
+from tests.hosting.games import Small
+from tests.hosting.kit import ANY_PORT, PATIENCE_S, SECRET, SMALL, command, on_a_thread, served, wait_for
+from tickwire.beacon import Beacon, BeaconClient
+from tickwire.cli import main
+
+
+def test_serve_and_bots_run_a_game_in_separate_processes(tmp_path):
+    (tmp_path / "server.toml").write_text(f'game = "{SMALL}"\nlisten = "{ANY_PORT}"\nmap = "file"\nname = "file"')
+    variables = os.environ | {"TICKWIRE_TOKEN_SECRET": SECRET, "TICKWIRE_MAP": "variable", "TICKWIRE_NAME": "variable"}
+    with served(tmp_path, "--config", tmp_path / "server.toml", "--name", "flag", env=variables) as (server, url):
+        with BeaconClient(url) as beacon:
+            status = beacon.wait(beacon.status())
+        assert (status.name, status.map) == ("flag", "variable")
+        with command(
+            "bots", SMALL, url, "--count", 6, "--processes", 2, "--seconds", 3, "--json", env=variables
+        ) as bots:
+            report = json.loads(bots.communicate(timeout=PATIENCE_S)[0])
+        assert bots.returncode == 1
+        server.send_signal(signal.SIGINT)
+        assert url in server.communicate(timeout=PATIENCE_S)[1]
+        assert server.returncode == 0
+    assert (report["bots"], report["joined"], report["processes"]) == (6, 4, 2)
+    assert report["failures"] == {"full: the server is full": 2}
+    assert 0 < report["tick_ms"]["p50"] <= report["tick_ms"]["max"]
+    assert report["tick_budget_ms"] == 100
+    assert min(report["down_bytes_per_bot_s"], report["up_bytes_per_bot_s"], report["rtt_ms"]["p50"]) > 0
+
+
+def test_sigterm_drains_and_a_second_one_closes_with_the_reason(tmp_path):
+    with served(tmp_path, SMALL, "--listen", ANY_PORT, "--drain-s", 600) as (server, url), tw.Client(Small, url) as ada:
+        heard = []
+        ada.on(Chat, heard.append)
+        wait_for(lambda: ada.player, [ada])
+        server.terminate()
+        assert wait_for(lambda: heard, [ada]) == [Chat("closing in 600 s")]
+        assert ada.connected
+        server.terminate()
+        reason = wait_for(lambda: ada.reason, [ada])
+        assert (reason, reason.cause) == ("the server is shutting down", tw.Cause.SHUTDOWN)
+        assert server.wait(PATIENCE_S) == 0
+
+
+def test_ping_prints_the_status_with_the_servers_text_escaped(capsys):
+    with on_a_thread(Small(), name="Friday\x1b[2J", map="dunes") as server:
+        assert main(["ping", server.pinned_urls[0], "--timeout-s", "60"]) == 0
+        lines = [line.split(None, 1) for line in capsys.readouterr().out.splitlines()]
+        assert main(["ping", server.urls[0], "--timeout-s", "60", "--json"]) == 0
+    assert lines[:4] == [
+        ["name", r"Friday\x1b[2J"],
+        ["game", "Small"],
+        ["map", "dunes"],
+        ["players", "0/4, 0 reserved"],
+    ]
+    assert json.loads(capsys.readouterr().out)["free"] == 4
+
+
+def test_ping_fails_when_the_server_does_not_answer(capsys):
+    with tw.Server(Small(), ANY_PORT) as never_updated:
+        assert main(["ping", never_updated.urls[0], "--timeout-s", "0.1"]) == 1
+        assert f"no answer from {never_updated.urls[0]} in 0.1 s" in capsys.readouterr().err
+
+
+def test_the_beacon_that_serving_adds_lets_no_stranger_reserve():
+    with on_a_thread(Small()) as server, BeaconClient(server.urls[0]) as beacon:
+        assert "takes no reservations" in str(wait_for_failure(beacon))
+    with on_a_thread(Small(), reserve_secret=SECRET) as server, BeaconClient(server.urls[0]) as beacon:
+        assert "matchmaker" in str(wait_for_failure(beacon))
+    with on_a_thread(Small(), beacon=False) as server, pytest.raises(tw.UsageError):
+        server.service(Beacon)
+
+
+def wait_for_failure(beacon):
+    reply = beacon.reserve()
+    wait_for(reply.done, [beacon])
+    return reply.exception()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "name the game"),
+        (["tests.hosting.games:Smal"], "has no 'Smal'"),
+        (["tests.hosting.games:Needy"], "Needy() is missing a required argument: 'level'"),
+        ([SMALL, "--config", "nowhere.toml"], "cannot read nowhere.toml"),
+        ([SMALL, "--log-level", "inof"], "--log-level must be one of"),
+        ([SMALL, "--limits", "timeout=3"], "did you mean timeout_s"),
+        ([SMALL, "--network", "6g"], "no network is named '6g'"),
+        ([SMALL, "--agones"], "AGONES_SDK_HTTP_PORT"),
+        ([SMALL, "--url-file", "no/such/folder"], "cannot write the url_file"),
+    ],
+)
+def test_a_wrong_command_gets_one_line(arguments, message, capsys, monkeypatch):
+    monkeypatch.setattr("tickwire.logs.configure", lambda level: None)
+    monkeypatch.delenv("AGONES_SDK_HTTP_PORT", raising=False)
+    assert main(["serve", *arguments, "--listen", ANY_PORT, "--seconds", "0"]) == 1
+    assert message in capsys.readouterr().err
