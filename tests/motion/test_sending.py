@@ -48,6 +48,34 @@ def test_wall_stops_the_walk():
     assert player.sent == [(10, MOVE, 0), (120, WAIT, 50)]
 
 
+def test_long_frame_does_not_carry_it_through_a_thin_wall():
+    player = Player(is_blocked=lambda x, y: 50 <= x <= 60)
+    player.pilot.steer((1, 0))
+    player.play(10)
+    player.run(5000)
+    player.pilot.update()
+    assert player.hero.position[0] < 50
+
+
+@pytest.mark.parametrize(("frame_ms", "x"), [(299, 149.5), (300, 150), (5000, 150)])
+def test_frozen_program_makes_up_one_report_at_most(frame_ms, x):
+    player = Player()
+    player.pilot.steer((1, 0))
+    player.play(10)
+    player.run(frame_ms)
+    player.pilot.update()
+    assert player.hero.position == pytest.approx((x, 0))
+
+
+def test_turning_on_the_spot_is_reported_at_the_same_rate():
+    player = Player()
+    for frame in range(40):
+        player.pilot.move((0, 0), frame + 1, moving=False)
+        player.play(10)
+    player.play(1000)
+    assert player.sent == [(10, WAIT, 0), (310, WAIT, 0), (610, WAIT, 0)]
+
+
 def test_action_goes_out_at_once_and_the_walk_goes_on_after_it():
     player = Player()
     player.pilot.steer((1, 0))
@@ -109,8 +137,9 @@ def test_burst_after_a_stall_is_judged_by_when_it_was_sent(stall_ms, accepted):
     assert all(check.accept((ms / 2, 0), True, ms, stall_ms) for ms in range(300, stall_ms, 300)) is accepted
 
 
-def test_slowed_player_has_time_to_hear_of_it():
+@pytest.mark.parametrize(("since_ms", "accepted"), [(999, True), (1000, False)])
+def test_slowed_player_has_a_second_to_hear_of_it(since_ms, accepted):
     check = moving_check()
     check.set_pace(100, 0)
-    verdicts = [check.accept((ms / 2, 0), True, ms, ms) for ms in range(300, 1800, 300)]
-    assert verdicts == [True, True, True, True, False]
+    assert check.accept((since_ms / 2, 0), True, since_ms, since_ms)
+    assert check.accept((since_ms / 2 + 150, 0), True, since_ms + 300, since_ms + 300) is accepted

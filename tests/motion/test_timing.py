@@ -107,7 +107,7 @@ def test_clock_that_steps_back_moves_nobody_back():
 
 def test_unknown_ids_and_the_local_player_are_ignored():
     solo = Solo()
-    solo.stage.local = 1
+    solo.stage.local.add(1)
     assert not solo.stage.push(Command(1, Function.ATTACK), 0)
     assert not solo.stage.push(Command(99, Function.ATTACK), 0)
     solo.run(100)

@@ -204,6 +204,7 @@ def test_actor_that_spawns_in_mid_action_starts_in_it():
     [
         lambda solo: solo.give(*skill(STRIKE), target=(500, 0), heading=10, duration_ms=1000),
         lambda solo: solo.give(Function.EMOTION, BOW, target=(0, 90)),
+        lambda solo: solo.give(Function.MOVE, target=(510, 0), heading=10, duration_ms=1000),
         lambda solo: solo.hero.knock_down(),
         lambda solo: solo.hero.die(),
     ],
@@ -216,7 +217,7 @@ def test_late_viewer_keeps_step_with_one_who_saw_the_start(begin, seen_at_ms, mo
     copy = solo.stage.add(2, hero.position, heading=hero.heading, traits=hero.traits, doing=hero.activity)
     for _ in range(30):
         solo.run(97)
-        assert (copy.motion, copy.gate, copy.heading) == (hero.motion, hero.gate, hero.heading)
+        assert (copy.motion, copy.gate, copy.heading) == (hero.motion, hero.gate, pytest.approx(hero.heading))
         assert copy.position == pytest.approx(hero.position)
 
 

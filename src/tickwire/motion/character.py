@@ -2,23 +2,20 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import Enum
-from random import Random
 from typing import Any
 
 from tickwire.motion.actions import Repertoire
 from tickwire.motion.clips import Clips, Motion
 from tickwire.motion.commands import Command, Function
-from tickwire.motion.events import Corrected, Event, Played, Started
-from tickwire.motion.geometry import IsBlocked, Point, as_heading, as_point, is_clear
-from tickwire.motion.settings import Settings, Traits
+from tickwire.motion.events import Corrected, Played, Started
+from tickwire.motion.geometry import Point, as_heading, as_point, is_clear
+from tickwire.motion.scene import Scene
+from tickwire.motion.settings import Traits
 from tickwire.motion.timing import CommandQueue
 from tickwire.motion.walking import Walk
-
-EVENTS_KEPT = 65_536
-"""If nobody collects a stage's events, the oldest make room."""
 
 
 class Gate(Enum):
@@ -30,30 +27,6 @@ class Gate(Enum):
     EMOTION = "emotion"
 
 
-@dataclass(slots=True)
-class Counts:
-    """Commands and corrections that did not take the usual course."""
-
-    ignored: int = 0
-    """For an unknown id, or a command for the local player."""
-    overflowed: int = 0
-    discarded: int = 0
-    stale_corrections: int = 0
-
-
-@dataclass(slots=True)
-class Scene:
-    """What the characters of a stage share."""
-
-    settings: Settings
-    models: Mapping[str, Clips]
-    is_blocked: IsBlocked | None
-    random: Random
-    now_ms: float
-    counts: Counts = field(default_factory=Counts)
-    events: deque[Event] = field(default_factory=lambda: deque(maxlen=EVENTS_KEPT))
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Activity:
     """What a character is in the middle of, for a viewer who was not there when it began."""
@@ -61,6 +34,8 @@ class Activity:
     command: Command | None = None
     elapsed_ms: float = 0.0
     """How long the command's action, or the knock-down, has been playing."""
+    past_cm: float | None = None
+    """How far a MOVE has walked on through its target."""
     knocked_down: bool = False
     dead: bool = False
 
@@ -108,7 +83,7 @@ class Character:
 
     def change(self, **traits: Any) -> None:
         """Changes some of the traits, as in `change(speed=150, mounted=True)`. A walk under way follows."""
-        self.traits = replace(self.traits, **traits)
+        self.traits = self.traits.changed(**traits)
 
     @property
     def has_model(self) -> bool:
@@ -171,8 +146,8 @@ class Character:
 
     @property
     def activity(self) -> Activity:
-        if self._walk:
-            return Activity(command=self._walk.remainder(self.position, self._walk.speed_cm_s(*self._pace)))
+        if walk := self._walk:
+            return Activity(command=walk.remainder(self.position, walk.speed_cm_s(*self._pace)), past_cm=walk.past_cm)
         if self.dead or not self.playing:
             return Activity(dead=self.dead)
         if self.playing.command:
@@ -180,15 +155,30 @@ class Character:
             return Activity(command=command, elapsed_ms=self.played_ms)
         return Activity(knocked_down=True, elapsed_ms=self._fallen_ms + self.played_ms)
 
-    def take_up(self, activity: Activity) -> None:
-        """Starts in the middle of something."""
+    def take_up(self, activity: Activity, ago_ms: float = 0.0) -> None:
+        """Starts in the middle of something that was so `ago_ms` ago. Only what is still playing is reported."""
+        scene = self._scene
+        events, scene.events = scene.events, deque(maxlen=0)
+        try:
+            self._resume(activity)
+            self._pass(ago_ms)
+        finally:
+            scene.events = events
+        if self.playing:
+            events.append(replace(self.playing, elapsed_ms=self.played_ms))
+
+    def _resume(self, activity: Activity) -> None:
         if activity.dead:
             self.stop()
             self.dead = True
         elif activity.knocked_down:
             self.knock_down(activity.elapsed_ms)
         elif activity.command:
+            heading = self.heading
             self.perform(activity.command, activity.elapsed_ms)
+            if self._walk and activity.past_cm is not None:
+                self.heading = self._walk.heading = heading
+                self._walk.past_cm = min(activity.past_cm, self._scene.settings.overshoot_cm)
 
     def push(self, command: Command, now_ms: float) -> None:
         if oldest := self.queue.push(command, now_ms):
@@ -265,12 +255,14 @@ class Character:
         self._offset = drawn[0] - new[0], drawn[1] - new[1]
         self._ease_left_ms = settings.ease_ms if eased else 0.0
         scene.events.append(Corrected(self.id, old, new, eased))
-        if knock_down is None:
-            in_skill = self.playing is not None and self.playing.skill is not None
-            knock_down = math.dist(old, new) > settings.knock_down_cm and not in_skill
-        if knock_down:
+        if self.falls(math.dist(old, new)) if knock_down is None else knock_down:
             self.knock_down()
         return True
+
+    def falls(self, distance_cm: float) -> bool:
+        """Whether a correction of this length would knock it down."""
+        in_skill = self.playing is not None and self.playing.skill is not None
+        return distance_cm > self._scene.settings.knock_down_cm and not in_skill
 
     def teleport(self, position: Iterable[float], serial: int | None = None) -> None:
         """Jumps there, and forgets what it was doing and what was waiting: that was meant for the old place."""
@@ -280,8 +272,7 @@ class Character:
 
     def advance(self, elapsed_ms: float) -> None:
         """Lives through the time up to the stage's clock. Each command starts at its own moment within it."""
-        now_ms = self._scene.now_ms
-        left_ms = elapsed_ms
+        now_ms, left_ms = self._scene.now_ms, elapsed_ms
         while (overdue_ms := self.queue.overdue_ms(now_ms)) is not None:
             if overdue_ms < left_ms:
                 self._pass(left_ms - overdue_ms)
@@ -299,6 +290,8 @@ class Character:
         self._pass(left_ms)
 
     def _start(self, command: Command, time_ms: float) -> None:
+        if self._scene.prepare:
+            command = self._scene.prepare(command)
         self._scene.events.append(Started(self.id, command, time_ms))
         self.perform(command)
 
@@ -322,8 +315,7 @@ class Character:
             self._play(action, elapsed_ms)
 
     def _play(self, played: Played, elapsed_ms: float = 0.0) -> None:
-        if not elapsed_ms or elapsed_ms < played.duration_ms:
-            self._scene.events.append(replace(played, elapsed_ms=elapsed_ms) if elapsed_ms else played)
+        self._scene.events.append(played)
         if self._has_model:
             self.playing, self.played_ms = played, 0.0
             self._play_on(elapsed_ms)

@@ -1,14 +1,15 @@
-"""What `Stage.update` reports."""
+"""What `Stage.update` reports. In a tickwire game, `Client.update` returns them too."""
 
 from dataclasses import dataclass
 
+from tickwire import session
 from tickwire.motion.clips import Clip
 from tickwire.motion.commands import Command
 from tickwire.motion.geometry import Point
 
 
 @dataclass(frozen=True, slots=True)
-class Started:
+class Started(session.Event):
     """A command left its queue: the character sets off, or acts at once if it is near."""
 
     actor: int
@@ -17,7 +18,7 @@ class Started:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Played:
+class Played(session.Event):
     """A motion that plays once has begun: an action, a fall, standing up or dying."""
 
     actor: int
@@ -42,7 +43,7 @@ class Played:
 
 
 @dataclass(frozen=True, slots=True)
-class Corrected:
+class Corrected(session.Event):
     actor: int
     old: Point
     new: Point

@@ -32,6 +32,11 @@ def as_heading(name: str, value: float) -> float:
     raise FieldError(f"{name} must be a finite number of degrees, not {value!r}")
 
 
+def whole(point: Point) -> Point:
+    """To the nearest centimetre, as it travels."""
+    return float(math.floor(point[0] + 0.5)), float(math.floor(point[1] + 0.5))
+
+
 def heading_to(start: Point, end: Point) -> float:
     return math.degrees(math.atan2(end[0] - start[0], start[1] - end[1])) % 360
 

@@ -1,5 +1,6 @@
 """The local player's side of sending: it moves at once, and tells the server now and then."""
 
+import math
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from tickwire.errors import UsageError
 from tickwire.motion.character import Character
 from tickwire.motion.commands import Command, Function
-from tickwire.motion.geometry import Point, ahead, as_heading, as_point, heading_to
+from tickwire.motion.geometry import Point, ahead, as_heading, as_point, heading_to, is_clear, whole
 from tickwire.motion.stage import Stage
 from tickwire.motion.timing import since
 
@@ -30,8 +31,8 @@ class Pilot:
         self._course: float | None = None
         self._updated_ms: float | None = None
         self._reported_ms: float | None = None
-        """When the last MOVE went out; None while the server takes the character to be standing."""
-        self._serial = character.serial
+        self._serial, self._heading, self._moving = character.serial, character.heading, False
+        """What the server takes to be so."""
         # Positions are absolute, so the newest reports make up for any that are pushed out.
         self._reports: deque[Report] = deque(maxlen=stage.settings.queue_commands)
 
@@ -73,6 +74,15 @@ class Pilot:
         self._report(function, argument, partner)
         return True
 
+    def take_over(self) -> None:
+        """Ends a walk that was under way, and reports where that leaves the character."""
+        character = self.character
+        if (walk := character.walking_to) and walk.target:
+            character.position = walk.target
+            character.stop()
+        if character.idle:
+            self._report(Function.WAIT)
+
     def update(self) -> list[Report]:
         """Call it after each update of the stage. Returns what to send."""
         character, now_ms = self.character, self._stage.now_ms
@@ -80,14 +90,13 @@ class Pilot:
         self._updated_ms = now_ms
         if character.serial != self._serial:
             # A correction ended the walk on the server too, so walking on is a new start.
-            self._serial, self._reported_ms = character.serial, None
+            self._serial, self._heading, self._moving = character.serial, character.heading, False
         if self._course is not None:
             self._walk(self._course, elapsed_ms)
-        if not character.steered:
-            if self._reported_ms is not None:
-                self._report(Function.WAIT)
-        elif self._reported_ms is None or since(now_ms, self._reported_ms) >= self._stage.settings.report_ms:
-            self._report(Function.MOVE)
+        is_due = self._reported_ms is None or since(now_ms, self._reported_ms) >= self._stage.settings.report_ms
+        has_turned = character.heading != self._heading and character.idle and not character.dead
+        if character.steered != self._moving or (is_due and (character.steered or has_turned)):
+            self._report(Function.MOVE if character.steered else Function.WAIT)
         reports = list(self._reports)
         self._reports.clear()
         return reports
@@ -96,26 +105,27 @@ class Pilot:
         character = self.character
         if character.gate or (character.playing and not character.playing.clip.cancellable):
             return
-        step = ahead(character.position, course, character.pace_cm_s * elapsed_ms / 1000)
+        # A program that was frozen does not make up the whole way: the others saw it stop.
+        step_cm = character.pace_cm_s * min(elapsed_ms, self._stage.settings.report_ms) / 1000
+        step = ahead(character.position, course, step_cm)
         was_moving = character.steered
         character.stop()
         character.heading = course
-        character.steered = not self._is_blocked(step)
+        character.steered = self._can_reach(step, step_cm)
         # The first frame only starts the walk: the time before it was spent standing.
         if was_moving and character.steered:
             character.position = step
 
-    def _is_blocked(self, point: Point) -> bool:
+    def _can_reach(self, point: Point, distance_cm: float) -> bool:
+        terrain, probes = self._stage.is_blocked, math.ceil(distance_cm / self._stage.settings.stride_cm)
         # The server sees whole centimetres, and must not find the character inside a wall.
-        terrain = self._stage.is_blocked
-        return terrain is not None and terrain(round(point[0]), round(point[1]))
+        return terrain is None or is_clear(self.character.position, whole(point), terrain, probes)
 
     def _report(self, function: int, argument: int = 0, partner: int | None = None) -> None:
         character, now_ms = self.character, self._stage.now_ms
-        x, y = character.position
-        target = float(round(x)), float(round(y))
+        target = whole(character.position)
         if function != Function.MOVE:
             character.position = target
         command = Command(character.id, function, argument, character.heading, target, int(now_ms), partner=partner)
         self._reports.append(Report(command, character.serial))
-        self._reported_ms = now_ms if function == Function.MOVE else None
+        self._reported_ms, self._heading, self._moving = now_ms, character.heading, function == Function.MOVE

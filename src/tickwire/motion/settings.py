@@ -1,7 +1,8 @@
 """Every threshold of the motion system, and what can change about one character."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 from tickwire.errors import ConfigError, FieldError
 
@@ -9,7 +10,15 @@ GENERAL = "general"
 """The motion mode of a character with no weapon, and the one that all others fall back to."""
 MOUNTED = "horse"
 
-_POSITIVE = ("queue_commands", "skills_per_grade", "run_cm_s", "walk_cm_s", "report_ms", "reports_per_tick")
+_POSITIVE = {
+    "queue_commands",
+    "skills_per_grade",
+    "run_cm_s",
+    "walk_cm_s",
+    "report_ms",
+    "stride_cm",
+    "reports_per_tick",
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,14 +59,18 @@ class Settings:
 
     report_ms: float = 300
     """How often the local player reports while it moves."""
+    stride_cm: float = 10
+    """How far apart the points are at which `Pilot.steer` tests the terrain."""
     reports_per_tick: int = 8
-    """The server takes the newest this many of one player's reports in a tick."""
+    """The server plays and passes on the newest this many of one character's reports in a tick."""
     speed_tolerance: float = 1.1
     """How many times its pace a player may keep up."""
     speed_slack_cm: float = 100
     """How far a player may be ahead of that."""
     report_age_ms: float = 5000
     """The longest delay that the speed check makes allowance for."""
+    slow_notice_ms: float = 1000
+    """How long a player who was slowed may keep the former pace, not having heard yet."""
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -100,6 +113,12 @@ class Traits:
                 raise FieldError(f"Traits.{field.name} must be of type {type(field.default).__name__}, not {value!r}")
         check_whole("Traits.speed", self.speed, 0, 0xFFFF)
         check_whole("Traits.attack_speed", self.attack_speed, 1, 0xFFFF)
+
+    def changed(self, **changes: Any) -> Self:
+        names = [field.name for field in fields(self)]
+        if unknown := changes.keys() - names:
+            raise FieldError(f"Traits has no {min(unknown)!r}; they are {', '.join(names)}")
+        return replace(self, **changes)
 
     @property
     def modes(self) -> tuple[str, ...]:

@@ -17,7 +17,8 @@ class SpeedCheck:
         self.position = position
         """The last one that was accepted."""
         self._settings = settings
-        self._time_ms = now_ms
+        self.time_ms = now_ms
+        """When the last report is taken to have been sent."""
         self._moving = False
         self._credit_cm = settings.speed_slack_cm
         self._pace_cm_s = pace_cm_s
@@ -27,7 +28,7 @@ class SpeedCheck:
         """A slower pace only counts once the player has had time to hear of it."""
         if pace_cm_s < self._pace_cm_s:
             self._former_cm_s = self._allowed_cm_s(now_ms)
-            self._former_until_ms = now_ms + _NOTICE_MS
+            self._former_until_ms = now_ms + self._settings.slow_notice_ms
         self._pace_cm_s = pace_cm_s
 
     def place(self, position: Point) -> None:
@@ -37,9 +38,9 @@ class SpeedCheck:
     def accept(self, position: Point, moving: bool, time_ms: float, now_ms: float) -> bool:
         settings = self._settings
         oldest_ms = now_ms - settings.report_age_ms
-        start_ms = max(self._time_ms, oldest_ms)
-        self._time_ms = min(max(time_ms, start_ms), now_ms)
-        earned_cm = self._allowed_cm_s(start_ms) * settings.speed_tolerance * (self._time_ms - start_ms) / 1000
+        start_ms = max(self.time_ms, oldest_ms)
+        self.time_ms = min(max(time_ms, start_ms), now_ms)
+        earned_cm = self._allowed_cm_s(start_ms) * settings.speed_tolerance * (self.time_ms - start_ms) / 1000
         credit_cm = self._credit_cm + earned_cm
         if not self._moving:
             # Standing still saves nothing up for a jump.
@@ -54,6 +55,3 @@ class SpeedCheck:
 
     def _allowed_cm_s(self, time_ms: float) -> float:
         return max(self._pace_cm_s, self._former_cm_s if time_ms < self._former_until_ms else 0.0)
-
-
-_NOTICE_MS = 1000

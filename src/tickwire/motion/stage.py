@@ -1,22 +1,33 @@
 """All the characters that one peer knows."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from random import Random
 
 from tickwire.errors import ConfigError
-from tickwire.motion.character import Activity, Character, Counts, Scene
+from tickwire.motion.character import Activity, Character
 from tickwire.motion.clips import Clips
 from tickwire.motion.commands import Command
 from tickwire.motion.events import Event
 from tickwire.motion.geometry import IsBlocked
+from tickwire.motion.scene import Counts, Scene
 from tickwire.motion.settings import Settings, Traits
 from tickwire.motion.timing import since
+
+
+def check_models(models: Mapping[str, Clips] | None) -> Mapping[str, Clips]:
+    if not isinstance(models, Mapping | None):
+        raise ConfigError(f"models must map each model's name to its Clips, not {models!r}")
+    for name, clips in (models or {}).items():
+        if not isinstance(clips, Clips):
+            raise ConfigError(f"models[{name!r}] must be Clips, such as read_motlist returns, not {clips!r}")
+    return {} if models is None else models
 
 
 class Stage:
     """Plays commands on characters. It is handed the server's time, and touches no clock or socket.
 
     `models` holds the clips for each `Traits.model`, and `random` picks among a motion's variants.
+    `prepare` sees each command as it leaves its queue, and returns the one to play.
     """
 
     def __init__(
@@ -26,15 +37,12 @@ class Stage:
         models: Mapping[str, Clips] | None = None,
         is_blocked: IsBlocked | None = None,
         random: Random | None = None,
+        prepare: Callable[[Command], Command] | None = None,
     ) -> None:
-        for name, clips in (models or {}).items():
-            if not isinstance(clips, Clips):
-                raise ConfigError(f"models[{name!r}] must be Clips, such as read_motlist returns, not {clips!r}")
-        self.local: int | None = None
-        """The local player's id. Commands for it are ignored, as it has already acted."""
-        self._scene = Scene(
-            settings or Settings(), {} if models is None else models, is_blocked, random or Random(0), 0
-        )
+        self.local: set[int] = set()
+        """The ids of the local players' characters. Commands for them are ignored, as they have already acted."""
+        models = check_models(models)
+        self._scene = Scene(settings or Settings(), models, is_blocked, random or Random(0), 0, prepare=prepare)
         self._characters: dict[int, Character] = {}
         self._has_time = False
 
@@ -79,12 +87,13 @@ class Stage:
         heading: float = 0.0,
         traits: Traits | None = None,
         doing: Activity | None = None,
+        ago_ms: float = 0.0,
     ) -> Character:
-        """A character that is added again starts afresh, with an empty queue."""
+        """Puts a character where it was `ago_ms` ago. One that is added again starts afresh, with an empty queue."""
         character = Character(actor, position, heading, traits or Traits(), self._scene)
         self._characters[actor] = character
         if doing:
-            character.take_up(doing)
+            character.take_up(doing, ago_ms)
         return character
 
     def remove(self, actor: int) -> None:
@@ -99,7 +108,7 @@ class Stage:
     def push(self, command: Command, now_ms: float) -> bool:
         """Queues a command that arrived at `now_ms` on the server's clock. Returns False if it is ignored."""
         character = self._characters.get(command.actor)
-        if character is None or command.actor == self.local:
+        if character is None or command.actor in self.local:
             self.counts.ignored += 1
             return False
         if not self._has_time:

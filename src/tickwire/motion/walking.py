@@ -15,7 +15,7 @@ class Walk:
         self.target = start if command.target is None else command.target
         self.heading = heading if command.heading is None else command.heading
         self._overshoot_cm = overshoot_cm
-        self._past_cm: float | None = None
+        self.past_cm: float | None = None
         """How far a MOVE is beyond its target; None before it gets there."""
         distance_cm = math.dist(start, self.target)
         if distance_cm:
@@ -35,14 +35,14 @@ class Walk:
         """The new position, and the time to spare if the walk is over."""
         step_cm = speed_cm_s * elapsed_ms / 1000
         while True:
-            if self._past_cm is not None:
-                room_cm = self._overshoot_cm - self._past_cm
+            if self.past_cm is not None:
+                room_cm = self._overshoot_cm - self.past_cm
                 if step_cm <= room_cm:
-                    self._past_cm += step_cm
+                    self.past_cm += step_cm
                     return ahead(position, self.heading, step_cm), None
                 position = ahead(position, self.heading, room_cm)
                 step_cm -= room_cm
-                self._past_cm = None
+                self.past_cm = None
                 self.command = replace(self.command, function=Function.WAIT)
             # Aimed afresh each time, because the game's collisions may have pushed the character aside.
             distance_cm = math.dist(position, self.target)
@@ -54,14 +54,13 @@ class Walk:
             step_cm = max(0.0, step_cm - distance_cm)
             if self.command.function != Function.MOVE:
                 return position, step_cm * 1000 / speed_cm_s if speed_cm_s else elapsed_ms
-            self._past_cm = 0.0
+            self.past_cm = 0.0
 
     def remainder(self, position: Point, speed_cm_s: float) -> Command:
         """A command that takes a character at `position` through the rest of this walk."""
         timed = self._timed_cm_s and speed_cm_s
         duration_ms = min(round(math.dist(position, self.target) * 1000 / speed_cm_s), 0xFFFF_FFFF) if timed else 0
-        function = self.command.function if self._past_cm is None else Function.WAIT
-        return replace(self.command, function=function, target=self.target, duration_ms=duration_ms)
+        return replace(self.command, target=self.target, duration_ms=duration_ms)
 
 
 _ARRIVED_CM = 1e-6

@@ -1,0 +1,99 @@
+"""What the two halves of the service share: a character on a stage for each walker in the world."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
+
+from tickwire.errors import UsageError
+from tickwire.motion.character import Character
+from tickwire.motion.commands import Command
+from tickwire.motion.geometry import Point
+from tickwire.motion.pilot import Pilot
+from tickwire.motion.settings import Traits
+from tickwire.motion.stage import Stage
+from tickwire.replication import World
+
+if TYPE_CHECKING:
+    from tickwire.motion.walker import Walker
+
+Terrain = Callable[[Any, float, float], bool]
+"""Given `world.map`, whether nothing can stand at (x, y)."""
+
+
+class Presence:
+    """One walker on one side. Each side overrides what it is allowed to do."""
+
+    def __init__(self, walker: Walker, character: Character) -> None:
+        self.walker, self.character = walker, character
+        self.pilot: Pilot | None = None
+        self.number = 0
+        """How much news there has been of it."""
+        self.player = 0
+        """The id of the player who moves it, or 0 for the server."""
+
+    def hear(self, data: bytes) -> None:
+        self._refuse()
+
+    def report(self, command: Command, serial: int) -> None:
+        self._refuse()
+
+    def command(self, command: Command) -> None:
+        self._refuse()
+
+    def correct(self, position: Point, knock_down: bool | None) -> None:
+        self._refuse()
+
+    def teleport(self, position: Point, heading: float | None) -> None:
+        self._refuse()
+
+    def die(self) -> None:
+        self._refuse()
+
+    def revive(self) -> None:
+        self._refuse()
+
+    def change(self, traits: Traits) -> None:
+        self._refuse()
+
+    def _refuse(self) -> NoReturn:
+        raise UsageError(f"only the server directs {self.walker!r}; a client moves its own walker with walker.pilot")
+
+
+P = TypeVar("P", bound=Presence)
+
+
+class Troupe(ABC, Generic[P]):
+    """Walkers are found in the world, or join on first use, so a subclass may override `on_spawn` freely."""
+
+    def __init__(self, world: World, stage: Stage, terrain: Terrain | None, base: type[Walker]) -> None:
+        self.stage = stage
+        self._world, self._terrain, self._base = world, terrain, base
+        self._presences: dict[int, P] = {}
+        world.extras[Troupe] = self
+
+    @abstractmethod
+    def _make(self, walker: Walker, stage: Stage) -> P: ...
+
+    def adopt(self, walker: Walker) -> P:
+        if walker.alive:
+            presence = self._presences[walker.id] = self._make(walker, self.stage)
+        else:
+            # It stays readable, but its id may be on the stage again by now.
+            presence = self._make(walker, Stage(self.stage.settings))
+        walker._presence = presence
+        return presence
+
+    def _muster(self) -> None:
+        for id in [id for id, presence in self._presences.items() if not presence.walker.alive]:
+            del self._presences[id]
+            self.stage.remove(id)
+            self.stage.local.discard(id)
+        for walker in self._world.all(self._base):
+            if walker._presence is None:
+                self.adopt(walker)
+
+    def _take_terrain(self) -> None:
+        self.stage.is_blocked = partial(self._terrain, self._world.map) if self._terrain else None

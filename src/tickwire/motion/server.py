@@ -1,0 +1,136 @@
+"""The server's half of `Movement`."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from tickwire.motion import wire
+from tickwire.motion.character import Character
+from tickwire.motion.commands import Command
+from tickwire.motion.events import Event, Played, Started
+from tickwire.motion.geometry import heading_to, whole
+from tickwire.motion.original import Original
+from tickwire.motion.presence import Troupe
+from tickwire.motion.stage import Stage
+from tickwire.motion.walker import Walker
+from tickwire.replication import Replication
+from tickwire.session import ClientSession, ServerHalf, ServerSession
+
+if TYPE_CHECKING:
+    from tickwire.motion.service import Movement
+
+_COUNTS = ("news", "news_bytes", "reports", "stale_reports", "refused_reports", "skipped_reports", "cheats")
+
+
+class MovementServer(Troupe[Original], ServerHalf):
+    """Advances every character once a tick, for relevancy, the game's rules and late viewers."""
+
+    def __init__(self, service: Movement, session: ServerSession) -> None:
+        self.settings, self.guard = service.settings, session.guard
+        self.counts = Counter(dict.fromkeys(_COUNTS, 0))
+        self._session = session
+        # Commands are due at once here. Gates never drop one, because an owner's report must not be lost.
+        settings = replace(service.settings, gap_percent=0, discard_gated=False)
+        random = Random(session.platform.entropy(16))
+        stage = Stage(settings, models=service.models, random=random, prepare=self._as_sent)
+        stage.update(0)
+        super().__init__(session.service(Replication).world, stage, service.is_blocked, Walker)
+        self._outbox: list[tuple[Walker, bytes]] = []
+        self._played: list[tuple[Walker, Played]] = []
+        self._take_terrain()
+
+    @property
+    def clock_ms(self) -> float:
+        """The clock that clients estimate. The stage's moves a tick at a time."""
+        return self._session.time_s * 1000
+
+    def _make(self, walker: Walker, stage: Stage) -> Original:
+        return Original(walker, stage, self)
+
+    def _as_sent(self, command: Command) -> Command:
+        """Says where and which way, in the wire's steps: a viewer who is behind must still end as the server does."""
+        character = self._presences[command.actor].character
+        if command.target is None:
+            character.position = whole(character.position)
+        start, target, heading = character.position, whole(command.target or character.position), command.heading
+        if heading is None:
+            turns = start != target and command.walks_first(math.dist(start, target), self.settings)
+            heading = heading_to(start, target) if turns else character.heading
+        return replace(command, target=target, heading=wire.sent_heading(heading))
+
+    def post(self, walker: Walker, data: bytes) -> None:
+        self._outbox.append((walker, data))
+        self.counts.update(news=1, news_bytes=len(data))
+
+    def collect(self) -> None:
+        self._handle(self.stage.poll_events())
+
+    def _handle(self, events: list[Event]) -> None:
+        for event in events:
+            original = self._presences[event.actor]
+            if isinstance(event, Started):
+                original.tell_started(event)
+            elif isinstance(event, Played):
+                self._played.append((original.walker, event))
+
+    def input(self) -> None:
+        self._muster()
+        originals = list(self._presences.values())
+        for original in originals:
+            self.guard(original.look)
+        self._handle(self.stage.update(round(self._session.tick * self._session.tick_s * 1000)))
+        for original in originals:
+            original.show()
+        for original in originals:
+            if original.player and original.look():
+                self.guard(original.follow_owner)
+
+    def simulate(self) -> None:
+        played, self._played = self._played, []
+        for walker, event in played:
+            if walker.alive:
+                self.guard(walker.on_played, event)
+
+    def capture(self) -> None:
+        self._muster()
+        # Who sees an actor is judged at the call. Only now can that no longer change before the tick is sent.
+        outbox, self._outbox = self._outbox, []
+        for walker, data in outbox:
+            if walker.alive:
+                walker._motion_news(data)
+
+    def on_map(self) -> None:
+        self._take_terrain()
+        self._played.clear()
+        for original in list(self._presences.values()):
+            if original.look():
+                original.teleport(original.character.position, None)
+
+    def differences(self, client: ClientSession) -> Iterator[str]:
+        for copy in client.service(Replication).world.extras[Troupe].stage:
+            if (original := self._presences.get(copy.id)) is not None:
+                found, expected = _facts(copy), _facts(original.character)
+                for name in found:
+                    if found[name] != expected[name]:
+                        yield f"the {name} of {original.walker!r} is {found[name]!r}, not {expected[name]!r}"
+
+    def stats(self) -> dict[str, Any]:
+        return {"characters": len(self.stage), **self.counts, **asdict(self.stage.counts)}
+
+
+def _facts(character: Character) -> dict[str, object]:
+    return {
+        "position": whole(character.drawn_position),
+        "heading": wire.sent_heading(character.heading),
+        "motion": character.motion,
+        "gate": character.gate,
+        "traits": character.traits,
+        "serial": character.serial,
+        # The server may be holding commands for the dead, which it has not sent.
+        "queue": 0 if character.dead else len(character.queue),
+    }

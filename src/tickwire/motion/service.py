@@ -1,0 +1,62 @@
+"""Motion as a service."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from tickwire.errors import ConfigError, DeclarationError
+from tickwire.motion import wire
+from tickwire.motion.client import MovementClient
+from tickwire.motion.clips import Clips
+from tickwire.motion.presence import Terrain
+from tickwire.motion.server import MovementServer
+from tickwire.motion.settings import Settings, Traits
+from tickwire.motion.stage import check_models
+from tickwire.motion.walker import Walker
+from tickwire.replication import Replication
+from tickwire.session import Blueprint, ClientSession, ServerSession, Service
+
+
+class Movement(Service[MovementServer, MovementClient]):
+    """Moves the game's `Walker` actors: `services=[Movement(models={"wolf": read_motlist("wolf")})]`.
+
+    `models` holds the clips for each `Traits.model`. `is_blocked(world.map, x, y)` is the terrain.
+    """
+
+    name = "movement"
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        models: Mapping[str, Clips] | None = None,
+        is_blocked: Terrain | None = None,
+    ) -> None:
+        if not isinstance(settings, Settings | None):
+            raise ConfigError(f"Movement takes a tickwire.motion.Settings, not {settings!r}")
+        if not (is_blocked is None or callable(is_blocked)):
+            raise ConfigError(f"is_blocked must be a function of (map, x, y), not {is_blocked!r}")
+        self.settings, self.models, self.is_blocked = settings or Settings(), check_models(models), is_blocked
+
+    def describe(self) -> dict[str, Any]:
+        return {"version": wire.VERSION, **asdict(self.settings)}
+
+    def check(self, blueprint: Blueprint) -> None:
+        catalog = next(service.catalog for service in blueprint.services if isinstance(service, Replication))
+        walkers = [(spec, spec.cls) for spec in catalog.specs if issubclass(spec.cls, Walker)]
+        if not walkers:
+            raise DeclarationError(f"{blueprint.name} has Movement(), but no subclass of Walker in its actors=[...]")
+        for spec, cls in walkers:
+            if not isinstance(cls.initial_traits, Traits):
+                raise DeclarationError(f"{spec.name}.initial_traits must be Traits, not {cls.initial_traits!r}")
+            if spec.layout.exact is not None:
+                raise DeclarationError(f"{spec.name} is a Walker, so it can have no simulate and no predicted field")
+            for field in Walker.__spec__.fields:
+                if field not in spec.fields:
+                    raise DeclarationError(f"{spec.name}.{field.name} belongs to Walker; do not declare it again")
+
+    def server(self, session: ServerSession) -> MovementServer:
+        return MovementServer(self, session)
+
+    def client(self, session: ClientSession) -> MovementClient:
+        return MovementClient(self, session)

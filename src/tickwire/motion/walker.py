@@ -1,0 +1,148 @@
+"""`Walker`: an actor that moves by commands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar
+
+from tickwire.errors import FieldError, UsageError
+from tickwire.motion.character import Character
+from tickwire.motion.commands import Command, Function
+from tickwire.motion.events import Played
+from tickwire.motion.geometry import REACH_CM, as_point
+from tickwire.motion.pilot import Pilot
+from tickwire.motion.presence import Presence, Troupe
+from tickwire.motion.settings import Traits
+from tickwire.replication import Actor, rpc
+from tickwire.schema import Vec2, When, field
+
+_Count = Annotated[int, field(min=0)]
+
+
+def _is_command(walker: Walker, serial: int, function: int, argument: int, *rest: object) -> bool:
+    try:
+        Command(walker.id, function, argument)
+    except FieldError:
+        return False
+    return True
+
+
+class Walker(Actor):
+    """Subclass it, and add `Movement()` to the game's services.
+
+    The server moves a walker that has no owner. One that has is moved by the owner's `pilot`, and checked.
+    """
+
+    position: Vec2 = field(
+        step=1, min=-REACH_CM, max=REACH_CM - 1, clamp=True, when=When.INITIAL_ONLY | When.REPLAY_ONLY
+    )
+    """In centimetres. Each side works it out for itself. Setting it on the server is a teleport."""
+    motion_snapshot: bytes = field(when=When.INITIAL_ONLY)
+    """What it is in the middle of, for a viewer who comes late. The service writes it."""
+
+    initial_traits: ClassVar[Traits] = Traits()
+    piloted: ClassVar[bool] = True
+    """Whether an owner moves it. Set it to False for a pet, which has an owner but goes where the server says."""
+    _presence: Presence | None = None
+
+    @property
+    def character(self) -> Character:
+        """What it is doing on this side. Changes made through it stay on this side."""
+        return self._present().character
+
+    @property
+    def pilot(self) -> Pilot | None:
+        """On its owner's client, what moves it. Elsewhere, None."""
+        return self._present().pilot
+
+    # For the server.
+
+    def command(
+        self,
+        function: int,
+        argument: int = 0,
+        *,
+        target: Iterable[float] | None = None,
+        heading: float | None = None,
+        partner: Actor | None = None,
+        duration_ms: int = 0,
+    ) -> None:
+        """Walk to `target`, then act. It replaces what the walker was doing, unless a gate holds it."""
+        point = None if target is None else as_point("a command's target", target)
+        if not isinstance(partner, Actor | None):
+            raise FieldError(f"a command's partner must be an actor, not {partner!r}")
+        command = Command(self.id, function, argument, heading, point, 0, duration_ms, partner.id if partner else None)
+        self._present().command(command)
+
+    def walk_to(self, target: Iterable[float], *, heading: float | None = None) -> None:
+        """Walk there in a straight line, and stand."""
+        self.command(Function.WAIT, target=target, heading=heading)
+
+    def correct(self, position: Iterable[float], *, knock_down: bool | None = None) -> None:
+        """Put it there, and end its walk. A long way knocks it down, unless `knock_down` says otherwise."""
+        self._present().correct(as_point("a corrected position", position), knock_down)
+
+    def knock_down(self) -> None:
+        """It falls where it is, and stands up again."""
+        self.correct(self.character.position, knock_down=True)
+
+    def teleport(self, position: Iterable[float], *, heading: float | None = None) -> None:
+        """Jump there, and forget what was under way or waiting."""
+        self._present().teleport(as_point("a teleport's position", position), heading)
+
+    def die(self) -> None:
+        """It stops at once. Commands wait until `revive`; a `teleport` drops them."""
+        self._present().die()
+
+    def revive(self) -> None:
+        self._present().revive()
+
+    def change(self, **traits: Any) -> None:
+        """Change some of its `Traits`, as in `change(speed=150, mounted=True)`."""
+        self._present().change(self.character.traits.changed(**traits))
+
+    # Hooks.
+
+    def on_played(self, played: Played) -> None:
+        """On each side, when an action, a fall or a death begins. On the server, this is the place to deal damage."""
+
+    def allows(self, command: Command) -> bool:
+        """On the server, for each report from its owner that passed the speed check.
+
+        A refused walk is answered with a correction. A refused action is shown to the others as standing still.
+        """
+        return True
+
+    def on_cheat(self, command: Command) -> None:
+        """On the server, when its owner was corrected for being too fast or inside terrain."""
+
+    # What travels.
+
+    @rpc.multicast
+    def _motion_news(self, data: bytes) -> None:
+        # A replay has no service, and is sent `position` instead.
+        if Troupe in self.world.extras:
+            self._present().hear(data)
+
+    @rpc.server(validate=_is_command)
+    def _motion_report(
+        self,
+        serial: _Count,
+        function: int,
+        argument: int,
+        heading: Annotated[float, field(min=0, max=360)],
+        target: Annotated[Vec2, field(step=1, min=-REACH_CM, max=REACH_CM - 1)],
+        time_ms: _Count,
+        partner: Actor | None,
+    ) -> None:
+        x, y = target
+        command = Command(self.id, function, argument, heading, (x, y), time_ms, 0, partner.id if partner else None)
+        self._present().report(command, serial)
+
+    def _present(self) -> Presence:
+        if self._presence is None:
+            troupe: Troupe[Presence] | None = self.world.extras.get(Troupe)
+            if troupe is None:
+                raise UsageError(f"{type(self).__name__} is a Walker, so its game needs services=[Movement()]")
+            return troupe.adopt(self)
+        return self._presence
