@@ -43,6 +43,7 @@ def test_export_tells_everything_in_order(run, path):
         sim.run(ticks=1)
         knight.owner.kick()
     lines = [json.loads(line) for line in run("export", path).splitlines()]
+    changed = {"position": [1.23, -2], "stance": "CROUCH", "bag": [{"name": "gem", "count": 2}]}
     link, spawned = {"owner": 1, "net.parent": None}, lines[2]["values"]
     assert spawned.items() >= (link | {"name": "ada", "health": 100, "kills": {}}).items() and "secret" not in spawned
     assert [(r["time_s"], r["event"], r["name"], r["id"], r["values"]) for r in lines] == [
@@ -50,7 +51,7 @@ def test_export_tells_everything_in_order(run, path):
         (0, "join", "ada", 1, {}),
         (0, "spawn", "Knight", 1, spawned),
         (0.05, "marker", "goal", None, {"data": 3}),
-        (0.05, "update", "Knight", 1, {"position": [1.23, -2], "stance": "CROUCH", "bag": [{"name": "gem", "count": 2}]}),
+        (0.05, "update", "Knight", 1, changed),
         (0.05, "call", "Knight.shout", 1, {"word": "ho", "at": 1}),
         (0.05, "message", "Chat", None, {"text": "hi", "by": 1}),
         (0.1, "spawn", "Arrow", 2, link | {"net.parent": 1, "position": [0, 0, 0], "turn": [0, 0, 1, 0]}),

@@ -2,11 +2,16 @@
 
 import ctypes
 import ctypes.util
+import os
+import time
 from unittest import mock
 
 import pytest
 
+import tickwire as tw
+from tests.arena import Arena, Chat, Controls, Ship
 from tickwire.errors import ConfigError, MissingDependencyError, TransportError
+from tickwire.testing import differences
 from tickwire.transport import Url, steam_api
 from tickwire.transport.steam import SteamAddress, SteamTransport
 
@@ -89,3 +94,54 @@ def test_a_host_listens_as_the_game_server_if_one_is_started_and_tells_its_steam
 def test_a_steam_id_is_shown_only_if_steam_vouches_for_it(flags, steam_id):
     info = steam_api.ConnectionInfo(steam_api.Identity(steam_api.STEAM_ID, 8, STEAM_ID), flags=flags)
     assert SteamAddress.of(5, info) == (5, "", 0, steam_id)
+
+
+real = pytest.mark.skipif(not os.environ.get("TICKWIRE_GNS_LIBRARY"), reason="TICKWIRE_GNS_LIBRARY is not set")
+
+
+def run_until(condition, *endpoints):
+    deadline, events = time.monotonic() + 30, []
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.002)
+        for endpoint in endpoints:
+            result = endpoint.update()
+            events += result if isinstance(result, list) else []
+    return events
+
+
+@real
+def test_a_game_plays_over_steam_and_udp_at_once():
+    bad = tw.Network(latency_ms=30, jitter_ms=10, loss=0.05)
+    with (
+        tw.Server(Arena(), "steam://127.0.0.1:0", "udp://127.0.0.1:0") as server,
+        tw.Client(Arena, server.urls[0], name="ada", network=bad) as ada,
+        tw.Client(Arena, server.urls[1], name="bo") as bo,
+    ):
+        run_until(lambda: len(ada.world.all(Ship)) == len(bo.world.all(Ship)) == 2, server, ada, bo)
+        ship = ada.world.mine(Ship)
+        ada.controls = Controls(move=(1, 0))
+        ship.rename("Ada")
+        ada.send(Chat("x" * 60_000))
+        run_until(lambda: bo.world.get(ship.id).position.x > 3 and len(server.game.log) == 3, server, ada, bo)
+        ada.controls = Controls()
+        run_until(lambda: not differences(server, ada) and not differences(server, bo), server, ada, bo)
+        assert (bo.world.get(ship.id).name, server.game.log[-1]) == ("Ada", ("ada", "x" * 60_000))
+        server.close("closing time")
+        run_until(lambda: ada.reason, ada)
+        assert ada.reason == "closing time"
+
+
+@real
+def test_a_player_resumes_after_an_outage():
+    with (
+        tw.Server(Arena(), "steam://127.0.0.1:0", limits=tw.Limits(timeout_s=2)) as server,
+        tw.Client(Arena, server.urls[0], name="ada") as ada,
+    ):
+        run_until(lambda: ada.player, server, ada)
+        ada.network = tw.Network(loss=1.0)
+        ada.send(Chat("through the outage"))
+        run_until(lambda: not ada.connected, server, ada)
+        ada.network = None
+        events = run_until(lambda: ("ada", "through the outage") in server.game.log and ada.connected, server, ada)
+        assert tw.Resumed() in events

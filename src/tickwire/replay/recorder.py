@@ -38,6 +38,7 @@ class Recorder(Service["RecorderServer", Any]):
     """
 
     name = "recorder"
+    optional = True
 
     def __init__(
         self,
