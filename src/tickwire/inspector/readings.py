@@ -60,7 +60,8 @@ class Readings:
         self._session, self._world, self.traffic = session, world, traffic
         self._counts_of = session.service(Prediction).counts_of
         self._ticks = 0
-        self._busy_s = 0.0
+        self._busy_s, self._phase_s = 0.0, session.phase_s.copy()
+        """As the newest tick began, so that they cover whole ticks."""
         self._due_s = INTERVAL_S
         self._tick_times_s: list[float] = []
         self._histogram = [0] * (len(BOUNDS_S) + 1)
@@ -72,7 +73,7 @@ class Readings:
         session = self._session
         busy_s = sum(session.phase_s.values())
         self._tick_times_s.append(busy_s - self._busy_s)
-        self._busy_s = busy_s
+        self._busy_s, self._phase_s = busy_s, session.phase_s.copy()
         if session.now - session.started_at >= self._due_s:
             self._keep()
 
@@ -92,7 +93,7 @@ class Readings:
             self._ticks + len(self._tick_times_s),
             session.skipped_ticks,
             session.guard.failures,
-            dict(session.phase_s),
+            self._phase_s,
             max(self._tick_times_s, default=0.0),
             session.gate.bytes_sent,
             session.gate.bytes_received,

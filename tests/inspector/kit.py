@@ -1,0 +1,82 @@
+"""A server with an inspector, played on real loopback sockets by a thread of its own."""
+
+import http.client
+import json
+import threading
+import time
+from contextlib import ExitStack, closing
+from urllib.parse import urlsplit
+
+import tickwire as tw
+from tests.arena import Arena
+from tickwire.inspector import Inspector
+from tickwire.testing import Simulation
+
+PATIENCE_S = 60
+TOKEN = "a-token/for+the&tests"
+
+
+def inspected(game=None, **options):
+    return Simulation(game or Arena(), services=[Inspector(serve=False)], **options)
+
+
+def figures(server):
+    return server.stats.services["inspector"]
+
+
+def row(rows, name, **more):
+    (found,) = [each for each in rows if each["name"] == name and more.items() <= each.items()]
+    return found
+
+
+class Match:
+    """Hold `lock` to touch the game; the server stands still meanwhile."""
+
+    def __init__(self, game=None, services=(), **options):
+        self._stack = ExitStack()
+        services = [Inspector(port=0, **options), *services]
+        self.server = self._stack.enter_context(tw.Server(game or Arena(), "udp://127.0.0.1:0", services=services))
+        self.url = self.server.service(Inspector).url
+        self.port = urlsplit(self.url).port
+        self.clients, self.lock, self._done = [], threading.RLock(), threading.Event()
+        self._thread = threading.Thread(target=self._play)
+        self._thread.start()
+
+    def _play(self):
+        while not self._done.wait(0.005):
+            with self.lock:
+                self.server.update()
+                for client in self.clients:
+                    client.update()
+
+    def join(self, name):
+        """Returns the client, and the server's side of its player."""
+        with self.lock:
+            client = self._stack.enter_context(tw.Client(type(self.server.game), self.server.urls[0], name=name))
+            self.clients.append(client)
+        self.wait(lambda: client.player)
+        return client, self.server.world.player(client.player.id)
+
+    def wait(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while time.monotonic() < deadline:
+            with self.lock:
+                if condition():
+                    return
+            time.sleep(0.01)
+        raise AssertionError("the condition never held")
+
+    def ask(self, path, body=None, **headers):
+        """Returns the status and the answer. A body is posted, as JSON unless it is bytes."""
+        headers = {"Content-Type": "application/json"} | {k.replace("_", "-"): v for k, v in headers.items()}
+        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)) as connection:
+            connection.request("GET" if body is None else "POST", path, data, headers)
+            response = connection.getresponse()
+            text = response.read().decode()
+        return response.status, json.loads(text) if response.getheader("Content-Type") == "application/json" else text
+
+    def close(self):
+        self._done.set()
+        self._thread.join()
+        self._stack.close()

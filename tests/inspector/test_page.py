@@ -1,0 +1,144 @@
+"""The page in a real Chromium, against a real server and clients."""
+
+import os
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.arena import Controls, Ship
+from tests.inspector.kit import PATIENCE_S, TOKEN, figures, row
+from tickwire.session import ServerHalf, Service
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-gpu",
+    "--no-first-run",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+MARKUP = "<img src=x onerror=alert(1)><b>eve"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium")
+    if path is None and not os.environ.get("CI"):
+        pytest.skip("chromium is not on the PATH")
+    assert path is not None, "CI needs chromium"
+    expect.set_options(timeout=PATIENCE_S * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    """It fails its test if a script throws, breaks the page's policy, or asks a second origin for anything."""
+    page, faults, origins = browser.new_page(viewport={"width": 1400, "height": 1200}), [], set()
+    page.set_default_timeout(PATIENCE_S * 1000)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+    page.on("request", lambda request: origins.add(request.url.split("/")[2]))
+    yield page
+    page.close()
+    assert faults == [] and len(origins) == 1
+
+
+def player_row(page, player):
+    return page.locator(f"#players tr[data-id='{player.id}']")
+
+
+def wait_for_rtt(page, player, condition):
+    cell = player_row(page, player).locator("td").nth(2)
+    page.wait_for_function(f"cell => parseFloat(cell.textContent) {condition}", arg=cell.element_handle())
+
+
+def test_the_page_shows_true_figures_and_impairing_a_player_raises_their_rtt(start, page):
+    match = start(token=TOKEN)
+    (client, ada), (other, bob) = match.join("ada"), match.join("bob")
+    with match.lock:
+        for x in (10, 20, 500):
+            match.server.world.spawn(Ship(position=(x, 0)))
+        ada.pawn.whisper("w" * 700)
+        ada.pawn.name = "n" * 400
+        client.controls = other.controls = Controls(move=(0.01, 0))
+    match.wait(lambda: client.world.mine(Ship).heard and other.world.get(ada.pawn.id).name == ada.pawn.name)
+    page.goto(match.url)
+
+    expect(page.locator("#game")).to_have_text("Arena")
+    expect(page.locator("#player-count")).to_have_text("2")
+    expect(page.locator("#actor-count")).to_have_text("5")
+    expect(player_row(page, ada).locator("td").last).to_have_text("4")
+    expect(page.locator("#calls tr", has_text="Ship.whisper out").locator("td").last).to_have_text(
+        re.compile(r"^70\d B")
+    )
+    with match.lock:
+        name_bytes = row(row(figures(match.server)["classes"], "Ship")["fields"], "name")["bytes"]
+    total = page.locator("#classes tr.member", has_text="name").locator("td").last
+    assert name_bytes > 2 * 400
+    expect(total).to_have_attribute("title", f"{int(name_bytes + 0.5):,} bytes")
+    expect(page.locator("#tick-chart")).to_contain_text(re.compile(r"simulate [\d.]+ ms"))
+
+    wait_for_rtt(page, ada, "< 200")
+    player_row(page, ada).click()
+    page.get_by_label("Latency").fill("200")
+    page.get_by_role("button", name="Impair").click()
+    wait_for_rtt(page, ada, "> 380")
+    wait_for_rtt(page, bob, "< 200")
+    assert (ada.network.latency_ms, bob.network) == (200, None)
+    match.wait(lambda: client.stats.rtt_ms > 380)
+    expect(page.locator("#rtt-chart")).to_contain_text(re.compile(r"round trip [4-9]\d\d ms"))
+    expect(page.locator("#findings")).to_contain_text("The round trip is long for ada")
+
+    page.get_by_role("button", name="Heal").click()
+    wait_for_rtt(page, ada, "< 200")
+    assert ada.network is None
+
+
+def test_clicking_an_actor_on_the_map_says_why_it_is_not_sent(match, page):
+    _, ada = match.join("ada")
+    with match.lock:
+        middle, _ = (match.server.world.spawn(Ship(position=(x, 0))) for x in (100, 200))
+    page.goto(match.url)
+    player_row(page, ada).click()
+    expect(page.locator("#map-legend")).to_have_text("Ship 1 of 3")
+    page.locator("#map").click()
+    expect(page.locator("#verdict")).to_have_text(f"Ship {middle.id} is not sent to ada")
+    expect(page.locator("#reason")).to_contain_text("100.0 from the viewpoint, beyond relevant_within=40")
+    with match.lock:
+        middle.position = (30, 0)
+    expect(page.locator("#verdict")).to_have_text(f"Ship {middle.id} is sent to ada")
+    expect(page.locator("#fields tr", has_text="ammo")).to_contain_text("OWNER_ONLY")
+
+
+class Reports(Service, ServerHalf):
+    name = "lockstep"
+
+    def server(self, session):
+        return self
+
+    def stats(self):
+        return {"desyncs": [{"tick": 12, "text": MARKUP, "differences": [{"path": MARKUP}]}]}
+
+
+def test_players_text_stays_text_everywhere(start, page):
+    match = start(services=[Reports()])
+    _, eve = match.join(MARKUP)
+    page.goto(match.url)
+    player_row(page, eve).click()
+    page.get_by_label("Actor id").fill(str(eve.pawn.id))
+    page.get_by_label("Impair with a profile").select_option("wifi")
+    for place in ("#players", "#link-name", "#map-subject", "#verdict", "#fields", "#findings", "#desyncs"):
+        expect(page.locator(place)).to_contain_text(MARKUP)
+    expect(page.locator("img, b")).to_have_count(0)
+
+
+def test_the_page_says_when_the_server_is_gone(match, page):
+    page.goto(match.url)
+    expect(page.locator("#status")).to_have_text("live")
+    expect(page.locator("#players-note")).to_have_text("Nobody has joined.")
+    match.close()
+    expect(page.locator("#status")).to_have_text("offline")

@@ -1,0 +1,35 @@
+import json
+import socket
+
+from tests.inspector.kit import TOKEN
+from tickwire.cli import main
+
+
+def test_the_terminal_view_shows_the_figures_and_a_name_stays_text(match, capsys):
+    match.join("[red]\x1b[2Jada")
+    match.wait(lambda: match.server.tick > 30)
+    assert main(["inspect", match.url]) == 0
+    shown = capsys.readouterr().out
+    assert "1 players, 1 actors" in shown and "Ship.name" in shown and "simulate" in shown
+    assert "[red]\\x1b[2Jada" in shown and "\x1b" not in shown
+
+
+def test_the_token_comes_from_the_url_a_flag_or_the_environment(start, capsys, monkeypatch):
+    match = start(token=TOKEN)
+    bare = f"127.0.0.1:{match.port}"
+    assert main(["inspect", bare]) == 1
+    assert "needs its token" in capsys.readouterr().err
+    assert main(["inspect", match.url, "--json"]) == main(["inspect", bare, "--json", "--token", TOKEN]) == 0
+    monkeypatch.setenv("TICKWIRE_INSPECT_TOKEN", TOKEN)
+    assert main(["inspect", bare, "--json"]) == 0
+    games = [json.loads(line)["services"]["inspector"]["game"] for line in capsys.readouterr().out.splitlines()]
+    assert games == ["Arena"] * 3
+
+
+def test_a_wrong_address_is_named(capsys):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        port = deaf.getsockname()[1]
+        assert main(["inspect", f"http://127.0.0.1:{port}"]) == main(["inspect", f"udp://127.0.0.1:{port}"]) == 1
+    silent, wrong = capsys.readouterr().err.splitlines()
+    assert "no inspector answers" in silent and "is not an inspector's address" in wrong
