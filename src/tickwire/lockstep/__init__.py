@@ -1,0 +1,43 @@
+"""For games with too many units to replicate: only commands travel, and every peer runs the same simulation."""
+
+from tickwire.lockstep import fixed
+from tickwire.lockstep.checker import check_determinism
+from tickwire.lockstep.client.half import LockstepClient
+from tickwire.lockstep.client.outbox import Issued
+from tickwire.lockstep.client.runner import Status
+from tickwire.lockstep.diff import Difference
+from tickwire.lockstep.errors import Diverged, SnapshotError, StateError
+from tickwire.lockstep.events import CommandRefused, Desynced, Synced
+from tickwire.lockstep.playback import Playback
+from tickwire.lockstep.random import Random
+from tickwire.lockstep.run import Step
+from tickwire.lockstep.server.half import LockstepServer
+from tickwire.lockstep.service import Lockstep
+from tickwire.lockstep.state import SERVER, Order, State
+from tickwire.lockstep.trace import Trace
+from tickwire.lockstep.wire import Why
+
+__all__ = [
+    "SERVER",
+    "CommandRefused",
+    "Desynced",
+    "Difference",
+    "Diverged",
+    "Issued",
+    "Lockstep",
+    "LockstepClient",
+    "LockstepServer",
+    "Order",
+    "Playback",
+    "Random",
+    "SnapshotError",
+    "State",
+    "StateError",
+    "Status",
+    "Step",
+    "Synced",
+    "Trace",
+    "Why",
+    "check_determinism",
+    "fixed",
+]

@@ -1,0 +1,92 @@
+"""A random source that is part of the state."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import MutableSequence, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tickwire.errors import ConfigError
+
+T = TypeVar("T")
+Size = int | tuple[int, ...]
+_MASK = 2**64 - 1
+_GAMMA, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+
+
+@dataclass
+class Random:
+    """SplitMix64, in integers alone, so its numbers depend on no machine and no version of Python or NumPy.
+
+    Keep it in a field of the state. An array of n numbers is the same as n single ones. Players can predict it.
+    """
+
+    seed: int = 0
+    draws: int = 0
+    """How many numbers it has given. In a desync report, this shows that one peer drew more than the other."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.seed, (int, np.integer)):
+            raise ConfigError(f"a seed is a whole number, not {self.seed!r}")
+        self.seed = int(self.seed) & _MASK
+
+    @overload
+    def bits(self) -> int: ...
+    @overload
+    def bits(self, size: Size) -> NDArray[np.uint64]: ...
+    def bits(self, size: Size | None = None) -> Any:
+        """64 random bits, or an array of them."""
+        if size is None:
+            self.draws += 1
+            z = (self.seed + self.draws * _GAMMA) & _MASK
+            z = (z ^ z >> 30) * _FIRST & _MASK
+            z = (z ^ z >> 27) * _SECOND & _MASK
+            return z ^ z >> 31
+        count, u64 = np.empty(size, np.bool_).size, np.uint64
+        many = np.arange(self.draws + 1, self.draws + count + 1, dtype=u64) * u64(_GAMMA) + u64(self.seed)
+        self.draws += count
+        many = (many ^ many >> u64(30)) * u64(_FIRST)
+        many = (many ^ many >> u64(27)) * u64(_SECOND)
+        return (many ^ many >> u64(31)).reshape(size)
+
+    @overload
+    def integers(self, low: int, high: int) -> int: ...
+    @overload
+    def integers(self, low: int, high: int, size: Size) -> NDArray[np.int64]: ...
+    def integers(self, low: int, high: int, size: Size | None = None) -> Any:
+        """From `low` up to, but without, `high`. One draw each; the bias is under (high - low) / 2**64."""
+        low, high = operator.index(low), operator.index(high)
+        if not -(2**63) <= low < high <= 2**63 or high - low >= 2**63:
+            raise ConfigError(f"integers needs low < high, both within 64 bits, not {low} and {high}")
+        if size is None:
+            return low + self.bits() % (high - low)
+        return (self.bits(size) % np.uint64(high - low)).astype(np.int64) + low
+
+    @overload
+    def chance(self, times: int, out_of: int) -> bool: ...
+    @overload
+    def chance(self, times: int, out_of: int, size: Size) -> NDArray[np.bool_]: ...
+    def chance(self, times: int, out_of: int, size: Size | None = None) -> Any:
+        """`chance(1, 6)` is true one time in six."""
+        return (self.integers(0, out_of) if size is None else self.integers(0, out_of, size)) < times
+
+    def choice(self, items: Sequence[T]) -> T:
+        if not len(items):
+            raise ConfigError("there is nothing to choose from")
+        return items[self.integers(0, len(items))]
+
+    def permutation(self, count: int) -> NDArray[np.int64]:
+        """The numbers below `count`, in a random order."""
+        return np.argsort(self.bits(count), kind="stable").astype(np.int64)
+
+    def shuffle(self, items: MutableSequence[Any] | NDArray[Any]) -> None:
+        order = self.permutation(len(items))
+        items[:] = items[order] if isinstance(items, np.ndarray) else [items[at] for at in order.tolist()]
+
+    def fork(self) -> Random:
+        """A source of its own for one part of the game, so that its draws do not shift the others'."""
+        return Random(self.bits())

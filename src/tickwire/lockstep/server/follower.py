@@ -1,0 +1,92 @@
+"""The server's view of one client's simulation: the snapshot that it is owed, and how often it has failed."""
+
+from __future__ import annotations
+
+from concurrent.futures import Future
+from typing import Any
+
+from tickwire.bulk import BulkServer, Outcome, Transfer
+from tickwire.errors import LimitError
+from tickwire.lockstep import wire
+from tickwire.lockstep.rules import Rules
+from tickwire.lockstep.server.intake import Intake
+from tickwire.lockstep.server.match import Match
+from tickwire.protocol import Cause, Reason
+from tickwire.schema import pack
+from tickwire.session import Peer, ServerSession
+
+
+class Follower:
+    def __init__(self, rules: Rules, session: ServerSession, bulk: BulkServer, peer: Peer) -> None:
+        self._rules, self._session, self._bulk = rules, session, bulk
+        self.peer, self.seat = peer, peer.seats[0]
+        self.intake = Intake(rules, session, peer)
+        self.match = self.epoch = self.tick = self.resyncs = self.snapshots = 0
+        self.unexplained: dict[str, Any] | None = None
+        """The entry of a desync whose report has not come yet."""
+        self.last_desync = ""
+        self._owed_since: int | None = None
+        self._packing: Future[bytes] | None = None
+        self._transfer: Transfer | None = None
+        self._failures = 0
+        self._in_step_since: float | None = None
+
+    def send(self, message: object) -> None:
+        self.peer.send(wire.STREAM.name, pack(message))
+
+    def begin(self, match: Match | None, epoch: int) -> None:
+        """Start it afresh: a snapshot of the present, and the stream from here on."""
+        self.match, self.epoch, self.tick = (match.number, epoch, match.run.tick) if match else (0, epoch, 0)
+        self.send(wire.Begin(self.match, epoch, match.sealed if match else 0))
+        self._owe(match.run.tick if match else None)
+
+    def repair(self, since: int, failure: str, cause: Cause) -> None:
+        """Owe it the oldest snapshot from that tick on, or close it if repairs are not helping."""
+        rules = self._rules
+        if self._in_step_since is not None and self._session.now - self._in_step_since >= rules.forgive_s:
+            self._failures = 0
+        self._failures += 1
+        self._in_step_since = None
+        if self._failures > rules.max_resyncs:
+            self.peer.close(Reason(f"still out of step after {rules.max_resyncs} repairs: {failure}", cause))
+        else:
+            self.resyncs += 1
+            self._owe(since)
+
+    def _owe(self, since: int | None) -> None:
+        self._owed_since, self._packing, self._transfer = since, None, None
+
+    def serve(self, match: Match, packed: dict[tuple[int, int], Future[bytes]]) -> None:
+        """Move its snapshot along. `packed` lets those who are owed the same one share the bytes."""
+        if self._owed_since is not None and self.peer.connected:
+            self._pack(match, self._owed_since, packed)
+        if self._packing is not None and self._packing.done():
+            data, self._packing = self._packing.result(), None
+            try:
+                self._transfer = self._bulk.send_snapshot(self.seat, data, wire.TOPIC)
+                self.snapshots += 1
+            except LimitError as error:
+                self.peer.close(Reason(f"the server cannot send its state: {error}", Cause.LIMIT))
+        outcome = self._transfer.outcome if self._transfer else Outcome.PENDING
+        if outcome is Outcome.DELIVERED:
+            self._transfer, self._in_step_since = None, self._session.now
+        elif outcome is not Outcome.PENDING:
+            self._transfer = None
+            self.repair(match.run.tick, "its snapshot did not arrive", Cause.TOO_SLOW)
+
+    def _pack(self, match: Match, since: int, packed: dict[tuple[int, int], Future[bytes]]) -> None:
+        snapshot = match.run.history.since(since)
+        if snapshot is None:
+            if match.run.tick >= since + self._rules.hash_every:
+                self.peer.close(Reason("the server cannot save its state; its log says why", Cause.ERROR))
+            return
+        key = self.epoch, snapshot.tick
+        if key not in packed:
+            sync = wire.Sync(self.epoch, match.orders_after(snapshot.tick))
+            parts = [sync.packed(), *snapshot.parts(self._rules.classes)]
+            packed[key] = self._session.platform.executor.submit(b"".join, parts)
+        self._owed_since, self._packing = None, packed[key]
+
+    def stats(self, match: Match | None) -> dict[str, Any]:
+        behind = max(match.run.tick - self.tick, 0) if match and match.number == self.match else 0
+        return {"player": self.seat.id, "name": self.seat.name, "behind_ticks": behind, "resyncs": self.resyncs}

@@ -1,0 +1,238 @@
+"""`LockstepServer`."""
+
+from __future__ import annotations
+
+import itertools
+import logging
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import Any
+
+from tickwire.bulk import Bulk, Upload
+from tickwire.errors import ProtocolError, Refused, UsageError
+from tickwire.lockstep import wire
+from tickwire.lockstep.client.half import LockstepClient
+from tickwire.lockstep.events import Desynced
+from tickwire.lockstep.rules import Rules
+from tickwire.lockstep.run import Run, Step
+from tickwire.lockstep.server.delay import Delay
+from tickwire.lockstep.server.follower import Follower
+from tickwire.lockstep.server.match import Accepted, Match
+from tickwire.lockstep.state import SERVER, State
+from tickwire.protocol import Cause, Reason
+from tickwire.schema import Struct, pack
+from tickwire.session import ClientSession, Peer, Seat, ServerHalf, ServerSession
+
+log = logging.getLogger("tickwire")
+MAX_DESYNCS = 32
+
+
+class LockstepServer(ServerHalf):
+    def __init__(self, rules: Rules, session: ServerSession) -> None:
+        self._rules, self._session = rules, session
+        self.spectators: set[int] = set()
+        """The ids of players who only watch. Their commands are refused, and their pings do not count."""
+        self.observers: list[Callable[[Step], object]] = []
+        """Each is called after every tick, and with tick 0 when a match starts."""
+        self._match: Match | None = None
+        self._followers: dict[Peer, Follower] = {}
+        self._serials = itertools.count(1)
+        self._delay = Delay(rules, session.tick_s)
+        self._desyncs: deque[dict[str, Any]] = deque(maxlen=MAX_DESYNCS)
+        self._counts = Counter(commands=0, refused=0, blocks=0, snapshots=0, resyncs=0)
+
+    @property
+    def state(self) -> Any:
+        """The true state, or None with no match. Read it; change it only by commands."""
+        return self._match.run.state if self._match else None
+
+    @property
+    def tick(self) -> int:
+        """How many steps this match has run."""
+        return self._match.run.tick if self._match else 0
+
+    @property
+    def hash(self) -> int | None:
+        return self._match.run.hash if self._match else None
+
+    @property
+    def delay_ticks(self) -> int:
+        """How long after its arrival a command runs."""
+        return self._delay.ticks
+
+    def start(self, state: State) -> None:
+        """Begin a match, in place of any that is running. Everyone who has joined, or joins later, is sent it."""
+        self._rules.check_state(state)
+        run = Run(self._rules, state, 0, round(self._rules.history_s / self._session.tick_s))
+        self._replace(Match(next(self._serials), run))
+        self._tell_observers(Step(0, run.hash, (), self._rules))
+
+    def stop(self) -> None:
+        """End the match. A change of map does this too."""
+        if self._match is not None:
+            self._replace(None)
+
+    def issue(self, command: Struct) -> None:
+        """Give a command as the server: `step` sees it with the player 0. It is not checked."""
+        self._accept(SERVER, self._rules.encode(command), None, 0)
+
+    def snapshot(self) -> bytes:
+        """The state after `tick`, for `Playback`."""
+        return b"".join(self._running().run.snapshot().parts(self._rules.classes))
+
+    def _running(self) -> Match:
+        if self._match is None:
+            raise UsageError("no match is running; call service(Lockstep).start(state) first, say in on_start")
+        return self._match
+
+    def _replace(self, match: Match | None) -> None:
+        for command in self._match.waiting if self._match else ():
+            self._answer(command.peer, command.serial, refusal="the match is over")
+        self._match, epoch = match, next(self._serials)
+        self._bulk.forget_blocks(wire.TOPIC)
+        for follower in self._followers.values():
+            follower.begin(match if follower.peer.loaded else None, epoch)
+
+    def _tell_observers(self, step: Step) -> None:
+        for observer in list(self.observers):
+            self._session.guard(observer, step)
+
+    def on_start(self) -> None:
+        self._bulk = self._session.service(Bulk)
+        self._bulk.on_upload(self._on_upload, wire.TOPIC)
+
+    def on_map(self) -> None:
+        self.stop()
+
+    def on_join(self, seat: Seat) -> None:
+        if seat.login.local == 0:
+            if seat.peer not in self._followers:
+                self._followers[seat.peer] = Follower(self._rules, self._session, self._bulk, seat.peer)
+            self._followers[seat.peer].begin(self._match, next(self._serials))
+
+    def on_resume(self, seat: Seat) -> None:
+        if seat.peer.loaded:
+            self.on_join(seat)
+
+    def on_leave(self, seat: Seat) -> None:
+        self.spectators.discard(seat.id)
+
+    def on_disconnect(self, peer: Peer) -> None:
+        if (follower := self._followers.pop(peer, None)) is not None:
+            self._counts.update(snapshots=follower.snapshots, resyncs=follower.resyncs)
+
+    def _on_upload(self, upload: Upload) -> None:
+        seat = self._session.seats.get(upload.player_id)
+        if seat is None or seat.peer not in self._followers:
+            raise Refused("that player is not in the game")
+        self._followers[seat.peer].intake.upload = upload
+
+    def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
+        if (follower := self._followers.get(peer)) is None:
+            raise ProtocolError("sent a lockstep message before it joined")
+        match wire.decode(wire.UP, data):
+            case wire.Command() as command:
+                self._on_command(follower, command)
+            case wire.Resync(epoch=follower.epoch) as request if self._match is not None:
+                self._on_resync(follower, request, self._match)
+            case wire.Report() as report if (entry := follower.unexplained) is not None:
+                desync = Desynced(entry["tick"], report.compared_tick, report.differences)
+                entry.update(desync.as_json())
+                follower.unexplained, follower.last_desync = None, str(desync)
+                log.warning("player %d desynced at %r", follower.seat.id, str(desync))
+            case wire.Progress(match=follower.match, tick=tick):
+                follower.tick = tick
+
+    def _on_command(self, follower: Follower, message: wire.Command) -> None:
+        peer, limit = follower.peer, self._session.limits.calls_per_s
+        if not peer.calls.allow(self._session.now):
+            peer.close(Reason(f"sent more than calls_per_s={limit} commands a second", Cause.LIMIT))
+            return
+        try:
+            player, data = follower.intake.admit(message, self._match, self.spectators)
+        except Refused as refusal:
+            self._answer(peer, message.serial, refusal=str(refusal))
+        else:
+            self._accept(player, data, peer, message.serial)
+
+    def _accept(self, player: int, data: bytes, peer: Peer | None, serial: int) -> None:
+        match, rules = self._running(), self._rules
+        block = self._bulk.broadcast(data, wire.TOPIC) if len(data) > rules.block_over_bytes else None
+        match.waiting.append(Accepted(player, data, block, self._session.now + rules.block_lead_s, peer, serial))
+        self._counts.update(commands=1, blocks=int(block is not None))
+
+    def _answer(self, peer: Peer | None, serial: int, tick: int = 0, refusal: str | None = None) -> None:
+        self._counts["refused"] += refusal is not None
+        if peer in self._followers:
+            self._followers[peer].send(wire.Answer(serial, tick, refusal))
+
+    def _on_resync(self, follower: Follower, request: wire.Resync, match: Match) -> None:
+        if request.since > match.sealed:
+            raise ProtocolError(f"asked for the state of tick {request.since}, which it cannot have reached")
+        if request.why is wire.Why.DESYNC:
+            who = {"player": follower.seat.id, "name": follower.seat.name}
+            follower.unexplained = who | Desynced(request.tick, request.tick, ()).as_json()
+            self._desyncs.append(follower.unexplained)
+            before = f" (before that, at {follower.last_desync})" if follower.last_desync else ""
+            failure, cause = f"its state differs from the server's at tick {request.tick}{before}", Cause.DESYNC
+        elif request.why is wire.Why.MISSING_BLOCK:
+            failure, cause = f"the large command of tick {request.tick} did not reach it", Cause.TOO_SLOW
+        else:
+            failure, cause = "it cannot run the simulation as fast as the server", Cause.TOO_SLOW
+        follower.repair(request.since or match.run.tick, failure, cause)
+
+    def _following(self, match: Match) -> list[Follower]:
+        return [follower for follower in self._followers.values() if follower.match == match.number]
+
+    def _tell(self, match: Match, message: object) -> None:
+        data = pack(message)
+        for follower in self._following(match):
+            follower.peer.send(wire.STREAM.name, data)
+
+    def receive(self) -> None:
+        packed: dict[tuple[int, int], Future[bytes]] = {}
+        if (match := self._match) is not None:
+            for follower in self._following(match):
+                if follower.peer.closing is None:
+                    follower.serve(match, packed)
+
+    def simulate(self) -> None:
+        if (match := self._match) is None:
+            return
+        playing = [
+            f.peer for f in self._following(match) if any(s.id not in self.spectators for s in f.peer.seats.values())
+        ]
+        self._delay.update((peer.connection.recovery.rtt for peer in playing if peer.connected), self._session.now)
+        if ready := match.seal(match.run.tick + 1 + self._delay.ticks, self._session.now):
+            self._tell(match, wire.Orders(match.sealed, [(c.player, c.block.id if c.block else c.data) for c in ready]))
+            for command in ready:
+                self._answer(command.peer, command.serial, match.sealed)
+        step = match.step(self._session.guard)
+        if step.hash is not None:
+            self._tell(match, wire.Hash(step.tick, step.hash))
+        self._tell_observers(step)
+
+    def send(self) -> None:
+        if (match := self._match) is not None:
+            offset = self._session.tick - match.run.tick
+            beat = pack(wire.Beat(match.number, match.sealed, match.sealed - match.last_ordered, offset))
+            for follower in self._following(match):
+                if follower.peer.connected:
+                    follower.peer.send(wire.BEATS.name, beat)
+
+    def differences(self, client: ClientSession) -> Iterator[str]:
+        half = next(half for half in client.halves.all if isinstance(half, LockstepClient))
+        return half.differences_from(self._match.run if self._match else None)
+
+    def stats(self) -> dict[str, Any]:
+        counts, followers = self._counts.copy(), self._followers.values()
+        counts.update(snapshots=sum(f.snapshots for f in followers), resyncs=sum(f.resyncs for f in followers))
+        return {
+            "tick": self.tick,
+            "delay_ticks": self.delay_ticks,
+            **counts,
+            "history_bytes": self._match.run.history.size_bytes if self._match else 0,
+            "clients": [follower.stats(self._match) for follower in followers],
+            "desyncs": [dict(entry) for entry in self._desyncs],
+        }
