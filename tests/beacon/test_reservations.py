@@ -6,7 +6,7 @@ import pytest
 import tickwire as tw
 from tests.arena import Arena
 from tests.beacon.kit import Match, TeamMatch, beacon_to, result, settle
-from tickwire.beacon import Beacon
+from tickwire.beacon import Beacon, NoRoom
 from tickwire.testing import Simulation
 
 
@@ -55,8 +55,11 @@ def test_fifty_racing_parties_never_overbook_sixteen_seats(game, seed):
 
 def test_a_party_gets_all_its_seats_or_none(sim, beacon):
     result(sim, beacon.reserve(13))
-    with pytest.raises(tw.Refused, match="room for 3, not 4"):
+    with pytest.raises(NoRoom, match="room for 3, not 4"):
         result(sim, beacon.reserve(4))
+    with pytest.raises(tw.Refused, match="at most 16, not 17") as never:
+        result(sim, beacon.reserve(17))
+    assert not isinstance(never.value, NoRoom)
     assert result(sim, beacon.status()).free == 3
 
 

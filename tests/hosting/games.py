@@ -3,7 +3,8 @@
 import os
 
 import tickwire as tw
-from tests.arena import Arena, Chat
+from tests.arena import Arena, Chat, Ship
+from tickwire.beacon import Beacon
 from tickwire.hosting import Bot
 
 
@@ -27,3 +28,19 @@ class Crasher(Bot):
     def update(self, dt):
         if self.number == 1:
             os._exit(3)
+
+
+class Reporting(Small, services=[Beacon()]):
+    def on_start(self):
+        beacon = self.service(Beacon)
+        beacon.details, beacon.on_reserve = {"pid": os.getpid()}, self.vet
+
+    def vet(self, party):
+        if party.token == "banned":
+            raise tw.Refused("you are banned")
+
+    def on_join(self, player):
+        super().on_join(player)
+        for ship in self.world.all(Ship):
+            for viewer in self.world.players:
+                self.world.show(ship, viewer)

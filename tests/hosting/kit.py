@@ -11,6 +11,7 @@ from tickwire.hosting import Config, host
 
 ROOT = Path(__file__).parents[2]
 SMALL = "tests.hosting.games:Small"
+REPORTING = "tests.hosting.games:Reporting"
 ANY_PORT = "udp://127.0.0.1:0"
 SECRET = "0123456789abcdef" * 2
 PATIENCE_S = 90

@@ -4,6 +4,6 @@ from tickwire.beacon.client import BeaconClient
 from tickwire.beacon.requests import Request
 from tickwire.beacon.server import BeaconServer
 from tickwire.beacon.service import Beacon
-from tickwire.beacon.wire import Party, Reservation, Status
+from tickwire.beacon.wire import NoRoom, Party, Reservation, Status
 
-__all__ = ["Beacon", "BeaconClient", "BeaconServer", "Party", "Request", "Reservation", "Status"]
+__all__ = ["Beacon", "BeaconClient", "BeaconServer", "NoRoom", "Party", "Request", "Reservation", "Status"]

@@ -64,7 +64,7 @@ class _Asker(ClientHalf):
         try:
             answer = _decode(data)
             read = self._unanswered[answer.serial][1]
-            error = None if answer.refusal is None else Refused(answer.refusal)
+            error = None if answer.refusal is None else (wire.NoRoom if answer.no_room else Refused)(answer.refusal)
             failed = error if answer.failure is None else RequestFailed(answer.failure)
             value = read(answer.value) if failed is None else None
         except (msgspec.DecodeError, KeyError, RecursionError, ValueError, TypeError, OverflowError) as fault:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from tickwire.beacon.wire import Party, Reservation
+from tickwire.beacon.wire import NoRoom, Party, Reservation
 from tickwire.errors import Refused
 from tickwire.session import Tickets
 
@@ -58,18 +58,31 @@ class Ledger:
         free = self.free_by_team()
         return max(free, key=free.__getitem__, default=None)
 
-    def check_room(self, team: str | None, size: int) -> None:
+    def move(self, player_id: int, team: str) -> None:
+        if self.team_by_player.get(player_id, team) != team:
+            self._check_possible(team, 1)
+            self._check_team(team, 1)
+            self.team_by_player[player_id] = team
+
+    def _check_team(self, team: str, size: int) -> None:
+        if size > (free := self.free_by_team()[team]):
+            raise NoRoom(f"team {team} has room for {free}, not {size}")
+
+    def _check_possible(self, team: str | None, size: int) -> None:
         if team is not None and team not in self._teams:
             raise Refused(f"there is no team {team!r:.80}; the teams are {', '.join(self._teams) or 'none'}")
-        if team is not None and size > (free := self.free_by_team()[team]):
-            raise Refused(f"team {team} has room for {free}, not {size}")
+        team_size = max(self._teams.values(), default=self._max_players) if team is None else self._teams[team]
+        if size > (largest := min(team_size, self._max_players)):
+            raise Refused(f"a party can be at most {largest}, not {size}")
 
     def reserve(self, party: Party, now: float, lapse_s: float) -> Reservation:
         """All the seats, on one team, or `Refused` and none."""
+        self._check_possible(party.team, party.size)
         if party.size > self.free:
-            raise Refused(f"the server has room for {self.free}, not {party.size}")
+            raise NoRoom(f"the server has room for {self.free}, not {party.size}")
         team = self._emptiest_team() if party.team is None else party.team
-        self.check_room(team, party.size)
+        if team is not None:
+            self._check_team(team, party.size)
         booking = Booking(party, team, now + lapse_s)
         booking.key = self._keys.issue(booking)
         booking.unclaimed = [Place(booking) for _ in range(party.size)]

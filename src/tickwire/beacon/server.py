@@ -91,7 +91,7 @@ class BeaconServer(ServerHalf):
 
     def _reserve(self, party: wire.Party) -> wire.Reservation:
         if self._draining:
-            raise Refused("the server is shutting down")
+            raise wire.NoRoom("the server is shutting down")
         return self._ledger.reserve(party, self._session.now, self._settings.lapse_s)
 
     def cancel(self, reservation: wire.Reservation) -> int:
@@ -108,9 +108,7 @@ class BeaconServer(ServerHalf):
 
     def move(self, player: Any, team: str) -> None:
         """Change a player's team. Raises `Refused` if its seats are taken or promised."""
-        if player.id in self._ledger.team_by_player and team != self.team_of(player):
-            self._ledger.check_room(team, 1)
-            self._ledger.team_by_player[player.id] = team
+        self._ledger.move(player.id, team)
 
     def on_login(self, login: Login) -> None:
         ticket = login.options.get(wire.TICKET_OPTION)
@@ -218,7 +216,7 @@ class BeaconServer(ServerHalf):
 
     def _tell_error(self, peer: Peer, serial: int, error: Exception) -> None:
         if isinstance(error, Refused):
-            answer = wire.Answer(serial, refusal=str(error) or "refused")
+            answer = wire.Answer(serial, refusal=str(error) or "refused", no_room=isinstance(error, wire.NoRoom))
         elif isinstance(error, RequestFailed):
             answer = wire.Answer(serial, failure=str(error))
         else:

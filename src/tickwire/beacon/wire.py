@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from tickwire.errors import FieldError
+from tickwire.errors import FieldError, Refused
 from tickwire.protocol import ChannelSpec
 
 CHANNEL = ChannelSpec("beacon", before_login=True)
@@ -14,6 +14,10 @@ QUESTION_BURST = 100
 MAX_UNANSWERED = 100
 
 Serial = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class NoRoom(Refused):
+    """The party does not fit now. Another server, or this one later, may take it."""
 
 
 class Status(msgspec.Struct, frozen=True):
@@ -97,6 +101,7 @@ class Answer(msgspec.Struct, array_like=True):
     value: Any = None
     refusal: str | None = None
     failure: str | None = None
+    no_room: bool = False
 
 
 AnyQuestion = AskStatus | Reserve | Cancel | Ask

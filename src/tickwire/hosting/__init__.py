@@ -3,6 +3,11 @@
 from tickwire.hosting.agones import Agones
 from tickwire.hosting.api import ApiError
 from tickwire.hosting.config import Config
+from tickwire.hosting.fleets.fleet import Allocation, Fleet, FleetError
+from tickwire.hosting.fleets.local import LocalProcesses
+from tickwire.hosting.fleets.nomad import Nomad
+from tickwire.hosting.fleets.scheduler import Scheduler, State
+from tickwire.hosting.fleets.survey import Match
 from tickwire.hosting.histogram import Percentiles
 from tickwire.hosting.lifecycle import Lifecycle
 from tickwire.hosting.load.bot import Bot, RandomBot
@@ -15,16 +20,24 @@ from tickwire.hosting.workload import Workload
 
 __all__ = [
     "Agones",
+    "Allocation",
     "ApiError",
     "Bot",
     "Claims",
     "Config",
+    "Fleet",
+    "FleetError",
     "JoinTokens",
     "Lifecycle",
     "LoadTest",
+    "LocalProcesses",
+    "Match",
+    "Nomad",
     "Percentiles",
     "RandomBot",
     "Report",
+    "Scheduler",
+    "State",
     "Workload",
     "host",
     "run",

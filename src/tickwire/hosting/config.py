@@ -51,7 +51,7 @@ class Config:
     idle_s: float | None = _key(values.seconds, None, "Exit after this long with no players and no reservations.")
     seconds: float | None = _key(values.seconds, None, "Exit after this long.")
     log_level: str = _key(values.one_of("debug", "info", "warning", "error"), "info", "debug, info, warning or error.")
-    url_file: str | None = _key(values.text, None, "Once listening, write the pinned URLs to this file.", path=True)
+    url_file: str | None = _key(values.text, None, "This file holds the pinned URLs while the server runs.", path=True)
     agones: bool = _key(values.truth, False, "Report to the Agones sidecar: ready, health, allocated, shutdown.")
 
     def __post_init__(self) -> None:

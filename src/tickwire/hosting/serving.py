@@ -23,6 +23,7 @@ from tickwire.limits import Limits
 from tickwire.server import Server
 from tickwire.session import Service
 from tickwire.transport import Network
+from tickwire.transport.textfile import read_text
 
 G = TypeVar("G", bound=Game)
 log = logs.get_logger("tickwire.hosting")
@@ -64,9 +65,9 @@ def run(server: Server[Any], config: Config) -> None:
     with server, _signals(server):
         for url in server.pinned_urls:
             log.info("%s is listening on %s", config.name or server.session.blueprint.name, url)
-        if config.url_file is not None:
-            _write_whole(Path(config.url_file), "".join(f"{url}\n" for url in server.pinned_urls))
+        _publish(server.pinned_urls, config.url_file)
         server.run(config.seconds)
+    _publish([], config.url_file)
     log.info("closed at tick %d", server.tick)
 
 
@@ -91,11 +92,15 @@ def _signals(server: Server[Any]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _write_whole(path: Path, text: str) -> None:
+def _publish(urls: Sequence[str], file: str | None) -> None:
     """Whoever waits for the file never reads half of it."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    if file is None:
+        return
+    path, draft = Path(file), Path(f"{file}.{os.getpid()}")
+    if path.exists() and not (path.is_file() and all("://" in word for word in read_text(path).split())):
+        raise ConfigError(f"the url_file {path} exists and holds something else; name another")
     try:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text("".join(f"{url}\n" for url in urls), encoding="utf-8")
         draft.replace(path)
     except OSError as error:
         draft.unlink(missing_ok=True)

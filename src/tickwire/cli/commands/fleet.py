@@ -1,0 +1,143 @@
+"""`tickwire fleet`."""
+
+import os
+from dataclasses import dataclass
+from json import dumps
+from typing import Annotated
+
+import msgspec
+from cyclopts import App, Parameter
+
+from tickwire import ConfigError, logs
+from tickwire.hosting import Config, Fleet, LocalProcesses, Match, Nomad, Scheduler
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    nomad: Annotated[str | None, Parameter(env_var="TICKWIRE_NOMAD")] = None
+    """Nomad's address, such as http://127.0.0.1:4646. Without it, matches are local processes."""
+    config: Annotated[str | None, Parameter(env_var="TICKWIRE_CONFIG")] = None
+    """A TOML file for each new match, as for tickwire serve."""
+    name: str | None = None
+    """The fleet's name. By default it comes from the game's."""
+    max_matches: int = 32
+    """The most that may run at once."""
+    state: str = ".tickwire"
+    """Local processes: the folder for their records and logs."""
+    image: str | None = None
+    """Nomad: run this container image."""
+    python: str | None = None
+    """Nomad: the interpreter on the nodes. By default this one's path."""
+    folder: str | None = None
+    """Nomad: the game's folder on the nodes. By default the current one."""
+    public_host: str | None = None
+    """Nomad: what holds a node's address for players, such as meta.public_ip."""
+    cpu_mhz: int = 500
+    """Nomad: what to set aside for each match."""
+    memory_mb: int = 256
+    """Nomad: what to set aside for each match."""
+    json: Annotated[bool, Parameter(negative="")] = False
+    """Print JSON."""
+
+    def fleet(self, game: str) -> Fleet:
+        config = Config.load(self.config, os.environ)
+        return Fleet(game, self._scheduler(), name=self.name, config=config, max_matches=self.max_matches)
+
+    def _scheduler(self) -> Scheduler:
+        if self.nomad:
+            return Nomad(
+                self.nomad,
+                image=self.image,
+                python=self.python,
+                folder=self.folder,
+                public_host=self.public_host,
+                cpu_mhz=self.cpu_mhz,
+                memory_mb=self.memory_mb,
+            )
+        if self.image or self.python or self.folder or self.public_host:
+            raise ConfigError("--image, --python, --folder and --public-host are for Nomad; give --nomad too")
+        return LocalProcesses(self.state)
+
+
+_DEFAULTS = Options()
+
+
+def up(game: str, *, count: int = 1, timeout_s: float = 60.0, options: Options = _DEFAULTS) -> None:
+    """Start matches until there are enough. One that stays empty exits after its idle_s, by default a minute.
+
+    Args:
+        game: The game, as module:Class.
+        count: How many should be ready.
+        timeout_s: How long to wait for them.
+    """
+    _show(options.fleet(game).up(count, timeout_s), options)
+
+
+def allocate(
+    game: str,
+    *,
+    size: int = 1,
+    team: str | None = None,
+    token: str = "",
+    timeout_s: float = 60.0,
+    options: Options = _DEFAULTS,
+) -> None:
+    """Find or start a match with room for a party, and print its URL and the party's tickets.
+
+    Args:
+        game: The game, as module:Class.
+        size: How many seats.
+        team: One of the teams of the game's Beacon.
+        token: For the game's on_reserve.
+        timeout_s: How long to wait for a new match.
+    """
+    allocation = options.fleet(game).allocate(size, team, token, timeout_s)
+    seats = allocation.reservation
+    if options.json:
+        place = {"match": allocation.match, "url": allocation.url, "urls": allocation.urls}
+        print(dumps(place | msgspec.structs.asdict(seats)))
+        return
+    print(f"match    {allocation.match}" + (f", team {seats.team}" if seats.team else ""))
+    print(*(f"url      {url}" for url in allocation.urls), sep="\n")
+    print(f"tickets  {','.join(seats.tickets)}\nThey lapse in {seats.lapses_in_s:g} s.")
+
+
+def status(game: str, *, options: Options = _DEFAULTS) -> None:
+    """List the matches.
+
+    Args:
+        game: The game, as module:Class.
+    """
+    _show(options.fleet(game).status(), options)
+
+
+def down(game: str, *, options: Options = _DEFAULTS) -> None:
+    """Drain and remove every match.
+
+    Args:
+        game: The game, as module:Class.
+    """
+    stopped = options.fleet(game).down()
+    print(dumps({"stopped": stopped}) if options.json else f"stopped {stopped} match{'' if stopped == 1 else 'es'}")
+
+
+def _show(matches: list[Match], options: Options) -> None:
+    if options.json:
+        print(dumps(msgspec.to_builtins(matches, str_keys=True)))
+        return
+    for match in matches:
+        cells = [match.name, f"{match.state:<11}"]
+        if (status := match.status) is not None:
+            cells.append(f"{status.players}/{status.max_players} +{status.reserved} reserved")
+            cells += ["overloaded"] * status.overloaded
+        print(logs.escape("  ".join([*cells, match.url or "", match.note]).rstrip()))
+    if not matches:
+        print("no matches")
+
+
+def register(app: App) -> None:
+    fleet = App(name="fleet", help="Run many matches, as Nomad jobs or as local processes.")
+    for command in (up, allocate, status, down):
+        fleet.command(command)
+    app.command(fleet)

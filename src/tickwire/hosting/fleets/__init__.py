@@ -1,0 +1,1 @@
+"""Many matches, a process each, placed by an existing scheduler."""

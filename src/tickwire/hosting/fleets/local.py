@@ -1,0 +1,136 @@
+"""Matches as processes of this machine."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from tickwire.errors import ConfigError
+from tickwire.hosting.config import KEYS, PREFIX, Config
+from tickwire.hosting.fleets.scheduler import Placement, Scheduler, State, belongs
+from tickwire.transport import Url
+
+LAUNCH_S = 10.0
+"""How long a match's folder may be without its record before the launch counts as failed."""
+_LOG_TAIL_BYTES = 1000
+
+
+class LocalProcesses(Scheduler):
+    """The matches outlive this program. Each has a folder under `folder`, with its log."""
+
+    def __init__(self, folder: str | os.PathLike[str] = ".tickwire") -> None:
+        self.folder = Path(folder).absolute()
+
+    def placements(self, fleet: str) -> list[Placement]:
+        found = []
+        for home in self.folder.glob("*"):
+            with contextlib.suppress(FileNotFoundError):  # Another program has just forgotten it.
+                if belongs(home.name, fleet) and home.is_dir():
+                    found.append(self._placement(home))
+        return found
+
+    def _placement(self, home: Path) -> Placement:
+        record = _record(home)
+        if record is None and time.time() - home.stat().st_mtime < LAUNCH_S:
+            return Placement(home.name, State.STARTING)
+        running = _process(home) is not None
+        # Read after looking for the process: a server empties the file, and only then exits.
+        urls = tuple((home / "urls").read_text(encoding="utf-8").split()) if (home / "urls").exists() else None
+        if not running or record is None:
+            if urls == ():
+                return Placement(home.name, State.ENDED)
+            cause = "it was killed or crashed" if urls else _last_line(home / "log")
+            return Placement(home.name, State.FAILED, f"{cause} (see {home / 'log'})")
+        if not urls:
+            return Placement(home.name, State.STARTING if urls is None else State.DRAINING)
+        return Placement(home.name, State.UNREACHABLE, "", urls, urls[0], record["reserve_secret"])
+
+    def start(self, name: str, config: Config) -> bool:
+        home = self.folder / name
+        try:
+            if not self.folder.exists():
+                self.folder.mkdir(parents=True, exist_ok=True)
+                (self.folder / ".gitignore").write_text("*\n")  # The records hold secrets.
+            home.mkdir(0o700)
+        except FileExistsError:
+            if home.is_dir():
+                return False
+            raise ConfigError(f"cannot keep a match in {home}: a file is in the way") from None
+        except OSError as error:
+            raise ConfigError(f"cannot keep a match in {home}: {error.strerror}") from None
+        listen = tuple(str(dataclasses.replace(Url.parse(url), port=0)) for url in config.listen)
+        settings = {PREFIX + key.upper() for key in (*KEYS, "config")}
+        environment = {variable: value for variable, value in os.environ.items() if variable not in settings}
+        with open(home / "log", "wb") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-m", "tickwire", "serve", "--url-file", str(home / "urls")],
+                env=environment | config.replace(listen=listen).environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        # Waiting keeps it from lingering as a zombie in a backend that runs for months.
+        threading.Thread(target=process.wait, name=f"tickwire-{name}", daemon=True).start()
+        while process.returncode is None and not _is_match(process.pid, home):
+            time.sleep(0.002)  # Its command line can be read only a moment after the start.
+        (home / "draft").write_text(json.dumps({"pid": process.pid, "reserve_secret": config.reserve_secret}))
+        (home / "draft").replace(home / "match.json")
+        return True
+
+    def stop(self, name: str) -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if process := _process(self.folder / name):
+                process.terminate()
+
+    def forget(self, name: str) -> None:
+        home = self.folder / name
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if process := _process(home):
+                process.kill()
+        for file in ("match.json", "draft", "urls", "log"):
+            (home / file).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # What someone else put there stays.
+            home.rmdir()
+
+
+def _record(home: Path) -> dict[str, Any] | None:
+    try:
+        record: dict[str, Any] = json.loads((home / "match.json").read_text())
+    except (FileNotFoundError, ValueError):
+        return None
+    return record
+
+
+def _process(home: Path) -> psutil.Process | None:
+    record = _record(home)
+    with contextlib.suppress(psutil.NoSuchProcess):
+        if record is not None and _is_match(record["pid"], home):
+            return psutil.Process(record["pid"])
+    return None
+
+
+def _is_match(pid: int, home: Path) -> bool:
+    """Process ids are reused, so the id alone must never get a signal."""
+    try:
+        return str(home / "urls") in psutil.Process(pid).cmdline()
+    except psutil.Error:
+        return False
+
+
+def _last_line(log: Path) -> str:
+    tail = b""
+    with contextlib.suppress(FileNotFoundError), open(log, "rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES, 0))
+        tail = file.read()
+    return (tail.decode(errors="replace").strip().splitlines() or ["it exited without a word"])[-1]

@@ -1,0 +1,196 @@
+"""Matches as Nomad batch jobs, through Nomad's HTTP API."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import ssl
+import sys
+import time
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from tickwire.errors import ConfigError
+from tickwire.hosting.api import Api, ApiError
+from tickwire.hosting.config import PREFIX, Config
+from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Placement, Scheduler, State, belongs, public_key
+from tickwire.transport import Url
+
+JOB_PREFIX = "tickwire-"
+TASK = "match"
+TIMEOUT_S = 15.0
+
+
+class Nomad(Scheduler):
+    """NOMAD_TOKEN, NOMAD_NAMESPACE, NOMAD_CACERT, NOMAD_CLIENT_CERT and NOMAD_CLIENT_KEY apply as usual."""
+
+    def __init__(
+        self,
+        address: str,
+        *,
+        image: str | None = None,
+        python: str | None = None,
+        folder: str | os.PathLike[str] | None = None,
+        cpu_mhz: int = 500,
+        memory_mb: int = 256,
+        datacenters: Sequence[str] = ("*",),
+        public_host: str | None = None,
+        start_s: float = 20.0,
+    ) -> None:
+        """Each node runs `python` in `folder`, by default this program's own; or, given an `image`, a container.
+
+        `public_host` names what holds a node's address for players, such as `meta.public_ip`. `start_s` is how long a
+        process that runs but does not answer yet counts as starting.
+        """
+        if public_host is not None and not public_host.startswith(("meta.", "attr.")):
+            raise ConfigError(f"public_host names a node's meta.KEY or attr.KEY, not {public_host!r}")
+        token = os.environ.get("NOMAD_TOKEN")
+        self._api = Api("Nomad", address, TIMEOUT_S, {"X-Nomad-Token": token} if token else {}, _tls(address))
+        self._namespace = os.environ.get("NOMAD_NAMESPACE") or "default"
+        self._image, self._python, self._folder = image, python, folder
+        self._resources, self._datacenters = {"CPU": cpu_mhz, "MemoryMB": memory_mb}, list(datacenters)
+        self._public_host, self._start_s = public_host, start_s
+        self._addressed: dict[str, dict[str, Placement]] = {}
+        """By fleet and allocation. These never change, and take two requests to learn."""
+
+    def _call(self, method: str, path: str, body: Any = None, **query: str) -> Any:
+        return self._api(method, f"/v1/{path}?{urlencode({'namespace': self._namespace, **query})}", body)
+
+    def placements(self, fleet: str) -> list[Placement]:
+        prefix = f"{JOB_PREFIX}{fleet}-"
+        jobs = self._call("GET", "jobs", prefix=prefix)
+        listed = self._call("GET", "allocations", resources="true", filter=f'JobID matches "^{prefix}"')
+        allocations = {one["JobID"]: one for one in sorted(listed, key=lambda one: one["CreateIndex"])}
+        ids = {allocation["ID"] for allocation in listed}
+        known = self._addressed[fleet] = {id: p for id, p in self._addressed.get(fleet, {}).copy().items() if id in ids}
+        found = []
+        for job in jobs:
+            name, allocation = job["ID"].removeprefix(JOB_PREFIX), allocations.get(job["ID"])
+            if allocation is not None and allocation["CreateIndex"] < job["CreateIndex"]:
+                allocation = None  # Left over from a purged job of the same name.
+            if belongs(name, fleet):
+                found.append(self._placement(name, job, allocation, known))
+        return found
+
+    def _placement(self, name: str, job: Any, allocation: Any, known: dict[str, Placement]) -> Placement:
+        if allocation is None:
+            if job["Status"] == "dead":
+                return Placement(name, State.ENDED)
+            return Placement(name, State.STARTING, "waiting for a node that has room and the driver")
+        task = (allocation["TaskStates"] or {}).get(TASK) or {}
+        match allocation["ClientStatus"]:
+            case "complete":
+                return Placement(name, State.ENDED)
+            case "failed" | "lost":
+                return Placement(name, State.FAILED, _cause(allocation, task))
+            case _ if job["Stop"] or allocation["DesiredStatus"] != "run":
+                return Placement(name, State.DRAINING)
+            case "pending":
+                return Placement(name, State.STARTING)
+        if allocation["ID"] not in known:
+            known[allocation["ID"]] = self._address(name, allocation)
+        age_s = time.time() - datetime.fromisoformat(task["StartedAt"]).timestamp() if task.get("StartedAt") else 0.0
+        state = State.STARTING if age_s < self._start_s else State.UNREACHABLE
+        return dataclasses.replace(known[allocation["ID"]], state=state, note=f"on {allocation['NodeName']}")
+
+    def _address(self, name: str, allocation: Any) -> Placement:
+        job = self._call("GET", f"job/{allocation['JobID']}")
+        environment = job["TaskGroups"][0]["Tasks"][0]["Env"]
+        ports = {port["Label"]: port for port in allocation["AllocatedResources"]["Shared"]["Ports"]}
+        key = public_key(environment[f"{PREFIX}KEY"])
+        urls = []
+        for number, text in enumerate(job["Meta"]["listen"].split()):
+            port = ports[f"port{number}"]
+            urls.append(dataclasses.replace(Url.parse(text).at_port(port["Value"]), host=port["HostIP"], key=key))
+        public = urls
+        if self._public_host is not None:
+            node, (table, _, entry) = (
+                self._call("GET", f"node/{allocation['NodeID']}"),
+                self._public_host.partition("."),
+            )
+            host = (node["Meta" if table == "meta" else "Attributes"] or {}).get(entry)
+            if not host:
+                raise ConfigError(f"the Nomad node {node['Name']} has no {self._public_host}")
+            public = [dataclasses.replace(url, host=host) for url in urls]
+        secret = environment[f"{PREFIX}RESERVE_SECRET"]
+        return Placement(name, State.STARTING, "", tuple(map(str, public)), str(urls[0]), secret)
+
+    def start(self, name: str, config: Config) -> bool:
+        try:
+            # Index 0 means "only if there is no such job", which settles a race between two programs.
+            self._call("POST", "jobs", {"Job": self.job(name, config), "EnforceIndex": True, "JobModifyIndex": 0})
+        except ApiError as error:
+            if "job already exists" in str(error):
+                return False
+            raise
+        return True
+
+    def job(self, name: str, config: Config) -> dict[str, Any]:
+        """The job of one match, in the JSON of Nomad's API. Override it to add constraints, artifacts or secrets."""
+        urls = [Url.parse(url) for url in config.listen]
+        listen = " ".join(
+            f"{url.scheme}://${{NOMAD_ADDR_port{number}}}{url.path}{'?' * bool(url.settings)}{urlencode(url.settings)}"
+            for number, url in enumerate(urls)
+        )
+        task = {
+            "Name": TASK,
+            **self._driver(),
+            "Env": config.environment() | {f"{PREFIX}LISTEN": listen},
+            "Resources": self._resources,
+            "KillSignal": "SIGTERM",
+            "KillTimeout": int((config.drain_s + KILL_MARGIN_S) * 1e9),
+        }
+        group = {
+            "Name": TASK,
+            "Networks": [{"DynamicPorts": [{"Label": f"port{number}"} for number in range(len(urls))]}],
+            # A match that is started again is another match, which none of its players is waiting for.
+            "RestartPolicy": {"Attempts": 0, "Mode": "fail"},
+            "ReschedulePolicy": {"Attempts": 0, "Unlimited": False},
+            "Disconnect": {"Replace": False},
+            "Tasks": [task],
+        }
+        return {
+            "ID": JOB_PREFIX + name,
+            "Namespace": self._namespace,
+            "Type": "batch",
+            "Datacenters": self._datacenters,
+            "Meta": {"listen": " ".join(config.listen)},
+            "TaskGroups": [group],
+        }
+
+    def _driver(self) -> dict[str, Any]:
+        serve = ["-m", "tickwire", "serve"]
+        if self._image is not None:
+            options = {"image": self._image, "network_mode": "host", "entrypoint": [self._python or "python", *serve]}
+            return {"Driver": "docker", "Config": options}
+        folder = os.path.abspath(self._folder or os.getcwd())
+        return {
+            "Driver": "raw_exec",
+            "Config": {"command": self._python or sys.executable, "args": serve, "work_dir": folder},
+        }
+
+    def stop(self, name: str) -> None:
+        self._call("DELETE", f"job/{JOB_PREFIX}{name}")
+
+    def forget(self, name: str) -> None:
+        self._call("DELETE", f"job/{JOB_PREFIX}{name}", purge="true")
+
+
+def _cause(allocation: Any, task: Any) -> str:
+    events = [event for event in task.get("Events") or () if event["Type"] not in ("Not Restarting", "Alloc Unhealthy")]
+    last = events[-1]["DisplayMessage"] if events and allocation["ClientStatus"] == "failed" else "its node was lost"
+    return f"{last} (see nomad alloc logs -stderr {allocation['ID'][:8]})"
+
+
+def _tls(address: str) -> ssl.SSLContext | None:
+    if not address.startswith("https:"):
+        return None
+    try:
+        context = ssl.create_default_context(cafile=os.environ.get("NOMAD_CACERT") or None)
+        if certificate := os.environ.get("NOMAD_CLIENT_CERT"):
+            context.load_cert_chain(certificate, os.environ.get("NOMAD_CLIENT_KEY") or None)
+    except OSError as error:
+        raise ConfigError(f"cannot use NOMAD_CACERT, NOMAD_CLIENT_CERT or NOMAD_CLIENT_KEY: {error}") from None
+    return context

@@ -1,0 +1,73 @@
+"""Fleets on a real Nomad agent. `test_nomad.py` runs this, inside its namespaces."""
+
+import contextlib
+import os
+import socket
+import subprocess
+
+import pytest
+
+from tests.hosting.kit import REPORTING, ROOT, SMALL, wait_for
+from tests.hosting.scenario import fill_three_and_kill_one
+from tickwire.cli import main
+from tickwire.hosting import ApiError, Config, Fleet, FleetError, Nomad, State
+from tickwire.hosting.api import Api
+
+ADDRESS = "http://127.0.0.1:4646"
+CONFIG = Config(drain_s=0, idle_s=120)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def agent(tmp_path_factory):
+    assert [name for _, name in socket.if_nameindex()] == ["lo"], "Nomad is started only where there is only loopback"
+    for variable in [variable for variable in os.environ if variable.startswith("NOMAD_")]:
+        del os.environ[variable]
+    folder = tmp_path_factory.mktemp("nomad")
+    words = ["nomad", "agent", "-config", ROOT / "deploy/nomad/one-machine.hcl", "-data-dir", folder / "data"]
+    with open(folder / "log", "w") as log, subprocess.Popen(words, stdout=log, stderr=log) as process:
+
+        def has_a_node():
+            assert process.poll() is None, (folder / "log").read_text()
+            with contextlib.suppress(ApiError):
+                return any(node["Status"] == "ready" for node in Api("Nomad", ADDRESS, 5)("GET", "/v1/nodes"))
+
+        try:
+            wait_for(has_a_node)
+            yield
+        finally:
+            process.terminate()
+
+
+def test_three_full_matches_lose_one_and_play_on():
+    fill_three_and_kill_one(Fleet(REPORTING, Nomad(ADDRESS), config=CONFIG, max_matches=3, answer_s=5))
+
+
+def test_a_name_is_started_once_and_an_empty_match_exits():
+    nomad = Nomad(ADDRESS)
+    config = Config(game=SMALL, idle_s=0.2, key="11" * 32, reserve_secret="s" * 32)
+    assert [nomad.start("idle-1", config) for _ in range(2)] == [True, False]
+    wait_for(lambda: nomad.placements("idle")[0].state.is_over)
+    assert [placement.state for placement in nomad.placements("idle")] == [State.ENDED]
+
+
+def test_players_are_given_the_nodes_public_address_and_a_port_for_each_url():
+    config = CONFIG.replace(listen=["udp://0.0.0.0:7777", "udp://0.0.0.0:7777"])
+    fleet = Fleet(REPORTING, Nomad(ADDRESS, public_host="meta.public_host"), config=config)
+    urls = fleet.allocate().urls
+    assert len(set(urls)) == 2 and all(url.startswith("udp://localhost:") for url in urls)
+    assert fleet.down() == 1
+
+
+def test_a_game_that_cannot_start_is_not_restarted():
+    fleet = Fleet("tests.hosting.games:Broken", Nomad(ADDRESS), config=CONFIG)
+    with pytest.raises(FleetError, match=r"Exit Code: 1.*nomad alloc logs"):
+        fleet.allocate()
+    assert [match.state for match in fleet.status()] == [State.FAILED]
+
+
+def test_a_job_that_no_node_can_run_is_reported(capsys):
+    fleet = [SMALL, "--nomad", ADDRESS, "--image", "arena:1"]
+    assert main(["fleet", "allocate", *fleet, "--timeout-s", "0.5"]) == 1
+    assert "waiting for a node" in capsys.readouterr().err
+    assert main(["fleet", "down", *fleet]) == 0
+    assert capsys.readouterr().out == "stopped 1 match\n"

@@ -1,0 +1,117 @@
+import json
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import tickwire as tw
+from tests.hosting.kit import REPORTING, ROOT, SMALL, wait_for
+from tests.hosting.scenario import fill_three_and_kill_one, signal_match
+from tickwire.beacon import NoRoom
+from tickwire.cli import main
+from tickwire.hosting import Config, Fleet, FleetError, LocalProcesses, State
+
+
+@pytest.fixture
+def make_fleet(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    made = []
+
+    def make(game=REPORTING, idle_s=120, **options):
+        config = Config(drain_s=0, idle_s=idle_s)
+        made.append(Fleet(game, LocalProcesses(tmp_path / "state"), config=config, **{"answer_s": 9} | options))
+        return made[-1]
+
+    yield make
+    for fleet in made:
+        fleet.down()
+
+
+def test_three_full_matches_lose_one_and_play_on(make_fleet):
+    fill_three_and_kill_one(make_fleet(max_matches=3))
+
+
+def test_racing_programs_start_no_more_matches_than_they_need(make_fleet):
+    fleets = [make_fleet(max_matches=2) for _ in range(6)]
+    with ThreadPoolExecutor(6) as pool:
+        outcomes = [pool.submit(fleet.allocate, 2) for fleet in fleets]
+    parties = [outcome.result() for outcome in outcomes if not isinstance(outcome.exception(), NoRoom)]
+    assert sorted(party.match[-1] for party in parties) == ["1", "1", "2", "2"]
+    assert fleets[0].cancel(parties[0]) == 2
+    with pytest.raises(tw.Refused, match="you are banned"):
+        fleets[0].allocate(token="banned")
+    with pytest.raises(tw.Refused, match="at most 4, not 5"):
+        fleets[0].allocate(5)
+    assert fleets[0].allocate(2).match == parties[0].match
+
+
+def test_a_hung_match_is_not_handed_out(make_fleet):
+    (hung,) = make_fleet().up()
+    signal_match(hung, signal.SIGSTOP)
+    try:
+        fleet = make_fleet(answer_s=1)
+        assert fleet.allocate().match != hung.name
+        assert fleet.status()[0].state is State.UNREACHABLE
+    finally:
+        signal_match(hung, signal.SIGCONT)
+
+
+def test_an_empty_match_exits(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    scheduler = LocalProcesses(tmp_path)
+    assert scheduler.start("idle-1", Config(game=SMALL, idle_s=0.2))
+    wait_for(lambda: scheduler.placements("idle")[0].state.is_over)
+    assert [match.state for match in Fleet(SMALL, scheduler, name="idle").status()] == [State.ENDED]
+
+
+def test_a_game_that_cannot_start_is_tried_once_and_its_error_told(make_fleet):
+    fleet = make_fleet("tests.hosting.games:Broken")
+    with pytest.raises(FleetError, match="RuntimeError: the level is missing"):
+        fleet.allocate()
+    assert [match.state for match in fleet.status()] == [State.FAILED]
+
+
+def test_a_record_whose_process_id_was_reused_stops_nothing(tmp_path):
+    (tmp_path / "old-1").mkdir()
+    (tmp_path / "old-1" / "match.json").write_text(json.dumps({"pid": os.getpid(), "reserve_secret": ""}))
+    (tmp_path / "old-1" / "notes.txt").write_text("mine")
+    assert Fleet(SMALL, LocalProcesses(tmp_path), name="old").down() == 0
+    assert (tmp_path / "old-1" / "notes.txt").exists()
+
+
+def test_the_commands_run_a_game_that_declares_no_beacon(tmp_path, monkeypatch, capsys):
+    def run(*arguments):
+        assert main([*map(str, arguments), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr("tickwire.logs.configure", lambda level: None)
+    monkeypatch.setenv("TICKWIRE_MAP", "dunes")
+    fleet = SMALL, "--state", tmp_path
+    try:
+        assert [match["status"]["map"] for match in run("fleet", "up", *fleet)] == ["dunes"]
+        party = run("fleet", "allocate", *fleet, "--size", 4)
+        assert run("fleet", "status", *fleet)[0]["status"]["reserved"] == 4
+        assert main(["bots", SMALL, party["url"], "--count", "1"]) == 1
+        assert "1 failed  full: the server is full" in capsys.readouterr().out
+        assert run("bots", SMALL, party["url"], "--tickets", ",".join(party["tickets"]), "--seconds", 2)["joined"] == 4
+    finally:
+        assert run("fleet", "down", *fleet) == {"stopped": 1}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["up", "arena"], "such as 'arena:Arena'"),
+        (["up", SMALL, "--name", "../elsewhere"], "only letters"),
+        (["up", SMALL, "--count", "33"], "max_matches=32"),
+        (["up", SMALL, "--image", "game"], "give --nomad too"),
+        (["allocate", SMALL, "--size", "0"], "cannot reserve"),
+        (["status", SMALL, "--nomad", "127.0.0.1:4646"], "should be like http://"),
+    ],
+)
+def test_a_wrong_command_starts_nothing(arguments, message, tmp_path, capsys):
+    assert main(["fleet", *arguments, "--state", str(tmp_path / "state")]) == 1
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "state").exists()
