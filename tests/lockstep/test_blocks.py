@@ -40,8 +40,9 @@ def test_a_command_under_the_threshold_is_no_block():
     assert (figures(sim)["commands"], figures(sim)["blocks"]) == (2, 1)
 
 
-def test_a_block_broadcast_before_a_client_authenticates_causes_no_freeze():
-    sim = simulate(tw.Network(latency_ms=40))
+@pytest.mark.parametrize("lead_s", [0, 1])
+def test_a_block_broadcast_before_a_client_authenticates_causes_no_freeze(lead_s):
+    sim = simulate(tw.Network(latency_ms=40), block_lead_s=lead_s, min_delay_s=0.8, max_delay_s=0.8)
     ada = sim.connect("ada", wait=False)
     sim.run(until=lambda: sim.server.session.seats)
     half(sim.server).issue(Paint(PICTURE))
@@ -106,8 +107,9 @@ def test_a_client_that_never_gets_blocks_is_closed_with_that_reason():
 def test_where_tcp_is_blocked_everything_takes_the_game_link():
     sim = simulate(tw.Network(latency_ms=20, tcp_mode="blocked"))
     ada, bo = join(sim), join(sim, "bo")
-    issued = half(ada).issue(Paint(PICTURE))
+    issued, statuses = half(ada).issue(Paint(PICTURE[:50_000])), watch_statuses(sim, bo)
     sim.run(until=lambda: half(bo).state.picture)
+    assert statuses == {Status.PLAYING}
     assert_in_step(sim)
     assert issued.tick and bo.service(Bulk).status.route is Route.MAIN_LINK and figures(sim)["resyncs"] == 0
 

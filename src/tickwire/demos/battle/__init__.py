@@ -1,0 +1,17 @@
+"""Four armies in lockstep."""
+
+from tickwire.demos.kit import Options, play
+
+
+def main(*, units: int = 20_000, options: Options | None = None) -> int:
+    """Command one of four armies in lockstep. A player joins late, and a forced desync is named and healed.
+
+    Parameters
+    ----------
+    units
+        How many there are in all. It makes no difference to the traffic.
+    """
+    from tickwire.demos.battle.demo import BattleDemo
+
+    chosen = options or Options()
+    return play(lambda: BattleDemo(chosen, units), chosen)
