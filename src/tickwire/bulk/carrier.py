@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from tickwire.bulk.outbox import Outbox
-from tickwire.bulk.wire import CHUNKS, MAX_TRANSFERS, NOTES
+from tickwire.bulk.wire import CHUNKS, MAX_TRANSFERS, NOTES, max_frame_bytes
 from tickwire.errors import ProtocolError
 from tickwire.protocol import Channels, ReliableChannel
 
@@ -15,9 +15,10 @@ _MAX_UNCLAIMED = 64 * MAX_TRANSFERS
 class MessageCarrier:
     """The `Carrier` of one peer's reliable channels."""
 
-    def __init__(self, channels: Channels, outbox: Outbox, send: Callable[[bytes], int]) -> None:
+    def __init__(self, channels: Channels, outbox: Outbox, send: Callable[[bytes], int], chunk_bytes: int) -> None:
         """`send` puts a message in the outbox, and returns its id."""
         self._outbox, self._send = outbox, send
+        self._chunks_fit = max_frame_bytes(chunk_bytes) <= channels.mailroom.limit(reliable=True, sending=True)[1]
         self.channels = [
             channel
             for channel in channels.numbered
@@ -32,7 +33,7 @@ class MessageCarrier:
         """Messages whose placeholders have not been reached."""
 
     def offer(self, data: bytes) -> int | None:
-        return self._send(data) if self.is_open and len(self._outbox) < MAX_TRANSFERS else None
+        return self._send(data) if self.is_open and self._chunks_fit and len(self._outbox) < MAX_TRANSFERS else None
 
     def has_arrived(self, number: int) -> bool:
         return self._outbox.find(number) is None

@@ -81,11 +81,6 @@ class BulkClient(ClientHalf):
             owner = Owner(session.send, lambda data: self._enqueue(Kind.MESSAGE, data, "").id, self._deliver)
             self._link = Link(self._settings, session.channels, lambda: session.now, owner)
 
-    def on_seat(self, local: int, player_id: int) -> None:
-        if self._link is not None and not self._link.is_open:
-            self._link.open()
-            self._link.tell(Hello())
-
     def on_resume(self) -> None:
         # What broke the game link, such as a new address, may have broken the socket without a sign.
         if self._link is not None and self._dialer is not None:
@@ -102,6 +97,8 @@ class BulkClient(ClientHalf):
             case Progress() | Done():
                 link.outbox.on_note(note, self._session.now)
             case Offer() if self._dialer is None:
+                link.open()
+                link.tell(Hello())
                 self._dialer = Dialer(
                     self._settings, note, self._dial, self._session.platform.entropy, self._on_failure
                 )

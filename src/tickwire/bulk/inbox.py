@@ -135,6 +135,7 @@ class Inbox:
             if now - assembly.progress_at >= self._settings.expire_s:
                 self._mailroom.drops["bulk_expired"] += 1
                 self._remove(assembly)
+                self._tell(Progress(id, b""))
             elif assembly.bitmap != assembly.reported and now - assembly.reported_at >= REPORT_S:
                 bitmap = assembly.reported = assembly.bitmap
                 assembly.reported_at = now

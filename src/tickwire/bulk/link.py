@@ -20,6 +20,8 @@ from tickwire.protocol import Channels, ReliableChannel
 
 MAIN_WINDOW_BYTES = 512 * KIB
 """What is handed to the main link ahead of its acks. It cannot be taken back when a socket turns up."""
+MIN_UNACKNOWLEDGED_BYTES = 256 * KIB
+"""The least `Limits.unacknowledged_bytes` that leaves room for chunks on the main link."""
 FAREWELL_BYTES = 4 * MIB
 """How much of its messages and uploads a closing link still hands to the main link."""
 _ENTRY_BYTES = 64
@@ -55,7 +57,7 @@ class Link:
         self._main = _MainLink(channels, owner)
         self.outbox = Outbox(settings, self._mailroom)
         self._inbox = Inbox(settings, self._mailroom, self.tell, self._deliver)
-        self._carrier = MessageCarrier(channels, self.outbox, owner.send_message)
+        self._carrier = MessageCarrier(channels, self.outbox, owner.send_message, settings.chunk_bytes)
         self.socket: SecureSocket | None = None
         self.failure: str | None = None
         self._wait_until = float("inf")

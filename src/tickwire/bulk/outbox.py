@@ -106,20 +106,25 @@ class Outbox:
         if (sending := self._pending.get(note.id)) is None:
             return
         transfer, payload = sending.transfer, sending.payload
-        for other in self._pending.values():
-            # Waiting behind a payload that moves is no stall.
-            if other is sending or other.last_turn >= sending.first_turn:
-                other.progress_at = other.tried_at = now
         if isinstance(note, Done):
+            self._on_progress(sending, now)
             transfer.received_bytes, transfer.known_as = transfer.size_bytes, note.known_as
             self._end(sending, Outcome.REFUSED if note.known_as is None else Outcome.DELIVERED)
             return
         bitmap = int.from_bytes(note.bitmap, "little")
         if bitmap >= (1 << payload.count) - 1:
             raise CorruptPayloadError(f"reported impossible progress on payload {note.id}")
+        if bitmap & ~sending.bitmap:
+            self._on_progress(sending, now)
         # It replaces the last one, because the peer forgets a payload that has stalled for too long.
         sending.bitmap = bitmap
         transfer.received_bytes = min(bitmap.bit_count() * payload.chunk_bytes, transfer.size_bytes - 1)
+
+    def _on_progress(self, moving: _Sending, now: float) -> None:
+        for sending in self._pending.values():
+            # Waiting behind a payload that moves is no stall.
+            if sending is moving or sending.last_turn >= moving.first_turn:
+                sending.progress_at = sending.tried_at = now
 
     def on_socket_lost(self) -> None:
         for sending in self._pending.values():

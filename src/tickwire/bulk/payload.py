@@ -17,8 +17,8 @@ from tickwire.errors import LimitError
 from tickwire.limits import Limits
 
 Data: TypeAlias = bytes | bytearray | memoryview | NDArray[Any]
-MAX_JOBS = 2
-"""For one payload at a time, so that a large one does not keep the executor from the others."""
+MAX_JOBS = 3
+"""For one payload at a time: enough to keep two threads busy, and few enough that others soon get a turn."""
 
 
 def check_topic(topic: str) -> None:
@@ -91,6 +91,9 @@ class Packer:
         view = _view_of(data)
         if view.nbytes > (limit := getattr(limits, self._limit_name)):
             raise LimitError(f"the payload is {view.nbytes} bytes, over the limit {self._limit_name}={limit}")
+        if wire.max_frame_bytes(min(view.nbytes, self._settings.chunk_bytes)) > limit:
+            # A chunk must fit the main link, as one message.
+            raise LimitError(f"the payload is {view.nbytes} bytes, too near the limit {self._limit_name}={limit}")
         # The one copy, after which the caller may change its buffer.
         frozen = data if type(data) is bytes else view.tobytes()
         label = Label(kind, id or next(self.ids), topic, player_id, len(frozen))

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 from tickwire.bulk.acceptor import Acceptor
 from tickwire.bulk.arrivals import Handlers, Upload
 from tickwire.bulk.kept import KeptBlocks
+from tickwire.bulk.link import MIN_UNACKNOWLEDGED_BYTES
 from tickwire.bulk.outbox import transfer_of
 from tickwire.bulk.payload import Data, Packer, Payload
 from tickwire.bulk.rota import STALLED_S, Rota
@@ -15,8 +17,8 @@ from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.slot import Slot
 from tickwire.bulk.status import Broadcast, Outcome, Route, Status, Transfer
 from tickwire.bulk.wire import Kind, Label, Offer
-from tickwire.errors import ProtocolError, Refused, UsageError
-from tickwire.protocol import Cause
+from tickwire.errors import ConfigError, ProtocolError, Refused, UsageError
+from tickwire.protocol import BacklogError, Cause
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
 
 
@@ -100,7 +102,8 @@ class BulkServer(ServerHalf):
         return self._enqueue(slot, payload).id
 
     def _take_upload(self, slot: Slot, label: Label, data: bytes) -> int | None:
-        if (handler := self._uploads.by_topic.get(label.topic)) is not None:
+        handler = self._uploads.by_topic.get(label.topic)
+        if handler is not None and slot.uploads.allow(self._session.now):
             upload = Upload(next(self._packer.ids), label.id, slot.player_id, label.topic, data)
             try:
                 handler(upload)
@@ -117,11 +120,21 @@ class BulkServer(ServerHalf):
     # The service's hooks
 
     def on_start(self) -> None:
+        if (limit := self._session.limits.unacknowledged_bytes) < MIN_UNACKNOWLEDGED_BYTES:
+            raise ConfigError(
+                f"Bulk needs Limits.unacknowledged_bytes of {MIN_UNACKNOWLEDGED_BYTES} or more, not {limit}"
+            )
         self._acceptor.start(self._session.gate.transports)
         self._session.wakers.append(self._rota)
 
     def on_seat(self, seat: Seat) -> None:
-        self._by_player[seat.id] = self._slots.get(seat.peer) or self._register(seat)
+        old = self._by_player.get(seat.id)
+        new = self._by_player[seat.id] = self._slots.get(seat.peer) or self._register(seat)
+        if old is not None and old is not new:
+            # The player has restarted their program, and is still owed these.
+            for payload, transfer in old.link.outbox.drop_snapshots(seat.id):
+                with contextlib.suppress(BacklogError):
+                    self._enqueue(new, payload, transfer)
 
     def _register(self, seat: Seat) -> Slot:
         peer = seat.peer
@@ -132,11 +145,7 @@ class BulkServer(ServerHalf):
         return slot
 
     def on_resume(self, seat: Seat) -> None:
-        old = self._by_player[seat.id]
         self.on_seat(seat)
-        if (new := self._by_player[seat.id]) is not old:
-            for payload, transfer in old.link.outbox.drop_snapshots(seat.id):
-                self._enqueue(new, payload, transfer)
 
     def on_leave(self, seat: Seat) -> None:
         if (slot := self._by_player.pop(seat.id, None)) is not None:
@@ -145,6 +154,8 @@ class BulkServer(ServerHalf):
     def on_disconnect(self, peer: Peer) -> None:
         if (slot := self._slots.pop(peer, None)) is None:
             return
+        for player_id in [id for id, each in self._by_player.items() if each is slot]:
+            self.on_seat(self._session.seats[player_id])  # It has not left, so another peer has taken it over.
         self._acceptor.tickets.revoke(slot.ticket)
         self._rota.discard(slot)
         is_guilty = peer.closing is not None and peer.closing.cause in (Cause.TOO_SLOW, Cause.PROTOCOL)

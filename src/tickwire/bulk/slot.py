@@ -17,6 +17,7 @@ from tickwire.bulk.wire import CHUNKS, Done, Hello, Label, NoSocket, Progress
 from tickwire.errors import ProtocolError
 from tickwire.protocol import BacklogError, Cause, Reason
 from tickwire.session import Peer, ServerSession
+from tickwire.session.rate import call_limit
 
 
 class Slot:
@@ -35,6 +36,7 @@ class Slot:
         self.peer, self.player_id = peer, player_id
         self.ticket, self.secret = b"", session.platform.entropy(SECRET_BYTES)
         self._session, self._kept = session, kept
+        self.uploads = call_limit(session.limits, session.now, is_server=False)
         owner = Owner(peer.send, partial(send_message, self), partial(take_upload, self))
         self.link = Link(settings, peer.channels, lambda: session.now, owner)
         self._given: dict[int, Transfer] = {}
@@ -83,10 +85,13 @@ class Slot:
         if self.link.socket is not None:
             self.link.socket.stream.partner = self.peer.connection.path.address
         try:
-            return self.link.read(budget_bytes)
+            spent_bytes = self.link.read(budget_bytes)
         except ProtocolError as error:
             self.peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
             return 0
+        if spent_bytes:
+            self._session.hand_out(self.peer)
+        return spent_bytes
 
     def write(self, budget_bytes: int) -> int:
         return self.link.write(budget_bytes)

@@ -14,7 +14,7 @@ class Outcome(enum.StrEnum):
     """A newer snapshot took its place."""
     EXPIRED = "expired"
     REFUSED = "refused"
-    """The server's handler declined the upload or failed, or there is none."""
+    """The server's handler declined the upload, failed or is missing, or uploads came faster than `calls_per_s`."""
     DROPPED = "dropped"
     """The peer is gone, or has too much waiting already."""
 
