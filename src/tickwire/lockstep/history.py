@@ -11,7 +11,7 @@ class History:
     """The newest is always kept. `size_bytes` is what the older ones hold beyond it."""
 
     def __init__(self, max_ticks: int, max_bytes: int) -> None:
-        self.max_ticks, self._max_bytes = max_ticks, max_bytes
+        self._max_ticks, self._max_bytes = max_ticks, max_bytes
         self._snapshots: deque[Snapshot] = deque()
         self._costs: deque[int] = deque()
         """For each but the newest: the bytes that it does not share with the next."""
@@ -25,7 +25,7 @@ class History:
         self._snapshots.append(snapshot)
         while self.size_bytes > self._max_bytes:
             self._drop_oldest()
-        self.forget_before(snapshot.tick - self.max_ticks)
+        self.forget_before(snapshot.tick - self._max_ticks)
 
     def forget_before(self, tick: int) -> None:
         while self._costs and self._snapshots[0].tick < tick:
@@ -34,6 +34,10 @@ class History:
     def _drop_oldest(self) -> None:
         self._snapshots.popleft()
         self.size_bytes -= self._costs.popleft()
+
+    @property
+    def oldest_tick(self) -> int:
+        return self._snapshots[0].tick
 
     def since(self, tick: int) -> Snapshot | None:
         """The oldest from that tick on."""

@@ -46,11 +46,14 @@ class BattleDemo(Demo):
         for number in range(1, bots):
             self.connect(f"bot {number}")
         length_s = min(options.seconds or 10, 10)
-        self._cues: deque[tuple[float, Cue]] = deque([(0.6 * length_s, self.sabotage)])
+        self._cues: deque[tuple[float, Cue]] = deque([(0.6 * length_s, self._corrupt)])
         if bots:
             self._cues.appendleft((0.2 * length_s, lambda: bool(self.connect("late bot"))))
 
-    def sabotage(self) -> bool:
+    def sabotage(self) -> None:
+        self._cues.appendleft((0.0, self._corrupt))
+
+    def _corrupt(self) -> bool:
         """Change one number on one client, as a stray write or a bad compiler would."""
         victim = self.clients[min(1, len(self.clients) - 1)].service(Lockstep)
         if victim.status is Status.PLAYING:
@@ -68,7 +71,7 @@ class BattleDemo(Demo):
         if self._cues and (self.resting or self._time_s >= self._cues[0][0]) and self._cues[0][1]():
             self._cues.popleft()
             self._last_cue_tick = self.lockstep.tick
-        for client in self.clients:
+        for client in (client for client in self.clients if client.connected):
             state, due_s = client.service(Lockstep).state, self._march_at.get(client, 0.0)
             is_bot = not (client is self.you and self.options.windowed and due_s)
             if state and client.player and state.army_of(client.player.id) and is_bot and self._time_s >= due_s:

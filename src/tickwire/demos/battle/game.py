@@ -147,7 +147,11 @@ class Battlefield(State):
         self.units.velocity[:, which], self.units.health[which] = 0, FULL_HEALTH
 
 
-class Battle(tw.Game, services=[Lockstep(Battlefield, [Rally, March], server_commands=[Enlist])], tick_rate=20):
+# A key forces desyncs, and the client should outlast any number of presses.
+LOCKSTEP = Lockstep(Battlefield, [Rally, March], server_commands=[Enlist], max_resyncs=1_000_000)
+
+
+class Battle(tw.Game, services=[LOCKSTEP], tick_rate=20):
     def __init__(self, units: int = 20_000) -> None:
         self._units = units
         self._commanders: dict[int, int] = {}

@@ -7,7 +7,7 @@ from collections import deque
 from tickwire.lockstep import wire
 
 SAMPLES = 64
-SLOW_DOWN, SPEED_UP = 0.25, 0.05
+SLOW_DOWN, SPEED_UP = 0.25, 0.1
 """How far from real time the game runs while the lag changes."""
 
 

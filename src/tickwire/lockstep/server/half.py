@@ -157,10 +157,16 @@ class LockstepServer(ServerHalf):
             self._accept(player, data, peer, message.serial)
 
     def _accept(self, player: int, data: bytes, peer: Peer | None, serial: int) -> None:
-        match, rules = self._running(), self._rules
-        block = self._bulk.broadcast(data, wire.TOPIC) if len(data) > rules.block_over_bytes else None
-        match.waiting.append(Accepted(player, data, block, self._session.now + rules.block_lead_s, peer, serial))
-        self._counts.update(commands=1, blocks=int(block is not None))
+        match, command = self._running(), Accepted(player, data, peer, serial)
+        if len(data) > self._rules.block_over_bytes:
+            block = self._bulk.broadcast(data, wire.TOPIC)
+            command.block, command.latest_at = block.id, self._session.now + self._rules.block_lead_s
+            command.transfers = [
+                block.transfers[f.seat.id] for f in self._playing(match) if f.seat.id in block.transfers
+            ]
+            self._counts["blocks"] += 1
+        match.waiting.append(command)
+        self._counts["commands"] += 1
 
     def _answer(self, peer: Peer | None, serial: int, tick: int = 0, refusal: str | None = None) -> None:
         self._counts["refused"] += refusal is not None
@@ -185,6 +191,12 @@ class LockstepServer(ServerHalf):
     def _following(self, match: Match) -> list[Follower]:
         return [follower for follower in self._followers.values() if follower.match == match.number]
 
+    def _playing(self, match: Match) -> Iterator[Follower]:
+        """Those who are worth waiting a moment for."""
+        for follower in self._following(match):
+            if follower.peer.connected and any(seat.id not in self.spectators for seat in follower.peer.seats.values()):
+                yield follower
+
     def _tell(self, match: Match, message: object) -> None:
         data = pack(message)
         for follower in self._following(match):
@@ -200,12 +212,9 @@ class LockstepServer(ServerHalf):
     def simulate(self) -> None:
         if (match := self._match) is None:
             return
-        playing = [
-            f.peer for f in self._following(match) if any(s.id not in self.spectators for s in f.peer.seats.values())
-        ]
-        self._delay.update((peer.connection.recovery.rtt for peer in playing if peer.connected), self._session.now)
+        self._delay.update((each.peer.connection.recovery.rtt for each in self._playing(match)), self._session.now)
         if ready := match.seal(match.run.tick + 1 + self._delay.ticks, self._session.now):
-            self._tell(match, wire.Orders(match.sealed, [(c.player, c.block.id if c.block else c.data) for c in ready]))
+            self._tell(match, wire.Orders(match.sealed, [(c.player, c.block or c.data) for c in ready]))
             for command in ready:
                 self._answer(command.peer, command.serial, match.sealed)
         step = match.step(self._session.guard)

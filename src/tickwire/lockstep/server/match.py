@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tickwire.bulk import Broadcast
+from tickwire.bulk import Outcome, Transfer
 from tickwire.lockstep.run import Encoded, Run, Step
 from tickwire.session import Peer
 
@@ -17,11 +17,16 @@ class Accepted:
 
     player: int
     data: bytes
-    block: Broadcast | None
-    latest_at: float
-    """When it stops waiting for its block to spread."""
     peer: Peer | None
     serial: int
+    block: int | None = None
+    transfers: Sequence[Transfer] = ()
+    """Of its block, to those who play."""
+    latest_at: float = 0.0
+    """When it stops waiting for them."""
+
+    def is_ready(self, now: float) -> bool:
+        return now >= self.latest_at or all(transfer.outcome is not Outcome.PENDING for transfer in self.transfers)
 
 
 class Match:
@@ -40,7 +45,7 @@ class Match:
         ready: list[Accepted] = []
         waiting, self.waiting, held = self.waiting, [], set()
         for command in waiting:
-            if command.block is not None and command.block.pending and now < command.latest_at:
+            if not command.is_ready(now):
                 held.add(command.player)
             (self.waiting if command.player in held else ready).append(command)
         self.sealed = tick
@@ -50,8 +55,8 @@ class Match:
 
     def step(self, guard: Callable[..., Any]) -> Step:
         step = self.run.step(self._orders.get(self.run.tick + 1, ()), guard)
-        oldest = self.run.history.since(step.tick - self.run.history.max_ticks - self.run.rules.hash_every)
-        while self._orders and (tick := next(iter(self._orders))) <= (oldest.tick if oldest else step.tick):
+        oldest = self.run.history.oldest_tick
+        while self._orders and (tick := next(iter(self._orders))) <= oldest:
             del self._orders[tick]
         return step
 
