@@ -187,24 +187,37 @@ def test_a_drifting_clock_is_corrected_gradually_on_a_server_that_has_run_for_a_
     assert sim.server.world.one(Runner).position.x > 5
 
 
+def gaps_in(trace):
+    """When, in seconds, the link carried nothing or was very slow."""
+    if trace.suffix == ".down":
+        times = [np.loadtxt(trace.with_suffix(suffix)) / 1000 for suffix in (".down", ".up")]
+        return [(t[at], t[at + 1]) for t in times for at in np.flatnonzero(np.diff(t) > 0.25)]
+    names = trace.read_text().split()
+    began, delay = np.loadtxt(trace, skiprows=1, usecols=[names.index("pub_time(ms)"), names.index("delay(ms)")]).T / 1000
+    began -= began[0]
+    return [(start, start + length) for start, length in zip(began, delay, strict=True) if length > 0.15]
+
+
 @pytest.mark.parametrize("trace", ["ATT-LTE-driving-2016.down", "5g-round-trips.txt"])
 def test_play_recovers_after_each_gap_of_a_real_link(data, trace):
     sim, client, mine, theirs = start(frame_rate=60)
     sim.network = tw.Network.from_trace(data / trace)
-    half, errors, history = client.service(tw.Prediction), [], {}
-    for _ in range(125 * 30):
+    gaps, predicted, right = gaps_in(data / trace), {}, []
+    for _ in range(120 * 30):
         wander(sim, client, 1 / 30)
-        history[client.world.tick] = mine.position
-        errors.append(history.get(sim.server.tick) != theirs.position)
-    longest_s = max(len(list(run)) for wrong, run in itertools.groupby(errors) if wrong) / 30
-    assert longest_s < 6  # The longest gap is 4 s.
-    assert sum(errors) < 0.25 * len(errors)
+        predicted[client.world.tick] = mine.position
+        right.append(predicted.get(sim.server.tick) == theirs.position)
+    ends = [end for _, end in gaps if end < 118 and not any(start < end + 2 and end < later for start, later in gaps)]
+    assert len(ends) >= 1
+    for end in ends:
+        assert any(right[round(end * 30) + 15 : round(end * 30) + 45]), f"no control after the gap at {end} s"
+    assert np.mean(right) > 0.75
     assert sim.events(client, tw.Reconnecting) == []
     sim.network = tw.Network()
     client.controls = Stick()
     sim.run(seconds=2)
     assert mine.position == theirs.position
-    assert sim.server.tick - half.view_tick < 8
+    assert sim.server.tick - client.service(tw.Prediction).view_tick < 8
 
 
 def test_with_prediction_off_the_owner_waits_for_the_server():
