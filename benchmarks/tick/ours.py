@@ -38,7 +38,10 @@ def run(case: Case, sockets: bool, by_actor: bool) -> dict[str, Any]:
     for number, (values, rows) in enumerate(ticks):
         (game.plan_actors if by_actor else game.plan_columns)(values, rows)
         if number == WARM_UP_TICKS:
-            bytes_before, deferred_before = links.payload_bytes, server.stats.services["replication"]["records_deferred"]
+            bytes_before, deferred_before = (
+                links.payload_bytes,
+                server.stats.services["replication"]["records_deferred"],
+            )
         tick_s.append(tick())
         apply_s.append(links.apply_s)
     payload_bytes, figures = links.payload_bytes - bytes_before, server.stats.services["replication"]

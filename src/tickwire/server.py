@@ -83,7 +83,11 @@ class Server(Generic[G]):
     @property
     def pinned_urls(self) -> list[str]:
         """The same with the server's public key. A client given one accepts no other server."""
-        return [str(dataclasses.replace(Url.parse(url), key=self.session.public_key)) for url in self.urls]
+        key = self.session.public_key
+        return [
+            link.url if link.encrypted else str(dataclasses.replace(Url.parse(link.url), key=key))
+            for link in self.session.gate.transports
+        ]
 
     @property
     def world(self) -> World:

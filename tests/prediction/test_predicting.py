@@ -193,7 +193,9 @@ def gaps_in(trace):
         times = [np.loadtxt(trace.with_suffix(suffix)) / 1000 for suffix in (".down", ".up")]
         return [(t[at], t[at + 1]) for t in times for at in np.flatnonzero(np.diff(t) > 0.25)]
     names = trace.read_text().split()
-    began, delay = np.loadtxt(trace, skiprows=1, usecols=[names.index("pub_time(ms)"), names.index("delay(ms)")]).T / 1000
+    began, delay = (
+        np.loadtxt(trace, skiprows=1, usecols=[names.index("pub_time(ms)"), names.index("delay(ms)")]).T / 1000
+    )
     began -= began[0]
     return [(start, start + length) for start, length in zip(began, delay, strict=True) if length > 0.15]
 

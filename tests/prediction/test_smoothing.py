@@ -59,7 +59,9 @@ def test_angles_and_rotations_take_the_short_way():
     target.heading, target.spin = math.pi - 0.3, tw.Quat.from_axis_angle((0, 0, 1), math.pi - 0.6)
     sim.run(seconds=1)
     first = seen.smoothed.spin
-    drawn = record(sim, lambda: (math.remainder(seen.smoothed.heading - math.pi, math.tau), seen.smoothed.spin.angle_to(first)))
+    drawn = record(
+        sim, lambda: (math.remainder(seen.smoothed.heading - math.pi, math.tau), seen.smoothed.spin.angle_to(first))
+    )
     target.heading, target.spin = 0.3 - math.pi, tw.Quat.from_axis_angle((0, 0, 1), 0.6 - math.pi)
     sim.run(seconds=1)
     headings, turned = np.array(drawn).T

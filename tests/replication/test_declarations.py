@@ -77,7 +77,11 @@ def test_a_cycle_of_parents_is_refused():
         top.net.parent = world.spawn(Ship(), parent=top)
 
 
-@pytest.mark.parametrize("checker", [["mypy", "--strict", "--cache-dir", "cache"], ["pyright", "--pythonpath", sys.executable]], ids=lambda c: c[0])
+@pytest.mark.parametrize(
+    "checker",
+    [["mypy", "--strict", "--cache-dir", "cache"], ["pyright", "--pythonpath", sys.executable]],
+    ids=lambda c: c[0],
+)
 def test_the_examples_pass_strict_type_checking(checker, tmp_path):
     examples = sorted(map(str, (Path(__file__).parents[2] / "examples").glob("*.py")))
     assert len(examples) >= 3

@@ -89,7 +89,7 @@ class IntKind(_Bounded):
         return number if self.low <= number <= self.high else self.outside(number)
 
     def describe(self) -> dict[str, Any]:
-        return described("int", min=self.min, max=self.max)
+        return described("int", min=self.min, max=self.max, clamp=self.clamp or None)
 
 
 class FloatKind(_Bounded):
@@ -142,7 +142,7 @@ class FloatKind(_Bounded):
         return float(self.low) if wire == self.low_steps else wire / self.scale
 
     def describe(self) -> dict[str, Any]:
-        return described("float", min=self.min, max=self.max, step=self.step, turn=self.turn)
+        return described("float", min=self.min, max=self.max, clamp=self.clamp or None, step=self.step, turn=self.turn)
 
 
 class VectorKind(Kind):

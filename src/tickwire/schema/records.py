@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from tickwire.limits import Limits
+from tickwire.schema.codec import pack
 from tickwire.schema.containers import TupleKind
 from tickwire.schema.kind import Directory, Kind, described
 from tickwire.schema.options import MISSING, Options
@@ -29,7 +30,13 @@ class Field:
         return self.kind.check(self.options.default) if self.kind.mutable else self.options.default
 
     def describe(self) -> dict[str, Any]:
-        return self.kind.describe() | ({"press": True} if self.options.press else {})
+        description = self.kind.describe() | ({"press": True} if self.options.press else {})
+        # A client shows the default for a hidden field. A factory's result is left out, since it may vary.
+        if self.options.default is not MISSING:
+            default = pack(self.kind.to_wire(self.options.default))
+            if default != pack(self.kind.to_wire(self.kind.zero())):
+                description["default"] = default.hex()
+        return description
 
 
 class Record:

@@ -276,7 +276,8 @@ class ClientSession:
         elif ended is not None and (ended.cause != Cause.TIMEOUT or not self._ticket or not self.limits.resume_s):
             self.close(ended)
         elif self._give_up_at is not None and self.now >= self._give_up_at:
-            self.close(Reason(f"no answer from {self.dialer.transport.url.partition('#')[0]}", Cause.TIMEOUT))
+            why = f": {self.dialer.fault}" if self.dialer.fault else ""
+            self.close(Reason(f"no answer from {self.dialer.transport.url.partition('#')[0]}{why}", Cause.TIMEOUT))
         elif ended is not None:
             self.dialer.start_over(self.now)
             if self.connected:

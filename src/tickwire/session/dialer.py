@@ -32,6 +32,8 @@ class Dialer:
         self.server_key = url.key
         """Pinned from the first handshake on, so that a resume cannot show its ticket to an impostor."""
         self.wrong_key = False
+        self.fault = ""
+        """Why the last link failed, if its transport knew."""
         self.connection: Connection | None = None
         self._redial_at: float | None = None
         self._handshake = self._new_handshake()
@@ -52,7 +54,7 @@ class Dialer:
         had_connection = self.connection is not None
         for datagram, _ in self.transport.receive(now):
             if not datagram:
-                self._redial_at = now + REDIAL_S
+                self._redial_at, self.fault = now + REDIAL_S, self.transport.fault
                 if self.connection is not None:
                     self.connection.close(Reason("the link was lost", Cause.TIMEOUT), now, False)
             elif self.connection is not None:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from typing import Any, Generic, Self, TypeVar, overload
 
+from tickwire.beacon import BeaconClient
 from tickwire.client import Client
 from tickwire.errors import ConfigError, Refused, UsageError
 from tickwire.game import Game
@@ -97,6 +98,12 @@ class Simulation(Generic[G]):
             if client.player is None:
                 raise Refused(client.reason)
         return client
+
+    def beacon(self, **options: Any) -> BeaconClient:
+        """A beacon's connection to the server, updated every frame."""
+        beacon = BeaconClient(self.server.urls[0], platform=MemoryPlatform(self.hub), **options)
+        self.each_frame.append(beacon.update)
+        return beacon
 
     def drop(self, client: Client) -> None:
         """End a client without a word, as a crash would. The server learns of it by the timeout."""

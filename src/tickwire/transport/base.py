@@ -19,10 +19,14 @@ class Transport(ABC):
     """On a server, where it listens, with the real port."""
     remote: Address = None
     encrypted = False
-    """The link is private and its addresses cannot be forged, so the cookie and Noise are left out."""
+    """The link sees to its own privacy, and its addresses cannot be forged, so the cookie and Noise are left out."""
     reliable = False
     """The link loses nothing, so late packets are not resent."""
     max_payload_bytes = 65_000
+    siblings: Sequence[Transport] = ()
+    """Every listener of the same server, so that one can tell its clients of another."""
+    fault = ""
+    """On a client, why the link failed, if the transport knows."""
 
     @abstractmethod
     def receive(self, now: float) -> list[tuple[bytes, Address]]:

@@ -157,6 +157,7 @@ class Impaired(Transport):
 
     def receive(self, now: float) -> list[tuple[bytes, Address]]:
         received = self.inner.receive(now)
+        self.url, self.fault = self.inner.url, self.inner.fault  # A renewed certificate changes the URL's pin.
         if not (self._lanes or self._conditions.default or self._conditions.special):
             return received
         self._flush(now, now)

@@ -76,6 +76,7 @@ class SystemPlatform(Platform):
         self.clock = clock or time.perf_counter
         self.conditions = Conditions(network)
         self.executor = ThreadPoolExecutor(2, "tickwire")  # Its threads start with the first job.
+        self._listeners: list[Transport] = []
 
     def entropy(self, size_bytes: int) -> bytes:
         return os.urandom(size_bytes)
@@ -102,7 +103,11 @@ class SystemPlatform(Platform):
             raise ConfigError(f"{url}: no transport speaks {url.scheme}://; there are {', '.join(SCHEMES)}")
         module, _, name = SCHEMES[url.scheme].partition(":")
         cls = getattr(importlib.import_module(module), name)
-        return Impaired(cls.listen(url) if is_server else cls.connect(url), self.conditions, random.Random(), is_server)
+        transport: Transport = cls.listen(url) if is_server else cls.connect(url)
+        if is_server:
+            self._listeners.append(transport)
+            transport.siblings = self._listeners
+        return Impaired(transport, self.conditions, random.Random(), is_server)
 
     def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
         # Counted in real time, because the endpoint's own clock may be one that only its owner moves.

@@ -34,7 +34,8 @@ class Url:
         if not parts.hostname:
             raise ConfigError(f"{text!r} names no host; use 127.0.0.1 for this machine, or listen on 0.0.0.0 for all")
         key = _parse_key(parts.fragment) if parts.fragment else None
-        port = DEFAULT_PORT if port is None else port
+        if port is None:
+            port = 443 if parts.scheme == "wss" else DEFAULT_PORT  # As in a browser, and behind most proxies.
         return cls(parts.scheme, parts.hostname, port, parts.path, tuple(parse_qsl(parts.query, True)), key)
 
     def options(self, *known: str) -> dict[str, str]:
