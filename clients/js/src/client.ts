@@ -1,0 +1,185 @@
+import type { Client, Events, Options, Player, Reason, Stats, World } from "./api";
+import { Refused, TickwireError, UsageError } from "./errors";
+import { type Handler, Handlers } from "./handlers";
+import { browserDial } from "./links/dial";
+import type { Choices } from "./prediction/prediction";
+import { type Catalog, unknown } from "./replication/layout";
+import { changeTopic } from "./replication/publisher";
+import { callTopic, messageTopic } from "./replication/replica";
+import type { Fields } from "./schema/containers";
+import type { Schema } from "./schema/description";
+import { Services } from "./services";
+import { Session } from "./session/session";
+import { ClientWorld } from "./world";
+
+const TIMER_MS = 16;
+/** After this long without a call of `update`, the client takes over. */
+const UNATTENDED_S = 0.1;
+const EVENTS: readonly (keyof Events)[] = [
+  "joined",
+  "spawned",
+  "despawned",
+  "playerJoined",
+  "playerLeft",
+  "mapLoaded",
+  "reconnecting",
+  "resumed",
+  "disconnected",
+];
+
+export class GameClient implements Client, Choices {
+  readonly world: World;
+  readonly joined: Promise<Player>;
+  readonly steps: Choices["steps"] = new Map();
+  predicting = true;
+  interpolating = true;
+  readonly #clock: () => number;
+  readonly #handlers: Handlers;
+  readonly #session: Session;
+  readonly #timer?: ReturnType<typeof setInterval>;
+  #services: Services | null = null;
+  /** Names that the page has used, to be checked once the schema is here. */
+  #unchecked: ((catalog: Catalog) => unknown)[] = [];
+  #controls: Fields | null = null;
+  #attendedAt = -Infinity;
+  #updating = false;
+
+  constructor(options: Options) {
+    this.#clock = options.clock ?? (() => performance.now() / 1000);
+    this.#handlers = new Handlers(options.onError ?? ((error) => console.error(error)));
+    // A hidden tab's timers are slowed to a crawl, but its sockets still deliver.
+    const wake = () => {
+      const now = this.#clock();
+      if (now - this.#attendedAt > UNATTENDED_S && now - this.#session.now > TIMER_MS / 2000) this.#update();
+    };
+    const dial = options.dial ?? browserDial(options);
+    this.#session = new Session(options, dial, this.#handlers, options.clock ? () => {} : wake, this.#start.bind(this));
+    this.world = new ClientWorld(this.#session, () => this.#services);
+    this.joined = new Promise((resolve, reject) => {
+      this.#handlers.add("joined", resolve);
+      this.#handlers.add("disconnected", ({ text, cause }: Reason) => {
+        this.#services?.post.failAll(text);
+        reject(new (cause === "refused" ? Refused : TickwireError)(text));
+      });
+    });
+    this.joined.catch(() => {}); // A page may listen for "disconnected" instead.
+    if (!options.clock) this.#timer = setInterval(wake, TIMER_MS);
+    if (options.leaveWithPage ?? true) globalThis.addEventListener?.("pagehide", this.#leave);
+  }
+
+  #start(game: string, schema: Schema): void {
+    const services = new Services(game, schema, this.#session, this);
+    this.#services = services;
+    for (const check of this.#unchecked.splice(0)) this.#handlers.guard(() => check(services.catalog));
+    this.#handlers.guard(() => services.prediction.setControls(this.#controls));
+  }
+
+  get player(): Player | null {
+    return this.#services?.replica.player ?? null;
+  }
+
+  get reason(): Reason | null {
+    return this.#session.reason;
+  }
+
+  get serverTimeS(): number {
+    return this.#session.clock?.timeS(this.#session.now) ?? 0;
+  }
+
+  get controls(): Fields | null {
+    return this.#controls;
+  }
+
+  set controls(controls: Fields | null) {
+    this.#services?.prediction.setControls(controls);
+    this.#controls = controls;
+  }
+
+  get stats(): Stats {
+    const { transport, bytesSent, bytesReceived, connection } = this.#session.dialer;
+    const { corrections = 0, tickS = 0, ahead, behind } = this.#services?.prediction ?? {};
+    const { rttS = 0, loss = 0 } = connection?.recovery ?? {};
+    const [leadMs, delayMs] = [ahead?.offset ?? 0, 0 - (behind?.offset ?? 0)].map((ticks) => ticks * tickS * 1000);
+    return { transport, rttMs: rttS * 1000, loss, bytesSent, bytesReceived, corrections, leadMs, delayMs };
+  }
+
+  update(): void {
+    if (this.#updating) throw new UsageError("update() was called from inside an update");
+    this.#attendedAt = this.#clock();
+    this.#update();
+  }
+
+  #update(): void {
+    const session = this.#session;
+    this.#updating = true;
+    try {
+      if (!session.finished) session.receive(this.#clock());
+      if (!session.reason) this.#services?.update();
+      if (!session.finished) session.send();
+    } catch (error) {
+      // The page's code is guarded, so this came of what the server sent.
+      session.close({ text: `protocol error: the server ${(error as Error).message}`, cause: "protocol" });
+      session.finish();
+    }
+    this.#updating = false;
+    if (session.finished) this.#release();
+  }
+
+  #check(check: (catalog: Catalog) => unknown): void {
+    if (this.#services) check(this.#services.catalog);
+    else this.#unchecked.push(check);
+  }
+
+  on(event: keyof Events, handler: Handler): () => void {
+    if (!EVENTS.includes(event)) throw new UsageError(`there is no event ${event}; there are ${EVENTS.join(", ")}`);
+    return this.#handlers.add(event, handler);
+  }
+
+  onChange(name: string, field: string, handler: Handler): () => void {
+    this.#check((catalog) => {
+      const { fields } = catalog.under(name)[0];
+      return fields.some((known) => known.name === field) || unknown(name, "field", field, fields);
+    });
+    return this.#handlers.add(changeTopic(name, field), handler);
+  }
+
+  onCall(name: string, method: string, handler: Handler): () => void {
+    this.#check((catalog) => {
+      const calls = catalog.under(name)[0].calls.filter(({ toServer }) => !toServer);
+      return calls.some((known) => known.name === method) || unknown(name, "call to clients", method, calls);
+    });
+    return this.#handlers.add(callTopic(name, method), handler);
+  }
+
+  onMessage(name: string, handler: Handler): () => void {
+    this.#check((catalog) => catalog.message(name));
+    return this.#handlers.add(messageTopic(name), handler);
+  }
+
+  predict(name: string, step: Handler): void {
+    this.#check((catalog) => {
+      if (!catalog.under(name).some(({ controls }) => controls)) throw new UsageError(`${name} has no simulate method`);
+    });
+    this.steps.set(name, step as never);
+  }
+
+  send(name: string, fields: unknown = {}, { reliable = true } = {}): void {
+    if (!this.#services?.replica.player) throw new UsageError("the client has not joined; await client.joined first");
+    this.#services.post.message(name, fields, reliable);
+  }
+
+  close(text = "the player left"): void {
+    this.#session.close({ text, cause: "closed" });
+    if (this.#session.finished) this.#release();
+  }
+
+  readonly #leave = (): void => {
+    this.close();
+    this.#session.finish();
+  };
+
+  #release(): void {
+    clearInterval(this.#timer);
+    globalThis.removeEventListener?.("pagehide", this.#leave);
+  }
+}

@@ -1,0 +1,30 @@
+export type Handler = (...values: never[]) => unknown;
+
+/** The page's handlers, by topic. One that throws stops neither the others nor the client. */
+export class Handlers {
+  readonly #byTopic = new Map<string, Handler[]>();
+
+  constructor(readonly report: (error: unknown) => void) {}
+
+  add(topic: string, handler: Handler): () => void {
+    // Lists are replaced, not edited, so that a handler may add or remove one.
+    this.#byTopic.set(topic, [...(this.#byTopic.get(topic) ?? []), handler]);
+    return () => {
+      this.#byTopic.set(topic, this.#byTopic.get(topic)?.filter((other) => other !== handler) ?? []);
+    };
+  }
+
+  emit(topic: string, ...values: unknown[]): void {
+    for (const handler of this.#byTopic.get(topic) ?? []) {
+      this.guard(() => handler(...(values as never[])));
+    }
+  }
+
+  guard(action: () => unknown): void {
+    try {
+      action();
+    } catch (error) {
+      this.report(error);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import type { LinkEvents } from "../api";
+import { fromHex } from "../wire/bytes";
+
+/** Where UDP is blocked nothing answers, so this is how long the fallback takes. */
+const OPENING_MS = 2500;
+const PARTING_MS = 100;
+const QUEUED_DATAGRAMS = 256;
+
+/** `url` is `wt://host:port`, with `#key=` if the certificate is pinned. Rejects if the session does not open. */
+export async function openWebTransport(url: string, events: LinkEvents): Promise<void> {
+  if (typeof WebTransport === "undefined") {
+    throw new Error("there is no WebTransport here; it needs a recent browser, and a page from https or localhost");
+  }
+  const [address, pin] = url.replace(/^wt:/, "https:").split("#key=");
+  const session = new WebTransport(
+    address,
+    pin ? { serverCertificateHashes: [{ algorithm: "sha-256", value: fromHex(pin) }] } : {},
+  );
+  const ended = session.closed.then(() => "the WebTransport session was closed", String);
+  const timer = setTimeout(() => session.close(), OPENING_MS);
+  await session.ready.finally(() => clearTimeout(timer));
+  // A browser drops datagrams beyond a very short queue, and browsers have either of two names for each thing here.
+  const datagrams: Datagrams = Object.assign(session.datagrams, {
+    incomingHighWaterMark: QUEUED_DATAGRAMS,
+    incomingMaxBufferedDatagrams: QUEUED_DATAGRAMS,
+    outgoingHighWaterMark: QUEUED_DATAGRAMS,
+    outgoingMaxBufferedDatagrams: QUEUED_DATAGRAMS,
+  });
+  const writer = (datagrams.createWritable?.() ?? datagrams.writable).getWriter();
+  events.opened({
+    transport: "webtransport",
+    reliable: false,
+    send(datagram) {
+      if ((writer.desiredSize ?? 0) > 0) writer.write(datagram).catch(ignore);
+    },
+    // Closing at once would discard the goodbye.
+    close: () => void setTimeout(() => session.close(), PARTING_MS),
+  });
+  const reading = read(datagrams.readable.getReader(), events).catch(ignore);
+  void Promise.all([ended, reading]).then(([why]) => events.lost(why));
+}
+
+type Datagrams = WebTransportDatagramDuplexStream & { createWritable?(): WritableStream };
+
+async function read(reader: ReadableStreamDefaultReader<Uint8Array>, events: LinkEvents): Promise<void> {
+  for (let next = await reader.read(); !next.done; next = await reader.read()) events.received(next.value);
+}
+
+/** The session's `closed` says what went wrong. */
+function ignore(): void {}

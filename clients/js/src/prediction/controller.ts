@@ -1,0 +1,95 @@
+import { UsageError } from "../errors";
+import type { Fields, StructKind } from "../schema/containers";
+import { type Directory, NOBODY, same } from "../schema/kind";
+import { pack } from "../wire/msgpack";
+
+const LAG_STEPS = 64;
+const MAX_ENTRIES = 32;
+
+interface Sample {
+  tick: number;
+  kind: StructKind;
+  /** Quantised, as the server will see them. */
+  controls: Fields;
+  wire: unknown;
+  lag: number;
+  pressed: boolean;
+}
+
+/** From the controls that the page sets each frame, to an input for each tick, to the wire. */
+export class Controller {
+  /** The last tick in which the player did something, or their pawn changed. */
+  activeTick = 0;
+  /** The newest input that the server is known to have used. */
+  confirmedTick = 0;
+  #held: { kind: StructKind; controls: Fields } | null = null;
+  /** Presses wait here until a tick takes them. */
+  #latched: Fields = {};
+  #viewed: number | null = null;
+  /** Newest first. */
+  readonly #samples: Sample[] = [];
+  #sent = 0;
+
+  constructor(
+    readonly inputs: readonly StructKind[],
+    readonly depth: number,
+    readonly directory: Directory,
+  ) {}
+
+  /** `kind` is what the pawn takes. Without a pawn, it is the first class that has all the fields that are given. */
+  set(given: Fields | null, pawnKind: StructKind | null, viewTick: number): void {
+    const fits = ({ fields }: StructKind) =>
+      Object.keys(given ?? {}).every((key) => fields.some((f) => f.name === key));
+    const kind = pawnKind && fits(pawnKind) ? pawnKind : (this.inputs.find(fits) ?? pawnKind ?? this.inputs[0]);
+    if (given && !kind) throw new UsageError("this game takes no controls, since no actor has a simulate method");
+    const controls = given && kind.check(given);
+    if (!controls || kind.name !== this.#held?.kind.name) this.#latched = {};
+    this.#held = controls && { kind, controls };
+    this.#viewed = viewTick;
+    for (const field of controls ? kind.fields.filter(({ press }) => press) : []) {
+      if (!controls || same(controls[field.name], field.default())) continue;
+      this.#latched[field.name] = controls[field.name];
+      controls[field.name] = field.default();
+    }
+  }
+
+  /** Make this tick's input for a pawn that takes `kind`. With no pawn, presses are dropped. */
+  sample(tick: number, kind: StructKind | null, viewTick: number): void {
+    const [latched, viewed] = [this.#latched, this.#viewed ?? viewTick];
+    this.#latched = {};
+    this.#viewed = null;
+    if (!kind) return;
+    const held = this.#held?.kind.name === kind.name ? this.#held.controls : null;
+    const wire = kind.toWire(held ? { ...held, ...latched } : kind.zero());
+    const controls = kind.fromWire(wire, this.directory);
+    const lag = Math.max(Math.round((tick - viewed) * LAG_STEPS), 0);
+    this.#samples.unshift({ tick, kind, controls, wire, lag, pressed: !!held && Object.keys(latched).length > 0 });
+    this.#samples.splice(this.depth);
+    if (!same(wire, kind.toWire(kind.zero()))) this.activeTick = tick;
+  }
+
+  at(tick: number, kind: StructKind): Fields {
+    const sample = this.#samples.find((candidate) => candidate.tick === tick);
+    return sample?.kind.name === kind.name ? sample.controls : kind.fromWire(kind.toWire(kind.zero()), NOBODY);
+  }
+
+  /** The new inputs, `repeats` older ones, and any unconfirmed press. Null if there is nothing to say. */
+  encode(repeats: number, patienceTicks: number, mayRest: boolean): Uint8Array | null {
+    const newest = this.#samples[0];
+    if (!newest || newest.tick === this.#sent) return null;
+    const oldestRepeat = this.#sent - repeats;
+    this.#sent = newest.tick;
+    if (mayRest && this.confirmedTick > this.activeTick) return null;
+    const entries: unknown[] = [];
+    let previous: unknown;
+    for (const { tick, kind, wire, lag, pressed } of this.#samples) {
+      const isRepeat = tick > oldestRepeat;
+      if (kind.name !== newest.kind.name || entries.length === 3 * MAX_ENTRIES) break;
+      if (!isRepeat && tick <= Math.max(this.confirmedTick, newest.tick - patienceTicks)) break;
+      if (!isRepeat && !pressed) continue;
+      entries.push(newest.tick - tick, lag, same(wire, previous) ? null : wire);
+      previous = wire;
+    }
+    return pack([0, this.inputs.findIndex(({ name }) => name === newest.kind.name), newest.tick, entries]);
+  }
+}

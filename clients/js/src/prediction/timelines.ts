@@ -1,0 +1,88 @@
+/**
+ * A client lives at two times, both in ticks. It predicts ahead by the lead, so that each input arrives just before
+ * its tick. It draws others behind by the delay, so that the next update is there before it is needed.
+ */
+
+import { clamp, remember, sorted } from "../math";
+
+export const FAR_OFF_S = 0.15;
+const DILATION = 0.04;
+const HURRIED_DILATION = 0.5;
+
+const LEAD_REPORTS = 40;
+const RECENT_REPORTS = 8;
+const LEAD_MARGIN_TICKS = 0.75;
+const MAX_BUFFER_S = 0.25;
+
+const DELAY_WINDOW_S = 2;
+const LATE_SHARE = 0.05;
+const DELAY_MARGIN_TICKS = 1.5;
+const MAX_DELAY_BUFFER_S = 0.3;
+
+/** A fractional tick that follows the clock at an offset. It runs a little fast or slow, and never backwards. */
+export class Timeline {
+  offset = 0;
+  tick = 0;
+  #clockTick: number | null = null;
+
+  /** If it has to gain more than `leapS`, it does so at once. */
+  constructor(
+    readonly tickS: number,
+    readonly leapS: number,
+  ) {}
+
+  advance(clockTick: number, target: number): void {
+    const errorS = (target - this.offset) * this.tickS;
+    if (this.#clockTick === null || errorS > this.leapS) {
+      this.offset = target;
+    } else {
+      const reach = (clockTick - this.#clockTick) * (Math.abs(errorS) > FAR_OFF_S ? HURRIED_DILATION : DILATION);
+      this.offset += clamp(target - this.offset, -reach, reach);
+    }
+    this.#clockTick = clockTick;
+    this.tick = Math.max(this.tick, clockTick + this.offset);
+  }
+}
+
+/** How far ahead to run, from the server's reports of when inputs arrived. */
+export class Lead {
+  #needs: number[] = [];
+  #need: number | null = null;
+
+  constructor(readonly tickS: number) {}
+
+  /** `need` is the lead with which the latest of some inputs would have been just in time. */
+  report(need: number): void {
+    remember(this.#needs, need, LEAD_REPORTS);
+    const recent = this.#needs.slice(-RECENT_REPORTS);
+    if (Math.max(...recent) < (this.#need ?? 0) - FAR_OFF_S / this.tickS) this.#needs = recent;
+    // One stall or spike is no reason to lag for the next ten seconds.
+    this.#need = sorted(this.#needs).at(this.#needs.length > RECENT_REPORTS ? -2 : -1) ?? need;
+  }
+
+  target(rttS: number, jitterS: number): number {
+    const oneWay = rttS / 2 / this.tickS;
+    const need = this.#need ?? oneWay + (2 * jitterS) / this.tickS + 1;
+    return clamp(need, oneWay, oneWay + Math.max(MAX_BUFFER_S / this.tickS, 2)) + LEAD_MARGIN_TICKS;
+  }
+}
+
+/** How far behind to draw, from how late the server's updates arrive. */
+export class Delay {
+  readonly #lateness: number[] = [];
+  #target: number | null = null;
+
+  constructor(readonly tickS: number) {}
+
+  arrived(lateness: number): void {
+    remember(this.#lateness, lateness, Math.max(DELAY_WINDOW_S / this.tickS, 16));
+    const ranked = sorted(this.#lateness);
+    const usual = ranked[ranked.length >> 1];
+    const worst = ranked[ranked.length - 1 - Math.floor(ranked.length * LATE_SHARE)];
+    this.#target = Math.min(worst, usual + MAX_DELAY_BUFFER_S / this.tickS) + DELAY_MARGIN_TICKS;
+  }
+
+  target(rttS: number): number {
+    return this.#target ?? rttS / 2 / this.tickS + 2;
+  }
+}

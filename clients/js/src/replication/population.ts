@@ -1,0 +1,92 @@
+import { ProtocolError } from "../errors";
+import { BitReader } from "../wire/bits";
+import { Entity, type Member, type Surroundings } from "./entity";
+import { readRecord } from "./history";
+import type { Catalog, Layout } from "./layout";
+
+const TICK_BITS = 40;
+const WAITING_BYTES = 3;
+
+/** Who is there, and the bit-packed messages that change it. It runs none of the page's code. */
+export class Population {
+  readonly entities = new Map<number, Entity>();
+  readonly players = new Map<number, Member>();
+  /** Those that a record has been read for. */
+  readonly touched = new Set<Entity>();
+  /** Of the update read last. */
+  tick = -1;
+  readonly #slots: (Entity | undefined)[] = [];
+
+  constructor(
+    readonly catalog: Catalog,
+    readonly around: Surroundings,
+  ) {}
+
+  find(id: number, isPlayer: boolean): unknown {
+    return (isPlayer ? this.players.get(id) : this.entities.get(id)?.actor) ?? null;
+  }
+
+  #readClass(reader: BitReader): Layout {
+    const layout = this.catalog.layouts[reader.bits(this.catalog.classBits)];
+    if (!layout) throw new ProtocolError("sent an actor of a class that does not exist");
+    return layout;
+  }
+
+  /** Store every record of an update. False if any could not be, so that the update must not be acknowledged. */
+  readUpdate(data: Uint8Array): boolean {
+    const reader = new BitReader(data);
+    this.tick = reader.bits(TICK_BITS);
+    let layout = this.catalog.layouts[0];
+    let stored = true;
+    for (let slot = -1; !reader.atEnd; ) {
+      slot += reader.count();
+      if (this.catalog.classBits && reader.flag()) layout = this.#readClass(reader);
+      // The record may have overtaken its actor's spawn, or be left from the slot's last holder.
+      const holder = this.#slots[slot];
+      const entity = holder?.layout === layout && holder.spawnedAt <= this.tick ? holder : undefined;
+      if (!readRecord(reader, this.tick, layout, entity?.history)) stored = false;
+      if (entity) this.touched.add(entity);
+    }
+    return stored;
+  }
+
+  readSpawns(data: Uint8Array): Entity[] {
+    const reader = new BitReader(data.subarray(0, -WAITING_BYTES));
+    const tick = reader.bits(TICK_BITS);
+    const arrivals: Entity[] = [];
+    for (let id = 0; !reader.atEnd; ) {
+      const slot = reader.count() - 1;
+      id = Number(reader.word(id));
+      if (slot > this.#slots.length || this.#slots[slot] || this.entities.has(id)) {
+        throw new ProtocolError(`spawned the actor ${id}, whose id or slot is not free`);
+      }
+      const entity = new Entity(id, this.#readClass(reader), tick, this.catalog.depth, this.around);
+      if (reader.flag()) {
+        // Which pawn spawned it, and its count of spawns: for clients that predict those.
+        reader.count();
+        reader.count();
+      }
+      readRecord(reader, tick, entity.layout, entity.history);
+      if (!entity.history.newest) throw new ProtocolError("spawned an actor without its whole state");
+      this.#slots[slot] = entity;
+      this.entities.set(id, entity);
+      arrivals.push(entity);
+    }
+    return arrivals;
+  }
+
+  readDespawns(data: Uint8Array): Entity[] {
+    const reader = new BitReader(data);
+    const departures: Entity[] = [];
+    for (let slot = -1; !reader.atEnd; ) {
+      slot += reader.count();
+      const entity = this.#slots[slot];
+      if (!entity) throw new ProtocolError(`despawned slot ${slot}, which is empty`);
+      this.#slots[slot] = undefined;
+      this.entities.delete(entity.id);
+      entity.alive = false;
+      departures.push(entity);
+    }
+    return departures;
+  }
+}

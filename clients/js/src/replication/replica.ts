@@ -1,0 +1,152 @@
+import { ProtocolError } from "../errors";
+import type { Handlers } from "../handlers";
+import type { Directory } from "../schema/kind";
+import { Reader } from "../wire/bytes";
+import { unpack } from "../wire/msgpack";
+import { Member } from "./entity";
+import type { Population } from "./population";
+import { Letter, type Post } from "./post";
+import { Publisher } from "./publisher";
+
+const MAX_EARLY_EVENTS = 256;
+const EARLY_TICKS = 60;
+
+export const callTopic = (name: string, method: string) => `call ${name}.${method}`;
+export const messageTopic = (name: string) => `message ${name}`;
+
+/** Takes the server's messages. They have their effect, and the page's code runs, in `apply`. */
+export class Replica {
+  readonly publisher: Publisher;
+  /** This client's, once it has joined. */
+  player: Member | null = null;
+  #stream: Uint8Array[] = [];
+  #position = 0;
+  /** Unreliable calls and messages, each with how many messages the stream held before it. */
+  #events: { position: number; cameAt: number; data: Uint8Array }[] = [];
+
+  constructor(
+    readonly population: Population,
+    readonly post: Post,
+    readonly handlers: Handlers,
+  ) {
+    this.publisher = new Publisher(population, handlers);
+  }
+
+  receiveStream(data: Uint8Array): void {
+    this.#stream.push(data);
+  }
+
+  receiveEvent(data: Uint8Array, tick: number): void {
+    const reader = new Reader(data);
+    this.#events.push({ position: reader.varint(), cameAt: tick, data: reader.take(reader.left) });
+  }
+
+  apply(tick: number): void {
+    for (const data of this.#stream.splice(0)) {
+      while (this.#events[0]?.position <= this.#position) this.#handle(this.#events.splice(0, 1)[0].data);
+      this.#position++;
+      this.#handle(data);
+    }
+    this.publisher.flush();
+    const crowded = this.#events.length > MAX_EARLY_EVENTS;
+    // One that overtook part of the stream waits only if that part holds an actor that it names.
+    this.#events = this.#events.filter(
+      ({ position, cameAt, data }) =>
+        !this.#handle(data, position > this.#position && tick - cameAt < EARLY_TICKS && !crowded),
+    );
+  }
+
+  /** False if it has to wait. */
+  #handle(data: Uint8Array, mayWait = false): boolean {
+    const [letter, body] = [data[0], data.subarray(1)];
+    if (letter === Letter.SPAWN) {
+      this.#spawn(body);
+      return true;
+    }
+    if (letter === Letter.UPDATE) {
+      if (this.population.readUpdate(body)) return true;
+      throw new ProtocolError("sent a large update against a state that the client does not hold");
+    }
+    if (letter !== Letter.PLAYERS_CAME) this.publisher.flush();
+    if (letter === Letter.DESPAWN) {
+      this.#despawn(body);
+      return true;
+    }
+    return this.#handlePacked(letter, unpack(body) as never[], mayWait);
+  }
+
+  #spawn(body: Uint8Array): void {
+    // All of them exist before any is filled in, so that they can refer to each other.
+    const arrivals = this.population.readSpawns(body);
+    for (const entity of arrivals) this.publisher.cameOrWent(entity.id, false);
+    for (const entity of arrivals) this.publisher.publish(entity);
+    for (const entity of arrivals) this.handlers.emit("spawned", entity.actor);
+  }
+
+  #despawn(body: Uint8Array): void {
+    const departures = this.population.readDespawns(body);
+    for (const entity of departures) this.publisher.forget(entity);
+    for (const entity of departures) this.handlers.emit("despawned", entity.actor);
+  }
+
+  #handlePacked(letter: number, body: never[], mayWait: boolean): boolean {
+    const { population, handlers } = this;
+    let missed = false;
+    const directory: Directory = (id, isPlayer) => {
+      const found = population.find(id, isPlayer);
+      missed ||= !found;
+      return found;
+    };
+    switch (letter) {
+      case Letter.MESSAGE: {
+        const kind = population.catalog.messages[body[0]];
+        const message = kind.fromWire(body[1], directory);
+        if (mayWait && missed) return false;
+        handlers.emit(messageTopic(kind.name), message);
+        break;
+      }
+      case Letter.CALL: {
+        const entity = population.entities.get(body[0]);
+        if (!entity) return !mayWait;
+        const call = entity.layout.calls[body[1]];
+        const values = Object.values(call.parameters.fromWire(body[2], directory));
+        if (mayWait && missed) return false;
+        for (const name of entity.layout.lineage) handlers.emit(callTopic(name, call.name), entity.actor, ...values);
+        break;
+      }
+      case Letter.REPLY:
+        this.post.settle(body[0], body[1], body[2], directory);
+        break;
+      case Letter.PLAYERS_CAME:
+        for (const [id, name] of body as [number, string][]) this.#addPlayer(id, name);
+        break;
+      case Letter.PLAYERS_LEFT:
+        for (const id of body) this.#removePlayer(id);
+        break;
+      case Letter.JOINED:
+        this.player = population.players.get(body[1]) ?? null;
+        if (this.player) handlers.emit("joined", this.player);
+        break;
+      default:
+        throw new ProtocolError(`sent a message of the unknown kind ${letter}`);
+    }
+    return true;
+  }
+
+  #addPlayer(id: number, name: string): void {
+    if (this.population.players.has(id)) return;
+    const player = new Member(id, name);
+    this.population.players.set(id, player);
+    this.publisher.cameOrWent(id, true);
+    this.handlers.emit("playerJoined", player);
+  }
+
+  #removePlayer(id: number): void {
+    const player = this.population.players.get(id);
+    if (!player) return;
+    player.alive = false;
+    this.population.players.delete(id);
+    this.publisher.cameOrWent(id, true);
+    this.handlers.emit("playerLeft", player);
+  }
+}

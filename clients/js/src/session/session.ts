@@ -1,0 +1,212 @@
+import type { LinkEvents, Options, Reason } from "../api";
+import { LimitError, ProtocolError, UsageError } from "../errors";
+import type { Handlers } from "../handlers";
+import { type Channel, checkSize, type Mailroom } from "../protocol/channel";
+import { type Connection, payloadBytes } from "../protocol/connection";
+import { DATAGRAM_BYTES, DEFAULT_LIMITS, Delivery, type Limits } from "../protocol/constants";
+import { ReliableChannel } from "../protocol/reliable";
+import { UnreliableChannel } from "../protocol/unreliable";
+import type { Schema } from "../schema/description";
+import { pack, unpack } from "../wire/msgpack";
+import { Clock } from "./clock";
+import { Dialer } from "./dialer";
+
+const WIRE_VERSION = 1;
+const MAX_NAME_LENGTH = 64;
+const LINGER_S = 2;
+const GOODBYES = 3;
+const URGENT = 0;
+const Tag = { HELLO: 0, CHALLENGE: 1, RESUME: 2, RESUMED: 3, LOG_IN: 4, WELCOME: 5, MAP: 7, NET_SPEED: 8, LOADED: 9 };
+
+type Declared = [name: string, delivery: number, priority: number][];
+type Challenge = [nonce: Uint8Array, game: string, tickRate: number, timeS: number, Limits, Declared, Schema];
+type Settings = Record<string, unknown>;
+
+/** The client's side of hello, login and resume, and the channels that outlive a connection. */
+export class Session implements Mailroom {
+  limits = DEFAULT_LIMITS;
+  readonly inbox: Mailroom["inbox"] = [];
+  readonly dialer: Dialer;
+  /** By channel. Messages on any other belong to services that this client lacks, and are dropped. */
+  readonly routes = new Map<string, (data: Uint8Array) => void>();
+  now = -Infinity;
+  clock: Clock | null = null;
+  playerId = 0;
+  map: { name: string; settings: Settings; value: unknown } = { name: "", settings: {}, value: null };
+  connected = false;
+  reason: Reason | null = null;
+  /** Nothing more will be sent. */
+  finished = false;
+  /** From number 1 on. Channel 0 belongs to a connection. */
+  #channels: Channel[] = [];
+  #urgent: Channel[] = [];
+  #ticket: Uint8Array | null = null;
+  #mapSerial = -1;
+  #giveUpAt: number | null = null;
+
+  constructor(
+    readonly options: Options,
+    dial: (events: LinkEvents) => void,
+    readonly handlers: Handlers,
+    wake: () => void,
+    readonly onSchema: (game: string, schema: Schema) => void,
+  ) {
+    const { name = "", token = "", options: extra = {}, netSpeedBytesS = 1 } = options;
+    if (typeof name !== "string" || [...name].length > MAX_NAME_LENGTH) {
+      throw new UsageError(`name must be a string of at most ${MAX_NAME_LENGTH} characters`);
+    }
+    if (typeof token !== "string") throw new UsageError("token must be a string");
+    if (!Number.isInteger(netSpeedBytesS) || netSpeedBytesS < 1) throw new UsageError("netSpeedBytesS must be above 0");
+    if (extra?.constructor !== Object) throw new UsageError("options must be a plain object");
+    pack(extra);
+    this.dialer = new Dialer(dial, this, wake);
+    this.routes.set("clock", (data) => this.clock?.answer(data, this.now));
+    this.routes.set("session", (data) => this.#onSession(unpack(data) as unknown[]));
+  }
+
+  get payloadBytes(): number {
+    return payloadBytes(Math.min(this.limits.datagram_bytes, DATAGRAM_BYTES));
+  }
+
+  channel(name: string): Channel {
+    const channel = this.#channels.find((candidate) => candidate.name === name);
+    if (!channel) throw new ProtocolError(`has no channel ${name}`);
+    return channel;
+  }
+
+  receive(now: number): void {
+    this.now = Math.max(now, this.now);
+    if (!this.clock) this.#giveUpAt ??= this.now + this.limits.timeout_s;
+    this.dialer.receive(this.now, (connection) => {
+      if (!connection.channels.length) this.#greet(connection);
+      for (const [channel, data] of this.inbox.splice(0)) {
+        if (this.reason) return;
+        if (channel === "control") this.#onControl(unpack(data) as unknown[], connection);
+        else this.routes.get(channel)?.(data);
+      }
+    });
+  }
+
+  #greet(connection: Connection): void {
+    connection.channels = connection.urgent = [new ReliableChannel(0, "control", this)];
+    connection.channels[0].send(pack([Tag.HELLO, WIRE_VERSION, null]));
+  }
+
+  #onControl([tag, ...values]: unknown[], connection: Connection): void {
+    if (tag === Tag.CHALLENGE && this.#ticket) {
+      connection.channels[0].send(pack([Tag.RESUME, values[0], this.#ticket]));
+    } else if (tag === Tag.CHALLENGE && !this.clock) {
+      this.#onChallenge(values as Challenge);
+      this.#adopt(connection);
+    } else if (tag === Tag.RESUMED && this.#ticket && !this.connected) {
+      this.#adopt(connection);
+      this.handlers.emit("resumed");
+    } else {
+      throw new ProtocolError(`sent the login message ${tag} out of turn`);
+    }
+  }
+
+  #adopt(connection: Connection): void {
+    connection.urgent = [connection.channels[0], ...this.#urgent];
+    connection.channels = [connection.channels[0], ...this.#channels];
+    this.connected = true;
+    this.#giveUpAt = null;
+  }
+
+  #onChallenge([nonce, game, , timeS, limits, declared, schema]: Challenge): void {
+    const all: Declared = [["session", Delivery.RELIABLE, 1], ...declared];
+    this.limits = limits;
+    this.#channels = all.map(([name, delivery], at) =>
+      delivery === Delivery.RELIABLE
+        ? new ReliableChannel(at + 1, name, this)
+        : Object.assign(new UnreliableChannel(at + 1, name, this), { newestOnly: delivery === Delivery.NEWEST }),
+    );
+    this.#urgent = this.#channels.filter((_, at) => all[at][2] === URGENT);
+    this.clock = new Clock(timeS, this.now);
+    this.onSchema(game, schema);
+    const { name = "", token = "", options = {}, netSpeedBytesS } = this.options;
+    const login = pack([Tag.LOG_IN, nonce, 0, name, token, options]);
+    try {
+      checkSize(login.length, limits, "before_login_bytes");
+    } catch (error) {
+      if (error instanceof LimitError) this.close({ text: `the login of ${error.message}`, cause: "limit" });
+      return;
+    }
+    this.channel("session").send(login);
+    if (netSpeedBytesS) this.channel("session").send(pack([Tag.NET_SPEED, netSpeedBytesS]));
+  }
+
+  #onSession([tag, ...values]: unknown[]): void {
+    if (tag === Tag.WELCOME) [, this.playerId, this.#ticket] = values as [number, number, Uint8Array];
+    else if (tag === Tag.MAP) void this.#load(...(values as [number, string, Settings]));
+    else throw new ProtocolError(`sent the login message ${tag} out of turn`);
+  }
+
+  async #load(serial: number, name: string, settings: Settings): Promise<void> {
+    this.#mapSerial = serial;
+    try {
+      let value = this.options.loadMap?.(name, settings) ?? null;
+      if (value instanceof Promise) value = await value;
+      if (serial !== this.#mapSerial || this.reason) return;
+      this.map = { name, settings, value };
+      this.channel("session").send(pack([Tag.LOADED, serial]));
+      this.handlers.emit("mapLoaded", name);
+    } catch (error) {
+      this.handlers.report(error);
+      this.close({ text: `the client could not load the map "${name}": ${error}`, cause: "error" });
+    }
+  }
+
+  send(): void {
+    const request = this.connected && this.#ticket && this.clock?.ask(this.now);
+    if (request) this.channel("clock").send(request);
+    this.dialer.poll(this.now);
+    if (this.reason) this.#linger(this.reason);
+    else this.#judgeLink();
+  }
+
+  #judgeLink(): void {
+    const { dialer, now } = this;
+    const ended = dialer.connection?.reason;
+    if (dialer.refused) {
+      this.close({ text: dialer.fault, cause: "refused" });
+    } else if (ended && (ended.cause !== "timeout" || !this.#ticket || !this.limits.resume_s)) {
+      this.close(ended);
+    } else if (now >= (this.#giveUpAt ?? Infinity)) {
+      this.close({ text: `no answer from the server${dialer.fault && `: ${dialer.fault}`}`, cause: "timeout" });
+    } else if (ended) {
+      dialer.startOver(now);
+      if (!this.connected) return;
+      this.connected = false;
+      this.#giveUpAt = now + this.limits.resume_s;
+      this.handlers.emit("reconnecting");
+    }
+  }
+
+  /** Later updates deliver what is queued and then the reason. */
+  close(reason: Reason): void {
+    if (this.reason) return;
+    this.reason = reason;
+    this.connected = false;
+    this.#giveUpAt = this.now + LINGER_S;
+    this.dialer.poll(this.now);
+    this.#linger(reason);
+    this.handlers.emit("disconnected", reason);
+  }
+
+  #linger(reason: Reason): void {
+    const connection = this.dialer.connection;
+    const delivering = !connection?.reason && connection?.channels.some((channel) => !channel.flushed);
+    if (!delivering || reason.cause === "protocol" || this.now >= (this.#giveUpAt ?? 0)) this.finish();
+  }
+
+  /** Say goodbye now, whatever is still on its way. */
+  finish(): void {
+    const { connection } = this.dialer;
+    for (let count = 0; count < GOODBYES && connection && this.reason; count++) {
+      this.dialer.send([connection.goodbye(this.reason)]);
+    }
+    this.dialer.startOver(Infinity);
+    this.finished = true;
+  }
+}

@@ -1,0 +1,217 @@
+// The tickwire browser client, built from clients/js. MIT licence.
+export interface Vec2 {
+    x: number;
+    y: number;
+}
+export interface Vec3 extends Vec2 {
+    z: number;
+}
+/** A rotation, of length 1. */
+export interface Quat extends Vec3 {
+    w: number;
+}
+export interface Player {
+    readonly id: number;
+    readonly name: string;
+    /** False once they have left. */
+    readonly alive: boolean;
+}
+/** What every actor has. Its fields and its calls to the server are properties too, under their Python names. */
+export interface Actor {
+    /** The name of its class. */
+    readonly $type: string;
+    /** The same on every peer, and never reused. */
+    readonly id: number;
+    readonly owner: Player | null;
+    /** False once it is gone or out of view. It stays readable. */
+    readonly alive: boolean;
+    /** Autonomous while this client's controls drive it. */
+    readonly role: "autonomous" | "simulated";
+    /** For drawing: its `smooth` fields are interpolated, or predicted if this client drives it. */
+    readonly smoothed: Readonly<this>;
+    readonly net: Net<this>;
+}
+export interface Net<A> {
+    /** The actor that it is attached to. */
+    readonly parent: Actor | null;
+    /** The server's newest fields, although prediction has moved on. */
+    readonly confirmed: Readonly<Omit<A, keyof Actor>>;
+}
+/** The shape of a game's declarations, which `tickwire types` writes. */
+export interface Game {
+    /** By class, with its subclasses. */
+    actors: object;
+    /** By class and method: the arguments of the calls that the server makes. */
+    calls: object;
+    /** By class: what its `simulate` takes. */
+    controls: object;
+    messages: object;
+}
+type Loose = Record<string, any>;
+/** For a page that has no declarations. */
+export interface AnyGame extends Game {
+    actors: Record<string, Actor & Loose>;
+    calls: Record<string, Record<string, Loose[string][]>>;
+    controls: Record<string, Loose>;
+    messages: Record<string, Loose>;
+}
+type Name<Table> = keyof Table & string;
+type ActorOf<G extends Game, Class> = G["actors"][Class & keyof G["actors"]];
+type AnyActor<G extends Game> = G["actors"][keyof G["actors"]];
+export interface World<G extends Game = AnyGame> {
+    /** The server tick that this client's controls are being made for. */
+    readonly tick: number;
+    readonly players: Player[];
+    /** What `loadMap` returned. */
+    readonly map: unknown;
+    readonly mapName: string;
+    readonly settings: Record<string, unknown>;
+    /** A snapshot of the actors in view: all, or those of a class and its subclasses. */
+    all(): AnyActor<G>[];
+    all<Class extends Name<G["actors"]>>(name: Class): ActorOf<G, Class>[];
+    get(id: number): AnyActor<G> | null;
+    /** The only actor of a class. Throws unless there is exactly one. */
+    one<Class extends Name<G["actors"]>>(name: Class): ActorOf<G, Class>;
+    /** This client's own actor of a class: the one that it drives, or else the oldest. */
+    mine<Class extends Name<G["actors"]>>(name: Class): ActorOf<G, Class> | null;
+    player(id: number): Player | null;
+}
+export type Cause = "closed" | "timeout" | "kicked" | "refused" | "full" | "version" | "schema" | "key" | "protocol" | "limit" | "too_slow" | "replaced" | "seat_lost" | "shutdown" | "error" | "desync";
+/** Why a session ended: the text to show a player, and a cause for code to test. */
+export interface Reason {
+    readonly text: string;
+    readonly cause: Cause;
+}
+export interface Events<G extends Game = AnyGame> {
+    /** This client is in the game. It comes again after each change of map. */
+    joined: [player: Player];
+    spawned: [actor: AnyActor<G>];
+    /** An actor is gone, or out of view. If it comes back, it is a new object with the same id. */
+    despawned: [actor: AnyActor<G>];
+    playerJoined: [player: Player];
+    playerLeft: [player: Player];
+    mapLoaded: [name: string];
+    /** The link is down. The world is kept; `resumed` or `disconnected` follows. */
+    reconnecting: [];
+    /** The link is back, and no reliable call or message was lost. */
+    resumed: [];
+    /** The last event. */
+    disconnected: [reason: Reason];
+}
+export interface Stats {
+    /** "webtransport" or "websocket"; empty while there is no link. */
+    transport: string;
+    rttMs: number;
+    /** The share of this client's recent packets that were lost, from 0 to 1. */
+    loss: number;
+    bytesSent: number;
+    bytesReceived: number;
+    /** How often the server has disagreed with a prediction. */
+    corrections: number;
+    /** How far ahead of the server this client predicts. */
+    leadMs: number;
+    /** How far behind the server it draws others. */
+    delayMs: number;
+}
+/** Carries datagrams. The browser's own are built in; this is for tests and other runtimes. */
+export interface Link {
+    readonly transport: string;
+    /** Whether it loses nothing. */
+    readonly reliable: boolean;
+    send(datagram: Uint8Array<ArrayBuffer>): void;
+    close(): void;
+}
+export interface LinkEvents {
+    opened(link: Link): void;
+    received(datagram: Uint8Array): void;
+    /** With `refused`, the client does not dial again. */
+    lost(why: string, refused?: boolean): void;
+}
+export interface Options {
+    /** The server, as `http(s)://`, `ws(s)://` or `wt://`. By default it is the one that served the page. */
+    url?: string;
+    name?: string;
+    token?: string;
+    /** Plain data for the game's `on_login`. */
+    options?: Record<string, unknown>;
+    /** By default WebTransport is tried first, and WebSocket if that fails. */
+    transport?: "auto" | "webtransport" | "websocket";
+    /** Runs before each join; its result is `world.map`. It may be async. */
+    loadMap?(name: string, settings: Record<string, unknown>): unknown;
+    /** The most state that the server should send. */
+    netSpeedBytesS?: number;
+    /** Leaving the page frees the seat at once, unless this is false. Then the same name and token can take it back. */
+    leaveWithPage?: boolean;
+    /** Told of an exception in one of the page's handlers. By default it is logged. */
+    onError?(error: unknown): void;
+    /** Returns seconds. A client with a clock of its own does nothing between calls of `update`. */
+    clock?(): number;
+    /** Opens a link, in place of `url`. */
+    dial?(events: LinkEvents): void;
+}
+export type Step<A, Controls> = (actor: A, controls: Readonly<Controls>, dt: number, replaying: boolean) => void;
+/** Every `on...` method returns a function that removes the handler. */
+export interface Client<G extends Game = AnyGame> {
+    readonly world: World<G>;
+    /** Null until joined. */
+    readonly player: Player | null;
+    /** Settles at the first join. It fails with `Refused` if the game says no, and `TickwireError` otherwise. */
+    readonly joined: Promise<Player>;
+    /** Null until the session has ended. */
+    readonly reason: Reason | null;
+    readonly stats: Stats;
+    /** The server's clock, in seconds since it started. */
+    readonly serverTimeS: number;
+    /** What the player is doing. Fields that are left out take their defaults. */
+    controls: Partial<G["controls"][keyof G["controls"]]> | null;
+    /** Switch these off to see what they are worth. */
+    predicting: boolean;
+    interpolating: boolean;
+    /** Call it at the start of each frame. While a page does not, as in a hidden tab, the client updates itself. */
+    update(): void;
+    on<Event extends keyof Events<G>>(event: Event, handler: (...values: Events<G>[Event]) => void): () => void;
+    /** Runs after the whole update is applied, but not for the values that an actor arrives with. */
+    onChange<Class extends Name<G["actors"]>, Field extends Name<Omit<ActorOf<G, Class>, keyof Actor>>>(name: Class, field: Field, handler: (actor: ActorOf<G, Class>, old: ActorOf<G, Class>[Field]) => void): () => void;
+    /** Handles an `rpc.owner` or `rpc.multicast` method. */
+    onCall<Class extends Name<G["calls"]>, Method extends Name<G["calls"][Class]>>(name: Class, method: Method, handler: (actor: ActorOf<G, Class>, ...values: Extract<G["calls"][Class][Method], unknown[]>) => void): () => void;
+    onMessage<Message extends Name<G["messages"]>>(name: Message, handler: (message: G["messages"][Message]) => void): () => void;
+    /** Fields that are left out take their defaults. */
+    send<Message extends Name<G["messages"]>>(name: Message, fields?: Partial<G["messages"][Message]>, options?: {
+        reliable?: boolean;
+    }): void;
+    /** Predict the actor that this client drives. `step` must do to the `predicted` fields what `simulate` does. */
+    predict<Class extends Name<G["controls"]>>(name: Class, step: Step<ActorOf<G, Class>, G["controls"][Class]>): void;
+    /** Deliver what is queued, and leave. Closing twice is safe. */
+    close(reason?: string): void;
+}
+export {};
+/** The base of every error that the client throws. */
+export declare class TickwireError extends Error {
+    name: string;
+}
+/** A value does not fit its field. Nothing was sent. */
+export declare class FieldError extends TickwireError {
+    name: string;
+}
+/** Something is over one of the server's limits. Nothing was sent, and the connection is still usable. */
+export declare class LimitError extends TickwireError {
+    name: string;
+}
+/** The call is not allowed now, or names something that the game does not declare. */
+export declare class UsageError extends TickwireError {
+    name: string;
+}
+/** The server sent something that no honest server would. */
+export declare class ProtocolError extends TickwireError {
+    name: string;
+}
+/** The game turned down a login or a request. The message is its reason. */
+export declare class Refused extends TickwireError {
+    name: string;
+}
+/** A request got no answer: the actor is gone, the caller may not call it, the method raised, or the link ended. */
+export declare class RequestFailed extends TickwireError {
+    name: string;
+}
+/** Start joining a game. Add handlers at once, and `await client.joined` before sending. */
+export declare function connect<G extends Game = AnyGame>(options?: Options): Client<G>;

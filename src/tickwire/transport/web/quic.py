@@ -1,0 +1,146 @@
+"""One QUIC connection that carries one WebTransport session. Only its datagrams are used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tickwire.errors import MissingDependencyError
+from tickwire.transport.udp import UdpTransport
+
+try:
+    from aioquic.h3 import events as h3
+    from aioquic.h3.connection import H3_ALPN, H3Connection
+    from aioquic.h3.exceptions import H3Error
+    from aioquic.quic import events
+    from aioquic.quic.configuration import QuicConfiguration
+    from aioquic.quic.congestion.base import QuicCongestionControl, register_congestion_control
+    from aioquic.quic.connection import QuicConnection
+    from aioquic.quic.packet_builder import QuicSentPacket
+except ImportError:
+    raise MissingDependencyError("wt:// needs aioquic: pip install 'tickwire[webtransport]'") from None
+
+IDLE_S = 15.0
+WINDOW_BYTES = 2 * 1024 * 1024
+MAX_PENDING = 512
+
+
+class _FixedWindow(QuicCongestionControl):
+    """The session controls congestion. Reno beneath it would slow down at each random loss, and queue old state."""
+
+    def __init__(self, *, max_datagram_size: int) -> None:
+        self.congestion_window = WINDOW_BYTES
+
+    def on_packet_sent(self, *, packet: QuicSentPacket) -> None:
+        self.bytes_in_flight += packet.sent_bytes
+
+    def on_packets_expired(self, *, packets: Iterable[QuicSentPacket]) -> None:
+        self.bytes_in_flight -= sum(packet.sent_bytes for packet in packets)
+
+    def on_packet_acked(self, *, now: float, packet: QuicSentPacket) -> None:
+        self.on_packets_expired(packets=[packet])
+
+    def on_packets_lost(self, *, now: float, packets: Iterable[QuicSentPacket]) -> None:
+        self.on_packets_expired(packets=packets)
+
+    def on_persistent_congestion(self) -> None:
+        pass
+
+    def on_rtt_measurement(self, *, now: float, rtt: float) -> None:
+        pass
+
+
+register_congestion_control("tickwire", _FixedWindow)
+
+
+def configuration(**settings: Any) -> QuicConfiguration:
+    return QuicConfiguration(
+        alpn_protocols=H3_ALPN,
+        congestion_control_algorithm="tickwire",
+        idle_timeout=IDLE_S,
+        max_data=64 * 1024,
+        max_stream_data=16 * 1024,
+        max_datagram_frame_size=1500,
+        **settings,
+    )
+
+
+class Session:
+    """Subclasses open it, each from its own side."""
+
+    def __init__(self, quic: QuicConnection, udp: UdpTransport) -> None:
+        self.quic, self._udp = quic, udp
+        self.http: H3Connection | None = None
+        self.stream_id: int | None = None
+        """Of the request that opened the session, once it is open."""
+        self.fault: str | None = None
+        """Why it has ended."""
+        self.due_at = float("inf")
+
+    def on_quic_event(self, event: events.QuicEvent) -> None:
+        raise NotImplementedError
+
+    def on_headers(self, http: H3Connection, stream_id: int, headers: dict[bytes, str]) -> None:
+        raise NotImplementedError
+
+    def advance(self, now: float) -> list[bytes]:
+        """Act on what `quic` has received and on its timers. Return the session's datagrams."""
+        if now >= self.due_at:
+            self.quic.handle_timer(now)
+        datagrams = []
+        while self.fault is None and (event := self.quic.next_event()) is not None:
+            if isinstance(event, events.ProtocolNegotiated):
+                self.http = H3Connection(self.quic, enable_webtransport=True)
+            elif isinstance(event, events.ConnectionTerminated):
+                self.fault = event.reason_phrase or "the connection was closed"
+            self.on_quic_event(event)
+            if self.http is not None:
+                for found in self.http.handle_event(event):
+                    if isinstance(found, h3.DatagramReceived) and found.stream_id == self.stream_id and found.data:
+                        datagrams.append(found.data)
+                    else:
+                        self._on_http_event(self.http, found)
+        if self.quic.is_closing() and self.fault is None:
+            self.quic.handle_timer(float("inf"))  # The draining period would only delay the news.
+            return datagrams + self.advance(now)
+        self.transmit(now)
+        return datagrams
+
+    def _on_http_event(self, http: H3Connection, event: h3.H3Event) -> None:
+        if isinstance(event, h3.HeadersReceived) and self.stream_id is None:
+            try:
+                self.on_headers(http, event.stream_id, {name: value.decode("latin-1") for name, value in event.headers})
+            except H3Error as error:  # The peer has cancelled its request already.
+                self.end(str(error))
+        elif isinstance(event, h3.DataReceived) and not event.stream_ended:
+            pass  # Capsules, such as the one that comes before the end of the stream.
+        elif not isinstance(event, h3.DatagramReceived):
+            self.end("the session was closed, or used for more than datagrams")
+
+    def send(self, datagrams: Sequence[bytes], now: float) -> None:
+        if self.http is None or self.stream_id is None or self.fault is not None:
+            return
+        try:
+            for datagram in datagrams:
+                self.http.send_datagram(self.stream_id, datagram)
+        except H3Error as error:
+            self.end(str(error))
+        pending = self.quic._datagrams_pending  # aioquic puts no bound on it.
+        while len(pending) > MAX_PENDING:
+            pending.popleft()
+        self.transmit(now)
+
+    def transmit(self, now: float) -> None:
+        for datagram, address in self.quic.datagrams_to_send(now):
+            self._udp.send([datagram], address, now)
+        due_at = self.quic.get_timer()
+        self.due_at = now if self.fault is not None else float("inf") if due_at is None else due_at
+
+    def end(self, fault: str) -> None:
+        self.fault = self.fault or fault
+
+    def close(self, now: float) -> None:
+        self.transmit(now + 1)  # Late enough that pacing holds nothing back.
+        self.quic.close(reason_phrase=self.fault or "")
+        self.transmit(now + 1)
+        self.end("closed")
