@@ -97,8 +97,8 @@ class BulkClient(ClientHalf):
             case Progress() | Done():
                 link.outbox.on_note(note, self._session.now)
             case Offer() if self._dialer is None:
-                link.open()
-                link.tell(Hello())
+                link.open(placeholders=True)
+                link.tell(Hello(placeholders=True))
                 self._dialer = Dialer(
                     self._settings, note, self._dial, self._session.platform.entropy, self._on_failure
                 )

@@ -58,6 +58,8 @@ class Link:
         self.outbox = Outbox(settings, self._mailroom)
         self._inbox = Inbox(settings, self._mailroom, self.tell, self._deliver)
         self._carrier = MessageCarrier(channels, self.outbox, owner.send_message, settings.chunk_bytes)
+        self.is_open = False
+        """Whether the peer is known to speak this protocol, and is still there."""
         self.socket: SecureSocket | None = None
         self.failure: str | None = None
         self._wait_until = float("inf")
@@ -66,11 +68,6 @@ class Link:
         """Chunks from the main link."""
         self._unread_bytes = self._tcp_bytes_sent = self._tcp_bytes_received = self._sockets = 0
         self._heard_farewell = self._closed = False
-
-    @property
-    def is_open(self) -> bool:
-        """Whether the peer is known to speak this protocol, and is still there."""
-        return self._carrier.is_open
 
     @property
     def is_busy(self) -> bool:
@@ -95,9 +92,9 @@ class Link:
     def tell(self, note: Note) -> None:
         self._owner.send(NOTES.name, wire.encode(note))
 
-    def open(self) -> None:
+    def open(self, placeholders: bool) -> None:
         if not self.is_open:
-            self._carrier.is_open = True
+            self.is_open, self._carrier.is_open = True, placeholders
             self._wait_until = min(self._wait_until, self._clock() + self._settings.connect_s)
 
     def attach(self, socket: SecureSocket) -> None:
@@ -198,7 +195,7 @@ class Link:
         if farewell and not self._main.channel.is_flushed():
             self._main.send(b"")
         self.detach("closed")
-        self._closed = True
+        self.is_open, self._closed = False, True
         self._inbox.clear()
         self._carrier.close()
         self._unread.clear()

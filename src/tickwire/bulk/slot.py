@@ -51,7 +51,7 @@ class Slot:
                 self.link.outbox.on_note(note, self._session.now)
             case Hello():
                 if not self.link.is_open:
-                    self._catch_up()
+                    self._catch_up(note.placeholders)
             case NoSocket():
                 self.link.do_without_socket("the client cannot connect")
             case _:
@@ -59,10 +59,10 @@ class Slot:
 
     def attach(self, socket: SecureSocket) -> None:
         self.link.attach(socket)
-        self._catch_up()
+        self._catch_up(placeholders=True)
 
-    def _catch_up(self) -> None:
-        self.link.open()
+    def _catch_up(self, placeholders: bool) -> None:
+        self.link.open(placeholders)
         for block in self._kept.by_id.values():
             self.give(block)
 

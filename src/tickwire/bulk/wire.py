@@ -62,7 +62,8 @@ class Note(msgspec.Struct, array_like=True):
 
 
 class Hello(Note, tag=0):
-    pass
+    placeholders: bool
+    """Whether large reliable messages may leave their own channels. A browser gains nothing by that."""
 
 
 class Offer(Note, tag=1):
