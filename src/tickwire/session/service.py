@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -150,6 +150,9 @@ class Service(Generic[S, C]):
 
     def check(self, blueprint: Blueprint) -> None:
         """Raise `DeclarationError` if it does not fit the game that it is declared on."""
+
+    def replay(self, world: Any, time_s: Callable[[], float]) -> None:
+        """A replay is about to play in `world`, with no halves. `time_s` gives the server's time that it shows."""
 
     def server(self, session: ServerSession) -> S | None:
         return None

@@ -60,6 +60,8 @@ class Demo:
 
     title = "tickwire"
     size = (1120, 700)
+    endless = False
+    """Whether it runs until it is stopped even without a window, because people join from elsewhere."""
 
     def __init__(self, game: tw.Game, options: Options, *urls: str, **server_options: Any) -> None:
         self.options = options

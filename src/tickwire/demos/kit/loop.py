@@ -34,9 +34,9 @@ def play(make: Callable[[], Demo], options: Options) -> int:
         live = display.enter_context(Live(console=Console(stderr=True), auto_refresh=False, transient=True))
         _run_until(demo, lambda: all(client.player or client.reason for client in demo.clients), JOIN_PATIENCE_S)
         began, first_tick, received = time.perf_counter(), demo.server.tick, _received(demo)
-        shown_at = 0.0
+        shown_at, endless = 0.0, screen or options.inspect or demo.endless
         with suppress(KeyboardInterrupt):
-            for now in _frames(demo, options.seconds or (math.inf if screen or options.inspect else HEADLESS_S)):
+            for now in _frames(demo, options.seconds or (math.inf if endless else HEADLESS_S)):
                 if screen is not None and not screen.show():
                     break
                 if screen is None and now - shown_at > LOOK_S:
