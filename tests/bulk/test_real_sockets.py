@@ -26,10 +26,10 @@ class Loopback(contextlib.ExitStack):
         self.server = self.enter_context(tw.Server(self.game(), url, clock=lambda: self.now, network=network))
         self.bulk = self.server.service(Bulk)
 
-    def join(self):
+    def join(self, route=Route.TCP):
         client = self.enter_context(tw.Client(self.game, self.server.urls[0], clock=lambda: self.now))
         self.clients.append(client)
-        self.run(lambda: client.player and status(client).route == Route.TCP)
+        self.run(lambda: client.player and status(client).route == route)
         return client
 
     def stranger(self):
@@ -102,6 +102,15 @@ def test_messages_and_uploads_cross_real_sockets_on_a_bad_network():
         assert main_link_bytes(ada) == 0
 
 
+def test_a_websocket_client_gets_its_payloads_on_the_main_link():
+    with Loopback(url="ws://127.0.0.1:0") as rig:
+        ada, data = rig.join(Route.MAIN_LINK), noise(300 * KIB)
+        transfers = rig.bulk.send_snapshot(ada.player, data), ada.service(Bulk).upload(data)
+        rig.run(lambda: all(transfer.known_as for transfer in transfers))
+        assert [event.data for event in rig.events if isinstance(event, Snapshot)] == [data]
+        assert (rig.server.game.uploads[0].data, rig.bulk.ports) == (data, [])
+
+
 def test_a_port_in_use_is_passed_over_and_the_client_is_told_the_real_one():
     with Loopback() as first:
         url, (taken,) = first.server.urls[0], first.bulk.ports
@@ -167,8 +176,7 @@ def test_no_descriptor_leaks():
 
 def test_a_serving_server_wakes_for_a_transfer_and_then_rests():
     with Loopback() as rig:
-        ada, session = rig.join(), rig.server.session
-        waker = session.wakers[-1]
+        ada, waker = rig.join(), rig.server.session.wakers[-1]
         transfer = rig.bulk.send_snapshot(ada.player, bytes(4 * MIB))
         rig.frame()
         assert waker.next_due() < rig.now + FRAME_S
