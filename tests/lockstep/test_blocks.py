@@ -122,3 +122,23 @@ def test_large_commands_have_a_budget():
         issued.append(half(ada).issue(Paint(PICTURE)))
         sim.run(seconds=1)
     assert issued[0].tick and "block_bytes_s=1000" in issued[1].refusal
+
+
+def test_a_client_whose_snapshots_never_arrive_is_closed_with_that_reason():
+    sim = simulate(DISCARDING, services=[Bulk(expire_s=1)])
+    ada = sim.connect("ada")
+    sim.run(until=lambda: ada.reason)
+    assert "after 3 repairs: its snapshot did not arrive" in ada.reason and figures(sim)["snapshots"] == 4
+
+
+def test_a_discarded_upload_is_sent_again_and_later_commands_wait_behind_it():
+    sim = simulate()
+    ada = join(sim)
+    ada.network = DISCARDING
+    block, later = half(ada).issue(Paint(PICTURE)), half(ada).issue(Heal(1))
+    sim.run(seconds=2)
+    assert (block.tick, later.tick) == (None, None)
+    ada.network = tw.Network()
+    sim.run(until=lambda: later.tick)
+    assert_in_step(sim)
+    assert [text[:4] for _, _, text in half(ada).state.log] == ["Pain", "Heal"] and half(ada).state.picture == PICTURE

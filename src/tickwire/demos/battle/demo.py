@@ -118,6 +118,10 @@ class BattleDemo(Demo):
     def draw(self, surface: pygame.Surface) -> None:
         self._view.draw(surface)
 
+    def columns(self, client: tw.Client) -> dict[str, object]:
+        lockstep = client.service(Lockstep)
+        return {"status": lockstep.status.value, "verified tick": lockstep.verified_tick}
+
     def converged(self) -> bool:
         verified = min(client.service(Lockstep).verified_tick for client in self.clients)
         reported = all(desync["differences"] for desync in self.lockstep.stats()["desyncs"])
