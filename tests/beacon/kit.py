@@ -4,8 +4,7 @@ import asyncio
 
 import tickwire as tw
 from tests.arena import Arena
-from tickwire.beacon import Beacon, BeaconClient
-from tickwire.transport import MemoryPlatform
+from tickwire.beacon import Beacon
 
 
 class Match(Arena, services=[Beacon()], max_players=16):
@@ -17,12 +16,6 @@ class Match(Arena, services=[Beacon()], max_players=16):
 
 class TeamMatch(Match, services=[Beacon(teams={"red": 8, "blue": 8})]):
     pass
-
-
-def beacon_to(sim, **options):
-    beacon = BeaconClient(sim.server.urls[0], platform=MemoryPlatform(sim.hub), **options)
-    sim.each_frame.append(beacon.update)
-    return beacon
 
 
 def result(sim, reply):

@@ -4,7 +4,7 @@ import pytest
 
 import tickwire as tw
 from tests.arena import Arena
-from tests.beacon.kit import Match, beacon_to, result
+from tests.beacon.kit import Match, result
 from tickwire.beacon import Beacon, Request
 from tickwire.session import ClientSession
 from tickwire.testing import Simulation
@@ -30,7 +30,7 @@ def test_status_is_read_without_joining(sim):
     server = sim.server.service(Beacon)
     server.name, server.details = "Friday night", {"mode": "duel"}
     server.reserve(2)
-    status = result(sim, beacon_to(sim).status())
+    status = result(sim, sim.beacon().status())
     assert (status.name, status.game, status.map, status.details) == (
         "Friday night",
         "Match",
@@ -44,7 +44,7 @@ def test_status_is_read_without_joining(sim):
 
 def test_a_beacon_is_sent_no_actors_and_may_stay_connected(sim):
     sim.connect("ada")
-    beacon = beacon_to(sim)
+    beacon = sim.beacon()
     sim.run(seconds=35)
     assert result(sim, beacon.status()).players == 1
     (peer,) = [peer for peer in sim.server.session.peers if not peer.seats]
@@ -54,14 +54,14 @@ def test_a_beacon_is_sent_no_actors_and_may_stay_connected(sim):
 def test_clients_need_not_know_that_the_server_has_a_beacon():
     sim = Simulation(Arena(), services=[Beacon()])
     sim.connect("ada")
-    assert result(sim, beacon_to(sim).status()).players == 1
+    assert result(sim, sim.beacon().status()).players == 1
     sim.assert_converged()
 
 
 def test_a_server_without_a_beacon_is_named_as_such():
     sim = Simulation(Arena())
     with pytest.raises(tw.RequestFailed, match=r"Arena is running, but has no Beacon\(\)"):
-        result(sim, beacon_to(sim).status())
+        result(sim, sim.beacon().status())
 
 
 def test_each_request_gets_its_own_answer_over_an_awful_network(sim):
@@ -71,7 +71,7 @@ def test_each_request_gets_its_own_answer_over_an_awful_network(sim):
 
     sim.network = tw.Network.named("awful")
     sim.server.service(Beacon).answer(TopScores, answer)
-    beacon = beacon_to(sim)
+    beacon = sim.beacon()
     for _ in range(3):
         replies = [beacon.ask(TopScores(n % 10 + 1)) for n in range(100)]
         assert [len(result(sim, reply).names) for reply in replies] == [n % 10 + 1 for n in range(100)]
@@ -82,7 +82,7 @@ def test_a_handler_can_refuse_and_its_faults_stay_private(sim):
         raise tw.Refused("not today") if request.count == 1 else KeyError("the password")
 
     sim.server.service(Beacon).answer(TopScores, answer)
-    beacon = beacon_to(sim)
+    beacon = sim.beacon()
     with pytest.raises(tw.Refused, match="not today"):
         result(sim, beacon.ask(TopScores(1)))
     reply = beacon.ask(TopScores(2))
@@ -93,7 +93,7 @@ def test_a_handler_can_refuse_and_its_faults_stay_private(sim):
 
 
 def test_an_unknown_or_differently_declared_request_says_so(sim):
-    beacon = beacon_to(sim)
+    beacon = sim.beacon()
     with pytest.raises(tw.RequestFailed, match="does not answer 'TopScores'"):
         result(sim, beacon.ask(TopScores()))
     newer = type("TopScores", (TopScores,), {"__annotations__": {"season": int}})
@@ -103,7 +103,7 @@ def test_an_unknown_or_differently_declared_request_says_so(sim):
 
 
 def test_limits_fail_the_request_and_leave_the_beacon_usable(sim):
-    beacon = beacon_to(sim)
+    beacon = sim.beacon()
     with pytest.raises(tw.LimitError, match="before_login_bytes=4096"):
         result(sim, beacon.ask(TopScores(note="x" * 5000)))
     replies = [beacon.status() for _ in range(100)]
@@ -113,7 +113,7 @@ def test_limits_fail_the_request_and_leave_the_beacon_usable(sim):
 
 
 def test_requests_fail_when_the_server_is_gone(sim):
-    beacon = beacon_to(sim)
+    beacon = sim.beacon()
     result(sim, beacon.status())
     sim.server.close("maintenance")
     for _ in range(2):

@@ -5,7 +5,7 @@ import pytest
 
 import tickwire as tw
 from tests.arena import Arena
-from tests.beacon.kit import Match, TeamMatch, beacon_to, result, settle
+from tests.beacon.kit import Match, TeamMatch, result, settle
 from tickwire.beacon import Beacon, NoRoom
 from tickwire.testing import Simulation
 
@@ -17,7 +17,7 @@ def sim():
 
 @pytest.fixture
 def beacon(sim):
-    return beacon_to(sim)
+    return sim.beacon()
 
 
 @pytest.mark.parametrize("game", [Match, TeamMatch])
@@ -30,7 +30,7 @@ def test_fifty_racing_parties_never_overbook_sixteen_seats(game, seed):
     strangers = [sim.connect(wait=False, options={"check_s": chance.random() / 2}) for _ in range(seed * 2)]
     teams = [None, "red", "blue"] if game is TeamMatch else [None]
     asks = [(chance.randint(1, 5), chance.choice(teams)) for _ in range(50)]
-    replies = [beacon_to(sim).reserve(size, team) for size, team in asks]
+    replies = [sim.beacon().reserve(size, team) for size, team in asks]
     sim.run(until=lambda: all(reply.done() for reply in replies))
     early = settle(sim, strangers)
 
@@ -87,7 +87,7 @@ def test_unclaimed_seats_lapse_after_45_seconds(sim, beacon):
 def test_cancel_frees_what_is_unclaimed_and_needs_the_key(sim, beacon):
     seats = result(sim, beacon.reserve(3))
     sim.connect(options=seats.options(0))
-    other = beacon_to(sim)
+    other = sim.beacon()
     assert [result(sim, other.cancel(key)) for key in (seats.tickets[1], "nonsense", seats.key, seats)] == [0, 0, 2, 0]
     with pytest.raises(tw.Refused, match="cancelled"):
         sim.connect(options=seats.options(1))
@@ -146,7 +146,7 @@ def test_split_screen_players_claim_their_own_tickets(sim, beacon):
 
 def test_a_party_stays_on_one_team():
     sim = Simulation(TeamMatch())
-    beacon, server = beacon_to(sim), sim.server.service(Beacon)
+    beacon, server = sim.beacon(), sim.server.service(Beacon)
     assert [result(sim, beacon.reserve(*ask)).team for ask in [(5, "blue"), (4,)]] == ["blue", "red"]
     with pytest.raises(tw.Refused, match="team red has room for 4, not 5"):
         result(sim, beacon.reserve(5))
@@ -175,7 +175,7 @@ def test_with_a_secret_only_the_matchmaker_reserves(sim, beacon):
     sim.server.service(Beacon).secret = "sésame"
     with pytest.raises(tw.Refused, match="matchmaker"):
         result(sim, beacon.reserve())
-    assert result(sim, beacon_to(sim, secret="sésame").reserve()).tickets
+    assert result(sim, sim.beacon(secret="sésame").reserve()).tickets
 
 
 def test_a_server_can_demand_a_reservation_and_make_them_itself():
@@ -183,7 +183,7 @@ def test_a_server_can_demand_a_reservation_and_make_them_itself():
     with pytest.raises(tw.Refused, match="only players with a reservation"):
         sim.connect()
     with pytest.raises(tw.Refused, match="takes no reservations"):
-        result(sim, beacon_to(sim).reserve())
+        result(sim, sim.beacon().reserve())
     assert sim.connect(options=sim.server.service(Beacon).reserve().options(0)).player
 
 

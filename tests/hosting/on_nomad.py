@@ -7,6 +7,8 @@ import subprocess
 
 import pytest
 
+import tickwire as tw
+from tests.hosting.games import Small
 from tests.hosting.kit import REPORTING, ROOT, SMALL, wait_for
 from tests.hosting.scenario import fill_three_and_kill_one
 from tickwire.cli import main
@@ -51,10 +53,13 @@ def test_a_name_is_started_once_and_an_empty_match_exits():
 
 
 def test_players_are_given_the_nodes_public_address_and_a_port_for_each_url():
-    config = CONFIG.replace(listen=["udp://0.0.0.0:7777", "udp://0.0.0.0:7777"])
+    config = CONFIG.replace(listen=["udp://0.0.0.0:7777", "ws://0.0.0.0:8000?origins=*"])
     fleet = Fleet(REPORTING, Nomad(ADDRESS, public_host="meta.public_host"), config=config)
-    urls = fleet.allocate().urls
-    assert len(set(urls)) == 2 and all(url.startswith("udp://localhost:") for url in urls)
+    party = fleet.allocate(2)
+    assert [url.rpartition(":")[0] for url in party.urls] == ["udp://localhost", "ws://localhost"]
+    for member, url in enumerate(party.urls):
+        with tw.Client(Small, url, options=party.reservation.options(member)) as client:
+            wait_for(lambda: client.player, [client])
     assert fleet.down() == 1
 
 

@@ -1,8 +1,11 @@
+import dataclasses
+
 import pytest
 
 import tickwire as tw
-from tests.hosting.kit import SECRET
+from tests.hosting.kit import ROOT, SECRET
 from tickwire.hosting import Config
+from tickwire.transport import Url
 
 TOML = """
 game = "arena:Arena"
@@ -52,8 +55,14 @@ def test_a_config_survives_the_trip_through_the_environment(file):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(file, encoding):
     expected = Config.load(file)
-    file.write_text(TOML.replace("drain_s", "Drain-S"), encoding=encoding, newline="\r\n")
+    file.write_text(TOML.replace("drain_s", "Drain-S").replace("= 4", '= "4"'), encoding=encoding, newline="\r\n")
     assert Config.load(file) == expected
+
+
+def test_a_file_in_a_legacy_encoding_is_not_misread(file):
+    file.write_text(TOML, encoding="cp1252")
+    with pytest.raises(tw.ConfigError, match="save it as UTF-8"):
+        Config.load(file)
 
 
 @pytest.mark.parametrize(
@@ -72,6 +81,7 @@ def test_a_file_saved_on_windows_reads_the_same(file, encoding):
         ("drain_s = nan", "drain_s must be a number of seconds"),
         ("drain_s = 1\ndrain-s = 2", "the same setting"),
         ("listen = '127.0.0.1:7777'", "listen is wrong: '127.0.0.1:7777' is not a URL"),
+        ("listen = 'upd://127.0.0.1:7777'", "did you mean udp://"),
         ("listen = []", "at least one URL"),
         ("map = 3", "map must be text"),
         ("[settings]\nday = 2026-01-01", "settings must hold only"),
@@ -93,6 +103,23 @@ def test_a_mistyped_variable_is_caught_and_other_programs_variables_are_not():
         Config.load(environment={"TICKWIRE_TOKEN_SECERT": SECRET})
     others = "INTERPRETED", "GNS_LIBRARY", "CONFIG", "NOMAD", "SERVICE_HOST", "SERVICE_PORT", "PORT", "PORT_7777_UDP"
     assert Config.load(environment={f"TICKWIRE_{name}": "1" for name in others} | {"MAP": "x"}) == Config()
+
+
+def test_settings_for_browsers_reach_the_urls_that_take_them():
+    listen = "udp://a:1, ws://a:2?origins=https://x,https://y wt://a:3"
+    config = Config(listen=listen, static="my files", origins=["https://b", "https://c"], cert="c.pem")
+    assert [dict(Url.parse(url).settings) for url in config.urls()] == [
+        {},
+        {"static": "my files", "origins": "https://x,https://y"},
+        {"cert": "c.pem", "origins": "https://b,https://c"},
+    ]
+    with pytest.raises(tw.ConfigError, match="static is set, but listen has no ws:// or wss:// URL"):
+        Config(static="www").urls()
+
+
+def test_the_manual_lists_every_setting():
+    manual = (ROOT / "docs/serving.md").read_text(encoding="utf-8")
+    assert [field.name for field in dataclasses.fields(Config) if f"`{field.name}`" not in manual] == []
 
 
 def test_a_config_made_in_code_is_checked_too():

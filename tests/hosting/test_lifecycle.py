@@ -3,7 +3,7 @@ import logging
 import pytest
 
 import tickwire as tw
-from tests.beacon.kit import Match, beacon_to, result
+from tests.beacon.kit import Match, result
 from tests.hosting.games import Small
 from tickwire.beacon import Beacon
 from tickwire.hosting import Lifecycle, Workload
@@ -18,7 +18,7 @@ def sim():
 
 
 def test_a_drain_warns_the_players_takes_nobody_new_and_ends_with_the_reason(sim):
-    ada, beacon = sim.connect("ada"), beacon_to(sim)
+    ada, beacon = sim.connect("ada"), sim.beacon()
     began = sim.now
     sim.server.service(Lifecycle).drain("updating to 1.1")
     with pytest.raises(tw.Refused, match=r"updating to 1\.1"):
@@ -93,3 +93,9 @@ def test_an_overloaded_server_says_so_keeps_its_players_and_recovers(caplog):
     warning, recovery = [record.message for record in caplog.records if record.name == "tickwire.hosting"]
     assert warning.startswith("overloaded") and "in simulate" in warning
     assert recovery.startswith("no longer overloaded")
+
+
+def test_a_server_that_is_denied_the_cpu_is_overloaded_too():
+    sim = Simulation(Match(), services=[Workload()], frame_rate=1)
+    sim.run(seconds=3)
+    assert sim.server.stats.services["workload"] == {"load": 0, "overloaded": True}

@@ -1,4 +1,5 @@
 import enum
+import multiprocessing
 import random
 
 import numpy as np
@@ -124,7 +125,7 @@ def test_a_bot_process_that_dies_is_reported():
     with on_a_thread(Small()) as server:
 
         def until_one_plays(seconds, tally):
-            if tally.joined and len(server.players) == 2 and seconds > 2:
+            if tally.playing and len(multiprocessing.active_children()) == 1:
                 raise KeyboardInterrupt
 
         report = run_load_test(LoadTest(Small, server.urls[0], 2, 90, processes=2, bot=Crasher), until_one_plays)

@@ -1,15 +1,20 @@
 import json
 import os
+import re
 import signal
+import urllib.request
+from contextlib import ExitStack
 
 import pytest
 
 import tickwire as tw
-from tests.arena import Chat
+from tests.arena import Chat, Ship
 from tests.hosting.games import Small
 from tests.hosting.kit import ANY_PORT, PATIENCE_S, SECRET, SMALL, command, on_a_thread, served, wait_for
 from tickwire.beacon import Beacon, BeaconClient
 from tickwire.cli import main
+from tickwire.hosting import Config, host, run
+from tickwire.replay import Replay, ReplayError
 
 
 def test_serve_and_bots_run_a_game_in_separate_processes(tmp_path):
@@ -48,6 +53,46 @@ def test_sigterm_drains_and_a_second_one_closes_with_the_reason(tmp_path):
         assert server.wait(PATIENCE_S) == 0
 
 
+def test_a_served_match_can_be_recorded_and_inspected(tmp_path, capsys):
+    options = "--record", tmp_path / "{name}.twr", "--inspect", "--inspect-port", 0, "--drain-s", 0
+    with (
+        served(tmp_path, SMALL, "--listen", ANY_PORT, *options) as (server, url),
+        tw.Client(Small, url, name="ada") as ada,
+    ):
+        page = next(found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+/", line)))
+        wait_for(lambda: ada.player and ada.world.mine(Ship), [ada])
+        assert main(["inspect", page, "--json"]) == 0
+        assert json.loads(capsys.readouterr().out)["players"] == 1
+        assert "tickwire_" in fetch(page + "metrics")
+        server.terminate()
+        assert server.wait(PATIENCE_S) == 0
+    with Replay(tmp_path / "Small.twr") as replay:
+        assert any("ada" in repr(record) for record in replay.records())
+    with pytest.raises(ReplayError, match="exists"):
+        host(Small(), Config(listen=ANY_PORT, record=tmp_path / "Small.twr"))
+
+
+def test_one_server_takes_every_kind_of_client_and_serves_a_page(tmp_path):
+    (tmp_path / "www").mkdir()
+    (tmp_path / "www" / "index.html").write_text("<h1>Play</h1>")
+    schemes = "udp", "ws", "wss", "wt"
+    listen = [word for scheme in schemes for word in ("--listen", f"{scheme}://127.0.0.1:0")]
+    with served(tmp_path, SMALL, *listen, "--static", tmp_path / "www") as (server, _), ExitStack() as stack:
+        page = next(found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+/", line)))
+        assert fetch(page) == "<h1>Play</h1>"
+        urls = (tmp_path / "urls").read_text().split()
+        assert tuple(url.partition(":")[0] for url in urls) == schemes
+        clients = [stack.enter_context(tw.Client(Small, url)) for url in urls]
+        wait_for(lambda: all(len(client.world.all(Ship)) == 4 for client in clients), clients)
+        with BeaconClient(urls[1]) as beacon:
+            assert beacon.wait(beacon.status()).players == 4
+
+
+def fetch(url):
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=PATIENCE_S) as response:
+        return response.read().decode()
+
+
 def test_ping_prints_the_status_with_the_servers_text_escaped(capsys):
     with on_a_thread(Small(), name="Friday\x1b[2J", map="dunes") as server:
         assert main(["ping", server.pinned_urls[0], "--timeout-s", "60"]) == 0
@@ -81,6 +126,14 @@ def wait_for_failure(beacon):
     reply = beacon.reserve()
     wait_for(reply.done, [beacon])
     return reply.exception()
+
+
+def test_the_url_file_replaces_nothing_but_urls(tmp_path):
+    (tmp_path / "game.py").write_text("import tickwire")
+    config = Config(listen=ANY_PORT, url_file=tmp_path / "game.py", seconds=0)
+    with pytest.raises(tw.ConfigError, match="holds something else"):
+        run(host(Small(), config), config)
+    assert (tmp_path / "game.py").read_text() == "import tickwire"
 
 
 @pytest.mark.parametrize(

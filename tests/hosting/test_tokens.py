@@ -5,7 +5,7 @@ import json
 import pytest
 
 import tickwire as tw
-from tests.beacon.kit import Match, beacon_to, result, settle
+from tests.beacon.kit import Match, result, settle
 from tests.hosting.kit import SECRET
 from tickwire.hosting import JoinTokens
 from tickwire.testing import Simulation
@@ -103,7 +103,7 @@ def test_a_login_that_gets_no_seat_does_not_spend_its_token(sim, tokens):
 
 
 def test_an_outage_needs_no_new_token_and_a_restart_does(sim, tokens):
-    seats, token = result(sim, beacon_to(sim).reserve(16)), tokens.mint("42")
+    seats, token = result(sim, sim.beacon().reserve(16)), tokens.mint("42")
     ada = sim.connect(token=token, options=seats.options(0))
     sim.network = tw.Network(loss=1)
     sim.run(seconds=12)

@@ -15,9 +15,16 @@ from tickwire.errors import ConfigError
 from tickwire.hosting import values
 from tickwire.limits import Limits
 from tickwire.server import DEFAULT_URL
+from tickwire.transport import Url
 from tickwire.transport.textfile import read_text
 
 PREFIX = "TICKWIRE_"
+_FOR_SCHEMES = {
+    "static": ("ws", "wss"),
+    "origins": ("ws", "wss", "wt"),
+    "cert": ("wss", "wt"),
+    "cert_key": ("wss", "wt"),
+}
 _LIKE_A_TYPO = 0.8
 """Other programs set TICKWIRE_ variables too, Kubernetes among them, so only a near miss is an error."""
 
@@ -52,6 +59,19 @@ class Config:
     seconds: float | None = _key(values.seconds, None, "Exit after this long.")
     log_level: str = _key(values.one_of("debug", "info", "warning", "error"), "info", "debug, info, warning or error.")
     url_file: str | None = _key(values.text, None, "This file holds the pinned URLs while the server runs.", path=True)
+    record: str | None = _key(
+        values.text, None, "Record a replay to this file; {name} and {time} are filled in.", path=True
+    )
+    overwrite: bool = _key(values.truth, False, "Let record replace a file that exists.")
+    inspect: bool = _key(values.truth, False, "Serve the inspector's page, and Prometheus metrics at its /metrics.")
+    inspect_host: str = _key(values.text, "127.0.0.1", "Its address. Default 127.0.0.1; any other needs a token.")
+    inspect_port: int | None = _key(values.port, None, "Its port. Default 7780, or any if that is taken.")
+    inspect_token: str | None = _key(values.text, None, "Its token. Default: random, beyond loopback.", secret=True)
+    inspect_controls: bool = _key(values.truth, True, "Let its page impair players' links. On by default.")
+    static: str | None = _key(values.text, None, "A folder of files to serve on each ws:// and wss:// port.", path=True)
+    origins: str | None = _key(values.words, None, "Sites whose pages may connect, with commas between, or *.")
+    cert: str | None = _key(values.text, None, "The PEM certificate for wss:// and wt://.", path=True)
+    cert_key: str | None = _key(values.text, None, "Its private key, if that is a file of its own.", path=True)
     agones: bool = _key(values.truth, False, "Report to the Agones sidecar: ready, health, allocated, shutdown.")
 
     def __post_init__(self) -> None:
@@ -83,6 +103,19 @@ class Config:
     def replace(self, **changes: Any) -> Config:
         return dataclasses.replace(self, **changes)
 
+    def urls(self) -> list[str]:
+        """`listen`, with the settings for browsers in the query of each URL that takes them."""
+        urls = [Url.parse(url) for url in self.listen]
+        for name, schemes in _FOR_SCHEMES.items():
+            if (value := getattr(self, name)) is None:
+                continue
+            if not any(url.scheme in schemes for url in urls):
+                raise ConfigError(f"{name} is set, but listen has no {' or '.join(f'{s}://' for s in schemes)} URL")
+            for index, url in enumerate(urls):
+                if url.scheme in schemes and name not in dict(url.settings):
+                    urls[index] = dataclasses.replace(url, settings=(*url.settings, (name, value)))
+        return [str(url) for url in urls]
+
     def environment(self) -> dict[str, str]:
         """The variables that give another process this config."""
         default = Config()
@@ -112,8 +145,11 @@ def _nearest_key(name: str) -> str:
 
 
 def _of_file(file: str | os.PathLike[str]) -> Iterator[tuple[str, Any, str]]:
+    text = read_text(file)
+    if "\N{REPLACEMENT CHARACTER}" in text:
+        raise ConfigError(f"{file} is in an encoding that cannot be read safely; save it as UTF-8")
     try:
-        table = tomllib.loads(read_text(file))
+        table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{file} is not valid TOML: {error}") from None
     spellings: dict[str, str] = {}

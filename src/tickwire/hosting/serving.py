@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,7 @@ from tickwire.hosting.lifecycle import Lifecycle, beacon_of
 from tickwire.hosting.tokens import JoinTokens
 from tickwire.hosting.workload import Workload
 from tickwire.limits import Limits
+from tickwire.replay import Recorder
 from tickwire.server import Server
 from tickwire.session import Service
 from tickwire.transport import Network
@@ -41,11 +43,17 @@ def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **
             raise ConfigError("reserve_secret needs a beacon; leave out beacon = false")
     if config.token_secret is not None:
         own.append(JoinTokens(config.token_secret))
+    if config.record is not None:
+        name = config.name or type(game).__name__
+        path = config.record.replace("{name}", name).replace("{time}", time.strftime("%Y%m%d-%H%M%S", time.gmtime()))
+        own.append(Recorder(path, config.overwrite))
+    if config.inspect and not any(service.name == "inspector" for service in services):
+        raise ConfigError("inspect is set; give host() services=[Inspector(...)], as tickwire serve does")
     if config.agones:
         own.append(Agones() if config.idle_s is None else Agones(idle_s=config.idle_s))
     server = Server(
         game,
-        *config.listen,
+        *config.urls(),
         services=[*own, *services],
         network=Network.parse(config.network) if config.network else None,
         limits=Limits(**config.limits),
@@ -65,6 +73,10 @@ def run(server: Server[Any], config: Config) -> None:
     with server, _signals(server):
         for url in server.pinned_urls:
             log.info("%s is listening on %s", config.name or server.session.blueprint.name, url)
+        if config.static is not None:
+            from tickwire.transport.web import page_url
+
+            log.info("its page is at %s", page_url(server.urls))
         _publish(server.pinned_urls, config.url_file)
         server.run(config.seconds)
     _publish([], config.url_file)

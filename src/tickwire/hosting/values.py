@@ -6,14 +6,18 @@ import dataclasses
 import difflib
 import json
 import math
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from tickwire.errors import ConfigError
 from tickwire.limits import Limits
 from tickwire.transport import Url
+from tickwire.transport.platform import SCHEMES
 
 MIN_SECRET_CHARACTERS = 32
+# Commas and spaces may also be part of a URL's query.
+_BEFORE_URL = re.compile(rf"[\s,]+(?=(?:{'|'.join(SCHEMES)})://|$)")
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -25,6 +29,11 @@ def text(value: Any) -> str:
     if not isinstance(value, str):
         raise ConfigError(f"must be text in quotes, not {value!r}")
     return value
+
+
+def words(value: Any) -> str:
+    """A list, or text with commas between."""
+    return ",".join(map(text, value)) if isinstance(value, (list, tuple)) else text(value)
 
 
 def one_of(*choices: str) -> Callable[[Any], str]:
@@ -80,14 +89,16 @@ def key(value: Any) -> str:
 
 def urls(value: Any) -> tuple[str, ...]:
     items = value if isinstance(value, (list, tuple)) else [value]
-    found = tuple(url for item in items for url in text(item).replace(",", " ").split())
+    found = tuple(url for item in items for url in _BEFORE_URL.split(text(item).strip()) if url)
     if not found:
         raise ConfigError("needs at least one URL, such as udp://127.0.0.1:7777")
     for url in found:
         try:
-            Url.parse(url)
+            scheme = Url.parse(url).scheme
         except ConfigError as error:
             raise ConfigError(f"is wrong: {error}") from None
+        if scheme not in SCHEMES:
+            raise ConfigError(f"cannot use {scheme}://; did you mean {nearest(scheme, SCHEMES)}://?")
     return found
 
 
@@ -117,7 +128,10 @@ def _json_or_text(value: str) -> Any:
 
 
 def limits(value: Any) -> dict[str, Any]:
-    found = {name.lower().replace("-", "_"): item for name, item in table(value).items()}
+    found = {
+        name.lower().replace("-", "_"): _json_or_text(item) if isinstance(item, str) else item
+        for name, item in table(value).items()
+    }
     names = [field.name for field in dataclasses.fields(Limits)]
     for name in found:
         if name not in names:

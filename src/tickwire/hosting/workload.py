@@ -16,6 +16,8 @@ log = logs.get_logger("tickwire.hosting")
 WINDOW_S = 2.0
 OVERLOADED_AT, RECOVERED_AT = 0.95, 0.8
 """Shares of the time spent working. They differ so that a server on the edge does not flap."""
+TOLERATED_SKIPS = 0.1
+"""A server that is denied the CPU while it sleeps does little work, and shows it only by the ticks that it skips."""
 REMIND_S = 30.0
 
 
@@ -63,17 +65,19 @@ class WorkloadServer(ServerHalf):
     def _judge_window(self) -> None:
         session = self._session
         spent_s = {phase: total - self._window_phase_s[phase] for phase, total in session.phase_s.items()}
-        self.load = min(sum(spent_s.values()) / (session.time_s - self._window_began_s), 1.0)
+        window_s, skipped = session.time_s - self._window_began_s, self._skipped - self._window_skipped
+        self.load = min(sum(spent_s.values()) / window_s, 1.0)
         was_overloaded = self.overloaded
-        self.overloaded = self.load >= (RECOVERED_AT if was_overloaded else OVERLOADED_AT)
+        too_busy = self.load >= (RECOVERED_AT if was_overloaded else OVERLOADED_AT)
+        self.overloaded = too_busy or skipped * session.tick_s > TOLERATED_SKIPS * window_s
         if self.overloaded and (not was_overloaded or session.time_s - self._warned_at_s >= REMIND_S):
             self._warned_at_s = session.time_s
             log.warning(
                 "overloaded: busy %.0f%% of the time, most of it in %s; %d ticks skipped in %.1f s with %d players",
                 self.load * 100,
                 max(spent_s, key=spent_s.__getitem__),
-                self._skipped - self._window_skipped,
-                session.time_s - self._window_began_s,
+                skipped,
+                window_s,
                 len(session.seats),
             )
         elif was_overloaded and not self.overloaded:

@@ -61,7 +61,18 @@ def _make(game: type[Game]) -> Game:
 
 
 def _services(config: Config) -> list[Service[Any, Any]]:
-    return []
+    if not config.inspect:
+        return []
+    from tickwire.inspector import Inspector
+
+    return [
+        Inspector(
+            host=config.inspect_host,
+            port=config.inspect_port,
+            token=config.inspect_token,
+            controls=config.inspect_controls,
+        )
+    ]
 
 
 def register(app: App) -> None:

@@ -16,6 +16,7 @@ from tickwire.hosting.fleets.local import LocalProcesses
 from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Scheduler, State
 from tickwire.hosting.fleets.survey import Match, Survey
 from tickwire.session import RequestFailed
+from tickwire.transport import Url
 
 IDLE_S = 60.0
 KEPT_RECORDS = 10
@@ -33,7 +34,7 @@ class FleetError(TickwireError):
 class Allocation:
     match: str
     urls: tuple[str, ...]
-    """One for each that the config listens on. They pin the match's key."""
+    """One for each that the config listens on. Those for udp:// pin the match's key."""
     reservation: Reservation
 
     @property
@@ -70,6 +71,8 @@ class Fleet:
         if type(max_matches) is not int or max_matches < 1:
             raise ConfigError(f"max_matches must be a whole number from 1 up, not {max_matches!r}")
         config = config or Config()
+        if Url.parse(config.urls()[0]).scheme != "udp":
+            raise ConfigError("the first URL in a fleet's listen must be udp://, where the fleet reaches its matches")
         idle_s = IDLE_S if config.idle_s is None else config.idle_s
         self._config = config.replace(game=game, idle_s=idle_s, beacon=True, key_file=None, url_file=None)
         self._scheduler, self._max_matches, self._answer_s = scheduler or LocalProcesses(), max_matches, answer_s

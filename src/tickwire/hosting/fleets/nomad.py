@@ -103,7 +103,8 @@ class Nomad(Scheduler):
         urls = []
         for number, text in enumerate(job["Meta"]["listen"].split()):
             port = ports[f"port{number}"]
-            urls.append(dataclasses.replace(Url.parse(text).at_port(port["Value"]), host=port["HostIP"], key=key))
+            url = Url.parse(text).at_port(port["Value"])
+            urls.append(dataclasses.replace(url, host=port["HostIP"], key=key if url.scheme == "udp" else None))
         public = urls
         if self._public_host is not None:
             node, (table, _, entry) = (
@@ -156,7 +157,7 @@ class Nomad(Scheduler):
             "Namespace": self._namespace,
             "Type": "batch",
             "Datacenters": self._datacenters,
-            "Meta": {"listen": " ".join(config.listen)},
+            "Meta": {"listen": " ".join(map(str, urls))},
             "TaskGroups": [group],
         }
 
