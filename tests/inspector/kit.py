@@ -32,9 +32,9 @@ def row(rows, name, **more):
 class Match:
     """Hold `lock` to touch the game; the server stands still meanwhile."""
 
-    def __init__(self, game=None, services=(), **options):
+    def __init__(self, game=None, services=(), port=0, **options):
         self._stack = ExitStack()
-        services = [Inspector(port=0, **options), *services]
+        services = [Inspector(port=port, **options), *services]
         self.server = self._stack.enter_context(tw.Server(game or Arena(), "udp://127.0.0.1:0", services=services))
         self.url = self.server.service(Inspector).url
         self.port = urlsplit(self.url).port

@@ -7,9 +7,11 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import tickwire as tw
 from tests.arena import Controls, Ship
 from tests.inspector.kit import PATIENCE_S, TOKEN, figures, row
-from tickwire.session import ServerHalf, Service
+from tests.lockstep.kit import game, half
+from tickwire.cli import main
 
 QUIET = [
     "--disable-background-networking",
@@ -114,31 +116,49 @@ def test_clicking_an_actor_on_the_map_says_why_it_is_not_sent(match, page):
     expect(page.locator("#fields tr", has_text="ammo")).to_contain_text("OWNER_ONLY")
 
 
-class Reports(Service, ServerHalf):
-    name = "lockstep"
-
-    def server(self, session):
-        return self
-
-    def stats(self):
-        return {"desyncs": [{"tick": 12, "text": MARKUP, "differences": [{"path": MARKUP}]}]}
-
-
-def test_players_text_stays_text_everywhere(start, page):
-    match = start(services=[Reports()])
+def test_players_text_stays_text_everywhere(match, page):
     _, eve = match.join(MARKUP)
     page.goto(match.url)
     player_row(page, eve).click()
     page.get_by_label("Actor id").fill(str(eve.pawn.id))
     page.get_by_label("Impair with a profile").select_option("wifi")
-    for place in ("#players", "#link-name", "#map-subject", "#verdict", "#fields", "#findings", "#desyncs"):
+    for place in ("#players", "#link-name", "#map-subject", "#verdict", "#fields", "#findings"):
         expect(page.locator(place)).to_contain_text(MARKUP)
     expect(page.locator("img, b")).to_have_count(0)
 
 
-def test_the_page_says_when_the_server_is_gone(match, page):
+def test_a_lockstep_desync_is_reported_on_the_page_and_in_the_terminal(start, page, capsys):
+    match = start(game()())
+    client, _ = match.join(MARKUP)
+    match.wait(lambda: half(client).state is not None)
+    page.goto(match.url)
+    expect(page.locator("#status")).to_have_text("live")
+    expect(page.locator("#desync-panel")).to_be_hidden()
+    with match.lock:
+        half(client).state.units.health[17] = 99
+    expect(page.locator("#desyncs summary")).to_contain_text("units.health[17] is 100 on the server and 99")
+    expect(page.locator("#desyncs summary")).to_contain_text(MARKUP)
+    expect(page.locator("img, b")).to_have_count(0)
+    assert main(["inspect", match.url]) == 0
+    assert "units.health[17]" in capsys.readouterr().out
+
+
+class Bird(tw.Actor):
+    position: tw.Vec3 = tw.field(step=0.01)
+
+
+class Flight(tw.Game, actors=[Bird]):
+    def on_start(self):
+        self.world.spawn_many([Bird(position=(0, 1, 0)), Bird(position=(50, 2, 80))])
+
+
+def test_the_page_says_when_the_server_is_gone_and_follows_the_next(start, match, page):
     page.goto(match.url)
     expect(page.locator("#status")).to_have_text("live")
     expect(page.locator("#players-note")).to_have_text("Nobody has joined.")
     match.close()
     expect(page.locator("#status")).to_have_text("offline")
+    start(Flight(), port=match.port)
+    expect(page.locator("#game")).to_have_text("Flight")
+    expect(page.locator("#status")).to_have_text("live")
+    expect(page.get_by_label("Plane")).to_have_value("0,2")

@@ -1,5 +1,7 @@
 import json
 import socket
+import subprocess
+import sys
 
 from tests.inspector.kit import TOKEN
 from tickwire.cli import main
@@ -33,3 +35,13 @@ def test_a_wrong_address_is_named(capsys):
         assert main(["inspect", f"http://127.0.0.1:{port}"]) == main(["inspect", f"udp://127.0.0.1:{port}"]) == 1
     silent, wrong = capsys.readouterr().err.splitlines()
     assert "no inspector answers" in silent and "is not an inspector's address" in wrong
+
+
+def test_a_demo_serves_the_inspector_when_asked():
+    command = [sys.executable, "-m", "tickwire", "demo", "--inspect", "--headless", "--bots", "1", "--seconds", "60"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as demo:
+        try:
+            url = next(line for line in demo.stderr if line.startswith("inspector: ")).split()[1]
+            assert main(["inspect", url]) == 0
+        finally:
+            demo.terminate()

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from tickwire.inspector.bandwidth import EXACT, HEADER
+
 BUSY_LOAD = 0.8
 NAMES_SHOWN = 3
 Figures = dict[str, Any]
@@ -16,6 +18,11 @@ _PHASES = {
     "capture": "finding what changed",
     "send": "relevancy and packing",
     "flush": "encrypting and sending packets",
+}
+
+_OWN_PARTS = {
+    EXACT: " That is its predicted fields at full precision, for the clients that predict it.",
+    HEADER: " The updates are small and many; a lower update_rate would merge them.",
 }
 
 # For each figure of a player: where it starts to hurt, how it is shown, and what it means.
@@ -72,11 +79,10 @@ def _notes(figures: Figures) -> Iterator[str]:
     rates |= {
         f"{cls['name']}.{field['name']}": field["bytes_s"] for cls in figures["classes"] for field in cls["fields"]
     }
-    # The library's own parts count towards the whole, but are not the game's to change.
-    dearest = max((name for name in rates if "(" not in name), key=rates.__getitem__, default=None)
-    if dearest is not None and rates[dearest]:
-        share = rates[dearest] / sum(rates.values())
-        yield f"Of the game's fields and calls, {dearest} costs most: {share:.0%} of the state and calls sent."
+    dearest = max(rates, key=rates.__getitem__, default="")
+    if rates.get(dearest):
+        gloss = _OWN_PARTS.get(dearest.rpartition(".")[2], "")
+        yield f"{dearest} costs most: {rates[dearest] / sum(rates.values()):.0%} of the state and calls sent.{gloss}"
 
 
 def _some(names: list[str]) -> str:

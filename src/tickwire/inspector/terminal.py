@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -35,7 +34,7 @@ def render(stats: Mapping[str, Any]) -> RenderableType:
             f"of {tick['budget_ms']:.1f} ms; load {tick['load']:.0%}"
         ),
         _text("  ".join(f"{phase} {time_ms:.2f}" for phase, time_ms in tick["phase_ms"].items())),
-        *(_text(f"desync: {json.dumps(report)[:300]}", _COLOURS["problem"]) for report in desyncs[-MAX_DESYNCS:]),
+        *(_text(f"Desync: {each['name'][:64]}, {each['text'][:300]}", "bold red") for each in desyncs[-MAX_DESYNCS:]),
         *(_text(finding["text"], _COLOURS[finding["level"]]) for finding in figures["findings"]),
     ]
     return Group(*lines, _players(figures["players"]), Columns(_traffic(figures)))

@@ -30,7 +30,7 @@ async function refresh() {
   showStatus(view instanceof Error ? view : null);
   if (view instanceof Error) return;
   if (state.view && state.view.run !== view.run) {
-    worldMap.refit();
+    Object.assign(worldMap, { world: null, axes: null }).refit();
     return pick({ view: null, after: 0, player: 0, actor: 0 }); // Another server has this address now.
   }
   const joined = (old, more) => [...(after ? old : []), ...more].slice(-KEPT_POINTS);

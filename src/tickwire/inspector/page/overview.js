@@ -83,8 +83,7 @@ function showDesyncs(reports) {
   $("desync-panel").hidden = !reports.length;
   fill($("desyncs"), "details", reports.slice(-MAX_DESYNCS), (element, report) => {
     if (!element.children.length) element.append(document.createElement("summary"), document.createElement("pre"));
-    const plain = Object.entries(report).filter(([, value]) => typeof value !== "object");
-    paint(element.children[0], plain.map(([name, value]) => `${name}: ${value}`).join(" · ") || "report");
+    paint(element.children[0], `${report.name || `player ${report.player}`}, ${report.text}`);
     paint(element.children[1], JSON.stringify(report, null, 2));
   });
 }
