@@ -1,8 +1,8 @@
 """Moves 100 MiB over loopback, by the bulk channel and by a plain socket: python benchmarks/bulk.py
 
 The plain socket compresses the same chunks at the same level on as many threads. It neither encrypts nor confirms.
-Sender and receiver are in one process, so CPU time covers both. It also covers the game loops, which the plain socket
-lacks; the net ratio leaves out what those cost when idle for as long.
+Sender and receiver are in one process, so CPU time covers both. It also covers the two game loops, which the plain
+socket lacks.
 """
 
 import io
@@ -94,12 +94,10 @@ class Match:
             raise SystemExit(f"the client was closed: {self.client.reason}")
         return self.client.update()
 
-    def idle(self, seconds: float) -> float:
-        """Return the share of a core that it took."""
-        cpu_s, end = time.process_time(), time.perf_counter() + seconds
+    def idle(self, seconds: float) -> None:
+        end = time.perf_counter() + seconds
         while time.perf_counter() < end:
             self.frame()
-        return (time.process_time() - cpu_s) / seconds
 
     def by_bulk_channel(self, data: bytes) -> bytes:
         self.server.game.outgoing = data
@@ -145,22 +143,20 @@ def spread(rtts_ms: list[float]) -> str:
 
 def main() -> None:
     title = f"Medians of {PAIRS} interleaved pairs. Ratios are bulk to plain throughput; the target is {TARGET}"
-    headers = "data", "ratio, wall", "ratio, CPU", "net CPU", "bulk MiB/s", "idle RTT ms, p50 / p95", "busy RTT ms"
+    headers = "data", "ratio, wall", "ratio, CPU", "bulk MiB/s", "idle RTT ms, p50 / p95", "busy RTT ms"
     table = Table(*headers, title=title)
     for name, data in samples():
-        plain, bulk, net_ratios, idle_ms, busy_ms = [], [], [], [], []
+        plain, bulk, idle_ms, busy_ms = [], [], [], []
         for _ in range(PAIRS):
             plain.append(timed(by_plain_socket, data))
             with running_match() as match:
-                idle_share = match.idle(0.5)
+                match.idle(0.5)
                 idle_ms += match.take_rtts_ms()
                 bulk.append(timed(match.by_bulk_channel, data))
                 busy_ms += match.take_rtts_ms()
-            net_ratios.append(plain[-1][0] / (bulk[-1][0] - idle_share * bulk[-1][1]))
         cpu_ratio, wall_ratio = np.median(np.divide(plain, bulk), axis=0)
         mib_s = (SIZE_BYTES >> 20) / np.median(bulk, axis=0)[1]
-        ratios = [f"{ratio:.2f}" for ratio in (wall_ratio, cpu_ratio, statistics.median(net_ratios))]
-        table.add_row(name, *ratios, f"{mib_s:.0f}", spread(idle_ms), spread(busy_ms))
+        table.add_row(name, f"{wall_ratio:.2f}", f"{cpu_ratio:.2f}", f"{mib_s:.0f}", spread(idle_ms), spread(busy_ms))
     Console().print(table)
 
 
