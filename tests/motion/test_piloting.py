@@ -40,6 +40,19 @@ def test_owner_moves_at_once_and_others_are_told_on_starting_every_300_ms_and_on
     assert sim.ada.stats.services["movement"]["ignored"] == known + 5
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_steady_walker_is_never_seen_going_backwards(seed):
+    sim, seen = Duo(tw.Network.named("4g"), seed=seed), []
+    sim.hero.change(walking=True)
+    sim.run(1)
+    sim.each_frame.append(lambda: seen.append((sim.seen.position.x, sim.hero.position.x)))
+    sim.pilot.steer((1, 0))
+    sim.run(3)
+    for track in zip(*seen, strict=True):
+        assert list(track) == sorted(track)
+        assert track[-1] > 500
+
+
 def test_owners_action_plays_once_everywhere_with_its_partner(sim):
     other = sim.spawn()
     sim.pilot.act(Function.EMOTION, BOW, heading=90, partner=other.id)
@@ -170,6 +183,30 @@ def test_walker_of_a_player_who_crashes_stops_at_the_last_report(sim):
     sim.drop(sim.ada)
     sim.rest()
     assert sim.seen.position.x == pytest.approx(300, abs=20)
+
+
+def test_player_who_restarts_takes_the_walker_up_where_it_is(sim):
+    first = sim.connect("cy", token="secret")
+    hero = sim.spawn(owner=first)
+    first.world.get(hero.id).pilot.steer((0, 1))
+    sim.run(0.8)
+    sim.drop(first)
+    second = sim.connect("cy", token="secret")
+    second.world.get(hero.id).pilot.steer((0, 1))
+    sim.run(1)
+    second.world.get(hero.id).pilot.steer(None)
+    sim.rest()
+    assert (hero.position.y, hero.cheats) == (pytest.approx(800, abs=30), [])
+
+
+def test_owner_who_loses_sight_of_its_walker_with_a_report_in_flight_ends_in_step(sim):
+    sim.pilot.move((60, 0), 90, moving=False)
+    sim.server.world.hide(sim.hero, sim.player(sim.ada))
+    sim.run(ticks=1)
+    sim.server.world.reset_visibility(sim.hero, sim.player(sim.ada))
+    sim.rest()
+    assert not sim.own.alive
+    assert sim.ada.world.get(sim.hero.id).position == sim.seen.position == (0, 0)
 
 
 def test_each_split_screen_player_has_a_pilot(sim):

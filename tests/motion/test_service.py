@@ -7,8 +7,6 @@ from tests.motion.kit import BOW, STRIKE
 from tests.motion.realm import LOSSY, Hero, Pet, Realm, Scene, Statue, movement
 from tickwire.errors import ConfigError, DeclarationError, FieldError, UsageError
 from tickwire.motion import Corrected, Function, Gate, Motion, Movement, Played, Started, Traits, Walker, skill
-from tickwire.replication import Outlet, Replica, Replication
-from tickwire.session import Guard
 
 
 @pytest.fixture
@@ -141,6 +139,14 @@ def test_correction_is_eased_unless_the_new_maps_terrain_is_in_the_way(sim, map,
     assert (sim.bob.world.get(hero.id).position.x < 1050) is eased
 
 
+def test_correction_does_not_overtake_a_command_that_is_not_due_yet(sim):
+    hero = sim.spawn()
+    hero.walk_to((900, 0))
+    hero.correct((0, 40))
+    sim.rest()
+    assert sim.bob.world.get(hero.id).position == (0, 40)
+
+
 def test_setting_the_position_is_a_teleport(sim):
     hero = sim.spawn()
     hero.walk_to((900, 0))
@@ -219,23 +225,6 @@ def test_pet_has_an_owner_but_goes_where_the_server_says(sim):
     sim.rest()
     copy = sim.ada.world.get(pet.id)
     assert (copy.position, copy.pilot) == ((100, 0), None)
-
-
-def test_replay_is_sent_positions(sim):
-    replication = sim.server.service(Replication)
-    replica = Replica(sim.server.world._catalog, lambda event: None, guard := Guard(strict=True))
-
-    class Tape(Outlet):
-        def write(self, channel, data):
-            replica.receive(channel, data)
-
-    replication.spectate(Tape())
-    sim.each_frame.append(replica.apply)
-    hero = sim.spawn()
-    hero.walk_to((5000, 0))
-    sim.run(1)
-    guard.raise_pending()
-    assert replica.world.get(hero.id).position == (500, 0)
 
 
 def test_same_seed_gives_the_same_play():

@@ -125,6 +125,20 @@ def test_next_command_takes_over_from_a_move_without_a_stop():
     assert solo.hero.position == pytest.approx((400, 0))
 
 
+@pytest.mark.parametrize(
+    ("x", "heading", "then_x"), [(160, 90, 205), (100, 90, 195), (160, 270, 195), (160, None, 195)]
+)
+def test_move_to_a_point_that_it_has_just_walked_through_does_not_turn_it_round(x, heading, then_x):
+    solo = Solo()
+    solo.give(Function.MOVE, target=(150, 0))
+    solo.run(400)
+    solo.give(Function.MOVE, target=(x, 0), heading=heading)
+    solo.run(10)
+    assert solo.hero.position == pytest.approx((then_x, 0))
+    solo.run(2000)
+    assert (solo.hero.position, solo.hero.idle) == ((x, 0), True)
+
+
 def test_walk_aims_again_after_a_collision():
     solo = Solo()
     solo.give(Function.EMOTION, BOW, target=(400, 0))

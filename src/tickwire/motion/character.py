@@ -196,12 +196,14 @@ class Character:
 
     def perform(self, command: Command, elapsed_ms: float = 0.0) -> None:
         """Begins a command now, past the queue and the gates. The dead only take its place and heading."""
-        settings = self._scene.settings
+        settings, former = self._scene.settings, self._walk
         target = self.position if command.target is None else command.target
         if not self.dead:
             self.stop()
         if not self.dead and command.walks_first(math.dist(self.position, target), settings):
             self._walk = Walk(command, self.position, self.heading, self.pace_cm_s, settings.overshoot_cm)
+            if former:
+                self._walk.follow_on(former, self.position)
             self.heading = self._walk.heading
             self._pass(elapsed_ms, easing=False)
         else:

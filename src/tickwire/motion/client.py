@@ -10,9 +10,9 @@ from tickwire.motion import wire
 from tickwire.motion.commands import Command
 from tickwire.motion.events import Played
 from tickwire.motion.geometry import Point
-from tickwire.motion.news import Handed, How, Placed, Snapshot, act_on
+from tickwire.motion.news import Handed, How, Placed, act_on
 from tickwire.motion.pilot import Pilot
-from tickwire.motion.presence import Presence, Troupe
+from tickwire.motion.presence import Presence, Troupe, enter, snapshot_of
 from tickwire.motion.stage import Stage
 from tickwire.motion.walker import Walker
 from tickwire.replication import Replication
@@ -27,20 +27,11 @@ class Copy(Presence):
     """One walker on a client: it plays what the server's did."""
 
     def __init__(self, walker: Walker, stage: Stage, session: ClientSession) -> None:
-        (x, y), data = walker.position, walker.motion_snapshot
-        snapshot = wire.decode_snapshot(walker.id, data) if data else Snapshot(position=(x, y))
+        snapshot = snapshot_of(walker)
         # It starts as far behind the server as the commands that follow will be.
         latency_ms = session.connection.recovery.rtt.smoothed_s * 500 if session.connection else 0.0
-        character = stage.add(
-            walker.id,
-            snapshot.position,
-            heading=snapshot.heading,
-            traits=snapshot.traits or walker.initial_traits,
-            doing=snapshot.activity,
-            ago_ms=max(0.0, stage.now_ms - latency_ms - snapshot.time_ms),
-        )
-        super().__init__(walker, character)
-        character.serial, self.number = snapshot.serial, snapshot.number
+        super().__init__(walker, enter(stage, walker, snapshot, latency_ms))
+        self.number = snapshot.number
         self._stage, self._session = stage, session
         self._shown: Point | None = None
         # As for a predicted field, the server's updates now leave the position alone.

@@ -5,12 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, Protocol, TypeVar
 
 from tickwire.errors import UsageError
+from tickwire.motion import wire
 from tickwire.motion.character import Character
 from tickwire.motion.commands import Command
 from tickwire.motion.geometry import Point
+from tickwire.motion.news import Snapshot
 from tickwire.motion.pilot import Pilot
 from tickwire.motion.settings import Traits
 from tickwire.motion.stage import Stage
@@ -33,6 +35,9 @@ class Presence:
         """How much news there has been of it."""
         self.player = 0
         """The id of the player who moves it, or 0 for the server."""
+
+    def current(self) -> Character:
+        return self.character
 
     def hear(self, data: bytes) -> None:
         self._refuse()
@@ -62,6 +67,32 @@ class Presence:
         raise UsageError(f"only the server directs {self.walker!r}; a client moves its own walker with walker.pilot")
 
 
+def snapshot_of(walker: Walker) -> Snapshot:
+    """There is none until the first news."""
+    (x, y), data = walker.position, walker.motion_snapshot
+    return wire.decode_snapshot(walker.id, data) if data else Snapshot(position=(x, y))
+
+
+def enter(stage: Stage, walker: Walker, snapshot: Snapshot, latency_ms: float) -> Character:
+    """Adds a character as it was `latency_ms` before the stage's time."""
+    character = stage.add(
+        walker.id,
+        snapshot.position,
+        heading=snapshot.heading,
+        traits=snapshot.traits or walker.initial_traits,
+        doing=snapshot.activity,
+        ago_ms=max(0.0, stage.now_ms - latency_ms - snapshot.time_ms),
+    )
+    character.serial = snapshot.serial
+    return character
+
+
+class Host(Protocol):
+    """What a walker finds at `world.extras[Host]`."""
+
+    def adopt(self, walker: Walker) -> Presence: ...
+
+
 P = TypeVar("P", bound=Presence)
 
 
@@ -72,7 +103,7 @@ class Troupe(ABC, Generic[P]):
         self.stage = stage
         self._world, self._terrain, self._base = world, terrain, base
         self._presences: dict[int, P] = {}
-        world.extras[Troupe] = self
+        world.extras[Host] = self
 
     @abstractmethod
     def _make(self, walker: Walker, stage: Stage) -> P: ...

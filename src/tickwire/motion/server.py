@@ -15,7 +15,7 @@ from tickwire.motion.commands import Command
 from tickwire.motion.events import Event, Played, Started
 from tickwire.motion.geometry import heading_to, whole
 from tickwire.motion.original import Original
-from tickwire.motion.presence import Troupe
+from tickwire.motion.presence import Host, Troupe
 from tickwire.motion.stage import Stage
 from tickwire.motion.walker import Walker
 from tickwire.replication import Replication
@@ -112,7 +112,7 @@ class MovementServer(Troupe[Original], ServerHalf):
                 original.teleport(original.character.position, None)
 
     def differences(self, client: ClientSession) -> Iterator[str]:
-        for copy in client.service(Replication).world.extras[Troupe].stage:
+        for copy in client.service(Replication).world.extras[Host].stage:
             if (original := self._presences.get(copy.id)) is not None:
                 found, expected = _facts(copy), _facts(original.character)
                 for name in found:

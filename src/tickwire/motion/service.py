@@ -1,6 +1,6 @@
 """Motion as a service."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -8,12 +8,13 @@ from tickwire.errors import ConfigError, DeclarationError
 from tickwire.motion import wire
 from tickwire.motion.client import MovementClient
 from tickwire.motion.clips import Clips
-from tickwire.motion.presence import Terrain
+from tickwire.motion.presence import Host, Terrain
+from tickwire.motion.recorded import Archive
 from tickwire.motion.server import MovementServer
 from tickwire.motion.settings import Settings, Traits
 from tickwire.motion.stage import check_models
 from tickwire.motion.walker import Walker
-from tickwire.replication import Replication
+from tickwire.replication import Replication, World
 from tickwire.session import Blueprint, ClientSession, ServerSession, Service
 
 
@@ -60,3 +61,6 @@ class Movement(Service[MovementServer, MovementClient]):
 
     def client(self, session: ClientSession) -> MovementClient:
         return MovementClient(self, session)
+
+    def replay(self, world: World, time_s: Callable[[], float]) -> None:
+        world.extras[Host] = Archive(self.settings, self.models, time_s)

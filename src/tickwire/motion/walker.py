@@ -11,7 +11,7 @@ from tickwire.motion.commands import Command, Function
 from tickwire.motion.events import Played
 from tickwire.motion.geometry import REACH_CM, as_point
 from tickwire.motion.pilot import Pilot
-from tickwire.motion.presence import Presence, Troupe
+from tickwire.motion.presence import Host, Presence
 from tickwire.motion.settings import Traits
 from tickwire.replication import Actor, rpc
 from tickwire.schema import Vec2, When, field
@@ -37,8 +37,8 @@ class Walker(Actor):
         step=1, min=-REACH_CM, max=REACH_CM - 1, clamp=True, when=When.INITIAL_ONLY | When.REPLAY_ONLY
     )
     """In centimetres. Each side works it out for itself. Setting it on the server is a teleport."""
-    motion_snapshot: bytes = field(when=When.INITIAL_ONLY)
-    """What it is in the middle of, for a viewer who comes late. The service writes it."""
+    motion_snapshot: bytes = field(when=When.INITIAL_ONLY | When.REPLAY_ONLY)
+    """What it is in the middle of, for a viewer who comes late and for replays. The service writes it."""
 
     initial_traits: ClassVar[Traits] = Traits()
     piloted: ClassVar[bool] = True
@@ -48,7 +48,7 @@ class Walker(Actor):
     @property
     def character(self) -> Character:
         """What it is doing on this side. Changes made through it stay on this side."""
-        return self._present().character
+        return self._present().current()
 
     @property
     def pilot(self) -> Pilot | None:
@@ -120,9 +120,7 @@ class Walker(Actor):
 
     @rpc.multicast
     def _motion_news(self, data: bytes) -> None:
-        # A replay has no service, and is sent `position` instead.
-        if Troupe in self.world.extras:
-            self._present().hear(data)
+        self._present().hear(data)
 
     @rpc.server(validate=_is_command)
     def _motion_report(
@@ -141,8 +139,8 @@ class Walker(Actor):
 
     def _present(self) -> Presence:
         if self._presence is None:
-            troupe: Troupe[Presence] | None = self.world.extras.get(Troupe)
-            if troupe is None:
+            host: Host | None = self.world.extras.get(Host)
+            if host is None:
                 raise UsageError(f"{type(self).__name__} is a Walker, so its game needs services=[Movement()]")
-            return troupe.adopt(self)
+            return host.adopt(self)
         return self._presence

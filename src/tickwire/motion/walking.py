@@ -23,6 +23,14 @@ class Walk:
         self._timed_cm_s = distance_cm * 1000 / command.duration_ms if command.duration_ms else 0.0
         self._first_pace_cm_s = pace_cm_s
 
+    def follow_on(self, former: "Walk", position: Point) -> None:
+        """A MOVE that comes a little late finds the character through its target, and must not turn it round."""
+        heading, distance_cm = self.command.heading, math.dist(position, self.target)
+        if self.command.function != Function.MOVE or heading is None or former.past_cm is None:
+            return
+        if distance_cm <= self._overshoot_cm and _agree(heading, former.heading) and not _agree(heading, self.heading):
+            self.heading, self.past_cm = heading, distance_cm
+
     def speed_cm_s(self, pace_cm_s: float, has_clip: bool) -> float:
         if has_clip or not self._timed_cm_s:
             return pace_cm_s
@@ -61,6 +69,10 @@ class Walk:
         timed = self._timed_cm_s and speed_cm_s
         duration_ms = min(round(math.dist(position, self.target) * 1000 / speed_cm_s), 0xFFFF_FFFF) if timed else 0
         return replace(self.command, target=self.target, duration_ms=duration_ms)
+
+
+def _agree(heading: float, other: float) -> bool:
+    return abs((heading - other + 180) % 360 - 180) < 90
 
 
 _ARRIVED_CM = 1e-6
