@@ -39,7 +39,9 @@ class Cursor:
         if block.checkpoint is None:
             return None
         before, self.state = self.state, self._restore(block.checkpoint)
-        return difference(before, self.state, block.first_tick)
+        frame = difference(before, self.state, block.first_tick)
+        frame.is_checkpoint = True
+        return frame
 
     def _restore(self, checkpoint: Checkpoint) -> Decoder:
         state = Decoder(self._file.header.schema)

@@ -15,7 +15,8 @@ cdef class Entity:
 
 @cython.final
 cdef class Decoder:
-    cdef readonly list sizes
+    cdef readonly list sizes, steps
+    cdef readonly bytes snapshot
     cdef readonly dict entities, players
     cdef dict slots
     cdef int class_bits

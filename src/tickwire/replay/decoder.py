@@ -12,8 +12,10 @@ from tickwire.replay.format import (
     DESPAWN,
     PLAYERS_CAME,
     PLAYERS_LEFT,
+    SNAPSHOT,
     SPAWN,
     SPAWN_TRAILER_BYTES,
+    STEP,
     TICK_BITS,
     UPDATE,
     ClassSchema,
@@ -48,12 +50,13 @@ class Frame:
 
     def __init__(self, tick: int) -> None:
         self.tick = tick
+        self.is_checkpoint = False
         self.came: list[tuple[int, str]] = []
         self.spawned: list[Entity] = []
         self.updated: list[Entity] = []
         """Including those that came to rest, which have nothing `changed`."""
         self.letters: list[tuple[int, Any]] = []
-        """Calls and messages: the kind of entry, and its body."""
+        """Calls, messages, and lockstep's snapshots and steps: the kind of entry, and its body."""
         self.despawned: list[Entity] = []
         self.left: list[tuple[int, str]] = []
 
@@ -72,6 +75,9 @@ class Decoder:
         self.slots: dict[int, Entity] = {}
         self.entities: dict[int, Entity] = {}
         self.players: dict[int, str] = {}
+        self.snapshot = b""
+        self.steps: list[bytes] = []
+        """Of a lockstep match, since its `snapshot`."""
 
     def read(self, tick: int, entries: list[bytes]) -> Frame:
         frame = Frame(tick)
@@ -95,6 +101,12 @@ class Decoder:
                 for id in unpack(entry[1:]):
                     if id in self.players:
                         frame.left.append((id, self.players.pop(id)))
+            elif kind == SNAPSHOT:
+                self.snapshot, self.steps = entry[1:], []
+                frame.letters.append((kind, self.snapshot))
+            elif kind == STEP:
+                self.steps.append(entry[1:])
+                frame.letters.append((kind, entry[1:]))
             else:
                 frame.letters.append((kind, unpack(entry[1:])))
         return frame

@@ -1,15 +1,33 @@
 """A game's classes as the schema that its replays carry."""
 
+from typing import TypeVar
+
+from tickwire.lockstep import Lockstep
 from tickwire.replay.format import CallSchema, ClassSchema, FieldSchema, Schema
-from tickwire.replication import Catalog
+from tickwire.replication import Catalog, Replication
 from tickwire.replication.model.spec import ActorSpec
 from tickwire.replication.storage.layout import Part
 from tickwire.schema.when import INITIAL, REPLAY
+from tickwire.session import Blueprint
+
+T = TypeVar("T")
 
 
-def describe(catalog: Catalog, max_items: int) -> Schema:
+def service_of(blueprint: Blueprint, cls: type[T]) -> T | None:
+    return next((service for service in blueprint.services if isinstance(service, cls)), None)
+
+
+def catalog_of(blueprint: Blueprint) -> Catalog:
+    replication = service_of(blueprint, Replication)
+    assert replication is not None
+    return replication.catalog
+
+
+def describe(blueprint: Blueprint, max_items: int) -> Schema:
+    catalog, lockstep = catalog_of(blueprint), service_of(blueprint, Lockstep)
+    commands = lockstep.kind.describe() if lockstep else None
     messages = [kind.describe() for kind in catalog.messages.choices]
-    return Schema([_describe_class(spec) for spec in catalog.specs], messages, max_items)
+    return Schema([_describe_class(spec) for spec in catalog.specs], messages, max_items, commands)
 
 
 def _describe_class(spec: ActorSpec) -> ClassSchema:

@@ -35,6 +35,9 @@ CALL = 3
 MESSAGE = 4
 PLAYERS_CAME = 6
 PLAYERS_LEFT = 7
+# And those of lockstep.
+SNAPSHOT = 64
+STEP = 65
 
 TICK_BITS = 40
 SPAWN_TRAILER_BYTES = 3
@@ -78,6 +81,8 @@ class Schema(msgspec.Struct):
     messages: list[Type]
     max_items: int
     """In one collection."""
+    commands: Type | None = None
+    """Of a lockstep game."""
 
 
 class Header(msgspec.Struct):

@@ -10,12 +10,12 @@ from typing import Any
 from tickwire.errors import FieldError
 from tickwire.replay.converting import Converter
 from tickwire.replay.decoder import sizes_of
-from tickwire.replay.describing import describe
+from tickwire.replay.describing import catalog_of, describe
 from tickwire.replay.format import ClassSchema, FieldSchema, Schema
 from tickwire.replay.staging import UNFIT, Plan
 from tickwire.replay.values import wire_of
-from tickwire.replication import Catalog
 from tickwire.replication.storage.layout import Part, float_bits
+from tickwire.session import Blueprint
 
 
 def _same(old: Any, new: Any) -> bool:
@@ -29,9 +29,10 @@ def _words_of(wire: Any) -> tuple[int, ...]:
 
 
 class Mapping:
-    def __init__(self, schema: Schema, catalog: Catalog) -> None:
+    def __init__(self, schema: Schema, blueprint: Blueprint) -> None:
+        catalog = catalog_of(blueprint)
         self._schema, self._catalog, self._converter = schema, catalog, Converter(schema)
-        self._now = describe(catalog, schema.max_items)
+        self._now = describe(blueprint, schema.max_items)
         self._numbers = {spec.name: number for number, spec in enumerate(catalog.specs)}
         self._messages = {kind.cls.__name__: number for number, kind in enumerate(catalog.messages.choices)}
         self.plans = [self._plan(cls) if cls.name in self._numbers else None for cls in schema.actors]
@@ -94,7 +95,8 @@ class Mapping:
 
 
 def _members(schema: Schema) -> dict[str, Any]:
-    members: dict[str, Any] = {message["name"]: message for message in schema.messages}
+    commands = schema.commands["items"] if schema.commands else []
+    members: dict[str, Any] = {struct["name"]: struct for struct in (*schema.messages, *commands)}
     for cls in schema.actors:
         members[cls.name] = None
         members.update({f"{cls.name}.{field.name}": field.type for field in cls.fields})

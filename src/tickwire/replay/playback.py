@@ -10,11 +10,14 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeVar, overload
 
 from tickwire.errors import ConfigError, UsageError
+from tickwire.lockstep import Lockstep
 from tickwire.replay.cursor import Cursor
+from tickwire.replay.describing import catalog_of
 from tickwire.replay.format import ReplayError
 from tickwire.replay.replay import MapChange, Replay
+from tickwire.replay.rerun import Rerun
 from tickwire.replay.stage import Stage
-from tickwire.replication import Catalog, Player, Received, Replication, World
+from tickwire.replication import Catalog, Player, Received, World
 from tickwire.replication.model.calls import call_of
 from tickwire.schema import Message
 from tickwire.session import Event, Guard, MapLoaded
@@ -33,14 +36,6 @@ class Finished(Event):
     complete: bool
 
 
-def catalog_of(game: Any) -> Catalog:
-    services = game.__blueprint__.services if isinstance(game, type) and hasattr(game, "__blueprint__") else ()
-    for service in services:
-        if isinstance(service, Replication):
-            return service.catalog
-    raise UsageError(f"a replay plays in a subclass of tickwire.Game, not in {game!r}")
-
-
 class Playback:
     """Its `world` is a client's, so code that draws a match draws its replay. It starts at the start, playing."""
 
@@ -52,7 +47,9 @@ class Playback:
         clock: Callable[[], float] | None = None,
         platform: Platform | None = None,
     ) -> None:
-        catalog, self._load_map = catalog_of(game), game.load_map
+        if not (isinstance(game, type) and getattr(getattr(game, "__blueprint__", None), "services", None)):
+            raise UsageError(f"a replay plays in a subclass of tickwire.Game, not in {game!r}")
+        blueprint, self._load_map = game.__blueprint__, game.load_map
         self.replay = Replay(path)
         """The duration, the markers and the rest of what the file says."""
         self.paused = False
@@ -70,9 +67,9 @@ class Playback:
         """None after damage, until a seek."""
         self._busy = False
         try:
-            self._check_fit(catalog)
+            self._check_fit(catalog_of(blueprint))
             with self._file.reading("in its header"):
-                self._stage = Stage(self._file.header.schema, catalog, lambda e: self._events.append(e), self._guard)
+                self._stage = Stage(self._file, blueprint, lambda e: self._events.append(e), self._guard)
             self._cursor = Cursor(self._file)
         except BaseException:
             self.close()
@@ -134,6 +131,12 @@ class Playback:
     def player(self, player: Player | int | None) -> None:
         self._followed = player.id if isinstance(player, Player) else player or 0
         self._stage.world._local_ids = {0: self._followed} if self._followed else {}
+
+    def service(self, cls: type[Lockstep]) -> Rerun:
+        """Of a client's services, only lockstep has anything to show in a replay."""
+        if cls is not Lockstep or self._stage.rerun is None:
+            raise UsageError(f"{cls.__name__} does not run in this replay")
+        return self._stage.rerun
 
     @overload
     def on(self, what: type[T], handler: Callable[[T], object]) -> None: ...

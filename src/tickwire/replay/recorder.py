@@ -15,7 +15,6 @@ from tickwire.replay.describing import describe
 from tickwire.replay.format import Header
 from tickwire.replay.take import Take
 from tickwire.replay.writer import Writer
-from tickwire.replication import Replication
 from tickwire.schema import pack
 from tickwire.session import ServerHalf, ServerSession, Service
 from tickwire.transport import SystemPlatform
@@ -93,7 +92,7 @@ class RecorderServer(ServerHalf):
             tick_rate=session.blueprint.tick_rate,
             recorded_at=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds") if live else None,
             metadata=settings.metadata | _checked_metadata(metadata),
-            schema=describe(session.service(Replication).world._catalog, session.limits.collection_items),
+            schema=describe(session.blueprint, session.limits.collection_items),
         )
         writer = Writer(checked_path(path), header, overwrite, settings.max_bytes, live)
         self.stop()

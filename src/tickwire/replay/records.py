@@ -9,16 +9,17 @@ from typing import Any, Literal, TypedDict
 from tickwire.replay.cursor import Cursor, difference
 from tickwire.replay.decoder import Decoder, Entity, Frame
 from tickwire.replay.file import ReplayFile
-from tickwire.replay.format import CALL, MESSAGE, OWNER_SHIFT
+from tickwire.replay.format import CALL, MESSAGE, OWNER_SHIFT, STEP
 from tickwire.replay.values import plain, plain_fields, wire_of
+from tickwire.schema import unpack
 
 
 class Record(TypedDict):
     tick: int
     time_s: float
-    event: Literal["map", "marker", "join", "spawn", "update", "call", "message", "despawn", "leave"]
+    event: Literal["map", "marker", "join", "spawn", "update", "call", "message", "command", "despawn", "leave"]
     name: str
-    """Of the map, marker, player or class; for a call, `Class.method`."""
+    """Of the map, marker, player, class, message or command; for a call, `Class.method`."""
     id: int | None
     """Of the actor or player."""
     values: dict[str, Any]
@@ -75,6 +76,10 @@ class Transcript:
                 cls = actors[entity.kind]
                 call = cls.calls[body[1]]
                 yield "call", f"{cls.name}.{call.name}", entity.id, plain_fields(call.arguments, body[2])
+            elif kind == STEP and self._schema.commands is not None:
+                for player, command in unpack(body)[2]:
+                    ((name, values),) = plain(self._schema.commands, unpack(command)).items()
+                    yield "command", name, player, values
         for entity in frame.despawned:
             del self._known[entity.id]
             yield "despawn", actors[entity.kind].name, entity.id, {}

@@ -6,16 +6,20 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwire.limits import Limits
+from tickwire.lockstep import Lockstep
 from tickwire.prediction.predictor import Predictor
 from tickwire.prediction.smoothing import Smoothed, Smoothing
 from tickwire.replay.decoder import Decoder, Frame
-from tickwire.replay.format import CALL, MESSAGE, Schema
+from tickwire.replay.describing import catalog_of, service_of
+from tickwire.replay.file import ReplayFile
+from tickwire.replay.format import CALL, MESSAGE, SNAPSHOT, STEP
 from tickwire.replay.mapping import Mapping
+from tickwire.replay.rerun import Rerun
 from tickwire.replay.staging import Staging
-from tickwire.replication import Catalog, Columns, Replica, wire
+from tickwire.replication import Columns, Replica, wire
 from tickwire.replication.inbound.world import Foresight
 from tickwire.schema import pack
-from tickwire.session import Event, Guard
+from tickwire.session import Blueprint, Event, Guard
 
 
 def _no_controller(local: int) -> Any:
@@ -23,8 +27,10 @@ def _no_controller(local: int) -> Any:
 
 
 class Stage(Foresight):
-    def __init__(self, schema: Schema, catalog: Catalog, emit: Callable[[Event], None], guard: Guard) -> None:
-        self.mapping = Mapping(schema, catalog)
+    def __init__(self, file: ReplayFile, blueprint: Blueprint, emit: Callable[[Event], None], guard: Guard) -> None:
+        schema, catalog, rules = file.header.schema, catalog_of(blueprint), service_of(blueprint, Lockstep)
+        self.mapping = Mapping(schema, blueprint)
+        self.rerun = Rerun(rules, schema, file.path, emit, guard) if rules else None
         self.replica = Replica(catalog, emit, guard)
         self.world = self.replica.world
         self.world._foresight, self.world._access.limits = self, Limits(collection_items=schema.max_items)
@@ -36,10 +42,14 @@ class Stage(Foresight):
 
     def look_at(self, tick: float) -> None:
         self._smoothing.view_tick = tick + self._shift
+        if self.rerun is not None:
+            self.rerun.fraction = tick % 1 or 1.0
 
     def show(self, frame: Frame, state: Decoder) -> None:
         """`state` is the one after the frame."""
         self.world.tick = frame.tick
+        if frame.is_checkpoint and self.rerun is not None and self.rerun.diverged:
+            self.rerun.restore(state.snapshot, state.steps)
         self._arrive(frame, whole=False)
         for kind, body in frame.letters:
             self._post(kind, body, frame, state)
@@ -65,6 +75,8 @@ class Stage(Foresight):
             self.replica.apply()
             for id in state.players:  # Oldest first again.
                 world._players[id] = world._players.pop(id)
+            if self.rerun is not None:
+                self.rerun.restore(state.snapshot, state.steps)
         finally:
             world.replaying = False
 
@@ -84,6 +96,10 @@ class Stage(Foresight):
             entity = state.entities.get(id) or {entity.id: entity for entity in frame.despawned}[id]
             if call := self.mapping.call(entity.kind, number, arguments):
                 self._feed(bytes([wire.CALL]) + pack((id, *call)))
+        elif kind == SNAPSHOT and self.rerun is not None:
+            self.rerun.restore(body, [])
+        elif kind == STEP and self.rerun is not None:
+            self.rerun.step(body)
 
     def _depart(self, actors: list[int], players: list[int]) -> None:
         if actors:

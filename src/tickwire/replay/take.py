@@ -10,9 +10,10 @@ import math
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from tickwire.lockstep import Lockstep, StateError, Step
 from tickwire.protocol.wire import Reader
 from tickwire.replay.decoder import Decoder
-from tickwire.replay.format import PLAYERS_CAME, SPAWN, UPDATE, Block, Checkpoint, Schema
+from tickwire.replay.format import PLAYERS_CAME, SNAPSHOT, SPAWN, STEP, UPDATE, Block, Checkpoint, Schema
 from tickwire.replay.writer import Row, Writer
 from tickwire.replication import Outlet, Replication, wire
 from tickwire.schema import unpack
@@ -43,6 +44,10 @@ class Tap(Outlet):
             reader.varint()
             data = data[reader.position :]
         self.entries.append(data)
+
+    def add(self, kind: int, data: bytes) -> None:
+        self.bytes_sent += len(data)
+        self.entries.append(bytes([kind]) + data)
 
 
 class InitialValues:
@@ -81,6 +86,26 @@ class Take:
         self._last_tick = self._checkpoint_tick = self._flushed_bytes = 0
         self._notes: list[tuple[str, Any, Any]] = []
         self._rows: list[Row] = []
+        self._lockstep = session.service(Lockstep) if schema.commands else None
+        self._in_match = False
+        if self._lockstep is not None:
+            self._lockstep.observers.append(self._on_step)
+            self._take_snapshot()
+
+    def _on_step(self, step: Step) -> None:
+        if step.tick:
+            self._tap.add(STEP, step.data)
+        else:
+            self._take_snapshot()
+
+    def _take_snapshot(self) -> None:
+        """An empty one says that no match is running."""
+        assert self._lockstep is not None
+        self._in_match = self._lockstep.state is not None
+        try:
+            self._tap.add(SNAPSHOT, self._lockstep.snapshot() if self._in_match else b"")
+        except StateError as error:
+            self.writer.fail(str(error))
 
     def note(self, table: str, name: Any, data: Any) -> None:
         """A row for the tick that is running, or else for the next."""
@@ -98,6 +123,8 @@ class Take:
             block = self._block = Block(tick, tick, Checkpoint([], []), [])
             self._checkpoint_tick = tick - 1
         block.last_tick = self._last_tick = tick
+        if self._in_match and self._lockstep is not None and self._lockstep.state is None:
+            self._take_snapshot()
         if tap.entries:
             block.frames.append((tick, tap.entries))
             tap.entries = []
@@ -132,6 +159,8 @@ class Take:
         assert self._block is not None
         self._replication.close_viewer(self._viewer)
         self._viewer, self._next_viewer, self._tap = self._next_viewer, None, self._next_tap
+        if self._in_match:
+            self._take_snapshot()
         entries, self._tap.entries, self._tap.news = self._tap.entries, [], []
         self._block.checkpoint = Checkpoint(entries, self._initial.for_checkpoint(entries))
         self._checkpoint_tick, self._flushed_bytes = self._last_tick, 0
@@ -139,6 +168,8 @@ class Take:
     def finish(self) -> None:
         """Not between `capture` and `send`."""
         self._replication.close_viewer(self._viewer)
+        if self._lockstep is not None:
+            self._lockstep.observers.remove(self._on_step)
         if self._block is not None:
             self._stamp_notes()
             self._flush(self._block)
