@@ -87,6 +87,29 @@ def test_a_body_comes_to_sleep_on_its_target_despite_friction(settings):
     assert state.rotation.angle_to(yawed(20)) < 1e-3
 
 
+def test_a_body_that_is_put_to_sleep_does_not_keep_a_new_one_from_moving():
+    rig = Rig(ErrorCorrection())
+    rig.body.state = BodyState(asleep=True)
+    newcomer = rig.engine.add_body(BodySpec(Box(1, 1, 1)), BodyState(Vec3(5, 0, 0), velocity=Vec3(1, 0, 0)))
+    assert rig.run(60).asleep
+    assert newcomer.state.position.x == pytest.approx(6, abs=0.01)
+
+
+@pytest.mark.parametrize("removed", [False, True])
+def test_a_pile_that_was_put_to_sleep_falls_when_it_loses_its_support(removed):
+    rig = Rig(ErrorCorrection(), (0, -9.81, 0), [Fixture(Box(50, 2, 50), (0, -1.5, 0))], BodyState(asleep=True))
+    top = rig.engine.add_body(BodySpec(Box(1, 1, 1)), BodyState(Vec3(0, 1, 0), asleep=True))
+    rig.run(200)
+    assert top.state == BodyState(Vec3(0, 1, 0), asleep=True)
+    if removed:
+        rig.engine.remove_body(rig.body)
+    else:
+        rig.body.apply_impulse((15, 0, 0))
+    for _ in range(120):
+        rig.engine.step(DT)
+    assert top.state.position.y == pytest.approx(0, abs=0.25)
+
+
 def test_the_target_is_carried_to_the_present_and_on():
     rig = Rig(PredictiveInterpolation())
     rig.law.aim(BodyState(Vec3(), Quat(), Vec3(5, 0, 0), Vec3(0, 1, 0)), FRESH._replace(age_s=0.2))

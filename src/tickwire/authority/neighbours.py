@@ -31,7 +31,7 @@ class Neighbours:
     def __init__(self, sites: Sequence[Site], policy: Clustering) -> None:
         positions, sync = _checked(sites, policy)
         count = len(sites)
-        left, right = _candidate_pairs(positions, float(sync.max()))
+        left, right = candidate_pairs(positions, float(sync.max()))
         squared = np.zeros(len(left))
         for axis in positions.T:
             squared += (axis[left] - axis[right]) ** 2
@@ -71,7 +71,7 @@ def _checked(sites: Sequence[Site], policy: Clustering) -> tuple[NDArray[np.floa
     return positions, np.array([site.sync_range for site in sites], dtype=np.float64)
 
 
-def _candidate_pairs(positions: NDArray[np.float64], radius: float) -> tuple[_Indices, _Indices]:
+def candidate_pairs(positions: NDArray[np.float64], radius: float) -> tuple[_Indices, _Indices]:
     """Every ordered pair within `radius`, and some that are not, sorted by the first of the pair.
 
     The grid covers the two axes along which the vehicles are most spread out, whichever way is up.

@@ -51,15 +51,16 @@ class Clustering:
     """The share by which the distance between former cluster mates is discounted. The hard rule ignores it."""
 
     def __post_init__(self) -> None:
+        owner = type(self).__name__
         for name, choices in (("strategy", ("merge", "rounds", "score")), ("reach", ("host", "mutual"))):
             if getattr(self, name) not in choices:
-                raise ConfigError(f"Clustering.{name} must be one of {choices}, not {getattr(self, name)!r}")
+                raise ConfigError(f"{owner}.{name} must be one of {choices}, not {getattr(self, name)!r}")
         if not 0 < self.warning_range < math.inf:
-            raise ConfigError(f"Clustering.warning_range must be a positive distance, not {self.warning_range!r}")
+            raise ConfigError(f"{owner}.warning_range must be a positive distance, not {self.warning_range!r}")
         if not 0 < self.ping_weight < 1:
             raise ConfigError(
-                f"Clustering.ping_weight must be above 0 and below 1, so that both ping and crowdedness count, "
+                f"{owner}.ping_weight must be above 0 and below 1, so that both ping and crowdedness count, "
                 f"not {self.ping_weight!r}"
             )
         if not 0 <= self.hysteresis < 1:
-            raise ConfigError(f"Clustering.hysteresis must be at least 0 and below 1, not {self.hysteresis!r}")
+            raise ConfigError(f"{owner}.hysteresis must be at least 0 and below 1, not {self.hysteresis!r}")

@@ -1,9 +1,12 @@
 """Rigid bodies and vehicles that stay in step over a network."""
 
+from tickwire.physics.actors import RigidBody, Vehicle
+from tickwire.physics.client import PhysicsClient
 from tickwire.physics.engine import Body, Engine, RayHit
-from tickwire.physics.modes.error_correction import ErrorCorrection
-from tickwire.physics.modes.predictive_interpolation import PredictiveInterpolation
+from tickwire.physics.modes import ErrorCorrection, Mode, PredictiveInterpolation, Resimulation
 from tickwire.physics.rapier import RapierEngine
+from tickwire.physics.server import PhysicsServer
+from tickwire.physics.service import Physics
 from tickwire.physics.shapes import BodySpec, Box, Fixture, Mesh, Sphere
 from tickwire.physics.state import BodyState
 from tickwire.physics.vehicle.controls import VehicleControls
@@ -23,10 +26,17 @@ __all__ = [
     "ErrorCorrection",
     "Fixture",
     "Mesh",
+    "Mode",
+    "Physics",
+    "PhysicsClient",
+    "PhysicsServer",
     "PredictiveInterpolation",
     "RapierEngine",
     "RayHit",
+    "Resimulation",
+    "RigidBody",
     "Sphere",
+    "Vehicle",
     "VehicleControls",
     "VehicleModel",
     "VehicleSpec",

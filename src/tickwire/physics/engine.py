@@ -32,6 +32,9 @@ class Body(Protocol):
     def apply_impulse(self, impulse: Sequence[float], point: Sequence[float] | None = None) -> None:
         """At a point in the world, or at the centre of mass. Wakes the body."""
 
+    def apply_angular_impulse(self, impulse: Sequence[float]) -> None:
+        """About an axis in the world. Wakes the body."""
+
     def set_load(self, force: Vec3, torque: Vec3) -> None:
         """A force and a torque that act until they are replaced. They do not wake the body."""
 

@@ -23,6 +23,8 @@ _Triple = tuple[float, float, float]
 _Quadruple = tuple[float, float, float, float]
 # Rapier's numbers are floats already, so the constructors' conversions can be skipped.
 _wrap = tuple.__new__
+# A body that was put to sleep wakes at this speed, its own or a neighbour's, or this far from where it was put.
+_STIRRING, _SHIFTED = 0.05, 0.01
 
 
 class RapierEngine:
@@ -32,13 +34,10 @@ class RapierEngine:
         self.gravity = Vec3(gravity)
         self.world = rapier3d.PhysicsWorld(gravity=cast("_Triple", self.gravity))
         """Rapier's own world, for what the interface leaves out, such as joints."""
-        # Handing a few dozen bodies to a pool of threads costs more than solving them.
-        self.world.set_num_threads(1)
         self._queries = self.world.query_pipeline
         self._colliders = self.world.colliders
         self._bodies: dict[rapier3d.ColliderHandle, RapierBody] = {}
         self._queries_stale = False
-        self._laid_to_rest: list[rapier3d.RigidBody] = []
 
     def add_fixture(self, fixture: Fixture) -> None:
         rotation = cast("_Quadruple", Quat(fixture.rotation).normalized())
@@ -57,8 +56,10 @@ class RapierEngine:
 
     def remove_body(self, body: Body) -> None:
         assert isinstance(body, RapierBody)
+        for other in body.touching():
+            if isinstance(other, RapierBody):
+                other.wake()
         del self._bodies[body.collider]
-        self._laid_to_rest = [native for native in self._laid_to_rest if native is not body._native]
         self.world.remove_body(body.handle)
 
     def cast_ray(self, origin: Vec3, direction: Vec3, reach: float, ignore: Body | None = None) -> RayHit | None:
@@ -71,71 +72,100 @@ class RapierEngine:
         if found is None:
             return None
         collider, hit = found
-        return RayHit(hit.toi, _wrap(Vec3, hit.normal.to_tuple()), self._colliders[collider].friction)
+        return _wrap(RayHit, (hit.toi, _wrap(Vec3, hit.normal.to_tuple()), self._colliders[collider].friction))
 
     def step(self, dt: float) -> None:
-        if self._laid_to_rest:
-            # A new contact wakes a body, so one that was put somewhere asleep must meet its surroundings first.
-            sleepers = [native for native in self._laid_to_rest if native.is_sleeping]
-            self._laid_to_rest.clear()
-            self.world.detect_collisions()
-            for native in sleepers:
-                native.sleep()
         self.world.integration_parameters.dt = dt
         self.world.step()
         self._queries_stale = False
         for body in self._bodies.values():
             body.known = None
+        for body in [body for body in self._bodies.values() if body.laid is not None and body.is_disturbed()]:
+            body.wake()
 
 
 class RapierBody:
+    """Rapier's own `sleep()` is not safe: in a pile that is awake, it makes the body fall through the others. So a body
+    that is put somewhere asleep is only made weightless, and reads as asleep until something disturbs it.
+    """
+
     def __init__(self, engine: RapierEngine, handle: rapier3d.RigidBodyHandle) -> None:
         self._engine = engine
         self._native = engine.world.rigid_bodies[handle]
+        self._load = ZERO, ZERO
         self.handle = handle
         self.collider = self._native.colliders[0]
         self.others = rapier3d.QueryFilter(exclude_rigid_body=handle)
         self.known: BodyState | None = None
         """The state, if it has been read since it last changed. Reading it from Rapier is not cheap."""
+        self.laid: BodyState | None = None
+        """The state, while it is as it was put to sleep."""
 
     @property
     def state(self) -> BodyState:
-        if self.known is None:
-            native = self._native
-            asleep = native.is_sleeping
-            self.known = BodyState(
-                _wrap(Vec3, native.translation.to_tuple()),
-                _wrap(Quat, native.rotation.to_tuple()),
-                ZERO if asleep else _wrap(Vec3, native.linvel.to_tuple()),
-                ZERO if asleep else _wrap(Vec3, native.angvel.to_tuple()),
-                asleep,
-            )
-        return self.known
+        return self.laid or self.known or self._read()
 
     @state.setter
     def state(self, state: BodyState) -> None:
         self._native.position = rapier3d.Isometry3(state.position, state.rotation.normalized())  # type: ignore[arg-type]
-        self.set_velocities(state.velocity, state.angular_velocity)
-        if state.asleep:
-            self._native.sleep()
-            self._engine._laid_to_rest.append(self._native)
         self._engine._queries_stale = True
+        if state.asleep:
+            self.set_velocities(ZERO, ZERO)
+            self._native.gravity_scale = 0.0
+            self._replace_forces(ZERO, ZERO)
+            self.laid = BodyState(state.position, state.rotation, asleep=True)
+        else:
+            self.set_velocities(state.velocity, state.angular_velocity)
+
+    def _read(self) -> BodyState:
+        native = self._native
+        asleep = native.is_sleeping
+        self.known = BodyState(
+            _wrap(Vec3, native.translation.to_tuple()),
+            _wrap(Quat, native.rotation.to_tuple()),
+            ZERO if asleep else _wrap(Vec3, native.linvel.to_tuple()),
+            ZERO if asleep else _wrap(Vec3, native.angvel.to_tuple()),
+            asleep,
+        )
+        return self.known
+
+    def is_disturbed(self) -> bool:
+        if self.laid is None or self._native.is_sleeping:
+            return False
+        now = self._read()
+        speeds = [now.velocity.length(), *(other.state.velocity.length() for other in self.touching() if other)]
+        return max(speeds) > _STIRRING or not now.is_near(self.laid, _SHIFTED)
+
+    def wake(self) -> None:
+        if self.laid is not None:
+            self.laid = None
+            self._native.gravity_scale = 1.0
+            self._replace_forces(*self._load)
+        self._native.wake_up()
+        self.known = None
 
     def set_velocities(self, velocity: Vec3, angular_velocity: Vec3) -> None:
-        native = self._native
-        native.linvel = velocity  # type: ignore[assignment]
-        native.angvel = angular_velocity  # type: ignore[assignment]
-        native.wake_up()
-        self.known = None
+        self._native.linvel = velocity  # type: ignore[assignment]
+        self._native.angvel = angular_velocity  # type: ignore[assignment]
+        self.wake()
 
     def apply_impulse(self, impulse: Sequence[float], point: Sequence[float] | None = None) -> None:
         if point is None:
             self._native.apply_impulse(list(impulse))
         else:
             self._native.apply_impulse_at_point(list(impulse), list(point))
-        self.known = None
+        self.wake()
+
+    def apply_angular_impulse(self, impulse: Sequence[float]) -> None:
+        self._native.apply_torque_impulse(list(impulse))
+        self.wake()
 
     def set_load(self, force: Vec3, torque: Vec3) -> None:
+        self._load = force, torque
+        if self.laid is None:
+            self._replace_forces(force, torque)
+
+    def _replace_forces(self, force: Vec3, torque: Vec3) -> None:
         native = self._native
         native.reset_forces(False)
         native.reset_torques(False)

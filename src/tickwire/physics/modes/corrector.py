@@ -2,7 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
-from tickwire.physics.state import BodyState
+from tickwire.physics.state import BodyState, Drift
+from tickwire.schema import Vec3
 
 
 class Timing(NamedTuple):
@@ -17,13 +18,17 @@ class Timing(NamedTuple):
 class Corrector(Protocol):
     snaps: int
     """How often it has given up and moved the body at once."""
+    drift: Drift
 
     @property
     def target(self) -> BodyState | None:
         """Where it is taking the body, if anywhere."""
 
-    def aim(self, state: BodyState, timing: Timing) -> None:
-        """An authoritative state has arrived."""
+    def aim(self, state: BodyState, timing: Timing, ground: Vec3 | None = None) -> None:
+        """An authoritative state has arrived. `ground` is the way up, if it and the local body are both on wheels."""
+
+    def release(self) -> None:
+        """Forget the target."""
 
     def correct(self) -> None:
         """Runs before each tick's physics."""

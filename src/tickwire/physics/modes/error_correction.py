@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from tickwire.physics.checks import require_not_negative, require_positive, require_share
 from tickwire.physics.engine import Body
 from tickwire.physics.modes.corrector import Timing
-from tickwire.physics.state import BodyState, turn_between
+from tickwire.physics.state import NO_DRIFT, BodyState, turn_between
+from tickwire.schema import Vec3
 
 # A body is stuck while it covers less than this share of its error in a second.
 _LEAST_PROGRESS_PER_S = 0.2
@@ -51,6 +52,7 @@ class ErrorCorrector:
     def __init__(self, settings: ErrorCorrection, body: Body, dt: float) -> None:
         self.target: BodyState | None = None
         self.snaps = 0
+        self.drift = NO_DRIFT
         self._settings = settings
         self._body = body
         self._dt = dt
@@ -58,7 +60,7 @@ class ErrorCorrector:
         self._previous: BodyState | None = None
         self._done_this_tick = False
 
-    def aim(self, state: BodyState, timing: Timing) -> None:
+    def aim(self, state: BodyState, timing: Timing, ground: Vec3 | None = None) -> None:
         self.target = state.carried(timing.rtt_s * self._settings.ping_extrapolation)
         if self._settings.at_once:
             self._blend(self.target)
@@ -75,15 +77,15 @@ class ErrorCorrector:
         if error <= settings.tolerance:
             if target.asleep:
                 self._body.state = target
-            self._finish()
+            self.release()
             return
-        moved = math.inf if self._previous is None else settings.error(self._previous, state)
-        self._stuck_s = self._stuck_s + dt if moved < error * _LEAST_PROGRESS_PER_S * dt else 0.0
+        progress = math.inf if self._previous is None else settings.error(self._previous, target) - error
+        self._stuck_s = self._stuck_s + dt if progress < error * _LEAST_PROGRESS_PER_S * dt else 0.0
         self._previous = state
         if error > settings.snap_error or self._stuck_s > settings.stuck_s:
             self._body.state = target
             self.snaps += 1
-            self._finish()
+            self.release()
             return
         position = state.position.lerp(target.position, settings.position_lerp)
         rotation = state.rotation.slerp(target.rotation, settings.angle_lerp)
@@ -95,6 +97,6 @@ class ErrorCorrector:
             target.angular_velocity + turn * (settings.angular_velocity_coefficient * dt),
         )
 
-    def _finish(self) -> None:
+    def release(self) -> None:
         self.target = self._previous = None
         self._stuck_s = 0.0

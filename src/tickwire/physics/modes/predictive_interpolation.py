@@ -13,25 +13,27 @@ from typing import NamedTuple
 from tickwire.physics.checks import require_not_negative, require_positive
 from tickwire.physics.engine import Body
 from tickwire.physics.modes.corrector import Timing
-from tickwire.physics.state import ZERO, BodyState, turn_between, turned
+from tickwire.physics.state import NO_DRIFT, ZERO, BodyState, Drift, turn_between, turned
 from tickwire.schema import Vec3
 
 # Velocity is matched this many times faster than position, which is the quickest that does not overshoot.
 _CRITICAL_DAMPING = 4.0
 # Closer than this, in metres or radians, a body is where it should be.
 _ARRIVED = 0.002
+# Further apart in height than this, in metres, one may be on a bridge and the other under it.
+_SAME_GROUND = 0.5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PredictiveInterpolation:
     """Smooth at low update rates. Local pushes survive, and the body stays on its side of a wall."""
 
-    base_s: float = 0.1
+    base_s: float = 0.15
     """An error is steered away over this long, plus the two shares below."""
     rtt_share: float = 0.5
-    interval_share: float = 1.0
+    interval_share: float = 0.5
     """Of the time between updates."""
-    max_carry_s: float = 0.5
+    max_carry_s: float = 1.0
     """A state that is older than this is treated as if it were this old."""
     snap_distance: float = 8.0
     settle_distance: float = 0.25
@@ -57,10 +59,16 @@ class _Difference(NamedTuple):
         velocity, angular = self.velocity - push, self.angular_velocity - twist
         return _Difference(self.offset + velocity * dt, self.turn + angular * dt, velocity, angular)
 
+    def along(self, up: Vec3) -> "_Difference":
+        """Without height, pitch and roll. Springs put those right, and steering by old news would make them ring."""
+        offset, turn, velocity, angular = (up * part.dot(up) for part in self)
+        return _Difference(self.offset - offset, turn, self.velocity - velocity, angular)
+
 
 class Interpolator:
     def __init__(self, settings: PredictiveInterpolation, body: Body, dt: float) -> None:
         self.snaps = 0
+        self.drift = NO_DRIFT
         self._settings = settings
         self._body = body
         self._dt = dt
@@ -83,7 +91,7 @@ class Interpolator:
             state.angular_velocity + angular,
         )
 
-    def aim(self, state: BodyState, timing: Timing) -> None:
+    def aim(self, state: BodyState, timing: Timing, ground: Vec3 | None = None) -> None:
         settings, dt = self._settings, self._dt
         self._time_s = settings.base_s + settings.rtt_share * timing.rtt_s + settings.interval_share * timing.interval_s
         self._resting_at = state if state.asleep else None
@@ -93,6 +101,8 @@ class Interpolator:
         difference = _between(since[0][0] if since else self._body.state, state.carried(age_s - ticks * dt))
         for _, push, twist in since:
             difference = difference.after(push, twist, dt)
+        if ground is not None and abs(difference.offset.dot(ground)) < _SAME_GROUND:
+            difference = difference.along(ground)
         self._difference = difference
         if difference.offset.length() > settings.snap_distance or self._stuck_s > settings.stuck_s:
             self._snap(state.carried(age_s))
@@ -121,12 +131,15 @@ class Interpolator:
         share = min(1.0, _CRITICAL_DAMPING * rate * self._dt)
         push = (difference.velocity + difference.offset * rate) * share
         twist = (difference.angular_velocity + difference.turn * rate) * share
+        linear, angular = self.drift
+        self.drift = Drift(linear.lerp(difference.offset * rate, share), angular.lerp(difference.turn * rate, share))
         self._body.set_velocities(state.velocity + push, state.angular_velocity + twist)
         self._difference = difference.after(push, twist, self._dt)
         return push, twist
 
     def _settle(self, state: BodyState, rest: BodyState) -> None:
         self._trail.append((state, ZERO, ZERO))
+        self.drift = NO_DRIFT
         if max(math.dist(state.position, rest.position), state.rotation.angle_to(rest.rotation)) < _ARRIVED:
             self._body.state = rest
             self._difference = self._resting_at = None
@@ -139,6 +152,10 @@ class Interpolator:
         self._body.state = state
         self.snaps += 1
         self._trail.clear()
+        self.release()
+
+    def release(self) -> None:
+        self.drift = NO_DRIFT
         self._difference = self._resting_at = None
         self._stuck_s = 0.0
 

@@ -3,17 +3,39 @@
 import math
 
 from tickwire.physics.engine import Body, Engine, RayHit
-from tickwire.physics.state import axes
+from tickwire.physics.state import NO_DRIFT, Drift, axes
 from tickwire.physics.vehicle.controls import VehicleControls
 from tickwire.physics.vehicle.drivetrain import choose_gear, run_engine
 from tickwire.physics.vehicle.spec import VehicleSpec
 from tickwire.physics.vehicle.state import VehicleState, WheelState
 from tickwire.physics.vehicle.wheel import roll, suspend
-from tickwire.schema import Vec3
+from tickwire.schema import Quat, Vec3
 
 _Triple = tuple[float, float, float]
 # Ground that is steeper than this against the chassis (as a cosine) is a wall, and carries no wheel.
 _STEEPEST = 0.3
+_new = tuple.__new__
+
+
+class Frame:
+    """A chassis' axes."""
+
+    def __init__(self, rotation: Quat) -> None:
+        (self.a, self.b, self.c), (self.d, self.e, self.f), (self.g, self.h, self.i) = axes(rotation)
+
+    def to_local(self, x: float, y: float, z: float) -> _Triple:
+        return (
+            self.a * x + self.b * y + self.c * z,
+            self.d * x + self.e * y + self.f * z,
+            self.g * x + self.h * y + self.i * z,
+        )
+
+    def to_world(self, x: float, y: float, z: float) -> _Triple:
+        return (
+            self.a * x + self.d * y + self.g * z,
+            self.b * x + self.e * y + self.h * z,
+            self.c * x + self.f * y + self.i * z,
+        )
 
 
 class VehicleModel:
@@ -29,33 +51,52 @@ class VehicleModel:
         self._transfer_z = lever / (sum(wheel.mount[2] ** 2 for wheel in spec.wheels) or math.inf)
 
     def step(
-        self, engine: Engine, body: Body, state: VehicleState, controls: VehicleControls, dt: float
+        self,
+        engine: Engine,
+        body: Body,
+        state: VehicleState,
+        controls: VehicleControls,
+        dt: float,
+        drift: Drift = NO_DRIFT,
     ) -> VehicleState:
-        """Loads `body` for the engine's next step, and returns the state that goes with it."""
+        """Loads `body` for the engine's next step, and returns the state that goes with it.
+
+        The tyres take the road to move with `drift`. Otherwise they would fight every correction, and win.
+        """
         chassis = body.state
         if chassis.asleep:
             if not (controls.throttle or controls.pitch or controls.roll or controls.yaw):
                 return state
             body.set_velocities(chassis.velocity, chassis.angular_velocity)
         spec = self.spec
-        frame = axes(chassis.rotation)
+        frame = Frame(chassis.rotation)
+        cx, cy, cz = chassis.position
+        ux, uy, uz = chassis.velocity
         # With the step's gravity counted in, a braked car holds still on a slope.
-        vx, vy, vz = _to_local(frame, chassis.velocity + engine.gravity * dt)
-        wx, wy, wz = _to_local(frame, chassis.angular_velocity)
-        ax, _, az = _to_local(frame, (chassis.velocity - state.last_velocity) / dt)
+        x, y, z = engine.gravity
+        px, py, pz = drift.velocity
+        vx, vy, vz = frame.to_local(ux - px + x * dt, uy - py + y * dt, uz - pz + z * dt)
+        x, y, z = chassis.angular_velocity
+        px, py, pz = drift.angular_velocity
+        wx, wy, wz = frame.to_local(x - px, y - py, z - pz)
+        x, y, z = state.last_velocity
+        ax, _, az = frame.to_local((ux - x) / dt, (uy - y) / dt, (uz - z) / dt)
         rpm, gear, shifting_s, drive_nm = self._drive(state, controls, vx, dt)
 
         fx = fy = fz = 0.0
         air = spec.air_torque_nm
         tx, ty, tz = controls.roll * air, -controls.yaw * air, controls.pitch * air
-        down = -frame[1]
+        down = _new(Vec3, frame.to_world(0.0, -1.0, 0.0))
         wheels = []
         for build, wheel in zip(spec.wheels, state.wheels, strict=True):
             x, y, z = build.mount
-            origin = chassis.position + _to_world(frame, x, y, z)
-            hit = engine.cast_ray(origin, down, build.rest_length + build.radius, body) or _NO_GROUND
-            nx, ny, nz = _to_local(frame, hit.normal)
-            room = hit.distance - build.radius if ny > _STEEPEST else math.inf
+            radius = build.radius
+            px, py, pz = frame.to_world(x, y, z)
+            origin = _new(Vec3, (cx + px, cy + py, cz + pz))
+            hit = engine.cast_ray(origin, down, build.rest_length + radius, body) or _NO_GROUND
+            nx, ny, nz = hit.normal
+            nx, ny, nz = frame.to_local(nx, ny, nz)
+            room = hit.distance - radius if ny > _STEEPEST else math.inf
             displacement, length, averaged, count, load = suspend(build, wheel, room, dt)
 
             spin = wheel.spin + (drive_nm * dt / build.inertia_kg_m2 if build.driven else 0.0)
@@ -71,7 +112,7 @@ class VehicleModel:
                 spin, forward, sideways = roll(
                     build,
                     spin,
-                    brake_nm + spec.rolling_resistance * load * build.radius,
+                    brake_nm + spec.rolling_resistance * load * radius,
                     px * hx + py * hy + pz * hz,
                     px * sx + py * sy + pz * sz,
                     pressed * build.grip * hit.friction,
@@ -86,10 +127,12 @@ class VehicleModel:
             else:
                 spin, _, _ = roll(build, spin, brake_nm, 0.0, 0.0, 0.0, self._wheel_mass_kg, dt)
             angle = (wheel.angle + spin * dt) % math.tau
-            wheels.append(WheelState(spin, angle, displacement, length, averaged, count, wheel.window))
+            wheels.append(_new(WheelState, (spin, angle, displacement, length, averaged, count, wheel.window)))
 
-        drag = chassis.velocity * (spec.drag * chassis.velocity.length())
-        body.set_load(_to_world(frame, fx, fy, fz) - drag, _to_world(frame, tx, ty, tz))
+        drag = spec.drag * math.hypot(ux, uy, uz)
+        fx, fy, fz = frame.to_world(fx, fy, fz)
+        force = _new(Vec3, (fx - ux * drag, fy - uy * drag, fz - uz * drag))
+        body.set_load(force, _new(Vec3, frame.to_world(tx, ty, tz)))
         return VehicleState(chassis.velocity, rpm, gear, shifting_s, tuple(wheels))
 
     def _drive(
@@ -108,17 +151,6 @@ class VehicleModel:
 
 
 _NO_GROUND = RayHit(math.inf, Vec3(), 0.0)
-
-
-def _to_local(frame: tuple[Vec3, Vec3, Vec3], vector: Vec3) -> _Triple:
-    (a, b, c), (d, e, f), (g, h, i) = frame
-    x, y, z = vector
-    return a * x + b * y + c * z, d * x + e * y + f * z, g * x + h * y + i * z
-
-
-def _to_world(frame: tuple[Vec3, Vec3, Vec3], x: float, y: float, z: float) -> Vec3:
-    (a, b, c), (d, e, f), (g, h, i) = frame
-    return tuple.__new__(Vec3, (a * x + d * y + g * z, b * x + e * y + h * z, c * x + f * y + i * z))
 
 
 def _flattened(x: float, z: float, nx: float, ny: float, nz: float) -> _Triple:

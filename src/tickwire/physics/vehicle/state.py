@@ -1,4 +1,4 @@
-"""A vehicle's inputs, and all that it remembers from one step to the next beyond its chassis."""
+"""All that a vehicle remembers from one step to the next beyond its chassis."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from tickwire.schema import Vec3
 
 AUTOMATIC = 0
 REVERSE = -1
+_TOUCHING = 0.005
 
 
 class WheelState(NamedTuple):
@@ -38,3 +39,19 @@ class VehicleState(NamedTuple):
     def at_rest(cls, spec: VehicleSpec) -> "VehicleState":
         wheels = [WheelState(0.0, 0.0, 0.0, each.rest_length, each.rest_length, 0, each.window) for each in spec.wheels]
         return cls(ZERO, spec.drivetrain.idle_rpm, 1, 0.0, tuple(wheels))
+
+    @property
+    def on_all_wheels(self) -> bool:
+        return all(wheel.displacement > _TOUCHING for wheel in self.wheels)
+
+    def reconciled(self, then: "VehicleState | None", truth: "VehicleState") -> "VehicleState":
+        """With those parts of an older, authoritative state that would not follow a corrected chassis by themselves.
+
+        `then` is the local state of the same tick as `truth`.
+        """
+        wheels = tuple(
+            mine if mine.window == theirs.window else mine._replace(window=theirs.window)
+            for mine, theirs in zip(self.wheels, truth.wheels, strict=True)
+        )
+        shifted_since = then is not None and then.gear != self.gear
+        return self._replace(gear=self.gear if shifted_since else truth.gear, wheels=wheels)

@@ -15,10 +15,11 @@ def suspend(spec: WheelSpec, wheel: WheelState, room: float, dt: float) -> tuple
 
     Returns the displacement, the spring length, the averaged length, the sample count, and the force.
     """
-    length = max(0.0, min(room, spec.rest_length, wheel.spring_length + spec.droop_m_s * dt))
+    rest = spec.rest_length
+    length = max(0.0, min(room, rest, wheel.spring_length + spec.droop_m_s * dt))
     count = max(1, min(wheel.sample_count + 1, wheel.window))
     averaged = wheel.averaged_length + (length - wheel.averaged_length) / count
-    displacement = spec.rest_length - averaged
+    displacement = rest - averaged
     force = 0.0
     if room <= length:
         # The first sample has nothing to be compared with.

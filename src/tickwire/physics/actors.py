@@ -1,0 +1,147 @@
+"""`RigidBody` and `Vehicle`: actors that a physics engine moves."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar, cast
+
+from tickwire.errors import FieldError, UsageError
+from tickwire.physics.engine import Body
+from tickwire.physics.modes import Mode, PredictiveInterpolation
+from tickwire.physics.shapes import BodySpec, Box
+from tickwire.physics.state import ZERO, BodyState, Push
+from tickwire.physics.vehicle.controls import VehicleControls
+from tickwire.physics.vehicle.spec import VehicleSpec
+from tickwire.physics.vehicle.state import VehicleState
+from tickwire.physics.vehicle.wire import pack_vehicle, unpack_vehicle
+from tickwire.replication import Actor, Player
+from tickwire.replication.storage.layout import POSSESSED
+from tickwire.schema import Quat, Vec3, VectorLike, field
+
+if TYPE_CHECKING:
+    from tickwire.physics.twin import Twin
+
+_NEUTRAL, _PARKED = VehicleControls(), VehicleControls(brake=1, handbrake=1)
+
+
+class RigidBody(Actor, physics=True):
+    """Its fields are the authority's last word. On a client, `state` is the present and `smoothed` is what to draw.
+
+    The server may assign the fields. To move the body, use `place`.
+    """
+
+    __needs__ = ("physics",)
+    body: ClassVar[BodySpec] = BodySpec(Box(1, 1, 1))
+    mode = cast("Mode", PredictiveInterpolation())
+    """How a client corrects its copy. It is not sent: set it on the class, or on one actor on a client at any time."""
+
+    position: Vec3 = field(step=0.001, smooth=True)
+    rotation: Quat = field(smooth=True)
+    velocity: Vec3 = field(step=0.005)
+    angular_velocity: Vec3 = field(step=0.002)
+    asleep: bool = False
+    state_tick: int = 0
+    """The tick that the fields above belong to."""
+    host_id: int = 0
+    """The player who simulates it for everyone, or 0. Only `tickwire.authority` sets it."""
+    epoch: int = 0
+    """Counts the changes of host, and the times that the server overruled one."""
+
+    _twin: Twin | None = None
+    _push: Push | None = None
+
+    @property
+    def authoritative_state(self) -> BodyState:
+        """The fields, as one value."""
+        return BodyState(self.position, self.rotation, self.velocity, self.angular_velocity, self.asleep)
+
+    @property
+    def state(self) -> BodyState:
+        """At `world.tick`. On a client that is its own simulation's, which runs ahead of the fields."""
+        return self.authoritative_state if self._twin is None or self.world.is_server else self._twin.body.state
+
+    @property
+    def touching(self) -> list[RigidBody | None]:
+        """What this side's last step had it in contact with. None stands for scenery."""
+        return [] if self._twin is None else self._twin.touching()
+
+    @property
+    def driver(self) -> Player | None:
+        """The player whose controls go to it."""
+        return self.owner if self._link & POSSESSED else None
+
+    @property
+    def host(self) -> Player | None:
+        return self.world.player(self.host_id)
+
+    def place(
+        self,
+        position: VectorLike,
+        rotation: VectorLike = (0, 0, 0, 1),
+        velocity: VectorLike = ZERO,
+        angular_velocity: VectorLike = ZERO,
+    ) -> None:
+        """On the server: put it somewhere at once. No client draws it on the way."""
+        state = BodyState(Vec3(position), Quat(rotation), Vec3(velocity), Vec3(angular_velocity))
+        self._store(state, self.world.tick)
+        self.net.teleport()
+
+    def apply_impulse(self, impulse: VectorLike, point: VectorLike | None = None) -> None:
+        """In newton-seconds, at a point in the world or at the centre of mass. It acts in the next physics step.
+
+        On a client it moves only that client's copy, to show at once what the server is about to do.
+        """
+        if not self.alive:
+            raise UsageError(f"{self!r} is not in a world, so it cannot be pushed; give it a velocity instead")
+        push = Push.at(impulse, ZERO if point is None else Vec3(point) - self.state.position)
+        if not push.is_finite():
+            raise FieldError(f"an impulse on {self!r} must be finite, not {impulse!r} at {point!r}")
+        # The server passes its own impulse on to the host, which would then have it twice.
+        if not (self.world.replaying or (self._twin and self._twin.hosted_here)):
+            self._add_push(push)
+
+    def apply_forces(self, body: Body, controls: Any, dt: float) -> None:
+        """Override it for thrusters, wind or buoyancy, with `body.apply_impulse`.
+
+        It runs before each physics step on every side that simulates the body, and again in a replay. `controls` is
+        None while nobody controls it.
+        """
+
+    def _add_push(self, push: Push) -> None:
+        self._push = push if self._push is None else self._push.plus(push)
+
+    def _store(self, state: BodyState, tick: int) -> None:
+        self.position, self.rotation, self.velocity, self.angular_velocity, self.asleep = state
+        self.state_tick = tick
+
+
+class Vehicle(RigidBody, forward_controls=True):
+    """Its owner drives it. To take more controls, override `simulate` with a subclass of `VehicleControls`."""
+
+    body = BodySpec(Box(4.0, 0.7, 1.8), mass_kg=1200, friction=0.3)
+    vehicle: ClassVar[VehicleSpec] = VehicleSpec()
+    stops_when_driver_leaves: ClassVar[bool] = False
+
+    passengers: list[Player] = field(default_factory=list)
+    """They may host it, as its driver may."""
+    autopilot: VehicleControls | None = None
+    """What it does while no player drives it."""
+    packed_state: bytes = b""
+    """What `vehicle_state` travels as."""
+
+    def simulate(self, controls: VehicleControls, dt: float) -> None:
+        """For the game's own rules. The driving is done in the physics step that follows."""
+
+    @property
+    def vehicle_state(self) -> VehicleState:
+        """Engine, gearbox and wheels, at the moment of `state`. The server may assign it."""
+        local = None if self._twin is None or self.world.is_server else self._twin.vehicle
+        return local or unpack_vehicle(self.vehicle, self.packed_state)
+
+    @vehicle_state.setter
+    def vehicle_state(self, state: VehicleState) -> None:
+        if len(state.wheels) != len(self.vehicle.wheels):
+            raise FieldError(f"{self!r} has {len(self.vehicle.wheels)} wheels, not {len(state.wheels)}")
+        self.packed_state = pack_vehicle(self.vehicle, state)
+
+    def _unmanned_controls(self) -> VehicleControls:
+        return self.autopilot or (_PARKED if self.stops_when_driver_leaves else _NEUTRAL)

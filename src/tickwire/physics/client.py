@@ -1,0 +1,135 @@
+"""Physics' half on a client: it runs every body at the predicted tick, and replays when a mode asks for that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from tickwire.physics.actors import RigidBody
+from tickwire.physics.engine import Body, Engine
+from tickwire.physics.follower import Follower, Moment, Need
+from tickwire.physics.modes import Resimulation
+from tickwire.physics.scene import Scene
+from tickwire.physics.settings import Settings
+from tickwire.physics.state import BodyState
+from tickwire.prediction import Prediction
+from tickwire.replication import Replication
+from tickwire.schema import Input
+from tickwire.session import ClientHalf, ClientSession
+
+
+class PhysicsClient(ClientHalf):
+    def __init__(self, settings: Settings, session: ClientSession) -> None:
+        self._session, self._prediction = session, session.service(Prediction)
+        self._world = session.service(Replication).world
+        self.scene = Scene(settings, self._world, self._follow)
+        self.tick = 0
+        """The last one that was stepped."""
+        self.controls_at: Callable[[RigidBody, int], Input | None] = self._prediction.controls_at
+        """A host has fresher controls than those that are forwarded, and puts its own function here."""
+        self.on_step: list[Callable[[int], None]] = []
+        self._replays = self._replayed_ticks = 0
+        self._prediction.on_tick.append(self._step)
+
+    @property
+    def engine(self) -> Engine:
+        """For ray casts. There is a new one for each map."""
+        return self.scene.engine
+
+    def target(self, actor: RigidBody) -> BodyState | None:
+        """Where a correction is taking a body, if anywhere. With resimulation, the state that it last went back to."""
+        follower = self.scene.twins.get(actor.id)
+        return None if follower is None else follower.target
+
+    def _follow(self, actor: RigidBody, engine: Engine, actors: dict[Body, RigidBody]) -> Follower:
+        follower, prediction = Follower(actor, engine, actors, self._session.tick_s), self._prediction
+        prediction.drawn_by[actor] = lambda field: follower.drawing.value(field, prediction.share)
+        return follower
+
+    def _moment(self) -> Moment:
+        session, prediction = self._session, self._prediction
+        rtt_s = session.connection.recovery.rtt.smoothed_s if session.connection else 0.0
+        return Moment(self.tick, session.tick_s, rtt_s, prediction.history_ticks, prediction.predicting)
+
+    def on_map(self) -> None:
+        self.scene.load_map()
+
+    def receive(self) -> None:
+        scene, drawn_by = self.scene, self._prediction.drawn_by
+        for actor in [actor for actor in drawn_by if not actor.alive and isinstance(actor, RigidBody)]:
+            del drawn_by[actor]
+        scene.refresh()
+        now, local_ids = self._moment(), self._session.player_ids.values()
+        placed: list[Follower] = []
+        wrong: list[Follower] = []
+        for follower in scene.twins.values():
+            follower.hosted_here = follower.actor.host_id in local_ids
+            follower.owned_here = self._world._local_of(follower.actor) is not None
+            if (need := self._session.guard(follower.listen, now)) is not None:
+                (placed if need is Need.CATCH_UP else wrong).append(follower)
+        if placed or wrong:
+            self._replay(placed, wrong)
+
+    def _step(self, tick: int) -> None:
+        followers, dt = self.scene.twins.values(), self._session.tick_s
+        if tick != self.tick + 1:  # The client stood still, and all that it has simulated is stale.
+            self.tick = tick - 1
+            for follower in followers:
+                follower.start_over()
+            self.receive()
+        self.tick = tick
+        if followers:
+            for follower in followers:
+                follower.correct()
+                if (push := follower.take_push()) is not None:
+                    follower.pushes[tick] = push
+                follower.load(self.controls_at(follower.actor, tick), push, dt)
+            self.scene.engine.step(dt)
+            now = self._moment()
+            for follower in followers:
+                follower.record(now)
+        for callback in self.on_step:
+            callback(tick)
+
+    def _replay(self, placed: list[Follower], wrong: list[Follower]) -> None:
+        """Run the ticks since the oldest of their states again. Bodies in other modes retrace their own past."""
+        followers, world, dt = list(self.scene.twins.values()), self._world, self._session.tick_s
+        since = min(follower.base for follower in placed + wrong)
+        rerun = placed + [f for f in followers if wrong and f.resimulates and f not in placed]
+        starts = {f: max(since, f.base) for f in rerun if max(since, f.base) in f.history}
+        present = {follower: follower.snapshot() for follower in followers}
+        world_tick, world.replaying = world.tick, True
+        try:
+            for tick in range(since + 1, self.tick + 1):
+                world.tick = tick
+                for follower in followers:
+                    if starts.get(follower, tick) >= tick - 1:
+                        follower.restore(follower.history.get(tick - 1, present[follower]))
+                running = [follower for follower, start in starts.items() if start < tick]
+                for follower in running:
+                    if follower in placed:
+                        follower.correct()  # It has no target yet, but needs to know where it has been.
+                    follower.load(self.controls_at(follower.actor, tick), follower.pushes.get(tick), dt)
+                self.scene.engine.step(dt)
+                for follower in running:
+                    follower.history[tick] = follower.snapshot()
+        finally:
+            world.tick, world.replaying = world_tick, False
+        for follower in followers:
+            follower.restore(follower.history[self.tick] if follower in starts else present[follower])
+            if follower in placed:
+                follower.drawing.cut_to(follower.body.state)
+            elif follower in starts and isinstance(follower.mode, Resimulation):
+                follower.drawing.hide(present[follower].body, follower.body.state, follower.mode.hide_s)
+        if wrong:
+            self._replays += 1
+            self._replayed_ticks += self.tick - since
+
+    def stats(self) -> dict[str, Any]:
+        followers = self.scene.twins.values()
+        return {
+            "bodies": len(followers),
+            "snaps": sum(follower.snaps for follower in followers),
+            "replays": self._replays,
+            "replayed_ticks": self._replayed_ticks,
+        }

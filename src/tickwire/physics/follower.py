@@ -1,0 +1,159 @@
+"""A client's copy of one body: its past, and what it does with each state that arrives."""
+
+from __future__ import annotations
+
+import enum
+from typing import NamedTuple
+
+from tickwire.errors import ConfigError
+from tickwire.physics.actors import RigidBody
+from tickwire.physics.drawing import Drawing
+from tickwire.physics.engine import Body, Engine
+from tickwire.physics.modes import ErrorCorrection, Mode, Resimulation
+from tickwire.physics.modes.corrector import Corrector, Timing
+from tickwire.physics.modes.error_correction import ErrorCorrector
+from tickwire.physics.modes.predictive_interpolation import Interpolator
+from tickwire.physics.state import NO_DRIFT, BodyState, Push, axes
+from tickwire.physics.twin import Snapshot, Twin
+from tickwire.physics.vehicle.state import VehicleState
+
+CATCH_UP_S = 0.5
+"""The most that a body is run forward when it arrives or is placed."""
+REST_PATIENCE_S = 0.2
+"""How much longer than a round trip and an update the authority may take to confirm that a body has woken."""
+DOZING = 0.02
+"""A body that is awake this near to its resting place is left to fall asleep, so that a pile can do so together."""
+
+
+class Moment(NamedTuple):
+    """What is the same for all of a client's bodies."""
+
+    tick: int
+    dt: float
+    rtt_s: float
+    history_ticks: int
+    predicting: bool
+
+
+class Need(enum.Enum):
+    CATCH_UP = enum.auto()
+    """The body was put at an old state, and has to be run forward to the present."""
+    REPLAY = enum.auto()
+    """Its past was wrong."""
+
+
+class Follower(Twin):
+    def __init__(self, actor: RigidBody, engine: Engine, actors: dict[Body, RigidBody], dt: float) -> None:
+        super().__init__(actor, engine, actors)
+        self.history: dict[int, Snapshot] = {}
+        """As each tick left it."""
+        self.pushes: dict[int, Push] = {}
+        self.base = 0
+        """The tick of the last authoritative state in the history. A replay starts no earlier."""
+        self.drawing = Drawing(self.body.state)
+        self.owned_here = False
+        self.snaps = 0
+        self._dt = dt
+        self._heard: tuple[int, int] | None = None
+        self._disturbed_s = 0.0
+        self._rest: object = None
+        """The last pair of local and heard states that were found to agree. Most bodies sleep most of the time."""
+        self._asked: object = RigidBody.mode
+        self._set_mode(RigidBody.mode)
+
+    def _set_mode(self, mode: Mode) -> None:
+        if not isinstance(mode, Mode):
+            raise ConfigError(f"the mode of {self.actor!r} must be one of the three in tickwire.physics, not {mode!r}")
+        self.mode = mode
+        self._law = law = mode.fallback if isinstance(mode, Resimulation) else mode
+        self._corrector: Corrector = (
+            ErrorCorrector(law, self.body, self._dt)
+            if isinstance(law, ErrorCorrection)
+            else Interpolator(law, self.body, self._dt)
+        )
+
+    @property
+    def resimulates(self) -> bool:
+        return isinstance(self.mode, Resimulation) and not self.hosted_here
+
+    @property
+    def target(self) -> BodyState | None:
+        if self.resimulates and self._corrector.target is None:
+            return self.actor.authoritative_state
+        return self._corrector.target
+
+    def start_over(self) -> None:
+        """Take the next state as it is."""
+        self._heard = None
+
+    def listen(self, now: Moment) -> Need | None:
+        """Act on the actor's fields, if they are new."""
+        actor, before = self.actor, self._heard
+        if (mode := actor.mode) is not self._asked and mode != self._asked:
+            self._asked = mode
+            self._set_mode(mode)
+        self._heard = heard = actor.state_tick, self.teleports
+        if before is None or before[1] != heard[1]:
+            return self._place(now)
+        if self.hosted_here or (self.owned_here and not (self.resimulates or self._law.correct_owner)):
+            self._corrector.release()
+            return None
+        if heard != before:
+            return self._compare(actor.state_tick, now)
+        # A sleeping body sends nothing, so silence is the only sign that a local bump never happened.
+        if self._disturbed_s > now.rtt_s + self.interval_ticks * now.dt + REST_PATIENCE_S:
+            return self._compare(now.tick - round(now.rtt_s / now.dt), now)
+        return None
+
+    def _place(self, now: Moment) -> Need:
+        for other in filter(None, self.body.touching()):  # It may have been holding them up.
+            other.set_velocities(other.state.velocity, other.state.angular_velocity)
+        truth = self.authoritative()
+        earliest = now.tick if truth.body.asleep else now.tick - round(CATCH_UP_S / now.dt)
+        self.base = min(max(self.actor.state_tick, earliest), now.tick)
+        self.history, self._disturbed_s = {self.base: truth}, 0.0
+        self.restore(truth)
+        self._set_mode(self.mode)
+        return Need.CATCH_UP
+
+    def _compare(self, tick: int, now: Moment) -> Need | None:
+        truth, then, mode = self.authoritative(), self.history.get(tick), self.mode
+        age_s, self._disturbed_s = (now.tick - tick) * now.dt, 0.0
+        if isinstance(mode, Resimulation) and now.predicting and then is not None and age_s <= mode.history_s:
+            self._corrector.release()
+            self.drift = NO_DRIFT
+            self.base, self.history[tick] = tick, truth
+            return None if mode.agrees(then.body, truth.body) else Need.REPLAY
+        snaps = self._corrector.snaps
+        on_wheels = all(vehicle and vehicle.on_all_wheels for vehicle in (truth.vehicle, self.vehicle))
+        timing = Timing(age_s, now.rtt_s, self.interval_ticks * now.dt)
+        self._corrector.aim(truth.body, timing, axes(self.body.state.rotation)[1] if on_wheels else None)
+        self.snaps += self._corrector.snaps - snaps
+        if self.vehicle and truth.vehicle:
+            snapped = then is None or self._corrector.snaps != snaps
+            self.vehicle = truth.vehicle if snapped else self.vehicle.reconciled(then and then.vehicle, truth.vehicle)
+        return None
+
+    def correct(self) -> None:
+        """Before a new tick's physics."""
+        before, snaps = self.body.state, self._corrector.snaps
+        self._corrector.correct()
+        self.drift = self._corrector.drift
+        self.snaps += self._corrector.snaps - snaps
+        if self.vehicle and (after := self.body.state) is not before:
+            # A correction is not an acceleration, so it must not move load between the tyres.
+            last_velocity = self.vehicle.last_velocity + after.velocity - before.velocity
+            self.vehicle = VehicleState(last_velocity, *self.vehicle[1:])
+
+    def record(self, now: Moment) -> None:
+        """After a new tick's physics."""
+        self.history[now.tick] = snapshot = self.snapshot()
+        self.history.pop(now.tick - now.history_ticks, None)
+        self.pushes.pop(now.tick - now.history_ticks, None)
+        self.drawing.advance(snapshot.body, now.dt)
+        if self.actor.asleep and (rest := (snapshot.body, self._heard)) != self._rest:
+            truth = self.actor.authoritative_state
+            if snapshot.body.rests_at(truth):
+                self._rest, self._disturbed_s = rest, 0.0
+            elif snapshot.body.asleep or not snapshot.body.is_near(truth, DOZING):
+                self._disturbed_s += now.dt
