@@ -9,6 +9,7 @@ MAX_RANGES = 127
 REPEATS = 5
 """Acks get lost too, so a range is reported this often before it is forgotten."""
 URGENT_COUNT = 16
+NEVER = float("inf")
 
 
 class Range:
@@ -26,7 +27,7 @@ class Acks:
         """Oldest first."""
         self.newest_at = 0.0
         self.unreported = 0
-        self.due_at = float("inf")
+        self.due_at = NEVER
 
     def accept(self, sequence: int, wants_ack: bool, at_once: bool, now: float) -> None:
         ranges = self.ranges
@@ -59,7 +60,8 @@ class Acks:
         newest = ranges[-1]
         body.append(ACK)
         write_varint(body, newest.last)
-        write_varint(body, min(max(int((now - self.newest_at) * DELAY_UNITS_S), 0), 0x1FFFFF))
+        delay = int(min(max(now - self.newest_at, 0.0), 200.0) * DELAY_UNITS_S)
+        write_varint(body, delay)
         count_at = len(body)
         body.append(0)
         above = newest.last + 1
@@ -79,4 +81,4 @@ class Acks:
                 del ranges[position]
         body[count_at] = count
         self.unreported = 0
-        self.due_at = float("inf")
+        self.due_at = NEVER

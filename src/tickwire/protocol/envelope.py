@@ -4,12 +4,12 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from tickwire.errors import ProtocolError
-from tickwire.protocol.noise import TAG_BYTES, Keys, nonce
+from tickwire.protocol.noise import TAG_BYTES, Keys
 from tickwire.protocol.wire import DATA, Reader, write_varint
 
 OVERHEAD_BYTES = 1 + 4 + 6 + TAG_BYTES
 """Type, connection id, a sequence of up to 42 bits, and the tag."""
-REPLAY_WINDOW = 4096
+WINDOW = 4096
 
 
 class Envelope:
@@ -20,16 +20,23 @@ class Envelope:
         self.encrypt = ChaCha20Poly1305(keys.send).encrypt if keys else None
         self.decrypt = ChaCha20Poly1305(keys.receive).decrypt if keys else None
         self.newest = -1
-        self.seen = bytearray(REPLAY_WINDOW)
+        self.seen = bytearray(WINDOW)
+        self.nonce = bytearray(12)
         self.sequence = -1
         """Of the packet opened last."""
         self.fault = ""
         """Why the last packet was not opened."""
 
+    def nonce_of(self, sequence: int) -> bytearray:
+        """As Noise lays it out: four zeros, then the counter, low byte first."""
+        for position in range(8):
+            self.nonce[4 + position] = sequence >> 8 * position & 0xFF
+        return self.nonce
+
     def seal(self, sequence: int, body: bytearray) -> bytes:
         packet = bytearray(self.prefix)
         write_varint(packet, sequence)
-        packet += body if self.encrypt is None else self.encrypt(nonce(sequence), body, packet)
+        packet += body if self.encrypt is None else self.encrypt(self.nonce_of(sequence), body, packet)
         return bytes(packet)
 
     def open(self, datagram: bytes) -> bytes | None:
@@ -40,17 +47,17 @@ class Envelope:
             sequence = reader.varint()
         except ProtocolError:
             return self.refuse("malformed")
-        if sequence <= self.newest - REPLAY_WINDOW or (sequence <= self.newest and self.seen[sequence % REPLAY_WINDOW]):
+        if sequence <= self.newest - WINDOW or (sequence <= self.newest and self.seen[sequence % WINDOW]):
             return self.refuse("replayed")
         body = datagram[reader.position :]
         if self.decrypt is not None:
             try:
-                body = self.decrypt(nonce(sequence), body, datagram[: reader.position])
+                body = self.decrypt(self.nonce_of(sequence), body, datagram[: reader.position])
             except InvalidTag:
                 return self.refuse("not_authentic")
-        for skipped in range(max(self.newest + 1, sequence - REPLAY_WINDOW), sequence):
-            self.seen[skipped % REPLAY_WINDOW] = 0
-        self.seen[sequence % REPLAY_WINDOW] = 1
+        for skipped in range(max(self.newest + 1, sequence - WINDOW), sequence):
+            self.seen[skipped % WINDOW] = 0
+        self.seen[sequence % WINDOW] = 1
         self.newest = max(self.newest, sequence)
         self.sequence = sequence
         return body

@@ -18,6 +18,7 @@ MESSAGE_COST_BYTES = 16
 MIN_FRAGMENT_BYTES = 128
 PARTIAL_MESSAGES = 8
 SPARE_HEADER_BYTES = 6
+NEVER = float("inf")
 
 
 class Outgoing:
@@ -26,7 +27,7 @@ class Outgoing:
         self.data = data
         self.receipt = receipt
         self.written = 0
-        self.waiting_since = float("inf")
+        self.waiting_since = NEVER
 
 
 class UnreliableChannel(Channel):

@@ -12,7 +12,6 @@ from tickwire.protocol import (
     Cause,
     Channels,
     ChannelSpec,
-    Connection,
     Init,
     KeyPair,
     Mailroom,
@@ -20,6 +19,7 @@ from tickwire.protocol import (
     Reason,
     ServerHandshake,
 )
+from tickwire.protocol.connection import Connection
 from tickwire.protocol.handshake import ID_BYTES
 from tickwire.protocol.wire import DATA
 from tickwire.session.peer import Peer
@@ -73,13 +73,13 @@ class Gate:
                     self.shake_hands(transport, datagram, address, heard, now)
                 else:
                     peer = self.peers.get(datagram[1 : 1 + ID_BYTES])
-                    if (
-                        peer is None
-                        or peer.transport is not transport
-                        or (bound_to_address and peer.connection.path.address != address)
-                    ):
+                    if peer is None or peer.transport is not transport:
                         self.drops["unknown_connection"] += 1
-                    elif peer.connection.handle_datagram(datagram, address, now) and peer.channels.mailroom.inbox:
+                        continue
+                    connection = peer.connection
+                    if bound_to_address and connection.path.address != address:
+                        self.drops["unknown_connection"] += 1
+                    elif connection.handle_datagram(datagram, address, now) and connection.mailroom.inbox:
                         heard.append(peer)
         return heard
 

@@ -1,6 +1,9 @@
 cimport cython
 
+from tickwire.protocol.connection cimport Connection
 from tickwire.protocol.receipt cimport Receipt
+from tickwire.protocol.reliable cimport ReliableChannel
+from tickwire.protocol.unreliable cimport TrackedChannel
 
 
 cdef class Outlet:
@@ -21,11 +24,13 @@ cdef class Outlet:
 
 cdef class PeerOutlet(Outlet):
     cdef readonly object peer
-    cdef object session, mailroom, state, stream, events
+    cdef object session, mailroom, events
+    cdef TrackedChannel state
+    cdef ReliableChannel stream
     cdef double tick_s, credit_bytes
     cdef bint congested, broken
 
-    @cython.locals(speed=double, allowed=cython.longlong)
+    @cython.locals(connection=Connection, speed=double, allowed=cython.longlong)
     cpdef long long budget_bytes(self)
     cpdef void spent(self, long long size_bytes, bint wanted_more)
     cpdef void check_size(self, long long size_bytes, bint reliable)

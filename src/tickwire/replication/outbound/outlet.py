@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
 from tickwire.errors import LimitError
-from tickwire.protocol import BacklogError, Cause, Reason, ReliableChannel
+from tickwire.protocol import BacklogError, Cause, Reason
 from tickwire.protocol.receipt import Receipt
+from tickwire.protocol.reliable import ReliableChannel
 from tickwire.replication.wire import EVENTS, STATE, STREAM
 from tickwire.session import Peer, ServerSession
 
@@ -66,7 +67,8 @@ class PeerOutlet(Outlet):
         self.peer, self.session = peer, session
         self.mailroom = peer.channels.mailroom
         self.state: Any = peer.channels.named[STATE.name]
-        self.stream = cast("ReliableChannel", peer.channels.named[STREAM.name])
+        stream: Any = peer.channels.named[STREAM.name]
+        self.stream: ReliableChannel = stream
         self.events = peer.channels.named[EVENTS.name]
         self.tick_s = session.tick_s
         self.credit_bytes = 0.0

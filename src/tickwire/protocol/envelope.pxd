@@ -1,0 +1,22 @@
+cimport cython
+
+from tickwire.protocol.wire cimport Reader, write_varint
+
+cdef long long WINDOW
+
+
+@cython.final
+cdef class Envelope:
+    cdef readonly bytes prefix
+    cdef readonly object encrypt, decrypt
+    cdef readonly long long newest, sequence
+    cdef bytearray seen, nonce
+    cdef readonly str fault
+
+    @cython.locals(position=int)
+    cdef bytearray nonce_of(self, long long sequence)
+    @cython.locals(packet=bytearray)
+    cpdef bytes seal(self, long long sequence, bytearray body)
+    @cython.locals(reader=Reader, sequence=cython.longlong, skipped=cython.longlong, body=bytes)
+    cpdef bytes open(self, bytes datagram)
+    cdef bytes refuse(self, str fault)

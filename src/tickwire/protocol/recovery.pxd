@@ -1,0 +1,45 @@
+cimport cython
+
+from tickwire.protocol.congestion cimport Congestion
+from tickwire.protocol.receipt cimport Receipt
+from tickwire.protocol.rtt cimport RoundTrip
+from tickwire.protocol.wire cimport Reader
+
+cdef double DELAY_UNITS_S, LOSS_MEMORY, FORGET_S, PEER_DELAY_S, MAX_PROBE_INTERVAL_S, STALL_S, NEVER
+
+
+@cython.final
+@cython.freelist(64)
+cdef class SentPacket:
+    cdef double sent_at
+    cdef Py_ssize_t size_bytes
+    cdef list receipts
+
+
+@cython.final
+cdef class Recovery:
+    cdef Congestion congestion
+    cdef bint link_is_reliable
+    cdef readonly RoundTrip rtt
+    cdef readonly list sent
+    cdef dict given_up
+    cdef readonly long long oldest, largest_acked, flight_bytes
+    cdef double waiting_since, polled_at, recent_lost, recent_settled
+    cdef int probes
+
+    cpdef long long next_sequence(self) noexcept
+    cpdef double loss(self)
+    cdef void on_sent(self, SentPacket packet)
+    @cython.locals(
+        largest=cython.longlong, delay_s=double, newest=SentPacket, sent_at=double, above=cython.longlong,
+        last=cython.longlong, position=cython.longlong, rtt_s=double, _=int,
+    )
+    cdef void read_ack(self, Reader reader, double now)
+    @cython.locals(packet=SentPacket, receipt=Receipt)
+    cdef void settle(self, Py_ssize_t position, bint arrived)
+    @cython.locals(patience_s=double, settled=Py_ssize_t, packet=SentPacket, age_s=double, overtaken=bint)
+    cdef void detect_losses(self, double now)
+    @cython.locals(wait_s=double)
+    cdef bint probe_due(self, double now) except -1
+    @cython.locals(position=Py_ssize_t, packet=SentPacket)
+    cdef void give_up(self, Py_ssize_t count)

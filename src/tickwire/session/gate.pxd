@@ -1,0 +1,20 @@
+cimport cython
+
+from tickwire.protocol.connection cimport Connection
+
+cdef int DATA, ID_BYTES
+
+
+@cython.final
+cdef class Gate:
+    cdef readonly object transports, specs, limits, tick_s, entropy, handshake, allowance, drops
+    cdef readonly dict peers, replies, accepted
+    cdef int handshakes_left
+    cdef public bint accepting
+    cdef readonly long long bytes_sent, bytes_received
+
+    @cython.locals(heard=list, bound_to_address=bint, datagram=bytes, connection=Connection)
+    cpdef list receive(self, double now)
+    cpdef void send(self, double now)
+    @cython.locals(connection=Connection, before=cython.longlong, datagrams=list)
+    cpdef void flush(self, object peer, double now)
