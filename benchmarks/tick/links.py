@@ -1,12 +1,16 @@
 """The clients of a run: with sockets or without. Either way acks lag 2 to 5 ticks, and 2% of packets are lost."""
 
+import multiprocessing
 import random
 import time
 from collections import defaultdict, deque
+from multiprocessing.connection import Connection
 from typing import Any
 
 import tickwire as tw
-from tickwire.replication import Outlet, Replica, Replication
+from benchmarks.tick.game import verify
+from benchmarks.tick.workload import Case, Ints
+from tickwire.replication import Outlet, Replica
 from tickwire.session import Guard
 
 LOSS = 0.02
@@ -39,13 +43,12 @@ class LaggingOutlet(Outlet):
 
 
 class Socketless:
-    def __init__(self, server: tw.Server[Any], count: int, clock: list[float]) -> None:
-        self._outlets = [LaggingOutlet() for _ in range(count)]
+    def __init__(self, server: tw.Server[Any], case: Case, clock: list[float]) -> None:
+        self._case, self._outlets = case, [LaggingOutlet() for _ in range(case.clients)]
         for number, outlet in enumerate(self._outlets):
             server.add_stand_in(str(number), outlet)
         catalog = server.world._catalog
-        self._replicas = [Replica(catalog, lambda event: None, Guard(True)) for _ in range(min(VERIFIED, count))]
-        self.worlds: list[tw.World] = [replica.world for replica in self._replicas]
+        self._replicas = [Replica(catalog, lambda event: None, Guard(True)) for _ in range(min(VERIFIED, case.clients))]
         self._due: dict[int, list[Any]] = defaultdict(list)
         self._random, self._tick = random.Random(1), 0
         self.payload_bytes = 0
@@ -72,6 +75,10 @@ class Socketless:
                 outlet.read_marks = outlet.in_flight.popleft()[1]
             outlet.packets, outlet.stream = [], []
 
+    def verify(self, values: Ints) -> None:
+        for number, replica in enumerate(self._replicas):
+            verify(self._case, values, number, replica.world)
+
     def _apply(self, number: int, outlet: LaggingOutlet, kept: list[bool]) -> list[bool]:
         replica, began = self._replicas[number], time.perf_counter()
         for data in outlet.stream:
@@ -84,25 +91,21 @@ class Socketless:
 
 
 class Sockets:
-    """Real clients on loopback, updated between the server's timed updates."""
+    """Real clients on loopback. They have a process of their own, which runs between the server's timed updates."""
 
     apply_s = 0.0
 
-    def __init__(self, server: tw.Server[Any], count: int, clock: list[float]) -> None:
-        self._server = server
-        # A datagram is read in the tick after it is due, which adds to the lag.
-        network = tw.Network(latency_ms=1000 * TICK_S * 1.25, jitter_ms=1000 * TICK_S * 0.74, loss=LOSS)
-        self._clients = [
-            tw.Client(type(server.game), server.urls[0], name=str(number), clock=lambda: clock[0], network=network)
-            for number in range(count)
-        ]
-        self.worlds = [client.world for client in self._clients]
-        while not all(client.service(Replication).progress == 1 for client in self._clients):
+    def __init__(self, server: tw.Server[Any], case: Case, clock: list[float]) -> None:
+        self._server, self._clock = server, clock
+        self._pipe, far_end = multiprocessing.Pipe()
+        arguments = far_end, type(server.game), server.urls[0], case
+        multiprocessing.get_context("spawn").Process(target=_run_clients, args=arguments, daemon=True).start()
+        far_end.close()
+        while not self.between_ticks():
             if clock[0] > 60:
                 raise AssertionError("the clients did not all join")
             clock[0] += TICK_S
             server.update()
-            self.between_ticks()
 
     @property
     def payload_bytes(self) -> int:
@@ -112,6 +115,28 @@ class Sockets:
     def in_tick(self) -> None:
         pass
 
-    def between_ticks(self) -> None:
-        for client in self._clients:
+    def between_ticks(self) -> bool:
+        """Whether all the clients have their worlds."""
+        self._pipe.send(self._clock[0])
+        return bool(self._pipe.recv())
+
+    def verify(self, values: Ints) -> None:
+        self._pipe.send(values)
+        self._pipe.recv()
+
+
+def _run_clients(pipe: Connection, game: type[tw.Game], url: str, case: Case) -> None:
+    # A datagram is read in the tick after it is due, which adds to the lag.
+    network = tw.Network(latency_ms=1000 * TICK_S * 1.25, jitter_ms=1000 * TICK_S * 0.74, loss=LOSS)
+    now = 0.0
+    clients = [tw.Client(game, url, name=str(n), clock=lambda: now, network=network) for n in range(case.clients)]
+    while isinstance(order := pipe.recv(), float):
+        now = order
+        for client in clients:
             client.update()
+            if client.reason:
+                raise AssertionError(client.reason)
+        pipe.send(all(client.progress == 1 for client in clients))
+    for number, client in enumerate(clients):
+        verify(case, order, number, client.world)
+    pipe.send(None)

@@ -11,7 +11,7 @@ import psutil
 
 import tickwire as tw
 from benchmarks.tick import workload
-from benchmarks.tick.game import OpenField, WideField, verify
+from benchmarks.tick.game import OpenField, WideField
 from benchmarks.tick.links import TICK_S, Socketless, Sockets
 from benchmarks.tick.workload import WARM_UP_TICKS, Case
 
@@ -23,7 +23,7 @@ def run(case: Case, sockets: bool, by_actor: bool) -> dict[str, Any]:
     values, _ = next(ticks)
     game = (OpenField if case.everyone_sees_all else WideField)(values)
     server = tw.Server(game, "udp://127.0.0.1:0", clock=lambda: clock[0])
-    links = (Sockets if sockets else Socketless)(server, case.clients, clock)
+    links = (Sockets if sockets else Socketless)(server, case, clock)
 
     def tick() -> float:
         clock[0] += TICK_S
@@ -50,8 +50,7 @@ def run(case: Case, sockets: bool, by_actor: bool) -> dict[str, Any]:
     game.write = None
     for _ in range(SETTLING_TICKS):
         tick()
-    for client, world in enumerate(links.worlds):
-        verify(case, values, client, world)
+    links.verify(values)
     return {
         "tick_ms": 1000 * statistics.median(tick_s[WARM_UP_TICKS:]),
         "p99_ms": 1000 * float(np.percentile(tick_s[WARM_UP_TICKS:], 99)),

@@ -32,8 +32,8 @@ class Pipes(tw.Service):
         return Inbox()
 
 
-def pipes(network, **options):
-    sim = Simulation(game_of(services=[Pipes()]), seed=3, **options)
+def pipes(network, seed=3, **options):
+    sim = Simulation(game_of(services=[Pipes()]), seed=seed, **options)
     client = sim.connect()
     sim.network = network
     return sim, client, client.session.send, sim.server.service(Pipes).got
@@ -154,3 +154,12 @@ def test_random_loss_alone_does_not_throttle():
         send("one", numbered(number, 1000))
     sim.run(seconds=10)
     assert len(got["one"]) * 1000 / 10 > 3 * 43_000  # Reno's rate on this link.
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_path_that_becomes_longer_does_not_throttle_a_light_sender(seed):
+    sim, client, send, _ = pipes(tw.Network(latency_ms=40, jitter_ms=30, loss=0.05), seed)
+    for _ in range(600):
+        send("loose", bytes(200))
+        sim.run(ticks=1)
+    assert client.stats.rate_bytes_s > 100_000

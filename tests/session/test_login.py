@@ -175,3 +175,12 @@ def test_a_silent_server_is_reported():
     client = sim.connect(wait=False)
     sim.run(seconds=11)
     assert client.reason.cause is tw.Cause.TIMEOUT
+
+
+def test_a_rush_of_clients_all_get_in():
+    sim = Simulation(
+        game_of(), network=tw.Network(latency_ms=60), limits=tw.Limits(pending_connections=8), frame_rate=30
+    )
+    clients = [sim.connect(wait=False) for _ in range(40)]
+    sim.run(seconds=5, until=lambda: all(client.player for client in clients))
+    assert len(sim.server.players) == 40

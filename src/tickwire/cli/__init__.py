@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ from tickwire.cli import commands
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A player's name may be outside the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app = App(
         name="tickwire",
         help="Multiplayer networking for Python games and simulations.",

@@ -15,6 +15,8 @@ QUEUE_TOLERANCE_S = 0.04
 MAX_CROSSING_S = 0.15
 BASE_MEMORY_S = 10.0
 ROUNDS_TO_DRAIN = 4
+GROWTH_S = 0.01
+SUSPICION_S = 30.0
 HEAVY_LOSS = 0.2
 SMALL_FLIGHT_BYTES = 1500
 GENTLE_GROWTH = 0.03
@@ -28,7 +30,8 @@ class Congestion:
         """The round trip with no queue: the least seen lately."""
         self.growth = 1.0
         self.queued_rounds = 0
-        self.rate_before_queue = 0.0
+        self.rate_before_queue = self.first_queue_s = 0.0
+        self.lengthened_at = float("-inf")
         self.capacity_bytes_s = 0.0
         """What was delivered when there last was a queue."""
         self.least_rtt_s = float("inf")
@@ -63,22 +66,26 @@ class Congestion:
         # On a thin link, a full packet takes longer than a small one without any queue.
         crossing_s = min(SMALL_FLIGHT_BYTES / max(self.rate_bytes_s, self.capacity_bytes_s), MAX_CROSSING_S)
         if queue_s > QUEUE_TOLERANCE_S + 2 * jitter_s + crossing_s:
-            self.drain(queue_s, delivered_bytes_s, flight_bytes)
+            self.drain(queue_s, jitter_s, delivered_bytes_s, flight_bytes, now)
         else:
             self.queued_rounds = 0
             self.explore(delivered_bytes_s, delivered_bytes_s + self.lost_bytes / (now - self.round_began_at))
         self.start_round(now)
 
-    def drain(self, queue_s: float, delivered_bytes_s: float, flight_bytes: int) -> None:
+    def drain(self, queue_s: float, jitter_s: float, delivered_bytes_s: float, flight_bytes: int, now: float) -> None:
         if not self.queued_rounds:
-            self.rate_before_queue = self.rate_bytes_s
+            self.rate_before_queue, self.first_queue_s = self.rate_bytes_s, queue_s
         self.queued_rounds += 1
+        # A sender below its rate is to blame only for a delay that keeps growing: now, or since the path last seemed
+        # to have become longer.
+        growing = queue_s > self.first_queue_s + jitter_s + GROWTH_S or now - self.lengthened_at < SUSPICION_S
+        to_blame = self.held_back or (self.queued_rounds > 1 and growing)
         if self.queued_rounds > ROUNDS_TO_DRAIN:
             # A queue of ours would be gone by now. The path itself has become longer.
             self.least_rtt_s = self.older_least_rtt_s = self.round_rtt_s
             self.rate_bytes_s = max(self.rate_bytes_s, min(self.rate_before_queue, INITIAL_RATE_BYTES_S))
-            self.queued_rounds = 0
-        elif flight_bytes + self.delivered_bytes > SMALL_FLIGHT_BYTES:
+            self.queued_rounds, self.lengthened_at = 0, now
+        elif to_blame and flight_bytes + self.delivered_bytes > SMALL_FLIGHT_BYTES:
             share = min(max(1 - queue_s, 0.5), 0.85)
             self.rate_bytes_s = max(min(self.rate_bytes_s, delivered_bytes_s) * share, MIN_RATE_BYTES_S)
             self.capacity_bytes_s = max(delivered_bytes_s, self.capacity_bytes_s if self.queued_rounds > 1 else 0.0)

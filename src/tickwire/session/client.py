@@ -300,9 +300,10 @@ class ClientSession:
         if connection is None:
             self._release()
             return
-        connection.close(reason, self.now)
         # Waiting only for a goodbye to be answered would stall a program that runs the server on the same thread.
-        patience_s = 0.0 if connection.channels.is_flushed() else 0.05 + 8 * connection.recovery.rtt.smoothed_s
+        in_vain = connection.reason is not None or reason.cause != Cause.CLOSED or connection.channels.is_flushed()
+        connection.close(reason, self.now)
+        patience_s = 0.0 if in_vain else 0.05 + 8 * connection.recovery.rtt.smoothed_s
         self.platform.linger(self._say_goodbye, min(patience_s, LINGER_S), self._release)
 
     def abandon(self) -> None:

@@ -14,7 +14,7 @@ cdef class Gate:
     cdef readonly long long bytes_sent, bytes_received
 
     @cython.locals(heard=list, bound_to_address=bint, datagram=bytes, connection=Connection)
-    cpdef list receive(self, double now)
+    cpdef list receive(self, double now, int room)
     cpdef void send(self, double now)
     @cython.locals(connection=Connection, before=cython.longlong, datagrams=list)
     cpdef void flush(self, object peer, double now)

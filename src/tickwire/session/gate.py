@@ -59,10 +59,10 @@ class Gate:
         self.bytes_sent = 0
         self.bytes_received = 0
 
-    def receive(self, now: float) -> list[Peer]:
-        """Read everything that is waiting. Return the peers that are new or have mail."""
+    def receive(self, now: float, room: int) -> list[Peer]:
+        """Read everything that is waiting, and accept `room` peers at most. Return those that are new or have mail."""
         heard: list[Peer] = []
-        self.handshakes_left = MAX_HANDSHAKES
+        self.handshakes_left = min(room, MAX_HANDSHAKES)
         for transport in self.transports:
             bound_to_address = transport.encrypted
             for datagram, address in transport.receive(now):

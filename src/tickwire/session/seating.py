@@ -15,6 +15,7 @@ from tickwire.session.tickets import Tickets
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
 
+LOGIN_GRACE_S = 3.0
 _NEVER = float("inf")
 _log = get_logger("tickwire.session")
 
@@ -26,8 +27,8 @@ class Seating:
         self.tickets: Tickets[Peer] = Tickets(session.platform.entropy)
         self.ids = itertools.count(1)
         self._map_serial = 0
-        self._unseated: dict[Peer, None] = {}
-        """Oldest first."""
+        self._unseated: dict[Peer, float] = {}
+        """When each came, oldest first."""
         self._dismissed: set[Peer] = set()
         """Those whose connections are still saying goodbye."""
 
@@ -35,12 +36,17 @@ class Seating:
         """Count a peer without a seat against the limit, at the cost of the oldest such peer."""
         if peer.seats or peer in self._unseated:
             return
-        self._unseated[peer] = None
+        self._unseated[peer] = self._session.now
         if len(self._unseated) > self._session.limits.pending_connections:
             oldest = next(iter(self._unseated))
             self.dismiss(oldest, Reason("too many connections are waiting to log in", Cause.FULL))
             self._session.gate.flush(oldest, self._session.now)
             self._remove(oldest)
+
+    def room_for_newcomers(self) -> int:
+        """In a rush, clients retry their handshakes, which is better than pushing out those who are logging in."""
+        since = self._session.now - LOGIN_GRACE_S
+        return self._session.limits.pending_connections - sum(came > since for came in self._unseated.values())
 
     def any_identity(self) -> bool:
         return any(seat.login.identity is not None for seat in self.seats.values())

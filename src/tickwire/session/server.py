@@ -157,7 +157,7 @@ class ServerSession:
     def _update(self) -> int:
         self._lap_at = self.platform.clock()
         self.now = max(self._lap_at, self.now)
-        for peer in self.gate.receive(self.now):
+        for peer in self.gate.receive(self.now, self.seating.room_for_newcomers()):
             self.hand_out(peer)
         self.platform.coroutines.step()
         self._reception.poll()
@@ -234,7 +234,7 @@ class ServerSession:
 
     def _say_goodbye(self, now: float) -> bool:
         self.now = now
-        for peer in self.gate.receive(now):
+        for peer in self.gate.receive(now, 0):
             peer.channels.mailroom.inbox.clear()
         self.gate.send(now)
         return not all(peer.connection.finished for peer in self.gate.peers.values())

@@ -49,6 +49,11 @@ def serve(
         raise ConfigError("name the game to serve, as in: tickwire serve arena:Arena")
     logs.configure(settings.log_level)
     server = host(_make(load_game(settings.game)), settings, _services(settings))
+    if settings.inspect and settings.inspect_token is None:
+        from tickwire.inspector import Inspector
+
+        # The URL may hold a token that was made up just now, and tokens are kept out of the log.
+        print(f"inspector: {server.service(Inspector).url}", file=sys.stderr, flush=True)
     run(server, settings)
 
 

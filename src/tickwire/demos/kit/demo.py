@@ -110,6 +110,11 @@ class Demo:
     def converged(self) -> bool:
         return not any(client.reason or differences(self.server, client) for client in self.clients)
 
+    def columns(self, client: tw.Client) -> dict[str, object]:
+        """What the terminal's table shows of a client, beside its link."""
+        services = client.stats.services
+        return {"actors seen": services["replication"]["actors"], "corrections": services["prediction"]["corrections"]}
+
     def figures(self) -> dict[str, Any]:
         """More for the report, as JSON."""
         return {}

@@ -91,19 +91,15 @@ def _run_until(demo: Demo, condition: Callable[[], bool], patience_s: float) -> 
 
 
 def _table(demo: Demo) -> Table:
-    table = Table("player", title=f"{demo.title}: tick {demo.server.tick}, {len(demo.server.world.all())} actors")
-    for heading in ("actors seen", "round trip", "loss", "received", "corrections"):
-        table.add_column(heading, justify="right")
+    actors = len(demo.server.world.all())
+    table = Table("player", title=f"{demo.title}: tick {demo.server.tick}" + (f", {actors} actors" if actors else ""))
     for client in demo.clients[:MAX_ROWS]:
         stats = client.stats
-        table.add_row(
-            client.player.name if client.player else "joining",
-            str(stats.services["replication"]["actors"]),
-            f"{stats.rtt_ms:.0f} ms",
-            f"{stats.loss:.1%}",
-            f"{stats.bytes_received / 1000:.0f} kB",
-            str(stats.services["prediction"]["corrections"]),
-        )
+        link = {"round trip": f"{stats.rtt_ms:.0f} ms", "loss": f"{stats.loss:.1%}"}
+        cells = link | {"received": f"{stats.bytes_received / 1000:.0f} kB"} | demo.columns(client)
+        for heading in () if table.row_count else cells:
+            table.add_column(heading, justify="right")
+        table.add_row(client.player.name if client.player else "joining", *map(str, cells.values()))
     if len(demo.clients) > MAX_ROWS:
         table.caption = f"and {len(demo.clients) - MAX_ROWS} more"
     return table

@@ -7,7 +7,7 @@ from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.storage.history cimport History
 from tickwire.replication.storage.shape cimport Shape
 
-cdef int NODE, HEADER
+cdef int NODE, HEADER, PART_BITS
 
 
 @cython.final
@@ -30,7 +30,7 @@ cdef class Encoder:
     @cython.locals(
         history=History, shape=Shape, arena=BitWriter, place=Py_ssize_t, entry=Py_ssize_t, new=Py_ssize_t,
         tick=cython.longlong, base_entry=Py_ssize_t, old=Py_ssize_t, keep=cython.longlong, changed=cython.longlong,
-        part=int, word=int, began=Py_ssize_t,
+        part=int, word=int, began=Py_ssize_t, meter=Meter,
     )
     cdef long long pack(self, Capture capture, Py_ssize_t index, long long baseline, long long mask)
     @cython.locals(objects=list, count=Py_ssize_t, slot=Py_ssize_t)

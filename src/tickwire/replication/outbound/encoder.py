@@ -16,6 +16,7 @@ from __future__ import annotations
 from tickwire.replication import edits
 from tickwire.replication.bits import BitWriter
 from tickwire.replication.outbound.capture import Capture
+from tickwire.replication.outbound.flags import PART_BITS
 from tickwire.replication.outbound.meter import Meter
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.storage.arrays import grown, zeros
@@ -42,7 +43,7 @@ class Encoder:
 
     def begin(self, tick: int) -> None:
         if self.meter is not None:
-            self.meter.settle(self.nodes)
+            self.meter.settle(self.nodes, self.node_end, NODE, 4, 6)
         self.tick = tick
         self.base += self.node_end
         self.packed += self.node_end // NODE
@@ -70,8 +71,6 @@ class Encoder:
         self.nodes[node + 5] = self.pack(self.captures[self.registry.kind[index]], index, baseline, mask)
         self.nodes[node + 4] = self.arena.size_bits() - 32 * self.nodes[node + 3]
         self.nodes[node + 6] = 0
-        if self.meter is not None:
-            self.meter.note_record(node + 6, self.registry.kind[index], self.nodes[node + 4])
         self.arena.align()
         return node
 
@@ -87,7 +86,9 @@ class Encoder:
         writer.append(self.arena, self.nodes[node + 3], self.nodes[node + 4])
 
     def pack(self, capture: Capture, index: int, baseline: int, mask: int) -> int:
-        history, shape, arena = capture.history, capture.shape, self.arena
+        history, shape, arena, meter = capture.history, capture.shape, self.arena, self.meter
+        if meter is not None and meter.end + shape.part_count >= meter.capacity:
+            meter.grow()
         place = self.registry.place[index]
         entry = history.entry(place, self.registry.version[index])
         new = entry * history.width
@@ -116,14 +117,18 @@ class Encoder:
                 continue
             if baseline < 0:
                 arena.put(1, 1)
-            began = 0 if self.meter is None else arena.size_bits()
+            began = 32 * arena.count + arena.pending_bits
             if shape.slot[part] >= 0:
                 self.pack_object(capture, part, entry, base_entry if baseline >= 0 else -1)
             else:
                 for word in range(HEADER + shape.first[part], HEADER + shape.first[part + 1]):
                     arena.put_word(history.words[new + word], history.words[old + word] if baseline >= 0 else 0)
-            if self.meter is not None:  # The newest node is this record's, and its last word counts the copies.
-                self.meter.note(self.node_end - 1, self.registry.kind[index], part, arena.size_bits() - began)
+            if meter is not None:
+                meter.notes[meter.end] = (32 * arena.count + arena.pending_bits - began) << PART_BITS | part
+                meter.end += 1
+        if meter is not None:
+            meter.notes[meter.end] = -1 - self.registry.kind[index]
+            meter.end += 1
         return tick
 
     def pack_object(self, capture: Capture, part: int, entry: int, base_entry: int) -> None:

@@ -1,4 +1,4 @@
-"""The constants of a ledger, apart from it so that each kernel can hold them as C variables."""
+"""The constants of a ledger and a meter, apart from them so that each kernel can hold them as C variables."""
 
 OWED = 1
 """The client lacks the newest version, and none is on its way."""
@@ -12,3 +12,6 @@ SPAWNED, UPDATED, DESPAWNED = range(3)
 
 MAX_RECORDS = 256
 """In one datagram."""
+
+PART_BITS = 6
+"""What the number of a part takes in a note of the meter."""

@@ -1,6 +1,6 @@
 cimport cython
 
-cdef int ROW, NOTE
+cdef int ROW, PART_BITS
 
 
 @cython.final
@@ -8,8 +8,6 @@ cdef class Meter:
     cdef long long[::1] totals, notes
     cdef Py_ssize_t capacity, end
 
-    @cython.locals(end=Py_ssize_t)
-    cdef void note(self, Py_ssize_t copies_at, int kind, int total, long long amount)
-    cdef void note_record(self, Py_ssize_t copies_at, int kind, long long bits)
-    @cython.locals(at=Py_ssize_t)
-    cdef void settle(self, long long[::1] nodes) noexcept
+    cdef void grow(self)
+    @cython.locals(at=Py_ssize_t, row=Py_ssize_t, note=cython.longlong, copies=cython.longlong)
+    cdef void settle(self, long long[::1] nodes, Py_ssize_t node, int stride, int bits_at, int copies_at) noexcept

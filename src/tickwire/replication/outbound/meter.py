@@ -3,20 +3,23 @@
 
 import numpy as np
 
+from tickwire.replication.outbound.flags import PART_BITS
 from tickwire.replication.storage.arrays import Array, grown, zeros
 
-ROW = 64
+ROW = 1 << PART_BITS
 """Totals for each class: the bits of each part, then the count of its records, and last their bits."""
-NOTE = 3
-"""Words in a note: where its record's count of copies is, which total it adds to, and how much for each copy."""
 
 
 class Meter:
-    """A record is packed once and copied to many clients, so its sizes are noted first and multiplied afterwards."""
+    """A record is packed once and copied to many clients, so its sizes are noted first and multiplied afterwards.
+
+    The encoder writes the notes itself, because a call for each would cost 5% of a tick. A record's notes are
+    `bits << PART_BITS | part` for each of its parts, and then -1 less its class.
+    """
 
     def __init__(self, class_count: int) -> None:
         self.totals = zeros(class_count * ROW, "q")
-        self.capacity = 1024 * NOTE
+        self.capacity = 4096
         self.notes = zeros(self.capacity, "q")
         self.end = 0
 
@@ -25,22 +28,22 @@ class Meter:
         *parts, records, bits = np.asarray(self.totals)[kind * ROW : (kind + 1) * ROW].tolist()
         return records, bits, parts
 
-    def note(self, copies_at: int, kind: int, total: int, amount: int) -> None:
-        end = self.end
-        if end == self.capacity:
-            self.capacity *= 2
-            self.notes = grown(self.notes, self.capacity)
-        self.notes[end], self.notes[end + 1], self.notes[end + 2] = copies_at, kind * ROW + total, amount
-        self.end = end + NOTE
+    def grow(self) -> None:
+        self.capacity *= 2
+        self.notes = grown(self.notes, self.capacity)
 
-    def note_record(self, copies_at: int, kind: int, bits: int) -> None:
-        self.note(copies_at, kind, ROW - 2, 1)
-        self.note(copies_at, kind, ROW - 1, bits)
-
-    def settle(self, nodes: Array[int]) -> None:
-        """Once every client has had its turn."""
-        at = 0
-        while at < self.end:
-            self.totals[self.notes[at + 1]] += nodes[self.notes[at]] * self.notes[at + 2]
-            at += NOTE
+    def settle(self, nodes: Array[int], node: int, stride: int, bits_at: int, copies_at: int) -> None:
+        """Once every client has had its turn. `node` is the end of the nodes, which are in the order of the notes."""
+        row = copies = 0
+        for at in range(self.end - 1, -1, -1):
+            note = self.notes[at]
+            if note >= 0:
+                self.totals[row + (note & ROW - 1)] += copies * (note >> PART_BITS)
+                continue
+            node -= stride
+            if node < 0:  # The meter was away for a tick, so these notes are of nodes that are gone.
+                break
+            row, copies = (-1 - note) * ROW, nodes[node + copies_at]
+            self.totals[row + ROW - 2] += copies
+            self.totals[row + ROW - 1] += copies * nodes[node + bits_at]
         self.end = 0
