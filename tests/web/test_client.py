@@ -21,6 +21,7 @@ from tests.web.zoo import (
     random_sample,
     random_value,
 )
+from tickwire.bulk import Bulk
 from tickwire.testing import Simulation
 from tickwire.transport.memory import MemoryTransport
 
@@ -265,6 +266,21 @@ def test_closing_delivers_what_was_queued_and_frees_the_seat(node):
     sim.run(seconds=2, until=lambda: not sim.server.players)
     assert [len(sample.text) for sample in sim.game.heard] == [50_000]
     assert len(page.events("disconnected")) == 1
+
+
+def test_disconnected_is_the_last_event_even_when_a_handler_closes(node):
+    page = Page(node, simulation(), before="client.on('playerJoined', () => client.close())", wait=False)
+    page.run_until("client.reason")
+    assert page("events")[-1][0] == "disconnected"
+
+
+def test_a_game_with_services_that_the_page_lacks_still_plays_and_sends_large_messages(node):
+    class Big(Zoo, services=[Bulk()]):
+        pass
+
+    page = Page(node, simulation(game=Big), before="client.onMessage('Sample', ({ blob }) => log.push(blob.length))")
+    page.player.send(Sample(flag=True, count=0, blob=bytes(400_000)))
+    page.run_until("log[0] === 400_000")
 
 
 def test_a_kick_arrives_with_its_reason(node):

@@ -50,6 +50,7 @@ export class GameClient implements Client, Choices {
     // A hidden tab's timers are slowed to a crawl, but its sockets still deliver.
     const wake = () => {
       const now = this.#clock();
+      if (this.#updating) return;
       if (now - this.#attendedAt > UNATTENDED_S && now - this.#session.now > TIMER_MS / 2000) this.#update();
     };
     const dial = options.dial ?? browserDial(options);

@@ -20,6 +20,10 @@ export class Handlers {
     }
   }
 
+  clear(): void {
+    this.#byTopic.clear();
+  }
+
   guard(action: () => unknown): void {
     try {
       action();

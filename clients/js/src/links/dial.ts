@@ -46,7 +46,8 @@ export function browserDial({ url = globalThis.location?.origin, transport = "au
 async function ask(site: URL): Promise<{ webtransport?: string; refusal?: string }> {
   try {
     const address = `${site.origin}${site.pathname.replace(/\/$/, "")}/tickwire.json`;
-    const response = await fetch(address, { signal: AbortSignal.timeout(ASKING_MS) });
+    const query = globalThis.location ? `?origin=${encodeURIComponent(location.origin)}` : "";
+    const response = await fetch(address + query, { signal: AbortSignal.timeout(ASKING_MS) });
     // A proxy's own 403 may cover this path alone. The server's is the one that names the option.
     const text = await response.text();
     return response.status === 403 && text.includes("?origins=") ? { refusal: text.trim() } : { ...JSON.parse(text) };

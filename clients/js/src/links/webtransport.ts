@@ -31,7 +31,8 @@ export async function openWebTransport(url: string, events: LinkEvents): Promise
     transport: "webtransport",
     reliable: false,
     send(datagram) {
-      if ((writer.desiredSize ?? 0) > 0) writer.write(datagram).catch(ignore);
+      // The stream wants one datagram at a time, and counts those that wait as a negative size.
+      if ((writer.desiredSize ?? -Infinity) > -QUEUED_DATAGRAMS) writer.write(datagram).catch(ignore);
     },
     // Closing at once would discard the goodbye.
     close: () => void setTimeout(() => session.close(), PARTING_MS),

@@ -52,6 +52,7 @@ export class Prediction {
   #track: Track | null = null;
   #compared: Version | null = null;
   #teleports = 0;
+  #toldCorrections = 0;
   #newestTick = -1;
   #updatedAt: number;
 
@@ -179,6 +180,8 @@ export class Prediction {
     // So that the server can rewind to what the player saw when they made a call.
     if (post.sent) inputs.send(pack([new Float(this.#viewTick)]));
     post.sent = false;
+    if (this.corrections > this.#toldCorrections) inputs.send(pack([null, this.corrections]));
+    this.#toldCorrections = this.corrections;
   }
 
   smoothed(entity: Entity, field: FieldPart): unknown {

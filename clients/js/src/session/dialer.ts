@@ -74,6 +74,7 @@ export class Dialer {
       if (id) this.connection = new Connection(id, this.mailroom, attempt.link?.reliable ?? false, now);
       else this.connection?.handle(datagram, now);
       if (this.connection) after(this.connection);
+      if (attempt.abandoned) return;
     }
     if (!this.connection && now - attempt.openedAt > HANDSHAKE_S) attempt.fault ??= "the link opened, but was silent";
     if (attempt.fault === null) return;

@@ -192,6 +192,7 @@ export class Session implements Mailroom {
     this.dialer.poll(this.now);
     this.#linger(reason);
     this.handlers.emit("disconnected", reason);
+    this.handlers.clear();
   }
 
   #linger(reason: Reason): void {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import Protocol, State
 
-from tickwire.transport.web.stream import Stream
+from tickwire.transport.web.stream import READ_BYTES, Stream
 
 MAX_UNSENT_BYTES = 1024 * 1024
 """Beyond this, messages are dropped. A session's own window stops it sending long before."""
@@ -32,9 +32,9 @@ class WebSocket:
     def is_open(self) -> bool:
         return self.protocol.state is State.OPEN and self.stream.fault is None
 
-    def read(self) -> list[bytes]:
+    def read(self, most_bytes: int = READ_BYTES) -> list[bytes]:
         """The messages that have arrived whole."""
-        self.protocol.receive_data(self.stream.read())
+        self.protocol.receive_data(self.stream.read(most_bytes))
         messages = []
         for frame in self.protocol.events_received():
             if isinstance(frame, Frame) and frame.opcode in (Opcode.BINARY, Opcode.TEXT, Opcode.CONT):

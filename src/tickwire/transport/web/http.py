@@ -14,7 +14,7 @@ from websockets.server import ServerProtocol
 from tickwire.transport.url import Url
 from tickwire.transport.web.framing import WebAddress, WebSocket
 from tickwire.transport.web.replies import Reply
-from tickwire.transport.web.stream import Stream, listening_socket
+from tickwire.transport.web.stream import READ_BYTES, Stream, listening_socket
 
 REQUEST_S = 5.0
 """How long a connection has to make its request, TLS included."""
@@ -28,6 +28,8 @@ MAX_ACCEPTS = 32
 CHUNK_BYTES = 64 * 1024
 MAX_SERVED_BYTES = 1024 * 1024
 """Of files in one poll, so that downloads cannot keep the game from its tick."""
+MIN_READ_BYTES = 2048
+"""The WebSockets that have something to read share READ_BYTES in one poll, but each gets at least this."""
 POLL_S = 0.005
 
 Handler = Callable[[Request], Reply | None]
@@ -79,11 +81,12 @@ class HttpServer:
         if self._listener.fileno() < 0:
             return []
         self._now, self._budget_bytes = now, MAX_SERVED_BYTES
-        for key, _ in self._selector.select(0):
+        ready = self._selector.select(0)
+        for key, _ in ready:
             if key.data is None:
                 self._accept()
             elif key.data.events:
-                self._serve(key.data)
+                self._serve(key.data, max(READ_BYTES // len(ready), MIN_READ_BYTES))
         for stage in self._stages:
             while stage and next(iter(stage.values())) <= now:
                 self._drop(next(iter(stage)))
@@ -120,9 +123,9 @@ class HttpServer:
             self._selector.register(sock, guest.events, guest)
             self._move(guest, self._asking)
 
-    def _serve(self, guest: _Guest) -> None:
+    def _serve(self, guest: _Guest, share_bytes: int) -> None:
         if guest.address in self.sockets:
-            self._received += [(message, guest.address) for message in guest.socket.read() if message]
+            self._received += [(message, guest.address) for message in guest.socket.read(share_bytes) if message]
         elif guest.stage is self._asking:
             self._read_request(guest)
         else:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tickwire.errors import MissingDependencyError
+from tickwire.logs import get_logger
 from tickwire.transport.udp import UdpTransport
 
 try:
@@ -23,6 +24,8 @@ except ImportError:
 IDLE_S = 15.0
 WINDOW_BYTES = 2 * 1024 * 1024
 MAX_PENDING = 512
+
+_log = get_logger("quic")  # aioquic's own, in which it repeats what peers say.
 
 
 class _FixedWindow(QuicCongestionControl):
@@ -83,8 +86,18 @@ class Session:
     def on_headers(self, http: H3Connection, stream_id: int, headers: dict[bytes, str]) -> None:
         raise NotImplementedError
 
-    def advance(self, now: float) -> list[bytes]:
-        """Act on what `quic` has received and on its timers. Return the session's datagrams."""
+    def advance(self, packets: Iterable[tuple[bytes, Any]], now: float) -> list[bytes]:
+        """Take in UDP packets with their sources, and act on timers. Return the session's datagrams."""
+        try:
+            for packet, source in packets:
+                self.quic.receive_datagram(packet, source, now)
+            return self._advance(now)
+        except Exception as error:  # A stranger's bytes must cost no more than their own connection.
+            _log.warning("a QUIC connection failed: %r", error)
+            self.end("QUIC failed")
+            return []
+
+    def _advance(self, now: float) -> list[bytes]:
         if now >= self.due_at:
             self.quic.handle_timer(now)
         datagrams = []
@@ -102,7 +115,7 @@ class Session:
                         self._on_http_event(self.http, found)
         if self.quic.is_closing() and self.fault is None:
             self.quic.handle_timer(float("inf"))  # The draining period would only delay the news.
-            return datagrams + self.advance(now)
+            return datagrams + self._advance(now)
         self.transmit(now)
         return datagrams
 

@@ -30,9 +30,9 @@ class Stream:
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         self.tls = tls.wrap_bio(self._incoming, self._outgoing, server_name is None, server_name) if tls else None
 
-    def read(self) -> bytes:
+    def read(self, most_bytes: int = READ_BYTES) -> bytes:
         try:
-            data = self.socket.recv(READ_BYTES)
+            data = self.socket.recv(most_bytes)
             if not data:
                 self._end("the other side closed the connection")
         except OSError as error:

@@ -8,6 +8,7 @@ import json
 import ssl
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import parse_qsl
 
 from websockets.client import ClientProtocol
 from websockets.http11 import Request
@@ -64,15 +65,17 @@ class _Listener(WebSocketTransport):
         self.url = str(dataclasses.replace(url.at_port(self._http.port), key=pin))
 
     def _answer(self, request: Request) -> Reply | None:
-        path, origin, authority = request.path.partition("?")[0], header(request, "Origin"), header(request, "Host")
-        refusal = self._origins.refusal(origin, authority or "")
+        (path, _, query), authority = request.path.partition("?"), header(request, "Host") or ""
+        # A browser sends no Origin when a page fetches from its own server, so the client names it too.
+        origin = header(request, "Origin") or dict(parse_qsl(query)).get("origin")
+        refusal = self._origins.refusal(origin, authority)
         if request.method not in ("GET", "HEAD"):
             reply = Reply.of("this server takes only GET and HEAD\n", 405)
             reply.headers["Allow"] = "GET, HEAD"
         elif "Upgrade" in request.headers and "Sec-WebSocket-Key" in request.headers:
             return None if refusal is None else Reply.of(f"{refusal}\n", 403)
         elif path == "/tickwire.json":
-            listing = json.dumps({"webtransport": self._webtransport_url(host_of(authority or ""))})
+            listing = json.dumps({"webtransport": self._webtransport_url(host_of(authority))})
             reply = Reply.of(f"{refusal}\n", 403) if refusal else Reply.of(listing, 200, "application/json")
             reply.headers["Access-Control-Allow-Origin"] = "*"  # A refused page may read why.
         elif path == "/tickwire.js":

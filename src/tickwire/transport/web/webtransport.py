@@ -107,20 +107,19 @@ class _Listener(WebTransport):
         self._now, self._handshakes_left = now, MAX_HANDSHAKES
         if self._certificates.refresh(now):
             self._configuration = self._configure()
-        busy: dict[_Guest, None] = {}
+        busy: dict[_Guest, list[tuple[bytes, Any]]] = {}
         for datagram, source in self._udp.receive(now):
             if (guest := self._route(datagram, source)) is not None:
-                guest.quic.receive_datagram(datagram, source, now)
-                busy[guest] = None
+                busy.setdefault(guest, []).append((datagram, source))
         while self._strangers and (len(self._strangers) > MAX_STRANGERS or next(iter(self._strangers.values())) < now):
             oldest = next(iter(self._strangers))
             del self._strangers[oldest]
             oldest.end("the session was not used in time")
-            busy[oldest] = None
-        busy.update((guest, None) for guest in self._guests.values() if guest.due_at <= now)
+            busy[oldest] = []
+        busy = {guest: [] for guest in self._guests.values() if guest.due_at <= now} | busy
         received: list[tuple[bytes, Address]] = []
-        for guest in busy:
-            received += [(datagram, guest.address) for datagram in guest.advance(now)]
+        for guest, packets in busy.items():
+            received += [(datagram, guest.address) for datagram in guest.advance(packets, now)]
             if guest.fault is not None:
                 self.forget(guest.address)
                 if guest.stream_id is not None:
@@ -240,9 +239,8 @@ class _Dialled(WebTransport):
         if self._deadline is None:
             self._deadline = now + OPENING_S
             session.quic.connect(self.remote, now)
-        for datagram, source in self._udp.receive(now):
-            session.quic.receive_datagram(datagram, source, now)
-        received: list[tuple[bytes, Address]] = [(datagram, self.remote) for datagram in session.advance(now)]
+        datagrams = session.advance(self._udp.receive(now), now)
+        received: list[tuple[bytes, Address]] = [(datagram, self.remote) for datagram in datagrams]
         if session.stream_id is None and now > self._deadline:
             session.end(f"the session did not open within {OPENING_S:g} s")
         if session.fault is not None:

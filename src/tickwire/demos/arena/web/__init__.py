@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import tickwire as tw
 from tickwire.demos.arena.demo import ArenaDemo
@@ -25,6 +26,9 @@ class SharedArena(ArenaDemo):
         super().__init__(options, *web_urls(address.host, address.port, static=PAGE))
         link = page_url(self.server.urls)
         print(f"play in a browser: {link}", file=sys.stderr if options.json else sys.stdout, flush=True)
+
+    def connect(self, name: str, **client_options: Any) -> tw.Client:
+        return super().connect("host" if name == "you" else name, **client_options)
 
     def rest(self) -> None:
         """Visitors would not stand still for the last check."""

@@ -54,7 +54,10 @@ export class Input {
   read(ship) {
     /** @param {string[]} names */
     const on = (...names) => Number(names.some((name) => this.#held.has(name) || this.#tapped.has(name)));
-    const move = { x: on("KeyD", "ArrowRight") - on("KeyA", "ArrowLeft"), y: on("KeyS", "ArrowDown") - on("KeyW", "ArrowUp") };
+    const move = {
+      x: on("KeyD", "ArrowRight") - on("KeyA", "ArrowLeft"),
+      y: on("KeyS", "ArrowDown") - on("KeyW", "ArrowUp"),
+    };
     if (this.#stick) {
       const { from, to } = this.#stick;
       const reach = Math.max(Math.hypot(to.x - from.x, to.y - from.y), STICK_PX);

@@ -8,7 +8,7 @@ import { HALF_HEIGHT, HALF_WIDTH, SHIP_RADIUS } from "./rules.js";
  * @typedef {import("./arena.js").Rocket} Rocket
  */
 
-const MARGIN = 1.6;
+const MARGIN = 2.4;
 const HULL = new Path2D("M1.3 0 L-.8 .85 L-.4 0 L-.8 -.85 Z");
 const WING = new Path2D("M1.3 0 L-.8 .85 L-.4 0 Z");
 const TRAIL_S = 0.45;

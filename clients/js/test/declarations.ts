@@ -1,0 +1,49 @@
+/** Never run. It compiles only if what `tickwire types` writes accepts what is right, and rejects what is wrong. */
+
+import type { Awkward } from "./awkward";
+import { connect, type Player } from "./tickwire.js";
+import type { Beast, Cub, Zoo } from "./zoo";
+
+const client = connect<Zoo>({ name: "ada" });
+const walker = client.world.one("Walker");
+const beast = client.world.one("Beast");
+
+beast satisfies Beast | Cub;
+beast.wide satisfies bigint;
+beast.keeper satisfies Player | null;
+beast.stock.get("swords")?.[0].runes satisfies readonly string[] | undefined;
+walker.smoothed.position.x satisfies number;
+walker.net.confirmed.jumps satisfies number;
+walker.halve(4) satisfies Promise<number>;
+walker.rename();
+if (beast.$type === "Cub") beast.age satisfies number;
+if (beast.held?.$type === "Shield") beast.held.weight satisfies number;
+client.controls = { jump: true };
+client.send("Sample", { mood: "CALM", perks: ["FAST"], herd: new Set([beast]) }, { reliable: false });
+client.on("spawned", (actor) => actor.$type === "Comet" && (actor.spin.w satisfies number));
+client.onChange("Walker", "name", (_, old) => old satisfies string);
+client.onCall("Beast", "roar", (_, loudness, at) => [loudness, at?.text] satisfies [number, string | undefined]);
+client.onMessage("Sample", (sample) => sample.blob satisfies Uint8Array);
+client.predict("Walker", (me, { push }, dt) => {
+  me.position.x += push.x * dt;
+});
+connect<Awkward>().world.one("Base").new(1) satisfies Promise<void>;
+connect<Awkward>().world.one("Map").second.value satisfies string;
+connect().world.one("Anything").any.field();
+
+// @ts-expect-error: only the server writes a field that is not predicted
+walker.name = "eve";
+// @ts-expect-error: the argument is a number
+walker.halve("four");
+// @ts-expect-error: only the server makes this call
+walker.whisper("psst");
+// @ts-expect-error: there is no such class
+client.world.all("Ship");
+// @ts-expect-error: there is no such field
+client.onChange("Walker", "health", () => {});
+// @ts-expect-error: there is no such member
+client.send("Sample", { mood: "SAD" });
+// @ts-expect-error: there is no such control
+client.controls = { fire: true };
+// @ts-expect-error: it has no simulate method
+client.predict("Comet", () => {});

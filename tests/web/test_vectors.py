@@ -1,0 +1,156 @@
+"""The golden vectors of docs/protocol.md. clients/js/test/vectors.test.ts checks the same ones."""
+
+import enum
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+import tickwire as tw
+from tests.web.zoo import plain
+from tickwire.prediction.controller import Controller
+from tickwire.prediction.presses import Presses
+from tickwire.protocol import Allowance, Cause, Channels, Connection, Init, KeyPair, Mailroom, handshake
+from tickwire.protocol import Path as Route
+from tickwire.protocol.acks import Acks
+from tickwire.protocol.envelope import Envelope
+from tickwire.protocol.wire import Reader, write_varint
+from tickwire.replication import Replica, Replication, edits
+from tickwire.replication.bits import BitReader, BitWriter
+from tickwire.schema import pack, unpack
+from tickwire.session import Guard, control
+
+PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text(encoding="utf-8")
+VECTORS = {k: v for block in re.findall(r"(?s)```json\n(.*?)```", PAGE) for k, v in json.loads(block).items()}
+unhex = bytes.fromhex
+
+
+class Door(tw.Actor):
+    angle: float = tw.field(step=0.5)
+    keys: list[int] = tw.field(default_factory=list)
+    code: int = tw.field(default=7, when=tw.When.OWNER_ONLY)
+
+
+class Hall(tw.Game, actors=[Door]):
+    pass
+
+
+class Side(enum.Enum):
+    LEFT = 3
+    RIGHT = 9
+
+
+class Values(tw.Struct):
+    flag: bool
+    whole: int
+    exact: float
+    fine: float = tw.field(step=0.01)
+    coarse: float = tw.field(step=0.5)
+    bounded: float = tw.field(min=-1, max=1, step=0.3)
+    flat: tw.Vec2 = tw.field(step=0.5)
+    turn: tw.Quat = tw.field(step=0.125)
+    text: str = ""
+    side: Side = Side.LEFT
+    some: list[int | None] = tw.field()
+    pair: tuple[int, str] = tw.field()
+
+
+class Pedal(tw.Input):
+    speed: int
+    horn: bool = tw.field(press=True)
+
+
+def test_varints():
+    for value, data in VECTORS["varints"]:
+        write_varint(written := bytearray(), value)
+        assert (written, Reader(unhex(data)).varint()) == (unhex(data), value)
+
+
+def test_the_handshake_of_an_encrypted_link():
+    vector = {name: unhex(data) for name, data in VECTORS["handshake"].items()}
+    init = Init.parse(vector["init"])
+    assert init == (bytes(16), vector["ephemeral"])
+    server = handshake.ServerHandshake(KeyPair(bytes(32)), bytes, 0)
+    assert server.accept(init, vector["id"], encrypt=False)[1] == vector["accept"]
+
+
+def test_the_noise_handshake_and_a_sealed_packet():
+    vector = {name: unhex(data) for name, data in VECTORS["noise"].items()}
+    client = handshake.ClientHandshake(vector["client_ephemeral_secret"] * 32, True, None)
+    init = Init.parse(client.poll_datagrams(0)[0])
+    assert init.ephemeral == vector["ephemeral"]
+    static, ephemeral = KeyPair(vector["server_static_secret"] * 32), vector["server_ephemeral_secret"]
+    server = handshake.ServerHandshake(static, lambda size: ephemeral * size, 0)
+    assert server.accept(init, vector["id"], encrypt=True)[1] == vector["accept"]
+    agreement = client.handle_datagram(vector["accept"])
+    assert Envelope(agreement.connection_id, agreement.keys).seal(0, bytearray([1])) == vector["packet"]
+
+
+def test_the_first_packet():
+    channels = Channels([control.CONTROL], Mailroom(tw.Limits(), False, Allowance(1), Counter()))
+    agreement = handshake.Agreement(unhex(VECTORS["handshake"]["id"]), None)
+    connection = Connection(agreement, channels, Route(None, bytes), 0.0, datagram_bytes=1024)
+    channels.named["control"].send(control.encode(control.Hello(control.WIRE_VERSION)))
+    assert connection.poll_datagrams(0.0) == [unhex(VECTORS["hello"])]
+
+
+def test_an_ack():
+    acks = Acks(0.0)
+    for sequence in VECTORS["ack"]["received"]:
+        acks.accept(sequence, True, False, 0.0)
+    acks.write(frame := bytearray(), 1000, 0.0)
+    assert frame == unhex(VECTORS["ack"]["frame"])
+
+
+def test_the_causes():
+    listed = re.search(r"(?s)The causes, from 0, are: (.*?)\.", PAGE)[1]
+    assert re.findall(r"\w+", listed) == [cause.name.lower() for cause in Cause]
+
+
+def test_the_schema():
+    assert json.dumps(Hall.__blueprint__.description) == json.dumps(VECTORS["schema"])
+
+
+def test_values():
+    for kind, (described, value, data, read) in zip(Values.__kind__.kinds, VECTORS["values"], strict=True):
+        given = list(value.values()) if isinstance(value, dict) else Side[value] if value == "RIGHT" else value
+        assert kind.describe() == described
+        assert pack(kind.to_wire(kind.check(given))) == unhex(data)
+        assert plain(kind.from_wire(unpack(unhex(data)))) == read
+
+
+def test_counts_and_words():
+    writer = BitWriter()
+    for value, data in VECTORS["counts"]:
+        writer.put_count(value)
+        assert (writer.take(), BitReader(unhex(data), 0).get_count()) == (unhex(data), value)
+    for word in VECTORS["words"]:
+        old, new, data = int(word["old"]), int(word["new"]), unhex(word["data"])
+        writer.put_word(new, old)
+        assert (writer.take(), BitReader(data, 0).get_word(old)) == (data, new)
+
+
+def test_edits():
+    vector, kind = VECTORS["edits"], Door.__spec__.fields[1].kind
+    assert edits.encode(kind, tuple(vector["old"]), tuple(vector["new"])) == unhex(vector["data"])
+    assert edits.decode(kind, vector["old"], unhex(vector["data"]), 100) == vector["new"]
+
+
+def test_the_life_of_a_door():
+    catalog = next(service for service in Hall.__blueprint__.services if isinstance(service, Replication)).catalog
+    replica = Replica(catalog, lambda event: None, Guard(True))
+    for step in VECTORS["door"]:
+        assert replica.receive(step["channel"], unhex(step["data"]))
+        replica.apply()
+        doors = {str(d.id): {"angle": d.angle, "keys": d.keys, "code": d.code} for d in replica.world.all(Door)}
+        assert doors == step["world"]
+
+
+def test_inputs():
+    vector = VECTORS["inputs"]
+    assert Pedal.__kind__.describe() == vector["controls"]
+    controller = Controller(0, {Pedal: Presses(Pedal)}, lambda: vector["view_tick"], 60)
+    controller.set(Pedal(**vector["held"]))
+    for tick in vector["ticks"]:
+        controller.sample(tick, Pedal, None)
+    assert controller.encode(3, 30, True) == unhex(vector["data"])
