@@ -22,6 +22,8 @@ const EVENTS: readonly (keyof Events)[] = [
   "playerJoined",
   "playerLeft",
   "mapLoaded",
+  "snapshot",
+  "block",
   "reconnecting",
   "resumed",
   "disconnected",
@@ -167,6 +169,12 @@ export class GameClient implements Client, Choices {
   send(name: string, fields: unknown = {}, { reliable = true } = {}): void {
     if (!this.#services?.replica.player) throw new UsageError("the client has not joined; await client.joined first");
     this.#services.post.message(name, fields, reliable);
+  }
+
+  upload(data: Uint8Array, topic = ""): Promise<number> {
+    if (!this.player || this.reason) throw new UsageError("the client is not in the game; await client.joined first");
+    if (!this.#services?.bulk) throw new UsageError("the game has no bulk channel; add Bulk() to its services");
+    return this.#services.bulk.outbox.add(data, topic);
   }
 
   close(text = "the player left"): void {

@@ -1,3 +1,4 @@
+import { Bulk } from "./bulk/bulk";
 import { type Choices, Prediction } from "./prediction/prediction";
 import type { UnreliableChannel } from "./protocol/unreliable";
 import { Catalog } from "./replication/layout";
@@ -14,6 +15,7 @@ export class Services {
   readonly post: Post;
   readonly replica: Replica;
   readonly prediction: Prediction;
+  readonly bulk?: Bulk;
 
   constructor(game: string, schema: Schema, session: Session, choices: Choices) {
     this.catalog = new Catalog(game, schema);
@@ -27,6 +29,7 @@ export class Services {
     });
     this.replica = new Replica(this.population, this.post, session.handlers);
     this.prediction = new Prediction(schema, session, this.replica, choices);
+    this.bulk = schema.services.bulk && new Bulk(session, schema.services.bulk.chunk_bytes);
     session.routes.set("stream", (data) => this.replica.receiveStream(data));
     session.routes.set("events", (data) => this.replica.receiveEvent(data, this.prediction.tick));
     session.routes.set("prediction.timing", (data) => this.prediction.onTiming(data));
@@ -42,5 +45,6 @@ export class Services {
     this.replica.apply(this.prediction.tick);
     this.prediction.simulate();
     this.prediction.send();
+    this.bulk?.update();
   }
 }

@@ -7,6 +7,7 @@ export interface Schema {
   services: {
     replication: { history: number; actors: Record<string, ActorType>; messages: Record<string, Type> };
     prediction: { ticking: "fixed" | "independent" };
+    bulk?: { chunk_bytes: number };
   };
 }
 

@@ -82,6 +82,12 @@ export interface Reason {
     readonly text: string;
     readonly cause: Cause;
 }
+/** A snapshot or a block, from the server's bulk channel. */
+export interface Payload {
+    readonly id: number;
+    readonly topic: string;
+    readonly data: Uint8Array;
+}
 export interface Events<G extends Game = AnyGame> {
     /** This client is in the game. It comes again after each change of map. */
     joined: [player: Player];
@@ -91,6 +97,9 @@ export interface Events<G extends Game = AnyGame> {
     playerJoined: [player: Player];
     playerLeft: [player: Player];
     mapLoaded: [name: string];
+    /** The newest of its topic. An older one never follows it. */
+    snapshot: [snapshot: Payload];
+    block: [block: Payload];
     /** The link is down. The world is kept; `resumed` or `disconnected` follows. */
     reconnecting: [];
     /** The link is back, and no reliable call or message was lost. */
@@ -181,6 +190,8 @@ export interface Client<G extends Game = AnyGame> {
     }): void;
     /** Predict the actor that this client drives. `step` must do to the `predicted` fields what `simulate` does. */
     predict<Class extends Name<G["controls"]>>(name: Class, step: Step<ActorOf<G, Class>, G["controls"][Class]>): void;
+    /** Send a large payload to the server's `on_upload`. The result is the server's id for it; it fails with `Refused`. */
+    upload(data: Uint8Array, topic?: string): Promise<number>;
     /** Deliver what is queued, and leave. Closing twice is safe. */
     close(reason?: string): void;
 }
