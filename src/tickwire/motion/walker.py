@@ -120,7 +120,9 @@ class Walker(Actor):
 
     @rpc.multicast
     def _motion_news(self, data: bytes) -> None:
-        self._present().hear(data)
+        # A bare spectator runs no service, and follows `position` instead.
+        if Host in self.world.extras:
+            self._present().hear(data)
 
     @rpc.server(validate=_is_command)
     def _motion_report(
