@@ -1,9 +1,11 @@
 // Runs the built client for node.py: each line in is a frame or a piece of code, and each line out its result.
 
+import { webcrypto } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { plain, plainWorld } from "./plain.mjs";
 
+globalThis.crypto ??= webcrypto; // For Debian 12's Node 18.
 const tickwire = await import(`data:text/javascript;base64,${readFileSync(process.argv[2], "base64")}`);
 const EVENTS = ["joined", "spawned", "despawned", "playerJoined", "playerLeft", "mapLoaded", "reconnecting", "resumed"];
 let [now, sent, link] = [0, [], null];

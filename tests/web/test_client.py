@@ -283,6 +283,14 @@ def test_a_game_with_services_that_the_page_lacks_still_plays_and_sends_large_me
     page.run_until("log[0] === 400_000")
 
 
+@pytest.mark.parametrize("message", ["00 ff", "01 0400", "03 c1", "04 92 09 90", "63 90"])
+def test_a_malformed_message_from_the_server_ends_the_session_with_a_reason(node, message):
+    page = Page(node, simulation())
+    page.sim.game.logins[0].peer.send("stream", bytes.fromhex(message))
+    page.run_until("client.reason")
+    assert page("client.reason.cause") == "protocol"
+
+
 def test_a_kick_arrives_with_its_reason(node):
     page = Page(node, simulation(SLOW))
     page.player.kick("time for bed")

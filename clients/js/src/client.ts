@@ -1,5 +1,5 @@
 import type { Client, Events, Options, Player, Reason, Stats, World } from "./api";
-import { Refused, TickwireError, UsageError } from "./errors";
+import { ProtocolError, Refused, TickwireError, UsageError } from "./errors";
 import { type Handler, Handlers } from "./handlers";
 import { browserDial } from "./links/dial";
 import type { Choices } from "./prediction/prediction";
@@ -121,7 +121,8 @@ export class GameClient implements Client, Choices {
       if (!session.finished) session.send();
     } catch (error) {
       // The page's code is guarded, so this came of what the server sent.
-      session.close({ text: `protocol error: the server ${(error as Error).message}`, cause: "protocol" });
+      const what = error instanceof ProtocolError ? error.message : `sent something unreadable (${error})`;
+      session.close({ text: `protocol error: the server ${what}`, cause: "protocol" });
       session.finish();
     }
     this.#updating = false;

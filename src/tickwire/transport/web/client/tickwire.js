@@ -335,12 +335,13 @@ reason}get serverTimeS(){return this.#n.clock?.timeS(this.#n.now)??0}get control
 let{transport:t,bytesSent:e,bytesReceived:n,connection:r}=this.#n.dialer,{corrections:i=0,tickS:o=0,ahead:a,behind:l}=this.#i?.prediction??{},{rttS:h=0,loss:c=0}=r?.
 recovery??{},[m,f]=[a?.offset??0,0-(l?.offset??0)].map(p=>p*o*1e3);return{transport:t,rttMs:h*1e3,loss:c,bytesSent:e,bytesReceived:n,corrections:i,leadMs:m,delayMs:f}}update(){
 if(this.#l)throw new d("update() was called from inside an update");this.#a=this.#t(),this.#h()}#h(){let t=this.#n;this.#l=!0;try{t.finished||t.receive(this.#t()),
-t.reason||this.#i?.update(),t.finished||t.send()}catch(e){t.close({text:`protocol error: the server ${e.message}`,cause:"protocol"}),t.finish()}this.#l=!1,t.finished&&
-this.#m()}#c(t){this.#i?t(this.#i.catalog):this.#o.push(t)}on(t,e){if(!sn.includes(t))throw new d(`there is no event ${t}; there are ${sn.join(", ")}`);return this.#e.
-add(t,e)}onChange(t,e,n){return this.#c(r=>{let{fields:i}=r.under(t)[0];return i.some(o=>o.name===e)||ct(t,"field",e,i)}),this.#e.add(fe(t,e),n)}onCall(t,e,n){return this.#c(
-r=>{let i=r.under(t)[0].calls.filter(({toServer:o})=>!o);return i.some(o=>o.name===e)||ct(t,"call to clients",e,i)}),this.#e.add(be(t,e),n)}onMessage(t,e){return this.#c(
-n=>n.message(t)),this.#e.add(ge(t),e)}predict(t,e){this.#c(n=>{if(!n.under(t).some(({controls:r})=>r))throw new d(`${t} has no simulate method`)}),this.steps.set(
-t,e)}send(t,e={},{reliable:n=!0}={}){if(!this.#i?.replica.player)throw new d("the client has not joined; await client.joined first");this.#i.post.message(t,e,n)}upload(t,e=""){
-if(!this.player||this.reason)throw new d("the client is not in the game; await client.joined first");if(!this.#i?.bulk)throw new d("the game has no bulk channel\
-; add Bulk() to its services");return this.#i.bulk.outbox.add(t,e)}close(t="the player left"){this.#n.close({text:t,cause:"closed"}),this.#n.finished&&this.#m()}#d=()=>{
-this.close(),this.#n.finish()};#m(){clearInterval(this.#r),globalThis.removeEventListener?.("pagehide",this.#d)}};function jo(s={}){return new le(s)}export{g as FieldError,M as LimitError,u as ProtocolError,I as Refused,it as RequestFailed,v as TickwireError,d as UsageError,jo as connect};
+t.reason||this.#i?.update(),t.finished||t.send()}catch(e){let n=e instanceof u?e.message:`sent something unreadable (${e})`;t.close({text:`protocol error: the s\
+erver ${n}`,cause:"protocol"}),t.finish()}this.#l=!1,t.finished&&this.#m()}#c(t){this.#i?t(this.#i.catalog):this.#o.push(t)}on(t,e){if(!sn.includes(t))throw new d(
+`there is no event ${t}; there are ${sn.join(", ")}`);return this.#e.add(t,e)}onChange(t,e,n){return this.#c(r=>{let{fields:i}=r.under(t)[0];return i.some(o=>o.
+name===e)||ct(t,"field",e,i)}),this.#e.add(fe(t,e),n)}onCall(t,e,n){return this.#c(r=>{let i=r.under(t)[0].calls.filter(({toServer:o})=>!o);return i.some(o=>o.name===
+e)||ct(t,"call to clients",e,i)}),this.#e.add(be(t,e),n)}onMessage(t,e){return this.#c(n=>n.message(t)),this.#e.add(ge(t),e)}predict(t,e){this.#c(n=>{if(!n.under(
+t).some(({controls:r})=>r))throw new d(`${t} has no simulate method`)}),this.steps.set(t,e)}send(t,e={},{reliable:n=!0}={}){if(!this.#i?.replica.player)throw new d(
+"the client has not joined; await client.joined first");this.#i.post.message(t,e,n)}upload(t,e=""){if(!this.player||this.reason)throw new d("the client is not i\
+n the game; await client.joined first");if(!this.#i?.bulk)throw new d("the game has no bulk channel; add Bulk() to its services");return this.#i.bulk.outbox.add(
+t,e)}close(t="the player left"){this.#n.close({text:t,cause:"closed"}),this.#n.finished&&this.#m()}#d=()=>{this.close(),this.#n.finish()};#m(){clearInterval(this.#r),
+globalThis.removeEventListener?.("pagehide",this.#d)}};function jo(s={}){return new le(s)}export{g as FieldError,M as LimitError,u as ProtocolError,I as Refused,it as RequestFailed,v as TickwireError,d as UsageError,jo as connect};
