@@ -274,7 +274,7 @@ def test_disconnected_is_the_last_event_even_when_a_handler_closes(node):
     assert page("events")[-1][0] == "disconnected"
 
 
-def test_a_game_with_services_that_the_page_lacks_still_plays_and_sends_large_messages(node):
+def test_large_messages_arrive_in_a_game_whose_bulk_socket_the_page_cannot_open(node):
     class Big(Zoo, services=[Bulk()]):
         pass
 
