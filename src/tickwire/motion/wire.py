@@ -24,19 +24,22 @@ def sent_heading(heading: float) -> float:
     return round(heading / HEADING_STEP) % 256 * HEADING_STEP
 
 
-class _Writer(bytearray):
+class _Writer:
+    def __init__(self) -> None:
+        self.data = bytearray()
+
     def numbers(self, *values: float) -> None:
         for value in values:
-            write_varint(self, round(value))
+            write_varint(self.data, round(value))
 
     def place(self, point: Point, heading: float) -> None:
         self.numbers(*(2 * value if value >= 0 else -2 * value - 1 for value in whole(point)))
-        self.append(round(heading / HEADING_STEP) % 256)
+        self.data.append(round(heading / HEADING_STEP) % 256)
 
     def command(self, command: Command) -> None:
         assert command.target is not None and command.heading is not None
         rare = {_ARGUMENT: command.argument, _DURATION: command.duration_ms, _PARTNER: command.partner}
-        self.extend((_COMMAND | sum(bit for bit, value in rare.items() if value), command.function))
+        self.data.extend((_COMMAND | sum(bit for bit, value in rare.items() if value), command.function))
         self.place(command.target, command.heading)
         self.numbers(command.time_ms, *filter(None, rare.values()))
 
@@ -45,26 +48,25 @@ class _Writer(bytearray):
         for name in (traits.model, traits.mode):
             data = name.encode(errors="surrogatepass")
             self.numbers(len(data))
-            self.extend(data)
+            self.data.extend(data)
 
 
-class _Reader(Reader):
-    def place(self) -> tuple[Point, float]:
-        coordinates = [-(value + 1) // 2 if value & 1 else value // 2 for value in (self.varint(), self.varint())]
-        return as_point("a position", coordinates), self.byte() * HEADING_STEP
+def _read_place(reader: Reader) -> tuple[Point, float]:
+    coordinates = [-(value + 1) // 2 if value & 1 else value // 2 for value in (reader.varint(), reader.varint())]
+    return as_point("a position", coordinates), reader.byte() * HEADING_STEP
 
-    def command(self, actor: int, head: int) -> Command:
-        function, (target, heading), time_ms = self.byte(), self.place(), self.varint()
-        argument, duration_ms, partner = (
-            self.varint() if head & bit else 0 for bit in (_ARGUMENT, _DURATION, _PARTNER)
-        )
-        return Command(actor, function, argument, heading, target, time_ms, duration_ms, partner or None)
 
-    def traits(self) -> Traits:
-        speed, attack_speed, flags = self.varint(), self.varint(), self.varint()
-        model, mode = (self.take(self.varint()).decode(errors="surrogatepass") for _ in range(2))
-        walking, mounted = bool(flags & 1), bool(flags & 2)
-        return Traits(model=model, mode=mode, speed=speed, attack_speed=attack_speed, walking=walking, mounted=mounted)
+def _read_command(reader: Reader, actor: int, head: int) -> Command:
+    function, (target, heading), time_ms = reader.byte(), _read_place(reader), reader.varint()
+    argument, duration_ms, partner = (reader.varint() if head & bit else 0 for bit in (_ARGUMENT, _DURATION, _PARTNER))
+    return Command(actor, function, argument, heading, target, time_ms, duration_ms, partner or None)
+
+
+def _read_traits(reader: Reader) -> Traits:
+    speed, attack_speed, flags = reader.varint(), reader.varint(), reader.varint()
+    model, mode = (reader.take(reader.varint()).decode(errors="surrogatepass") for _ in range(2))
+    walking, mounted = bool(flags & 1), bool(flags & 2)
+    return Traits(model=model, mode=mode, speed=speed, attack_speed=attack_speed, walking=walking, mounted=mounted)
 
 
 def encode_news(number: int, news: News) -> bytes:
@@ -74,29 +76,29 @@ def encode_news(number: int, news: News) -> bytes:
         case Command():
             out.command(news)
         case Placed(how, position, heading):
-            out.append(how)
+            out.data.append(how)
             out.place(position, heading)
         case Revived():
-            out.append(_REVIVED)
+            out.data.append(_REVIVED)
         case Handed(player):
             out.numbers(_HANDED, player)
         case Traits():
-            out.append(_TRAITS)
+            out.data.append(_TRAITS)
             out.traits(news)
-    return bytes(out)
+    return bytes(out.data)
 
 
 def decode_news(actor: int, data: bytes) -> tuple[int, News]:
-    reader = _Reader(data)
+    reader = Reader(data)
     try:
         number, head = reader.varint(), reader.byte()
         if head & _COMMAND:
-            return number, reader.command(actor, head)
+            return number, _read_command(reader, actor, head)
         if head == _REVIVED:
             return number, Revived()
         if head == _HANDED:
             return number, Handed(reader.varint())
-        return number, reader.traits() if head == _TRAITS else Placed(How(head), *reader.place())
+        return number, _read_traits(reader) if head == _TRAITS else Placed(How(head), *_read_place(reader))
     except (FieldError, ValueError, ProtocolError) as error:
         raise ProtocolError(f"sent malformed motion: {error}") from None
 
@@ -110,7 +112,7 @@ def encode_snapshot(snapshot: Snapshot) -> bytes:
         _PAST: activity.past_cm is not None,
         _OWN_TRAITS: snapshot.traits is not None,
     }
-    out.append(sum(bit for bit, is_set in flags.items() if is_set))
+    out.data.append(sum(bit for bit, is_set in flags.items() if is_set))
     out.numbers(snapshot.number, snapshot.time_ms, snapshot.player, snapshot.serial, activity.elapsed_ms)
     out.place(snapshot.position, snapshot.heading)
     if snapshot.traits is not None:
@@ -119,18 +121,18 @@ def encode_snapshot(snapshot: Snapshot) -> bytes:
         out.command(activity.command)
     if activity.past_cm is not None:
         out.numbers(activity.past_cm)
-    return bytes(out)
+    return bytes(out.data)
 
 
 def decode_snapshot(actor: int, data: bytes) -> Snapshot:
-    reader = _Reader(data)
+    reader = Reader(data)
     try:
         flags = reader.byte()
         number, time_ms, player, serial, elapsed_ms = (reader.varint() for _ in range(5))
-        position, heading = reader.place()
-        traits = reader.traits() if flags & _OWN_TRAITS else None
+        position, heading = _read_place(reader)
+        traits = _read_traits(reader) if flags & _OWN_TRAITS else None
         activity = Activity(
-            command=reader.command(actor, reader.byte()) if flags & _BUSY else None,
+            command=_read_command(reader, actor, reader.byte()) if flags & _BUSY else None,
             past_cm=reader.varint() if flags & _PAST else None,
             elapsed_ms=elapsed_ms,
             knocked_down=bool(flags & _KNOCKED_DOWN),
