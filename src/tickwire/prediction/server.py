@@ -125,10 +125,12 @@ class PredictionServer(ServerHalf):
         driven: set[Actor] = set()
         for player in self._world.players:
             assert isinstance(player, SeatedPlayer)
-            pilot, pawn = self._pilot(player), player.controlled
+            pawn = player.controlled
             if pawn is None or pawn.__spec__.controls is None:
-                pilot.skip_to(tick, None)
+                if player in self._pilots:
+                    self._pilots[player].skip_to(tick, None)
                 continue
+            pilot = self._pilot(player)
             presses = self._presses[pawn.__spec__.controls]
             if skipped:
                 pilot.skip_to(pilot.applied + skipped, presses)

@@ -37,8 +37,10 @@ cdef class BitReader:
     cdef int pending_bits
 
     cpdef bint at_end(self) noexcept
-    @cython.locals(byte=cython.longlong, value=cython.longlong)
+    @cython.locals(value=cython.longlong)
     cpdef long long get(self, int bits)
+    @cython.locals(count=Py_ssize_t, position=Py_ssize_t, byte=cython.longlong)
+    cdef int refill(self, int bits) except -1
     @cython.locals(low=cython.longlong)
     cpdef long long get_wide(self, int bits)
     @cython.locals(bits=int, top=cython.longlong)

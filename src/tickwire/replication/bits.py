@@ -123,17 +123,24 @@ class BitReader:
         return self.position >= self.size and not self.pending
 
     def get(self, bits: int) -> int:
-        while self.pending_bits < bits:
-            if self.position >= self.size:
-                raise ProtocolError("sent a record that is cut short")
-            byte = self.data[self.position]
-            self.pending |= byte << self.pending_bits
-            self.pending_bits += 8
-            self.position += 1
+        """At most 32 bits."""
+        if self.pending_bits < bits:
+            self.refill(bits)
         value = self.pending
         self.pending >>= bits
         self.pending_bits -= bits
         return value - (self.pending << bits)
+
+    def refill(self, bits: int) -> int:
+        count = min((63 - self.pending_bits) >> 3, self.size - self.position)
+        for position in range(self.position, self.position + count):
+            byte = self.data[position]
+            self.pending |= byte << self.pending_bits
+            self.pending_bits += 8
+        self.position += count
+        if self.pending_bits < bits:
+            raise ProtocolError("sent a record that is cut short")
+        return count
 
     def get_wide(self, bits: int) -> int:
         if bits <= 32:
@@ -164,7 +171,7 @@ class BitReader:
 
     def get_bytes(self) -> bytes:
         size = self.get_count() - 1
-        if size > self.size - self.position:
+        if size > self.size - self.position + (self.pending_bits >> 3):
             raise ProtocolError("sent a record that is cut short")
         data = bytearray(size)
         for position in range(size):

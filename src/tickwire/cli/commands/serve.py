@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import os
+import sys
 from typing import Annotated, Any
 
 from cyclopts import App, Parameter

@@ -24,7 +24,7 @@ cdef class Mirror:
     cpdef void admit(self, Py_ssize_t place)
     @cython.locals(
         history=History, shape=Shape, whole=bint, is_rest=bint, made_at=cython.longlong, base=Py_ssize_t,
-        mask=cython.longlong, old=Py_ssize_t, part=int, present=cython.longlong, kept=bint, slot=int, word=int,
+        mask=cython.longlong, old=Py_ssize_t, part=int, present=cython.longlong, kept=bint, after=cython.longlong, slot=int, word=int,
     )
     cpdef bint read(self, BitReader reader, long long tick, Py_ssize_t place) except -1
     cdef void read_object(self, BitReader reader, int part, object previous, bint wanted, bint whole)
@@ -32,8 +32,8 @@ cdef class Mirror:
     cdef Py_ssize_t entry_at(self, Py_ssize_t place, long long tick) except -2
     @cython.locals(entry=Py_ssize_t, held=Py_ssize_t)
     cdef bint confirm(self, Py_ssize_t place, long long made_at, long long tick) except -1
-    @cython.locals(history=History, shape=Shape, after=cython.longlong, is_newest=bint, entry=Py_ssize_t, start=Py_ssize_t, word=int, slot=int)
-    cdef void store(self, Py_ssize_t place, long long made_at, long long tick, long long mask)
+    @cython.locals(history=History, shape=Shape, is_newest=bint, entry=Py_ssize_t, start=Py_ssize_t, word=int, slot=int)
+    cdef bint store(self, Py_ssize_t place, long long after, long long made_at, long long tick, long long mask) except -1
     @cython.locals(handle=Handle, watched=list)
     cpdef list publish_quietly(self)
     @cython.locals(

@@ -87,12 +87,12 @@ class Mirror:
                     self.scratch[word] = reader.get_word(0 if whole or base < 0 else history.words[old + word])
                 else:
                     self.scratch[word] = history.words[old + word] if kept else self.defaults[word]
-        if place < 0 or self.confirm(place, made_at, tick):
+        if place < 0:
             return True
-        if base < 0 and not whole:
-            return False
-        self.store(place, made_at, tick, mask)
-        return True
+        after = history.find(place, made_at)
+        if after >= 0 and history.words[history.entry(place, after) * history.width] == made_at:
+            return self.confirm(place, made_at, tick)
+        return (base >= 0 or whole) and self.store(place, after, made_at, tick, mask)
 
     def read_object(self, reader: BitReader, part: int, previous: Any, wanted: bool, whole: bool) -> None:
         data = reader.get_bytes()
@@ -118,12 +118,11 @@ class Mirror:
             self.history.words[held] = max(self.history.words[held], tick)
         return entry >= 0
 
-    def store(self, place: int, made_at: int, tick: int, mask: int) -> None:
+    def store(self, place: int, after: int, made_at: int, tick: int, mask: int) -> bool:
         """A stale version is stored too: the server will take its ack to mean that it can be a baseline."""
         history, shape = self.history, self.shape
-        after = history.find(place, made_at)
         if after < 0 and history.counts[place]:
-            return  # Older than all that are held, so too old to be a baseline.
+            return True  # Older than all that are held, so too old to be a baseline.
         is_newest = after == history.counts[place] - 1
         entry = history.make_room(place, after)
         start = entry * history.width
@@ -136,6 +135,7 @@ class Mirror:
             if not self.received[place]:
                 self.touched.append(self.table.residents[place])
             self.received[place] |= mask | ARRIVED
+        return True
 
     def publish_quietly(self) -> list[Handle]:
         """Publish the actors that nothing is watching, and return the others."""

@@ -9,6 +9,7 @@ from tickwire.errors import ProtocolError
 from tickwire.replication.bits import BitReader
 from tickwire.replication.events import Despawned, Spawned
 from tickwire.replication.inbound.decoder import Decoder
+from tickwire.replication.inbound.mirror import Mirror
 from tickwire.replication.inbound.publisher import Publisher
 from tickwire.replication.inbound.world import ClientWorld
 from tickwire.replication.model.actor import Actor
@@ -53,7 +54,8 @@ class Population:
         if id <= 0 or id in self.known:
             raise ProtocolError(f"spawned the actor {id}, which is not new")
         kind = reader.get(world._catalog.class_bits)
-        mirror, cls = self.decoder.mirror(kind), world._catalog.specs[kind].cls
+        mirror: Mirror = self.decoder.mirror(kind)
+        cls = world._catalog.specs[kind].cls
         pawn_id = reader.get_count() if reader.get(1) else 0
         predicted = world._foresight.claim(cls, pawn_id, reader.get_count()) if pawn_id else None
         actor: Any = predicted

@@ -7,7 +7,7 @@ from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.storage.history cimport History
 from tickwire.replication.storage.shape cimport Shape
 
-cdef int NODE, HEADER, PART_BITS
+cdef int NODE, WAYS, HEADER, PART_BITS
 
 
 @cython.final
@@ -17,12 +17,12 @@ cdef class Encoder:
     cdef BitWriter arena
     cdef public Meter meter
     cdef readonly long long tick, packed
-    cdef long long base
-    cdef Py_ssize_t node_capacity, node_end, head_capacity
-    cdef long long[::1] nodes, heads
+    cdef int[::1] ways
+    cdef Py_ssize_t node_capacity, node_end, way_capacity
+    cdef long long[::1] nodes
 
     cpdef void begin(self, long long tick)
-    @cython.locals(head=cython.longlong, node=cython.longlong)
+    @cython.locals(way=Py_ssize_t, node=Py_ssize_t, is_current=bint)
     cdef Py_ssize_t record(self, Py_ssize_t index, long long baseline, long long mask) except -1
     cdef Py_ssize_t size_bits(self, Py_ssize_t node) noexcept
     cdef long long tick_of(self, Py_ssize_t node) noexcept

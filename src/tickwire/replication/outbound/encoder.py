@@ -23,7 +23,8 @@ from tickwire.replication.storage.arrays import grown, zeros
 from tickwire.replication.storage.layout import HEADER
 
 NODE = 7
-"""Words in a node: next node, baseline, mask, first word in the arena, bits, the version's tick, copies made."""
+"""Words in a node: the actor's index, baseline, mask, first word in the arena, bits, the version's tick, copies made."""
+WAYS = 8
 
 
 class Encoder:
@@ -34,10 +35,9 @@ class Encoder:
         self.node_capacity = 1024 * NODE
         self.nodes = zeros(self.node_capacity, "q")
         self.node_end = 0
-        self.heads = zeros(0, "q")
-        """By index: its newest node plus `base`. Anything lower is from an earlier tick."""
-        self.head_capacity = 0
-        self.base = 1
+        self.ways = zeros(0, "i")
+        """WAYS for each index: where its nodes may be. What is left from earlier ticks fails the comparison."""
+        self.way_capacity = 0
         self.packed = 0
         self.meter: Meter | None = None
 
@@ -45,28 +45,28 @@ class Encoder:
         if self.meter is not None:
             self.meter.settle(self.nodes, self.node_end, NODE, 4, 6)
         self.tick = tick
-        self.base += self.node_end
         self.packed += self.node_end // NODE
         self.node_end = 0
         self.arena.reset()
-        if self.head_capacity < self.registry.capacity:
-            self.head_capacity = self.registry.capacity
-            self.heads = grown(self.heads, self.head_capacity)
+        if self.way_capacity < self.registry.capacity:
+            self.way_capacity = self.registry.capacity
+            self.ways = grown(self.ways, self.way_capacity * WAYS)
 
     def record(self, index: int, baseline: int, mask: int) -> int:
         """Return the node of a record. For the whole state, `baseline` is -1 less the mask of the parts to keep."""
-        head = node = self.heads[index] - self.base
-        while node >= 0:
-            if self.nodes[node + 1] == baseline and self.nodes[node + 2] == mask:
-                return node
-            node = self.nodes[node]
+        # Clients' baselines are neighbours, so they fall in different ways. A clash only costs packing again.
+        way = index * WAYS + (baseline + mask + (mask >> 3) + (mask >> 7) & WAYS - 1)
+        node = self.ways[way]
+        is_current = node < self.node_end and self.nodes[node] == index
+        if is_current and self.nodes[node + 1] == baseline and self.nodes[node + 2] == mask:
+            return node
         node = self.node_end
         if node + NODE > self.node_capacity:
             self.node_capacity *= 2
             self.nodes = grown(self.nodes, self.node_capacity)
         self.node_end += NODE
-        self.heads[index] = node + self.base
-        self.nodes[node], self.nodes[node + 1], self.nodes[node + 2] = head, baseline, mask
+        self.ways[way] = node
+        self.nodes[node], self.nodes[node + 1], self.nodes[node + 2] = index, baseline, mask
         self.nodes[node + 3] = self.arena.count
         self.nodes[node + 5] = self.pack(self.captures[self.registry.kind[index]], index, baseline, mask)
         self.nodes[node + 4] = self.arena.size_bits() - 32 * self.nodes[node + 3]

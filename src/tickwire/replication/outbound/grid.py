@@ -90,6 +90,9 @@ class Grid:
                 count = self.scan(base, base + end_column - side, x, y, z, count)
         return count
 
+    def strip_of(self, x: float, y: float, z: float) -> tuple[int, float]:
+        return self.cell_along(y if self.flat == 2 else z) // (2 * CELLS_PER_REACH), y if self.flat == 0 else x
+
     def scan(self, first_cell: int, end_cell: int, x: float, y: float, z: float, count: int) -> int:
         for at in range(self.starts[first_cell], self.starts[end_cell]):
             dx, dy, dz = self.points[3 * at] - x, self.points[3 * at + 1] - y, self.points[3 * at + 2] - z

@@ -85,6 +85,10 @@ class Interest:
         self.moved |= end != self.point_end
         self.point_end = end
 
+    def neighbourhood(self) -> tuple[int, float]:
+        """A sort key that puts viewers near each other side by side: strips of the first grid, each in order."""
+        return self.grids[0].strip_of(self.points[0], self.points[1], self.points[2])
+
     def is_local(self, player_id: int) -> bool:
         for position in range(self.id_count):  # noqa: SIM110 - a generator would not compile to a C loop
             if self.ids[position] == player_id:

@@ -20,6 +20,7 @@ from tickwire.replication.storage import layout
 from tickwire.replication.storage.table import Table
 from tickwire.session import Guard
 
+SORT_TICKS = 32
 _PACING = layout.INTERVAL_MASK << layout.INTERVAL_SHIFT | layout.POSSESSED
 
 
@@ -108,6 +109,9 @@ class Pipeline:
 
     def send(self, tick: int) -> None:
         self.encoder.begin(tick)
+        if self._grids and tick % SORT_TICKS == 0:
+            # Neighbours are sent the same actors, so one after the other they find them in the processor's cache.
+            self.viewers.sort(key=lambda viewer: viewer.interest.neighbourhood())
         for viewer in self.viewers:
             if self._has_filters:
                 for eye in viewer.interest.eyes:

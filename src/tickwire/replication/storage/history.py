@@ -60,8 +60,10 @@ class History:
     def find(self, place: int, tick: int) -> int:
         """The newest version at or before `tick`, or -1 if those that are held are all later."""
         count = self.counts[place]
+        ring = count % self.depth
         for version in range(count - 1, max(count - self.depth, 0) - 1, -1):
-            if self.words[self.entry(place, version) * self.width] <= tick:
+            ring = (ring or self.depth) - 1
+            if self.words[(ring * self.capacity + place) * self.width] <= tick:
                 return version
         return -1
 

@@ -1,0 +1,19 @@
+cimport cython
+
+from tickwire.replication.inbound.mirror cimport Mirror
+
+
+@cython.final
+cdef class Publisher:
+    cdef object _world
+    cdef readonly list mirrors
+    cdef dict _wires, _targets, _referrers, _stale
+    cdef list _changes
+
+    @cython.locals(mirror=Mirror)
+    cpdef void flush(self)
+    @cython.locals(changed=cython.longlong)
+    cpdef void publish(self, object actor, Mirror mirror, bint is_new)
+    cpdef void came_or_went(self, bint is_player, object id)
+    cdef void _resolve(self)
+    cpdef void forget(self, object actor)
