@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 from tickwire.protocol.channel cimport Channel
 from tickwire.protocol.receipt cimport Receipt
@@ -29,7 +30,7 @@ cdef class ReliableChannel(Channel):
     cpdef void send(self, bytes data)
     @cython.locals(limit=cython.longlong, backlog=cython.longlong)
     cdef void check_backlog(self, Py_ssize_t size)
-    cpdef long long delivered_offset(self)
+    cpdef int64_t delivered_offset(self) except? -1
     cpdef bint is_flushed(self) except -1
     cdef void on_acked(self, long long offset, Py_ssize_t size)
     @cython.locals(room=Py_ssize_t, size=cython.longlong, segment=Segment)

@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 cpdef void write_varint(bytearray out, long long value)
 
@@ -11,5 +12,5 @@ cdef class Reader:
 
     cpdef int byte(self) except -1
     @cython.locals(value=cython.longlong, shift=int, byte=cython.longlong)
-    cpdef long long varint(self)
+    cpdef int64_t varint(self) except? -1
     cpdef bytes take(self, long long count)

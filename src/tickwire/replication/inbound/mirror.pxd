@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 from tickwire.replication.bits cimport BitReader
 from tickwire.replication.storage.history cimport History
@@ -40,7 +41,7 @@ cdef class Mirror:
         shape=Shape, history=History, place=Py_ssize_t, row=Py_ssize_t, new=Py_ssize_t, shown=Py_ssize_t,
         changed=cython.longlong, part=int, differs=bint, word=int,
     )
-    cpdef long long publish(self, Handle handle)
+    cpdef int64_t publish(self, Handle handle) except? -1
     @cython.locals(entry=Py_ssize_t)
     cpdef void restore(self, Handle handle, long long parts)
     @cython.locals(table=Table, shape=Shape, history=History, word=int, part=int, at=Py_ssize_t, source=int)

@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.storage.history cimport History
@@ -37,7 +38,7 @@ cdef class Capture:
     )
     cpdef void take(self, Py_ssize_t row, long long tick)
     @cython.locals(part=int, slot=int)
-    cdef long long take_object(self, Py_ssize_t row, int word, Py_ssize_t previous, long long revision)
+    cdef int64_t take_object(self, Py_ssize_t row, int word, Py_ssize_t previous, long long revision) except? -1
     @cython.locals(
         history=History, shape=Shape, entry=Py_ssize_t, start=Py_ssize_t, previous=Py_ssize_t, held=cython.longlong,
         word=int, part=int, slot=int, is_new=bint, index=Py_ssize_t,

@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 from tickwire.replication.bits cimport BitWriter
 from tickwire.replication.outbound.capture cimport Capture
@@ -32,6 +33,6 @@ cdef class Encoder:
         tick=cython.longlong, base_entry=Py_ssize_t, old=Py_ssize_t, keep=cython.longlong, changed=cython.longlong,
         part=int, word=int, began=Py_ssize_t, meter=Meter,
     )
-    cdef long long pack(self, Capture capture, Py_ssize_t index, long long baseline, long long mask)
+    cdef int64_t pack(self, Capture capture, Py_ssize_t index, long long baseline, long long mask) except? -1
     @cython.locals(objects=list, count=Py_ssize_t, slot=Py_ssize_t)
     cdef void pack_object(self, Capture capture, int part, Py_ssize_t entry, Py_ssize_t base_entry)

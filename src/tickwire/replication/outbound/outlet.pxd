@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 from tickwire.protocol.connection cimport Connection
 from tickwire.protocol.receipt cimport Receipt
@@ -12,14 +13,14 @@ cdef class Outlet:
     cdef public bint connected, loaded
 
     cpdef void write(self, str channel, bytes data)
-    cpdef long long budget_bytes(self)
+    cpdef int64_t budget_bytes(self) except? -1
     cpdef void spent(self, long long size_bytes, bint wanted_more)
     cpdef void check_size(self, long long size_bytes, bint reliable)
     cpdef void send_state(self, bytes data, Receipt receipt)
     cpdef void send_event(self, bytes data)
-    cpdef long long send_stream(self, bytes data)
-    cpdef long long delivered(self)
-    cpdef long long backlog_bytes(self)
+    cpdef int64_t send_stream(self, bytes data) except? -1
+    cpdef int64_t delivered(self) except? -1
+    cpdef int64_t backlog_bytes(self) except? -1
 
 
 cdef class PeerOutlet(Outlet):
@@ -31,11 +32,11 @@ cdef class PeerOutlet(Outlet):
     cdef bint congested, broken
 
     @cython.locals(connection=Connection, speed=double, allowed=cython.longlong)
-    cpdef long long budget_bytes(self)
+    cpdef int64_t budget_bytes(self) except? -1
     cpdef void spent(self, long long size_bytes, bint wanted_more)
     cpdef void check_size(self, long long size_bytes, bint reliable)
     cpdef void send_state(self, bytes data, Receipt receipt)
     cpdef void send_event(self, bytes data)
-    cpdef long long send_stream(self, bytes data)
-    cpdef long long delivered(self)
-    cpdef long long backlog_bytes(self)
+    cpdef int64_t send_stream(self, bytes data) except? -1
+    cpdef int64_t delivered(self) except? -1
+    cpdef int64_t backlog_bytes(self) except? -1

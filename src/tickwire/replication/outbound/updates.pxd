@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 from tickwire.replication.bits cimport BitWriter
 from tickwire.replication.outbound.capture cimport Capture
@@ -36,7 +37,7 @@ cdef class Updates:
     @cython.locals(capture=Capture, parts=int, part=int)
     cdef bint shows(self, Py_ssize_t index, long long since_version, long long mask) except -1
     @cython.locals(slot=Py_ssize_t, index=Py_ssize_t, baseline=cython.longlong, behind=cython.longlong, node=Py_ssize_t)
-    cdef long long prepare(self, Ledger ledger, Py_ssize_t position)
+    cdef int64_t prepare(self, Ledger ledger, Py_ssize_t position) except? -1
     @cython.locals(budget_bits=cython.longlong, bits=cython.longlong, position=Py_ssize_t, rank=Py_ssize_t, order=cython.longlong[::1])
     cdef bint choose(self, Ledger ledger, Interest interest, long long budget_bytes, long long tick) except -1
     @cython.locals(
@@ -49,7 +50,7 @@ cdef class Updates:
         spent=cython.longlong, last_slot=Py_ssize_t, last_kind=int, position=Py_ssize_t, node=Py_ssize_t,
         slot=Py_ssize_t, index=Py_ssize_t, kind=int, bits=Py_ssize_t, version=cython.longlong,
     )
-    cdef long long send(self, Ledger ledger, Outlet outlet, long long tick)
+    cdef int64_t send(self, Ledger ledger, Outlet outlet, long long tick) except? -1
     cdef void put_header(self, BitWriter writer, Py_ssize_t gap, int kind, int last_kind) noexcept
     @cython.locals(writer=BitWriter)
     cdef bytes alone(self, Py_ssize_t node, Py_ssize_t slot, int kind, long long tick)

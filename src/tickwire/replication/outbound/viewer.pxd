@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 from tickwire.replication.bits cimport BitWriter
 from tickwire.replication.outbound.encoder cimport Encoder
@@ -28,14 +29,14 @@ cdef class Viewer:
     cdef long long told_waiting
     cdef bint essentials_waiting
 
-    cpdef long long send(self, bytes data)
+    cpdef int64_t send(self, bytes data) except? -1
     @cython.locals(
         registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, updates=Updates, budget=cython.longlong,
         everywhere=bint, index=Py_ssize_t, share=cython.longlong, complete=bint, left=cython.longlong,
     )
     cpdef void update(self, long long tick, bint has_filters)
     @cython.locals(spent=cython.longlong)
-    cdef long long send_updates(self, long long tick)
+    cdef int64_t send_updates(self, long long tick) except? -1
     @cython.locals(interest=Interest, count=Py_ssize_t, order=cython.longlong[::1], keys=double[::1], position=Py_ssize_t, index=Py_ssize_t)
     cdef void spawn_found(self, long long budget_bytes, long long tick)
     @cython.locals(registry=Registry, interest=Interest, kind=int, spatial=bint, distance=double, essential=bint)
