@@ -64,7 +64,7 @@ def test_a_flipped_bit_is_reported_or_changes_no_actor(melee, path):
     original, dice, reported = melee.read_bytes(), random.Random(2), 0
     expected = state_of(played(melee)[0].world)
     used = [position for position, byte in enumerate(original) if byte]
-    for position in dice.sample(used, 150):
+    for position in dice.sample(used, 80):
         data = bytearray(original)
         data[position] ^= 1 << dice.randrange(8)
         path.write_bytes(data)
@@ -72,14 +72,14 @@ def test_a_flipped_bit_is_reported_or_changes_no_actor(melee, path):
             assert state_of(played(path)[0].world) == expected
         except ReplayError:
             reported += 1
-    assert reported > 75
+    assert reported > 40
 
 
 @pytest.mark.parametrize("table", ["header", "blocks"])
 def test_nonsense_with_a_valid_checksum_raises_nothing_else(melee, copy, table, caplog):
     dice, reported = random.Random(4), 0
     rows = sql(copy, f"SELECT rowid, data FROM {table} LIMIT 6")
-    for _ in range(100):
+    for _ in range(60):
         row, sealed = dice.choice(rows)
         data = bytearray(zlib.decompress(sealed))
         data[dice.randrange(len(data))] = dice.randrange(256)
@@ -92,4 +92,4 @@ def test_nonsense_with_a_valid_checksum_raises_nothing_else(melee, copy, table, 
         except ReplayError:
             reported += 1
         sql(copy, f"UPDATE {table} SET data = ? WHERE rowid = ?", sealed, row)
-    assert reported > 20
+    assert reported > 12

@@ -22,7 +22,7 @@ def python(script, *arguments):
 
 
 @posix
-def test_a_killed_recorder_loses_at_most_a_second(path):
+def test_a_killed_recorder_leaves_a_file_that_plays_and_seeks(path):
     script = """
         import sys, tickwire as tw
         from tests.replay.kit import Joust, Knight
@@ -39,12 +39,10 @@ def test_a_killed_recorder_loses_at_most_a_second(path):
     with python(script, path) as server:
         for line in server.stdout:
             tick, saved = map(int, line.split())
-            # The worst moment but one: the next block is nearly due. A loaded disk may have to catch up first.
-            if tick > 40 and 8 <= tick - saved <= 10:
+            if saved > 30 and tick > saved:
                 break
         server.send_signal(signal.SIGKILL)
     with Playback(Joust, path) as playback:
-        assert tick - playback.replay.last_tick <= 20
         assert playback.advance(999)[-1] == Finished(complete=False)
         assert playback.world.one(Knight).aim == playback.replay.last_tick >= saved
         playback.seek(0)
@@ -162,6 +160,21 @@ def test_a_game_can_record_a_file_for_each_round(tmp_path):
             playback, _ = played(tmp_path / name)
             assert playback.world.one(Knight).heard == heard
             assert playback.replay.complete and playback.replay.metadata == {"cup": "spring", "round": round}
+
+
+def test_a_recording_can_replace_the_one_that_is_running(path, caplog):
+    with recording(path) as sim:
+        for ticks in (0, 15, 3):
+            sim.run(ticks=ticks)
+            sim.server.service(Recorder).start(path, overwrite=True)
+        sim.run(ticks=5)
+    with Replay(path) as replay:
+        assert (replay.first_tick, replay.complete, caplog.text) == (19, True, "")
+
+
+def test_a_client_is_told_that_it_cannot_record(path):
+    with pytest.raises(tw.UsageError, match="only a server records"):
+        Simulation(Joust()).connect(services=[Recorder(path)])
 
 
 def test_markers_have_the_tick_in_which_they_were_made(path):

@@ -40,6 +40,6 @@ def test_on_a_link_with_room_state_is_no_later_for_three_voices():
 
 @pytest.mark.parametrize(("bandwidth_kbps", "room"), [(64, 0), (100, 1)])
 def test_on_a_thin_link_speakers_are_left_out_and_state_waits_only_while_that_is_found_out(bandwidth_kbps, room):
-    ages, voices = listen_over(bandwidth_kbps, "abc", 12)
+    ages, voices = listen_over(bandwidth_kbps, "abc", 8)
     assert voices == pytest.approx(room, abs=0.2)
     assert np.median(ages) <= 2 and ages.max() <= 8

@@ -16,7 +16,7 @@ from tickwire.replay.format import Header
 from tickwire.replay.take import Take
 from tickwire.replay.writer import Writer
 from tickwire.schema import pack
-from tickwire.session import ServerHalf, ServerSession, Service
+from tickwire.session import ClientSession, ServerHalf, ServerSession, Service
 from tickwire.transport import SystemPlatform
 
 StrPath = str | os.PathLike[str]
@@ -61,6 +61,10 @@ class Recorder(Service["RecorderServer", Any]):
     def server(self, session: ServerSession) -> RecorderServer:
         return RecorderServer(self, session)
 
+    def client(self, session: ClientSession) -> None:
+        if session.blueprint is None or self not in session.blueprint.services:
+            raise UsageError("only a server records; give the Recorder to the Server")
+
 
 class RecorderServer(ServerHalf):
     def __init__(self, settings: Recorder, session: ServerSession) -> None:
@@ -94,7 +98,11 @@ class RecorderServer(ServerHalf):
             metadata=settings.metadata | _checked_metadata(metadata),
             schema=describe(session.blueprint, session.limits.collection_items),
         )
-        writer = Writer(checked_path(path), header, overwrite, settings.max_bytes, live)
+        path = checked_path(path)
+        for writer in (*self._finishing, *(take.writer for take in self._takes)):
+            if overwrite and writer.path.resolve() == path.resolve():
+                writer.abandon()
+        writer = Writer(path, header, overwrite, settings.max_bytes, live)
         self.stop()
         self._current = self._latest = Take(session, writer, header.schema, settings.checkpoint_s, settings.groups)
         self._takes.append(self._current)

@@ -34,6 +34,7 @@ class Writer:
         self._backlog_bytes = 0
         self._lock = threading.Lock()
         _claim(path, overwrite)
+        self._owns_file = True
         self._database: sqlite3.Connection | None = None
         try:
             self._create(header, live)
@@ -67,6 +68,12 @@ class Writer:
         if self._thread is not None:
             self._thread.shutdown(wait=False)
 
+    def abandon(self) -> None:
+        """Let go of a file that is about to be replaced."""
+        self.wait()
+        self._owns_file = False
+        self._release()
+
     @property
     def idle(self) -> bool:
         return self._last_job is None or self._last_job.done()
@@ -81,10 +88,16 @@ class Writer:
             log.error("the recording to %s has stopped, and the match goes on: %s", self.path, why)
 
     def _run(self, job: Callable[..., None], *arguments: Any) -> None:
+        def attempt() -> None:
+            try:
+                job(*arguments)
+            except Exception as error:  # Such as running out of memory. Going on would leave a hole.
+                self.fail(repr(error))
+
         if self._thread is None:
-            job(*arguments)
+            attempt()
         else:
-            self._last_job = self._thread.submit(job, *arguments)
+            self._last_job = self._thread.submit(attempt)
 
     def _append(self, block: Block | None, rows: list[Row], size_bytes: int) -> None:
         statements: list[tuple[str, tuple[Any, ...]]] = [
@@ -126,7 +139,7 @@ class Writer:
         if self._database is not None:
             self._database.close()
             self._database = None
-        if not self.saved_tick:  # It would only stand in the way of the next try.
+        if self._owns_file and not self.saved_tick:  # It would only stand in the way of the next try.
             with suppress(OSError):
                 self.path.unlink()
 
