@@ -3,6 +3,8 @@ import socket
 import subprocess
 import sys
 
+import pytest
+
 from tests.inspector.kit import TOKEN
 from tickwire.cli import main
 
@@ -37,11 +39,15 @@ def test_a_wrong_address_is_named(capsys):
     assert "no inspector answers" in silent and "is not an inspector's address" in wrong
 
 
-def test_a_demo_serves_the_inspector_when_asked():
-    command = [sys.executable, "-m", "tickwire", "demo", "--inspect", "--headless", "--bots", "1", "--seconds", "60"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as demo:
+@pytest.mark.parametrize(
+    "arguments",
+    ["demo --headless --bots 1", "serve tickwire.demos.arena.game:Arena --listen udp://127.0.0.1:0 --inspect-port 0"],
+)
+def test_a_command_serves_the_inspector_when_asked(arguments):
+    command = [sys.executable, "-m", "tickwire", *arguments.split(), "--inspect"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as server:
         try:
-            url = next(line for line in demo.stderr if line.startswith("inspector: ")).split()[1]
+            url = next(line for line in server.stderr if line.startswith("inspector: ")).split()[1]
             assert main(["inspect", url]) == 0
         finally:
-            demo.terminate()
+            server.kill()
