@@ -35,13 +35,16 @@ def main() -> None:
     build = "interpreted" if merging.__file__.endswith(".py") else "compiled"
     title = f"Median CPU time of {REPEATS} layouts, {VEHICLES_PER_KM2} vehicles a km², {build}"
     table = Table("strategy", "reach", "200 vehicles", "of a 30 Hz tick", "2,000 vehicles", "ratio", title=title)
-    for strategy in ("merge", "rounds", "score"):
-        for reach in ("host", "mutual"):
-            policy = Clustering(strategy=strategy, reach=reach)
-            runs = [[cpu_ms(layout(count, seed), policy) for count in (200, 2000)] for seed in range(REPEATS)]
-            small, large = map(statistics.median, zip(*runs, strict=True))
-            figures = f"{small:.1f} ms", f"{small / TICK_MS:.0%}", f"{large:.1f} ms", f"{large / small:.1f}"
-            table.add_row(strategy, reach, *figures)
+    policies = [Clustering(strategy=s, reach=r) for s in ("merge", "rounds", "score") for r in ("host", "mutual")]
+    runs: dict[Clustering, list[list[float]]] = {policy: [] for policy in policies}
+    for seed in range(REPEATS):  # Interleaved, so that a change in the machine's load falls on all alike.
+        layouts = [layout(count, seed) for count in (200, 2000)]
+        for policy in policies:
+            runs[policy].append([cpu_ms(sites, policy) for sites in layouts])
+    for policy, times in runs.items():
+        small, large = map(statistics.median, zip(*times, strict=True))
+        figures = f"{small:.1f} ms", f"{small / TICK_MS:.0%}", f"{large:.1f} ms", f"{large / small:.1f}"
+        table.add_row(policy.strategy, policy.reach, *figures)
     Console().print(table)
 
 

@@ -81,6 +81,16 @@ def test_a_crash_over_a_bad_network_ends_the_same_everywhere():
     assert crate.position.x > 9
 
 
+def test_a_pile_that_two_hosts_share_falls_asleep():
+    sim, ada, _, bob, _ = pair(apart=60)
+    pile = [crate_at(sim, 0, z, y) for z, y in ((29.45, 0.5), (30.55, 0.5), (30.1, 1.5))]
+    sim.run(seconds=0.6)
+    assert is_host(ada, pile[0])
+    assert is_host(bob, *pile[1:])
+    pile[2].apply_impulse((0, 40, 0))
+    come_to_rest(sim)
+
+
 def test_a_handover_shows_no_jump():
     sim, ada, _, bob, second = pair()
     ada.controls, bob.controls = GO, VehicleControls(throttle=0.3)
@@ -139,6 +149,22 @@ def test_a_passenger_with_a_better_link_hosts():
     assert not is_host(bob, car)
     car.passengers.append(rider)
     sim.run(seconds=1, until=lambda: is_host(bob, car))
+
+
+def test_split_screen_players_drive_and_host_on_one_connection():
+    sim = start(Hosted)
+    ada, first = join(sim)
+    child = ada.add_player("kid")
+    sim.run(until=lambda: child.player)
+    second = sim.server.world.spawn(Car(position=(0, 0.66, 10)), owner=sim.server.world.player(child.player.id))
+    sim.run(seconds=1)
+    child.controls = GO
+    sim.run(seconds=1.5)
+    assert first.host_id == second.host_id != 0
+    assert second.position.x > 3 > first.position.x
+    child.leave()
+    sim.run(seconds=1)
+    assert is_host(ada, first)
 
 
 def test_an_empty_vehicle_goes_to_the_nearest_player_who_has_it():

@@ -33,6 +33,8 @@ from tickwire.physics import (
     Vehicle,
     VehicleControls,
 )
+from tickwire.replay import Playback, Recorder
+from tickwire.testing import Simulation
 
 every_mode = pytest.mark.parametrize(
     "mode", [ErrorCorrection(), PredictiveInterpolation(), Resimulation()], ids=lambda mode: type(mode).__name__
@@ -351,6 +353,20 @@ def test_each_map_has_its_own_scenery():
     sim.run(seconds=4)
     assert crate.position.y == pytest.approx(-2.5, abs=0.02)
     assert copy(ada, crate).state.rests_at(crate.state)
+
+
+def test_a_race_can_be_recorded_and_played_back(tmp_path):
+    with Simulation(Yard(), services=[Recorder(tmp_path / "race.twr")]) as sim:
+        ada, car = join(sim)
+        ada.controls = GO
+        sim.run(seconds=2)
+        position, gear = car.position, car.vehicle_state.gear
+        sim.run(seconds=0.5)
+    with Playback(Yard, tmp_path / "race.twr") as playback:
+        playback.seek(car.state_tick / 30 - 0.5)
+        shown = playback.world.one(Car)
+        assert shown.smoothed.position.distance_to(position) < 1.5 < position.x
+        assert shown.vehicle_state.gear == gear
 
 
 def test_the_same_seed_gives_the_same_race():

@@ -9,7 +9,7 @@ from tickwire.authority import wire
 from tickwire.authority.relay import Inbox
 from tickwire.authority.settings import Settings
 from tickwire.errors import ProtocolError
-from tickwire.physics import Physics, RigidBody
+from tickwire.physics import BodyState, Physics, RigidBody
 from tickwire.physics.follower import Follower
 from tickwire.physics.state import Push
 from tickwire.prediction import Prediction
@@ -19,6 +19,8 @@ from tickwire.session import ClientHalf, ClientSession
 
 BEATS_PER_QUIET = 6
 """So many signs of life in a row must be lost before a host is taken to be gone."""
+STILL, STILL_S = 0.01, 2.0
+"""A hosted body that stays within so many metres and radians for so long is put to sleep."""
 # A step's gravity and contacts come on top of the speed that it starts with.
 _SHARE_OF_LIMIT = 0.95
 
@@ -32,6 +34,8 @@ class HostingClient(ClientHalf):
         self._physics.on_step.append(self._after_step)
         self._sent_at = -math.inf
         self._uploads = 0
+        self._still: dict[Follower, tuple[BodyState, int]] = {}
+        """For each hosted body that is awake: a pose that it has kept, and since which tick."""
 
     @property
     def hosted(self) -> list[RigidBody]:
@@ -53,13 +57,14 @@ class HostingClient(ClientHalf):
 
     def _after_step(self, tick: int) -> None:
         self._inbox.end_tick(tick)
+        self._still = {f: since for f, since in self._still.items() if f.hosted_here and f.actor.alive}
         entries = []
         for id, follower in self._physics.scene.twins.items():
             if follower.hosted_here:
                 self._govern(follower)
+                self._lull(follower, tick)
                 actor, state = follower.actor, follower.body.state
-                # The last state of a body that falls asleep is repeated until it comes back from the server.
-                if not (tick % follower.interval_ticks or state.rests_at(actor.authoritative_state)):
+                if not tick % follower.interval_ticks and _is_news(state, actor.authoritative_state):
                     entries.append(wire.Entry(id, actor.epoch, state, follower.packed_vehicle()))
         for first in range(0, len(entries), wire.ENTRIES_PER_UPLOAD):
             self._upload(tick, entries[first : first + wire.ENTRIES_PER_UPLOAD])
@@ -70,6 +75,17 @@ class HostingClient(ClientHalf):
         speed, spin = self._settings.max_speed * _SHARE_OF_LIMIT, self._settings.max_spin * _SHARE_OF_LIMIT
         if state.velocity.length() > speed or state.angular_velocity.length() > spin:
             follower.body.set_velocities(state.velocity.clamped(speed), state.angular_velocity.clamped(spin))
+
+    def _lull(self, follower: Follower, tick: int) -> None:
+        """Correcting a body keeps all that touch it awake, so bodies of two hosts could keep each other up for ever."""
+        state, kept = follower.body.state, self._still.get(follower)
+        if state.asleep:
+            self._still.pop(follower, None)
+        elif kept is None or not state.is_near(kept[0], STILL):
+            self._still[follower] = state, tick
+        elif (tick - kept[1]) * self._session.tick_s > STILL_S:
+            follower.body.state = state._replace(asleep=True)
+            del self._still[follower]
 
     def _upload(self, tick: int, entries: list[wire.Entry]) -> None:
         if self._session.connected:
@@ -83,3 +99,11 @@ class HostingClient(ClientHalf):
 
     def stats(self) -> dict[str, Any]:
         return {"hosted": len(self.hosted), "uploads": self._uploads}
+
+
+def _is_news(state: BodyState, known: BodyState) -> bool:
+    """The last state of a body that falls asleep is repeated until it comes back from the server."""
+    if state.asleep or not known.asleep:
+        return not state.rests_at(known)
+    # Merely waking is not news. It would have other hosts correct the body, which wakes theirs, and so on for ever.
+    return not state.is_near(known, STILL)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 
 import tickwire as tw
@@ -53,11 +54,18 @@ def draw(surface: pygame.Surface, demo: RacingDemo, track: Track, network: str) 
     surface.blit(card, card.get_rect(bottomright=surface.get_rect().inflate(-24, -24).bottomright))
 
 
-def _draw_map(card: pygame.Surface, track: Track, dots: list[tuple[float, Colour, bool]]) -> None:
+@functools.lru_cache(1)
+def _map_of(track: Track) -> tuple[tw.Vec2, list[tw.Vec2]]:
+    """Where the world's origin is on the card, and the track's line."""
     outline = track.outline(0, every=6)
     middle = tw.Vec2([(min(axis) + max(axis)) / 2 for axis in zip(*outline, strict=True)])
     centre = tw.Vec2(108, 75) - middle * MAP_SCALE
-    pygame.draw.aalines(card, window.DIM, True, [centre + point * MAP_SCALE for point in outline])
+    return centre, [centre + point * MAP_SCALE for point in outline]
+
+
+def _draw_map(card: pygame.Surface, track: Track, dots: list[tuple[float, Colour, bool]]) -> None:
+    centre, line = _map_of(track)
+    pygame.draw.aalines(card, window.DIM, True, line)
     for metres, colour, is_yours in sorted(dots, key=lambda dot: dot[2]):
         at = centre + track.point(metres) * MAP_SCALE
         if is_yours:

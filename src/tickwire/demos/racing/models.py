@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from typing import NamedTuple
@@ -26,6 +27,7 @@ class Block(NamedTuple):
     """None stands for the paint, in both."""
 
 
+@functools.lru_cache(1024)
 def block(
     centre: tuple[float, float, float],
     size: tuple[float, float, float],
@@ -58,8 +60,11 @@ def blocks_of(body: RigidBody, steering: float, braking: bool) -> list[Block]:
     wheels = []
     for build, wheel in zip(body.vehicle.wheels, body.vehicle_state.wheels, strict=True):
         x, y, z = build.mount
-        size, yaw = (2.2 * build.radius, 1.7 * build.radius, 0.34), math.radians(steering * build.steer_deg)
-        wheels.append(block((x, y - wheel.spring_length, z * 1.08), size, _TYRE, _TYRE, yaw=yaw))
+        size, yaw = (
+            (2.2 * build.radius, 1.7 * build.radius, 0.34),
+            math.radians(round(steering * build.steer_deg / 3) * 3),
+        )
+        wheels.append(block((x, y - round(wheel.spring_length, 1), z * 1.08), size, _TYRE, _TYRE, yaw=yaw))
     return [*wheels, *(_BRAKE_LAMPS if braking else ()), *_HULL]
 
 
@@ -67,15 +72,16 @@ def draw_blocks(surface: pygame.Surface, camera: tw.Vec2, body: RigidBody, block
     drawn = body.smoothed
     position, rotation = drawn.position, drawn.rotation
     forward, up, right = (rotation.rotate(axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
-    along, above, across = (tw.Vec2(project(*axis)) for axis in (forward, up, right))
-    centre = tw.Vec2(project(*position)) - camera
+    (fu, fv), (uu, uv), (ru, rv) = (project(*axis) for axis in (forward, up, right))
+    u, v = tw.Vec2(project(*position)) - camera
     normals = -forward, forward, -up, up, -right, right
     lit = [(n, 0.62 + 0.42 * normal.dot(_SUN)) for n, normal in enumerate(normals) if normal.dot(_TO_CAMERA) > -0.5]
-    lit.sort(key=lambda face: normals[face[0]].dot(_TO_CAMERA))
-    for corners, colour, top in blocks if up.dot(_TO_CAMERA) > 0 else reversed(blocks):
-        pixels = [centre + along * x + above * y + across * z for x, y, z in corners]
-        # The top goes last, since tapered sides lean in under it.
-        for number, light in sorted(lit, key=lambda face: face[0] == _TOP and up.dot(_TO_CAMERA) > 0):
+    upright = up.dot(_TO_CAMERA) > 0
+    # The top goes last, since tapered sides lean in under it.
+    lit.sort(key=lambda face: (face[0] == _TOP and upright, normals[face[0]].dot(_TO_CAMERA)))
+    for corners, colour, top in blocks if upright else reversed(blocks):
+        pixels = [(u + fu * x + uu * y + ru * z, v + fv * x + uv * y + rv * z) for x, y, z in corners]
+        for number, light in lit:
             fill = shaded((top if number == _TOP else colour) or paint, light)
             face = [pixels[corner] for corner in _FACES[number]]
             pygame.draw.polygon(surface, fill, face)
