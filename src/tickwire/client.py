@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self, TypeVar, overload
 
-from tickwire.errors import LimitError, UsageError
+from tickwire.errors import LimitError
 from tickwire.game import Game, blueprint_of
 from tickwire.kernels import say_if_interpreted
 from tickwire.prediction import Prediction
 from tickwire.protocol import Cause, Reason
-from tickwire.replication import Actor, Player, Received, Replication, World
+from tickwire.replication import Actor, Player, Replication, World
 from tickwire.schema import Input, Message
 from tickwire.session import ChildLeft, ClientHalf, ClientSession, Clock, Credentials, Event, LinkStats, Service
 from tickwire.session.control import MAX_CHILDREN
@@ -94,7 +94,6 @@ class Client(LocalPlayer):
         session = ClientSession(blueprint, url, platform, credentials, game.load_map, net_speed_bytes_s)
         session.start(services)
         super().__init__(session, 0)
-        self._handlers: list[tuple[type, Callable[[Any], object]]] = []
         self._children: dict[int, Child] = {}
         self._undelivered: list[Event] = []
 
@@ -141,12 +140,7 @@ class Client(LocalPlayer):
     def on(self, what: Callable[..., object], handler: Callable[..., object]) -> None: ...
     def on(self, what: Any, handler: Callable[..., object]) -> None:
         """Call `handler` during `update`: with the actor and arguments of an RPC, or with an event or message."""
-        if not callable(handler):
-            raise UsageError(f"client.on needs a function to call, not {handler!r}")
-        if isinstance(what, type) and issubclass(what, (Event, Message)):
-            self._handlers.append((what, handler))
-        else:
-            self._replication.on(what, handler)
+        self._replication.replica.on(what, handler)
 
     def add_player(self, name: str = "", token: str = "", options: Mapping[str, Any] | None = None) -> Child:
         """Log in another player on this connection, for split screen. `Joined` or `ChildLeft` follows."""
@@ -163,11 +157,7 @@ class Client(LocalPlayer):
         for event in events:
             if isinstance(event, ChildLeft):
                 self._children.pop(event.local, None)
-            for cls, handler in self._handlers:
-                if isinstance(event, cls):
-                    guard(handler, event)
-                elif isinstance(event, Received) and isinstance(event.message, cls):
-                    guard(handler, event.message)
+        self._replication.replica.deliver(events)
         self._undelivered += events
         guard.raise_pending()
         events, self._undelivered = self._undelivered, []

@@ -17,8 +17,7 @@ from tickwire.replay.format import ReplayError
 from tickwire.replay.replay import MapChange, Replay
 from tickwire.replay.rerun import Rerun
 from tickwire.replay.stage import Stage
-from tickwire.replication import Catalog, Player, Received, World
-from tickwire.replication.model.calls import call_of
+from tickwire.replication import Catalog, Player, World
 from tickwire.schema import Message
 from tickwire.session import Event, Guard, MapLoaded
 from tickwire.transport import Platform, SystemPlatform
@@ -56,7 +55,6 @@ class Playback:
         self._file, self._platform = self.replay._file, platform or SystemPlatform(clock)
         self._guard = Guard(self._platform.strict)
         self._events: list[Event] = []
-        self._handlers: list[tuple[type, Callable[[Any], object]]] = []
         self._speed = 1.0
         self._followed = 0
         self._updated_at: float | None = None
@@ -70,6 +68,8 @@ class Playback:
             self._check_fit(catalog_of(blueprint))
             with self._file.reading("in its header"):
                 self._stage = Stage(self._file, blueprint, lambda e: self._events.append(e), self._guard)
+            for service in game.__blueprint__.services:
+                service.replay(self.world, lambda: self.server_time_s)
             self._cursor = Cursor(self._file)
         except BaseException:
             self.close()
@@ -144,14 +144,7 @@ class Playback:
     def on(self, what: Callable[..., object], handler: Callable[..., object]) -> None: ...
     def on(self, what: Any, handler: Callable[..., object]) -> None:
         """As `Client.on`."""
-        if not callable(handler):
-            raise UsageError(f"on needs a function to call, not {handler!r}")
-        if isinstance(what, type) and issubclass(what, (Event, Message)):
-            self._handlers.append((what, handler))
-        elif (call := call_of(what)) is not None and not call.to_server:
-            self._stage.replica.handlers.append((call, handler))
-        else:
-            raise UsageError(f"on takes an rpc.multicast method, or a class of event or message; not {what!r}")
+        self._stage.replica.on(what, handler)
 
     def update(self) -> list[Event]:
         """Play the time that has passed since the last call. Returns what has happened since then."""
@@ -242,12 +235,7 @@ class Playback:
 
     def _deliver(self) -> list[Event]:
         events, self._events = self._events, []
-        for event in events if self._handlers else ():
-            for cls, handler in self._handlers:
-                if isinstance(event, cls):
-                    self._guard(handler, event)
-                elif isinstance(event, Received) and isinstance(event.message, cls):
-                    self._guard(handler, event.message)
+        self._stage.replica.deliver(events)
         self._guard.raise_pending()
         return events
 

@@ -10,6 +10,7 @@ cdef int[::1] WIDTHS, CLASSES
 @cython.final
 cdef class BitWriter:
     cdef unsigned int[::1] words
+    cdef object view
     cdef Py_ssize_t capacity, count
     cdef long long pending
     cdef int pending_bits
@@ -27,6 +28,9 @@ cdef class BitWriter:
     cpdef void put_bytes(self, bytes data)
     cdef void align(self) noexcept
     cdef void append(self, BitWriter source, Py_ssize_t start, Py_ssize_t bits) noexcept
+    cdef void put_record(
+        self, long long gap, long long mark, int mark_bits, BitWriter source, Py_ssize_t start, Py_ssize_t bits
+    ) noexcept
     @cython.locals(size=Py_ssize_t)
     cpdef bytes take(self)
 

@@ -18,6 +18,7 @@ CLASSES = filled([1] * 8 + [2] * 24 + [3] * 96 + [4] * 896, "i")
 class BitWriter:
     def __init__(self) -> None:
         self.words = zeros(512, "I")
+        self.view = memoryview(self.words).cast("B")
         self.capacity = 512
         self.count = 0
         self.pending = 0
@@ -34,6 +35,7 @@ class BitWriter:
         if self.count + bits // 32 + 4 > self.capacity:
             self.capacity = 2 * (self.count + bits // 32 + 4)
             self.words = grown(self.words, self.capacity)
+            self.view = memoryview(self.words).cast("B")
 
     def put(self, value: int, bits: int) -> None:
         """At most 32 bits."""
@@ -102,10 +104,16 @@ class BitWriter:
             bits -= 32
         self.put(source.words[start], bits)
 
+    def put_record(self, gap: int, mark: int, mark_bits: int, source: "BitWriter", start: int, bits: int) -> None:
+        """A count, a few bits and `append` in one call, since calls between kernels cannot be inlined."""
+        self.put_count(gap)
+        self.put(mark, mark_bits)
+        self.append(source, start, bits)
+
     def take(self) -> bytes:
         size = (self.size_bits() + 7) // 8
         self.align()
-        data = bytes(memoryview(self.words).cast("B")[:size])
+        data = self.view[:size].tobytes()
         self.reset()
         return data
 

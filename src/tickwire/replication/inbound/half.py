@@ -12,7 +12,7 @@ from tickwire.replication import wire
 from tickwire.replication.inbound.publisher import Lookup
 from tickwire.replication.inbound.replica import Replica
 from tickwire.replication.model.actor import Actor
-from tickwire.replication.model.calls import Call, Route, call_of
+from tickwire.replication.model.calls import Call, Route
 from tickwire.replication.model.catalog import Catalog
 from tickwire.schema import Message, pack
 from tickwire.session import ClientHalf, ClientSession
@@ -43,14 +43,6 @@ class ReplicationClient(ClientHalf):
         if population.waiting:
             return len(population.known) / (len(population.known) + population.waiting)
         return float(bool(self.replica.locals))
-
-    def on(self, method: object, handler: Callable[..., object]) -> None:
-        call = call_of(method)
-        if call is None or call.to_server:
-            raise UsageError(
-                f"client.on takes an rpc.owner or rpc.multicast method, or a class of event or message; not {method!r}"
-            )
-        self.replica.handlers.append((call, handler))
 
     def send_message(self, local: int, message: Message, reliable: bool) -> None:
         message = self._catalog.checked_message(message)

@@ -1,30 +1,28 @@
 # cython: wraparound=False, initializedcheck=False, cdivision=True
-"""Reads the records of one class into its history, and shows the newest version in its live columns.
+"""Reads the records of one class into its history.
 
 Bounds checks stay on here, because it reads a peer's bytes.
 """
 
 from __future__ import annotations
 
-from math import sqrt
 from typing import Any
 
 from tickwire.replication import edits
 from tickwire.replication.bits import BitReader
-from tickwire.replication.storage.arrays import filled, grown, zeros
-from tickwire.replication.storage.layout import HEADER, STEPS
-from tickwire.replication.storage.table import Handle, Table
+from tickwire.replication.inbound.display import Display
+from tickwire.replication.storage.arrays import filled, zeros
+from tickwire.replication.storage.layout import HEADER
+from tickwire.replication.storage.table import Table
 
 ARRIVED = 1 << 62
 HIDDEN: Any = object()
 """In the history, in place of an object that the client is not sent."""
 
 
-class Mirror:
+class Mirror(Display):
     def __init__(self, table: Table, attention: int) -> None:
-        """`attention` has the parts whose changes need more than a column write. The link is always one."""
-        self.table, self.shape, self.history = table, table.shape, table.history
-        self.attention = attention
+        Display.__init__(self, table, attention)
         defaults = [0] * self.shape.word_count
         for part in table.layout.by_name.values():
             if part.object < 0 and part.field:
@@ -34,23 +32,6 @@ class Mirror:
         self.defaults = filled(defaults, "q")
         self.scratch = zeros(self.shape.word_count, "q")
         self.objects: list[Any] = [None] * self.shape.object_count
-        self.before = zeros(self.shape.word_count, "q")
-        """What `publish` replaced last."""
-        self.capacity = 0
-        # By place.
-        self.shown = zeros(0, "q")
-        self.received = zeros(0, "q")
-        """The parts that have arrived since `publish`, and the top bit to say that anything has."""
-        self.carried = 0
-        """What `received` held for the actor published last."""
-        self.touched: list[Handle] = []
-
-    def admit(self, place: int) -> None:
-        if place >= self.capacity:
-            self.capacity = self.history.capacity
-            self.shown = grown(self.shown, self.capacity * self.shape.word_count)
-            self.received = grown(self.received, self.capacity)
-        self.received[place] = 0
 
     def read(self, reader: BitReader, tick: int, place: int) -> bool:
         """Read one record; with a place of -1, only to get past it. False if the version that it names is missing."""
@@ -136,69 +117,3 @@ class Mirror:
                 self.touched.append(self.table.residents[place])
             self.received[place] |= mask | ARRIVED
         return True
-
-    def publish_quietly(self) -> list[Handle]:
-        """Publish the actors that nothing is watching, and return the others."""
-        watched = []
-        for handle in self.touched:
-            if handle._place < 0 or not self.received[handle._place]:
-                continue
-            if self.received[handle._place] & self.attention or handle._held:
-                watched.append(handle)
-            else:
-                self.publish(handle)
-        self.touched = []
-        return watched
-
-    def publish(self, handle: Handle) -> int:
-        """Write the newest version's numbers to the live columns. Return the parts whose numbers changed."""
-        shape, history = self.shape, self.history
-        place, row = handle._place, handle._row
-        new = history.entry(place, history.counts[place] - 1) * history.width + HEADER
-        shown = place * shape.word_count
-        self.carried, self.received[place] = self.received[place], 0
-        changed = 0
-        for part in range(shape.part_count - 1, -1, -1):
-            differs = False
-            for word in range(shape.first[part], shape.first[part + 1]):
-                self.before[word], self.shown[shown + word] = self.shown[shown + word], history.words[new + word]
-                differs |= self.before[word] != self.shown[shown + word]
-            changed = changed << 1 | differs
-        if row >= 0:
-            self.write_row(row, new, ~handle._held)
-        return changed
-
-    def restore(self, handle: Handle, parts: int) -> None:
-        """Write the newest version's numbers for these parts, even if prediction holds them."""
-        entry = self.history.entry(handle._place, self.history.counts[handle._place] - 1)
-        self.write_row(handle._row, entry * self.history.width + HEADER, parts)
-
-    def write_row(self, row: int, start: int, parts: int) -> None:
-        table, shape, history = self.table, self.shape, self.history
-        for word in range(shape.live_count):
-            part = shape.part[word]
-            if parts >> part & 1:
-                at = table.origin[word] + row * table.stride[word]
-                if shape.mode[word] != STEPS:
-                    table.ints[at] = history.words[start + word]
-                    continue
-                table.floats[at] = shape.restore(word, history.words[start + word])
-                if shape.rotation[part] and word == shape.first[part] + 3:
-                    self.normalise(at - 3)
-        if shape.exact_word >= 0 and history.words[start + shape.exact_word]:
-            for word in range(shape.live_count, shape.word_count):
-                source = shape.source[word]
-                if parts >> shape.part[source] & 1:
-                    table.ints[table.origin[source] + row * table.stride[source]] = history.words[start + word]
-
-    def normalise(self, at: int) -> None:
-        squared = 0.0
-        for component in range(at, at + 4):
-            squared += self.table.floats[component] * self.table.floats[component]
-        if squared > 0:
-            length: float = sqrt(squared)
-            for component in range(at, at + 4):
-                self.table.floats[component] /= length
-
-    def replaced(self, first: int, size: int) -> list[int]:
-        return [self.before[word] for word in range(first, first + size)]

@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable
 from typing import Any
 
-from tickwire.errors import FieldError, ProtocolError, Refused
+from tickwire.errors import FieldError, ProtocolError, Refused, UsageError
 from tickwire.limits import Limits
 from tickwire.protocol.wire import Reader
 from tickwire.replication import wire
@@ -15,10 +15,10 @@ from tickwire.replication.inbound.population import Population
 from tickwire.replication.inbound.publisher import Lookup, Publisher
 from tickwire.replication.inbound.world import ClientWorld
 from tickwire.replication.model.actor import Actor
-from tickwire.replication.model.calls import Call
+from tickwire.replication.model.calls import Call, call_of
 from tickwire.replication.model.catalog import Catalog
 from tickwire.replication.model.player import Player
-from tickwire.schema import unpack
+from tickwire.schema import Message, unpack
 from tickwire.session import Event, Guard
 from tickwire.session.reply import Reply, RequestFailed
 
@@ -38,7 +38,8 @@ class Replica:
         """Skips calls and messages, for a replay that is seeking."""
         self.locals: dict[int, Player] = {}
         """This client's players, once they have joined."""
-        self.handlers: list[tuple[Call, Callable[..., object]]] = []
+        self._call_handlers: list[tuple[Call, Callable[..., object]]] = []
+        self._event_handlers: list[tuple[type, Callable[[Any], object]]] = []
         self.replies: dict[int, tuple[Call, Reply[Any]]] = {}
         self.drops: Counter[str] = Counter()
         self.newest_tick = -1
@@ -49,6 +50,27 @@ class Replica:
         self._position = 0
         self._events: deque[tuple[int, int, bytes]] = deque()
         """Unreliable calls and messages: their place in the stream, when they came, and themselves."""
+
+    def on(self, what: Any, handler: Callable[..., object]) -> None:
+        if not callable(handler):
+            raise UsageError(f"on needs a function to call, not {handler!r}")
+        if isinstance(what, type) and issubclass(what, (Event, Message)):
+            self._event_handlers.append((what, handler))
+        elif (call := call_of(what)) is not None and not call.to_server:
+            self._call_handlers.append((call, handler))
+        else:
+            raise UsageError(
+                f"on takes an rpc.owner or rpc.multicast method, or a class of event or message; not {what!r}"
+            )
+
+    def deliver(self, events: list[Event]) -> None:
+        """Run the handlers that `on` was given for events and messages."""
+        for event in events if self._event_handlers else ():
+            for cls, handler in self._event_handlers:
+                if isinstance(event, cls):
+                    self._guard(handler, event)
+                elif isinstance(event, Received) and isinstance(event.message, cls):
+                    self._guard(handler, event.message)
 
     def receive(self, channel: str, data: bytes) -> bool:
         """False if an update could not be stored in full. Raises `ProtocolError`."""
@@ -149,7 +171,7 @@ class Replica:
             self.world._running = call
             self._guard(call.body, actor, *values)
             self.world._running = None
-            for declared, handler in self.handlers:
+            for declared, handler in self._call_handlers:
                 if declared.name == call.name and declared.declared_on and isinstance(actor, declared.declared_on):
                     self._guard(handler, actor, *values)
         return True

@@ -16,14 +16,14 @@ from __future__ import annotations
 from tickwire.replication import edits
 from tickwire.replication.bits import BitWriter
 from tickwire.replication.outbound.capture import Capture
-from tickwire.replication.outbound.flags import PART_BITS
+from tickwire.replication.outbound.flags import BATCH, BITS, COPIES, MADE_AT, PART_BITS, START
 from tickwire.replication.outbound.meter import Meter
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.storage.arrays import grown, zeros
 from tickwire.replication.storage.layout import HEADER
 
 NODE = 7
-"""Words in a node: the actor's index, baseline, mask, first word in the arena, bits, the version's tick, copies made."""
+"""Words in a node: its index, baseline, mask, first word in the arena, bits, the version's tick, copies made."""
 WAYS = 8
 
 
@@ -38,12 +38,16 @@ class Encoder:
         self.ways = zeros(0, "i")
         """WAYS for each index: where its nodes may be. What is left from earlier ticks fails the comparison."""
         self.way_capacity = 0
-        self.packed = 0
+        self.wanted, self.batch = zeros(3 * BATCH, "q"), zeros(BATCH, "q")
+        """The index, baseline and mask of each record of a batch; and their nodes."""
+        self.cold = True
+        """Whether the last batch had to pack many of its records, rather than find them."""
+        self.packed = self.warmth = 0
         self.meter: Meter | None = None
 
     def begin(self, tick: int) -> None:
         if self.meter is not None:
-            self.meter.settle(self.nodes, self.node_end, NODE, 4, 6)
+            self.meter.settle(self.nodes, self.node_end, NODE, BITS, COPIES)
         self.tick = tick
         self.packed += self.node_end // NODE
         self.node_end = 0
@@ -67,23 +71,55 @@ class Encoder:
         self.node_end += NODE
         self.ways[way] = node
         self.nodes[node], self.nodes[node + 1], self.nodes[node + 2] = index, baseline, mask
-        self.nodes[node + 3] = self.arena.count
-        self.nodes[node + 5] = self.pack(self.captures[self.registry.kind[index]], index, baseline, mask)
-        self.nodes[node + 4] = self.arena.size_bits() - 32 * self.nodes[node + 3]
-        self.nodes[node + 6] = 0
+        self.nodes[node + START] = self.arena.count
+        self.nodes[node + MADE_AT] = self.pack(self.captures[self.registry.kind[index]], index, baseline, mask)
+        self.nodes[node + BITS] = self.arena.size_bits() - 32 * self.nodes[node + START]
+        self.nodes[node + COPIES] = 0
         self.arena.align()
         return node
 
+    def record_batch(self, count: int) -> int:
+        """Turn the first `count` of `wanted` into their nodes, in `batch`. Return the bits of them all."""
+        node_end, bits = self.node_end, 0
+        if self.cold:
+            self.warm(count)
+        for position in range(count):
+            at = 3 * position
+            node = self.batch[position] = self.record(self.wanted[at], self.wanted[at + 1], self.wanted[at + 2])
+            bits += self.nodes[node + BITS]
+        self.cold = (self.node_end - node_end) * 8 > count * NODE
+        return bits
+
+    def warm(self, count: int) -> None:
+        """Read what packing will need. These loads overlap, where in `pack` each would wait for memory in turn."""
+        registry, total = self.registry, 0
+        if not count:
+            return
+        kind = registry.kind[self.wanted[0]]
+        capture = self.captures[kind]
+        history, parts = capture.history, capture.shape.part_count
+        last, depth, capacity = history.width - 1, history.depth, history.capacity
+        for position in range(count):
+            index, baseline = self.wanted[3 * position], self.wanted[3 * position + 1]
+            if registry.kind[index] == kind and baseline >= 0:
+                place = registry.place[index]
+                new = (registry.version[index] % depth * capacity + place) * history.width
+                old = (baseline % depth * capacity + place) * history.width
+                total ^= history.words[new] ^ history.words[new + last] ^ history.words[old] ^ history.words[old + last]
+                total ^= capture.changed_at[place * parts] ^ capture.changed_at[place * parts + parts - 1]
+                total ^= self.ways[index * WAYS]
+        self.warmth = total  # Or the compiler would leave the loads out.
+
     def size_bits(self, node: int) -> int:
-        return self.nodes[node + 4]
+        return self.nodes[node + BITS]
 
     def tick_of(self, node: int) -> int:
-        return self.nodes[node + 5]
+        return self.nodes[node + MADE_AT]
 
     def copy(self, node: int, writer: BitWriter) -> None:
         """The writer must have room."""
-        self.nodes[node + 6] += 1
-        writer.append(self.arena, self.nodes[node + 3], self.nodes[node + 4])
+        self.nodes[node + COPIES] += 1
+        writer.append(self.arena, self.nodes[node + START], self.nodes[node + BITS])
 
     def pack(self, capture: Capture, index: int, baseline: int, mask: int) -> int:
         history, shape, arena, meter = capture.history, capture.shape, self.arena, self.meter

@@ -1,4 +1,4 @@
-"""The constants of a ledger and a meter, apart from them so that each kernel can hold them as C variables."""
+"""Constants that several kernels share. They are kept apart so that each can hold them as C variables."""
 
 OWED = 1
 """The client lacks the newest version, and none is on its way."""
@@ -12,6 +12,11 @@ SPAWNED, UPDATED, DESPAWNED = range(3)
 
 MAX_RECORDS = 256
 """In one datagram."""
+
+START, BITS, MADE_AT, COPIES = range(3, 7)
+"""Words in a node of the encoder."""
+BATCH = 64
+"""Records that are packed in one call."""
 
 PART_BITS = 6
 """What the number of a part takes in a note of the meter."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from tickwire.replication.bits import BitWriter
 from tickwire.replication.outbound.encoder import Encoder
-from tickwire.replication.outbound.flags import BUSY, MAX_RECORDS, MOVING, OWED
+from tickwire.replication.outbound.flags import BATCH, BITS, BUSY, COPIES, MADE_AT, MAX_RECORDS, MOVING, OWED, START
 from tickwire.replication.outbound.interest import Interest
 from tickwire.replication.outbound.ledger import Ledger
 from tickwire.replication.outbound.outlet import Outlet
@@ -52,13 +52,19 @@ class Updates:
             self.scores = grown(self.scores, self.capacity)
         registry.last_stamp += 1
         stamp, regrouped = registry.last_stamp, interest.regrouped
+        x, y, z = interest.points[0], interest.points[1], interest.points[2]
         count = pending = 0
         for slot in range(ledger.top):
             index = ledger.index[slot]
             if index < 0:
                 continue
             registry.stamp[index] = stamp
-            if not interest.relevant(index, True):
+            reach = registry.stay[registry.kind[index]]
+            plain = not registry.special[index]
+            if plain and reach:  # Most actors pass this, which is much quicker than the whole judgement.
+                dx, dy, dz = registry.x[index] - x, registry.y[index] - y, registry.z[index] - z
+                plain = interest.point_end > 0 and dx * dx + dy * dy + dz * dz <= reach
+            if not plain and not interest.relevant(index, True):
                 self.leaving.append(slot)
                 continue
             if regrouped:
@@ -97,10 +103,13 @@ class Updates:
             ledger.mask[slot], ledger.keep[slot], ledger.acked[slot] = mask, keep, -1
             ledger.since[slot] = max(ledger.since[slot], tick)
             ledger.owe(slot, tick)
-        elif version != ledger.sent[slot] and (
-            not registry.conditional[plan] or self.shows(index, ledger.sent[slot], mask)
+        elif (
+            version != ledger.sent[slot]
+            and (not registry.conditional[plan] or self.shows(index, ledger.sent[slot], mask))
+            and not ledger.flags[slot] & OWED
         ):
-            ledger.owe(slot, tick)
+            ledger.flags[slot] |= OWED
+            ledger.waiting_since[slot] = tick
         ledger.seen[slot] = version
         return True
 
@@ -113,39 +122,50 @@ class Updates:
                 return True
         return False
 
-    def prepare(self, ledger: Ledger, position: int) -> int:
-        """Pack the record for one owed slot, and return about how many bits it takes."""
-        slot = self.slots[position]
-        if not ledger.flags[slot] & OWED:
-            self.nodes[position] = REST
-            return TYPICAL_HEADER_BITS + 3
-        index, baseline = ledger.index[slot], ledger.acked[slot]
-        behind = self.registry.version[index] - baseline
-        if not behind:  # A packet that was given up for lost has been made good since.
-            ledger.flags[slot] = MOVING
-            self.nodes[position] = LEFT_OUT
-            return 0
-        if baseline < 0 or behind >= self.depth:
-            baseline = -1 - ledger.keep[slot]
-        node = self.nodes[position] = self.encoder.record(index, baseline, ledger.mask[slot])
-        return TYPICAL_HEADER_BITS + self.encoder.size_bits(node)
+    def prepare(self, ledger: Ledger, first: int, end: int) -> int:
+        """Pack the records for a run of at most BATCH positions, and return about how many bits they take."""
+        encoder = self.encoder
+        count = bits = 0
+        for position in range(first, end):
+            slot = self.slots[position]
+            if not ledger.flags[slot] & OWED:
+                self.nodes[position] = REST
+                bits += TYPICAL_HEADER_BITS + 3
+                continue
+            index, baseline = ledger.index[slot], ledger.acked[slot]
+            behind = self.registry.version[index] - baseline
+            if not behind:  # A packet that was given up for lost has been made good since.
+                ledger.flags[slot] = MOVING
+                self.nodes[position] = LEFT_OUT
+                continue
+            encoder.wanted[3 * count] = index
+            encoder.wanted[3 * count + 1] = (
+                baseline if baseline >= 0 and behind < self.depth else -1 - ledger.keep[slot]
+            )
+            encoder.wanted[3 * count + 2] = ledger.mask[slot]
+            self.nodes[position] = count
+            count += 1
+        bits += count * TYPICAL_HEADER_BITS + encoder.record_batch(count)
+        for position in range(first, end):
+            if self.nodes[position] >= 0:
+                self.nodes[position] = encoder.batch[self.nodes[position]]
+        return bits
 
     def choose(self, ledger: Ledger, interest: Interest, budget_bytes: int, tick: int) -> bool:
         """Fill `nodes` for what is to be sent. Return whether everything fits."""
         budget_bits = 8 * (budget_bytes - DATAGRAM_COST_BYTES * (budget_bytes // 1000))
-        bits = 0
-        for position in range(self.count):
-            if bits >= budget_bits:
-                break
-            bits += self.prepare(ledger, position)
-        else:
+        bits = first = 0
+        while first < self.count and bits <= budget_bits:
+            bits += self.prepare(ledger, first, min(first + BATCH, self.count))
+            first += BATCH
+        if bits <= budget_bits or self.count == 1:
             return True
         self.score(ledger, interest, tick)
         order = np.argsort(np.asarray(self.scores)[: self.count], kind="stable").astype(np.int64).data
         bits = 0
         for rank in range(self.count):
             if bits < budget_bits:
-                bits += self.prepare(ledger, order[rank])
+                bits += self.prepare(ledger, order[rank], order[rank] + 1)
             else:
                 self.nodes[order[rank]] = LEFT_OUT
                 self.deferred += 1
@@ -191,9 +211,9 @@ class Updates:
                 ledger.flags[slot] = 0
                 version = -1 - ledger.sent[slot]
             else:
-                bits = encoder.size_bits(node)
+                bits = encoder.nodes[node + BITS]
                 version = ledger.sent[slot] = registry.version[index]
-                ledger.version_tick[slot] = encoder.tick_of(node)
+                ledger.version_tick[slot] = encoder.nodes[node + MADE_AT]
                 # A record that is older than its interval says by itself that the actor rests.
                 ledger.flags[slot] = MOVING if tick - ledger.version_tick[slot] < registry.interval[index] else 0
                 self.records += 1
@@ -202,7 +222,8 @@ class Updates:
                     ledger.flags[slot] |= BUSY
                     self.large.append((slot, self.alone(node, slot, kind, tick)))
                     continue
-            if shipment is not None and (writer.size_bits() + bits > room_bits or shipment.count == MAX_RECORDS):
+            bits_after = 32 * writer.count + writer.pending_bits + bits
+            if shipment is not None and (bits_after > room_bits or shipment.count == MAX_RECORDS):
                 spent += writer.size_bits() // 8 + DATAGRAM_COST_BYTES
                 outlet.send_state(writer.take(), shipment)
                 shipment = None
@@ -210,13 +231,11 @@ class Updates:
                 shipment = ledger.new_shipment(tick)
                 writer.put_wide(tick, TICK_BITS)
                 last_slot, last_kind = -1, 0
-            self.put_header(writer, slot - last_slot, kind, last_kind)
+            self.put_record(writer, slot - last_slot, kind, last_kind, node)
             last_slot, last_kind = slot, kind
             if node == REST:
                 writer.put(1, 2)
                 writer.put_count(tick - ledger.version_tick[slot] + 1)
-            else:
-                encoder.copy(node, writer)
             shipment.slots[shipment.count], shipment.versions[shipment.count] = slot, version
             shipment.count += 1
         if shipment is not None:
@@ -224,18 +243,24 @@ class Updates:
             outlet.send_state(writer.take(), shipment)
         return spent
 
-    def put_header(self, writer: BitWriter, gap: int, kind: int, last_kind: int) -> None:
-        writer.put_count(gap)
+    def put_record(self, writer: BitWriter, gap: int, kind: int, last_kind: int, node: int) -> None:
+        """The header, and unless it is a rest mark, the record."""
+        encoder = self.encoder
+        mark, mark_bits = 0, min(self.class_bits, 1)
         if kind != last_kind:
-            writer.put(1 | kind << 1, 1 + self.class_bits)
-        elif self.class_bits:
-            writer.put(0, 1)
+            mark, mark_bits = 1 | kind << 1, 1 + self.class_bits
+        if node == REST:
+            writer.put_count(gap)
+            writer.put(mark, mark_bits)
+        else:
+            encoder.nodes[node + COPIES] += 1
+            start, bits = encoder.nodes[node + START], encoder.nodes[node + BITS]
+            writer.put_record(gap, mark, mark_bits, encoder.arena, start, bits)
 
     def alone(self, node: int, slot: int, kind: int, tick: int) -> bytes:
         writer = BitWriter()
         writer.reserve(self.encoder.size_bits(node) + 2 * MAX_HEADER_BITS)
         writer.put(UPDATE, 8)
         writer.put_wide(tick, TICK_BITS)
-        self.put_header(writer, slot + 1, kind, 0)
-        self.encoder.copy(node, writer)
+        self.put_record(writer, slot + 1, kind, 0, node)
         return writer.take()
