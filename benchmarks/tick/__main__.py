@@ -1,0 +1,66 @@
+"""python -m benchmarks.tick [--pairs N] [--json FILE] [--plot FILE]"""
+
+import argparse
+import json
+import statistics
+import sys
+from pathlib import Path
+from typing import Any
+
+from benchmarks.tick import messages, report, runs
+from benchmarks.tick.runs import Match
+from benchmarks.tick.workload import Case
+
+FULL = Match("10,000 actors, 100 clients, all moving", Case(10_000, 100), 5)
+MATCHES = [
+    Match("10,000 actors, 100 clients, 20% moving", Case(10_000, 100, 20), 5),
+    FULL,
+    Match("20% moving, written an actor at a time", Case(10_000, 100, 20), 4, by_actor=True),
+    Match("all moving, written an actor at a time", Case(10_000, 100), 4, by_actor=True),
+    Match("10,000 actors, 500 clients, sockets on our side only", Case(10_000, 500), 5, sockets=True),
+    Match("100,000 actors, 100 clients, 20% moving", Case(100_000, 100, 20), 8),
+    Match("1,000 actors that all 100 see, sockets on both sides", Case(1000, 100, 100, True), 1 / 6, sockets=True),
+]
+GROWTH = {"ten times the actors": Case(100_000, 100), "ten times the clients": Case(10_000, 1000)}
+
+
+def measure(pairs: int) -> dict[str, Any]:
+    matches = []
+    for match in MATCHES:
+        print(match.title, file=sys.stderr)
+        matches.append(runs.play(match, pairs))
+    print("other ways, growth and messages", file=sys.stderr)
+    order = runs.order_for(FULL)
+    ticks = {
+        "compiled": runs.python("ours", order),
+        "interpreted": runs.python("ours", order, TICKWIRE_INTERPRETED="1"),
+        "dicts and msgspec, by hand": runs.python("by_hand", order),
+        **{title: runs.python("ours", runs.order_for(Match(title, case))) for title, case in GROWTH.items()},
+    }
+    rates = [runs.python("messages", *messages.LINKS) for _ in range(pairs)]
+    return {
+        "pairs": pairs,
+        "matches": matches,
+        "other_ticks_ms": {title: figures["tick_ms"] for title, figures in ticks.items()},
+        "messages_per_s": {name: statistics.median(rate[name] for rate in rates) for name in messages.LINKS},
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--pairs", type=int, default=3, help="how many times each side runs each case")
+    parser.add_argument("--json", type=Path, help="write the JSON here instead of after the tables")
+    parser.add_argument("--plot", type=Path, help="draw the tick times into this image")
+    arguments = parser.parse_args()
+    results = measure(arguments.pairs)
+    print(report.tables(results))
+    if arguments.json:
+        arguments.json.write_text(json.dumps(results, indent=1))
+    else:
+        print(json.dumps(results))
+    if arguments.plot:
+        report.plot(results, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()
