@@ -1,0 +1,125 @@
+"""Draws the server's whole world beside what one client has, both from columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+import tickwire as tw
+from tickwire.demos.crowd.game import SHADES, SIGHT, Campus, Controls, Crowd, Lookout
+from tickwire.demos.crowd.tracks import Floats
+from tickwire.demos.kit import window
+from tickwire.demos.kit.window import label, panel, pygame
+
+SIDE, MARGIN, TOP = 622, 12, 66
+CARD = (9, 11, 19)
+GRADIENT = ((255, 226, 150), (255, 140, 100), (226, 100, 190), (120, 130, 255), (70, 210, 240))
+PALETTE = np.column_stack(
+    [np.interp(np.linspace(0, len(GRADIENT) - 1, SHADES), range(len(GRADIENT)), part) for part in np.array(GRADIENT).T]
+)
+DART = np.array((1.0, -0.8 + 0.65j, -0.35, -0.8 - 0.65j))
+KEYS = {pygame.K_a: pygame.K_LEFT, pygame.K_d: pygame.K_RIGHT, pygame.K_w: pygame.K_UP, pygame.K_s: pygame.K_DOWN}
+GLOW = {(0, 0): 0.9, (1, 0): 0.3, (-1, 0): 0.3, (0, 1): 0.3, (0, -1): 0.3}
+
+
+@dataclass(frozen=True)
+class Camera:
+    centre: tw.Vec2
+    radius: float
+
+    @property
+    def scale(self) -> float:
+        return (SIDE / 2 - 16) / self.radius
+
+    def pixels(self, points: Any) -> Floats:
+        offsets: Floats = np.subtract(points, self.centre)
+        return offsets * self.scale + SIDE / 2
+
+
+class View:
+    def __init__(self, server: tw.Server[Any], client: tw.Client, network: str) -> None:
+        self._server, self._client, self._network = server, client, network.rpartition("/")[2]
+        self._crowd: Crowd = server.game
+        self._whole = Camera(self._crowd.centre, self._crowd.radius)
+
+    def steer(self) -> None:
+        if not isinstance(self._crowd, Campus):
+            held = pygame.key.get_pressed()
+            left, right, up, down = (held[letter] or held[arrow] for letter, arrow in KEYS.items())
+            self._client.controls = Controls(move=(right - left, down - up))
+
+    def draw(self, surface: pygame.Surface) -> None:
+        surface.fill(window.BACKGROUND)
+        left, right = (surface.subsurface(x, TOP, SIDE, SIDE) for x in (MARGIN, 2 * MARGIN + SIDE))
+        walkers, seen = self._server.world.columns(self._crowd.walker), self._client.world.smoothed(self._crowd.walker)
+        if isinstance(self._crowd, Campus):
+            for pane, columns in ((left, walkers), (right, seen)):
+                pane.blit(self._ground)
+                _draw_darts(pane, self._whole, columns, 9)
+        else:
+            self._draw_overview(left, walkers)
+            self._draw_close_up(right, seen)
+        stats = self._client.stats
+        link = f"network: {self._network}, round trip {stats.rtt_ms:.0f} ms, loss {stats.loss:.0%}"
+        for pane, title, detail in (
+            (
+                left,
+                f"The server moves {len(walkers):,}",
+                f"tick {self._server.tick}, {len(self._server.players)} clients",
+            ),
+            (right, f"Your client has {len(seen):,}", link),
+        ):
+            x = pane.get_offset()[0]
+            surface.blit(label(title, window.TEXT, 30), (x + 2, 16))
+            surface.blit(label(detail, window.DIM), (x + 2, 43))
+            pygame.draw.rect(pane, window.GRID, pane.get_rect(), 1)
+
+    @cached_property
+    def _ground(self) -> pygame.Surface:
+        """Every recorded path, faintly, as if worn into the square."""
+        assert isinstance(self._crowd, Campus)
+        ground = pygame.Surface((SIDE, SIDE))
+        ground.fill(CARD)
+        for path in self._crowd.tracks.paths:
+            if len(path) > 1:
+                pygame.draw.aalines(ground, window.GRID, False, self._whole.pixels(path).tolist())
+        return ground
+
+    def _draw_overview(self, pane: pygame.Surface, walkers: tw.Columns) -> None:
+        pane.fill(CARD)
+        x, y = self._whole.pixels(walkers.position).astype(int).T
+        colours, pixels = PALETTE[walkers.shade], pygame.surfarray.pixels3d(pane)
+        for (right, down), share in GLOW.items():
+            pixels[x + right, y + down] = np.minimum(pixels[x + right, y + down] + colours * share, 255)
+        del pixels  # It locks the surface.
+        mine = self._client.world.mine(Lookout)
+        for lookout in self._server.world.all(Lookout):
+            colour, width = (window.TEXT, 2) if mine and lookout.id == mine.id else (window.DIM, 1)
+            centre = self._whole.pixels(lookout.position).tolist()
+            pygame.draw.aacircle(pane, colour, centre, SIGHT * self._whole.scale, width)
+        panel(pane, [("each circle is what one client is sent", window.DIM)], "bottomleft")
+
+    def _draw_close_up(self, pane: pygame.Surface, seen: tw.Columns) -> None:
+        pane.fill(CARD)
+        if (lookout := self._client.world.mine(Lookout)) is None:
+            return
+        camera = Camera(lookout.smoothed.position, SIGHT * 1.1)
+        steps = np.arange(-7, 8) * 6
+        marks = np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2) + np.round(np.array(camera.centre) / 6) * 6
+        for mark in camera.pixels(marks).tolist():
+            pygame.draw.circle(pane, window.GRID, mark, 2)
+        pygame.draw.aacircle(pane, window.DIM, (SIDE / 2, SIDE / 2), SIGHT * camera.scale, 1)
+        _draw_darts(pane, camera, seen, 5.5)
+        pygame.draw.aacircle(pane, window.TEXT, (SIDE / 2, SIDE / 2), 7, 2)
+        panel(pane, [("WASD to move", window.DIM)], "bottomleft")
+
+
+def _draw_darts(pane: pygame.Surface, camera: Camera, walkers: tw.Columns, size: float) -> None:
+    corners = np.exp(1j * walkers.heading)[:, None] * DART * size
+    outlines = camera.pixels(walkers.position)[:, None] + np.stack((corners.real, corners.imag), -1)
+    for colour, outline in zip(PALETTE[walkers.shade].astype(int).tolist(), outlines.tolist(), strict=True):
+        pygame.draw.polygon(pane, colour, outline)
+        pygame.draw.aalines(pane, colour, True, outline)
