@@ -2,30 +2,44 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNEL_TYPES := $(shell find src -name '*.pxd')
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint bench clean
+.NOTPARALLEL:
 
-demo: .venv/built
+demo: .venv/with-demo $(if $(filter racing,$(ARGS)),.venv/with-physics) .venv/built
 	$(BIN)/tickwire demo $(ARGS)
 
-test: .venv/built
+test: .venv/with-dev .venv/built
 	$(BIN)/pytest -n auto $(ARGS)
 
-lint: .venv/built
+lint: .venv/with-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: .venv/with-bench .venv/built benchmarks/tick/colyseus/node_modules
+	$(BIN)/python -m benchmarks.tick $(ARGS)
+
 clean:
 	rm -rf .venv build dist src/*.egg-info
 	find src -name '*.so' -delete
 
-.venv/installed: pyproject.toml setup.py
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
-	touch $@ .venv/built
+
+# Installs one extra. CC=false leaves the kernels to the next rule, which keeps its objects; pip would discard them.
+.venv/with-%: pyproject.toml | $(BIN)/pip
+	@echo "installing tickwire[$*] into .venv"
+	@$(BIN)/pip install --quiet --disable-pip-version-check 'setuptools>=77' 'Cython>=3.1'
+	@CC=false $(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@
 
 # A compiled module hides its source, so it is rebuilt whenever the source changes.
-.venv/built: .venv/installed $(KERNEL_TYPES) $(KERNEL_TYPES:.pxd=.py)
-	@if [ -n "$$(find $^ -newer $@)" ]; then $(BIN)/python setup.py --quiet build_ext --inplace; fi
+.venv/built: setup.py $(KERNEL_TYPES) $(KERNEL_TYPES:.pxd=.py)
+	@echo "compiling the kernels, which takes a minute or two the first time"
+	@$(BIN)/python setup.py --quiet build_ext --inplace
+	@touch $@
+
+benchmarks/tick/colyseus/node_modules: benchmarks/tick/colyseus/package-lock.json
+	cd $(@D) && npm ci --no-audit --no-fund
 	@touch $@

@@ -1,4 +1,7 @@
-"""Compiles each module that has a .pxd beside it. Without a C compiler the same modules run interpreted."""
+"""Compiles each module that has a .pxd beside it. Without a C compiler the same modules run interpreted.
+
+With TICKWIRE_ABI3=1 they use only Python's limited API, so that one wheel serves 3.11 and every later version.
+"""
 
 import os
 import sys
@@ -12,6 +15,10 @@ from setuptools.command.build_ext import build_ext
 DIRECTIVES = {"language_level": 3, "annotation_typing": False, "auto_pickle": False}
 # A fused multiply-add rounds differently from the interpreter, and both must give the same bytes.
 FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off"]
+ABI3 = os.environ.get("TICKWIRE_ABI3", "0") not in ("", "0")
+# Its own build folder keeps the other kind of module out of the wheel.
+ABI3_OPTIONS = {"bdist_wheel": {"py_limited_api": "cp311"}, "build": {"build_base": "build/abi3"}}
+MAX_JOBS = 16
 
 
 class BuildKernels(build_ext):
@@ -22,12 +29,18 @@ class BuildKernels(build_ext):
             return
         from Cython.Build import cythonize
 
+        self.parallel = self.parallel or min(os.cpu_count() or 1, MAX_JOBS)
+        translated = cythonize(
+            self.extensions,
+            build_dir="build/cython",
+            include_path=["src"],
+            compiler_directives=DIRECTIVES,
+            nthreads=self.parallel,
+            quiet=True,
+        )
+        sources = {extension.name: extension.sources for extension in translated}
         for extension in self.extensions:
-            (translated,) = cythonize(
-                [extension], build_dir="build/cython", include_path=["src"], compiler_directives=DIRECTIVES, quiet=True
-            )
-            extension.sources = translated.sources
-        self.parallel = self.parallel or os.cpu_count()
+            extension.sources = sources[extension.name]
         super().build_extensions()
 
     def compiler_works(self) -> bool:
@@ -41,14 +54,19 @@ class BuildKernels(build_ext):
         return True
 
 
-setup(
-    cmdclass={"build_ext": BuildKernels},
-    ext_modules=[
-        Extension(
-            ".".join(pxd.relative_to("src").with_suffix("").parts),
-            [pxd.with_suffix(".py").as_posix()],
-            extra_compile_args=FLAGS,
-        )
-        for pxd in sorted(Path("src").rglob("*.pxd"))
-    ],
-)
+def kernel(types: Path) -> Extension:
+    return Extension(
+        ".".join(types.relative_to("src").with_suffix("").parts),
+        [types.with_suffix(".py").as_posix()],
+        extra_compile_args=FLAGS,
+        define_macros=[("Py_LIMITED_API", "0x030B0000")] if ABI3 else [],
+        py_limited_api=ABI3,
+    )
+
+
+if __name__ == "__main__":  # Cython's worker processes may import this file.
+    setup(
+        cmdclass={"build_ext": BuildKernels},
+        ext_modules=[kernel(types) for types in sorted(Path("src").rglob("*.pxd"))],
+        options=ABI3_OPTIONS if ABI3 else {},
+    )
