@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Self, TypeVar, overload
+from typing import Any, Self, TypeVar, TypeVarTuple, overload
 
 from tickwire.errors import LimitError
 from tickwire.game import Game, blueprint_of
@@ -20,6 +20,7 @@ from tickwire.transport import Network, Platform, SystemPlatform
 A = TypeVar("A", bound=Actor)
 C = TypeVar("C", bound=ClientHalf)
 T = TypeVar("T", bound=Event | Message)
+Ts = TypeVarTuple("Ts")
 
 
 class LocalPlayer:
@@ -61,6 +62,8 @@ class LocalPlayer:
 
 
 class Child(LocalPlayer):
+    """A split-screen player."""
+
     def leave(self) -> None:
         """Give up this seat. The event `ChildLeft` follows."""
         self.session.log_out(self.local)
@@ -119,6 +122,7 @@ class Client(LocalPlayer):
 
     @property
     def stats(self) -> LinkStats:
+        """The link's figures, and each service's."""
         return self.session.stats
 
     @property
@@ -137,7 +141,7 @@ class Client(LocalPlayer):
     @overload
     def on(self, what: type[T], handler: Callable[[T], object]) -> None: ...
     @overload
-    def on(self, what: Callable[..., object], handler: Callable[..., object]) -> None: ...
+    def on(self, what: Callable[[*Ts], None], handler: Callable[[*Ts], object]) -> None: ...
     def on(self, what: Any, handler: Callable[..., object]) -> None:
         """Call `handler` during `update`: with the actor and arguments of an RPC, or with an event or message."""
         self._replication.replica.on(what, handler)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from tickwire.errors import DeclarationError, UsageError
+from tickwire.logs import get_logger
 from tickwire.prediction import Prediction
 from tickwire.replication import Actor, Catalog, Player, Replication, World
 from tickwire.schema import Message
@@ -14,6 +15,7 @@ from tickwire.session import Blueprint, Clock, Login, Seat, ServerHalf, ServerSe
 
 S = TypeVar("S", bound=ServerHalf)
 MAX_TICK_RATE = 1000
+log = get_logger("tickwire")
 
 
 class Game:
@@ -74,6 +76,7 @@ class Game:
 
     @property
     def world(self) -> World:
+        """It exists from `on_start` on."""
         return _rules_of(self).world
 
     def service(self, cls: type[Service[S, Any]]) -> S:
@@ -147,7 +150,7 @@ class Rules(ServerHalf):
         self._game, self.session = game, session
         self._replication = session.service(Replication)
         self.world = self._replication.world
-        self._started = False
+        self._started = self._hinted = False
         game._tickwire_rules, self.world._game = self, game
         self.world._post.on_message = game.on_message
         self._replication.on_stand_in_leave = lambda player: session.guard(game.on_leave, player)
@@ -170,6 +173,10 @@ class Rules(ServerHalf):
 
     def on_join(self, seat: Seat) -> None:
         self._tell(self._game.on_join, seat)
+        player = self._replication.player_of(seat)
+        if player and player.pawn and not player.viewpoints and self.world._catalog.uses_distance and not self._hinted:
+            self._hinted = True
+            log.warning("on_join left player.viewpoint unset, so %r sees nothing that has relevant_within", player)
 
     def on_suspend(self, seat: Seat) -> None:
         self._tell(self._game.on_disconnect, seat)

@@ -64,7 +64,7 @@ class Server(Generic[G]):
         platform = platform or SystemPlatform(clock)
         platform.conditions.set(network)
         if key is None:
-            key = platform.entropy(32) if key_file is None else keyfile.load_or_create(key_file, platform.entropy)
+            key = platform.entropy(32) if key_file is None else keyfile.load_or_create(key_file)
         blueprint, limits = blueprint_of(type(game)), limits or Limits()
         on_wire = [service for service in services if service.channels]
         blueprint = dataclasses.replace(blueprint, services=(*blueprint.services, *on_wire))
@@ -91,18 +91,22 @@ class Server(Generic[G]):
 
     @property
     def world(self) -> World:
+        """The game's world."""
         return self.game.world
 
     @property
     def players(self) -> list[Player]:
+        """Those who have joined, oldest first."""
         return self.world.players
 
     @property
     def tick(self) -> int:
+        """The number of the tick that is running, or that ran last."""
         return self.session.tick
 
     @property
     def stats(self) -> ServerStats:
+        """Totals since the start."""
         return self.session.stats
 
     @property

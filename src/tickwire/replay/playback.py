@@ -7,7 +7,7 @@ import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar, overload
+from typing import Any, Self, TypeVar, TypeVarTuple, overload
 
 from tickwire.errors import ConfigError, UsageError
 from tickwire.lockstep import Lockstep
@@ -24,6 +24,7 @@ from tickwire.transport import Platform, SystemPlatform
 from tickwire.transport.coroutines import AnyFuture
 
 T = TypeVar("T", bound=Event | Message)
+Ts = TypeVarTuple("Ts")
 MAX_FRAME_S = 0.25
 """A longer time between two updates counts as this much, so that a slow frame cannot snowball."""
 
@@ -141,7 +142,7 @@ class Playback:
     @overload
     def on(self, what: type[T], handler: Callable[[T], object]) -> None: ...
     @overload
-    def on(self, what: Callable[..., object], handler: Callable[..., object]) -> None: ...
+    def on(self, what: Callable[[*Ts], None], handler: Callable[[*Ts], object]) -> None: ...
     def on(self, what: Any, handler: Callable[..., object]) -> None:
         """As `Client.on`."""
         self._stage.replica.on(what, handler)

@@ -5,6 +5,7 @@ from tickwire.replication.inbound.replica import Replica
 from tickwire.replication.model.actor import Actor, Role
 from tickwire.replication.model.calls import on_change, rpc
 from tickwire.replication.model.catalog import Catalog
+from tickwire.replication.model.net import Net
 from tickwire.replication.model.player import Player
 from tickwire.replication.model.spec import Relevancy
 from tickwire.replication.outbound.outlet import Outlet
@@ -19,6 +20,7 @@ __all__ = [
     "Columns",
     "Despawned",
     "Joined",
+    "Net",
     "Outlet",
     "Player",
     "PlayerJoined",

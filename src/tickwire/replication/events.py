@@ -34,6 +34,8 @@ class Despawned(Event):
 
 @dataclass(frozen=True)
 class Received(Event):
+    """The server sent one of the game's `messages`."""
+
     message: Message
 
 
@@ -46,4 +48,6 @@ class PlayerJoined(Event):
 
 @dataclass(frozen=True)
 class PlayerLeft(Event):
+    """Anyone has left the game for good."""
+
     player: Player

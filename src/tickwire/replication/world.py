@@ -34,6 +34,7 @@ class Timer:
         self._callback = callback
 
     def cancel(self) -> None:
+        """Cancelling it again, or after it has run, does nothing."""
         self._callback = None
 
 
@@ -117,6 +118,7 @@ class World:
         return list(self._players.values())
 
     def player(self, id: int) -> Player | None:
+        """The player with this id, or None."""
         return self._players.get(id)
 
     def after(self, seconds: float, callback: Callable[[], object]) -> Timer:
@@ -134,6 +136,7 @@ class World:
 
     @property
     def game(self) -> Any:
+        """The server's `Game`."""
         self._refuse("world.game")
 
     def spawn(self, actor: A, owner: Player | None = None, *, parent: Actor | None = None) -> A:

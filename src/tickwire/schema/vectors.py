@@ -49,6 +49,10 @@ class _Components(tuple[float, ...]):
         x = property(itemgetter(0))
         y = property(itemgetter(1))
 
+        def __setattr__(self, name, value):
+            example = "actor.position += (1, 0)"
+            raise AttributeError(f"a {type(self).__name__} is immutable; assign a whole one, as in {example}")
+
     def __getnewargs__(self) -> tuple[Any, ...]:
         return tuple(self)
 
@@ -98,6 +102,12 @@ def _unpack(first: float | VectorLike, size: int) -> list[float]:
     return components
 
 
+def _scalar(factor: Any) -> float:
+    if hasattr(factor, "__len__"):
+        raise TypeError(f"a vector is multiplied by a number, not by {factor!r}; for the dot product, use .dot()")
+    return float(factor)
+
+
 class Vec2(_Vector):
     """`Vec2(1, 2)`, or `Vec2(sequence)`."""
 
@@ -132,6 +142,7 @@ class Vec2(_Vector):
         return -self + other
 
     def __mul__(self, factor: float) -> Vec2:  # type: ignore[override]
+        factor = factor if type(factor) is float else _scalar(factor)
         return _new(Vec2, (self[0] * factor, self[1] * factor))
 
     def __truediv__(self, divisor: float) -> Vec2:
@@ -172,6 +183,7 @@ class Vec3(_Vector):
         return -self + other
 
     def __mul__(self, factor: float) -> Vec3:  # type: ignore[override]
+        factor = factor if type(factor) is float else _scalar(factor)
         return _new(Vec3, (self[0] * factor, self[1] * factor, self[2] * factor))
 
     def __truediv__(self, divisor: float) -> Vec3:

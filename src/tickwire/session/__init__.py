@@ -1,5 +1,6 @@
 """Login, seats, tickets, resume, the shared clock, and the seam that every feature plugs into."""
 
+from tickwire.protocol import ChannelSpec, Delivery, Priority
 from tickwire.session.client import ClientSession
 from tickwire.session.clock import Clock
 from tickwire.session.credentials import Credentials
@@ -15,11 +16,13 @@ from tickwire.session.tickets import Tickets
 
 __all__ = [
     "Blueprint",
+    "ChannelSpec",
     "ChildLeft",
     "ClientHalf",
     "ClientSession",
     "Clock",
     "Credentials",
+    "Delivery",
     "Disconnected",
     "Event",
     "Guard",
@@ -27,6 +30,7 @@ __all__ = [
     "Login",
     "MapLoaded",
     "Peer",
+    "Priority",
     "RateLimit",
     "Reconnecting",
     "Reply",

@@ -24,6 +24,7 @@ class Reply(Generic[T]):
         self._callbacks: list[Callable[[Reply[T]], object]] | None = []
 
     def done(self) -> bool:
+        """Whether the answer, or the failure, has come."""
         return self._callbacks is None
 
     def result(self) -> T:
@@ -34,6 +35,7 @@ class Reply(Generic[T]):
         return value
 
     def exception(self) -> TickwireError | None:
+        """Why there is no result, or None if there is one."""
         if not self.done():
             raise UsageError("the reply has not arrived yet; check done() after a later update")
         return self._error

@@ -155,9 +155,11 @@ class Service(Generic[S, C]):
         """A replay is about to play in `world`, with no halves. `time_s` gives the server's time that it shows."""
 
     def server(self, session: ServerSession) -> S | None:
+        """Make the server's half, if it has one."""
         return None
 
     def client(self, session: ClientSession) -> C | None:
+        """Make a client's half, if it has one."""
         return None
 
 

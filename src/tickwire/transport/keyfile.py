@@ -1,7 +1,6 @@
 """The server's long-term key, in a file."""
 
 import os
-from collections.abc import Callable
 
 from tickwire.errors import ConfigError
 from tickwire.transport.textfile import read_text
@@ -9,10 +8,10 @@ from tickwire.transport.textfile import read_text
 _LABEL = "tickwire-secret-key-1"
 
 
-def load_or_create(path: str | os.PathLike[str], entropy: Callable[[int], bytes]) -> bytes:
+def load_or_create(path: str | os.PathLike[str]) -> bytes:
     """Return the secret. A missing file is made, readable by its owner alone; an existing one is never changed."""
     if not os.path.exists(path):
-        secret = entropy(32)
+        secret = os.urandom(32)  # Even in a Simulation, since the file may go on to serve a real game.
         try:
             with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="ascii") as file:
                 file.write(f"{_LABEL} {secret.hex()}\n")

@@ -189,7 +189,7 @@ class Replica:
         match entry:
             case [int(id), str(name)]:
                 if self.world.player(id) is None:
-                    player = self.world._players[id] = Player(id, name)
+                    player = self.world._players[id] = Player(id, name, self.world._access)
                     self.publisher.came_or_went(True, id)
                     self._emit(PlayerJoined(player))
             case _:

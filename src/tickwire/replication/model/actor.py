@@ -89,6 +89,7 @@ class Actor(Handle, Referable):
 
     @property
     def world(self) -> World:
+        """The world that it is in, or was in last."""
         if self._world is None:
             raise UsageError(f"this {type(self).__name__} is not in a world yet; pass it to world.spawn")
         world: World = self._world
@@ -114,6 +115,7 @@ class Actor(Handle, Referable):
 
     @property
     def role(self) -> Role:
+        """What this side is to the actor."""
         return Role.AUTHORITY if self._world is None else self.world._role_of(self)
 
     @property

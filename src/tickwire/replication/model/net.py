@@ -85,6 +85,7 @@ class Net:
 
     @property
     def priority(self) -> float:
+        """Its weight when a client's bandwidth does not cover all that changed."""
         return self._priority
 
     @priority.setter
@@ -121,6 +122,7 @@ class Net:
 
     @property
     def children(self) -> list[Actor]:
+        """Its sub-objects."""
         return self._actor.world._children_of(self._actor) if self._actor.alive else []
 
     @property

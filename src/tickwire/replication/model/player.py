@@ -6,6 +6,7 @@ from typing import Any
 
 from tickwire.errors import UsageError
 from tickwire.replication.model.actor import Actor
+from tickwire.replication.storage.table import Access
 from tickwire.schema import Message, Referable, VectorLike
 from tickwire.session import LinkStats
 from tickwire.transport import Network
@@ -16,7 +17,8 @@ Viewpoint = Actor | VectorLike
 class Player(Referable):
     """Clients know `id`, `name` and `alive`. The rest is for the server. A player is a legal field type."""
 
-    def __init__(self, id: int, name: str) -> None:
+    def __init__(self, id: int, name: str, access: Access | None = None) -> None:
+        self._access = access
         self.id = id
         self.name = name
         self.alive = True
@@ -26,6 +28,10 @@ class Player(Referable):
 
     def __repr__(self) -> str:
         return f"<Player {self.id} {self.name!r}>"
+
+    def _is_predicted(self) -> bool:
+        """Whether this is predicted code, whose twin on the server will do what it asks."""
+        return self._access is not None and self._access.predicting
 
     def _on_server(self, what: str) -> Any:
         raise UsageError(f"Player.{what} exists only on the server")
@@ -73,6 +79,7 @@ class Player(Referable):
 
     @property
     def stats(self) -> LinkStats:
+        """The figures of the player's link."""
         seat = self._on_server("stats").seat
         return LinkStats() if seat is None else seat.peer.stats
 
@@ -88,8 +95,10 @@ class Player(Referable):
 
     def send(self, message: Message, reliable: bool = True) -> None:
         """It arrives as the event `Received`. Reliable messages and calls keep their order among each other."""
-        self._on_server("send").post(message, reliable)
+        if not self._is_predicted():
+            self._on_server("send").post(message, reliable)
 
     def kick(self, reason: str = "kicked") -> None:
         """Remove the player after this tick. What was sent before still arrives, and then the reason."""
-        self._on_server("kick").remove(str(reason))
+        if not self._is_predicted():
+            self._on_server("kick").remove(str(reason))
