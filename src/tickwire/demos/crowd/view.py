@@ -35,7 +35,7 @@ class Camera:
         return (SIDE / 2 - 16) / self.radius
 
     def pixels(self, points: Any) -> Floats:
-        offsets: Floats = np.subtract(points, self.centre)
+        offsets: Floats = np.asarray(points, float) - tuple(self.centre)
         return offsets * self.scale + SIDE / 2
 
 
