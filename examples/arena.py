@@ -65,5 +65,5 @@ class Arena(tw.Game, actors=[Ship], tick_rate=30):
             raise tw.Refused("choose a name")
 
     def on_join(self, player: tw.Player) -> None:
-        ship = Ship(name=player.name[:16], position=(player.id % 8 * 3, 0))
+        ship = Ship(name=player.name[:16], position=(player.id % 6 * 6, 0))
         player.viewpoint = self.world.spawn(ship, owner=player)

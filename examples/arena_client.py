@@ -25,20 +25,12 @@ def draw(screen: pygame.Surface, font: pygame.font.Font, world: tw.World, mine: 
     screen.blit(font.render(f"ammo {mine.ammo}   destroyed {len(mine.cargo)}", True, "white"), (10, 10))
 
 
-def on_whisper(ship: Ship, text: str) -> None:
-    print(text)
-
-
-def on_explode(ship: Ship) -> None:
-    print(ship.name, "exploded")
-
-
 def main(name: str = "", url: str = "udp://127.0.0.1:7777") -> None:
     pygame.init()
     screen, font, clock = pygame.display.set_mode(SIZE), pygame.font.Font(None, 20), pygame.time.Clock()
     with tw.Client(Arena, url, name=name) as client:
-        client.on(Ship.whisper, on_whisper)
-        client.on(Ship.explode, on_explode)
+        client.on(Ship.whisper, lambda ship, text: print(text))
+        client.on(Ship.explode, lambda ship: print(ship.name, "exploded"))
         while not client.reason:
             events, keys = pygame.event.get(), pygame.key.get_pressed()
             if any(event.type == pygame.QUIT for event in events):

@@ -17,11 +17,10 @@ PACKAGES = [
 UNEXPORTED = {
     "tickwire": [
         "replication.model.actor.ActorOptions",
-        "replication.model.net.Net",
+        "replication.Net",
         "prediction.PredictionClient",
         "prediction.PredictionServer",
     ],
-    "tickwire.session": ["protocol.ChannelSpec", "protocol.Delivery", "protocol.Priority"],
 }
 """What users meet through a package, although they do not import it from there."""
 SEAMS = {"Service", "Half", "ServerHalf", "ClientHalf", "Foresight"}
