@@ -14,6 +14,9 @@ from tickwire.transport.textfile import is_number, read_rows
 OPPORTUNITY_BYTES = 1500
 _DELAY_COLUMNS = ("delay", "rtt", "ping", "latency")
 _TIME_COLUMNS = ("pubtime", "time", "timestamp")
+_DIGITS = re.compile(r"\d[\d\s.,']*")
+"""A row that starts so is data that cannot be read, and not a title to pass over."""
+_SHORTEST_S = 1e-6
 _UNITS_S = {"": 1e-3, "ms": 1e-3, "s": 1.0, "us": 1e-6}
 
 
@@ -45,8 +48,8 @@ class DelayTrace:
 
 
 def read_trace(path: str | os.PathLike[str]) -> CapacityTrace | DelayTrace:
-    rows = list(read_rows(path))
-    data = list(dropwhile(lambda row: not is_number(row[1][0]), rows))
+    rows = read_rows(path)
+    data = list(dropwhile(lambda row: not (is_number(row[1][0]) or _DIGITS.fullmatch(row[1][0])), rows))
     for _, header in reversed(rows[: len(rows) - len(data)]):
         delay, time = _find_column(header, _DELAY_COLUMNS), _find_column(header, _TIME_COLUMNS)
         if delay and time:
@@ -89,6 +92,6 @@ def _rising(path: object, rows: list[tuple[int, list[str]]], position: int, unit
     for (number, _), earlier, later in zip(rows[1:], times_s, times_s[1:], strict=False):
         if later < earlier:
             raise ConfigError(f"{path}, line {number}: time goes backwards")
-    if not times_s or times_s[-1] <= (times_s[0] if len(rows[0][1]) > 1 else 0):
+    if not times_s or times_s[-1] - (times_s[0] if len(rows[0][1]) > 1 else 0) < _SHORTEST_S:
         raise ConfigError(f"{path} is not a trace: it covers no time")
     return times_s
