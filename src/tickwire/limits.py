@@ -6,6 +6,8 @@ from tickwire.errors import ConfigError
 
 KIB = 1024
 MIB = 1024 * KIB
+LARGEST = 2**53
+"""What a browser's numbers hold exactly. Sums of such limits still fit the kernels' integers."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,5 +55,7 @@ class Limits:
             if type(value) not in kinds or not (value > 0 or (value == 0 and field.name == "resume_s")):
                 noun = "number" if field.type is float else "whole number"
                 raise ConfigError(f"Limits.{field.name} must be a positive {noun}, not {value!r}")
+            if type(value) is int and value > LARGEST:
+                raise ConfigError(f"Limits.{field.name} must be at most 2**53, not {value}")
         if not 400 <= self.datagram_bytes <= 16_000:
             raise ConfigError(f"Limits.datagram_bytes must be between 400 and 16000, not {self.datagram_bytes}")

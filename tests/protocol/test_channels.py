@@ -44,7 +44,7 @@ def numbered(number, size=4):
 
 
 def test_reliable_messages_arrive_once_and_in_order_past_65536():
-    sim, _, send, got = pipes(LOSSY)
+    sim, _, send, got = pipes(LOSSY, limits=tw.Limits(calls_per_s=10_000))
     for batch in range(70):
         for number in range(1000):
             send("one", numbered(batch * 1000 + number))

@@ -16,7 +16,7 @@ from tickwire.beacon import wire
 from tickwire.beacon.ledger import Ledger
 from tickwire.beacon.requests import Request
 from tickwire.errors import DeclarationError, FieldError, ProtocolError, Refused
-from tickwire.schema import Struct, pack
+from tickwire.schema import Struct, check_values, pack
 from tickwire.session import Login, Peer, RateLimit, RequestFailed, Seat, ServerHalf, ServerSession
 from tickwire.transport.coroutines import AnyFuture
 
@@ -154,6 +154,7 @@ class BeaconServer(ServerHalf):
             self._rates[peer] = RateLimit(wire.QUESTIONS_PER_S, 4 * wire.QUESTION_BURST, session.now)
         if not self._rates[peer].allow(session.now) or len(self._pending.get(peer, ())) >= wire.MAX_UNANSWERED:
             raise ProtocolError("asked the beacon too much")
+        check_values(data, session.limits)
         try:
             question = _decode(data)
         except (msgspec.DecodeError, RecursionError, ValueError, TypeError, OverflowError) as error:

@@ -15,6 +15,8 @@ LOSS_MEMORY = 0.995
 """The loss figure covers about the last 200 packets."""
 STALL_S = 0.3
 MAX_GIVEN_UP = 128
+MAX_REMEMBERED = 4096
+"""A peer that keeps talking and never acknowledges would otherwise make the list of sent packets grow for ever."""
 NEVER = float("-inf")
 
 
@@ -113,7 +115,8 @@ class Recovery:
             if packet is not None:
                 age_s = now - packet.sent_at
                 overtaken = self.oldest + settled < self.largest_acked and age_s > patience_s
-                if not overtaken and (packet.size_bytes or age_s < FORGET_S):
+                awaited = packet.size_bytes > 0 and len(self.sent) - settled <= MAX_REMEMBERED
+                if not overtaken and (awaited or age_s < FORGET_S):
                     break
                 self.settle(settled, False)
             settled += 1

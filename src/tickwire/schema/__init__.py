@@ -1,5 +1,6 @@
 """Field types, quantisation, typed messages and the schema fingerprint."""
 
+from tickwire.schema.census import check_values
 from tickwire.schema.codec import pack, unpack
 from tickwire.schema.fingerprint import fingerprint, first_difference
 from tickwire.schema.kind import Directory, Kind, Referable
@@ -26,6 +27,7 @@ __all__ = [
     "Vec3",
     "VectorLike",
     "When",
+    "check_values",
     "field",
     "fingerprint",
     "first_difference",

@@ -220,6 +220,11 @@ class ClientSession:
             specs = [ChannelSpec(name, Delivery(d), Priority(p), early) for name, d, p, early in challenge.channels]
         except (TypeError, ValueError) as error:
             raise ProtocolError(f"sent unusable settings: {error}") from None
+        if self.blueprint is not None:
+            ours = {spec for service in self.blueprint.services if not service.optional for spec in service.channels}
+            names = [control.CONTROL.name, SESSION.name, *(spec.name for spec in specs)]
+            if challenge.tick_rate != self.blueprint.tick_rate or ours - set(specs) or len(set(names)) < len(names):
+                raise ProtocolError("claimed the same declarations, but has another tick rate or other channels")
         self.dialer.adopt_limits(limits, connection)
         connection.channels.add([SESSION, *specs])
         self.challenge, self.tick_s = challenge, 1 / challenge.tick_rate

@@ -42,8 +42,8 @@ class Hello(Control, tag=0):
 class Challenge(Control, tag=1):
     nonce: bytes
     game: str
-    tick_rate: Annotated[float, msgspec.Meta(gt=0)]
-    time_s: float
+    tick_rate: Annotated[float, msgspec.Meta(gt=0, le=1e6)]
+    time_s: Annotated[float, msgspec.Meta(ge=0, le=1e12)]
     limits: dict[str, int | float]
     channels: list[tuple[str, int, int, bool]]
     schema: dict[str, Any] | None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tickwire.protocol import BacklogError, Cause, Channels, Connection, Reason
-from tickwire.session.rate import call_limit
+from tickwire.session.rate import RateLimit, call_limit
 from tickwire.session.stats import LinkStats
 from tickwire.transport import Transport
 
@@ -27,6 +27,8 @@ class Peer:
         """Whether it has loaded the current map."""
         self.net_speed_bytes_s = limits.net_speed_bytes_s
         self.calls = call_limit(limits, now, is_server=True)
+        self.messages: RateLimit | None = None
+        """For all its channels together, from its first message on."""
         self.closing: Reason | None = None
         self.deadline = now + limits.login_s
         """For the login or the loading of a map."""

@@ -28,4 +28,13 @@ def call_limit(limits: Limits, now: float, is_server: bool) -> RateLimit:
     rate = limits.calls_per_s
     if not is_server:
         return RateLimit(rate, rate * BURST_S, now)
+    return _patient(rate, limits, now)
+
+
+def message_limit(limits: Limits, tick_rate: float, now: float) -> RateLimit:
+    """For all channels together. A call may come with a second message, and each seat sends a few every tick."""
+    return _patient(2 * limits.calls_per_s + 16 * tick_rate + 500, limits, now)
+
+
+def _patient(rate: float, limits: Limits, now: float) -> RateLimit:
     return RateLimit(rate, rate * (BURST_S + 2) + 16, now, rate * (BURST_S + 2 + limits.timeout_s + limits.resume_s))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tickwire.errors import ProtocolError, Refused
 from tickwire.logs import get_logger
 from tickwire.protocol import Cause, Reason
+from tickwire.schema import check_values
 from tickwire.session import control
 from tickwire.session.control import CONTROL, SESSION, WIRE_VERSION
 from tickwire.session.peer import Login, Peer
@@ -28,6 +29,7 @@ class Reception:
         self._undecided: dict[tuple[Peer, int], tuple[Login, AnyFuture]] = {}
 
     def on_message(self, peer: Peer, data: bytes) -> None:
+        check_values(data, self._session.limits)
         message = control.decode(data)
         if not peer.calls.allow(self._session.now):
             raise ProtocolError("sent too many login messages")

@@ -15,6 +15,7 @@ from tickwire.session.control import CONTROL, SESSION
 from tickwire.session.gate import Gate
 from tickwire.session.guard import Guard
 from tickwire.session.peer import Login, Peer, Seat
+from tickwire.session.rate import message_limit
 from tickwire.session.reception import Reception
 from tickwire.session.seating import Seating
 from tickwire.session.service import Blueprint, Halves, S, ServerHalf, Service
@@ -198,6 +199,11 @@ class ServerSession:
             self._deliver(peer, mail)
 
     def _deliver(self, peer: Peer, mail: list[Any]) -> None:
+        if peer.messages is None:
+            peer.messages = message_limit(self.limits, self.blueprint.tick_rate, self.now)
+        if not peer.messages.allow(self.now, len(mail)):
+            most = f"{peer.messages.per_s:.0f} messages a second, which follows from calls_per_s"
+            peer.close(Reason(f"sent more than {most}={self.limits.calls_per_s}", Cause.LIMIT))
         by_channel = self.halves.by_channel
         for channel, data in mail:
             if peer.closing is not None:

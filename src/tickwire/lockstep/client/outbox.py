@@ -12,7 +12,7 @@ from tickwire.errors import LimitError, UsageError
 from tickwire.lockstep import wire
 from tickwire.lockstep.events import CommandRefused
 from tickwire.lockstep.rules import Rules
-from tickwire.schema import Struct, pack
+from tickwire.schema import Struct, check_values, pack
 from tickwire.session import ClientSession
 
 MAX_UNANSWERED = 1000
@@ -53,6 +53,7 @@ class Outbox:
             raise UsageError(f"{type(command).__name__} is one of the server_commands, which a client cannot send")
         if self._session.reason is not None:
             raise UsageError(f"the client is not connected: {self._session.reason}")
+        check_values(data, self._session.limits, error=LimitError)
         if len(self._unanswered) >= MAX_UNANSWERED:
             raise LimitError(f"{MAX_UNANSWERED} commands are still waiting for the server's answer")
         if (size := len(data) + sum(len(unsent.data) for unsent in self._unsent)) > limit:

@@ -9,6 +9,7 @@ from tickwire.errors import ProtocolError, Refused
 from tickwire.lockstep import wire
 from tickwire.lockstep.rules import Rules
 from tickwire.lockstep.server.match import Match
+from tickwire.schema import check_values
 from tickwire.session import Peer, RateLimit, ServerSession
 from tickwire.session.rate import BURST_S
 
@@ -42,6 +43,7 @@ class Intake:
             raise Refused(f"too many commands: the limit is commands_per_s={rules.commands_per_s}")
         if is_block and not self._block_bytes.allow(now, len(data)):
             raise Refused(f"too many large commands: the limit is block_bytes_s={rules.block_bytes_s}")
+        check_values(data, self._session.limits)
         command = rules.decode(data)
         if type(command) not in rules.commands:
             raise ProtocolError(f"sent {type(command).__name__}, which only the server may")

@@ -14,7 +14,7 @@ from tickwire.replication.inbound.replica import Replica
 from tickwire.replication.model.actor import Actor
 from tickwire.replication.model.calls import Call, Route
 from tickwire.replication.model.catalog import Catalog
-from tickwire.schema import Message, pack
+from tickwire.schema import Message, check_values, pack
 from tickwire.session import ClientHalf, ClientSession
 from tickwire.session.rate import call_limit
 from tickwire.session.reply import Reply, RequestFailed
@@ -68,6 +68,7 @@ class ReplicationClient(ClientHalf):
         session, limits = self._session, self._session.limits
         if session.reason is not None:
             raise UsageError(f"the client is not connected: {session.reason}")
+        check_values(data, limits, 1, LimitError)
         if not self._calls.allow(session.now) and not self._calls.allow(session.platform.clock()):
             raise LimitError(
                 f"{self._calls.ceiling:.0f} calls in a burst is over the limit calls_per_s={limits.calls_per_s}"
