@@ -1,0 +1,47 @@
+"""A short, seeded run of each target. `python -m tests.robustness.fuzz` is the long one."""
+
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+import tickwire as tw
+from tests.robustness.parsers import decoder
+from tests.robustness.spoiling import Script
+from tests.robustness.targets import TARGETS
+
+EXAMPLES = {"decoder": 60, "replays": 60} | {name: 8 for name in TARGETS if name.endswith(("_up", "_down"))}
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_spoiled_input_raises_nothing_but_the_parsers_own_error(name, tmp_path):
+    with TARGETS[name](tmp_path) as feed:
+        # A match carries on from one example to the next, so shrinking could not repeat a failure.
+        @settings(max_examples=EXAMPLES.get(name, 150), derandomize=True, deadline=None, phases=[Phase.generate])
+        @given(st.integers(0, 2**32))
+        def run(seed):
+            feed(Script(random.Random(seed).randbytes(300)))
+
+        run()
+
+
+def outcomes(count=150):
+    feed = decoder(None)
+    return [ascii(feed(Script(random.Random(seed).randbytes(50)))) for seed in range(count)]
+
+
+def test_compiled_and_interpreted_decoders_make_the_same_of_spoiled_input():
+    if not tw.is_compiled():
+        pytest.skip("the kernels run interpreted")
+    program = f"import {__name__} as t; print(*t.outcomes(), sep='\\n')"
+    environment = os.environ | {"TICKWIRE_INTERPRETED": "1"}
+    output = subprocess.check_output(
+        [sys.executable, "-c", program], env=environment, cwd=Path(__file__).parents[2], text=True
+    )
+    assert output.splitlines() == outcomes()
+    assert len(set(output.splitlines())) > 10
