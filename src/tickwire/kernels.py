@@ -30,7 +30,7 @@ if _ASKED_FOR:
 
 def is_compiled() -> bool:
     """Whether the replication kernels run as C. Either way they give the same bytes."""
-    return not str(importlib.import_module("tickwire.replication.bits").__file__).endswith(".py")
+    return not str(importlib.import_module("tickwire.replication.bit_reader").__file__).endswith(".py")
 
 
 @functools.cache

@@ -16,7 +16,8 @@ from tickwire.protocol.acks import Acks
 from tickwire.protocol.envelope import Envelope
 from tickwire.protocol.wire import Reader, write_varint
 from tickwire.replication import Replica, Replication, edits
-from tickwire.replication.bits import BitReader, BitWriter
+from tickwire.replication.bit_reader import BitReader
+from tickwire.replication.bit_writer import BitWriter
 from tickwire.schema import pack, unpack
 from tickwire.session import Guard, control
 

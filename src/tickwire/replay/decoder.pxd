@@ -1,6 +1,6 @@
 cimport cython
 
-from tickwire.replication.bits cimport BitReader
+from tickwire.replication.bit_reader cimport BitReader
 
 cdef int TICK_BITS
 

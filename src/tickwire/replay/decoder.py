@@ -21,7 +21,7 @@ from tickwire.replay.format import (
     ClassSchema,
     Schema,
 )
-from tickwire.replication.bits import BitReader
+from tickwire.replication.bit_reader import BitReader
 from tickwire.schema import unpack
 
 COLLECTIONS = ("list", "tuple", "set", "frozenset", "dict")

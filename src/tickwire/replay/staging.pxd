@@ -1,7 +1,7 @@
 cimport cython
 
 from tickwire.replay.decoder cimport Entity
-from tickwire.replication.bits cimport BitWriter
+from tickwire.replication.bit_writer cimport BitWriter
 
 cdef int TICK_BITS
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwire.replay.decoder import EDITED, Entity
-from tickwire.replication.bits import BitWriter
+from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, UPDATE, WAITING_BYTES
 from tickwire.schema import pack
 

@@ -1,6 +1,6 @@
 cimport cython
 
-from tickwire.replication.bits cimport BitReader
+from tickwire.replication.bit_reader cimport BitReader
 from tickwire.replication.inbound.mirror cimport Mirror
 from tickwire.replication.storage.table cimport Handle
 

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from tickwire.errors import ProtocolError
-from tickwire.replication.bits import BitReader
+from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.inbound.mirror import Mirror
 from tickwire.replication.storage.arrays import grown, zeros
 from tickwire.replication.storage.table import Handle

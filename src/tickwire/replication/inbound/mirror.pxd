@@ -1,6 +1,6 @@
 cimport cython
 
-from tickwire.replication.bits cimport BitReader
+from tickwire.replication.bit_reader cimport BitReader
 from tickwire.replication.inbound.display cimport Display
 from tickwire.replication.storage.history cimport History
 from tickwire.replication.storage.shape cimport Shape

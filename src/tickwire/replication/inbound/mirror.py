@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from tickwire.replication import edits
-from tickwire.replication.bits import BitReader
+from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.inbound.display import Display
 from tickwire.replication.storage.arrays import filled, zeros
 from tickwire.replication.storage.layout import HEADER

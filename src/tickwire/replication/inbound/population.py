@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwire.errors import ProtocolError
-from tickwire.replication.bits import BitReader
+from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.events import Despawned, Spawned
 from tickwire.replication.inbound.decoder import Decoder
 from tickwire.replication.inbound.mirror import Mirror

@@ -6,7 +6,7 @@ from tickwire.replication.storage.history cimport History
 from tickwire.replication.storage.shape cimport Shape
 from tickwire.replication.storage.table cimport Table
 
-cdef int CODE, EXACT, INTEGER, OBJECT, STEPS, HEADER, CHANGED, FORCED
+cdef int CODE, EXACT, INTEGER, OBJECT, STEPS, HEADER, CHANGED, FORCED, BATCH
 
 
 @cython.final
@@ -18,14 +18,20 @@ cdef class Capture:
     cdef object snapshot
     cdef Py_ssize_t capacity
     cdef int[::1] index, pace
-    cdef long long[::1] changed_at, scratch
+    cdef long long[::1] changed_at, scratch, batch
+    cdef long long insistent, warmth
     cdef list objects
     cdef public list faults
     cdef public bint moved
 
     cpdef void configure(self, Py_ssize_t place, int index, int pace)
-    @cython.locals(table=Table, history=History, row=Py_ssize_t, dirty=int, place=Py_ssize_t, pace=int)
+    @cython.locals(table=Table, row=Py_ssize_t, count=Py_ssize_t)
     cpdef void run(self, long long tick)
+    @cython.locals(
+        table=Table, history=History, total=cython.longlong, last=Py_ssize_t, position=Py_ssize_t, place=Py_ssize_t,
+        ring=Py_ssize_t, new=Py_ssize_t, old=Py_ssize_t, row=Py_ssize_t, pace=int,
+    )
+    cdef void take_batch(self, Py_ssize_t count, long long tick)
     @cython.locals(
         table=Table, live=cython.longlong[::1], captured=cython.longlong[::1], dirty=cython.uchar[::1],
         count=Py_ssize_t, found=int, part=int, word=int, at=Py_ssize_t, size=Py_ssize_t, row=Py_ssize_t,
@@ -43,6 +49,6 @@ cdef class Capture:
         history=History, shape=Shape, entry=Py_ssize_t, start=Py_ssize_t, previous=Py_ssize_t, held=cython.longlong,
         word=int, part=int, slot=int, is_new=bint, index=Py_ssize_t,
     )
-    cdef void commit(self, Py_ssize_t row, Py_ssize_t place, long long version, long long tick)
+    cdef void commit(self, Py_ssize_t row, Py_ssize_t place, long long version, long long tick) noexcept
     @cython.locals(table=Table, shape=Shape, at=Py_ssize_t, component=int, norm=double)
     cdef void mend(self, Py_ssize_t row, int word, bint has_past)

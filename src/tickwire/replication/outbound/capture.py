@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwire.errors import FieldError
+from tickwire.replication.outbound.flags import BATCH
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.storage.arrays import grown, zeros
 from tickwire.replication.storage.layout import CHANGED, CODE, EXACT, FORCED, HEADER, INTEGER, OBJECT, STEPS
@@ -22,7 +23,11 @@ class Capture:
         self.table, self.shape, self.history = table, table.shape, table.history
         self.registry = registry
         self.snapshot = snapshot
-        self.capacity = 0
+        listeners = registry.specs[table.number].listeners
+        self.insistent = sum([1 << part for part in listeners if any([each.always for each in listeners[part]])])  # noqa: C419
+        """The parts that have an `on_change(always=True)`."""
+        self.batch = zeros(BATCH, "q")
+        self.capacity = self.warmth = 0
         # By place.
         self.index = zeros(0, "i")
         self.pace = zeros(0, "i")
@@ -43,17 +48,35 @@ class Capture:
         self.index[place], self.pace[place] = index, pace
 
     def run(self, tick: int) -> None:
-        table, history = self.table, self.history
+        table = self.table
         if table.exposed:
             self.find_column_writes()
         if not table.any_dirty:
             return
         table.any_dirty = False
+        count = 0
         for row in range(table.count):
-            dirty = table.dirty[row]
-            if not dirty:
-                continue
-            if dirty < FORCED:
+            self.batch[count] = row
+            count += table.dirty[row] != 0
+            if count == BATCH or row == table.count - 1:
+                self.take_batch(count, tick)
+                count = 0
+
+    def take_batch(self, count: int, tick: int) -> None:
+        table, history = self.table, self.history
+        total, last = 0, history.width - 1
+        # These loads overlap, where in `take` each would wait for memory in turn.
+        for position in range(count):
+            place = table.places[self.batch[position]]
+            ring = history.counts[place] % history.depth
+            new = (ring * history.capacity + place) * history.width
+            old = (((ring or history.depth) - 1) * history.capacity + place) * history.width
+            total ^= history.words[new] ^ history.words[new + last] ^ history.words[old] ^ history.words[old + last]
+            total ^= self.changed_at[place * self.shape.part_count]
+        self.warmth = total
+        for position in range(count):
+            row = self.batch[position]
+            if table.dirty[row] < FORCED:
                 place = table.places[row]
                 pace = self.pace[place]
                 if not pace:

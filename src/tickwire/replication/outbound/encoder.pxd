@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from tickwire.replication.bits cimport BitWriter
+from tickwire.replication.bit_writer cimport BitWriter
 from tickwire.replication.outbound.capture cimport Capture
 from tickwire.replication.outbound.meter cimport Meter
 from tickwire.replication.outbound.registry cimport Registry
@@ -30,7 +30,7 @@ cdef class Encoder:
     @cython.locals(node_end=Py_ssize_t, bits=Py_ssize_t, position=Py_ssize_t, at=Py_ssize_t, node=Py_ssize_t)
     cdef Py_ssize_t record_batch(self, Py_ssize_t count) except -1
     @cython.locals(
-        registry=Registry, total=cython.longlong, kind=int, capture=Capture, history=History, parts=Py_ssize_t,
+        registry=Registry, total=cython.longlong, kind=int, capture=Capture, history=History,
         last=Py_ssize_t, depth=Py_ssize_t, capacity=Py_ssize_t, position=Py_ssize_t, index=Py_ssize_t,
         baseline=cython.longlong, place=Py_ssize_t, new=Py_ssize_t, old=Py_ssize_t,
     )
@@ -41,7 +41,7 @@ cdef class Encoder:
     @cython.locals(
         history=History, shape=Shape, arena=BitWriter, place=Py_ssize_t, entry=Py_ssize_t, new=Py_ssize_t,
         tick=cython.longlong, base_entry=Py_ssize_t, old=Py_ssize_t, keep=cython.longlong, changed=cython.longlong,
-        part=int, word=int, began=Py_ssize_t, meter=Meter,
+        part=int, word=int, began=Py_ssize_t, differs=cython.longlong, meter=Meter,
     )
     cdef int64_t pack(self, Capture capture, Py_ssize_t index, long long baseline, long long mask) except? -1
     @cython.locals(objects=list, count=Py_ssize_t, slot=Py_ssize_t)

@@ -14,7 +14,7 @@ the clients that need it. It is laid out as:
 from __future__ import annotations
 
 from tickwire.replication import edits
-from tickwire.replication.bits import BitWriter
+from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.outbound.capture import Capture
 from tickwire.replication.outbound.flags import BATCH, BITS, COPIES, MADE_AT, PART_BITS, START
 from tickwire.replication.outbound.meter import Meter
@@ -97,7 +97,7 @@ class Encoder:
             return
         kind = registry.kind[self.wanted[0]]
         capture = self.captures[kind]
-        history, parts = capture.history, capture.shape.part_count
+        history = capture.history
         last, depth, capacity = history.width - 1, history.depth, history.capacity
         for position in range(count):
             index, baseline = self.wanted[3 * position], self.wanted[3 * position + 1]
@@ -106,7 +106,6 @@ class Encoder:
                 new = (registry.version[index] % depth * capacity + place) * history.width
                 old = (baseline % depth * capacity + place) * history.width
                 total ^= history.words[new] ^ history.words[new + last] ^ history.words[old] ^ history.words[old + last]
-                total ^= capture.changed_at[place * parts] ^ capture.changed_at[place * parts + parts - 1]
                 total ^= self.ways[index * WAYS]
         self.warmth = total  # Or the compiler would leave the loads out.
 
@@ -135,13 +134,15 @@ class Encoder:
             base_entry = history.entry(place, baseline)
             old = base_entry * history.width
             changed = 0
-            for part in range(shape.part_count - 1, -1, -1):
-                changed = changed << 1 | (capture.changed_at[place * shape.part_count + part] > baseline)
+            for word in range(shape.word_count):
+                differs = history.words[new + HEADER + word] != history.words[old + HEADER + word]
+                changed |= differs << shape.part[word]
+            # A part that changed and changed back need not travel, unless a listener wants every receipt.
+            for part in range(shape.part_count if capture.insistent else 0):
+                differs = capture.changed_at[place * shape.part_count + part] > baseline
+                changed |= differs << part & capture.insistent
             mask &= changed
-            arena.put(0, 1)
-            arena.put_count(self.tick - tick + 1)
-            arena.put_count(tick - history.words[old])
-            arena.put_wide(mask, shape.part_count)
+            arena.put_heading(self.tick - tick + 1, tick - history.words[old], mask, shape.part_count)
         else:
             keep = -1 - baseline
             arena.put(3, 2)

@@ -16,7 +16,7 @@ MAX_RECORDS = 256
 START, BITS, MADE_AT, COPIES = range(3, 7)
 """Words in a node of the encoder."""
 BATCH = 64
-"""Records that are packed in one call."""
+"""Rows or records whose memory is fetched together."""
 
 PART_BITS = 6
 """What the number of a part takes in a note of the meter."""

@@ -70,9 +70,11 @@ class Interest:
                 self.regrouped = True
             eye.first_point = end
             for viewpoint in eye.viewpoints:
-                point: Any = viewpoint if isinstance(viewpoint, tuple) else getattr(viewpoint, "position", None)
-                if point is not viewpoint and viewpoint.__spec__.layout.position is None:
-                    continue
+                point = viewpoint
+                if not isinstance(viewpoint, tuple):
+                    if viewpoint.__spec__.layout.position is None:
+                        continue
+                    point = viewpoint.position
                 if end == self.point_capacity:
                     self.point_capacity *= 2
                     self.points = grown(self.points, self.point_capacity)

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from tickwire.replication.bits cimport BitWriter
+from tickwire.replication.bit_writer cimport BitWriter
 from tickwire.replication.outbound.capture cimport Capture
 from tickwire.replication.outbound.encoder cimport Encoder
 from tickwire.replication.outbound.interest cimport Interest
@@ -30,7 +30,7 @@ cdef class Updates:
     @cython.locals(
         registry=Registry, stamp=cython.longlong, regrouped=bint, count=Py_ssize_t, pending=int, slot=Py_ssize_t,
         index=Py_ssize_t, flags=int, x=double, y=double, z=double, dx=double, dy=double, dz=double, reach=double,
-        plain=bint,
+        plain=bint, stirring=Py_ssize_t, position=Py_ssize_t,
     )
     cdef void survey(self, Ledger ledger, Interest interest, long long tick)
     @cython.locals(registry=Registry, version=cython.longlong, plan=int, masks=Py_ssize_t, mask=cython.longlong, keep=cython.longlong)

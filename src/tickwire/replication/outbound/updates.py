@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from tickwire.replication.bits import BitWriter
+from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.outbound.encoder import Encoder
 from tickwire.replication.outbound.flags import BATCH, BITS, BUSY, COPIES, MADE_AT, MAX_RECORDS, MOVING, OWED, START
 from tickwire.replication.outbound.interest import Interest
@@ -53,7 +53,7 @@ class Updates:
         registry.last_stamp += 1
         stamp, regrouped = registry.last_stamp, interest.regrouped
         x, y, z = interest.points[0], interest.points[1], interest.points[2]
-        count = pending = 0
+        count = pending = stirring = 0
         for slot in range(ledger.top):
             index = ledger.index[slot]
             if index < 0:
@@ -67,6 +67,12 @@ class Updates:
             if not plain and not interest.relevant(index, True):
                 self.leaving.append(slot)
                 continue
+            # Most slots of a quiet world end here, and a branch for each would be mispredicted.
+            self.slots[stirring] = slot
+            stirring += (ledger.seen[slot] != registry.version[index]) | (ledger.flags[slot] != 0) | regrouped
+        for position in range(stirring):
+            slot = self.slots[position]
+            index = ledger.index[slot]
             if regrouped:
                 ledger.seen[slot] = -1
             if ledger.flags[slot] & BUSY:

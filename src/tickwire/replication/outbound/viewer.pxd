@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from tickwire.replication.bits cimport BitWriter
+from tickwire.replication.bit_writer cimport BitWriter
 from tickwire.replication.outbound.encoder cimport Encoder
 from tickwire.replication.outbound.interest cimport Interest
 from tickwire.replication.outbound.ledger cimport Ledger

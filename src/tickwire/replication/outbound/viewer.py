@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tickwire.protocol.wire import write_varint
-from tickwire.replication.bits import BitWriter
+from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.outbound.encoder import Encoder
 from tickwire.replication.outbound.flags import DESPAWNED, MOVING, SPAWNED, UPDATED
 from tickwire.replication.outbound.grid import Grid

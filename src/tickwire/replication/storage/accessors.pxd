@@ -3,6 +3,7 @@ cimport cython
 from tickwire.replication.storage.table cimport Handle, Table
 
 cdef object _new_tuple
+cdef unsigned char CHANGED
 
 
 cdef class Accessor:
@@ -21,8 +22,9 @@ cdef class Accessor:
 
 
 cdef class IntAccessor(Accessor):
-    cdef object low, high
+    cdef long long low, high
 
+    @cython.locals(number=cython.longlong)
     cdef void write(self, Table table, Handle handle, object value)
 
 

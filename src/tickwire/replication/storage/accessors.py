@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tickwire.replication.storage.layout import Layout, Part, component_of
+from tickwire.replication.storage.layout import CHANGED, Layout, Part, component_of
 from tickwire.replication.storage.table import Handle, Table
 from tickwire.replication.storage.watched import Watcher, watch
 from tickwire.schema import Field
@@ -44,7 +44,8 @@ class Accessor:
             handle._values[self.part - 1] = self.checked(handle, value)  # type: ignore[index]
         elif table.access.is_server or table.access.permits(handle, self.part, self.label):
             self.write(table, handle, value)
-            table.mark(handle._row, False)
+            table.dirty[handle._row] |= CHANGED
+            table.any_dirty = True
 
     def checked(self, handle: Handle, value: Any) -> Any:
         return self.kind.check(value)
@@ -67,9 +68,13 @@ class IntAccessor(Accessor):
         self.low, self.high = self.kind.low, self.kind.high
 
     def write(self, table: Table, handle: Handle, value: Any) -> None:
-        if type(value) is not int or not self.low <= value <= self.high:
-            value = self.kind.check(value)
-        table.ints[table.origin[self.word] + handle._row] = value
+        try:
+            number = value if type(value) is int else self.kind.check(value)
+        except OverflowError:  # Compiled, it does not fit in 64 bits.
+            number = self.kind.check(value)
+        if not self.low <= number <= self.high:
+            number = self.kind.check(value)
+        table.ints[table.origin[self.word] + handle._row] = number
 
 
 class BoolAccessor(Accessor):

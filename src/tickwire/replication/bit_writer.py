@@ -1,0 +1,113 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Packs numbers into bits."""
+
+from tickwire.replication.bits import CLASSES, DELTA_REACH, LOW_32, RAW, SMALL, WIDTHS
+from tickwire.replication.storage.arrays import grown, zeros
+
+
+class BitWriter:
+    def __init__(self) -> None:
+        self.words = zeros(512, "I")
+        self.view = memoryview(self.words).cast("B")
+        self.capacity = 512
+        self.count = 0
+        self.pending = 0
+        self.pending_bits = 0
+
+    def reset(self) -> None:
+        self.count = self.pending = self.pending_bits = 0
+
+    def size_bits(self) -> int:
+        return self.count * 32 + self.pending_bits
+
+    def reserve(self, bits: int) -> None:
+        """Call it before `put`, which does not check."""
+        if self.count + bits // 32 + 4 > self.capacity:
+            self.capacity = 2 * (self.count + bits // 32 + 4)
+            self.words = grown(self.words, self.capacity)
+            self.view = memoryview(self.words).cast("B")
+
+    def put(self, value: int, bits: int) -> None:
+        """At most 32 bits."""
+        pending, pending_bits = self.pending | value << self.pending_bits, self.pending_bits + bits
+        # Stored whether or not the word is full, because a branch here would often be mispredicted.
+        self.words[self.count] = pending & LOW_32
+        self.count += pending_bits >> 5
+        self.pending, self.pending_bits = pending >> (pending_bits & 32), pending_bits & 31
+
+    def put_wide(self, value: int, bits: int) -> None:
+        if bits > 32:
+            self.put(value & LOW_32, 32)
+            self.put(value >> 32, bits - 32)
+        else:
+            self.put(value, bits)
+
+    def put_count(self, value: int) -> None:
+        """1 or more, in Elias's gamma code: 1 takes one bit, 2 and 3 take three, and so on."""
+        bits = 0
+        top = 1
+        while value >> bits > 1:
+            bits += 1
+            top <<= 1
+        if bits < 16:
+            self.put(top | (value - top) << (bits + 1), 2 * bits + 1)
+        else:
+            self.put_wide(top, bits + 1)
+            self.put_wide(value - top, bits)
+
+    def put_word(self, new: int, old: int) -> None:
+        if new == old:
+            self.put(0, 3)
+            return
+        if -DELTA_REACH <= new <= DELTA_REACH and -DELTA_REACH <= old <= DELTA_REACH:
+            change = new - old
+            code = 2 * abs(change) - 1 - (change > 0)
+            if code <= 0xFFFF:
+                size = CLASSES[code] if code < SMALL else 5
+                self.put(size | code << 3, 3 + WIDTHS[size])
+                return
+            if code <= LOW_32:
+                self.put(6, 3)
+                self.put(code, 32)
+                return
+        self.put(RAW, 3)
+        self.put(new & LOW_32, 32)
+        self.put(new >> 32 & LOW_32, 32)
+
+    def put_bytes(self, data: bytes) -> None:
+        self.reserve(8 * len(data) + 128)
+        self.put_count(len(data) + 1)
+        for byte in data:
+            self.put(byte, 8)
+
+    def align(self) -> None:
+        if self.pending_bits:
+            self.put(0, 32 - self.pending_bits)
+
+    def append(self, source: "BitWriter", start: int, bits: int) -> None:
+        """Copy bits that begin at word `start` of `source`, and that were aligned after they were written."""
+        while bits > 32:
+            self.put(source.words[start], 32)
+            start += 1
+            bits -= 32
+        self.put(source.words[start], bits)
+
+    def put_heading(self, first: int, second: int, mask: int, mask_bits: int) -> None:
+        """A zero, two counts and a mask."""
+        self.put(0, 1)
+        self.put_count(first)
+        self.put_count(second)
+        self.put_wide(mask, mask_bits)
+
+    def put_record(self, gap: int, mark: int, mark_bits: int, source: "BitWriter", start: int, bits: int) -> None:
+        """A count, a few bits and `append` in one call, since calls between kernels cannot be inlined."""
+        self.put_count(gap)
+        self.put(mark, mark_bits)
+        self.append(source, start, bits)
+
+    def take(self) -> bytes:
+        size = (self.size_bits() + 7) // 8
+        self.align()
+        data = self.view[:size].tobytes()
+        self.reset()
+        return data
