@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
@@ -10,7 +11,9 @@ from tickwire.errors import DeclarationError, UsageError
 from tickwire.logs import get_logger
 from tickwire.prediction import Prediction
 from tickwire.replication import Actor, Catalog, Player, Replication, World
+from tickwire.replication.model.calls import call_of
 from tickwire.schema import Message
+from tickwire.schema.mistakes import refuse_async, refuse_options_in_body
 from tickwire.session import Blueprint, Clock, Login, Seat, ServerHalf, ServerSession, Service
 
 S = TypeVar("S", bound=ServerHalf)
@@ -42,6 +45,7 @@ class Game:
         if unknown:
             known = "actors, messages, services, tick_rate, max_players"
             raise DeclarationError(f"{name}: {min(unknown)}= is not an option of a game; there are {known}")
+        _check_body(cls)
         tick_rate = cls.__blueprint__.tick_rate if tick_rate is None else tick_rate
         max_players = cls.__blueprint__.max_players if max_players is None else max_players
         if type(tick_rate) not in (int, float) or not 0 < tick_rate <= MAX_TICK_RATE:
@@ -128,6 +132,17 @@ class Game:
 
     def on_close(self) -> None:
         """The server is closing, and everyone has left."""
+
+
+def _check_body(cls: type[Game]) -> None:
+    # The other options are likely names for a game's own lists.
+    refuse_options_in_body(cls, ("tick_rate", "max_players"))
+    refuse_async(cls, [name for name in vars(Game) if name.startswith("on_") and name != "on_login"])
+    if inspect.isfunction(vars(cls).get("load_map")):
+        raise DeclarationError(f"{cls.__name__}.load_map runs on clients too, so it needs @classmethod")
+    for name, value in vars(cls).items():
+        if inspect.isfunction(value) and call_of(value):
+            raise DeclarationError(f"{cls.__name__}.{name}: an RPC belongs on an actor; a game has on_message")
 
 
 def blueprint_of(cls: object) -> Blueprint:

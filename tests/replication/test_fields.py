@@ -287,3 +287,12 @@ def test_assert_converged_names_what_differs():
     extra = sim.server.world.spawn(Sampler())
     with pytest.raises(AssertionError, match=rf"(?s)count is 0, not 5.*lacks <Sampler {extra.id}>"):
         sim.assert_converged()
+
+
+def test_a_mask_is_not_taken_for_ids_and_enum_columns_can_be_spawned_from():
+    world = Simulation(game_of(Sampler)).server.world
+    world.spawn_many([Sampler(), Sampler(colour=Colour.BLUE)])
+    with pytest.raises(tw.FieldTypeError, match="mask"):
+        world.despawn_many(world.columns(Sampler).count == 0)
+    world.spawn_many(Sampler, 2, colour=world.columns(Sampler).colour.copy())
+    assert [actor.colour for actor in world.all(Sampler)] == [Colour.RED, Colour.BLUE] * 2

@@ -184,3 +184,27 @@ def test_a_rush_of_clients_all_get_in():
     clients = [sim.connect(wait=False) for _ in range(40)]
     sim.run(seconds=5, until=lambda: all(client.player for client in clients))
     assert len(sim.server.players) == 40
+
+
+def test_a_login_that_returns_false_lets_nobody_in():
+    class Guarded(tw.Game):
+        def on_login(self, login):
+            return login.token == "sesame"
+
+    sim = Simulation(Guarded())
+    with pytest.raises(tw.UsageError, match="Refused"):
+        sim.connect(token="guess")
+    sim.run(seconds=1)
+    assert sim.server.players == []
+
+
+def test_a_closed_lobby_can_tell_a_returning_player_from_a_stranger():
+    class Lobby(tw.Game):
+        def on_login(self, login):
+            if self.world.players and not login.returning:
+                raise tw.Refused("the round has begun")
+
+    sim = Simulation(Lobby())
+    sim.drop(sim.connect(name="ada", token="hers"))
+    assert turned_away(sim, name="ada", token="his") == "the round has begun"
+    assert sim.connect(name="ada", token="hers").player.id == 1

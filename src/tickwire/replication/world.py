@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import inspect
 import itertools
 import math
 import random
@@ -22,6 +23,7 @@ from tickwire.replication.storage.columns import Columns
 from tickwire.replication.storage.layout import OWNER_SHIFT, Part
 from tickwire.replication.storage.table import Access, Table
 from tickwire.schema import Message
+from tickwire.schema.numbers import EnumKind
 from tickwire.session import Guard
 
 A = TypeVar("A", bound=Actor)
@@ -125,6 +127,8 @@ class World:
         """Run `callback` in the first tick that is at least this much later. A change of map cancels it."""
         if not (isinstance(seconds, (int, float)) and 0 <= seconds < math.inf and callable(callback)):
             raise ConfigError(f"world.after takes a number of seconds and a callback, not {seconds!r} and {callback!r}")
+        if inspect.iscoroutinefunction(callback):
+            raise ConfigError("world.after cannot run an async function; start a task from a plain one")
         if self._access.predicting:  # The server runs the same line.
             return Timer(None)
         timer = Timer(callback)
@@ -158,6 +162,8 @@ class World:
     def despawn_many(self, actors: Iterable[Actor | int]) -> None:
         """Actors or their ids, so that `despawn_many(columns.id[dead])` works."""
         for actor in list(actors):
+            if isinstance(actor, (bool, np.bool_)):
+                raise FieldTypeError("despawn_many got a mask; write despawn_many(columns.id[mask])")
             target = actor if isinstance(actor, Actor) else self.get(int(actor))
             if target is not None:
                 self.despawn(target)
@@ -286,5 +292,7 @@ def _from_columns(cls: type[A], count: Any, columns: dict[str, Any]) -> list[A]:
         per_actor = isinstance(values, (list, np.ndarray)) if depth == 1 else np.ndim(values) == depth
         if per_actor and len(values) != count:
             raise FieldError(f"spawn_many got {len(values)} values of {cls.__name__}.{name} for {count} actors")
+        if isinstance(values, np.ndarray) and part and isinstance(part.kind, EnumKind) and values.dtype.kind in "iu":
+            values = [part.kind.from_wire(code) for code in values.tolist()]  # As a column holds them.
         lists[name] = (values.tolist() if isinstance(values, np.ndarray) else values) if per_actor else [values] * count
     return [cls(**{name: values[row] for name, values in lists.items()}) for row in range(count)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -69,6 +70,19 @@ class Login:
 
     It starts as `(name, token)`, or as None if there is no token. `on_login` may set it, say to an account id.
     """
+
+    seats: Mapping[int, Seat] = field(default_factory=dict, repr=False)
+
+    @property
+    def held_seat(self) -> Seat | None:
+        """The seat that this login would take over, as its `identity` is now."""
+        held = (s for s in self.seats.values() if s.login.identity == self.identity and s.peer is not self.peer)
+        return None if self.identity is None else next((seat for seat in held if not seat.leaving), None)
+
+    @property
+    def returning(self) -> Any:
+        """The `Player` that this login would take over, as after a restart of their program; or None for a stranger."""
+        return self.held_seat and self.held_seat.player
 
     @property
     def address(self) -> Any:

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from tickwire.errors import ProtocolError, Refused
+from tickwire.errors import ProtocolError, Refused, UsageError
 from tickwire.logs import get_logger
 from tickwire.protocol import Cause, Reason
 from tickwire.schema import check_values
@@ -92,7 +92,7 @@ class Reception:
         if local in peer.seats or (peer, local) in self._undecided or (local and 0 not in peer.seats):
             raise ProtocolError("logged in out of turn")
         identity = (message.name, message.token) if message.token else None
-        login = Login(message.name, message.token, message.options, peer, local, identity)
+        login = Login(message.name, message.token, message.options, peer, local, identity, self._seating.seats)
         if not self._seating.has_room(login) and not self._seating.any_identity():
             self._refuse(login, _FULL)
             return
@@ -115,6 +115,8 @@ class Reception:
             elif future.done():
                 del self._undecided[key]
                 error = Refused("the login was cancelled") if future.cancelled() else future.exception()
+                if error is None and future.result() is False:  # It reads as a no, so it must not let anyone in.
+                    error = UsageError("on_login returned False; to turn someone away, raise Refused('why')")
                 if error is not None:
                     self._fail(login, error)
                 elif not self._seating.seat(login, future.result()):

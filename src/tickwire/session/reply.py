@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from tickwire.errors import TickwireError, UsageError
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 
 
 class RequestFailed(TickwireError):

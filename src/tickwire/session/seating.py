@@ -57,9 +57,7 @@ class Seating:
 
     def seat(self, login: Login, data: Any) -> bool:
         """Give an admitted login its old seat or a new one. False if there is none."""
-        peer = login.peer
-        held = next((s for s in self.seats.values() if s.login.identity == login.identity and not s.leaving), None)
-        seat = held if login.identity is not None and held is not None and held.peer is not peer else None
+        peer, seat = login.peer, login.held_seat
         if seat is not None:
             self._take_over(seat, login, data)
         elif self.has_room(login):

@@ -129,7 +129,11 @@ class ServerSession:
             raise ConfigError(
                 f"a map's name must be a str, and its settings plain data with str keys: {error}"
             ) from None
-        self.map = self._load_map(name)
+        try:
+            self.map = self._load_map(name)
+        except Exception as error:
+            error.add_note(f"in load_map({name!r})" + ("" if name else "; name a map with Server(map=...)"))
+            raise
         self.map_name, self.settings = name, dict(settings)
 
     def flush(self, peer: Peer) -> None:

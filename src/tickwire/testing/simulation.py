@@ -145,6 +145,8 @@ class Simulation(Generic[G]):
         """
         if (seconds is not None and ticks is not None) or (seconds is None and ticks is None and until is None):
             raise UsageError("run takes seconds= or ticks=, or until= with at most one of them")
+        if until is not None and not callable(until):
+            raise UsageError(f"until= takes a function, as in until=lambda: ..., not {until!r}")
         if ticks is not None:
             seconds = ticks * self.server.session.tick_s
         seconds = PATIENCE_S if seconds is None else seconds

@@ -85,7 +85,7 @@ class UdpTransport(Transport):
         while start < count:
             end = _end_of_run(datagrams, start) if self._batching and count - start > 1 else start + 1
             try:
-                if end - start == 1:
+                if sys.platform != "linux" or end - start == 1:
                     self._socket.sendto(datagrams[start], address)
                 else:
                     size = [(socket.IPPROTO_UDP, _UDP_SEGMENT, _SIZE(len(datagrams[start])))]

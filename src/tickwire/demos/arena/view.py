@@ -46,8 +46,7 @@ class View:
                 self._client.network = tw.Network.named(self._network)
         if (ship := self._client.world.mine(Ship)) is not None:
             keys, (left, _, right) = pygame.key.get_pressed(), pygame.mouse.get_pressed()
-            x = (keys[pygame.K_d] or keys[pygame.K_RIGHT]) - (keys[pygame.K_a] or keys[pygame.K_LEFT])
-            y = (keys[pygame.K_s] or keys[pygame.K_DOWN]) - (keys[pygame.K_w] or keys[pygame.K_UP])
+            x, y = window.steering()
             aim = (tw.Vec2(pygame.mouse.get_pos()) - self._point(ship.position)).angle()
             self._client.controls = Controls(move=(x, y), aim=aim, laser=left, rocket=right or keys[pygame.K_SPACE])
 

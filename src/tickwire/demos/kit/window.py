@@ -62,6 +62,19 @@ def save_screenshot(demo: Demo, path: Path) -> None:
         raise tw.ConfigError(f"cannot save {path}: {error}") from None
 
 
+def steering() -> tuple[int, int]:
+    """Right and down, from WASD or the arrows."""
+    keys = pygame.key.get_pressed()
+    pairs = (
+        (pygame.K_d, pygame.K_RIGHT),
+        (pygame.K_a, pygame.K_LEFT),
+        (pygame.K_s, pygame.K_DOWN),
+        (pygame.K_w, pygame.K_UP),
+    )
+    right, left, down, up = (keys[letter] or keys[arrow] for letter, arrow in pairs)
+    return right - left, down - up
+
+
 def colour_of(number: int) -> Colour:
     """Neighbouring numbers get far-apart hues."""
     red, green, blue = colorsys.hsv_to_rgb(number * 0.618 % 1, 0.55, 1)

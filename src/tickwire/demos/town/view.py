@@ -38,10 +38,7 @@ class View:
         hero = self._client.world.mine(Hero)
         if hero is None or hero.pilot is None:
             return
-        keys = pygame.key.get_pressed()
-        x = (keys[pygame.K_d] or keys[pygame.K_RIGHT]) - (keys[pygame.K_a] or keys[pygame.K_LEFT])
-        y = (keys[pygame.K_s] or keys[pygame.K_DOWN]) - (keys[pygame.K_w] or keys[pygame.K_UP])
-        hero.pilot.steer((x, y))
+        hero.pilot.steer(window.steering())
         for key in pressed & ACTIONS.keys():
             hero.pilot.act(*ACTIONS[key])
 

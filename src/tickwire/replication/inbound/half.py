@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwire.errors import LimitError, UsageError
+from tickwire.logs import get_logger
 from tickwire.protocol import TrackedChannel
 from tickwire.replication import wire
 from tickwire.replication.inbound.publisher import Lookup
@@ -19,6 +20,7 @@ from tickwire.session import ClientHalf, ClientSession
 from tickwire.session.rate import call_limit
 from tickwire.session.reply import Reply, RequestFailed
 
+log = get_logger()
 _CALL, _MESSAGE = bytes([wire.CALL]), bytes([wire.MESSAGE])
 
 
@@ -32,6 +34,7 @@ class ReplicationClient(ClientHalf):
         self._calls = call_limit(session.limits, session.now, is_server=False)
         self.on_call: Callable[[], None] = lambda: None
         """Told of each call or message that is sent."""
+        self._warned_of: set[Call] = set()
         self._request_ids = itertools.count(1)
         self._early: list[tuple[int, bytes]] = []
         """Reliable messages from players who have not joined yet."""
@@ -51,7 +54,11 @@ class ReplicationClient(ClientHalf):
         self._send(local, _MESSAGE + pack((local, self._catalog.messages.positions[kind.cls], fields)), reliable)
 
     def _call(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Reply[Any] | None:
-        local = self.world._local_of(actor) or 0
+        local = self.world._local_of(actor)
+        if local is None and not call.anyone and call not in self._warned_of:
+            self._warned_of.add(call)
+            log.warning("the server will drop %s, since only the owner may call it; see anyone=True", call.label)
+        local = local or 0
         request = next(self._request_ids) if call.route is Route.REQUEST else 0
         values = call.arguments.to_wire(arguments, Lookup(self.world))
         self._send(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections import Counter, deque
 from collections.abc import Callable
 from typing import Any
@@ -52,8 +53,8 @@ class Replica:
         """Unreliable calls and messages: their place in the stream, when they came, and themselves."""
 
     def on(self, what: Any, handler: Callable[..., object]) -> None:
-        if not callable(handler):
-            raise UsageError(f"on needs a function to call, not {handler!r}")
+        if not callable(handler) or inspect.iscoroutinefunction(handler):
+            raise UsageError(f"on needs a function to call, and not an async one; got {handler!r}")
         if isinstance(what, type) and issubclass(what, (Event, Message)):
             self._event_handlers.append((what, handler))
         elif (call := call_of(what)) is not None and not call.to_server:

@@ -13,6 +13,7 @@ from tickwire.replication.model.spec import ActorSpec, Relevancy, Settings
 from tickwire.replication.storage.layout import OWNER_SHIFT
 from tickwire.replication.storage.table import Handle
 from tickwire.schema import Referable, When
+from tickwire.schema.mistakes import refuse_async, refuse_options_in_body
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -65,14 +66,18 @@ class Actor(Handle, Referable):
         if unknown := options.keys() - ActorOptions.__annotations__.keys():
             known = ", ".join(ActorOptions.__annotations__)
             raise DeclarationError(f"{cls.__name__}: {min(unknown)}= is not an option of an actor; there are {known}")
+        refuse_options_in_body(cls, ("relevant_within", "relevant_to", "update_rate", "forward_controls"))
+        refuse_async(cls, ("simulate", "step", "on_spawn", "on_despawn"))
         inherited = cls.__spec__.settings if hasattr(cls, "__spec__") else Settings()
         cls.__spec__ = ActorSpec(cls, Actor, dataclasses.replace(inherited, **options))
         for accessor in cls.__spec__.accessors:
             setattr(cls, accessor.field.name, accessor)
 
     def __init__(self, *positional: Any, **values: Any) -> None:
-        if positional or type(self) is Actor:
-            raise FieldTypeError(f"{type(self).__name__} takes fields by name, and must be a subclass of Actor")
+        if type(self) is Actor:
+            raise FieldTypeError("Actor itself cannot be made; declare a subclass")
+        if positional:
+            raise FieldTypeError(f"{type(self).__name__} takes its fields by name")
         Handle.__init__(self)
         self._values = [
             accessor.checked(
@@ -82,7 +87,8 @@ class Actor(Handle, Referable):
         ]
         if values:
             names = ", ".join(field.name for field in self.__spec__.fields)
-            raise FieldTypeError(f"{type(self).__name__} has no field {min(values)!r}; its fields are {names}")
+            advice = "pass it to world.spawn" if min(values) in ("owner", "parent") else f"its fields are {names}"
+            raise FieldTypeError(f"{type(self).__name__} has no field {min(values)!r}; {advice}")
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.id or 'unspawned'}{', despawned' if self.id and not self.alive else ''}>"

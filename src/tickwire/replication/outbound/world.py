@@ -137,12 +137,14 @@ class ServerWorld(World):
         self._post.send_message(self._pipeline.viewers, message, reliable)
 
     def owned_by(self, player: Player, cls: type[A]) -> list[A]:
-        owned = player.owned if isinstance(player, SeatedPlayer) else ()
+        owned = player.owned if isinstance(player, SeatedPlayer) else self._seated(player).owned
         return sorted((actor for actor in owned if isinstance(actor, cls)), key=lambda actor: actor.id)
 
     def _seated(self, player: Player) -> SeatedPlayer:
         if not isinstance(player, SeatedPlayer):
-            raise FieldTypeError(f"expected a Player of this server, not {player!r}; to tie two actors, use parent=")
+            copy = "that is a client's copy, so use world.player(its.id)"
+            advice = copy if isinstance(player, Player) else "to tie two actors, use parent="
+            raise FieldTypeError(f"expected a Player of this server, not {player!r}; {advice}")
         if self._players.get(player.id) is not player:
             raise UsageError(f"{player!r} is not in this game")
         return player

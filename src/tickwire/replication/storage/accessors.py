@@ -34,7 +34,9 @@ class Accessor:
         if table is not None:
             return self.read(table, handle._row)
         if handle._values is None:
-            raise AttributeError(f"{self.label} does not exist until Actor.__init__ has run")
+            raise AttributeError(
+                f"{self.label} does not exist yet: call super().__init__() first, and use no @dataclass"
+            )
         return handle._values[self.part - 1]
 
     def set(self, handle: Handle, value: Any) -> None:
