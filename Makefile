@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNEL_TYPES := $(shell find src -name '*.pxd')
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint reference bench clean
 .NOTPARALLEL:
 
 demo: .venv/with-demo $(if $(filter racing,$(ARGS)),.venv/with-physics) .venv/built
@@ -16,6 +16,9 @@ lint: .venv/with-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: .venv/with-dev .venv/built
+	$(BIN)/python docs/reference/build.py
 
 bench: .venv/with-bench .venv/built benchmarks/tick/colyseus/node_modules
 	$(BIN)/python -m benchmarks.tick $(ARGS)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,13 @@ CARD = (9, 11, 19)
 GRADIENT = ((255, 226, 150), (255, 140, 100), (226, 100, 190), (120, 130, 255), (70, 210, 240))
 PALETTE = np.column_stack(
     [np.interp(np.linspace(0, len(GRADIENT) - 1, SHADES), range(len(GRADIENT)), part) for part in np.array(GRADIENT).T]
-)
-DART = np.array((1.0, -0.8 + 0.65j, -0.35, -0.8 - 0.65j))
+).astype(int)
+FAINT = PALETTE // 3 @ (1 << 16, 1 << 8, 1)
+"""As packed pixels. Each dot is added to the picture once for each offset in `GLOW`."""
+GLOW = ((0, 0), (0, 0), (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))
+DART = (tw.Vec2(1, 0), tw.Vec2(-0.78, 0.62), tw.Vec2(-0.35, 0), tw.Vec2(-0.78, -0.62))
+HEADINGS = 64
 KEYS = {pygame.K_a: pygame.K_LEFT, pygame.K_d: pygame.K_RIGHT, pygame.K_w: pygame.K_UP, pygame.K_s: pygame.K_DOWN}
-GLOW = {(0, 0): 0.9, (1, 0): 0.3, (-1, 0): 0.3, (0, 1): 0.3, (0, -1): 0.3}
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,8 @@ class View:
         walkers, seen = self._server.world.columns(self._crowd.walker), self._client.world.smoothed(self._crowd.walker)
         if isinstance(self._crowd, Campus):
             for pane, columns in ((left, walkers), (right, seen)):
-                pane.blit(self._ground)
-                _draw_darts(pane, self._whole, columns, 9)
+                pane.blit(self._ground, (0, 0))
+                _draw_darts(pane, self._whole, columns, 22)
         else:
             self._draw_overview(left, walkers)
             self._draw_close_up(right, seen)
@@ -89,12 +93,11 @@ class View:
         return ground
 
     def _draw_overview(self, pane: pygame.Surface, walkers: tw.Columns) -> None:
-        pane.fill(CARD)
+        dots = pygame.Surface((SIDE, SIDE), depth=32, masks=(0xFF0000, 0xFF00, 0xFF, 0))
         x, y = self._whole.pixels(walkers.position).astype(int).T
-        colours, pixels = PALETTE[walkers.shade], pygame.surfarray.pixels3d(pane)
-        for (right, down), share in GLOW.items():
-            pixels[x + right, y + down] = np.minimum(pixels[x + right, y + down] + colours * share, 255)
-        del pixels  # It locks the surface.
+        pygame.surfarray.pixels2d(dots)[x, y] = FAINT[walkers.shade]
+        pane.fill(CARD)
+        pane.fblits([(dots, offset) for offset in GLOW], pygame.BLEND_RGB_ADD)
         mine = self._client.world.mine(Lookout)
         for lookout in self._server.world.all(Lookout):
             colour, width = (window.TEXT, 2) if mine and lookout.id == mine.id else (window.DIM, 1)
@@ -112,14 +115,21 @@ class View:
         for mark in camera.pixels(marks).tolist():
             pygame.draw.circle(pane, window.GRID, mark, 2)
         pygame.draw.aacircle(pane, window.DIM, (SIDE / 2, SIDE / 2), SIGHT * camera.scale, 1)
-        _draw_darts(pane, camera, seen, 5.5)
+        _draw_darts(pane, camera, seen, 14)
         pygame.draw.aacircle(pane, window.TEXT, (SIDE / 2, SIDE / 2), 7, 2)
         panel(pane, [("WASD to move", window.DIM)], "bottomleft")
 
 
-def _draw_darts(pane: pygame.Surface, camera: Camera, walkers: tw.Columns, size: float) -> None:
-    corners = np.exp(1j * walkers.heading)[:, None] * DART * size
-    outlines = camera.pixels(walkers.position)[:, None] + np.stack((corners.real, corners.imag), -1)
-    for colour, outline in zip(PALETTE[walkers.shade].astype(int).tolist(), outlines.tolist(), strict=True):
-        pygame.draw.polygon(pane, colour, outline)
-        pygame.draw.aalines(pane, colour, True, outline)
+def _draw_darts(pane: pygame.Surface, camera: Camera, walkers: tw.Columns, size: int) -> None:
+    turns = (np.round(walkers.heading / math.tau * HEADINGS).astype(int) % HEADINGS).tolist()
+    darts = [_dart(shade, turn, size) for shade, turn in zip(walkers.shade.tolist(), turns, strict=True)]
+    pane.fblits(zip(darts, (camera.pixels(walkers.position) - size / 2).round().tolist(), strict=True))
+
+
+@cache
+def _dart(shade: int, turn: int, size: int) -> pygame.Surface:
+    """Drawn large and scaled down, which smooths its edges."""
+    large, colour = pygame.Surface((64, 64), pygame.SRCALPHA), PALETTE[shade].tolist()
+    large.fill((*colour, 0))
+    pygame.draw.polygon(large, colour, [tw.Vec2(32, 32) + 31 * at.rotated(turn / HEADINGS * math.tau) for at in DART])
+    return pygame.transform.smoothscale(large, (size, size))
