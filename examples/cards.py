@@ -9,7 +9,6 @@ import queue
 import sys
 import threading
 import time
-from typing import Any
 
 import tickwire as tw
 
@@ -132,14 +131,15 @@ class Eights(tw.Game, actors=[Seat, Table], tick_rate=10, max_players=5):
     def on_start(self) -> None:
         self.table = self.world.spawn(Table())
 
-    def on_login(self, login: tw.Login) -> object:
-        returning = login.identity and any(player.data == login.identity for player in self.world.players)
-        if self.table.turn and not returning:
+    def on_login(self, login: tw.Login) -> None:
+        if self.table.turn and not login.returning:
             raise tw.Refused("the round has begun")
-        return login.identity
 
     def on_join(self, player: tw.Player) -> None:
-        self.world.spawn(Seat(), owner=player)
+        if self.table.turn:  # A join comes a round trip after its login, and the cards were dealt in between.
+            player.kick("the round has begun")
+        else:
+            self.world.spawn(Seat(), owner=player)
 
     def on_tick(self, dt: float) -> None:
         seats = self.table.seats()
@@ -161,7 +161,7 @@ class Bot:
 
     def __init__(self, client: tw.Client) -> None:
         self.client = client
-        self.reply: tw.Reply[Any] | None = None
+        self.reply: tw.Reply[object] | None = None
 
     def act(self) -> None:
         seat = self.client.mine(Seat)
@@ -187,7 +187,7 @@ def describe(seat: Seat) -> str:
 
 def obey(seat: Seat, line: str) -> None:
     cards = {str(card).lower(): card for card in DECK}
-    reply: tw.Reply[Any]
+    reply: tw.Reply[object]
     if line in cards:
         reply = seat.play(cards[line])
     elif line == "draw":

@@ -105,6 +105,18 @@ def test_an_illegal_move_is_refused_with_its_reason():
         sim.connect(name="late")
 
 
+def test_a_player_whose_join_crosses_the_deal_is_turned_away():
+    sim = Simulation(cards.Eights(), frame_rate=30)
+    seated = [sim.connect(name=name) for name in ("ada", "bob")]
+    late = sim.connect(name="late", network=tw.Network(latency_ms=400), wait=False)
+    sim.run(until=lambda: sim.events(late, tw.MapLoaded))
+    for client in seated:
+        client.mine(cards.Seat).get_ready()
+    sim.run(until=lambda: late.reason)
+    assert (late.reason, late.reason.cause) == ("the round has begun", tw.Cause.KICKED)
+    assert [seat.name for seat in sim.game.table.seats()] == ["ada", "bob"]
+
+
 def test_a_player_who_crashes_comes_back_to_the_same_hand():
     sim = Simulation(cards.Eights(), network=BAD, frame_rate=30)
     ada, _ = deal(sim, "ada", "bob")
