@@ -6,17 +6,28 @@ Coverage guides it only through interpreted modules. Other options are libFuzzer
 and is run again when that file is given. Without a target it lists them.
 """
 
+import gc
 import logging
 import random
 import sys
 import tempfile
+import types
 from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["tickwire"], enable_loader_override=False):
-    from tests.robustness.spoiling import Script
-    from tests.robustness.targets import TARGETS
+import tickwire
+from tests.robustness.spoiling import Script
+from tests.robustness.targets import TARGETS
+
+SOURCE = str(Path(tickwire.__file__).parent)
+
+
+def instrument():
+    """Not by atheris's import hook, which TICKWIRE_INTERPRETED goes around."""
+    for function in gc.get_objects():
+        if type(function) is types.FunctionType and function.__code__.co_filename.startswith(SOURCE):
+            atheris.instrument_func(function)
 
 
 def main(name="", *options):
@@ -30,6 +41,7 @@ def main(name="", *options):
             (corpus / str(seed)).write_bytes(random.Random(seed).randbytes(300))
         inputs = [] if any(not option.startswith("-") for option in options) else [str(corpus)]
         bounds = ["-max_len=400", "-timeout=60", "-rss_limit_mb=1500"]
+        instrument()
         atheris.Setup([sys.argv[0], *bounds, *options, *inputs], lambda data: feed(Script(data)))
         atheris.Fuzz()
 

@@ -5,6 +5,7 @@ import dataclasses
 import socket
 import sqlite3
 import zlib
+from collections import deque
 
 import tickwire as tw
 from tests.chaos.game import Chaos, Thing, Unit
@@ -13,13 +14,17 @@ from tests.lockstep.kit import Field
 from tests.motion.kit import Solo
 from tests.motion.test_classic import PACKETS
 from tests.motion.test_clip_files import RUN, SKILL
+from tests.physics import rig
 from tests.replay.kit import Joust, Melee, brawl, recording
+from tickwire.authority import HostedPhysics
 from tickwire.errors import ConfigError, FieldError, ProtocolError
 from tickwire.lockstep import SnapshotError, snapshot
 from tickwire.lockstep.classes import Classes
 from tickwire.motion import ClipError, classic, parse_clip, parse_motlist
+from tickwire.physics import VehicleControls
 from tickwire.replay import Playback, ReplayError
 from tickwire.replication import Replica, Replication, edits
+from tickwire.schema import pack, unpack
 from tickwire.session import Guard
 from tickwire.testing import Simulation
 from tickwire.transport import Url, keyfile
@@ -86,6 +91,31 @@ def lockstep_snapshots(folder):
             data = script.spoil(b"".join(taken.parts(classes)))
         with contextlib.suppress(SnapshotError):
             snapshot.Snapshot.parse(data, classes).build(classes)
+
+    return feed
+
+
+def hosted_physics(folder):
+    """What a host uploads reaches the server's engine, and from there every other client's."""
+
+    class Hosted(rig.Yard, services=[HostedPhysics()]):
+        pass
+
+    sim, uploads = rig.start(Hosted, tw.Network()), deque(maxlen=4)
+    (host, _), (other, _) = rig.join(sim), rig.join(sim, z=10, network=tw.Network(latency_ms=60))
+    rig.crate_at(sim, 5)
+    half, peer = sim.server.service(HostedPhysics), sim.server.session.seats[host.player.id].peer
+    on_message, host.controls = half.on_message, VehicleControls(throttle=0.5, steering=1)
+    half.on_message = lambda *message: (uploads.append(message[1:]), on_message(*message))
+    sim.run(until=lambda: uploads)
+
+    def feed(script):
+        channel, data = uploads[-1]
+        tick, *rest = unpack(data)
+        with contextlib.suppress(ProtocolError):
+            on_message(peer, channel, script.spoil(pack([tick + 1, *rest])))
+        sim.run(ticks=1)
+        assert other.connected
 
     return feed
 

@@ -51,7 +51,7 @@ def plain(make):
 
 PARSERS = ["decoder", "collection_edits", "lockstep_snapshots", "classic_packets", "clips", "traces", "key_files"]
 TARGETS = {
-    **{name: plain(getattr(parsers, name)) for name in [*PARSERS, "replays"]},
+    **{name: plain(getattr(parsers, name)) for name in [*PARSERS, "replays", "hosted_physics"]},
     "http": parsers.http,
     **{f"{name}_up": live(layer, to_server=True) for name, layer in UP.items()},
     **{f"{name}_down": live(layer, to_server=False) for name, layer in DOWN.items()},

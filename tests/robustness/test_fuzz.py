@@ -15,7 +15,9 @@ from tests.robustness.parsers import decoder
 from tests.robustness.spoiling import Script
 from tests.robustness.targets import TARGETS
 
-EXAMPLES = {"decoder": 60, "replays": 60} | {name: 8 for name in TARGETS if name.endswith(("_up", "_down"))}
+EXAMPLES = {"decoder": 60, "replays": 60, "hosted_physics": 60} | {
+    name: 8 for name in TARGETS if name.endswith(("_up", "_down"))
+}
 
 
 @pytest.mark.parametrize("name", TARGETS)

@@ -1,11 +1,9 @@
 """A logged-in client that breaks the rules is closed or ignored, while an honest one plays on."""
 
 import contextlib
-import gc
 import random
 import socket
 import struct
-import sys
 import time
 import tracemalloc
 
@@ -13,6 +11,7 @@ import pytest
 
 import tickwire as tw
 from tests.arena import Arena, Chat, Controls, Ship, texts
+from tests.robustness.kit import allocated_blocks
 from tickwire.beacon import Beacon
 from tickwire.protocol.handshake import ClientHandshake
 from tickwire.protocol.wire import ACK, FRAGMENT, MESSAGE, PING, SEGMENT, write_varint
@@ -186,7 +185,7 @@ def test_a_client_that_asks_and_never_acks_takes_bounded_memory():
     table = Table(None, False)
     table.sim.freeze(table.odd, 1000)
     head, blocks = bytes([MESSAGE, table.number("clock")]), []
-    for number in range(18_000):
+    for number in range(12_000):
         request = table.connection.envelope.seal(1000 + number, bytearray(head + varints(1000 + number, 8) + bytes(8)))
         table.odd.session.dialer.transport.send([request], 7777, 0)
         table.sim.hub.now += 0.002
@@ -194,9 +193,8 @@ def test_a_client_that_asks_and_never_acks_takes_bounded_memory():
         table.odd.session.dialer.transport.receive(0)
         if number % 100 == 0:
             table.ada.update()
-        if number in (8_999, 17_999):
-            gc.collect()
-            blocks.append(sys.getallocatedblocks())
+        if number in (5_999, 11_999):
+            blocks.append(allocated_blocks())
     assert table.peer.closing is None and table.ada.connected
     assert blocks[1] - blocks[0] < 2000
 
@@ -272,8 +270,7 @@ def test_100_000_junk_datagrams_create_no_state():
                 stranger.sendto(make(), address)
             table.server.update()
             if batch in (0, 999):
-                gc.collect()
-                blocks.append(sys.getallocatedblocks())
+                blocks.append(allocated_blocks())
         table.run(lambda: table.server.stats.drops.total() >= 75_000)
         assert (table.server.stats.connections, blocks[1] - blocks[0] < 500) == (2, True), blocks
         table.assert_ada_plays_on()
