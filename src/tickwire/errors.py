@@ -43,3 +43,9 @@ class ProtocolError(TickwireError):
 
 class Refused(TickwireError):
     """Raise it in `Game.on_login` or in a request to turn the caller away; the text reaches them."""
+
+
+def refuse_false(verdict: object, hook: str) -> None:
+    """For hooks that say no by raising. False reads as a no too, so it must not pass for a yes."""
+    if verdict is False:
+        raise UsageError(f"{hook} returned False; to say no, raise Refused('why')")

@@ -27,6 +27,8 @@ class Storm:
         self.overrides, self.seats, self.wires, self.allowed, self.names = {}, {}, {}, {}, {}
         self.sent_up, self.sent_down, self.replies, self.players = {}, {}, [], []
         self.sim.each_frame.append(self.watch)
+        join = game.on_join
+        game.on_join = lambda player: join(player) or self.note_entitlements()
 
     def run(self, steps=60):
         actions = [getattr(self, name) for name in sorted(dir(self)) if name.startswith("do_")]

@@ -230,3 +230,12 @@ def test_with_prediction_off_the_owner_waits_for_the_server():
     assert mine.position == before
     sim.run(seconds=0.2)
     assert mine.position.x > before.x
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_split_screen_player_has_control_whichever_of_its_seat_and_its_pawn_comes_first(seed):
+    sim, client, _, _ = start(FAR.replace(loss=0.4, reorder=0.4), seed, 30, warm_up_s=0)
+    child = client.add_player()
+    child.controls = Stick(move=(1, 0))
+    sim.run(seconds=20, until=lambda: len(sim.server.players) == 2 and sim.server.players[1].pawn.position.x > 1)
+    assert child.mine(Runner).role is tw.Role.AUTONOMOUS

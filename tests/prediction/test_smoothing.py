@@ -31,7 +31,11 @@ def test_a_remote_actor_is_drawn_at_an_even_pace(seed, update_rate):
 
 
 def test_the_delay_adapts_to_jitter():
-    delays = [figure(watch(tw.Network(latency_ms=100, jitter_ms=jitter))[1], "delay_ms") for jitter in (0, 60)]
+    sim, client, _, _ = watch(tw.Network(latency_ms=100))
+    delays = [figure(client, "delay_ms")]
+    sim.network = tw.Network(latency_ms=100, jitter_ms=60)
+    sim.run(seconds=6)
+    delays.append(figure(client, "delay_ms"))
     assert 100 < delays[0] < 175
     assert delays[1] > delays[0] + 30
 

@@ -185,3 +185,13 @@ def test_flapping_visibility_alternates_spawns_and_despawns():
     kinds = [type(event) for event in sim.events(client) if isinstance(event, (tw.Spawned, tw.Despawned))]
     assert len(kinds) > 50
     assert kinds == [tw.Spawned, tw.Despawned] * (len(kinds) // 2) + [tw.Spawned]
+
+
+def test_a_subclass_that_changes_a_default_keeps_the_field_hidden():
+    class Heir(pawn_class(When.OWNER_ONLY)):
+        value: int = 5
+
+    sim, world, clients, players = party(Heir, players=2)
+    heir = world.spawn(Heir(value=77), owner=players[0])
+    settle(sim)
+    assert [client.world.get(heir.id).value for client in clients] == [77, 5]

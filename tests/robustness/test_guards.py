@@ -209,6 +209,7 @@ EMPTY_LISTS = b"\xdd" + struct.pack(">I", 2 * MIB) + b"\x90" * (2 * MIB)
 @pytest.mark.parametrize(
     ("channel", "head"),
     [
+        ("stream", bytes([wire.MESSAGE]) + b"\x93\x00\x00"),
         ("session", control.encode(control.LogIn(b"", 1, "", "", {"a": None}))[:-1]),
         ("beacon", pack([3, 1, "", "", None])[:-1]),
     ],

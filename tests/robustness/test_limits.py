@@ -72,12 +72,13 @@ def test_a_message_over_its_limit_costs_its_sender_no_more_than_its_encoding(sim
         ("string_bytes", "text", lambda: "é" * (32 * KIB + 1)),
         ("string_bytes", "data", lambda: bytes(64 * MIB)),
         ("collection_items", "items", lambda: [0] * 65_536),
+        ("collection_items", "items", lambda: range(10**7)),
         ("collection_items", "stock", lambda: dict.fromkeys(range(65_536), 0)),
     ],
 )
-def test_a_field_over_its_limit_is_refused_by_name(sim, limit, name, make):
+def test_a_field_over_its_limit_is_refused_before_it_is_copied(sim, limit, name, make):
     chest, value = sim.server.world.one(Chest), make()
-    with memory_cap(16 * MIB), pytest.raises(tw.LimitError, match=f"Chest.{name}.*{limit}"):
+    with memory_cap(MIB // 4), pytest.raises(tw.LimitError, match=f"Chest.{name}.*{limit}"):
         setattr(chest, name, value)
     assert not getattr(chest, name)
 

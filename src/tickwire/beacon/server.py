@@ -15,7 +15,7 @@ import msgspec
 from tickwire.beacon import wire
 from tickwire.beacon.ledger import Ledger
 from tickwire.beacon.requests import Request
-from tickwire.errors import DeclarationError, FieldError, ProtocolError, Refused
+from tickwire.errors import DeclarationError, FieldError, ProtocolError, Refused, refuse_false
 from tickwire.schema import Struct, check_values, pack
 from tickwire.session import Login, Peer, RateLimit, RequestFailed, Seat, ServerHalf, ServerSession
 from tickwire.transport.coroutines import AnyFuture
@@ -93,6 +93,10 @@ class BeaconServer(ServerHalf):
         if self._draining:
             raise wire.NoRoom("the server is shutting down")
         return self._ledger.reserve(party, self._session.now, self._settings.lapse_s)
+
+    def _reserve_unless_no(self, party: wire.Party, verdict: object) -> wire.Reservation:
+        refuse_false(verdict, "on_reserve")
+        return self._reserve(party)
 
     def cancel(self, reservation: wire.Reservation) -> int:
         """Free its unclaimed seats, and tell how many."""
@@ -183,7 +187,7 @@ class BeaconServer(ServerHalf):
                     )
                 if self.secret is not None and not hmac.compare_digest(secret.encode(), self.secret.encode()):
                     raise Refused("only this server's matchmaker may reserve seats")
-                return self.on_reserve(party), lambda _: self._reserve(party)
+                return self.on_reserve(party), lambda verdict: self._reserve_unless_no(party, verdict)
             case wire.Cancel(key=key):
                 return key, self._ledger.cancel
         if question.name not in self._handlers:

@@ -116,6 +116,12 @@ class PredictionClient(ClientHalf, Foresight):
             )
         return self._controllers[local]
 
+    def on_seat(self, local: int, player_id: int) -> None:
+        # The word of a seat travels apart from actors, so its pawn may be here already.
+        for actor in list(self._world._owned):
+            if actor.id > 0:
+                self._tracks.consider(actor)
+
     def on_leave(self, local: int) -> None:
         self._controllers.pop(local, None)
 

@@ -77,7 +77,12 @@ def declared_fields(cls: type, scope: Scope, inherited: Sequence[Field], extras:
         label = f"{cls.__name__}.{name}"
         annotation = scope.evaluate(annotation, label)
         if annotation is not ClassVar and typing.get_origin(annotation) is not ClassVar:
-            fields[name] = declare_field(name, label, annotation, vars(cls).get(name, MISSING), scope, extras)
+            assigned = vars(cls).get(name, MISSING)
+            if name in fields and not isinstance(assigned, Options):
+                # Only a new field(...) replaces the options. A new default must not make a hidden field public.
+                default: dict[str, Any] = {} if assigned is MISSING else {"default": assigned, "default_factory": None}
+                assigned = dataclasses.replace(fields[name].options, **default)
+            fields[name] = declare_field(name, label, annotation, assigned, scope, extras)
     for name, value in vars(cls).items():
         if isinstance(value, Options) and (name not in annotations or name not in fields):
             raise DeclarationError(f"{cls.__name__}.{name}: a field needs a public name and a type annotation")

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Protocol, Self, TypeAlias
 
+import numpy as np
+
 _new = tuple.__new__
 
 
@@ -34,8 +36,8 @@ Degrees: TypeAlias = Annotated[float, Turn(360.0)]
 
 class _Components(tuple[float, ...]):
     __slots__ = ()
-    # Without this, `np.float64(2) * vector` would give an array.
-    __array_ufunc__ = None
+    # Above NumPy's scalars and below its arrays: `np.float64(2) * vector` is a vector, `columns - vector` an array.
+    __array_priority__ = -1.0
 
     if TYPE_CHECKING:
         # Tells type checkers that a field of this type reads as a vector and takes any sequence.
@@ -131,10 +133,14 @@ class Vec2(_Vector):
         return Vec2(self[0] * cos - self[1] * sin, self[0] * sin + self[1] * cos)
 
     def __add__(self, other: VectorLike) -> Vec2:  # type: ignore[override]
+        if type(other) is np.ndarray and other.ndim > 1:
+            return NotImplemented
         x, y = other
         return _new(Vec2, (self[0] + x, self[1] + y))
 
     def __sub__(self, other: VectorLike) -> Vec2:
+        if type(other) is np.ndarray and other.ndim > 1:
+            return NotImplemented
         x, y = other
         return _new(Vec2, (self[0] - x, self[1] - y))
 
@@ -172,10 +178,14 @@ class Vec3(_Vector):
         return _new(Vec3, (b * z - c * y, c * x - a * z, a * y - b * x))
 
     def __add__(self, other: VectorLike) -> Vec3:  # type: ignore[override]
+        if type(other) is np.ndarray and other.ndim > 1:
+            return NotImplemented
         x, y, z = other
         return _new(Vec3, (self[0] + x, self[1] + y, self[2] + z))
 
     def __sub__(self, other: VectorLike) -> Vec3:
+        if type(other) is np.ndarray and other.ndim > 1:
+            return NotImplemented
         x, y, z = other
         return _new(Vec3, (self[0] - x, self[1] - y, self[2] - z))
 

@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from tickwire.errors import ProtocolError, Refused, UsageError
+from tickwire.errors import ProtocolError, Refused, UsageError, refuse_false
 from tickwire.logs import get_logger
 from tickwire.protocol import Cause, Reason
 from tickwire.schema import check_values
@@ -115,12 +115,19 @@ class Reception:
             elif future.done():
                 del self._undecided[key]
                 error = Refused("the login was cancelled") if future.cancelled() else future.exception()
-                if error is None and future.result() is False:  # It reads as a no, so it must not let anyone in.
-                    error = UsageError("on_login returned False; to turn someone away, raise Refused('why')")
                 if error is not None:
                     self._fail(login, error)
-                elif not self._seating.seat(login, future.result()):
-                    self._refuse(login, _FULL)
+                else:
+                    self._admit_with(login, future.result())
+
+    def _admit_with(self, login: Login, data: Any) -> None:
+        try:
+            refuse_false(data, "on_login")
+        except UsageError as error:
+            self._fail(login, error)
+            return
+        if not self._seating.seat(login, data):
+            self._refuse(login, _FULL)
 
     def _fail(self, login: Login, error: BaseException) -> None:
         if isinstance(error, Refused):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from tickwire.bulk import Upload
-from tickwire.errors import ProtocolError, Refused
+from tickwire.errors import ProtocolError, Refused, refuse_false
 from tickwire.lockstep import wire
 from tickwire.lockstep.rules import Rules
 from tickwire.lockstep.server.match import Match
@@ -48,7 +48,7 @@ class Intake:
         if type(command) not in rules.commands:
             raise ProtocolError(f"sent {type(command).__name__}, which only the server may")
         try:
-            match.run.state.check(seat.id, command)
+            refuse_false(match.run.state.check(seat.id, command), f"{rules.state.__name__}.check")
         except Refused:
             raise
         except Exception as error:

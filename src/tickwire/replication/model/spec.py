@@ -90,6 +90,8 @@ class ActorSpec:
                 raise DeclarationError(f"{self.name}: {mixin.__name__} declares fields, so it must derive from Actor")
         self.controls = self._read_controls(scope, ancestors)
         self.has_step = getattr(cls, "step") is not getattr(base, "step")  # noqa: B009
+        if not inspect.ismethod(getattr(cls, "visible_to")):  # noqa: B009
+            raise DeclarationError(f"{self.name}.visible_to judges all rows at once, so it needs @classmethod")
         self.has_filter = getattr(cls, "visible_to").__func__ is not getattr(base, "visible_to").__func__  # noqa: B009
         stored = list(self.fields)
         if settings.forward_controls:

@@ -16,7 +16,7 @@ from tickwire.replication.outbound.outlet import Outlet, PeerOutlet
 from tickwire.replication.outbound.player import SeatedPlayer
 from tickwire.replication.outbound.viewer import Viewer
 from tickwire.replication.outbound.world import ServerWorld
-from tickwire.schema import pack
+from tickwire.schema import check_values, pack
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
 
 
@@ -165,6 +165,7 @@ class ReplicationServer(ServerHalf):
             try:
                 for data in letters:
                     if peer.closing is None:
+                        check_values(data, self._session.limits, 1)
                         self._post.receive(players, data)
             except ProtocolError as error:
                 peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
