@@ -34,6 +34,9 @@ def is_exported(cls):
 
 
 def describe(path, thing):
+    if path.endswith(".VehicleModel"):  # Compiled, its signatures cannot be read.
+        yield path
+        return
     if not inspect.isclass(thing):
         yield path + (parameters(thing) if inspect.isfunction(thing) else "")
         return

@@ -28,7 +28,7 @@ WRONG = {
     "class G(tw.Game, tick_rate=0): ...": "G: tick_rate",
     "class G(tw.Game, tickrate=5): ...": "tickrate",
     "class G(tw.Game, services=[tw.Prediction]): ...": r"Prediction\(\)",
-    "class G(tw.Game):\n tick_rate = 60": r"write class G\(\.\.\., tick_rate=60\)",
+    "class G(tw.Game):\n tick_rate = 60": r"write class G\(\.\.\., tick_rate=\.\.\.\)",
     "class A(tw.Actor):\n relevant_to = tw.Relevancy.OWNER": r"A\.relevant_to has no effect",
     "class G(tw.Game):\n async def on_tick(self, dt): ...": r"G\.on_tick cannot be async",
     "class G(tw.Game):\n def load_map(self, name): ...": "@classmethod",

@@ -17,12 +17,13 @@ from tickwire.replay.format import ReplayError
 from tickwire.replay.replay import MapChange, Replay
 from tickwire.replay.rerun import Rerun
 from tickwire.replay.stage import Stage
-from tickwire.replication import Catalog, Player, World
+from tickwire.replication import Actor, Catalog, Player, World
 from tickwire.schema import Message
 from tickwire.session import Event, Guard, MapLoaded
 from tickwire.transport import Platform, SystemPlatform
 from tickwire.transport.coroutines import AnyFuture
 
+A = TypeVar("A", bound=Actor)
 T = TypeVar("T", bound=Event | Message)
 Ts = TypeVarTuple("Ts")
 MAX_FRAME_S = 0.25
@@ -146,6 +147,10 @@ class Playback:
     def on(self, what: Any, handler: Callable[..., object]) -> None:
         """As `Client.on`."""
         self._stage.replica.on(what, handler)
+
+    def mine(self, cls: type[A]) -> A | None:
+        """Always None, since a replay has no player. It is here so that drawing code need not change."""
+        return self.world.mine(cls)
 
     def update(self) -> list[Event]:
         """Play the time that has passed since the last call. Returns what has happened since then."""

@@ -55,7 +55,7 @@ class World:
         self.random = random.Random(repr(seed))
         """Seeded, so that a `Simulation` repeats. It is not shared between the sides, so do not predict with it."""
         self.replaying = False
-        """True while a client runs `simulate` again for ticks that it has already shown. Skip effects then."""
+        """True while a client runs `simulate` again for ticks that it has shown, or a replay seeks. Skip effects."""
         self.caller: Player | None = None
         """Inside a server RPC, who called it."""
         self.extras: dict[type, Any] = {}

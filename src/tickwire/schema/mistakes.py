@@ -13,7 +13,7 @@ def refuse_options_in_body(cls: type, options: Iterable[str]) -> None:
     for option in options:
         value = vars(cls).get(option)
         if value is not None and option not in annotated and not hasattr(value, "__get__"):
-            example = f"class {cls.__name__}(..., {option}={value!r:.40})"
+            example = f"class {cls.__name__}(..., {option}=...)"
             raise DeclarationError(f"{cls.__name__}.{option} has no effect in the class body; write {example}")
 
 
