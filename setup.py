@@ -14,7 +14,8 @@ from setuptools.command.build_ext import build_ext
 # Types come from the .pxd files alone; the annotations in the .py files are for mypy.
 DIRECTIVES = {"language_level": 3, "annotation_typing": False, "auto_pickle": False}
 # A fused multiply-add rounds differently from the interpreter, and both must give the same bytes.
-FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off"]
+# Warnings are off, because they are about C that Cython wrote.
+FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off", "-w"]
 ABI3 = os.environ.get("TICKWIRE_ABI3", "0") not in ("", "0")
 # Its own build folder keeps the other kind of module out of the wheel.
 ABI3_OPTIONS = {"bdist_wheel": {"py_limited_api": "cp311"}, "build": {"build_base": "build/abi3"}}
@@ -22,6 +23,14 @@ MAX_JOBS = 16
 
 
 class BuildKernels(build_ext):
+    def run(self) -> None:
+        # A module that has lost its .pxd would otherwise stay hidden behind its last build.
+        for folder in (self.build_lib, "src") if self.inplace else (self.build_lib,):
+            for built in (*Path(folder).glob("tickwire/**/*.so"), *Path(folder).glob("tickwire/**/*.pyd")):
+                if not Path("src", built.parent.relative_to(folder), built.name.partition(".")[0] + ".pxd").exists():
+                    built.unlink()
+        super().run()
+
     def build_extensions(self) -> None:
         if not self.compiler_works():
             self.warn("no working C compiler: tickwire will run interpreted")
@@ -34,7 +43,7 @@ class BuildKernels(build_ext):
             self.extensions,
             build_dir="build/cython",
             include_path=["src"],
-            compiler_directives=DIRECTIVES,
+            compiler_directives=DIRECTIVES | {"show_performance_hints": bool(self.distribution.verbose)},
             nthreads=self.parallel,
             quiet=True,
         )

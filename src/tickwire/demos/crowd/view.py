@@ -26,7 +26,6 @@ FAINT = PALETTE // 3 @ (1 << 16, 1 << 8, 1)
 GLOW = ((0, 0), (0, 0), (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))
 DART = (tw.Vec2(1, 0), tw.Vec2(-0.78, 0.62), tw.Vec2(-0.35, 0), tw.Vec2(-0.78, -0.62))
 HEADINGS = 64
-KEYS = {pygame.K_a: pygame.K_LEFT, pygame.K_d: pygame.K_RIGHT, pygame.K_w: pygame.K_UP, pygame.K_s: pygame.K_DOWN}
 
 
 @dataclass(frozen=True)
@@ -51,9 +50,7 @@ class View:
 
     def steer(self) -> None:
         if not isinstance(self._crowd, Campus):
-            held = pygame.key.get_pressed()
-            left, right, up, down = (held[letter] or held[arrow] for letter, arrow in KEYS.items())
-            self._client.controls = Controls(move=(right - left, down - up))
+            self._client.controls = Controls(move=window.steering())
 
     def draw(self, surface: pygame.Surface) -> None:
         surface.fill(window.BACKGROUND)
