@@ -22,7 +22,7 @@ import psutil
 import tickwire as tw
 from tickwire.bulk import Bulk
 
-RATE = 5
+RATE = 2
 STAY_FRAMES = (10 * RATE, 50 * RATE)
 """In frames, so that a busy machine slows the crowd rather than thinning it."""
 SAMPLES = 40
@@ -85,7 +85,7 @@ def serve(pipe) -> None:
         pipe.send(server.urls)
         while True:
             server.update()
-            time.sleep(0.04)
+            time.sleep(0.1)
             if pipe.poll():
                 if not pipe.recv():
                     return
@@ -108,11 +108,11 @@ class Crowd:
             self.tally.update(type(e).__name__ for e in client.update() if isinstance(e, (tw.Joined, tw.Received)))
             if client.reason is not None:
                 self.tally[f"failed: {client.reason}"] += 1
-            elif now >= leaves_at and chance() < 0.2:
-                client.session.abandon()
             elif now >= leaves_at:
-                client.close()
-            elif (walker := client.world.mine(Walker)) and chance() < 0.1:
+                # Closing with data on its way would wait for the server, and hold up all the other bots.
+                if client.connected and client.session.channels.is_flushed():
+                    client.session.abandon() if chance() < 0.2 else client.close()
+            elif (walker := client.world.mine(Walker)) and chance() < 0.2:
                 client.controls = Controls(move=(2 * chance() - 1, 2 * chance() - 1))
                 walker.note(f"at {now}")
                 if chance() < 0.02:
@@ -147,10 +147,11 @@ def main() -> int:
         pipe.send(True)
         return pipe.recv()
 
-    idle = ask()[0]
+    idle, longest_s = ask()[0], 0.0
     for sample in range(1, SAMPLES + 1):
         while (now := time.monotonic() - began) < options.minutes * 60 * sample / SAMPLES:
             crowd.frame()
+            longest_s = max(longest_s, time.monotonic() - began - now)
             time.sleep(max(now + 1 / RATE - (time.monotonic() - began), 0))
         usage, connections, _ = ask()
         servers.append(usage)
@@ -164,6 +165,7 @@ def main() -> int:
         time.sleep(1)
     pipe.send(False)
     print(f"{dict(crowd.tally)}; {failures} exceptions on the server\nbefore: {idle}\nemptied: {emptied}")
+    print(f"the longest frame took {longest_s:.1f} s; on a machine so busy that this nears the timeout, bots fail")
     flat = is_flat("server", servers) & is_flat("bots", crowds)
     clean = not (failures or connections or any(key.startswith("failed") for key in crowd.tally))
     return 0 if flat and clean and emptied.descriptors == idle.descriptors else 1

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 
-from tests.robustness import parsers
+from tests.robustness import links, parsers
 from tests.robustness.live import Match
 
 MATCH_LENGTH = 300
@@ -52,6 +52,8 @@ def plain(make):
 PARSERS = ["decoder", "collection_edits", "lockstep_snapshots", "classic_packets", "clips", "traces", "key_files"]
 TARGETS = {
     **{name: plain(getattr(parsers, name)) for name in [*PARSERS, "replays", "hosted_physics"]},
+    "handshakes": plain(links.handshakes),
+    "packets": plain(links.packets),
     "http": parsers.http,
     **{f"{name}_up": live(layer, to_server=True) for name, layer in UP.items()},
     **{f"{name}_down": live(layer, to_server=False) for name, layer in DOWN.items()},

@@ -11,10 +11,12 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import tickwire as tw
+from tests.robustness.links import packets
 from tests.robustness.parsers import decoder
 from tests.robustness.spoiling import Script
 from tests.robustness.targets import TARGETS
 
+COMPARISONS = int(os.environ.get("TICKWIRE_FUZZ_COMPARISONS", "60"))
 EXAMPLES = {"decoder": 60, "replays": 60, "hosted_physics": 60} | {
     name: 8 for name in TARGETS if name.endswith(("_up", "_down"))
 }
@@ -32,12 +34,12 @@ def test_spoiled_input_raises_nothing_but_the_parsers_own_error(name, tmp_path):
         run()
 
 
-def outcomes(count=150):
-    feed = decoder(None)
-    return [ascii(feed(Script(random.Random(seed).randbytes(50)))) for seed in range(count)]
+def outcomes():
+    feeds = decoder(None), packets(None)
+    return [ascii(feed(Script(random.Random(seed).randbytes(50)))) for feed in feeds for seed in range(COMPARISONS)]
 
 
-def test_compiled_and_interpreted_decoders_make_the_same_of_spoiled_input():
+def test_compiled_and_interpreted_kernels_make_the_same_of_spoiled_input():
     if not tw.is_compiled():
         pytest.skip("the kernels run interpreted")
     program = f"import {__name__} as t; print(*t.outcomes(), sep='\\n')"
