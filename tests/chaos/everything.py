@@ -49,7 +49,7 @@ class Everything(Chaos, actors=[Stroller, Crate], services=SERVICES):
     def on_start(self):
         if not self.world.map_name:
             self.service(Bulk).on_upload(lambda upload: self.uploads.append(upload.data))
-            self.service(Lockstep).start(Field.of(8))
+        self.service(Lockstep).start(Field.of(8))
         self.world.spawn(Stroller(position=(900, 0)))
         self.world.spawn(Crate(position=(0, 1, 0)))
 
@@ -93,6 +93,12 @@ class FullStorm(Storm):
                 command = Paint(self.payload()) if self.chance(0.2) else Heal(1, self.random.randrange(9))
                 self.orders.append((client, client.service(Lockstep).issue(command)))
 
+    def do_change_map(self):
+        name = self.world.map_name
+        super().do_change_map()
+        if self.world.map_name != name:
+            self.orders.clear()  # They belong to the match that has just ended.
+
     def do_stroll(self):
         rng = self.random
         for stroller in self.some(self.world.all(Stroller)):
@@ -131,7 +137,7 @@ class FullStorm(Storm):
         return (
             all(each.character.idle for world in worlds for each in world.all(Stroller))
             and all(client.service(Lockstep).status is Status.PLAYING for client in clients)
-            and all(order.tick for client, order in self.orders if client in clients)
+            and all(order.tick or order.refusal for client, order in self.orders if client in clients)
             and all(transfer.outcome != Outcome.PENDING for client, _, transfer in self.uploads if client in clients)
         )
 
@@ -154,7 +160,9 @@ class FullStorm(Storm):
     def check_lockstep(self):
         for client in self.sim.clients:
             assert self.sim.events(client, Desynced) == []
-            issued = [(order.tick, f"{order.command!r:.40}") for who, order in self.orders if who is client]
+            orders = [order for who, order in self.orders if who is client]
+            assert self.world.map_name or all(order.tick for order in orders)
+            issued = [(order.tick, f"{order.command!r:.40}") for order in orders if order.tick]
             assert [(tick, text) for tick, id, text in self.lockstep.state.log if id == client.player.id] == issued
 
     def check_voice(self):

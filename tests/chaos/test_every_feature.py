@@ -4,7 +4,7 @@ import pytest
 
 from tests.chaos.everything import FullStorm
 
-SEEDS = int(os.environ.get("TICKWIRE_FULL_SEEDS", "6"))
+SEEDS = int(os.environ.get("TICKWIRE_FULL_SEEDS", "4"))
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

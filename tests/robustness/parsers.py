@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import re
 import socket
 import sqlite3
 import zlib
@@ -54,10 +55,19 @@ def decoder(folder):
                 copy.receive(channel, script.spoil(data) if position == spoiled else data)
                 copy.apply()
         except ProtocolError as error:
-            return str(error)
-        return repr([[getattr(a, field.name) for field in a.__spec__.fields] for a in copy.world.all(Thing)])
+            return re.sub("0x[0-9a-f]*|<msgspec.*", "", str(error))
+        return repr([[_read(actor, field) for field in actor.__spec__.fields] for actor in copy.world.all(Thing)])
 
     return feed
+
+
+def _read(actor, field):
+    """Numbers go to their columns unchecked, so an enum's unknown code is named only when it is read."""
+    try:
+        return getattr(actor, field.name)
+    except FieldError as error:
+        assert "no member of" in str(error)
+        return str(error)
 
 
 def collection_edits(folder):
