@@ -26,7 +26,7 @@ class BuildKernels(build_ext):
     def run(self) -> None:
         # A module that has lost its .pxd would otherwise stay hidden behind its last build.
         for folder in (self.build_lib, "src") if self.inplace else (self.build_lib,):
-            for built in (*Path(folder).glob("tickwire/**/*.so"), *Path(folder).glob("tickwire/**/*.pyd")):
+            for built in built_in(folder):
                 if not Path("src", built.parent.relative_to(folder), built.name.partition(".")[0] + ".pxd").exists():
                     built.unlink()
         super().run()
@@ -35,6 +35,8 @@ class BuildKernels(build_ext):
         if not self.compiler_works():
             self.warn("no working C compiler: tickwire will run interpreted")
             self.extensions = []
+            for built in built_in(self.build_lib):  # They may be older than their source, and must not be packed.
+                built.unlink()
             return
         from Cython.Build import cythonize
 
@@ -61,6 +63,10 @@ class BuildKernels(build_ext):
             except Exception:  # The error's class differs between platforms and setuptools versions.
                 return False
         return True
+
+
+def built_in(folder: str) -> list[Path]:
+    return [path for suffix in ("so", "pyd") for path in Path(folder).glob(f"tickwire/**/*.{suffix}")]
 
 
 def kernel(types: Path) -> Extension:
