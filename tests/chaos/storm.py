@@ -22,7 +22,7 @@ class Storm:
         game = game or (IndependentChaos() if seed % 5 == 4 else Chaos())
         self.sim = Simulation(game, seed=seed, frame_rate=40, limits=LIMITS, **server_options)
         self.world = self.sim.server.world
-        self.seen_at = {}
+        self.seen_at, self.plans = {}, {}
         self.counter = itertools.count(1)
         self.overrides, self.seats, self.wires, self.allowed, self.names = {}, {}, {}, {}, {}
         self.sent_up, self.sent_down, self.replies, self.players = {}, {}, [], []
@@ -255,6 +255,10 @@ class Storm:
 
     def note_entitlements(self):
         """Distance is left out: it is judged at the end, and here it would only depend on timing."""
+        for thing in self.world.all(Thing):
+            # A slow or dormant actor is sent as it was last released, also to someone who joins its team later.
+            held_back = self.plans.get(thing, set()) if thing.net.update_rate or thing.net.dormant else set()
+            self.plans[thing] = {thing.plan, *held_back}
         for client in self.sim.clients:
             # The server seats a player before the client hears of it, so they are told by name.
             players = [player for player in self.world.players if player.name.split()[0] == self.names[client]]
@@ -264,7 +268,8 @@ class Storm:
                 # A call can reveal an actor in the middle of a tick, and it then arrives as that tick leaves it.
                 if self.seen_at.get((client, thing)) == self.world.tick:
                     own, shared = thing.owner in players, any(thing.group in player.groups for player in players)
-                    self.allowed[client].update((thing.label, thing.secret * own, thing.plan * shared))
+                    self.allowed[client].update((thing.label, thing.secret * own))
+                    self.allowed[client].update(self.plans[thing] if shared else ())
 
     def watch(self):
         if self.world.players != self.players:

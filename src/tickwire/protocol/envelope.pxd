@@ -15,7 +15,7 @@ cdef class Envelope:
 
     @cython.locals(position=int)
     cdef bytearray nonce_of(self, long long sequence)
-    @cython.locals(packet=bytearray)
+    @cython.locals(packet=bytearray, header=bytes)
     cpdef bytes seal(self, long long sequence, bytearray body)
     @cython.locals(reader=Reader, sequence=cython.longlong, skipped=cython.longlong, body=bytes)
     cpdef bytes open(self, bytes datagram)

@@ -36,8 +36,8 @@ class Envelope:
     def seal(self, sequence: int, body: bytearray) -> bytes:
         packet = bytearray(self.prefix)
         write_varint(packet, sequence)
-        packet += body if self.encrypt is None else self.encrypt(self.nonce_of(sequence), body, packet)
-        return bytes(packet)
+        header = bytes(packet)
+        return header + (body if self.encrypt is None else self.encrypt(self.nonce_of(sequence), body, header))
 
     def open(self, datagram: bytes) -> bytes | None:
         if not datagram.startswith(self.prefix):
