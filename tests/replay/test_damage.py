@@ -93,3 +93,26 @@ def test_nonsense_with_a_valid_checksum_raises_nothing_else(melee, copy, table, 
             reported += 1
         sql(copy, f"UPDATE {table} SET data = ? WHERE rowid = ?", sealed, row)
     assert reported > 12
+
+
+def rewrite(path, table, change):
+    row, sealed = sql(path, f"SELECT rowid, data FROM {table} LIMIT 1")[0]
+    content = msgspec.msgpack.decode(zlib.decompress(sealed))
+    change(content)
+    sql(path, f"UPDATE {table} SET data = ? WHERE rowid = ?", zlib.compress(msgspec.msgpack.encode(content)), row)
+
+
+def spoil_enum(header):
+    fields = [field for cls in header["schema"]["actors"] for field in cls["fields"]]
+    next(field for field in fields if field["name"] == "stance")["type"]["members"] = 5
+
+
+@pytest.mark.parametrize(
+    ("table", "change", "cause"),
+    [("header", spoil_enum, "damaged"), ("blocks", lambda block: block[3][0].__setitem__(0, -1), "damaged.*>= 0")],
+    ids=["a type's description", "a negative tick"],
+)
+def test_a_well_formed_file_with_an_impossible_value_is_damaged(copy, table, change, cause):
+    rewrite(copy, table, change)
+    with pytest.raises(ReplayError, match=cause):
+        played(copy)
