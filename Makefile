@@ -20,7 +20,7 @@ lint: .venv/with-dev
 reference: .venv/with-dev .venv/built
 	$(BIN)/python docs/reference/build.py
 
-bench: .venv/with-bench .venv/built benchmarks/tick/colyseus/node_modules
+bench: .venv/with-bench .venv/pyenet .venv/built benchmarks/tick/colyseus/node_modules
 	$(BIN)/python -m benchmarks.tick $(ARGS)
 
 clean:
@@ -41,6 +41,11 @@ $(BIN)/pip:
 .venv/built: setup.py $(KERNEL_TYPES) $(KERNEL_TYPES:.pxd=.py)
 	@echo "compiling the kernels, which takes a minute or two the first time"
 	@$(BIN)/python setup.py --quiet build_ext --inplace
+	@touch $@
+
+# Not in the extra, because it requires an old Cython, which it does not use once built and which cannot build the kernels.
+.venv/pyenet: | $(BIN)/pip
+	@$(BIN)/pip install --quiet --disable-pip-version-check --no-deps pyenet
 	@touch $@
 
 benchmarks/tick/colyseus/node_modules: benchmarks/tick/colyseus/package-lock.json
