@@ -14,7 +14,7 @@ import pytest
 
 import tickwire as tw
 from tests.lockstep.kit import Field, Heal, Paint, game, half, join, noise, simulate
-from tickwire.lockstep import Desynced, Diverged, Lockstep, Playback, Random, SnapshotError, State, StateError
+from tickwire.lockstep import Desynced, Diverged, Lockstep, Random, SnapshotError, State, StateError, Stepper
 from tickwire.testing import Simulation
 
 
@@ -64,7 +64,7 @@ def serve(value):
 
 def restored(value):
     sim = serve(value)
-    return Playback(type(sim.game), half(sim.server).snapshot())
+    return Stepper(type(sim.game), half(sim.server).snapshot())
 
 
 @pytest.mark.parametrize(
@@ -238,16 +238,16 @@ def recording():
 
 def test_a_recording_plays_back_with_no_network(recording):
     sim, snapshot, steps = recording
-    play = Playback(type(sim.game), snapshot)
+    play = Stepper(type(sim.game), snapshot)
     orders = [order for step in steps for order in play.advance(step.data).orders]
     assert orders == [(0, Heal(4, 9)), (0, Paint(noise(50_000)))]
     assert (play.tick, play.hash) == (23, half(sim.server).hash)
     assert np.array_equal(play.state.units.position, half(sim.server).state.units.position)
 
 
-def test_playback_refuses_a_wrong_step_and_notices_changed_rules(recording, monkeypatch):
+def test_a_stepper_refuses_a_wrong_step_and_notices_changed_rules(recording, monkeypatch):
     sim, snapshot, steps = recording
-    play = Playback(type(sim.game), snapshot)
+    play = Stepper(type(sim.game), snapshot)
     for data, message in ((steps[1].data, "the next tick is 4"), (b"\xc1", "damaged")):
         with pytest.raises(SnapshotError, match=message):
             play.advance(data)
@@ -261,6 +261,6 @@ def test_a_damaged_or_foreign_snapshot_is_a_clear_error(recording):
     flipped = [snapshot[:at] + bytes([snapshot[at] ^ 1]) + snapshot[at + 1 :] for at in range(0, len(snapshot), 7)]
     for data in (b"", snapshot[:-1], snapshot + b"\0", snapshot[:30], *flipped):
         with pytest.raises(SnapshotError, match=r"damaged|not a lockstep snapshot"):
-            Playback(type(sim.game), data)
+            Stepper(type(sim.game), data)
     with pytest.raises(SnapshotError, match="another version of the game: Field had"):
-        Playback(BOX, snapshot)
+        Stepper(BOX, snapshot)

@@ -8,12 +8,12 @@ from tickwire.lockstep.client.runner import Status
 from tickwire.lockstep.diff import Difference
 from tickwire.lockstep.errors import Diverged, SnapshotError, StateError
 from tickwire.lockstep.events import CommandRefused, Desynced, Synced
-from tickwire.lockstep.playback import Playback
 from tickwire.lockstep.random import Random
 from tickwire.lockstep.run import Step
 from tickwire.lockstep.server.half import LockstepServer
 from tickwire.lockstep.service import Lockstep
 from tickwire.lockstep.state import SERVER, Order, State
+from tickwire.lockstep.stepper import Stepper
 from tickwire.lockstep.trace import Trace
 from tickwire.lockstep.wire import Why
 
@@ -28,13 +28,13 @@ __all__ = [
     "LockstepClient",
     "LockstepServer",
     "Order",
-    "Playback",
     "Random",
     "SnapshotError",
     "State",
     "StateError",
     "Status",
     "Step",
+    "Stepper",
     "Synced",
     "Trace",
     "Why",

@@ -33,7 +33,7 @@ class Step:
 
     @property
     def data(self) -> bytes:
-        """All of it, for `Playback.advance`."""
+        """All of it, for `Stepper.advance`."""
         return pack((self.tick, self.hash, self._encoded))
 
     def __repr__(self) -> str:

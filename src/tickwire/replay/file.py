@@ -14,7 +14,16 @@ from tickwire.errors import ProtocolError, UsageError
 from tickwire.replay.format import APPLICATION_ID, VERSION, Block, Header, ReplayError, unseal
 
 T = TypeVar("T")
-_SYMPTOMS = (ProtocolError, msgspec.DecodeError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError)
+_SYMPTOMS = (
+    ProtocolError,
+    msgspec.DecodeError,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
 
 
 class ReplayFile:

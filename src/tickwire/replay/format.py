@@ -47,6 +47,7 @@ T = TypeVar("T")
 Type = dict[str, Any]
 """What `Kind.describe` gives."""
 Words = Annotated[int, msgspec.Meta(ge=0, le=1024)]
+Tick = Annotated[int, msgspec.Meta(ge=0, lt=1 << TICK_BITS)]
 
 
 class ReplayError(ConfigError):
@@ -102,10 +103,10 @@ class Checkpoint(msgspec.Struct, array_like=True):
 
 
 class Block(msgspec.Struct, array_like=True):
-    first_tick: int
-    last_tick: int
+    first_tick: Tick
+    last_tick: Tick
     checkpoint: Checkpoint | None
-    frames: list[tuple[int, list[bytes]]]
+    frames: list[tuple[Tick, list[bytes]]]
     """Each tick in which anything happened, with its entries."""
 
 

@@ -25,7 +25,7 @@ class Rerun:
         self._rules, self._path, self._emit, self._guard = rules, path, emit, guard
         same = json.dumps(schema.commands) == json.dumps(rules.kind.describe())
         self._old_commands, self._converter = None if same else schema.commands, Converter(schema)
-        self._run: lockstep.Playback | None = None
+        self._run: lockstep.Stepper | None = None
         self.fraction = 1.0
         """How far the present is from the last tick to this one."""
         self.diverged = False
@@ -49,7 +49,7 @@ class Rerun:
         if not snapshot:
             return
         try:
-            self._run = lockstep.Playback(self._rules, snapshot)
+            self._run = lockstep.Stepper(self._rules, snapshot)
         except SnapshotError as error:
             raise ReplayError(f"the lockstep match in {self._path} cannot be played: {error}") from None
         self._emit(Synced(self._run.tick, why))

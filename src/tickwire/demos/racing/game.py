@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import tickwire as tw
 from tickwire.authority import HostedPhysics
@@ -65,9 +66,9 @@ class Racing(
                 crate = self.world.spawn(Crate(position=position, rotation=facing(track.direction(along))))
                 crate.net.update_rate = self._update_rate
 
-    def on_login(self, login: tw.Login) -> bool:
-        """Whether the player is sent more than their own car."""
-        return not login.options.get("blind")
+    def on_login(self, login: tw.Login) -> dict[str, Any]:
+        """With the option `blind`, a player is sent their own car alone."""
+        return login.options
 
     def on_join(self, player: tw.Player) -> None:
         track: Track = self.world.map
@@ -77,7 +78,7 @@ class Racing(
         car = Car(name=player.name[:16], position=tw.Vec3(x, RIDE_HEIGHT, z), rotation=facing(track.direction(along)))
         car.net.update_rate = self._update_rate
         self.world.spawn(car, owner=player)
-        player.viewpoint = car if player.data else None
+        player.viewpoint = None if (player.data or {}).get("blind") else car
         self._standings[car] = self.world.spawn(Standing(metres=along), owner=player)
 
     def on_leave(self, player: tw.Player) -> None:

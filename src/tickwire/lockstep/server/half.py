@@ -78,7 +78,7 @@ class LockstepServer(ServerHalf):
         self._accept(SERVER, self._rules.encode(command), None, 0)
 
     def snapshot(self) -> bytes:
-        """The state after `tick`, for `Playback`."""
+        """The state after `tick`, for `Stepper`."""
         return b"".join(self._running().run.snapshot().parts(self._rules.classes))
 
     def _running(self) -> Match:

@@ -15,7 +15,7 @@ from tickwire.lockstep.snapshot import Snapshot
 _decode_step = msgspec.msgpack.Decoder(tuple[int, int | None, list[Encoded]]).decode
 
 
-class Playback:
+class Stepper:
     """Starts from the bytes of the server's `snapshot()`. `game` is the game's class, or its `Lockstep`."""
 
     def __init__(self, game: Any, snapshot: bytes) -> None:
