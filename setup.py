@@ -15,7 +15,7 @@ from setuptools.command.build_ext import build_ext
 DIRECTIVES = {"language_level": 3, "annotation_typing": False, "auto_pickle": False}
 # A fused multiply-add rounds differently from the interpreter, and both must give the same bytes.
 # Warnings are off, because they are about C that Cython wrote.
-FLAGS = [] if sys.platform == "win32" else ["-O2", "-g0", "-ffp-contract=off", "-w"]
+FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-w"]
 ABI3 = os.environ.get("TICKWIRE_ABI3", "0") not in ("", "0")
 # Its own build folder keeps the other kind of module out of the wheel.
 ABI3_OPTIONS = {"bdist_wheel": {"py_limited_api": "cp311"}, "build": {"build_base": "build/abi3"}}

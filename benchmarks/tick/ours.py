@@ -56,7 +56,7 @@ def run(case: Case, sockets: bool, by_actor: bool) -> dict[str, Any]:
         "p99_ms": 1000 * float(np.percentile(tick_s[WARM_UP_TICKS:], 99)),
         "apply_ms": 1000 * statistics.median(apply_s[WARM_UP_TICKS:]),
         "payload_bytes": payload_bytes,
-        "sent_per_packed": figures["records_sent"] / figures["records_packed"],
+        "sent_per_packed": figures["records_sent"] / max(figures["records_packed"], 1),
         "memory_mb": psutil.Process().memory_info().rss / 1e6,
         "compiled": tw.is_compiled(),
     }

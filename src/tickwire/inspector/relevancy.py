@@ -49,7 +49,10 @@ def explain(actor: Actor, player: SeatedPlayer) -> Explanation:
         delivery = "Another player on the same screen sees it." if shared else "It leaves the view at the next tick."
     else:
         delivery = _delivery(actor, player, slot) if relevant else "Nothing of it reaches this player."
-    mask, parts = 0 if slot is None else ledger.mask[slot], actor.__spec__.layout.by_name
+    mask, parts = (
+        0 if slot is None else player.viewer.interest.parts_in(ledger.view[slot]),
+        actor.__spec__.layout.by_name,
+    )
     fields = []
     for field in actor.__spec__.fields:
         when = actor._net._when_of(field.name) if actor._net else field.options.when

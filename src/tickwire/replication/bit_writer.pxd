@@ -2,7 +2,7 @@ cimport cython
 
 cdef long long LOW_32, DELTA_REACH
 cdef int RAW, SMALL
-cdef int[::1] WIDTHS, CLASSES
+cdef int[::1] WIDTHS, CLASSES, LOGARITHMS
 
 
 @cython.final
@@ -19,17 +19,21 @@ cdef class BitWriter:
     @cython.locals(pending=cython.longlong, pending_bits=int)
     cpdef void put(self, long long value, int bits) noexcept
     cpdef void put_wide(self, long long value, int bits) noexcept
-    @cython.locals(bits=int, top=cython.longlong)
+    @cython.locals(bits=int)
     cpdef void put_count(self, long long value) noexcept
+    @cython.locals(bits=int, top=cython.longlong)
+    cdef void put_large_count(self, long long value) noexcept
     @cython.locals(change=cython.longlong, code=cython.longlong, size=int)
     cpdef void put_word(self, long long new, long long old) noexcept
     @cython.locals(byte=cython.uchar)
     cpdef void put_bytes(self, bytes data)
-    cdef void align(self) noexcept
+    @cython.locals(size=Py_ssize_t)
+    cdef Py_ssize_t align(self) noexcept
     cdef void append(self, BitWriter source, Py_ssize_t start, Py_ssize_t bits) noexcept
     cdef void put_heading(self, long long first, long long second, long long mask, int mask_bits) noexcept
     cdef void put_record(
         self, long long gap, long long mark, int mark_bits, BitWriter source, Py_ssize_t start, Py_ssize_t bits
     ) noexcept
+    cdef void put_rest(self, long long gap, long long mark, int mark_bits, long long age) noexcept
     @cython.locals(size=Py_ssize_t)
     cpdef bytes take(self)

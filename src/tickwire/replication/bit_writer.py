@@ -1,7 +1,7 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Packs numbers into bits."""
 
-from tickwire.replication.bits import CLASSES, DELTA_REACH, LOW_32, RAW, SMALL, WIDTHS
+from tickwire.replication.bits import CLASSES, DELTA_REACH, LOGARITHMS, LOW_32, RAW, SMALL, WIDTHS
 from tickwire.replication.storage.arrays import grown, zeros
 
 
@@ -44,16 +44,20 @@ class BitWriter:
 
     def put_count(self, value: int) -> None:
         """1 or more, in Elias's gamma code: 1 takes one bit, 2 and 3 take three, and so on."""
+        if value < SMALL:
+            bits = LOGARITHMS[value]
+            self.put((2 * value + 1 - (2 << bits)) << bits, 2 * bits + 1)
+        else:
+            self.put_large_count(value)
+
+    def put_large_count(self, value: int) -> None:
         bits = 0
         top = 1
         while value >> bits > 1:
             bits += 1
             top <<= 1
-        if bits < 16:
-            self.put(top | (value - top) << (bits + 1), 2 * bits + 1)
-        else:
-            self.put_wide(top, bits + 1)
-            self.put_wide(value - top, bits)
+        self.put_wide(top, bits + 1)
+        self.put_wide(value - top, bits)
 
     def put_word(self, new: int, old: int) -> None:
         if new == old:
@@ -80,9 +84,11 @@ class BitWriter:
         for byte in data:
             self.put(byte, 8)
 
-    def align(self) -> None:
-        if self.pending_bits:
-            self.put(0, 32 - self.pending_bits)
+    def align(self) -> int:
+        """Fill the last word with zeros. Return the size in bits before that."""
+        size = self.size_bits()
+        self.put(0, -self.pending_bits & 31)
+        return size
 
     def append(self, source: "BitWriter", start: int, bits: int) -> None:
         """Copy bits that begin at word `start` of `source`, and that were aligned after they were written."""
@@ -105,9 +111,15 @@ class BitWriter:
         self.put(mark, mark_bits)
         self.append(source, start, bits)
 
+    def put_rest(self, gap: int, mark: int, mark_bits: int, age: int) -> None:
+        """As `put_record`, for a rest mark."""
+        self.put_count(gap)
+        self.put(mark, mark_bits)
+        self.put(1, 2)
+        self.put_count(age)
+
     def take(self) -> bytes:
-        size = (self.size_bits() + 7) // 8
-        self.align()
+        size = (self.align() + 7) // 8
         data = self.view[:size].tobytes()
         self.reset()
         return data

@@ -11,3 +11,4 @@ WIDTHS = filled([0, 3, 5, 7, 10, 16, 32, 0], "i")
 """A changed word is a size class in 3 bits, then its difference in that many bits. Class 7 is the word itself."""
 SMALL = 1024
 CLASSES = filled([1] * 8 + [2] * 24 + [3] * 96 + [4] * 896, "i")
+LOGARITHMS = filled([max(value.bit_length() - 1, 0) for value in range(SMALL)], "i")

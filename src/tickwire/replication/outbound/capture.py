@@ -10,9 +10,10 @@ from tickwire.errors import FieldError
 from tickwire.replication.outbound.flags import BATCH
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.storage.arrays import grown, zeros
-from tickwire.replication.storage.layout import CHANGED, CODE, EXACT, FORCED, HEADER, INTEGER, OBJECT, STEPS
+from tickwire.replication.storage.layout import CODE, EXACT, FORCED, HEADER, INTEGER, OBJECT, STEPS
 from tickwire.replication.storage.table import Table
 
+BLOCK = 512
 MAX_REPORTS = 8
 QUAT_SLACK = 1e-3
 
@@ -26,166 +27,188 @@ class Capture:
         listeners = registry.specs[table.number].listeners
         self.insistent = sum([1 << part for part in listeners if any([each.always for each in listeners[part]])])  # noqa: C419
         """The parts that have an `on_change(always=True)`."""
-        self.batch = zeros(BATCH, "q")
-        self.capacity = self.warmth = 0
+        self.capacity = 0
+        # By position in the batch.
+        self.rows, self.places, self.versions = zeros(BATCH, "q"), zeros(BATCH, "q"), zeros(BATCH, "q")
+        self.olds, self.news = zeros(BATCH, "q"), zeros(BATCH, "q")
+        """The history's entries for the newest version and the next."""
+        self.changed = zeros(BATCH, "i")
+        self.scratch = zeros(BATCH * self.shape.word_count, "q")
+        self.objects: list[Any] = [None] * (BATCH * self.shape.object_count)
+        self.count = self.warmth = 0
+        self.dirty_rows = zeros(BLOCK + 1, "q")
         # By place.
         self.index = zeros(0, "i")
         self.pace = zeros(0, "i")
         """The fewest ticks between two versions; 0 while dormant."""
         self.changed_at = zeros(0, "q")
         """For each part, the version in which it last changed."""
-        self.scratch = zeros(self.shape.word_count, "q")
-        self.objects: list[Any] = [None] * self.shape.object_count
         self.faults: list[FieldError] = []
-        self.moved = False
-        """Whether the grid is out of date."""
+        self.movers, self.mover_count = zeros(0, "i"), 0
+        """The places that gained a version in the last `run`."""
+        self.repopulated = False
+        """Whether actors have come or gone since the grid was built."""
 
     def configure(self, place: int, index: int, pace: int) -> None:
         if place >= self.capacity:
             self.capacity = self.history.capacity
             self.index, self.pace = grown(self.index, self.capacity), grown(self.pace, self.capacity)
+            self.movers = grown(self.movers, self.capacity)
             self.changed_at = grown(self.changed_at, self.capacity * self.shape.part_count)
         self.index[place], self.pace[place] = index, pace
 
     def run(self, tick: int) -> None:
+        """Rows are taken a block at a time, while the search for writes still has them in the processor's cache."""
         table = self.table
-        if table.exposed:
-            self.find_column_writes()
-        if not table.any_dirty:
-            return
-        table.any_dirty = False
-        count = 0
-        for row in range(table.count):
-            self.batch[count] = row
-            count += table.dirty[row] != 0
-            if count == BATCH or row == table.count - 1:
-                self.take_batch(count, tick)
-                count = 0
-
-    def take_batch(self, count: int, tick: int) -> None:
-        table, history = self.table, self.history
-        total, last = 0, history.width - 1
-        # These loads overlap, where in `take` each would wait for memory in turn.
-        for position in range(count):
-            place = table.places[self.batch[position]]
-            ring = history.counts[place] % history.depth
-            new = (ring * history.capacity + place) * history.width
-            old = (((ring or history.depth) - 1) * history.capacity + place) * history.width
-            total ^= history.words[new] ^ history.words[new + last] ^ history.words[old] ^ history.words[old + last]
-            total ^= self.changed_at[place * self.shape.part_count]
-        self.warmth = total
-        for position in range(count):
-            row = self.batch[position]
-            if table.dirty[row] < FORCED:
-                place = table.places[row]
-                pace = self.pace[place]
-                if not pace:
-                    continue
-                if (
-                    pace > 1
-                    and tick - history.words[history.entry(place, history.counts[place] - 1) * history.width] < pace
-                ):
-                    table.any_dirty = True
-                    continue
-            self.take(row, tick)
-
-    def find_column_writes(self) -> None:
-        table = self.table
-        live, captured, dirty = table.ints, table.captured, table.dirty
-        count = table.count
-        found = 0
-        for part in range(1, self.shape.part_count):
-            word = self.shape.first[part]
-            if self.shape.slot[part] >= 0 or word == self.shape.exact_word:
-                continue
-            at, size = table.origin[word], table.stride[word]
-            for row in range(count):
-                difference = live[at] ^ captured[at]
-                for component in range(1, size):
-                    difference |= live[at + component] ^ captured[at + component]
-                flag = CHANGED * (difference != 0)
-                dirty[row] |= flag
-                found |= flag
-                at += size
-        table.any_dirty |= found != 0
+        flagged, table.any_dirty = table.any_dirty, False
+        self.mover_count = first = 0
+        while first < table.count and (flagged or table.exposed):
+            end = min(first + BLOCK, table.count)
+            if table.exposed:
+                self.find_column_writes(first, end)
+            count = 0
+            for row in range(first, end):
+                self.dirty_rows[count] = row
+                count += table.dirty[row] != 0
+            for position in range(count):
+                row = self.dirty_rows[position]
+                if table.dirty[row] >= FORCED or self.is_due(table.places[row], tick):
+                    self.enlist(row)
+                    if self.count == BATCH:
+                        self.take_batch(tick)
+            self.take_batch(tick)
+            first = end
 
     def take(self, row: int, tick: int) -> None:
-        """Make a version of one row, unless quantising leaves it as it was."""
-        table, shape, history = self.table, self.shape, self.history
-        place = table.places[row]
-        version = history.counts[place]
-        previous = history.entry(place, version - 1) if version else 0
-        old = previous * history.width + HEADER
-        stamps = place * shape.part_count
-        changed = table.dirty[row] >= FORCED
-        table.dirty[row] = 0
-        for word in range(shape.live_count):
-            at = table.origin[word] + row * table.stride[word]
-            if version and table.ints[at] == table.captured[at]:
-                self.scratch[word] = history.words[old + word]
-                continue
-            mode = shape.mode[word]
-            if mode in (STEPS, EXACT):
-                if (
-                    not shape.lowest[word] <= table.floats[at] <= shape.highest[word]
-                    or shape.rotation[shape.part[word]]
-                ):
-                    self.mend(row, word, version > 0)
-                value = shape.quantise(word, table.floats[at]) if mode == STEPS else table.ints[at]
-            elif mode == OBJECT:
-                value = self.take_object(row, word, previous, history.words[old + word] if version else -1)
-            else:
-                if mode != INTEGER or not shape.low[word] <= table.ints[at] <= shape.high[word]:
-                    self.mend(row, word, version > 0)
-                value = table.ints[at]
-            table.captured[at] = table.ints[at]
-            self.scratch[word] = value
-            if not version or value != history.words[old + word]:
-                self.changed_at[stamps + shape.part[word]] = version
-                changed = True
-        for word in range(shape.live_count, shape.word_count):
-            value = table.word(row, shape.source[word]) if self.scratch[shape.exact_word] else 0
-            self.scratch[word] = value
-            if version and value != history.words[old + word]:
-                self.changed_at[stamps + shape.part_count - 1] = version
-                changed = True
-        if changed:
-            self.commit(row, place, version, tick)
+        """Capture one row ahead of its turn."""
+        self.mover_count = 0
+        self.repopulated = True
+        self.enlist(row)
+        self.take_batch(tick)
 
-    def take_object(self, row: int, word: int, previous: int, revision: int) -> int:
-        part = self.shape.part[word]
-        slot = self.shape.slot[part]
-        wire = self.snapshot(self.table.actors[row], part)
-        if revision >= 0 and wire == self.history.objects[previous * self.shape.object_count + slot]:
+    def find_column_writes(self, first: int, end: int) -> None:
+        table = self.table
+        live, captured, dirty = table.ints, table.captured, table.dirty
+        for word in range(self.shape.first[1], self.shape.live_count):
+            if self.shape.mode[word] == OBJECT or 0 <= self.shape.exact_word <= word:
+                continue
+            origin, stride = table.origin[word], table.stride[word]
+            for row in range(first, end):
+                dirty[row] |= live[origin + row * stride] != captured[origin + row * stride]  # True is CHANGED.
+
+    def is_due(self, place: int, tick: int) -> bool:
+        pace = self.pace[place]
+        if pace > 1:
+            newest = self.history.entry(place, self.history.counts[place] - 1)
+            if tick - self.history.words[newest * self.history.width] < pace:
+                self.table.any_dirty = True
+                return False
+        return pace > 0
+
+    def enlist(self, row: int) -> None:
+        position, place = self.count, self.table.places[row]
+        version = self.history.counts[place]
+        ring = version % self.history.depth
+        self.rows[position], self.places[position], self.versions[position] = row, place, version
+        self.news[position] = ring * self.history.capacity + place
+        self.olds[position] = ((ring or self.history.depth) - 1) * self.history.capacity + place
+        self.changed[position] = self.table.dirty[row] >= FORCED or not version
+        self.table.dirty[row] = 0
+        self.count += 1
+
+    def take_batch(self, tick: int) -> None:
+        """Make a version of each enlisted row, unless quantising leaves it as it was."""
+        shape, history = self.shape, self.history
+        total, width = 0, history.width
+        # These loads overlap, where later each would wait for memory in turn.
+        for position in range(self.count):
+            new, old = self.news[position] * width, self.olds[position] * width
+            total ^= history.words[new] ^ history.words[new + width - 1]
+            total ^= history.words[old] ^ history.words[old + width - 1]
+        self.warmth = total
+        try:
+            for word in range(shape.live_count):
+                self.take_word(word)
+            for word in range(shape.live_count, shape.word_count):
+                self.take_shadow(word)
+            for position in range(self.count):
+                if self.changed[position]:
+                    self.commit(position, tick)
+        finally:
+            self.count = 0
+
+    def take_word(self, word: int) -> None:
+        table, shape, history = self.table, self.shape, self.history
+        origin, stride, width = table.origin[word], table.stride[word], history.width
+        mode, part, words, parts = shape.mode[word], shape.part[word], shape.word_count, shape.part_count
+        is_rotation = shape.rotation[part]
+        for position in range(self.count):
+            row, version = self.rows[position], self.versions[position]
+            at = origin + row * stride
+            value = old = history.words[self.olds[position] * width + HEADER + word]
+            if table.ints[at] != table.captured[at] or not version:
+                if mode in (STEPS, EXACT):
+                    if not shape.lowest[word] <= table.floats[at] <= shape.highest[word] or is_rotation:
+                        self.mend(row, word, version > 0)
+                    value = shape.quantise(word, table.floats[at]) if mode == STEPS else table.ints[at]
+                elif mode == OBJECT:
+                    value = self.take_object(position, part, old if version else -1)
+                else:
+                    if mode != INTEGER or not shape.low[word] <= table.ints[at] <= shape.high[word]:
+                        self.mend(row, word, version > 0)
+                    value = table.ints[at]
+                table.captured[at] = table.ints[at]
+                if value != old or not version:
+                    self.changed_at[self.places[position] * parts + part] = version
+                    self.changed[position] = 1
+            self.scratch[position * words + word] = value
+
+    def take_shadow(self, word: int) -> None:
+        shape, history = self.shape, self.history
+        for position in range(self.count):
+            start, version = position * shape.word_count, self.versions[position]
+            is_predicted = self.scratch[start + shape.exact_word] != 0
+            value = self.table.word(self.rows[position], shape.source[word]) if is_predicted else 0
+            self.scratch[start + word] = value
+            if version and value != history.words[self.olds[position] * history.width + HEADER + word]:
+                self.changed_at[(self.places[position] + 1) * shape.part_count - 1] = version
+                self.changed[position] = 1
+
+    def take_object(self, position: int, part: int, revision: int) -> int:
+        count, slot = self.shape.object_count, self.shape.slot[part]
+        wire = self.snapshot(self.table.actors[self.rows[position]], part)
+        if revision >= 0 and wire == self.history.objects[self.olds[position] * count + slot]:
             return revision
-        self.objects[slot] = wire
+        self.objects[position * count + slot] = wire
         return revision + 1
 
-    def commit(self, row: int, place: int, version: int, tick: int) -> None:
-        history, shape = self.history, self.shape
-        entry = history.entry(place, version)
-        start = entry * history.width
+    def commit(self, position: int, tick: int) -> None:
+        place, version, words = self.places[position], self.versions[position], self.shape.word_count
+        new, old = self.news[position] * self.history.width, self.olds[position] * self.history.width
         if version:
-            previous = history.entry(place, version - 1)
             # It would have been captured one interval ago, had it changed by then.
-            held = tick - max(self.pace[place], 1)
-            history.words[previous * history.width + 1] = max(held, history.words[previous * history.width])
-        history.words[start] = history.words[start + 1] = tick
-        for word in range(shape.word_count):
-            history.words[start + HEADER + word] = self.scratch[word]
-        if shape.object_count:
-            for part in range(shape.part_count):
-                slot = shape.slot[part]
-                if slot >= 0:
-                    is_new = self.changed_at[place * shape.part_count + part] == version
-                    wire = self.objects[slot] if is_new else history.objects[previous * shape.object_count + slot]
-                    history.objects[entry * shape.object_count + slot] = wire
-        history.counts[place] = version + 1
-        index = self.index[place]
-        self.registry.version[index] = version
-        self.registry.locate(self.table, row, index)
-        self.registry.epoch += 1
-        self.moved = True
+            self.history.words[old + 1] = max(tick - max(self.pace[place], 1), self.history.words[old])
+        else:
+            self.repopulated = True
+        self.history.words[new] = self.history.words[new + 1] = tick
+        new += HEADER
+        for word in range(words):
+            self.history.words[new + word] = self.scratch[position * words + word]
+        if self.shape.object_count:
+            self.commit_objects(position)
+        self.history.counts[place] = version + 1
+        self.registry.renew(self.table, self.rows[position], self.index[place], version)
+        self.movers[self.mover_count] = place
+        self.mover_count += 1
+
+    def commit_objects(self, position: int) -> None:
+        shape, objects, count = self.shape, self.history.objects, self.shape.object_count
+        for part in range(shape.part_count):
+            slot = shape.slot[part]
+            if slot >= 0:
+                is_new = self.changed_at[self.places[position] * shape.part_count + part] == self.versions[position]
+                wire = self.objects[position * count + slot] if is_new else objects[self.olds[position] * count + slot]
+                objects[self.news[position] * count + slot] = wire
 
     def mend(self, row: int, word: int, has_past: bool) -> None:
         """Put a column write through the checks of an assignment. What fails is reported, and undone."""

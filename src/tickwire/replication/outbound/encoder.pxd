@@ -8,7 +8,7 @@ from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.storage.history cimport History
 from tickwire.replication.storage.shape cimport Shape
 
-cdef int NODE, WAYS, HEADER, PART_BITS, START, BITS, MADE_AT, COPIES
+cdef int NODE, WAYS, HEADER, PART_BITS, START, BITS, MADE_AT, COPIES, WANT
 
 
 @cython.final
@@ -20,15 +20,17 @@ cdef class Encoder:
     cdef readonly long long tick, packed
     cdef int[::1] ways
     cdef Py_ssize_t node_capacity, node_end, way_capacity
-    cdef long long[::1] nodes, wanted, batch
+    cdef long long[::1] nodes, wanted
     cdef bint cold
     cdef long long warmth
 
     cpdef void begin(self, long long tick)
     @cython.locals(way=Py_ssize_t, node=Py_ssize_t, is_current=bint)
     cdef Py_ssize_t record(self, Py_ssize_t index, long long baseline, long long mask) except -1
+    @cython.locals(node=Py_ssize_t)
+    cdef Py_ssize_t add(self, Py_ssize_t way, Py_ssize_t index, long long baseline, long long mask) except -1
     @cython.locals(node_end=Py_ssize_t, bits=Py_ssize_t, position=Py_ssize_t, at=Py_ssize_t, node=Py_ssize_t)
-    cdef Py_ssize_t record_batch(self, Py_ssize_t count) except -1
+    cdef Py_ssize_t record_batch(self, Py_ssize_t count, long long[::1] answers) except -1
     @cython.locals(
         registry=Registry, total=cython.longlong, kind=int, capture=Capture, history=History,
         last=Py_ssize_t, depth=Py_ssize_t, capacity=Py_ssize_t, position=Py_ssize_t, index=Py_ssize_t,

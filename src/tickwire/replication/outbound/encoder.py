@@ -16,10 +16,10 @@ from __future__ import annotations
 from tickwire.replication import edits
 from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.outbound.capture import Capture
-from tickwire.replication.outbound.flags import BATCH, BITS, COPIES, MADE_AT, PART_BITS, START
+from tickwire.replication.outbound.flags import BATCH, BITS, COPIES, MADE_AT, PART_BITS, START, WANT
 from tickwire.replication.outbound.meter import Meter
 from tickwire.replication.outbound.registry import Registry
-from tickwire.replication.storage.arrays import grown, zeros
+from tickwire.replication.storage.arrays import Array, grown, zeros
 from tickwire.replication.storage.layout import HEADER
 
 NODE = 7
@@ -38,8 +38,7 @@ class Encoder:
         self.ways = zeros(0, "i")
         """WAYS for each index: where its nodes may be. What is left from earlier ticks fails the comparison."""
         self.way_capacity = 0
-        self.wanted, self.batch = zeros(3 * BATCH, "q"), zeros(BATCH, "q")
-        """The index, baseline and mask of each record of a batch; and their nodes."""
+        self.wanted = zeros(WANT * BATCH, "q")
         self.cold = True
         """Whether the last batch had to pack many of its records, rather than find them."""
         self.packed = self.warmth = 0
@@ -64,6 +63,9 @@ class Encoder:
         is_current = node < self.node_end and self.nodes[node] == index
         if is_current and self.nodes[node + 1] == baseline and self.nodes[node + 2] == mask:
             return node
+        return self.add(way, index, baseline, mask)
+
+    def add(self, way: int, index: int, baseline: int, mask: int) -> int:
         node = self.node_end
         if node + NODE > self.node_capacity:
             self.node_capacity *= 2
@@ -73,19 +75,19 @@ class Encoder:
         self.nodes[node], self.nodes[node + 1], self.nodes[node + 2] = index, baseline, mask
         self.nodes[node + START] = self.arena.count
         self.nodes[node + MADE_AT] = self.pack(self.captures[self.registry.kind[index]], index, baseline, mask)
-        self.nodes[node + BITS] = self.arena.size_bits() - 32 * self.nodes[node + START]
+        self.nodes[node + BITS] = self.arena.align() - 32 * self.nodes[node + START]
         self.nodes[node + COPIES] = 0
-        self.arena.align()
         return node
 
-    def record_batch(self, count: int) -> int:
-        """Turn the first `count` of `wanted` into their nodes, in `batch`. Return the bits of them all."""
+    def record_batch(self, count: int, answers: Array[int]) -> int:
+        """Turn the first `count` of `wanted` into their nodes, in `answers`. Return the bits of them all."""
         node_end, bits = self.node_end, 0
         if self.cold:
             self.warm(count)
         for position in range(count):
-            at = 3 * position
-            node = self.batch[position] = self.record(self.wanted[at], self.wanted[at + 1], self.wanted[at + 2])
+            at = WANT * position
+            node = self.record(self.wanted[at], self.wanted[at + 1], self.wanted[at + 2])
+            answers[self.wanted[at + 3]] = node
             bits += self.nodes[node + BITS]
         self.cold = (self.node_end - node_end) * 8 > count * NODE
         return bits
@@ -100,7 +102,7 @@ class Encoder:
         history = capture.history
         last, depth, capacity = history.width - 1, history.depth, history.capacity
         for position in range(count):
-            index, baseline = self.wanted[3 * position], self.wanted[3 * position + 1]
+            index, baseline = self.wanted[WANT * position], self.wanted[WANT * position + 1]
             if registry.kind[index] == kind and baseline >= 0:
                 place = registry.place[index]
                 new = (registry.version[index] % depth * capacity + place) * history.width
@@ -125,13 +127,14 @@ class Encoder:
         if meter is not None and meter.end + shape.part_count >= meter.capacity:
             meter.grow()
         place = self.registry.place[index]
-        entry = history.entry(place, self.registry.version[index])
+        entry = self.registry.version[index] % history.depth * history.capacity + place
         new = entry * history.width
         tick = history.words[new]
-        arena.reserve(70 * shape.word_count + 400)
+        if arena.capacity - arena.count < 3 * shape.word_count + 20:
+            arena.reserve(96 * shape.word_count + 640)
         base_entry = old = keep = 0
         if baseline >= 0:
-            base_entry = history.entry(place, baseline)
+            base_entry = baseline % history.depth * history.capacity + place
             old = base_entry * history.width
             changed = 0
             for word in range(shape.word_count):

@@ -6,6 +6,8 @@ MOVING = 2
 """The client has not been told that the actor came to rest."""
 BUSY = 4
 """A record too large for a datagram is in the reliable stream. Later changes wait and merge."""
+WAITING = 8
+"""It has been owed since before this tick's survey, and the ledger's `waiting_since` says since when."""
 
 # What a message in the reliable stream did to its slots.
 SPAWNED, UPDATED, DESPAWNED = range(3)
@@ -15,6 +17,8 @@ MAX_RECORDS = 256
 
 START, BITS, MADE_AT, COPIES = range(3, 7)
 """Words in a node of the encoder."""
+WANT = 4
+"""Words in a request to the encoder: an index, a baseline, a mask, and where the answer goes."""
 BATCH = 64
 """Rows or records whose memory is fetched together."""
 

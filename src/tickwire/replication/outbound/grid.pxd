@@ -12,16 +12,22 @@ cdef double FAR
 cdef class Grid:
     cdef readonly Capture capture
     cdef Registry registry
-    cdef double reach_squared, per_cell
+    cdef double reach_squared, per_cell, slack
     cdef Py_ssize_t side, capacity
     cdef int flat
-    cdef int[::1] starts, cells, indices, found
-    cdef double[::1] points
+    cdef int[::1] starts, cells, indices, found, ranks
+    cdef double[::1] points, filed
 
     @cython.locals(scaled=double, cell=cython.longlong)
     cdef Py_ssize_t cell_along(self, double coordinate) noexcept
-    @cython.locals(table=Table, registry=Registry, count=Py_ssize_t, cell=Py_ssize_t, row=Py_ssize_t, index=Py_ssize_t, u=double, v=double, at=Py_ssize_t)
-    cpdef void rebuild(self)
+    cpdef void refresh(self)
+    @cython.locals(
+        capture=Capture, registry=Registry, position=Py_ssize_t, place=Py_ssize_t, index=Py_ssize_t, at=Py_ssize_t,
+        x=double, y=double, z=double, u=double, v=double,
+    )
+    cdef bint follow(self) except -1
+    @cython.locals(table=Table, registry=Registry, place=Py_ssize_t, cell=Py_ssize_t, row=Py_ssize_t, index=Py_ssize_t, u=double, v=double, at=Py_ssize_t)
+    cdef void rebuild(self)
     cdef void resize(self, Py_ssize_t capacity)
     @cython.locals(table=Table, registry=Registry, x=double, y=double, z=double, step=Py_ssize_t, row=Py_ssize_t, index=Py_ssize_t, first=Py_ssize_t)
     cdef void choose_plane(self)

@@ -2,7 +2,8 @@
 """Finds the actors of one class near a point.
 
 The cells wrap around at the edges, so a world needs no bounds. They lie in the plane of the two axes along which the
-actors are spread furthest, so it does not matter whether y or z is up.
+actors are spread furthest, so it does not matter whether y or z is up. They are a little larger than the search
+needs, so an actor can stray from its cell for some ticks before all are sorted again.
 """
 
 from tickwire.replication.outbound.capture import Capture
@@ -10,6 +11,8 @@ from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.storage.arrays import zeros
 
 CELLS_PER_REACH = 2
+SLACK = 0.1
+"""How far an actor may stray, as a share of the reach."""
 FAR = 1e15
 AXIS_SAMPLES = 64
 
@@ -18,7 +21,8 @@ class Grid:
     def __init__(self, capture: Capture, registry: Registry, reach: float) -> None:
         self.capture, self.registry = capture, registry
         self.reach_squared = reach * reach
-        self.per_cell = CELLS_PER_REACH / reach
+        self.slack = SLACK * reach
+        self.per_cell = CELLS_PER_REACH / (reach + 1.001 * self.slack)
         self.flat = 2
         """The axis that the cells ignore."""
         self.resize(0)
@@ -28,26 +32,46 @@ class Grid:
         cell = int(scaled)
         return (cell - (cell > scaled)) & (self.side - 1)
 
+    def refresh(self) -> None:
+        """Call it after each `run` of the capture."""
+        if self.capture.repopulated or not self.follow():
+            self.capture.repopulated = False
+            self.rebuild()
+
+    def follow(self) -> bool:
+        """Move the points of those that moved. False if one has strayed too far."""
+        capture, registry = self.capture, self.registry
+        for position in range(capture.mover_count):
+            place = capture.movers[position]
+            index, at = capture.index[place], 3 * self.ranks[place]
+            x, y, z = registry.x[index], registry.y[index], registry.z[index]
+            u, v = y if self.flat == 0 else x, y if self.flat == 2 else z
+            if abs(u - self.filed[2 * place]) > self.slack or abs(v - self.filed[2 * place + 1]) > self.slack:
+                return False
+            self.points[at], self.points[at + 1], self.points[at + 2] = x, y, z
+        return True
+
     def rebuild(self) -> None:
         """A counting sort by cell."""
         table, registry = self.capture.table, self.registry
-        count = table.count
-        if count > self.capacity:
-            self.resize(table.capacity)
+        if self.capture.capacity > self.capacity:
+            self.resize(self.capture.capacity)
         self.choose_plane()
         for cell in range(self.side * self.side + 2):
             self.starts[cell] = 0
-        for row in range(count):
-            index = self.capture.index[table.places[row]]
-            u = registry.y[index] if self.flat == 0 else registry.x[index]
-            v = registry.y[index] if self.flat == 2 else registry.z[index]
+        for row in range(table.count):
+            place = table.places[row]
+            index = self.capture.index[place]
+            u = self.filed[2 * place] = registry.y[index] if self.flat == 0 else registry.x[index]
+            v = self.filed[2 * place + 1] = registry.y[index] if self.flat == 2 else registry.z[index]
             cell = self.cells[row] = self.cell_along(v) * self.side + self.cell_along(u)
             self.starts[cell + 2] += 1
         for cell in range(2, self.side * self.side + 2):
             self.starts[cell] += self.starts[cell - 1]
-        for row in range(count):
-            index = self.capture.index[table.places[row]]
-            at = self.starts[self.cells[row] + 1]
+        for row in range(table.count):
+            place = table.places[row]
+            index = self.capture.index[place]
+            at = self.ranks[place] = self.starts[self.cells[row] + 1]
             self.starts[self.cells[row] + 1] = at + 1
             self.indices[at] = index
             self.points[3 * at] = registry.x[index]
@@ -62,6 +86,8 @@ class Grid:
         self.starts = zeros(self.side * self.side + 2, "i")
         self.cells, self.indices, self.found = zeros(capacity, "i"), zeros(capacity, "i"), zeros(capacity + 1, "i")
         self.points = zeros(3 * capacity, "d")
+        self.ranks, self.filed = zeros(capacity, "i"), zeros(2 * capacity, "d")
+        """By place: where the sort put the actor, and where in the plane it was then."""
 
     def choose_plane(self) -> None:
         table, registry = self.capture.table, self.registry

@@ -2,6 +2,7 @@ cimport cython
 
 from tickwire.replication.outbound.grid cimport Grid
 from tickwire.replication.outbound.registry cimport Registry
+from tickwire.replication.storage.table cimport Handle, Table
 
 cdef int AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY, EVERYONE, IN_GROUP, WITH_OWNER
 cdef double NOWHERE
@@ -28,13 +29,16 @@ cdef class Interest:
     cdef bint moved, regrouped, mid_tick
     cdef long long[::1] ids
     cdef double[::1] points
-    cdef int[::1] found
-    cdef Py_ssize_t id_count, point_capacity, point_end, found_capacity, found_count
+    cdef int[::1] found, near
+    cdef Py_ssize_t id_count, point_capacity, point_end, found_capacity, found_count, near_capacity, near_count
 
     @cython.locals(eye=Eye)
     cpdef void set_eyes(self, list eyes)
-    @cython.locals(end=Py_ssize_t, eye=Eye, axis=Py_ssize_t, value=double)
+    @cython.locals(end=Py_ssize_t, eye=Eye)
     cpdef void look(self)
+    @cython.locals(handle=Handle, table=Table, word=int, start=Py_ssize_t, z=double)
+    cdef bint look_from(self, object viewpoint, Py_ssize_t at) except -1
+    cdef void set_point(self, Py_ssize_t at, double x, double y, double z) noexcept
     @cython.locals(position=Py_ssize_t)
     cpdef bint is_local(self, long long player_id) noexcept
     @cython.locals(nearest=double, dx=double, dy=double, dz=double)
@@ -49,7 +53,12 @@ cdef class Interest:
     cpdef bint relevant_now(self, Py_ssize_t index) except -1
     @cython.locals(audience=int, eye=Eye)
     cpdef int audience(self, Py_ssize_t index) except -1
-    @cython.locals(index=Py_ssize_t, eye=Eye, grid=Grid, point=Py_ssize_t, position=Py_ssize_t)
+    @cython.locals(
+        registry=Registry, near=cython.longlong, count=Py_ssize_t, grid=Grid, point=Py_ssize_t, size=Py_ssize_t,
+        position=Py_ssize_t, index=Py_ssize_t,
+    )
+    cdef void search(self)
+    @cython.locals(index=Py_ssize_t, eye=Eye, position=Py_ssize_t)
     cdef void gather(self, bint everywhere)
     @cython.locals(bucket=dict, index=Py_ssize_t)
     cdef void consider_bucket(self, object key)

@@ -10,6 +10,7 @@ from tickwire.replication.model.spec import Relevancy
 from tickwire.replication.outbound.grid import Grid
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.storage.arrays import grown, zeros
+from tickwire.replication.storage.table import Handle
 from tickwire.schema.when import AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY
 
 EVERYONE, IN_GROUP, WITH_OWNER = int(Relevancy.EVERYONE), int(Relevancy.GROUP), int(Relevancy.WITH_OWNER)
@@ -47,6 +48,8 @@ class Interest:
         self.regrouped = False
         """Whether the audience of any actor may have changed from this side."""
         self.mid_tick = False
+        self.near = zeros(0, "i")
+        self.near_capacity = self.near_count = 0
         self.found = zeros(64, "i")
         """Relevant actors that the client lacks."""
         self.found_capacity = 64
@@ -70,22 +73,35 @@ class Interest:
                 self.regrouped = True
             eye.first_point = end
             for viewpoint in eye.viewpoints:
-                point = viewpoint
-                if not isinstance(viewpoint, tuple):
-                    if viewpoint.__spec__.layout.position is None:
-                        continue
-                    point = viewpoint.position
                 if end == self.point_capacity:
                     self.point_capacity *= 2
                     self.points = grown(self.points, self.point_capacity)
-                for axis in range(3):
-                    value = point[axis] if axis < len(point) else 0.0
-                    self.moved |= self.points[end] != value
-                    self.points[end] = value
-                    end += 1
+                end += 3 * self.look_from(viewpoint, end)
             eye.end_point = end
         self.moved |= end != self.point_end
         self.point_end = end
+
+    def look_from(self, viewpoint: Any, at: int) -> bool:
+        """False for an actor without a position."""
+        point = viewpoint
+        if not isinstance(viewpoint, tuple):
+            handle: Handle = viewpoint
+            table = handle._table
+            word = -1 if table is None else self.registry.position_word[table.number]
+            if table is not None and word >= 0:
+                start = table.origin[word] + handle._row * table.stride[word]
+                z = table.floats[start + 2] if table.stride[word] > 2 else 0.0
+                self.set_point(at, table.floats[start], table.floats[start + 1], z)
+                return True
+            if viewpoint.__spec__.layout.position is None:
+                return False
+            point = viewpoint.position
+        self.set_point(at, point[0], point[1], point[2] if len(point) > 2 else 0.0)
+        return True
+
+    def set_point(self, at: int, x: float, y: float, z: float) -> None:
+        self.moved |= self.points[at] != x or self.points[at + 1] != y or self.points[at + 2] != z
+        self.points[at], self.points[at + 1], self.points[at + 2] = x, y, z
 
     def neighbourhood(self) -> tuple[int, float]:
         """A sort key that puts viewers near each other side by side: strips of the first grid, each in order."""
@@ -180,10 +196,30 @@ class Interest:
                     return audience + GROUP
         return audience
 
+    def parts_in(self, view: int) -> int:
+        return self.registry.masks[view]
+
+    def search(self) -> None:
+        """Begin a viewer's turn: stamp what is within reach of its viewpoints as near."""
+        registry = self.registry
+        registry.last_stamp += 2
+        near, count = registry.last_stamp - 1, 0
+        for grid in self.grids:
+            for point in range(0 if self.spectator else self.point_end // 3):
+                size = grid.search(self.points[3 * point], self.points[3 * point + 1], self.points[3 * point + 2])
+                if count + size > self.near_capacity:
+                    self.near_capacity = 2 * (count + size)
+                    self.near = grown(self.near, self.near_capacity)
+                for position in range(size):
+                    index = self.near[count + position] = grid.found[position]
+                    registry.stamp[index] = near
+                count += size
+        self.near_count = count
+
     def gather(self, everywhere: bool) -> None:
         """Fill `found`. What the client holds must carry the registry's `last_stamp`.
 
-        Unless `everywhere` is set, only distance can have changed, so only the grids are searched.
+        Unless `everywhere` is set, only distance can have changed, so only what is near is considered.
         """
         self.found_count = 0
         if self.spectator:
@@ -201,12 +237,9 @@ class Interest:
             for index in self.slots:
                 if self.registry.followed[index]:
                     self.consider_bucket(("anchor", index))
-        for grid in self.grids:
-            for point in range(self.point_end // 3):
-                for position in range(grid.search(self.points[3 * point], self.points[3 * point + 1], self.points[3 * point + 2])):  # fmt: skip # noqa: E501
-                    index = grid.found[position]
-                    if self.registry.stamp[index] != self.registry.last_stamp:
-                        self.consider(index)
+        for position in range(self.near_count):
+            if self.registry.stamp[self.near[position]] != self.registry.last_stamp:
+                self.consider(self.near[position])
 
     def consider_bucket(self, key: Hashable) -> None:
         bucket = self.registry.buckets.get(key)

@@ -2,7 +2,7 @@ cimport cython
 
 from tickwire.protocol.receipt cimport Receipt
 
-cdef int BUSY, MOVING, OWED, UPDATED, DESPAWNED
+cdef int BUSY, MOVING, OWED, WAITING, UPDATED, DESPAWNED
 cdef long long NEVER
 
 cdef class Ledger
@@ -27,13 +27,13 @@ cdef class Ledger:
     cdef Py_ssize_t top, capacity
     cdef list free, spare
     cdef object unconfirmed
-    cdef public int[::1] index
+    cdef public int[::1] index, view
     cdef public unsigned char[::1] flags
-    cdef public long long[::1] seen, sent, acked, mask, keep, since, version_tick, waiting_since
+    cdef public long long[::1] seen, sent, acked, since, version_tick, waiting_since
     cdef bint restless
 
     @cython.locals(slot=Py_ssize_t)
-    cdef Py_ssize_t open(self, Py_ssize_t index, long long version, long long version_tick, long long mask, long long keep) except -1
+    cdef Py_ssize_t open(self, Py_ssize_t index, long long version, long long version_tick, int view) except -1
     cdef void close(self, Py_ssize_t slot)
     cdef void owe(self, Py_ssize_t slot, long long tick) noexcept
     @cython.locals(what=int, slots=list, slot=Py_ssize_t)

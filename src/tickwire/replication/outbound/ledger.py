@@ -11,11 +11,11 @@ import heapq
 from collections import deque
 
 from tickwire.protocol.receipt import Receipt
-from tickwire.replication.outbound.flags import BUSY, DESPAWNED, MAX_RECORDS, MOVING, OWED, UPDATED
+from tickwire.replication.outbound.flags import BUSY, DESPAWNED, MAX_RECORDS, MOVING, OWED, UPDATED, WAITING
 from tickwire.replication.storage.arrays import grown, zeros
 
 NEVER = 1 << 62
-_BY_SLOT = ("index", "flags", "seen", "sent", "acked", "mask", "keep", "since", "version_tick", "waiting_since")
+_BY_SLOT = ("index", "flags", "seen", "sent", "acked", "view", "since", "version_tick", "waiting_since")
 
 
 class Shipment(Receipt):
@@ -58,8 +58,8 @@ class Ledger:
         self.flags = zeros(0, "B")
         self.seen, self.sent, self.acked = zeros(0, "q"), zeros(0, "q"), zeros(0, "q")
         """Versions: the last looked at, the last sent, and the baseline or -1."""
-        self.mask, self.keep = zeros(0, "q"), zeros(0, "q")
-        """The parts that the client is sent, and those that it keeps from the spawn."""
+        self.view = zeros(0, "i")
+        """Where the registry's `masks` has the parts that the client is sent."""
         self.since = zeros(0, "q")
         """Acks count only for what was sent from this tick on."""
         self.version_tick, self.waiting_since = zeros(0, "q"), zeros(0, "q")
@@ -69,7 +69,7 @@ class Ledger:
         self.restless = False
         """Whether there is work although the world has not changed."""
 
-    def open(self, index: int, version: int, version_tick: int, mask: int, keep: int) -> int:
+    def open(self, index: int, version: int, version_tick: int, view: int) -> int:
         """Take the lowest free slot for an actor that is being spawned at `version`."""
         slot = heapq.heappop(self.free) if self.free else self.top
         self.top = max(self.top, slot + 1)
@@ -80,7 +80,7 @@ class Ledger:
         self.slots[index] = slot
         self.index[slot], self.flags[slot] = index, 0
         self.seen[slot] = self.sent[slot] = self.acked[slot] = version
-        self.mask[slot], self.keep[slot], self.version_tick[slot] = mask, keep, version_tick
+        self.view[slot], self.version_tick[slot] = view, version_tick
         # Updates go out at once, against the spawn. But one that overtakes it is skipped, so their acks prove nothing.
         self.since[slot] = NEVER
         return slot
@@ -91,8 +91,8 @@ class Ledger:
         self.index[slot] = -1
 
     def owe(self, slot: int, tick: int) -> None:
-        if not self.flags[slot] & OWED:
-            self.flags[slot] |= OWED
+        if not self.flags[slot] & WAITING:
+            self.flags[slot] |= OWED | WAITING
             self.waiting_since[slot] = tick
 
     def confirm(self, delivered: int, tick: int) -> None:

@@ -75,7 +75,7 @@ class Pipeline:
         if actor._index in self.named:
             # A client may yet have to spawn it, to run a call that was made while it lived.
             capture.take(actor._row, self._captured_tick + 1)
-        capture.moved = True
+        capture.repopulated = True
         for eye in self._overriding.pop(actor._index, ()):
             del eye.overrides[actor._index]
         self.registry.retire(actor._index)
@@ -103,9 +103,7 @@ class Pipeline:
                     self._guard.report(fault, "a column write")
                 capture.faults = []
         for grid in self._grids:
-            if grid.capture.moved:
-                grid.rebuild()
-                grid.capture.moved = False
+            grid.refresh()
 
     def send(self, tick: int) -> None:
         self.encoder.begin(tick)

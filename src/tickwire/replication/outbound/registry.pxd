@@ -30,6 +30,7 @@ cdef class Registry:
     cdef void file(self, Py_ssize_t index, tuple keys)
     @cython.locals(word=int, at=Py_ssize_t)
     cpdef void locate(self, Table table, Py_ssize_t row, Py_ssize_t index) noexcept
+    cdef void renew(self, Table table, Py_ssize_t row, Py_ssize_t index, long long version) noexcept
     cpdef void retire(self, Py_ssize_t index)
     @cython.locals(actor=Handle)
     cpdef void release(self, Py_ssize_t index)

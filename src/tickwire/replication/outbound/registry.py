@@ -57,7 +57,7 @@ class Registry:
         self.capacity = 0
         self.kind, self.place, self.version = zeros(0, "i"), zeros(0, "i"), zeros(0, "q")
         self.stamp = zeros(0, "q")
-        """Scratch: equal to `last_stamp` if the viewer being served has the actor or has considered it."""
+        """Scratch: `last_stamp` if the viewer being served has the actor or has considered it; 1 less if it is near."""
         self.x, self.y, self.z = zeros(0, "d"), zeros(0, "d"), zeros(0, "d")
         self.special = zeros(0, "B")
         """Whether more than distance and ownership decides."""
@@ -168,6 +168,11 @@ class Registry:
             self.x[index], self.y[index] = table.floats[at], table.floats[at + 1]
             if table.stride[word] > 2:
                 self.z[index] = table.floats[at + 2]
+
+    def renew(self, table: Table, row: int, index: int, version: int) -> None:
+        self.version[index] = version
+        self.locate(table, row, index)
+        self.epoch += 1
 
     def retire(self, index: int) -> None:
         """Nobody sees it any more. The index stays its own until `release`, when every viewer has let go."""

@@ -9,7 +9,7 @@ from tickwire.replication.outbound.ledger cimport Ledger, Shipment
 from tickwire.replication.outbound.outlet cimport Outlet
 from tickwire.replication.outbound.registry cimport Registry
 
-cdef int BUSY, MAX_RECORDS, MOVING, OWED, TICK_BITS, AUDIENCES, INITIAL, BATCH, START, BITS, MADE_AT, COPIES
+cdef int BUSY, MAX_RECORDS, MOVING, OWED, TICK_BITS, AUDIENCES, INITIAL, BATCH, WANT, START, BITS, MADE_AT, COPIES
 cdef int REST, LEFT_OUT, TYPICAL_HEADER_BITS, MAX_HEADER_BITS, DATAGRAM_COST_BYTES
 cdef double NEAR_BOOST, OWNER_BOOST
 
@@ -28,18 +28,25 @@ cdef class Updates:
     cdef readonly long long records, record_bits, deferred
 
     @cython.locals(
-        registry=Registry, stamp=cython.longlong, regrouped=bint, count=Py_ssize_t, pending=int, slot=Py_ssize_t,
-        index=Py_ssize_t, flags=int, x=double, y=double, z=double, dx=double, dy=double, dz=double, reach=double,
-        plain=bint, stirring=Py_ssize_t, position=Py_ssize_t,
+        registry=Registry, stamp=cython.longlong, regrouped=bint, slot=Py_ssize_t, index=Py_ssize_t, is_near=bint,
+        stirring=Py_ssize_t,
     )
     cdef void survey(self, Ledger ledger, Interest interest, long long tick)
-    @cython.locals(registry=Registry, version=cython.longlong, plan=int, masks=Py_ssize_t, mask=cython.longlong, keep=cython.longlong)
+    @cython.locals(
+        registry=Registry, regrouped=bint, count=Py_ssize_t, pending=int, position=Py_ssize_t, slot=Py_ssize_t,
+        index=Py_ssize_t, flags=int, version=cython.longlong, plan=int,
+    )
+    cdef void sift(self, Ledger ledger, Interest interest, Py_ssize_t stirring, long long tick)
+    @cython.locals(registry=Registry, version=cython.longlong, plan=int, old_view=int, view=int, mask=cython.longlong)
     cdef bint review(self, Ledger ledger, Interest interest, Py_ssize_t slot, Py_ssize_t index, long long tick) except -1
+    cdef long long kept(self, int view) noexcept
+    @cython.locals(position=Py_ssize_t)
+    cdef void postpone(self, Ledger ledger, long long tick) noexcept
     @cython.locals(capture=Capture, parts=int, part=int)
     cdef bint shows(self, Py_ssize_t index, long long since_version, long long mask) except -1
     @cython.locals(
         encoder=Encoder, count=Py_ssize_t, bits=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t,
-        baseline=cython.longlong, behind=cython.longlong,
+        baseline=cython.longlong, behind=cython.longlong, registry=Registry, depth=int, view=int, at=Py_ssize_t,
     )
     cdef int64_t prepare(self, Ledger ledger, Py_ssize_t first, Py_ssize_t end) except? -1
     @cython.locals(budget_bits=cython.longlong, bits=cython.longlong, first=Py_ssize_t, rank=Py_ssize_t, order=cython.longlong[::1])
@@ -53,9 +60,8 @@ cdef class Updates:
         registry=Registry, encoder=Encoder, writer=BitWriter, room_bits=Py_ssize_t, shipment=Shipment,
         spent=cython.longlong, last_slot=Py_ssize_t, last_kind=int, position=Py_ssize_t, node=Py_ssize_t,
         slot=Py_ssize_t, index=Py_ssize_t, kind=int, bits=Py_ssize_t, version=cython.longlong, bits_after=Py_ssize_t,
+        records=Py_ssize_t, record_bits=Py_ssize_t, made_at=cython.longlong, mark=cython.longlong, mark_bits=int,
     )
     cdef int64_t send(self, Ledger ledger, Outlet outlet, long long tick) except? -1
-    @cython.locals(encoder=Encoder, mark=cython.longlong, mark_bits=int, start=Py_ssize_t, bits=Py_ssize_t)
-    cdef void put_record(self, BitWriter writer, Py_ssize_t gap, int kind, int last_kind, Py_ssize_t node) noexcept
     @cython.locals(writer=BitWriter)
     cdef bytes alone(self, Py_ssize_t node, Py_ssize_t slot, int kind, long long tick)

@@ -13,7 +13,18 @@ import numpy as np
 
 from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.outbound.encoder import Encoder
-from tickwire.replication.outbound.flags import BATCH, BITS, BUSY, COPIES, MADE_AT, MAX_RECORDS, MOVING, OWED, START
+from tickwire.replication.outbound.flags import (
+    BATCH,
+    BITS,
+    BUSY,
+    COPIES,
+    MADE_AT,
+    MAX_RECORDS,
+    MOVING,
+    OWED,
+    START,
+    WANT,
+)
 from tickwire.replication.outbound.interest import Interest
 from tickwire.replication.outbound.ledger import Ledger
 from tickwire.replication.outbound.outlet import Outlet
@@ -50,74 +61,83 @@ class Updates:
             self.capacity = ledger.capacity
             self.slots, self.nodes = grown(self.slots, self.capacity), grown(self.nodes, self.capacity)
             self.scores = grown(self.scores, self.capacity)
-        registry.last_stamp += 1
-        stamp, regrouped = registry.last_stamp, interest.regrouped
-        x, y, z = interest.points[0], interest.points[1], interest.points[2]
-        count = pending = stirring = 0
+        stamp, regrouped, stirring = registry.last_stamp, interest.regrouped, 0
         for slot in range(ledger.top):
             index = ledger.index[slot]
             if index < 0:
                 continue
+            # Most actors pass this, which is much quicker than the whole judgement.
+            is_near = registry.stamp[index] == stamp - 1 or not registry.stay[registry.kind[index]]
             registry.stamp[index] = stamp
-            reach = registry.stay[registry.kind[index]]
-            plain = not registry.special[index]
-            if plain and reach:  # Most actors pass this, which is much quicker than the whole judgement.
-                dx, dy, dz = registry.x[index] - x, registry.y[index] - y, registry.z[index] - z
-                plain = interest.point_end > 0 and dx * dx + dy * dy + dz * dz <= reach
-            if not plain and not interest.relevant(index, True):
+            if (registry.special[index] or not is_near) and not interest.relevant(index, True):
                 self.leaving.append(slot)
                 continue
             # Most slots of a quiet world end here, and a branch for each would be mispredicted.
             self.slots[stirring] = slot
             stirring += (ledger.seen[slot] != registry.version[index]) | (ledger.flags[slot] != 0) | regrouped
+        self.sift(ledger, interest, stirring, tick)
+
+    def sift(self, ledger: Ledger, interest: Interest, stirring: int, tick: int) -> None:
+        """Of the first `stirring` of `slots`, keep those that are due a record or a rest mark."""
+        registry, regrouped = self.registry, interest.regrouped
+        count = pending = 0
         for position in range(stirring):
             slot = self.slots[position]
-            index = ledger.index[slot]
+            index, flags = ledger.index[slot], ledger.flags[slot]
             if regrouped:
                 ledger.seen[slot] = -1
-            if ledger.flags[slot] & BUSY:
+            if flags & BUSY:
                 continue
-            if ledger.seen[slot] != registry.version[index] and not self.review(ledger, interest, slot, index, tick):
-                continue
-            flags = ledger.flags[slot]
-            if not flags:
-                continue
-            if flags == MOVING and not registry.smooth[registry.kind[index]]:
-                ledger.flags[slot] = 0
-                continue
-            pending = 1
-            if flags & OWED or tick - ledger.version_tick[slot] >= registry.interval[index]:
-                self.slots[count] = slot
-                count += 1
+            version, plan = registry.version[index], registry.plan[index]
+            if ledger.view[slot] == plan * AUDIENCES and not registry.conditional[plan]:
+                ledger.seen[slot] = version
+                flags = ledger.flags[slot] = flags | OWED * (version != ledger.sent[slot])
+            elif ledger.seen[slot] != version:
+                if not self.review(ledger, interest, slot, index, tick):
+                    continue
+                flags = ledger.flags[slot]
+            if not flags & OWED:
+                if not (flags and registry.smooth[registry.kind[index]]):
+                    ledger.flags[slot] = 0
+                    continue
+                pending = 1
+                if tick - ledger.version_tick[slot] < registry.interval[index]:
+                    continue
+            self.slots[count] = slot
+            count += 1
         self.count = count
-        ledger.restless = pending != 0
+        ledger.restless = pending != 0 or count > 0
 
     def review(self, ledger: Ledger, interest: Interest, slot: int, index: int, tick: int) -> bool:
-        """See what a new version means to this client. False if the slot must sit this tick out."""
+        """See what a new version means to this client, where conditions apply. False if the slot must sit this out."""
         registry = self.registry
-        version, plan = registry.version[index], registry.plan[index]
-        masks = plan * AUDIENCES + (interest.audience(index) if registry.conditional[plan] else 0)
-        mask = registry.masks[masks]
-        keep = registry.masks[masks + INITIAL] & ~mask
-        if mask != ledger.mask[slot] or keep != ledger.keep[slot]:
+        version, plan, old_view = registry.version[index], registry.plan[index], ledger.view[slot]
+        view = plan * AUDIENCES + (interest.audience(index) if registry.conditional[plan] else 0)
+        mask = registry.masks[view]
+        if mask != registry.masks[old_view] or self.kept(view) != self.kept(old_view):
             if version == ledger.sent[slot]:
                 # One version must never reach a client in two forms, so ask for a new one.
                 actor: Any = registry.actors[index]
                 actor._table.mark(actor._row, True)
                 ledger.seen[slot] = -1
                 return False
-            ledger.mask[slot], ledger.keep[slot], ledger.acked[slot] = mask, keep, -1
+            ledger.acked[slot] = -1
             ledger.since[slot] = max(ledger.since[slot], tick)
-            ledger.owe(slot, tick)
-        elif (
-            version != ledger.sent[slot]
-            and (not registry.conditional[plan] or self.shows(index, ledger.sent[slot], mask))
-            and not ledger.flags[slot] & OWED
-        ):
             ledger.flags[slot] |= OWED
-            ledger.waiting_since[slot] = tick
-        ledger.seen[slot] = version
+        elif version != ledger.sent[slot] and self.shows(index, ledger.sent[slot], mask):
+            ledger.flags[slot] |= OWED
+        ledger.view[slot], ledger.seen[slot] = view, version
         return True
+
+    def kept(self, view: int) -> int:
+        """The parts that a client keeps from the spawn."""
+        return self.registry.masks[view + INITIAL] & ~self.registry.masks[view]
+
+    def postpone(self, ledger: Ledger, tick: int) -> None:
+        """Note since when the slots that are owed have waited."""
+        for position in range(self.count):
+            if ledger.flags[self.slots[position]] & OWED:
+                ledger.owe(self.slots[position], tick)
 
     def shows(self, index: int, since_version: int, mask: int) -> bool:
         """Whether any of the parts in `mask` changed after a version."""
@@ -130,7 +150,7 @@ class Updates:
 
     def prepare(self, ledger: Ledger, first: int, end: int) -> int:
         """Pack the records for a run of at most BATCH positions, and return about how many bits they take."""
-        encoder = self.encoder
+        encoder, registry, depth = self.encoder, self.registry, self.depth
         count = bits = 0
         for position in range(first, end):
             slot = self.slots[position]
@@ -138,27 +158,25 @@ class Updates:
                 self.nodes[position] = REST
                 bits += TYPICAL_HEADER_BITS + 3
                 continue
-            index, baseline = ledger.index[slot], ledger.acked[slot]
-            behind = self.registry.version[index] - baseline
+            index, baseline, view = ledger.index[slot], ledger.acked[slot], ledger.view[slot]
+            behind = registry.version[index] - baseline
             if not behind:  # A packet that was given up for lost has been made good since.
                 ledger.flags[slot] = MOVING
                 self.nodes[position] = LEFT_OUT
                 continue
-            encoder.wanted[3 * count] = index
-            encoder.wanted[3 * count + 1] = (
-                baseline if baseline >= 0 and behind < self.depth else -1 - ledger.keep[slot]
-            )
-            encoder.wanted[3 * count + 2] = ledger.mask[slot]
-            self.nodes[position] = count
+            if baseline < 0 or behind >= depth:
+                baseline = -1 - self.kept(view)
+            at = WANT * count
+            encoder.wanted[at], encoder.wanted[at + 1] = index, baseline
+            encoder.wanted[at + 2], encoder.wanted[at + 3] = registry.masks[view], position
             count += 1
-        bits += count * TYPICAL_HEADER_BITS + encoder.record_batch(count)
-        for position in range(first, end):
-            if self.nodes[position] >= 0:
-                self.nodes[position] = encoder.batch[self.nodes[position]]
-        return bits
+        return bits + count * TYPICAL_HEADER_BITS + encoder.record_batch(count, self.nodes)
 
     def choose(self, ledger: Ledger, interest: Interest, budget_bytes: int, tick: int) -> bool:
         """Fill `nodes` for what is to be sent. Return whether everything fits."""
+        if budget_bytes <= 0:
+            self.postpone(ledger, tick)
+            return False
         budget_bits = 8 * (budget_bytes - DATAGRAM_COST_BYTES * (budget_bytes // 1000))
         bits = first = 0
         while first < self.count and bits <= budget_bits:
@@ -166,6 +184,7 @@ class Updates:
             first += BATCH
         if bits <= budget_bits or self.count == 1:
             return True
+        self.postpone(ledger, tick)
         self.score(ledger, interest, tick)
         order = np.argsort(np.asarray(self.scores)[: self.count], kind="stable").astype(np.int64).data
         bits = 0
@@ -205,7 +224,7 @@ class Updates:
         room_bits = 8 * outlet.payload_bytes - MAX_HEADER_BITS
         writer.reserve(8 * outlet.payload_bytes)
         shipment = None
-        spent = last_slot = last_kind = 0
+        spent = last_slot = last_kind = records = record_bits = 0
         for position in range(self.count):
             node, slot = self.nodes[position], self.slots[position]
             if node == LEFT_OUT:
@@ -217,13 +236,14 @@ class Updates:
                 ledger.flags[slot] = 0
                 version = -1 - ledger.sent[slot]
             else:
-                bits = encoder.nodes[node + BITS]
+                bits, made_at = encoder.nodes[node + BITS], encoder.nodes[node + MADE_AT]
                 version = ledger.sent[slot] = registry.version[index]
-                ledger.version_tick[slot] = encoder.nodes[node + MADE_AT]
+                ledger.version_tick[slot] = made_at
+                encoder.nodes[node + COPIES] += 1
                 # A record that is older than its interval says by itself that the actor rests.
-                ledger.flags[slot] = MOVING if tick - ledger.version_tick[slot] < registry.interval[index] else 0
-                self.records += 1
-                self.record_bits += bits
+                ledger.flags[slot] = MOVING if tick - made_at < registry.interval[index] else 0
+                records += 1
+                record_bits += bits
                 if bits + TICK_BITS > room_bits:
                     ledger.flags[slot] |= BUSY
                     self.large.append((slot, self.alone(node, slot, kind, tick)))
@@ -237,36 +257,28 @@ class Updates:
                 shipment = ledger.new_shipment(tick)
                 writer.put_wide(tick, TICK_BITS)
                 last_slot, last_kind = -1, 0
-            self.put_record(writer, slot - last_slot, kind, last_kind, node)
-            last_slot, last_kind = slot, kind
+            mark = (1 | kind << 1) * (kind != last_kind)
+            mark_bits = 1 + self.class_bits if mark else self.class_bits > 0
             if node == REST:
-                writer.put(1, 2)
-                writer.put_count(tick - ledger.version_tick[slot] + 1)
+                writer.put_rest(slot - last_slot, mark, mark_bits, tick - ledger.version_tick[slot] + 1)
+            else:
+                writer.put_record(slot - last_slot, mark, mark_bits, encoder.arena, encoder.nodes[node + START], bits)
+            last_slot, last_kind = slot, kind
             shipment.slots[shipment.count], shipment.versions[shipment.count] = slot, version
             shipment.count += 1
         if shipment is not None:
             spent += writer.size_bits() // 8 + DATAGRAM_COST_BYTES
             outlet.send_state(writer.take(), shipment)
+        self.records += records
+        self.record_bits += record_bits
         return spent
-
-    def put_record(self, writer: BitWriter, gap: int, kind: int, last_kind: int, node: int) -> None:
-        """The header, and unless it is a rest mark, the record."""
-        encoder = self.encoder
-        mark, mark_bits = 0, min(self.class_bits, 1)
-        if kind != last_kind:
-            mark, mark_bits = 1 | kind << 1, 1 + self.class_bits
-        if node == REST:
-            writer.put_count(gap)
-            writer.put(mark, mark_bits)
-        else:
-            encoder.nodes[node + COPIES] += 1
-            start, bits = encoder.nodes[node + START], encoder.nodes[node + BITS]
-            writer.put_record(gap, mark, mark_bits, encoder.arena, start, bits)
 
     def alone(self, node: int, slot: int, kind: int, tick: int) -> bytes:
         writer = BitWriter()
         writer.reserve(self.encoder.size_bits(node) + 2 * MAX_HEADER_BITS)
         writer.put(UPDATE, 8)
         writer.put_wide(tick, TICK_BITS)
-        self.put_record(writer, slot + 1, kind, 0, node)
+        mark, mark_bits = (1 | kind << 1, 1 + self.class_bits) if kind else (0, min(self.class_bits, 1))
+        start, bits = self.encoder.nodes[node + START], self.encoder.nodes[node + BITS]
+        writer.put_record(slot + 1, mark, mark_bits, self.encoder.arena, start, bits)
         return writer.take()

@@ -77,6 +77,7 @@ class Viewer:
         for index in self.needed:
             self.spawn(index, tick)
         self.needed.clear()
+        interest.search()
         updates.survey(ledger, interest, tick)
         interest.moved = interest.regrouped = False
         if interest.eyes:
@@ -93,7 +94,7 @@ class Viewer:
         self.update_bytes = 0
         if updates.count:
             left = max(budget - self.spawn_bytes, min(budget, 1))
-            complete = left > 0 and updates.choose(ledger, interest, left, tick)
+            complete = updates.choose(ledger, interest, left, tick)
             self.update_bytes = self.send_updates(tick) if left > 0 else 0
         outlet.spent(self.spawn_bytes + self.update_bytes, not complete or self.waiting > 0)
         self.starved_ticks += not complete or self.waiting > 0
@@ -160,7 +161,7 @@ class Viewer:
         masks = registry.plan[index] * AUDIENCES + self.interest.audience(index)
         mask, initial = registry.masks[masks], registry.masks[masks + INITIAL]
         node = self.encoder.record(index, -1, initial | mask)
-        slot = self.ledger.open(index, registry.version[index], self.encoder.tick_of(node), mask, initial & ~mask)
+        slot = self.ledger.open(index, registry.version[index], self.encoder.tick_of(node), masks)
         if tick - self.encoder.tick_of(node) < registry.interval[index]:
             self.ledger.flags[slot] = MOVING
         writer.reserve(self.encoder.size_bits(node) + 600)
