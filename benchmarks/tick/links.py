@@ -17,7 +17,8 @@ LOSS = 0.02
 LAG_TICKS = range(2, 6)
 TICK_S = 1 / 30
 VERIFIED = 4
-"""How many socketless clients decode what they are sent."""
+"""How many clients decode what they are sent. The others only acknowledge it: real ones are on other machines, and
+here their worlds would push the server's out of the processor's cache."""
 
 
 class LaggingOutlet(Outlet):
@@ -118,6 +119,8 @@ class Sockets:
     def between_ticks(self) -> bool:
         """Whether all the clients have their worlds."""
         self._pipe.send(self._clock[0])
+        while not self._pipe.poll():  # Colyseus's side never sleeps either, and a core that has slept starts cold.
+            pass
         return bool(self._pipe.recv())
 
     def verify(self, values: Ints) -> None:
@@ -130,13 +133,23 @@ def _run_clients(pipe: Connection, game: type[tw.Game], url: str, case: Case) ->
     network = tw.Network(latency_ms=1000 * TICK_S * 1.25, jitter_ms=1000 * TICK_S * 0.74, loss=LOSS)
     now = 0.0
     clients = [tw.Client(game, url, name=str(n), clock=lambda: now, network=network) for n in range(case.clients)]
+    all_in = False
     while isinstance(order := pipe.recv(), float):
         now = order
         for client in clients:
             client.update()
             if client.reason:
                 raise AssertionError(client.reason)
-        pipe.send(all(client.progress == 1 for client in clients))
-    for number, client in enumerate(clients):
+        if not all_in and all(client.progress == 1 for client in clients):
+            all_in = True
+            for client in clients[VERIFIED:]:
+                _stop_decoding(client)
+        pipe.send(all_in)
+    for number, client in enumerate(clients[:VERIFIED]):
         verify(case, order, number, client.world)
     pipe.send(None)
+
+
+def _stop_decoding(client: Any) -> None:
+    client.session.channels.named["state"].accept = lambda data: True
+    client._replication.replica.receive = lambda channel, data: True

@@ -29,6 +29,7 @@ cdef class BitWriter:
     cpdef void put_bytes(self, bytes data)
     @cython.locals(size=Py_ssize_t)
     cdef Py_ssize_t align(self) noexcept
+    @cython.locals(pending=cython.longlong, pending_bits=int, count=Py_ssize_t, word=cython.longlong)
     cdef void append(self, BitWriter source, Py_ssize_t start, Py_ssize_t bits) noexcept
     cdef void put_heading(self, long long first, long long second, long long mask, int mask_bits) noexcept
     cdef void put_record(

@@ -92,23 +92,31 @@ class BitWriter:
 
     def append(self, source: "BitWriter", start: int, bits: int) -> None:
         """Copy bits that begin at word `start` of `source`, and that were aligned after they were written."""
+        pending, pending_bits, count = self.pending, self.pending_bits, self.count
         while bits > 32:
-            self.put(source.words[start], 32)
-            start += 1
-            bits -= 32
+            word = source.words[start]
+            pending |= word << pending_bits
+            self.words[count] = pending & LOW_32
+            pending >>= 32
+            start, count, bits = start + 1, count + 1, bits - 32
+        self.pending, self.count = pending, count
         self.put(source.words[start], bits)
 
     def put_heading(self, first: int, second: int, mask: int, mask_bits: int) -> None:
         """A zero, two counts and a mask."""
-        self.put(0, 1)
-        self.put_count(first)
+        if first == 1:
+            self.put(2, 2)
+        else:
+            self.put(0, 1)
+            self.put_count(first)
         self.put_count(second)
         self.put_wide(mask, mask_bits)
 
     def put_record(self, gap: int, mark: int, mark_bits: int, source: "BitWriter", start: int, bits: int) -> None:
         """A count, a few bits and `append` in one call, since calls between kernels cannot be inlined."""
         self.put_count(gap)
-        self.put(mark, mark_bits)
+        if mark_bits:
+            self.put(mark, mark_bits)
         self.append(source, start, bits)
 
     def put_rest(self, gap: int, mark: int, mark_bits: int, age: int) -> None:

@@ -11,20 +11,20 @@ cdef class Ledger
 cdef class Shipment(Receipt):
     cdef Ledger ledger
     cdef long long tick
-    cdef readonly Py_ssize_t count
-    cdef int[::1] slots
-    cdef long long[::1] versions
+    cdef Py_ssize_t start, end
 
-    @cython.locals(ledger=Ledger, position=Py_ssize_t, slot=Py_ssize_t)
+    @cython.locals(ledger=Ledger, tick=cython.longlong, at=Py_ssize_t, slot=Py_ssize_t, version=cython.longlong)
     cpdef void delivered(self)
-    @cython.locals(ledger=Ledger, position=Py_ssize_t, slot=Py_ssize_t, version=cython.longlong)
+    @cython.locals(ledger=Ledger, at=Py_ssize_t, slot=Py_ssize_t, version=cython.longlong)
     cpdef void lost(self)
 
 
 @cython.final
 cdef class Ledger:
     cdef readonly dict slots
-    cdef Py_ssize_t top, capacity
+    cdef Py_ssize_t top, capacity, cargo_capacity
+    cdef int[::1] cargo_slots
+    cdef long long[::1] cargo_versions
     cdef list free, spare
     cdef object unconfirmed
     cdef public int[::1] index, view

@@ -19,26 +19,26 @@ _BY_SLOT = ("index", "flags", "seen", "sent", "acked", "view", "since", "version
 
 
 class Shipment(Receipt):
-    """The records in one datagram. A rest mark is noted as -1 less its version."""
+    """The records in one datagram: a stretch of the ledger's cargo."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, start: int) -> None:
         self.ledger = ledger
-        self.tick = self.count = 0
-        self.slots, self.versions = zeros(MAX_RECORDS, "i"), zeros(MAX_RECORDS, "q")
+        self.tick = 0
+        self.start = self.end = start
 
     def delivered(self) -> None:
-        ledger = self.ledger
-        for position in range(self.count):
-            slot = self.slots[position]
+        ledger, tick = self.ledger, self.tick
+        for at in range(self.start, self.end):
+            slot, version = ledger.cargo_slots[at], ledger.cargo_versions[at]
             # Acks can arrive out of order; going back would resend confirmed fields.
-            if self.tick >= ledger.since[slot] and self.versions[position] > ledger.acked[slot]:
-                ledger.acked[slot] = self.versions[position]
+            if tick >= ledger.since[slot] and version > ledger.acked[slot]:
+                ledger.acked[slot] = version
         ledger.spare.append(self)
 
     def lost(self) -> None:
         ledger = self.ledger
-        for position in range(self.count):
-            slot, version = self.slots[position], self.versions[position]
+        for at in range(self.start, self.end):
+            slot, version = ledger.cargo_slots[at], ledger.cargo_versions[at]
             if version == ledger.sent[slot]:
                 ledger.owe(slot, self.tick)
             elif -1 - version == ledger.sent[slot]:
@@ -65,6 +65,9 @@ class Ledger:
         self.version_tick, self.waiting_since = zeros(0, "q"), zeros(0, "q")
         self.unconfirmed: deque[tuple[int, int, list[int]]] = deque()
         """What is in the reliable stream: where it ends, what it is, and its slots."""
+        self.cargo_slots, self.cargo_versions = zeros(0, "i"), zeros(0, "q")
+        """What is in flight, with MAX_RECORDS for each shipment. A rest mark is noted as -1 less its version."""
+        self.cargo_capacity = 0
         self.spare: list[Shipment] = []
         self.restless = False
         """Whether there is work although the world has not changed."""
@@ -113,6 +116,11 @@ class Ledger:
                         self.owe(slot, tick)
 
     def new_shipment(self, tick: int) -> Shipment:
-        shipment = self.spare.pop() if self.spare else Shipment(self)
-        shipment.tick, shipment.count = tick, 0
+        if not self.spare:
+            start = self.cargo_capacity
+            end = self.cargo_capacity = start + (start // MAX_RECORDS // 2 + 1) * MAX_RECORDS
+            self.cargo_slots, self.cargo_versions = grown(self.cargo_slots, end), grown(self.cargo_versions, end)
+            self.spare += [Shipment(self, at) for at in range(start, end, MAX_RECORDS)]
+        shipment = self.spare.pop()
+        shipment.tick = tick
         return shipment

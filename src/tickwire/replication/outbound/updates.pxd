@@ -59,9 +59,11 @@ cdef class Updates:
     @cython.locals(
         registry=Registry, encoder=Encoder, writer=BitWriter, room_bits=Py_ssize_t, shipment=Shipment,
         spent=cython.longlong, last_slot=Py_ssize_t, last_kind=int, position=Py_ssize_t, node=Py_ssize_t,
-        slot=Py_ssize_t, index=Py_ssize_t, kind=int, bits=Py_ssize_t, version=cython.longlong, bits_after=Py_ssize_t,
+        slot=Py_ssize_t, index=Py_ssize_t, kind=int, bits=Py_ssize_t, version=cython.longlong, at=Py_ssize_t, cargo_end=Py_ssize_t, arena=BitWriter,
         records=Py_ssize_t, record_bits=Py_ssize_t, made_at=cython.longlong, mark=cython.longlong, mark_bits=int,
     )
     cdef int64_t send(self, Ledger ledger, Outlet outlet, long long tick) except? -1
+    @cython.locals(data=bytes)
+    cdef Py_ssize_t ship(self, Shipment shipment, Py_ssize_t end, Outlet outlet) except -1
     @cython.locals(writer=BitWriter)
     cdef bytes alone(self, Py_ssize_t node, Py_ssize_t slot, int kind, long long tick)

@@ -26,7 +26,7 @@ from tickwire.replication.outbound.flags import (
     WANT,
 )
 from tickwire.replication.outbound.interest import Interest
-from tickwire.replication.outbound.ledger import Ledger
+from tickwire.replication.outbound.ledger import Ledger, Shipment
 from tickwire.replication.outbound.outlet import Outlet
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.storage.arrays import grown, zeros
@@ -220,11 +220,11 @@ class Updates:
 
     def send(self, ledger: Ledger, outlet: Outlet, tick: int) -> int:
         """Send what `choose` chose, and return the bytes that it cost. Oversized records are left in `large`."""
-        registry, encoder, writer = self.registry, self.encoder, self.writer
+        registry, encoder, writer, arena = self.registry, self.encoder, self.writer, self.encoder.arena
         room_bits = 8 * outlet.payload_bytes - MAX_HEADER_BITS
         writer.reserve(8 * outlet.payload_bytes)
         shipment = None
-        spent = last_slot = last_kind = records = record_bits = 0
+        spent = last_slot = last_kind = records = record_bits = at = cargo_end = 0
         for position in range(self.count):
             node, slot = self.nodes[position], self.slots[position]
             if node == LEFT_OUT:
@@ -248,13 +248,10 @@ class Updates:
                     ledger.flags[slot] |= BUSY
                     self.large.append((slot, self.alone(node, slot, kind, tick)))
                     continue
-            bits_after = 32 * writer.count + writer.pending_bits + bits
-            if shipment is not None and (bits_after > room_bits or shipment.count == MAX_RECORDS):
-                spent += writer.size_bits() // 8 + DATAGRAM_COST_BYTES
-                outlet.send_state(writer.take(), shipment)
-                shipment = None
-            if shipment is None:
+            if at == cargo_end or 32 * writer.count + writer.pending_bits + bits > room_bits:
+                spent += self.ship(shipment, at, outlet)
                 shipment = ledger.new_shipment(tick)
+                at, cargo_end = shipment.start, shipment.start + MAX_RECORDS
                 writer.put_wide(tick, TICK_BITS)
                 last_slot, last_kind = -1, 0
             mark = (1 | kind << 1) * (kind != last_kind)
@@ -262,16 +259,21 @@ class Updates:
             if node == REST:
                 writer.put_rest(slot - last_slot, mark, mark_bits, tick - ledger.version_tick[slot] + 1)
             else:
-                writer.put_record(slot - last_slot, mark, mark_bits, encoder.arena, encoder.nodes[node + START], bits)
+                writer.put_record(slot - last_slot, mark, mark_bits, arena, encoder.nodes[node + START], bits)
             last_slot, last_kind = slot, kind
-            shipment.slots[shipment.count], shipment.versions[shipment.count] = slot, version
-            shipment.count += 1
-        if shipment is not None:
-            spent += writer.size_bits() // 8 + DATAGRAM_COST_BYTES
-            outlet.send_state(writer.take(), shipment)
+            ledger.cargo_slots[at], ledger.cargo_versions[at] = slot, version
+            at += 1
         self.records += records
         self.record_bits += record_bits
-        return spent
+        return spent + self.ship(shipment, at, outlet)
+
+    def ship(self, shipment: Shipment | None, end: int, outlet: Outlet) -> int:
+        if shipment is None:
+            return 0
+        shipment.end = end
+        data = self.writer.take()
+        outlet.send_state(data, shipment)
+        return len(data) + DATAGRAM_COST_BYTES
 
     def alone(self, node: int, slot: int, kind: int, tick: int) -> bytes:
         writer = BitWriter()

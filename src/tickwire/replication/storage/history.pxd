@@ -14,7 +14,7 @@ cdef class History:
     cpdef void clear(self, Py_ssize_t place)
     cpdef bint holds(self, Py_ssize_t place) noexcept
     cdef Py_ssize_t entry(self, Py_ssize_t place, long long version) noexcept
-    @cython.locals(count=cython.longlong, version=cython.longlong, ring=Py_ssize_t)
+    @cython.locals(count=cython.longlong, version=cython.longlong, ring=Py_ssize_t, oldest=cython.longlong, behind=cython.longlong, guess=cython.longlong)
     cdef long long find(self, Py_ssize_t place, long long tick) noexcept
     @cython.locals(count=cython.longlong, version=cython.longlong, source=Py_ssize_t, target=Py_ssize_t, word=Py_ssize_t, slot=Py_ssize_t)
     cdef Py_ssize_t make_room(self, Py_ssize_t place, long long after) except -1

@@ -60,8 +60,14 @@ class History:
     def find(self, place: int, tick: int) -> int:
         """The newest version at or before `tick`, or -1 if those that are held are all later."""
         count = self.counts[place]
-        ring = count % self.depth
-        for version in range(count - 1, max(count - self.depth, 0) - 1, -1):
+        ring, oldest = count % self.depth, max(count - self.depth, 0)
+        if count:
+            # If it changes in every tick, the answer is known without reading the versions in between.
+            behind = self.words[(((ring or self.depth) - 1) * self.capacity + place) * self.width] - tick
+            guess = count - 1 - behind
+            if behind > 1 and guess >= oldest and self.words[self.entry(place, guess) * self.width] == tick:
+                return guess
+        for version in range(count - 1, oldest - 1, -1):
             ring = (ring or self.depth) - 1
             if self.words[(ring * self.capacity + place) * self.width] <= tick:
                 return version
