@@ -236,12 +236,14 @@ class Updates:
                 ledger.flags[slot] = 0
                 version = -1 - ledger.sent[slot]
             else:
-                bits, made_at = encoder.nodes[node + BITS], encoder.nodes[node + MADE_AT]
+                bits = encoder.nodes[node + BITS]
                 version = ledger.sent[slot] = registry.version[index]
-                ledger.version_tick[slot] = made_at
                 encoder.nodes[node + COPIES] += 1
-                # A record that is older than its interval says by itself that the actor rests.
-                ledger.flags[slot] = MOVING if tick - made_at < registry.interval[index] else 0
+                ledger.flags[slot] = 0
+                if registry.smooth[kind]:
+                    made_at = ledger.version_tick[slot] = encoder.nodes[node + MADE_AT]
+                    # A record that is older than its interval says by itself that the actor rests.
+                    ledger.flags[slot] = MOVING if tick - made_at < registry.interval[index] else 0
                 records += 1
                 record_bits += bits
                 if bits + TICK_BITS > room_bits:
