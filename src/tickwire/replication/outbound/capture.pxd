@@ -5,6 +5,7 @@ from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.storage.history cimport History
 from tickwire.replication.storage.shape cimport Shape
 from tickwire.replication.storage.table cimport Table
+from tickwire.replication.storage cimport cache
 
 cdef int CODE, EXACT, INTEGER, OBJECT, STEPS, HEADER, FORCED, BATCH, BLOCK
 
@@ -19,7 +20,7 @@ cdef class Capture:
     cdef Py_ssize_t capacity, count, mover_count
     cdef int[::1] index, pace, movers, changed
     cdef long long[::1] changed_at, scratch, dirty_rows, rows, places, versions, olds, news
-    cdef long long insistent, warmth
+    cdef long long insistent
     cdef list objects
     cdef public list faults
     cdef public bint repopulated
@@ -37,12 +38,9 @@ cdef class Capture:
     cdef void find_column_writes(self, Py_ssize_t first, Py_ssize_t end)
     @cython.locals(pace=int, newest=Py_ssize_t)
     cdef bint is_due(self, Py_ssize_t place, long long tick) noexcept
-    @cython.locals(position=Py_ssize_t, place=Py_ssize_t, version=cython.longlong, ring=Py_ssize_t)
+    @cython.locals(position=Py_ssize_t, place=Py_ssize_t, version=cython.longlong, ring=Py_ssize_t, new=Py_ssize_t, old=Py_ssize_t, width=Py_ssize_t)
     cdef void enlist(self, Py_ssize_t row) noexcept
-    @cython.locals(
-        shape=Shape, history=History, total=cython.longlong, width=Py_ssize_t, position=Py_ssize_t, new=Py_ssize_t,
-        old=Py_ssize_t, word=int,
-    )
+    @cython.locals(shape=Shape, position=Py_ssize_t, word=int)
     cdef void take_batch(self, long long tick)
     @cython.locals(
         table=Table, shape=Shape, history=History, origin=Py_ssize_t, stride=Py_ssize_t, width=Py_ssize_t, mode=int,

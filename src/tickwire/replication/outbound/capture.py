@@ -9,6 +9,7 @@ from typing import Any
 from tickwire.errors import FieldError
 from tickwire.replication.outbound.flags import BATCH
 from tickwire.replication.outbound.registry import Registry
+from tickwire.replication.storage import cache
 from tickwire.replication.storage.arrays import grown, zeros
 from tickwire.replication.storage.layout import CODE, EXACT, FORCED, HEADER, INTEGER, OBJECT, STEPS
 from tickwire.replication.storage.table import Table
@@ -35,7 +36,7 @@ class Capture:
         self.changed = zeros(BATCH, "i")
         self.scratch = zeros(BATCH * self.shape.word_count, "q")
         self.objects: list[Any] = [None] * (BATCH * self.shape.object_count)
-        self.count = self.warmth = 0
+        self.count = 0
         self.dirty_rows = zeros(BLOCK + 1, "q")
         # By place.
         self.index = zeros(0, "i")
@@ -110,22 +111,23 @@ class Capture:
         version = self.history.counts[place]
         ring = version % self.history.depth
         self.rows[position], self.places[position], self.versions[position] = row, place, version
-        self.news[position] = ring * self.history.capacity + place
-        self.olds[position] = ((ring or self.history.depth) - 1) * self.history.capacity + place
+        new = self.news[position] = ring * self.history.capacity + place
+        old = self.olds[position] = ((ring or self.history.depth) - 1) * self.history.capacity + place
+        width = self.history.width
+        cache.fetch(self.history.words[old * width])
+        cache.fetch(self.history.words[old * width + width - 1])
+        cache.fetch(self.history.words[new * width])
+        cache.fetch(self.history.words[new * width + width - 1])
+        cache.fetch(self.changed_at[place * self.shape.part_count])
+        cache.fetch(self.table.ints[row * self.table.stride[0]])
+        cache.fetch(self.table.captured[row * self.table.stride[0]])
         self.changed[position] = self.table.dirty[row] >= FORCED or not version
         self.table.dirty[row] = 0
         self.count += 1
 
     def take_batch(self, tick: int) -> None:
         """Make a version of each enlisted row, unless quantising leaves it as it was."""
-        shape, history = self.shape, self.history
-        total, width = 0, history.width
-        # These loads overlap, where later each would wait for memory in turn.
-        for position in range(self.count):
-            new, old = self.news[position] * width, self.olds[position] * width
-            total ^= history.words[new] ^ history.words[new + width - 1]
-            total ^= history.words[old] ^ history.words[old + width - 1]
-        self.warmth = total
+        shape = self.shape
         try:
             for word in range(shape.live_count):
                 self.take_word(word)

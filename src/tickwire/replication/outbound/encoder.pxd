@@ -7,8 +7,9 @@ from tickwire.replication.outbound.meter cimport Meter
 from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.storage.history cimport History
 from tickwire.replication.storage.shape cimport Shape
+from tickwire.replication.storage cimport cache
 
-cdef int NODE, WAYS, HEADER, PART_BITS, START, BITS, MADE_AT, COPIES, WANT
+cdef int NODE, WAYS, AHEAD, HEADER, PART_BITS, START, BITS, MADE_AT, COPIES, WANT
 
 
 @cython.final
@@ -22,7 +23,6 @@ cdef class Encoder:
     cdef Py_ssize_t node_capacity, node_end, way_capacity
     cdef long long[::1] nodes, wanted
     cdef bint cold
-    cdef long long warmth
 
     cpdef void begin(self, long long tick)
     @cython.locals(way=Py_ssize_t, node=Py_ssize_t, is_current=bint)
@@ -31,12 +31,8 @@ cdef class Encoder:
     cdef Py_ssize_t add(self, Py_ssize_t way, Py_ssize_t index, long long baseline, long long mask) except -1
     @cython.locals(node_end=Py_ssize_t, bits=Py_ssize_t, position=Py_ssize_t, at=Py_ssize_t, node=Py_ssize_t)
     cdef Py_ssize_t record_batch(self, Py_ssize_t count, long long[::1] answers) except -1
-    @cython.locals(
-        registry=Registry, total=cython.longlong, kind=int, capture=Capture, history=History,
-        last=Py_ssize_t, depth=Py_ssize_t, capacity=Py_ssize_t, position=Py_ssize_t, index=Py_ssize_t,
-        baseline=cython.longlong, place=Py_ssize_t, new=Py_ssize_t, old=Py_ssize_t,
-    )
-    cdef void warm(self, Py_ssize_t count)
+    @cython.locals(capture=Capture, history=History, place=Py_ssize_t, new=Py_ssize_t, old=Py_ssize_t)
+    cdef void fetch(self, Py_ssize_t index, long long baseline) noexcept
     cdef Py_ssize_t size_bits(self, Py_ssize_t node) noexcept
     cdef long long tick_of(self, Py_ssize_t node) noexcept
     cdef void copy(self, Py_ssize_t node, BitWriter writer) noexcept

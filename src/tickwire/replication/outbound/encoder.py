@@ -16,15 +16,18 @@ from __future__ import annotations
 from tickwire.replication import edits
 from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.outbound.capture import Capture
-from tickwire.replication.outbound.flags import BATCH, BITS, COPIES, MADE_AT, PART_BITS, START, WANT
+from tickwire.replication.outbound.flags import BITS, COPIES, MADE_AT, PART_BITS, RUN, START, WANT
 from tickwire.replication.outbound.meter import Meter
 from tickwire.replication.outbound.registry import Registry
+from tickwire.replication.storage import cache
 from tickwire.replication.storage.arrays import Array, grown, zeros
 from tickwire.replication.storage.layout import HEADER
 
 NODE = 7
 """Words in a node: its index, baseline, mask, first word in the arena, bits, the version's tick, copies made."""
 WAYS = 8
+AHEAD = 8
+"""By how many records the fetching of memory leads the packing."""
 
 
 class Encoder:
@@ -38,10 +41,10 @@ class Encoder:
         self.ways = zeros(0, "i")
         """WAYS for each index: where its nodes may be. What is left from earlier ticks fails the comparison."""
         self.way_capacity = 0
-        self.wanted = zeros(WANT * BATCH, "q")
+        self.wanted = zeros(WANT * RUN, "q")
         self.cold = True
         """Whether the last batch had to pack many of its records, rather than find them."""
-        self.packed = self.warmth = 0
+        self.packed = 0
         self.meter: Meter | None = None
 
     def begin(self, tick: int) -> None:
@@ -82,34 +85,29 @@ class Encoder:
     def record_batch(self, count: int, answers: Array[int]) -> int:
         """Turn the first `count` of `wanted` into their nodes, in `answers`. Return the bits of them all."""
         node_end, bits = self.node_end, 0
-        if self.cold:
-            self.warm(count)
-        for position in range(count):
-            at = WANT * position
-            node = self.record(self.wanted[at], self.wanted[at + 1], self.wanted[at + 2])
-            answers[self.wanted[at + 3]] = node
-            bits += self.nodes[node + BITS]
-        self.cold = (self.node_end - node_end) * 8 > count * NODE
+        for position in range(-AHEAD, count):
+            if self.cold and position + AHEAD < count:
+                at = WANT * (position + AHEAD)
+                self.fetch(self.wanted[at], self.wanted[at + 1])
+            if position >= 0:
+                at = WANT * position
+                node = self.record(self.wanted[at], self.wanted[at + 1], self.wanted[at + 2])
+                answers[self.wanted[at + 3]] = node
+                bits += self.nodes[node + BITS]
+        self.cold = (self.node_end - node_end) * 16 > count * NODE
         return bits
 
-    def warm(self, count: int) -> None:
-        """Read what packing will need. These loads overlap, where in `pack` each would wait for memory in turn."""
-        registry, total = self.registry, 0
-        if not count:
-            return
-        kind = registry.kind[self.wanted[0]]
-        capture = self.captures[kind]
-        history = capture.history
-        last, depth, capacity = history.width - 1, history.depth, history.capacity
-        for position in range(count):
-            index, baseline = self.wanted[WANT * position], self.wanted[WANT * position + 1]
-            if registry.kind[index] == kind and baseline >= 0:
-                place = registry.place[index]
-                new = (registry.version[index] % depth * capacity + place) * history.width
-                old = (baseline % depth * capacity + place) * history.width
-                total ^= history.words[new] ^ history.words[new + last] ^ history.words[old] ^ history.words[old + last]
-                total ^= self.ways[index * WAYS]
-        self.warmth = total  # Or the compiler would leave the loads out.
+    def fetch(self, index: int, baseline: int) -> None:
+        """Start loading what packing a record will read."""
+        capture: Capture = self.captures[self.registry.kind[index]]
+        history, place = capture.history, self.registry.place[index]
+        new = (self.registry.version[index] % history.depth * history.capacity + place) * history.width
+        old = (max(baseline, 0) % history.depth * history.capacity + place) * history.width
+        cache.fetch(self.ways[index * WAYS])
+        cache.fetch(history.words[new])
+        cache.fetch(history.words[new + history.width - 1])
+        cache.fetch(history.words[old])
+        cache.fetch(history.words[old + history.width - 1])
 
     def size_bits(self, node: int) -> int:
         return self.nodes[node + BITS]

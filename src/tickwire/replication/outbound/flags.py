@@ -20,7 +20,9 @@ START, BITS, MADE_AT, COPIES = range(3, 7)
 WANT = 4
 """Words in a request to the encoder: an index, a baseline, a mask, and where the answer goes."""
 BATCH = 64
-"""Rows or records whose memory is fetched together."""
+"""Rows that are captured together."""
+RUN = 256
+"""Records that are packed between two looks at the budget."""
 
 PART_BITS = 6
 """What the number of a part takes in a note of the meter."""

@@ -1,8 +1,9 @@
 cimport cython
 
 from tickwire.protocol.receipt cimport Receipt
+from tickwire.replication.storage cimport cache
 
-cdef int BUSY, MOVING, OWED, WAITING, UPDATED, DESPAWNED
+cdef int FETCHED_SLOTS, BUSY, MOVING, OWED, WAITING, UPDATED, DESPAWNED
 cdef long long NEVER
 
 cdef class Ledger
@@ -34,6 +35,8 @@ cdef class Ledger:
 
     @cython.locals(slot=Py_ssize_t)
     cdef Py_ssize_t open(self, Py_ssize_t index, long long version, long long version_tick, int view) except -1
+    @cython.locals(line=Py_ssize_t)
+    cdef void fetch(self) noexcept
     cdef void close(self, Py_ssize_t slot)
     cdef void owe(self, Py_ssize_t slot, long long tick) noexcept
     @cython.locals(what=int, slots=list, slot=Py_ssize_t)

@@ -12,9 +12,11 @@ from collections import deque
 
 from tickwire.protocol.receipt import Receipt
 from tickwire.replication.outbound.flags import BUSY, DESPAWNED, MAX_RECORDS, MOVING, OWED, UPDATED, WAITING
+from tickwire.replication.storage import cache
 from tickwire.replication.storage.arrays import grown, zeros
 
 NEVER = 1 << 62
+FETCHED_SLOTS = 256
 _BY_SLOT = ("index", "flags", "seen", "sent", "acked", "view", "since", "version_tick", "waiting_since")
 
 
@@ -87,6 +89,15 @@ class Ledger:
         # Updates go out at once, against the spawn. But one that overtakes it is skipped, so their acks prove nothing.
         self.since[slot] = NEVER
         return slot
+
+    def fetch(self) -> None:
+        """Start loading what a survey will read. In a large view, the processor soon does so by itself."""
+        for line in range((min(self.top, FETCHED_SLOTS) + 7) // 8):
+            cache.fetch(self.index[8 * line])
+            cache.fetch(self.view[8 * line])
+            cache.fetch(self.seen[8 * line])
+            cache.fetch(self.sent[8 * line])
+            cache.fetch(self.acked[8 * line])
 
     def close(self, slot: int) -> None:
         """The slot is free again once the despawn is confirmed."""

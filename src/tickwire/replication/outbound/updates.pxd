@@ -9,7 +9,7 @@ from tickwire.replication.outbound.ledger cimport Ledger, Shipment
 from tickwire.replication.outbound.outlet cimport Outlet
 from tickwire.replication.outbound.registry cimport Registry
 
-cdef int BUSY, MAX_RECORDS, MOVING, OWED, TICK_BITS, AUDIENCES, INITIAL, BATCH, WANT, START, BITS, MADE_AT, COPIES
+cdef int BUSY, MAX_RECORDS, MOVING, OWED, TICK_BITS, AUDIENCES, INITIAL, RUN, WANT, START, BITS, MADE_AT, COPIES
 cdef int REST, LEFT_OUT, TYPICAL_HEADER_BITS, MAX_HEADER_BITS, DATAGRAM_COST_BYTES
 cdef double NEAR_BOOST, OWNER_BOOST
 

@@ -14,7 +14,6 @@ import numpy as np
 from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.outbound.encoder import Encoder
 from tickwire.replication.outbound.flags import (
-    BATCH,
     BITS,
     BUSY,
     COPIES,
@@ -22,6 +21,7 @@ from tickwire.replication.outbound.flags import (
     MAX_RECORDS,
     MOVING,
     OWED,
+    RUN,
     START,
     WANT,
 )
@@ -149,7 +149,7 @@ class Updates:
         return False
 
     def prepare(self, ledger: Ledger, first: int, end: int) -> int:
-        """Pack the records for a run of at most BATCH positions, and return about how many bits they take."""
+        """Pack the records for at most RUN positions, and return about how many bits they take."""
         encoder, registry, depth = self.encoder, self.registry, self.depth
         count = bits = 0
         for position in range(first, end):
@@ -180,8 +180,8 @@ class Updates:
         budget_bits = 8 * (budget_bytes - DATAGRAM_COST_BYTES * (budget_bytes // 1000))
         bits = first = 0
         while first < self.count and bits <= budget_bits:
-            bits += self.prepare(ledger, first, min(first + BATCH, self.count))
-            first += BATCH
+            bits += self.prepare(ledger, first, min(first + RUN, self.count))
+            first += RUN
         if bits <= budget_bits or self.count == 1:
             return True
         self.postpone(ledger, tick)

@@ -77,6 +77,7 @@ class Viewer:
         for index in self.needed:
             self.spawn(index, tick)
         self.needed.clear()
+        ledger.fetch()
         interest.search()
         updates.survey(ledger, interest, tick)
         interest.moved = interest.regrouped = False
