@@ -195,3 +195,50 @@ def test_a_subclass_that_changes_a_default_keeps_the_field_hidden():
     heir = world.spawn(Heir(value=77), owner=players[0])
     settle(sim)
     assert [client.world.get(heir.id).value for client in clients] == [77, 5]
+
+
+def test_an_update_whose_baseline_is_missing_is_not_acknowledged():
+    class Forgetful(Spectator):
+        def __init__(self, server):
+            super().__init__(server)
+            self.updates = []
+
+        def write(self, channel, data):
+            if channel == "state":
+                self.updates.append(data)
+            else:
+                super().write(channel, data)
+
+    pawn_type = pawn_class(When.ALWAYS)
+    sim, world, _, _ = party(pawn_type, players=0)
+    pawn, spectator = world.spawn(pawn_type()), Forgetful(sim.server)
+    for pawn.value in range(4):
+        sim.run(0.2)
+    first, second, third = spectator.updates
+    assert [spectator.replica.store(update) for update in (first, third, second, third)] == [True, False, True, True]
+
+
+@pytest.mark.parametrize("stride", [0.1, 0.7, 3])
+def test_a_view_is_exact_as_a_crowd_drifts_across_the_grid(stride):
+    class Drifter(tw.Actor, relevant_within=20, hysteresis=0):
+        position: tw.Vec2
+
+    class Watcher(Outlet):
+        def write(self, channel, data):
+            replica.receive(channel, data)
+
+    sim, world, _, _ = party(Drifter, players=0)
+    dice = np.random.default_rng(1)
+    replica = Replica(world._catalog, lambda event: None, Guard(True))
+    player = sim.server.add_stand_in("watcher", Watcher())
+    world.spawn_many(Drifter, 1500, position=dice.uniform(-70, 70, (1500, 2)))
+    velocities = dice.uniform(-stride, stride, (1500, 2))
+    for _ in range(40):
+        columns = world.columns(Drifter)
+        columns.position += velocities
+        player.viewpoint = centre = tuple(dice.uniform(-30, 30, 2).tolist())
+        sim.run(0.1)
+        replica.apply()
+        near = columns.id[((columns.position - centre) ** 2).sum(1) <= 20**2]
+        assert len(near) > 0
+        assert sorted(replica.world.columns(Drifter).id) == sorted(near)
