@@ -189,3 +189,11 @@ def test_a_failing_callback_is_logged_and_the_others_run(caplog):
     assert "Traceback" in caplog.text
     settle(sim)
     assert (heard, texts(sim, ada)) == (["hi", "hi"], ["hi"])
+
+
+def test_nameless_players_who_share_a_password_keep_their_own_seats():
+    sim = Simulation(Arena())
+    first, second = sim.connect(name="", token="password"), sim.connect(name="", token="password")
+    sim.run(seconds=1)
+    assert first.connected
+    assert first.player.id != second.player.id

@@ -68,7 +68,7 @@ class Login:
     identity: Any = None
     """Who this is. A login with the identity of a held seat takes that seat over, even on a full server.
 
-    It starts as `(name, token)`, or as None if there is no token. `on_login` may set it, say to an account id.
+    It starts as `(name, token)`, or as None if either is empty. `on_login` may set it, say to an account id.
     """
 
     seats: Mapping[int, Seat] = field(default_factory=dict, repr=False)

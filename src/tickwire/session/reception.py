@@ -91,7 +91,7 @@ class Reception:
         local = message.local
         if local in peer.seats or (peer, local) in self._undecided or (local and 0 not in peer.seats):
             raise ProtocolError("logged in out of turn")
-        identity = (message.name, message.token) if message.token else None
+        identity = (message.name, message.token) if message.name and message.token else None
         login = Login(message.name, message.token, message.options, peer, local, identity, self._seating.seats)
         if not self._seating.has_room(login) and not self._seating.any_identity():
             self._refuse(login, _FULL)
