@@ -215,7 +215,7 @@ class World:
     def _teleport(self, actor: Actor) -> None:
         self._has_authority("teleport")
 
-    def _configure(self, actor: Actor) -> None:
+    def _configure(self, actor: Actor, flush: bool = True) -> None:
         pass
 
     def _children_of(self, actor: Actor) -> list[Actor]:

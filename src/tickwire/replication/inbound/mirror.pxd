@@ -26,3 +26,5 @@ cdef class Mirror(Display):
     cdef bint confirm(self, Py_ssize_t place, long long made_at, long long tick) except -1
     @cython.locals(history=History, shape=Shape, is_newest=bint, entry=Py_ssize_t, start=Py_ssize_t, word=int, slot=int)
     cdef bint store(self, Py_ssize_t place, long long after, long long made_at, long long tick, long long mask) except -1
+    @cython.locals(shape=Shape, start=Py_ssize_t, found=cython.longlong, part=int, word=int, differs=cython.longlong)
+    cdef long long differences(self, Py_ssize_t entry, long long parts) noexcept

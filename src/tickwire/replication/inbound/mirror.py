@@ -105,6 +105,8 @@ class Mirror(Display):
         if after < 0 and history.counts[place]:
             return True  # Older than all that are held, so too old to be a baseline.
         is_newest = after == history.counts[place] - 1
+        if is_newest and after >= 0:
+            mask |= self.differences(history.entry(place, after), self.attention & ~mask)
         entry = history.make_room(place, after)
         start = entry * history.width
         history.words[start], history.words[start + 1] = made_at, tick
@@ -117,3 +119,15 @@ class Mirror(Display):
                 self.touched.append(self.table.residents[place])
             self.received[place] |= mask | ARRIVED
         return True
+
+    def differences(self, entry: int, parts: int) -> int:
+        """Which of `parts` differ from a version. A value that went back to its baseline's is in no record's mask."""
+        shape, start, found = self.shape, entry * self.history.width + HEADER, 0
+        for part in range(shape.part_count):
+            if not parts >> part:
+                break
+            if parts >> part & 1 and shape.slot[part] < 0:
+                for word in range(shape.first[part], shape.first[part + 1]):
+                    differs = self.scratch[word] != self.history.words[start + word]
+                    found |= differs << part
+        return found

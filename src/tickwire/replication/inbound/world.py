@@ -81,7 +81,10 @@ class ClientWorld(World):
     def spawn(self, actor: A, owner: Player | None = None, *, parent: Actor | None = None) -> A:
         self._has_authority("world.spawn")
         self._table_for(actor)
-        return self._foresight.spawn(actor, owner if parent is None else parent.owner)
+        spawned = self._foresight.spawn(actor, owner if parent is None else parent.owner)
+        if parent is not None and spawned.alive and parent.id > 0:
+            self._reparent(spawned, parent.id)
+        return spawned
 
     def spawn_many(self, actors: Any, /, *more: Any, **named: Any) -> list[Any]:
         self._has_authority("world.spawn_many")

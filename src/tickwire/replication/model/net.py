@@ -35,7 +35,7 @@ class Net:
         if getattr(self, name) != value:
             setattr(self, name, value)
             if self._actor.alive:
-                world._configure(self._actor)
+                world._configure(self._actor, flush=name not in ("_priority", "_room"))
 
     def _set_when(self, name: str, when: When | bool | None) -> None:
         spec = self._actor.__spec__

@@ -44,10 +44,12 @@ cdef class Capture:
     cdef void take_batch(self, long long tick)
     @cython.locals(
         table=Table, shape=Shape, history=History, origin=Py_ssize_t, stride=Py_ssize_t, width=Py_ssize_t, mode=int,
-        part=int, words=Py_ssize_t, parts=Py_ssize_t, is_rotation=bint, position=Py_ssize_t, row=Py_ssize_t,
+        part=int, words=Py_ssize_t, parts=Py_ssize_t, position=Py_ssize_t, row=Py_ssize_t,
         version=cython.longlong, at=Py_ssize_t, value=cython.longlong, old=cython.longlong,
     )
     cdef void take_word(self, int word)
+    @cython.locals(table=Table, position=Py_ssize_t, at=Py_ssize_t, written=bint, component=int)
+    cdef void normalise(self, int word)
     @cython.locals(
         shape=Shape, history=History, position=Py_ssize_t, start=Py_ssize_t, version=cython.longlong, is_predicted=bint,
         value=cython.longlong,
@@ -60,4 +62,4 @@ cdef class Capture:
     @cython.locals(shape=Shape, objects=list, count=Py_ssize_t, part=int, slot=int, is_new=bint)
     cdef void commit_objects(self, Py_ssize_t position) noexcept
     @cython.locals(table=Table, shape=Shape, at=Py_ssize_t, component=int, norm=double)
-    cdef void mend(self, Py_ssize_t row, int word, bint has_past)
+    cdef void mend(self, Py_ssize_t row, int word)

@@ -143,27 +143,38 @@ class Capture:
         table, shape, history = self.table, self.shape, self.history
         origin, stride, width = table.origin[word], table.stride[word], history.width
         mode, part, words, parts = shape.mode[word], shape.part[word], shape.word_count, shape.part_count
-        is_rotation = shape.rotation[part]
+        if shape.rotation[part] and word == shape.first[part]:
+            self.normalise(word)
         for position in range(self.count):
             row, version = self.rows[position], self.versions[position]
             at = origin + row * stride
             value = old = history.words[self.olds[position] * width + HEADER + word]
             if table.ints[at] != table.captured[at] or not version:
                 if mode in (STEPS, EXACT):
-                    if not shape.lowest[word] <= table.floats[at] <= shape.highest[word] or is_rotation:
-                        self.mend(row, word, version > 0)
+                    if not shape.lowest[word] <= table.floats[at] <= shape.highest[word]:
+                        self.mend(row, word)
                     value = shape.quantise(word, table.floats[at]) if mode == STEPS else table.ints[at]
                 elif mode == OBJECT:
                     value = self.take_object(position, part, old if version else -1)
                 else:
                     if mode != INTEGER or not shape.low[word] <= table.ints[at] <= shape.high[word]:
-                        self.mend(row, word, version > 0)
+                        self.mend(row, word)
                     value = table.ints[at]
                 table.captured[at] = table.ints[at]
                 if value != old or not version:
                     self.changed_at[self.places[position] * parts + part] = version
                     self.changed[position] = 1
             self.scratch[position * words + word] = value
+
+    def normalise(self, word: int) -> None:
+        """Rotations are mended whole, before any of their words is taken."""
+        table = self.table
+        for position in range(self.count):
+            at, written = table.origin[word] + 4 * self.rows[position], self.versions[position] == 0
+            for component in range(4):
+                written |= table.ints[at + component] != table.captured[at + component]
+            if written:
+                self.mend(self.rows[position], word)
 
     def take_shadow(self, word: int) -> None:
         shape, history = self.shape, self.history
@@ -212,7 +223,7 @@ class Capture:
                 wire = self.objects[position * count + slot] if is_new else objects[self.olds[position] * count + slot]
                 objects[self.news[position] * count + slot] = wire
 
-    def mend(self, row: int, word: int, has_past: bool) -> None:
+    def mend(self, row: int, word: int) -> None:
         """Put a column write through the checks of an assignment. What fails is reported, and undone."""
         table, shape = self.table, self.shape
         part: Any = table.layout.parts[shape.part[word]]
@@ -237,11 +248,5 @@ class Capture:
         except FieldError as error:
             if len(self.faults) < MAX_REPORTS:
                 self.faults.append(FieldError(f"a column write to {table.actors[row]!r} was undone: {error}"))
-            fallback = part.field.default()
             for component in range(4) if shape.rotation[part.number] else [word - part.first]:
-                if has_past:
-                    table.ints[at + component] = table.captured[at + component]
-                elif is_float:
-                    table.floats[at + component] = fallback[component] if part.size > 1 else fallback
-                else:
-                    table.ints[at + component] = kind.to_wire(fallback)
+                table.ints[at + component] = table.captured[at + component]

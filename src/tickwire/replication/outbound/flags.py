@@ -24,5 +24,8 @@ BATCH = 64
 RUN = 256
 """Records that are packed between two looks at the budget."""
 
+NEAR_BOOST = 15.0
+"""How much more urgent the nearest actor is than the furthest."""
+
 PART_BITS = 6
 """What the number of a part takes in a note of the meter."""

@@ -43,6 +43,7 @@ cdef class Interest:
     cpdef bint is_local(self, long long player_id) noexcept
     @cython.locals(nearest=double, dx=double, dy=double, dz=double)
     cdef double distance_squared(self, Py_ssize_t index, Py_ssize_t at, Py_ssize_t end) noexcept
+    cdef double remoteness(self, Py_ssize_t index) noexcept
     @cython.locals(kind=int, reach=double)
     cdef bint in_reach(self, Py_ssize_t index, bint held, Py_ssize_t at, Py_ssize_t end) noexcept
     @cython.locals(eye=Eye)
@@ -50,6 +51,7 @@ cdef class Interest:
     @cython.locals(registry=Registry, kind=int, anchor=Py_ssize_t, rule=int, is_owner=bint, needs_anchor=bint)
     cdef bint sees(self, Eye eye, Py_ssize_t index, bint held) except -1
     cdef bint passes_filter(self, Eye eye, int kind, Py_ssize_t index, bint held) except -1
+    @cython.locals(registry=Registry, root=Py_ssize_t, x=double, y=double, z=double)
     cpdef bint relevant_now(self, Py_ssize_t index) except -1
     @cython.locals(audience=int, eye=Eye)
     cpdef int audience(self, Py_ssize_t index) except -1

@@ -124,6 +124,12 @@ class Interest:
             at += 3
         return nearest
 
+    def remoteness(self, index: int) -> float:
+        """For ranking: the squared distance, or 0 if there is none."""
+        if not self.point_end or self.registry.position_word[self.registry.kind[index]] < 0:
+            return 0.0
+        return min(self.distance_squared(index, 0, self.point_end), 1e300)
+
     def in_reach(self, index: int, held: bool, at: int, end: int) -> bool:
         kind = self.registry.kind[index]
         reach = self.registry.stay[kind] if held else self.registry.enter[kind]
@@ -177,11 +183,22 @@ class Interest:
     def relevant_now(self, index: int) -> bool:
         """The judgement for a call, made in the middle of a tick from what is live."""
         self.look()
+        registry = self.registry
+        root = index
+        while registry.anchor[root] >= 0:
+            root = registry.anchor[root]
+        # The registry must keep the position that was captured: the live one may be rewound, or held back.
+        x, y, z = registry.x[root], registry.y[root], registry.z[root]
+        actor: Any = registry.actors[root]
+        is_asleep = actor._net.dormant if actor._net else actor.__spec__.settings.dormant
+        if actor._table is not None and (registry.version[root] < 0 or not is_asleep):
+            registry.locate(actor._table, actor._row, root)
         self.mid_tick = True
         try:
             return len(self.eyes) > 0 and self.relevant(index, index in self.slots)
         finally:
             self.mid_tick = False
+            registry.x[root], registry.y[root], registry.z[root] = x, y, z
 
     def audience(self, index: int) -> int:
         audience = REPLAY * self.spectator + PHYSICS * self.registry.physics[index]
@@ -234,6 +251,7 @@ class Interest:
                     self.consider_bucket(("group", group))
                 for index in eye.overrides:
                     self.consider(index)
+        if everywhere or len(self.eyes) > 1:  # One eye may have come near a parent that another has brought in.
             for index in self.slots:
                 if self.registry.followed[index]:
                     self.consider_bucket(("anchor", index))

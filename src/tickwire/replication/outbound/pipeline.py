@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from tickwire.replication.model.actor import Actor
@@ -48,20 +49,26 @@ class Pipeline:
 
     def add(self, actor: Actor, table: Table) -> None:
         self.registry.add(actor, table.number)
+        table.settle(actor._row)
         for referrer, part in actor.__dict__.pop("_awaited_by", ()):
             referrer.__spec__.accessors[part - 1].editing(referrer)
 
-    def configure(self, actor: Actor, anchor: Actor | None, possessed: bool) -> None:
-        """Bring the link, the registry and the capture in line with the actor's settings."""
+    def configure(self, actor: Actor, anchor: Actor | None, possessed: bool, flush: bool) -> None:
+        """Bring the link, the registry and the capture in line with the actor's settings.
+
+        It must be flushed if its link has changed, or who gets which field.
+        """
         table, spec, net, index = actor._table, actor.__spec__, actor._net, actor._index
         assert table is not None
         rate, dormant = (net.update_rate, net.dormant) if net else (spec.settings.update_rate, spec.settings.dormant)
-        interval = min(max(round(self._catalog.tick_rate / rate), 1), layout.INTERVAL_MASK + 1) if rate else 1
+        interval = (
+            max(math.ceil(min(self._catalog.tick_rate / rate - 1e-6, layout.INTERVAL_MASK + 1)), 1) if rate else 1
+        )
         owner_id = actor._link >> layout.OWNER_SHIFT
         actor._link = actor._link & ~_PACING | interval - 1 << layout.INTERVAL_SHIFT | possessed
         table.set_word(actor._row, 0, actor._link)
         table.set_word(actor._row, layout.PARENT_WORD, actor._parent_id)
-        table.mark(actor._row, True)
+        table.mark(actor._row, flush)
         self.registry.configure(index, owner_id, anchor._index if anchor else -1, net, interval)
         self._captures[table.number].configure(actor._place, index, 0 if dormant else interval)
         if spec.layout.exact is not None:

@@ -36,8 +36,6 @@ class Sight:
         if table is None or table is not self.pipeline.registry.tables[table.number]:
             return False
         held = index in viewer.ledger.slots
-        if actor._net is None or not actor._net.dormant or not held:
-            self.pipeline.registry.locate(table, actor._row, index)
         if not (held or viewer.outlet.loaded) or not viewer.interest.relevant_now(index):
             return False
         if not held:

@@ -52,7 +52,7 @@ cdef class Updates:
     @cython.locals(budget_bits=cython.longlong, bits=cython.longlong, first=Py_ssize_t, rank=Py_ssize_t, order=cython.longlong[::1])
     cdef bint choose(self, Ledger ledger, Interest interest, long long budget_bytes, long long tick) except -1
     @cython.locals(
-        registry=Registry, furthest=double, position=Py_ssize_t, index=Py_ssize_t, spatial=bint, slot=Py_ssize_t,
+        registry=Registry, furthest=double, position=Py_ssize_t, index=Py_ssize_t, slot=Py_ssize_t,
         nearness=double, urgency=double, since=cython.longlong,
     )
     cdef void score(self, Ledger ledger, Interest interest, long long tick)

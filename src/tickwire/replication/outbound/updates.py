@@ -20,6 +20,7 @@ from tickwire.replication.outbound.flags import (
     MADE_AT,
     MAX_RECORDS,
     MOVING,
+    NEAR_BOOST,
     OWED,
     RUN,
     START,
@@ -38,7 +39,6 @@ LEFT_OUT = -2
 TYPICAL_HEADER_BITS = 6
 MAX_HEADER_BITS = 160
 DATAGRAM_COST_BYTES = 45
-NEAR_BOOST = 15.0
 OWNER_BOOST = 16.0
 
 
@@ -201,11 +201,7 @@ class Updates:
         registry = self.registry
         furthest = 1e-18
         for position in range(self.count):
-            index = ledger.index[self.slots[position]]
-            spatial = interest.point_end and registry.position_word[registry.kind[index]] >= 0
-            self.scores[position] = (
-                min(interest.distance_squared(index, 0, interest.point_end), 1e300) if spatial else 0.0
-            )
+            self.scores[position] = interest.remoteness(ledger.index[self.slots[position]])
             furthest = max(furthest, self.scores[position])
         for position in range(self.count):
             slot = self.slots[position]

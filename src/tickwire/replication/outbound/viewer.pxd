@@ -11,6 +11,7 @@ from tickwire.replication.outbound.updates cimport Updates
 from tickwire.replication.storage.table cimport Handle
 
 cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, AUDIENCES, INITIAL, FEW, MAX_SPAWN_BITS
+cdef double NEAR_BOOST
 
 
 @cython.final
@@ -26,8 +27,9 @@ cdef class Viewer:
     cdef list spawned
     cdef long long stream_count, epoch, structure, update_bytes, last_id, spawn_bytes
     cdef readonly long long waiting, starved_ticks
-    cdef long long told_waiting
-    cdef bint essentials_waiting
+    cdef long long told_waiting, greeted_at
+    cdef bint essentials_waiting, was_greeting
+    cdef dict passed_over
 
     cpdef int64_t send(self, bytes data) except? -1
     @cython.locals(
@@ -37,10 +39,18 @@ cdef class Viewer:
     cpdef void update(self, long long tick, bint has_filters)
     @cython.locals(spent=cython.longlong)
     cdef int64_t send_updates(self, long long tick) except? -1
-    @cython.locals(interest=Interest, count=Py_ssize_t, order=cython.longlong[::1], keys=double[::1], position=Py_ssize_t, index=Py_ssize_t)
+    @cython.locals(
+        interest=Interest, count=Py_ssize_t, order=cython.longlong[::1], position=Py_ssize_t, index=Py_ssize_t,
+        passed_over=dict, since=cython.longlong,
+    )
     cdef void spawn_found(self, long long budget_bytes, long long tick)
-    @cython.locals(registry=Registry, interest=Interest, kind=int, spatial=bint, distance=double, essential=bint)
-    cdef double rank(self, Py_ssize_t index) noexcept
+    @cython.locals(
+        registry=Registry, interest=Interest, count=Py_ssize_t, keys=double[::1], furthest=double, position=Py_ssize_t,
+        index=Py_ssize_t, since=cython.longlong, key=double,
+    )
+    cdef object rank(self, long long tick)
+    @cython.locals(registry=Registry, is_placed=bint)
+    cdef bint is_essential(self, Py_ssize_t index, long long since) noexcept
     @cython.locals(registry=Registry, interest=Interest, anchor=Py_ssize_t, follower=Py_ssize_t)
     cdef void spawn(self, Py_ssize_t index, long long tick)
     @cython.locals(

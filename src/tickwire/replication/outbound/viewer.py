@@ -14,7 +14,7 @@ import numpy as np
 from tickwire.protocol.wire import write_varint
 from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.outbound.encoder import Encoder
-from tickwire.replication.outbound.flags import DESPAWNED, MOVING, SPAWNED, UPDATED
+from tickwire.replication.outbound.flags import DESPAWNED, MOVING, NEAR_BOOST, SPAWNED, UPDATED
 from tickwire.replication.outbound.grid import Grid
 from tickwire.replication.outbound.interest import Interest
 from tickwire.replication.outbound.ledger import Ledger
@@ -46,7 +46,10 @@ class Viewer:
         self.waiting = self.told_waiting = 0
         self.starved_ticks = 0
         """In how many ticks the budget held something back."""
-        self.essentials_waiting = False
+        self.passed_over: dict[int, int] = {}
+        """The actors that the budget kept from being spawned, and since which tick."""
+        self.essentials_waiting = self.was_greeting = False
+        self.greeted_at = 0
         self.update_bytes = 0
         self.spawned: list[int] = []
         self.last_id = self.spawn_bytes = 0
@@ -112,31 +115,52 @@ class Viewer:
         return spent
 
     def spawn_found(self, budget_bytes: int, tick: int) -> None:
-        """Spawn what the budget allows: the essential actors, then the others nearest first."""
+        """Spawn what the budget allows, in the order of `rank`."""
         interest, count = self.interest, self.interest.found_count
+        if not (self.was_greeting and self.outlet.loaded):
+            self.greeted_at = tick
+        self.was_greeting = len(self.greetings) > 0
         order = None
-        if count > FEW or (count > 1 and budget_bytes < 64 * count):
-            keys: Any = np.empty(count).data
-            for position in range(count):
-                keys[position] = self.rank(interest.found[position])
-            order = np.argsort(keys, kind="stable").astype(np.int64).data
-        self.waiting, self.essentials_waiting = 0, False
+        if count > FEW or (count > 1 and (budget_bytes < 64 * count or self.waiting > 0)):
+            order = self.rank(tick)
+        passed_over: dict[int, int] = {}
+        self.essentials_waiting = False
         for position in range(count):
             index = interest.found[position if order is None else order[position]]
-            if self.spawn_bytes + self.writer.size_bits() // 8 >= budget_bytes:
-                self.waiting, self.essentials_waiting = count - position, self.rank(index) < 0 or order is None
-                return
-            self.spawn(index, tick)
+            if self.spawn_bytes + self.writer.size_bits() // 8 < budget_bytes:
+                self.spawn(index, tick)
+            elif index not in self.ledger.slots:
+                since = passed_over[index] = self.passed_over.get(index, tick)
+                self.essentials_waiting |= self.is_essential(index, since)
+        self.waiting = len(passed_over)
+        self.passed_over = passed_over
 
-    def rank(self, index: int) -> float:
-        registry, interest = self.registry, self.interest
-        kind = registry.kind[index]
-        if interest.is_local(registry.owner[index]):
-            return -2.0
-        spatial = interest.point_end and registry.position_word[kind] >= 0
-        distance = interest.distance_squared(index, 0, interest.point_end) if spatial else 0.0
-        essential = not registry.enter[kind] and registry.anchor[index] < 0
-        return -1 / (1 + min(distance, 1e100)) if essential else distance
+    def rank(self, tick: int) -> Any:
+        """The positions in `found`: the client's own, the essential, then by nearness, priority and waiting time."""
+        registry, interest, count = self.registry, self.interest, self.interest.found_count
+        keys: Any = np.empty(count).data
+        furthest = 1e-18
+        for position in range(count):
+            keys[position] = interest.remoteness(interest.found[position])
+            furthest = max(furthest, keys[position])
+        for position in range(count):
+            index = interest.found[position]
+            since = self.passed_over.get(index, tick)
+            key = (1 + NEAR_BOOST * keys[position] / furthest) / (registry.weight[index] * (tick - since + 1))
+            if interest.is_local(registry.owner[index]):
+                key = -2.0
+            elif self.is_essential(index, since):
+                key = -1 / (1 + key)
+            keys[position] = key
+        return np.argsort(keys, kind="stable").astype(np.int64).data
+
+    def is_essential(self, index: int, since: int) -> bool:
+        """Whether a greeting waits for it. It does not wait for later arrivals, which might never end."""
+        registry = self.registry
+        if not self.was_greeting or since > self.greeted_at:
+            return False
+        is_placed = registry.enter[registry.kind[index]] > 0 or registry.anchor[index] >= 0
+        return not is_placed or self.interest.is_local(registry.owner[index])
 
     def spawn(self, index: int, tick: int) -> None:
         """Write one actor into the spawn message, after its parent and before what is seen with it."""

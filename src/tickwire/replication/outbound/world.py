@@ -115,7 +115,7 @@ class ServerWorld(World):
         for index in list(self._registry.buckets.get(("anchor", actor._index), ())):
             follower: Any = self._registry.actors[index]
             if follower.alive:
-                self._configure(follower)
+                self._configure(follower, flush=False)
         if type(actor).on_despawn is not Actor.on_despawn:
             self._guard(actor.on_despawn)
 
@@ -210,7 +210,9 @@ class ServerWorld(World):
         if self._pipeline.follows_owners:
             for actor in player.owned:
                 if actor.__spec__.settings.relevant_to is Relevancy.WITH_OWNER and actor.alive:
-                    self._configure(actor)
+                    anchor = self._anchor_of(actor, player)
+                    if self._registry.anchor[actor._index] != (anchor._index if anchor else -1):
+                        self._configure(actor, flush=False)
 
     def _anchor_of(self, actor: Actor, owner: Player | None) -> Actor | None:
         if actor._parent_id:
@@ -233,10 +235,10 @@ class ServerWorld(World):
         actor._table.set_word(actor._row, 0, actor._link)
         actor._table.mark(actor._row, True)
 
-    def _configure(self, actor: Actor) -> None:
+    def _configure(self, actor: Actor, flush: bool = True) -> None:
         owner = actor.owner
         possessed = isinstance(owner, SeatedPlayer) and owner.controlled is actor
-        self._pipeline.configure(actor, self._anchor_of(actor, owner), possessed)
+        self._pipeline.configure(actor, self._anchor_of(actor, owner), possessed, flush)
 
     def _invoke(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Any:
         return self._post.invoke(actor, call, arguments)

@@ -42,6 +42,8 @@ cdef class Table:
     cpdef void reserve(self, Py_ssize_t more)
     @cython.locals(row=Py_ssize_t, word=int)
     cpdef void add(self, Handle handle)
+    @cython.locals(word=int, at=Py_ssize_t)
+    cpdef void settle(self, Py_ssize_t row) noexcept
     @cython.locals(row=Py_ssize_t, last=Py_ssize_t, slots=Py_ssize_t, moved=Handle, word=int, target=Py_ssize_t, source=Py_ssize_t)
     cpdef void remove(self, Handle handle)
     cpdef void release(self, Handle handle)

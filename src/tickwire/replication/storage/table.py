@@ -129,6 +129,12 @@ class Table:
         self.any_dirty = True
         handle._table, handle._row = self, row
 
+    def settle(self, row: int) -> None:
+        """Make a new row's values those that a wrong column write falls back to."""
+        for word in range(self.shape.live_count):
+            at = self.origin[word] + row * self.stride[word]
+            self.captured[at] = self.ints[at]
+
     def remove(self, handle: Handle) -> None:
         """Take its row away. Its history stays until `release`."""
         row, last = handle._row, self.count - 1
