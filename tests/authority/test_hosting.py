@@ -1,5 +1,6 @@
 """Client-hosted physics, through a real server and real clients."""
 
+import itertools
 import math
 
 import pytest
@@ -9,6 +10,7 @@ from tests.physics.rig import BAD, GO, Car, Watch, Yard, come_to_rest, copy, cra
 from tickwire.authority import HostedPhysics, wire
 from tickwire.authority.overlap import overlaps
 from tickwire.physics import BodyState, Box, Physics, Sphere, VehicleControls
+from tickwire.replay import Playback, Recorder
 
 NEAR, FAR = tw.Network(latency_ms=10), tw.Network(latency_ms=90)
 
@@ -337,3 +339,40 @@ def test_hosting_goes_on_after_a_change_of_map():
 def test_a_mistake_is_named(services, cause):
     with pytest.raises(tw.TickwireError, match=cause):
         type("Wrong", (tw.Game,), {}, actors=[Car], services=services())
+
+
+def test_impulses_do_not_pile_up_on_a_frozen_body():
+    class Frozen(Yard, services=[HostedPhysics(unhosted="freeze")]):
+        pass
+
+    sim = start(Frozen)
+    _, car = join(sim)
+    crate = crate_at(sim, 500)
+    sim.run(seconds=1)
+    for _ in range(30):
+        crate.apply_impulse((0, 0, 20))
+        sim.run(seconds=0.1)
+    sim.run(seconds=1)
+    car.place((490, 0.66, 0))
+    sim.run(seconds=2)
+    assert crate.host is car.owner
+    assert abs(crate.position.z) < 0.1
+    with pytest.raises(tw.FieldError, match="must be finite and below"):
+        crate.apply_impulse((1e39, 0, 0))
+
+
+def test_a_replay_draws_a_hosted_car_evenly_however_its_uploads_arrived(tmp_path):
+    sim = start(Hosted, BAD, services=[Recorder(tmp_path / "race.twr")])
+    ada, car = join(sim)
+    ada.controls = VehicleControls(throttle=0.3)
+    sim.run(seconds=7)
+    assert is_host(ada, car)
+    sim.close()
+    with Playback(Hosted, tmp_path / "race.twr") as playback:
+        playback.seek(playback.replay.duration_s - 3)
+        places = []
+        for _ in range(150):
+            playback.advance(1 / 60)
+            places.append(playback.world.one(Car).smoothed.position.x)
+    steps = [later - earlier for earlier, later in itertools.pairwise(places)]
+    assert all(0.8 < later / earlier < 1.25 for earlier, later in itertools.pairwise(steps))

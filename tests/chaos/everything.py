@@ -17,6 +17,7 @@ from tickwire.motion import Function, Traits, Walker
 from tickwire.physics import BodySpec, Box, Physics, RigidBody
 from tickwire.replay import Playback, Recorder
 from tickwire.voice import SAMPLE_RATE, Mic, Voice
+from tickwire.voice.room import LONGEST_STEP_S
 
 FRAME_SAMPLES = SAMPLE_RATE // 40
 TONE = (0.3 * np.sin(np.arange(FRAME_SAMPLES) * 2 * math.pi * 400 / SAMPLE_RATE)).astype(np.float32)
@@ -170,7 +171,10 @@ class FullStorm(Storm):
         if listeners:
             self.loudest.clear()
             speaker.service(Voice).mic = Mic.OPEN
-            self.sim.run(seconds=3, until=lambda: all(self.loudest.get(each, 0) > 0.1 for each in listeners))
+            # Where a voice made a queue during the storm, the next is tried only after a wait.
+            self.sim.run(
+                seconds=LONGEST_STEP_S + 3, until=lambda: all(self.loudest.get(each, 0) > 0.1 for each in listeners)
+            )
 
     def check_beacon(self):
         assert all(question.done() for question in self.questions)

@@ -4,7 +4,7 @@ import pytest
 
 import tickwire as tw
 from tests.hosting.kit import ROOT, SECRET
-from tickwire.hosting import Config
+from tickwire.hosting import Config, Fleet
 from tickwire.transport import Url
 
 TOML = """
@@ -127,3 +127,15 @@ def test_a_config_made_in_code_is_checked_too():
         Config(idle_s=-1)
     with pytest.raises(tw.ConfigError, match="both key and key_file"):
         Config(key="00" * 32, key_file="server.key")
+
+
+def test_a_games_file_and_a_trace_are_relative_to_the_file(tmp_path):
+    (tmp_path / "lte.trace").write_text("1\n2\n")
+    (tmp_path / "server.toml").write_text('game = "arena.py:Arena"\nnetwork = "lte.trace"\n')
+    config = Config.load(tmp_path / "server.toml")
+    assert (config.game, config.network) == (f"{tmp_path / 'arena.py'}:Arena", str(tmp_path / "lte.trace"))
+
+
+def test_a_fleet_refuses_a_name_for_replays_that_would_recur():
+    with pytest.raises(tw.ConfigError, match=r"needs \{name\} and \{time\}"):
+        Fleet("arena:Arena", config=Config(record="{name}.twr"))

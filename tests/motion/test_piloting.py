@@ -219,3 +219,18 @@ def test_each_split_screen_player_has_a_pilot(sim):
     sim.rest()
     assert (sim.hero.position, second.position) == ((60, 0), (0, 60))
     assert sim.ada.service(Movement).stage.local == {sim.hero.id, second.id}
+
+
+@pytest.mark.parametrize("gap_s", [0.1, 0.2])
+def test_the_server_plays_an_attack_that_its_copy_had_not_reached_when_the_next_action_came(gap_s):
+    sim = Scene(tw.Network())
+    hero = sim.spawn(owner=sim.ada)
+    pilot = sim.ada.world.get(hero.id).pilot
+    pilot.steer((0, 1))
+    sim.run(seconds=1.1)
+    pilot.steer(None)
+    assert pilot.act(Function.ATTACK)
+    sim.run(seconds=gap_s)
+    assert pilot.act(Function.COMBO, Motion.COMBO)
+    sim.rest()
+    assert [played.command.function for played in hero.played] == [Function.ATTACK, Function.COMBO]

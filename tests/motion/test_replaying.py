@@ -2,7 +2,7 @@ import pytest
 
 from tests.motion.kit import STRIKE
 from tests.motion.realm import Realm, Scene
-from tickwire.motion import skill
+from tickwire.motion import Function, Motion, Played, Started, skill
 from tickwire.replay import Playback, Recorder
 
 
@@ -26,3 +26,22 @@ def test_replay_shows_each_character_as_the_server_had_it(tmp_path):
             else:
                 playback.seek(tick=tick)
             assert state(playback.world.get(hero.id)) == pytest.approx(history[tick], abs=1), tick
+
+
+def test_a_replay_gives_each_event_once_and_none_that_a_seek_skips(tmp_path):
+    with Scene(services=[Recorder(tmp_path / "realm.replay")]) as sim:
+        hero = sim.spawn()
+        for target in ((0, 0), (300, 0)):
+            hero.command(Function.ATTACK, target=target)
+            sim.run(ticks=3)
+            hero.change(speed=hero.character.traits.speed + 10)
+            sim.run(seconds=3)
+    with Playback(Realm, tmp_path / "realm.replay") as playback:
+        events = []
+        while not playback.finished:
+            events += playback.advance(1 / 144)
+        assert [type(event) for event in events if isinstance(event, Started | Played)] == [Started, Played] * 2
+        assert [played.motion for played in playback.world.get(hero.id).played] == [Motion.ATTACK] * 2
+        playback.seek(0)
+        playback.seek(playback.replay.duration_s)
+        assert not any(isinstance(event, Started | Played) for event in playback.advance(0))

@@ -27,8 +27,8 @@ class Yard(tw.Game, actors=[Car, Crate], services=[Physics(scenery=[GROUND, WALL
     pass
 
 
-def start(game=Yard, network=RTT_100, seed=1):
-    return Simulation(game(), seed=seed, network=network, frame_rate=60)
+def start(game=Yard, network=RTT_100, seed=1, **options):
+    return Simulation(game(), seed=seed, network=network, frame_rate=60, **options)
 
 
 def join(sim, x=0.0, z=0.0, mode=None, cls=Car, heading_deg=0, **options):

@@ -136,6 +136,8 @@ class HostingServer(ServerHalf):
                 self._leases[actor.id] = Lease(twin, peer, self._session.now)
             elif self._leases.pop(actor.id, None) and self._settings.unhosted == "server":
                 self._carry_forward(twin)
+        if peer is None and self._settings.unhosted != "server":
+            twin.take_push()  # Or a frozen body would get them all at once, when it thaws.
         twin.set_simulated(peer is None and self._settings.unhosted == "server")
 
     def _carry_forward(self, twin: ServerTwin) -> None:

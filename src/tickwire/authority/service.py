@@ -1,16 +1,18 @@
 """Client-hosted physics as a service."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from tickwire.authority.client import HostingClient
+from tickwire.authority.recorded import RecordedBodies
 from tickwire.authority.server import HostingServer
 from tickwire.authority.settings import Settings
 from tickwire.authority.wire import INPUTS, PUSHES, UPLOADS
 from tickwire.errors import DeclarationError
 from tickwire.physics import Physics
 from tickwire.physics.service import body_classes
-from tickwire.session import Blueprint, ClientSession, ServerSession, Service
+from tickwire.session import Blueprint, ClientSession, Event, ServerSession, Service
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +36,9 @@ class HostedPhysics(Settings, Service[HostingServer, HostingClient]):
                     f"{cls.__name__} has relevant_within={sync_range}, below HostedPhysics' "
                     f"warning_range={self.warning_range}; a host could not have all that it should simulate"
                 )
+
+    def replay(self, world: Any, time_s: Callable[[], float]) -> Callable[[bool], list[Event]]:
+        return RecordedBodies(world, time_s).follow
 
     def server(self, session: ServerSession) -> HostingServer:
         return HostingServer(self, session)

@@ -159,9 +159,17 @@ def _of_file(file: str | os.PathLike[str]) -> Iterator[tuple[str, Any, str]]:
             raise ConfigError(f"{file}: {spellings[name]} and {written} are the same setting; keep one")
         if name not in KEYS and isinstance(value, dict) and value.keys() & KEYS.keys():
             raise ConfigError(f"{file}: [{written}] is not a section; put its keys at the top of the file")
-        if name in KEYS and KEYS[name].metadata["path"] and isinstance(value, str):
+        if name in KEYS and isinstance(value, str) and _is_path(name, value, Path(file).parent):
             value = Path(file).absolute().parent / os.path.expanduser(value)
         yield name, value, f"{file}: {written}"
+
+
+def _is_path(name: str, value: str, folder: Path) -> bool:
+    if name == "game":
+        return ".py:" in value
+    if name == "network":
+        return os.path.isfile(folder / value)
+    return bool(KEYS[name].metadata["path"])
 
 
 def _of_environment(environment: Mapping[str, str]) -> Iterator[tuple[str, Any, str]]:

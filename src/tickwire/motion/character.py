@@ -51,6 +51,8 @@ class Character:
         self.queue = CommandQueue(scene.settings)
         self.processing = True
         """While this is False, only an EMOTION at the head of the queue passes."""
+        self.skips_actions = True
+        """Whether a command drops the action that it is still walking to. If not, it jumps there and acts first."""
         self.serial = 0
         """That of the last correction."""
         self.dead = False
@@ -294,6 +296,9 @@ class Character:
     def _start(self, command: Command, time_ms: float) -> None:
         if self._scene.prepare:
             command = self._scene.prepare(command)
+        if not self.skips_actions and (stored := self.walking_to) and stored.function > Function.MOVE:
+            self.position, self._walk = stored.target or self.position, None
+            self._arrive(stored)
         self._scene.events.append(Started(self.id, command, time_ms))
         self.perform(command)
 

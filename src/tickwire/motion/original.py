@@ -53,6 +53,7 @@ class Original(Presence):
             self.character.queue.clear()
             self._place(How.CORRECTED, self.character.position)
         self.player, self._uplink_ms = player, 0
+        self.character.skips_actions = not player  # The player has seen it happen.
         self._referee = Referee(self.walker, self._stage, self._half.counts) if player else None
         self._announce(Handed(player))
 

@@ -1,43 +1,83 @@
 """Walkers in a replay. It always holds their newest snapshot, so a character can be worked out after any seek."""
 
+from collections import deque
 from collections.abc import Callable, Mapping
 
+from tickwire.motion import wire
 from tickwire.motion.character import Character
 from tickwire.motion.clips import Clips
+from tickwire.motion.commands import Command
+from tickwire.motion.events import Corrected, Played, Started
+from tickwire.motion.news import How, Placed
 from tickwire.motion.presence import Presence, enter, snapshot_of
 from tickwire.motion.settings import Settings
 from tickwire.motion.stage import Stage
 from tickwire.motion.walker import Walker
+from tickwire.replication import World
+from tickwire.session import Event
+
+MAX_EVENTS = 256
+SAME_MOMENT_MS = 2
 
 
 class Recorded(Presence):
     def __init__(self, walker: Walker, stage: Stage, time_s: Callable[[], float]) -> None:
         self._stage, self._time_s = stage, time_s
+        self.events: deque[Event] = deque(maxlen=MAX_EVENTS)
         super().__init__(walker, self._start(walker))
+        self.events += stage.poll_events()
 
     def _start(self, walker: Walker) -> Character:
         snapshot, self._shown_ms = snapshot_of(walker), self._time_s() * 1000
         self._data, self._began_ms = walker.motion_snapshot, snapshot.time_ms
-        self._stage.update(max(self._shown_ms, snapshot.time_ms))
+        self.events += self._stage.update(max(self._shown_ms, snapshot.time_ms))
         return enter(self._stage, walker, snapshot, latency_ms=0)
 
     def current(self) -> Character:
         now_ms = self._time_s() * 1000
         if now_ms < self._shown_ms or self._data != self.walker.motion_snapshot:
-            self.character = self._start(self.walker)
+            former, self.character = self.character, self._start(self.walker)
+            begun = self._stage.poll_events()
+            # News of something else, such as a change of speed, has the same motion in its snapshot.
+            old, new = former.playing, self.character.playing
+            is_same = old is not None and new is not None and old.motion == new.motion
+            if not is_same or abs(former.played_ms - self.character.played_ms) > SAME_MOMENT_MS:
+                self.events += begun
         elif now_ms > self._shown_ms:
             self._shown_ms = now_ms
-            self._stage.update(max(now_ms, self._began_ms))
+            self.events += self._stage.update(max(now_ms, self._began_ms))
         return self.character
 
     def hear(self, data: bytes) -> None:
-        """The snapshot has it."""
+        """The snapshot has the outcome, so only the event is left to give."""
+        id = self.walker.id
+        _, news = wire.decode_news(id, data)
+        if isinstance(news, Command):
+            self.events.append(Started(id, news, self._time_s() * 1000))
+        elif isinstance(news, Placed) and news.how is not How.DIED:
+            self.events.append(Corrected(id, self.character.position, news.position, eased=False))
 
 
 class Archive:
-    def __init__(self, settings: Settings, models: Mapping[str, Clips], time_s: Callable[[], float]) -> None:
-        self._settings, self._models, self._time_s = settings, models, time_s
+    def __init__(
+        self, world: World, settings: Settings, models: Mapping[str, Clips], time_s: Callable[[], float]
+    ) -> None:
+        self._world, self._settings, self._models, self._time_s = world, settings, models, time_s
 
-    def adopt(self, walker: Walker) -> Presence:
-        walker._presence = Recorded(walker, Stage(self._settings, models=self._models), self._time_s)
-        return walker._presence
+    def adopt(self, walker: Walker) -> Recorded:
+        presence = walker._presence = Recorded(walker, Stage(self._settings, models=self._models), self._time_s)
+        return presence
+
+    def follow(self, jumped: bool) -> list[Event]:
+        """What the walkers have done since the last call. A seek skips it."""
+        events: list[Event] = []
+        for walker in self._world.all(Walker):
+            presence = walker._presence if isinstance(walker._presence, Recorded) else self.adopt(walker)
+            presence.current()
+            happened = [] if jumped else list(presence.events)
+            presence.events.clear()
+            for event in happened:
+                events.append(event)
+                if isinstance(event, Played):
+                    self._world._guard(walker.on_played, event)
+        return events

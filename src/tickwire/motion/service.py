@@ -15,7 +15,7 @@ from tickwire.motion.settings import Settings, Traits
 from tickwire.motion.stage import check_models
 from tickwire.motion.walker import Walker
 from tickwire.replication import Replication, World
-from tickwire.session import Blueprint, ClientSession, ServerSession, Service
+from tickwire.session import Blueprint, ClientSession, Event, ServerSession, Service
 
 
 class Movement(Service[MovementServer, MovementClient]):
@@ -62,5 +62,6 @@ class Movement(Service[MovementServer, MovementClient]):
     def client(self, session: ClientSession) -> MovementClient:
         return MovementClient(self, session)
 
-    def replay(self, world: World, time_s: Callable[[], float]) -> None:
-        world.extras[Host] = Archive(self.settings, self.models, time_s)
+    def replay(self, world: World, time_s: Callable[[], float]) -> Callable[[bool], list[Event]]:
+        archive = world.extras[Host] = Archive(world, self.settings, self.models, time_s)
+        return archive.follow

@@ -8,7 +8,7 @@ from tickwire.errors import FieldError, UsageError
 from tickwire.physics.engine import Body
 from tickwire.physics.modes import Mode, PredictiveInterpolation
 from tickwire.physics.shapes import BodySpec, Box
-from tickwire.physics.state import ZERO, BodyState, Push
+from tickwire.physics.state import MAX_PUSH, ZERO, BodyState, Push
 from tickwire.physics.vehicle.controls import VehicleControls
 from tickwire.physics.vehicle.spec import VehicleSpec
 from tickwire.physics.vehicle.state import VehicleState
@@ -94,7 +94,9 @@ class RigidBody(Actor, physics=True):
             raise UsageError(f"{self!r} is not in a world, so it cannot be pushed; give it a velocity instead")
         push = Push.at(impulse, ZERO if point is None else Vec3(point) - self.state.position)
         if not push.is_finite():
-            raise FieldError(f"an impulse on {self!r} must be finite, not {impulse!r} at {point!r}")
+            raise FieldError(
+                f"an impulse on {self!r} must be finite and below {MAX_PUSH:g}, not {impulse!r} at {point!r}"
+            )
         # The server passes its own impulse on to the host, which would then have it twice.
         if not (self.world.replaying or (self._twin and self._twin.hosted_here)):
             self._add_push(push)

@@ -8,6 +8,7 @@ from tickwire.schema import Quat, Vec3, VectorLike
 ZERO = Vec3()
 _new = tuple.__new__
 # In metres and radians. It is more than an engine's single precision loses, some kilometres from the origin.
+MAX_PUSH = 1e12
 _SAME_POSE = 0.002
 
 
@@ -62,7 +63,8 @@ class Push(NamedTuple):
         return Push(self.impulse + other.impulse, self.angular_impulse + other.angular_impulse)
 
     def is_finite(self) -> bool:
-        return math.isfinite(math.hypot(*self.impulse, *self.angular_impulse))
+        """To the engine, whose floats have 32 bits."""
+        return math.hypot(*self.impulse, *self.angular_impulse) < MAX_PUSH
 
 
 def turned(rotation: Quat, turn: Vec3) -> Quat:

@@ -5,7 +5,7 @@ from tickwire.protocol.receipt cimport Receipt
 from tickwire.protocol.rtt cimport RoundTrip
 from tickwire.protocol.wire cimport Reader
 
-cdef double DELAY_UNITS_S, LOSS_MEMORY, FORGET_S, PEER_DELAY_S, MAX_PROBE_INTERVAL_S, STALL_S, NEVER
+cdef double DELAY_UNITS_S, LOSS_MEMORY_S, FORGET_S, PEER_DELAY_S, MAX_PROBE_INTERVAL_S, STALL_S, NEVER
 cdef int MAX_REMEMBERED
 
 
@@ -38,7 +38,7 @@ cdef class Recovery:
     cdef void read_ack(self, Reader reader, double now)
     @cython.locals(packet=SentPacket, receipt=Receipt)
     cdef void settle(self, Py_ssize_t position, bint arrived)
-    @cython.locals(patience_s=double, settled=Py_ssize_t, packet=SentPacket, age_s=double, overtaken=bint, awaited=bint)
+    @cython.locals(kept=double, patience_s=double, settled=Py_ssize_t, packet=SentPacket, age_s=double, overtaken=bint, awaited=bint)
     cdef void detect_losses(self, double now)
     @cython.locals(wait_s=double)
     cdef bint probe_due(self, double now) except -1

@@ -11,8 +11,8 @@ PEER_DELAY_S = 0.06
 """The longest that a peer holds an ack, with a frame to spare."""
 MAX_PROBE_INTERVAL_S = 0.5
 FORGET_S = 5.0
-LOSS_MEMORY = 0.995
-"""The loss figure covers about the last 200 packets."""
+LOSS_MEMORY_S = 5.0
+"""About how far back the loss figure looks."""
 STALL_S = 0.3
 MAX_GIVEN_UP = 128
 MAX_REMEMBERED = 4096
@@ -91,8 +91,7 @@ class Recovery:
         if not packet.size_bytes:
             return
         self.flight_bytes -= packet.size_bytes
-        self.recent_settled = self.recent_settled * LOSS_MEMORY + 1
-        self.recent_lost *= LOSS_MEMORY
+        self.recent_settled += 1
         if arrived:
             self.congestion.delivered_bytes += packet.size_bytes
             for receipt in packet.receipts:
@@ -108,6 +107,8 @@ class Recovery:
 
     def detect_losses(self, now: float) -> None:
         """A packet is lost once a later one has arrived and reordering no longer explains it."""
+        kept = 1 / (1 + min(max(now - self.polled_at, 0.0), LOSS_MEMORY_S) / LOSS_MEMORY_S)
+        self.recent_lost, self.recent_settled = self.recent_lost * kept, self.recent_settled * kept
         self.polled_at = now
         patience_s = max(self.rtt.smoothed_s, self.rtt.latest_s) * 1.125 + 2 * self.rtt.jitter_s + 0.002
         settled = 0

@@ -70,8 +70,8 @@ class Playback:
             self._check_fit(catalog_of(blueprint))
             with self._file.reading("in its header"):
                 self._stage = Stage(self._file, blueprint, lambda e: self._events.append(e), self._guard)
-            for service in game.__blueprint__.services:
-                service.replay(self.world, lambda: self.server_time_s)
+            followers = [service.replay(self.world, lambda: self.server_time_s) for service in blueprint.services]
+            self._followers = [follow for follow in followers if follow is not None]
             self._cursor = Cursor(self._file)
         except BaseException:
             self.close()
@@ -149,7 +149,7 @@ class Playback:
         self._stage.replica.on(what, handler)
 
     def mine(self, cls: type[A]) -> A | None:
-        """Always None, since a replay has no player. It is here so that drawing code need not change."""
+        """An actor of the `player` who is followed, or None. It is here so that drawing code need not change."""
         return self.world.mine(cls)
 
     def update(self) -> list[Event]:
@@ -187,10 +187,11 @@ class Playback:
         cursor, self._cursor, self._busy = self._cursor or Cursor(self._file), None, True
         try:
             self._cursor = how(cursor, position)
+            self._position, self._stage.world.tick = position, math.ceil(position)
+            self._stage.look_at(position)
+            self._tell_services(jumped=how == self._jump)
         finally:
             self._busy = False
-        self._position, self._stage.world.tick = position, math.ceil(position)
-        self._stage.look_at(position)
         if self.finished and not was_finished:
             self._events.append(Finished(self.replay.complete))
 
@@ -211,9 +212,15 @@ class Playback:
             pass_up_to(frame.tick)
             with self._file.reading(frame.tick):
                 self._stage.show(frame, cursor.state)
-            self._position = frame.tick
+            if frame.tick < position:
+                self._position = frame.tick
+                self._tell_services(jumped=False)
         pass_up_to(tick)
         return cursor
+
+    def _tell_services(self, jumped: bool) -> None:
+        for follow in self._followers:
+            self._events += self._guard(follow, jumped) or ()
 
     def _jump(self, cursor: Cursor, tick: int) -> Cursor:
         cursor = cursor.at(tick)

@@ -36,12 +36,12 @@ class Stage(Foresight):
         self.world._foresight, self.world._access.limits = self, Limits(collection_items=schema.max_items)
         self._staging = Staging(self.mapping.plans, catalog.class_bits)
         # A predictor that never runs, so every actor is drawn as a client draws other people's.
-        self._smoothing = Smoothing(self.replica, Predictor(self.replica, _no_controller, {}, 1.0, 0), 0.0, 0.0)
+        self.smoothing = Smoothing(self.replica, Predictor(self.replica, _no_controller, {}, 1.0, 0), 0.0, 0.0)
         self._shift = 0
         """A replica's ticks must never go back, so they are the file's plus all that was ever rewound."""
 
     def look_at(self, tick: float) -> None:
-        self._smoothing.view_tick = tick + self._shift
+        self.smoothing.view_tick = tick + self._shift
         if self.rerun is not None:
             self.rerun.fraction = tick % 1 or 1.0
 
@@ -112,7 +112,7 @@ class Stage(Foresight):
         self.replica.receive(wire.STREAM.name, message)
 
     def smoothed(self, actor: Any) -> Any:
-        return Smoothed(actor, self._smoothing)
+        return Smoothed(actor, self.smoothing)
 
     def smoothed_columns(self, number: int) -> Columns:
-        return self._smoothing.columns(number)
+        return self.smoothing.columns(number)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from tickwire.errors import DeclarationError, ProtocolError, UsageError
 from tickwire.protocol import ChannelSpec
 from tickwire.schema import fingerprint
+from tickwire.session.events import Event
 
 if TYPE_CHECKING:
     from tickwire.session.client import ClientSession
@@ -151,8 +152,13 @@ class Service(Generic[S, C]):
     def check(self, blueprint: Blueprint) -> None:
         """Raise `DeclarationError` if it does not fit the game that it is declared on."""
 
-    def replay(self, world: Any, time_s: Callable[[], float]) -> None:
-        """A replay is about to play in `world`, with no halves. `time_s` gives the server's time that it shows."""
+    def replay(self, world: Any, time_s: Callable[[], float]) -> Callable[[bool], Iterable[Event]] | None:
+        """A replay is about to play in `world`, with no halves. `time_s` gives the server's time that it shows.
+
+        It may return a function to be called as the replay moves. That is told whether the move was a seek, and
+        returns events for the game.
+        """
+        return None
 
     def server(self, session: ServerSession) -> S | None:
         """Make the server's half, if it has one."""

@@ -16,6 +16,7 @@ RIDE_HEIGHT = 0.66
 CRATE_SIZE = 1.2
 CRATE_STACKS = ((70.0, 4.5), (215.0, -4.0), (370.0, 4.0))
 """Along the track, and to the right of its middle."""
+NOWHERE = 0, -1e6, 0
 RESCUE_AFTER_S = 2.0
 
 
@@ -78,7 +79,7 @@ class Racing(
         car = Car(name=player.name[:16], position=tw.Vec3(x, RIDE_HEIGHT, z), rotation=facing(track.direction(along)))
         car.net.update_rate = self._update_rate
         self.world.spawn(car, owner=player)
-        player.viewpoint = None if (player.data or {}).get("blind") else car
+        player.viewpoint = NOWHERE if (player.data or {}).get("blind") else car
         self._standings[car] = self.world.spawn(Standing(metres=along), owner=player)
 
     def on_leave(self, player: tw.Player) -> None:

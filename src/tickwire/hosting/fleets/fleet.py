@@ -73,6 +73,8 @@ class Fleet:
         config = config or Config()
         if Url.parse(config.urls()[0]).scheme != "udp":
             raise ConfigError("the first URL in a fleet's listen must be udp://, where the fleet reaches its matches")
+        if config.record is not None and not ("{name}" in config.record and "{time}" in config.record):
+            raise ConfigError("a fleet's record needs {name} and {time} in it, because its matches' names recur")
         idle_s = IDLE_S if config.idle_s is None else config.idle_s
         self._config = config.replace(game=game, idle_s=idle_s, beacon=True, key_file=None, url_file=None)
         self._scheduler, self._max_matches, self._answer_s = scheduler or LocalProcesses(), max_matches, answer_s
