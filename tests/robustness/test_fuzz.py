@@ -11,10 +11,14 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import tickwire as tw
+from tests.arena import Arena, Ship
 from tests.robustness.links import packets
 from tests.robustness.parsers import decoder
 from tests.robustness.spoiling import Script
 from tests.robustness.targets import TARGETS
+from tickwire.errors import ProtocolError
+from tickwire.prediction.track import Track
+from tickwire.testing import Simulation
 
 COMPARISONS = int(os.environ.get("TICKWIRE_FUZZ_COMPARISONS", "60"))
 EXAMPLES = {"decoder": 60, "replays": 60, "hosted_physics": 60} | {
@@ -49,3 +53,11 @@ def test_compiled_and_interpreted_kernels_make_the_same_of_spoiled_input():
     )
     assert output.splitlines() == outcomes()
     assert len(set(output.splitlines())) > 10
+
+
+def test_a_predicted_value_that_is_not_a_number_is_the_servers_protocol_error():
+    sim = Simulation(Arena())
+    ship = sim.connect().world.mine(Ship)
+    track = Track(ship, 0)
+    with pytest.raises(ProtocolError, match=r"sent a wrong value: Ship\.position is nan"):
+        track.write(((float("nan"), 0.0), *track.read()[1:]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tickwire.errors import FieldError, ProtocolError
 from tickwire.replication import Actor
 from tickwire.replication.inbound.publisher import Lookup
 
@@ -43,8 +44,11 @@ class Track:
 
     def write(self, state: tuple[Any, ...]) -> None:
         actor = self.actor
-        for accessor, value in zip(self.accessors, state, strict=False):
-            accessor.store(actor._table, actor, accessor.checked(actor, value) if accessor.kind.mutable else value)
+        try:
+            for accessor, value in zip(self.accessors, state, strict=False):
+                accessor.store(actor._table, actor, accessor.checked(actor, value) if accessor.kind.mutable else value)
+        except FieldError as error:  # What the game wrote was checked then, so this is one of the server's.
+            raise ProtocolError(f"sent a wrong value: {error}") from None
         self.spawns = state[-1]
 
     def record(self, tick: int, depth: int) -> None:
