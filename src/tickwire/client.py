@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self, TypeVar, TypeVarTuple, overload
 
-from tickwire.errors import LimitError
+from tickwire.errors import LimitError, UsageError
 from tickwire.game import Game, blueprint_of
 from tickwire.kernels import say_if_interpreted
 from tickwire.prediction import Prediction
@@ -30,6 +30,8 @@ class LocalPlayer:
         self.session = session
         """What services are given. A game has no need of it."""
         self.local = local
+        self._has_left = False
+        """If so, `local` may be another player's by now."""
         self._replication = session.service(Replication)
         self._prediction = session.service(Prediction)
 
@@ -40,24 +42,27 @@ class LocalPlayer:
 
     @property
     def player(self) -> Player | None:
-        """None until joined."""
-        return self._replication.replica.locals.get(self.local)
+        """None until joined, and after a child has left."""
+        return None if self._has_left else self._replication.replica.locals.get(self.local)
 
     @property
     def controls(self) -> Input | None:
         """Set it each frame. It holds until it is set again, except for `press` fields, which count once."""
-        return self._prediction.controller(self.local).controls
+        return None if self._has_left else self._prediction.controller(self.local).controls
 
     @controls.setter
     def controls(self, controls: Input | None) -> None:
-        self._prediction.controller(self.local).set(controls)
+        if not self._has_left:
+            self._prediction.controller(self.local).set(controls)
 
     def mine(self, cls: type[A]) -> A | None:
         """As `world.mine`, for this player."""
-        return self._replication.world._mine(cls, self.local)
+        return None if self._has_left else self._replication.world._mine(cls, self.local)
 
     def send(self, message: Message, reliable: bool = True) -> None:
         """It arrives at `Game.on_message`. Before the join, reliable ones wait for it."""
+        if self._has_left:
+            raise UsageError("this split-screen player has left; add_player makes a new one")
         self._replication.send_message(self.local, message, reliable)
 
 
@@ -65,8 +70,9 @@ class Child(LocalPlayer):
     """A split-screen player."""
 
     def leave(self) -> None:
-        """Give up this seat. The event `ChildLeft` follows."""
-        self.session.log_out(self.local)
+        """Give up this seat, after what it has sent. The event `ChildLeft` follows."""
+        if not self._has_left:
+            self.session.log_out(self.local)
 
 
 class Client(LocalPlayer):
@@ -159,8 +165,8 @@ class Client(LocalPlayer):
         """Receive, predict and send. Call it once a frame; it never blocks. Returns what has happened since."""
         events, guard = self.session.update(), self.session.guard
         for event in events:
-            if isinstance(event, ChildLeft):
-                self._children.pop(event.local, None)
+            if isinstance(event, ChildLeft) and event.local in self._children:
+                self._children.pop(event.local)._has_left = True
         self._replication.replica.deliver(events)
         self._undelivered += events
         guard.raise_pending()

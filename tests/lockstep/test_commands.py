@@ -5,8 +5,9 @@ import itertools
 import pytest
 
 import tickwire as tw
-from tests.lockstep.kit import Bounty, Field, Heal, Paint, assert_in_step, figures, half, join, simulate
-from tickwire.lockstep import SERVER, CommandRefused, Status
+from tests.lockstep.kit import Bounty, Field, Heal, Paint, assert_in_step, figures, game, half, join, simulate
+from tickwire.lockstep import SERVER, CommandRefused, Lockstep, Status
+from tickwire.testing import Simulation
 
 
 @pytest.mark.parametrize("network", ["perfect", "bad", "awful"])
@@ -194,3 +195,16 @@ def test_steady_traffic_is_small_whatever_the_unit_count():
             (ada.stats.bytes_received - before[0] + ada.stats.services["bulk"]["tcp_bytes_received"] - before[1]) / 5
         )
     assert max(rates) < 2000 and rates[1] == pytest.approx(rates[0], rel=0.05)
+
+
+def test_a_client_that_hitches_still_sees_the_tick_on_which_the_match_was_stopped():
+    sim = Simulation(game()(), network=tw.Network(latency_ms=50))
+    client, server, seen = sim.connect(), sim.server.service(Lockstep), []
+    sim.run(seconds=2)
+    client.service(Lockstep).observers.append(lambda step: seen.append(step.tick))
+    sim.freeze(client, 0.6)
+    sim.run(seconds=0.4)
+    last = server.tick
+    server.stop()
+    sim.run(seconds=2)
+    assert seen[-1] == last

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tickwire as tw
-from tests.arena import game_of
+from tests.arena import Arena, Controls, Ship, game_of
 from tickwire.testing import Simulation
 
 SLOW = tw.Network(latency_ms=75)
@@ -178,3 +178,40 @@ def test_a_flood_of_short_lived_actors_starves_neither_the_join_nor_a_distant_ac
     sim.run(seconds=10)
     assert len(client.world.all(spark)) < 200
     assert len(client.world.all(Target)) == 1
+
+
+def test_handlers_of_events_messages_and_calls_run_in_the_order_sent():
+    class Note(tw.Message):
+        about: Target | None = None
+
+    class Range(tw.Game, actors=[Target], messages=[Note]):
+        pass
+
+    sim = Simulation(Range())
+    (client,), world, heard = watched_from(sim, (0, 0)), sim.server.world, []
+    client.on(tw.Spawned, lambda event: heard.append("spawn"))
+    client.on(Note, lambda note: heard.append(note.about.alive))
+    client.on(Target.hit, lambda target: heard.append("call"))
+    client.on(tw.Despawned, lambda event: heard.append("despawn"))
+    target = world.spawn(Target())
+    target.hit()
+    world.broadcast(Note(about=target))
+    target.hit()
+    world.broadcast(Note(about=target))
+    world.despawn(target)
+    sim.run(seconds=1)
+    assert heard == ["spawn", "call", True, "call", True, "despawn"]
+
+
+def test_a_key_that_was_released_while_there_was_no_pawn_does_not_move_the_next():
+    sim = Simulation(Arena(), network=SLOW)
+    client, world = sim.connect(), sim.server.world
+    client.controls = Controls(move=(1, 0))
+    sim.run(seconds=1)
+    world.despawn(world.one(Ship))
+    sim.run(seconds=0.3)
+    client.controls = Controls()
+    sim.run(seconds=0.3)
+    ship = world.spawn(Ship(), owner=sim.server.players[0])
+    sim.run(seconds=1)
+    assert ship.position == (0, 0)

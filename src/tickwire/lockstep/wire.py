@@ -46,6 +46,8 @@ class Begin(_Message, tag=0):
     match: Count
     epoch: Count
     sealed: Count
+    ended: Count = 0
+    """The last tick of the match before."""
 
 
 class Orders(_Message, tag=1):

@@ -93,6 +93,8 @@ class Pilot:
                 self._carry(passed, controls, lag, presses)
         if presses is None:
             self._late_presses.clear()
+            if self._repeat_ticks != math.inf:  # A client sends nothing without a pawn, so a release goes unheard.
+                self._held = None
 
     def take(self, presses: Presses) -> Input:
         """Advance `applied` by one, and give the controls for it."""

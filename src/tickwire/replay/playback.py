@@ -182,7 +182,9 @@ class Playback:
 
     def _move(self, how: Callable[[Cursor, Any], Cursor], position: float) -> None:
         if self._busy:
-            raise UsageError("a replay cannot be moved from inside an actor's method or an RPC's handler")
+            raise UsageError(
+                "a replay cannot be moved from inside an actor's method, or a handler of its calls or messages"
+            )
         was_finished = self.finished
         cursor, self._cursor, self._busy = self._cursor or Cursor(self._file), None, True
         try:

@@ -8,6 +8,7 @@ from typing import Any
 from tickwire.errors import ConfigError, LimitError, ProtocolError, UsageError
 from tickwire.limits import Limits
 from tickwire.protocol import Cause, Channels, ChannelSpec, Connection, Delivery, Priority, Reason
+from tickwire.protocol.reliable import ReliableChannel
 from tickwire.schema import first_difference
 from tickwire.session import control
 from tickwire.session.control import SESSION, WIRE_VERSION
@@ -61,6 +62,7 @@ class ClientSession:
         self._credentials, self._load_map, self._net_speed_bytes_s = credentials, load_map, net_speed_bytes_s
         self._events: list[Event] = []
         self._ticket = b""
+        self._leaving: dict[int, list[tuple[ReliableChannel, int]]] = {}
         self._waiting_children: dict[int, Credentials] = {}
         self._loading: tuple[control.Map, AnyFuture] | None = None
         self._last_connection: Connection | None = None
@@ -119,9 +121,23 @@ class ClientSession:
 
     def log_out(self, local: int) -> None:
         if self._waiting_children.pop(local, None) is not None:
-            self.emit(ChildLeft(local, Reason("the player left", Cause.CLOSED)))
-        elif self.reason is None:
-            self.send(SESSION.name, control.encode(control.Unseated(local)))
+            self._unseat(local, Reason("the player left", Cause.CLOSED))
+        elif self.reason is None and self.channels is not None:
+            reliable = [channel for channel in self.channels.numbered[2:] if isinstance(channel, ReliableChannel)]
+            self._leaving.setdefault(local, [(channel, channel.queued_offset) for channel in reliable])
+
+    def _let_children_go(self) -> None:
+        """A farewell has a channel of its own, so it waits until what was sent before it has arrived."""
+        for local, marks in list(self._leaving.items()):
+            if all(channel.delivered_offset() >= offset for channel, offset in marks):
+                del self._leaving[local]
+                self.send(SESSION.name, control.encode(control.Unseated(local)))
+
+    def _unseat(self, local: int, reason: Reason) -> None:
+        self.player_ids.pop(local, None)
+        self._leaving.pop(local, None)
+        self.announce("on_leave", local, reverse=True)
+        self.emit(ChildLeft(local, reason))
 
     def announce(self, hook: str, *arguments: Any, reverse: bool = False) -> None:
         for half in reversed(self.halves.all) if reverse else self.halves.all:
@@ -165,6 +181,7 @@ class ClientSession:
         self._finish_loading()
         for phase in ("receive", "simulate", "send"):
             self.announce(phase)
+        self._let_children_go()
         self.dialer.send(self.now)
         self._judge_link()
 
@@ -204,9 +221,7 @@ class ClientSession:
                 for child in list(self._waiting_children):
                     self.log_in(child, self._waiting_children.pop(child))
             case control.Unseated(local=local, cause=cause, text=text):
-                self.player_ids.pop(local, None)
-                self.announce("on_leave", local, reverse=True)
-                self.emit(ChildLeft(local, Reason(text, Cause.of(cause))))
+                self._unseat(local, Reason(text, Cause.of(cause)))
             case _:
                 raise ProtocolError(f"sent {type(message).__name__} out of turn")
 

@@ -50,6 +50,10 @@ class Reception:
             case control.Unseated(local=local):
                 if local in peer.seats:
                     peer.seats[local].kick(Reason("left"))
+                elif local and (peer, local) in self._undecided:
+                    login, future = self._undecided.pop((peer, local))
+                    future.cancel()
+                    self._refuse(login, Reason("left"))
             case _:
                 raise ProtocolError(f"sent {type(message).__name__} out of turn")
 

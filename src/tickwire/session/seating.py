@@ -84,12 +84,21 @@ class Seating:
         self._suspend_seat(seat)
         del seat.peer.seats[seat.login.local]
         if seat.login.local == 0:
-            seat.peer.close(reason)
+            self._replace(seat.peer, reason)
         else:
             self._tell_unseated(seat, reason)
         seat.login = login
         if seat.data is None:
             seat.data = data
+
+    def _replace(self, peer: Peer, reason: Reason) -> None:
+        """Its children's seats are held as in an outage, if they too can be logged into."""
+        if not any(seat.login.identity is not None for seat in peer.seats.values()):
+            peer.close(reason)
+            return
+        self.tickets.revoke(peer.ticket)
+        peer.connection.close(reason, self._session.now, False)
+        self.suspend(peer)
 
     def change_map(self) -> None:
         self._map_serial += 1
@@ -165,7 +174,7 @@ class Seating:
         if ended is None and now >= peer.deadline:
             late = "load the map" if peer.seats else "log in"
             return Reason(f"took too long to {late}", Cause.LIMIT)
-        if ended is None or ended.cause != Cause.TIMEOUT or not peer.seats:
+        if ended is None or ended.cause not in (Cause.TIMEOUT, Cause.REPLACED) or not peer.seats:
             return ended
         self.suspend(peer)
         return ended if now >= peer.held_until else None

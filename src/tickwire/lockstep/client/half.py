@@ -93,6 +93,8 @@ class LockstepClient(ClientHalf):
                 self._runner.stream.add(message)
 
     def _begin(self, begin: wire.Begin) -> None:
+        if self._runner is not None and begin.ended:
+            self._runner.finish(begin.ended)
         shown, stream = self._shown if begin.match == self._match else None, Stream(begin.sealed, self._blocks)
         self._match, self._pace, self._runner = begin.match, Pace(), None
         if begin.match:

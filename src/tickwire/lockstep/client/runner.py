@@ -22,6 +22,8 @@ from tickwire.lockstep.wire import Why
 from tickwire.schema import pack
 from tickwire.session import ClientSession
 
+MAX_FINISH_S = 2.0
+
 
 class Status(enum.Enum):
     NO_MATCH = "no match"
@@ -88,6 +90,11 @@ class Runner:
             self._adopt(loaded)
         if (run := self._run) is not None:
             self._advance(run, min(math.floor(target), self.stream.sealed), steps)
+
+    def finish(self, tick: int) -> None:
+        """The match ended on that tick, and its orders have all come. Show it, unless it is far off."""
+        if self._run is not None and tick - self._run.tick <= MAX_FINISH_S / self._session.tick_s:
+            self._advance(self._run, tick, tick)
 
     def _adopt(self, loaded: _Loaded) -> None:
         self.stream.restart(loaded.run.tick, loaded.sync)

@@ -34,10 +34,10 @@ class Follower:
     def send(self, message: object) -> None:
         self.peer.send(wire.STREAM.name, pack(message))
 
-    def begin(self, match: Match | None, epoch: int) -> None:
+    def begin(self, match: Match | None, epoch: int, ended: int = 0) -> None:
         """Start it afresh: a snapshot of the present, and the stream from here on."""
         self.match, self.epoch, self.tick = (match.number, epoch, match.run.tick) if match else (0, epoch, 0)
-        self.send(wire.Begin(self.match, epoch, match.sealed if match else 0))
+        self.send(wire.Begin(self.match, epoch, match.sealed if match else 0, ended))
         self._owe(match.run.tick if match else None)
 
     def repair(self, since: int, failure: str, cause: Cause) -> None:

@@ -89,10 +89,10 @@ class LockstepServer(ServerHalf):
     def _replace(self, match: Match | None) -> None:
         for command in self._match.waiting if self._match else ():
             self._answer(command.peer, command.serial, refusal="the match is over")
-        self._match, epoch = match, next(self._serials)
+        ended, self._match, epoch = self.tick, match, next(self._serials)
         self._bulk.forget_blocks(wire.TOPIC)
         for follower in self._followers.values():
-            follower.begin(match if follower.peer.loaded else None, epoch)
+            follower.begin(match if follower.peer.loaded else None, epoch, ended)
 
     def _tell_observers(self, step: Step) -> None:
         for observer in list(self.observers):

@@ -36,8 +36,8 @@ class ReplicationClient(ClientHalf):
         """Told of each call or message that is sent."""
         self._warned_of: set[Call] = set()
         self._request_ids = itertools.count(1)
-        self._early: list[tuple[int, bytes]] = []
-        """Reliable messages from players who have not joined yet."""
+        self._early: dict[int, list[bytes]] = {}
+        """By local number: reliable messages from players who have not joined yet."""
 
     @property
     def progress(self) -> float:
@@ -80,16 +80,16 @@ class ReplicationClient(ClientHalf):
             raise LimitError(
                 f"{self._calls.ceiling:.0f} calls in a burst is over the limit calls_per_s={limits.calls_per_s}"
             )
-        if local in self.replica.locals and not self._early:
+        if local in self.replica.locals and local not in self._early:
             if reliable or session.connected:
                 session.send((wire.STREAM if reliable else wire.EVENTS).name, data)
                 self.on_call()
         elif reliable:
-            size_bytes = len(data) + sum(len(held) for _, held in self._early)
+            size_bytes = len(data) + sum(map(len, self._early.get(local, ())))
             if size_bytes > limits.reliable_to_server_bytes:
                 most = limits.reliable_to_server_bytes
                 raise LimitError(f"{size_bytes} bytes before joining is over the limit reliable_to_server_bytes={most}")
-            self._early.append((local, data))
+            self._early.setdefault(local, []).append(data)
 
     def on_connect(self) -> None:
         session = self._session
@@ -102,11 +102,13 @@ class ReplicationClient(ClientHalf):
 
     def on_seat(self, local: int, player_id: int) -> None:
         self.world._local_ids[local] = player_id
+        self.replica.unseated.discard(player_id)
 
     def on_leave(self, local: int) -> None:
-        self.world._local_ids.pop(local, None)
-        self.replica.locals.pop(local, None)
-        self._early = [entry for entry in self._early if entry[0] != local]
+        player_id = self.world._local_ids.pop(local, None)
+        if self.replica.locals.pop(local, None) is None and player_id is not None:
+            self.replica.unseated.add(player_id)
+        self._early.pop(local, None)
 
     def on_map(self) -> None:
         session, world = self._session, self.world
@@ -118,8 +120,9 @@ class ReplicationClient(ClientHalf):
 
     def receive(self) -> None:
         self.replica.apply()
-        while self._early and self._early[0][0] in self.replica.locals:
-            self._session.send(wire.STREAM.name, self._early.pop(0)[1])
+        for local in sorted(self._early.keys() & self.replica.locals.keys()):
+            for data in self._early.pop(local):
+                self._session.send(wire.STREAM.name, data)
 
     def send(self) -> None:
         self.world._run_timers()

@@ -33,12 +33,14 @@ class Replica:
     def __init__(self, catalog: Catalog, emit: Callable[[Event], None], guard: Guard, seed: object = 0) -> None:
         self.world = ClientWorld(catalog, Limits(), guard, seed)
         self.publisher = Publisher(self.world)
-        self.population = Population(self.world, self.publisher, emit)
+        self.population = Population(self.world, self.publisher, self._emit)
         self.decoder = self.population.decoder
         self.muted = False
         """Skips calls and messages, for a replay that is seeking."""
         self.locals: dict[int, Player] = {}
         """This client's players, once they have joined."""
+        self.unseated: set[int] = set()
+        """The ids of those whose seats are gone, while the stream may yet say that they joined."""
         self._call_handlers: list[tuple[Call, Callable[..., object]]] = []
         self._event_handlers: list[tuple[type, Callable[[Any], object]]] = []
         self.replies: dict[int, tuple[Call, Reply[Any]]] = {}
@@ -46,7 +48,10 @@ class Replica:
         self.newest_tick = -1
         self.on_state: Callable[[int], None] | None = None
         """Told the tick of each update that is newer than all before it."""
-        self._catalog, self._emit, self._guard = catalog, emit, guard
+        self._catalog, self._tell, self._guard = catalog, emit, guard
+        self._unheard: list[Event] = []
+        self._heard: set[int] = set()
+        """The ids of the events whose handlers have run ahead of `deliver`."""
         self._stream: deque[bytes] = deque()
         self._position = 0
         self._events: deque[tuple[int, int, bytes]] = deque()
@@ -66,12 +71,30 @@ class Replica:
 
     def deliver(self, events: list[Event]) -> None:
         """Run the handlers that `on` was given for events and messages."""
-        for event in events if self._event_handlers else ():
-            for cls, handler in self._event_handlers:
-                if isinstance(event, cls):
-                    self._guard(handler, event)
-                elif isinstance(event, Received) and isinstance(event.message, cls):
-                    self._guard(handler, event.message)
+        if self._event_handlers:
+            heard, self._heard, self._unheard = self._heard, set(), []
+            for event in events:
+                if id(event) not in heard:
+                    self._run_handlers(event)
+
+    def _emit(self, event: Event) -> None:
+        self._tell(event)
+        if self._event_handlers:
+            self._unheard.append(event)
+
+    def _catch_up(self) -> None:
+        """A call, a reply or a despawn must not overtake the handlers of what came before it."""
+        unheard, self._unheard = self._unheard, []
+        for event in unheard:
+            self._heard.add(id(event))
+            self._run_handlers(event)
+
+    def _run_handlers(self, event: Event) -> None:
+        for cls, handler in self._event_handlers:
+            if isinstance(event, cls):
+                self._guard(handler, event)
+            elif isinstance(event, Received) and isinstance(event.message, cls):
+                self._guard(handler, event.message)
 
     def receive(self, channel: str, data: bytes) -> bool:
         """False if an update could not be stored in full. Raises `ProtocolError`."""
@@ -119,6 +142,7 @@ class Replica:
             return True
         if kind == wire.DESPAWN:
             self.publisher.flush()
+            self._catch_up()
             self.population.read_despawns(data)
             return True
         try:
@@ -149,7 +173,7 @@ class Replica:
                 for id in ids:
                     self._remove_player(id)
             case wire.JOINED, [int(local), int(id)]:
-                if (player := self.world.player(id)) is not None:
+                if (player := self.world.player(id)) is not None and id not in self.unseated:
                     self.locals[local] = player
                     self.world._local_ids[local] = id
                     self._emit(Joined(player))
@@ -169,6 +193,7 @@ class Replica:
         if may_wait and lookup.missed:
             return False
         if not self.muted:
+            self._catch_up()
             self.world._running = call
             self._guard(call.body, actor, *values)
             self.world._running = None
@@ -184,6 +209,7 @@ class Replica:
         error = (
             None if outcome == wire.ANSWERED else (Refused if outcome == wire.REFUSED else RequestFailed)(str(value))
         )
+        self._catch_up()
         reply._settle(result, error, self._guard)
 
     def _add_player(self, entry: Any) -> None:
@@ -200,5 +226,6 @@ class Replica:
         player = self.world._players.pop(id, None) if isinstance(id, int) else None
         if player is not None:
             player.alive = False
+            self.unseated.discard(id)
             self.publisher.came_or_went(True, id)
             self._emit(PlayerLeft(player))

@@ -226,7 +226,7 @@ class Viewer:
     def send_outbox(self) -> None:
         if self.greetings and not self.essentials_waiting and self.outlet.loaded:
             self.outbox[:0] = [(greeting, True) for greeting in self.greetings]
-            self.greetings = []
+            self.greetings, self.was_greeting = [], False
         if not self.outbox:
             return
         for data, reliable in self.outbox:
