@@ -45,3 +45,12 @@ def test_a_replay_gives_each_event_once_and_none_that_a_seek_skips(tmp_path):
         playback.seek(0)
         playback.seek(playback.replay.duration_s)
         assert not any(isinstance(event, Started | Played) for event in playback.advance(0))
+
+
+def test_a_death_is_played_in_a_replay(tmp_path):
+    with Scene(services=[Recorder(tmp_path / "realm.replay")]) as sim:
+        hero = sim.spawn()
+        hero.die()
+        sim.run(seconds=2)
+    with Playback(Realm, tmp_path / "realm.replay") as playback:
+        assert [event.motion for event in playback.advance(10) if isinstance(event, Played)] == [Motion.DEAD]

@@ -391,3 +391,72 @@ def test_the_server_knows_which_moment_the_page_was_showing(node):
     in_page, in_python = (sim.server.service(tw.Prediction).view_tick(w.owner) for w in sim.server.world.all(Walker))
     assert in_page == pytest.approx(in_python, abs=1)
     assert in_page < sim.server.tick - 4
+
+
+class Prey(tw.Actor, relevant_to=tw.Relevancy.SHOWN):
+    pass
+
+
+class Leap(tw.Input):
+    jump: bool = tw.field(press=True)
+    push: int = 0
+
+
+class Hunter(tw.Actor):
+    jumps: int = tw.field(predicted=True)
+    lock: Prey | None = tw.field(default=None, predicted=True)
+
+    def simulate(self, controls: Leap, dt: float) -> None:
+        self.jumps += controls.jump
+
+    @tw.on_change("jumps")
+    def note(self, old):
+        self.heard = old, self.jumps
+
+
+class Hunt(tw.Game, actors=[Hunter, Prey]):
+    def on_join(self, player):
+        self.world.spawn(Hunter(), owner=player)
+
+
+def hunt(node):
+    """A page and a Python client, which must behave alike."""
+    sim = simulation(tw.Network(latency_ms=50), game=Hunt)
+    page = Page(node, sim, before="client.predict('Hunter', (me, controls) => { me.jumps += controls.jump ? 1 : 0 })")
+    client = sim.connect()
+    sim.run(seconds=1)
+    return sim, page, client
+
+
+def test_a_predicted_reference_follows_its_target_into_and_out_of_view(node):
+    sim, page, client = hunt(node)
+    world = sim.server.world
+    prey = world.spawn(Prey())
+    for hunter in world.all(Hunter):
+        hunter.lock = prey
+    for change, seen in ((world.hide, False), (world.show, True), (world.hide, False)):
+        for player in world.players:
+            change(prey, player)
+        sim.run(seconds=1)
+        assert (page("client.world.mine('Hunter').lock !== null"), client.mine(Hunter).lock is not None) == (seen, seen)
+
+
+def test_a_change_to_a_predicted_field_is_told_after_the_correction(node):
+    sim, page, client = hunt(node)
+    page("void client.onChange('Hunter', 'jumps', (me, old) => log.push([old, me.jumps]))")
+    for hunter in sim.server.world.all(Hunter):
+        hunter.jumps = 5
+    sim.run(seconds=1)
+    assert (page("log"), client.mine(Hunter).heard) == ([[0, 5], [0, 5]], (0, 5))
+
+
+def test_building_on_the_last_controls_does_not_press_again(node):
+    sim, page, client = hunt(node)
+    page("client.controls = { jump: true }")
+    client.controls = Leap(jump=True)
+    for push in range(5):
+        sim.run(ticks=3)
+        page(f"client.controls = {{ ...client.controls, push: {push} }}")
+        client.controls = client.controls.replace(push=push)
+    sim.run(seconds=1)
+    assert [hunter.jumps for hunter in sim.server.world.all(Hunter)] == [1, 1]

@@ -90,7 +90,7 @@ export class GameClient implements Client, Choices {
   }
 
   get controls(): Fields | null {
-    return this.#controls;
+    return this.#services ? this.#services.prediction.controls : this.#controls;
   }
 
   set controls(controls: Fields | null) {

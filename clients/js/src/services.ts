@@ -44,6 +44,7 @@ export class Services {
   update(): void {
     this.replica.apply(this.prediction.tick);
     this.prediction.simulate();
+    this.replica.publisher.flushHeld();
     this.prediction.send();
     this.bulk?.update();
   }

@@ -56,7 +56,7 @@ class RecordedBodies:
         for body in former:
             del self._drawn_by[body]
         for body in self._world.all(RigidBody):
-            time_s, state = body.state_tick / self._world._catalog.tick_rate, body.authoritative_state
+            time_s, state = body.state_tick / self._world._foresight.tick_rate, body.authoritative_state
             trail, teleports = former.get(body), body._link >> TELEPORT_SHIFT & TELEPORT_MASK
             if jumped or trail is None or trail.teleports != teleports:
                 trail = Trail(teleports)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import signal
 import threading
 import time
@@ -44,7 +45,7 @@ def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **
     if config.token_secret is not None:
         own.append(JoinTokens(config.token_secret))
     if config.record is not None:
-        name = config.name or type(game).__name__
+        name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", config.name or type(game).__name__)
         path = config.record.replace("{name}", name).replace("{time}", time.strftime("%Y%m%d-%H%M%S", time.gmtime()))
         own.append(Recorder(path, config.overwrite))
     if config.inspect and not any(service.name == "inspector" for service in services):

@@ -37,6 +37,7 @@ class Activity:
     past_cm: float | None = None
     """How far a MOVE has walked on through its target."""
     knocked_down: bool = False
+    """With `dead`, whether it is still falling."""
     dead: bool = False
 
 
@@ -150,8 +151,10 @@ class Character:
     def activity(self) -> Activity:
         if walk := self._walk:
             return Activity(command=walk.remainder(self.position, walk.speed_cm_s(*self._pace)), past_cm=walk.past_cm)
-        if self.dead or not self.playing:
+        if not self.playing:
             return Activity(dead=self.dead)
+        if self.dead:
+            return Activity(dead=True, knocked_down=True, elapsed_ms=self.played_ms)
         if self.playing.command:
             command = replace(self.playing.command, target=self.position)
             return Activity(command=command, elapsed_ms=self.played_ms)
@@ -173,6 +176,8 @@ class Character:
         if activity.dead:
             self.stop()
             self.dead = True
+            if activity.knocked_down:
+                self._play(self._repertoire.motion(Motion.DEAD), activity.elapsed_ms)
         elif activity.knocked_down:
             self.knock_down(activity.elapsed_ms)
         elif activity.command:

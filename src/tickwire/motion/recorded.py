@@ -34,6 +34,8 @@ class Recorded(Presence):
         return enter(self._stage, walker, snapshot, latency_ms=0)
 
     def current(self) -> Character:
+        if not self.walker.alive:
+            return self.character
         now_ms = self._time_s() * 1000
         if now_ms < self._shown_ms or self._data != self.walker.motion_snapshot:
             former, self.character = self.character, self._start(self.walker)

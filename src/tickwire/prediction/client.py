@@ -153,6 +153,7 @@ class PredictionClient(ClientHalf, Foresight):
                 session.emit(Skipped(behind_s))
             predictor.skip_to(max(due - 1, predictor.tick))
         self._correct()
+        self._replica.publisher.flush_held()
         self._smoothing.fade(elapsed_s)
         while predictor.tick < due:
             self._sample(predictor.tick + 1)

@@ -46,6 +46,7 @@ class Controller:
         self._viewed = self._view()
         if controls is not None:
             self._latched |= self._presses[type(controls)].of(controls)
+            self.controls = self._presses[type(controls)].released(controls)  # Or building on it would press again.
 
     def sample(self, tick: int, cls: type[Input] | None, directory: Directory) -> None:
         """Make this tick's input for a pawn that takes `cls`. With no pawn, presses are dropped."""

@@ -157,18 +157,27 @@ class Playback:
         now = self._platform.clock()
         elapsed_s = 0.0 if self._updated_at is None else min(max(now - self._updated_at, 0.0), MAX_FRAME_S)
         self._updated_at = now
-        self._finish_loading()
-        waiting = self.paused or self._loading is not None
-        return self.advance(0.0 if waiting else elapsed_s * self._speed)
+        return self.advance(0.0 if self.paused else elapsed_s * self._speed)
 
     def advance(self, seconds: float) -> list[Event]:
-        """Play this much of the match at once, with all its effects, whatever `paused` and `speed` say."""
+        """Play this much of the match at once, with all its effects, whatever `paused` and `speed` say.
+
+        It stops short at a map that is still loading.
+        """
         if not (isinstance(seconds, (int, float)) and seconds >= 0):
             raise ConfigError(f"advance takes seconds that are not negative, not {seconds!r}; to go back use seek")
         replay = self.replay
         position = min(max(self._position, replay.first_tick) + seconds * replay.tick_rate, replay.last_tick)
-        if self._cursor is not None:
-            self._move(self._play, round(position) if abs(position - round(position)) < 1e-6 else position)
+        position = round(position) if abs(position - round(position)) < 1e-6 else position
+        self._finish_loading()
+        while self._cursor is not None and self._loading is None:
+            following = replay.maps.index(self._map) + 1 if self._map else 0
+            if following == len(replay.maps) or replay.maps[following].tick > math.ceil(position):
+                self._move(self._play, position)
+                break
+            if (eve := replay.maps[following].tick - 1) > self._position:
+                self._move(self._play, eve)
+            self._load(replay.maps[following])
         return self._deliver()
 
     def seek(self, time_s: float | None = None, *, tick: int | None = None) -> None:
@@ -203,19 +212,22 @@ class Playback:
 
         def pass_up_to(tick: int) -> None:
             nonlocal passed
-            self._stage.world.tick = tick
-            self._choose_map(tick)
+            world = self._stage.world
+            while world._timers and world._timers[0][0] < tick:  # Quiet ticks have no frames.
+                world.tick = world._timers[0][0]
+                world._run_timers()
+            world.tick = tick
             while passed < len(markers) and markers[passed].tick <= tick:
                 self._events.append(markers[passed])
                 passed += 1
-            self._stage.world._run_timers()
+            world._run_timers()
 
         for frame in cursor.advance(tick):
+            self._position = min(frame.tick, position)
             pass_up_to(frame.tick)
             with self._file.reading(frame.tick):
                 self._stage.show(frame, cursor.state)
             if frame.tick < position:
-                self._position = frame.tick
                 self._tell_services(jumped=False)
         pass_up_to(tick)
         return cursor
@@ -226,18 +238,19 @@ class Playback:
 
     def _jump(self, cursor: Cursor, tick: int) -> Cursor:
         cursor = cursor.at(tick)
-        self._choose_map(tick)
+        self._position = tick
+        count = bisect.bisect_right(self.replay.maps, tick, key=lambda change: change.tick)
+        if count and self.replay.maps[count - 1] is not self._map:
+            self._load(self.replay.maps[count - 1])
         with self._file.reading(tick):
             self._stage.jump(cursor.state, tick)
         return cursor
 
-    def _choose_map(self, tick: int) -> None:
-        count = bisect.bisect_right(self.replay.maps, tick, key=lambda change: change.tick)
-        if count and self.replay.maps[count - 1] is not self._map:
-            self._map = self.replay.maps[count - 1]
-            self._stage.world._timers.clear()
-            self._loading = self._platform.coroutines.future_of(self._load_map(self._map.name))
-            self._finish_loading()
+    def _load(self, change: MapChange) -> None:
+        self._map = change
+        self._stage.world._timers.clear()
+        self._loading = self._platform.coroutines.future_of(self._load_map(change.name))
+        self._finish_loading()
 
     def _finish_loading(self) -> None:
         if self._loading is None or self._map is None:

@@ -29,6 +29,7 @@ def _no_controller(local: int) -> Any:
 class Stage(Foresight):
     def __init__(self, file: ReplayFile, blueprint: Blueprint, emit: Callable[[Event], None], guard: Guard) -> None:
         schema, catalog, rules = file.header.schema, catalog_of(blueprint), service_of(blueprint, Lockstep)
+        self.tick_rate = file.header.tick_rate
         self.mapping = Mapping(schema, blueprint)
         self.rerun = Rerun(rules, schema, file.path, emit, guard) if rules else None
         self.replica = Replica(catalog, emit, guard)
@@ -59,9 +60,9 @@ class Stage(Foresight):
         """Change the world into `state`, in one step. Actors that are in both stay the same objects."""
         world, staged, frame = self.world, self._staging.slots, Frame(tick)
         self._shift += max(world.tick - tick, 0)
+        world._timers[:] = [(due + tick - world.tick, order, timer) for due, order, timer in world._timers]
         world.tick, world.replaying = tick, True
         try:
-            world._timers.clear()
             self._depart(
                 [id for id in staged if id not in state.entities],
                 [id for id in world._players if id not in state.players],

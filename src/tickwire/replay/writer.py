@@ -154,7 +154,7 @@ def _claim(path: Path, overwrite: bool) -> None:
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666))
     except FileExistsError:
         raise ReplayError(
-            f"{path} already exists; choose another name, or ask to overwrite it (overwrite=True)"
+            f"{path} already exists; choose another name, or ask to overwrite it (overwrite=True, or --overwrite)"
         ) from None
     except FileNotFoundError:
         raise ReplayError(f"cannot record to {path}: there is no folder {path.parent}") from None

@@ -37,6 +37,11 @@ export class Controller {
   ) {}
 
   /** `kind` is what the pawn takes. Without a pawn, it is the first class that has all the fields that are given. */
+  /** Without presses, or building on it would press again. */
+  get held(): Fields | null {
+    return this.#held && Object.freeze({ ...this.#held.controls });
+  }
+
   set(given: Fields | null, pawnKind: StructKind | null, viewTick: number): void {
     const fits = ({ fields }: StructKind) =>
       Object.keys(given ?? {}).every((key) => fields.some((f) => f.name === key));

@@ -86,6 +86,10 @@ export class Prediction {
     return [...this.replica.publisher.mine].find((entity) => entity.isPawn && entity.layout.controls);
   }
 
+  get controls(): Fields | null {
+    return this.#controller.held;
+  }
+
   setControls(controls: Fields | null): void {
     this.#controller.set(controls, this.#pawn?.layout.controls ?? null, this.#viewTick);
   }
@@ -115,7 +119,7 @@ export class Prediction {
     this.#track?.fade(this.session.now - this.#updatedAt);
     this.#updatedAt = this.session.now;
     this.stepping = true;
-    if (pawn && pawn.shown !== this.#compared) this.#compare(pawn);
+    if (pawn && (pawn.shown !== this.#compared || pawn.relinked)) this.#compare(pawn);
     while (this.tick < due) {
       this.#controller.sample(++this.tick, pawn?.layout.controls ?? null, this.#viewTick);
       this.#leads.set(this.tick, this.ahead.offset);
@@ -161,7 +165,9 @@ export class Prediction {
     const since = clamp(byStamp ? stamp : heldUntil, this.tick - this.#depth, this.tick);
     const agreed = this.#track?.agrees(since);
     if (agreed === false) this.corrections++;
-    if (!agreed)
+    const { relinked } = pawn;
+    pawn.relinked = false;
+    if (!agreed || relinked)
       this.#track?.replay(since, this.tick, this.#share, teleported || isFirst, this.session.handlers.report);
   }
 

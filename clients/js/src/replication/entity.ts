@@ -41,6 +41,8 @@ export class Entity {
   targets = new Set<number>();
   /** Whether prediction, and not the server, writes its predicted fields. */
   held = false;
+  /** Whether something that it refers to has come or gone since prediction last looked. */
+  relinked = false;
   alive = true;
   smoothed: Actor | null = null;
 

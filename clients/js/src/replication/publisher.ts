@@ -9,6 +9,8 @@ import type { Population } from "./population";
 
 export const changeTopic = (name: string, field: string) => `change ${name}.${field}`;
 
+type Change = [Entity, FieldPart, old: unknown];
+
 /** Makes what has arrived visible to the page: fields, references, and the calls that tell of changes. */
 export class Publisher {
   /** Those of this client's player. */
@@ -17,7 +19,9 @@ export class Publisher {
   readonly #referrers = new Map<number, Set<Entity>>();
   /** Those with a reference to something that has come or gone. */
   readonly #stale = new Set<Entity>();
-  #changes: [Entity, FieldPart, old: unknown][] = [];
+  readonly #changes: Change[] = [];
+  /** Of predicted fields, which do not show the server's word until they have been corrected. */
+  readonly #heldChanges: Change[] = [];
 
   constructor(
     readonly population: Population,
@@ -30,7 +34,15 @@ export class Publisher {
       for (const entity of waiting) if (entity.alive) this.publish(entity);
       waiting.clear();
     }
-    for (const [entity, field, old] of this.#changes.splice(0)) {
+    this.#tell(this.#changes);
+  }
+
+  flushHeld(): void {
+    this.#tell(this.#heldChanges);
+  }
+
+  #tell(changes: Change[]): void {
+    for (const [entity, field, old] of changes.splice(0)) {
       for (const name of entity.layout.lineage) this.handlers.emit(changeTopic(name, field.name), entity.actor, old);
     }
   }
@@ -54,8 +66,10 @@ export class Publisher {
       const value = valueIn(field, version, layout.exact, directory);
       if (shown && !field.size && same(old, value)) continue;
       confirmed[field.name] = value;
-      if (!(entity.held && field.predicted)) entity.actor[field.name] = value;
-      if (shown && (changed || !field.size)) this.#changes.push([entity, field, old]);
+      const held = entity.held && field.predicted;
+      if (held) entity.relinked ||= stale;
+      else entity.actor[field.name] = value;
+      if (shown && (changed || !field.size)) (held ? this.#heldChanges : this.#changes).push([entity, field, old]);
     }
   }
 

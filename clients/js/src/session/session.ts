@@ -152,6 +152,7 @@ export class Session implements Mailroom {
       this.channel("session").send(pack([Tag.LOADED, serial]));
       this.handlers.emit("mapLoaded", name);
     } catch (error) {
+      if (serial !== this.#mapSerial) return;
       this.handlers.report(error);
       this.close({ text: `the client could not load the map "${name}": ${error}`, cause: "error" });
     }

@@ -8,7 +8,7 @@ cdef class Publisher:
     cdef object _world
     cdef readonly list mirrors
     cdef dict _wires, _targets, _referrers, _stale
-    cdef list _changes
+    cdef list _changes, _held_changes
 
     @cython.locals(mirror=Mirror)
     cpdef void flush(self)

@@ -50,6 +50,8 @@ class Publisher:
         self._stale: dict[tuple[Actor, int], None] = {}
         """Fields with a reference to something that has come or gone."""
         self._changes: list[tuple[Actor, Listener, Any]] = []
+        self._held_changes: list[tuple[Actor, Listener, Any]] = []
+        """Of predicted fields, which do not show the server's word until they have been corrected."""
 
     def flush(self) -> None:
         """Publish everything that is waiting; only then run the game's listeners."""
@@ -60,9 +62,16 @@ class Publisher:
         self._resolve()
         if self._changes:
             changes, self._changes = self._changes, []
-            for actor, listener, old in changes:
-                if actor.alive:
-                    self._world._guard(listener.method, *((actor, old) if listener.takes_old else (actor,)))
+            self._tell(changes)
+
+    def flush_held(self) -> None:
+        changes, self._held_changes = self._held_changes, []
+        self._tell(changes)
+
+    def _tell(self, changes: list[tuple[Actor, Listener, Any]]) -> None:
+        for actor, listener, old in changes:
+            if actor.alive:
+                self._world._guard(listener.method, *((actor, old) if listener.takes_old else (actor,)))
 
     def publish(self, actor: Actor, mirror: Mirror, is_new: bool) -> None:
         spec, world = actor.__spec__, self._world
@@ -91,7 +100,7 @@ class Publisher:
     def _note(self, actor: Actor, part: Part, old: Any, differs: bool) -> None:
         for listener in actor.__spec__.listeners.get(part.number, ()):
             if differs or listener.always:
-                self._changes.append((actor, listener, old))
+                (self._held_changes if actor._held & part.bit else self._changes).append((actor, listener, old))
 
     def built(self, actor: Actor, part: Part) -> Any:
         """The server's newest value of an object field, with its references as they resolve now."""
@@ -137,6 +146,8 @@ class Publisher:
             for actor, number in stale:
                 if (actor, number) in self._wires:
                     self._rebuild(actor, actor.__spec__.layout.parts[number], True)
+                    if actor._held:
+                        self._world._foresight.on_update(actor)
 
     def forget(self, actor: Actor) -> None:
         for part in actor.__spec__.layout.object_parts:

@@ -1,14 +1,14 @@
 // The tickwire browser client, built from clients/js. MIT licence.
-var v=class extends Error{name="TickwireError"},g=class extends v{name="FieldError"},M=class extends v{name="LimitError"},d=class extends v{name="UsageError"},u=class extends v{name="\
-ProtocolError"},I=class extends v{name="Refused"},it=class extends v{name="RequestFailed"};var pt=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.get(t)?.filter(n=>n!==
+var R=class extends Error{name="TickwireError"},g=class extends R{name="FieldError"},_=class extends R{name="LimitError"},d=class extends R{name="UsageError"},u=class extends R{name="\
+ProtocolError"},I=class extends R{name="Refused"},it=class extends R{name="RequestFailed"};var pt=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.get(t)?.filter(n=>n!==
 e)??[])}}emit(t,...e){for(let n of this.#t.get(t)??[])this.guard(()=>n(...e))}clear(){this.#t.clear()}guard(t){try{t()}catch(e){this.report(e)}}};function Te(s,t){let e=new WebSocket(s),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:r})=>t.received(new Uint8Array(r)),e.onclose=
 ({code:r})=>{clearTimeout(n),t.lost(`the WebSocket to ${s} closed with code ${r}`)},e.onopen=()=>{clearTimeout(n),t.opened({transport:"websocket",reliable:!0,send(r){
-e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var G=new TextEncoder,st=new TextDecoder("utf-8",{ignoreBOM:!0});function yt(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function bt(s,t){
-return t.every((e,n)=>s[n]===e)}function H(s){return new DataView(s.buffer,s.byteOffset,s.length)}var w=class{length=0;#t=new Uint8Array(64);#e(t){if(this.length+
+e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var H=new TextEncoder,st=new TextDecoder("utf-8",{ignoreBOM:!0});function yt(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function bt(s,t){
+return t.every((e,n)=>s[n]===e)}function G(s){return new DataView(s.buffer,s.byteOffset,s.length)}var w=class{length=0;#t=new Uint8Array(64);#e(t){if(this.length+
 t>this.#t.length){let e=new Uint8Array(Math.max(2*this.#t.length,this.length+t));e.set(this.#t),this.#t=e}return this.length+=t,this.length-t}byte(t){let e=this.#e(
 1);return this.#t[e]=t,this}bytes(t){let e=this.#e(t.length);return this.#t.set(t,e),this}view(t){let e=this.#e(t);return new DataView(this.#t.buffer,e,t)}varint(t){
 let e=t;for(;e>=128;e=Math.floor(e/128))this.byte(e%128+128);return this.byte(e)}sized(t){return this.varint(t.length).bytes(t)}finish(){return this.#t.subarray(
-0,this.length)}},_=class{constructor(t,e=0){this.data=t;this.position=e}data;position;get left(){return this.data.length-this.position}byte(){if(this.left<1)throw new u(
+0,this.length)}},O=class{constructor(t,e=0){this.data=t;this.position=e}data;position;get left(){return this.data.length-this.position}byte(){if(this.left<1)throw new u(
 "sent a frame that is cut short");return this.data[this.position++]}take(t){if(t>this.left)throw new u("sent a frame that is cut short");return this.position+=t,
 this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new u("sent \
 a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var on=2500,an=100,ot=256;async function _e(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
@@ -24,10 +24,10 @@ startsWith("wt:")?s:null,n=new URL(s.replace(/^ws/,"http").replace(/#.*/,"")),r=
 l,{...a,received(c){i=!1,a.received(c)}})}catch(c){if(!r)throw c}Te(n.href.replace(/^http/,"ws"),a)}return a=>{o(a).catch(l=>a.lost(String(l)))}}async function cn(s){
 try{let t=`${s.origin}${s.pathname.replace(/\/$/,"")}/tickwire.json`,e=globalThis.location?`?origin=${encodeURIComponent(location.origin)}`:"",n=await fetch(t+e,
 {signal:AbortSignal.timeout(hn)}),r=await n.text();return n.status===403&&r.includes("?origins=")?{refusal:r.trim()}:{...JSON.parse(r)}}catch{return{}}}var gt=new DataView(new ArrayBuffer(8));function P(s){return Number.isSafeInteger(Number(s))?Number(s):s}function wt(s){return gt.setBigInt64(0,BigInt(s)),gt.getFloat64(
-0)}function Pe(s){return gt.setFloat64(0,s),P(gt.getBigInt64(0))}var Ie=256,Y=class{constructor(t){this.value=t}value};function y(s,t=new w){return he(t,s,0),t.finish()}function k(s){let t=new _(s),e=Ne(t,0);if(t.left)throw new u(
+0)}function Pe(s){return gt.setFloat64(0,s),P(gt.getBigInt64(0))}var Ie=256,Y=class{constructor(t){this.value=t}value};function y(s,t=new w){return he(t,s,0),t.finish()}function k(s){let t=new O(s),e=Ne(t,0);if(t.left)throw new u(
 "sent bytes after the end of a message");return e}function he(s,t,e){if(e>Ie)throw new g("a value is nested too deeply to be sent");if(t==null)s.byte(192);else if(typeof t==
 "boolean")s.byte(t?195:194);else if(typeof t=="bigint"||Number.isSafeInteger(t)&&!Object.is(t,-0))un(s,BigInt(t));else if(typeof t=="number"||t instanceof Y)s.byte(
-203).view(8).setFloat64(0,t instanceof Y?t.value:t);else if(typeof t=="string"){let n=G.encode(t);kt(s,n.length,32,160,217,218).bytes(n)}else if(t instanceof Uint8Array)
+203).view(8).setFloat64(0,t instanceof Y?t.value:t);else if(typeof t=="string"){let n=H.encode(t);kt(s,n.length,32,160,217,218).bytes(n)}else if(t instanceof Uint8Array)
 kt(s,t.length,0,0,196,197).bytes(t);else if(Array.isArray(t)){kt(s,t.length,16,144,0,220);for(let n of t)he(s,n,e+1)}else if([Object.prototype,null].includes(Object.
 getPrototypeOf(t))){let n=Object.entries(t);kt(s,n.length,16,128,0,222);for(let r of n.flat())he(s,r,e+1)}else throw new g(`${String(t)} is not plain data, so i\
 t cannot be sent`)}function kt(s,t,e,n,r,i){return t<e?s.byte(n+t):t<256&&r?s.byte(r).byte(t):t<65536?s.byte(i).view(2).setUint16(0,t):(s.byte(i+1),s.view(4).setUint32(
@@ -35,14 +35,14 @@ t cannot be sent`)}function kt(s,t,e,n,r,i){return t<e?s.byte(n+t):t<256&&r?s.by
 throw new g(`${t} does not fit in 64 bits`);s.byte((t<0n?208:204)+n);for(let r=(8<<n)-8;r>=0;r-=8)s.byte(Number(t>>BigInt(r)&0xffn))}function Ne(s,t){if(t>Ie)throw new u(
 "sent a value that is nested too deeply");let e=s.byte(),n=r=>Number(Le(s,r,!1));if(e<128)return e;if(e<144)return Ue(s,e-128,t);if(e<160)return ce(s,e-144,t);if(e<
 192)return st.decode(s.take(e-160));if(e>=224)return e-256;if(e===192)return null;if(e===194||e===195)return e===195;if(e>=196&&e<=198)return new Uint8Array(s.take(
-n(e-196)));if(e===202)return H(s.take(4)).getFloat32(0);if(e===203)return H(s.take(8)).getFloat64(0);if(e>=204&&e<=211)return Le(s,e&3,e>=208);if(e>=217&&e<=219)
+n(e-196)));if(e===202)return G(s.take(4)).getFloat32(0);if(e===203)return G(s.take(8)).getFloat64(0);if(e>=204&&e<=211)return Le(s,e&3,e>=208);if(e>=217&&e<=219)
 return st.decode(s.take(n(e-217)));if(e===220||e===221)return ce(s,n(e-219),t);if(e===222||e===223)return Ue(s,n(e-221),t);throw new u(`sent the MessagePack typ\
-e ${e}, which this client does not read`)}function Le(s,t,e){let n=H(s.take(1<<t));return t===0?e?n.getInt8(0):n.getUint8(0):t===1?e?n.getInt16(0):n.getUint16(0):
+e ${e}, which this client does not read`)}function Le(s,t,e){let n=G(s.take(1<<t));return t===0?e?n.getInt8(0):n.getUint8(0):t===1?e?n.getInt16(0):n.getUint16(0):
 t===2?e?n.getInt32(0):n.getUint32(0):P(e?n.getBigInt64(0):n.getBigUint64(0))}function ce(s,t,e){if(t>s.left)throw new u("sent a message that is cut short");return Array.
 from({length:t},()=>Ne(s,e+1))}function Ue(s,t,e){let n=ce(s,2*t,e);return Object.fromEntries(Array.from({length:t},(r,i)=>[String(n[2*i]),n[2*i+1]]))}var V=()=>null,E=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(t)}wrong(t,e){let n=typeof e=="object"&&e?Object.prototype.
 toString.call(e):String(e);throw new g(`${this.label} must be ${t}, not ${typeof e} ${n.slice(0,40)}`)}checkLength(t,e=1/0){if(t>e)throw new g(`${this.label} ha\
-s length ${t}, above its max_length of ${e}`)}};function R(s,t){if(s===t)return!0;if(typeof s!="object"||typeof t!="object"||!s||!t)return!1;if(Symbol.iterator in
-s&&Symbol.iterator in t){let[e,n]=[[...s],[...t]];return e.length===n.length&&e.every((r,i)=>R(r,n[i]))}return[s,t].every(e=>e.constructor===Object)&&R(Object.entries(
+s length ${t}, above its max_length of ${e}`)}};function T(s,t){if(s===t)return!0;if(typeof s!="object"||typeof t!="object"||!s||!t)return!1;if(Symbol.iterator in
+s&&Symbol.iterator in t){let[e,n]=[[...s],[...t]];return e.length===n.length&&e.every((r,i)=>T(r,n[i]))}return[s,t].every(e=>e.constructor===Object)&&T(Object.entries(
 s),Object.entries(t))}var at=class extends E{constructor(e,n){super(e);this.type=n}type;zero(){return new Uint8Array}check(e){return e instanceof Uint8Array||this.wrong("a Uint8Array",
 e),this.checkLength(e.length,this.type.max_length),new Uint8Array(e)}},St=class extends at{zero(){return""}check(t){return typeof t!="string"&&this.wrong("a str\
 ing",t),t.length>(this.type.max_length??1/0)&&this.checkLength([...t].length,this.type.max_length),t}},F=class{},$=class extends E{constructor(e,n){super(e);this.
@@ -101,26 +101,27 @@ return this.#t(this.defaults.push(...t)-t.length,t.length)}},Pt=class{constructo
 layouts=Object.entries(n).map(o=>new me(...o)),this.messages=Object.entries(r).map(([o,a])=>ht(o,a.fields)),this.depth=i,this.classBits=32-Math.clz32(Math.max(this.
 layouts.length-1,0));for(let{controls:o}of this.layouts)o&&!this.inputs.some(({name:a})=>a===o.name)&&this.inputs.push(o)}game;layouts;messages;inputs=[];depth;classBits;under(t){
 let e=this.layouts.filter(({lineage:n})=>n.includes(t));return e.length?e:ct(this.game,"actor class",t,this.layouts)}message(t){return this.messages.find(e=>e.name===
-t)??ct(this.game,"message",t,this.messages)}};function ct(s,t,e,n){let r=n.map(i=>i.name).join(", ")||"none";throw new d(`${s} has no ${t} ${e}; it has ${r}`)}var fe=(s,t)=>`change ${s}.${t}`,Lt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];flush(){
-for(let t of[this.#e,this.population.touched]){for(let e of t)e.alive&&this.publish(e);t.clear()}for(let[t,e,n]of this.#n.splice(0))for(let r of t.layout.lineage)
-this.handlers.emit(fe(r,e.name),t.actor,n)}publish(t){let{shown:e,confirmed:n,history:r,layout:i}=t,o=r.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,
-t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||o.objects.some((c,m)=>c!==e.objects[m]);l&&this.#i(t);let h=this.#r(t);for(let c of i.fields){let m=n[c.
-name],f=!e||fn(c,e,o);if(!(f||c.shadow>=0||l&&!c.size&&c.refers))continue;let p=pn(c,o,i.exact,h);e&&!c.size&&R(m,p)||(n[c.name]=p,t.held&&c.predicted||(t.actor[c.
-name]=p),e&&(f||!c.size)&&this.#n.push([t,c,m]))}}#r(t){return(e,n)=>{let r=n?-e:e;return t.targets.add(r),this.#t.set(r,(this.#t.get(r)??new Set).add(t)),this.
-population.find(e,n)}}#i(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.
-get(e?-t:t)??[])this.#e.add(n)}forget(t){this.#i(t),this.mine.delete(t),this.cameOrWent(t.id,!1)}};function fn({first:s,size:t},e,n){if(!t)return e.objects[s]!==
-n.objects[s];for(let r=s;r<s+t;r++)if(e.words[r]!==n.words[r])return!0;return!1}function pn(s,{words:t,objects:e},n,r){let{kind:i,first:o,size:a,shadow:l}=s;return a?
-l<0||!t[n+Q.VALID]?i.fromWords(t,o):i.join(t.slice(l,l+a).map(wt)):e[o]===void 0?s.default():i.fromWire(e[o],r)}function Z({words:s}){let t=Number(s[0]),e=t%2**20;return{possessed:(e&1)===1,interval:(e>>1&2047)+1,teleports:e>>12,ownerId:(t-e)/2**20}}var Ut=class{constructor(t){
+t)??ct(this.game,"message",t,this.messages)}};function ct(s,t,e,n){let r=n.map(i=>i.name).join(", ")||"none";throw new d(`${s} has no ${t} ${e}; it has ${r}`)}var fe=(s,t)=>`change ${s}.${t}`,Lt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#r=[];flush(){
+for(let t of[this.#e,this.population.touched]){for(let e of t)e.alive&&this.publish(e);t.clear()}this.#i(this.#n)}flushHeld(){this.#i(this.#r)}#i(t){for(let[e,n,
+r]of t.splice(0))for(let i of e.layout.lineage)this.handlers.emit(fe(i,n.name),e.actor,r)}publish(t){let{shown:e,confirmed:n,history:r,layout:i}=t,o=r.newest,a=this.#e.
+delete(t);if(o===e&&!a)return;t.shown=o,t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||o.objects.some((c,m)=>c!==e.objects[m]);l&&this.#s(t);let h=this.#o(
+t);for(let c of i.fields){let m=n[c.name],f=!e||fn(c,e,o);if(!(f||c.shadow>=0||l&&!c.size&&c.refers))continue;let p=pn(c,o,i.exact,h);if(e&&!c.size&&T(m,p))continue;
+n[c.name]=p;let v=t.held&&c.predicted;v?t.relinked||=a:t.actor[c.name]=p,e&&(f||!c.size)&&(v?this.#r:this.#n).push([t,c,m])}}#o(t){return(e,n)=>{let r=n?-e:e;return t.
+targets.add(r),this.#t.set(r,(this.#t.get(r)??new Set).add(t)),this.population.find(e,n)}}#s(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&
+this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(e?-t:t)??[])this.#e.add(n)}forget(t){this.#s(t),this.mine.delete(t),this.cameOrWent(
+t.id,!1)}};function fn({first:s,size:t},e,n){if(!t)return e.objects[s]!==n.objects[s];for(let r=s;r<s+t;r++)if(e.words[r]!==n.words[r])return!0;return!1}function pn(s,{
+words:t,objects:e},n,r){let{kind:i,first:o,size:a,shadow:l}=s;return a?l<0||!t[n+Q.VALID]?i.fromWords(t,o):i.join(t.slice(l,l+a).map(wt)):e[o]===void 0?s.default():
+i.fromWire(e[o],r)}function Z({words:s}){let t=Number(s[0]),e=t%2**20;return{possessed:(e&1)===1,interval:(e>>1&2047)+1,teleports:e>>12,ownerId:(t-e)/2**20}}var Ut=class{constructor(t){
 this.depth=t}depth;versions=[];get newest(){return this.versions[this.versions.length-1]}find(t){let e=this.versions.length-1;for(;e>=0&&this.versions[e].tick>t;)
 e--;return e}madeAt(t){let e=this.versions[this.find(t)];return e?.tick===t?e:void 0}confirm(t,e){let n=this.madeAt(t);return n&&(n.heldUntil=Math.max(n.heldUntil,
 e)),n!==void 0}store(t){let e=this.find(t.tick);e<0&&this.versions.length||(this.versions.splice(e+1,0,t),this.versions.length>this.depth&&this.versions.shift())}};
 function pe(s,t,e,n){let r=s.flag(),i=r&&!s.flag(),o=t-s.count()+1;if(i)return n?.confirm(o,t)??!0;let a=r?1/0:o-s.count(),l=r?n?.newest:n?.madeAt(a),h=r?null:e.
-parts.map(()=>s.flag()),c=n!==void 0&&(r||l!==void 0),m={tick:o,heldUntil:t,words:[],objects:[]};return e.parts.forEach(({first:f,size:p},W)=>{let T=h?h[W]:s.flag(),
-ft=(T?!r:!r||s.flag())?l:void 0;for(let rt=f;rt<f+p;rt++)m.words[rt]=T?s.word(ft?.words[rt]??0):(ft?.words??e.defaults)[rt];if(p)return;let Re=T?s.bytes():null;
+parts.map(()=>s.flag()),c=n!==void 0&&(r||l!==void 0),m={tick:o,heldUntil:t,words:[],objects:[]};return e.parts.forEach(({first:f,size:p},v)=>{let M=h?h[v]:s.flag(),
+ft=(M?!r:!r||s.flag())?l:void 0;for(let rt=f;rt<f+p;rt++)m.words[rt]=M?s.word(ft?.words[rt]??0):(ft?.words??e.defaults)[rt];if(p)return;let Re=M?s.bytes():null;
 m.objects[f]=Re&&c?yn(e,f,ft?.objects[f],Re):ft?.objects[f]}),!n||n.confirm(o,t)?!0:(c&&n.store(m),c)}function yn(s,t,e,n){return s.fields.find(({first:i,size:o})=>!o&&
 i===t)?.kind instanceof N?bn(e??[],k(n)):k(n)}function bn(s,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=0&&n>=0&&e+n<=s.length))throw new u(
 "sent a malformed edit");return s.slice(e,e+n)})}var It=class extends F{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;$is(e){return e==="Player"}},Nt=class{constructor(t,e,n,r,i){this.id=t;this.
-layout=e;this.spawnedAt=n;this.around=i;this.history=new Ut(r),this.actor=new ye(this)}id;layout;spawnedAt;around;actor;history;confirmed={};shown=null;targets=new Set;held=!1;alive=!0;smoothed=null;get link(){
+layout=e;this.spawnedAt=n;this.around=i;this.history=new Ut(r),this.actor=new ye(this)}id;layout;spawnedAt;around;actor;history;confirmed={};shown=null;targets=new Set;held=!1;relinked=!1;alive=!0;smoothed=null;get link(){
 return Z(this.shown??this.history.newest)}get isMine(){return this.link.ownerId===this.around.playerId()}get isPawn(){return this.alive&&this.isMine&&this.link.
 possessed}},C=Symbol("entity"),ye=class extends F{$type;id;constructor(t){super(),this.$type=t.layout.name,this.id=t.id,Object.defineProperty(this,C,{value:t});
 for(let e of t.layout.calls.filter(({toServer:n})=>n))Object.defineProperty(this,e.name,{value:(...n)=>t.around.call(t,e,n)})}$is(t){return t==="Actor"||this[C].
@@ -133,11 +134,11 @@ indexOf(r),r.toWire(r.check(e))],n)}call(t,e,n){let{parameters:r}=e;if(n.length>
 length}`);let i=r.fields.find((h,c)=>c<e.required&&n[c]===void 0);if(i)throw new g(`${r.name} needs the argument ${i.name}`);let o=Object.fromEntries(n.map((h,c)=>[
 r.fields[c].name,h])),a=e.route==="request"?++this.#e:0,l=r.toWire(r.check(o));return this.#i(x.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((h,c)=>this.#t.
 set(a,{call:e,resolve:h,reject:c})):void 0}#i(t,e,n){let{session:r}=this;if(r.reason)throw new d(`the client is not connected: ${r.reason.text}`);let i=r.limits.
-calls_per_s;if(this.#n=Math.min(this.#n+(r.now-this.#r)*i,i*Ce),this.#r=r.now,this.#n<1)throw new M(`${i*Ce} calls in a burst is over the limit calls_per_s=${i}`);
+calls_per_s;if(this.#n=Math.min(this.#n+(r.now-this.#r)*i,i*Ce),this.#r=r.now,this.#n<1)throw new _(`${i*Ce} calls in a burst is over the limit calls_per_s=${i}`);
 !n&&!r.connected||(r.channel(n?"stream":"events").send(y(e,new w().byte(t))),this.#n--,this.sent=!0)}settle(t,e,n,r){let i=this.#t.get(t);e===De.ANSWERED?i?.resolve(
 i.call.result?.fromWire(n,r)):i?.reject(new(e===De.REFUSED?I:it)(String(n))),this.#t.delete(t)}failAll(t){for(let{reject:e}of this.#t.values())e(new it(`disconn\
 ected: ${t}`));this.#t.clear()}};var gn=256,wn=60,be=(s,t)=>`call ${s}.${t}`,ge=s=>`message ${s}`,Dt=class{constructor(t,e,n){this.population=t;this.post=e;this.handlers=n;this.publisher=new Lt(
-t,n)}population;post;handlers;publisher;player=null;#t=[];#e=0;#n=[];receiveStream(t){this.#t.push(t)}receiveEvent(t,e){let n=new _(t);this.#n.push({position:n.
+t,n)}population;post;handlers;publisher;player=null;#t=[];#e=0;#n=[];receiveStream(t){this.#t.push(t)}receiveEvent(t,e){let n=new O(t);this.#n.push({position:n.
 varint(),cameAt:e,data:n.take(n.left)})}apply(t){for(let n of this.#t.splice(0)){for(;this.#n[0]?.position<=this.#e;)this.#r(this.#n.splice(0,1)[0].data);this.#e++,
 this.#r(n)}this.publisher.flush();let e=this.#n.length>gn;this.#n=this.#n.filter(({position:n,cameAt:r,data:i})=>!this.#r(i,n>this.#e&&t-r<wn&&!e))}#r(t,e=!1){let[
 n,r]=[t[0],t.subarray(1)];if(n===x.SPAWN)return this.#i(r),!0;if(n===x.UPDATE){if(this.population.readUpdate(r))return!0;throw new u("sent a large update agains\
@@ -151,7 +152,7 @@ l,h]of e)this.#a(l,h);break;case x.PLAYERS_LEFT:for(let l of e)this.#l(l);break;
 this.player);break;default:throw new u(`sent a message of the unknown kind ${t}`)}return!0}#a(t,e){if(this.population.players.has(t))return;let n=new It(t,e);this.
 population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#l(t){let e=this.population.players.get(t);e&&(e.alive=!1,this.
 population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var tt=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new u(`sent a frame of\
- type ${t} on the channel ${this.name}`)}};function S(s,t,e,n=M){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var et="bulk",Ct="bulk.chunks",L={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4},K={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function Fe(s){let t=new Blob([s]).stream().
+ type ${t} on the channel ${this.name}`)}};function S(s,t,e,n=_){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var et="bulk",Ct="bulk.chunks",L={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4},K={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function Fe(s){let t=new Blob([s]).stream().
 pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function $e(s,t){let e=new Blob([s]).stream().pipeThrough(
 new DecompressionStream("deflate")).getReader(),n=0;for(let r=await e.read();!r.done;r=await e.read())t.set(r.value,n),n+=r.value.length;if(n<t.length)throw new RangeError(
 "too few bytes")}var kn=.25,Sn=30,En=4096,Ft=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#r=Promise.resolve();#i=!1;add([
@@ -166,65 +167,67 @@ t-n.reportedAt>=kn&&(n.reportedAt=t,this.#a(L.PROGRESS,e,n.bitmap)):n.inflating|
 size>En&&this.#e.delete(this.#e.values().next().value),this.#a(L.DONE,e,e),this.session.handlers.emit(t===K.SNAPSHOT?"snapshot":"block",{id:e,topic:n,data:r})}#a(...t){
 this.session.channel(et).send(y(t))}};var je=32,ze=1024,An=128*1024,xn=5,$t=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
 Uint8Array)||!t.length)throw new d("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>je)throw new d(`a topic is a string of at most ${je}\
- characters`);if(S(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=ze)throw new M(`${ze} uploads are waiting, which is the limit`);let n=[
+ characters`);if(S(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=ze)throw new _(`${ze} uploads are waiting, which is the limit`);let n=[
 K.UPLOAD,++this.#e,e,0,t.length];return new Promise((r,i)=>{let o={chunks:[],cursor:0,resolve:r,reject:i};this.#t.set(n[1],o),this.#r(n,new Uint8Array(t)).then(
 a=>Object.assign(o,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#r(t,e){let n=[];for(let r=0;r<e.length;r+=this.chunkBytes){let i=y([t,n.length,await Fe(e.
 subarray(r,r+this.chunkBytes))]);S(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
 Ct);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=xn&&(t.cursor=0);for(let n=0;n<An&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
 chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new I("the server refused the upload")):this.#t.
-get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new v(t));this.#t.clear()}};var jt=class{outbox;#t;constructor(t,e){this.#t=new Ft(t,e),this.outbox=new $t(t,e),t.routes.set(Ct,n=>{n.length&&this.#t.add(k(n))}),t.routes.set(et,n=>{let[r,
+get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new R(t));this.#t.clear()}};var jt=class{outbox;#t;constructor(t,e){this.#t=new Ft(t,e),this.outbox=new $t(t,e),t.routes.set(Ct,n=>{n.length&&this.#t.add(k(n))}),t.routes.set(et,n=>{let[r,
 i,o]=k(n);r===L.DONE&&this.outbox.onDone(i,o),r===L.OFFER&&(t.channel(et).send(y([L.HELLO,!1])),t.channel(et).send(y([L.NO_SOCKET])))}),t.handlers.add("disconne\
 cted",({text:n})=>this.outbox.failAll(n))}update(){this.#t.update(),this.outbox.update()}};var vn=.9995;function we(s,t,e){let{turn:n}=s.type,r=s.isRotation&&q(t,e)<0?-1:1,i=e.map((o,a)=>r*o-t[a]);return n?i.map(o=>o-Math.round(o/n)*n):i}function ke(s,t,e,n){
 let r=t.map((i,o)=>i+e[o]*n);return s.isRotation?X(r):s.type.turn?r:r.map(i=>A(i,s.low,s.high))}function Se(s,t,e,n){let r=s.isRotation?q(t,e):1;if(Math.abs(r)>
 vn)return ke(s,t,we(s,t,e),n);let i=Math.acos(Math.abs(r)),[o,a]=[Math.sin((1-n)*i),Math.sin(n*i)*(r<0?-1:1)];return X(t.map((l,h)=>l*o+e[h]*a))}function Ke(s,t,e,n){
-let r=t.kind,{versions:i,newest:o}=s,{interval:a}=Z(o),l=f=>r.components(f.words,t.first);function h(f,p,W){let T=f.heldUntil>f.tick?Math.max(f.heldUntil,p.tick-
-a):f.tick;return T>=p.tick||Z(f).teleports!==Z(p).teleports?l(W<p.tick?f:p):Se(r,l(f),l(p),Math.max(W-T,0)/(p.tick-T))}let c=e-a+1,m=s.find(c);return m<0?l(i[0]):
-m<i.length-1?h(i[m],i[m+1],c):m===0||o.heldUntil>o.tick?l(o):h(i[m-1],o,Math.min(c,o.tick+n))}var Rn=64,Tn=32,zt=class{constructor(t,e,n){this.inputs=t;this.depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#r=[];#i=0;set(t,e,n){
-let r=({fields:a})=>Object.keys(t??{}).every(l=>a.some(h=>h.name===l)),i=e&&r(e)?e:this.inputs.find(r)??e??this.inputs[0];if(t&&!i)throw new d("this game takes \
-no controls, since no actor has a simulate method");let o=t&&i.check(t);(!o||i.name!==this.#t?.kind.name)&&(this.#e={}),this.#t=o&&{kind:i,controls:o},this.#n=n;
-for(let a of o?i.fields.filter(({press:l})=>l):[])!o||R(o[a.name],a.default())||(this.#e[a.name]=o[a.name],o[a.name]=a.default())}sample(t,e,n){let[r,i]=[this.#e,
-this.#n??n];if(this.#e={},this.#n=null,!e)return;let o=this.#t?.kind.name===e.name?this.#t.controls:null,a=e.toWire(o?{...o,...r}:e.zero()),l=e.fromWire(a,this.
-directory),h=Math.max(Math.round((t-i)*Rn),0);this.#r.unshift({tick:t,kind:e,controls:l,wire:a,lag:h,pressed:!!o&&Object.keys(r).length>0}),this.#r.splice(this.
-depth),R(a,e.toWire(e.zero()))||(this.activeTick=t)}at(t,e){let n=this.#r.find(r=>r.tick===t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),
-V)}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===this.#i)return null;let i=this.#i-t;if(this.#i=r.tick,n&&this.confirmedTick>this.activeTick)return null;let o=[],
-a;for(let{tick:l,kind:h,wire:c,lag:m,pressed:f}of this.#r){let p=l>i;if(h.name!==r.kind.name||o.length===3*Tn||!p&&l<=Math.max(this.confirmedTick,r.tick-e))break;
-!p&&!f||(o.push(r.tick-l,m,R(c,a)?null:c),a=c)}return y([0,this.inputs.findIndex(({name:l})=>l===r.kind.name),r.tick,o])}};var Ht=.15,Mn=.04,_n=.5,On=40,Ge=8,Wn=.75,Pn=.25,Ln=2,Un=.05,In=1.5,Nn=.3,ut=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
-let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let r=(t-this.#t)*(Math.abs(n)>Ht?_n:Mn);this.offset+=A(e-this.offset,-r,r)}
-this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},Kt=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){z(this.#t,t,On);let e=this.#t.slice(-Ge);
-Math.max(...e)<(this.#e??0)-Ht/this.tickS&&(this.#t=e),this.#e=j(this.#t).at(this.#t.length>Ge?-2:-1)??t}target(t,e){let n=t/2/this.tickS,r=this.#e??n+2*e/this.
-tickS+1;return A(r,n,n+Math.max(Pn/this.tickS,2))+Wn}},Gt=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;arrived(t){z(this.#t,t,Math.max(Ln/this.tickS,16));
+let r=t.kind,{versions:i,newest:o}=s,{interval:a}=Z(o),l=f=>r.components(f.words,t.first);function h(f,p,v){let M=f.heldUntil>f.tick?Math.max(f.heldUntil,p.tick-
+a):f.tick;return M>=p.tick||Z(f).teleports!==Z(p).teleports?l(v<p.tick?f:p):Se(r,l(f),l(p),Math.max(v-M,0)/(p.tick-M))}let c=e-a+1,m=s.find(c);return m<0?l(i[0]):
+m<i.length-1?h(i[m],i[m+1],c):m===0||o.heldUntil>o.tick?l(o):h(i[m-1],o,Math.min(c,o.tick+n))}var Rn=64,Tn=32,zt=class{constructor(t,e,n){this.inputs=t;this.depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#r=[];#i=0;get held(){
+return this.#t&&Object.freeze({...this.#t.controls})}set(t,e,n){let r=({fields:a})=>Object.keys(t??{}).every(l=>a.some(h=>h.name===l)),i=e&&r(e)?e:this.inputs.find(
+r)??e??this.inputs[0];if(t&&!i)throw new d("this game takes no controls, since no actor has a simulate method");let o=t&&i.check(t);(!o||i.name!==this.#t?.kind.
+name)&&(this.#e={}),this.#t=o&&{kind:i,controls:o},this.#n=n;for(let a of o?i.fields.filter(({press:l})=>l):[])!o||T(o[a.name],a.default())||(this.#e[a.name]=o[a.
+name],o[a.name]=a.default())}sample(t,e,n){let[r,i]=[this.#e,this.#n??n];if(this.#e={},this.#n=null,!e)return;let o=this.#t?.kind.name===e.name?this.#t.controls:
+null,a=e.toWire(o?{...o,...r}:e.zero()),l=e.fromWire(a,this.directory),h=Math.max(Math.round((t-i)*Rn),0);this.#r.unshift({tick:t,kind:e,controls:l,wire:a,lag:h,
+pressed:!!o&&Object.keys(r).length>0}),this.#r.splice(this.depth),T(a,e.toWire(e.zero()))||(this.activeTick=t)}at(t,e){let n=this.#r.find(r=>r.tick===t);return n?.
+kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),V)}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===this.#i)return null;let i=this.#i-t;if(this.#i=r.tick,
+n&&this.confirmedTick>this.activeTick)return null;let o=[],a;for(let{tick:l,kind:h,wire:c,lag:m,pressed:f}of this.#r){let p=l>i;if(h.name!==r.kind.name||o.length===
+3*Tn||!p&&l<=Math.max(this.confirmedTick,r.tick-e))break;!p&&!f||(o.push(r.tick-l,m,T(c,a)?null:c),a=c)}return y([0,this.inputs.findIndex(({name:l})=>l===r.kind.
+name),r.tick,o])}};var Gt=.15,Mn=.04,_n=.5,On=40,He=8,Wn=.75,Pn=.25,Ln=2,Un=.05,In=1.5,Nn=.3,ut=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
+let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let r=(t-this.#t)*(Math.abs(n)>Gt?_n:Mn);this.offset+=A(e-this.offset,-r,r)}
+this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},Kt=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){z(this.#t,t,On);let e=this.#t.slice(-He);
+Math.max(...e)<(this.#e??0)-Gt/this.tickS&&(this.#t=e),this.#e=j(this.#t).at(this.#t.length>He?-2:-1)??t}target(t,e){let n=t/2/this.tickS,r=this.#e??n+2*e/this.
+tickS+1;return A(r,n,n+Math.max(Pn/this.tickS,2))+Wn}},Ht=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;arrived(t){z(this.#t,t,Math.max(Ln/this.tickS,16));
 let e=j(this.#t),n=e[e.length>>1],r=e[e.length-1-Math.floor(e.length*Un)];this.#e=Math.min(r,n+Nn/this.tickS)+In}target(t){return this.#e??t/2/this.tickS+2}};var Bn=1e-9,Dn=.1,Yt=class{constructor(t,e,n){this.entity=t;this.depth=e;this.step=n;this.#t=t.layout.fields.filter(r=>r.predicted),t.held=!0,this.#o(t.confirmed)}entity;depth;step;#t;#e=new Map;#n=new Map;#r=0;#i(t){
 return Object.fromEntries(this.#t.map(({name:e,kind:n})=>[e,n.check(t[e])]))}#o(t){Object.assign(this.entity.actor,this.#i(t))}release(){this.entity.held=!1,this.#o(
 this.entity.confirmed)}restart(t){this.#e.clear(),this.#e.set(t,this.#i(this.entity.actor))}advance(t,e,n){let r=this.#e.get(t-1)??this.#i(this.entity.confirmed),
-i=r;try{this.step(t,e),i=this.#i(this.entity.actor)}catch(o){e||n(o)}return this.#o(i),this.#e.set(t,i).delete(t-this.depth-1),!R(i,r)}agrees(t){let e=this.#e.get(
-t);return e?this.#t.every(({name:n,kind:r})=>{let[i,o]=[e[n],this.entity.confirmed[n]];if(!(r instanceof D))return R(r.toWire(i),r.toWire(o));let a=r.split(o);return r.
+i=r;try{this.step(t,e),i=this.#i(this.entity.actor)}catch(o){e||n(o)}return this.#o(i),this.#e.set(t,i).delete(t-this.depth-1),!T(i,r)}agrees(t){let e=this.#e.get(
+t);return e?this.#t.every(({name:n,kind:r})=>{let[i,o]=[e[n],this.entity.confirmed[n]];if(!(r instanceof D))return T(r.toWire(i),r.toWire(o));let a=r.split(o);return r.
 split(i).every((l,h)=>Math.abs(l-a[h])<=Bn*(1+Math.abs(l)))}):null}replay(t,e,n,r,i){let o=this.#t.filter(h=>h.smooth&&!r),a=o.map(h=>this.drawn(h,e,n)),l=this.#e.
 get(t-1);this.#o(this.entity.confirmed),this.restart(t),l&&!r&&this.#e.set(t-1,l);for(let h=t+1;h<=e;h++)this.advance(h,!0,i);this.#n.clear(),this.#r=1,o.forEach(
 (h,c)=>{this.#n.set(h,we(h.kind,this.drawn(h,e,n),a[c]))})}fade(t){this.#r*=Math.exp(-t/Dn),this.#r<.001&&this.#n.clear()}drawn(t,e,n){let r=t.kind,i=this.#e.get(
-e)??this.entity.actor,o=this.#e.get(e-1)??i,a=Se(r,r.split(o[t.name]),r.split(i[t.name]),n),l=this.#n.get(t);return l?ke(r,a,l,this.#r):a}};var He=.4,Cn=.5,Fn=2,$n=2,jn=.1,zn=1,Kn=1,Gn={fixed:3,independent:8},Vt=class{constructor(t,e,n,r){this.session=e;this.replica=n;this.choices=r;let{population:i}=n;
+e)??this.entity.actor,o=this.#e.get(e-1)??i,a=Se(r,r.split(o[t.name]),r.split(i[t.name]),n),l=this.#n.get(t);return l?ke(r,a,l,this.#r):a}};var Ge=.4,Cn=.5,Fn=2,$n=2,jn=.1,zn=1,Kn=1,Hn={fixed:3,independent:8},Vt=class{constructor(t,e,n,r){this.session=e;this.replica=n;this.choices=r;let{population:i}=n;
 this.tickS=1/t.tick_rate,this.#t=t.services.prediction.ticking,this.#e=Math.ceil($n/this.tickS),this.#n=new zt(i.catalog.inputs,this.#e+1,i.find.bind(i)),this.ahead=
-new ut(this.tickS,Ht),this.behind=new ut(this.tickS,Cn),this.#r=new Kt(this.tickS),this.#i=new Gt(this.tickS),this.#c=e.now}session;replica;choices;tickS;ahead;behind;tick=0;corrections=0;stepping=!1;#t;#e;#n;#r;#i;#o=new Map;#s=null;#a=null;#l=0;#u=0;#h=-1;#c;get#d(){
+new ut(this.tickS,Gt),this.behind=new ut(this.tickS,Cn),this.#r=new Kt(this.tickS),this.#i=new Ht(this.tickS),this.#c=e.now}session;replica;choices;tickS;ahead;behind;tick=0;corrections=0;stepping=!1;#t;#e;#n;#r;#i;#o=new Map;#s=null;#a=null;#l=0;#u=0;#h=-1;#c;get#d(){
 return(this.session.clock?.timeS(this.session.now)??0)/this.tickS}get#m(){return this.choices.interpolating?this.behind.tick:this.#h}get#f(){return[...this.replica.
-publisher.mine].find(t=>t.isPawn&&t.layout.controls)}setControls(t){this.#n.set(t,this.#f?.layout.controls??null,this.#m)}onState(t){t<=this.#h||(this.#h=t,this.
-session.now-this.#c<He&&this.#i.arrived(this.#d-t))}onTiming(t){let[e,n]=k(t),r=this.#o.get(e);r!==void 0&&this.#r.report(n-e+r)}simulate(){this.#y();let t=Math.
-floor(this.ahead.tick);(!this.tick||(t-1-this.tick)*this.tickS>He)&&(this.tick=Math.max(t-1,this.tick),this.#s?.restart(this.tick));let e=this.#f;for(this.#b(e),
-this.#s?.fade(this.session.now-this.#c),this.#c=this.session.now,this.stepping=!0,e&&e.shown!==this.#a&&this.#g(e);this.tick<t;)this.#n.sample(++this.tick,e?.layout.
-controls??null,this.#m),this.#o.set(this.tick,this.ahead.offset),this.#s?.advance(this.tick,!1,this.session.handlers.report)&&(this.#n.activeTick=this.tick);this.
-stepping=!1;for(let n of[...this.#o.keys()].slice(0,-this.#e))this.#o.delete(n)}#y(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,
-e=t&&this.#t==="fixed"?this.#r.target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#d,Math.min(e,Fn/this.tickS)),this.behind.advance(this.#d,
-t?-this.#i.target(t.leastRttS):this.behind.offset)}#b(t){let e=t?.layout.lineage.map(i=>this.choices.steps.get(i)).find(Boolean),n=this.choices.predicting&&e&&t?.
-shown?.words[t.layout.exact+Q.VALID];if(this.#s&&!(n&&this.#s.entity===t)&&(this.#s.release(),this.#s=null),this.#s||!n)return;let r=t.layout.controls;this.#s=new Yt(
-t,this.#e,(i,o)=>e(t.actor,this.#n.at(i,r),this.tickS,o)),this.#a=null}#g(t){let{words:e,heldUntil:n}=t.shown,r=Number(e[t.layout.exact+Q.INPUT]),i=t.link.teleports!==
-this.#l,o=this.#a===null;this.#a=t.shown,this.#l=t.link.teleports,this.#n.confirmedTick=Math.max(this.#n.confirmedTick,r);let a=this.#t==="independent"&&r>=n-Kn/
-this.tickS,l=A(a?r:n,this.tick-this.#e,this.tick),h=this.#s?.agrees(l);h===!1&&this.corrections++,h||this.#s?.replay(l,this.tick,this.#p,i||o,this.session.handlers.
-report)}get#p(){return this.ahead.tick-this.tick}send(){let{post:t}=this.replica;if(!this.session.connected)return;let e=this.session.channel("prediction.inputs"),
-n=Math.ceil(zn/this.tickS),r=this.#n.encode(Gn[this.#t],n,this.#t==="fixed");r&&e.send(r),t.sent&&e.send(y([new Y(this.#m)])),t.sent=!1,this.corrections>this.#u&&
-e.send(y([null,this.corrections])),this.#u=this.corrections}smoothed(t,e){let n=e.kind;if(t.alive){if(e.predicted&&this.#s?.entity===t)return n.join(this.#s.drawn(
-e,this.tick,this.#p));if(this.choices.interpolating)return n.join(Ke(t.history,e,this.behind.tick,jn/this.tickS))}}};var Hn=[0,3,5,7,10,16,32],Yn=7,nt=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
+publisher.mine].find(t=>t.isPawn&&t.layout.controls)}get controls(){return this.#n.held}setControls(t){this.#n.set(t,this.#f?.layout.controls??null,this.#m)}onState(t){
+t<=this.#h||(this.#h=t,this.session.now-this.#c<Ge&&this.#i.arrived(this.#d-t))}onTiming(t){let[e,n]=k(t),r=this.#o.get(e);r!==void 0&&this.#r.report(n-e+r)}simulate(){
+this.#y();let t=Math.floor(this.ahead.tick);(!this.tick||(t-1-this.tick)*this.tickS>Ge)&&(this.tick=Math.max(t-1,this.tick),this.#s?.restart(this.tick));let e=this.#f;
+for(this.#b(e),this.#s?.fade(this.session.now-this.#c),this.#c=this.session.now,this.stepping=!0,e&&(e.shown!==this.#a||e.relinked)&&this.#g(e);this.tick<t;)this.#n.
+sample(++this.tick,e?.layout.controls??null,this.#m),this.#o.set(this.tick,this.ahead.offset),this.#s?.advance(this.tick,!1,this.session.handlers.report)&&(this.#n.
+activeTick=this.tick);this.stepping=!1;for(let n of[...this.#o.keys()].slice(0,-this.#e))this.#o.delete(n)}#y(){let t=this.session.connected?this.session.dialer.
+connection?.recovery:null,e=t&&this.#t==="fixed"?this.#r.target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#d,Math.min(e,Fn/this.tickS)),this.
+behind.advance(this.#d,t?-this.#i.target(t.leastRttS):this.behind.offset)}#b(t){let e=t?.layout.lineage.map(i=>this.choices.steps.get(i)).find(Boolean),n=this.choices.
+predicting&&e&&t?.shown?.words[t.layout.exact+Q.VALID];if(this.#s&&!(n&&this.#s.entity===t)&&(this.#s.release(),this.#s=null),this.#s||!n)return;let r=t.layout.
+controls;this.#s=new Yt(t,this.#e,(i,o)=>e(t.actor,this.#n.at(i,r),this.tickS,o)),this.#a=null}#g(t){let{words:e,heldUntil:n}=t.shown,r=Number(e[t.layout.exact+
+Q.INPUT]),i=t.link.teleports!==this.#l,o=this.#a===null;this.#a=t.shown,this.#l=t.link.teleports,this.#n.confirmedTick=Math.max(this.#n.confirmedTick,r);let a=this.#t===
+"independent"&&r>=n-Kn/this.tickS,l=A(a?r:n,this.tick-this.#e,this.tick),h=this.#s?.agrees(l);h===!1&&this.corrections++;let{relinked:c}=t;t.relinked=!1,(!h||c)&&
+this.#s?.replay(l,this.tick,this.#p,i||o,this.session.handlers.report)}get#p(){return this.ahead.tick-this.tick}send(){let{post:t}=this.replica;if(!this.session.
+connected)return;let e=this.session.channel("prediction.inputs"),n=Math.ceil(zn/this.tickS),r=this.#n.encode(Hn[this.#t],n,this.#t==="fixed");r&&e.send(r),t.sent&&
+e.send(y([new Y(this.#m)])),t.sent=!1,this.corrections>this.#u&&e.send(y([null,this.corrections])),this.#u=this.corrections}smoothed(t,e){let n=e.kind;if(t.alive){
+if(e.predicted&&this.#s?.entity===t)return n.join(this.#s.drawn(e,this.tick,this.#p));if(this.choices.interpolating)return n.join(Ke(t.history,e,this.behind.tick,
+jn/this.tickS))}}};var Gn=[0,3,5,7,10,16,32],Yn=7,nt=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
 data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new u("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,r=1;n<t;){let i=this.#t%
 8,o=Math.min(8-i,t-n);e+=(this.data[(this.#t-i)/8]>>i&(1<<o)-1)*r,r*=1<<o,n+=o,this.#t+=o}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
 if(++t>48)throw new u("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Yn)return P(BigInt.asIntN(64,
-BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(Hn[e]),r=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+r)?
+BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(Gn[e]),r=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+r)?
 t+r:P(BigInt(t)+BigInt(r))}bytes(){let t=this.count()-1;return this.#e(8*t),Uint8Array.from({length:t},()=>this.bits(8))}};var Ye=40,Vn=3,qt=class{constructor(t,e){this.catalog=t;this.around=e}catalog;around;entities=new Map;players=new Map;touched=new Set;tick=-1;#t=[];find(t,e){return(e?
 this.players.get(t):this.entities.get(t)?.actor)??null}#e(t){let e=this.catalog.layouts[t.bits(this.catalog.classBits)];if(!e)throw new u("sent an actor of a cl\
 ass that does not exist");return e}readUpdate(t){let e=new nt(t);this.tick=e.bits(Ye);let n=this.catalog.layouts[0],r=!0;for(let i=-1;!e.atEnd;){i+=e.count(),this.
@@ -238,7 +241,8 @@ this.catalog,{playerId:()=>n.playerId,find:(i,o)=>this.population.find(i,o),call
 prediction.smoothed(i,o)}),this.replica=new Dt(this.population,this.post,n.handlers),this.prediction=new Vt(e,n,this.replica,r),this.bulk=e.services.bulk&&new jt(
 n,e.services.bulk.chunk_bytes),n.routes.set("stream",i=>this.replica.receiveStream(i)),n.routes.set("events",i=>this.replica.receiveEvent(i,this.prediction.tick)),
 n.routes.set("prediction.timing",i=>this.prediction.onTiming(i)),n.channel("state").accept=i=>{let o=this.population.readUpdate(i);return this.prediction.onState(
-this.population.tick),o}}update(){this.replica.apply(this.prediction.tick),this.prediction.simulate(),this.prediction.send(),this.bulk?.update()}};var dt={INIT:1,ACCEPT:3,DATA:4},b={PADDING:0,PING:1,ACK:2,CLOSE:3,SEGMENT:6,MESSAGE:7,FRAGMENT:8},Jt={RELIABLE:0,UNRELIABLE:1,NEWEST:2,TRACKED:3},Ee=["closed","\
+this.population.tick),o}}update(){this.replica.apply(this.prediction.tick),this.prediction.simulate(),this.replica.publisher.flushHeld(),this.prediction.send(),
+this.bulk?.update()}};var dt={INIT:1,ACCEPT:3,DATA:4},b={PADDING:0,PING:1,ACK:2,CLOSE:3,SEGMENT:6,MESSAGE:7,FRAGMENT:8},Jt={RELIABLE:0,UNRELIABLE:1,NEWEST:2,TRACKED:3},Ee=["closed","\
 timeout","kicked","refused","full","version","schema","key","protocol","limit","too_slow","replaced","seat_lost","shutdown","error","desync"],Ve=1024,qe=11,Ae=48,
 U=20,Qt=1e4,Xe={datagram_bytes:1200,unreliable_bytes:64*1024,reliable_to_client_bytes:512*2**20,reliable_to_server_bytes:16*2**20,unacknowledged_bytes:8*2**20,before_login_bytes:4096,
 calls_per_s:2e3,timeout_s:10,resume_s:30};var qn=127,Xn=5,Zt=class{due=!1;#t=[];#e=0;accept(t,e,n){let r=this.#t.findIndex(i=>i.first<t);r<0&&(r=this.#t.length),r===0&&(this.#e=n),this.#t[r]?.last===t-1?
@@ -255,14 +259,14 @@ this.#l=this.#l*Je+1,this.#a=this.#a*Je+(e?0:1);for(let r of n.receipts)r(e)}det
 n,r]of this.#r){if(n>this.#i||t-r.at<=e)return;this.#h(n,!1)}}probeDue(t){let e=this.rttS+4*this.#t+Jn,n=Math.max(e,Math.min(e*2**this.#s,Qn));return!this.#r.size||
 t-this.#o<n?!1:(this.#o=t,this.#s++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#r.size){for(let e of[...this.#r.keys()].slice(0,t))this.#h(e,!1)}};var tr=1.25,ee=4096,er=48*1024,nr=256,ne=class{constructor(t,e,n,r){this.mailroom=e;this.#t=Uint8Array.of(dt.DATA,...t),this.recovery=new te(n),this.#i=this.#o=
 r}mailroom;channels=[];urgent=[];recovery;reason=null;#t;#e=new Zt;#n=new Float64Array(ee).fill(-1);#r=-1;#i;#o;handle(t,e){if(this.reason||!bt(t,this.#t))return;
-let n=new _(t,this.#t.length),r=n.varint();if(r<=this.#r-ee||this.#n[r%ee]===r)return;this.#n[r%ee]=r,this.#r=Math.max(this.#r,r),this.#i=e;let i=!1;for(;n.left;){
+let n=new O(t,this.#t.length),r=n.varint();if(r<=this.#r-ee||this.#n[r%ee]===r)return;this.#n[r%ee]=r,this.#r=Math.max(this.#r,r),this.#i=e;let i=!1;for(;n.left;){
 let o=n.byte();if(o===b.PADDING)break;if(i||=o!==b.ACK,o===b.ACK)this.recovery.readAck(n,e);else if(o===b.CLOSE){this.reason={cause:Ee[n.byte()]??"closed",text:st.
 decode(n.sized())};return}else if(o>=b.SEGMENT&&o<=b.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==b.PING)throw new u(`sent the unknown fr\
 ame type ${o}`)}this.#e.accept(r,i,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.#i>e&&(this.reason??={text:`nothing heard for ${e} s`,cause:"timeou\
 t"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#o>=Math.min(tr,e/4),r=[];for(;;){let i=this.#s(),o=i.length,a=o+
 this.mailroom.payloadBytes+U,l=[];for(let c of this.urgent)c.write(i,a,l);if(this.recovery.flightBytes<er)for(let c of this.channels)c.write(i,a,l);n&&i.length===
 o&&i.byte(b.PING);let h=i.length>o;if(!h&&!this.#e.due)return r;r.length||this.#e.write(i,a+Ae,t),h&&(this.recovery.sent(this.recovery.nextSequence,{at:t,sizeBytes:i.
-length,receipts:l}),this.#o=t),r.push(this.#a(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#s().byte(b.CLOSE).byte(Ee.indexOf(e));return this.#a(n.sized(G.encode(
+length,receipts:l}),this.#o=t),r.push(this.#a(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#s().byte(b.CLOSE).byte(Ee.indexOf(e));return this.#a(n.sized(H.encode(
 t).subarray(0,nr)))}#s(){return new w().bytes(this.#t).varint(this.recovery.nextSequence)}#a(t){return this.recovery.nextSequence++,t.finish()}};function Qe(s){
 return s-qe-Ae-U}var Ze=4*2**20,rr=64,ir=8,mt=class extends tt{#t=new w;#e=0;#n=0;#r=0;#i=new Map;#o=[];#s=0;#a=new Map;#l=new w;get#u(){return this.#e+this.#t.length}get flushed(){
 return this.#r===this.#u}send(t){let e=this.mailroom.limits;S(t.length,e,"reliable_to_server_bytes"),S(this.#u-this.#r,e,"unacknowledged_bytes"),this.#t.varint(
@@ -272,7 +276,7 @@ this.#c(r):this.#o.push(r))}}#h(t){if(this.#o.length)return this.#o[0].data.leng
 subarray(i)),this.#e=this.#n),{offset:e,data:o}}#c({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#r);n;n=this.#i.get(this.#r))this.#i.delete(
 this.#r),this.#r+=n}read(t,e){t!==b.SEGMENT&&this.unexpected(t);let n=e.varint(),r=e.sized();if(n>this.#s+Ze)throw new u("sent reliable data beyond the window");
 n>=this.#s&&r.length&&this.#a.set(n,r);for(let i=this.#a.get(this.#s);i;i=this.#a.get(this.#s))this.#a.delete(this.#s),this.#s+=i.length,this.#l.bytes(i);return this.#d(),
-!0}#d(){let t=new _(this.#l.finish()),e=0;for(;sr(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(S(
+!0}#d(){let t=new O(this.#l.finish()),e=0;for(;sr(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(S(
 n/2,this.mailroom.limits,"reliable_to_client_bytes",u),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#l=new w().bytes(
 t.data.subarray(e)))}};function sr({data:s,position:t,left:e}){return e>=ir||s.subarray(t).some(n=>n<128)}var or=256*1024,ar=128,lr=8,re=class extends tt{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#r=-1;#i=new Map;send(t){for(S(t.length,this.mailroom.limits,"unreliab\
 le_bytes");this.#e>or;)this.#o();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+U}#o(){this.#e-=(this.#t.shift()?.data.length??0)+U}write(t,e){
@@ -284,9 +288,9 @@ es not fit its message");let a=this.#i.get(n)??new Map;if(this.#i.set(n,a.set(i,
 slice(0,-lr))this.#i.delete(h);return!0}this.#i.delete(n);let l=new w;for(let h of j(a.keys()))l.bytes(a.get(h));return this.#s(n,l.finish())}#s(t,e){return this.
 accept?this.accept(e):((!this.newestOnly||t>this.#r)&&this.mailroom.inbox.push([this.name,e]),this.#r=Math.max(this.#r,t),!0)}};var hr=16,cr=6,ur=.05,dr=1,mr=.02,xe=.25,ie=class{#t=[];#e;#n;#r=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#r<(this.#t.length<cr?ur:
 dr))return null;this.#r=t;let e=new w;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new u("sent a malformed clock sample");let[
-n,r]=[0,8].map(a=>H(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:r-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+xe&&(this.#t=[]),z(this.#t,i,hr);let o=[...this.#t].
+n,r]=[0,8].map(a=>G(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:r-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+xe&&(this.#t=[]),z(this.#t,i,hr);let o=[...this.#t].
 sort((a,l)=>a.rttS-l.rttS).slice(0,Math.max(this.#t.length/3,1));this.#e=j(o.map(({offsetS:a})=>a))[o.length>>1],this.#t.length===1&&(this.#n=Math.max(this.#n,this.#e))}timeS(t){
-let e=this.#e-this.#n,n=(t-this.#i)*(e<-xe?.9:mr);return this.#n+=e>xe?e:A(e,-n,n),this.#i=t,t+this.#n}};var fr=109,pr=25,yr=8,br=4;function tn(s){let t=new Uint8Array(fr);return t.set([dt.INIT,...G.encode("tickwire")]),t.set(s,pr),t}function en(s,t){let e=Uint8Array.
+let e=this.#e-this.#n,n=(t-this.#i)*(e<-xe?.9:mr);return this.#n+=e>xe?e:A(e,-n,n),this.#i=t,t+this.#n}};var fr=109,pr=25,yr=8,br=4;function tn(s){let t=new Uint8Array(fr);return t.set([dt.INIT,...H.encode("tickwire")]),t.set(s,pr),t}function en(s,t){let e=Uint8Array.
 of(dt.ACCEPT,...t.subarray(0,yr));return s.length===e.length+br&&bt(s,e)?s.subarray(e.length):null}var gr=.5,wr=.2,kr=4,Sr=8192,ve=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
 se=class{constructor(t,e,n){this.dial=t;this.mailroom=e;this.wake=n}dial;mailroom;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
 return this.#t?.link?.transport??""}#n(){let t=new ve;return this.dial({opened(e){t.abandoned?e.close():t.link=e},received:e=>{t.waiting.length<Sr&&t.waiting.push(
@@ -296,7 +300,7 @@ new ne(i,this.mailroom,n.link?.reliable??!1,t):this.connection?.handle(r,t),this
 kr&&(n.fault??="the link opened, but was silent"),n.fault!==null&&(this.fault=n.fault,this.refused=n.refused,this.connection?this.connection.reason??={text:"the\
  link was lost",cause:"timeout"}:this.startOver(t+gr))}}poll(t){let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=wr&&(e.initAt=
 t,this.send([tn(e.nonce)]))}send(t){for(let e of t)this.bytesSent+=e.length,this.#t?.link?.send(e)}startOver(t){this.#t&&(this.#t.abandoned=!0),this.#t?.link?.close(),
-this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Er=1,nn=64,Ar=2,xr=3,vr=0,O={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9},oe=class{constructor(t,e,n,r,i){this.options=
+this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Er=1,nn=64,Ar=2,xr=3,vr=0,W={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9},oe=class{constructor(t,e,n,r,i){this.options=
 t;this.handlers=n;this.onSchema=i;let{name:o="",token:a="",options:l={},netSpeedBytesS:h=1}=t;if(typeof o!="string"||[...o].length>nn)throw new d(`name must be \
 a string of at most ${nn} characters`);if(typeof a!="string")throw new d("token must be a string");if(!Number.isInteger(h)||h<1)throw new d("netSpeedBytesS must\
  be above 0");if(l?.constructor!==Object)throw new d("options must be a plain object");y(l),this.dialer=new se(e,this,r),this.routes.set("clock",c=>this.clock?.
@@ -304,23 +308,24 @@ answer(c,this.now)),this.routes.set("session",c=>this.#u(k(c)))}options;handlers
 name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#r=-1;#i=null;get payloadBytes(){return Qe(Math.min(this.limits.datagram_bytes,
 Ve))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new u(`has no channel ${t}`);return e}receive(t){this.now=Math.max(t,this.now),this.clock||(this.#i??=
 this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#o(e);for(let[n,r]of this.inbox.splice(0)){if(this.reason)return;n==="c\
-ontrol"?this.#s(k(r),e):this.routes.get(n)?.(r)}})}#o(t){t.channels=t.urgent=[new mt(0,"control",this)],t.channels[0].send(y([O.HELLO,Er,null]))}#s([t,...e],n){
-if(t===O.CHALLENGE&&this.#n)n.channels[0].send(y([O.RESUME,e[0],this.#n]));else if(t===O.CHALLENGE&&!this.clock)this.#l(e),this.#a(n);else if(t===O.RESUMED&&this.#n&&
+ontrol"?this.#s(k(r),e):this.routes.get(n)?.(r)}})}#o(t){t.channels=t.urgent=[new mt(0,"control",this)],t.channels[0].send(y([W.HELLO,Er,null]))}#s([t,...e],n){
+if(t===W.CHALLENGE&&this.#n)n.channels[0].send(y([W.RESUME,e[0],this.#n]));else if(t===W.CHALLENGE&&!this.clock)this.#l(e),this.#a(n);else if(t===W.RESUMED&&this.#n&&
 !this.connected)this.#a(n),this.handlers.emit("resumed");else throw new u(`sent the login message ${t} out of turn`)}#a(t){t.urgent=[t.channels[0],...this.#e],t.
-channels=[t.channels[0],...this.#t],this.connected=!0,this.#i=null}#l([t,e,,n,r,i,o]){let a=[["session",Jt.RELIABLE,1],...i];this.limits=r,this.#t=a.map(([p,W],T)=>W===
-Jt.RELIABLE?new mt(T+1,p,this):Object.assign(new re(T+1,p,this),{newestOnly:W===Jt.NEWEST})),this.#e=this.#t.filter((p,W)=>a[W][2]===vr),this.clock=new ie(n,this.
-now),this.onSchema(e,o);let{name:l="",token:h="",options:c={},netSpeedBytesS:m}=this.options,f=y([O.LOG_IN,t,0,l,h,c]);try{S(f.length,r,"before_login_bytes")}catch(p){
-p instanceof M&&this.close({text:`the login of ${p.message}`,cause:"limit"});return}this.channel("session").send(f),m&&this.channel("session").send(y([O.NET_SPEED,
-m]))}#u([t,...e]){if(t===O.WELCOME)[,this.playerId,this.#n]=e;else if(t===O.MAP)this.#h(...e);else throw new u(`sent the login message ${t} out of turn`)}async#h(t,e,n){
+channels=[t.channels[0],...this.#t],this.connected=!0,this.#i=null}#l([t,e,,n,r,i,o]){let a=[["session",Jt.RELIABLE,1],...i];this.limits=r,this.#t=a.map(([p,v],M)=>v===
+Jt.RELIABLE?new mt(M+1,p,this):Object.assign(new re(M+1,p,this),{newestOnly:v===Jt.NEWEST})),this.#e=this.#t.filter((p,v)=>a[v][2]===vr),this.clock=new ie(n,this.
+now),this.onSchema(e,o);let{name:l="",token:h="",options:c={},netSpeedBytesS:m}=this.options,f=y([W.LOG_IN,t,0,l,h,c]);try{S(f.length,r,"before_login_bytes")}catch(p){
+p instanceof _&&this.close({text:`the login of ${p.message}`,cause:"limit"});return}this.channel("session").send(f),m&&this.channel("session").send(y([W.NET_SPEED,
+m]))}#u([t,...e]){if(t===W.WELCOME)[,this.playerId,this.#n]=e;else if(t===W.MAP)this.#h(...e);else throw new u(`sent the login message ${t} out of turn`)}async#h(t,e,n){
 this.#r=t;try{let r=this.options.loadMap?.(e,n)??null;if(r instanceof Promise&&(r=await r),t!==this.#r||this.reason)return;this.map={name:e,settings:n,value:r},
-this.channel("session").send(y([O.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(r){this.handlers.report(r),this.close({text:`the client could not load the\
- map "${e}": ${r}`,cause:"error"})}}send(){let t=this.connected&&this.#n&&this.clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(this.now),
-this.reason?this.#d(this.reason):this.#c()}#c(){let{dialer:t,now:e}=this,n=t.connection?.reason;if(t.refused)this.close({text:t.fault,cause:"refused"});else if(n&&
-(n.cause!=="timeout"||!this.#n||!this.limits.resume_s))this.close(n);else if(e>=(this.#i??1/0))this.close({text:`no answer from the server${t.fault&&`: ${t.fault}`}`,
-cause:"timeout"});else if(n){if(t.startOver(e),!this.connected)return;this.connected=!1,this.#i=e+this.limits.resume_s,this.handlers.emit("reconnecting")}}close(t){
-this.reason||(this.reason=t,this.connected=!1,this.#i=this.now+Ar,this.dialer.poll(this.now),this.#d(t),this.handlers.emit("disconnected",t),this.handlers.clear())}#d(t){
-let e=this.dialer.connection;(!(!e?.reason&&e?.channels.some(r=>!r.flushed))||t.cause==="protocol"||this.now>=(this.#i??0))&&this.finish()}finish(){let{connection:t}=this.
-dialer;for(let e=0;e<xr&&t&&this.reason;e++)this.dialer.send([t.goodbye(this.reason)]);this.dialer.startOver(1/0),this.finished=!0}};var ae=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){return this.#e()?.prediction.tick??0}get players(){return[...this.#e()?.population.players.values()??
+this.channel("session").send(y([W.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(r){if(t!==this.#r)return;this.handlers.report(r),this.close({text:`the cli\
+ent could not load the map "${e}": ${r}`,cause:"error"})}}send(){let t=this.connected&&this.#n&&this.clock?.ask(this.now);t&&this.channel("clock").send(t),this.
+dialer.poll(this.now),this.reason?this.#d(this.reason):this.#c()}#c(){let{dialer:t,now:e}=this,n=t.connection?.reason;if(t.refused)this.close({text:t.fault,cause:"\
+refused"});else if(n&&(n.cause!=="timeout"||!this.#n||!this.limits.resume_s))this.close(n);else if(e>=(this.#i??1/0))this.close({text:`no answer from the server${t.
+fault&&`: ${t.fault}`}`,cause:"timeout"});else if(n){if(t.startOver(e),!this.connected)return;this.connected=!1,this.#i=e+this.limits.resume_s,this.handlers.emit(
+"reconnecting")}}close(t){this.reason||(this.reason=t,this.connected=!1,this.#i=this.now+Ar,this.dialer.poll(this.now),this.#d(t),this.handlers.emit("disconnect\
+ed",t),this.handlers.clear())}#d(t){let e=this.dialer.connection;(!(!e?.reason&&e?.channels.some(r=>!r.flushed))||t.cause==="protocol"||this.now>=(this.#i??0))&&
+this.finish()}finish(){let{connection:t}=this.dialer;for(let e=0;e<xr&&t&&this.reason;e++)this.dialer.send([t.goodbye(this.reason)]);this.dialer.startOver(1/0),
+this.finished=!0}};var ae=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){return this.#e()?.prediction.tick??0}get players(){return[...this.#e()?.population.players.values()??
 []]}get map(){return this.#t.map.value}get mapName(){return this.#t.map.name}get settings(){return this.#t.map.settings}#n(t=[],e){let n=e===void 0?void 0:this.#e()?.
 catalog.under(e);return[...t].filter(({layout:r})=>n?.includes(r)??!0)}all(t){return this.#n(this.#e()?.population.entities.values(),t).map(({actor:e})=>e)}get(t){
 return this.#e()?.population.entities.get(t)?.actor??null}one(t){let e=this.all(t);if(e.length!==1)throw new d(`expected one ${t}, but ${e.length} are in view`);
@@ -328,20 +333,20 @@ return e[0]}mine(t){return this.#n(this.#e()?.replica.publisher.mine,t).sort((n,
 population.players.get(t)??null}};var rn=16,Rr=.1,sn=["joined","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","block","reconnecting","resumed","disconnected"],le=class{world;joined;steps=new Map;predicting=!0;interpolating=!0;#t;#e;#n;#r;#i=null;#o=[];#s=null;#a=-1/0;#l=!1;constructor(t){
 this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new pt(t.onError??(r=>console.error(r)));let e=()=>{let r=this.#t();this.#l||r-this.#a>Rr&&r-this.#n.now>rn/
 2e3&&this.#h()},n=t.dial??We(t);this.#n=new oe(t,n,this.#e,t.clock?()=>{}:e,this.#u.bind(this)),this.world=new ae(this.#n,()=>this.#i),this.joined=new Promise((r,i)=>{
-this.#e.add("joined",r),this.#e.add("disconnected",({text:o,cause:a})=>{this.#i?.post.failAll(o),i(new(a==="refused"?I:v)(o))})}),this.joined.catch(()=>{}),t.clock||
+this.#e.add("joined",r),this.#e.add("disconnected",({text:o,cause:a})=>{this.#i?.post.failAll(o),i(new(a==="refused"?I:R)(o))})}),this.joined.catch(()=>{}),t.clock||
 (this.#r=setInterval(e,rn)),(t.leaveWithPage??!0)&&globalThis.addEventListener?.("pagehide",this.#d)}#u(t,e){let n=new Xt(t,e,this.#n,this);this.#i=n;for(let r of this.#o.
 splice(0))this.#e.guard(()=>r(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#s))}get player(){return this.#i?.replica.player??null}get reason(){return this.#n.
-reason}get serverTimeS(){return this.#n.clock?.timeS(this.#n.now)??0}get controls(){return this.#s}set controls(t){this.#i?.prediction.setControls(t),this.#s=t}get stats(){
-let{transport:t,bytesSent:e,bytesReceived:n,connection:r}=this.#n.dialer,{corrections:i=0,tickS:o=0,ahead:a,behind:l}=this.#i?.prediction??{},{rttS:h=0,loss:c=0}=r?.
-recovery??{},[m,f]=[a?.offset??0,0-(l?.offset??0)].map(p=>p*o*1e3);return{transport:t,rttMs:h*1e3,loss:c,bytesSent:e,bytesReceived:n,corrections:i,leadMs:m,delayMs:f}}update(){
-if(this.#l)throw new d("update() was called from inside an update");this.#a=this.#t(),this.#h()}#h(){let t=this.#n;this.#l=!0;try{t.finished||t.receive(this.#t()),
-t.reason||this.#i?.update(),t.finished||t.send()}catch(e){let n=e instanceof u?e.message:`sent something unreadable (${e})`;t.close({text:`protocol error: the s\
-erver ${n}`,cause:"protocol"}),t.finish()}this.#l=!1,t.finished&&this.#m()}#c(t){this.#i?t(this.#i.catalog):this.#o.push(t)}on(t,e){if(!sn.includes(t))throw new d(
-`there is no event ${t}; there are ${sn.join(", ")}`);return this.#e.add(t,e)}onChange(t,e,n){return this.#c(r=>{let{fields:i}=r.under(t)[0];return i.some(o=>o.
-name===e)||ct(t,"field",e,i)}),this.#e.add(fe(t,e),n)}onCall(t,e,n){return this.#c(r=>{let i=r.under(t)[0].calls.filter(({toServer:o})=>!o);return i.some(o=>o.name===
-e)||ct(t,"call to clients",e,i)}),this.#e.add(be(t,e),n)}onMessage(t,e){return this.#c(n=>n.message(t)),this.#e.add(ge(t),e)}predict(t,e){this.#c(n=>{if(!n.under(
-t).some(({controls:r})=>r))throw new d(`${t} has no simulate method`)}),this.steps.set(t,e)}send(t,e={},{reliable:n=!0}={}){if(!this.#i?.replica.player)throw new d(
-"the client has not joined; await client.joined first");this.#i.post.message(t,e,n)}upload(t,e=""){if(!this.player||this.reason)throw new d("the client is not i\
-n the game; await client.joined first");if(!this.#i?.bulk)throw new d("the game has no bulk channel; add Bulk() to its services");return this.#i.bulk.outbox.add(
-t,e)}close(t="the player left"){this.#n.close({text:t,cause:"closed"}),this.#n.finished&&this.#m()}#d=()=>{this.close(),this.#n.finish()};#m(){clearInterval(this.#r),
-globalThis.removeEventListener?.("pagehide",this.#d)}};function jo(s={}){return new le(s)}export{g as FieldError,M as LimitError,u as ProtocolError,I as Refused,it as RequestFailed,v as TickwireError,d as UsageError,jo as connect};
+reason}get serverTimeS(){return this.#n.clock?.timeS(this.#n.now)??0}get controls(){return this.#i?this.#i.prediction.controls:this.#s}set controls(t){this.#i?.
+prediction.setControls(t),this.#s=t}get stats(){let{transport:t,bytesSent:e,bytesReceived:n,connection:r}=this.#n.dialer,{corrections:i=0,tickS:o=0,ahead:a,behind:l}=this.#i?.
+prediction??{},{rttS:h=0,loss:c=0}=r?.recovery??{},[m,f]=[a?.offset??0,0-(l?.offset??0)].map(p=>p*o*1e3);return{transport:t,rttMs:h*1e3,loss:c,bytesSent:e,bytesReceived:n,
+corrections:i,leadMs:m,delayMs:f}}update(){if(this.#l)throw new d("update() was called from inside an update");this.#a=this.#t(),this.#h()}#h(){let t=this.#n;this.#l=
+!0;try{t.finished||t.receive(this.#t()),t.reason||this.#i?.update(),t.finished||t.send()}catch(e){let n=e instanceof u?e.message:`sent something unreadable (${e}\
+)`;t.close({text:`protocol error: the server ${n}`,cause:"protocol"}),t.finish()}this.#l=!1,t.finished&&this.#m()}#c(t){this.#i?t(this.#i.catalog):this.#o.push(
+t)}on(t,e){if(!sn.includes(t))throw new d(`there is no event ${t}; there are ${sn.join(", ")}`);return this.#e.add(t,e)}onChange(t,e,n){return this.#c(r=>{let{fields:i}=r.
+under(t)[0];return i.some(o=>o.name===e)||ct(t,"field",e,i)}),this.#e.add(fe(t,e),n)}onCall(t,e,n){return this.#c(r=>{let i=r.under(t)[0].calls.filter(({toServer:o})=>!o);
+return i.some(o=>o.name===e)||ct(t,"call to clients",e,i)}),this.#e.add(be(t,e),n)}onMessage(t,e){return this.#c(n=>n.message(t)),this.#e.add(ge(t),e)}predict(t,e){
+this.#c(n=>{if(!n.under(t).some(({controls:r})=>r))throw new d(`${t} has no simulate method`)}),this.steps.set(t,e)}send(t,e={},{reliable:n=!0}={}){if(!this.#i?.
+replica.player)throw new d("the client has not joined; await client.joined first");this.#i.post.message(t,e,n)}upload(t,e=""){if(!this.player||this.reason)throw new d(
+"the client is not in the game; await client.joined first");if(!this.#i?.bulk)throw new d("the game has no bulk channel; add Bulk() to its services");return this.#i.
+bulk.outbox.add(t,e)}close(t="the player left"){this.#n.close({text:t,cause:"closed"}),this.#n.finished&&this.#m()}#d=()=>{this.close(),this.#n.finish()};#m(){clearInterval(
+this.#r),globalThis.removeEventListener?.("pagehide",this.#d)}};function jo(s={}){return new le(s)}export{g as FieldError,_ as LimitError,u as ProtocolError,I as Refused,it as RequestFailed,R as TickwireError,d as UsageError,jo as connect};
