@@ -180,7 +180,8 @@ class FullStorm(Storm):
         assert all(question.done() for question in self.questions)
         status = self.sim.beacon().status()
         self.sim.run(until=status.done)
-        assert status.result().players == len(self.world.players)
+        loading = [seat for seat in self.sim.server.session.seats.values() if not seat.joins]
+        assert status.result().players == len(self.world.players) + len(loading)
 
     def check_recording(self):
         def facts(world):
