@@ -70,7 +70,7 @@ class Child(LocalPlayer):
     """A split-screen player."""
 
     def leave(self) -> None:
-        """Give up this seat, after what it has sent. The event `ChildLeft` follows."""
+        """Give up this seat, after what it has sent since it joined. The event `ChildLeft` follows."""
         if not self._has_left:
             self.session.log_out(self.local)
 
@@ -105,6 +105,7 @@ class Client(LocalPlayer):
         super().__init__(session, 0)
         self._children: dict[int, Child] = {}
         self._undelivered: list[Event] = []
+        self.on(ChildLeft, self._forget_child)
 
     @property
     def connected(self) -> bool:
@@ -161,12 +162,13 @@ class Client(LocalPlayer):
         self._children[local] = Child(self.session, local)
         return self._children[local]
 
+    def _forget_child(self, event: ChildLeft) -> None:
+        if event.local in self._children:
+            self._children.pop(event.local)._has_left = True
+
     def update(self) -> list[Event]:
         """Receive, predict and send. Call it once a frame; it never blocks. Returns what has happened since."""
         events, guard = self.session.update(), self.session.guard
-        for event in events:
-            if isinstance(event, ChildLeft) and event.local in self._children:
-                self._children.pop(event.local)._has_left = True
         self._replication.replica.deliver(events)
         self._undelivered += events
         guard.raise_pending()

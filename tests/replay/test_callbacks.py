@@ -78,3 +78,24 @@ def test_lockstep_observers_hear_the_ticks_that_are_played_and_not_those_that_ar
         playback.advance(1)
         assert heard == list(range(first, first + 20))
         assert (rerun.status, rerun.verified_tick) == (Status.PLAYING, rerun.tick)
+
+
+def test_the_same_map_twice_in_one_tick_plays(tmp_path):
+    with Simulation(Street(), map="day", services=[Recorder(tmp_path / "street.twr")]) as sim:
+        sim.run(seconds=1)
+        sim.game.change_map("night")
+        sim.game.change_map("night")
+        sim.run(seconds=1)
+    with Playback(Street, tmp_path / "street.twr") as playback:
+        assert [event.name for event in playback.advance(9) if isinstance(event, tw.MapLoaded)][1:] == ["night"] * 2
+
+
+def test_handlers_run_in_the_order_of_the_events_and_may_seek(path):
+    with Playback(Street, path) as playback:
+        heard = []
+        playback.advance(7)
+        playback.on(tw.Event, heard.append)
+        playback.on(tw.Spawned, lambda event: playback.seek(1) if event.actor.map == "night" else None)
+        assert playback.advance(1.5) == heard[:3]
+        assert [type(event) for event in heard[:3]] == [tw.MapLoaded, tw.Spawned, tw.Despawned]
+        assert (playback.time_s, playback.world.map) == (1, "day")

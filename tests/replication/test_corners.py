@@ -215,3 +215,35 @@ def test_a_key_that_was_released_while_there_was_no_pawn_does_not_move_the_next(
     ship = world.spawn(Ship(), owner=sim.server.players[0])
     sim.run(seconds=1)
     assert ship.position == (0, 0)
+
+
+def test_changes_to_predicted_fields_are_heard_when_foreseen_and_when_a_despawn_follows():
+    heard = []
+
+    class Pawn(tw.Actor):
+        health: int = tw.field(default=9, predicted=True)
+        mood: str = tw.field(default="calm", predicted=True)
+
+        def simulate(self, controls: Controls, dt: float) -> None:
+            self.mood = "busy" if controls.move.x else self.mood
+
+        @tw.on_change("health")
+        def hurt(self, old):
+            heard.append((old, self.health))
+
+        @tw.on_change("mood")
+        def moved(self, old):
+            heard.append((old, self.mood))
+
+    sim = Simulation(game_of(Pawn), network=SLOW)
+    client = sim.connect()
+    pawn = sim.server.world.spawn(Pawn(), owner=sim.server.players[0])
+    sim.run(seconds=1)
+    client.controls = Controls(move=(1, 0))
+    sim.run(seconds=1)
+    sim.freeze(client, 0.4)
+    pawn.health = 0
+    sim.run(ticks=2)
+    sim.server.world.despawn(pawn)
+    sim.run(seconds=1)
+    assert heard == [("calm", "busy"), (9, 0)]

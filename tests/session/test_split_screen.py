@@ -102,3 +102,21 @@ def test_a_child_has_its_own_actors_when_it_joins_an_idle_world_over_a_thin_link
     ada.add_player("bob")
     sim.run(seconds=3)
     assert hands == [40]
+
+
+def test_a_login_that_a_replaced_connection_left_undecided_takes_no_seat():
+    verdicts = [None, Future()]
+
+    class Slow(Arena):
+        def on_login(self, login):
+            return verdicts.pop() if login.name == "cy" else None
+
+    sim, ada, _ = couch(Slow)
+    stale = verdicts[1]
+    ada.add_player("cy", token="third")
+    sim.run(seconds=1)
+    sim.drop(ada)
+    cy = sim.connect(name="ada", token="first").add_player("cy", token="third")
+    sim.run(seconds=1)
+    assert stale.cancelled()
+    assert cy.player is not None

@@ -14,7 +14,7 @@ from tickwire.lockstep import Lockstep
 from tickwire.replay.cursor import Cursor
 from tickwire.replay.describing import catalog_of
 from tickwire.replay.format import ReplayError
-from tickwire.replay.replay import MapChange, Replay
+from tickwire.replay.replay import Replay
 from tickwire.replay.rerun import Rerun
 from tickwire.replay.stage import Stage
 from tickwire.replication import Actor, Catalog, Player, World
@@ -61,7 +61,10 @@ class Playback:
         self._followed = 0
         self._updated_at: float | None = None
         self._position: float = self.replay.first_tick - 1
-        self._map: MapChange | None = None
+        self._map = -1
+        """Which of the replay's `maps` is loaded, or loading."""
+        self._wanted_tick: int | None = None
+        """Of a seek that an event's handler asked for in the middle of a move."""
         self._loading: AnyFuture | None = None
         self._cursor: Cursor | None = None
         """None after damage, until a seek."""
@@ -70,6 +73,7 @@ class Playback:
             self._check_fit(catalog_of(blueprint))
             with self._file.reading("in its header"):
                 self._stage = Stage(self._file, blueprint, lambda e: self._events.append(e), self._guard)
+            self._stage.replica.pending = lambda: self._events
             followers = [service.replay(self.world, lambda: self.server_time_s) for service in blueprint.services]
             self._followers = [follow for follow in followers if follow is not None]
             self._cursor = Cursor(self._file)
@@ -171,13 +175,13 @@ class Playback:
         position = round(position) if abs(position - round(position)) < 1e-6 else position
         self._finish_loading()
         while self._cursor is not None and self._loading is None:
-            following = replay.maps.index(self._map) + 1 if self._map else 0
+            following = self._map + 1
             if following == len(replay.maps) or replay.maps[following].tick > math.ceil(position):
                 self._move(self._play, position)
                 break
             if (eve := replay.maps[following].tick - 1) > self._position:
                 self._move(self._play, eve)
-            self._load(replay.maps[following])
+            self._load(following)
         return self._deliver()
 
     def seek(self, time_s: float | None = None, *, tick: int | None = None) -> None:
@@ -186,14 +190,15 @@ class Playback:
             raise UsageError("seek takes a time in seconds, or a whole number as tick=")
         replay = self.replay
         tick = replay.tick_at(time_s or 0.0) if tick is None else min(max(tick, replay.first_tick), replay.last_tick)
+        if self._stage.replica.catching_up:
+            self._wanted_tick = tick
+            return
         self._move(self._jump, tick)
         self._updated_at = None
 
     def _move(self, how: Callable[[Cursor, Any], Cursor], position: float) -> None:
         if self._busy:
-            raise UsageError(
-                "a replay cannot be moved from inside an actor's method, or a handler of its calls or messages"
-            )
+            raise UsageError("a replay cannot be moved from inside an actor's method or an RPC's handler")
         was_finished = self.finished
         cursor, self._cursor, self._busy = self._cursor or Cursor(self._file), None, True
         try:
@@ -240,30 +245,34 @@ class Playback:
         cursor = cursor.at(tick)
         self._position = tick
         count = bisect.bisect_right(self.replay.maps, tick, key=lambda change: change.tick)
-        if count and self.replay.maps[count - 1] is not self._map:
-            self._load(self.replay.maps[count - 1])
+        if count and count - 1 != self._map:
+            self._load(count - 1)
         with self._file.reading(tick):
             self._stage.jump(cursor.state, tick)
         return cursor
 
-    def _load(self, change: MapChange) -> None:
-        self._map = change
+    def _load(self, number: int) -> None:
+        self._map = number
         self._stage.world._timers.clear()
-        self._loading = self._platform.coroutines.future_of(self._load_map(change.name))
+        self._loading = self._platform.coroutines.future_of(self._load_map(self.replay.maps[number].name))
         self._finish_loading()
 
     def _finish_loading(self) -> None:
-        if self._loading is None or self._map is None:
+        if self._loading is None:
             return
         self._platform.coroutines.step()
         if self._loading.done():
             world, loaded, self._loading = self.world, self._loading, None
-            world.map, world.map_name, world.settings = loaded.result(), self._map.name, self._map.settings
-            self._events.append(MapLoaded(self._map.name))
+            change = self.replay.maps[self._map]
+            world.map, world.map_name, world.settings = loaded.result(), change.name, change.settings
+            self._events.append(MapLoaded(change.name))
 
     def _deliver(self) -> list[Event]:
         events, self._events = self._events, []
         self._stage.replica.deliver(events)
+        if (tick := self._wanted_tick) is not None:
+            self._wanted_tick = None
+            self.seek(tick=tick)
         self._guard.raise_pending()
         return events
 

@@ -105,6 +105,10 @@ class ClientSession:
     def emit(self, event: Event) -> None:
         self._events.append(event)
 
+    def pending_events(self) -> list[Event]:
+        """Those that `update` has yet to return."""
+        return self._events
+
     def send(self, channel: str, data: bytes) -> None:
         """Raises `LimitError` for an oversized message or a full queue. During an outage, reliable ones wait."""
         if self.channels is None or self.reason is not None:

@@ -113,7 +113,7 @@ class Reception:
     def poll(self) -> None:
         """Act on the logins that the game has decided."""
         for key, (login, future) in list(self._undecided.items()):
-            if login.peer.closing is not None:
+            if login.peer.closing is not None or (login.local and 0 not in login.peer.seats):
                 del self._undecided[key]
                 future.cancel()
             elif future.done():

@@ -28,7 +28,7 @@ class ReplicationClient(ClientHalf):
     def __init__(self, catalog: Catalog, session: ClientSession) -> None:
         self._catalog, self._session = catalog, session
         self.replica = Replica(catalog, session.emit, session.guard, session.platform.entropy(16))
-        self.replica.drops = session.drops
+        self.replica.drops, self.replica.pending = session.drops, session.pending_events
         self.world = self.replica.world
         self.world._send_call = self._call
         self._calls = call_limit(session.limits, session.now, is_server=False)

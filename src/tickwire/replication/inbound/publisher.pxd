@@ -7,7 +7,7 @@ from tickwire.replication.inbound.mirror cimport Mirror
 cdef class Publisher:
     cdef object _world
     cdef readonly list mirrors
-    cdef dict _wires, _targets, _referrers, _stale
+    cdef dict _wires, _confirmed, _targets, _referrers, _stale
     cdef list _changes, _held_changes
 
     @cython.locals(mirror=Mirror)

@@ -45,6 +45,8 @@ class Publisher:
         ]
         self._wires: dict[tuple[Actor, int], Any] = {}
         """What each object field was last built from."""
+        self._confirmed: dict[tuple[Actor, int], Any] = {}
+        """The server's value of each object field that can be predicted."""
         self._targets: dict[tuple[Actor, int], list[Target]] = {}
         self._referrers: dict[Target, dict[tuple[Actor, int], None]] = {}
         self._stale: dict[tuple[Actor, int], None] = {}
@@ -123,7 +125,9 @@ class Publisher:
         value, table = self.built(actor, part), actor._table
         if table is None:
             return
-        old = accessor.read(table, actor._row)
+        old, key = accessor.read(table, actor._row), (actor, part.number)
+        if actor.__spec__.layout.predicted_mask & part.bit:
+            old, self._confirmed[key] = self._confirmed.get(key, old), value
         if not actor._held & part.bit:
             accessor.store(table, actor, accessor.watched(actor, value))
         if notify:
@@ -150,8 +154,13 @@ class Publisher:
                         self._world._foresight.on_update(actor)
 
     def forget(self, actor: Actor) -> None:
-        for part in actor.__spec__.layout.object_parts:
+        layout, last = actor.__spec__.layout, [change for change in self._held_changes if change[0] is actor]
+        if actor._table is not None and last:
+            self.mirrors[actor._table.number].restore(actor, layout.predicted_mask)  # No correction will come.
+            self._tell(last)
+        for part in layout.object_parts:
             del self._wires[actor, part.number]
+            self._confirmed.pop((actor, part.number), None)
             self._unlink((actor, part.number))
 
 

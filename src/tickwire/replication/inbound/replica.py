@@ -33,7 +33,7 @@ class Replica:
     def __init__(self, catalog: Catalog, emit: Callable[[Event], None], guard: Guard, seed: object = 0) -> None:
         self.world = ClientWorld(catalog, Limits(), guard, seed)
         self.publisher = Publisher(self.world)
-        self.population = Population(self.world, self.publisher, self._emit)
+        self.population = Population(self.world, self.publisher, emit)
         self.decoder = self.population.decoder
         self.muted = False
         """Skips calls and messages, for a replay that is seeking."""
@@ -48,10 +48,12 @@ class Replica:
         self.newest_tick = -1
         self.on_state: Callable[[int], None] | None = None
         """Told the tick of each update that is newer than all before it."""
-        self._catalog, self._tell, self._guard = catalog, emit, guard
-        self._unheard: list[Event] = []
-        self._heard: set[int] = set()
-        """The ids of the events whose handlers have run ahead of `deliver`."""
+        self.pending: Callable[[], list[Event]] = list
+        """The events that will be given to `deliver` next."""
+        self.catching_up = False
+        self._heard = 0
+        """How many of them have had their handlers run."""
+        self._catalog, self._emit, self._guard = catalog, emit, guard
         self._stream: deque[bytes] = deque()
         self._position = 0
         self._events: deque[tuple[int, int, bytes]] = deque()
@@ -71,23 +73,17 @@ class Replica:
 
     def deliver(self, events: list[Event]) -> None:
         """Run the handlers that `on` was given for events and messages."""
-        if self._event_handlers:
-            heard, self._heard, self._unheard = self._heard, set(), []
-            for event in events:
-                if id(event) not in heard:
-                    self._run_handlers(event)
-
-    def _emit(self, event: Event) -> None:
-        self._tell(event)
-        if self._event_handlers:
-            self._unheard.append(event)
+        heard, self._heard = self._heard, 0
+        for event in events[heard:] if self._event_handlers else ():
+            self._run_handlers(event)
 
     def _catch_up(self) -> None:
         """A call, a reply or a despawn must not overtake the handlers of what came before it."""
-        unheard, self._unheard = self._unheard, []
-        for event in unheard:
-            self._heard.add(id(event))
-            self._run_handlers(event)
+        events, self.catching_up = self.pending(), True
+        while self._heard < len(events):
+            self._heard += 1
+            self._run_handlers(events[self._heard - 1])
+        self.catching_up = False
 
     def _run_handlers(self, event: Event) -> None:
         for cls, handler in self._event_handlers:
