@@ -1,9 +1,21 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
 
 DATA = Path(os.environ.get("TICKWIRE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+MISSING_LIBRARY = re.compile(r"needs the (Opus|PortAudio) library[^'\n]*")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Outside CI, a test that meets a missing system library is skipped. Voice is a part of many."""
+    report = yield
+    missing = report.failed and call.excinfo and MISSING_LIBRARY.search(str(call.excinfo.value))
+    if missing and not os.environ.get("CI"):
+        report.outcome, report.longrepr = "skipped", (str(item.path), item.location[1], missing[0])
+    return report
 
 
 @pytest.fixture

@@ -94,8 +94,14 @@ def heading(member: Any) -> str:
     if member.is_class:
         return f"`class {member.name}`"
     annotation = f": {member.annotation}" if member.annotation else ""
-    is_declared = member.labels & {"class-attribute", "module-attribute"} and member.value is not None
-    return f"`{member.name}{annotation}{f' = {member.value}' if is_declared else ''}`"
+    return f"`{member.name}{annotation}{f' = {member.value}' if has_default(member) else ''}`"
+
+
+def has_default(attribute: Any) -> bool:
+    """Whether it is given a value outside the constructor. Griffe's labels for this differ between its versions."""
+    constructor = attribute.parent.members.get("__init__")
+    is_assigned = constructor and constructor.lineno and constructor.lineno <= attribute.lineno <= constructor.endlineno
+    return attribute.value is not None and not is_assigned
 
 
 def parameters(function: Any) -> str:
