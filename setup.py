@@ -20,8 +20,8 @@ ABI3 = os.environ.get("TICKWIRE_ABI3", "0") not in ("", "0")
 # Its own build folder keeps the other kind of module out of the wheel.
 ABI3_OPTIONS = {"bdist_wheel": {"py_limited_api": "cp311"}, "build": {"build_base": "build/abi3"}}
 MAX_JOBS = 16
-HEADERS = {"cache.pxd"}
-"""These stand in for their modules in compiled code, so the modules are left as they are."""
+HEADER = "# A header"
+"""A .pxd that starts so stands in for its module in compiled code, and the module is left as it is."""
 
 
 class BuildKernels(build_ext):
@@ -84,6 +84,8 @@ def kernel(types: Path) -> Extension:
 if __name__ == "__main__":  # Cython's worker processes may import this file.
     setup(
         cmdclass={"build_ext": BuildKernels},
-        ext_modules=[kernel(types) for types in sorted(Path("src").rglob("*.pxd")) if types.name not in HEADERS],
+        ext_modules=[
+            kernel(types) for types in sorted(Path("src").rglob("*.pxd")) if not types.read_text().startswith(HEADER)
+        ],
         options=ABI3_OPTIONS if ABI3 else {},
     )

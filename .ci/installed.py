@@ -25,7 +25,8 @@ def check_files(compiled: bool) -> None:
         if path.suffix not in (".so", ".pyd", ".pyc")
     }
     assert source and not source - installed, f"not installed: {sorted(source - installed)}"
-    kernels = {name.removesuffix(".pxd") for name in source if name.endswith(".pxd") and not name.endswith("cache.pxd")}
+    typed = [name for name in source if name.endswith(".pxd")]
+    kernels = {name.removesuffix(".pxd") for name in typed if not (SOURCE / name).read_text().startswith("# A header")}
     built = {name.partition(".")[0] for name in installed if name.endswith((".so", ".pyd"))}
     assert built == (kernels if compiled else set()), f"{len(built)} of {len(kernels)} kernels are built"
 

@@ -50,7 +50,7 @@ def explain(actor: Actor, player: SeatedPlayer) -> Explanation:
     else:
         delivery = _delivery(actor, player, slot) if relevant else "Nothing of it reaches this player."
     mask, parts = (
-        0 if slot is None else player.viewer.interest.parts_in(ledger.view[slot]),
+        0 if slot is None else player.viewer.interest.parts_in(ledger.state_of(slot)[0]),
         actor.__spec__.layout.by_name,
     )
     fields = []
@@ -162,11 +162,11 @@ def _delivery(actor: Actor, player: SeatedPlayer, slot: int | None) -> str:
         return "The player is still loading the map."
     if slot is None:
         return f"It waits for bandwidth, among {viewer.waiting} actors." if viewer.waiting else "It goes out next tick."
-    flags = viewer.ledger.flags[slot]
+    _, flags, waiting_since = viewer.ledger.state_of(slot)
     if flags & BUSY:
         return "An update too large for a datagram is on its way, and later changes wait for it."
     if flags & OWED:
-        waited = player.world.tick - viewer.ledger.waiting_since[slot] + 1
+        waited = player.world.tick - waiting_since + 1
         return f"A change has waited {waited} ticks for bandwidth or a resend. Its priority is {net.priority:g}."
     if net.dormant:
         return "It is dormant, so changes wait until it is flushed or woken."

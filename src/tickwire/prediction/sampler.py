@@ -64,9 +64,9 @@ class Sampler:
         began, ended = history.words[old], history.words[new]
         if (history.words[old + HEADER] ^ history.words[new + HEADER]) & TELEPORTS:
             began = ended
-        elif history.words[old + 1] > began:
-            # It was at rest, so the motion began just before the new version, not when the old one was made.
-            began = max(history.words[old + 1], ended - interval)
+        elif history.words[old + 1] != began:
+            # No version is missing in between, so the motion began just before the new one.
+            began = max(history.words[old + 1], began, ended - interval)
         if began >= ended:
             old = new if at >= ended else old
             self.blend(old, old, 0.0)

@@ -1,22 +1,23 @@
 cimport cython
 
+from tickwire.replication.storage cimport memory
+
 cdef long long LOW_32, DELTA_REACH
-cdef int RAW, SMALL
-cdef int[::1] WIDTHS, CLASSES, LOGARITHMS
+cdef int RAW, SMALL, NEAR
+cdef int[::1] WIDTHS, CLASSES, LOGARITHMS, CHANGES
 
 
 @cython.final
 cdef class BitWriter:
     cdef unsigned int[::1] words
-    cdef object view
     cdef Py_ssize_t capacity, count
     cdef long long pending
-    cdef int pending_bits
+    cdef Py_ssize_t pending_bits
 
     cpdef void reset(self) noexcept
     cpdef Py_ssize_t size_bits(self) noexcept
     cpdef int reserve(self, Py_ssize_t bits) except -1
-    @cython.locals(pending=cython.longlong, pending_bits=int)
+    @cython.locals(pending=cython.longlong, pending_bits=Py_ssize_t)
     cpdef void put(self, long long value, int bits) noexcept
     cpdef void put_wide(self, long long value, int bits) noexcept
     @cython.locals(bits=int)
@@ -28,8 +29,8 @@ cdef class BitWriter:
     @cython.locals(byte=cython.uchar)
     cpdef void put_bytes(self, bytes data)
     @cython.locals(size=Py_ssize_t)
-    cdef Py_ssize_t align(self) noexcept
-    @cython.locals(pending=cython.longlong, pending_bits=int, count=Py_ssize_t, word=cython.longlong)
+    cdef Py_ssize_t align(self, Py_ssize_t start) noexcept
+    @cython.locals(pending=cython.longlong, pending_bits=Py_ssize_t, count=Py_ssize_t, word=cython.longlong)
     cdef void append(self, BitWriter source, Py_ssize_t start, Py_ssize_t bits) noexcept
     cdef void put_heading(self, long long first, long long second, long long mask, int mask_bits) noexcept
     cdef void put_record(

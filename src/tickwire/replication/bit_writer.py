@@ -2,13 +2,24 @@
 """Packs numbers into bits."""
 
 from tickwire.replication.bits import CLASSES, DELTA_REACH, LOGARITHMS, LOW_32, RAW, SMALL, WIDTHS
-from tickwire.replication.storage.arrays import grown, zeros
+from tickwire.replication.storage import memory
+from tickwire.replication.storage.arrays import filled, grown, zeros
+
+NEAR = SMALL // 2
+
+
+def _tabulate(change: int) -> int:
+    code = 2 * abs(change) - 1 - (change > 0)
+    return (CLASSES[code] | code << 3) << 4 | 3 + WIDTHS[CLASSES[code]] if change else 3
+
+
+CHANGES = filled([_tabulate(change) for change in range(-NEAR, NEAR + 1)], "i")
+"""The bits for each small difference, above four that count them. Choosing by branches would be mispredicted."""
 
 
 class BitWriter:
     def __init__(self) -> None:
         self.words = zeros(512, "I")
-        self.view = memoryview(self.words).cast("B")
         self.capacity = 512
         self.count = 0
         self.pending = 0
@@ -25,7 +36,6 @@ class BitWriter:
         if self.count + bits // 32 + 4 > self.capacity:
             self.capacity = 2 * (self.count + bits // 32 + 4)
             self.words = grown(self.words, self.capacity)
-            self.view = memoryview(self.words).cast("B")
 
     def put(self, value: int, bits: int) -> None:
         """At most 32 bits."""
@@ -60,20 +70,20 @@ class BitWriter:
         self.put_wide(value - top, bits)
 
     def put_word(self, new: int, old: int) -> None:
-        if new == old:
-            self.put(0, 3)
-            return
         if -DELTA_REACH <= new <= DELTA_REACH and -DELTA_REACH <= old <= DELTA_REACH:
             change = new - old
+            if -NEAR <= change <= NEAR:
+                self.put(CHANGES[NEAR + change] >> 4, CHANGES[NEAR + change] & 15)
+                return
             code = 2 * abs(change) - 1 - (change > 0)
-            if code <= 0xFFFF:
-                size = CLASSES[code] if code < SMALL else 5
-                self.put(size | code << 3, 3 + WIDTHS[size])
-                return
             if code <= LOW_32:
-                self.put(6, 3)
-                self.put(code, 32)
+                size = 5 if code <= 0xFFFF else 6
+                self.put(size, 3)
+                self.put(code, WIDTHS[size])
                 return
+        elif new == old:
+            self.put(0, 3)
+            return
         self.put(RAW, 3)
         self.put(new & LOW_32, 32)
         self.put(new >> 32 & LOW_32, 32)
@@ -84,9 +94,9 @@ class BitWriter:
         for byte in data:
             self.put(byte, 8)
 
-    def align(self) -> int:
-        """Fill the last word with zeros. Return the size in bits before that."""
-        size = self.size_bits()
+    def align(self, start: int) -> int:
+        """Fill the last word with zeros. Return how many bits there were from word `start` on."""
+        size = self.size_bits() - 32 * start
         self.put(0, -self.pending_bits & 31)
         return size
 
@@ -127,7 +137,7 @@ class BitWriter:
         self.put_count(age)
 
     def take(self) -> bytes:
-        size = (self.align() + 7) // 8
-        data = self.view[:size].tobytes()
+        size = (self.align(0) + 7) // 8
+        data = memory.bytes_of(self.words, size)
         self.reset()
         return data

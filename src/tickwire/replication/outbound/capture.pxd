@@ -5,9 +5,10 @@ from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.storage.history cimport History
 from tickwire.replication.storage.shape cimport Shape
 from tickwire.replication.storage.table cimport Table
-from tickwire.replication.storage cimport cache
+from tickwire.replication.storage cimport memory
 
 cdef int CODE, EXACT, INTEGER, OBJECT, STEPS, HEADER, FORCED, BATCH, BLOCK
+cdef long long EVEN_SO
 
 
 @cython.final
@@ -18,9 +19,9 @@ cdef class Capture:
     cdef Registry registry
     cdef object snapshot
     cdef Py_ssize_t capacity, count, mover_count
-    cdef int[::1] index, pace, movers, changed
-    cdef long long[::1] changed_at, scratch, dirty_rows, rows, places, versions, olds, news
-    cdef long long insistent
+    cdef int[::1] index, pace, movers
+    cdef long long[::1] changed, changed_at, differences, scratch, dirty_rows, rows, places, versions, olds, news
+    cdef long long insistent, unshared
     cdef list objects
     cdef public list faults
     cdef public bint repopulated
@@ -33,31 +34,39 @@ cdef class Capture:
     cpdef void take(self, Py_ssize_t row, long long tick)
     @cython.locals(
         table=Table, live=cython.longlong[::1], captured=cython.longlong[::1], dirty=cython.uchar[::1], word=int,
-        origin=Py_ssize_t, stride=Py_ssize_t, row=Py_ssize_t,
+        differences=cython.longlong[::1], count=Py_ssize_t, start=Py_ssize_t, stride=Py_ssize_t, row=Py_ssize_t,
     )
     cdef void find_column_writes(self, Py_ssize_t first, Py_ssize_t end)
+    @cython.locals(count=Py_ssize_t, parts=cython.longlong, part=Py_ssize_t, is_later=cython.longlong)
+    cdef long long changed_since(self, Py_ssize_t place, long long version) noexcept
     @cython.locals(pace=int, newest=Py_ssize_t)
     cdef bint is_due(self, Py_ssize_t place, long long tick) noexcept
-    @cython.locals(position=Py_ssize_t, place=Py_ssize_t, version=cython.longlong, ring=Py_ssize_t, new=Py_ssize_t, old=Py_ssize_t, width=Py_ssize_t)
+    @cython.locals(position=Py_ssize_t, place=Py_ssize_t, version=cython.longlong, ring=Py_ssize_t, new=Py_ssize_t, width=Py_ssize_t)
     cdef void enlist(self, Py_ssize_t row) noexcept
     @cython.locals(shape=Shape, position=Py_ssize_t, word=int)
     cdef void take_batch(self, long long tick)
     @cython.locals(
-        table=Table, shape=Shape, history=History, origin=Py_ssize_t, stride=Py_ssize_t, width=Py_ssize_t, mode=int,
-        part=int, words=Py_ssize_t, parts=Py_ssize_t, position=Py_ssize_t, row=Py_ssize_t,
-        version=cython.longlong, at=Py_ssize_t, value=cython.longlong, old=cython.longlong,
+        table=Table, shape=Shape, origin=Py_ssize_t, stride=Py_ssize_t, words=Py_ssize_t, part=int, position=Py_ssize_t,
+        at=Py_ssize_t, value=cython.longlong, differs=cython.longlong,
     )
-    cdef void take_word(self, int word)
+    cdef void take_steps(self, Py_ssize_t word)
+    @cython.locals(
+        table=Table, shape=Shape, origin=Py_ssize_t, stride=Py_ssize_t, words=Py_ssize_t, part=int, position=Py_ssize_t,
+        at=Py_ssize_t, value=cython.longlong, differs=cython.longlong, mode=int, low=cython.longlong,
+        high=cython.longlong, is_sound=bint, old=cython.longlong,
+    )
+    cdef void take_word(self, Py_ssize_t word)
+    cdef long long old_word(self, Py_ssize_t position, Py_ssize_t word) noexcept
     @cython.locals(table=Table, position=Py_ssize_t, at=Py_ssize_t, written=bint, component=int)
     cdef void normalise(self, int word)
     @cython.locals(
-        shape=Shape, history=History, position=Py_ssize_t, start=Py_ssize_t, version=cython.longlong, is_predicted=bint,
+        shape=Shape, position=Py_ssize_t, start=Py_ssize_t, differs=cython.longlong, is_predicted=bint,
         value=cython.longlong,
     )
     cdef void take_shadow(self, int word)
     @cython.locals(count=Py_ssize_t, slot=int)
     cdef int64_t take_object(self, Py_ssize_t position, int part, long long revision) except? -1
-    @cython.locals(place=Py_ssize_t, version=cython.longlong, words=Py_ssize_t, new=Py_ssize_t, old=Py_ssize_t, word=Py_ssize_t)
+    @cython.locals(place=Py_ssize_t, version=cython.longlong, words=Py_ssize_t, new=Py_ssize_t, part=int, word=Py_ssize_t)
     cdef void commit(self, Py_ssize_t position, long long tick) noexcept
     @cython.locals(shape=Shape, objects=list, count=Py_ssize_t, part=int, slot=int, is_new=bint)
     cdef void commit_objects(self, Py_ssize_t position) noexcept

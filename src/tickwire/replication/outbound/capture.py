@@ -9,7 +9,7 @@ from typing import Any
 from tickwire.errors import FieldError
 from tickwire.replication.outbound.flags import BATCH
 from tickwire.replication.outbound.registry import Registry
-from tickwire.replication.storage import cache
+from tickwire.replication.storage import memory
 from tickwire.replication.storage.arrays import grown, zeros
 from tickwire.replication.storage.layout import CODE, EXACT, FORCED, HEADER, INTEGER, OBJECT, STEPS
 from tickwire.replication.storage.table import Table
@@ -17,6 +17,8 @@ from tickwire.replication.storage.table import Table
 BLOCK = 512
 MAX_REPORTS = 8
 QUAT_SLACK = 1e-3
+EVEN_SO = 1 << 62
+"""Among the changed parts: make a version although none has changed."""
 
 
 class Capture:
@@ -28,22 +30,25 @@ class Capture:
         listeners = registry.specs[table.number].listeners
         self.insistent = sum([1 << part for part in listeners if any([each.always for each in listeners[part]])])  # noqa: C419
         """The parts that have an `on_change(always=True)`."""
+        self.unshared = self.insistent | sum([part.bit for part in table.layout.object_parts])
+        """The parts whose changes a client must not be sent for longer than it needs them."""
         self.capacity = 0
         # By position in the batch.
         self.rows, self.places, self.versions = zeros(BATCH, "q"), zeros(BATCH, "q"), zeros(BATCH, "q")
         self.olds, self.news = zeros(BATCH, "q"), zeros(BATCH, "q")
         """The history's entries for the newest version and the next."""
-        self.changed = zeros(BATCH, "i")
+        self.changed = zeros(BATCH, "q")
+        """The parts that differ from the newest version."""
         self.scratch = zeros(BATCH * self.shape.word_count, "q")
         self.objects: list[Any] = [None] * (BATCH * self.shape.object_count)
         self.count = 0
-        self.dirty_rows = zeros(BLOCK + 1, "q")
+        self.dirty_rows, self.differences = zeros(BLOCK + 1, "q"), zeros(BLOCK, "q")
         # By place.
         self.index = zeros(0, "i")
         self.pace = zeros(0, "i")
         """The fewest ticks between two versions; 0 while dormant."""
         self.changed_at = zeros(0, "q")
-        """For each part, the version in which it last changed."""
+        """For each part, the version in which it last changed. Kept only in classes where something asks."""
         self.faults: list[FieldError] = []
         self.movers, self.mover_count = zeros(0, "i"), 0
         """The places that gained a version in the last `run`."""
@@ -88,14 +93,26 @@ class Capture:
         self.take_batch(tick)
 
     def find_column_writes(self, first: int, end: int) -> None:
-        table = self.table
-        live, captured, dirty = table.ints, table.captured, table.dirty
+        table, count = self.table, end - first
+        live, captured, dirty, differences = table.ints, table.captured, table.dirty, self.differences
         for word in range(self.shape.first[1], self.shape.live_count):
             if self.shape.mode[word] == OBJECT or 0 <= self.shape.exact_word <= word:
                 continue
-            origin, stride = table.origin[word], table.stride[word]
-            for row in range(first, end):
-                dirty[row] |= live[origin + row * stride] != captured[origin + row * stride]  # True is CHANGED.
+            stride = table.stride[word]
+            start = table.origin[word] + first * stride
+            for row in range(count):
+                differences[row] |= live[start + row * stride] ^ captured[start + row * stride]
+        for row in range(count):
+            dirty[first + row] |= differences[row] != 0  # True is CHANGED.
+            differences[row] = 0
+
+    def changed_since(self, place: int, version: int) -> int:
+        """The parts that changed after a version."""
+        count, parts = self.shape.part_count, 0
+        for part in range(count):
+            is_later = self.changed_at[place * count + part] > version
+            parts |= is_later << part
+        return parts
 
     def is_due(self, place: int, tick: int) -> bool:
         pace = self.pace[place]
@@ -112,16 +129,13 @@ class Capture:
         ring = version % self.history.depth
         self.rows[position], self.places[position], self.versions[position] = row, place, version
         new = self.news[position] = ring * self.history.capacity + place
-        old = self.olds[position] = ((ring or self.history.depth) - 1) * self.history.capacity + place
+        self.olds[position] = ((ring or self.history.depth) - 1) * self.history.capacity + place
         width = self.history.width
-        cache.fetch(self.history.words[old * width])
-        cache.fetch(self.history.words[old * width + width - 1])
-        cache.fetch(self.history.words[new * width])
-        cache.fetch(self.history.words[new * width + width - 1])
-        cache.fetch(self.changed_at[place * self.shape.part_count])
-        cache.fetch(self.table.ints[row * self.table.stride[0]])
-        cache.fetch(self.table.captured[row * self.table.stride[0]])
-        self.changed[position] = self.table.dirty[row] >= FORCED or not version
+        memory.fetch(self.history.words[new * width])
+        memory.fetch(self.history.words[new * width + width - 1])
+        memory.fetch(self.table.ints[row * self.table.stride[0]])
+        memory.fetch(self.table.captured[row * self.table.stride[0]])
+        self.changed[position] = EVEN_SO * (self.table.dirty[row] >= FORCED) if version else -1
         self.table.dirty[row] = 0
         self.count += 1
 
@@ -130,7 +144,10 @@ class Capture:
         shape = self.shape
         try:
             for word in range(shape.live_count):
-                self.take_word(word)
+                if shape.mode[word] == STEPS:
+                    self.take_steps(word)
+                else:
+                    self.take_word(word)
             for word in range(shape.live_count, shape.word_count):
                 self.take_shadow(word)
             for position in range(self.count):
@@ -139,32 +156,49 @@ class Capture:
         finally:
             self.count = 0
 
-    def take_word(self, word: int) -> None:
-        table, shape, history = self.table, self.shape, self.history
-        origin, stride, width = table.origin[word], table.stride[word], history.width
-        mode, part, words, parts = shape.mode[word], shape.part[word], shape.word_count, shape.part_count
+    def take_steps(self, word: int) -> None:
+        """The last value is quantised again, which is quicker than fetching it from the history."""
+        table, shape = self.table, self.shape
+        origin, stride, words, part = table.origin[word], table.stride[word], shape.word_count, shape.part[word]
         if shape.rotation[part] and word == shape.first[part]:
             self.normalise(word)
         for position in range(self.count):
-            row, version = self.rows[position], self.versions[position]
-            at = origin + row * stride
-            value = old = history.words[self.olds[position] * width + HEADER + word]
-            if table.ints[at] != table.captured[at] or not version:
-                if mode in (STEPS, EXACT):
-                    if not shape.lowest[word] <= table.floats[at] <= shape.highest[word]:
-                        self.mend(row, word)
-                    value = shape.quantise(word, table.floats[at]) if mode == STEPS else table.ints[at]
-                elif mode == OBJECT:
-                    value = self.take_object(position, part, old if version else -1)
-                else:
-                    if mode != INTEGER or not shape.low[word] <= table.ints[at] <= shape.high[word]:
-                        self.mend(row, word)
-                    value = table.ints[at]
-                table.captured[at] = table.ints[at]
-                if value != old or not version:
-                    self.changed_at[self.places[position] * parts + part] = version
-                    self.changed[position] = 1
+            at = origin + self.rows[position] * stride
+            if not shape.lowest[word] <= table.floats[at] <= shape.highest[word]:
+                self.mend(self.rows[position], word)
+            value = self.scratch[position * words + word] = shape.quantise(word, table.floats[at])
+            differs = value != shape.quantise(word, table.captured_floats[at])
+            self.changed[position] |= differs << part
+            table.captured[at] = table.ints[at]
+
+    def take_word(self, word: int) -> None:
+        table, shape = self.table, self.shape
+        origin, stride, words, part = table.origin[word], table.stride[word], shape.word_count, shape.part[word]
+        mode, low, high = shape.mode[word], shape.low[word], shape.high[word]
+        if shape.rotation[part] and word == shape.first[part]:
+            self.normalise(word)
+        for position in range(self.count):
+            at = origin + self.rows[position] * stride
+            if mode == INTEGER:
+                is_sound = low <= table.ints[at] <= high
+            elif mode == EXACT:
+                is_sound = shape.lowest[word] <= table.floats[at] <= shape.highest[word]
+            else:
+                is_sound = mode == OBJECT or (table.ints[at] == table.captured[at] and self.versions[position] > 0)
+            if not is_sound:
+                self.mend(self.rows[position], word)
+            value = table.ints[at]
+            differs = value != table.captured[at]
+            if mode == OBJECT:
+                old = self.old_word(position, word) if self.versions[position] else -1
+                value = self.take_object(position, part, old) if differs or old < 0 else old
+                differs = value != old
             self.scratch[position * words + word] = value
+            self.changed[position] |= differs << part
+            table.captured[at] = table.ints[at]
+
+    def old_word(self, position: int, word: int) -> int:
+        return self.history.words[self.olds[position] * self.history.width + HEADER + word]
 
     def normalise(self, word: int) -> None:
         """Rotations are mended whole, before any of their words is taken."""
@@ -177,15 +211,14 @@ class Capture:
                 self.mend(self.rows[position], word)
 
     def take_shadow(self, word: int) -> None:
-        shape, history = self.shape, self.history
+        shape = self.shape
         for position in range(self.count):
-            start, version = position * shape.word_count, self.versions[position]
+            start = position * shape.word_count
             is_predicted = self.scratch[start + shape.exact_word] != 0
             value = self.table.word(self.rows[position], shape.source[word]) if is_predicted else 0
             self.scratch[start + word] = value
-            if version and value != history.words[self.olds[position] * history.width + HEADER + word]:
-                self.changed_at[(self.places[position] + 1) * shape.part_count - 1] = version
-                self.changed[position] = 1
+            differs = value != self.old_word(position, word)
+            self.changed[position] |= differs << shape.part_count - 1
 
     def take_object(self, position: int, part: int, revision: int) -> int:
         count, slot = self.shape.object_count, self.shape.slot[part]
@@ -197,16 +230,16 @@ class Capture:
 
     def commit(self, position: int, tick: int) -> None:
         place, version, words = self.places[position], self.versions[position], self.shape.word_count
-        new, old = self.news[position] * self.history.width, self.olds[position] * self.history.width
-        if version:
-            # It would have been captured one interval ago, had it changed by then.
-            self.history.words[old + 1] = max(tick - max(self.pace[place], 1), self.history.words[old])
-        else:
-            self.repopulated = True
-        self.history.words[new] = self.history.words[new + 1] = tick
+        new = self.news[position] * self.history.width
+        self.repopulated |= version == 0
+        self.history.words[new] = tick
         new += HEADER
         for word in range(words):
             self.history.words[new + word] = self.scratch[position * words + word]
+        if self.unshared or self.registry.has_conditions[self.table.number]:
+            for part in range(self.shape.part_count):
+                if self.changed[position] >> part & 1:
+                    self.changed_at[place * self.shape.part_count + part] = version
         if self.shape.object_count:
             self.commit_objects(position)
         self.history.counts[place] = version + 1
@@ -219,7 +252,7 @@ class Capture:
         for part in range(shape.part_count):
             slot = shape.slot[part]
             if slot >= 0:
-                is_new = self.changed_at[self.places[position] * shape.part_count + part] == self.versions[position]
+                is_new = self.changed[position] >> part & 1
                 wire = self.objects[position * count + slot] if is_new else objects[self.olds[position] * count + slot]
                 objects[self.news[position] * count + slot] = wire
 

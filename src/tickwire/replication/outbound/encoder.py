@@ -15,149 +15,123 @@ from __future__ import annotations
 
 from tickwire.replication import edits
 from tickwire.replication.bit_writer import BitWriter
+from tickwire.replication.outbound import structs
 from tickwire.replication.outbound.capture import Capture
-from tickwire.replication.outbound.flags import BITS, COPIES, MADE_AT, PART_BITS, RUN, START, WANT
+from tickwire.replication.outbound.flags import PART_BITS
 from tickwire.replication.outbound.meter import Meter
 from tickwire.replication.outbound.registry import Registry
-from tickwire.replication.storage import cache
-from tickwire.replication.storage.arrays import Array, grown, zeros
+from tickwire.replication.storage import memory
+from tickwire.replication.storage.arrays import grown, zeros
 from tickwire.replication.storage.layout import HEADER
 
-NODE = 7
-"""Words in a node: its index, baseline, mask, first word in the arena, bits, the version's tick, copies made."""
 WAYS = 8
 AHEAD = 8
 """By how many records the fetching of memory leads the packing."""
 
 
 class Encoder:
+    """A record is asked for, and has its bits after the next `pack_new`. So the waits for memory overlap."""
+
     def __init__(self, registry: Registry, captures: list[Capture]) -> None:
         self.registry, self.captures = registry, captures
         self.arena = BitWriter()
         self.tick = 0
-        self.node_capacity = 1024 * NODE
-        self.nodes = zeros(self.node_capacity, "q")
-        self.node_end = 0
+        self.store: memory.Store = {}
+        self.node_capacity = 256
+        self.nodes = structs.nodes(self.store, self.node_capacity)
+        self.node_end = self.packed_end = 0
         self.ways = zeros(0, "i")
         """WAYS for each index: where its nodes may be. What is left from earlier ticks fails the comparison."""
         self.way_capacity = 0
-        self.wanted = zeros(WANT * RUN, "q")
-        self.cold = True
-        """Whether the last batch had to pack many of its records, rather than find them."""
         self.packed = 0
         self.meter: Meter | None = None
 
     def begin(self, tick: int) -> None:
         if self.meter is not None:
-            self.meter.settle(self.nodes, self.node_end, NODE, BITS, COPIES)
+            self.meter.settle(self.nodes, self.packed_end)
         self.tick = tick
-        self.packed += self.node_end // NODE
-        self.node_end = 0
+        self.packed += self.packed_end
+        self.node_end = self.packed_end = 0
         self.arena.reset()
         if self.way_capacity < self.registry.capacity:
             self.way_capacity = self.registry.capacity
             self.ways = grown(self.ways, self.way_capacity * WAYS)
 
-    def record(self, index: int, baseline: int, mask: int) -> int:
-        """Return the node of a record. For the whole state, `baseline` is -1 less the mask of the parts to keep."""
+    def ask(self, index: int, baseline: int, mask: int) -> int:
+        """Return the number of a record's node, which another client may have asked for before."""
         # Clients' baselines are neighbours, so they fall in different ways. A clash only costs packing again.
         way = index * WAYS + (baseline + mask + (mask >> 3) + (mask >> 7) & WAYS - 1)
-        node = self.ways[way]
-        is_current = node < self.node_end and self.nodes[node] == index
-        if is_current and self.nodes[node + 1] == baseline and self.nodes[node + 2] == mask:
-            return node
-        return self.add(way, index, baseline, mask)
+        if self.ways[way] < self.node_end:
+            node = structs.node_at(self.nodes, self.ways[way])
+            if node.index == index and node.baseline == baseline and node.mask == mask:
+                return self.ways[way]
+        self.ways[way] = self.node_end
+        return self.add(index, baseline, mask)
 
-    def add(self, way: int, index: int, baseline: int, mask: int) -> int:
-        node = self.node_end
-        if node + NODE > self.node_capacity:
+    def add(self, index: int, baseline: int, mask: int) -> int:
+        """As `ask`, for a record that nobody will look up."""
+        if self.node_end == self.node_capacity:
+            self.nodes = structs.nodes(self.store, 2 * self.node_capacity)
             self.node_capacity *= 2
-            self.nodes = grown(self.nodes, self.node_capacity)
-        self.node_end += NODE
-        self.ways[way] = node
-        self.nodes[node], self.nodes[node + 1], self.nodes[node + 2] = index, baseline, mask
-        self.nodes[node + START] = self.arena.count
-        self.nodes[node + MADE_AT] = self.pack(self.captures[self.registry.kind[index]], index, baseline, mask)
-        self.nodes[node + BITS] = self.arena.align() - 32 * self.nodes[node + START]
-        self.nodes[node + COPIES] = 0
-        return node
+        node = structs.node_at(self.nodes, self.node_end)
+        node.index, node.baseline, node.mask, node.copies = index, baseline, mask, 0
+        node.version, node.kind = self.registry.version[index], self.registry.kind[index]
+        self.node_end += 1
+        return self.node_end - 1
 
-    def record_batch(self, count: int, answers: Array[int]) -> int:
-        """Turn the first `count` of `wanted` into their nodes, in `answers`. Return the bits of them all."""
-        node_end, bits = self.node_end, 0
-        for position in range(-AHEAD, count):
-            if self.cold and position + AHEAD < count:
-                at = WANT * (position + AHEAD)
-                self.fetch(self.wanted[at], self.wanted[at + 1])
-            if position >= 0:
-                at = WANT * position
-                node = self.record(self.wanted[at], self.wanted[at + 1], self.wanted[at + 2])
-                answers[self.wanted[at + 3]] = node
-                bits += self.nodes[node + BITS]
-        self.cold = (self.node_end - node_end) * 16 > count * NODE
-        return bits
+    def pack_new(self) -> None:
+        for number in range(self.packed_end, min(self.packed_end + AHEAD, self.node_end)):
+            self.fetch(structs.node_at(self.nodes, number))
+        while self.packed_end < self.node_end:
+            if self.packed_end + AHEAD < self.node_end:
+                self.fetch(structs.node_at(self.nodes, self.packed_end + AHEAD))
+            self.pack(structs.node_at(self.nodes, self.packed_end))
+            self.packed_end += 1
 
-    def fetch(self, index: int, baseline: int) -> None:
-        """Start loading what packing a record will read."""
-        capture: Capture = self.captures[self.registry.kind[index]]
-        history, place = capture.history, self.registry.place[index]
-        new = (self.registry.version[index] % history.depth * history.capacity + place) * history.width
-        old = (max(baseline, 0) % history.depth * history.capacity + place) * history.width
-        cache.fetch(self.ways[index * WAYS])
-        cache.fetch(history.words[new])
-        cache.fetch(history.words[new + history.width - 1])
-        cache.fetch(history.words[old])
-        cache.fetch(history.words[old + history.width - 1])
+    def fetch(self, node: structs.Node) -> None:
+        """Find what packing a record will read, and start loading it."""
+        capture: Capture = self.captures[node.kind]
+        history, place = capture.history, self.registry.place[node.index]
+        entry = node.entry = history.entry(place, node.version)
+        base_entry = node.base_entry = history.entry(place, node.baseline) if node.baseline >= 0 else entry
+        memory.fetch(history.words[entry * history.width])
+        memory.fetch(history.words[(entry + 1) * history.width - 1])
+        memory.fetch(history.words[base_entry * history.width])
+        memory.fetch(history.words[(base_entry + 1) * history.width - 1])
 
-    def size_bits(self, node: int) -> int:
-        return self.nodes[node + BITS]
-
-    def tick_of(self, node: int) -> int:
-        return self.nodes[node + MADE_AT]
-
-    def copy(self, node: int, writer: BitWriter) -> None:
-        """The writer must have room."""
-        self.nodes[node + COPIES] += 1
-        writer.append(self.arena, self.nodes[node + START], self.nodes[node + BITS])
-
-    def pack(self, capture: Capture, index: int, baseline: int, mask: int) -> int:
+    def pack(self, node: structs.Node) -> None:
+        capture: Capture = self.captures[node.kind]
         history, shape, arena, meter = capture.history, capture.shape, self.arena, self.meter
         if meter is not None and meter.end + shape.part_count >= meter.capacity:
             meter.grow()
-        place = self.registry.place[index]
-        entry = self.registry.version[index] % history.depth * history.capacity + place
-        new = entry * history.width
-        tick = history.words[new]
         if arena.capacity - arena.count < 3 * shape.word_count + 20:
             arena.reserve(96 * shape.word_count + 640)
-        base_entry = old = keep = 0
+        new, old = node.entry, node.base_entry
+        new, old, baseline, mask = new * history.width, old * history.width, node.baseline, node.mask
+        node.start, node.made_at = arena.count, history.words[new]
         if baseline >= 0:
-            base_entry = baseline % history.depth * history.capacity + place
-            old = base_entry * history.width
             changed = 0
             for word in range(shape.word_count):
                 differs = history.words[new + HEADER + word] != history.words[old + HEADER + word]
                 changed |= differs << shape.part[word]
-            # A part that changed and changed back need not travel, unless a listener wants every receipt.
-            for part in range(shape.part_count if capture.insistent else 0):
-                differs = capture.changed_at[place * shape.part_count + part] > baseline
-                changed |= differs << part & capture.insistent
+            if capture.insistent:
+                # A part that changed and changed back need not travel, unless a listener wants every receipt.
+                changed |= capture.changed_since(self.registry.place[node.index], baseline) & capture.insistent
             mask &= changed
-            arena.put_heading(self.tick - tick + 1, tick - history.words[old], mask, shape.part_count)
+            arena.put_heading(self.tick - node.made_at + 1, node.made_at - history.words[old], mask, shape.part_count)
         else:
-            keep = -1 - baseline
             arena.put(3, 2)
-            arena.put_count(self.tick - tick + 1)
+            arena.put_count(self.tick - node.made_at + 1)
         for part in range(shape.part_count):
             if not mask >> part & 1:
                 if baseline < 0:
-                    arena.put((keep >> part & 1) << 1, 2)
+                    arena.put((-1 - baseline >> part & 1) << 1, 2)
                 continue
             if baseline < 0:
                 arena.put(1, 1)
             began = 32 * arena.count + arena.pending_bits
             if shape.slot[part] >= 0:
-                self.pack_object(capture, part, entry, base_entry if baseline >= 0 else -1)
+                self.pack_object(capture, part, node.entry, node.base_entry if baseline >= 0 else -1)
             else:
                 for word in range(HEADER + shape.first[part], HEADER + shape.first[part + 1]):
                     arena.put_word(history.words[new + word], history.words[old + word] if baseline >= 0 else 0)
@@ -165,9 +139,9 @@ class Encoder:
                 meter.notes[meter.end] = (32 * arena.count + arena.pending_bits - began) << PART_BITS | part
                 meter.end += 1
         if meter is not None:
-            meter.notes[meter.end] = -1 - self.registry.kind[index]
+            meter.notes[meter.end] = -1
             meter.end += 1
-        return tick
+        node.bits = arena.align(node.start)
 
     def pack_object(self, capture: Capture, part: int, entry: int, base_entry: int) -> None:
         objects, count, slot = capture.history.objects, capture.shape.object_count, capture.shape.slot[part]

@@ -1,5 +1,6 @@
 """Constants that several kernels share. They are kept apart so that each can hold them as C variables."""
 
+# The flags of a slot.
 OWED = 1
 """The client lacks the newest version, and none is on its way."""
 MOVING = 2
@@ -8,17 +9,31 @@ BUSY = 4
 """A record too large for a datagram is in the reliable stream. Later changes wait and merge."""
 WAITING = 8
 """It has been owed since before this tick's survey, and the ledger's `waiting_since` says since when."""
+STALE = 16
+"""Which parts the client is sent, and whether any of them changed, must be looked at again."""
+
+# The marks of an actor.
+NEWS = OWED | STALE
+"""It has a version from this tick. The mark is the flag that its slots are to get."""
+CONDITIONAL = 2
+"""Not all clients are sent the same parts, or that has changed since the spawn."""
+SPECIAL = 4
+"""More than distance and ownership decides who sees it."""
+UNBOUNDED = 8
+"""Distance does not count."""
+WANTED = 32
+"""A client looked for a shared record of its last version."""
 
 # What a message in the reliable stream did to its slots.
 SPAWNED, UPDATED, DESPAWNED = range(3)
 
 MAX_RECORDS = 256
 """In one datagram."""
+SLOT_BITS = 26
+"""What a slot takes in a word of cargo. The version has the rest."""
+HELD_BITS = 32
+"""How many versions back a client's acks are remembered."""
 
-START, BITS, MADE_AT, COPIES = range(3, 7)
-"""Words in a node of the encoder."""
-WANT = 4
-"""Words in a request to the encoder: an index, a baseline, a mask, and where the answer goes."""
 BATCH = 64
 """Rows that are captured together."""
 RUN = 256

@@ -117,6 +117,7 @@ class Grid:
         return count
 
     def strip_of(self, x: float, y: float, z: float) -> tuple[int, float]:
+        """A sort key that puts points near each other side by side: strips of cells, each in order."""
         return self.cell_along(y if self.flat == 2 else z) // (2 * CELLS_PER_REACH), y if self.flat == 0 else x
 
     def scan(self, first_cell: int, end_cell: int, x: float, y: float, z: float, count: int) -> int:

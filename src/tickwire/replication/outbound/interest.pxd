@@ -1,10 +1,10 @@
 cimport cython
 
-from tickwire.replication.outbound.grid cimport Grid
 from tickwire.replication.outbound.registry cimport Registry
+from tickwire.replication.storage cimport memory
 from tickwire.replication.storage.table cimport Handle, Table
 
-cdef int AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY, EVERYONE, IN_GROUP, WITH_OWNER
+cdef int AUDIENCES, AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY, EVERYONE, IN_GROUP, WITH_OWNER, SPECIAL
 cdef double NOWHERE
 
 
@@ -22,15 +22,13 @@ cdef class Eye:
 @cython.final
 cdef class Interest:
     cdef Registry registry
-    cdef list grids
     cdef readonly list eyes
-    cdef dict slots
+    cdef dict slots, store
     cdef readonly bint spectator
     cdef bint moved, regrouped, mid_tick
-    cdef long long[::1] ids
-    cdef double[::1] points
-    cdef int[::1] found, near
-    cdef Py_ssize_t id_count, point_capacity, point_end, found_capacity, found_count, near_capacity, near_count
+    cdef long long* ids
+    cdef double* points
+    cdef Py_ssize_t id_count, point_capacity, point_end
 
     @cython.locals(eye=Eye)
     cpdef void set_eyes(self, list eyes)
@@ -55,13 +53,5 @@ cdef class Interest:
     cpdef bint relevant_now(self, Py_ssize_t index) except -1
     @cython.locals(audience=int, eye=Eye)
     cpdef int audience(self, Py_ssize_t index) except -1
-    @cython.locals(
-        registry=Registry, near=cython.longlong, count=Py_ssize_t, grid=Grid, point=Py_ssize_t, size=Py_ssize_t,
-        position=Py_ssize_t, index=Py_ssize_t,
-    )
-    cdef void search(self)
-    @cython.locals(index=Py_ssize_t, eye=Eye, position=Py_ssize_t)
-    cdef void gather(self, bint everywhere)
-    @cython.locals(bucket=dict, index=Py_ssize_t)
-    cdef void consider_bucket(self, object key)
-    cdef void consider(self, Py_ssize_t index)
+    @cython.locals(plan=int)
+    cdef int view_of(self, Py_ssize_t index) except -1

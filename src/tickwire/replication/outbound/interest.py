@@ -7,11 +7,11 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from tickwire.replication.model.spec import Relevancy
-from tickwire.replication.outbound.grid import Grid
+from tickwire.replication.outbound.flags import SPECIAL
 from tickwire.replication.outbound.registry import Registry
-from tickwire.replication.storage.arrays import grown, zeros
+from tickwire.replication.storage import memory
 from tickwire.replication.storage.table import Handle
-from tickwire.schema.when import AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY
+from tickwire.schema.when import AUDIENCES, AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY
 
 EVERYONE, IN_GROUP, WITH_OWNER = int(Relevancy.EVERYONE), int(Relevancy.GROUP), int(Relevancy.WITH_OWNER)
 NOWHERE = float("inf")
@@ -35,29 +35,24 @@ class Eye:
 
 
 class Interest:
-    def __init__(self, registry: Registry, grids: list[Grid], slots: dict[int, int], spectator: bool) -> None:
+    def __init__(self, registry: Registry, slots: dict[int, int], spectator: bool) -> None:
         """`slots` has the indices that the client holds. A spectator is not limited by distance, rooms or filters."""
-        self.registry, self.grids, self.slots, self.spectator = registry, grids, slots, spectator
+        self.registry, self.slots, self.spectator = registry, slots, spectator
+        self.store: memory.Store = {}
         self.eyes: list[Eye] = []
-        self.ids = zeros(0, "q")
+        self.ids = memory.words(self.store, "ids", 0)
         self.id_count = 0
-        self.points = zeros(3, "d")
+        self.points = memory.floats(self.store, "points", 3)
         self.point_capacity = 3
         self.point_end = 0
         self.moved = False
         self.regrouped = False
         """Whether the audience of any actor may have changed from this side."""
         self.mid_tick = False
-        self.near = zeros(0, "i")
-        self.near_capacity = self.near_count = 0
-        self.found = zeros(64, "i")
-        """Relevant actors that the client lacks."""
-        self.found_capacity = 64
-        self.found_count = 0
 
     def set_eyes(self, eyes: list[Eye]) -> None:
         self.eyes = eyes
-        self.ids, self.id_count = zeros(len(eyes), "q"), 0
+        self.ids, self.id_count = memory.words(self.store, "ids", len(eyes)), 0
         for eye in eyes:
             if eye.player_id:
                 self.ids[self.id_count] = eye.player_id
@@ -75,7 +70,7 @@ class Interest:
             for viewpoint in eye.viewpoints:
                 if end == self.point_capacity:
                     self.point_capacity *= 2
-                    self.points = grown(self.points, self.point_capacity)
+                    self.points = memory.floats(self.store, "points", self.point_capacity)
                 end += 3 * self.look_from(viewpoint, end)
             eye.end_point = end
         self.moved |= end != self.point_end
@@ -103,9 +98,8 @@ class Interest:
         self.moved |= self.points[at] != x or self.points[at + 1] != y or self.points[at + 2] != z
         self.points[at], self.points[at + 1], self.points[at + 2] = x, y, z
 
-    def neighbourhood(self) -> tuple[int, float]:
-        """A sort key that puts viewers near each other side by side: strips of the first grid, each in order."""
-        return self.grids[0].strip_of(self.points[0], self.points[1], self.points[2])
+    def first_viewpoint(self) -> tuple[float, float, float]:
+        return self.points[0], self.points[1], self.points[2]
 
     def is_local(self, player_id: int) -> bool:
         for position in range(self.id_count):  # noqa: SIM110 - a generator would not compile to a C loop
@@ -136,7 +130,7 @@ class Interest:
         return not reach or self.distance_squared(index, at, end) <= reach or self.spectator
 
     def relevant(self, index: int, held: bool) -> bool:
-        if not self.registry.special[index]:
+        if not self.registry.marks[index] & SPECIAL:
             return self.in_reach(index, held, 0, self.point_end) or self.is_local(self.registry.owner[index])
         for eye in self.eyes:  # noqa: SIM110
             if self.sees(eye, index, held):
@@ -213,65 +207,10 @@ class Interest:
                     return audience + GROUP
         return audience
 
+    def view_of(self, index: int) -> int:
+        """Where the registry's `masks` has the parts that the client is to be sent."""
+        plan = self.registry.plan[index]
+        return plan * AUDIENCES + (self.audience(index) if self.registry.conditional[plan] else 0)
+
     def parts_in(self, view: int) -> int:
         return self.registry.masks[view]
-
-    def search(self) -> None:
-        """Begin a viewer's turn: stamp what is within reach of its viewpoints as near."""
-        registry = self.registry
-        registry.last_stamp += 2
-        near, count = registry.last_stamp - 1, 0
-        for grid in self.grids:
-            for point in range(0 if self.spectator else self.point_end // 3):
-                size = grid.search(self.points[3 * point], self.points[3 * point + 1], self.points[3 * point + 2])
-                if count + size > self.near_capacity:
-                    self.near_capacity = 2 * (count + size)
-                    self.near = grown(self.near, self.near_capacity)
-                for position in range(size):
-                    index = self.near[count + position] = grid.found[position]
-                    registry.stamp[index] = near
-                count += size
-        self.near_count = count
-
-    def gather(self, everywhere: bool) -> None:
-        """Fill `found`. What the client holds must carry the registry's `last_stamp`.
-
-        Unless `everywhere` is set, only distance can have changed, so only what is near is considered.
-        """
-        self.found_count = 0
-        if self.spectator:
-            for index in range(len(self.registry.actors) if everywhere else 0):
-                self.consider(index)
-            return
-        if everywhere:
-            self.consider_bucket("open")
-            for eye in self.eyes:
-                self.consider_bucket(("owner", eye.player_id))
-                for group in eye.groups:
-                    self.consider_bucket(("group", group))
-                for index in eye.overrides:
-                    self.consider(index)
-        if everywhere or len(self.eyes) > 1:  # One eye may have come near a parent that another has brought in.
-            for index in self.slots:
-                if self.registry.followed[index]:
-                    self.consider_bucket(("anchor", index))
-        for position in range(self.near_count):
-            if self.registry.stamp[self.near[position]] != self.registry.last_stamp:
-                self.consider(self.near[position])
-
-    def consider_bucket(self, key: Hashable) -> None:
-        bucket = self.registry.buckets.get(key)
-        if bucket is not None:
-            for index in bucket:
-                self.consider(index)
-
-    def consider(self, index: int) -> None:
-        if self.registry.stamp[index] == self.registry.last_stamp:
-            return
-        self.registry.stamp[index] = self.registry.last_stamp
-        if self.relevant(index, False):
-            if self.found_count == self.found_capacity:
-                self.found_capacity *= 2
-                self.found = grown(self.found, self.found_capacity)
-            self.found[self.found_count] = index
-            self.found_count += 1

@@ -7,17 +7,28 @@ its datagram is lost, the current version is sent instead.
 
 from __future__ import annotations
 
-import heapq
-from collections import deque
-
 from tickwire.protocol.receipt import Receipt
-from tickwire.replication.outbound.flags import BUSY, DESPAWNED, MAX_RECORDS, MOVING, OWED, UPDATED, WAITING
-from tickwire.replication.storage import cache
-from tickwire.replication.storage.arrays import grown, zeros
+from tickwire.replication.bits import LOW_32
+from tickwire.replication.outbound import structs
+from tickwire.replication.outbound.flags import (
+    BUSY,
+    DESPAWNED,
+    HELD_BITS,
+    MAX_RECORDS,
+    MOVING,
+    OWED,
+    SLOT_BITS,
+    SPAWNED,
+    UPDATED,
+    WAITING,
+)
+from tickwire.replication.outbound.lags import Lags
+from tickwire.replication.storage import memory
 
 NEVER = 1 << 62
+SLOT_MASK = (1 << SLOT_BITS) - 1
+CLOSED, FREE = -1, -2
 FETCHED_SLOTS = 256
-_BY_SLOT = ("index", "flags", "seen", "sent", "acked", "view", "since", "version_tick", "waiting_since")
 
 
 class Shipment(Receipt):
@@ -30,108 +41,143 @@ class Shipment(Receipt):
 
     def delivered(self) -> None:
         ledger, tick = self.ledger, self.tick
+        cargo, holdings = ledger.cargo, ledger.holdings
         for at in range(self.start, self.end):
-            slot, version = ledger.cargo_slots[at], ledger.cargo_versions[at]
-            # Acks can arrive out of order; going back would resend confirmed fields.
-            if tick >= ledger.since[slot] and version > ledger.acked[slot]:
-                ledger.acked[slot] = version
+            holding, version = structs.holding_at(holdings, cargo[at] & SLOT_MASK), cargo[at] >> SLOT_BITS
+            if tick < holding.since or version < 0:
+                continue
+            step, held = version - holding.acked, holding.held
+            if step > 0:
+                holding.acked, holding.held = version, (held << min(step, HELD_BITS) | 1) & LOW_32
+            elif step > -HELD_BITS:  # Acks can arrive out of order; going back would resend confirmed fields.
+                holding.held |= 1 << -step
+        if ledger.lags is not None:
+            ledger.lags.note(tick)
         ledger.spare.append(self)
 
     def lost(self) -> None:
         ledger = self.ledger
         for at in range(self.start, self.end):
-            slot, version = ledger.cargo_slots[at], ledger.cargo_versions[at]
-            if version == ledger.sent[slot]:
+            slot, version = ledger.cargo[at] & SLOT_MASK, ledger.cargo[at] >> SLOT_BITS
+            if version == ledger.holdings[slot].sent:
                 ledger.owe(slot, self.tick)
-            elif -1 - version == ledger.sent[slot]:
+            elif -1 - version == ledger.holdings[slot].sent:
                 ledger.flags[slot] |= MOVING
         ledger.restless = True
         ledger.spare.append(self)
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, lags: Lags | None) -> None:
+        """Without `lags`, the client is not sent shared records."""
+        self.lags = lags
         self.slots: dict[int, int] = {}
         """By the actor's index."""
-        self.top = self.capacity = 0
-        self.free: list[int] = []
-        self.index = zeros(0, "i")
-        """-1 where the slot is empty."""
-        self.flags = zeros(0, "B")
-        self.seen, self.sent, self.acked = zeros(0, "q"), zeros(0, "q"), zeros(0, "q")
-        """Versions: the last looked at, the last sent, and the baseline or -1."""
-        self.view = zeros(0, "i")
-        """Where the registry's `masks` has the parts that the client is sent."""
-        self.since = zeros(0, "q")
-        """Acks count only for what was sent from this tick on."""
-        self.version_tick, self.waiting_since = zeros(0, "q"), zeros(0, "q")
-        self.unconfirmed: deque[tuple[int, int, list[int]]] = deque()
-        """What is in the reliable stream: where it ends, what it is, and its slots."""
-        self.cargo_slots, self.cargo_versions = zeros(0, "i"), zeros(0, "q")
+        self.store: memory.Store = {}
+        self.top = self.lowest_free = 0
+        self.grow(0)
+        self.unconfirmed = memory.words(self.store, "unconfirmed", 0)
+        """What is in the reliable stream, as pairs: where its message ends, and what it did to which slot."""
+        self.confirmed_end = self.sent_end = self.unconfirmed_end = self.unconfirmed_capacity = 0
+        self.cargo = memory.words(self.store, "cargo", 0)
         """What is in flight, with MAX_RECORDS for each shipment. A rest mark is noted as -1 less its version."""
         self.cargo_capacity = 0
         self.spare: list[Shipment] = []
         self.restless = False
         """Whether there is work although the world has not changed."""
 
+    def grow(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.index = memory.ints(self.store, "index", capacity)
+        """Or CLOSED, until the despawn is confirmed, or FREE."""
+        self.flags = memory.octets(self.store, "flags", capacity)
+        self.holdings = structs.holdings(self.store, capacity)
+        self.version_tick = memory.words(self.store, "version_tick", capacity)
+        self.waiting_since = memory.words(self.store, "waiting_since", capacity)
+
     def open(self, index: int, version: int, version_tick: int, view: int) -> int:
         """Take the lowest free slot for an actor that is being spawned at `version`."""
-        slot = heapq.heappop(self.free) if self.free else self.top
-        self.top = max(self.top, slot + 1)
+        slot = self.lowest_free
+        while slot < self.top and self.index[slot] != FREE:
+            slot += 1
+        self.lowest_free, self.top = slot + 1, max(self.top, slot + 1)
         if slot == self.capacity:
-            self.capacity = max(2 * self.capacity, 32)
-            for name in _BY_SLOT:
-                setattr(self, name, grown(getattr(self, name), self.capacity))
+            self.grow(max(2 * self.capacity, 32))
         self.slots[index] = slot
-        self.index[slot], self.flags[slot] = index, 0
-        self.seen[slot] = self.sent[slot] = self.acked[slot] = version
-        self.view[slot], self.version_tick[slot] = view, version_tick
+        self.index[slot], self.flags[slot], self.version_tick[slot] = index, 0, version_tick
+        holding = structs.holding_at(self.holdings, slot)
+        holding.sent = holding.acked = version
+        holding.held, holding.view = 1, view
         # Updates go out at once, against the spawn. But one that overtakes it is skipped, so their acks prove nothing.
-        self.since[slot] = NEVER
+        holding.since = NEVER
+        self.expect(SPAWNED, slot)
         return slot
+
+    def close(self, slot: int) -> None:
+        del self.slots[self.index[slot]]
+        self.index[slot] = CLOSED
+        self.expect(DESPAWNED, slot)
 
     def fetch(self) -> None:
         """Start loading what a survey will read. In a large view, the processor soon does so by itself."""
-        for line in range((min(self.top, FETCHED_SLOTS) + 7) // 8):
-            cache.fetch(self.index[8 * line])
-            cache.fetch(self.view[8 * line])
-            cache.fetch(self.seen[8 * line])
-            cache.fetch(self.sent[8 * line])
-            cache.fetch(self.acked[8 * line])
-
-    def close(self, slot: int) -> None:
-        """The slot is free again once the despawn is confirmed."""
-        del self.slots[self.index[slot]]
-        self.index[slot] = -1
+        for line in range((min(self.top, FETCHED_SLOTS) + 15) // 16):
+            memory.fetch(self.index[16 * line])
+            memory.fetch(self.flags[16 * line])
 
     def owe(self, slot: int, tick: int) -> None:
         if not self.flags[slot] & WAITING:
             self.flags[slot] |= OWED | WAITING
             self.waiting_since[slot] = tick
 
+    def expect(self, what: int, slot: int) -> None:
+        """Note what the next message in the reliable stream does to a slot."""
+        if self.unconfirmed_end == self.unconfirmed_capacity:
+            for at in range(self.confirmed_end, self.unconfirmed_end):
+                self.unconfirmed[at - self.confirmed_end] = self.unconfirmed[at]
+            self.sent_end -= self.confirmed_end
+            self.unconfirmed_end -= self.confirmed_end
+            self.confirmed_end = 0
+            if 2 * self.unconfirmed_end >= self.unconfirmed_capacity:
+                self.unconfirmed_capacity = max(2 * self.unconfirmed_capacity, 64)
+                self.unconfirmed = memory.words(self.store, "unconfirmed", self.unconfirmed_capacity)
+        self.unconfirmed[self.unconfirmed_end + 1] = what << SLOT_BITS | slot
+        self.unconfirmed_end += 2
+
+    def note_sent(self, mark: int) -> None:
+        """That message has been sent, and ends at `mark`."""
+        while self.sent_end < self.unconfirmed_end:
+            self.unconfirmed[self.sent_end] = mark
+            self.sent_end += 2
+
     def confirm(self, delivered: int, tick: int) -> None:
         """Act on what the client has read of the reliable stream."""
-        while self.unconfirmed and self.unconfirmed[0][0] <= delivered:
-            _, what, slots = self.unconfirmed.popleft()
+        while self.confirmed_end < self.sent_end and self.unconfirmed[self.confirmed_end] <= delivered:
+            note = self.unconfirmed[self.confirmed_end + 1]
+            what, slot = note >> SLOT_BITS, note & SLOT_MASK
+            holding = structs.holding_at(self.holdings, slot)
+            self.confirmed_end += 2
             self.restless = True
-            for slot in slots:
-                if what == DESPAWNED:
-                    heapq.heappush(self.free, slot)
-                elif what == UPDATED:
-                    self.acked[slot] = self.sent[slot]
-                    self.flags[slot] &= ~BUSY
-                else:
-                    self.since[slot] = tick
-                    self.flags[slot] |= MOVING
-                    if self.sent[slot] != self.acked[slot]:
-                        self.owe(slot, tick)
+            if what == DESPAWNED:
+                self.index[slot], self.lowest_free = FREE, min(self.lowest_free, slot)
+            elif what == UPDATED:
+                holding.acked, holding.held = holding.sent, 1
+                self.flags[slot] &= ~BUSY
+            else:
+                holding.since = tick
+                self.flags[slot] |= MOVING
+                if holding.sent != holding.acked:
+                    self.owe(slot, tick)
 
     def new_shipment(self, tick: int) -> Shipment:
         if not self.spare:
             start = self.cargo_capacity
             end = self.cargo_capacity = start + (start // MAX_RECORDS // 2 + 1) * MAX_RECORDS
-            self.cargo_slots, self.cargo_versions = grown(self.cargo_slots, end), grown(self.cargo_versions, end)
+            self.cargo = memory.words(self.store, "cargo", end)
             self.spare += [Shipment(self, at) for at in range(start, end, MAX_RECORDS)]
         shipment = self.spare.pop()
         shipment.tick = tick
         return shipment
+
+    def state_of(self, slot: int) -> tuple[int, int, int]:
+        """Its view, its flags, and since when it has waited."""
+        return self.holdings[slot].view, self.flags[slot], self.waiting_since[slot]

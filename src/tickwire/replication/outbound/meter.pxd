@@ -1,5 +1,8 @@
 cimport cython
 
+from tickwire.replication.outbound cimport structs
+from tickwire.replication.outbound.structs cimport NodePointer
+
 cdef int ROW, PART_BITS
 
 
@@ -10,4 +13,4 @@ cdef class Meter:
 
     cdef void grow(self)
     @cython.locals(at=Py_ssize_t, row=Py_ssize_t, note=cython.longlong, copies=cython.longlong)
-    cdef void settle(self, long long[::1] nodes, Py_ssize_t node, int stride, int bits_at, int copies_at) noexcept
+    cdef void settle(self, NodePointer nodes, Py_ssize_t node) noexcept

@@ -1,4 +1,4 @@
-"""From the live tables to every viewer, once a tick: capture, grids, then each viewer's turn."""
+"""From the live tables to every viewer, once a tick: capture, grids, shared records, then each viewer's turn."""
 
 from __future__ import annotations
 
@@ -15,6 +15,9 @@ from tickwire.replication.outbound.grid import Grid
 from tickwire.replication.outbound.interest import Eye
 from tickwire.replication.outbound.outlet import Outlet
 from tickwire.replication.outbound.registry import Registry
+from tickwire.replication.outbound.scout import Scout
+from tickwire.replication.outbound.sharing import Sharing
+from tickwire.replication.outbound.survey import Survey
 from tickwire.replication.outbound.updates import Updates
 from tickwire.replication.outbound.viewer import Viewer
 from tickwire.replication.storage import layout
@@ -36,7 +39,9 @@ class Pipeline:
             if spec.settings.relevant_within
         ]
         self.encoder = Encoder(self.registry, self._captures)
-        self.updates = Updates(self.registry, self.encoder, catalog.class_bits, catalog.depth)
+        self._sharing = Sharing(self.encoder, catalog.depth)
+        survey = Survey(Scout(self.registry, self._grids), self._captures)
+        self.updates = Updates(survey, self._sharing, catalog.class_bits, catalog.depth)
         self.viewers: list[Viewer] = []
         self.named: set[int] = set()
         """The indices of the actors that this tick's calls name."""
@@ -98,7 +103,7 @@ class Pipeline:
         self.registry.count_override(index, (shown is not None) - was_set)
 
     def open_viewer(self, outlet: Outlet, spectator: bool = False) -> Viewer:
-        self.viewers.append(Viewer(self.updates, self._grids, outlet, spectator))
+        self.viewers.append(Viewer(self.updates, outlet, spectator))
         return self.viewers[-1]
 
     def capture(self, tick: int) -> None:
@@ -114,14 +119,16 @@ class Pipeline:
 
     def send(self, tick: int) -> None:
         self.encoder.begin(tick)
+        self._sharing.begin(tick)
         if self._grids and tick % SORT_TICKS == 0:
             # Neighbours are sent the same actors, so one after the other they find them in the processor's cache.
-            self.viewers.sort(key=lambda viewer: viewer.interest.neighbourhood())
+            self.viewers.sort(key=lambda viewer: self._grids[0].strip_of(*viewer.interest.first_viewpoint()))
         for viewer in self.viewers:
             if self._has_filters:
                 for eye in viewer.interest.eyes:
                     eye.filters.clear()
             viewer.update(tick, self._has_filters)
+        self.registry.clear_news()
         self.named.clear()
         for index in self._retired:
             self.registry.release(index)

@@ -7,20 +7,21 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from tickwire.replication.model.spec import ActorSpec, Relevancy
+from tickwire.replication.outbound.flags import CONDITIONAL, NEWS, OWED, SPECIAL, STALE, UNBOUNDED
 from tickwire.replication.storage.arrays import filled, grown, zeros
 from tickwire.replication.storage.table import Handle, Table
 from tickwire.schema import When
-from tickwire.schema.when import AUDIENCES
+from tickwire.schema.when import AUDIENCES, INITIAL
 
 _BY_INDEX = [
     "kind",
     "place",
     "version",
-    "stamp",
+    "renewed",
     "x",
     "y",
     "z",
-    "special",
+    "marks",
     "gone",
     "owner",
     "pilot",
@@ -41,7 +42,8 @@ class Registry:
         """Moves when anything changes at all."""
         self.structure = 0
         """Moves when something other than distance may have made an actor relevant."""
-        self.last_stamp = 0
+        self.renewed, self.renewed_count = zeros(0, "i"), 0
+        """The indices that are marked with news."""
         # By class. Distances are squared, and 0 where they do not count.
         reaches = [(spec.settings.relevant_within or 0.0, 1 + spec.settings.hysteresis) for spec in specs]
         self.enter = filled([reach**2 for reach, _ in reaches], "d")
@@ -50,17 +52,16 @@ class Registry:
         self.filtered = filled([spec.has_filter for spec in specs], "B")
         self.position_word = filled([s.layout.position.first if s.layout.position else -1 for s in specs], "i")
         self.smooth = filled([len(spec.layout.smooth) > 0 for spec in specs], "B")
+        self.has_conditions = zeros(len(specs), "B")
+        """Whether any of its actors has been marked conditional."""
         # By index.
         self.actors: list[Handle | None] = []
         self.groups: list[Hashable] = []
         self.rooms: list[Hashable] = []
         self.capacity = 0
         self.kind, self.place, self.version = zeros(0, "i"), zeros(0, "i"), zeros(0, "q")
-        self.stamp = zeros(0, "q")
-        """Scratch: `last_stamp` if the viewer being served has the actor or has considered it; 1 less if it is near."""
         self.x, self.y, self.z = zeros(0, "d"), zeros(0, "d"), zeros(0, "d")
-        self.special = zeros(0, "B")
-        """Whether more than distance and ownership decides."""
+        self.marks = zeros(0, "B")
         self.gone = zeros(0, "B")
         self.owner, self.pilot = zeros(0, "q"), zeros(0, "q")
         """Player ids. The pilot is the one who predicts the actor."""
@@ -95,6 +96,7 @@ class Registry:
         self.kind[index], self.place[index], self.version[index] = kind, actor._place, -1
         self.x[index] = self.y[index] = self.z[index] = 0
         self.gone[index] = self.overrides[index] = self.pilot[index] = 0
+        self.marks[index] = 0 if self.stay[kind] else UNBOUNDED
         return index
 
     def configure(self, index: int, owner: int, anchor: int, net: Any, interval: int) -> None:
@@ -106,7 +108,11 @@ class Registry:
         self.groups[index], self.rooms[index] = group, room
         self.physics[index] = spec.settings.physics if net is None else net._physics
         self.weight[index] = spec.settings.priority if net is None else net._priority
-        self.plan[index] = self.plan_for(kind, whens)
+        plan = self.plan_for(kind, whens)
+        if self.conditional[plan] or (self.version[index] >= 0 and plan != self.plan[index]):
+            self.marks[index] |= CONDITIONAL
+            self.has_conditions[kind] = 1
+        self.plan[index] = plan
         keys: list[Hashable] = [("owner", owner)] if owner else []
         if anchor >= 0:
             keys.append(("anchor", anchor))
@@ -120,7 +126,8 @@ class Registry:
     def review(self, index: int) -> None:
         kind = self.kind[index]
         narrowed = self.rule[kind] or self.filtered[kind] or self.rooms[index] is not None or self.anchor[index] >= 0
-        self.special[index] = 1 if narrowed or self.overrides[index] or self.gone[index] else 0
+        special = SPECIAL if narrowed or self.overrides[index] or self.gone[index] else 0
+        self.marks[index] = self.marks[index] & ~SPECIAL | special
         self.epoch += 1
         self.structure += 1
 
@@ -150,6 +157,10 @@ class Registry:
                 self.masks[plan * AUDIENCES + audience] = masks[audience]
         return self.plans[key]
 
+    def kept(self, view: int) -> int:
+        """The parts that a client keeps from the spawn."""
+        return self.masks[view + INITIAL] & ~self.masks[view]
+
     def count_override(self, index: int, change: int) -> None:
         self.overrides[index] += change
         self.review(index)
@@ -173,6 +184,17 @@ class Registry:
         self.version[index] = version
         self.locate(table, row, index)
         self.epoch += 1
+        marks = self.marks[index]
+        self.marks[index] = marks | (STALE if marks & CONDITIONAL else OWED)
+        if not marks & NEWS:
+            self.renewed[self.renewed_count] = index
+            self.renewed_count += 1
+
+    def clear_news(self) -> None:
+        """Once every viewer has had its turn."""
+        for position in range(self.renewed_count):
+            self.marks[self.renewed[position]] &= ~NEWS
+        self.renewed_count = 0
 
     def retire(self, index: int) -> None:
         """Nobody sees it any more. The index stays its own until `release`, when every viewer has let go."""

@@ -2,15 +2,19 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from tickwire.replication.bit_writer cimport BitWriter
+from tickwire.replication.outbound cimport structs
 from tickwire.replication.outbound.encoder cimport Encoder
 from tickwire.replication.outbound.interest cimport Interest
 from tickwire.replication.outbound.ledger cimport Ledger
 from tickwire.replication.outbound.outlet cimport Outlet
 from tickwire.replication.outbound.registry cimport Registry
+from tickwire.replication.outbound.scout cimport Scout
+from tickwire.replication.outbound.structs cimport NodePointer
+from tickwire.replication.outbound.survey cimport Survey
 from tickwire.replication.outbound.updates cimport Updates
 from tickwire.replication.storage.table cimport Handle
 
-cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, AUDIENCES, INITIAL, FEW, MAX_SPAWN_BITS
+cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MAX_SPAWN_BITS
 cdef double NEAR_BOOST
 
 
@@ -24,28 +28,29 @@ cdef class Viewer:
     cdef readonly Ledger ledger
     cdef readonly Interest interest
     cdef readonly list needed, outbox, greetings
-    cdef list spawned
+    cdef Survey survey
+    cdef Scout scout
     cdef long long stream_count, epoch, structure, update_bytes, last_id, spawn_bytes
     cdef readonly long long waiting, starved_ticks
     cdef long long told_waiting, greeted_at
-    cdef bint essentials_waiting, was_greeting
+    cdef bint essentials_waiting, was_greeting, is_spawning
     cdef dict passed_over
 
     cpdef int64_t send(self, bytes data) except? -1
     @cython.locals(
-        registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, updates=Updates, budget=cython.longlong,
+        registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, survey=Survey, budget=cython.longlong,
         everywhere=bint, index=Py_ssize_t, share=cython.longlong, complete=bint, left=cython.longlong,
     )
     cpdef void update(self, long long tick, bint has_filters)
     @cython.locals(spent=cython.longlong)
     cdef int64_t send_updates(self, long long tick) except? -1
     @cython.locals(
-        interest=Interest, count=Py_ssize_t, order=cython.longlong[::1], position=Py_ssize_t, index=Py_ssize_t,
-        passed_over=dict, since=cython.longlong,
+        scout=Scout, count=Py_ssize_t, order=cython.longlong[::1], position=Py_ssize_t, index=Py_ssize_t,
+        waited=dict, since=cython.longlong,
     )
     cdef void spawn_found(self, long long budget_bytes, long long tick)
     @cython.locals(
-        registry=Registry, interest=Interest, count=Py_ssize_t, keys=double[::1], furthest=double, position=Py_ssize_t,
+        registry=Registry, interest=Interest, scout=Scout, count=Py_ssize_t, keys=double[::1], furthest=double, position=Py_ssize_t,
         index=Py_ssize_t, since=cython.longlong, key=double,
     )
     cdef object rank(self, long long tick)
@@ -54,8 +59,8 @@ cdef class Viewer:
     @cython.locals(registry=Registry, interest=Interest, anchor=Py_ssize_t, follower=Py_ssize_t)
     cdef void spawn(self, Py_ssize_t index, long long tick)
     @cython.locals(
-        registry=Registry, writer=BitWriter, actor=Handle, masks=Py_ssize_t, mask=cython.longlong,
-        initial=cython.longlong, node=Py_ssize_t, slot=Py_ssize_t,
+        registry=Registry, writer=BitWriter, actor=Handle, view=int, number=Py_ssize_t, node=NodePointer,
+        slot=Py_ssize_t,
     )
     cdef void write_spawn(self, Py_ssize_t index, long long tick)
     cdef void start_spawns(self, long long tick) noexcept
@@ -63,5 +68,5 @@ cdef class Viewer:
     cdef void send_spawns(self, long long tick)
     @cython.locals(data=bytes, reliable=bint)
     cdef void send_outbox(self)
-    @cython.locals(last_slot=Py_ssize_t, slot=Py_ssize_t)
-    cdef void send_despawns(self, list slots)
+    @cython.locals(last_slot=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t)
+    cdef void send_despawns(self)

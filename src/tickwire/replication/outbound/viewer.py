@@ -13,29 +13,33 @@ import numpy as np
 
 from tickwire.protocol.wire import write_varint
 from tickwire.replication.bit_writer import BitWriter
+from tickwire.replication.outbound import structs
 from tickwire.replication.outbound.encoder import Encoder
-from tickwire.replication.outbound.flags import DESPAWNED, MOVING, NEAR_BOOST, SPAWNED, UPDATED
-from tickwire.replication.outbound.grid import Grid
+from tickwire.replication.outbound.flags import MOVING, NEAR_BOOST, UPDATED
 from tickwire.replication.outbound.interest import Interest
 from tickwire.replication.outbound.ledger import Ledger
 from tickwire.replication.outbound.outlet import Outlet
 from tickwire.replication.outbound.registry import Registry
+from tickwire.replication.outbound.scout import Scout
+from tickwire.replication.outbound.survey import Survey
 from tickwire.replication.outbound.updates import Updates
 from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES
-from tickwire.schema.when import AUDIENCES, INITIAL
+from tickwire.schema.when import INITIAL
 
 FEW = 8
 MAX_SPAWN_BITS = 8 * 48_000
 
 
 class Viewer:
-    def __init__(self, updates: Updates, grids: list[Grid], outlet: Outlet, spectator: bool) -> None:
+    def __init__(self, updates: Updates, outlet: Outlet, spectator: bool) -> None:
         self.updates, self.outlet = updates, outlet
         self.registry: Registry = updates.registry
         self.encoder: Encoder = updates.encoder
         self.writer: BitWriter = updates.writer
-        self.ledger = Ledger()
-        self.interest = Interest(self.registry, grids, self.ledger.slots, spectator)
+        self.survey: Survey = updates.survey
+        self.scout: Scout = updates.survey.scout
+        self.ledger = Ledger(None if spectator else updates.sharing.lags)  # A recording is to be as small as it can.
+        self.interest = Interest(self.registry, self.ledger.slots, spectator)
         self.needed: list[int] = []
         """Actors that this tick's calls name. They are spawned whatever the budget says."""
         self.outbox: list[tuple[bytes, bool]] = []
@@ -51,7 +55,8 @@ class Viewer:
         self.essentials_waiting = self.was_greeting = False
         self.greeted_at = 0
         self.update_bytes = 0
-        self.spawned: list[int] = []
+        self.is_spawning = False
+        """Whether the writer holds a spawn message."""
         self.last_id = self.spawn_bytes = 0
 
     def send(self, data: bytes) -> int:
@@ -60,15 +65,10 @@ class Viewer:
         return self.outlet.send_stream(data)
 
     def update(self, tick: int, has_filters: bool) -> None:
-        registry, ledger, interest, outlet, updates = (
-            self.registry,
-            self.ledger,
-            self.interest,
-            self.outlet,
-            self.updates,
-        )
+        registry, ledger, interest, outlet, survey = self.registry, self.ledger, self.interest, self.outlet, self.survey
+        ledger.fetch()
         budget = outlet.budget_bytes()
-        if ledger.unconfirmed:
+        if ledger.confirmed_end < ledger.sent_end:
             ledger.confirm(outlet.delivered(), tick)
         interest.look()
         everywhere = registry.structure != self.structure or interest.regrouped or self.waiting > 0 or has_filters
@@ -77,28 +77,27 @@ class Viewer:
             return
         self.epoch, self.structure = registry.epoch, registry.structure
         self.spawn_bytes = 0
-        for index in self.needed:
-            self.spawn(index, tick)
-        self.needed.clear()
-        ledger.fetch()
-        interest.search()
-        updates.survey(ledger, interest, tick)
+        if self.needed:
+            for index in self.needed:
+                self.spawn(index, tick)
+            self.needed.clear()
+        self.scout.search(interest)
+        survey.run(ledger, interest, tick)
         interest.moved = interest.regrouped = False
         if interest.eyes:
-            interest.gather(everywhere)
+            self.scout.gather(interest, everywhere)
             # Updates and spawns each get half of a tight budget, and what the other leaves.
-            share = budget - min(self.update_bytes if updates.count else 0, budget // 2)
+            share = budget - min(self.update_bytes if survey.due_count else 0, budget // 2)
             self.spawn_found(share - outlet.backlog_bytes(), tick)
         self.send_spawns(tick)
         self.send_outbox()
-        if updates.leaving:
-            self.send_despawns(updates.leaving)
-            updates.leaving = []
+        if survey.leaving_count:
+            self.send_despawns()
         complete = True
         self.update_bytes = 0
-        if updates.count:
+        if survey.due_count:
             left = max(budget - self.spawn_bytes, min(budget, 1))
-            complete = updates.choose(ledger, interest, left, tick)
+            complete = self.updates.choose(ledger, interest, left, tick)
             self.update_bytes = self.send_updates(tick) if left > 0 else 0
         outlet.spent(self.spawn_bytes + self.update_bytes, not complete or self.waiting > 0)
         self.starved_ticks += not complete or self.waiting > 0
@@ -109,42 +108,44 @@ class Viewer:
         spent = self.updates.send(self.ledger, self.outlet, tick)
         if self.updates.large:
             for slot, data in self.updates.large:
-                self.ledger.unconfirmed.append((self.send(data), UPDATED, [slot]))
+                self.ledger.expect(UPDATED, slot)
+                self.ledger.note_sent(self.send(data))
                 spent += len(data)
             self.updates.large = []
         return spent
 
     def spawn_found(self, budget_bytes: int, tick: int) -> None:
         """Spawn what the budget allows, in the order of `rank`."""
-        interest, count = self.interest, self.interest.found_count
+        scout, count = self.scout, self.scout.found_count
         if not (self.was_greeting and self.outlet.loaded):
             self.greeted_at = tick
         self.was_greeting = len(self.greetings) > 0
         order = None
         if count > FEW or (count > 1 and (budget_bytes < 64 * count or self.waiting > 0)):
             order = self.rank(tick)
-        passed_over: dict[int, int] = {}
+        waited = self.passed_over
+        if self.waiting:
+            self.passed_over = {}
         self.essentials_waiting = False
         for position in range(count):
-            index = interest.found[position if order is None else order[position]]
+            index = scout.found[position if order is None else order[position]]
             if self.spawn_bytes + self.writer.size_bits() // 8 < budget_bytes:
                 self.spawn(index, tick)
             elif index not in self.ledger.slots:
-                since = passed_over[index] = self.passed_over.get(index, tick)
+                since = self.passed_over[index] = waited.get(index, tick)
                 self.essentials_waiting |= self.is_essential(index, since)
-        self.waiting = len(passed_over)
-        self.passed_over = passed_over
+        self.waiting = len(self.passed_over)
 
     def rank(self, tick: int) -> Any:
         """The positions in `found`: the client's own, the essential, then by nearness, priority and waiting time."""
-        registry, interest, count = self.registry, self.interest, self.interest.found_count
+        registry, interest, scout, count = self.registry, self.interest, self.scout, self.scout.found_count
         keys: Any = np.empty(count).data
         furthest = 1e-18
         for position in range(count):
-            keys[position] = interest.remoteness(interest.found[position])
+            keys[position] = interest.remoteness(scout.found[position])
             furthest = max(furthest, keys[position])
         for position in range(count):
-            index = interest.found[position]
+            index = scout.found[position]
             since = self.passed_over.get(index, tick)
             key = (1 + NEAR_BOOST * keys[position] / furthest) / (registry.weight[index] * (tick - since + 1))
             if interest.is_local(registry.owner[index]):
@@ -183,16 +184,17 @@ class Viewer:
     def write_spawn(self, index: int, tick: int) -> None:
         registry, writer = self.registry, self.writer
         actor: Any = registry.actors[index]
-        masks = registry.plan[index] * AUDIENCES + self.interest.audience(index)
-        mask, initial = registry.masks[masks], registry.masks[masks + INITIAL]
-        node = self.encoder.record(index, -1, initial | mask)
-        slot = self.ledger.open(index, registry.version[index], self.encoder.tick_of(node), masks)
-        if tick - self.encoder.tick_of(node) < registry.interval[index]:
+        view = self.interest.view_of(index)
+        number = self.encoder.ask(index, -1, registry.masks[view] | registry.masks[view + INITIAL])
+        self.encoder.pack_new()
+        node = structs.node_at(self.encoder.nodes, number)
+        node.copies += 1
+        slot = self.ledger.open(index, node.version, node.made_at, view)
+        if tick - node.made_at < registry.interval[index]:
             self.ledger.flags[slot] = MOVING
-        writer.reserve(self.encoder.size_bits(node) + 600)
-        if not self.spawned:
+        writer.reserve(node.bits + 600)
+        if not self.is_spawning:
             self.start_spawns(tick)
-        self.spawned.append(slot)
         writer.put_count(slot + 1)
         writer.put_word(actor._id, self.last_id)
         self.last_id = actor._id
@@ -204,24 +206,25 @@ class Viewer:
             writer.put_count(origin[2])
         else:
             writer.put(0, 1)
-        self.encoder.copy(node, writer)
+        writer.append(self.encoder.arena, node.start, node.bits)
 
     def start_spawns(self, tick: int) -> None:
         self.writer.put(SPAWN, 8)
         self.writer.put_wide(tick, TICK_BITS)
-        self.last_id = 0
+        self.last_id, self.is_spawning = 0, True
 
     def send_spawns(self, tick: int) -> None:
-        if not self.spawned:
+        if not self.is_spawning:
             if self.waiting or not self.told_waiting:
                 return
             self.start_spawns(tick)  # Those that the client was waiting for have left its view.
         self.told_waiting = self.waiting
-        data = self.writer.take() + min(self.waiting, 0xFFFFFF).to_bytes(WAITING_BYTES, "little")
+        self.writer.put(0, -self.writer.pending_bits & 7)
+        self.writer.put(min(self.waiting, 0xFFFFFF), 8 * WAITING_BYTES)
+        data = self.writer.take()
         self.spawn_bytes += len(data)
-        self.ledger.unconfirmed.append((self.send(data), SPAWNED, self.spawned))
-        self.ledger.restless = True
-        self.spawned = []
+        self.ledger.note_sent(self.send(data))
+        self.ledger.restless, self.is_spawning = True, False
 
     def send_outbox(self) -> None:
         if self.greetings and not self.essentials_waiting and self.outlet.loaded:
@@ -238,12 +241,13 @@ class Viewer:
                 self.outlet.send_event(bytes(position) + data)
         self.outbox = []
 
-    def send_despawns(self, slots: list[int]) -> None:
-        self.writer.reserve(64 * len(slots) + 8)
+    def send_despawns(self) -> None:
+        self.writer.reserve(64 * self.survey.leaving_count + 8)
         self.writer.put(DESPAWN, 8)
         last_slot = -1
-        for slot in slots:
+        for position in range(self.survey.leaving_count):
+            slot = self.survey.leaving[position]
             self.writer.put_count(slot - last_slot)
             self.ledger.close(slot)
             last_slot = slot
-        self.ledger.unconfirmed.append((self.send(self.writer.take()), DESPAWNED, slots))
+        self.ledger.note_sent(self.send(self.writer.take()))

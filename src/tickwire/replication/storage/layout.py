@@ -19,7 +19,10 @@ from tickwire.schema.when import AUDIENCES, AUTONOMOUS
 
 MAX_FIELDS = 60
 HEADER = 2
-"""Words before a version's values: its tick, and the last tick at which it is known to have still held."""
+"""Words before a version's values: its tick, and the last tick at which it is known to have still held.
+
+The server has every version, and leaves the second at 0.
+"""
 
 # How a word gets from its column into the history.
 INTEGER = 0

@@ -33,7 +33,7 @@ cdef class Table:
     cdef readonly list actors, objects, residents
     cdef list free_places
     cdef long long[::1] stride, origin, ints, captured
-    cdef double[::1] floats
+    cdef double[::1] floats, captured_floats
     cdef int[::1] places
     cdef unsigned char[::1] dirty
     cdef public bint any_dirty, exposed

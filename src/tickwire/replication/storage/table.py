@@ -76,6 +76,7 @@ class Table:
         self.floats = as_floats(self.ints)
         self.captured = zeros(0, "q")
         """What `ints` held at the last capture."""
+        self.captured_floats = as_floats(self.captured)
         self.places = zeros(0, "i")
         self.dirty = zeros(0, "B")
         self.any_dirty = False
@@ -91,7 +92,7 @@ class Table:
             capacity = max(self.count + more, 2 * self.capacity, 8)
             self.ints = self.spread(self.ints, capacity)
             self.captured = self.spread(self.captured, capacity)
-            self.floats = as_floats(self.ints)
+            self.floats, self.captured_floats = as_floats(self.ints), as_floats(self.captured)
             self.places, self.dirty = grown(self.places, capacity), grown(self.dirty, capacity)
             self.capacity = capacity
             for part in self.layout.parts:

@@ -1,0 +1,28 @@
+cimport cython
+
+from tickwire.replication.outbound.grid cimport Grid
+from tickwire.replication.outbound.interest cimport Eye, Interest
+from tickwire.replication.outbound.registry cimport Registry
+
+cdef int LAST_STAMP
+
+
+@cython.final
+cdef class Scout:
+    cdef readonly Registry registry
+    cdef list grids
+    cdef unsigned char[::1] stamps
+    cdef int[::1] near, found
+    cdef int stamp
+    cdef Py_ssize_t capacity, near_capacity, near_count, found_count
+
+    @cython.locals(
+        stamps=cython.uchar[::1], index=Py_ssize_t, count=Py_ssize_t, points=cython.p_double, grid=Grid, point=Py_ssize_t,
+        size=Py_ssize_t, stamp=int, position=Py_ssize_t,
+    )
+    cdef void search(self, Interest interest)
+    @cython.locals(index=Py_ssize_t, eye=Eye, position=Py_ssize_t)
+    cdef void gather(self, Interest interest, bint everywhere)
+    @cython.locals(bucket=dict, index=Py_ssize_t)
+    cdef void consider_bucket(self, Interest interest, object key)
+    cdef void consider(self, Interest interest, Py_ssize_t index)

@@ -1,0 +1,71 @@
+"""Fields that are used together, and so lie together in memory. Compiled kernels get C structs from `structs.pxd`.
+
+Take one out of its array with `holding_at` and the like: in C, `array[position]` would be a copy.
+"""
+
+from dataclasses import dataclass
+from operator import getitem
+
+from tickwire.replication.storage.memory import Store, extended
+
+
+@dataclass(slots=True)
+class Holding:
+    """What one client has of one actor."""
+
+    sent: int = 0
+    """The version sent last."""
+    acked: int = 0
+    """The newest version acknowledged, or -1."""
+    since: int = 0
+    """Acks count only for what was sent from this tick on."""
+    held: int = 0
+    """Bit n says that version `acked - n` was acknowledged."""
+    view: int = 0
+    """Where the registry's `masks` has the parts that the client is sent."""
+
+
+@dataclass(slots=True)
+class Node:
+    """A record of an actor's newest version, in the encoder's arena."""
+
+    version: int = 0
+    baseline: int = 0
+    """For the whole state, -1 less the mask of the parts to keep."""
+    mask: int = 0
+    made_at: int = 0
+    kind: int = 0
+    start: int = 0
+    """Its first word in the arena."""
+    bits: int = 0
+    copies: int = 0
+    index: int = 0
+    entry: int = 0
+    base_entry: int = 0
+    """Where the history has the version and the baseline."""
+
+
+@dataclass(slots=True)
+class Share:
+    """The record of one actor that is meant for all clients."""
+
+    tick: int = 0
+    recent: int = 0
+    """Bit n says that the actor changed at `tick - n`."""
+    node: int = 0
+    """Of `tick`, or -1."""
+
+
+def holdings(store: Store, count: int) -> list[Holding]:
+    return extended(store, "holdings", count, Holding)
+
+
+def nodes(store: Store, count: int) -> list[Node]:
+    return extended(store, "nodes", count, Node)
+
+
+def shares(store: Store, count: int) -> list[Share]:
+    return extended(store, "shares", count, Share)
+
+
+holding_at = node_at = share_at = getitem

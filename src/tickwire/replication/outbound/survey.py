@@ -1,0 +1,106 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Goes through what one client holds, and lists what is leaving its view and what is due a record or a rest mark."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tickwire.replication.outbound import structs
+from tickwire.replication.outbound.capture import Capture
+from tickwire.replication.outbound.flags import BUSY, NEWS, OWED, SPECIAL, STALE, UNBOUNDED
+from tickwire.replication.outbound.interest import Interest
+from tickwire.replication.outbound.ledger import Ledger
+from tickwire.replication.outbound.registry import Registry
+from tickwire.replication.outbound.scout import Scout
+from tickwire.replication.storage import memory
+from tickwire.replication.storage.arrays import zeros
+
+
+class Survey:
+    """Shared by all viewers, since it keeps nothing between them."""
+
+    def __init__(self, scout: Scout, captures: list[Capture]) -> None:
+        self.scout, self.captures = scout, captures
+        self.registry: Registry = scout.registry
+        self.capacity = self.due_count = self.leaving_count = 0
+        self.due, self.leaving = zeros(0, "i"), zeros(0, "i")
+        """Slots, in order."""
+
+    def run(self, ledger: Ledger, interest: Interest, tick: int) -> None:
+        """Between the scout's `search` and its `gather`, for which it stamps what the client holds."""
+        if ledger.capacity > self.capacity:
+            self.capacity = ledger.capacity
+            self.due, self.leaving = zeros(self.capacity, "i"), zeros(self.capacity, "i")
+        indices, flags, marks, stamps, due = (
+            ledger.index,
+            ledger.flags,
+            self.registry.marks,
+            self.scout.stamps,
+            self.due,
+        )
+        stamp, stale, stirring = self.scout.stamp, STALE * interest.regrouped, 0
+        self.leaving_count = 0
+        for slot in range(ledger.top):
+            index = indices[slot]
+            if index < 0:
+                continue
+            mark = marks[index]
+            # Most actors pass this, which is much quicker than the whole judgement.
+            is_near = stamps[index] == stamp - 1 or mark & UNBOUNDED
+            stamps[index] = stamp
+            if (mark & SPECIAL or not is_near) and not interest.relevant(index, True):
+                self.leaving[self.leaving_count] = slot
+                self.leaving_count += 1
+                continue
+            # Most slots of a quiet world end here, and a branch for each would be mispredicted.
+            flag = flags[slot] = flags[slot] | mark & NEWS | stale
+            due[stirring] = slot
+            stirring += flag != 0
+        self.sift(ledger, interest, stirring, tick)
+
+    def sift(self, ledger: Ledger, interest: Interest, stirring: int, tick: int) -> None:
+        """Of the first `stirring` of `due`, keep those that are."""
+        registry, count, pending = self.registry, 0, False
+        for position in range(stirring):
+            slot = self.due[position]
+            memory.fetch(ledger.holdings[slot].sent)
+            flags = ledger.flags[slot]
+            if flags & BUSY:
+                continue
+            if flags & STALE:
+                if not self.review(ledger, interest, slot, tick):
+                    continue
+                flags = ledger.flags[slot]
+            if not flags & OWED:
+                index = ledger.index[slot]
+                if not (flags and registry.smooth[registry.kind[index]]):
+                    ledger.flags[slot] = 0
+                    continue
+                pending = True
+                if tick - ledger.version_tick[slot] < registry.interval[index]:
+                    continue
+            self.due[count] = slot
+            count += 1
+        self.due_count = count
+        ledger.restless = pending or count > 0
+
+    def review(self, ledger: Ledger, interest: Interest, slot: int, tick: int) -> bool:
+        """See what a new version means to this client, where conditions apply. False if the slot must sit this out."""
+        registry, index, holding = self.registry, ledger.index[slot], structs.holding_at(ledger.holdings, slot)
+        view, is_sent = interest.view_of(index), registry.version[index] == holding.sent
+        mask = registry.masks[view]
+        if mask != registry.masks[holding.view] or registry.kept(view) != registry.kept(holding.view):
+            if is_sent:
+                # One version must never reach a client in two forms, so ask for a new one.
+                actor: Any = registry.actors[index]
+                actor._table.mark(actor._row, True)
+                return False
+            holding.acked, holding.held, holding.since = -1, 0, max(holding.since, tick)
+            ledger.flags[slot] |= OWED
+        elif not is_sent:
+            capture: Capture = self.captures[registry.kind[index]]
+            if capture.changed_since(registry.place[index], holding.sent) & mask:
+                ledger.flags[slot] |= OWED
+        holding.view = view
+        ledger.flags[slot] &= ~STALE
+        return True
