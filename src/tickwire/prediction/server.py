@@ -123,7 +123,7 @@ class PredictionServer(ServerHalf):
         tick, dt = self._session.tick, self._session.tick_s
         skipped = tick - 1 - self._last_tick
         driven: set[Actor] = set()
-        for player in self._world.players:
+        for player in self._world.players if self._presses or self._pilots else ():
             assert isinstance(player, SeatedPlayer)
             pawn = player.controlled
             if pawn is None or pawn.__spec__.controls is None:

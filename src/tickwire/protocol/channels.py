@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tickwire import native
 from tickwire.errors import ProtocolError
 from tickwire.protocol.channel import Channel, Mailroom
 from tickwire.protocol.receipt import Receipt
@@ -43,7 +44,17 @@ class Channels:
         tier[tier.index(stale)] = control
         self.mailroom.has_output = True
 
-    def write(self, body: bytearray, capacity: int, receipts: list[Receipt], paced_too: bool, now: float) -> None:
+    def fetch(self, stage: int) -> None:
+        if stage == 0:
+            for tier in self.tiers:
+                native.fetch_items(tier)
+        for channel in self.numbered:
+            if channel.waiting:
+                channel.fetch(stage)
+
+    def write(
+        self, body: bytearray, capacity: int, receipts: list[Receipt | None], paced_too: bool, now: float
+    ) -> None:
         """Fill one packet. Channels of one priority take turns to go first."""
         still_waiting = False
         for tier in self.tiers:

@@ -1,5 +1,6 @@
 cimport cython
 
+from tickwire cimport native
 from tickwire.protocol.acks cimport Acks
 from tickwire.protocol.channel cimport Mailroom
 from tickwire.protocol.channels cimport Channels
@@ -7,10 +8,11 @@ from tickwire.protocol.congestion cimport Congestion
 from tickwire.protocol.envelope cimport Envelope
 from tickwire.protocol.pacer cimport Pacer
 from tickwire.protocol.path cimport Path
-from tickwire.protocol.recovery cimport Recovery, SentPacket
+from tickwire.protocol.recovery cimport Recovery
 from tickwire.protocol.wire cimport Reader, write_varint
 
-cdef int ACK_ROOM_BYTES, OVERHEAD_BYTES, MAX_PADDING_BYTES
+cdef int ACK_ROOM_BYTES, OVERHEAD_BYTES, MAX_PADDING_BYTES, FETCHED_RECEIPTS
+cdef bytes ZEROS
 cdef int ACK, CLOSE, FRAGMENT, PADDING, PATH_CHALLENGE, PATH_RESPONSE, PING, SEGMENT
 
 
@@ -34,6 +36,8 @@ cdef class Connection:
     cdef bytes path_response
     cdef readonly long long bytes_sent, bytes_received
 
+    @cython.locals(recovery=Recovery, channels=Channels, position=Py_ssize_t)
+    cdef void fetch(self, int stage, bint sending)
     cpdef long long budget_bytes(self, double interval_s, double now) noexcept
     cpdef void held_back(self) noexcept
     @cython.locals(body=bytes)
@@ -42,7 +46,7 @@ cdef class Connection:
     cdef void read_frames(self, Reader reader, object address, double now)
     @cython.locals(ping=bint, sequence=cython.longlong, bodies=list)
     cpdef list poll_datagrams(self, double now)
-    @cython.locals(bodies=list, body=bytearray, receipts=list, paced_too=bint, wants_ack=bint, size=Py_ssize_t)
+    @cython.locals(bodies=list, body=bytearray, paced_too=bint, wants_ack=bint, size=Py_ssize_t)
     cdef list write_packets(self, bint ping, double now)
     @cython.locals(longest=Py_ssize_t, body=bytearray, datagrams=list, position=Py_ssize_t, datagram=bytes)
     cdef list seal(self, long long sequence, list bodies)

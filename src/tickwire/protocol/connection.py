@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from tickwire import native
 from tickwire.errors import ProtocolError
 from tickwire.protocol.acks import ACK_ROOM_BYTES, Acks
 from tickwire.protocol.channel import FRAME_HEADER_BYTES
@@ -14,8 +15,7 @@ from tickwire.protocol.handshake import Agreement
 from tickwire.protocol.pacer import Pacer
 from tickwire.protocol.path import TOKEN_BYTES, Path
 from tickwire.protocol.reasons import Cause, Reason
-from tickwire.protocol.receipt import Receipt
-from tickwire.protocol.recovery import Recovery, SentPacket
+from tickwire.protocol.recovery import Recovery
 from tickwire.protocol.wire import (
     ACK,
     CLOSE,
@@ -35,6 +35,9 @@ KEEP_ALIVE_S = 1.25
 GOODBYES = 10
 GOODBYE_INTERVAL_S = 0.1
 MAX_PADDING_BYTES = 64
+ZEROS = bytes(MAX_PADDING_BYTES)
+FETCH_STAGES = 7
+FETCHED_RECEIPTS = 6
 
 
 class Connection:
@@ -88,6 +91,38 @@ class Connection:
         self.set_datagram_bytes(closed.capacity + OVERHEAD_BYTES)
         self.bytes_sent += closed.bytes_sent
         self.bytes_received += closed.bytes_received
+
+    def fetch(self, stage: int, sending: bool) -> None:
+        """Start loading what reading or sending will touch. Each stage follows what the one before has loaded."""
+        recovery, channels = self.recovery, self.channels
+        if stage == 0:
+            native.fetch_members(self)
+        elif stage == 1:
+            native.fetch_members(self.envelope)
+            native.fetch_members(self.acks)
+            native.fetch_members(self.path)
+            native.fetch_members(recovery)
+            native.fetch_members(channels if sending else self.mailroom)
+        elif stage == 2:
+            native.fetch_members(self.path.address)
+            native.fetch_members(self.envelope.encrypt if sending else self.envelope.decrypt)
+            native.fetch_items(self.acks.ranges)
+            native.fetch_items(recovery.sent)
+            native.fetch_items(recovery.receipts)
+            if sending:
+                native.fetch_items(channels.numbered)
+                native.fetch_items(channels.tiers)
+        elif stage == 3:
+            native.fetch_members(self.acks.ranges)
+            native.fetch_members(recovery.sent)
+            native.fetch_members(channels.numbered if sending else recovery.receipts)
+            if sending:
+                native.fetch_members(channels.tiers)
+        elif sending:
+            channels.fetch(stage - 4)
+        elif stage == 4:
+            for position in range(min(len(recovery.receipts), FETCHED_RECEIPTS)):
+                native.fetch_members(recovery.receipts[position])
 
     def budget_bytes(self, interval_s: float, now: float) -> int:
         """How much may be sent on a tracked channel now. Call `held_back` if that was not enough."""
@@ -181,29 +216,30 @@ class Connection:
 
     def write_packets(self, ping: bool, now: float) -> list[bytearray]:
         bodies: list[bytearray] = []
-        while True:
+        while ping or self.mailroom.has_output or self.path_response or now >= self.acks.due_at:
             body = bytearray()
-            receipts: list[Receipt] = []
             if self.path_response:
                 body.append(PATH_RESPONSE)
                 body += self.path_response
                 self.path_response = b""
             if self.mailroom.has_output:
                 paced_too = self.pacer.allows(self.recovery.flight_bytes)
-                self.channels.write(body, self.capacity - ACK_ROOM_BYTES, receipts, paced_too, now)
-            if not body and not bodies and ping:
+                self.channels.write(body, self.capacity - ACK_ROOM_BYTES, self.recovery.receipts, paced_too, now)
+            if not body and ping:
                 body.append(PING)
+            ping = False
             wants_ack = len(body) > 0
             if not wants_ack and now < self.acks.due_at:
-                return bodies
+                break
             if not bodies:
                 self.acks.write(body, self.capacity, now)
             size = len(body) + OVERHEAD_BYTES
-            self.recovery.on_sent(SentPacket(now, size if wants_ack else 0, receipts))
+            self.recovery.on_sent(size if wants_ack else 0, now)
             self.pacer.tokens -= size
             bodies.append(body)
             if wants_ack:
                 self.asked_at = now
+        return bodies
 
     def seal(self, sequence: int, bodies: list[bytearray]) -> list[bytes]:
         """Nearly full packets are padded to one size, because the system can send such a run in one call."""
@@ -214,7 +250,7 @@ class Connection:
         for position in range(len(bodies)):
             body = bodies[position]
             if position < len(bodies) - 1 and 0 < longest - len(body) <= MAX_PADDING_BYTES:
-                body += bytes(longest - len(body))
+                body += ZEROS[: longest - len(body)]
             datagram = self.envelope.seal(sequence + position, body)
             self.bytes_sent += len(datagram)
             datagrams.append(datagram)
@@ -222,7 +258,7 @@ class Connection:
 
     def seal_alone(self, body: bytearray, now: float) -> list[bytes]:
         sequence = self.recovery.next_sequence()
-        self.recovery.on_sent(SentPacket(now, 0, []))
+        self.recovery.on_sent(0, now)
         return self.seal(sequence, [body])
 
     def poll_keep_alive(self, now: float) -> list[bytes]:

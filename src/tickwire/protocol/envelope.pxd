@@ -1,5 +1,6 @@
 cimport cython
 
+from tickwire cimport native
 from tickwire.protocol.wire cimport Reader, write_varint
 
 cdef long long WINDOW

@@ -3,6 +3,7 @@
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
+from tickwire import native
 from tickwire.errors import ProtocolError
 from tickwire.protocol.noise import TAG_BYTES, Keys
 from tickwire.protocol.wire import DATA, Reader, write_varint
@@ -34,9 +35,10 @@ class Envelope:
         return self.nonce
 
     def seal(self, sequence: int, body: bytearray) -> bytes:
-        packet = bytearray(self.prefix)
+        packet = bytearray()
+        packet += self.prefix
         write_varint(packet, sequence)
-        header = bytes(packet)
+        header = native.cut(packet, 0, len(packet))
         return header + (body if self.encrypt is None else self.encrypt(self.nonce_of(sequence), body, header))
 
     def open(self, datagram: bytes) -> bytes | None:

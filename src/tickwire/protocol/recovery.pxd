@@ -14,7 +14,7 @@ cdef int MAX_REMEMBERED
 cdef class SentPacket:
     cdef double sent_at
     cdef Py_ssize_t size_bytes
-    cdef list receipts
+    cdef long long first_receipt, end_receipt
 
 
 @cython.final
@@ -23,6 +23,8 @@ cdef class Recovery:
     cdef bint link_is_reliable
     cdef readonly RoundTrip rtt
     cdef readonly list sent
+    cdef list receipts
+    cdef long long first_receipt, end_receipt
     cdef dict given_up
     cdef readonly long long oldest, largest_acked, flight_bytes
     cdef double waiting_since, polled_at, recent_lost, recent_settled
@@ -30,15 +32,16 @@ cdef class Recovery:
 
     cpdef long long next_sequence(self) noexcept
     cpdef double loss(self)
-    cdef void on_sent(self, SentPacket packet)
+    @cython.locals(packet=SentPacket)
+    cdef void on_sent(self, Py_ssize_t size_bytes, double now)
     @cython.locals(
         largest=cython.longlong, delay_s=double, newest=SentPacket, sent_at=double, above=cython.longlong,
         last=cython.longlong, position=cython.longlong, rtt_s=double, _=int,
     )
     cdef void read_ack(self, Reader reader, double now)
-    @cython.locals(packet=SentPacket, receipt=Receipt)
+    @cython.locals(packet=SentPacket, at=Py_ssize_t, receipt=Receipt)
     cdef void settle(self, Py_ssize_t position, bint arrived)
-    @cython.locals(kept=double, patience_s=double, settled=Py_ssize_t, packet=SentPacket, age_s=double, overtaken=bint, awaited=bint)
+    @cython.locals(kept=double, patience_s=double, settled=Py_ssize_t, first_receipt=cython.longlong, packet=SentPacket, age_s=double, overtaken=bint, awaited=bint)
     cdef void detect_losses(self, double now)
     @cython.locals(wait_s=double)
     cdef bint probe_due(self, double now) except -1

@@ -1,5 +1,7 @@
 """The sender's half of acknowledgement: what is in flight, what arrived and what is lost."""
 
+from typing import Any
+
 from tickwire.errors import ProtocolError
 from tickwire.protocol.acks import DELAY_UNITS_S
 from tickwire.protocol.congestion import Congestion
@@ -21,11 +23,14 @@ NEVER = float("-inf")
 
 
 class SentPacket:
-    def __init__(self, sent_at: float, size_bytes: int, receipts: list[Receipt]) -> None:
-        self.sent_at = sent_at
-        self.size_bytes = size_bytes
-        """0 for a bare ack, which asks for no answer and so is never in flight."""
-        self.receipts = receipts
+    """It refers to no object, so the garbage collector never has to look at it."""
+
+    sent_at: float
+    size_bytes: int
+    """0 for a bare ack, which asks for no answer and so is never in flight."""
+    first_receipt: int
+    end_receipt: int
+    """Counted over all the receipts of the connection."""
 
 
 class Recovery:
@@ -36,6 +41,9 @@ class Recovery:
         self.sent: list[SentPacket | None] = []
         """From sequence `oldest` on; None once settled."""
         self.oldest = 0
+        self.receipts: list[Receipt | None] = []
+        """Of those packets, and then of the one being written."""
+        self.first_receipt = self.end_receipt = 0
         self.given_up: dict[int, float] = {}
         """When the last few packets that count as lost were sent. If they were only late, their acks say how late."""
         self.largest_acked = -1
@@ -52,10 +60,14 @@ class Recovery:
     def loss(self) -> float:
         return self.recent_lost / self.recent_settled if self.recent_settled else 0.0
 
-    def on_sent(self, packet: SentPacket) -> None:
+    def on_sent(self, size_bytes: int, now: float) -> None:
+        """The packet takes the receipts that were added since the last."""
+        packet = SentPacket.__new__(SentPacket)
+        packet.sent_at, packet.size_bytes, packet.first_receipt = now, size_bytes, self.end_receipt
+        packet.end_receipt = self.end_receipt = self.first_receipt + len(self.receipts)
         if not self.flight_bytes:
-            self.waiting_since = packet.sent_at
-        self.flight_bytes += packet.size_bytes
+            self.waiting_since = now
+        self.flight_bytes += size_bytes
         self.sent.append(packet)
 
     def read_ack(self, reader: Reader, now: float) -> None:
@@ -94,15 +106,18 @@ class Recovery:
         self.recent_settled += 1
         if arrived:
             self.congestion.delivered_bytes += packet.size_bytes
-            for receipt in packet.receipts:
-                receipt.delivered()
         else:
             self.recent_lost += 1
             self.given_up[self.oldest + position] = packet.sent_at
             if len(self.given_up) > MAX_GIVEN_UP:
                 del self.given_up[next(iter(self.given_up))]
             self.congestion.lost_bytes += packet.size_bytes
-            for receipt in packet.receipts:
+        for at in range(packet.first_receipt - self.first_receipt, packet.end_receipt - self.first_receipt):
+            receipt: Any = self.receipts[at]
+            self.receipts[at] = None
+            if arrived:
+                receipt.delivered()
+            else:
                 receipt.lost()
 
     def detect_losses(self, now: float) -> None:
@@ -111,19 +126,21 @@ class Recovery:
         self.recent_lost, self.recent_settled = self.recent_lost * kept, self.recent_settled * kept
         self.polled_at = now
         patience_s = max(self.rtt.smoothed_s, self.rtt.latest_s) * 1.125 + 2 * self.rtt.jitter_s + 0.002
-        settled = 0
+        settled, first_receipt = 0, self.end_receipt
         for packet in self.sent:
             if packet is not None:
                 age_s = now - packet.sent_at
                 overtaken = self.oldest + settled < self.largest_acked and age_s > patience_s
                 awaited = packet.size_bytes > 0 and len(self.sent) - settled <= MAX_REMEMBERED
                 if not overtaken and (awaited or age_s < FORGET_S):
+                    first_receipt = packet.first_receipt
                     break
                 self.settle(settled, False)
             settled += 1
         if settled:
             del self.sent[:settled]
-            self.oldest += settled
+            del self.receipts[: first_receipt - self.first_receipt]
+            self.oldest, self.first_receipt = self.oldest + settled, first_receipt
 
     def probe_due(self, now: float) -> bool:
         """Whether acks are overdue. Nothing overtakes a lost last packet, so it takes a timer to find it."""

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport native
 from tickwire.protocol.channel cimport Channel
 from tickwire.protocol.receipt cimport Receipt
 from tickwire.protocol.wire cimport Reader, write_varint

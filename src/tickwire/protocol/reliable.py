@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import deque
 from typing import Protocol
 
+from tickwire import native
 from tickwire.errors import LimitError, ProtocolError
 from tickwire.protocol.channel import FRAME_HEADER_BYTES, Channel, Mailroom
 from tickwire.protocol.receipt import Receipt
@@ -132,7 +133,7 @@ class ReliableChannel(Channel):
         if self.uncut:
             self.wake()
 
-    def write(self, body: bytearray, capacity: int, receipts: list[Receipt], now: float) -> None:
+    def write(self, body: bytearray, capacity: int, receipts: list[Receipt | None], now: float) -> None:
         while True:
             room = capacity - len(body) - FRAME_HEADER_BYTES
             if self.resend:
@@ -148,7 +149,7 @@ class ReliableChannel(Channel):
                 if room < min(size, MIN_SEGMENT_BYTES):
                     return
                 size = min(size, room)
-                segment = Segment(self, self.cut_offset, bytes(self.uncut[:size]))
+                segment = Segment(self, self.cut_offset, native.cut(self.uncut, 0, size))
                 del self.uncut[:size]
                 self.cut_offset += size
             body.append(SEGMENT)
@@ -223,7 +224,7 @@ class ReliableChannel(Channel):
                 if position + size > len(unread):
                     break
                 start = position + size
-                message = bytes(unread[position:start] if size < LARGE_BYTES else memoryview(unread)[position:start])
+                message = native.cut(unread, position, start)
             self.mailroom.inbox.append((self, message))
         del unread[:start]
         if self.held_bytes or len(unread) > LARGE_BYTES:

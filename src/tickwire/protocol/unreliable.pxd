@@ -1,5 +1,6 @@
 cimport cython
 
+from tickwire cimport native
 from tickwire.protocol.channel cimport Channel
 from tickwire.protocol.receipt cimport Receipt
 from tickwire.protocol.wire cimport Reader, write_varint
@@ -13,7 +14,6 @@ cdef double NEVER
 cdef class Outgoing:
     cdef readonly long long number
     cdef readonly bytes data
-    cdef Receipt receipt
     cdef public Py_ssize_t written
     cdef public double waiting_since
 
@@ -39,6 +39,7 @@ cdef class TrackedChannel(Channel):
 
     cpdef void send(self, bytes data)
     cpdef void send_tracked(self, bytes data, Receipt receipt)
-    @cython.locals(message=Outgoing)
+    cdef void fetch(self, int stage)
+    @cython.locals(data=bytes)
     cdef void write(self, bytearray body, Py_ssize_t capacity, list receipts, double now)
     cdef bint read(self, int frame, Reader reader) except -1

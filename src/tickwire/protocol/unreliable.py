@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
+from typing import Any
 
+from tickwire import native
 from tickwire.errors import LimitError, ProtocolError
 from tickwire.protocol.channel import FRAME_HEADER_BYTES, Channel, Mailroom
 from tickwire.protocol.receipt import Receipt
@@ -22,10 +24,9 @@ NEVER = float("inf")
 
 
 class Outgoing:
-    def __init__(self, number: int, data: bytes, receipt: Receipt | None) -> None:
+    def __init__(self, number: int, data: bytes) -> None:
         self.number = number
         self.data = data
-        self.receipt = receipt
         self.written = 0
         self.waiting_since = NEVER
 
@@ -47,7 +48,7 @@ class UnreliableChannel(Channel):
             self.queue_bytes -= len(self.queue.pop().data) + MESSAGE_COST_BYTES
         while self.queue_bytes > QUEUE_BYTES:
             self.drop_oldest("unreliable_overflow")
-        self.queue.append(Outgoing(self.next_number, data, None))
+        self.queue.append(Outgoing(self.next_number, data))
         self.queue_bytes += len(data) + MESSAGE_COST_BYTES
         self.next_number += 1
         self.wake()
@@ -64,7 +65,7 @@ class UnreliableChannel(Channel):
         while self.queue and not self.queue[0].written and now - self.queue[0].waiting_since > STALE_S:
             self.drop_oldest("unreliable_stale")
 
-    def write(self, body: bytearray, capacity: int, receipts: list[Receipt], now: float) -> None:
+    def write(self, body: bytearray, capacity: int, receipts: list[Receipt | None], now: float) -> None:
         while self.queue:
             message = self.queue[0]
             total = len(message.data)
@@ -137,7 +138,8 @@ class TrackedChannel(Channel):
     def __init__(self, number: int, spec: ChannelSpec, mailroom: Mailroom) -> None:
         Channel.__init__(self, number, spec, mailroom)
         self.paced = False
-        self.queue: list[Outgoing] = []
+        self.queue: list[Any] = []
+        """Each message, and then its receipt."""
         self.accept: Callable[[bytes], bool] | None = None
         """Called in the middle of a packet, so it must run none of the game's code."""
 
@@ -147,21 +149,29 @@ class TrackedChannel(Channel):
     def send_tracked(self, data: bytes, receipt: Receipt) -> None:
         if len(data) > self.mailroom.payload_bytes:
             raise LimitError(f"a tracked message is {len(data)} bytes, over {self.mailroom.payload_bytes}")
-        self.queue.append(Outgoing(0, data, receipt))
+        self.queue.append(data)
+        self.queue.append(receipt)
         self.wake()
 
-    def write(self, body: bytearray, capacity: int, receipts: list[Receipt], now: float) -> None:
+    def fetch(self, stage: int) -> None:
+        if stage == 0:
+            native.fetch_members(self)
+        elif stage == 1:
+            native.fetch_items(self.queue)
+        else:
+            native.fetch_members(self.queue)
+
+    def write(self, body: bytearray, capacity: int, receipts: list[Receipt | None], now: float) -> None:
         while self.queue:
-            message = self.queue[0]
-            if len(body) + FRAME_HEADER_BYTES + len(message.data) > capacity:
+            data = self.queue[0]
+            if len(body) + FRAME_HEADER_BYTES + len(data) > capacity:
                 return
-            del self.queue[0]
             body.append(MESSAGE)
             body.append(self.number)
-            write_varint(body, len(message.data))
-            body += message.data
-            if message.receipt is not None:
-                receipts.append(message.receipt)
+            write_varint(body, len(data))
+            body += data
+            receipts.append(self.queue[1])
+            del self.queue[:2]
         self.waiting = False
 
     def read(self, frame: int, reader: Reader) -> bool:

@@ -1,6 +1,8 @@
 cimport cython
 
-from tickwire.replication.storage cimport memory
+from tickwire cimport native
+from tickwire.replication cimport structs
+from tickwire.replication.structs cimport RecordPointer
 
 cdef long long LOW_32, DELTA_REACH
 cdef int RAW, SMALL, NEAR
@@ -9,7 +11,8 @@ cdef int[::1] WIDTHS, CLASSES, LOGARITHMS, CHANGES
 
 @cython.final
 cdef class BitWriter:
-    cdef unsigned int[::1] words
+    cdef dict store
+    cdef unsigned int* words
     cdef Py_ssize_t capacity, count
     cdef long long pending
     cdef Py_ssize_t pending_bits
@@ -30,12 +33,11 @@ cdef class BitWriter:
     cpdef void put_bytes(self, bytes data)
     @cython.locals(size=Py_ssize_t)
     cdef Py_ssize_t align(self, Py_ssize_t start) noexcept
-    @cython.locals(pending=cython.longlong, pending_bits=Py_ssize_t, count=Py_ssize_t, word=cython.longlong)
-    cdef void append(self, BitWriter source, Py_ssize_t start, Py_ssize_t bits) noexcept
+    cdef inline void append(self, BitWriter source, Py_ssize_t start, Py_ssize_t bits) noexcept
     cdef void put_heading(self, long long first, long long second, long long mask, int mask_bits) noexcept
-    cdef void put_record(
-        self, long long gap, long long mark, int mark_bits, BitWriter source, Py_ssize_t start, Py_ssize_t bits
+    @cython.locals(last_slot=Py_ssize_t, last_kind=int, position=Py_ssize_t, slot=Py_ssize_t, kind=int, bits=Py_ssize_t)
+    cdef Py_ssize_t put_records(
+        self, BitWriter source, RecordPointer rows, Py_ssize_t first, Py_ssize_t end, int class_bits, Py_ssize_t room_bits
     ) noexcept
-    cdef void put_rest(self, long long gap, long long mark, int mark_bits, long long age) noexcept
     @cython.locals(size=Py_ssize_t)
     cpdef bytes take(self)

@@ -1,9 +1,10 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Packs numbers into bits."""
 
+from tickwire import native
+from tickwire.replication import structs
 from tickwire.replication.bits import CLASSES, DELTA_REACH, LOGARITHMS, LOW_32, RAW, SMALL, WIDTHS
-from tickwire.replication.storage import memory
-from tickwire.replication.storage.arrays import filled, grown, zeros
+from tickwire.replication.storage.arrays import filled
 
 NEAR = SMALL // 2
 
@@ -19,7 +20,8 @@ CHANGES = filled([_tabulate(change) for change in range(-NEAR, NEAR + 1)], "i")
 
 class BitWriter:
     def __init__(self) -> None:
-        self.words = zeros(512, "I")
+        self.store: native.Store = {}
+        self.words = native.halves(self.store, "words", 512)
         self.capacity = 512
         self.count = 0
         self.pending = 0
@@ -35,7 +37,7 @@ class BitWriter:
         """Call it before `put`, which does not check."""
         if self.count + bits // 32 + 4 > self.capacity:
             self.capacity = 2 * (self.count + bits // 32 + 4)
-            self.words = grown(self.words, self.capacity)
+            self.words = native.halves(self.store, "words", self.capacity)
 
     def put(self, value: int, bits: int) -> None:
         """At most 32 bits."""
@@ -102,14 +104,9 @@ class BitWriter:
 
     def append(self, source: "BitWriter", start: int, bits: int) -> None:
         """Copy bits that begin at word `start` of `source`, and that were aligned after they were written."""
-        pending, pending_bits, count = self.pending, self.pending_bits, self.count
         while bits > 32:
-            word = source.words[start]
-            pending |= word << pending_bits
-            self.words[count] = pending & LOW_32
-            pending >>= 32
-            start, count, bits = start + 1, count + 1, bits - 32
-        self.pending, self.count = pending, count
+            self.put(source.words[start], 32)
+            start, bits = start + 1, bits - 32
         self.put(source.words[start], bits)
 
     def put_heading(self, first: int, second: int, mask: int, mask_bits: int) -> None:
@@ -122,22 +119,30 @@ class BitWriter:
         self.put_count(second)
         self.put_wide(mask, mask_bits)
 
-    def put_record(self, gap: int, mark: int, mark_bits: int, source: "BitWriter", start: int, bits: int) -> None:
-        """A count, a few bits and `append` in one call, since calls between kernels cannot be inlined."""
-        self.put_count(gap)
-        if mark_bits:
-            self.put(mark, mark_bits)
-        self.append(source, start, bits)
+    def put_records(
+        self, source: "BitWriter", rows: list[structs.Record], first: int, end: int, class_bits: int, room_bits: int
+    ) -> int:
+        """Add records to an update until it has about `room_bits`, and return the position of the first left out.
 
-    def put_rest(self, gap: int, mark: int, mark_bits: int, age: int) -> None:
-        """As `put_record`, for a rest mark."""
-        self.put_count(gap)
-        self.put(mark, mark_bits)
-        self.put(1, 2)
-        self.put_count(age)
+        Each starts with the gap from the last slot and, in a game with several classes, a bit that says whether a new
+        class number follows. The loop is here because calls between kernels cannot be inlined.
+        """
+        last_slot, last_kind = -1, 0
+        for position in range(first, end):
+            slot, kind, bits = rows[position].slot, rows[position].kind, rows[position].bits
+            if self.size_bits() + bits > room_bits:
+                return position
+            self.put_count(slot - last_slot)
+            if kind != last_kind:
+                self.put(1 | kind << 1, 1 + class_bits)
+            elif class_bits:
+                self.put(0, 1)
+            self.append(source, rows[position].start, bits)
+            last_slot, last_kind = slot, kind
+        return end
 
     def take(self) -> bytes:
         size = (self.align(0) + 7) // 8
-        data = memory.bytes_of(self.words, size)
+        data = native.bytes_of(self.words, size)
         self.reset()
         return data

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import Any
 
+from tickwire import native
 from tickwire.errors import ProtocolError
 from tickwire.limits import Limits
 from tickwire.protocol import (
@@ -19,7 +21,7 @@ from tickwire.protocol import (
     Reason,
     ServerHandshake,
 )
-from tickwire.protocol.connection import Connection
+from tickwire.protocol.connection import FETCH_STAGES, Connection
 from tickwire.protocol.handshake import ID_BYTES
 from tickwire.protocol.wire import DATA
 from tickwire.session.peer import Peer
@@ -27,6 +29,7 @@ from tickwire.transport import Address, Transport
 
 MAX_HANDSHAKES = 64
 """Key agreements in one update. The rest are retried by their clients."""
+BATCH = 16
 
 
 class Gate:
@@ -64,24 +67,35 @@ class Gate:
         heard: list[Peer] = []
         self.handshakes_left = min(room, MAX_HANDSHAKES)
         for transport in self.transports:
-            bound_to_address = transport.encrypted
-            for datagram, address in transport.receive(now):
-                self.bytes_received += len(datagram)
-                if not datagram:
-                    self.link_lost(transport, address, now)
-                elif datagram[0] != DATA:
-                    self.shake_hands(transport, datagram, address, heard, now)
-                else:
-                    peer = self.peers.get(datagram[1 : 1 + ID_BYTES])
-                    if peer is None or peer.transport is not transport:
-                        self.drops["unknown_connection"] += 1
-                        continue
-                    connection = peer.connection
-                    if bound_to_address and connection.path.address != address:
-                        self.drops["unknown_connection"] += 1
-                    elif connection.handle_datagram(datagram, address, now) and connection.mailroom.inbox:
-                        heard.append(peer)
+            arrivals = transport.receive(now)
+            first = 0
+            while first < len(arrivals):
+                self.receive_batch(transport, arrivals[first : first + BATCH], heard, now)
+                first += BATCH
         return heard
+
+    def receive_batch(
+        self, transport: Transport, arrivals: list[tuple[bytes, Address]], heard: list[Peer], now: float
+    ) -> None:
+        if native.CAN_FETCH and len(self.peers) > BATCH:
+            fetch([self.peers.get(datagram[1 : 1 + ID_BYTES]) for datagram, _ in arrivals], False)
+        bound_to_address = transport.encrypted
+        for datagram, address in arrivals:
+            self.bytes_received += len(datagram)
+            if not datagram:
+                self.link_lost(transport, address, now)
+            elif datagram[0] != DATA:
+                self.shake_hands(transport, datagram, address, heard, now)
+            else:
+                peer = self.peers.get(datagram[1 : 1 + ID_BYTES])
+                if peer is None or peer.transport is not transport:
+                    self.drops["unknown_connection"] += 1
+                    continue
+                connection = peer.connection
+                if bound_to_address and connection.path.address != address:
+                    self.drops["unknown_connection"] += 1
+                elif connection.handle_datagram(datagram, address, now) and connection.mailroom.inbox:
+                    heard.append(peer)
 
     def link_lost(self, transport: Transport, address: Address, now: float) -> None:
         for peer in self.peers.values():
@@ -132,8 +146,11 @@ class Gate:
         return reply
 
     def send(self, now: float) -> None:
-        for peer in self.peers.values():
-            self.flush(peer, now)
+        peers = list(self.peers.values())
+        for position in range(len(peers)):
+            if native.CAN_FETCH and position % BATCH == 0 and len(peers) > BATCH:
+                fetch(peers[position : position + BATCH], True)
+            self.flush(peers[position], now)
 
     def flush(self, peer: Peer, now: float) -> None:
         connection = peer.connection
@@ -166,3 +183,13 @@ class Gate:
             if other.transport is peer.transport and other.connection.path.address == connection.path.address:
                 return
         peer.transport.forget(connection.path.address)
+
+
+def fetch(peers: list[Any], sending: bool) -> None:
+    """With many peers, each has left the processor's cache by its next turn. So they wait for memory side by side."""
+    for peer in peers:
+        native.fetch_members(peer)
+    connections = [peer.connection for peer in peers if peer is not None]
+    for stage in range(FETCH_STAGES):
+        for connection in connections:
+            connection.fetch(stage, sending)

@@ -167,7 +167,8 @@ class Impaired(Transport):
         return self._incoming.take(now)
 
     def send(self, datagrams: Sequence[bytes], address: Address, now: float) -> None:
-        network = self._conditions.special.get(address, self._conditions.default)
+        conditions = self._conditions
+        network = conditions.of(address) if conditions.special else conditions.default
         if network is None:
             self.inner.send(datagrams, address, now)
             return

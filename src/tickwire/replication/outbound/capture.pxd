@@ -5,10 +5,14 @@ from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.storage.history cimport History
 from tickwire.replication.storage.shape cimport Shape
 from tickwire.replication.storage.table cimport Table
-from tickwire.replication.storage cimport memory
+from tickwire cimport native
 
 cdef int CODE, EXACT, INTEGER, OBJECT, STEPS, HEADER, FORCED, BATCH, BLOCK
 cdef long long EVEN_SO
+
+
+@cython.locals(steps=cython.longlong)
+cdef long long _rounded(double value) noexcept
 
 
 @cython.final
@@ -47,7 +51,8 @@ cdef class Capture:
     cdef void take_batch(self, long long tick)
     @cython.locals(
         table=Table, shape=Shape, origin=Py_ssize_t, stride=Py_ssize_t, words=Py_ssize_t, part=int, position=Py_ssize_t,
-        at=Py_ssize_t, value=cython.longlong, differs=cython.longlong,
+        at=Py_ssize_t, value=cython.longlong, differs=cython.longlong, old=cython.longlong, lowest=double, highest=double,
+        scale=double, low=cython.longlong, high=cython.longlong, now=double, then=double,
     )
     cdef void take_steps(self, Py_ssize_t word)
     @cython.locals(

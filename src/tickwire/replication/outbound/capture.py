@@ -6,10 +6,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from tickwire import native
 from tickwire.errors import FieldError
 from tickwire.replication.outbound.flags import BATCH
 from tickwire.replication.outbound.registry import Registry
-from tickwire.replication.storage import memory
 from tickwire.replication.storage.arrays import grown, zeros
 from tickwire.replication.storage.layout import CODE, EXACT, FORCED, HEADER, INTEGER, OBJECT, STEPS
 from tickwire.replication.storage.table import Table
@@ -19,6 +19,11 @@ MAX_REPORTS = 8
 QUAT_SLACK = 1e-3
 EVEN_SO = 1 << 62
 """Among the changed parts: make a version although none has changed."""
+
+
+def _rounded(value: float) -> int:
+    steps = int(value + 0.5)
+    return steps - (steps > value + 0.5)  # Rounds down, where int() rounds towards zero.
 
 
 class Capture:
@@ -131,10 +136,10 @@ class Capture:
         new = self.news[position] = ring * self.history.capacity + place
         self.olds[position] = ((ring or self.history.depth) - 1) * self.history.capacity + place
         width = self.history.width
-        memory.fetch(self.history.words[new * width])
-        memory.fetch(self.history.words[new * width + width - 1])
-        memory.fetch(self.table.ints[row * self.table.stride[0]])
-        memory.fetch(self.table.captured[row * self.table.stride[0]])
+        native.fetch(self.history.words[new * width])
+        native.fetch(self.history.words[new * width + width - 1])
+        native.fetch(self.table.ints[row * self.table.stride[0]])
+        native.fetch(self.table.captured[row * self.table.stride[0]])
         self.changed[position] = EVEN_SO * (self.table.dirty[row] >= FORCED) if version else -1
         self.table.dirty[row] = 0
         self.count += 1
@@ -157,17 +162,26 @@ class Capture:
             self.count = 0
 
     def take_steps(self, word: int) -> None:
-        """The last value is quantised again, which is quicker than fetching it from the history."""
+        """Agrees with `FloatKind.to_wire`. Quantising the last value again is quicker than fetching its version."""
         table, shape = self.table, self.shape
         origin, stride, words, part = table.origin[word], table.stride[word], shape.word_count, shape.part[word]
         if shape.rotation[part] and word == shape.first[part]:
             self.normalise(word)
+        lowest, highest, scale, low, high = (
+            shape.lowest[word],
+            shape.highest[word],
+            shape.scale[word],
+            shape.low[word],
+            shape.high[word],
+        )
         for position in range(self.count):
             at = origin + self.rows[position] * stride
-            if not shape.lowest[word] <= table.floats[at] <= shape.highest[word]:
+            if not lowest <= table.floats[at] <= highest:
                 self.mend(self.rows[position], word)
-            value = self.scratch[position * words + word] = shape.quantise(word, table.floats[at])
-            differs = value != shape.quantise(word, table.captured_floats[at])
+            now, then = table.floats[at], table.captured_floats[at]
+            value = high if now >= highest else low if now <= lowest else _rounded(now * scale)
+            old = high if then >= highest else low if then <= lowest else _rounded(then * scale)
+            self.scratch[position * words + word], differs = value, value != old
             self.changed[position] |= differs << part
             table.captured[at] = table.ints[at]
 

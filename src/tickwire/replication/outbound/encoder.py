@@ -13,80 +13,88 @@ the clients that need it. It is laid out as:
 
 from __future__ import annotations
 
-from tickwire.replication import edits
+from tickwire import native
+from tickwire.replication import edits, structs
 from tickwire.replication.bit_writer import BitWriter
-from tickwire.replication.outbound import structs
 from tickwire.replication.outbound.capture import Capture
-from tickwire.replication.outbound.flags import PART_BITS
+from tickwire.replication.outbound.flags import AHEAD, PART_BITS, RUN
 from tickwire.replication.outbound.meter import Meter
 from tickwire.replication.outbound.registry import Registry
-from tickwire.replication.storage import memory
-from tickwire.replication.storage.arrays import grown, zeros
+from tickwire.replication.storage.arrays import zeros
 from tickwire.replication.storage.layout import HEADER
 
 WAYS = 8
-AHEAD = 8
-"""By how many records the fetching of memory leads the packing."""
 
 
 class Encoder:
-    """A record is asked for, and has its bits after the next `pack_new`. So the waits for memory overlap."""
+    """A record is asked for, and has its bits after the next `pack_new`. So the waits for memory overlap.
+
+    The first nodes are the shared ones, by index. Those that single clients ask for follow.
+    """
 
     def __init__(self, registry: Registry, captures: list[Capture]) -> None:
         self.registry, self.captures = registry, captures
         self.arena = BitWriter()
         self.tick = 0
-        self.store: memory.Store = {}
-        self.node_capacity = 256
-        self.nodes = structs.nodes(self.store, self.node_capacity)
-        self.node_end = self.packed_end = 0
+        self.store: native.Store = {}
+        self.shared_count = self.node_end = 0
+        self.node_capacity = RUN
+        self.nodes = structs.nodes(self.store, RUN)
+        self.queue, self.queued = zeros(RUN, "i"), 0
+        """The numbers of the nodes that wait to be packed."""
         self.ways = zeros(0, "i")
-        """WAYS for each index: where its nodes may be. What is left from earlier ticks fails the comparison."""
-        self.way_capacity = 0
+        """WAYS for each index: where its other nodes may be. What is left from earlier ticks fails the comparison."""
         self.packed = 0
         self.meter: Meter | None = None
 
     def begin(self, tick: int) -> None:
         if self.meter is not None:
-            self.meter.settle(self.nodes, self.packed_end)
-        self.tick = tick
-        self.packed += self.packed_end
-        self.node_end = self.packed_end = 0
+            self.meter.settle(self.nodes)
+        if self.shared_count < self.registry.capacity:
+            self.node_capacity += self.registry.capacity - self.shared_count
+            self.shared_count = self.registry.capacity
+            self.nodes = structs.nodes(self.store, self.node_capacity)
+            self.ways = zeros(self.shared_count * WAYS, "i")
+        self.tick, self.node_end, self.queued = tick, self.shared_count, 0
         self.arena.reset()
-        if self.way_capacity < self.registry.capacity:
-            self.way_capacity = self.registry.capacity
-            self.ways = grown(self.ways, self.way_capacity * WAYS)
+
+    def fetch_ways(self, index: int) -> None:
+        native.fetch(self.ways[index * WAYS])
+        native.fetch(self.registry.version[index])
 
     def ask(self, index: int, baseline: int, mask: int) -> int:
         """Return the number of a record's node, which another client may have asked for before."""
         # Clients' baselines are neighbours, so they fall in different ways. A clash only costs packing again.
         way = index * WAYS + (baseline + mask + (mask >> 3) + (mask >> 7) & WAYS - 1)
-        if self.ways[way] < self.node_end:
-            node = structs.node_at(self.nodes, self.ways[way])
+        number = self.ways[way]
+        if self.shared_count <= number < self.node_end:
+            node = structs.node_at(self.nodes, number)
             if node.index == index and node.baseline == baseline and node.mask == mask:
-                return self.ways[way]
-        self.ways[way] = self.node_end
-        return self.add(index, baseline, mask)
-
-    def add(self, index: int, baseline: int, mask: int) -> int:
-        """As `ask`, for a record that nobody will look up."""
+                return number
         if self.node_end == self.node_capacity:
-            self.nodes = structs.nodes(self.store, 2 * self.node_capacity)
-            self.node_capacity *= 2
-        node = structs.node_at(self.nodes, self.node_end)
+            self.node_capacity += self.node_capacity - self.shared_count
+            self.nodes = structs.nodes(self.store, self.node_capacity)
+        number = self.ways[way] = self.node_end
+        self.node_end += 1
+        self.enqueue(number, index, baseline, mask)
+        return number
+
+    def enqueue(self, number: int, index: int, baseline: int, mask: int) -> None:
+        """At most RUN between two calls of `pack_new`."""
+        node = structs.node_at(self.nodes, number)
         node.index, node.baseline, node.mask, node.copies = index, baseline, mask, 0
         node.version, node.kind = self.registry.version[index], self.registry.kind[index]
-        self.node_end += 1
-        return self.node_end - 1
+        self.queue[self.queued] = number
+        self.queued += 1
 
     def pack_new(self) -> None:
-        for number in range(self.packed_end, min(self.packed_end + AHEAD, self.node_end)):
-            self.fetch(structs.node_at(self.nodes, number))
-        while self.packed_end < self.node_end:
-            if self.packed_end + AHEAD < self.node_end:
-                self.fetch(structs.node_at(self.nodes, self.packed_end + AHEAD))
-            self.pack(structs.node_at(self.nodes, self.packed_end))
-            self.packed_end += 1
+        count, self.queued = self.queued, 0
+        for position in range(-AHEAD, count):
+            if position + AHEAD < count:
+                self.fetch(structs.node_at(self.nodes, self.queue[position + AHEAD]))
+            if position >= 0:
+                self.pack(self.queue[position])
+        self.packed += count
 
     def fetch(self, node: structs.Node) -> None:
         """Find what packing a record will read, and start loading it."""
@@ -94,12 +102,13 @@ class Encoder:
         history, place = capture.history, self.registry.place[node.index]
         entry = node.entry = history.entry(place, node.version)
         base_entry = node.base_entry = history.entry(place, node.baseline) if node.baseline >= 0 else entry
-        memory.fetch(history.words[entry * history.width])
-        memory.fetch(history.words[(entry + 1) * history.width - 1])
-        memory.fetch(history.words[base_entry * history.width])
-        memory.fetch(history.words[(base_entry + 1) * history.width - 1])
+        native.fetch(history.words[entry * history.width])
+        native.fetch(history.words[(entry + 1) * history.width - 1])
+        native.fetch(history.words[base_entry * history.width])
+        native.fetch(history.words[(base_entry + 1) * history.width - 1])
 
-    def pack(self, node: structs.Node) -> None:
+    def pack(self, number: int) -> None:
+        node = structs.node_at(self.nodes, number)
         capture: Capture = self.captures[node.kind]
         history, shape, arena, meter = capture.history, capture.shape, self.arena, self.meter
         if meter is not None and meter.end + shape.part_count >= meter.capacity:
@@ -139,9 +148,17 @@ class Encoder:
                 meter.notes[meter.end] = (32 * arena.count + arena.pending_bits - began) << PART_BITS | part
                 meter.end += 1
         if meter is not None:
-            meter.notes[meter.end] = -1
+            meter.notes[meter.end] = -1 - number
             meter.end += 1
         node.bits = arena.align(node.start)
+
+    def pack_rest(self, made_at: int) -> int:
+        """Add a rest mark to the arena, and return its bits."""
+        start = self.arena.count
+        self.arena.reserve(128)
+        self.arena.put(1, 2)
+        self.arena.put_count(self.tick - made_at + 1)
+        return self.arena.align(start)
 
     def pack_object(self, capture: Capture, part: int, entry: int, base_entry: int) -> None:
         objects, count, slot = capture.history.objects, capture.shape.object_count, capture.shape.slot[part]

@@ -22,7 +22,7 @@ SPECIAL = 4
 UNBOUNDED = 8
 """Distance does not count."""
 WANTED = 32
-"""A client looked for a shared record of its last version."""
+"""Since its last version, a client that takes shared records has held it."""
 
 # What a message in the reliable stream did to its slots.
 SPAWNED, UPDATED, DESPAWNED = range(3)
@@ -36,6 +36,8 @@ HELD_BITS = 32
 
 BATCH = 64
 """Rows that are captured together."""
+AHEAD = 8
+"""By how many items the fetching of memory leads the work on them."""
 RUN = 256
 """Records that are packed between two looks at the budget."""
 

@@ -171,11 +171,12 @@ class ReplicationServer(ServerHalf):
                 peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
 
     def capture(self) -> None:
-        for player in [player for player in self._stand_ins if player.kicked]:
+        for player in list(self.world._kicked_stand_ins):
             self.on_stand_in_leave(player)
             self._stand_ins.remove(player)
             self._remove(player)
             self.close_viewer(player.viewer)
+            del self.world._kicked_stand_ins[player]
         self._pipeline.capture(self._session.tick)
 
     def send(self) -> None:

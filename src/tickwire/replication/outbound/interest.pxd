@@ -1,7 +1,7 @@
 cimport cython
 
 from tickwire.replication.outbound.registry cimport Registry
-from tickwire.replication.storage cimport memory
+from tickwire cimport native
 from tickwire.replication.storage.table cimport Handle, Table
 
 cdef int AUDIENCES, AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY, EVERYONE, IN_GROUP, WITH_OWNER, SPECIAL
@@ -32,6 +32,8 @@ cdef class Interest:
 
     @cython.locals(eye=Eye)
     cpdef void set_eyes(self, list eyes)
+    @cython.locals(eye=Eye)
+    cdef void fetch(self, int stage)
     @cython.locals(end=Py_ssize_t, eye=Eye)
     cpdef void look(self)
     @cython.locals(handle=Handle, table=Table, word=int, start=Py_ssize_t, z=double)

@@ -6,10 +6,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from tickwire import native
 from tickwire.replication.model.spec import Relevancy
 from tickwire.replication.outbound.flags import SPECIAL
 from tickwire.replication.outbound.registry import Registry
-from tickwire.replication.storage import memory
 from tickwire.replication.storage.table import Handle
 from tickwire.schema.when import AUDIENCES, AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY
 
@@ -38,11 +38,11 @@ class Interest:
     def __init__(self, registry: Registry, slots: dict[int, int], spectator: bool) -> None:
         """`slots` has the indices that the client holds. A spectator is not limited by distance, rooms or filters."""
         self.registry, self.slots, self.spectator = registry, slots, spectator
-        self.store: memory.Store = {}
+        self.store: native.Store = {}
         self.eyes: list[Eye] = []
-        self.ids = memory.words(self.store, "ids", 0)
+        self.ids = native.words(self.store, "ids", 0)
         self.id_count = 0
-        self.points = memory.floats(self.store, "points", 3)
+        self.points = native.floats(self.store, "points", 3)
         self.point_capacity = 3
         self.point_end = 0
         self.moved = False
@@ -52,25 +52,39 @@ class Interest:
 
     def set_eyes(self, eyes: list[Eye]) -> None:
         self.eyes = eyes
-        self.ids, self.id_count = memory.words(self.store, "ids", len(eyes)), 0
+        self.ids, self.id_count = native.words(self.store, "ids", len(eyes)), 0
         for eye in eyes:
             if eye.player_id:
                 self.ids[self.id_count] = eye.player_id
                 self.id_count += 1
         self.regrouped = True
 
+    def fetch(self, stage: int) -> None:
+        """See `Viewer.fetch`."""
+        if stage == 0:
+            native.fetch_members(self)
+        elif stage == 1:
+            native.fetch_items(self.eyes)
+            native.fetch(self.ids[0])
+            native.fetch(self.points[0])
+        elif stage == 2:
+            native.fetch_members(self.eyes)
+        elif self.eyes:
+            eye = self.eyes[0]
+            native.fetch_members(eye if stage == 3 else eye.viewpoints)
+
     def look(self) -> None:
         """Catch up with the players' viewpoints and groups."""
         end = 0
         for eye in self.eyes:
-            if eye.groups != eye.known_groups:
+            if (eye.groups or eye.known_groups) and eye.groups != eye.known_groups:
                 eye.known_groups = set(eye.groups)
                 self.regrouped = True
             eye.first_point = end
             for viewpoint in eye.viewpoints:
                 if end == self.point_capacity:
                     self.point_capacity *= 2
-                    self.points = memory.floats(self.store, "points", self.point_capacity)
+                    self.points = native.floats(self.store, "points", self.point_capacity)
                 end += 3 * self.look_from(viewpoint, end)
             eye.end_point = end
         self.moved |= end != self.point_end

@@ -17,8 +17,8 @@ class Lags:
         """Nearly all that was sent this long ago has been acknowledged, or lost."""
 
     def note(self, sent_at: int) -> None:
-        """An ack has come, in time for the next tick."""
-        self.counts[min(self.tick + 1 - sent_at, self.most_ticks)] += 1
+        """An ack has come in time for this tick."""
+        self.counts[min(self.tick - sent_at, self.most_ticks)] += 1
 
     def begin(self, tick: int) -> None:
         is_due, self.tick = tick // REVIEW_TICKS != self.tick // REVIEW_TICKS, tick

@@ -7,9 +7,10 @@ its datagram is lost, the current version is sent instead.
 
 from __future__ import annotations
 
+from tickwire import native
 from tickwire.protocol.receipt import Receipt
+from tickwire.replication import structs
 from tickwire.replication.bits import LOW_32
-from tickwire.replication.outbound import structs
 from tickwire.replication.outbound.flags import (
     BUSY,
     DESPAWNED,
@@ -23,7 +24,6 @@ from tickwire.replication.outbound.flags import (
     WAITING,
 )
 from tickwire.replication.outbound.lags import Lags
-from tickwire.replication.storage import memory
 
 NEVER = 1 << 62
 SLOT_MASK = (1 << SLOT_BITS) - 1
@@ -32,39 +32,29 @@ FETCHED_SLOTS = 256
 
 
 class Shipment(Receipt):
-    """The records in one datagram: a stretch of the ledger's cargo."""
+    """The records in one datagram: a stretch of the ledger's cargo.
+
+    Its fate is acted on in the viewer's next turn, when the ledger has to be in the processor's cache anyway.
+    """
 
     def __init__(self, ledger: Ledger, start: int) -> None:
         self.ledger = ledger
         self.tick = 0
         self.start = self.end = start
+        self.arrived = self.is_flying = False
+        self.next: Shipment | None = None
+        """In the ledger's chain of the settled, or of the spare."""
 
     def delivered(self) -> None:
-        ledger, tick = self.ledger, self.tick
-        cargo, holdings = ledger.cargo, ledger.holdings
-        for at in range(self.start, self.end):
-            holding, version = structs.holding_at(holdings, cargo[at] & SLOT_MASK), cargo[at] >> SLOT_BITS
-            if tick < holding.since or version < 0:
-                continue
-            step, held = version - holding.acked, holding.held
-            if step > 0:
-                holding.acked, holding.held = version, (held << min(step, HELD_BITS) | 1) & LOW_32
-            elif step > -HELD_BITS:  # Acks can arrive out of order; going back would resend confirmed fields.
-                holding.held |= 1 << -step
-        if ledger.lags is not None:
-            ledger.lags.note(tick)
-        ledger.spare.append(self)
+        self.land(True)
 
     def lost(self) -> None:
-        ledger = self.ledger
-        for at in range(self.start, self.end):
-            slot, version = ledger.cargo[at] & SLOT_MASK, ledger.cargo[at] >> SLOT_BITS
-            if version == ledger.holdings[slot].sent:
-                ledger.owe(slot, self.tick)
-            elif -1 - version == ledger.holdings[slot].sent:
-                ledger.flags[slot] |= MOVING
-        ledger.restless = True
-        ledger.spare.append(self)
+        self.land(False)
+
+    def land(self, arrived: bool) -> None:
+        if self.is_flying:  # An outlet that told its fate twice would tie the chain in a loop.
+            self.arrived, self.is_flying = arrived, False
+            self.next, self.ledger.settled = self.ledger.settled, self
 
 
 class Ledger:
@@ -73,27 +63,28 @@ class Ledger:
         self.lags = lags
         self.slots: dict[int, int] = {}
         """By the actor's index."""
-        self.store: memory.Store = {}
+        self.store: native.Store = {}
         self.top = self.lowest_free = 0
         self.grow(0)
-        self.unconfirmed = memory.words(self.store, "unconfirmed", 0)
+        self.unconfirmed = native.words(self.store, "unconfirmed", 0)
         """What is in the reliable stream, as pairs: where its message ends, and what it did to which slot."""
         self.confirmed_end = self.sent_end = self.unconfirmed_end = self.unconfirmed_capacity = 0
-        self.cargo = memory.words(self.store, "cargo", 0)
+        self.cargo = native.words(self.store, "cargo", 0)
         """What is in flight, with MAX_RECORDS for each shipment. A rest mark is noted as -1 less its version."""
-        self.cargo_capacity = 0
-        self.spare: list[Shipment] = []
+        self.cargo_end = self.cargo_capacity = 0
+        self.settled: Shipment | None = None
+        self.spare: Shipment | None = None
         self.restless = False
         """Whether there is work although the world has not changed."""
 
     def grow(self, capacity: int) -> None:
         self.capacity = capacity
-        self.index = memory.ints(self.store, "index", capacity)
+        self.index = native.ints(self.store, "index", capacity)
         """Or CLOSED, until the despawn is confirmed, or FREE."""
-        self.flags = memory.octets(self.store, "flags", capacity)
+        self.flags = native.octets(self.store, "flags", capacity)
         self.holdings = structs.holdings(self.store, capacity)
-        self.version_tick = memory.words(self.store, "version_tick", capacity)
-        self.waiting_since = memory.words(self.store, "waiting_since", capacity)
+        self.version_tick = native.words(self.store, "version_tick", capacity)
+        self.waiting_since = native.words(self.store, "waiting_since", capacity)
 
     def open(self, index: int, version: int, version_tick: int, view: int) -> int:
         """Take the lowest free slot for an actor that is being spawned at `version`."""
@@ -119,10 +110,51 @@ class Ledger:
         self.expect(DESPAWNED, slot)
 
     def fetch(self) -> None:
-        """Start loading what a survey will read. In a large view, the processor soon does so by itself."""
+        """Start loading what a turn will read first. In a large view, the processor soon goes on by itself."""
         for line in range((min(self.top, FETCHED_SLOTS) + 15) // 16):
-            memory.fetch(self.index[16 * line])
-            memory.fetch(self.flags[16 * line])
+            native.fetch(self.index[16 * line])
+            native.fetch(self.flags[16 * line])
+        native.fetch(self.unconfirmed[self.confirmed_end])
+        native.fetch(self.unconfirmed[self.unconfirmed_end])
+        if self.settled is not None:
+            native.fetch_members(self.settled)
+            for line in range((self.settled.end - self.settled.start + 7) // 8):
+                native.fetch(self.cargo[self.settled.start + 8 * line])
+
+    def settle(self) -> None:
+        """Act on the fates of datagrams."""
+        while self.settled is not None:
+            shipment = self.settled
+            self.settled, shipment.next, self.spare = shipment.next, self.spare, shipment
+            if shipment.arrived:
+                self.acknowledge(shipment)
+            else:
+                self.make_good(shipment)
+
+    def acknowledge(self, shipment: Shipment) -> None:
+        cargo, holdings, tick = self.cargo, self.holdings, shipment.tick
+        for at in range(shipment.start, shipment.end):
+            native.fetch(holdings[cargo[at] & SLOT_MASK].acked)
+        for at in range(shipment.start, shipment.end):
+            holding, version = structs.holding_at(holdings, cargo[at] & SLOT_MASK), cargo[at] >> SLOT_BITS
+            if tick < holding.since or version < 0:
+                continue
+            step, held = version - holding.acked, holding.held
+            if step > 0:
+                holding.acked, holding.held = version, (held << min(step, HELD_BITS) | 1) & LOW_32
+            elif step > -HELD_BITS:  # Acks can arrive out of order; going back would resend confirmed fields.
+                holding.held |= 1 << -step
+        if self.lags is not None:
+            self.lags.note(tick)
+
+    def make_good(self, shipment: Shipment) -> None:
+        for at in range(shipment.start, shipment.end):
+            slot, version = self.cargo[at] & SLOT_MASK, self.cargo[at] >> SLOT_BITS
+            if version == self.holdings[slot].sent:
+                self.owe(slot, shipment.tick)
+            elif -1 - version == self.holdings[slot].sent:
+                self.flags[slot] |= MOVING
+        self.restless = True
 
     def owe(self, slot: int, tick: int) -> None:
         if not self.flags[slot] & WAITING:
@@ -139,7 +171,7 @@ class Ledger:
             self.confirmed_end = 0
             if 2 * self.unconfirmed_end >= self.unconfirmed_capacity:
                 self.unconfirmed_capacity = max(2 * self.unconfirmed_capacity, 64)
-                self.unconfirmed = memory.words(self.store, "unconfirmed", self.unconfirmed_capacity)
+                self.unconfirmed = native.words(self.store, "unconfirmed", self.unconfirmed_capacity)
         self.unconfirmed[self.unconfirmed_end + 1] = what << SLOT_BITS | slot
         self.unconfirmed_end += 2
 
@@ -168,14 +200,19 @@ class Ledger:
                 if holding.sent != holding.acked:
                     self.owe(slot, tick)
 
-    def new_shipment(self, tick: int) -> Shipment:
-        if not self.spare:
-            start = self.cargo_capacity
-            end = self.cargo_capacity = start + (start // MAX_RECORDS // 2 + 1) * MAX_RECORDS
-            self.cargo = memory.words(self.store, "cargo", end)
-            self.spare += [Shipment(self, at) for at in range(start, end, MAX_RECORDS)]
-        shipment = self.spare.pop()
-        shipment.tick = tick
+    def ship(self, rows: list[structs.Record], first: int, end: int, tick: int) -> Shipment:
+        shipment = self.spare
+        if shipment is None:
+            if self.cargo_end == self.cargo_capacity:
+                self.cargo_capacity += (self.cargo_capacity // MAX_RECORDS // 2 + 1) * MAX_RECORDS
+                self.cargo = native.words(self.store, "cargo", self.cargo_capacity)
+            shipment = Shipment(self, self.cargo_end)
+            self.cargo_end += MAX_RECORDS
+        self.spare, shipment.next = shipment.next, None
+        shipment.tick, shipment.is_flying, shipment.end = tick, True, shipment.start + end - first
+        cargo, offset = self.cargo, shipment.start - first
+        for position in range(first, end):
+            cargo[offset + position] = rows[position].cargo
         return shipment
 
     def state_of(self, slot: int) -> tuple[int, int, int]:

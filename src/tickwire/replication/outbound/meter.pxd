@@ -1,7 +1,7 @@
 cimport cython
 
-from tickwire.replication.outbound cimport structs
-from tickwire.replication.outbound.structs cimport NodePointer
+from tickwire.replication cimport structs
+from tickwire.replication.structs cimport NodePointer
 
 cdef int ROW, PART_BITS
 
@@ -13,4 +13,4 @@ cdef class Meter:
 
     cdef void grow(self)
     @cython.locals(at=Py_ssize_t, row=Py_ssize_t, note=cython.longlong, copies=cython.longlong)
-    cdef void settle(self, NodePointer nodes, Py_ssize_t node) noexcept
+    cdef void settle(self, NodePointer nodes) noexcept

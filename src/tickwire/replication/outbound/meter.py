@@ -3,7 +3,7 @@
 
 import numpy as np
 
-from tickwire.replication.outbound import structs
+from tickwire.replication import structs
 from tickwire.replication.outbound.flags import PART_BITS
 from tickwire.replication.storage.arrays import grown, zeros
 
@@ -15,7 +15,7 @@ class Meter:
     """A record is packed once and copied to many clients, so its sizes are noted first and multiplied afterwards.
 
     The encoder writes the notes itself, because a call for each would cost 5% of a tick. A record's notes are
-    `bits << PART_BITS | part` for each of its parts, and then -1.
+    `bits << PART_BITS | part` for each of its parts, and then -1 less its node.
     """
 
     def __init__(self, class_count: int) -> None:
@@ -33,18 +33,15 @@ class Meter:
         self.capacity *= 2
         self.notes = grown(self.notes, self.capacity)
 
-    def settle(self, nodes: list[structs.Node], node: int) -> None:
-        """Once every client has had its turn. The nodes, which end at `node`, are in the order of the notes."""
+    def settle(self, nodes: list[structs.Node]) -> None:
+        """Once every client has had its turn."""
         row = copies = 0
         for at in range(self.end - 1, -1, -1):
             note = self.notes[at]
             if note >= 0:
                 self.totals[row + (note & ROW - 1)] += copies * (note >> PART_BITS)
                 continue
-            node -= 1
-            if node < 0:  # The meter was away for a tick, so these notes are of nodes that are gone.
-                break
-            row, copies = nodes[node].kind * ROW, nodes[node].copies
+            row, copies = nodes[-1 - note].kind * ROW, nodes[-1 - note].copies
             self.totals[row + ROW - 2] += copies
-            self.totals[row + ROW - 1] += copies * nodes[node].bits
+            self.totals[row + ROW - 1] += copies * nodes[-1 - note].bits
         self.end = 0

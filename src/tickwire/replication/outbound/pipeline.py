@@ -19,7 +19,7 @@ from tickwire.replication.outbound.scout import Scout
 from tickwire.replication.outbound.sharing import Sharing
 from tickwire.replication.outbound.survey import Survey
 from tickwire.replication.outbound.updates import Updates
-from tickwire.replication.outbound.viewer import Viewer
+from tickwire.replication.outbound.viewer import Viewer, update_all
 from tickwire.replication.storage import layout
 from tickwire.replication.storage.table import Table
 from tickwire.session import Guard
@@ -40,7 +40,7 @@ class Pipeline:
         ]
         self.encoder = Encoder(self.registry, self._captures)
         self._sharing = Sharing(self.encoder, catalog.depth)
-        survey = Survey(Scout(self.registry, self._grids), self._captures)
+        survey = Survey(Scout(self.registry, self._grids), self.encoder)
         self.updates = Updates(survey, self._sharing, catalog.class_bits, catalog.depth)
         self.viewers: list[Viewer] = []
         self.named: set[int] = set()
@@ -123,11 +123,7 @@ class Pipeline:
         if self._grids and tick % SORT_TICKS == 0:
             # Neighbours are sent the same actors, so one after the other they find them in the processor's cache.
             self.viewers.sort(key=lambda viewer: self._grids[0].strip_of(*viewer.interest.first_viewpoint()))
-        for viewer in self.viewers:
-            if self._has_filters:
-                for eye in viewer.interest.eyes:
-                    eye.filters.clear()
-            viewer.update(tick, self._has_filters)
+        update_all(self.viewers, tick, self._has_filters)
         self.registry.clear_news()
         self.named.clear()
         for index in self._retired:

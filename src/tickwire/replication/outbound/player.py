@@ -35,7 +35,6 @@ class SeatedPlayer(Player):
         self.controlled: Actor | None = None
         self.idle = False
         """Whether the game asked for it to control nothing."""
-        self.kicked = False
         self.data = seat.data if seat else None
         self._conditions = conditions
 
@@ -82,9 +81,10 @@ class SeatedPlayer(Player):
         self.world._post.send_message([self.viewer] if self.alive else [], message, reliable)
 
     def remove(self, reason: str) -> None:
-        self.kicked = True
         if self.seat is not None:
             self.seat.kick(Reason(reason, Cause.KICKED))
+        elif self.alive:
+            self.world._kicked_stand_ins[self] = None
 
     def _address(self) -> Any:
         if self.seat is None:

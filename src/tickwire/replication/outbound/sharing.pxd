@@ -1,13 +1,14 @@
 cimport cython
 
-from tickwire.replication.outbound cimport structs
+from tickwire cimport native
+from tickwire.replication cimport structs
 from tickwire.replication.outbound.capture cimport Capture
 from tickwire.replication.outbound.encoder cimport Encoder
 from tickwire.replication.outbound.lags cimport Lags
 from tickwire.replication.outbound.registry cimport Registry
-from tickwire.replication.outbound.structs cimport SharePointer
+from tickwire.replication.structs cimport NodePointer
 
-cdef int HELD_BITS, RUN, WANTED, AUDIENCES, PHYSICS
+cdef int AHEAD, HELD_BITS, RUN, WANTED, AUDIENCES, PHYSICS
 cdef unsigned char[::1] ONES
 
 
@@ -16,14 +17,16 @@ cdef class Sharing:
     cdef readonly Encoder encoder
     cdef readonly Registry registry
     cdef readonly Lags lags
-    cdef dict store
-    cdef Py_ssize_t capacity
-    cdef SharePointer shares
+    cdef int[::1] wanted
 
-    @cython.locals(registry=Registry, first=Py_ssize_t, position=Py_ssize_t, index=Py_ssize_t)
-    cpdef void begin(self, long long tick)
     @cython.locals(
-        registry=Registry, share=SharePointer, recent=cython.longlong, baseline=cython.longlong, capture=Capture,
+        registry=Registry, encoder=Encoder, position=Py_ssize_t, count=Py_ssize_t, index=Py_ssize_t, marks=int, at=Py_ssize_t
+    )
+    cpdef void begin(self, long long tick)
+    @cython.locals(registry=Registry)
+    cdef void fetch(self, Py_ssize_t index) noexcept
+    @cython.locals(
+        registry=Registry, node=NodePointer, recent=cython.longlong, baseline=cython.longlong, capture=Capture,
         mask=cython.longlong,
     )
     cdef void offer(self, Py_ssize_t index, long long tick)

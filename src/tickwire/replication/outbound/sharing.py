@@ -8,14 +8,14 @@ when it is wrong: a client is sent the record only if it has acknowledged that v
 
 from __future__ import annotations
 
-from tickwire.replication.outbound import structs
+from tickwire import native
+from tickwire.replication import structs
 from tickwire.replication.outbound.capture import Capture
 from tickwire.replication.outbound.encoder import Encoder
-from tickwire.replication.outbound.flags import HELD_BITS, RUN, WANTED
+from tickwire.replication.outbound.flags import AHEAD, HELD_BITS, RUN, WANTED
 from tickwire.replication.outbound.lags import Lags
 from tickwire.replication.outbound.registry import Registry
-from tickwire.replication.storage import memory
-from tickwire.replication.storage.arrays import filled
+from tickwire.replication.storage.arrays import filled, zeros
 from tickwire.schema.when import AUDIENCES, PHYSICS
 
 ONES = filled([byte.bit_count() for byte in range(256)], "B")
@@ -26,33 +26,41 @@ class Sharing:
         self.encoder = encoder
         self.registry: Registry = encoder.registry
         self.lags = Lags(min(depth // 2, HELD_BITS - 2))
-        self.store: memory.Store = {}
-        self.capacity = 0
-        self.shares = structs.shares(self.store, 0)
-        """By index."""
+        self.wanted = zeros(RUN, "i")
 
     def begin(self, tick: int) -> None:
         """After the encoder's own `begin`, and before any viewer's turn."""
-        registry = self.registry
+        registry, encoder = self.registry, self.encoder
         self.lags.begin(tick)
-        if self.capacity < registry.capacity:
-            self.capacity = registry.capacity
-            self.shares = structs.shares(self.store, self.capacity)
-        first = 0
-        while first < registry.renewed_count:
-            for position in range(first, min(first + RUN, registry.renewed_count)):
-                index = registry.renewed[position]
-                if registry.marks[index] & WANTED:
-                    registry.marks[index] &= ~WANTED
-                    self.offer(index, tick)
-            self.encoder.pack_new()
-            first += RUN
+        position = 0
+        while position < registry.renewed_count:
+            count = 0
+            while count < RUN and position < registry.renewed_count:
+                index = self.wanted[count] = registry.renewed[position]
+                marks = registry.marks[index]
+                registry.marks[index] = marks & ~WANTED
+                count += marks & WANTED != 0
+                position += 1
+            for at in range(-AHEAD, count):
+                if at + AHEAD < count:
+                    self.fetch(self.wanted[at + AHEAD])
+                if at >= 0:
+                    self.offer(self.wanted[at], tick)
+            encoder.pack_new()
+
+    def fetch(self, index: int) -> None:
+        registry = self.registry
+        native.fetch(self.encoder.nodes[index].version)
+        native.fetch(registry.version[index])
+        native.fetch(registry.kind[index])
+        native.fetch(registry.place[index])
+        native.fetch(registry.plan[index])
 
     def offer(self, index: int, tick: int) -> None:
-        registry, share = self.registry, structs.share_at(self.shares, index)
-        recent = share.recent
-        recent = (recent << min(tick - share.tick, HELD_BITS - 1) | 1) & (1 << self.lags.usual_ticks) - 1
-        share.tick, share.recent, share.node = tick, recent, -1
+        registry, node = self.registry, structs.node_at(self.encoder.nodes, index)
+        recent = node.recent
+        recent = (recent << min(max(tick - node.made_at, 0), HELD_BITS - 1) | 1) & (1 << self.lags.usual_ticks) - 1
+        node.made_at, node.recent, node.baseline = tick, recent, -1
         baseline = registry.version[index]
         while recent:
             baseline -= ONES[recent & 255]
@@ -63,4 +71,4 @@ class Sharing:
         if capture.unshared and capture.changed_since(registry.place[index], baseline) & capture.unshared:
             return
         mask = registry.masks[registry.plan[index] * AUDIENCES + PHYSICS * registry.physics[index]]
-        share.node = self.encoder.add(index, baseline, mask)
+        self.encoder.enqueue(index, index, baseline, mask)

@@ -1,32 +1,37 @@
 cimport cython
 
-from tickwire.replication.outbound cimport structs
+from tickwire.replication cimport structs
 from tickwire.replication.outbound.capture cimport Capture
+from tickwire.replication.outbound.encoder cimport Encoder
 from tickwire.replication.outbound.interest cimport Interest
 from tickwire.replication.outbound.ledger cimport Ledger
 from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.outbound.scout cimport Scout
-from tickwire.replication.outbound.structs cimport HoldingPointer
-from tickwire.replication.storage cimport memory
+from tickwire.replication.structs cimport HoldingPointer, NodePointer
+from tickwire cimport native
 
-cdef int BUSY, NEWS, OWED, SPECIAL, STALE, UNBOUNDED
+cdef int BUSY, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, WANTED
 
 
 @cython.final
 cdef class Survey:
     cdef readonly Scout scout
     cdef Registry registry
-    cdef list captures
+    cdef Encoder encoder
     cdef Py_ssize_t capacity, due_count, leaving_count
-    cdef int[::1] due, leaving
+    cdef dict store
+    cdef int* due
+    cdef int[::1] leaving
 
     @cython.locals(
-        indices=cython.p_int, flags=cython.p_uchar, marks=cython.uchar[::1], stamps=cython.uchar[::1], due=cython.int[::1],
+        indices=cython.p_int, flags=cython.p_uchar, marks=cython.uchar[::1], stamps=cython.uchar[::1], due=cython.p_int,
+        wanted=int,
         stamp=int, stale=int, stirring=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, mark=int, is_near=bint, flag=int,
     )
     cdef void run(self, Ledger ledger, Interest interest, long long tick)
     @cython.locals(
-        registry=Registry, count=Py_ssize_t, pending=bint, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, flags=int
+        registry=Registry, count=Py_ssize_t, pending=bint, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, flags=int,
+        due=cython.p_int, indices=cython.p_int, holdings=HoldingPointer, nodes=NodePointer,
     )
     cdef void sift(self, Ledger ledger, Interest interest, Py_ssize_t stirring, long long tick)
     @cython.locals(

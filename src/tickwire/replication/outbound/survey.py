@@ -5,32 +5,34 @@ from __future__ import annotations
 
 from typing import Any
 
-from tickwire.replication.outbound import structs
+from tickwire import native
+from tickwire.replication import structs
 from tickwire.replication.outbound.capture import Capture
-from tickwire.replication.outbound.flags import BUSY, NEWS, OWED, SPECIAL, STALE, UNBOUNDED
+from tickwire.replication.outbound.encoder import Encoder
+from tickwire.replication.outbound.flags import BUSY, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, WANTED
 from tickwire.replication.outbound.interest import Interest
 from tickwire.replication.outbound.ledger import Ledger
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.outbound.scout import Scout
-from tickwire.replication.storage import memory
 from tickwire.replication.storage.arrays import zeros
 
 
 class Survey:
     """Shared by all viewers, since it keeps nothing between them."""
 
-    def __init__(self, scout: Scout, captures: list[Capture]) -> None:
-        self.scout, self.captures = scout, captures
+    def __init__(self, scout: Scout, encoder: Encoder) -> None:
+        self.scout, self.encoder = scout, encoder
         self.registry: Registry = scout.registry
         self.capacity = self.due_count = self.leaving_count = 0
-        self.due, self.leaving = zeros(0, "i"), zeros(0, "i")
+        self.store: native.Store = {}
+        self.due, self.leaving = native.ints(self.store, "due", 0), zeros(0, "i")
         """Slots, in order."""
 
     def run(self, ledger: Ledger, interest: Interest, tick: int) -> None:
         """Between the scout's `search` and its `gather`, for which it stamps what the client holds."""
         if ledger.capacity > self.capacity:
             self.capacity = ledger.capacity
-            self.due, self.leaving = zeros(self.capacity, "i"), zeros(self.capacity, "i")
+            self.due, self.leaving = native.ints(self.store, "due", self.capacity), zeros(self.capacity, "i")
         indices, flags, marks, stamps, due = (
             ledger.index,
             ledger.flags,
@@ -39,7 +41,7 @@ class Survey:
             self.due,
         )
         stamp, stale, stirring = self.scout.stamp, STALE * interest.regrouped, 0
-        self.leaving_count = 0
+        wanted, self.leaving_count = WANTED * (ledger.lags is not None), 0
         for slot in range(ledger.top):
             index = indices[slot]
             if index < 0:
@@ -47,7 +49,7 @@ class Survey:
             mark = marks[index]
             # Most actors pass this, which is much quicker than the whole judgement.
             is_near = stamps[index] == stamp - 1 or mark & UNBOUNDED
-            stamps[index] = stamp
+            stamps[index], marks[index] = stamp, mark | wanted
             if (mark & SPECIAL or not is_near) and not interest.relevant(index, True):
                 self.leaving[self.leaving_count] = slot
                 self.leaving_count += 1
@@ -61,10 +63,12 @@ class Survey:
     def sift(self, ledger: Ledger, interest: Interest, stirring: int, tick: int) -> None:
         """Of the first `stirring` of `due`, keep those that are."""
         registry, count, pending = self.registry, 0, False
+        due, indices, holdings, nodes = self.due, ledger.index, ledger.holdings, self.encoder.nodes
         for position in range(stirring):
-            slot = self.due[position]
-            memory.fetch(ledger.holdings[slot].sent)
-            flags = ledger.flags[slot]
+            slot = due[position]
+            index, flags = indices[slot], ledger.flags[slot]
+            native.fetch(holdings[slot].sent)
+            native.fetch(nodes[index].version)
             if flags & BUSY:
                 continue
             if flags & STALE:
@@ -72,14 +76,13 @@ class Survey:
                     continue
                 flags = ledger.flags[slot]
             if not flags & OWED:
-                index = ledger.index[slot]
                 if not (flags and registry.smooth[registry.kind[index]]):
                     ledger.flags[slot] = 0
                     continue
                 pending = True
                 if tick - ledger.version_tick[slot] < registry.interval[index]:
                     continue
-            self.due[count] = slot
+            due[count] = slot
             count += 1
         self.due_count = count
         ledger.restless = pending or count > 0
@@ -98,7 +101,7 @@ class Survey:
             holding.acked, holding.held, holding.since = -1, 0, max(holding.since, tick)
             ledger.flags[slot] |= OWED
         elif not is_sent:
-            capture: Capture = self.captures[registry.kind[index]]
+            capture: Capture = self.encoder.captures[registry.kind[index]]
             if capture.changed_since(registry.place[index], holding.sent) & mask:
                 ledger.flags[slot] |= OWED
         holding.view = view

@@ -1,18 +1,19 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport native
 from tickwire.replication.bit_writer cimport BitWriter
-from tickwire.replication.outbound cimport structs
+from tickwire.replication cimport structs
 from tickwire.replication.outbound.encoder cimport Encoder
 from tickwire.replication.outbound.interest cimport Interest
-from tickwire.replication.outbound.ledger cimport Ledger, Shipment
+from tickwire.replication.outbound.ledger cimport Ledger
 from tickwire.replication.outbound.outlet cimport Outlet
 from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.outbound.sharing cimport Sharing
-from tickwire.replication.outbound.structs cimport HoldingPointer, NodePointer, SharePointer
+from tickwire.replication.structs cimport HoldingPointer, NodePointer, RecordPointer
 from tickwire.replication.outbound.survey cimport Survey
 
-cdef int BUSY, HELD_BITS, MAX_RECORDS, MOVING, OWED, RUN, SLOT_BITS, TICK_BITS, WANTED
+cdef int BUSY, HELD_BITS, MAX_RECORDS, MOVING, OWED, RUN, SLOT_BITS, TICK_BITS
 cdef int REST, LEFT_OUT, TYPICAL_HEADER_BITS, REST_BITS, MAX_HEADER_BITS, DATAGRAM_COST_BYTES
 cdef double NEAR_BOOST, OWNER_BOOST
 
@@ -26,7 +27,10 @@ cdef class Updates:
     cdef readonly BitWriter writer
     cdef int class_bits, depth
     cdef Py_ssize_t capacity
-    cdef int[::1] chosen, unshared
+    cdef dict store
+    cdef int* chosen
+    cdef RecordPointer rows
+    cdef int[::1] unshared
     cdef double[::1] scores
     cdef list large
     cdef readonly long long records, record_bits, deferred
@@ -37,10 +41,10 @@ cdef class Updates:
     )
     cdef bint choose(self, Ledger ledger, Interest interest, long long budget_bytes, long long tick) except -1
     @cython.locals(
-        registry=Registry, encoder=Encoder, survey=Survey, shares=SharePointer, holdings=HoldingPointer,
-        tick=cython.longlong, count=Py_ssize_t, bits=cython.longlong, wanted=int, position=Py_ssize_t, slot=Py_ssize_t,
-        index=Py_ssize_t, holding=HoldingPointer, share=SharePointer, node=NodePointer, back=cython.longlong,
-        held=cython.longlong,
+        encoder=Encoder, due=cython.p_int, chosen=cython.p_int, masks=cython.longlong[::1], nodes=NodePointer,
+        holdings=HoldingPointer, indices=cython.p_int, flags=cython.p_uchar, count=Py_ssize_t, bits=cython.longlong,
+        shared_at=cython.longlong, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, holding=HoldingPointer,
+        node=NodePointer, back=cython.longlong, held=cython.longlong,
     )
     cdef int64_t prepare(self, Ledger ledger, Py_ssize_t first, Py_ssize_t end, bint may_share) except? -1
     @cython.locals(
@@ -56,16 +60,16 @@ cdef class Updates:
     )
     cdef void score(self, Ledger ledger, Interest interest, long long tick)
     @cython.locals(
-        registry=Registry, survey=Survey, writer=BitWriter, arena=BitWriter, nodes=NodePointer, holdings=HoldingPointer,
-        room_bits=Py_ssize_t, shipment=Shipment, spent=cython.longlong, last_slot=Py_ssize_t, last_kind=int,
-        records=Py_ssize_t, record_bits=Py_ssize_t, at=Py_ssize_t, cargo_end=Py_ssize_t, position=Py_ssize_t,
-        number=Py_ssize_t, slot=Py_ssize_t, holding=HoldingPointer, node=NodePointer, kind=int, version=cython.longlong,
-        bits=Py_ssize_t, mark=cython.longlong, mark_bits=int,
+        writer=BitWriter, rows=RecordPointer, room_bits=Py_ssize_t, count=Py_ssize_t, first=Py_ssize_t, end=Py_ssize_t,
+        spent=cython.longlong, data=bytes,
     )
     cdef int64_t send(self, Ledger ledger, Outlet outlet, long long tick) except? -1
-    cdef long long class_mark(self, int kind, int last_kind) noexcept
-    cdef int class_mark_bits(self, int kind, int last_kind) noexcept
-    @cython.locals(data=bytes)
-    cdef Py_ssize_t ship(self, Shipment shipment, Py_ssize_t end, Outlet outlet) except -1
-    @cython.locals(writer=BitWriter)
-    cdef bytes alone(self, NodePointer node, Py_ssize_t slot, long long tick)
+    @cython.locals(
+        registry=Registry, due=cython.p_int, chosen=cython.p_int, flags=cython.p_uchar, nodes=NodePointer,
+        holdings=HoldingPointer, smooth=cython.uchar[::1], count=Py_ssize_t, records=Py_ssize_t, record_bits=Py_ssize_t,
+        position=Py_ssize_t, number=Py_ssize_t, slot=Py_ssize_t, row=RecordPointer, node=NodePointer, flag=int,
+    )
+    cdef Py_ssize_t book(self, Ledger ledger, Py_ssize_t most_bits, long long tick) except -1
+    cdef void book_rest(self, Ledger ledger, Py_ssize_t slot, RecordPointer row, long long tick)
+    @cython.locals(writer=BitWriter, bits=Py_ssize_t)
+    cdef bytes alone(self, Py_ssize_t position, long long tick)

@@ -1,16 +1,16 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Sends one client the changes that it is owed: all of them if its budget allows, and else those that matter most.
 
-A datagram is its tick, then records in the order of their slots. Each starts with the gap from the last slot and, in a
-game with several classes, a bit that says whether a new class number follows.
+A datagram is its tick, then records in the order of their slots.
 """
 
 from __future__ import annotations
 
 import numpy as np
 
+from tickwire import native
+from tickwire.replication import structs
 from tickwire.replication.bit_writer import BitWriter
-from tickwire.replication.outbound import structs
 from tickwire.replication.outbound.encoder import Encoder
 from tickwire.replication.outbound.flags import (
     BUSY,
@@ -21,15 +21,14 @@ from tickwire.replication.outbound.flags import (
     OWED,
     RUN,
     SLOT_BITS,
-    WANTED,
 )
 from tickwire.replication.outbound.interest import Interest
-from tickwire.replication.outbound.ledger import Ledger, Shipment
+from tickwire.replication.outbound.ledger import Ledger
 from tickwire.replication.outbound.outlet import Outlet
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.outbound.sharing import Sharing
 from tickwire.replication.outbound.survey import Survey
-from tickwire.replication.storage.arrays import grown, zeros
+from tickwire.replication.storage.arrays import zeros
 from tickwire.replication.wire import TICK_BITS, UPDATE
 
 REST = -1
@@ -50,8 +49,10 @@ class Updates:
         self.encoder: Encoder = sharing.encoder
         self.writer = BitWriter()
         self.capacity = 0
-        self.chosen, self.scores = zeros(0, "i"), zeros(0, "d")
+        self.store: native.Store = {}
+        self.chosen, self.scores = native.ints(self.store, "chosen", 0), zeros(0, "d")
         """For each slot that is due: the number of a node, REST or LEFT_OUT; and its place in the queue."""
+        self.rows = structs.records(self.store, 0)
         self.unshared = zeros(RUN, "i")
         self.large: list[tuple[int, bytes]] = []
         self.records = self.record_bits = self.deferred = 0
@@ -61,7 +62,8 @@ class Updates:
         count = self.survey.due_count
         if count > self.capacity:
             self.capacity = 2 * count
-            self.chosen, self.scores = grown(self.chosen, self.capacity), grown(self.scores, self.capacity)
+            self.chosen, self.scores = native.ints(self.store, "chosen", self.capacity), zeros(self.capacity, "d")
+            self.rows = structs.records(self.store, self.capacity)
         if budget_bytes <= 0:
             self.postpone(ledger, tick)
             return False
@@ -86,25 +88,24 @@ class Updates:
 
     def prepare(self, ledger: Ledger, first: int, end: int, may_share: bool) -> int:
         """Find or pack the records for at most RUN positions, and return about how many bits they take."""
-        registry, encoder, survey = self.registry, self.encoder, self.survey
-        shares, holdings, tick = self.sharing.shares, ledger.holdings, encoder.tick
-        count, bits, wanted = 0, (end - first) * TYPICAL_HEADER_BITS, WANTED * may_share
+        encoder, due, chosen, masks = self.encoder, self.survey.due, self.chosen, self.registry.masks
+        nodes, holdings, indices, flags = encoder.nodes, ledger.holdings, ledger.index, ledger.flags
+        count, bits, shared_at = 0, (end - first) * TYPICAL_HEADER_BITS, encoder.tick if may_share else -1
         for position in range(first, end):
-            slot = survey.due[position]
-            if not ledger.flags[slot] & OWED:
-                self.chosen[position] = REST
+            slot = due[position]
+            if not flags[slot] & OWED:
+                chosen[position] = REST
                 bits += REST_BITS
                 continue
-            index, holding = ledger.index[slot], structs.holding_at(holdings, slot)
-            registry.marks[index] |= wanted
-            share = structs.share_at(shares, index)
-            if may_share and share.tick == tick and share.node >= 0:
-                node = structs.node_at(encoder.nodes, share.node)
+            index, holding = indices[slot], structs.holding_at(holdings, slot)
+            node = structs.node_at(nodes, index)
+            if node.made_at == shared_at and node.baseline >= 0 and node.mask == masks[holding.view]:
                 back, held = holding.acked - node.baseline, holding.held
-                if 0 <= back < HELD_BITS and held >> back & 1 and node.mask == registry.masks[holding.view]:
-                    self.chosen[position] = share.node
+                if 0 <= back < HELD_BITS and held >> back & 1:
+                    chosen[position] = index
                     bits += node.bits
                     continue
+            encoder.fetch_ways(index)
             self.unshared[count] = position
             count += 1
         return bits + self.prepare_own(ledger, count)
@@ -157,72 +158,58 @@ class Updates:
 
     def send(self, ledger: Ledger, outlet: Outlet, tick: int) -> int:
         """Send what `choose` chose, and return the bytes that it cost. Oversized records are left in `large`."""
-        registry, survey, writer, arena = self.registry, self.survey, self.writer, self.encoder.arena
-        nodes, holdings = self.encoder.nodes, ledger.holdings
-        room_bits = 8 * outlet.payload_bytes - MAX_HEADER_BITS
+        writer, rows, room_bits = self.writer, self.rows, 8 * outlet.payload_bytes - MAX_HEADER_BITS
         writer.reserve(8 * outlet.payload_bytes)
-        shipment = None
-        spent = last_slot = last_kind = records = record_bits = at = cargo_end = 0
-        for position in range(survey.due_count):
-            number, slot = self.chosen[position], survey.due[position]
-            if number == LEFT_OUT:
+        count, first, spent = self.book(ledger, room_bits - TICK_BITS, tick), 0, 0
+        while first < count:
+            writer.put_wide(tick, TICK_BITS)
+            end = min(first + MAX_RECORDS, count)
+            end = writer.put_records(self.encoder.arena, rows, first, end, self.class_bits, room_bits)
+            data = writer.take()
+            outlet.send_state(data, ledger.ship(rows, first, end, tick))
+            spent, first = spent + len(data) + DATAGRAM_COST_BYTES, end
+        return spent
+
+    def book(self, ledger: Ledger, most_bits: int, tick: int) -> int:
+        """Enter the chosen records as sent. Put those that fit a datagram in `rows`, and return their count."""
+        registry, due, chosen, flags = self.registry, self.survey.due, self.chosen, ledger.flags
+        nodes, holdings, smooth = self.encoder.nodes, ledger.holdings, self.registry.smooth
+        count = records = record_bits = 0
+        for position in range(self.survey.due_count):
+            number, slot, row = chosen[position], due[position], structs.record_at(self.rows, count)
+            if number < 0:
+                if number == REST:
+                    self.book_rest(ledger, slot, row, tick)
+                    count += 1
                 continue
-            holding = structs.holding_at(holdings, slot)
-            ledger.flags[slot] = 0
-            if number == REST:
-                kind, version, bits = registry.kind[ledger.index[slot]], -1 - holding.sent, 0
+            node = structs.node_at(nodes, number)
+            holdings[slot].sent, row.cargo = node.version, node.version << SLOT_BITS | slot
+            row.slot, row.kind, row.start, row.bits = slot, node.kind, node.start, node.bits
+            node.copies += 1
+            flag, records, record_bits = 0, records + 1, record_bits + node.bits
+            if smooth[node.kind]:
+                ledger.version_tick[slot] = node.made_at
+                # A record that is older than its interval says by itself that the actor rests.
+                flag = MOVING if tick - node.made_at < registry.interval[node.index] else 0
+            if node.bits > most_bits:
+                flag |= BUSY
+                self.large.append((slot, self.alone(count, tick)))
             else:
-                node = structs.node_at(nodes, number)
-                kind, version, bits = node.kind, node.version, node.bits
-                holding.sent = version
-                node.copies += 1
-                if registry.smooth[kind]:
-                    ledger.version_tick[slot] = node.made_at
-                    # A record that is older than its interval says by itself that the actor rests.
-                    ledger.flags[slot] = MOVING if tick - node.made_at < registry.interval[node.index] else 0
-                records += 1
-                record_bits += bits
-                if bits + TICK_BITS > room_bits:
-                    ledger.flags[slot] |= BUSY
-                    self.large.append((slot, self.alone(node, slot, tick)))
-                    continue
-            if at == cargo_end or 32 * writer.count + writer.pending_bits + bits > room_bits:
-                spent += self.ship(shipment, at, outlet)
-                shipment = ledger.new_shipment(tick)
-                at, cargo_end = shipment.start, shipment.start + MAX_RECORDS
-                writer.put_wide(tick, TICK_BITS)
-                last_slot, last_kind = -1, 0
-            mark, mark_bits = self.class_mark(kind, last_kind), self.class_mark_bits(kind, last_kind)
-            if number == REST:
-                writer.put_rest(slot - last_slot, mark, mark_bits, tick - ledger.version_tick[slot] + 1)
-            else:
-                writer.put_record(slot - last_slot, mark, mark_bits, arena, node.start, bits)
-            last_slot, last_kind = slot, kind
-            ledger.cargo[at] = version << SLOT_BITS | slot
-            at += 1
-        self.records += records
-        self.record_bits += record_bits
-        return spent + self.ship(shipment, at, outlet)
+                count += 1
+            flags[slot] = flag
+        self.records, self.record_bits = self.records + records, self.record_bits + record_bits
+        return count
 
-    def class_mark(self, kind: int, last_kind: int) -> int:
-        return (1 | kind << 1) * (kind != last_kind)
+    def book_rest(self, ledger: Ledger, slot: int, row: structs.Record, tick: int) -> None:
+        ledger.flags[slot] = 0
+        row.cargo = -1 - ledger.holdings[slot].sent << SLOT_BITS | slot
+        row.slot, row.kind, row.start = slot, self.registry.kind[ledger.index[slot]], self.encoder.arena.count
+        row.bits = self.encoder.pack_rest(ledger.version_tick[slot])
 
-    def class_mark_bits(self, kind: int, last_kind: int) -> int:
-        return 1 + self.class_bits if kind != last_kind else min(self.class_bits, 1)
-
-    def ship(self, shipment: Shipment | None, end: int, outlet: Outlet) -> int:
-        if shipment is None:
-            return 0
-        shipment.end = end
-        data = self.writer.take()
-        outlet.send_state(data, shipment)
-        return len(data) + DATAGRAM_COST_BYTES
-
-    def alone(self, node: structs.Node, slot: int, tick: int) -> bytes:
-        writer = BitWriter()
-        writer.reserve(node.bits + 2 * MAX_HEADER_BITS)
+    def alone(self, position: int, tick: int) -> bytes:
+        writer, bits = BitWriter(), self.rows[position].bits + 2 * MAX_HEADER_BITS
+        writer.reserve(bits)
         writer.put(UPDATE, 8)
         writer.put_wide(tick, TICK_BITS)
-        mark, mark_bits = self.class_mark(node.kind, 0), self.class_mark_bits(node.kind, 0)
-        writer.put_record(slot + 1, mark, mark_bits, self.encoder.arena, node.start, node.bits)
+        writer.put_records(self.encoder.arena, self.rows, position, position + 1, self.class_bits, bits)
         return writer.take()

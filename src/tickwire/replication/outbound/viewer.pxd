@@ -1,20 +1,21 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire cimport native
 from tickwire.replication.bit_writer cimport BitWriter
-from tickwire.replication.outbound cimport structs
+from tickwire.replication cimport structs
 from tickwire.replication.outbound.encoder cimport Encoder
 from tickwire.replication.outbound.interest cimport Interest
 from tickwire.replication.outbound.ledger cimport Ledger
 from tickwire.replication.outbound.outlet cimport Outlet
 from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.outbound.scout cimport Scout
-from tickwire.replication.outbound.structs cimport NodePointer
+from tickwire.replication.structs cimport NodePointer
 from tickwire.replication.outbound.survey cimport Survey
 from tickwire.replication.outbound.updates cimport Updates
 from tickwire.replication.storage.table cimport Handle
 
-cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MAX_SPAWN_BITS
+cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, FETCH_STAGES, MAX_SPAWN_BITS
 cdef double NEAR_BOOST
 
 
@@ -37,6 +38,7 @@ cdef class Viewer:
     cdef dict passed_over
 
     cpdef int64_t send(self, bytes data) except? -1
+    cdef void fetch(self, int stage)
     @cython.locals(
         registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, survey=Survey, budget=cython.longlong,
         everywhere=bint, index=Py_ssize_t, share=cython.longlong, complete=bint, left=cython.longlong,
@@ -70,3 +72,7 @@ cdef class Viewer:
     cdef void send_outbox(self)
     @cython.locals(last_slot=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t)
     cdef void send_despawns(self)
+
+
+@cython.locals(position=Py_ssize_t, stage=int, viewer=Viewer)
+cpdef void update_all(list viewers, long long tick, bint has_filters)

@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from tickwire import native
 from tickwire.protocol.wire import write_varint
+from tickwire.replication import structs
 from tickwire.replication.bit_writer import BitWriter
-from tickwire.replication.outbound import structs
 from tickwire.replication.outbound.encoder import Encoder
 from tickwire.replication.outbound.flags import MOVING, NEAR_BOOST, UPDATED
 from tickwire.replication.outbound.interest import Interest
@@ -27,6 +28,7 @@ from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES
 from tickwire.schema.when import INITIAL
 
 FEW = 8
+FETCH_STAGES = 6
 MAX_SPAWN_BITS = 8 * 48_000
 
 
@@ -64,13 +66,29 @@ class Viewer:
         self.stream_count += 1
         return self.outlet.send_stream(data)
 
+    def fetch(self, stage: int) -> None:
+        """Start loading what a turn will read. Each stage follows the references that the one before has loaded."""
+        if stage == 0:
+            native.fetch_members(self)
+        elif stage == 1:
+            native.fetch_members(self.ledger)
+            native.fetch(self.ledger.unconfirmed_end)  # The far end of the ledger.
+        elif stage == FETCH_STAGES - 1:
+            self.ledger.fetch()
+        if stage:
+            self.interest.fetch(stage - 1)
+            self.outlet.fetch(stage - 1)
+
     def update(self, tick: int, has_filters: bool) -> None:
         registry, ledger, interest, outlet, survey = self.registry, self.ledger, self.interest, self.outlet, self.survey
-        ledger.fetch()
+        ledger.settle()
         budget = outlet.budget_bytes()
         if ledger.confirmed_end < ledger.sent_end:
             ledger.confirm(outlet.delivered(), tick)
         interest.look()
+        if has_filters:
+            for eye in interest.eyes:
+                eye.filters.clear()
         everywhere = registry.structure != self.structure or interest.regrouped or self.waiting > 0 or has_filters
         if not (everywhere or registry.epoch != self.epoch or interest.moved or ledger.restless or self.needed):
             self.send_outbox()
@@ -251,3 +269,14 @@ class Viewer:
             self.ledger.close(slot)
             last_slot = slot
         self.ledger.note_sent(self.send(self.writer.take()))
+
+
+def update_all(viewers: list[Viewer], tick: int, has_filters: bool) -> None:
+    """Between two ticks, what each client has of its own drops out of the processor's cache. So it is fetched ahead."""
+    for position in range(len(viewers)):
+        for stage in range(FETCH_STAGES if native.CAN_FETCH else 0):
+            if position + FETCH_STAGES - stage < len(viewers):
+                viewer = viewers[position + FETCH_STAGES - stage]
+                viewer.fetch(stage)
+        viewer = viewers[position]
+        viewer.update(tick, has_filters)

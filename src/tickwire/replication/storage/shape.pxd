@@ -11,6 +11,4 @@ cdef class Shape:
     cdef long long[::1] low, high
     cdef double[::1] scale, lowest, highest
 
-    @cython.locals(scaled=double, steps=cython.longlong)
-    cdef long long quantise(self, int word, double value) noexcept
     cdef double restore(self, int word, long long steps) noexcept

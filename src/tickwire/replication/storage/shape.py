@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""A layout as arrays, and the quantiser that works from them."""
+"""A layout as arrays, and the way from steps back to floats."""
 
 from tickwire.replication.storage.arrays import filled
 from tickwire.replication.storage.layout import Layout
@@ -29,16 +29,6 @@ class Shape:
         self.first = filled([part.first for part in parts] + [len(words)], "i")
         self.slot = filled([part.object for part in parts], "i")
         self.rotation = filled([layout.is_rotation(part) for part in parts], "B")
-
-    def quantise(self, word: int, value: float) -> int:
-        """Agrees with `FloatKind.to_wire`."""
-        if value >= self.highest[word]:
-            return self.high[word]
-        if value <= self.lowest[word]:
-            return self.low[word]
-        scaled = value * self.scale[word] + 0.5
-        steps = int(scaled)
-        return steps - (steps > scaled)  # Rounds down, where int() rounds towards zero.
 
     def restore(self, word: int, steps: int) -> float:
         """Agrees with `FloatKind.from_wire`."""

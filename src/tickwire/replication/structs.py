@@ -6,7 +6,7 @@ Take one out of its array with `holding_at` and the like: in C, `array[position]
 from dataclasses import dataclass
 from operator import getitem
 
-from tickwire.replication.storage.memory import Store, extended
+from tickwire.native import Store, extended
 
 
 @dataclass(slots=True)
@@ -43,17 +43,24 @@ class Node:
     entry: int = 0
     base_entry: int = 0
     """Where the history has the version and the baseline."""
+    recent: int = 0
+    """In a shared node, bit n says that the actor changed at `made_at - n`."""
 
 
 @dataclass(slots=True)
-class Share:
-    """The record of one actor that is meant for all clients."""
+class Record:
+    """A node or a rest mark on its way into an update for one client."""
 
-    tick: int = 0
-    recent: int = 0
-    """Bit n says that the actor changed at `tick - n`."""
-    node: int = 0
-    """Of `tick`, or -1."""
+    cargo: int = 0
+    """What the ledger is to remember of it."""
+    slot: int = 0
+    kind: int = 0
+    start: int = 0
+    bits: int = 0
+
+
+def records(store: Store, count: int) -> list[Record]:
+    return extended(store, "records", count, Record)
 
 
 def holdings(store: Store, count: int) -> list[Holding]:
@@ -64,8 +71,4 @@ def nodes(store: Store, count: int) -> list[Node]:
     return extended(store, "nodes", count, Node)
 
 
-def shares(store: Store, count: int) -> list[Share]:
-    return extended(store, "shares", count, Share)
-
-
-holding_at = node_at = share_at = getitem
+record_at = holding_at = node_at = getitem

@@ -1,22 +1,31 @@
 """What compiled kernels do with raw memory, for when they run interpreted.
 
-Compiled, they get these from `memory.pxd`, so they must be called as `memory.fetch` and so on.
+Compiled, they get these from `native.pxd`, so they must be called as `native.fetch` and so on.
 
 The arrays here are bare pointers in C. They suit what each client has of its own, where a memoryview's 200 bytes would
 be one more wait for memory. Their owner keeps them alive in a `Store`, and must not use one from before it grew.
 """
 
+import struct
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from tickwire.replication.storage.arrays import Array
-
 T = TypeVar("T")
 Store = dict[str, Any]
+CAN_FETCH = False
+"""Work that only prepares fetches is skipped unless this is set."""
 
 
 def fetch(item: float) -> None:
     """Given `array[index]`, start loading that memory without waiting for it."""
+
+
+def fetch_members(owner: object) -> None:
+    """As `fetch`, for the first few objects that `owner` refers to."""
+
+
+def fetch_items(items: list[Any]) -> None:
+    """As `fetch`, for the array inside a list."""
 
 
 def extended(store: Store, name: str, count: int, zero: Callable[[], T]) -> list[T]:
@@ -30,13 +39,20 @@ def ints(store: Store, name: str, count: int) -> list[int]:
     return extended(store, name, count, int)
 
 
-octets = words = ints
-"""Of 8 and 64 bits, where `ints` have 32."""
+octets = halves = words = ints
+"""Of 8 and 32 bits without a sign, and of 64 bits with one. `ints` have 32 and a sign."""
 
 
 def floats(store: Store, name: str, count: int) -> list[float]:
     return extended(store, name, count, float)
 
 
-def bytes_of(array: Array[int], size: int) -> bytes:
-    return memoryview(array).cast("B")[:size].tobytes()
+def bytes_of(array: list[int], size: int) -> bytes:
+    """The first bytes of an array of `halves`."""
+    count = (size + 3) // 4
+    return struct.pack(f"={count}I", *array[:count])[:size]
+
+
+def cut(buffer: bytearray, start: int, end: int) -> bytes:
+    """`bytes(buffer[start:end])`, with one copy and no call."""
+    return bytes(memoryview(buffer)[start:end])

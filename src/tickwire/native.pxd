@@ -1,0 +1,88 @@
+# A header: compiled kernels use this in place of the module beside it, which is not compiled.
+from cpython.bytearray cimport PyByteArray_AsString
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.string cimport memcpy
+
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #define TICKWIRE_FETCH_AT(address) __builtin_prefetch(address)
+    #else
+    #define TICKWIRE_FETCH_AT(address) ((void)0)
+    #endif
+    #define TICKWIRE_FETCH(item) TICKWIRE_FETCH_AT(&(item))
+
+    static CYTHON_INLINE int tickwire_fetch_object(PyObject *object) {
+        TICKWIRE_FETCH_AT(object);
+        TICKWIRE_FETCH_AT((char *)object + 64);
+        return 0;
+    }
+
+    static CYTHON_INLINE int tickwire_visit(PyObject *member, void *left) {
+        tickwire_fetch_object(member);
+        return --*(int *)left == 0;
+    }
+
+    static CYTHON_INLINE void tickwire_fetch_members(PyObject *object) {
+    #ifndef Py_LIMITED_API
+        int left = 24;
+        if (PyType_IS_GC(Py_TYPE(object))) Py_TYPE(object)->tp_traverse(object, tickwire_visit, &left);
+    #endif
+    }
+
+    static CYTHON_INLINE void tickwire_fetch_items(PyObject *list) {
+    #ifndef Py_LIMITED_API
+        tickwire_fetch_object((PyObject *)((PyListObject *)list)->ob_item);
+    #endif
+    }
+    """
+    void fetch "TICKWIRE_FETCH"(...) noexcept nogil
+    void fetch_members "tickwire_fetch_members"(object owner) noexcept
+    void fetch_items "tickwire_fetch_items"(list items) noexcept
+
+cdef enum:
+    CAN_FETCH = 1
+
+
+cdef inline char* extended(dict store, str name, Py_ssize_t size) except NULL:
+    """It starts at a cache line, so that no struct lies across two."""
+    cdef bytearray old = store.get(name), new = bytearray(size + 64)
+    if old is not None:
+        memcpy(aligned(new), aligned(old), min(len(old) - 64, size))
+    store[name] = new
+    return aligned(new)
+
+
+cdef inline char* aligned(bytearray block) noexcept:
+    cdef char* start = PyByteArray_AsString(block)
+    return start + (64 - <size_t>start % 64) % 64
+
+
+cdef inline unsigned char* octets(dict store, str name, Py_ssize_t count) except NULL:
+    return <unsigned char*>extended(store, name, count)
+
+
+cdef inline int* ints(dict store, str name, Py_ssize_t count) except NULL:
+    return <int*>extended(store, name, count * sizeof(int))
+
+
+cdef inline unsigned int* halves(dict store, str name, Py_ssize_t count) except NULL:
+    return <unsigned int*>extended(store, name, count * sizeof(unsigned int))
+
+
+cdef inline long long* words(dict store, str name, Py_ssize_t count) except NULL:
+    return <long long*>extended(store, name, count * sizeof(long long))
+
+
+cdef inline double* floats(dict store, str name, Py_ssize_t count) except NULL:
+    return <double*>extended(store, name, count * sizeof(double))
+
+
+cdef inline bytes bytes_of(unsigned int* array, Py_ssize_t size):
+    return PyBytes_FromStringAndSize(<char*>array, size)
+
+
+cdef inline bytes cut(bytearray buffer, Py_ssize_t start, Py_ssize_t end):
+    if not 0 <= start <= end <= len(buffer):
+        raise IndexError("the cut is outside the buffer")
+    return PyBytes_FromStringAndSize(PyByteArray_AsString(buffer) + start, end - start)
