@@ -84,7 +84,8 @@ class Socketless:
         replica, began = self._replicas[number], time.perf_counter()
         for data in outlet.stream:
             replica.receive("stream", data)
-        kept = [arrived and replica.store(data) for (data, _), arrived in zip(outlet.packets, kept, strict=True)]
+        for position in range(len(kept)):
+            kept[position] = kept[position] and replica.store(outlet.packets[position][0])
         replica.apply()
         if number == 0:
             self.apply_s = time.perf_counter() - began

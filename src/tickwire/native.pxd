@@ -35,10 +35,17 @@ cdef extern from *:
         tickwire_fetch_object((PyObject *)((PyListObject *)list)->ob_item);
     #endif
     }
+
+    static CYTHON_INLINE void tickwire_fetch_item(PyObject *list, Py_ssize_t position) {
+    #ifndef Py_LIMITED_API
+        if ((size_t)position < (size_t)PyList_GET_SIZE(list)) tickwire_fetch_object(PyList_GET_ITEM(list, position));
+    #endif
+    }
     """
     void fetch "TICKWIRE_FETCH"(...) noexcept nogil
     void fetch_members "tickwire_fetch_members"(object owner) noexcept
     void fetch_items "tickwire_fetch_items"(list items) noexcept
+    void fetch_item "tickwire_fetch_item"(list items, Py_ssize_t position) noexcept
 
 cdef enum:
     CAN_FETCH = 1

@@ -13,7 +13,9 @@ cdef class BitReader:
     cdef Py_ssize_t position, size
     cdef long long pending
     cdef int pending_bits
+    cdef bint was_raw
 
+    cdef void start(self, bytes data, Py_ssize_t position, Py_ssize_t end) noexcept
     cpdef bint at_end(self) noexcept
     @cython.locals(value=cython.longlong)
     cpdef int64_t get(self, int bits) except? -1
@@ -24,6 +26,8 @@ cdef class BitReader:
     @cython.locals(bits=int, top=cython.longlong)
     cpdef int64_t get_count(self) except? -1
     @cython.locals(size=int, low=cython.longlong, code=cython.longlong)
+    cdef int64_t get_change(self) except? -7777777
+    @cython.locals(change=cython.longlong)
     cpdef int64_t get_word(self, long long old) except? -7777777
     @cython.locals(size=Py_ssize_t, position=Py_ssize_t, data=bytearray)
     cpdef bytes get_bytes(self)

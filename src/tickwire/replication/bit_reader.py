@@ -7,11 +7,13 @@ from tickwire.replication.bits import DELTA_REACH, LOW_32, RAW, TWO_31, WIDTHS
 
 class BitReader:
     def __init__(self, data: bytes, position: int) -> None:
-        self.data = data
-        self.position = position
-        self.size = len(data)
-        self.pending = 0
-        self.pending_bits = 0
+        self.start(data, position, len(data))
+
+    def start(self, data: bytes, position: int, end: int) -> None:
+        self.data, self.position, self.size = data, position, end
+        self.pending = self.pending_bits = 0
+        self.was_raw = False
+        """Whether the last change was the word itself."""
 
     def at_end(self) -> bool:
         """Every record starts with a count, which has a set bit, so trailing zeros are the end."""
@@ -53,16 +55,18 @@ class BitReader:
                 raise ProtocolError("sent a count that is too large")
         return top + self.get_wide(bits)
 
-    def get_word(self, old: int) -> int:
+    def get_change(self) -> int:
         size = self.get(3)
-        if size == RAW:
+        self.was_raw = size == RAW
+        if self.was_raw:
             low = self.get(32)
             return ((self.get(32) ^ TWO_31) - TWO_31) * (LOW_32 + 1) + low
-        if not size or not -DELTA_REACH <= old <= DELTA_REACH:
-            self.get(WIDTHS[size])
-            return old
         code = self.get(WIDTHS[size])
-        return old + ((code >> 1) + 1) * (1 - 2 * (code & 1))
+        return ((code >> 1) + (size > 0)) * (1 - 2 * (code & 1))
+
+    def get_word(self, old: int) -> int:
+        change = self.get_change()
+        return change if self.was_raw else old + change * (-DELTA_REACH <= old <= DELTA_REACH)
 
     def get_bytes(self) -> bytes:
         size = self.get_count() - 1

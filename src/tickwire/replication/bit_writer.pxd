@@ -6,7 +6,7 @@ from tickwire.replication.structs cimport RecordPointer
 
 cdef long long LOW_32, DELTA_REACH
 cdef int RAW, SMALL, NEAR
-cdef int[::1] WIDTHS, CLASSES, LOGARITHMS, CHANGES
+cdef int[::1] WIDTHS, CHANGES, COUNTS
 
 
 @cython.final
@@ -23,7 +23,6 @@ cdef class BitWriter:
     @cython.locals(pending=cython.longlong, pending_bits=Py_ssize_t)
     cpdef void put(self, long long value, int bits) noexcept
     cpdef void put_wide(self, long long value, int bits) noexcept
-    @cython.locals(bits=int)
     cpdef void put_count(self, long long value) noexcept
     @cython.locals(bits=int, top=cython.longlong)
     cdef void put_large_count(self, long long value) noexcept

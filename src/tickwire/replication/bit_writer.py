@@ -3,19 +3,27 @@
 
 from tickwire import native
 from tickwire.replication import structs
-from tickwire.replication.bits import CLASSES, DELTA_REACH, LOGARITHMS, LOW_32, RAW, SMALL, WIDTHS
+from tickwire.replication.bits import DELTA_REACH, LOW_32, RAW, WIDTHS
 from tickwire.replication.storage.arrays import filled
 
+SMALL = 1024
 NEAR = SMALL // 2
 
 
-def _tabulate(change: int) -> int:
+def _change_code(change: int) -> int:
     code = 2 * abs(change) - 1 - (change > 0)
-    return (CLASSES[code] | code << 3) << 4 | 3 + WIDTHS[CLASSES[code]] if change else 3
+    size = 1 + (code >= 8) + (code >= 32) + (code >= 128)
+    return (size | code << 3) << 5 | 3 + WIDTHS[size] if change else 3
 
 
-CHANGES = filled([_tabulate(change) for change in range(-NEAR, NEAR + 1)], "i")
-"""The bits for each small difference, above four that count them. Choosing by branches would be mispredicted."""
+def _count_code(count: int) -> int:
+    bits = max(count.bit_length() - 1, 0)
+    return (2 * count + 1 - (2 << bits) << bits) << 5 | 2 * bits + 1
+
+
+# The bits for each small number, above five that count them. Choosing by branches would be mispredicted.
+CHANGES = filled([_change_code(change) for change in range(-NEAR, NEAR + 1)], "i")
+COUNTS = filled([_count_code(count) for count in range(SMALL)], "i")
 
 
 class BitWriter:
@@ -57,8 +65,7 @@ class BitWriter:
     def put_count(self, value: int) -> None:
         """1 or more, in Elias's gamma code: 1 takes one bit, 2 and 3 take three, and so on."""
         if value < SMALL:
-            bits = LOGARITHMS[value]
-            self.put((2 * value + 1 - (2 << bits)) << bits, 2 * bits + 1)
+            self.put(COUNTS[value] >> 5, COUNTS[value] & 31)
         else:
             self.put_large_count(value)
 
@@ -75,7 +82,7 @@ class BitWriter:
         if -DELTA_REACH <= new <= DELTA_REACH and -DELTA_REACH <= old <= DELTA_REACH:
             change = new - old
             if -NEAR <= change <= NEAR:
-                self.put(CHANGES[NEAR + change] >> 4, CHANGES[NEAR + change] & 15)
+                self.put(CHANGES[NEAR + change] >> 5, CHANGES[NEAR + change] & 31)
                 return
             code = 2 * abs(change) - 1 - (change > 0)
             if code <= LOW_32:

@@ -14,12 +14,14 @@ cdef class Decoder:
     cdef int[::1] kinds, places
     cdef long long[::1] spawned_at
     cdef Py_ssize_t capacity
+    cdef BitReader reader
     cdef readonly long long tick
 
     cpdef Mirror mirror(self, Py_ssize_t kind)
     cpdef void claim(self, Py_ssize_t slot)
     cpdef void open(self, Py_ssize_t slot, Handle actor, int kind, long long tick)
+    cdef Mirror mirror_at(self, Py_ssize_t slot)
     @cython.locals(actor=Handle)
     cpdef Handle close(self, Py_ssize_t slot)
-    @cython.locals(reader=BitReader, tick=cython.longlong, slot=cython.longlong, kind=int, mirror=Mirror, stored=bint, known=bint)
+    @cython.locals(reader=BitReader, tick=cython.longlong, slot=cython.longlong, kind=int, mirror=Mirror, stored=bint, known=bint, unsettled=list)
     cpdef bint read(self, bytes data, Py_ssize_t position) except -1

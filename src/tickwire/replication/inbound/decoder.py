@@ -18,6 +18,7 @@ class Decoder:
         """By slot, as are the arrays."""
         self.kinds, self.places, self.spawned_at = zeros(0, "i"), zeros(0, "i"), zeros(0, "q")
         self.capacity = 0
+        self.reader = BitReader(b"", 0)
         self.tick = -1
         """Of the update read last."""
 
@@ -35,29 +36,42 @@ class Decoder:
             self.capacity = max(2 * self.capacity, 32)
             self.kinds, self.places = grown(self.kinds, self.capacity), grown(self.places, self.capacity)
             self.spawned_at = grown(self.spawned_at, self.capacity)
-        self.actors[slot : slot + 1] = [actor]
+        if slot == len(self.actors):
+            self.actors.append(None)
+        self.actors[slot] = actor
         self.kinds[slot], self.places[slot], self.spawned_at[slot] = kind, actor._place, tick
 
-    def close(self, slot: int) -> Handle:
-        actor = self.actors[slot] if slot < len(self.actors) else None
-        if actor is None:
+    def mirror_at(self, slot: int) -> Mirror:
+        if slot >= len(self.actors) or self.actors[slot] is None:
             raise ProtocolError(f"despawned slot {slot}, which is empty")
-        self.actors[slot], self.kinds[slot] = None, -1
+        return self.mirrors[self.kinds[slot]]
+
+    def close(self, slot: int) -> Handle | None:
+        actor, self.actors[slot], self.kinds[slot] = self.actors[slot], None, -1
         return actor
 
     def read(self, data: bytes, position: int) -> bool:
         """Store every record of an update. False if any could not be, so that the update must not be acknowledged."""
-        reader = BitReader(data, position)
+        reader = self.reader
+        reader.start(data, position, len(data))
         tick = self.tick = reader.get_wide(TICK_BITS)
         slot, kind = -1, 0
         mirror = self.mirror(kind)
-        stored = True
-        while not reader.at_end():
-            slot += reader.get_count()
-            if self.class_bits and reader.get(1):
-                kind = reader.get(self.class_bits)
-                mirror = self.mirror(kind)
-            # The record may have overtaken its actor's spawn, or be left from the slot's last holder.
-            known = slot < len(self.actors) and self.kinds[slot] == kind and self.spawned_at[slot] <= tick
-            stored &= mirror.read(reader, tick, self.places[slot] if known else -1)
+        stored, unsettled = True, []
+        try:
+            while not reader.at_end():
+                slot += reader.get_count()
+                if self.class_bits and reader.get(1):
+                    kind = reader.get(self.class_bits)
+                    mirror = self.mirror(kind)
+                # The record may have overtaken its actor's spawn, or be left from the slot's last holder.
+                known = slot < len(self.actors) and self.kinds[slot] == kind and self.spawned_at[slot] <= tick
+                if known and not mirror.batch.count:
+                    unsettled.append(mirror)
+                stored &= mirror.read(reader, tick, self.places[slot] if known else -1)
+            for mirror in unsettled:
+                stored &= mirror.settle(tick)
+        finally:
+            for mirror in unsettled:
+                mirror.batch.count = 0
         return stored

@@ -15,11 +15,12 @@ cdef class Display:
     cdef long long attention
     cdef readonly long long carried
     cdef long long[::1] before, shown, received
-    cdef readonly list touched
-    cdef Py_ssize_t capacity
+    cdef int[::1] touched
+    cdef unsigned char[::1] is_touched
+    cdef Py_ssize_t capacity, touched_count
 
     cpdef void admit(self, Py_ssize_t place)
-    @cython.locals(handle=Handle, watched=list)
+    @cython.locals(handle=Handle, watched=list, count=Py_ssize_t, position=Py_ssize_t, place=Py_ssize_t)
     cpdef list publish_quietly(self)
     @cython.locals(
         shape=Shape, history=History, place=Py_ssize_t, row=Py_ssize_t, new=Py_ssize_t, shown=Py_ssize_t,
@@ -34,3 +35,4 @@ cdef class Display:
     cdef void write_row(self, Py_ssize_t row, Py_ssize_t start, long long parts) noexcept
     @cython.locals(squared=double, component=Py_ssize_t, length=double)
     cdef void normalise(self, Py_ssize_t at) noexcept
+    cdef long long shown_word(self, Py_ssize_t place, int word) noexcept

@@ -24,26 +24,30 @@ class Display:
         """The parts that have arrived since `publish`, and the top bit to say that anything has."""
         self.carried = 0
         """What `received` held for the actor published last."""
-        self.touched: list[Handle] = []
+        self.touched, self.touched_count = zeros(0, "i"), 0
+        """The places that have received something since `publish_quietly`, each once."""
+        self.is_touched = zeros(0, "B")
 
     def admit(self, place: int) -> None:
         if place >= self.capacity:
             self.capacity = self.history.capacity
             self.shown = grown(self.shown, self.capacity * self.shape.word_count)
             self.received = grown(self.received, self.capacity)
+            self.touched, self.is_touched = grown(self.touched, self.capacity), grown(self.is_touched, self.capacity)
         self.received[place] = 0
 
     def publish_quietly(self) -> list[Handle]:
         """Publish the actors that nothing is watching, and return the others."""
-        watched = []
-        for handle in self.touched:
-            if handle._place < 0 or not self.received[handle._place]:
+        watched, count, self.touched_count = [], self.touched_count, 0
+        for position in range(count):
+            place = self.touched[position]
+            self.is_touched[place], handle = 0, self.table.residents[place]
+            if handle is None or not self.received[place]:
                 continue
-            if self.received[handle._place] & self.attention or handle._held:
+            if self.received[place] & self.attention or handle._held:
                 watched.append(handle)
             else:
-                self.show(handle._place, handle._row)
-        self.touched = []
+                self.show(place, handle._row)
         return watched
 
     def publish(self, handle: Handle) -> int:
@@ -105,6 +109,9 @@ class Display:
             length = sqrt(squared)
             for component in range(at, at + 4):
                 self.table.floats[component] /= length
+
+    def shown_word(self, place: int, word: int) -> int:
+        return self.shown[place * self.shape.word_count + word]
 
     def replaced(self, first: int, size: int) -> list[int]:
         return [self.before[word] for word in range(first, first + size)]

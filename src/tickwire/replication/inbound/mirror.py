@@ -1,15 +1,18 @@
 # cython: wraparound=False, initializedcheck=False, cdivision=True
-"""Reads the records of one class into its history.
+"""Stores the records of one class in its history.
 
-Bounds checks stay on here, because it reads a peer's bytes.
+Bounds checks stay on here, because the numbers are a peer's.
 """
 
 from __future__ import annotations
 
 from typing import Any
 
+from tickwire import native
 from tickwire.replication import edits
 from tickwire.replication.bit_reader import BitReader
+from tickwire.replication.bits import BATCH_RECORDS, DELTA_REACH, REST, WHOLE
+from tickwire.replication.inbound.batch import Batch
 from tickwire.replication.inbound.display import Display
 from tickwire.replication.storage.arrays import filled, zeros
 from tickwire.replication.storage.layout import HEADER
@@ -32,72 +35,85 @@ class Mirror(Display):
         self.defaults = filled(defaults, "q")
         self.scratch = zeros(self.shape.word_count, "q")
         self.objects: list[Any] = [None] * self.shape.object_count
+        self.batch = Batch(self.shape)
 
     def read(self, reader: BitReader, tick: int, place: int) -> bool:
-        """Read one record; with a place of -1, only to get past it. False if the version that it names is missing."""
-        history, shape = self.history, self.shape
-        whole = reader.get(1) != 0
-        is_rest = whole and not reader.get(1)
-        made_at = tick - reader.get_count() + 1
-        if is_rest:
-            # A mark that overtook its version must come again, or the actor would be drawn moving on.
-            return place < 0 or self.confirm(place, made_at, tick)
-        base = -1
-        mask = 0
-        if whole:
-            if place >= 0 and history.counts[place]:
-                base = history.entry(place, history.counts[place] - 1)
-        else:
-            base = self.entry_at(place, made_at - reader.get_count())
-            mask = reader.get_wide(shape.part_count)
-        old = base * history.width + HEADER
-        for part in range(shape.part_count):
-            present = reader.get(1) if whole else mask >> part & 1
-            kept = not present and (not whole or reader.get(1)) and base >= 0
-            mask |= present << part
-            slot = shape.slot[part]
-            if slot >= 0:
-                previous = history.objects[base * shape.object_count + slot] if base >= 0 else HIDDEN
-                if present:
-                    self.read_object(reader, part, previous, place >= 0 and (whole or base >= 0), whole)
-                else:
-                    self.objects[slot] = previous if kept else HIDDEN
-                continue
-            for word in range(shape.first[part], shape.first[part + 1]):
-                if present:
-                    self.scratch[word] = reader.get_word(0 if whole or base < 0 else history.words[old + word])
-                else:
-                    self.scratch[word] = history.words[old + word] if kept else self.defaults[word]
-        if place < 0:
-            return True
-        after = history.find(place, made_at)
-        if after >= 0 and history.words[history.entry(place, after) * history.width] == made_at:
-            return self.confirm(place, made_at, tick)
-        return (base >= 0 or whole) and self.store(place, after, made_at, tick, mask)
+        """Read one record, and `settle` if the batch is full. With a place of -1, only get past it."""
+        batch = self.batch
+        batch.read(reader, tick, place)
+        if place >= 0:
+            self.fetch(place, batch.made_at[batch.count - 1] - batch.base_at[batch.count - 1])
+        return batch.count < BATCH_RECORDS or self.settle(tick)
 
-    def read_object(self, reader: BitReader, part: int, previous: Any, wanted: bool, whole: bool) -> None:
-        data = reader.get_bytes()
-        if wanted:
-            kind, most = self.table.layout.parts[part].kind, self.table.access.limits.collection_items
-            self.objects[self.shape.slot[part]] = edits.decode(
-                kind, None if whole or previous is HIDDEN else previous, data, most
-            )
+    def fetch(self, place: int, distance: int) -> None:
+        """Start loading the next version, the last two, and the baseline if the actor changes in every tick."""
+        history, count = self.history, self.history.counts[place]
+        for back in range(4):
+            start = history.entry(place, max(count - (back if back < 3 else distance), 0)) * history.width
+            native.fetch(history.words[start])
+            native.fetch(history.words[start + history.width - 1])
+        native.fetch(self.shown[place * self.shape.word_count])
+        native.fetch(self.received[place])
+        native.fetch_item(self.table.residents, place)
+
+    def settle(self, tick: int) -> bool:
+        """Store the records that have been read. False if a version that one names is missing."""
+        count, self.batch.count, stored = self.batch.count, 0, True
+        for at in range(count):
+            stored &= self.take(at, tick)
+        return stored
+
+    def take(self, at: int, tick: int) -> bool:
+        history, batch = self.history, self.batch
+        place, made_at, whole = batch.places[at], batch.made_at[at], batch.forms[at] == WHOLE
+        after = history.find(place, made_at)
+        is_held = after >= 0 and history.words[history.entry(place, after) * history.width] == made_at
+        if is_held:
+            held = history.entry(place, after) * history.width + 1
+            history.words[held] = max(history.words[held], tick)
+        # A mark that overtook its version must come again, or the actor would be drawn moving on.
+        if is_held or batch.forms[at] == REST:
+            return is_held
+        if whole:
+            base = history.entry(place, history.counts[place] - 1) if history.counts[place] else -1
+        else:
+            base = self.entry_at(place, batch.base_at[at])
+            if base < 0:
+                return False
+        self.rebuild(at, base, whole)
+        return self.store(place, after, made_at, tick, batch.present[at])
+
+    def rebuild(self, at: int, base: int, whole: bool) -> None:
+        """Put the version that a record describes in `scratch` and `objects`."""
+        history, shape, batch = self.history, self.shape, self.batch
+        present, kept = batch.present[at], batch.kept[at] if base >= 0 else 0
+        start, first = base * history.width + HEADER, at * shape.word_count
+        for word in range(shape.word_count):
+            part = shape.part[word]
+            if present >> part & 1:
+                old = 0 if whole or batch.raw[first + word] else history.words[start + word]
+                self.scratch[word] = old + batch.changes[first + word] * (-DELTA_REACH <= old <= DELTA_REACH)
+            else:
+                self.scratch[word] = history.words[start + word] if kept >> part & 1 else self.defaults[word]
+        for part in range(shape.part_count if shape.object_count else 0):
+            slot = shape.slot[part]
+            if slot < 0:
+                continue
+            previous = history.objects[base * shape.object_count + slot] if base >= 0 else HIDDEN
+            if present >> part & 1:
+                kind, most = self.table.layout.parts[part].kind, self.table.access.limits.collection_items
+                data, batch.edits[at * shape.object_count + slot] = batch.edits[at * shape.object_count + slot], None
+                self.objects[slot] = edits.decode(kind, None if whole or previous is HIDDEN else previous, data, most)
+            else:
+                self.objects[slot] = previous if kept >> part & 1 else HIDDEN
 
     def entry_at(self, place: int, tick: int) -> int:
         """The entry of the version made at exactly `tick`, or -1."""
-        version = self.history.find(place, tick) if place >= 0 else -1
+        version = self.history.find(place, tick)
         if version < 0:
             return -1
         entry = self.history.entry(place, version)
         return entry if self.history.words[entry * self.history.width] == tick else -1
-
-    def confirm(self, place: int, made_at: int, tick: int) -> bool:
-        """If the client has this version, note that it still held at `tick`."""
-        entry = self.entry_at(place, made_at)
-        if entry >= 0:
-            held = entry * self.history.width + 1
-            self.history.words[held] = max(self.history.words[held], tick)
-        return entry >= 0
 
     def store(self, place: int, after: int, made_at: int, tick: int, mask: int) -> bool:
         """A stale version is stored too: the server will take its ack to mean that it can be a baseline."""
@@ -115,8 +131,9 @@ class Mirror(Display):
         for slot in range(shape.object_count):
             history.objects[entry * shape.object_count + slot] = self.objects[slot]
         if is_newest:
-            if not self.received[place]:
-                self.touched.append(self.table.residents[place])
+            if not self.is_touched[place]:
+                self.is_touched[place], self.touched[self.touched_count] = 1, place
+                self.touched_count += 1
             self.received[place] |= mask | ARRIVED
         return True
 

@@ -1,6 +1,9 @@
 cimport cython
 
 from tickwire.replication.inbound.mirror cimport Mirror
+from tickwire.replication.storage.table cimport Handle
+
+cdef int PARENT_WORD
 
 
 @cython.final
@@ -12,8 +15,8 @@ cdef class Publisher:
 
     @cython.locals(mirror=Mirror)
     cpdef void flush(self)
-    @cython.locals(changed=cython.longlong)
-    cpdef void publish(self, object actor, Mirror mirror, bint is_new)
+    @cython.locals(changed=cython.longlong, link=cython.longlong, parent_id=cython.longlong)
+    cpdef void publish(self, Handle actor, Mirror mirror, bint is_new)
     cpdef void came_or_went(self, bint is_player, object id)
     cdef void _resolve(self)
-    cpdef void forget(self, object actor)
+    cpdef void forget(self, object actor, Mirror mirror)

@@ -58,7 +58,7 @@ class Publisher:
     def flush(self) -> None:
         """Publish everything that is waiting; only then run the game's listeners."""
         for mirror in self.mirrors:
-            if mirror.touched:
+            if mirror.touched_count:
                 for actor in mirror.publish_quietly():
                     self.publish(actor, mirror, False)  # type: ignore[arg-type]
         self._resolve()
@@ -76,28 +76,35 @@ class Publisher:
                 self._world._guard(listener.method, *((actor, old) if listener.takes_old else (actor,)))
 
     def publish(self, actor: Actor, mirror: Mirror, is_new: bool) -> None:
-        spec, world = actor.__spec__, self._world
-        changed = mirror.publish(actor)
-        if is_new or changed & 1 or spec.layout.object_parts:
-            _, words, objects = mirror.table.history.newest(actor._place)
-            world._set_link(actor, words[0], words[PARENT_WORD])
-            for part in spec.layout.object_parts:
-                wire = objects[part.object]
-                old_wire = self._wires.get((actor, part.number), HIDDEN)
-                if is_new or (wire is not old_wire and wire != old_wire):
-                    self._wires[actor, part.number] = wire
-                    self._rebuild(actor, part, not is_new)
-                elif mirror.carried & part.bit:
-                    self._note(actor, part, getattr(actor, _name(part)), False)
-        if is_new:
-            return
+        world, changed = self._world, mirror.publish(actor)
+        link, parent_id = mirror.shown_word(actor._place, 0), mirror.shown_word(actor._place, PARENT_WORD)
+        if (is_new or changed & 1) and (link or parent_id or actor._link or actor._parent_id):
+            world._set_link(actor, link, parent_id)
+        if mirror.shape.object_count:
+            self._publish_objects(actor, mirror, is_new)
+        if not is_new:
+            self._note_numbers(actor, mirror, changed)
+            if changed & 1 or actor._held:
+                world._foresight.on_update(actor)
+
+    def _publish_objects(self, actor: Actor, mirror: Mirror, is_new: bool) -> None:
+        objects = mirror.table.history.newest(actor._place)[2]
+        for part in actor.__spec__.layout.object_parts:
+            wire = objects[part.object]
+            old_wire = self._wires.get((actor, part.number), HIDDEN)
+            if is_new or (wire is not old_wire and wire != old_wire):
+                self._wires[actor, part.number] = wire
+                self._rebuild(actor, part, not is_new)
+            elif mirror.carried & part.bit:
+                self._note(actor, part, getattr(actor, _name(part)), False)
+
+    def _note_numbers(self, actor: Actor, mirror: Mirror, changed: int) -> None:
+        spec = actor.__spec__
         for number in spec.listeners:
             part = spec.layout.parts[number]
             if part.object < 0 and (changed | mirror.carried) & part.bit and part.field:
                 old = spec.layout.from_words(part, part.field.kind, mirror.replaced(part.first, part.size))
                 self._note(actor, part, old, changed & part.bit != 0)
-        if changed & 1 or actor._held:
-            world._foresight.on_update(actor)
 
     def _note(self, actor: Actor, part: Part, old: Any, differs: bool) -> None:
         for listener in actor.__spec__.listeners.get(part.number, ()):
@@ -153,10 +160,12 @@ class Publisher:
                     if actor._held:
                         self._world._foresight.on_update(actor)
 
-    def forget(self, actor: Actor) -> None:
+    def forget(self, actor: Actor, mirror: Mirror) -> None:
+        if not (self._held_changes or mirror.shape.object_count):
+            return
         layout, last = actor.__spec__.layout, [change for change in self._held_changes if change[0] is actor]
         if actor._table is not None and last:
-            self.mirrors[actor._table.number].restore(actor, layout.predicted_mask)  # No correction will come.
+            mirror.restore(actor, layout.predicted_mask)  # No correction will come.
             self._tell(last)
         for part in layout.object_parts:
             del self._wires[actor, part.number]

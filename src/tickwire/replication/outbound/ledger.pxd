@@ -47,6 +47,8 @@ cdef class Ledger:
     cdef void close(self, Py_ssize_t slot)
     @cython.locals(line=Py_ssize_t)
     cdef void fetch(self) noexcept
+    @cython.locals(line=Py_ssize_t)
+    cdef void fetch_settled(self) noexcept
     @cython.locals(shipment=Shipment)
     cdef void settle(self) noexcept
     @cython.locals(

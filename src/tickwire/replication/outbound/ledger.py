@@ -116,6 +116,9 @@ class Ledger:
             native.fetch(self.flags[16 * line])
         native.fetch(self.unconfirmed[self.confirmed_end])
         native.fetch(self.unconfirmed[self.unconfirmed_end])
+        self.fetch_settled()
+
+    def fetch_settled(self) -> None:
         if self.settled is not None:
             native.fetch_members(self.settled)
             for line in range((self.settled.end - self.settled.start + 7) // 8):
@@ -126,6 +129,7 @@ class Ledger:
         while self.settled is not None:
             shipment = self.settled
             self.settled, shipment.next, self.spare = shipment.next, self.spare, shipment
+            self.fetch_settled()
             if shipment.arrived:
                 self.acknowledge(shipment)
             else:

@@ -61,16 +61,15 @@ class History:
         """The newest version at or before `tick`, or -1 if those that are held are all later."""
         count = self.counts[place]
         ring, oldest = count % self.depth, max(count - self.depth, 0)
-        if count:
-            # If it changes in every tick, the answer is known without reading the versions in between.
-            behind = self.words[(((ring or self.depth) - 1) * self.capacity + place) * self.width] - tick
-            guess = count - 1 - behind
-            if behind > 1 and guess >= oldest and self.words[self.entry(place, guess) * self.width] == tick:
-                return guess
         for version in range(count - 1, oldest - 1, -1):
             ring = (ring or self.depth) - 1
-            if self.words[(ring * self.capacity + place) * self.width] <= tick:
+            behind = self.words[(ring * self.capacity + place) * self.width] - tick
+            if behind <= 0:
                 return version
+            # If it changes in every tick, the answer is known without reading the versions in between.
+            guess = version - behind
+            if version == count - 2 and guess >= oldest and self.words[self.entry(place, guess) * self.width] == tick:
+                return guess
         return -1
 
     def make_room(self, place: int, after: int) -> int:

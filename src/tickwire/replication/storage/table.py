@@ -122,7 +122,8 @@ class Table:
         row = self.count
         self.count += 1
         self.actors.append(handle)
-        self.objects += [None] * self.shape.object_count
+        if self.shape.object_count:
+            self.objects += [None] * self.shape.object_count
         for word in range(self.shape.live_count):
             self.ints[self.origin[word] + row * self.stride[word]] = 0
         self.places[row] = handle._place
@@ -148,8 +149,9 @@ class Table:
                 source = self.origin[word] + last * self.stride[word]
                 self.ints[target], self.captured[target] = self.ints[source], self.captured[source]
             self.places[row], self.dirty[row] = self.places[last], self.dirty[last]
+        if slots:
             self.objects[row * slots : (row + 1) * slots] = self.objects[last * slots :]
-        del self.objects[last * slots :]
+            del self.objects[last * slots :]
         self.count = last
         handle._table, handle._row = None, -1
 
