@@ -24,6 +24,8 @@ here their worlds would push the server's out of the processor's cache."""
 class LaggingOutlet(Outlet):
     """It only keeps what it is given. `Socketless.between_ticks` decides its fate."""
 
+    __slots__ = ("in_flight", "packets", "read_marks", "sent_marks", "stream")
+
     def __init__(self) -> None:
         super().__init__()
         self.packets: list[tuple[bytes, Any]] = []

@@ -51,6 +51,12 @@ cdef enum:
     CAN_FETCH = 1
 
 
+cdef inline void fetch_bytes(bytes data) noexcept:
+    cdef Py_ssize_t at
+    for at in range(0, len(data), 64):
+        fetch((<char*>data)[at])
+
+
 cdef inline char* extended(dict store, str name, Py_ssize_t size) except NULL:
     """It starts at a cache line, so that no struct lies across two."""
     cdef bytearray old = store.get(name), new = bytearray(size + 64)

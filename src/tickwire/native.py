@@ -32,6 +32,10 @@ def fetch_item(items: list[Any], position: int) -> None:
     """As `fetch`, for the object at a position in a list."""
 
 
+def fetch_bytes(data: bytes) -> None:
+    """As `fetch`, for all of `data`."""
+
+
 def extended(store: Store, name: str, count: int, zero: Callable[[], T]) -> list[T]:
     """The array of this name, made or grown to hold `count` items."""
     array: list[T] = store.setdefault(name, [])

@@ -158,8 +158,10 @@ class TrackedChannel(Channel):
             native.fetch_members(self)
         elif stage == 1:
             native.fetch_items(self.queue)
-        else:
+        elif stage == 2:
             native.fetch_members(self.queue)
+        else:
+            native.fetch_bytes(self.queue[0])
 
     def write(self, body: bytearray, capacity: int, receipts: list[Receipt | None], now: float) -> None:
         while self.queue:
@@ -172,6 +174,8 @@ class TrackedChannel(Channel):
             body += data
             receipts.append(self.queue[1])
             del self.queue[:2]
+            if self.queue:
+                native.fetch_bytes(self.queue[0])
         self.waiting = False
 
     def read(self, frame: int, reader: Reader) -> bool:

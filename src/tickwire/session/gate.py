@@ -187,6 +187,7 @@ class Gate:
 
 def fetch(peers: list[Any], sending: bool) -> None:
     """With many peers, each has left the processor's cache by its next turn. So they wait for memory side by side."""
+    native.fetch_members(peers)
     for peer in peers:
         native.fetch_members(peer)
     connections = [peer.connection for peer in peers if peer is not None]

@@ -1,6 +1,7 @@
 cimport cython
 
 from tickwire.replication.outbound.registry cimport Registry
+from tickwire.replication.outbound.slots cimport Slots
 from tickwire cimport native
 from tickwire.replication.storage.table cimport Handle, Table
 
@@ -23,7 +24,8 @@ cdef class Eye:
 cdef class Interest:
     cdef Registry registry
     cdef readonly list eyes
-    cdef dict slots, store
+    cdef Slots slots
+    cdef dict store
     cdef readonly bint spectator
     cdef bint moved, regrouped, mid_tick
     cdef long long* ids

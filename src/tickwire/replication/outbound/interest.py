@@ -10,6 +10,7 @@ from tickwire import native
 from tickwire.replication.model.spec import Relevancy
 from tickwire.replication.outbound.flags import SPECIAL
 from tickwire.replication.outbound.registry import Registry
+from tickwire.replication.outbound.slots import Slots
 from tickwire.replication.storage.table import Handle
 from tickwire.schema.when import AUDIENCES, AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY
 
@@ -35,7 +36,7 @@ class Eye:
 
 
 class Interest:
-    def __init__(self, registry: Registry, slots: dict[int, int], spectator: bool) -> None:
+    def __init__(self, registry: Registry, slots: Slots, spectator: bool) -> None:
         """`slots` has the indices that the client holds. A spectator is not limited by distance, rooms or filters."""
         self.registry, self.slots, self.spectator = registry, slots, spectator
         self.store: native.Store = {}
@@ -163,7 +164,7 @@ class Interest:
         is_owner = eye.player_id != 0 and registry.owner[index] == eye.player_id
         # A sub-object never arrives without its parent, even when shown.
         needs_anchor = anchor >= 0 and (rule != WITH_OWNER or not (verdict or is_owner))
-        if needs_anchor and not self.sees(eye, anchor, anchor in self.slots):
+        if needs_anchor and not self.sees(eye, anchor, self.slots.find(anchor) >= 0):
             return False
         if verdict or is_owner:
             return True
@@ -203,7 +204,7 @@ class Interest:
             registry.locate(actor._table, actor._row, root)
         self.mid_tick = True
         try:
-            return len(self.eyes) > 0 and self.relevant(index, index in self.slots)
+            return len(self.eyes) > 0 and self.relevant(index, self.slots.find(index) >= 0)
         finally:
             self.mid_tick = False
             registry.x[root], registry.y[root], registry.z[root] = x, y, z

@@ -3,6 +3,7 @@ cimport cython
 from tickwire.protocol.receipt cimport Receipt
 from tickwire.replication cimport structs
 from tickwire.replication.outbound.lags cimport Lags
+from tickwire.replication.outbound.slots cimport Slots
 from tickwire.replication.structs cimport HoldingPointer, RecordPointer
 from tickwire cimport native
 
@@ -35,7 +36,7 @@ cdef class Ledger:
     cdef long long* unconfirmed
     cdef long long* version_tick
     cdef long long* waiting_since
-    cdef readonly dict slots
+    cdef readonly Slots slots
     cdef dict store
     cdef Py_ssize_t top, lowest_free, capacity, cargo_end, cargo_capacity
     cdef Py_ssize_t confirmed_end, sent_end, unconfirmed_end, unconfirmed_capacity

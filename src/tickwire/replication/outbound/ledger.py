@@ -24,6 +24,7 @@ from tickwire.replication.outbound.flags import (
     WAITING,
 )
 from tickwire.replication.outbound.lags import Lags
+from tickwire.replication.outbound.slots import Slots
 
 NEVER = 1 << 62
 SLOT_MASK = (1 << SLOT_BITS) - 1
@@ -61,8 +62,7 @@ class Ledger:
     def __init__(self, lags: Lags | None) -> None:
         """Without `lags`, the client is not sent shared records."""
         self.lags = lags
-        self.slots: dict[int, int] = {}
-        """By the actor's index."""
+        self.slots = Slots()
         self.store: native.Store = {}
         self.top = self.lowest_free = 0
         self.grow(0)
@@ -94,7 +94,7 @@ class Ledger:
         self.lowest_free, self.top = slot + 1, max(self.top, slot + 1)
         if slot == self.capacity:
             self.grow(max(2 * self.capacity, 32))
-        self.slots[index] = slot
+        self.slots.add(index, slot)
         self.index[slot], self.flags[slot], self.version_tick[slot] = index, 0, version_tick
         holding = structs.holding_at(self.holdings, slot)
         holding.sent = holding.acked = version
@@ -105,7 +105,7 @@ class Ledger:
         return slot
 
     def close(self, slot: int) -> None:
-        del self.slots[self.index[slot]]
+        self.slots.remove(self.index[slot])
         self.index[slot] = CLOSED
         self.expect(DESPAWNED, slot)
 

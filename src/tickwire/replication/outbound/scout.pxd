@@ -2,6 +2,7 @@ cimport cython
 
 from tickwire.replication.outbound.grid cimport Grid
 from tickwire.replication.outbound.interest cimport Eye, Interest
+from tickwire.replication.outbound.ledger cimport Ledger
 from tickwire.replication.outbound.registry cimport Registry
 
 cdef int LAST_STAMP
@@ -22,7 +23,7 @@ cdef class Scout:
     )
     cdef void search(self, Interest interest)
     @cython.locals(index=Py_ssize_t, eye=Eye, position=Py_ssize_t)
-    cdef void gather(self, Interest interest, bint everywhere)
+    cdef void gather(self, Interest interest, Ledger ledger, bint everywhere)
     @cython.locals(bucket=dict, index=Py_ssize_t)
     cdef void consider_bucket(self, Interest interest, object key)
     cdef void consider(self, Interest interest, Py_ssize_t index)

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 
 from tickwire.replication.outbound.grid import Grid
 from tickwire.replication.outbound.interest import Interest
+from tickwire.replication.outbound.ledger import Ledger
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.storage.arrays import grown, zeros
 
@@ -50,7 +51,7 @@ class Scout:
                 count += size
         self.near_count = count
 
-    def gather(self, interest: Interest, everywhere: bool) -> None:
+    def gather(self, interest: Interest, ledger: Ledger, everywhere: bool) -> None:
         """Fill `found`. What the client holds must carry `stamp`.
 
         Unless `everywhere` is set, only distance can have changed, so only what is near is considered.
@@ -69,8 +70,9 @@ class Scout:
                 for index in eye.overrides:
                     self.consider(interest, index)
         if everywhere or len(interest.eyes) > 1:  # One eye may have come near a parent that another has brought in.
-            for index in interest.slots:
-                if self.registry.followed[index]:
+            for position in range(ledger.top):
+                index = ledger.index[position]
+                if index >= 0 and self.registry.followed[index]:
                     self.consider_bucket(interest, ("anchor", index))
         for position in range(self.near_count):
             if self.stamps[self.near[position]] != self.stamp:
@@ -85,6 +87,8 @@ class Scout:
     def consider(self, interest: Interest, index: int) -> None:
         if self.stamps[index] != self.stamp:
             self.stamps[index] = self.stamp
+            self.registry.fetch(index)
             if interest.relevant(index, False):
+                interest.slots.fetch(index)
                 self.found[self.found_count] = index
                 self.found_count += 1

@@ -53,6 +53,7 @@ class Survey:
             if (mark & SPECIAL or not is_near) and not interest.relevant(index, True):
                 self.leaving[self.leaving_count] = slot
                 self.leaving_count += 1
+                ledger.slots.fetch(index)
                 continue
             # Most slots of a quiet world end here, and a branch for each would be mispredicted.
             flag = flags[slot] = flags[slot] | mark & NEWS | stale

@@ -103,7 +103,7 @@ class Viewer:
         survey.run(ledger, interest, tick)
         interest.moved = interest.regrouped = False
         if interest.eyes:
-            self.scout.gather(interest, everywhere)
+            self.scout.gather(interest, ledger, everywhere)
             # Updates and spawns each get half of a tight budget, and what the other leaves.
             share = budget - min(self.update_bytes if survey.due_count else 0, budget // 2)
             self.spawn_found(share - outlet.backlog_bytes(), tick)
@@ -149,7 +149,7 @@ class Viewer:
             index = scout.found[position if order is None else order[position]]
             if self.spawn_bytes + self.writer.size_bits() // 8 < budget_bytes:
                 self.spawn(index, tick)
-            elif index not in self.ledger.slots:
+            elif self.ledger.slots.find(index) < 0:
                 since = self.passed_over[index] = waited.get(index, tick)
                 self.essentials_waiting |= self.is_essential(index, since)
         self.waiting = len(self.passed_over)
@@ -184,12 +184,12 @@ class Viewer:
     def spawn(self, index: int, tick: int) -> None:
         """Write one actor into the spawn message, after its parent and before what is seen with it."""
         registry, interest = self.registry, self.interest
-        if index in self.ledger.slots:
+        if self.ledger.slots.find(index) >= 0:
             return
         anchor = registry.anchor[index]
-        if anchor >= 0 and anchor not in self.ledger.slots and interest.relevant(anchor, False):
+        if anchor >= 0 and self.ledger.slots.find(anchor) < 0 and interest.relevant(anchor, False):
             self.spawn(anchor, tick)
-            if index in self.ledger.slots:
+            if self.ledger.slots.find(index) >= 0:
                 return
         elif anchor < 0 and self.writer.size_bits() > MAX_SPAWN_BITS:
             self.send_spawns(tick)
