@@ -74,5 +74,5 @@ cdef class Viewer:
     cdef void send_despawns(self)
 
 
-@cython.locals(position=Py_ssize_t, stage=int, viewer=Viewer)
+@cython.locals(position=Py_ssize_t, stage=int, viewer=Viewer, following=Viewer)
 cpdef void update_all(list viewers, long long tick, bint has_filters)

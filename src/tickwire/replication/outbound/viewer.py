@@ -278,5 +278,6 @@ def update_all(viewers: list[Viewer], tick: int, has_filters: bool) -> None:
             if position + FETCH_STAGES - stage < len(viewers):
                 viewer = viewers[position + FETCH_STAGES - stage]
                 viewer.fetch(stage)
-        viewer = viewers[position]
+        viewer, following = viewers[position], viewers[(position + 1) % len(viewers)]
+        viewer.updates.upcoming = following.ledger
         viewer.update(tick, has_filters)
