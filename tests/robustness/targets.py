@@ -27,14 +27,13 @@ DOWN = LAYERS | {
 def live(layer, to_server):
     @contextlib.contextmanager
     def target(folder):
-        match, count = None, itertools.count()
+        match, count = Match(folder / "match.twr", layer, to_server), itertools.count(1)
 
         def feed(script):
             nonlocal match
             if next(count) % MATCH_LENGTH == 0:
-                if match is not None:
-                    match.sim.close()
-                    match.path.unlink()
+                match.sim.close()
+                match.path.unlink()
                 match = Match(folder / "match.twr", layer, to_server)
             match.feed(script)
 
