@@ -136,6 +136,13 @@ def test_the_url_file_replaces_nothing_but_urls(tmp_path):
     assert (tmp_path / "game.py").read_text() == "import tickwire"
 
 
+def test_a_wrong_url_file_leaves_no_replay_behind(tmp_path):
+    config = Config(listen=ANY_PORT, url_file=tmp_path / "no" / "urls", record=tmp_path / "match.twr", seconds=0)
+    with pytest.raises(tw.ConfigError, match="its folder is missing"):
+        run(host(Small(), config), config)
+    assert list(tmp_path.iterdir()) == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

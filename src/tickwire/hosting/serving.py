@@ -34,6 +34,8 @@ log = logs.get_logger("tickwire.hosting")
 
 def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **server_options: Any) -> Server[G]:
     """A listening server with what `config` asks for. Other keywords go to the `Server`."""
+    if config.url_file is not None:
+        _check_url_file(Path(config.url_file))  # Before a recorder takes its file.
     own: list[Service[Any, Any]] = [Lifecycle(drain_s=config.drain_s, idle_s=config.idle_s), Workload()]
     declared = blueprint_of(type(game) if isinstance(game, Game) else game).services
     if not any(isinstance(service, Beacon) for service in (*declared, *services)):
@@ -105,13 +107,19 @@ def _signals(server: Server[Any]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
+def _check_url_file(path: Path) -> None:
+    if path.exists() and not (path.is_file() and all("://" in word for word in read_text(path).split())):
+        raise ConfigError(f"the url_file {path} exists and holds something else; name another")
+    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise ConfigError(f"cannot write the url_file {path}: its folder is missing or read-only")
+
+
 def _publish(urls: Sequence[str], file: str | None) -> None:
     """Whoever waits for the file never reads half of it."""
     if file is None:
         return
     path, draft = Path(file), Path(f"{file}.{os.getpid()}")
-    if path.exists() and not (path.is_file() and all("://" in word for word in read_text(path).split())):
-        raise ConfigError(f"the url_file {path} exists and holds something else; name another")
+    _check_url_file(path)
     try:
         draft.write_text("".join(f"{url}\n" for url in urls), encoding="utf-8")
         draft.replace(path)
