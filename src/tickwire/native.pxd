@@ -26,7 +26,8 @@ cdef extern from *:
     static CYTHON_INLINE void tickwire_fetch_members(PyObject *object) {
     #ifndef Py_LIMITED_API
         int left = 24;
-        if (PyType_IS_GC(Py_TYPE(object))) Py_TYPE(object)->tp_traverse(object, tickwire_visit, &left);
+        if (PyType_IS_GC(Py_TYPE(object)) && !PyType_Check(object))
+            Py_TYPE(object)->tp_traverse(object, tickwire_visit, &left);
     #endif
     }
 

@@ -17,8 +17,8 @@ class Peer:
 
     # A server visits every peer several times a tick, and with slots each visit waits for memory once less.
     __slots__ = (
-        "__weakref__", "calls", "channels", "closing", "connected", "connection", "deadline", "held_until", "loaded",
-        "messages", "net_speed_bytes_s", "nonce", "seats", "ticket", "transport",
+        "__dict__", "__weakref__", "calls", "channels", "closing", "connected", "connection", "deadline", "held_until",
+        "loaded", "messages", "net_speed_bytes_s", "nonce", "seats", "ticket", "transport",
     )  # fmt: skip
 
     def __init__(self, connection: Connection, transport: Transport, now: float) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
+from tickwire.errors import UsageError
 from tickwire.replication.model.actor import Actor
 from tickwire.replication.model.catalog import Catalog
 from tickwire.replication.model.player import Player
@@ -50,9 +51,21 @@ class Pipeline:
         self._retired: list[int] = []
         self._overriding: dict[int, set[Eye]] = {}
         self._captured_tick = 0
+        self._is_captured = self._is_sending = False
+        """Whether this tick's capture is over and its sending is not; and whether that has begun."""
+        self._late: list[Actor] = []
+        """Spawned between the two, by a service."""
         self._snapshot_of: tuple[Actor, int] | None = None
 
+    def check_population_may_change(self) -> None:
+        if self._is_sending:
+            raise UsageError(
+                "no actor can spawn or despawn while the world is being sent, as in visible_to; use on_tick"
+            )
+
     def add(self, actor: Actor, table: Table) -> None:
+        if self._is_captured:
+            self._late.append(actor)
         self.registry.add(actor, table.number)
         table.settle(actor._row)
         for referrer, part in actor.__dict__.pop("_awaited_by", ()):
@@ -86,7 +99,7 @@ class Pipeline:
         capture = self._captures[table.number]
         if actor._index in self.named:
             # A client may yet have to spawn it, to run a call that was made while it lived.
-            capture.take(actor._row, self._captured_tick + 1)
+            capture.take(actor._row, self._captured_tick + (not self._is_captured))
         capture.repopulated = True
         for eye in self._overriding.pop(actor._index, ()):
             del eye.overrides[actor._index]
@@ -107,7 +120,7 @@ class Pipeline:
         return self.viewers[-1]
 
     def capture(self, tick: int) -> None:
-        self._captured_tick = tick
+        self._captured_tick, self._is_captured = tick, True
         for capture in self._captures:
             capture.run(tick)
             if capture.faults:
@@ -118,17 +131,32 @@ class Pipeline:
             grid.refresh()
 
     def send(self, tick: int) -> None:
-        self.encoder.begin(tick)
-        self._sharing.begin(tick)
+        if self._late:
+            self._capture_late(tick)
         if self._grids and tick % SORT_TICKS == 0:
             # Neighbours are sent the same actors, so one after the other they find them in the processor's cache.
             self.viewers.sort(key=lambda viewer: self._grids[0].strip_of(*viewer.interest.first_viewpoint()))
-        update_all(self.viewers, tick, self._has_filters)
+        self._is_sending = True
+        try:
+            self.encoder.begin(tick)
+            self._sharing.begin(tick)
+            update_all(list(self.viewers), tick, self._has_filters)  # An outlet may close viewers meanwhile.
+        finally:
+            self._is_captured = self._is_sending = False
+        # Not unless every viewer has had its turn.
         self.registry.clear_news()
         self.named.clear()
         for index in self._retired:
             self.registry.release(index)
         self._retired.clear()
+
+    def _capture_late(self, tick: int) -> None:
+        late, self._late = self._late, []
+        for actor in late:
+            if actor._table is not None and self.registry.version[actor._index] < 0:
+                self._captures[actor._table.number].take(actor._row, tick)
+        for grid in self._grids:
+            grid.refresh()
 
     def _snapshot(self, actor: Actor, part: int) -> Any:
         accessor = actor.__spec__.accessors[part - 1]

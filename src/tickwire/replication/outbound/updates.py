@@ -161,6 +161,8 @@ class Updates:
     def send(self, ledger: Ledger, outlet: Outlet, tick: int) -> int:
         """Send what `choose` chose, and return the bytes that it cost. Oversized records are left in `large`."""
         writer, rows, room_bits = self.writer, self.rows, 8 * outlet.payload_bytes - MAX_HEADER_BITS
+        if self.large:
+            self.large = []
         writer.reserve(8 * outlet.payload_bytes)
         count, first, spent = self.book(ledger, room_bits - TICK_BITS, tick), 0, 0
         while first < count:

@@ -94,7 +94,8 @@ class Viewer:
             self.send_outbox()
             return
         self.epoch, self.structure = registry.epoch, registry.structure
-        self.spawn_bytes = 0
+        self.writer.reset()  # An outlet that raised may have broken off a message for another client.
+        self.spawn_bytes, self.is_spawning = 0, False
         if self.needed:
             for index in self.needed:
                 self.spawn(index, tick)
@@ -129,7 +130,6 @@ class Viewer:
                 self.ledger.expect(UPDATED, slot)
                 self.ledger.note_sent(self.send(data))
                 spent += len(data)
-            self.updates.large = []
         return spent
 
     def spawn_found(self, budget_bytes: int, tick: int) -> None:

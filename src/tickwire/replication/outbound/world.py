@@ -68,6 +68,7 @@ class ServerWorld(World):
         return actor
 
     def _check_new(self, actor: Actor) -> None:
+        self._pipeline.check_population_may_change()
         self._table_for(actor)
         if actor._id or actor._values is None:
             state = "was spawned before; make a new one" if actor._id else "has not run Actor.__init__"
@@ -97,6 +98,7 @@ class ServerWorld(World):
         return [self.spawn(actor, owner) for actor in actors]
 
     def despawn(self, actor: Actor) -> None:
+        self._pipeline.check_population_may_change()
         self._table_for(actor)
         if actor._world is not self:
             raise UsageError(f"{actor!r} is not in this world")

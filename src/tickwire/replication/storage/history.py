@@ -85,7 +85,7 @@ class History:
         return self.entry(place, after + 1)
 
     def held_until(self, place: int) -> int:
-        """The last tick at which the newest version is known to have held."""
+        """On a client, the last tick at which the newest version is known to have held."""
         return self.words[self.entry(place, self.counts[place] - 1) * self.width + 1]
 
     def newest(self, place: int) -> tuple[int, list[int], list[Any]]:

@@ -54,7 +54,6 @@ class Word:
     low: int = INT_MIN
     high: int = INT_MAX
     """Of an integer, or in steps."""
-    clamp: bool = False
     number: FloatKind | None = None
     source: int = 0
     """Of a shadow: the word that it copies."""
@@ -120,10 +119,11 @@ class Layout:
     def _add_field(self, field: Field) -> None:
         kind, number, slot = field.kind, len(self.parts), -1
         if component := component_of(kind):
-            word = Word(STEPS if component.scale else EXACT, number, component.low_steps, component.high_steps, component.clamp, component)  # fmt: skip # noqa: E501
+            mode = STEPS if component.scale else EXACT
+            word = Word(mode, number, component.low_steps, component.high_steps, component)
             words = [word] * (kind.size if isinstance(kind, VectorKind) else 1)
         elif isinstance(kind, IntKind):
-            words = [Word(INTEGER, number, int(kind.low), int(kind.high), kind.clamp)]
+            words = [Word(INTEGER, number, int(kind.low), int(kind.high))]
         elif isinstance(kind, BoolKind):
             words = [Word(INTEGER, number, 0, 1)]
         elif isinstance(kind, EnumKind):

@@ -19,7 +19,6 @@ class Shape:
         self.mode = filled([word.mode for word in words], "i")
         self.part = filled([word.part for word in words], "i")
         self.source = filled([word.source for word in words], "i")
-        self.clamp = filled([word.clamp for word in words], "B")
         self.low = filled([word.low for word in words], "q")
         self.high = filled([word.high for word in words], "q")
         self.scale = filled([word.number.scale if word.number else 0 for word in words], "d")
