@@ -60,7 +60,7 @@ class Shipment(Receipt):
 
 class Ledger:
     def __init__(self, lags: Lags | None) -> None:
-        """Without `lags`, the client is not sent shared records."""
+        """Without `lags`, the client is sent only the smallest records."""
         self.lags = lags
         self.slots = Slots()
         self.store: native.Store = {}

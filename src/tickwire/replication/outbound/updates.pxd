@@ -44,10 +44,10 @@ cdef class Updates:
     @cython.locals(
         encoder=Encoder, due=cython.p_int, chosen=cython.p_int, masks=cython.longlong[::1], nodes=NodePointer,
         holdings=HoldingPointer, indices=cython.p_int, flags=cython.p_uchar, count=Py_ssize_t, bits=cython.longlong,
-        shared_at=cython.longlong, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, holding=HoldingPointer,
+        tick=cython.longlong, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, holding=HoldingPointer,
         node=NodePointer, back=cython.longlong, held=cython.longlong,
     )
-    cdef int64_t prepare(self, Ledger ledger, Py_ssize_t first, Py_ssize_t end, bint may_share) except? -1
+    cdef int64_t prepare(self, Ledger ledger, Py_ssize_t first, Py_ssize_t end, int reach) except? -1
     @cython.locals(
         registry=Registry, encoder=Encoder, bits=cython.longlong, at=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t,
         index=Py_ssize_t, holding=HoldingPointer, baseline=cython.longlong, behind=cython.longlong, number=Py_ssize_t,

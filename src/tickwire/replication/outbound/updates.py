@@ -72,7 +72,7 @@ class Updates:
         budget_bits = 8 * (budget_bytes - DATAGRAM_COST_BYTES * (budget_bytes // 1000))
         bits = first = 0
         while first < count and bits <= budget_bits:
-            bits += self.prepare(ledger, first, min(first + RUN, count), ledger.lags is not None)
+            bits += self.prepare(ledger, first, min(first + RUN, count), 1 if ledger.lags is None else HELD_BITS)
             first += RUN
         if bits <= budget_bits or count == 1:
             return True
@@ -82,17 +82,20 @@ class Updates:
         bits = 0
         for rank in range(count):
             if bits < budget_bits:
-                bits += self.prepare(ledger, order[rank], order[rank] + 1, False)  # Now every bit counts.
+                bits += self.prepare(ledger, order[rank], order[rank] + 1, 1)  # Now every bit counts.
             else:
                 self.chosen[order[rank]] = LEFT_OUT
                 self.deferred += 1
         return False
 
-    def prepare(self, ledger: Ledger, first: int, end: int, may_share: bool) -> int:
-        """Find or pack the records for at most RUN positions, and return about how many bits they take."""
+    def prepare(self, ledger: Ledger, first: int, end: int, reach: int) -> int:
+        """Find or pack the records for at most RUN positions, and return about how many bits they take.
+
+        A shared record will do if its baseline is among the client's newest `reach` versions.
+        """
         encoder, due, chosen, masks = self.encoder, self.survey.due, self.chosen, self.registry.masks
         nodes, holdings, indices, flags = encoder.nodes, ledger.holdings, ledger.index, ledger.flags
-        count, bits, shared_at = 0, (end - first) * TYPICAL_HEADER_BITS, encoder.tick if may_share else -1
+        count, bits, tick = 0, (end - first) * TYPICAL_HEADER_BITS, encoder.tick
         for position in range(first, end):
             slot = due[position]
             if not flags[slot] & OWED:
@@ -101,9 +104,9 @@ class Updates:
                 continue
             index, holding = indices[slot], structs.holding_at(holdings, slot)
             node = structs.node_at(nodes, index)
-            if node.made_at == shared_at and node.baseline >= 0 and node.mask == masks[holding.view]:
+            if node.made_at == tick and node.baseline >= 0 and node.mask == masks[holding.view]:
                 back, held = holding.acked - node.baseline, holding.held
-                if 0 <= back < HELD_BITS and held >> back & 1:
+                if 0 <= back < reach and held >> back & 1:
                     chosen[position] = index
                     bits += node.bits
                     continue
