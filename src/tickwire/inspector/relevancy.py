@@ -43,7 +43,7 @@ Verdict = tuple[bool, str, str]
 def explain(actor: Actor, player: SeatedPlayer) -> Explanation:
     relevant, rule, reason = _judge(actor, player)
     ledger = player.viewer.ledger
-    slot = ledger.slots.find(actor._index) if actor._index in ledger.slots else None
+    slot = found if (found := ledger.slots.find(actor._index)) >= 0 else None
     if slot is not None and not relevant:
         shared = len(player.viewer.interest.eyes) > 1
         delivery = "Another player on the same screen sees it." if shared else "It leaves the view at the next tick."

@@ -6,7 +6,7 @@ from tickwire.replication.structs cimport RecordPointer
 
 cdef long long LOW_32, DELTA_REACH
 cdef int RAW, SMALL, NEAR
-cdef int[::1] WIDTHS, CHANGES, COUNTS
+cdef int[::1] WIDTHS, CHANGE_CODES, COUNT_CODES
 
 
 @cython.final

@@ -12,7 +12,7 @@ NEAR = SMALL // 2
 
 def _change_code(change: int) -> int:
     code = 2 * abs(change) - 1 - (change > 0)
-    size = 1 + (code >= 8) + (code >= 32) + (code >= 128)
+    size = min([size for size in range(1, RAW) if code.bit_length() <= WIDTHS[size]])
     return (size | code << 3) << 5 | 3 + WIDTHS[size] if change else 3
 
 
@@ -22,8 +22,8 @@ def _count_code(count: int) -> int:
 
 
 # The bits for each small number, above five that count them. Choosing by branches would be mispredicted.
-CHANGES = filled([_change_code(change) for change in range(-NEAR, NEAR + 1)], "i")
-COUNTS = filled([_count_code(count) for count in range(SMALL)], "i")
+CHANGE_CODES = filled([_change_code(change) for change in range(-NEAR, NEAR + 1)], "i")
+COUNT_CODES = filled([_count_code(count) for count in range(SMALL)], "i")
 
 
 class BitWriter:
@@ -65,7 +65,7 @@ class BitWriter:
     def put_count(self, value: int) -> None:
         """1 or more, in Elias's gamma code: 1 takes one bit, 2 and 3 take three, and so on."""
         if value < SMALL:
-            self.put(COUNTS[value] >> 5, COUNTS[value] & 31)
+            self.put(COUNT_CODES[value] >> 5, COUNT_CODES[value] & 31)
         else:
             self.put_large_count(value)
 
@@ -82,7 +82,7 @@ class BitWriter:
         if -DELTA_REACH <= new <= DELTA_REACH and -DELTA_REACH <= old <= DELTA_REACH:
             change = new - old
             if -NEAR <= change <= NEAR:
-                self.put(CHANGES[NEAR + change] >> 5, CHANGES[NEAR + change] & 31)
+                self.put(CHANGE_CODES[NEAR + change] >> 5, CHANGE_CODES[NEAR + change] & 31)
                 return
             code = 2 * abs(change) - 1 - (change > 0)
             if code <= LOW_32:

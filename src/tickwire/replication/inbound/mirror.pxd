@@ -25,7 +25,7 @@ cdef class Mirror(Display):
     cdef bint settle(self, long long tick) except -1
     @cython.locals(
         history=History, batch=Batch, place=Py_ssize_t, made_at=cython.longlong, whole=bint, after=cython.longlong,
-        is_held=bint, held=Py_ssize_t, base=Py_ssize_t,
+        entry=Py_ssize_t, held=Py_ssize_t, base=Py_ssize_t,
     )
     cdef bint take(self, Py_ssize_t at, long long tick) except -1
     @cython.locals(
@@ -33,8 +33,8 @@ cdef class Mirror(Display):
         first=Py_ssize_t, word=Py_ssize_t, part=Py_ssize_t, old=cython.longlong, slot=Py_ssize_t,
     )
     cdef void rebuild(self, Py_ssize_t at, Py_ssize_t base, bint whole)
-    @cython.locals(version=cython.longlong, entry=Py_ssize_t)
-    cdef Py_ssize_t entry_at(self, Py_ssize_t place, long long tick) except -2
+    @cython.locals(entry=Py_ssize_t)
+    cdef Py_ssize_t entry_if(self, Py_ssize_t place, long long version, long long tick) except -2
     @cython.locals(history=History, shape=Shape, is_newest=bint, entry=Py_ssize_t, start=Py_ssize_t, word=int, slot=int)
     cdef bint store(self, Py_ssize_t place, long long after, long long made_at, long long tick, long long mask) except -1
     @cython.locals(shape=Shape, start=Py_ssize_t, found=cython.longlong, part=int, word=int, differs=cython.longlong)

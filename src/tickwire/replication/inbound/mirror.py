@@ -41,7 +41,7 @@ class Mirror(Display):
         """Read one record, and `settle` if the batch is full. With a place of -1, only get past it."""
         batch = self.batch
         batch.read(reader, tick, place)
-        if place >= 0:
+        if native.CAN_FETCH and place >= 0:
             self.fetch(place, batch.made_at[batch.count - 1] - batch.base_at[batch.count - 1])
         return batch.count < BATCH_RECORDS or self.settle(tick)
 
@@ -67,17 +67,17 @@ class Mirror(Display):
         history, batch = self.history, self.batch
         place, made_at, whole = batch.places[at], batch.made_at[at], batch.forms[at] == WHOLE
         after = history.find(place, made_at)
-        is_held = after >= 0 and history.words[history.entry(place, after) * history.width] == made_at
-        if is_held:
-            held = history.entry(place, after) * history.width + 1
+        entry = self.entry_if(place, after, made_at)
+        if entry >= 0:
+            held = entry * history.width + 1
             history.words[held] = max(history.words[held], tick)
-        # A mark that overtook its version must come again, or the actor would be drawn moving on.
-        if is_held or batch.forms[at] == REST:
-            return is_held
+            return True
+        if batch.forms[at] == REST:
+            return False  # A mark that overtook its version must come again, or the actor would be drawn moving on.
         if whole:
             base = history.entry(place, history.counts[place] - 1) if history.counts[place] else -1
         else:
-            base = self.entry_at(place, batch.base_at[at])
+            base = self.entry_if(place, history.find(place, batch.base_at[at]), batch.base_at[at])
             if base < 0:
                 return False
         self.rebuild(at, base, whole)
@@ -107,9 +107,8 @@ class Mirror(Display):
             else:
                 self.objects[slot] = previous if kept >> part & 1 else HIDDEN
 
-    def entry_at(self, place: int, tick: int) -> int:
-        """The entry of the version made at exactly `tick`, or -1."""
-        version = self.history.find(place, tick)
+    def entry_if(self, place: int, version: int, tick: int) -> int:
+        """The entry of what `History.find` gave, if that was made at exactly `tick`; or -1."""
         if version < 0:
             return -1
         entry = self.history.entry(place, version)

@@ -11,8 +11,10 @@ cdef int CODE, EXACT, INTEGER, OBJECT, STEPS, HEADER, FORCED, BATCH, BLOCK
 cdef long long EVEN_SO
 
 
-@cython.locals(steps=cython.longlong)
-cdef long long _rounded(double value) noexcept
+@cython.locals(scaled=double, steps=cython.longlong)
+cdef long long _quantise(
+    double value, double lowest, double highest, double scale, long long low, long long high
+) noexcept
 
 
 @cython.final
@@ -52,7 +54,7 @@ cdef class Capture:
     @cython.locals(
         table=Table, shape=Shape, origin=Py_ssize_t, stride=Py_ssize_t, words=Py_ssize_t, part=int, position=Py_ssize_t,
         at=Py_ssize_t, value=cython.longlong, differs=cython.longlong, old=cython.longlong, lowest=double, highest=double,
-        scale=double, low=cython.longlong, high=cython.longlong, now=double, then=double,
+        scale=double, low=cython.longlong, high=cython.longlong,
     )
     cdef void take_steps(self, Py_ssize_t word)
     @cython.locals(

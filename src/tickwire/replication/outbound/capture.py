@@ -21,9 +21,15 @@ EVEN_SO = 1 << 62
 """Among the changed parts: make a version although none has changed."""
 
 
-def _rounded(value: float) -> int:
-    steps = int(value + 0.5)
-    return steps - (steps > value + 0.5)  # Rounds down, where int() rounds towards zero.
+def _quantise(value: float, lowest: float, highest: float, scale: float, low: int, high: int) -> int:
+    """Agrees with `FloatKind.to_wire`. It is here so that it can be inlined."""
+    if value >= highest:
+        return high
+    if value <= lowest:
+        return low
+    scaled = value * scale + 0.5
+    steps = int(scaled)
+    return steps - (steps > scaled)  # Rounds down, where int() rounds towards zero.
 
 
 class Capture:
@@ -162,25 +168,19 @@ class Capture:
             self.count = 0
 
     def take_steps(self, word: int) -> None:
-        """Agrees with `FloatKind.to_wire`. Quantising the last value again is quicker than fetching its version."""
+        """Quantising the last value again is quicker than fetching its version."""
         table, shape = self.table, self.shape
         origin, stride, words, part = table.origin[word], table.stride[word], shape.word_count, shape.part[word]
         if shape.rotation[part] and word == shape.first[part]:
             self.normalise(word)
-        lowest, highest, scale, low, high = (
-            shape.lowest[word],
-            shape.highest[word],
-            shape.scale[word],
-            shape.low[word],
-            shape.high[word],
-        )
+        lowest, highest, scale = shape.lowest[word], shape.highest[word], shape.scale[word]
+        low, high = shape.low[word], shape.high[word]
         for position in range(self.count):
             at = origin + self.rows[position] * stride
             if not lowest <= table.floats[at] <= highest:
                 self.mend(self.rows[position], word)
-            now, then = table.floats[at], table.captured_floats[at]
-            value = high if now >= highest else low if now <= lowest else _rounded(now * scale)
-            old = high if then >= highest else low if then <= lowest else _rounded(then * scale)
+            value = _quantise(table.floats[at], lowest, highest, scale, low, high)
+            old = _quantise(table.captured_floats[at], lowest, highest, scale, low, high)
             self.scratch[position * words + word], differs = value, value != old
             self.changed[position] |= differs << part
             table.captured[at] = table.ints[at]

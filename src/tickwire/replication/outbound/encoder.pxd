@@ -34,7 +34,7 @@ cdef class Encoder:
     @cython.locals(count=Py_ssize_t, position=Py_ssize_t)
     cdef int pack_new(self) except -1
     @cython.locals(capture=Capture, history=History, place=Py_ssize_t, entry=Py_ssize_t, base_entry=Py_ssize_t)
-    cdef void fetch(self, NodePointer node) noexcept
+    cdef void locate(self, NodePointer node) noexcept
     @cython.locals(
         capture=Capture, history=History, shape=Shape, arena=BitWriter, meter=Meter, new=Py_ssize_t, old=Py_ssize_t,
         baseline=cython.longlong, mask=cython.longlong, changed=cython.longlong, part=Py_ssize_t, word=Py_ssize_t,

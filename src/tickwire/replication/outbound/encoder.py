@@ -91,12 +91,12 @@ class Encoder:
         count, self.queued = self.queued, 0
         for position in range(-AHEAD, count):
             if position + AHEAD < count:
-                self.fetch(structs.node_at(self.nodes, self.queue[position + AHEAD]))
+                self.locate(structs.node_at(self.nodes, self.queue[position + AHEAD]))
             if position >= 0:
                 self.pack(self.queue[position])
         self.packed += count
 
-    def fetch(self, node: structs.Node) -> None:
+    def locate(self, node: structs.Node) -> None:
         """Find what packing a record will read, and start loading it."""
         capture: Capture = self.captures[node.kind]
         history, place = capture.history, self.registry.place[node.index]

@@ -119,7 +119,7 @@ class Ledger:
         self.fetch_settled()
 
     def fetch_settled(self) -> None:
-        if self.settled is not None:
+        if native.CAN_FETCH and self.settled is not None:
             native.fetch_members(self.settled)
             for line in range((self.settled.end - self.settled.start + 7) // 8):
                 native.fetch(self.cargo[self.settled.start + 8 * line])
@@ -137,8 +137,9 @@ class Ledger:
 
     def acknowledge(self, shipment: Shipment) -> None:
         cargo, holdings, tick = self.cargo, self.holdings, shipment.tick
-        for at in range(shipment.start, shipment.end):
-            native.fetch(holdings[cargo[at] & SLOT_MASK].acked)
+        if native.CAN_FETCH:
+            for at in range(shipment.start, shipment.end):
+                native.fetch(holdings[cargo[at] & SLOT_MASK].acked)
         for at in range(shipment.start, shipment.end):
             holding, version = structs.holding_at(holdings, cargo[at] & SLOT_MASK), cargo[at] >> SLOT_BITS
             if tick < holding.since or version < 0:

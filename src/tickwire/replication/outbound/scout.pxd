@@ -1,5 +1,6 @@
 cimport cython
 
+from tickwire cimport native
 from tickwire.replication.outbound.grid cimport Grid
 from tickwire.replication.outbound.interest cimport Eye, Interest
 from tickwire.replication.outbound.ledger cimport Ledger

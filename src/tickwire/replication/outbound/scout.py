@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from tickwire import native
 from tickwire.replication.outbound.grid import Grid
 from tickwire.replication.outbound.interest import Interest
 from tickwire.replication.outbound.ledger import Ledger
@@ -87,7 +88,8 @@ class Scout:
     def consider(self, interest: Interest, index: int) -> None:
         if self.stamps[index] != self.stamp:
             self.stamps[index] = self.stamp
-            self.registry.fetch(index)
+            if native.CAN_FETCH:
+                self.registry.fetch(index)
             if interest.relevant(index, False):
                 interest.slots.fetch(index)
                 self.found[self.found_count] = index

@@ -42,7 +42,7 @@ class Sharing:
                 count += marks & WANTED != 0
                 position += 1
             for at in range(-AHEAD, count):
-                if at + AHEAD < count:
+                if native.CAN_FETCH and at + AHEAD < count:
                     self.fetch(self.wanted[at + AHEAD])
                 if at >= 0:
                     self.offer(self.wanted[at], tick)
