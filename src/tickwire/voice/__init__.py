@@ -1,6 +1,6 @@
 """Voice chat: Opus frames that the server routes without decoding."""
 
-from tickwire.voice.audiences import Audience, everyone, team, within
+from tickwire.voice.audiences import Audience, everyone, team, team_among, within
 from tickwire.voice.capture import Mic
 from tickwire.voice.client import VoiceClient
 from tickwire.voice.device import AudioDevice
@@ -19,5 +19,6 @@ __all__ = [
     "VoiceServer",
     "everyone",
     "team",
+    "team_among",
     "within",
 ]

@@ -61,7 +61,7 @@ class Capture:
         self._partial = silence(0)
         self._lead_in: deque[Samples] = deque(maxlen=LEAD_IN_FRAMES)
         self._queue: deque[_Waiting] = deque()
-        self._next = self._hold = self._route = 0
+        self._next = self._hold = self._route = self._encoded_route = 0
         self.is_open = False
 
     def add(self, samples: Samples, threshold_db: float | None, route: int, now: int) -> None:
@@ -114,6 +114,9 @@ class Capture:
         frames = []
         while self._queue and self._queue[0].number <= now + 1:
             number, last, route, samples = self._queue.popleft()
+            if route != self._encoded_route:
+                self._encoder.forget()
+                self._encoded_route = route
             if number >= now - STALE_FRAMES:
                 frames.append((Frame(number, last, self._encoder.encode(samples)), route))
         if not self._queue and not self.is_open:

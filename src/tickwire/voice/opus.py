@@ -50,6 +50,10 @@ class Encoder:
         self._encoder.inband_fec = int(fec)
         self._encoder.packet_loss_perc = EXPECTED_LOSS_PERCENT if fec else 0
 
+    def forget(self) -> None:
+        """A packet holds a rough copy of the frame before it, and the end of that frame. The next one will not."""
+        self._encoder.reset_state()
+
     def encode(self, frame: Samples) -> bytes:
         return bytes(self._encoder.encode_float(frame.tobytes(), FRAME_SAMPLES))
 

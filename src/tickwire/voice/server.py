@@ -7,17 +7,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from tickwire.errors import ProtocolError
+from tickwire.protocol import Cause, Reason
 from tickwire.session import Peer, RateLimit, Seat, ServerHalf, ServerSession
 from tickwire.voice import wire
 from tickwire.voice.audiences import Audience
 from tickwire.voice.opus import FRAME_S
 from tickwire.voice.room import FRAME_OVERHEAD_BYTES, Room
+from tickwire.voice.routing import Routing
 
-AUDIENCE_S = 0.1
-"""How long a speaker's audience is reused."""
 RATE_HEADROOM = 1.5
 """A frame costs at least 20 ms of the allowance, and a large one more. Opus's own bitrate varies."""
 BURST_S = 1.0
+MUTE_LISTS_PER_S = 10
+"""Each list replaces the last, so of those that come faster only the newest is read."""
 
 
 class _Member:
@@ -27,34 +29,26 @@ class _Member:
         self.room = room
         self.allowance = RateLimit(RATE_HEADROOM, BURST_S, now)
         self.mutes: set[int] = set()
-        self.route = -1
-        self.audience: list[tuple[Peer, int]] = []
-        self.audience_until = now
+        self.mute_lists = RateLimit(MUTE_LISTS_PER_S, 1, now)
 
 
 class VoiceServer(ServerHalf):
     """`server.service(Voice)`."""
 
     def __init__(self, session: ServerSession, routes: Sequence[Audience], bitrate: int, max_speakers: int) -> None:
-        self._session, self._routes, self._max_speakers = session, routes, max_speakers
+        self._session, self._routing, self._max_speakers = session, Routing(session, routes), max_speakers
         self._bytes_s = bitrate / 8
         self._members: dict[Peer, _Member] = {}
-        self._muted: set[tuple[int, int | None]] = set()
+        self._unread_mutes: dict[Peer, bytes] = {}
         self._counts = Counter(dict.fromkeys(("forwarded", "over_rate", "too_many_speakers", "no_room"), 0))
 
     def mute(self, speaker: Any, listener: Any = None) -> None:
         """Keep a player's voice from one listener, or from all, whatever their clients ask for."""
-        self._muted.add((speaker.id, None if listener is None else listener.id))
-        self._reconsider()
+        self._routing.set_muted(speaker.id, None if listener is None else listener.id, True)
 
     def unmute(self, speaker: Any, listener: Any = None) -> None:
         """Undo the same call of `mute`."""
-        self._muted.discard((speaker.id, None if listener is None else listener.id))
-        self._reconsider()
-
-    def _reconsider(self) -> None:
-        for member in self._members.values():
-            member.route = -1
+        self._routing.set_muted(speaker.id, None if listener is None else listener.id, False)
 
     def _member(self, peer: Peer) -> _Member:
         if peer not in self._members:
@@ -68,48 +62,45 @@ class VoiceServer(ServerHalf):
         self._member(seat.peer)
 
     def on_leave(self, seat: Seat) -> None:
-        self._muted = {pair for pair in self._muted if seat.id not in pair}
-        self._reconsider()
+        self._routing.forget(seat.id)
 
     def on_disconnect(self, peer: Peer) -> None:
-        self._members.pop(peer, None)
-        self._reconsider()
+        self._unread_mutes.pop(peer, None)
+        if self._members.pop(peer, None):
+            self._routing.reconsider()
 
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
-        member, now = self._member(peer), self._session.now
         if channel == wire.MUTES.name:
-            if not peer.calls.allow(now):
-                raise ProtocolError("changed its mute list too often")
-            member.mutes = wire.unpack_mutes(data)
+            self._unread_mutes[peer] = data
+            return
+        speaker = peer.seats.get(0)
+        if not self._member(peer).allowance.allow(self._session.now, self._cost_s(data)):
+            self._counts["over_rate"] += 1
             return
         frame, route = wire.unpack_up(data)
-        if route >= len(self._routes):
+        if route >= len(self._routing.routes):
             raise ProtocolError(f"spoke on route {route}, which does not exist")
-        speaker = peer.seats.get(0)
-        if not member.allowance.allow(now, max(FRAME_S, len(frame.packet) / self._bytes_s)):
-            self._counts["over_rate"] += 1
-        elif speaker is not None and speaker.joins:
-            if route != member.route or now >= member.audience_until:
-                # Emptied first, so that an audience function that raises lets nobody hear.
-                member.route, member.audience_until, member.audience = route, now + AUDIENCE_S, []
-                member.audience = self._audience(speaker, self._routes[route])
-            self._forward(speaker.id, frame, member.audience)
+        if speaker is not None and speaker.joins:
+            self._forward(speaker, frame, route)
 
-    def _audience(self, speaker: Seat, audience: Audience) -> list[tuple[Peer, int]]:
-        gains: dict[Peer, int] = {}
-        if (speaker.id, None) not in self._muted:
-            for seat in self._session.seats.values():
-                if seat.joins and seat.peer is not speaker.peer and (speaker.id, seat.id) not in self._muted:
-                    gain = round(min(float(audience(speaker.player, seat.player)), 1.0) * wire.FULL_GAIN)
-                    if gain > gains.get(seat.peer, 0):
-                        gains[seat.peer] = gain
-        return list(gains.items())
+    def _cost_s(self, data: bytes) -> float:
+        return max(FRAME_S, min(len(data), wire.MAX_PACKET_BYTES) / self._bytes_s)
 
-    def _forward(self, speaker_id: int, frame: wire.Frame, audience: list[tuple[Peer, int]]) -> None:
+    def receive(self) -> None:
+        for peer in list(self._unread_mutes):
+            member = self._member(peer)
+            if member.mute_lists.allow(self._session.now):
+                try:
+                    member.mutes = wire.unpack_mutes(self._unread_mutes.pop(peer))
+                except ProtocolError as error:
+                    peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
+
+    def _forward(self, speaker: Seat, frame: wire.Frame, route: int) -> None:
         packed: dict[int, bytes] = {}
-        for peer, gain in audience:
+        speaker_id, mouths = speaker.id, [seat.id for seat in speaker.peer.seats.values()]
+        for peer, gain in self._routing.gains(speaker, route).items():
             listener = self._member(peer)
-            if not peer.connected or speaker_id in listener.mutes:
+            if not peer.connected or not listener.mutes.isdisjoint(mouths):
                 continue
             if gain not in packed:
                 packed[gain] = wire.pack_down(speaker_id, frame, gain)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,6 +40,17 @@ class SeatedPlayer(Player):
 
     def _on_server(self, what: str) -> Any:
         return self
+
+    @property
+    def rooms(self) -> set[Hashable]:
+        """For services: those of the player's groups that are some actor's room."""
+        return self.eye.groups & self.world._registry.room_sizes.keys()
+
+    def is_sent_position(self, actor: Actor) -> bool:
+        """For services, which must not give away where a hidden actor is."""
+        index, interest = actor._index, self.viewer.interest
+        is_held = index >= 0 and self.viewer.ledger.slots.find(index) >= 0
+        return is_held and self.world._registry.shows_position(index, interest.audience(index))
 
     def look_from(self, viewpoints: Iterable[Any]) -> None:
         self.eye.viewpoints = tuple(map(self._checked, viewpoints))

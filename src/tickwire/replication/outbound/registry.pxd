@@ -21,13 +21,14 @@ cdef class Registry:
     cdef public double[::1] x, y, z, weight
     cdef public unsigned char[::1] marks, gone, followed, physics
     cdef list free
-    cdef readonly dict origins, buckets
+    cdef readonly dict origins, buckets, room_sizes
     cdef dict filed, plans
 
     @cython.locals(index=Py_ssize_t)
     cpdef Py_ssize_t add(self, Handle actor, int kind) except -1
     @cython.locals(kind=int, plan=int)
     cpdef void configure(self, Py_ssize_t index, long long owner, int anchor, object net, int interval)
+    cdef void set_room(self, Py_ssize_t index, object room)
     @cython.locals(kind=int, narrowed=bint, special=int)
     cdef void review(self, Py_ssize_t index)
     cdef void file(self, Py_ssize_t index, tuple keys)

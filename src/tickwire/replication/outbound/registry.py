@@ -59,6 +59,8 @@ class Registry:
         self.actors: list[Handle | None] = []
         self.groups: list[Hashable] = []
         self.rooms: list[Hashable] = []
+        self.room_sizes: dict[Hashable, int] = {}
+        """How many actors are in each room that has any."""
         self.capacity = 0
         self.kind, self.place, self.version = zeros(0, "i"), zeros(0, "i"), zeros(0, "q")
         self.x, self.y, self.z = zeros(0, "d"), zeros(0, "d"), zeros(0, "d")
@@ -106,7 +108,8 @@ class Registry:
         spec = self.specs[kind]
         group, room, whens = (None, None, {}) if net is None else (net._group, net._room, net._whens)
         self.owner[index], self.anchor[index], self.interval[index] = owner, anchor, interval
-        self.groups[index], self.rooms[index] = group, room
+        self.groups[index] = group
+        self.set_room(index, room)
         self.physics[index] = spec.settings.physics if net is None else net._physics
         self.weight[index] = spec.settings.priority if net is None else net._priority
         plan = self.plan_for(kind, whens)
@@ -123,6 +126,15 @@ class Registry:
             keys.append("open" if room is None else ("group", room))
         self.file(index, tuple(keys))
         self.review(index)
+
+    def set_room(self, index: int, room: Hashable) -> None:
+        old, self.rooms[index] = self.rooms[index], room
+        if room is not None:
+            self.room_sizes[room] = self.room_sizes.get(room, 0) + 1
+        if old is not None:
+            self.room_sizes[old] -= 1
+            if not self.room_sizes[old]:
+                del self.room_sizes[old]
 
     def review(self, index: int) -> None:
         kind = self.kind[index]
@@ -176,6 +188,10 @@ class Registry:
         """The parts that a client keeps from the spawn."""
         return self.masks[view + INITIAL] & ~self.masks[view]
 
+    def shows_position(self, index: int, audience: int) -> bool:
+        part = self.specs[self.kind[index]].layout.position
+        return part is not None and self.masks[self.plan[index] * AUDIENCES + audience] & part.bit != 0
+
     def count_override(self, index: int, change: int) -> None:
         self.overrides[index] += change
         self.review(index)
@@ -222,6 +238,7 @@ class Registry:
         if actor is not None:
             self.tables[self.kind[index]].release(actor)
             actor._index = -1
-        self.actors[index] = self.groups[index] = self.rooms[index] = None
+        self.actors[index] = self.groups[index] = None
+        self.set_room(index, None)
         self.origins.pop(index, None)
         self.free.append(index)
