@@ -51,6 +51,11 @@ def test_300_cm_in_two_thirds_of_a_second_is_450_cm_s(retype):
     assert (clip.accumulation, clip.file) == ((0, -300, 0), "d:\\art\\grey wolf\\run {fast}.gr2")
 
 
+def test_a_games_own_keys_are_passed_over():
+    own = b"AccumulationScale 2\nGroup LoopData {\nMotionLoopCount 2\nLoopStartTime 0\nLoopEndTime 1\n}"
+    assert parse_clip(RUN + own) == parse_clip(RUN)
+
+
 def test_keys_count_only_in_their_own_group():
     clip = parse_clip(SKILL)
     assert (clip.duration_s, clip.cancellable, clip.speed_cm_s) == (1.5, True, 0)
@@ -91,6 +96,15 @@ def test_path_keeps_bytes_that_are_not_utf8():
         (b"MotionDuration 1\nGroup LoopData", 2, "not followed by {"),
         (b"MotionDuration 1\n\n}", 3, "closes nothing"),
         (b"{\n}", 1, "no name"),
+        (b"MotionDuration 1\nAccumulaton 0 -300 0", 2, "Accumulaton is not known, and there is no Accumulation"),
+        (b"MotionDuration 1\nAccum 0 -300 0", 2, "no Accumulation"),
+        (b"MotionDuration 1\nAccumulation=0,-300,0", 2, "no Accumulation"),
+        (b"MotionDuration 1\nGroup LoopData {\nAccumulation 0 -300 0\n}", 3, "Accumulation in Group loopdata is not"),
+        (b"MotionDuraton 1", 1, "MotionDuraton is not known"),
+        (b"MotionDuration 1\nMotionFile run.gr2", 2, "no MotionFileName"),
+        (b"MotionDuration 1\nGroup LoopData {\nLoopCancelEnabled 1\n}", 3, "no LoopCancelEnable in Group LoopData"),
+        (b"MotionDuration 1\nGroup LopData {\nLoopCancelEnable 1\n}", 3, "no LoopCancelEnable in Group LoopData"),
+        (b"MotionDuration 1\nMotionDuration 2", 2, "another value on line 1"),
         (b"\x89PNG\r\n\x1a\n\0\0", 3, "not a text file"),
     ],
 )

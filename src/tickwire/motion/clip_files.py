@@ -5,7 +5,7 @@ could turn half of a Korean letter into a space or a line break.
 """
 
 import codecs
-import logging
+import difflib
 import math
 import os
 import re
@@ -14,9 +14,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tickwire.errors import ConfigError
+from tickwire.logs import get_logger
 from tickwire.motion.clips import Clip, Clips, Motion
 
-_log = logging.getLogger("tickwire.motion")
+_log = get_logger("tickwire.motion")
 
 _TOKEN = re.compile(rb'"(?P<quoted>[^"]*)"|(?P<comment>(?://|#).*)|(?P<brace>[{}])|(?P<word>[^\s"{}]+)|"')
 _END_OF_FILE = b"\x1a"
@@ -121,22 +122,34 @@ def _entries(data: bytes, file: str) -> Iterator[tuple[tuple[str, ...], _Line]]:
 
 def parse_clip(data: bytes, file: str = "<clip>") -> Clip:
     """Parses the bytes of an `.msa` file. `file` is the name to give in errors."""
-    duration_s, cancellable, animation, last_line = None, False, "", 1
-    x = y = z = 0.0
-    for key, line in _entries(data, file):
-        last_line = line.number
-        match key:
-            case ("motionduration",):
-                (duration_s,) = line.numbers(1)
-            case ("accumulation",):
-                x, y, z = line.numbers(3, signed=True)
-            case ("motionfilename",):
-                animation = " ".join(line.words[1:])
-            case ("loopdata", "loopcancelenable"):
-                cancellable = line.numbers(1) != [0]
-    if duration_s is None:
-        raise ClipError(file, last_line, "the file ends with no MotionDuration")
-    return Clip(duration_s, (x, y, z), cancellable, animation)
+    entries = list(_entries(data, file))
+    duration, travel, animation = (_find(entries, key) for key in ("MotionDuration", "Accumulation", "MotionFileName"))
+    cancel = _find(entries, "LoopData", "LoopCancelEnable")
+    if duration is None:
+        raise ClipError(file, entries[-1][1].number if entries else 1, "the file ends with no MotionDuration")
+    (duration_s,), (x, y, z) = duration.numbers(1), travel.numbers(3, signed=True) if travel else (0.0, 0.0, 0.0)
+    cancellable = cancel is not None and cancel.numbers(1) != [0]
+    return Clip(duration_s, (x, y, z), cancellable, " ".join(animation.words[1:]) if animation else "")
+
+
+def _find(entries: list[tuple[tuple[str, ...], _Line]], *names: str) -> _Line | None:
+    """The line of a key, after the groups that hold it. If there is none, no other line may look meant for it."""
+    wanted, title = tuple(name.lower() for name in names), " in Group ".join(reversed(names))
+    found = [line for key, line in entries if key == wanted]
+    for line in found[1:]:
+        if line.words[1:] != found[0].words[1:]:
+            raise line.error(f"{title} has another value on line {found[0].number}")
+    for key, line in () if found else entries:
+        misspelt = len(key) == len(wanted) and all(map(_resembles, key, wanted))
+        if misspelt or (len(key) > len(wanted) and key[-len(wanted) :] == wanted):
+            place = " in Group ".join([line.words[0], *reversed(key[:-1])])
+            raise line.error(f"{place} is not known, and there is no {title}; was that meant?")
+    return found[0] if found else None
+
+
+def _resembles(word: str, key: str) -> bool:
+    shortened = len(word) > 4 and key.startswith(word)
+    return shortened or key in word or difflib.SequenceMatcher(None, word, key).ratio() >= 0.8
 
 
 def parse_motlist(data: bytes, read: Callable[[str], bytes], file: str = "<motlist>") -> Clips:

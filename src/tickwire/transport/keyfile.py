@@ -1,9 +1,10 @@
 """The server's long-term key, in a file."""
 
+import json
 import os
+from pathlib import Path
 
 from tickwire.errors import ConfigError
-from tickwire.transport.textfile import read_text
 
 _LABEL = "tickwire-secret-key-1"
 
@@ -20,7 +21,12 @@ def load_or_create(path: str | os.PathLike[str]) -> bytes:
             pass  # Another server made it just now.
         except OSError as error:
             raise ConfigError(f"cannot create the key file {path}: {error.strerror}") from None
-    words = [word for line in read_text(path).splitlines() for word in line.partition("#")[0].split()]
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    words = [word for line in text.splitlines() for word in line.partition("#")[0].split()]
     try:
         secret = bytes.fromhex(words[1]) if len(words) == 2 and words[0].lower() == _LABEL else b""
     except ValueError:

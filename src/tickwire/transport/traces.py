@@ -6,18 +6,28 @@ import bisect
 import os
 import re
 from dataclasses import dataclass, field
-from itertools import dropwhile
+from datetime import UTC, datetime
 
 from tickwire.errors import ConfigError
-from tickwire.transport.textfile import is_number, read_rows
+from tickwire.transport.tables import Table
 
 OPPORTUNITY_BYTES = 1500
-_DELAY_COLUMNS = ("delay", "rtt", "ping", "latency")
-_TIME_COLUMNS = ("pubtime", "time", "timestamp")
-_DIGITS = re.compile(r"\d[\d\s.,']*")
-"""A row that starts so is data that cannot be read, and not a title to pass over."""
-_SHORTEST_S = 1e-6
-_UNITS_S = {"": 1e-3, "ms": 1e-3, "s": 1.0, "us": 1e-6}
+_SHORTEST_S, _LATEST_START_S = 1e-6, 3600.0
+_UNITS_S = {
+    "s|secs?|seconds?": 1.0,
+    "ms|msecs?|millis|milliseconds?": 1e-3,
+    "[u\u00b5\u03bc]s(?:ecs?)?|micros|microseconds?": 1e-6,
+    "ns|nsecs?|nanos|nanoseconds?": 1e-9,
+}
+# "pings" is a plural, and "ping_s" is in seconds.
+_UNIT = f"(?:(?: in | |(?!s$))({'|'.join(_UNITS_S)}))?"
+_COLUMNS = {
+    "time": f"(?:(?:pub ?|date ?|elapsed ?)?time(?: ?stamp)?|elapsed){_UNIT}",
+    "delay": f"(?:delay|rtt|ping|latency|round ?trip(?: ?time)?){_UNIT}",
+}
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d.*")
+_LOST = "; for a lost ping, leave the cell empty"
+_FORMS = "a trace has one whole millisecond a line (Mahimahi), or a header that names time(ms) and delay(ms)"
 
 
 @dataclass(frozen=True)
@@ -48,50 +58,63 @@ class DelayTrace:
 
 
 def read_trace(path: str | os.PathLike[str]) -> CapacityTrace | DelayTrace:
-    rows = read_rows(path)
-    data = list(dropwhile(lambda row: not (is_number(row[1][0]) or _DIGITS.fullmatch(row[1][0])), rows))
-    for _, header in reversed(rows[: len(rows) - len(data)]):
-        delay, time = _find_column(header, _DELAY_COLUMNS), _find_column(header, _TIME_COLUMNS)
-        if delay and time:
-            times_s = _rising(path, data, *time)
-            return DelayTrace(tuple(t - times_s[0] for t in times_s), _column(path, data, *delay))
-    for number, cells in data:
-        if len(cells) > 1:
-            raise ConfigError(
-                f"{path}, line {number}: expected one millisecond a line (a Mahimahi trace), "
-                "or columns under a header that names time(ms) and delay(ms)"
-            )
-    return CapacityTrace(_rising(path, data, 0, 1e-3))
+    table = Table(path, _COLUMNS)
+    time, delay = table.find("time"), table.find("delay")
+    if time and delay:
+        table.rows = [row for row in table.rows if row[1][delay[0]]]  # A lost ping measured nothing.
+        if not table.rows:
+            raise table.error(table.header_line, "no row under this header has a delay")
+        moments_s = _moments(table, time[0])
+        times = moments_s or table.numbers(time[0], "the time")
+        delays = table.numbers(delay[0], "the delay", _LOST)
+        times_s = moments_s or _seconds(table, "time", times, time[1])
+        round_trips_s = _seconds(table, "delay", delays, delay[1], _LOST)
+        return DelayTrace(_rising(table, [time_s - times_s[0] for time_s in times_s]), tuple(round_trips_s))
+    if delay or (time and (not time[1] or any(any(cells[1:]) for _, cells in table.rows))):
+        raise table.error(table.header_line, f"the header has no {'time' if delay else 'delay'} column; {_FORMS}")
+    for line, cells in table.rows:
+        if any(cells[1:]) or not (time or re.fullmatch(r"\d+(\.0|\.00|\.0{4,})?|\d(\.\d+)?[eE][-+]?\d+", cells[0])):
+            raise table.error(line, f"cannot read {' '.join(cells)[:60]!r}: {_FORMS}; start any title with #")
+    times_s = _seconds(table, "time", table.numbers(0, "the time"), time[1] if time else "ms")
+    if times_s and times_s[0] > _LATEST_START_S:
+        raise table.error(table.rows[0][0], f"nothing could cross for {times_s[0]:,.0f} s; count the times from 0")
+    return CapacityTrace(_rising(table, times_s, f"; {_FORMS}"))
 
 
-def _find_column(header: list[str], names: tuple[str, ...]) -> tuple[int, float] | None:
-    """The position of a column and the seconds in its unit."""
-    titles: list[str] = []
-    for cell in header:
-        if titles and cell[:1] in ("(", "["):
-            titles[-1] += cell  # "delay (ms)" was split at its space.
-        else:
-            titles.append(cell)
-    for position, title in enumerate(re.sub("[^a-z]", "", title.lower()) for title in titles):
-        for name in names:
-            if title.startswith(name) and title[len(name) :] in _UNITS_S:
-                return position, _UNITS_S[title[len(name) :]]
-    return None
+def _seconds(table: Table, name: str, values: list[float], unit: str, advice: str = "") -> list[float]:
+    unit_s = next((unit_s for names, unit_s in _UNITS_S.items() if re.fullmatch(names, unit)), None)
+    if unit_s is None:
+        fault = f"has the unknown unit {unit!r}" if unit else "has no unit"
+        raise table.error(table.header_line, f"the {name} column {fault}; title it {name}(s), {name}(ms) or {name}(us)")
+    for (line, _), value in zip(table.rows, values, strict=True):
+        if not 0 <= value < 1e30:
+            raise table.error(line, f"the {name} cannot be {value:g}{advice}")
+    return [value * unit_s for value in values]
 
 
-def _column(path: object, rows: list[tuple[int, list[str]]], position: int, unit_s: float) -> tuple[float, ...]:
-    for number, cells in rows:
-        cell = cells[position] if position < len(cells) else ""
-        if not is_number(cell) or float(cell) < 0:
-            raise ConfigError(f"{path}, line {number}: column {position + 1} should be a time, not {cell!r}")
-    return tuple(float(cells[position]) * unit_s for _, cells in rows)
+def _moments(table: Table, position: int) -> list[float]:
+    """A column of ISO 8601 times, with or without dates. It is empty if the column holds numbers."""
+    if ":" not in table.rows[0][1][position]:
+        return []
+    moments, forms = [], set()
+    for line, cells in table.rows:
+        try:
+            if not (match := _MOMENT.fullmatch(cell := cells[position])):
+                raise ValueError
+            moment = datetime.fromisoformat(cell if match[1] else f"2000-01-01T{cell}")
+        except ValueError:
+            raise table.error(line, f"the time should be written as 2024-05-31T14:30:00.5, not {cell[:40]!r}") from None
+        forms.add((match[1] is None, moment.tzinfo is None))
+        if len(forms) > 1:
+            raise table.error(line, "some times have a date or a time zone, and others do not")
+        moments.append(moment.replace(tzinfo=moment.tzinfo or UTC))
+    return [(moment - moments[0]).total_seconds() for moment in moments]
 
 
-def _rising(path: object, rows: list[tuple[int, list[str]]], position: int, unit_s: float) -> tuple[float, ...]:
-    times_s = _column(path, rows, position, unit_s)
-    for (number, _), earlier, later in zip(rows[1:], times_s, times_s[1:], strict=False):
+def _rising(table: Table, times_s: list[float], advice: str = "") -> tuple[float, ...]:
+    for (line, _), earlier, later in zip(table.rows[1:], times_s, times_s[1:], strict=False):
         if later < earlier:
-            raise ConfigError(f"{path}, line {number}: time goes backwards")
-    if not times_s or times_s[-1] - (times_s[0] if len(rows[0][1]) > 1 else 0) < _SHORTEST_S:
-        raise ConfigError(f"{path} is not a trace: it covers no time")
-    return times_s
+            raise table.error(line, f"time goes backwards{advice}")
+    if not times_s or times_s[-1] < _SHORTEST_S:
+        raise ConfigError(f"{table.path} is not a trace: it covers no time")
+    return tuple(times_s)

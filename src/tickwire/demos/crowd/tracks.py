@@ -2,22 +2,27 @@
 
 from __future__ import annotations
 
-import re
-from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tickwire.errors import ConfigError
-from tickwire.transport.textfile import is_number, read_rows
+from tickwire.transport.tables import Table
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 FRAME_RATE = 25
-NEEDED = ("frame", "id", "x", "y")
-LAYOUTS = {4: NEEDED, 8: ("frame", "id", "x", "z", "y", "vx", "vz", "vy")}
+NEEDED = {
+    "frame": "frame(?: ?(?:id|no|number))?",
+    "id": "(?:(?:ped|pedestrian|person|track|agent) ?)?id",
+    "x": "(?:pos ?|position ?)?x(?: (m|cm|mm))?",
+    "y": "(?:pos ?|position ?)?y(?: (m|cm|mm))?",
+}
+"""The columns, and the titles that each may have."""
+UNITS_M = dict.fromkeys(("", "m", "metres", "meters"), 1.0) | {"cm": 0.01, "mm": 0.001}
+LAYOUTS = {4: tuple(NEEDED), 8: ("frame", "id", "x", "z", "y", "vx", "vz", "vy")}
 """The columns of a file without a header, by their count."""
 MAX_VALUE = 1e9
 
@@ -48,42 +53,42 @@ class Tracks:
 
 
 def read_tracks(path: Path) -> Tracks:
-    rows = list(read_rows(path))
-    data = list(dropwhile(lambda row: sum(map(is_number, row[1][:2])) < 2, rows))
-    if not data:
+    table = Table(path, NEEDED)
+    if not table.rows:
         raise ConfigError(f"{path} has no tracks: no line holds the numbers {', '.join(NEEDED)}")
-    names = _column_names(path, [cells for _, cells in rows[: len(rows) - len(data)]], *data[0])
-    places = [names.index(name) for name in NEEDED]
-    # Unused columns at the end may be empty, but only throughout: elsewhere a missing cell would shift the rest.
-    names = names[: max(len(data[0][1]), max(places) + 1)]
+    layout = () if table.header_line else _layout(table)
+    columns = [_column(table, name, (layout.index(name), "") if layout else table.find(name)) for name in NEEDED]
     samples: dict[tuple[float, float], list[float]] = {}
-    for number, cells in data:
-        if len(cells) != len(names):
-            raise ConfigError(f"{path}, line {number}: expected the columns {', '.join(names)}, but found {len(cells)}")
-        sample = [_number(f"{path}, line {number}: {names[place]}", cells[place]) for place in places]
+    for (line, _), *sample in zip(table.rows, *columns, strict=True):
         if samples.setdefault((sample[0], sample[1]), sample) != sample:
-            raise ConfigError(f"{path}, line {number}: id {sample[1]:g} has another position in frame {sample[0]:g}")
+            raise table.error(line, f"id {sample[1]:g} has another position in frame {sample[0]:g}")
     tracks = Tracks(np.array(list(samples.values())))
     if not tracks.duration_s:
         raise ConfigError(f"{path} covers no time: every line has the same frame")
     return tracks
 
 
-def _column_names(path: Path, above: list[list[str]], number: int, first: list[str]) -> tuple[str, ...]:
-    for cells in reversed(above):
-        # Units go, as in "x (m)", which was split at its space.
-        names = tuple(re.sub(r"[(\[].*", "", cell).lower() for cell in cells if not cell.startswith(("(", "[")))
-        if set(NEEDED) <= set(names):
-            return names
-    if len(first) not in LAYOUTS:
-        known = " or ".join(f"{count} ({', '.join(names)})" for count, names in LAYOUTS.items())
-        raise ConfigError(f"{path}, line {number}: found {len(first)} columns; without a header there must be {known}")
-    return LAYOUTS[len(first)]
+def _layout(table: Table) -> tuple[str, ...]:
+    """The columns of a file that has no header."""
+    table.numbers(0, "the frame", f"; a header names {', '.join(NEEDED)}, and a title with no header starts with #")
+    counts = [max(place for place, cell in enumerate(cells, 1) if cell) for _, cells in table.rows]
+    for (line, _), count in zip(table.rows, counts, strict=True):
+        if count != counts[0] or count not in LAYOUTS:
+            known = " or ".join(f"{count} ({', '.join(names)})" for count, names in LAYOUTS.items())
+            raise table.error(line, f"found {count} columns; with no header to name them, all rows have {known}")
+    return LAYOUTS[counts[0]]
 
 
-def _number(where: str, cell: str) -> float:
-    if not is_number(cell):
-        raise ConfigError(f"{where} should be a number, not {cell!r}")
-    if abs(float(cell)) > MAX_VALUE:
-        raise ConfigError(f"{where} is {cell}, beyond the limit of {MAX_VALUE:,.0f}")
-    return float(cell)
+def _column(table: Table, name: str, found: tuple[int, str] | None) -> list[float]:
+    if found is None:
+        raise table.error(table.header_line, f"the header has no {name} column; it needs {', '.join(NEEDED)}")
+    (position, unit), is_count = found, name in ("frame", "id")
+    if unit not in (("",) if is_count else UNITS_M):
+        raise table.error(table.header_line, f"{name} cannot be in {unit!r}; frames are counted, and x and y are in m")
+    values = table.numbers(position, name)
+    for (line, cells), value in zip(table.rows, values, strict=True):
+        if abs(value) > MAX_VALUE:
+            raise table.error(line, f"{name} is {cells[position]}, beyond the limit of {MAX_VALUE:,.0f}")
+        if is_count and value % 1:
+            raise table.error(line, f"{name} should be a whole number, not {cells[position]}")
+    return [value * UNITS_M[unit] for value in values]
