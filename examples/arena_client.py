@@ -6,6 +6,7 @@ import pygame
 from arena import Arena, Controls, Ship
 
 import tickwire as tw
+from tickwire.logs import escape  # Players choose their names, and could put control characters in them.
 
 SIZE, PIXELS_PER_UNIT = tw.Vec2(800, 600), 12
 
@@ -20,7 +21,7 @@ def draw(screen: pygame.Surface, font: pygame.font.Font, world: tw.World, mine: 
         at = ship.smoothed.position * PIXELS_PER_UNIT - camera
         colour = "red" if world.tick - ship.hurt_at < 5 else "gold" if ship is mine else "teal"
         pygame.draw.circle(screen, colour, at, PIXELS_PER_UNIT)
-        label = font.render(f"{ship.name} {ship.health}", True, "white")
+        label = font.render(f"{escape(ship.name)} {ship.health}", True, "white")
         screen.blit(label, label.get_rect(center=at - (0, 24)))
     screen.blit(font.render(f"ammo {mine.ammo}   destroyed {len(mine.cargo)}", True, "white"), (10, 10))
 
@@ -29,8 +30,8 @@ def main(name: str = "", url: str = "udp://127.0.0.1:7777") -> None:
     pygame.init()
     screen, font, clock = pygame.display.set_mode(SIZE), pygame.font.Font(None, 20), pygame.time.Clock()
     with tw.Client(Arena, url, name=name) as client:
-        client.on(Ship.whisper, lambda ship, text: print(text))
-        client.on(Ship.explode, lambda ship: print(ship.name, "exploded"))
+        client.on(Ship.whisper, lambda ship, text: print(escape(text)))
+        client.on(Ship.explode, lambda ship: print(escape(ship.name), "exploded"))
         while not client.reason:
             events, keys = pygame.event.get(), pygame.key.get_pressed()
             if any(event.type == pygame.QUIT for event in events):

@@ -11,6 +11,7 @@ import threading
 import time
 
 import tickwire as tw
+from tickwire.logs import escape
 
 HAND_SIZE = 5
 TURN_S = 30.0
@@ -224,7 +225,7 @@ def main(role: str = "serve", url: str = "udp://127.0.0.1:7777", name: str = "pl
                 elif not lines.empty():
                     obey(seat, lines.get())
                 if shown != (shown := describe(seat)):
-                    print(shown, flush=True)
+                    print(escape(shown), flush=True)  # It holds other players' names.
             time.sleep(1 / 30)
     print(client.reason)
 

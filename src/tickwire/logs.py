@@ -18,6 +18,11 @@ def escape(text: str) -> str:
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def escape_json(text: str) -> str:
+    """The same JSON value, with its control characters as escapes. `text` must be on one line."""
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
 class Escaping(logging.Filter):
     """Keeps a message to one line, and indents its traceback. Add it to a handler to cover the game's own loggers."""
 

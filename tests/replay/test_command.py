@@ -1,7 +1,9 @@
 import csv
 import io
 import json
+import os
 import re
+import sys
 
 import pytest
 
@@ -90,11 +92,50 @@ def test_a_players_text_cannot_become_a_formula(run, path):
     assert [piece for piece in pieces if piece.startswith(("=", "+", "-", "@", "\uff1d"))] == ["-1.5"]
 
 
-def test_a_players_name_cannot_drive_the_terminal(run, path):
+ODD = "\x1b[2J\x00\x7f\x9b\u202e\u2028[/b]Zo\u00eb"
+
+
+def test_a_games_text_cannot_drive_the_terminal(run, path):
     with recording(path) as sim:
-        sim.server.add_stand_in("\x1b[2Jada")
-    for text in (run("info", path), run("play", path)):
-        assert "\x1b" not in text and "\\x1b[2Jada" in text
+        sim.server.world.broadcast(Chat(ODD, None))
+        mark(sim.game, ODD, {ODD: ODD})
+    for command in ("info", "info --json", "play", "export", "export --format csv"):
+        text = run(*command.split(), path)
+        assert "[/b]Zo\u00eb" in text and text.replace("\r\n", "").replace("\n", "").isprintable()
+    assert json.loads(run("export", path).splitlines()[-1])["values"]["text"] == ODD
+
+
+def test_an_error_cannot_drive_the_terminal(run, capsys):
+    assert run("info", "a\x1b[2J\nb") == (1, "tickwire: there is no file a\\x1b[2J\\nb\n")
+    with pytest.raises(SystemExit):
+        run("play", "match.twr", "--speed", "\x1b[2J[/b]")
+    assert "\\x1b[2J[/b]" in capsys.readouterr().err
+
+
+def test_a_csv_file_tells_excel_its_encoding_and_a_pipe_does_not(run, path, tmp_path):
+    with recording(path) as sim:
+        sim.server.add_stand_in("Zo\u00eb")
+    run("export", path, "-o", tmp_path / "out.csv")
+    piped = run("export", path, "--format", "csv")
+    assert (tmp_path / "out.csv").read_bytes() == b"\xef\xbb\xbf" + piped.encode() and "Zo\u00eb" in piped
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no file modes")
+def test_only_the_owner_can_read_a_replay_or_an_export(run, path, tmp_path, monkeypatch, request):
+    umask = os.umask(0)
+    request.addfinalizer(lambda: os.umask(umask))
+    new, old, redirected = tmp_path / "new.csv", tmp_path / "old.jsonl", tmp_path / "redirected"
+    path.write_text("public"), old.write_text("public")
+    with path.open() as spy, old.open() as other_spy:
+        with recording(path, overwrite=True):
+            assert path.stat().st_mode & 0o777 == 0o600
+        run("export", path, "-o", new), run("export", path, "-o", old, "--overwrite")
+        assert spy.read() == other_spy.read() == "public"
+    with redirected.open("w") as out, monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", out)
+        run("export", path)
+    assert redirected.read_text() == old.read_text() != ""
+    assert {file.stat().st_mode & 0o777 for file in (path, new, old, redirected)} == {0o600}
 
 
 def test_export_overwrites_only_when_asked_and_never_the_replay(run, melee, tmp_path):
@@ -105,7 +146,7 @@ def test_export_overwrites_only_when_asked_and_never_the_replay(run, melee, tmp_
     assert "cannot write" in run("export", melee, "-o", tmp_path / "no" / "out")[1]
     assert "before the start" in run("export", melee, "--start", 5, "--end", 2)[1]
     run("export", melee, "-o", out, "--overwrite")
-    assert out.read_text().startswith('"tick","time_s"')
+    assert out.read_text("utf-8-sig").startswith('"tick","time_s"')
 
 
 def test_play_prints_events_and_says_if_the_match_was_cut_short(run, path):

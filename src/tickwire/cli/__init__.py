@@ -8,10 +8,12 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App
+from cyclopts import App, CycloptsError, CycloptsPanel
+from rich.console import Console
 
 from tickwire import TickwireError, __version__
 from tickwire.cli import commands
+from tickwire.logs import escape
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,11 +24,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         help="Multiplayer networking for Python games and simulations.",
         version=__version__,
         result_action="return_int_as_exit_code_else_zero",
+        print_error=False,
+        exit_on_error=False,
     )
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     try:
         return int(app(arguments))
+    except CycloptsError as error:  # It quotes the arguments, which may be the names of other people's files.
+        Console(stderr=True).print(CycloptsPanel("\n".join(map(escape, str(error).split("\n")))))
+        sys.exit(2)
     except TickwireError as error:
-        print(f"tickwire: {error}", file=sys.stderr)
+        print(f"tickwire: {escape(str(error))}", file=sys.stderr)
         return 1

@@ -9,16 +9,18 @@ from typing import Any, TextIO
 
 import msgspec
 
+from tickwire.logs import escape, escape_json
 from tickwire.replay.records import Record
 
 COLUMNS = ("tick", "time_s", "event", "name", "id", "field", "value")
+_LINE = re.compile(r"[^\t\r\n]+")
 # Where a cell can begin: at the start, or after what a spreadsheet with other settings would split on.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s\x00-\x1f\ufeff"]*[=+\-@\uff1d\uff0b\uff0d\uff20])|^(?=[\t\r'])""")
 
 
 def as_json(value: Any) -> str:
-    """Bytes become base64."""
-    return msgspec.json.encode(value).decode()
+    """Bytes become base64, and nothing in the text can drive a terminal."""
+    return escape_json(msgspec.json.encode(value).decode())
 
 
 def write_json_lines(records: Iterable[Record], out: TextIO) -> None:
@@ -27,7 +29,10 @@ def write_json_lines(records: Iterable[Record], out: TextIO) -> None:
 
 
 def write_csv(records: Iterable[Record], out: TextIO) -> None:
-    """A row for each value, so that one set of columns fits every game. Open `out` with `newline=""`."""
+    """A row for each value, so that one set of columns fits every game.
+
+    Open `out` with `newline=""`, and for Excel with `encoding="utf-8-sig"`.
+    """
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(COLUMNS)
     for record in records:
@@ -41,4 +46,5 @@ def _cell(value: Any) -> str | float | None:
         number: float | None = value
         return number
     text = value if isinstance(value, str) else as_json(value)
-    return _FORMULA.sub(r"\g<0>'", text.strip('"') if isinstance(value, bytes) else text)
+    text = _LINE.sub(lambda line: escape(line[0]), text.strip('"') if isinstance(value, bytes) else text)
+    return _FORMULA.sub(r"\g<0>'", text)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import sqlite3
 import threading
@@ -12,9 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tickwire.logs import get_logger
 from tickwire.replay.format import APPLICATION_ID, TABLES, VERSION, Block, Header, ReplayError, seal
 
-log = logging.getLogger("tickwire")
+log = get_logger()
 MAX_BACKLOG_BYTES = 64 << 20
 LOCK_PATIENCE_S = 10.0
 PAGE_BYTES = 4096
@@ -145,13 +145,17 @@ class Writer:
 
 
 def _claim(path: Path, overwrite: bool) -> None:
-    """Make an empty file, in a way that two recorders cannot both win."""
+    """Make an empty file for its owner alone, in a way that two recorders cannot both win.
+
+    A replay holds settings and hidden fields. An old file is removed, not emptied, since others may have it open.
+    SQLite gives its journal the same permissions.
+    """
     try:
         if path.exists() and not path.is_file():
             raise ReplayError(f"cannot record to {path}: it is {'a folder' if path.is_dir() else 'not a plain file'}")
         if overwrite:
             path.unlink(missing_ok=True)
-        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666))
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
     except FileExistsError:
         raise ReplayError(
             f"{path} already exists; choose another name, or ask to overwrite it (overwrite=True, or --overwrite)"

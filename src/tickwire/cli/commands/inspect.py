@@ -1,6 +1,7 @@
 """`tickwire inspect`."""
 
 import json
+import sys
 import time
 from contextlib import suppress
 from typing import Annotated
@@ -21,7 +22,7 @@ def inspect(
     token: Annotated[str | None, Parameter(env_var="TICKWIRE_INSPECT_TOKEN")] = None,
     once: Annotated[bool, Parameter(negative="")] = False,
     as_json: Annotated[bool, Parameter(name="--json", negative="")] = False,
-) -> None:
+) -> int:
     """Watch a running server's inspector in the terminal.
 
     Parameters
@@ -42,7 +43,11 @@ def inspect(
     from tickwire.inspector import terminal
     from tickwire.inspector.remote import StalledError, fetch_stats
 
-    stats, console = fetch_stats(url, token), Console()
+    try:
+        stats, console = fetch_stats(url, token), Console()
+    except StalledError as error:  # It holds a stack, whose lines are escaped one by one.
+        print(f"tickwire: {error}", file=sys.stderr)
+        return 1
     if as_json:
         print(json.dumps(stats))
     elif once or not console.is_terminal:
@@ -56,3 +61,4 @@ def inspect(
                     live.update(terminal.render(fetch_stats(url, token)))
                 except StalledError as error:
                     live.update(Text(str(error), "red"))
+    return 0

@@ -5,17 +5,20 @@ from __future__ import annotations
 import io
 import math
 import os
+import stat
 import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TextIO
 
 from cyclopts import App, Parameter
 
 from tickwire import ConfigError
+from tickwire.logs import escape
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -74,7 +77,7 @@ def info(file: Path, /, *, game: str | None = None, json: Flag = False) -> None:
         }
     for heading, texts in lines.items():
         for row, text in enumerate(texts):
-            print(f"{'' if row else heading:10}{_printable(text)}".rstrip())
+            print(f"{'' if row else heading:10}{escape(text)}".rstrip())
 
 
 def play(file: Path, /, *, start: float = 0, end: float = math.inf, speed: float = 1) -> None:
@@ -136,9 +139,11 @@ def export(
         if output is not None and output.exists() and output.samefile(file):
             raise ConfigError(f"{output} is the replay itself")
         with _opened(output, overwrite) as out:
+            if _keep_private(out) and is_csv:
+                out.write("\ufeff")  # Without it Excel takes the file for the local code page. A pipe needs none.
             (write_csv if is_csv else write_json_lines)(records, out)
         if not replay.complete:
-            print(f"tickwire: {file} was cut short at {_clock(replay.duration_s)}", file=sys.stderr)
+            print(escape(f"tickwire: {file} was cut short at {_clock(replay.duration_s)}"), file=sys.stderr)
 
 
 @contextmanager
@@ -150,12 +155,30 @@ def _opened(path: Path | None, overwrite: bool) -> Iterator[TextIO]:
             with _quiet_pipe():
                 yield sys.stdout
         else:
-            with open(path, "w" if overwrite else "x", encoding="utf-8", newline="") as out:
+            if overwrite and path.is_file():
+                path = path.resolve()
+                path.unlink()  # Whoever has the old file open could read what is written into it.
+            mode: Literal["w", "x"] = "w" if overwrite and path.exists() else "x"
+            with open(path, mode, encoding="utf-8", newline="", opener=partial(os.open, mode=0o600)) as out:
                 yield out
     except FileExistsError:
         raise ConfigError(f"{path} already exists; add --overwrite to replace it") from None
     except OSError as error:
         raise ConfigError(f"cannot write {path or 'the output'}: {error.strerror}") from None
+
+
+def _keep_private(out: TextIO) -> bool:
+    """If the output is an empty file, such as one that a shell's `>` made, close it to others and return True."""
+    try:
+        status = os.fstat(out.fileno())
+    except io.UnsupportedOperation:
+        return False
+    if not stat.S_ISREG(status.st_mode) or status.st_size:
+        return False
+    if sys.platform != "win32":
+        with suppress(PermissionError):  # Another user's file, or a disk that has no permissions.
+            os.fchmod(out.fileno(), 0o600)
+    return True
 
 
 @contextmanager
@@ -215,14 +238,14 @@ class _Screen:
 
         replay, actors = self._replay, list(self._actors.values())
         title = f"{replay.game}  {_clock(time_s)} of {_clock(replay.duration_s)}  {len(actors)} actors"
-        lines = [_printable(f"{a['id']:6} {a['name']} {_values(a['values'])}") for a in actors[:MAX_ACTORS]]
-        return Text("\n".join([_printable(title), "", *lines, "", *self._events]), no_wrap=True, overflow="ellipsis")
+        lines = [escape(f"{a['id']:6} {a['name']} {_values(a['values'])}") for a in actors[:MAX_ACTORS]]
+        return Text("\n".join([escape(title), "", *lines, "", *self._events]), no_wrap=True, overflow="ellipsis")
 
 
 def _line(record: Record) -> str:
     id = "" if record["id"] is None else f" #{record['id']}"
     text = f"{_clock(record['time_s'])} {record['event']:8}{record['name']}{id} {_values(record['values'])}"
-    return _printable(text).rstrip()
+    return escape(text).rstrip()
 
 
 def _values(values: dict[str, Any]) -> str:
@@ -238,8 +261,3 @@ def _brief(value: Any) -> str:
 def _clock(time_s: float) -> str:
     minutes, tenths = divmod(round(time_s * 10), 600)
     return f"{minutes}:{tenths / 10:04.1f}"
-
-
-def _printable(text: str) -> str:
-    """Players choose their names, and must not get to send escape codes to a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

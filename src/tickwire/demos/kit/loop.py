@@ -12,9 +12,11 @@ from typing import Any
 from rich.console import Console
 from rich.live import Live
 from rich.table import Table
+from rich.text import Text
 
 import tickwire as tw
 from tickwire.demos.kit.demo import Demo, Options
+from tickwire.logs import escape
 
 FRAME_S = 1 / 60
 UPDATE_S = 1 / 240
@@ -99,7 +101,8 @@ def _table(demo: Demo) -> Table:
         cells = link | {"received": f"{stats.bytes_received / 1000:.0f} kB"} | demo.columns(client)
         for heading in () if table.row_count else cells:
             table.add_column(heading, justify="right")
-        table.add_row(client.player.name if client.player else "joining", *map(str, cells.values()))
+        row = client.player.name if client.player else "joining", *cells.values()
+        table.add_row(*(Text(escape(str(cell))) for cell in row))  # A plain string would be read as markup.
     if len(demo.clients) > MAX_ROWS:
         table.caption = f"and {len(demo.clients) - MAX_ROWS} more"
     return table
@@ -111,4 +114,4 @@ def _print(demo: Demo, report: dict[str, Any]) -> None:
         return
     Console().print(_table(demo))
     for name, value in report.items():
-        print(f"{name.replace('_', ' ')}: {value}")
+        print(escape(f"{name.replace('_', ' ')}: {value}"))

@@ -11,6 +11,7 @@ from typing import Self
 
 import tickwire as tw
 from tickwire.demos.kit.demo import Demo
+from tickwire.logs import escape
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # It would spoil --json.
 try:
@@ -18,6 +19,7 @@ try:
 except ImportError:
     raise tw.MissingDependencyError("drawing needs pygame: pip install 'tickwire[demo]'; or use --headless") from None
 
+MAX_LABEL_CHARACTERS = 120
 Colour = tuple[int, int, int]
 BACKGROUND: Colour = (14, 17, 26)
 GRID: Colour = (28, 33, 48)
@@ -83,7 +85,9 @@ def colour_of(number: int) -> Colour:
 
 @functools.lru_cache(512)
 def label(text: str, colour: Colour = TEXT, size: int = 20) -> pygame.Surface:
-    return _font(size).render(text, True, colour)
+    """One line of anyone's text. pygame itself raises on a NUL, on half a surrogate pair and on text of no width."""
+    font, line = _font(size), escape(text[:MAX_LABEL_CHARACTERS]) + "..." * (len(text) > MAX_LABEL_CHARACTERS)
+    return font.render(line if font.size(line)[0] else "", True, colour)
 
 
 @functools.cache
