@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
+from tickwire.fading import Fade
 from tickwire.motion.actions import Repertoire
 from tickwire.motion.clips import Clips, Motion
 from tickwire.motion.commands import Command, Function
@@ -16,6 +17,7 @@ from tickwire.motion.scene import Scene
 from tickwire.motion.settings import Traits
 from tickwire.motion.timing import CommandQueue
 from tickwire.motion.walking import Walk
+from tickwire.schema import Vec2
 
 
 class Gate(Enum):
@@ -66,8 +68,7 @@ class Character:
         self._walk: Walk | None = None
         self._has_model = True
         self._fallen_ms = 0.0
-        self._offset: Point = (0.0, 0.0)
-        self._ease_left_ms = 0.0
+        self._fade = Fade(Vec2(), 0.0)
         self.traits = traits
 
     def __repr__(self) -> str:
@@ -106,10 +107,9 @@ class Character:
     @property
     def drawn_position(self) -> Point:
         """`position`, less the part of a correction that has not been eased in yet."""
-        if not self._ease_left_ms:
+        if self._fade.done:
             return self.position
-        share = (self._ease_left_ms / self._scene.settings.ease_ms) ** 2
-        return self.position[0] + self._offset[0] * share, self.position[1] + self._offset[1] * share
+        return self.position[0] + self._fade.offset[0], self.position[1] + self._fade.offset[1]
 
     @property
     def motion(self) -> int:
@@ -261,8 +261,7 @@ class Character:
         eased = terrain is not None and is_clear(old, new, terrain, settings.probes)
         self.serial = self.serial + 1 if serial is None else serial
         self.position, self._walk, self.steered = new, None, False
-        self._offset = drawn[0] - new[0], drawn[1] - new[1]
-        self._ease_left_ms = settings.ease_ms if eased else 0.0
+        self._fade = Fade(Vec2(drawn) - new, settings.ease_ms / 1000 if eased else 0.0, self._fade.rate)
         scene.events.append(Corrected(self.id, old, new, eased))
         if self.falls(math.dist(old, new)) if knock_down is None else knock_down:
             self.knock_down()
@@ -308,8 +307,8 @@ class Character:
         self.perform(command)
 
     def _pass(self, elapsed_ms: float, *, easing: bool = True) -> None:
-        if easing and self._ease_left_ms:
-            self._ease_left_ms = max(0.0, self._ease_left_ms - elapsed_ms)
+        if easing and not self._fade.done:
+            self._fade.advance(elapsed_ms / 1000)
         if walk := self._walk:
             self.position, spare_ms = walk.advance(self.position, walk.speed_cm_s(*self._pace), elapsed_ms)
             self.heading = walk.heading

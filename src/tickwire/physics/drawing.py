@@ -1,13 +1,10 @@
 """Where a body is drawn: between its last two ticks, with the jumps of replays fading out."""
 
-import math
 from typing import Any
 
-from tickwire.physics.state import ZERO, BodyState, turn_between, turned
-
-# A critically damped spring has a tenth of its offset left after this many time constants.
-_TIME_CONSTANTS = 4.0
-_FADED = 1e-5
+from tickwire.fading import Fade
+from tickwire.physics.state import ZERO, BodyState
+from tickwire.schema.vectors import turn_between, turned
 
 
 class Drawing:
@@ -16,30 +13,22 @@ class Drawing:
 
     def cut_to(self, state: BodyState) -> None:
         self._before = self._after = state.position, state.rotation
-        self._hide_s = 0.0
-        self._offset = self._offset_rate = self._turn = self._turn_rate = ZERO
+        self._shift, self._turn = Fade(ZERO, 0.0), Fade(ZERO, 0.0)
 
     def hide(self, old: BodyState, new: BodyState, hide_s: float) -> None:
         """The present has changed. Go on from the old one, at the old speed, so that the path has no corner."""
-        if hide_s:
-            self._hide_s = hide_s
-            self._offset += old.position - new.position
-            self._offset_rate += old.velocity - new.velocity
-            self._turn = turn_between(new.rotation, turned(old.rotation, self._turn))
-            self._turn_rate += old.angular_velocity - new.angular_velocity
+        shift, turn = self._shift, self._turn
+        offset = shift.offset + old.position - new.position
+        self._shift = Fade(offset, hide_s, shift.rate + old.velocity - new.velocity)
+        offset = turn_between(new.rotation, turned(old.rotation, turn.offset))
+        self._turn = Fade(offset, hide_s, turn.rate + old.angular_velocity - new.angular_velocity)
 
     def advance(self, state: BodyState, dt: float) -> None:
         self._before, self._after = self._after, (state.position, state.rotation)
-        if not self._hide_s:
-            return
-        rate = _TIME_CONSTANTS / self._hide_s
-        kept = math.exp(-rate * dt)
-        drift, twist = (self._offset_rate + self._offset * rate) * dt, (self._turn_rate + self._turn * rate) * dt
-        self._offset, self._offset_rate = (self._offset + drift) * kept, (self._offset_rate - drift * rate) * kept
-        self._turn, self._turn_rate = (self._turn + twist) * kept, (self._turn_rate - twist * rate) * kept
-        self._after = state.position + self._offset, turned(state.rotation, self._turn)
-        if math.hypot(*self._offset, *self._turn, *drift, *twist) < _FADED:
-            self._hide_s = 0.0
+        if not self._shift.done:
+            self._shift.advance(dt)
+            self._turn.advance(dt)
+            self._after = state.position + self._shift.offset, turned(state.rotation, self._turn.offset)
 
     def value(self, field: str, share: float) -> Any:
         if field == "position":

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from tickwire.schema import Quat, Vec3, VectorLike
+from tickwire.schema.vectors import turned
 
 ZERO = Vec3()
 _new = tuple.__new__
@@ -65,25 +66,6 @@ class Push(NamedTuple):
     def is_finite(self) -> bool:
         """To the engine, whose floats have 32 bits."""
         return math.hypot(*self.impulse, *self.angular_impulse) < MAX_PUSH
-
-
-def turned(rotation: Quat, turn: Vec3) -> Quat:
-    """`rotation`, then `turn`: an axis in the world whose length is the angle."""
-    angle = turn.length()
-    if not angle:
-        return rotation
-    scale = math.sin(angle / 2) / angle
-    return Quat(turn[0] * scale, turn[1] * scale, turn[2] * scale, math.cos(angle / 2)) * rotation
-
-
-def turn_between(start: Quat, end: Quat) -> Vec3:
-    """The shortest turn for which `turned(start, turn)` is `end`."""
-    x, y, z, w = end * start.inverse()
-    sine = math.hypot(x, y, z)
-    if not sine:
-        return ZERO
-    scale = math.copysign(2 * math.atan2(sine, abs(w)) / sine, w)
-    return Vec3(x * scale, y * scale, z * scale)
 
 
 def axes(rotation: Quat) -> tuple[Vec3, Vec3, Vec3]:

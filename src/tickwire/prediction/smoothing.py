@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwire.errors import UsageError
+from tickwire.fading import Fade
 from tickwire.prediction.predictor import Predictor
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.track import Track
@@ -15,8 +16,7 @@ from tickwire.replication import Actor, Columns, Replica
 from tickwire.replication.storage import layout
 from tickwire.replication.storage.layout import Part
 from tickwire.schema import Quat
-
-FADED = 1e-3
+from tickwire.schema.vectors import turn_between, turned
 
 
 class Smoothed:
@@ -53,13 +53,13 @@ _set = object.__setattr__
 
 def _difference(part: Part, new: Any, old: Any) -> Any:
     if isinstance(new, Quat):
-        return new * old.inverse()
+        return turn_between(old, new)
     turn = getattr(part.field.kind, "turn", None) if part.field else None
     return math.remainder(new - old, turn) if turn else new - old
 
 
-def _moved(value: Any, difference: Any, share: float) -> Any:
-    return Quat().slerp(difference, share) * value if isinstance(value, Quat) else value + difference * share
+def _moved(value: Any, difference: Any) -> Any:
+    return turned(value, difference) if isinstance(value, Quat) else value + difference
 
 
 class Smoothing:
@@ -71,9 +71,9 @@ class Smoothing:
         self.drawn_by: dict[Actor, Callable[[str], Any]] = {}
         self._world, self._predictor, self._tracks = replica.world, predictor, predictor.tracks.all
         self._samplers = [Sampler(table, reach_ticks) for table in replica.world._tables]
-        self._correction_s = correction_s
-        self._errors: dict[Track, tuple[float, dict[int, Any]]] = {}
-        """How much of a correction is still hidden, and by part how large it was."""
+        self._fade_s = 2 * correction_s
+        self._errors: dict[Track, dict[int, Fade[Any]]] = {}
+        """What is still hidden of a correction, by part."""
 
     def value(self, actor: Actor, part: Part) -> Any:
         """None if the live value is all there is."""
@@ -84,8 +84,8 @@ class Smoothing:
             return value
         if track is not None and actor._held & part.bit:
             value = self._predicted(track, part)
-            weight, errors = self._errors.get(track, (0.0, {}))
-            return _moved(value, errors[part.number], weight) if part.number in errors else value
+            fade = self._errors.get(track, {}).get(part.number)
+            return value if fade is None else _moved(value, fade.offset)
         if not self.interpolating:
             return None
         return self._samplers[table.number].value(
@@ -99,7 +99,7 @@ class Smoothing:
         if before is None or track.teleported_at == tick:
             return now
         old = before[track.actor.__spec__.layout.predicted.index(part)]
-        return now if old == now else _moved(old, _difference(part, now, old), self.share)
+        return now if old == now else _moved(old, _difference(part, now, old) * self.share)
 
     def drawn(self) -> dict[Track, dict[Part, Any]]:
         """Where each predicted actor is drawn, to be given to `hide` after a correction."""
@@ -111,9 +111,11 @@ class Smoothing:
 
     def hide(self, drawn: dict[Track, dict[Part, Any]]) -> None:
         for track, values in drawn.items():
-            if track.active and track.actor.alive and self._correction_s:
-                errors = {p.number: _difference(p, old, self._predicted(track, p)) for p, old in values.items()}
-                self._errors[track] = 1.0, errors
+            if track.active and track.actor.alive and self._fade_s:
+                fades = self._errors.setdefault(track, {})
+                for part, old in values.items():
+                    rate = fades[part.number].rate if part.number in fades else None
+                    fades[part.number] = Fade(_difference(part, old, self._predicted(track, part)), self._fade_s, rate)
 
     def snap_teleported(self, tracks: list[Track], corrected: bool) -> None:
         for track in tracks:
@@ -129,9 +131,11 @@ class Smoothing:
             self._errors.pop(track, None)
 
     def fade(self, elapsed_s: float) -> None:
-        if self._errors:
-            kept = math.exp(-elapsed_s / self._correction_s)
-            self._errors = {t: (w * kept, e) for t, (w, e) in self._errors.items() if w * kept > FADED and t.active}
+        for track, fades in list(self._errors.items()):
+            for fade in fades.values():
+                fade.advance(elapsed_s)
+            if not track.active or all(fade.done for fade in fades.values()):
+                del self._errors[track]
 
     def columns(self, number: int) -> Columns:
         table = self._world._tables[number]

@@ -254,3 +254,22 @@ class Quat(_Components):
             d * z + a * y - b * x + c * w,
             d * w - a * x - b * y - c * z,
         )
+
+
+def turned(rotation: Quat, turn: Vec3) -> Quat:
+    """`rotation`, then `turn`: an axis in the world whose length is the angle."""
+    angle = turn.length()
+    if not angle:
+        return rotation
+    scale = math.sin(angle / 2) / angle
+    return Quat(turn[0] * scale, turn[1] * scale, turn[2] * scale, math.cos(angle / 2)) * rotation
+
+
+def turn_between(start: Quat, end: Quat) -> Vec3:
+    """The shortest turn for which `turned(start, turn)` is `end`."""
+    x, y, z, w = end * start.inverse()
+    sine = math.hypot(x, y, z)
+    if not sine:
+        return Vec3()
+    scale = math.copysign(2 * math.atan2(sine, abs(w)) / sine, w)
+    return Vec3(x * scale, y * scale, z * scale)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from tickwire.physics.checks import require_not_negative, require_positive, require_share
 from tickwire.physics.engine import Body
 from tickwire.physics.modes.corrector import Timing
-from tickwire.physics.state import NO_DRIFT, BodyState, turn_between
+from tickwire.physics.state import NO_DRIFT, BodyState
 from tickwire.schema import Vec3
+from tickwire.schema.vectors import turn_between
 
 # A body is stuck while it covers less than this share of its error in a second.
 _LEAST_PROGRESS_PER_S = 0.2

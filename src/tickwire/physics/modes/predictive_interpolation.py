@@ -13,8 +13,9 @@ from typing import NamedTuple
 from tickwire.physics.checks import require_not_negative, require_positive
 from tickwire.physics.engine import Body
 from tickwire.physics.modes.corrector import Timing
-from tickwire.physics.state import NO_DRIFT, ZERO, BodyState, Drift, turn_between, turned
+from tickwire.physics.state import NO_DRIFT, ZERO, BodyState, Drift
 from tickwire.schema import Vec3
+from tickwire.schema.vectors import turn_between, turned
 
 # Velocity is matched this many times faster than position, which is the quickest that does not overshoot.
 _CRITICAL_DAMPING = 4.0

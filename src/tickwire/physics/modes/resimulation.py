@@ -18,8 +18,8 @@ class Resimulation:
     """A state that is further off than either of these causes a replay."""
     history_s: float = 0.5
     """The longest replay. The history of inputs is two seconds long, so more than that has no effect."""
-    hide_s: float = 0.15
-    """About how long the jump takes to leave the drawn pose. With 0 it shows at once."""
+    hide_s: float = 0.25
+    """How long the jump takes to leave the drawn pose. With 0 it shows at once."""
     fallback: PredictiveInterpolation = field(default_factory=PredictiveInterpolation)
     """For a state that is older than the history, and while the client's `predicting` is off."""
 
