@@ -14,7 +14,7 @@ from tickwire.prediction.predictor import Predictor
 from tickwire.prediction.presses import Presses
 from tickwire.prediction.settings import Settings
 from tickwire.prediction.smoothing import Smoothed, Smoothing
-from tickwire.prediction.timelines import FAR_OFF_S, LOST_S, Delay, Lead, Timeline
+from tickwire.prediction.timelines import FAR_OFF_S, LOST_S, Delay, Lead, timeline
 from tickwire.replication import Actor, Columns, Player, Replication
 from tickwire.replication.inbound.publisher import Lookup
 from tickwire.replication.inbound.world import Foresight
@@ -52,7 +52,7 @@ class PredictionClient(ClientHalf, Foresight):
             self._replica, self._predictor, settings.max_extrapolation_s / tick_s, settings.correction_s
         )
         self._lead, self._delay = Lead(tick_s, settings.lead == "cautious"), Delay(tick_s)
-        self._ahead, self._behind = Timeline(tick_s), Timeline(tick_s)
+        self._ahead, self._behind = timeline(tick_s, FAR_OFF_S), timeline(tick_s, LOST_S)
         self._leads: dict[int, float] = {}
         """By tick: the lead when its input was made."""
         self._glance: float | None = None
@@ -83,7 +83,7 @@ class PredictionClient(ClientHalf, Foresight):
     @property
     def view_tick(self) -> float:
         """The fractional server tick at which `smoothed` shows other actors."""
-        return self._behind.tick if self.interpolating else float(self._replica.newest_tick)
+        return self._behind.time if self.interpolating else float(self._replica.newest_tick)
 
     @property
     def share(self) -> float:
@@ -147,7 +147,7 @@ class PredictionClient(ClientHalf, Foresight):
             return
         elapsed_s, self._updated_at = session.now - self._updated_at, session.now
         self._keep_time()
-        due = math.floor(self._ahead.tick)
+        due = math.floor(self._ahead.time)
         if (behind_s := (due - 1 - predictor.tick) * session.tick_s) > CATCH_UP_S or not predictor.tick:
             if predictor.tick and self._replica.locals and elapsed_s > CATCH_UP_S:
                 session.emit(Skipped(behind_s))
@@ -160,8 +160,8 @@ class PredictionClient(ClientHalf, Foresight):
             predictor.advance()
             for callback in self.on_tick:
                 session.guard(callback, predictor.tick)
-            predictor.expire(self._ahead.tick - self._behind.tick + CONFIRM_S / session.tick_s)
-        self._smoothing.view_tick, self._smoothing.share = self._behind.tick, self._ahead.tick - due
+            predictor.expire(self._ahead.time - self._behind.time + CONFIRM_S / session.tick_s)
+        self._smoothing.view_tick, self._smoothing.share = self._behind.time, self._ahead.time - due
 
     def _keep_time(self) -> None:
         assert self._session.connection is not None
@@ -169,8 +169,8 @@ class PredictionClient(ClientHalf, Foresight):
         # The least round trip, because a gap in the link swells the mean for seconds after it has passed.
         rtt_s = self._session.connection.congestion.base_rtt_s if rtt.samples else rtt.smoothed_s
         lead = 0.0 if self._stall_ticks else self._lead.target(rtt_s, rtt.jitter_s)
-        self._ahead.advance(clock_tick, min(lead, wire.MAX_LEAD_S / self._session.tick_s), FAR_OFF_S)
-        self._behind.advance(clock_tick, -self._delay.target(rtt_s), LOST_S)
+        self._ahead.advance(clock_tick, min(lead, wire.MAX_LEAD_S / self._session.tick_s))
+        self._behind.advance(clock_tick, -self._delay.target(rtt_s))
 
     def _correct(self) -> None:
         if not self._tracks.news:

@@ -9,6 +9,8 @@ from __future__ import annotations
 import math
 from collections import deque
 
+from tickwire.session.slew import Slew, SlewedClock
+
 DILATION = 0.04
 """With the clock's own slew, motion stays within a tenth of its true speed."""
 FAR_OFF_S = 0.15
@@ -27,26 +29,10 @@ DELAY_MARGIN_TICKS = 0.5
 MAX_DELAY_BUFFER_S = 0.3
 
 
-class Timeline:
-    """A fractional tick that follows the clock at an offset."""
-
-    def __init__(self, tick_s: float) -> None:
-        self._tick_s = tick_s
-        self.offset = 0.0
-        self.tick = 0.0
-        self._clock_tick: float | None = None
-
-    def advance(self, clock_tick: float, target: float, leap_s: float) -> None:
-        """If it has to gain more than `leap_s`, it does so at once."""
-        error = target - self.offset
-        if self._clock_tick is None or error * self._tick_s > leap_s:
-            self.offset = target
-        else:
-            dilation = HURRIED_DILATION if abs(error) * self._tick_s > FAR_OFF_S else DILATION
-            reach = (clock_tick - self._clock_tick) * dilation
-            self.offset += min(max(error, -reach), reach)
-        self._clock_tick = clock_tick
-        self.tick = max(self.tick, clock_tick + self.offset)
+def timeline(tick_s: float, leap_s: float) -> SlewedClock:
+    """A fractional tick that follows the clock. If it has to gain more than `leap_s`, it does so at once."""
+    far_off, leap = FAR_OFF_S / tick_s, leap_s / tick_s
+    return SlewedClock(Slew(faster=DILATION, slower=DILATION, far_off=far_off, hurried=HURRIED_DILATION, leap=leap))
 
 
 class Lead:

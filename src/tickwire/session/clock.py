@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tickwire.errors import ProtocolError
 from tickwire.protocol import ChannelSpec, Delivery, Priority
 from tickwire.session.service import ClientHalf, ServerHalf, Service
+from tickwire.session.slew import Slew, SlewedClock
 
 if TYPE_CHECKING:
     from tickwire.session.client import ClientSession
@@ -21,9 +22,8 @@ EAGER_SAMPLES = 6
 EAGER_INTERVAL_S = 0.05
 INTERVAL_S = 1.0
 """A little under the keep-alive's, whose place it takes."""
-SLEW = 0.02
-"""How much faster or slower than the local clock the estimate runs while it corrects a small error."""
 FAR_OFF_S = 0.25
+SLEW = Slew(faster=0.02, slower=0.02, far_off=FAR_OFF_S, hurried=0.9, leap=FAR_OFF_S)
 
 _CHANNEL = ChannelSpec("clock", Delivery.NEWEST, Priority.URGENT)
 _ASK, _ANSWER = struct.Struct("<d"), struct.Struct("<dd")
@@ -39,15 +39,16 @@ class ClockEstimate:
 
     def __init__(self) -> None:
         self._samples: deque[_Sample] = deque(maxlen=SAMPLES)
-        self._target_s = self._offset_s = self._read_at = 0.0
+        self._target_s = 0.0
+        self._clock = SlewedClock(SLEW)
 
     def __len__(self) -> int:
         return len(self._samples)
 
     def start(self, server_time_s: float, now: float) -> None:
         """The server's time when it sent something. That can only be too early, so samples need not turn it back."""
-        self._target_s = self._offset_s = server_time_s - now
-        self._read_at = now
+        self._target_s = server_time_s - now
+        self._clock.set(now, self._target_s)
 
     def add(self, asked_at: float, server_time_s: float, now: float) -> None:
         sample = _Sample(now - asked_at, server_time_s - (asked_at + now) / 2)
@@ -58,17 +59,10 @@ class ClockEstimate:
         quickest = sorted(self._samples)[: max(len(self._samples) // 3, 1)]
         self._target_s = statistics.median(sample.offset_s for sample in quickest)
         if len(self._samples) == 1:
-            self._offset_s = max(self._offset_s, self._target_s)
+            self._clock.offset = max(self._clock.offset, self._target_s)
 
     def time_s(self, now: float) -> float:
-        elapsed_s, error_s = max(now - self._read_at, 0.0), self._target_s - self._offset_s
-        self._read_at += elapsed_s
-        if error_s > FAR_OFF_S:
-            self._offset_s = self._target_s
-        else:
-            reach_s = elapsed_s * (0.9 if error_s < -FAR_OFF_S else SLEW)
-            self._offset_s += min(max(error_s, -reach_s), reach_s)
-        return self._read_at + self._offset_s
+        return self._clock.advance(now, self._target_s)
 
 
 class ClockServer(ServerHalf):
