@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from tickwire.physics.actors import RigidBody
 from tickwire.physics.engine import Body, Engine
-from tickwire.physics.follower import Follower, Moment, Need
+from tickwire.physics.follower import CATCH_UP_S, Follower, Moment, Need
 from tickwire.physics.modes import Resimulation
 from tickwire.physics.scene import Scene
 from tickwire.physics.settings import Settings
@@ -16,6 +17,9 @@ from tickwire.prediction import Prediction
 from tickwire.replication import Replication
 from tickwire.schema import Input
 from tickwire.session import ClientHalf, ClientSession
+
+OVERLOADED_S = 3.0
+"""One skip is a hitch. Another within this long means that the machine is too slow."""
 
 
 class PhysicsClient(ClientHalf):
@@ -29,6 +33,7 @@ class PhysicsClient(ClientHalf):
         """A host has fresher controls than those that are forwarded, and puts its own function here."""
         self.on_step: list[Callable[[int], None]] = []
         self._replays = self._replayed_ticks = 0
+        self._skipped_at = -math.inf
         self._prediction.on_tick.append(self._step)
 
     @property
@@ -72,11 +77,8 @@ class PhysicsClient(ClientHalf):
 
     def _step(self, tick: int) -> None:
         followers, dt = self.scene.twins.values(), self._session.tick_s
-        if tick != self.tick + 1:  # The client stood still, and all that it has simulated is stale.
-            self.tick = tick - 1
-            for follower in followers:
-                follower.start_over()
-            self.receive()
+        if tick != self.tick + 1:
+            self._skip_to(tick - 1)
         self.tick = tick
         if followers:
             for follower in followers:
@@ -90,6 +92,22 @@ class PhysicsClient(ClientHalf):
                 follower.record(now)
         for callback in self.on_step:
             callback(tick)
+
+    def _skip_to(self, tick: int) -> None:
+        """The client stood still, and all that it has simulated is stale.
+
+        Running the bodies forward costs as much as the skipped ticks would have. On a machine that is too slow, that
+        would make this frame long enough to cause the next skip, and so on for ever.
+        """
+        catch_up_s = 0.0 if self._session.now - self._skipped_at < OVERLOADED_S else CATCH_UP_S
+        if self.tick:
+            self._skipped_at = self._session.now
+        self.tick, followers = tick, list(self.scene.twins.values())
+        now = self._moment()
+        for follower in followers:
+            follower.start_over(now, catch_up_s)
+        if followers:
+            self._replay(followers, [])
 
     def _replay(self, placed: list[Follower], wrong: list[Follower]) -> None:
         """Run the ticks since the oldest of their states again. Bodies in other modes retrace their own past."""

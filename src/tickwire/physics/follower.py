@@ -82,9 +82,12 @@ class Follower(Twin):
             return self.actor.authoritative_state
         return self._corrector.target
 
-    def start_over(self) -> None:
-        """Take the next state as it is."""
-        self._heard = None
+    def start_over(self, now: Moment, catch_up_s: float) -> None:
+        """After a skip: go back to the best state there is, to be run forward for at most `catch_up_s`."""
+        if self.hosted_here:
+            self._start_from(self.snapshot(), max(self.history), now, catch_up_s)
+        else:
+            self._start_from(self.authoritative(), self.actor.state_tick, now, catch_up_s)
 
     def listen(self, now: Moment) -> Need | None:
         """Act on the actor's fields, if they are new."""
@@ -108,13 +111,15 @@ class Follower(Twin):
     def _place(self, now: Moment) -> Need:
         for other in filter(None, self.body.touching()):  # It may have been holding them up.
             other.set_velocities(other.state.velocity, other.state.angular_velocity)
-        truth = self.authoritative()
-        earliest = now.tick if truth.body.asleep else now.tick - round(CATCH_UP_S / now.dt)
-        self.base = min(max(self.actor.state_tick, earliest), now.tick)
+        self._start_from(self.authoritative(), self.actor.state_tick, now, CATCH_UP_S)
+        return Need.CATCH_UP
+
+    def _start_from(self, truth: Snapshot, tick: int, now: Moment, catch_up_s: float) -> None:
+        earliest = now.tick if truth.body.asleep else now.tick - round(catch_up_s / now.dt)
+        self.base = min(max(tick, earliest), now.tick)
         self.history, self._disturbed_s = {self.base: truth}, 0.0
         self.restore(truth)
         self._set_mode(self.mode)
-        return Need.CATCH_UP
 
     def _compare(self, tick: int, now: Moment) -> Need | None:
         truth, then, mode = self.authoritative(), self.history.get(tick), self.mode

@@ -23,6 +23,8 @@ class ServerTwin(Twin):
         super().__init__(actor, engine, actors)
         self.simulated = True
         """If not, it is an obstacle that moves only by `publish`."""
+        self.reported_contacts: list[RigidBody | None] = []
+        """What its host says that it touches."""
         self._published, self._teleports = self._fields(), self.teleports
         actor.state_tick = actor.world.tick
 
@@ -32,7 +34,14 @@ class ServerTwin(Twin):
         return actor.position, actor.rotation, actor.velocity, actor.angular_velocity, actor.asleep, packed
 
     def touching(self) -> list[RigidBody | None]:
-        return super().touching() if self.simulated else []
+        if self.simulated:
+            return super().touching()
+        return [other for other in self.reported_contacts if other is None or other.alive]
+
+    @property
+    def controls(self) -> Any:
+        """What steers it in this tick, wherever it is simulated. None if nobody does."""
+        return self.actor.net.controls if self.actor.driver else None
 
     def set_simulated(self, simulated: bool) -> None:
         if simulated != self.simulated:
@@ -94,8 +103,7 @@ class PhysicsServer(ServerHalf):
         if not simulated:
             return
         for twin in simulated:
-            actor = twin.actor
-            twin.load(actor.net.controls if actor.driver else None, twin.take_push(), dt)
+            twin.load(twin.controls, twin.take_push(), dt)
         scene.engine.step(dt)
         self._steps += 1
         for twin in simulated:
