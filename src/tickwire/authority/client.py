@@ -1,24 +1,22 @@
-"""A client's half of client-hosted physics: it uploads what it hosts, and says that it could host more."""
+"""A client's half of client-hosted physics: it uploads what it hosts, and shows that it could host more."""
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 from tickwire.authority import wire
+from tickwire.authority.fitness import Heart
+from tickwire.authority.orders import Orders
 from tickwire.authority.relay import Inbox
 from tickwire.authority.settings import Settings
-from tickwire.errors import ProtocolError
 from tickwire.physics import BodyState, Physics, RigidBody
 from tickwire.physics.follower import Follower
-from tickwire.physics.state import Push
 from tickwire.prediction import Prediction
+from tickwire.prediction.presses import Presses
 from tickwire.replication import Replication
-from tickwire.schema import Vec3, unpack
+from tickwire.schema import Input, pack
 from tickwire.session import ClientHalf, ClientSession
 
-BEATS_PER_QUIET = 6
-"""So many signs of life in a row must be lost before a host is taken to be gone."""
 STILL, STILL_S = 0.01, 2.0
 """A hosted body that stays within so many metres and radians for so long is put to sleep."""
 # A step's gravity and contacts come on top of the speed that it starts with.
@@ -28,14 +26,17 @@ _SHARE_OF_LIMIT = 0.95
 class HostingClient(ClientHalf):
     def __init__(self, settings: Settings, session: ClientSession) -> None:
         self._settings, self._session = settings, session
-        self._physics, self._world = session.service(Physics), session.service(Replication).world
-        self._inbox = Inbox(self._world, session.service(Prediction), session.tick_s)
-        self._physics.controls_at = self._inbox.controls_at
+        self._physics, self._prediction = session.service(Physics), session.service(Prediction)
+        self._world = world = session.service(Replication).world
+        presses = {cls: Presses(cls) for cls in world._catalog.inputs}
+        self._heart, self._inbox, self._orders = Heart(settings), Inbox(world, presses), Orders(world, presses)
+        self._physics.controls_at = self._controls_at
         self._physics.on_step.append(self._after_step)
-        self._sent_at = -math.inf
-        self._uploads = 0
+        self._uploads, self._is_host = 0, False
         self._still: dict[Follower, tuple[BodyState, int]] = {}
         """For each hosted body that is awake: a pose that it has kept, and since which tick."""
+        self._contacts: dict[Follower, dict[int, None]] = {}
+        """For each hosted body: what it has touched since its last upload."""
 
     @property
     def hosted(self) -> list[RigidBody]:
@@ -43,29 +44,47 @@ class HostingClient(ClientHalf):
         return [follower.actor for follower in self._physics.scene.twins.values() if follower.hosted_here]
 
     def on_message(self, channel: str, data: bytes) -> None:
-        if channel == wire.INPUTS.name:
-            self._inbox.receive(data)
-            return
-        match unpack(data):
-            case [int(id), *numbers] if len(numbers) == 6 and all(
-                type(n) is float and math.isfinite(n) for n in numbers
-            ):
-                if (actor := self._world.get(id, RigidBody)) is not None:
-                    actor._add_push(Push(Vec3(numbers[:3]), Vec3(numbers[3:])))
-            case _:
-                raise ProtocolError("sent a malformed push")
+        if channel == wire.ANSWERS.name:
+            self._heart.handle_answer(wire.decode_answer(data), self._session.now)
+        elif channel == wire.INPUTS.name:
+            self._inbox.receive(data, self._session.now)
+        else:
+            self._orders.receive(data, self._session.now)
+
+    def receive(self) -> None:
+        self._orders.apply_pushes(self._session.now)
+
+    def _controls_at(self, actor: RigidBody, tick: int) -> Input | None:
+        relayed, twin = self._inbox.current(self._session.now), actor._twin
+        is_relayed = actor in relayed and twin is not None and twin.hosted_here and actor.driver is not None
+        if not is_relayed or self._world._local_of(actor) is not None:
+            return self._prediction.controls_at(actor, tick)
+        controls = relayed[actor]
+        return controls if controls is None or self._world.replaying else self._orders.with_press(actor, controls)
 
     def _after_step(self, tick: int) -> None:
-        self._inbox.end_tick(tick)
-        self._still = {f: since for f, since in self._still.items() if f.hosted_here and f.actor.alive}
+        self._orders.end_tick()
+        hosted = [follower for follower in self._physics.scene.twins.values() if follower.hosted_here]
+        self._is_host = bool(hosted)
+        self._still = {follower: self._still[follower] for follower in hosted if follower in self._still}
+        self._contacts = {follower: self._contacts.get(follower, {}) for follower in hosted}
         entries = []
-        for id, follower in self._physics.scene.twins.items():
-            if follower.hosted_here:
-                self._govern(follower)
-                self._lull(follower, tick)
-                actor, state = follower.actor, follower.body.state
-                if not tick % follower.interval_ticks and _is_news(state, actor.authoritative_state):
-                    entries.append(wire.Entry(id, actor.epoch, state, follower.packed_vehicle()))
+        for follower in hosted:
+            self._govern(follower)
+            self._lull(follower, tick)
+            actor, state, contacts = follower.actor, follower.body.state, self._contacts[follower]
+            is_due = not tick % follower.interval_ticks
+            is_sent = is_due and _is_news(state, actor.authoritative_state)
+            if state.asleep:  # Its last upload stands until it wakes, so it must not name what has only passed by.
+                contacts.clear()
+            if is_sent or not state.asleep:
+                for other in follower.touching():
+                    contacts[wire.SCENERY if other is None else other.id] = None
+            if is_sent:
+                pushes, touched = self._orders.last_push(actor), list(contacts)[: wire.MAX_CONTACTS]
+                entries.append(wire.Entry(actor.id, actor.epoch, state, follower.packed_vehicle(), pushes, touched))
+            if is_due:
+                contacts.clear()
         for first in range(0, len(entries), wire.ENTRIES_PER_UPLOAD):
             self._upload(tick, entries[first : first + wire.ENTRIES_PER_UPLOAD])
 
@@ -90,12 +109,14 @@ class HostingClient(ClientHalf):
     def _upload(self, tick: int, entries: list[wire.Entry]) -> None:
         if self._session.connected:
             self._session.send(wire.UPLOADS.name, wire.encode_upload(tick, entries))
-            self._sent_at = self._session.now
             self._uploads += len(entries)
 
     def send(self) -> None:
-        if self._physics.scene.twins and self._session.now - self._sent_at >= self._settings.quiet_s / BEATS_PER_QUIET:
-            self._upload(self._physics.tick, [])
+        session = self._session
+        if session.connected and session.player_ids:
+            beat = self._heart.poll_beat(self._physics.tick, self._is_host, session.now)
+            if beat is not None:
+                session.send(wire.UPLOADS.name, pack(beat))
 
     def stats(self) -> dict[str, Any]:
         return {"hosted": len(self.hosted), "uploads": self._uploads}

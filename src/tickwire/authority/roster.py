@@ -1,11 +1,15 @@
-"""Which players are fit to host."""
+"""Which players are fit to host, and which bodies they have."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Container
 
+from tickwire.authority import wire
+from tickwire.authority.fitness import Fitness
 from tickwire.authority.settings import Settings
 from tickwire.replication import Actor, Player, Replication
+from tickwire.schema import pack
 from tickwire.session import Peer, ServerSession
 
 
@@ -13,41 +17,58 @@ class Roster:
     def __init__(self, settings: Settings, session: ServerSession) -> None:
         self._settings, self._session = settings, session
         self._replication = session.service(Replication)
-        self._heard_at: dict[Peer, float] = {}
-        self._benched_until: dict[Peer, float] = {}
+        self._fitness: dict[Peer, Fitness] = {}
 
-    def hear(self, peer: Peer) -> None:
-        self._heard_at[peer] = self._session.now
+    def handle_beat(self, peer: Peer, beat: wire.Beat) -> None:
+        now = self._session.time_s
+        if peer not in self._fitness:
+            self._fitness[peer] = Fitness(self._settings, self._session.tick_s, now)
+        peer.send(wire.ANSWERS.name, pack(self._fitness[peer].handle_beat(beat, now)))
+
+    def judge(self, hosts: Container[Peer], dt: float) -> dict[Peer, str]:
+        """Bring everyone's fitness up to date. Return the hosts that have failed, and how."""
+        now, failed = self._session.time_s, {}
+        for peer, fitness in self._fitness.items():
+            if not peer.loaded:
+                fitness.excuse(now)
+            elif (fault := fitness.judge(now, dt)) is not None and peer in hosts:
+                failed[peer] = fault
+        return failed
 
     def bench(self, peer: Peer) -> None:
-        self._benched_until[peer] = self._session.now + self._settings.bench_s
+        if peer in self._fitness:
+            self._fitness[peer].fail(self._session.time_s)
 
     def forget(self, peer: Peer) -> None:
-        self._heard_at.pop(peer, None)
-        self._benched_until.pop(peer, None)
+        self._fitness.pop(peer, None)
 
     def peer_of(self, player_id: int) -> Peer | None:
         """None for a stand-in, and for a player who has left."""
         seat = self._session.seats.get(player_id)
         return None if seat is None else seat.peer
 
-    def is_running(self, peer: Peer) -> bool:
-        silence_s = self._session.now - self._heard_at.get(peer, -math.inf)
-        return peer.connected and peer.loaded and peer.closing is None and silence_s <= self._settings.quiet_s
-
     def fit(self) -> dict[int, Peer]:
         """By player id."""
-        now = self._session.now
+        peers = {peer for peer, fitness in self._fitness.items() if fitness.is_fit and _is_playing(peer)}
         return {
             id: seat.peer
             for id, seat in self._session.seats.items()
-            if self.is_running(seat.peer)
-            and now >= self._benched_until.get(seat.peer, -math.inf)
-            and self._replication.player_of(seat) is not None
+            if seat.peer in peers and self._replication.player_of(seat) is not None
         }
 
     def has(self, peer: Peer, actor: Actor) -> bool:
-        return self._replication.holds(peer, actor)
+        """Whether the client has the actor and is told where it is, as of the last update that it was sent."""
+        for seat in peer.seats.values():
+            if seat.player is not None:
+                return bool(self._replication.holds(peer, actor) and seat.player.is_sent_position(actor))
+        return False
+
+    def anyone_has(self, actor: Actor) -> bool:
+        return any(map(_is_playing, self._replication.holders_of(actor)))
+
+
+def _is_playing(peer: Peer) -> bool:
+    return peer.connected and peer.loaded and peer.closing is None
 
 
 def rtt_s(peer: Peer) -> float:

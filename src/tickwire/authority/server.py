@@ -7,21 +7,28 @@ from collections import Counter
 from typing import Any
 
 from tickwire.authority import wire
+from tickwire.authority.lease import Lease
+from tickwire.authority.orders import Dispatcher
 from tickwire.authority.planning import choose_hosts
 from tickwire.authority.policy import Cluster
-from tickwire.authority.referee import Lease, Referee
+from tickwire.authority.referee import Referee
 from tickwire.authority.relay import Outbox
 from tickwire.authority.roster import Roster, rtt_s
 from tickwire.authority.settings import Settings
 from tickwire.errors import ProtocolError
-from tickwire.physics import Physics
+from tickwire.physics import Physics, RigidBody, Vehicle
 from tickwire.physics.server import ServerTwin
+from tickwire.physics.service import body_classes
+from tickwire.physics.vehicle.wire import packed_size
 from tickwire.replication import Replication
-from tickwire.schema import pack
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
 
+REVIEW_S = 0.05
+"""How often hosts and their leases are looked at."""
 URGENT_REPLAN_S = 0.1
-"""Colliding hosts bring the next plan forward, but not nearer to the last than this."""
+"""Colliding hosts, or a body out of its host's sight, bring the next plan forward to this long after the last."""
+MISSED_UPLOADS = 5
+"""So many in a row, on top of `quiet_s`, are not bad luck."""
 MAX_TAKEOVER_CARRY_S = 1.0
 
 
@@ -30,50 +37,81 @@ class HostingServer(ServerHalf):
         self._settings, self._session = settings, session
         self._scene = session.service(Physics).scene
         self._roster, self._referee = Roster(settings, session), Referee(settings, session.tick_s)
-        self._outbox = Outbox(session.tick_s, session.service(Replication).world._catalog.inputs)
+        self._outbox = Outbox(self._roster, session.tick_s)
+        self._orders = Dispatcher(session, self._roster, session.service(Replication).world._catalog.inputs)
+        vehicles = [cls.vehicle for cls in body_classes(session.blueprint) if issubclass(cls, Vehicle)]
+        self._max_report_bytes = wire.max_report_bytes(max(map(packed_size, vehicles), default=0))
         self._leases: dict[int, Lease] = {}
         """By actor id."""
         self._steered: list[Lease] = []
-        self._hosts: list[Peer] = []
+        self._hosts: set[Peer] = set()
         self._planned_at = self._plan_at = -math.inf
+        self._unreviewed_s = 0.0
         self._handovers = self._accepted = 0
         self._refused: Counter[str] = Counter()
+        self._replaced: Counter[str] = Counter()
 
     @property
     def clusters(self) -> list[Cluster]:
         """Each player who hosts, with the ids of all the bodies that they simulate."""
         members: dict[int, list[int]] = {}
         for id, lease in sorted(self._leases.items()):
-            if lease.twin.actor.alive:
-                members.setdefault(lease.twin.actor.host_id, []).append(id)
+            if lease.actor.alive:
+                members.setdefault(lease.actor.host_id, []).append(id)
         return [Cluster(host, tuple(ids)) for host, ids in members.items()]
 
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
         if channel != wire.UPLOADS.name:
             raise ProtocolError(f"sent a message on {channel}, which only the server may do")
-        tick, entries = wire.decode_upload(data)
-        self._roster.hear(peer)
-        for entry in entries:
-            self._take(peer, entry, tick)
+        report = wire.decode_report(data, self._max_report_bytes)
+        if isinstance(report, wire.Beat):
+            self._roster.handle_beat(peer, report)
+        else:
+            for entry in report.entries:
+                self._take(peer, entry, report.tick)
 
     def _take(self, peer: Peer, entry: wire.Entry, tick: int) -> None:
         session, lease = self._session, self._leases.get(entry.id)
-        if lease is not None and not lease.twin.actor.alive:
-            lease = None
-        if lease is not None:
-            lease.twin.take_edits(session.tick)
-        objection = self._referee.objection(lease, peer, entry, tick, session.tick)
-        if objection is not None or lease is None:
-            self._refused[objection or "not_host"] += 1
-            session.drops[f"upload_{objection}"] += 1
-            if objection == "collision":
-                self._plan_at = min(self._plan_at, self._planned_at + URGENT_REPLAN_S)
+        if lease is None or lease.peer is not peer or not (lease.actor.alive and self._roster.has(peer, lease.actor)):
+            self._refuse("not_host")
             return
-        lease.served_at, lease.is_new = session.now, False
+        now = session.time_s
+        lease.take_edits(session.tick, now)
+        objection = self._referee.objection(lease, entry, tick, session.tick)
+        if objection is None or objection == "collision":  # A collision is no fault of the host's.
+            lease.served_at = max(lease.served_at, min(tick * session.tick_s, now))
+        if objection is not None:
+            self._refuse(objection)
+            return
+        lease.is_new = False
         self._accepted += 1
+        self._orders.confirm(lease, entry.pushes)
         lease.twin.body.state = entry.state
+        lease.twin.reported_contacts = self._contacts(peer, entry)
         lease.twin.publish(entry.state, entry.packed_vehicle, tick)
-        lease.twin.actor.net.flush()
+        lease.actor.net.flush()
+
+    def _refuse(self, objection: str) -> None:
+        self._refused[objection] += 1
+        self._session.drops[f"upload_{objection}"] += 1
+        if objection == "collision":
+            self._plan_soon()
+
+    def _contacts(self, peer: Peer, entry: wire.Entry) -> list[RigidBody | None]:
+        """A host cannot have seen a contact with a body that it does not have."""
+        contacts: list[RigidBody | None] = []
+        for id in dict.fromkeys(entry.contacts):
+            if id == wire.SCENERY:
+                contacts.append(None)
+            elif (twin := self._scene.twins.get(id)) and id != entry.id and self._roster.has(peer, twin.actor):
+                contacts.append(twin.actor)
+        return contacts
+
+    def on_suspend(self, seat: Seat) -> None:
+        self._plan_at = -math.inf
+
+    def on_resume(self, seat: Seat) -> None:
+        self._plan_at = -math.inf  # The seat may have moved to another program, which knows nothing of its leases.
 
     def on_leave(self, seat: Seat) -> None:
         self._plan_at = -math.inf
@@ -83,62 +121,82 @@ class HostingServer(ServerHalf):
 
     def on_map(self) -> None:
         for lease in self._leases.values():
-            if lease.twin.actor.alive:
-                lease.twin.actor.host_id = 0
-                lease.twin.actor.epoch += 1
-        self._leases, self._steered, self._hosts = {}, [], []
+            lease.pushes.clear()
+            if lease.actor.alive:
+                lease.actor.host_id = 0
+                lease.actor.epoch += 1
+        self._leases, self._steered, self._hosts = {}, [], set()
 
     def simulate(self) -> None:
-        for peer in self._hosts:
-            if not self._roster.is_running(peer):
-                self._dismiss(peer)
-        if self._session.now >= self._plan_at:
+        self._unreviewed_s += self._session.tick_s
+        if self._unreviewed_s > REVIEW_S - self._session.tick_s / 2:
+            self._review(self._unreviewed_s)
+            self._unreviewed_s = 0.0
+        if self._session.time_s >= self._plan_at:
             self._plan()
-        self._outbox.send(self._steered, self._session.tick)
-        for id, lease in self._leases.items():
-            if (push := lease.twin.take_push()) is not None:
-                lease.peer.send(wire.PUSHES.name, pack((id, *push.impulse, *push.angular_impulse)))
+        self._orders.collect(self._leases.values())
 
-    def _dismiss(self, peer: Peer) -> None:
-        if peer.seats:
+    def send(self) -> None:
+        # Replication has had its turn, so a body that was hidden in this very tick is already out of the host's sight.
+        self._outbox.send(self._steered, self._session.tick)
+        self._orders.send(self._steered)
+
+    def _review(self, dt: float) -> None:
+        now, failed = self._session.time_s, self._roster.judge(self._hosts, dt)
+        for lease in self._leases.values():
+            actor = lease.actor
+            if not actor.alive or (actor.asleep and lease.sent_push == lease.last_push):
+                lease.served_at = now
+            elif not self._roster.has(lease.peer, actor):
+                self._plan_soon()
+            elif now - lease.served_at > self._settings.quiet_s and self._is_neglected(lease, now):
+                failed.setdefault(lease.peer, "no_uploads")
+        for peer, fault in failed.items():
             self._roster.bench(peer)
-        self._plan_at = -math.inf
+            self._replaced[fault] += 1
+            self._plan_at = -math.inf
+
+    def _is_neglected(self, lease: Lease, now: float) -> bool:
+        """A host that beats, but whose uploads are missing, late or refused, is no better than a silent one."""
+        lease.take_edits(self._session.tick, now)
+        missed_s = MISSED_UPLOADS * lease.twin.interval_ticks * self._session.tick_s
+        return now - lease.served_at > self._settings.quiet_s + rtt_s(lease.peer) + missed_s
+
+    def _plan_soon(self) -> None:
+        self._plan_at = min(self._plan_at, self._planned_at + URGENT_REPLAN_S)
 
     def _plan(self) -> None:
-        now, settings, twins = self._session.now, self._settings, self._scene.twins
+        now, twins = self._session.time_s, self._scene.twins
         self._leases = {id: lease for id, lease in self._leases.items() if id in twins}
         for lease in self._leases.values():
-            lease.twin.take_edits(self._session.tick)
-            # A host that is running, but whose uploads are missing or refused, is no better than a quiet one.
-            patience_s = settings.quiet_s + rtt_s(lease.peer) + lease.twin.interval_ticks * self._session.tick_s
-            if lease.twin.actor.asleep:
-                lease.served_at = now
-            elif now - lease.served_at > patience_s:
-                self._dismiss(lease.peer)
-        hosts = choose_hosts([twin.actor for twin in twins.values()], self._roster, settings)
+            lease.take_edits(self._session.tick, now)
+        hosts = choose_hosts([twin.actor for twin in twins.values()], self._roster, self._settings)
         for id, twin in twins.items():
             self._assign(twin, hosts[id])
         leases = list(self._leases.values())
         self._referee.find_betters(leases)
-        self._steered = [lease for lease in leases if lease.twin.actor.__spec__.controls]
-        self._hosts = list(dict.fromkeys(lease.peer for lease in leases))
-        self._planned_at, self._plan_at = now, now + settings.replan_s
+        self._steered = [lease for lease in leases if lease.actor.__spec__.controls]
+        self._hosts = {lease.peer for lease in leases}
+        self._planned_at, self._plan_at = now, now + self._settings.replan_s
 
     def _assign(self, twin: ServerTwin, host_id: int) -> None:
         actor, peer = twin.actor, self._roster.peer_of(host_id)
         lease = self._leases.get(actor.id)
+        is_frozen = peer is None and self._settings.unhosted == "freeze" and not self._roster.anyone_has(actor)
         if host_id != actor.host_id or peer is not (lease and lease.peer):
             actor.host_id = host_id
             actor.epoch += 1
             actor.net.flush()
             self._handovers += 1
+            if lease is not None:
+                self._orders.recall(self._leases.pop(actor.id))
             if peer is not None:
-                self._leases[actor.id] = Lease(twin, peer, self._session.now)
-            elif self._leases.pop(actor.id, None) and self._settings.unhosted == "server":
+                self._leases[actor.id] = Lease(twin, peer, self._session.time_s)
+            elif lease is not None and not is_frozen:
                 self._carry_forward(twin)
-        if peer is None and self._settings.unhosted != "server":
-            twin.take_push()  # Or a frozen body would get them all at once, when it thaws.
-        twin.set_simulated(peer is None and self._settings.unhosted == "server")
+        if is_frozen:
+            twin.take_push()  # Or it would get them all at once, when it thaws.
+        twin.set_simulated(peer is None and not is_frozen)
 
     def _carry_forward(self, twin: ServerTwin) -> None:
         """Followers have run on since the last upload. Meet them there, unless something is in the way."""
@@ -160,4 +218,5 @@ class HostingServer(ServerHalf):
             "handovers": self._handovers,
             "uploads": self._accepted,
             "refused": dict(self._refused),
+            "replaced": dict(self._replaced),
         }

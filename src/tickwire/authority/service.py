@@ -8,7 +8,7 @@ from tickwire.authority.client import HostingClient
 from tickwire.authority.recorded import RecordedBodies
 from tickwire.authority.server import HostingServer
 from tickwire.authority.settings import Settings
-from tickwire.authority.wire import INPUTS, PUSHES, UPLOADS
+from tickwire.authority.wire import ANSWERS, INPUTS, ORDERS, UPLOADS
 from tickwire.errors import DeclarationError
 from tickwire.physics import Physics
 from tickwire.physics.service import body_classes
@@ -20,7 +20,7 @@ class HostedPhysics(Settings, Service[HostingServer, HostingClient]):
     """Clients simulate the bodies, and the server only checks and forwards. It trusts them: see the docs."""
 
     name = "authority"
-    channels = (UPLOADS, INPUTS, PUSHES)
+    channels = (UPLOADS, ANSWERS, INPUTS, ORDERS)
 
     def describe(self) -> dict[str, Any]:
         return {name: float(getattr(self, name)) for name in ("quiet_s", "max_speed", "max_spin")}

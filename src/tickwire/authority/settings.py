@@ -15,11 +15,11 @@ class Settings(Clustering):
     incumbency: float = 0.3
     """What a host adds to its score. With no less than `1 - ping_weight`, jostling alone never changes the host."""
     quiet_s: float = 0.5
-    """A host that is not heard from for this long is replaced."""
+    """A host that is not heard from for this long is replaced. So is one that keeps taking this long to respond."""
     bench_s: float = 3.0
-    """How long a host that has failed may not host."""
+    """How long a client that was unfit must be well before it may host. It doubles for a host that fails again."""
     unhosted: Literal["server", "freeze"] = "server"
-    """What becomes of a body that no player can host."""
+    """What becomes of a body that no player has. One that only unfit players have is simulated by the server."""
     max_speed: float = 100.0
     max_spin: float = 100.0
     """In metres and radians a second. Hosts keep to them, and the server refuses an upload that does not."""
