@@ -58,6 +58,41 @@ def test_weight_on_crowdedness_keeps_the_closest_pair_together():
     assert any({3, 4} <= set(each) for each in groups(sites, strategy="score", warning_range=12, ping_weight=0.3))
 
 
+@pytest.mark.parametrize("sitting", [False, True])
+@pytest.mark.parametrize("between_ms", [50, 200])
+@pytest.mark.parametrize(
+    ("positions", "sync"),
+    [
+        *(([0, 10, 20, 30, 40, 50], sync) for sync in (15, 20, 25, 30, 35, 40, 45, 49)),
+        ([0, 10, 20, 24, 34, 44], 22),
+        ([0, 2, 14, 26, 38, 40], 30),
+    ],
+)
+def test_good_pings_at_both_ends_of_a_line_do_not_split_it_between_them(positions, sync, between_ms, sitting):
+    sites = line(positions, sync, pings=[20, *[between_ms] * 4, 20])
+    for end in (0, 5) if sitting else ():
+        sites[end] = sites[end]._replace(occupants=[sites[end].occupants[0]._replace(bonus=0.3)])
+    clusters = cluster(sites, Clustering(strategy="score", warning_range=12))
+    most = max(sum(has(viewer, site) for site in sites) for viewer in sites)
+    largest = max(clusters, key=lambda each: len(each.members))
+    assert len(largest.members) == most
+    assert largest.host not in (1, 6)
+
+
+@pytest.mark.parametrize("count", [6, 14])
+def test_a_line_that_wavers_at_the_edge_of_the_sync_range_keeps_its_hosts(count):
+    rng, hosts, leaders = random.Random(1), {}, []
+    for _ in range(200):
+        sites = [
+            Site(n, (10 * n + rng.uniform(-1, 1), 0), 30, [Occupant(n, 50, 0.3 * (hosts.get(n) == n))], hosts.get(n))
+            for n in range(count)
+        ]
+        clusters = cluster(sites, Clustering(strategy="score", warning_range=15))
+        hosts = {n: host for host, members in clusters for n in members}
+        leaders.append({host for host, members in clusters if len(members) > 3})
+    assert all(each == leaders[20] for each in leaders[20:])
+
+
 def test_a_tie_goes_to_the_larger_neighbour():
     # 2 is 10 from vehicle 1 and 10 from the pair (3 4), and the rule lets it join only one of them.
     assert groups(line([0, 10, 20, 21], sync=12), warning_range=10, reach="mutual") == [(1,), (2, 3, 4)]

@@ -1,7 +1,8 @@
 """Groups vehicles so that those that may soon touch share a host, and picks each host."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from tickwire.authority.merging import Pool
 from tickwire.authority.neighbours import Neighbours
@@ -9,6 +10,9 @@ from tickwire.authority.policy import Cluster, Clustering, Site
 
 # Added to every ping before they are compared, so that 2 ms is not twice as good as 4 ms.
 _PING_FLOOR_MS = 20.0
+# What a host loses for each vehicle that it leaves out, in full scores for crowdedness. At the default weights, one
+# vehicle outweighs any ping and a sitting host's bonus together.
+_COST_OF_LEAVING_OUT = 4.0
 
 
 def cluster(sites: Sequence[Site], policy: Clustering | None = None) -> list[Cluster]:
@@ -38,19 +42,47 @@ class _Planner:
         else:
             pool.merge_greedily()
         for group in pool.groups.values():
-            _, host = self._best_scorer(group.members & group.holders)
+            _, host = self._best_scorer(group.members & group.holders, {})
             yield host, group.members
 
     def by_score(self) -> Iterator[tuple[int, set[int]]]:
         queue = self._connected(set(range(len(self._sites))))
         while queue:
             group = queue.pop()
-            seat, host = self._best_scorer(group)
+            seat, host = self._best_scorer(group, self._left_out(group))
             taken = self._within_reach(seat, group)
             yield host, taken
             queue += self._connected(group - taken)
 
-    def _best_scorer(self, candidates: Collection[int]) -> tuple[int, int]:
+    def _left_out(self, group: set[int]) -> dict[int, int]:
+        """How many fewer of the group each member has within sync range than the one that has the most.
+
+        The sum of 1/d² is nearly as high at the end of a line as in its middle, so by itself it would let a good ping
+        at the edge split the group.
+        """
+        if len(group) < 3:
+            return {}
+        counts: Counter[int] = Counter()
+        for index in group:
+            counts.update(self._neighbours.holders[index] & group)
+        most = max(counts.values())
+        return {
+            index: most - count
+            for index, count in counts.items()
+            if count < most and not self._holds_its_own(index, group, counts, most)
+        }
+
+    def _holds_its_own(self, index: int, group: set[int], counts: Mapping[int, int], most: int) -> bool:
+        """A sitting host does not lose to a rival whose lead is only in vehicles at the very edge of the sync range."""
+        if not any(occupant.bonus for occupant in self._sites[index].occupants):
+            return False
+        within, margin = self._neighbours.within, self._policy.hysteresis / 2
+        if len(within(index, 1 + margin) & group) < most:
+            return False
+        rivals = [rival for rival, count in counts.items() if count > counts[index]]
+        return all(len(within(rival, 1 - margin) & group) <= counts[index] for rival in rivals)
+
+    def _best_scorer(self, candidates: Collection[int], left_out: Mapping[int, int]) -> tuple[int, int]:
         """The vehicle and the player. Both parts of a score are shares of the best among the candidates."""
         crowdedness, weight = self._neighbours.crowdedness, self._policy.ping_weight
         seats = [(index, occupant) for index in sorted(candidates) for occupant in self._sites[index].occupants]
@@ -61,6 +93,7 @@ class _Planner:
             top = -math.inf
             for index, occupant in seats:
                 score = ping_scale / (occupant.ping_ms + _PING_FLOOR_MS) + crowd_scale * crowdedness[index]
+                score -= (1 - weight) * _COST_OF_LEAVING_OUT * left_out.get(index, 0)
                 if score + occupant.bonus > top:
                     top, best_seat, best = score + occupant.bonus, index, occupant
         return best_seat, best.player

@@ -30,6 +30,8 @@ class Neighbours:
 
     def __init__(self, sites: Sequence[Site], policy: Clustering) -> None:
         positions, sync = _checked(sites, policy)
+        self._positions, self._sync = positions, sync
+        self._within: dict[tuple[int, float], set[int]] = {}
         count = len(sites)
         left, right = candidate_pairs(positions, float(sync.max()))
         squared = np.zeros(len(left))
@@ -50,6 +52,13 @@ class Neighbours:
         for index, holders in enumerate(self.holders):
             holders.add(index)
         self.crowdedness = [sum(row.values()) for row in self.closeness]
+
+    def within(self, index: int, share: float) -> set[int]:
+        """The vehicles that this one's occupants would have, if each sync range were that share of what it is."""
+        if (index, share) not in self._within:
+            distances = np.linalg.norm(self._positions - self._positions[index], axis=1)
+            self._within[index, share] = set(np.flatnonzero(distances <= self._sync * share).tolist())
+        return self._within[index, share]
 
 
 def _checked(sites: Sequence[Site], policy: Clustering) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
