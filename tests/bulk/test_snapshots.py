@@ -139,6 +139,7 @@ def test_an_old_snapshot_that_the_new_one_overtook_is_not_delivered():
     rig.network = LINK.replace(tcp_loss=1.0, retransmit_ms=3000)
     rig.bulk.send_snapshot(ada.player, b"old")
     rig.run(seconds=0.1)
+    rig.network = LINK
     rig.bulk.send_snapshot(ada.player, b"new")
     rig.run(seconds=5)
     assert rig.received(ada, Snapshot) == [b"new"]

@@ -102,10 +102,35 @@ def test_jitter_delays_but_never_reorders_or_duplicates(pair):
 def test_a_late_frame_blocks_those_behind_it(pair):
     pair.conditions.set(Network(latency_ms=10, loss=1, retransmit_ms=300))
     pair.send(Frame(b"lost"))
-    pair.conditions.set(Network(latency_ms=10))  # Its fate was decided when it was sent.
+    pair.conditions.set(Network(latency_ms=10))  # The first try has been lost already.
     pair.send(Frame(b"behind"))
     assert pair.arrivals(309) == []
     assert [data for _, data in pair.arrivals(500)] == [b"lost", b"behind"]
+
+
+def test_each_try_may_be_lost_again_and_stalls_add_up(stack):
+    took_s = []
+    for seed in range(60):
+        pair = Pair(stack, real=False, seed=seed)
+        pair.conditions.set(Network(tcp_loss=0.3, retransmit_ms=500))
+        pair.send(*numbered(31))
+        arrived = []
+        while len(arrived) < 31:
+            arrived += iter(lambda pair=pair: pair.server.receive(pair.hub.now), None)
+            pair.hub.now += 0.5
+        assert arrived == numbered(31)
+        took_s.append(pair.hub.now - 0.5)
+    # A frame is lost 0.3 / 0.7 times on average. The mean of 60 runs has a standard deviation of 0.28 s.
+    assert sum(took_s) / 60 == pytest.approx(31 * 0.3 / 0.7 * 0.5, abs=0.8)
+
+
+@pytest.mark.parametrize("retransmit_ms", [0, 200])
+def test_nothing_arrives_during_an_outage_and_everything_at_the_first_try_after_it(pair, retransmit_ms):
+    pair.conditions.set(Network(loss=1, retransmit_ms=retransmit_ms))
+    pair.send(*numbered(50))
+    assert pair.arrivals(1100) == []
+    pair.conditions.set(Network())
+    assert [data for _, data in pair.arrivals(1390)] == [frame.data for frame in numbered(50)]
 
 
 def test_a_discarded_frame_never_arrives(pair):

@@ -38,7 +38,7 @@ class MemoryStream(Stream):
         pass
 
     def receive(self, now: float) -> Frame | None:
-        frame = self._incoming.take(self._hub.now) if self.ended is None else None
+        frame = self._incoming.take(self._network(), self._hub.now) if self.ended is None else None
         if frame is None and self.other.ended is not None:
             self.close("closed by the peer")
         elif frame is not None and len(frame.data) > self.max_frame_bytes:

@@ -47,8 +47,8 @@ class Network:
     down_trace: CapacityTrace | DelayTrace | None = None
     up_trace: CapacityTrace | DelayTrace | None = None
     tcp_mode: Literal["late", "discard", "blocked"] = "late"
-    """A lost frame of the bulk channel is `late` by `retransmit_ms` and holds up those behind it, or with `discard`
-    never arrives. `blocked` lets no TCP through, as some firewalls do."""
+    """A lost frame of the bulk channel is `late`: it is tried again every `retransmit_ms`, and holds up those behind
+    it. With `discard` it never arrives. `blocked` lets no TCP through, as some firewalls do."""
     tcp_loss: float | None = None
     """The share of those frames that are lost, if it is not `loss`."""
     retransmit_ms: float = 200.0

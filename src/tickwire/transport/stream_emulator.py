@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections import deque
+from dataclasses import dataclass
 
 from tickwire.transport.emulator import Conditions, Lane
 from tickwire.transport.network import Network
@@ -14,8 +15,21 @@ BUCKET_BYTES = 16 * 1024
 _ROUNDING_S = 1e-9
 
 
+@dataclass(slots=True)
+class _Sent:
+    frame: Frame
+    arrival: float
+    """Unless it is lost or held up."""
+    retry_at: float | None
+    """When its next try would arrive. None if the first try got through."""
+
+
 class StreamLane:
-    """One direction of one stream, and the frames on their way. Each frame's fate is decided when it is sent."""
+    """One direction of one stream, and the frames on their way.
+
+    A lost frame is tried again every `retransmit_ms` until it gets through. The frames that it held up then have their
+    own tries, so stalls add up. Each try meets the network of its own moment, so a stream outlasts an outage.
+    """
 
     def __init__(self, rng: random.Random, is_down: bool) -> None:
         self._rng = rng
@@ -24,7 +38,8 @@ class StreamLane:
         self._lossless: Network | None = None
         self._bucket_full_at = float("-inf")
         self._control: deque[Frame] = deque()
-        self._frames: deque[tuple[float, Frame]] = deque()
+        self._frames: deque[_Sent] = deque()
+        self._stalled_until = float("-inf")
         self.held_bytes = 0
 
     def put(self, network: Network | None, frame: Frame, now: float) -> None:
@@ -32,24 +47,41 @@ class StreamLane:
             return
         if frame.control:
             self._control.append(frame)
-        elif (arrival := now if network is None else self._arrival(network, len(frame.data), now)) is not None:
-            self._frames.append((arrival - _ROUNDING_S, frame))
+        elif network is None:
+            self._frames.append(_Sent(frame, now, None))
         else:
-            return
+            arrival, is_lost = self._arrival(network, len(frame.data), now), self._loses(network)
+            if is_lost and network.tcp_mode == "discard":
+                return
+            self._frames.append(_Sent(frame, arrival, _retry_after(arrival, network) if is_lost else None))
         self.held_bytes += len(frame.data)
 
-    def take(self, now: float) -> Frame | None:
+    def take(self, network: Network | None, now: float) -> Frame | None:
         """Only the first frame is looked at, so a late one blocks those behind it."""
         if self._control:
             frame = self._control.popleft()
-        elif self._frames and self._frames[0][0] <= now:
-            frame = self._frames.popleft()[1]
+        elif self._frames and self._has_arrived(self._frames[0], network, now + _ROUNDING_S):
+            frame = self._frames.popleft().frame
         else:
             return None
         self.held_bytes -= len(frame.data)
         return frame
 
-    def _arrival(self, network: Network, size_bytes: int, now: float) -> float | None:
+    def _has_arrived(self, first: _Sent, network: Network | None, now: float) -> bool:
+        if first.arrival < self._stalled_until:
+            first.arrival = first.retry_at = self._stalled_until
+        while first.retry_at is not None and first.retry_at <= now:
+            if network is None or network.tcp_mode == "discard" or not self._loses(network):
+                self._stalled_until = first.retry_at
+                return True
+            first.retry_at = _retry_after(first.retry_at, network)
+        return first.retry_at is None and first.arrival <= now
+
+    def _loses(self, network: Network) -> bool:
+        share = network.loss if network.tcp_loss is None else network.tcp_loss
+        return self._rng.random() < share or network.tcp_mode == "blocked"
+
+    def _arrival(self, network: Network, size_bytes: int, now: float) -> float:
         if network is not self._network:
             self._network, self._bucket_full_at = network, now
             self._lossless = network.replace(
@@ -61,9 +93,12 @@ class StreamLane:
             self._bucket_full_at = max(self._bucket_full_at, now) + size_bytes / bytes_s
             departure = max(now, self._bucket_full_at - BUCKET_BYTES / bytes_s)
         (arrival,) = self._delays.arrivals(self._lossless, size_bytes, departure)
-        if self._rng.random() >= (network.loss if network.tcp_loss is None else network.tcp_loss):
-            return arrival
-        return arrival + network.retransmit_ms / 1000 if network.tcp_mode == "late" else None
+        return arrival
+
+
+def _retry_after(lost_at: float, network: Network) -> float:
+    # Tries that took no time would never end on a link that loses everything.
+    return lost_at + max(network.retransmit_ms, 1) / 1000
 
 
 class ImpairedStream(Stream):
@@ -83,7 +118,8 @@ class ImpairedStream(Stream):
 
     def flush(self, now: float) -> None:
         self._inner.flush(now)
-        while self._inner.has_room() and (frame := self._outgoing.take(now)) is not None:
+        network = self._conditions.of(self.partner)
+        while self._inner.has_room() and (frame := self._outgoing.take(network, now)) is not None:
             self._inner.send(frame, now)
 
     def receive(self, now: float) -> Frame | None:
@@ -96,7 +132,7 @@ class ImpairedStream(Stream):
             room_bytes -= len(frame.data) + 64
             if frame.control or network is None:
                 break
-        frame = self._incoming.take(now)
+        frame = self._incoming.take(network, now)
         if frame is None:
             self.ended = self._inner.ended
         return frame
