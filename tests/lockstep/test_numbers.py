@@ -1,11 +1,15 @@
 """The random source and fixed-point arithmetic."""
 
+import decimal
 import math
+import os
 from collections import Counter
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import tickwire as tw
 from tickwire.lockstep import Random, fixed
@@ -82,3 +86,117 @@ def test_every_sine_and_cosine_is_the_nearest():
 
 def test_atan2_is_within_one_step():
     assert np.abs(fixed.atan2(A, B) - np.arctan2(A, B, dtype=float) / math.tau * fixed.ONE).max() < 0.51
+
+
+def of_any_size(bits):
+    """Each magnitude is as likely as any other, and so are the values beside a power of two."""
+    sizes = st.integers(0, bits)
+    within = sizes.flatmap(lambda size: st.integers(-(2**size), 2**size - 1))
+    edges = st.builds(lambda size, sign, off: sign * 2**size + off, sizes, st.sampled_from([-1, 1]), st.integers(-1, 1))
+    return (within | edges).filter(lambda value: -(2**bits) <= value < 2**bits)
+
+
+def forms(value):
+    """The same number as each kind of scalar and array that can hold it."""
+    kinds = [
+        kind for kind in (np.int64, np.uint64, np.int32, np.uint8) if np.iinfo(kind).min <= value <= np.iinfo(kind).max
+    ]
+    arrays = [np.array([value] * 2, kind) for kind in (*kinds, object)]
+    return st.sampled_from([*arrays, value, *(kind(value) for kind in kinds), np.array(value)])
+
+
+def give(data, count, bits=66):
+    values = [data.draw(of_any_size(63) | of_any_size(bits)) for _ in range(count)]
+    return values, [data.draw(forms(value)) for value in values]
+
+
+def one_value(result, given):
+    if any(np.ndim(each) for each in given):
+        assert result.dtype == np.int64 and result.shape == (2,) and result[0] == result[1]
+        return int(result[0])
+    assert type(result) is int
+    return result
+
+
+EXACT = {
+    "mul": lambda a, b: math.floor(Fraction(a * b, 65536)),
+    "div": lambda a, b: math.floor(Fraction(a * 65536, b)),
+    "lerp": lambda a, b, share: math.floor(a + (b - a) * Fraction(share, 65536)),
+    "isqrt": lambda n: math.isqrt(n),
+    "sqrt": lambda a: math.isqrt(a * 65536),
+    "hypot": lambda x, y: math.isqrt(x * x + y * y),
+}
+thorough = settings(max_examples=int(os.environ.get("TICKWIRE_SEEDS", "200")) // 2, deadline=None, derandomize=True)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", EXACT)
+@thorough
+@given(st.data())
+def test_at_every_magnitude_a_result_is_exact_or_does_not_fit(name, data):
+    values, arguments = give(data, EXACT[name].__code__.co_argcount)
+    try:
+        right = EXACT[name](*values)
+    except (ValueError, ZeroDivisionError) as error:
+        with pytest.raises(type(error)):
+            getattr(fixed, name)(*arguments)
+        return
+    if -(2**63) <= right < 2**63:
+        assert one_value(getattr(fixed, name)(*arguments), arguments) == right
+    else:
+        with pytest.raises(tw.FieldError, match=rf"fixed\.{name} does not fit.*140,737,488,355,328"):
+            getattr(fixed, name)(*arguments)
+
+
+@pytest.mark.filterwarnings("error")
+@thorough
+@given(st.data())
+def test_at_every_magnitude_a_normalized_vector_is_within_one_step(data):
+    (x, y, length), arguments = give(data, 3)
+    with decimal.localcontext(prec=80):
+        norm = decimal.Decimal(x * x + y * y).sqrt() or 1
+        right = [part * length / decimal.Decimal(norm) for part in (x, y)]
+    try:
+        got = [one_value(part, arguments) for part in fixed.normalize(*arguments)]
+    except tw.FieldError:
+        assert max(map(abs, right)) > 2**63 - 1
+    else:
+        assert all(abs(Fraction(theirs) - ours) < 1 for ours, theirs in zip(got, right, strict=True))
+
+
+@pytest.mark.filterwarnings("error")
+@thorough
+@given(st.data())
+def test_at_every_magnitude_angles_are_the_nearest(data):
+    (y, x), arguments = give(data, 2)
+    assert abs(one_value(fixed.atan2(*arguments), arguments) - math.atan2(y, x) / math.tau * 65536) < 0.51
+    for ours, theirs in ((fixed.sin, math.sin), (fixed.cos, math.cos)):
+        assert abs(one_value(ours(arguments[0]), arguments[:1]) - theirs(y % 65536 * math.tau / 65536) * 65536) < 0.51
+
+
+@pytest.mark.filterwarnings("error")
+@thorough
+@given(st.floats() | st.floats(-(2**48), 2**48) | of_any_size(70) | st.fractions() | st.decimals(), st.booleans())
+def test_any_number_becomes_the_nearest_or_does_not_fit(number, in_array):
+    argument = np.array([number] * 2) if in_array else number
+    try:
+        right = round(Fraction(number) * 65536)
+    except (ValueError, OverflowError):
+        right = math.inf
+    if -(2**63) <= right < 2**63:
+        assert one_value(fixed.of(argument), [argument]) == right
+    else:
+        with pytest.raises(tw.FieldError, match="does not fit"):
+            fixed.of(argument)
+
+
+def test_lengths_are_exact_beside_squares_that_pass_64_bits():
+    sides = [2**bits + off for bits in (31, 32, 40, 49, 50, 53, 62) for off in (-1, 0, 1)]
+    for side in sides:
+        others = [0, 1, math.isqrt(2 * side), math.isqrt(2 * side) + 1]
+        assert fixed.hypot(np.array([side]), np.array(others)).tolist() == [math.isqrt(side**2 + n**2) for n in others]
+
+
+def test_the_shortest_vectors_are_normalized_too():
+    for one in (1, np.array([1])):
+        assert np.ravel(fixed.normalize(one, -one)).tolist() == pytest.approx([65536 / 2**0.5, -65536 / 2**0.5], abs=1)
