@@ -5,6 +5,7 @@ import sys
 import textwrap
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tickwire as tw
@@ -170,6 +171,29 @@ def test_a_recording_can_replace_the_one_that_is_running(path, caplog):
         sim.run(ticks=5)
     with Replay(path) as replay:
         assert (replay.first_tick, replay.complete, caplog.text) == (19, True, "")
+
+
+def test_no_tick_packs_more_than_a_small_share_of_a_checkpoint(path):
+    with recording(path, checkpoint_s=4) as sim:
+        knights = sim.server.world.spawn_many(Knight, 3200, born=7)
+        sim.run(ticks=1)
+        packed = [sim.server.stats.services["replication"]["records_packed"]]
+        for tick in range(85):
+            knights[tick * 37].born, knights[-tick * 37].aim = 8, tick
+            sim.run(ticks=1)
+            packed.append(sim.server.stats.services["replication"]["records_packed"])
+    assert packed[-1] - packed[0] > 3200 and max(np.diff(packed)) < 110
+    with Playback(Joust, path) as playback:
+        playback.seek(99)
+        assert {k.id: (k.born, k.aim) for k in playback.world.all(Knight)} == {k.id: (7, k.aim) for k in knights}
+
+
+def test_a_recording_that_stops_halfway_through_a_checkpoint_leaves_no_spectator(path):
+    with recording(path, checkpoint_s=1) as sim:
+        sim.run(ticks=15)
+        assert sim.server.stats.services["replication"]["viewers"] == 2
+        sim.server.service(Recorder).stop()
+        assert sim.server.stats.services["replication"]["viewers"] == 0
 
 
 def test_a_client_is_told_that_it_cannot_record(path):

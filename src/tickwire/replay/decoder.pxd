@@ -12,6 +12,9 @@ cdef class Entity:
     cdef public long long made_at, shown, changed
     cdef readonly list values
 
+    @cython.locals(twin=Entity)
+    cpdef Entity copy(self)
+
 
 @cython.final
 cdef class Decoder:
@@ -20,8 +23,10 @@ cdef class Decoder:
     cdef readonly dict entities, players
     cdef dict slots
     cdef int class_bits
-    cdef object max_items
+    cdef object max_items, schema
 
+    @cython.locals(twin=Decoder, entity=Entity)
+    cpdef Decoder copy(self)
     @cython.locals(reader=BitReader, tick=cython.longlong, id=cython.longlong, entity=Entity, spawned=list)
     cpdef list read_spawns(self, bytes entry)
     @cython.locals(reader=BitReader, tick=cython.longlong, slot=cython.longlong, entity=Entity)

@@ -44,6 +44,11 @@ class Entity:
         self.changed = 0
         """The parts that its last record gave or hid."""
 
+    def copy(self) -> Entity:
+        twin = Entity(self.id, self.kind, 0)
+        twin.made_at, twin.shown, twin.values = self.made_at, self.shown, self.values.copy()
+        return twin
+
 
 class Frame:
     """What happened in one tick, in the order in which it takes effect."""
@@ -67,8 +72,18 @@ def sizes_of(cls: ClassSchema) -> list[int]:
     return [LINK_WORDS, *fields, cls.trailing_words] if cls.trailing_words else [LINK_WORDS, *fields]
 
 
+def despawned_slots(entry: bytes) -> list[int]:
+    reader = BitReader(entry, 1)
+    slots, slot = [], -1
+    while not reader.at_end():
+        slot += reader.get_count()
+        slots.append(slot)
+    return slots
+
+
 class Decoder:
     def __init__(self, schema: Schema) -> None:
+        self.schema = schema
         self.sizes = [sizes_of(cls) for cls in schema.actors]
         self.class_bits = max(len(schema.actors) - 1, 0).bit_length()
         self.max_items = schema.max_items
@@ -78,6 +93,13 @@ class Decoder:
         self.snapshot = b""
         self.steps: list[bytes] = []
         """Of a lockstep match, since its `snapshot`."""
+
+    def copy(self) -> Decoder:
+        """Of the actors alone, to read ahead with."""
+        twin = Decoder(self.schema)
+        for slot, entity in self.slots.items():
+            twin.slots[slot] = twin.entities[entity.id] = entity.copy()
+        return twin
 
     def read(self, tick: int, entries: list[bytes]) -> Frame:
         frame = Frame(tick)
@@ -92,7 +114,8 @@ class Decoder:
                     self.slots[slot] = self.entities[entity.id] = entity
                     frame.spawned.append(entity)
             elif kind == DESPAWN:
-                self.read_despawns(entry, frame.despawned)
+                for slot in despawned_slots(entry):
+                    frame.despawned.append(self.entities.pop(self.slots.pop(slot).id))
             elif kind == PLAYERS_CAME:
                 for id, name in unpack(entry[1:]):
                     self.players[id] = name
@@ -127,13 +150,6 @@ class Decoder:
             self.read_record(reader, tick, entity)
             spawned.append((slot, entity))
         return spawned
-
-    def read_despawns(self, entry: bytes, despawned: list[Entity]) -> None:
-        reader = BitReader(entry, 1)
-        slot = -1
-        while not reader.at_end():
-            slot += reader.get_count()
-            despawned.append(self.entities.pop(self.slots.pop(slot).id))
 
     def read_updates(self, entry: bytes, updated: list[Entity]) -> None:
         reader = BitReader(entry, 1)

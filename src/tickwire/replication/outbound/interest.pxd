@@ -30,7 +30,8 @@ cdef class Interest:
     cdef bint moved, regrouped, mid_tick
     cdef long long* ids
     cdef double* points
-    cdef Py_ssize_t id_count, point_capacity, point_end
+    cdef Py_ssize_t id_count, point_capacity, point_end, searched
+    cdef double share
 
     @cython.locals(eye=Eye)
     cpdef void set_eyes(self, list eyes)

@@ -50,6 +50,18 @@ class Interest:
         self.regrouped = False
         """Whether the audience of any actor may have changed from this side."""
         self.mid_tick = False
+        self.share = 1.0
+        """How much of the world a spectator is looking for. See `widen`."""
+        self.searched = 0
+        """The indices below this have been considered for a spectator."""
+
+    def widen(self, share: float) -> None:
+        """Let a new spectator take in a large world over several ticks, by raising `share` to 1."""
+        self.share, self.moved = share, True
+
+    def kept_of(self, index: int) -> int:
+        """The parts of an actor that are sent with its spawn alone."""
+        return self.registry.kept(self.view_of(index))
 
     def set_eyes(self, eyes: list[Eye]) -> None:
         self.eyes = eyes

@@ -23,7 +23,7 @@ cdef class Scout:
         size=Py_ssize_t, stamp=int, position=Py_ssize_t,
     )
     cdef void search(self, Interest interest)
-    @cython.locals(index=Py_ssize_t, eye=Eye, position=Py_ssize_t)
+    @cython.locals(index=Py_ssize_t, end=Py_ssize_t, eye=Eye, position=Py_ssize_t)
     cdef void gather(self, Interest interest, Ledger ledger, bint everywhere)
     @cython.locals(bucket=dict, index=Py_ssize_t)
     cdef void consider_bucket(self, Interest interest, object key)

@@ -59,8 +59,10 @@ class Scout:
         """
         self.found_count = 0
         if interest.spectator:
-            for index in range(len(self.registry.actors) if everywhere else 0):
+            end = int(len(self.registry.actors) * interest.share)
+            for index in range(0 if everywhere else interest.searched, end):
                 self.consider(interest, index)
+            interest.searched = end
             return
         if everywhere:
             self.consider_bucket(interest, "open")
