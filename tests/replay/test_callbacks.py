@@ -57,6 +57,49 @@ def test_playing_waits_for_each_map_before_it_spawns_that_maps_actors(path):
         assert playback.finished
 
 
+def test_a_seek_waits_for_its_map_and_a_later_seek_replaces_it(path):
+    night = Future()
+
+    class Slow(Street):
+        @classmethod
+        def load_map(cls, name):
+            return night if name == "night" else name
+
+    with Playback(Slow, path) as playback:
+        playback.seek(2)
+        playback.seek(8.5)
+        playback.advance(1)
+        assert (playback.time_s, playback.world.map, playback.world.one(Lamp).map) == (8.5, "day", "day")
+        playback.seek(3)
+        playback.advance(1)
+        assert playback.time_s == 4
+        playback.seek(8.5)
+        night.set_result("night")
+        playback.advance(0)
+        assert (playback.time_s, playback.world.map, playback.world.one(Lamp).map) == (8.5, "night", "night")
+
+
+def test_a_map_that_failed_to_load_is_tried_again_and_not_played_without(path):
+    missing = {"night"}
+
+    class Partial(Street):
+        @classmethod
+        async def load_map(cls, name):
+            if name in missing:
+                raise FileNotFoundError(name)
+            return name
+
+    with Playback(Partial, path) as playback:
+        for _ in range(2):
+            with pytest.raises(FileNotFoundError):
+                for _ in range(5):
+                    playback.advance(100)
+        missing.clear()
+        while not playback.finished:
+            playback.advance(100)
+        assert playback.world.one(Lamp).map == "night"
+
+
 @pytest.mark.parametrize("time_s", [0.5, 5])
 def test_a_timer_outlives_a_seek(path, time_s):
     with Playback(Street, path) as playback:

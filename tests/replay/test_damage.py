@@ -60,6 +60,12 @@ def test_damage_costs_only_the_stretch_up_to_the_next_checkpoint(melee, copy, st
         assert state_of(playback.world) == state_of(played(melee)[0].world)
 
 
+def test_a_block_that_is_wrongly_listed_as_a_checkpoint_is_not_taken_for_an_empty_world(copy):
+    sql(copy, "UPDATE blocks SET checkpoint = 1 WHERE first_tick = 51")
+    with Playback(Joust, copy) as playback, pytest.raises(ReplayError, match="a checkpoint is missing"):
+        playback.seek(tick=51)
+
+
 def test_a_flipped_bit_is_reported_or_changes_no_actor(melee, path):
     original, dice, reported = melee.read_bytes(), random.Random(2), 0
     expected = state_of(played(melee)[0].world)

@@ -1,4 +1,5 @@
 import asyncio
+import math
 import random
 
 import pytest
@@ -162,9 +163,82 @@ def test_smoothed_glides_between_ticks_and_snaps_at_a_seek(path):
             at = quarter / 4
             assert knight.smoothed.position.x == pytest.approx(min(at, 30) + max(at - 60, 0))
             assert playback.world.smoothed(Knight).position[0, 0] == knight.smoothed.position.x
-            assert arrow.smoothed.position.x == pytest.approx(max(at - 3, 0))  # Its updates are four ticks apart.
+            assert arrow.smoothed.position.x == pytest.approx(at)  # Its updates are four ticks apart.
         playback.seek(0.4)
         assert (knight.smoothed.position.x, arrow.smoothed.position.x) == (8, 8)
+
+
+class Gull(tw.Actor):
+    position: tw.Vec2 = tw.field(step=0.01, smooth=True)
+    turn: tw.Quat = tw.field(smooth=True)
+
+    def step(self, dt):
+        self.position += (0.5, 0)
+        self.turn = tw.Quat.from_axis_angle((0, 0, 1), self.position.x / 200)
+
+
+class Coast(tw.Game, actors=[Gull], tick_rate=20):
+    def on_start(self):
+        for rate in (None, 7, 1, 0.1):
+            self.world.spawn(Gull()).net.update_rate = rate
+
+
+def test_a_seek_draws_actors_of_every_update_rate_where_they_were(path):
+    class Finer(tw.Game, actors=[type("Gull", (Gull,), {"__annotations__": {"age": int}})]): ...
+
+    with recording(path, Coast(), checkpoint_s=2) as sim:
+        sim.run(seconds=25)
+    for game in (Coast, Finer):
+        with Playback(game, path) as playback:
+            for tick in (333, 7, 41, 40, 399, 202):
+                playback.seek(tick=tick)
+                for gull in playback.world.all():
+                    assert gull.smoothed.position.x == pytest.approx(tick / 2)
+                    assert gull.smoothed.turn.z == pytest.approx(math.sin(tick / 800), abs=0.005)
+
+
+def test_a_slow_actor_stands_still_until_the_tick_in_which_it_moved(path):
+    with recording(path) as sim:
+        arrow = sim.server.world.spawn(Arrow())
+        sim.run(ticks=20)
+        arrow.position = (8, 0, 0)
+        sim.run(ticks=20)
+    with Playback(Joust, path) as playback:
+        for tick, x in ((20, 0), (21, 8)):
+            playback.seek(tick=tick)
+            assert playback.world.one(Arrow).smoothed.position.x == x
+
+
+def test_handlers_see_the_picture_of_their_own_tick(path):
+    with recording(path) as sim:
+        knight = sim.server.world.spawn(Knight())
+        for x in range(1, 61):
+            knight.position, knight.health = (x, 0), 100 - x
+            knight.shout(str(x))
+            sim.run(ticks=1)
+    with Playback(Joust, path) as playback:
+        seen = []
+        playback.on(Knight.shout, lambda knight, word, at: seen.append(knight.smoothed.position.x))
+        playback.advance(3)
+    assert seen == list(range(1, 61))
+
+
+def test_time_is_the_files_when_the_game_has_changed_its_tick_rate(path):
+    class Faster(Coast, tick_rate=60): ...
+
+    with recording(path, Coast()) as sim:
+        sim.run(seconds=5)
+    watch, fired = Watch(), []
+    with Playback(Faster, path, clock=watch) as playback:
+        playback.seek(1)
+        playback.update()
+        playback.world.after(1.5, lambda: fired.append(playback.world.tick))
+        for _ in range(16):
+            watch.now += 0.125
+            playback.update()
+        assert (fired, playback.tick, playback.server_time_s) == ([51], 61, 3.05)
+        assert playback.changes == ["the tick rate has changed from 20 to 60"]
+    assert Faster.__blueprint__.tick_rate == 60
 
 
 def test_following_a_player_makes_mine_work(path):

@@ -10,6 +10,7 @@ import numpy as np
 
 from tickwire.replication.storage import layout
 from tickwire.replication.storage.arrays import filled, zeros
+from tickwire.replication.storage.history import History
 from tickwire.replication.storage.layout import component_of
 from tickwire.replication.storage.table import Handle, Table
 
@@ -20,9 +21,9 @@ NEARLY_PARALLEL = 0.9995
 
 
 class Sampler:
-    def __init__(self, table: Table, reach: float) -> None:
-        """`reach` is how many ticks it may extrapolate."""
-        self.table, self.shape, self.history = table, table.shape, table.history
+    def __init__(self, table: Table, reach: float, history: History | None = None) -> None:
+        """`reach` is how many ticks it may extrapolate. `history` is read in place of the table's own."""
+        self.table, self.shape, self.history = table, table.shape, history or table.history
         self.reach = reach
         parts = table.layout.smooth
         self.parts = filled([part.number for part in parts], "i")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
 from tickwire.errors import UsageError
 from tickwire.fading import Fade
@@ -17,6 +17,13 @@ from tickwire.replication.storage import layout
 from tickwire.replication.storage.layout import Part
 from tickwire.schema import Quat
 from tickwire.schema.vectors import turn_between, turned
+
+
+class Samples(Protocol):
+    """Where the actors of one class were at a fractional tick. See `Sampler`."""
+
+    def value(self, handle: Actor, at: float, first: int, cls: Any) -> Any: ...
+    def rows(self, at: float) -> Any: ...
 
 
 class Smoothed:
@@ -70,7 +77,8 @@ class Smoothing:
         """How far the present is from the last predicted tick to the next."""
         self.drawn_by: dict[Actor, Callable[[str], Any]] = {}
         self._world, self._predictor, self._tracks = replica.world, predictor, predictor.tracks.all
-        self._samplers = [Sampler(table, reach_ticks) for table in replica.world._tables]
+        self.samplers: Sequence[Samples] = [Sampler(table, reach_ticks) for table in replica.world._tables]
+        """By class."""
         self._fade_s = 2 * correction_s
         self._errors: dict[Track, dict[int, Fade[Any]]] = {}
         """What is still hidden of a correction, by part."""
@@ -88,7 +96,7 @@ class Smoothing:
             return value if fade is None else _moved(value, fade.offset)
         if not self.interpolating:
             return None
-        return self._samplers[table.number].value(
+        return self.samplers[table.number].value(
             actor, self.view_tick, part.first, getattr(part.field.kind, "cls", None)
         )
 
@@ -139,7 +147,7 @@ class Smoothing:
 
     def columns(self, number: int) -> Columns:
         table = self._world._tables[number]
-        rows = functools.cache(functools.partial(self._samplers[number].rows, self.view_tick))
+        rows = functools.cache(functools.partial(self.samplers[number].rows, self.view_tick))
 
         def source(part: Part) -> Any:
             if part not in table.layout.smooth:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import deque
 from collections.abc import Iterator
 
@@ -12,17 +13,23 @@ from tickwire.replay.format import Checkpoint
 
 class Cursor:
     def __init__(self, file: ReplayFile) -> None:
-        self._file = file
+        self.file = file
         with file.reading("in its header"):
             self.state = Decoder(file.header.schema)
         self.tick = file.first_tick - 1
         """The last one that `state` includes."""
-        self._next_block = file.first_tick
+        self._next_block, self._has_state = file.first_tick, False
         self._frames: deque[tuple[int, list[bytes]]] = deque()
+
+    def fork(self) -> Cursor:
+        """Another cursor that goes on from the last frame, with the actors alone."""
+        twin = copy.copy(self)
+        twin.state, twin._frames = self.state.copy(), self._frames.copy()
+        return twin
 
     def advance(self, tick: int) -> Iterator[Frame]:
         """Every frame up to `tick`. Each must be used before the next is taken, because they share their entities."""
-        file = self._file
+        file = self.file
         while self._frames or self._next_block <= tick:
             if self._frames and self._frames[0][0] > tick:
                 break
@@ -33,8 +40,10 @@ class Cursor:
         self.tick = tick
 
     def _open_block(self) -> Frame | None:
-        block = self._file.block(self._next_block)
-        self._next_block = block.last_tick + 1
+        block = self.file.block(self._next_block)
+        if block.checkpoint is None and not self._has_state:
+            raise ValueError("a checkpoint is missing")
+        self._has_state, self._next_block = True, block.last_tick + 1
         self._frames.extend(block.frames)
         if block.checkpoint is None:
             return None
@@ -44,7 +53,7 @@ class Cursor:
         return frame
 
     def _restore(self, checkpoint: Checkpoint) -> Decoder:
-        state = Decoder(self._file.header.schema)
+        state = Decoder(self.file.header.schema)
         state.read(0, checkpoint.entries)
         for id, part, value in checkpoint.initial:
             entity = state.entities[id]
@@ -54,9 +63,9 @@ class Cursor:
 
     def at(self, tick: int) -> Cursor:
         """A cursor at `tick`: this one if going on is the shortest way, and else a new one, from a checkpoint."""
-        start, cursor = self._file.checkpoint_for(tick), self
+        start, cursor = self.file.checkpoint_for(tick), self
         if not start <= self.tick <= tick:
-            cursor = Cursor(self._file)
+            cursor = Cursor(self.file)
             cursor._next_block = start
         for _ in cursor.advance(tick):
             pass

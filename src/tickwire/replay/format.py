@@ -41,6 +41,9 @@ STEP = 65
 
 TICK_BITS = 40
 SPAWN_TRAILER_BYTES = 3
+# In the first word of an actor's link.
+INTERVAL_BITS = 0x7FF << 1
+TELEPORT_BITS = 0xFF << 12
 OWNER_SHIFT = 20
 
 T = TypeVar("T")

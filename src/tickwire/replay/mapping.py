@@ -9,9 +9,9 @@ from typing import Any
 
 from tickwire.errors import FieldError
 from tickwire.replay.converting import Converter
-from tickwire.replay.decoder import sizes_of
+from tickwire.replay.decoder import Entity, sizes_of
 from tickwire.replay.describing import catalog_of, describe
-from tickwire.replay.format import ClassSchema, FieldSchema, Schema
+from tickwire.replay.format import INTERVAL_BITS, ClassSchema, FieldSchema, Schema
 from tickwire.replay.staging import UNFIT, Plan
 from tickwire.replay.values import wire_of
 from tickwire.replication.storage.layout import Part, float_bits
@@ -28,6 +28,11 @@ def _words_of(wire: Any) -> tuple[int, ...]:
     return tuple(float_bits(number) if isinstance(number, float) else int(number) for number in numbers)
 
 
+def _unpaced(link: tuple[int, int]) -> tuple[int, int]:
+    """Without its update interval, by which a client would draw the actor later. See `lookahead`."""
+    return link[0] & ~INTERVAL_BITS, link[1]
+
+
 class Mapping:
     def __init__(self, schema: Schema, blueprint: Blueprint) -> None:
         catalog = catalog_of(blueprint)
@@ -37,6 +42,12 @@ class Mapping:
         self._messages = {kind.cls.__name__: number for number, kind in enumerate(catalog.messages.choices)}
         self.plans = [self._plan(cls) if cls.name in self._numbers else None for cls in schema.actors]
         """By recorded class; None if the game no longer has it."""
+        self.smooth = [
+            catalog.specs[self._numbers[cls.name]].layout.smooth if cls.name in self._numbers else ()
+            for cls in schema.actors
+        ]
+        """By recorded class: the game's parts that are drawn between versions."""
+        self._has_initial = [any(field.initial for field in cls.fields) for cls in schema.actors]
 
     def _plan(self, cls: ClassSchema) -> Plan:
         number = self._numbers[cls.name]
@@ -44,7 +55,7 @@ class Mapping:
         recorded = {field.name: (part, field) for part, field in enumerate(cls.fields, 1)}
         sizes = sizes_of(now)
         sources = [0] + [-1] * (len(sizes) - 1)
-        converters: list[Callable[[Any], Any] | None] = [None] * len(sizes)
+        converters: list[Callable[[Any], Any] | None] = [_unpaced] + [None] * (len(sizes) - 1)
         for part, field in enumerate(now.fields, 1):
             if field.name in recorded:
                 sources[part], old = recorded[field.name]
@@ -58,6 +69,22 @@ class Mapping:
         except FieldError:
             return UNFIT
         return wire if part.object >= 0 else _words_of(wire)
+
+    def has_unrecorded(self, entity: Entity) -> bool:
+        """Whether it has a field that can change on the server without the recording being told."""
+        return self._has_initial[entity.kind] or entity.shown + 1 != 1 << len(entity.values)
+
+    def smooth_changes(self, old: Entity, new: Entity) -> list[tuple[int, tuple[int, ...]]]:
+        """For each of the game's smooth fields that differs between two versions: its first word, and its new words."""
+        plan, changes = self.plans[new.kind], []
+        assert plan is not None
+        for part in self.smooth[new.kind]:
+            source, convert = plan.sources[part.number], plan.converters[part.number]
+            if source >= 0 and (old.shown & new.shown) >> source & 1 and old.values[source] != new.values[source]:
+                words = convert(new.values[source]) if convert else new.values[source]
+                if words is not UNFIT and len(words) == part.size:
+                    changes.append((part.first, words))
+        return changes
 
     def call(self, kind: int, number: int, arguments: list[Any]) -> tuple[int, list[Any]] | None:
         """A recorded call on an actor of a class that has a plan, as the game would make it now."""

@@ -51,6 +51,7 @@ class Playback:
         if not (isinstance(game, type) and getattr(getattr(game, "__blueprint__", None), "services", None)):
             raise UsageError(f"a replay plays in a subclass of tickwire.Game, not in {game!r}")
         blueprint, self._load_map = game.__blueprint__, game.load_map
+        self._games_tick_rate = blueprint.tick_rate
         self.replay = Replay(path)
         """The duration, the markers and the rest of what the file says."""
         self.paused = False
@@ -62,10 +63,11 @@ class Playback:
         self._updated_at: float | None = None
         self._position: float = self.replay.first_tick - 1
         self._map = -1
-        """Which of the replay's `maps` is loaded, or loading."""
+        """Which of the replay's `maps` is loaded."""
         self._wanted_tick: int | None = None
-        """Of a seek that an event's handler asked for in the middle of a move."""
-        self._loading: AnyFuture | None = None
+        """Of a seek that waits for its map, or that an event's handler asked for in the middle of a move."""
+        self._loading: tuple[int, AnyFuture] | None = None
+        """Which map is on its way."""
         self._cursor: Cursor | None = None
         """None after damage, until a seek."""
         self._busy = False
@@ -96,7 +98,8 @@ class Playback:
     @property
     def changes(self) -> list[str]:
         """How the game differs from the one that was recorded, such as "Ship.shield is new"."""
-        return self._stage.mapping.changes()
+        changes, was, now = self._stage.mapping.changes(), self.replay.tick_rate, self._games_tick_rate
+        return changes if was == now else [*changes, f"the tick rate has changed from {was:g} to {now:g}"]
 
     @property
     def tick(self) -> int:
@@ -105,8 +108,8 @@ class Playback:
 
     @property
     def time_s(self) -> float:
-        """Since the start of the recording."""
-        return max(self._file.time_of(self._position), 0.0)
+        """Since the start of the recording. While a seek waits for its map, it is the time that was asked for."""
+        return max(self._file.time_of(self._position if self._wanted_tick is None else self._wanted_tick), 0.0)
 
     @property
     def server_time_s(self) -> float:
@@ -170,10 +173,12 @@ class Playback:
         """
         if not (isinstance(seconds, (int, float)) and seconds >= 0):
             raise ConfigError(f"advance takes seconds that are not negative, not {seconds!r}; to go back use seek")
+        self._check_idle()
+        self._finish_loading()
+        self._seek_if_wanted()
         replay = self.replay
         position = min(max(self._position, replay.first_tick) + seconds * replay.tick_rate, replay.last_tick)
         position = round(position) if abs(position - round(position)) < 1e-6 else position
-        self._finish_loading()
         while self._cursor is not None and self._loading is None:
             following = self._map + 1
             if following == len(replay.maps) or replay.maps[following].tick > math.ceil(position):
@@ -185,20 +190,40 @@ class Playback:
         return self._deliver()
 
     def seek(self, time_s: float | None = None, *, tick: int | None = None) -> None:
-        """Go to a time, or to a tick of the server's. No call, message or marker on the way is delivered."""
+        """Go to a time, or to a tick of the server's. No call, message or marker on the way is delivered.
+
+        If that is in another map, the world changes once the map has loaded.
+        """
         if (time_s is None) == (tick is None) or not isinstance(tick, int | None):
             raise UsageError("seek takes a time in seconds, or a whole number as tick=")
         replay = self.replay
         tick = replay.tick_at(time_s or 0.0) if tick is None else min(max(tick, replay.first_tick), replay.last_tick)
-        if self._stage.replica.catching_up:
-            self._wanted_tick = tick
-            return
-        self._move(self._jump, tick)
-        self._updated_at = None
+        if not self._stage.replica.catching_up:
+            self._check_idle()
+        self._wanted_tick = tick
+        if not self._busy:
+            self._seek_if_wanted()
 
-    def _move(self, how: Callable[[Cursor, Any], Cursor], position: float) -> None:
+    def _check_idle(self) -> None:
         if self._busy:
             raise UsageError("a replay cannot be moved from inside an actor's method or an RPC's handler")
+
+    def _seek_if_wanted(self) -> None:
+        tick, self._wanted_tick = self._wanted_tick, None
+        if tick is None:
+            return
+        number = bisect.bisect_right(self.replay.maps, tick, key=lambda change: change.tick) - 1
+        if self._loading is not None and self._loading[0] != number:
+            self._loading = None
+        if number >= 0 and number != self._map and self._loading is None:
+            self._load(number)
+        if self._loading is None:
+            self._move(self._jump, tick)
+            self._updated_at = None
+        else:
+            self._wanted_tick = tick
+
+    def _move(self, how: Callable[[Cursor, Any], Cursor], position: float) -> None:
         was_finished = self.finished
         cursor, self._cursor, self._busy = self._cursor or Cursor(self._file), None, True
         try:
@@ -220,8 +245,10 @@ class Playback:
             world = self._stage.world
             while world._timers and world._timers[0][0] < tick:  # Quiet ticks have no frames.
                 world.tick = world._timers[0][0]
+                self._stage.look_at(world.tick)
                 world._run_timers()
             world.tick = tick
+            self._stage.look_at(min(tick, position))
             while passed < len(markers) and markers[passed].tick <= tick:
                 self._events.append(markers[passed])
                 passed += 1
@@ -231,7 +258,7 @@ class Playback:
             self._position = min(frame.tick, position)
             pass_up_to(frame.tick)
             with self._file.reading(frame.tick):
-                self._stage.show(frame, cursor.state)
+                self._stage.show(frame, cursor)
             if frame.tick < position:
                 self._tell_services(jumped=False)
         pass_up_to(tick)
@@ -244,35 +271,30 @@ class Playback:
     def _jump(self, cursor: Cursor, tick: int) -> Cursor:
         cursor = cursor.at(tick)
         self._position = tick
-        count = bisect.bisect_right(self.replay.maps, tick, key=lambda change: change.tick)
-        if count and count - 1 != self._map:
-            self._load(count - 1)
         with self._file.reading(tick):
-            self._stage.jump(cursor.state, tick)
+            self._stage.jump(cursor)
         return cursor
 
     def _load(self, number: int) -> None:
-        self._map = number
-        self._stage.world._timers.clear()
-        self._loading = self._platform.coroutines.future_of(self._load_map(self.replay.maps[number].name))
+        self._loading = number, self._platform.coroutines.future_of(self._load_map(self.replay.maps[number].name))
         self._finish_loading()
 
     def _finish_loading(self) -> None:
         if self._loading is None:
             return
         self._platform.coroutines.step()
-        if self._loading.done():
-            world, loaded, self._loading = self.world, self._loading, None
-            change = self.replay.maps[self._map]
+        number, loaded = self._loading
+        if loaded.done():
+            world, change, self._loading = self.world, self.replay.maps[number], None
             world.map, world.map_name, world.settings = loaded.result(), change.name, change.settings
+            world._timers.clear()
+            self._map = number
             self._events.append(MapLoaded(change.name))
 
     def _deliver(self) -> list[Event]:
         events, self._events = self._events, []
         self._stage.replica.deliver(events)
-        if (tick := self._wanted_tick) is not None:
-            self._wanted_tick = None
-            self.seek(tick=tick)
+        self._seek_if_wanted()
         self._guard.raise_pending()
         return events
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -9,10 +10,12 @@ from tickwire.limits import Limits
 from tickwire.lockstep import Lockstep
 from tickwire.prediction.predictor import Predictor
 from tickwire.prediction.smoothing import Smoothed, Smoothing
+from tickwire.replay.cursor import Cursor
 from tickwire.replay.decoder import Decoder, Frame
 from tickwire.replay.describing import catalog_of, service_of
 from tickwire.replay.file import ReplayFile
 from tickwire.replay.format import CALL, MESSAGE, SNAPSHOT, STEP
+from tickwire.replay.lookahead import Lookahead
 from tickwire.replay.mapping import Mapping
 from tickwire.replay.rerun import Rerun
 from tickwire.replay.staging import Staging
@@ -28,8 +31,9 @@ def _no_controller(local: int) -> Any:
 
 class Stage(Foresight):
     def __init__(self, file: ReplayFile, blueprint: Blueprint, emit: Callable[[Event], None], guard: Guard) -> None:
-        schema, catalog, rules = file.header.schema, catalog_of(blueprint), service_of(blueprint, Lockstep)
-        self.tick_rate = file.header.tick_rate
+        schema, rules = file.header.schema, service_of(blueprint, Lockstep)
+        catalog = copy.copy(catalog_of(blueprint))
+        self.tick_rate = catalog.tick_rate = file.header.tick_rate  # The world's ticks are the file's.
         self.mapping = Mapping(schema, blueprint)
         self.rerun = Rerun(rules, schema, file.path, emit, guard) if rules else None
         self.replica = Replica(catalog, emit, guard)
@@ -38,26 +42,32 @@ class Stage(Foresight):
         self._staging = Staging(self.mapping.plans, catalog.class_bits)
         # A predictor that never runs, so every actor is drawn as a client draws other people's.
         self.smoothing = Smoothing(self.replica, Predictor(self.replica, _no_controller, {}, 1.0, 0), 0.0, 0.0)
+        self._lookahead = Lookahead(self.world, self.mapping)
+        self.smoothing.samplers = self._lookahead.samplers
         self._shift = 0
         """A replica's ticks must never go back, so they are the file's plus all that was ever rewound."""
 
     def look_at(self, tick: float) -> None:
+        """Call it before showing a frame too, with a tick that is past the one before."""
         self.smoothing.view_tick = tick + self._shift
+        self._lookahead.look_at(tick, self._shift)
         if self.rerun is not None:
             self.rerun.fraction = tick % 1 or 1.0
 
-    def show(self, frame: Frame, state: Decoder) -> None:
-        """`state` is the one after the frame."""
-        self.world.tick = frame.tick
+    def show(self, frame: Frame, cursor: Cursor) -> None:
+        """`cursor` has just given the frame."""
+        self.world.tick, state = frame.tick, cursor.state
         if frame.is_checkpoint and self.rerun is not None and self.rerun.diverged:
             self.rerun.restore(state.snapshot, state.steps)
         self._arrive(frame, whole=False)
+        self._lookahead.watch(frame.spawned + [entity for entity in frame.updated if entity.changed & 1], cursor)
         for kind, body in frame.letters:
             self._post(kind, body, frame, state)
         self._depart([entity.id for entity in frame.despawned], [id for id, _ in frame.left])
 
-    def jump(self, state: Decoder, tick: int) -> None:
-        """Change the world into `state`, in one step. Actors that are in both stay the same objects."""
+    def jump(self, cursor: Cursor) -> None:
+        """Change the world into the cursor's state, in one step. Actors that are in both stay the same objects."""
+        state, tick = cursor.state, cursor.tick
         world, staged, frame = self.world, self._staging.slots, Frame(tick)
         self._shift += max(world.tick - tick, 0)
         world._timers[:] = [(due + tick - world.tick, order, timer) for due, order, timer in world._timers]
@@ -67,6 +77,8 @@ class Stage(Foresight):
                 [id for id in staged if id not in state.entities],
                 [id for id in world._players if id not in state.players],
             )
+            self._lookahead.forget()
+            self.smoothing.view_tick = tick + self._shift
             for actor in world.all():  # Or they would be drawn gliding from where they were.
                 world._table_for(actor).history.clear(actor._place)
             frame.came = list(state.players.items())
@@ -74,6 +86,7 @@ class Stage(Foresight):
                 (frame.updated if id in staged else frame.spawned).append(entity)
             self._arrive(frame, whole=True)
             self.replica.apply()
+            self._lookahead.watch(state.entities.values(), cursor)
             for id in state.players:  # Oldest first again.
                 world._players[id] = world._players.pop(id)
             if self.rerun is not None:

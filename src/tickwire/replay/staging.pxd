@@ -10,7 +10,8 @@ cdef int TICK_BITS
 cdef class Plan:
     cdef long long kind
     cdef Py_ssize_t most_bits
-    cdef list sizes, sources, converters
+    cdef list sizes
+    cdef readonly list sources, converters
 
 
 @cython.final
