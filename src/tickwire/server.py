@@ -18,7 +18,7 @@ from tickwire.replication import Outlet, Player, Replication, World
 from tickwire.schema import Input
 from tickwire.session import ServerHalf, ServerSession, ServerStats, Service
 from tickwire.session.service import check_local
-from tickwire.transport import Network, Platform, SystemPlatform, Url, keyfile, waiting
+from tickwire.transport import Network, Platform, SystemPlatform, Url, keyfile, secrecy, waiting
 
 G = TypeVar("G", bound=Game, covariant=True)
 S = TypeVar("S", bound=ServerHalf)
@@ -63,8 +63,10 @@ class Server(Generic[G]):
         self.game = game
         platform = platform or SystemPlatform(clock)
         platform.conditions.set(network)
-        if key is None:
-            key = platform.entropy(32) if key_file is None else keyfile.load_or_create(key_file)
+        if key_file is not None:
+            key = keyfile.load_or_create(key_file)
+        if key is not None:
+            secrecy.keep(key)
         blueprint, limits = blueprint_of(type(game)), limits or Limits()
         on_wire = [service for service in services if service.channels]
         blueprint = dataclasses.replace(blueprint, services=(*blueprint.services, *on_wire))

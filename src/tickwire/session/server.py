@@ -38,7 +38,7 @@ class ServerSession:
         urls: Sequence[str],
         platform: Platform,
         limits: Limits,
-        secret_key: bytes,
+        secret_key: bytes | None,
         admit: Callable[[Login], Any],
         load_map: Callable[[str], Any],
     ) -> None:
@@ -55,8 +55,10 @@ class ServerSession:
         self.guard = Guard(platform.strict)
         self.halves: Halves[ServerHalf] = Halves()
         self._load_map = load_map
-        key = KeyPair(secret_key)
+        key = KeyPair(secret_key or platform.entropy(32))
         self.public_key = key.public
+        self.key_is_new = secret_key is None
+        """Whether the key was made for this run, so that no earlier run can have had it."""
         with ExitStack() as on_failure:
             transports = []
             for url in urls:

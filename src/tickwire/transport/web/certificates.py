@@ -17,6 +17,7 @@ from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 
 from tickwire.errors import ConfigError
 from tickwire.logs import get_logger
+from tickwire.transport import secrecy
 
 OPTIONS = ("cert", "cert_key")
 CHECK_INTERVAL_S = 60.0
@@ -57,10 +58,15 @@ class Certificates:
     def __init__(self, options: Mapping[str, str], lifetime_days: int) -> None:
         if "cert_key" in options and "cert" not in options:
             raise ConfigError("cert_key= needs cert=, the file with the certificate")
+        for name in OPTIONS:
+            if name in options and (not options[name].strip() or "-----BEGIN" in options[name]):
+                raise ConfigError(f"{name}= takes the name of a PEM file; it is empty, or holds the file's text")
         self.files = [Path(options[name]).expanduser().absolute() for name in OPTIONS if name in options]
         self._lifetime = datetime.timedelta(days=lifetime_days)
         self._checked_at = float("-inf")
         self.current = _load(self.files[0], self.files[-1]) if self.files else _make(self._lifetime)
+        if self.files:
+            secrecy.tighten(self.files[-1])
 
     def refresh(self, now: float) -> bool:
         """True if `current` is new."""

@@ -1,16 +1,20 @@
-"""Serves the files in one folder, and nothing outside it."""
+"""Serves the files in one folder, but nothing outside it and nothing that the server keeps to itself."""
 
 from __future__ import annotations
 
 import mimetypes
 import os
+from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 from urllib.parse import quote, unquote
 
 from websockets.http11 import Request
 
 from tickwire.errors import ConfigError
+from tickwire.logs import get_logger
 from tickwire.transport.web.replies import Reply, header
+from tickwire.transport.web.withheld import why_withheld
 
 _TYPES = {
     ".css": "text/css; charset=utf-8",
@@ -22,6 +26,7 @@ _TYPES = {
     ".wasm": "application/wasm",
 }
 """Browsers insist on these, and the system's own table may have them wrong."""
+_log = get_logger("tickwire.transport")
 
 
 class Folder:
@@ -29,6 +34,7 @@ class Folder:
         self.root = Path(path).expanduser().resolve()
         if not os.fspath(path) or not self.root.is_dir():
             raise ConfigError(f"cannot serve {os.fspath(path)!r}: there is no such folder")
+        self._reported: set[Path] = set()
 
     def shows(self, path: Path) -> bool:
         """Whether it is inside, wherever links lead, and not hidden as `.git` and `.env` are."""
@@ -51,13 +57,24 @@ class Folder:
                 moved = Reply.of("", 301)
                 moved.headers["Location"] = f"/{quote('/'.join(names))}/{mark}{quote(query, '=&%+')}"
                 return moved
-            return _file(path, request)
+            return self._file(path, request)
         except (OSError, ValueError, RuntimeError):  # Unreadable, too long, holding a NUL, or a loop of links.
             return _not_found()
 
+    def _file(self, path: Path, request: Request) -> Reply:
+        real = path.resolve()
+        with ExitStack() as unless_served:
+            file = unless_served.enter_context(real.open("rb"))
+            if why := why_withheld(real.name, file):
+                if real not in self._reported:
+                    self._reported.add(real)
+                    _log.warning("%s was asked for, and is not served: %s", real, why)
+                return _not_found()
+            unless_served.pop_all()
+        return _reply_with(file, path, request)
 
-def _file(path: Path, request: Request) -> Reply:
-    file = path.open("rb")
+
+def _reply_with(file: BinaryIO, path: Path, request: Request) -> Reply:
     status = os.fstat(file.fileno())
     tag = f'"{status.st_mtime_ns:x}-{status.st_size:x}"'
     kind = _TYPES.get(path.suffix.lower()) or mimetypes.guess_type(path.name)[0] or "application/octet-stream"
