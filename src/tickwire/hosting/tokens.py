@@ -1,10 +1,16 @@
-"""Join tokens: a game's backend signs who may come in, and the server checks that without calling it."""
+"""Join tokens: a game's backend signs who may come in, and the server checks that without calling it.
+
+A token works once, and servers share no record of that. So a token names its server, by the server's key, and that
+server remembers it until it expires. A server that keeps its key forgets at a restart, so it takes only tokens that
+were issued since it started.
+"""
 
 from __future__ import annotations
 
 import heapq
 import importlib
 import math
+import re
 import secrets
 import time
 from collections.abc import Callable
@@ -17,11 +23,14 @@ from tickwire.errors import ConfigError, Refused, UsageError
 from tickwire.hosting import values
 from tickwire.session import ClientHalf, Login, Seat, ServerHalf, ServerSession, Service
 from tickwire.session.control import MAX_NAME_LENGTH
-from tickwire.transport import Url
+from tickwire.transport import secrecy
 
 ALGORITHM = "HS256"
+ANY_SERVER = "any"
 LONGEST_LIFE_S = 24 * 3600.0
 """A used token is remembered until it expires, so this bounds that memory."""
+CLOCK_SLACK_S = 1.0
+"""How far the backend's clock may be ahead of a server that keeps its key."""
 _OWN_CHECKS: Any = {f"verify_{claim}": False for claim in ("exp", "nbf", "iat", "aud", "sub", "jti")}
 
 Word = Annotated[str, msgspec.Meta(min_length=1)]
@@ -37,8 +46,18 @@ class Claims(msgspec.Struct, frozen=True, omit_defaults=True):
     name: Annotated[str, msgspec.Meta(max_length=MAX_NAME_LENGTH)] | None = None
     """It replaces the name that the client chose."""
     server_key: str | list[str] | None = msgspec.field(name="aud", default=None)
+    """The key of each server that takes it, or "any"."""
     not_before: float = msgspec.field(name="nbf", default=0.0)
     data: Any = None
+    issued_at: int | float | None = msgspec.field(name="iat", default=None)
+
+
+def key_named_by(server: str) -> str | None:
+    """What a token for `server` has as its `aud`. None if that is a URL which pins no key."""
+    if server == ANY_SERVER:
+        return server
+    found = re.fullmatch(r"(?:\w+://[^#]*#key=)?([0-9a-f]{64})", server.strip().lower())
+    return found[1] if found else None
 
 
 class JoinTokens(Service["JoinTokensServer", ClientHalf]):
@@ -62,14 +81,22 @@ class JoinTokens(Service["JoinTokensServer", ClientHalf]):
         expires_in_s: float = 60.0,
         data: Any = None,
     ) -> str:
-        """A token for one login. With `server`, a URL that pins a key, no other server accepts it."""
+        """A token for one login on one server.
+
+        `server` is needed: a URL that pins the server's key, or that key as 64 hexadecimal digits. With `"any"`, the
+        token works once on each server that has the secret.
+        """
         if not isinstance(expires_in_s, (int, float)) or not 0 < expires_in_s <= LONGEST_LIFE_S / 2:
             raise ConfigError(f"expires_in_s must be above 0 and at most {LONGEST_LIFE_S / 2:g}, not {expires_in_s!r}")
-        key = None if server is None else Url.parse(server).key
-        if server is not None and key is None:
-            raise ConfigError(f"server= needs a URL that pins the server's key with #key=, not {server!r}")
-        expires_at = math.ceil(self.clock() + expires_in_s)
-        claims = Claims(account, expires_at, secrets.token_urlsafe(16), name, key.hex() if key else None, data=data)
+        key = key_named_by(server) if isinstance(server, str) else None
+        if key is None:
+            raise ConfigError(
+                "mint needs server=, a URL that pins the server's key with #key=, such as server.pinned_urls[0] or "
+                f'allocation.url; or server="{ANY_SERVER}", for a token that works once on each server with this secret'
+            )
+        now = float(self.clock())
+        expires_at = math.ceil(now + expires_in_s)
+        claims = Claims(account, expires_at, secrets.token_urlsafe(16), name, key, data=data, issued_at=now)
         try:
             payload = msgspec.to_builtins(claims)
             msgspec.convert(payload, Claims)
@@ -98,10 +125,13 @@ class JoinTokens(Service["JoinTokensServer", ClientHalf]):
             raise Refused("the join token is not valid yet")
         if not claims.expires_at - now <= LONGEST_LIFE_S:
             raise Refused("the join token lasts for more than a day; its exp should be in seconds")
+        if not claims.server_key:
+            raise Refused(f'the join token names no server; its aud should be the server\'s key, or "{ANY_SERVER}"')
         return claims
 
     def server(self, session: ServerSession) -> JoinTokensServer:
         importlib.import_module("jwt")  # Now, rather than in the tick of the first login.
+        secrecy.keep(self._secret)
         return JoinTokensServer(session, self)
 
 
@@ -109,7 +139,9 @@ class JoinTokensServer(ServerHalf):
     """`game.service(JoinTokens)`."""
 
     def __init__(self, session: ServerSession, tokens: JoinTokens) -> None:
-        self._session, self._tokens = session, tokens
+        self.server_key = session.public_key.hex()
+        """What names this server in a token: `mint` takes it as `server`."""
+        self._session, self._tokens, self._started_at = session, tokens, tokens.clock()
         self._claims: WeakKeyDictionary[Login, Claims] = WeakKeyDictionary()
         self._undecided: dict[str, Login] = {}
         self._used: set[str] = set()
@@ -123,9 +155,9 @@ class JoinTokensServer(ServerHalf):
 
     def on_login(self, login: Login) -> None:
         claims = self._tokens.read(login.token)
-        keys = [claims.server_key] if isinstance(claims.server_key, str) else claims.server_key
-        if keys is not None and self._session.public_key.hex() not in keys:
-            raise Refused("the join token is for another server")
+        self._check_server(claims)
+        if not self._session.key_is_new:
+            self._check_run(claims)
         rival = self._undecided.get(claims.id)
         # A peer has a ticket once it has had a seat, and a takeover is not announced until the map has loaded.
         if claims.id in self._used or (rival is not None and (rival.peer.closing is None or rival.peer.ticket)):
@@ -136,6 +168,25 @@ class JoinTokensServer(ServerHalf):
         login.identity = claims.account
         if claims.name is not None:
             login.name = claims.name
+
+    def _check_server(self, claims: Claims) -> None:
+        named = [claims.server_key] if isinstance(claims.server_key, str) else claims.server_key or []
+        # The URL of a wss:// or wt:// listener pins its certificate, which names this server as well as its key does.
+        own = {ANY_SERVER, self.server_key, *map(key_named_by, self._session.urls)}
+        if own.isdisjoint(key.lower() for key in named):
+            raise Refused("the join token is for another server: its aud is not this server's key")
+
+    def _check_run(self, claims: Claims) -> None:
+        """Which tokens an earlier run spent is forgotten, so all that it could have seen are refused."""
+        issued_at = claims.issued_at
+        if issued_at is None:
+            raise Refused("the join token needs an iat, since this server keeps its key across restarts")
+        # One that was spent ahead of its iat would pass again after a restart in between.
+        if not issued_at <= self._tokens.clock() + CLOCK_SLACK_S:
+            raise Refused("the join token's iat is in the future; it should be in seconds, by a clock that is right")
+        # Most libraries round the time down to a whole second.
+        if issued_at < (math.floor(self._started_at) if isinstance(issued_at, int) else self._started_at):
+            raise Refused("the join token was issued before this server started; ask for a new one")
 
     def on_seat(self, seat: Seat) -> None:
         """Only a login that got a seat spends its token, so one that found the server full can try again."""

@@ -12,7 +12,7 @@ from tickwire.beacon.wire import TICKET_OPTION
 from tickwire.errors import ConfigError
 from tickwire.game import Game, blueprint_of
 from tickwire.hosting.load.bot import Bot, RandomBot
-from tickwire.hosting.tokens import JoinTokens
+from tickwire.hosting.tokens import ANY_SERVER, JoinTokens, key_named_by
 from tickwire.transport import Network, Url
 
 BOTS_PER_PROCESS = 50
@@ -35,8 +35,8 @@ class LoadTest:
     frame_rate: float = 60.0
     network: Network | None = None
     seed: int = 0
-    options: Mapping[str, Any] = field(default_factory=dict)
-    tickets: Sequence[str] = ()
+    options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    tickets: Sequence[str] = field(default=(), repr=False)
     """Of a reservation, one for each bot."""
     token_secret: str | None = field(default=None, repr=False)
     """With the server's secret, each bot mints itself a join token."""
@@ -74,5 +74,9 @@ class LoadTest:
     def login(self, number: int, run: str) -> dict[str, Any]:
         """The keywords of a bot's `Client`. `run` keeps two tests from taking over each other's seats."""
         ticket = {TICKET_OPTION: self.tickets[number]} if self.tickets else {}
-        token = JoinTokens(self.token_secret).mint(f"bot-{run}-{number}") if self.token_secret else ""
+        token = ""
+        if self.token_secret is not None:
+            # A client shows a token to an unpinned server only on loopback, behind TLS or if the URL says #key=any.
+            server = key_named_by(self.url) or ANY_SERVER
+            token = JoinTokens(self.token_secret).mint(f"bot-{run}-{number}", server=server)
         return {"name": f"bot{number}", "token": token, "options": {**self.options, **ticket}, "network": self.network}
