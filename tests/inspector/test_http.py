@@ -1,4 +1,6 @@
+import os
 import socket
+import subprocess
 import sys
 import threading
 from types import MappingProxyType
@@ -10,7 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 import tickwire as tw
 from tests.arena import Arena, Ship
 from tests.inspector.kit import TOKEN, figures, row
-from tickwire.inspector import Inspector, errands, service
+from tickwire.inspector import Inspector, errands, local_user, service
 from tickwire.inspector.access import Access
 from tickwire.session import ServerHalf, Service
 
@@ -39,6 +41,40 @@ def test_beyond_loopback_there_is_always_a_token(address):
     # Asked of the rule itself, since no test may listen beyond loopback.
     first, second = Access(address, None).token, Access(address, None).token
     assert first != second and len(first) >= 32
+
+
+def test_there_is_a_token_where_the_system_cannot_tell_users_apart(start, monkeypatch, tmp_path):
+    monkeypatch.setattr(local_user, "_TABLES", [tmp_path / "missing"])
+    match = start()
+    assert (match.ask("/api/stats")[0], match.ask("/api/stats?" + match.url.partition("?")[2])[0]) == (401, 200)
+
+
+AS_NOBODY = """
+import encodings.idna, http.client, os, sys
+os.setuid(65534)
+for path in sys.argv[2:]:
+    link = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]))
+    link.request("GET", path)
+    print(link.getresponse().status)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="needs the right to become another user")
+def test_another_user_of_the_machine_gets_only_the_metrics(match):
+    asked = subprocess.run([sys.executable, "-c", AS_NOBODY, str(match.port), *PATHS], capture_output=True, text=True)
+    assert asked.stdout.split() == ["403", "200", "403", "403"], asked.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells whose a socket is")
+def test_a_caller_that_has_hung_up_is_not_taken_for_root():
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        socket.create_connection(listener.getsockname()) as caller,
+        listener.accept()[0] as connection,
+    ):
+        assert local_user.is_own(connection)
+        caller.close()
+        assert not local_user.is_own(connection)
 
 
 def test_other_sites_in_the_browser_are_kept_out(match):
@@ -192,6 +228,25 @@ def test_prometheus_reads_the_same_figures_as_stats(match):
     assert value("player_rtt_seconds", player=str(ada.id)) > 0
     assert value("service_figure", service="replication", figure="viewers") == 1
     assert "forged" not in text
+
+
+def test_a_label_cannot_forge_a_metric(start):
+    label = 'a"} 1\nforged{b="\\'
+
+    class CountingHalf(ServerHalf):
+        def stats(self):
+            return {label: 7}
+
+    class Counting(Service):
+        name = "counting"
+
+        def server(self, session):
+            return CountingHalf()
+
+    families = text_string_to_metric_families(start(services=[Counting()]).ask("/metrics")[1])
+    samples = [sample for family in families for sample in family.samples]
+    assert [(s.labels["figure"], s.value) for s in samples if s.labels.get("service") == "counting"] == [(label, 7)]
+    assert all(sample.name.startswith("tickwire_") for sample in samples)
 
 
 def test_metrics_without_the_extra_give_the_install_command(match, monkeypatch):

@@ -30,6 +30,13 @@ def test_the_token_comes_from_the_url_a_flag_or_the_environment(start, capsys, m
     assert games == ["Arena"] * 3
 
 
+def test_the_live_view_keeps_no_token_on_its_command_line(start, capsys, monkeypatch):
+    match = start(token=TOKEN)
+    monkeypatch.setattr("rich.console.Console.is_terminal", True)
+    assert main(["inspect", match.url]) == main(["inspect", f"127.0.0.1:{match.port}", "--token", TOKEN]) == 1
+    assert capsys.readouterr().err.count("set TICKWIRE_INSPECT_TOKEN instead") == 2
+
+
 def test_a_wrong_address_is_named(capsys):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -25,7 +25,8 @@ def fetch_stats(url: str, token: str | None = None) -> dict[str, Any]:
         connect = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}[parts.scheme]
         connection = connect(parts.hostname or " ", parts.port, timeout=PATIENCE_S)
     except (ValueError, KeyError, http.client.InvalidURL):
-        raise ConfigError(f"{url!r} is not an inspector's address, such as http://127.0.0.1:7780") from None
+        shown = url.partition("?")[0]
+        raise ConfigError(f"{shown!r} is not an inspector's address, such as http://127.0.0.1:7780") from None
     token = dict(parse_qsl(parts.query)).get("token", token)
     where = f"{parts.scheme}://{parts.netloc}"
     try:
@@ -43,7 +44,7 @@ def fetch_stats(url: str, token: str | None = None) -> dict[str, Any]:
         case 503, {"error": str(text), "stack": str(stack)}:
             raise StalledError("\n".join(map(escape, [text, *stack.splitlines()])))
         case 401, {"error": _}:
-            raise ConfigError(f"{where} needs its token: pass the URL that the server printed, or --token")
+            raise ConfigError(f"{where} needs its token: set TICKWIRE_INSPECT_TOKEN")
         case _, {"error": str(text)}:
             raise TransportError(f"{where}: {escape(text)}")
     raise TransportError(f"what answers at {where} is not an inspector")

@@ -22,7 +22,7 @@ class Inspector(Service[InspectorServer, Any]):
     port: int | None = None
     """0 is any free port. None is 7780 if that is free, and else any."""
     token: str | None = field(default=None, repr=False)
-    """Every request must show it. Beyond loopback there always is one: without this, a random one."""
+    """Every request must show it. Without it, a random one, except on Linux's loopback."""
     controls: bool = True
     """Whether the page may impair a player's link."""
     serve: bool = True

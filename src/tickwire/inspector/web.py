@@ -7,6 +7,7 @@ import socket
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from http.server import BaseHTTPRequestHandler
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, quote
@@ -14,8 +15,10 @@ from urllib.parse import parse_qsl, quote
 import msgspec
 
 from tickwire.errors import TransportError
+from tickwire.inspector import local_user
 from tickwire.inspector.access import Access, RequestError
 from tickwire.logs import get_logger
+from tickwire.transport import secrecy
 
 MAX_CONNECTIONS = 32
 MAX_BODY_BYTES = 4096
@@ -52,6 +55,7 @@ class Site:
         self.url = f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
         _log.info("the inspector is at %s%s", self.url, ", behind a token" if self.access.token else "")
         if self.access.token:
+            secrecy.keep(self.access.token)
             self.url += f"?token={quote(self.access.token, safe='')}"
         self._connections: dict[socket.socket, threading.Thread] = {}
         self._stop_signal, self._stop_switch = socket.socketpair()
@@ -127,11 +131,17 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_POST = do_GET
 
+    @cached_property
+    def _is_own_user(self) -> bool:
+        return self.server.access.token is None and local_user.is_own(self.connection)
+
     def _read(self) -> Request:
         headers, (path, _, query_text) = self.headers, self.path.partition("?")
         query = dict(parse_qsl(query_text))
         token = headers.get("Authorization", "").removeprefix("Bearer ") if "token" not in query else query["token"]
-        self.server.access.check(token, headers.get("Host", ""), headers.get("Origin"))
+        # The metrics are only totals, and Prometheus runs as a user of its own.
+        is_allowed_user = path == "/metrics" or self._is_own_user
+        self.server.access.check(token, headers.get("Host", ""), headers.get("Origin"), is_allowed_user)
         length = headers.get("Content-Length", "0")
         if not (length.isdecimal() and len(length) < 10 and int(length) <= MAX_BODY_BYTES):
             raise RequestError(413, f"a request's body may have {MAX_BODY_BYTES} bytes at most")

@@ -1,12 +1,15 @@
 """`tickwire inspect`."""
 
 import json
+import os
 import sys
 import time
 from contextlib import suppress
 from typing import Annotated
 
 from cyclopts import App, Parameter
+
+from tickwire.cli.secret_flags import refuse_flag
 
 REFRESH_S = 1.0
 
@@ -19,7 +22,7 @@ def inspect(
     url: str = "http://127.0.0.1:7780",
     /,
     *,
-    token: Annotated[str | None, Parameter(env_var="TICKWIRE_INSPECT_TOKEN")] = None,
+    token: str | None = None,
     once: Annotated[bool, Parameter(negative="")] = False,
     as_json: Annotated[bool, Parameter(name="--json", negative="")] = False,
 ) -> int:
@@ -30,7 +33,7 @@ def inspect(
     url
         The address that the server printed.
     token
-        The inspector's token, if the address lacks it.
+        The inspector's token, for --once and --json. The live view takes it only from TICKWIRE_INSPECT_TOKEN.
     once
         Print the figures and exit, as it does when the output is not a terminal.
     as_json
@@ -43,14 +46,19 @@ def inspect(
     from tickwire.inspector import terminal
     from tickwire.inspector.remote import StalledError, fetch_stats
 
+    console = Console()
+    is_live = console.is_terminal and not (once or as_json)
+    if is_live:  # The others are over as soon as a refusal would be.
+        refuse_flag("--token, or a URL with ?token=,", url if "token=" in url else token, "TICKWIRE_INSPECT_TOKEN")
+    token = token or os.environ.get("TICKWIRE_INSPECT_TOKEN")
     try:
-        stats, console = fetch_stats(url, token), Console()
+        stats = fetch_stats(url, token)
     except StalledError as error:  # It holds a stack, whose lines are escaped one by one.
         print(f"tickwire: {error}", file=sys.stderr)
         return 1
     if as_json:
         print(json.dumps(stats))
-    elif once or not console.is_terminal:
+    elif not is_live:
         console.print(terminal.render(stats))
     else:
         with suppress(KeyboardInterrupt), Live(terminal.render(stats), console=console, auto_refresh=False) as live:
