@@ -105,6 +105,50 @@ def test_a_mistyped_variable_is_caught_and_other_programs_variables_are_not():
     assert Config.load(environment={f"TICKWIRE_{name}": "1" for name in others} | {"MAP": "x"}) == Config()
 
 
+@pytest.mark.parametrize(
+    ("written", "settings"),
+    [
+        ("rounds=3, speed=-0.5,small=0.00001", {"rounds": 3, "speed": -0.5, "small": 0.00001}),
+        (
+            'version="1.10",build=1.2.3,code=007,mode=NaN',
+            {"version": "1.10", "build": "1.2.3", "code": "007", "mode": "NaN"},
+        ),
+        (
+            'motd="Hi, all",on=true,title=Friday night,none=',
+            {"motd": "Hi, all", "on": True, "title": "Friday night", "none": ""},
+        ),
+        ("id=123456789012345678901234567890", {"id": 123456789012345678901234567890}),
+        ('{"teams": ["a=1", "b"]}', {"teams": ["a=1", "b"]}),
+    ],
+)
+def test_pairs_keep_what_was_written(written, settings):
+    assert Config.load(flags={"settings": [written]}).settings == settings
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ("version=1.10", 'version=1.10; write 1.1 for the number, or "1.10" for text'),
+        ("commit=12e3", "commit=12e3; write 12000.0 for the number"),
+        ("cheats=False", "cheats=False; write false"),
+        ("a=1 b=2", "needs a comma after the value of a"),
+        ("a=1;b=2", "needs a comma after the value of a"),
+        ("speed=1,5", "pairs such as"),
+        ('{"a": 1,}', "as JSON does"),
+    ],
+)
+def test_pairs_that_could_mean_two_things_are_refused(written, message):
+    with pytest.raises(tw.ConfigError, match=f"TICKWIRE_SETTINGS .*{message}"):
+        Config.load(environment={"TICKWIRE_SETTINGS": written})
+
+
+def test_a_limit_is_a_number_however_it_is_written():
+    assert Config(limits="timeout_s=2.50,calls-per-s=100").limits == {"timeout_s": 2.5, "calls_per_s": 100}
+    for wrong in "nesting=1.5", "timeout_s=soon", {"nesting": True}:
+        with pytest.raises(tw.ConfigError, match=r"limits is wrong.*(nesting|timeout_s)"):
+            Config(limits=wrong)
+
+
 def test_settings_for_browsers_reach_the_urls_that_take_them():
     listen = "udp://a:1, ws://a:2?origins=https://x,https://y wt://a:3"
     config = Config(listen=listen, static="my files", origins=["https://b", "https://c"], cert="c.pem")

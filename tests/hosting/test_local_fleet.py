@@ -3,14 +3,16 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 import tickwire as tw
-from tests.hosting.kit import REPORTING, ROOT, SMALL, wait_for
+from tests.hosting.games import Small
+from tests.hosting.kit import REPORTING, ROOT, SECRET, SMALL, wait_for
 from tests.hosting.scenario import fill_three_and_kill_one, signal_match
 from tickwire.beacon import NoRoom
 from tickwire.cli import main
-from tickwire.hosting import Config, Fleet, FleetError, LocalProcesses, State
+from tickwire.hosting import Config, Fleet, FleetError, JoinTokens, LocalProcesses, State
 
 
 @pytest.fixture
@@ -18,8 +20,8 @@ def make_fleet(tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     made = []
 
-    def make(game=REPORTING, idle_s=120, **options):
-        config = Config(drain_s=0, idle_s=idle_s)
+    def make(game=REPORTING, idle_s=120, token_secret=None, **options):
+        config = Config(drain_s=0, idle_s=idle_s, token_secret=token_secret)
         made.append(Fleet(game, LocalProcesses(tmp_path / "state"), config=config, **{"answer_s": 9} | options))
         return made[-1]
 
@@ -44,6 +46,25 @@ def test_racing_programs_start_no_more_matches_than_they_need(make_fleet):
     with pytest.raises(tw.Refused, match="at most 4, not 5"):
         fleets[0].allocate(5)
     assert fleets[0].allocate(2).match == parties[0].match
+
+
+def test_a_token_opens_one_match_and_other_users_see_no_secret(make_fleet, tmp_path):
+    fleet = make_fleet(token_secret=SECRET)
+    ours, theirs = fleet.allocate(3), fleet.allocate(3)
+    token = JoinTokens(SECRET).mint("ada", server=ours.url)
+    with (
+        tw.Client(Small, ours.url, token=token, options=ours.reservation.options(0)) as seated,
+        tw.Client(Small, theirs.url, token=token, options=theirs.reservation.options(0)) as refused,
+    ):
+        wait_for(lambda: seated.player and refused.reason, [seated, refused])
+    assert "another server" in refused.reason
+    home = tmp_path / "state" / ours.match
+    assert [path.name for path in (home.parent, home, *home.iterdir()) if path.stat().st_mode & 0o077] == []
+    process = psutil.Process(fleet.status()[0].status.details["pid"])
+    shown = f"{process.cmdline()} {(home / 'log').read_text()} {ours} {fleet.status()}"
+    assert not any(
+        secret in shown for secret in (SECRET, process.environ()["TICKWIRE_RESERVE_SECRET"], token, *ours.tickets)
+    )
 
 
 def test_a_hung_match_is_not_handed_out(make_fleet):

@@ -13,7 +13,7 @@ from tests.hosting.games import Small
 from tests.hosting.kit import ANY_PORT, PATIENCE_S, SECRET, SMALL, command, on_a_thread, served, wait_for
 from tickwire.beacon import Beacon, BeaconClient
 from tickwire.cli import main
-from tickwire.hosting import Config, host, run
+from tickwire.hosting import Config, JoinTokens, host, run
 from tickwire.replay import Replay, ReplayError
 
 
@@ -37,6 +37,18 @@ def test_serve_and_bots_run_a_game_in_separate_processes(tmp_path):
     assert 0 < report["tick_ms"]["p50"] <= report["tick_ms"]["max"]
     assert report["tick_budget_ms"] == 100
     assert min(report["down_bytes_per_bot_s"], report["up_bytes_per_bot_s"], report["rtt_ms"]["p50"]) > 0
+
+
+def test_a_token_spent_before_a_restart_is_refused_after_it(tmp_path):
+    variables, token, outcomes = os.environ | {"TICKWIRE_TOKEN_SECRET": SECRET}, None, []
+    for _ in range(2):
+        with served(tmp_path, SMALL, "--listen", ANY_PORT, "--key-file", tmp_path / "key", env=variables) as (_, url):
+            token = token or JoinTokens(SECRET).mint("ada", server=url, expires_in_s=600)
+            with tw.Client(Small, url, token=token) as ada:
+                wait_for(lambda ada=ada: ada.player or ada.reason, [ada])
+                outcomes.append(ada.reason)
+        (tmp_path / "urls").unlink()
+    assert outcomes == [None, "the join token was issued before this server started; ask for a new one"]
 
 
 def test_sigterm_drains_and_a_second_one_closes_with_the_reason(tmp_path):
@@ -105,6 +117,14 @@ def test_ping_prints_the_status_with_the_servers_text_escaped(capsys):
         ["players", "0/4, 0 reserved"],
     ]
     assert json.loads(capsys.readouterr().out)["free"] == 4
+
+
+def test_an_error_is_one_line_that_cannot_drive_the_terminal(capsys):
+    assert main(["serve", SMALL, "--config", "a\x1b[2J\n[red]b"]) == 1
+    assert capsys.readouterr().err.startswith(r"tickwire: cannot read a\x1b[2J\n[red]b: ")
+    with pytest.raises(SystemExit):
+        main(["serve", SMALL, "--[red]\x1b[2J"])
+    assert r"--[red]\x1b[2J" in capsys.readouterr().err
 
 
 def test_ping_fails_when_the_server_does_not_answer(capsys):

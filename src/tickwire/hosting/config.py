@@ -12,11 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from tickwire.errors import ConfigError
-from tickwire.hosting import values
-from tickwire.limits import Limits
+from tickwire.hosting import misplaced, tables, values
 from tickwire.server import DEFAULT_URL
-from tickwire.transport import Url
-from tickwire.transport.textfile import read_text
+from tickwire.transport import Url, secrecy
 
 PREFIX = "TICKWIRE_"
 _FOR_SCHEMES = {
@@ -25,13 +23,15 @@ _FOR_SCHEMES = {
     "cert": ("wss", "wt"),
     "cert_key": ("wss", "wt"),
 }
-_LIKE_A_TYPO = 0.8
-"""Other programs set TICKWIRE_ variables too, Kubernetes among them, so only a near miss is an error."""
+SECRETS = "key", "token_secret", "reserve_secret", "inspect_token"
+_GUARDS = (*SECRETS, "key_file", "cert", "cert_key", "origins", "listen", "limits", "beacon", "inspect_controls")
+"""The settings that can keep someone out. An empty one is an error: it is what an unset `$SECRET` in a script gives."""
 
 
-def _key(read: Callable[[Any], Any], default: Any, help: str, *, path: bool = False, secret: bool = False) -> Any:
-    metadata = {"read": read, "help": help, "path": path}
-    return dataclasses.field(default_factory=lambda: default, repr=not secret, metadata=metadata)
+def _key(read: Callable[[Any], Any], default: Any, help: str) -> Any:
+    metadata = {"read": read, "help": help, "optional": default is None}
+    is_secret = isinstance(read, values.Kind) and read.is_secret
+    return dataclasses.field(default_factory=lambda: default, repr=not is_secret, metadata=metadata)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,40 +44,36 @@ class Config:
     )
     name: str | None = _key(values.text, None, "The server's name in its status. Default: the game's.")
     map: str = _key(values.text, "", "The first map.")
-    settings: Mapping[str, Any] = _key(values.table, {}, "The map's settings, such as mode=duel,rounds=3.")
-    limits: Mapping[str, Any] = _key(values.limits, {}, "Fields of tickwire.Limits, such as timeout_s=5.")
+    settings: Mapping[str, Any] = _key(tables.table, {}, "The map's settings, such as mode=duel,rounds=3.")
+    limits: Mapping[str, Any] = _key(tables.limits, {}, "Fields of tickwire.Limits, such as timeout_s=5.")
     network: str | None = _key(values.text, None, "Make every link worse: 4g, latency_ms=50,loss=0.05, or a trace.")
-    key_file: str | None = _key(
-        values.text, None, "Keeps the server's key across restarts; made if missing.", path=True
-    )
-    key: str | None = _key(values.key, None, "The secret key itself, as 64 hexadecimal digits.", secret=True)
-    token_secret: str | None = _key(values.secret, None, "Admit only join tokens signed with this.", secret=True)
-    reserve_secret: str | None = _key(values.secret, None, "Only beacons that know this may reserve.", secret=True)
+    key_file: str | None = _key(values.path, None, "Keeps the server's key across restarts; made if missing.")
+    key: str | None = _key(values.key, None, "The secret key itself, as 64 hexadecimal digits.")
+    token_secret: str | None = _key(values.secret, None, "Admit only join tokens signed with this.")
+    reserve_secret: str | None = _key(values.secret, None, "Only beacons that know this may reserve.")
     beacon: bool = _key(values.truth, True, "Answer pings even if the game declares no Beacon. On by default.")
     drain_s: float = _key(values.seconds, 5.0, "After SIGTERM, how long the players may stay. Default 5.")
     idle_s: float | None = _key(values.seconds, None, "Exit after this long with no players and no reservations.")
     seconds: float | None = _key(values.seconds, None, "Exit after this long.")
-    log_level: str = _key(values.one_of("debug", "info", "warning", "error"), "info", "debug, info, warning or error.")
-    url_file: str | None = _key(values.text, None, "This file holds the pinned URLs while the server runs.", path=True)
-    record: str | None = _key(
-        values.text, None, "Record a replay to this file; {name} and {time} are filled in.", path=True
-    )
+    log_level: str = _key(values.level, "info", "debug, info, warning or error.")
+    url_file: str | None = _key(values.path, None, "This file holds the pinned URLs while the server runs.")
+    record: str | None = _key(values.path, None, "Record a replay to this file; {name} and {time} are filled in.")
     overwrite: bool = _key(values.truth, False, "Let record replace a file that exists.")
     inspect: bool = _key(values.truth, False, "Serve the inspector's page, and Prometheus metrics at its /metrics.")
     inspect_host: str = _key(values.text, "127.0.0.1", "Its address. Default 127.0.0.1; any other needs a token.")
     inspect_port: int | None = _key(values.port, None, "Its port. Default 7780, or any if that is taken.")
-    inspect_token: str | None = _key(values.text, None, "Its token. Default: random, beyond loopback.", secret=True)
+    inspect_token: str | None = _key(values.token, None, "Its token. Default: random, where one is needed.")
     inspect_controls: bool = _key(values.truth, True, "Let its page impair players' links. On by default.")
-    static: str | None = _key(values.text, None, "A folder of files to serve on each ws:// and wss:// port.", path=True)
+    static: str | None = _key(values.path, None, "A folder of files to serve on each ws:// and wss:// port.")
     origins: str | None = _key(values.words, None, "Sites whose pages may connect, with commas between, or *.")
-    cert: str | None = _key(values.text, None, "The PEM certificate for wss:// and wt://.", path=True)
-    cert_key: str | None = _key(values.text, None, "Its private key, if that is a file of its own.", path=True)
+    cert: str | None = _key(values.path, None, "The PEM certificate for wss:// and wt://.")
+    cert_key: str | None = _key(values.path, None, "Its private key, if that is a file of its own.")
     agones: bool = _key(values.truth, False, "Report to the Agones sidecar: ready, health, allocated, shutdown.")
 
     def __post_init__(self) -> None:
         for name, field in KEYS.items():
-            if getattr(self, name) is not None:
-                object.__setattr__(self, name, _read(field, getattr(self, name), name))
+            if getattr(self, name) is not None or not field.metadata["optional"]:
+                object.__setattr__(self, name, _read(name, getattr(self, name), name))
         if self.key is not None and self.key_file is not None:
             raise ConfigError("both key and key_file are set; keep one")
 
@@ -93,10 +89,11 @@ class Config:
         given = [
             (name, value, f"--{name.replace('_', '-')}") for name, value in (flags or {}).items() if value is not None
         ]
-        for name, value, origin in (*(_of_file(file) if file else ()), *_of_environment(environment or {}), *given):
+        written = () if file is None else _of_file(file)
+        for name, value, origin in (*written, *_of_environment(environment or {}), *given):
             if name not in KEYS:
                 raise ConfigError(f"{origin} is not a setting; did you mean {_nearest_key(name)}?")
-            value = _read(KEYS[name], value, origin)
+            value = _read(name, value, origin)
             merged[name] = merged.get(name, {}) | value if isinstance(value, dict) else value
         return cls(**merged)
 
@@ -126,42 +123,74 @@ class Config:
 KEYS = {field.name: field for field in dataclasses.fields(Config)}
 
 
+def refuse_unread_secret(config: Config) -> None:
+    """An operator who sets the variable counts on it, and cannot see that the program never read it."""
+    if config.token_secret is None and f"{PREFIX}TOKEN_SECRET" in os.environ:
+        raise ConfigError(
+            f"{PREFIX}TOKEN_SECRET is set, but this config has no token_secret, so anyone could join; "
+            "make it with Config.load(environment=os.environ), or unset the variable"
+        )
+
+
 def _as_text(value: Any) -> str:
     return " ".join(value) if isinstance(value, tuple) else value if isinstance(value, str) else json.dumps(value)
 
 
-def _read(field: dataclasses.Field[Any], value: Any, origin: str) -> Any:
+def _read(name: str, value: Any, origin: str) -> Any:
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
     try:
-        return field.metadata["read"](os.fspath(value) if isinstance(value, os.PathLike) else value)
+        if name in _GUARDS and name != "listen" and _is_blank(value):
+            raise ConfigError("is empty; give it a value, or leave it out")
+        value = KEYS[name].metadata["read"](value)
+        if name == "settings":
+            misplaced.check_settings(value)
+        elif name == "listen":
+            misplaced.check_queries(value, _FOR_SCHEMES, _GUARDS)
     except ConfigError as error:
         raise ConfigError(f"{origin} {error}") from None
+    return value
+
+
+def _is_blank(value: Any) -> bool:
+    return all(map(_is_blank, value)) if isinstance(value, (list, tuple)) else not str(value).strip(" ,\t\r\n")
 
 
 def _nearest_key(name: str) -> str:
     if name in ("host", "port", "address", "bind", "url"):
         return f'listen, as in listen = "{DEFAULT_URL}"'
-    limits = (f"limits.{field.name}" for field in dataclasses.fields(Limits))
-    return next((limit for limit in limits if limit == f"limits.{name}"), None) or str(values.nearest(name, KEYS))
+    return f"limits.{name}" if name in tables.LIMITS else str(values.nearest(name, KEYS))
 
 
 def _of_file(file: str | os.PathLike[str]) -> Iterator[tuple[str, Any, str]]:
-    text = read_text(file)
-    if "\N{REPLACEMENT CHARACTER}" in text:
-        raise ConfigError(f"{file} is in an encoding that cannot be read safely; save it as UTF-8")
+    if _is_blank(os.fspath(file)):
+        raise ConfigError(f"the config file's name (--config, {PREFIX}CONFIG) is empty; name one, or leave it out")
     try:
+        data = Path(file).read_bytes()
+        text = data.decode(json.detect_encoding(data))  # Windows PowerShell writes UTF-16.
         table = tomllib.loads(text)
+    except OSError as error:
+        raise ConfigError(f"cannot read {file}: {error.strerror}") from None
+    except UnicodeError:
+        raise ConfigError(f"{file} is in an encoding that cannot be read safely; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{file} is not valid TOML: {error}") from None
+    if _is_blank(text):  # As a script leaves it that failed to write it.
+        raise ConfigError(f"{file} is empty; write the settings into it, or leave out --config")
     spellings: dict[str, str] = {}
     for written, value in table.items():
         name = written.lower().replace("-", "_")
         if spellings.setdefault(name, written) != written:
             raise ConfigError(f"{file}: {spellings[name]} and {written} are the same setting; keep one")
-        if name not in KEYS and isinstance(value, dict) and value.keys() & KEYS.keys():
-            raise ConfigError(f"{file}: [{written}] is not a section; put its keys at the top of the file")
-        if name in KEYS and isinstance(value, str) and _is_path(name, value, Path(file).parent):
+        if name not in ("settings", "limits") and isinstance(value, dict) and value:
+            hint = f"did you mean [{near}]?" if (near := values.nearest(name, ("settings", "limits"), 0.7)) else ""
+            hint = hint or f"put its keys at the top of the file: {', '.join(value)}"
+            raise ConfigError(f"{file}: [{written}] is not a section; {hint}")
+        if name in KEYS and isinstance(value, str) and value.strip() and _is_path(name, value, Path(file).parent):
             value = Path(file).absolute().parent / os.path.expanduser(value)
         yield name, value, f"{file}: {written}"
+    secrecy.keep_file(file)
+    if spellings.keys() & SECRETS:
+        secrecy.tighten(file)
 
 
 def _is_path(name: str, value: str, folder: Path) -> bool:
@@ -169,15 +198,14 @@ def _is_path(name: str, value: str, folder: Path) -> bool:
         return ".py:" in value
     if name == "network":
         return os.path.isfile(folder / value)
-    return bool(KEYS[name].metadata["path"])
+    return KEYS[name].metadata["read"] is values.path
 
 
 def _of_environment(environment: Mapping[str, str]) -> Iterator[tuple[str, Any, str]]:
     for variable, value in environment.items():
         name = variable.removeprefix(PREFIX).lower()
-        if not variable.startswith(PREFIX) or not value:
-            continue
-        if name in KEYS:
-            yield name, value, variable
-        elif near := values.nearest(name, KEYS, _LIKE_A_TYPO):
+        if variable.startswith(PREFIX) and name in KEYS:
+            if value or name in _GUARDS:
+                yield name, value, variable
+        elif variable != f"{PREFIX}CONFIG" and (near := misplaced.meant_by_variable(variable, KEYS)):
             raise ConfigError(f"{variable} is not a setting; did you mean {PREFIX}{near.upper()}?")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 import os
 import re
 import signal
+import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -17,7 +19,7 @@ from tickwire.beacon import Beacon
 from tickwire.errors import ConfigError
 from tickwire.game import Game, blueprint_of
 from tickwire.hosting.agones import Agones
-from tickwire.hosting.config import Config
+from tickwire.hosting.config import SECRETS, Config, refuse_unread_secret
 from tickwire.hosting.lifecycle import Lifecycle, beacon_of
 from tickwire.hosting.tokens import JoinTokens
 from tickwire.hosting.workload import Workload
@@ -25,8 +27,7 @@ from tickwire.limits import Limits
 from tickwire.replay import Recorder
 from tickwire.server import Server
 from tickwire.session import Service
-from tickwire.transport import Network
-from tickwire.transport.textfile import read_text
+from tickwire.transport import Network, secrecy
 
 G = TypeVar("G", bound=Game)
 log = logs.get_logger("tickwire.hosting")
@@ -36,6 +37,8 @@ def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **
     """A listening server with what `config` asks for. Other keywords go to the `Server`."""
     if config.url_file is not None:
         _check_url_file(Path(config.url_file))  # Before a recorder takes its file.
+    for secret in filter(None, (getattr(config, name) for name in SECRETS)):
+        secrecy.keep(secret)
     own: list[Service[Any, Any]] = [Lifecycle(drain_s=config.drain_s, idle_s=config.idle_s), Workload()]
     declared = blueprint_of(type(game) if isinstance(game, Game) else game).services
     if not any(isinstance(service, Beacon) for service in (*declared, *services)):
@@ -46,9 +49,11 @@ def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **
             raise ConfigError("reserve_secret needs a beacon; leave out beacon = false")
     if config.token_secret is not None:
         own.append(JoinTokens(config.token_secret))
+    elif not any(isinstance(service, JoinTokens) for service in (*declared, *services)):
+        refuse_unread_secret(config)
     if config.record is not None:
         name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", config.name or type(game).__name__)
-        path = config.record.replace("{name}", name).replace("{time}", time.strftime("%Y%m%d-%H%M%S", time.gmtime()))
+        path = config.record.replace("{time}", time.strftime("%Y%m%d-%H%M%S", time.gmtime())).replace("{name}", name)
         own.append(Recorder(path, config.overwrite))
     if config.inspect and not any(service.name == "inspector" for service in services):
         raise ConfigError("inspect is set; give host() services=[Inspector(...)], as tickwire serve does")
@@ -57,7 +62,7 @@ def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **
     server = Server(
         game,
         *config.urls(),
-        services=[*own, *services],
+        services=[*own, *(_inspector(s, config) if s.name == "inspector" else s for s in services)],
         network=Network.parse(config.network) if config.network else None,
         limits=Limits(**config.limits),
         key=bytes.fromhex(config.key) if config.key else None,
@@ -71,11 +76,20 @@ def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **
     return server
 
 
+def _inspector(given: Any, config: Config) -> Any:
+    """The caller makes the inspector, and the config's settings for it must hold all the same."""
+    settings = {name: getattr(config, f"inspect_{name}") for name in ("host", "port", "token", "controls")}
+    changed = {name: value for name, value in settings.items() if value != getattr(Config(), f"inspect_{name}")}
+    return dataclasses.replace(given, **changed)
+
+
 def run(server: Server[Any], config: Config) -> None:
     """Run a server from `host` until it ends. SIGTERM drains it; Ctrl+C or a second SIGTERM closes it at once."""
     with server, _signals(server):
         for url in server.pinned_urls:
             log.info("%s is listening on %s", config.name or server.session.blueprint.name, url)
+        if config.token_secret is not None:
+            log.info("join tokens must name this server: %s", server.service(JoinTokens).server_key)
         if config.static is not None:
             from tickwire.transport.web import page_url
 
@@ -108,7 +122,8 @@ def _signals(server: Server[Any]) -> Iterator[None]:
 
 
 def _check_url_file(path: Path) -> None:
-    if path.exists() and not (path.is_file() and all("://" in word for word in read_text(path).split())):
+    readable = path.is_file() and os.access(path, os.R_OK)
+    if path.exists() and not (readable and all(b"://" in word for word in path.read_bytes().split())):
         raise ConfigError(f"the url_file {path} exists and holds something else; name another")
     if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
         raise ConfigError(f"cannot write the url_file {path}: its folder is missing or read-only")
@@ -118,11 +133,14 @@ def _publish(urls: Sequence[str], file: str | None) -> None:
     """Whoever waits for the file never reads half of it."""
     if file is None:
         return
-    path, draft = Path(file), Path(f"{file}.{os.getpid()}")
+    path = Path(file)
     _check_url_file(path)
     try:
-        draft.write_text("".join(f"{url}\n" for url in urls), encoding="utf-8")
-        draft.replace(path)
+        with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
+            draft = Path(folder, "urls")
+            with open(draft, "w", encoding="utf-8", opener=secrecy.open_private) as lines:
+                lines.writelines(f"{url}\n" for url in urls)
+            draft.replace(path)
+        secrecy.keep_file(path)
     except OSError as error:
-        draft.unlink(missing_ok=True)
         raise ConfigError(f"cannot write the url_file {path}: {error.strerror}") from None

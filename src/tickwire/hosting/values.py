@@ -1,90 +1,72 @@
-"""Reads one setting's value, either as TOML typed it or as the text of a flag or a variable."""
+"""The kinds of value that a setting takes, whether TOML typed it or it is the text of a flag or a variable."""
 
 from __future__ import annotations
 
-import dataclasses
 import difflib
-import json
-import math
 import re
+import sys
 from collections.abc import Callable, Iterable
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
 
 from tickwire.errors import ConfigError
-from tickwire.limits import Limits
 from tickwire.transport import Url
 from tickwire.transport.platform import SCHEMES
 
-MIN_SECRET_CHARACTERS = 32
+_SHOWN_CHARACTERS = 15
+"""Any value may be a secret in the wrong place, so a message shows only those that are too short to be one."""
 # Commas and spaces may also be part of a URL's query.
 _BEFORE_URL = re.compile(rf"[\s,]+(?=(?:{'|'.join(SCHEMES)})://|$)")
+_FILLED_IN = r"(?!\$\w+$|\$[{(].*[})]$)"
+"""Not the $NAME that a script failed to replace, which anyone can guess."""
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_LEVELS = "debug", "info", "warning", "error"
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.0) -> str | None:
     return next(iter(difflib.get_close_matches(word.lower(), list(choices), 1, cutoff)), None)
 
 
-def text(value: Any) -> str:
-    if not isinstance(value, str):
-        raise ConfigError(f"must be text in quotes, not {value!r}")
-    return value
+@dataclass(frozen=True)
+class Kind:
+    wanted: str
+    type: Any
+    parse: Callable[[Any], Any] = lambda value: value
+    choices: tuple[str, ...] = ()
+    is_secret: bool = False
+
+    def __call__(self, value: Any) -> Any:
+        try:
+            return msgspec.convert(self.parse(value), self.type)
+        except (ValueError, msgspec.ValidationError):
+            if self.is_secret:
+                raise ConfigError(f"must be {self.wanted}; `openssl rand -hex 32` makes one") from None
+            shown = f", not {value!r}" if len(str(value)) <= _SHOWN_CHARACTERS else ""
+            hint = f"; did you mean {nearest(str(value), self.choices)}?" if self.choices else ""
+            raise ConfigError(f"must be {self.wanted}{shown}{hint}") from None
 
 
-def words(value: Any) -> str:
-    """A list, or text with commas between."""
-    return ",".join(map(text, value)) if isinstance(value, (list, tuple)) else text(value)
+def _like(pattern: str) -> Any:
+    return Annotated[str, Meta(pattern=rf"(?s)\A{pattern}\Z")]
 
 
-def one_of(*choices: str) -> Callable[[Any], str]:
-    def read(value: Any) -> str:
-        word = str(value).strip().lower()
-        if word not in choices:
-            raise ConfigError(
-                f"must be one of {', '.join(choices)}, not {value!r}; did you mean {nearest(word, choices)}?"
-            )
-        return word
-
-    return read
-
-
-def truth(value: Any) -> bool:
-    word = str(value).strip().lower()
-    if word not in _TRUTHS:
-        raise ConfigError(f"must be true or false, not {value!r}; did you mean {nearest(word, ('true', 'false'))}?")
-    return _TRUTHS[word]
-
-
-def seconds(value: Any) -> float:
-    try:
-        number = float(str(value))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
-        raise ConfigError(f"must be a number of seconds, such as 30 or 0.5, not {value!r}")
-    return number
-
-
-def port(value: Any) -> int:
-    word = str(value).strip()
-    if not word.isdecimal() or int(word) > 65535:
-        raise ConfigError(f"must be a port from 0 to 65535, not {value!r}")
-    return int(word)
-
-
-def secret(value: Any) -> str:
-    if not isinstance(value, str) or len(value) < MIN_SECRET_CHARACTERS:
-        raise ConfigError(f"must be at least {MIN_SECRET_CHARACTERS} characters; `openssl rand -hex 32` makes one")
-    return value
-
-
-def key(value: Any) -> str:
-    try:
-        if len(bytes.fromhex(value)) == 32:
-            return str(value)
-    except (TypeError, ValueError):
-        pass
-    raise ConfigError("must be 64 hexadecimal digits; `openssl rand -hex 32` makes them")
+text = Kind("text in quotes, with no NUL", _like(r"[^\0]*"))
+words = Kind("text, or a list of texts", text.type, lambda v: ",".join(map(text, v)) if type(v) in (list, tuple) else v)
+path = Kind("the name of a file or folder", _like(r"(?=.*\S)[^\0\n]+"))
+truth = Kind("true or false", bool, lambda value: _TRUTHS.get(str(value).strip().lower()), ("true", "false"))
+level = Kind(f"one of {', '.join(_LEVELS)}", Literal[_LEVELS], lambda value: str(value).strip().lower(), _LEVELS)
+port = Kind("a port from 0 to 65535", Annotated[int, Meta(ge=0, le=65535)], lambda value: int(str(value)))
+seconds = Kind(
+    "a number of seconds, such as 30 or 0.5",
+    Annotated[float, Meta(ge=0, le=sys.float_info.max)],
+    lambda value: float(str(value)),
+)
+secret = Kind("at least 32 characters", _like(rf"{_FILLED_IN}(?=.*\S)[^\0]{{32,}}"), is_secret=True)
+token = Kind("at least 16 ASCII characters, without spaces", _like(rf"{_FILLED_IN}[!-~]{{16,}}"), is_secret=True)
+key = Kind("64 hexadecimal digits", _like(r"(\s*[0-9a-fA-F]{2}){32}\s*"), is_secret=True)
 
 
 def urls(value: Any) -> tuple[str, ...]:
@@ -94,50 +76,9 @@ def urls(value: Any) -> tuple[str, ...]:
         raise ConfigError("needs at least one URL, such as udp://127.0.0.1:7777")
     for url in found:
         try:
-            scheme = Url.parse(url).scheme
+            scheme = Url.parse(url.partition("?")[0]).scheme  # The error would quote a secret in the query.
         except ConfigError as error:
             raise ConfigError(f"is wrong: {error}") from None
         if scheme not in SCHEMES:
             raise ConfigError(f"cannot use {scheme}://; did you mean {nearest(scheme, SCHEMES)}://?")
-    return found
-
-
-def table(value: Any) -> dict[str, Any]:
-    """As text it is a JSON object, or `a=1,b=two`, where whatever is not JSON is a string."""
-    if isinstance(value, (list, tuple)):
-        return {name: item for part in value for name, item in table(part).items()}
-    if isinstance(value, str) and value.lstrip().startswith("{"):
-        value = _json_or_text(value)
-    elif isinstance(value, str) and all("=" in part for part in value.split(",")):
-        pairs = (part.split("=", 1) for part in value.split(","))
-        value = {name.strip(): _json_or_text(item.strip()) for name, item in pairs}
-    if not isinstance(value, dict):
-        raise ConfigError(f"must be a table, a JSON object or pairs such as a=1,b=two, not {value!r}")
-    try:
-        json.dumps(value)
-    except TypeError as error:
-        raise ConfigError(f"must hold only text, numbers, lists and tables: {error}") from None
-    return dict(value)
-
-
-def _json_or_text(value: str) -> Any:
-    try:
-        return json.loads(value)
-    except ValueError:
-        return value
-
-
-def limits(value: Any) -> dict[str, Any]:
-    found = {
-        name.lower().replace("-", "_"): _json_or_text(item) if isinstance(item, str) else item
-        for name, item in table(value).items()
-    }
-    names = [field.name for field in dataclasses.fields(Limits)]
-    for name in found:
-        if name not in names:
-            raise ConfigError(f"has no {name!r}; did you mean {nearest(name, names)}?")
-    try:
-        Limits(**found)
-    except ConfigError as error:
-        raise ConfigError(f"is wrong: {error}") from None
     return found

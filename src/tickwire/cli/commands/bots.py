@@ -1,6 +1,7 @@
 """`tickwire bots`."""
 
 import dataclasses
+import os
 from json import dumps
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,7 @@ from cyclopts import App, Parameter
 
 from tickwire import ConfigError, Network, logs
 from tickwire.cli.loading import load, load_game
+from tickwire.cli.secret_flags import refuse_flag
 
 if TYPE_CHECKING:
     from tickwire.hosting import Report
@@ -29,14 +31,16 @@ def bots(
     seed: int = 0,
     options: str | None = None,
     tickets: str = "",
-    token_secret: Annotated[str | None, Parameter(env_var="TICKWIRE_TOKEN_SECRET")] = None,
+    token_secret: Annotated[str | None, Parameter(show=False)] = None,
     json: Annotated[bool, Parameter(negative="")] = False,
 ) -> int:
     """Load-test a server with bots. The exit code is 1 if any bot failed.
 
+    With the server's TICKWIRE_TOKEN_SECRET, each bot mints itself a join token.
+
     Args:
         game: The game, as module:Class.
-        url: The server, such as udp://127.0.0.1:7777.
+        url: The server, such as udp://127.0.0.1:7777. Beyond loopback, join tokens need its pinned URL.
         count: How many bots. By default 10, or one for each ticket.
         seconds: How long they all play, after the ramp.
         ramp_s: The time over which they join. By default fifty join a second.
@@ -47,16 +51,16 @@ def bots(
         seed: For the bots' choices.
         options: For the game's on_login, such as team=red,level=3.
         tickets: The tickets of a reservation, with commas between.
-        token_secret: The server's, so that bots can mint join tokens.
         json: Print the report as one JSON object.
     """
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-    from tickwire.hosting import LoadTest, RandomBot, run_load_test, values
+    from tickwire.hosting import LoadTest, RandomBot, run_load_test, tables
 
+    refuse_flag("--token-secret", token_secret, "TICKWIRE_TOKEN_SECRET")
     try:
-        login_options = values.table(options) if options else {}
+        login_options = tables.table(options) if options else {}
     except ConfigError as error:
         raise ConfigError(f"--options {error}") from None
     reserved = tickets.replace(",", " ").split()
@@ -73,7 +77,7 @@ def bots(
         seed=seed,
         options=login_options,
         tickets=reserved,
-        token_secret=token_secret or None,
+        token_secret=os.environ.get("TICKWIRE_TOKEN_SECRET"),
     )
     logs.configure("warning")
     console = Console(stderr=True)

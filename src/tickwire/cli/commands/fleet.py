@@ -98,9 +98,13 @@ def allocate(
         place = {"match": allocation.match, "url": allocation.url, "urls": allocation.urls}
         print(dumps(place | msgspec.structs.asdict(seats)))
         return
-    print(f"match    {allocation.match}" + (f", team {seats.team}" if seats.team else ""))
-    print(*(f"url      {url}" for url in allocation.urls), sep="\n")
-    print(f"tickets  {','.join(seats.tickets)}\nThey lapse in {seats.lapses_in_s:g} s.")
+    lines = [
+        f"match    {allocation.match}" + (f", team {seats.team}" if seats.team else ""),
+        *(f"url      {url}" for url in allocation.urls),
+        f"tickets  {','.join(seats.tickets)}",
+        f"They lapse in {seats.lapses_in_s:g} s.",
+    ]
+    print(*map(logs.escape, lines), sep="\n")
 
 
 def status(game: str, *, options: Options = _DEFAULTS) -> None:

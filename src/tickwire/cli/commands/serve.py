@@ -4,22 +4,28 @@ import dataclasses
 import inspect
 import os
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from tickwire import ConfigError, Game, Service, logs
+from tickwire import ConfigError, Game, Server, Service, logs
 from tickwire.cli.loading import load_game
-from tickwire.hosting import Config, host, run, values
-from tickwire.hosting.config import KEYS
+from tickwire.cli.secret_flags import refuse_flag
+from tickwire.hosting import Config, host, run, tables, values
+from tickwire.hosting.config import KEYS, SECRETS
 
 
 def _flag(key: dataclasses.Field[Any]) -> Any:
     """Flags stay text, so that `Config` reads them exactly as it reads the file and the environment."""
     read, help = key.metadata["read"], key.metadata["help"]
+    if key.name in SECRETS:
+        return Annotated[str | None, Parameter(show=False)]  # Taken only to say where it goes.
     if read is values.truth:
         return Annotated[bool | None, Parameter(help=help, show_default=False)]
-    if read in (values.urls, values.table, values.limits):
+    if read in (values.urls, tables.table, tables.limits):
         return Annotated[list[str] | None, Parameter(help=help, negative="", json_list=False)]
     return Annotated[str | None, Parameter(help=help)]
 
@@ -39,23 +45,38 @@ def serve(
     """Run a game's server.
 
     Each option is also a key of the config file (drain_s) and a variable (TICKWIRE_DRAIN_S). Flags win over
-    variables, and those over the file.
+    variables, and those over the file. Secrets have no flag, since other users can read a command line: set
+    TICKWIRE_KEY, TICKWIRE_TOKEN_SECRET, TICKWIRE_RESERVE_SECRET and TICKWIRE_INSPECT_TOKEN, or use the file.
 
     Args:
         game: The game, as module:Class or path/to/file.py:Class.
         config: A TOML file.
     """
+    for name in SECRETS:
+        refuse_flag(f"--{name.replace('_', '-')}", getattr(flags, name, None), f"TICKWIRE_{name.upper()}")
     settings = Config.load(config, os.environ, {"game": game, **(vars(flags) if flags else {})})
     if settings.game is None:
         raise ConfigError("name the game to serve, as in: tickwire serve arena:Arena")
     logs.configure(settings.log_level)
     server = host(_make(load_game(settings.game)), settings, _services(settings))
-    if settings.inspect and settings.inspect_token is None:
-        from tickwire.inspector import Inspector
+    with _inspector_shown(server, settings):
+        run(server, settings)
 
-        # The URL may hold a token that was made up just now, and tokens are kept out of the log.
-        print(f"inspector: {server.service(Inspector).url}", file=sys.stderr, flush=True)
-    run(server, settings)
+
+@contextmanager
+def _inspector_shown(server: Server[Any], config: Config) -> Iterator[None]:
+    """Its URL may hold a token that was made up just now. Unless stderr is a terminal, it is somebody's log."""
+    with ExitStack() as stack:
+        if config.inspect and config.inspect_token is None:
+            from tickwire.inspector import Inspector
+
+            shown = str(server.service(Inspector).url)
+            if "?token=" in shown and not sys.stderr.isatty():
+                file = stack.enter_context(tempfile.NamedTemporaryFile("w", prefix=".tickwire-inspector-"))
+                print(shown, file=file, flush=True)
+                shown = f"its address, with the token, is in {file.name}"
+            print(f"inspector: {shown}", file=sys.stderr, flush=True)
+        yield
 
 
 def _make(game: type[Game]) -> Game:
@@ -71,14 +92,7 @@ def _services(config: Config) -> list[Service[Any, Any]]:
         return []
     from tickwire.inspector import Inspector
 
-    return [
-        Inspector(
-            host=config.inspect_host,
-            port=config.inspect_port,
-            token=config.inspect_token,
-            controls=config.inspect_controls,
-        )
-    ]
+    return [Inspector()]
 
 
 def register(app: App) -> None:

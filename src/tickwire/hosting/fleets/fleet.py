@@ -7,11 +7,11 @@ import re
 import secrets
 import time
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tickwire.beacon import BeaconClient, NoRoom, Reservation, wire
 from tickwire.errors import ConfigError, TickwireError
-from tickwire.hosting.config import Config
+from tickwire.hosting.config import Config, refuse_unread_secret
 from tickwire.hosting.fleets.local import LocalProcesses
 from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Scheduler, State
 from tickwire.hosting.fleets.survey import Match, Survey
@@ -35,7 +35,7 @@ class Allocation:
     match: str
     urls: tuple[str, ...]
     """One for each that the config listens on. Those for udp:// pin the match's key."""
-    reservation: Reservation
+    reservation: Reservation = field(repr=False)
 
     @property
     def url(self) -> str:
@@ -71,6 +71,7 @@ class Fleet:
         if type(max_matches) is not int or max_matches < 1:
             raise ConfigError(f"max_matches must be a whole number from 1 up, not {max_matches!r}")
         config = config or Config()
+        refuse_unread_secret(config)
         if Url.parse(config.urls()[0]).scheme != "udp":
             raise ConfigError("the first URL in a fleet's listen must be udp://, where the fleet reaches its matches")
         if config.record is not None and not ("{name}" in config.record and "{time}" in config.record):
@@ -110,7 +111,7 @@ class Fleet:
         """Free the seats that are not yet claimed, and tell how many."""
         for placement in self._scheduler.placements(self.name):
             if placement.urls == allocation.urls and placement.beacon_url is not None:
-                with BeaconClient(placement.beacon_url) as beacon:
+                with BeaconClient(placement.beacon_url, secret=placement.reserve_secret) as beacon:
                     return beacon.wait(beacon.cancel(allocation.reservation), self._answer_s)
         return 0
 

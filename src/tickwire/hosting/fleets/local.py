@@ -18,7 +18,7 @@ import psutil
 from tickwire.errors import ConfigError
 from tickwire.hosting.config import KEYS, PREFIX, Config
 from tickwire.hosting.fleets.scheduler import Placement, Scheduler, State, belongs
-from tickwire.transport import Url
+from tickwire.transport import Url, secrecy
 
 LAUNCH_S = 10.0
 """How long a match's folder may be without its record before the launch counts as failed."""
@@ -59,7 +59,7 @@ class LocalProcesses(Scheduler):
         home = self.folder / name
         try:
             if not self.folder.exists():
-                self.folder.mkdir(parents=True, exist_ok=True)
+                self.folder.mkdir(0o700, parents=True, exist_ok=True)
                 (self.folder / ".gitignore").write_text("*\n")  # The records hold secrets.
             home.mkdir(0o700)
         except FileExistsError:
@@ -71,10 +71,11 @@ class LocalProcesses(Scheduler):
         listen = tuple(str(dataclasses.replace(Url.parse(url), port=0)) for url in config.listen)
         settings = {PREFIX + key.upper() for key in (*KEYS, "config")}
         environment = {variable: value for variable, value in os.environ.items() if variable not in settings}
-        with open(home / "log", "wb") as log:
+        with open(home / "log", "wb", opener=secrecy.open_private) as log:
             process = subprocess.Popen(
                 [sys.executable, "-m", "tickwire", "serve", "--url-file", str(home / "urls")],
-                env=environment | config.replace(listen=listen).environment(),
+                # It makes its own key, and so knows that no earlier run has spent a join token that names it.
+                env=environment | config.replace(listen=listen, key=None).environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -84,7 +85,8 @@ class LocalProcesses(Scheduler):
         threading.Thread(target=process.wait, name=f"tickwire-{name}", daemon=True).start()
         while process.returncode is None and not _is_match(process.pid, home):
             time.sleep(0.002)  # Its command line can be read only a moment after the start.
-        (home / "draft").write_text(json.dumps({"pid": process.pid, "reserve_secret": config.reserve_secret}))
+        with open(home / "draft", "w", opener=secrecy.open_private) as draft:
+            json.dump({"pid": process.pid, "reserve_secret": config.reserve_secret}, draft)
         (home / "draft").replace(home / "match.json")
         return True
 
