@@ -2,12 +2,19 @@
 #
 #     nomad agent -config deploy/nomad/one-machine.hcl -data-dir "$(mktemp -d)"
 #
-# It has no access control, so every user of the machine can run commands as the agent's user.
+# Then at once, since whoever comes first gets the only token that may run commands as the agent's user:
+#
+#     export NOMAD_TOKEN=$(nomad acl bootstrap -t '{{.SecretID}}')
+#
 # Left to its defaults, or with -dev, Nomad asks cloud metadata services what it runs on, checks for
 # updates and looks for Consul. This file turns all of that off.
 
 bind_addr            = "127.0.0.1"
 disable_update_check = true
+
+acl {
+  enabled = true
+}
 
 advertise {
   http = "127.0.0.1"

@@ -1,18 +1,20 @@
 """Fleets on a real Nomad agent. `test_nomad.py` runs this, inside its namespaces."""
 
 import contextlib
+import json
 import os
 import socket
 import subprocess
 
+import psutil
 import pytest
 
 import tickwire as tw
 from tests.hosting.games import Small
-from tests.hosting.kit import REPORTING, ROOT, SMALL, wait_for
+from tests.hosting.kit import REPORTING, ROOT, SECRET, SMALL, wait_for
 from tests.hosting.scenario import fill_three_and_kill_one
 from tickwire.cli import main
-from tickwire.hosting import ApiError, Config, Fleet, FleetError, Nomad, State
+from tickwire.hosting import ApiError, Config, Fleet, FleetError, JoinTokens, Nomad, State
 from tickwire.hosting.api import Api
 
 ADDRESS = "http://127.0.0.1:4646"
@@ -28,14 +30,19 @@ def agent(tmp_path_factory):
     words = ["nomad", "agent", "-config", ROOT / "deploy/nomad/one-machine.hcl", "-data-dir", folder / "data"]
     with open(folder / "log", "w") as log, subprocess.Popen(words, stdout=log, stderr=log) as process:
 
-        def has_a_node():
+        def first_token():
             assert process.poll() is None, (folder / "log").read_text()
             with contextlib.suppress(ApiError):
-                return any(node["Status"] == "ready" for node in Api("Nomad", ADDRESS, 5)("GET", "/v1/nodes"))
+                return Api("Nomad", ADDRESS, 5)("POST", "/v1/acl/bootstrap")["SecretID"]
 
         try:
-            wait_for(has_a_node)
-            yield
+            admin = Api("Nomad", ADDRESS, 5, {"X-Nomad-Token": wait_for(first_token)})
+            wait_for(lambda: any(node["Status"] == "ready" for node in admin("GET", "/v1/nodes")))
+            rules = (ROOT / "deploy/nomad/fleet-policy.hcl").read_text()
+            admin("POST", "/v1/acl/policy/fleet", {"Name": "fleet", "Rules": rules})
+            token = admin("POST", "/v1/acl/token", {"Type": "client", "Policies": ["fleet"]})
+            os.environ["NOMAD_TOKEN"] = token["SecretID"]
+            yield admin
         finally:
             process.terminate()
 
@@ -61,6 +68,37 @@ def test_players_are_given_the_nodes_public_address_and_a_port_for_each_url():
         with tw.Client(Small, url, options=party.reservation.options(member)) as client:
             wait_for(lambda: client.player, [client])
     assert fleet.down() == 1
+
+
+def test_a_match_gets_its_settings_as_written_and_its_job_holds_no_secret(agent):
+    text = """${attr.unique.hostname} $${NOMAD_DC} %{ if true }x%{ endif } {{ env "HOME" }} <é😀> \\n\n\x1b # 'a' """
+    config = CONFIG.replace(map=text, settings={text: "${TICKWIRE_KEY}"}, token_secret=SECRET)
+    fleet = Fleet(REPORTING, Nomad(ADDRESS), name="text", config=config)
+    party = fleet.allocate()
+    token = JoinTokens(SECRET).mint("ada", server=party.url)
+    with tw.Client(Small, party.url, token=token, options=party.reservation.options(0)) as client:
+        wait_for(lambda: client.player or client.reason, [client])
+        assert client.world.settings == {text: "${TICKWIRE_KEY}"}
+    (match,) = fleet.status()
+    assert match.status.map == text
+    variables = psutil.Process(match.status.details["pid"]).environ()
+    job = json.dumps(agent("GET", "/v1/job/tickwire-text-1"))
+    assert [name for name in ("KEY", "TOKEN_SECRET", "RESERVE_SECRET") if variables[f"TICKWIRE_{name}"] in job] == []
+    with pytest.raises(ApiError, match="403"):
+        Api("Nomad", ADDRESS, 5)("GET", "/v1/job/tickwire-text-1")
+    assert fleet.down() == 1
+    assert agent("GET", "/v1/vars?prefix=nomad/jobs/tickwire-text-") == []
+
+
+def test_the_secrets_of_a_job_that_nomad_has_collected_are_removed(agent, monkeypatch):
+    monkeypatch.setattr("tickwire.hosting.fleets.nomad.ORPHAN_S", 0)
+    for name in ("left-7", "left-over-1"):
+        agent("PUT", f"/v1/var/nomad/jobs/tickwire-{name}/match", {"Items": {"TICKWIRE_KEY": "11" * 32}})
+    nomad = Nomad(ADDRESS, image="never-placed")
+    for name, key in ("left-1", "11"), ("left-1", "22"), ("left-2", "33"):
+        nomad.start(name, Config(game=SMALL, key=key * 32, reserve_secret=SECRET))
+    paths = [variable["Path"] for variable in agent("GET", "/v1/vars?prefix=nomad/jobs/tickwire-left-")]
+    assert sorted(path.split("/")[2] for path in paths) == [f"tickwire-left-{end}" for end in ("1", "2", "over-1")]
 
 
 def test_a_game_that_cannot_start_is_not_restarted():

@@ -1,5 +1,6 @@
-"""Runs `on_nomad.py` in namespaces of its own: a network with only loopback, and processes that end with it."""
+"""Nomad's jobs. `on_nomad.py` runs in namespaces of its own: only loopback, and processes that end with it."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,9 +8,29 @@ import sys
 
 import pytest
 
-from tests.hosting.kit import ROOT
+import tickwire as tw
+from tests.hosting.kit import ROOT, SECRET
+from tickwire.hosting import Config, Nomad
 
 ISOLATE = ["unshare", "--net", "--pid", "--mount-proc", "--kill-child"]
+
+
+def job(options=None, **settings):
+    """It is only built, and nothing is sent."""
+    return Nomad("http://nomad.invalid", **options or {}).job("arena-1", Config(game="arena:Arena", **settings))
+
+
+def test_a_job_holds_no_secret_and_nothing_for_nomad_to_fill_in():
+    secrets = {"key": "ab" * 32, "token_secret": SECRET, "reserve_secret": "r" * 32, "inspect_token": "i" * 16}
+    text = json.dumps(job(name="${node.datacenter}", settings={"motd": "${meta.rack}"}, map="dunes", **secrets))
+    assert [word for word in (*secrets.values(), "node.datacenter", "meta.rack", "dunes") if word in text] == ["dunes"]
+
+
+@pytest.mark.parametrize("option", ["image", "python", "folder"])
+@pytest.mark.parametrize("text", ["a${NOMAD_DC}", "a%{ if true }b%{ endif }"])
+def test_a_template_that_nomad_would_run_is_refused(option, text):
+    with pytest.raises(tw.ConfigError, match=f"{option} holds .*template"):
+        job({option: text})
 
 
 def can_run():

@@ -51,7 +51,7 @@ class Api:
             raise ApiError(f"cannot reach {self._label}: {error}") from None
         finally:
             connection.close()
-        if response.status != 200:
+        if response.status not in (200, 204):
             raise ApiError(f"{self._label} answered {method} {path} with {response.status}: {text:.500}")
         try:
             return json.loads(text or "null")

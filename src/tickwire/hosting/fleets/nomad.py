@@ -1,9 +1,16 @@
-"""Matches as Nomad batch jobs, through Nomad's HTTP API."""
+"""Matches as Nomad batch jobs, through Nomad's HTTP API.
+
+Whoever may read jobs sees all of one, and Nomad fills in each `${...}` of a task's environment, with no way to escape
+it. So secrets, and settings that hold `${`, are kept out of the job. They go into a Nomad variable that the task may
+read by its own identity, and a template copies them from there into its environment, untouched.
+"""
 
 from __future__ import annotations
 
 import dataclasses
+import json
 import os
+import re
 import ssl
 import sys
 import time
@@ -14,13 +21,17 @@ from urllib.parse import urlencode
 
 from tickwire.errors import ConfigError
 from tickwire.hosting.api import Api, ApiError
-from tickwire.hosting.config import PREFIX, Config
+from tickwire.hosting.config import PREFIX, SECRETS, Config
 from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Placement, Scheduler, State, belongs, public_key
 from tickwire.transport import Url
 
 JOB_PREFIX = "tickwire-"
 TASK = "match"
 TIMEOUT_S = 15.0
+VARIABLES = f"nomad/jobs/{JOB_PREFIX}"
+ORPHAN_S = 600.0
+"""A variable is written just before its job. One this old that has no job is left over."""
+_EACH_ITEM = "{{ range .Tuples }}{{ .K }}={{ .V | toJSON }}\n{{ end }}"
 
 
 class Nomad(Scheduler):
@@ -46,14 +57,14 @@ class Nomad(Scheduler):
         """
         if public_host is not None and not public_host.startswith(("meta.", "attr.")):
             raise ConfigError(f"public_host names a node's meta.KEY or attr.KEY, not {public_host!r}")
-        token = os.environ.get("NOMAD_TOKEN")
+        token = os.environ.get("NOMAD_TOKEN", "").strip()
         self._api = Api("Nomad", address, TIMEOUT_S, {"X-Nomad-Token": token} if token else {}, _tls(address))
         self._namespace = os.environ.get("NOMAD_NAMESPACE") or "default"
         self._image, self._python, self._folder = image, python, folder
         self._resources, self._datacenters = {"CPU": cpu_mhz, "MemoryMB": memory_mb}, list(datacenters)
         self._public_host, self._start_s = public_host, start_s
         self._addressed: dict[str, dict[str, Placement]] = {}
-        """By fleet and allocation. These never change, and take two requests to learn."""
+        """By fleet and allocation. These never change, and take three requests to learn."""
 
     def _call(self, method: str, path: str, body: Any = None, **query: str) -> Any:
         return self._api(method, f"/v1/{path}?{urlencode({'namespace': self._namespace, **query})}", body)
@@ -90,14 +101,15 @@ class Nomad(Scheduler):
             case "pending":
                 return Placement(name, State.STARTING)
         if allocation["ID"] not in known:
-            known[allocation["ID"]] = self._address(name, allocation)
+            if not (paths := [one["Path"] for one in self._variables(f"{name}/{allocation['TaskGroup']}")]):
+                return Placement(name, State.UNREACHABLE, "its Nomad variable is gone, or NOMAD_TOKEN may not list it")
+            known[allocation["ID"]] = self._address(name, allocation, self._call("GET", f"var/{paths[0]}")["Items"])
         age_s = time.time() - datetime.fromisoformat(task["StartedAt"]).timestamp() if task.get("StartedAt") else 0.0
         state = State.STARTING if age_s < self._start_s else State.UNREACHABLE
         return dataclasses.replace(known[allocation["ID"]], state=state, note=f"on {allocation['NodeName']}")
 
-    def _address(self, name: str, allocation: Any) -> Placement:
+    def _address(self, name: str, allocation: Any, environment: dict[str, str]) -> Placement:
         job = self._call("GET", f"job/{allocation['JobID']}")
-        environment = job["TaskGroups"][0]["Tasks"][0]["Env"]
         ports = {port["Label"]: port for port in allocation["AllocatedResources"]["Shared"]["Ports"]}
         key = public_key(environment[f"{PREFIX}KEY"])
         urls = []
@@ -119,18 +131,51 @@ class Nomad(Scheduler):
         return Placement(name, State.STARTING, "", tuple(map(str, public)), str(urls[0]), secret)
 
     def start(self, name: str, config: Config) -> bool:
+        if config.key is None or config.reserve_secret is None:
+            raise ConfigError("a match on Nomad needs a key and a reserve_secret, as a Fleet gives it")
+        job, path = self.job(name, config), f"{VARIABLES}{name}/{_group(config)}"
+        self._remove_orphans(name.rpartition("-")[0])
+        is_new = not self._variables(f"{name}/{_group(config)}")
+        self._call("PUT", f"var/{path}", {"Items": _kept_out(config)})
         try:
             # Index 0 means "only if there is no such job", which settles a race between two programs.
-            self._call("POST", "jobs", {"Job": self.job(name, config), "EnforceIndex": True, "JobModifyIndex": 0})
+            self._call("POST", "jobs", {"Job": job, "EnforceIndex": True, "JobModifyIndex": 0})
         except ApiError as error:
-            if "job already exists" in str(error):
-                return False
-            raise
+            if "job already exists" not in str(error):
+                raise
+            if is_new:
+                self._call("DELETE", f"var/{path}")
+            return False
         return True
 
+    def _variables(self, prefix: str) -> list[Any]:
+        return self._call("GET", "vars", prefix=VARIABLES + prefix) or []
+
+    def _remove_orphans(self, fleet: str) -> None:
+        """Nomad collects old jobs by itself, but not their variables."""
+        names = {job["ID"].removeprefix(JOB_PREFIX) for job in self._call("GET", "jobs", prefix=JOB_PREFIX + fleet)}
+        for variable in self._variables(f"{fleet}-"):
+            name = variable["Path"].removeprefix(VARIABLES).partition("/")[0]
+            if belongs(name, fleet) and name not in names and time.time() - variable["ModifyTime"] / 1e9 > ORPHAN_S:
+                self._call("DELETE", f"var/{variable['Path']}")
+
     def job(self, name: str, config: Config) -> dict[str, Any]:
-        """The job of one match, in the JSON of Nomad's API. Override it to add constraints, artifacts or secrets."""
+        """The job of one match, in the JSON of Nomad's API. Override it to add constraints, artifacts or secrets.
+
+        Keep the name of its group, by which the task finds its variable.
+        """
         urls = [Url.parse(url) for url in config.listen]
+        for url in urls:
+            _plain("listen", str(url))
+        kept_out, path = _kept_out(config), json.dumps(f"{VARIABLES}{name}/{_group(config)}")
+        template = {
+            "EmbeddedTmpl": "{{ with nomadVar " + path + " }}" + _EACH_ITEM + "{{ end }}",
+            "DestPath": "secrets/tickwire.env",
+            "Perms": "0600",
+            "Envvars": True,
+            "ChangeMode": "noop",
+        }
+        plain = {variable: value for variable, value in config.environment().items() if variable not in kept_out}
         listen = " ".join(
             f"{url.scheme}://${{NOMAD_ADDR_port{number}}}{url.path}{'?' * bool(url.settings)}{urlencode(url.settings)}"
             for number, url in enumerate(urls)
@@ -138,13 +183,14 @@ class Nomad(Scheduler):
         task = {
             "Name": TASK,
             **self._driver(),
-            "Env": config.environment() | {f"{PREFIX}LISTEN": listen},
+            "Env": plain | {f"{PREFIX}LISTEN": listen},
+            "Templates": [template],
             "Resources": self._resources,
             "KillSignal": "SIGTERM",
             "KillTimeout": int((config.drain_s + KILL_MARGIN_S) * 1e9),
         }
         group = {
-            "Name": TASK,
+            "Name": _group(config),
             "Networks": [{"DynamicPorts": [{"Label": f"port{number}"} for number in range(len(urls))]}],
             # A match that is started again is another match, which none of its players is waiting for.
             "RestartPolicy": {"Attempts": 0, "Mode": "fail"},
@@ -163,20 +209,37 @@ class Nomad(Scheduler):
 
     def _driver(self) -> dict[str, Any]:
         serve = ["-m", "tickwire", "serve"]
+        python = _plain("python", self._python or (sys.executable if self._image is None else "python"))
         if self._image is not None:
-            options = {"image": self._image, "network_mode": "host", "entrypoint": [self._python or "python", *serve]}
+            options = {"image": _plain("image", self._image), "network_mode": "host", "entrypoint": [python, *serve]}
             return {"Driver": "docker", "Config": options}
-        folder = os.path.abspath(self._folder or os.getcwd())
-        return {
-            "Driver": "raw_exec",
-            "Config": {"command": self._python or sys.executable, "args": serve, "work_dir": folder},
-        }
+        folder = _plain("folder", os.path.abspath(self._folder or os.getcwd()))
+        return {"Driver": "raw_exec", "Config": {"command": python, "args": serve, "work_dir": folder}}
 
     def stop(self, name: str) -> None:
         self._call("DELETE", f"job/{JOB_PREFIX}{name}")
 
     def forget(self, name: str) -> None:
         self._call("DELETE", f"job/{JOB_PREFIX}{name}", purge="true")
+        for variable in self._variables(f"{name}/"):
+            self._call("DELETE", f"var/{variable['Path']}")
+
+
+def _group(config: Config) -> str:
+    """It is part of the variable's path, so programs that race for one job's name never write the same variable."""
+    return TASK if config.key is None else f"{TASK}-{public_key(config.key).hex()[:12]}"
+
+
+def _kept_out(config: Config) -> dict[str, str]:
+    secrets = {PREFIX + name.upper() for name in SECRETS}
+    environment = config.replace(listen=Config().listen).environment()
+    return {variable: value for variable, value in environment.items() if variable in secrets or "${" in value}
+
+
+def _plain(what: str, text: str) -> str:
+    if found := re.search(r"[$%]\{", text):
+        raise ConfigError(f"{what} holds {found[0]}, which Nomad would take for a template; rename it, or override job")
+    return text
 
 
 def _cause(allocation: Any, task: Any) -> str:
