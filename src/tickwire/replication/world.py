@@ -6,15 +6,16 @@ import heapq
 import inspect
 import itertools
 import math
-import random
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
+from random import Random
 from typing import Any, NoReturn, TypeVar, overload
 
 import numpy as np
 
 from tickwire.errors import ConfigError, FieldError, FieldTypeError, UsageError
 from tickwire.limits import Limits
+from tickwire.replication.dice import Dice
 from tickwire.replication.model.actor import Actor, Role
 from tickwire.replication.model.calls import Call
 from tickwire.replication.model.catalog import Catalog
@@ -52,8 +53,8 @@ class World:
         self.map_name = ""
         self.settings: Mapping[str, Any] = {}
         """What the server gave along with the map."""
-        self.random = random.Random(repr(seed))
-        """Seeded, so that a `Simulation` repeats. It is not shared between the sides, so do not predict with it."""
+        self.random: Random = Dice(repr(seed).encode())
+        """It repeats in a `Simulation`, but no player can foretell it. Each side has its own, so predict without it."""
         self.replaying = False
         """True while a client runs `simulate` again for ticks that it has shown, or a replay seeks. Skip effects."""
         self.caller: Player | None = None
