@@ -18,6 +18,7 @@ from tickwire.errors import (
     UsageError,
 )
 from tickwire.game import Game
+from tickwire.handlers import on_message
 from tickwire.limits import Limits
 from tickwire.prediction import Prediction, Skipped
 from tickwire.protocol import Cause, Reason
@@ -118,5 +119,6 @@ __all__ = [
     "field",
     "is_compiled",
     "on_change",
+    "on_message",
     "rpc",
 ]

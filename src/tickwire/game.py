@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from tickwire.errors import DeclarationError, UsageError
+from tickwire.handlers import handler_names
 from tickwire.logs import get_logger
 from tickwire.prediction import Prediction
 from tickwire.replication import Actor, Catalog, Player, Replication, World
@@ -30,6 +31,7 @@ class Game:
 
     __blueprint__: ClassVar[Blueprint] = Blueprint("Game", 30, 64, ())
     __declared__: ClassVar[tuple[Sequence[Any], Sequence[Any], Sequence[Service[Any, Any]]]] = (), (), ()
+    __handlers__: ClassVar[Mapping[type[Message], Sequence[str]]] = {}
     _tickwire_rules: Rules | None = None
 
     def __init_subclass__(
@@ -66,6 +68,7 @@ class Game:
         cls.__declared__ = actors, messages, services
         prediction = next((service for service in services if isinstance(service, Prediction)), Prediction())
         replication = Replication(Catalog(name, actors, messages, tick_rate, prediction.history_s))
+        cls.__handlers__ = handler_names(cls, messages)
         others = [service for service in services if service is not prediction]
         declared = {service.name for service in others}
         needed = {need.name: need for service in others for need in service.needs() if need.name not in declared}
@@ -116,7 +119,7 @@ class Game:
         """After this tick's calls, `simulate` and `step`, and before anything is sent."""
 
     def on_message(self, player: Player, message: Message) -> None:
-        """A client sent one of the game's `messages`."""
+        """A client sent one of the game's `messages`, and no method marked `@tickwire.on_message` takes it."""
 
     def on_disconnect(self, player: Player) -> None:
         """The player's link is down. Their seat and actors are held until `on_resume` or `on_leave`."""
@@ -158,6 +161,20 @@ def _rules_of(game: Game) -> Rules:
     return game._tickwire_rules
 
 
+def _is_overridden(game: Game, hook: str) -> bool:
+    return getattr(getattr(game, hook), "__func__", None) is not getattr(Game, hook)
+
+
+def _handlers_of(game: Game) -> dict[type[Any], list[Callable[[Player, Message], object]]]:
+    """For each class of message that clients may send."""
+    marked = game.__handlers__
+    takes_the_rest = not marked or (
+        _is_overridden(game, "on_message") and not any("on_message" in names for names in marked.values())
+    )
+    names = {cls: ["on_message"] for cls in game.__declared__[1] if takes_the_rest} | dict(marked)
+    return {cls: [getattr(game, name) for name in each] for cls, each in names.items()}
+
+
 class Rules(ServerHalf):
     """Calls a game's hooks. As the last half, it finds every service ready, and is first to hear of an ending."""
 
@@ -167,8 +184,12 @@ class Rules(ServerHalf):
         self.world = self._replication.world
         self._started = self._hinted = False
         game._tickwire_rules, self.world._game = self, game
-        self.world._post.on_message = game.on_message
+        self.world._post.handlers = _handlers_of(game)
         self._replication.on_stand_in_leave = lambda player: session.guard(game.on_leave, player)
+
+    @property
+    def checks_logins(self) -> bool:
+        return _is_overridden(self._game, "on_login")
 
     def on_start(self) -> None:
         self._started = True

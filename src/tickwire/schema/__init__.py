@@ -6,6 +6,7 @@ from tickwire.schema.fingerprint import fingerprint, first_difference
 from tickwire.schema.kind import Directory, Kind, Referable
 from tickwire.schema.options import field
 from tickwire.schema.records import ChoiceKind, Field, RecordKind
+from tickwire.schema.sizes import check_field_size, check_message_size
 from tickwire.schema.structs import Input, Message, Struct
 from tickwire.schema.vectors import Angle, Degrees, Quat, Vec2, Vec3, VectorLike
 from tickwire.schema.when import When
@@ -27,6 +28,8 @@ __all__ = [
     "Vec3",
     "VectorLike",
     "When",
+    "check_field_size",
+    "check_message_size",
     "check_values",
     "field",
     "fingerprint",

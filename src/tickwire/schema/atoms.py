@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from tickwire.errors import FieldError, LimitError
-from tickwire.limits import Limits
-from tickwire.schema.kind import Directory, Kind, Referable, described
+from tickwire.errors import FieldError
+from tickwire.schema.kind import Directory, Gauge, Kind, Referable, described, length_of
 
 
 class BytesKind(Kind):
     noun = "bytes"
+    has_length = True
 
     def __init__(self, label: str, max_length: int | None) -> None:
         super().__init__(label)
@@ -20,16 +20,15 @@ class BytesKind(Kind):
         return b""
 
     def check(self, value: Any) -> Any:
-        if type(value) is not bytes:
-            if not isinstance(value, (bytes, bytearray, memoryview)):
-                raise self.wrong_type(value)
-            value = bytes(value)
-        self.check_length(value, self.max_length)
-        return value
+        if not isinstance(value, (bytes, bytearray, memoryview)):
+            raise self.wrong_type(value)
+        if self.max_length is not None:
+            self.check_length(length_of(value), self.max_length)
+        return value if type(value) is bytes else bytes(value)
 
-    def check_size(self, value: Any, limits: Limits) -> None:
-        if len(value) > limits.string_bytes:
-            raise LimitError(f"{self.label} is {len(value)} bytes, over the limit string_bytes={limits.string_bytes}")
+    def measure(self, value: Any, gauge: Gauge) -> None:
+        if isinstance(value, (str, bytes, bytearray, memoryview)):
+            gauge.text(self, value)
 
     def describe(self) -> dict[str, Any]:
         return described("bytes", max_length=self.max_length)
@@ -44,16 +43,13 @@ class StrKind(BytesKind):
     def check(self, value: Any) -> str:
         if not isinstance(value, str):
             raise self.wrong_type(value)
+        self.check_length(len(value), self.max_length)
         if not value.isascii():
             try:
                 value.encode()
             except UnicodeEncodeError as error:
                 raise FieldError(f"{self.label} is not valid Unicode: {error.reason}") from None
-        self.check_length(value, self.max_length)
         return value if type(value) is str else str.__str__(value)
-
-    def check_size(self, value: Any, limits: Limits) -> None:
-        super().check_size(value.encode(), limits)
 
     def describe(self) -> dict[str, Any]:
         return described("str", max_length=self.max_length)

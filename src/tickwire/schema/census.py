@@ -20,17 +20,27 @@ _CONTAINERS = {0xDC: (2, 1), 0xDD: (4, 1), 0xDE: (2, 2), 0xDF: (4, 2)}
 
 def check_values(
     data: bytes, limits: Limits, start: int = 0, error: type[LimitError | ProtocolError] = ProtocolError
-) -> None:
-    """The sender passes `LimitError`. Malformed data is left for the decoder to name."""
-    most = VALUES_PER_ITEM * limits.collection_items
-    if len(data) > most and _holds_more(data, start, most):
-        raise error(
-            f"a message to the server has more than {most} values, over the limit of {VALUES_PER_ITEM} times "
-            f"collection_items={limits.collection_items}; send large data as bytes"
-        )
+) -> int:
+    """Return how many there are. The sender passes `LimitError`. Malformed data is left for the decoder to name."""
+    most = most_values(limits)
+    if (count := _count(data, start, most)) > most:
+        raise error(too_many_values(limits))
+    return count
 
 
-def _holds_more(data: bytes, position: int, most: int) -> bool:
+def most_values(limits: Limits) -> int:
+    return VALUES_PER_ITEM * limits.collection_items
+
+
+def too_many_values(limits: Limits) -> str:
+    return (
+        f"a message to the server has more than {most_values(limits)} values, over the limit of {VALUES_PER_ITEM} "
+        f"times collection_items={limits.collection_items}; send large data as bytes"
+    )
+
+
+def _count(data: bytes, position: int, most: int) -> int:
+    """It stops once there are more than `most`."""
     declared = 1
     for passed in range(most + 1):
         if declared > most or passed == declared or position >= len(data):
@@ -50,4 +60,4 @@ def _holds_more(data: bytes, position: int, most: int) -> bool:
             size, each = _CONTAINERS[first]
             declared += each * int.from_bytes(data[position : position + size], "big")
             position += size
-    return declared > most
+    return declared

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from tickwire.errors import LimitError
-from tickwire.limits import Limits
 from tickwire.schema.atoms import ReferenceKind
 from tickwire.schema.codec import pack
-from tickwire.schema.kind import Directory, Kind, described
+from tickwire.schema.kind import Directory, Gauge, Kind, described
 
 
 class CollectionKind(Kind):
     """On the wire, every collection is a tuple of items; a dict's items are pairs."""
+
+    has_length = True
 
     def __init__(self, label: str, item: Kind, cls: type, max_length: int | None) -> None:
         super().__init__(label)
@@ -29,29 +30,53 @@ class CollectionKind(Kind):
     def inner(self) -> Sequence[Kind]:
         return (self.item,)
 
-    def items_of(self, value: Any) -> Iterable[Any]:
-        if not isinstance(value, (list, tuple, set, frozenset, range, np.ndarray)):
+    def takes(self, value: Any) -> bool:
+        return isinstance(value, (list, tuple, set, frozenset, range)) or (
+            isinstance(value, np.ndarray) and value.ndim > 0
+        )
+
+    def items_of(self, value: Any) -> Collection[Any]:
+        if not self.takes(value):
             raise self.wrong_type(value)
-        return value
+        items: Collection[Any] = value
+        return items
+
+    def gather(self, items: Iterable[Any], most: int) -> Collection[Any]:
+        """All of `items`, or just enough of them to show that they would make a collection of more than `most`."""
+        if isinstance(items, Collection) and (
+            self.cls in (list, tuple) or len(items) <= most or isinstance(items, Set)
+        ):
+            return items
+        rest = iter(items)
+        first = list(islice(rest, most + 1))
+        if len(first) <= most or self.cls in (list, tuple):
+            return first
+        distinct: Any = dict(first) if self.cls is dict else set(first)
+        while len(distinct) <= most and (more := list(islice(rest, most + 1))):
+            distinct.update(more)
+        gathered: Collection[Any] = distinct.items() if self.cls is dict else distinct
+        return gathered
 
     def build(self, items: list[Any]) -> Any:
         value = self.cls(items)
-        self.check_length(value, self.max_length)
+        self.check_length(len(value), self.max_length)
         return value
 
     def check(self, value: Any) -> Any:
-        return self.build([self.item.check(item) for item in self.items_of(value)])
+        items = self.items_of(value)
+        if self.max_length is not None and len(items) > self.max_length:
+            items = self.gather(items, self.max_length)
+            if len(items) > self.max_length:
+                self.check_length(len(value), self.max_length)
+        return self.build([self.item.check(item) for item in items])
 
-    def check_count(self, count: int, limits: Limits) -> None:
-        if count > limits.collection_items:
-            raise LimitError(
-                f"{self.label} has {count} items, over the limit collection_items={limits.collection_items}"
-            )
-
-    def check_size(self, value: Any, limits: Limits) -> None:
-        self.check_count(len(value), limits)
-        for item in self.items_of(value):
-            self.item.check_size(item, limits)
+    def measure(self, value: Any, gauge: Gauge) -> None:
+        if self.takes(value):
+            items = self.gather(self.items_of(value), gauge.most_items())
+            gauge.items(self, len(items))
+            if self.item.has_length:
+                for item in items:
+                    self.item.measure(item, gauge)
 
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
         to_wire = self.item.to_wire
@@ -60,6 +85,7 @@ class CollectionKind(Kind):
     def from_wire(self, wire: Any, directory: Directory | None = None) -> Any:
         if not isinstance(wire, (list, tuple)):
             raise self.wrong_type(wire)
+        self.check_length(len(wire), self.max_length)
         from_wire = self.item.from_wire
         return self.build([from_wire(item, directory) for item in wire])
 
@@ -84,6 +110,8 @@ class TupleKind(Kind):
         self.kinds = kinds
         self.noun = f"a tuple of {len(kinds)} values"
         self.mutable = any(kind.mutable for kind in kinds)
+        self.least_values = 1 + sum(kind.least_values for kind in kinds)
+        self.least_bytes = 1 + sum(kind.least_bytes for kind in kinds)
 
     def zero(self) -> Any:
         return tuple(kind.zero() for kind in self.kinds)
@@ -99,9 +127,11 @@ class TupleKind(Kind):
     def check(self, value: Any) -> Any:
         return tuple([kind.check(item) for kind, item in self.paired(value)])
 
-    def check_size(self, value: Any, limits: Limits) -> None:
-        for kind, item in self.paired(value):
-            kind.check_size(item, limits)
+    def measure(self, value: Any, gauge: Gauge) -> None:
+        if isinstance(value, (list, tuple)):
+            for kind, item in zip(self.kinds, value):  # noqa: B905
+                if kind.has_length:
+                    kind.measure(item, gauge)
 
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
         return tuple([kind.to_wire(item, directory) for kind, item in self.paired(value)])
@@ -121,7 +151,10 @@ class DictKind(CollectionKind):
     def inner(self) -> Sequence[Kind]:
         return (self.key, self.value)
 
-    def items_of(self, value: Any) -> Iterable[Any]:
+    def takes(self, value: Any) -> bool:
+        return isinstance(value, Mapping)
+
+    def items_of(self, value: Any) -> Collection[Any]:
         if not isinstance(value, Mapping):
             raise self.wrong_type(value)
         return value.items()
@@ -151,9 +184,8 @@ class OptionalKind(Kind):
     def check(self, value: Any) -> Any:
         return None if value is None else self.kind.check(value)
 
-    def check_size(self, value: Any, limits: Limits) -> None:
-        if value is not None:
-            self.kind.check_size(value, limits)
+    def measure(self, value: Any, gauge: Gauge) -> None:
+        self.kind.measure(value, gauge)
 
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
         return None if value is None else self.kind.to_wire(value, directory)

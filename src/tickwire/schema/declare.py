@@ -17,7 +17,7 @@ from tickwire.schema.atoms import BytesKind, ReferenceKind, StrKind
 from tickwire.schema.containers import CollectionKind, DictKind, OptionalKind, SetKind, TupleKind
 from tickwire.schema.kind import Kind, Referable
 from tickwire.schema.numbers import BoolKind, EnumKind, FloatKind, IntKind, QuatKind, VectorKind
-from tickwire.schema.options import MISSING, Options
+from tickwire.schema.options import INHERITED, MISSING, Options
 from tickwire.schema.records import ChoiceKind, Field, Record, RecordKind
 from tickwire.schema.vectors import Quat, Turn, Vec2, Vec3
 from tickwire.schema.when import When
@@ -69,7 +69,9 @@ def annotations_of(target: Any) -> dict[str, Any]:
 
 def declared_fields(cls: type, scope: Scope, inherited: Sequence[Field], extras: Collection[str]) -> list[Field]:
     """The fields of `cls`, bases' first. `extras` names the options that only some kinds of class take."""
-    fields = {field.name: field for field in inherited}
+    fields: dict[str, Field] = {}
+    for field in inherited:
+        fields[field.name] = _as_hidden_as(fields.get(field.name), field)
     annotations = annotations_of(cls)
     for name, annotation in annotations.items():
         if name.startswith("_"):
@@ -79,16 +81,24 @@ def declared_fields(cls: type, scope: Scope, inherited: Sequence[Field], extras:
         if annotation is not ClassVar and typing.get_origin(annotation) is not ClassVar:
             assigned = vars(cls).get(name, MISSING)
             if name in fields and not isinstance(assigned, Options):
-                # Only a new field(...) replaces the options. A new default must not make a hidden field public.
+                # Only a new field(...) replaces the options.
                 default: dict[str, Any] = {} if assigned is MISSING else {"default": assigned, "default_factory": None}
                 assigned = dataclasses.replace(fields[name].options, **default)
-            fields[name] = declare_field(name, label, annotation, assigned, scope, extras)
+            field = declare_field(name, label, annotation, assigned, scope, extras)
+            fields[name] = _as_hidden_as(fields.get(name), field)
     for name, value in vars(cls).items():
         if isinstance(value, Options) and (name not in annotations or name not in fields):
             raise DeclarationError(f"{cls.__name__}.{name}: a field needs a public name and a type annotation")
         if name in fields and name not in annotations:
             fields[name] = _with_default(fields[name], value)
     return list(fields.values())
+
+
+def _as_hidden_as(former: Field | None, field: Field) -> Field:
+    """Declaring a field again makes it public only by saying so."""
+    if former is None or field.options.when is not INHERITED:
+        return field
+    return Field(field.name, field.kind, dataclasses.replace(field.options, when=former.options.when))
 
 
 def declare_field(

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
 from tickwire.errors import FieldError, FieldTypeError
-from tickwire.limits import Limits
+
+Text = str | bytes | bytearray | memoryview
 
 
 class Referable:
@@ -25,6 +26,14 @@ class Directory(Protocol):
     def find(self, id: int, is_player: bool) -> Any: ...
 
 
+class Gauge(Protocol):
+    """Is shown each text and collection in a value, outermost first, and raises once they are too large."""
+
+    def text(self, kind: Kind, text: Text) -> None: ...
+    def items(self, kind: Any, count: int) -> None: ...
+    def most_items(self) -> int: ...
+
+
 class Kind(ABC):
     """The type of one field, with its options applied.
 
@@ -36,6 +45,8 @@ class Kind(ABC):
     """For errors: "an int"."""
     mutable = False
     """Whether a value can change in place."""
+    least_values = least_bytes = 1
+    """What any value takes in MessagePack."""
 
     def __init__(self, label: str) -> None:
         self.label = label
@@ -58,8 +69,8 @@ class Kind(ABC):
         """The inverse of `to_wire`. It trusts nothing, and raises `FieldError`."""
         return self.check(wire)
 
-    def check_size(self, value: Any, limits: Limits) -> None:  # noqa: B027
-        """Raise `LimitError` if a checked value is too large to be an actor's field."""
+    def measure(self, value: Any, gauge: Gauge) -> None:  # noqa: B027
+        """Show `gauge` a value that may be unchecked. What has the wrong type is left for `check` to name."""
 
     def inner(self) -> Sequence[Kind]:
         return ()
@@ -73,15 +84,24 @@ class Kind(ABC):
     def has_references(self) -> bool:
         return any(kind.has_references for kind in self.inner())
 
+    @cached_property
+    def has_length(self) -> bool:
+        """Whether there is a text or a collection in it."""
+        return any(kind.has_length for kind in self.inner())
+
     def depth(self) -> int:
         return max((1 + kind.depth() for kind in self.inner()), default=0)
 
     def wrong_type(self, value: Any) -> FieldTypeError:
         return FieldTypeError(f"{self.label} must be {self.noun}, not {type(value).__name__} {reprlib.repr(value)}")
 
-    def check_length(self, value: Sized, max_length: int | None) -> None:
-        if max_length is not None and len(value) > max_length:
-            raise FieldError(f"{self.label} has length {len(value)}, above its max_length of {max_length}")
+    def check_length(self, length: int, max_length: int | None) -> None:
+        if max_length is not None and length > max_length:
+            raise FieldError(f"{self.label} has length {length}, above its max_length of {max_length}")
+
+
+def length_of(text: Text) -> int:
+    return text.nbytes if isinstance(text, memoryview) else len(text)
 
 
 def described(type: str, **details: Any) -> dict[str, Any]:

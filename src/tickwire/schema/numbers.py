@@ -102,6 +102,7 @@ class FloatKind(_Bounded):
         if step is not None and not (isinstance(step, (int, float)) and 1e-30 < step < 1e30):
             raise DeclarationError(f"{label}: step must be a positive number, not {step!r}")
         self.step, self.turn = step, turn
+        self.least_bytes = 1 if step else 9
         # Dividing by 100 gives 12.34 where multiplying by 0.01 gives 12.340000000000002.
         self.scale = 1 / step if step else 0.0
         if math.isclose(self.scale, round(self.scale), rel_tol=1e-12):
@@ -152,6 +153,7 @@ class VectorKind(Kind):
         self.size = len(cls())
         self.noun = f"a {cls.__name__} or a sequence of {self.size} numbers"
         self.component = FloatKind(label, options)
+        self.least_values, self.least_bytes = 1 + self.size, 1 + self.size * self.component.least_bytes
 
     def zero(self) -> Any:
         return self.cls([self.component.zero()] * self.size)

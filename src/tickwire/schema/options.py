@@ -7,6 +7,8 @@ from typing import Any, Final
 from tickwire.schema.when import When
 
 MISSING: Final[Any] = object()
+INHERITED: Final = When(When.ALWAYS.truth, "When.ALWAYS")
+"""Equal to `When.ALWAYS`, but not stated, so it gives way to what a base class says of the same field."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -18,14 +20,15 @@ class Options:
     clamp: bool = False
     step: float | None = None
     max_length: int | None = None
-    when: When = When.ALWAYS
+    when: When = INHERITED
     smooth: bool = False
     predicted: bool = False
     press: bool = False
 
     def given(self) -> set[str]:
         """The names of the options that the user set."""
-        return {option.name for option in fields(self) if getattr(self, option.name) is not option.default}
+        changed = {option.name for option in fields(self) if getattr(self, option.name) is not option.default}
+        return changed - {"when"} if self.when == When.ALWAYS else changed
 
 
 def field(
@@ -37,7 +40,7 @@ def field(
     clamp: bool = False,
     step: float | None = None,
     max_length: int | None = None,
-    when: When = When.ALWAYS,
+    when: When = INHERITED,
     smooth: bool = False,
     predicted: bool = False,
     press: bool = False,
@@ -52,7 +55,7 @@ def field(
         clamp: Bring a number outside `min` and `max` to the nearer one, instead of raising.
         step: Send floats as whole multiples of this. Without it they are sent exactly.
         max_length: The most characters, bytes or items.
-        when: Who is sent this field of an actor.
+        when: Who is sent this field of an actor. Without it, whoever the base class says, or else everyone.
         smooth: Interpolate this field of an actor in `actor.smoothed`, and move it in `world.rewind`.
         predicted: Let the client that controls the actor run ahead on this field.
         press: On an input: keep a true value until a tick samples it, and never repeat it.

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from tickwire.limits import Limits
 from tickwire.schema.codec import pack
 from tickwire.schema.containers import TupleKind
-from tickwire.schema.kind import Directory, Kind, described
+from tickwire.schema.kind import Directory, Gauge, Kind, described
 from tickwire.schema.options import MISSING, Options
 
 
@@ -72,8 +71,11 @@ class RecordKind(TupleKind):
             raise self.wrong_type(value)
         return self.build(super().check(list(vars(value).values()))) if self.mutable else value
 
-    def check_size(self, value: Any, limits: Limits) -> None:
-        super().check_size(list(vars(value).values()), limits)
+    def measure(self, value: Any, gauge: Gauge) -> None:
+        if type(value) is self.cls:
+            for kind, item in zip(self.kinds, value.__dict__.values()):  # noqa: B905
+                if kind.has_length:
+                    kind.measure(item, gauge)
 
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
         values = value.__dict__
@@ -107,8 +109,9 @@ class ChoiceKind(Kind):
             raise self.wrong_type(value)
         return value.__kind__.check(value)
 
-    def check_size(self, value: Any, limits: Limits) -> None:
-        value.__kind__.check_size(value, limits)
+    def measure(self, value: Any, gauge: Gauge) -> None:
+        if type(value) in self.positions:
+            value.__kind__.measure(value, gauge)
 
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
         return self.positions[type(value)], value.__kind__.to_wire(value, directory)

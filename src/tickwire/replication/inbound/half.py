@@ -16,6 +16,7 @@ from tickwire.replication.model.actor import Actor
 from tickwire.replication.model.calls import Call, Route
 from tickwire.replication.model.catalog import Catalog
 from tickwire.schema import Message, check_values, pack
+from tickwire.schema.census import most_values
 from tickwire.session import ClientHalf, ClientSession
 from tickwire.session.rate import call_limit
 from tickwire.session.reply import Reply, RequestFailed
@@ -48,7 +49,7 @@ class ReplicationClient(ClientHalf):
         return float(bool(self.replica.locals))
 
     def send_message(self, local: int, message: Message, reliable: bool) -> None:
-        message = self._catalog.checked_message(message)
+        message = self._catalog.checked_message(message, self._session.limits, True, reliable)
         kind = message.__kind__
         fields = kind.to_wire(message, Lookup(self.world) if kind.has_references else None)
         self._send(local, _MESSAGE + pack((local, self._catalog.messages.positions[kind.cls], fields)), reliable)
@@ -75,7 +76,8 @@ class ReplicationClient(ClientHalf):
         session, limits = self._session, self._session.limits
         if session.reason is not None:
             raise UsageError(f"the client is not connected: {session.reason}")
-        check_values(data, limits, 1, LimitError)
+        if len(data) > most_values(limits):
+            check_values(data, limits, 1, LimitError)
         if not self._calls.allow(session.now) and not self._calls.allow(session.platform.clock()):
             raise LimitError(
                 f"{self._calls.ceiling:.0f} calls in a burst is over the limit calls_per_s={limits.calls_per_s}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import enum
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict, Unpack, dataclass_transform
@@ -58,6 +57,7 @@ class Actor(Handle, Referable):
     """
 
     __spec__: ClassVar[ActorSpec]
+    __stated__: ClassVar[ActorOptions]
     __needs__: ClassVar[tuple[str, ...]] = ()
     """The names of the services without which it would do nothing."""
     _net: Net | None = None
@@ -68,8 +68,10 @@ class Actor(Handle, Referable):
             raise DeclarationError(f"{cls.__name__}: {min(unknown)}= is not an option of an actor; there are {known}")
         refuse_options_in_body(cls, ("relevant_within", "relevant_to", "update_rate", "forward_controls"))
         refuse_async(cls, ("simulate", "step", "on_spawn", "on_despawn"))
-        inherited = cls.__spec__.settings if hasattr(cls, "__spec__") else Settings()
-        cls.__spec__ = ActorSpec(cls, Actor, dataclasses.replace(inherited, **options))
+        cls.__stated__ = options
+        # From every base, so that a class is no less hidden for having a mixin in front.
+        stated = {name: value for c in reversed(cls.__mro__) for name, value in vars(c).get("__stated__", {}).items()}
+        cls.__spec__ = ActorSpec(cls, Actor, Settings(**stated))
         for accessor in cls.__spec__.accessors:
             setattr(cls, accessor.field.name, accessor)
 

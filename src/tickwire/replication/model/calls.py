@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from tickwire.errors import DeclarationError, FieldTypeError, UsageError
-from tickwire.schema import Field, Kind
+from tickwire.limits import Limits
+from tickwire.schema import Field, Kind, check_message_size
 from tickwire.schema.containers import TupleKind
 from tickwire.schema.declare import Scope, annotations_of, declare_field
 from tickwire.schema.options import MISSING
@@ -73,13 +74,21 @@ class Call:
         self.declared_on, self.parameters = cls, parameters
         self.arguments = TupleKind(f"the arguments of {label}", [parameter.kind for parameter in parameters])
 
-    def checked(self, arguments: Sequence[Any], named: dict[str, Any]) -> tuple[Any, ...]:
+    def inherit(self, overridden: Call) -> None:
+        """An override with the same parameters keeps the validator, unless it names its own."""
+        if self.validate is None and [p.name for p in self.parameters] == [p.name for p in overridden.parameters]:
+            self.validate = overridden.validate
+
+    def checked(self, arguments: Sequence[Any], named: dict[str, Any], limits: Limits | None) -> tuple[Any, ...]:
+        """`limits` is None for a call that does not travel."""
         if named or len(arguments) != len(self.parameters):
             try:
                 given = self.signature.bind(None, *arguments, **named).arguments
             except TypeError as error:
                 raise FieldTypeError(f"{self.label}: {error}") from None
             arguments = [given[p.name] if p.name in given else p.default() for p in self.parameters]
+        if limits is not None:
+            check_message_size(self.arguments, arguments, limits, self.to_server, self.reliable)
         values: tuple[Any, ...] = self.arguments.check(arguments)
         return values
 
@@ -107,7 +116,9 @@ def _decorator(
         def invoke(self: Any, *arguments: Any, **named: Any) -> Any:
             if getattr(self, "_world", None) is None:
                 raise UsageError(f"{body.__qualname__} is an RPC, so it can only be called on a spawned actor")
-            return self._world._invoke(self, call, call.checked(arguments, named))
+            access = self._world._access
+            limits = None if call.to_server == access.is_server else access.limits
+            return self._world._invoke(self, call, call.checked(arguments, named, limits))
 
         invoke.__call_spec__ = call  # type: ignore[attr-defined]
         return invoke

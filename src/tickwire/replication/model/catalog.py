@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from tickwire.errors import DeclarationError, FieldTypeError
+from tickwire.limits import Limits
 from tickwire.replication.model.actor import Actor
 from tickwire.replication.model.spec import ActorSpec
-from tickwire.schema import ChoiceKind, Input, Kind, Message
+from tickwire.schema import ChoiceKind, Input, Kind, Message, check_message_size
 from tickwire.schema.atoms import ReferenceKind
 
 MIN_DEPTH = 16
@@ -76,9 +77,10 @@ class Catalog:
             self._numbers_under[cls] = numbers if numbers or cls is Actor else [self.number_of(cls)]
         return self._numbers_under[cls]
 
-    def checked_message(self, message: Message) -> Message:
+    def checked_message(self, message: Message, limits: Limits, to_server: bool, reliable: bool) -> Message:
         if type(message) not in self.messages.positions:
             raise FieldTypeError(f"{type(message).__name__} is not in the messages=[...] of {self.game}")
+        check_message_size(message.__kind__, message, limits, to_server, reliable)
         # Its lists may have been edited since it was made.
         checked: Message = message.__kind__.check(message) if message.__kind__.mutable else message
         return checked

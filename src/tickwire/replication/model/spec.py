@@ -85,6 +85,9 @@ class ActorSpec:
             if hasattr(base, field.name) or field.name == "simulate":
                 raise DeclarationError(f"{self.name}.{field.name}: that name belongs to Actor; choose another")
             self.check_condition(field, field.options.when, DeclarationError)
+        for name, value in vars(cls).items():
+            if inspect.isfunction(value) and hasattr(value, "__takes__"):
+                raise DeclarationError(f"{self.name}.{name}: on_message goes on a Game; an actor has rpc.server")
         for mixin in cls.__mro__[1:]:
             if "__spec__" not in vars(mixin) and any(isinstance(value, Options) for value in vars(mixin).values()):
                 raise DeclarationError(f"{self.name}: {mixin.__name__} declares fields, so it must derive from Actor")
@@ -135,6 +138,9 @@ class ActorSpec:
             if call is not None:
                 if call.declared_on is None:
                     call.declare(self.cls, scope)
+                    for spec in reversed(ancestors):
+                        if name in spec.call_numbers:
+                            call.inherit(spec.calls[spec.call_numbers[name]])
                 calls.append(call)
         return calls
 

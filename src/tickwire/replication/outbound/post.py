@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tickwire.errors import FieldError, ProtocolError, Refused
+from tickwire.limits import Limits
 from tickwire.replication import wire
 from tickwire.replication.model.actor import Actor
 from tickwire.replication.model.calls import Call, Route
@@ -15,7 +16,7 @@ from tickwire.replication.model.player import Player
 from tickwire.replication.outbound.pipeline import Pipeline
 from tickwire.replication.outbound.player import SeatedPlayer
 from tickwire.replication.outbound.viewer import Viewer
-from tickwire.schema import Kind, Message, pack, unpack
+from tickwire.schema import Kind, Message, check_message_size, pack, unpack
 from tickwire.schema.containers import TupleKind
 from tickwire.session import Guard
 from tickwire.session.reply import Reply
@@ -54,15 +55,16 @@ class Sight:
 
 
 class Post:
-    def __init__(self, catalog: Catalog, pipeline: Pipeline, guard: Guard) -> None:
-        self._catalog, self._pipeline, self._guard = catalog, pipeline, guard
-        self.on_message: Callable[[Player, Message], None] = lambda player, message: None
+    def __init__(self, catalog: Catalog, pipeline: Pipeline, limits: Limits, guard: Guard) -> None:
+        self._catalog, self._pipeline, self._limits, self._guard = catalog, pipeline, limits, guard
+        self.handlers: dict[type[Any], list[Callable[[Player, Message], object]]] = {}
+        """For each class of message that clients may send."""
         self.drops: Counter[str] = Counter()
         self.meter: Callable[[str, bool, int, int], None] | None = None
         """Told of each call and message: its name, whether it is outgoing, how many copies, and their bytes."""
 
     def send_message(self, viewers: Sequence[Viewer], message: Message, reliable: bool) -> None:
-        checked = self._catalog.checked_message(message)
+        checked = self._catalog.checked_message(message, self._limits, False, reliable)
         head = (self._catalog.messages.positions[type(message)],)
         self._send(viewers, type(message).__name__, _MESSAGE, head, checked.__kind__, checked, reliable)
 
@@ -127,8 +129,13 @@ class Post:
                     kind = self._catalog.messages.choices[number]
                     if self.meter is not None:
                         self.meter(kind.cls.__name__, False, 1, len(data))
+                    if kind.cls not in self.handlers:
+                        name = kind.cls.__name__
+                        raise ProtocolError(f"sent {name}, and the game has no method marked @on_message({name})")
                     sight = Sight(player.viewer, self._pipeline, player.world) if kind.has_references else None
-                    self._guard(self.on_message, player, kind.from_wire(fields, sight))
+                    message = kind.from_wire(fields, sight)
+                    for handler in self.handlers[kind.cls]:
+                        self._guard(handler, player, message)
                 case wire.CALL, [int(local), int(actor_id), int(number), arguments, int(request)]:
                     self._receive_call(players, local, actor_id, number, arguments, request, len(data))
                 case _:
@@ -153,7 +160,8 @@ class Post:
         world = player.world
         sight = Sight(player.viewer, self._pipeline, world)
         actor = world.get(actor_id)
-        if actor is None:
+        # Any other answer would tell a client which ids are hidden actors, and of which class.
+        if actor is None or not (actor.owner is player or sight.find(actor_id, False)):
             self._drop("call_on_missing_actor", player, request, "the actor is gone")
             return
         calls = actor.__spec__.calls
@@ -162,8 +170,7 @@ class Post:
         call = calls[number]
         if self.meter is not None:
             self.meter(call.label, False, 1, size_bytes)
-        allowed = actor.owner is player or (call.anyone and sight.find(actor_id, False))
-        if not allowed or local not in players:
+        if not (actor.owner is player or call.anyone) or local not in players:
             self._drop("call_not_owner", player, request, f"only the owner may call {call.label}")
             return
         values = call.arguments.from_wire(arguments, sight)
@@ -179,6 +186,7 @@ class Post:
                 result = call.body(actor, *values)
                 if request:
                     kind = call.result or _NOTHING
+                    check_message_size(kind, result, self._limits, False, True)
                     self._send(
                         [player.viewer],
                         call.label,

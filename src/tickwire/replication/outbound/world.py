@@ -21,7 +21,7 @@ from tickwire.replication.storage import layout
 from tickwire.replication.storage.accessors import attach, detach
 from tickwire.replication.storage.layout import OWNER_SHIFT
 from tickwire.replication.world import A, World
-from tickwire.schema import Message
+from tickwire.schema import Message, check_field_size
 from tickwire.session import Guard
 
 _TELEPORTS = layout.TELEPORT_MASK << layout.TELEPORT_SHIFT
@@ -33,7 +33,7 @@ class ServerWorld(World):
         self._pipeline = Pipeline(catalog, self._tables, guard)
         self._kicked_stand_ins: dict[Any, None] = {}
         self._registry = self._pipeline.registry
-        self._post = Post(catalog, self._pipeline, guard)
+        self._post = Post(catalog, self._pipeline, limits, guard)
         self._ids = itertools.count(1)
         self._game: Any = None
         self._simulating: Actor | None = None
@@ -75,7 +75,7 @@ class ServerWorld(World):
             raise UsageError(f"{actor!r} {state}")
         for part in actor.__spec__.layout.object_parts:
             assert part.field is not None
-            part.field.kind.check_size(actor._values[part.number - 1], self._access.limits)
+            check_field_size(part.field.kind, actor._values[part.number - 1], self._access.limits)
 
     def _note_origin(self, actor: Actor, pawn: Actor) -> None:
         table, exact, owner = pawn._table, pawn.__spec__.layout.exact, pawn.owner

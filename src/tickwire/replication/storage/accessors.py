@@ -8,9 +8,8 @@ from typing import Any
 from tickwire.replication.storage.layout import CHANGED, Layout, Part, component_of
 from tickwire.replication.storage.table import Handle, Table
 from tickwire.replication.storage.watched import Watcher, watch
-from tickwire.schema import Field
+from tickwire.schema import Field, check_field_size
 from tickwire.schema.atoms import ReferenceKind
-from tickwire.schema.containers import CollectionKind
 from tickwire.schema.numbers import BoolKind, EnumKind, FloatKind, IntKind, VectorKind
 
 _new_tuple = tuple.__new__
@@ -177,11 +176,8 @@ class ObjectAccessor(Accessor):
 
     def write(self, table: Table, handle: Handle, value: Any) -> None:
         if value is not self.read(table, handle._row) or value is None:
-            if isinstance(self.kind, CollectionKind) and isinstance(value, (list, tuple, range, set, frozenset, dict)):
-                self.kind.check_count(len(value), table.access.limits)  # Before the copy, which could be huge.
-            value = self.checked(handle, value)
-            self.kind.check_size(value, table.access.limits)
-            self.store(table, handle, value)
+            check_field_size(self.kind, value, table.access.limits)
+            self.store(table, handle, self.checked(handle, value))
 
     def store(self, table: Table, handle: Handle, value: Any) -> None:
         table.objects[handle._row * table.shape.object_count + self.slot] = value

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from tickwire.schema import Kind
+from tickwire.limits import LARGEST
+from tickwire.schema import Kind, check_field_size
 from tickwire.schema.containers import CollectionKind, DictKind, OptionalKind, TupleKind
 from tickwire.schema.records import Record
+from tickwire.schema.sizes import FieldGauge
 
 
 class Watcher:
@@ -21,15 +24,24 @@ class Watcher:
         self.handle, self.accessor = handle, accessor
 
     def admit(self, kind: Kind, value: Any) -> Any:
-        value = kind.check(value)
         if self.handle.alive:
-            kind.check_size(value, self.handle._table.access.limits)
-        return watch(value, kind, self)
+            check_field_size(kind, value, self.handle._table.access.limits)
+        return watch(kind.check(value), kind, self)
+
+    def admit_all(self, kind: CollectionKind, items: Iterable[Any]) -> list[Any]:
+        """More items than the collection could ever hold are refused before any is checked."""
+        most = self.handle._table.access.limits.collection_items if self.handle.alive else LARGEST
+        items = kind.gather(items, most if kind.max_length is None else min(most, kind.max_length))
+        self.check_length(kind, len(items))
+        return [self.admit(kind.item, item) for item in items]
+
+    def check_length(self, kind: CollectionKind, length: int) -> None:
+        kind.check_length(length, kind.max_length)
+        if self.handle.alive:
+            FieldGauge(self.handle._table.access.limits).items(kind, length)
 
     def editing(self, kind: CollectionKind, new_length: int = 0) -> None:
-        kind.check_length(range(new_length), kind.max_length)
-        if self.handle.alive:
-            kind.check_count(new_length, self.handle._table.access.limits)
+        self.check_length(kind, new_length)
         self.accessor.editing(self.handle)
 
 
@@ -62,7 +74,7 @@ class _Watched:
         return self._kind.cls, (self._kind.cls(self),)
 
     def _admitted(self, items: Iterable[Any]) -> list[Any]:
-        return [self._watcher.admit(self._kind.item, item) for item in items]
+        return self._watcher.admit_all(self._kind, items)
 
 
 class WatchedList(_Watched, list[Any]):
@@ -87,8 +99,12 @@ class WatchedList(_Watched, list[Any]):
     def extend(self, items: Iterable[Any]) -> None:
         self[len(self) :] = items
 
+    def _repeat(self, times: Any) -> None:
+        self._watcher.check_length(self._kind, len(self) * operator.index(times))
+        self[:] = list(self) * times
+
     __iadd__ = _in_place(extend)
-    __imul__ = _in_place(lambda self, times: self.__setitem__(slice(None), list(self) * times))
+    __imul__ = _in_place(_repeat)
     __delitem__ = _announced(list.__delitem__)
     pop = _announced(list.pop)
     remove = _announced(list.remove)
@@ -100,13 +116,16 @@ class WatchedList(_Watched, list[Any]):
 class WatchedDict(_Watched, dict[Any, Any]):
     __slots__ = ("_kind", "_watcher")
 
-    def update(self, *others: Any, **named: Any) -> None:
-        pairs = dict(self._admitted(dict(*others, **named).items()))
+    def update(self, other: Any = (), /, **named: Any) -> None:
+        given = ((key, other[key]) for key in other.keys()) if hasattr(other, "keys") else map(tuple, other)  # noqa: SIM118
+        pairs = dict(self._admitted(itertools.chain(given, named.items())))
         self._watcher.editing(self._kind, len(self) + sum(key not in self for key in pairs))
         super().update(pairs)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        self.update({key: value})
+        key, value = self._watcher.admit(self._kind.item, (key, value))
+        self._watcher.editing(self._kind, len(self) + (key not in self))
+        super().__setitem__(key, value)
 
     def setdefault(self, key: Any, default: Any = None) -> Any:
         if key not in self:
