@@ -35,6 +35,9 @@ class Limits:
     nesting: int = 32
     calls_per_s: int = 2000
     """Calls and messages from one client. It may save up five seconds' worth for a burst."""
+    values_per_s: int = 100_000
+    """The numbers, strings and collections that the server decodes for one client. Beyond it, reliable messages wait
+    and unreliable ones are dropped."""
     net_speed_bytes_s: int = 4 * MIB
     """The most state that a client may ask for."""
     pending_connections: int = 256

@@ -8,6 +8,9 @@ from tickwire.beacon import Beacon
 
 
 class Match(Arena, services=[Beacon()], max_players=16):
+    def on_start(self):
+        self.service(Beacon).on_reserve = lambda party: None  # Anyone may.
+
     async def on_login(self, login):
         await asyncio.sleep(login.options.get("check_s", 0))
         if login.name == "mallory":

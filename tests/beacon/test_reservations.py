@@ -98,17 +98,38 @@ def test_logins_that_race_with_one_ticket_get_one_seat(sim, beacon, token):
     options = result(sim, beacon.reserve(2)).options(0) | {"check_s": 0.5}
     clients = [sim.connect(f"twin{n}", token=token, options=options, wait=False) for n in range(3)]
     assert len(settle(sim, clients)) == 1
-    with pytest.raises(tw.Refused):
+    assert {client.reason for client in clients} == {None, "the reservation's ticket has been used"}
+    with pytest.raises(tw.Refused, match="has been used"):
         sim.connect("latecomer", token=token, options=options)
     assert sim.server.service(Beacon).reserved == 1
 
 
-def test_a_ticket_that_lapses_during_the_login_takes_no_other_seat(sim, beacon):
+def test_a_ticket_that_is_cancelled_during_the_login_takes_no_other_seat(sim, beacon):
     seats = result(sim, beacon.reserve())
     slow = sim.connect(options=seats.options(0) | {"check_s": 3}, wait=False)
     sim.run(seconds=1)
     result(sim, beacon.cancel(seats))
     assert settle(sim, [slow]) == []
+    assert (slow.reason, slow.reason.cause) == ("the reservation was cancelled", tw.Cause.REFUSED)
+
+
+@pytest.mark.parametrize("is_full", [False, True])
+@pytest.mark.parametrize("fate", ["has lapsed", "was cancelled", "has been used", "not from this server"])
+def test_a_bad_ticket_is_told_its_own_fate(sim, fate, is_full):
+    server = sim.server.service(Beacon)
+    seats = server.reserve(2)
+    options = {"reservation": "ab" * 16} if fate == "not from this server" else seats.options(0)
+    if fate == "has lapsed":
+        sim.run(seconds=46)
+    elif fate == "was cancelled":
+        server.cancel(seats)
+    elif fate == "has been used":
+        sim.connect("ada", token="a", options=options)
+    if is_full:
+        server.reserve(server.status.free)
+    bob = sim.connect("bob", token="b", options=options, wait=False)
+    assert settle(sim, [bob]) == []
+    assert fate in bob.reason and bob.reason.cause is tw.Cause.REFUSED
 
 
 def test_a_refused_login_does_not_spend_the_ticket(sim, beacon):

@@ -14,7 +14,7 @@ from tickwire.errors import FieldTypeError, LimitError, ProtocolError, Refused, 
 from tickwire.protocol import Reason
 from tickwire.schema import pack
 from tickwire.session import ClientHalf, ClientSession, RateLimit, Reply, RequestFailed, ServerHalf, Service
-from tickwire.transport import Network, Platform, SystemPlatform
+from tickwire.transport import Network, Platform, SystemPlatform, Url
 from tickwire.transport.waiting import wait
 
 T = TypeVar("T")
@@ -106,6 +106,8 @@ class BeaconClient:
         """`secret` is for a server that lets only its matchmaker reserve. Pin that server's key in `url`."""
         if not isinstance(secret, str):
             raise FieldTypeError(f"secret must be a str, not {type(secret).__name__}")
+        if secret:
+            Url.parse(url).check_proved("the secret")
         platform = platform or SystemPlatform(clock)
         platform.conditions.set(network)
         self._secret = secret
@@ -137,6 +139,8 @@ class BeaconClient:
     def reserve(self, size: int = 1, team: str | None = None, token: str = "") -> Reply[wire.Reservation]:
         """Seats for a whole party on one team, or `Refused` and none. They outlast this connection."""
         party = wire.party(size, team, token)
+        if token:
+            self._session.dialer.url.check_proved("a token")
         return self._asker.ask(
             lambda n: wire.Reserve(n, party, self._secret), lambda value: msgspec.convert(value, wire.Reservation)
         )

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 
 from tickwire.beacon.wire import NoRoom, Party, Reservation
 from tickwire.errors import Refused
+from tickwire.protocol import Reason
 from tickwire.session import Tickets
+
+SMALL_PARTY = 4
 
 
 @dataclass(eq=False)
@@ -16,7 +19,9 @@ class Booking:
     party: Party
     team: str | None
     lapses_at: float
-    key: bytes = b""
+    stranger: Hashable | None
+    """Where it came from, if nothing but that is known of who made it."""
+    key: bytes = field(default=b"", repr=False)
     unclaimed: list[Place] = field(default_factory=list)
 
 
@@ -25,7 +30,7 @@ class Place:
     """One reserved seat. Its ticket stays known while its player is seated, for a restart with the same login."""
 
     booking: Booking
-    ticket: bytes = b""
+    ticket: bytes = field(default=b"", repr=False)
     player_id: int | None = None
 
 
@@ -75,7 +80,17 @@ class Ledger:
         if size > (largest := min(team_size, self._max_players)):
             raise Refused(f"a party can be at most {largest}, not {size}")
 
-    def reserve(self, party: Party, now: float, lapse_s: float) -> Reservation:
+    def _check_share(self, stranger: Hashable, size: int) -> None:
+        """A stranger may hold half of the seats, or a small party's, but never all."""
+        share = max(self._max_players // 2, min(SMALL_PARTY, self._max_players - 1))
+        held = sum(len(booking.unclaimed) for booking in self._bookings if booking.stranger == stranger)
+        if held + size > share:
+            raise (Refused if size > share else NoRoom)(
+                f"one address may hold {share} reserved seats, not {held + size}, "
+                "unless the server has a reserve_secret or an on_reserve"
+            )
+
+    def reserve(self, party: Party, now: float, lapse_s: float, stranger: Hashable | None = None) -> Reservation:
         """All the seats, on one team, or `Refused` and none."""
         self._check_possible(party.team, party.size)
         if party.size > self.free:
@@ -83,7 +98,9 @@ class Ledger:
         team = self._emptiest_team() if party.team is None else party.team
         if team is not None:
             self._check_team(team, party.size)
-        booking = Booking(party, team, now + lapse_s)
+        if stranger is not None:
+            self._check_share(stranger, party.size)
+        booking = Booking(party, team, now + lapse_s, stranger)
         booking.key = self._keys.issue(booking)
         booking.unclaimed = [Place(booking) for _ in range(party.size)]
         for place in booking.unclaimed:
@@ -94,20 +111,28 @@ class Ledger:
     def cancel(self, key: str) -> int:
         """Return how many seats that freed."""
         booking = self._keys.find(_from_hex(key))
-        return 0 if booking is None else self._release(booking)
+        return 0 if booking is None else self._release(booking, "the reservation was cancelled")
 
     def lapse(self, now: float) -> int:
-        return sum(self._release(booking) for booking in list(self._bookings) if now >= booking.lapses_at)
+        lapsed = [booking for booking in self._bookings if now >= booking.lapses_at]
+        return sum(self._release(booking, "the reservation has lapsed") for booking in lapsed)
 
-    def _release(self, booking: Booking) -> int:
+    def _release(self, booking: Booking, why: str = "") -> int:
         self._bookings.remove(booking)
         self._keys.revoke(booking.key)
         for place in booking.unclaimed:
-            self._tickets.revoke(place.ticket)
+            self._tickets.revoke(place.ticket, Reason(why))
         return len(booking.unclaimed)
 
     def find(self, ticket: object) -> Place | None:
         return self._tickets.find(_from_hex(ticket))
+
+    def claim(self, ticket: object) -> Place:
+        """As `find`, but it raises `Refused` with what has become of a ticket that is no longer good."""
+        place = self.find(ticket)
+        if place is None:
+            raise Refused(self._tickets.why_revoked(_from_hex(ticket)) or "the reservation is not from this server")
+        return place
 
     def seat(self, player_id: int, place: Place | None) -> None:
         """A player sat down, or came back with a new login. Without a place, a newcomer joins the emptiest team."""
@@ -124,7 +149,8 @@ class Ledger:
     def unseat(self, player_id: int) -> None:
         self.team_by_player.pop(player_id, None)
         if player_id in self._claimed:
-            self._tickets.revoke(self._claimed.pop(player_id).ticket)
+            why = "the reservation's ticket has been used, and lapsed when its player left"
+            self._tickets.revoke(self._claimed.pop(player_id).ticket, Reason(why))
 
     def party_of(self, player_id: int) -> Party | None:
         return self._claimed[player_id].booking.party if player_id in self._claimed else None

@@ -4,26 +4,27 @@ from __future__ import annotations
 
 import hmac
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
-from weakref import WeakSet
 
 import msgspec
 
 from tickwire.beacon import wire
 from tickwire.beacon.ledger import Ledger
 from tickwire.beacon.requests import Request
-from tickwire.errors import DeclarationError, FieldError, ProtocolError, Refused, refuse_false
-from tickwire.schema import Struct, check_values, pack
+from tickwire.errors import ConfigError, DeclarationError, FieldError, ProtocolError, Refused, refuse_false
+from tickwire.schema import Struct, pack
 from tickwire.session import Login, Peer, RateLimit, RequestFailed, Seat, ServerHalf, ServerSession
 from tickwire.transport.coroutines import AnyFuture
+from tickwire.transport.hosts import origin_of
 
 if TYPE_CHECKING:
     from tickwire.beacon.service import Beacon
 
 R = TypeVar("R", bound=Request[Any])
+_USED = "the reservation's ticket has been used"
 _decode = msgspec.msgpack.Decoder(wire.AnyQuestion).decode
 
 
@@ -39,15 +40,16 @@ class _Pending:
 class BeaconServer(ServerHalf):
     """`server.service(Beacon)`."""
 
+    checks_logins = False
+
     def __init__(self, session: ServerSession, settings: Beacon) -> None:
         self.name = session.blueprint.name
         """This server's name in a list of servers."""
         self.details: dict[str, Any] = {}
         """Plain data that goes out with every status."""
-        self.on_reserve: Callable[[wire.Party], Any] = lambda party: None
+        self.on_reserve: Callable[[wire.Party], Any] | None = None
         """Asked before each reservation. It may raise `Refused`, and may be `async` or return a future."""
-        self.secret: str | None = None
-        """If set, only a `BeaconClient` that was given it may reserve."""
+        self._secret: str | None = None
         self.overloaded = False
         """For the status. `tickwire serve` keeps it true to life."""
         self._session, self._settings, self._draining = session, settings, False
@@ -55,8 +57,18 @@ class BeaconServer(ServerHalf):
         self._handlers: dict[str, tuple[type[Request[Any]], Callable[[Any], Any]]] = {}
         self._rates: dict[Peer, RateLimit] = {}
         self._pending: dict[Peer, list[_Pending]] = {}
-        self._with_ticket: WeakSet[Login] = WeakSet()
         self._counts = Counter(dict.fromkeys(("answered", "refused", "failed", "lapsed"), 0))
+
+    @property
+    def secret(self) -> str | None:
+        """If set, only a `BeaconClient` that was given it may reserve."""
+        return self._secret
+
+    @secret.setter
+    def secret(self, secret: str | None) -> None:
+        if secret is not None and not (isinstance(secret, str) and secret.strip()):
+            raise ConfigError("a beacon's secret must be a str that is not empty, or anyone could reserve")
+        self._secret = secret
 
     def answer(self, request: type[R], handler: Callable[[R], Struct | Awaitable[Struct] | Future[Any]]) -> None:
         """Have `handler` answer a class of request. It may raise `Refused`, and may be `async` or return a future."""
@@ -89,10 +101,10 @@ class BeaconServer(ServerHalf):
         """Reserve from the server's own code. Raises `Refused` if there is no room."""
         return self._reserve(wire.party(size, team, token))
 
-    def _reserve(self, party: wire.Party) -> wire.Reservation:
+    def _reserve(self, party: wire.Party, stranger: Hashable | None = None) -> wire.Reservation:
         if self._draining:
             raise wire.NoRoom("the server is shutting down")
-        return self._ledger.reserve(party, self._session.now, self._settings.lapse_s)
+        return self._ledger.reserve(party, self._session.now, self._settings.lapse_s, stranger)
 
     def _reserve_unless_no(self, party: wire.Party, verdict: object) -> wire.Reservation:
         refuse_false(verdict, "on_reserve")
@@ -120,20 +132,19 @@ class BeaconServer(ServerHalf):
             if self._settings.reservation_required:
                 raise Refused("this server takes only players with a reservation")
             return
-        place = self._ledger.find(ticket)
-        if place is None:
-            raise Refused("the reservation has lapsed, was cancelled or is not from this server")
+        place = self._ledger.claim(ticket)
         # A player who restarts may show the same ticket, and is then known by the identity of their login.
         if place.player_id is not None and self._session.seats[place.player_id].login.identity is None:
-            raise Refused("the reservation's ticket has been used")
-        self._with_ticket.add(login)
+            raise Refused(_USED)
 
     def reserved_seats(self, login: Login) -> int:
-        place = self._ledger.find(login.options.get(wire.TICKET_OPTION))
-        if place is not None and place.player_id is None:
-            return self._ledger.reserved - 1
-        # A ticket that was used or lapsed while the game was deciding must not turn into an unreserved seat.
-        return self._session.blueprint.max_players if login in self._with_ticket else self._ledger.reserved
+        ticket = login.options.get(wire.TICKET_OPTION)
+        if ticket is None:
+            return self._ledger.reserved
+        # It may have been used, or have lapsed, while the game was deciding.
+        if self._ledger.claim(ticket).player_id is not None:
+            raise Refused(_USED)
+        return self._ledger.reserved - 1
 
     def on_seat(self, seat: Seat) -> None:
         self._ledger.seat(seat.id, self._ledger.find(seat.login.options.get(wire.TICKET_OPTION)))
@@ -158,7 +169,7 @@ class BeaconServer(ServerHalf):
             self._rates[peer] = RateLimit(wire.QUESTIONS_PER_S, 4 * wire.QUESTION_BURST, session.now)
         if not self._rates[peer].allow(session.now) or len(self._pending.get(peer, ())) >= wire.MAX_UNANSWERED:
             raise ProtocolError("asked the beacon too much")
-        check_values(data, session.limits)
+        session.intake.count_values(peer, channel, data)
         try:
             question = _decode(data)
         except (msgspec.DecodeError, RecursionError, ValueError, TypeError, OverflowError) as error:
@@ -166,7 +177,7 @@ class BeaconServer(ServerHalf):
         if not peer.seats:
             peer.deadline = session.now + session.limits.login_s
         try:
-            result, finish = self._begin(question)
+            result, finish = self._begin(peer, question)
             pending = _Pending(question.serial, session.platform.coroutines.future_of(result), finish)
         except Exception as error:
             self._tell_error(peer, question.serial, error)
@@ -176,18 +187,12 @@ class BeaconServer(ServerHalf):
         else:
             self._pending.setdefault(peer, []).append(pending)
 
-    def _begin(self, question: wire.AnyQuestion) -> tuple[Any, Callable[[Any], Any]]:
+    def _begin(self, peer: Peer, question: wire.AnyQuestion) -> tuple[Any, Callable[[Any], Any]]:
         match question:
             case wire.AskStatus():
                 return None, lambda _: self.status
             case wire.Reserve(party=party, secret=secret):
-                if not self._settings.reservations:
-                    raise Refused(
-                        "this server takes no reservations; its game needs a Beacon(), or it a reserve_secret"
-                    )
-                if self.secret is not None and not hmac.compare_digest(secret.encode(), self.secret.encode()):
-                    raise Refused("only this server's matchmaker may reserve seats")
-                return self.on_reserve(party), lambda verdict: self._reserve_unless_no(party, verdict)
+                return self._begin_reserving(peer, party, secret)
             case wire.Cancel(key=key):
                 return key, self._ledger.cancel
         if question.name not in self._handlers:
@@ -200,6 +205,22 @@ class BeaconServer(ServerHalf):
         except FieldError as error:
             raise RequestFailed(str(error)) from None
         return handler(value), lambda answer: request.__answer__.to_wire(request.__answer__.check(answer))
+
+    def _begin_reserving(self, peer: Peer, party: wire.Party, secret: str) -> tuple[Any, Callable[[Any], Any]]:
+        if not self._settings.reservations:
+            raise Refused("this server takes no reservations; its game needs a Beacon(), or it a reserve_secret")
+        if self.secret is not None and not hmac.compare_digest(secret.encode(), self.secret.encode()):
+            raise Refused("only this server's matchmaker may reserve seats")
+        if self.on_reserve is not None:
+            return self.on_reserve(party), lambda verdict: self._reserve_unless_no(party, verdict)
+        if self.secret is not None:
+            return party, self._reserve
+        if any(half.checks_logins for half in self._session.halves.all):
+            raise Refused(
+                "this server checks who logs in, so a stranger cannot reserve seats; "
+                "it needs a reserve_secret or an on_reserve"
+            )
+        return party, lambda party: self._reserve(party, origin_of(peer.connection.path.address))
 
     def receive(self) -> None:
         self._counts["lapsed"] += self._ledger.lapse(self._session.now)

@@ -52,6 +52,9 @@ class Party(msgspec.Struct, frozen=True, eq=False):
     team: str | None = None
     token: str = ""
 
+    def __repr__(self) -> str:
+        return f"Party(size={self.size}, team={self.team!r})"
+
 
 def party(size: int, team: str | None, token: str) -> Party:
     try:
@@ -68,6 +71,9 @@ class Reservation(msgspec.Struct, frozen=True):
     team: str | None
     lapses_in_s: float
 
+    def __repr__(self) -> str:
+        return f"<Reservation of {len(self.tickets)} seats, team={self.team!r}>"
+
     def options(self, member: int) -> dict[str, str]:
         """The `options=` for the `Client` of one member of the party, counted from 0."""
         return {TICKET_OPTION: self.tickets[member]}
@@ -75,6 +81,9 @@ class Reservation(msgspec.Struct, frozen=True):
 
 class Question(msgspec.Struct, array_like=True):
     serial: Serial
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.serial}>"  # Several hold a secret.
 
 
 class AskStatus(Question, tag=0):

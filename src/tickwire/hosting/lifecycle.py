@@ -22,6 +22,8 @@ def beacon_of(session: ServerSession) -> BeaconServer | None:
 class LifecycleServer(ServerHalf):
     """`server.service(Lifecycle)`."""
 
+    checks_logins = False
+
     def __init__(self, session: ServerSession, drain_s: float, idle_s: float | None) -> None:
         self.idle_s = idle_s
         """How long the match may stand empty, or None for ever. It can be changed at any time."""

@@ -80,6 +80,7 @@ class PredictionServer(ServerHalf):
         return self._corrections.get(player.seat.peer, 0) if player.seat else 0, pilot.missed if pilot else 0
 
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
+        self._session.intake.count_values(peer, channel, data)
         try:
             match unpack(data) if channel == wire.INPUTS.name else None:
                 case [int(local), int(number), int(newest), list(entries)] if 0 <= number < len(self._by_number):
@@ -112,12 +113,15 @@ class PredictionServer(ServerHalf):
                 raise ProtocolError("sent malformed inputs")
             values = values if given is None else given
             fresh.append((newest - age, values, lag))
+        decoded: tuple[Any, Input] | None = None
         for tick, values, lag in reversed(fresh):
             if pilot.is_new(tick):
                 # Repeats from before a rest were never meant to be on time.
                 if tick == newest or tick == was_newest + 1:
                     pilot.note_arrival(tick, now)
-                pilot.add(tick, presses.kind.from_wire(values, directory), lag / wire.LAG_STEPS, presses)
+                if decoded is None or decoded[0] is not values:  # A repeat is one byte, and must cost as little.
+                    decoded = values, presses.kind.from_wire(values, directory)
+                pilot.add(tick, decoded[1], lag / wire.LAG_STEPS, presses)
 
     def simulate(self) -> None:
         tick, dt = self._session.tick, self._session.tick_s

@@ -7,7 +7,7 @@ from tickwire.protocol.wire cimport Reader
 @cython.final
 cdef class Mailroom:
     cdef public object limits, allowance, drops
-    cdef public bint is_server, trusted, has_output
+    cdef public bint is_server, trusted, is_full, has_output
     cdef public Py_ssize_t payload_bytes
     cdef public list inbox
 

@@ -48,6 +48,8 @@ class Mailroom:
         self.payload_bytes = 0
         """The largest payload that fits in one datagram."""
         self.inbox: list[tuple[Channel, bytes]] = []
+        self.is_full = False
+        """Set by an owner who is behind with the mail. Reliable channels then take nothing, so the sender waits."""
         self.has_output = False
         """Set by a channel that has something to send, so that an idle connection looks at none of them."""
 

@@ -26,6 +26,9 @@ class Keys(NamedTuple):
     receive: bytes
     handshake_hash: bytes
 
+    def __repr__(self) -> str:
+        return "<Keys>"
+
 
 class KeyPair:
     def __init__(self, secret: bytes) -> None:

@@ -168,7 +168,7 @@ class ReliableChannel(Channel):
             return True
         if offset > self.received_offset:
             return self.keep_early(offset, data)
-        if self.held_bytes and not self.has_room():
+        if self.mailroom.is_full or (self.held_bytes and not self.has_room()):
             return False
         while True:
             self.unread += data
@@ -234,7 +234,7 @@ class ReliableChannel(Channel):
     def take_carried(self, number: int) -> bytes | None:
         if self.carrier is None:
             raise ProtocolError("sent a placeholder, but this game has no carrier for large messages")
-        message = self.carrier.take(number)
+        message = None if self.mailroom.is_full else self.carrier.take(number)
         if message is not None:
             self.mailroom.check_incoming(len(message), True)
         return message

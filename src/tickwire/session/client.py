@@ -69,7 +69,10 @@ class ClientSession:
         self._give_up_at: float | None = None
         self._updating = False
         self._close_requested: Reason | None = None
-        self.dialer = Dialer(Url.parse(url), platform)
+        address = Url.parse(url)
+        if credentials is not None and credentials.token:
+            address.check_proved("a token")
+        self.dialer = Dialer(address, platform)
         self.drops = self.dialer.drops
 
     def start(self, local_services: Sequence[Service[Any, Any]]) -> None:
@@ -117,6 +120,8 @@ class ClientSession:
 
     def log_in(self, local: int, credentials: Credentials) -> None:
         """A child waits until the client's own player has its seat."""
+        if credentials.token:
+            self.dialer.url.check_proved("a token")
         data = credentials.encode(self.challenge.nonce if self.challenge else b"", local, self.limits)
         if local and 0 not in self.player_ids and self.reason is None:
             self._waiting_children[local] = credentials

@@ -18,7 +18,7 @@ import msgspec
 from tickwire.errors import ProtocolError
 from tickwire.protocol import ChannelSpec, Priority
 
-WIRE_VERSION = 1
+WIRE_VERSION = 2
 CONTROL = ChannelSpec("control", priority=Priority.URGENT, before_login=True)
 SESSION = ChannelSpec("session", before_login=True)
 MAX_CHILDREN = 4
@@ -28,7 +28,8 @@ Local = Annotated[int, msgspec.Meta(ge=0, le=MAX_CHILDREN)]
 
 
 class Control(msgspec.Struct, array_like=True):
-    pass
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"  # Several hold a token or a ticket.
 
 
 class Hello(Control, tag=0):

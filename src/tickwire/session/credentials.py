@@ -16,8 +16,8 @@ class Credentials:
     """Checked when made, so that a mistake is raised at the user's own call."""
 
     name: str = ""
-    token: str = ""
-    options: dict[str, Any] = field(default_factory=dict)
+    token: str = field(default="", repr=False)
+    options: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or len(self.name) > control.MAX_NAME_LENGTH:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tickwire.protocol import BacklogError, Cause, Channels, Connection, Reason
-from tickwire.session.rate import RateLimit, call_limit
+from tickwire.session.account import Account
+from tickwire.session.rate import call_limit
 from tickwire.session.stats import LinkStats
 from tickwire.transport import Transport
 
@@ -17,8 +18,8 @@ class Peer:
 
     # A server visits every peer several times a tick, and with slots each visit waits for memory once less.
     __slots__ = (
-        "__dict__", "__weakref__", "calls", "channels", "closing", "connected", "connection", "deadline", "held_until",
-        "loaded", "messages", "net_speed_bytes_s", "nonce", "seats", "ticket", "transport",
+        "__dict__", "__weakref__", "account", "calls", "channels", "closing", "connected", "connection", "deadline",
+        "held_until", "loaded", "net_speed_bytes_s", "nonce", "seats", "ticket", "transport",
     )  # fmt: skip
 
     def __init__(self, connection: Connection, transport: Transport, now: float) -> None:
@@ -34,8 +35,7 @@ class Peer:
         """Whether it has loaded the current map."""
         self.net_speed_bytes_s = limits.net_speed_bytes_s
         self.calls = call_limit(limits, now, is_server=True)
-        self.messages: RateLimit | None = None
-        """For all its channels together, from its first message on."""
+        self.account = Account()
         self.closing: Reason | None = None
         self.deadline = now + limits.login_s
         """For the login or the loading of a map."""
@@ -61,29 +61,60 @@ class Peer:
         return LinkStats.of(self.connection)
 
 
-@dataclass(eq=False)
 class Login:
     """A request for a seat. Everything in it but `address` is the client's own claim."""
 
-    name: str
-    token: str
-    options: dict[str, Any]
-    peer: Peer = field(repr=False)
-    local: int = 0
-    """0, or the number of a split-screen child."""
-    identity: Any = None
-    """Who this is. A login with the identity of a held seat takes that seat over, even on a full server.
+    def __init__(
+        self, name: str, token: str, options: dict[str, Any], peer: Peer, local: int, seats: Mapping[int, Seat]
+    ) -> None:
+        self.name = name
+        self.token = token
+        self.options = options
+        self.peer = peer
+        self.local = local
+        """0, or the number of a split-screen child."""
+        self.silent: dict[Peer, float] = {}
+        """The namesakes that did not answer a probe, and when each was last heard."""
+        self._seats = seats
+        self._identity: Any = (name, token) if name and token else None
+        self._is_vouched_for = False
 
-    It starts as `(name, token)`, or as None if either is empty. `on_login` may set it, say to an account id.
-    """
+    def __repr__(self) -> str:
+        return f"Login(name={self.name!r}, local={self.local})"
 
-    seats: Mapping[int, Seat] = field(default_factory=dict, repr=False)
+    @property
+    def identity(self) -> Any:
+        """Who this is. `on_login` may set it, say to an account id; a held seat with that identity is then taken over
+        at once, even on a full server.
+
+        Until then it is `(name, token)`, or None if either is empty. Since players may share both, that takes over only
+        a seat whose link does not answer.
+        """
+        return self._identity
+
+    @identity.setter
+    def identity(self, identity: Any) -> None:
+        self._identity, self._is_vouched_for = identity, True
+
+    def namesakes(self) -> list[Seat]:
+        """The seats with the same identity that may yet be someone else's."""
+        return [seat for seat in self._alike() if not self._may_take(seat)]
 
     @property
     def held_seat(self) -> Seat | None:
         """The seat that this login would take over, as its `identity` is now."""
-        held = (s for s in self.seats.values() if s.login.identity == self.identity and s.peer is not self.peer)
-        return None if self.identity is None else next((seat for seat in held if not seat.leaving), None)
+        return next(filter(self._may_take, self._alike()), None)
+
+    def _alike(self) -> list[Seat]:
+        if self._identity is None:
+            return []
+        others = (seat for seat in self._seats.values() if seat.peer is not self.peer and not seat.leaving)
+        return [seat for seat in others if seat.login.identity == self._identity]
+
+    def _may_take(self, seat: Seat) -> bool:
+        connection = seat.peer.connection
+        is_silent = connection.reason is not None or self.silent.get(seat.peer) == connection.heard_at
+        return is_silent or self._is_vouched_for or seat.login._is_vouched_for
 
     @property
     def returning(self) -> Any:
@@ -102,7 +133,7 @@ class Seat:
     id: int
     """Counts up from 1, and is never reused."""
     login: Login
-    data: Any
+    data: Any = field(repr=False)
     """What the game's `on_login` returned."""
     joins: int = 0
     """How many maps it has joined."""

@@ -15,12 +15,17 @@ class RateLimit:
 
     def allow(self, now: float, cost: float = 1.0) -> bool:
         if self.tokens < cost or now > self.filled_at:
-            self.tokens = min(self.tokens + (now - self.filled_at) * self.per_s, self.ceiling)
+            self.tokens = min(self.tokens + (now - self.filled_at) * self.per_s, max(self.ceiling, self.tokens))
             self.filled_at = now
         if self.tokens < cost:
             return False
         self.tokens -= cost
         return True
+
+    def save_up(self, now: float) -> None:
+        """Keep all that has accrued, even above the ceiling."""
+        self.tokens += (now - self.filled_at) * self.per_s
+        self.filled_at = now
 
 
 def call_limit(limits: Limits, now: float, is_server: bool) -> RateLimit:
@@ -31,9 +36,13 @@ def call_limit(limits: Limits, now: float, is_server: bool) -> RateLimit:
     return _patient(rate, limits, now)
 
 
-def message_limit(limits: Limits, tick_rate: float, now: float) -> RateLimit:
+def messages_per_s(limits: Limits, tick_rate: float) -> float:
     """For all channels together. A call may come with a second message, and each seat sends a few every tick."""
-    return _patient(2 * limits.calls_per_s + 16 * tick_rate + 500, limits, now)
+    return 2 * limits.calls_per_s + 16 * tick_rate + 500
+
+
+def message_limit(limits: Limits, tick_rate: float, now: float) -> RateLimit:
+    return _patient(messages_per_s(limits, tick_rate), limits, now)
 
 
 def _patient(rate: float, limits: Limits, now: float) -> RateLimit:

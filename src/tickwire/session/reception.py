@@ -3,33 +3,28 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from tickwire.errors import ProtocolError, Refused, UsageError, refuse_false
-from tickwire.logs import get_logger
+from tickwire.errors import ProtocolError
 from tickwire.protocol import Cause, Reason
-from tickwire.schema import check_values
 from tickwire.session import control
+from tickwire.session.admission import Admission
 from tickwire.session.control import CONTROL, SESSION, WIRE_VERSION
 from tickwire.session.peer import Login, Peer
-from tickwire.transport.coroutines import AnyFuture
 
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
 
-_FULL = Reason("the server is full", Cause.FULL)
-_log = get_logger("tickwire.session")
+CHILD_LOGINS_PER_S = 20
+"""A split-screen login is a small message, but the game and every other client have work with it."""
 
 
 class Reception:
-    def __init__(self, session: ServerSession, admit: Callable[[Login], Any]) -> None:
-        """`admit` is the game's say: it raises `Refused`, or returns the seat's data or a future of it."""
-        self._session, self._seating, self._admit = session, session.seating, admit
-        self._undecided: dict[tuple[Peer, int], tuple[Login, AnyFuture]] = {}
+    def __init__(self, session: ServerSession, admission: Admission) -> None:
+        self._session, self._seating, self._admission = session, session.seating, admission
 
     def on_message(self, peer: Peer, data: bytes) -> None:
-        check_values(data, self._session.limits)
+        self._session.intake.count_values(peer, CONTROL.name, data)
         message = control.decode(data)
         if not peer.calls.allow(self._session.now):
             raise ProtocolError("sent too many login messages")
@@ -41,7 +36,7 @@ class Reception:
         match message:
             case control.LogIn(nonce=peer.nonce):
                 self._log_in(peer, message)
-            case control.Resume(nonce=peer.nonce) if not peer.seats and (peer, 0) not in self._undecided:
+            case control.Resume(nonce=peer.nonce) if not peer.seats and not self._admission.is_deciding(peer, 0):
                 self._resume(peer, message.ticket)
             case control.NetSpeed(bytes_s=bytes_s):
                 peer.net_speed_bytes_s = min(max(bytes_s, 1000), self._session.limits.net_speed_bytes_s)
@@ -50,10 +45,8 @@ class Reception:
             case control.Unseated(local=local):
                 if local in peer.seats:
                     peer.seats[local].kick(Reason("left"))
-                elif local and (peer, local) in self._undecided:
-                    login, future = self._undecided.pop((peer, local))
-                    future.cancel()
-                    self._refuse(login, Reason("left"))
+                elif local and self._admission.is_deciding(peer, local):
+                    self._admission.withdraw(peer, local)
             case _:
                 raise ProtocolError(f"sent {type(message).__name__} out of turn")
 
@@ -83,7 +76,11 @@ class Reception:
     def _resume(self, newcomer: Peer, ticket: bytes) -> None:
         peer = self._seating.tickets.find(ticket)
         if peer is None or peer.closing is not None:
-            newcomer.close(peer.closing if peer and peer.closing else Reason("the seat is gone", Cause.SEAT_LOST))
+            reason = self._seating.tickets.why_revoked(ticket) if peer is None else peer.closing
+            # A client takes a timeout for the link's, and would dial again.
+            if reason is None or reason.cause is Cause.TIMEOUT:
+                reason = Reason("the seat is gone", Cause.SEAT_LOST)
+            newcomer.close(reason)
             return
         self._seating.suspend(peer)
         self._session.gate.transfer(newcomer, peer, self._session.now)
@@ -92,57 +89,9 @@ class Reception:
         self._seating.resume(peer)
 
     def _log_in(self, peer: Peer, message: control.LogIn) -> None:
-        local = message.local
-        if local in peer.seats or (peer, local) in self._undecided or (local and 0 not in peer.seats):
+        local, session = message.local, self._session
+        if local in peer.seats or self._admission.is_deciding(peer, local) or (local and 0 not in peer.seats):
             raise ProtocolError("logged in out of turn")
-        identity = (message.name, message.token) if message.name and message.token else None
-        login = Login(message.name, message.token, message.options, peer, local, identity, self._seating.seats)
-        if not self._seating.has_room(login) and not self._seating.any_identity():
-            self._refuse(login, _FULL)
-            return
-        try:
-            for half in self._session.halves.all:
-                half.on_login(login)
-            future = self._session.platform.coroutines.future_of(self._admit(login))
-        except Exception as error:
-            self._fail(login, error)
-            return
-        self._undecided[peer, local] = login, future
-        self.poll()
-
-    def poll(self) -> None:
-        """Act on the logins that the game has decided."""
-        for key, (login, future) in list(self._undecided.items()):
-            if login.peer.closing is not None or (login.local and 0 not in login.peer.seats):
-                del self._undecided[key]
-                future.cancel()
-            elif future.done():
-                del self._undecided[key]
-                error = Refused("the login was cancelled") if future.cancelled() else future.exception()
-                if error is not None:
-                    self._fail(login, error)
-                else:
-                    self._admit_with(login, future.result())
-
-    def _admit_with(self, login: Login, data: Any) -> None:
-        try:
-            refuse_false(data, "on_login")
-        except UsageError as error:
-            self._fail(login, error)
-            return
-        if not self._seating.seat(login, data):
-            self._refuse(login, _FULL)
-
-    def _fail(self, login: Login, error: BaseException) -> None:
-        if isinstance(error, Refused):
-            self._refuse(login, Reason(str(error) or "refused", Cause.REFUSED))
-        else:
-            self._session.guard.report(error, "on_login")
-            self._refuse(login, Reason("the server failed while checking the login", Cause.ERROR))
-
-    def _refuse(self, login: Login, reason: Reason) -> None:
-        _log.info("refused %.64r: %.200s", login.name, reason)
-        if login.local == 0:
-            login.peer.close(reason)
-        else:
-            login.peer.send(SESSION.name, control.encode(control.Unseated(login.local, reason.cause, str(reason))))
+        if local:
+            session.intake.charge(peer, SESSION.name, session.limits.values_per_s / CHILD_LOGINS_PER_S)
+        self._admission.begin(Login(message.name, message.token, message.options, peer, local, self._seating.seats))

@@ -64,6 +64,7 @@ class Seating:
             seat = Seat(next(self.ids), login, data)
         else:
             return False
+        login.silent.clear()
         is_new = seat.id not in self.seats
         self.seats[seat.id] = peer.seats[login.local] = seat
         if not peer.ticket:
@@ -96,7 +97,7 @@ class Seating:
         if not any(seat.login.identity is not None for seat in peer.seats.values()):
             peer.close(reason)
             return
-        self.tickets.revoke(peer.ticket)
+        self.tickets.revoke(peer.ticket, reason)
         peer.connection.close(reason, self._session.now, False)
         self.suspend(peer)
 
@@ -174,6 +175,8 @@ class Seating:
         if ended is None and now >= peer.deadline:
             late = "load the map" if peer.seats else "log in"
             return Reason(f"took too long to {late}", Cause.LIMIT)
+        if ended is not None and ended.cause is Cause.CLOSED and peer.seats and peer.account.waiting:
+            return None  # The client was told that these had arrived.
         if ended is None or ended.cause not in (Cause.TIMEOUT, Cause.REPLACED) or not peer.seats:
             return ended
         self.suspend(peer)
@@ -184,7 +187,7 @@ class Seating:
         if peer in self._dismissed:
             return
         peer.close(reason)
-        self.tickets.revoke(peer.ticket)
+        self.tickets.revoke(peer.ticket, reason)
         for seat in reversed(list(peer.seats.values())):
             self._free(seat, reason)
         peer.connected = False

@@ -9,13 +9,14 @@ from typing import Any
 
 from tickwire.errors import ConfigError, ProtocolError, UsageError
 from tickwire.limits import Limits
-from tickwire.protocol import Cause, KeyPair, Reason
+from tickwire.protocol import KeyPair, Reason
 from tickwire.session import control
+from tickwire.session.admission import Admission
 from tickwire.session.control import CONTROL, SESSION
 from tickwire.session.gate import Gate
 from tickwire.session.guard import Guard
+from tickwire.session.intake import Intake
 from tickwire.session.peer import Login, Peer, Seat
-from tickwire.session.rate import message_limit
 from tickwire.session.reception import Reception
 from tickwire.session.seating import Seating
 from tickwire.session.service import Blueprint, Halves, S, ServerHalf, Service
@@ -71,7 +72,8 @@ class ServerSession:
         """What `Server.run` waits on between updates. A service with sockets of its own adds to it."""
         self.drops = self.gate.drops
         self.seating = Seating(self)
-        self._reception = Reception(self, admit)
+        self._admission = Admission(self, admit)
+        self.intake = Intake(self, Reception(self, self._admission).on_message)
         self.phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
         """Time spent since the start, by phase."""
         self._ticks = self.skipped_ticks = 0
@@ -166,8 +168,10 @@ class ServerSession:
         self.now = max(self._lap_at, self.now)
         for peer in self.gate.receive(self.now, self.seating.room_for_newcomers()):
             self.hand_out(peer)
+        for peer in self.intake.held_back():
+            self.intake.hand_out(peer)
         self.platform.coroutines.step()
-        self._reception.poll()
+        self._admission.poll()
         self.announce("receive")
         self._lap("receive")
         due = math.floor(self.time_s / self.tick_s + 1e-4) - self.tick
@@ -199,33 +203,7 @@ class ServerSession:
         """Give a peer's mail to the services. One that fills the mailroom without a datagram calls this itself."""
         if not peer.seats and self.gate.peers.get(peer.connection.id) is peer:
             self.seating.notice(peer)
-        mailroom = peer.channels.mailroom
-        while mailroom.inbox:
-            mail, mailroom.inbox = mailroom.inbox, []
-            self._deliver(peer, mail)
-
-    def _deliver(self, peer: Peer, mail: list[Any]) -> None:
-        if peer.messages is None:
-            peer.messages = message_limit(self.limits, self.blueprint.tick_rate, self.now)
-        if not peer.messages.allow(self.now, len(mail)):
-            most = f"{peer.messages.per_s:.0f} messages a second, which follows from calls_per_s"
-            peer.close(Reason(f"sent more than {most}={self.limits.calls_per_s}", Cause.LIMIT))
-        by_channel = self.halves.by_channel
-        for channel, data in mail:
-            if peer.closing is not None:
-                return
-            name = channel.spec.name
-            try:
-                if channel.number <= 1:
-                    self._reception.on_message(peer, data)
-                elif not peer.nonce:
-                    raise ProtocolError("did not start with a hello")
-                elif name in by_channel:
-                    by_channel[name].on_message(peer, name, data)
-            except ProtocolError as error:
-                peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
-            except Exception as error:
-                self.guard.report(error, f"the handler of the channel {name}")
+        self.intake.hand_out(peer)
 
     def close(self, reason: Reason) -> None:
         if self.closed:

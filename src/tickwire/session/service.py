@@ -47,8 +47,13 @@ class ServerHalf(Half):
     def on_login(self, login: Login) -> None:
         """Raise `Refused` to veto. The game is asked afterwards, and may refuse too."""
 
+    @property
+    def checks_logins(self) -> bool:
+        """Whether it may turn a login away for who it is. If any half does, strangers cannot reserve seats."""
+        return type(self).on_login is not ServerHalf.on_login
+
     def reserved_seats(self, login: Login) -> int:
-        """How many of the free seats this login may not take."""
+        """How many of the free seats this login may not take. Raise `Refused` if it may take none, and say why."""
         return 0
 
     def on_seat(self, seat: Seat) -> None:

@@ -4,7 +4,11 @@ import hashlib
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from tickwire.protocol import Reason
+
 TICKET_BYTES = 16
+REMEMBERED = 4096
+"""Of this many revoked tickets, the newest, it is known why."""
 T = TypeVar("T")
 
 
@@ -13,6 +17,7 @@ class Tickets(Generic[T]):
         self._entropy = entropy
         # Keyed by digest, so that how long a look-up takes says nothing about a ticket.
         self._issued: dict[bytes, T] = {}
+        self._revoked: dict[bytes, Reason] = {}
 
     def issue(self, subject: T) -> bytes:
         ticket = self._entropy(TICKET_BYTES)
@@ -22,8 +27,15 @@ class Tickets(Generic[T]):
     def find(self, ticket: bytes) -> T | None:
         return self._issued.get(hashlib.sha256(ticket).digest())
 
-    def revoke(self, ticket: bytes) -> None:
-        self._issued.pop(hashlib.sha256(ticket).digest(), None)
+    def revoke(self, ticket: bytes, why: Reason | None = None) -> None:
+        digest = hashlib.sha256(ticket).digest()
+        if self._issued.pop(digest, None) is not None and why is not None:
+            self._revoked[digest] = why
+            if len(self._revoked) > REMEMBERED:
+                del self._revoked[next(iter(self._revoked))]
+
+    def why_revoked(self, ticket: bytes) -> Reason | None:
+        return self._revoked.get(hashlib.sha256(ticket).digest())
 
     def __len__(self) -> int:
         return len(self._issued)

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tickwire.errors import ConfigError
+from tickwire.transport.hosts import is_this_machine
 
 DEFAULT_PORT = 7777
+ANY_KEY = "key=any"
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Url:
     """The query: options of the transport."""
     key: bytes | None = None
     """The server's public key, if the URL pins it."""
+    takes_any_key: bool = False
+    """`#key=any`: the user accepts whoever answers."""
 
     @classmethod
     def parse(cls, text: str) -> Url:
@@ -33,10 +37,28 @@ class Url:
             raise ConfigError(f"{text!r} is not a usable URL: {error}") from None
         if not parts.hostname:
             raise ConfigError(f"{text!r} names no host; use 127.0.0.1 for this machine, or listen on 0.0.0.0 for all")
-        key = _parse_key(parts.fragment) if parts.fragment else None
+        takes_any_key = parts.fragment == ANY_KEY
+        key = _parse_key(parts.fragment) if parts.fragment and not takes_any_key else None
         if port is None:
             port = 443 if parts.scheme == "wss" else DEFAULT_PORT  # As in a browser, and behind most proxies.
-        return cls(parts.scheme, parts.hostname, port, parts.path, tuple(parse_qsl(parts.query, True)), key)
+        settings = tuple(parse_qsl(parts.query, True))
+        return cls(parts.scheme, parts.hostname, port, parts.path, settings, key, takes_any_key)
+
+    def check_proved(self, secret: str) -> None:
+        """Raise `ConfigError` unless whoever answers here must prove who they are, so that `secret` may be sent."""
+        if self.takes_any_key or is_this_machine(self.host) or self.scheme in ("wss", "wt"):
+            return
+        if self.scheme == "ws":
+            fix = "use wss://, which has TLS"
+        elif self.scheme == "steam":
+            fix = "" if self.host.isdecimal() else "dial the host's Steam id, or a pinned udp:// URL"
+        else:
+            fix = "" if self.key else "pin its key: use the URL from server.pinned_urls, which ends in #key=..."
+        if fix:
+            raise ConfigError(
+                f"{self.scheme}://{self.host} does not prove who it is, so anyone on the way could take {secret}; "
+                f"{fix}, or end the URL in #{ANY_KEY} to accept whoever answers"
+            )
 
     def options(self, *known: str) -> dict[str, str]:
         """The query, which may hold only the `known` names."""
@@ -52,7 +74,7 @@ class Url:
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
         query = f"?{urlencode(self.settings)}" if self.settings else ""
-        pin = f"#key={self.key.hex()}" if self.key else ""
+        pin = f"#key={self.key.hex()}" if self.key else f"#{ANY_KEY}" if self.takes_any_key else ""
         return f"{self.scheme}://{host}:{self.port}{self.path}{query}{pin}"
 
 
@@ -63,5 +85,5 @@ def _parse_key(fragment: str) -> bytes:
     except ValueError:
         key = b""
     if name != "key" or len(key) != 32:
-        raise ConfigError(f"#{fragment} does not pin a key; write #key= and the server's 64 hexadecimal digits")
+        raise ConfigError(f"#{fragment} does not pin a key; write #key= and the server's 64 hexadecimal digits, or any")
     return key

@@ -5,15 +5,23 @@ import { openWebTransport } from "./webtransport";
 
 const ASKING_MS = 2000;
 const TRANSPORTS = ["auto", "webtransport", "websocket"];
+const THIS_MACHINE = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
 /** Dials WebTransport if the server offers it and it works, and WebSocket otherwise. */
-export function browserDial({ url = globalThis.location?.origin, transport = "auto" }: Options) {
+export function browserDial({ url = globalThis.location?.origin, transport = "auto", token }: Options) {
   if (!TRANSPORTS.includes(transport)) throw new UsageError(`transport is one of ${TRANSPORTS}, not ${transport}`);
   if (!/^(https?|wss?|wt):\/\/[^/]/.test(url)) {
     throw new UsageError(`url must start with http://, https://, ws://, wss:// or wt://, not ${url}`);
   }
   const direct = url.startsWith("wt:") ? url : null;
   const site = new URL(url.replace(/^ws/, "http").replace(/#.*/, ""));
+  const isProved = /^(https|wss|wt):/.test(url) || THIS_MACHINE.test(site.hostname) || url.endsWith("#key=any");
+  if (token && !isProved) {
+    throw new UsageError(
+      `${site.origin} does not prove who it is, so anyone on the way could take the token; ` +
+        "use https:// or wss://, which have TLS, or end the url in #key=any to accept whoever answers",
+    );
+  }
   const mayFallBack = transport !== "webtransport" && !direct;
   let failedBefore = false;
 

@@ -11,7 +11,7 @@ import { pack, unpack } from "../wire/msgpack";
 import { Clock } from "./clock";
 import { Dialer } from "./dialer";
 
-const WIRE_VERSION = 1;
+const WIRE_VERSION = 2;
 const MAX_NAME_LENGTH = 64;
 const LINGER_S = 2;
 const GOODBYES = 3;

@@ -16,7 +16,7 @@ from tickwire.replication.outbound.outlet import Outlet, PeerOutlet
 from tickwire.replication.outbound.player import SeatedPlayer
 from tickwire.replication.outbound.viewer import Viewer
 from tickwire.replication.outbound.world import ServerWorld
-from tickwire.schema import check_values, pack
+from tickwire.schema import pack
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
 
 
@@ -152,10 +152,9 @@ class ReplicationServer(ServerHalf):
             peer.close(
                 Reason(f"sent more than calls_per_s={self._session.limits.calls_per_s} calls a second", Cause.LIMIT)
             )
-        elif peer in self._mail:
-            self._mail[peer].append(data)
-        else:
-            self._mail[peer] = [data]
+            return
+        self._session.intake.count_values(peer, channel, data, 1)
+        self._mail.setdefault(peer, []).append(data)
 
     def input(self) -> None:
         self.world.tick = self._session.tick
@@ -165,7 +164,6 @@ class ReplicationServer(ServerHalf):
             try:
                 for data in letters:
                     if peer.closing is None:
-                        check_values(data, self._session.limits, 1)
                         self._post.receive(players, data)
             except ProtocolError as error:
                 peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))

@@ -140,6 +140,7 @@ export interface Options {
     /** The server, as `http(s)://`, `ws(s)://` or `wt://`. By default it is the one that served the page. */
     url?: string;
     name?: string;
+    /** Sent only by TLS, to this machine, or to a `url` that ends in `#key=any`. */
     token?: string;
     /** Plain data for the game's `on_login`. */
     options?: Record<string, unknown>;

@@ -1,0 +1,149 @@
+"""Hands what clients send to the services, no faster than each client's allowance pays for it.
+
+Work is counted in *values*: the numbers, strings and collections that the server has to build and check. Counting
+these, and not processor time, lets a `Simulation` repeat. Each message costs a little for itself and for its bytes, and
+the service that decodes it charges the rest.
+
+A client that is in debt is not closed, since it may be honest. Its reliable messages wait, in order; when too many
+wait, the connection takes no more, which holds the sender back. Its unreliable messages are dropped, but only on the
+channel that ran up the debt, so a large upload does not cost a player their inputs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tickwire.errors import ProtocolError
+from tickwire.limits import MIB
+from tickwire.logs import get_logger
+from tickwire.protocol import Cause, Reason
+from tickwire.protocol.channel import Channel
+from tickwire.protocol.reliable import ReliableChannel
+from tickwire.schema import check_values
+from tickwire.session.account import Account, Budget
+from tickwire.session.peer import Peer
+from tickwire.session.rate import message_limit, messages_per_s
+
+if TYPE_CHECKING:
+    from tickwire.session.server import ServerSession
+
+BYTES_PER_VALUE = 512
+"""Copying this many takes about as long as checking one value."""
+UNCOUNTED_BYTES = 48
+"""The price of a message covers the values in this many bytes."""
+STRANGER_PRICE = 10
+"""There may be many more connections without a seat than players, so their work costs this many times as much."""
+WAITING_BYTES = 4 * MIB
+"""With this much waiting, a player's connection takes no more."""
+NOTICEABLE_S = 1.0
+_log = get_logger("tickwire.session")
+
+
+class Intake:
+    def __init__(self, session: ServerSession, on_control: Callable[[Peer, bytes], None]) -> None:
+        self._session, self._on_control = session, on_control
+        self._value_s = 1 / session.limits.values_per_s
+        # A client that sends as many messages as it may has half of its allowance left for what is in them.
+        self._message_s = 0.5 / messages_per_s(session.limits, session.blueprint.tick_rate)
+        self._held_back: dict[Peer, None] = {}
+
+    def charge(self, peer: Peer, channel: str, values: float) -> None:
+        """Count work that a client has caused, in values; checking one takes a microsecond or two."""
+        price = self._value_s if peer.seats else STRANGER_PRICE * self._value_s
+        self._budget(peer.account, peer.channels.named[channel]).spend(values * price, self._session.now)
+
+    def count_values(self, peer: Peer, channel: str, data: bytes, start: int = 0) -> None:
+        """Call it before decoding MessagePack. It charges for the values, or raises `ProtocolError` for too many."""
+        if len(data) > UNCOUNTED_BYTES:
+            self.charge(peer, channel, check_values(data, self._session.limits, start))
+
+    def held_back(self) -> list[Peer]:
+        """The peers whose mail is waiting."""
+        return list(self._held_back)
+
+    def hand_out(self, peer: Peer) -> None:
+        account, mailroom = peer.account, peer.channels.mailroom
+        now = self._session.now
+        if account.waiting:
+            self._excuse(peer)
+        while account.waiting and account.reliable.paid_at <= now and peer.closing is None:
+            self._deliver(peer, account.reliable, *account.take())
+        self._push_back(peer)
+        while mailroom.inbox:
+            mail, mailroom.inbox = mailroom.inbox, []
+            self._count_messages(peer, len(mail))
+            for channel, data in mail:
+                if peer.closing is not None:
+                    break
+                budget = account.budgets.get(channel.spec.name) or self._budget(account, channel)
+                if budget is account.reliable and (account.waiting or budget.paid_at > now):
+                    account.hold(channel, data)
+                elif budget.paid_at <= now:
+                    self._deliver(peer, budget, channel, data)
+                else:
+                    self._session.drops["over_budget"] += 1
+                    self._log_once(peer, "its unreliable messages are dropped")
+        self._push_back(peer)
+        if account.waiting and peer.closing is None:
+            self._held_back[peer] = None
+            if account.reliable.paid_at - now > NOTICEABLE_S:
+                self._log_once(peer, "its reliable messages wait")
+        else:
+            self._held_back.pop(peer, None)
+
+    def _budget(self, account: Account, channel: Channel) -> Budget:
+        name = channel.spec.name
+        if name not in account.budgets:
+            account.budgets[name] = account.reliable if isinstance(channel, ReliableChannel) else Budget()
+        return account.budgets[name]
+
+    def _excuse(self, peer: Peer) -> None:
+        """However long the server keeps a client waiting, what it sent meanwhile is no burst of its own making."""
+        peer.calls.save_up(self._session.now)
+        if peer.account.messages is not None:
+            peer.account.messages.save_up(self._session.now)
+
+    def _count_messages(self, peer: Peer, count: int) -> None:
+        session, account = self._session, peer.account
+        if account.messages is None:
+            account.messages = message_limit(session.limits, session.blueprint.tick_rate, session.now)
+        if not account.messages.allow(session.now, count):
+            most = f"{account.messages.per_s:.0f} messages a second, which follows from calls_per_s"
+            peer.close(Reason(f"sent more than {most}={session.limits.calls_per_s}", Cause.LIMIT))
+
+    def _push_back(self, peer: Peer) -> None:
+        mailroom = peer.channels.mailroom
+        was_full = mailroom.is_full
+        mailroom.is_full = peer.account.waiting_bytes > WAITING_BYTES // (1 if mailroom.trusted else 256)
+        if was_full and not mailroom.is_full:
+            try:
+                for channel in peer.channels.numbered:
+                    if isinstance(channel, ReliableChannel):
+                        channel.deliver()
+            except ProtocolError as error:
+                peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
+
+    def _deliver(self, peer: Peer, budget: Budget, channel: Channel, data: bytes) -> None:
+        session, name = self._session, channel.spec.name
+        price_s = self._message_s + len(data) // BYTES_PER_VALUE * self._value_s
+        budget.spend(price_s if peer.seats else STRANGER_PRICE * price_s, session.now)
+        try:
+            if channel.number <= 1:
+                self._on_control(peer, data)
+            elif not peer.nonce:
+                raise ProtocolError("did not start with a hello")
+            elif (half := session.halves.by_channel.get(name)) is not None:
+                half.on_message(peer, name, data)
+        except ProtocolError as error:
+            peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
+        except Exception as error:
+            session.guard.report(error, f"the handler of the channel {name}")
+
+    def _log_once(self, peer: Peer, outcome: str) -> None:
+        if 0 in peer.seats and not peer.account.was_logged:
+            peer.account.was_logged = True
+            _log.warning(
+                "player %d (%.64r) sends more than the limit values_per_s=%d, so %s; send large data as bytes",
+                *(peer.seats[0].id, peer.seats[0].name, self._session.limits.values_per_s, outcome),
+            )

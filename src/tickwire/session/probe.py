@@ -1,0 +1,42 @@
+"""Tells a player who has restarted their game from a second player with the same name and password."""
+
+from __future__ import annotations
+
+from tickwire.protocol.wire import PING
+from tickwire.session.peer import Login, Peer
+
+INTERVAL_S = 0.1
+LAST_WORDS_S = 1.0
+"""What a program sent before it crashed may arrive this long, and a round trip, after the new login."""
+SILENCE_S = 4.0
+"""A running client is heard more often than this, even while it loads and only calls `keep_alive`."""
+
+
+class Probe:
+    """Pings the links of a login's namesakes, and notes in the login each that does not answer."""
+
+    def __init__(self, login: Login, now: float) -> None:
+        self._login, self._began_at, self._ping_at = login, now, now
+        self._undecided = list(dict.fromkeys(seat.peer for seat in login.namesakes()))
+        if self._undecided and not login.local:
+            login.peer.deadline += SILENCE_S
+
+    def poll(self, now: float) -> bool:
+        """True once each has answered or stayed silent."""
+        self._undecided = [peer for peer in self._undecided if not self._is_decided(peer, now)]
+        if now >= self._ping_at:
+            self._ping_at = now + INTERVAL_S
+            for peer in self._undecided:
+                ping = peer.connection.seal_alone(bytearray([PING]), now)
+                peer.transport.send(ping, peer.connection.path.address, now)
+        return not self._undecided
+
+    def _is_decided(self, peer: Peer, now: float) -> bool:
+        connection, login = peer.connection, self._login
+        # Two running programs cannot send from one port.
+        lost_its_port = peer.transport is login.peer.transport and connection.path.address == login.address
+        if lost_its_port or now - connection.heard_at >= min(SILENCE_S, connection.timeout_s / 2):
+            login.silent[peer] = connection.heard_at
+            return True
+        last_words_at = self._began_at + LAST_WORDS_S + connection.recovery.rtt.smoothed_s
+        return connection.reason is not None or connection.heard_at > last_words_at
