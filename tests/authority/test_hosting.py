@@ -6,33 +6,12 @@ import math
 import pytest
 
 import tickwire as tw
+from tests.authority.kit import FAR, NEAR, Hosted, hosting, is_host, pair
 from tests.physics.rig import BAD, GO, Car, Watch, Yard, come_to_rest, copy, crate_at, join, start
 from tickwire.authority import HostedPhysics, wire
 from tickwire.authority.overlap import overlaps
 from tickwire.physics import BodyState, Box, Physics, Sphere, VehicleControls
 from tickwire.replay import Playback, Recorder
-
-NEAR, FAR = tw.Network(latency_ms=10), tw.Network(latency_ms=90)
-
-
-class Hosted(Yard, services=[HostedPhysics()]):
-    pass
-
-
-def hosting(sim):
-    return sim.server.stats.services["authority"]
-
-
-def is_host(client, *bodies):
-    return all(body.host_id == client.player.id for body in bodies)
-
-
-def pair(game=Hosted, apart=10):
-    """Two drivers side by side. The first has the better link, and hosts."""
-    sim = start(game)
-    (ada, first), (bob, second) = join(sim, network=NEAR), join(sim, 0, apart, network=FAR)
-    sim.run(seconds=1.5)
-    return sim, ada, first, bob, second
 
 
 def test_the_host_simulates_for_a_follower_and_the_server_does_not():
@@ -212,7 +191,7 @@ def test_the_server_can_place_and_push_what_a_client_hosts():
     come_to_rest(sim)
 
 
-def test_an_honest_host_keeps_a_falling_body_within_the_limit():
+def test_an_honest_host_keeps_a_falling_body_within_the_limit_and_says_so(caplog):
     class Slow(Yard, services=[HostedPhysics(max_speed=10)]):
         pass
 
@@ -224,6 +203,7 @@ def test_an_honest_host_keeps_a_falling_body_within_the_limit():
     assert is_host(ada, car)
     assert 9 < -car.velocity.y <= 10
     assert "impossible" not in hosting(sim)["refused"]
+    assert caplog.text.count("slowed to HostedPhysics.max_speed") == 1
 
 
 def upload(sim, client, body, epoch=None, ahead=1, **changes):

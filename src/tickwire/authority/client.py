@@ -9,6 +9,7 @@ from tickwire.authority.fitness import Heart
 from tickwire.authority.orders import Orders
 from tickwire.authority.relay import Inbox
 from tickwire.authority.settings import Settings
+from tickwire.logs import get_logger
 from tickwire.physics import BodyState, Physics, RigidBody
 from tickwire.physics.follower import Follower
 from tickwire.prediction import Prediction
@@ -22,6 +23,8 @@ STILL, STILL_S = 0.01, 2.0
 # A step's gravity and contacts come on top of the speed that it starts with.
 _SHARE_OF_LIMIT = 0.95
 
+log = get_logger()
+
 
 class HostingClient(ClientHalf):
     def __init__(self, settings: Settings, session: ClientSession) -> None:
@@ -33,6 +36,7 @@ class HostingClient(ClientHalf):
         self._physics.controls_at = self._controls_at
         self._physics.on_step.append(self._after_step)
         self._uploads, self._is_host = 0, False
+        self._has_governed = False
         self._still: dict[Follower, tuple[BodyState, int]] = {}
         """For each hosted body that is awake: a pose that it has kept, and since which tick."""
         self._contacts: dict[Follower, dict[int, None]] = {}
@@ -50,6 +54,9 @@ class HostingClient(ClientHalf):
             self._inbox.receive(data, self._session.now)
         else:
             self._orders.receive(data, self._session.now)
+
+    def on_map(self) -> None:
+        self._heart.begin(self._session.now)
 
     def receive(self) -> None:
         self._orders.apply_pushes(self._session.now)
@@ -94,6 +101,12 @@ class HostingClient(ClientHalf):
         speed, spin = self._settings.max_speed * _SHARE_OF_LIMIT, self._settings.max_spin * _SHARE_OF_LIMIT
         if state.velocity.length() > speed or state.angular_velocity.length() > spin:
             follower.body.set_velocities(state.velocity.clamped(speed), state.angular_velocity.clamped(spin))
+            if not self._has_governed:
+                self._has_governed = True
+                limit = "max_speed" if state.velocity.length() > speed else "max_spin"
+                log.warning(
+                    "%r was slowed to HostedPhysics.%s; raise that if it should go faster", follower.actor, limit
+                )
 
     def _lull(self, follower: Follower, tick: int) -> None:
         """Correcting a body keeps all that touch it awake, so bodies of two hosts could keep each other up for ever."""

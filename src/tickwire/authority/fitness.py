@@ -26,7 +26,7 @@ HURRIED_BEAT_S = 0.015
 HURRY_S = 2.0
 """Telling heavy loss from light takes some 40 beats. So a host that has missed one beats faster for this long."""
 
-MAX_LAGGED_S = 0.7
+MAX_LAGGED_S = 0.55
 LAG_RECOVERY = 0.25
 """A second without lag makes up for this much with it."""
 
@@ -37,8 +37,8 @@ GAP_COST, LONGEST_GAP, MAX_SUSPICION = 3.5, 8, 24.0
 FIRST_SUSPICION = 10.0
 """What a newcomer has to work off."""
 
-MAX_BENCH_DOUBLINGS = 3
-FORGIVEN_S = 60.0
+MAX_BENCH_DOUBLINGS = 4
+FORGIVEN_S = 120.0
 
 
 class Heart:
@@ -57,9 +57,11 @@ class Heart:
         if answer.number > self._newest.number:
             self._newest = answer
 
+    def begin(self, now: float) -> None:
+        """A map has loaded. Beat fast for a moment, so that the server can soon tell."""
+        self._began_at = now
+
     def poll_beat(self, tick: int, is_host: bool, now: float) -> Beat | None:
-        if not self._beats:
-            self._began_at = now
         is_new = now - self._began_at < HURRY_S / 2
         hurried = is_new or (is_host and now - self._missed_at < HURRY_S)
         if now - self._beat_at < (HURRIED_BEAT_S if hurried else self._interval_s):
@@ -111,8 +113,9 @@ class Fitness:
         return Answer(up.arrived, now, number)
 
     def excuse(self, now: float) -> None:
-        """It is loading a map, so nothing is expected of it."""
-        self._heard_at = self._current_at = now
+        """It is loading a map, so nothing is expected of it. Afterwards it has to show again how it runs."""
+        self.is_fit, self._heard_at, self._current_at = False, now, now
+        self._up.suspicion = max(self._up.suspicion, FIRST_SUSPICION)
 
     def judge(self, now: float, dt: float) -> str | None:
         """Bring `is_fit` up to date, and return what is wrong at this moment, if anything.

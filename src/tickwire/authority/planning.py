@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from tickwire.authority.clustering import cluster
 from tickwire.authority.policy import Occupant, Site
-from tickwire.authority.roster import Roster, distance_to, rtt_s
+from tickwire.authority.roster import Roster, distance_to
 from tickwire.authority.settings import Settings
 from tickwire.physics import RigidBody, Vehicle
 from tickwire.session import Peer
@@ -18,7 +18,7 @@ def choose_hosts(bodies: Sequence[RigidBody], roster: Roster, settings: Settings
     fit, sites = roster.fit(), []
     for body in bodies:
         occupants = [
-            Occupant(id, rtt_s(fit[id]) * 1000, settings.incumbency if id == body.host_id else 0.0)
+            Occupant(id, roster.ping_s(fit[id]) * 1000, settings.incumbency if id == body.host_id else 0.0)
             for id in occupants_of(body)
             if id in fit and roster.has(fit[id], body)
         ]

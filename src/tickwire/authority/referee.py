@@ -34,8 +34,8 @@ class Referee:
     def __init__(self, settings: Settings, tick_s: float) -> None:
         self._settings, self._tick_s = settings, tick_s
 
-    def objection(self, lease: Lease, entry: Entry, tick: int, server_tick: int) -> str | None:
-        """Why a host's upload is refused, if it is."""
+    def objection(self, lease: Lease, entry: Entry, tick: int, now: float) -> str | None:
+        """Why an upload is refused, if it is. `now` is the server's clock, which is ahead of its tick in a stall."""
         actor, state, settings = lease.actor, entry.state, self._settings
         if len(entry.packed_vehicle) != (packed_size(actor.vehicle) if isinstance(actor, Vehicle) else 0):
             raise ProtocolError(f"uploaded a state that is not that of a {type(actor).__name__}")
@@ -47,7 +47,7 @@ class Referee:
             return "not_finite"
         elapsed_s = min((tick - actor.state_tick) * self._tick_s, MAX_GAP_S) + HANDOVER_SLACK_S * lease.is_new
         too_fast = speed > settings.max_speed or spin > settings.max_spin or distance > settings.max_speed * elapsed_s
-        if too_fast or abs(norm - 1) > 0.01 or (tick - server_tick) * self._tick_s > MAX_AHEAD_S:
+        if too_fast or abs(norm - 1) > 0.01 or tick * self._tick_s - now > MAX_AHEAD_S:
             return "impossible"
         lease.judged_tick = tick  # What follows is the costly part, so it is done once a tick at most.
         if not self._collides(lease, state, tick):

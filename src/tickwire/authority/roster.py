@@ -12,12 +12,18 @@ from tickwire.replication import Actor, Player, Replication
 from tickwire.schema import pack
 from tickwire.session import Peer, ServerSession
 
+DRAIN_S, STRAIN_S = 6.0, 60.0
+"""A thin link has a good ping until it has uploads to carry. So if a host's ping falls by half within the first of
+these times after it is relieved, it is scored by the ping that it had as a host, for the second."""
+
 
 class Roster:
     def __init__(self, settings: Settings, session: ServerSession) -> None:
         self._settings, self._session = settings, session
         self._replication = session.service(Replication)
         self._fitness: dict[Peer, Fitness] = {}
+        self._relieved: dict[Peer, tuple[float, float]] = {}
+        """When it last lost a vehicle, and its round trip then."""
 
     def handle_beat(self, peer: Peer, beat: wire.Beat) -> None:
         now = self._session.time_s
@@ -33,7 +39,17 @@ class Roster:
                 fitness.excuse(now)
             elif (fault := fitness.judge(now, dt)) is not None and peer in hosts:
                 failed[peer] = fault
+        for peer, (at, strained_s) in list(self._relieved.items()):
+            if now - at > STRAIN_S or (now - at > DRAIN_S and rtt_s(peer) > strained_s / 2):
+                del self._relieved[peer]
         return failed
+
+    def relieve(self, peer: Peer) -> None:
+        self._relieved[peer] = self._session.time_s, self.ping_s(peer)
+
+    def ping_s(self, peer: Peer) -> float:
+        """The round trip to expect of it as a host."""
+        return max(rtt_s(peer), self._relieved[peer][1] if peer in self._relieved else 0.0)
 
     def bench(self, peer: Peer) -> None:
         if peer in self._fitness:

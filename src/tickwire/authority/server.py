@@ -77,7 +77,7 @@ class HostingServer(ServerHalf):
             return
         now = session.time_s
         lease.take_edits(session.tick, now)
-        objection = self._referee.objection(lease, entry, tick, session.tick)
+        objection = self._referee.objection(lease, entry, tick, now)
         if objection is None or objection == "collision":  # A collision is no fault of the host's.
             lease.served_at = max(lease.served_at, min(tick * session.tick_s, now))
         if objection is not None:
@@ -190,6 +190,8 @@ class HostingServer(ServerHalf):
             self._handovers += 1
             if lease is not None:
                 self._orders.recall(self._leases.pop(actor.id))
+                if actor.driver is not None:
+                    self._roster.relieve(lease.peer)
             if peer is not None:
                 self._leases[actor.id] = Lease(twin, peer, self._session.time_s)
             elif lease is not None and not is_frozen:

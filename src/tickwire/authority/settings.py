@@ -21,7 +21,7 @@ class Settings(Clustering):
     unhosted: Literal["server", "freeze"] = "server"
     """What becomes of a body that no player has. One that only unfit players have is simulated by the server."""
     max_speed: float = 100.0
-    max_spin: float = 100.0
+    max_spin: float = 400.0
     """In metres and radians a second. Hosts keep to them, and the server refuses an upload that does not."""
 
     def __post_init__(self) -> None:
