@@ -86,6 +86,11 @@ class PredictionClient(ClientHalf, Foresight):
         return self._behind.time if self.interpolating else float(self._replica.newest_tick)
 
     @property
+    def delay_s(self) -> float:
+        """How far behind the server's clock other actors are drawn."""
+        return -self._behind.offset * self._session.tick_s
+
+    @property
     def share(self) -> float:
         """How far the present is from the last predicted tick to the next."""
         return self._smoothing.share
@@ -128,7 +133,7 @@ class PredictionClient(ClientHalf, Foresight):
     def _on_state(self, tick: int) -> None:
         # What piled up while this client stood still says nothing about the link.
         if self._session.now - self._updated_at < CATCH_UP_S:
-            self._delay.arrived(self._clock.tick - tick)
+            self._delay.arrived(self._clock.tick, tick)
 
     def _on_call(self) -> None:
         self._glance = self.view_tick
@@ -170,7 +175,7 @@ class PredictionClient(ClientHalf, Foresight):
         rtt_s = self._session.connection.congestion.base_rtt_s if rtt.samples else rtt.smoothed_s
         lead = 0.0 if self._stall_ticks else self._lead.target(rtt_s, rtt.jitter_s)
         self._ahead.advance(clock_tick, min(lead, wire.MAX_LEAD_S / self._session.tick_s))
-        self._behind.advance(clock_tick, -self._delay.target(rtt_s))
+        self._behind.advance(clock_tick, -self._delay.target(clock_tick, rtt_s, rtt.jitter_s))
 
     def _correct(self) -> None:
         if not self._tracks.news:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 from tickwire.errors import FieldError, FieldTypeError, ProtocolError, UsageError
@@ -44,6 +44,9 @@ class PredictionServer(ServerHalf):
         ]
         self._last_tick = 0
         self._rewinds = 0
+        self._rewinders: list[Callable[[Player, float], AbstractContextManager[None]]] = []
+        self._glance_lags: dict[Player, float] = {}
+        """How many ticks old the picture was at each player's last call."""
         world._rewinder = self._rewind
 
     def _pilot(self, player: Player) -> Pilot:
@@ -64,6 +67,11 @@ class PredictionServer(ServerHalf):
         """For a service whose clients draw a class, and its subclasses, in the present."""
         numbers = self._world._catalog.numbers_under(cls)
         self._samplers = [sampler for sampler in self._samplers if sampler.table.number not in numbers]
+
+    def _also_rewind(self, rewinder: Callable[[Player, float], AbstractContextManager[None]]) -> float:
+        """For a service that keeps its own history. It is given the player and tick. Returns the seconds to keep."""
+        self._rewinders.append(rewinder)
+        return self._settings.max_rewind_s + self._session.tick_s
 
     def on_suspend(self, seat: Seat) -> None:
         # If the player restarted their program, it knows nothing of these inputs either.
@@ -177,7 +185,10 @@ class PredictionServer(ServerHalf):
             assert isinstance(player, SeatedPlayer)
             if not player.alive:
                 del self._pilots[player]
+                self._glance_lags.pop(player, None)
                 continue
+            if pilot.glance is not None:
+                self._glance_lags[player] = self._session.tick - pilot.glance
             pilot.glance = None
             if (report := pilot.report(self._session.now)) is not None and player.seat is not None:
                 player.seat.peer.send(wire.TIMING.name, pack(report))
@@ -185,7 +196,12 @@ class PredictionServer(ServerHalf):
     def view_tick(self, player: Player) -> float:
         """The fractional tick that was on a player's screen when they did what is being carried out now."""
         pilot, tick = self._pilot(self._world._seated(player)), self._session.tick
-        viewed = pilot.applied - pilot.lag
+        pawn = self._world._seated(player).controlled
+        if pawn is not None and pawn.__spec__.controls is not None:
+            viewed = pilot.applied - pilot.lag
+        else:
+            # No inputs tell of the picture, and the word that goes with a call may be lost.
+            viewed = tick - self._glance_lags.get(player, 0.0)
         if self._world.caller is player or (self._last_tick < tick and self._world._simulating is None):
             viewed = viewed if pilot.glance is None else pilot.glance
         return min(max(viewed, tick - self._settings.max_rewind_s / self._session.tick_s), tick)
@@ -202,7 +218,10 @@ class PredictionServer(ServerHalf):
         spared = [actor for actor in owned if registry.pilot_of(actor._index) == player.id]
         moved = [Rewound(sampler, at, spared) for sampler in self._samplers if sampler.table.count]
         try:
-            yield
+            with ExitStack() as others:
+                for rewinder in self._rewinders:
+                    others.enter_context(rewinder(player, at))
+                yield
         finally:
             for rewound in moved:
                 rewound.undo()

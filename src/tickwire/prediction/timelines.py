@@ -66,14 +66,18 @@ class Delay:
     def __init__(self, tick_s: float) -> None:
         self._tick_s = tick_s
         self._lateness: deque[float] = deque(maxlen=max(math.ceil(DELAY_WINDOW_S / tick_s), 16))
-        self._target: float | None = None
+        self._target, self._arrived = 0.0, -math.inf
 
-    def arrived(self, lateness: float) -> None:
-        """`lateness` is the ticks from when an update was made until it was read."""
-        self._lateness.append(lateness)
+    def arrived(self, clock_tick: float, tick: int) -> None:
+        """The update that was made at `tick` has been read."""
+        self._arrived = clock_tick
+        self._lateness.append(clock_tick - tick)
         ranked = sorted(self._lateness)
         usual, worst = ranked[len(ranked) // 2], ranked[-1 - int(len(ranked) * LATE_SHARE)]
         self._target = min(worst, usual + MAX_DELAY_BUFFER_S / self._tick_s) + 1 + DELAY_MARGIN_TICKS
 
-    def target(self, rtt_s: float) -> float:
-        return rtt_s / 2 / self._tick_s + 2 if self._target is None else self._target
+    def target(self, clock_tick: float, rtt_s: float, jitter_s: float) -> float:
+        if (clock_tick - self._arrived) * self._tick_s <= DELAY_WINDOW_S:
+            return self._target
+        # Walkers move without updates, and the link may have changed since the last.
+        return (rtt_s / 2 + min(2 * jitter_s, MAX_DELAY_BUFFER_S)) / self._tick_s + 2
