@@ -91,3 +91,19 @@ class Scene(Simulation):
     @property
     def figures(self):
         return self.server.stats.services["movement"]
+
+
+class Duo(Scene):
+    """Ada has one walker."""
+
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        self.hero = self.spawn(owner=self.ada)
+        self.own, self.seen = (client.world.get(self.hero.id) for client in self.clients)
+        self.pilot = self.own.pilot
+        self.run(0.5)
+
+    def cut_off(self, client, seconds):
+        client.network = tw.Network(loss=1)
+        self.run(seconds)
+        client.network = None

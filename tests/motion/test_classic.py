@@ -78,7 +78,7 @@ def test_setting_the_clock_is_not_time_passing():
 
 
 def test_stream_drives_a_stage():
-    solo = Solo()
+    solo = Solo(is_blocked=lambda x, y: False)
     receiver, hero = classic.Receiver(solo.stage), solo.hero
 
     def receive(local_ms, *packets):

@@ -62,16 +62,25 @@ def test_second_correction_eases_on_from_where_it_is_drawn():
     assert solo.hero.drawn_position == pytest.approx(drawn)
 
 
-@pytest.mark.parametrize("terrain", [None, open_ground])
+@pytest.mark.parametrize("ease_ms", [0, 1000])
 @pytest.mark.parametrize(("distance", "gate"), [(150, None), (150.001, Gate.KNOCKED_DOWN)])
-def test_over_150_knocks_down(distance, gate, terrain):
-    solo = Solo(is_blocked=terrain)
+def test_over_150_knocks_down(distance, gate, ease_ms):
+    solo = Solo(is_blocked=open_ground, ease_ms=ease_ms)
     solo.hero.correct((distance, 0))
     assert solo.hero.gate is gate
 
 
+@pytest.mark.parametrize("terrain", [None, lambda x, y: 200 < x < 210])
+@pytest.mark.parametrize(("knock_down", "motions"), [(None, []), (True, [Motion.KNOCK_DOWN])])
+def test_blocked_way_or_no_terrain_fakes_no_fall(terrain, knock_down, motions):
+    solo = Solo(is_blocked=terrain)
+    solo.hero.correct((400, 0), knock_down=knock_down)
+    solo.run(0)
+    assert (solo.hero.drawn_position, solo.motions) == ((400, 0), motions)
+
+
 def test_knocked_down_actor_stands_up_before_it_goes_on():
-    solo = Solo()
+    solo = Solo(is_blocked=open_ground)
     solo.give(Function.EMOTION, BOW)
     solo.hero.correct((200, 0))
     solo.give(Function.ATTACK)
@@ -83,7 +92,7 @@ def test_knocked_down_actor_stands_up_before_it_goes_on():
 
 @pytest.mark.parametrize("number", [STRIKE, GUARD])
 def test_actor_in_a_skill_is_moved_but_not_knocked_down(number):
-    solo = Solo()
+    solo = Solo(is_blocked=open_ground)
     solo.give(*skill(number))
     solo.hero.correct((500, 0))
     assert (solo.hero.position, solo.hero.motion) == ((500, 0), Motion.SKILL + number)

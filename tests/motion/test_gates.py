@@ -50,6 +50,19 @@ def test_renderer_can_end_a_motion_early(gate, motions):
     assert solo.hero.motion == Motion.ATTACK
 
 
+@pytest.mark.parametrize("gate", [*Gate, None])
+def test_full_queue_drops_its_oldest_command_rather_than_pass_a_gate(gate):
+    solo = Solo(queue_commands=2)
+    CLOSE.get(gate, lambda solo: setattr(solo.hero, "processing", False))(solo)
+    for x in (10, 20, 30, 40, 45):
+        solo.give(Function.COMBO, x, target=(x, 0))
+    assert (solo.hero.position, solo.hero.gate, solo.stage.counts.overflowed) == ((0, 0), gate, 3)
+    solo.hero.revive()
+    solo.hero.processing = True
+    solo.run(5000)
+    assert [played.motion for played in solo.played if played.clip.file == "punch"] == [40, 45]
+
+
 def test_death_holds_until_revival():
     solo = held_by(Gate.DEAD)
     solo.run(60_000)

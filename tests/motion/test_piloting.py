@@ -6,17 +6,8 @@ import pytest
 
 import tickwire as tw
 from tests.motion.kit import BOW, STRIKE
-from tests.motion.realm import LOSSY, Hero, Scene
+from tests.motion.realm import LOSSY, Duo, Hero, Scene
 from tickwire.motion import Function, Motion, Movement, Played, Started, skill
-
-
-class Duo(Scene):
-    def __init__(self, *arguments, **options):
-        super().__init__(*arguments, **options)
-        self.hero = self.spawn(owner=self.ada)
-        self.own, self.seen = (client.world.get(self.hero.id) for client in self.clients)
-        self.pilot = self.own.pilot
-        self.run(0.5)
 
 
 @pytest.fixture
@@ -157,7 +148,7 @@ def test_flood_of_reports_is_not_passed_on(sim):
 
 @pytest.mark.parametrize(("function", "argument"), [(6, 0), (256, 0), (2, -1), (2, 1 << 16)])
 def test_report_that_is_no_command_closes_only_its_sender(sim, function, argument):
-    sim.own._motion_report(0, function, argument, 0.0, tw.Vec2(), 0, None)
+    sim.own._motion_report(0, function, argument, 0.0, tw.Vec2(), 0, None, tw.Vec2(), False)
     sim.run(1)
     assert ("validator" in str(sim.ada.reason), sim.bob.reason) == (True, None)
 
@@ -177,12 +168,12 @@ def test_server_can_borrow_a_players_walker_and_hand_it_on(sim):
     assert sim.own.position == (0, 350)
 
 
-def test_walker_of_a_player_who_crashes_stops_at_the_last_report(sim):
+def test_walker_of_a_player_who_crashes_stops_when_the_next_report_is_overdue(sim):
     sim.pilot.steer((1, 0))
     sim.run(0.8)
     sim.drop(sim.ada)
     sim.rest()
-    assert sim.seen.position.x == pytest.approx(300, abs=20)
+    assert sim.seen.position.x == pytest.approx(300 + 0.375 * 500, abs=20)
 
 
 def test_player_who_restarts_takes_the_walker_up_where_it_is(sim):
@@ -196,7 +187,7 @@ def test_player_who_restarts_takes_the_walker_up_where_it_is(sim):
     sim.run(1)
     second.world.get(hero.id).pilot.steer(None)
     sim.rest()
-    assert (hero.position.y, hero.cheats) == (pytest.approx(800, abs=30), [])
+    assert (hero.position.y, hero.cheats) == (pytest.approx(300 + 0.375 * 500 + 500, abs=30), [])
 
 
 def test_owner_who_loses_sight_of_its_walker_with_a_report_in_flight_ends_in_step(sim):

@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pytest
 
-from tests.motion.kit import STRIKE
-from tests.motion.realm import Realm, Scene
+from tests.motion.kit import BOW, STRIKE
+from tests.motion.realm import Hero, Realm, Scene
 from tickwire.motion import Function, Motion, Played, Started, skill
 from tickwire.replay import Playback, Recorder
 
@@ -54,3 +56,24 @@ def test_a_death_is_played_in_a_replay(tmp_path):
         sim.run(seconds=2)
     with Playback(Realm, tmp_path / "realm.replay") as playback:
         assert [event.motion for event in playback.advance(10) if isinstance(event, Played)] == [Motion.DEAD]
+
+
+def test_replay_in_the_first_format_still_plays():
+    """One walker bows to another after 10 m at double speed, is pushed a metre and dies. The other runs for 1 s."""
+    with Playback(Realm, Path(__file__).with_name("first_format.replay")) as playback:
+        events = []
+        while not playback.finished:
+            events += playback.advance(1 / 30)
+        played = [(event.motion, event.partner) for event in events if isinstance(event, Played)]
+        assert played == [(BOW, 2), (Motion.DEAD, None)]
+        assert [hero.character.position for hero in playback.world.all(Hero)] == [(1000, 100), (492, 500)]
+
+
+def test_replay_gives_every_action_of_one_tick(tmp_path):
+    with Scene(services=[Recorder(tmp_path / "realm.replay")]) as sim:
+        hero = sim.spawn()
+        for motion in (14, 15, 16):
+            hero.command(Function.COMBO, motion)
+        sim.run(seconds=2)
+    with Playback(Realm, tmp_path / "realm.replay") as playback:
+        assert [event.motion for event in playback.advance(10) if isinstance(event, Played)] == [14, 15, 16]

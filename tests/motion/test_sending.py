@@ -26,7 +26,7 @@ def test_moves_go_out_on_starting_every_300_ms_and_on_stopping():
     player.play(800)
     player.pilot.steer(None)
     player.play(1000)
-    assert player.sent == [(100, MOVE, 0), (400, MOVE, 150), (700, MOVE, 300), (900, WAIT, 395)]
+    assert player.sent == [(100, MOVE, 0), (400, MOVE, 150), (700, MOVE, 300), (890, WAIT, 395)]
 
 
 def test_game_with_its_own_controller_reports_the_same_way():
@@ -38,14 +38,14 @@ def test_game_with_its_own_controller_reports_the_same_way():
     player.play(500)
     player.pilot.move((30, 0), 90, moving=False)
     player.play(500)
-    assert player.sent == [(10, MOVE, 0), (110, MOVE, 20), (150, WAIT, 30)]
+    assert player.sent == [(0, MOVE, 0), (100, MOVE, 18), (160, WAIT, 30)]
 
 
 def test_wall_stops_the_walk():
     player = Player(is_blocked=lambda x, y: x > 52)
     player.pilot.steer((1, 0))
     player.play(1000)
-    assert player.sent == [(10, MOVE, 0), (120, WAIT, 50)]
+    assert player.sent == [(10, MOVE, 0), (110, WAIT, 50)]
 
 
 def test_long_frame_does_not_carry_it_through_a_thin_wall():

@@ -3,10 +3,14 @@
 import pytest
 
 import tickwire as tw
-from tests.motion.kit import BOW, STRIKE
+from tests.motion.kit import BOW, STRIKE, hero_clips
 from tests.motion.realm import LOSSY, Hero, Pet, Realm, Scene, Statue, movement
 from tickwire.errors import ConfigError, DeclarationError, FieldError, UsageError
-from tickwire.motion import Corrected, Function, Gate, Motion, Movement, Played, Started, Traits, Walker, skill
+from tickwire.motion import Clip, Corrected, Function, Gate, Motion, Movement, Played, Started, Traits, Walker, skill
+
+
+class Void(Realm, services=[Movement()]):
+    pass
 
 
 @pytest.fixture
@@ -139,6 +143,15 @@ def test_correction_is_eased_unless_the_new_maps_terrain_is_in_the_way(sim, map,
     assert (sim.bob.world.get(hero.id).position.x < 1050) is eased
 
 
+@pytest.mark.parametrize(("game", "map", "falls"), [(Realm, "meadow", True), (Realm, "keep", False), (Void, "", False)])
+def test_push_knocks_down_only_over_terrain_that_is_open(game, map, falls):
+    sim = Scene(game=game, map=map)
+    hero = sim.spawn((900, 0))
+    hero.correct((1200, 0))
+    sim.rest()
+    assert len(hero.played) == len(sim.motions(sim.bob, hero)) == 2 * falls
+
+
 def test_correction_does_not_overtake_a_command_that_is_not_due_yet(sim):
     hero = sim.spawn()
     hero.walk_to((900, 0))
@@ -166,13 +179,13 @@ def test_commands_for_the_dead_wait_for_revival(sim):
     assert (sim.motions(sim.bob, hero), hero.position) == ([Motion.DEAD, Motion.ATTACK], (200, 0))
 
 
-def test_overflow_on_the_server_leaves_viewers_in_step(sim):
+def test_overflow_on_the_server_moves_no_corpse(sim):
     hero = sim.spawn()
     hero.die()
     for x in range(70):
         hero.walk_to((x * 10, 0))
     sim.rest()
-    assert (sim.figures["overflowed"], sim.bob.world.get(hero.id).position) == (6, (50, 0))
+    assert (sim.figures["overflowed"], sim.bob.world.get(hero.id).position) == (6, (0, 0))
 
 
 def test_discarding_is_decided_once_by_the_server():
@@ -257,6 +270,15 @@ def test_misuse_says_what_to_do(sim):
         with pytest.raises(error, match=message):
             call()
     sim.rest()
+
+
+def test_client_whose_clips_run_at_another_pace_is_refused(sim):
+    clips = hero_clips()
+    clips.add(Motion.RUN, Clip(0.5, (0, -300, 0)), weight=200)
+    other = type("Realm", (Realm,), {}, services=[Movement(models={"hero": clips})])
+    with pytest.raises(tw.Refused, match="movement"):
+        sim.connect("fast", game=other)
+    sim.connect("same", game=type("Realm", (Realm,), {}, services=[movement()]))
 
 
 def test_walker_without_the_service_says_so():

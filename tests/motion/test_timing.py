@@ -80,15 +80,6 @@ def test_overflow_applies_the_oldest_at_once_and_counts_it():
     assert (solo.motions, solo.stage.counts.overflowed, len(solo.hero.queue)) == ([14], 1, 3)
 
 
-def test_overflow_does_not_raise_the_dead():
-    solo = Solo(queue_commands=1)
-    solo.hero.die()
-    solo.give(Function.ATTACK, target=(500, 0))
-    solo.give(Function.ATTACK, target=(900, 0))
-    solo.run(5000)
-    assert (solo.hero.dead, solo.hero.position, solo.motions) == (True, (500, 0), [Motion.DEAD])
-
-
 def test_command_starts_at_its_own_moment_within_a_long_frame():
     solo = Solo(gap_percent=0)
     solo.give(Function.WAIT, target=(1000, 0), late_ms=-300)

@@ -144,5 +144,4 @@ def test_no_queue_freezes_and_everyone_ends_alike(column, key):
         assert row.hero.position == (-200, row.y)
     elif column.upset in ("knock-down", "teleport") and row.action != "move":
         assert row.hero.position == ({"knock-down": -300, "teleport": -5000}[column.upset], row.y)
-    if column.upset != "re-adding":
-        assert row.hero.cheats == []
+    assert row.hero.cheats == []

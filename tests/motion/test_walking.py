@@ -116,6 +116,18 @@ def test_move_walks_through_its_target_and_turns_back_over_100_past_it():
     assert (solo.hero.position, solo.hero.idle) == ((500, 0), True)
 
 
+@pytest.mark.parametrize("speed", [100, 400])
+def test_moves_that_name_only_where_a_runner_is_carry_it_on_at_any_pace(speed):
+    solo, xs = Solo(), []
+    solo.hero.change(speed=speed)
+    for report in range(10):
+        solo.give(Function.MOVE, target=(1.5 * speed * report, 0), heading=90)
+        for _ in range(30):
+            solo.run(10)
+            xs.append(solo.hero.position[0])
+    assert xs == pytest.approx([speed * frame / 20 for frame in range(1, 301)])
+
+
 def test_next_command_takes_over_from_a_move_without_a_stop():
     solo = Solo()
     solo.give(Function.MOVE, target=(150, 0))

@@ -13,10 +13,11 @@ from tickwire.motion.clips import Clips, Motion
 from tickwire.motion.commands import Command, Function
 from tickwire.motion.events import Corrected, Played, Started
 from tickwire.motion.geometry import Point, as_heading, as_point, is_clear
+from tickwire.motion.pursuit import pursue
 from tickwire.motion.scene import Scene
 from tickwire.motion.settings import Traits
-from tickwire.motion.timing import CommandQueue
-from tickwire.motion.walking import Walk
+from tickwire.motion.timing import CommandQueue, since
+from tickwire.motion.walking import Glide, Walk
 from tickwire.schema import Vec2
 
 
@@ -35,9 +36,11 @@ class Activity:
 
     command: Command | None = None
     elapsed_ms: float = 0.0
-    """How long the command's action, or the knock-down, has been playing."""
+    """How long the command's action, its velocity or the knock-down has been playing."""
     past_cm: float | None = None
     """How far a MOVE has walked on through its target."""
+    overshoot_cm: float | None = None
+    """How far it may, if that is not the settings' `overshoot_cm`."""
     knocked_down: bool = False
     """With `dead`, whether it is still falling."""
     dead: bool = False
@@ -54,8 +57,6 @@ class Character:
         self.queue = CommandQueue(scene.settings)
         self.processing = True
         """While this is False, only an EMOTION at the head of the queue passes."""
-        self.skips_actions = True
-        """Whether a command drops the action that it is still walking to. If not, it jumps there and acts first."""
         self.serial = 0
         """That of the last correction."""
         self.dead = False
@@ -65,7 +66,14 @@ class Character:
         self.steered = False
         """Whether the local player is moving it."""
         self._scene = scene
-        self._walk: Walk | None = None
+        self._time_ms = scene.now_ms
+        """How far it has lived."""
+        self._walk: Walk | Glide | None = None
+        self._footing = self.position
+        """Where it stood in the last frame."""
+        self._astray = False
+        """Whether news has moved `position` away from there, and the picture has yet to follow."""
+        self._jumps = 0
         self._has_model = True
         self._fallen_ms = 0.0
         self._fade = Fade(Vec2(), 0.0)
@@ -106,10 +114,9 @@ class Character:
 
     @property
     def drawn_position(self) -> Point:
-        """`position`, less the part of a correction that has not been eased in yet."""
-        if self._fade.done:
-            return self.position
-        return self.position[0] + self._fade.offset[0], self.position[1] + self._fade.offset[1]
+        """`position`, less the way that it has yet to catch up and the part of a correction that is not eased in."""
+        x, y = place = self._footing if self._astray else self.position
+        return place if self._fade.done else (x + self._fade.offset[0], y + self._fade.offset[1])
 
     @property
     def motion(self) -> int:
@@ -118,7 +125,7 @@ class Character:
             return self.playing.motion
         if self.dead:
             return Motion.DEAD
-        return self._repertoire.gait if self._walk or self.steered else Motion.WAIT
+        return self._repertoire.gait if self._walk or self.steered or self._astray else Motion.WAIT
 
     @property
     def walking_to(self) -> Command | None:
@@ -133,7 +140,7 @@ class Character:
     @property
     def idle(self) -> bool:
         """Whether it has nothing under way and nothing waiting."""
-        return not (self._walk or self.playing or self.queue or self.steered)
+        return not (self._walk or self.playing or self.queue or self.steered or self._astray)
 
     @property
     def gate(self) -> Gate | None:
@@ -149,14 +156,18 @@ class Character:
 
     @property
     def activity(self) -> Activity:
-        if walk := self._walk:
-            return Activity(command=walk.remainder(self.position, walk.speed_cm_s(*self._pace)), past_cm=walk.past_cm)
+        if isinstance(walk := self._walk, Glide):
+            return Activity(command=walk.command, elapsed_ms=walk.elapsed_ms)
+        if walk:
+            rest = walk.remainder(self.position, walk.speed_cm_s(*self._pace))
+            is_longer = rest.function == Function.MOVE and walk.overshoot_cm != self._scene.settings.overshoot_cm
+            return Activity(command=rest, past_cm=walk.past_cm, overshoot_cm=walk.overshoot_cm if is_longer else None)
         if not self.playing:
             return Activity(dead=self.dead)
         if self.dead:
             return Activity(dead=True, knocked_down=True, elapsed_ms=self.played_ms)
         if self.playing.command:
-            command = replace(self.playing.command, target=self.position)
+            command = replace(self.playing.command, target=self.position, origin=None)
             return Activity(command=command, elapsed_ms=self.played_ms)
         return Activity(knocked_down=True, elapsed_ms=self._fallen_ms + self.played_ms)
 
@@ -169,6 +180,7 @@ class Character:
             self._pass(ago_ms)
         finally:
             scene.events = events
+        self._catch_up()
         if self.playing:
             events.append(replace(self.playing, elapsed_ms=self.played_ms))
 
@@ -181,41 +193,54 @@ class Character:
         elif activity.knocked_down:
             self.knock_down(activity.elapsed_ms)
         elif activity.command:
-            heading = self.heading
-            self.perform(activity.command, activity.elapsed_ms)
-            if self._walk and activity.past_cm is not None:
-                self.heading = self._walk.heading = heading
-                self._walk.past_cm = min(activity.past_cm, self._scene.settings.overshoot_cm)
+            heading, command = self.heading, activity.command
+            # However near its target a walk has come, it is still a walk.
+            walks = not activity.elapsed_ms and command.target not in (None, self.position)
+            self._begin(command, activity.elapsed_ms, walks)
+            if isinstance(walk := self._walk, Walk):
+                walk.overshoot_cm = activity.overshoot_cm or self._scene.settings.overshoot_cm
+                if activity.past_cm is not None:
+                    self.heading = walk.heading = heading
+                    walk.past_cm = min(activity.past_cm, walk.overshoot_cm)
+
+    def _retrace(self, walk: Command, time_ms: float) -> None:
+        """Takes up the rest of a walk from where it was at an earlier time."""
+        self._time_ms = time_ms
+        self._begin(walk, 0.0, walks=True)
 
     def push(self, command: Command, now_ms: float) -> None:
         if oldest := self.queue.push(command, now_ms):
             self._scene.counts.overflowed += 1
-            self._start(oldest, self._scene.now_ms)
+            if self._may_start(oldest):
+                self._start(oldest, self._time_ms)
 
-    def flush(self) -> None:
-        """Applies all that is waiting, due or not, so that what comes next finds it done."""
-        while self.queue:
-            command = self.queue.pop()
-            if self.processing:
-                self._start(command, self._scene.now_ms)
-            else:
-                self._scene.counts.discarded += 1
+    def _may_start(self, command: Command) -> bool:
+        return self.gate is None and (self.processing or command.function == Function.EMOTION)
 
     def perform(self, command: Command, elapsed_ms: float = 0.0) -> None:
-        """Begins a command now, past the queue and the gates. The dead only take its place and heading."""
+        """Begins a command now, past the queue and every gate but death."""
+        self._begin(command, elapsed_ms, walks=False)
+
+    def _begin(self, command: Command, elapsed_ms: float, walks: bool) -> None:
+        if self.dead:
+            return
         settings, former = self._scene.settings, self._walk
+        self.stop()
+        if command.origin is not None:
+            self.position, self._astray = command.origin, True
         target = self.position if command.target is None else command.target
-        if not self.dead:
-            self.stop()
-        if not self.dead and command.walks_first(math.dist(self.position, target), settings):
-            self._walk = Walk(command, self.position, self.heading, self.pace_cm_s, settings.overshoot_cm)
-            if former:
+        if command.velocity is not None:
+            self._walk = Glide(command, self.heading, settings)
+        elif walks or command.walks_first(math.dist(self.position, target), settings):
+            self._walk = Walk(command, self.position, self.heading, self.pace_cm_s, settings)
+            if isinstance(former, Walk):
                 self._walk.follow_on(former, self.position)
-            self.heading = self._walk.heading
-            self._pass(elapsed_ms, easing=False)
         else:
             self.position = target
             self._arrive(command, elapsed_ms)
+            return
+        self.heading = self._walk.heading
+        self._pass(elapsed_ms)
 
     def stop(self) -> None:
         """Ends the walk, with its stored action, and whatever is playing."""
@@ -250,25 +275,32 @@ class Character:
     ) -> bool:
         """Takes the authority's position, unless `serial` is no newer than the last. None counts as the next.
 
-        `knock_down` overrules the distance, for an authority that has already decided.
+        `knock_down` overrules the distance and the terrain, for an authority that has already decided.
         """
         scene, settings = self._scene, self._scene.settings
         old, new, drawn = self.position, as_point("a corrected position", position), self.drawn_position
         if serial is not None and serial <= self.serial:
             scene.counts.stale_corrections += 1
             return False
-        terrain = scene.is_blocked if ease and settings.ease_ms else None
-        eased = terrain is not None and is_clear(old, new, terrain, settings.probes)
+        is_open = ease and self._is_clear(old, new)
+        eased = is_open and settings.ease_ms > 0
         self.serial = self.serial + 1 if serial is None else serial
         self.position, self._walk, self.steered = new, None, False
         self._fade = Fade(Vec2(drawn) - new, settings.ease_ms / 1000 if eased else 0.0, self._fade.rate)
+        self._catch_up()
+        self._jumps += not eased
         scene.events.append(Corrected(self.id, old, new, eased))
-        if self.falls(math.dist(old, new)) if knock_down is None else knock_down:
+        if is_open and self.falls(math.dist(old, new)) if knock_down is None else knock_down:
             self.knock_down()
         return True
 
+    def _is_clear(self, start: Point, end: Point) -> bool:
+        """Whether something could have pushed it that way. With no terrain, nobody knows."""
+        terrain = self._scene.is_blocked
+        return terrain is not None and is_clear(start, end, terrain, self._scene.settings.probes if start != end else 1)
+
     def falls(self, distance_cm: float) -> bool:
-        """Whether a correction of this length would knock it down."""
+        """Whether a correction of this length, over open ground, would knock it down."""
         in_skill = self.playing is not None and self.playing.skill is not None
         return distance_cm > self._scene.settings.knock_down_cm and not in_skill
 
@@ -278,15 +310,47 @@ class Character:
             self.queue.clear()
             self.stop()
 
-    def advance(self, elapsed_ms: float) -> None:
-        """Lives through the time up to the stage's clock. Each command starts at its own moment within it."""
-        now_ms, left_ms = self._scene.now_ms, elapsed_ms
-        while (overdue_ms := self.queue.overdue_ms(now_ms)) is not None:
+    def _update(self, time_ms: float, elapsed_ms: float, is_local: bool) -> None:
+        """One frame, of `elapsed_ms` on the screen, that takes its own time to `time_ms`."""
+        if self._walk and since(time_ms, self._time_ms) > elapsed_ms * self._scene.settings.hurry + 1:
+            self._astray = True
+        self._advance_to(time_ms)
+        if not self._fade.done:
+            self._fade.advance(elapsed_ms / 1000)
+        if self._astray and not is_local:
+            self._pursue(elapsed_ms)
+        else:
+            self._footing, self._astray = self.position, False
+
+    def _pursue(self, elapsed_ms: float) -> None:
+        settings, walk = self._scene.settings, self._walk
+        speed_cm_s = walk.speed_cm_s(*self._pace) if walk else self.pace_cm_s
+        # One that is slowed or rooted must still get to where that happened.
+        able_cm_s = max(speed_cm_s, self.pace_cm_s, settings.walk_cm_s)
+        if math.dist(self._footing, self.position) > able_cm_s * (settings.leap_ms + elapsed_ms) / 1000:
+            self._scene.events.append(Corrected(self.id, self._footing, self.position, eased=False))
+            self._jumps += 1
+            self._catch_up()
+            return
+        walked_cm, most_cm = speed_cm_s * elapsed_ms / 1000, able_cm_s * settings.hurry * elapsed_ms / 1000
+        self._footing = pursue(self._footing, self.position, walk, walked_cm, most_cm)
+        self._astray = self._footing != self.position
+
+    def _catch_up(self) -> None:
+        self._footing, self._astray = self.position, False
+
+    def _advance_to(self, time_ms: float) -> None:
+        """Lives through the time until then, if it has not yet. Each command starts at its own moment within it."""
+        left_ms = since(time_ms, self._time_ms)
+        if left_ms < 0:
+            return
+        self._time_ms = time_ms
+        while (overdue_ms := self.queue.overdue_ms(time_ms)) is not None:
             if overdue_ms < left_ms:
                 self._pass(left_ms - overdue_ms)
                 left_ms = overdue_ms
-            if self.gate is None and (self.processing or self.queue.head.function == Function.EMOTION):
-                self._start(self.queue.pop(), now_ms - left_ms)
+            if self._may_start(self.queue.head):
+                self._start(self.queue.pop(), time_ms - left_ms, overdue_ms - left_ms)
             elif self._scene.settings.discard_gated:
                 self.queue.pop()
                 self._scene.counts.discarded += 1
@@ -297,18 +361,14 @@ class Character:
                 break
         self._pass(left_ms)
 
-    def _start(self, command: Command, time_ms: float) -> None:
+    def _start(self, command: Command, time_ms: float, late_ms: float = 0.0) -> None:
         if self._scene.prepare:
             command = self._scene.prepare(command)
-        if not self.skips_actions and (stored := self.walking_to) and stored.function > Function.MOVE:
-            self.position, self._walk = stored.target or self.position, None
-            self._arrive(stored)
         self._scene.events.append(Started(self.id, command, time_ms))
-        self.perform(command)
+        # A player has run on meanwhile. An action plays whole, or a late one could skip its gate.
+        self.perform(command, 0.0 if command.velocity is None else late_ms)
 
-    def _pass(self, elapsed_ms: float, *, easing: bool = True) -> None:
-        if easing and not self._fade.done:
-            self._fade.advance(elapsed_ms / 1000)
+    def _pass(self, elapsed_ms: float) -> None:
         if walk := self._walk:
             self.position, spare_ms = walk.advance(self.position, walk.speed_cm_s(*self._pace), elapsed_ms)
             self.heading = walk.heading
@@ -322,7 +382,7 @@ class Character:
     def _arrive(self, command: Command, elapsed_ms: float = 0.0) -> None:
         if command.heading is not None:
             self.heading = command.heading
-        if not self.dead and (action := self._repertoire.action(command)):
+        if action := self._repertoire.action(command):
             self._play(action, elapsed_ms)
 
     def _play(self, played: Played, elapsed_ms: float = 0.0) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from dataclasses import asdict, replace
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -10,11 +11,12 @@ from tickwire.motion import wire
 from tickwire.motion.commands import Command
 from tickwire.motion.events import Played
 from tickwire.motion.geometry import Point
-from tickwire.motion.news import Handed, How, Placed, act_on
+from tickwire.motion.news import Changed, Handed, News, Placed, act_on
 from tickwire.motion.pilot import Pilot
 from tickwire.motion.presence import Presence, Troupe, enter, snapshot_of
 from tickwire.motion.stage import Stage
 from tickwire.motion.walker import Walker
+from tickwire.prediction import Prediction
 from tickwire.replication import Replication
 from tickwire.schema import Vec2
 from tickwire.session import ClientHalf, ClientSession, Clock
@@ -24,16 +26,19 @@ if TYPE_CHECKING:
 
 
 class Copy(Presence):
-    """One walker on a client: it plays what the server's did."""
+    """One walker on a client: it plays what the server's did, when the picture reaches that moment.
 
-    def __init__(self, walker: Walker, stage: Stage, session: ClientSession) -> None:
+    News that comes too late for that turns the character's own time back, and it lives through the rest again.
+    """
+
+    def __init__(self, walker: Walker, stage: Stage, session: ClientSession, shown_ms: float) -> None:
         snapshot = snapshot_of(walker)
-        # It starts as far behind the server as the commands that follow will be.
-        latency_ms = session.connection.recovery.rtt.smoothed_s * 500 if session.connection else 0.0
-        super().__init__(walker, enter(stage, walker, snapshot, latency_ms))
+        super().__init__(walker, enter(stage, walker, snapshot, shown_ms))
         self.number = snapshot.number
+        self.waiting: deque[tuple[int, News]] = deque()
         self._stage, self._session = stage, session
         self._shown: Point | None = None
+        self._has_reported = False
         # As for a predicted field, the server's updates now leave the position alone.
         part = walker.__spec__.layout.by_name["position"]
         walker._held |= part.bit
@@ -41,30 +46,59 @@ class Copy(Presence):
         self._hand_to(snapshot.player)
         self.show()
 
+    def _is_local(self, player: int) -> bool:
+        return player in self._session.player_ids.values()
+
     def _hand_to(self, player: int) -> None:
         self.player, self.pilot = player, None
         self._stage.local.discard(self.walker.id)
-        if player in self._session.player_ids.values():
+        if self._is_local(player):
             self._stage.local.add(self.walker.id)
-            self.pilot = Pilot(self._stage, self.character)
+            self.character._catch_up()
+            self.pilot, self._has_reported = Pilot(self._stage, self.character), False
             self.pilot.take_over()
 
-    def hear(self, data: bytes) -> None:
-        number, news = wire.decode_news(self.walker.id, data)
+    def hear(self, data: bytes, partner: int | None) -> None:
+        number, time_ms, news = wire.decode_news(self.walker.id, data, partner)
         if number <= self.number:
             return  # The snapshot that it arrived with has this already.
-        self.number, character = number, self.character
-        if isinstance(news, Command):
-            self._stage.push(news, self._session.service(Clock).time_s * 1000)
-            if character.dead:
-                character.flush()  # Only an overflow gets past the server's own gate.
-        elif isinstance(news, Handed):
+        self.number = number
+        self.waiting.append((time_ms, news))
+        # A player's own walker lives in the present.
+        if self.pilot is not None or (isinstance(news, Handed) and self._is_local(news.player)):
+            self.play_until(None)
+            self.show()
+        elif len(self.waiting) > self._stage.settings.queue_commands:
+            self._play(*self.waiting.popleft())
+
+    def play_until(self, time_ms: float | None) -> None:
+        while self.waiting and (time_ms is None or self.waiting[0][0] <= time_ms):
+            self._play(*self.waiting.popleft())
+
+    def _play(self, time_ms: int, news: News) -> None:
+        character = self.character
+        if self.pilot is None:
+            character._advance_to(time_ms)
+        if isinstance(news, Handed):
             self._hand_to(news.player)
+        elif isinstance(news, Command):
+            if self.pilot is None and character.processing and not character.dead:
+                # The server's gate was open, and its word counts: a clip here may be another variant.
+                character.stop()
+                character._time_ms = time_ms
+            if self._stage.push(news, time_ms):
+                character._advance_to(character._time_ms)
+        elif self.pilot is not None:
+            # A controller goes on from where the walker is drawn, so for one a correction is a jump.
+            act_on(character, news, ease=not self.pilot._controlled)
         else:
-            if isinstance(news, Placed) and news.how is not How.TELEPORTED:
-                character.flush()  # On the server, these came first.
+            if isinstance(news, Placed):
+                self._stage.counts.discarded += len(character.queue)
+                character.queue.clear()
+                character._time_ms = time_ms
             act_on(character, news)
-        self.show()
+            if isinstance(news, Changed) and news.walk and character.processing:
+                character._retrace(news.walk, time_ms)
 
     def show(self) -> None:
         position, table = self.character.drawn_position, self.walker._table
@@ -76,9 +110,18 @@ class Copy(Presence):
         walker = self.walker
         for report in pilot.update():
             command = report.command
-            partner = None if command.partner is None else walker.world.get(command.partner)
-            place = command.heading or 0.0, Vec2(command.target or self.character.position)
-            walker._motion_report(report.serial, command.function, command.argument, *place, command.time_ms, partner)
+            walker._motion_report(
+                report.serial,
+                command.function,
+                command.argument,
+                command.heading or 0.0,
+                Vec2(command.target or self.character.position),
+                max(0, command.time_ms),
+                None if command.partner is None else walker.world.get(command.partner),
+                Vec2(command.velocity or (0, 0)),
+                not self._has_reported,
+            )
+            self._has_reported = True
 
 
 class MovementClient(Troupe[Copy], ClientHalf):
@@ -86,20 +129,29 @@ class MovementClient(Troupe[Copy], ClientHalf):
 
     def __init__(self, service: Movement, session: ClientSession) -> None:
         self._session, self._clock = session, session.service(Clock)
-        # What a gate discards is never sent. A gate that is only late here must not drop more.
-        settings = replace(service.settings, discard_gated=False)
+        self._prediction = session.service(Prediction)
+        self._shown_ms = 0.0
+        """The moment at which the others are drawn. It is that of `smoothed`, so one rewind serves for both."""
+        # Commands are pushed at their time, and what a gate discards is never sent.
+        settings = replace(service.settings, gap_percent=0, discard_gated=False)
         stage = Stage(settings, models=service.models, random=Random(session.platform.entropy(16)))
         super().__init__(session.service(Replication).world, stage, service.is_blocked, Walker)
 
     def _make(self, walker: Walker, stage: Stage) -> Copy:
-        return Copy(walker, stage, self._session)
+        return Copy(walker, stage, self._session, self._shown_ms)
 
     def on_map(self) -> None:
         self._take_terrain()
 
-    def receive(self) -> None:
+    def simulate(self) -> None:
+        now_ms, delay_ms = self._clock.time_s * 1000, self._prediction.delay_s * 1000
+        self._shown_ms = now_ms - delay_ms
+        for copy in list(self._presences.values()):
+            if copy.waiting:
+                # What one did just before it despawned is still reported.
+                self._session.guard(copy.play_until, self._shown_ms if copy.walker.alive else None)
         self._muster()
-        events = self.stage.update(self._clock.time_s * 1000)
+        events = self.stage.update(now_ms, delay_ms)
         for copy in list(self._presences.values()):
             if copy.pilot is not None:
                 self._session.guard(copy.send_reports, copy.pilot)

@@ -69,6 +69,12 @@ class Clips:
             raise ConfigError(f"a clip's weight must be 0 or more, not {weight!r}")
         self._variants.setdefault((mode.lower(), motion), []).append((clip, weight))
 
+    def _paces(self) -> dict[str, int]:
+        """The speed of each walk and run, in cm/s."""
+        gaits = sorted(key for key in self._variants if key[1] in (Motion.WALK, Motion.RUN))
+        clips = {f"{mode} {Motion(motion).name}": self.find(motion, (mode,)) for mode, motion in gaits}
+        return {name: round(clip.speed_cm_s) for name, clip in clips.items() if clip}
+
     def find(self, motion: int, modes: Iterable[str] = (GENERAL,), random: Random | None = None) -> Clip | None:
         """A clip from the first of `modes` that has any: drawn by weight, or the heaviest if there is no `random`."""
         for mode in modes:

@@ -51,9 +51,16 @@ class Command:
     time_ms: int = 0
     """The server's clock when the command was given. It may wrap at 32 bits."""
     duration_ms: int = 0
-    """How long the walk takes if there is no clip. With 0, it goes at the settings' pace."""
+    """How long the walk takes if there is no clip. With 0, it goes at the settings' pace.
+
+    With a `velocity`, it is how long that holds. With 0, it holds until the next report is overdue.
+    """
     partner: int | None = None
     """The other actor of an EMOTION."""
+    origin: Point | None = None
+    """Where the character was at `time_ms`, if that is known. It starts from there, and is drawn catching up."""
+    velocity: Point | None = None
+    """For a MOVE that a player reported: in cm/s, how it goes on from the target. It then stands, and never turns."""
 
     def __post_init__(self) -> None:
         function_of(self.function)
@@ -66,6 +73,12 @@ class Command:
             object.__setattr__(self, "heading", as_heading("Command.heading", self.heading))
         if self.target is not None:
             object.__setattr__(self, "target", as_point("Command.target", self.target))
+        if self.origin is not None:
+            object.__setattr__(self, "origin", as_point("Command.origin", self.origin))
+        if self.velocity is not None:
+            object.__setattr__(self, "velocity", as_point("Command.velocity", self.velocity))
+            if self.function != Function.MOVE or self.target is None:
+                raise FieldError("Command.velocity is for a MOVE with a target")
 
     @property
     def kind(self) -> Function:

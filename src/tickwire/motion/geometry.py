@@ -50,6 +50,11 @@ def between(start: Point, end: Point, share: float) -> Point:
     return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
 
 
+def capped(vector: Point, most: float) -> Point:
+    length = math.hypot(*vector)
+    return vector if length <= most else between((0.0, 0.0), vector, most / length)
+
+
 def is_clear(start: Point, end: Point, is_blocked: IsBlocked, probes: int) -> bool:
     """Tests evenly spaced points after `start`, the last of which is `end`."""
     return not any(is_blocked(*between(start, end, step / probes)) for step in range(1, probes + 1))

@@ -38,8 +38,15 @@ class Handed:
     """0 is the server."""
 
 
-Notice = Placed | Revived | Handed | Traits
-"""Takes effect on arrival, where a command waits for its time."""
+@dataclass(frozen=True, slots=True)
+class Changed:
+    traits: Traits
+    walk: Command | None = None
+    """The rest of a walk whose pace this changes, for a viewer who hears too late and has gone too far."""
+
+
+Notice = Placed | Revived | Handed | Changed
+"""Takes effect whatever gate is closed."""
 News = Command | Notice
 
 
@@ -52,24 +59,25 @@ class Snapshot:
     time_ms: int = 0
     player: int = 0
     serial: int = 0
-    position: Point
+    position: Point | None
+    """None in a walk, whose start may lie where the viewer could not see. `time_ms` is then that of its arrival."""
     heading: float = 0.0
     traits: Traits | None = None
     """None while they are its class's."""
     activity: Activity | None = None
 
 
-def act_on(character: Character, notice: Notice) -> None:
+def act_on(character: Character, notice: Notice, ease: bool = True) -> None:
     match notice:
         case Placed(how, position, heading):
             if how is How.TELEPORTED:
                 character.teleport(position)
             else:
-                character.correct(position, knock_down=how is How.KNOCKED_DOWN)
+                character.correct(position, knock_down=how is How.KNOCKED_DOWN, ease=ease)
             character.heading = heading
             if how is How.DIED:
                 character.die()
         case Revived():
             character.revive()
-        case Traits():
-            character.traits = notice
+        case Changed(traits):
+            character.traits = traits

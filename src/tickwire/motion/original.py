@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING
 
 from tickwire.errors import UsageError
 from tickwire.motion import wire
-from tickwire.motion.commands import Command
+from tickwire.motion.character import Activity
+from tickwire.motion.commands import Command, Function
 from tickwire.motion.events import Started
-from tickwire.motion.geometry import Point, as_heading, whole
-from tickwire.motion.news import Handed, How, News, Notice, Placed, Revived, Snapshot, act_on
+from tickwire.motion.geometry import Point, as_heading, between, whole
+from tickwire.motion.news import Changed, Handed, How, News, Notice, Placed, Revived, Snapshot, act_on
 from tickwire.motion.presence import Presence
 from tickwire.motion.referee import Referee
 from tickwire.motion.settings import Traits
 from tickwire.motion.stage import Stage
 from tickwire.motion.walker import Walker
+from tickwire.motion.walking import Walk
 
 if TYPE_CHECKING:
     from tickwire.motion.server import MovementServer
@@ -31,8 +33,8 @@ class Original(Presence):
         self._stage, self._half = stage, half
         self._shown = x, y
         self._referee: Referee | None = None
-        self._uplink_ms = 0
-        """How long its latest command took to get here from its owner."""
+        self.track = half._make_track(self.character.position)
+        self._jumps = 0
 
     def look(self) -> bool:
         """Follows what the game has done to the actor itself. False if it has despawned."""
@@ -52,16 +54,38 @@ class Original(Presence):
             # The new serial also ends whatever the former owner has in flight.
             self.character.queue.clear()
             self._place(How.CORRECTED, self.character.position)
-        self.player, self._uplink_ms = player, 0
-        self.character.skips_actions = not player  # The player has seen it happen.
-        self._referee = Referee(self.walker, self._stage, self._half.counts) if player else None
+        self.player, half = player, self._half
+        self._referee = Referee(self.walker, self._stage, half.counts, half._longest_outage_ms) if player else None
         self._announce(Handed(player))
 
     def show(self) -> None:
-        if self.character.position != self._shown:
-            self.walker.position = self.character.position
-            x, y = self.walker.position
-            self._shown = x, y
+        character = self.character
+        # A player's walker is moved smoothly here too, but a correction counts at once.
+        position = character._footing if character._astray else character.position
+        if position != self._shown:
+            self._put(position)
+        self.track.add(self._stage.now_ms, character.drawn_position, character._jumps != self._jumps)
+        self._jumps = character._jumps
+
+    def _put(self, position: Point) -> None:
+        self.walker.position = position
+        x, y = self.walker.position
+        self._shown = x, y
+
+    def rewind(self, time_ms: float, player: int) -> tuple[Point, Point] | None:
+        """Puts the actor where that player drew it. Returns what `restore` needs, if it moved."""
+        is_own = self._referee is not None and self.player == player
+        past = self._referee.present(self._stage.now_ms) if self._referee and is_own else self.track.at(time_ms)
+        if past == self._shown or not self.look():
+            return None
+        present = self._shown
+        self._put(past)
+        return present, self._shown
+
+    def restore(self, present: Point, past: Point) -> None:
+        """One that the game has placed in between stays there."""
+        if self.look() and self._shown == past:
+            self._put(present)
 
     def command(self, command: Command) -> None:
         if not self.look():
@@ -74,19 +98,19 @@ class Original(Presence):
         if self._half.settings.discard_gated and self.character.gate:
             self._stage.counts.discarded += 1
         else:
-            self._give(command)
-
-    def _give(self, command: Command) -> None:
-        now_ms = self._stage.now_ms
-        self.character.push(replace(command, time_ms=int(now_ms)), now_ms)
-        self.character.advance(0)
-        self._half.collect()
+            now_ms = self._stage.now_ms
+            self.character.push(replace(command, time_ms=int(now_ms)), now_ms)
+            self.character._advance_to(now_ms)
+            self._half.collect()
 
     def correct(self, position: Point, knock_down: bool | None) -> None:
         if self.look():
             if knock_down is None:
-                knock_down = self.character.falls(math.dist(self.character.position, position))
+                knock_down = self._falls(self.character.position, position)
             self._place(How.KNOCKED_DOWN if knock_down else How.CORRECTED, position)
+
+    def _falls(self, start: Point, end: Point) -> bool:
+        return self.character.falls(math.dist(start, end)) and self.character._is_clear(start, end)
 
     def teleport(self, position: Point, heading: float | None) -> None:
         if self.look():
@@ -101,27 +125,38 @@ class Original(Presence):
             self._announce(Revived())
 
     def change(self, traits: Traits) -> None:
-        if self.look() and traits != self.character.traits:
-            self._announce(traits)
-            if self._referee:
-                self._referee.check.set_pace(self.character.pace_cm_s, self._stage.now_ms)
-
-    def report(self, command: Command, serial: int) -> None:
-        if self.look() and self._referee:
-            self._referee.judge(command, serial, self._half.clock_ms)
-
-    def follow_owner(self) -> None:
-        """Plays this tick's reports, and answers a foul."""
-        if (referee := self._referee) is None:
+        character = self.character
+        if not self.look() or traits == character.traits:
             return
-        while referee.accepted:
-            command = referee.accepted.popleft()
-            self._uplink_ms = int(self._stage.now_ms) - command.time_ms
-            self._give(command)
-        if foul := referee.foul:
+        former, character.traits, walk = character._pace, traits, character._walk
+        rest = None
+        if isinstance(walk, Walk) and walk.past_cm is None and character._pace != former:
+            rest = walk.remainder(character.position, walk.speed_cm_s(*character._pace))
+            rest = replace(rest, origin=character.position)
+        self._announce(Changed(traits, rest))
+        if self._referee:
+            self._referee.check.set_pace(character.pace_cm_s, self._stage.now_ms)
+
+    def report(self, command: Command, serial: int, is_first: bool) -> None:
+        if self.look() and self._referee:
+            self._referee.watch_link(self._half._heard_ms(self.walker), self._half.clock_ms)
+            self._referee.judge(command, serial, is_first, self._half.clock_ms)
+
+    def follow_owner(self, now_ms: float) -> None:
+        """Queues this tick's reports, and answers a foul."""
+        if not self.look() or (referee := self._referee) is None:
+            return
+        referee.watch_link(self._half._heard_ms(self.walker), self._half.clock_ms)
+        for command in referee.poll_commands(now_ms):
+            self.character.push(command, now_ms)
+        if foul := referee.poll_foul(now_ms):
             position = referee.check.position
-            distance_cm = math.dist(position, foul.command.target or position)
-            self.correct(position, foul.is_cheat and self.character.falls(distance_cm))
+            claimed = foul.command.target or position
+            # Only the near end of the way is tested, since a claim may lie anywhere.
+            distance_cm, near_cm = math.dist(position, claimed), 2 * self._stage.settings.knock_down_cm + 1
+            start = claimed if distance_cm <= near_cm else between(position, claimed, near_cm / distance_cm)
+            falls = foul.is_cheat and self._falls(start, position)
+            self._place(How.KNOCKED_DOWN if falls else How.CORRECTED, position)
             if foul.is_cheat:
                 self._half.counts["cheats"] += 1
                 self._half.guard(self.walker.on_cheat, foul.command)
@@ -135,28 +170,41 @@ class Original(Presence):
 
     def _announce(self, notice: Notice) -> None:
         act_on(self.character, notice)
-        self._tell(notice)
+        self._tell(int(self._stage.now_ms), notice)
         self._half.collect()
 
     def tell_started(self, started: Started) -> None:
-        # Viewers get the owner's own times, so that their gap evens out the jitter of both links.
-        self._tell(replace(started.command, time_ms=max(0, int(started.time_ms) - self._uplink_ms)))
+        command = started.command
+        # A run that began late here was made up for, so it counts from when it was due.
+        self._tell(int(started.time_ms) if command.velocity is None else command.time_ms, command)
 
-    def _tell(self, news: News) -> None:
-        walker, character = self.walker, self.character
+    def _tell(self, time_ms: int, news: News) -> None:
+        walker = self.walker
         self.number += 1
-        self._half.post(walker, wire.encode_news(self.number, news))
-        snapshot = Snapshot(
-            number=self.number,
-            time_ms=int(self._stage.now_ms),
-            player=self.player,
-            serial=character.serial,
-            position=character.position,
-            heading=character.heading,
-            traits=None if character.traits == walker.initial_traits else character.traits,
-            activity=character.activity,
-        )
+        self._half.post(walker, news, wire.encode_news(self.number, time_ms, news))
+        snapshot = self._snapshot()
+        doing = snapshot.activity.command if snapshot.activity else None
         walker.motion_snapshot = wire.encode_snapshot(snapshot)
+        walker.motion_partner = walker.world.get(doing.partner) if doing and doing.partner else None
         self.show()
         if walker.net.dormant or walker.net.update_rate:
             walker.net.flush()
+
+    def _snapshot(self) -> Snapshot:
+        character, time_ms, activity = self.character, self._stage.now_ms, self.character.activity
+        position: Point | None = character.position
+        walk, pace_cm_s = character._walk, character.pace_cm_s
+        is_plain = isinstance(walk, Walk) and walk.command.function != Function.MOVE and not walk.command.duration_ms
+        if isinstance(walk, Walk) and is_plain and pace_cm_s:
+            position, time_ms = None, time_ms + 1000 * math.dist(character.position, walk.target) / pace_cm_s
+            activity = Activity(command=replace(walk.command, time_ms=round(time_ms), origin=None))
+        return Snapshot(
+            number=self.number,
+            time_ms=round(time_ms),
+            player=self.player,
+            serial=character.serial,
+            position=position,
+            heading=character.heading,
+            traits=None if character.traits == self.walker.initial_traits else character.traits,
+            activity=activity,
+        )

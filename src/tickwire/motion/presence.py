@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
@@ -39,10 +40,10 @@ class Presence:
     def current(self) -> Character:
         return self.character
 
-    def hear(self, data: bytes) -> None:
+    def hear(self, data: bytes, partner: int | None) -> None:
         self._refuse()
 
-    def report(self, command: Command, serial: int) -> None:
+    def report(self, command: Command, serial: int, is_first: bool) -> None:
         self._refuse()
 
     def command(self, command: Command) -> None:
@@ -69,20 +70,21 @@ class Presence:
 
 def snapshot_of(walker: Walker) -> Snapshot:
     """There is none until the first news."""
-    (x, y), data = walker.position, walker.motion_snapshot
-    return wire.decode_snapshot(walker.id, data) if data else Snapshot(position=(x, y))
+    (x, y), data, partner = walker.position, walker.motion_snapshot, walker.motion_partner
+    return wire.decode_snapshot(walker.id, data, partner.id if partner else None) if data else Snapshot(position=(x, y))
 
 
-def enter(stage: Stage, walker: Walker, snapshot: Snapshot, latency_ms: float) -> Character:
-    """Adds a character as it was `latency_ms` before the stage's time."""
+def enter(stage: Stage, walker: Walker, snapshot: Snapshot, shown_ms: float) -> Character:
+    """Adds a character as it was at `shown_ms`. If all that is known of it is later, it waits for that moment."""
+    position, time_ms = snapshot.position or walker.position, float(snapshot.time_ms)
     character = stage.add(
-        walker.id,
-        snapshot.position,
-        heading=snapshot.heading,
-        traits=snapshot.traits or walker.initial_traits,
-        doing=snapshot.activity,
-        ago_ms=max(0.0, stage.now_ms - latency_ms - snapshot.time_ms),
+        walker.id, position, heading=snapshot.heading, traits=snapshot.traits or walker.initial_traits
     )
+    if activity := snapshot.activity:
+        if snapshot.position is None and activity.command and activity.command.target and character.pace_cm_s:
+            time_ms -= 1000 * math.dist(position, activity.command.target) / character.pace_cm_s
+        character.take_up(activity, max(0.0, shown_ms - time_ms))
+    character._time_ms = max(shown_ms, time_ms)
     character.serial = snapshot.serial
     return character
 

@@ -1,5 +1,6 @@
 """Walkers in a replay. It always holds their newest snapshot, so a character can be worked out after any seek."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Mapping
 
@@ -24,14 +25,15 @@ class Recorded(Presence):
     def __init__(self, walker: Walker, stage: Stage, time_s: Callable[[], float]) -> None:
         self._stage, self._time_s = stage, time_s
         self.events: deque[Event] = deque(maxlen=MAX_EVENTS)
+        self._last: Command | None = None
         super().__init__(walker, self._start(walker))
         self.events += stage.poll_events()
 
     def _start(self, walker: Walker) -> Character:
         snapshot, self._shown_ms = snapshot_of(walker), self._time_s() * 1000
-        self._data, self._began_ms = walker.motion_snapshot, snapshot.time_ms
-        self.events += self._stage.update(max(self._shown_ms, snapshot.time_ms))
-        return enter(self._stage, walker, snapshot, latency_ms=0)
+        self._data = walker.motion_snapshot
+        self.events += self._stage.update(self._shown_ms)
+        return enter(self._stage, walker, snapshot, self._shown_ms)
 
     def current(self) -> Character:
         if not self.walker.alive:
@@ -47,17 +49,28 @@ class Recorded(Presence):
                 self.events += begun
         elif now_ms > self._shown_ms:
             self._shown_ms = now_ms
-            self.events += self._stage.update(max(now_ms, self._began_ms))
+            self.events += self._stage.update(now_ms)
         return self.character
 
-    def hear(self, data: bytes) -> None:
+    def hear(self, data: bytes, partner: int | None) -> None:
         """The snapshot has the outcome, so only the event is left to give."""
         id = self.walker.id
-        _, news = wire.decode_news(id, data)
+        _, time_ms, news = wire.decode_news(id, data, partner)
+        if isinstance(news, Command) or (isinstance(news, Placed) and news.how is not How.CORRECTED):
+            if self._last and self._last.time_ms == time_ms:
+                self._report_cut_short(self._last)
+            self._last = news if isinstance(news, Command) else None
         if isinstance(news, Command):
             self.events.append(Started(id, news, self._time_s() * 1000))
         elif isinstance(news, Placed) and news.how is not How.DIED:
             self.events.append(Corrected(id, self.character.position, news.position, eased=False))
+
+    def _report_cut_short(self, command: Command) -> None:
+        """An action that was replaced in its own tick is in no snapshot."""
+        if command.origin and command.target:
+            walks = command.walks_first(math.dist(command.origin, command.target), self._stage.settings)
+            if not walks and (played := self.character._repertoire.action(command)):
+                self.events.append(played)
 
 
 class Archive:

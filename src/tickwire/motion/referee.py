@@ -1,58 +1,130 @@
 """Judges what one walker's owner reports."""
 
+import math
 from collections import Counter, deque
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from tickwire.motion.commands import Command, Function
-from tickwire.motion.geometry import Point
+from tickwire.motion.geometry import Point, capped, whole
+from tickwire.motion.playout import Playout
 from tickwire.motion.speed_check import SpeedCheck
 from tickwire.motion.stage import Stage
 from tickwire.motion.walker import Walker
+from tickwire.motion.walking import guess_ms, onward
+from tickwire.session import RateLimit
+
+SILENCE_MS = 2000
+"""A link that works is heard from more often than this."""
 
 
 class Foul(NamedTuple):
     command: Command
     is_cheat: bool
-    """False if the game refused a walk that was possible."""
+    """False if an honest player could have sent it."""
 
 
 class Referee:
-    """However much a client sends, a tick yields a few commands and at most one correction for others to be told."""
+    """However much a client sends, the others are told of `reports_per_s` commands and corrections at most."""
 
-    def __init__(self, walker: Walker, stage: Stage, counts: Counter[str]) -> None:
+    def __init__(self, walker: Walker, stage: Stage, counts: Counter[str], longest_outage_ms: float) -> None:
         self._walker, self._character, self._stage, self._counts = walker, walker.character, stage, counts
-        self.check = SpeedCheck(stage.settings, self._character.position, self._character.pace_cm_s, stage.now_ms)
-        self.accepted: deque[Command] = deque(maxlen=stage.settings.reports_per_tick)
-        self.foul: Foul | None = None
+        settings, now_ms = stage.settings, stage.now_ms
+        self.check = SpeedCheck(settings, whole(self._character.position), self._character.pace_cm_s, now_ms)
+        self._playout = Playout(settings)
+        self._limit = RateLimit(settings.reports_per_s, settings.reports_per_tick, now_ms / 1000)
+        self._accepted: deque[Command] = deque()
+        self._foul: Foul | None = None
+        self._has_news = False
+        self._longest_outage_ms = longest_outage_ms
+        self._heard_ms = self._silent_from_ms = self._arrived_ms = now_ms
+        self._patient_until_ms = -math.inf
 
-    def judge(self, command: Command, serial: int, now_ms: float) -> None:
-        character, check, terrain = self._character, self.check, self._stage.is_blocked
+    def watch_link(self, heard_ms: float, now_ms: float) -> None:
+        """Reports may be as old as the link was silent, until it has had time to deliver them."""
+        if now_ms - self._heard_ms > SILENCE_MS:
+            if now_ms > self._patient_until_ms:
+                self._silent_from_ms = self._heard_ms
+            self._patient_until_ms = now_ms + self._stage.settings.report_age_ms
+        self._heard_ms = heard_ms
+        outage_ms = now_ms - self._silent_from_ms if now_ms <= self._patient_until_ms else 0.0
+        self.check.outage_ms = min(outage_ms, self._longest_outage_ms)
+
+    def judge(self, command: Command, serial: int, is_first: bool, now_ms: float) -> None:
+        """A pilot's first report starts from a snapshot, which reports in flight may have outdated."""
+        character, check = self._character, self.check
         self._counts["reports"] += 1
-        if serial != character.serial or character.dead or self.foul:
+        if serial != character.serial or character.dead or self._foul:
             # It was sent before the owner heard of a correction, so it is no cheat.
             self._counts["stale_reports"] += 1
             return
         former, target = check.position, command.target or check.position
-        in_terrain = terrain is not None and target != former and terrain(*target)
-        if in_terrain or not check.accept(target, command.function == Function.MOVE, command.time_ms, now_ms):
-            self.foul = Foul(command, is_cheat=True)
+        # Speed comes first, so that the game's terrain is never asked about a point that is far off its map.
+        if not check.accept(target, command.function == Function.MOVE, command.time_ms, now_ms):
+            self._foul = Foul(command, is_cheat=not (check.excused or is_first))
+            return
+        # Until it has passed the game's code too, which may raise.
+        check.position = former
+        if not self._stage._scene.is_open(former, target):
+            # A long frame can take an honest controller across a corner, but not into it.
+            self._foul = Foul(command, is_cheat=self._stage._scene.is_solid(target))
             return
         command = replace(command, time_ms=int(check.time_ms))
         allowed = self._walker.allows(command)
         if serial != character.serial:
             return  # The hook itself moved it.
         self._counts["refused_reports"] += not allowed
-        if allowed or command.function not in (Function.WAIT, Function.MOVE):
-            self._counts["skipped_reports"] += len(self.accepted) == self.accepted.maxlen
-            standing = replace(command, function=Function.WAIT, argument=0, partner=None)
-            self.accepted.append(command if allowed else standing)
+        if allowed or command.function > Function.MOVE:
+            check.position = target
+            self._accept(command if allowed else replace(command, function=Function.WAIT, argument=0, partner=None))
         else:
-            check.place(former)
-            self.foul = Foul(command, is_cheat=False)
+            self._foul = Foul(command, is_cheat=False)
+
+    def _accept(self, command: Command) -> None:
+        accepted, self._has_news = self._accepted, True
+        if len(accepted) == self._stage.settings.reports_per_tick:
+            self._counts["skipped_reports"] += 1
+            # Any later report makes up for a step, but none for an action.
+            del accepted[next((at for at, old in enumerate(accepted) if old.function <= Function.MOVE), 0)]
+        accepted.append(command)
+
+    def poll_commands(self, now_ms: float) -> Iterator[Command]:
+        """The reports to play, each with the time at which it is due."""
+        if self._has_news and self._accepted:
+            self._playout.arrived(self._accepted[-1].time_ms, now_ms)
+        self._has_news = False
+        while self._accepted and self._limit.allow(now_ms / 1000):
+            self._arrived_ms = now_ms
+            yield self._playout.schedule(self._bounded(self._accepted.popleft()), now_ms)
+
+    def poll_foul(self, now_ms: float) -> Foul | None:
+        return self._foul if self._foul and not self._accepted and self._limit.allow(now_ms / 1000) else None
+
+    def _bounded(self, command: Command) -> Command:
+        """A run is taken to go on no faster than the player may, and only as far as terrain."""
+        if command.velocity is None or command.target is None:
+            return command
+        run = replace(command, velocity=whole(capped(command.velocity, self.check.most_cm_s(command.time_ms))))
+        lasts_ms = guess_ms(run, self._stage.settings)
+        share = self._stage._scene.open_share(command.target, whole(onward(run, lasts_ms)))
+        if share == 1:
+            return run
+        lasts_ms = int(lasts_ms * share)
+        if lasts_ms and not self._stage._scene.is_solid(whole(onward(run, lasts_ms))):
+            return replace(run, duration_ms=lasts_ms)
+        return replace(run, velocity=(0.0, 0.0))
+
+    def present(self, now_ms: float) -> Point:
+        """Where its owner had it when they sent what arrives now."""
+        last = self._playout.last
+        if last is None or last.target != self.check.position:
+            return self.check.position
+        return onward(last, min(now_ms - self._arrived_ms, guess_ms(last, self._stage.settings)))
 
     def place(self, position: Point) -> None:
         """The server has put the walker there, which overrules all that was reported."""
         self.check.place(position)
-        self.accepted.clear()
-        self.foul = None
+        self._playout.forget()
+        self._accepted.clear()
+        self._foul = None

@@ -1,5 +1,6 @@
 """What the characters of a stage share."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from random import Random
 from tickwire.motion.clips import Clips
 from tickwire.motion.commands import Command
 from tickwire.motion.events import Event
-from tickwire.motion.geometry import IsBlocked
+from tickwire.motion.geometry import IsBlocked, Point, between
 from tickwire.motion.settings import Settings
 
 EVENTS_KEPT = 65_536
@@ -36,3 +37,18 @@ class Scene:
     counts: Counts = field(default_factory=Counts)
     events: deque[Event] = field(default_factory=lambda: deque(maxlen=EVENTS_KEPT))
     prepare: Callable[[Command], Command] | None = None
+
+    def is_solid(self, point: Point) -> bool:
+        return self.is_blocked is not None and self.is_blocked(*point)
+
+    def is_open(self, start: Point, end: Point) -> bool:
+        return self.open_share(start, end) == 1
+
+    def open_share(self, start: Point, end: Point) -> float:
+        """How much of the straight way a player can walk. It is tested every `stride_cm`, in `probes` steps at most."""
+        if self.is_blocked is not None:
+            steps = min(math.ceil(math.dist(start, end) / self.settings.stride_cm), max(self.settings.probes, 1))
+            for step in range(1, steps + 1):
+                if self.is_blocked(*between(start, end, step / steps)):
+                    return (step - 1) / steps
+        return 1.0

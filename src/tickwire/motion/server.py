@@ -5,20 +5,25 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from random import Random
 from typing import TYPE_CHECKING, Any
 
 from tickwire.motion import wire
 from tickwire.motion.character import Character
-from tickwire.motion.commands import Command
+from tickwire.motion.commands import Command, Function
 from tickwire.motion.events import Event, Played, Started
-from tickwire.motion.geometry import heading_to, whole
+from tickwire.motion.geometry import Point, heading_to, whole
+from tickwire.motion.news import Changed, How, News, Placed
 from tickwire.motion.original import Original
 from tickwire.motion.presence import Host, Troupe
 from tickwire.motion.stage import Stage
+from tickwire.motion.track import Track
 from tickwire.motion.walker import Walker
-from tickwire.replication import Replication
+from tickwire.prediction import Prediction
+from tickwire.replication import Player, Replication
+from tickwire.replication.outbound.player import SeatedPlayer
 from tickwire.session import ClientSession, ServerHalf, ServerSession
 
 if TYPE_CHECKING:
@@ -34,15 +39,17 @@ class MovementServer(Troupe[Original], ServerHalf):
         self.settings, self.guard = service.settings, session.guard
         self.counts = Counter(dict.fromkeys(_COUNTS, 0))
         self._session = session
-        # Commands are due at once here. Gates never drop one, because an owner's report must not be lost.
+        # Commands are due at their own time here. Gates never drop one, because an owner's report must not be lost.
         settings = replace(service.settings, gap_percent=0, discard_gated=False)
         random = Random(session.platform.entropy(16))
         stage = Stage(settings, models=service.models, random=random, prepare=self._as_sent)
         stage.update(0)
         super().__init__(session.service(Replication).world, stage, service.is_blocked, Walker)
-        self._outbox: list[tuple[Walker, bytes]] = []
+        self._outbox: list[tuple[Walker, News, bytes]] = []
         self._played: list[tuple[Walker, Played]] = []
         self._take_terrain()
+        self._longest_outage_ms = (session.limits.timeout_s + session.limits.resume_s) * 1000
+        self._rewind_ms = session.service(Prediction)._also_rewind(self._rewind) * 1000
 
     @property
     def clock_ms(self) -> float:
@@ -52,19 +59,41 @@ class MovementServer(Troupe[Original], ServerHalf):
     def _make(self, walker: Walker, stage: Stage) -> Original:
         return Original(walker, stage, self)
 
+    def _make_track(self, position: Point) -> Track:
+        return Track(self.stage.now_ms, position, self._session.tick_s * 1000, self._rewind_ms)
+
+    def _heard_ms(self, walker: Walker) -> float:
+        """When a packet last came from its owner."""
+        owner, session = walker.owner, self._session
+        if not isinstance(owner, SeatedPlayer) or owner.seat is None:
+            return self.clock_ms
+        return self.clock_ms - (session.now - owner.seat.peer.connection.heard_at) * 1000
+
+    @contextmanager
+    def _rewind(self, player: Player, tick: float) -> Iterator[None]:
+        time_ms = tick * self._session.tick_s * 1000
+        moves = [(original, original.rewind(time_ms, player.id)) for original in list(self._presences.values())]
+        try:
+            yield
+        finally:
+            for original, move in moves:
+                if move:
+                    original.restore(*move)
+
     def _as_sent(self, command: Command) -> Command:
         """Says where and which way, in the wire's steps: a viewer who is behind must still end as the server does."""
         character = self._presences[command.actor].character
         if command.target is None:
             character.position = whole(character.position)
-        start, target, heading = character.position, whole(command.target or character.position), command.heading
+        start, heading = command.origin or character.position, command.heading
+        target = whole(command.target or start)
         if heading is None:
             turns = start != target and command.walks_first(math.dist(start, target), self.settings)
             heading = heading_to(start, target) if turns else character.heading
-        return replace(command, target=target, heading=wire.sent_heading(heading))
+        return replace(command, target=target, heading=wire.sent_heading(heading), origin=start)
 
-    def post(self, walker: Walker, data: bytes) -> None:
-        self._outbox.append((walker, data))
+    def post(self, walker: Walker, news: News, data: bytes) -> None:
+        self._outbox.append((walker, news, data))
         self.counts.update(news=1, news_bytes=len(data))
 
     def collect(self) -> None:
@@ -77,18 +106,23 @@ class MovementServer(Troupe[Original], ServerHalf):
                 original.tell_started(event)
             elif isinstance(event, Played):
                 self._played.append((original.walker, event))
+                if event.command:
+                    original.character._catch_up()  # The game's rules must find it where it acts.
+                    original.show()
 
     def input(self) -> None:
         self._muster()
         originals = list(self._presences.values())
+        now_ms = round(self._session.tick * self._session.tick_s * 1000)
+        for original in originals:
+            if original.player:
+                self.guard(original.follow_owner, now_ms)
         for original in originals:
             self.guard(original.look)
-        self._handle(self.stage.update(round(self._session.tick * self._session.tick_s * 1000)))
+        self._handle(self.stage.update(now_ms))
         for original in originals:
-            original.show()
-        for original in originals:
-            if original.player and original.look():
-                self.guard(original.follow_owner)
+            if original.walker.alive:
+                original.show()
 
     def simulate(self) -> None:
         played, self._played = self._played, []
@@ -100,8 +134,16 @@ class MovementServer(Troupe[Original], ServerHalf):
         self._muster()
         # Who sees an actor is judged at the call. Only now can that no longer change before the tick is sent.
         outbox, self._outbox = self._outbox, []
-        for walker, data in outbox:
-            if walker.alive:
+        teleports = {w: at for at, (w, n, _) in enumerate(outbox) if isinstance(n, Placed) and n.how is How.TELEPORTED}
+        for at, (walker, news, data) in enumerate(outbox):
+            is_step = isinstance(news, Command) and news.function <= Function.MOVE
+            # Such a step leads nowhere, and would tell those who see it arrive where it came from.
+            if not walker.alive or (is_step and at < teleports.get(walker, 0)):
+                continue
+            command = news.walk if isinstance(news, Changed) else news
+            if isinstance(command, Command) and command.partner:
+                walker._motion_news_with(data, self._world.get(command.partner))
+            else:
                 walker._motion_news(data)
 
     def on_map(self) -> None:
@@ -110,6 +152,7 @@ class MovementServer(Troupe[Original], ServerHalf):
         for original in list(self._presences.values()):
             if original.look():
                 original.teleport(original.character.position, None)
+                original.track.forget()
 
     def differences(self, client: ClientSession) -> Iterator[str]:
         for copy in client.service(Replication).world.extras[Host].stage:

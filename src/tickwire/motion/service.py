@@ -40,7 +40,9 @@ class Movement(Service[MovementServer, MovementClient]):
         self.settings, self.models, self.is_blocked = settings or Settings(), check_models(models), is_blocked
 
     def describe(self) -> dict[str, Any]:
-        return {"version": wire.VERSION, **asdict(self.settings)}
+        # A client with a faster run than the server's would be taken for a cheat.
+        paces = {name: found for name, clips in sorted(self.models.items()) if (found := clips._paces())}
+        return {"version": wire.VERSION, "paces": paces, **asdict(self.settings)}
 
     def check(self, blueprint: Blueprint) -> None:
         catalog = next(service.catalog for service in blueprint.services if isinstance(service, Replication))

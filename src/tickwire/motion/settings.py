@@ -18,6 +18,7 @@ _POSITIVE = {
     "report_ms",
     "stride_cm",
     "reports_per_tick",
+    "reports_per_s",
 }
 
 
@@ -28,7 +29,7 @@ class Settings:
     gap_percent: int = 30
     """The weight of the newest command in a character's average delay."""
     queue_commands: int = 64
-    """Commands that one character may have waiting. One more applies the oldest at once."""
+    """Commands that one character may have waiting. One more applies the oldest at once, or at a gate drops it."""
     valve_ms: float | None = 1000
     """A head due further ahead than this is released at once. None turns the valve off."""
     discard_gated: bool = False
@@ -41,7 +42,7 @@ class Settings:
     emotion_near_cm: float = 100
     """EMOTION walks first when its target is further than this."""
     overshoot_cm: float = 100
-    """How far MOVE walks on through its target before it turns back."""
+    """How far MOVE walks on through its target before it turns back, unless the next report is not yet overdue."""
     run_cm_s: float = 450
     """The pace when there is neither a clip nor a duration to take it from."""
     walk_cm_s: float = 150
@@ -55,20 +56,26 @@ class Settings:
     """Points tested with `is_blocked` between the old and the corrected position."""
     ease_ms: float = 1000
     knock_down_cm: float = 150
-    """A correction longer than this knocks the character down."""
+    """A correction longer than this, over open ground, knocks the character down."""
+    hurry: float = 1.25
+    """How many times its pace a character is drawn at while it makes up for late news."""
+    leap_ms: float = 1000
+    """One that is more than this much of a walk from where it should be jumps there."""
 
     report_ms: float = 300
     """How often the local player reports while it moves."""
     stride_cm: float = 10
-    """How far apart the points are at which `Pilot.steer` tests the terrain."""
+    """How far apart the points are at which a player's way is tested for terrain."""
     reports_per_tick: int = 8
-    """The server plays and passes on the newest this many of one character's reports in a tick."""
+    """The most of one character's reports that wait to be played and passed on. Old steps make room first."""
+    reports_per_s: float = 30
+    """How many of them, and of corrections in answer, are played and passed on in the long run."""
     speed_tolerance: float = 1.1
     """How many times its pace a player may keep up."""
     speed_slack_cm: float = 100
     """How far a player may be ahead of that."""
     report_age_ms: float = 5000
-    """The longest delay that the speed check makes allowance for."""
+    """The longest delay that the speed check makes allowance for, on top of the time that the link was silent."""
     slow_notice_ms: float = 1000
     """How long a player who was slowed may keep the former pace, not having heard yet."""
 
@@ -89,6 +96,8 @@ class Settings:
                 raise ConfigError(f"Settings.{field.name} must be {wanted}, not {value!r}")
         if self.gap_percent > 100:
             raise ConfigError(f"Settings.gap_percent must be at most 100, not {self.gap_percent}")
+        if self.hurry <= 1:
+            raise ConfigError(f"Settings.hurry must be above 1, or lag would never drain, not {self.hurry}")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

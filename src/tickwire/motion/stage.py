@@ -112,20 +112,28 @@ class Stage:
             self.counts.ignored += 1
             return False
         if not self._has_time:
-            self._scene.now_ms, self._has_time = now_ms, True
+            self._start_clock(now_ms)
         character.push(command, now_ms)
         return True
 
     def shift_clock(self, by_ms: float) -> None:
         """Says that the server's clock was set anew, so that the jump does not count as time passing."""
         self._scene.now_ms += by_ms
-
-    def update(self, now_ms: float) -> list[Event]:
-        """Advances everyone to `now_ms`, and returns what has happened since the last update."""
-        elapsed_ms = max(0.0, since(now_ms, self._scene.now_ms)) if self._has_time else 0.0
-        self._scene.now_ms, self._has_time = now_ms, True
         for character in self._characters.values():
-            character.advance(elapsed_ms)
+            character._time_ms += by_ms
+
+    def _start_clock(self, now_ms: float) -> None:
+        self.shift_clock(now_ms - self.now_ms)
+        self._has_time = True
+
+    def update(self, now_ms: float, delay_ms: float = 0.0) -> list[Event]:
+        """Advances to `now_ms`, with all but the `local` characters `delay_ms` behind. Returns what has happened."""
+        if not self._has_time or since(now_ms, self.now_ms) < 0:
+            self._start_clock(now_ms)
+        elapsed_ms, self._scene.now_ms = since(now_ms, self.now_ms), now_ms
+        for character in self._characters.values():
+            is_local = character.id in self.local
+            character._update(now_ms if is_local else now_ms - delay_ms, elapsed_ms, is_local)
         return self.poll_events()
 
     def poll_events(self) -> list[Event]:

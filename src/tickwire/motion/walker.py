@@ -17,6 +17,7 @@ from tickwire.replication import Actor, rpc
 from tickwire.schema import Vec2, When, field
 
 _Count = Annotated[int, field(min=0)]
+_Point = Annotated[Vec2, field(step=1, min=-REACH_CM, max=REACH_CM - 1)]
 
 
 def _is_command(walker: Walker, serial: int, function: int, argument: int, *rest: object) -> bool:
@@ -39,6 +40,8 @@ class Walker(Actor):
     """In centimetres. Each side works it out for itself. Setting it on the server is a teleport."""
     motion_snapshot: bytes = field(when=When.INITIAL_ONLY | When.REPLAY_ONLY)
     """What it is in the middle of, for a viewer who comes late and for replays. The service writes it."""
+    motion_partner: Actor | None = field(default=None, when=When.INITIAL_ONLY | When.REPLAY_ONLY)
+    """The partner of the emotion in the snapshot. The service writes it."""
 
     initial_traits: ClassVar[Traits] = Traits()
     piloted: ClassVar[bool] = True
@@ -79,7 +82,7 @@ class Walker(Actor):
         self.command(Function.WAIT, target=target, heading=heading)
 
     def correct(self, position: Iterable[float], *, knock_down: bool | None = None) -> None:
-        """Put it there, and end its walk. A long way knocks it down, unless `knock_down` says otherwise."""
+        """Put it there, and end its walk. Unless `knock_down` says, a long way over open terrain knocks it down."""
         self._present().correct(as_point("a corrected position", position), knock_down)
 
     def knock_down(self) -> None:
@@ -120,9 +123,16 @@ class Walker(Actor):
 
     @rpc.multicast
     def _motion_news(self, data: bytes) -> None:
+        self._motion_hear(data, None)
+
+    @rpc.multicast
+    def _motion_news_with(self, data: bytes, partner: Actor | None) -> None:
+        self._motion_hear(data, partner.id if partner else None)
+
+    def _motion_hear(self, data: bytes, partner: int | None) -> None:
         # A bare spectator runs no service, and follows `position` instead.
         if Host in self.world.extras:
-            self._present().hear(data)
+            self._present().hear(data, partner)
 
     @rpc.server(validate=_is_command)
     def _motion_report(
@@ -131,13 +141,16 @@ class Walker(Actor):
         function: int,
         argument: int,
         heading: Annotated[float, field(min=0, max=360)],
-        target: Annotated[Vec2, field(step=1, min=-REACH_CM, max=REACH_CM - 1)],
+        target: _Point,
         time_ms: _Count,
         partner: Actor | None,
+        velocity: _Point,
+        is_first: bool,
     ) -> None:
-        x, y = target
-        command = Command(self.id, function, argument, heading, (x, y), time_ms, 0, partner.id if partner else None)
-        self._present().report(command, serial)
+        place, onward = (target.x, target.y), (velocity.x, velocity.y) if function == Function.MOVE else None
+        partner_id = partner.id if partner else None
+        command = Command(self.id, function, argument, heading, place, time_ms, 0, partner_id, place, onward)
+        self._present().report(command, serial, is_first)
 
     def _present(self) -> Presence:
         if self._presence is None:

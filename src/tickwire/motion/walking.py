@@ -1,23 +1,29 @@
-"""The walk to a command's target."""
+"""The two ways of moving: a walk to a command's target, and a glide on from where a player last said that it was."""
 
 import math
 from dataclasses import replace
 
 from tickwire.motion.commands import Command, Function
-from tickwire.motion.geometry import Point, ahead, between, heading_to
+from tickwire.motion.geometry import Point, ahead, between, heading_to, whole
+from tickwire.motion.settings import Settings
+from tickwire.schema import Vec2
+
+OVERDUE = 1.25
+"""After how many times `report_ms` the next report is overdue."""
 
 
 class Walk:
     """Time left over at a turn or at the target is carried on, so the path is the same at any frame rate."""
 
-    def __init__(self, command: Command, start: Point, heading: float, pace_cm_s: float, overshoot_cm: float) -> None:
+    def __init__(self, command: Command, start: Point, heading: float, pace_cm_s: float, settings: Settings) -> None:
         self.command = command
         self.target = start if command.target is None else command.target
         self.heading = heading if command.heading is None else command.heading
-        self._overshoot_cm = overshoot_cm
         self.past_cm: float | None = None
         """How far a MOVE is beyond its target; None before it gets there."""
         distance_cm = math.dist(start, self.target)
+        # A MOVE to a point nearby is one of a series, and must last until the next.
+        self.overshoot_cm = max(settings.overshoot_cm, pace_cm_s * OVERDUE * settings.report_ms / 1000 - distance_cm)
         if distance_cm:
             self.heading = heading_to(start, self.target)
         self._timed_cm_s = distance_cm * 1000 / command.duration_ms if command.duration_ms else 0.0
@@ -28,8 +34,9 @@ class Walk:
         heading, distance_cm = self.command.heading, math.dist(position, self.target)
         if self.command.function != Function.MOVE or heading is None or former.past_cm is None:
             return
-        if distance_cm <= self._overshoot_cm and _agree(heading, former.heading) and not _agree(heading, self.heading):
+        if distance_cm <= former.overshoot_cm and _agree(heading, former.heading) and not _agree(heading, self.heading):
             self.heading, self.past_cm = heading, distance_cm
+            self.overshoot_cm = max(self.overshoot_cm, former.overshoot_cm)
 
     def speed_cm_s(self, pace_cm_s: float, has_clip: bool) -> float:
         if has_clip or not self._timed_cm_s:
@@ -44,7 +51,7 @@ class Walk:
         step_cm = speed_cm_s * elapsed_ms / 1000
         while True:
             if self.past_cm is not None:
-                room_cm = self._overshoot_cm - self.past_cm
+                room_cm = self.overshoot_cm - self.past_cm
                 if step_cm <= room_cm:
                     self.past_cm += step_cm
                     return ahead(position, self.heading, step_cm), None
@@ -68,7 +75,48 @@ class Walk:
         """A command that takes a character at `position` through the rest of this walk."""
         timed = self._timed_cm_s and speed_cm_s
         duration_ms = min(round(math.dist(position, self.target) * 1000 / speed_cm_s), 0xFFFF_FFFF) if timed else 0
-        return replace(self.command, target=self.target, duration_ms=duration_ms)
+        return replace(self.command, target=self.target, duration_ms=duration_ms, origin=None)
+
+    def way_on(self, position: Point) -> tuple[Vec2, float]:
+        """The direction of travel, and how far it goes on that way."""
+        left_cm = math.dist(position, self.target) if self.past_cm is None else self.overshoot_cm - self.past_cm
+        return Vec2(ahead((0.0, 0.0), self.heading, 1)), left_cm
+
+
+class Glide:
+    """Dead reckoning. If no report follows it stands where it has got to, since the player most likely ran on."""
+
+    def __init__(self, command: Command, heading: float, settings: Settings) -> None:
+        self.command = command
+        self.heading = heading if command.heading is None else command.heading
+        self.elapsed_ms, self._lasts_ms = 0.0, guess_ms(command, settings)
+        self._velocity = Vec2(command.velocity or (0, 0))
+        self._speed_cm_s = math.hypot(*self._velocity)
+
+    def speed_cm_s(self, pace_cm_s: float, has_clip: bool) -> float:
+        return self._speed_cm_s
+
+    def advance(self, position: Point, speed_cm_s: float, elapsed_ms: float) -> tuple[Point, float | None]:
+        self.elapsed_ms += elapsed_ms
+        if self.elapsed_ms < self._lasts_ms:
+            return onward(self.command, self.elapsed_ms), None
+        return whole(onward(self.command, self._lasts_ms)), self.elapsed_ms - self._lasts_ms
+
+    def way_on(self, position: Point) -> tuple[Vec2, float]:
+        left_cm = self._speed_cm_s * (self._lasts_ms - self.elapsed_ms) / 1000
+        return self._velocity / (self._speed_cm_s or 1), left_cm
+
+
+def guess_ms(report: Command, settings: Settings) -> float:
+    """How long a player is taken to keep a reported velocity."""
+    return report.duration_ms or OVERDUE * settings.report_ms
+
+
+def onward(report: Command, elapsed_ms: float) -> Point:
+    """Where a player is taken to be, some time after a report."""
+    assert report.target is not None
+    (x, y), (vx, vy) = report.target, report.velocity or (0.0, 0.0)
+    return x + vx * elapsed_ms / 1000, y + vy * elapsed_ms / 1000
 
 
 def _agree(heading: float, other: float) -> bool:
