@@ -2,7 +2,7 @@ import pytest
 
 import tickwire as tw
 from tests.bulk.kit import BLOCKED, DISCARDING, KIB, LINK, MIB, Rig, noise, status
-from tickwire.bulk import Block, Bulk, Outcome, Route, Snapshot, Upload
+from tickwire.bulk import Block, Bulk, Outcome, Route, Upload
 from tickwire.errors import LimitError, UsageError
 
 
@@ -61,14 +61,26 @@ def test_a_new_socket_gets_only_the_blocks_that_were_missed():
     assert status(ada).tcp_bytes_received == status(bob).tcp_bytes_received
 
 
-def test_a_discarded_block_never_arrives_and_expires():
+def test_a_block_that_the_socket_loses_takes_the_main_link():
     rig = Rig(DISCARDING)
     ada = rig.join()
     lost = rig.bulk.broadcast(b"lost").transfers[1]
     rig.run(ticks=2)
     rig.network, began = LINK, rig.now
-    rig.finish(rig.bulk.broadcast(b"next").transfers[1], lost)
-    assert (lost.outcome, round(rig.now - began), rig.received(ada, Block)) == (Outcome.EXPIRED, 30, [b"next"])
+    assert rig.finish(rig.bulk.broadcast(b"next").transfers[1], lost) == [Outcome.DELIVERED] * 2
+    assert (round(rig.now - began), rig.received(ada, Block)) == (15, [b"next", b"lost"])
+
+
+@pytest.mark.parametrize(("network", "route"), [(LINK, Route.TCP), (BLOCKED, Route.MAIN_LINK)])
+def test_blocks_wait_out_an_outage_that_is_longer_than_expire_s(network, route):
+    rig = Rig(network, connect_s=1, retry_s=1, expire_s=5)
+    ada, blocks = rig.join(route=route), [noise(70 * KIB, seed) for seed in range(20)]
+    ada.network = network.replace(loss=1.0)
+    transfers = [rig.bulk.broadcast(block).transfers[1] for block in blocks]
+    rig.run(seconds=15)
+    ada.network = network
+    assert rig.finish(*transfers) == [Outcome.DELIVERED] * 20
+    assert sorted(rig.received(ada, Block)) == sorted(blocks)
 
 
 def test_a_block_passes_a_snapshot_that_is_under_way():
@@ -89,14 +101,15 @@ def test_a_slow_client_holds_nobody_up():
     assert slow.progress < 0.1
 
 
-def test_only_the_client_with_a_full_queue_misses_a_block():
+def test_a_client_whose_queue_has_no_room_for_a_block_is_closed_and_told_why():
     rig = Rig(limits=tw.Limits(transfers_bytes=MIB))
-    ada, _ = rig.join(), rig.join("bob")
+    ada, bob = rig.join(), rig.join("bob")
     rig.bulk.send_snapshot(ada.player, bytes(MIB))
     with pytest.raises(LimitError, match="transfers_bytes=1048576"):
         rig.bulk.send_snapshot(ada.player, b"x", "another")
-    assert rig.finish(*rig.bulk.broadcast(b"x").transfers.values()) == [Outcome.DROPPED, Outcome.DELIVERED]
-    rig.run(until=lambda: rig.received(ada, Snapshot) == [bytes(MIB)])
+    assert rig.finish(*rig.bulk.broadcast(b"x", "news").transfers.values()) == [Outcome.DROPPED, Outcome.DELIVERED]
+    rig.run(until=lambda: ada.reason)
+    assert "of the topic 'news'" in ada.reason and "transfers_bytes" in ada.reason and bob.reason is None
 
 
 @pytest.mark.parametrize(("network", "route"), [(LINK, Route.TCP), (BLOCKED, Route.MAIN_LINK)])
@@ -164,15 +177,14 @@ def test_small_limits_are_kept_on_the_main_link_too():
         Rig(limits=tw.Limits(unacknowledged_bytes=1000))
 
 
-def test_half_built_blocks_expire_both_ways_and_the_upload_starts_over():
+def test_a_half_received_upload_expires_and_starts_over():
     rig = Rig(DISCARDING.replace(tcp_loss=0.5), retry_s=40)
     ada, data = rig.join(), noise(MIB)
     upload = ada.service(Bulk).upload(data)
-    rig.bulk.broadcast(data)
     rig.run(seconds=29)
-    assert (rig.figure("receiving"), len(status(ada).receiving)) == (1, 1)
+    assert rig.figure("receiving") == 1 and not rig.server.stats.drops["bulk_expired"]
     rig.run(seconds=2)
-    assert (rig.figure("receiving"), len(status(ada).receiving)) == (0, 0)
+    assert rig.server.stats.drops["bulk_expired"] == 1
     assert (rig.finish(upload), [each.data for each in rig.game.uploads]) == ([Outcome.DELIVERED], [data])
 
 

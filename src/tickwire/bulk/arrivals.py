@@ -42,6 +42,8 @@ class Upload:
     """The client's own player, never a split-screen child."""
     topic: str
     data: bytes = field(repr=False)
+    _block_ids: list[int] = field(default_factory=list, init=False, repr=False, compare=False)
+    """Under which it has been relayed."""
 
 
 class Handlers(Generic[T]):

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from tickwire.bulk import wire
 from tickwire.bulk.arrivals import Block, Handlers, Snapshot
 from tickwire.bulk.dialer import Dialer
 from tickwire.bulk.link import Link, Owner
 from tickwire.bulk.payload import Data, Packer
 from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.status import Route, Status, Transfer
-from tickwire.bulk.wire import CHUNKS, Done, Hello, Kind, Label, NoSocket, Offer, Progress
+from tickwire.bulk.wire import CHUNKS, Hello, Kind, Label, NoSocket, Offer
 from tickwire.errors import ProtocolError, UsageError
 from tickwire.session import ClientHalf, ClientSession
 from tickwire.transport import Stream
@@ -35,6 +34,13 @@ class BulkClient(ClientHalf):
         """It is retried until it arrives. Then the transfer's `known_as` is the server's id for it."""
         return self._enqueue(Kind.UPLOAD, data, topic)
 
+    def cancel(self, upload: Transfer) -> None:
+        """Stop an upload. The server may have had all of it already."""
+        if not isinstance(upload, Transfer):
+            raise UsageError(f"cancel takes what upload returned, not {upload!r:.80}")
+        if self._link is not None:
+            self._link.outbox.cancel_transfer(upload)
+
     def on_snapshot(self, handler: Callable[[Snapshot], object], topic: str = "") -> None:
         """Without a handler for its topic, a `Snapshot` is an event of `Client.update`."""
         self._snapshots.add(handler, topic)
@@ -53,7 +59,9 @@ class BulkClient(ClientHalf):
         session = self._session
         if self._link is None or session.reason is not None:
             raise UsageError(f"the client is not connected: {session.reason or 'the server has not answered yet'}")
-        return self._link.outbox.add(self._packer.pack(kind, data, topic, session.limits), session.now)
+        label = self._packer.label(kind, data, topic, session.limits)
+        self._link.outbox.check_room(label)
+        return self._link.outbox.add(self._packer.pack(label, data))
 
     def _deliver(self, label: Label, data: bytes) -> int:
         if label.kind == Kind.SNAPSHOT:
@@ -78,7 +86,13 @@ class BulkClient(ClientHalf):
     def on_connect(self) -> None:
         session = self._session
         if session.channels is not None:
-            owner = Owner(session.send, lambda data: self._enqueue(Kind.MESSAGE, data, "").id, self._deliver)
+            owner = Owner(
+                session.send,
+                lambda data: self._enqueue(Kind.MESSAGE, data, "").id,
+                lambda label: True,
+                self._deliver,
+                lambda: session.connection.heard_at if session.connection else session.now,
+            )
             self._link = Link(self._settings, session.channels, lambda: session.now, owner)
 
     def on_resume(self) -> None:
@@ -93,9 +107,9 @@ class BulkClient(ClientHalf):
         if channel == CHUNKS.name:
             link.on_chunk(data)
             return
-        match note := wire.decode_note(data):
-            case Progress() | Done():
-                link.outbox.on_note(note, self._session.now)
+        match note := link.on_note(data):
+            case None:
+                pass
             case Offer() if self._dialer is None:
                 link.open(placeholders=True)
                 link.tell(Hello(placeholders=True))

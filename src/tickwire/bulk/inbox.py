@@ -14,10 +14,14 @@ from tickwire.bulk.wire import MAX_TRANSFERS, Chunk, Done, Kind, Label, Note, Pr
 from tickwire.protocol import Mailroom
 
 REPORT_S = 0.25
+_LOOK_S = 0.02
+"""How often the half-received payloads are gone through. A server updates for every datagram."""
 _REMEMBERED = 4 * MAX_TRANSFERS
 
 Deliver = Callable[[Label, bytes], int | None]
 """Returns the id by which this end knows the payload, or None if it is refused."""
+Admit = Callable[[Label], bool]
+"""Is asked at a payload's first chunk, before anything is inflated."""
 
 
 class _Assembly:
@@ -68,15 +72,19 @@ def _remember(recent: dict[Any, Any], key: object, value: object) -> None:
 
 
 class Inbox:
+    """Its `now` is the link's own time, which stands still during an outage."""
+
     def __init__(
-        self, settings: BulkSettings, mailroom: Mailroom, tell: Callable[[Note], None], deliver: Deliver
+        self, settings: BulkSettings, mailroom: Mailroom, tell: Callable[[Note], None], admit: Admit, deliver: Deliver
     ) -> None:
-        self._settings, self._mailroom, self._tell, self._deliver = settings, mailroom, tell, deliver
+        self._settings, self._mailroom, self._tell = settings, mailroom, tell
+        self._admit, self._deliver = admit, deliver
         self._kinds = (Kind.MESSAGE, Kind.UPLOAD) if mailroom.is_server else (Kind.MESSAGE, Kind.SNAPSHOT, Kind.BLOCK)
         self.held_bytes = 0
         self._assemblies: dict[int, _Assembly] = {}
         self._finished: dict[int, int | None] = {}
         self._newest_snapshots: dict[tuple[int, str], int] = {}
+        self._due_at = float("-inf")
 
     def __len__(self) -> int:
         return len(self._assemblies)
@@ -88,21 +96,22 @@ class Inbox:
             for id, each in self._assemblies.items()
         ]
 
-    def add(self, chunk: Chunk, now: float) -> None:
+    def add(self, chunk: Chunk, now: float) -> int:
+        """Return how much memory it took, which is more than its own size if it leaves a gap."""
         id = chunk.label.id
         if id in self._finished:
             self._tell(Done(id, self._finished[id]))
-            return
+            return 0
         assembly = self._assemblies.get(id) or self._begin(chunk.label, now)
         if assembly is None:
-            return
+            return 0
         before = assembly.held_bytes
         assembly.add(chunk, now)
         self.held_bytes += assembly.held_bytes - before
         if assembly.received_bytes == assembly.label.size_bytes:
             self._remove(assembly)
-            _remember(self._finished, id, self._deliver(assembly.label, assembly.buffer.getvalue()))
-            self._tell(Done(id, self._finished[id]))
+            self._finish(id, self._deliver(assembly.label, assembly.buffer.getvalue()))
+        return assembly.held_bytes - before
 
     def _begin(self, label: Label, now: float) -> _Assembly | None:
         name, limit = self._mailroom.limit(reliable=True, sending=False)
@@ -119,11 +128,23 @@ class Inbox:
             if newest in self._assemblies:
                 self._remove(self._assemblies[newest])
             _remember(self._newest_snapshots, (label.player_id, label.topic), label.id)
+        if not self._admit(label):
+            self._finish(label.id, None)
+            return None
         if len(self._assemblies) >= MAX_TRANSFERS:
             self._mailroom.drops["bulk_full"] += 1
             return None
         self._assemblies[label.id] = _Assembly(label, self._settings.chunk_bytes, now)
         return self._assemblies[label.id]
+
+    def _finish(self, id: int, known_as: int | None) -> None:
+        _remember(self._finished, id, known_as)
+        self._tell(Done(id, known_as))
+
+    def cancel(self, id: int) -> None:
+        if id in self._assemblies:
+            self._remove(self._assemblies[id])
+        _remember(self._finished, id, self._finished.get(id))
 
     def _remove(self, assembly: _Assembly) -> None:
         del self._assemblies[assembly.label.id]
@@ -131,6 +152,9 @@ class Inbox:
 
     def update(self, now: float) -> None:
         """Report progress, and drop what has made none for too long."""
+        if now < self._due_at:
+            return
+        self._due_at = now + _LOOK_S
         for id, assembly in list(self._assemblies.items()):
             if now - assembly.progress_at >= self._settings.expire_s:
                 self._mailroom.drops["bulk_expired"] += 1

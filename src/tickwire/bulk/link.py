@@ -9,12 +9,12 @@ from typing import NamedTuple, cast
 from tickwire.bulk import wire
 from tickwire.bulk.carrier import MessageCarrier
 from tickwire.bulk.errors import CorruptPayloadError
-from tickwire.bulk.inbox import Deliver, Inbox
+from tickwire.bulk.inbox import Admit, Deliver, Inbox
 from tickwire.bulk.outbox import Outbox
 from tickwire.bulk.secure import SecureSocket
 from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.status import Route, Status
-from tickwire.bulk.wire import CHUNKS, MIN_COST_BYTES, NOTES, Kind, Label, Note
+from tickwire.bulk.wire import CHUNKS, MIN_COST_BYTES, NOTES, Cancel, Done, Kind, Label, Note, Progress
 from tickwire.limits import KIB, MIB
 from tickwire.protocol import Channels, ReliableChannel
 
@@ -24,6 +24,8 @@ MIN_UNACKNOWLEDGED_BYTES = 256 * KIB
 """The least `Limits.unacknowledged_bytes` that leaves room for chunks on the main link."""
 FAREWELL_BYTES = 4 * MIB
 """How much of its messages and uploads a closing link still hands to the main link."""
+SILENT_S = 3.0
+"""After this long without a datagram, which is two keep-alives, a stall is the network's fault and not the peer's."""
 _ENTRY_BYTES = 64
 """What Python adds to each queued chunk."""
 
@@ -35,8 +37,12 @@ class Owner(NamedTuple):
     """On a channel of the main link."""
     send_message: Callable[[bytes], int]
     """Puts a large reliable message in the outbox, and returns its id."""
+    admit: Admit
     deliver: Deliver
     """Takes snapshots, blocks and uploads."""
+    heard_at: Callable[[], float]
+    """When the main link last brought something."""
+    on_expired: Callable[[Label], None] = lambda label: None
 
 
 class _MainLink:
@@ -54,9 +60,9 @@ class _MainLink:
 class Link:
     def __init__(self, settings: BulkSettings, channels: Channels, clock: Callable[[], float], owner: Owner) -> None:
         self._settings, self._mailroom, self._clock, self._owner = settings, channels.mailroom, clock, owner
-        self._main = _MainLink(channels, owner)
-        self.outbox = Outbox(settings, self._mailroom)
-        self._inbox = Inbox(settings, self._mailroom, self.tell, self._deliver)
+        self._main, self._notes = _MainLink(channels, owner), cast(ReliableChannel, channels.named[NOTES.name])
+        self.outbox = Outbox(settings, self._mailroom, self.tell, clock())
+        self._inbox = Inbox(settings, self._mailroom, self.tell, owner.admit, self._deliver)
         self._carrier = MessageCarrier(channels, self.outbox, owner.send_message, settings.chunk_bytes)
         self.is_open = False
         """Whether the peer is known to speak this protocol, and is still there."""
@@ -68,6 +74,9 @@ class Link:
         """Chunks from the main link."""
         self._unread_bytes = self._tcp_bytes_sent = self._tcp_bytes_received = self._sockets = 0
         self._heard_farewell = self._closed = False
+        self._up_s, self._up_at = 0.0, clock()
+        """For how long the main link has worked, and when that was last added to."""
+        self._judged_s = 0.0
 
     @property
     def is_busy(self) -> bool:
@@ -91,6 +100,25 @@ class Link:
 
     def tell(self, note: Note) -> None:
         self._owner.send(NOTES.name, wire.encode(note))
+
+    def on_note(self, data: bytes) -> Note | None:
+        """Act on a note about a payload, or return one about the socket."""
+        most_chunks = self._mailroom.limit(reliable=True, sending=True)[1] // self._settings.chunk_bytes
+        match note := wire.decode_note(data, most_chunks):
+            case Progress() | Done():
+                self.outbox.on_note(note)
+            case Cancel():
+                self._inbox.cancel(note.id)
+            case _:
+                return note
+        return None
+
+    def _uptime_s(self, now: float) -> float:
+        """The clock by which payloads stall. It leaves out outages, and pauses of this program."""
+        elapsed_s, self._up_at = now - self._up_at, now
+        if now - self._owner.heard_at() < SILENT_S:
+            self._up_s += min(elapsed_s, SILENT_S)
+        return self._up_s
 
     def open(self, placeholders: bool) -> None:
         if not self.is_open:
@@ -134,15 +162,16 @@ class Link:
     def read(self, budget_bytes: int) -> int:
         """Inflate about `budget_bytes`, and return how much it was. Raises `ProtocolError` to close the peer."""
         now, spent_bytes = self._clock(), 0
+        up_s = self._uptime_s(now)
         while spent_bytes < budget_bytes and self._has_room() and (data := self._next_chunk(now)) is not None:
             size_bytes = 0
             if data:
                 chunk = wire.decode_chunk(data)
                 size_bytes = min(chunk.label.size_bytes, self._settings.chunk_bytes)
-                self._inbox.add(chunk, now)
+                size_bytes = max(size_bytes, len(data), self._inbox.add(chunk, up_s))
                 self._account()
             spent_bytes += max(size_bytes, MIN_COST_BYTES)
-        self._inbox.update(now)
+        self._inbox.update(up_s)
         self._account()
         if self.socket is not None and self.socket.stream.ended is not None:
             self.detach(self.socket.stream.ended)
@@ -180,9 +209,14 @@ class Link:
         now = self._clock()
         if self.socket is not None:
             self.socket.flush(now)
+        up_s = self._uptime_s(now)
+        elapsed_s, self._judged_s = up_s - self._judged_s, up_s
         if not self.outbox:
             return 0
-        self.outbox.judge(self.socket is not None, self._main.channel.is_flushed(), now)
+        # A client that is busy with its map may not have read the offer yet.
+        main_is_idle = self._main.channel.is_flushed() and (self.is_open or self._notes.is_flushed())
+        for label in self.outbox.judge(self.socket is not None, main_is_idle, elapsed_s):
+            self._owner.on_expired(label)
         wait_for_socket = self.route != Route.MAIN_LINK
         return self.outbox.write(self.socket, self._main, wait_for_socket, budget_bytes if self.is_open else 0, now)
 

@@ -84,19 +84,20 @@ class Packer:
         self._limit_name = "reliable_to_client_bytes" if is_server else "reliable_to_server_bytes"
         self.ids = itertools.count(1)
 
-    def pack(
-        self, kind: Kind, data: Data, topic: str, limits: Limits, *, player_id: int = 0, id: int | None = None
-    ) -> Payload:
+    def label(self, kind: Kind, data: Data, topic: str, limits: Limits, player_id: int = 0, id: int = 0) -> Label:
+        """Raises for a payload that may not be sent. It copies nothing."""
         check_topic(topic)
-        view = _view_of(data)
-        if view.nbytes > (limit := getattr(limits, self._limit_name)):
-            raise LimitError(f"the payload is {view.nbytes} bytes, over the limit {self._limit_name}={limit}")
-        if wire.max_frame_bytes(min(view.nbytes, self._settings.chunk_bytes)) > limit:
+        size_bytes = _view_of(data).nbytes
+        if size_bytes > (limit := getattr(limits, self._limit_name)):
+            raise LimitError(f"the payload is {size_bytes} bytes, over the limit {self._limit_name}={limit}")
+        if wire.max_frame_bytes(min(size_bytes, self._settings.chunk_bytes)) > limit:
             # A chunk must fit the main link, as one message.
-            raise LimitError(f"the payload is {view.nbytes} bytes, too near the limit {self._limit_name}={limit}")
+            raise LimitError(f"the payload is {size_bytes} bytes, too near the limit {self._limit_name}={limit}")
+        return Label(kind, id or next(self.ids), topic, player_id, size_bytes)
+
+    def pack(self, label: Label, data: Data) -> Payload:
         # The one copy, after which the caller may change its buffer.
-        frozen = data if type(data) is bytes else view.tobytes()
-        label = Label(kind, id or next(self.ids), topic, player_id, len(frozen))
+        frozen = data if type(data) is bytes else _view_of(data).tobytes()
         return Payload(label, frozen, self._settings, self._executor)
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
 from tickwire.bulk.acceptor import Acceptor
 from tickwire.bulk.arrivals import Handlers, Upload
-from tickwire.bulk.kept import KeptBlocks
+from tickwire.bulk.blocks import Blocks, Lifetime, SentBlock, check_lifetime
 from tickwire.bulk.link import MIN_UNACKNOWLEDGED_BYTES
 from tickwire.bulk.outbox import transfer_of
 from tickwire.bulk.payload import Data, Packer, Payload
@@ -18,8 +18,12 @@ from tickwire.bulk.slot import Slot
 from tickwire.bulk.status import Broadcast, Outcome, Route, Status, Transfer
 from tickwire.bulk.wire import Kind, Label, Offer
 from tickwire.errors import ConfigError, ProtocolError, Refused, UsageError
+from tickwire.logs import get_logger
 from tickwire.protocol import BacklogError, Cause
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
+
+log = get_logger()
+PRUNE_TICKS = 16
 
 
 class HasId(Protocol):
@@ -36,12 +40,14 @@ class BulkServer(ServerHalf):
         self._settings, self._session = settings, session
         self._acceptor: Acceptor[Slot] = Acceptor(settings, session.platform, session.drops)
         self._packer = Packer(settings, session.platform.executor, is_server=True)
-        self._kept = KeptBlocks(settings)
+        self._blocks = Blocks(settings)
         self._rota: Rota[Slot] = Rota(settings.slice_bytes)
         self._uploads: Handlers[Upload] = Handlers("upload")
         self._slots: dict[Peer, Slot] = {}
         self._by_player: dict[int, Slot] = {}
         self._last_message: tuple[bytes, Payload, set[Slot]] | None = None
+        self._handling: Upload | None = None
+        """The upload whose handler is running."""
         self._freed_bytes_sent = self._freed_bytes_received = 0
 
     @property
@@ -51,26 +57,51 @@ class BulkServer(ServerHalf):
 
     def send_snapshot(self, to: HasId | int, data: Data, topic: str = "") -> Transfer:
         """It replaces that player's unfinished snapshot of the same topic. To a player who has left, it is dropped."""
-        player_id = _id_of(to)
-        payload = self._packer.pack(Kind.SNAPSHOT, data, topic, self._session.limits, player_id=player_id)
-        if (slot := self._by_player.get(player_id)) is None:
-            return transfer_of(payload.label, Outcome.DROPPED)
-        return self._enqueue(slot, payload)
+        label = self._packer.label(Kind.SNAPSHOT, data, topic, self._session.limits, _id_of(to))
+        if (slot := self._by_player.get(label.player_id)) is None:
+            return transfer_of(label, Outcome.DROPPED)
+        slot.link.outbox.check_room(label)
+        return self._enqueue(slot, self._packer.pack(label, data))
 
-    def broadcast(self, data: Data, topic: str = "") -> Broadcast:
-        """Send a block to every client, and keep it for those that come later."""
-        return self._broadcast(self._packer.pack(Kind.BLOCK, data, topic, self._session.limits))
+    def broadcast(
+        self, data: Data, topic: str = "", *, belongs_to: Lifetime = "map", to: Iterable[HasId | int] | None = None
+    ) -> Broadcast:
+        """Send a block to every client, and keep it for those that come later; or send it `to` some players alone.
 
-    def relay(self, upload: Upload) -> Broadcast:
-        """Broadcast an upload under its authoritative id. The client that sent it gets it too."""
+        It is cancelled when what it belongs to is gone: the map, an actor or a player. With "server", it never is.
+        """
+        label = self._packer.label(Kind.BLOCK, data, topic, self._session.limits)
+        return self._broadcast(label, data, belongs_to, to, self._handling)
+
+    def relay(self, upload: Upload, *, belongs_to: Lifetime = "map") -> Broadcast:
+        """Broadcast an upload under its authoritative id. The client that sent it gets it too.
+
+        Relaying it again does nothing while that block is kept or under way, and after that makes a new block.
+        """
         if not isinstance(upload, Upload):
             raise UsageError(f"relay takes an Upload, not {type(upload).__name__}; for other data there is broadcast")
-        limits = self._session.limits
-        return self._broadcast(self._packer.pack(Kind.BLOCK, upload.data, upload.topic, limits, id=upload.id))
+        ids = upload._block_ids
+        if ids and (known := self._blocks.live.get(ids[0])) and (known.is_under_way() or ids[0] in self._blocks.kept):
+            return known.broadcast
+        id = 0 if ids else upload.id
+        label = self._packer.label(Kind.BLOCK, upload.data, upload.topic, self._session.limits, id=id)
+        broadcast = self._broadcast(label, upload.data, belongs_to, None, upload)
+        ids[:] = [label.id]
+        return broadcast
+
+    def cancel(self, sent: Broadcast | Transfer) -> None:
+        """Stop a block for everyone, or one transfer. A client that has all of it already keeps it."""
+        if isinstance(sent, Broadcast):
+            self._cancel_block(sent.id)
+        elif not isinstance(sent, Transfer):
+            raise UsageError(f"cancel takes what broadcast, relay or send_snapshot returned, not {sent!r:.80}")
+        elif sent.outcome is Outcome.PENDING:
+            for slot in self._slots.values():
+                slot.link.outbox.cancel_transfer(sent)
 
     def forget_blocks(self, topic: str = "") -> None:
         """Stop keeping a topic's blocks for later clients. Those on their way still arrive."""
-        self._kept.forget(topic)
+        self._blocks.forget(topic)
 
     def on_upload(self, handler: Callable[[Upload], object], topic: str = "") -> None:
         """The handler may raise `Refused`. Uploads of a topic that has no handler are refused too."""
@@ -80,33 +111,64 @@ class BulkServer(ServerHalf):
         slot = self._by_player.get(_id_of(of))
         return Status(Route.CLOSED) if slot is None else slot.link.status
 
-    def _broadcast(self, block: Payload) -> Broadcast:
-        self._kept.add(block)
-        slots = [slot for slot in self._slots.values() if slot.link.is_open]
+    def _broadcast(
+        self, label: Label, data: Data, belongs_to: Lifetime, to: Iterable[HasId | int] | None, cause: Upload | None
+    ) -> Broadcast:
+        """The client that sent `cause` pays for it."""
+        check_lifetime(belongs_to)
+        slots, now = self._slots_of(to), self._session.now
+        payload = self._packer.pack(label, data)
         for slot in slots:
-            self._rota.add(slot, self._session.now)
+            self._rota.add(slot, now)
         reached = any(slot.link.route != Route.WAITING for slot in slots)
-        return Broadcast(block.label.id, reached, {slot.player_id: slot.give(block) for slot in slots})
+        broadcast = Broadcast(label.id, reached, {slot.player_id: slot.give(payload) for slot in slots})
+        block = SentBlock(broadcast, label.size_bytes, belongs_to, now, list(broadcast.transfers.values()))
+        self._blocks.add(block)
+        if to is None:
+            self._blocks.keep(payload)
+        if cause is not None and (uploader := self._by_player.get(cause.player_id)) is not None:
+            uploader.quota.on_relay(cause.topic, block, now)
+        return broadcast
+
+    def _slots_of(self, players: Iterable[HasId | int] | None) -> list[Slot]:
+        if players is None:
+            return list(self._slots.values())
+        if not isinstance(players, Iterable):
+            raise UsageError(f"to= takes a list of players, not {players!r:.80}")
+        return list(dict.fromkeys(self._by_player[id] for id in map(_id_of, players) if id in self._by_player))
+
+    def _cancel_block(self, id: int) -> None:
+        self._blocks.remove(id)
+        for slot in self._slots.values():
+            slot.link.outbox.cancel(id)
 
     def _enqueue(self, slot: Slot, payload: Payload, transfer: Transfer | None = None) -> Transfer:
         self._rota.add(slot, self._session.now)
-        return slot.link.outbox.add(payload, self._session.now, transfer)
+        return slot.link.outbox.add(payload, transfer)
 
     def _send_message(self, slot: Slot, data: bytes) -> int:
         # A message for everyone is offered once for each client, and is compressed once for all.
         if self._last_message is None or self._last_message[0] != data or slot in self._last_message[2]:
-            data = bytes(data)
-            self._last_message = data, self._packer.pack(Kind.MESSAGE, data, "", self._session.limits), set()
+            label, data = self._packer.label(Kind.MESSAGE, data, "", self._session.limits), bytes(data)
+            self._last_message = data, self._packer.pack(label, data), set()
         _, payload, recipients = self._last_message
         recipients.add(slot)
         return self._enqueue(slot, payload).id
 
+    def _admit(self, slot: Slot, label: Label) -> bool:
+        if label.kind != Kind.UPLOAD:
+            return True
+        is_wanted = label.topic in self._uploads.by_topic and slot.quota.admit(label.topic, self._session.now)
+        if not is_wanted:
+            self._session.drops["bulk_refused"] += 1
+        return is_wanted
+
     def _take_upload(self, slot: Slot, label: Label, data: bytes) -> int | None:
-        handler = self._uploads.by_topic.get(label.topic)
-        if handler is not None and slot.uploads.allow(self._session.now):
-            upload = Upload(next(self._packer.ids), label.id, slot.player_id, label.topic, data)
+        # Many can be admitted before the first is relayed.
+        if slot.quota.may_relay(label.topic, self._session.now):
+            upload = self._handling = Upload(next(self._packer.ids), label.id, slot.player_id, label.topic, data)
             try:
-                handler(upload)
+                self._uploads.by_topic[label.topic](upload)
                 return upload.id
             except ProtocolError:
                 raise
@@ -114,6 +176,8 @@ class BulkServer(ServerHalf):
                 pass
             except Exception as error:
                 self._session.guard.report(error, f"the handler of uploads of the topic {label.topic!r}")
+            finally:
+                self._handling = None
         self._session.drops["bulk_refused"] += 1
         return None
 
@@ -138,11 +202,23 @@ class BulkServer(ServerHalf):
 
     def _register(self, seat: Seat) -> Slot:
         peer = seat.peer
-        slot = Slot(self._settings, self._session, peer, seat.id, self._kept, self._send_message, self._take_upload)
+        slot = Slot(self._settings, self._session, peer, seat.id, self._send_message, self._admit, self._take_upload)
         self._slots[peer], slot.ticket = slot, self._acceptor.tickets.issue(slot)
         listener = self._acceptor.listeners.get(peer.transport)
         slot.link.tell(Offer(listener.port if listener else 0, slot.ticket, slot.secret))
+        for id, block in self._blocks.kept.items():
+            self._blocks.live[id].transfers.append(slot.give(block, is_catch_up=True))
         return slot
+
+    def on_map(self) -> None:
+        ended = [block for block in self._blocks.live.values() if block.belongs_to == "map"]
+        if any(block.sent_at == self._session.now and block.is_under_way() for block in ended):
+            log.warning(
+                "change_map cancelled a block before any of it had left; "
+                'broadcast it in on_start, or with belongs_to="server"'
+            )
+        for block in ended:
+            self._cancel_block(block.broadcast.id)
 
     def on_resume(self, seat: Seat) -> None:
         self.on_seat(seat)
@@ -177,13 +253,19 @@ class BulkServer(ServerHalf):
         if self._acceptor.strangers:
             rota.wake_by(now + STALLED_S)
         rota.share(Slot.read, now)
+        for id in self._blocks.orphans():
+            self._cancel_block(id)
         rota.share(Slot.write, now)
         rota.end(lambda slot: slot.link.is_busy, now)
         self._last_message = None
 
+    def send(self) -> None:
+        if self._session.tick % PRUNE_TICKS == 0:
+            self._blocks.prune()
+
     def on_close(self) -> None:
         self._acceptor.close()
-        self._kept.by_id.clear()
+        self._blocks = Blocks(self._settings)
         self._last_message = None
 
     def stats(self) -> Mapping[str, Any]:
@@ -195,8 +277,8 @@ class BulkServer(ServerHalf):
             "pending_sockets": len(self._acceptor.strangers),
             "sending": sum(len(link.sending) for link in links),
             "receiving": sum(len(link.receiving) for link in links),
-            "kept_blocks": len(self._kept.by_id),
-            "kept_bytes": self._kept.size_bytes,
+            "kept_blocks": len(self._blocks.kept),
+            "kept_bytes": self._blocks.kept_bytes,
             "tcp_bytes_sent": self._freed_bytes_sent + sum(link.tcp_bytes_sent for link in links),
             "tcp_bytes_received": self._freed_bytes_received + sum(link.tcp_bytes_received for link in links),
         }

@@ -35,9 +35,14 @@ class BulkSettings:
     dead_s: float = 60.0
     """Silence after which a socket is closed."""
     retry_s: float = 5.0
-    """After this long without progress, what is missing of a payload takes the main link."""
+    """After this long without progress, what is missing of a payload takes the main link. A block waits longer."""
     expire_s: float = 30.0
-    """After this long without progress, a snapshot, a block or a half-received payload is dropped."""
+    """After this long without progress, outages aside, a snapshot or a half-received payload is dropped, and a client
+    that is owed a block is closed."""
+    upload_bytes_s: int = 16 * MIB
+    """What the server inflates for one client. Beyond it, the client's uploads and large messages wait."""
+    relay_bytes_s: int = MIB
+    """What is passed on of one client's uploads. It may save up for one of the largest, and more are refused."""
     kept_blocks: int = 16
     kept_bytes: int = 64 * MIB
     """The last blocks are kept for clients that authenticate later, up to both of these."""

@@ -12,11 +12,14 @@ class Outcome(enum.StrEnum):
     DELIVERED = "delivered"
     SUPERSEDED = "superseded"
     """A newer snapshot took its place."""
+    CANCELLED = "cancelled"
+    """By `cancel`, or because what the block belonged to is gone."""
     EXPIRED = "expired"
+    """The peer answered on the main link for `expire_s`, and confirmed nothing of it."""
     REFUSED = "refused"
-    """The server's handler declined the upload, failed or is missing, or uploads came faster than `calls_per_s`."""
+    """The server's handler declined the upload, failed or is missing, or the client is over its quota."""
     DROPPED = "dropped"
-    """The peer is gone, or has too much waiting already."""
+    """The peer is gone, or is being closed because too much was waiting for it."""
 
 
 class Route(enum.StrEnum):

@@ -6,6 +6,7 @@ Notes always take the main link, so they arrive whatever happens to the socket:
     Hello              ->            this client speaks the bulk protocol
     NoSocket           ->            connecting failed, so do not wait for it
     Progress, Done    <->            from the receiver of a payload
+    Cancel            <->            from its sender
 
 Chunks take the socket or the main link. Each is useful alone, so a payload can change routes half-way.
 An empty one on the main link is the last: its sender is closing.
@@ -23,9 +24,12 @@ NOTES = ChannelSpec("bulk", priority=Priority.URGENT)
 CHUNKS = ChannelSpec("bulk.chunks", priority=Priority.BACKGROUND)
 MAX_TOPIC_LENGTH = 32
 MAX_TRANSFERS = 1024
-"""Unfinished payloads on one link, each way."""
+"""Payloads under way on one link, each way."""
+MAX_BLOCKS = 65_536
+"""Blocks that wait for one client. They queue behind those, because a broadcast cannot fail for one client's sake."""
 MIN_COST_BYTES = 4096
 """What a tiny chunk or a heartbeat takes from the budget of an update."""
+_NOTE_BYTES = 256
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -89,9 +93,15 @@ class Done(Note, tag=4):
     """The receiver's id for the payload, which differs for an upload. None if it was refused."""
 
 
+class Cancel(Note, tag=5):
+    """Drop what has come of this payload, and what is still on its way."""
+
+    id: Count
+
+
 encode = msgspec.msgpack.Encoder().encode
 _chunks = msgspec.msgpack.Decoder(Chunk)
-_notes = msgspec.msgpack.Decoder(Hello | Offer | NoSocket | Progress | Done)
+_notes = msgspec.msgpack.Decoder(Hello | Offer | NoSocket | Progress | Done | Cancel)
 
 
 def decode_chunk(data: bytes) -> Chunk:
@@ -99,7 +109,10 @@ def decode_chunk(data: bytes) -> Chunk:
     return chunk
 
 
-def decode_note(data: bytes) -> Note:
+def decode_note(data: bytes, most_chunks: int = 0) -> Note:
+    """`most_chunks` is the most that a `Progress` may speak of."""
+    if len(data) > _NOTE_BYTES + most_chunks // 8:
+        raise CorruptPayloadError(f"sent a bulk note of {len(data)} bytes, which is too large")
     note: Note = _decode(_notes, data, "note")
     return note
 

@@ -19,6 +19,7 @@ export class Bulk {
     session.routes.set(NOTES, (data) => {
       const [tag, id, knownAs] = unpack(data) as [number, number, number | null];
       if (tag === Tag.DONE) this.outbox.onDone(id, knownAs);
+      if (tag === Tag.CANCEL) this.#inbox.forget(id);
       if (tag !== Tag.OFFER) return;
       // Large messages stay on their own channels, since there is no socket to move them to.
       session.channel(NOTES).send(pack([Tag.HELLO, false]));

@@ -83,10 +83,15 @@ export class Inbox {
     }
   }
 
-  #finish({ label: [kind, id, topic], data }: Assembly): void {
+  /** Drops what has come of a payload, and ignores what is still on its way. */
+  forget(id: number): void {
     this.#assemblies.delete(id);
     this.#finished.add(id);
     if (this.#finished.size > REMEMBERED) this.#finished.delete(this.#finished.values().next().value as number);
+  }
+
+  #finish({ label: [kind, id, topic], data }: Assembly): void {
+    this.forget(id);
     this.#tell(Tag.DONE, id, id);
     this.session.handlers.emit(kind === Kind.SNAPSHOT ? "snapshot" : "block", { id, topic, data });
   }

@@ -4,7 +4,7 @@ import type { Bytes } from "../wire/bytes";
 
 export const NOTES = "bulk";
 export const CHUNKS = "bulk.chunks";
-export const Tag = { HELLO: 0, OFFER: 1, NO_SOCKET: 2, PROGRESS: 3, DONE: 4 };
+export const Tag = { HELLO: 0, OFFER: 1, NO_SOCKET: 2, PROGRESS: 3, DONE: 4, CANCEL: 5 };
 export const Kind = { SNAPSHOT: 1, BLOCK: 2, UPLOAD: 3 };
 
 export type Label = [kind: number, id: number, topic: string, playerId: number, sizeBytes: number];
