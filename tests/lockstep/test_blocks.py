@@ -3,7 +3,7 @@
 import pytest
 
 import tickwire as tw
-from tests.lockstep.kit import Heal, Paint, assert_in_step, figures, half, join, noise, simulate
+from tests.lockstep.kit import Field, Heal, Paint, assert_in_step, figures, half, join, noise, simulate
 from tickwire.bulk import Bulk, Route
 from tickwire.lockstep import Status, Synced, Why
 
@@ -49,19 +49,44 @@ def test_a_block_broadcast_before_a_client_authenticates_causes_no_freeze(lead_s
     assert ada.service(Bulk).status.sockets == 0
     statuses = watch_statuses(sim, ada)
     sim.run(seconds=2)
-    assert half(ada).state.picture == PICTURE and sim.events(ada, Synced)[0].tick < half(ada).state.log[0][0]
+    assert half(ada).state.picture == PICTURE and len(sim.events(ada, Synced)) == 1
     assert Status.WAITING_FOR_BLOCK not in statuses and figures(sim)["resyncs"] == 0
 
 
 def test_a_client_that_joins_between_a_blocks_broadcast_and_its_tick_has_it():
-    sim = simulate(block_lead_s=0, min_delay_s=1, max_delay_s=1)
+    sim = simulate(block_lead_s=2)
+    join(sim, "thin", network=tw.Network(bandwidth_kbps=1000))
     half(sim.server).issue(Paint(PICTURE))
     sim.run(ticks=2)
     ada = join(sim)
     assert half(ada).state.picture == b""
-    sim.run(seconds=1)
+    sim.run(seconds=3)
     assert_in_step(sim)
     assert half(ada).state.picture == PICTURE and figures(sim)["resyncs"] == 0
+
+
+def test_a_late_joiner_is_sent_no_block_that_has_run():
+    sim = simulate()
+    join(sim)
+    for seed in range(5):
+        half(sim.server).issue(Paint(noise(200_000, seed)))
+    half(sim.server).issue(Paint(b"small"))
+    sim.run(seconds=2)
+    began, late = sim.now, join(sim, "late", network=tw.Network(latency_ms=20, bandwidth_kbps=2000))
+    assert sim.now - began < 1
+    sim.run(seconds=3)
+    assert late.service(Bulk).status.tcp_bytes_received < 5000 and len(half(late).state.log) == 6
+
+
+def test_the_next_match_does_not_wait_behind_the_blocks_of_the_last():
+    sim = simulate()
+    thin = join(sim, network=tw.Network(bandwidth_kbps=2000))
+    for seed in range(10):
+        half(sim.server).issue(Paint(noise(1_000_000, seed)))
+    sim.run(seconds=1.5)
+    half(sim.server).start(Field.of(count=7))
+    sim.run(seconds=6, until=lambda: len(sim.events(thin, Synced)) == 2)
+    assert_in_step(sim)
 
 
 def test_a_slow_download_holds_up_only_its_own_client():
@@ -90,8 +115,7 @@ def test_a_discarded_block_leads_to_a_resync_after_ten_seconds_and_equal_hashes(
     sim.run(until=lambda: half(bo).status is Status.PLAYING)
     assert_in_step(sim)
     assert sim.events(bo, Synced)[-1].why is Why.MISSING_BLOCK and figures(sim)["resyncs"] == 1
-    sim.run(until=lambda: half(bo).tick == half(sim.server).tick)
-    assert half(bo).hash == half(sim.server).hash and half(bo).state.picture == PICTURE
+    assert half(bo).state.picture == PICTURE
 
 
 def test_a_client_that_never_gets_blocks_is_closed_with_that_reason():

@@ -112,8 +112,8 @@ def test_the_delay_follows_the_ping_both_ways():
         issued, accepted = half(ada).issue(Heal(1)), figures(sim)["commands"]
         sim.run(until=lambda: figures(sim)["commands"] > accepted)  # noqa: B023
         arrived = half(sim.server).tick
-        sim.run(until=lambda: issued.tick)  # noqa: B023
-        assert issued.tick - arrived in (delays[-1], delays[-1] + 1)
+        sim.run(until=lambda: issued.tick and half(ada).tick >= issued.tick)  # noqa: B023
+        assert half(sim.server).tick - arrived in (delays[-1], delays[-1] + 1)
     assert delays[0] < delays[1] < delays[2] and delays[3] == delays[0]
 
 
@@ -208,3 +208,23 @@ def test_a_client_that_hitches_still_sees_the_tick_on_which_the_match_was_stoppe
     server.stop()
     sim.run(seconds=2)
     assert seen[-1] == last
+
+
+@pytest.mark.parametrize("ending", ["stop", "start", "change_map"])
+def test_every_client_ends_a_match_on_the_servers_last_tick(ending):
+    sim = simulate()
+    clients = [join(sim, network=tw.Network(latency_ms=ms), name=str(ms)) for ms in (0, 180)]
+    sim.run(seconds=3)
+    server, seen = half(sim.server), [[], []]
+    for client, ticks in zip(clients, seen, strict=True):
+        half(client).observers.append(lambda step, ticks=ticks: ticks.append(step.tick))
+    last = server.tick
+    match ending:
+        case "stop":
+            server.stop()
+        case "start":
+            server.start(Field.of())
+        case "change_map":
+            sim.game.change_map("b")
+    sim.run(seconds=1)
+    assert [max(ticks) for ticks in seen] == [last, last]

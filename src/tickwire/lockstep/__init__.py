@@ -1,4 +1,11 @@
-"""For games with too many units to replicate: only commands travel, and every peer runs the same simulation."""
+"""For games with too many units to replicate: only commands travel, and every peer runs the same simulation.
+
+The server runs each tick first, and then tells the clients its orders. They show it a shared delay later. So no client
+is ever ahead of the server, and a match ends everywhere on the tick where the server stopped it.
+
+A client starts, and starts again after any failure, from a snapshot. That snapshot comes with every command that the
+server has accepted so far, so the client needs no block from before it, and those still on their way are cancelled.
+"""
 
 from tickwire.lockstep import fixed
 from tickwire.lockstep.checker import check_determinism

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from tickwire.errors import ConfigError, Refused
 from tickwire.lockstep.diff import differences
-from tickwire.lockstep.errors import Diverged
+from tickwire.lockstep.errors import Diverged, SharingError
 from tickwire.lockstep.rules import Rules, rules_of
 from tickwire.lockstep.run import Encoded, Run
+from tickwire.lockstep.sharing import walk
 from tickwire.lockstep.snapshot import Snapshot
 from tickwire.lockstep.state import SERVER, State
-from tickwire.lockstep.suspects import suspects
 from tickwire.lockstep.trace import Trace, field_hashes
 
 Orders = Iterable[tuple[int, Any]]
 Script = Mapping[int, Orders] | Callable[[int, Any], Orders | None]
+MAX_SUSPECTS = 8
 _OUTSIDE = "step() depends on something outside the state, such as a global, the clock, id() or the random module"
 
 
@@ -33,6 +35,13 @@ def check_determinism(game: Any, state: State, script: Script | None = None, tic
         raise ConfigError(f"ticks must be a positive whole number, not {ticks!r}")
     if isinstance(script, Mapping) and (unused := [tick for tick in script if tick not in range(1, ticks + 1)]):
         raise ConfigError(f"the script has orders for tick {unused[0]!r}, but the check runs ticks 1 to {ticks}")
+    try:
+        return _check(rules, state, script, ticks)
+    except SharingError as error:
+        raise Diverged(str(error), error.tick) from None
+
+
+def _check(rules: Rules, state: State, script: Script | None, ticks: int) -> Trace:
     run = Run(rules, state)
     first = before = run.snapshot()
     played, hashes = [], [field_hashes(first, rules.classes)]
@@ -72,13 +81,26 @@ def _step_three_ways(rules: Rules, run: Run, before: Snapshot, orders: list[Enco
             copy.step(orders)
         except Exception as error:
             lines = [f"tick {run.tick}: step() raised {error!r} after a snapshot, but not in the original"]
-            raise Diverged("\n".join([*lines, *suspects(run.state, rules.classes)]), run.tick) from error
+            raise Diverged("\n".join([*lines, *_suspects(run)]), run.tick) from error
     original, one, other = (each.snapshot() for each in (run, *copies))
     _compare(rules, _OUTSIDE, run.tick, one, other, "in one run", "in another from the same snapshot")
     if original.hash != one.hash:
-        why = "\n".join(["step() depends on something that a snapshot leaves out", *suspects(run.state, rules.classes)])
+        why = "\n".join(["step() depends on something that a snapshot leaves out", *_suspects(run)])
         _compare(rules, why, run.tick, original, one, "in the original", "after a snapshot")
     return original
+
+
+def _suspects(run: Run) -> list[str]:
+    """The attributes that a snapshot leaves out."""
+    classes = run.rules.classes
+    lines = (
+        f"  - {path}.{name} is not a field; declare it, or rebuild it in on_restore()"
+        for path, value in walk(run.state, classes)
+        if type(value) in classes.records
+        for name in getattr(value, "__dict__", ())
+        if name not in classes.fields[type(value)]
+    )
+    return list(itertools.islice(lines, MAX_SUSPECTS))
 
 
 def _compare(rules: Rules, why: str, tick: int, a: Snapshot, b: Snapshot, first: str, second: str) -> None:

@@ -6,6 +6,7 @@ import dataclasses
 import enum
 import sys
 import typing
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,6 +38,9 @@ class Classes:
         self._scope: dict[str, Any] = dict(Scope(root)) if "<locals>" in root.__qualname__ else {}
         for cls in (root, *more, *_ALWAYS):
             self._add(cls)
+        self.records: set[type] = {cls for cls in self.fields if not issubclass(cls, enum.Enum)}
+        self.mutable: set[type] = {list, dict, deque, bytearray, *(cls for cls in self.records if not _is_frozen(cls))}
+        """The types whose objects can change in place, arrays aside."""
 
     def describe(self) -> dict[str, list[str]]:
         return {name: list(self.fields[cls]) for name, cls in self.by_name.items() if cls not in _ALWAYS}
@@ -72,6 +76,11 @@ class Classes:
             aliased = [annotation.__value__] if type(annotation).__name__ == "TypeAliasType" else []
             for argument in (*typing.get_args(annotation), *aliased):
                 yield from self._named_in(argument, owner, depth + 1)
+
+
+def _is_frozen(cls: Any) -> bool:
+    options = getattr(cls, "__dataclass_params__", None)
+    return options is None or bool(options.frozen)
 
 
 def _field_names(cls: type) -> tuple[str, ...] | None:

@@ -7,6 +7,14 @@ class StateError(TickwireError, TypeError):
     """The state holds something that a snapshot cannot. The message gives its path."""
 
 
+class SharingError(StateError):
+    """The state holds one mutable object in two places."""
+
+    def __init__(self, why: str, tick: int) -> None:
+        super().__init__(f"tick {tick}: {why}" if tick else why)
+        self.tick = tick
+
+
 class SnapshotError(TickwireError, ValueError):
     """The bytes are damaged, or were saved by a game whose state has other fields."""
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from tickwire.lockstep.errors import SharingError
 from tickwire.lockstep.history import History
 from tickwire.lockstep.rules import Rules
+from tickwire.lockstep.sharing import explain_shared
 from tickwire.lockstep.snapshot import Camera, Snapshot
 from tickwire.lockstep.state import Order
 from tickwire.schema import pack
@@ -50,6 +52,10 @@ class Run:
         self.history = History(history_ticks, rules.history_bytes)
         self._camera = Camera(rules.classes)
         first = self.snapshot()
+        if first.splits_objects:
+            raise SharingError(explain_shared(state, rules.classes), tick)
+        self.reports_sharing = True
+        """Whether the next step that puts one object in two places is an error."""
         self.history.add(first)
         self.hash: int | None = first.hash
 
@@ -71,4 +77,21 @@ class Run:
         if self.tick % self.rules.hash_every == 0 and (snapshot := guard(self.snapshot)) is not None:
             self.history.add(snapshot)
             self.hash = snapshot.hash
+            if snapshot.splits_objects:
+                self._split(snapshot, guard)
         return Step(self.tick, self.hash, encoded, self.rules)
+
+    def _split(self, snapshot: Snapshot, guard: Callable[..., Any]) -> None:
+        """Where the error is only logged, every peer goes on as one that joined at this tick would, so all agree."""
+        classes = self.rules.classes
+        if self.reports_sharing:
+            self.reports_sharing = False
+            guard(_refuse_sharing, self.tick, explain_shared(self.state, classes))
+        fresh = snapshot.build(classes)
+        for name in classes.fields[classes.root]:
+            object.__setattr__(self.state, name, getattr(fresh, name))
+        guard(self.state.on_restore)
+
+
+def _refuse_sharing(tick: int, why: str) -> None:
+    raise SharingError(why, tick)

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from tickwire.lockstep import tree
 from tickwire.lockstep.classes import Classes
 from tickwire.lockstep.errors import SnapshotError, StateError
+from tickwire.lockstep.sharing import find_shared, is_constant
 from tickwire.schema import pack
 
 Buffer = bytes | memoryview
@@ -43,6 +44,8 @@ class Snapshot:
     tree: bytes
     buffers: Sequence[Buffer]
     constant: Sequence[bool]
+    splits_objects: bool = False
+    """Whether the state had one object in two places, where `build` makes two."""
 
     def parts(self, classes: Classes) -> list[Buffer]:
         """Its bytes, for the caller to join."""
@@ -102,15 +105,6 @@ def _combine(packed_tree: bytes, digests: Sequence[bytes]) -> int:
     return xxhash.xxh3_64_intdigest(b"".join((packed_tree, *digests)))
 
 
-def _is_constant(array: Any) -> bool:
-    """Whether it is read-only, and so is all that it is a view of."""
-    while isinstance(array, np.ndarray):
-        if array.flags.writeable:
-            return False
-        array = array.base
-    return array is None or type(array) is bytes
-
-
 class Camera:
     """Takes the snapshots of one running state. An array that has not changed since the last is not copied again."""
 
@@ -122,21 +116,24 @@ class Camera:
         """By digest."""
 
     def take(self, state: object, tick: int) -> Snapshot:
-        root, arrays = tree.flatten(state, self._classes)
+        root, arrays, mutables = tree.flatten(state, self._classes)
         try:
             packed = pack(root)
         except UnicodeEncodeError as error:
             raise StateError(f"{type(state).__name__} holds text that is not valid Unicode: {error}") from None
         constants, copies, digests = {}, {}, []
         for array in arrays:
-            constant = _is_constant(array)
+            constant = is_constant(array)
             known = self._constants.get(id(array)) if constant else None
             digest = known[1] if known else xxhash.xxh3_128_digest(np.ascontiguousarray(array).ravel().view("u1").data)
             if constant:
                 constants[id(array)] = array, digest
+            else:
+                mutables.append(array)
             if digest not in copies:
                 copies[digest] = self._copies.get(digest) or array.tobytes()
             digests.append(digest)
         self._constants, self._copies = constants, copies
         buffers = [copies[digest] for digest in digests]
-        return Snapshot(tick, _combine(packed, digests), packed, buffers, [id(array) in constants for array in arrays])
+        flags = [id(array) in constants for array in arrays]
+        return Snapshot(tick, _combine(packed, digests), packed, buffers, flags, find_shared(mutables) is not None)

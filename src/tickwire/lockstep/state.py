@@ -26,7 +26,7 @@ class State:
     def check(self, player: int, command: Any) -> None:
         """Raise `Refused("why")` to turn down a player's command. It runs on the server alone: change nothing.
 
-        The command runs a few ticks later, so `step` must still cope with one that has become impossible.
+        Other commands may run before this one, so `step` must still cope with one that has become impossible.
         """
 
     def on_restore(self) -> None:

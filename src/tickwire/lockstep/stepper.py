@@ -21,6 +21,7 @@ class Stepper:
     def __init__(self, game: Any, snapshot: bytes) -> None:
         rules = rules_of(game)
         self._run = Run.restored(rules, Snapshot.parse(snapshot, rules.classes))
+        self._run.reports_sharing = False  # The server that recorded it has said so, and played on.
 
     @property
     def state(self) -> Any:

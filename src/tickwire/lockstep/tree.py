@@ -30,11 +30,11 @@ class _Unsavable(Exception):
         self.why, self.path = why, ""
 
 
-def flatten(state: object, classes: Classes) -> tuple[list[Any], list[NDArray[Any]]]:
-    """The tree, and the arrays that it refers to by position. They are the state's own, not copies."""
+def flatten(state: object, classes: Classes) -> tuple[list[Any], list[NDArray[Any]], list[object]]:
+    """The tree, the arrays that it refers to by position, and the other mutable objects. None is a copy."""
     flattener = _Flattener(classes)
     try:
-        return flattener.node(state, 0), flattener.arrays
+        return flattener.node(state, 0), flattener.arrays, flattener.mutables
     except _Unsavable as error:
         path = error.path if len(error.path) < 120 else f"{error.path[:120]}..."
         raise StateError(f"{type(state).__name__}{path} cannot be saved: {error.why}") from None
@@ -42,13 +42,16 @@ def flatten(state: object, classes: Classes) -> tuple[list[Any], list[NDArray[An
 
 class _Flattener:
     def __init__(self, classes: Classes) -> None:
-        self._fields = classes.fields
+        self._fields, self._mutable = classes.fields, classes.mutable
+        self.mutables: list[object] = []
         self.arrays: list[NDArray[Any]] = []
 
     def node(self, value: Any, depth: int) -> list[Any]:
         cls = type(value)
         if depth > MAX_DEPTH:
             raise _Unsavable("it holds itself, or is nested too deeply; refer to things by index or id")
+        if cls in self._mutable:
+            self.mutables.append(value)
         if (names := self._fields.get(cls)) is not None:
             if isinstance(value, enum.Enum):
                 return [ENUM, cls.__name__, value.name if value.name in names else value.value]

@@ -23,6 +23,12 @@ TOPIC = "lockstep"
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 Body = bytes | int
 """A command, or the id of the block that holds it."""
+MAX_UNANSWERED = 1000
+"""The commands that a client has under way."""
+MAX_REPORT_BYTES = MAX_DIFFERENCES * 4096
+"""Three texts of four bytes a character and an index, for each difference."""
+ENVELOPE_BYTES = 64
+"""Around a command."""
 _LENGTH = struct.Struct("<I")
 
 
@@ -46,6 +52,8 @@ class Begin(_Message, tag=0):
     match: Count
     epoch: Count
     sealed: Count
+    last_block: Count
+    """No block up to this id will be referred to."""
     ended: Count = 0
     """The last tick of the match before."""
 
@@ -67,14 +75,16 @@ class Answer(_Message, tag=3):
 
 
 class Beat(_Message, tag=4):
-    """No more orders will be given for ticks up to `sealed`."""
+    """The server has run the ticks up to `sealed`."""
 
     match: Count
     sealed: Count
     quiet: Count
-    """For how many ticks before that there are none."""
+    """For how many ticks before that there were no orders."""
     offset: Count
     """The session's tick minus the match's."""
+    delay: Count
+    """How many ticks after the server the players show a tick."""
 
 
 class Command(_Message, tag=5):
@@ -103,10 +113,15 @@ class Progress(_Message, tag=8):
 
 
 class Sync(_Message):
-    """Goes in front of a snapshot: every order that has been given for later ticks, with the blocks inlined."""
+    """Goes in front of a snapshot: every command that has been accepted and is not in it yet."""
 
     epoch: Count
     orders: list[tuple[Count, list[tuple[Count, bytes]]]]
+    """By tick, with the blocks inlined."""
+    blocks: list[tuple[Count, bytes]]
+    """By id, those whose commands have no tick yet."""
+    last_block: Count
+    """The bulk channel brings only later ones."""
 
     def packed(self) -> bytes:
         data = pack(self)

@@ -27,14 +27,20 @@ class LockstepClient(ClientHalf):
         """Each is called after every tick of `state`, never twice for one: the place for sounds and effects."""
         self._match = 0
         self._runner: Runner | None = None
+        self._ending: Runner | None = None
+        """Of a match that is over, until it has shown the last tick."""
         self._blocks, self._pace = Blocks(), Pace()
         self._early: tuple[wire.Sync, memoryview] | None = None
         """A snapshot that may have overtaken its `Begin`."""
         self._target = self._progress_at = 0.0
 
     @property
+    def _current(self) -> Runner | None:
+        return self._ending or self._runner
+
+    @property
     def _shown(self) -> Run | None:
-        return self._runner.shown if self._runner else None
+        return self._current.shown if self._current else None
 
     @property
     def state(self) -> Any:
@@ -53,7 +59,7 @@ class LockstepClient(ClientHalf):
     @property
     def verified_tick(self) -> int:
         """The last tick on which this client's state is known to have been the server's."""
-        return self._runner.verified if self._runner else 0
+        return self._current.verified if self._current else 0
 
     @property
     def fraction(self) -> float:
@@ -62,17 +68,17 @@ class LockstepClient(ClientHalf):
 
     @property
     def status(self) -> Status:
-        return self._runner.status if self._runner else Status.NO_MATCH
+        return self._current.status if self._current else Status.NO_MATCH
 
     def issue(self, command: Struct, local: int = 0) -> Issued:
         """Give a command. With no match yet, it waits for one. `local` is that of a split-screen `Child`."""
-        return self._outbox.add(command, int(local), self._match)
+        return self._outbox.add(command, int(local), self._current.match if self._current else 0)
 
     def on_start(self) -> None:
         self._clock, channel = self._session.service(Clock), self._session.service(bulk.Bulk)
         self._outbox = Outbox(self._rules, self._session, channel)
         channel.on_snapshot(self._on_snapshot, wire.TOPIC)
-        channel.on_block(lambda block: self._blocks.add(block.id, block.data, self._session.now), wire.TOPIC)
+        channel.on_block(lambda block: self._blocks.add(block.id, block.data), wire.TOPIC)
 
     def on_disconnect(self) -> None:
         self._outbox.close()
@@ -93,19 +99,27 @@ class LockstepClient(ClientHalf):
                 self._runner.stream.add(message)
 
     def _begin(self, begin: wire.Begin) -> None:
-        if self._runner is not None and begin.ended:
-            self._runner.finish(begin.ended)
-        shown, stream = self._shown if begin.match == self._match else None, Stream(begin.sealed, self._blocks)
+        before = self._runner
+        if before is not None and begin.ended and before.end(begin.ended):
+            self._ending = before
+        self._blocks.restart(begin.last_block)
         self._match, self._pace, self._runner = begin.match, Pace(), None
         if begin.match:
-            self._runner = Runner(self._rules, self._session, begin.epoch, stream, shown, self._tell_observers)
+            shown = before.shown if before is not None and before.match == begin.match else None
+            stream = Stream(begin.sealed, self._blocks)
+            self._runner = Runner(self._rules, self._session, begin, stream, shown, self._tell_observers)
+        if self._early is not None and self._early[0].epoch < begin.epoch:
+            self._early = None
+        self._outbox.on_match(begin.match)
 
     def _tell_observers(self, step: Step) -> None:
         for observer in list(self.observers):
             self._session.guard(observer, step)
 
     def simulate(self) -> None:
-        if (runner := self._runner) is None:
+        if self._ending is not None and self._ending.finish():
+            self._ending = None
+        if (runner := self._runner) is None or self._ending is not None:
             return
         if self._early is not None and self._early[0].epoch <= runner.epoch:
             (sync, data), self._early = self._early, None
@@ -113,13 +127,11 @@ class LockstepClient(ClientHalf):
                 runner.load(sync, data)
         self._target = self._pace.target(self._clock.tick)
         runner.update(self._target)
-        if runner.status is Status.PLAYING and self._session.connected:
-            self._blocks.expire(self._session.now)
 
     def send(self) -> None:
         session = self._session
         self._outbox.flush(self._match)
-        if self._shown and session.connected and session.now >= self._progress_at:
+        if self._shown and not self._ending and session.connected and session.now >= self._progress_at:
             self._progress_at = session.now + PROGRESS_S
             session.send(wire.BEATS.name, pack(wire.Progress(self._match, self.tick)))
 

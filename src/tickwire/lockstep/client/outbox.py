@@ -8,14 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tickwire.bulk import BulkClient, Outcome, Transfer
-from tickwire.errors import LimitError, UsageError
+from tickwire.errors import LimitError, Refused, UsageError
 from tickwire.lockstep import wire
 from tickwire.lockstep.events import CommandRefused
 from tickwire.lockstep.rules import Rules
 from tickwire.schema import Struct, check_values, pack
 from tickwire.session import ClientSession
-
-MAX_UNANSWERED = 1000
 
 
 @dataclass(eq=False)
@@ -54,8 +52,8 @@ class Outbox:
         if self._session.reason is not None:
             raise UsageError(f"the client is not connected: {self._session.reason}")
         check_values(data, self._session.limits, error=LimitError)
-        if len(self._unanswered) >= MAX_UNANSWERED:
-            raise LimitError(f"{MAX_UNANSWERED} commands are still waiting for the server's answer")
+        if len(self._unanswered) >= wire.MAX_UNANSWERED:
+            raise LimitError(f"{wire.MAX_UNANSWERED} commands are still waiting for the server's answer")
         if (size := len(data) + sum(len(unsent.data) for unsent in self._unsent)) > limit:
             raise LimitError(
                 f"{size} bytes of commands would be waiting, over the limit reliable_to_server_bytes={limit}"
@@ -65,17 +63,24 @@ class Outbox:
         self._unanswered[serial] = Issued(command)
         return self._unanswered[serial]
 
-    def flush(self, match: int) -> None:
+    def on_match(self, match: int) -> None:
         """A command that was given with no match is for the next one."""
-        while self._unsent and (match or self._unsent[0].match):
-            head = self._unsent[0]
+        for unsent in self._unsent:
+            unsent.match = unsent.match or match
+
+    def flush(self, match: int) -> None:
+        while self._unsent and (head := self._unsent[0]).match:
             try:
+                if head.match != match:
+                    if head.upload is not None:
+                        self._bulk.cancel(head.upload)
+                    raise Refused("the match is over")
                 body = head.data if len(head.data) <= self._rules.block_over_bytes else self._uploaded(head)
                 if body is None:
                     return
-                command = wire.Command(head.match or match, head.serial, head.local, body)
+                command = wire.Command(match, head.serial, head.local, body)
                 self._session.send(wire.STREAM.name, pack(command))
-            except (LimitError, TimeoutError) as error:
+            except (LimitError, Refused) as error:
                 self.answer(wire.Answer(head.serial, 0, str(error)))
             self._unsent.popleft()
 
@@ -85,7 +90,7 @@ class Outbox:
                 return None
             head.upload, self._last_block = self._bulk.upload(head.data, wire.TOPIC), head.serial
         if head.upload.outcome not in (Outcome.PENDING, Outcome.DELIVERED):
-            raise TimeoutError("the command's block did not reach the server")
+            raise Refused("the command's block did not reach the server")
         return head.upload.known_as if head.upload.outcome is Outcome.DELIVERED else None
 
     def answer(self, answer: wire.Answer) -> None:

@@ -13,7 +13,7 @@ SLEW = Slew(faster=0.1, slower=0.25)
 
 
 class Pace:
-    """The server's tick, less a lag if this link is too slow for the server's delay. That keeps a slow link smooth."""
+    """The server's tick less a lag: the delay that all players share, or more if this link needs it to be smooth."""
 
     def __init__(self) -> None:
         self._clock = SlewedClock(SLEW)
@@ -36,7 +36,7 @@ class Pace:
         if beat is not None:
             self._offset = beat.offset
             self._lateness.append(clock - beat.offset - beat.sealed + 1)
-            self._goal = max(sorted(self._lateness)[len(self._lateness) * 9 // 10], 0.0)
+            self._goal = max(sorted(self._lateness)[len(self._lateness) * 9 // 10], beat.delay)
             if len(self._lateness) == 1:
                 self._clock.set(clock, -self._goal)
         shown = self._clock.advance(clock, -self._goal)

@@ -22,8 +22,6 @@ from tickwire.lockstep.wire import Why
 from tickwire.schema import pack
 from tickwire.session import ClientSession
 
-MAX_FINISH_S = 2.0
-
 
 class Status(enum.Enum):
     NO_MATCH = "no match"
@@ -46,13 +44,13 @@ class Runner:
         self,
         rules: Rules,
         session: ClientSession,
-        epoch: int,
+        begin: wire.Begin,
         stream: Stream,
         shown: Run | None,
         on_step: Callable[[Step], None],
     ) -> None:
         self._rules, self._session, self._on_step = rules, session, on_step
-        self.epoch, self.stream, self.shown = epoch, stream, shown
+        self.match, self.epoch, self.stream, self.shown = begin.match, begin.epoch, stream, shown
         self.status = Status.SYNCING
         self.verified = 0
         """The last tick whose hash was the server's."""
@@ -65,6 +63,7 @@ class Runner:
         """The first tick of a desync, and the run that has it, until the report is made."""
         self._blocked_since: float | None = None
         self._least_behind = math.inf
+        self._last_tick = 0
 
     def load(self, sync: wire.Sync, data: memoryview) -> None:
         rules, history_ticks = self._rules, round(self._rules.history_s / self._session.tick_s)
@@ -91,10 +90,18 @@ class Runner:
         if (run := self._run) is not None:
             self._advance(run, min(math.floor(target), self.stream.sealed), steps)
 
-    def finish(self, tick: int) -> None:
-        """The match ended on that tick, and its orders have all come. Show it, unless it is far off."""
-        if self._run is not None and tick - self._run.tick <= MAX_FINISH_S / self._session.tick_s:
-            self._advance(self._run, tick, tick)
+    def end(self, tick: int) -> bool:
+        """The match ended on that tick, and its orders have all come. False if it is too far off to show."""
+        if self._run is None or (tick - self._run.tick) * self._session.tick_s > self._rules.max_behind_s:
+            return False
+        self._last_tick = self.stream.end(tick)
+        return True
+
+    def finish(self) -> bool:
+        """After `end`, run towards the last tick, by `max_steps` at most. True when there is no more to show."""
+        if self._run is not None:
+            self._advance(self._run, self._last_tick, self._rules.max_steps)
+        return self._run is None or self._run.tick >= self._last_tick
 
     def _adopt(self, loaded: _Loaded) -> None:
         self.stream.restart(loaded.run.tick, loaded.sync)

@@ -11,34 +11,46 @@ from tickwire.lockstep.run import Encoded
 
 MAX_BLOCK_BYTES = 1024 * MIB
 MAX_TICKS = 1_000_000
-UNCLAIMED_S = 60.0
 
 
 class Blocks:
-    """They arrive before or after their references, and some are for ticks that this client never runs."""
+    """They arrive before or after their references, and are held until their tick or the next snapshot."""
 
     def __init__(self) -> None:
-        self._held: dict[int, tuple[bytes, float]] = {}
+        self._held: dict[int, bytes] = {}
+        self._size_bytes = self._last_stale = 0
 
-    def add(self, id: int, data: bytes, now: float) -> None:
-        self._held[id] = data, now
-        while sum(len(held) for held, _ in self._held.values()) > MAX_BLOCK_BYTES and len(self._held) > 1:
-            del self._held[next(iter(self._held))]
+    def add(self, id: int, data: bytes) -> None:
+        if id > self._last_stale:
+            self._hold(id, data)
+
+    def restart(self, last_stale: int, inlined: Sequence[tuple[int, bytes]] = ()) -> None:
+        """Of the blocks up to that id, only those that came with the snapshot are still wanted."""
+        self._last_stale = max(self._last_stale, last_stale)
+        for id in [id for id in self._held if id <= self._last_stale]:
+            self._release(id)
+        for id, data in inlined:
+            self._hold(id, data)
+
+    def _hold(self, id: int, data: bytes) -> None:
+        self._release(id)
+        self._held[id] = data
+        self._size_bytes += len(data)
+        while self._size_bytes > MAX_BLOCK_BYTES and len(self._held) > 1:
+            self._release(next(iter(self._held)))
+
+    def _release(self, id: int) -> None:
+        self._size_bytes -= len(self._held.pop(id, b""))
 
     def take(self, orders: Sequence[tuple[int, wire.Body]]) -> list[Encoded] | None:
         """The orders with their blocks in place, or None if one is missing."""
         if any(isinstance(body, int) and body not in self._held for _, body in orders):
             return None
-        filled = [(player, self._held[body][0] if isinstance(body, int) else body) for player, body in orders]
+        filled = [(player, self._held[body] if isinstance(body, int) else body) for player, body in orders]
         for _, body in orders:
             if isinstance(body, int):
-                self._held.pop(body, None)
+                self._release(body)
         return filled
-
-    def expire(self, now: float) -> None:
-        """For a client that is up to date, so that a block this old can have no reference to come."""
-        while self._held and now - self._held[oldest := next(iter(self._held))][1] > UNCLAIMED_S:
-            del self._held[oldest]
 
 
 class Stream:
@@ -75,8 +87,18 @@ class Stream:
             self._orders.pop(tick, None)
         return orders
 
+    def end(self, tick: int) -> int:
+        """The match ended on that tick, and no more blocks will come. Return the last tick that can be run."""
+        self.sealed = tick
+        for at in sorted(self._orders):
+            if (orders := self._blocks.take(self._orders[at])) is None:
+                return at - 1
+            self._orders[at] = orders
+        return tick
+
     def restart(self, tick: int, sync: wire.Sync) -> None:
         """Go on from a snapshot of that tick, which may have overtaken the stream."""
         self._restarted_at = tick
+        self._blocks.restart(sync.last_block, sync.blocks)
         self._orders = {at: orders for at, orders in self._orders.items() if at > tick} | dict(sync.orders)
         self.hashes = {at: value for at, value in self.hashes.items() if at > tick}

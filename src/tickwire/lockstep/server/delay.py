@@ -1,4 +1,4 @@
-"""How many ticks ahead commands are scheduled."""
+"""How many ticks after the server the players show a tick."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ SHRINK_AFTER_S = 1.0
 
 
 class Delay:
-    """Long enough for an order to reach the players before its tick, so that all see it happen at the same moment."""
+    """Long enough for the orders of a tick to reach the players, so that all see it at the same moment."""
 
     def __init__(self, rules: Rules, tick_s: float) -> None:
         self._tick_s = tick_s

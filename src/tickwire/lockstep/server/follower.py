@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
+from collections import deque
 from concurrent.futures import Future
 from typing import Any
 
 from tickwire.bulk import BulkServer, Outcome, Transfer
 from tickwire.errors import LimitError
+from tickwire.limits import MIB
 from tickwire.lockstep import wire
 from tickwire.lockstep.rules import Rules
 from tickwire.lockstep.server.intake import Intake
 from tickwire.lockstep.server.match import Match
 from tickwire.protocol import Cause, Reason
 from tickwire.schema import pack
-from tickwire.session import Peer, ServerSession
+from tickwire.session import Peer, RateLimit, ServerSession
+
+SNAPSHOTS_S, SNAPSHOT_BYTES_S, SNAPSHOT_BURST = 4, 4 * MIB, 3
+"""A client can ask for snapshots, by failing or by reconnecting. After a burst, they come no faster than both rates."""
+
+
+def snapshot_limit(now: float) -> RateLimit:
+    return RateLimit(SNAPSHOTS_S, SNAPSHOT_BURST, now)
 
 
 class Follower:
-    def __init__(self, rules: Rules, session: ServerSession, bulk: BulkServer, peer: Peer) -> None:
-        self._rules, self._session, self._bulk = rules, session, bulk
+    def __init__(self, rules: Rules, session: ServerSession, bulk: BulkServer, peer: Peer, limit: RateLimit) -> None:
+        """`limit` is on the snapshots of its seat, which outlasts the peer."""
+        self._rules, self._session, self._bulk, self._limit = rules, session, bulk, limit
         self.peer, self.seat = peer, peer.seats[0]
         self.intake = Intake(rules, session, peer)
         self.match = self.epoch = self.tick = self.resyncs = self.snapshots = 0
@@ -28,24 +38,41 @@ class Follower:
         self._owed_since: int | None = None
         self._packing: Future[bytes] | None = None
         self._transfer: Transfer | None = None
+        self._blocks: deque[Transfer] = deque()
         self._failures = 0
         self._in_step_since: float | None = None
 
     def send(self, message: object) -> None:
         self.peer.send(wire.STREAM.name, pack(message))
 
-    def begin(self, match: Match | None, epoch: int, ended: int = 0) -> None:
+    @property
+    def awaits_snapshot(self) -> bool:
+        """Whether its next snapshot has yet to be taken. That one will hold whatever happens until then."""
+        return self._owed_since is not None
+
+    def is_downloading(self) -> bool:
+        """Whether a block is reaching it, however slowly."""
+        return any(block.outcome is Outcome.PENDING and block.received_bytes for block in self._blocks)
+
+    def add_block(self, transfer: Transfer) -> None:
+        while self._blocks and self._blocks[0].outcome is not Outcome.PENDING:
+            self._blocks.popleft()
+        self._blocks.append(transfer)
+
+    def begin(self, match: Match | None, epoch: int, last_block: int, ended: int = 0) -> None:
         """Start it afresh: a snapshot of the present, and the stream from here on."""
+        if self.match and (match is None or match.number != self.match):
+            self._limit.tokens = SNAPSHOT_BURST  # The next match is the server's doing.
         self.match, self.epoch, self.tick = (match.number, epoch, match.run.tick) if match else (0, epoch, 0)
-        self.send(wire.Begin(self.match, epoch, match.sealed if match else 0, ended))
+        self.send(wire.Begin(self.match, epoch, self.tick, last_block, ended))
         self._owe(match.run.tick if match else None)
 
-    def repair(self, since: int, failure: str, cause: Cause) -> None:
+    def repair(self, since: int, failure: str, cause: Cause, is_excused: bool = False) -> None:
         """Owe it the oldest snapshot from that tick on, or close it if repairs are not helping."""
         rules = self._rules
         if self._in_step_since is not None and self._session.now - self._in_step_since >= rules.forgive_s:
             self._failures = 0
-        self._failures += 1
+        self._failures += not is_excused
         self._in_step_since = None
         if self._failures > rules.max_resyncs:
             self.peer.close(Reason(f"still out of step after {rules.max_resyncs} repairs: {failure}", cause))
@@ -54,6 +81,10 @@ class Follower:
             self._owe(since)
 
     def _owe(self, since: int | None) -> None:
+        """All that was on its way is of no use to it any more, and would only hold up the snapshot."""
+        for transfer in filter(None, (*self._blocks, self._transfer)):
+            self._bulk.cancel(transfer)
+        self._blocks.clear()
         self._owed_since, self._packing, self._transfer = since, None, None
 
     def serve(self, match: Match, packed: dict[tuple[int, int], Future[bytes]]) -> None:
@@ -62,6 +93,7 @@ class Follower:
             self._pack(match, self._owed_since, packed)
         if self._packing is not None and self._packing.done():
             data, self._packing = self._packing.result(), None
+            self._limit.per_s = min(SNAPSHOTS_S, SNAPSHOT_BYTES_S / len(data))
             try:
                 self._transfer = self._bulk.send_snapshot(self.seat, data, wire.TOPIC)
                 self.snapshots += 1
@@ -80,11 +112,14 @@ class Follower:
             if match.run.tick >= since + self._rules.hash_every:
                 self.peer.close(Reason("the server cannot save its state; its log says why", Cause.ERROR))
             return
+        if not self._limit.allow(self._session.now):
+            return
         key = self.epoch, snapshot.tick
         if key not in packed:
-            sync = wire.Sync(self.epoch, match.orders_after(snapshot.tick))
-            parts = [sync.packed(), *snapshot.parts(self._rules.classes)]
-            packed[key] = self._session.platform.executor.submit(b"".join, parts)
+            sync, classes = match.sync(self.epoch, snapshot.tick), self._rules.classes
+            packed[key] = self._session.platform.executor.submit(
+                lambda: b"".join([sync.packed(), *snapshot.parts(classes)])
+            )
         self._owed_since, self._packing = None, packed[key]
 
     def stats(self, match: Match | None) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import logging
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -17,14 +16,15 @@ from tickwire.lockstep.events import Desynced
 from tickwire.lockstep.rules import Rules
 from tickwire.lockstep.run import Run, Step
 from tickwire.lockstep.server.delay import Delay
-from tickwire.lockstep.server.follower import Follower
+from tickwire.lockstep.server.follower import Follower, snapshot_limit
 from tickwire.lockstep.server.match import Accepted, Match
 from tickwire.lockstep.state import SERVER, State
+from tickwire.logs import get_logger
 from tickwire.protocol import Cause, Reason
 from tickwire.schema import Struct, pack
-from tickwire.session import ClientSession, Peer, Seat, ServerHalf, ServerSession
+from tickwire.session import ClientSession, Peer, RateLimit, Seat, ServerHalf, ServerSession
 
-log = logging.getLogger("tickwire")
+log = get_logger()
 MAX_DESYNCS = 32
 
 
@@ -37,7 +37,11 @@ class LockstepServer(ServerHalf):
         """Each is called after every tick, and with tick 0 when a match starts."""
         self._match: Match | None = None
         self._followers: dict[Peer, Follower] = {}
+        self._snapshot_limits: dict[int, RateLimit] = {}
+        """By seat."""
+        self._untold: deque[Step] = deque()
         self._serials = itertools.count(1)
+        self._last_block = 0
         self._delay = Delay(rules, session.tick_s)
         self._desyncs: deque[dict[str, Any]] = deque(maxlen=MAX_DESYNCS)
         self._counts = Counter(commands=0, refused=0, blocks=0, snapshots=0, resyncs=0)
@@ -58,7 +62,7 @@ class LockstepServer(ServerHalf):
 
     @property
     def delay_ticks(self) -> int:
-        """How long after its arrival a command runs."""
+        """How long after the server the players see a tick."""
         return self._delay.ticks
 
     def start(self, state: State) -> None:
@@ -69,7 +73,7 @@ class LockstepServer(ServerHalf):
         self._tell_observers(Step(0, run.hash, (), self._rules))
 
     def stop(self) -> None:
-        """End the match. A change of map does this too."""
+        """End the match at `tick`, for every peer. A change of map does this too."""
         if self._match is not None:
             self._replace(None)
 
@@ -87,16 +91,23 @@ class LockstepServer(ServerHalf):
         return self._match
 
     def _replace(self, match: Match | None) -> None:
-        for command in self._match.waiting if self._match else ():
+        waiting = self._match.waiting if self._match else []
+        if own := sum(command.player == SERVER for command in waiting):
+            log.warning("the match ended before %d of the server's commands had run; end it a tick later", own)
+        for command in waiting:
             self._answer(command.peer, command.serial, refusal="the match is over")
         ended, self._match, epoch = self.tick, match, next(self._serials)
-        self._bulk.forget_blocks(wire.TOPIC)
         for follower in self._followers.values():
-            follower.begin(match if follower.peer.loaded else None, epoch, ended)
+            follower.begin(match if follower.peer.loaded else None, epoch, self._last_block, ended)
 
     def _tell_observers(self, step: Step) -> None:
-        for observer in list(self.observers):
-            self._session.guard(observer, step)
+        # An observer may start the next match, and the others must hear of the old one's last tick first.
+        self._untold.append(step)
+        if len(self._untold) == 1:
+            while self._untold:
+                for observer in list(self.observers):
+                    self._session.guard(observer, self._untold[0])
+                self._untold.popleft()
 
     def on_start(self) -> None:
         self._bulk = self._session.service(Bulk)
@@ -108,8 +119,9 @@ class LockstepServer(ServerHalf):
     def on_join(self, seat: Seat) -> None:
         if seat.login.local == 0:
             if seat.peer not in self._followers:
-                self._followers[seat.peer] = Follower(self._rules, self._session, self._bulk, seat.peer)
-            self._followers[seat.peer].begin(self._match, next(self._serials))
+                limit = self._snapshot_limits.setdefault(seat.id, snapshot_limit(self._session.now))
+                self._followers[seat.peer] = Follower(self._rules, self._session, self._bulk, seat.peer, limit)
+            self._followers[seat.peer].begin(self._match, next(self._serials), self._last_block)
 
     def on_resume(self, seat: Seat) -> None:
         if seat.peer.loaded:
@@ -117,6 +129,9 @@ class LockstepServer(ServerHalf):
 
     def on_leave(self, seat: Seat) -> None:
         self.spectators.discard(seat.id)
+        self._snapshot_limits.pop(seat.id, None)
+        if self._match is not None:
+            self._match.release(seat.id)  # So that none runs after the command that tells the state of the leaving.
 
     def on_disconnect(self, peer: Peer) -> None:
         if (follower := self._followers.pop(peer, None)) is not None:
@@ -131,10 +146,12 @@ class LockstepServer(ServerHalf):
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
         if (follower := self._followers.get(peer)) is None:
             raise ProtocolError("sent a lockstep message before it joined")
+        if len(data) > max(self._rules.block_over_bytes + wire.ENVELOPE_BYTES, wire.MAX_REPORT_BYTES):
+            raise ProtocolError(f"sent a lockstep message of {len(data)} bytes that should have been a block")
         match wire.decode(wire.UP, data):
             case wire.Command() as command:
                 self._on_command(follower, command)
-            case wire.Resync(epoch=follower.epoch) as request if self._match is not None:
+            case wire.Resync(epoch=follower.epoch) as request if self._match and not follower.awaits_snapshot:
                 self._on_resync(follower, request, self._match)
             case wire.Report() as report if (entry := follower.unexplained) is not None:
                 desync = Desynced(entry["tick"], report.compared_tick, report.differences)
@@ -159,14 +176,21 @@ class LockstepServer(ServerHalf):
     def _accept(self, player: int, data: bytes, peer: Peer | None, serial: int) -> None:
         match, command = self._running(), Accepted(player, data, peer, serial)
         if len(data) > self._rules.block_over_bytes:
-            block = self._bulk.broadcast(data, wire.TOPIC)
-            command.block, command.latest_at = block.id, self._session.now + self._rules.block_lead_s
-            command.transfers = [
-                block.transfers[f.seat.id] for f in self._playing(match) if f.seat.id in block.transfers
-            ]
-            self._counts["blocks"] += 1
+            self._send_block(match, command)
         match.waiting.append(command)
         self._counts["commands"] += 1
+
+    def _send_block(self, match: Match, command: Accepted) -> None:
+        """Whoever is left out here has a snapshot to come, which brings the command along."""
+        followers = [each for each in self._following(match) if each.peer.connected and not each.awaits_snapshot]
+        block = self._bulk.broadcast(command.data, wire.TOPIC, belongs_to="server", to=[f.seat for f in followers])
+        for follower in followers:
+            if (transfer := block.transfers.get(follower.seat.id)) is not None:
+                follower.add_block(transfer)
+        command.block = match.last_block = self._last_block = block.id
+        command.latest_at = self._session.now + self._rules.block_lead_s
+        command.transfers = [block.transfers[f.seat.id] for f in self._playing(match) if f.seat.id in block.transfers]
+        self._counts["blocks"] += 1
 
     def _answer(self, peer: Peer | None, serial: int, tick: int = 0, refusal: str | None = None) -> None:
         self._counts["refused"] += refusal is not None
@@ -174,7 +198,7 @@ class LockstepServer(ServerHalf):
             self._followers[peer].send(wire.Answer(serial, tick, refusal))
 
     def _on_resync(self, follower: Follower, request: wire.Resync, match: Match) -> None:
-        if request.since > match.sealed:
+        if request.since > match.run.tick:
             raise ProtocolError(f"asked for the state of tick {request.since}, which it cannot have reached")
         if request.why is wire.Why.DESYNC:
             who = {"player": follower.seat.id, "name": follower.seat.name}
@@ -186,7 +210,9 @@ class LockstepServer(ServerHalf):
             failure, cause = f"the large command of tick {request.tick} did not reach it", Cause.TOO_SLOW
         else:
             failure, cause = "it cannot run the simulation as fast as the server", Cause.TOO_SLOW
-        follower.repair(request.since or match.run.tick, failure, cause)
+        # Others' blocks can be more than its link carries, and that must not let them have it closed.
+        is_excused = cause is Cause.TOO_SLOW and follower.is_downloading()
+        follower.repair(request.since or match.run.tick, failure, cause, is_excused)
 
     def _following(self, match: Match) -> list[Follower]:
         return [follower for follower in self._followers.values() if follower.match == match.number]
@@ -213,19 +239,19 @@ class LockstepServer(ServerHalf):
         if (match := self._match) is None:
             return
         self._delay.update((each.peer.connection.recovery.rtt for each in self._playing(match)), self._session.now)
-        if ready := match.seal(match.run.tick + 1 + self._delay.ticks, self._session.now):
-            self._tell(match, wire.Orders(match.sealed, [(c.player, c.block or c.data) for c in ready]))
+        if ready := match.take_ready(self._session.now):
+            self._tell(match, wire.Orders(match.run.tick + 1, [(c.player, c.block or c.data) for c in ready]))
             for command in ready:
-                self._answer(command.peer, command.serial, match.sealed)
-        step = match.step(self._session.guard)
+                self._answer(command.peer, command.serial, match.run.tick + 1)
+        step = match.step(ready, self._session.guard)
         if step.hash is not None:
             self._tell(match, wire.Hash(step.tick, step.hash))
         self._tell_observers(step)
 
     def send(self) -> None:
         if (match := self._match) is not None:
-            offset = self._session.tick - match.run.tick
-            beat = pack(wire.Beat(match.number, match.sealed, match.sealed - match.last_ordered, offset))
+            tick, offset = match.run.tick, self._session.tick - match.run.tick
+            beat = pack(wire.Beat(match.number, tick, tick - match.last_ordered, offset, self._delay.ticks))
             for follower in self._following(match):
                 if follower.peer.connected:
                     follower.peer.send(wire.BEATS.name, beat)

@@ -22,7 +22,9 @@ class Intake:
     def __init__(self, rules: Rules, session: ServerSession, peer: Peer) -> None:
         self._rules, self._session, self._peer = rules, session, peer
         burst = max(rules.commands_per_s * BURST_S, 1 + rules.block_over_bytes // BYTES_PER_COMMAND)
-        self._commands = RateLimit(rules.commands_per_s, burst, session.now)
+        # An outage delivers at once what an honest client gave over its whole length.
+        held = min(rules.commands_per_s * (session.limits.timeout_s + session.limits.resume_s), wire.MAX_UNANSWERED)
+        self._commands = RateLimit(rules.commands_per_s, burst, session.now, burst + held)
         self._block_bytes = RateLimit(rules.block_bytes_s, session.limits.reliable_to_server_bytes, session.now)
         self.upload: Upload | None = None
         """A client has at most one whose command has not been answered."""

@@ -1,4 +1,4 @@
-"""One match on the server: the true state, and the orders of the ticks around it."""
+"""One match on the server: the true state, the commands that wait, and the orders of recent ticks."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tickwire.bulk import Outcome, Transfer
+from tickwire.lockstep import wire
 from tickwire.lockstep.run import Encoded, Run, Step
 from tickwire.session import Peer
 
@@ -32,33 +33,41 @@ class Accepted:
 class Match:
     def __init__(self, number: int, run: Run) -> None:
         self.number, self.run = number, run
-        self.sealed = 0
-        """The orders of ticks up to this are final."""
         self.last_ordered = 0
+        """The last tick that had orders."""
         self.waiting: list[Accepted] = []
+        self.last_block = 0
         self._orders: dict[int, list[Encoded]] = {}
 
-    def seal(self, tick: int, now: float) -> list[Accepted]:
-        """Give that tick to what is ready, in the order of arrival. No command passes another of its player's."""
-        if tick <= self.sealed:
-            return []
+    def take_ready(self, now: float) -> list[Accepted]:
+        """The commands of the next tick, in the order of arrival. No command passes another of its player's."""
         ready: list[Accepted] = []
         waiting, self.waiting, held = self.waiting, [], set()
         for command in waiting:
             if not command.is_ready(now):
                 held.add(command.player)
             (self.waiting if command.player in held else ready).append(command)
-        self.sealed = tick
-        if ready:
-            self._orders[tick], self.last_ordered = [(command.player, command.data) for command in ready], tick
         return ready
 
-    def step(self, guard: Callable[..., Any]) -> Step:
-        step = self.run.step(self._orders.get(self.run.tick + 1, ()), guard)
+    def release(self, player: int) -> None:
+        """Stop holding that player's commands back."""
+        for command in self.waiting:
+            if command.player == player:
+                command.transfers = ()
+
+    def step(self, commands: Sequence[Accepted], guard: Callable[..., Any]) -> Step:
+        orders = [(command.player, command.data) for command in commands]
+        if orders:
+            self.last_ordered = self.run.tick + 1
+            self._orders[self.last_ordered] = orders
+        step = self.run.step(orders, guard)
         oldest = self.run.history.oldest_tick
         while self._orders and (tick := next(iter(self._orders))) <= oldest:
             del self._orders[tick]
         return step
 
-    def orders_after(self, tick: int) -> list[tuple[int, list[Encoded]]]:
-        return [entry for entry in self._orders.items() if entry[0] > tick]
+    def sync(self, epoch: int, tick: int) -> wire.Sync:
+        """What a client needs beside the snapshot of that tick."""
+        orders = [entry for entry in self._orders.items() if entry[0] > tick]
+        blocks = [(command.block, command.data) for command in self.waiting if command.block]
+        return wire.Sync(epoch, orders, blocks, self.last_block)
