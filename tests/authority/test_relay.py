@@ -7,7 +7,7 @@ from tests.authority.kit import NEAR, hosting, impair, is_host, pair
 from tests.physics.rig import GO, Crate, copy, crate_at
 from tickwire.authority import HostedPhysics, wire
 from tickwire.physics import BodySpec, Physics, RigidBody, Sphere
-from tickwire.schema import pack, unpack
+from tickwire.schema import unpack
 
 
 class Thrust(tw.Input):
@@ -192,8 +192,13 @@ def test_a_host_cannot_report_for_a_hidden_body_nor_a_contact_with_one():
     assert first.touching == [None]
 
 
-def test_an_oversized_upload_is_refused_before_it_is_read():
-    sim, ada, _, _, _ = drones()
-    ada.session.send(wire.UPLOADS.name, pack([1, [[0] * 5000]]))
-    sim.run(seconds=0.5)
-    assert "is the most that one can need" in str(ada.reason)
+def test_a_host_does_not_feel_its_way_to_a_hidden_vehicle_by_refusals():
+    sim, ada, parked, bob, car = pair(apart=60)
+    world = sim.server.world
+    world.hide(parked, world.player(bob.player.id))
+    world.hide(car, world.player(ada.player.id))
+    car.place((-8, 0.66, 0))
+    bob.controls = GO
+    sim.run(seconds=4, until=lambda: car.position.x > 6)
+    assert is_host(bob, car)
+    assert "collision" not in hosting(sim)["refused"]

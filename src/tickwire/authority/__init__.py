@@ -7,6 +7,7 @@ was sent under an earlier one is told apart and ignored. A body without a lease 
     planning     twice a second, and when a host fails: a fit host for each body, by `clustering`
     relay        server to host: the followers' controls, of which only the newest count
     orders       server to host: impulses and presses, each of which must act once
+    pacing       host to server: no more uploads than the host's work budget pays for
     referee      host to server: the checks on an uploaded state, which then replicates as any field does
 
 Nothing about a body is sent to a client that does not see it, or taken from one, whatever its lease says.

@@ -7,6 +7,7 @@ from typing import Any
 from tickwire.authority import wire
 from tickwire.authority.fitness import Heart
 from tickwire.authority.orders import Orders
+from tickwire.authority.pacing import Pacer
 from tickwire.authority.relay import Inbox
 from tickwire.authority.settings import Settings
 from tickwire.logs import get_logger
@@ -35,6 +36,7 @@ class HostingClient(ClientHalf):
         self._heart, self._inbox, self._orders = Heart(settings), Inbox(world, presses), Orders(world, presses)
         self._physics.controls_at = self._controls_at
         self._physics.on_step.append(self._after_step)
+        self._pacer = Pacer(session.limits, session.tick_s, 0.0)
         self._uploads, self._is_host = 0, False
         self._has_governed = False
         self._still: dict[Follower, tuple[BodyState, int]] = {}
@@ -56,7 +58,9 @@ class HostingClient(ClientHalf):
             self._orders.receive(data, self._session.now)
 
     def on_map(self) -> None:
-        self._heart.begin(self._session.now)
+        session = self._session
+        self._heart.begin(session.now)
+        self._pacer = Pacer(session.limits, session.tick_s, session.now)  # By now the limits are the server's.
 
     def receive(self) -> None:
         self._orders.apply_pushes(self._session.now)
@@ -75,25 +79,33 @@ class HostingClient(ClientHalf):
         self._is_host = bool(hosted)
         self._still = {follower: self._still[follower] for follower in hosted if follower in self._still}
         self._contacts = {follower: self._contacts.get(follower, {}) for follower in hosted}
-        entries = []
         for follower in hosted:
             self._govern(follower)
             self._lull(follower, tick)
-            actor, state, contacts = follower.actor, follower.body.state, self._contacts[follower]
-            is_due = not tick % follower.interval_ticks
-            is_sent = is_due and _is_news(state, actor.authoritative_state)
-            if state.asleep:  # Its last upload stands until it wakes, so it must not name what has only passed by.
-                contacts.clear()
-            if is_sent or not state.asleep:
-                for other in follower.touching():
-                    contacts[wire.SCENERY if other is None else other.id] = None
-            if is_sent:
-                pushes, touched = self._orders.last_push(actor), list(contacts)[: wire.MAX_CONTACTS]
-                entries.append(wire.Entry(actor.id, actor.epoch, state, follower.packed_vehicle(), pushes, touched))
-            if is_due:
-                contacts.clear()
+            self._note(follower, tick)
+        entries = [self._entry(follower) for follower in self._pacer.poll(self._contacts, self._session.now)]
         for first in range(0, len(entries), wire.ENTRIES_PER_UPLOAD):
             self._upload(tick, entries[first : first + wire.ENTRIES_PER_UPLOAD])
+
+    def _note(self, follower: Follower, tick: int) -> None:
+        """Whether an upload is due, and what it will say that the body has touched."""
+        state, contacts = follower.body.state, self._contacts[follower]
+        is_due = not tick % follower.interval_ticks
+        if is_due and _is_news(state, follower.actor.authoritative_state):
+            self._pacer.add(follower, self._session.now)
+        is_waiting = follower in self._pacer
+        # A sleeper's last upload stands until it wakes, so it must not name what has only passed by.
+        if state.asleep or (is_due and not is_waiting):
+            contacts.clear()
+        if is_waiting or not state.asleep:
+            for other in follower.touching():
+                contacts[wire.SCENERY if other is None else other.id] = None
+
+    def _entry(self, follower: Follower) -> wire.Entry:
+        actor, touched = follower.actor, list(self._contacts[follower])[: wire.MAX_CONTACTS]
+        self._contacts[follower].clear()
+        pushes = self._orders.last_push(actor)
+        return wire.Entry(actor.id, actor.epoch, follower.body.state, follower.packed_vehicle(), pushes, touched)
 
     def _govern(self, follower: Follower) -> None:
         """Keep to the limits, so that a body in free fall does not make an honest host look like a cheat."""

@@ -11,6 +11,7 @@ from tickwire.authority.lease import Lease
 from tickwire.authority.neighbours import candidate_pairs
 from tickwire.authority.overlap import overlaps
 from tickwire.authority.planning import occupants_of
+from tickwire.authority.roster import Roster
 from tickwire.authority.settings import Settings
 from tickwire.authority.wire import Entry
 from tickwire.errors import ProtocolError
@@ -31,8 +32,8 @@ GIVE_WAY_S = 0.5
 
 
 class Referee:
-    def __init__(self, settings: Settings, tick_s: float) -> None:
-        self._settings, self._tick_s = settings, tick_s
+    def __init__(self, settings: Settings, roster: Roster, tick_s: float) -> None:
+        self._settings, self._roster, self._tick_s = settings, roster, tick_s
 
     def objection(self, lease: Lease, entry: Entry, tick: int, now: float) -> str | None:
         """Why an upload is refused, if it is. `now` is the server's clock, which is ahead of its tick in a stall."""
@@ -61,7 +62,9 @@ class Referee:
         for other in lease.betters:
             carry_s = min(max((tick - other.state_tick) * self._tick_s, -MAX_CARRY_S), MAX_CARRY_S)
             reach = actor.body.shape.radius + other.body.shape.radius + settings.max_speed * abs(carry_s)
-            if other.alive and math.dist(state.position, other.position) < reach:
+            is_near = other.alive and math.dist(state.position, other.position) < reach
+            # A refusal would tell the host where a vehicle is that is hidden from it.
+            if is_near and self._roster.has(lease.peer, other):
                 other_state = other.authoritative_state.carried(carry_s)
                 if overlaps(actor.body.shape, state, other.body.shape, other_state, COLLISION_DEPTH):
                     return True

@@ -11,7 +11,7 @@ from typing import Any
 
 from tickwire.authority import wire
 from tickwire.authority.lease import Lease
-from tickwire.authority.roster import Roster
+from tickwire.authority.roster import Roster, player_on
 from tickwire.errors import FieldError, ProtocolError
 from tickwire.physics import RigidBody
 from tickwire.prediction.presses import Presses
@@ -37,7 +37,9 @@ def encode_controls(controls: Input, lease: Lease) -> Any:
     kind, sight = controls.__kind__, None
     if kind.has_references:
         world: Any = lease.actor.world
-        sight = Sight(world.player(lease.actor.host_id).viewer, world._pipeline, world)
+        player = player_on(lease.peer)
+        assert player is not None  # The host has the body.
+        sight = Sight(player.viewer, world._pipeline, world)
     return kind.to_wire(controls, sight)
 
 

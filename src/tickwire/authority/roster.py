@@ -9,6 +9,7 @@ from tickwire.authority import wire
 from tickwire.authority.fitness import Fitness
 from tickwire.authority.settings import Settings
 from tickwire.replication import Actor, Player, Replication
+from tickwire.replication.outbound.player import SeatedPlayer
 from tickwire.schema import pack
 from tickwire.session import Peer, ServerSession
 
@@ -74,13 +75,20 @@ class Roster:
 
     def has(self, peer: Peer, actor: Actor) -> bool:
         """Whether the client has the actor and is told where it is, as of the last update that it was sent."""
-        for seat in peer.seats.values():
-            if seat.player is not None:
-                return bool(self._replication.holds(peer, actor) and seat.player.is_sent_position(actor))
-        return False
+        player = player_on(peer)
+        return player is not None and self._replication.holds(peer, actor) and player.is_sent_position(actor)
 
     def anyone_has(self, actor: Actor) -> bool:
         return any(map(_is_playing, self._replication.holders_of(actor)))
+
+
+def player_on(peer: Peer) -> SeatedPlayer | None:
+    """Any of them, since the players of one client see the same."""
+    for seat in peer.seats.values():
+        if seat.player is not None:
+            player: SeatedPlayer = seat.player
+            return player
+    return None
 
 
 def _is_playing(peer: Peer) -> bool:

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from typing import Any
 
-from tickwire.authority import wire
+from tickwire.authority import pacing, wire
 from tickwire.authority.lease import Lease
 from tickwire.authority.orders import Dispatcher
 from tickwire.authority.planning import choose_hosts
@@ -36,7 +36,8 @@ class HostingServer(ServerHalf):
     def __init__(self, settings: Settings, session: ServerSession) -> None:
         self._settings, self._session = settings, session
         self._scene = session.service(Physics).scene
-        self._roster, self._referee = Roster(settings, session), Referee(settings, session.tick_s)
+        self._roster = Roster(settings, session)
+        self._referee = Referee(settings, self._roster, session.tick_s)
         self._outbox = Outbox(self._roster, session.tick_s)
         self._orders = Dispatcher(session, self._roster, session.service(Replication).world._catalog.inputs)
         vehicles = [cls.vehicle for cls in body_classes(session.blueprint) if issubclass(cls, Vehicle)]
@@ -45,7 +46,7 @@ class HostingServer(ServerHalf):
         """By actor id."""
         self._steered: list[Lease] = []
         self._hosts: set[Peer] = set()
-        self._planned_at = self._plan_at = -math.inf
+        self._planned_at = self._plan_at = self._reviewed_at = -math.inf
         self._unreviewed_s = 0.0
         self._handovers = self._accepted = 0
         self._refused: Counter[str] = Counter()
@@ -67,6 +68,8 @@ class HostingServer(ServerHalf):
         if isinstance(report, wire.Beat):
             self._roster.handle_beat(peer, report)
         else:
+            values = sum([pacing.price(entry.contacts) for entry in report.entries])
+            self._session.intake.charge(peer, channel, values)
             for entry in report.entries:
                 self._take(peer, entry, report.tick)
 
@@ -143,23 +146,34 @@ class HostingServer(ServerHalf):
 
     def _review(self, dt: float) -> None:
         now, failed = self._session.time_s, self._roster.judge(self._hosts, dt)
+        # What was sent while the server stood still may have overflowed the socket's buffer, or the host's budget.
+        has_stalled, self._reviewed_at = now - self._reviewed_at > self._settings.quiet_s + dt, now
+        moving: Counter[Peer] = Counter()
+        overdue = []
         for lease in self._leases.values():
             actor = lease.actor
-            if not actor.alive or (actor.asleep and lease.sent_push == lease.last_push):
+            if has_stalled or not actor.alive or (actor.asleep and lease.sent_push == lease.last_push):
                 lease.served_at = now
             elif not self._roster.has(lease.peer, actor):
                 self._plan_soon()
-            elif now - lease.served_at > self._settings.quiet_s and self._is_neglected(lease, now):
+            else:
+                moving[lease.peer] += 1
+                if now - lease.served_at > self._settings.quiet_s:
+                    overdue.append(lease)
+        for lease in overdue:
+            if self._is_neglected(lease, moving[lease.peer], now):
                 failed.setdefault(lease.peer, "no_uploads")
         for peer, fault in failed.items():
             self._roster.bench(peer)
             self._replaced[fault] += 1
             self._plan_at = -math.inf
 
-    def _is_neglected(self, lease: Lease, now: float) -> bool:
+    def _is_neglected(self, lease: Lease, moving: int, now: float) -> bool:
         """A host that beats, but whose uploads are missing, late or refused, is no better than a silent one."""
-        lease.take_edits(self._session.tick, now)
-        missed_s = MISSED_UPLOADS * lease.twin.interval_ticks * self._session.tick_s
+        session = self._session
+        lease.take_edits(session.tick, now)
+        missed_s = MISSED_UPLOADS * lease.twin.interval_ticks * session.tick_s
+        missed_s += pacing.longest_wait_s(moving, session.limits, session.tick_s)
         return now - lease.served_at > self._settings.quiet_s + rtt_s(lease.peer) + missed_s
 
     def _plan_soon(self) -> None:
