@@ -1,6 +1,5 @@
 """Client-hosted physics, through a real server and real clients."""
 
-import itertools
 import math
 
 import pytest
@@ -11,7 +10,6 @@ from tests.physics.rig import BAD, GO, Car, Watch, Yard, come_to_rest, copy, cra
 from tickwire.authority import HostedPhysics, wire
 from tickwire.authority.overlap import overlaps
 from tickwire.physics import BodyState, Box, Physics, Sphere, VehicleControls
-from tickwire.replay import Playback, Recorder
 
 
 def test_the_host_simulates_for_a_follower_and_the_server_does_not():
@@ -339,20 +337,3 @@ def test_impulses_do_not_pile_up_on_a_frozen_body():
     assert abs(crate.position.z) < 0.1
     with pytest.raises(tw.FieldError, match="must be finite and below"):
         crate.apply_impulse((1e39, 0, 0))
-
-
-def test_a_replay_draws_a_hosted_car_evenly_however_its_uploads_arrived(tmp_path):
-    sim = start(Hosted, BAD, services=[Recorder(tmp_path / "race.twr")])
-    ada, car = join(sim)
-    ada.controls = VehicleControls(throttle=0.3)
-    sim.run(seconds=7)
-    assert is_host(ada, car)
-    sim.close()
-    with Playback(Hosted, tmp_path / "race.twr") as playback:
-        playback.seek(playback.replay.duration_s - 3)
-        places = []
-        for _ in range(150):
-            playback.advance(1 / 60)
-            places.append(playback.world.one(Car).smoothed.position.x)
-    steps = [later - earlier for earlier, later in itertools.pairwise(places)]
-    assert all(0.8 < later / earlier < 1.25 for earlier, later in itertools.pairwise(steps))

@@ -1,70 +1,82 @@
 """Hosted bodies in a replay.
 
-Uploads are recorded as unevenly as they reached the server. So bodies are drawn by the ticks that their states belong
-to, a little in the past.
+Uploads are recorded as unevenly as they reached the server, some before their tick and some after it. So a body is
+drawn between the two states whose `state_tick` is around the moment that is shown, wherever in the file those are.
 """
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tickwire.authority.referee import MAX_AHEAD_S, MAX_GAP_S
 from tickwire.physics import RigidBody
-from tickwire.physics.state import BodyState
-from tickwire.replication.storage.layout import TELEPORT_MASK, TELEPORT_SHIFT
+from tickwire.schema import Quat, Vec3
 from tickwire.session import Event
 
-DELAY_S = 0.3
-MAX_CARRY_S = 0.5
-KEPT_STATES = 64
+if TYPE_CHECKING:
+    from tickwire.replay.window import Version, Window
+
+FIELDS = "state_tick", "asleep", "position", "rotation"
 
 
-class Trail:
-    def __init__(self, teleports: int) -> None:
-        self.teleports = teleports
-        self.states: deque[tuple[float, BodyState]] = deque(maxlen=KEPT_STATES)
-
-    def add(self, time_s: float, state: BodyState) -> None:
-        while self.states and self.states[-1][0] >= time_s:
-            self.states.pop()
-        self.states.append((time_s, state))
-
-    def pose(self, time_s: float) -> BodyState:
-        later = None
-        for began_s, state in reversed(self.states):
-            if began_s > time_s:
-                later = began_s, state
-            elif later is None or state.asleep:
-                return state.carried(min(time_s - began_s, MAX_CARRY_S))
-            else:
-                share = (time_s - began_s) / (later[0] - began_s)
-                position = state.position + (later[1].position - state.position) * share
-                return state._replace(position=position, rotation=state.rotation.slerp(later[1].rotation, share))
-        return self.states[0][1]
+class Pose(NamedTuple):
+    tick: int
+    version: Version
+    asleep: bool
+    position: list[float]
+    rotation: list[float]
 
 
 class RecordedBodies:
     def __init__(self, world: Any, time_s: Callable[[], float]) -> None:
-        self._world, self._time_s = world, time_s
-        self._drawn_by = world._foresight.smoothing.drawn_by
-        self._trails: dict[RigidBody, Trail] = {}
+        stage = world._foresight
+        self._world, self._time_s, self._tick_rate = world, time_s, stage.tick_rate
+        self._drawn_by = stage.smoothing.drawn_by
+        self._window: Window = stage.window(RigidBody, FIELDS, MAX_AHEAD_S, MAX_GAP_S + MAX_AHEAD_S)
+        self._bodies: list[RigidBody] | None = None
 
     def follow(self, jumped: bool) -> list[Event]:
-        former, self._trails = self._trails, {}
-        for body in former:
-            del self._drawn_by[body]
-        for body in self._world.all(RigidBody):
-            time_s, state = body.state_tick / self._world._foresight.tick_rate, body.authoritative_state
-            trail, teleports = former.get(body), body._link >> TELEPORT_SHIFT & TELEPORT_MASK
-            if jumped or trail is None or trail.teleports != teleports:
-                trail = Trail(teleports)
-                if jumped:
-                    trail.add(time_s - MAX_CARRY_S, state.carried(-MAX_CARRY_S))
-            trail.add(time_s, state)
-            self._trails[body], self._drawn_by[body] = trail, partial(self._drawn, trail)
+        (self._window.jump if jumped or self._bodies is None else self._window.advance)(self._world.tick)
+        if (bodies := list(self._world.all(RigidBody))) != self._bodies:
+            for body in self._bodies or ():
+                del self._drawn_by[body]
+            self._drawn_by.update({body: partial(self._drawn, body.id) for body in bodies})
+            self._bodies = bodies
         return []
 
-    def _drawn(self, trail: Trail, field: str) -> Any:
-        return getattr(trail.pose(self._time_s() - DELAY_S), field) if field in ("position", "rotation") else None
+    def _drawn(self, id: int, field: str) -> Vec3 | Quat | None:
+        if field not in ("position", "rotation") or not (versions := self._window.versions.get(id)):
+            return None
+        tick = round(self._time_s() * self._tick_rate, 6)
+        old, new = _around(versions, tick)
+        share = self._share(old, new, tick)
+        if field == "position":
+            return Vec3(old.position).lerp(new.position, share)
+        return Quat(old.rotation).slerp(Quat(new.rotation), share)
+
+    def _share(self, old: Pose, new: Pose, tick: float) -> float:
+        """Of the way from one to the other. Across uploads that were lost, the body is taken to have gone straight."""
+        if old is new or old.version.teleports != new.version.teleports:
+            return 0.0
+        longest = new.version.interval + (0 if old.asleep else MAX_GAP_S * self._tick_rate)
+        began = max(old.tick, new.tick - longest)
+        return max(tick - began, 0.0) / (new.tick - began)
+
+
+def _around(versions: Iterable[Version], tick: float) -> tuple[Pose, Pose]:
+    """The last state up to `tick` and the first after it. If one is missing, the other is given twice."""
+    old = new = None
+    for version in versions:
+        if new is not None and version.tick > new.tick + 1:
+            break
+        state_tick = version.values[0] or version.tick  # A body has none until physics has seen it.
+        # The server overrules a host that runs ahead, so a later version may replace those before it.
+        if state_tick <= tick:
+            old, new = Pose(state_tick, version, *version.values[1:]), None
+        elif new is None or state_tick <= new.tick:
+            new = Pose(state_tick, version, *version.values[1:])
+    known = old or new
+    assert known is not None
+    return known, new or known

@@ -29,7 +29,7 @@ class Span(NamedTuple):
     changes: list[tuple[int, tuple[int, ...]]]
 
 
-def _interval(entity: Entity) -> int:
+def interval_of(entity: Entity) -> int:
     """The fewest ticks between two of its versions."""
     link: int = entity.values[0][0]
     return ((link & INTERVAL_BITS) >> 1) + 1
@@ -48,7 +48,7 @@ class Lookahead:
     def watch(self, entities: Iterable[Entity], cursor: Cursor) -> None:
         """These have just been shown with a new link, and `cursor` is there too."""
         for entity in entities:
-            if (interval := _interval(entity)) > 1 and self._mapping.smooth[entity.kind]:
+            if (interval := interval_of(entity)) > 1 and self._mapping.smooth[entity.kind]:
                 band = interval.bit_length() // BAND_BITS
                 if band not in self._readers:
                     self._readers[band] = Reader(cursor.fork(), band, self._mapping)
@@ -111,7 +111,7 @@ class Reader:
 
     def _remember(self, entities: Iterable[Entity]) -> None:
         for entity in entities:
-            interval = _interval(entity)
+            interval = interval_of(entity)
             if interval > 1 and interval.bit_length() // BAND_BITS == self._band and self._mapping.smooth[entity.kind]:
                 self._last[entity.id] = entity.copy()
             else:
@@ -119,7 +119,7 @@ class Reader:
 
     def _span(self, old: Entity, new: Entity) -> Span | None:
         """None if the change took one tick, or was a jump."""
-        began = max(old.made_at, new.made_at - _interval(old))
+        began = max(old.made_at, new.made_at - interval_of(old))
         # After a rest a change is recorded at once, unless a version of fields that are not recorded has held it up.
         if began > old.made_at and not self._mapping.has_unrecorded(old):
             return None

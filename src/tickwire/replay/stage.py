@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tickwire.limits import Limits
@@ -19,7 +19,8 @@ from tickwire.replay.lookahead import Lookahead
 from tickwire.replay.mapping import Mapping
 from tickwire.replay.rerun import Rerun
 from tickwire.replay.staging import Staging
-from tickwire.replication import Columns, Replica, wire
+from tickwire.replay.window import Window
+from tickwire.replication import Actor, Columns, Replica, wire
 from tickwire.replication.inbound.world import Foresight
 from tickwire.schema import pack
 from tickwire.session import Blueprint, Event, Guard
@@ -34,7 +35,7 @@ class Stage(Foresight):
         schema, rules = file.header.schema, service_of(blueprint, Lockstep)
         catalog = copy.copy(catalog_of(blueprint))
         self.tick_rate = catalog.tick_rate = file.header.tick_rate  # The world's ticks are the file's.
-        self.mapping = Mapping(schema, blueprint)
+        self._file, self.mapping = file, Mapping(schema, blueprint)
         self.rerun = Rerun(rules, schema, file.path, emit, guard) if rules else None
         self.replica = Replica(catalog, emit, guard)
         self.world = self.replica.world
@@ -53,6 +54,9 @@ class Stage(Foresight):
         self._lookahead.look_at(tick, self._shift)
         if self.rerun is not None:
             self.rerun.fraction = tick % 1 or 1.0
+
+    def window(self, cls: type[Actor], fields: Sequence[str], behind_s: float, ahead_s: float) -> Window:
+        return Window(self._file, cls.__name__, fields, behind_s, ahead_s)
 
     def show(self, frame: Frame, cursor: Cursor) -> None:
         """`cursor` has just given the frame."""
