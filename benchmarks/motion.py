@@ -110,8 +110,8 @@ def cpu_ms() -> tuple[float, float]:
 
         setattr(half, phase, wrapper)
 
-    timed(1, sim.connect().service(Movement), "receive")
-    for phase in ("input", "capture"):
+    timed(1, sim.connect().service(Movement), "simulate")
+    for phase in ("input", "simulate", "settle", "capture"):
         timed(0, sim.server.service(Movement), phase)
     sim.run(MEASURED_S)
     return spent_s[0] * 1000 / (MEASURED_S * 30), spent_s[1] * 1000 / (MEASURED_S * FRAME_RATE)

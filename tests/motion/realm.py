@@ -51,6 +51,13 @@ class Realm(tw.Game, actors=[Hero, Pet, Statue], services=[movement()]):
     def on_join(self, player):
         player.viewpoint = (0, 0)
 
+    def on_start(self):
+        self.chores = []
+
+    def on_tick(self, dt):
+        while self.chores:
+            self.chores.pop()()
+
 
 class Scene(Simulation):
     """Ada may own walkers; Bob watches."""

@@ -225,3 +225,29 @@ def test_the_server_plays_an_attack_that_its_copy_had_not_reached_when_the_next_
     assert pilot.act(Function.COMBO, Motion.COMBO)
     sim.rest()
     assert [played.command.function for played in hero.played] == [Function.ATTACK, Function.COMBO]
+
+
+def test_walker_that_on_tick_spawns_has_its_pilot_when_first_seen(sim):
+    sim.game.chores.append(lambda: sim.server.world.spawn(Hero(), owner=sim.player(sim.bob)))
+    sim.run(until=lambda: len(sim.bob.world.all(Hero)) == 2)
+    assert sim.bob.world.mine(Hero).pilot is not None
+
+
+def test_pilot_that_the_game_kept_does_nothing_in_a_cutscene_and_works_after_it(sim):
+    sim.hero.owner = None
+    sim.run(0.5)
+    assert (sim.pilot.move((50, 0), 90, moving=False), sim.pilot.act(Function.ATTACK)) == (False, False)
+    sim.rest()
+    sim.hero.owner = sim.player(sim.ada)
+    sim.run(0.5)
+    sim.pilot.steer((1, 0))
+    sim.run(1)
+    sim.pilot.steer(None)
+    sim.rest()
+    assert (sim.hero.position.x, sim.own.played) == (pytest.approx(500, abs=20), [])
+
+
+def test_position_follows_a_controllers_step_at_once(sim):
+    for _ in range(3):
+        sim.pilot.move(sim.own.position + tw.Vec2(2, 0), 90, moving=True)
+    assert sim.own.position == (6, 0)

@@ -4,7 +4,7 @@ import pytest
 
 import tickwire as tw
 from tests.motion.kit import hero_clips
-from tests.motion.realm import Duo, Realm
+from tests.motion.realm import Duo, Hero, Realm
 from tickwire.motion import Function, Motion, Movement, Started
 
 
@@ -186,3 +186,68 @@ def test_flood_costs_bounded_terrain_tests_near_the_walker_and_bounded_news(reac
     assert len(sim.events(sim.bob, Started)) <= sim.figures["news"] - news + 1 <= 2 * 30 + 8 + 1
     assert 0 < len(asked) <= (2 * 30 + 8) * 200
     assert max(asked) < 400
+
+
+@pytest.mark.parametrize("walkers", [1, 20])
+def test_reports_are_paid_for_from_the_senders_work_budget(walkers):
+    sim = Duo(limits=tw.Limits(values_per_s=4000))
+    heroes = [sim.server.world.spawn(Hero(), owner=sim.player(sim.ada)) for _ in range(walkers)]
+    sim.run(2)
+    before = dict(sim.figures)
+    for frame in range(120):
+        for at in range(20):
+            sim.ada.world.get(heroes[(frame + at) % walkers].id).pilot.act(Function.ATTACK)
+        sim.run(1 / 60)
+    # Judging one costs 20 values and passing it on 40. The budget may be overdrawn once, by what one frame sent.
+    paid = sum(price * (sim.figures[name] - before[name]) for name, price in [("reports", 20), ("news", 40)])
+    sim.run(2)
+    paid_later = sum(price * (sim.figures[name] - before[name]) for name, price in [("reports", 20), ("news", 40)])
+    assert 4000 < paid < 4000 * 2.25 + 2 * 20 * 60
+    assert (paid_later > paid, sim.ada.connected) == (True, True)
+
+
+def test_honest_player_with_two_hundred_walkers_is_not_held_back():
+    sim = Duo()
+    sim.bob.close()
+    heroes = [sim.server.world.spawn(Hero(), owner=sim.player(sim.ada)) for _ in range(199)] + [sim.hero]
+    sim.run(0.5)
+    for hero in sim.ada.world.all(Hero):
+        hero.pilot.steer((1, 0))
+    sim.run(3)
+    assert min(hero.position.x for hero in heroes) > 500 * 2.75
+    assert sim.figures["cheats"] == 0
+
+
+class Scribe(Hero):
+    @tw.rpc.server
+    def write(self, numbers: list[int]) -> None:
+        pass
+
+
+class Library(Realm, actors=[Scribe]):
+    pass
+
+
+def test_player_whose_reports_wait_behind_a_large_call_is_no_cheat():
+    sim = Duo(game=Library, limits=tw.Limits(values_per_s=1000))
+    scribe = sim.spawn(owner=sim.ada, cls=Scribe)
+    sim.pilot.steer((1, 0))
+    sim.run(1)
+    sim.ada.world.get(scribe.id).write([0] * 8000)
+    sim.run(7)
+    assert sim.hero.position.x < 1000
+    sim.run(7)
+    assert (sim.hero.cheats, sim.ada.connected) == ([], True)
+    assert sim.own.position.x - sim.hero.position.x < 250
+
+
+def test_long_way_between_two_reports_does_not_cross_a_thin_wall():
+    class Fenced(Realm, services=[Movement(is_blocked=lambda _, x, y: 1002 < x < 1014)]):
+        pass
+
+    sim = Duo(game=Fenced)
+    claim(sim, 0, velocity=(0, 0))
+    sim.run(4.5)
+    claim(sim, 2000, function=Function.WAIT)
+    sim.rest()
+    assert sim.hero.position == (0, 0)

@@ -4,7 +4,7 @@ import pytest
 
 import tickwire as tw
 from tests.motion.realm import Duo, Hero, Realm
-from tickwire.motion import Corrected
+from tickwire.motion import Corrected, Function
 
 
 class Rifle(tw.Actor):
@@ -19,6 +19,7 @@ class Rifle(tw.Actor):
 
 class Range(Realm, actors=[Rifle]):
     def on_start(self):
+        super().on_start()
         self.misses, self.moved, self.on_hit = [], [], lambda target: None
 
     def on_join(self, player):
@@ -116,3 +117,29 @@ def test_shot_whose_word_of_the_picture_is_lost_is_judged_as_the_last_was():
     sim.bob.service(tw.Prediction)._glance = None
     sim.run(1)
     assert sim.game.misses == pytest.approx([0, 0], abs=20)
+
+
+class Archer(Hero):
+    def on_played(self, played):
+        if self.world.is_server:
+            with self.world.rewind(self.owner):
+                self.played.append([hero.position.x for hero in self.world.all(Hero)])
+
+
+class Butts(Realm, actors=[Archer]):
+    pass
+
+
+def test_action_that_waited_for_its_turn_is_judged_as_its_player_saw_it():
+    sim = Duo(tw.Network(latency_ms=80), Butts)
+    archer, seen = sim.spawn(owner=sim.bob, cls=Archer), []
+    pilot = sim.bob.world.get(archer.id).pilot
+    sim.pilot.steer((1, 0))
+    for direction in [None, (1, 0), (1, 0), (-1, 0)]:
+        pilot.steer(direction)
+        sim.run(1.03)
+        assert pilot.act(Function.ATTACK)
+        sim.run(1 / 60)  # The report goes with this frame.
+        seen.append([hero.position.x for hero in sim.bob.world.all(Hero)])
+    sim.run(1)
+    assert archer.played == [pytest.approx(places, abs=3) for places in seen]

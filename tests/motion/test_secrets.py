@@ -61,12 +61,47 @@ def test_teleport_out_of_view_does_not_tell_where_to():
     assert (copy.alive, copy.position, copy.character.position) == (False, (0, 0), (0, 0))
 
 
-def test_teleport_into_view_does_not_tell_where_from(monkeypatch):
+@pytest.mark.parametrize(
+    "deed",
+    [
+        lambda hero: hero.walk_to((91_000, 0)),
+        lambda hero: hero.command(Function.ATTACK),
+        lambda hero: hero.command(Function.ATTACK, target=(91_000, 0)),
+        lambda hero: (hero.walk_to((91_000, 0)), hero.change(speed=50)),
+        lambda hero: hero.teleport((80_000, 0)),
+        Hero.knock_down,
+        Hero.die,
+    ],
+)
+def test_teleport_into_view_does_not_tell_where_from(monkeypatch, deed):
     sim, heard, decode = Duo(), [], wire.decode_news
     hero = sim.server.world.spawn(Hero(position=(90_000, 0)))
     sim.run(0.5)
     monkeypatch.setattr(wire, "decode_news", lambda *arguments: heard.append(decode(*arguments)) or heard[-1])
-    hero.walk_to((91_000, 0))
+    deed(hero)
     hero.teleport((0, 0))
     sim.rest()
-    assert [getattr(news, "position", None) for _, _, news in heard] == [(0, 0)] * 2
+    parts = [getattr(news, "walk", news) for _, _, news in heard]
+    assert {getattr(part, name, None) for part in parts for name in ("position", "origin", "target")} == {None, (0, 0)}
+
+
+def test_walker_that_on_tick_puts_in_view_is_never_known_at_its_old_place():
+    sim = Duo()
+    hero = sim.server.world.spawn(Hero())
+    hero.teleport((90_000, 0))
+    sim.run(0.5)
+    sim.game.chores.append(lambda: setattr(hero, "position", (70, 0)))
+    sim.run(until=lambda: sim.bob.world.get(hero.id))
+    copy = sim.bob.world.get(hero.id)
+    assert copy.position == wire.decode_snapshot(0, copy.motion_snapshot, None).position == (70, 0)
+
+
+@pytest.mark.parametrize(("function", "duration_ms"), [(Function.MOVE, 0), (Function.WAIT, 6000)])
+def test_nor_does_a_move_or_a_timed_walk_tell_where_it_set_out(function, duration_ms):
+    sim = Duo()
+    hero = sim.server.world.spawn(Hero(position=(22_000, 0)))
+    hero.command(function, target=(19_000, 0), duration_ms=duration_ms)
+    sim.run(until=lambda: sim.bob.world.get(hero.id))
+    known = wire.decode_snapshot(0, sim.bob.world.get(hero.id).motion_snapshot, None)
+    assert (known.position, known.activity.command.origin) == (pytest.approx((20_000, 0), abs=20), None)
+    sim.rest()

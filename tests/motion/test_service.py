@@ -315,3 +315,26 @@ def test_declaration_that_cannot_work_is_refused(actors, message):
 
         class Wrong(tw.Game, actors=actors, services=[Movement()]):
             pass
+
+
+def test_dormant_walker_comes_into_view_by_walking_there(sim):
+    statue = sim.server.world.spawn(Statue(position=(21_000, 0)))
+    sim.run(0.5)
+    statue.walk_to((0, 0))
+    sim.run(3)
+    assert sim.bob.world.get(statue.id).position.x == pytest.approx(19_500, abs=100)
+
+
+def test_misspelt_model_is_refused(sim):
+    class Wolf(Walker):
+        initial_traits = Traits(model="Hero")
+
+    with pytest.raises(tw.FieldError, match="no model 'heor', only 'hero'"):
+        sim.spawn().change(model="heor")
+    with pytest.raises(tw.DeclarationError, match=r"Wolf\.initial_traits: Movement has no model 'Hero'"):
+        Scene(game=type("Den", (Realm,), {}, actors=[Wolf]))
+
+
+def test_motion_is_not_taken_for_the_function_with_its_number(sim):
+    with pytest.raises(tw.FieldError, match=r"Motion\.RUN is an animation"):
+        sim.spawn().command(Motion.RUN, target=(500, 0))

@@ -264,3 +264,12 @@ def test_any_frame_rate_gives_the_same_play_and_ends_on_the_last_target(script):
         assert (solo.hero.position, solo.hero.idle) == (script[-1][1], True)
         outcomes.append(solo.motions)
     assert outcomes[0] == outcomes[1]
+
+
+def test_run_that_no_report_follows_does_not_step_back_to_a_whole_centimetre():
+    solo, xs = Solo(), []
+    solo.give(Function.MOVE, target=(0, 0), velocity=(9, 0))
+    for _ in range(40):
+        solo.run(10)
+        xs.append(solo.hero.drawn_position[0])
+    assert (xs, xs[-1]) == (sorted(xs), 3)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -25,6 +26,24 @@ if TYPE_CHECKING:
     from tickwire.motion.service import Movement
 
 
+class CopyPilot(Pilot):
+    """A game may keep it, so it outlasts a spell in which someone else moves the walker."""
+
+    def __init__(self, stage: Stage, copy: Copy) -> None:
+        super().__init__(stage, copy.character)
+        self._copy = copy
+
+    def move(self, position: Iterable[float], heading: float, *, moving: bool) -> bool:
+        moved = self._copy.pilot is self and super().move(position, heading, moving=moving)
+        self._copy.show()
+        return moved
+
+    def act(
+        self, function: int, argument: int = 0, *, heading: float | None = None, partner: int | None = None
+    ) -> bool:
+        return self._copy.pilot is self and super().act(function, argument, heading=heading, partner=partner)
+
+
 class Copy(Presence):
     """One walker on a client: it plays what the server's did, when the picture reaches that moment.
 
@@ -39,6 +58,7 @@ class Copy(Presence):
         self._stage, self._session = stage, session
         self._shown: Point | None = None
         self._has_reported = False
+        self._own_pilot: CopyPilot | None = None
         # As for a predicted field, the server's updates now leave the position alone.
         part = walker.__spec__.layout.by_name["position"]
         walker._held |= part.bit
@@ -50,12 +70,16 @@ class Copy(Presence):
         return player in self._session.player_ids.values()
 
     def _hand_to(self, player: int) -> None:
+        if self.pilot is not None:
+            self.pilot.steer(None)
         self.player, self.pilot = player, None
         self._stage.local.discard(self.walker.id)
         if self._is_local(player):
             self._stage.local.add(self.walker.id)
             self.character._catch_up()
-            self.pilot, self._has_reported = Pilot(self._stage, self.character), False
+            self.pilot = self._own_pilot = self._own_pilot or CopyPilot(self._stage, self)
+            self._has_reported = False
+            self.pilot._reset()
             self.pilot.take_over()
 
     def hear(self, data: bytes, partner: int | None) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from tickwire.errors import FieldError
+from tickwire.motion.clips import Motion
 from tickwire.motion.geometry import Point, as_heading, as_point
 from tickwire.motion.settings import Settings, check_whole
 
@@ -63,6 +64,8 @@ class Command:
     """For a MOVE that a player reported: in cm/s, how it goes on from the target. It then stands, and never turns."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.function, Motion):
+            raise FieldError(f"Motion.{self.function.name} is an animation; a command takes a Function, such as ATTACK")
         function_of(self.function)
         check_whole("Command.argument", self.argument, 0, 0xFFFF)
         check_whole("Command.time_ms", self.time_ms, -(2**63), 2**63)

@@ -16,7 +16,7 @@ from tickwire.motion.news import Changed, Handed, How, News, Notice, Placed, Rev
 from tickwire.motion.presence import Presence
 from tickwire.motion.referee import Referee
 from tickwire.motion.settings import Traits
-from tickwire.motion.stage import Stage
+from tickwire.motion.stage import Stage, check_model
 from tickwire.motion.walker import Walker
 from tickwire.motion.walking import Walk
 
@@ -35,6 +35,8 @@ class Original(Presence):
         self._referee: Referee | None = None
         self.track = half._make_track(self.character.position)
         self._jumps = 0
+        self.aimed_tick = 0.0
+        """What was on its owner's screen at the last action that they reported."""
 
     def look(self) -> bool:
         """Follows what the game has done to the actor itself. False if it has despawned."""
@@ -64,8 +66,15 @@ class Original(Presence):
         position = character._footing if character._astray else character.position
         if position != self._shown:
             self._put(position)
+            if self.walker.net.dormant:
+                self.walker.net.flush()  # Or relevancy would go by where it set out.
         self.track.add(self._stage.now_ms, character.drawn_position, character._jumps != self._jumps)
         self._jumps = character._jumps
+
+    def settle(self) -> None:
+        """Brings what a new viewer is sent up to date, since an older state may tell where it was while hidden."""
+        if self.look() and isinstance(walk := self.character._walk, Walk) and self._arrival_ms(walk) is None:
+            self._write_snapshot()
 
     def _put(self, position: Point) -> None:
         self.walker.position = position
@@ -126,6 +135,7 @@ class Original(Presence):
 
     def change(self, traits: Traits) -> None:
         character = self.character
+        check_model(traits.model, self._stage._scene.models)
         if not self.look() or traits == character.traits:
             return
         former, character.traits, walk = character._pace, traits, character._walk
@@ -140,6 +150,8 @@ class Original(Presence):
     def report(self, command: Command, serial: int, is_first: bool) -> None:
         if self.look() and self._referee:
             self._referee.watch_link(self._half._heard_ms(self.walker), self._half.clock_ms)
+            if command.function > Function.MOVE:
+                self.aimed_tick = self._half._view_tick(self.walker)
             self._referee.judge(command, serial, is_first, self._half.clock_ms)
 
     def follow_owner(self, now_ms: float) -> None:
@@ -149,7 +161,9 @@ class Original(Presence):
         referee.watch_link(self._half._heard_ms(self.walker), self._half.clock_ms)
         for command in referee.poll_commands(now_ms):
             self.character.push(command, now_ms)
-        if foul := referee.poll_foul(now_ms):
+        foul = referee.poll_foul(now_ms)
+        self._half._charge(self.walker, referee.poll_work())
+        if foul:
             position = referee.check.position
             claimed = foul.command.target or position
             # Only the near end of the way is tested, since a claim may lie anywhere.
@@ -179,24 +193,31 @@ class Original(Presence):
         self._tell(int(started.time_ms) if command.velocity is None else command.time_ms, command)
 
     def _tell(self, time_ms: int, news: News) -> None:
-        walker = self.walker
         self.number += 1
-        self._half.post(walker, news, wire.encode_news(self.number, time_ms, news))
-        snapshot = self._snapshot()
+        self._half._outbox.post(self.walker, self.number, time_ms, news)
+        self.show()
+        self._write_snapshot()
+
+    def _write_snapshot(self) -> None:
+        walker, snapshot = self.walker, self._snapshot()
         doing = snapshot.activity.command if snapshot.activity else None
         walker.motion_snapshot = wire.encode_snapshot(snapshot)
         walker.motion_partner = walker.world.get(doing.partner) if doing and doing.partner else None
-        self.show()
         if walker.net.dormant or walker.net.update_rate:
             walker.net.flush()
+
+    def _arrival_ms(self, walk: Walk) -> float | None:
+        """When a walk ends, if a viewer can work the rest out from that and from `position`."""
+        pace_cm_s = self.character.pace_cm_s
+        if walk.command.function == Function.MOVE or walk.command.duration_ms or not pace_cm_s:
+            return None
+        return self._stage.now_ms + 1000 * math.dist(self.character.position, walk.target) / pace_cm_s
 
     def _snapshot(self) -> Snapshot:
         character, time_ms, activity = self.character, self._stage.now_ms, self.character.activity
         position: Point | None = character.position
-        walk, pace_cm_s = character._walk, character.pace_cm_s
-        is_plain = isinstance(walk, Walk) and walk.command.function != Function.MOVE and not walk.command.duration_ms
-        if isinstance(walk, Walk) and is_plain and pace_cm_s:
-            position, time_ms = None, time_ms + 1000 * math.dist(character.position, walk.target) / pace_cm_s
+        if isinstance(walk := character._walk, Walk) and (arrival_ms := self._arrival_ms(walk)) is not None:
+            position, time_ms = None, arrival_ms
             activity = Activity(command=replace(walk.command, time_ms=round(time_ms), origin=None))
         return Snapshot(
             number=self.number,

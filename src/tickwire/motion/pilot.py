@@ -42,6 +42,10 @@ class Pilot:
         self.character = character
         self._stage = stage
         self._course: float | None = None
+        self._reset()
+
+    def _reset(self) -> None:
+        stage, character = self._stage, self.character
         self._controlled = False
         """Whether the game's own controller moves it."""
         self._updates: deque[float] = deque(maxlen=3)

@@ -17,6 +17,8 @@ from tickwire.session import RateLimit
 
 SILENCE_MS = 2000
 """A link that works is heard from more often than this."""
+JUDGING_VALUES, TELLING_VALUES, STRIDE_VALUES = 20, 40, 0.25
+"""What the owner's work budget pays for a report, for news that it causes, and for one test of the terrain."""
 
 
 class Foul(NamedTuple):
@@ -37,6 +39,7 @@ class Referee:
         self._accepted: deque[Command] = deque()
         self._foul: Foul | None = None
         self._has_news = False
+        self._work = 0.0
         self._longest_outage_ms = longest_outage_ms
         self._heard_ms = self._silent_from_ms = self._arrived_ms = now_ms
         self._patient_until_ms = -math.inf
@@ -55,6 +58,7 @@ class Referee:
         """A pilot's first report starts from a snapshot, which reports in flight may have outdated."""
         character, check = self._character, self.check
         self._counts["reports"] += 1
+        self._work += JUDGING_VALUES
         if serial != character.serial or character.dead or self._foul:
             # It was sent before the owner heard of a correction, so it is no cheat.
             self._counts["stale_reports"] += 1
@@ -66,6 +70,7 @@ class Referee:
             return
         # Until it has passed the game's code too, which may raise.
         check.position = former
+        self._work += STRIDE_VALUES * self._stage._scene.strides(former, target)
         if not self._stage._scene.is_open(former, target):
             # A long frame can take an honest controller across a corner, but not into it.
             self._foul = Foul(command, is_cheat=self._stage._scene.is_solid(target))
@@ -96,10 +101,19 @@ class Referee:
         self._has_news = False
         while self._accepted and self._limit.allow(now_ms / 1000):
             self._arrived_ms = now_ms
+            self._work += TELLING_VALUES
             yield self._playout.schedule(self._bounded(self._accepted.popleft()), now_ms)
 
     def poll_foul(self, now_ms: float) -> Foul | None:
-        return self._foul if self._foul and not self._accepted and self._limit.allow(now_ms / 1000) else None
+        if not self._foul or self._accepted or not self._limit.allow(now_ms / 1000):
+            return None
+        self._work += TELLING_VALUES + STRIDE_VALUES * self._stage.settings.probes
+        return self._foul
+
+    def poll_work(self) -> float:
+        """What the reports have cost since the last call, in the values of `session.intake`."""
+        work, self._work = self._work, 0.0
+        return work
 
     def _bounded(self, command: Command) -> Command:
         """A run is taken to go on no faster than the player may, and only as far as terrain."""
@@ -107,7 +121,9 @@ class Referee:
             return command
         run = replace(command, velocity=whole(capped(command.velocity, self.check.most_cm_s(command.time_ms))))
         lasts_ms = guess_ms(run, self._stage.settings)
-        share = self._stage._scene.open_share(command.target, whole(onward(run, lasts_ms)))
+        end = whole(onward(run, lasts_ms))
+        self._work += STRIDE_VALUES * self._stage._scene.strides(command.target, end)
+        share = self._stage._scene.open_share(command.target, end)
         if share == 1:
             return run
         lasts_ms = int(lasts_ms * share)

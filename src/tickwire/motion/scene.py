@@ -14,6 +14,8 @@ from tickwire.motion.settings import Settings
 
 EVENTS_KEPT = 65_536
 """If nobody collects a stage's events, the oldest make room."""
+MOST_STRIDES = 4096
+"""A way that is longer than this many is tested in longer ones."""
 
 
 @dataclass(slots=True)
@@ -45,10 +47,16 @@ class Scene:
         return self.open_share(start, end) == 1
 
     def open_share(self, start: Point, end: Point) -> float:
-        """How much of the straight way a player can walk. It is tested every `stride_cm`, in `probes` steps at most."""
+        """How much of the straight way a player can walk."""
         if self.is_blocked is not None:
-            steps = min(math.ceil(math.dist(start, end) / self.settings.stride_cm), max(self.settings.probes, 1))
+            steps = self.strides(start, end)
             for step in range(1, steps + 1):
                 if self.is_blocked(*between(start, end, step / steps)):
                     return (step - 1) / steps
         return 1.0
+
+    def strides(self, start: Point, end: Point) -> int:
+        """At how many points that way is tested."""
+        if self.is_blocked is None:
+            return 0
+        return min(math.ceil(math.dist(start, end) / self.settings.stride_cm), MOST_STRIDES)

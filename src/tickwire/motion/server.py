@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from tickwire.motion import wire
 from tickwire.motion.character import Character
-from tickwire.motion.commands import Command, Function
+from tickwire.motion.commands import Command
 from tickwire.motion.events import Event, Played, Started
 from tickwire.motion.geometry import Point, heading_to, whole
-from tickwire.motion.news import Changed, How, News, Placed
 from tickwire.motion.original import Original
+from tickwire.motion.outbox import Outbox
 from tickwire.motion.presence import Host, Troupe
 from tickwire.motion.stage import Stage
 from tickwire.motion.track import Track
@@ -24,6 +24,7 @@ from tickwire.motion.walker import Walker
 from tickwire.prediction import Prediction
 from tickwire.replication import Player, Replication
 from tickwire.replication.outbound.player import SeatedPlayer
+from tickwire.replication.wire import STREAM
 from tickwire.session import ClientSession, ServerHalf, ServerSession
 
 if TYPE_CHECKING:
@@ -45,11 +46,14 @@ class MovementServer(Troupe[Original], ServerHalf):
         stage = Stage(settings, models=service.models, random=random, prepare=self._as_sent)
         stage.update(0)
         super().__init__(session.service(Replication).world, stage, service.is_blocked, Walker)
-        self._outbox: list[tuple[Walker, News, bytes]] = []
-        self._played: list[tuple[Walker, Played]] = []
+        self._outbox = Outbox(settings, self.counts)
+        self._played: list[tuple[Original, Played]] = []
+        self._acting: Original | None = None
+        """The walker whose reported action is in `on_played`."""
         self._take_terrain()
         self._longest_outage_ms = (session.limits.timeout_s + session.limits.resume_s) * 1000
-        self._rewind_ms = session.service(Prediction)._also_rewind(self._rewind) * 1000
+        self._prediction = session.service(Prediction)
+        self._rewind_ms = self._prediction._also_rewind(self._rewind) * 1000
 
     @property
     def clock_ms(self) -> float:
@@ -69,10 +73,21 @@ class MovementServer(Troupe[Original], ServerHalf):
             return self.clock_ms
         return self.clock_ms - (session.now - owner.seat.peer.connection.heard_at) * 1000
 
+    def _charge(self, walker: Walker, values: float) -> None:
+        owner = walker.owner
+        if values and isinstance(owner, SeatedPlayer) and owner.seat is not None:
+            self._session.intake.charge(owner.seat.peer, STREAM.name, values)
+
+    def _view_tick(self, walker: Walker) -> float:
+        assert walker.owner is not None
+        return self._prediction.view_tick(walker.owner)
+
     @contextmanager
     def _rewind(self, player: Player, tick: float) -> Iterator[None]:
         time_ms = tick * self._session.tick_s * 1000
-        moves = [(original, original.rewind(time_ms, player.id)) for original in list(self._presences.values())]
+        # One that is acting for that player already stands where they had it.
+        others = [each for each in self._presences.values() if each is not self._acting or each.player != player.id]
+        moves = [(original, original.rewind(time_ms, player.id)) for original in others]
         try:
             yield
         finally:
@@ -92,10 +107,6 @@ class MovementServer(Troupe[Original], ServerHalf):
             heading = heading_to(start, target) if turns else character.heading
         return replace(command, target=target, heading=wire.sent_heading(heading), origin=start)
 
-    def post(self, walker: Walker, news: News, data: bytes) -> None:
-        self._outbox.append((walker, news, data))
-        self.counts.update(news=1, news_bytes=len(data))
-
     def collect(self) -> None:
         self._handle(self.stage.poll_events())
 
@@ -105,7 +116,7 @@ class MovementServer(Troupe[Original], ServerHalf):
             if isinstance(event, Started):
                 original.tell_started(event)
             elif isinstance(event, Played):
-                self._played.append((original.walker, event))
+                self._played.append((original, event))
                 if event.command:
                     original.character._catch_up()  # The game's rules must find it where it acts.
                     original.show()
@@ -126,25 +137,30 @@ class MovementServer(Troupe[Original], ServerHalf):
 
     def simulate(self) -> None:
         played, self._played = self._played, []
-        for walker, event in played:
-            if walker.alive:
-                self.guard(walker.on_played, event)
+        for original, event in played:
+            if original.walker.alive:
+                self.guard(self._call_on_played, original, event)
+
+    def _call_on_played(self, original: Original, played: Played) -> None:
+        walker = original.walker
+        if not (original.player and played.command and walker.owner):
+            walker.on_played(played)
+            return
+        # The report has waited for its turn since the player took aim.
+        self._acting = original
+        try:
+            with self._prediction._viewing(walker.owner, original.aimed_tick):
+                walker.on_played(played)
+        finally:
+            self._acting = None
+
+    def settle(self) -> None:
+        self._muster()
+        for original in list(self._presences.values()):
+            self.guard(original.settle)
 
     def capture(self) -> None:
-        self._muster()
-        # Who sees an actor is judged at the call. Only now can that no longer change before the tick is sent.
-        outbox, self._outbox = self._outbox, []
-        teleports = {w: at for at, (w, n, _) in enumerate(outbox) if isinstance(n, Placed) and n.how is How.TELEPORTED}
-        for at, (walker, news, data) in enumerate(outbox):
-            is_step = isinstance(news, Command) and news.function <= Function.MOVE
-            # Such a step leads nowhere, and would tell those who see it arrive where it came from.
-            if not walker.alive or (is_step and at < teleports.get(walker, 0)):
-                continue
-            command = news.walk if isinstance(news, Changed) else news
-            if isinstance(command, Command) and command.partner:
-                walker._motion_news_with(data, self._world.get(command.partner))
-            else:
-                walker._motion_news(data)
+        self._outbox.send()
 
     def on_map(self) -> None:
         self._take_terrain()

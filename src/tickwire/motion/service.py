@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from tickwire.errors import ConfigError, DeclarationError
+from tickwire.errors import ConfigError, DeclarationError, FieldError
 from tickwire.motion import wire
 from tickwire.motion.client import MovementClient
 from tickwire.motion.clips import Clips
@@ -12,7 +12,7 @@ from tickwire.motion.presence import Host, Terrain
 from tickwire.motion.recorded import Archive
 from tickwire.motion.server import MovementServer
 from tickwire.motion.settings import Settings, Traits
-from tickwire.motion.stage import check_models
+from tickwire.motion.stage import check_model, check_models
 from tickwire.motion.walker import Walker
 from tickwire.replication import Replication, World
 from tickwire.session import Blueprint, ClientSession, Event, ServerSession, Service
@@ -52,6 +52,10 @@ class Movement(Service[MovementServer, MovementClient]):
         for spec, cls in walkers:
             if not isinstance(cls.initial_traits, Traits):
                 raise DeclarationError(f"{spec.name}.initial_traits must be Traits, not {cls.initial_traits!r}")
+            try:
+                check_model(cls.initial_traits.model, self.models)
+            except FieldError as error:
+                raise DeclarationError(f"{spec.name}.initial_traits: {error}") from None
             if spec.layout.exact is not None:
                 raise DeclarationError(f"{spec.name} is a Walker, so it can have no simulate and no predicted field")
             for field in Walker.__spec__.fields:

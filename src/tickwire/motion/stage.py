@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from random import Random
 
-from tickwire.errors import ConfigError
+from tickwire.errors import ConfigError, FieldError
 from tickwire.motion.character import Activity, Character
 from tickwire.motion.clips import Clips
 from tickwire.motion.commands import Command
@@ -21,6 +21,13 @@ def check_models(models: Mapping[str, Clips] | None) -> Mapping[str, Clips]:
         if not isinstance(clips, Clips):
             raise ConfigError(f"models[{name!r}] must be Clips, such as read_motlist returns, not {clips!r}")
     return {} if models is None else models
+
+
+def check_model(name: str, models: Mapping[str, Clips]) -> None:
+    """A misspelt one would run at the settings' pace and play generic clips. Without models, a name is only a label."""
+    if name and models and name not in models:
+        known = ", ".join(map(repr, sorted(models)[:20]))
+        raise FieldError(f"Movement has no model {name!r}, only {known}; for one without clips, add {name!r}: Clips()")
 
 
 class Stage:

@@ -92,6 +92,11 @@ class Glide:
         self.elapsed_ms, self._lasts_ms = 0.0, guess_ms(command, settings)
         self._velocity = Vec2(command.velocity or (0, 0))
         self._speed_cm_s = math.hypot(*self._velocity)
+        self._end = whole(onward(command, self._lasts_ms))
+        if self._speed_cm_s:
+            # The end is rounded, and must not be passed on the way.
+            way = Vec2(self._end) - onward(command, 0)
+            self._lasts_ms = min(self._lasts_ms, 1000 * way.dot(self._velocity) / self._speed_cm_s**2)
 
     def speed_cm_s(self, pace_cm_s: float, has_clip: bool) -> float:
         return self._speed_cm_s
@@ -100,7 +105,7 @@ class Glide:
         self.elapsed_ms += elapsed_ms
         if self.elapsed_ms < self._lasts_ms:
             return onward(self.command, self.elapsed_ms), None
-        return whole(onward(self.command, self._lasts_ms)), self.elapsed_ms - self._lasts_ms
+        return self._end, self.elapsed_ms - self._lasts_ms
 
     def way_on(self, position: Point) -> tuple[Vec2, float]:
         left_cm = self._speed_cm_s * (self._lasts_ms - self.elapsed_ms) / 1000

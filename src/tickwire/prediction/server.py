@@ -47,6 +47,7 @@ class PredictionServer(ServerHalf):
         self._rewinders: list[Callable[[Player, float], AbstractContextManager[None]]] = []
         self._glance_lags: dict[Player, float] = {}
         """How many ticks old the picture was at each player's last call."""
+        self._viewed: dict[Player, float] = {}
         world._rewinder = self._rewind
 
     def _pilot(self, player: Player) -> Pilot:
@@ -72,6 +73,15 @@ class PredictionServer(ServerHalf):
         """For a service that keeps its own history. It is given the player and tick. Returns the seconds to keep."""
         self._rewinders.append(rewinder)
         return self._settings.max_rewind_s + self._session.tick_s
+
+    @contextmanager
+    def _viewing(self, player: Player, tick: float) -> Iterator[None]:
+        """For a service that carries a call out later. `tick` is what `view_tick` gave when the call arrived."""
+        self._viewed[player] = tick
+        try:
+            yield
+        finally:
+            del self._viewed[player]
 
     def on_suspend(self, seat: Seat) -> None:
         # If the player restarted their program, it knows nothing of these inputs either.
@@ -204,6 +214,7 @@ class PredictionServer(ServerHalf):
             viewed = tick - self._glance_lags.get(player, 0.0)
         if self._world.caller is player or (self._last_tick < tick and self._world._simulating is None):
             viewed = viewed if pilot.glance is None else pilot.glance
+        viewed = self._viewed.get(player, viewed)
         return min(max(viewed, tick - self._settings.max_rewind_s / self._session.tick_s), tick)
 
     @contextmanager

@@ -192,6 +192,8 @@ class ServerSession:
         self.tick += 1
         self._ticks += 1
         for phase in phases:
+            if phase == "capture":
+                self.announce("settle")  # Timed as a part of it.
             self.announce(phase)
             self._lap(phase)
 

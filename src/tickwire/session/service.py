@@ -93,6 +93,9 @@ class ServerHalf(Half):
     def simulate(self) -> None:
         """Advance the world by `tick_s`."""
 
+    def settle(self) -> None:
+        """Follow what the game has done. This is the last chance to write a field that goes out in this tick."""
+
     def capture(self) -> None:
         """Take note of the world. No game code runs from here on."""
 
