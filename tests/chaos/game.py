@@ -43,6 +43,7 @@ class Thing(tw.Actor):
     born: int = tw.field(when=tw.When.INITIAL_ONLY)
     shadow: int = tw.field(when=tw.When.SIMULATED_OR_PHYSICS)
     friend: "Thing | None" = None
+    maker: "Thing | None" = tw.field(when=tw.When.INITIAL_OR_OWNER)
     fan: tw.Player | None = None
 
     def on_spawn(self):
@@ -79,6 +80,7 @@ class Unit(Thing, relevant_within=30.0):
     items: list[int] = tw.field(default_factory=list)
     stock: dict[str, int] = tw.field(default_factory=dict)
     tags: set[int] = tw.field(default_factory=set)
+    rivals: set["Thing"] = tw.field(default_factory=set, when=tw.When.GROUP_ONLY)
     crew: list["Thing | None"] = tw.field(default_factory=list)
 
 

@@ -48,6 +48,10 @@ def check_view(world, players, client, overrides):
             assert copy.plan == (actor.plan if in_group else "")
             assert copy.rumour == (0 if is_owner else actor.rumour)
             assert (copy.stamp, copy.private, copy.recorded) == (actor.stamp, "", "")
+            assert copy.friend is (actor.friend and client.world.get(actor.friend.id))
+            if isinstance(actor, Unit):
+                assert copy.crew == [member and client.world.get(member.id) for member in actor.crew]
+                assert {rival.id for rival in copy.rivals} == {r.id for r in actor.rivals if in_group} & held
             if isinstance(actor, Hero):
                 assert math.dist(copy.position, actor.position) < 0.01
                 assert math.dist(copy.smoothed.position, actor.position) < 0.02

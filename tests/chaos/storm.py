@@ -22,7 +22,7 @@ class Storm:
         game = game or (IndependentChaos() if seed % 5 == 4 else Chaos())
         self.sim = Simulation(game, seed=seed, frame_rate=40, limits=LIMITS, **server_options)
         self.world = self.sim.server.world
-        self.seen_at, self.plans = {}, {}
+        self.seen_at, self.plans, self.ids_on_wire = {}, {}, set()
         self.counter = itertools.count(1)
         self.overrides, self.seats, self.wires, self.allowed, self.names = {}, {}, {}, {}, {}
         self.sent_up, self.sent_down, self.replies, self.players = {}, {}, [], []
@@ -189,7 +189,8 @@ class Storm:
             name, value = rng.choice([
                 ("secret", self.marker()), ("plan", self.marker()), ("private", self.marker()),
                 ("rumour", rng.randrange(3)), ("shadow", rng.randrange(3)), ("born", -1),
-                ("friend", rng.choice([None, *things])), ("fan", rng.choice([None, *self.world.players])),
+                ("maker", rng.choice(things)), ("friend", rng.choice([None, *things])),
+                ("fan", rng.choice([None, *self.world.players])),
             ])  # fmt: skip
             setattr(thing, name, value)
         for unit in self.some(self.world.all(Unit), 4):
@@ -198,7 +199,7 @@ class Storm:
                 ("spin", tw.Quat.from_axis_angle((1, 2, 3), rng.uniform(-4, 4))), ("facing", rng.uniform(-9, 9)),
                 ("mood", rng.choice(list(Mood))), ("awake", self.chance(0.6)), ("crew", self.some(things, 3)),
                 ("gear", rng.choice([None, Gear("axe", rng.uniform(0, 9), [1, 2])])),
-                ("blob", rng.randbytes(rng.choice([0, 5, 900, 4000]))),
+                ("blob", rng.randbytes(rng.choice([0, 5, 900, 4000]))), ("rivals", set(self.some(things, 4))),
             ])  # fmt: skip
             setattr(unit, name, value)
 
@@ -214,6 +215,7 @@ class Storm:
             unit.stock[rng.choice("abcd")] = rng.randrange(3)
             unit.stock.pop(rng.choice("abcdefgh"), None)
             unit.tags ^= {rng.randrange(6)}
+            unit.crew.insert(rng.randrange(len(unit.crew) + 1), rng.choice(self.world.all(Thing)))
 
     def do_shove(self):
         for hero in self.some(self.world.all(Hero)):
@@ -278,6 +280,9 @@ class Storm:
         for client in self.sim.clients:
             for thing in client.world.all(Thing):
                 thing.check()
+            # Whatever a field names, the client waits for.
+            awaited = client.service(Replication).replica.publisher._referrers
+            self.ids_on_wire.update((client, id) for is_player, id in awaited if not is_player)
 
     def heal(self):
         self.sim.network = tw.Network()
@@ -311,6 +316,7 @@ class Storm:
             on_wire = self.markers_on_wire(client)
             assert on_wire <= self.allowed[client], f"{on_wire - self.allowed[client]} reached {client.player}"
             assert on_wire >= {thing.label for thing in client.world.all(Thing)} - {""}
+        assert self.ids_on_wire <= {(client, thing.id) for client, thing in self.seen_at}
         for client in self.seats:
             if client.player is not None:  # Before that, an outage is a failed connection, and there is no resume.
                 assert client.reason is None or client.reason.cause is tw.Cause.CLOSED, client.reason

@@ -104,7 +104,9 @@ class Stage(Foresight):
         if frame.spawned:
             self._feed(self._staging.spawns(frame.spawned, frame.tick, self._shift))
         if frame.updated and self._staging.slots:
-            self._feed(self._staging.updates(frame.updated, whole, frame.tick, self._shift))
+            # A checkpoint holds the tick before its block. With its block's, it would say that its actors stood still.
+            tick = frame.tick - 1 if frame.is_checkpoint else frame.tick
+            self._feed(self._staging.updates(frame.updated, whole, tick, self._shift))
 
     def _post(self, kind: int, body: Any, frame: Frame, state: Decoder) -> None:
         if kind == MESSAGE and (message := self.mapping.message(*body)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterator
 from typing import Any
 
 from tickwire.errors import FieldError
@@ -67,6 +68,7 @@ class ReferenceKind(Kind):
         super().__init__(label)
         self.target = target
         self.is_player = target == "Player"
+        self.refers_to_actors = not self.is_player
         self.noun = f"a {target} or None"
 
     def zero(self) -> None:
@@ -90,6 +92,12 @@ class ReferenceKind(Kind):
         if type(wire) is not int:
             raise self.wrong_type(wire)
         return self.check(directory.find(wire, self.is_player)) if wire and directory else None
+
+    def actor_ids(self, wire: Any) -> Iterator[int]:
+        return iter((wire,) if wire and self.refers_to_actors else ())
+
+    def without_actors(self, wire: Any, ids: Container[int]) -> Any:
+        return 0 if self.refers_to_actors and wire in ids else wire
 
     def describe(self) -> dict[str, Any]:
         return described("reference", target=self.target)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
-from itertools import islice
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence, Set
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -89,6 +89,12 @@ class CollectionKind(Kind):
         from_wire = self.item.from_wire
         return self.build([from_wire(item, directory) for item in wire])
 
+    def actor_ids(self, wire: Any) -> Iterator[int]:
+        return chain.from_iterable(map(self.item.actor_ids, wire if self.refers_to_actors else ()))
+
+    def without_actors(self, wire: Any, ids: Container[int]) -> Any:
+        return tuple([self.item.without_actors(item, ids) for item in wire]) if self.refers_to_actors else wire
+
     def describe(self) -> dict[str, Any]:
         return described(self.cls.__name__, item=self.item.describe(), max_length=self.max_length)
 
@@ -102,6 +108,13 @@ class SetKind(CollectionKind):
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
         # A set's own order differs from run to run, and the same seed must give the same bytes.
         return tuple(sorted(super().to_wire(value, directory), key=pack))
+
+    def without_actors(self, wire: Any, ids: Container[int]) -> Any:
+        if not self.refers_to_actors:
+            return wire
+        # The order and the count of the items must not tell of what was left out.
+        items = set(super().without_actors(wire, ids))
+        return tuple(sorted(items - {0} if isinstance(self.item, ReferenceKind) else items, key=pack))
 
 
 class TupleKind(Kind):
@@ -139,6 +152,12 @@ class TupleKind(Kind):
     def from_wire(self, wire: Any, directory: Directory | None = None) -> Any:
         return tuple([kind.from_wire(item, directory) for kind, item in self.paired(wire)])
 
+    def actor_ids(self, wire: Any) -> Iterator[int]:
+        return chain.from_iterable(kind.actor_ids(item) for kind, item in self.paired(wire))
+
+    def without_actors(self, wire: Any, ids: Container[int]) -> Any:
+        return tuple([kind.without_actors(item, ids) for kind, item in self.paired(wire)])
+
     def describe(self) -> dict[str, Any]:
         return described("fixed", items=[kind.describe() for kind in self.kinds])
 
@@ -163,6 +182,10 @@ class DictKind(CollectionKind):
         if isinstance(self.key, ReferenceKind):
             items = [item for item in items if item[0] is not None]
         return super().build(items)
+
+    def without_actors(self, wire: Any, ids: Container[int]) -> Any:
+        items = super().without_actors(wire, ids)
+        return tuple([item for item in items if item[0]]) if isinstance(self.key, ReferenceKind) else items
 
     def describe(self) -> dict[str, Any]:
         return described("dict", key=self.key.describe(), value=self.value.describe(), max_length=self.max_length)
@@ -192,6 +215,12 @@ class OptionalKind(Kind):
 
     def from_wire(self, wire: Any, directory: Directory | None = None) -> Any:
         return None if wire is None else self.kind.from_wire(wire, directory)
+
+    def actor_ids(self, wire: Any) -> Iterator[int]:
+        return iter(()) if wire is None else self.kind.actor_ids(wire)
+
+    def without_actors(self, wire: Any, ids: Container[int]) -> Any:
+        return None if wire is None else self.kind.without_actors(wire, ids)
 
     def describe(self) -> dict[str, Any]:
         return described("optional", item=self.kind.describe())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -83,6 +83,18 @@ class Kind(ABC):
     @cached_property
     def has_references(self) -> bool:
         return any(kind.has_references for kind in self.inner())
+
+    @cached_property
+    def refers_to_actors(self) -> bool:
+        return any(kind.refers_to_actors for kind in self.inner())
+
+    def actor_ids(self, wire: Any) -> Iterator[int]:
+        """Of the actors that a wire form refers to."""
+        return iter(())
+
+    def without_actors(self, wire: Any, ids: Container[int]) -> Any:
+        """The wire form that a value would have with None in place of some actors."""
+        return wire
 
     @cached_property
     def has_length(self) -> bool:

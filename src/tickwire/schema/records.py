@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -120,6 +120,13 @@ class ChoiceKind(Kind):
         if type(wire) in (list, tuple) and len(wire) == 2 and type(wire[0]) is int and 0 <= wire[0] < len(self.choices):
             return self.choices[wire[0]].from_wire(wire[1], directory)
         raise self.wrong_type(wire)
+
+    def actor_ids(self, wire: Any) -> Iterator[int]:
+        choice: Kind = self.choices[wire[0]]
+        return choice.actor_ids(wire[1])
+
+    def without_actors(self, wire: Any, ids: Container[int]) -> Any:
+        return wire[0], self.choices[wire[0]].without_actors(wire[1], ids)
 
     def describe(self) -> dict[str, Any]:
         return described("choice", items=[kind.describe() for kind in self.choices])

@@ -10,7 +10,8 @@ cdef int PARENT_WORD
 cdef class Publisher:
     cdef object _world
     cdef readonly list mirrors
-    cdef dict _wires, _confirmed, _targets, _referrers, _stale
+    cdef dict _wires, _confirmed, _targets, _stale
+    cdef readonly dict _referrers
     cdef list _changes, _held_changes
 
     @cython.locals(mirror=Mirror)

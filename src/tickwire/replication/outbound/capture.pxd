@@ -26,7 +26,7 @@ cdef class Capture:
     cdef object snapshot
     cdef Py_ssize_t capacity, count, mover_count
     cdef int[::1] index, pace, movers
-    cdef long long[::1] changed, changed_at, differences, scratch, dirty_rows, rows, places, versions, olds, news
+    cdef long long[::1] changed, changed_at, taken_at, differences, scratch, dirty_rows, rows, places, versions, olds, news
     cdef long long insistent, unshared
     cdef list objects
     cdef public list faults
@@ -39,13 +39,18 @@ cdef class Capture:
     cpdef void run(self, long long tick)
     cpdef void take(self, Py_ssize_t row, long long tick)
     @cython.locals(
+        history=History, version=cython.longlong, count=Py_ssize_t, old=Py_ssize_t, new=Py_ssize_t, word=Py_ssize_t,
+        may_be_moving=bint,
+    )
+    cdef bint reissue(self, Py_ssize_t place, long long tick) except -1
+    @cython.locals(
         table=Table, live=cython.longlong[::1], captured=cython.longlong[::1], dirty=cython.uchar[::1], word=int,
         differences=cython.longlong[::1], count=Py_ssize_t, start=Py_ssize_t, stride=Py_ssize_t, row=Py_ssize_t,
     )
     cdef void find_column_writes(self, Py_ssize_t first, Py_ssize_t end)
     @cython.locals(count=Py_ssize_t, parts=cython.longlong, part=Py_ssize_t, is_later=cython.longlong)
     cdef long long changed_since(self, Py_ssize_t place, long long version) noexcept
-    @cython.locals(pace=int, newest=Py_ssize_t)
+    @cython.locals(pace=int)
     cdef bint is_due(self, Py_ssize_t place, long long tick) noexcept
     @cython.locals(position=Py_ssize_t, place=Py_ssize_t, version=cython.longlong, ring=Py_ssize_t, new=Py_ssize_t, width=Py_ssize_t)
     cdef void enlist(self, Py_ssize_t row) noexcept

@@ -58,6 +58,8 @@ class Capture:
         self.index = zeros(0, "i")
         self.pace = zeros(0, "i")
         """The fewest ticks between two versions; 0 while dormant."""
+        self.taken_at = zeros(0, "q")
+        """The tick of the newest version that is no mere copy."""
         self.changed_at = zeros(0, "q")
         """For each part, the version in which it last changed. Kept only in classes where something asks."""
         self.faults: list[FieldError] = []
@@ -70,7 +72,7 @@ class Capture:
         if place >= self.capacity:
             self.capacity = self.history.capacity
             self.index, self.pace = grown(self.index, self.capacity), grown(self.pace, self.capacity)
-            self.movers = grown(self.movers, self.capacity)
+            self.movers, self.taken_at = grown(self.movers, self.capacity), grown(self.taken_at, self.capacity)
             self.changed_at = grown(self.changed_at, self.capacity * self.shape.part_count)
         self.index[place], self.pace[place] = index, pace
 
@@ -103,6 +105,22 @@ class Capture:
         self.enlist(row)
         self.take_batch(tick)
 
+    def reissue(self, place: int, tick: int) -> bool:
+        """Copy the newest version, as no news to anyone. False if that must wait for a later tick."""
+        history, version, count = self.history, self.history.counts[place], self.shape.object_count
+        old, new = history.entry(place, version - 1), history.entry(place, version)
+        # Between two of its updates, a copy would say that a moving actor stands still.
+        may_be_moving = self.registry.smooth[self.table.number] and tick - self.taken_at[place] < self.pace[place]
+        if may_be_moving or history.words[old * history.width] >= tick:
+            return False
+        history.words[new * history.width] = tick
+        for word in range(HEADER, history.width):
+            history.words[new * history.width + word] = history.words[old * history.width + word]
+        history.objects[new * count : (new + 1) * count] = history.objects[old * count : (old + 1) * count]
+        history.counts[place] = version + 1
+        self.registry.version[self.index[place]] = version
+        return True
+
     def find_column_writes(self, first: int, end: int) -> None:
         table, count = self.table, end - first
         live, captured, dirty, differences = table.ints, table.captured, table.dirty, self.differences
@@ -127,11 +145,9 @@ class Capture:
 
     def is_due(self, place: int, tick: int) -> bool:
         pace = self.pace[place]
-        if pace > 1:
-            newest = self.history.entry(place, self.history.counts[place] - 1)
-            if tick - self.history.words[newest * self.history.width] < pace:
-                self.table.any_dirty = True
-                return False
+        if pace > 1 and tick - self.taken_at[place] < pace:
+            self.table.any_dirty = True
+            return False
         return pace > 0
 
     def enlist(self, row: int) -> None:
@@ -246,7 +262,7 @@ class Capture:
         place, version, words = self.places[position], self.versions[position], self.shape.word_count
         new = self.news[position] * self.history.width
         self.repopulated |= version == 0
-        self.history.words[new] = tick
+        self.history.words[new] = self.taken_at[place] = tick
         new += HEADER
         for word in range(words):
             self.history.words[new + word] = self.scratch[position * words + word]
@@ -257,7 +273,7 @@ class Capture:
         if self.shape.object_count:
             self.commit_objects(position)
         self.history.counts[place] = version + 1
-        self.registry.renew(self.table, self.rows[position], self.index[place], version)
+        self.registry.renew(self.table, self.rows[position], self.index[place], version, self.changed[position])
         self.movers[self.mover_count] = place
         self.mover_count += 1
 

@@ -20,15 +20,19 @@ cdef class Encoder:
     cdef BitWriter arena
     cdef public Meter meter
     cdef readonly long long tick, packed
-    cdef dict store
+    cdef dict store, veiled, edits
     cdef NodePointer nodes
     cdef Py_ssize_t shared_count, node_capacity, node_end, queued
     cdef int[::1] queue, ways
 
     cpdef void begin(self, long long tick)
     cdef void fetch_ways(self, Py_ssize_t index) noexcept
-    @cython.locals(way=Py_ssize_t, number=Py_ssize_t, node=NodePointer)
+    @cython.locals(way=Py_ssize_t, number=Py_ssize_t, node=NodePointer, is_alike=bint)
     cdef Py_ssize_t ask(self, Py_ssize_t index, long long baseline, long long mask) except -1
+    @cython.locals(number=Py_ssize_t)
+    cdef Py_ssize_t ask_with(self, Py_ssize_t index, long long baseline, long long mask, tuple forms) except -1
+    @cython.locals(number=Py_ssize_t)
+    cdef Py_ssize_t add(self, Py_ssize_t index, long long baseline, long long mask) except -1
     @cython.locals(node=NodePointer)
     cdef void enqueue(self, Py_ssize_t number, Py_ssize_t index, long long baseline, long long mask) noexcept
     @cython.locals(count=Py_ssize_t, position=Py_ssize_t)
@@ -45,3 +49,5 @@ cdef class Encoder:
     cdef int pack_rest(self, long long made_at) except -1
     @cython.locals(objects=list, count=Py_ssize_t, slot=Py_ssize_t)
     cdef void pack_object(self, Capture capture, int part, Py_ssize_t entry, Py_ssize_t base_entry)
+    cdef void pack_veiled(self, Capture capture, int part, tuple forms)
+    cdef void pack_edit(self, Capture capture, int part, object old, object new)

@@ -1,8 +1,8 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Turns an actor's newest version into the bits of a record.
 
-A record depends only on the actor, the baseline and the mask, so within a tick each is packed once and shared by all
-the clients that need it. It is laid out as:
+A record depends only on the actor, the baseline, the mask and the references that `veil` lets through, so within a tick
+each is packed once and shared by all the clients that need it. It is laid out as:
 
     0   age   distance   mask   words        the changes since the version `distance` ticks before this one
     10  age                                  a rest mark: that version still holds
@@ -12,6 +12,8 @@ the clients that need it. It is laid out as:
 """
 
 from __future__ import annotations
+
+from typing import Any
 
 from tickwire import native
 from tickwire.replication import edits, structs
@@ -24,6 +26,8 @@ from tickwire.replication.storage.arrays import zeros
 from tickwire.replication.storage.layout import HEADER
 
 WAYS = 8
+Edits = tuple[tuple[int, Any, Any], ...]
+"""For each of some parts: its number, its wire form in the baseline or None, and its wire form now."""
 
 
 class Encoder:
@@ -44,6 +48,9 @@ class Encoder:
         """The numbers of the nodes that wait to be packed."""
         self.ways = zeros(0, "i")
         """WAYS for each index: where its other nodes may be. What is left from earlier ticks fails the comparison."""
+        self.veiled: dict[tuple[int, int, int, int, Edits], int] = {}
+        self.edits: dict[int, Edits] = {}
+        """The nodes of `ask_with`: their numbers by what was asked, and their edits by number."""
         self.packed = 0
         self.meter: Meter | None = None
 
@@ -56,6 +63,7 @@ class Encoder:
             self.nodes = structs.nodes(self.store, self.node_capacity)
             self.ways = zeros(self.shared_count * WAYS, "i")
         self.tick, self.node_end, self.queued = tick, self.shared_count, 0
+        self.veiled, self.edits = {}, {}
         self.arena.reset()
 
     def fetch_ways(self, index: int) -> None:
@@ -69,12 +77,28 @@ class Encoder:
         number = self.ways[way]
         if self.shared_count <= number < self.node_end:
             node = structs.node_at(self.nodes, number)
-            if node.index == index and node.baseline == baseline and node.mask == mask:
+            is_alike = node.index == index and node.baseline == baseline and node.mask == mask
+            if is_alike and node.version == self.registry.version[index]:
                 return number
+        number = self.ways[way] = self.add(index, baseline, mask)
+        return number
+
+    def ask_with(self, index: int, baseline: int, mask: int, forms: Edits) -> int:
+        """As `ask`, where `forms` stand in for the history's objects. They cover each referring part in `mask`."""
+        if not forms:
+            return self.ask(index, baseline, mask)
+        key = index, self.registry.version[index], baseline, mask, forms
+        number = self.veiled.setdefault(key, self.node_end)
+        if number == self.node_end:
+            self.edits[number] = forms
+            self.add(index, baseline, mask)
+        return number
+
+    def add(self, index: int, baseline: int, mask: int) -> int:
         if self.node_end == self.node_capacity:
             self.node_capacity += self.node_capacity - self.shared_count
             self.nodes = structs.nodes(self.store, self.node_capacity)
-        number = self.ways[way] = self.node_end
+        number = self.node_end
         self.node_end += 1
         self.enqueue(number, index, baseline, mask)
         return number
@@ -126,6 +150,8 @@ class Encoder:
             if capture.insistent:
                 # A part that changed and changed back need not travel, unless a listener wants every receipt.
                 changed |= capture.changed_since(self.registry.place[node.index], baseline) & capture.insistent
+            if self.edits and number in self.edits:
+                changed |= self.registry.referring[node.kind]
             mask &= changed
             arena.put_heading(self.tick - node.made_at + 1, node.made_at - history.words[old], mask, shape.part_count)
         else:
@@ -139,11 +165,13 @@ class Encoder:
             if baseline < 0:
                 arena.put(1, 1)
             began = 32 * arena.count + arena.pending_bits
-            if shape.slot[part] >= 0:
-                self.pack_object(capture, part, node.entry, node.base_entry if baseline >= 0 else -1)
-            else:
+            if shape.slot[part] < 0:
                 for word in range(HEADER + shape.first[part], HEADER + shape.first[part + 1]):
                     arena.put_word(history.words[new + word], history.words[old + word] if baseline >= 0 else 0)
+            elif self.registry.referring[node.kind] >> part & 1:
+                self.pack_veiled(capture, part, self.edits[number])
+            else:
+                self.pack_object(capture, part, node.entry, node.base_entry if baseline >= 0 else -1)
             if meter is not None:
                 meter.notes[meter.end] = (32 * arena.count + arena.pending_bits - began) << PART_BITS | part
                 meter.end += 1
@@ -163,6 +191,13 @@ class Encoder:
     def pack_object(self, capture: Capture, part: int, entry: int, base_entry: int) -> None:
         objects, count, slot = capture.history.objects, capture.shape.object_count, capture.shape.slot[part]
         old = objects[base_entry * count + slot] if base_entry >= 0 else None
-        kind = capture.table.layout.parts[part].kind
-        self.arena.put_bytes(edits.encode(kind, old, objects[entry * count + slot]))
+        self.pack_edit(capture, part, old, objects[entry * count + slot])
+
+    def pack_veiled(self, capture: Capture, part: int, forms: Edits) -> None:
+        for number, old, new in forms:
+            if number == part:
+                self.pack_edit(capture, part, old, new)
+
+    def pack_edit(self, capture: Capture, part: int, old: Any, new: Any) -> None:
+        self.arena.put_bytes(edits.encode(capture.table.layout.parts[part].kind, old, new))
         self.arena.reserve(70 * capture.shape.word_count + 400)

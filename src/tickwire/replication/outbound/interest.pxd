@@ -53,7 +53,7 @@ cdef class Interest:
     cpdef bint relevant(self, Py_ssize_t index, bint held) except -1
     @cython.locals(registry=Registry, kind=int, anchor=Py_ssize_t, rule=int, is_owner=bint, needs_anchor=bint)
     cdef bint sees(self, Eye eye, Py_ssize_t index, bint held) except -1
-    cdef bint passes_filter(self, Eye eye, int kind, Py_ssize_t index, bint held) except -1
+    cdef bint passes_filter(self, Eye eye, int kind, Py_ssize_t index) except -1
     @cython.locals(registry=Registry, root=Py_ssize_t, x=double, y=double, z=double)
     cpdef bint relevant_now(self, Py_ssize_t index) except -1
     @cython.locals(audience=int, eye=Eye)

@@ -191,10 +191,10 @@ class Interest:
             return False
         if anchor < 0 and not self.in_reach(index, held, eye.first_point, eye.end_point):
             return False
-        return not registry.filtered[kind] or self.passes_filter(eye, kind, index, held)
+        return not registry.filtered[kind] or self.passes_filter(eye, kind, index)
 
-    def passes_filter(self, eye: Eye, kind: int, index: int, held: bool) -> bool:
-        if eye.ask_filter is None or (self.mid_tick and held):
+    def passes_filter(self, eye: Eye, kind: int, index: int) -> bool:
+        if eye.ask_filter is None:
             return True
         if self.mid_tick or kind not in eye.filters:
             eye.filters[kind] = eye.ask_filter(kind)

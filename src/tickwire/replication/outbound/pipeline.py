@@ -12,6 +12,7 @@ from tickwire.replication.model.player import Player
 from tickwire.replication.model.spec import Relevancy
 from tickwire.replication.outbound.capture import Capture
 from tickwire.replication.outbound.encoder import Encoder
+from tickwire.replication.outbound.forms import Forms
 from tickwire.replication.outbound.grid import Grid
 from tickwire.replication.outbound.interest import Eye
 from tickwire.replication.outbound.outlet import Outlet
@@ -30,8 +31,8 @@ _PACING = layout.INTERVAL_MASK << layout.INTERVAL_SHIFT | layout.POSSESSED
 
 
 class Pipeline:
-    def __init__(self, catalog: Catalog, tables: list[Table], guard: Guard) -> None:
-        self._catalog, self._guard = catalog, guard
+    def __init__(self, catalog: Catalog, tables: list[Table], actors: dict[int, Actor], guard: Guard) -> None:
+        self._catalog, self._actors, self._guard = catalog, actors, guard
         self.registry = Registry(catalog.specs, tables)
         self._captures = [Capture(table, self.registry, self._snapshot) for table in tables]
         self._grids = [
@@ -43,6 +44,7 @@ class Pipeline:
         self._sharing = Sharing(self.encoder, catalog.depth)
         survey = Survey(Scout(self.registry, self._grids), self.encoder)
         self.updates = Updates(survey, self._sharing, catalog.class_bits, catalog.depth)
+        self._forms = Forms()
         self.viewers: list[Viewer] = []
         self.named: set[int] = set()
         """The indices of the actors that this tick's calls name."""
@@ -116,7 +118,7 @@ class Pipeline:
         self.registry.count_override(index, (shown is not None) - was_set)
 
     def open_viewer(self, outlet: Outlet, spectator: bool = False) -> Viewer:
-        self.viewers.append(Viewer(self.updates, outlet, spectator))
+        self.viewers.append(Viewer(self.updates, self._forms, self._actors, outlet, spectator))
         return self.viewers[-1]
 
     def capture(self, tick: int) -> None:
@@ -139,6 +141,7 @@ class Pipeline:
         self._is_sending = True
         try:
             self.encoder.begin(tick)
+            self._forms.begin()
             self._sharing.begin(tick)
             update_all(list(self.viewers), tick, self._has_filters)  # An outlet may close viewers meanwhile.
         finally:
@@ -164,7 +167,7 @@ class Pipeline:
         self._snapshot_of = actor, part
         return accessor.kind.to_wire(accessor.read(actor._table, actor._row), self)
 
-    # A `Directory` for snapshots, which all clients share.
+    # A `Directory` for snapshots, which all clients share. Each one's veil then takes out what it may not see.
 
     def id_of(self, target: Actor | Player) -> int:
         if not target.id:

@@ -15,7 +15,7 @@ cdef class Registry:
     cdef double[::1] enter, stay
     cdef int[::1] rule, position_word
     cdef unsigned char[::1] filtered, smooth, has_conditions, conditional
-    cdef long long[::1] masks
+    cdef long long[::1] masks, referring
     cdef public int[::1] kind, place, anchor, plan, interval, overrides, renewed
     cdef public long long[::1] version, owner, pilot
     cdef public double[::1] x, y, z, weight
@@ -36,8 +36,8 @@ cdef class Registry:
     cdef long long kept(self, int view) noexcept
     @cython.locals(word=int, at=Py_ssize_t)
     cpdef void locate(self, Table table, Py_ssize_t row, Py_ssize_t index) noexcept
-    @cython.locals(marks=int)
-    cdef void renew(self, Table table, Py_ssize_t row, Py_ssize_t index, long long version) noexcept
+    @cython.locals(marks=int, depends_on_client=cython.longlong)
+    cdef void renew(self, Table table, Py_ssize_t row, Py_ssize_t index, long long version, long long changed) noexcept
     @cython.locals(position=Py_ssize_t)
     cpdef void clear_news(self) noexcept
     cpdef void retire(self, Py_ssize_t index)

@@ -53,6 +53,8 @@ class Registry:
         self.filtered = filled([spec.has_filter for spec in specs], "B")
         self.position_word = filled([s.layout.position.first if s.layout.position else -1 for s in specs], "i")
         self.smooth = filled([len(spec.layout.smooth) > 0 for spec in specs], "B")
+        self.referring = filled([sum([part.bit for part in s.layout.referring_parts]) for s in specs], "q")
+        """The parts that can refer to actors, and so pass through each client's veil."""
         self.has_conditions = zeros(len(specs), "B")
         """Whether any of its actors has been marked conditional."""
         # By index.
@@ -211,12 +213,13 @@ class Registry:
             if table.stride[word] > 2:
                 self.z[index] = table.floats[at + 2]
 
-    def renew(self, table: Table, row: int, index: int, version: int) -> None:
+    def renew(self, table: Table, row: int, index: int, version: int, changed: int) -> None:
         self.version[index] = version
         self.locate(table, row, index)
         self.epoch += 1
         marks = self.marks[index]
-        self.marks[index] = marks | (STALE if marks & CONDITIONAL else OWED)
+        depends_on_client = marks & CONDITIONAL or changed & self.referring[table.number]
+        self.marks[index] = marks | (STALE if depends_on_client else OWED)
         if not marks & NEWS:
             self.renewed[self.renewed_count] = index
             self.renewed_count += 1

@@ -7,6 +7,7 @@ from tickwire.replication.outbound.interest cimport Interest
 from tickwire.replication.outbound.ledger cimport Ledger
 from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.outbound.scout cimport Scout
+from tickwire.replication.outbound.veil cimport Veil
 from tickwire.replication.structs cimport HoldingPointer, NodePointer
 from tickwire cimport native
 
@@ -28,14 +29,17 @@ cdef class Survey:
         wanted=int,
         stamp=int, stale=int, stirring=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, mark=int, is_near=bint, flag=int,
     )
-    cdef void run(self, Ledger ledger, Interest interest, long long tick)
+    cdef void run(self, Ledger ledger, Interest interest, Veil veil, long long tick)
+    @cython.locals(index=Py_ssize_t, stirring=Py_ssize_t, slot=Py_ssize_t)
+    cdef void revisit(self, Ledger ledger, Interest interest, Veil veil, long long tick)
+    cdef void reserve(self, Py_ssize_t capacity)
     @cython.locals(
         registry=Registry, count=Py_ssize_t, pending=bint, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, flags=int,
         due=cython.p_int, indices=cython.p_int, holdings=HoldingPointer, nodes=NodePointer,
     )
-    cdef void sift(self, Ledger ledger, Interest interest, Py_ssize_t stirring, long long tick)
+    cdef void sift(self, Ledger ledger, Interest interest, Veil veil, Py_ssize_t stirring, long long tick)
     @cython.locals(
         registry=Registry, index=Py_ssize_t, holding=HoldingPointer, view=int, is_sent=bint, mask=cython.longlong,
-        capture=Capture,
+        capture=Capture, referring=cython.longlong, changed=cython.longlong,
     )
-    cdef bint review(self, Ledger ledger, Interest interest, Py_ssize_t slot, long long tick) except -1
+    cdef bint review(self, Ledger ledger, Interest interest, Veil veil, Py_ssize_t slot, long long tick) except -1

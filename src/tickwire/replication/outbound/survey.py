@@ -14,6 +14,7 @@ from tickwire.replication.outbound.interest import Interest
 from tickwire.replication.outbound.ledger import Ledger
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.outbound.scout import Scout
+from tickwire.replication.outbound.veil import Veil
 from tickwire.replication.storage.arrays import zeros
 
 
@@ -28,11 +29,9 @@ class Survey:
         self.due, self.leaving = native.ints(self.store, "due", 0), zeros(0, "i")
         """Slots, in order."""
 
-    def run(self, ledger: Ledger, interest: Interest, tick: int) -> None:
+    def run(self, ledger: Ledger, interest: Interest, veil: Veil, tick: int) -> None:
         """Between the scout's `search` and its `gather`, for which it stamps what the client holds."""
-        if ledger.capacity > self.capacity:
-            self.capacity = ledger.capacity
-            self.due, self.leaving = native.ints(self.store, "due", self.capacity), zeros(self.capacity, "i")
+        self.reserve(ledger.capacity)
         indices, flags, marks, stamps, due = (
             ledger.index,
             ledger.flags,
@@ -59,9 +58,25 @@ class Survey:
             flag = flags[slot] = flags[slot] | mark & NEWS | stale
             due[stirring] = slot
             stirring += flag != 0
-        self.sift(ledger, interest, stirring, tick)
+        self.sift(ledger, interest, veil, stirring, tick)
 
-    def sift(self, ledger: Ledger, interest: Interest, stirring: int, tick: int) -> None:
+    def revisit(self, ledger: Ledger, interest: Interest, veil: Veil, tick: int) -> None:
+        """List what is due once more, after spawns and despawns that have stirred the veil."""
+        self.reserve(ledger.capacity)
+        for index in veil.stirred:
+            ledger.flags[ledger.slots.find(index)] |= STALE
+        stirring = 0
+        for slot in range(ledger.top):
+            self.due[stirring] = slot
+            stirring += ledger.index[slot] >= 0 and ledger.flags[slot] != 0
+        self.sift(ledger, interest, veil, stirring, tick)
+
+    def reserve(self, capacity: int) -> None:
+        if capacity > self.capacity:
+            self.capacity = capacity
+            self.due, self.leaving = native.ints(self.store, "due", capacity), zeros(capacity, "i")
+
+    def sift(self, ledger: Ledger, interest: Interest, veil: Veil, stirring: int, tick: int) -> None:
         """Of the first `stirring` of `due`, keep those that are."""
         registry, count, pending = self.registry, 0, False
         due, indices, holdings, nodes = self.due, ledger.index, ledger.holdings, self.encoder.nodes
@@ -73,7 +88,7 @@ class Survey:
             if flags & BUSY:
                 continue
             if flags & STALE:
-                if not self.review(ledger, interest, slot, tick):
+                if not self.review(ledger, interest, veil, slot, tick):
                     continue
                 flags = ledger.flags[slot]
             if not flags & OWED:
@@ -88,11 +103,11 @@ class Survey:
         self.due_count = count
         ledger.restless = pending or count > 0
 
-    def review(self, ledger: Ledger, interest: Interest, slot: int, tick: int) -> bool:
+    def review(self, ledger: Ledger, interest: Interest, veil: Veil, slot: int, tick: int) -> bool:
         """See what a new version means to this client, where conditions apply. False if the slot must sit this out."""
         registry, index, holding = self.registry, ledger.index[slot], structs.holding_at(ledger.holdings, slot)
         view, is_sent = interest.view_of(index), registry.version[index] == holding.sent
-        mask = registry.masks[view]
+        mask, referring, changed = registry.masks[view], registry.referring[registry.kind[index]], 0
         if mask != registry.masks[holding.view] or registry.kept(view) != registry.kept(holding.view):
             if is_sent:
                 # One version must never reach a client in two forms, so ask for a new one.
@@ -100,11 +115,14 @@ class Survey:
                 actor._table.mark(actor._row, True)
                 return False
             holding.acked, holding.held, holding.since = -1, 0, max(holding.since, tick)
-            ledger.flags[slot] |= OWED
+            changed = -1
         elif not is_sent:
             capture: Capture = self.encoder.captures[registry.kind[index]]
-            if capture.changed_since(registry.place[index], holding.sent) & mask:
-                ledger.flags[slot] |= OWED
+            changed = capture.changed_since(registry.place[index], holding.sent)
+        if changed & mask & ~referring:
+            ledger.flags[slot] |= OWED
+        if (changed & referring or (veil.stirred and index in veil.stirred)) and veil.review(slot, view, tick):
+            ledger.flags[slot] |= OWED
         holding.view = view
         ledger.flags[slot] &= ~STALE
         return True

@@ -12,6 +12,7 @@ from tickwire.replication.outbound.registry cimport Registry
 from tickwire.replication.outbound.sharing cimport Sharing
 from tickwire.replication.structs cimport HoldingPointer, NodePointer, RecordPointer
 from tickwire.replication.outbound.survey cimport Survey
+from tickwire.replication.outbound.veil cimport Veil
 
 cdef int BUSY, HELD_BITS, MAX_RECORDS, MOVING, OWED, RUN, SLOT_BITS, TICK_BITS
 cdef int REST, LEFT_OUT, TYPICAL_HEADER_BITS, REST_BITS, MAX_HEADER_BITS, DATAGRAM_COST_BYTES
@@ -40,19 +41,20 @@ cdef class Updates:
         count=Py_ssize_t, budget_bits=cython.longlong, bits=cython.longlong, first=Py_ssize_t, rank=Py_ssize_t,
         order=cython.longlong[::1],
     )
-    cdef bint choose(self, Ledger ledger, Interest interest, long long budget_bytes, long long tick) except -1
+    cdef bint choose(self, Ledger ledger, Interest interest, Veil veil, long long budget_bytes, long long tick) except -1
     @cython.locals(
         encoder=Encoder, due=cython.p_int, chosen=cython.p_int, masks=cython.longlong[::1], nodes=NodePointer,
         holdings=HoldingPointer, indices=cython.p_int, flags=cython.p_uchar, count=Py_ssize_t, bits=cython.longlong,
         tick=cython.longlong, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, holding=HoldingPointer,
-        node=NodePointer, back=cython.longlong, held=cython.longlong,
+        node=NodePointer, back=cython.longlong, held=cython.longlong, is_outdated=bint,
     )
-    cdef int64_t prepare(self, Ledger ledger, Py_ssize_t first, Py_ssize_t end, int reach) except? -1
+    cdef int64_t prepare(self, Ledger ledger, Veil veil, Py_ssize_t first, Py_ssize_t end, int reach) except? -1
     @cython.locals(
         registry=Registry, encoder=Encoder, bits=cython.longlong, at=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t,
         index=Py_ssize_t, holding=HoldingPointer, baseline=cython.longlong, behind=cython.longlong, number=Py_ssize_t,
+        mask=cython.longlong, referring=cython.longlong,
     )
-    cdef int64_t prepare_own(self, Ledger ledger, Py_ssize_t count) except? -1
+    cdef int64_t prepare_own(self, Ledger ledger, Veil veil, Py_ssize_t count) except? -1
     @cython.locals(position=Py_ssize_t)
     cdef void postpone(self, Ledger ledger, long long tick) noexcept
     @cython.locals(

@@ -28,6 +28,7 @@ from tickwire.replication.outbound.outlet import Outlet
 from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.outbound.sharing import Sharing
 from tickwire.replication.outbound.survey import Survey
+from tickwire.replication.outbound.veil import Veil
 from tickwire.replication.storage.arrays import zeros
 from tickwire.replication.wire import TICK_BITS, UPDATE
 
@@ -59,7 +60,7 @@ class Updates:
         self.large: list[tuple[int, bytes]] = []
         self.records = self.record_bits = self.deferred = 0
 
-    def choose(self, ledger: Ledger, interest: Interest, budget_bytes: int, tick: int) -> bool:
+    def choose(self, ledger: Ledger, interest: Interest, veil: Veil, budget_bytes: int, tick: int) -> bool:
         """Fill `chosen`. Return whether everything fits."""
         count = self.survey.due_count
         if count > self.capacity:
@@ -72,7 +73,7 @@ class Updates:
         budget_bits = 8 * (budget_bytes - DATAGRAM_COST_BYTES * (budget_bytes // 1000))
         bits = first = 0
         while first < count and bits <= budget_bits:
-            bits += self.prepare(ledger, first, min(first + RUN, count), 1 if ledger.lags is None else HELD_BITS)
+            bits += self.prepare(ledger, veil, first, min(first + RUN, count), 1 if ledger.lags is None else HELD_BITS)
             first += RUN
         if bits <= budget_bits or count == 1:
             return True
@@ -82,13 +83,13 @@ class Updates:
         bits = 0
         for rank in range(count):
             if bits < budget_bits:
-                bits += self.prepare(ledger, order[rank], order[rank] + 1, 1)  # Now every bit counts.
+                bits += self.prepare(ledger, veil, order[rank], order[rank] + 1, 1)  # Now every bit counts.
             else:
                 self.chosen[order[rank]] = LEFT_OUT
                 self.deferred += 1
         return False
 
-    def prepare(self, ledger: Ledger, first: int, end: int, reach: int) -> int:
+    def prepare(self, ledger: Ledger, veil: Veil, first: int, end: int, reach: int) -> int:
         """Find or pack the records for at most RUN positions, and return about how many bits they take.
 
         A shared record will do if its baseline is among the client's newest `reach` versions.
@@ -106,16 +107,17 @@ class Updates:
             node = structs.node_at(nodes, index)
             if node.made_at == tick and node.baseline >= 0 and node.mask == masks[holding.view]:
                 back, held = holding.acked - node.baseline, holding.held
-                if 0 <= back < reach and held >> back & 1:
+                is_outdated = veil.capacity > slot and veil.reformed[slot] > node.baseline
+                if 0 <= back < reach and held >> back & 1 and not is_outdated:
                     chosen[position] = index
                     bits += node.bits
                     continue
             encoder.fetch_ways(index)
             self.unshared[count] = position
             count += 1
-        return bits + self.prepare_own(ledger, count)
+        return bits + self.prepare_own(ledger, veil, count)
 
-    def prepare_own(self, ledger: Ledger, count: int) -> int:
+    def prepare_own(self, ledger: Ledger, veil: Veil, count: int) -> int:
         """For the first `count` of `unshared`, take the changes since the client's newest baseline."""
         registry, encoder, bits = self.registry, self.encoder, 0
         for at in range(count):
@@ -130,7 +132,11 @@ class Updates:
                 continue
             if baseline < 0 or behind >= self.depth:
                 baseline = -1 - registry.kept(holding.view)
-            self.chosen[position] = encoder.ask(index, baseline, registry.masks[holding.view])
+            mask, referring = registry.masks[holding.view], registry.referring[registry.kind[index]]
+            if referring and veil.reformed[slot] > baseline:
+                self.chosen[position] = veil.ask(index, baseline, mask)
+            else:
+                self.chosen[position] = encoder.ask(index, baseline, mask & ~referring)
         encoder.pack_new()
         for at in range(count):
             number = self.chosen[self.unshared[at]]

@@ -13,6 +13,7 @@ from tickwire.replication.outbound.scout cimport Scout
 from tickwire.replication.structs cimport NodePointer
 from tickwire.replication.outbound.survey cimport Survey
 from tickwire.replication.outbound.updates cimport Updates
+from tickwire.replication.outbound.veil cimport Veil
 from tickwire.replication.storage.table cimport Handle
 
 cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, FETCH_STAGES, MAX_SPAWN_BITS
@@ -28,6 +29,7 @@ cdef class Viewer:
     cdef BitWriter writer
     cdef readonly Ledger ledger
     cdef readonly Interest interest
+    cdef readonly Veil veil
     cdef readonly list needed, outbox, greetings
     cdef Survey survey
     cdef Scout scout
@@ -62,7 +64,7 @@ cdef class Viewer:
     cdef void spawn(self, Py_ssize_t index, long long tick)
     @cython.locals(
         registry=Registry, writer=BitWriter, actor=Handle, view=int, number=Py_ssize_t, node=NodePointer,
-        slot=Py_ssize_t,
+        slot=Py_ssize_t, mask=cython.longlong, is_veiled=bint,
     )
     cdef void write_spawn(self, Py_ssize_t index, long long tick)
     cdef void start_spawns(self, long long tick) noexcept
@@ -72,6 +74,8 @@ cdef class Viewer:
     cdef void send_outbox(self)
     @cython.locals(last_slot=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t)
     cdef void send_despawns(self)
+    @cython.locals(registry=Registry, index=Py_ssize_t, actor=Handle)
+    cdef void close(self, Py_ssize_t slot)
 
 
 @cython.locals(position=Py_ssize_t, stage=int, viewer=Viewer, following=Viewer)

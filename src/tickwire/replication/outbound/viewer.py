@@ -7,6 +7,7 @@ how many actors are still to come. An id travels only here.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from tickwire.replication import structs
 from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.outbound.encoder import Encoder
 from tickwire.replication.outbound.flags import MOVING, NEAR_BOOST, UPDATED
+from tickwire.replication.outbound.forms import Forms
 from tickwire.replication.outbound.interest import Interest
 from tickwire.replication.outbound.ledger import Ledger
 from tickwire.replication.outbound.outlet import Outlet
@@ -24,6 +26,8 @@ from tickwire.replication.outbound.registry import Registry
 from tickwire.replication.outbound.scout import Scout
 from tickwire.replication.outbound.survey import Survey
 from tickwire.replication.outbound.updates import Updates
+from tickwire.replication.outbound.veil import Veil
+from tickwire.replication.storage.table import Handle
 from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES
 from tickwire.schema.when import INITIAL
 
@@ -33,7 +37,9 @@ MAX_SPAWN_BITS = 8 * 48_000
 
 
 class Viewer:
-    def __init__(self, updates: Updates, outlet: Outlet, spectator: bool) -> None:
+    def __init__(
+        self, updates: Updates, forms: Forms, actors: Mapping[int, Handle], outlet: Outlet, spectator: bool
+    ) -> None:
         self.updates, self.outlet = updates, outlet
         self.registry: Registry = updates.registry
         self.encoder: Encoder = updates.encoder
@@ -42,6 +48,7 @@ class Viewer:
         self.scout: Scout = updates.survey.scout
         self.ledger = Ledger(None if spectator else updates.sharing.lags)  # A recording is to be as small as it can.
         self.interest = Interest(self.registry, self.ledger.slots, spectator)
+        self.veil = Veil(self.encoder, forms, actors, self.interest, self.ledger)
         self.needed: list[int] = []
         """Actors that this tick's calls name. They are spawned whatever the budget says."""
         self.outbox: list[tuple[bytes, bool]] = []
@@ -101,7 +108,7 @@ class Viewer:
                 self.spawn(index, tick)
             self.needed.clear()
         self.scout.search(interest)
-        survey.run(ledger, interest, tick)
+        survey.run(ledger, interest, self.veil, tick)
         interest.moved = interest.regrouped = False
         if interest.eyes:
             self.scout.gather(interest, ledger, everywhere)
@@ -112,11 +119,14 @@ class Viewer:
         self.send_outbox()
         if survey.leaving_count:
             self.send_despawns()
+        if self.veil.stirred:
+            survey.revisit(ledger, interest, self.veil, tick)
+            ledger.restless |= len(self.veil.stirred) > 0
         complete = True
         self.update_bytes = 0
         if survey.due_count:
             left = max(budget - self.spawn_bytes, min(budget, 1))
-            complete = self.updates.choose(ledger, interest, left, tick)
+            complete = self.updates.choose(ledger, interest, self.veil, left, tick)
             self.update_bytes = self.send_updates(tick) if left > 0 else 0
         outlet.spent(self.spawn_bytes + self.update_bytes, not complete or self.waiting > 0)
         self.starved_ticks += not complete or self.waiting > 0
@@ -203,7 +213,11 @@ class Viewer:
         registry, writer = self.registry, self.writer
         actor: Any = registry.actors[index]
         view = self.interest.view_of(index)
-        number = self.encoder.ask(index, -1, registry.masks[view] | registry.masks[view + INITIAL])
+        mask = registry.masks[view] | registry.masks[view + INITIAL]
+        is_veiled = registry.referring[registry.kind[index]] != 0
+        number = self.veil.open(index, mask) if is_veiled else self.encoder.ask(index, -1, mask)
+        if self.veil.referrers:
+            self.veil.came_or_went(actor._id, True)
         self.encoder.pack_new()
         node = structs.node_at(self.encoder.nodes, number)
         node.copies += 1
@@ -266,9 +280,19 @@ class Viewer:
         for position in range(self.survey.leaving_count):
             slot = self.survey.leaving[position]
             self.writer.put_count(slot - last_slot)
-            self.ledger.close(slot)
+            self.close(slot)
             last_slot = slot
         self.ledger.note_sent(self.send(self.writer.take()))
+
+    def close(self, slot: int) -> None:
+        registry, index = self.registry, self.ledger.index[slot]
+        self.ledger.close(slot)
+        if registry.referring[registry.kind[index]]:
+            self.veil.close(index, slot)
+        # One that is gone has no more secrets, and a call made just before its end may still follow references to it.
+        if self.veil.referrers and not registry.gone[index]:
+            actor: Any = registry.actors[index]
+            self.veil.came_or_went(actor._id, False)
 
 
 def update_all(viewers: list[Viewer], tick: int, has_filters: bool) -> None:

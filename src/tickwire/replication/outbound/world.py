@@ -30,7 +30,7 @@ _TELEPORTS = layout.TELEPORT_MASK << layout.TELEPORT_SHIFT
 class ServerWorld(World):
     def __init__(self, catalog: Catalog, limits: Limits, guard: Guard, seed: object) -> None:
         super().__init__(catalog, limits, guard, seed, is_server=True)
-        self._pipeline = Pipeline(catalog, self._tables, guard)
+        self._pipeline = Pipeline(catalog, self._tables, self._actors, guard)
         self._kicked_stand_ins: dict[Any, None] = {}
         self._registry = self._pipeline.registry
         self._post = Post(catalog, self._pipeline, limits, guard)

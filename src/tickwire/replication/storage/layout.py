@@ -106,6 +106,7 @@ class Layout:
             self._add_field(field)
         self.by_name = {part.field.name: part for part in self.parts if part.field}
         self.object_parts = [part for part in self.parts if part.object >= 0]
+        self.referring_parts = [part for part in self.object_parts if part.kind.refers_to_actors]
         self.smooth = [part for part in self.by_name.values() if part.field and part.field.options.smooth]
         self.predicted = [part for part in self.by_name.values() if part.field and part.field.options.predicted]
         self.predicted_mask = sum(part.bit for part in self.predicted)

@@ -11,7 +11,7 @@ from typing import Any
 
 from tickwire.transport.web.quic import Session, configuration  # isort: skip  # First, to explain a missing aioquic.
 
-from aioquic.buffer import Buffer  # type: ignore[attr-defined]
+from aioquic.buffer import Buffer  # type: ignore[attr-defined, unused-ignore]  # Only some versions export it.
 from aioquic.h3.connection import H3Connection
 from aioquic.quic import events, packet
 from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE, QuicConfiguration
