@@ -187,9 +187,10 @@ def test_a_snapshot_without_progress_expires_at_both_ends():
     rig.run(ticks=1)
     rig.network = DISCARDING
     rig.run(until=lambda: transfer.received_bytes >= 2 * MIB)  # What the buffers held.
+    ada.service(Bulk).on_message = lambda channel, data: None  # Or the main link would bring it after all.
     rig.run(seconds=29)
     assert (transfer.outcome, len(status(ada).receiving)) == (Outcome.PENDING, 1)
-    rig.run(seconds=2)
+    rig.finish(transfer, seconds=10)
     assert (transfer.outcome, status(ada).receiving) == (Outcome.EXPIRED, ())
 
 

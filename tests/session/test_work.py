@@ -127,8 +127,10 @@ def test_what_waits_on_the_server_is_bounded_and_all_of_it_arrives(game):
     while len(sim.game.arrived) < 50:
         sim.run(ticks=1)
         most_bytes = max(most_bytes, account.waiting_bytes)
-        assert ada.connected and sim.now < 100
-    assert sim.game.serials() == list(range(50)) and 4 * MIB < most_bytes < 9 * MIB
+        assert ada.connected and sim.now < (120 if game is BulkBoard else 100)  # Inflating is paid for too.
+    assert sim.game.serials() == list(range(50))
+    # The bulk channel inflates nothing for a client in debt, so large messages wait at the sender.
+    assert 0 < most_bytes < MIB if game is BulkBoard else 4 * MIB < most_bytes < 9 * MIB
 
 
 def test_calls_that_the_server_kept_waiting_are_no_flood():

@@ -52,10 +52,17 @@ class Handlers(Generic[T]):
     def __init__(self, noun: str) -> None:
         self._noun = noun
         self.by_topic: dict[str, Callable[[T], object]] = {}
+        self._replaceable: set[str] = set()
+
+    def on_map(self) -> None:
+        """The code that added these may now run again, with new functions."""
+        self._replaceable = set(self.by_topic)
 
     def add(self, handler: Callable[[T], object], topic: str) -> None:
         check_topic(topic)
         if not callable(handler):
             raise UsageError(f"on_{self._noun} needs a function to call, not {handler!r}")
-        if self.by_topic.setdefault(topic, handler) != handler:
+        if self.by_topic.get(topic, handler) != handler and topic not in self._replaceable:
             raise UsageError(f"{self._noun}s of the topic {topic!r} have a handler already; choose another topic")
+        self.by_topic[topic] = handler
+        self._replaceable.discard(topic)

@@ -9,6 +9,7 @@ from tickwire.bulk.payload import Payload
 from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.status import Broadcast, Outcome, Transfer
 from tickwire.errors import UsageError
+from tickwire.limits import Limits
 
 
 class Mortal(Protocol):
@@ -46,8 +47,9 @@ class SentBlock:
 
 
 class Blocks:
-    def __init__(self, settings: BulkSettings) -> None:
-        self._settings = settings
+    def __init__(self, settings: BulkSettings, limits: Limits) -> None:
+        self._most_blocks = settings.kept_blocks
+        self._most_bytes = min(settings.kept_bytes, limits.transfers_bytes)  # All must fit a newcomer's queue.
         self.kept: dict[int, Payload] = {}
         """By id, oldest first."""
         self.live: dict[int, SentBlock] = {}
@@ -65,9 +67,9 @@ class Blocks:
 
     def keep(self, block: Payload) -> None:
         """One that is over the cap by itself is not kept, and pushes nothing out."""
-        if block.label.size_bytes <= self._settings.kept_bytes:
+        if block.label.size_bytes <= self._most_bytes:
             self.kept[block.label.id] = block
-        while len(self.kept) > self._settings.kept_blocks or self.kept_bytes > self._settings.kept_bytes:
+        while len(self.kept) > self._most_blocks or self.kept_bytes > self._most_bytes:
             del self.kept[next(iter(self.kept))]
 
     def forget(self, topic: str) -> None:

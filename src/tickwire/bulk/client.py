@@ -95,6 +95,10 @@ class BulkClient(ClientHalf):
             )
             self._link = Link(self._settings, session.channels, lambda: session.now, owner)
 
+    def on_map(self) -> None:
+        self._snapshots.on_map()
+        self._blocks.on_map()
+
     def on_resume(self) -> None:
         # What broke the game link, such as a new address, may have broken the socket without a sign.
         if self._link is not None and self._dialer is not None:

@@ -26,6 +26,8 @@ FAREWELL_BYTES = 4 * MIB
 """How much of its messages and uploads a closing link still hands to the main link."""
 SILENT_S = 3.0
 """After this long without a datagram, which is two keep-alives, a stall is the network's fault and not the peer's."""
+REST_S = 0.25
+"""How seldom the outbox is gone through while the peer is silent, when it may be long and nothing can move."""
 _ENTRY_BYTES = 64
 """What Python adds to each queued chunk."""
 
@@ -43,6 +45,8 @@ class Owner(NamedTuple):
     heard_at: Callable[[], float]
     """When the main link last brought something."""
     on_expired: Callable[[Label], None] = lambda label: None
+    is_held_back: Callable[[], bool] = lambda: False
+    """Whether the peer's mail, and so its notes, are waiting for this end to read them."""
 
 
 class _MainLink:
@@ -76,7 +80,7 @@ class Link:
         self._heard_farewell = self._closed = False
         self._up_s, self._up_at = 0.0, clock()
         """For how long the main link has worked, and when that was last added to."""
-        self._judged_s = 0.0
+        self._judged_s, self._written_at = 0.0, clock()
 
     @property
     def is_busy(self) -> bool:
@@ -113,10 +117,13 @@ class Link:
                 return note
         return None
 
+    def _is_silent(self, now: float) -> bool:
+        return now - self._owner.heard_at() >= SILENT_S
+
     def _uptime_s(self, now: float) -> float:
-        """The clock by which payloads stall. It leaves out outages, and pauses of this program."""
+        """The clock by which payloads stall. It leaves out outages, and delays that this end has caused."""
         elapsed_s, self._up_at = now - self._up_at, now
-        if now - self._owner.heard_at() < SILENT_S:
+        if not self._is_silent(now) and not self._owner.is_held_back():
             self._up_s += min(elapsed_s, SILENT_S)
         return self._up_s
 
@@ -211,8 +218,9 @@ class Link:
             self.socket.flush(now)
         up_s = self._uptime_s(now)
         elapsed_s, self._judged_s = up_s - self._judged_s, up_s
-        if not self.outbox:
+        if not self.outbox or (self._is_silent(now) and now - self._written_at < REST_S):
             return 0
+        self._written_at = now
         # A client that is busy with its map may not have read the offer yet.
         main_is_idle = self._main.channel.is_flushed() and (self.is_open or self._notes.is_flushed())
         for label in self.outbox.judge(self.socket is not None, main_is_idle, elapsed_s):

@@ -13,7 +13,7 @@ from tickwire.bulk.status import Outcome, Transfer
 from tickwire.bulk.wire import MAX_BLOCKS, MAX_TRANSFERS, MIN_COST_BYTES, Cancel, Done, Kind, Label, Note, Progress
 from tickwire.limits import MIB
 from tickwire.protocol import BacklogError, Mailroom
-from tickwire.session.rate import RateLimit
+from tickwire.session.rate import RateLimit, messages_per_s
 
 REPEAT_BYTES_S = 4 * MIB
 """For chunks that have been sent before. A peer can ask for those without end, by dropping sockets or forgetting."""
@@ -22,7 +22,8 @@ BLOCK_PATIENCE = 3
 to all their main links costs the server far more than any one snapshot."""
 _NEVER = float("inf")
 _COMPRESSING = 2
-"""How many payloads are compressed at a time."""
+"""How many large payloads are compressed at a time."""
+_SMALL_PER_LARGE = 32
 
 
 class Way(Protocol):
@@ -77,6 +78,8 @@ class Outbox:
         self._moved_turn: float | None = None
         """The earliest first turn of the payloads that have made progress since the last `judge`."""
         self._repeats = RateLimit(REPEAT_BYTES_S, 2 * REPEAT_BYTES_S, now)
+        self._starts = RateLimit(messages_per_s(mailroom.limits, tick_rate=0) / 4, MAX_TRANSFERS, now)
+        """A client confirms each payload with a message, and must not be closed for sending too many."""
 
     def __len__(self) -> int:
         return len(self._pending)
@@ -212,8 +215,7 @@ class Outbox:
     def write(self, socket: Way | None, main: Way, wait_for_socket: bool, budget_bytes: int, now: float) -> int:
         """Return what it spent of the budget, which it may pass by one chunk."""
         queue, spent_bytes = self._in_order(), 0
-        for sending in [sending for sending in queue if not sending.payload.is_compressed][:_COMPRESSING]:
-            sending.payload.work()
+        self._compress(queue)
         for sending in queue:
             chunks = sending.payload.chunks
             while spent_bytes < budget_bytes and (index := sending.next_index()) is not None and index in chunks:
@@ -226,6 +228,8 @@ class Outbox:
                 cost_bytes = max(len(chunks[index]), MIN_COST_BYTES)
                 if sending.sent >> index & 1 and not self._repeats.allow(now, cost_bytes):
                     break
+                if not sending.sent and self._mailroom.is_server and not self._starts.allow(now):
+                    break
                 way.send(chunks[index], now)
                 spent_bytes += cost_bytes
                 sending.sent |= 1 << index
@@ -235,6 +239,13 @@ class Outbox:
             if sending.last_turn == _NEVER and sending.next_index() is None:
                 sending.last_turn = next(self._turns)
         return spent_bytes
+
+    def _compress(self, queue: list[_Sending]) -> None:
+        room = float(_COMPRESSING)
+        for sending in queue:
+            if room > 0 and not sending.payload.is_compressed:
+                sending.payload.work()
+                room -= min(max(sending.label.size_bytes / self._settings.slice_bytes, 1 / _SMALL_PER_LARGE), 1)
 
     def _in_order(self) -> list[_Sending]:
         """None runs further ahead of the oldest than the largest size allowed, which bounds what the peer holds."""

@@ -1,4 +1,4 @@
-"""What one client's uploads may cost the server, and the clients that they are passed on to."""
+"""How many uploads one client may make, and what they may cost the clients that they are passed on to."""
 
 from __future__ import annotations
 
@@ -15,22 +15,15 @@ RELAYS_UNDER_WAY = 4
 
 
 class Quota:
-    """Bytes are paid for afterwards, when their true cost is known, and a client in debt gets nothing more."""
+    """A relay is paid for afterwards, since only the handler knows of it, and a client in debt gets no more."""
 
     def __init__(self, settings: BulkSettings, limits: Limits, now: float) -> None:
         self._largest_bytes = limits.reliable_to_server_bytes
         self._uploads = call_limit(limits, now, is_server=False)
-        self._read_bytes = RateLimit(settings.upload_bytes_s, settings.upload_bytes_s, now)
         self._relayed_bytes = RateLimit(settings.relay_bytes_s, self._largest_bytes, now)
         self._relayed_topics: set[str] = set()
         self._under_way: deque[SentBlock] = deque()
         self._under_way_bytes = 0
-
-    def may_read(self, now: float) -> bool:
-        return self._read_bytes.allow(now, 0)
-
-    def on_read(self, spent_bytes: int) -> None:
-        self._read_bytes.tokens -= spent_bytes
 
     def admit(self, topic: str, now: float) -> bool:
         """Counts an upload that begins."""

@@ -40,7 +40,7 @@ class BulkServer(ServerHalf):
         self._settings, self._session = settings, session
         self._acceptor: Acceptor[Slot] = Acceptor(settings, session.platform, session.drops)
         self._packer = Packer(settings, session.platform.executor, is_server=True)
-        self._blocks = Blocks(settings)
+        self._blocks = Blocks(settings, session.limits)
         self._rota: Rota[Slot] = Rota(settings.slice_bytes)
         self._uploads: Handlers[Upload] = Handlers("upload")
         self._slots: dict[Peer, Slot] = {}
@@ -211,6 +211,7 @@ class BulkServer(ServerHalf):
         return slot
 
     def on_map(self) -> None:
+        self._uploads.on_map()
         ended = [block for block in self._blocks.live.values() if block.belongs_to == "map"]
         if any(block.sent_at == self._session.now and block.is_under_way() for block in ended):
             log.warning(
@@ -265,7 +266,7 @@ class BulkServer(ServerHalf):
 
     def on_close(self) -> None:
         self._acceptor.close()
-        self._blocks = Blocks(self._settings)
+        self._blocks = Blocks(self._settings, self._session.limits)
         self._last_message = None
 
     def stats(self) -> Mapping[str, Any]:

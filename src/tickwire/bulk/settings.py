@@ -39,8 +39,6 @@ class BulkSettings:
     expire_s: float = 30.0
     """After this long without progress, outages aside, a snapshot or a half-received payload is dropped, and a client
     that is owed a block is closed."""
-    upload_bytes_s: int = 16 * MIB
-    """What the server inflates for one client. Beyond it, the client's uploads and large messages wait."""
     relay_bytes_s: int = MIB
     """What is passed on of one client's uploads. It may save up for one of the largest, and more are refused."""
     kept_blocks: int = 16

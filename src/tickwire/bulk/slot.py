@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -16,6 +17,10 @@ from tickwire.bulk.wire import CHUNKS, Hello, Kind, Label, NoSocket
 from tickwire.errors import ProtocolError
 from tickwire.protocol import BacklogError, Cause, Reason
 from tickwire.session import Peer, ServerSession
+from tickwire.session.account import SAVINGS_S
+
+BYTES_PER_VALUE = 256
+"""Decrypting and inflating this many takes about as long as checking one value of a message."""
 
 
 class Slot:
@@ -41,6 +46,7 @@ class Slot:
             partial(take_upload, self),
             lambda: peer.connection.heard_at,
             self._on_expired,
+            lambda: bool(peer.account.waiting),
         )
         self.link = Link(settings, peer.channels, lambda: session.now, owner)
 
@@ -67,8 +73,7 @@ class Slot:
             return self.link.outbox.add(block, is_catch_up=is_catch_up)
         except BacklogError as error:
             self._session.drops["bulk_full"] += 1
-            if not is_catch_up:
-                self._miss(block.label, str(error))
+            self._miss(block.label, str(error))
             return transfer_of(block.label, Outcome.DROPPED)
 
     def _on_expired(self, label: Label) -> None:
@@ -86,14 +91,19 @@ class Slot:
         if self.link.socket is not None:
             self.link.socket.stream.partner = self.peer.connection.path.address
         try:
-            spent_bytes = self.link.read(budget_bytes if self.quota.may_read(self._session.now) else 0)
+            spent_bytes = self.link.read(min(budget_bytes, self._affordable_bytes()))
         except ProtocolError as error:
             self.peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
             return 0
         if spent_bytes:
-            self.quota.on_read(spent_bytes)
+            self._session.intake.charge(self.peer, CHUNKS.name, spent_bytes / BYTES_PER_VALUE)
             self._session.hand_out(self.peer)
         return spent_bytes
+
+    def _affordable_bytes(self) -> int:
+        """An upload takes only what the client's calls leave of its allowance, so it barely delays them."""
+        saved_s = min(self._session.now - self.peer.account.reliable.paid_at, SAVINGS_S)
+        return math.ceil(saved_s * self._session.limits.values_per_s * BYTES_PER_VALUE)
 
     def write(self, budget_bytes: int) -> int:
         return self.link.write(budget_bytes)
