@@ -142,3 +142,12 @@ def test_the_command_finds_what_differs_between_processes(tmp_path, collect, cod
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert result.returncode == code and text in result.stdout + result.stderr
     assert (tmp_path / "trace.json").exists() == (code == 0)
+
+
+def test_a_check_that_returns_false_is_an_error_as_on_a_server():
+    class Terse(Camp):
+        def check(self, player, command):
+            return False
+
+    with pytest.raises(tw.UsageError, match="returned False"):
+        failure(Terse, {3: [(1, Heal(0))]})

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tickwire as tw
-from tests.lockstep.kit import Field, Heal, assert_in_step, figures, half, join, noise, simulate
+from tests.lockstep.kit import Field, Heal, Paint, assert_in_step, figures, half, join, noise, simulate
 from tickwire.lockstep import Desynced, Difference, StateError, Status, Synced, Why
 
 
@@ -250,8 +250,10 @@ def test_a_state_that_cannot_be_saved_is_named_at_the_start():
         simulate(start=lambda: state)
 
 
-def test_a_state_too_large_to_send_closes_the_joiner_with_the_limit():
-    sim = simulate(start=lambda: Field.of(20_000), limits=tw.Limits(reliable_to_client_bytes=100_000))
+def test_a_state_that_grows_too_large_to_send_closes_the_joiner_with_the_limit():
+    sim = simulate(start=lambda: Field.of(5000), limits=tw.Limits(reliable_to_client_bytes=100_000))
+    half(sim.server).issue(Paint(bytes(60_000)))
+    sim.run(ticks=2)
     ada = sim.connect("ada", wait=False)
     sim.run(until=lambda: ada.reason)
     assert ada.reason.cause == tw.Cause.LIMIT and "reliable_to_client_bytes" in ada.reason

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from tickwire.errors import ConfigError, Refused
+from tickwire.errors import ConfigError, Refused, refuse_false
 from tickwire.lockstep.diff import differences
 from tickwire.lockstep.errors import Diverged, SharingError
 from tickwire.lockstep.rules import Rules, rules_of
@@ -62,11 +62,11 @@ def _check(rules: Rules, state: State, script: Script | None, ticks: int) -> Tra
     return trace
 
 
-def _checked(rules: Rules, state: State, player: int, command: Any) -> Encoded | None:
+def _checked(rules: Rules, state: Any, player: int, command: Any) -> Encoded | None:
     data = rules.encode(command)
     with contextlib.suppress(Refused):
         if player != SERVER:
-            state.check(player, rules.decode(data))
+            refuse_false(state.check(player, rules.decode(data)), f"{rules.state.__name__}.check")
         return player, data
     return None
 

@@ -19,6 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tickwire.errors import FieldError, FieldTypeError
+from tickwire.lockstep import edition
 
 BITS = 16
 ONE = 1 << BITS
@@ -98,6 +99,9 @@ def normalize(x: Fixed, y: Fixed, length: Fixed = ONE) -> tuple[Fixed, Fixed]:
     most = _largest(length)
     x, y, length = _with_room(2 * (max(_largest(x), _largest(y)) + 2 * most) * (most + 1), x, y, length)
     norm = _at_least_1(_length(x, y))
+    if edition.running.get() == 1:
+        a, b = (_result("normalize", abs(part) * length // norm * (1 - 2 * (part < 0))) for part in (x, y))
+        return a, b
     if np.any(norm < abs(length)):
         # A length rounds down by up to a step, and stretching a short vector would stretch that error too.
         stretch = _at_least_1(-(-abs(length) // norm))

@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import Any
 
 from tickwire.errors import DeclarationError, FieldError, FieldTypeError, ProtocolError, UsageError
-from tickwire.limits import KIB, MIB
+from tickwire.limits import KIB, MIB, Limits
 from tickwire.lockstep.classes import NO_SETS, Classes
 from tickwire.lockstep.state import State
-from tickwire.schema import ChoiceKind, Struct, pack, unpack
+from tickwire.schema import ChoiceKind, Struct, check_message_size, pack, unpack
 from tickwire.schema.containers import SetKind
 
 _MAY_BE_ZERO = ("min_delay_s", "max_delay_s", "block_lead_s", "history_s", "history_bytes", "max_resyncs")
@@ -84,9 +84,11 @@ class Rules:
             hint = f"; write {state.__name__}(...)" if state is self.state else ""
             raise UsageError(f"this game's lockstep state is a {self.state.__name__}, not {state!r:.60}{hint}")
 
-    def encode(self, command: Struct) -> bytes:
+    def encode(self, command: Struct, limits: Limits | None = None, to_server: bool = False) -> bytes:
         if type(command) not in self._all_commands:
             raise FieldTypeError(f"{command!r:.60} is not a command; list its class in Lockstep(commands=[...])")
+        if limits is not None:
+            check_message_size(command.__kind__, command, limits, to_server, reliable=True)
         return pack(self.kind.to_wire(self.kind.check(command)))
 
     def decode(self, data: bytes) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from tickwire.lockstep import edition
 from tickwire.lockstep.errors import SharingError
 from tickwire.lockstep.history import History
 from tickwire.lockstep.rules import Rules
@@ -77,7 +78,7 @@ class Run:
         if self.tick % self.rules.hash_every == 0 and (snapshot := guard(self.snapshot)) is not None:
             self.history.add(snapshot)
             self.hash = snapshot.hash
-            if snapshot.splits_objects:
+            if snapshot.splits_objects and edition.running.get() > 1:
                 self._split(snapshot, guard)
         return Step(self.tick, self.hash, encoded, self.rules)
 

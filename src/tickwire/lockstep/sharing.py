@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickwire.lockstep.classes import Classes
+from tickwire.schema import Struct
 
 
 def is_constant(array: Any) -> bool:
@@ -65,10 +66,15 @@ def _span(view: NDArray[Any]) -> tuple[int, int]:
 
 
 def walk(state: object, classes: Classes) -> Iterator[tuple[str, Any]]:
-    """Every value of a state that can be saved, with its path, the shallowest first."""
+    """Every value of a state that can be saved, with its path, the shallowest first. A `Struct` comes only once."""
+    structs: set[int] = set()
     unvisited: deque[tuple[str, Any]] = deque([(type(state).__name__, state)])
     while unvisited:
         path, value = unvisited.popleft()
+        if isinstance(value, Struct):
+            if id(value) in structs:
+                continue
+            structs.add(id(value))
         yield path, value
         if type(value) in classes.records:
             unvisited.extend((f"{path}.{name}", getattr(value, name)) for name in classes.fields[type(value)])
@@ -88,5 +94,9 @@ def explain_shared(state: object, classes: Classes) -> str:
         return f"{type(state).__name__} has one object in two places, one of them the key of a dict"
     (first_path, first), (path, value) = (found[at] for at in pair)
     how = "is the same object as" if value is first else "shares memory with"
-    or_constant = ", or make the array read-only" if isinstance(value, np.ndarray) else ""
+    or_constant = ""
+    if isinstance(value, np.ndarray):
+        or_constant = ", or make the array read-only"
+    elif type(value) in classes.records:
+        or_constant = f", or declare {type(value).__name__} with frozen=True"
     return f"{path} {how} {first_path}, but a snapshot would make two; store a copy, or an index or id{or_constant}"

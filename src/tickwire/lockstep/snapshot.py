@@ -15,7 +15,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from tickwire.lockstep import tree
+from tickwire.lockstep import edition, tree
 from tickwire.lockstep.classes import Classes
 from tickwire.lockstep.errors import SnapshotError, StateError
 from tickwire.lockstep.sharing import find_shared, is_constant
@@ -33,6 +33,7 @@ class _Header(msgspec.Struct, array_like=True):
     arrays: list[tuple[int, bool]]
     """The size of each, and whether it is constant."""
     hash: int
+    edition: int = 1
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,12 @@ class Snapshot:
     constant: Sequence[bool]
     splits_objects: bool = False
     """Whether the state had one object in two places, where `build` makes two."""
+    edition: int = edition.CURRENT
 
     def parts(self, classes: Classes) -> list[Buffer]:
         """Its bytes, for the caller to join."""
         arrays = [(len(buffer), constant) for buffer, constant in zip(self.buffers, self.constant, strict=True)]
-        header = pack(_Header(self.tick, classes.describe(), self.tree, arrays, self.hash))
+        header = pack(_Header(self.tick, classes.describe(), self.tree, arrays, self.hash, self.edition))
         return [_PREFIX.pack(_MAGIC, len(header), xxhash.xxh3_64_intdigest(header)), header, *self.buffers]
 
     @classmethod
@@ -66,6 +68,8 @@ class Snapshot:
             header = msgspec.msgpack.decode(view[_PREFIX.size : offset], type=_Header)
         except (ValueError, msgspec.DecodeError) as error:
             raise SnapshotError(f"the snapshot is damaged: {error}") from None
+        if header.edition > edition.CURRENT:
+            raise SnapshotError("the snapshot is from a newer version of tickwire")
         _check_classes(header.classes, classes.describe())
         buffers = []
         for size_bytes, _ in header.arrays:
@@ -75,7 +79,8 @@ class Snapshot:
             raise SnapshotError(f"the snapshot is damaged: it has {len(view)} bytes, and should have {offset}")
         if _combine(header.tree, [xxhash.xxh3_128_digest(buffer) for buffer in buffers]) != header.hash:
             raise SnapshotError("the snapshot is damaged: it does not match its hash")
-        return cls(header.tick, header.hash, header.tree, buffers, [constant for _, constant in header.arrays])
+        constant = [flag for _, flag in header.arrays]
+        return cls(header.tick, header.hash, header.tree, buffers, constant, edition=header.edition)
 
     def build(self, classes: Classes) -> Any:
         """A new state, which still needs its `on_restore`. No code of the game's runs here."""

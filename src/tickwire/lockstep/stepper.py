@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from tickwire.errors import ProtocolError
+from tickwire.lockstep import edition
 from tickwire.lockstep.errors import Diverged, SnapshotError
 from tickwire.lockstep.rules import rules_of
 from tickwire.lockstep.run import Encoded, Run, Step
@@ -20,7 +21,10 @@ class Stepper:
 
     def __init__(self, game: Any, snapshot: bytes) -> None:
         rules = rules_of(game)
-        self._run = Run.restored(rules, Snapshot.parse(snapshot, rules.classes))
+        start = Snapshot.parse(snapshot, rules.classes)
+        self._edition = start.edition
+        with edition.run_by(self._edition):
+            self._run = Run.restored(rules, start)
         self._run.reports_sharing = False  # The server that recorded it has said so, and played on.
 
     @property
@@ -45,7 +49,8 @@ class Stepper:
                 self._run.rules.decode(command)
         except (msgspec.DecodeError, ProtocolError) as error:
             raise SnapshotError(f"the step after tick {self.tick} is damaged, or of another game: {error}") from None
-        step = self._run.step(orders)
+        with edition.run_by(self._edition):
+            step = self._run.step(orders)
         if recorded is not None and step.hash not in (None, recorded):
             raise Diverged(f"tick {tick} did not come out as it was recorded; has step() changed since?", tick)
         return step

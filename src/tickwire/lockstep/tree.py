@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from tickwire.lockstep.classes import NO_SETS, Classes
 from tickwire.lockstep.errors import StateError
+from tickwire.schema import Struct
 
 LIST, TUPLE, DICT, DEQUE, RECORD, ENUM, ARRAY, SCALAR, BIG_INT, BYTEARRAY = range(10)
 MAX_DEPTH = 64
@@ -40,11 +41,24 @@ def flatten(state: object, classes: Classes) -> tuple[list[Any], list[NDArray[An
         raise StateError(f"{type(state).__name__}{path} cannot be saved: {error.why}") from None
 
 
+def least_bytes(state: object, classes: Classes) -> int:
+    """A snapshot of it has at least this many. Nothing large is copied to find out."""
+    root, arrays, _ = flatten(state, classes)
+    size_bytes, nodes = sum(array.nbytes for array in arrays), [root]
+    while nodes:
+        for child in nodes.pop():
+            size_bytes += 1 + (len(child) if isinstance(child, (bytes, bytearray, str)) else 0)
+            if type(child) is list:
+                nodes.append(child)
+    return size_bytes
+
+
 class _Flattener:
     def __init__(self, classes: Classes) -> None:
         self._fields, self._mutable = classes.fields, classes.mutable
         self.mutables: list[object] = []
         self.arrays: list[NDArray[Any]] = []
+        self._structs: dict[int, list[Any]] = {}
 
     def node(self, value: Any, depth: int) -> list[Any]:
         cls = type(value)
@@ -55,11 +69,14 @@ class _Flattener:
         if (names := self._fields.get(cls)) is not None:
             if isinstance(value, enum.Enum):
                 return [ENUM, cls.__name__, value.name if value.name in names else value.value]
+            if id(value) in self._structs:
+                return self._structs[id(value)]  # It is immutable, so its lists do not count as being in two places.
             try:
                 values = [getattr(value, name) for name in names]
             except AttributeError as error:
                 raise _Unsavable(f"its field {error.name} is not set") from None
-            return self._fill([RECORD, cls.__name__], values, depth, lambda at: f".{names[at]}")
+            node = self._fill([RECORD, cls.__name__], values, depth, lambda at: f".{names[at]}")
+            return self._structs.setdefault(id(value), node) if isinstance(value, Struct) else node
         if cls is np.ndarray:
             self.arrays.append(value)
             return [ARRAY, _describe(value.dtype), list(value.shape), len(self.arrays) - 1]
@@ -75,7 +92,7 @@ class _Flattener:
         if cls is int:
             return [BIG_INT, hex(value)]
         if cls is bytearray:
-            return [BYTEARRAY, bytes(value)]
+            return [BYTEARRAY, value]
         raise _Unsavable(_why_not(value))
 
     def _fill(self, node: list[Any], values: Iterable[Any], depth: int, step: Callable[[int], str]) -> list[Any]:

@@ -46,12 +46,13 @@ class Outbox:
         self._last_block = 0
 
     def add(self, command: Struct, local: int, match: int) -> Issued:
-        data, limit = self._rules.encode(command), self._session.limits.reliable_to_server_bytes
+        limits = self._session.limits
+        data, limit = self._rules.encode(command, limits, to_server=True), limits.reliable_to_server_bytes
         if type(command) not in self._rules.commands:
             raise UsageError(f"{type(command).__name__} is one of the server_commands, which a client cannot send")
         if self._session.reason is not None:
             raise UsageError(f"the client is not connected: {self._session.reason}")
-        check_values(data, self._session.limits, error=LimitError)
+        check_values(data, limits, error=LimitError)
         if len(self._unanswered) >= wire.MAX_UNANSWERED:
             raise LimitError(f"{wire.MAX_UNANSWERED} commands are still waiting for the server's answer")
         if (size := len(data) + sum(len(unsent.data) for unsent in self._unsent)) > limit:

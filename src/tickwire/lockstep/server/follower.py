@@ -13,6 +13,7 @@ from tickwire.lockstep import wire
 from tickwire.lockstep.rules import Rules
 from tickwire.lockstep.server.intake import Intake
 from tickwire.lockstep.server.match import Match
+from tickwire.lockstep.snapshot import Buffer
 from tickwire.protocol import Cause, Reason
 from tickwire.schema import pack
 from tickwire.session import Peer, RateLimit, ServerSession
@@ -92,9 +93,10 @@ class Follower:
         if self._owed_since is not None and self.peer.connected:
             self._pack(match, self._owed_since, packed)
         if self._packing is not None and self._packing.done():
-            data, self._packing = self._packing.result(), None
-            self._limit.per_s = min(SNAPSHOTS_S, SNAPSHOT_BYTES_S / len(data))
+            packing, self._packing = self._packing, None
             try:
+                data = packing.result()
+                self._limit.per_s = min(SNAPSHOTS_S, SNAPSHOT_BYTES_S / len(data))
                 self._transfer = self._bulk.send_snapshot(self.seat, data, wire.TOPIC)
                 self.snapshots += 1
             except LimitError as error:
@@ -117,11 +119,18 @@ class Follower:
         key = self.epoch, snapshot.tick
         if key not in packed:
             sync, classes = match.sync(self.epoch, snapshot.tick), self._rules.classes
+            limit = self._session.limits.reliable_to_client_bytes
             packed[key] = self._session.platform.executor.submit(
-                lambda: b"".join([sync.packed(), *snapshot.parts(classes)])
+                lambda: _join([sync.packed(), *snapshot.parts(classes)], limit)
             )
         self._owed_since, self._packing = None, packed[key]
 
     def stats(self, match: Match | None) -> dict[str, Any]:
         behind = max(match.run.tick - self.tick, 0) if match and match.number == self.match else 0
         return {"player": self.seat.id, "name": self.seat.name, "behind_ticks": behind, "resyncs": self.resyncs}
+
+
+def _join(parts: list[Buffer], limit: int) -> bytes:
+    if (size_bytes := sum(map(len, parts))) > limit:
+        raise LimitError(f"it is {size_bytes} bytes, over the limit reliable_to_client_bytes={limit}")
+    return b"".join(parts)

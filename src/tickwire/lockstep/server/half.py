@@ -9,8 +9,8 @@ from concurrent.futures import Future
 from typing import Any
 
 from tickwire.bulk import Bulk, Upload
-from tickwire.errors import ProtocolError, Refused, UsageError
-from tickwire.lockstep import wire
+from tickwire.errors import LimitError, ProtocolError, Refused, UsageError
+from tickwire.lockstep import tree, wire
 from tickwire.lockstep.client.half import LockstepClient
 from tickwire.lockstep.events import Desynced
 from tickwire.lockstep.rules import Rules
@@ -68,6 +68,11 @@ class LockstepServer(ServerHalf):
     def start(self, state: State) -> None:
         """Begin a match, in place of any that is running. Everyone who has joined, or joins later, is sent it."""
         self._rules.check_state(state)
+        limit = self._session.limits.reliable_to_client_bytes
+        if (size_bytes := tree.least_bytes(state, self._rules.classes)) > limit:
+            raise LimitError(
+                f"the state is at least {size_bytes} bytes, over the limit reliable_to_client_bytes={limit}"
+            )
         run = Run(self._rules, state, 0, round(self._rules.history_s / self._session.tick_s))
         self._replace(Match(next(self._serials), run))
         self._tell_observers(Step(0, run.hash, (), self._rules))
@@ -79,7 +84,7 @@ class LockstepServer(ServerHalf):
 
     def issue(self, command: Struct) -> None:
         """Give a command as the server: `step` sees it with the player 0. It is not checked."""
-        self._accept(SERVER, self._rules.encode(command), None, 0)
+        self._accept(SERVER, self._rules.encode(command, self._session.limits), None, 0)
 
     def snapshot(self) -> bytes:
         """The state after `tick`, for `Stepper`."""
@@ -141,13 +146,14 @@ class LockstepServer(ServerHalf):
         seat = self._session.seats.get(upload.player_id)
         if seat is None or seat.peer not in self._followers:
             raise Refused("that player is not in the game")
-        self._followers[seat.peer].intake.upload = upload
+        self._followers[seat.peer].intake.on_upload(upload)
 
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
         if (follower := self._followers.get(peer)) is None:
             raise ProtocolError("sent a lockstep message before it joined")
         if len(data) > max(self._rules.block_over_bytes + wire.ENVELOPE_BYTES, wire.MAX_REPORT_BYTES):
             raise ProtocolError(f"sent a lockstep message of {len(data)} bytes that should have been a block")
+        self._session.intake.count_values(peer, channel, data)
         match wire.decode(wire.UP, data):
             case wire.Command() as command:
                 self._on_command(follower, command)

@@ -26,8 +26,13 @@ class Intake:
         held = min(rules.commands_per_s * (session.limits.timeout_s + session.limits.resume_s), wire.MAX_UNANSWERED)
         self._commands = RateLimit(rules.commands_per_s, burst, session.now, burst + held)
         self._block_bytes = RateLimit(rules.block_bytes_s, session.limits.reliable_to_server_bytes, session.now)
-        self.upload: Upload | None = None
-        """A client has at most one whose command has not been answered."""
+        self._upload: Upload | None = None
+        """A client sends the next only once this one's command is answered, however long that waits to be read."""
+
+    def on_upload(self, upload: Upload) -> None:
+        # One that the client has given up can still come, by a slower way than the next.
+        if self._upload is None or upload.local_id > self._upload.local_id:
+            self._upload = upload
 
     def admit(self, message: wire.Command, match: Match | None, spectators: Collection[int]) -> tuple[int, bytes]:
         """Return the player and the command's bytes, or raise `Refused`."""
@@ -45,7 +50,8 @@ class Intake:
             raise Refused(f"too many commands: the limit is commands_per_s={rules.commands_per_s}")
         if is_block and not self._block_bytes.allow(now, len(data)):
             raise Refused(f"too many large commands: the limit is block_bytes_s={rules.block_bytes_s}")
-        check_values(data, self._session.limits)
+        # It is decoded twice: here, and for its tick.
+        self._session.intake.charge(self._peer, wire.STREAM.name, 2 * check_values(data, self._session.limits))
         command = rules.decode(data)
         if type(command) not in rules.commands:
             raise ProtocolError(f"sent {type(command).__name__}, which only the server may")
@@ -63,7 +69,7 @@ class Intake:
             if len(body) > self._rules.block_over_bytes:
                 raise ProtocolError(f"sent a command of {len(body)} bytes that should have been a block")
             return body
-        upload, self.upload = self.upload, None
+        upload, self._upload = self._upload, None
         if upload is None or upload.id != body:
             raise Refused("the command's block did not reach the server")
         return upload.data
