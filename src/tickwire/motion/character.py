@@ -312,9 +312,16 @@ class Character:
 
     def _update(self, time_ms: float, elapsed_ms: float, is_local: bool) -> None:
         """One frame, of `elapsed_ms` on the screen, that takes its own time to `time_ms`."""
-        if self._walk and since(time_ms, self._time_ms) > elapsed_ms * self._scene.settings.hurry + 1:
+        passed_ms = since(time_ms, self._time_ms)
+        if self._walk and passed_ms > elapsed_ms * self._scene.settings.hurry + 1:
             self._astray = True
-        self._advance_to(time_ms)
+        if self.queue:
+            self._advance_to(time_ms)
+        elif passed_ms >= 0:
+            # The same, for the many that have nothing waiting.
+            self._time_ms = time_ms
+            if self._walk or self.playing:
+                self._pass(passed_ms)
         if not self._fade.done:
             self._fade.advance(elapsed_ms / 1000)
         if self._astray and not is_local:
