@@ -43,7 +43,8 @@ class Storm:
                 if player.pawn is None:
                     player.viewpoint = game.world.spawn(Car(**self.free_pose(0.66)), owner=player)
 
-        self.sim = Simulation(Derby(), seed, ORDINARY[1], frame_rate=60)
+        limits = tw.Limits(values_per_s=3000) if seed % 4 == 2 else None  # Too little for all of a host's bodies.
+        self.sim = Simulation(Derby(), seed, ORDINARY[1], frame_rate=60, limits=limits)
         self.world = self.sim.server.world
         self.ids, self.frames, self.ill_since, self.hidden = {}, {}, {}, set()
         self.simulated = defaultdict(dict)

@@ -143,11 +143,12 @@ def test_when_everyone_is_unfit_the_server_drives_and_keeps_the_cars(ailment, un
         pass
 
     sim, ada, first, bob, second = pair(Chosen)
+    assert hosting(sim)["fit"] == 2
     for client in (ada, bob):
         client.controls = GO
         AILMENTS[ailment](sim, client)
     sim.run(seconds=3)
-    assert first.host_id == second.host_id == 0
+    assert first.host_id == second.host_id == hosting(sim)["fit"] == 0
     handovers = hosting(sim)["handovers"]
     sim.run(seconds=7)
     assert hosting(sim)["handovers"] == handovers

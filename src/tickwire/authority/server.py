@@ -229,6 +229,7 @@ class HostingServer(ServerHalf):
 
     def stats(self) -> dict[str, Any]:
         return {
+            "fit": len(self._roster.fit()),
             "hosts": len(self._hosts),
             "hosted": len(self._leases),
             "handovers": self._handovers,
