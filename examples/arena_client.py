@@ -45,7 +45,7 @@ def main(name: str = "", url: str = "udp://127.0.0.1:7777") -> None:
                 draw(screen, font, client.world, mine)
             pygame.display.flip()
             clock.tick(60)
-    print(client.reason)
+    print(escape(str(client.reason)))
 
 
 if __name__ == "__main__":

@@ -198,7 +198,7 @@ def obey(seat: Seat, line: str) -> None:
     else:
         print("Type `ready`, `draw`, or a card such as `8h`.")
         return
-    reply.add_done_callback(lambda done: done.exception() and print(done.exception()))
+    reply.add_done_callback(lambda done: done.exception() and print(escape(str(done.exception()))))
 
 
 def main(role: str = "serve", url: str = "udp://127.0.0.1:7777", name: str = "player", token: str = "") -> None:
@@ -227,7 +227,7 @@ def main(role: str = "serve", url: str = "udp://127.0.0.1:7777", name: str = "pl
                 if shown != (shown := describe(seat)):
                     print(escape(shown), flush=True)  # It holds other players' names.
             time.sleep(1 / 30)
-    print(client.reason)
+    print(escape(str(client.reason)))
 
 
 if __name__ == "__main__":

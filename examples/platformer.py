@@ -10,6 +10,7 @@ import sys
 import pygame
 
 import tickwire as tw
+from tickwire.logs import escape
 
 # `#` is a wall, `|` a gate, `_` a plate, `*` a gem and `E` the exit. Positions are in tiles, and y points down.
 LEVELS = {
@@ -173,7 +174,7 @@ def main(role: str = "host", url: str = "udp://127.0.0.1:7777", network: str = "
                     draw(screen.subsurface(index * width + 2, 0, width - 4, screen.get_height()), font, hero)
             pygame.display.flip()
             clock.tick(60)
-    print(client.reason)
+    print(escape(str(client.reason)))
     if server:
         server.close()
 

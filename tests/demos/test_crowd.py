@@ -102,6 +102,7 @@ def test_real_pedestrians_cross_a_real_lte_link(data):
         ("y;x;id;frame;note\n0;0,0;7;1;\n5;5;9;26;\n7;5;9;51;\n0;4,0;7;101;", "utf-8"),
         ("1 7 0 3 0 1 0 0\n26 9 5 3 5 0 0 2\n51 9 5 3 7 0 0 2\n1.01e+02 7 4 3 0 1 0 0", "utf-8"),
         ("# id frame x y\n7 1 0 0\n9 26 5 5\n9 51 5 7\n7 101 4 0", "utf-8"),
+        ("# columns: id, frame, x, y\n7 1 0 0\n9 26 5 5\n9 51 5 7\n7 101 4 0", "utf-8"),
         ("ped_id,frame_id,x (cm),pos_y,note\n7,1,0,0,\n9,26,500,5,runs\n9,51,500,7,\n7,101,400,0,", "utf-8"),
     ],
 )

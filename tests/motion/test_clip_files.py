@@ -100,6 +100,7 @@ def test_path_keeps_bytes_that_are_not_utf8():
         (b"MotionDuration 1\nAccum 0 -300 0", 2, "no Accumulation"),
         (b"MotionDuration 1\nAccumulation=0,-300,0", 2, "no Accumulation"),
         (b"MotionDuration 1\nGroup LoopData {\nAccumulation 0 -300 0\n}", 3, "Accumulation in Group loopdata is not"),
+        (b"MotionDuration 1\nLoopCancelEnable 1", 2, "no LoopCancelEnable in Group LoopData"),
         (b"MotionDuraton 1", 1, "MotionDuraton is not known"),
         (b"MotionDuration 1\nMotionFile run.gr2", 2, "no MotionFileName"),
         (b"MotionDuration 1\nGroup LoopData {\nLoopCancelEnabled 1\n}", 3, "no LoopCancelEnable in Group LoopData"),

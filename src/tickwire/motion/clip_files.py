@@ -141,7 +141,7 @@ def _find(entries: list[tuple[tuple[str, ...], _Line]], *names: str) -> _Line | 
             raise line.error(f"{title} has another value on line {found[0].number}")
     for key, line in () if found else entries:
         misspelt = len(key) == len(wanted) and all(map(_resembles, key, wanted))
-        if misspelt or (len(key) > len(wanted) and key[-len(wanted) :] == wanted):
+        if misspelt or key[-len(wanted) :] == wanted or key == wanted[-1:]:
             place = " in Group ".join([line.words[0], *reversed(key[:-1])])
             raise line.error(f"{place} is not known, and there is no {title}; was that meant?")
     return found[0] if found else None

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from math import inf
 from pathlib import Path
 
 from tickwire.errors import ConfigError
@@ -18,6 +19,7 @@ _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 _MAYBE_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 # A spreadsheet's #N/A or #REF! is a bad cell, and no comment.
 _COMMENT = re.compile(r'^\s*#(?!N/A|[A-Z/0]+[!?]).*| # [^"]*$')
+_COMMENT_START = re.compile(r"^\s*#+\s*(?:\w+:)?\s*")
 # Between spaces, a title keeps its "(unit)" and a date keeps its time of day.
 _WORD = re.compile(r'"[^"]*"|\d{4}-\d\d-\d\d \d\d:\S+|\S+(?: +[(\[]\S+)?')
 
@@ -85,7 +87,7 @@ class Table:
         """Each way to read a line as the header: how well it fits, its number, its separator and its titles."""
         for at, line in enumerate(lines[:MAX_TITLE_LINES]):
             for separator in ";\t,| ":
-                titles = _cells(bare[at] or line.lstrip("# "), separator)
+                titles = [title.rstrip(",") for title in _cells(bare[at] or _COMMENT_START.sub("", line), separator)]
                 found = [list(self._matches(titles, name)) for name in self._wanted]
                 below = _cells(next(filter(str.strip, bare[at + 1 : at + MAX_TITLE_LINES]), ""), separator)
                 # numpy writes its header as a comment, which unlike a remark has a title for each cell below.
@@ -112,15 +114,28 @@ class Table:
         self.rows = [row for row in self.rows if row[1] != self._titles]
         titled = [position for position, title in enumerate(self._titles) if title]
         width = titled[-1] + 1
+        counts, commas = {len(cells) for _, cells in self.rows}, self._separator == ","
         # Every row may end in untitled columns, unless a decimal comma or a row's number may be what made them.
-        numbered = all(cells[0] == str(number) for number, (_, cells) in enumerate(self.rows, 1))
-        untitled = self._separator != "," and not numbered and len({len(cells) for _, cells in self.rows}) == 1
+        untitled = not commas and len(counts) == 1 and not (counts == {width + 1} and self._seem_numbered())
+        # Where the last cell may be empty, an empty one more may have been pushed there by a comma in a number.
+        most = min(counts, default=0) if commas and not all(any(cells[width - 1 :]) for _, cells in self.rows) else inf
         for line, cells in self.rows:
             filled = list(filter(None, cells))
             if self._separator == "\t" and len(cells) != len(self._titles) and len(filled) == len(titled):
                 cells[:] = [filled.pop(0) if title else "" for title in self._titles]  # Runs of tabs line them up.
-            if len(cells) < width or (any(cells[width:]) and not untitled):
+            if not width <= len(cells) <= max(most, width) or (any(cells[width:]) and not untitled):
                 raise self.error(line, f"the header has {width} columns, but this row has {len(cells)}")
+
+    def _seem_numbered(self) -> bool:
+        """pandas and R put a number before each row, and no title above it. It counts up, with gaps after a filter."""
+        if not all(cells[0].isdecimal() for _, cells in self.rows):
+            return False
+        numbers, seconds = [int(cells[0][:20]) for _, cells in self.rows], [cells[1] for _, cells in self.rows]
+        if numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers))):
+            return True
+        # The next column would then be the time or the frame, which rises too.
+        rising = sorted(seconds, key=lambda cell: float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else inf)
+        return numbers == sorted(set(numbers)) and seconds == rising and len(set(seconds)) > 1
 
 
 def _cells(line: str, separator: str) -> list[str]:
