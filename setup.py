@@ -16,6 +16,8 @@ DIRECTIVES = {"language_level": 3, "annotation_typing": False, "auto_pickle": Fa
 # A fused multiply-add rounds differently from the interpreter, and both must give the same bytes.
 # Warnings are off, because they are about C that Cython wrote.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-w"]
+if os.environ.get("TICKWIRE_SANITIZE"):  # See .ci/sanitize.
+    FLAGS += ["-Og", "-g1", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 ABI3 = os.environ.get("TICKWIRE_ABI3", "0") not in ("", "0")
 # Its own build folder keeps the other kind of module out of the wheel.
 ABI3_OPTIONS = {"bdist_wheel": {"py_limited_api": "cp311"}, "build": {"build_base": "build/abi3"}}
@@ -76,6 +78,7 @@ def kernel(types: Path) -> Extension:
         ".".join(types.relative_to("src").with_suffix("").parts),
         [types.with_suffix(".py").as_posix()],
         extra_compile_args=FLAGS,
+        extra_link_args=[flag for flag in FLAGS if flag.startswith("-fsanitize")],
         define_macros=[("Py_LIMITED_API", "0x030B0000")] if ABI3 else [],
         py_limited_api=ABI3,
     )
