@@ -34,7 +34,7 @@ def test_fragments_are_valid_python():
 def test_links_lead_somewhere():
     broken = [
         f"{page.name}: {target}"
-        for page in (ROOT / "README.md", *PAGES)
+        for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES)
         for target in re.findall(
             r"\]\((?!https?:)([^)#\s]+)[^)\s]*\)", re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text(encoding="utf-8"))
         )

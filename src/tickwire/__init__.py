@@ -57,7 +57,7 @@ from tickwire.session import (
 )
 from tickwire.transport import Network
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Actor",

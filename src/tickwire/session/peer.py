@@ -64,6 +64,10 @@ class Peer:
 class Login:
     """A request for a seat. Everything in it but `address` is the client's own claim."""
 
+    name: str
+    token: str
+    options: dict[str, Any]
+
     def __init__(
         self, name: str, token: str, options: dict[str, Any], peer: Peer, local: int, seats: Mapping[int, Seat]
     ) -> None:
