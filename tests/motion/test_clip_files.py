@@ -67,7 +67,6 @@ def test_keys_count_only_in_their_own_group():
         (b"group loopdata { loopcancelenable 1 }", True),
         (b"Group LoopData {\nLoopCancelEnable 0\n}", False),
         (b"Group LoopData { }", False),
-        (b"LoopCancelEnable 1", False),
     ],
 )
 def test_loop_data_says_whether_a_skill_can_be_cancelled(text, cancellable):
