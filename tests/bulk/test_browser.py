@@ -3,6 +3,7 @@
 import contextlib
 import zlib
 
+import msgspec
 import pytest
 
 import tickwire as tw
@@ -67,3 +68,14 @@ def test_a_page_closes_on_a_chunk_that_is_not_its_declared_size(visit, size):
     rig.server.session.seats[1].peer.send("bulk.chunks", chunk(size, zlib.compress(b"four"), BLOCK))
     page.run_until("client.reason")
     assert ("does not inflate" in page("client.reason.text"), page("log")) == (True, [])
+
+
+def test_a_page_ignores_the_chunks_of_a_block_that_was_cancelled(visit):
+    rig = Rig(**PATIENT)
+    page = visit(rig)
+    rig.server.session.seats[1].peer.send("bulk", msgspec.msgpack.encode([5, 1]))  # It has overtaken them.
+    rig.run(seconds=0.5)
+    rig.bulk.broadcast(b"cancelled", "first")
+    rig.bulk.broadcast(b"wanted", "second")
+    page.run_until("log.length")
+    assert ([topic for _, topic, _ in page("log")], page("errors")) == (["second"], [])

@@ -115,6 +115,7 @@ class Storm:
             case 20:
                 self.sim.run(seconds=11)
         self.sim.run(seconds=dice.uniform(0.1, 0.6))
+        assert not any(self.blocks[data][1].pending for data in self.ended)
 
     def is_at_rest(self):
         ends = [each for client, id in self.ids.items() for each in (status(client), self.bulk.status(id))]
@@ -129,6 +130,7 @@ def test_everyone_gets_what_they_are_owed_once_and_nothing_else(seed):
         storm.turn()
     for client in storm.ids:
         client.network = LINK
+    storm.connect()
     sim.run(seconds=200, until=storm.is_at_rest)
     for client, id in storm.ids.items():
         assert client.reason is None
