@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pygame
 import pytest
@@ -41,6 +42,21 @@ def test_the_keys_switch_the_mode(monkeypatch):
         demo.frame(1 / 60)
         assert car.mode == Resimulation()
     pygame.display.quit()
+
+
+def test_a_machine_that_is_too_slow_gets_slow_motion_and_keeps_its_hosts(monkeypatch):
+    machine = SimpleNamespace(now=0.0, perf_counter=lambda: machine.now)
+    monkeypatch.setattr("tickwire.demos.racing.demo.time", machine)
+    demo = RacingDemo(Options(bots=1, headless=True), "hosted", 10)
+    with demo.resources:
+        for _ in range(120):
+            machine.now += 0.6
+            demo.update()
+            demo.frame(0.6)
+        figures = demo.figures()
+        assert demo.server.tick == pytest.approx(120 * 3, abs=3)
+        assert (figures["fit"], figures["replaced"]) == (2, {})
+        assert figures["leader_metres"] > 30
 
 
 def test_a_bot_gets_round_the_track():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -17,11 +18,29 @@ if TYPE_CHECKING:
     from tickwire.demos.racing.view import View
 
 DEFAULT_BOTS = 5
+MAX_TURN_S = 0.05
+"""The most that the race goes on while the server and the clients each update once."""
 MODES: dict[str, Mode] = {
     "correction": ErrorCorrection(),
     "interpolation": PredictiveInterpolation(),
     "resimulation": Resimulation(),
 }
+
+
+class RaceClock:
+    """Goes into slow motion on a machine that cannot run the server and every client in real time.
+
+    Otherwise each turn would have more ticks to catch up on than the last, until there were two frames a second.
+    """
+
+    def __init__(self) -> None:
+        self._turn_at, self._real_turn_at = 0.0, time.perf_counter()
+
+    def __call__(self) -> float:
+        return self._turn_at + min(time.perf_counter() - self._real_turn_at, MAX_TURN_S)
+
+    def begin_turn(self) -> None:
+        self._turn_at, self._real_turn_at = self(), time.perf_counter()
 
 
 class RacingDemo(Demo):
@@ -34,13 +53,14 @@ class RacingDemo(Demo):
         if not 1 <= rate <= 60:
             raise tw.ConfigError(f"--rate must be from 1 to 60, not {rate:g}")
         self.hosted, self.rate = mode == "hosted", rate
-        super().__init__((HostedRacing if self.hosted else Racing)(rate), options)
+        self._clock, self._frame_at = RaceClock(), 0.0
+        super().__init__((HostedRacing if self.hosted else Racing)(rate), options, clock=self._clock)
         self.mode = "interpolation" if self.hosted else mode
         """That of the player's client. The bots keep the default."""
         for number in range(bots):
             # All the clients share one processor, so a bot simulates other cars only if it may have to host them.
-            self.connect(f"bot {number + 1}", options={"blind": not self.hosted})
-        self.you = self.connect("you")
+            self.connect(f"bot {number + 1}", options={"blind": not self.hosted}, clock=self._clock)
+        self.you = self.connect("you", clock=self._clock)
         # With no window, a bot drives for the player too.
         driven = [client for client in self.clients if client is not self.you or not options.windowed]
         self._bots = {client: Bot(self.server.world.map, seed) for seed, client in enumerate(driven)}
@@ -51,7 +71,13 @@ class RacingDemo(Demo):
 
         return View(self)
 
+    def update(self) -> None:
+        self._clock.begin_turn()
+        super().update()
+
     def frame(self, dt: float) -> None:
+        now = self._clock()
+        dt, self._frame_at = now - self._frame_at, now
         for body in self.you.world.all(RigidBody):
             body.mode = MODES[self.mode]
         if not self.resting:
