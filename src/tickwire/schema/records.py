@@ -56,8 +56,12 @@ class RecordKind(TupleKind):
         twin.label = label
         return twin
 
+    def values_of(self, record: Any) -> Sequence[Any]:
+        """In the order of the fields."""
+        return tuple(record.__dict__.values())
+
     def build(self, values: Sequence[Any]) -> Any:
-        """Make a struct of values that are already checked."""
+        """Make a record of values that are already checked."""
         record = object.__new__(self.cls)
         record.__dict__.update(zip(self.names, values))  # noqa: B905
         return record
@@ -69,11 +73,11 @@ class RecordKind(TupleKind):
         # A subclass would lose its extra fields on the way.
         if type(value) is not self.cls:
             raise self.wrong_type(value)
-        return self.build(super().check(list(vars(value).values()))) if self.mutable else value
+        return self.build(super().check(self.values_of(value))) if self.mutable else value
 
     def measure(self, value: Any, gauge: Gauge) -> None:
         if type(value) is self.cls:
-            for kind, item in zip(self.kinds, value.__dict__.values()):  # noqa: B905
+            for kind, item in zip(self.kinds, self.values_of(value)):  # noqa: B905
                 if kind.has_length:
                     kind.measure(item, gauge)
 
@@ -104,17 +108,20 @@ class ChoiceKind(Kind):
     def inner(self) -> Sequence[Kind]:
         return self.choices
 
-    def check(self, value: Any) -> Any:
+    def choice_of(self, value: Any) -> RecordKind:
         if type(value) not in self.positions:
             raise self.wrong_type(value)
-        return value.__kind__.check(value)
+        return self.choices[self.positions[type(value)]]
+
+    def check(self, value: Any) -> Any:
+        return self.choice_of(value).check(value)
 
     def measure(self, value: Any, gauge: Gauge) -> None:
         if type(value) in self.positions:
-            value.__kind__.measure(value, gauge)
+            self.choice_of(value).measure(value, gauge)
 
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
-        return self.positions[type(value)], value.__kind__.to_wire(value, directory)
+        return self.positions[type(value)], self.choice_of(value).to_wire(value, directory)
 
     def from_wire(self, wire: Any, directory: Directory | None = None) -> Any:
         if type(wire) in (list, tuple) and len(wire) == 2 and type(wire[0]) is int and 0 <= wire[0] < len(self.choices):

@@ -11,7 +11,7 @@ from typing import Any
 from tickwire.limits import LARGEST
 from tickwire.schema import Kind, check_field_size
 from tickwire.schema.containers import CollectionKind, DictKind, OptionalKind, TupleKind
-from tickwire.schema.records import Record
+from tickwire.schema.records import ChoiceKind, RecordKind
 from tickwire.schema.sizes import FieldGauge
 
 
@@ -182,9 +182,10 @@ def watch(value: Any, kind: Kind, watcher: Watcher) -> Any:
         return value
     if isinstance(kind, OptionalKind):
         return watch(value, kind.kind, watcher)
-    if isinstance(value, Record):
-        record = value.__kind__
-        return record.build([watch(item, inner, watcher) for inner, item in record.paired(list(vars(value).values()))])
+    if isinstance(kind, ChoiceKind):
+        return watch(value, kind.choice_of(value), watcher)
+    if isinstance(kind, RecordKind):
+        return kind.build([watch(item, inner, watcher) for inner, item in kind.paired(kind.values_of(value))])
     if isinstance(kind, TupleKind):
         return tuple(watch(item, inner, watcher) for inner, item in kind.paired(value))
     assert isinstance(kind, CollectionKind)
