@@ -49,7 +49,7 @@ def test_an_upload_is_forwarded_with_the_next_tick():
 def test_a_crash_over_a_bad_network_ends_the_same_everywhere():
     sim = start(Hosted, BAD)
     (ada, first), (bob, second) = join(sim, 0), join(sim, 60, 0.5, heading_deg=180)
-    crate = crate_at(sim, 8, 0.8)
+    crate = crate_at(sim, 8, -1.2)
     sim.run(seconds=1)
     assert is_host(ada, first, crate)
     assert is_host(bob, second)
@@ -268,6 +268,7 @@ def test_when_two_hosts_vehicles_collide_the_newer_ones_upload_is_dropped():
 
     sim, ada, first, bob, second = pair(Apart, apart=3)
     sim.run(seconds=3, until=lambda: first.asleep and second.asleep)
+    sim.run(seconds=0.5)
     assert is_host(bob, second)
     seen = set()
     sim.each_frame.append(lambda: seen.update((first.position, second.position)))

@@ -89,7 +89,7 @@ def test_a_placed_body_is_never_drawn_on_the_way(mode):
 
 def test_the_mode_is_chosen_for_each_body_and_can_change():
     sim = start()
-    ada, _ = join(sim)
+    ada, _ = join(sim, mode=PredictiveInterpolation())
     exact, steered = crate_at(sim, 10), crate_at(sim, 20)
     sim.run(seconds=1)
     copy(ada, exact).mode = Resimulation()

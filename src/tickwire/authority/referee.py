@@ -16,7 +16,7 @@ from tickwire.authority.settings import Settings
 from tickwire.authority.wire import Entry
 from tickwire.errors import ProtocolError
 from tickwire.physics import BodyState, Vehicle
-from tickwire.physics.vehicle.wire import packed_size
+from tickwire.physics.vehicle.wire import packed_sizes
 
 MAX_AHEAD_S = 0.5
 """A host runs ahead of the server so that its uploads arrive just in time, and never by this much."""
@@ -38,7 +38,7 @@ class Referee:
     def objection(self, lease: Lease, entry: Entry, tick: int, now: float) -> str | None:
         """Why an upload is refused, if it is. `now` is the server's clock, which is ahead of its tick in a stall."""
         actor, state, settings = lease.actor, entry.state, self._settings
-        if len(entry.packed_vehicle) != (packed_size(actor.vehicle) if isinstance(actor, Vehicle) else 0):
+        if len(entry.packed_vehicle) not in (packed_sizes(actor.vehicle) if isinstance(actor, Vehicle) else [0]):
             raise ProtocolError(f"uploaded a state that is not that of a {type(actor).__name__}")
         if entry.epoch != actor.epoch or tick <= max(actor.state_tick, lease.judged_tick):
             return "stale"

@@ -19,7 +19,7 @@ from tickwire.errors import ProtocolError
 from tickwire.physics import Physics, RigidBody, Vehicle
 from tickwire.physics.server import ServerTwin
 from tickwire.physics.service import body_classes
-from tickwire.physics.vehicle.wire import packed_size
+from tickwire.physics.vehicle.wire import packed_sizes
 from tickwire.replication import Replication
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
 
@@ -35,13 +35,14 @@ MAX_TAKEOVER_CARRY_S = 1.0
 class HostingServer(ServerHalf):
     def __init__(self, settings: Settings, session: ServerSession) -> None:
         self._settings, self._session = settings, session
-        self._scene = session.service(Physics).scene
+        self._physics = session.service(Physics)
+        self._scene = self._physics.scene
         self._roster = Roster(settings, session)
         self._referee = Referee(settings, self._roster, session.tick_s)
         self._outbox = Outbox(self._roster, session.tick_s)
         self._orders = Dispatcher(session, self._roster, session.service(Replication).world._catalog.inputs)
         vehicles = [cls.vehicle for cls in body_classes(session.blueprint) if issubclass(cls, Vehicle)]
-        self._max_report_bytes = wire.max_report_bytes(max(map(packed_size, vehicles), default=0))
+        self._max_report_bytes = wire.max_report_bytes(max([packed_sizes(v)[-1] for v in vehicles], default=0))
         self._leases: dict[int, Lease] = {}
         """By actor id."""
         self._steered: list[Lease] = []
@@ -154,7 +155,7 @@ class HostingServer(ServerHalf):
             actor = lease.actor
             if has_stalled or not actor.alive or (actor.asleep and lease.sent_push == lease.last_push):
                 lease.served_at = now
-            elif not self._roster.has(lease.peer, actor):
+            elif not self._roster.has(lease.peer, actor) or lease.twin.kept_until > self._session.tick:
                 self._plan_soon()
             else:
                 moving[lease.peer] += 1
@@ -185,6 +186,7 @@ class HostingServer(ServerHalf):
         for lease in self._leases.values():
             lease.take_edits(self._session.tick, now)
         hosts = choose_hosts([twin.actor for twin in twins.values()], self._roster, self._settings)
+        hosts |= dict.fromkeys(self._physics.kept(), 0)
         for id, twin in twins.items():
             self._assign(twin, hosts[id])
         leases = list(self._leases.values())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from tickwire.errors import FieldError, UsageError
 from tickwire.physics.engine import Body
-from tickwire.physics.modes import Mode, PredictiveInterpolation
+from tickwire.physics.modes import Mode, Resimulation
 from tickwire.physics.shapes import BodySpec, Box
 from tickwire.physics.state import MAX_PUSH, ZERO, BodyState, Push
 from tickwire.physics.vehicle.controls import VehicleControls
@@ -31,7 +31,7 @@ class RigidBody(Actor, physics=True):
 
     __needs__ = ("physics",)
     body: ClassVar[BodySpec] = BodySpec(Box(1, 1, 1))
-    mode = cast("Mode", PredictiveInterpolation())
+    mode = cast("Mode", Resimulation())
     """How a client corrects its copy. It is not sent: set it on the class, or on one actor on a client at any time."""
 
     position: Vec3 = field(step=0.001, smooth=True)
@@ -45,9 +45,12 @@ class RigidBody(Actor, physics=True):
     """The player who simulates it for everyone, or 0. Only `tickwire.authority` sets it."""
     epoch: int = 0
     """Counts the changes of host, and the times that the server overruled one."""
+    driver_away: bool = False
+    """The player whose pawn it is cannot be heard. Until they can, it has no `driver`."""
 
     _twin: Twin | None = None
     _push: Push | None = None
+    _carries = False
 
     @property
     def authoritative_state(self) -> BodyState:
@@ -66,8 +69,8 @@ class RigidBody(Actor, physics=True):
 
     @property
     def driver(self) -> Player | None:
-        """The player whose controls go to it."""
-        return self.owner if self._link & POSSESSED else None
+        """The player whose controls go to it, unless their link is down."""
+        return self.owner if self._link & POSSESSED and not self.driver_away else None
 
     @property
     def host(self) -> Player | None:
@@ -79,11 +82,17 @@ class RigidBody(Actor, physics=True):
         rotation: VectorLike = (0, 0, 0, 1),
         velocity: VectorLike = ZERO,
         angular_velocity: VectorLike = ZERO,
+        *,
+        carry: bool = False,
     ) -> None:
-        """On the server: put it somewhere at once. No client draws it on the way."""
+        """On the server: put it somewhere at once. No client draws it on the way.
+
+        What rests on it comes along with `carry`, or if the move is shorter than its radius, and otherwise falls.
+        """
         state = BodyState(Vec3(position), Quat(rotation), Vec3(velocity), Vec3(angular_velocity))
         self._store(state, self.world.tick)
         self.net.teleport()
+        self._carries = carry
 
     def apply_impulse(self, impulse: VectorLike, point: VectorLike | None = None) -> None:
         """In newton-seconds, at a point in the world or at the centre of mass. It acts in the next physics step.

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from tickwire.physics.actors import RigidBody
 from tickwire.physics.engine import Body, Engine
-from tickwire.physics.follower import CATCH_UP_S, Follower, Moment, Need
+from tickwire.physics.follower import CATCH_UP_S, Follower, Moment
 from tickwire.physics.modes import Resimulation
 from tickwire.physics.scene import Scene
 from tickwire.physics.settings import Settings
@@ -20,6 +20,9 @@ from tickwire.session import ClientHalf, ClientSession
 
 OVERLOADED_S = 3.0
 """One skip is a hitch. Another within this long means that the machine is too slow."""
+REPLAY_SHARE = 2.0
+"""On average, at most so many ticks are replayed for each new one. A correction that is over budget waits its turn."""
+BEARER_LOOK_TICKS = 4
 
 
 class PhysicsClient(ClientHalf):
@@ -34,6 +37,7 @@ class PhysicsClient(ClientHalf):
         self.on_step: list[Callable[[int], None]] = []
         self._replays = self._replayed_ticks = 0
         self._skipped_at = -math.inf
+        self._replay_debt_ticks = 0.0
         self._prediction.on_tick.append(self._step)
 
     @property
@@ -51,6 +55,12 @@ class PhysicsClient(ClientHalf):
         prediction.drawn_by[actor] = lambda field: follower.drawing.value(field, prediction.share)
         return follower
 
+    def _run(self, followers: Iterable[Follower], tick: int) -> None:
+        loads = [
+            (f, None if f.actor.driver_away else self.controls_at(f.actor, tick), f.pushes.get(tick)) for f in followers
+        ]
+        self.scene.step(loads, self._session.tick_s)
+
     def _moment(self) -> Moment:
         session, prediction = self._session, self._prediction
         rtt_s = session.connection.recovery.rtt.smoothed_s if session.connection else 0.0
@@ -65,28 +75,35 @@ class PhysicsClient(ClientHalf):
             del drawn_by[actor]
         scene.refresh()
         now, local_ids = self._moment(), self._session.player_ids.values()
-        placed: list[Follower] = []
-        wrong: list[Follower] = []
-        for follower in scene.twins.values():
+        followers = scene.twins.values()
+        for follower in followers:
             follower.hosted_here = follower.actor.host_id in local_ids
             follower.owned_here = self._world._local_of(follower.actor) is not None
-            if (need := self._session.guard(follower.listen, now)) is not None:
-                (placed if need is Need.CATCH_UP else wrong).append(follower)
+        placed = [follower for follower in followers if self._session.guard(follower.listen, now)]
+        wrong = [] if self._replay_debt_ticks else [follower for follower in followers if follower.wrong]
         if placed or wrong:
             self._replay(placed, wrong)
 
+    def _find_bearers(self) -> None:
+        followers = self.scene.twins.values()
+        hosted = [follower for follower in followers if follower.hosted_here and not follower.body.state.asleep]
+        met = {body for follower in hosted for body in (*follower.body.touching(), *follower.wheel_grounds())}
+        for follower in followers:
+            follower.bears_hosted = follower.body in met
+
     def _step(self, tick: int) -> None:
-        followers, dt = self.scene.twins.values(), self._session.tick_s
+        followers = self.scene.twins.values()
         if tick != self.tick + 1:
             self._skip_to(tick - 1)
-        self.tick = tick
+        self.tick, self._replay_debt_ticks = tick, max(self._replay_debt_ticks - REPLAY_SHARE, 0.0)
         if followers:
+            if not tick % BEARER_LOOK_TICKS:
+                self._find_bearers()
             for follower in followers:
                 follower.correct()
                 if (push := follower.take_push()) is not None:
                     follower.pushes[tick] = push
-                follower.load(self.controls_at(follower.actor, tick), push, dt)
-            self.scene.engine.step(dt)
+            self._run(followers, tick)
             now = self._moment()
             for follower in followers:
                 follower.record(now)
@@ -111,7 +128,7 @@ class PhysicsClient(ClientHalf):
 
     def _replay(self, placed: list[Follower], wrong: list[Follower]) -> None:
         """Run the ticks since the oldest of their states again. Bodies in other modes retrace their own past."""
-        followers, world, dt = list(self.scene.twins.values()), self._world, self._session.tick_s
+        followers, world = list(self.scene.twins.values()), self._world
         since = min(follower.base for follower in placed + wrong)
         rerun = placed + [f for f in followers if wrong and f.resimulates and f not in placed]
         starts = {f: max(since, f.base) for f in rerun if max(since, f.base) in f.history}
@@ -127,8 +144,7 @@ class PhysicsClient(ClientHalf):
                 for follower in running:
                     if follower in placed:
                         follower.correct()  # It has no target yet, but needs to know where it has been.
-                    follower.load(self.controls_at(follower.actor, tick), follower.pushes.get(tick), dt)
-                self.scene.engine.step(dt)
+                self._run(running, tick)
                 for follower in running:
                     follower.history[tick] = follower.snapshot()
         finally:
@@ -139,8 +155,11 @@ class PhysicsClient(ClientHalf):
                 follower.drawing.cut_to(follower.body.state)
             elif follower in starts and isinstance(follower.mode, Resimulation):
                 follower.drawing.hide(present[follower].body, follower.body.state, follower.mode.hide_s)
+            if wrong:
+                follower.wrong = False
         if wrong:
             self._replays += 1
+            self._replay_debt_ticks = self.tick - since
             self._replayed_ticks += self.tick - since
 
     def stats(self) -> dict[str, Any]:

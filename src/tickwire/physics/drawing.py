@@ -17,6 +17,8 @@ class Drawing:
 
     def hide(self, old: BodyState, new: BodyState, hide_s: float) -> None:
         """The present has changed. Go on from the old one, at the old speed, so that the path has no corner."""
+        if old == new:
+            return
         shift, turn = self._shift, self._turn
         offset = shift.offset + old.position - new.position
         self._shift = Fade(offset, hide_s, shift.rate + old.velocity - new.velocity)

@@ -16,9 +16,14 @@ class RayHit(NamedTuple):
     distance: float
     normal: Vec3
     friction: float
+    body: "Body | None" = None
+    """None for scenery."""
 
 
 class Body(Protocol):
+    @property
+    def mass_kg(self) -> float: ...
+
     @property
     def state(self) -> BodyState:
         """Setting it moves the body there at once, whatever is in the way."""
@@ -37,6 +42,12 @@ class Body(Protocol):
 
     def set_load(self, force: Vec3, torque: Vec3) -> None:
         """A force and a torque that act until they are replaced. They do not wake the body."""
+
+    def velocity_at(self, point: Vec3, dt: float) -> Vec3:
+        """The velocity with which a wheel at that point in the world would keep up with it through the next step."""
+
+    def press(self, force: Vec3, point: Vec3) -> None:
+        """A force at a point in the world, such as a wheel's, for the next step alone. It does not wake the body."""
 
     def set_frozen(self, frozen: bool) -> None:
         """A frozen body is an obstacle that moves only when its state is set."""
@@ -61,3 +72,8 @@ class Engine(Protocol):
         """The first thing along a unit `direction`."""
 
     def step(self, dt: float) -> None: ...
+
+
+def wake(body: Body) -> None:
+    state = body.state
+    body.set_velocities(state.velocity, state.angular_velocity)

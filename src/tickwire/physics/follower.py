@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import enum
 from typing import NamedTuple
 
 from tickwire.errors import ConfigError
 from tickwire.physics.actors import RigidBody
 from tickwire.physics.drawing import Drawing
-from tickwire.physics.engine import Body, Engine
+from tickwire.physics.engine import Body, Engine, wake
 from tickwire.physics.modes import ErrorCorrection, Mode, Resimulation
 from tickwire.physics.modes.corrector import Corrector, Timing
 from tickwire.physics.modes.error_correction import ErrorCorrector
@@ -35,13 +34,6 @@ class Moment(NamedTuple):
     predicting: bool
 
 
-class Need(enum.Enum):
-    CATCH_UP = enum.auto()
-    """The body was put at an old state, and has to be run forward to the present."""
-    REPLAY = enum.auto()
-    """Its past was wrong."""
-
-
 class Follower(Twin):
     def __init__(self, actor: RigidBody, engine: Engine, actors: dict[Body, RigidBody], dt: float) -> None:
         super().__init__(actor, engine, actors)
@@ -52,6 +44,10 @@ class Follower(Twin):
         """The tick of the last authoritative state in the history. A replay starts no earlier."""
         self.drawing = Drawing(self.body.state)
         self.owned_here = False
+        self.wrong = False
+        """Whether its past since `base` is known to be wrong, and waits for a replay."""
+        self.bears_hosted = False
+        """Whether a body that is hosted here rests on it or touches it. A replay would move it from under that one."""
         self.snaps = 0
         self._dt = dt
         self._heard: tuple[int, int] | None = None
@@ -74,7 +70,7 @@ class Follower(Twin):
 
     @property
     def resimulates(self) -> bool:
-        return isinstance(self.mode, Resimulation) and not self.hosted_here
+        return isinstance(self.mode, Resimulation) and not (self.hosted_here or self.bears_hosted)
 
     @property
     def target(self) -> BodyState | None:
@@ -89,46 +85,45 @@ class Follower(Twin):
         else:
             self._start_from(self.authoritative(), self.actor.state_tick, now, catch_up_s)
 
-    def listen(self, now: Moment) -> Need | None:
-        """Act on the actor's fields, if they are new."""
+    def listen(self, now: Moment) -> bool:
+        """Act on the actor's fields, if they are new. True if it was put at an old state, and has to be run forward."""
         actor, before = self.actor, self._heard
         if (mode := actor.mode) is not self._asked and mode != self._asked:
             self._asked = mode
             self._set_mode(mode)
         self._heard = heard = actor.state_tick, self.teleports
         if before is None or before[1] != heard[1]:
-            return self._place(now)
+            for other in filter(None, self.body.touching()):  # It may have been holding them up.
+                wake(other)
+            self._start_from(self.authoritative(), actor.state_tick, now, CATCH_UP_S)
+            return True
         if self.hosted_here or (self.owned_here and not (self.resimulates or self._law.correct_owner)):
             self._corrector.release()
-            return None
-        if heard != before:
-            return self._compare(actor.state_tick, now)
+            self.wrong, self.drift = False, NO_DRIFT
+        elif heard[0] != before[0]:
+            self._compare(actor.state_tick, now)
         # A sleeping body sends nothing, so silence is the only sign that a local bump never happened.
-        if self._disturbed_s > now.rtt_s + self.interval_ticks * now.dt + REST_PATIENCE_S:
-            return self._compare(now.tick - round(now.rtt_s / now.dt), now)
-        return None
-
-    def _place(self, now: Moment) -> Need:
-        for other in filter(None, self.body.touching()):  # It may have been holding them up.
-            other.set_velocities(other.state.velocity, other.state.angular_velocity)
-        self._start_from(self.authoritative(), self.actor.state_tick, now, CATCH_UP_S)
-        return Need.CATCH_UP
+        elif self._disturbed_s > now.rtt_s + self.interval_ticks * now.dt + REST_PATIENCE_S:
+            self._compare(now.tick - round(now.rtt_s / now.dt), now)
+        return False
 
     def _start_from(self, truth: Snapshot, tick: int, now: Moment, catch_up_s: float) -> None:
         earliest = now.tick if truth.body.asleep else now.tick - round(catch_up_s / now.dt)
         self.base = min(max(tick, earliest), now.tick)
-        self.history, self._disturbed_s = {self.base: truth}, 0.0
+        self.history, self._disturbed_s, self.wrong = {self.base: truth}, 0.0, False
         self.restore(truth)
         self._set_mode(self.mode)
 
-    def _compare(self, tick: int, now: Moment) -> Need | None:
+    def _compare(self, tick: int, now: Moment) -> None:
         truth, then, mode = self.authoritative(), self.history.get(tick), self.mode
         age_s, self._disturbed_s = (now.tick - tick) * now.dt, 0.0
-        if isinstance(mode, Resimulation) and now.predicting and then is not None and age_s <= mode.history_s:
+        self.wrong = False
+        if isinstance(mode, Resimulation) and self.resimulates and now.predicting and then and age_s <= mode.history_s:
             self._corrector.release()
             self.drift = NO_DRIFT
             self.base, self.history[tick] = tick, truth
-            return None if mode.agrees(then.body, truth.body) else Need.REPLAY
+            self.wrong = not mode.agrees(then.body.carried(age_s), truth.body.carried(age_s))
+            return
         snaps = self._corrector.snaps
         on_wheels = all(vehicle and vehicle.on_all_wheels for vehicle in (truth.vehicle, self.vehicle))
         timing = Timing(age_s, now.rtt_s, self.interval_ticks * now.dt)
@@ -137,7 +132,6 @@ class Follower(Twin):
         if self.vehicle and truth.vehicle:
             snapped = then is None or self._corrector.snaps != snaps
             self.vehicle = truth.vehicle if snapped else self.vehicle.reconciled(then and then.vehicle, truth.vehicle)
-        return None
 
     def correct(self) -> None:
         """Before a new tick's physics."""
@@ -156,9 +150,11 @@ class Follower(Twin):
         self.history.pop(now.tick - now.history_ticks, None)
         self.pushes.pop(now.tick - now.history_ticks, None)
         self.drawing.advance(snapshot.body, now.dt)
-        if self.actor.asleep and (rest := (snapshot.body, self._heard)) != self._rest:
+        if self.actor.asleep and (snapshot.body, self._heard) != self._rest:
             truth = self.actor.authoritative_state
             if snapshot.body.rests_at(truth):
-                self._rest, self._disturbed_s = rest, 0.0
+                if not self.hosted_here:
+                    self.body.state = truth  # To the last digit.
+                self._rest, self._disturbed_s = (self.body.state, self._heard), 0.0
             elif snapshot.body.asleep or not snapshot.body.is_near(truth, DOZING):
                 self._disturbed_s += now.dt

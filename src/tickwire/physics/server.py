@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+import math
+from typing import Any, cast
 
 from tickwire.physics.actors import RigidBody, Vehicle
 from tickwire.physics.engine import Body, Engine
+from tickwire.physics.riders import is_within_reach, moved_along, riders_of
 from tickwire.physics.scene import Scene
 from tickwire.physics.settings import Settings
 from tickwire.physics.state import BodyState
@@ -16,6 +18,7 @@ from tickwire.session import ServerHalf, ServerSession
 
 IDLE_LOOK_TICKS = 4
 """How often a body that the server does not simulate is looked at for the game's edits."""
+KEPT_TICKS = 60
 
 
 class ServerTwin(Twin):
@@ -25,8 +28,15 @@ class ServerTwin(Twin):
         """If not, it is an obstacle that moves only by `publish`."""
         self.reported_contacts: list[RigidBody | None] = []
         """What its host says that it touches."""
+        self.kept_until = 0
+        """The game keeps assigning its fields, so until this tick no host could get a state in between."""
+        self._edited_at = -math.inf
         self._published, self._teleports = self._fields(), self.teleports
         actor.state_tick = actor.world.tick
+
+    @property
+    def is_authority(self) -> bool:
+        return self.simulated
 
     def _fields(self) -> tuple[Any, ...]:
         actor = self.actor
@@ -54,16 +64,54 @@ class ServerTwin(Twin):
         """If the game has assigned a field, that is the state now, whoever was simulating."""
         fields, actor = self._fields(), self.actor
         if fields != self._published:
-            moved = fields[:2] != self._published[:2]
-            if (moved or actor.host_id) and self.teleports == self._teleports:
-                actor.net.teleport()
-            if actor.host_id:
-                actor.epoch += 1
-            state, vehicle = self.authoritative()
-            state = state._replace(asleep=state.asleep and not self._published[4])
-            self.restore(Snapshot(state, vehicle))
-            self.publish(state, fields[5], tick)
+            again = tick - self._edited_at <= 2 * IDLE_LOOK_TICKS
+            if again:
+                self.kept_until = tick + KEPT_TICKS
+            moved, placed = fields[:2] != self._published[:2], self.teleports != self._teleports
+            cut = placed or (moved and not again)  # A body that is moved tick by tick is drawn gliding.
+            if moved:
+                self._move_riders(tick, cut)
+            self._edited_at = tick
+            self._overrule(
+                actor.authoritative_state._replace(asleep=actor.asleep and not self._published[4]), tick, cut
+            )
+        self._teleports, actor._carries = self.teleports, False
+
+    def _overrule(self, state: BodyState, tick: int, cut: bool) -> None:
+        actor = self.actor
+        if (cut or actor.host_id) and self.teleports == self._teleports:
+            actor.net.teleport()
+        if actor.host_id:
+            actor.epoch += 1
+        self.restore(Snapshot(state, self.authoritative().vehicle))
+        self.publish(state, self._fields()[5], tick)
         self._teleports = self.teleports
+
+    def _move_riders(self, tick: int, cut: bool) -> None:
+        old, new = self.body.state, self.actor.authoritative_state
+        if not self.actor._carries and math.dist(old.position, new.position) > self.actor.body.shape.radius:
+            self._rouse_neighbours()
+            return
+        for rider in self.riders():
+            if rider._edited_at != tick and rider._fields()[:2] == rider._published[:2]:  # Or the game has moved it.
+                rider._overrule(moved_along(rider.actor.authoritative_state, old, new), tick, cut)
+
+    def riders(self) -> list[ServerTwin]:
+        return riders_of(self, self._others(), self._engine)
+
+    def _others(self) -> list[ServerTwin]:
+        return [cast("ServerTwin", actor._twin) for actor in self._actors.values() if actor.alive]
+
+    def _rouse_neighbours(self) -> None:
+        """It is going. A sleeper that the server does not simulate would hang in the air if its host missed that."""
+        for other in self._others():
+            if not other.simulated and other.actor.asleep and other is not self and is_within_reach(other, self):
+                other.actor.asleep = False
+                other._published = (*other._published[:4], False, other._published[5])
+
+    def remove(self) -> None:
+        self._rouse_neighbours()
+        super().remove()
 
     def publish(self, state: BodyState, packed_vehicle: bytes, tick: int) -> None:
         actor = self.actor
@@ -79,12 +127,18 @@ class PhysicsServer(ServerHalf):
         self.scene = Scene(settings, session.service(Replication).world, ServerTwin)
         self.scene.load_map()
         self._steps = 0
-        session.service(Prediction).never_rewind(RigidBody)
+        self._prediction = session.service(Prediction)
+        self._prediction.never_rewind(RigidBody)
 
     @property
     def engine(self) -> Engine:
         """For ray casts. There is a new one for each map."""
         return self.scene.engine
+
+    def kept(self) -> set[int]:
+        """The ids of the bodies that no client can host: those that the game keeps moving, and their riders."""
+        moved = [twin for twin in self.scene.twins.values() if twin.kept_until > self._session.tick]
+        return {each.actor.id for twin in moved for each in (twin, *twin.riders())}
 
     def on_map(self) -> None:
         for twin in self.scene.twins.values():
@@ -94,17 +148,17 @@ class PhysicsServer(ServerHalf):
     def simulate(self) -> None:
         tick, dt, scene = self._session.tick, self._session.tick_s, self.scene
         scene.refresh()
-        simulated = []
+        simulated, deserted = [], self._prediction.deserted_pawns()
         for twin in scene.twins.values():
+            if twin.actor.__spec__.controls and (away := twin.actor in deserted) != twin.actor.driver_away:
+                twin.actor.driver_away = away
             if twin.simulated:
                 simulated.append(twin)
             if twin.simulated or not tick % IDLE_LOOK_TICKS:
                 twin.take_edits(tick - 1)
         if not simulated:
             return
-        for twin in simulated:
-            twin.load(twin.controls, twin.take_push(), dt)
-        scene.engine.step(dt)
+        scene.step([(twin, twin.controls, twin.take_push()) for twin in simulated], dt)
         self._steps += 1
         for twin in simulated:
             state = twin.body.state

@@ -24,6 +24,10 @@ class Box:
         """Of the smallest sphere around it."""
         return math.hypot(self.length, self.height, self.width) / 2
 
+    @property
+    def thickness(self) -> float:
+        return min(self.length, self.height, self.width)
+
 
 @dataclass(frozen=True, slots=True)
 class Sphere:
@@ -31,6 +35,10 @@ class Sphere:
 
     def __post_init__(self) -> None:
         require_positive(self, "radius")
+
+    @property
+    def thickness(self) -> float:
+        return 2 * self.radius
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+import math
+from typing import Any, NamedTuple, cast
 
 from tickwire.physics.actors import RigidBody, Vehicle
-from tickwire.physics.engine import Body, Engine
+from tickwire.physics.engine import Body, Engine, wake
 from tickwire.physics.state import NO_DRIFT, BodyState, Push
 from tickwire.physics.vehicle.model import VehicleModel
 from tickwire.physics.vehicle.state import VehicleState
 from tickwire.physics.vehicle.wire import pack_vehicle, unpack_vehicle
 from tickwire.replication.storage import layout
+
+GROUND_LOOK_TICKS = 8
+"""How often a vehicle that sleeps on scenery looks whether that is still there. On a body, it looks in every tick."""
 
 
 class Snapshot(NamedTuple):
@@ -24,17 +28,30 @@ class Twin:
     hosted_here = False
     """Whether this is the client that simulates it for everyone."""
     drift = NO_DRIFT
+    _look_in_ticks = 0
+    _braking = 0.0
 
     def __init__(self, actor: RigidBody, engine: Engine, actors: dict[Body, RigidBody]) -> None:
         """`actors` is shared by all the twins in the engine."""
         self.actor, self._engine, self._actors = actor, engine, actors
         self._model = VehicleModel(actor.vehicle, actor.body.mass_kg) if isinstance(actor, Vehicle) else None
+        wheels = actor.vehicle.wheels if isinstance(actor, Vehicle) else ()
+        self.reach = max([actor.body.shape.radius, *(math.hypot(*w.mount) + w.rest_length + w.radius for w in wheels)])
+        """From its centre to the furthest that it can touch."""
         self._has_forces = type(actor).apply_forces is not RigidBody.apply_forces
         state, self.vehicle = self.authoritative()
         self.body = engine.add_body(actor.body, state)
         actors[self.body], actor._twin = actor, self
 
+    @property
+    def is_authority(self) -> bool:
+        """Whether this side's simulation of it is the one that counts."""
+        return self.hosted_here
+
     def remove(self) -> None:
+        for ground in self.wheel_grounds():  # Its weight is off them.
+            if ground is not None:
+                wake(ground)
         self._engine.remove_body(self.body)
         del self._actors[self.body]
         self.actor._twin = None
@@ -61,11 +78,15 @@ class Twin:
 
     def restore(self, snapshot: Snapshot) -> None:
         if self.body.state != snapshot.body:
-            self.body.state = snapshot.body
+            self.body.state, self._look_in_ticks = snapshot.body, 0
         self.vehicle = snapshot.vehicle
 
     def touching(self) -> list[RigidBody | None]:
         return [None if other is None else self._actors[other] for other in self.body.touching()]
+
+    def wheel_grounds(self) -> list[Body | None]:
+        """What is under its wheels, if it has any. None stands for scenery."""
+        return [] if self._model is None else self._model.grounds(self._engine, self.body)
 
     def take_push(self) -> Push | None:
         push = self.actor._push
@@ -74,13 +95,24 @@ class Twin:
         return push
 
     def load(self, controls: Any, push: Push | None, dt: float) -> None:
-        """Everything that acts on the body in the engine's next step."""
-        actor: Any = self.actor
+        """The game's own forces for the engine's next step."""
         if push is not None:
             self.body.apply_impulse(push.impulse)
             self.body.apply_angular_impulse(push.angular_impulse)
         if self._has_forces:
-            actor.world._guard(actor.apply_forces, self.body, controls, dt)
+            self.actor.world._guard(self.actor.apply_forces, self.body, controls, dt)
+
+    def drive(self, controls: Any, dt: float) -> None:
+        """A vehicle's part. It comes after every body's `load`, which may have changed the speed of its ground."""
         if self._model is not None and self.vehicle is not None:
-            controls = actor._unmanned_controls() if controls is None else controls
+            controls = cast("Vehicle", self.actor)._unmanned_controls() if controls is None else controls
+            braking, self._braking = self._braking, controls.brake + controls.handbrake
+            if not self.body.state.asleep:
+                self._look_in_ticks = 0
+            elif self._braking < braking:  # It may be on a slope.
+                wake(self.body)
+            elif self._look_in_ticks:
+                self._look_in_ticks -= 1
+            elif not self._model.rest(self._engine, self.body, self.vehicle, self.is_authority):
+                self._look_in_ticks = GROUND_LOOK_TICKS
             self.vehicle = self._model.step(self._engine, self.body, self.vehicle, controls, dt, self.drift)

@@ -26,6 +26,8 @@ class Pilot:
         self.glance: float | None = None
         """The tick on the player's screen when they made the calls that run in this tick."""
         self.missed = self.late = 0
+        self.overdue_ticks = 0
+        """For how long inputs have been missing while something is held. A client that holds nothing may be silent."""
         self._buffer: dict[int, tuple[Input, float]] = {}
         self._seen = 0
         """Bit n is set if the input n ticks before `newest` has arrived."""
@@ -101,6 +103,8 @@ class Pilot:
         self.applied = tick = self.applied + 1
         cls = presses.kind.cls
         entry = self._buffer.pop(tick, None)
+        overdue = entry is None and type(self._held) is cls and self._held != presses.neutral
+        self.overdue_ticks = tick - self._held_since if overdue else 0
         if entry is not None and type(entry[0]) is cls:
             controls = entry[0]
             self._hold(tick, presses.released(controls), entry[1])

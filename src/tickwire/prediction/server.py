@@ -15,6 +15,7 @@ from tickwire.prediction.presses import Presses
 from tickwire.prediction.rewinding import Rewound
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.settings import Settings
+from tickwire.protocol.connection import KEEP_ALIVE_S
 from tickwire.replication import Actor, Player, Replication
 from tickwire.replication.model.spec import CONTROLS
 from tickwire.replication.outbound.player import SeatedPlayer
@@ -22,6 +23,9 @@ from tickwire.replication.outbound.post import Sight
 from tickwire.replication.storage.layout import EXACT_INPUT
 from tickwire.schema import Input, pack, unpack
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
+
+AWAY_S = 1.0
+"""A player whose inputs are overdue for this long is taken to be away."""
 
 
 class PredictionServer(ServerHalf):
@@ -82,6 +86,18 @@ class PredictionServer(ServerHalf):
             yield
         finally:
             del self._viewed[player]
+
+    def deserted_pawns(self) -> set[Actor | None]:
+        """Those of players whose link is down: their seat is suspended, their inputs have stopped, or all has."""
+        session, deserted = self._session, set()
+        for player, pilot in self._pilots.items():
+            assert isinstance(player, SeatedPlayer)
+            if player.alive and player.seat is not None:
+                peer = player.seat.peer
+                silent = session.now - peer.connection.heard_at > AWAY_S + 2 * KEEP_ALIVE_S
+                if silent or not peer.connected or pilot.overdue_ticks * session.tick_s > AWAY_S:
+                    deserted.add(player.controlled)
+        return deserted
 
     def on_suspend(self, seat: Seat) -> None:
         # If the player restarted their program, it knows nothing of these inputs either.

@@ -17,7 +17,7 @@ cdef class Frame:
 cdef class VehicleModel:
     cdef readonly object spec
     cdef list _driven
-    cdef double _wheel_mass_kg, _transfer_x, _transfer_z
+    cdef double _mass_kg, _wheel_mass_kg, _transfer_x, _transfer_z
 
     @cython.locals(
         frame=Frame, wheels=list, count=long, drive_nm=double, air=double, room=double, displacement=double,
@@ -26,9 +26,12 @@ cdef class VehicleModel:
         az=double, cx=double, cy=double, cz=double, fx=double, fy=double, fz=double, hx=double, hy=double,
         hz=double, nx=double, ny=double, nz=double, px=double, py=double, pz=double, sx=double, sy=double, sz=double,
         tx=double, ty=double, tz=double, ux=double, uy=double, uz=double, vx=double, vy=double, vz=double, wx=double,
-        wy=double, wz=double,
+        wy=double, wz=double, gx=double, gy=double, gz=double, qx=double, qy=double, qz=double,
     )
     cpdef step(self, engine, body, state, controls, double dt, drift=*)
+
+    @cython.locals(cx=double, cy=double, cz=double, x=double, y=double, z=double)
+    cdef list _cast(self, engine, body, Frame frame, centre)
 
 
 @cython.locals(lift=double, scale=double)

@@ -2,18 +2,23 @@
 
 import math
 
-from tickwire.physics.engine import Body, Engine, RayHit
-from tickwire.physics.state import NO_DRIFT, Drift, axes
+from tickwire.physics.engine import Body, Engine, RayHit, wake
+from tickwire.physics.state import NO_DRIFT, ZERO, Drift, axes
 from tickwire.physics.vehicle.controls import VehicleControls
 from tickwire.physics.vehicle.drivetrain import choose_gear, run_engine
 from tickwire.physics.vehicle.spec import VehicleSpec
 from tickwire.physics.vehicle.state import VehicleState, WheelState
-from tickwire.physics.vehicle.wheel import roll, suspend
+from tickwire.physics.vehicle.wheel import MOST_SIDE_SLIP_A_STEP, roll, suspend
 from tickwire.schema import Quat, Vec3
 
 _Triple = tuple[float, float, float]
 # Ground that is steeper than this against the chassis (as a cosine) is a wall, and carries no wheel.
 _STEEPEST = 0.3
+# In m/s. Wheels that roll faster wake the body under them, and a body that creeps faster wakes the vehicle on it.
+_ROLLING, _CREEPING = 0.03, 0.003
+# In metres. A sleeping vehicle's ground may rise or fall by so much before it matters.
+_SETTLED = 0.01
+_TYRE_SHARE = 0.25
 _new = tuple.__new__
 
 
@@ -43,6 +48,7 @@ class VehicleModel:
 
     def __init__(self, spec: VehicleSpec, mass_kg: float) -> None:
         self.spec = spec
+        self._mass_kg = mass_kg
         self._wheel_mass_kg = mass_kg / len(spec.wheels)
         self._driven = [index for index, wheel in enumerate(spec.wheels) if wheel.driven]
         # The share of load transfer that goes through the suspension's links, and so never shows in the springs.
@@ -74,26 +80,27 @@ class VehicleModel:
         ux, uy, uz = chassis.velocity
         # With the step's gravity counted in, a braked car holds still on a slope.
         x, y, z = engine.gravity
+        gx, gy, gz = frame.to_local(x * dt, y * dt, z * dt)
         px, py, pz = drift.velocity
-        vx, vy, vz = frame.to_local(ux - px + x * dt, uy - py + y * dt, uz - pz + z * dt)
+        vx, vy, vz = frame.to_local(ux - px, uy - py, uz - pz)
         x, y, z = chassis.angular_velocity
         px, py, pz = drift.angular_velocity
         wx, wy, wz = frame.to_local(x - px, y - py, z - pz)
         x, y, z = state.last_velocity
         ax, _, az = frame.to_local((ux - x) / dt, (uy - y) / dt, (uz - z) / dt)
-        rpm, gear, shifting_s, drive_nm = self._drive(state, controls, vx, dt)
+        hits = self._cast(engine, body, frame, chassis.position)
+        ground = hits[self._driven[0]].body
+        x, y, z = ZERO if ground is None else ground.state.velocity
+        px, py, pz = frame.to_local(x, y, z)
+        rpm, gear, shifting_s, drive_nm = self._drive(state, controls, vx + gx - px, dt)
 
         fx = fy = fz = 0.0
         air = spec.air_torque_nm
         tx, ty, tz = controls.roll * air, -controls.yaw * air, controls.pitch * air
-        down = _new(Vec3, frame.to_world(0.0, -1.0, 0.0))
         wheels = []
-        for build, wheel in zip(spec.wheels, state.wheels, strict=True):
+        for build, wheel, hit in zip(spec.wheels, state.wheels, hits, strict=True):
             x, y, z = build.mount
             radius = build.radius
-            px, py, pz = frame.to_world(x, y, z)
-            origin = _new(Vec3, (cx + px, cy + py, cz + pz))
-            hit = engine.cast_ray(origin, down, build.rest_length + radius, body) or _NO_GROUND
             nx, ny, nz = hit.normal
             nx, ny, nz = frame.to_local(nx, ny, nz)
             room = hit.distance - radius if ny > _STEEPEST else math.inf
@@ -108,13 +115,24 @@ class VehicleModel:
                 sx, sy, sz = hy * nz - hz * ny, hz * nx - hx * nz, hx * ny - hy * nx
                 y += spec.roll_centre - hit.distance
                 px, py, pz = vx + wy * z - wz * y, vy + wz * x - wx * z, vz + wx * y - wy * x
+                ground = hit.body
+                if ground is not None:
+                    qx, qy, qz = frame.to_world(x, y - spec.roll_centre, z)
+                    point = _new(Vec3, (cx + qx, cy + qy, cz + qz))
+                    qx, qy, qz = ground.velocity_at(point, dt)
+                    if math.hypot(qx, qy, qz) > _CREEPING:
+                        wake(body)
+                    qx, qy, qz = frame.to_local(qx, qy, qz)
+                    px, py, pz = px - qx, py - qy, pz - qz
+                    if math.hypot(px, py, pz) > _ROLLING:
+                        wake(ground)
                 pressed = min(max(load - ax * x * self._transfer_x - az * z * self._transfer_z, 0.0), 2 * load)
                 spin, forward, sideways = roll(
                     build,
                     spin,
                     brake_nm + spec.rolling_resistance * load * radius,
-                    px * hx + py * hy + pz * hz,
-                    px * sx + py * sy + pz * sz,
+                    (px + gx) * hx + (py + gy) * hy + (pz + gz) * hz,
+                    px * sx + py * sy + pz * sz + (gx * sx + gy * sy + gz * sz) / MOST_SIDE_SLIP_A_STEP,
                     pressed * build.grip * hit.friction,
                     self._wheel_mass_kg,
                     dt,
@@ -122,6 +140,9 @@ class VehicleModel:
                 px = nx * load + hx * forward + sx * sideways
                 py = ny * load + hy * forward + sy * sideways
                 pz = nz * load + hz * forward + sz * sideways
+                if ground is not None:
+                    qx, qy, qz = frame.to_world(px - nx * load, py - ny * load, pz - nz * load)
+                    self._press(ground, point, hit.normal * load, _new(Vec3, (qx, qy, qz)))
                 fx, fy, fz = fx + px, fy + py, fz + pz
                 tx, ty, tz = tx + y * pz - z * py, ty + z * px - x * pz, tz + x * py - y * px
             else:
@@ -134,6 +155,53 @@ class VehicleModel:
         force = _new(Vec3, (fx - ux * drag, fy - uy * drag, fz - uz * drag))
         body.set_load(force, _new(Vec3, frame.to_world(tx, ty, tz)))
         return VehicleState(chassis.velocity, rpm, gear, shifting_s, tuple(wheels))
+
+    def rest(self, engine: Engine, body: Body, state: VehicleState, sure: bool = True) -> bool:
+        """For a vehicle that sleeps: wakes it if its ground moves, and else keeps its weight on that ground.
+
+        If this side is `sure` to have all that is there, ground that has gone wakes it too.
+        Returns whether it stands on a body.
+        """
+        chassis = body.state
+        up, stirred, carriers = axes(chassis.rotation)[1], False, []
+        hits = self._cast(engine, body, Frame(chassis.rotation), chassis.position)
+        for build, wheel, hit in zip(self.spec.wheels, state.wheels, hits, strict=True):
+            room = hit.distance - build.radius if hit.normal.dot(up) > _STEEPEST else math.inf
+            stirred |= sure and abs(min(max(room, 0.0), build.rest_length) - wheel.spring_length) > _SETTLED
+            if hit.body is not None:
+                point = chassis.position + chassis.rotation.rotate(build.mount) - up * hit.distance
+                stirred |= hit.body.velocity_at(point, 0.0).length() > _CREEPING
+                carriers.append((hit.body, point, hit.normal * (build.stiffness_n_m * wheel.displacement)))
+        if stirred:
+            wake(body)
+        else:
+            for ground, point, weight in carriers:
+                self._press(ground, point, weight, ZERO)
+        return bool(carriers)
+
+    def grounds(self, engine: Engine, body: Body) -> list[Body | None]:
+        """What is under each wheel that reaches anything. None stands for scenery."""
+        hits = self._cast(engine, body, Frame(body.state.rotation), body.state.position)
+        return [hit.body for hit in hits if hit is not _NO_GROUND]
+
+    def _cast(self, engine: Engine, body: Body, frame: Frame, centre: Vec3) -> list[RayHit]:
+        cx, cy, cz = centre
+        down = _new(Vec3, frame.to_world(0.0, -1.0, 0.0))
+        hits = []
+        for build in self.spec.wheels:
+            x, y, z = build.mount
+            x, y, z = frame.to_world(x, y, z)
+            origin = _new(Vec3, (cx + x, cy + y, cz + z))
+            hits.append(engine.cast_ray(origin, down, build.rest_length + build.radius, body) or _NO_GROUND)
+        return hits
+
+    def _press(self, ground: Body, point: Vec3, spring: Vec3, tyre: Vec3) -> None:
+        """Springs and tyres are solved as if the ground could not give, so a light body gets only part of their force.
+
+        All of it would throw the body further in one step than the slip that it was meant to end.
+        """
+        share = ground.mass_kg / self._mass_kg
+        ground.press(spring * -min(share, 1.0) - tyre * min(share * _TYRE_SHARE, 1.0), point)
 
     def _drive(
         self, state: VehicleState, controls: VehicleControls, speed: float, dt: float

@@ -1,6 +1,6 @@
 cimport cython
 
-cdef double _GRAVITY, _MOST_SIDE_SLIP_A_STEP
+cdef double _GRAVITY
 
 
 @cython.locals(rest=double, length=double, count=long, averaged=double, displacement=double, force=double, speed=double)

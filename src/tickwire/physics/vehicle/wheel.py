@@ -7,7 +7,7 @@ from tickwire.physics.vehicle.state import WheelState
 
 _GRAVITY = 9.81
 # At a crawl a tyre could cancel all sideways motion in one step; all four doing so would overshoot.
-_MOST_SIDE_SLIP_A_STEP = 0.7
+MOST_SIDE_SLIP_A_STEP = 0.7
 
 
 def suspend(spec: WheelSpec, wheel: WheelState, room: float, dt: float) -> tuple[float, float, float, int, float]:
@@ -42,7 +42,7 @@ def roll(
     free_spin = spin - braked / inertia
     locked = free_spin * to_stop < 0
     forward = (free_spin * radius - along) / (radius * radius / inertia + 1 / mass_kg) / dt
-    response = min(_MOST_SIDE_SLIP_A_STEP / dt, spec.cornering * _GRAVITY / max(abs(along), 1e-6))
+    response = min(MOST_SIDE_SLIP_A_STEP / dt, spec.cornering * _GRAVITY / max(abs(along), 1e-6))
     sideways = -across * mass_kg * response
     demand = math.hypot(forward, sideways)
     if demand > grip_n:
