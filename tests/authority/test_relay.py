@@ -4,7 +4,7 @@ import pytest
 
 import tickwire as tw
 from tests.authority.kit import NEAR, hosting, impair, is_host, pair
-from tests.physics.rig import GO, Crate, copy, crate_at
+from tests.physics.rig import GO, GROUND, Car, Crate, copy, crate_at
 from tickwire.authority import HostedPhysics, wire
 from tickwire.physics import BodySpec, Physics, RigidBody, Sphere
 from tickwire.schema import unpack
@@ -36,6 +36,14 @@ class Ghost(Drone):
 
 
 class Space(tw.Game, actors=[Drone, Ghost, Crate], services=[Physics(gravity=(0, 0, 0)), HostedPhysics()]):
+    pass
+
+
+class Parking(Car):
+    stops_when_driver_leaves = True
+
+
+class Street(tw.Game, actors=[Parking], services=[Physics(scenery=[GROUND]), HostedPhysics()]):
     pass
 
 
@@ -131,6 +139,21 @@ def test_a_body_that_leaves_its_hosts_sight_does_not_wait_for_the_next_plan():
         sim.server.world.reset_visibility(second, sim.server.world.player(heir.player.id))
         sim.server.world.hide(second, sim.server.world.player(viewer.player.id))
         sim.run(seconds=0.25, until=lambda heir=heir: is_host(heir, second))
+
+
+@pytest.mark.parametrize("whose", ["the host's", "a follower's"])
+def test_a_car_parks_when_its_drivers_link_is_down_and_drives_on_when_it_is_back(whose):
+    sim, ada, first, bob, second = pair(Street, cls=Parking)
+    client, car = (ada, first) if whose == "the host's" else (bob, second)
+    ada.controls = bob.controls = GO
+    sim.run(seconds=1.5)
+    (bob if client is ada else ada).controls = None
+    network, client.network = client.network, tw.Network(loss=1)
+    sim.run(seconds=14)
+    assert not is_host(client, car)
+    assert car.velocity.length() < 0.05
+    client.network = network
+    sim.run(seconds=5, until=lambda: car.velocity.x > 3)
 
 
 @pytest.mark.parametrize("how", ["hide", "room", "visible_to"])
