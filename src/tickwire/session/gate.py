@@ -29,6 +29,7 @@ from tickwire.transport import Address, Transport
 
 MAX_HANDSHAKES = 64
 """Key agreements in one update. The rest are retried by their clients."""
+TURN_S = 0.25
 BATCH = 16
 
 
@@ -147,6 +148,10 @@ class Gate:
 
     def send(self, now: float) -> None:
         peers = list(self.peers.values())
+        if len(peers) > 1:
+            # In a fixed order, the first client behind a full queue would lose nothing and the last everything.
+            first, backwards = divmod(int(now / TURN_S) % (2 * len(peers)), 2)
+            peers = (peers[first:] + peers[:first])[:: -1 if backwards else 1]
         for position in range(len(peers)):
             if native.CAN_FETCH and position % BATCH == 0 and len(peers) > BATCH:
                 fetch(peers[position : position + BATCH], True)
