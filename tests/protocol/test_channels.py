@@ -26,6 +26,7 @@ class Pipes(tw.Service):
         ChannelSpec("two", Delivery.RELIABLE, Priority.NORMAL),
         ChannelSpec("loose", Delivery.UNRELIABLE, Priority.NORMAL),
         ChannelSpec("newest", Delivery.NEWEST, Priority.NORMAL),
+        ChannelSpec("urgent", Delivery.UNRELIABLE, Priority.URGENT),
     )
 
     def server(self, session):

@@ -39,14 +39,14 @@ cdef class Connection:
     @cython.locals(recovery=Recovery, channels=Channels, position=Py_ssize_t)
     cdef void fetch(self, int stage, bint sending)
     cpdef long long budget_bytes(self, double interval_s, double now) noexcept
-    cpdef void held_back(self) noexcept
+    cpdef void spent(self, long long size_bytes, bint held_back) noexcept
     @cython.locals(body=bytes)
     cpdef bint handle_datagram(self, bytes datagram, object address, double now) except -1
     @cython.locals(wants_ack=bint, at_once=bint, kept=bint, frame=int)
     cdef void read_frames(self, Reader reader, object address, double now)
     @cython.locals(ping=bint, sequence=cython.longlong, bodies=list)
     cpdef list poll_datagrams(self, double now)
-    @cython.locals(bodies=list, body=bytearray, paced_too=bint, wants_ack=bint, size=Py_ssize_t)
+    @cython.locals(bodies=list, body=bytearray, paced_too=bint, receipt_count=Py_ssize_t, wants_ack=bint, size=Py_ssize_t)
     cdef list write_packets(self, bint ping, double now)
     @cython.locals(longest=Py_ssize_t, body=bytearray, datagrams=list, position=Py_ssize_t, datagram=bytes)
     cdef list seal(self, long long sequence, list bodies)

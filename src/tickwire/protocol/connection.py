@@ -102,9 +102,11 @@ class Connection:
             native.fetch_members(self.acks)
             native.fetch_members(self.path)
             native.fetch_members(recovery)
+            native.fetch_members(self.congestion)
             native.fetch_members(channels if sending else self.mailroom)
         elif stage == 2:
             native.fetch_members(self.path.address)
+            native.fetch_members(self.congestion.unanswered)
             native.fetch_members(self.envelope.encrypt if sending else self.envelope.decrypt)
             native.fetch_items(self.acks.ranges)
             native.fetch_items(recovery.sent)
@@ -125,11 +127,14 @@ class Connection:
                 native.fetch_members(recovery.receipts[position])
 
     def budget_bytes(self, interval_s: float, now: float) -> int:
-        """How much may be sent on a tracked channel now. Call `held_back` if that was not enough."""
-        return self.pacer.budget_bytes(self.recovery.flight_bytes, interval_s, now)
+        """How much may be sent on a tracked channel now. Tell `spent` what was."""
+        return self.pacer.budget_bytes(interval_s, now)
 
-    def held_back(self) -> None:
-        self.congestion.held_back = True
+    def spent(self, size_bytes: int, held_back: bool) -> None:
+        """`held_back` says that the budget was not enough."""
+        self.pacer.share_tokens -= size_bytes
+        if held_back:
+            self.congestion.on_held_back()
 
     def close(self, reason: Reason, now: float, flush: bool = True) -> None:
         """Deliver what is queued, unless `flush` is off, and then the reason. Closing again keeps the first reason."""
@@ -210,7 +215,7 @@ class Connection:
         bodies = self.write_packets(ping, now)
         self.pacer.contended = self.mailroom.has_output
         if self.mailroom.has_output:
-            self.congestion.held_back = True
+            self.congestion.on_held_back()
             self.channels.expire(now)
         return self.seal(sequence, bodies)
 
@@ -222,8 +227,8 @@ class Connection:
                 body.append(PATH_RESPONSE)
                 body += self.path_response
                 self.path_response = b""
+            paced_too, receipt_count = self.pacer.tokens > 0, len(self.recovery.receipts)
             if self.mailroom.has_output:
-                paced_too = self.pacer.allows(self.recovery.flight_bytes)
                 self.channels.write(body, self.capacity - ACK_ROOM_BYTES, self.recovery.receipts, paced_too, now)
             if not body and ping:
                 body.append(PING)
@@ -235,7 +240,7 @@ class Connection:
                 self.acks.write(body, self.capacity, now)
             size = len(body) + OVERHEAD_BYTES
             self.recovery.on_sent(size if wants_ack else 0, now)
-            self.pacer.tokens -= size
+            self.pacer.spend(size, not paced_too and len(self.recovery.receipts) == receipt_count)
             bodies.append(body)
             if wants_ack:
                 self.asked_at = now

@@ -1,5 +1,7 @@
 cimport cython
 
+cdef double OVER_S
+
 
 @cython.final
 cdef class RoundTrip:

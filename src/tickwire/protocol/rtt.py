@@ -1,6 +1,7 @@
 """Round-trip time, smoothed as in RFC 6298."""
 
 INITIAL_RTT_S = 0.2
+OVER_S = 0.1
 
 
 class RoundTrip:
@@ -16,6 +17,10 @@ class RoundTrip:
         if self.samples:
             self.variation_s += (abs(sample_s - self.smoothed_s) - self.variation_s) / 4
             self.smoothed_s += (sample_s - self.smoothed_s) / 8
+            if self.smoothed_s > 2 * sample_s + OVER_S:
+                # A stall is over. Left to fade, its samples would hold up the timers for a few dozen more.
+                self.smoothed_s = 2 * sample_s + OVER_S
+                self.variation_s = min(self.variation_s, self.smoothed_s / 2)
             # One stall must not pass for a jittery link.
             self.jitter_s += (min(abs(sample_s - self.latest_s), 0.1) - self.jitter_s) / 16
         else:

@@ -36,6 +36,7 @@ cdef class PeerOutlet(Outlet):
     cdef void fetch(self, int stage)
     @cython.locals(connection=Connection, speed=double, allowed=cython.longlong)
     cpdef int64_t budget_bytes(self) except? -1
+    @cython.locals(connection=Connection)
     cpdef void spent(self, long long size_bytes, bint wanted_more)
     cpdef void check_size(self, long long size_bytes, bint reliable)
     cpdef void send_state(self, bytes data, Receipt receipt)

@@ -106,8 +106,8 @@ class PeerOutlet(Outlet):
 
     def spent(self, size_bytes: int, wanted_more: bool) -> None:
         self.credit_bytes -= size_bytes
-        if wanted_more and self.congested:
-            self.peer.connection.held_back()
+        connection = self.peer.connection
+        connection.spent(size_bytes, wanted_more and self.congested)
 
     def check_size(self, size_bytes: int, reliable: bool) -> None:
         self.mailroom.check_outgoing(size_bytes, reliable)
