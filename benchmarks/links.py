@@ -1,4 +1,4 @@
-"""The figures on weak links in `docs/protocol.md`: `python -m benchmarks.links TRACE.down ...`, in Mahimahi's format."""
+"""The figures in `docs/weak-links.md`: `python -m benchmarks.links TRACE.down ...`, with traces from Mahimahi."""
 
 import sys
 from pathlib import Path
@@ -9,7 +9,7 @@ from tickwire import Network
 print("age of 100 moving actors, against the time since the link last passed anything")
 for path in map(Path, sys.argv[1:]):
     network = Network.from_trace(path, latency_ms=20)
-    seconds = min(network.down_trace.times_s[-1], 700)
+    seconds = network.down_trace.times_s[-1]
     ages, forced = ages_s(*flock(), network, seconds)
     print(
         f"{path.stem}, {seconds:.0f} s: oldest {ages.max():.1f} s against {forced.max():.1f}; "

@@ -38,6 +38,22 @@ def test_the_rate_follows_the_capacity_down_and_up_again():
     assert ages.max() < 2 and ages[70:120].mean() < 0.7 and ages[-10:].max() < 0.15
 
 
+def test_state_is_fresh_again_while_a_link_still_crawls():
+    ages, _ = ages_s(*flock(), tw.Network(down_trace=trace((2, 100_000), (8, 1500))), 10)
+    assert ages.max() < 3.5 and ages[-30:].mean() < 1.2
+
+
+@pytest.mark.parametrize("birds", [100, 600])
+def test_a_path_that_becomes_much_longer_is_not_taken_for_a_stall(birds):
+    ages, _ = ages_s(*flock(birds), tw.Network(latency_ms=300, jitter_ms=10), 8)
+    assert ages[-15:].max() < 0.45
+
+
+def test_on_a_real_trace_state_is_at_most_a_second_older_than_the_link_forces(data):
+    network = tw.Network.from_trace(data / "ATT-LTE-driving-2016.down", latency_ms=20)
+    assert excess_s(*ages_s(*flock(), network, 120)).max() < 1
+
+
 def test_a_very_thin_link_carries_state_rather_than_headers():
     sim, client = flock()
     ages, _ = ages_s(sim, client, tw.Network(latency_ms=30, bandwidth_kbps=24), 20)
