@@ -7,6 +7,9 @@ const PEER_DELAY_S = 0.06;
 const MAX_PROBE_INTERVAL_S = 0.5;
 const RECENT_SAMPLES = 64;
 const LOSS_MEMORY = 0.995;
+/** A packet is given up early, to resend its data. It counts as lost if its ack stays away this much longer. */
+const GRACE_S = 1.5;
+const MAX_GIVEN_UP = 1024;
 
 /** Told whether the packet that carried something arrived. */
 export type Receipt = (arrived: boolean) => void;
@@ -28,6 +31,8 @@ export class Recovery {
   readonly #recentS: number[] = [];
   /** Those that ask for an ack, oldest first. */
   readonly #flight = new Map<number, Sent>();
+  /** When each was sent, for those that may yet turn out to be late. Oldest first. */
+  readonly #givenUp = new Map<number, number>();
   #largestAcked = -1;
   #waitingSince = 0;
   #probes = 0;
@@ -64,6 +69,10 @@ export class Recovery {
         if (sequence > last) break;
         if (sequence >= first) this.#settle(sequence, true);
       }
+      for (const sequence of this.#givenUp.keys()) {
+        if (sequence > last) break;
+        if (sequence >= first && this.#givenUp.delete(sequence)) this.#count(true);
+      }
     }
     if (largest <= this.#largestAcked) return;
     this.#largestAcked = largest;
@@ -89,17 +98,28 @@ export class Recovery {
     const packet = this.#flight.get(sequence) as Sent;
     this.#flight.delete(sequence);
     this.flightBytes -= packet.sizeBytes;
+    if (arrived) this.#count(true);
+    else this.#givenUp.set(sequence, packet.at);
+    for (const receipt of packet.receipts) receipt(arrived);
+  }
+
+  #count(arrived: boolean): void {
     this.#settled = this.#settled * LOSS_MEMORY + 1;
     this.#lost = this.#lost * LOSS_MEMORY + (arrived ? 0 : 1);
-    for (const receipt of packet.receipts) receipt(arrived);
   }
 
   /** A packet is lost once a later one has arrived and reordering no longer explains it. */
   detectLosses(now: number): void {
     const patienceS = Math.max(this.rttS, this.#latestS) * 1.125 + 2 * this.jitterS + 0.002;
     for (const [sequence, packet] of this.#flight) {
-      if (sequence > this.#largestAcked || now - packet.at <= patienceS) return;
+      if (sequence > this.#largestAcked || now - packet.at <= patienceS) break;
       this.#settle(sequence, false);
+    }
+    for (const [sequence, at] of this.#givenUp) {
+      const overtaken = sequence < this.#largestAcked;
+      if (this.#givenUp.size <= MAX_GIVEN_UP && !(overtaken && now - at > patienceS + GRACE_S)) break;
+      this.#givenUp.delete(sequence);
+      if (overtaken) this.#count(false);
     }
   }
 
@@ -114,7 +134,7 @@ export class Recovery {
     return true;
   }
 
-  /** Count the oldest packets in flight as lost. */
+  /** Stop waiting for the oldest packets in flight. */
   giveUp(count = this.#flight.size): void {
     for (const sequence of [...this.#flight.keys()].slice(0, count)) this.#settle(sequence, false);
   }
