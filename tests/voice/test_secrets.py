@@ -92,6 +92,16 @@ def test_the_volume_does_not_tell_how_far_away_a_hidden_speaker_is(hide):
     assert party.levels("ada") == {"ada": 0, "near": 0.5, "mid": 0.5, "edge": 0.5, "far": 0}
 
 
+def test_a_viewpoint_that_follows_a_hidden_pawn_is_as_secret_as_the_pawn():
+    party = Party(Voice(to=within(20)), "ada", "sees", "blind")
+    party.players["ada"].viewpoint = 0, 0
+    for name in ("sees", "blind"):
+        party.players[name].pawn.position = 4, 0
+    party.sim.server.world.hide(party.players["ada"].pawn, party.players["blind"])
+    party.sim.run(ticks=1)
+    assert party.levels("ada") == {"ada": 0, "sees": 0.8, "blind": 0.5}
+
+
 def test_a_voice_does_not_carry_into_another_room_at_the_same_place():
     party = squads(within(20), ada="cellar", bo="cellar", cy="attic")
     for player in party.players.values():

@@ -64,16 +64,18 @@ def within(distance: float, full_within: float = 0.0) -> Audience:
     if not 0 <= full_within <= distance or not 0 < distance < math.inf:
         raise DeclarationError(f"within({distance}, full_within={full_within}) needs 0 <= full_within <= distance")
 
-    def gain_of(mouth: Any, listener: Any) -> float:
+    def gain_of(mouth: Any, speaker: Any, listener: Any) -> float:
         apart = min((math.dist(_place(mouth), _place(ear)) for ear in _viewpoints(listener)), default=math.inf)
         if apart > distance or apart == distance > full_within:
             return 0.0
-        if not isinstance(mouth, tuple) and not listener.is_sent_position(mouth):
-            return UNSEEN_GAIN if _shares_room(mouth, listener) else 0.0
+        # A game may keep a point where the pawn is, so a point is as secret as the pawn's place.
+        body = speaker.pawn if isinstance(mouth, tuple) else mouth
+        if body is not None and not listener.is_sent_position(body):
+            return UNSEEN_GAIN if _shares_room(body, listener) else 0.0
         return 1.0 if apart <= full_within else (distance - apart) / (distance - full_within)
 
     def audience(speaker: Any, listener: Any) -> float:
-        return max((gain_of(mouth, listener) for mouth in _viewpoints(speaker)), default=0.0)
+        return max((gain_of(mouth, speaker, listener) for mouth in _viewpoints(speaker)), default=0.0)
 
     return audience
 
