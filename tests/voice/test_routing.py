@@ -126,7 +126,7 @@ def test_int16_and_stereo_are_taken_and_wrong_audio_is_named():
     party = Party(Voice(), "ada", "bo")
     stereo = (np.stack([tone(440, 0.4)] * 2, axis=1) * 32767).astype(np.int16)
     assert level_at(party.talk({"ada": stereo})["bo"], 440) == pytest.approx(0.3, abs=0.03)
-    for audio, cause in (([1, 2], "int64"), (np.zeros((2, 960)), "shape"), ([np.nan], "not finite")):
+    for audio, cause in (([1, 2], "int64"), (np.zeros((2, 960)), "shape"), ([np.nan], "not finite"), ([9e3], "scale")):
         with pytest.raises(tw.FieldError, match=cause):
             party.voice("ada").speak(audio)
     with pytest.raises(tw.LimitError, match="60 s"):

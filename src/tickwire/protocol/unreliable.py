@@ -57,6 +57,11 @@ class UnreliableChannel(Channel):
         self.mailroom.drops[why] += 1
         self.queue_bytes -= len(self.queue.popleft().data) + MESSAGE_COST_BYTES
 
+    def keep_newest(self, count: int) -> None:
+        """Drop the other waiting messages, for a sender whose data goes stale sooner than `STALE_S`."""
+        while len(self.queue) > count:
+            self.drop_oldest("unreliable_stale")
+
     def expire(self, now: float) -> None:
         for message in reversed(self.queue):
             if message.waiting_since <= now:

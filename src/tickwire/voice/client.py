@@ -15,6 +15,9 @@ from tickwire.voice.capture import Capture, Mic, as_samples
 from tickwire.voice.mixer import Mixer, mix
 from tickwire.voice.opus import FRAME_S, Encoder, Samples, load_opus
 
+MAX_UNSENT_FRAMES = 5
+"""Of those that congestion control has held back. More would keep the next ones waiting."""
+
 
 class VoiceClient(ClientHalf):
     """`client.service(Voice)`. Audio is mono, at 48 kHz.
@@ -37,10 +40,6 @@ class VoiceClient(ClientHalf):
         self._sent = 0
 
     @property
-    def _frame_now(self) -> int:
-        return int((self._session.now - self._began_at) / FRAME_S + 1e-6)
-
-    @property
     def mic(self) -> Mic:
         return self._mic
 
@@ -49,7 +48,7 @@ class VoiceClient(ClientHalf):
         if not isinstance(mic, Mic):
             raise ConfigError(f"mic must be Mic.OFF, Mic.OPEN or Mic.ACTIVATED, not {mic!r}")
         if mic is Mic.OFF and self._capture is not None:
-            self._capture.cut(self._frame_now)
+            self._capture.cut()
         self._mic = mic
 
     @property
@@ -66,7 +65,7 @@ class VoiceClient(ClientHalf):
     @property
     def speaking(self) -> bool:
         """Whether this player's microphone is being sent."""
-        return self._capture is not None and self._capture.is_open
+        return self._capture is not None and self._capture.is_speaking
 
     @property
     def speakers(self) -> set[int]:
@@ -82,9 +81,9 @@ class VoiceClient(ClientHalf):
         samples = as_samples(audio)
         if self._capture is None:
             self._capture = Capture(Encoder(self._bitrate, self._fec))
-        if self._mic is not Mic.OFF:
+        if self._mic is not Mic.OFF and self._session.reason is None:
             threshold_db = self.threshold_db if self._mic is Mic.ACTIVATED else None
-            self._capture.add(samples, threshold_db, self._route, self._frame_now)
+            self._capture.add(samples, threshold_db, self._route)
 
     def listen(self, count: int) -> Samples:
         """The next `count` samples of everyone, mixed. Call it at the pace at which they are played."""
@@ -119,12 +118,16 @@ class VoiceClient(ClientHalf):
 
     def send(self) -> None:
         session = self._session
-        frames = self._capture.take_due(self._frame_now) if self._capture else []
+        now = int((session.now - self._began_at) / FRAME_S + 1e-6)
+        frames = self._capture.take_due(now) if self._capture else []
         if not (session.connected and session.player_ids):
             return
         if self._mutes_changed:
             self._mutes_changed = False
             session.send(wire.MUTES.name, wire.pack_mutes(self._mutes))
+        if self._capture is not None and session.channels is not None:
+            unsent: Any = session.channels.named[wire.AUDIO.name]
+            unsent.keep_newest(MAX_UNSENT_FRAMES)
         for frame, route in frames:
             session.send(wire.AUDIO.name, wire.pack_up(frame, route))
         self._sent += len(frames)

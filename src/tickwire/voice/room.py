@@ -28,6 +28,8 @@ LONE_QUEUE_S = 0.1
 CREEP_S = 0.15
 """For a queue that grows too slowly to stand out: how far above the round trip before anyone spoke."""
 PROOF_S = 3.0
+STALL_S = 0.15
+"""Acks that stop for this long show a stall, and for twice as long after it their round trips show no queue."""
 STRAIN_S = 0.3
 HEADROOM = 1.5
 """Frames come in bunches."""
@@ -50,10 +52,12 @@ class Room:
         self._rtts: deque[float] = deque(maxlen=math.ceil(FLOOR_S / tick_s) + 1)
         self._queued = False
         self._quiet_rtt_s = math.inf
+        self._largest_acked, self._answered_at, self._stalled_at = -1, now, -math.inf
 
     def measure(self, connection: Connection, now: float) -> None:
         """Once a tick."""
-        self._rtts.appendleft(connection.recovery.rtt.latest_s)
+        if not self._is_stalled(connection, now) or not self._rtts:
+            self._rtts.appendleft(connection.recovery.rtt.latest_s)
         if not connection.congestion.held_back:
             self._at_ease_at = now
         if now - self._measured_at >= MEASURE_S:
@@ -66,6 +70,14 @@ class Room:
             self._on_queue(now)
         if not self._heard_at or (self._queued and now - self._changed_at > FLOOR_S):
             self._quiet_rtt_s = connection.recovery.rtt.smoothed_s
+
+    def _is_stalled(self, connection: Connection, now: float) -> bool:
+        recovery = connection.recovery
+        if recovery.largest_acked > self._largest_acked or not recovery.flight_bytes:
+            self._largest_acked, self._answered_at = recovery.largest_acked, now
+        elif now - self._answered_at > connection.congestion.base_rtt_s + STALL_S:
+            self._stalled_at = now
+        return now - self._stalled_at < 2 * STALL_S
 
     def _excess_s(self, connection: Connection) -> float:
         """How much longer the queue is than can be tolerated."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +18,8 @@ from tickwire.voice.routing import Routing
 RATE_HEADROOM = 1.5
 """A frame costs at least 20 ms of the allowance, and a large one more. Opus's own bitrate varies."""
 BURST_S = 1.0
+MAX_BUNCH_FRAMES = 25
+"""Of more that arrive at once, as after a stall, only the newest are still worth hearing."""
 MUTE_LISTS_PER_S = 10
 """Each list replaces the last, so of those that come faster only the newest is read."""
 
@@ -40,7 +42,8 @@ class VoiceServer(ServerHalf):
         self._bytes_s = bitrate / 8
         self._members: dict[Peer, _Member] = {}
         self._unread_mutes: dict[Peer, bytes] = {}
-        self._counts = Counter(dict.fromkeys(("forwarded", "over_rate", "too_many_speakers", "no_room"), 0))
+        self._unread_audio: dict[Peer, deque[bytes]] = {}
+        self._counts = Counter(dict.fromkeys(("forwarded", "stale", "over_rate", "too_many_speakers", "no_room"), 0))
 
     def mute(self, speaker: Any, listener: Any = None) -> None:
         """Keep a player's voice from one listener, or from all, whatever their clients ask for."""
@@ -66,6 +69,7 @@ class VoiceServer(ServerHalf):
 
     def on_disconnect(self, peer: Peer) -> None:
         self._unread_mutes.pop(peer, None)
+        self._unread_audio.pop(peer, None)
         if self._members.pop(peer, None):
             self._routing.reconsider()
 
@@ -73,27 +77,30 @@ class VoiceServer(ServerHalf):
         if channel == wire.MUTES.name:
             self._unread_mutes[peer] = data
             return
-        speaker = peer.seats.get(0)
-        if not self._member(peer).allowance.allow(self._session.now, self._cost_s(data)):
-            self._counts["over_rate"] += 1
-            return
+        bunch = self._unread_audio.setdefault(peer, deque(maxlen=MAX_BUNCH_FRAMES))
+        self._counts["stale"] += len(bunch) == MAX_BUNCH_FRAMES
+        bunch.append(data)
+
+    def receive(self) -> None:
+        for peer in {**self._unread_mutes, **self._unread_audio}:
+            try:
+                if peer in self._unread_mutes and self._member(peer).mute_lists.allow(self._session.now):
+                    self._member(peer).mutes = wire.unpack_mutes(self._unread_mutes.pop(peer))
+                for data in self._unread_audio.pop(peer, ()):
+                    self._read_audio(peer, data)
+            except ProtocolError as error:
+                peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
+
+    def _read_audio(self, peer: Peer, data: bytes) -> None:
         frame, route = wire.unpack_up(data)
         if route >= len(self._routing.routes):
             raise ProtocolError(f"spoke on route {route}, which does not exist")
-        if speaker is not None and speaker.joins:
+        speaker = peer.seats.get(0)
+        cost_s = max(FRAME_S, len(frame.packet) / self._bytes_s)
+        if not self._member(peer).allowance.allow(self._session.now, cost_s):
+            self._counts["over_rate"] += 1
+        elif speaker is not None and speaker.joins:
             self._forward(speaker, frame, route)
-
-    def _cost_s(self, data: bytes) -> float:
-        return max(FRAME_S, min(len(data), wire.MAX_PACKET_BYTES) / self._bytes_s)
-
-    def receive(self) -> None:
-        for peer in list(self._unread_mutes):
-            member = self._member(peer)
-            if member.mute_lists.allow(self._session.now):
-                try:
-                    member.mutes = wire.unpack_mutes(self._unread_mutes.pop(peer))
-                except ProtocolError as error:
-                    peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
 
     def _forward(self, speaker: Seat, frame: wire.Frame, route: int) -> None:
         packed: dict[int, bytes] = {}
