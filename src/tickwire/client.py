@@ -11,7 +11,7 @@ from tickwire.kernels import say_if_interpreted
 from tickwire.prediction import Prediction
 from tickwire.protocol import Cause, Reason
 from tickwire.replication import Actor, Player, Replication, World
-from tickwire.schema import Input, Message
+from tickwire.schema import Input, Message, check_message_size
 from tickwire.session import ChildLeft, ClientHalf, ClientSession, Clock, Credentials, Event, LinkStats, Service
 from tickwire.session.control import MAX_CHILDREN
 from tickwire.session.service import check_local
@@ -53,6 +53,8 @@ class LocalPlayer:
     @controls.setter
     def controls(self, controls: Input | None) -> None:
         if not self._has_left:
+            if isinstance(controls, Input) and controls.__kind__.recursive:
+                check_message_size(controls.__kind__, controls, self.session.limits, to_server=True, reliable=False)
             self._prediction.controller(self.local).set(controls)
 
     def mine(self, cls: type[A]) -> A | None:

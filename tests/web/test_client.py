@@ -63,7 +63,7 @@ def test_typescript_and_python_decode_every_field_type_alike_under_loss(node, se
     sim, rng = simulation(BAD, seed), random.Random(seed)
     python, page = sim.connect("python", network=tw.Network()), Page(node, sim)
     # Which references resolve depends on what else has arrived, so those are compared only at the end.
-    unsettled = {"friend", "herd", "grudges", "held", "keeper"}
+    unsettled = {"friend", "herd", "grudges", "held", "keeper", "sack"}
     seen = {python: {}, page: {}}
     for _ in range(240):
         stir(sim.server.world, rng)
@@ -101,6 +101,18 @@ def test_every_field_type_survives_a_round_trip_through_the_page(node):
         # An int without wide bounds is a JavaScript number, which `plain` rounds in the same way.
         echoes.append([plain(sample) for sample in sim.game.heard])
     assert echoes[0] == echoes[1]
+
+
+def test_a_page_counts_the_levels_of_a_recursive_struct_as_the_server_does(node):
+    sim = simulation(limits=tw.Limits(nesting=7))
+    page = Page(node, sim, before="globalThis.nest = (n) => n ? { top: { $type: 'Sack', ...nest(n - 1) } } : {}")
+    page("client.send('Sample', { sack: nest(4) })")
+    page("client.world.mine('Walker').echo({ sack: nest(4) }).then(() => log.push(1)); null")
+    page.run_until("log.length")
+    assert len(sim.game.heard) == 1
+    for levels in 5, 6:
+        with pytest.raises(Thrown, match="nesting=7"):
+            page(f"client.send('Sample', {{ sack: nest({levels}) }})")
 
 
 def test_a_hidden_field_reads_as_its_default_until_the_page_owns_the_actor(node):
@@ -178,6 +190,8 @@ def test_large_messages_cross_in_both_directions_reliable_or_not(node):
         ("client.send('Sample', { friend: me })", "FieldError: Sample.friend must be a Beast or null"),
         ("client.send('Sample', { colour: 1 })", "FieldError: Sample has no field colour"),
         ("client.send('Sample', { blob: new Uint8Array(7e4) }, { reliable: false })", "unreliable_bytes=65536"),
+        ("client.send('Sample', { gait: 'fly' })", "FieldError: Sample.gait must be one of walk, run, 3, true"),
+        ("const sack = {}; sack.rest = [sack]; client.send('Sample', { sack })", "LimitError: .* too deeply.*=32"),
         ("client.send('Chat')", "UsageError: Zoo has no message Chat; it has Sample"),
         ("client.controls = { push: { x: 2, y: 0 } }", "FieldError: Stick.push is 2, above its max of 1"),
         ("client.world.all('Ship')", "UsageError: Zoo has no actor class Ship; it has Beast, Cub"),

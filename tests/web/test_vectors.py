@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from pathlib import Path
+from typing import Literal
 
 import tickwire as tw
 from tests.web.zoo import plain
@@ -41,6 +42,10 @@ class Side(enum.Enum):
     RIGHT = 9
 
 
+class Chain(tw.Struct):
+    next: "Chain | None"
+
+
 class Values(tw.Struct):
     flag: bool
     whole: int
@@ -54,6 +59,8 @@ class Values(tw.Struct):
     side: Side = Side.LEFT
     some: list[int | None] = tw.field()
     pair: tuple[int, str] = tw.field()
+    gait: Literal["idle", "run"] = "idle"
+    chain: Chain = tw.field()
 
 
 class Pedal(tw.Input):
@@ -115,6 +122,7 @@ def test_the_schema():
 def test_values():
     for kind, (described, value, data, read) in zip(Values.__kind__.kinds, VECTORS["values"], strict=True):
         given = list(value.values()) if isinstance(value, dict) else Side[value] if value == "RIGHT" else value
+        given = Chain(Chain(None)) if "linked" in described else given
         assert kind.describe() == described
         assert pack(kind.to_wire(kind.check(given))) == unhex(data)
         assert plain(kind.from_wire(unpack(unhex(data)))) == read

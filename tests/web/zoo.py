@@ -6,7 +6,7 @@ import enum
 import json
 import math
 import struct
-from typing import Annotated
+from typing import Annotated, Literal, NamedTuple
 
 import tickwire as tw
 
@@ -37,6 +37,16 @@ class Shield(tw.Struct):
     bearer: Beast | None = None
 
 
+class Sack(tw.Struct):
+    top: Sack | Pouch = tw.field()
+    rest: list[Sack] = tw.field(default_factory=list)
+
+
+class Pouch(NamedTuple):
+    finder: Beast | None = None
+    lining: Sack | None = None
+
+
 class Sample(tw.Message):
     flag: bool
     count: int
@@ -65,6 +75,8 @@ class Sample(tw.Message):
     maybe: float | None = None
     sword: Sword = tw.field()
     held: Sword | Shield | None = None
+    gait: Literal["walk", "run", 3, True] = "run"
+    sack: Sack = tw.field()
 
 
 class Beast(tw.Actor):
@@ -165,6 +177,12 @@ def random_value(name, rng, world, old=None):
     def sword():
         return Sword(edge=rng.uniform(-5, 5), runes=some(text, 2))
 
+    def sack(depth=3):
+        if not depth:
+            return Sack()
+        top = rng.choice([sack(depth - 1), Pouch(rng.choice([None, *beasts]), rng.choice([None, Sack()]))])
+        return Sack(top, some(lambda: sack(depth - 1), 1))
+
     def edited(items):
         at = rng.randint(0, len(items))
         return items[:at] + some(integer, 6) + items[at + rng.randint(0, 4) :]
@@ -201,6 +219,8 @@ def random_value(name, rng, world, old=None):
         "maybe": lambda: rng.choice([None, real()]),
         "sword": sword,
         "held": lambda: rng.choice([None, sword(), Shield(bearer=rng.choice([None, *beasts]))]),
+        "gait": lambda: rng.choice(["walk", "run", 3, True]),
+        "sack": sack,
         "secret": integer,
         "diary": sword,
     }[name]()
@@ -229,6 +249,8 @@ def plain(value, name=""):
             return dict(zip("xyzw", value, strict=False))
         case tw.Struct():
             return {key: plain(item, key) for key, item in vars(value).items()}
+        case Pouch():
+            return {key: plain(item) for key, item in value._asdict().items()}
         case set() | frozenset():
             return {"set": _in_order([plain(item) for item in value])}
         case dict():

@@ -18,6 +18,16 @@ export interface Shield {
   readonly bearer: Beast | Cub | null;
 }
 
+export interface Sack {
+  readonly top: (Sack & { $type: "Sack" }) | (Pouch & { $type: "Pouch" });
+  readonly rest: ReadonlyArray<Sack>;
+}
+
+export interface Pouch {
+  readonly finder: Beast | Cub | null;
+  readonly lining: Sack | null;
+}
+
 export interface Sample {
   readonly flag: boolean;
   readonly count: number;
@@ -46,6 +56,8 @@ export interface Sample {
   readonly maybe: number | null;
   readonly sword: Sword;
   readonly held: (Sword & { $type: "Sword" }) | (Shield & { $type: "Shield" }) | null;
+  readonly gait: "walk" | "run" | 3 | true;
+  readonly sack: Sack;
 }
 
 export interface Stick {
@@ -83,6 +95,8 @@ export interface Beast extends tw.Actor {
   readonly maybe: number | null;
   readonly sword: Sword;
   readonly held: (Sword & { $type: "Sword" }) | (Shield & { $type: "Shield" }) | null;
+  readonly gait: "walk" | "run" | 3 | true;
+  readonly sack: Sack;
   readonly stamp: number;
   readonly secret: number;
   readonly diary: Sword;
@@ -117,6 +131,8 @@ export interface Cub extends tw.Actor {
   readonly maybe: number | null;
   readonly sword: Sword;
   readonly held: (Sword & { $type: "Sword" }) | (Shield & { $type: "Shield" }) | null;
+  readonly gait: "walk" | "run" | 3 | true;
+  readonly sack: Sack;
   readonly stamp: number;
   readonly secret: number;
   readonly diary: Sword;

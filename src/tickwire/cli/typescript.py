@@ -46,6 +46,8 @@ class _Writer:
         self._names: dict[tuple[str, str], str] = {}
         """By Python name and what it stands for, since two modules may each have a class of one name."""
         self._declared: dict[str, str] = {}
+        self._links: list[str] = []
+        """The names of the recursive structs that are being written."""
 
     def _name(self, wanted: str, meaning: str) -> str:
         if (wanted, meaning) not in self._names:
@@ -136,16 +138,50 @@ class _Writer:
                 return f"{self._type(kind['item'], writable)} | null"
             case "choice":
                 return " | ".join(f'({self._type(item)} & {{ $type: "{item["name"]}" }})' for item in kind["items"])
+            case "literal":
+                return " | ".join(map(json.dumps, kind["values"]))
+            case "link":
+                return self._links[kind["to"]]
+            case "struct" if "linked" in kind:
+                return self._recursive([kind, *kind["linked"]])
             case "struct":
-                body = _block(f"readonly {name}: {self._type(field)}" for name, field in kind["fields"].items())
+                body = self._body(kind)
                 name = self._name(kind["name"], body)
                 self._declared[name] = f"export interface {name} {body}"
                 return name
         return _PLAIN[kind["type"]]
 
+    def _body(self, struct: Description) -> str:
+        return _block(f"readonly {name}: {self._type(field)}" for name, field in struct["fields"].items())
+
+    def _recursive(self, structs: list[Description]) -> str:
+        """Their bodies need their names, so they are told apart by all that they reach."""
+        self._links = [self._name(struct["name"], _reach(struct, structs)) for struct in structs]
+        for name, struct in zip(self._links, structs, strict=True):
+            self._declared[name] = f"export interface {name} {self._body(struct)}"
+        return self._links[0]
+
     def _key(self, kind: Description) -> str:
         """A reference that does not resolve is left out of a set, and of a dict's keys."""
         return self._type(kind).removesuffix(" | null" if kind["type"] == "reference" else "")
+
+
+def _reach(struct: Description, structs: list[Description]) -> str:
+    """The same text for a recursive struct, whichever struct its description started from."""
+    found = [struct]
+
+    def renumbered(part: Any) -> Any:
+        if isinstance(part, list):
+            return [renumbered(item) for item in part]
+        if not isinstance(part, dict):
+            return part
+        if part.get("type") != "link":
+            return {key: renumbered(value) for key, value in part.items()}
+        if structs[part["to"]] not in found:
+            found.append(structs[part["to"]])
+        return found.index(structs[part["to"]])
+
+    return repr([(each["name"], renumbered(each["fields"])) for each in found])  # It grows as it is read.
 
 
 def _method(name: str) -> str:

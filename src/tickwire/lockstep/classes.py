@@ -73,7 +73,8 @@ class Classes:
         if isinstance(origin, type):
             yield origin
         if origin is not typing.Literal and depth < 16:
-            aliased = [annotation.__value__] if type(annotation).__name__ == "TypeAliasType" else []
+            aliased = [origin.__value__] if type(origin).__name__ == "TypeAliasType" else []
+            aliased += [annotation.__supertype__] if isinstance(annotation, typing.NewType) else []
             for argument in (*typing.get_args(annotation), *aliased):
                 yield from self._named_in(argument, owner, depth + 1)
 

@@ -9,8 +9,9 @@ from tickwire.errors import FieldError
 from tickwire.replay.format import Schema, Type
 from tickwire.replay.values import SEQUENCES, VECTORS, plain
 from tickwire.schema import ChoiceKind, Field, Kind, RecordKind
-from tickwire.schema.atoms import BytesKind, ReferenceKind
+from tickwire.schema.atoms import BytesKind, LiteralKind, ReferenceKind
 from tickwire.schema.containers import CollectionKind, DictKind, OptionalKind, TupleKind
+from tickwire.schema.links import tied
 from tickwire.schema.numbers import BoolKind, EnumKind, FloatKind, IntKind, VectorKind
 
 
@@ -45,7 +46,9 @@ class Converter:
                     return position, self.value(old, wire, choice)
         elif isinstance(new, RecordKind):
             if name == "struct":
-                return self.fields(old["fields"], wire, new.fields)
+                return self.fields(tied(old)["fields"], wire, new.fields)
+            if name == "fixed" and len(wire) == len(new.fields):
+                return self.fields(dict(zip(new.names, old["items"], strict=True)), wire, new.fields)
         elif isinstance(new, TupleKind):
             if name == "fixed" and len(wire) == len(new.kinds):
                 return [self.value(*item) for item in zip(old["items"], wire, new.kinds, strict=True)]
@@ -76,6 +79,12 @@ class Converter:
 
 
 def _nearest(name: str, value: Any, new: Kind) -> Any:
+    if isinstance(new, LiteralKind) and name in ("literal", "enum", "str", "int", "bool"):
+        for shown, literal in zip(new.shown, new.values, strict=True):
+            if type(shown) is type(value) and shown == value:
+                return literal
+    if name == "literal":
+        name = "enum" if isinstance(new, EnumKind) else type(value).__name__
     if name in ("bool", "int", "float") and isinstance(new, (IntKind, FloatKind)):
         return min(max(round(value) if isinstance(new, IntKind) else value, new.low), new.high)
     if name in VECTORS and isinstance(new, VectorKind):

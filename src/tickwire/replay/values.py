@@ -7,6 +7,7 @@ import struct
 from typing import Any
 
 from tickwire.replay.format import FieldSchema, Type
+from tickwire.schema.links import tied
 
 VECTORS = ("vec2", "vec3", "quat")
 SEQUENCES = ("list", "tuple", "set", "frozenset")
@@ -39,6 +40,8 @@ def plain(type: Type, wire: Any) -> Any:
             return bool(wire)
         case "enum":
             return _member(type, wire)
+        case "literal":
+            return type["values"][wire]
         case "reference":
             return wire or None
         case "optional":
@@ -49,7 +52,7 @@ def plain(type: Type, wire: Any) -> Any:
             pairs = [[plain(type["key"], key), plain(type["value"], value)] for key, value in wire]
             return dict(pairs) if type["key"]["type"] == "str" else pairs
         case "struct":
-            return plain_fields(type["fields"], wire)
+            return plain_fields(tied(type)["fields"], wire)
         case "choice":
             chosen = type["items"][wire[0]]
             return {chosen["name"]: plain(chosen, wire[1])}

@@ -1,12 +1,16 @@
-"""The field types for text, bytes and references."""
+"""The field types for text, bytes, literals and references."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+import enum
+import reprlib
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from tickwire.errors import FieldError
-from tickwire.schema.kind import Directory, Gauge, Kind, Referable, described, length_of
+from tickwire.schema.kind import Directory, Gauge, Kind, Links, Referable, described, length_of
 
 
 class BytesKind(Kind):
@@ -31,7 +35,7 @@ class BytesKind(Kind):
         if isinstance(value, (str, bytes, bytearray, memoryview)):
             gauge.text(self, value)
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
         return described("bytes", max_length=self.max_length)
 
 
@@ -52,8 +56,48 @@ class StrKind(BytesKind):
                 raise FieldError(f"{self.label} is not valid Unicode: {error.reason}") from None
         return value if type(value) is str else str.__str__(value)
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
         return described("str", max_length=self.max_length)
+
+
+class LiteralKind(Kind):
+    """One of a few values. It travels as its position."""
+
+    def __init__(self, label: str, values: Sequence[Any]) -> None:
+        super().__init__(label)
+        distinct = {_literal_key(value): value for value in values}
+        self.values = list(distinct.values())
+        self.positions = {key: position for position, key in enumerate(distinct)}
+        self.shown = [value.name if isinstance(value, enum.Enum) else value for value in self.values]
+        """As JSON."""
+        self.noun = f"one of {self.values}"
+
+    def zero(self) -> Any:
+        return self.values[0]
+
+    def check(self, value: Any) -> Any:
+        return self.values[self.to_wire(value)]
+
+    def to_wire(self, value: Any, directory: Directory | None = None) -> int:
+        try:
+            return self.positions[_literal_key(value)]
+        except KeyError:
+            raise FieldError(f"{self.label} must be {self.noun}, not {reprlib.repr(value)}") from None
+        except TypeError:
+            raise self.wrong_type(value) from None
+
+    def from_wire(self, wire: Any, directory: Directory | None = None) -> Any:
+        if type(wire) is not int or not 0 <= wire < len(self.values):
+            raise FieldError(f"{self.label} must be a position from 0 to {len(self.values) - 1}")
+        return self.values[wire]
+
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
+        return described("literal", values=self.shown)
+
+
+def _literal_key(value: Any) -> tuple[bool, Any]:
+    """True equals 1, yet they are different literals."""
+    return isinstance(value, (bool, np.bool_)), value
 
 
 class ReferenceKind(Kind):
@@ -99,5 +143,5 @@ class ReferenceKind(Kind):
     def without_actors(self, wire: Any, ids: Container[int]) -> Any:
         return 0 if self.refers_to_actors and wire in ids else wire
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
         return described("reference", target=self.target)

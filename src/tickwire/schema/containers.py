@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
@@ -10,7 +11,19 @@ import numpy as np
 
 from tickwire.schema.atoms import ReferenceKind
 from tickwire.schema.codec import pack
-from tickwire.schema.kind import Directory, Gauge, Kind, described
+from tickwire.schema.kind import Directory, Gauge, Kind, Links, described
+
+_NOT_SEQUENCES = (str, bytes, bytearray, memoryview, Mapping, np.generic)
+
+
+def is_sequence(value: Any) -> bool:
+    """Many are not registered as a `Sequence`: a NumPy row, a pygame rectangle or vector."""
+    if isinstance(value, (list, tuple)):
+        return True
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    cls = type(value)
+    return hasattr(cls, "__len__") and hasattr(cls, "__getitem__") and not isinstance(value, _NOT_SEQUENCES)
 
 
 class CollectionKind(Kind):
@@ -22,7 +35,7 @@ class CollectionKind(Kind):
         super().__init__(label)
         self.item, self.cls, self.max_length = item, cls, max_length
         self.noun = f"a {cls.__name__}"
-        self.mutable = cls in (list, set, dict) or item.mutable
+        self.is_editable = cls in (list, set, dict)
 
     def zero(self) -> Any:
         return self.cls()
@@ -30,10 +43,11 @@ class CollectionKind(Kind):
     def inner(self) -> Sequence[Kind]:
         return (self.item,)
 
+    def sink(self, level: int) -> None:
+        self.item = self.item.below(level + 1)
+
     def takes(self, value: Any) -> bool:
-        return isinstance(value, (list, tuple, set, frozenset, range)) or (
-            isinstance(value, np.ndarray) and value.ndim > 0
-        )
+        return is_sequence(value) or isinstance(value, (Set, ValuesView))
 
     def items_of(self, value: Any) -> Collection[Any]:
         if not self.takes(value):
@@ -95,8 +109,8 @@ class CollectionKind(Kind):
     def without_actors(self, wire: Any, ids: Container[int]) -> Any:
         return tuple([self.item.without_actors(item, ids) for item in wire]) if self.refers_to_actors else wire
 
-    def describe(self) -> dict[str, Any]:
-        return described(self.cls.__name__, item=self.item.describe(), max_length=self.max_length)
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
+        return described(self.cls.__name__, item=self.item.describe(links), max_length=self.max_length)
 
 
 class SetKind(CollectionKind):
@@ -122,9 +136,20 @@ class TupleKind(Kind):
         super().__init__(label)
         self.kinds = kinds
         self.noun = f"a tuple of {len(kinds)} values"
-        self.mutable = any(kind.mutable for kind in kinds)
-        self.least_values = 1 + sum(kind.least_values for kind in kinds)
-        self.least_bytes = 1 + sum(kind.least_bytes for kind in kinds)
+
+    @cached_property
+    def least_values(self) -> int:
+        return 1 + sum(kind.least_values for kind in self.inner())
+
+    @cached_property
+    def least_bytes(self) -> int:
+        return 1 + sum(kind.least_bytes for kind in self.inner())
+
+    def least_height(self) -> float:
+        return max((kind.least_height() for kind in self.kinds), default=0)
+
+    def sink(self, level: int) -> None:
+        self.kinds = [kind.below(level + 1) for kind in self.kinds]
 
     def zero(self) -> Any:
         return tuple(kind.zero() for kind in self.kinds)
@@ -133,7 +158,7 @@ class TupleKind(Kind):
         return self.kinds
 
     def paired(self, values: Any) -> Iterable[tuple[Kind, Any]]:
-        if not isinstance(values, (list, tuple)) or len(values) != len(self.kinds):
+        if not (isinstance(values, (list, tuple)) or is_sequence(values)) or len(values) != len(self.kinds):
             raise self.wrong_type(values)
         return zip(self.kinds, values)  # noqa: B905
 
@@ -141,7 +166,7 @@ class TupleKind(Kind):
         return tuple([kind.check(item) for kind, item in self.paired(value)])
 
     def measure(self, value: Any, gauge: Gauge) -> None:
-        if isinstance(value, (list, tuple)):
+        if is_sequence(value):
             for kind, item in zip(self.kinds, value):  # noqa: B905
                 if kind.has_length:
                     kind.measure(item, gauge)
@@ -158,8 +183,8 @@ class TupleKind(Kind):
     def without_actors(self, wire: Any, ids: Container[int]) -> Any:
         return tuple([kind.without_actors(item, ids) for kind, item in self.paired(wire)])
 
-    def describe(self) -> dict[str, Any]:
-        return described("fixed", items=[kind.describe() for kind in self.kinds])
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
+        return described("fixed", items=[kind.describe(links) for kind in self.kinds])
 
 
 class DictKind(CollectionKind):
@@ -169,6 +194,10 @@ class DictKind(CollectionKind):
 
     def inner(self) -> Sequence[Kind]:
         return (self.key, self.value)
+
+    def sink(self, level: int) -> None:
+        self.item = self.item.below(level)
+        self.key, self.value = self.item.inner()
 
     def takes(self, value: Any) -> bool:
         return isinstance(value, Mapping)
@@ -187,8 +216,10 @@ class DictKind(CollectionKind):
         items = super().without_actors(wire, ids)
         return tuple([item for item in items if item[0]]) if isinstance(self.key, ReferenceKind) else items
 
-    def describe(self) -> dict[str, Any]:
-        return described("dict", key=self.key.describe(), value=self.value.describe(), max_length=self.max_length)
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
+        return described(
+            "dict", key=self.key.describe(links), value=self.value.describe(links), max_length=self.max_length
+        )
 
 
 class OptionalKind(Kind):
@@ -196,13 +227,15 @@ class OptionalKind(Kind):
         super().__init__(kind.label)
         self.kind = kind
         self.noun = f"{kind.noun} or None"
-        self.mutable = kind.mutable
 
     def zero(self) -> None:
         return None
 
     def inner(self) -> Sequence[Kind]:
         return (self.kind,)
+
+    def sink(self, level: int) -> None:
+        self.kind = self.kind.below(level)
 
     def check(self, value: Any) -> Any:
         return None if value is None else self.kind.check(value)
@@ -222,5 +255,5 @@ class OptionalKind(Kind):
     def without_actors(self, wire: Any, ids: Container[int]) -> Any:
         return None if wire is None else self.kind.without_actors(wire, ids)
 
-    def describe(self) -> dict[str, Any]:
-        return described("optional", item=self.kind.describe())
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
+        return described("optional", item=self.kind.describe(links))

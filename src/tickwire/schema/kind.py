@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import copy
 import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from tickwire.errors import FieldError, FieldTypeError
 
 Text = str | bytes | bytearray | memoryview
+Links = dict[type, Any]
+"""The kinds of the recursive records that one description has named so far, in order."""
 
 
 class Referable:
@@ -32,6 +35,7 @@ class Gauge(Protocol):
     def text(self, kind: Kind, text: Text) -> None: ...
     def items(self, kind: Any, count: int) -> None: ...
     def most_items(self) -> int: ...
+    def most_levels(self) -> int: ...
 
 
 class Kind(ABC):
@@ -43,10 +47,8 @@ class Kind(ABC):
 
     noun: str
     """For errors: "an int"."""
-    mutable = False
-    """Whether a value can change in place."""
-    least_values = least_bytes = 1
-    """What any value takes in MessagePack."""
+    is_editable = False
+    """Whether it is a list, a dict or a set."""
 
     def __init__(self, label: str) -> None:
         self.label = label
@@ -59,7 +61,7 @@ class Kind(ABC):
         """Return `value` as it is to be kept, or raise a `FieldError` that names the field."""
 
     @abstractmethod
-    def describe(self) -> dict[str, Any]:
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
         """All that a peer must agree on, as JSON."""
 
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
@@ -76,17 +78,58 @@ class Kind(ABC):
         return ()
 
     def walk(self) -> Iterator[Kind]:
-        yield self
-        for kind in self.inner():
-            yield from kind.walk()
+        """Itself and every kind inside it, once each."""
+        seen, unvisited = {self}, [self]
+        while unvisited:
+            yield (kind := unvisited.pop())
+            unvisited += [inner for inner in reversed(kind.inner()) if inner not in seen]
+            seen.update(kind.inner())
+
+    @cached_property
+    def recursive(self) -> bool:
+        """Whether there is a record in it that can hold itself, so that values have no fixed depth."""
+        return any(kind.recursive for kind in self.inner())
+
+    def below(self, level: int) -> Self:
+        """This kind for a value that is inside `level` others. Only a recursive one cares."""
+        if not self.recursive:
+            return self
+        twin = copy.copy(self)
+        twin.sink(level)
+        return twin
+
+    def sink(self, level: int) -> None:  # noqa: B027
+        """Turn a fresh copy into the result of `below`."""
+
+    def least_height(self) -> float:
+        """How many records deep its smallest value goes."""
+        return 0
+
+    @cached_property
+    def least_values(self) -> int:
+        """What any value takes in MessagePack."""
+        return 1
+
+    @cached_property
+    def least_bytes(self) -> int:
+        return 1
+
+    @cached_property
+    def mutable(self) -> bool:
+        """Whether a value can change in place."""
+        return any(kind.is_editable for kind in self.walk())
+
+    def _leaves(self) -> Iterator[Kind]:
+        """Asking each inner kind in turn would go round and round a recursive one."""
+        return (kind for kind in self.walk() if kind is not self and not kind.inner())
 
     @cached_property
     def has_references(self) -> bool:
-        return any(kind.has_references for kind in self.inner())
+        return any(kind.has_references for kind in self._leaves())
 
     @cached_property
     def refers_to_actors(self) -> bool:
-        return any(kind.refers_to_actors for kind in self.inner())
+        return any(kind.refers_to_actors for kind in self._leaves())
 
     def actor_ids(self, wire: Any) -> Iterator[int]:
         """Of the actors that a wire form refers to."""
@@ -98,10 +141,11 @@ class Kind(ABC):
 
     @cached_property
     def has_length(self) -> bool:
-        """Whether there is a text or a collection in it."""
-        return any(kind.has_length for kind in self.inner())
+        """Whether there is a text or a collection in it, or a depth to measure."""
+        return self.recursive or any(kind.has_length for kind in self.inner())
 
     def depth(self) -> int:
+        """As declared. What lies inside a recursive record is measured in each value."""
         return max((1 + kind.depth() for kind in self.inner()), default=0)
 
     def wrong_type(self, value: Any) -> FieldTypeError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 import math
 import operator
+import reprlib
 import sys
 from functools import reduce
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from tickwire.errors import DeclarationError, FieldError
-from tickwire.schema.kind import Directory, Kind, described
+from tickwire.schema.kind import Directory, Kind, Links, described
 from tickwire.schema.options import Options
 from tickwire.schema.vectors import Quat, Vec2, Vec3
 
@@ -34,7 +35,7 @@ class BoolKind(Kind):
             return bool(value)
         raise self.wrong_type(value)
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
         return described("bool")
 
 
@@ -88,7 +89,7 @@ class IntKind(_Bounded):
             raise self.wrong_type(value) from None
         return number if self.low <= number <= self.high else self.outside(number)
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
         return described("int", min=self.min, max=self.max, clamp=self.clamp or None)
 
 
@@ -142,7 +143,7 @@ class FloatKind(_Bounded):
             return float(self.high)
         return float(self.low) if wire == self.low_steps else wire / self.scale
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
         return described("float", min=self.min, max=self.max, clamp=self.clamp or None, step=self.step, turn=self.turn)
 
 
@@ -175,7 +176,7 @@ class VectorKind(Kind):
     def from_wire(self, wire: Any, directory: Directory | None = None) -> Any:
         return tuple.__new__(self.cls, [self.component.from_wire(a) for a in self._components(wire)])
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
         return self.component.describe() | {"type": self.cls.__name__.lower()}
 
 
@@ -241,8 +242,8 @@ class EnumKind(Kind):
                 return self.members[wire]
             if self.is_flag and not wire & ~self.all_flags:
                 return self.cls(wire)
-        raise FieldError(f"{self.label} is {wire!r:.40}, which is no member of {self.cls.__name__}")
+        raise FieldError(f"{self.label} is {reprlib.repr(wire)}, which is no member of {self.cls.__name__}")
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
         members = {member.name: code for code, member in self.members.items()}
         return described("enum", name=self.cls.__name__, members=members, flags=self.is_flag or None)

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Container, Iterator, Sequence
+import math
+import weakref
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from functools import cached_property
+from operator import attrgetter
+from typing import Any, ClassVar, Self
 
+from tickwire.errors import FieldError, LimitError
 from tickwire.schema.codec import pack
 from tickwire.schema.containers import TupleKind
-from tickwire.schema.kind import Directory, Gauge, Kind, described
+from tickwire.schema.kind import Directory, Gauge, Kind, Links, described
+from tickwire.schema.nesting import DEEPEST, client_nesting, too_deep
 from tickwire.schema.options import MISSING, Options
 
 
@@ -28,8 +34,8 @@ class Field:
             return self.kind.zero()
         return self.kind.check(self.options.default) if self.kind.mutable else self.options.default
 
-    def describe(self) -> dict[str, Any]:
-        description = self.kind.describe() | ({"press": True} if self.options.press else {})
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
+        description = self.kind.describe(links) | ({"press": True} if self.options.press else {})
         # A client shows the default for a hidden field. A factory's result is left out, since it may vary.
         if self.options.default is not MISSING:
             default = pack(self.kind.to_wire(self.options.default))
@@ -39,26 +45,82 @@ class Field:
 
 
 class Record:
-    """What `RecordKind` needs of a struct: its `__dict__` holds exactly its fields, in order."""
+    """The base of `Struct`, whose `__dict__` holds its fields, in order."""
 
     __kind__: ClassVar[RecordKind]
 
 
 class RecordKind(TupleKind):
-    def __init__(self, cls: type[Record], fields: Sequence[Field]) -> None:
-        super().__init__(cls.__name__, [field.kind for field in fields])
-        self.cls, self.fields = cls, fields
-        self.names = [field.name for field in fields]
+    """A Struct; its subclasses are for other records. Take a record apart with `values_of`, and make one with `build`.
+
+    Pair the values with `kinds`, which know how deep they lie, and not with the kinds of `fields`, which do not.
+    """
+
+    fields: Sequence[Field]
+    names: list[str]
+    _getter: Callable[[Any], Sequence[Any]]
+    recursive = False
+    level = 0
+    """How deep a recursive one lies."""
+    height = math.inf
+
+    def __init__(self, cls: Any) -> None:
+        """It is not ready until its `Graph` has finished."""
+        Kind.__init__(self, cls.__name__)
+        self.cls = cls
         self.noun = f"a {cls.__name__}"
+        self._twins = weakref.WeakSet([self])
+        self._kinds_by_level: dict[int, Sequence[Kind]] = {}
 
     def relabelled(self, label: str) -> RecordKind:
         twin = copy.copy(self)
         twin.label = label
+        self._twins.add(twin)
         return twin
+
+    def share(self, **attributes: Any) -> None:
+        """Set them on its copies too, which may have been made before the fields were known."""
+        for twin in list(self._twins):
+            for name, value in attributes.items():
+                setattr(twin, name, value)
+
+    def define(self, fields: Sequence[Field]) -> None:
+        names = [field.name for field in fields]
+        # It is the fastest way, but with one name it would not return a tuple.
+        getter = attrgetter(*names) if len(names) > 1 else lambda record: [getattr(record, name) for name in names]
+        self.share(fields=fields, names=names, _getter=getter)
+
+    @cached_property
+    def kinds(self) -> Sequence[Kind]:  # type: ignore[override]
+        # One list a level, or a peer could make us unroll every path through a tree.
+        if self.level not in self._kinds_by_level:
+            self._kinds_by_level[self.level] = [field.kind.below(self.level) for field in self.fields]
+        return self._kinds_by_level[self.level]
+
+    def inner(self) -> Sequence[Kind]:
+        return [field.kind for field in self.fields]
+
+    def below(self, level: int) -> Self:
+        return self if self.level in (0, level + 1) else super().below(level)
+
+    def sink(self, level: int) -> None:
+        self.level = level + 1
+        self._twins.add(self)
+        vars(self).pop("kinds", None)
+
+    def least_height(self) -> float:
+        return self.height
+
+    def depth(self) -> int:
+        return 1 if self.recursive else super().depth()
+
+    def takes(self, value: Any) -> bool:
+        # A subclass would lose its extra fields on the way.
+        return type(value) is self.cls
 
     def values_of(self, record: Any) -> Sequence[Any]:
         """In the order of the fields."""
-        return tuple(record.__dict__.values())
+        return self._getter(record)
 
     def build(self, values: Sequence[Any]) -> Any:
         """Make a record of values that are already checked."""
@@ -66,30 +128,55 @@ class RecordKind(TupleKind):
         record.__dict__.update(zip(self.names, values))  # noqa: B905
         return record
 
+    def received(self, values: Sequence[Any]) -> Any:
+        """As `build`, for values from a peer."""
+        return self.build(values)
+
     def zero(self) -> Any:
         return self.build([field.default() for field in self.fields])
 
     def check(self, value: Any) -> Any:
-        # A subclass would lose its extra fields on the way.
         if type(value) is not self.cls:
             raise self.wrong_type(value)
-        return self.build(super().check(self.values_of(value))) if self.mutable else value
+        return self.build(self.checked(self.values_of(value))) if self.mutable else value
+
+    def checked(self, values: Sequence[Any]) -> list[Any]:
+        if self.level > DEEPEST:
+            raise LimitError(too_deep(self.label, DEEPEST))
+        return [kind.check(item) for kind, item in zip(self.kinds, values)]  # noqa: B905
 
     def measure(self, value: Any, gauge: Gauge) -> None:
-        if type(value) is self.cls:
+        if self.takes(value):
+            if self.level and self.level > (most := min(gauge.most_levels(), DEEPEST)):
+                raise LimitError(too_deep(self.label, most))
             for kind, item in zip(self.kinds, self.values_of(value)):  # noqa: B905
                 if kind.has_length:
                     kind.measure(item, gauge)
 
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
-        values = value.__dict__
-        return tuple([field.kind.to_wire(values[field.name], directory) for field in self.fields])
+        if self.level > DEEPEST:
+            raise LimitError(too_deep(self.label, DEEPEST))
+        return tuple([kind.to_wire(item, directory) for kind, item in zip(self.kinds, self._getter(value))])  # noqa: B905
 
     def from_wire(self, wire: Any, directory: Directory | None = None) -> Any:
-        return self.build([kind.from_wire(item, directory) for kind, item in self.paired(wire)])
+        if self.level and self.level > (most := min(client_nesting.get() or DEEPEST, DEEPEST)):
+            raise FieldError(too_deep(self.label, most))
+        return self.received([kind.from_wire(item, directory) for kind, item in self.paired(wire)])
 
-    def describe(self) -> dict[str, Any]:
-        return described("struct", name=self.cls.__name__, fields={f.name: f.describe() for f in self.fields})
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
+        """The outermost recursive record lists the others in `linked`, and all mentions inside it are links."""
+        if not self.recursive:
+            return self._described(None)
+        if links is not None:
+            links.setdefault(self.cls, self)
+            return described("link", name=self.cls.__name__, to=list(links).index(self.cls))
+        links, structs = {self.cls: self}, list[dict[str, Any]]()
+        while len(structs) < len(links):
+            structs.append(list(links.values())[len(structs)]._described(links))
+        return structs[0] | {"linked": structs[1:]}
+
+    def _described(self, links: Links | None) -> dict[str, Any]:
+        return described("struct", name=self.cls.__name__, fields={f.name: f.describe(links) for f in self.fields})
 
 
 class ChoiceKind(Kind):
@@ -100,10 +187,20 @@ class ChoiceKind(Kind):
         self.choices = choices
         self.positions = {kind.cls: position for position, kind in enumerate(choices)}
         self.noun = f"one of [{', '.join(kind.cls.__name__ for kind in choices)}]"
-        self.mutable = any(kind.mutable for kind in choices)
 
     def zero(self) -> Any:
-        return self.choices[0].zero()
+        return self.choices[self._zero_position()].zero()
+
+    def _zero_position(self) -> int:
+        """The first, unless that could go on for ever."""
+        heights = [kind.height for kind in self.choices]
+        return heights.index(min(heights)) if self.choices and self.choices[0].recursive else 0
+
+    def least_height(self) -> float:
+        return min(kind.height for kind in self.choices)
+
+    def sink(self, level: int) -> None:
+        self.choices = [kind.below(level) for kind in self.choices]
 
     def inner(self) -> Sequence[Kind]:
         return self.choices
@@ -135,5 +232,6 @@ class ChoiceKind(Kind):
     def without_actors(self, wire: Any, ids: Container[int]) -> Any:
         return wire[0], self.choices[wire[0]].without_actors(wire[1], ids)
 
-    def describe(self) -> dict[str, Any]:
-        return described("choice", items=[kind.describe() for kind in self.choices])
+    def describe(self, links: Links | None = None) -> dict[str, Any]:
+        items = [kind.describe(links) for kind in self.choices]
+        return described("choice", items=items, zero=self._zero_position() or None)

@@ -1,4 +1,4 @@
-"""Refuses a value that is too large by its lengths alone, before it is checked, converted or copied."""
+"""Refuses a value that is too large by its lengths or its depth alone, before it is checked, converted or copied."""
 
 from __future__ import annotations
 
@@ -37,6 +37,9 @@ class FieldGauge:
     def most_items(self) -> int:
         return self._limits.collection_items
 
+    def most_levels(self) -> int:
+        return self._limits.nesting
+
     def items(self, kind: CollectionKind, count: int) -> None:
         if count > (most := self._limits.collection_items):
             raise LimitError(f"{kind.label} has at least {count} items, over the limit collection_items={most}")
@@ -56,6 +59,9 @@ class _MessageGauge:
 
     def most_items(self) -> int:
         return most_values(self._limits) if self._to_server else getattr(self._limits, self._limit)
+
+    def most_levels(self) -> int:
+        return self._limits.nesting
 
     def items(self, kind: CollectionKind, count: int) -> None:
         self._add(count * kind.item.least_bytes)

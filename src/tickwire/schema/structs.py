@@ -6,7 +6,8 @@ from typing import Any, ClassVar, Self, dataclass_transform
 
 from tickwire.errors import DeclarationError, FieldTypeError, TickwireError
 from tickwire.schema.declare import Scope, declared_fields
-from tickwire.schema.records import Record, RecordKind
+from tickwire.schema.graph import Declaration, Graph
+from tickwire.schema.records import Field, Record
 
 
 class FrozenError(TickwireError, AttributeError):
@@ -25,16 +26,19 @@ class Struct(Record):
     def __init_subclass__(cls, abstract: bool = False) -> None:
         if abstract:
             return
-        inherited = [
-            field
-            for base in reversed(cls.__mro__[1:])
-            if "__kind__" in vars(base)
-            for field in base.__kind__.fields  # type: ignore[attr-defined]
-        ]
-        fields = declared_fields(cls, Scope(cls), inherited, cls._extra_options)
-        if any(field.name == "replace" for field in fields):
-            raise DeclarationError(f"{cls.__name__}.replace: that name is taken by Struct.replace")
-        cls.__kind__ = RecordKind(cls, fields)
+        scope = Scope(cls)
+
+        def read(graph: Graph) -> list[Field]:
+            bases = [graph.struct(base) for base in reversed(cls.__mro__[1:]) if "__kind__" in vars(base)]
+            inherited = [field for base in bases for field in graph.fields_of(base)]
+            fields = declared_fields(cls, scope, inherited, cls._extra_options, graph)
+            if any(field.name == "replace" for field in fields):
+                raise DeclarationError(f"{cls.__name__}.replace: that name is taken by Struct.replace")
+            return fields
+
+        declaration = Declaration(cls, scope, read)
+        cls.__kind__ = declaration  # type: ignore[assignment]
+        declaration.begin()
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         kind = self.__kind__

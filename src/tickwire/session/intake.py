@@ -21,6 +21,7 @@ from tickwire.protocol import Cause, Reason
 from tickwire.protocol.channel import Channel
 from tickwire.protocol.reliable import ReliableChannel
 from tickwire.schema import check_values
+from tickwire.schema.nesting import client_nesting
 from tickwire.session.account import Account, Budget
 from tickwire.session.peer import Peer
 from tickwire.session.rate import message_limit, messages_per_s
@@ -128,6 +129,7 @@ class Intake:
         session, name = self._session, channel.spec.name
         price_s = self._message_s + len(data) // BYTES_PER_VALUE * self._value_s
         budget.spend(price_s if peer.seats else STRANGER_PRICE * price_s, session.now)
+        outer = client_nesting.set(session.limits.nesting)
         try:
             if channel.number <= 1:
                 self._on_control(peer, data)
@@ -139,6 +141,8 @@ class Intake:
             peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
         except Exception as error:
             session.guard.report(error, f"the handler of the channel {name}")
+        finally:
+            client_nesting.reset(outer)
 
     def _log_once(self, peer: Peer, outcome: str) -> None:
         if 0 in peer.seats and not peer.account.was_logged:

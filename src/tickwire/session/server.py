@@ -10,6 +10,7 @@ from typing import Any
 from tickwire.errors import ConfigError, ProtocolError, UsageError
 from tickwire.limits import Limits
 from tickwire.protocol import KeyPair, Reason
+from tickwire.schema.nesting import client_nesting
 from tickwire.session import control
 from tickwire.session.admission import Admission
 from tickwire.session.control import CONTROL, SESSION
@@ -194,7 +195,12 @@ class ServerSession:
         for phase in phases:
             if phase == "capture":
                 self.announce("settle")  # Timed as a part of it.
-            self.announce(phase)
+            # Calls and messages from clients are decoded in the input phase.
+            outer = client_nesting.set(self.limits.nesting if phase == "input" else None)
+            try:
+                self.announce(phase)
+            finally:
+                client_nesting.reset(outer)
             self._lap(phase)
 
     def _lap(self, phase: str) -> None:

@@ -1,6 +1,6 @@
 import { UsageError } from "../errors";
 import type { Fields, StructKind } from "../schema/containers";
-import { type Directory, NOBODY, same } from "../schema/kind";
+import { DEEPEST, type Directory, NOBODY, same } from "../schema/kind";
 import { pack } from "../wire/msgpack";
 
 const LAG_STEPS = 64;
@@ -42,12 +42,12 @@ export class Controller {
     return this.#held && Object.freeze({ ...this.#held.controls });
   }
 
-  set(given: Fields | null, pawnKind: StructKind | null, viewTick: number): void {
+  set(given: Fields | null, pawnKind: StructKind | null, viewTick: number, nesting = DEEPEST): void {
     const fits = ({ fields }: StructKind) =>
       Object.keys(given ?? {}).every((key) => fields.some((f) => f.name === key));
     const kind = pawnKind && fits(pawnKind) ? pawnKind : (this.inputs.find(fits) ?? pawnKind ?? this.inputs[0]);
     if (given && !kind) throw new UsageError("this game takes no controls, since no actor has a simulate method");
-    const controls = given && kind.check(given);
+    const controls = given && kind.check(given, [0, nesting]);
     if (!controls || kind.name !== this.#held?.kind.name) this.#latched = {};
     this.#held = controls && { kind, controls };
     this.#viewed = viewTick;

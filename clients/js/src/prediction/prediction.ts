@@ -91,7 +91,7 @@ export class Prediction {
   }
 
   setControls(controls: Fields | null): void {
-    this.#controller.set(controls, this.#pawn?.layout.controls ?? null, this.#viewTick);
+    this.#controller.set(controls, this.#pawn?.layout.controls ?? null, this.#viewTick, this.session.limits.nesting);
   }
 
   onState(tick: number): void {

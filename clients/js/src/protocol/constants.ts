@@ -42,6 +42,7 @@ export const DEFAULT_LIMITS = {
   reliable_to_server_bytes: 16 * 2 ** 20,
   unacknowledged_bytes: 8 * 2 ** 20,
   before_login_bytes: 4096,
+  nesting: 32,
   calls_per_s: 2000,
   timeout_s: 10,
   resume_s: 30,

@@ -53,7 +53,7 @@ export class Layout {
     type: ActorType,
   ) {
     this.lineage = [name, ...type.bases];
-    this.controls = type.controls && structOf(type.controls.name, type.controls.fields);
+    this.controls = type.controls && structOf(type.controls.name, type.controls.fields, type.controls.linked);
     this.#addWords([0, 0]);
     let objects = 0;
     for (const [fieldName, fieldType] of Object.entries(type.fields)) {
@@ -112,7 +112,7 @@ export class Catalog {
   ) {
     const { actors, messages, history } = schema.services.replication;
     this.layouts = Object.entries(actors).map((entry) => new Layout(...entry));
-    this.messages = Object.entries(messages).map(([name, type]) => structOf(name, type.fields));
+    this.messages = Object.entries(messages).map(([name, type]) => structOf(name, type.fields, type.linked));
     this.depth = history;
     this.classBits = 32 - Math.clz32(Math.max(this.layouts.length - 1, 0));
     for (const { controls } of this.layouts) {

@@ -44,7 +44,8 @@ export class Post {
 
   message(name: string, fields: unknown, reliable: boolean): void {
     const kind = this.catalog.message(name);
-    this.#send(Letter.MESSAGE, [0, this.catalog.messages.indexOf(kind), kind.toWire(kind.check(fields))], reliable);
+    const wire = kind.toWire(kind.check(fields, [0, this.session.limits.nesting]));
+    this.#send(Letter.MESSAGE, [0, this.catalog.messages.indexOf(kind), wire], reliable);
   }
 
   call(actorId: number, call: Call, values: unknown[]): Promise<unknown> | undefined {
@@ -56,7 +57,8 @@ export class Post {
     if (missing) throw new FieldError(`${parameters.name} needs the argument ${missing.name}`);
     const named = Object.fromEntries(values.map((value, at) => [parameters.fields[at].name, value]));
     const request = call.route === "request" ? ++this.#requests : 0;
-    const wire = parameters.toWire(parameters.check(named));
+    // Each argument is a value of its own, so the struct around them is not a level.
+    const wire = parameters.toWire(parameters.check(named, [-1, this.session.limits.nesting]));
     this.#send(Letter.CALL, [0, actorId, call.number, wire, request], call.reliable);
     return request
       ? new Promise((resolve, reject) => this.#pending.set(request, { call, resolve, reject }))

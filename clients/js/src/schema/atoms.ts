@@ -70,3 +70,29 @@ export class ReferenceKind extends Kind {
     return wire ? directory(wire as number, this.target === "Player") : null;
   }
 }
+
+/** One of a few values. It travels as its position. */
+export class LiteralKind extends Kind {
+  constructor(
+    label: string,
+    readonly values: readonly unknown[],
+  ) {
+    super(label);
+  }
+
+  zero(): unknown {
+    return this.values[0];
+  }
+
+  check(value: unknown): unknown {
+    return this.values.includes(value) ? value : this.wrong(`one of ${this.values.join(", ")}`, value);
+  }
+
+  override toWire(value: unknown): number {
+    return this.values.indexOf(value);
+  }
+
+  override fromWire(wire: unknown): unknown {
+    return this.check(this.values[wire as number]);
+  }
+}

@@ -3,14 +3,14 @@
 import { ProtocolError } from "../errors";
 import { fromHex } from "../wire/bytes";
 import { unpack } from "../wire/msgpack";
-import { BytesKind, ReferenceKind, StrKind } from "./atoms";
+import { BytesKind, LiteralKind, ReferenceKind, StrKind } from "./atoms";
 import { ChoiceKind, DictKind, type Field, ListKind, OptionalKind, SetKind, StructKind, TupleKind } from "./containers";
 import type { Type } from "./description";
 import { type Kind, NOBODY } from "./kind";
 import { BoolKind, EnumKind, FloatKind, IntKind, VectorKind } from "./numbers";
 
-export function kindOf(label: string, type: Type): Kind {
-  const inner = (nested: Type) => kindOf(label, nested);
+export function kindOf(label: string, type: Type, links: StructKind[] = []): Kind {
+  const inner = (nested: Type) => kindOf(label, nested, links);
   switch (type.type) {
     case "bool":
       return new BoolKind(label);
@@ -26,6 +26,8 @@ export function kindOf(label: string, type: Type): Kind {
       return new VectorKind(label, type, 4);
     case "enum":
       return new EnumKind(label, type);
+    case "literal":
+      return new LiteralKind(label, type.values);
     case "str":
       return new StrKind(label, type);
     case "bytes":
@@ -45,23 +47,28 @@ export function kindOf(label: string, type: Type): Kind {
     case "optional":
       return new OptionalKind(inner(type.item));
     case "struct":
-      return structOf(type.name, type.fields);
+      return structOf(type.name, type.fields, type.linked);
+    case "link":
+      return links[type.to];
     case "choice":
-      return new ChoiceKind(label, type.items.map(inner) as StructKind[]);
+      return new ChoiceKind(label, type.items.map(inner) as StructKind[], type.zero);
     default:
       throw new ProtocolError(`declares ${label} as ${type.type}, which this client does not know; update it`);
   }
 }
 
-export function structOf(name: string, fields: Record<string, Type>): StructKind {
-  return new StructKind(
-    name,
-    Object.entries(fields).map((entry) => fieldOf(name, ...entry)),
-  );
+export function structOf(name: string, fields: Record<string, Type>, linked?: Type[]): StructKind {
+  // All are made before any has its fields, since those may link to any of them.
+  const types = [{ name, fields }, ...(linked ?? [])].map((type) => ({ ...type, made: [] as Field[] }));
+  const links = types.map((type) => new StructKind(type.name, type.made, Boolean(linked)));
+  for (const type of types) {
+    type.made.push(...Object.entries(type.fields).map((entry) => fieldOf(type.name, ...entry, links)));
+  }
+  return links[0];
 }
 
-export function fieldOf(owner: string, name: string, type: Type): Field {
-  const kind = kindOf(`${owner}.${name}`, type);
+export function fieldOf(owner: string, name: string, type: Type, links: StructKind[] = []): Field {
+  const kind = kindOf(`${owner}.${name}`, type, links);
   const wire = type.default === undefined ? undefined : unpack(fromHex(type.default));
   return {
     name,
@@ -71,7 +78,7 @@ export function fieldOf(owner: string, name: string, type: Type): Field {
   };
 }
 
-export function holdsReference({ type, item, key, value, items = [], fields = {} }: Type): boolean {
-  const inner = [item, key, value, ...items, ...Object.values(fields)];
+export function holdsReference({ type, item, key, value, items = [], fields = {}, linked = [] }: Type): boolean {
+  const inner = [item, key, value, ...items, ...Object.values(fields), ...linked];
   return type === "reference" || inner.some((nested) => nested && holdsReference(nested));
 }

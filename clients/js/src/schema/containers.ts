@@ -1,8 +1,8 @@
 /** The field types that hold other values. */
 
-import { FieldError } from "../errors";
+import { FieldError, LimitError } from "../errors";
 import { ReferenceKind } from "./atoms";
-import { type Directory, Kind } from "./kind";
+import { DEEPEST, type Depth, type Directory, deeper, Kind } from "./kind";
 
 export type Fields = Record<string, unknown>;
 
@@ -28,10 +28,10 @@ export class ListKind extends Kind {
     return this.build([]);
   }
 
-  check(value: unknown): unknown {
+  check(value: unknown, depth?: Depth): unknown {
     const items = this.itemsOf(value);
     this.checkLength(items.length, this.maxLength);
-    return this.build(items.map((item) => this.item.check(item)));
+    return this.build(items.map((item) => this.item.check(item, deeper(depth))));
   }
 
   override toWire(value: unknown): unknown {
@@ -59,6 +59,10 @@ export class DictKind extends ListKind {
     super(label, new TupleKind(label, [key, value]), maxLength);
   }
 
+  override check(value: unknown, depth?: Depth): unknown {
+    return super.check(value, deeper(depth, -1)); // Its pairs are not a level of their own.
+  }
+
   protected override itemsOf(value: unknown): unknown[] {
     return value instanceof Map ? [...value] : this.wrong("a Map", value);
   }
@@ -81,10 +85,10 @@ export class TupleKind extends Kind {
     return this.kinds.map((kind) => kind.zero());
   }
 
-  check(value: unknown): unknown[] {
+  check(value: unknown, depth?: Depth): unknown[] {
     const size = this.kinds.length;
     if (!Array.isArray(value) || value.length !== size) this.wrong(`an array of ${size} values`, value);
-    return this.kinds.map((kind, at) => kind.check(value[at]));
+    return this.kinds.map((kind, at) => kind.check(value[at], deeper(depth)));
   }
 
   override toWire(value: unknown): unknown[] {
@@ -105,8 +109,8 @@ export class OptionalKind extends Kind {
     return null;
   }
 
-  check(value: unknown): unknown {
-    return value === null ? null : this.kind.check(value);
+  check(value: unknown, depth?: Depth): unknown {
+    return value === null ? null : this.kind.check(value, depth);
   }
 
   override toWire(value: unknown): unknown {
@@ -130,6 +134,7 @@ export class StructKind extends Kind {
   constructor(
     readonly name: string,
     readonly fields: readonly Field[],
+    readonly recursive = false,
   ) {
     super(name);
   }
@@ -142,14 +147,19 @@ export class StructKind extends Kind {
     return this.#build((field) => field.default());
   }
 
-  check(value: unknown): Fields {
+  check(value: unknown, depth?: Depth): Fields {
     if (typeof value !== "object" || !value || Symbol.iterator in value) this.wrong("an object", value);
+    const [level, nesting] = deeper(depth);
+    if (this.recursive && level > Math.min(nesting, DEEPEST)) {
+      throw new LimitError(`${this.label} is nested too deeply, over the limit nesting=${Math.min(nesting, DEEPEST)}`);
+    }
     const names = this.fields.map((field) => field.name);
     const stray = Object.keys(value).find((name) => name !== "$type" && !names.includes(name));
     if (stray) throw new FieldError(`${this.label} has no field ${stray}; it has ${names.join(", ")}`);
     return this.#build((field) => {
       const given = Object.hasOwn(value, field.name) ? (value as Fields)[field.name] : undefined;
-      return given === undefined ? field.default() : field.kind.check(given);
+      if (given === undefined && !this.recursive) return field.default();
+      return field.kind.check(given === undefined ? field.default() : given, [level, nesting]);
     });
   }
 
@@ -167,6 +177,7 @@ export class ChoiceKind extends Kind {
   constructor(
     label: string,
     readonly choices: readonly StructKind[],
+    readonly zeroPosition = 0,
   ) {
     super(label);
   }
@@ -178,12 +189,12 @@ export class ChoiceKind extends Kind {
   }
 
   zero(): Fields {
-    return this.check({ $type: this.choices[0].name });
+    return this.check({ $type: this.choices[this.zeroPosition].name });
   }
 
-  check(value: unknown): Fields {
+  check(value: unknown, depth?: Depth): Fields {
     const choice = this.choices[this.#position(value)];
-    return { $type: choice.name, ...choice.check(value) };
+    return { $type: choice.name, ...choice.check(value, depth) };
   }
 
   override toWire(value: unknown): unknown {

@@ -37,6 +37,12 @@ export interface Type {
   max_length?: number;
   members: Record<string, Word>;
   flags?: boolean;
+  values: (string | Word | boolean)[];
+  /** The position of a choice's zero. */
+  zero?: number;
+  /** On a recursive struct: the others that its links name, from 1. Link 0 names the struct itself. */
+  linked?: Type[];
+  to: number;
   target: string;
   item: Type;
   items: Type[];

@@ -5,6 +5,16 @@ export type Directory = (id: number, isPlayer: boolean) => unknown;
 
 export const NOBODY: Directory = () => null;
 
+/** How many structs and collections are around a value, and the server's limit on that for recursive structs. */
+export type Depth = readonly [level: number, nesting: number];
+
+/** Whatever the limit says. */
+export const DEEPEST = 64;
+
+export function deeper([level, nesting]: Depth = [0, DEEPEST], levels = 1): Depth {
+  return [level + levels, nesting];
+}
+
 /** The type of one field. A value has the form that the page holds, and a quantised wire form. */
 export abstract class Kind {
   constructor(readonly label: string) {}
@@ -12,7 +22,7 @@ export abstract class Kind {
   abstract zero(): unknown;
 
   /** A copy of a value as it is to be kept, or a `FieldError` that names the field. */
-  abstract check(value: unknown): unknown;
+  abstract check(value: unknown, depth?: Depth): unknown;
 
   /** Of a checked value. */
   toWire(value: unknown): unknown {

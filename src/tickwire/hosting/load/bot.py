@@ -9,6 +9,7 @@ from typing import Any
 from tickwire.client import Client
 from tickwire.replication import Replication
 from tickwire.schema import Input, Kind, Vec2, Vec3
+from tickwire.schema.atoms import LiteralKind
 from tickwire.schema.numbers import BoolKind, EnumKind, FloatKind, IntKind, VectorKind
 from tickwire.session import Event
 
@@ -61,6 +62,8 @@ class RandomBot(Bot):
                 return self.random.random() < 0.5
             case EnumKind():
                 return self.random.choice(list(kind.cls))
+            case LiteralKind():
+                return self.random.choice(kind.values)
             case FloatKind(turn=turn) if turn:
                 return self.random.uniform(-turn / 2, turn / 2)
             case IntKind() | FloatKind():
