@@ -77,8 +77,8 @@ def test_a_ball_rolls_on_at_its_speed(kind, rate, radius, speed):
     assert max(abs(state.position.y - radius) for state in states) < 0.15 * radius
 
 
-@pytest.mark.parametrize("kind", ["box", "mesh", "flipped", "unwelded"])
-@pytest.mark.parametrize("speed", [3, 30])
+@pytest.mark.parametrize("kind", ["box", "tiles", "mesh", "flipped", "unwelded"])
+@pytest.mark.parametrize("speed", [3, 8, 30])
 def test_a_crate_slides_as_far_as_friction_says_and_never_hops(kind, speed):
     engine = world(EARTH, floor(kind, 0.05))
     states = run(engine, add(engine, Box(0.5, 0.5, 0.5), (0, 0.25, 0.3), (speed, 0, 0), friction=0.05), 3)

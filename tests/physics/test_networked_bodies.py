@@ -119,10 +119,24 @@ def test_a_driver_feels_no_lag_and_others_follow_the_forwarded_inputs(mode):
         assert copy(client, car).vehicle_state.engine_rpm == pytest.approx(car.vehicle_state.engine_rpm, rel=0.15)
 
 
+@pytest.mark.parametrize(("seed", "offset"), [(1, 0), (2, 0.6), (3, 1.2)])
+def test_cars_that_push_against_each_other_stay_near_the_truth_by_default(seed, offset):
+    sim = start(network=tw.Network(latency_ms=75, jitter_ms=5, loss=0.05), seed=seed)
+    (ada, first), (bob, second) = join(sim, 0), join(sim, 40, offset, heading_deg=180)
+    sim.run(seconds=1)
+    watches = [Watch(sim, client, car) for client in (ada, bob) for car in (first, second)]
+    ada.controls = bob.controls = GO
+    sim.run(seconds=5, until=lambda: second in first.touching)
+    sim.run(seconds=5)
+    for watch in watches:
+        assert max(watch.errors) < 1
+        assert sum(watch.errors) / len(watch.errors) < 0.1
+
+
 @pytest.mark.parametrize("latency_ms", [50, 120])
 def test_a_side_swipe_in_a_corner_is_steered_away_although_tyres_and_springs_resist(latency_ms):
     sim = start(network=tw.Network(latency_ms=latency_ms))
-    ada, car = join(sim)
+    ada, car = join(sim, mode=PredictiveInterpolation())
     ada.controls = VehicleControls(throttle=0.6, steering=0.2)
     sim.run(seconds=3)
     watch = Watch(sim, ada, car)

@@ -1,6 +1,7 @@
 """Whatever rests on a body, asleep or on wheels, follows it when it moves and falls when it goes."""
 
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -29,6 +30,10 @@ class Ferry(RigidBody, update_rate=10):
             body.set_velocities(now + (self.course - now).clamped(12 * dt), Vec3(0, self.turning, 0))
 
 
+class Lift(RigidBody, update_rate=10):
+    body = BodySpec(Box(20, 2, 12), kinematic=True)
+
+
 class Plank(RigidBody, update_rate=10):
     body = BodySpec(Box(12, 0.2, 3), mass_kg=150)
 
@@ -48,7 +53,7 @@ class Raft(RigidBody, update_rate=10):
 ICE = Fixture(Box(200, 1, 20), (0, 0.5, 200), friction=0)
 PIVOT = Fixture(Box(0.2, 0.6, 4), (0, 0.3, -200))
 HILL = Fixture(Box(60, 1, 60), (300, 10, 0), Quat.from_axis_angle((0, 0, 1), 0.2))
-ACTORS = [Car, Parked, Crate, Ferry, Plank, Raft]
+ACTORS = [Car, Parked, Crate, Ferry, Lift, Plank, Raft]
 
 
 class Harbour(tw.Game, actors=ACTORS, services=[Physics(scenery=[GROUND, ICE, PIVOT, HILL])]):
@@ -69,10 +74,10 @@ everywhere = pytest.mark.parametrize("game", [Harbour, HostedHarbour], ids=["ser
 class Loaded:
     """A ferry with a braked driver, a parked car and a stack of two crates on it, all asleep; and someone ashore."""
 
-    def __init__(self, game):
+    def __init__(self, game, cls=Ferry):
         self.sim = sim = start(game)
         spawn = sim.server.world.spawn
-        self.ferry = spawn(Ferry(position=(0, 1, 0)))
+        self.ferry = spawn(cls(position=(0, 1, 0)))
         join(sim, 0, 30)
         ada, driven = join(sim, 0, -30)
         ada.controls = STOP
@@ -162,16 +167,44 @@ def test_riders_come_along_on_a_jump_upwards(game):
 
 
 @everywhere
-@pytest.mark.parametrize("how", ["despawned", "placed", "assigned"])
+@pytest.mark.parametrize("how", ["despawned", "placed", "assigned", "shrunk"])
 def test_riders_fall_when_the_ferry_goes(game, how):
     harbour = Loaded(game)
     if how == "despawned":
         harbour.sim.server.world.despawn(harbour.ferry)
+    elif how == "shrunk":
+        harbour.ferry.body = BodySpec(Box(1, 1, 1))
     elif how == "placed":
         harbour.ferry.place((-60, 1, 0))
     else:
         harbour.ferry.position = (-60, 1, 0)
     harbour.assert_fallen()
+
+
+@everywhere
+def test_riders_follow_a_kinematic_lift_and_fall_with_it_when_it_is_let_go(game):
+    harbour = Loaded(game, Lift)
+    lift, sim = harbour.ferry, harbour.sim
+    lift.velocity = (0.5, 0.5, 0)
+    lift.apply_impulse((0, 0, 1e6))
+    sim.run(seconds=2)
+    lift.velocity = (0, 0, 0)
+    come_to_rest(sim)
+    assert lift.position == pytest.approx((1, 2, 0), abs=0.1)
+    assert harbour.slip() < 0.1
+    lift.body = replace(lift.body, kinematic=False, mass_kg=50_000)
+    come_to_rest(sim)
+    assert [body.position.y for body in (lift, harbour.riders[1])] == pytest.approx([1, 2 + RIDE_HEIGHT], abs=0.02)
+
+
+@pytest.mark.parametrize("cls", [Ferry, Lift])
+def test_a_deck_whose_position_is_assigned_in_every_tick_stays_in_the_air(cls):
+    sim = start(Harbour)
+    deck, crate = (sim.server.world.spawn(each(position=(0, y, 0))) for each, y in ((cls, 9), (Crate, 10.5)))
+    sim.game.each_tick = lambda dt: setattr(deck, "position", (sim.server.tick * dt, 9, 0))
+    sim.run(seconds=6)
+    assert deck.position == pytest.approx((6, 9, 0), abs=0.05)
+    assert crate.position == pytest.approx((6, 10.5, 0), abs=0.1)
 
 
 def test_riders_fall_although_their_hosts_missed_the_moment():
@@ -225,6 +258,16 @@ def test_a_creeping_raft_does_not_slide_from_under_sleepers():
     sim.run(seconds=20)
     assert raft.position.x > 0.2
     assert (car.position.x, crate.position.x) == pytest.approx((raft.position.x,) * 2, abs=0.03)
+
+
+@pytest.mark.parametrize("turn", [0.5, 1, 2, 4])
+def test_a_crate_on_a_cars_roof_falls_asleep(turn):
+    sim = start(Harbour)
+    car = sim.server.world.spawn(Parked(position=(0, 0.66, 0)))
+    crate = sim.server.world.spawn(Crate(position=(1.2, 1.8, 0.3), rotation=Quat.from_axis_angle((0, 1, 0), turn)))
+    sim.run(seconds=3)
+    assert car.asleep and crate.asleep
+    assert crate.touching == [car]
 
 
 def test_a_car_tips_a_seesaw_and_holds_it_down_asleep():

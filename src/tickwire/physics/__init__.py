@@ -5,6 +5,7 @@ from tickwire.physics.client import PhysicsClient
 from tickwire.physics.engine import Body, Engine, RayHit
 from tickwire.physics.modes import ErrorCorrection, Mode, PredictiveInterpolation, Resimulation
 from tickwire.physics.rapier import RapierEngine
+from tickwire.physics.scene import Hit
 from tickwire.physics.server import PhysicsServer
 from tickwire.physics.service import Physics
 from tickwire.physics.shapes import BodySpec, Box, Fixture, Mesh, Sphere
@@ -25,6 +26,7 @@ __all__ = [
     "Engine",
     "ErrorCorrection",
     "Fixture",
+    "Hit",
     "Mesh",
     "Mode",
     "Physics",

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import inspect
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from tickwire.errors import FieldError, UsageError
 from tickwire.physics.engine import Body
 from tickwire.physics.modes import Mode, Resimulation
+from tickwire.physics.overrides import Overridable
 from tickwire.physics.shapes import BodySpec, Box
-from tickwire.physics.state import MAX_PUSH, ZERO, BodyState, Push
+from tickwire.physics.state import MAX_PUSH, ZERO, BodyState, Push, axes
 from tickwire.physics.vehicle.controls import VehicleControls
 from tickwire.physics.vehicle.spec import VehicleSpec
 from tickwire.physics.vehicle.state import VehicleState
@@ -30,7 +32,8 @@ class RigidBody(Actor, physics=True):
     """
 
     __needs__ = ("physics",)
-    body: ClassVar[BodySpec] = BodySpec(Box(1, 1, 1))
+    body = cast("BodySpec", Overridable("body", BodySpec(Box(1, 1, 1))))
+    """Set it on the class. The server may assign another to one actor, and clients get that."""
     mode = cast("Mode", Resimulation())
     """How a client corrects its copy. It is not sent: set it on the class, or on one actor on a client at any time."""
 
@@ -47,10 +50,20 @@ class RigidBody(Actor, physics=True):
     """Counts the changes of host, and the times that the server overruled one."""
     driver_away: bool = False
     """The player whose pawn it is cannot be heard. Until they can, it has no `driver`."""
+    body_override: bytes = b""
+    """What an assigned `body` travels as."""
 
     _twin: Twin | None = None
     _push: Push | None = None
     _carries = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for name in ("body", "vehicle"):
+            if hasattr(cls, f"{name}_override"):
+                spec = inspect.getattr_static(cls, name)
+                if not isinstance(spec, Overridable):
+                    setattr(cls, name, Overridable(name, spec))
 
     @property
     def authoritative_state(self) -> BodyState:
@@ -60,7 +73,7 @@ class RigidBody(Actor, physics=True):
     @property
     def state(self) -> BodyState:
         """At `world.tick`. On a client that is its own simulation's, which runs ahead of the fields."""
-        return self.authoritative_state if self._twin is None or self.world.is_server else self._twin.body.state
+        return self.authoritative_state if self._twin is None or self.world.is_server else self._twin.state
 
     @property
     def touching(self) -> list[RigidBody | None]:
@@ -90,7 +103,10 @@ class RigidBody(Actor, physics=True):
         What rests on it comes along with `carry`, or if the move is shorter than its radius, and otherwise falls.
         """
         state = BodyState(Vec3(position), Quat(rotation), Vec3(velocity), Vec3(angular_velocity))
+        if not (self.alive and self.world.is_server):
+            raise UsageError(f"only the server can place {self!r}, once it is spawned; before that, set its `position`")
         self._store(state, self.world.tick)
+        self._match_wheels(state)
         self.net.teleport()
         self._carries = carry
 
@@ -117,6 +133,9 @@ class RigidBody(Actor, physics=True):
         None while nobody controls it.
         """
 
+    def _match_wheels(self, state: BodyState) -> None:
+        pass
+
     def _add_push(self, push: Push) -> None:
         self._push = push if self._push is None else self._push.plus(push)
 
@@ -129,7 +148,8 @@ class Vehicle(RigidBody, forward_controls=True):
     """Its owner drives it. To take more controls, override `simulate` with a subclass of `VehicleControls`."""
 
     body = BodySpec(Box(4.0, 0.7, 1.8), mass_kg=1200, friction=0.3)
-    vehicle: ClassVar[VehicleSpec] = VehicleSpec()
+    vehicle = VehicleSpec()
+    """As `body`, but the number of wheels cannot change."""
     stops_when_driver_leaves: ClassVar[bool] = False
 
     passengers: list[Player] = field(default_factory=list)
@@ -138,6 +158,8 @@ class Vehicle(RigidBody, forward_controls=True):
     """What it does while no player drives it."""
     packed_state: bytes = b""
     """What `vehicle_state` travels as."""
+    vehicle_override: bytes = b""
+    """What an assigned `vehicle` travels as."""
 
     def simulate(self, controls: VehicleControls, dt: float) -> None:
         """For the game's own rules. The driving is done in the physics step that follows."""
@@ -153,6 +175,13 @@ class Vehicle(RigidBody, forward_controls=True):
         if len(state.wheels) != len(self.vehicle.wheels):
             raise FieldError(f"{self!r} has {len(self.vehicle.wheels)} wheels, not {len(state.wheels)}")
         self.packed_state = pack_vehicle(self.vehicle, state)
+
+    def _match_wheels(self, state: BodyState) -> None:
+        """Wheels that kept their spin would drive off a car that was placed at rest."""
+        speed, old = state.velocity.dot(axes(state.rotation)[0]), self.vehicle_state
+        pairs = zip(self.vehicle.wheels, old.wheels, strict=True)
+        wheels = tuple(wheel._replace(spin=speed / build.radius) for build, wheel in pairs)
+        self.vehicle_state = old._replace(last_velocity=state.velocity, wheels=wheels)
 
     def _unmanned_controls(self) -> VehicleControls:
         return self.autopilot or (_PARKED if self.stops_when_driver_leaves else _NEUTRAL)

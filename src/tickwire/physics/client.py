@@ -10,12 +10,12 @@ from tickwire.physics.actors import RigidBody
 from tickwire.physics.engine import Body, Engine
 from tickwire.physics.follower import CATCH_UP_S, Follower, Moment
 from tickwire.physics.modes import Resimulation
-from tickwire.physics.scene import Scene
+from tickwire.physics.scene import Hit, Scene
 from tickwire.physics.settings import Settings
 from tickwire.physics.state import BodyState
 from tickwire.prediction import Prediction
 from tickwire.replication import Replication
-from tickwire.schema import Input
+from tickwire.schema import Input, VectorLike
 from tickwire.session import ClientHalf, ClientSession
 
 OVERLOADED_S = 3.0
@@ -42,8 +42,14 @@ class PhysicsClient(ClientHalf):
 
     @property
     def engine(self) -> Engine:
-        """For ray casts. There is a new one for each map."""
+        """There is a new one for each map."""
         return self.scene.engine
+
+    def cast_ray(
+        self, origin: VectorLike, direction: VectorLike, reach: float = math.inf, ignore: RigidBody | None = None
+    ) -> Hit | None:
+        """The first body or scenery along a ray, as this side's last step left them."""
+        return self.scene.cast_ray(origin, direction, reach, ignore)
 
     def target(self, actor: RigidBody) -> BodyState | None:
         """Where a correction is taking a body, if anywhere. With resimulation, the state that it last went back to."""
@@ -95,6 +101,8 @@ class PhysicsClient(ClientHalf):
         followers = self.scene.twins.values()
         if tick != self.tick + 1:
             self._skip_to(tick - 1)
+        if self._world._predicted_spawns or self.scene.has_predicted:
+            self._admit_predicted()
         self.tick, self._replay_debt_ticks = tick, max(self._replay_debt_ticks - REPLAY_SHARE, 0.0)
         if followers:
             if not tick % BEARER_LOOK_TICKS:
@@ -109,6 +117,13 @@ class PhysicsClient(ClientHalf):
                 follower.record(now)
         for callback in self.on_step:
             callback(tick)
+
+    def _admit_predicted(self) -> None:
+        """What this tick's `simulate` has spawned takes part in this tick's step, as it will on the server."""
+        self.scene.refresh()
+        for follower in self.scene.twins.values():
+            if follower.actor.id < 0 and not follower.history:
+                follower.listen(self._moment())
 
     def _skip_to(self, tick: int) -> None:
         """The client stood still, and all that it has simulated is stale.
@@ -152,8 +167,8 @@ class PhysicsClient(ClientHalf):
         for follower in followers:
             follower.restore(follower.history[self.tick] if follower in starts else present[follower])
             if follower in placed:
-                follower.drawing.cut_to(follower.body.state)
-            elif follower in starts and isinstance(follower.mode, Resimulation):
+                follower.drawing.cut_to(follower.state)
+            elif follower in starts and isinstance(follower.mode, Resimulation) and not follower.shown_at_rest:
                 follower.drawing.hide(present[follower].body, follower.body.state, follower.mode.hide_s)
             if wrong:
                 follower.wrong = False

@@ -22,6 +22,9 @@ REST_PATIENCE_S = 0.2
 """How much longer than a round trip and an update the authority may take to confirm that a body has woken."""
 DOZING = 0.02
 """A body that is awake this near to its resting place is left to fall asleep, so that a pile can do so together."""
+DOZE_S = 0.75
+"""A body that has only trembled about its resting place for this long is shown there, whatever the engine does."""
+_TREMBLE, _TREMBLE_M_S, _SETTLE_S = 0.1, 0.3, 0.25
 
 
 class Moment(NamedTuple):
@@ -51,7 +54,8 @@ class Follower(Twin):
         self.snaps = 0
         self._dt = dt
         self._heard: tuple[int, int] | None = None
-        self._disturbed_s = 0.0
+        self._disturbed_s = self._dozed_s = 0.0
+        self.shown_at_rest: BodyState | None = None
         self._rest: object = None
         """The last pair of local and heard states that were found to agree. Most bodies sleep most of the time."""
         self._asked: object = RigidBody.mode
@@ -69,6 +73,10 @@ class Follower(Twin):
         )
 
     @property
+    def state(self) -> BodyState:
+        return self.shown_at_rest or self.body.state
+
+    @property
     def resimulates(self) -> bool:
         return isinstance(self.mode, Resimulation) and not (self.hosted_here or self.bears_hosted)
 
@@ -80,7 +88,7 @@ class Follower(Twin):
 
     def start_over(self, now: Moment, catch_up_s: float) -> None:
         """After a skip: go back to the best state there is, to be run forward for at most `catch_up_s`."""
-        if self.hosted_here:
+        if self.hosted_here or self.actor.id < 0:
             self._start_from(self.snapshot(), max(self.history), now, catch_up_s)
         else:
             self._start_from(self.authoritative(), self.actor.state_tick, now, catch_up_s)
@@ -92,10 +100,12 @@ class Follower(Twin):
             self._asked = mode
             self._set_mode(mode)
         self._heard = heard = actor.state_tick, self.teleports
-        if before is None or before[1] != heard[1]:
+        if heard != before or self.hosted_here:
+            self.shown_at_rest, self._dozed_s = None, 0.0
+        if self.refit() or before is None or before[1] != heard[1]:
             for other in filter(None, self.body.touching()):  # It may have been holding them up.
                 wake(other)
-            self._start_from(self.authoritative(), actor.state_tick, now, CATCH_UP_S)
+            self._start_from(self.authoritative(), actor.state_tick if actor.id > 0 else now.tick, now, CATCH_UP_S)
             return True
         if self.hosted_here or (self.owned_here and not (self.resimulates or self._law.correct_owner)):
             self._corrector.release()
@@ -130,7 +140,7 @@ class Follower(Twin):
         self._corrector.aim(truth.body, timing, axes(self.body.state.rotation)[1] if on_wheels else None)
         self.snaps += self._corrector.snaps - snaps
         if self.vehicle and truth.vehicle:
-            snapped = then is None or self._corrector.snaps != snaps
+            snapped = then is None or truth.body.asleep or self._corrector.snaps != snaps
             self.vehicle = truth.vehicle if snapped else self.vehicle.reconciled(then and then.vehicle, truth.vehicle)
 
     def correct(self) -> None:
@@ -149,12 +159,36 @@ class Follower(Twin):
         self.history[now.tick] = snapshot = self.snapshot()
         self.history.pop(now.tick - now.history_ticks, None)
         self.pushes.pop(now.tick - now.history_ticks, None)
-        self.drawing.advance(snapshot.body, now.dt)
-        if self.actor.asleep and (snapshot.body, self._heard) != self._rest:
+        if not self.actor.asleep or self.actor.id < 0:
+            self.shown_at_rest = None
+        elif self._dozed_s or (snapshot.body, self._heard) != self._rest:
             truth = self.actor.authoritative_state
-            if snapshot.body.rests_at(truth):
-                if not self.hosted_here:
-                    self.body.state = truth  # To the last digit.
-                self._rest, self._disturbed_s = (self.body.state, self._heard), 0.0
-            elif snapshot.body.asleep or not snapshot.body.is_near(truth, DOZING):
-                self._disturbed_s += now.dt
+            self._compare_rest(snapshot.body, truth, now.dt)
+            if not self.hosted_here:
+                self._doze(snapshot.body, truth, now.dt)
+        self.drawing.advance(self.state, now.dt)
+
+    def _compare_rest(self, local: BodyState, truth: BodyState, dt: float) -> None:
+        if local.rests_at(truth):
+            if not self.hosted_here:
+                self.body.state = truth  # To the last digit.
+            self._rest, self._disturbed_s = (self.body.state, self._heard), 0.0
+        elif local.asleep or not local.is_near(truth, DOZING):
+            self._disturbed_s += dt
+
+    def _doze(self, local: BodyState, truth: BodyState, dt: float) -> None:
+        """A pile under load, which was put to sleep without its contacts' forces, may tremble here for ever."""
+        if local.velocity.length() > _TREMBLE_M_S or not local.is_near(truth, _TREMBLE):
+            self._dozed_s = 0.0
+        elif local.rests_at(truth):
+            self._dozed_s = max(self._dozed_s - dt / 2, 0.0)
+        else:
+            self._dozed_s = min(self._dozed_s + dt, DOZE_S)
+        if not self._dozed_s:
+            self.shown_at_rest = None
+        elif self.shown_at_rest is not None:
+            if self._disturbed_s:
+                self.body.state, self._disturbed_s = truth, 0.0
+        elif self._dozed_s == DOZE_S:
+            self.shown_at_rest = truth
+            self.drawing.hide(local, truth, _SETTLE_S)

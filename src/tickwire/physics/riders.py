@@ -23,7 +23,10 @@ _SPREAD = 0.8
 def riders_of(carrier: T, others: Iterable[T], engine: Engine) -> list[T]:
     """Those that rest on nothing but `carrier` and each other, on wheels or not."""
     carried: set[Body | None] = {carrier.body}
-    waiting, grounds = [other for other in others if other is not carrier], dict[T, set[Body | None]]()
+    waiting, grounds = (
+        [other for other in others if other is not carrier and not other.kinematic],
+        dict[T, set[Body | None]](),
+    )
     reached = [carrier]
     for below in reached:
         for twin in [twin for twin in waiting if is_within_reach(twin, below)]:
@@ -44,7 +47,7 @@ def is_within_reach(twin: Twin, other: Twin) -> bool:
 def _under(twin: Twin, engine: Engine) -> list[Body | None]:
     if not engine.gravity:
         return []
-    down, shape, state = engine.gravity.normalized(), twin.actor.body.shape, twin.body.state
+    down, shape, state = engine.gravity.normalized(), twin.shape, twin.body.state
     origins, depth = [state.position], shape.radius
     if isinstance(shape, Box):
         sizes = shape.length, shape.height, shape.width

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
+from tickwire.errors import UsageError
 from tickwire.physics.actors import RigidBody
 from tickwire.physics.engine import Body, Engine
 from tickwire.physics.rapier import RapierEngine
@@ -12,8 +14,19 @@ from tickwire.physics.settings import Settings
 from tickwire.physics.state import Push
 from tickwire.physics.twin import Twin
 from tickwire.replication import World
+from tickwire.schema import Vec3, VectorLike
 
 T = TypeVar("T", bound=Twin)
+
+
+class Hit(NamedTuple):
+    """The first thing that a ray met."""
+
+    actor: RigidBody | None
+    """None for scenery."""
+    point: Vec3
+    normal: Vec3
+    distance: float
 
 
 class Scene(Generic[T]):
@@ -26,6 +39,8 @@ class Scene(Generic[T]):
         """By actor id."""
         self._actors: dict[Body, RigidBody] = {}
         self._listed: list[RigidBody] = []
+        self.has_predicted = False
+        """Whether any twin is of a spawn that the server has yet to confirm."""
 
     def _new_engine(self) -> Engine:
         engine = self._settings.engine(self._settings.gravity)
@@ -53,14 +68,31 @@ class Scene(Generic[T]):
             twin.drive(controls, dt)
         self.engine.step(dt)
 
+    def cast_ray(self, origin: VectorLike, direction: VectorLike, reach: float, ignore: RigidBody | None) -> Hit | None:
+        start, way = Vec3(origin), Vec3(direction)
+        if not (way and all(map(math.isfinite, (*start, *way))) and reach >= 0):
+            raise UsageError(
+                f"a ray needs a finite origin, a direction and a reach, not {origin}, {direction}, {reach}"
+            )
+        twin = None if ignore is None else self.twins.get(ignore.id)
+        way = way.normalized()
+        hit = self.engine.cast_ray(start, way, reach, None if twin is None else twin.body)
+        if hit is None:
+            return None
+        actor = None if hit.body is None else self._actors[hit.body]
+        return Hit(actor, start + way * hit.distance, hit.normal, hit.distance)
+
     def refresh(self) -> None:
-        """Catch up with spawns and despawns. A predicted spawn is left out until the server has confirmed it."""
-        listed = [actor for actor in self._world.all(RigidBody) if actor._id > 0]
-        if listed == self._listed:
+        """Catch up with spawns and despawns, and with predicted spawns that have got the server's id."""
+        listed = self._world.all(RigidBody)
+        if listed == self._listed and not self.has_predicted:
             return
-        self._listed = listed
+        self._listed, self.has_predicted = list(listed), any(actor.id < 0 for actor in listed)
         for id in [id for id, twin in self.twins.items() if not twin.actor.alive]:
             self.twins.pop(id).remove()
+        for id in [id for id, twin in self.twins.items() if id != twin.actor.id]:
+            twin = self.twins.pop(id)
+            self.twins[twin.actor.id] = twin
         for actor in listed:
             if actor.id not in self.twins:
                 self.twins[actor.id] = self._make_twin(actor, self.engine, self._actors)

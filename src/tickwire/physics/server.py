@@ -8,12 +8,13 @@ from typing import Any, cast
 from tickwire.physics.actors import RigidBody, Vehicle
 from tickwire.physics.engine import Body, Engine
 from tickwire.physics.riders import is_within_reach, moved_along, riders_of
-from tickwire.physics.scene import Scene
+from tickwire.physics.scene import Hit, Scene
 from tickwire.physics.settings import Settings
 from tickwire.physics.state import BodyState
 from tickwire.physics.twin import Snapshot, Twin
 from tickwire.prediction import Prediction
 from tickwire.replication import Replication
+from tickwire.schema import VectorLike
 from tickwire.session import ServerHalf, ServerSession
 
 IDLE_LOOK_TICKS = 4
@@ -29,7 +30,7 @@ class ServerTwin(Twin):
         self.reported_contacts: list[RigidBody | None] = []
         """What its host says that it touches."""
         self.kept_until = 0
-        """The game keeps assigning its fields, so until this tick no host could get a state in between."""
+        """The game keeps moving it, so until this tick no host could get a state in between."""
         self._edited_at = -math.inf
         self._published, self._teleports = self._fields(), self.teleports
         actor.state_tick = actor.world.tick
@@ -63,19 +64,32 @@ class ServerTwin(Twin):
     def take_edits(self, tick: int) -> None:
         """If the game has assigned a field, that is the state now, whoever was simulating."""
         fields, actor = self._fields(), self.actor
-        if fields != self._published:
+        if self.refit():
+            self.body.set_frozen(not self.simulated)
+            self._overrule(actor.authoritative_state._replace(asleep=False), tick, cut=True)
+        elif fields != self._published:
             again = tick - self._edited_at <= 2 * IDLE_LOOK_TICKS
             if again:
                 self.kept_until = tick + KEPT_TICKS
             moved, placed = fields[:2] != self._published[:2], self.teleports != self._teleports
             cut = placed or (moved and not again)  # A body that is moved tick by tick is drawn gliding.
+            state = actor.authoritative_state._replace(asleep=actor.asleep and not self._published[4])
             if moved:
                 self._move_riders(tick, cut)
+                if again and not self.kinematic and state.velocity == self._published[2]:
+                    state = self._held_up(state)
             self._edited_at = tick
-            self._overrule(
-                actor.authoritative_state._replace(asleep=actor.asleep and not self._published[4]), tick, cut
-            )
+            self._overrule(state, tick, cut)
+        if self.kinematic and (actor.velocity or actor.angular_velocity):
+            self.kept_until = tick + KEPT_TICKS
         self._teleports, actor._carries = self.teleports, False
+
+    def _held_up(self, state: BodyState) -> BodyState:
+        """A body that the game puts back up in every tick would otherwise fall ever faster in between."""
+        gravity = self._engine.gravity
+        if (state.position - self._published[0]).dot(gravity) >= 0 or (falling := state.velocity.dot(gravity)) <= 0:
+            return state
+        return state._replace(velocity=state.velocity - gravity * (falling / gravity.dot(gravity)))
 
     def _overrule(self, state: BodyState, tick: int, cut: bool) -> None:
         actor = self.actor
@@ -132,8 +146,14 @@ class PhysicsServer(ServerHalf):
 
     @property
     def engine(self) -> Engine:
-        """For ray casts. There is a new one for each map."""
+        """There is a new one for each map."""
         return self.scene.engine
+
+    def cast_ray(
+        self, origin: VectorLike, direction: VectorLike, reach: float = math.inf, ignore: RigidBody | None = None
+    ) -> Hit | None:
+        """The first body or scenery along a ray, as this side's last step left them."""
+        return self.scene.cast_ray(origin, direction, reach, ignore)
 
     def kept(self) -> set[int]:
         """The ids of the bodies that no client can host: those that the game keeps moving, and their riders."""

@@ -34,6 +34,10 @@ class Physics(Settings, Service[PhysicsServer, PhysicsClient]):
             _require(cls, "mode", Mode | property, "ErrorCorrection(), PredictiveInterpolation() or Resimulation()")
             if issubclass(cls, Vehicle):
                 _require(cls, "vehicle", VehicleSpec, "a VehicleSpec")
+                if cls.body.kinematic:
+                    raise DeclarationError(
+                        f"{cls.__name__} is a vehicle, which its wheels move; it cannot be kinematic"
+                    )
                 if not issubclass(cls.__spec__.controls or object, VehicleControls):
                     raise DeclarationError(f"{cls.__name__}.simulate must take VehicleControls, or a subclass of it")
             for field in cls.__spec__.fields:

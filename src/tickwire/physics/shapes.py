@@ -82,7 +82,7 @@ class Fixture:
 
 @dataclass(frozen=True, slots=True)
 class BodySpec:
-    """The unchanging part of a body."""
+    """What a body is made of."""
 
     shape: Box | Sphere
     _: KW_ONLY
@@ -91,6 +91,8 @@ class BodySpec:
     restitution: float = 0.0
     linear_damping: float = 0.0
     angular_damping: float = 0.1
+    kinematic: bool = False
+    """It keeps the velocities that it is given: no gravity, damping, impulse or contact changes them."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.shape, Box | Sphere):

@@ -8,8 +8,8 @@ from tickwire.schema.vectors import turned
 
 ZERO = Vec3()
 _new = tuple.__new__
-# In metres and radians. It is more than an engine's single precision loses, some kilometres from the origin.
 MAX_PUSH = 1e12
+# In metres and radians. It is more than an engine's single precision loses, some kilometres from the origin.
 _SAME_POSE = 0.002
 
 

@@ -34,14 +34,36 @@ class Twin:
     def __init__(self, actor: RigidBody, engine: Engine, actors: dict[Body, RigidBody]) -> None:
         """`actors` is shared by all the twins in the engine."""
         self.actor, self._engine, self._actors = actor, engine, actors
+        self._has_forces = type(actor).apply_forces is not RigidBody.apply_forces
+        self._build()
+
+    def _build(self) -> None:
+        actor = self.actor
+        self._built_from = self._overrides()
+        self.shape, self.kinematic = actor.body.shape, actor.body.kinematic
         self._model = VehicleModel(actor.vehicle, actor.body.mass_kg) if isinstance(actor, Vehicle) else None
         wheels = actor.vehicle.wheels if isinstance(actor, Vehicle) else ()
         self.reach = max([actor.body.shape.radius, *(math.hypot(*w.mount) + w.rest_length + w.radius for w in wheels)])
         """From its centre to the furthest that it can touch."""
-        self._has_forces = type(actor).apply_forces is not RigidBody.apply_forces
         state, self.vehicle = self.authoritative()
-        self.body = engine.add_body(actor.body, state)
-        actors[self.body], actor._twin = actor, self
+        self.body = self._engine.add_body(actor.body, state)
+        self._actors[self.body], actor._twin = actor, self
+
+    def _overrides(self) -> tuple[bytes, bytes]:
+        return self.actor.body_override, b"" if not isinstance(self.actor, Vehicle) else self.actor.vehicle_override
+
+    def refit(self) -> bool:
+        """If the actor has another `body` or `vehicle` now, make it anew at its fields' state, and return True."""
+        if self._overrides() == self._built_from:
+            return False
+        self.remove()
+        self._build()
+        return True
+
+    @property
+    def state(self) -> BodyState:
+        """What the game is shown."""
+        return self.body.state
 
     @property
     def is_authority(self) -> bool:

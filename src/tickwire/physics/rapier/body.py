@@ -36,6 +36,7 @@ class RapierBody:
         self.shape, self.mass_kg, self.skin = spec.shape, spec.mass_kg, tuning.skin_of(spec.shape, self._unit)
         self.handle = handle = engine.world.add_body(tuning.body_builder(spec), [tuning.body_collider(spec, self.skin)])
         self._native = engine.world.rigid_bodies[handle]
+        self._type = self._native.body_type
         activation = self._native.activation
         activation.linear_threshold = tuning.SLEEP_SPEED / 2  # Rapier compares it with half of the speed.
         self._native.activation = activation
@@ -179,7 +180,7 @@ class RapierBody:
         native.add_torque(torque, False)  # type: ignore[arg-type]
 
     def set_frozen(self, frozen: bool) -> None:
-        self._native.body_type = rapier3d.RigidBodyType.FIXED if frozen else rapier3d.RigidBodyType.DYNAMIC
+        self._native.body_type = rapier3d.RigidBodyType.FIXED if frozen else self._type
         self.known = None
 
     def touching(self) -> list[Body | None]:

@@ -70,7 +70,7 @@ class RapierEngine:
             self.world.update_query_pipeline()
             self._queries_stale = False
         ray = rapier3d.Ray(origin, direction)  # type: ignore[arg-type]
-        others = ignore.others if isinstance(ignore, RapierBody) else None
+        others = None if ignore is None else cast("RapierBody", ignore).others
         found = self._queries.cast_ray_and_get_normal(ray, reach, True, others)
         if found is None:
             return None

@@ -39,7 +39,8 @@ def tune(world: rapier3d.PhysicsWorld) -> None:
     parameters.friction_in_bias_pass = True  # Or a crate on a floating raft rocks for ever, and walks 2 cm a second.
     parameters.normalized_max_linear_velocity = _NO_LIMIT  # It would be 400.
     # A contact that is made 2 cm early, or kept for 5 cm, trips a body on the seam between two level boxes.
-    parameters.normalized_prediction_distance = 0.005
+    # With less than two skins, a crate on a car's roof keeps losing its contacts, and rattles.
+    parameters.normalized_prediction_distance = 2.4 * _SKIN
     parameters.contact_recycling = False
     # A sweep stops a fast body this far from what it hits. It has to be well within the skin.
     parameters.normalized_allowed_linear_error = 0.001
@@ -84,7 +85,10 @@ def skin_of(shape: Box | Sphere, length_unit: float) -> float:
 
 
 def body_builder(spec: BodySpec) -> rapier3d.RigidBodyBuilder:
-    builder = rapier3d.RigidBody.dynamic().linear_damping(spec.linear_damping).angular_damping(spec.angular_damping)
+    if spec.kinematic:
+        builder = rapier3d.RigidBody.kinematic_velocity_based()
+    else:
+        builder = rapier3d.RigidBody.dynamic().linear_damping(spec.linear_damping).angular_damping(spec.angular_damping)
     return builder.allow_fast_rotation(True)  # Spin would be capped at 45° a step.
 
 
