@@ -36,7 +36,7 @@ class Stopwatch:
     def __init__(self, *halves):
         self.seconds = 0.0
         for half in halves:
-            for hook in ("simulate", "on_message", "receive"):
+            for hook in ("simulate", "on_message", "receive", "send"):
                 if hook in vars(type(half)):
                     setattr(half, hook, self.timed(getattr(half, hook)))
 
