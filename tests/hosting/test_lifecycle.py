@@ -18,7 +18,8 @@ def sim():
 
 
 def test_a_drain_warns_the_players_takes_nobody_new_and_ends_with_the_reason(sim):
-    ada, beacon = sim.connect("ada"), sim.beacon()
+    sim.server.service(Beacon).secret = "the matchmaker's"  # The game checks logins, so no stranger may reserve.
+    ada, beacon = sim.connect("ada"), sim.beacon(secret="the matchmaker's")
     began = sim.now
     sim.server.service(Lifecycle).drain("updating to 1.1")
     with pytest.raises(tw.Refused, match=r"updating to 1\.1"):
