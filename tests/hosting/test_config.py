@@ -101,7 +101,7 @@ def test_a_mistyped_variable_is_caught_and_other_programs_variables_are_not():
         tw.ConfigError, match="TICKWIRE_TOKEN_SECERT is not a setting; did you mean TICKWIRE_TOKEN_SECRET"
     ):
         Config.load(environment={"TICKWIRE_TOKEN_SECERT": SECRET})
-    others = "INTERPRETED", "GNS_LIBRARY", "CONFIG", "NOMAD", "SERVICE_HOST", "SERVICE_PORT", "PORT", "PORT_7777_UDP"
+    others = "INTERPRETED", "GNS_LIBRARY", "NOMAD", "SERVICE_HOST", "SERVICE_PORT", "PORT", "PORT_7777_UDP"
     assert Config.load(environment={f"TICKWIRE_{name}": "1" for name in others} | {"MAP": "x"}) == Config()
 
 

@@ -1,8 +1,11 @@
 """A setting that is meant to close a door never leaves it open, and its secret is never shown."""
 
+import base64
 import os
+import random
 import re
 import stat
+import string
 
 import pytest
 
@@ -82,6 +85,14 @@ def test_a_guard_below_any_table_is_refused(load, name):
         f'jwt_secret = "{SECRET}"',
         f'beacon_secret = "{SECRET}"',
         f'password = "{SECRET}"',
+        "password = 123456",
+        'passwd = "hunter2"',
+        'lobby_password = "hunter2"',
+        "admin_pass = 4711",
+        f'signing_key = "{SECRET}"',
+        'steam_api_key = "ABCDEF"',
+        f'auth_token = "{SECRET}"',
+        'scores = "postgres://game:hunter2@127.0.0.1/scores"',
         'token_secret = ""',
         'key_flie = "server.key"',
         'allowed_origins = "https://example.com"',
@@ -110,7 +121,10 @@ def test_a_games_own_settings_may_have_similar_names():
     settings |= {"origin": [0, 0], "origins": ["north", "south"], "cert": "gold", "concert": "hall", "listen": True}
     settings |= {"beacon": "red", "beacons": False, "limits": {"speed": 3}, "timeout_s": 30, "inspect_time": 15}
     settings |= {"name": "Friday", "map": "dunes", "seconds": 300, "record": 12, "static": True, "seed": KEY}
-    settings |= {"has_password": True, "password_length": 4}
+    settings |= {"has_password": True, "password_length": 4, "admin_password_length": 8, "password": False}
+    settings |= {"passwords": ["apple", "pear"], "door_password": "swordfish", "pass": 2, "season_pass": "gold"}
+    settings |= {"public_key": KEY, "map_key": SECRET, "master_key": "brass", "secret_key": "under_the_flower_pot"}
+    settings |= {"signing_bonus": 5000, "bot_token": "thimble", "news": "https://example.com:8000/@studio"}
     with host(Small(), Config(listen=ANY_PORT, settings=settings)) as server:
         assert server.world.settings == settings
 
@@ -156,8 +170,70 @@ def test_an_empty_file_or_file_name_is_refused(load, serve, tmp_path, monkeypatc
     assert "is empty" in serve()[1]
 
 
-def test_a_variable_that_nothing_filled_in_is_no_secret(load):
-    assert "token_secret must be" in refusal(load, 'token_secret = "${THE_TOKEN_SECRET_OF_THE_PRODUCTION_FLEET}"')
+NAME = "THE_TOKEN_SECRET_OF_THE_PRODUCTION_FLEET"
+PLACEHOLDERS = "$N", "${N}", "${{ secrets.N }}", "{{ N }}", "%N%", "<N>", "$env:N", "$(cat N)", "eu-${N}", "op://a/N"
+PATHS = f"/run/secrets/{NAME}", "/var/run/secrets/tickwire/tokensecret", f"keys/{NAME}.txt", rf"C:\secrets\{NAME}"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        *((text.replace("N", NAME), "is a placeholder") for text in PLACEHOLDERS),
+        *((text, "is the path of a file") for text in PATHS),
+        (f'"{KEY}"', "has quotes around it"),
+        (f"'{KEY}'", "has quotes around it"),
+        (f"\ufeff{KEY}", "starts with the invisible character U+FEFF"),
+    ],
+)
+def test_what_stands_in_for_a_secret_is_refused_with_its_cause(text, cause):
+    for variable in "TICKWIRE_TOKEN_SECRET", "TICKWIRE_RESERVE_SECRET", "TICKWIRE_INSPECT_TOKEN", "TICKWIRE_KEY":
+        assert f"{variable} {cause}" in refusal(Config.load, environment={variable: text})
+    assert cause in refusal(JoinTokens, text)
+
+
+@pytest.mark.parametrize(("end", "cause"), [("\r", "carriage return"), ("\n", "line break"), (" ", "space")])
+def test_a_stray_end_is_named_where_it_would_change_the_secret(end, cause):
+    assert f"ends with a {cause}" in refusal(Config.load, environment={"TICKWIRE_TOKEN_SECRET": SECRET + end})
+    assert bytes.fromhex(Config(key=KEY + end).key) == bytes.fromhex(KEY)
+
+
+def test_random_secrets_are_taken_as_they_are():
+    rng = random.Random(1)
+    for _ in range(2000):
+        JoinTokens("/" + base64.b64encode(rng.randbytes(33)).decode())
+        JoinTokens("".join(rng.choices(string.ascii_letters + string.digits + "!@#$%^&*(){}<>/-_=+", k=40)))
+    JoinTokens("correct horse's battery staple, twice over")
+
+
+def test_python_reads_the_file_that_the_variable_names(tmp_path, monkeypatch, serve):
+    (tmp_path / "closed.toml").write_text(f'token_secret = "{SECRET}"')
+    (tmp_path / "open.toml").write_text('map = "dunes"')
+    monkeypatch.setenv("TICKWIRE_CONFIG", str(tmp_path / "closed.toml"))
+    assert Config.load(environment=os.environ).token_secret == SECRET
+    assert "anyone could join" in refusal(host, Small(), Config(listen=ANY_PORT))
+    assert "anyone could join" in refusal(Fleet, SMALL, config=Config.load(tmp_path / "open.toml", os.environ))
+    assert serve("--config", tmp_path / "open.toml") == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [
+        ([f"TICKWIRE_TOKEN_SECRET={SECRET}"], "TICKWIRE_TOKEN_SECRET is an environment variable"),
+        ([f"token_secret={SECRET}\r"], "token_secret=***"),
+        ([SECRET], "***"),
+        (["--config", SECRET], "cannot read ***"),
+        (["--key-file", "no/such/folder/server.key"], "no/such/folder/server.key"),
+    ],
+)
+def test_an_error_does_not_quote_a_secret_from_the_command_line(serve, arguments, shown):
+    code, errors = serve(*arguments)
+    assert code != 0 and shown in errors and SECRET[:12] not in errors
+
+
+def test_a_trace_with_figures_is_found_beside_the_config(load, tmp_path):
+    (tmp_path / "t.csv").write_text("time_s,rtt_ms\n0,40\n2,50\n")
+    network = tw.Network.parse(load('network = "t.csv,loss=0.05"').network)
+    assert network == tw.Network.from_trace(tmp_path / "t.csv", loss=0.05)
 
 
 def test_a_token_secret_that_the_program_never_read_stops_it(monkeypatch):

@@ -67,6 +67,19 @@ def test_a_token_opens_one_match_and_other_users_see_no_secret(make_fleet, tmp_p
     )
 
 
+def test_a_match_that_lacks_a_guard_of_the_config_is_not_handed_out(make_fleet):
+    (unguarded,) = make_fleet().up()
+    fleet = make_fleet(token_secret=SECRET)
+    party = fleet.allocate()
+    assert party.match != unguarded.name and fleet.allocate().match == party.match
+    with tw.Client(Small, party.url) as stranger:
+        assert "needs a join token" in wait_for(lambda: stranger.reason, [stranger])
+    assert [match.state for match in fleet.status()] == [State.OUTDATED, State.READY]
+    assert [match.state for match in make_fleet().status()] == [State.READY, State.READY]
+    with pytest.raises(NoRoom, match=f"{party.match} is outdated: .* token_secret"):
+        make_fleet(token_secret=SECRET[::-1], max_matches=2).allocate()
+
+
 def test_a_hung_match_is_not_handed_out(make_fleet):
     (hung,) = make_fleet().up()
     signal_match(hung, signal.SIGSTOP)

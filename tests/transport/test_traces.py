@@ -97,6 +97,12 @@ def test_a_capacity_trace_and_a_key_read_the_same_however_they_were_saved(tmp_pa
         ("time,rtt(ms)\n03/05/2024 10:00:00,20", "line 2: the time should be written as"),
         ("time,rtt(ms)\n2024-05-31T10:00:00,20\n2024-05-31T10:00:01Z,20", "line 3: .*time zone"),
         ("time(s),rtt(ms)\n0,\n1,", "no row under this header has a delay"),
+        ("PING ::1 56 data bytes\n64 bytes from ::1: icmp_seq=1 ttl=64 time=41.5 ms", "output of ping"),
+        (
+            "64 bytes from ::1: icmp_seq=1 ttl=64 time=4 ms\n1 received, time 0ms\nrtt min/max = 4/4 ms",
+            "output of ping",
+        ),
+        ("Reply from 127.0.0.1: bytes=32 time<1ms TTL=128".encode("utf-16"), "output of ping"),
         ("", "covers no time"),
         ("0\n1e-320", "covers no time"),
     ],
@@ -104,3 +110,13 @@ def test_a_capacity_trace_and_a_key_read_the_same_however_they_were_saved(tmp_pa
 def test_a_trace_that_could_be_misread_is_refused_by_line(tmp_path, content, cause):
     with pytest.raises(tw.ConfigError, match=cause):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "bus, line 3.csv", "run,speed=80.csv"])
+def test_figures_may_follow_a_trace_or_a_name(tmp_path, name):
+    (path := tmp_path / name).write_text(TABLE)
+    assert tw.Network.parse(str(path)) == tw.Network.from_trace(path)
+    assert tw.Network.parse(f"{path}, loss=0.05,burst=2") == tw.Network.from_trace(path, loss=0.05, burst=2)
+    assert tw.Network.parse("4g,loss=0.5") == tw.Network.named("4g").replace(loss=0.5)
+    with pytest.raises(tw.ConfigError, match="has no 'los'"):
+        tw.Network.parse(f"{path},los=0.05")

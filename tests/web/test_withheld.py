@@ -30,6 +30,8 @@ PUBLIC = {
     "dialog.txt": "hello",
     "keyboard.key.js": "code",
     "empty.txt": "",
+    "hosting.txt": "Set TICKWIRE_TOKEN_SECRET, TICKWIRE_RESERVE_SECRET and TICKWIRE_KEY before you start the server.",
+    "hosting.html": "<code>TICKWIRE_TOKEN_SECRET=$(openssl rand -hex 32)</code>, TICKWIRE_KEY_FILE=/srv/a/server.key",
 }
 
 
@@ -91,6 +93,17 @@ def test_what_other_servers_left_is_withheld(folder):
         "staging.toml": f'map = "a"\nkey = "{other}"\n',
         "match.json": f'{{"pid": 1, "reserve_secret": "{other}"}}',
         "start.sh": f"export TICKWIRE_KEY={other}\n",
+        "start.bat": f'set "TICKWIRE_TOKEN_SECRET={other}"\r\n',
+        "setx.bat": f'setx TICKWIRE_INSPECT_TOKEN "{other}"',
+        "start.ps1": f"[Environment]::SetEnvironmentVariable('TICKWIRE_KEY', '{other}')",
+        "default.sh": f": ${{TICKWIRE_TOKEN_SECRET:-{other}}}",
+        "Dockerfile": f"ENV TICKWIRE_RESERVE_SECRET {other}",
+        "game.service": 'Environment="TICKWIRE_TOKEN_SECRET=correct horse battery staple, twice over"',
+        "game.plist": f"<key>TICKWIRE_KEY</key>\n  <string>{other}</string>",
+        "pod.yaml": f"env:\n          - name: TICKWIRE_TOKEN_SECRET\n            value: {other}",
+        "job.yaml": f"env:\n- value: {other}\n  name: TICKWIRE_TOKEN_SECRET",
+        "task.json": f'{{"name": "TICKWIRE_TOKEN_SECRET", "value": "{other}"}}',
+        "secret.yaml": "apiVersion: v1\nkind: Secret\ndata:\n  signing: aHVudGVyMg==",
         "old-identity": f"tickwire-secret-key-1 {other}\n",
         "production.env": "PASSWORD=1",
         "RULES.PY": "damage = 3",

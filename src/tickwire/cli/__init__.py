@@ -13,6 +13,7 @@ from rich.console import Console
 
 from tickwire import TickwireError, __version__
 from tickwire.cli import commands
+from tickwire.cli.secret_flags import redact, refuse_variables
 from tickwire.logs import escape
 
 
@@ -29,11 +30,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
+        refuse_variables(arguments)
         return int(app(arguments))
     except CycloptsError as error:  # It quotes the arguments, which may be the names of other people's files.
-        Console(stderr=True).print(CycloptsPanel("\n".join(map(escape, str(error).split("\n")))))
+        Console(stderr=True).print(CycloptsPanel("\n".join(map(escape, redact(str(error), arguments).split("\n")))))
         sys.exit(2)
     except TickwireError as error:
-        print(f"tickwire: {escape(str(error))}", file=sys.stderr)
+        print(f"tickwire: {escape(redact(str(error), arguments))}", file=sys.stderr)
         return 1

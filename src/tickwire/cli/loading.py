@@ -1,4 +1,4 @@
-"""Finds the object that `module:name` stands for."""
+"""Loads what a command line names: the object that `module:name` stands for, or a config file."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tickwire import ConfigError, Game
+from tickwire.hosting.config import FILE_VARIABLE, Config
 
 
 def load(reference: str) -> Any:
@@ -38,6 +39,12 @@ def load_game(reference: str) -> type[Game]:
     if not _is_game(game):
         raise ConfigError(f"{reference} is not a subclass of tickwire.Game")
     return game
+
+
+def load_config(file: str | None, flags: dict[str, Any] | None = None) -> Config:
+    if file is not None and FILE_VARIABLE in os.environ:
+        os.environ[FILE_VARIABLE] = file  # The flag wins, so the variable's file is not one that was overlooked.
+    return Config.load(file, os.environ, flags)
 
 
 def _is_game(value: object) -> bool:

@@ -15,8 +15,10 @@ from tickwire.errors import ConfigError
 from tickwire.hosting import misplaced, tables, values
 from tickwire.server import DEFAULT_URL
 from tickwire.transport import Url, secrecy
+from tickwire.transport.network import split_description
 
 PREFIX = "TICKWIRE_"
+FILE_VARIABLE = f"{PREFIX}CONFIG"
 _FOR_SCHEMES = {
     "static": ("ws", "wss"),
     "origins": ("ws", "wss", "wt"),
@@ -24,7 +26,7 @@ _FOR_SCHEMES = {
     "cert_key": ("wss", "wt"),
 }
 SECRETS = "key", "token_secret", "reserve_secret", "inspect_token"
-_GUARDS = (*SECRETS, "key_file", "cert", "cert_key", "origins", "listen", "limits", "beacon", "inspect_controls")
+GUARDS = (*SECRETS, "key_file", "cert", "cert_key", "origins", "listen", "limits", "beacon", "inspect_controls")
 """The settings that can keep someone out. An empty one is an error: it is what an unset `$SECRET` in a script gives."""
 
 
@@ -84,7 +86,11 @@ class Config:
         environment: Mapping[str, str] | None = None,
         flags: Mapping[str, Any] | None = None,
     ) -> Config:
-        """Flags win over the environment, and that over the file. Tables merge key by key."""
+        """Flags win over the environment, and that over the file. Tables merge key by key.
+
+        Without `file`, it is the one that the environment's TICKWIRE_CONFIG names, if any.
+        """
+        file = (environment or {}).get(FILE_VARIABLE) if file is None else file
         merged: dict[str, Any] = {}
         given = [
             (name, value, f"--{name.replace('_', '-')}") for name, value in (flags or {}).items() if value is not None
@@ -125,11 +131,18 @@ KEYS = {field.name: field for field in dataclasses.fields(Config)}
 
 def refuse_unread_secret(config: Config) -> None:
     """An operator who sets the variable counts on it, and cannot see that the program never read it."""
-    if config.token_secret is None and f"{PREFIX}TOKEN_SECRET" in os.environ:
-        raise ConfigError(
-            f"{PREFIX}TOKEN_SECRET is set, but this config has no token_secret, so anyone could join; "
-            "make it with Config.load(environment=os.environ), or unset the variable"
-        )
+    if config.token_secret is not None:
+        return
+    if f"{PREFIX}TOKEN_SECRET" in os.environ:
+        unread = f"{PREFIX}TOKEN_SECRET is set"
+    elif FILE_VARIABLE in os.environ and Config.load(os.environ[FILE_VARIABLE]).token_secret is not None:
+        unread = f"{FILE_VARIABLE} names a file that sets token_secret"
+    else:
+        return
+    raise ConfigError(
+        f"{unread}, but this config has no token_secret, so anyone could join; "
+        "make it with Config.load(environment=os.environ), or unset the variable"
+    )
 
 
 def _as_text(value: Any) -> str:
@@ -139,13 +152,13 @@ def _as_text(value: Any) -> str:
 def _read(name: str, value: Any, origin: str) -> Any:
     value = os.fspath(value) if isinstance(value, os.PathLike) else value
     try:
-        if name in _GUARDS and name != "listen" and _is_blank(value):
+        if name in GUARDS and name != "listen" and _is_blank(value):
             raise ConfigError("is empty; give it a value, or leave it out")
         value = KEYS[name].metadata["read"](value)
         if name == "settings":
             misplaced.check_settings(value)
         elif name == "listen":
-            misplaced.check_queries(value, _FOR_SCHEMES, _GUARDS)
+            misplaced.check_queries(value, _FOR_SCHEMES, GUARDS)
     except ConfigError as error:
         raise ConfigError(f"{origin} {error}") from None
     return value
@@ -163,7 +176,7 @@ def _nearest_key(name: str) -> str:
 
 def _of_file(file: str | os.PathLike[str]) -> Iterator[tuple[str, Any, str]]:
     if _is_blank(os.fspath(file)):
-        raise ConfigError(f"the config file's name (--config, {PREFIX}CONFIG) is empty; name one, or leave it out")
+        raise ConfigError(f"the config file's name (--config, {FILE_VARIABLE}) is empty; name one, or leave it out")
     try:
         data = Path(file).read_bytes()
         text = data.decode(json.detect_encoding(data))  # Windows PowerShell writes UTF-16.
@@ -197,7 +210,7 @@ def _is_path(name: str, value: str, folder: Path) -> bool:
     if name == "game":
         return ".py:" in value
     if name == "network":
-        return os.path.isfile(folder / value)
+        return os.path.isfile(folder / split_description(value, folder)[0])
     return KEYS[name].metadata["read"] is values.path
 
 
@@ -205,7 +218,7 @@ def _of_environment(environment: Mapping[str, str]) -> Iterator[tuple[str, Any, 
     for variable, value in environment.items():
         name = variable.removeprefix(PREFIX).lower()
         if variable.startswith(PREFIX) and name in KEYS:
-            if value or name in _GUARDS:
+            if value or name in GUARDS:
                 yield name, value, variable
-        elif variable != f"{PREFIX}CONFIG" and (near := misplaced.meant_by_variable(variable, KEYS)):
+        elif variable != FILE_VARIABLE and (near := misplaced.meant_by_variable(variable, KEYS)):
             raise ConfigError(f"{variable} is not a setting; did you mean {PREFIX}{near.upper()}?")

@@ -42,6 +42,11 @@ class _Sign(NamedTuple):
 
 
 _KEY_FILE = r'\.(key|pem)"$'
+_PASSWORD = "(pass?wo?r?d|passphrase|pwd)"
+_TEXT_OR_DIGITS = r'^("[^"]|[1-9])'
+_DOORS = "server|admin|join|rcon|login|db|database"
+"""A `door_password` may be a puzzle's, but the password of one of these is real."""
+_CREDENTIALS = f"{_DOORS}|secret|private|sign|auth|access|encryption|master|shared|session|client|bot|webhook"
 _SIGNS = (
     *(_Sign(name, '^"', 0.9) for name in ("token_secret", "reserve_secret", "inspect_token")),
     _Sign("reserve_secret", r'^"\S{32,}"$', word="beaconsecret"),
@@ -55,7 +60,11 @@ _SIGNS = (
     _Sign("limits", rf'"({"|".join(LIMITS)})("|=)'),
     _Sign("inspect_controls", r'^"?(false|no|off|0)"?$', 0.85),
     _Sign("beacon", "^false$", 1.0),
-    _Sign("password", '^"[^"]', 1.0, "(server|admin|join|rcon)password"),
+    _Sign("password", _TEXT_OR_DIGITS, 1.0, f"^({_DOORS}|lobby|room|match|game|host)?{_PASSWORD}$"),
+    _Sign("password", _TEXT_OR_DIGITS, 1.0, f"({_DOORS})({_PASSWORD}|pass|passcode|pw)$"),
+    _Sign("password", '^"[^"]', 1.0, f"({_DOORS})password|(signing|api|hmac|jwt)(key|token|secret)$"),
+    _Sign("password", r'^"(?=.*\d)\S{16,}"$', 1.0, f"({_CREDENTIALS})(key|token|secret)$"),
+    _Sign("password", r'^"(\w[\w+]*://[^\s/:@]*:[^\s/@]+@|-----begin [a-z ]*private key)', 0.0),
 )
 
 
@@ -63,7 +72,8 @@ def check_settings(settings: dict[str, Any]) -> None:
     for place, setting in _strays(settings, ()):
         if setting == "password":
             raise ConfigError(
-                f"holds {place}, and every client is sent the settings; keep it in a variable of your own"
+                f"holds {place}, and every client is sent the settings; keep it in a variable of your own, or if it "
+                "is no secret, give it another name"
             )
         raise ConfigError(
             f"holds {place}, which looks like the server's own {setting}. There it would guard nothing, and every "

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Meta
 
 from tickwire.errors import ConfigError
+from tickwire.hosting import secret_text
 from tickwire.transport import Url
 from tickwire.transport.platform import SCHEMES
 
@@ -20,8 +21,6 @@ _SHOWN_CHARACTERS = 15
 """Any value may be a secret in the wrong place, so a message shows only those that are too short to be one."""
 # Commas and spaces may also be part of a URL's query.
 _BEFORE_URL = re.compile(rf"[\s,]+(?=(?:{'|'.join(SCHEMES)})://|$)")
-_FILLED_IN = r"(?!\$\w+$|\$[{(].*[})]$)"
-"""Not the $NAME that a script failed to replace, which anyone can guess."""
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _LEVELS = "debug", "info", "warning", "error"
 
@@ -39,6 +38,9 @@ class Kind:
     is_secret: bool = False
 
     def __call__(self, value: Any) -> Any:
+        if self.is_secret and isinstance(value, str):
+            # The key is read as a number, which the space around it cannot change.
+            secret_text.check(value.strip() if self is key else value)
         try:
             return msgspec.convert(self.parse(value), self.type)
         except (ValueError, msgspec.ValidationError):
@@ -64,8 +66,8 @@ seconds = Kind(
     Annotated[float, Meta(ge=0, le=sys.float_info.max)],
     lambda value: float(str(value)),
 )
-secret = Kind("at least 32 characters", _like(rf"{_FILLED_IN}(?=.*\S)[^\0]{{32,}}"), is_secret=True)
-token = Kind("at least 16 ASCII characters, without spaces", _like(rf"{_FILLED_IN}[!-~]{{16,}}"), is_secret=True)
+secret = Kind("at least 32 characters", _like(r"[^\0]{32,}"), is_secret=True)
+token = Kind("at least 16 ASCII characters, without spaces", _like(r"[!-~]{16,}"), is_secret=True)
 key = Kind("64 hexadecimal digits", _like(r"(\s*[0-9a-fA-F]{2}){32}\s*"), is_secret=True)
 
 

@@ -93,19 +93,28 @@ class Network:
 
     @classmethod
     def parse(cls, text: str) -> Network:
-        """A name, the path of a trace, or figures such as `latency_ms=50,loss=0.05`."""
-        if text.lower() not in _PROFILES and (os.path.exists(text) or ("=" not in text and Path(text).suffix)):
-            return cls.from_trace(text)
-        if "=" not in text:
-            return cls.named(text)
+        """A name, the path of a trace, or figures such as `latency_ms=50,loss=0.05`, which may follow either."""
+        start, parts = split_description(text)
+        if start.lower() not in _PROFILES and (os.path.exists(start) or Path(start).suffix):
+            network = cls.from_trace(start)
+        else:
+            network = cls.named(start) if start or not parts else cls()
         names = [field.name for field in dataclasses.fields(cls) if not field.name.endswith("_trace")]
         figures: dict[str, Any] = {}
-        for part in text.split(","):
+        for part in parts:
             name, _, value = (word.strip() for word in part.partition("="))
             if name not in names:
-                raise ConfigError(f"a network has no {name!r}; it has {', '.join(names)}")
+                raise ConfigError(f"a network has no {name!r}; it has {', '.join(names)}, after any name or trace")
             try:
                 figures[name] = value if name == "tcp_mode" else float(value)
             except ValueError:
                 raise ConfigError(f"Network.{name} must be a number, not {value!r}") from None
-        return cls(**figures)
+        return network.replace(**figures)
+
+
+def split_description(text: str, folder: str | os.PathLike[str] = "") -> tuple[str, list[str]]:
+    """The name or path that it starts with, if any, and the figures. A file's own name may hold commas and `=`."""
+    parts = text.split(",")
+    files = [count for count in range(len(parts) + 1) if os.path.isfile(Path(folder, ",".join(parts[:count])))]
+    count = max(files, default=next((at for at, part in enumerate(parts) if "=" in part), len(parts)))
+    return ",".join(parts[:count]), parts[count:]

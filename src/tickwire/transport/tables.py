@@ -30,13 +30,7 @@ class Table:
     def __init__(self, path: str | os.PathLike[str], wanted: Mapping[str, str]) -> None:
         """`wanted` has a pattern for each column's title, in lower case. Its one group, if any, is a unit."""
         self.path, self._wanted = path, wanted
-        try:
-            data = Path(path).read_bytes()
-        except OSError as error:
-            raise ConfigError(f"cannot read {path}: {error.strerror}") from None
-        lines = re.split("\r\n?|\n", data.decode(json.detect_encoding(data), errors="replace").rstrip("\x1a"))
-        if any("\0" in line for line in lines):
-            raise ConfigError(f"{path} is not a text file; save it as CSV")
+        lines = read_lines(path)
         bare = [_COMMENT.sub("", line) for line in lines]
         first = next((line for line in bare if line.strip()), "")
         self._separator = (
@@ -136,6 +130,17 @@ class Table:
         # The next column would then be the time or the frame, which rises too.
         rising = sorted(seconds, key=lambda cell: float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else inf)
         return numbers == sorted(set(numbers)) and seconds == rising and len(set(seconds)) > 1
+
+
+def read_lines(path: str | os.PathLike[str]) -> list[str]:
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+    lines = re.split("\r\n?|\n", data.decode(json.detect_encoding(data), errors="replace").rstrip("\x1a"))
+    if any("\0" in line for line in lines):
+        raise ConfigError(f"{path} is not a text file; save it as CSV")
+    return lines
 
 
 def _cells(line: str, separator: str) -> list[str]:

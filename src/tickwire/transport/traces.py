@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from tickwire.errors import ConfigError
-from tickwire.transport.tables import Table
+from tickwire.transport.tables import Table, read_lines
 
 OPPORTUNITY_BYTES = 1500
 _SHORTEST_S, _LATEST_START_S = 1e-6, 3600.0
@@ -26,6 +26,7 @@ _COLUMNS = {
     "delay": f"(?:delay|rtt|ping|latency|round ?trip(?: ?time)?){_UNIT}",
 }
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d.*")
+_PING_REPLY = re.compile(r"(?i)\b(icmp_seq|ttl)=\d.* time[=<]|[=<]\d+ ?ms ttl=\d|: time[=<]\d+ms")
 _LOST = "; for a lost ping, leave the cell empty"
 _FORMS = "a trace has one whole millisecond a line (Mahimahi), or a header that names time(ms) and delay(ms)"
 
@@ -58,7 +59,17 @@ class DelayTrace:
 
 
 def read_trace(path: str | os.PathLike[str]) -> CapacityTrace | DelayTrace:
-    table = Table(path, _COLUMNS)
+    lines = read_lines(path)
+    try:
+        return _trace(Table(path, _COLUMNS))
+    except ConfigError:
+        if not any(map(_PING_REPLY.search, lines)):
+            raise
+    # It seldom says when each ping was sent, and a guess at the interval would stretch the trace.
+    raise ConfigError(f"{path} is the output of ping; make it a table with the header time(s),rtt(ms) and a row a ping")
+
+
+def _trace(table: Table) -> CapacityTrace | DelayTrace:
     time, delay = table.find("time"), table.find("delay")
     if time and delay:
         table.rows = [row for row in table.rows if row[1][delay[0]]]  # A lost ping measured nothing.

@@ -1,6 +1,5 @@
 """`tickwire fleet`."""
 
-import os
 from dataclasses import dataclass
 from json import dumps
 from typing import Annotated
@@ -9,7 +8,8 @@ import msgspec
 from cyclopts import App, Parameter
 
 from tickwire import ConfigError, logs
-from tickwire.hosting import Config, Fleet, LocalProcesses, Match, Nomad, Scheduler
+from tickwire.cli.loading import load_config
+from tickwire.hosting import Fleet, LocalProcesses, Match, Nomad, Scheduler
 
 
 @Parameter(name="*")
@@ -41,7 +41,7 @@ class Options:
     """Print JSON."""
 
     def fleet(self, game: str) -> Fleet:
-        config = Config.load(self.config, os.environ)
+        config = load_config(self.config)
         return Fleet(game, self._scheduler(), name=self.name, config=config, max_matches=self.max_matches)
 
     def _scheduler(self) -> Scheduler:

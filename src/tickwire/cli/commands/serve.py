@@ -2,7 +2,6 @@
 
 import dataclasses
 import inspect
-import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from typing import Annotated, Any
 from cyclopts import App, Parameter
 
 from tickwire import ConfigError, Game, Server, Service, logs
-from tickwire.cli.loading import load_game
+from tickwire.cli.loading import load_config, load_game
 from tickwire.cli.secret_flags import refuse_flag
 from tickwire.hosting import Config, host, run, tables, values
 from tickwire.hosting.config import KEYS, SECRETS
@@ -54,7 +53,7 @@ def serve(
     """
     for name in SECRETS:
         refuse_flag(f"--{name.replace('_', '-')}", getattr(flags, name, None), f"TICKWIRE_{name.upper()}")
-    settings = Config.load(config, os.environ, {"game": game, **(vars(flags) if flags else {})})
+    settings = load_config(config, {"game": game, **(vars(flags) if flags else {})})
     if settings.game is None:
         raise ConfigError("name the game to serve, as in: tickwire serve arena:Arena")
     logs.configure(settings.log_level)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from tickwire.beacon import BeaconClient, NoRoom, Reservation, wire
 from tickwire.errors import ConfigError, TickwireError
 from tickwire.hosting.config import Config, refuse_unread_secret
+from tickwire.hosting.fleets import guards
 from tickwire.hosting.fleets.local import LocalProcesses
 from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Scheduler, State
 from tickwire.hosting.fleets.survey import Match, Survey
@@ -132,7 +133,7 @@ class Fleet:
         return len(running)
 
     def _survey(self) -> Survey:
-        return Survey(self._scheduler.placements(self.name), self._answer_s)
+        return Survey(self._scheduler.placements(self.name), self._config, self._answer_s)
 
     def _surveys(self, started: list[str], timeout_s: float) -> Generator[Survey, None, None]:
         """One after another, until the time is up or a match in `started` is over, which another would be too."""
@@ -174,11 +175,13 @@ class Fleet:
         if count <= 0:
             return
         if len(survey.matches) - len(over) + count > self._max_matches:
-            raise NoRoom(f"the fleet {self.name} has no room, and is at its max_matches={self._max_matches}")
+            why = "".join(f"; {m.name} is outdated: {m.note}" for m in survey.matches if m.state is State.OUTDATED)
+            raise NoRoom(f"the fleet {self.name} has no room, and is at its max_matches={self._max_matches}{why}")
         # Programs that race choose the same names, and the scheduler lets one of them have each.
         newest = max((placement.serial for placement in survey.placements.values()), default=0)
         for name in (f"{self.name}-{newest + number + 1}" for number in range(count)):
-            config = self._config.replace(name=name, key=secrets.token_hex(32), reserve_secret=secrets.token_hex(32))
+            reserve_secret = guards.new_reserve_secret(self._config)
+            config = self._config.replace(name=name, key=secrets.token_hex(32), reserve_secret=reserve_secret)
             if self._scheduler.start(name, config):
                 started.append(name)
         for placement in over[:-KEPT_RECORDS]:

@@ -17,6 +17,8 @@ KILL_MARGIN_S = 5.0
 class State(enum.StrEnum):
     STARTING = "starting"
     READY = "ready"
+    OUTDATED = "outdated"
+    """It plays on, but lacks a guard that the fleet's config has now, so it is not handed out."""
     DRAINING = "draining"
     UNREACHABLE = "unreachable"
     """Its process runs, but its beacon did not answer."""

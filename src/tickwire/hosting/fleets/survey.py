@@ -10,6 +10,8 @@ from typing import Self
 
 from tickwire.beacon import BeaconClient, Status
 from tickwire.errors import TransportError
+from tickwire.hosting.config import Config
+from tickwire.hosting.fleets import guards
 from tickwire.hosting.fleets.scheduler import Placement, State
 
 _POLL_S = 0.002
@@ -30,7 +32,7 @@ class Match:
 class Survey:
     """A scheduler learns of a crash late and of a hang never, so only an answer from the pinned key counts as ready."""
 
-    def __init__(self, placements: Iterable[Placement], answer_s: float) -> None:
+    def __init__(self, placements: Iterable[Placement], config: Config, answer_s: float) -> None:
         self.placements = {placement.name: placement for placement in sorted(placements, key=lambda p: p.serial)}
         self.beacons: dict[str, BeaconClient] = {}
         for name, placement in self.placements.items():
@@ -44,7 +46,7 @@ class Survey:
             for name in waiting:
                 self.beacons[name].update()
         answers = {name: reply.result() for name, reply in replies.items() if reply.done() and not reply.exception()}
-        self.matches = [_match(placement, answers.get(name)) for name, placement in self.placements.items()]
+        self.matches = [_match(placement, answers.get(name), config) for name, placement in self.placements.items()]
 
     def count(self, *states: State) -> int:
         return sum(match.state in states for match in self.matches)
@@ -57,6 +59,9 @@ class Survey:
             beacon.close()
 
 
-def _match(placement: Placement, status: Status | None) -> Match:
+def _match(placement: Placement, status: Status | None, config: Config) -> Match:
     state = placement.state if status is None else State.DRAINING if status.draining else State.READY
-    return Match(placement.name, state, next(iter(placement.urls), None), status, placement.note)
+    note = placement.note
+    if state is State.READY and (missing := guards.missing(placement.reserve_secret, config)):
+        state, note = State.OUTDATED, f"it was started without this config's {', '.join(missing)}"
+    return Match(placement.name, state, next(iter(placement.urls), None), status, note)

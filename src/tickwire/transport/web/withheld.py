@@ -34,7 +34,14 @@ _BY_START = {
     re.compile(rb"(udp|wss?|wt)://\S+#key=[0-9a-f]{64}\n"): "it is a url_file",
 }
 # These are matched in folded text. Each begins with fixed text, which makes the search fast.
-_ASSIGNED = rb"""["']?\s*[=:]\s*(["']+[^"'\n]{16}|[\w+/=-]{16,}\s)"""
+_ASSIGNED = rb"""["']?\s*[=:]\s*(["']+[^"'\n]{16}|[\w+/=-]{16,}[\s"'])"""
+_VARIABLE = rb"tickwire_(token_secret|reserve_secret|inspect_token|key)"
+# Shells, Dockerfiles, units and manifests each have their own way from a variable's name to its value, but all of them
+# use only punctuation and these few words.
+_THEN_ITS_VALUE = (
+    rb"""([\s"'=:?,\]<>/|\\-]|value|string|key){1,80}"""
+    rb"""(?!tickwire_|\w+://)([\w+][^\s"'<>]{15}|(?<=["'=])\w[^"'<>\n]{31,200}["'])"""
+)
 _BY_CONTENT = {
     re.compile(keyfile.LABEL.encode() + rb"\s+[0-9a-f]{64}"): "it is a key file",
     re.compile(rb"private key-----(\s|\\n)+([a-z0-9+/]{40}|proc-type)"): "it holds a private key",
@@ -42,7 +49,9 @@ _BY_CONTENT = {
     re.compile(rb"reserve[_-]secret" + _ASSIGNED): "it sets reserve_secret",
     re.compile(rb"inspect[_-]token" + _ASSIGNED): "it sets inspect_token",
     re.compile(rb"""\nkey\s*=\s*["'][0-9a-f]{64}["']"""): "it sets key",
-    re.compile(rb"""tickwire_key\s*[=:]\s*["']?[0-9a-f]{64}"""): "it sets key",
+    re.compile(_VARIABLE + _THEN_ITS_VALUE): "it sets a secret's variable",
+    re.compile(rb"""value"?: *\S{16,200}\s+"?name"?: *["']?""" + _VARIABLE + rb"\b"): "it sets a secret's variable",
+    re.compile(rb"""\nkind: *["']?secret["']?\s"""): "it is a Kubernetes secret",
 }
 _IMPORTS_TICKWIRE = re.compile(rb"\n(import tickwire( as \w+)?\r?\n|from tickwire[\w.]* import )")
 _MAY_QUOTE_CODE = ".html", ".htm", ".md", ".js", ".mjs"
