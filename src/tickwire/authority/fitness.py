@@ -112,6 +112,10 @@ class Fitness:
         self._heard_at = now
         return Answer(up.arrived, now, number)
 
+    def pardon(self) -> None:
+        """The server has stood still, and what it dropped of the backlog is no sign of a lossy link."""
+        self._up.suspicion = min(self._up.suspicion, FIRST_SUSPICION)
+
     def excuse(self, now: float) -> None:
         """It is loading a map, so nothing is expected of it. Afterwards it has to show again how it runs."""
         self.is_fit, self._heard_at, self._current_at = False, now, now

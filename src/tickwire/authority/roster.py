@@ -45,6 +45,10 @@ class Roster:
                 del self._relieved[peer]
         return failed
 
+    def pardon(self) -> None:
+        for fitness in self._fitness.values():
+            fitness.pardon()
+
     def relieve(self, peer: Peer) -> None:
         self._relieved[peer] = self._session.time_s, self.ping_s(peer)
 

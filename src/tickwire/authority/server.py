@@ -47,7 +47,8 @@ class HostingServer(ServerHalf):
         """By actor id."""
         self._steered: list[Lease] = []
         self._hosts: set[Peer] = set()
-        self._planned_at = self._plan_at = self._reviewed_at = -math.inf
+        self._planned_at = self._plan_at = self._stalled_at = -math.inf
+        self._reviewed_at = math.inf
         self._unreviewed_s = 0.0
         self._handovers = self._accepted = 0
         self._refused: Counter[str] = Counter()
@@ -146,9 +147,14 @@ class HostingServer(ServerHalf):
         self._orders.send(self._steered)
 
     def _review(self, dt: float) -> None:
-        now, failed = self._session.time_s, self._roster.judge(self._hosts, dt)
+        now, quiet_s = self._session.time_s, self._settings.quiet_s
         # What was sent while the server stood still may have overflowed the socket's buffer, or the host's budget.
-        has_stalled, self._reviewed_at = now - self._reviewed_at > self._settings.quiet_s + dt, now
+        if now - self._reviewed_at > quiet_s + dt:
+            self._stalled_at = now
+        has_stalled, self._reviewed_at = now - self._stalled_at < quiet_s, now
+        if has_stalled:
+            self._roster.pardon()
+        failed = self._roster.judge(self._hosts, dt)
         moving: Counter[Peer] = Counter()
         overdue = []
         for lease in self._leases.values():
@@ -159,7 +165,7 @@ class HostingServer(ServerHalf):
                 self._plan_soon()
             else:
                 moving[lease.peer] += 1
-                if now - lease.served_at > self._settings.quiet_s:
+                if now - lease.served_at > quiet_s:
                     overdue.append(lease)
         for lease in overdue:
             if self._is_neglected(lease, moving[lease.peer], now):
