@@ -1,8 +1,10 @@
 """Everything at once, in an order that the seed picks. The oracle knows only the clips' figures and what was ordered.
 
 Three runners go east and never slow down, so any step west is a fault. The rest of the cast does anything.
+In the skirmish nothing interrupts an attack, so each one must arrive, and be judged as its player saw it.
 """
 
+import itertools
 import math
 import os
 import random
@@ -11,9 +13,10 @@ from collections import defaultdict
 import pytest
 
 import tickwire as tw
-from tests.motion.kit import BOW, GUARD, STRIKE
-from tests.motion.realm import LOSSY, SLOW, Hero, Scene
-from tickwire.motion import Corrected, Function, Played, Started, skill
+from tests.motion.kit import BOW, GUARD, STRIKE, hero_clips
+from tests.motion.realm import LOSSY, SLOW, Hero, Realm, Scene
+from tickwire.motion import Corrected, Function, Motion, Movement, Played, Started, skill
+from tickwire.replay import Playback, Recorder
 
 SEEDS = int(os.environ.get("TICKWIRE_FULL_SEEDS", "6"))
 ACTS = [(Function.WAIT, 0), (Function.ATTACK, 0), (Function.EMOTION, BOW), skill(STRIKE), skill(GUARD, loops=2)]
@@ -185,3 +188,95 @@ def test_picture_stays_possible_nobody_is_blamed_and_all_agree_once_the_link_hea
     sim.rest()
     assert sim.oracle.steps > 1000
     assert [hero.cheats for hero in sim.cast + sim.runners] == [[]] * 7
+
+
+def depth_cm(x, y):
+    """How far inside a pillar, 2 m wide, that stands around the origin."""
+    return 100 - max(abs(x), abs(y))
+
+
+class Fencer(Hero):
+    def on_played(self, played):
+        if self.world.is_server and played.motion == Motion.ATTACK:
+            with self.world.rewind(self.owner):
+                self.played.append({hero.id: hero.position for hero in self.world.all(Hero)})
+
+
+PILLAR = Movement(models={"hero": hero_clips()}, is_blocked=lambda _, x, y: depth_cm(x, y) >= 0)
+
+
+class Court(Realm, actors=[Fencer], services=[PILLAR, tw.Prediction(max_rewind_s=3)]):
+    pass
+
+
+class Skirmish(Scene):
+    """Ada's controller and a monster go round the pillar. Bob runs about, is pushed about, and attacks."""
+
+    def __init__(self, seed, path):
+        self.chance = random.Random(seed)
+        super().__init__(game=Court, seed=seed, services=[Recorder(path)])
+        self.corners = [tw.Vec2(x, y) * 100.3 for x, y in [(1, 1), (-1, 1), (-1, -1), (1, -1)]]
+        self.hugger, self.monster = self.spawn((101, 0), self.ada), self.spawn((120, -120))
+        self.fencer = self.spawn((-200, 0), self.bob, Fencer)
+        self.turns, self.laps = 0, itertools.cycle(self.corners)
+        self.network = self.chance.choice([SLOW, LOSSY, *map(tw.Network.named, ["4g", "bad"])])
+        self.swings, self.deepest_cm = [], -math.inf
+        self.each_frame += [self.circle, self.watch]
+
+    def circle(self):
+        own, corner = self.ada.world.get(self.hugger.id), self.corners[self.turns % 4]
+        left_cm = own.position.distance_to(corner)
+        own.pilot.move(corner if left_cm < 8 else own.position.lerp(corner, 8 / left_cm), 0, moving=True)
+        self.turns += left_cm < 8
+        if self.monster.character.idle:
+            self.monster.walk_to(next(self.laps) * 1.2)
+
+    def watch(self):
+        worlds = [self.server.world, self.ada.world, self.bob.world]
+        self.deepest_cm = max(self.deepest_cm, *(depth_cm(*hero.position) for w in worlds for hero in w.all(Hero)))
+
+    def stir(self):
+        chance, pilot = self.chance, self.bob.world.get(self.fencer.id).pilot
+        match chance.randrange(12):
+            case 0 | 1 | 2 if pilot.act(Function.ATTACK):
+                self.run(1 / 60)  # The report goes with this frame.
+                self.swings.append({hero.id: hero.position for hero in self.bob.world.all(Hero)})
+            case 3:
+                push = tw.Vec2.from_angle(chance.uniform(0, 7), chance.choice([10, 140]))
+                self.fencer.correct(self.fencer.position + push, knock_down=False)
+            case 4 | 5:
+                pilot.steer(tw.Vec2.from_angle(chance.uniform(0, 7), 150) - pilot.character.position)
+            case 6:
+                pilot.steer(None)
+            case 7 if chance.random() < 0.3:
+                client = chance.choice(self.clients)
+                client.network = tw.Network(loss=1)
+                self.server.world.after(0.7, lambda: setattr(client, "network", None))
+
+
+@pytest.mark.parametrize("seed", range(SEEDS // 2))
+def test_every_attack_is_judged_as_it_was_seen_and_nobody_is_drawn_in_terrain(seed, tmp_path):
+    with Skirmish(seed, tmp_path / "court.replay") as sim:
+        for _ in range(80):
+            sim.stir()
+            sim.run(0.2)
+        sim.network = SLOW
+        sim.each_frame.remove(sim.circle)
+        for client in sim.clients:
+            pilot = client.world.mine(Hero).pilot
+            pilot.move(pilot.character.position, 0, moving=False)
+        sim.run(3)
+        sim.rest()
+        assert (sim.hugger.cheats, sim.fencer.cheats, sim.turns > 20) == ([], [], True)
+        # A way is tested every 10 cm, so it may clip a corner by half of that.
+        assert sim.deepest_cm < 5
+        assert len(sim.fencer.played) == len(sim.swings) > 5
+        for seen, judged in zip(sim.swings, sim.fencer.played, strict=True):
+            assert [seen[id].distance_to(judged[id]) for id in seen] == pytest.approx([0, 0, 0], abs=2)
+    with Playback(Court, tmp_path / "court.replay") as playback:
+        places = []
+        while not playback.finished:
+            playback.advance(1 / 100)
+            assert all(depth_cm(*hero.position) < 9 for hero in playback.world.all(Hero))
+            places += [copy.position] if (copy := playback.world.get(sim.monster.id)) else []
+        assert max(itertools.starmap(math.dist, itertools.pairwise(places))) < RUN_CM_S / 100 * 1.2

@@ -1,10 +1,12 @@
 """`world.rewind` puts walkers where the shooter saw them."""
 
+import struct
+
 import pytest
 
 import tickwire as tw
 from tests.motion.realm import Duo, Hero, Realm
-from tickwire.motion import Corrected, Function
+from tickwire.motion import Corrected, Function, Motion
 
 
 class Rifle(tw.Actor):
@@ -121,12 +123,12 @@ def test_shot_whose_word_of_the_picture_is_lost_is_judged_as_the_last_was():
 
 class Archer(Hero):
     def on_played(self, played):
-        if self.world.is_server:
+        if self.world.is_server and played.motion == Motion.ATTACK:
             with self.world.rewind(self.owner):
                 self.played.append([hero.position.x for hero in self.world.all(Hero)])
 
 
-class Butts(Realm, actors=[Archer]):
+class Butts(Range, actors=[Archer]):
     pass
 
 
@@ -143,3 +145,118 @@ def test_action_that_waited_for_its_turn_is_judged_as_its_player_saw_it():
         seen.append([hero.position.x for hero in sim.bob.world.all(Hero)])
     sim.run(1)
     assert archer.played == [pytest.approx(places, abs=3) for places in seen]
+
+
+class Duel(Duo):
+    """Bob has an archer."""
+
+    def __init__(self, network, **options):
+        super().__init__(network, Butts, **options)
+        self.archer, self.seen_by_bob = self.spawn(owner=self.bob, cls=Archer), []
+        self.bow = self.bob.world.get(self.archer.id)
+
+    def swing(self):
+        assert self.bow.pilot.act(Function.ATTACK)
+        self.run(1 / 60)  # The report goes with this frame.
+        self.seen_by_bob.append([hero.position.x for hero in self.bob.world.all(Hero)])
+
+    def assert_judged_as_seen(self):
+        self.run(2)
+        assert self.archer.played == [pytest.approx(places, abs=3) for places in self.seen_by_bob]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_action_on_a_lossy_link_is_judged_as_its_player_saw_it(seed):
+    sim = Duel(tw.Network.named("bad"), seed=seed)
+    monster = sim.spawn()
+    for leg in range(20):
+        sim.pilot.steer(((-1) ** leg, 0))
+        monster.walk_to((700 * (leg % 2), 0))
+        for _ in range(3):
+            sim.run(0.23)
+            sim.swing()
+    sim.run(2)
+    pairs = zip(sim.archer.played, sim.seen_by_bob, strict=True)
+    # News that is lost several times over puts the picture further off than `max_rewind_s` allows for.
+    assert sum(judged != pytest.approx(seen, abs=3) for judged, seen in pairs) <= 0.05 * 60
+
+
+def test_target_whose_turn_the_player_had_not_heard_of_is_hit_where_it_never_was():
+    sim = Duel(tw.Network(latency_ms=30))
+    monster = sim.spawn()
+    monster.walk_to((5000, 0))
+    sim.run(1)
+    monster.walk_to((0, 0))
+    sim.cut_off(sim.bob, 0.35)
+    sim.swing()
+    sim.assert_judged_as_seen()
+    assert sim.archer.played[0][1] > 600
+
+
+def test_actions_that_arrive_together_each_keep_their_own_aim():
+    sim = Duel(tw.Network(latency_ms=30))
+    sim.spawn().walk_to((5000, 0))
+    sim.run(1)
+    sim.bob.network = tw.Network(loss=1)
+    for _ in range(3):
+        sim.swing()
+        sim.run(0.08)
+    sim.bob.network = None
+    sim.assert_judged_as_seen()
+
+
+@pytest.mark.parametrize(
+    ("lag_ms", "claim", "x"),
+    [
+        (100, (800, 0), 800),  # A viewer with late news could have drawn it there.
+        (100, (800, 60), 930),
+        (100, (1200, 0), 930),
+        (100, (150, 0), 930),
+        (900, (800, 0), 750),
+    ],
+)
+def test_made_up_aim_is_believed_only_along_the_targets_recent_way(lag_ms, claim, x):
+    sim = Duel(tw.Network(latency_ms=30))
+    monster = sim.spawn()
+    monster.walk_to((5000, 0))
+    sim.run(2 - 0.03)
+    aim = struct.pack("<HIhhIhh", lag_ms, monster.id, *claim, sim.archer.id, 90, 0)
+    time_ms = int(sim.bob.server_time_s * 1000)
+    sim.bow._motion_report(0, Function.ATTACK, 0, 0.0, tw.Vec2(), time_ms, None, tw.Vec2(), False, aim)
+    sim.run(1)
+    assert sim.archer.played == [[0, pytest.approx(x, abs=30), 0]]
+
+
+@pytest.mark.parametrize("aim", [b"x", bytes(2 + 8 * 25)])
+def test_malformed_aim_closes_only_its_sender(aim):
+    sim = Duel(tw.Network())
+    sim.bow._motion_report(0, Function.ATTACK, 0, 0.0, tw.Vec2(), 0, None, tw.Vec2(), False, aim)
+    sim.run(1)
+    assert (sim.ada.connected, sim.bob.connected) == (True, False)
+
+
+@pytest.mark.parametrize("way", ["standing", "running", "controller"])
+def test_player_who_was_pushed_acts_from_where_they_drew_themselves(way):
+    sim = Duel(tw.Network(latency_ms=50))
+    if way == "controller":
+        sim.bow.pilot.move((0, 0), 0, moving=False)
+    sim.bow.pilot.steer((1, 0) if way == "running" else None)
+    sim.run(0.5)
+    sim.archer.correct(sim.archer.position - tw.Vec2(140, 0))
+    for _ in range(7):
+        sim.swing()
+        shoot(sim.bob, sim.archer)
+        sim.run(0.2)
+    sim.assert_judged_as_seen()
+    # The first call crossed the push.
+    assert max(sim.game.misses[1:]) < 20
+
+
+def test_push_excuses_no_claim_to_have_stood_elsewhere():
+    sim = Duel(tw.Network())
+    sim.archer.correct((-140, 0))
+    aim, time_ms = struct.pack("<HIhh", 0, sim.archer.id, -300, 0), int(sim.bob.server_time_s * 1000)
+    sim.bow._motion_easing(1, tw.Vec2(-300, 0))
+    sim.bow._motion_report(1, Function.ATTACK, 0, 0.0, tw.Vec2(-140, 0), time_ms, None, tw.Vec2(), False, aim)
+    sim.run(1)
+    assert -140 <= sim.archer.played[0][1] <= 0

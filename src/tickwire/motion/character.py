@@ -13,7 +13,7 @@ from tickwire.motion.clips import Clips, Motion
 from tickwire.motion.commands import Command, Function
 from tickwire.motion.events import Corrected, Played, Started
 from tickwire.motion.geometry import Point, as_heading, as_point, is_clear
-from tickwire.motion.pursuit import pursue
+from tickwire.motion.pursuit import Trail, eased, goal_of
 from tickwire.motion.scene import Scene
 from tickwire.motion.settings import Traits
 from tickwire.motion.timing import CommandQueue, since
@@ -73,6 +73,7 @@ class Character:
         """Where it stood in the last frame."""
         self._astray = False
         """Whether news has moved `position` away from there, and the picture has yet to follow."""
+        self._trail = Trail(scene)
         self._jumps = 0
         self._has_model = True
         self._fallen_ms = 0.0
@@ -115,8 +116,8 @@ class Character:
     @property
     def drawn_position(self) -> Point:
         """`position`, less the way that it has yet to catch up and the part of a correction that is not eased in."""
-        x, y = place = self._footing if self._astray else self.position
-        return place if self._fade.done else (x + self._fade.offset[0], y + self._fade.offset[1])
+        place = self._footing if self._astray else self.position
+        return place if self._fade.done else eased(self._scene, place, self._fade.offset)
 
     @property
     def motion(self) -> int:
@@ -190,6 +191,8 @@ class Character:
             self.dead = True
             if activity.knocked_down:
                 self._play(self._repertoire.motion(Motion.DEAD), activity.elapsed_ms)
+            else:
+                self.played_ms = self._repertoire.motion(Motion.DEAD).duration_ms
         elif activity.knocked_down:
             self.knock_down(activity.elapsed_ms)
         elif activity.command:
@@ -228,6 +231,7 @@ class Character:
         self.stop()
         if command.origin is not None:
             self.position, self._astray = command.origin, True
+            self._trail.add(command.origin, was_walked=command.origin != command.target)
         target = self.position if command.target is None else command.target
         if command.velocity is not None:
             self._walk = Glide(command, self.heading, settings)
@@ -283,13 +287,13 @@ class Character:
             scene.counts.stale_corrections += 1
             return False
         is_open = ease and self._is_clear(old, new)
-        eased = is_open and settings.ease_ms > 0
+        eases = is_open and settings.ease_ms > 0
         self.serial = self.serial + 1 if serial is None else serial
         self.position, self._walk, self.steered = new, None, False
-        self._fade = Fade(Vec2(drawn) - new, settings.ease_ms / 1000 if eased else 0.0, self._fade.rate)
+        self._fade = Fade(Vec2(drawn) - new, settings.ease_ms / 1000 if eases else 0.0, self._fade.rate)
         self._catch_up()
-        self._jumps += not eased
-        scene.events.append(Corrected(self.id, old, new, eased))
+        self._jumps += not eases
+        scene.events.append(Corrected(self.id, old, new, eases))
         if is_open and self.falls(math.dist(old, new)) if knock_down is None else knock_down:
             self.knock_down()
         return True
@@ -322,29 +326,36 @@ class Character:
             self._time_ms = time_ms
             if self._walk or self.playing:
                 self._pass(passed_ms)
+        if not self._astray:
+            self._footing = self.position
+        elif is_local:
+            self._catch_up()
+        else:
+            self._pursue(elapsed_ms)
         if not self._fade.done:
             self._fade.advance(elapsed_ms / 1000)
-        if self._astray and not is_local:
-            self._pursue(elapsed_ms)
-        else:
-            self._footing, self._astray = self.position, False
 
     def _pursue(self, elapsed_ms: float) -> None:
         settings, walk = self._scene.settings, self._walk
         speed_cm_s = walk.speed_cm_s(*self._pace) if walk else self.pace_cm_s
         # One that is slowed or rooted must still get to where that happened.
         able_cm_s = max(speed_cm_s, self.pace_cm_s, settings.walk_cm_s)
-        if math.dist(self._footing, self.position) > able_cm_s * (settings.leap_ms + elapsed_ms) / 1000:
+        walked_cm, most_cm = speed_cm_s * elapsed_ms / 1000, able_cm_s * settings.hurry * elapsed_ms / 1000
+        step = None
+        if math.dist(self._footing, self.position) <= able_cm_s * (settings.leap_ms + elapsed_ms) / 1000:
+            goal = goal_of(self._footing, self.position, walk, walked_cm)
+            step = self._trail.step(self._footing, goal, self.position, most_cm)
+        if step is None:
             self._scene.events.append(Corrected(self.id, self._footing, self.position, eased=False))
             self._jumps += 1
+        if step is None or step == self.position:
             self._catch_up()
-            return
-        walked_cm, most_cm = speed_cm_s * elapsed_ms / 1000, able_cm_s * settings.hurry * elapsed_ms / 1000
-        self._footing = pursue(self._footing, self.position, walk, walked_cm, most_cm)
-        self._astray = self._footing != self.position
+        else:
+            self._footing = step
 
     def _catch_up(self) -> None:
         self._footing, self._astray = self.position, False
+        self._trail.clear()
 
     def _advance_to(self, time_ms: float) -> None:
         """Lives through the time until then, if it has not yet. Each command starts at its own moment within it."""
@@ -405,7 +416,7 @@ class Character:
                 self.played_ms += elapsed_ms
                 return
             elapsed_ms -= left_ms
-            self.playing = None
+            self.playing, self.played_ms = None, playing.duration_ms
             if playing.command is None and playing.motion == Motion.KNOCK_DOWN:
                 self._fallen_ms = playing.duration_ms
                 self._play(self._repertoire.motion(Motion.STAND_UP))

@@ -9,12 +9,12 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from tickwire.motion import wire
-from tickwire.motion.commands import Command
+from tickwire.motion.aim import encode_aim
+from tickwire.motion.commands import Command, Function
 from tickwire.motion.events import Played
-from tickwire.motion.geometry import Point
 from tickwire.motion.news import Changed, Handed, News, Placed, act_on
 from tickwire.motion.pilot import Pilot
-from tickwire.motion.presence import Presence, Troupe, enter, snapshot_of
+from tickwire.motion.presence import Picture, Presence, Troupe, enter, snapshot_of
 from tickwire.motion.stage import Stage
 from tickwire.motion.walker import Walker
 from tickwire.prediction import Prediction
@@ -51,18 +51,18 @@ class Copy(Presence):
     """
 
     def __init__(self, walker: Walker, stage: Stage, session: ClientSession, shown_ms: float) -> None:
-        snapshot = snapshot_of(walker)
-        super().__init__(walker, enter(stage, walker, snapshot, shown_ms))
+        x, y = walker.position
+        snapshot = snapshot_of(walker, (x, y))
+        super().__init__(walker, enter(stage, walker, (x, y), snapshot, shown_ms))
         self.number = snapshot.number
         self.waiting: deque[tuple[int, News]] = deque()
         self._stage, self._session = stage, session
-        self._shown: Point | None = None
+        self._picture = Picture(walker)
         self._has_reported = False
         self._own_pilot: CopyPilot | None = None
-        # As for a predicted field, the server's updates now leave the position alone.
-        part = walker.__spec__.layout.by_name["position"]
-        walker._held |= part.bit
-        self._accessor = walker.__spec__.accessors[part.number - 1]
+        self._is_easing_untold = False
+        self._placed_heading = snapshot.heading
+        """That of the last correction. One comes just before a change of owner."""
         self._hand_to(snapshot.player)
         self.show()
 
@@ -72,6 +72,7 @@ class Copy(Presence):
     def _hand_to(self, player: int) -> None:
         if self.pilot is not None:
             self.pilot.steer(None)
+            self.character.heading = self._placed_heading
         self.player, self.pilot = player, None
         self._stage.local.discard(self.walker.id)
         if self._is_local(player):
@@ -114,7 +115,13 @@ class Copy(Presence):
                 character._advance_to(character._time_ms)
         elif self.pilot is not None:
             # A controller goes on from where the walker is drawn, so for one a correction is a jump.
+            heading = character.heading
             act_on(character, news, ease=not self.pilot._controlled)
+            if isinstance(news, Placed):
+                self._is_easing_untold, self._placed_heading = True, news.heading
+                if character.playing and character.playing.command and self.pilot._has_just_acted():
+                    # The action goes on, and the server plays it as it was aimed.
+                    character.heading, self.pilot._acted_ms = heading, self._stage.now_ms
         else:
             if isinstance(news, Placed):
                 self._stage.counts.discarded += len(character.queue)
@@ -125,15 +132,17 @@ class Copy(Presence):
                 character._retrace(news.walk, time_ms)
 
     def show(self) -> None:
-        position, table = self.character.drawn_position, self.walker._table
-        if position is not self._shown and table is not None:
-            self._shown = position
-            self._accessor.store(table, self.walker, position)
+        self._picture.show(self.character.drawn_position)
 
-    def send_reports(self, pilot: Pilot) -> None:
-        walker = self.walker
+    def send_reports(self, pilot: Pilot, shown_ms: float) -> None:
+        walker, character = self.walker, self.character
+        if self._is_easing_untold and any(character._fade.offset):
+            walker._motion_easing(character.serial, character._fade.offset)
+        self._is_easing_untold = False
         for report in pilot.update():
-            command = report.command
+            command, aim = report.command, b""
+            if command.function > Function.MOVE:
+                aim = encode_aim(command, shown_ms, ((each.id, each.drawn_position) for each in self._stage))
             walker._motion_report(
                 report.serial,
                 command.function,
@@ -144,6 +153,7 @@ class Copy(Presence):
                 None if command.partner is None else walker.world.get(command.partner),
                 Vec2(command.velocity or (0, 0)),
                 not self._has_reported,
+                aim,
             )
             self._has_reported = True
 
@@ -178,7 +188,7 @@ class MovementClient(Troupe[Copy], ClientHalf):
         events = self.stage.update(now_ms, delay_ms)
         for copy in list(self._presences.values()):
             if copy.pilot is not None:
-                self._session.guard(copy.send_reports, copy.pilot)
+                self._session.guard(copy.send_reports, copy.pilot, self._shown_ms)
             copy.show()
         for event in events:
             self._session.emit(event)

@@ -58,3 +58,12 @@ def capped(vector: Point, most: float) -> Point:
 def is_clear(start: Point, end: Point, is_blocked: IsBlocked, probes: int) -> bool:
     """Tests evenly spaced points after `start`, the last of which is `end`."""
     return not any(is_blocked(*between(start, end, step / probes)) for step in range(1, probes + 1))
+
+
+def is_among(point: Point, others: Iterable[Point], leeway_cm: float) -> bool:
+    """Whether it is in their convex hull, as seen from 16 directions."""
+    offsets = [(x - point[0], y - point[1]) for x, y in others]
+    return all(any(x * east + y * north >= -leeway_cm for x, y in offsets) for east, north in _COMPASS)
+
+
+_COMPASS = [ahead((0.0, 0.0), step * 22.5, 1) for step in range(16)]

@@ -8,17 +8,22 @@ from typing import TYPE_CHECKING
 
 from tickwire.errors import UsageError
 from tickwire.motion import wire
+from tickwire.motion.aim import Aim
 from tickwire.motion.character import Activity
 from tickwire.motion.commands import Command, Function
 from tickwire.motion.events import Started
 from tickwire.motion.geometry import Point, as_heading, between, whole
 from tickwire.motion.news import Changed, Handed, How, News, Notice, Placed, Revived, Snapshot, act_on
 from tickwire.motion.presence import Presence
+from tickwire.motion.pursuit import eased
+from tickwire.motion.push import Push
 from tickwire.motion.referee import Referee
 from tickwire.motion.settings import Traits
 from tickwire.motion.stage import Stage, check_model
+from tickwire.motion.track import Course
 from tickwire.motion.walker import Walker
 from tickwire.motion.walking import Walk
+from tickwire.schema import Vec2
 
 if TYPE_CHECKING:
     from tickwire.motion.server import MovementServer
@@ -34,9 +39,8 @@ class Original(Presence):
         self._shown = x, y
         self._referee: Referee | None = None
         self.track = half._make_track(self.character.position)
-        self._jumps = 0
-        self.aimed_tick = 0.0
-        """What was on its owner's screen at the last action that they reported."""
+        self._push: Push | None = None
+        """The last correction, if its owner may be easing it in."""
 
     def look(self) -> bool:
         """Follows what the game has done to the actor itself. False if it has despawned."""
@@ -56,7 +60,7 @@ class Original(Presence):
             # The new serial also ends whatever the former owner has in flight.
             self.character.queue.clear()
             self._place(How.CORRECTED, self.character.position)
-        self.player, half = player, self._half
+        self.player, self._push, half = player, None, self._half
         self._referee = Referee(self.walker, self._stage, half.counts, half._longest_outage_ms) if player else None
         self._announce(Handed(player))
 
@@ -68,8 +72,7 @@ class Original(Presence):
             self._put(position)
             if self.walker.net.dormant:
                 self.walker.net.flush()  # Or relevancy would go by where it set out.
-        self.track.add(self._stage.now_ms, character.drawn_position, character._jumps != self._jumps)
-        self._jumps = character._jumps
+        self.track.add(self._stage.now_ms, character.drawn_position, character._jumps)
 
     def settle(self) -> None:
         """Brings what a new viewer is sent up to date, since an older state may tell where it was while hidden."""
@@ -81,10 +84,24 @@ class Original(Presence):
         x, y = self.walker.position
         self._shown = x, y
 
-    def rewind(self, time_ms: float, player: int) -> tuple[Point, Point] | None:
-        """Puts the actor where that player drew it. Returns what `restore` needs, if it moved."""
-        is_own = self._referee is not None and self.player == player
-        past = self._referee.present(self._stage.now_ms) if self._referee and is_own else self.track.at(time_ms)
+    def seen_by(self, player: int, aim: Aim, is_acting: bool) -> Point:
+        """Where that player drew it. Their word counts only for a place at which they could have."""
+        claim, now_ms = aim.sightings.get(self.walker.id), self._stage.now_ms
+        if self._referee is None or self.player != player:
+            past = self.track.at(aim.view_ms)
+            # A claim is rounded, so the track is the better of two that agree.
+            if claim is None or math.dist(claim, past) < 1:
+                return past
+            return claim if self.track.could_show(claim, aim.view_ms, aim.oldest_ms) else past
+        place = self.character.position if is_acting else self._referee.present(now_ms)
+        if self._push is None:
+            return place
+        is_explained = claim is not None and self._push.explains(Vec2(claim) - place, now_ms)
+        offset = Vec2(claim) - place if claim and is_explained else self._push.offset_at(now_ms)
+        return eased(self._stage._scene, place, offset)
+
+    def rewind(self, past: Point) -> tuple[Point, Point] | None:
+        """Puts the actor there for now. Returns what `restore` needs, if it moved."""
         if past == self._shown or not self.look():
             return None
         present = self._shown
@@ -114,8 +131,12 @@ class Original(Presence):
 
     def correct(self, position: Point, knock_down: bool | None) -> None:
         if self.look():
+            scene, start = self._stage._scene, self.character.position
+            if scene.is_solid(position) and not scene.is_solid(start):
+                position = scene.short_of(start, position)
+            position = scene.snap(position)
             if knock_down is None:
-                knock_down = self._falls(self.character.position, position)
+                knock_down = self._falls(start, position)
             self._place(How.KNOCKED_DOWN if knock_down else How.CORRECTED, position)
 
     def _falls(self, start: Point, end: Point) -> bool:
@@ -147,12 +168,16 @@ class Original(Presence):
         if self._referee:
             self._referee.check.set_pace(character.pace_cm_s, self._stage.now_ms)
 
-    def report(self, command: Command, serial: int, is_first: bool) -> None:
+    def report(self, command: Command, serial: int, is_first: bool, aim: bytes) -> None:
         if self.look() and self._referee:
             self._referee.watch_link(self._half._heard_ms(self.walker), self._half.clock_ms)
-            if command.function > Function.MOVE:
-                self.aimed_tick = self._half._view_tick(self.walker)
+            if aim and command.function > Function.MOVE:
+                command = self._half._aimed(self.walker, command, aim)
             self._referee.judge(command, serial, is_first, self._half.clock_ms)
+
+    def hear_easing(self, serial: int, offset: Vec2) -> None:
+        if self._push and serial == self.character.serial:
+            self._push.hear(offset, self._stage.now_ms)
 
     def follow_owner(self, now_ms: float) -> None:
         """Queues this tick's reports, and answers a foul."""
@@ -164,7 +189,7 @@ class Original(Presence):
         foul = referee.poll_foul(now_ms)
         self._half._charge(self.walker, referee.poll_work())
         if foul:
-            position = referee.check.position
+            position = self._stage._scene.way_out(referee.check.position)
             claimed = foul.command.target or position
             # Only the near end of the way is tested, since a claim may lie anywhere.
             distance_cm, near_cm = math.dist(position, claimed), 2 * self._stage.settings.knock_down_cm + 1
@@ -178,8 +203,12 @@ class Original(Presence):
     def _place(self, how: How, position: Point, heading: float | None = None) -> None:
         position = whole(position)
         if self._referee:
-            self._referee.place(position)
-            self.character.queue.clear()
+            now_ms = self._stage.now_ms
+            offset = Vec2(self._referee.present(now_ms)) - position
+            offset += self._push.offset_at(now_ms) if self._push else Vec2()
+            is_push = how is not How.TELEPORTED and math.hypot(*offset) >= 1
+            self._push = Push(self._stage.settings, offset, now_ms, self._half._rewind_ms) if is_push else None
+            self._referee.place(position, interrupts=how is not How.CORRECTED)
         self._announce(Placed(how, position, wire.sent_heading(self.character.heading if heading is None else heading)))
 
     def _announce(self, notice: Notice) -> None:
@@ -196,7 +225,15 @@ class Original(Presence):
         self.number += 1
         self._half._outbox.post(self.walker, self.number, time_ms, news)
         self.show()
+        self.track.add_course(self._course())
         self._write_snapshot()
+
+    def _course(self) -> Course:
+        character, way, speed_cm_s = self.character, (0.0, 0.0), 0.0
+        if walk := character._walk:
+            (x, y), left_cm = walk.way_on(character.position)
+            way, speed_cm_s = (x * left_cm, y * left_cm), walk.speed_cm_s(*character._pace)
+        return Course(self._stage.now_ms, character.position, way, speed_cm_s, character._jumps)
 
     def _write_snapshot(self) -> None:
         walker, snapshot = self.walker, self._snapshot()

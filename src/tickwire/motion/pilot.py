@@ -40,7 +40,7 @@ class Pilot:
 
     def __init__(self, stage: Stage, character: Character) -> None:
         self.character = character
-        self._stage = stage
+        self._stage, self._scene = stage, stage._scene
         self._course: float | None = None
         self._reset()
 
@@ -53,6 +53,7 @@ class Pilot:
         self._velocity = _STILL
         self._moved_ms, self._moved_to = stage.now_ms, character.position
         self._serial = character.serial
+        self._acted_ms: float | None = None
         self._told = self._standing(int(stage.now_ms - stage.settings.report_ms))
         """What the server takes to be so."""
         # Positions are absolute, so the newest reports make up for any that are pushed out.
@@ -100,6 +101,7 @@ class Pilot:
         self._notice_correction()
         character.perform(command)
         self._report(function, self._stage.now_ms, argument, partner)
+        self._acted_ms = self._stage.now_ms
         return True
 
     def take_over(self) -> None:
@@ -138,10 +140,17 @@ class Pilot:
         """It ended the walk on the server too, so walking on is a new start."""
         if self.character.serial != self._serial:
             self._serial, self._told = self.character.serial, self._standing(self._told.time_ms)
+            if self._has_just_acted():
+                # An action that crossed the correction turns the server's character afterwards.
+                self._told = replace(self._told, heading=None)
+
+    def _has_just_acted(self) -> bool:
+        stage = self._stage
+        return self._acted_ms is not None and since(stage.now_ms, self._acted_ms) < stage.settings.report_age_ms
 
     def _standing(self, time_ms: int) -> Command:
         character = self.character
-        return Command(character.id, Function.WAIT, 0, character.heading, whole(character.position), time_ms)
+        return Command(character.id, Function.WAIT, 0, character.heading, self._scene.snap(character.position), time_ms)
 
     def _walk(self, course: float, elapsed_ms: float) -> None:
         character = self.character
@@ -154,9 +163,13 @@ class Pilot:
         character.stop()
         character.heading, self._velocity = course, whole(ahead(_STILL, course, pace_cm_s))
         # The server sees whole centimetres, and must not find the character inside a wall.
-        character.steered = self._stage._scene.is_open(whole(character.position), whole(step))
+        here = self._scene.snap(character.position)
+        character.steered = self._scene.is_open(here, whole(step)) and not self._scene.is_solid(step)
+        if not character.steered and self._scene.is_solid(here):
+            # It runs on the spot, and the report of that makes the server free it.
+            character.steered, self._velocity = True, _STILL
         # The first frame only starts the walk: the time before it was spent standing.
-        if was_moving and character.steered:
+        elif was_moving and character.steered:
             began_ms, told = self._stage.now_ms - step_ms, self._told.velocity or _STILL
             has_slowed = math.hypot(*told) > pace_cm_s + 1
             has_turned = math.dist(told, self._velocity) > SHARP_TURN * pace_cm_s
@@ -203,11 +216,12 @@ class Pilot:
         """The server tests the straight way between two reports."""
         last = self._told.target
         assert last is not None
-        return last != whole(self.character.position) and not self._stage._scene.is_open(last, whole(point))
+        scene = self._scene
+        return not scene.is_open(last, scene.snap(point)) and last != scene.snap(self.character.position)
 
     def _report(self, function: int, time_ms: float, argument: int = 0, partner: int | None = None) -> None:
         character = self.character
-        place = whole(character.position)
+        place = self._scene.snap(character.position)
         velocity = self._velocity if function == Function.MOVE else None
         if velocity is None:
             character.position = place

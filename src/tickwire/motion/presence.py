@@ -18,6 +18,7 @@ from tickwire.motion.pilot import Pilot
 from tickwire.motion.settings import Traits
 from tickwire.motion.stage import Stage
 from tickwire.replication import World
+from tickwire.schema import Vec2
 
 if TYPE_CHECKING:
     from tickwire.motion.walker import Walker
@@ -43,7 +44,10 @@ class Presence:
     def hear(self, data: bytes, partner: int | None) -> None:
         self._refuse()
 
-    def report(self, command: Command, serial: int, is_first: bool) -> None:
+    def report(self, command: Command, serial: int, is_first: bool, aim: bytes) -> None:
+        self._refuse()
+
+    def hear_easing(self, serial: int, offset: Vec2) -> None:
         self._refuse()
 
     def command(self, command: Command) -> None:
@@ -68,15 +72,17 @@ class Presence:
         raise UsageError(f"only the server directs {self.walker!r}; a client moves its own walker with walker.pilot")
 
 
-def snapshot_of(walker: Walker) -> Snapshot:
+def snapshot_of(walker: Walker, received: Point) -> Snapshot:
     """There is none until the first news."""
-    (x, y), data, partner = walker.position, walker.motion_snapshot, walker.motion_partner
-    return wire.decode_snapshot(walker.id, data, partner.id if partner else None) if data else Snapshot(position=(x, y))
+    data, partner = walker.motion_snapshot, walker.motion_partner
+    if not data:
+        return Snapshot(position=received)
+    return wire.decode_snapshot(walker.id, data, partner.id if partner else None)
 
 
-def enter(stage: Stage, walker: Walker, snapshot: Snapshot, shown_ms: float) -> Character:
+def enter(stage: Stage, walker: Walker, received: Point, snapshot: Snapshot, shown_ms: float) -> Character:
     """Adds a character as it was at `shown_ms`. If all that is known of it is later, it waits for that moment."""
-    position, time_ms = snapshot.position or walker.position, float(snapshot.time_ms)
+    position, time_ms = snapshot.position or received, float(snapshot.time_ms)
     character = stage.add(
         walker.id, position, heading=snapshot.heading, traits=snapshot.traits or walker.initial_traits
     )
@@ -87,6 +93,33 @@ def enter(stage: Stage, walker: Walker, snapshot: Snapshot, shown_ms: float) -> 
     character._time_ms = max(shown_ms, time_ms)
     character.serial = snapshot.serial
     return character
+
+
+class Picture:
+    """Draws a walker through its `position`. As for a predicted field, the server's updates then leave that alone."""
+
+    __slots__ = ("_accessor", "_part", "_shown", "_walker")
+
+    def __init__(self, walker: Walker) -> None:
+        self._walker, self._part = walker, walker.__spec__.layout.by_name["position"]
+        self._accessor = walker.__spec__.accessors[self._part.number - 1]
+        self._shown: Point | None = None
+        walker._held |= self._part.bit
+
+    def show(self, position: Point) -> None:
+        if position is not self._shown and (table := self._walker._table) is not None:
+            self._shown = position
+            self._accessor.store(table, self._walker, position)
+
+    def received(self) -> Point:
+        """The newest position that the server sent."""
+        walker, part = self._walker, self._part
+        assert part.field is not None
+        x, y = walker.position
+        if (table := walker._table) is not None:
+            words = table.history.newest(walker._place)[1]
+            x, y = walker.__spec__.layout.from_words(part, part.field.kind, words[part.first : part.first + part.size])
+        return x, y
 
 
 class Host(Protocol):

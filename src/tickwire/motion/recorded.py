@@ -1,24 +1,36 @@
-"""Walkers in a replay. It always holds their newest snapshot, so a character can be worked out after any seek."""
+"""Walkers in a replay. It always holds their newest snapshot, so a character can be worked out after any seek.
 
+They also have a position for each tick. A walker is drawn between two of those, with corrections eased as on a client.
+"""
+
+import copy
 import math
 from collections import deque
 from collections.abc import Callable, Mapping
+from functools import partial
 
+from tickwire.fading import Fade
 from tickwire.motion import wire
 from tickwire.motion.character import Character
 from tickwire.motion.clips import Clips
 from tickwire.motion.commands import Command
 from tickwire.motion.events import Corrected, Played, Started
+from tickwire.motion.geometry import Point, between
 from tickwire.motion.news import How, Placed
-from tickwire.motion.presence import Presence, enter, snapshot_of
+from tickwire.motion.presence import Picture, Presence, Terrain, enter, snapshot_of
+from tickwire.motion.pursuit import eased
 from tickwire.motion.settings import Settings
 from tickwire.motion.stage import Stage
 from tickwire.motion.walker import Walker
+from tickwire.motion.walking import Walk
 from tickwire.replication import World
+from tickwire.schema import Vec2
 from tickwire.session import Event
 
 MAX_EVENTS = 256
 SAME_MOMENT_MS = 2
+LEAP = 3
+"""A tick's step of this many times the pace was a jump."""
 
 
 class Recorded(Presence):
@@ -26,14 +38,23 @@ class Recorded(Presence):
         self._stage, self._time_s = stage, time_s
         self.events: deque[Event] = deque(maxlen=MAX_EVENTS)
         self._last: Command | None = None
+        self._picture = Picture(walker)
+        self._tick = walker.world.tick
+        self._from = self._to = self._received = self._picture.received()
+        """Where it is drawn at the tick before and at that one, leaving the fade aside."""
+        self._fade, self._faded_s = Fade(Vec2(), 0.0), 0.0
+        self._placed: list[tuple[Point, bool]] = []
+        """Where this tick's corrections put it, and whether each is eased."""
+        self._placed_s = 0.0
         super().__init__(walker, self._start(walker))
         self.events += stage.poll_events()
 
     def _start(self, walker: Walker) -> Character:
-        snapshot, self._shown_ms = snapshot_of(walker), self._time_s() * 1000
+        received = self._picture.received()
+        snapshot, self._shown_ms = snapshot_of(walker, received), self._time_s() * 1000
         self._data = walker.motion_snapshot
         self.events += self._stage.update(self._shown_ms)
-        return enter(self._stage, walker, snapshot, self._shown_ms)
+        return enter(self._stage, walker, received, snapshot, self._shown_ms)
 
     def current(self) -> Character:
         if not self.walker.alive:
@@ -62,8 +83,59 @@ class Recorded(Presence):
             self._last = news if isinstance(news, Command) else None
         if isinstance(news, Command):
             self.events.append(Started(id, news, self._time_s() * 1000))
-        elif isinstance(news, Placed) and news.how is not How.DIED:
-            self.events.append(Corrected(id, self.character.position, news.position, eased=False))
+        elif isinstance(news, Placed):
+            old, can_ease = self._placed[-1][0] if self._placed else self._to, self._stage.settings.ease_ms > 0
+            eases = can_ease and news.how is not How.TELEPORTED and self.character._is_clear(old, news.position)
+            self._placed.append((news.position, eases))
+            self._placed_s = time_ms / 1000
+            if news.how is not How.DIED:
+                self.events.append(Corrected(id, old, news.position, eases))
+
+    def show(self, tick: int, tick_s: float, jumped: bool) -> None:
+        """The replay has read as far as `tick`, and its time is at most one tick short of that."""
+        if jumped:
+            self._received, self._fade = self._picture.received(), Fade(Vec2(), 0.0)
+            is_walking = isinstance(self.character._walk, Walk)
+            self._from = self._to = self.character.position if is_walking else self._received
+        elif tick != self._tick or self._placed:
+            self._step(tick, tick_s)
+        self._tick, self._placed, now_s = tick, [], self._time_s()
+        place = between(self._from, self._to, max(0.0, min(now_s / tick_s - tick + 1, 1.0)))
+        if not self._fade.done:
+            self._fade_until(now_s)
+            place = eased(self._stage._scene, place, self._fade.offset)
+        self._picture.show(place)
+
+    def _step(self, tick: int, tick_s: float) -> None:
+        former, settings, character = self._to, self._stage.settings, self.character
+        received, time_s = self._picture.received(), tick * tick_s
+        # A walker with an `update_rate` is not recorded in every tick.
+        is_fresh, self._received = received != self._received or self._placed, received
+        self._from, self._to = former, received if is_fresh else self._position_at(time_s)
+        if self._placed:
+            # It was made in this tick or just before it. The first format does not say.
+            time_s = min(max(self._placed_s or time_s, time_s - tick_s), time_s)
+            self._fade_until(time_s)
+            ease_s = settings.ease_ms / 1000 if all(eases for _, eases in self._placed) else 0.0
+            self._fade = Fade(self._fade.offset + former - self._to, ease_s, self._fade.rate)
+            self._from, self._faded_s = self._to, time_s
+            return
+        speed_cm_s = character._walk.speed_cm_s(*character._pace) if character._walk else 0.0
+        most_cm = LEAP * max(speed_cm_s, character.pace_cm_s, settings.run_cm_s) * tick_s
+        if math.dist(former, self._to) > most_cm or (not is_fresh and tick > self._tick + 1):
+            self._from = self._to
+
+    def _position_at(self, time_s: float) -> Point:
+        character = self.character
+        if (walk := copy.copy(character._walk)) is None:
+            return character.position
+        ahead_ms = max(0.0, time_s * 1000 - character._time_ms)
+        return walk.advance(character.position, walk.speed_cm_s(*character._pace), ahead_ms)[0]
+
+    def _fade_until(self, time_s: float) -> None:
+        if time_s > self._faded_s:
+            self._fade.advance(time_s - self._faded_s)
+            self._faded_s = time_s
 
     def _report_cut_short(self, command: Command) -> None:
         """An action that was replaced in its own tick is in no snapshot."""
@@ -75,12 +147,22 @@ class Recorded(Presence):
 
 class Archive:
     def __init__(
-        self, world: World, settings: Settings, models: Mapping[str, Clips], time_s: Callable[[], float]
+        self,
+        world: World,
+        settings: Settings,
+        models: Mapping[str, Clips],
+        terrain: Terrain | None,
+        time_s: Callable[[], float],
     ) -> None:
         self._world, self._settings, self._models, self._time_s = world, settings, models, time_s
+        self._is_blocked = partial(self._ask, terrain) if terrain else None
+
+    def _ask(self, terrain: Terrain, x: float, y: float) -> bool:
+        return terrain(self._world.map, x, y)
 
     def adopt(self, walker: Walker) -> Recorded:
-        presence = walker._presence = Recorded(walker, Stage(self._settings, models=self._models), self._time_s)
+        stage = Stage(self._settings, models=self._models, is_blocked=self._is_blocked)
+        presence = walker._presence = Recorded(walker, stage, self._time_s)
         return presence
 
     def follow(self, jumped: bool) -> list[Event]:
@@ -89,6 +171,7 @@ class Archive:
         for walker in self._world.all(Walker):
             presence = walker._presence if isinstance(walker._presence, Recorded) else self.adopt(walker)
             presence.current()
+            presence.show(self._world.tick, self._world._catalog.tick_rate**-1, jumped)
             happened = [] if jumped else list(presence.events)
             presence.events.clear()
             for event in happened:

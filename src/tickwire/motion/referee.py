@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tickwire.motion.commands import Command, Function
 from tickwire.motion.geometry import Point, capped, whole
 from tickwire.motion.playout import Playout
+from tickwire.motion.scene import WAY_OUT_HEADINGS, WAY_OUT_STRIDES
 from tickwire.motion.speed_check import SpeedCheck
 from tickwire.motion.stage import Stage
 from tickwire.motion.walker import Walker
@@ -38,6 +39,8 @@ class Referee:
         self._limit = RateLimit(settings.reports_per_s, settings.reports_per_tick, now_ms / 1000)
         self._accepted: deque[Command] = deque()
         self._foul: Foul | None = None
+        self._first_serial = self._character.serial
+        """Actions from before this correction were cut short by it, as by a fall or a teleport."""
         self._has_news = False
         self._work = 0.0
         self._longest_outage_ms = longest_outage_ms
@@ -61,30 +64,64 @@ class Referee:
         self._work += JUDGING_VALUES
         if serial != character.serial or character.dead or self._foul:
             # It was sent before the owner heard of a correction, so it is no cheat.
-            self._counts["stale_reports"] += 1
+            self._counts["stale_reports"] += not self._salvage(command, serial, now_ms)
             return
         former, target = check.position, command.target or check.position
         # Speed comes first, so that the game's terrain is never asked about a point that is far off its map.
         if not check.accept(target, command.function == Function.MOVE, command.time_ms, now_ms):
-            self._foul = Foul(command, is_cheat=not (check.excused or is_first))
+            self._refuse(Foul(command, is_cheat=not (check.excused or is_first)), now_ms)
             return
         # Until it has passed the game's code too, which may raise.
         check.position = former
-        self._work += STRIDE_VALUES * self._stage._scene.strides(former, target)
-        if not self._stage._scene.is_open(former, target):
-            # A long frame can take an honest controller across a corner, but not into it.
-            self._foul = Foul(command, is_cheat=self._stage._scene.is_solid(target))
+        scene = self._stage._scene
+        self._work += STRIDE_VALUES * scene.strides(former, target)
+        sets_out = command.function == Function.MOVE and target == former
+        if not scene.is_open(former, target) or (sets_out and scene.is_solid(former)):
+            # A long frame can take an honest controller across a corner, but only the server puts it inside terrain.
+            is_stuck = scene.is_solid(former)
+            self._work += is_stuck * STRIDE_VALUES * WAY_OUT_STRIDES * len(WAY_OUT_HEADINGS)
+            self._refuse(Foul(command, is_cheat=not is_stuck and scene.is_solid(target)), now_ms)
             return
         command = replace(command, time_ms=int(check.time_ms))
-        allowed = self._walker.allows(command)
+        allowed = self._allows(command)
         if serial != character.serial:
-            return  # The hook itself moved it.
-        self._counts["refused_reports"] += not allowed
-        if allowed or command.function > Function.MOVE:
+            # The hook itself moved it.
+            if allowed and self._outlives(command, serial):
+                self._accept(self._brought(command, now_ms))
+        elif allowed or command.function > Function.MOVE:
             check.position = target
             self._accept(command if allowed else replace(command, function=Function.WAIT, argument=0, partner=None))
         else:
             self._foul = Foul(command, is_cheat=False)
+
+    def _allows(self, command: Command) -> bool:
+        allowed = self._walker.allows(command)
+        self._counts["refused_reports"] += not allowed
+        return allowed
+
+    def _refuse(self, foul: Foul, now_ms: float) -> None:
+        """It is the place that is refused. An honest player's action is still taken, where the walker is."""
+        self._foul = foul
+        self._salvage(foul.command, self._character.serial, now_ms)
+
+    def _salvage(self, command: Command, serial: int, now_ms: float) -> bool:
+        """Takes an action whose place is overruled. False if it is cut short, or is no action."""
+        if not self._outlives(command, serial):
+            return False
+        # The hook may move the walker again.
+        if self._allows(self._brought(command, now_ms)) and self._outlives(command, serial):
+            self._accept(self._brought(command, now_ms))
+        return True
+
+    def _outlives(self, command: Command, serial: int) -> bool:
+        """A push does not interrupt an action on its player's screen, so it must not here."""
+        character, is_cheat = self._character, self._foul is not None and self._foul.is_cheat
+        is_current = self._first_serial <= serial <= character.serial
+        return command.function > Function.MOVE and is_current and not (character.dead or is_cheat)
+
+    def _brought(self, action: Command, now_ms: float) -> Command:
+        here, time_ms = self.check.position, min(max(action.time_ms, self.check.time_ms), now_ms)
+        return replace(action, origin=here, target=here, time_ms=int(time_ms))
 
     def _accept(self, command: Command) -> None:
         accepted, self._has_news = self._accepted, True
@@ -138,9 +175,18 @@ class Referee:
             return self.check.position
         return onward(last, min(now_ms - self._arrived_ms, guess_ms(last, self._stage.settings)))
 
-    def place(self, position: Point) -> None:
-        """The server has put the walker there, which overrules all that was reported."""
+    def place(self, position: Point, interrupts: bool) -> None:
+        """The server is about to put the walker there, which overrules every place that was reported."""
+        character = self._character
+        waiting = [*character.queue, *self._accepted]
         self.check.place(position)
         self._playout.forget()
+        character.queue.clear()
         self._accepted.clear()
         self._foul = None
+        if interrupts:
+            self._first_serial = character.serial + 1
+        for command in waiting:
+            if self._outlives(command, character.serial):
+                self._accept(self._brought(command, self._stage.now_ms))
+        self._has_news = False  # They say nothing new about the link.

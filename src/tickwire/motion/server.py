@@ -6,11 +6,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from random import Random
 from typing import TYPE_CHECKING, Any
 
 from tickwire.motion import wire
+from tickwire.motion.aim import REWINDS, Aim, Aimed, decode_aim
 from tickwire.motion.character import Character
 from tickwire.motion.commands import Command
 from tickwire.motion.events import Event, Played, Started
@@ -48,7 +49,7 @@ class MovementServer(Troupe[Original], ServerHalf):
         super().__init__(session.service(Replication).world, stage, service.is_blocked, Walker)
         self._outbox = Outbox(settings, self.counts)
         self._played: list[tuple[Original, Played]] = []
-        self._acting: Original | None = None
+        self._acting: tuple[Original, Aim] | None = None
         """The walker whose reported action is in `on_played`."""
         self._take_terrain()
         self._longest_outage_ms = (session.limits.timeout_s + session.limits.resume_s) * 1000
@@ -64,7 +65,9 @@ class MovementServer(Troupe[Original], ServerHalf):
         return Original(walker, stage, self)
 
     def _make_track(self, position: Point) -> Track:
-        return Track(self.stage.now_ms, position, self._session.tick_s * 1000, self._rewind_ms)
+        # An action that has arrived still waits for its turn.
+        keep_ms = REWINDS * self._rewind_ms + 2 * self.settings.report_ms
+        return Track(self.stage.now_ms, position, self._session.tick_s * 1000, keep_ms)
 
     def _heard_ms(self, walker: Walker) -> float:
         """When a packet last came from its owner."""
@@ -78,16 +81,20 @@ class MovementServer(Troupe[Original], ServerHalf):
         if values and isinstance(owner, SeatedPlayer) and owner.seat is not None:
             self._session.intake.charge(owner.seat.peer, STREAM.name, values)
 
-    def _view_tick(self, walker: Walker) -> float:
-        assert walker.owner is not None
-        return self._prediction.view_tick(walker.owner)
+    def _aimed(self, walker: Walker, report: Command, data: bytes) -> Aimed:
+        owner, due_ms = walker.owner, float(report.time_ms)
+        if isinstance(owner, SeatedPlayer) and owner.seat is not None:
+            due_ms += owner.seat.peer.connection.congestion.base_rtt_s * 500
+        aim = decode_aim(report, data, due_ms, self.clock_ms, self._rewind_ms)
+        return Aimed(**{each.name: getattr(report, each.name) for each in fields(report)}, aim=aim)
 
     @contextmanager
     def _rewind(self, player: Player, tick: float) -> Iterator[None]:
         time_ms = tick * self._session.tick_s * 1000
-        # One that is acting for that player already stands where they had it.
-        others = [each for each in self._presences.values() if each is not self._acting or each.player != player.id]
-        moves = [(original, original.rewind(time_ms, player.id)) for original in others]
+        is_theirs = self._acting is not None and self._acting[0].player == player.id
+        acting, aim = self._acting if self._acting and is_theirs else (None, Aim(time_ms, time_ms, {}))
+        originals = list(self._presences.values())
+        moves = [(each, each.rewind(each.seen_by(player.id, aim, each is acting))) for each in originals]
         try:
             yield
         finally:
@@ -143,13 +150,14 @@ class MovementServer(Troupe[Original], ServerHalf):
 
     def _call_on_played(self, original: Original, played: Played) -> None:
         walker = original.walker
-        if not (original.player and played.command and walker.owner):
+        aim = played.command.aim if isinstance(played.command, Aimed) else None
+        if not (aim and original.player and walker.owner):
             walker.on_played(played)
             return
         # The report has waited for its turn since the player took aim.
-        self._acting = original
+        self._acting = original, aim
         try:
-            with self._prediction._viewing(walker.owner, original.aimed_tick):
+            with self._prediction._viewing(walker.owner, aim.view_ms / 1000 / self._session.tick_s):
                 walker.on_played(played)
         finally:
             self._acting = None

@@ -69,5 +69,5 @@ class Movement(Service[MovementServer, MovementClient]):
         return MovementClient(self, session)
 
     def replay(self, world: World, time_s: Callable[[], float]) -> Callable[[bool], list[Event]]:
-        archive = world.extras[Host] = Archive(world, self.settings, self.models, time_s)
+        archive = world.extras[Host] = Archive(world, self.settings, self.models, self.is_blocked, time_s)
         return archive.follow

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar
 
 from tickwire.errors import FieldError, UsageError
+from tickwire.motion.aim import is_aim
 from tickwire.motion.character import Character
 from tickwire.motion.commands import Command, Function
 from tickwire.motion.events import Played
@@ -20,12 +21,12 @@ _Count = Annotated[int, field(min=0)]
 _Point = Annotated[Vec2, field(step=1, min=-REACH_CM, max=REACH_CM - 1)]
 
 
-def _is_command(walker: Walker, serial: int, function: int, argument: int, *rest: object) -> bool:
+def _is_command(walker: Walker, serial: int, function: int, argument: int, *rest: Any) -> bool:
     try:
         Command(walker.id, function, argument)
     except FieldError:
         return False
-    return True
+    return not rest[-1] or is_aim(rest[-1])
 
 
 class Walker(Actor):
@@ -82,7 +83,10 @@ class Walker(Actor):
         self.command(Function.WAIT, target=target, heading=heading)
 
     def correct(self, position: Iterable[float], *, knock_down: bool | None = None) -> None:
-        """Put it there, and end its walk. Unless `knock_down` says, a long way over open terrain knocks it down."""
+        """Put it there, or as near as terrain lets it stand, and end its walk.
+
+        Unless `knock_down` says, a long way over open terrain knocks it down.
+        """
         self._present().correct(as_point("a corrected position", position), knock_down)
 
     def knock_down(self) -> None:
@@ -146,11 +150,16 @@ class Walker(Actor):
         partner: Actor | None,
         velocity: _Point,
         is_first: bool,
+        aim: bytes = b"",
     ) -> None:
         place, onward = (target.x, target.y), (velocity.x, velocity.y) if function == Function.MOVE else None
         partner_id = partner.id if partner else None
         command = Command(self.id, function, argument, heading, place, time_ms, 0, partner_id, place, onward)
-        self._present().report(command, serial, is_first)
+        self._present().report(command, serial, is_first, aim)
+
+    @rpc.server
+    def _motion_easing(self, serial: _Count, offset: _Point) -> None:
+        self._present().hear_easing(serial, offset)
 
     def _present(self) -> Presence:
         if self._presence is None:

@@ -127,6 +127,7 @@ class Stage(Foresight):
         if players:
             self._feed(bytes([wire.PLAYERS_LEFT]) + pack(players))
         self.replica.apply()
+        self.replica.publisher.flush_held()  # For the fields that a service draws.
 
     def _feed(self, message: bytes) -> None:
         self.replica.receive(wire.STREAM.name, message)
