@@ -200,3 +200,26 @@ def test_lengths_are_exact_beside_squares_that_pass_64_bits():
 def test_the_shortest_vectors_are_normalized_too():
     for one in (1, np.array([1])):
         assert np.ravel(fixed.normalize(one, -one)).tolist() == pytest.approx([65536 / 2**0.5, -65536 / 2**0.5], abs=1)
+
+
+@pytest.mark.parametrize(("times", "out_of"), [(0.25, 1), (2.5, 100), (np.float32(0.5), 3), (0.0, 1), (1.0, 1)])
+def test_a_chance_with_a_fraction_has_its_true_odds(times, out_of):
+    many, source = Random(1).chance(times, out_of, 400_000), Random(1)
+    assert many.mean() == pytest.approx(times / out_of, rel=0.03)
+    assert [source.chance(times, out_of) for _ in range(200)] == many[:200].tolist()
+    assert np.array_equal(Random(1).chance(2.0, 6, 200), Random(1).chance(2, 6, 200))
+
+
+@pytest.mark.parametrize(
+    ("draw", "why"),
+    [
+        (lambda source: source.chance(float("nan"), 1), "are a number"),
+        (lambda source: source.chance(np.array([1, 2]), 6), "pass size="),
+        (lambda source: source.chance(1, 2.5), "out_of must be an int"),
+        (lambda source: source.integers(0, 2.5), "high must be an int"),
+        (lambda source: source.permutation([3, 1, 2]), "count must be an int"),
+    ],
+)
+def test_a_draw_that_would_be_wrong_is_an_error(draw, why):
+    with pytest.raises((TypeError, ValueError), match=why):
+        draw(Random(1))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
 
@@ -10,6 +12,10 @@ from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.status import Broadcast, Outcome, Transfer
 from tickwire.errors import UsageError
 from tickwire.limits import Limits
+from tickwire.logs import get_logger
+
+log = get_logger()
+MAX_WARNINGS = 64
 
 
 class Mortal(Protocol):
@@ -39,6 +45,8 @@ class SentBlock:
     sent_at: float
     transfers: list[Transfer]
     """Those that may be pending, to later clients too."""
+    uploader: int | None
+    """The player whose upload caused it."""
 
     def is_under_way(self) -> bool:
         while self.transfers and self.transfers[-1].outcome is not Outcome.PENDING:
@@ -55,6 +63,7 @@ class Blocks:
         self.live: dict[int, SentBlock] = {}
         """Those that a client may yet be given, because they are kept or under way."""
         self._mortal: dict[int, Mortal] = {}
+        self._warned: set[str] = set()
 
     @property
     def kept_bytes(self) -> int:
@@ -66,11 +75,45 @@ class Blocks:
             self._mortal[block.broadcast.id] = block.belongs_to
 
     def keep(self, block: Payload) -> None:
-        """One that is over the cap by itself is not kept, and pushes nothing out."""
-        if block.label.size_bytes <= self._most_bytes:
-            self.kept[block.label.id] = block
-        while len(self.kept) > self._most_blocks or self.kept_bytes > self._most_bytes:
-            del self.kept[next(iter(self.kept))]
+        """After `add`. One that cannot fit is not kept, and pushes nothing out. An upload pushes out only uploads."""
+        if not self._most_blocks:
+            return
+        is_upload = self.live[block.label.id].uploader is not None
+        reserved_bytes = sum(each.label.size_bytes for each in self._pool(uploads=False)) if is_upload else 0
+        if block.label.size_bytes + reserved_bytes > self._most_bytes:
+            self._warn(block, f"kept_bytes={self._most_bytes}")
+            return
+        self.kept[block.label.id] = block
+        if len(pool := self._pool(is_upload)) > self._most_blocks:
+            self._evict(pool, lambda _: 1, f"kept_blocks={self._most_blocks}")
+        while self.kept_bytes > self._most_bytes:
+            pool = [each for each in self._pool(uploads=True) or self._pool(uploads=False) if each is not block]
+            self._evict(pool, lambda each: each.label.size_bytes, f"kept_bytes={self._most_bytes}", block)
+
+    def _pool(self, uploads: bool) -> list[Payload]:
+        return [block for id, block in self.kept.items() if (self.live[id].uploader is not None) == uploads]
+
+    def _evict(self, pool: list[Payload], weigh: Callable[[Payload], int], limit: str, *new: Payload) -> None:
+        """The oldest of the player or topic that has most, so that a stream of blocks does not push out a map."""
+
+        def source(block: Payload) -> int | str:
+            return self.live[block.label.id].uploader or block.label.topic
+
+        shares: Counter[int | str] = Counter()
+        for block in (*pool, *new):
+            shares[source(block)] += weigh(block)
+        victim = max(pool, key=lambda block: shares[source(block)])
+        del self.kept[victim.label.id]
+        self._warn(victim, limit)
+
+    def _warn(self, block: Payload, limit: str) -> None:
+        if (topic := block.label.topic) not in self._warned and len(self._warned) < MAX_WARNINGS:
+            self._warned.add(topic)
+            log.warning(
+                "later clients will not get every block of the topic %r, because Bulk(%s) is full; "
+                "raise it, or call forget_blocks for those that are out of date",
+                *(topic, limit),
+            )
 
     def forget(self, topic: str) -> None:
         self.kept = {id: block for id, block in self.kept.items() if block.label.topic != topic}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
@@ -15,6 +14,7 @@ from tickwire.bulk.payload import Data, Packer, Payload
 from tickwire.bulk.rota import STALLED_S, Rota
 from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.slot import Slot
+from tickwire.bulk.snapshots import KeptSnapshots
 from tickwire.bulk.status import Broadcast, Outcome, Route, Status, Transfer
 from tickwire.bulk.wire import Kind, Label, Offer
 from tickwire.errors import ConfigError, ProtocolError, Refused, UsageError
@@ -41,6 +41,7 @@ class BulkServer(ServerHalf):
         self._acceptor: Acceptor[Slot] = Acceptor(settings, session.platform, session.drops)
         self._packer = Packer(settings, session.platform.executor, is_server=True)
         self._blocks = Blocks(settings, session.limits)
+        self._snapshots = KeptSnapshots(settings.kept_bytes)
         self._rota: Rota[Slot] = Rota(settings.slice_bytes)
         self._uploads: Handlers[Upload] = Handlers("upload")
         self._slots: dict[Peer, Slot] = {}
@@ -55,13 +56,21 @@ class BulkServer(ServerHalf):
         """The TCP ports that it listens on: one for each `udp://` URL of the server."""
         return [listener.port for listener in self._acceptor.listeners.values()]
 
-    def send_snapshot(self, to: HasId | int, data: Data, topic: str = "") -> Transfer:
-        """It replaces that player's unfinished snapshot of the same topic. To a player who has left, it is dropped."""
+    def send_snapshot(self, to: HasId | int, data: Data, topic: str = "", *, keep: bool = True) -> Transfer:
+        """It replaces that player's unfinished snapshot of the same topic. To a player who has left, it is dropped.
+
+        With `keep`, a player who restarts their program on this map is sent it again.
+        """
         label = self._packer.label(Kind.SNAPSHOT, data, topic, self._session.limits, _id_of(to))
         if (slot := self._by_player.get(label.player_id)) is None:
             return transfer_of(label, Outcome.DROPPED)
         slot.link.outbox.check_room(label)
-        return self._enqueue(slot, self._packer.pack(label, data))
+        payload = self._packer.pack(label, data)
+        transfer = self._enqueue(slot, payload)
+        self._snapshots.forget(label.player_id, topic)
+        if keep:
+            self._snapshots.keep(payload, transfer)
+        return transfer
 
     def broadcast(
         self, data: Data, topic: str = "", *, belongs_to: Lifetime = "map", to: Iterable[HasId | int] | None = None
@@ -95,6 +104,9 @@ class BulkServer(ServerHalf):
             self._cancel_block(sent.id)
         elif not isinstance(sent, Transfer):
             raise UsageError(f"cancel takes what broadcast, relay or send_snapshot returned, not {sent!r:.80}")
+        elif self._snapshots.cancel(sent):
+            for slot in self._slots.values():
+                slot.link.outbox.cancel(sent.id)  # By id, since it may be on its way for the second time.
         elif sent.outcome is Outcome.PENDING:
             for slot in self._slots.values():
                 slot.link.outbox.cancel_transfer(sent)
@@ -122,7 +134,8 @@ class BulkServer(ServerHalf):
             self._rota.add(slot, now)
         reached = any(slot.link.route != Route.WAITING for slot in slots)
         broadcast = Broadcast(label.id, reached, {slot.player_id: slot.give(payload) for slot in slots})
-        block = SentBlock(broadcast, label.size_bytes, belongs_to, now, list(broadcast.transfers.values()))
+        transfers = list(broadcast.transfers.values())
+        block = SentBlock(broadcast, label.size_bytes, belongs_to, now, transfers, cause.player_id if cause else None)
         self._blocks.add(block)
         if to is None:
             self._blocks.keep(payload)
@@ -196,9 +209,13 @@ class BulkServer(ServerHalf):
         new = self._by_player[seat.id] = self._slots.get(seat.peer) or self._register(seat)
         if old is not None and old is not new:
             # The player has restarted their program, and is still owed these.
-            for payload, transfer in old.link.outbox.drop_snapshots(seat.id):
-                with contextlib.suppress(BacklogError):
+            pending = old.link.outbox.drop_snapshots(seat.id)
+            kept = self._snapshots.owed(seat.id, {payload.label.topic for payload, _ in pending})
+            for payload, transfer in [*pending, *((each, transfer_of(each.label)) for each in kept)]:
+                try:
                     self._enqueue(new, payload, transfer)
+                except BacklogError as error:
+                    log.warning("player %d lacks the snapshot of the topic %r: %s", seat.id, transfer.topic, error)
 
     def _register(self, seat: Seat) -> Slot:
         peer = seat.peer
@@ -212,6 +229,7 @@ class BulkServer(ServerHalf):
 
     def on_map(self) -> None:
         self._uploads.on_map()
+        self._snapshots = KeptSnapshots(self._settings.kept_bytes)
         ended = [block for block in self._blocks.live.values() if block.belongs_to == "map"]
         if any(block.sent_at == self._session.now and block.is_under_way() for block in ended):
             log.warning(
@@ -225,6 +243,7 @@ class BulkServer(ServerHalf):
         self.on_seat(seat)
 
     def on_leave(self, seat: Seat) -> None:
+        self._snapshots.on_leave(seat.id)
         if (slot := self._by_player.pop(seat.id, None)) is not None:
             slot.link.outbox.drop_snapshots(seat.id)
 
@@ -266,6 +285,7 @@ class BulkServer(ServerHalf):
 
     def on_close(self) -> None:
         self._acceptor.close()
+        self._snapshots = KeptSnapshots(self._settings.kept_bytes)
         self._blocks = Blocks(self._settings, self._session.limits)
         self._last_message = None
 

@@ -43,7 +43,8 @@ class BulkSettings:
     """What is passed on of one client's uploads. It may save up for one of the largest, and more are refused."""
     kept_blocks: int = 16
     kept_bytes: int = 64 * MIB
-    """The last blocks are kept for clients that authenticate later, up to both of these."""
+    """The last blocks are kept for clients that authenticate later, up to both of these. The server's own and those
+    of uploads are counted apart, and share the bytes. Snapshots are kept up to `kept_bytes` of their own."""
     level: int = 1
     """Of zlib: 0 stores, 1 is the fastest, 9 the smallest."""
     chunk_bytes: int = 64 * KIB

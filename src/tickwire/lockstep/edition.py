@@ -4,6 +4,7 @@ A recording is played by running it again, so it needs the very results that it 
 edition, and a `Stepper` runs by that one. Raise `CURRENT` with any change to what a step computes.
 
 1. `fixed.normalize` was imprecise for a vector shorter than its `length`, and one object could stay in two places.
+   A read-only array was hashed only once, and `Random.chance` rounded its odds up to a whole number.
 2. Today's.
 """
 

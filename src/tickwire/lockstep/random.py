@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, overload
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from tickwire.errors import ConfigError
+from tickwire.errors import ConfigError, FieldTypeError
+from tickwire.lockstep import edition
 
 T = TypeVar("T")
 Size = int | tuple[int, ...]
@@ -59,7 +60,7 @@ class Random:
     def integers(self, low: int, high: int, size: Size) -> NDArray[np.int64]: ...
     def integers(self, low: int, high: int, size: Size | None = None) -> Any:
         """From `low` up to, but without, `high`. One draw each; the bias is under (high - low) / 2**64."""
-        low, high = operator.index(low), operator.index(high)
+        low, high = _whole(low, "low"), _whole(high, "high")
         if not -(2**63) <= low < high <= 2**63 or high - low >= 2**63:
             raise ConfigError(f"integers needs low < high, both within 64 bits, not {low} and {high}")
         if size is None:
@@ -67,12 +68,29 @@ class Random:
         return (self.bits(size) % np.uint64(high - low)).astype(np.int64) + low
 
     @overload
-    def chance(self, times: int, out_of: int) -> bool: ...
+    def chance(self, times: float, out_of: int) -> bool: ...
     @overload
-    def chance(self, times: int, out_of: int, size: Size) -> NDArray[np.bool_]: ...
-    def chance(self, times: int, out_of: int, size: Size | None = None) -> Any:
-        """`chance(1, 6)` is true one time in six."""
+    def chance(self, times: ArrayLike, out_of: int, size: Size) -> NDArray[np.bool_]: ...
+    def chance(self, times: Any, out_of: int, size: Size | None = None) -> Any:
+        """`chance(1, 6)` is true one time in six, and `chance(0.25, 1)` one in four. One draw each."""
+        out_of, is_first_edition = _whole(out_of, "out_of"), edition.running.get() == 1
+        if not 0 < out_of < 2**63:
+            raise ConfigError(f"chance needs an out_of above 0 and within 64 bits, not {out_of}")
+        if type(times) is not int and not is_first_edition:
+            odds = np.asarray(times)
+            if odds.size > 1 and size is None:
+                raise ConfigError(f"one draw would decide all {odds.size} chances; pass size={odds.shape}")
+            if odds.dtype.kind not in "iub":
+                return self._fractional_chance(odds, out_of, size)
         return (self.integers(0, out_of) if size is None else self.integers(0, out_of, size)) < times
+
+    def _fractional_chance(self, odds: NDArray[Any], out_of: int, size: Size | None) -> Any:
+        """The whole part decides as it does alone. On a tie, the draw's top bits are held against the fraction."""
+        if odds.dtype.kind not in "fO" or np.isnan(odds := odds.astype(np.float64)).any():
+            raise ConfigError(f"the odds of a chance are a number, not {odds!s:.60}")
+        bits = np.uint64(self.bits()) if size is None else self.bits(size)
+        hits = (bits >> np.uint64(32)) / 2.0**32 < odds - bits % np.uint64(out_of)
+        return bool(hits) if size is None else hits
 
     def choice(self, items: Sequence[T]) -> T:
         if not len(items):
@@ -81,7 +99,7 @@ class Random:
 
     def permutation(self, count: int) -> NDArray[np.int64]:
         """The numbers below `count`, in a random order."""
-        return np.argsort(self.bits(count), kind="stable").astype(np.int64)
+        return np.argsort(self.bits(_whole(count, "count")), kind="stable").astype(np.int64)
 
     def shuffle(self, items: MutableSequence[Any] | NDArray[Any]) -> None:
         order = self.permutation(len(items))
@@ -90,3 +108,10 @@ class Random:
     def fork(self) -> Random:
         """A source of its own for one part of the game, so that its draws do not shift the others'."""
         return Random(self.bits())
+
+
+def _whole(value: Any, name: str) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise FieldTypeError(f"{name} must be an int, not {value!r:.60}") from None

@@ -87,7 +87,7 @@ class Run:
         classes = self.rules.classes
         if self.reports_sharing:
             self.reports_sharing = False
-            guard(_refuse_sharing, self.tick, explain_shared(self.state, classes))
+            guard(_refuse_sharing, self.tick, explain_shared(self.state, classes, self._camera.edited))
         fresh = snapshot.build(classes)
         for name in classes.fields[classes.root]:
             object.__setattr__(self.state, name, getattr(fresh, name))

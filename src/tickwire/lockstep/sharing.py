@@ -7,7 +7,7 @@ did not start from that snapshot.
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -83,19 +83,26 @@ def walk(state: object, classes: Classes) -> Iterator[tuple[str, Any]]:
             unvisited.extend((f"{path}[{key!r:.40}]", item) for key, item in items)
 
 
-def explain_shared(state: object, classes: Classes) -> str:
-    """For a state in which `find_shared` has found something. Paths are slow to make, so that walk has none."""
+def explain_shared(state: object, classes: Classes, edited: Collection[int] = ()) -> str:
+    """For a state in which `find_shared` has found something. Paths are slow to make, so that walk has none.
+
+    `edited` has the ids of the read-only arrays that have changed all the same.
+    """
     found = [
         (path, value)
         for path, value in walk(state, classes)
-        if type(value) in classes.mutable or (type(value) is np.ndarray and not is_constant(value))
+        if type(value) in classes.mutable
+        or id(value) in edited
+        or (type(value) is np.ndarray and not is_constant(value))
     ]
     if (pair := find_shared([value for _, value in found])) is None:
         return f"{type(state).__name__} has one object in two places, one of them the key of a dict"
     (first_path, first), (path, value) = (found[at] for at in pair)
     how = "is the same object as" if value is first else "shares memory with"
     or_constant = ""
-    if isinstance(value, np.ndarray):
+    if id(value) in edited:
+        or_constant = " (it is read-only, but has been written to)"
+    elif isinstance(value, np.ndarray):
         or_constant = ", or make the array read-only"
     elif type(value) in classes.records:
         or_constant = f", or declare {type(value).__name__} with frozen=True"

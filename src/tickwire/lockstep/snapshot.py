@@ -6,8 +6,8 @@ The bytes are a MessagePack header with its length in front, and then each array
 from __future__ import annotations
 
 import struct
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -15,7 +15,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from tickwire.lockstep import edition, tree
+from tickwire.lockstep import edition, layout, tree
 from tickwire.lockstep.classes import Classes
 from tickwire.lockstep.errors import SnapshotError, StateError
 from tickwire.lockstep.sharing import find_shared, is_constant
@@ -34,6 +34,8 @@ class _Header(msgspec.Struct, array_like=True):
     """The size of each, and whether it is constant."""
     hash: int
     edition: int = 1
+    strides: dict[int, list[int]] = {}
+    sealed: list[int] = []
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,18 @@ class Snapshot:
     splits_objects: bool = False
     """Whether the state had one object in two places, where `build` makes two."""
     edition: int = edition.CURRENT
+    strides: Mapping[int, list[int]] = field(default_factory=dict)
+    """By position, of the arrays that are not in C's order. Their buffers are."""
+    sealed: Collection[int] = ()
+    """The positions of the arrays that nothing can write to."""
 
     def parts(self, classes: Classes) -> list[Buffer]:
         """Its bytes, for the caller to join."""
         arrays = [(len(buffer), constant) for buffer, constant in zip(self.buffers, self.constant, strict=True)]
-        header = pack(_Header(self.tick, classes.describe(), self.tree, arrays, self.hash, self.edition))
+        strides, sealed = dict(self.strides), sorted(self.sealed)
+        header = pack(
+            _Header(self.tick, classes.describe(), self.tree, arrays, self.hash, self.edition, strides, sealed)
+        )
         return [_PREFIX.pack(_MAGIC, len(header), xxhash.xxh3_64_intdigest(header)), header, *self.buffers]
 
     @classmethod
@@ -80,15 +89,25 @@ class Snapshot:
         if _combine(header.tree, [xxhash.xxh3_128_digest(buffer) for buffer in buffers]) != header.hash:
             raise SnapshotError("the snapshot is damaged: it does not match its hash")
         constant = [flag for _, flag in header.arrays]
-        return cls(header.tick, header.hash, header.tree, buffers, constant, edition=header.edition)
+        return cls(
+            header.tick,
+            header.hash,
+            header.tree,
+            buffers,
+            constant,
+            edition=header.edition,
+            strides=header.strides,
+            sealed=set(header.sealed),
+        )
 
     def build(self, classes: Classes) -> Any:
         """A new state, which still needs its `on_restore`. No code of the game's runs here."""
 
         def make_array(node: Sequence[Any]) -> NDArray[Any]:
-            array = tree.array_of(node, self.buffers).copy()
-            array.flags.writeable = not self.constant[node[3]]
-            return array
+            values, at = tree.array_of(node, self.buffers), node[3]
+            return layout.copy_as(
+                values, self.strides.get(at, ()), constant=self.constant[at], sealed=at in self.sealed
+            )
 
         try:
             state = tree.build(msgspec.msgpack.decode(self.tree), classes, make_array)
@@ -119,6 +138,8 @@ class Camera:
         """By id. Holding the array keeps its id from being reused."""
         self._copies: dict[bytes, bytes] = {}
         """By digest."""
+        self.edited: set[int] = set()
+        """The ids of the read-only arrays that the last snapshot found changed."""
 
     def take(self, state: object, tick: int) -> Snapshot:
         root, arrays, mutables = tree.flatten(state, self._classes)
@@ -127,13 +148,23 @@ class Camera:
         except UnicodeEncodeError as error:
             raise StateError(f"{type(state).__name__} holds text that is not valid Unicode: {error}") from None
         constants, copies, digests = {}, {}, []
-        for array in arrays:
+        strides, sealed, self.edited = {}, set(), set()
+        for at, array in enumerate(arrays):
             constant = is_constant(array)
+            if constant and layout.is_sealed(array):
+                sealed.add(at)
+            if unusual := layout.strides_of(array):
+                strides[at] = unusual
             known = self._constants.get(id(array)) if constant else None
-            digest = known[1] if known else xxhash.xxh3_128_digest(np.ascontiguousarray(array).ravel().view("u1").data)
+            if known and (at in sealed or edition.running.get() == 1):
+                digest = known[1]
+            else:
+                digest = xxhash.xxh3_128_digest(np.ascontiguousarray(array).ravel().view("u1").data)
+            if known and known[1] != digest:
+                self.edited.add(id(array))
             if constant:
                 constants[id(array)] = array, digest
-            else:
+            if not constant or id(array) in self.edited:
                 mutables.append(array)
             if digest not in copies:
                 copies[digest] = self._copies.get(digest) or array.tobytes()
@@ -141,4 +172,5 @@ class Camera:
         self._constants, self._copies = constants, copies
         buffers = [copies[digest] for digest in digests]
         flags = [id(array) in constants for array in arrays]
-        return Snapshot(tick, _combine(packed, digests), packed, buffers, flags, find_shared(mutables) is not None)
+        splits = find_shared(mutables) is not None
+        return Snapshot(tick, _combine(packed, digests), packed, buffers, flags, splits, strides=strides, sealed=sealed)

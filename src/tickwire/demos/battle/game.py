@@ -75,7 +75,9 @@ class Battlefield(State):
     def muster(cls, count: int, seed: int = 3) -> Battlefield:
         random, army = Random(seed), np.arange(count, dtype=np.int32) * ARMIES // count
         ground = make_ground(random)
-        ground.flags.writeable = army.flags.writeable = False  # So they are hashed once, not every tick.
+        # Nothing can write to an array over bytes, so these are hashed once, not every tick.
+        ground = np.frombuffer(ground.tobytes(), np.int8).reshape(ground.shape)
+        army = np.frombuffer(army.tobytes(), np.int32)
         units = Units(np.zeros((2, count), np.int32), np.zeros((2, count), np.int32), np.zeros(count, np.int16), army)
         ends = np.searchsorted(army, range(ARMIES + 1)).tolist()
         state = cls(random, ground, units, [Army(ends[n], ends[n + 1], CAMPS[n]) for n in range(ARMIES)])

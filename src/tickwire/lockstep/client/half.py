@@ -68,7 +68,11 @@ class LockstepClient(ClientHalf):
 
     @property
     def status(self) -> Status:
-        return self._current.status if self._current else Status.NO_MATCH
+        if self._session.reason is not None:
+            return Status.CLOSED
+        if self._current is None:
+            return Status.NO_MATCH
+        return self._current.status if self._session.connected else Status.SYNCING
 
     def issue(self, command: Struct, local: int = 0) -> Issued:
         """Give a command. With no match yet, it waits for one. `local` is that of a split-screen `Child`."""
@@ -137,8 +141,9 @@ class LockstepClient(ClientHalf):
 
     def differences_from(self, server: Run | None) -> Iterator[str]:
         """For tests, which have the server's run at hand."""
-        if self.status is not (Status.PLAYING if server else Status.NO_MATCH):
-            yield f"its lockstep status is {self.status.value!r}"
+        status = self._current.status if self._current else Status.NO_MATCH
+        if status is not (Status.PLAYING if server else Status.NO_MATCH):
+            yield f"its lockstep status is {status.value!r}"
         elif server is not None and (run := self._shown) is not None:
             tick = min(run.tick, server.tick) // self._rules.hash_every * self._rules.hash_every
             theirs = server.history.since(tick)

@@ -26,10 +26,12 @@ from tickwire.session import ClientSession
 class Status(enum.Enum):
     NO_MATCH = "no match"
     SYNCING = "syncing"
-    """Waiting for a snapshot."""
+    """Waiting for a snapshot, or for the link to come back."""
     CATCHING_UP = "catching up"
     WAITING_FOR_BLOCK = "waiting for a block"
     PLAYING = "playing"
+    CLOSED = "closed"
+    """The session is over. `state` stays as it last was."""
 
 
 class _Loaded(NamedTuple):

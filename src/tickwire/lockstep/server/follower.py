@@ -97,7 +97,7 @@ class Follower:
             try:
                 data = packing.result()
                 self._limit.per_s = min(SNAPSHOTS_S, SNAPSHOT_BYTES_S / len(data))
-                self._transfer = self._bulk.send_snapshot(self.seat, data, wire.TOPIC)
+                self._transfer = self._bulk.send_snapshot(self.seat, data, wire.TOPIC, keep=False)
                 self.snapshots += 1
             except LimitError as error:
                 self.peer.close(Reason(f"the server cannot send its state: {error}", Cause.LIMIT))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import Any
 
@@ -18,6 +18,7 @@ from tickwire.lockstep.run import Run, Step
 from tickwire.lockstep.server.delay import Delay
 from tickwire.lockstep.server.follower import Follower, snapshot_limit
 from tickwire.lockstep.server.match import Accepted, Match
+from tickwire.lockstep.server.spectators import Spectators, ids_of
 from tickwire.lockstep.state import SERVER, State
 from tickwire.logs import get_logger
 from tickwire.protocol import Cause, Reason
@@ -31,20 +32,31 @@ MAX_DESYNCS = 32
 class LockstepServer(ServerHalf):
     def __init__(self, rules: Rules, session: ServerSession) -> None:
         self._rules, self._session = rules, session
-        self.spectators: set[int] = set()
-        """The ids of players who only watch. Their commands are refused, and their pings do not count."""
+        self._spectators = Spectators()
         self.observers: list[Callable[[Step], object]] = []
         """Each is called after every tick, and with tick 0 when a match starts."""
         self._match: Match | None = None
         self._followers: dict[Peer, Follower] = {}
         self._snapshot_limits: dict[int, RateLimit] = {}
         """By seat."""
-        self._untold: deque[Step] = deque()
+        self._untold: deque[tuple[Callable[[Step], object], Step]] = deque()
+        self._is_telling = False
         self._serials = itertools.count(1)
         self._last_block = 0
         self._delay = Delay(rules, session.tick_s)
         self._desyncs: deque[dict[str, Any]] = deque(maxlen=MAX_DESYNCS)
         self._counts = Counter(commands=0, refused=0, blocks=0, snapshots=0, resyncs=0)
+
+    @property
+    def spectators(self) -> Spectators:
+        """The ids of players who only watch. Their commands are refused, and their pings do not count."""
+        return self._spectators
+
+    @spectators.setter
+    def spectators(self, players: Iterable[Any]) -> None:
+        ids = ids_of(players)
+        self._spectators.clear()
+        self._spectators.update(ids)
 
     @property
     def state(self) -> Any:
@@ -96,6 +108,8 @@ class LockstepServer(ServerHalf):
         return self._match
 
     def _replace(self, match: Match | None) -> None:
+        # If an observer is ending the match, the others must see its last tick while `state` is still that match's.
+        self._finish_telling()
         waiting = self._match.waiting if self._match else []
         if own := sum(command.player == SERVER for command in waiting):
             log.warning("the match ended before %d of the server's commands had run; end it a tick later", own)
@@ -106,13 +120,17 @@ class LockstepServer(ServerHalf):
             follower.begin(match if follower.peer.loaded else None, epoch, self._last_block, ended)
 
     def _tell_observers(self, step: Step) -> None:
-        # An observer may start the next match, and the others must hear of the old one's last tick first.
-        self._untold.append(step)
-        if len(self._untold) == 1:
+        self._untold.extend((observer, step) for observer in self.observers)
+        if not self._is_telling:  # An observer that starts a match returns before it hears of tick 0.
+            self._finish_telling()
+
+    def _finish_telling(self) -> None:
+        was_telling, self._is_telling = self._is_telling, True
+        try:
             while self._untold:
-                for observer in list(self.observers):
-                    self._session.guard(observer, self._untold[0])
-                self._untold.popleft()
+                self._session.guard(*self._untold.popleft())
+        finally:
+            self._is_telling = was_telling
 
     def on_start(self) -> None:
         self._bulk = self._session.service(Bulk)
