@@ -5,7 +5,7 @@ import math
 import pytest
 
 import tickwire as tw
-from tests.authority.kit import FAR, NEAR, Hosted, hosting, is_host, pair
+from tests.authority.kit import FAR, NEAR, Hosted, hosting, impair, is_host, pair
 from tests.physics.rig import BAD, GO, Car, Watch, Yard, come_to_rest, copy, crate_at, join, start
 from tickwire.authority import HostedPhysics, wire
 from tickwire.authority.overlap import overlaps
@@ -179,6 +179,7 @@ def test_the_server_can_place_and_push_what_a_client_hosts():
     sim, ada, first, _, second = pair()
     ada.controls = GO
     sim.run(seconds=1)
+    impair(ada, "down", NEAR.replace(latency_ms=120))  # So that an upload is sent before she hears of it.
     first.place((0, 0.66, -15))
     second.apply_impulse((6000, 0, 0))
     copy(ada, second).apply_impulse((6000, 0, 0))

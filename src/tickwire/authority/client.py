@@ -43,6 +43,7 @@ class HostingClient(ClientHalf):
         """For each hosted body that is awake: a pose that it has kept, and since which tick."""
         self._contacts: dict[Follower, dict[int, None]] = {}
         """For each hosted body: what it has touched since its last upload."""
+        self._teleports: dict[Follower, int] = {}
 
     @property
     def hosted(self) -> list[RigidBody]:
@@ -78,7 +79,8 @@ class HostingClient(ClientHalf):
         hosted = [follower for follower in self._physics.scene.twins.values() if follower.hosted_here]
         self._is_host = bool(hosted)
         self._still = {follower: self._still[follower] for follower in hosted if follower in self._still}
-        self._contacts = {follower: self._contacts.get(follower, {}) for follower in hosted}
+        self._contacts = {f: self._contacts[f] if self._teleports.get(f) == f.teleports else {} for f in hosted}
+        self._teleports = {follower: follower.teleports for follower in hosted}
         for follower in hosted:
             self._govern(follower)
             self._lull(follower, tick)
@@ -98,11 +100,11 @@ class HostingClient(ClientHalf):
         if state.asleep or (is_due and not is_waiting):
             contacts.clear()
         if is_waiting or not state.asleep:
-            for other in follower.touching():
-                contacts[wire.SCENERY if other is None else other.id] = None
+            contacts.update(_touched_now(follower))
 
     def _entry(self, follower: Follower) -> wire.Entry:
-        actor, touched = follower.actor, list(self._contacts[follower])[: wire.MAX_CONTACTS]
+        actor, lasting = follower.actor, _touched_now(follower)
+        touched = [id if id in lasting else ~id for id in self._contacts[follower]][: wire.MAX_CONTACTS]
         self._contacts[follower].clear()
         pushes = self._orders.last_push(actor)
         return wire.Entry(actor.id, actor.epoch, follower.body.state, follower.packed_vehicle(), pushes, touched)
@@ -145,6 +147,11 @@ class HostingClient(ClientHalf):
 
     def stats(self) -> dict[str, Any]:
         return {"hosted": len(self.hosted), "uploads": self._uploads}
+
+
+def _touched_now(follower: Follower) -> dict[int, None]:
+    ids = [wire.SCENERY if other is None else other.id for other in follower.touching()]
+    return {id: None for id in ids if id >= 0}  # The server does not know a predicted spawn by its id here.
 
 
 def _is_news(state: BodyState, known: BodyState) -> bool:

@@ -2,19 +2,9 @@
 
 from __future__ import annotations
 
-from collections import deque
-from typing import NamedTuple
-
 from tickwire.physics import RigidBody
 from tickwire.physics.server import ServerTwin
-from tickwire.physics.state import Push
 from tickwire.session import Peer
-
-
-class OrderedPush(NamedTuple):
-    number: int
-    push: Push
-    time_s: float
 
 
 class Lease:
@@ -24,6 +14,7 @@ class Lease:
         self.twin, self.actor, self.peer = twin, twin.actor, peer
         self.betters: list[RigidBody] = []
         """Other hosts' vehicles that it could reach before the next plan, and that it gives way to."""
+        self.pushes, self.last_push = twin.owed, 0
         self._begin_epoch(now)
 
     def _begin_epoch(self, now: float) -> None:
@@ -35,9 +26,8 @@ class Lease:
         """Of the last upload that was checked for collisions."""
         self.colliding_since: int | None = None
         """The tick of the first upload that put it inside one of its betters, if every one since has too."""
-        self.pushes: deque[OrderedPush] = deque()
-        """Those that no upload has included yet."""
-        self.last_push = self.sent_push = 0
+        self.sent_push = 0 if self.pushes else self.last_push
+        """The host starts from the fields, so it is sent again what they do not include."""
 
     def take_edits(self, tick: int, now: float) -> None:
         """If the game has overruled the host, the host starts afresh from there."""

@@ -12,11 +12,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from tickwire.authority import wire
-from tickwire.authority.lease import Lease, OrderedPush
+from tickwire.authority.lease import Lease
 from tickwire.authority.relay import decode_controls, encode_controls, is_steered_from_afar
 from tickwire.authority.roster import Roster
 from tickwire.errors import ProtocolError
 from tickwire.physics import RigidBody
+from tickwire.physics.server import OrderedPush
 from tickwire.physics.state import Push
 from tickwire.prediction.presses import Presses
 from tickwire.replication.inbound.world import ClientWorld
@@ -40,11 +41,12 @@ class Dispatcher:
     def collect(self, leases: Iterable[Lease]) -> None:
         """Take the impulses that the game has applied."""
         for lease in leases:
-            if (push := lease.twin.take_push()) is not None and lease.actor.alive:
+            if (push := lease.twin.take_push()) is not None and lease.actor.alive and not lease.twin.kinematic:
                 now = self._session.time_s
                 lease.take_edits(self._session.tick, now)  # After `place`, it belongs to the new epoch.
                 lease.last_push += 1
                 lease.pushes.append(OrderedPush(lease.last_push, push, now))
+                lease.twin.mark_owed()
                 self._pushed[lease] = None
 
     def confirm(self, lease: Lease, number: int) -> None:

@@ -7,6 +7,7 @@ from collections import Counter
 from typing import Any
 
 from tickwire.authority import pacing, wire
+from tickwire.authority.contacts import Contacts
 from tickwire.authority.lease import Lease
 from tickwire.authority.orders import Dispatcher
 from tickwire.authority.planning import choose_hosts
@@ -16,7 +17,7 @@ from tickwire.authority.relay import Outbox
 from tickwire.authority.roster import Roster, rtt_s
 from tickwire.authority.settings import Settings
 from tickwire.errors import ProtocolError
-from tickwire.physics import Physics, RigidBody, Vehicle
+from tickwire.physics import Physics, Vehicle
 from tickwire.physics.server import ServerTwin
 from tickwire.physics.service import body_classes
 from tickwire.physics.vehicle.wire import packed_sizes
@@ -39,6 +40,8 @@ class HostingServer(ServerHalf):
         self._scene = self._physics.scene
         self._roster = Roster(settings, session)
         self._referee = Referee(settings, self._roster, session.tick_s)
+        self._contacts = Contacts(self._scene, self._roster, session)
+        self._physics._contacts_of = self._contacts.of
         self._outbox = Outbox(self._roster, session.tick_s)
         self._orders = Dispatcher(session, self._roster, session.service(Replication).world._catalog.inputs)
         vehicles = [cls.vehicle for cls in body_classes(session.blueprint) if issubclass(cls, Vehicle)]
@@ -92,7 +95,7 @@ class HostingServer(ServerHalf):
         self._accepted += 1
         self._orders.confirm(lease, entry.pushes)
         lease.twin.body.state = entry.state
-        lease.twin.reported_contacts = self._contacts(peer, entry)
+        self._contacts.hear(lease, entry, tick)
         lease.twin.publish(entry.state, entry.packed_vehicle, tick)
         lease.actor.net.flush()
 
@@ -101,16 +104,6 @@ class HostingServer(ServerHalf):
         self._session.drops[f"upload_{objection}"] += 1
         if objection == "collision":
             self._plan_soon()
-
-    def _contacts(self, peer: Peer, entry: wire.Entry) -> list[RigidBody | None]:
-        """A host cannot have seen a contact with a body that it does not have."""
-        contacts: list[RigidBody | None] = []
-        for id in dict.fromkeys(entry.contacts):
-            if id == wire.SCENERY:
-                contacts.append(None)
-            elif (twin := self._scene.twins.get(id)) and id != entry.id and self._roster.has(peer, twin.actor):
-                contacts.append(twin.actor)
-        return contacts
 
     def on_suspend(self, seat: Seat) -> None:
         self._plan_at = -math.inf
@@ -133,6 +126,7 @@ class HostingServer(ServerHalf):
         self._leases, self._steered, self._hosts = {}, [], set()
 
     def simulate(self) -> None:
+        self._contacts.begin_tick()
         self._unreviewed_s += self._session.tick_s
         if self._unreviewed_s > REVIEW_S - self._session.tick_s / 2:
             self._review(self._unreviewed_s)

@@ -50,7 +50,7 @@ class Entry(NamedTuple):
     pushes: int = 0
     """The number of the last push of this epoch that the state includes."""
     contacts: Sequence[int] = ()
-    """The ids of what it has touched since its last upload."""
+    """The ids of what it has touched since its last upload. For a contact that is over, `~id`."""
 
 
 class Upload(NamedTuple):

@@ -109,6 +109,8 @@ class RigidBody(Actor, physics=True):
         self._match_wheels(state)
         self.net.teleport()
         self._carries = carry
+        if self._twin is not None:
+            self._twin.on_place()
 
     def apply_impulse(self, impulse: VectorLike, point: VectorLike | None = None) -> None:
         """In newton-seconds, at a point in the world or at the centre of mass. It acts in the next physics step.

@@ -12,12 +12,23 @@ from tickwire.physics.state import BodyState
 from tickwire.schema import Vec3
 
 
-class RayHit(NamedTuple):
+class _Surface(NamedTuple):
     distance: float
     normal: Vec3
     friction: float
+
+
+class RayHit(_Surface):
+    """A named tuple of `distance`, `normal` and `friction`. `body` is not one of its items."""
+
     body: "Body | None" = None
     """None for scenery."""
+
+    def __new__(cls, distance: float, normal: Vec3, friction: float, body: "Body | None" = None) -> "RayHit":
+        hit = tuple.__new__(cls, (distance, normal, friction))
+        if body is not None:
+            hit.body = body
+        return hit
 
 
 class Body(Protocol):

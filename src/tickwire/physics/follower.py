@@ -105,6 +105,9 @@ class Follower(Twin):
         if self.refit() or before is None or before[1] != heard[1]:
             for other in filter(None, self.body.touching()):  # It may have been holding them up.
                 wake(other)
+            if self.hosted_here:  # The server sends again those that still count.
+                self.pushes.clear()
+                self.take_push()
             self._start_from(self.authoritative(), actor.state_tick if actor.id > 0 else now.tick, now, CATCH_UP_S)
             return True
         if self.hosted_here or (self.owned_here and not (self.resimulates or self._law.correct_owner)):

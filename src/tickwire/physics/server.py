@@ -3,32 +3,46 @@
 from __future__ import annotations
 
 import math
-from typing import Any, cast
+from collections import deque
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 from tickwire.physics.actors import RigidBody, Vehicle
 from tickwire.physics.engine import Body, Engine
 from tickwire.physics.riders import is_within_reach, moved_along, riders_of
 from tickwire.physics.scene import Hit, Scene
 from tickwire.physics.settings import Settings
-from tickwire.physics.state import BodyState
+from tickwire.physics.state import ZERO, BodyState, Push
 from tickwire.physics.twin import Snapshot, Twin
 from tickwire.prediction import Prediction
 from tickwire.replication import Replication
-from tickwire.schema import VectorLike
+from tickwire.schema import Vec3, VectorLike
 from tickwire.session import ServerHalf, ServerSession
 
 IDLE_LOOK_TICKS = 4
 """How often a body that the server does not simulate is looked at for the game's edits."""
 KEPT_TICKS = 60
+_TRACE = Vec3(1e-9, 1e-9, 1e-9)
+
+
+class OrderedPush(NamedTuple):
+    number: int
+    push: Push
+    time_s: float
 
 
 class ServerTwin(Twin):
-    def __init__(self, actor: RigidBody, engine: Engine, actors: dict[Body, RigidBody]) -> None:
+    def __init__(self, actor: RigidBody, engine: Engine, actors: dict[Body, RigidBody], half: PhysicsServer) -> None:
         super().__init__(actor, engine, actors)
+        self._half = half
         self.simulated = True
         """If not, it is an obstacle that moves only by `publish`."""
-        self.reported_contacts: list[RigidBody | None] = []
-        """What its host says that it touches."""
+        self.owed: deque[OrderedPush] = deque()
+        """The impulses that have been passed on to a host, and that the fields do not include yet."""
+        self.moved_at = -math.inf
+        """The tick in which the game last put it somewhere."""
+        self.was_placed = False
+        """Since the last `take_edits`."""
         self.kept_until = 0
         """The game keeps moving it, so until this tick no host could get a state in between."""
         self._edited_at = -math.inf
@@ -45,9 +59,31 @@ class ServerTwin(Twin):
         return actor.position, actor.rotation, actor.velocity, actor.angular_velocity, actor.asleep, packed
 
     def touching(self) -> list[RigidBody | None]:
-        if self.simulated:
-            return super().touching()
-        return [other for other in self.reported_contacts if other is None or other.alive]
+        return self._half._contacts_of(self)
+
+    def on_place(self) -> None:
+        self.owed.clear()
+        self.was_placed, self.moved_at = True, self.actor.world.tick
+        if self.actor.host_id:  # At once, so that the host refuses an impulse that is still on its way.
+            self.actor.epoch += 1
+
+    def mark_owed(self) -> None:
+        """Only an assignment that changes a field is seen. So that `velocity = (0, 0, 0)` stops a body whose impulse is
+        on its way, the velocities get a trace of that impulse, far below what is sent.
+        """
+        actor = self.actor
+        if self.owed and self._fields() == self._published:
+            actor.velocity += _TRACE
+            actor.angular_velocity += _TRACE
+            self._published = self._fields()
+
+    def _void_owed(self, linear: bool, angular: bool) -> None:
+        """An assigned velocity replaces what earlier impulses did to it."""
+        for _ in range(len(self.owed)):
+            order = self.owed.popleft()
+            push = Push(ZERO if linear else order.push.impulse, ZERO if angular else order.push.angular_impulse)
+            if any(push):
+                self.owed.append(order._replace(push=push))
 
     @property
     def controls(self) -> Any:
@@ -64,6 +100,8 @@ class ServerTwin(Twin):
     def take_edits(self, tick: int) -> None:
         """If the game has assigned a field, that is the state now, whoever was simulating."""
         fields, actor = self._fields(), self.actor
+        if self.owed:
+            self._void_owed(fields[2] != self._published[2], fields[3] != self._published[3])
         if self.refit():
             self.body.set_frozen(not self.simulated)
             self._overrule(actor.authoritative_state._replace(asleep=False), tick, cut=True)
@@ -75,6 +113,7 @@ class ServerTwin(Twin):
             cut = placed or (moved and not again)  # A body that is moved tick by tick is drawn gliding.
             state = actor.authoritative_state._replace(asleep=actor.asleep and not self._published[4])
             if moved:
+                self.moved_at = tick
                 self._move_riders(tick, cut)
                 if again and not self.kinematic and state.velocity == self._published[2]:
                     state = self._held_up(state)
@@ -82,7 +121,7 @@ class ServerTwin(Twin):
             self._overrule(state, tick, cut)
         if self.kinematic and (actor.velocity or actor.angular_velocity):
             self.kept_until = tick + KEPT_TICKS
-        self._teleports, actor._carries = self.teleports, False
+        self._teleports, actor._carries, self.was_placed = self.teleports, False, False
 
     def _held_up(self, state: BodyState) -> BodyState:
         """A body that the game puts back up in every tick would otherwise fall ever faster in between."""
@@ -133,16 +172,22 @@ class ServerTwin(Twin):
         if isinstance(actor, Vehicle):
             actor.packed_state = packed_vehicle
         self._published = self._fields()
+        self.mark_owed()
 
 
 class PhysicsServer(ServerHalf):
     def __init__(self, settings: Settings, session: ServerSession) -> None:
         self._session = session
-        self.scene = Scene(settings, session.service(Replication).world, ServerTwin)
+        self._contacts_of: Callable[[ServerTwin], list[RigidBody | None]] = Twin.touching
+        """The engine knows nothing of the contacts of hosted bodies, so hosting puts its own function here."""
+        self.scene = Scene(settings, session.service(Replication).world, self._make_twin)
         self.scene.load_map()
         self._steps = 0
         self._prediction = session.service(Prediction)
         self._prediction.never_rewind(RigidBody)
+
+    def _make_twin(self, actor: RigidBody, engine: Engine, actors: dict[Body, RigidBody]) -> ServerTwin:
+        return ServerTwin(actor, engine, actors, self)
 
     @property
     def engine(self) -> Engine:
@@ -174,7 +219,7 @@ class PhysicsServer(ServerHalf):
                 twin.actor.driver_away = away
             if twin.simulated:
                 simulated.append(twin)
-            if twin.simulated or not tick % IDLE_LOOK_TICKS:
+            if twin.simulated or twin.was_placed or not tick % IDLE_LOOK_TICKS:
                 twin.take_edits(tick - 1)
         if not simulated:
             return

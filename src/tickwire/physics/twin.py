@@ -70,6 +70,9 @@ class Twin:
         """Whether this side's simulation of it is the one that counts."""
         return self.hosted_here
 
+    def on_place(self) -> None:
+        """The game has called the actor's `place`."""
+
     def remove(self) -> None:
         for ground in self.wheel_grounds():  # Its weight is off them.
             if ground is not None:

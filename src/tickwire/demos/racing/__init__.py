@@ -7,7 +7,7 @@ from tickwire.demos.kit import Options, play
 ModeName = Literal["correction", "interpolation", "resimulation", "hosted"]
 
 
-def main(*, mode: ModeName = "interpolation", rate: float = 10, options: Options | None = None) -> int:
+def main(*, mode: ModeName = "resimulation", rate: float = 10, options: Options | None = None) -> int:
     """Race among bots, on networked physics.
 
     Args:

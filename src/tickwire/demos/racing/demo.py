@@ -55,7 +55,7 @@ class RacingDemo(Demo):
         self.hosted, self.rate = mode == "hosted", rate
         self._clock, self._frame_at = RaceClock(), 0.0
         super().__init__((HostedRacing if self.hosted else Racing)(rate), options, clock=self._clock)
-        self.mode = "interpolation" if self.hosted else mode
+        self.mode = "resimulation" if self.hosted else mode
         """That of the player's client. The bots keep the default."""
         for number in range(bots):
             # All the clients share one processor, so a bot simulates other cars only if it may have to host them.

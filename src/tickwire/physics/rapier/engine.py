@@ -78,7 +78,7 @@ class RapierEngine:
         distance, normal, body = hit.toi, _wrap(Vec3, hit.normal.to_tuple()), self._bodies.get(collider)
         if body is not None and distance:
             distance = max(distance - body.skin / max(-normal.dot(direction), 0.1), 0.0)
-        return _wrap(RayHit, (distance, normal, self._colliders[collider].friction, body))
+        return RayHit(distance, normal, self._colliders[collider].friction, body)
 
     def step(self, dt: float) -> None:
         awake = {body: state for body in self._bodies.values() if not (state := body.state).asleep}
