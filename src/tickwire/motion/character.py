@@ -16,9 +16,11 @@ from tickwire.motion.geometry import Point, as_heading, as_point, is_clear
 from tickwire.motion.pursuit import Trail, eased, goal_of
 from tickwire.motion.scene import Scene
 from tickwire.motion.settings import Traits
-from tickwire.motion.timing import CommandQueue, since
+from tickwire.motion.timing import WRAP_MS, CommandQueue, since
 from tickwire.motion.walking import Glide, Walk
 from tickwire.schema import Vec2
+
+_HALF_WRAP_MS = WRAP_MS // 2
 
 
 class Gate(Enum):
@@ -77,7 +79,9 @@ class Character:
         self._jumps = 0
         self._has_model = True
         self._fallen_ms = 0.0
-        self._fade = Fade(Vec2(), 0.0)
+        self._fade: Fade[Vec2] | None = None
+        self._pushed_to: Point | None = None
+        """While it stays there, the way that the fade takes is known to be open."""
         self.traits = traits
 
     def __repr__(self) -> str:
@@ -117,7 +121,11 @@ class Character:
     def drawn_position(self) -> Point:
         """`position`, less the way that it has yet to catch up and the part of a correction that is not eased in."""
         place = self._footing if self._astray else self.position
-        return place if self._fade.done else eased(self._scene, place, self._fade.offset)
+        if (fade := self._fade) is None:
+            return place
+        if place is self._pushed_to:
+            return place[0] + fade.offset[0], place[1] + fade.offset[1]
+        return eased(self._scene, place, fade.offset)
 
     @property
     def motion(self) -> int:
@@ -290,7 +298,9 @@ class Character:
         eases = is_open and settings.ease_ms > 0
         self.serial = self.serial + 1 if serial is None else serial
         self.position, self._walk, self.steered = new, None, False
-        self._fade = Fade(Vec2(drawn) - new, settings.ease_ms / 1000 if eases else 0.0, self._fade.rate)
+        rate = self._fade.rate if self._fade else None
+        self._fade = Fade(Vec2(drawn) - new, settings.ease_ms / 1000, rate) if eases else None
+        self._pushed_to = new if drawn == old and rate is None else None
         self._catch_up()
         self._jumps += not eases
         scene.events.append(Corrected(self.id, old, new, eases))
@@ -316,10 +326,12 @@ class Character:
 
     def _update(self, time_ms: float, elapsed_ms: float, is_local: bool) -> None:
         """One frame, of `elapsed_ms` on the screen, that takes its own time to `time_ms`."""
-        passed_ms = since(time_ms, self._time_ms)
+        passed_ms = time_ms - self._time_ms
+        if not 0 <= passed_ms < _HALF_WRAP_MS:
+            passed_ms = since(time_ms, self._time_ms)
         if self._walk and passed_ms > elapsed_ms * self._scene.settings.hurry + 1:
             self._astray = True
-        if self.queue:
+        if self.queue._entries:
             self._advance_to(time_ms)
         elif passed_ms >= 0:
             # The same, for the many that have nothing waiting.
@@ -332,8 +344,9 @@ class Character:
             self._catch_up()
         else:
             self._pursue(elapsed_ms)
-        if not self._fade.done:
-            self._fade.advance(elapsed_ms / 1000)
+        if fade := self._fade:
+            fade.advance(elapsed_ms / 1000)
+            self._fade = None if fade.done else fade
 
     def _pursue(self, elapsed_ms: float) -> None:
         settings, walk = self._scene.settings, self._walk

@@ -57,7 +57,7 @@ class Copy(Presence):
         self.number = snapshot.number
         self.waiting: deque[tuple[int, News]] = deque()
         self._stage, self._session = stage, session
-        self._picture = Picture(walker)
+        self.picture = Picture(walker)
         self._has_reported = False
         self._own_pilot: CopyPilot | None = None
         self._is_easing_untold = False
@@ -132,11 +132,11 @@ class Copy(Presence):
                 character._retrace(news.walk, time_ms)
 
     def show(self) -> None:
-        self._picture.show(self.character.drawn_position)
+        self.picture.show(self.character.drawn_position)
 
     def send_reports(self, pilot: Pilot, shown_ms: float) -> None:
         walker, character = self.walker, self.character
-        if self._is_easing_untold and any(character._fade.offset):
+        if self._is_easing_untold and character._fade and any(character._fade.offset):
             walker._motion_easing(character.serial, character._fade.offset)
         self._is_easing_untold = False
         for report in pilot.update():
@@ -180,16 +180,15 @@ class MovementClient(Troupe[Copy], ClientHalf):
     def simulate(self) -> None:
         now_ms, delay_ms = self._clock.time_s * 1000, self._prediction.delay_s * 1000
         self._shown_ms = now_ms - delay_ms
-        for copy in list(self._presences.values()):
-            if copy.waiting:
-                # What one did just before it despawned is still reported.
-                self._session.guard(copy.play_until, self._shown_ms if copy.walker.alive else None)
+        for copy in [copy for copy in self._presences.values() if copy.waiting]:
+            # What one did just before it despawned is still reported.
+            self._session.guard(copy.play_until, self._shown_ms if copy.walker.alive else None)
         self._muster()
         events = self.stage.update(now_ms, delay_ms)
         for copy in list(self._presences.values()):
             if copy.pilot is not None:
                 self._session.guard(copy.send_reports, copy.pilot, self._shown_ms)
-            copy.show()
+            copy.picture.show(copy.character.drawn_position)
         for event in events:
             self._session.emit(event)
             if isinstance(event, Played) and event.actor in self._presences:

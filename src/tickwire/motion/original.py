@@ -35,12 +35,16 @@ class Original(Presence):
     def __init__(self, walker: Walker, stage: Stage, half: MovementServer) -> None:
         x, y = walker.position
         super().__init__(walker, stage.add(walker.id, whole((x, y)), traits=walker.initial_traits))
-        self._stage, self._half = stage, half
+        self._stage, self._half, self._net = stage, half, walker.net
         self._shown = x, y
         self._referee: Referee | None = None
         self.track = half._make_track(self.character.position)
         self._push: Push | None = None
         """The last correction, if its owner may be easing it in."""
+
+    def was_moved(self) -> bool:
+        """Whether the game has set the actor's position."""
+        return self.walker.position != self._shown
 
     def look(self) -> bool:
         """Follows what the game has done to the actor itself. False if it has despawned."""
@@ -70,13 +74,22 @@ class Original(Presence):
         position = character._footing if character._astray else character.position
         if position != self._shown:
             self._put(position)
-            if self.walker.net.dormant:
-                self.walker.net.flush()  # Or relevancy would go by where it set out.
-        self.track.add(self._stage.now_ms, character.drawn_position, character._jumps)
+            if self._net.dormant:
+                self._net.flush()  # Or relevancy would go by where it set out.
+        drawn = position if character._fade is None else character.drawn_position
+        if drawn is not self.track.newest:
+            self.track.add(self._stage._scene.now_ms, drawn, character._jumps)
+
+    def is_settled(self) -> bool:
+        """A quick test for the many that `settle` would leave alone: the server's own, standing or on a plain walk."""
+        walker, walk = self.walker, self.character._walk
+        if self.player or walker.position != self._shown or walker.owner is not None:
+            return False
+        return walk is None or (type(walk) is Walk and self._can_be_worked_out(walk))
 
     def settle(self) -> None:
         """Brings what a new viewer is sent up to date, since an older state may tell where it was while hidden."""
-        if self.look() and isinstance(walk := self.character._walk, Walk) and self._arrival_ms(walk) is None:
+        if self.look() and isinstance(walk := self.character._walk, Walk) and not self._can_be_worked_out(walk):
             self._write_snapshot()
 
     def _put(self, position: Point) -> None:
@@ -240,21 +253,18 @@ class Original(Presence):
         doing = snapshot.activity.command if snapshot.activity else None
         walker.motion_snapshot = wire.encode_snapshot(snapshot)
         walker.motion_partner = walker.world.get(doing.partner) if doing and doing.partner else None
-        if walker.net.dormant or walker.net.update_rate:
-            walker.net.flush()
+        if self._net.dormant or self._net.update_rate:
+            self._net.flush()
 
-    def _arrival_ms(self, walk: Walk) -> float | None:
-        """When a walk ends, if a viewer can work the rest out from that and from `position`."""
-        pace_cm_s = self.character.pace_cm_s
-        if walk.command.function == Function.MOVE or walk.command.duration_ms or not pace_cm_s:
-            return None
-        return self._stage.now_ms + 1000 * math.dist(self.character.position, walk.target) / pace_cm_s
+    def _can_be_worked_out(self, walk: Walk) -> bool:
+        """Whether a viewer needs only `position` and the time of arrival for the rest of it."""
+        return walk.is_paced and self.character._pace[0] > 0
 
     def _snapshot(self) -> Snapshot:
         character, time_ms, activity = self.character, self._stage.now_ms, self.character.activity
         position: Point | None = character.position
-        if isinstance(walk := character._walk, Walk) and (arrival_ms := self._arrival_ms(walk)) is not None:
-            position, time_ms = None, arrival_ms
+        if isinstance(walk := character._walk, Walk) and self._can_be_worked_out(walk):
+            position, time_ms = None, time_ms + 1000 * math.dist(character.position, walk.target) / character.pace_cm_s
             activity = Activity(command=replace(walk.command, time_ms=round(time_ms), origin=None))
         return Snapshot(
             number=self.number,

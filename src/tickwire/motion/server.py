@@ -136,7 +136,8 @@ class MovementServer(Troupe[Original], ServerHalf):
             if original.player:
                 self.guard(original.follow_owner, now_ms)
         for original in originals:
-            self.guard(original.look)
+            if original.was_moved():  # A new owner can wait for `settle`.
+                self.guard(original.look)
         self._handle(self.stage.update(now_ms))
         for original in originals:
             if original.walker.alive:
@@ -165,7 +166,8 @@ class MovementServer(Troupe[Original], ServerHalf):
     def settle(self) -> None:
         self._muster()
         for original in list(self._presences.values()):
-            self.guard(original.settle)
+            if not original.is_settled():
+                self.guard(original.settle)
 
     def capture(self) -> None:
         self._outbox.send()

@@ -31,10 +31,11 @@ class Track:
         self._tick_ms, self._keep_ms = tick_ms, keep_ms
         self._points = deque([(time_ms, position, 0)])
         """Each with the number of jumps before it."""
+        self.newest = position
         self._courses: deque[Course] = deque(maxlen=64)
 
     def add(self, time_ms: float, position: Point, jumps: int) -> None:
-        points = self._points
+        points, self.newest = self._points, position
         _, former, former_jumps = points[-1]
         if position == former and jumps == former_jumps:
             return

@@ -28,6 +28,10 @@ class Walk:
             self.heading = heading_to(start, self.target)
         self._timed_cm_s = distance_cm * 1000 / command.duration_ms if command.duration_ms else 0.0
         self._first_pace_cm_s = pace_cm_s
+        self._aimed_from: Point | None = None
+        """Where the last step ended, which is on the line that `heading` follows."""
+        self.is_paced = command.function != Function.MOVE and not command.duration_ms
+        """Whether it goes straight to its target at the character's pace."""
 
     def follow_on(self, former: "Walk", position: Point) -> None:
         """A MOVE that comes a little late finds the character through its target, and must not turn it round."""
@@ -59,12 +63,14 @@ class Walk:
                 step_cm -= room_cm
                 self.past_cm = None
                 self.command = replace(self.command, function=Function.WAIT)
-            # Aimed afresh each time, because the game's collisions may have pushed the character aside.
+                self.is_paced = not self.command.duration_ms
             distance_cm = math.dist(position, self.target)
-            if distance_cm > _ARRIVED_CM:
+            # The game's collisions may have pushed the character aside.
+            if position is not self._aimed_from and distance_cm > _ARRIVED_CM:
                 self.heading = heading_to(position, self.target)
             if step_cm < distance_cm - _ARRIVED_CM:
-                return between(position, self.target, step_cm / distance_cm), None
+                position = self._aimed_from = between(position, self.target, step_cm / distance_cm)
+                return position, None
             position = self.target
             step_cm = max(0.0, step_cm - distance_cm)
             if self.command.function != Function.MOVE:
