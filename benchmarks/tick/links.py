@@ -50,7 +50,7 @@ class Socketless:
         self._case, self._outlets = case, [LaggingOutlet() for _ in range(case.clients)]
         for number, outlet in enumerate(self._outlets):
             server.add_stand_in(str(number), outlet)
-        catalog = server.world._catalog
+        catalog = server.world.__store__.catalog
         self._replicas = [Replica(catalog, lambda event: None, Guard(True)) for _ in range(min(VERIFIED, case.clients))]
         self._due: dict[int, list[Any]] = defaultdict(list)
         self._random, self._tick = random.Random(1), 0
@@ -87,7 +87,7 @@ class Socketless:
         for data in outlet.stream:
             replica.receive("stream", data)
         for position in range(len(kept)):
-            kept[position] = kept[position] and replica.store(outlet.packets[position][0])
+            kept[position] = kept[position] and replica.accept(outlet.packets[position][0])
         replica.apply()
         if number == 0:
             self.apply_s = time.perf_counter() - began

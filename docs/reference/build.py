@@ -23,7 +23,7 @@ UNEXPORTED = {
     ],
 }
 """What users meet through a package, although they do not import it from there."""
-SEAMS = {"Service", "Half", "ServerHalf", "ClientHalf", "Foresight"}
+SEAMS = {"Service", "Half", "ServerHalf", "ClientHalf", "PredictionHooks"}
 """What overrides a member of these is called by tickwire, not by its users."""
 HANDED_OUT = {"ClientSession", "Columns", "LocalPlayer", "Net", "Peer", "Player", "ServerSession", "Timer", "World"}
 """Users never make these, so their constructors are left out."""

@@ -3,6 +3,8 @@
 from tickwire.kernels import is_compiled  # First, since it decides how the rest is imported.
 
 # isort: split
+from tickwire.calls import Received, rpc
+from tickwire.calls.handlers import on_message
 from tickwire.client import Child, Client, LocalPlayer
 from tickwire.errors import (
     ConfigError,
@@ -18,29 +20,10 @@ from tickwire.errors import (
     UsageError,
 )
 from tickwire.game import Game
-from tickwire.handlers import on_message
 from tickwire.limits import Limits
 from tickwire.prediction import Prediction, Skipped
 from tickwire.protocol import Cause, Reason
-from tickwire.replication import (
-    Actor,
-    Columns,
-    Despawned,
-    Joined,
-    Player,
-    PlayerJoined,
-    PlayerLeft,
-    Received,
-    Relevancy,
-    Reply,
-    RequestFailed,
-    Role,
-    Spawned,
-    Timer,
-    World,
-    on_change,
-    rpc,
-)
+from tickwire.replication import Despawned, Joined, PlayerJoined, PlayerLeft, Spawned
 from tickwire.schema import Angle, Degrees, Input, Message, Quat, Struct, Vec2, Vec3, When, field
 from tickwire.server import Server
 from tickwire.session import (
@@ -51,11 +34,14 @@ from tickwire.session import (
     Login,
     MapLoaded,
     Reconnecting,
+    Reply,
+    RequestFailed,
     Resumed,
     ServerStats,
     Service,
 )
 from tickwire.transport import Network
+from tickwire.world import Actor, Columns, Player, Relevancy, Role, Timer, World, on_change
 
 __version__ = "0.2.0"
 

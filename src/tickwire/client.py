@@ -10,12 +10,14 @@ from tickwire.game import Game, blueprint_of
 from tickwire.kernels import say_if_interpreted
 from tickwire.prediction import Prediction
 from tickwire.protocol import Cause, Reason
-from tickwire.replication import Actor, Player, Replication, World
+from tickwire.replication import Replication
 from tickwire.schema import Input, Message, check_message_size
 from tickwire.session import ChildLeft, ClientHalf, ClientSession, Clock, Credentials, Event, LinkStats, Service
 from tickwire.session.control import MAX_CHILDREN
 from tickwire.session.service import check_local
+from tickwire.spelling import SpellChecked
 from tickwire.transport import Network, Platform, SystemPlatform
+from tickwire.world import Actor, Player, World
 
 A = TypeVar("A", bound=Actor)
 C = TypeVar("C", bound=ClientHalf)
@@ -23,8 +25,10 @@ T = TypeVar("T", bound=Event | Message)
 Ts = TypeVarTuple("Ts")
 
 
-class LocalPlayer:
+class LocalPlayer(SpellChecked):
     """One player at this machine. A `Client` is the first; `Client.add_player` makes more, for split screen."""
+
+    __synonyms__ = {"input": "controls", "inputs": "controls"}
 
     def __init__(self, session: ClientSession, local: int) -> None:
         self.session = session
@@ -59,13 +63,13 @@ class LocalPlayer:
 
     def mine(self, cls: type[A]) -> A | None:
         """As `world.mine`, for this player."""
-        return None if self._has_left else self._replication.world._mine(cls, self.local)
+        return None if self._has_left else self._replication.store.mine(cls, self.local)
 
     def send(self, message: Message, reliable: bool = True) -> None:
-        """It arrives at `Game.on_message`. Before the join, reliable ones wait for it."""
+        """It arrives at the game's `on_message`. Before the join, reliable ones wait for it."""
         if self._has_left:
             raise UsageError("this split-screen player has left; add_player makes a new one")
-        self._replication.send_message(self.local, message, reliable)
+        self._replication.calls.send_message(self.local, message, reliable)
 
 
 class Child(LocalPlayer):
@@ -153,7 +157,7 @@ class Client(LocalPlayer):
     def on(self, what: Callable[[*Ts], None], handler: Callable[[*Ts], object]) -> None: ...
     def on(self, what: Any, handler: Callable[..., object]) -> None:
         """Call `handler` during `update`: with the actor and arguments of an RPC, or with an event or message."""
-        self._replication.replica.on(what, handler)
+        self._replication.replica.calls.on(what, handler)
 
     def add_player(self, name: str = "", token: str = "", options: Mapping[str, Any] | None = None) -> Child:
         """Log in another player on this connection, for split screen. `Joined` or `ChildLeft` follows."""
@@ -171,7 +175,7 @@ class Client(LocalPlayer):
     def update(self) -> list[Event]:
         """Receive, predict and send. Call it once a frame; it never blocks. Returns what has happened since."""
         events, guard = self.session.update(), self.session.guard
-        self._replication.replica.deliver(events)
+        self._replication.replica.calls.deliver(events)
         self._undelivered += events
         guard.raise_pending()
         events, self._undelivered = self._undelivered, []

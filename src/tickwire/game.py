@@ -7,19 +7,35 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
-from tickwire.errors import DeclarationError, UsageError
-from tickwire.handlers import handler_names
+from tickwire.calls.declaring import call_of
+from tickwire.calls.handlers import handler_names
+from tickwire.errors import DeclarationError, Refused, UsageError
 from tickwire.logs import get_logger
 from tickwire.prediction import Prediction
-from tickwire.replication import Actor, Catalog, Player, Replication, World
-from tickwire.replication.model.calls import call_of
+from tickwire.protocol import Cause, Reason
+from tickwire.replication import Replication
 from tickwire.schema import Message
-from tickwire.schema.mistakes import refuse_async, refuse_options_in_body
+from tickwire.schema.mistakes import refuse_async, refuse_misspelt_hooks, refuse_options_in_body
 from tickwire.session import Blueprint, Clock, Login, Seat, ServerHalf, ServerSession, Service
+from tickwire.world import Actor, Catalog, Player, World
 
 S = TypeVar("S", bound=ServerHalf)
 MAX_TICK_RATE = 1000
 log = get_logger("tickwire")
+_SYNONYMS = {
+    name: hook
+    for hook, names in {
+        "on_start": "on_init on_create on_begin on_map on_map_loaded",
+        "on_login": "on_auth on_authenticate",
+        "on_join": "on_connect on_connected on_player_join on_player_joined",
+        "on_tick": "on_update on_step",
+        "on_resume": "on_reconnect on_reconnected",
+        "on_leave": "on_left on_quit on_player_leave on_player_left",
+        "on_close": "on_stop on_shutdown on_dispose",
+    }.items()
+    for name in names.split()
+}
+"""What other libraries, or tickwire's events, call the hooks."""
 
 
 class Game:
@@ -32,7 +48,7 @@ class Game:
     __blueprint__: ClassVar[Blueprint] = Blueprint("Game", 30, 64, ())
     __declared__: ClassVar[tuple[Sequence[Any], Sequence[Any], Sequence[Service[Any, Any]]]] = (), (), ()
     __handlers__: ClassVar[Mapping[type[Message], Sequence[str]]] = {}
-    _tickwire_rules: Rules | None = None
+    __rules__: Rules | None = None
 
     def __init_subclass__(
         cls,
@@ -113,7 +129,7 @@ class Game:
         """
 
     def on_join(self, player: Player) -> None:
-        """The player has loaded the map."""
+        """The player has loaded the map. If this raises, they are closed; raise `Refused("why")` to say why."""
 
     def on_tick(self, dt: float) -> None:
         """After this tick's calls, `simulate` and `step`, and before anything is sent."""
@@ -134,13 +150,14 @@ class Game:
         """`tickwire serve` was told to stop. Nobody new gets in, and it closes within `seconds`: warn the players."""
 
     def on_close(self) -> None:
-        """The server is closing, and everyone has left."""
+        """The server is closing. `on_leave` has run for everyone, but the players and their actors are still there."""
 
 
 def _check_body(cls: type[Game]) -> None:
     # The other options are likely names for a game's own lists.
     refuse_options_in_body(cls, ("tick_rate", "max_players"))
     refuse_async(cls, [name for name in vars(Game) if name.startswith("on_") and name != "on_login"])
+    refuse_misspelt_hooks(cls, [name for name in vars(Game) if name.startswith(("on_", "load_"))], _SYNONYMS)
     if inspect.isfunction(vars(cls).get("load_map")):
         raise DeclarationError(f"{cls.__name__}.load_map runs on clients too, so it needs @classmethod")
     for name, value in vars(cls).items():
@@ -156,9 +173,9 @@ def blueprint_of(cls: object) -> Blueprint:
 
 
 def _rules_of(game: Game) -> Rules:
-    if game._tickwire_rules is None:
+    if game.__rules__ is None:
         raise UsageError(f"this {type(game).__name__} has no world until a Server runs it; start things in on_start")
-    return game._tickwire_rules
+    return game.__rules__
 
 
 def _is_overridden(game: Game, hook: str) -> bool:
@@ -181,11 +198,11 @@ class Rules(ServerHalf):
     def __init__(self, game: Game, session: ServerSession) -> None:
         self._game, self.session = game, session
         self._replication = session.service(Replication)
-        self.world = self._replication.world
+        self.store, self.world = self._replication.store, self._replication.world
         self._started = self._hinted = False
-        game._tickwire_rules, self.world._game = self, game
-        self.world._post.handlers = _handlers_of(game)
-        self._replication.on_stand_in_leave = lambda player: session.guard(game.on_leave, player)
+        game.__rules__, self.store.rules = self, game
+        self._replication.calls.handlers = _handlers_of(game)
+        self._replication.on_seatless_leave = lambda player: session.guard(game.on_leave, player)
 
     @property
     def checks_logins(self) -> bool:
@@ -197,8 +214,8 @@ class Rules(ServerHalf):
 
     def change_map(self, name: str, settings: dict[str, Any], keep: set[Actor]) -> None:
         self.session.change_map(name, settings)
-        self.world._timers.clear()
-        self.world.despawn_many([actor for actor in self.world.all() if not (actor in keep or actor.net.parent)])
+        self.store.timers.clear()
+        self.world.despawn_many([actor for actor in self.world.all() if actor not in keep and actor.net.parent is None])
         self._game.on_start()
         for player in self._replication.stand_ins:
             self.session.guard(self._game.on_join, player)
@@ -208,11 +225,20 @@ class Rules(ServerHalf):
             self.session.guard(hook, player)
 
     def on_join(self, seat: Seat) -> None:
-        self._tell(self._game.on_join, seat)
-        player = self._replication.player_of(seat)
-        if player and player.pawn and not player.viewpoints and self.world._catalog.uses_distance and not self._hinted:
+        if (player := self._replication.player_of(seat)) is None:
+            return
+        try:
+            self._game.on_join(player)
+        except Refused as refusal:
+            seat.kick(Reason(str(refusal) or "refused", Cause.REFUSED))
+        except Exception as error:  # Half set up, the player would sit in a game that does not work.
+            self.session.guard.report(error, f"{type(self._game).__name__}.on_join")
+            seat.kick(Reason("the server failed while setting this player up", Cause.ERROR))
+        handle = player.__handle__
+        is_blind = handle.chosen_viewpoints is None and not handle.viewpoints and self.store.catalog.uses_distance
+        if is_blind and not self._hinted and any(actor.__spec__.layout.position for actor in handle.owned):
             self._hinted = True
-            log.warning("on_join left player.viewpoint unset, so %r sees nothing that has relevant_within", player)
+            log.warning("%r has no pawn and no viewpoint, so sees nothing that has relevant_within; set one", player)
 
     def on_suspend(self, seat: Seat) -> None:
         self._tell(self._game.on_disconnect, seat)
@@ -227,7 +253,7 @@ class Rules(ServerHalf):
         self._game.on_drain(seconds)
 
     def simulate(self) -> None:
-        self.world._run_timers()
+        self.store.run_timers()
         self.session.guard(self._game.on_tick, self.session.tick_s)
 
     def on_close(self) -> None:

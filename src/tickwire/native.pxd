@@ -42,7 +42,35 @@ cdef extern from *:
         if ((size_t)position < (size_t)PyList_GET_SIZE(list)) tickwire_fetch_object(PyList_GET_ITEM(list, position));
     #endif
     }
+
+    /* These two compare addresses alone, and so never wait for an item's memory. */
+    #ifdef Py_LIMITED_API
+    #define TICKWIRE_ITEM(list, position) PyList_GetItem(list, position)
+    #else
+    #define TICKWIRE_ITEM(list, position) PyList_GET_ITEM(list, position)
+    #endif
+
+    static CYTHON_INLINE Py_ssize_t tickwire_identical_run(PyObject *a, Py_ssize_t i, PyObject *b, Py_ssize_t j) {
+        Py_ssize_t most = PyList_Size(a) - i, run = 0;
+        if (PyList_Size(b) - j < most) most = PyList_Size(b) - j;
+    #ifndef Py_LIMITED_API
+        while (run + 256 <= most && !memcmp(
+            ((PyListObject *)a)->ob_item + i + run, ((PyListObject *)b)->ob_item + j + run, 256 * sizeof(PyObject *)
+        )) run += 256;
+    #endif
+        while (run < most && TICKWIRE_ITEM(a, i + run) == TICKWIRE_ITEM(b, j + run)) run++;
+        return run;
+    }
+
+    static CYTHON_INLINE Py_ssize_t tickwire_find_identical(PyObject *list, PyObject *item, Py_ssize_t position) {
+        Py_ssize_t size = PyList_Size(list);
+        for (; position < size; position++) if (TICKWIRE_ITEM(list, position) == item) return position;
+        return -1;
+    }
     """
+    int set_attribute "PyObject_GenericSetAttr"(object owner, object name, object value) except -1
+    Py_ssize_t identical_run "tickwire_identical_run"(object old, Py_ssize_t old_start, object new, Py_ssize_t new_start)
+    Py_ssize_t find_identical "tickwire_find_identical"(object items, object item, Py_ssize_t start)
     void fetch "TICKWIRE_FETCH"(...) noexcept nogil
     void fetch_members "tickwire_fetch_members"(object owner) noexcept
     void fetch_items "tickwire_fetch_items"(list items) noexcept

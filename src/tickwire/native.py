@@ -6,6 +6,8 @@ The arrays here are bare pointers in C. They suit what each client has of its ow
 be one more wait for memory. Their owner keeps them alive in a `Store`, and must not use one from before it grew.
 """
 
+import itertools
+import operator
 import struct
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -64,3 +66,19 @@ def bytes_of(array: list[int], size: int) -> bytes:
 def cut(buffer: bytearray, start: int, end: int) -> bytes:
     """`bytes(buffer[start:end])`, with one copy and no call."""
     return bytes(memoryview(buffer)[start:end])
+
+
+set_attribute = object.__setattr__
+"""Which Python does not let a compiled class call by that name."""
+
+
+def identical_run(old: list[Any], old_start: int, new: list[Any], new_start: int) -> int:
+    """For how many items two lists hold the very same objects, from these positions on."""
+    differs = map(operator.is_not, itertools.islice(old, old_start, None), itertools.islice(new, new_start, None))
+    return next(itertools.compress(itertools.count(), differs), min(len(old) - old_start, len(new) - new_start))
+
+
+def find_identical(items: list[Any], item: object, start: int) -> int:
+    """The first position from `start` on that holds this very object, or -1."""
+    matches = map(operator.is_, itertools.islice(items, start, None), itertools.repeat(item))
+    return next(itertools.compress(itertools.count(start), matches), -1)

@@ -14,11 +14,12 @@ from tickwire.kernels import say_if_interpreted
 from tickwire.limits import Limits
 from tickwire.prediction import Prediction
 from tickwire.protocol import Cause, Reason
-from tickwire.replication import Outlet, Player, Replication, World
+from tickwire.replication import Outlet, Replication
 from tickwire.schema import Input
 from tickwire.session import ServerHalf, ServerSession, ServerStats, Service
 from tickwire.session.service import check_local
 from tickwire.transport import Network, Platform, SystemPlatform, Url, keyfile, secrecy, waiting
+from tickwire.world import Player, World
 
 G = TypeVar("G", bound=Game, covariant=True)
 S = TypeVar("S", bound=ServerHalf)
@@ -52,7 +53,7 @@ class Server(Generic[G]):
         if not isinstance(game, Game):
             hint = f"; write {game.__name__}()" if isinstance(game, type) else ""
             raise UsageError(f"Server takes an instance of a tickwire.Game, not {game!r}{hint}")
-        if game._tickwire_rules is not None:
+        if game.__rules__ is not None:
             raise UsageError(f"this {type(game).__name__} has been given to a Server before; make a new one")
         if not isinstance(limits, Limits | None):
             raise ConfigError(f"limits= takes a tickwire.Limits, not {limits!r}")

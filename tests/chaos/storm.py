@@ -106,8 +106,8 @@ class Storm:
         client = self.sim.connect(name, wait=False, net_speed_bytes_s=speed)
         self.seats[client], self.wires[client], self.names[client], self.allowed[client] = [client], [], name, set()
         replica = client.service(Replication).replica
-        store, receive, wire = replica.store, replica.receive, self.wires[client]
-        replica.store = lambda data: wire.append(data) or store(data)
+        store, receive, wire = replica.accept, replica.receive, self.wires[client]
+        replica.accept = lambda data: wire.append(data) or store(data)
         replica.receive = lambda channel, data: wire.append(data) or receive(channel, data)
         if self.chance(0.2):
             self.seats[client].append(client.add_player(f"{name} child"))

@@ -25,7 +25,7 @@ def seeing(sim, actor):
 class Spectator(Outlet):
     def __init__(self, server):
         super().__init__()
-        self.replica = Replica(server.world._catalog, lambda event: None, Guard(True))
+        self.replica = Replica(server.world.__store__.catalog, lambda event: None, Guard(True))
         server.service(Replication).spectate(self)
 
     def write(self, channel, data):
@@ -215,7 +215,7 @@ def test_an_update_whose_baseline_is_missing_is_not_acknowledged():
     for pawn.value in range(4):
         sim.run(0.2)
     first, second, third = spectator.updates
-    assert [spectator.replica.store(update) for update in (first, third, second, third)] == [True, False, True, True]
+    assert [spectator.replica.accept(update) for update in (first, third, second, third)] == [True, False, True, True]
 
 
 @pytest.mark.parametrize("stride", [0.1, 0.7, 3])
@@ -229,7 +229,7 @@ def test_a_view_is_exact_as_a_crowd_drifts_across_the_grid(stride):
 
     sim, world, _, _ = party(Drifter, players=0)
     dice = np.random.default_rng(1)
-    replica = Replica(world._catalog, lambda event: None, Guard(True))
+    replica = Replica(world.__store__.catalog, lambda event: None, Guard(True))
     player = sim.server.add_stand_in("watcher", Watcher())
     world.spawn_many(Drifter, 1500, position=dice.uniform(-70, 70, (1500, 2)))
     velocities = dice.uniform(-stride, stride, (1500, 2))

@@ -9,7 +9,7 @@ import pytest
 import tickwire as tw
 from tests.arena import settle
 from tickwire.replication import Outlet
-from tickwire.replication.outbound.slots import Slots
+from tickwire.replication.server.slots import Slots
 from tickwire.testing import Simulation
 
 receipts = Counter()

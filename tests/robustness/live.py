@@ -75,8 +75,8 @@ class Match(FullStorm):
         if not self.to_server:
             self.open_link(dialer.transport)
             replica = odd.service(Replication).replica
-            store = replica.store
-            replica.store = lambda data: store(self.passing("state", data))
+            store = replica.accept
+            replica.accept = lambda data: store(self.passing("state", data))
             receive = dialer.receive
             dialer.receive = lambda now: (receive(now), dialer.connection and self.open_mail(dialer.connection))[0]
 

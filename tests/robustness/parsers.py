@@ -46,7 +46,7 @@ def decoder(folder):
             action()
         storm.do_despawn()
         storm.sim.run(ticks=1)
-    catalog = replica.world._catalog
+    catalog = replica.world.__store__.catalog
 
     def feed(script):
         copy, spoiled = Replica(catalog, lambda event: None, Guard(strict=False)), script.below(len(heard))

@@ -13,9 +13,9 @@ import tickwire as tw
 from tests.arena import Arena, Chat, Controls, Ship, texts
 from tests.robustness.kit import allocated_blocks
 from tickwire.beacon import Beacon
+from tickwire.calls import wire as letters
 from tickwire.protocol.handshake import ClientHandshake
 from tickwire.protocol.wire import ACK, FRAGMENT, MESSAGE, PING, SEGMENT, write_varint
-from tickwire.replication import wire
 from tickwire.schema import pack
 from tickwire.session import control
 from tickwire.testing import Simulation
@@ -103,7 +103,7 @@ def table(request):
     [
         ("prediction.inputs", pack([0, 0, 1, [0, 0, [[0, 0], False]]]), "messages a second"),
         ("clock", struct.pack("<d", 0), "messages a second"),
-        ("events", bytes([wire.MESSAGE]) + pack([0, 0, ["spam"]]), "calls_per_s="),
+        ("events", bytes([letters.MESSAGE]) + pack([0, 0, ["spam"]]), "calls_per_s="),
     ],
     ids=["inputs", "clock requests", "messages"],
 )
@@ -131,7 +131,7 @@ def test_a_flood_is_closed(table, channel, message, words):
         (SEGMENT, "stream", varints(0, 1, 3), "no carrier"),
         (FRAGMENT, "events", varints(0, 2**55, 0, 128) + bytes(128), "unreliable_bytes"),
         (FRAGMENT, "events", varints(0, 200, 2**55, 128) + bytes(128), "does not fit"),
-        (MESSAGE, "events", varints(6, wire.MESSAGE) + b"\xdd\xff\xff\xff\xff", "not valid MessagePack"),
+        (MESSAGE, "events", varints(6, letters.MESSAGE) + b"\xdd\xff\xff\xff\xff", "not valid MessagePack"),
         (MESSAGE, "state", varints(1, 0), "does not take frames"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -155,7 +155,7 @@ def test_a_call_on_what_another_owns_is_ignored(table):
     ship = table.server.world.get(table.ada.world.mine(Ship).id)
     for local in (0, 1, -1):
         call = [local, ship.id, Ship.__spec__.call_numbers["rename"], ["stolen"], 0]
-        table.odd.session.send("stream", bytes([wire.CALL]) + pack(call))
+        table.odd.session.send("stream", bytes([letters.CALL]) + pack(call))
     table.run(lambda: table.server.stats.drops["call_not_owner"] == 3)
     table.assert_ada_plays_on()
     assert (ship.name, table.odd.connected) == ("ada", True)
@@ -163,7 +163,7 @@ def test_a_call_on_what_another_owns_is_ignored(table):
 
 def test_a_call_that_only_the_server_may_make_is_closed(table):
     call = [0, table.odd.world.mine(Ship).id, Ship.__spec__.call_numbers["explode"], [], 0]
-    table.odd.session.send("stream", bytes([wire.CALL]) + pack(call))
+    table.odd.session.send("stream", bytes([letters.CALL]) + pack(call))
     table.assert_closed(tw.Cause.PROTOCOL, "not a server RPC")
 
 
@@ -209,7 +209,7 @@ EMPTY_LISTS = b"\xdd" + struct.pack(">I", 2 * MIB) + b"\x90" * (2 * MIB)
 @pytest.mark.parametrize(
     ("channel", "head"),
     [
-        ("stream", bytes([wire.MESSAGE]) + b"\x93\x00\x00"),
+        ("stream", bytes([letters.MESSAGE]) + b"\x93\x00\x00"),
         ("session", control.encode(control.LogIn(b"", 1, "", "", {"a": None}))[:-1]),
         ("beacon", pack([3, 1, "", "", None])[:-1]),
     ],

@@ -31,9 +31,9 @@ class HostingClient(ClientHalf):
     def __init__(self, settings: Settings, session: ClientSession) -> None:
         self._settings, self._session = settings, session
         self._physics, self._prediction = session.service(Physics), session.service(Prediction)
-        self._world = world = session.service(Replication).world
-        presses = {cls: Presses(cls) for cls in world._catalog.inputs}
-        self._heart, self._inbox, self._orders = Heart(settings), Inbox(world, presses), Orders(world, presses)
+        self._store = store = session.service(Replication).store
+        presses = {cls: Presses(cls) for cls in store.catalog.inputs}
+        self._heart, self._inbox, self._orders = Heart(settings), Inbox(store, presses), Orders(store, presses)
         self._physics.controls_at = self._controls_at
         self._physics.on_step.append(self._after_step)
         self._pacer = Pacer(session.limits, session.tick_s, 0.0)
@@ -69,10 +69,10 @@ class HostingClient(ClientHalf):
     def _controls_at(self, actor: RigidBody, tick: int) -> Input | None:
         relayed, twin = self._inbox.current(self._session.now), actor._twin
         is_relayed = actor in relayed and twin is not None and twin.hosted_here and actor.driver is not None
-        if not is_relayed or self._world._local_of(actor) is not None:
+        if not is_relayed or self._store.local_of(actor) is not None:
             return self._prediction.controls_at(actor, tick)
         controls = relayed[actor]
-        return controls if controls is None or self._world.replaying else self._orders.with_press(actor, controls)
+        return controls if controls is None or self._store.replaying else self._orders.with_press(actor, controls)
 
     def _after_step(self, tick: int) -> None:
         self._orders.end_tick()

@@ -20,9 +20,9 @@ from tickwire.physics import RigidBody
 from tickwire.physics.server import OrderedPush
 from tickwire.physics.state import Push
 from tickwire.prediction.presses import Presses
-from tickwire.replication.inbound.world import ClientWorld
 from tickwire.schema import Input, Vec3, pack, unpack
 from tickwire.session import ServerSession
+from tickwire.world import ClientStore
 
 PATIENCE_S = 3.0
 """How long a push is kept: longer than it takes to replace a host. One that moves nothing is never confirmed."""
@@ -91,8 +91,8 @@ class _Waiting(NamedTuple):
 class Orders:
     """On a host."""
 
-    def __init__(self, world: ClientWorld, presses: Mapping[type[Input], Presses]) -> None:
-        self._world, self._presses = world, presses
+    def __init__(self, store: ClientStore, presses: Mapping[type[Input], Presses]) -> None:
+        self._store, self._presses = store, presses
         self._waiting: deque[_Waiting] = deque(maxlen=MAX_WAITING_PUSHES)
         self._applied: dict[RigidBody, tuple[int, int]] = {}
         """The epoch and the number of the last push."""
@@ -101,9 +101,9 @@ class Orders:
     def receive(self, data: bytes, now: float) -> None:
         match unpack(data):
             case [int(id), values]:
-                actor = self._world.get(id, RigidBody)
+                actor = self._store.world.get(id, RigidBody)
                 if actor is not None and (cls := actor.__spec__.controls) is not None:
-                    pressed = self._presses[cls].of(decode_controls(values, cls, self._world))
+                    pressed = self._presses[cls].of(decode_controls(values, cls, self._store))
                     self._pressed.setdefault(actor, deque(maxlen=MAX_WAITING_PRESSES)).append(pressed)
             case [int(id), int(epoch), int(number), *parts] if len(parts) == 6 and all(
                 type(part) is float and math.isfinite(part) for part in parts
@@ -116,7 +116,7 @@ class Orders:
         """A push waits for the update that begins its epoch, which would wipe it out if that were a `place`."""
         for _ in range(len(self._waiting)):
             order = self._waiting.popleft()
-            actor = self._world.get(order.id, RigidBody)
+            actor = self._store.world.get(order.id, RigidBody)
             if actor is None or actor.epoch < order.epoch:
                 if now - order.came_at < PATIENCE_S:
                     self._waiting.append(order)

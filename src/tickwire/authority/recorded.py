@@ -31,14 +31,14 @@ class Pose(NamedTuple):
 
 class RecordedBodies:
     def __init__(self, world: Any, time_s: Callable[[], float]) -> None:
-        stage = world._foresight
+        stage = world.__store__.prediction
         self._world, self._time_s, self._tick_rate = world, time_s, stage.tick_rate
         self._drawn_by = stage.smoothing.drawn_by
         self._window: Window = stage.window(RigidBody, FIELDS, MAX_AHEAD_S, MAX_GAP_S + MAX_AHEAD_S)
         self._bodies: list[RigidBody] | None = None
 
     def follow(self, jumped: bool) -> list[Event]:
-        (self._window.jump if jumped or self._bodies is None else self._window.advance)(self._world.tick)
+        (self._window.jump if jumped or self._bodies is None else self._window.advance)(self._world.__store__.tick)
         if (bodies := list(self._world.all(RigidBody))) != self._bodies:
             for body in self._bodies or ():
                 del self._drawn_by[body]

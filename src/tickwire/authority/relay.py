@@ -15,11 +15,9 @@ from tickwire.authority.roster import Roster, player_on
 from tickwire.errors import FieldError, ProtocolError
 from tickwire.physics import RigidBody
 from tickwire.prediction.presses import Presses
-from tickwire.replication.inbound.publisher import Lookup
-from tickwire.replication.inbound.world import ClientWorld
-from tickwire.replication.outbound.post import Sight
 from tickwire.schema import Input, pack, unpack
 from tickwire.session import Peer
+from tickwire.world import ClientStore, Lookup
 
 INTERVAL_S = 1 / 30
 REPEATS = 3
@@ -34,18 +32,17 @@ def is_steered_from_afar(lease: Lease, roster: Roster) -> bool:
 
 def encode_controls(controls: Input, lease: Lease) -> Any:
     """A reference to an actor that the host may not see becomes None."""
-    kind, sight = controls.__kind__, None
+    kind, recipient = controls.__kind__, None
     if kind.has_references:
-        world: Any = lease.actor.world
         player = player_on(lease.peer)
         assert player is not None  # The host has the body.
-        sight = Sight(player.viewer, world._pipeline, world)
-    return kind.to_wire(controls, sight)
+        recipient = player.pipeline.recipients[player.viewer]
+    return kind.to_wire(controls, recipient)
 
 
-def decode_controls(values: Any, cls: type[Input], world: ClientWorld) -> Input:
+def decode_controls(values: Any, cls: type[Input], store: ClientStore) -> Input:
     try:
-        controls: Input = cls.__kind__.from_wire(values, Lookup(world))
+        controls: Input = cls.__kind__.from_wire(values, Lookup(store))
     except FieldError as error:
         raise ProtocolError(f"relayed a wrong input: {error}") from None
     return controls
@@ -80,8 +77,8 @@ class Outbox:
 class Inbox:
     """On a host."""
 
-    def __init__(self, world: ClientWorld, presses: Mapping[type[Input], Presses]) -> None:
-        self._world, self._presses = world, presses
+    def __init__(self, store: ClientStore, presses: Mapping[type[Input], Presses]) -> None:
+        self._store, self._presses = store, presses
         self._controls: dict[RigidBody, Input | None] = {}
         self._came_at = -math.inf
 
@@ -91,7 +88,7 @@ class Inbox:
         for row in rows if isinstance(rows, list) else [None]:
             match row:
                 case [int(id), values]:
-                    actor = self._world.get(id, RigidBody)
+                    actor = self._store.world.get(id, RigidBody)
                     if actor is not None and (cls := actor.__spec__.controls) is not None:
                         self._controls[actor] = None if values is None else self._held(values, cls)
                 case _:
@@ -99,7 +96,7 @@ class Inbox:
 
     def _held(self, values: Any, cls: type[Input]) -> Input:
         """Presses come as orders."""
-        return self._presses[cls].released(decode_controls(values, cls, self._world))
+        return self._presses[cls].released(decode_controls(values, cls, self._store))
 
     def current(self, now: float) -> Mapping[RigidBody, Input | None]:
         return self._controls if now - self._came_at < FRESH_S else {}

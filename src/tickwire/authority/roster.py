@@ -8,10 +8,11 @@ from collections.abc import Container
 from tickwire.authority import wire
 from tickwire.authority.fitness import Fitness
 from tickwire.authority.settings import Settings
-from tickwire.replication import Actor, Player, Replication
-from tickwire.replication.outbound.player import SeatedPlayer
+from tickwire.replication import Replication
+from tickwire.replication.server.view import PlayerView, view_of
 from tickwire.schema import pack
 from tickwire.session import Peer, ServerSession
+from tickwire.world import Actor, Player
 
 DRAIN_S, STRAIN_S = 6.0, 60.0
 """A thin link has a good ping until it has uploads to carry. So if a host's ping falls by half within the first of
@@ -86,12 +87,11 @@ class Roster:
         return any(map(_is_playing, self._replication.holders_of(actor)))
 
 
-def player_on(peer: Peer) -> SeatedPlayer | None:
+def player_on(peer: Peer) -> PlayerView | None:
     """Any of them, since the players of one client see the same."""
     for seat in peer.seats.values():
         if seat.player is not None:
-            player: SeatedPlayer = seat.player
-            return player
+            return view_of(seat.player)
     return None
 
 

@@ -43,7 +43,7 @@ class HostingServer(ServerHalf):
         self._contacts = Contacts(self._scene, self._roster, session)
         self._physics._contacts_of = self._contacts.of
         self._outbox = Outbox(self._roster, session.tick_s)
-        self._orders = Dispatcher(session, self._roster, session.service(Replication).world._catalog.inputs)
+        self._orders = Dispatcher(session, self._roster, session.service(Replication).store.catalog.inputs)
         vehicles = [cls.vehicle for cls in body_classes(session.blueprint) if issubclass(cls, Vehicle)]
         self._max_report_bytes = wire.max_report_bytes(max([packed_sizes(v)[-1] for v in vehicles], default=0))
         self._leases: dict[int, Lease] = {}

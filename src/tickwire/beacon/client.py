@@ -77,7 +77,7 @@ class _Asker(ClientHalf):
 
     def _settle(self, serial: int, value: Any, error: TickwireError | None) -> None:
         self._unsent.pop(serial, None)
-        self._unanswered.pop(serial)[0]._settle(value, error, self._session.guard)
+        self._unanswered.pop(serial)[0].settle(value, error, self._session.guard)
 
 
 class _Asking(Service[ServerHalf, _Asker]):

@@ -9,8 +9,8 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from tickwire.bulk.secure import CHALLENGE, RANDOM_BYTES, REJECTED, Cipher, Proof, SecureSocket
 from tickwire.bulk.settings import BulkSettings
 from tickwire.errors import TransportError, UsageError
+from tickwire.guard import log
 from tickwire.session import Tickets
-from tickwire.session.guard import log
 from tickwire.transport import Frame, Listener, Platform, Stream, Transport, Url
 
 MAX_ACCEPTS = 64

@@ -11,7 +11,7 @@ from tickwire.bulk.blocks import Blocks, Lifetime, SentBlock, check_lifetime
 from tickwire.bulk.link import MIN_UNACKNOWLEDGED_BYTES
 from tickwire.bulk.outbox import transfer_of
 from tickwire.bulk.payload import Data, Packer, Payload
-from tickwire.bulk.rota import STALLED_S, Rota
+from tickwire.bulk.scheduler import STALLED_S, LinkScheduler
 from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.slot import Slot
 from tickwire.bulk.snapshots import KeptSnapshots
@@ -42,7 +42,7 @@ class BulkServer(ServerHalf):
         self._packer = Packer(settings, session.platform.executor, is_server=True)
         self._blocks = Blocks(settings, session.limits)
         self._snapshots = KeptSnapshots(settings.kept_bytes)
-        self._rota: Rota[Slot] = Rota(settings.slice_bytes)
+        self._scheduler: LinkScheduler[Slot] = LinkScheduler(settings.slice_bytes)
         self._uploads: Handlers[Upload] = Handlers("upload")
         self._slots: dict[Peer, Slot] = {}
         self._by_player: dict[int, Slot] = {}
@@ -131,7 +131,7 @@ class BulkServer(ServerHalf):
         slots, now = self._slots_of(to), self._session.now
         payload = self._packer.pack(label, data)
         for slot in slots:
-            self._rota.add(slot, now)
+            self._scheduler.add(slot, now)
         reached = any(slot.link.route != Route.WAITING for slot in slots)
         broadcast = Broadcast(label.id, reached, {slot.player_id: slot.give(payload) for slot in slots})
         transfers = list(broadcast.transfers.values())
@@ -156,7 +156,7 @@ class BulkServer(ServerHalf):
             slot.link.outbox.cancel(id)
 
     def _enqueue(self, slot: Slot, payload: Payload, transfer: Transfer | None = None) -> Transfer:
-        self._rota.add(slot, self._session.now)
+        self._scheduler.add(slot, self._session.now)
         return slot.link.outbox.add(payload, transfer)
 
     def _send_message(self, slot: Slot, data: bytes) -> int:
@@ -202,7 +202,7 @@ class BulkServer(ServerHalf):
                 f"Bulk needs Limits.unacknowledged_bytes of {MIN_UNACKNOWLEDGED_BYTES} or more, not {limit}"
             )
         self._acceptor.start(self._session.gate.transports)
-        self._session.wakers.append(self._rota)
+        self._session.wakers.append(self._scheduler)
 
     def on_seat(self, seat: Seat) -> None:
         old = self._by_player.get(seat.id)
@@ -253,7 +253,7 @@ class BulkServer(ServerHalf):
         for player_id in [id for id, each in self._by_player.items() if each is slot]:
             self.on_seat(self._session.seats[player_id])  # It has not left, so another peer has taken it over.
         self._acceptor.tickets.revoke(slot.ticket)
-        self._rota.discard(slot)
+        self._scheduler.discard(slot)
         is_guilty = peer.closing is not None and peer.closing.cause in (Cause.TOO_SLOW, Cause.PROTOCOL)
         slot.link.close(farewell=peer.connection.reason is None and not is_guilty)
         self._freed_bytes_sent += slot.link.status.tcp_bytes_sent
@@ -261,22 +261,22 @@ class BulkServer(ServerHalf):
 
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
         if (slot := self._slots.get(peer)) is not None:
-            self._rota.add(slot, self._session.now)
+            self._scheduler.add(slot, self._session.now)
             slot.on_message(channel, data)
 
     def receive(self) -> None:
-        now, rota = self._session.now, self._rota
-        rota.begin(self._slots.values(), now)
+        now, scheduler = self._session.now, self._scheduler
+        scheduler.begin(self._slots.values(), now)
         for slot, socket in self._acceptor.poll(now):
             slot.attach(socket)
-            rota.add(slot, now)
+            scheduler.add(slot, now)
         if self._acceptor.strangers:
-            rota.wake_by(now + STALLED_S)
-        rota.share(Slot.read, now)
+            scheduler.wake_by(now + STALLED_S)
+        scheduler.share(Slot.read, now)
         for id in self._blocks.orphans():
             self._cancel_block(id)
-        rota.share(Slot.write, now)
-        rota.end(lambda slot: slot.link.is_busy, now)
+        scheduler.share(Slot.write, now)
+        scheduler.end(lambda slot: slot.link.is_busy, now)
         self._last_message = None
 
     def send(self) -> None:

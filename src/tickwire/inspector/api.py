@@ -16,10 +16,11 @@ from tickwire.inspector.errands import Errands, UnansweredError
 from tickwire.inspector.readings import Readings
 from tickwire.inspector.web import Request, Response, failure
 from tickwire.logs import get_logger
-from tickwire.replication.outbound.player import SeatedPlayer
-from tickwire.replication.outbound.world import ServerWorld
+from tickwire.replication import view_of
+from tickwire.replication.server.view import PlayerView
 from tickwire.session import ServerSession
 from tickwire.transport import Network
+from tickwire.world import ServerStore
 
 _log = get_logger("tickwire.inspector")
 _SETTINGS = [name for name in Network.__dataclass_fields__ if not name.endswith("_trace")]
@@ -45,9 +46,9 @@ class Api:
     """`answer` runs on a connection's thread. It touches the game only inside an errand, which returns bytes."""
 
     def __init__(
-        self, session: ServerSession, world: ServerWorld, readings: Readings, errands: Errands, controls: bool
+        self, session: ServerSession, store: ServerStore, readings: Readings, errands: Errands, controls: bool
     ) -> None:
-        self._session, self._world, self._readings, self._errands = session, world, readings, errands
+        self._session, self._store, self._readings, self._errands = session, store, readings, errands
         self._controls = controls
         self._routes: dict[tuple[str, str], Callable[[Request], Response]] = {
             ("GET", "/"): lambda request: page.response(),
@@ -80,20 +81,20 @@ class Api:
         return self._json(lambda: self._look(after_s, int(player_id), int(actor_id)))
 
     def _look(self, after_s: float, player_id: int, actor_id: int) -> dict[str, Any]:
-        player, actor = self._player(player_id), self._world.get(actor_id)
+        player, actor = self._player(player_id), self._store.actors.get(actor_id)
         return {
             "stats": self._session.stats,
             "run": self._session.public_key.hex()[:8] + f"{self._session.started_at:.3f}",
             "controls": self._controls,
             "history": figures.server_history(self._readings, after_s),
             "link_history": figures.link_history(self._readings, player_id, after_s) if player else [],
-            "map": worldmap.draw(self._world, player),
+            "map": worldmap.draw(self._store, player),
             "explanation": relevancy.explain(actor, player) if actor is not None and player else None,
         }
 
-    def _player(self, player_id: int) -> SeatedPlayer | None:
-        player = self._world.player(player_id)
-        return player if isinstance(player, SeatedPlayer) else None
+    def _player(self, player_id: int) -> PlayerView | None:
+        player = self._store.players.get(player_id)
+        return None if player is None else view_of(player)
 
     def _impair(self, request: Request) -> Response:
         if not self._controls:
@@ -108,8 +109,10 @@ class Api:
     def _set_network(self, wish: Impairment, network: Network | None) -> Impairment:
         if (player := self._player(wish.player)) is None:
             raise RequestError(404, f"there is no player {wish.player}")
-        player.network = network
-        _log.warning("the inspector set the link of player %d (%.64r) to %s", player.id, player.name, wish.network)
+        player.player.network = network
+        _log.warning(
+            "the inspector set the link of player %d (%.64r) to %s", wish.player, player.player.name, wish.network
+        )
         return wish
 
 

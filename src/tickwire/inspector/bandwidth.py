@@ -7,18 +7,18 @@ from typing import Any
 
 from tickwire.inspector.readings import Reading
 from tickwire.inspector.traffic import Totals
-from tickwire.replication.outbound.world import ServerWorld
-from tickwire.replication.storage.layout import Layout
+from tickwire.world import ServerStore
+from tickwire.world.storage.layout import Layout
 
 HEADER, LINK, EXACT, OVERHEAD = "(record header)", "(owner, parent)", "(prediction)", "(packets)"
 Moment = tuple[Reading, Totals]
 Row = dict[str, Any]
 
 
-def rows(world: ServerWorld, old: Moment, new: Moment) -> dict[str, list[Row]]:
+def rows(store: ServerStore, old: Moment, new: Moment) -> dict[str, list[Row]]:
     span_s = new[0].time_s - old[0].time_s or math.inf
     return {
-        "classes": _classes(world, old[1], new[1], span_s),
+        "classes": _classes(store, old[1], new[1], span_s),
         "calls": _calls(old[1], new[1], span_s),
         "channels": _channels(old, new, span_s),
     }
@@ -32,10 +32,10 @@ def _ranked(unranked: list[Row]) -> list[Row]:
     return sorted(unranked, key=lambda row: (-row["bytes_s"], -row["bytes"]))
 
 
-def _classes(world: ServerWorld, old: Totals, new: Totals, span_s: float) -> list[Row]:
+def _classes(store: ServerStore, old: Totals, new: Totals, span_s: float) -> list[Row]:
     found = []
     for table, (old_records, old_bits, old_parts), (records, bits, parts) in zip(
-        world._tables, old.classes, new.classes, strict=True
+        store.tables, old.classes, new.classes, strict=True
     ):
         layout = table.layout
         fields = [

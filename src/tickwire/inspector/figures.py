@@ -11,11 +11,11 @@ from tickwire.inspector import bandwidth
 from tickwire.inspector.findings import findings
 from tickwire.inspector.readings import BOUNDS_S, Reading, Readings
 from tickwire.logs import escape
-from tickwire.replication import Player
-from tickwire.replication.outbound.player import SeatedPlayer
-from tickwire.replication.outbound.world import ServerWorld
+from tickwire.replication import view_of
+from tickwire.replication.server.view import PlayerView
 from tickwire.session import ServerSession
 from tickwire.transport import Network
+from tickwire.world import Player, ServerStore
 
 NAME_LENGTH = 64
 _DEFAULTS = {field.name: field.default for field in dataclasses.fields(Network)}
@@ -25,7 +25,7 @@ def name_of(player: Player) -> str:
     return escape(player.name[:NAME_LENGTH]) or f"player {player.id}"
 
 
-def current(session: ServerSession, world: ServerWorld, readings: Readings) -> dict[str, Any]:
+def current(session: ServerSession, store: ServerStore, readings: Readings) -> dict[str, Any]:
     """Totals are as of now. Rates and percentiles cover the last five to six seconds."""
     now, (window, old_totals) = readings.read(), readings.window()
     rates = _server_rates(window[0], now)
@@ -34,7 +34,7 @@ def current(session: ServerSession, world: ServerWorld, readings: Readings) -> d
         "game": session.blueprint.name,
         "map": session.map_name,
         "time_s": now.time_s,
-        "actors": len(world._actors),
+        "actors": len(store.actors),
         "max_players": session.blueprint.max_players,
         "recent_failures": now.failures - window[0].failures,
         "tick": {
@@ -49,8 +49,8 @@ def current(session: ServerSession, world: ServerWorld, readings: Readings) -> d
         },
         "sent_bytes_s": rates["sent_bytes_s"],
         "received_bytes_s": rates["received_bytes_s"],
-        "players": [_player(world._seated(player), window, now) for player in world.players],
-        **bandwidth.rows(world, (window[0], old_totals), (now, readings.traffic.totals())),
+        "players": [_player(player, window, now) for player in store.players.values()],
+        **bandwidth.rows(store, (window[0], old_totals), (now, readings.traffic.totals())),
     }
     return figures | {"findings": findings(figures)}
 
@@ -110,14 +110,14 @@ def _link_rates(old: Reading, new: Reading, player_id: int) -> dict[str, Any]:
     }
 
 
-def _player(player: SeatedPlayer, window: list[Reading], now: Reading) -> dict[str, Any]:
+def _player(player: Player, window: list[Reading], now: Reading) -> dict[str, Any]:
     link, old = now.link(player.id), next((reading for reading in window if player.id in reading.links), now)
     return {
         "id": player.id,
         "name": name_of(player),
-        "state": _state(player),
-        "actors": len(player.viewer.ledger.slots),
-        "network": None if player.seat is None else _impairment(player.network),
+        "state": _state(view_of(player)),
+        "actors": len(view_of(player).viewer.ledger.slots),
+        "network": None if view_of(player).seat is None else _impairment(player.network),
         "bytes_sent": link.bytes_sent,
         "bytes_received": link.bytes_received,
         "corrections": link.corrections,
@@ -126,9 +126,9 @@ def _player(player: SeatedPlayer, window: list[Reading], now: Reading) -> dict[s
     }
 
 
-def _state(player: SeatedPlayer) -> str:
+def _state(player: PlayerView) -> str:
     if player.seat is None:
-        return "stand-in"
+        return "stand-in" if player.player.connected else "link down"
     if player.seat.suspended:
         return "link down"
     return "playing" if player.seat.peer.loaded else "loading"

@@ -10,8 +10,9 @@ from tickwire.inspector import figures, relevancy
 from tickwire.inspector.errands import Errands
 from tickwire.inspector.readings import Readings
 from tickwire.inspector.traffic import Traffic
-from tickwire.replication import Actor, Player, Replication
+from tickwire.replication import Replication, view_of
 from tickwire.session import Peer, ServerHalf, ServerSession
+from tickwire.world import Actor, Player
 
 if TYPE_CHECKING:
     from tickwire.inspector.web import Site
@@ -20,9 +21,9 @@ if TYPE_CHECKING:
 class InspectorServer(ServerHalf):
     def __init__(self, session: ServerSession) -> None:
         self._session = session
-        self._world = session.service(Replication).world
-        self._traffic = Traffic(self._world)
-        self._readings = Readings(session, self._world, self._traffic)
+        self._store = session.service(Replication).store
+        self._traffic = Traffic(session.service(Replication))
+        self._readings = Readings(session, self._store, self._traffic)
         self._errands = Errands()
         self._site: Site | None = None
 
@@ -32,7 +33,7 @@ class InspectorServer(ServerHalf):
         from tickwire.inspector.api import Api
         from tickwire.inspector.web import Site
 
-        api = Api(self._session, self._world, self._readings, self._errands, controls)
+        api = Api(self._session, self._store, self._readings, self._errands, controls)
         self._site = Site(host, ports, token, api.answer)
 
     @property
@@ -44,8 +45,9 @@ class InspectorServer(ServerHalf):
 
     def explain(self, actor: Actor, player: Player) -> relevancy.Explanation:
         """Why an actor is or is not sent to a player, as of the last tick."""
-        self._world._check_alive(actor, "be explained")
-        return relevancy.explain(actor, self._world._seated(player))
+        self._store.check_alive(actor, "be explained")
+        self._store.handle_of(player)
+        return relevancy.explain(actor, view_of(player))
 
     def history(self, player: Player | None = None) -> list[dict[str, Any]]:
         """A point for each second of the last five minutes: of the server, or of one player's link."""
@@ -54,7 +56,7 @@ class InspectorServer(ServerHalf):
         return figures.link_history(self._readings, player.id, after_s=-1.0)
 
     def stats(self) -> dict[str, Any]:
-        return figures.current(self._session, self._world, self._readings)
+        return figures.current(self._session, self._store, self._readings)
 
     def receive(self) -> None:
         self._errands.run()

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from tickwire.inspector.traffic import Totals, Traffic
 from tickwire.prediction import Prediction
-from tickwire.replication.outbound.world import ServerWorld
+from tickwire.replication import view_of
 from tickwire.session import ServerSession
+from tickwire.world import ServerStore
 
 INTERVAL_S = 1.0
 KEPT = 300
@@ -56,8 +57,8 @@ class Reading(NamedTuple):
 class Readings:
     """A tick's time is all the work from its start to the next one's, so it includes receiving and flushing."""
 
-    def __init__(self, session: ServerSession, world: ServerWorld, traffic: Traffic) -> None:
-        self._session, self._world, self.traffic = session, world, traffic
+    def __init__(self, session: ServerSession, store: ServerStore, traffic: Traffic) -> None:
+        self._session, self._store, self.traffic = session, store, traffic
         self._counts_of = session.service(Prediction).counts_of
         self._ticks = 0
         self._busy_s, self._phase_s = 0.0, session.phase_s.copy()
@@ -97,14 +98,14 @@ class Readings:
             max(self._tick_times_s, default=0.0),
             session.gate.bytes_sent,
             session.gate.bytes_received,
-            {player.id: self._read_link(player) for player in self._world.players},
+            {player.id: self._read_link(player) for player in self._store.players.values()},
         )
 
     def _read_link(self, player: Any) -> bytes:
-        viewer = player.viewer
-        if player.seat is None:
+        viewer, seat = view_of(player).viewer, view_of(player).seat
+        if seat is None:
             return _LINK.pack(0, 0, 0, 0, viewer.outlet.bytes_sent, 0, 0, 0, viewer.starved_ticks)
-        peer = player.seat.peer
+        peer = seat.peer
         connection = peer.connection
         rtt = connection.recovery.rtt
         corrections, missed_inputs = self._counts_of(player)

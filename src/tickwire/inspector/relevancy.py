@@ -7,10 +7,11 @@ import reprlib
 from dataclasses import dataclass
 
 from tickwire.logs import escape
-from tickwire.replication import Actor, Relevancy
-from tickwire.replication.outbound.flags import BUSY, OWED
-from tickwire.replication.outbound.player import SeatedPlayer
+from tickwire.replication.server.flags import BUSY, OWED
+from tickwire.replication.server.view import PlayerView
 from tickwire.schema import When
+from tickwire.world import Actor, Relevancy
+from tickwire.world.net import when_of
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,12 @@ class Explanation:
 Verdict = tuple[bool, str, str]
 
 
-def explain(actor: Actor, player: SeatedPlayer) -> Explanation:
+def explain(actor: Actor, player: PlayerView) -> Explanation:
     relevant, rule, reason = _judge(actor, player)
     ledger = player.viewer.ledger
-    slot = found if (found := ledger.slots.find(actor._index)) >= 0 else None
+    slot = found if (found := ledger.slots.find(actor.__handle__.index)) >= 0 else None
     if slot is not None and not relevant:
-        shared = len(player.viewer.interest.eyes) > 1
+        shared = len(player.viewer.interest.observers) > 1
         delivery = "Another player on the same screen sees it." if shared else "It leaves the view at the next tick."
     else:
         delivery = _delivery(actor, player, slot) if relevant else "Nothing of it reaches this player."
@@ -55,15 +56,15 @@ def explain(actor: Actor, player: SeatedPlayer) -> Explanation:
     )
     fields = []
     for field in actor.__spec__.fields:
-        when = actor._net._when_of(field.name) if actor._net else field.options.when
+        when = when_of(actor.__handle__, field.name)
         value, sent = escape(_VALUES.repr(getattr(actor, field.name))), bool(mask & parts[field.name].bit)
         fields.append(FieldVerdict(field.name, value, sent, "" if when == When.ALWAYS else str(when)))
     return Explanation(_label(actor), slot is not None, rule, escape(reason), delivery, fields)
 
 
-def viewpoints_of(player: SeatedPlayer) -> list[tuple[float, ...]]:
+def viewpoints_of(player: PlayerView) -> list[tuple[float, ...]]:
     """In three dimensions."""
-    points = [point if isinstance(point, tuple) else position_of(point) for point in player.eye.viewpoints]
+    points = [point if isinstance(point, tuple) else position_of(point) for point in player.observer.viewpoints]
     return [(*point, 0.0)[:3] for point in points if point is not None]
 
 
@@ -75,13 +76,13 @@ def _label(actor: Actor) -> str:
     return f"{type(actor).__name__} {actor.id}"
 
 
-def _judge(actor: Actor, player: SeatedPlayer) -> Verdict:
-    registry, index = player.world._registry, actor._index
-    rule, override = actor.__spec__.settings.relevant_to, player.eye.overrides.get(index)
-    is_owner = actor.owner is player
+def _judge(actor: Actor, player: PlayerView) -> Verdict:
+    registry, index = player.pipeline.registry, actor.__handle__.index
+    rule, override = actor.__spec__.settings.relevant_to, player.observer.overrides.get(index)
+    is_owner = actor.owner is player.player
     if override is False:
         return False, "hidden", "The game hid it from this player with world.hide."
-    anchor = registry.actors[registry.anchor[index]] if registry.anchor[index] >= 0 else None
+    anchor = registry.handles[registry.anchor[index]].actor if registry.anchor[index] >= 0 else None
     assert anchor is None or isinstance(anchor, Actor)
     if anchor is not None and (rule is not Relevancy.WITH_OWNER or not (override or is_owner)):
         seen, _, why = _judge(anchor, player) if anchor.alive else (False, "", "That has despawned.")
@@ -98,10 +99,10 @@ def _judge(actor: Actor, player: SeatedPlayer) -> Verdict:
     return next((verdict for verdict in applicable if not verdict[0]), applicable[-1])
 
 
-def _by_class(actor: Actor, player: SeatedPlayer, anchor: Actor | None) -> Verdict:
+def _by_class(actor: Actor, player: PlayerView, anchor: Actor | None) -> Verdict:
     rule = actor.__spec__.settings.relevant_to
     if rule is Relevancy.GROUP:
-        return _by_membership("group", player.world._registry.groups[actor._index], player)
+        return _by_membership("group", player.pipeline.registry.groups[actor.__handle__.index], player)
     if anchor is not None and rule in (Relevancy.EVERYONE, Relevancy.WITH_OWNER):
         return True, "anchor", f"It goes with {_label(anchor)}, which is sent."
     if rule is Relevancy.EVERYONE:
@@ -114,21 +115,21 @@ def _by_class(actor: Actor, player: SeatedPlayer, anchor: Actor | None) -> Verdi
     return False, "class", f"Its class is Relevancy.{rule.name}, and {consequence}."
 
 
-def _by_room(actor: Actor, player: SeatedPlayer) -> Verdict | None:
-    room = player.world._registry.rooms[actor._index]
+def _by_room(actor: Actor, player: PlayerView) -> Verdict | None:
+    room = player.pipeline.registry.rooms[actor.__handle__.index]
     return None if room is None else _by_membership("room", room, player)
 
 
-def _by_membership(kind: str, name: object, player: SeatedPlayer) -> Verdict:
-    groups = player.eye.groups
+def _by_membership(kind: str, name: object, player: PlayerView) -> Verdict:
+    groups = player.observer.groups
     if name in groups:
         return True, kind, f"Its {kind} is {_VALUES.repr(name)}, which is among this player's groups."
     theirs = _VALUES.repr(groups) if groups else "empty"
     return False, kind, f"Its {kind} is {_VALUES.repr(name)}, and this player's groups are {theirs}."
 
 
-def _by_distance(actor: Actor, player: SeatedPlayer) -> Verdict | None:
-    settings, registry, index = actor.__spec__.settings, player.world._registry, actor._index
+def _by_distance(actor: Actor, player: PlayerView) -> Verdict | None:
+    settings, registry, index = actor.__spec__.settings, player.pipeline.registry, actor.__handle__.index
     if not (reach := settings.relevant_within):
         return None
     if not (points := viewpoints_of(player)):
@@ -143,20 +144,23 @@ def _by_distance(actor: Actor, player: SeatedPlayer) -> Verdict | None:
     return False, "distance", f"{away}, beyond relevant_within={reach:g}."
 
 
-def _by_filter(actor: Actor, player: SeatedPlayer) -> Verdict | None:
+def _by_filter(actor: Actor, player: PlayerView) -> Verdict | None:
     if not actor.__spec__.has_filter:
         return None
-    assert actor._table is not None
-    method, answers = f"{type(actor).__name__}.visible_to", player.eye.filters.get(actor._table.number, b"")
-    if actor._row >= len(answers):
+    assert actor.__handle__.table is not None
+    method, answers = (
+        f"{type(actor).__name__}.visible_to",
+        player.observer.filters.get(actor.__handle__.table.number, b""),
+    )
+    if actor.__handle__.row >= len(answers):
         return False, "filter", f"{method} has not been asked about it yet."
-    passed = bool(answers[actor._row])
+    passed = bool(answers[actor.__handle__.row])
     return passed, "filter", f"{method} returned {passed} for this player."
 
 
-def _delivery(actor: Actor, player: SeatedPlayer, slot: int | None) -> str:
-    viewer, net = player.viewer, actor._net or actor.__spec__.settings
-    if not player.connected:
+def _delivery(actor: Actor, player: PlayerView, slot: int | None) -> str:
+    viewer, net = player.viewer, actor.net
+    if not player.player.connected:
         return "The player's link is down."
     if not viewer.outlet.loaded:
         return "The player is still loading the map."
@@ -166,7 +170,7 @@ def _delivery(actor: Actor, player: SeatedPlayer, slot: int | None) -> str:
     if flags & BUSY:
         return "An update too large for a datagram is on its way, and later changes wait for it."
     if flags & OWED:
-        waited = player.world.tick - waiting_since + 1
+        waited = player.pipeline.store.tick - waiting_since + 1
         return f"A change has waited {waited} ticks for bandwidth or a resend. Its priority is {net.priority:g}."
     if net.dormant:
         return "It is dormant, so changes wait until it is flushed or woken."

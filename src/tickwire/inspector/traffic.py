@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from tickwire.errors import UsageError
-from tickwire.replication.outbound.meter import Meter
-from tickwire.replication.outbound.world import ServerWorld
+from tickwire.replication.server.half import ReplicationServer
+from tickwire.replication.server.meter import Meter
 from tickwire.session import Peer
 
 Pairs = dict[str, tuple[int, int]]
@@ -24,14 +24,14 @@ class Totals(NamedTuple):
 
 
 class Traffic:
-    def __init__(self, world: ServerWorld) -> None:
-        encoder = world._pipeline.encoder
+    def __init__(self, replication: ReplicationServer) -> None:
+        encoder = replication.pipeline.encoder
         if encoder.meter is not None:
             raise UsageError("a server takes one Inspector, and this one was given two")
-        self._class_count = len(world._tables)
+        self._class_count = len(replication.store.tables)
         self._meter = encoder.meter = Meter(self._class_count)
         self._calls: dict[tuple[str, bool], tuple[int, int]] = {}
-        world._post.meter = self._count_call
+        replication.calls.meter = self._count_call
         self._peers: dict[Peer, None] = {}
         self._departed: Pairs = {}
         self._channels: Pairs = {}

@@ -8,20 +8,19 @@ from typing import Any
 import numpy as np
 
 from tickwire.inspector.relevancy import position_of, viewpoints_of
-from tickwire.replication import Columns
-from tickwire.replication.outbound.player import SeatedPlayer
-from tickwire.replication.outbound.world import ServerWorld
+from tickwire.replication.server.view import PlayerView, view_of
+from tickwire.world import Columns, ServerStore
 
 MAX_ACTORS = 4000
 """A larger world is thinned evenly, and so is a larger view."""
 
 
-def draw(world: ServerWorld, player: SeatedPlayer | None) -> dict[str, Any]:
-    held = _held_rows(world, player)
-    world_step = math.ceil(len(world._actors) / MAX_ACTORS) or 1
+def draw(store: ServerStore, player: PlayerView | None) -> dict[str, Any]:
+    held = _held_rows(store, player)
+    world_step = math.ceil(len(store.actors) / MAX_ACTORS) or 1
     view_step = math.ceil(sum(map(len, held)) / MAX_ACTORS) or 1
     classes = []
-    for spec, table, held_rows in zip(world._catalog.specs, world._tables, held, strict=True):
+    for spec, table, held_rows in zip(store.catalog.specs, store.tables, held, strict=True):
         seen = np.zeros(table.count, np.bool_)
         seen[held_rows] = True
         shown = np.zeros(table.count, np.bool_)
@@ -34,7 +33,7 @@ def draw(world: ServerWorld, player: SeatedPlayer | None) -> dict[str, Any]:
                 "count": table.count,
                 "held": len(held_rows),
                 "reach": spec.settings.relevant_within,
-                "ids": [actors[row]._id for row in rows.tolist()],
+                "ids": [actors[row].id for row in rows.tolist()],
                 "seen": seen[rows].tolist(),
                 "axes": None if positions is None else positions.T.round(3).tolist(),
             }
@@ -42,18 +41,18 @@ def draw(world: ServerWorld, player: SeatedPlayer | None) -> dict[str, Any]:
     return {
         "classes": classes,
         "viewpoints": viewpoints_of(player) if player else [],
-        "players": [{"id": other.id, "at": at} for other in world.players if (at := _place_of(world._seated(other)))],
+        "players": [{"id": other.id, "at": at} for other in store.world.players if (at := _place_of(view_of(other)))],
     }
 
 
-def _held_rows(world: ServerWorld, player: SeatedPlayer | None) -> list[list[int]]:
-    rows: list[list[int]] = [[] for _ in world._tables]
-    actors = world._registry.actors
-    for index in player.viewer.ledger.slots if player else ():
-        if (actor := actors[index]) is not None and (table := actor._table) is not None:
-            rows[table.number].append(actor._row)
+def _held_rows(store: ServerStore, player: PlayerView | None) -> list[list[int]]:
+    rows: list[list[int]] = [[] for _ in store.tables]
+    for handle in [player.pipeline.registry.handles[index] for index in player.viewer.ledger.slots] if player else ():
+        if handle is not None and handle.table is not None:
+            rows[handle.table.number].append(handle.row)
     return rows
 
 
-def _place_of(player: SeatedPlayer) -> tuple[float, ...] | None:
-    return (position_of(player.controlled) if player.controlled else None) or next(iter(viewpoints_of(player)), None)
+def _place_of(player: PlayerView) -> tuple[float, ...] | None:
+    pawn = player.player.pawn
+    return (None if pawn is None else position_of(pawn)) or next(iter(viewpoints_of(player)), None)

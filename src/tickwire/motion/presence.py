@@ -17,8 +17,8 @@ from tickwire.motion.news import Snapshot
 from tickwire.motion.pilot import Pilot
 from tickwire.motion.settings import Traits
 from tickwire.motion.stage import Stage
-from tickwire.replication import World
 from tickwire.schema import Vec2
+from tickwire.world import World
 
 if TYPE_CHECKING:
     from tickwire.motion.walker import Walker

@@ -23,9 +23,9 @@ from tickwire.motion.settings import Settings
 from tickwire.motion.stage import Stage
 from tickwire.motion.walker import Walker
 from tickwire.motion.walking import Walk
-from tickwire.replication import World
 from tickwire.schema import Vec2
 from tickwire.session import Event
+from tickwire.world import World
 
 MAX_EVENTS = 256
 SAME_MOMENT_MS = 2
@@ -177,5 +177,5 @@ class Archive:
             for event in happened:
                 events.append(event)
                 if isinstance(event, Played):
-                    self._world._guard(walker.on_played, event)
+                    self._world.__store__.guard(walker.on_played, event)
         return events

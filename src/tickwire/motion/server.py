@@ -23,10 +23,10 @@ from tickwire.motion.stage import Stage
 from tickwire.motion.track import Track
 from tickwire.motion.walker import Walker
 from tickwire.prediction import Prediction
-from tickwire.replication import Player, Replication
-from tickwire.replication.outbound.player import SeatedPlayer
+from tickwire.replication import Replication, seat_of
 from tickwire.replication.wire import STREAM
 from tickwire.session import ClientSession, ServerHalf, ServerSession
+from tickwire.world import Player
 
 if TYPE_CHECKING:
     from tickwire.motion.service import Movement
@@ -71,19 +71,18 @@ class MovementServer(Troupe[Original], ServerHalf):
 
     def _heard_ms(self, walker: Walker) -> float:
         """When a packet last came from its owner."""
-        owner, session = walker.owner, self._session
-        if not isinstance(owner, SeatedPlayer) or owner.seat is None:
+        seat, session = seat_of(walker.owner), self._session
+        if seat is None:
             return self.clock_ms
-        return self.clock_ms - (session.now - owner.seat.peer.connection.heard_at) * 1000
+        return self.clock_ms - (session.now - seat.peer.connection.heard_at) * 1000
 
     def _charge(self, walker: Walker, values: float) -> None:
-        owner = walker.owner
-        if values and isinstance(owner, SeatedPlayer) and owner.seat is not None:
-            self._session.intake.charge(owner.seat.peer, STREAM.name, values)
+        if values and (seat := seat_of(walker.owner)) is not None:
+            self._session.intake.charge(seat.peer, STREAM.name, values)
 
     def _aimed(self, walker: Walker, report: Command, data: bytes) -> Aimed:
         owner, due_ms = walker.owner, float(report.time_ms)
-        if isinstance(owner, SeatedPlayer) and owner.seat is not None:
+        if isinstance(owner, PlayerView) and owner.seat is not None:
             due_ms += owner.seat.peer.connection.congestion.base_rtt_s * 500
         aim = decode_aim(report, data, due_ms, self.clock_ms, self._rewind_ms)
         return Aimed(**{each.name: getattr(report, each.name) for each in fields(report)}, aim=aim)

@@ -14,8 +14,9 @@ from tickwire.motion.server import MovementServer
 from tickwire.motion.settings import Settings, Traits
 from tickwire.motion.stage import check_model, check_models
 from tickwire.motion.walker import Walker
-from tickwire.replication import Replication, World
+from tickwire.replication import Replication
 from tickwire.session import Blueprint, ClientSession, Event, ServerSession, Service
+from tickwire.world import World
 
 
 class Movement(Service[MovementServer, MovementClient]):

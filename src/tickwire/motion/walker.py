@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar
 
+from tickwire.calls import rpc
 from tickwire.errors import FieldError, UsageError
 from tickwire.motion.aim import is_aim
 from tickwire.motion.character import Character
@@ -14,8 +15,8 @@ from tickwire.motion.geometry import REACH_CM, as_point
 from tickwire.motion.pilot import Pilot
 from tickwire.motion.presence import Host, Presence
 from tickwire.motion.settings import Traits
-from tickwire.replication import Actor, rpc
 from tickwire.schema import Vec2, When, field
+from tickwire.world import Actor
 
 _Count = Annotated[int, field(min=0)]
 _Point = Annotated[Vec2, field(step=1, min=-REACH_CM, max=REACH_CM - 1)]

@@ -15,9 +15,9 @@ from tickwire.physics.vehicle.controls import VehicleControls
 from tickwire.physics.vehicle.spec import VehicleSpec
 from tickwire.physics.vehicle.state import VehicleState
 from tickwire.physics.vehicle.wire import pack_vehicle, unpack_vehicle
-from tickwire.replication import Actor, Player
-from tickwire.replication.storage.layout import POSSESSED
 from tickwire.schema import Quat, Vec3, VectorLike, field
+from tickwire.world import Actor, Player
+from tickwire.world.storage.layout import POSSESSED
 
 if TYPE_CHECKING:
     from tickwire.physics.twin import Twin
@@ -83,7 +83,7 @@ class RigidBody(Actor, physics=True):
     @property
     def driver(self) -> Player | None:
         """The player whose controls go to it, unless their link is down."""
-        return self.owner if self._link & POSSESSED and not self.driver_away else None
+        return self.owner if self.__handle__.link & POSSESSED and not self.driver_away else None
 
     @property
     def host(self) -> Player | None:
@@ -105,7 +105,7 @@ class RigidBody(Actor, physics=True):
         state = BodyState(Vec3(position), Quat(rotation), Vec3(velocity), Vec3(angular_velocity))
         if not (self.alive and self.world.is_server):
             raise UsageError(f"only the server can place {self!r}, once it is spawned; before that, set its `position`")
-        self._store(state, self.world.tick)
+        self._store(state, self.world.__store__.tick)
         self._match_wheels(state)
         self.net.teleport()
         self._carries = carry

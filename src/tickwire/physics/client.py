@@ -28,7 +28,7 @@ BEARER_LOOK_TICKS = 4
 class PhysicsClient(ClientHalf):
     def __init__(self, settings: Settings, session: ClientSession) -> None:
         self._session, self._prediction = session, session.service(Prediction)
-        self._world = session.service(Replication).world
+        self._world, self._store = session.service(Replication).world, session.service(Replication).store
         self.scene = Scene(settings, self._world, self._follow)
         self.tick = 0
         """The last one that was stepped."""
@@ -84,7 +84,7 @@ class PhysicsClient(ClientHalf):
         followers = scene.twins.values()
         for follower in followers:
             follower.hosted_here = follower.actor.host_id in local_ids
-            follower.owned_here = self._world._local_of(follower.actor) is not None
+            follower.owned_here = self._store.local_of(follower.actor) is not None
         placed = [follower for follower in followers if self._session.guard(follower.listen, now)]
         wrong = [] if self._replay_debt_ticks else [follower for follower in followers if follower.wrong]
         if placed or wrong:
@@ -143,15 +143,15 @@ class PhysicsClient(ClientHalf):
 
     def _replay(self, placed: list[Follower], wrong: list[Follower]) -> None:
         """Run the ticks since the oldest of their states again. Bodies in other modes retrace their own past."""
-        followers, world = list(self.scene.twins.values()), self._world
+        followers, store = list(self.scene.twins.values()), self._store
         since = min(follower.base for follower in placed + wrong)
         rerun = placed + [f for f in followers if wrong and f.resimulates and f not in placed]
         starts = {f: max(since, f.base) for f in rerun if max(since, f.base) in f.history}
         present = {follower: follower.snapshot() for follower in followers}
-        world_tick, world.replaying = world.tick, True
+        world_tick, store.replaying = store.tick, True
         try:
             for tick in range(since + 1, self.tick + 1):
-                world.tick = tick
+                store.tick = tick
                 for follower in followers:
                     if starts.get(follower, tick) >= tick - 1:
                         follower.restore(follower.history.get(tick - 1, present[follower]))
@@ -163,7 +163,7 @@ class PhysicsClient(ClientHalf):
                 for follower in running:
                     follower.history[tick] = follower.snapshot()
         finally:
-            world.tick, world.replaying = world_tick, False
+            store.tick, store.replaying = world_tick, False
         for follower in followers:
             follower.restore(follower.history[self.tick] if follower in starts else present[follower])
             if follower in placed:

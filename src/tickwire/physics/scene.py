@@ -13,8 +13,8 @@ from tickwire.physics.rapier import RapierEngine
 from tickwire.physics.settings import Settings
 from tickwire.physics.state import Push
 from tickwire.physics.twin import Twin
-from tickwire.replication import World
 from tickwire.schema import Vec3, VectorLike
+from tickwire.world import World
 
 T = TypeVar("T", bound=Twin)
 
@@ -45,7 +45,7 @@ class Scene(Generic[T]):
     def _new_engine(self) -> Engine:
         engine = self._settings.engine(self._settings.gravity)
         if isinstance(engine, RapierEngine):
-            classes = [spec.cls for spec in self._world._catalog.specs if issubclass(spec.cls, RigidBody)]
+            classes = [spec.cls for spec in self._world.__store__.catalog.specs if issubclass(spec.cls, RigidBody)]
             engine.fit_to([cls.body.shape for cls in classes])
         return engine
 

@@ -47,7 +47,7 @@ class ServerTwin(Twin):
         """The game keeps moving it, so until this tick no host could get a state in between."""
         self._edited_at = -math.inf
         self._published, self._teleports = self._fields(), self.teleports
-        actor.state_tick = actor.world.tick
+        actor.state_tick = actor.world.__store__.tick
 
     @property
     def is_authority(self) -> bool:

@@ -11,7 +11,7 @@ from tickwire.physics.state import NO_DRIFT, BodyState, Push
 from tickwire.physics.vehicle.model import VehicleModel
 from tickwire.physics.vehicle.state import VehicleState
 from tickwire.physics.vehicle.wire import pack_vehicle, unpack_vehicle
-from tickwire.replication.storage import layout
+from tickwire.world.storage import layout
 
 GROUND_LOOK_TICKS = 8
 """How often a vehicle that sleeps on scenery looks whether that is still there. On a body, it looks in every tick."""
@@ -83,12 +83,12 @@ class Twin:
 
     @property
     def teleports(self) -> int:
-        return self.actor._link >> layout.TELEPORT_SHIFT & layout.TELEPORT_MASK
+        return self.actor.__handle__.link >> layout.TELEPORT_SHIFT & layout.TELEPORT_MASK
 
     @property
     def interval_ticks(self) -> int:
         """Between two updates, by the actor's `update_rate`."""
-        return (self.actor._link >> layout.INTERVAL_SHIFT & layout.INTERVAL_MASK) + 1
+        return (self.actor.__handle__.link >> layout.INTERVAL_SHIFT & layout.INTERVAL_MASK) + 1
 
     def authoritative(self) -> Snapshot:
         actor = self.actor
@@ -125,7 +125,7 @@ class Twin:
             self.body.apply_impulse(push.impulse)
             self.body.apply_angular_impulse(push.angular_impulse)
         if self._has_forces:
-            self.actor.world._guard(self.actor.apply_forces, self.body, controls, dt)
+            self.actor.world.__store__.guard(self.actor.apply_forces, self.body, controls, dt)
 
     def drive(self, controls: Any, dt: float) -> None:
         """A vehicle's part. It comes after every body's `load`, which may have changed the speed of its ground."""

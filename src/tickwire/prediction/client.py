@@ -15,11 +15,10 @@ from tickwire.prediction.presses import Presses
 from tickwire.prediction.settings import Settings
 from tickwire.prediction.smoothing import Smoothed, Smoothing
 from tickwire.prediction.timelines import FAR_OFF_S, LOST_S, Delay, Lead, timeline
-from tickwire.replication import Actor, Columns, Player, Replication
-from tickwire.replication.inbound.publisher import Lookup
-from tickwire.replication.inbound.world import Foresight
+from tickwire.replication import Replication
 from tickwire.schema import Input, pack, unpack
 from tickwire.session import ClientHalf, ClientSession, Clock, Event
+from tickwire.world import Actor, Columns, Lookup, Player, PredictionHooks
 
 CATCH_UP_S = 0.4
 """A client further behind than this skips ticks, where it would otherwise run them."""
@@ -38,12 +37,12 @@ class Skipped(Event):
     seconds: float
 
 
-class PredictionClient(ClientHalf, Foresight):
+class PredictionClient(ClientHalf, PredictionHooks):
     def __init__(self, settings: Settings, session: ClientSession) -> None:
         self._session, tick_s = session, session.tick_s
         self._clock, replication = session.service(Clock), session.service(Replication)
-        self._replica, self._world = replication.replica, replication.world
-        self._presses = {cls: Presses(cls) for cls in self._world._catalog.inputs}
+        self._replica, self._store = replication.replica, replication.store
+        self._presses = {cls: Presses(cls) for cls in self._store.catalog.inputs}
         self._stall_ticks = settings.stall_ticks(tick_s)
         self._controllers: dict[int, Controller] = {}
         self._predictor = Predictor(self._replica, self.controller, self._presses, tick_s, self._stall_ticks)
@@ -60,7 +59,7 @@ class PredictionClient(ClientHalf, Foresight):
         self._told_corrections = self._tellings_left = 0
         self.on_tick: list[Callable[[int], None]] = []
         """For services that simulate along: each is told every new tick, after its `simulate` and `step`."""
-        self._world._foresight, self._replica.on_state, replication.on_call = self, self._on_state, self._on_call
+        self._store.prediction, self._replica.on_state, replication.calls.on_sent = self, self._on_state, self._on_call
 
     @property
     def predicting(self) -> bool:
@@ -123,7 +122,7 @@ class PredictionClient(ClientHalf, Foresight):
 
     def on_seat(self, local: int, player_id: int) -> None:
         # The word of a seat travels apart from actors, so its pawn may be here already.
-        for actor in list(self._world._owned):
+        for actor in list(self._store.owned):
             if actor.id > 0:
                 self._tracks.consider(actor)
 
@@ -189,7 +188,7 @@ class PredictionClient(ClientHalf, Foresight):
     def _sample(self, tick: int) -> None:
         pawns = {track.local: actor.__spec__.controls for actor, track in self._tracks.all.items()}
         for local in self._replica.locals:
-            self.controller(local).sample(tick, pawns.get(local), Lookup(self._world))
+            self.controller(local).sample(tick, pawns.get(local), Lookup(self._store))
         self._leads[tick] = self._ahead.offset
         if len(self._leads) > self._predictor.depth:
             del self._leads[next(iter(self._leads))]

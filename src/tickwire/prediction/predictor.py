@@ -10,10 +10,12 @@ from tickwire.prediction.controller import Controller
 from tickwire.prediction.presses import Presses
 from tickwire.prediction.track import Track
 from tickwire.prediction.tracks import Tracks
-from tickwire.replication import Actor, Player, Replica
-from tickwire.replication.model.spec import CONTROLS
-from tickwire.replication.storage import layout
+from tickwire.replication import Replica
 from tickwire.schema import Input
+from tickwire.world import Actor, Player
+from tickwire.world.net import options_of
+from tickwire.world.spec import CONTROLS
+from tickwire.world.storage import layout
 
 MAX_REPLAY_S = 2.0
 
@@ -33,7 +35,7 @@ class Predictor:
         self.depth = math.ceil(MAX_REPLAY_S / tick_s)
         self.ticks = self.corrections = self.replayed_ticks = 0
         """Only a disagreement about a local player's own pawn counts as a correction."""
-        self._world, self._controller, self._presses = replica.world, controller, presses
+        self._store, self._controller, self._presses = replica.store, controller, presses
         self._tick_s, self._stall_ticks = tick_s, stall_ticks
         self._pawn: Track | None = None
         self._starts: dict[Track, float] = {}
@@ -43,7 +45,7 @@ class Predictor:
         return [track for track in self.tracks.all.values() if track.active]
 
     def skip_to(self, tick: int) -> None:
-        self.tick = self._world.tick = tick
+        self.tick = self._store.tick = tick
         for track in self._active():
             state = track.read()
             track.states = {}
@@ -60,22 +62,22 @@ class Predictor:
             self.tracks.tell(track)
 
     def _run(self, tick: int) -> None:
-        world, dt = self._world, self._tick_s
-        world.tick, world._access.predicting = tick, True
+        store, dt = self._store, self._tick_s
+        store.tick, store.access.predicting = tick, True
         try:
             for track, start in list(self._starts.items()):
                 actor: Any = track.actor
                 if start < tick and actor.alive and actor.__spec__.controls and track.origin is None:
-                    actor.net._controls = controls = self.controls(track, tick)
+                    options_of(actor.__handle__).controls = controls = self.controls(track, tick)
                     self._pawn = track if track.local is not None else None
-                    world._guard(actor.simulate, controls, dt)
+                    store.guard(actor.simulate, controls, dt)
             self._pawn = None
             running = [track for track, start in self._starts.items() if start < tick]
             for track in running:
                 if track.actor.alive and track.actor.__spec__.has_step:
-                    world._guard(track.actor.step, dt)
+                    store.guard(track.actor.step, dt)
         finally:
-            world._access.predicting = False
+            store.access.predicting = False
         for track in running:
             track.record(tick, self.depth)
 
@@ -90,9 +92,8 @@ class Predictor:
     def spawn(self, actor: Actor, owner: Player | None) -> Actor:
         ghost = None if self._pawn is None else self.tracks.spawn(actor, owner, self._pawn)
         if ghost is None:
-            actor._world = self._world  # It never gets a row, but the code that spawned it may go on using it.
             return actor
-        self._starts[ghost] = self._world.tick - 1
+        self._starts[ghost] = self._store.tick - 1
         return ghost.actor
 
     def despawn(self, actor: Actor) -> None:
@@ -137,7 +138,7 @@ class Predictor:
 
     def _tick_of(self, actor: Actor, stamp: int) -> int:
         """The tick of this client's count that the server's newest state belongs to."""
-        tick = self._world._table_for(actor).history.held_until(actor._place)
+        tick = self._store.table_for(actor).history.held_until(actor.__handle__.place)
         if actor.__spec__.controls is None:
             tick -= stamp
         elif self._stall_ticks and stamp >= tick - 2 * self._stall_ticks:
@@ -153,17 +154,17 @@ class Predictor:
             if start in track.states:
                 self.tracks.load(track, track.states[start])
         for (pawn_id, ordinal), ghost in self.tracks.ghosts.items():
-            pawn = self.tracks.all.get(self._world.get(pawn_id))  # type: ignore[arg-type]
+            pawn = self.tracks.all.get(self._store.actors.get(pawn_id))  # type: ignore[arg-type]
             if pawn is not None and ordinal > pawn.spawns:  # It exists only if the replay spawns it again.
                 self._starts[ghost] = math.inf
                 self.tracks.load(ghost, None)
-        self._world.replaying = True
+        self._store.replaying = True
         try:
             for tick in range(since + 1, self.tick + 1):
                 self._run(tick)
                 self.replayed_ticks += 1
         finally:
-            self._world.replaying, self._world.tick = False, self.tick
+            self._store.replaying, self._store.tick = False, self.tick
         for track, resumed_at in list(self._starts.items()):
             if resumed_at == math.inf and track.actor in self.tracks.all:
                 self.tracks.withdraw(track)

@@ -1,8 +1,8 @@
 cimport cython
 
 from tickwire.prediction.sampler cimport Sampler
-from tickwire.replication.storage.shape cimport Shape
-from tickwire.replication.storage.table cimport Handle, Table
+from tickwire.world.storage.shape cimport Shape
+from tickwire.world.storage.table cimport Handle, Table
 
 
 @cython.final

@@ -6,8 +6,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tickwire.prediction.sampler import Sampler
-from tickwire.replication.storage.arrays import zeros
-from tickwire.replication.storage.table import Handle
+from tickwire.world.storage.arrays import zeros
+from tickwire.world.storage.table import Handle
 
 
 class Rewound:
@@ -26,8 +26,8 @@ class Rewound:
         for row in range(table.count):
             self.moved[table.places[row]] = 1
         for handle in spared:
-            if handle._table is table:
-                self.moved[handle._place] = 0
+            if handle.table is table:
+                self.moved[handle.place] = 0
         for row in range(table.count):
             place = table.places[row]
             if not (self.moved[place] and sampler.sample(place, at)):

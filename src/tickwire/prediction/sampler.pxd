@@ -1,8 +1,8 @@
 cimport cython
 
-from tickwire.replication.storage.history cimport History
-from tickwire.replication.storage.shape cimport Shape
-from tickwire.replication.storage.table cimport Handle, Table
+from tickwire.world.storage.history cimport History
+from tickwire.world.storage.shape cimport Shape
+from tickwire.world.storage.table cimport Handle, Table
 
 cdef int HEADER, STEPS, INTERVAL_SHIFT
 cdef long long INTERVAL_MASK, TELEPORTS

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from tickwire.replication.storage import layout
-from tickwire.replication.storage.arrays import filled, zeros
-from tickwire.replication.storage.history import History
-from tickwire.replication.storage.layout import component_of
-from tickwire.replication.storage.table import Handle, Table
+from tickwire.world.storage import layout
+from tickwire.world.storage.arrays import filled, zeros
+from tickwire.world.storage.history import History
+from tickwire.world.storage.layout import component_of
+from tickwire.world.storage.table import Handle, Table
 
 HEADER, STEPS = layout.HEADER, layout.STEPS
 INTERVAL_SHIFT, INTERVAL_MASK = layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
@@ -116,7 +116,7 @@ class Sampler:
 
     def value(self, handle: Handle, at: float, first: int, cls: Any) -> Any:
         """One field of one actor; `cls` is its class of vector, or None. None if the actor has no history."""
-        if not self.sample(handle._place, at):
+        if not self.sample(handle.place, at):
             return None
         if cls is None:
             return self.out[first]

@@ -16,13 +16,13 @@ from tickwire.prediction.rewinding import Rewound
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.settings import Settings
 from tickwire.protocol.connection import KEEP_ALIVE_S
-from tickwire.replication import Actor, Player, Replication
-from tickwire.replication.model.spec import CONTROLS
-from tickwire.replication.outbound.player import SeatedPlayer
-from tickwire.replication.outbound.post import Sight
-from tickwire.replication.storage.layout import EXACT_INPUT
+from tickwire.replication import Replication, seat_of
 from tickwire.schema import Input, pack, unpack
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
+from tickwire.world import Actor, Player
+from tickwire.world.net import options_of
+from tickwire.world.spec import CONTROLS
+from tickwire.world.storage.layout import EXACT_INPUT
 
 AWAY_S = 1.0
 """A player whose inputs are overdue for this long is taken to be away."""
@@ -34,13 +34,13 @@ class PredictionServer(ServerHalf):
         """Switch it off to see what lag compensation is worth."""
         self._settings, self._session = settings, session
         self._replication = session.service(Replication)
-        self._world = world = self._replication.world
-        self._presses = {cls: Presses(cls) for cls in world._catalog.inputs}
+        self._store = store = self._replication.store
+        self._presses = {cls: Presses(cls) for cls in store.catalog.inputs}
         self._by_number = list(self._presses.values())
         self._pilots: dict[Player, Pilot] = {}
         self._corrections: dict[Peer, int] = {}
         self._stall_ticks = settings.stall_ticks(session.tick_s)
-        classes = list(zip(world._catalog.specs, world._tables, strict=True))
+        classes = list(zip(store.catalog.specs, store.tables, strict=True))
         self._stepped = [table for spec, table in classes if spec.has_step]
         # Clients draw a class with forwarded controls in the present, so there is nothing to undo.
         self._samplers = [
@@ -52,7 +52,7 @@ class PredictionServer(ServerHalf):
         self._glance_lags: dict[Player, float] = {}
         """How many ticks old the picture was at each player's last call."""
         self._viewed: dict[Player, float] = {}
-        world._rewinder = self._rewind
+        store.rewinder = self._rewind
 
     def _pilot(self, player: Player) -> Pilot:
         if player not in self._pilots:
@@ -70,7 +70,7 @@ class PredictionServer(ServerHalf):
 
     def never_rewind(self, cls: type[Actor]) -> None:
         """For a service whose clients draw a class, and its subclasses, in the present."""
-        numbers = self._world._catalog.numbers_under(cls)
+        numbers = self._store.catalog.numbers_under(cls)
         self._samplers = [sampler for sampler in self._samplers if sampler.table.number not in numbers]
 
     def _also_rewind(self, rewinder: Callable[[Player, float], AbstractContextManager[None]]) -> float:
@@ -91,12 +91,11 @@ class PredictionServer(ServerHalf):
         """Those of players whose link is down: their seat is suspended, their inputs have stopped, or all has."""
         session, deserted = self._session, set()
         for player, pilot in self._pilots.items():
-            assert isinstance(player, SeatedPlayer)
-            if player.alive and player.seat is not None:
-                peer = player.seat.peer
+            if (seat := seat_of(player)) is not None:
+                peer = seat.peer
                 silent = session.now - peer.connection.heard_at > AWAY_S + 2 * KEEP_ALIVE_S
                 if silent or not peer.connected or pilot.overdue_ticks * session.tick_s > AWAY_S:
-                    deserted.add(player.controlled)
+                    deserted.add(player.pawn)
         return deserted
 
     def on_suspend(self, seat: Seat) -> None:
@@ -108,10 +107,10 @@ class PredictionServer(ServerHalf):
     def on_disconnect(self, peer: Peer) -> None:
         self._corrections.pop(peer, None)
 
-    def counts_of(self, player: SeatedPlayer) -> tuple[int, int]:
+    def counts_of(self, player: Player) -> tuple[int, int]:
         """The corrections that a player's client has reported, and the ticks that went without their input."""
-        pilot = self._pilots.get(player)
-        return self._corrections.get(player.seat.peer, 0) if player.seat else 0, pilot.missed if pilot else 0
+        pilot, seat = self._pilots.get(player), seat_of(player)
+        return self._corrections.get(seat.peer, 0) if seat else 0, pilot.missed if pilot else 0
 
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
         self._session.intake.count_values(peer, channel, data)
@@ -131,7 +130,7 @@ class PredictionServer(ServerHalf):
         except FieldError as error:
             raise ProtocolError(f"sent a wrong input: {error}") from None
 
-    def _receive(self, player: SeatedPlayer, presses: Presses, newest: int, entries: list[Any]) -> None:
+    def _receive(self, player: Player, presses: Presses, newest: int, entries: list[Any]) -> None:
         session, pilot = self._session, self._pilot(player)
         now = session.time_s / session.tick_s
         if len(entries) % 3 or len(entries) > 3 * wire.MAX_ENTRIES:
@@ -139,7 +138,7 @@ class PredictionServer(ServerHalf):
         if newest > now + 2 * wire.MAX_LEAD_S / session.tick_s:
             session.drops["input_too_early"] += 1
             return
-        directory = Sight(player.viewer, self._world._pipeline, self._world) if presses.kind.has_references else None
+        directory = self._replication.pipeline.recipient_of(player) if presses.kind.has_references else None
         fresh, values, was_newest = [], None, pilot.newest
         for at in range(0, len(entries), 3):
             age, lag, given = entries[at : at + 3]
@@ -161,9 +160,8 @@ class PredictionServer(ServerHalf):
         tick, dt = self._session.tick, self._session.tick_s
         skipped = tick - 1 - self._last_tick
         driven: set[Actor] = set()
-        for player in self._world.players if self._presses or self._pilots else ():
-            assert isinstance(player, SeatedPlayer)
-            pawn = player.controlled
+        for player in self._store.world.players if self._presses or self._pilots else ():
+            pawn = player.pawn
             if pawn is None or pawn.__spec__.controls is None:
                 if player in self._pilots:
                     self._pilots[player].skip_to(tick, None)
@@ -173,34 +171,34 @@ class PredictionServer(ServerHalf):
             if skipped:
                 pilot.skip_to(pilot.applied + skipped, presses)
             # A pawn is never ahead of the server's tick, so nobody can simulate more time than has passed.
-            while pilot.applied < max(min(pilot.newest, tick), tick - self._stall_ticks) and player.controlled is pawn:
+            while pilot.applied < max(min(pilot.newest, tick), tick - self._stall_ticks) and player.pawn is pawn:
                 self._drive(pawn, pilot, pilot.take(presses), dt)
             if self._stall_ticks:
                 driven.add(pawn)
         self._last_tick = tick
         for table in self._stepped:
             for actor in list(table.actors):
-                if actor._table is not None and actor not in driven:
+                if actor.__handle__.table is not None and actor not in driven:
                     try:
-                        actor.step(dt)  # type: ignore[attr-defined]
+                        actor.step(dt)
                     except Exception as error:
                         self._session.guard.report(error, f"{type(actor).__name__}.step")
 
     def _drive(self, pawn: Any, pilot: Pilot, controls: Input, dt: float) -> None:
-        world, guard = self._world, self._session.guard
-        newest_id = next(reversed(world._actors))
-        pawn.net._controls = controls
+        store, guard = self._store, self._session.guard
+        newest_id = next(reversed(store.actors))
+        options_of(pawn.__handle__).controls = controls
         if pawn.__spec__.settings.forward_controls and getattr(pawn, CONTROLS) != controls:
             setattr(pawn, CONTROLS, controls)
-        world._simulating = pawn
+        store.simulating = pawn
         guard(pawn.simulate, controls, dt)
-        world._simulating = None
+        store.simulating = None
         if not self._stall_ticks:
             _stamp(pawn, pilot.used)
             return
         # A pawn is told by its own count of ticks; what it spawned, by how far that is behind the server's.
         _stamp(pawn, pilot.applied)
-        for actor in itertools.takewhile(lambda actor: actor.id > newest_id, reversed(world._actors.values())):
+        for actor in itertools.takewhile(lambda actor: actor.id > newest_id, reversed(store.actors.values())):
             if actor.__spec__.controls is None:
                 _stamp(actor, self._session.tick - pilot.applied)
         if pawn.__spec__.has_step and pawn.alive:
@@ -208,7 +206,6 @@ class PredictionServer(ServerHalf):
 
     def send(self) -> None:
         for player, pilot in list(self._pilots.items()):
-            assert isinstance(player, SeatedPlayer)
             if not player.alive:
                 del self._pilots[player]
                 self._glance_lags.pop(player, None)
@@ -216,19 +213,19 @@ class PredictionServer(ServerHalf):
             if pilot.glance is not None:
                 self._glance_lags[player] = self._session.tick - pilot.glance
             pilot.glance = None
-            if (report := pilot.report(self._session.now)) is not None and player.seat is not None:
-                player.seat.peer.send(wire.TIMING.name, pack(report))
+            if (report := pilot.report(self._session.now)) is not None and (seat := seat_of(player)) is not None:
+                seat.peer.send(wire.TIMING.name, pack(report))
 
     def view_tick(self, player: Player) -> float:
         """The fractional tick that was on a player's screen when they did what is being carried out now."""
-        pilot, tick = self._pilot(self._world._seated(player)), self._session.tick
-        pawn = self._world._seated(player).controlled
+        pawn = self._store.handle_of(player).pawn
+        pilot, tick = self._pilot(player), self._session.tick
         if pawn is not None and pawn.__spec__.controls is not None:
             viewed = pilot.applied - pilot.lag
         else:
             # No inputs tell of the picture, and the word that goes with a call may be lost.
             viewed = tick - self._glance_lags.get(player, 0.0)
-        if self._world.caller is player or (self._last_tick < tick and self._world._simulating is None):
+        if self._store.caller is player or (self._last_tick < tick and self._store.simulating is None):
             viewed = viewed if pilot.glance is None else pilot.glance
         viewed = self._viewed.get(player, viewed)
         return min(max(viewed, tick - self._settings.max_rewind_s / self._session.tick_s), tick)
@@ -240,9 +237,9 @@ class PredictionServer(ServerHalf):
             return
         at = self.view_tick(player)
         self._rewinds += 1
-        owned, registry = self._world._seated(player).owned, self._world._registry
+        owned, registry = self._store.handle_of(player).owned, self._replication.pipeline.registry
         # What the player predicts, they see in the present.
-        spared = [actor for actor in owned if registry.pilot_of(actor._index) == player.id]
+        spared = [actor.__handle__ for actor in owned if registry.pilot_of(actor.__handle__.index) == player.id]
         moved = [Rewound(sampler, at, spared) for sampler in self._samplers if sampler.table.count]
         try:
             with ExitStack() as others:
@@ -262,6 +259,6 @@ class PredictionServer(ServerHalf):
 
 
 def _stamp(actor: Actor, value: int) -> None:
-    exact, table = actor.__spec__.layout.exact, actor._table
-    if exact is not None and table is not None and table.word(actor._row, exact.first + EXACT_INPUT) != value:
-        table.set_word(actor._row, exact.first + EXACT_INPUT, value)
+    exact, table = actor.__spec__.layout.exact, actor.__handle__.table
+    if exact is not None and table is not None and table.word(actor.__handle__, exact.first + EXACT_INPUT) != value:
+        table.set_word(actor.__handle__, exact.first + EXACT_INPUT, value)

@@ -12,17 +12,18 @@ from tickwire.fading import Fade
 from tickwire.prediction.predictor import Predictor
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.track import Track
-from tickwire.replication import Actor, Columns, Replica
-from tickwire.replication.storage import layout
-from tickwire.replication.storage.layout import Part
+from tickwire.replication import Replica
 from tickwire.schema import Quat
 from tickwire.schema.vectors import turn_between, turned
+from tickwire.world import Actor, Columns, Handle
+from tickwire.world.storage import layout
+from tickwire.world.storage.layout import Part
 
 
 class Samples(Protocol):
     """Where the actors of one class were at a fractional tick. See `Sampler`."""
 
-    def value(self, handle: Actor, at: float, first: int, cls: Any) -> Any: ...
+    def value(self, handle: Handle, at: float, first: int, cls: Any) -> Any: ...
     def rows(self, at: float) -> Any: ...
 
 
@@ -76,8 +77,8 @@ class Smoothing:
         self.share = 0.0
         """How far the present is from the last predicted tick to the next."""
         self.drawn_by: dict[Actor, Callable[[str], Any]] = {}
-        self._world, self._predictor, self._tracks = replica.world, predictor, predictor.tracks.all
-        self.samplers: Sequence[Samples] = [Sampler(table, reach_ticks) for table in replica.world._tables]
+        self._store, self._predictor, self._tracks = replica.store, predictor, predictor.tracks.all
+        self.samplers: Sequence[Samples] = [Sampler(table, reach_ticks) for table in replica.store.tables]
         """By class."""
         self._fade_s = 2 * correction_s
         self._errors: dict[Track, dict[int, Fade[Any]]] = {}
@@ -85,19 +86,19 @@ class Smoothing:
 
     def value(self, actor: Actor, part: Part) -> Any:
         """None if the live value is all there is."""
-        table, track = actor._table, self._tracks.get(actor)
+        table, track = actor.__handle__.table, self._tracks.get(actor)
         if table is None or part.field is None:
             return None
         if actor in self.drawn_by and (value := self.drawn_by[actor](part.field.name)) is not None:
             return value
-        if track is not None and actor._held & part.bit:
+        if track is not None and actor.__handle__.held & part.bit:
             value = self._predicted(track, part)
             fade = self._errors.get(track, {}).get(part.number)
             return value if fade is None else _moved(value, fade.offset)
         if not self.interpolating:
             return None
         return self.samplers[table.number].value(
-            actor, self.view_tick, part.first, getattr(part.field.kind, "cls", None)
+            actor.__handle__, self.view_tick, part.first, getattr(part.field.kind, "cls", None)
         )
 
     def _predicted(self, track: Track, part: Part) -> Any:
@@ -112,7 +113,11 @@ class Smoothing:
     def drawn(self) -> dict[Track, dict[Part, Any]]:
         """Where each predicted actor is drawn, to be given to `hide` after a correction."""
         return {
-            track: {part: self.value(actor, part) for part in actor.__spec__.layout.smooth if actor._held & part.bit}
+            track: {
+                part: self.value(actor, part)
+                for part in actor.__spec__.layout.smooth
+                if actor.__handle__.held & part.bit
+            }
             for actor, track in self._tracks.items()
             if track.active and actor.alive
         }
@@ -127,15 +132,15 @@ class Smoothing:
 
     def snap_teleported(self, tracks: list[Track], corrected: bool) -> None:
         for track in tracks:
-            teleports = track.actor._link >> layout.TELEPORT_SHIFT & layout.TELEPORT_MASK
+            teleports = track.actor.__handle__.link >> layout.TELEPORT_SHIFT & layout.TELEPORT_MASK
             if teleports != track.teleports and corrected:
                 self._errors.pop(track, None)
                 track.teleported_at = max(track.teleported_at, track.base)
             track.teleports = teleports
 
     def teleport(self, track: Track) -> None:
-        track.teleported_at = self._world.tick
-        if not self._world.replaying:
+        track.teleported_at = self._store.tick
+        if not self._store.replaying:
             self._errors.pop(track, None)
 
     def fade(self, elapsed_s: float) -> None:
@@ -146,7 +151,7 @@ class Smoothing:
                 del self._errors[track]
 
     def columns(self, number: int) -> Columns:
-        table = self._world._tables[number]
+        table = self._store.tables[number]
         rows = functools.cache(functools.partial(self.samplers[number].rows, self.view_tick))
 
         def source(part: Part) -> Any:
@@ -155,9 +160,11 @@ class Smoothing:
             live = table.column(part).view("d")
             column = rows()[:, part.first : part.first + part.size] if self.interpolating else live.copy()
             for actor in (*self._tracks, *self.drawn_by):
-                special = actor._table is table and (actor._held & part.bit or actor in self.drawn_by)
+                special = actor.__handle__.table is table and (
+                    actor.__handle__.held & part.bit or actor in self.drawn_by
+                )
                 if special and (value := self.value(actor, part)) is not None:
-                    column[actor._row] = value
+                    column[actor.__handle__.row] = value
             return column
 
-        return self._world._lend_columns(number, source)
+        return self._store.views.lend(number, source)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tickwire.errors import FieldError, ProtocolError
-from tickwire.replication import Actor
-from tickwire.replication.inbound.publisher import Lookup
+from tickwire.world import Actor, Lookup
 
 State = tuple[Any, ...] | None
 """The predicted fields, then the count of spawns; or None while the actor is predicted to be gone."""
@@ -34,19 +33,19 @@ class Track:
         self.teleports = 0
 
     def read(self) -> State:
-        table, row = self.actor._table, self.actor._row
-        if table is None:
+        handle = self.actor.__handle__
+        if handle.table is None:
             return None
-        values = [accessor.read(table, row) for accessor in self.accessors]
-        if table.shape.object_count:
+        values = [accessor.peek(handle) for accessor in self.accessors]
+        if handle.table.shape.object_count:
             values = [a.kind.check(v) if a.kind.mutable else v for a, v in zip(self.accessors, values, strict=True)]
         return (*values, self.spawns)
 
     def write(self, state: tuple[Any, ...]) -> None:
-        actor = self.actor
+        handle = self.actor.__handle__
         try:
             for accessor, value in zip(self.accessors, state, strict=False):
-                accessor.store(actor._table, actor, accessor.checked(actor, value) if accessor.kind.mutable else value)
+                accessor.overwrite(handle, accessor.kind.check(value) if accessor.kind.mutable else value)
         except FieldError as error:  # What the game wrote was checked then, so this is one of the server's.
             raise ProtocolError(f"sent a wrong value: {error}") from None
         self.spawns = state[-1]
@@ -66,7 +65,7 @@ class Track:
         if state == truth or state is None or state[-1] != truth[-1]:
             return state == truth
         # Floats inside a list or a struct arrive quantised, so those are compared as they travel.
-        layout, lookup = self.actor.__spec__.layout, Lookup(self.actor._world)
+        layout, lookup = self.actor.__spec__.layout, Lookup(self.actor.__handle__.store)
         return all(
             mine == theirs or (part.object >= 0 and a.kind.to_wire(mine, lookup) == a.kind.to_wire(theirs, lookup))
             for part, a, mine, theirs in zip(layout.predicted, self.accessors, state, truth, strict=False)

@@ -5,15 +5,15 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
-from tickwire.errors import UsageError
 from tickwire.prediction.track import State, Track
-from tickwire.replication import Actor, Player, Replica
-from tickwire.replication.storage import layout
+from tickwire.replication import Replica
+from tickwire.world import Actor, Player
+from tickwire.world.storage import layout
 
 
 class Tracks:
     def __init__(self, replica: Replica) -> None:
-        self._replica, self._world, self._population = replica, replica.world, replica.population
+        self._replica, self._store, self._population = replica, replica.store, replica.population
         self.all: dict[Actor, Track] = {}
         self.ghosts: dict[tuple[int, int], Track] = {}
         """Predicted spawns that the server has not sent yet, by origin."""
@@ -31,25 +31,25 @@ class Tracks:
         elif spec.controls is None:
             wanted = is_offspring or track is not None
         else:
-            is_own = self._world._local_of(actor) is not None
-            wanted = bool(actor._link & layout.POSSESSED) and (is_own or spec.settings.forward_controls)
+            is_own = self._store.local_of(actor) is not None
+            wanted = bool(actor.__handle__.link & layout.POSSESSED) and (is_own or spec.settings.forward_controls)
         if wanted and exact is not None and self.newest(actor)[1][exact.first + layout.EXACT_VALID]:
             if track is None:
-                track = self.all[actor] = Track(actor, self._world.tick)
+                track = self.all[actor] = Track(actor, self._store.tick)
             # Holding the exact part changes no field, and has every update reported.
-            actor._held |= exact.bit
-            track.local = self._world._local_of(actor) if spec.controls else None
+            self._store.hold(actor.__handle__, actor.__handle__.held | exact.bit)
+            track.local = self._store.local_of(actor) if spec.controls else None
             self.news[track] = None
         elif track is not None:
             self.deactivate(track)
             self.forget(actor)
 
     def newest(self, actor: Actor) -> tuple[int, list[int], list[Any]]:
-        return self._world._table_for(actor).history.newest(actor._place)
+        return self._store.table_for(actor).history.newest(actor.__handle__.place)
 
     def confirmed(self, actor: Actor, name: str) -> Any:
         value, part = getattr(actor, name), actor.__spec__.layout.by_name.get(name)
-        if part is None or part.field is None or not actor._held & part.bit:
+        if part is None or part.field is None or not actor.__handle__.held & part.bit:
             return value
         if actor.id < 0:
             return None
@@ -61,39 +61,40 @@ class Tracks:
     def forget(self, actor: Actor) -> None:
         if (track := self.all.pop(actor, None)) is not None:
             self.news.pop(track, None)
-            self._world._predicted_spawns.discard(actor)
-            actor._held = 0
+            self._store.predicted_spawns.discard(actor)
+            self._store.hold(actor.__handle__, 0)
 
     def activate(self, track: Track) -> None:
         track.active = True
-        track.actor._held |= track.actor.__spec__.layout.predicted_mask
+        handle = track.actor.__handle__
+        self._store.hold(handle, handle.held | handle.spec.layout.predicted_mask)
 
     def deactivate(self, track: Track) -> None:
         """Show the server's state again."""
         actor, mask = track.actor, track.actor.__spec__.layout.predicted_mask
         track.active, track.states = False, {}
-        actor._held &= ~mask
+        self._store.hold(actor.__handle__, actor.__handle__.held & ~mask)
         self.revive(track)
         self.show_servers(actor, mask)
         self.tell(track)
 
     def show_servers(self, actor: Actor, parts: int) -> None:
-        publisher, table = self._replica.publisher, self._world._table_for(actor)
-        publisher.mirrors[table.number].restore(actor, parts)
+        publisher, table = self._replica.publisher, self._store.table_for(actor)
+        publisher.mirrors[table.number].restore(actor.__handle__, parts)
         for part in actor.__spec__.layout.object_parts:
             if parts & part.bit:
                 accessor: Any = actor.__spec__.accessors[part.number - 1]
-                accessor.store(table, actor, accessor.watched(actor, publisher.built(actor, part)))
+                accessor.overwrite(actor.__handle__, publisher.built(actor, part))
 
     def revive(self, track: Track) -> None:
         if not track.actor.alive:
-            self._population.present(track.actor)
+            self._store.present(track.actor)
             if track.origin is None:  # Updates came while it had no row.
-                self.show_servers(track.actor, ~track.actor._held)
+                self.show_servers(track.actor, ~track.actor.__handle__.held)
 
     def load(self, track: Track, state: State) -> None:
         if state is None:
-            self._population.withdraw(track.actor, quietly=True)
+            self._store.withdraw(track.actor)
         else:
             self.revive(track)
             track.write(state)
@@ -106,8 +107,6 @@ class Tracks:
 
     def spawn(self, actor: Actor, owner: Player | None, pawn: Track) -> Track | None:
         """None if the server's has arrived already."""
-        if actor._id or actor._values is None:
-            raise UsageError(f"{actor!r} was spawned before; make a new one")
         pawn.spawns += 1
         origin = pawn.actor.id, pawn.spawns
         if pawn.spawns <= pawn.matched_spawns:
@@ -115,18 +114,15 @@ class Tracks:
         ghost = self.ghosts.get(origin)
         if ghost is not None and type(ghost.actor) is type(actor):
             self.revive(ghost)
-            for accessor, value in zip(actor.__spec__.accessors, actor._values, strict=True):
-                accessor.store(ghost.actor._table, ghost.actor, accessor.checked(ghost.actor, value))  # type: ignore[arg-type]
-            ghost.base, ghost.states = self._world.tick, {}
+            for accessor in actor.__spec__.accessors:
+                accessor.overwrite(ghost.actor.__handle__, accessor.kind.check(getattr(actor, accessor.field.name)))
+            ghost.base, ghost.states = self._store.tick, {}
             return ghost
         if ghost is not None:
             self.withdraw(ghost)
-        actor._id, actor._world = next(self._ghost_ids), self._world
-        actor._link = owner.id << layout.OWNER_SHIFT if owner else 0
-        ghost = self.all[actor] = self.ghosts[origin] = Track(actor, self._world.tick)
+        ghost = self.all[actor] = self.ghosts[origin] = Track(actor, self._store.tick)
         ghost.origin = origin
-        self._world._predicted_spawns.add(actor)
-        self._population.present(actor)
+        self._store.foresee(actor, next(self._ghost_ids), owner)
         self.activate(ghost)
         self._population.announce(actor)
         return ghost
@@ -150,7 +146,7 @@ class Tracks:
         assert ghost.origin is not None
         del self.ghosts[ghost.origin]
         self.withdrawn += 1
-        self._population.withdraw(ghost.actor, quietly=True)
+        self._store.withdraw(ghost.actor)
         self.tell(ghost)
         self.forget(ghost.actor)
-        self._world._table_for(ghost.actor).release(ghost.actor)
+        self._store.table_for(ghost.actor).release(ghost.actor.__handle__)

@@ -12,6 +12,7 @@ from tickwire.replay.format import (
     DESPAWN,
     PLAYERS_CAME,
     PLAYERS_LEFT,
+    PLAYERS_STATUS,
     SNAPSHOT,
     SPAWN,
     SPAWN_TRAILER_BYTES,
@@ -57,6 +58,7 @@ class Frame:
         self.tick = tick
         self.is_checkpoint = False
         self.came: list[tuple[int, str]] = []
+        self.restated: list[tuple[int, str, bool]] = []
         self.spawned: list[Entity] = []
         self.updated: list[Entity] = []
         """Including those that came to rest, which have nothing `changed`."""
@@ -90,6 +92,8 @@ class Decoder:
         self.slots: dict[int, Entity] = {}
         self.entities: dict[int, Entity] = {}
         self.players: dict[int, str] = {}
+        self.away: set[int] = set()
+        """The players whose links are down."""
         self.snapshot = b""
         self.steps: list[bytes] = []
         """Of a lockstep match, since its `snapshot`."""
@@ -120,8 +124,15 @@ class Decoder:
                 for id, name in unpack(entry[1:]):
                     self.players[id] = name
                     frame.came.append((id, name))
+            elif kind == PLAYERS_STATUS:
+                for id, name, is_connected in unpack(entry[1:]):
+                    if id in self.players:
+                        self.players[id] = name
+                        (self.away.discard if is_connected else self.away.add)(id)
+                        frame.restated.append((id, name, is_connected))
             elif kind == PLAYERS_LEFT:
                 for id in unpack(entry[1:]):
+                    self.away.discard(id)
                     if id in self.players:
                         frame.left.append((id, self.players.pop(id)))
             elif kind == SNAPSHOT:

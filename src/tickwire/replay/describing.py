@@ -4,11 +4,12 @@ from typing import TypeVar
 
 from tickwire.lockstep import Lockstep
 from tickwire.replay.format import CallSchema, ClassSchema, FieldSchema, Schema
-from tickwire.replication import Catalog, Replication
-from tickwire.replication.model.spec import ActorSpec
-from tickwire.replication.storage.layout import Part
+from tickwire.replication import Replication
 from tickwire.schema.when import INITIAL, REPLAY
 from tickwire.session import Blueprint
+from tickwire.world import Catalog
+from tickwire.world.spec import ActorSpec
+from tickwire.world.storage.layout import Part
 
 T = TypeVar("T")
 

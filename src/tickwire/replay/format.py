@@ -35,6 +35,7 @@ CALL = 3
 MESSAGE = 4
 PLAYERS_CAME = 6
 PLAYERS_LEFT = 7
+PLAYERS_STATUS = 9
 # And those of lockstep.
 SNAPSHOT = 64
 STEP = 65

@@ -15,7 +15,7 @@ from tickwire.replay.decoder import Entity
 from tickwire.replay.format import INTERVAL_BITS, TELEPORT_BITS, ReplayError
 from tickwire.replay.mapping import Mapping
 from tickwire.replay.spans import SpanSampler
-from tickwire.replication import World
+from tickwire.world import Store
 
 BAND_BITS = 4
 """Intervals within a factor of 16 share a reader. With one for all, the slowest actor would have the spans of all
@@ -36,9 +36,9 @@ def interval_of(entity: Entity) -> int:
 
 
 class Lookahead:
-    def __init__(self, world: World, mapping: Mapping) -> None:
-        self._world, self._mapping = world, mapping
-        self.samplers = [SpanSampler(table) for table in world._tables]
+    def __init__(self, store: Store, mapping: Mapping) -> None:
+        self._store, self._mapping = store, mapping
+        self.samplers = [SpanSampler(table) for table in store.tables]
         self._readers: dict[int, Reader] = {}
         """By band."""
         self._coming: list[Span] = []
@@ -62,10 +62,10 @@ class Lookahead:
         self._close_before(tick)
         while self._coming and self._coming[0].began < tick:
             span = heapq.heappop(self._coming)
-            if (actor := self._world.get(span.id)) is not None:
-                number = self._world._table_for(actor).number
-                self.samplers[number].open(actor._place, span.began + shift, span.ended + shift, span.changes)
-                heapq.heappush(self._open, (span.ended, number, actor._place))
+            if (actor := self._store.actors.get(span.id)) is not None:
+                number = self._store.table_for(actor).number
+                self.samplers[number].open(actor.__handle__.place, span.began + shift, span.ended + shift, span.changes)
+                heapq.heappush(self._open, (span.ended, number, actor.__handle__.place))
 
     def forget(self) -> None:
         self._close_before(float("inf"))

@@ -14,8 +14,8 @@ from tickwire.replay.describing import catalog_of, describe
 from tickwire.replay.format import INTERVAL_BITS, ClassSchema, FieldSchema, Schema
 from tickwire.replay.staging import UNFIT, Plan
 from tickwire.replay.values import wire_of
-from tickwire.replication.storage.layout import Part, float_bits
 from tickwire.session import Blueprint
+from tickwire.world.storage.layout import Part, float_bits
 
 
 def _same(old: Any, new: Any) -> bool:

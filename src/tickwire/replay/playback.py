@@ -17,11 +17,11 @@ from tickwire.replay.format import ReplayError
 from tickwire.replay.replay import Replay
 from tickwire.replay.rerun import Rerun
 from tickwire.replay.stage import Stage
-from tickwire.replication import Actor, Catalog, Player, World
 from tickwire.schema import Message
 from tickwire.session import Event, Guard, MapLoaded
 from tickwire.transport import Platform, SystemPlatform
 from tickwire.transport.coroutines import AnyFuture
+from tickwire.world import Actor, Catalog, Player, World
 
 A = TypeVar("A", bound=Actor)
 T = TypeVar("T", bound=Event | Message)
@@ -75,7 +75,7 @@ class Playback:
             self._check_fit(catalog_of(blueprint))
             with self._file.reading("in its header"):
                 self._stage = Stage(self._file, blueprint, lambda e: self._events.append(e), self._guard)
-            self._stage.replica.pending = lambda: self._events
+            self._stage.replica.calls.pending = lambda: self._events
             followers = [service.replay(self.world, lambda: self.server_time_s) for service in blueprint.services]
             self._followers = [follow for follow in followers if follow is not None]
             self._cursor = Cursor(self._file)
@@ -139,7 +139,7 @@ class Playback:
     @player.setter
     def player(self, player: Player | int | None) -> None:
         self._followed = player.id if isinstance(player, Player) else player or 0
-        self._stage.world._local_ids = {0: self._followed} if self._followed else {}
+        self._stage.store.local_ids = {0: self._followed} if self._followed else {}
 
     def service(self, cls: type[Lockstep]) -> Rerun:
         """Of a client's services, only lockstep has anything to show in a replay."""
@@ -153,7 +153,7 @@ class Playback:
     def on(self, what: Callable[[*Ts], None], handler: Callable[[*Ts], object]) -> None: ...
     def on(self, what: Any, handler: Callable[..., object]) -> None:
         """As `Client.on`."""
-        self._stage.replica.on(what, handler)
+        self._stage.replica.calls.on(what, handler)
 
     def mine(self, cls: type[A]) -> A | None:
         """An actor of the `player` who is followed, or None. It is here so that drawing code need not change."""
@@ -198,7 +198,7 @@ class Playback:
             raise UsageError("seek takes a time in seconds, or a whole number as tick=")
         replay = self.replay
         tick = replay.tick_at(time_s or 0.0) if tick is None else min(max(tick, replay.first_tick), replay.last_tick)
-        if not self._stage.replica.catching_up:
+        if not self._stage.replica.calls.catching_up:
             self._check_idle()
         self._wanted_tick = tick
         if not self._busy:
@@ -228,7 +228,7 @@ class Playback:
         cursor, self._cursor, self._busy = self._cursor or Cursor(self._file), None, True
         try:
             self._cursor = how(cursor, position)
-            self._position, self._stage.world.tick = position, math.ceil(position)
+            self._position, self._stage.store.tick = position, math.ceil(position)
             self._stage.look_at(position)
             self._tell_services(jumped=how == self._jump)
         finally:
@@ -242,17 +242,17 @@ class Playback:
 
         def pass_up_to(tick: int) -> None:
             nonlocal passed
-            world = self._stage.world
-            while world._timers and world._timers[0][0] < tick:  # Quiet ticks have no frames.
-                world.tick = world._timers[0][0]
-                self._stage.look_at(world.tick)
-                world._run_timers()
-            world.tick = tick
+            store = self._stage.store
+            while (due := store.timers.next_tick()) is not None and due < tick:  # Quiet ticks have no frames.
+                store.tick = due
+                self._stage.look_at(due)
+                store.run_timers()
+            store.tick = tick
             self._stage.look_at(min(tick, position))
             while passed < len(markers) and markers[passed].tick <= tick:
                 self._events.append(markers[passed])
                 passed += 1
-            world._run_timers()
+            store.run_timers()
 
         for frame in cursor.advance(tick):
             self._position = min(frame.tick, position)
@@ -285,15 +285,15 @@ class Playback:
         self._platform.coroutines.step()
         number, loaded = self._loading
         if loaded.done():
-            world, change, self._loading = self.world, self.replay.maps[number], None
-            world.map, world.map_name, world.settings = loaded.result(), change.name, change.settings
-            world._timers.clear()
+            store, change, self._loading = self._stage.store, self.replay.maps[number], None
+            store.map, store.map_name, store.settings = loaded.result(), change.name, change.settings
+            store.timers.clear()
             self._map = number
             self._events.append(MapLoaded(change.name))
 
     def _deliver(self) -> list[Event]:
         events, self._events = self._events, []
-        self._stage.replica.deliver(events)
+        self._stage.replica.calls.deliver(events)
         self._seek_if_wanted()
         self._guard.raise_pending()
         return events

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from tickwire.errors import ConfigError, LimitError, UsageError
 from tickwire.replay.describing import describe
 from tickwire.replay.format import Header
-from tickwire.replay.take import Take
+from tickwire.replay.recording import Recording
 from tickwire.replay.writer import Writer
 from tickwire.schema import pack
 from tickwire.session import ClientSession, ServerHalf, ServerSession, Service
@@ -69,9 +69,9 @@ class Recorder(Service["RecorderServer", Any]):
 class RecorderServer(ServerHalf):
     def __init__(self, settings: Recorder, session: ServerSession) -> None:
         self._settings, self._session = settings, session
-        self._current: Take | None = None
-        self._latest: Take | None = None
-        self._takes: list[Take] = []
+        self._current: Recording | None = None
+        self._latest: Recording | None = None
+        self._recordings: list[Recording] = []
         """The current one, and those that were stopped in this tick."""
         self._finishing: list[Writer] = []
         self._in_tick = False
@@ -99,13 +99,13 @@ class RecorderServer(ServerHalf):
             schema=describe(session.blueprint, session.limits.collection_items),
         )
         path = checked_path(path)
-        for writer in (*self._finishing, *(take.writer for take in self._takes)):
+        for writer in (*self._finishing, *(recording.writer for recording in self._recordings)):
             if overwrite and writer.path.resolve() == path.resolve():
                 writer.abandon()
         writer = Writer(path, header, overwrite, settings.max_bytes, live)
         self.stop()
-        self._current = self._latest = Take(session, writer, header.schema, settings.checkpoint_s, settings.groups)
-        self._takes.append(self._current)
+        self._current = self._latest = Recording(session, writer, header.schema, settings.checkpoint_s, settings.groups)
+        self._recordings.append(self._current)
         self.on_map()
 
     def stop(self) -> None:
@@ -124,10 +124,10 @@ class RecorderServer(ServerHalf):
 
     def _retire(self) -> None:
         self._finishing = [writer for writer in self._finishing if not writer.idle]
-        for take in [take for take in self._takes if take is not self._current]:
-            self._takes.remove(take)
-            take.finish()
-            self._finishing.append(take.writer)
+        for recording in [recording for recording in self._recordings if recording is not self._current]:
+            self._recordings.remove(recording)
+            recording.finish()
+            self._finishing.append(recording.writer)
 
     def on_start(self) -> None:
         if self._settings.path is not None:
@@ -141,27 +141,27 @@ class RecorderServer(ServerHalf):
         self._in_tick = True
 
     def capture(self) -> None:
-        for take in self._takes:
-            take.capture(self._session.tick)
+        for recording in self._recordings:
+            recording.capture(self._session.tick)
 
     def send(self) -> None:
         self._in_tick = False
-        for take in self._takes:
-            take.send(self._session.tick)
+        for recording in self._recordings:
+            recording.send(self._session.tick)
         if not self.recording:
             self._current = None
-        if len(self._takes) > (self._current is not None):
+        if len(self._recordings) > (self._current is not None):
             self._retire()
 
     def on_close(self) -> None:
         self.stop()
 
     def stats(self) -> dict[str, Any]:
-        take = self._latest
+        recording = self._latest
         return {
             "recording": self.recording,
-            "saved_tick": take.writer.saved_tick if take else 0,
-            "bytes": take.writer.size_bytes if take else 0,
+            "saved_tick": recording.writer.saved_tick if recording else 0,
+            "bytes": recording.writer.size_bytes if recording else 0,
             "error": self.error,
         }
 

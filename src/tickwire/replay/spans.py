@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from tickwire.prediction.sampler import Sampler
-from tickwire.replication.storage.history import History
-from tickwire.replication.storage.layout import HEADER
-from tickwire.replication.storage.table import Handle, Table
+from tickwire.world.storage.history import History
+from tickwire.world.storage.layout import HEADER
+from tickwire.world.storage.table import Handle, Table
 
 
 class SpanSampler:
@@ -43,7 +43,7 @@ class SpanSampler:
         return self.spans
 
     def value(self, handle: Handle, at: float, first: int, cls: Any) -> Any:
-        sampler = self.ahead if self.spans.capacity and self.fitted().holds(handle._place) else self.behind
+        sampler = self.ahead if self.spans.capacity and self.fitted().holds(handle.place) else self.behind
         return sampler.value(handle, at, first, cls)
 
     def rows(self, at: float) -> Any:

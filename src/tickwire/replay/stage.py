@@ -6,6 +6,7 @@ import copy
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from tickwire.calls import wire as letters
 from tickwire.limits import Limits
 from tickwire.lockstep import Lockstep
 from tickwire.prediction.predictor import Predictor
@@ -20,17 +21,17 @@ from tickwire.replay.mapping import Mapping
 from tickwire.replay.rerun import Rerun
 from tickwire.replay.staging import Staging
 from tickwire.replay.window import Window
-from tickwire.replication import Actor, Columns, Replica, wire
-from tickwire.replication.inbound.world import Foresight
+from tickwire.replication import Replica, wire
 from tickwire.schema import pack
 from tickwire.session import Blueprint, Event, Guard
+from tickwire.world import Actor, Columns, PredictionHooks
 
 
 def _no_controller(local: int) -> Any:
     raise AssertionError("nobody steers in a replay")
 
 
-class Stage(Foresight):
+class Stage(PredictionHooks):
     def __init__(self, file: ReplayFile, blueprint: Blueprint, emit: Callable[[Event], None], guard: Guard) -> None:
         schema, rules = file.header.schema, service_of(blueprint, Lockstep)
         catalog = copy.copy(catalog_of(blueprint))
@@ -38,12 +39,12 @@ class Stage(Foresight):
         self._file, self.mapping = file, Mapping(schema, blueprint)
         self.rerun = Rerun(rules, schema, file.path, emit, guard) if rules else None
         self.replica = Replica(catalog, emit, guard)
-        self.world = self.replica.world
-        self.world._foresight, self.world._access.limits = self, Limits(collection_items=schema.max_items)
+        self.store, self.world = self.replica.store, self.replica.world
+        self.store.prediction, self.store.access.limits = self, Limits(collection_items=schema.max_items)
         self._staging = Staging(self.mapping.plans, catalog.class_bits)
         # A predictor that never runs, so every actor is drawn as a client draws other people's.
         self.smoothing = Smoothing(self.replica, Predictor(self.replica, _no_controller, {}, 1.0, 0), 0.0, 0.0)
-        self._lookahead = Lookahead(self.world, self.mapping)
+        self._lookahead = Lookahead(self.store, self.mapping)
         self.smoothing.samplers = self._lookahead.samplers
         self._shift = 0
         """A replica's ticks must never go back, so they are the file's plus all that was ever rewound."""
@@ -60,7 +61,7 @@ class Stage(Foresight):
 
     def show(self, frame: Frame, cursor: Cursor) -> None:
         """`cursor` has just given the frame."""
-        self.world.tick, state = frame.tick, cursor.state
+        self.store.tick, state = frame.tick, cursor.state
         if frame.is_checkpoint and self.rerun is not None and self.rerun.diverged:
             self.rerun.restore(state.snapshot, state.steps)
         self._arrive(frame, whole=False)
@@ -72,35 +73,38 @@ class Stage(Foresight):
     def jump(self, cursor: Cursor) -> None:
         """Change the world into the cursor's state, in one step. Actors that are in both stay the same objects."""
         state, tick = cursor.state, cursor.tick
-        world, staged, frame = self.world, self._staging.slots, Frame(tick)
-        self._shift += max(world.tick - tick, 0)
-        world._timers[:] = [(due + tick - world.tick, order, timer) for due, order, timer in world._timers]
-        world.tick, world.replaying = tick, True
+        store, staged, frame = self.store, self._staging.slots, Frame(tick)
+        self._shift += max(store.tick - tick, 0)
+        store.timers.shift(tick - store.tick)
+        store.tick, store.replaying = tick, True
         try:
             self._depart(
                 [id for id in staged if id not in state.entities],
-                [id for id in world._players if id not in state.players],
+                [id for id in store.players if id not in state.players],
             )
             self._lookahead.forget()
             self.smoothing.view_tick = tick + self._shift
-            for actor in world.all():  # Or they would be drawn gliding from where they were.
-                world._table_for(actor).history.clear(actor._place)
+            for actor in store.actors.values():  # Or they would be drawn gliding from where they were.
+                store.table_for(actor).history.clear(actor.__handle__.place)
             frame.came = list(state.players.items())
+            frame.restated = [(id, name, id not in state.away) for id, name in state.players.items()]
             for id, entity in state.entities.items():
                 (frame.updated if id in staged else frame.spawned).append(entity)
             self._arrive(frame, whole=True)
             self.replica.apply()
             self._lookahead.watch(state.entities.values(), cursor)
             for id in state.players:  # Oldest first again.
-                world._players[id] = world._players.pop(id)
+                store.players[id] = store.players.pop(id)
             if self.rerun is not None:
                 self.rerun.restore(state.snapshot, state.steps)
         finally:
-            world.replaying = False
+            store.replaying = False
 
     def _arrive(self, frame: Frame, whole: bool) -> None:
         if frame.came:
             self._feed(bytes([wire.PLAYERS_CAME]) + pack(frame.came))
+        if frame.restated:
+            self._feed(bytes([wire.PLAYERS_STATUS]) + pack(frame.restated))
         if frame.spawned:
             self._feed(self._staging.spawns(frame.spawned, frame.tick, self._shift))
         if frame.updated and self._staging.slots:
@@ -110,12 +114,12 @@ class Stage(Foresight):
 
     def _post(self, kind: int, body: Any, frame: Frame, state: Decoder) -> None:
         if kind == MESSAGE and (message := self.mapping.message(*body)):
-            self._feed(bytes([wire.MESSAGE]) + pack(message))
+            self._feed(bytes([letters.MESSAGE]) + pack(message))
         elif kind == CALL and body[0] in self._staging.slots:
             id, number, arguments = body
             entity = state.entities.get(id) or {entity.id: entity for entity in frame.despawned}[id]
             if call := self.mapping.call(entity.kind, number, arguments):
-                self._feed(bytes([wire.CALL]) + pack((id, *call)))
+                self._feed(bytes([letters.CALL]) + pack((id, *call)))
         elif kind == SNAPSHOT and self.rerun is not None:
             self.rerun.restore(body, [])
         elif kind == STEP and self.rerun is not None:

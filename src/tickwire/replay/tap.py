@@ -9,7 +9,7 @@ from tickwire.protocol.wire import Reader
 from tickwire.replay.decoder import Decoder, despawned_slots
 from tickwire.replay.format import DESPAWN, SPAWN, UPDATE, Schema
 from tickwire.replication import Outlet, wire
-from tickwire.replication.outbound.half import ReplicationServer
+from tickwire.replication.server.half import ReplicationServer
 
 ENTRY_BYTES = 60_000
 _UPDATE, _STATE, _STREAM = bytes([UPDATE]), wire.STATE.name, wire.STREAM.name
@@ -48,7 +48,7 @@ class Tap(Outlet):
         corrections: list[tuple[int, int, Any]] = []
         for id, values in self.initial.outdated.items():
             actor = self._replication.world.get(id)
-            kept = 0 if actor is None else self.viewer.interest.kept_of(actor._index)
+            kept = 0 if actor is None else self.viewer.interest.kept_of(actor.__handle__.index)
             corrections += [(id, part, value) for part, value in values if kept >> part & 1]
         return corrections
 

@@ -4,7 +4,7 @@
 from tickwire import native
 from tickwire.replication import structs
 from tickwire.replication.bits import DELTA_REACH, LOW_32, RAW, WIDTHS
-from tickwire.replication.storage.arrays import filled
+from tickwire.world.storage.arrays import filled
 
 SMALL = 1024
 NEAR = SMALL // 2

@@ -1,6 +1,6 @@
 """How numbers are packed into bits, low bits first: the constants that those who read and write share."""
 
-from tickwire.replication.storage.arrays import filled
+from tickwire.world.storage.arrays import filled
 
 LOW_32 = 0xFFFFFFFF
 TWO_31 = 0x80000000

@@ -10,30 +10,43 @@ from typing import Any
 from tickwire.errors import ProtocolError
 from tickwire.schema import Kind, pack, unpack
 from tickwire.schema.containers import CollectionKind
+from tickwire.world.collections.rope import LARGE, Rope, Run, plain, runs_of
 
 
 def encode(kind: Kind, old: Any, new: Any) -> bytes:
     """`old` is None where there is no baseline."""
-    return pack(_differences(old or (), new) if isinstance(kind, CollectionKind) else new)
+    if not isinstance(kind, CollectionKind):
+        return pack(new)
+    if type(old) is Rope and type(new) is Rope:
+        splices = new.splices_from(old)
+        # Beyond that it was probably assigned anew, and its items are equal without being the same.
+        if 4 * sum(len(items) for _, _, items in splices) <= len(new):
+            return pack([[run] if type(run) is list else [run[0], len(run)] for run in runs_of(splices, len(old))])
+    return pack(_differences(plain(old) or (), plain(new)))
 
 
 def decode(kind: Kind, old: Any, data: bytes, max_items: int) -> Any:
     sent = unpack(data)
     if not isinstance(kind, CollectionKind):
         return sent
-    old = old or ()
-    items: list[Any] = []
+    old = old or []
+    runs: list[Run] = []
+    length = 0
     for edit in sent if isinstance(sent, list) else [None]:
         match edit:
             case [int(start), int(count)] if 0 <= start <= start + count <= len(old):
-                items += old[start : start + count]
+                runs.append(range(start, start + count))
             case [list(added)]:
-                items += added
+                runs.append(added)
             case _:
                 raise ProtocolError(f"sent a malformed edit of {kind.label}")
-        if len(items) > max_items:
+        length += len(runs[-1])
+        if length > max_items:
             raise ProtocolError(f"sent more than {max_items} items for {kind.label}")
-    return items
+    if length > LARGE:
+        return (old if type(old) is Rope else Rope([old] if old else [])).assembled(runs)
+    old = plain(old)
+    return [item for run in runs for item in (run if isinstance(run, list) else old[run.start : run.stop])]
 
 
 def _differences(old: Sequence[Any], new: Sequence[Any]) -> list[Any]:

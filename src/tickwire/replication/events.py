@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from tickwire.replication.model.actor import Actor
-from tickwire.replication.model.player import Player
-from tickwire.schema import Message
 from tickwire.session import Event
+from tickwire.world.actor import Actor
+from tickwire.world.player import Player
 
 
 @dataclass(frozen=True)
@@ -30,13 +29,6 @@ class Despawned(Event):
     """An actor is gone, or out of view. If it comes back, it is a new object with the same id."""
 
     actor: Actor
-
-
-@dataclass(frozen=True)
-class Received(Event):
-    """The server sent one of the game's `messages`."""
-
-    message: Message
 
 
 @dataclass(frozen=True)

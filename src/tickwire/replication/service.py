@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from tickwire.replication.inbound.half import ReplicationClient
-from tickwire.replication.model.catalog import Catalog
-from tickwire.replication.outbound.half import ReplicationServer
+from tickwire.replication.client.half import ReplicationClient
+from tickwire.replication.server.half import ReplicationServer
 from tickwire.replication.wire import EVENTS, STATE, STREAM
 from tickwire.session import ClientSession, ServerSession, Service
+from tickwire.world.catalog import Catalog
 
 
 class Replication(Service[ReplicationServer, ReplicationClient]):

@@ -13,17 +13,11 @@ EVENTS = ChannelSpec("events", Delivery.UNRELIABLE)
 SPAWN = 0
 DESPAWN = 1
 UPDATE = 2  # A record too large for a datagram.
-CALL = 3
-MESSAGE = 4
-REPLY = 5
+# 3 to 5 are in `calls.wire`.
 PLAYERS_CAME = 6
 PLAYERS_LEFT = 7
 JOINED = 8
-
-# The outcome in a reply.
-ANSWERED = 0
-REFUSED = 1
-FAILED = 2
+PLAYERS_STATUS = 9
 
 TICK_BITS = 40
 WAITING_BYTES = 3

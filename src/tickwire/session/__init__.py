@@ -1,11 +1,11 @@
 """Login, seats, tickets, resume, the shared clock, and the seam that every feature plugs into."""
 
+from tickwire.guard import Guard
 from tickwire.protocol import ChannelSpec, Delivery, Priority
 from tickwire.session.client import ClientSession
 from tickwire.session.clock import Clock
 from tickwire.session.credentials import Credentials
 from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, Reconnecting, Resumed
-from tickwire.session.guard import Guard
 from tickwire.session.peer import Login, Peer, Seat
 from tickwire.session.rate import RateLimit
 from tickwire.session.reply import Reply, RequestFailed

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tickwire.errors import ConfigError, LimitError, ProtocolError, UsageError
+from tickwire.guard import Guard
 from tickwire.limits import Limits
 from tickwire.protocol import Cause, Channels, ChannelSpec, Connection, Delivery, Priority, Reason
 from tickwire.protocol.reliable import ReliableChannel
@@ -15,7 +16,6 @@ from tickwire.session.control import SESSION, WIRE_VERSION
 from tickwire.session.credentials import Credentials
 from tickwire.session.dialer import Dialer
 from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, Reconnecting, Resumed
-from tickwire.session.guard import Guard
 from tickwire.session.service import Blueprint, C, ClientHalf, Halves, Service
 from tickwire.session.stats import LinkStats
 from tickwire.transport import Platform, Url
@@ -67,6 +67,7 @@ class ClientSession:
         self._loading: tuple[control.Map, AnyFuture] | None = None
         self._last_connection: Connection | None = None
         self._give_up_at: float | None = None
+        self.update_count = 0
         self._updating = False
         self._close_requested: Reason | None = None
         address = Url.parse(url)
@@ -162,6 +163,7 @@ class ClientSession:
             raise UsageError("update() was called from inside an update")
         if self.reason is None:
             self._updating = True
+            self.update_count += 1
             try:
                 self._update()
             finally:

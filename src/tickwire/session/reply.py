@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 from collections.abc import Callable, Generator
 from typing import Any, Generic, TypeVar
 
 from tickwire.errors import TickwireError, UsageError
 
 T = TypeVar("T", covariant=True)
+PATIENCE_S = 3.0
+POLL_S = 0.25
 
 
 class RequestFailed(TickwireError):
@@ -18,7 +21,9 @@ class RequestFailed(TickwireError):
 class Reply(Generic[T]):
     """Filled in by a later `client.update()`. Poll `done`, give it a callback, or await it."""
 
-    def __init__(self) -> None:
+    def __init__(self, progress: Callable[[], int] | None = None) -> None:
+        """`progress` counts the updates of what will fill it in."""
+        self._progress = progress
         self._value: Any = None
         self._error: TickwireError | None = None
         self._callbacks: list[Callable[[Reply[T]], object]] | None = []
@@ -50,10 +55,25 @@ class Reply(Generic[T]):
         if not self.done():
             arrived = asyncio.Event()
             self.add_done_callback(lambda _: arrived.set())
-            yield from arrived.wait().__await__()
+            yield from self._wait(arrived).__await__()
         return self.result()
 
-    def _settle(self, value: Any, error: TickwireError | None, guard: Callable[..., Any]) -> None:
+    async def _wait(self, arrived: asyncio.Event) -> None:
+        idle_s, seen = 0.0, None
+        while not self.done():
+            now = self._progress() if self._progress else None
+            # Counted in short waits, so that a program that blocked for a while is not blamed.
+            idle_s, seen = idle_s + POLL_S if now == seen and now is not None else 0.0, now
+            if idle_s >= PATIENCE_S:
+                raise UsageError(
+                    f"a reply was awaited for {PATIENCE_S:g} s, and nothing called update() meanwhile; "
+                    "run a task that updates the client"
+                )
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(arrived.wait(), POLL_S)
+
+    def settle(self, value: Any, error: TickwireError | None, guard: Callable[..., Any]) -> None:
+        """For the service that made it."""
         callbacks, self._callbacks = self._callbacks or [], None
         self._value, self._error = value, error
         for callback in callbacks:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from typing import TYPE_CHECKING, Any
 
 from tickwire.logs import get_logger
@@ -25,12 +24,16 @@ class Seating:
         self._session = session
         self.seats: dict[int, Seat] = {}
         self.tickets: Tickets[Peer] = Tickets(session.platform.entropy)
-        self.ids = itertools.count(1)
+        self.last_id = 0
         self._map_serial = 0
         self._unseated: dict[Peer, float] = {}
         """When each came, oldest first."""
         self._dismissed: set[Peer] = set()
         """Those whose connections are still saying goodbye."""
+
+    def new_id(self) -> int:
+        self.last_id += 1
+        return self.last_id
 
     def notice(self, peer: Peer) -> None:
         """Count a peer without a seat against the limit, at the cost of the oldest such peer."""
@@ -61,7 +64,7 @@ class Seating:
         if seat is not None:
             self._take_over(seat, login, data)
         elif self.has_room(login):
-            seat = Seat(next(self.ids), login, data)
+            seat = Seat(self.new_id(), login, data)
         else:
             return False
         login.silent.clear()

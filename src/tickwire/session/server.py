@@ -8,14 +8,15 @@ from contextlib import ExitStack
 from typing import Any
 
 from tickwire.errors import ConfigError, ProtocolError, UsageError
+from tickwire.guard import Guard
 from tickwire.limits import Limits
+from tickwire.logs import get_logger
 from tickwire.protocol import KeyPair, Reason
 from tickwire.schema.nesting import client_nesting
 from tickwire.session import control
 from tickwire.session.admission import Admission
 from tickwire.session.control import CONTROL, SESSION
 from tickwire.session.gate import Gate
-from tickwire.session.guard import Guard
 from tickwire.session.intake import Intake
 from tickwire.session.peer import Login, Peer, Seat
 from tickwire.session.reception import Reception
@@ -27,7 +28,9 @@ from tickwire.transport.waiting import Waker
 
 CATCH_UP_S = 0.25
 """A server further behind than this skips tick numbers, so that a slow tick cannot snowball."""
+SKIP_LOG_S = 30.0
 LINGER_S = 1.0
+_log = get_logger("tickwire.session")
 _TICK_PHASES = ("input", "simulate", "capture", "send")
 
 
@@ -78,6 +81,7 @@ class ServerSession:
         self.phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
         """Time spent since the start, by phase."""
         self._ticks = self.skipped_ticks = 0
+        self._skips_logged_at = -math.inf
         self._updating = False
         self._close_requested: Reason | None = None
 
@@ -179,6 +183,12 @@ class ServerSession:
         skipped = max(due - math.ceil(CATCH_UP_S / self.tick_s), 0)
         self.tick += skipped
         self.skipped_ticks += skipped
+        if skipped and self.now >= self._skips_logged_at + SKIP_LOG_S:
+            self._skips_logged_at = self.now
+            _log.warning(
+                "the server fell %.2f s behind, and skipped %d ticks (%d in all); something blocks it or is too slow",
+                *(due * self.tick_s, skipped, self.skipped_ticks),
+            )
         ran = 0
         # When ticks are slow, catching up would keep the server from receiving and sending.
         while ran < due - skipped and (not ran or self._lap_at - self.now < 2 * self.tick_s):

@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from tickwire.client import Client
-from tickwire.replication import Actor, Replica, Replication
-from tickwire.replication.inbound.publisher import Lookup
-from tickwire.replication.outbound.player import SeatedPlayer
-from tickwire.replication.storage.layout import Part
+from tickwire.replication import Replica, Replication, view_of
 from tickwire.schema.when import INITIAL
 from tickwire.server import Server
+from tickwire.world import Actor, Lookup, Player
+from tickwire.world.collections.rope import plain
+from tickwire.world.net import when_of
+from tickwire.world.storage.layout import Part
 
 
 def differences(server: Server[Any], client: Client) -> list[str]:
     """A line for each way in which the client is wrong. Predicted fields are judged by what the server confirmed."""
     player = server.world.player(client.player.id) if client.player else None
-    if not isinstance(player, SeatedPlayer):
+    if player is None:
         return [f"a client is not in the game: its player is {client.player!r}"]
     replica = client.service(Replication).replica
     lines = list(_compare(server, player, replica))
@@ -27,13 +28,15 @@ def differences(server: Server[Any], client: Client) -> list[str]:
     return [f"{player.name or player.id}: {line}" for line in lines]
 
 
-def _compare(server: Server[Any], player: SeatedPlayer, replica: Replica) -> Iterator[str]:
-    names = [{p.id: p.name for p in world.players} for world in (server.world, replica.world)]
+def _compare(server: Server[Any], player: Player, replica: Replica) -> Iterator[str]:
+    names = [{p.id: (p.name, p.connected) for p in world.players} for world in (server.world, replica.world)]
     if names[0] != names[1]:
         yield f"has the players {names[1]}, not {names[0]}"
-    interest, held = player.viewer.interest, replica.population.known
+    interest, held = view_of(player).viewer.interest, replica.population.known
     interest.look()
-    due = {actor.id: actor for actor in server.world.all() if interest.relevant(actor._index, actor.id in held)}
+    due = {
+        actor.id: actor for actor in server.world.all() if interest.relevant(actor.__handle__.index, actor.id in held)
+    }
     for id in sorted(held.keys() - due.keys()):
         yield f"still has {held[id]!r}"
     for id, actor in sorted(due.items()):
@@ -41,25 +44,29 @@ def _compare(server: Server[Any], player: SeatedPlayer, replica: Replica) -> Ite
         if copy is None or type(copy) is not type(actor):
             yield f"lacks {actor!r}"
         elif copy.alive:
-            yield from _compare_actor(actor, copy, interest.audience(actor._index), replica)
+            yield from _compare_actor(actor, copy, interest.audience(actor.__handle__.index), replica)
 
 
 def _compare_actor(actor: Actor, copy: Actor, audience: int, replica: Replica) -> Iterator[str]:
     for what, ids in (
         ("owner", [a.owner.id if a.owner else None for a in (actor, copy)]),
-        ("parent", [a._parent_id for a in (actor, copy)]),
+        ("parent", [a.__handle__.parent_id for a in (actor, copy)]),
     ):
         if ids[0] != ids[1]:
             yield f"{actor!r} has the {what} {ids[1]}, not {ids[0]}"
     for field in actor.__spec__.fields:
-        part, when = actor.__spec__.layout.by_name[field.name], actor.net._when_of(field.name)
+        part, when = actor.__spec__.layout.by_name[field.name], when_of(actor.__handle__, field.name)
         if when.holds_for(audience):
             expected = _released(actor, part, replica)
         elif when.holds_for(audience | INITIAL):
             continue
         else:
             expected = field.kind.from_wire(field.kind.to_wire(field.default()))
-        found = _newest(copy, part, replica) if copy._held and field.options.predicted else getattr(copy, field.name)
+        found = (
+            _newest(copy, part, replica)
+            if copy.__handle__.held and field.options.predicted
+            else getattr(copy, field.name)
+        )
         if not _same(found, expected, part):
             yield f"{actor!r}.{field.name} is {found!r:.200}, not {expected!r:.200}"
 
@@ -69,15 +76,15 @@ def _released(actor: Actor, part: Part, replica: Replica) -> Any:
     assert part.field is not None
     if actor.net.dormant or actor.net.update_rate:
         return _newest(actor, part, replica)
-    kind, lookup = part.field.kind, Lookup(replica.world)
+    kind, lookup = part.field.kind, Lookup(replica.store)
     return kind.from_wire(kind.to_wire(getattr(actor, part.field.name), lookup), lookup)
 
 
 def _newest(actor: Actor, part: Part, replica: Replica) -> Any:
-    assert part.field is not None and actor._table is not None
-    _, words, objects = actor._table.history.newest(actor._place)
+    assert part.field is not None and actor.__handle__.table is not None
+    _, words, objects = actor.__handle__.table.history.newest(actor.__handle__.place)
     if part.object >= 0:
-        return part.field.kind.from_wire(objects[part.object], Lookup(replica.world))
+        return part.field.kind.from_wire(plain(objects[part.object]), Lookup(replica.store))
     return actor.__spec__.layout.from_words(part, part.field.kind, words[part.first : part.first + part.size])
 
 

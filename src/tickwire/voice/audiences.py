@@ -28,7 +28,7 @@ def team(speaker: Any, listener: Any) -> float:
     ours, theirs = speaker.groups, listener.groups
     if ours.isdisjoint(theirs):
         return False
-    our_teams, their_teams = ours - speaker.rooms, theirs - listener.rooms
+    our_teams, their_teams = ours - speaker.__handle__.link.rooms(), theirs - listener.__handle__.link.rooms()
     # Equal teams in different rooms prove nothing, because a game may name a room after a team.
     if our_teams and ours == theirs:
         return True
@@ -70,7 +70,7 @@ def within(distance: float, full_within: float = 0.0) -> Audience:
             return 0.0
         # A game may keep a point where the pawn is, so a point is as secret as the pawn's place.
         body = speaker.pawn if isinstance(mouth, tuple) else mouth
-        if body is not None and not listener.is_sent_position(body):
+        if body is not None and not listener.__handle__.link.is_sent_position(body):
             return UNSEEN_GAIN if _shares_room(body, listener) else 0.0
         return 1.0 if apart <= full_within else (distance - apart) / (distance - full_within)
 

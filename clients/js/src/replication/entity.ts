@@ -17,10 +17,11 @@ export interface Surroundings {
 
 export class Member extends Referable implements Player {
   alive = true;
+  connected = true;
 
   constructor(
     readonly id: number,
-    readonly name: string,
+    public name: string,
   ) {
     super();
   }

@@ -16,6 +16,7 @@ export const Letter = {
   PLAYERS_CAME: 6,
   PLAYERS_LEFT: 7,
   JOINED: 8,
+  PLAYERS_STATUS: 9,
 } as const;
 
 const Outcome = { ANSWERED: 0, REFUSED: 1 } as const;

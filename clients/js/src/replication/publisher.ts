@@ -67,7 +67,7 @@ export class Publisher {
       if (shown && !field.size && same(old, value)) continue;
       confirmed[field.name] = value;
       const held = entity.held && field.predicted;
-      if (held) entity.relinked ||= stale;
+      if (held) entity.relinked ||= stale || field.refers;
       else entity.actor[field.name] = value;
       if (shown && (changed || !field.size)) (held ? this.#heldChanges : this.#changes).push([entity, field, old]);
     }

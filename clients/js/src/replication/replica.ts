@@ -120,6 +120,11 @@ export class Replica {
       case Letter.PLAYERS_CAME:
         for (const [id, name] of body as [number, string][]) this.#addPlayer(id, name);
         break;
+      case Letter.PLAYERS_STATUS:
+        for (const [id, name, connected] of body as [number, string, boolean][]) {
+          Object.assign(population.players.get(id) ?? {}, { name, connected });
+        }
+        break;
       case Letter.PLAYERS_LEFT:
         for (const id of body) this.#removePlayer(id);
         break;
@@ -144,7 +149,7 @@ export class Replica {
   #removePlayer(id: number): void {
     const player = this.population.players.get(id);
     if (!player) return;
-    player.alive = false;
+    player.alive = player.connected = false;
     this.population.players.delete(id);
     this.publisher.cameOrWent(id, true);
     this.handlers.emit("playerLeft", player);

@@ -1,0 +1,141 @@
+"""Runs the calls, messages and replies that a client is sent, and the game's handlers for them and for events."""
+
+from __future__ import annotations
+
+import inspect
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tickwire.calls import wire
+from tickwire.calls.declaring import Call, Route, call_of
+from tickwire.errors import ProtocolError, Refused, UsageError
+from tickwire.schema import Message
+from tickwire.session import Event, Reply, RequestFailed
+from tickwire.world import Actor, ClientStore, Lookup, Messenger
+
+
+@dataclass(frozen=True)
+class Received(Event):
+    """The server sent one of the game's `messages`."""
+
+    message: Message
+
+
+class RpcReceiver(Messenger):
+    def __init__(self, store: ClientStore, known: Mapping[int, Actor], emit: Callable[[Event], None]) -> None:
+        """`known` has the actors that the server counts on the client to hold."""
+        self._store, self._known, self._emit = store, known, emit
+        self.send_call: Callable[[Actor, Call, tuple[Any, ...]], Any] | None = None
+        self.replies: dict[int, tuple[Call, Reply[Any]]] = {}
+        """Those that are awaited, by the number of their request."""
+        self.drops: Counter[str] = Counter()
+        self.muted = False
+        """Skips calls and messages, for a replay that is seeking."""
+        self.pending: Callable[[], list[Event]] = list
+        """The events that will be given to `deliver` next."""
+        self.catching_up = False
+        self._heard = 0
+        """How many of them have had their handlers run."""
+        self._is_running_a_call = False
+        self._call_handlers: list[tuple[Call, Callable[..., object]]] = []
+        self._event_handlers: list[tuple[type, Callable[[Any], object]]] = []
+
+    def invoke(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Any:
+        if self._store.access.predicting:
+            # The server runs this same line, and its call is the one that counts.
+            return Reply() if call.route is Route.REQUEST else None
+        if call.to_server and self.send_call is not None:
+            return self.send_call(actor, call, arguments)
+        if self._is_running_a_call and not call.to_server:
+            return call.body(actor, *arguments)  # One handler calling another, or its base class's.
+        return super().invoke(actor, call, arguments)
+
+    def on(self, what: Any, handler: Callable[..., object]) -> None:
+        if not callable(handler) or inspect.iscoroutinefunction(handler):
+            raise UsageError(f"on needs a function to call, and not an async one; got {handler!r}")
+        if isinstance(what, type) and issubclass(what, (Event, Message)):
+            self._event_handlers.append((what, handler))
+        elif (call := call_of(what)) is not None and not call.to_server:
+            self._call_handlers.append((call, handler))
+        else:
+            raise UsageError(
+                f"on takes an rpc.owner or rpc.multicast method, or a class of event or message; not {what!r}"
+            )
+
+    def deliver(self, events: list[Event]) -> None:
+        """Run the handlers that `on` was given for events and messages."""
+        heard, self._heard = self._heard, 0
+        for event in events[heard:] if self._event_handlers else ():
+            self._run_handlers(event)
+
+    def catch_up(self) -> None:
+        """A call, a reply or a despawn must not overtake the handlers of what came before it."""
+        events, self.catching_up = self.pending(), True
+        while self._heard < len(events):
+            self._heard += 1
+            self._run_handlers(events[self._heard - 1])
+        self.catching_up = False
+
+    def _run_handlers(self, event: Event) -> None:
+        for cls, handler in self._event_handlers:
+            if isinstance(event, cls):
+                self._store.guard(handler, event)
+            elif isinstance(event, Received) and isinstance(event.message, cls):
+                self._store.guard(handler, event.message)
+
+    def receive(self, kind: int | None, body: Any, may_wait: bool) -> bool:
+        """False if it names an actor that has not arrived, and `may_wait` for it. Raises `ProtocolError`."""
+        messages = self._store.catalog.messages.choices
+        match kind, body:
+            case wire.MESSAGE, [int(number), fields] if 0 <= number < len(messages):
+                lookup = Lookup(self._store) if messages[number].has_references else None
+                message = messages[number].from_wire(fields, lookup)
+                if may_wait and lookup and lookup.missed:
+                    return False
+                if not self.muted:
+                    self._emit(Received(message))
+            case wire.CALL, [int(actor_id), int(number), arguments]:
+                return self._run_call(self._known.get(actor_id), number, arguments, may_wait)
+            case wire.REPLY, [int(request), int(outcome), value] if request in self.replies:
+                self._settle(request, outcome, value)
+            case _:
+                raise ProtocolError("sent a malformed message")
+        return True
+
+    def _run_call(self, actor: Actor | None, number: int, arguments: Any, may_wait: bool) -> bool:
+        if actor is None:
+            self.drops["call_on_missing_actor"] += not may_wait
+            return not may_wait
+        calls, lookup, guard = actor.__spec__.calls, Lookup(self._store), self._store.guard
+        if not 0 <= number < len(calls) or calls[number].to_server:
+            raise ProtocolError(f"called something that is not a client RPC of {type(actor).__name__}")
+        call: Call = calls[number]
+        values = call.arguments.from_wire(arguments, lookup)
+        if may_wait and lookup.missed:
+            return False
+        if not self.muted:
+            self.catch_up()
+            self._is_running_a_call = True
+            guard(call.body, actor, *values)
+            self._is_running_a_call = False
+            for declared, handler in self._call_handlers:
+                if declared.name == call.name and declared.declared_on and isinstance(actor, declared.declared_on):
+                    guard(handler, actor, *values)
+        return True
+
+    def _settle(self, request: int, outcome: int, value: Any) -> None:
+        call, reply = self.replies[request]
+        result = call.result.from_wire(value, Lookup(self._store)) if outcome == wire.ANSWERED and call.result else None
+        del self.replies[request]
+        error = (
+            None if outcome == wire.ANSWERED else (Refused if outcome == wire.REFUSED else RequestFailed)(str(value))
+        )
+        self.catch_up()
+        reply.settle(result, error, self._store.guard)
+
+    def fail_requests(self, why: str) -> None:
+        replies, self.replies = self.replies, {}
+        for _, reply in replies.values():
+            reply.settle(None, RequestFailed(why), self._store.guard)

@@ -1,0 +1,56 @@
+"""Keeps a failing callback from taking anything else down, and from filling the log."""
+
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from tickwire.logs import get_logger
+
+log = get_logger()
+LOGGED_AT = (1, 10, 100, 1000)
+THEN_EVERY = 10_000
+REMEMBERED = 1000
+"""How many different faults are counted. The one that was seen longest ago makes way."""
+
+
+class Guard:
+    """Calls the game's code. An exception is logged; a strict guard also raises it, once the update is complete."""
+
+    def __init__(self, strict: bool) -> None:
+        self._strict = strict
+        self._first: BaseException | None = None
+        self._counts: dict[Any, int] = {}
+        self.failures = 0
+
+    def __call__(self, callback: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return callback(*arguments)
+        except Exception as error:
+            self.report(error, getattr(callback, "__qualname__", repr(callback)))
+            return None
+
+    def report(self, error: BaseException, where: str) -> None:
+        """Exceptions of one class from one line count as the same, whatever they say."""
+        lines = tuple((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
+        count = self._count(error, (where, type(error), lines[-8:] or str(error)))
+        if count in LOGGED_AT or count % THEN_EVERY == 0:
+            log.error("%s raised%s", where, f", for the {count:,}th time" if count > 1 else "", exc_info=error)
+
+    def complain(self, mistake: Exception) -> None:
+        """For a mistake of the game's that shows only as it runs, where there is no line to raise at."""
+        if self._count(mistake, str(mistake)) == 1:
+            log.error("%s", mistake)
+
+    def _count(self, error: BaseException, key: Any) -> int:
+        self.failures += 1
+        if self._strict and self._first is None:
+            self._first = error
+        count = self._counts[key] = self._counts.pop(key, 0) + 1
+        if len(self._counts) > REMEMBERED:
+            del self._counts[next(iter(self._counts))]
+        return count
+
+    def raise_pending(self) -> None:
+        error, self._first = self._first, None
+        if error is not None:
+            raise error

@@ -1,0 +1,25 @@
+cimport cython
+
+from tickwire.replication.bit_reader cimport BitReader
+from tickwire.replication.client.mirror cimport Mirror
+
+cdef int TICK_BITS
+
+
+@cython.final
+cdef class Decoder:
+    cdef readonly list mirrors, actors
+    cdef int class_bits
+    cdef int[::1] kinds, places
+    cdef long long[::1] spawned_at
+    cdef Py_ssize_t capacity
+    cdef BitReader reader
+    cdef readonly long long tick
+
+    cpdef Mirror mirror(self, Py_ssize_t kind)
+    cpdef void claim(self, Py_ssize_t slot)
+    cpdef void open(self, Py_ssize_t slot, object actor, Py_ssize_t place, int kind, long long tick)
+    cdef Mirror mirror_at(self, Py_ssize_t slot)
+    cpdef object close(self, Py_ssize_t slot)
+    @cython.locals(reader=BitReader, tick=cython.longlong, slot=cython.longlong, kind=int, mirror=Mirror, stored=bint, known=bint, unsettled=list)
+    cpdef bint read(self, bytes data, Py_ssize_t position) except -1

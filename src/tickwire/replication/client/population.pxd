@@ -1,0 +1,29 @@
+cimport cython
+
+from tickwire.replication.bit_reader cimport BitReader
+from tickwire.replication.client.decoder cimport Decoder
+from tickwire.replication.client.mirror cimport Mirror
+from tickwire.replication.client.publisher cimport Publisher
+from tickwire.world.storage.table cimport Entity, Handle
+
+
+@cython.final
+cdef class Population:
+    cdef object store, emit
+    cdef list classes
+    cdef Publisher publisher
+    cdef readonly Decoder decoder
+    cdef readonly dict known
+    cdef readonly long long waiting
+
+    @cython.locals(
+        reader=BitReader, end=Py_ssize_t, tick=cython.longlong, arrivals=list, id=cython.longlong, slot=cython.longlong,
+        actor=Entity, mirror=Mirror,
+    )
+    cpdef void read_spawns(self, bytes data)
+    @cython.locals(kind=int, mirror=Mirror, pawn_id=cython.longlong, actor=Entity, place=Py_ssize_t)
+    cdef tuple read_spawn(self, BitReader reader, long long slot, long long id, long long tick)
+    @cython.locals(reader=BitReader, slot=cython.longlong, mirror=Mirror, actor=Entity, handle=Handle)
+    cpdef void read_despawns(self, bytes data)
+    cpdef void announce(self, object actor)
+    cpdef void bid_farewell(self, object actor)

@@ -1,0 +1,101 @@
+"""Actors coming to a client and leaving it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from tickwire.errors import ProtocolError
+from tickwire.replication.bit_reader import BitReader
+from tickwire.replication.client.decoder import Decoder
+from tickwire.replication.client.mirror import Mirror
+from tickwire.replication.client.publisher import Publisher
+from tickwire.replication.events import Despawned, Spawned
+from tickwire.replication.wire import TICK_BITS, WAITING_BYTES
+from tickwire.session import Event
+from tickwire.world import Actor, ClientStore
+
+
+class Population:
+    def __init__(self, store: ClientStore, publisher: Publisher, emit: Callable[[Event], None]) -> None:
+        self.store, self.publisher, self.emit = store, publisher, emit
+        self.decoder = Decoder(publisher.mirrors, store.catalog.class_bits)
+        self.classes = [spec.cls for spec in store.catalog.specs]
+        self.known: dict[int, Actor] = {}
+        """What the server says that the client holds. Prediction can add to the world, and take from it."""
+        self.waiting = 0
+        """How many relevant actors the server has yet to send."""
+
+    def read_spawns(self, data: bytes) -> None:
+        reader, end = self.decoder.reader, max(len(data) - WAITING_BYTES, 0)
+        reader.start(data, end, len(data))
+        self.waiting = reader.get(8 * WAITING_BYTES)
+        reader.start(data, min(end, 1), end)
+        tick = reader.get_wide(TICK_BITS)
+        arrivals: list[tuple[Actor, Mirror, int, bool]] = []
+        id = 0
+        while not reader.at_end():
+            slot = reader.get_count() - 1
+            id = reader.get_word(id)
+            arrivals.append(self.read_spawn(reader, slot, id, tick))
+        # All of them exist before any is filled in, so that they can refer to each other.
+        for actor, _, _, _ in arrivals:
+            self.publisher.came_or_went(False, actor.__handle__.id)
+        for actor, mirror, _, _ in arrivals:
+            self.publisher.publish(actor, mirror, True)
+        for actor, mirror, pawn_id, was_predicted in arrivals:
+            if pawn_id or mirror.shape.exact_word >= 0:
+                self.store.prediction.on_spawn(actor, pawn_id)
+            if not was_predicted:
+                self.announce(actor)
+
+    def read_spawn(self, reader: BitReader, slot: int, id: int, tick: int) -> tuple[Actor, Mirror, int, bool]:
+        store = self.store
+        self.decoder.claim(slot)
+        if id <= 0 or id in self.known:
+            raise ProtocolError(f"spawned the actor {id}, which is not new")
+        kind = reader.get(self.decoder.class_bits)
+        mirror, cls = self.decoder.mirror(kind), self.classes[kind]
+        pawn_id = reader.get_count() if reader.get(1) else 0
+        predicted = store.prediction.claim(cls, pawn_id, reader.get_count()) if pawn_id else None
+        actor: Any = predicted
+        if predicted is None:
+            actor = store.create(mirror.table, cls, id)
+        else:
+            store.rename(predicted, id)
+        self.known[id] = actor
+        place = actor.__handle__.place
+        mirror.admit(place)
+        self.decoder.open(slot, actor, place, kind, tick)
+        mirror.read(reader, tick, place)
+        if not mirror.settle(tick) or not mirror.history.holds(place):
+            raise ProtocolError("spawned an actor without its whole state")
+        return actor, mirror, pawn_id, predicted is not None
+
+    def read_despawns(self, data: bytes) -> None:
+        reader = BitReader(data, 1)  # Its own, since the game's code runs in between.
+        slot = -1
+        while not reader.at_end():
+            slot += reader.get_count()
+            mirror = self.decoder.mirror_at(slot)
+            actor: Any = self.decoder.close(slot)
+            handle = actor.__handle__
+            del self.known[handle.id]
+            self.publisher.forget(actor, mirror)
+            self.publisher.came_or_went(False, handle.id)
+            if mirror.shape.exact_word >= 0:
+                self.store.prediction.on_despawn(actor)
+            if handle.table is not None:
+                self.store.withdraw(actor)
+                self.bid_farewell(actor)
+            mirror.table.release(handle)
+
+    def announce(self, actor: Actor) -> None:
+        if type(actor).on_spawn is not Actor.on_spawn:
+            self.store.guard(actor.on_spawn)
+        self.emit(Spawned(actor))
+
+    def bid_farewell(self, actor: Actor) -> None:
+        if type(actor).on_despawn is not Actor.on_despawn:
+            self.store.guard(actor.on_despawn)
+        self.emit(Despawned(actor))

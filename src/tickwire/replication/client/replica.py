@@ -1,0 +1,146 @@
+"""A copy of the server's world, built from what a viewer is sent. It knows nothing of sockets or sessions."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from tickwire.calls import RpcReceiver
+from tickwire.errors import FieldError, ProtocolError
+from tickwire.limits import Limits
+from tickwire.protocol.wire import Reader
+from tickwire.replication import wire
+from tickwire.replication.client.population import Population
+from tickwire.replication.client.publisher import Publisher
+from tickwire.replication.events import Joined, PlayerJoined, PlayerLeft
+from tickwire.schema import unpack
+from tickwire.session import Event, Guard
+from tickwire.world import Catalog, ClientStore, Player
+
+MAX_EARLY_EVENTS = 256
+EARLY_TICKS = 60
+
+
+class Replica:
+    """Hand it messages with `receive`; they take effect, and the game's code runs, in `apply`."""
+
+    def __init__(self, catalog: Catalog, emit: Callable[[Event], None], guard: Guard, seed: object = 0) -> None:
+        self.store = ClientStore(catalog, Limits(), guard, seed)
+        self.world = self.store.world
+        self.publisher = Publisher(self.store)
+        self.population = Population(self.store, self.publisher, emit)
+        self.decoder = self.population.decoder
+        self.calls = self.store.messenger = RpcReceiver(self.store, self.population.known, emit)
+        self.locals: dict[int, Player] = {}
+        """This client's players, once they have joined."""
+        self.unseated: set[int] = set()
+        """The ids of those whose seats are gone, while the stream may yet say that they joined."""
+        self.newest_tick = -1
+        self.on_state: Callable[[int], None] | None = None
+        """Told the tick of each update that is newer than all before it."""
+        self._emit = emit
+        self._stream: deque[bytes] = deque()
+        self._position = 0
+        self._events: deque[tuple[int, int, bytes]] = deque()
+        """Unreliable calls and messages: their place in the stream, when they came, and themselves."""
+
+    def receive(self, channel: str, data: bytes) -> bool:
+        """False if an update could not be stored in full. Raises `ProtocolError`."""
+        if channel == wire.STATE.name:
+            return self.accept(data)
+        if not data:
+            raise ProtocolError("sent an empty message")
+        if channel == wire.STREAM.name:
+            self._stream.append(data)
+        else:
+            reader = Reader(data)
+            self._events.append((reader.varint(), self.store.tick, data[reader.position :]))
+        return True
+
+    def accept(self, update: bytes) -> bool:
+        stored = self.decoder.read(update, 0)
+        if self.decoder.tick > self.newest_tick:
+            self.newest_tick = self.decoder.tick
+            if self.on_state is not None:
+                self.on_state(self.newest_tick)
+        return stored
+
+    def apply(self) -> None:
+        while self._stream:
+            while self._events and self._events[0][0] <= self._position:
+                self._handle(self._events.popleft()[2])
+            self._position += 1
+            self._handle(self._stream.popleft())
+        self.publisher.flush()
+        for _ in range(len(self._events)):
+            event = position, came_at, data = self._events.popleft()
+            # It overtook part of the stream. It waits only if that part holds an actor that it names.
+            fresh = self.store.tick - came_at < EARLY_TICKS and len(self._events) < MAX_EARLY_EVENTS
+            if not self._handle(data, may_wait=position > self._position and fresh):
+                self._events.append(event)
+
+    def _handle(self, data: bytes, may_wait: bool = False) -> bool:
+        kind = data[0] if data else None
+        if kind == wire.SPAWN:
+            self.population.read_spawns(data)
+            return True
+        if kind == wire.UPDATE:
+            if not self.decoder.read(data, 1):
+                raise ProtocolError("sent a large update against a state that the client does not hold")
+            return True
+        if kind == wire.DESPAWN:
+            self.publisher.flush()
+            self.calls.catch_up()
+            self.population.read_despawns(data)
+            return True
+        try:
+            return self._handle_packed(kind, unpack(data[1:]), may_wait)
+        except FieldError as error:
+            raise ProtocolError(f"sent a wrong value: {error}") from None
+
+    def _handle_packed(self, kind: int | None, body: Any, may_wait: bool) -> bool:
+        if kind != wire.PLAYERS_CAME:
+            self.publisher.flush()
+        match kind, body:
+            case wire.PLAYERS_CAME, list(players):
+                for entry in players:
+                    self._add_player(entry)
+            case wire.PLAYERS_STATUS, list(players):
+                for entry in players:
+                    self._restate_player(entry)
+            case wire.PLAYERS_LEFT, list(ids):
+                for id in ids:
+                    self._remove_player(id)
+            case wire.JOINED, [int(local), int(id)]:
+                if (player := self.store.players.get(id)) is not None and id not in self.unseated:
+                    self.locals[local] = player
+                    self.store.local_ids[local] = id
+                    self._emit(Joined(player))
+            case _:
+                return self.calls.receive(kind, body, may_wait)
+        return True
+
+    def _add_player(self, entry: Any) -> None:
+        match entry:
+            case [int(id), str(name)]:
+                if id not in self.store.players:
+                    player = self.store.add_player(id, name)
+                    self.publisher.came_or_went(True, id)
+                    self._emit(PlayerJoined(player))
+            case _:
+                raise ProtocolError("sent a malformed player")
+
+    def _restate_player(self, entry: Any) -> None:
+        match entry:
+            case [int(id), str(name), bool(is_connected)]:
+                self.store.restate_player(id, name, is_connected)
+            case _:
+                raise ProtocolError("sent a malformed player")
+
+    def _remove_player(self, id: Any) -> None:
+        player = self.store.remove_player(id) if isinstance(id, int) else None
+        if player is not None:
+            self.unseated.discard(id)
+            self.publisher.came_or_went(True, id)
+            self._emit(PlayerLeft(player))

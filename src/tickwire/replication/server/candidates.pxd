@@ -1,0 +1,30 @@
+cimport cython
+
+from tickwire cimport native
+from tickwire.replication.server.grid cimport Grid
+from tickwire.replication.server.interest cimport Observer, Interest
+from tickwire.replication.server.ledger cimport Ledger
+from tickwire.replication.server.registry cimport Registry
+
+cdef int LAST_STAMP
+
+
+@cython.final
+cdef class CandidateSearch:
+    cdef readonly Registry registry
+    cdef list grids
+    cdef unsigned char[::1] stamps
+    cdef int[::1] near, found
+    cdef int stamp
+    cdef Py_ssize_t capacity, near_capacity, near_count, found_count
+
+    @cython.locals(
+        stamps=cython.uchar[::1], index=Py_ssize_t, count=Py_ssize_t, points=cython.p_double, grid=Grid, point=Py_ssize_t,
+        size=Py_ssize_t, stamp=int, position=Py_ssize_t,
+    )
+    cdef void search(self, Interest interest)
+    @cython.locals(index=Py_ssize_t, end=Py_ssize_t, observer=Observer, position=Py_ssize_t)
+    cdef void gather(self, Interest interest, Ledger ledger, bint everywhere)
+    @cython.locals(bucket=dict, index=Py_ssize_t)
+    cdef void consider_bucket(self, Interest interest, object key)
+    cdef void consider(self, Interest interest, Py_ssize_t index)

@@ -1,0 +1,100 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Finds the actors that a client should have and lacks. One search serves all viewers, each in its turn."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from tickwire import native
+from tickwire.replication.server.grid import Grid
+from tickwire.replication.server.interest import Interest
+from tickwire.replication.server.ledger import Ledger
+from tickwire.replication.server.registry import Registry
+from tickwire.world.storage.arrays import grown, zeros
+
+LAST_STAMP = 254
+
+
+class CandidateSearch:
+    def __init__(self, registry: Registry, grids: list[Grid]) -> None:
+        self.registry, self.grids = registry, grids
+        self.stamps = zeros(0, "B")
+        """By index: `stamp` if the viewer has the actor or has considered it, and 1 less if it is near."""
+        self.stamp = self.capacity = 0
+        self.near = zeros(0, "i")
+        self.near_capacity = self.near_count = 0
+        self.found = zeros(0, "i")
+        """Relevant actors that the client lacks."""
+        self.found_count = 0
+
+    def search(self, interest: Interest) -> None:
+        """Begin a viewer's turn: stamp what is within reach of its viewpoints as near."""
+        if self.capacity < self.registry.capacity:
+            self.capacity = self.registry.capacity
+            self.stamps, self.found = zeros(self.capacity, "B"), zeros(self.capacity, "i")
+        stamps = self.stamps
+        if self.stamp == LAST_STAMP:  # A stamp is a byte so that they all stay in the processor's cache.
+            self.stamp = 0
+            for index in range(self.capacity):
+                stamps[index] = 0
+        self.stamp += 2
+        count, points = 0, interest.points
+        for grid in self.grids:
+            for point in range(0 if interest.spectator else interest.point_end // 3):
+                size = grid.search(points[3 * point], points[3 * point + 1], points[3 * point + 2])
+                if count + size > self.near_capacity:
+                    self.near_capacity = 2 * (count + size)
+                    self.near = grown(self.near, self.near_capacity)
+                stamp = self.stamp - 1
+                for position in range(size):
+                    index = self.near[count + position] = grid.found[position]
+                    stamps[index] = stamp
+                count += size
+        self.near_count = count
+
+    def gather(self, interest: Interest, ledger: Ledger, everywhere: bool) -> None:
+        """Fill `found`. What the client holds must carry `stamp`.
+
+        Unless `everywhere` is set, only distance can have changed, so only what is near is considered.
+        """
+        self.found_count = 0
+        if interest.spectator:
+            end = int(len(self.registry.handles) * interest.share)
+            for index in range(0 if everywhere else interest.searched, end):
+                self.consider(interest, index)
+            interest.searched = end
+            return
+        if everywhere:
+            self.consider_bucket(interest, "open")
+            for observer in interest.observers:
+                self.consider_bucket(interest, ("owner", observer.player_id))
+                for group in observer.groups:
+                    self.consider_bucket(interest, ("group", group))
+                for index in observer.overrides:
+                    self.consider(interest, index)
+        if (
+            everywhere or len(interest.observers) > 1
+        ):  # One observer may have come near a parent that another has brought in.
+            for position in range(ledger.top):
+                index = ledger.index[position]
+                if index >= 0 and self.registry.followed[index]:
+                    self.consider_bucket(interest, ("anchor", index))
+        for position in range(self.near_count):
+            if self.stamps[self.near[position]] != self.stamp:
+                self.consider(interest, self.near[position])
+
+    def consider_bucket(self, interest: Interest, key: Hashable) -> None:
+        bucket = self.registry.buckets.get(key)
+        if bucket is not None:
+            for index in bucket:
+                self.consider(interest, index)
+
+    def consider(self, interest: Interest, index: int) -> None:
+        if self.stamps[index] != self.stamp:
+            self.stamps[index] = self.stamp
+            if native.CAN_FETCH:
+                self.registry.fetch(index)
+            if interest.relevant(index, False):
+                interest.slots.fetch(index)
+                self.found[self.found_count] = index
+                self.found_count += 1

@@ -1,0 +1,48 @@
+"""Constants that several kernels share. They are kept apart so that each can hold them as C variables."""
+
+# The flags of a slot.
+OWED = 1
+"""The client lacks the newest version, and none is on its way."""
+MOVING = 2
+"""The client has not been told that the actor came to rest."""
+BUSY = 4
+"""A record too large for a datagram is in the reliable stream. Later changes wait and merge."""
+WAITING = 8
+"""It has been owed since before this tick's scan, and the ledger's `waiting_since` says since when."""
+STALE = 16
+"""Which parts the client is sent, and whether any of them changed, must be looked at again."""
+
+# The marks of an actor.
+NEWS = OWED | STALE
+"""It has a version from this tick. The mark is the flag that its slots are to get."""
+CONDITIONAL = 2
+"""Not all clients are sent the same parts, or that has changed since the spawn."""
+SPECIAL = 4
+"""More than distance and ownership decides who sees it."""
+UNBOUNDED = 8
+"""Distance does not count."""
+WANTED = 32
+"""Since its last version, a client that takes shared records has held it."""
+
+# What a message in the reliable stream did to its slots.
+SPAWNED, UPDATED, DESPAWNED = range(3)
+
+MAX_RECORDS = 256
+"""In one datagram."""
+SLOT_BITS = 26
+"""What a slot takes in a word of cargo. The version has the rest."""
+HELD_BITS = 32
+"""How many versions back a client's acks are remembered."""
+
+BATCH = 64
+"""Rows that are captured together."""
+AHEAD = 8
+"""By how many items the fetching of memory leads the work on them."""
+RUN = 256
+"""Records that are packed between two looks at the budget."""
+
+NEAR_BOOST = 15.0
+"""How much more urgent the nearest actor is than the furthest."""
+
+PART_BITS = 6
+"""What the number of a part takes in a note of the meter."""

@@ -1,0 +1,224 @@
+"""From the live tables to every viewer, once a tick: capture, grids, shared records, then each viewer's turn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from tickwire.errors import UsageError
+from tickwire.replication.server.anchors import anchor_of
+from tickwire.replication.server.candidates import CandidateSearch
+from tickwire.replication.server.capture import Capture
+from tickwire.replication.server.encoder import Encoder
+from tickwire.replication.server.forms import Forms
+from tickwire.replication.server.grid import Grid
+from tickwire.replication.server.outlet import Outlet
+from tickwire.replication.server.recipient import ViewerRecipient
+from tickwire.replication.server.registry import Registry
+from tickwire.replication.server.scan import ChangeScan
+from tickwire.replication.server.sharing import Sharing
+from tickwire.replication.server.updates import Updates
+from tickwire.replication.server.view import PlayerView
+from tickwire.replication.server.viewer import Viewer, update_all
+from tickwire.replication.server.wire_forms import WireForms
+from tickwire.world import Actor, Handle, Player, PlayerHandle, Relevancy, Replicator, ServerStore
+from tickwire.world.storage import layout
+from tickwire.world.storage.table import Table
+
+T = TypeVar("T")
+SORT_TICKS = 32
+
+
+class Pipeline(Replicator):
+    def __init__(self, store: ServerStore) -> None:
+        self.store, catalog = store, store.catalog
+        self.registry = Registry(catalog.specs, store.tables)
+        self._wire_forms = WireForms(store.guard)
+        self._captures = [Capture(table, self.registry, self._wire_forms.of) for table in store.tables]
+        self._grids = [
+            Grid(capture, self.registry, spec.settings.relevant_within)
+            for spec, capture in zip(catalog.specs, self._captures, strict=True)
+            if spec.settings.relevant_within
+        ]
+        self.encoder = Encoder(self.registry, self._captures)
+        self._sharing = Sharing(self.encoder, catalog.depth)
+        scan = ChangeScan(CandidateSearch(self.registry, self._grids), self.encoder)
+        self.updates = Updates(scan, self._sharing, catalog.class_bits, catalog.depth)
+        self._forms = Forms()
+        self.viewers: list[Viewer] = []
+        self.nobody = Viewer(self.updates, self._forms, store.actors, Outlet(), False)
+        """Stands for the client of a player who has none. It is never sent anything."""
+        self.recipients: dict[Viewer, ViewerRecipient] = {}
+        self.restated: dict[PlayerHandle, None] = {}
+        """The players whose status has changed since it was last sent."""
+        self._named: set[int] = set()
+        """The indices of the actors that this tick's calls name."""
+        self._follows_owners = any(spec.settings.relevant_to is Relevancy.WITH_OWNER for spec in catalog.specs)
+        self._has_filters = any(spec.has_filter for spec in catalog.specs)
+        self._retired: list[int] = []
+        self._captured_tick = 0
+        self._is_captured = False
+        """Whether this tick's capture is over, and its sending is not."""
+        self._is_reading = False
+        """Whether something is going through the tables, whose rows must then stay where they are."""
+        self._late: list[Handle] = []
+        """Spawned between the capture and the sending, by a service."""
+
+    # What the store says.
+
+    def check_population_may_change(self) -> None:
+        if self._is_reading:
+            raise UsageError(
+                "no actor can spawn or despawn while the world is being sent, as in visible_to; use on_tick"
+            )
+
+    def on_spawn(self, handle: Handle) -> None:
+        if self._is_captured:
+            self._late.append(handle)
+        self.registry.add(handle)
+        self._wire_forms.on_spawn(handle)
+        if self.store.simulating is not None:
+            self._note_origin(handle, self.store.simulating)
+
+    def _note_origin(self, handle: Handle, pawn: Actor) -> None:
+        table, exact, owner = pawn.__handle__.table, pawn.__spec__.layout.exact, pawn.owner
+        if table is None or exact is None or owner is None:
+            return
+        ordinal = table.word(pawn.__handle__, exact.first + layout.EXACT_SPAWNS) + 1
+        table.set_word(pawn.__handle__, exact.first + layout.EXACT_SPAWNS, ordinal)
+        self.registry.origins[handle.index] = owner.id, pawn.id, ordinal
+
+    def on_configure(self, handle: Handle) -> None:
+        table, spec, index, owner_id = handle.table, handle.spec, handle.index, handle.link >> layout.OWNER_SHIFT
+        assert table is not None
+        interval, anchor = (handle.link >> layout.INTERVAL_SHIFT & layout.INTERVAL_MASK) + 1, anchor_of(handle)
+        self.registry.configure(index, owner_id, -1 if anchor is None else anchor.index, handle.options, interval)
+        is_dormant = (handle.options or spec.settings).dormant
+        self._captures[table.number].configure(handle.place, index, 0 if is_dormant else interval)
+        if spec.layout.exact is not None:
+            origin = self.registry.origins.get(index) if spec.controls is None else None
+            pilot = owner_id if handle.link & layout.POSSESSED else origin[0] if origin else 0
+            self.registry.set_pilot(index, pilot)
+            table.set_word(handle, spec.layout.exact.first + layout.EXACT_VALID, pilot != 0)
+
+    def on_despawning(self, handle: Handle) -> None:
+        assert handle.table is not None
+        capture = self._captures[handle.table.number]
+        if handle.index in self._named:
+            # A client may yet have to spawn it, to run a call that was made while it lived.
+            self.without_changes(capture.take, handle.row, self._captured_tick + (not self._is_captured))
+        capture.repopulated = True
+        self.registry.retire(handle.index)
+        self._retired.append(handle.index)
+
+    def on_despawn(self, handle: Handle, table: Table) -> None:
+        # It may have been the viewpoint of a player who does not own it, and its index will be reused.
+        for index in list(self.registry.buckets.get(("anchor", handle.index), ())):
+            follower = self.registry.handles[index]
+            if follower.table is not None:
+                self.on_configure(follower)
+
+    def on_override(self, player: PlayerHandle, handle: Handle, shown: bool | None) -> None:
+        if isinstance(player.link, PlayerView):
+            overrides = player.link.observer.overrides
+            was_set = overrides.pop(handle.index, None) is not None
+            if shown is not None:
+                overrides[handle.index] = shown
+            self.registry.count_override(handle.index, (shown is not None) - was_set)
+            if not shown and was_set and handle.table is not None and handle.table.is_dirty(handle):
+                handle.table.mark(handle, True)  # Or the player could be sent what it held while it was hidden.
+
+    def on_status(self, player: PlayerHandle) -> None:
+        self.restated[player] = None
+
+    def on_focus(self, player: PlayerHandle) -> None:
+        if isinstance(player.link, PlayerView):
+            player.link.observer.viewpoints, player.link.observer.groups = player.viewpoints, player.groups
+        for actor in player.owned if self._follows_owners else ():
+            handle = actor.__handle__
+            if handle.spec.settings.relevant_to is Relevancy.WITH_OWNER and handle.table is not None:
+                anchor = anchor_of(handle)
+                if self.registry.anchor[handle.index] != (-1 if anchor is None else anchor.index):
+                    self.on_configure(handle)
+
+    # What calls and messages ask.
+
+    def everyone(self) -> Sequence[ViewerRecipient]:
+        return [self.recipients[viewer] for viewer in self.viewers]
+
+    def recipient_of(self, player: Player) -> ViewerRecipient | None:
+        view = player.__handle__.link
+        return self.recipients.get(view.viewer) if isinstance(view, PlayerView) else None
+
+    def name(self, handle: Handle) -> None:
+        """A call has named an actor to a client that lacks it."""
+        self._named.add(handle.index)
+        if not self._is_captured:
+            self.registry.outdates(handle.index)
+
+    def without_changes(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Call something that may run the game's code, and refuse spawns and despawns meanwhile."""
+        was_reading, self._is_reading = self._is_reading, True
+        try:
+            return function(*arguments)
+        finally:
+            self._is_reading = was_reading
+
+    # A tick.
+
+    def open_viewer(self, outlet: Outlet, spectator: bool = False) -> Viewer:
+        viewer = Viewer(self.updates, self._forms, self.store.actors, outlet, spectator)
+        self.viewers.append(viewer)
+        self.recipients[viewer] = ViewerRecipient(viewer, self)
+        return viewer
+
+    def close_viewer(self, viewer: Viewer) -> None:
+        self.viewers.remove(viewer)
+        del self.recipients[viewer]
+
+    def capture(self, tick: int) -> None:
+        self._captured_tick, self._is_captured = tick, True
+        self.without_changes(self._capture, tick)
+
+    def _capture(self, tick: int) -> None:
+        self.store.find_hidden_edits()
+        for capture in self._captures:
+            capture.run(tick)
+            if capture.faults:
+                for fault in capture.faults:
+                    self.store.guard.report(fault, "a column write")
+                capture.faults = []
+        self._wire_forms.retry()
+        for grid in self._grids:
+            grid.refresh()
+
+    def send(self, tick: int) -> None:
+        try:
+            self.without_changes(self._send, tick)
+        finally:
+            self._is_captured = False
+        # Not unless every viewer has had its turn.
+        self.registry.clear_news()
+        self._named.clear()
+        for index in self._retired:
+            self.registry.release(index)
+        self._retired.clear()
+
+    def _send(self, tick: int) -> None:
+        if self._late:
+            self._capture_late(tick)
+        if self._grids and tick % SORT_TICKS == 0:
+            # Neighbours are sent the same actors, so one after the other they find them in the processor's cache.
+            self.viewers.sort(key=lambda viewer: self._grids[0].strip_of(*viewer.interest.first_viewpoint()))
+        self.encoder.begin(tick)
+        self._forms.begin()
+        self._sharing.begin(tick)
+        update_all(list(self.viewers), tick, self._has_filters)  # An outlet may close viewers meanwhile.
+
+    def _capture_late(self, tick: int) -> None:
+        late, self._late = self._late, []
+        for handle in late:
+            if handle.table is not None and self.registry.version[handle.index] < 0:
+                self._captures[handle.table.number].take(handle.row, tick)
+        for grid in self._grids:
+            grid.refresh()

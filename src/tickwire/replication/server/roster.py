@@ -1,0 +1,47 @@
+"""Tells every viewer who is in the game."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from tickwire.replication import wire
+from tickwire.replication.server.pipeline import Pipeline
+from tickwire.replication.server.viewer import Viewer
+from tickwire.schema import pack
+from tickwire.world import PlayerHandle
+
+
+class Roster:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self.came: list[PlayerHandle] = []
+        self.left: list[int] = []
+        self.newcomers: dict[Viewer, None] = {}
+        """Those who have been told nothing yet."""
+
+    def send_arrivals(self) -> None:
+        pipeline = self._pipeline
+        if self.came or pipeline.restated:
+            others = [viewer for viewer in pipeline.viewers if viewer not in self.newcomers]
+            self._introduce(others, self.came, [player for player in pipeline.restated if player.player is not None])
+            self.came, pipeline.restated = [], {}
+        if self.newcomers:
+            everyone = [player.__handle__ for player in pipeline.store.players.values()]
+            self._introduce(self.newcomers, everyone, [player for player in everyone if not player.is_connected])
+            self.newcomers = {}
+
+    def send_departures(self) -> None:
+        _send(self._pipeline.viewers, wire.PLAYERS_LEFT, self.left)
+        self.left = []
+
+    def _introduce(self, viewers: Iterable[Viewer], came: list[PlayerHandle], restated: list[PlayerHandle]) -> None:
+        _send(viewers, wire.PLAYERS_CAME, [(player.id, player.name) for player in came])
+        _send(viewers, wire.PLAYERS_STATUS, [(player.id, player.name, player.is_connected) for player in restated])
+
+
+def _send(viewers: Iterable[Viewer], kind: int, entries: list[Any]) -> None:
+    if entries:
+        news = bytes([kind]) + pack(entries)
+        for viewer in viewers:
+            viewer.send(news)

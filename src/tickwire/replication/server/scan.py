@@ -1,0 +1,129 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""Goes through what one client holds, and lists what is leaving its view and what is due a record or a rest mark."""
+
+from __future__ import annotations
+
+from tickwire import native
+from tickwire.replication import structs
+from tickwire.replication.server.candidates import CandidateSearch
+from tickwire.replication.server.capture import Capture
+from tickwire.replication.server.encoder import Encoder
+from tickwire.replication.server.flags import BUSY, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, WANTED
+from tickwire.replication.server.interest import Interest
+from tickwire.replication.server.ledger import Ledger
+from tickwire.replication.server.references import ReferenceFilter
+from tickwire.replication.server.registry import Registry
+from tickwire.world.storage.arrays import zeros
+
+
+class ChangeScan:
+    """Shared by all viewers, since it keeps nothing between them."""
+
+    def __init__(self, candidates: CandidateSearch, encoder: Encoder) -> None:
+        self.candidates, self.encoder = candidates, encoder
+        self.registry: Registry = candidates.registry
+        self.capacity = self.due_count = self.leaving_count = 0
+        self.store: native.Store = {}
+        self.due, self.leaving = native.ints(self.store, "due", 0), zeros(0, "i")
+        """Slots, in order."""
+
+    def run(self, ledger: Ledger, interest: Interest, references: ReferenceFilter, tick: int) -> None:
+        """Between the candidates' `search` and its `gather`, for which it stamps what the client holds."""
+        self.reserve(ledger.capacity)
+        indices, flags, marks, stamps, due = (
+            ledger.index,
+            ledger.flags,
+            self.registry.marks,
+            self.candidates.stamps,
+            self.due,
+        )
+        stamp, stale, stirring = self.candidates.stamp, STALE * interest.regrouped, 0
+        wanted, self.leaving_count = WANTED * (ledger.lags is not None), 0
+        for slot in range(ledger.top):
+            index = indices[slot]
+            if index < 0:
+                continue
+            mark = marks[index]
+            # Most actors pass this, which is much quicker than the whole judgement.
+            is_near = stamps[index] == stamp - 1 or mark & UNBOUNDED
+            stamps[index], marks[index] = stamp, mark | wanted
+            if (mark & SPECIAL or not is_near) and not interest.relevant(index, True):
+                self.leaving[self.leaving_count] = slot
+                self.leaving_count += 1
+                ledger.slots.fetch(index)
+                continue
+            # Most slots of a quiet world end here, and a branch for each would be mispredicted.
+            flag = flags[slot] = flags[slot] | mark & NEWS | stale
+            due[stirring] = slot
+            stirring += flag != 0
+        self.sift(ledger, interest, references, stirring, tick)
+
+    def revisit(self, ledger: Ledger, interest: Interest, references: ReferenceFilter, tick: int) -> None:
+        """List what is due once more, after spawns and despawns that have stirred the reference filter."""
+        self.reserve(ledger.capacity)
+        for index in references.stirred:
+            ledger.flags[ledger.slots.find(index)] |= STALE
+        stirring = 0
+        for slot in range(ledger.top):
+            self.due[stirring] = slot
+            stirring += ledger.index[slot] >= 0 and ledger.flags[slot] != 0
+        self.sift(ledger, interest, references, stirring, tick)
+
+    def reserve(self, capacity: int) -> None:
+        if capacity > self.capacity:
+            self.capacity = capacity
+            self.due, self.leaving = native.ints(self.store, "due", capacity), zeros(capacity, "i")
+
+    def sift(self, ledger: Ledger, interest: Interest, references: ReferenceFilter, stirring: int, tick: int) -> None:
+        """Of the first `stirring` of `due`, keep those that are."""
+        registry, count, pending = self.registry, 0, False
+        due, indices, holdings, nodes = self.due, ledger.index, ledger.holdings, self.encoder.nodes
+        for position in range(stirring):
+            slot = due[position]
+            index, flags = indices[slot], ledger.flags[slot]
+            native.fetch(holdings[slot].sent)
+            native.fetch(nodes[index].version)
+            if flags & BUSY:
+                continue
+            if flags & STALE:
+                if not self.review(ledger, interest, references, slot, tick):
+                    continue
+                flags = ledger.flags[slot]
+            if not flags & OWED:
+                if not (flags and registry.smooth[registry.kind[index]]):
+                    ledger.flags[slot] = 0
+                    continue
+                pending = True
+                if tick - ledger.version_tick[slot] < registry.interval[index]:
+                    continue
+            due[count] = slot
+            count += 1
+        self.due_count = count
+        ledger.restless = pending or count > 0
+
+    def review(self, ledger: Ledger, interest: Interest, references: ReferenceFilter, slot: int, tick: int) -> bool:
+        """See what a new version means to this client, where conditions apply. False if the slot must sit this out."""
+        registry, index, holding = self.registry, ledger.index[slot], structs.holding_at(ledger.holdings, slot)
+        view, is_sent = interest.view_of(index), registry.version[index] == holding.sent
+        mask, referring, changed = registry.masks[view], registry.referring[registry.kind[index]], 0
+        if mask != registry.masks[holding.view] or registry.kept(view) != registry.kept(holding.view):
+            if is_sent:
+                # One version must never reach a client in two forms, so ask for a new one.
+                registry.handles[index].table.mark(registry.handles[index], True)
+                return False
+            if registry.outdates(index):
+                return False
+            holding.acked, holding.held, holding.since = -1, 0, max(holding.since, tick)
+            changed = -1
+        elif not is_sent:
+            capture: Capture = self.encoder.captures[registry.kind[index]]
+            changed = capture.changed_since(registry.place[index], holding.sent)
+        if changed & mask & ~referring:
+            ledger.flags[slot] |= OWED
+        if (changed & referring or (references.stirred and index in references.stirred)) and references.review(
+            slot, view, tick
+        ):
+            ledger.flags[slot] |= OWED
+        holding.view = view
+        ledger.flags[slot] &= ~STALE
+        return True

@@ -1,0 +1,82 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from tickwire cimport native
+from tickwire.replication.bit_writer cimport BitWriter
+from tickwire.replication cimport structs
+from tickwire.replication.server.encoder cimport Encoder
+from tickwire.replication.server.interest cimport Interest
+from tickwire.replication.server.ledger cimport Ledger
+from tickwire.replication.server.outlet cimport Outlet
+from tickwire.replication.server.registry cimport Registry
+from tickwire.replication.server.candidates cimport CandidateSearch
+from tickwire.replication.structs cimport NodePointer
+from tickwire.replication.server.scan cimport ChangeScan
+from tickwire.replication.server.updates cimport Updates
+from tickwire.replication.server.references cimport ReferenceFilter
+from tickwire.world.storage.table cimport Handle
+
+cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, FETCH_STAGES, MAX_SPAWN_BITS
+cdef double NEAR_BOOST
+
+
+@cython.final
+cdef class Viewer:
+    cdef Updates updates
+    cdef readonly Outlet outlet
+    cdef Registry registry
+    cdef Encoder encoder
+    cdef BitWriter writer
+    cdef readonly Ledger ledger
+    cdef readonly Interest interest
+    cdef readonly ReferenceFilter references
+    cdef readonly list needed, outbox, greetings
+    cdef ChangeScan scan
+    cdef CandidateSearch candidates
+    cdef long long stream_count, epoch, structure, update_bytes, last_id, spawn_bytes
+    cdef readonly long long waiting, starved_ticks
+    cdef long long told_waiting, greeted_at
+    cdef bint essentials_waiting, was_greeting, is_spawning
+    cdef dict passed_over
+
+    cpdef int64_t send(self, bytes data) except? -1
+    cdef void fetch(self, int stage)
+    @cython.locals(
+        registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, scan=ChangeScan, budget=cython.longlong,
+        everywhere=bint, index=Py_ssize_t, share=cython.longlong, complete=bint, left=cython.longlong,
+    )
+    cpdef void update(self, long long tick, bint has_filters)
+    @cython.locals(spent=cython.longlong)
+    cdef int64_t send_updates(self, long long tick) except? -1
+    @cython.locals(
+        candidates=CandidateSearch, count=Py_ssize_t, order=cython.longlong[::1], position=Py_ssize_t, index=Py_ssize_t,
+        waited=dict, since=cython.longlong,
+    )
+    cdef void spawn_found(self, long long budget_bytes, long long tick)
+    @cython.locals(
+        registry=Registry, interest=Interest, candidates=CandidateSearch, count=Py_ssize_t, keys=double[::1], furthest=double, position=Py_ssize_t,
+        index=Py_ssize_t, since=cython.longlong, key=double,
+    )
+    cdef object rank(self, long long tick)
+    @cython.locals(registry=Registry, is_placed=bint)
+    cdef bint is_essential(self, Py_ssize_t index, long long since) noexcept
+    @cython.locals(registry=Registry, interest=Interest, anchor=Py_ssize_t, follower=Py_ssize_t)
+    cdef void spawn(self, Py_ssize_t index, long long tick)
+    @cython.locals(
+        registry=Registry, writer=BitWriter, handle=Handle, view=int, number=Py_ssize_t, node=NodePointer,
+        slot=Py_ssize_t, mask=cython.longlong, is_filtered=bint,
+    )
+    cdef void write_spawn(self, Py_ssize_t index, long long tick)
+    cdef void start_spawns(self, long long tick) noexcept
+    @cython.locals(data=bytes)
+    cdef void send_spawns(self, long long tick)
+    @cython.locals(data=bytes, reliable=bint)
+    cdef void send_outbox(self)
+    @cython.locals(last_slot=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t)
+    cdef void send_despawns(self)
+    @cython.locals(registry=Registry, index=Py_ssize_t, handle=Handle)
+    cdef void close(self, Py_ssize_t slot)
+
+
+@cython.locals(position=Py_ssize_t, stage=int, viewer=Viewer, following=Viewer)
+cpdef void update_all(list viewers, long long tick, bint has_filters)

@@ -1,0 +1,313 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""One client's view of the world, and the order in which it is told of changes: spawns, calls, despawns.
+
+A spawn message is its tick; for each actor its slot, id, class and origin, and a record of its whole state; and last,
+how many actors are still to come. An id travels only here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tickwire import native
+from tickwire.protocol.wire import write_varint
+from tickwire.replication import structs
+from tickwire.replication.bit_writer import BitWriter
+from tickwire.replication.server.candidates import CandidateSearch
+from tickwire.replication.server.encoder import Encoder
+from tickwire.replication.server.flags import MOVING, NEAR_BOOST, UPDATED
+from tickwire.replication.server.forms import Forms
+from tickwire.replication.server.interest import Interest
+from tickwire.replication.server.ledger import Ledger
+from tickwire.replication.server.outlet import Outlet
+from tickwire.replication.server.references import ReferenceFilter
+from tickwire.replication.server.registry import Registry
+from tickwire.replication.server.scan import ChangeScan
+from tickwire.replication.server.updates import Updates
+from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES
+from tickwire.schema.when import INITIAL
+from tickwire.world.storage.table import Entity, Handle
+
+FEW = 8
+FETCH_STAGES = 6
+MAX_SPAWN_BITS = 8 * 48_000
+
+
+class Viewer:
+    def __init__(
+        self, updates: Updates, forms: Forms, actors: Mapping[int, Entity], outlet: Outlet, spectator: bool
+    ) -> None:
+        self.updates, self.outlet = updates, outlet
+        self.registry: Registry = updates.registry
+        self.encoder: Encoder = updates.encoder
+        self.writer: BitWriter = updates.writer
+        self.scan: ChangeScan = updates.scan
+        self.candidates: CandidateSearch = updates.scan.candidates
+        self.ledger = Ledger(None if spectator else updates.sharing.lags)  # A recording is to be as small as it can.
+        self.interest = Interest(self.registry, self.ledger.slots, spectator)
+        self.references = ReferenceFilter(self.encoder, forms, actors, self.interest, self.ledger)
+        self.needed: list[int] = []
+        """Actors that this tick's calls name. They are spawned whatever the budget says."""
+        self.outbox: list[tuple[bytes, bool]] = []
+        self.greetings: list[bytes] = []
+        """Sent once the client has its own actors and those that are not found by distance."""
+        self.stream_count = 0
+        self.epoch = self.structure = -1
+        self.waiting = self.told_waiting = 0
+        self.starved_ticks = 0
+        """In how many ticks the budget held something back."""
+        self.passed_over: dict[int, int] = {}
+        """The actors that the budget kept from being spawned, and since which tick."""
+        self.essentials_waiting = self.was_greeting = False
+        self.greeted_at = 0
+        self.update_bytes = 0
+        self.is_spawning = False
+        """Whether the writer holds a spawn message."""
+        self.last_id = self.spawn_bytes = 0
+
+    def send(self, data: bytes) -> int:
+        """Put a message on the reliable stream."""
+        self.stream_count += 1
+        return self.outlet.send_stream(data)
+
+    def fetch(self, stage: int) -> None:
+        """Start loading what a turn will read. Each stage follows the references that the one before has loaded."""
+        if stage == 0:
+            native.fetch_members(self)
+        elif stage == 1:
+            native.fetch_members(self.ledger)
+            native.fetch(self.ledger.unconfirmed_end)  # The far end of the ledger.
+        elif stage == FETCH_STAGES - 1:
+            self.ledger.fetch()
+        if stage:
+            self.interest.fetch(stage - 1)
+            self.outlet.fetch(stage - 1)
+
+    def update(self, tick: int, has_filters: bool) -> None:
+        registry, ledger, interest, outlet, scan = self.registry, self.ledger, self.interest, self.outlet, self.scan
+        ledger.settle()
+        budget = outlet.budget_bytes()
+        if ledger.confirmed_end < ledger.sent_end:
+            ledger.confirm(outlet.delivered(), tick)
+        interest.look()
+        if has_filters:
+            for observer in interest.observers:
+                observer.filters.clear()
+        everywhere = registry.structure != self.structure or interest.regrouped or self.waiting > 0 or has_filters
+        if not (everywhere or registry.epoch != self.epoch or interest.moved or ledger.restless or self.needed):
+            self.send_outbox()
+            return
+        self.epoch, self.structure = registry.epoch, registry.structure
+        self.writer.reset()  # An outlet that raised may have broken off a message for another client.
+        self.spawn_bytes, self.is_spawning = 0, False
+        if self.needed:
+            for index in self.needed:
+                self.spawn(index, tick)
+            self.needed.clear()
+        self.candidates.search(interest)
+        scan.run(ledger, interest, self.references, tick)
+        interest.moved = interest.regrouped = False
+        if interest.observers:
+            self.candidates.gather(interest, ledger, everywhere)
+            # Updates and spawns each get half of a tight budget, and what the other leaves.
+            share = budget - min(self.update_bytes if scan.due_count else 0, budget // 2)
+            self.spawn_found(share - outlet.backlog_bytes(), tick)
+        self.send_spawns(tick)
+        self.send_outbox()
+        if scan.leaving_count:
+            self.send_despawns()
+        if self.references.stirred:
+            scan.revisit(ledger, interest, self.references, tick)
+            ledger.restless |= len(self.references.stirred) > 0
+        complete = True
+        self.update_bytes = 0
+        if scan.due_count:
+            left = max(budget - self.spawn_bytes, min(budget, 1))
+            complete = self.updates.choose(ledger, interest, self.references, left, tick)
+            self.update_bytes = self.send_updates(tick) if left > 0 else 0
+        outlet.spent(self.spawn_bytes + self.update_bytes, not complete or self.waiting > 0)
+        self.starved_ticks += not complete or self.waiting > 0
+        if not complete:
+            self.update_bytes = budget
+
+    def send_updates(self, tick: int) -> int:
+        spent = self.updates.send(self.ledger, self.outlet, tick)
+        if self.updates.large:
+            for slot, data in self.updates.large:
+                self.ledger.expect(UPDATED, slot)
+                self.ledger.note_sent(self.send(data))
+                spent += len(data)
+        return spent
+
+    def spawn_found(self, budget_bytes: int, tick: int) -> None:
+        """Spawn what the budget allows, in the order of `rank`."""
+        candidates, count = self.candidates, self.candidates.found_count
+        if not (self.was_greeting and self.outlet.loaded):
+            self.greeted_at = tick
+        self.was_greeting = len(self.greetings) > 0
+        order = None
+        if count > FEW or (count > 1 and (budget_bytes < 64 * count or self.waiting > 0)):
+            order = self.rank(tick)
+        waited = self.passed_over
+        if self.waiting:
+            self.passed_over = {}
+        self.essentials_waiting = False
+        for position in range(count):
+            index = candidates.found[position if order is None else order[position]]
+            if self.spawn_bytes + self.writer.size_bits() // 8 < budget_bytes:
+                if not self.registry.outdates(index):
+                    self.spawn(index, tick)
+            elif self.ledger.slots.find(index) < 0:
+                since = self.passed_over[index] = waited.get(index, tick)
+                self.essentials_waiting |= self.is_essential(index, since)
+        self.waiting = len(self.passed_over)
+
+    def rank(self, tick: int) -> Any:
+        """The positions in `found`: the client's own, the essential, then by nearness, priority and waiting time."""
+        registry, interest, candidates, count = (
+            self.registry,
+            self.interest,
+            self.candidates,
+            self.candidates.found_count,
+        )
+        keys: Any = np.empty(count).data
+        furthest = 1e-18
+        for position in range(count):
+            keys[position] = interest.remoteness(candidates.found[position])
+            furthest = max(furthest, keys[position])
+        for position in range(count):
+            index = candidates.found[position]
+            since = self.passed_over.get(index, tick)
+            key = (1 + NEAR_BOOST * keys[position] / furthest) / (registry.weight[index] * (tick - since + 1))
+            if interest.is_local(registry.owner[index]):
+                key = -2.0
+            elif self.is_essential(index, since):
+                key = -1 / (1 + key)
+            keys[position] = key
+        return np.argsort(keys, kind="stable").astype(np.int64).data
+
+    def is_essential(self, index: int, since: int) -> bool:
+        """Whether a greeting waits for it. It does not wait for later arrivals, which might never end."""
+        registry = self.registry
+        if not self.was_greeting or since > self.greeted_at:
+            return False
+        is_placed = registry.enter[registry.kind[index]] > 0 or registry.anchor[index] >= 0
+        return not is_placed or self.interest.is_local(registry.owner[index])
+
+    def spawn(self, index: int, tick: int) -> None:
+        """Write one actor into the spawn message, after its parent and before what is seen with it."""
+        registry, interest = self.registry, self.interest
+        if self.ledger.slots.find(index) >= 0:
+            return
+        anchor = registry.anchor[index]
+        if anchor >= 0 and self.ledger.slots.find(anchor) < 0 and interest.relevant(anchor, False):
+            self.spawn(anchor, tick)
+            if self.ledger.slots.find(index) >= 0:
+                return
+        elif anchor < 0 and self.writer.size_bits() > MAX_SPAWN_BITS:
+            self.send_spawns(tick)
+        self.write_spawn(index, tick)
+        if registry.followed[index]:
+            for follower in registry.buckets["anchor", index]:
+                if interest.relevant(follower, False):
+                    self.spawn(follower, tick)
+
+    def write_spawn(self, index: int, tick: int) -> None:
+        registry, writer = self.registry, self.writer
+        handle: Handle = registry.handles[index]
+        view = self.interest.view_of(index)
+        mask = registry.masks[view] | registry.masks[view + INITIAL]
+        is_filtered = registry.referring[registry.kind[index]] != 0
+        number = self.references.open(index, mask) if is_filtered else self.encoder.ask(index, -1, mask)
+        if self.references.referrers:
+            self.references.came_or_went(handle.id, True)
+        self.encoder.pack_new()
+        node = structs.node_at(self.encoder.nodes, number)
+        node.copies += 1
+        slot = self.ledger.open(index, node.version, node.made_at, view)
+        if tick - node.made_at < registry.interval[index]:
+            self.ledger.flags[slot] = MOVING
+        writer.reserve(node.bits + 600)
+        if not self.is_spawning:
+            self.start_spawns(tick)
+        writer.put_count(slot + 1)
+        writer.put_word(handle.id, self.last_id)
+        self.last_id = handle.id
+        writer.put(registry.kind[index], self.updates.class_bits)
+        origin = registry.origins.get(index) if registry.origins else None
+        if origin is not None and self.interest.is_local(origin[0]):
+            writer.put(1, 1)
+            writer.put_count(origin[1])
+            writer.put_count(origin[2])
+        else:
+            writer.put(0, 1)
+        writer.append(self.encoder.arena, node.start, node.bits)
+
+    def start_spawns(self, tick: int) -> None:
+        self.writer.put(SPAWN, 8)
+        self.writer.put_wide(tick, TICK_BITS)
+        self.last_id, self.is_spawning = 0, True
+
+    def send_spawns(self, tick: int) -> None:
+        if not self.is_spawning:
+            if self.waiting or not self.told_waiting:
+                return
+            self.start_spawns(tick)  # Those that the client was waiting for have left its view.
+        self.told_waiting = self.waiting
+        self.writer.put(0, -self.writer.pending_bits & 7)
+        self.writer.put(min(self.waiting, 0xFFFFFF), 8 * WAITING_BYTES)
+        data = self.writer.take()
+        self.spawn_bytes += len(data)
+        self.ledger.note_sent(self.send(data))
+        self.ledger.restless, self.is_spawning = True, False
+
+    def send_outbox(self) -> None:
+        if self.greetings and not self.essentials_waiting and self.outlet.loaded:
+            self.outbox[:0] = [(greeting, True) for greeting in self.greetings]
+            self.greetings, self.was_greeting = [], False
+        if not self.outbox:
+            return
+        for data, reliable in self.outbox:
+            if reliable:
+                self.send(data)
+            else:
+                position = bytearray()
+                write_varint(position, self.stream_count)
+                self.outlet.send_event(bytes(position) + data)
+        self.outbox = []
+
+    def send_despawns(self) -> None:
+        self.writer.reserve(64 * self.scan.leaving_count + 8)
+        self.writer.put(DESPAWN, 8)
+        last_slot = -1
+        for position in range(self.scan.leaving_count):
+            slot = self.scan.leaving[position]
+            self.writer.put_count(slot - last_slot)
+            self.close(slot)
+            last_slot = slot
+        self.ledger.note_sent(self.send(self.writer.take()))
+
+    def close(self, slot: int) -> None:
+        registry, index = self.registry, self.ledger.index[slot]
+        self.ledger.close(slot)
+        if registry.referring[registry.kind[index]]:
+            self.references.close(index, slot)
+        # One that is gone has no more secrets, and a call made just before its end may still follow references to it.
+        if self.references.referrers and not registry.gone[index]:
+            handle: Handle = registry.handles[index]
+            self.references.came_or_went(handle.id, False)
+
+
+def update_all(viewers: list[Viewer], tick: int, has_filters: bool) -> None:
+    """Between two ticks, what each client has of its own drops out of the processor's cache. So it is fetched ahead."""
+    for position in range(len(viewers)):
+        for stage in range(FETCH_STAGES if native.CAN_FETCH else 0):
+            if position + FETCH_STAGES - stage < len(viewers):
+                viewer = viewers[position + FETCH_STAGES - stage]
+                viewer.fetch(stage)
+        viewer, following = viewers[position], viewers[(position + 1) % len(viewers)]
+        viewer.updates.upcoming = following.ledger
+        viewer.update(tick, has_filters)

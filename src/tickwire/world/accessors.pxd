@@ -1,0 +1,109 @@
+cimport cython
+
+from tickwire.world.collections.tracker cimport Tracker
+from tickwire.world.storage.table cimport Entity, Handle, Table
+
+cdef object _new_tuple
+cdef unsigned char CHANGED
+
+
+cdef class Accessor:
+    cdef readonly object layout, field, kind
+    cdef readonly str label
+    cdef readonly int part, word
+
+    @cython.locals(handle=Handle, table=Table, own=Accessor)
+    cdef object get(self, Entity actor)
+    @cython.locals(handle=Handle, table=Table, own=Accessor)
+    cdef void set(self, Entity actor, object value)
+    cdef Accessor own(self, Entity actor)
+    cdef object stored(self, Handle handle, object value)
+    cdef object value_of(self, object stored)
+    cdef object read(self, Table table, Py_ssize_t row)
+    @cython.locals(number=cython.longlong)
+    cdef void write(self, Table table, Handle handle, object value)
+    cdef object take_out(self, Table table, Py_ssize_t row)
+    cdef void put_in(self, Table table, Handle handle, object stored)
+    @cython.locals(table=Table)
+    cdef Table table_of(self, Handle handle)
+    cpdef object peek(self, Handle handle)
+    cpdef void overwrite(self, Handle handle, object value)
+
+
+cdef class IntAccessor(Accessor):
+    cdef long long low, high
+
+    @cython.locals(number=cython.longlong)
+    cdef void write(self, Table table, Handle handle, object value)
+
+
+cdef class BoolAccessor(Accessor):
+    cdef object read(self, Table table, Py_ssize_t row)
+    @cython.locals(truth=bint)
+    cdef void write(self, Table table, Handle handle, object value)
+
+
+cdef class EnumAccessor(Accessor):
+    cdef object read(self, Table table, Py_ssize_t row)
+    @cython.locals(code=cython.longlong)
+    cdef void write(self, Table table, Handle handle, object value)
+    cdef object take_out(self, Table table, Py_ssize_t row)
+
+
+cdef class FloatAccessor(Accessor):
+    cdef object component
+    cdef double low, high
+
+    @cython.locals(number=double)
+    cdef double number(self, object value) except? -1.5
+    cdef object read(self, Table table, Py_ssize_t row)
+    @cython.locals(number=double)
+    cdef void write(self, Table table, Handle handle, object value)
+
+
+cdef class VectorAccessor(FloatAccessor):
+    cdef int size
+    cdef object cls
+
+    @cython.locals(at=Py_ssize_t, x=double, y=double)
+    cdef object read(self, Table table, Py_ssize_t row)
+    @cython.locals(at=Py_ssize_t, x=double, y=double, z=double, w=double)
+    cdef void write(self, Table table, Handle handle, object value)
+
+
+cdef class ObjectAccessor(Accessor):
+    cdef readonly int slot
+
+    cdef object read(self, Table table, Py_ssize_t row)
+    cdef void write(self, Table table, Handle handle, object value)
+    cdef object take_out(self, Table table, Py_ssize_t row)
+    @cython.locals(row=Py_ssize_t)
+    cdef void put_in(self, Table table, Handle handle, object stored)
+    @cython.locals(table=Table)
+    cpdef void editing(self, Handle handle)
+
+
+cdef class ReferenceAccessor(ObjectAccessor):
+    cdef object stored(self, Handle handle, object value)
+    @cython.locals(target=Handle)
+    cdef object value_of(self, object stored)
+
+
+cdef class CollectionAccessor(ObjectAccessor):
+    @cython.locals(handle=Handle, table=Table)
+    cdef object get(self, Entity actor)
+    cdef object stored(self, Handle handle, object value)
+    @cython.locals(tracker=Tracker)
+    cdef object value_of(self, object stored)
+    @cython.locals(old=Tracker)
+    cdef void write(self, Table table, Handle handle, object value)
+    cpdef Tracker tracker_of(self, Handle handle)
+    cpdef void overwrite(self, Handle handle, object value)
+
+
+@cython.locals(handle=Handle, stored=list, accessor=Accessor)
+cpdef void fill(Entity actor, list values)
+@cython.locals(values=list, handle=Handle, position=Py_ssize_t, accessor=Accessor)
+cpdef void attach(Table table, Entity actor)
+@cython.locals(values=list, handle=Handle, table=Table, accessor=Accessor)
+cpdef void detach(Entity actor)

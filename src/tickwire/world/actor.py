@@ -1,0 +1,211 @@
+"""`Actor`: a thing in the world that the server replicates."""
+
+from __future__ import annotations
+
+import copy
+import enum
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, TypedDict, TypeVar, Unpack, dataclass_transform
+
+from tickwire.errors import DeclarationError, FieldTypeError, UsageError
+from tickwire.schema import Referable, When
+from tickwire.schema.mistakes import refuse_async, refuse_misspelt_hooks, refuse_options_in_body
+from tickwire.world import net
+from tickwire.world.accessors import fill
+from tickwire.world.net import Net
+from tickwire.world.spec import ActorSpec, Relevancy, Settings
+from tickwire.world.storage.table import Entity, bind
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from tickwire.world.columns import Columns
+    from tickwire.world.player import Player
+    from tickwire.world.world import World
+
+A = TypeVar("A", bound="Actor")
+_GAMES_HOOKS = {"on_tick": "step", "on_update": "step", "on_start": "on_spawn", "on_destroy": "on_despawn"}
+_GAMES_HOOKS |= {
+    "on_step": "step",
+    "on_simulate": "simulate",
+    "on_create": "on_spawn",
+    "on_change": '@on_change("field")',
+}
+
+
+class Role(enum.Enum):
+    AUTHORITY = "authority"
+    """On the server."""
+    AUTONOMOUS = "autonomous"
+    """On the client that controls it."""
+    SIMULATED = "simulated"
+    """On any other client."""
+
+
+class ActorOptions(TypedDict, total=False):
+    relevant_within: float | None
+    """Seen only this near to a player's viewpoint, measured from the field `position`."""
+    relevant_to: Relevancy
+    hysteresis: float
+    """Once seen, an actor stays until it is this share further away than `relevant_within`. The default is 0.1."""
+    update_rate: float | None
+    """The most updates a second. The default is one a tick."""
+    priority: float
+    """Its weight when a client's bandwidth does not cover all that changed."""
+    dormant: bool
+    physics: bool
+    """For `When.SIMULATED_OR_PHYSICS`."""
+    forward_controls: bool
+    """Send its controls to other clients, so that they predict it too."""
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class Actor(Entity, Referable):
+    """Subclass it, and every annotated public attribute is replicated.
+
+    Define `simulate(self, controls: YourInput, dt: float)` to let a player control it. Other attributes stay where
+    they are set; a client's copy is made without calling `__init__`, so set them in `on_spawn`.
+    """
+
+    __spec__: ClassVar[ActorSpec]
+    __stated__: ClassVar[ActorOptions]
+    __needs__: ClassVar[tuple[str, ...]] = ()
+    """The names of the services without which it would do nothing."""
+
+    def __init_subclass__(cls, **options: Unpack[ActorOptions]) -> None:
+        if unknown := options.keys() - ActorOptions.__annotations__.keys():
+            known = ", ".join(ActorOptions.__annotations__)
+            raise DeclarationError(f"{cls.__name__}: {min(unknown)}= is not an option of an actor; there are {known}")
+        refuse_options_in_body(cls, ("relevant_within", "relevant_to", "update_rate", "forward_controls"))
+        refuse_async(cls, ("simulate", "step", "on_spawn", "on_despawn"))
+        refuse_misspelt_hooks(cls, ("simulate", "on_spawn", "on_despawn", "visible_to"), _GAMES_HOOKS)
+        if cls.__eq__ is not Actor.__eq__ or cls.__hash__ is not Actor.__hash__:
+            raise DeclarationError(f"{cls.__name__} cannot define __eq__ or __hash__: an actor is equal only to itself")
+        cls.__stated__ = options
+        # From every base, so that a class is no less hidden for having a mixin in front.
+        stated = {name: value for c in reversed(cls.__mro__) for name, value in vars(c).get("__stated__", {}).items()}
+        cls.__spec__ = ActorSpec(cls, Actor, Settings(**stated))
+        for accessor in cls.__spec__.accessors:
+            setattr(cls, accessor.field.name, accessor)
+
+    def __init__(self, *positional: Any, **values: Any) -> None:
+        if type(self) is Actor:
+            raise FieldTypeError("Actor itself cannot be made; declare a subclass")
+        if positional:
+            raise FieldTypeError(f"{type(self).__name__} takes its fields by name")
+        spec = self.__spec__
+        given = [values.pop(field.name) if field.name in values else field.default() for field in spec.layout.fields]
+        if values:
+            names = ", ".join(field.name for field in spec.fields)
+            advice = "pass it to world.spawn" if min(values) in ("owner", "parent") else f"its fields are {names}"
+            raise FieldTypeError(f"{type(self).__name__} has no field {min(values)!r}; {advice}")
+        if bind(self, spec).table is None:
+            fill(self, given)
+        else:  # Called again, to start afresh.
+            for field, value in zip(spec.layout.fields, given, strict=True):
+                setattr(self, field.name, value)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.id or 'unspawned'}{', despawned' if self.id and not self.alive else ''}>"
+
+    def __copy__(self) -> Self:
+        """A new, unspawned actor with the same fields and attributes. Its fields have collections of their own."""
+        twin = _twin_of(self)
+        vars(twin).update(own_attributes(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[Any, Any]) -> Self:
+        if self.id and Actor in memo:  # Another actor's copy refers to this one, as the original does.
+            return self
+        twin = memo[id(self)] = memo[Actor] = _twin_of(self)
+        vars(twin).update(copy.deepcopy(own_attributes(self), memo))
+        del memo[Actor]
+        return twin
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        raise FieldTypeError(f"{self!r} cannot be pickled; use server.save(), or tickwire.to_dict for plain data")
+
+    @property
+    def id(self) -> int:
+        """The same on every peer, and never reused. It is 0 until the spawn."""
+        return 0 if self.__handle__ is None else self.__handle__.id
+
+    @property
+    def alive(self) -> bool:
+        """Whether it is in a world. A despawned actor stays readable."""
+        return self.__handle__ is not None and self.__handle__.table is not None
+
+    @property
+    def world(self) -> World:
+        """The world that it is in, or was in last."""
+        if self.__handle__ is None or self.__handle__.store is None:
+            raise UsageError(f"this {type(self).__name__} is not in a world yet; pass it to world.spawn")
+        world: World = self.__handle__.store.world
+        return world
+
+    @property
+    def owner(self) -> Player | None:
+        """Who may call its server RPCs and is sent its owner-only fields. Set it on the server."""
+        handle = self.__handle__
+        return None if handle is None or handle.store is None else handle.store.owner_of(handle)
+
+    @owner.setter
+    def owner(self, player: Player | None) -> None:
+        self.world.__store__.set_owner(self, player)
+
+    @property
+    def group(self) -> Hashable:
+        """Its team, for `When.GROUP_ONLY` and `Relevancy.GROUP`. Only the server knows it."""
+        group: Hashable = net.option(self.__handle__, "group")
+        return group
+
+    @group.setter
+    def group(self, group: Hashable) -> None:
+        net.change(self, "group", group)
+
+    @property
+    def role(self) -> Role:
+        """What this side is to the actor."""
+        return Role.AUTHORITY if self.__handle__.store is None else self.world.__store__.role_of(self)
+
+    @property
+    def net(self) -> Net:
+        """How this one actor is replicated: its parent, room, update rate, priority and dormancy."""
+        return Net(self)
+
+    @property
+    def smoothed(self) -> Self:
+        """For drawing: `smooth` fields are interpolated, or predicted if this client controls the actor."""
+        handle = self.__handle__
+        smoothed: Self = self if handle.table is None else handle.store.smoothed(self)
+        return smoothed
+
+    def set_when(self, field: str, when: When | bool | None) -> None:
+        """Change who is sent one field of this actor. True and False switch it on and off; None undoes the change."""
+        net.set_when(self, field, when)
+
+    def step(self, dt: float) -> None:
+        """Each tick on the server, after `simulate`, and on a client that predicts this actor."""
+
+    def on_spawn(self) -> None:
+        """On each side, when the actor has entered that side's world."""
+
+    def on_despawn(self) -> None:
+        """On each side, when it has left."""
+
+    @classmethod
+    def visible_to(cls, columns: Columns, player: Player) -> ArrayLike:
+        """Override it for fog of war: a bool for each row of `columns`. It narrows the class's other rules."""
+        return True
+
+
+def own_attributes(owner: object) -> dict[str, Any]:
+    """Those that the game has set, and that are no fields."""
+    return {name: value for name, value in vars(owner).items() if name not in ("__handle__", "__values__")}
+
+
+def _twin_of(actor: A) -> A:
+    twin, spec, options = Entity.__new__(type(actor)), actor.__spec__, actor.__handle__.options
+    bind(twin, spec).options = copy.copy(options)
+    fill(twin, [field.kind.check(getattr(actor, field.name)) for field in spec.layout.fields])
+    return twin

@@ -1,0 +1,159 @@
+"""A client's copy of the world. Whatever receives the server's word fills it, and prediction runs ahead in it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tickwire.guard import Guard
+from tickwire.limits import Limits
+from tickwire.world.accessors import attach, detach
+from tickwire.world.actor import Actor, Role
+from tickwire.world.catalog import Catalog
+from tickwire.world.columns import Columns
+from tickwire.world.interfaces import PredictionHooks
+from tickwire.world.player import Player
+from tickwire.world.storage.layout import OWNER_SHIFT, POSSESSED
+from tickwire.world.storage.table import Entity, Handle, Table, bind
+from tickwire.world.store import A, Store
+
+
+class ClientStore(Store):
+    def __init__(self, catalog: Catalog, limits: Limits, guard: Guard, seed: object) -> None:
+        super().__init__(catalog, limits, guard, seed, is_server=False)
+        self.prediction = PredictionHooks()
+        self.local_ids: dict[int, int] = {}
+        """Player ids, by local number."""
+        self.owned: dict[Actor, None] = {}
+        """Those that have any owner, which are few enough to search."""
+        self.predicted_spawns: set[Actor] = set()
+
+    def mine(self, cls: type[A], local: int) -> A | None:
+        self.catalog.numbers_under(cls)
+        own = self.local_ids.get(local)
+        owned = [a for a in self.owned if a.__handle__.link >> OWNER_SHIFT == own and isinstance(a, cls)]
+        return min(owned, key=lambda a: (not a.__handle__.link & POSSESSED, a.id < 0, a.id), default=None)
+
+    def local_of(self, actor: Actor) -> int | None:
+        """The local number of the actor's owner, if that is one of this client's players."""
+        owner_id = actor.__handle__.link >> OWNER_SHIFT
+        return next((local for local, id in self.local_ids.items() if id == owner_id), None)
+
+    def role_of(self, actor: Actor) -> Role:
+        is_controlled = actor.__handle__.link & POSSESSED and self.local_of(actor) is not None
+        return Role.AUTONOMOUS if is_controlled or actor in self.predicted_spawns else Role.SIMULATED
+
+    # What predicted code and drawing code ask.
+
+    def smoothed(self, actor: A) -> A:
+        return self.prediction.smoothed(actor)
+
+    def smoothed_columns(self, number: int) -> Columns:
+        columns = self.prediction.smoothed_columns(number)
+        return super().smoothed_columns(number) if columns is None else columns
+
+    def spawn(self, actor: A, owner: Player | None, parent: Actor | None) -> A:
+        self.has_authority("world.spawn")
+        self.check_new(actor)
+        actor.__handle__.store = self  # Even if it never gets a row, the code that spawned it may go on using it.
+        spawned = self.prediction.spawn(actor, owner if parent is None else parent.owner)
+        if parent is not None and spawned.alive and parent.id > 0:
+            self._reparent(spawned, parent.id)
+        return spawned
+
+    def despawn(self, actor: Actor) -> None:
+        self.has_authority("world.despawn")
+        self.prediction.despawn(actor)
+
+    def teleport(self, actor: Actor) -> None:
+        self.has_authority("teleport")
+        self.prediction.teleport(actor)
+
+    # What fills it.
+
+    def create(self, table: Table, cls: type[Actor], id: int) -> Actor:
+        """An actor with a row of zeros. Its `__init__` does not run."""
+        actor = Entity.__new__(cls)
+        handle = bind(actor, cls.__spec__)
+        handle.id, handle.store = id, self
+        self.views.expire(table)
+        table.add(actor)
+        self.actors[id] = actor
+        return actor
+
+    def rename(self, actor: Actor, id: int) -> None:
+        """A predicted spawn has an id below 0 until the server's arrives."""
+        if self.actors.pop(actor.id, None) is not None:
+            self.actors[id] = actor
+        actor.__handle__.id = id
+
+    def foresee(self, actor: Actor, id: int, owner: Player | None) -> None:
+        """Put in an actor that predicted code has spawned."""
+        actor.__handle__.id, actor.__handle__.link = id, 0 if owner is None else owner.id << OWNER_SHIFT
+        self.predicted_spawns.add(actor)
+        self.present(actor)
+
+    def present(self, actor: Actor) -> None:
+        """Give a row to an actor that holds its own values: a predicted one, or one that was withdrawn."""
+        handle, table = actor.__handle__, self.table_for(actor)
+        self.views.expire(table)
+        attach(table, actor)
+        self.actors[handle.id] = actor
+        self.set_link(actor, handle.link, handle.parent_id)
+
+    def withdraw(self, actor: Actor) -> None:
+        """Take an actor's row away. It keeps its history."""
+        handle = actor.__handle__
+        if handle.table is not None:
+            del self.actors[handle.id]
+            self.owned.pop(actor, None)
+            if handle.parent_id:
+                self._reparent(actor, 0)
+            self.views.expire(handle.table)
+            detach(actor)
+
+    def set_link(self, actor: Actor, link: int, parent_id: int) -> None:
+        actor.__handle__.link = link
+        if link >> OWNER_SHIFT and actor.alive:
+            self.owned[actor] = None
+        elif self.owned:
+            self.owned.pop(actor, None)
+        if parent_id != actor.__handle__.parent_id:
+            self._reparent(actor, parent_id)
+
+    def hold(self, handle: Handle, parts: int) -> None:
+        """From now on, the server's updates leave exactly these parts of an actor to whoever predicts it."""
+        handle.held = parts
+
+    def add_player(self, id: int, name: str) -> Player:
+        player = self.players[id] = Player(id, name, self)
+        return player
+
+    def restate_player(self, id: int, name: str, is_connected: bool) -> None:
+        if id in self.players:
+            handle = self.players[id].__handle__
+            handle.name, handle.is_connected = name, is_connected
+
+    def remove_player(self, id: int) -> Player | None:
+        player = self.players.pop(id, None)
+        if player is not None:
+            player.__handle__.end()
+        return player
+
+
+class Lookup:
+    """Resolves references as a client can, and remembers what it was asked."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.asked: list[tuple[bool, int]] = []
+        """Whether each is a player, and its id."""
+        self.missed = False
+
+    def id_of(self, target: Any) -> int:
+        return max(target.id, 0) if target.alive else 0
+
+    def find(self, id: int, is_player: bool) -> Any:
+        self.asked.append((is_player, id))
+        found = (self.store.players if is_player else self.store.actors).get(id)
+        self.missed |= found is None
+        return found

@@ -1,0 +1,113 @@
+"""What attaches to a store. Each class, as it stands, is what a store has when nothing is attached."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from tickwire.errors import UsageError
+
+if TYPE_CHECKING:
+    from tickwire.schema import Message
+    from tickwire.world.actor import Actor
+    from tickwire.world.columns import Columns
+    from tickwire.world.player import Player, PlayerHandle
+    from tickwire.world.storage.table import Handle, Table
+
+A = TypeVar("A", bound="Actor")
+
+
+class Replicator:
+    """Is told of what happens in a server's store, other than writes to fields."""
+
+    def check_population_may_change(self) -> None:
+        """Raise `UsageError` while a spawn or a despawn would be unsafe."""
+
+    def on_spawn(self, handle: Handle) -> None:
+        """It has a row and an id. `on_configure` follows."""
+
+    def on_configure(self, handle: Handle) -> None:
+        """Its owner, parent or options may have changed."""
+
+    def on_despawning(self, handle: Handle) -> None:
+        """It is about to lose its row."""
+
+    def on_despawn(self, handle: Handle, table: Table) -> None:
+        """It has lost its row. Its place must be released, now or when its history is no longer needed."""
+        table.release(handle)
+
+    def on_override(self, player: PlayerHandle, handle: Handle, shown: bool | None) -> None:
+        pass
+
+    def on_status(self, player: PlayerHandle) -> None:
+        """Their name has changed, or whether they are connected."""
+
+    def on_focus(self, player: PlayerHandle) -> None:
+        """What the player owns, controls or looks from may have changed, or the set that holds their groups."""
+
+
+class Messenger:
+    """Carries calls and messages."""
+
+    def invoke(self, actor: Actor, call: Any, arguments: tuple[Any, ...]) -> Any:
+        raise UsageError(f"{call.label} is an rpc.{call.route}, which cannot be called from here")
+
+    def send(self, player: Player | None, message: Message, reliable: bool) -> None:
+        """With None, to everyone."""
+
+
+class PlayerLink:
+    """The network's side of a player on the server."""
+
+    def stats(self) -> Any:
+        raise UsageError("this player has no link")
+
+    def emulated(self) -> Any:
+        raise UsageError("this player has no link")
+
+    def emulate(self, network: Any) -> None:
+        raise UsageError("this player has no link")
+
+    def kick(self, reason: str) -> None:
+        pass
+
+    def rooms(self) -> set[Hashable]:
+        """Those of the player's groups that are some actor's room."""
+        return set()
+
+    def is_sent_position(self, actor: Actor) -> bool:
+        """For services, which must not give away where a hidden actor is."""
+        return False
+
+
+class PredictionHooks:
+    """What a client's store, and whatever fills it, ask of prediction."""
+
+    def claim(self, cls: type[Actor], pawn_id: int, ordinal: int) -> Actor | None:
+        """The actor that was spawned ahead of the server's, if there is one, to become it."""
+        return None
+
+    def on_spawn(self, actor: Actor, pawn_id: int) -> None:
+        """`pawn_id` is not 0 if one of this client's own pawns spawned it in `simulate`."""
+
+    def on_update(self, actor: Actor) -> None:
+        """A newer version has arrived, of an actor that is predicted or whose link has changed."""
+
+    def on_despawn(self, actor: Actor) -> None:
+        pass
+
+    def spawn(self, actor: A, owner: Player | None) -> A:
+        """Predicted code spawned an actor. In a replay, the result is the one that the first run spawned."""
+        return actor
+
+    def despawn(self, actor: Actor) -> None:
+        pass
+
+    def teleport(self, actor: Actor) -> None:
+        pass
+
+    def smoothed(self, actor: A) -> A:
+        return actor
+
+    def smoothed_columns(self, number: int) -> Columns | None:
+        return None

@@ -1,0 +1,243 @@
+"""`World`: the actors and players of a game, as one side knows them."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from random import Random
+from typing import TYPE_CHECKING, Any, Self, TypeVar, TypeVarTuple, overload
+
+import numpy as np
+
+from tickwire.errors import ConfigError, FieldError, FieldTypeError, UsageError
+from tickwire.schema import Message
+from tickwire.schema.numbers import EnumKind
+from tickwire.spelling import SpellChecked
+from tickwire.world.actor import Actor
+from tickwire.world.columns import Columns
+from tickwire.world.player import Player
+from tickwire.world.timers import Timer
+
+if TYPE_CHECKING:
+    from tickwire.world.store import Store
+
+A = TypeVar("A", bound=Actor)
+Ts = TypeVarTuple("Ts")
+
+
+class World(SpellChecked):
+    """On the server it is the truth. On a client it is what that client has been sent, and is read-only."""
+
+    def __init__(self, store: Store) -> None:
+        self.__store__ = store
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    @property
+    def is_server(self) -> bool:
+        return self.__store__.is_server
+
+    @property
+    def tick(self) -> int:
+        """The tick being run. On a client, the one being predicted."""
+        return self.__store__.tick
+
+    @property
+    def map(self) -> Any:
+        """What the game's `load_map` returned."""
+        return self.__store__.map
+
+    @map.setter
+    def map(self, map: Any) -> None:
+        self.__store__.map = map
+
+    @property
+    def map_name(self) -> str:
+        return self.__store__.map_name
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """What the server gave along with the map."""
+        return self.__store__.settings
+
+    @property
+    def random(self) -> Random:
+        """It repeats in a `Simulation`, but no player can foretell it. Each side has its own, so predict without it."""
+        return self.__store__.random
+
+    @random.setter
+    def random(self, random: Random) -> None:
+        self.__store__.random = random
+
+    @property
+    def replaying(self) -> bool:
+        """True while a client runs `simulate` again for ticks that it has shown, or a replay seeks. Skip effects."""
+        return self.__store__.replaying
+
+    @property
+    def caller(self) -> Player | None:
+        """Inside a server RPC, who called it."""
+        return self.__store__.caller
+
+    @property
+    def extras(self) -> dict[type, Any]:
+        """Where a service leaves what its actor classes need to find, under a class of its own."""
+        return self.__store__.extras
+
+    @overload
+    def get(self, id: int) -> Actor | None: ...
+    @overload
+    def get(self, id: int, cls: type[A]) -> A | None: ...
+    def get(self, id: int, cls: type[Actor] = Actor) -> Actor | None:
+        """The actor with this id, or None if this side has none of that class."""
+        actor = self.__store__.actors.get(id)
+        return actor if isinstance(actor, cls) else None
+
+    @overload
+    def all(self) -> list[Actor]: ...
+    @overload
+    def all(self, cls: type[A]) -> list[A]: ...
+    def all(self, cls: type[Actor] = Actor) -> list[Any]:
+        """A snapshot of the actors of a class and its subclasses. A despawn can change their order."""
+        actors: list[Any] = []
+        for number in self.__store__.catalog.numbers_under(cls):
+            actors += self.__store__.tables[number].actors
+        return actors
+
+    def one(self, cls: type[A]) -> A:
+        """The only actor of a class, such as the scoreboard. Raises if there is not exactly one."""
+        actors = self.all(cls)
+        if len(actors) != 1:
+            raise UsageError(f"expected one {cls.__name__}, but this world has {len(actors)}")
+        return actors[0]
+
+    def mine(self, cls: type[A]) -> A | None:
+        """On a client: its player's actor of this class, or None. Of several, the one it controls, else the oldest."""
+        return self.__store__.mine(cls, 0)
+
+    def owned_by(self, player: Player, cls: type[A]) -> list[A]:
+        """Oldest first."""
+        return sorted(self.__store__.owned_by(player, cls), key=lambda actor: actor.id)
+
+    def columns(self, cls: type[Actor]) -> Columns:
+        """NumPy views of the fields of exactly this class, writable on the server, until one spawns or despawns."""
+        return self.__store__.views.columns(self.__store__.catalog.number_of(cls), self.is_server)
+
+    def smoothed(self, cls: type[Actor]) -> Columns:
+        """As `columns`, with what `actor.smoothed` would give: for drawing thousands. Call it again each frame."""
+        return self.__store__.smoothed_columns(self.__store__.catalog.number_of(cls))
+
+    @property
+    def players(self) -> list[Player]:
+        """Those who have joined, oldest first."""
+        return list(self.__store__.players.values())
+
+    def player(self, id: int) -> Player | None:
+        """The player with this id, or None."""
+        return self.__store__.players.get(id)
+
+    def after(self, seconds: float, callback: Callable[[*Ts], object], *arguments: *Ts) -> Timer:
+        """Run `callback(*arguments)` in the first tick that is at least this much later. A change of map cancels it."""
+        if not (isinstance(seconds, (int, float)) and 0 <= seconds < math.inf and callable(callback)):
+            raise ConfigError(f"world.after takes a number of seconds and a callback, not {seconds!r} and {callback!r}")
+        if inspect.iscoroutinefunction(callback):
+            raise ConfigError("world.after cannot run an async function; start a task from a plain one")
+        store = self.__store__
+        if store.access.predicting:  # The server runs the same line.
+            return Timer()
+        due = self.tick + max(math.ceil(seconds * store.catalog.tick_rate - 1e-9), 1)
+        return store.timers.add(due, functools.partial(callback, *arguments) if arguments else callback)
+
+    # For the server, and in part for predicted code.
+
+    @property
+    def game(self) -> Any:
+        """The server's `Game`."""
+        return self.__store__.game
+
+    def spawn(self, actor: A, owner: Player | None = None, *, parent: Actor | None = None) -> A:
+        """Put a new actor into the world and return it. With `parent`, it is a sub-object of that actor."""
+        return self.__store__.spawn(actor, owner, parent)
+
+    @overload
+    def spawn_many(self, actors: Iterable[A], /, owner: Player | None = None) -> list[A]: ...
+    @overload
+    def spawn_many(self, actors: type[A], count: int, /, owner: Player | None = None, **columns: Any) -> list[A]: ...
+    def spawn_many(self, actors: Any, /, *more: Any, **named: Any) -> list[Any]:
+        """Spawn some actors; or `count` of a class, with an array or one value for each field named."""
+        return self.__store__.spawn_many(*_unpack_many(actors, more, named))
+
+    def despawn(self, actor: Actor) -> None:
+        """Remove an actor and its sub-objects. Removing it again does nothing."""
+        self.__store__.despawn(actor)
+
+    def despawn_many(self, actors: Iterable[Actor | int]) -> None:
+        """Actors or their ids, so that `despawn_many(columns.id[dead])` works."""
+        for actor in list(actors):
+            if isinstance(actor, (bool, np.bool_)):
+                raise FieldTypeError("despawn_many got a mask; write despawn_many(columns.id[mask])")
+            target = actor if isinstance(actor, Actor) else self.get(int(actor))
+            if target is not None:
+                self.despawn(target)
+
+    def show(self, actor: Actor, player: Player) -> None:
+        """Make a player see an actor, whatever the rules say."""
+        self.__store__.override(actor, player, True)
+
+    def hide(self, actor: Actor, player: Player) -> None:
+        """Keep an actor from a player, even from its owner."""
+        self.__store__.override(actor, player, False)
+
+    def reset_visibility(self, actor: Actor, player: Player) -> None:
+        """Undo `show` or `hide`."""
+        self.__store__.override(actor, player, None)
+
+    def possess(self, player: Player, actor: Actor | None) -> None:
+        """Send a player's controls to this actor, which becomes theirs; or, with None, nowhere."""
+        self.__store__.possess(player, actor)
+
+    def rewind(self, player: Player | None) -> AbstractContextManager[None]:
+        """Inside the `with`, other actors' `smooth` fields are where this player saw them when they acted."""
+        return self.__store__.rewind(player)
+
+    def broadcast(self, message: Message, reliable: bool = True) -> None:
+        """`player.send` to everyone."""
+        if self.__store__.has_authority("world.broadcast"):
+            self.__store__.messenger.send(None, message, reliable)
+
+
+def _unpack_many(actors: Any, more: tuple[Any, ...], named: dict[str, Any]) -> tuple[list[Any], Player | None]:
+    if not isinstance(actors, type):
+        return list(actors), _owner_argument(*more, **named)
+    count, *rest = more or (named.pop("count", None),)
+    owner = rest[0] if rest else named.pop("owner", None)
+    return _from_columns(actors, count, named), owner
+
+
+def _owner_argument(owner: Player | None = None) -> Player | None:
+    return owner
+
+
+def _from_columns(cls: type[A], count: Any, columns: dict[str, Any]) -> list[A]:
+    if not isinstance(count, (int, np.integer)) or count < 0:
+        raise FieldTypeError(f"spawn_many({cls.__name__}, count) needs a whole number of actors, not {count!r}")
+    lists = {}
+    for name, values in columns.items():
+        part = cls.__spec__.layout.by_name.get(name)
+        # One value for a vector is itself a sequence.
+        depth = 1 if part is None or part.object >= 0 or part.size == 1 else 2
+        per_actor = isinstance(values, (list, np.ndarray)) if depth == 1 else np.ndim(values) == depth
+        if per_actor and len(values) != count:
+            raise FieldError(f"spawn_many got {len(values)} values of {cls.__name__}.{name} for {count} actors")
+        if isinstance(values, np.ndarray) and part and isinstance(part.kind, EnumKind) and values.dtype.kind in "iu":
+            values = [part.kind.from_wire(code) for code in values.tolist()]  # As a column holds them.
+        lists[name] = (values.tolist() if isinstance(values, np.ndarray) else values) if per_actor else [values] * count
+    for name in lists:
+        part = cls.__spec__.layout.by_name.get(name)
+        if part is not None and part.kind.mutable:  # One value for all is a value for each.
+            lists[name] = list(map(part.kind.check, lists[name]))
+    return [cls(**{name: values[row] for name, values in lists.items()}) for row in range(count)]
