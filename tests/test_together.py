@@ -26,6 +26,7 @@ def test_one_game_uses_replication_prediction_voice_a_beacon_and_the_recorder(tm
     with Simulation(Squads(), 4, network, frame_rate=60, services=[Recorder(path, checkpoint_s=2)]) as sim:
         beacon = BeaconClient(sim.server.urls[0], platform=MemoryPlatform(sim.hub))
         sim.each_frame.append(beacon.update)
+        sim.game.service(Beacon).on_reserve = lambda party: None
         red, blue = beacon.reserve(2, "red"), beacon.reserve(1, "blue")
         sim.run(until=lambda: red.done() and blue.done())
         tickets = zip(("ada", "bo", "cy"), (*red.result().tickets, *blue.result().tickets), strict=True)

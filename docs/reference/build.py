@@ -16,8 +16,8 @@ PACKAGES = [
 ]
 UNEXPORTED = {
     "tickwire": [
-        "replication.model.actor.ActorOptions",
-        "replication.Net",
+        "world.actor.ActorOptions",
+        "world.Net",
         "prediction.PredictionClient",
         "prediction.PredictionServer",
     ],

@@ -24,6 +24,7 @@ from tickwire.limits import Limits
 from tickwire.prediction import Prediction, Skipped
 from tickwire.protocol import Cause, Reason
 from tickwire.replication import Despawned, Joined, PlayerJoined, PlayerLeft, Spawned
+from tickwire.saves import Saved, SaveError, to_dict
 from tickwire.schema import Angle, Degrees, Input, Message, Quat, Struct, Vec2, Vec3, When, field
 from tickwire.server import Server
 from tickwire.session import (
@@ -88,6 +89,8 @@ __all__ = [
     "RequestFailed",
     "Resumed",
     "Role",
+    "SaveError",
+    "Saved",
     "Server",
     "ServerStats",
     "Service",
@@ -107,4 +110,5 @@ __all__ = [
     "on_change",
     "on_message",
     "rpc",
+    "to_dict",
 ]

@@ -14,6 +14,7 @@ from tickwire.logs import get_logger
 from tickwire.prediction import Prediction
 from tickwire.protocol import Cause, Reason
 from tickwire.replication import Replication
+from tickwire.saves import Saved
 from tickwire.schema import Message
 from tickwire.schema.mistakes import refuse_async, refuse_misspelt_hooks, refuse_options_in_body
 from tickwire.session import Blueprint, Clock, Login, Seat, ServerHalf, ServerSession, Service
@@ -26,6 +27,7 @@ _SYNONYMS = {
     name: hook
     for hook, names in {
         "on_start": "on_init on_create on_begin on_map on_map_loaded",
+        "on_restore": "on_load on_loaded on_restored",
         "on_login": "on_auth on_authenticate",
         "on_join": "on_connect on_connected on_player_join on_player_joined",
         "on_tick": "on_update on_step",
@@ -122,6 +124,12 @@ class Game:
     def on_start(self) -> None:
         """The map is loaded and nobody has joined it: when the server starts, and after each `change_map`."""
 
+    def on_restore(self) -> None:
+        """In place of `on_start`, when the server starts from a save. The world is back, and its players are away."""
+
+    def on_migrate(self, saved: Saved) -> None:
+        """An actor or a struct in the save no longer fits the game. Edit `saved.values`, or call `saved.drop()`."""
+
     def on_login(self, login: Login) -> Any:
         """Raise `Refused("why")` to turn someone away. It may be `async`, or return a future.
 
@@ -141,7 +149,7 @@ class Game:
         """The player's link is down. Their seat and actors are held until `on_resume` or `on_leave`."""
 
     def on_resume(self, player: Player) -> None:
-        """The player is back."""
+        """The player is back: after an outage, or on a server that was started from a save."""
 
     def on_leave(self, player: Player) -> None:
         """The player is gone for good. Afterwards, the actors that they still own despawn."""
@@ -199,7 +207,7 @@ class Rules(ServerHalf):
         self._game, self.session = game, session
         self._replication = session.service(Replication)
         self.store, self.world = self._replication.store, self._replication.world
-        self._started = self._hinted = False
+        self._started = self._hinted = self._is_restored = False
         game.__rules__, self.store.rules = self, game
         self._replication.calls.handlers = _handlers_of(game)
         self._replication.on_seatless_leave = lambda player: session.guard(game.on_leave, player)
@@ -210,7 +218,16 @@ class Rules(ServerHalf):
 
     def on_start(self) -> None:
         self._started = True
-        self._game.on_start()
+        if not self._is_restored:
+            self._game.on_start()
+            return
+        for actor in list(self.store.actors.values()):
+            if actor.alive:
+                actor.on_restore()
+        self._game.on_restore()
+
+    def restore(self, state: None) -> None:
+        self._is_restored = True
 
     def change_map(self, name: str, settings: dict[str, Any], keep: set[Actor]) -> None:
         self.session.change_map(name, settings)
@@ -227,6 +244,10 @@ class Rules(ServerHalf):
     def on_join(self, seat: Seat) -> None:
         if (player := self._replication.player_of(seat)) is None:
             return
+        if seat.absentee is not None:
+            self.session.guard(self._game.on_resume, player)
+            if seat.absentee.map_serial == seat.map_serial:
+                return
         try:
             self._game.on_join(player)
         except Refused as refusal:

@@ -15,6 +15,7 @@ from tickwire.limits import Limits
 from tickwire.prediction import Prediction
 from tickwire.protocol import Cause, Reason
 from tickwire.replication import Outlet, Replication
+from tickwire.saves import Restoration, freeze
 from tickwire.schema import Input
 from tickwire.session import ServerHalf, ServerSession, ServerStats, Service
 from tickwire.session.service import check_local
@@ -33,7 +34,8 @@ class Server(Generic[G]):
 
     `clock` returns seconds. `network` makes every link as bad as it says. `services` are local ones, such as a
     recorder. `key_file` keeps the server's key across restarts, so that clients can pin it; a missing one is made.
-    `key` is the secret itself, for where there are no files.
+    `key` is the secret itself, for where there are no files. `restore` takes what `save` gave, and the game goes on
+    from there, with the save's map and settings.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class Server(Generic[G]):
         key: bytes | None = None,
         map: str = "",
         settings: Mapping[str, Any] | None = None,
+        restore: bytes | None = None,
         platform: Platform | None = None,
     ) -> None:
         if not isinstance(game, Game):
@@ -62,10 +65,14 @@ class Server(Generic[G]):
         check_local(services)
         say_if_interpreted()
         self.game = game
+        restoration = None if restore is None else Restoration(restore, type(game))
         platform = platform or SystemPlatform(clock)
         platform.conditions.set(network)
         if key_file is not None:
             key = keyfile.load_or_create(key_file)
+        self._saves_key = key is None
+        if restoration is not None:
+            key, map, settings = key or restoration.save.key, restoration.save.map, restoration.save.settings
         if key is not None:
             secrecy.keep(key)
         blueprint, limits = blueprint_of(type(game)), limits or Limits()
@@ -75,7 +82,9 @@ class Server(Generic[G]):
             blueprint, urls or [DEFAULT_URL], platform, limits, key, game.on_login, game.load_map
         )
         """What services are given. A game has no need of it."""
-        self.session.start([*(s for s in services if not s.channels), RulesService(game)], map, dict(settings or {}))
+        restoring = None if restoration is None else restoration.prepare(self.session, game.on_migrate)
+        local_services = [*(service for service in services if not service.channels), RulesService(game)]
+        self.session.start(local_services, map, dict(settings or {}), restoring)
         self._stopping = False
 
     @property
@@ -104,7 +113,7 @@ class Server(Generic[G]):
 
     @property
     def tick(self) -> int:
-        """The number of the tick that is running, or that ran last."""
+        """The number of the tick that is running, or that ran last. Unlike `world.tick`, it counts on in a pause."""
         return self.session.tick
 
     @property
@@ -140,6 +149,14 @@ class Server(Generic[G]):
         """Set a stand-in's controls, as `client.controls` would."""
         self.service(Prediction).steer(stand_in, controls)
 
+    def save(self) -> bytes:
+        """The whole game, secrets included, for `restore=`. Raises `SaveError` that names what cannot be saved."""
+        return self.begin_save()()
+
+    def begin_save(self) -> Callable[[], bytes]:
+        """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on."""
+        return freeze(self.session, self._saves_key)
+
     def update(self) -> int:
         """Receive, run the ticks that are due, and send. It never blocks. Returns how many ticks ran."""
         return self.session.update()
@@ -174,9 +191,12 @@ class Server(Generic[G]):
         """Make `run` or `serve` close the server and return. Any thread, and a signal handler, may call this."""
         self._stopping = True
 
-    def close(self, reason: str = "the server is shutting down") -> None:
-        """Deliver what is queued and the reason, then free the ports. Closing twice is safe."""
-        self.session.close(Reason(reason, Cause.SHUTDOWN))
+    def close(self, reason: str = "the server is shutting down", *, restarting: bool = False) -> None:
+        """Deliver what is queued and the reason, then free the ports. Closing twice is safe.
+
+        With `restarting`, clients take it for an outage, and wait for a server that is started from a save.
+        """
+        self.session.close(Reason(reason, Cause.TIMEOUT if restarting else Cause.SHUTDOWN))
 
     def __enter__(self) -> Self:
         return self

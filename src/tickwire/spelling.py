@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, ClassVar
 
@@ -26,11 +25,15 @@ def _squashed(name: str) -> str:
     return name.lower().replace("_", "")
 
 
+def _shared_start(a: str, b: str) -> int:
+    return next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
 def _is_near(a: str, b: str) -> bool:
     if a == b:
         return True
-    longest, start = max(len(a), len(b)), len(os.path.commonprefix([a, b]))
-    end = len(os.path.commonprefix([a[start:][::-1], b[start:][::-1]]))
+    longest, start = max(len(a), len(b)), _shared_start(a, b)
+    end = _shared_start(a[start:][::-1], b[start:][::-1])
     a, b = a[start : len(a) - end], b[start : len(b) - end]
     if longest < _SHORTEST or any(map(str.isdigit, a + b)):
         return False

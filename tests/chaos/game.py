@@ -145,12 +145,13 @@ KINDS = [Thing, Unit, Spy, Snail, Door, Banner, Diary, Pet, Ghost, Hero, Herald]
 
 class Chaos(tw.Game, actors=[*KINDS, Bolt], messages=[Numbered], tick_rate=20):
     def __init__(self):
-        self.received = {}
+        self.received, self._after_join = {}, lambda: None
 
     def on_join(self, player):
         self.received.setdefault(player.id, [])
         cls = Herald if player.id % 3 == 0 else Hero
         player.viewpoint = self.world.spawn(cls(), owner=player)
+        self._after_join()
 
     def on_message(self, player, message):
         self.received[player.id].append(message.number)

@@ -27,23 +27,41 @@ class Storm:
         self.overrides, self.seats, self.wires, self.allowed, self.names = {}, {}, {}, {}, {}
         self.sent_up, self.sent_down, self.replies, self.players = {}, {}, [], []
         self.sim.each_frame.append(self.watch)
-        join = game.on_join
-        game.on_join = lambda player: join(player) or self.note_entitlements()
+        game._after_join = self.note_entitlements
 
     def run(self, steps=60):
-        actions = [getattr(self, name) for name in sorted(dir(self)) if name.startswith("do_")]
-        common = [self.do_spawn, self.do_stamp, self.do_write, self.do_edit, self.do_steer]
+        self.begin()
+        self.blow(steps)
+        self.heal()
+        self.check()
+
+    def begin(self):
         self.do_join()
         self.do_join()
         self.sim.run(seconds=0.5)
         self.do_change_network()
+
+    def blow(self, steps):
+        actions = [getattr(self, name) for name in sorted(dir(self)) if name.startswith("do_")]
+        common = [self.do_spawn, self.do_stamp, self.do_write, self.do_edit, self.do_steer]
         for _ in range(steps):
             for _ in range(self.random.randrange(8)):
                 self.random.choice(actions + 2 * common)()
                 self.note_entitlements()
             self.sim.run(ticks=self.random.randrange(1, 4))
-        self.heal()
-        self.check()
+
+    def save(self):
+        """With the oracle's own record of who was shown what."""
+        live = {pair: verdict for pair, verdict in self.overrides.items() if all(each.alive for each in pair)}
+        return self.sim.server.save(), {(thing.id, player.id): verdict for (thing, player), verdict in live.items()}
+
+    def recall(self, overrides):
+        self.world = world = self.sim.server.world
+        self.overrides = {(world.get(thing), world.player(id)): verdict for (thing, id), verdict in overrides.items()}
+
+    def restart(self, save):
+        self.sim.restart(save[0])
+        self.recall(save[1])
 
     # What is picked.
 
@@ -99,10 +117,11 @@ class Storm:
     # Players.
 
     def do_join(self):
-        if len(self.sim.clients) >= 4:
-            return
+        if len(self.sim.clients) < 4:
+            self.join(f"p{next(self.counter)}")
+
+    def join(self, name):
         speed = self.random.choice([None, None, 6000])
-        name = f"p{next(self.counter)}"
         client = self.sim.connect(name, wait=False, net_speed_bytes_s=speed)
         self.seats[client], self.wires[client], self.names[client], self.allowed[client] = [client], [], name, set()
         replica = client.service(Replication).replica
@@ -111,6 +130,7 @@ class Storm:
         replica.receive = lambda channel, data: wire.append(data) or receive(channel, data)
         if self.chance(0.2):
             self.seats[client].append(client.add_player(f"{name} child"))
+        return client
 
     def do_leave(self):
         for client in self.some(self.joined(), self.chance(0.15)):
@@ -304,22 +324,26 @@ class Storm:
         ]
         return all(channels.is_flushed() for channels in ours) and all(c.progress == 1 for c in self.joined())
 
-    def check(self):
+    def check_views(self):
         self.sim.assert_converged()
         for client in self.sim.clients:
             oracle.check_view(self.world, self.players_of(client), client, self.overrides)
+            self.check_lifetimes(client)
+        for client in self.seats:
+            if client.player is not None:  # Before that, an outage is a failed connection, and there is no resume.
+                assert client.reason is None or client.reason.cause is tw.Cause.CLOSED, client.reason
+
+    def check(self):
+        self.check_views()
+        for client in self.sim.clients:
             heard = [event.message.number for event in self.sim.events(client, tw.Received)]
             for id in client.session.player_ids.values():
                 assert [n for n in heard if n in self.sent_down.get(id, ())] == self.sent_down.get(id, [])
             assert self.sim.game.received[client.player.id] == self.sent_up.get(client, [])
-            self.check_lifetimes(client)
             on_wire = self.markers_on_wire(client)
             assert on_wire <= self.allowed[client], f"{on_wire - self.allowed[client]} reached {client.player}"
             assert on_wire >= {thing.label for thing in client.world.all(Thing)} - {""}
         assert self.ids_on_wire <= {(client, thing.id) for client, thing in self.seen_at}
-        for client in self.seats:
-            if client.player is not None:  # Before that, an outage is a failed connection, and there is no resume.
-                assert client.reason is None or client.reason.cause is tw.Cause.CLOSED, client.reason
         for number, reply in self.replies:
             assert reply.exception() is not None or reply.result() == 2 * number
 

@@ -21,7 +21,9 @@ class Target(tw.Actor):
     heading: tw.Angle = tw.field(smooth=True)
     spin: tw.Quat = tw.field(smooth=True)
     hits: int = 0
-    velocity = tw.Vec2()
+
+    def on_spawn(self):
+        self.velocity = tw.Vec2()
 
     def step(self, dt):
         self.position += self.velocity * dt

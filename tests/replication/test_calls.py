@@ -45,6 +45,8 @@ def test_only_the_owner_may_call_a_server_rpc():
     ada.world.get(ship.id).rename("hers")
     settle(sim)
     bob.world.get(ship.id).rename("his")
+    with pytest.raises(tw.UsageError, match=r"Ship\.rename.*does not own"):
+        settle(sim)
     settle(sim)
     assert (ship.name, sim.server.stats.drops["call_not_owner"], bob.connected) == ("hers", 1, True)
 

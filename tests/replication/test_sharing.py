@@ -8,7 +8,7 @@ import pytest
 
 import tickwire as tw
 from tests.arena import settle
-from tickwire.replication import Outlet
+from tickwire.replication import Outlet, view_of
 from tickwire.replication.server.slots import Slots
 from tickwire.testing import Simulation
 
@@ -130,7 +130,7 @@ def test_what_one_of_many_viewers_was_given_is_not_taken_for_anothers():
         for owner in (player, players[0]):
             parcel.owner = owner
             sim.run(ticks=1)
-            assert [each for each in players if len(each.viewer.ledger.slots)] == [owner]
+            assert [each for each in players if len(view_of(each).viewer.ledger.slots)] == [owner]
 
 
 def test_an_outlet_may_tell_a_fate_twice():

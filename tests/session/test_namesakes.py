@@ -1,11 +1,13 @@
 """A name and a token give a seat back only when its link is dead."""
 
 import asyncio
+from concurrent.futures import Future
 
 import pytest
 
 import tickwire as tw
 from tests.arena import LOSSY, Arena, Ship
+from tickwire.beacon import Beacon
 from tickwire.testing import Simulation
 
 
@@ -113,3 +115,55 @@ def test_an_ending_during_an_outage_gives_its_own_reason(ending, outage_s):
         "kicked": ("banned until Friday", tw.Cause.KICKED),
         "replaced": ("this player logged in from somewhere else", tw.Cause.REPLACED),
     }[ending]
+
+
+@pytest.mark.parametrize("seats", [1, 4])
+def test_a_restart_that_dies_too_does_not_lock_the_player_out(seats):
+    class Table(Arena, max_players=seats):
+        pass
+
+    sim = Simulation(Table(), network=tw.Network(latency_ms=30))
+    sim.drop(alex(sim))
+    second = alex(sim, wait=False)
+    sim.run(seconds=2)
+    sim.drop(second)
+    assert alex(sim).player.id == 1
+
+
+def test_one_who_was_let_in_as_returning_gets_that_seat_or_none():
+    lookup = Future()
+
+    class Begun(Arena):
+        def on_login(self, login):
+            if login.returning:
+                self.log.append("asked")
+                return lookup
+            if self.world.players:
+                raise tw.Refused("the round has begun")
+            return None
+
+    sim = Simulation(Begun())
+    first = alex(sim)
+    first.network = tw.Network(loss=1)
+    second = alex(sim, wait=False)
+    sim.run(until=lambda: "asked" in sim.game.log)
+    first.network = None
+    sim.run(seconds=2)
+    lookup.set_result(None)
+    sim.run(seconds=1)
+    assert len(sim.server.players) == 1 and first.connected and "no longer free" in second.reason
+
+
+def test_a_reservation_tells_namesakes_apart():
+    class Teams(Arena, max_players=4, services=[Beacon(teams={"red": 2, "blue": 2})]):
+        pass
+
+    sim = Simulation(Teams())
+    red, blue = (sim.game.service(Beacon).reserve(1, team).options(0) for team in ("red", "blue"))
+    first = alex(sim, options=red)
+    first.network = tw.Network(loss=1)
+    second = alex(sim, options=blue)
+    assert second.player.id == 2
+    sim.drop(first)
+    sim.drop(second)
+    assert [alex(sim, options=options).player.id for options in (blue, red)] == [2, 1]

@@ -59,7 +59,7 @@ def test_a_store_runs_with_nothing_attached():
     world.show(child, ada)
     world.after(0, world.despawn, piece)
     assert child.owner is ada and world.columns(Piece).health.tolist() == [100, 5]
-    store.tick += 1
+    store.begin_tick(1)
     store.run_timers()
     assert world.all() == [] and child.health == 5
 

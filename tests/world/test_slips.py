@@ -121,7 +121,7 @@ def test_a_misspelt_attribute_of_tickwires_raises(sim, owner, name, meant):
         (tw.Actor, "on_tick", "step"),
         (tw.Actor, "on_spawned", "on_spawn"),
         (tw.Actor, "simulte", "simulate"),
-        (tw.Actor, "visible", "visible_to"),
+        (tw.Actor, "visibleTo", "visible_to"),
     ],
 )
 def test_a_misspelt_hook_raises(base, name, meant):

@@ -136,6 +136,7 @@ class BeaconServer(ServerHalf):
         # A player who restarts may show the same ticket, and is then known by the identity of their login.
         if place.player_id is not None and self._session.seats[place.player_id].login.identity is None:
             raise Refused(_USED)
+        login.former_id = place.player_id or 0
 
     def reserved_seats(self, login: Login) -> int:
         ticket = login.options.get(wire.TICKET_OPTION)

@@ -70,9 +70,9 @@ class Call(RemoteMethod):
                 raise DeclarationError(f"{label}({name}): each parameter needs an annotation, and no * or /")
             default = MISSING if parameter.default is parameter.empty else parameter.default
             parameters.append(declare_field(name, f"{label}({name})", annotations[name], default, scope))
-            if isinstance(parameters[-1].kind, ReferenceKind) and default is not None:
-                if isinstance(scope.evaluate(annotations[name], label), type):  # With no `| None`.
-                    self.required = (*self.required, len(parameters) - 1)
+            is_reference = isinstance(parameters[-1].kind, ReferenceKind) and default is not None
+            if is_reference and isinstance(scope.evaluate(annotations[name], label), type):  # With no `| None`.
+                self.required = (*self.required, len(parameters) - 1)
         returns = scope.evaluate(annotations.get("return"), label)
         if self.route is Route.REQUEST and "return" not in annotations:
             raise DeclarationError(f"{label}: a request needs a return annotation")

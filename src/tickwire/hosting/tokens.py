@@ -190,13 +190,13 @@ class JoinTokensServer(ServerHalf):
 
     def on_seat(self, seat: Seat) -> None:
         """Only a login that got a seat spends its token, so one that found the server full can try again."""
-        token_id = self._claims[seat.login].id
-        if self._undecided.pop(token_id, None) is not None:
-            self._used.add(token_id)
+        claims = self._claims.get(seat.login)  # One who rode through a restart has shown none to this server.
+        if claims is not None and self._undecided.pop(claims.id, None) is not None:
+            self._used.add(claims.id)
 
     on_resume = on_seat
 
-    def simulate(self) -> None:
+    def input(self) -> None:
         while self._expiries and self._expiries[0][0] <= self._tokens.clock():
             token_id = heapq.heappop(self._expiries)[1]
             self._used.discard(token_id)

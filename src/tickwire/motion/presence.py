@@ -104,20 +104,21 @@ class Picture:
         self._walker, self._part = walker, walker.__spec__.layout.by_name["position"]
         self._accessor = walker.__spec__.accessors[self._part.number - 1]
         self._shown: Point | None = None
-        walker._held |= self._part.bit
+        handle = walker.__handle__
+        handle.store.hold(handle, handle.held | self._part.bit)
 
     def show(self, position: Point) -> None:
-        if position is not self._shown and (table := self._walker._table) is not None:
+        if position is not self._shown and (handle := self._walker.__handle__).table is not None:
             self._shown = position
-            self._accessor.store(table, self._walker, position)
+            self._accessor.overwrite(handle, position)
 
     def received(self) -> Point:
         """The newest position that the server sent."""
         walker, part = self._walker, self._part
         assert part.field is not None
         x, y = walker.position
-        if (table := walker._table) is not None:
-            words = table.history.newest(walker._place)[1]
+        if (table := walker.__handle__.table) is not None:
+            words = table.history.newest(walker.__handle__.place)[1]
             x, y = walker.__spec__.layout.from_words(part, part.field.kind, words[part.first : part.first + part.size])
         return x, y
 

@@ -171,7 +171,7 @@ class Archive:
         for walker in self._world.all(Walker):
             presence = walker._presence if isinstance(walker._presence, Recorded) else self.adopt(walker)
             presence.current()
-            presence.show(self._world.tick, self._world._catalog.tick_rate**-1, jumped)
+            presence.show(self._world.tick, self._world.__store__.catalog.tick_rate**-1, jumped)
             happened = [] if jumped else list(presence.events)
             presence.events.clear()
             for event in happened:

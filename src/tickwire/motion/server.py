@@ -81,9 +81,9 @@ class MovementServer(Troupe[Original], ServerHalf):
             self._session.intake.charge(seat.peer, STREAM.name, values)
 
     def _aimed(self, walker: Walker, report: Command, data: bytes) -> Aimed:
-        owner, due_ms = walker.owner, float(report.time_ms)
-        if isinstance(owner, PlayerView) and owner.seat is not None:
-            due_ms += owner.seat.peer.connection.congestion.base_rtt_s * 500
+        seat, due_ms = seat_of(walker.owner), float(report.time_ms)
+        if seat is not None:
+            due_ms += seat.peer.connection.congestion.base_rtt_s * 500
         aim = decode_aim(report, data, due_ms, self.clock_ms, self._rewind_ms)
         return Aimed(**{each.name: getattr(report, each.name) for each in fields(report)}, aim=aim)
 

@@ -101,7 +101,7 @@ class PhysicsClient(ClientHalf):
         followers = self.scene.twins.values()
         if tick != self.tick + 1:
             self._skip_to(tick - 1)
-        if self._world._predicted_spawns or self.scene.has_predicted:
+        if self._store.predicted_spawns or self.scene.has_predicted:
             self._admit_predicted()
         self.tick, self._replay_debt_ticks = tick, max(self._replay_debt_ticks - REPLAY_SHARE, 0.0)
         if followers:

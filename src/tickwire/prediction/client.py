@@ -50,16 +50,27 @@ class PredictionClient(ClientHalf, PredictionHooks):
         self._smoothing = Smoothing(
             self._replica, self._predictor, settings.max_extrapolation_s / tick_s, settings.correction_s
         )
-        self._lead, self._delay = Lead(tick_s, settings.lead == "cautious"), Delay(tick_s)
+        self._is_cautious = settings.lead == "cautious"
+        self._start_time()
+        self._updated_at = self._told_at = session.now
+        self._told_corrections = self._tellings_left = 0
+        self.on_tick: list[Callable[[int], None]] = []
+        """For services that simulate along: each is told every new tick that is not paused, after its `step`."""
+        self._store.prediction, self._replica.on_state, replication.calls.on_sent = self, self._on_state, self._on_call
+
+    def _start_time(self) -> None:
+        tick_s = self._session.tick_s
+        self._lead, self._delay = Lead(tick_s, self._is_cautious), Delay(tick_s)
         self._ahead, self._behind = timeline(tick_s, FAR_OFF_S), timeline(tick_s, LOST_S)
         self._leads: dict[int, float] = {}
         """By tick: the lead when its input was made."""
         self._glance: float | None = None
-        self._updated_at = self._told_at = session.now
-        self._told_corrections = self._tellings_left = 0
-        self.on_tick: list[Callable[[int], None]] = []
-        """For services that simulate along: each is told every new tick, after its `simulate` and `step`."""
-        self._store.prediction, self._replica.on_state, replication.calls.on_sent = self, self._on_state, self._on_call
+
+    def on_restore(self) -> None:
+        self._start_time()
+        self._predictor.restart()
+        for controller in self._controllers.values():
+            controller.restart()
 
     @property
     def predicting(self) -> bool:
@@ -156,13 +167,14 @@ class PredictionClient(ClientHalf, PredictionHooks):
             if predictor.tick and self._replica.locals and elapsed_s > CATCH_UP_S:
                 session.emit(Skipped(behind_s))
             predictor.skip_to(max(due - 1, predictor.tick))
+        predictor.follow_pause()
         self._correct()
         self._replica.publisher.flush_held()
         self._smoothing.fade(elapsed_s)
         while predictor.tick < due:
             self._sample(predictor.tick + 1)
             predictor.advance()
-            for callback in self.on_tick:
+            for callback in () if self._store.is_paused else self.on_tick:
                 session.guard(callback, predictor.tick)
             predictor.expire(self._ahead.time - self._behind.time + CONFIRM_S / session.tick_s)
         self._smoothing.view_tick, self._smoothing.share = self._behind.time, self._ahead.time - due
@@ -188,7 +200,9 @@ class PredictionClient(ClientHalf, PredictionHooks):
     def _sample(self, tick: int) -> None:
         pawns = {track.local: actor.__spec__.controls for actor, track in self._tracks.all.items()}
         for local in self._replica.locals:
-            self.controller(local).sample(tick, pawns.get(local), Lookup(self._store))
+            self.controller(local).sample(
+                tick, None if self._store.is_paused else pawns.get(local), Lookup(self._store)
+            )
         self._leads[tick] = self._ahead.offset
         if len(self._leads) > self._predictor.depth:
             del self._leads[next(iter(self._leads))]

@@ -34,6 +34,11 @@ class Controller:
         self.confirmed_tick = 0
         """The newest input that the server is known to have used."""
 
+    def restart(self) -> None:
+        """The server's clock went back. What the player holds stays held."""
+        self._samples, self._viewed = {}, None
+        self._newest = self._sent = self.active_tick = self.confirmed_tick = 0
+
     def set(self, controls: Input | None) -> None:
         if controls is not None and type(controls) not in self._presses:
             known = ", ".join(cls.__name__ for cls in self._presses) or "none, since no actor has a simulate method"

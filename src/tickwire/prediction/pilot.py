@@ -98,6 +98,13 @@ class Pilot:
             if self._repeat_ticks != math.inf:  # A client sends nothing without a pawn, so a release goes unheard.
                 self._held = None
 
+    def sit_out(self, tick: int) -> None:
+        """What is pressed in a pause does not happen after it. A stand-in's controls wait."""
+        waiting = self._buffer.get(self.newest) if self._repeat_ticks == math.inf else None
+        self.skip_to(tick, None)
+        if waiting is not None:
+            self.steer(waiting[0])
+
     def take(self, presses: Presses) -> Input:
         """Advance `applied` by one, and give the controls for it."""
         self.applied = tick = self.applied + 1

@@ -31,6 +31,7 @@ class Predictor:
     ) -> None:
         self.tracks = Tracks(replica)
         self.enabled = True
+        self._is_paused = False
         self.tick = 0
         self.depth = math.ceil(MAX_REPLAY_S / tick_s)
         self.ticks = self.corrections = self.replayed_ticks = 0
@@ -114,7 +115,7 @@ class Predictor:
         if track.local is not None:
             controller = self._controller(track.local)
             controller.confirmed_tick = max(controller.confirmed_tick, stamp)
-        if not (self.enabled and spec.layout.predicted):
+        if not (self.enabled and not self._is_paused and spec.layout.predicted):
             return False
         was_active, present = track.active, track.read()
         self.tracks.activate(track)
@@ -143,7 +144,8 @@ class Predictor:
             tick -= stamp
         elif self._stall_ticks and stamp >= tick - 2 * self._stall_ticks:
             tick = stamp
-        return min(max(tick, self.tick - self.depth), self.tick)
+        # Nothing moved in a pause, so no replay may reach back into one.
+        return min(max(tick, self.tick - self.depth, self._store.beat.network_tick), self.tick)
 
     def replay(self, since: int) -> None:
         """Everything that is predicted goes back together, since one actor may act on another."""
@@ -182,6 +184,20 @@ class Predictor:
 
     def enable(self, enabled: bool) -> None:
         self.enabled = enabled
+        self._switch(enabled and not self._is_paused)
+
+    def follow_pause(self) -> None:
+        if self._is_paused != self._store.is_paused:
+            self._is_paused = self._store.is_paused
+            self._switch(self.enabled and not self._is_paused)
+
+    def restart(self) -> None:
+        """The server's clock went back, and its actors are gone."""
+        for ghost in list(self.tracks.ghosts.values()):
+            self.tracks.withdraw(ghost)
+        self.skip_to(0)
+
+    def _switch(self, enabled: bool) -> None:
         for track in list(self.tracks.all.values()):
             if enabled and track.origin is None:
                 self.tracks.news[track] = None

@@ -46,8 +46,9 @@ class PredictionServer(ServerHalf):
         self._samplers = [
             Sampler(t, 0.0) for spec, t in classes if spec.layout.smooth and not spec.settings.forward_controls
         ]
-        self._last_tick = 0
+        self._last_tick = session.tick
         self._rewinds = 0
+        self._is_moving_actors = False
         self._rewinders: list[Callable[[Player, float], AbstractContextManager[None]]] = []
         self._glance_lags: dict[Player, float] = {}
         """How many ticks old the picture was at each player's last call."""
@@ -156,7 +157,23 @@ class PredictionServer(ServerHalf):
                     decoded = values, presses.kind.from_wire(values, directory)
                 pilot.add(tick, decoded[1], lag / wire.LAG_STEPS, presses)
 
+    def save(self) -> None:
+        if self._is_moving_actors:
+            raise UsageError("a game cannot be saved inside simulate, step or world.rewind; save it in on_tick")
+
+    @contextmanager
+    def _moving_actors(self) -> Iterator[None]:
+        before, self._is_moving_actors = self._is_moving_actors, True
+        try:
+            yield
+        finally:
+            self._is_moving_actors = before
+
     def simulate(self) -> None:
+        with self._moving_actors():
+            self._simulate()
+
+    def _simulate(self) -> None:
         tick, dt = self._session.tick, self._session.tick_s
         skipped = tick - 1 - self._last_tick
         driven: set[Actor] = set()
@@ -183,6 +200,11 @@ class PredictionServer(ServerHalf):
                         actor.step(dt)
                     except Exception as error:
                         self._session.guard.report(error, f"{type(actor).__name__}.step")
+
+    def idle(self) -> None:
+        self._last_tick = self._session.tick
+        for pilot in self._pilots.values():
+            pilot.sit_out(self._last_tick)
 
     def _drive(self, pawn: Any, pilot: Pilot, controls: Input, dt: float) -> None:
         store, guard = self._store, self._session.guard
@@ -242,7 +264,7 @@ class PredictionServer(ServerHalf):
         spared = [actor.__handle__ for actor in owned if registry.pilot_of(actor.__handle__.index) == player.id]
         moved = [Rewound(sampler, at, spared) for sampler in self._samplers if sampler.table.count]
         try:
-            with ExitStack() as others:
+            with self._moving_actors(), ExitStack() as others:
                 for rewinder in self._rewinders:
                     others.enter_context(rewinder(player, at))
                 yield

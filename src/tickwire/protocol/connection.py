@@ -300,7 +300,7 @@ class Connection:
 
     def goodbye(self, now: float) -> list[bytes]:
         reason = self.reason if self.reason is not None else Reason("")
-        text = reason.encode(errors="replace")[: self.capacity - 8]
+        text = reason.encode(errors="replace")[: self.capacity - 8].decode(errors="ignore").encode()
         body = bytearray([CLOSE, reason.cause])
         write_varint(body, len(text))
         return self.seal_alone(body + text, now)

@@ -70,7 +70,7 @@ def declare_field(
     graph: Graph | None = None,
 ) -> Field:
     options = assigned if isinstance(assigned, Options) else Options(default=assigned)
-    if misplaced := options.given() - VALUE_OPTIONS - {"default", "default_factory", *extras}:
+    if misplaced := options.given() - VALUE_OPTIONS - {"default", "default_factory", "was", *extras}:
         home = "an Input" if "press" in misplaced else "an Actor"
         raise DeclarationError(f"{label}: {min(misplaced)}= applies only to a field of {home}")
     if not isinstance(options.when, When):

@@ -1,9 +1,10 @@
 """`field()`: the options of one declared attribute."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Final
 
+from tickwire.errors import DeclarationError
 from tickwire.schema.when import When
 
 MISSING: Final[Any] = object()
@@ -24,11 +25,19 @@ class Options:
     smooth: bool = False
     predicted: bool = False
     press: bool = False
+    was: tuple[str, ...] = ()
 
     def given(self) -> set[str]:
         """The names of the options that the user set."""
         changed = {option.name for option in fields(self) if getattr(self, option.name) is not option.default}
         return changed - {"when"} if self.when == When.ALWAYS else changed
+
+
+def former_names(was: object) -> tuple[str, ...]:
+    names = (was,) if isinstance(was, str) else was
+    if not (isinstance(names, (tuple, list)) and all(isinstance(name, str) for name in names)):
+        raise DeclarationError(f"was= takes a name, or a list of names, not {was!r}")
+    return tuple(names)
 
 
 def field(
@@ -44,6 +53,7 @@ def field(
     smooth: bool = False,
     predicted: bool = False,
     press: bool = False,
+    was: str | Sequence[str] = (),
 ) -> Any:
     """Set the options of a field of an actor, input, message or struct.
 
@@ -59,5 +69,7 @@ def field(
         smooth: Interpolate this field of an actor in `actor.smoothed`, and move it in `world.rewind`.
         predicted: Let the client that controls the actor run ahead on this field.
         press: On an input: keep a true value until a tick samples it, and never repeat it.
+        was: The name, or the names, that this field had in older saves and replays.
     """
+    was = former_names(was)
     return Options(**locals())

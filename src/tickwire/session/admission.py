@@ -83,7 +83,7 @@ class Admission:
                 return None
             for half in session.halves.all:
                 half.on_login(login)
-            if not (self._seating.any_identity() or self._seating.has_room(login)):
+            if not (self._seating.anyone_may_return() or self._seating.has_room(login)):
                 return False
             application.verdict = session.platform.coroutines.future_of(self._admit(login))
         if not application.verdict.done():
@@ -92,6 +92,8 @@ class Admission:
             raise Refused("the login was cancelled")
         data = application.verdict.result()
         refuse_false(data, "on_login")
+        if (promised := login.was_to_replace) is not None and login.returning is not promised:
+            raise Refused("the seat that this login was to take over is no longer free; try again")
         return self._seating.seat(login, data)
 
     def _refuse(self, login: Login, reason: Reason) -> None:

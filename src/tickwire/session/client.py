@@ -64,6 +64,11 @@ class ClientSession:
         self._ticket = b""
         self._leaving: dict[int, list[tuple[ReliableChannel, int]]] = {}
         self._waiting_children: dict[int, Credentials] = {}
+        self._children: dict[int, Credentials] = {}
+        """Kept to log in again, should the server restart."""
+        self._formers: dict[int, tuple[int, bytes]] = {}
+        """After it has: each player's id and ticket from before, until they are seated."""
+        self._new_challenge: control.Challenge | None = None
         self._loading: tuple[control.Map, AnyFuture] | None = None
         self._last_connection: Connection | None = None
         self._give_up_at: float | None = None
@@ -123,7 +128,11 @@ class ClientSession:
         """A child waits until the client's own player has its seat."""
         if credentials.token:
             self.dialer.url.check_proved("a token")
-        data = credentials.encode(self.challenge.nonce if self.challenge else b"", local, self.limits)
+        data = credentials.encode(
+            self.challenge.nonce if self.challenge else b"", local, self.limits, self._formers.get(local)
+        )
+        if local:
+            self._children[local] = credentials
         if local and 0 not in self.player_ids and self.reason is None:
             self._waiting_children[local] = credentials
         else:
@@ -145,7 +154,8 @@ class ClientSession:
 
     def _unseat(self, local: int, reason: Reason) -> None:
         self.player_ids.pop(local, None)
-        self._leaving.pop(local, None)
+        for known in self._leaving, self._children, self._formers:
+            known.pop(local, None)
         self.announce("on_leave", local, reverse=True)
         self.emit(ChildLeft(local, reason))
 
@@ -218,16 +228,22 @@ class ClientSession:
 
     def _on_control(self, message: control.Control, connection: Connection) -> None:
         match message:
+            case control.Challenge() if self._differs(message):
+                pass
             case control.Challenge() if self.challenge is None:
                 self._on_challenge(message, connection)
             case control.Challenge(nonce=nonce):
+                self._new_challenge = message
                 connection.channels.numbered[0].send(control.encode(control.Resume(nonce, self._ticket)))
             case control.Resumed() if not self.connected:
                 self._on_resumed(connection)
+            case control.Restarted() if not self.connected and self._new_challenge is not None:
+                self._on_restarted(self._new_challenge, connection)
             case control.Map(name=name):
                 self._start_loading(message, name)
             case control.Welcome(local=local, player_id=player_id):
                 self._ticket, self.player_ids[local] = message.ticket, player_id
+                self._formers.pop(local, None)
                 self.announce("on_seat", local, player_id)
                 for child in list(self._waiting_children):
                     self.log_in(child, self._waiting_children.pop(child))
@@ -236,11 +252,15 @@ class ClientSession:
             case _:
                 raise ProtocolError(f"sent {type(message).__name__} out of turn")
 
+    def _differs(self, challenge: control.Challenge) -> bool:
+        """If so, it closes."""
+        if self.blueprint is None or challenge.schema is None:
+            return False
+        difference = first_difference(challenge.schema, self.blueprint.description)
+        self.close(Reason(f"the client and the server declare the game differently: {difference}", Cause.SCHEMA))
+        return True
+
     def _on_challenge(self, challenge: control.Challenge, connection: Connection) -> None:
-        if self.blueprint is not None and challenge.schema is not None:
-            difference = first_difference(challenge.schema, self.blueprint.description)
-            self.close(Reason(f"the client and the server declare the game differently: {difference}", Cause.SCHEMA))
-            return
         try:
             limits = Limits(**challenge.limits)  # type: ignore[arg-type]
             specs = [ChannelSpec(name, Delivery(d), Priority(p), early) for name, d, p, early in challenge.channels]
@@ -273,6 +293,16 @@ class ClientSession:
         self.connected, self._give_up_at = True, None
         self.announce("on_resume")
         self.emit(Resumed())
+
+    def _on_restarted(self, challenge: control.Challenge, connection: Connection) -> None:
+        self.emit(Resumed(restored=True))
+        for local in list(self._leaving):
+            self._unseat(local, Reason("the player left", Cause.CLOSED))
+        self._formers |= {local: (id, self._ticket) for local, id in self.player_ids.items()}
+        self._waiting_children, self._loading = dict(self._children), None
+        self.player_ids.clear()
+        self.announce("on_restore")
+        self._on_challenge(challenge, connection)
 
     def _start_loading(self, message: control.Map, name: str) -> None:
         self.settings = message.settings

@@ -95,6 +95,9 @@ class ClockClient(ClientHalf):
         if self._session.challenge is not None:
             self._estimate.start(self._session.challenge.time_s, self._session.now)
 
+    def on_restore(self) -> None:
+        self._estimate = ClockEstimate()
+
     def on_message(self, channel: str, data: bytes) -> None:
         asked_at, server_time_s = _ANSWER.unpack(data) if len(data) == _ANSWER.size else (0.0, -1.0)
         if not (0 <= server_time_s < 1e12 and float("-inf") < asked_at <= self._session.now):

@@ -3,7 +3,7 @@
 Hello      ->                          on `control`, which belongs to one connection
            <-  Challenge
 Resume     ->                          (instead of a login, after an outage)
-           <-  Resumed
+           <-  Resumed | Restarted     (after which it logs in again, and shows its old ticket)
 
 LogIn      ->                          on `session`, which survives a resume
            <-  Map, Welcome | Unseated
@@ -66,6 +66,8 @@ class LogIn(Control, tag=4):
     name: Annotated[str, msgspec.Meta(max_length=MAX_NAME_LENGTH)]
     token: str
     options: dict[str, Any]
+    former: tuple[int, bytes] | None = None
+    """After `Restarted`: the player's id and the connection's ticket, from before."""
 
 
 class Welcome(Control, tag=5):
@@ -96,9 +98,13 @@ class Loaded(Control, tag=9):
     serial: int
 
 
+class Restarted(Control, tag=10):
+    """The answer to `Resume` from a server that was started from a save, and did not issue that ticket."""
+
+
 encode = msgspec.msgpack.Encoder().encode
 _decoder = msgspec.msgpack.Decoder(
-    Hello | Challenge | Resume | Resumed | LogIn | Welcome | Unseated | Map | NetSpeed | Loaded
+    Hello | Challenge | Resume | Resumed | LogIn | Welcome | Unseated | Map | NetSpeed | Loaded | Restarted
 )
 
 

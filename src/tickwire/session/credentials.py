@@ -35,8 +35,8 @@ class Credentials:
     def of(cls, name: str, token: str, options: Any) -> Credentials:
         return cls(name, token, dict(options) if isinstance(options, Mapping) else {} if options is None else options)
 
-    def encode(self, nonce: bytes, local: int, limits: Limits | None) -> bytes:
-        data = control.encode(control.LogIn(nonce, local, self.name, self.token, self.options))
+    def encode(self, nonce: bytes, local: int, limits: Limits | None, former: tuple[int, bytes] | None = None) -> bytes:
+        data = control.encode(control.LogIn(nonce, local, self.name, self.token, self.options, former))
         if limits is not None and len(data) > limits.before_login_bytes:
             raise LimitError(
                 f"the login is {len(data)} bytes, over the limit before_login_bytes={limits.before_login_bytes}"

@@ -16,7 +16,10 @@ class Reconnecting(Event):
 
 @dataclass(frozen=True)
 class Resumed(Event):
-    """The link is back, and no reliable call or message was lost."""
+    """The link is back. Unless `restored` is set, no reliable call or message was lost."""
+
+    restored: bool = False
+    """The server restarted from a save, so the world went back. Every actor and player goes, and arrives anew."""
 
 
 @dataclass(frozen=True)

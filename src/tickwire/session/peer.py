@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tickwire.protocol import BacklogError, Cause, Channels, Connection, Reason
 from tickwire.session.account import Account
 from tickwire.session.rate import call_limit
 from tickwire.session.stats import LinkStats
 from tickwire.transport import Transport
+
+if TYPE_CHECKING:
+    from tickwire.session.absentees import Absentee
+    from tickwire.session.seating import Seating
 
 
 class Peer:
@@ -69,7 +72,7 @@ class Login:
     options: dict[str, Any]
 
     def __init__(
-        self, name: str, token: str, options: dict[str, Any], peer: Peer, local: int, seats: Mapping[int, Seat]
+        self, name: str, token: str, options: dict[str, Any], peer: Peer, local: int, seating: Seating
     ) -> None:
         self.name = name
         self.token = token
@@ -79,9 +82,14 @@ class Login:
         """0, or the number of a split-screen child."""
         self.silent: dict[Peer, float] = {}
         """The namesakes that did not answer a probe, and when each was last heard."""
-        self._seats = seats
+        self.former_id: int | None = None
+        """For a service that knows which player this was before, or with 0 that it is a new one."""
+        self.was_to_replace: Any = None
+        """The player that the game was told of, by `returning`."""
+        self.is_vouched_for = False
+        """Whether the server set its identity."""
+        self._seating = seating
         self._identity: Any = (name, token) if name and token else None
-        self._is_vouched_for = False
 
     def __repr__(self) -> str:
         return f"Login(name={self.name!r}, local={self.local})"
@@ -98,7 +106,7 @@ class Login:
 
     @identity.setter
     def identity(self, identity: Any) -> None:
-        self._identity, self._is_vouched_for = identity, True
+        self._identity, self.is_vouched_for, self.was_to_replace = identity, True, None
 
     def namesakes(self) -> list[Seat]:
         """The seats with the same identity that may yet be someone else's."""
@@ -112,18 +120,28 @@ class Login:
     def _alike(self) -> list[Seat]:
         if self._identity is None:
             return []
-        others = (seat for seat in self._seats.values() if seat.peer is not self.peer and not seat.leaving)
+        others = (seat for seat in self._seating.seats.values() if seat.peer is not self.peer and not seat.leaving)
         return [seat for seat in others if seat.login.identity == self._identity]
 
     def _may_take(self, seat: Seat) -> bool:
         connection = seat.peer.connection
         is_silent = connection.reason is not None or self.silent.get(seat.peer) == connection.heard_at
-        return is_silent or self._is_vouched_for or seat.login._is_vouched_for
+        return self.is_vouched_for or seat.login.is_vouched_for or (is_silent and self.former_id in (None, seat.id))
+
+    @property
+    def absentee(self) -> Absentee | None:
+        """The player from a save that this login would become."""
+        known = self._seating.absentees.known_as(self._identity, self.name)
+        waiting = (each for each in known if each.id not in self._seating.seats)
+        return next((each for each in waiting if self.is_vouched_for or self.former_id in (None, each.id)), None)
 
     @property
     def returning(self) -> Any:
-        """The `Player` that this login would take over, as after a restart of their program; or None for a stranger."""
-        return self.held_seat and self.held_seat.player
+        """The `Player` that this login would take over, after either side has restarted; or None for a stranger."""
+        seat = self.held_seat
+        former = self.absentee if seat is None else seat.absentee or seat
+        self.was_to_replace = None if former is None else former.player
+        return self.was_to_replace
 
     @property
     def address(self) -> Any:
@@ -144,6 +162,8 @@ class Seat:
     map_serial: int = -1
     suspended: bool = False
     leaving: Reason | None = None
+    absentee: Absentee | None = None
+    """The player from a save who has taken it, until they have joined."""
     player: Any = None
     """The game's `Player`, once the seat has joined: for services that cannot import replication."""
 

@@ -16,13 +16,19 @@ class Probe:
     """Pings the links of a login's namesakes, and notes in the login each that does not answer."""
 
     def __init__(self, login: Login, now: float) -> None:
-        self._login, self._began_at, self._ping_at = login, now, now
-        self._undecided = list(dict.fromkeys(seat.peer for seat in login.namesakes()))
-        if self._undecided and not login.local:
-            login.peer.deadline += SILENCE_S
+        self._login, self._ping_at = login, now
+        self._began_at: dict[Peer, float] = {}
+        self._undecided: list[Peer] = []
+        if login.namesakes() and not login.local:
+            login.peer.deadline += 2 * SILENCE_S
 
     def poll(self, now: float) -> bool:
         """True once each has answered or stayed silent."""
+        # Meanwhile the seat may have gone to an earlier restart, which has died as well.
+        for seat in self._login.namesakes():
+            if seat.peer not in self._began_at:
+                self._began_at[seat.peer] = now
+                self._undecided.append(seat.peer)
         self._undecided = [peer for peer in self._undecided if not self._is_decided(peer, now)]
         if now >= self._ping_at:
             self._ping_at = now + INTERVAL_S
@@ -38,5 +44,5 @@ class Probe:
         if lost_its_port or now - connection.heard_at >= min(SILENCE_S, connection.timeout_s / 2):
             login.silent[peer] = connection.heard_at
             return True
-        last_words_at = self._began_at + LAST_WORDS_S + connection.recovery.rtt.smoothed_s
+        last_words_at = self._began_at[peer] + LAST_WORDS_S + connection.recovery.rtt.smoothed_s
         return connection.reason is not None or connection.heard_at > last_words_at

@@ -75,8 +75,11 @@ class Reception:
 
     def _resume(self, newcomer: Peer, ticket: bytes) -> None:
         peer = self._seating.tickets.find(ticket)
-        if peer is None or peer.closing is not None:
-            reason = self._seating.tickets.why_revoked(ticket) if peer is None else peer.closing
+        reason = self._seating.tickets.why_revoked(ticket) if peer is None else peer.closing
+        if peer is None and reason is None and self._seating.is_restored:
+            newcomer.send(CONTROL.name, control.encode(control.Restarted()))
+            return
+        if peer is None or reason is not None:
             # A client takes a timeout for the link's, and would dial again.
             if reason is None or reason.cause is Cause.TIMEOUT:
                 reason = Reason("the seat is gone", Cause.SEAT_LOST)
@@ -94,4 +97,6 @@ class Reception:
             raise ProtocolError("logged in out of turn")
         if local:
             session.intake.charge(peer, SESSION.name, session.limits.values_per_s / CHILD_LOGINS_PER_S)
-        self._admission.begin(Login(message.name, message.token, message.options, peer, local, self._seating.seats))
+        login = Login(message.name, message.token, message.options, peer, local, self._seating)
+        if message.former is None or not self._seating.readmit(login, *message.former):
+            self._admission.begin(login)

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 from tickwire.logs import get_logger
 from tickwire.protocol import Cause, Reason
 from tickwire.session import control
+from tickwire.session.absentees import Absentees
 from tickwire.session.control import SESSION
 from tickwire.session.peer import Login, Peer, Seat
-from tickwire.session.tickets import Tickets
+from tickwire.session.tickets import Tickets, digest_of
 
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
@@ -24,8 +25,10 @@ class Seating:
         self._session = session
         self.seats: dict[int, Seat] = {}
         self.tickets: Tickets[Peer] = Tickets(session.platform.entropy)
+        self.absentees = Absentees(session.platform.entropy(16))
+        self.is_restored = False
         self.last_id = 0
-        self._map_serial = 0
+        self.map_serial = 0
         self._unseated: dict[Peer, float] = {}
         """When each came, oldest first."""
         self._dismissed: set[Peer] = set()
@@ -51,27 +54,63 @@ class Seating:
         since = self._session.now - LOGIN_GRACE_S
         return self._session.limits.pending_connections - sum(came > since for came in self._unseated.values())
 
-    def any_identity(self) -> bool:
-        return any(seat.login.identity is not None for seat in self.seats.values())
+    def anyone_may_return(self) -> bool:
+        return bool(self.absentees.by_id) or any(seat.login.identity is not None for seat in self.seats.values())
 
     def has_room(self, login: Login) -> bool:
         reserved = sum(half.reserved_seats(login) for half in self._session.halves.all)
-        return len(self.seats) + reserved < self._session.blueprint.max_players
+        return self.taken + reserved < self._session.blueprint.max_players
+
+    @property
+    def taken(self) -> int:
+        """The seats that are in use or held."""
+        held = self.absentees.by_id.keys() - self.seats.keys() if self._holds_for_absentees() else ()
+        return len(self.seats) + len(held)
+
+    def _holds_for_absentees(self) -> bool:
+        return self._session.now < self.absentees.held_until
+
+    def _has_room_again(self) -> bool:
+        return self._holds_for_absentees() or self.taken < self._session.blueprint.max_players
+
+    def readmit(self, login: Login, id: int, ticket: bytes) -> bool:
+        """Seat a client that was connected when the save was made. As in any resume, its ticket is all the proof."""
+        absentee = self.absentees.by_id.get(id)
+        if absentee is None or id in self.seats or absentee.ticket != digest_of(ticket) or not self._has_room_again():
+            return False
+        login.name, login.identity, login.is_vouched_for = absentee.name, absentee.identity, absentee.is_vouched_for
+        # It keeps the ticket, since the server may be started from the same save again.
+        is_free = self.tickets.find(ticket) is None
+        self._sit(Seat(id, login, None, absentee=absentee), ticket if is_free else b"")
+        return True
+
+    def forget_absentee(self, id: int) -> None:
+        """The game has kicked them."""
+        self.absentees.discard(id)
+        if id in self.seats:
+            self.seats[id].kick(Reason("the seat is gone", Cause.SEAT_LOST))
 
     def seat(self, login: Login, data: Any) -> bool:
         """Give an admitted login its old seat or a new one. False if there is none."""
-        peer, seat = login.peer, login.held_seat
-        if seat is not None:
+        if (seat := login.held_seat) is not None:
             self._take_over(seat, login, data)
+        elif (absentee := login.absentee) is not None and self._has_room_again():
+            seat = Seat(absentee.id, login, data, absentee=absentee)
         elif self.has_room(login):
             seat = Seat(self.new_id(), login, data)
         else:
             return False
+        self._sit(seat, b"")
+        return True
+
+    def _sit(self, seat: Seat, ticket: bytes) -> None:
+        login, peer = seat.login, seat.peer
         login.silent.clear()
+        login.was_to_replace = None
         is_new = seat.id not in self.seats
         self.seats[seat.id] = peer.seats[login.local] = seat
         if not peer.ticket:
-            peer.ticket = self.tickets.issue(peer)
+            peer.ticket = self.tickets.issue(peer, ticket)
             peer.channels.mailroom.trusted = True
             self._unseated.pop(peer, None)
             self._send_map(peer)
@@ -81,7 +120,6 @@ class Seating:
             self._session.announce("on_seat", seat)
         if peer.loaded:
             self._arrive(seat)
-        return True
 
     def _take_over(self, seat: Seat, login: Login, data: Any) -> None:
         reason = Reason("this player logged in from somewhere else", Cause.REPLACED)
@@ -105,7 +143,7 @@ class Seating:
         self.suspend(peer)
 
     def change_map(self) -> None:
-        self._map_serial += 1
+        self.map_serial += 1
         for peer in self._session.peers:
             if peer.seats:
                 self._send_map(peer)
@@ -114,20 +152,23 @@ class Seating:
         session = self._session
         peer.loaded = False
         peer.deadline = session.now + session.limits.loading_s
-        peer.send(SESSION.name, control.encode(control.Map(self._map_serial, session.map_name, session.settings)))
+        peer.send(SESSION.name, control.encode(control.Map(self.map_serial, session.map_name, session.settings)))
 
     def on_loaded(self, peer: Peer, serial: int) -> None:
-        if serial == self._map_serial and not peer.loaded:
+        if serial == self.map_serial and not peer.loaded:
             peer.loaded, peer.deadline = True, _NEVER
             for seat in list(peer.seats.values()):
                 self._arrive(seat)
 
     def _arrive(self, seat: Seat) -> None:
         self._resume_seat(seat)
-        if seat.map_serial != self._map_serial and seat.peer.loaded:
-            seat.map_serial = self._map_serial
+        is_unwanted = seat.absentee is not None and seat.id not in self.absentees.by_id
+        if seat.map_serial != self.map_serial and seat.peer.loaded and not is_unwanted:
+            seat.map_serial = self.map_serial
             seat.joins += 1
+            self.absentees.discard(seat.id)
             self._session.announce("on_join", seat)
+            seat.absentee = None
 
     def suspend(self, peer: Peer) -> None:
         if peer.connected:

@@ -60,7 +60,10 @@ class ServerSession:
         self.guard = Guard(platform.strict)
         self.halves: Halves[ServerHalf] = Halves()
         self._load_map = load_map
-        key = KeyPair(secret_key or platform.entropy(32))
+        self.may_simulate: Callable[[], bool] = lambda: True
+        """Asked once in each tick. It says no while the world is paused."""
+        self.secret_key = secret_key or platform.entropy(32)
+        key = KeyPair(self.secret_key)
         self.public_key = key.public
         self.key_is_new = secret_key is None
         """Whether the key was made for this run, so that no earlier run can have had it."""
@@ -85,12 +88,21 @@ class ServerSession:
         self._updating = False
         self._close_requested: Reason | None = None
 
-    def start(self, local_services: Sequence[Service[Any, Any]], map_name: str, settings: dict[str, Any]) -> None:
+    def start(
+        self,
+        local_services: Sequence[Service[Any, Any]],
+        map_name: str,
+        settings: dict[str, Any],
+        restore: Callable[[], None] | None = None,
+    ) -> None:
         """Make the halves and start them. An error here is raised, because nobody is playing yet."""
+        self.started_at = self.now - self.tick * self.tick_s
         try:
             self._set_map(map_name, settings)
             for service in (*self.blueprint.services, *local_services):
                 self.halves.add(service, service.server(self))
+            if restore is not None:
+                restore()
             for half in self.halves.all:
                 half.on_start()
         except BaseException:
@@ -98,7 +110,10 @@ class ServerSession:
                 self.guard(half.on_close)
             self._release()
             raise
-        self.now = self.started_at = self.platform.clock()
+        self.now = self.platform.clock()
+        self.started_at = self.now - self.tick * self.tick_s
+        if restore is not None:
+            self.seating.is_restored, self.seating.absentees.held_until = True, self.now + self.limits.resume_s
 
     @property
     def time_s(self) -> float:
@@ -208,7 +223,7 @@ class ServerSession:
             # Calls and messages from clients are decoded in the input phase.
             outer = client_nesting.set(self.limits.nesting if phase == "input" else None)
             try:
-                self.announce(phase)
+                self.announce("idle" if phase == "simulate" and not self.may_simulate() else phase)
             finally:
                 client_nesting.reset(outer)
             self._lap(phase)
@@ -239,6 +254,12 @@ class ServerSession:
         slowest_s = max((peer.connection.recovery.rtt.smoothed_s for peer in self.gate.peers.values()), default=0.0)
         self.platform.linger(self._say_goodbye, min(0.05 + 6 * slowest_s, LINGER_S), self._release)
         self.guard.raise_pending()
+
+    def abandon(self) -> None:
+        """End as a crash would: nothing more is sent, and no hook runs."""
+        self.closed = True
+        self.gate.peers.clear()
+        self._release()
 
     def _say_goodbye(self, now: float) -> bool:
         self.now = now

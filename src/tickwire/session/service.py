@@ -57,7 +57,7 @@ class ServerHalf(Half):
         return 0
 
     def on_seat(self, seat: Seat) -> None:
-        """A login succeeded. The client is loading the map."""
+        """A login succeeded, or with `seat.absentee` a player from a save is back. The client is loading the map."""
 
     def on_join(self, seat: Seat) -> None:
         """The client has loaded the map. This happens again after each change of map."""
@@ -81,6 +81,16 @@ class ServerHalf(Half):
         """A message on one of the service's channels. Raise `ProtocolError` to close the peer."""
         raise ProtocolError(f"sent a message on {channel}, which only the server may do")
 
+    def save(self) -> Any:
+        """What a save must hold of this service beyond its actors, or None. It may be anything that a game can save.
+
+        It is called between ticks, and is copied at once. Raise `SaveError` if something cannot be saved.
+        """
+        return None
+
+    def restore(self, state: Any) -> None:
+        """The world has been read from a save, and `on_start` follows. `state` is what `save` gave, or None."""
+
     def differences(self, client: ClientSession) -> Iterable[str]:
         """For `assert_converged`: a line for each way in which this service is wrong on a client in this process."""
         return ()
@@ -92,6 +102,9 @@ class ServerHalf(Half):
 
     def simulate(self) -> None:
         """Advance the world by `tick_s`."""
+
+    def idle(self) -> None:
+        """In place of `simulate`, while the world is paused."""
 
     def settle(self) -> None:
         """Follow what the game has done. This is the last chance to write a field that goes out in this tick."""
@@ -118,6 +131,12 @@ class ClientHalf(Half):
 
     def on_resume(self) -> None:
         """The link is back, with every reliable channel where it left off."""
+
+    def on_restore(self) -> None:
+        """In place of `on_resume`: the server restarted from a save, and its clock and its world went back.
+
+        Forget all that came from it. The channels are new, and `on_connect`, `on_map` and `on_seat` follow.
+        """
 
     def on_disconnect(self) -> None:
         """The session is over."""
@@ -235,8 +254,11 @@ class Halves(Generic[H]):
                 return half
         raise UsageError(f"{cls.__name__} is not running here; add {cls.__name__}() to services=[...]")
 
+    def by_name(self) -> dict[str, H]:
+        return {service.name: half for service, half in zip(self._services, self.all, strict=True)}
+
     def stats(self) -> dict[str, Mapping[str, Any]]:
-        return {service.name: half.stats() for service, half in zip(self._services, self.all, strict=True)}
+        return {name: half.stats() for name, half in self.by_name().items()}
 
 
 def check_local(services: Sequence[Service[Any, Any]]) -> None:

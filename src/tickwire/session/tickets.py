@@ -12,6 +12,10 @@ REMEMBERED = 4096
 T = TypeVar("T")
 
 
+def digest_of(ticket: bytes) -> bytes:
+    return hashlib.sha256(ticket).digest()
+
+
 class Tickets(Generic[T]):
     def __init__(self, entropy: Callable[[int], bytes]) -> None:
         self._entropy = entropy
@@ -19,23 +23,24 @@ class Tickets(Generic[T]):
         self._issued: dict[bytes, T] = {}
         self._revoked: dict[bytes, Reason] = {}
 
-    def issue(self, subject: T) -> bytes:
-        ticket = self._entropy(TICKET_BYTES)
-        self._issued[hashlib.sha256(ticket).digest()] = subject
+    def issue(self, subject: T, ticket: bytes = b"") -> bytes:
+        """A new one, unless it is given."""
+        ticket = ticket or self._entropy(TICKET_BYTES)
+        self._issued[digest_of(ticket)] = subject
         return ticket
 
     def find(self, ticket: bytes) -> T | None:
-        return self._issued.get(hashlib.sha256(ticket).digest())
+        return self._issued.get(digest_of(ticket))
 
     def revoke(self, ticket: bytes, why: Reason | None = None) -> None:
-        digest = hashlib.sha256(ticket).digest()
+        digest = digest_of(ticket)
         if self._issued.pop(digest, None) is not None and why is not None:
             self._revoked[digest] = why
             if len(self._revoked) > REMEMBERED:
                 del self._revoked[next(iter(self._revoked))]
 
     def why_revoked(self, ticket: bytes) -> Reason | None:
-        return self._revoked.get(hashlib.sha256(ticket).digest())
+        return self._revoked.get(digest_of(ticket))
 
     def __len__(self) -> int:
         return len(self._issued)

@@ -43,6 +43,7 @@ class Simulation(Generic[G]):
         """The in-memory network. Its `taps` see every datagram."""
         self.network = network or Network()
         self.server = Server(game, platform=MemoryPlatform(self.hub), **server_options)
+        self._server_options = server_options
         self.clients: list[Client] = []
         """Those that are running: not dropped, closed or disconnected."""
         self.each_frame: list[Callable[[], object]] = []
@@ -110,6 +111,17 @@ class Simulation(Generic[G]):
         self._check_running(client)
         self.clients.remove(client)
         client.session.abandon()
+
+    def restart(self, save: bytes, game: G | None = None) -> None:
+        """Kill the server without a word, unless it is closed, and start another from a save. Clients run on.
+
+        `game` is a new instance; by default one of the same class, made without arguments.
+        """
+        if not self.server.closed:
+            self.server.session.abandon()
+        self.run(until=lambda: not self.hub.lingering)  # Until the goodbyes are said and the port is free.
+        options: dict[str, Any] = self._server_options | {"restore": save}
+        self.server = Server(game or type(self.game)(), platform=MemoryPlatform(self.hub), **options)
 
     def freeze(self, client: Client, seconds: float) -> None:
         """Leave a client without updates for the next `seconds`, as a debugger or a sleeping laptop would."""

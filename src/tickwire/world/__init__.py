@@ -1,16 +1,10 @@
 """A game's actors and players, with no network. A world runs, and can be saved, on its own.
 
-A game sees a `World`, and `Actor`s and `Player`s. Those are the game's objects, and it may give them any attribute. What
-tickwire knows of each is behind one name: `world.__store__`, `actor.__handle__` and `player.__handle__`. Services use
-the `Store` and the handles, and attach through the classes in `interfaces`.
+A game sees a `World`, and `Actor`s and `Player`s. Those are the game's objects, and it may give them any attribute.
+What tickwire knows of each is behind one name: `world.__store__`, `actor.__handle__` and `player.__handle__`. Services
+use the `Store` and the handles, and attach through the classes in `interfaces`.
 
-Five numbers find an actor:
-
-    id      the same on every peer, and never reused
-    row     its position in its class's columns. Rows are dense, so a despawn moves the last actor into the gap.
-    place   its position in its class's history. It never moves, and is reused once no client can need that history.
-    index   on the server, its position in replication's arrays, which hold all classes
-    slot    what one client and the server call it on the wire
+`docs/architecture.md` says what an actor's id, row, place, index and slot are.
 
 These always hold:
 

@@ -1,7 +1,7 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """The descriptors behind `ship.health`. A value that fails a quick test goes to its kind, which has the last word.
 
-Checking a value can run the game's code, as its `__index__`, and that can despawn anything. So a write finds its row last.
+A check can run the game's code, as its `__index__`, which may despawn anything. So a write finds its row last.
 """
 
 from __future__ import annotations

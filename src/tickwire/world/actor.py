@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import copy
 import enum
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, TypedDict, TypeVar, Unpack, dataclass_transform
 
 from tickwire.errors import DeclarationError, FieldTypeError, UsageError
 from tickwire.schema import Referable, When
 from tickwire.schema.mistakes import refuse_async, refuse_misspelt_hooks, refuse_options_in_body
+from tickwire.schema.options import former_names
 from tickwire.world import net
 from tickwire.world.accessors import fill
 from tickwire.world.net import Net
@@ -72,19 +73,20 @@ class Actor(Entity, Referable):
     __needs__: ClassVar[tuple[str, ...]] = ()
     """The names of the services without which it would do nothing."""
 
-    def __init_subclass__(cls, **options: Unpack[ActorOptions]) -> None:
+    def __init_subclass__(cls, was: str | Sequence[str] = (), **options: Unpack[ActorOptions]) -> None:
+        """`was` gives the names that the class had in older saves and replays."""
         if unknown := options.keys() - ActorOptions.__annotations__.keys():
             known = ", ".join(ActorOptions.__annotations__)
             raise DeclarationError(f"{cls.__name__}: {min(unknown)}= is not an option of an actor; there are {known}")
         refuse_options_in_body(cls, ("relevant_within", "relevant_to", "update_rate", "forward_controls"))
-        refuse_async(cls, ("simulate", "step", "on_spawn", "on_despawn"))
-        refuse_misspelt_hooks(cls, ("simulate", "on_spawn", "on_despawn", "visible_to"), _GAMES_HOOKS)
+        refuse_async(cls, ("simulate", "step", "on_spawn", "on_restore", "on_despawn"))
+        refuse_misspelt_hooks(cls, ("simulate", "on_spawn", "on_restore", "on_despawn", "visible_to"), _GAMES_HOOKS)
         if cls.__eq__ is not Actor.__eq__ or cls.__hash__ is not Actor.__hash__:
             raise DeclarationError(f"{cls.__name__} cannot define __eq__ or __hash__: an actor is equal only to itself")
         cls.__stated__ = options
         # From every base, so that a class is no less hidden for having a mixin in front.
         stated = {name: value for c in reversed(cls.__mro__) for name, value in vars(c).get("__stated__", {}).items()}
-        cls.__spec__ = ActorSpec(cls, Actor, Settings(**stated))
+        cls.__spec__ = ActorSpec(cls, Actor, Settings(**stated), former_names(was))
         for accessor in cls.__spec__.accessors:
             setattr(cls, accessor.field.name, accessor)
 
@@ -189,6 +191,9 @@ class Actor(Entity, Referable):
 
     def on_spawn(self) -> None:
         """On each side, when the actor has entered that side's world."""
+
+    def on_restore(self) -> None:
+        """On the server, in place of `on_spawn`, once a save has been read. Set attributes that start with `_` here."""
 
     def on_despawn(self) -> None:
         """On each side, when it has left."""

@@ -9,6 +9,7 @@ from tickwire.limits import Limits
 from tickwire.world.accessors import attach, detach
 from tickwire.world.actor import Actor, Role
 from tickwire.world.catalog import Catalog
+from tickwire.world.clock import Beat
 from tickwire.world.columns import Columns
 from tickwire.world.interfaces import PredictionHooks
 from tickwire.world.player import Player
@@ -26,6 +27,15 @@ class ClientStore(Store):
         self.owned: dict[Actor, None] = {}
         """Those that have any owner, which are few enough to search."""
         self.predicted_spawns: set[Actor] = set()
+        self.beat = Beat()
+
+    @property
+    def world_tick(self) -> int:
+        return self.beat.tick_at(self.tick)
+
+    @property
+    def is_paused(self) -> bool:
+        return self.beat.is_paused
 
     def mine(self, cls: type[A], local: int) -> A | None:
         self.catalog.numbers_under(cls)

@@ -28,8 +28,8 @@ class NoColumnError(UsageError, AttributeError):
 class Columns:
     """An array for each numeric field of one class, a row for each actor in the order of `world.all`, and `id`.
 
-    It lasts until an actor of that class spawns or despawns. Ints and enums are int64, floats float64, and vectors have a
-    second axis.
+    It lasts until an actor of that class spawns or despawns. Ints and enums are int64, floats float64, and vectors
+    have a second axis.
     """
 
     __table__: Table | None

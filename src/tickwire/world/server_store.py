@@ -15,6 +15,7 @@ from tickwire.schema.atoms import StrKind
 from tickwire.world.accessors import attach, detach
 from tickwire.world.actor import Actor
 from tickwire.world.catalog import Catalog
+from tickwire.world.clock import Beat, WorldClock
 from tickwire.world.collections.auditor import Auditor
 from tickwire.world.interfaces import Replicator
 from tickwire.world.player import Player, PlayerHandle
@@ -35,6 +36,7 @@ class ServerStore(Store):
         self.rewinder: Callable[[Player], AbstractContextManager[None]] | None = None
         self.rules: Any = None
         """The `Game`."""
+        self.clock = WorldClock()
         self.last_id = 0
         self.simulating: Actor | None = None
         """The pawn whose `simulate` is running, which is the origin of what spawns."""
@@ -44,6 +46,25 @@ class ServerStore(Store):
     @property
     def game(self) -> Any:
         return self.rules
+
+    @property
+    def world_tick(self) -> int:
+        return self.clock.tick
+
+    @property
+    def is_paused(self) -> bool:
+        return self.clock.is_paused
+
+    def pause(self, is_paused: bool) -> None:
+        self.clock.is_paused = is_paused
+
+    @property
+    def beat(self) -> Beat:
+        return Beat(self.clock.is_paused, self.clock.last_run, self.tick)
+
+    def begin_tick(self, tick: int) -> None:
+        self.clock.begin(tick - self.tick)
+        self.tick = tick
 
     def find_hidden_edits(self) -> None:
         """Once a tick, when the game has had its turn."""
@@ -86,6 +107,16 @@ class ServerStore(Store):
             self._reparent(actor, parent_id)
         self.replicator.on_spawn(handle)
         self._give(actor, owner)
+
+    def entomb(self, actor: Actor, id: int) -> None:
+        """Make a new actor one that has despawned, for a save that still refers to it."""
+        actor.__handle__.id, actor.__handle__.store = id, self
+
+    def sort_actors(self) -> None:
+        """Oldest first, after they were entered in another order."""
+        by_age = sorted(self.actors.items())
+        self.actors.clear()
+        self.actors.update(by_age)
 
     def spawn_many(self, actors: list[A], owner: Player | None) -> list[A]:
         tables = [self.check_new(actor) for actor in actors]  # All or nothing.

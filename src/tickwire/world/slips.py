@@ -36,9 +36,9 @@ def check_assignment(spec: ActorSpec, actor: Any, name: str, value: Any) -> bool
         store = actor.__handle__ and actor.__handle__.store
         if isinstance(value, _SENDABLE) and (store is None or store.is_server):
             raise UsageError(
-                f"{declared_on.__name__}.{name} has no annotation, so it is not a field, and clients would go on seeing "
-                f"{default!r:.40}. To send it, write `{name}: {type(value).__name__} = ...`. To keep it on this side, "
-                "set it in on_spawn and not in the class"
+                f"{declared_on.__name__}.{name} has no annotation, so it is not a field, and clients would go on "
+                f"seeing {default!r:.40}. To send it, write `{name}: {type(value).__name__} = ...`. To keep it on this "
+                "side, set it in on_spawn and not in the class"
             )
         return False
     if name in _NET_OPTIONS:

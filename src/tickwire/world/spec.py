@@ -109,8 +109,8 @@ def on_change(*fields: str, always: bool = False) -> Callable[[F], F]:
 
 
 class ActorSpec:
-    def __init__(self, cls: type, base: type, settings: Settings) -> None:
-        self.cls, self.name, self.settings = cls, cls.__name__, settings
+    def __init__(self, cls: type, base: type, settings: Settings, former_names: tuple[str, ...] = ()) -> None:
+        self.cls, self.name, self.settings, self.former_names = cls, cls.__name__, settings, former_names
         settings.check(self.name)
         scope = Scope(cls)
         ancestors: list[ActorSpec] = [vars(c)["__spec__"] for c in reversed(cls.__mro__[1:]) if "__spec__" in vars(c)]

@@ -36,6 +36,7 @@ class Store:
         self.players: dict[int, Player] = {}
         """By id, oldest first."""
         self.tick = 0
+        """The network's, which stamps every state. The game sees `world_tick`."""
         self.timers = Timers()
         self.random: Random = Dice(repr(seed).encode())
         self.map: Any = None
@@ -72,7 +73,7 @@ class Store:
         return list(self._children.get(handle.id, ()))
 
     def run_timers(self) -> None:
-        for callback in self.timers.take_due(self.tick):
+        for callback in self.timers.take_due(self.world_tick):
             self.guard(callback)
 
     def has_authority(self, what: str) -> bool:
@@ -95,6 +96,17 @@ class Store:
         handle.parent_id = parent_id
 
     # Where the sides differ.
+
+    @property
+    def world_tick(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def is_paused(self) -> bool:
+        raise NotImplementedError
+
+    def pause(self, is_paused: bool) -> None:
+        self.has_authority("world.paused")
 
     @property
     def game(self) -> Any:

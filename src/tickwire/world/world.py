@@ -43,8 +43,19 @@ class World(SpellChecked):
 
     @property
     def tick(self) -> int:
-        """The tick being run. On a client, the one being predicted."""
-        return self.__store__.tick
+        """The tick being run. On a client, the one being predicted. It stands still while the world is paused."""
+        return self.__store__.world_tick
+
+    @property
+    def paused(self) -> bool:
+        """The server may set it. `simulate`, `step`, timers, `on_tick` and prediction stop; calls and messages run."""
+        return self.__store__.is_paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        if not isinstance(paused, (bool, np.bool_)):
+            raise FieldTypeError(f"world.paused takes True or False, not {paused!r}")
+        self.__store__.pause(bool(paused))
 
     @property
     def map(self) -> Any:

@@ -64,7 +64,12 @@ class ReplicationClient(ClientHalf):
         self.calls.send_early()
 
     def send(self) -> None:
-        self.store.run_timers()
+        if not self.store.is_paused:
+            self.store.run_timers()
+
+    def on_restore(self) -> None:
+        self.replica.calls.fail_requests("the server restarted from a save")
+        self.replica.clear()
 
     def on_disconnect(self) -> None:
         self.replica.calls.fail_requests(f"disconnected: {self._session.reason}")

@@ -77,18 +77,27 @@ class Population:
         slot = -1
         while not reader.at_end():
             slot += reader.get_count()
-            mirror = self.decoder.mirror_at(slot)
-            actor: Any = self.decoder.close(slot)
-            handle = actor.__handle__
-            del self.known[handle.id]
-            self.publisher.forget(actor, mirror)
-            self.publisher.came_or_went(False, handle.id)
-            if mirror.shape.exact_word >= 0:
-                self.store.prediction.on_despawn(actor)
-            if handle.table is not None:
-                self.store.withdraw(actor)
-                self.bid_farewell(actor)
-            mirror.table.release(handle)
+            self.despawn(slot)
+
+    def clear(self) -> None:
+        for slot, actor in enumerate(self.decoder.actors):
+            if actor is not None:
+                self.despawn(slot)
+        self.waiting = 0
+
+    def despawn(self, slot: int) -> None:
+        mirror = self.decoder.mirror_at(slot)
+        actor: Any = self.decoder.close(slot)
+        handle = actor.__handle__
+        del self.known[handle.id]
+        self.publisher.forget(actor, mirror)
+        self.publisher.came_or_went(False, handle.id)
+        if mirror.shape.exact_word >= 0:
+            self.store.prediction.on_despawn(actor)
+        if handle.table is not None:
+            self.store.withdraw(actor)
+            self.bid_farewell(actor)
+        mirror.table.release(handle)
 
     def announce(self, actor: Actor) -> None:
         if type(actor).on_spawn is not Actor.on_spawn:

@@ -7,6 +7,7 @@ from typing import Any
 from tickwire.errors import FieldError, ProtocolError
 from tickwire.replication.client.mirror import HIDDEN, Mirror
 from tickwire.world import Actor, ClientStore, Lookup
+from tickwire.world.accessors import ReferenceAccessor
 from tickwire.world.collections.adoption import is_editable
 from tickwire.world.collections.rope import Rope, plain
 from tickwire.world.spec import ActorSpec, Listener
@@ -29,7 +30,7 @@ class Publisher:
         self._wires: dict[tuple[Actor, int], Any] = {}
         """What each object field was last built from."""
         self._confirmed: dict[tuple[Actor, int], Any] = {}
-        """The server's value of each object field that can be predicted."""
+        """The server's value of each object field that can change without it: by prediction, or with its target."""
         self._targets: dict[tuple[Actor, int], list[Target]] = {}
         self._referrers: dict[Target, dict[tuple[Actor, int], None]] = {}
         self._stale: dict[tuple[Actor, int], None] = {}
@@ -139,7 +140,8 @@ class Publisher:
         if handle.table is None:
             return
         old, key = accessor.peek(handle), (actor, part.number)
-        if actor.__spec__.layout.predicted_mask & part.bit:
+        is_watched_reference = isinstance(accessor, ReferenceAccessor) and part.number in actor.__spec__.listeners
+        if is_watched_reference or actor.__spec__.layout.predicted_mask & part.bit:
             old, self._confirmed[key] = self._confirmed.get(key, old), value
         if notify and part.number in actor.__spec__.listeners:
             self._note(actor, part, old, value != old)

@@ -17,6 +17,7 @@ from tickwire.replication.events import Joined, PlayerJoined, PlayerLeft
 from tickwire.schema import unpack
 from tickwire.session import Event, Guard
 from tickwire.world import Catalog, ClientStore, Player
+from tickwire.world.clock import Beat
 
 MAX_EARLY_EVENTS = 256
 EARLY_TICKS = 60
@@ -80,6 +81,19 @@ class Replica:
             if not self._handle(data, may_wait=position > self._position and fresh):
                 self._events.append(event)
 
+    def clear(self) -> None:
+        """Despawn everything and forget the server, as if nothing had ever arrived."""
+        self._stream.clear()
+        self._events.clear()
+        self.publisher.flush()
+        self.population.clear()
+        for id in list(self.store.players):
+            self._remove_player(id)
+        self.publisher.flush()
+        for known in self.locals, self.unseated, self.store.local_ids, self.store.timers:
+            known.clear()
+        self._position, self.newest_tick, self.store.beat = 0, -1, Beat()
+
     def _handle(self, data: bytes, may_wait: bool = False) -> bool:
         kind = data[0] if data else None
         if kind == wire.SPAWN:
@@ -112,6 +126,8 @@ class Replica:
             case wire.PLAYERS_LEFT, list(ids):
                 for id in ids:
                     self._remove_player(id)
+            case wire.BEAT, [bool(is_paused), int(world_tick), int(network_tick)]:
+                self.store.beat = Beat(is_paused, world_tick, network_tick)
             case wire.JOINED, [int(local), int(id)]:
                 if (player := self.store.players.get(id)) is not None and id not in self.unseated:
                     self.locals[local] = player

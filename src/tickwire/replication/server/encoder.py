@@ -1,8 +1,8 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 """Turns an actor's newest version into the bits of a record.
 
-A record depends only on the actor, the baseline, the mask and the references that `references` lets through, so within a tick
-each is packed once and shared by all the clients that need it. It is laid out as:
+A record depends only on the actor, the baseline, the mask and the references that `references` lets through, so
+within a tick each is packed once and shared by all the clients that need it. It is laid out as:
 
     0   age   distance   mask   words        the changes since the version `distance` ticks before this one
     10  age                                  a rest mark: that version still holds

@@ -37,6 +37,7 @@ class ReplicationServer(ServerHalf):
         self._viewers: dict[Peer, Viewer] = {}
         self._seatless: dict[Player, None] = {}
         self._mail: dict[Peer, list[bytes]] = {}
+        store.tick, session.may_simulate = session.tick, store.clock.run
         self._take_map()
 
     def player_of(self, seat: Seat) -> Player | None:
@@ -110,9 +111,12 @@ class ReplicationServer(ServerHalf):
 
     def on_join(self, seat: Seat) -> None:
         if seat.player is None:
-            seat.player = self.enrol(seat.id, seat.name)
-            seat.player.data, view_of(seat.player).seat = seat.data, seat
-            del self._seatless[seat.player]
+            player = seat.player = self.enrol(seat.id, seat.name) if seat.absentee is None else seat.absentee.player
+            # As in a resume, what the game has kept there counts for more than what this login gave.
+            player.data, view_of(player).seat = seat.data if player.data is None else player.data, seat
+            del self._seatless[player]
+            if not player.connected:
+                self.store.set_connected(player.__handle__, True)
         self._welcome(seat.player, seat)
 
     def on_suspend(self, seat: Seat) -> None:
@@ -160,7 +164,7 @@ class ReplicationServer(ServerHalf):
         self._mail.setdefault(peer, []).append(data)
 
     def input(self) -> None:
-        self.store.tick = self._session.tick
+        self.store.begin_tick(self._session.tick)
         self.calls.poll()
         mail, self._mail = self._mail, {}
         for peer, letters in mail.items():
@@ -179,6 +183,7 @@ class ReplicationServer(ServerHalf):
         for player in [player for player in self._seatless if view_of(player).is_kicked]:
             viewer = view_of(player).viewer
             self.on_seatless_leave(player)
+            self._session.seating.forget_absentee(player.id)
             del self._seatless[player]
             self._remove(player)
             if viewer is not self.pipeline.nobody:

@@ -12,7 +12,7 @@ from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
 from tickwire.replication.server.forms import Forms
 from tickwire.replication.server.grid import Grid
-from tickwire.replication.server.outlet import Outlet
+from tickwire.replication.server.outlet import Outlet, PeerOutlet
 from tickwire.replication.server.recipient import ViewerRecipient
 from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.scan import ChangeScan
@@ -144,7 +144,8 @@ class Pipeline(Replicator):
     # What calls and messages ask.
 
     def everyone(self) -> Sequence[ViewerRecipient]:
-        return [self.recipients[viewer] for viewer in self.viewers]
+        """Without those who were kicked in this tick, since the game speaks as if they had gone."""
+        return [self.recipients[viewer] for viewer in self.viewers if not _is_closing(viewer.outlet)]
 
     def recipient_of(self, player: Player) -> ViewerRecipient | None:
         view = player.__handle__.link
@@ -222,3 +223,7 @@ class Pipeline(Replicator):
                 self._captures[handle.table.number].take(handle.row, tick)
         for grid in self._grids:
             grid.refresh()
+
+
+def _is_closing(outlet: Outlet) -> bool:
+    return isinstance(outlet, PeerOutlet) and outlet.peer.closing is not None

@@ -1,4 +1,4 @@
-"""Tells every viewer who is in the game."""
+"""Tells every viewer who is in the game, and whether it is paused."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from tickwire.replication.server.pipeline import Pipeline
 from tickwire.replication.server.viewer import Viewer
 from tickwire.schema import pack
 from tickwire.world import PlayerHandle
+from tickwire.world.clock import Beat
 
 
 class Roster:
@@ -19,9 +20,15 @@ class Roster:
         self.left: list[int] = []
         self.newcomers: dict[Viewer, None] = {}
         """Those who have been told nothing yet."""
+        self._told_beat = Beat()
 
     def send_arrivals(self) -> None:
-        pipeline = self._pipeline
+        pipeline, beat = self._pipeline, self._pipeline.store.beat
+        if not self._told_beat.agrees_with(beat):
+            self._told_beat = beat
+            _send(pipeline.viewers, wire.BEAT, list(beat))
+        elif self.newcomers and not Beat().agrees_with(beat):
+            _send(self.newcomers, wire.BEAT, list(self._told_beat))
         if self.came or pipeline.restated:
             others = [viewer for viewer in pipeline.viewers if viewer not in self.newcomers]
             self._introduce(others, self.came, [player for player in pipeline.restated if player.player is not None])

@@ -1,7 +1,7 @@
 """Lists, dicts and sets in fields. They act as Python's do, no edit is missed, and an edit costs what it is.
 
-A field holds the very object that it was given, so `bag = hero.bag = []` leaves both names with one list. While the game
-holds such a plain object it is *lent*, and only a comparison can tell what was done to it. Once the count of its
+A field holds the very object that it was given, so `bag = hero.bag = []` leaves both names with one list. While the
+game holds such a plain object it is *lent*, and only a comparison can tell what was done to it. Once the count of its
 references shows that nobody else has it, the field *claims* it: a *watched* twin takes its place, unnoticed. A watched
 collection checks what is put in it, at that line, and says that it has changed.
 

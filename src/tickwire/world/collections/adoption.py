@@ -14,7 +14,7 @@ from tickwire.world.collections.watched import WATCHED, Owner, Watched, watched
 
 
 def shape_of(kind: Kind, value: Any) -> Any:
-    """The kind of collection, tuple or record that a value is. None if it cannot change, or is not what it should be."""
+    """The kind of collection, tuple or record that a value is. None if it cannot change, or is of another kind."""
     if value is None or not kind.mutable:
         return None
     if isinstance(kind, OptionalKind):

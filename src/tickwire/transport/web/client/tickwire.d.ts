@@ -15,6 +15,8 @@ export interface Player {
     readonly name: string;
     /** False once they have left. */
     readonly alive: boolean;
+    /** False while their link is down, and once they have left. */
+    readonly connected: boolean;
 }
 /** What every actor has. Its fields and its calls to the server are properties too, under their Python names. */
 export interface Actor {

@@ -1,0 +1,18 @@
+"""Saves: the whole of a server's game as bytes, and back. `docs/save-format.md` is the standard.
+
+Saving has two steps. `freeze` runs between ticks, and copies no more than what could change afterwards. What it returns
+encodes the rest, on any thread, while the game goes on.
+
+- Nothing is left out silently. What cannot be saved raises, by its name.
+- A save is data. Reading one imports nothing, and calls only methods of the game's own objects, by their timers.
+- Classes, fields and enum members are matched by name. What no longer fits goes to `Game.on_migrate`, or is an error.
+- An object that was in two places is one object again.
+"""
+
+from tickwire.saves.format import Save, SaveError, is_save
+from tickwire.saves.freezing import freeze
+from tickwire.saves.migration import Saved
+from tickwire.saves.plain import to_dict
+from tickwire.saves.restoring import Restoration
+
+__all__ = ["Restoration", "Save", "SaveError", "Saved", "freeze", "is_save", "to_dict"]

@@ -1,0 +1,130 @@
+"""Version 1 of a save. Saves outlive programs, so nothing here may change its meaning."""
+
+from __future__ import annotations
+
+import struct
+from typing import Annotated, Any
+
+import msgspec
+import xxhash
+
+from tickwire.errors import ConfigError
+
+MAGIC = b"\x89TWSAVE\n"
+VERSION = 1
+MAX_BYTES = 1 << 30
+_HEADER = struct.Struct("<8sHQ16s")
+"""The magic, the version, the body's size and its checksum."""
+
+Id = Annotated[int, msgspec.Meta(ge=0, lt=1 << 40)]
+Value = Any
+"""As `values` encodes it."""
+
+
+class SaveError(ConfigError):
+    """Something cannot be saved, or a save cannot be restored. The message names what, and nothing was changed."""
+
+
+class Column(msgspec.Struct, omit_defaults=True):
+    """One field of all the actors of a class: numbers in `words`, or anything else in `values`."""
+
+    type: str
+    """bool, int, float, vec2, vec3, quat, enum or value."""
+    words: bytes = b""
+    values: list[Value] = []
+    enum: str = ""
+    members: dict[str, int] = {}
+    is_flag: bool = False
+
+
+class SavedClass(msgspec.Struct):
+    name: str
+    ids: bytes
+    owners: bytes
+    parents: bytes
+    """Those three have 64 bits for each actor."""
+    fields: dict[str, Column]
+    options: dict[int, dict[str, Value]]
+    attributes: dict[int, dict[str, Value]]
+    """Those two are by row."""
+
+
+class SavedPlayer(msgspec.Struct):
+    id: Id
+    name: str
+    login_name: str
+    identity: bytes | None
+    """Its digest, with the save's salt."""
+    is_vouched_for: bool
+    ticket: bytes
+    """The digest of their connection's."""
+    has_joined: bool
+    """Whether `on_join` has run for them on this map."""
+    data: Value
+    groups: list[Value]
+    owned: list[Id]
+    pawn: Id
+    is_idle: bool
+    viewpoints: list[Value] | None
+    overrides: list[tuple[Id, bool]]
+    attributes: dict[str, Value]
+
+
+class Save(msgspec.Struct):
+    game: str
+    bases: list[str]
+    """The games that it derives from."""
+    tick_rate: Annotated[float, msgspec.Meta(gt=0, le=1000)]
+    tick: Id
+    world_tick: Id
+    paused: bool
+    map: str
+    settings: dict[str, Any]
+    key: bytes | None
+    """The server's secret key, if it had made one for itself."""
+    salt: bytes
+    last_actor_id: Id
+    last_player_id: Id
+    random: Value
+    classes: list[SavedClass]
+    players: list[SavedPlayer]
+    timers: list[tuple[Id, Value]]
+    """The ticks that each has left, and its callback."""
+    game_attributes: dict[str, Value]
+    world_attributes: dict[str, Value]
+    services: dict[str, Value]
+    shared: list[Value]
+
+    def encode(self) -> bytes:
+        try:
+            body = msgspec.msgpack.encode(self)
+        except (UnicodeError, RecursionError) as error:
+            raise SaveError(f"the game holds a value that cannot be saved: {error}") from None
+        if len(body) > MAX_BYTES:
+            raise SaveError(f"the save would be {len(body):,} bytes, and the most is {MAX_BYTES:,}")
+        return _HEADER.pack(MAGIC, VERSION, len(body), xxhash.xxh3_128_digest(body)) + body
+
+    @staticmethod
+    def decode(data: object) -> Save:
+        if not isinstance(data, (bytes, bytearray, memoryview)):
+            raise SaveError(f"restore= takes the bytes that server.save() gave, not a {type(data).__name__}")
+        if not is_save(data):
+            raise SaveError("this is not a tickwire save" if len(data) else "the save is empty")
+        if len(data) < _HEADER.size:
+            raise SaveError("the save is damaged: it has been cut short")
+        _, version, size_bytes, checksum = _HEADER.unpack_from(data)
+        body = memoryview(data)[_HEADER.size :]
+        if version != VERSION:
+            raise SaveError(f"the save has the format {version}, and this tickwire reads {VERSION}; update tickwire")
+        if size_bytes != len(body) or size_bytes > MAX_BYTES:
+            raise SaveError(f"the save is damaged: it has {len(body):,} bytes, and should have {size_bytes:,}")
+        if checksum != xxhash.xxh3_128_digest(body):
+            raise SaveError("the save is damaged: its checksum is wrong")
+        try:
+            return msgspec.msgpack.decode(body, type=Save)
+        except (msgspec.DecodeError, RecursionError, ValueError, TypeError) as error:
+            raise SaveError(f"the save is damaged: {error}") from None
+
+
+def is_save(data: bytes | bytearray | memoryview) -> bool:
+    return bytes(data[: len(MAGIC)]) == MAGIC

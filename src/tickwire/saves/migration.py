@@ -1,0 +1,60 @@
+"""Fits what was saved to today's declarations: by name, then by `was=`, and then by the game's own word."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from tickwire.errors import FieldError, LimitError
+from tickwire.saves.format import SaveError
+from tickwire.schema import Field
+
+T = TypeVar("T")
+
+
+@dataclass
+class Saved:
+    """An actor or a struct from a save that no longer fits the game, as `Game.on_migrate` is given it."""
+
+    name: str
+    """Of its class, when it was saved."""
+    values: dict[str, Any]
+    """Its fields by name, to be edited. The member of an enum that no longer has it is here as its name."""
+    problem: str
+    """What does not fit."""
+    is_dropped: bool = False
+
+    def drop(self) -> None:
+        """Leave it out. An actor counts as despawned; a struct leaves its collection, or becomes None."""
+        self.is_dropped = True
+
+
+class Misfit(Exception):
+    pass
+
+
+def renamed(fields: Sequence[Field], values: Mapping[str, Any]) -> dict[str, Any]:
+    """A name that was given away is not also a name of today."""
+    former = {name: field.name for field in fields for name in field.options.was if field.name not in values}
+    return {former.get(name, name): value for name, value in values.items()}
+
+
+def refuse_unknown(name: str, known: Sequence[str], values: Mapping[str, Any]) -> None:
+    if unknown := [key for key in values if key not in known]:
+        raise Misfit(f'{name} has no field {unknown[0]} any more; if it was renamed, write field(was="{unknown[0]}")')
+
+
+def fitted(name: str, values: dict[str, Any], build: Callable[[dict[str, Any]], T], migrate: Any) -> T | None:
+    """What `build` makes of the values, if need be after `migrate`. None if that has dropped it."""
+    try:
+        return build(values)
+    except (Misfit, FieldError, LimitError) as error:
+        saved = Saved(name, values, str(error))
+    migrate(saved)
+    try:
+        return None if saved.is_dropped else build(saved.values)
+    except (Misfit, FieldError, LimitError) as error:
+        raise SaveError(
+            f"the save does not fit the game: {error}. In Game.on_migrate, edit saved.values or call saved.drop()"
+        ) from None

@@ -1,0 +1,123 @@
+"""Which classes and functions a save may name, and how they are found again. Nothing is ever imported for it."""
+
+from __future__ import annotations
+
+import dataclasses
+import enum
+import functools
+import inspect
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import FunctionType, SimpleNamespace
+from typing import Any
+
+from tickwire.schema import Struct
+from tickwire.schema.numbers import EnumKind
+from tickwire.schema.records import RecordKind
+from tickwire.world import Catalog
+
+_BUILT_IN = {cls.__name__: cls for cls in (bool, int, float, str, bytes, list, dict, set, tuple, SimpleNamespace)}
+_HEAP_TYPE = 1 << 9
+
+
+def games_of(game: type) -> list[str]:
+    """Its name, and those of the games that it derives from."""
+    return [cls.__name__ for cls in game.__mro__ if "__declared__" in vars(cls)][:-1]
+
+
+def is_named_tuple(cls: type) -> bool:
+    return issubclass(cls, tuple) and hasattr(cls, "_fields")
+
+
+class Names:
+    def __init__(self, catalog: Catalog, game: type) -> None:
+        self.declared: dict[str, Any] = {}
+        """By name: the kind of each struct and enum that the game sends."""
+        for kind in (inner for outer in catalog.kinds() for inner in outer.walk()):
+            if isinstance(kind, (RecordKind, EnumKind)):
+                self.declared.setdefault(kind.cls.__name__, kind)
+        self.actors = {name: spec.cls for spec in catalog.specs for name in spec.former_names}
+        """By their names, former ones too."""
+        self.actors |= {spec.name: spec.cls for spec in catalog.specs}
+        owners = [base for cls in (game, *self.actors.values()) for base in cls.__mro__]
+        names = dict.fromkeys(cls.__module__ for cls in owners if cls is not object)
+        self._modules = [
+            name for name in names if not name.startswith("tickwire.") or name.startswith("tickwire.demos")
+        ]
+        self._folders = {folder for name in self._modules if (folder := _folder_of(name))}
+        self._found: dict[tuple[str, str], Any] = {}
+
+    def _is_the_games(self, module: str) -> bool:
+        """From the game's own modules, or from their folders."""
+        folder = _folder_of(module)
+        return module in self._modules or (
+            folder is not None and not self._folders.isdisjoint((folder, *folder.parents))
+        )
+
+    def is_savable(self, cls: type) -> bool:
+        """Whether its instances are no more than their attributes."""
+        if issubclass(cls, (enum.Enum, Struct)) or is_named_tuple(cls) or cls is SimpleNamespace:
+            return True
+        is_plain = all(base.__flags__ & _HEAP_TYPE for base in cls.__mro__[:-1]) and cls.__new__ is object.__new__
+        return is_plain and not hasattr(cls, "__del__") and (dataclasses.is_dataclass(cls) or self.is_own(cls))
+
+    def is_own(self, named: Any) -> bool:
+        return self._is_the_games(named.__module__)
+
+    def may_name(self, named: type | FunctionType) -> bool:
+        """Whether it would be found again, and not taken for another of its name."""
+        if isinstance(named, type) and "<locals>" in named.__qualname__:
+            return self._is_fit(named)
+        return self.find(named.__module__, named.__qualname__) is named
+
+    def find(self, module: str, qualified: str) -> Any:
+        """A class or a function, even if it has moved to another of the game's modules. None if there is none."""
+        if (module, qualified) not in self._found:
+            self._found[module, qualified] = next(self._candidates(module, qualified), None)
+        return self._found[module, qualified]
+
+    def _candidates(self, module: str, qualified: str) -> Iterator[Any]:
+        name = qualified.rpartition(".")[2]
+        if module in ("builtins", "types") and name in _BUILT_IN:
+            yield _BUILT_IN[name]
+        exact = _attribute(sys.modules.get(module), qualified)
+        sent = self.declared[name].cls if name in self.declared else self.actors.get(name)
+        if self._is_fit(exact):
+            yield exact
+        if sent is not None:
+            yield sent
+        yield from filter(self._is_fit, [_attribute(sys.modules.get(each), qualified) for each in self._modules])
+        local = [cls for cls in _all_classes() if cls.__qualname__ == qualified and cls.__module__ == module]
+        yield from filter(self._is_fit, reversed(local))
+
+    def _is_fit(self, found: Any) -> bool:
+        if isinstance(found, FunctionType):
+            return self.is_own(found)
+        return isinstance(found, type) and (found in self.actors.values() or self.is_savable(found))
+
+
+def _attribute(owner: Any, qualified: str) -> Any:
+    found = functools.reduce(lambda each, name: inspect.getattr_static(each, name, None), qualified.split("."), owner)
+    return found.__func__ if isinstance(found, staticmethod) else found
+
+
+def _folder_of(module: str) -> Path | None:
+    """None for a module that is installed on its own, whose neighbours are strangers."""
+    file = getattr(sys.modules.get(module), "__file__", None)
+    folder = None if file is None else Path(file).resolve().parent
+    is_library = folder is not None and {"site-packages", "dist-packages"} & set(folder.parts)
+    if folder is None or module.partition(".")[0] in sys.stdlib_module_names:
+        return None
+    return None if is_library and "." not in module and not str(file).endswith("__init__.py") else folder
+
+
+def _all_classes() -> list[type]:
+    """Those that were defined inside a function have no other trace."""
+    found: dict[type, None] = {object: None}
+    waiting = [object]
+    for cls in waiting:
+        new = [each for each in type.__subclasses__(cls) if each not in found]
+        found.update(dict.fromkeys(new))
+        waiting += new
+    return list(found)

@@ -1,0 +1,266 @@
+"""Turns what a save holds back into Python values."""
+
+from __future__ import annotations
+
+import dataclasses
+import enum
+import functools
+import operator
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from tickwire.saves.format import SaveError, Value
+from tickwire.saves.leaves import leaf_named
+from tickwire.saves.migration import Misfit, Saved, fitted, refuse_unknown, renamed
+from tickwire.saves.names import Names, is_named_tuple
+from tickwire.saves.values import ATOMS, DEEPEST, Tag
+from tickwire.schema import Struct
+from tickwire.world import Actor, Player, ServerStore, Timer
+from tickwire.world.accessors import fill
+from tickwire.world.storage.table import Entity, bind
+
+_DICTS: dict[str, Any] = {"": dict, **{cls.__name__: cls for cls in (defaultdict, Counter, OrderedDict)}}
+_DROPPED: Any = object()
+_UNREAD: Any = object()
+Keep = Callable[[Any], Any]
+"""Is given a new object before its contents are read, since those may refer to it. It returns the object."""
+
+
+class GoneMember(str):
+    """The name of a member that its enum no longer has."""
+
+    __slots__ = ()
+
+
+def shell(cls: type[Actor]) -> Actor:
+    """An actor with no fields yet, whose `__init__` does not run."""
+    actor = Entity.__new__(cls)
+    bind(actor, cls.__spec__)
+    return actor
+
+
+def fill_in(actor: Actor, values: Mapping[str, Any]) -> Actor:
+    spec = actor.__spec__
+    refuse_unknown(spec.name, list(spec.layout.by_name), values)
+    fill(actor, [values[field.name] if field.name in values else field.default() for field in spec.layout.fields])
+    return actor
+
+
+def member_of(cls: Any, names: list[str]) -> Any:
+    if cls is None or not all(name in cls.__members__ for name in names):
+        return GoneMember("|".join(names))
+    return functools.reduce(operator.or_, [cls[name] for name in names]) if names else cls(0)
+
+
+class Reader:
+    def __init__(self, store: ServerStore, names: Names, shared: list[Value], migrate: Callable[[Saved], None]) -> None:
+        self._store, self._names, self._shared, self._migrate = store, names, shared, migrate
+        self.actors: dict[int, Actor] = {}
+        """By their saved ids. One that is missing reads as None."""
+        self.timers: list[Timer] = []
+        self._read: list[Any] = [_UNREAD] * len(shared)
+        self._former_players: dict[int, Player] = {}
+        self._gone_members: list[str] = []
+
+    def value(self, node: Value) -> Any:
+        value = self._value(node, 0)
+        return None if value is _DROPPED else value
+
+    def exact(self, label: str, node: Value) -> Any:
+        """For a value that has no declaration to be checked against."""
+        self._gone_members = []
+        value = self.value(node)
+        if self._gone_members:
+            saved = Saved(
+                label, {"value": value}, f"{label} holds {self._gone_members[0]}, which the game no longer has"
+            )
+            self._migrate(saved)
+            if saved.values.get("value") is value and not saved.is_dropped:
+                raise SaveError(
+                    f'{saved.problem}. In Game.on_migrate, assign saved.values["value"] or call saved.drop()'
+                )
+            return None if saved.is_dropped else saved.values.get("value")
+        return value
+
+    def attributes(self, owner: Any, label: str, nodes: Mapping[str, Value]) -> None:
+        for name, node in nodes.items():
+            if name.startswith("_"):
+                raise SaveError(f"the save is damaged: it has the attribute {label}.{name}")
+            value = self.exact(f"{label}.{name}", node)
+            if hasattr(getattr(type(owner), name, None), "__set__"):  # It has become a field or a property.
+                setattr(owner, name, value)
+            else:
+                vars(owner)[name] = value
+
+    def _all(self, nodes: Iterable[Value], depth: int) -> list[Any]:
+        return [value for node in nodes if (value := self._value(node, depth + 1)) is not _DROPPED]
+
+    def _each(self, nodes: Iterable[Value], depth: int) -> list[Any]:
+        return [None if (value := self._value(node, depth + 1)) is _DROPPED else value for node in nodes]
+
+    def _by_name(self, nodes: Mapping[str, Value], depth: int) -> dict[str, Any]:
+        return dict(zip(nodes, self._each(nodes.values(), depth), strict=True))
+
+    def _value(self, node: Value, depth: int, keep: Keep = lambda value: value) -> Any:
+        if type(node) in ATOMS or type(node) is int:
+            return node
+        if depth > 2 * DEEPEST:
+            raise SaveError("the save is damaged: a value is nested too deep")
+        match node:
+            case [Tag.LIST, list(items)]:
+                value = keep([])
+                value += self._all(items, depth)
+            case [Tag.TUPLE, list(items)]:
+                value = tuple(self._each(items, depth))
+            case [Tag.SET, list(items)]:
+                value = keep(set())
+                value.update(self._all(items, depth))
+            case [Tag.FROZENSET, list(items)]:
+                value = frozenset(self._all(items, depth))
+            case [Tag.DICT, list(items), str(flavour), factory]:
+                value = keep(_DICTS[flavour]())
+                if factory is not None:
+                    value.default_factory = self._value(factory, depth + 1)
+                for key, item in zip(items[::2], items[1::2], strict=True):
+                    if len(pair := self._all((key, item), depth)) == 2:
+                        value[pair[0]] = pair[1]
+            case [Tag.DEQUE, list(items), maxlen]:
+                value = keep(deque(maxlen=maxlen))
+                value += self._all(items, depth)
+            case [Tag.SHARED, int(position)]:
+                if self._read[position] is _UNREAD:
+                    value = self._value(self._shared[position], depth + 1, functools.partial(self._keep, position))
+                    self._read[position] = value
+                value = self._read[position]
+            case _:
+                value = self._object(node, depth, keep)
+        return value
+
+    def _keep(self, position: int, value: Any) -> Any:
+        self._read[position] = value
+        return value
+
+    def _object(self, node: Value, depth: int, keep: Keep) -> Any:
+        store = self._store
+        match node:
+            case [Tag.ACTOR, int(id)]:
+                return self.actors.get(id)
+            case [Tag.LEAF, str(name), list(parts)]:
+                return leaf_named(name).build(*self._each(parts, depth))
+            case [Tag.MEMBER, [Tag.NAMED, str(module), str(name)], list(names)]:
+                cls = self._names.find(module, name)
+                member = member_of(cls if isinstance(cls, enum.EnumType) else None, names)
+                self._gone_members += [f"{name}.{member}"] * isinstance(member, GoneMember)
+                return member
+            case [Tag.RECORD, [Tag.NAMED, str(module), str(name)], dict(values)]:
+                return self._record(self._names.find(module, name), name.rpartition(".")[2], values, depth, keep)
+            case [Tag.LOOSE_ACTOR, str(name), int(id), dict(fields), dict(attributes)]:
+                return self._loose_actor(name, id, fields, attributes, depth, keep)
+            case [Tag.PLAYER, int(id), str(name)]:
+                if id not in store.players and id not in self._former_players:
+                    self._former_players[id] = Player(id, name, store)
+                    self._former_players[id].__handle__.end()
+                return store.players.get(id) or self._former_players[id]
+            case [Tag.TIMER, position]:
+                return Timer() if position is None else self.timers[position]
+            case [Tag.FIXTURE, str(name)]:
+                return {"game": store.rules, "world": store.world, "map": store.map}[name]
+            case [Tag.NAMED, str(module), str(name)]:
+                if (found := self._names.find(module, name)) is None:
+                    raise SaveError(f"the save names {name}, which the game no longer has; keep it for old saves")
+                return found
+            case [Tag.METHOD, owner, str(name)] if not name.startswith("__"):
+                if (owner := self._value(owner, depth + 1)) is None or owner is _DROPPED:
+                    return _nothing
+                if not callable(method := getattr(owner, name, None)):
+                    raise SaveError(
+                        f"the save names {type(owner).__name__}.{name}, which is gone; keep it for old saves"
+                    )
+                return method
+            case [Tag.PARTIAL, *parts]:
+                function, arguments, keywords = self._each(parts, depth)
+                return functools.partial(function, *arguments, **keywords)
+        raise SaveError("the save is damaged: a value has no known form")
+
+    def _record(self, cls: Any, name: str, nodes: dict[str, Value], depth: int, keep: Keep) -> Any:
+        is_record = isinstance(cls, type) and not issubclass(cls, (enum.Enum, Actor)) and self._names.is_savable(cls)
+        kind = self._names.declared.get(name)
+        kind = kind if kind is not None and kind.cls is cls else getattr(cls, "__kind__", None)
+        record = keep(cls.__new__(cls)) if is_record and not is_named_tuple(cls) else None
+        gone_before, values = len(self._gone_members), self._by_name(nodes, depth)
+
+        def build(values: dict[str, Any]) -> Any:
+            if not is_record:
+                raise Misfit(f"there is no class {name} any more")
+            if kind is not None:
+                refuse_unknown(name, kind.names, values)
+                checked = {
+                    f.name: f.kind.check(values[f.name]) if f.name in values else f.default() for f in kind.fields
+                }
+                # Equal lists stay the ones that were read, which something else may hold too.
+                values = {key: values[key] if isinstance(each, (list, dict, set)) and values.get(key) == each else each for key, each in checked.items()}  # fmt: skip # noqa: E501
+            return _built(cls, record, values)
+
+        result = fitted(name, values if kind is None else renamed(kind.fields, values), build, self._migrate)
+        if kind is not None or result is None:
+            del self._gone_members[gone_before:]
+        return _DROPPED if result is None else result
+
+    def _loose_actor(self, name: str, id: int, fields: Any, attributes: Any, depth: int, keep: Keep) -> Any:
+        """One that has despawned, or that has not spawned yet."""
+        actor = keep(shell(self._names.actors[name])) if name in self._names.actors else None
+        values = self._by_name(fields, depth)
+        if self.fit(actor, name, values) is None or actor is None:
+            return _DROPPED
+        if id:
+            self._store.entomb(actor, id)
+        self.attributes(actor, name, attributes)
+        return actor
+
+    def fit(self, actor: Actor | None, name: str, values: dict[str, Any]) -> Actor | None:
+        """Give a shell its fields. It is None if its class is gone, and so is the result if it is dropped."""
+
+        def build(values: dict[str, Any]) -> Actor:
+            if actor is None:
+                raise Misfit(
+                    f'there is no actor {name} any more; if it was renamed, write class New(..., was="{name}")'
+                )
+            return fill_in(actor, values)
+
+        return fitted(name, values if actor is None else renamed(actor.__spec__.fields, values), build, self._migrate)
+
+
+def _built(cls: Any, record: Any, values: dict[str, Any]) -> Any:
+    if is_named_tuple(cls):
+        known, defaults = getattr(cls, "_fields"), getattr(cls, "_field_defaults")  # noqa: B009
+    elif dataclasses.is_dataclass(cls):
+        known, defaults = [field.name for field in dataclasses.fields(cls)], _defaults_of(cls)
+    else:
+        known, defaults = [], {}
+    if missing := [name for name in known if name not in values and name not in defaults]:
+        raise Misfit(f"{cls.__name__}.{missing[0]} is new, and has no default")
+    values = {name: defaults[name] for name in known if name not in values} | values
+    if record is None:
+        refuse_unknown(cls.__name__, known, values)
+        return tuple.__new__(cls, [values[name] for name in known])
+    for name, value in values.items():
+        if name.startswith("__"):
+            raise SaveError(f"the save is damaged: it has the attribute {cls.__name__}.{name}")
+        try:
+            vars(record).update({name: value}) if isinstance(record, Struct) else object.__setattr__(
+                record, name, value
+            )
+        except AttributeError:
+            raise Misfit(f"{cls.__name__} has no attribute {name} any more") from None
+    return record
+
+
+def _defaults_of(cls: Any) -> dict[str, Any]:
+    missing = dataclasses.MISSING
+    fields = [f for f in dataclasses.fields(cls) if f.default is not missing or f.default_factory is not missing]
+    return {f.name: f.default if f.default_factory is missing else f.default_factory() for f in fields}
+
+
+def _nothing(*arguments: Any, **named: Any) -> None:
+    """Stands for a method of something that was dropped."""

@@ -1,0 +1,79 @@
+"""Players from a save who have not come back yet, and how they are known again."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+
+@dataclass(frozen=True, eq=False)
+class HashedIdentity:
+    """Equal to the identity that it was made from, which may hold a password and so is never saved."""
+
+    salt: bytes
+    digest: bytes
+
+    @classmethod
+    def of(cls, identity: Any, salt: bytes) -> HashedIdentity:
+        """Raises `TypeError` unless the identity is plain data."""
+        if isinstance(identity, cls):
+            return identity
+        return cls(salt, hashlib.sha256(salt + msgspec.msgpack.encode(identity, order="deterministic")).digest())
+
+    def __eq__(self, other: object) -> bool:
+        return self.digest == _digest_of(other, self.salt)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+
+def _digest_of(identity: Any, salt: bytes) -> bytes | None:
+    try:
+        return HashedIdentity.of(identity, salt).digest
+    except (TypeError, OverflowError, UnicodeError):
+        return None
+
+
+@dataclass(eq=False)
+class Absentee:
+    id: int
+    name: str
+    """The one that they logged in with."""
+    identity: HashedIdentity | None
+    is_vouched_for: bool
+    ticket: bytes
+    """The digest of their connection's, with which it comes back without a login."""
+    map_serial: int
+    """Of the map that they joined last."""
+    player: Any = None
+
+    @property
+    def key(self) -> bytes | str:
+        return self.name if self.identity is None else self.identity.digest
+
+
+class Absentees:
+    def __init__(self, salt: bytes) -> None:
+        self.salt = salt
+        self.held_until = 0.0
+        """They count towards `max_players` until then."""
+        self.by_id: dict[int, Absentee] = {}
+        self._by_key: dict[bytes | str, list[Absentee]] = {}
+
+    def add(self, absentee: Absentee) -> None:
+        self.by_id[absentee.id] = absentee
+        self._by_key.setdefault(absentee.key, []).append(absentee)
+
+    def discard(self, id: int) -> None:
+        if (absentee := self.by_id.pop(id, None)) is not None:
+            self._by_key[absentee.key].remove(absentee)
+            if not self._by_key[absentee.key]:
+                del self._by_key[absentee.key]
+
+    def known_as(self, identity: Any, name: str) -> list[Absentee]:
+        """A login that gives neither claims to be nobody."""
+        digest = _digest_of(identity, self.salt) if identity is not None and self.by_id else None
+        return [absentee for key in (digest, name) if key for absentee in self._by_key.get(key, ())]
