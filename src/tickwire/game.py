@@ -14,7 +14,7 @@ from tickwire.logs import get_logger
 from tickwire.prediction import Prediction
 from tickwire.protocol import Cause, Reason
 from tickwire.replication import Replication
-from tickwire.saves import Saved
+from tickwire.saves import Saved, freeze
 from tickwire.schema import Message
 from tickwire.schema.mistakes import refuse_async, refuse_misspelt_hooks, refuse_options_in_body
 from tickwire.session import Blueprint, Clock, Login, Seat, ServerHalf, ServerSession, Service
@@ -115,6 +115,10 @@ class Game:
         for each player once they have loaded.
         """
         _rules_of(self).change_map(name, dict(settings or {}), set(keep))
+
+    def save(self) -> bytes:
+        """As `Server.save`, for the game's own code."""
+        return freeze(_rules_of(self).session)()
 
     @classmethod
     def load_map(cls, name: str) -> Any:

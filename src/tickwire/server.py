@@ -70,7 +70,7 @@ class Server(Generic[G]):
         platform.conditions.set(network)
         if key_file is not None:
             key = keyfile.load_or_create(key_file)
-        self._saves_key = key is None
+        is_given_a_key = key is not None
         if restoration is not None:
             key, map, settings = key or restoration.save.key, restoration.save.map, restoration.save.settings
         if key is not None:
@@ -82,6 +82,7 @@ class Server(Generic[G]):
             blueprint, urls or [DEFAULT_URL], platform, limits, key, game.on_login, game.load_map
         )
         """What services are given. A game has no need of it."""
+        self.session.keeps_own_key = not is_given_a_key
         restoring = None if restoration is None else restoration.prepare(self.session, game.on_migrate)
         local_services = [*(service for service in services if not service.channels), RulesService(game)]
         self.session.start(local_services, map, dict(settings or {}), restoring)
@@ -155,7 +156,7 @@ class Server(Generic[G]):
 
     def begin_save(self) -> Callable[[], bytes]:
         """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on."""
-        return freeze(self.session, self._saves_key)
+        return freeze(self.session)
 
     def update(self) -> int:
         """Receive, run the ticks that are due, and send. It never blocks. Returns how many ticks ran."""

@@ -31,12 +31,12 @@ from tickwire.world.storage.table import Table
 _UNCHANGING = ATOMS | {int, Vec2, Vec3, Quat}
 
 
-def freeze(session: ServerSession, with_key: bool) -> Callable[[], bytes]:
+def freeze(session: ServerSession) -> Callable[[], bytes]:
     """Return what gives the save's bytes. It may be called later, once, and on another thread."""
     was_collecting = gc.isenabled()
     gc.disable()  # The copies would set off collections of the whole heap, and none is garbage yet.
     try:
-        return _Freezer(session).freeze(with_key)
+        return _Freezer(session).freeze()
     finally:
         if was_collecting:
             gc.enable()
@@ -51,7 +51,7 @@ class _Freezer:
         self._writer = Writer(store, names, [timer for _, timer, _ in self._timers])
         self._later: list[Callable[[], object]] = []
 
-    def freeze(self, with_key: bool) -> Callable[[], bytes]:
+    def freeze(self) -> Callable[[], bytes]:
         session, store, writer = self._session, self._store, self._writer
         states = {name: half.save() for name, half in session.halves.by_name().items()}
         advice = "; give world.after a method and its arguments"
@@ -64,7 +64,7 @@ class _Freezer:
             paused=store.clock.is_paused,
             map=session.map_name,
             settings=dict(session.settings),
-            key=session.secret_key if with_key else None,
+            key=session.secret_key if session.keeps_own_key else None,
             salt=session.seating.absentees.salt,
             last_actor_id=store.last_id,
             last_player_id=session.seating.last_id,

@@ -42,7 +42,7 @@ def renamed(fields: Sequence[Field], values: Mapping[str, Any]) -> dict[str, Any
 
 def refuse_unknown(name: str, known: Sequence[str], values: Mapping[str, Any]) -> None:
     if unknown := [key for key in values if key not in known]:
-        raise Misfit(f'{name} has no field {unknown[0]} any more; if it was renamed, write field(was="{unknown[0]}")')
+        raise Misfit(f'{name} has no field {unknown[0]} any more; a renamed tw.field takes was="{unknown[0]}"')
 
 
 def fitted(name: str, values: dict[str, Any], build: Callable[[dict[str, Any]], T], migrate: Any) -> T | None:

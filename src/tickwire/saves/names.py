@@ -12,6 +12,7 @@ from pathlib import Path
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
+from tickwire.saves.constants import Constants
 from tickwire.schema import Struct
 from tickwire.schema.numbers import EnumKind
 from tickwire.schema.records import RecordKind
@@ -46,6 +47,7 @@ class Names:
             name for name in names if not name.startswith("tickwire.") or name.startswith("tickwire.demos")
         ]
         self._folders = {folder for name in self._modules if (folder := _folder_of(name))}
+        self.constants = Constants(self._modules)
         self._found: dict[tuple[str, str], Any] = {}
 
     def _is_the_games(self, module: str) -> bool:
@@ -61,6 +63,11 @@ class Names:
             return True
         is_plain = all(base.__flags__ & _HEAP_TYPE for base in cls.__mro__[:-1]) and cls.__new__ is object.__new__
         return is_plain and not hasattr(cls, "__del__") and (dataclasses.is_dataclass(cls) or self.is_own(cls))
+
+    def kind_of(self, cls: Any) -> Any:
+        """That of a struct, or of another class that the game sends. None for any other."""
+        kind = self.declared.get(getattr(cls, "__name__", ""))
+        return kind if kind is not None and kind.cls is cls else getattr(cls, "__kind__", None)
 
     def is_own(self, named: Any) -> bool:
         return self._is_the_games(named.__module__)

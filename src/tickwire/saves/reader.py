@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import enum
 import functools
 import operator
@@ -10,12 +9,12 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from tickwire.saves import records
 from tickwire.saves.format import SaveError, Value
 from tickwire.saves.leaves import leaf_named
 from tickwire.saves.migration import Misfit, Saved, fitted, refuse_unknown, renamed
 from tickwire.saves.names import Names, is_named_tuple
 from tickwire.saves.values import ATOMS, DEEPEST, Tag
-from tickwire.schema import Struct
 from tickwire.world import Actor, Player, ServerStore, Timer
 from tickwire.world.accessors import fill
 from tickwire.world.storage.table import Entity, bind
@@ -62,9 +61,14 @@ class Reader:
         self._read: list[Any] = [_UNREAD] * len(shared)
         self._former_players: dict[int, Player] = {}
         self._gone_members: list[str] = []
+        self._blanks: list[tuple[Any, dict[str, Value], dict[str, Value]]] = []
+        self._unfinished: list[Callable[[], object]] = []
+        """The game's own objects and their collections are filled in turn, since they may form cycles of any length."""
+        self._is_postponing = False
 
     def value(self, node: Value) -> Any:
         value = self._value(node, 0)
+        self._finish()
         return None if value is _DROPPED else value
 
     def exact(self, label: str, node: Value) -> Any:
@@ -99,6 +103,13 @@ class Reader:
     def _each(self, nodes: Iterable[Value], depth: int) -> list[Any]:
         return [None if (value := self._value(node, depth + 1)) is _DROPPED else value for node in nodes]
 
+    def _at_once(self, nodes: Iterable[Value], depth: int) -> list[Any]:
+        """For what is built from copies of its parts."""
+        was_postponing, self._is_postponing = self._is_postponing, False
+        values = self._each(nodes, depth)
+        self._is_postponing = was_postponing
+        return values
+
     def _by_name(self, nodes: Mapping[str, Value], depth: int) -> dict[str, Any]:
         return dict(zip(nodes, self._each(nodes.values(), depth), strict=True))
 
@@ -109,25 +120,23 @@ class Reader:
             raise SaveError("the save is damaged: a value is nested too deep")
         match node:
             case [Tag.LIST, list(items)]:
-                value = keep([])
-                value += self._all(items, depth)
+                value = self._collection(keep([]), items, depth)
             case [Tag.TUPLE, list(items)]:
                 value = tuple(self._each(items, depth))
             case [Tag.SET, list(items)]:
-                value = keep(set())
-                value.update(self._all(items, depth))
+                value = self._collection(keep(set()), items, depth)
             case [Tag.FROZENSET, list(items)]:
-                value = frozenset(self._all(items, depth))
+                value = self._all(items, depth)
+                if any(type(item) is list for item in items):
+                    self._fill_blanks()
+                value = frozenset(value)
             case [Tag.DICT, list(items), str(flavour), factory]:
                 value = keep(_DICTS[flavour]())
                 if factory is not None:
                     value.default_factory = self._value(factory, depth + 1)
-                for key, item in zip(items[::2], items[1::2], strict=True):
-                    if len(pair := self._all((key, item), depth)) == 2:
-                        value[pair[0]] = pair[1]
+                self._collection(value, items, depth)
             case [Tag.DEQUE, list(items), maxlen]:
-                value = keep(deque(maxlen=maxlen))
-                value += self._all(items, depth)
+                value = self._collection(keep(deque(maxlen=maxlen)), items, depth)
             case [Tag.SHARED, int(position)]:
                 if self._read[position] is _UNREAD:
                     value = self._value(self._shared[position], depth + 1, functools.partial(self._keep, position))
@@ -136,6 +145,39 @@ class Reader:
             case _:
                 value = self._object(node, depth, keep)
         return value
+
+    def _collection(self, empty: Any, nodes: list[Value], depth: int) -> Any:
+        if self._is_postponing:
+            self._unfinished.append(lambda: self._collection(empty, nodes, 0))
+        elif isinstance(empty, dict):
+            pairs = [self._all(pair, depth) for pair in zip(nodes[::2], nodes[1::2], strict=True)]
+            self._fill_blanks()
+            for key, item in (pair for pair in pairs if len(pair) == 2):
+                empty[key] = item
+        else:
+            items = self._all(nodes, depth)
+            self._fill_blanks()
+            (empty.update if isinstance(empty, set) else empty.extend)(items)
+        return empty
+
+    def _fill_blanks(self) -> None:
+        """Give objects their attributes, so that they can be hashed. Collections among those stay empty for now."""
+        was_postponing, self._is_postponing = self._is_postponing, True
+        while self._blanks:
+            record, nodes, extras = self._blanks.pop()
+            # A frozenset needs the hashes of its items at once, and they may need this object's.
+            later = {name: node for name, node in nodes.items() if _is_frozenset_of_objects(node)}
+            records.built(type(record), record, self._by_name(nodes | dict.fromkeys(later), 0))
+            if later:
+                self._unfinished.append(lambda r=record, nodes=later: records.assign(r, self._by_name(nodes, 0)))  # type: ignore[misc]
+            self._assign_extras(record, extras, 0)
+        self._is_postponing = was_postponing
+
+    def _finish(self) -> None:
+        self._fill_blanks()
+        while self._unfinished:
+            self._unfinished.pop()()
+            self._fill_blanks()
 
     def _keep(self, position: int, value: Any) -> Any:
         self._read[position] = value
@@ -147,14 +189,21 @@ class Reader:
             case [Tag.ACTOR, int(id)]:
                 return self.actors.get(id)
             case [Tag.LEAF, str(name), list(parts)]:
-                return leaf_named(name).build(*self._each(parts, depth))
+                return leaf_named(name).build(*self._at_once(parts, depth))
             case [Tag.MEMBER, [Tag.NAMED, str(module), str(name)], list(names)]:
                 cls = self._names.find(module, name)
                 member = member_of(cls if isinstance(cls, enum.EnumType) else None, names)
                 self._gone_members += [f"{name}.{member}"] * isinstance(member, GoneMember)
                 return member
-            case [Tag.RECORD, [Tag.NAMED, str(module), str(name)], dict(values)]:
-                return self._record(self._names.find(module, name), name.rpartition(".")[2], values, depth, keep)
+            case [Tag.RECORD, [Tag.NAMED, str(module), str(name)], dict(values), *extras]:
+                cls = self._names.find(module, name)
+                return self._record(cls, name.rpartition(".")[2], values, dict(*extras), depth, keep)
+            case [Tag.CONSTANT, str(module), str(name), key]:
+                found = self._names.constants.find(module, name, key)
+                if found is None or not self._names.is_savable(type(found)):
+                    name += "" if key is None else f"[{key!r}]"
+                    raise SaveError(f"the save names {name}, which the game no longer has; keep it for old saves")
+                return found
             case [Tag.LOOSE_ACTOR, str(name), int(id), dict(fields), dict(attributes)]:
                 return self._loose_actor(name, id, fields, attributes, depth, keep)
             case [Tag.PLAYER, int(id), str(name)]:
@@ -179,43 +228,52 @@ class Reader:
                     )
                 return method
             case [Tag.PARTIAL, *parts]:
-                function, arguments, keywords = self._each(parts, depth)
+                function, arguments, keywords = self._at_once(parts, depth)
                 return functools.partial(function, *arguments, **keywords)
         raise SaveError("the save is damaged: a value has no known form")
 
-    def _record(self, cls: Any, name: str, nodes: dict[str, Value], depth: int, keep: Keep) -> Any:
+    def _record(self, cls: Any, name: str, nodes: dict[str, Value], extras: Any, depth: int, keep: Keep) -> Any:
         is_record = isinstance(cls, type) and not issubclass(cls, (enum.Enum, Actor)) and self._names.is_savable(cls)
-        kind = self._names.declared.get(name)
-        kind = kind if kind is not None and kind.cls is cls else getattr(cls, "__kind__", None)
+        kind = self._names.kind_of(cls)
         record = keep(cls.__new__(cls)) if is_record and not is_named_tuple(cls) else None
+        if record is not None and kind is None and records.has_fields(cls, nodes):
+            # Something in a cycle with it may need its hash before it is whole.
+            records.assign(record, {name: node for name, node in nodes.items() if type(node) is not list})
+            self._blanks.append((record, nodes, extras))
+            return record
+        was_postponing, self._is_postponing = self._is_postponing, False
         gone_before, values = len(self._gone_members), self._by_name(nodes, depth)
+        if kind is None and not (is_record and records.has_fields(cls, nodes)):
+            self._finish()  # The game is about to look at the values.
 
         def build(values: dict[str, Any]) -> Any:
             if not is_record:
                 raise Misfit(f"there is no class {name} any more")
-            if kind is not None:
-                refuse_unknown(name, kind.names, values)
-                checked = {
-                    f.name: f.kind.check(values[f.name]) if f.name in values else f.default() for f in kind.fields
-                }
-                # Equal lists stay the ones that were read, which something else may hold too.
-                values = {key: values[key] if isinstance(each, (list, dict, set)) and values.get(key) == each else each for key, each in checked.items()}  # fmt: skip # noqa: E501
-            return _built(cls, record, values)
+            return records.built(cls, record, values if kind is None else records.checked(kind, values))
 
         result = fitted(name, values if kind is None else renamed(kind.fields, values), build, self._migrate)
         if kind is not None or result is None:
             del self._gone_members[gone_before:]
+        if result is not None:
+            self._assign_extras(result, extras, depth)
+        self._is_postponing = was_postponing
         return _DROPPED if result is None else result
+
+    def _assign_extras(self, record: Any, extras: dict[str, Value], depth: int) -> None:
+        records.assign(record, self._by_name(extras, depth))
 
     def _loose_actor(self, name: str, id: int, fields: Any, attributes: Any, depth: int, keep: Keep) -> Any:
         """One that has despawned, or that has not spawned yet."""
         actor = keep(shell(self._names.actors[name])) if name in self._names.actors else None
+        was_postponing, self._is_postponing = self._is_postponing, False
         values = self._by_name(fields, depth)
         if self.fit(actor, name, values) is None or actor is None:
-            return _DROPPED
-        if id:
-            self._store.entomb(actor, id)
-        self.attributes(actor, name, attributes)
+            actor = _DROPPED
+        else:
+            if id:
+                self._store.entomb(actor, id)
+            self.attributes(actor, name, attributes)
+        self._is_postponing = was_postponing
         return actor
 
     def fit(self, actor: Actor | None, name: str, values: dict[str, Any]) -> Actor | None:
@@ -231,35 +289,8 @@ class Reader:
         return fitted(name, values if actor is None else renamed(actor.__spec__.fields, values), build, self._migrate)
 
 
-def _built(cls: Any, record: Any, values: dict[str, Any]) -> Any:
-    if is_named_tuple(cls):
-        known, defaults = getattr(cls, "_fields"), getattr(cls, "_field_defaults")  # noqa: B009
-    elif dataclasses.is_dataclass(cls):
-        known, defaults = [field.name for field in dataclasses.fields(cls)], _defaults_of(cls)
-    else:
-        known, defaults = [], {}
-    if missing := [name for name in known if name not in values and name not in defaults]:
-        raise Misfit(f"{cls.__name__}.{missing[0]} is new, and has no default")
-    values = {name: defaults[name] for name in known if name not in values} | values
-    if record is None:
-        refuse_unknown(cls.__name__, known, values)
-        return tuple.__new__(cls, [values[name] for name in known])
-    for name, value in values.items():
-        if name.startswith("__"):
-            raise SaveError(f"the save is damaged: it has the attribute {cls.__name__}.{name}")
-        try:
-            vars(record).update({name: value}) if isinstance(record, Struct) else object.__setattr__(
-                record, name, value
-            )
-        except AttributeError:
-            raise Misfit(f"{cls.__name__} has no attribute {name} any more") from None
-    return record
-
-
-def _defaults_of(cls: Any) -> dict[str, Any]:
-    missing = dataclasses.MISSING
-    fields = [f for f in dataclasses.fields(cls) if f.default is not missing or f.default_factory is not missing]
-    return {f.name: f.default if f.default_factory is missing else f.default_factory() for f in fields}
+def _is_frozenset_of_objects(node: Value) -> bool:
+    return type(node) is list and node[0] == Tag.FROZENSET and any(type(item) is list for item in node[1])
 
 
 def _nothing(*arguments: Any, **named: Any) -> None:

@@ -17,7 +17,7 @@ class Tag(enum.IntEnum):
     LEAF = 6  # name, parts
     NAMED = 7  # module, qualified name
     MEMBER = 8  # class, names
-    RECORD = 9  # class, values by name
+    RECORD = 9  # class, values by name, and perhaps a dataclass's other attributes
     ACTOR = 10  # id
     LOOSE_ACTOR = 11  # class's name, id or 0, fields, attributes
     PLAYER = 12  # id, name
@@ -26,3 +26,4 @@ class Tag(enum.IntEnum):
     PARTIAL = 15  # function, arguments, keywords
     FIXTURE = 16  # "game", "world" or "map"
     SHARED = 17  # its position in the save's `shared`
+    CONSTANT = 18  # module, name, key or None

@@ -6,7 +6,7 @@ import enum
 import functools
 import re
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 from tickwire.saves.format import SaveError, Value
 from tickwire.saves.leaves import leaf_named, name_of
 from tickwire.saves.names import Names, is_named_tuple
+from tickwire.saves.records import state_of
 from tickwire.saves.values import ATOMS, DEEPEST, Tag
 from tickwire.world import Actor, Player, ServerStore, Timer
 from tickwire.world.collections.watched import WatchedDict, WatchedList, WatchedSet
@@ -21,6 +22,8 @@ from tickwire.world.collections.watched import WatchedDict, WatchedList, Watched
 _SEQUENCES: dict[type, Tag] = {list: Tag.LIST, WatchedList: Tag.LIST, set: Tag.SET, WatchedSet: Tag.SET}
 _FROZEN: dict[type, Tag] = {tuple: Tag.TUPLE, frozenset: Tag.FROZENSET}
 _DICTS = dict, WatchedDict, defaultdict, Counter, OrderedDict
+_LONGEST_CHAIN = 16
+"""Objects that lead to one another, as tiles to their neighbours, start afresh among the shared values from here."""
 
 
 class Unsavable(Exception):
@@ -43,11 +46,15 @@ class Writer:
         self.seen: dict[int, tuple[Any, list[Any]]] = {}
         """Each object that can change, by its id: itself, to keep that id its own, and what was written for it."""
         self.shared: list[Value] = []
+        self._postponed: list[Callable[[int], None]] = []
         self._classes: dict[Any, Value] = {}
 
     def named(self, label: str, value: Any, advice: str = "") -> Value:
         try:
-            return self._write(value, 0)
+            node = self._write(value, 0)
+            while self._postponed:
+                self._postponed.pop()(0)
+            return node
         except Unsavable as error:
             raise SaveError(f"{label}{error.path} cannot be saved: {error.why}{advice}") from None
 
@@ -110,12 +117,26 @@ class Writer:
             return [Tag.METHOD, self._write(value.__self__, depth + 1), value.__name__]
         if not self._names.is_savable(cls):
             raise Unsavable(f"it is a {cls.__module__}.{cls.__qualname__}".replace("builtins.", ""))
-        values: dict[str, Value] = {}
-        node = [Tag.RECORD, self._name(cls), values]
+        return self._write_record(value, cls, depth)
+
+    def _write_record(self, value: Any, cls: type, depth: int) -> list[Any]:
+        is_free = self._names.kind_of(cls) is None and not is_named_tuple(cls)
+        if is_free and (address := self._names.constants.address_of(value)) is not None:
+            return [Tag.CONSTANT, *address]
+        states = state_of(value)
+        written: list[dict[str, Value]] = [{}, {}] if states[1] else [{}]
+        node = [Tag.RECORD, self._name(cls), *written]
         if not is_named_tuple(cls):
             self.seen[id(value)] = value, node
-        state = _state_of(value)
-        values.update(zip(state, self._by_key(state, depth, ".{}"), strict=True))
+
+        def fill(depth: int) -> None:
+            for state, values in zip(states, written, strict=False):
+                values.update(zip(state, self._by_key(state, depth, ".{}"), strict=True))
+
+        if is_free and depth > _LONGEST_CHAIN:
+            self._postponed.append(fill)
+            return self._again(node)
+        fill(depth)
         return node
 
     def _write_actor(self, actor: Actor, depth: int) -> list[Any]:
@@ -170,11 +191,3 @@ class Writer:
             self.shared.append(node.copy())
             node[:] = Tag.SHARED, len(self.shared) - 1
         return node
-
-
-def _state_of(value: Any) -> dict[str, Any]:
-    """With the names that start with `_`, since an object of the game's own has no hook to set them again."""
-    if is_named_tuple(type(value)):
-        return dict(zip(getattr(value, "_fields"), value, strict=True))  # noqa: B009
-    state: Any = object.__getstate__(value)
-    return {**(state[0] or {}), **state[1]} if isinstance(state, tuple) else dict(state or {})

@@ -63,6 +63,8 @@ class ServerSession:
         self.may_simulate: Callable[[], bool] = lambda: True
         """Asked once in each tick. It says no while the world is paused."""
         self.secret_key = secret_key or platform.entropy(32)
+        self.keeps_own_key = secret_key is None
+        """Whether nothing else keeps the key, so that a save must."""
         key = KeyPair(self.secret_key)
         self.public_key = key.public
         self.key_is_new = secret_key is None

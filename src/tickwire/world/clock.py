@@ -42,6 +42,5 @@ class WorldClock:
 
     def run(self) -> bool:
         """After the calls, which may have paused it or ended a pause. Return whether the world moves."""
-        if not self.is_paused:
-            self.tick, self._has_run = self.last_run + 1, True
+        self.tick, self._has_run = self.last_run + (not self.is_paused), True
         return not self.is_paused

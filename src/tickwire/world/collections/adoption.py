@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tickwire.errors import FieldTypeError
 from tickwire.schema import Kind
 from tickwire.schema.containers import CollectionKind, DictKind, OptionalKind, TupleKind
 from tickwire.schema.records import ChoiceKind, RecordKind
@@ -68,6 +70,11 @@ def kept(kind: Kind, given: Any, checked: Any, owner: Owner) -> Any:
     shape = shape_of(kind, checked)
     if shape is None:
         return given if type(given) is type(checked) and given == checked else checked
+    if isinstance(given, (Counter, defaultdict)):
+        raise FieldTypeError(
+            f"{kind.label} holds a plain dict, so it would not act as a {type(given).__name__}; "
+            "assign dict(...), and count with d[key] = d.get(key, 0) + 1"
+        )
     if shape_of(kind, given) is shape and (not isinstance(given, Watched) or owner.may_share(given.__owner__)):
         (kinds, before), (_, after) = parts_of(shape, given), parts_of(shape, checked)
         parts = [kept(*each, owner) for each in zip(kinds, before, after, strict=False)]
