@@ -21,6 +21,10 @@ class ConfigError(TickwireError, ValueError):
     """A setting, a URL or a file that the user supplied is wrong."""
 
 
+class SaveError(ConfigError):
+    """Something cannot be saved, or a save cannot be restored. The message names what, and nothing was changed."""
+
+
 class LimitError(TickwireError, ValueError):
     """Something is over one of the `Limits`. Nothing was sent, and the connection is still usable."""
 

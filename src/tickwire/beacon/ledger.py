@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from tickwire.beacon.wire import NoRoom, Party, Reservation
-from tickwire.errors import Refused
+from tickwire.errors import Refused, SaveError
 from tickwire.protocol import Reason
-from tickwire.session import Tickets
+from tickwire.session import ServerSession, Tickets
 
 SMALL_PARTY = 4
 
@@ -19,7 +20,7 @@ class Booking:
     party: Party
     team: str | None
     lapses_at: float
-    stranger: Hashable | None
+    stranger: str | None
     """Where it came from, if nothing but that is known of who made it."""
     key: bytes = field(default=b"", repr=False)
     unclaimed: list[Place] = field(default_factory=list)
@@ -37,8 +38,9 @@ class Place:
 class Ledger:
     """The server's one thread makes every change, and each is checked and made in one step, so none can race."""
 
-    def __init__(self, max_players: int, teams: Mapping[str, int], entropy: Callable[[int], bytes]) -> None:
-        self._max_players, self._teams = max_players, teams
+    def __init__(self, session: ServerSession, teams: Mapping[str, int]) -> None:
+        self._seating, self._max_players, self._teams = session.seating, session.blueprint.max_players, teams
+        entropy = session.platform.entropy
         self._keys: Tickets[Booking] = Tickets(entropy)
         self._tickets: Tickets[Place] = Tickets(entropy)
         self._bookings: list[Booking] = []
@@ -51,13 +53,13 @@ class Ledger:
 
     @property
     def free(self) -> int:
-        return self._max_players - len(self.team_by_player) - self.reserved
+        return max(self._max_players - self._seating.taken - self.reserved, 0)
 
     def free_by_team(self) -> dict[str, int]:
-        taken = Counter(self.team_by_player.values())
+        taken = Counter(team for id, team in self.team_by_player.items() if self._seating.holds(id))
         for booking in self._bookings:
             taken[booking.team] += len(booking.unclaimed)
-        return {team: size - taken[team] for team, size in self._teams.items()}
+        return {team: max(size - taken[team], 0) for team, size in self._teams.items()}
 
     def _emptiest_team(self) -> str | None:
         free = self.free_by_team()
@@ -80,7 +82,7 @@ class Ledger:
         if size > (largest := min(team_size, self._max_players)):
             raise Refused(f"a party can be at most {largest}, not {size}")
 
-    def _check_share(self, stranger: Hashable, size: int) -> None:
+    def _check_share(self, stranger: str, size: int) -> None:
         """A stranger may hold half of the seats, or a small party's, but never all."""
         share = max(self._max_players // 2, min(SMALL_PARTY, self._max_players - 1))
         held = sum(len(booking.unclaimed) for booking in self._bookings if booking.stranger == stranger)
@@ -90,7 +92,7 @@ class Ledger:
                 "unless the server has a reserve_secret or an on_reserve"
             )
 
-    def reserve(self, party: Party, now: float, lapse_s: float, stranger: Hashable | None = None) -> Reservation:
+    def reserve(self, party: Party, now: float, lapse_s: float, stranger: str | None = None) -> Reservation:
         """All the seats, on one team, or `Refused` and none."""
         self._check_possible(party.team, party.size)
         if party.size > self.free:
@@ -130,6 +132,9 @@ class Ledger:
     def claim(self, ticket: object) -> Place:
         """As `find`, but it raises `Refused` with what has become of a ticket that is no longer good."""
         place = self.find(ticket)
+        if place is not None and place.player_id is not None and self._is_gone(place.player_id):
+            self.unseat(place.player_id)
+            place = None
         if place is None:
             raise Refused(self._tickets.why_revoked(_from_hex(ticket)) or "the reservation is not from this server")
         return place
@@ -154,6 +159,51 @@ class Ledger:
 
     def party_of(self, player_id: int) -> Party | None:
         return self._claimed[player_id].booking.party if player_id in self._claimed else None
+
+    def _is_gone(self, player_id: int) -> bool:
+        """One who is kicked before coming back from a save has no seat to leave."""
+        return player_id not in self._seating.seats and player_id not in self._seating.absentees.by_id
+
+    def save(self, now: float) -> dict[str, Any]:
+        places = {booking: list(booking.unclaimed) for booking in self._bookings}
+        for id, place in self._claimed.items():
+            if not self._is_gone(id):
+                places.setdefault(place.booking, []).append(place)
+        return {
+            "teams": {id: team for id, team in self.team_by_player.items() if team and not self._is_gone(id)},
+            "reservations": [
+                {
+                    "key": booking.key,
+                    "party": {"size": booking.party.size, "team": booking.party.team, "token": booking.party.token},
+                    "team": booking.team,
+                    "lapses_in_s": booking.lapses_at - now,
+                    "stranger": booking.stranger,
+                    "tickets": [{"ticket": place.ticket, "player": place.player_id} for place in its],
+                }
+                for booking, its in places.items()
+            ],
+        }
+
+    def restore(self, state: Mapping[str, Any], now: float) -> None:
+        self.team_by_player = {id: team for id, team in state.get("teams", {}).items() if not self._is_gone(id)}
+        teams = set(self.team_by_player.values())
+        for saved in state.get("reservations", ()):
+            lapses_at = now + saved["lapses_in_s"]
+            booking = Booking(Party(**saved["party"]), saved["team"], lapses_at, saved["stranger"], saved["key"])
+            teams.add(booking.team)
+            for each in saved["tickets"]:
+                place = Place(booking, each["ticket"])
+                self._tickets.issue(place, place.ticket)
+                # One who was still loading the map is no player in the save, and logs in with the ticket again.
+                if each["player"] is None or self._is_gone(each["player"]):
+                    booking.unclaimed.append(place)
+                else:
+                    place.player_id, self._claimed[each["player"]] = each["player"], place
+            if booking.unclaimed:
+                self._keys.issue(booking, booking.key)
+                self._bookings.append(booking)
+        if unknown := [team for team in teams if team is not None and team not in self._teams]:
+            raise SaveError(f"the save has the team {min(unknown)!r:.80}, which is not in Beacon(teams=)")
 
 
 def _from_hex(text: object) -> bytes:

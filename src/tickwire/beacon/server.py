@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hmac
 from collections import Counter
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,9 +14,10 @@ import msgspec
 from tickwire.beacon import wire
 from tickwire.beacon.ledger import Ledger
 from tickwire.beacon.requests import Request
-from tickwire.errors import ConfigError, DeclarationError, FieldError, ProtocolError, Refused, refuse_false
+from tickwire.errors import ConfigError, DeclarationError, FieldError, ProtocolError, Refused, SaveError, refuse_false
 from tickwire.schema import Struct, pack
 from tickwire.session import Login, Peer, RateLimit, RequestFailed, Seat, ServerHalf, ServerSession
+from tickwire.session.callbacks import is_the_games
 from tickwire.transport.coroutines import AnyFuture
 from tickwire.transport.hosts import origin_of
 
@@ -53,7 +54,9 @@ class BeaconServer(ServerHalf):
         self.overloaded = False
         """For the status. `tickwire serve` keeps it true to life."""
         self._session, self._settings, self._draining = session, settings, False
-        self._ledger = Ledger(session.blueprint.max_players, settings.teams, session.platform.entropy)
+        self._ledger = Ledger(session, settings.teams)
+        self._given: dict[str, str] = {"name": self.name}
+        """What the next server is given anew, and so is not saved."""
         self._handlers: dict[str, tuple[type[Request[Any]], Callable[[Any], Any]]] = {}
         self._rates: dict[Peer, RateLimit] = {}
         self._pending: dict[Peer, list[_Pending]] = {}
@@ -70,6 +73,13 @@ class BeaconServer(ServerHalf):
             raise ConfigError("a beacon's secret must be a str that is not empty, or anyone could reserve")
         self._secret = secret
 
+    def configure(self, name: str | None = None, secret: str | None = None) -> None:
+        """Set what comes from the server's config. Unlike what the game sets, it stays out of saves."""
+        for setting, value in (("name", name), ("secret", secret)):
+            if value:
+                setattr(self, setting, value)
+                self._given[setting] = value
+
     def answer(self, request: type[R], handler: Callable[[R], Struct | Awaitable[Struct] | Future[Any]]) -> None:
         """Have `handler` answer a class of request. It may raise `Refused`, and may be `async` or return a future."""
         if not (isinstance(request, type) and issubclass(request, Request)):
@@ -83,7 +93,7 @@ class BeaconServer(ServerHalf):
             name=self.name,
             game=session.blueprint.name,
             map=session.map_name,
-            players=len(session.seats),
+            players=session.seating.taken,
             max_players=session.blueprint.max_players,
             reserved=ledger.reserved,
             teams={team: min(free, ledger.free) for team, free in ledger.free_by_team().items()},
@@ -101,7 +111,7 @@ class BeaconServer(ServerHalf):
         """Reserve from the server's own code. Raises `Refused` if there is no room."""
         return self._reserve(wire.party(size, team, token))
 
-    def _reserve(self, party: wire.Party, stranger: Hashable | None = None) -> wire.Reservation:
+    def _reserve(self, party: wire.Party, stranger: str | None = None) -> wire.Reservation:
         if self._draining:
             raise wire.NoRoom("the server is shutting down")
         return self._ledger.reserve(party, self._session.now, self._settings.lapse_s, stranger)
@@ -126,6 +136,30 @@ class BeaconServer(ServerHalf):
         """Change a player's team. Raises `Refused` if its seats are taken or promised."""
         self._ledger.move(player.id, team)
 
+    def save(self) -> dict[str, Any] | None:
+        """None if it has nothing to keep, so that a game which declares no beacon can be restored without one."""
+        state = self._ledger.save(self._session.now) | {
+            "name": None if self.name == self._given["name"] else self.name,
+            "secret": None if self.secret == self._given.get("secret") else self.secret,
+            "details": self.details,
+            "handlers": [{"request": cls, "handler": f} for cls, f in self._handlers.values() if is_the_games(f)],
+        }
+        state = {name: value for name, value in state.items() if value}
+        if self.on_reserve is not None and is_the_games(self.on_reserve):
+            state["on_reserve"] = self.on_reserve
+        return state or None
+
+    def restore(self, state: dict[str, Any] | None) -> None:
+        if state is None:
+            return
+        self._ledger.restore(state, self._session.now)
+        self.name, self.secret = state.get("name", self.name), state.get("secret")
+        self.details, self.on_reserve = state.get("details", {}), state.get("on_reserve")
+        if "on_reserve" in state and self.on_reserve is None:
+            raise SaveError("the beacon's on_reserve cannot be restored, and without it anyone could reserve")
+        for each in state.get("handlers", ()):
+            self.answer(each["request"], each["handler"])
+
     def on_login(self, login: Login) -> None:
         ticket = login.options.get(wire.TICKET_OPTION)
         if ticket is None:
@@ -134,7 +168,8 @@ class BeaconServer(ServerHalf):
             return
         place = self._ledger.claim(ticket)
         # A player who restarts may show the same ticket, and is then known by the identity of their login.
-        if place.player_id is not None and self._session.seats[place.player_id].login.identity is None:
+        seat = self._session.seats.get(place.player_id or 0)
+        if seat is not None and seat.login.identity is None:
             raise Refused(_USED)
         login.former_id = place.player_id or 0
 
@@ -153,7 +188,8 @@ class BeaconServer(ServerHalf):
     on_resume = on_seat
 
     def on_leave(self, seat: Seat) -> None:
-        self._ledger.unseat(seat.id)
+        if seat.id not in self._session.seating.absentees.by_id:
+            self._ledger.unseat(seat.id)
 
     def on_drain(self, seconds: float) -> None:
         self._draining = True
@@ -221,7 +257,7 @@ class BeaconServer(ServerHalf):
                 "this server checks who logs in, so a stranger cannot reserve seats; "
                 "it needs a reserve_secret or an on_reserve"
             )
-        return party, lambda party: self._reserve(party, origin_of(peer.connection.path.address))
+        return party, lambda party: self._reserve(party, str(origin_of(peer.connection.path.address)))
 
     def receive(self) -> None:
         self._counts["lapsed"] += self._ledger.lapse(self._session.now)

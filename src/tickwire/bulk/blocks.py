@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 from tickwire.bulk.payload import Payload
 from tickwire.bulk.settings import BulkSettings
@@ -114,6 +115,18 @@ class Blocks:
                 "raise it, or call forget_blocks for those that are out of date",
                 *(topic, limit),
             )
+
+    def save(self) -> list[dict[str, Any]]:
+        return [
+            payload.save() | {"belongs_to": self.live[id].belongs_to, "uploader": self.live[id].uploader}
+            for id, payload in self.kept.items()
+            if id not in self._mortal or self._mortal[id].alive
+        ]
+
+    def restore(self, payload: Payload, belongs_to: Lifetime, uploader: int | None) -> None:
+        label = payload.label
+        self.add(SentBlock(Broadcast(label.id, False, {}), label.size_bytes, belongs_to, -math.inf, [], uploader))
+        self.keep(payload)
 
     def forget(self, topic: str) -> None:
         self.kept = {id: block for id, block in self.kept.items() if block.label.topic != topic}

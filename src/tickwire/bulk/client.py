@@ -105,6 +105,10 @@ class BulkClient(ClientHalf):
             self._link.detach("the game link was down")
             self._dialer.hang_up()
 
+    def on_restore(self) -> None:
+        self.on_disconnect()
+        self._link = self._dialer = None
+
     def on_message(self, channel: str, data: bytes) -> None:
         if (link := self._link) is None:
             return

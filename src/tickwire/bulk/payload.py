@@ -13,7 +13,7 @@ from tickwire.bulk import wire
 from tickwire.bulk.errors import PayloadError
 from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.wire import MAX_TOPIC_LENGTH, Chunk, Kind, Label
-from tickwire.errors import LimitError
+from tickwire.errors import LimitError, SaveError
 from tickwire.limits import Limits
 
 Data: TypeAlias = bytes | bytearray | memoryview | NDArray[Any]
@@ -61,6 +61,13 @@ class Payload:
             self.chunks.update(self._compress(self._data[start : start + self.chunk_bytes], index))
         return self.chunks[index]
 
+    def save(self) -> dict[str, Any]:
+        """In whichever form it has, since the tick has no time to inflate or to compress."""
+        saved = {"id": self.label.id, "topic": self.label.topic}
+        if self.is_compressed:
+            return saved | {"pieces": [wire.decode_chunk(self.chunks[index]).data for index in range(self.count)]}
+        return saved | {"data": self._data.obj}
+
     def _collect(self) -> None:
         for job in [job for job in self._jobs if job.done()]:
             self._jobs.remove(job)
@@ -94,6 +101,17 @@ class Packer:
             # A chunk must fit the main link, as one message.
             raise LimitError(f"the payload is {size_bytes} bytes, too near the limit {self._limit_name}={limit}")
         return Label(kind, id or next(self.ids), topic, player_id, size_bytes)
+
+    def peek_id(self) -> int:
+        self.ids = itertools.count(id := next(self.ids))
+        return id
+
+    def restore(self, kind: Kind, saved: dict[str, Any], limits: Limits, player_id: int = 0) -> Payload:
+        try:
+            data = saved["data"] if "data" in saved else b"".join(map(zlib.decompress, saved["pieces"]))
+            return self.pack(self.label(kind, data, saved["topic"], limits, player_id, saved["id"]), data)
+        except (zlib.error, LimitError, PayloadError) as error:
+            raise SaveError(f"the payload of the topic {saved['topic']!r:.80} cannot be restored: {error}") from None
 
     def pack(self, label: Label, data: Data) -> Payload:
         # The one copy, after which the caller may change its buffer.

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, Protocol
 
 from tickwire.bulk.acceptor import Acceptor
@@ -21,6 +23,7 @@ from tickwire.errors import ConfigError, ProtocolError, Refused, UsageError
 from tickwire.logs import get_logger
 from tickwire.protocol import BacklogError, Cause
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
+from tickwire.session.callbacks import is_the_games
 
 log = get_logger()
 PRUNE_TICKS = 16
@@ -59,14 +62,16 @@ class BulkServer(ServerHalf):
     def send_snapshot(self, to: HasId | int, data: Data, topic: str = "", *, keep: bool = True) -> Transfer:
         """It replaces that player's unfinished snapshot of the same topic. To a player who has left, it is dropped.
 
-        With `keep`, a player who restarts their program on this map is sent it again.
+        With `keep`, a player who restarts their program on this map is sent it again, as is one who comes back from
+        a save.
         """
         label = self._packer.label(Kind.SNAPSHOT, data, topic, self._session.limits, _id_of(to))
-        if (slot := self._by_player.get(label.player_id)) is None:
+        if (slot := self._by_player.get(label.player_id)) is not None:
+            slot.link.outbox.check_room(label)
+        elif label.player_id not in self._session.seating.absentees.by_id:
             return transfer_of(label, Outcome.DROPPED)
-        slot.link.outbox.check_room(label)
         payload = self._packer.pack(label, data)
-        transfer = self._enqueue(slot, payload)
+        transfer = transfer_of(label, Outcome.DROPPED) if slot is None else self._enqueue(slot, payload)
         self._snapshots.forget(label.player_id, topic)
         if keep:
             self._snapshots.keep(payload, transfer)
@@ -196,6 +201,39 @@ class BulkServer(ServerHalf):
 
     # The service's hooks
 
+    def save(self) -> dict[str, Any]:
+        handlers, relays = {}, {}
+        for topic, handler in self._uploads.by_topic.items():
+            if getattr(handler, "func", handler) == self.relay:  # A save cannot hold a method of this half.
+                relays[topic] = getattr(handler, "keywords", {}).get("belongs_to", "map")
+            elif is_the_games(handler):
+                handlers[topic] = handler
+        return {
+            "next_id": self._packer.peek_id(),
+            "blocks": self._blocks.save(),
+            "snapshots": self._snapshots.save(),
+            "on_upload": handlers,
+            "relays": relays,
+        }
+
+    def restore(self, state: dict[str, Any] | None) -> None:
+        if state is None:
+            return
+        packer, limits = self._packer, self._session.limits
+        packer.ids = itertools.count(state["next_id"])
+        for saved in state["blocks"]:
+            if saved["belongs_to"] is not None:  # Or `on_migrate` has dropped its actor.
+                self._blocks.restore(packer.restore(Kind.BLOCK, saved, limits), saved["belongs_to"], saved["uploader"])
+        for saved in state["snapshots"]:
+            if saved["player"] in self._session.seating.absentees.by_id:
+                payload = packer.restore(Kind.SNAPSHOT, saved, limits, saved["player"])
+                self._snapshots.keep(payload, transfer_of(payload.label))
+        for topic, handler in state["on_upload"].items():
+            self._uploads.add(handler, topic)
+        for topic, belongs_to in state["relays"].items():
+            self._uploads.add(partial(self.relay, belongs_to=belongs_to), topic)
+        self._uploads.on_map()  # `on_restore` may replace them.
+
     def on_start(self) -> None:
         if (limit := self._session.limits.unacknowledged_bytes) < MIN_UNACKNOWLEDGED_BYTES:
             raise ConfigError(
@@ -207,9 +245,9 @@ class BulkServer(ServerHalf):
     def on_seat(self, seat: Seat) -> None:
         old = self._by_player.get(seat.id)
         new = self._by_player[seat.id] = self._slots.get(seat.peer) or self._register(seat)
-        if old is not None and old is not new:
-            # The player has restarted their program, and is still owed these.
-            pending = old.link.outbox.drop_snapshots(seat.id)
+        if old is not new and (old is not None or seat.absentee is not None):
+            # The player's program or the server has restarted, and they are still owed these.
+            pending = [] if old is None else old.link.outbox.drop_snapshots(seat.id)
             kept = self._snapshots.owed(seat.id, {payload.label.topic for payload, _ in pending})
             for payload, transfer in [*pending, *((each, transfer_of(each.label)) for each in kept)]:
                 try:
@@ -243,7 +281,8 @@ class BulkServer(ServerHalf):
         self.on_seat(seat)
 
     def on_leave(self, seat: Seat) -> None:
-        self._snapshots.on_leave(seat.id)
+        if seat.id not in self._session.seating.absentees.by_id:
+            self._snapshots.on_leave(seat.id)
         if (slot := self._by_player.pop(seat.id, None)) is not None:
             slot.link.outbox.drop_snapshots(seat.id)
 

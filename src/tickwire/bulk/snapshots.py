@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from tickwire.bulk.payload import Payload
 from tickwire.bulk.status import Outcome, Transfer
@@ -41,10 +42,14 @@ class KeptSnapshots:
 
     def cancel(self, transfer: Transfer) -> bool:
         """Whether it was one of these."""
-        key = next((key for key, (_, kept) in self._kept.items() if kept is transfer), None)
+        key = next((key for key, (_, kept) in self._kept.items() if kept.id == transfer.id), None)
         if key is not None:
             self.forget(*key)
         return key is not None
+
+    def save(self) -> list[dict[str, Any]]:
+        kept = (payload for payload, transfer in self._kept.values() if transfer.outcome is not Outcome.CANCELLED)
+        return [payload.save() | {"player": payload.label.player_id} for payload in kept]
 
     def on_leave(self, player_id: int) -> None:
         self._lost.pop(player_id, None)

@@ -25,9 +25,11 @@ _FOR_SCHEMES = {
     "cert": ("wss", "wt"),
     "cert_key": ("wss", "wt"),
 }
+SAVE_EVERY_S = 60.0
 SECRETS = "key", "token_secret", "reserve_secret", "inspect_token"
 GUARDS = (*SECRETS, "key_file", "cert", "cert_key", "origins", "listen", "limits", "beacon", "inspect_controls")
 """The settings that can keep someone out. An empty one is an error: it is what an unset `$SECRET` in a script gives."""
+_NEVER_EMPTY = (*GUARDS, "save")
 
 
 def _key(read: Callable[[Any], Any], default: Any, help: str) -> Any:
@@ -59,6 +61,8 @@ class Config:
     seconds: float | None = _key(values.seconds, None, "Exit after this long.")
     log_level: str = _key(values.level, "info", "debug, info, warning or error.")
     url_file: str | None = _key(values.path, None, "This file holds the pinned URLs while the server runs.")
+    save: str | None = _key(values.path, None, "Keep the game in this file: restored at the start, saved at the end.")
+    save_every_s: float = _key(values.seconds, SAVE_EVERY_S, "How often it is saved in between. Default 60.")
     record: str | None = _key(values.path, None, "Record a replay to this file; {name} and {time} are filled in.")
     overwrite: bool = _key(values.truth, False, "Let record replace a file that exists.")
     inspect: bool = _key(values.truth, False, "Serve the inspector's page, and Prometheus metrics at its /metrics.")
@@ -78,6 +82,13 @@ class Config:
                 object.__setattr__(self, name, _read(name, getattr(self, name), name))
         if self.key is not None and self.key_file is not None:
             raise ConfigError("both key and key_file are set; keep one")
+        if not self.save_every_s:
+            raise ConfigError("save_every_s must be above 0")
+        if self.save is None and self.save_every_s != SAVE_EVERY_S:
+            raise ConfigError("save_every_s is set, but save is not; name the file")
+        for name in ("key_file", "url_file", "record") if self.save is not None else ():
+            if (other := getattr(self, name)) and os.path.realpath(other) == os.path.realpath(str(self.save)):
+                raise ConfigError(f"save and {name} are the same file; give each its own")
 
     @classmethod
     def load(
@@ -152,7 +163,7 @@ def _as_text(value: Any) -> str:
 def _read(name: str, value: Any, origin: str) -> Any:
     value = os.fspath(value) if isinstance(value, os.PathLike) else value
     try:
-        if name in GUARDS and name != "listen" and _is_blank(value):
+        if name in _NEVER_EMPTY and name != "listen" and _is_blank(value):
             raise ConfigError("is empty; give it a value, or leave it out")
         value = KEYS[name].metadata["read"](value)
         if name == "settings":
@@ -218,7 +229,7 @@ def _of_environment(environment: Mapping[str, str]) -> Iterator[tuple[str, Any, 
     for variable, value in environment.items():
         name = variable.removeprefix(PREFIX).lower()
         if variable.startswith(PREFIX) and name in KEYS:
-            if value or name in GUARDS:
+            if value or name in _NEVER_EMPTY:
                 yield name, value, variable
         elif variable != FILE_VARIABLE and (near := misplaced.meant_by_variable(variable, KEYS)):
             raise ConfigError(f"{variable} is not a setting; did you mean {PREFIX}{near.upper()}?")

@@ -29,6 +29,8 @@ class LifecycleServer(ServerHalf):
         """How long the match may stand empty, or None for ever. It can be changed at any time."""
         self.draining: str | None = None
         """The reason, once `drain` was called."""
+        self.is_restarting = False
+        """Whether the game is saved as it closes. A drain then closes at once, and its players ride through."""
         self._session, self._drain_s = session, drain_s
         self._closes_at: float | None = None
         self._used_at = -math.inf
@@ -50,9 +52,11 @@ class LifecycleServer(ServerHalf):
 
     def receive(self) -> None:
         session = self._session
-        if self.draining is not None:
+        if self.draining is not None and self.is_restarting:
+            session.close(Reason(self.draining, Cause.TIMEOUT))  # Whoever left in a drain would not be in the save.
+        elif self.draining is not None:
             self._keep_draining(self.draining)
-        elif self.idle_s is None or session.seats or (self._beacon and self._beacon.reserved):
+        elif self.idle_s is None or session.seating.taken or (self._beacon and self._beacon.reserved):
             self._used_at = session.now
         elif session.now - max(self._used_at, session.started_at) >= self.idle_s:
             log.info("closing: empty for %g s", self.idle_s)

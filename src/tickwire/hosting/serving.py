@@ -9,8 +9,9 @@ import signal
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ from tickwire.beacon import Beacon
 from tickwire.errors import ConfigError
 from tickwire.game import Game, blueprint_of
 from tickwire.hosting.agones import Agones
+from tickwire.hosting.autosave import Autosave, SavingServer
 from tickwire.hosting.config import SECRETS, Config, refuse_unread_secret
 from tickwire.hosting.lifecycle import Lifecycle, beacon_of
 from tickwire.hosting.tokens import JoinTokens
@@ -59,7 +61,10 @@ def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **
         raise ConfigError("inspect is set; give host() services=[Inspector(...)], as tickwire serve does")
     if config.agones:
         own.append(Agones() if config.idle_s is None else Agones(idle_s=config.idle_s))
-    server = Server(
+    make: Callable[..., Server[G]] = Server
+    if config.save is not None:
+        make = partial(SavingServer, save=config.save, every_s=config.save_every_s)
+    server = make(
         game,
         *config.urls(),
         services=[*own, *(_inspector(s, config) if s.name == "inspector" else s for s in services)],
@@ -72,7 +77,9 @@ def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **
         **server_options,
     )
     if (beacon := beacon_of(server.session)) is not None:
-        beacon.name, beacon.secret = config.name or beacon.name, config.reserve_secret or beacon.secret
+        beacon.configure(config.name, config.reserve_secret)
+    if isinstance(server, SavingServer):
+        server.start_saving()
     return server
 
 
@@ -98,6 +105,8 @@ def run(server: Server[Any], config: Config) -> None:
         server.run(config.seconds)
     _publish([], config.url_file)
     log.info("closed at tick %d", server.tick)
+    if isinstance(server, SavingServer) and (error := server.service(Autosave).final_error) is not None:
+        raise error
 
 
 @contextmanager

@@ -61,8 +61,8 @@ class Run:
         self.hash: int | None = first.hash
 
     @classmethod
-    def restored(cls, rules: Rules, snapshot: Snapshot) -> Run:
-        run = cls(rules, snapshot.build(rules.classes), snapshot.tick)
+    def restored(cls, rules: Rules, snapshot: Snapshot, history_ticks: int = 0) -> Run:
+        run = cls(rules, snapshot.build(rules.classes), snapshot.tick, history_ticks)
         run.state.on_restore()
         return run
 

@@ -85,6 +85,7 @@ class Beat(_Message, tag=4):
     """The session's tick minus the match's."""
     delay: Count
     """How many ticks after the server the players show a tick."""
+    is_paused: bool = False
 
 
 class Command(_Message, tag=5):

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import msgspec
 import xxhash
 
-from tickwire.errors import ConfigError
+from tickwire.errors import SaveError as SaveError
 
 MAGIC = b"\x89TWSAVE\n"
 VERSION = 1
@@ -19,10 +19,6 @@ _HEADER = struct.Struct("<8sHQ16s")
 Id = Annotated[int, msgspec.Meta(ge=0, lt=1 << 40)]
 Value = Any
 """As `values` encodes it."""
-
-
-class SaveError(ConfigError):
-    """Something cannot be saved, or a save cannot be restored. The message names what, and nothing was changed."""
 
 
 class Column(msgspec.Struct, omit_defaults=True):

@@ -67,6 +67,10 @@ class Seating:
         held = self.absentees.by_id.keys() - self.seats.keys() if self._holds_for_absentees() else ()
         return len(self.seats) + len(held)
 
+    def holds(self, id: int) -> bool:
+        """Whether that player's seat is among those that are `taken`."""
+        return id in self.seats or (id in self.absentees.by_id and self._holds_for_absentees())
+
     def _holds_for_absentees(self) -> bool:
         return self._session.now < self.absentees.held_until
 

@@ -111,6 +111,11 @@ class VoiceClient(ClientHalf):
         self._mutes.discard(_id_of(player))
         self._mutes_changed = True
 
+    def on_restore(self) -> None:
+        self._mutes_changed = True  # The new server has not been told.
+        if self._mixer is not None:
+            self._mixer = Mixer(self._fec, self._conceal)
+
     def on_message(self, channel: str, data: bytes) -> None:
         speaker_id, frame, gain = wire.unpack_down(data)
         if self._mixer is not None and speaker_id not in self._mutes:

@@ -33,6 +33,10 @@ class Routing:
         (self._muted.add if muted else self._muted.discard)((speaker_id, listener_id))
         self.reconsider()
 
+    def save(self) -> list[dict[str, int | None]]:
+        pairs = sorted(self._muted, key=lambda pair: (pair[0], pair[1] or 0))
+        return [{"speaker": speaker, "listener": listener} for speaker, listener in pairs]
+
     def forget(self, player_id: int) -> None:
         self._muted = {pair for pair in self._muted if player_id not in pair}
         self.reconsider()

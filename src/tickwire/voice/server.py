@@ -61,11 +61,22 @@ class VoiceServer(ServerHalf):
             self._members[peer] = _Member(room, session.now)
         return self._members[peer]
 
+    def save(self) -> dict[str, Any] | None:
+        mutes = self._routing.save()
+        return {"mutes": mutes} if mutes else None
+
+    def restore(self, state: dict[str, Any] | None) -> None:
+        known = {None, *self._session.seating.absentees.by_id}
+        for mute in state["mutes"] if state else ():
+            if known.issuperset(mute.values()):
+                self._routing.set_muted(mute["speaker"], mute["listener"], True)
+
     def on_join(self, seat: Seat) -> None:
         self._member(seat.peer)
 
     def on_leave(self, seat: Seat) -> None:
-        self._routing.forget(seat.id)
+        if seat.id not in self._session.seating.absentees.by_id:  # Or leaving before the map loads would end a mute.
+            self._routing.forget(seat.id)
 
     def on_disconnect(self, peer: Peer) -> None:
         self._unread_mutes.pop(peer, None)

@@ -75,6 +75,8 @@ class Fleet:
         refuse_unread_secret(config)
         if Url.parse(config.urls()[0]).scheme != "udp":
             raise ConfigError("the first URL in a fleet's listen must be udp://, where the fleet reaches its matches")
+        if config.save is not None:
+            raise ConfigError("a fleet cannot have save, because its matches would share the file")
         if config.record is not None and not ("{name}" in config.record and "{time}" in config.record):
             raise ConfigError("a fleet's record needs {name} and {time} in it, because its matches' names recur")
         idle_s = IDLE_S if config.idle_s is None else config.idle_s

@@ -33,6 +33,8 @@ class LockstepClient(ClientHalf):
         self._early: tuple[wire.Sync, memoryview] | None = None
         """A snapshot that may have overtaken its `Begin`."""
         self._target = self._progress_at = 0.0
+        self._is_restarting = False
+        """From a restart of the server until it has said whether there is a match."""
 
     @property
     def _current(self) -> Runner | None:
@@ -71,7 +73,7 @@ class LockstepClient(ClientHalf):
         if self._session.reason is not None:
             return Status.CLOSED
         if self._current is None:
-            return Status.NO_MATCH
+            return Status.SYNCING if self._is_restarting else Status.NO_MATCH
         return self._current.status if self._session.connected else Status.SYNCING
 
     def issue(self, command: Struct, local: int = 0) -> Issued:
@@ -85,7 +87,13 @@ class LockstepClient(ClientHalf):
         channel.on_block(lambda block: self._blocks.add(block.id, block.data), wire.TOPIC)
 
     def on_disconnect(self) -> None:
-        self._outbox.close()
+        self._outbox.fail_all("the connection ended before the server answered")
+
+    def on_restore(self) -> None:
+        self._outbox.fail_all("the server restarted before it answered; the command runs only if the save holds it")
+        self._runner = self._ending = self._early = None
+        self._match, self._blocks, self._pace = 0, Blocks(), Pace()
+        self._target, self._is_restarting = 0.0, True
 
     def _on_snapshot(self, snapshot: bulk.Snapshot) -> None:
         self._early = wire.Sync.split(snapshot.data)
@@ -103,7 +111,7 @@ class LockstepClient(ClientHalf):
                 self._runner.stream.add(message)
 
     def _begin(self, begin: wire.Begin) -> None:
-        before = self._runner
+        before, self._is_restarting = self._runner, False
         if before is not None and begin.ended and before.end(begin.ended):
             self._ending = before
         self._blocks.restart(begin.last_block)
@@ -129,8 +137,11 @@ class LockstepClient(ClientHalf):
             (sync, data), self._early = self._early, None
             if sync.epoch == runner.epoch:
                 runner.load(sync, data)
-        self._target = self._pace.target(self._clock.tick)
-        runner.update(self._target)
+        target, tick = self._pace.target(self._clock.tick), self.tick
+        runner.update(target)
+        # After a pause the target is a delay behind the tick that was shown, and what is drawn must not go back.
+        is_held = 0 < target < tick + 1 and tick == self.tick
+        self._target = max(target, min(self._target, tick + 1)) if is_held else target
 
     def send(self) -> None:
         session = self._session

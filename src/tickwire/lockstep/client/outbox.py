@@ -103,7 +103,7 @@ class Outbox:
             sent.refusal = answer.refusal
             self._session.emit(CommandRefused(sent.command, answer.refusal))
 
-    def close(self) -> None:
+    def fail_all(self, why: str) -> None:
         self._unsent.clear()
         for serial in list(self._unanswered):
-            self.answer(wire.Answer(serial, 0, "the connection ended before the server answered"))
+            self.answer(wire.Answer(serial, 0, why))

@@ -33,7 +33,10 @@ class Pace:
     def target(self, clock: float) -> float:
         """`clock` is the estimate of the session's tick."""
         beat, self._newest = self._newest, None
-        if beat is not None:
+        if beat is not None and beat.is_paused:
+            # The offset stays, so that the last ticks are shown at their pace. One who joins now has none to show.
+            self._offset = 0 if self._offset is None else self._offset
+        elif beat is not None:
             self._offset = beat.offset
             self._lateness.append(clock - beat.offset - beat.sealed + 1)
             self._goal = max(sorted(self._lateness)[len(self._lateness) * 9 // 10], beat.delay)

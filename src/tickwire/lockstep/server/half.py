@@ -17,13 +17,16 @@ from tickwire.lockstep.rules import Rules
 from tickwire.lockstep.run import Run, Step
 from tickwire.lockstep.server.delay import Delay
 from tickwire.lockstep.server.follower import Follower, snapshot_limit
+from tickwire.lockstep.server.intake import BYTES_PER_COMMAND
 from tickwire.lockstep.server.match import Accepted, Match
+from tickwire.lockstep.server.saving import restore_match, save_match
 from tickwire.lockstep.server.spectators import Spectators, ids_of
 from tickwire.lockstep.state import SERVER, State
 from tickwire.logs import get_logger
 from tickwire.protocol import Cause, Reason
 from tickwire.schema import Struct, pack
 from tickwire.session import ClientSession, Peer, RateLimit, Seat, ServerHalf, ServerSession
+from tickwire.session.callbacks import is_same, is_the_games
 
 log = get_logger()
 MAX_DESYNCS = 32
@@ -35,6 +38,10 @@ class LockstepServer(ServerHalf):
         self._spectators = Spectators()
         self.observers: list[Callable[[Step], object]] = []
         """Each is called after every tick, and with tick 0 when a match starts."""
+        self._restored_observers: list[Callable[[Step], object]] = []
+        self._absent_spectators: set[int] = set()
+        self._is_paused = False
+        self._history_ticks = round(rules.history_s / session.tick_s)
         self._match: Match | None = None
         self._followers: dict[Peer, Follower] = {}
         self._snapshot_limits: dict[int, RateLimit] = {}
@@ -85,7 +92,7 @@ class LockstepServer(ServerHalf):
             raise LimitError(
                 f"the state is at least {size_bytes} bytes, over the limit reliable_to_client_bytes={limit}"
             )
-        run = Run(self._rules, state, 0, round(self._rules.history_s / self._session.tick_s))
+        run = Run(self._rules, state, 0, self._history_ticks)
         self._replace(Match(next(self._serials), run))
         self._tell_observers(Step(0, run.hash, (), self._rules))
 
@@ -120,6 +127,7 @@ class LockstepServer(ServerHalf):
             follower.begin(match if follower.peer.loaded else None, epoch, self._last_block, ended)
 
     def _tell_observers(self, step: Step) -> None:
+        self._drop_repeats()
         self._untold.extend((observer, step) for observer in self.observers)
         if not self._is_telling:  # An observer that starts a match returns before it hears of tick 0.
             self._finish_telling()
@@ -131,6 +139,37 @@ class LockstepServer(ServerHalf):
                 self._session.guard(*self._untold.popleft())
         finally:
             self._is_telling = was_telling
+
+    def _drop_repeats(self) -> None:
+        """`on_restore` may add an observer that the save has brought back already."""
+        for restored in self._restored_observers:
+            places = [at for at, each in enumerate(self.observers) if is_same(each, restored)]
+            for at in reversed(places[1:]):
+                del self.observers[at]
+
+    def save(self) -> dict[str, Any]:
+        self._drop_repeats()
+        return {
+            "match": None if self._match is None else save_match(self._match, self._rules),
+            "spectators": sorted(self.spectators),
+            "observers": list(filter(is_the_games, self.observers)),
+        }
+
+    def restore(self, state: dict[str, Any] | None) -> None:
+        if state is None:
+            return
+        if state["match"] is not None:
+            self._match = restore_match(state["match"], next(self._serials), self._rules, self._history_ticks)
+        self.spectators = self._absent_spectators = set(state["spectators"])
+        self._restored_observers = state["observers"]
+        self.observers += self._restored_observers
+
+    def _forget_kicked_spectators(self) -> None:
+        """One who is kicked before coming back from a save has no seat to leave."""
+        for id in [id for id in self._absent_spectators if id not in self._session.seating.absentees.by_id]:
+            self._absent_spectators.remove(id)
+            if id not in self._session.seats:
+                self.spectators.discard(id)
 
     def on_start(self) -> None:
         self._bulk = self._session.service(Bulk)
@@ -151,7 +190,8 @@ class LockstepServer(ServerHalf):
             self.on_join(seat)
 
     def on_leave(self, seat: Seat) -> None:
-        self.spectators.discard(seat.id)
+        if seat.id not in self._session.seating.absentees.by_id:
+            self.spectators.discard(seat.id)
         self._snapshot_limits.pop(seat.id, None)
         if self._match is not None:
             self._match.release(seat.id)  # So that none runs after the command that tells the state of the leaving.
@@ -192,16 +232,25 @@ class LockstepServer(ServerHalf):
             return
         try:
             player, data = follower.intake.admit(message, self._match, self.spectators)
+            self._check_backlog(player)
         except Refused as refusal:
             self._answer(peer, message.serial, refusal=str(refusal))
         else:
             self._accept(player, data, peer, message.serial)
 
+    def _check_backlog(self, player: int) -> None:
+        """No tick takes commands in a pause, so their rate alone would not bound them."""
+        if not self._is_paused:
+            return
+        backlog, most = self._running().backlog, wire.MAX_UNANSWERED
+        if backlog[player] >= most or backlog.total() - backlog[SERVER] >= most * self._session.blueprint.max_players:
+            raise Refused("too many commands are waiting for the pause to end")
+
     def _accept(self, player: int, data: bytes, peer: Peer | None, serial: int) -> None:
         match, command = self._running(), Accepted(player, data, peer, serial)
         if len(data) > self._rules.block_over_bytes:
             self._send_block(match, command)
-        match.waiting.append(command)
+        match.add(command, 1 + len(data) // BYTES_PER_COMMAND)
         self._counts["commands"] += 1
 
     def _send_block(self, match: Match, command: Accepted) -> None:
@@ -253,13 +302,24 @@ class LockstepServer(ServerHalf):
             follower.peer.send(wire.STREAM.name, data)
 
     def receive(self) -> None:
+        self._forget_kicked_spectators()
         packed: dict[tuple[int, int], Future[bytes]] = {}
         if (match := self._match) is not None:
             for follower in self._following(match):
                 if follower.peer.closing is None:
                     follower.serve(match, packed)
 
+    def idle(self) -> None:
+        self._is_paused = True
+        if (match := self._match) is None or not any(each.awaits_snapshot for each in self._following(match)):
+            return
+        # With `hash_every`, the tick that would have taken their snapshot is not coming.
+        run = match.run
+        if run.history.since(run.tick) is None and (snapshot := self._session.guard(run.snapshot)) is not None:
+            run.history.add(snapshot)
+
     def simulate(self) -> None:
+        self._is_paused = False
         if (match := self._match) is None:
             return
         self._delay.update((each.peer.connection.recovery.rtt for each in self._playing(match)), self._session.now)
@@ -275,7 +335,8 @@ class LockstepServer(ServerHalf):
     def send(self) -> None:
         if (match := self._match) is not None:
             tick, offset = match.run.tick, self._session.tick - match.run.tick
-            beat = pack(wire.Beat(match.number, tick, tick - match.last_ordered, offset, self._delay.ticks))
+            quiet = tick - match.last_ordered
+            beat = pack(wire.Beat(match.number, tick, quiet, offset, self._delay.ticks, self._is_paused))
             for follower in self._following(match):
                 if follower.peer.connected:
                     follower.peer.send(wire.BEATS.name, beat)

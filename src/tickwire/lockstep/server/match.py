@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -36,12 +37,19 @@ class Match:
         self.last_ordered = 0
         """The last tick that had orders."""
         self.waiting: list[Accepted] = []
+        self.backlog: Counter[int] = Counter()
+        """By player: the weight of what has been added since the last tick."""
         self.last_block = 0
         self._orders: dict[int, list[Encoded]] = {}
+
+    def add(self, command: Accepted, weight: int = 1) -> None:
+        self.waiting.append(command)
+        self.backlog[command.player] += weight
 
     def take_ready(self, now: float) -> list[Accepted]:
         """The commands of the next tick, in the order of arrival. No command passes another of its player's."""
         ready: list[Accepted] = []
+        self.backlog.clear()
         waiting, self.waiting, held = self.waiting, [], set()
         for command in waiting:
             if not command.is_ready(now):

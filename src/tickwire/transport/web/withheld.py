@@ -26,6 +26,7 @@ _BY_NAME = {
     re.compile(r"\.(key|p12|pfx|env)(\.bak|\.old|~)?$"): "files of that name hold secrets",
 }
 _BY_START = {
+    re.compile(rb"\x89TWSAVE\n"): "it is a save",
     re.compile(rb"SQLite format 3\0|\x37\x7f\x06[\x82\x83]|\xd9\xd5\x05\xf9\x20\xa1\x63\xd7"): (
         "it is a replay or another SQLite database, or the journal of one"
     ),

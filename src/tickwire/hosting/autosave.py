@@ -1,0 +1,141 @@
+"""A server that keeps its game in a file: restored at the start, and saved at intervals and when it closes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from tickwire import logs
+from tickwire.errors import ConfigError, SaveError
+from tickwire.game import Game
+from tickwire.hosting.lifecycle import Lifecycle
+from tickwire.hosting.save_file import SaveFile
+from tickwire.server import Server
+from tickwire.session import ClientHalf, ServerHalf, ServerSession, Service
+
+G = TypeVar("G", bound=Game, covariant=True)
+RETRY_S = 1.0
+"""After a failure. It doubles with each, up to the interval."""
+log = logs.get_logger("tickwire.hosting")
+
+
+class AutosaveServer(ServerHalf):
+    def __init__(self, session: ServerSession, file: SaveFile, every_s: float) -> None:
+        self._session, self._file, self._every_s = session, file, every_s
+        self.final_error: SaveError | None = None
+        """Why the save at the close failed."""
+        self._begin_save: Callable[[], Callable[[], bytes]] | None = None
+        # A thread of its own, so that a slow disk holds up no other work.
+        self._thread = ThreadPoolExecutor(1, "tickwire-save")
+        self._writing: Future[None] | None = None
+        self._began_at = self._saved_at = self._due_at = session.now
+        self._retry_s = RETRY_S
+        self._saves = self._failures = 0
+
+    def begin(self, begin_save: Callable[[], Callable[[], bytes]]) -> None:
+        """The first save is made at once, so that what would fail later fails before anyone has played."""
+        self._save_now(begin_save)
+        self._begin_save = begin_save
+
+    def _save_now(self, begin_save: Callable[[], Callable[[], bytes]]) -> None:
+        self._began_at = self._session.now
+        try:
+            self._file.write(begin_save()())
+        except SaveError as error:
+            raise SaveError(f"cannot save to {self._file.name}: {error}") from None
+        self._on_saved()
+
+    def receive(self) -> None:
+        if self._begin_save is None:
+            return
+        try:
+            if self._writing is None and self._session.now >= self._due_at:
+                self._began_at, finish = self._session.now, self._begin_save()
+                self._writing = self._thread.submit(lambda: self._file.write(finish()))
+            elif self._writing is not None and self._writing.done():
+                writing, self._writing = self._writing, None
+                writing.result()
+                self._on_saved()
+        except Exception as error:
+            self._on_failure(error)
+
+    def _on_saved(self) -> None:
+        if self._retry_s > RETRY_S:
+            log.warning("saving to %s works again", self._file.name)
+        self._saves += 1
+        self._saved_at, self._due_at, self._retry_s = self._began_at, self._began_at + self._every_s, RETRY_S
+
+    def _on_failure(self, error: Exception) -> None:
+        now, wait_s = self._session.now, min(self._retry_s, self._every_s)
+        self._failures += 1
+        self._due_at, self._retry_s = now + wait_s, max(2 * wait_s, 2 * RETRY_S)
+        log.error(
+            "the game was not saved to %s: %s. The last good save is %.0f s old; trying again in %g s",
+            *(self._file.name, error, now - self._saved_at, wait_s),
+            exc_info=None if isinstance(error, SaveError) else error,
+        )
+
+    def send(self) -> None:
+        """However a server is closed, it sends once more before its players leave. `on_close` would be too late."""
+        if self._session.closed and self._begin_save is not None:
+            self._thread.shutdown()  # Or an older save could land after this one.
+            self.final_error = SaveError(f"the game was not saved to {self._file.name} as it closed")
+            try:
+                self._save_now(self._begin_save)
+            except SaveError as error:
+                age_s = self._session.now - self._saved_at
+                self.final_error = SaveError(f"{error}. The last good save is {age_s:.0f} s old")
+                log.error("%s", self.final_error)
+            else:
+                self.final_error = None
+                log.info("saved to %s", self._file.name)
+
+    def on_close(self) -> None:
+        self._thread.shutdown()
+        self._file.close()
+
+    def stats(self) -> dict[str, float]:
+        return {"saves": self._saves, "failures": self._failures, "age_s": self._session.now - self._saved_at}
+
+
+@dataclass(frozen=True)
+class Autosave(Service[AutosaveServer, ClientHalf]):
+    file: SaveFile
+    every_s: float
+
+    name = "autosave"
+
+    def server(self, session: ServerSession) -> AutosaveServer:
+        return AutosaveServer(session, self.file, self.every_s)
+
+
+class SavingServer(Server[G]):
+    def __init__(
+        self, game: G, *urls: str, save: str, every_s: float, services: Sequence[Service[Any, Any]], **options: Any
+    ) -> None:
+        if options.pop("restore", None) is not None:
+            raise ConfigError("both save and restore= are set; keep one")
+        with ExitStack() as on_failure:
+            file = SaveFile(save)
+            on_failure.callback(file.close)
+            data = file.read()
+            try:
+                super().__init__(game, *urls, services=[*services, Autosave(file, every_s)], restore=data, **options)
+            except SaveError as error:
+                raise SaveError(f"cannot restore {save}: {error}. The file was left as it is") from None
+            on_failure.pop_all()
+        self.service(Lifecycle).is_restarting = True
+        if data is not None:
+            log.info("restored %s at tick %d, with %d players", save, self.tick, len(self.players))
+
+    def start_saving(self) -> None:
+        with ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            self.service(Autosave).begin(self.begin_save)
+            on_failure.pop_all()
+
+    def close(self, reason: str = "the server is shutting down", *, restarting: bool = True) -> None:
+        super().close(reason, restarting=restarting)

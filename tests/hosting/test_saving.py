@@ -1,0 +1,158 @@
+"""`tickwire serve --save`."""
+
+import errno
+import os
+import stat
+
+import pytest
+
+import tickwire as tw
+from tests.hosting.kit import ANY_PORT, PATIENCE_S, SECRET, served, wait_for
+from tickwire.cli import main
+from tickwire.hosting import Config, Lifecycle, host, run
+from tickwire.transport.web.withheld import why_withheld
+
+TOWN = "tests.hosting.test_saving:Town"
+
+
+class House(tw.Actor):
+    pass
+
+
+class Town(tw.Game, actors=[House]):
+    def on_start(self):
+        self.day = 1
+
+    def on_join(self, player):
+        self.world.spawn(House(), owner=player)
+
+
+class Other(tw.Game):
+    pass
+
+
+class Clock:
+    now = 0.0
+
+    def __call__(self):
+        return self.now
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "town.save"
+
+
+def start(file, game=Town, clock=None, **config):
+    return host(game(), Config(listen=ANY_PORT, save=file, **config), clock=clock)
+
+
+def saved_day(file):
+    with tw.Server(Town(), ANY_PORT, restore=file.read_bytes()) as server:
+        return server.game.day
+
+
+def update_until(server, figure, count):
+    wait_for(lambda: server.update() < 0 or server.stats.services["autosave"][figure] >= count)
+
+
+def full_disk(descriptor):
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGTERM")
+def test_a_player_rides_through_sigterm_and_a_restart(tmp_path, file):
+    options = TOWN, "--save", file, "--drain-s", 600, "--listen"
+    with served(tmp_path, *options, ANY_PORT) as (first, url), tw.Client(Town, url, name="ada") as ada:
+        house = wait_for(lambda: ada.world.all(House), [ada])[0].id
+        first.terminate()
+        wait_for(lambda: first.poll() is not None, [ada])
+        assert (first.returncode, stat.S_IMODE(file.stat().st_mode)) == (0, 0o600)
+        (tmp_path / "urls").unlink()
+        with served(tmp_path, *options, url.partition("#")[0]) as (second, again):
+            assert again == url
+            wait_for(lambda: any(isinstance(event, tw.Resumed) and event.restored for event in ada.update()))
+            assert [each.id for each in wait_for(lambda: ada.world.all(House), [ada])] == [house]
+            second.kill()
+            second.wait(PATIENCE_S)
+        start(file).close()  # The lock has ended with its process.
+
+
+def test_a_failed_autosave_keeps_the_last_one_and_is_tried_again(file, monkeypatch, caplog):
+    clock = Clock()
+    server = start(file, clock=clock, save_every_s=30)
+    server.game.day, clock.now = 2, 30
+    update_until(server, "saves", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full_disk)
+        server.game.day, clock.now = 3, 60
+        update_until(server, "failures", 1)
+    assert saved_day(file) == 2 and "was not saved" in caplog.text
+    assert not list(file.parent.glob("*.tmp"))
+    clock.now = 61
+    update_until(server, "saves", 3)
+    assert saved_day(file) == 3
+    server.game.day = 4
+    server.service(Lifecycle).drain()
+    server.update()
+    assert server.closed and saved_day(file) == 4
+
+
+def test_a_failed_last_save_is_an_error(file, monkeypatch):
+    server = start(file)
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(tw.SaveError, match=r"town\.save.*last good save"):
+        run(server, Config(seconds=0))
+    assert saved_day(file) == 1
+
+
+@pytest.mark.parametrize("spoil", [lambda d: b"", lambda d: d[:-1], lambda d: d.replace(b"\n", b"\r\n"), None])
+def test_a_bad_file_is_refused_by_name_and_left_alone(file, spoil):
+    start(file, Town if spoil else Other).close()
+    data = (spoil or bytes)(file.read_bytes())
+    file.write_bytes(data)
+    with pytest.raises(tw.SaveError, match=r"cannot restore .*town\.save"):
+        start(file)
+    assert file.read_bytes() == data
+    file.unlink()
+    start(file).close()
+
+
+def test_what_would_fail_later_fails_at_the_start(file, capsys):
+    class Odd(Town):
+        def on_start(self):
+            self.rule = lambda: None
+
+    with pytest.raises(tw.SaveError, match=r"Odd\.rule"):
+        start(file, Odd)
+    assert not file.exists()
+    for path in (file.parent, file.parent / "missing" / "town.save"):
+        with pytest.raises(tw.SaveError, match="cannot save to"):
+            start(path)
+    assert main(["serve", TOWN, "--save-every-s", "5"]) == 1
+    assert "save is not" in capsys.readouterr().err
+    with pytest.raises(tw.ConfigError, match="same file"):
+        start(file, key_file=file)
+    with pytest.raises(tw.ConfigError, match="TICKWIRE_SAVE is empty"):
+        Config.load(environment={"TICKWIRE_SAVE": ""})
+
+
+def test_two_servers_cannot_share_a_file(file):
+    link = file.with_name("link")
+    link.symlink_to(file)
+    with start(file), pytest.raises(tw.SaveError, match="another server"):
+        start(link)
+    start(link).close()
+    assert link.is_symlink()
+
+
+def test_the_config_stays_out_of_the_save(file):
+    start(file, name="Oslo", reserve_secret=SECRET).close()
+    assert SECRET.encode() not in file.read_bytes()
+    assert saved_day(file) == 1
+
+
+def test_a_served_folder_withholds_a_save_under_any_name(file):
+    start(file).close()
+    with file.open("rb") as opened:
+        assert why_withheld("logo.png", opened) == "it is a save"
