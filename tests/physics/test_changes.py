@@ -104,8 +104,7 @@ class Grenade(RigidBody, update_rate=10):
 
 class Thrower(tw.Actor):
     thrown: int = tw.field(predicted=True)
-    jammed = False
-    """Only the server knows."""
+    jammed: bool = tw.field(when=tw.When.NEVER)
 
     def simulate(self, controls: Throw, dt: float) -> None:
         if controls.throw and not self.jammed:

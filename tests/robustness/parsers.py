@@ -37,8 +37,8 @@ def decoder(folder):
     storm, heard = Storm(3), []
     storm.do_join()
     replica = storm.sim.clients[0].service(Replication).replica
-    store, receive = replica.store, replica.receive
-    replica.store = lambda data: heard.append(("state", data)) or store(data)
+    store, receive = replica.accept, replica.receive
+    replica.accept = lambda data: heard.append(("state", data)) or store(data)
     replica.receive = lambda channel, data: heard.append((channel, data)) or receive(channel, data)
     storm.sim.run(ticks=6)
     for _ in range(8):

@@ -21,7 +21,7 @@ cdef class Decoder:
     cdef readonly list sizes, steps
     cdef readonly bytes snapshot
     cdef readonly dict entities, players
-    cdef readonly set away
+    cdef readonly object away
     cdef dict slots
     cdef int class_bits
     cdef object max_items, schema

@@ -15,6 +15,7 @@ from tickwire.world.storage.table import Handle
 if TYPE_CHECKING:
     from tickwire.session import LinkStats
     from tickwire.transport import Network
+    from tickwire.world.world import World
 
 Viewpoint = Actor | VectorLike
 
@@ -81,6 +82,11 @@ class Player(SpellChecked, Referable):
         handle = self.__handle__
         if handle.store.has_authority("a player's name"):
             handle.store.rename_player(handle, name)
+
+    @property
+    def world(self) -> World:
+        world: World = self.__handle__.store.world
+        return world
 
     @property
     def alive(self) -> bool:
