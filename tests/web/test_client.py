@@ -258,7 +258,7 @@ def test_an_outage_loses_no_reliable_call_in_either_direction(node):
         sim.run(seconds=0.1)
     page.run_until("log.length === 60 && client.world.mine('Walker').notes.length === 60")
     assert (walker.notes, page("log")) == (list(range(60)), [str(number) for number in range(60)])
-    assert page.events("reconnecting", "resumed", "disconnected") == [["reconnecting"], ["resumed"]]
+    assert page.events("reconnecting", "resumed", "disconnected") == [["reconnecting"], ["resumed", False]]
 
 
 def test_an_outage_that_outlasts_the_seat_ends_the_session_and_fails_its_requests(node):

@@ -61,7 +61,7 @@ export class GameClient implements Client, Choices {
     this.joined = new Promise((resolve, reject) => {
       this.#handlers.add("joined", resolve);
       this.#handlers.add("disconnected", ({ text, cause }: Reason) => {
-        this.#services?.post.failAll(text);
+        this.#services?.end(`disconnected: ${text}`);
         reject(new (cause === "refused" ? Refused : TickwireError)(text));
       });
     });
@@ -70,7 +70,13 @@ export class GameClient implements Client, Choices {
     if (options.leaveWithPage ?? true) globalThis.addEventListener?.("pagehide", this.#leave);
   }
 
+  /** It runs again when the server has restarted from a save, perhaps with another schema. */
   #start(game: string, schema: Schema): void {
+    if (this.#services) {
+      this.#services.end("the server restarted from a save");
+      this.#services.replica.clear();
+      this.#controls = this.controls; // What is held stays held, and nothing is pressed again.
+    }
     const services = new Services(game, schema, this.#session, this);
     this.#services = services;
     for (const check of this.#unchecked.splice(0)) this.#handlers.guard(() => check(services.catalog));

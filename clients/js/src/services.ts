@@ -40,6 +40,12 @@ export class Services {
     };
   }
 
+  /** Fail whatever waits for the server. */
+  end(why: string): void {
+    this.post.end(why);
+    this.bulk?.outbox.failAll(why);
+  }
+
   /** Between the session's receiving and its sending, so that nothing is acknowledged before it is applied. */
   update(): void {
     this.replica.apply(this.prediction.tick);

@@ -17,7 +17,14 @@ export class ClientWorld implements World {
   }
 
   get tick(): number {
-    return this.#services()?.prediction.tick ?? 0;
+    const services = this.#services();
+    if (!services) return 0;
+    const { paused, worldTick, networkTick } = services.replica.beat;
+    return paused ? worldTick : worldTick + services.prediction.tick - networkTick;
+  }
+
+  get paused(): boolean {
+    return this.#services()?.replica.beat.paused ?? false;
   }
 
   get players(): Player[] {

@@ -1,4 +1,3 @@
-import type { Reason } from "../api";
 import type { Session } from "../session/session";
 import { pack, unpack } from "../wire/msgpack";
 import { Inbox } from "./inbox";
@@ -25,7 +24,6 @@ export class Bulk {
       session.channel(NOTES).send(pack([Tag.HELLO, false]));
       session.channel(NOTES).send(pack([Tag.NO_SOCKET]));
     });
-    session.handlers.add("disconnected", ({ text }: Reason) => this.outbox.failAll(text));
   }
 
   update(): void {

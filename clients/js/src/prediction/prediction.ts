@@ -1,5 +1,4 @@
 import type { Step } from "../api";
-import { clamp } from "../math";
 import type { Entity } from "../replication/entity";
 import type { Version } from "../replication/history";
 import { Exact, type FieldPart } from "../replication/layout";
@@ -98,7 +97,7 @@ export class Prediction {
     if (tick <= this.#newestTick) return;
     this.#newestTick = tick;
     // What piled up while this client stood still says nothing about the link.
-    if (this.session.now - this.#updatedAt < CATCH_UP_S) this.#delay.arrived(this.#clockTick - tick);
+    if (this.session.now - this.#updatedAt < CATCH_UP_S) this.#delay.arrived(this.#clockTick, tick);
   }
 
   onTiming(data: Uint8Array): void {
@@ -114,7 +113,7 @@ export class Prediction {
       this.tick = Math.max(due - 1, this.tick);
       this.#track?.restart(this.tick);
     }
-    const pawn = this.#pawn;
+    const pawn = this.replica.beat.paused ? undefined : this.#pawn;
     this.#follow(pawn);
     this.#track?.fade(this.session.now - this.#updatedAt);
     this.#updatedAt = this.session.now;
@@ -134,7 +133,8 @@ export class Prediction {
     const lead =
       link && this.#ticking === "fixed" ? this.#lead.target(link.leastRttS, link.jitterS) : this.ahead.offset;
     this.ahead.advance(this.#clockTick, Math.min(lead, MAX_LEAD_S / this.tickS));
-    this.behind.advance(this.#clockTick, link ? -this.#delay.target(link.leastRttS) : this.behind.offset);
+    const delay = link ? this.#delay.target(this.#clockTick, link.leastRttS, link.jitterS) : -this.behind.offset;
+    this.behind.advance(this.#clockTick, -delay);
   }
 
   /** Start, keep or stop predicting. That takes the exact part, which the server sends only to the controller. */
@@ -162,7 +162,9 @@ export class Prediction {
     this.#teleports = pawn.link.teleports;
     this.#controller.confirmedTick = Math.max(this.#controller.confirmedTick, stamp);
     const byStamp = this.#ticking === "independent" && stamp >= heldUntil - STALE_STAMP_S / this.tickS;
-    const since = clamp(byStamp ? stamp : heldUntil, this.tick - this.#depth, this.tick);
+    // Nothing moved in a pause, so no replay may reach back into one.
+    const earliest = Math.max(this.tick - this.#depth, this.replica.beat.networkTick);
+    const since = Math.min(Math.max(byStamp ? stamp : heldUntil, earliest), this.tick);
     const agreed = this.#track?.agrees(since);
     if (agreed === false) this.corrections++;
     const { relinked } = pawn;

@@ -70,19 +70,24 @@ export class Lead {
 /** How far behind to draw, from how late the server's updates arrive. */
 export class Delay {
   readonly #lateness: number[] = [];
-  #target: number | null = null;
+  #target = 0;
+  #arrivedAt = -Infinity;
 
   constructor(readonly tickS: number) {}
 
-  arrived(lateness: number): void {
-    remember(this.#lateness, lateness, Math.max(DELAY_WINDOW_S / this.tickS, 16));
+  /** The update that was made at `tick` has been read. */
+  arrived(clockTick: number, tick: number): void {
+    this.#arrivedAt = clockTick;
+    remember(this.#lateness, clockTick - tick, Math.max(DELAY_WINDOW_S / this.tickS, 16));
     const ranked = sorted(this.#lateness);
     const usual = ranked[ranked.length >> 1];
     const worst = ranked[ranked.length - 1 - Math.floor(ranked.length * LATE_SHARE)];
     this.#target = Math.min(worst, usual + MAX_DELAY_BUFFER_S / this.tickS) + DELAY_MARGIN_TICKS;
   }
 
-  target(rttS: number): number {
-    return this.#target ?? rttS / 2 / this.tickS + 2;
+  target(clockTick: number, rttS: number, jitterS: number): number {
+    if ((clockTick - this.#arrivedAt) * this.tickS <= DELAY_WINDOW_S) return this.#target;
+    // The link may have changed since the last update.
+    return (rttS / 2 + Math.min(2 * jitterS, MAX_DELAY_BUFFER_S)) / this.tickS + 2;
   }
 }

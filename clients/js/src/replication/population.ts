@@ -75,6 +75,14 @@ export class Population {
     return arrivals;
   }
 
+  clear(): Entity[] {
+    const departures = [...this.entities.values()];
+    for (const entity of departures) entity.alive = false;
+    this.entities.clear();
+    this.#slots.length = 0;
+    return departures;
+  }
+
   readDespawns(data: Uint8Array): Entity[] {
     const reader = new BitReader(data);
     const departures: Entity[] = [];

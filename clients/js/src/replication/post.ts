@@ -17,6 +17,7 @@ export const Letter = {
   PLAYERS_LEFT: 7,
   JOINED: 8,
   PLAYERS_STATUS: 9,
+  BEAT: 10,
 } as const;
 
 const Outcome = { ANSWERED: 0, REFUSED: 1 } as const;
@@ -34,6 +35,8 @@ export class Post {
   sent = false;
   readonly #pending = new Map<number, Pending>();
   #requests = 0;
+  /** Why the server that it wrote to is gone. */
+  #ended: string | null = null;
   /** The server closes a client that calls too often, so the page is told first. */
   #tokens = Infinity;
   #filledAt = 0;
@@ -69,6 +72,7 @@ export class Post {
   #send(letter: number, body: unknown[], reliable: boolean): void {
     const { session } = this;
     if (session.reason) throw new UsageError(`the client is not connected: ${session.reason.text}`);
+    if (this.#ended) throw new UsageError(`this actor is gone, since ${this.#ended}; get it from the world again`);
     const rate = session.limits.calls_per_s;
     this.#tokens = Math.min(this.#tokens + (session.now - this.#filledAt) * rate, rate * BURST_S);
     this.#filledAt = session.now;
@@ -87,8 +91,9 @@ export class Post {
     this.#pending.delete(request);
   }
 
-  failAll(why: string): void {
-    for (const { reject } of this.#pending.values()) reject(new RequestFailed(`disconnected: ${why}`));
+  end(why: string): void {
+    this.#ended = why;
+    for (const { reject } of this.#pending.values()) reject(new RequestFailed(why));
     this.#pending.clear();
   }
 }

@@ -3,7 +3,7 @@ import type { Handlers } from "../handlers";
 import type { Directory } from "../schema/kind";
 import { Reader } from "../wire/bytes";
 import { unpack } from "../wire/msgpack";
-import { Member } from "./entity";
+import { type Entity, Member } from "./entity";
 import type { Population } from "./population";
 import { Letter, type Post } from "./post";
 import { Publisher } from "./publisher";
@@ -19,6 +19,8 @@ export class Replica {
   readonly publisher: Publisher;
   /** This client's, once it has joined. */
   player: Member | null = null;
+  /** After the network's tick `networkTick`, the world had run `worldTick` of its own. */
+  beat = { paused: false, worldTick: 0, networkTick: 0 };
   #stream: Uint8Array[] = [];
   #position = 0;
   /** Unreliable calls and messages, each with how many messages the stream held before it. */
@@ -56,6 +58,13 @@ export class Replica {
     );
   }
 
+  /** Tell the page that every actor and player has gone. */
+  clear(): void {
+    this.player = null;
+    this.#despawn(this.population.clear());
+    for (const id of [...this.population.players.keys()]) this.#removePlayer(id);
+  }
+
   /** False if it has to wait. */
   #handle(data: Uint8Array, mayWait = false): boolean {
     const [letter, body] = [data[0], data.subarray(1)];
@@ -69,7 +78,7 @@ export class Replica {
     }
     if (letter !== Letter.PLAYERS_CAME) this.publisher.flush();
     if (letter === Letter.DESPAWN) {
-      this.#despawn(body);
+      this.#despawn(this.population.readDespawns(body));
       return true;
     }
     return this.#handlePacked(letter, unpack(body) as never[], mayWait);
@@ -83,8 +92,7 @@ export class Replica {
     for (const entity of arrivals) this.handlers.emit("spawned", entity.actor);
   }
 
-  #despawn(body: Uint8Array): void {
-    const departures = this.population.readDespawns(body);
+  #despawn(departures: Entity[]): void {
     for (const entity of departures) this.publisher.forget(entity);
     for (const entity of departures) this.handlers.emit("despawned", entity.actor);
   }
@@ -127,6 +135,9 @@ export class Replica {
         break;
       case Letter.PLAYERS_LEFT:
         for (const id of body) this.#removePlayer(id);
+        break;
+      case Letter.BEAT:
+        this.beat = { paused: body[0], worldTick: body[1], networkTick: body[2] };
         break;
       case Letter.JOINED:
         this.player = population.players.get(body[1]) ?? null;

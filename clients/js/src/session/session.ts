@@ -16,7 +16,18 @@ const MAX_NAME_LENGTH = 64;
 const LINGER_S = 2;
 const GOODBYES = 3;
 const URGENT = 0;
-const Tag = { HELLO: 0, CHALLENGE: 1, RESUME: 2, RESUMED: 3, LOG_IN: 4, WELCOME: 5, MAP: 7, NET_SPEED: 8, LOADED: 9 };
+const Tag = {
+  HELLO: 0,
+  CHALLENGE: 1,
+  RESUME: 2,
+  RESUMED: 3,
+  LOG_IN: 4,
+  WELCOME: 5,
+  MAP: 7,
+  NET_SPEED: 8,
+  LOADED: 9,
+  RESTARTED: 10,
+};
 
 type Declared = [name: string, delivery: number, priority: number][];
 type Challenge = [nonce: Uint8Array, game: string, tickRate: number, timeS: number, Limits, Declared, Schema];
@@ -40,8 +51,12 @@ export class Session implements Mailroom {
   /** From number 1 on. Channel 0 belongs to a connection. */
   #channels: Channel[] = [];
   #urgent: Channel[] = [];
-  #ticket: Uint8Array | null = null;
-  #mapSerial = -1;
+  /** From the last Welcome. It resumes the session, and tells a restarted server who this was. */
+  #seat: [playerId: number, ticket: Uint8Array] | null = null;
+  /** The latest, which holds if the server turns out to have restarted. */
+  #challenge: Challenge | null = null;
+  /** Only the last load that began may finish. */
+  #loads = 0;
   #giveUpAt: number | null = null;
 
   constructor(
@@ -93,14 +108,21 @@ export class Session implements Mailroom {
   }
 
   #onControl([tag, ...values]: unknown[], connection: Connection): void {
-    if (tag === Tag.CHALLENGE && this.#ticket) {
-      connection.channels[0].send(pack([Tag.RESUME, values[0], this.#ticket]));
+    if (tag === Tag.CHALLENGE && this.#seat) {
+      this.#challenge = values as Challenge;
+      connection.channels[0].send(pack([Tag.RESUME, values[0], this.#seat[1]]));
     } else if (tag === Tag.CHALLENGE && !this.clock) {
       this.#onChallenge(values as Challenge);
       this.#adopt(connection);
-    } else if (tag === Tag.RESUMED && this.#ticket && !this.connected) {
+    } else if (tag === Tag.RESUMED && this.#seat && !this.connected) {
       this.#adopt(connection);
-      this.handlers.emit("resumed");
+      this.handlers.emit("resumed", false);
+    } else if (tag === Tag.RESTARTED && this.#challenge && !this.connected) {
+      this.playerId = 0;
+      this.#loads++;
+      this.handlers.emit("resumed", true);
+      if (!this.reason) this.#onChallenge(this.#challenge);
+      if (!this.reason) this.#adopt(connection);
     } else {
       throw new ProtocolError(`sent the login message ${tag} out of turn`);
     }
@@ -125,7 +147,7 @@ export class Session implements Mailroom {
     this.clock = new Clock(timeS, this.now);
     this.onSchema(game, schema);
     const { name = "", token = "", options = {}, netSpeedBytesS } = this.options;
-    const login = pack([Tag.LOG_IN, nonce, 0, name, token, options]);
+    const login = pack([Tag.LOG_IN, nonce, 0, name, token, options, this.#seat]);
     try {
       checkSize(login.length, limits, "before_login_bytes");
     } catch (error) {
@@ -137,29 +159,29 @@ export class Session implements Mailroom {
   }
 
   #onSession([tag, ...values]: unknown[]): void {
-    if (tag === Tag.WELCOME) [, this.playerId, this.#ticket] = values as [number, number, Uint8Array];
+    if (tag === Tag.WELCOME) [this.playerId] = this.#seat = values.slice(1) as [number, Uint8Array];
     else if (tag === Tag.MAP) void this.#load(...(values as [number, string, Settings]));
     else throw new ProtocolError(`sent the login message ${tag} out of turn`);
   }
 
   async #load(serial: number, name: string, settings: Settings): Promise<void> {
-    this.#mapSerial = serial;
+    const load = ++this.#loads;
     try {
       let value = this.options.loadMap?.(name, settings) ?? null;
       if (value instanceof Promise) value = await value;
-      if (serial !== this.#mapSerial || this.reason) return;
+      if (load !== this.#loads || this.reason) return;
       this.map = { name, settings, value };
       this.channel("session").send(pack([Tag.LOADED, serial]));
       this.handlers.emit("mapLoaded", name);
     } catch (error) {
-      if (serial !== this.#mapSerial) return;
+      if (load !== this.#loads) return;
       this.handlers.report(error);
       this.close({ text: `the client could not load the map "${name}": ${error}`, cause: "error" });
     }
   }
 
   send(): void {
-    const request = this.connected && this.#ticket && this.clock?.ask(this.now);
+    const request = this.connected && this.playerId && this.clock?.ask(this.now);
     if (request) this.channel("clock").send(request);
     this.dialer.poll(this.now);
     if (this.reason) this.#linger(this.reason);
@@ -171,7 +193,7 @@ export class Session implements Mailroom {
     const ended = dialer.connection?.reason;
     if (dialer.refused) {
       this.close({ text: dialer.fault, cause: "refused" });
-    } else if (ended && (ended.cause !== "timeout" || !this.#ticket || !this.limits.resume_s)) {
+    } else if (ended && (ended.cause !== "timeout" || !this.#seat || !this.limits.resume_s)) {
       this.close(ended);
     } else if (now >= (this.#giveUpAt ?? Infinity)) {
       this.close({ text: `no answer from the server${dialer.fault && `: ${dialer.fault}`}`, cause: "timeout" });

@@ -61,8 +61,10 @@ type Name<Table> = keyof Table & string;
 type ActorOf<G extends Game, Class> = G["actors"][Class & keyof G["actors"]];
 type AnyActor<G extends Game> = G["actors"][keyof G["actors"]];
 export interface World<G extends Game = AnyGame> {
-    /** The server tick that this client's controls are being made for. */
+    /** The world's tick that this client's controls are being made for. It stands still in a pause. */
     readonly tick: number;
+    /** Whether the server has paused the game. Prediction stops and controls do nothing; calls and messages run. */
+    readonly paused: boolean;
     readonly players: Player[];
     /** What `loadMap` returned. */
     readonly map: unknown;
@@ -91,7 +93,7 @@ export interface Payload {
     readonly data: Uint8Array;
 }
 export interface Events<G extends Game = AnyGame> {
-    /** This client is in the game. It comes again after each change of map. */
+    /** This client is in the game. It comes again after each change of map, and after a restart from a save. */
     joined: [player: Player];
     spawned: [actor: AnyActor<G>];
     /** An actor is gone, or out of view. If it comes back, it is a new object with the same id. */
@@ -104,8 +106,11 @@ export interface Events<G extends Game = AnyGame> {
     block: [block: Payload];
     /** The link is down. The world is kept; `resumed` or `disconnected` follows. */
     reconnecting: [];
-    /** The link is back, and no reliable call or message was lost. */
-    resumed: [];
+    /**
+     * The link is back, and no reliable call or message was lost. But if `restored`, the server has restarted from a save:
+     * every actor and player goes and arrives anew, pending requests and uploads fail, and `joined` follows.
+     */
+    resumed: [restored: boolean];
     /** The last event. */
     disconnected: [reason: Reason];
 }
