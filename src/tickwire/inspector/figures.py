@@ -34,6 +34,8 @@ def current(session: ServerSession, store: ServerStore, readings: Readings) -> d
         "game": session.blueprint.name,
         "map": session.map_name,
         "time_s": now.time_s,
+        "uptime_s": now.time_s - readings.first_time_s,
+        "paused": store.is_paused,
         "actors": len(store.actors),
         "max_players": session.blueprint.max_players,
         "recent_failures": now.failures - window[0].failures,
@@ -128,7 +130,7 @@ def _player(player: Player, window: list[Reading], now: Reading) -> dict[str, An
 
 def _state(player: PlayerView) -> str:
     if player.seat is None:
-        return "stand-in" if player.player.connected else "link down"
+        return "stand-in" if player.player.connected else "away"
     if player.seat.suspended:
         return "link down"
     return "playing" if player.seat.peer.loaded else "loading"

@@ -73,6 +73,10 @@ def _links(figures: Figures) -> Iterator[str]:
 
 
 def _notes(figures: Figures) -> Iterator[str]:
+    if figures["paused"]:
+        yield "The game is paused."
+    if away := [player["name"] for player in figures["players"] if player["state"] == "away"]:
+        yield f"Restored from the save, and not back yet: {_some(away)}."
     if impaired := [player["name"] for player in figures["players"] if player["network"] is not None]:
         yield f"The link is impaired on purpose for {_some(impaired)}."
     rates = {call["name"]: call["bytes_s"] for call in figures["calls"] if call["direction"] == "sent"}

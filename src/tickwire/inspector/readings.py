@@ -63,10 +63,12 @@ class Readings:
         self._ticks = 0
         self._busy_s, self._phase_s = 0.0, session.phase_s.copy()
         """As the newest tick began, so that they cover whole ticks."""
-        self._due_s = INTERVAL_S
+        self.first_time_s = session.time_s
+        """Not 0 on a restored server, whose clock goes on from the save."""
+        self._due_s = self.first_time_s + INTERVAL_S
         self._tick_times_s: list[float] = []
         self._histogram = [0] * (len(BOUNDS_S) + 1)
-        self.history = deque([self.read()._replace(time_s=0.0)], maxlen=KEPT + 1)
+        self.history = deque([self.read()], maxlen=KEPT + 1)
         self.recent_totals = deque([traffic.totals()], maxlen=WINDOW + 1)
         self._recent_tick_times_s: deque[list[float]] = deque(maxlen=WINDOW)
 

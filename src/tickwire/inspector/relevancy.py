@@ -161,7 +161,7 @@ def _by_filter(actor: Actor, player: PlayerView) -> Verdict | None:
 def _delivery(actor: Actor, player: PlayerView, slot: int | None) -> str:
     viewer, net = player.viewer, actor.net
     if not player.player.connected:
-        return "The player's link is down."
+        return "The player has not come back yet." if player.seat is None else "The player's link is down."
     if not viewer.outlet.loaded:
         return "The player is still loading the map."
     if slot is None:

@@ -32,7 +32,7 @@ function showOverview({ stats, map }, history, period) {
 function showTiles(stats, figures) {
   const { tick, players } = figures;
   const each = (total) => (players.length ? `${rate(total / players.length)} a player` : "no players");
-  const uptime = [figures.time_s / 3600, (figures.time_s / 60) % 60, figures.time_s % 60].map(Math.floor);
+  const uptime = [figures.uptime_s / 3600, (figures.uptime_s / 60) % 60, figures.uptime_s % 60].map(Math.floor);
   const clock = uptime.map((part, at) => String(part).padStart(at ? 2 : 1, "0")).join(":");
   document.title = `${figures.game} · tickwire inspector`;
   for (const [id, text] of Object.entries({

@@ -53,7 +53,8 @@ function showLink(player, history, period, controls) {
   if (!player) return;
   for (const [chart, series] of linkCharts) chart.show(series, history, period);
   const form = $("impair");
-  const barred = !controls ? "This inspector is read-only." : player.state === "stand-in" ? "A stand-in has no link." : "";
+  const linkless = { "stand-in": "A stand-in has no link.", away: "This player has not come back yet." }[player.state];
+  const barred = controls ? (linkless ?? "") : "This inspector is read-only.";
   Object.assign(form.firstElementChild, { disabled: Boolean(barred), title: barred });
   $("heal").disabled = !player.network;
   // The form follows the server only when that changes, so that a refresh does not wipe what is being typed.
