@@ -13,6 +13,7 @@ from tickwire.schema.atoms import BytesKind, LiteralKind, ReferenceKind
 from tickwire.schema.containers import CollectionKind, DictKind, OptionalKind, TupleKind
 from tickwire.schema.links import tied
 from tickwire.schema.numbers import BoolKind, EnumKind, FloatKind, IntKind, VectorKind
+from tickwire.schema.records import renamed
 
 
 class Converter:
@@ -23,11 +24,12 @@ class Converter:
 
     def fields(self, old: Mapping[str, Type], wire: Sequence[Any], new: Sequence[Field]) -> list[Any]:
         """Those that are new, or that do not fit, get their defaults."""
-        recorded = dict(zip(old, wire, strict=True))
+        recorded = renamed(new, {name: (old[name], value) for name, value in zip(old, wire, strict=True)})
         values = []
         for field in new:
             try:
-                values.append(self.value(old[field.name], recorded[field.name], field.kind))
+                old_type, value = recorded[field.name]
+                values.append(self.value(old_type, value, field.kind))
             except (FieldError, KeyError):
                 values.append(field.kind.to_wire(field.default()))
         return values

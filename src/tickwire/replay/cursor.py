@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from tickwire.replay.decoder import Decoder, Frame
 from tickwire.replay.file import ReplayFile
-from tickwire.replay.format import Checkpoint
+from tickwire.replay.format import BEAT, Checkpoint
+from tickwire.world.clock import Beat
 
 
 class Cursor:
@@ -18,6 +19,7 @@ class Cursor:
             self.state = Decoder(file.header.schema)
         self.tick = file.first_tick - 1
         """The last one that `state` includes."""
+        self.beat = Beat()
         self._next_block, self._has_state = file.first_tick, False
         self._frames: deque[tuple[int, list[bytes]]] = deque()
 
@@ -34,10 +36,18 @@ class Cursor:
             if self._frames and self._frames[0][0] > tick:
                 break
             with file.reading(self._frames[0][0] if self._frames else self._next_block):
-                frame = self.state.read(*self._frames.popleft()) if self._frames else self._open_block()
+                frame = self._read(self.state, *self._frames.popleft()) if self._frames else self._open_block()
             if frame is not None:
                 yield frame
         self.tick = tick
+
+    def _read(self, state: Decoder, tick: int, entries: list[bytes]) -> Frame:
+        frame = state.read(tick, entries)
+        for kind, body in frame.letters:
+            if kind == BEAT:
+                is_paused, world_tick, network_tick = body
+                self.beat = Beat(bool(is_paused), int(world_tick), int(network_tick))
+        return frame
 
     def _open_block(self) -> Frame | None:
         block = self.file.block(self._next_block)
@@ -53,8 +63,8 @@ class Cursor:
         return frame
 
     def _restore(self, checkpoint: Checkpoint) -> Decoder:
-        state = Decoder(self.file.header.schema)
-        state.read(0, checkpoint.entries)
+        state, self.beat = Decoder(self.file.header.schema), Beat()
+        self._read(state, 0, checkpoint.entries)
         for id, part, value in checkpoint.initial:
             entity = state.entities[id]
             if entity.shown >> part & 1:

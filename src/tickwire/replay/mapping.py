@@ -12,6 +12,7 @@ from tickwire.replay.converting import Converter
 from tickwire.replay.decoder import Entity, sizes_of
 from tickwire.replay.describing import catalog_of, describe
 from tickwire.replay.format import INTERVAL_BITS, ClassSchema, FieldSchema, Schema
+from tickwire.replay.renaming import with_current_names
 from tickwire.replay.staging import UNFIT, Plan
 from tickwire.replay.values import wire_of
 from tickwire.session import Blueprint
@@ -36,6 +37,7 @@ def _unpaced(link: tuple[int, int]) -> tuple[int, int]:
 class Mapping:
     def __init__(self, schema: Schema, blueprint: Blueprint) -> None:
         catalog = catalog_of(blueprint)
+        schema = with_current_names(schema, catalog)
         self._schema, self._catalog, self._converter = schema, catalog, Converter(schema)
         self._now = describe(blueprint, schema.max_items)
         self._numbers = {spec.name: number for number, spec in enumerate(catalog.specs)}

@@ -14,6 +14,7 @@ from tickwire.lockstep import Lockstep
 from tickwire.replay.cursor import Cursor
 from tickwire.replay.describing import catalog_of
 from tickwire.replay.format import ReplayError
+from tickwire.replay.renaming import with_current_names
 from tickwire.replay.replay import Replay
 from tickwire.replay.rerun import Rerun
 from tickwire.replay.stage import Stage
@@ -72,8 +73,8 @@ class Playback:
         """None after damage, until a seek."""
         self._busy = False
         try:
-            self._check_fit(catalog_of(blueprint))
             with self._file.reading("in its header"):
+                self._check_fit(catalog_of(blueprint))
                 self._stage = Stage(self._file, blueprint, lambda e: self._events.append(e), self._guard)
             self._stage.replica.calls.pending = lambda: self._events
             followers = [service.replay(self.world, lambda: self.server_time_s) for service in blueprint.services]
@@ -84,7 +85,7 @@ class Playback:
             raise
 
     def _check_fit(self, catalog: Catalog) -> None:
-        recorded = {cls.name for cls in self._file.header.schema.actors}
+        recorded = {cls.name for cls in with_current_names(self._file.header.schema, catalog).actors}
         if recorded and recorded.isdisjoint(spec.name for spec in catalog.specs):
             raise ReplayError(
                 f"{self.replay.path} is a replay of {self.replay.game}, "
@@ -103,7 +104,7 @@ class Playback:
 
     @property
     def tick(self) -> int:
-        """The server's tick that the world shows."""
+        """The server's tick that the world shows. Unlike `world.tick`, it counts on where the game was paused."""
         return max(math.ceil(self._position), self.replay.first_tick)
 
     @property
@@ -240,23 +241,21 @@ class Playback:
         tick, markers = math.ceil(position), self.replay.markers
         passed = bisect.bisect_right(markers, cursor.tick, key=lambda marker: marker.tick)
 
-        def pass_up_to(tick: int) -> None:
+        def pass_up_to(tick: int, is_checkpoint: bool = False) -> None:
             nonlocal passed
             store = self._stage.store
-            while (due := store.timers.next_tick()) is not None and due < tick:  # Quiet ticks have no frames.
-                store.tick = due
-                self._stage.look_at(due)
-                store.run_timers()
-            store.tick = tick
+            self._stage.run_timers_before(tick)
+            store.tick, store.beat = tick, cursor.beat
             self._stage.look_at(min(tick, position))
             while passed < len(markers) and markers[passed].tick <= tick:
                 self._events.append(markers[passed])
                 passed += 1
-            store.run_timers()
+            if not is_checkpoint:  # The tick's own frame is still to come, and may pause the world.
+                store.run_timers()
 
         for frame in cursor.advance(tick):
             self._position = min(frame.tick, position)
-            pass_up_to(frame.tick)
+            pass_up_to(frame.tick, frame.is_checkpoint)
             with self._file.reading(frame.tick):
                 self._stage.show(frame, cursor)
             if frame.tick < position:

@@ -29,7 +29,8 @@ class Recorder(Service["RecorderServer", Any]):
 
     Args:
         path: The file. With None, nothing is recorded until `start` is called on the server half.
-        overwrite: Replace a file that exists, instead of raising `ReplayError`.
+        overwrite: Replace a file that exists, instead of raising `ReplayError`. A restored server does neither: it
+            goes on in `match.2.twr`, or the next number that is free.
         checkpoint_s: The time between whole states. A seek reads at most this much of the match.
         groups: The teams that the spectator is in, for `When.GROUP_ONLY` and `Relevancy.GROUP`.
         metadata: Anything to keep with the match, as JSON.
@@ -130,8 +131,11 @@ class RecorderServer(ServerHalf):
             self._finishing.append(recording.writer)
 
     def on_start(self) -> None:
-        if self._settings.path is not None:
-            self.start(self._settings.path, self._settings.overwrite)
+        path = self._settings.path
+        if path is not None and self._session.seating.is_restored:
+            self.start(_first_free(path))  # What is there is the earlier part of this game.
+        elif path is not None:
+            self.start(path, self._settings.overwrite)
 
     def on_map(self) -> None:
         if self._current is not None:
@@ -178,6 +182,14 @@ def mark(game: HasServices, name: str, data: Any = None) -> None:
         _checked_marker(name, data)  # So that a mistake does not wait for the first recorded match.
     else:
         recorder.mark(name, data)
+
+
+def _first_free(path: Path) -> Path:
+    free, number = path, 1
+    while os.path.isfile(free):
+        number += 1
+        free = path.with_name(f"{path.stem}.{number}{path.suffix}")
+    return free
 
 
 def checked_path(path: object) -> Path:

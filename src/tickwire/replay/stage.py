@@ -56,6 +56,14 @@ class Stage(PredictionHooks):
         if self.rerun is not None:
             self.rerun.fraction = tick % 1 or 1.0
 
+    def run_timers_before(self, tick: int) -> None:
+        """Quiet ticks have no frames."""
+        store = self.store
+        while not store.is_paused and (due := store.timers.next_tick()) is not None and due < store.beat.tick_at(tick):
+            store.tick += due - store.world_tick
+            self.look_at(store.tick)
+            store.run_timers()
+
     def window(self, cls: type[Actor], fields: Sequence[str], behind_s: float, ahead_s: float) -> Window:
         return Window(self._file, cls.__name__, fields, behind_s, ahead_s)
 
@@ -75,8 +83,8 @@ class Stage(PredictionHooks):
         state, tick = cursor.state, cursor.tick
         store, staged, frame = self.store, self._staging.slots, Frame(tick)
         self._shift += max(store.tick - tick, 0)
-        store.timers.shift(tick - store.tick)
-        store.tick, store.replaying = tick, True
+        store.timers.shift(cursor.beat.tick_at(tick) - store.world_tick)
+        store.tick, store.beat, store.replaying = tick, cursor.beat, True
         try:
             self._depart(
                 [id for id in staged if id not in state.entities],

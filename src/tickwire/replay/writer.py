@@ -46,7 +46,8 @@ class Writer:
 
     def _create(self, header: Header, live: bool) -> None:
         # A rollback journal, not WAL: after a crash, the one file is the whole recording.
-        database = self._database = sqlite3.connect(self.path.absolute(), LOCK_PATIENCE_S, check_same_thread=False)
+        database = sqlite3.connect(self.path.absolute(), timeout=LOCK_PATIENCE_S, check_same_thread=False)
+        self._database = database
         database.executescript(
             f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA synchronous = {'FULL' if live else 'OFF'}; BEGIN;"
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}; {TABLES}"

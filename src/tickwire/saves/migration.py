@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from tickwire.errors import FieldError, LimitError
 from tickwire.saves.format import SaveError
-from tickwire.schema import Field
 
 T = TypeVar("T")
 
@@ -32,12 +31,6 @@ class Saved:
 
 class Misfit(Exception):
     pass
-
-
-def renamed(fields: Sequence[Field], values: Mapping[str, Any]) -> dict[str, Any]:
-    """A name that was given away is not also a name of today."""
-    former = {name: field.name for field in fields for name in field.options.was if field.name not in values}
-    return {former.get(name, name): value for name, value in values.items()}
 
 
 def refuse_unknown(name: str, known: Sequence[str], values: Mapping[str, Any]) -> None:

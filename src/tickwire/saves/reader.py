@@ -12,9 +12,10 @@ from typing import Any
 from tickwire.saves import records
 from tickwire.saves.format import SaveError, Value
 from tickwire.saves.leaves import leaf_named
-from tickwire.saves.migration import Misfit, Saved, fitted, refuse_unknown, renamed
+from tickwire.saves.migration import Misfit, Saved, fitted, refuse_unknown
 from tickwire.saves.names import Names, is_named_tuple
 from tickwire.saves.values import ATOMS, DEEPEST, Tag
+from tickwire.schema.records import renamed
 from tickwire.world import Actor, Player, ServerStore, Timer
 from tickwire.world.accessors import fill
 from tickwire.world.storage.table import Entity, bind

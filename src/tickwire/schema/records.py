@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import weakref
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -48,6 +48,12 @@ class Record:
     """The base of `Struct`, whose `__dict__` holds its fields, in order."""
 
     __kind__: ClassVar[RecordKind]
+
+
+def renamed(fields: Sequence[Field], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Values of a save or a replay, under today's names. A name that was given away is not also a name of today."""
+    former = {name: field.name for field in fields for name in field.options.was if field.name not in values}
+    return {former.get(name, name): value for name, value in values.items()}
 
 
 class RecordKind(TupleKind):

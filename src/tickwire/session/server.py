@@ -105,6 +105,7 @@ class ServerSession:
                 self.halves.add(service, service.server(self))
             if restore is not None:
                 restore()
+                self.seating.is_restored = True
             for half in self.halves.all:
                 half.on_start()
         except BaseException:
@@ -115,7 +116,7 @@ class ServerSession:
         self.now = self.platform.clock()
         self.started_at = self.now - self.tick * self.tick_s
         if restore is not None:
-            self.seating.is_restored, self.seating.absentees.held_until = True, self.now + self.limits.resume_s
+            self.seating.absentees.held_until = self.now + self.limits.resume_s
 
     @property
     def time_s(self) -> float:
