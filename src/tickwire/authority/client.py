@@ -31,9 +31,8 @@ class HostingClient(ClientHalf):
     def __init__(self, settings: Settings, session: ClientSession) -> None:
         self._settings, self._session = settings, session
         self._physics, self._prediction = session.service(Physics), session.service(Prediction)
-        self._store = store = session.service(Replication).store
-        presses = {cls: Presses(cls) for cls in store.catalog.inputs}
-        self._heart, self._inbox, self._orders = Heart(settings), Inbox(store, presses), Orders(store, presses)
+        self._store = session.service(Replication).store
+        self._meet_server()
         self._physics.controls_at = self._controls_at
         self._physics.on_step.append(self._after_step)
         self._pacer = Pacer(session.limits, session.tick_s, 0.0)
@@ -44,6 +43,15 @@ class HostingClient(ClientHalf):
         self._contacts: dict[Follower, dict[int, None]] = {}
         """For each hosted body: what it has touched since its last upload."""
         self._teleports: dict[Follower, int] = {}
+
+    def _meet_server(self) -> None:
+        store = self._store
+        presses = {cls: Presses(cls) for cls in store.catalog.inputs}
+        self._heart, self._inbox, self._orders = Heart(self._settings), Inbox(store, presses), Orders(store, presses)
+
+    def on_restore(self) -> None:
+        self._meet_server()
+        self._is_host, self._still, self._contacts, self._teleports = False, {}, {}, {}
 
     @property
     def hosted(self) -> list[RigidBody]:
@@ -67,7 +75,7 @@ class HostingClient(ClientHalf):
         self._orders.apply_pushes(self._session.now)
 
     def _controls_at(self, actor: RigidBody, tick: int) -> Input | None:
-        relayed, twin = self._inbox.current(self._session.now), actor._twin
+        relayed, twin = self._inbox.current(self._session.now), actor.__physics__.twin
         is_relayed = actor in relayed and twin is not None and twin.hosted_here and actor.driver is not None
         if not is_relayed or self._store.local_of(actor) is not None:
             return self._prediction.controls_at(actor, tick)
@@ -141,7 +149,8 @@ class HostingClient(ClientHalf):
     def send(self) -> None:
         session = self._session
         if session.connected and session.player_ids:
-            beat = self._heart.poll_beat(self._physics.tick, self._is_host, session.now)
+            tick = self._store.tick if self._store.is_paused else self._physics.tick  # No step is due in a pause.
+            beat = self._heart.poll_beat(tick, self._is_host, session.now)
             if beat is not None:
                 session.send(wire.UPLOADS.name, pack(beat))
 

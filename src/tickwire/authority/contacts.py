@@ -76,11 +76,13 @@ class Contacts:
         self._begun, self._coming, self._index = self._coming, {}, None
         if not (tick := self._session.tick) % FORGET_TICKS:
             self._met = {pair: at for pair, at in self._met.items() if at >= tick - FORGET_TICKS}
-            self._reports = {twin: report for twin, report in self._reports.items() if twin.actor._twin is twin}
+            self._reports = {
+                twin: report for twin, report in self._reports.items() if twin.actor.__physics__.twin is twin
+            }
 
     def of(self, twin: ServerTwin) -> list[RigidBody | None]:
         stepped = Twin.touching(twin) if twin.simulated else []
-        found = [actor for actor in stepped if actor is None or cast("ServerTwin", actor._twin).simulated]
+        found = [actor for actor in stepped if actor is None or cast("ServerTwin", actor.__physics__.twin).simulated]
         if not twin.simulated and self._is_on_scenery(twin):
             found.append(None)
         for other in dict.fromkeys([*self._near(twin), *self._begun.get(twin, ())]):

@@ -29,6 +29,12 @@ class Lease:
         self.sent_push = 0 if self.pushes else self.last_push
         """The host starts from the fields, so it is sent again what they do not include."""
 
+    def renew(self, now: float) -> None:
+        """After a pause, which counts against neither the host nor the impulses that it has yet to confirm."""
+        self.served_at, self.is_new, self.colliding_since = now, True, None
+        for _ in range(len(self.pushes)):
+            self.pushes.append(self.pushes.popleft()._replace(time_s=now))
+
     def take_edits(self, tick: int, now: float) -> None:
         """If the game has overruled the host, the host starts afresh from there."""
         self.twin.take_edits(tick)

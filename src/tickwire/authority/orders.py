@@ -56,7 +56,7 @@ class Dispatcher:
     def recall(self, lease: Lease) -> None:
         """The lease is over. What its host never got round to is for whoever simulates the body next."""
         while lease.pushes:
-            lease.actor._add_push(lease.pushes.popleft().push)
+            lease.actor.__physics__.add_push(lease.pushes.popleft().push)
 
     def send(self, steered: Iterable[Lease]) -> None:
         for lease in list(self._pushed):
@@ -121,7 +121,7 @@ class Orders:
                 if now - order.came_at < PATIENCE_S:
                     self._waiting.append(order)
             elif actor.epoch == order.epoch:
-                actor._add_push(order.push)
+                actor.__physics__.add_push(order.push)
                 self._applied[actor] = order.epoch, order.number
 
     def last_push(self, actor: RigidBody) -> int:

@@ -43,7 +43,8 @@ class HostingServer(ServerHalf):
         self._contacts = Contacts(self._scene, self._roster, session)
         self._physics._contacts_of = self._contacts.of
         self._outbox = Outbox(self._roster, session.tick_s)
-        self._orders = Dispatcher(session, self._roster, session.service(Replication).store.catalog.inputs)
+        self._store = session.service(Replication).store
+        self._orders = Dispatcher(session, self._roster, self._store.catalog.inputs)
         vehicles = [cls.vehicle for cls in body_classes(session.blueprint) if issubclass(cls, Vehicle)]
         self._max_report_bytes = wire.max_report_bytes(max([packed_sizes(v)[-1] for v in vehicles], default=0))
         self._leases: dict[int, Lease] = {}
@@ -53,6 +54,8 @@ class HostingServer(ServerHalf):
         self._planned_at = self._plan_at = self._stalled_at = -math.inf
         self._reviewed_at = math.inf
         self._unreviewed_s = 0.0
+        self._is_idle = False
+        """Whether the last tick was paused."""
         self._handovers = self._accepted = 0
         self._refused: Counter[str] = Counter()
         self._replaced: Counter[str] = Counter()
@@ -75,7 +78,8 @@ class HostingServer(ServerHalf):
         else:
             values = sum([pacing.price(entry.contacts) for entry in report.entries])
             self._session.intake.charge(peer, channel, values)
-            for entry in report.entries:
+            # A host runs on until it hears of a pause. Its first upload afterwards includes that stretch.
+            for entry in () if self._is_idle or self._store.is_paused else report.entries:
                 self._take(peer, entry, report.tick)
 
     def _take(self, peer: Peer, entry: wire.Entry, tick: int) -> None:
@@ -125,7 +129,17 @@ class HostingServer(ServerHalf):
                 lease.actor.epoch += 1
         self._leases, self._steered, self._hosts = {}, [], set()
 
+    def idle(self) -> None:
+        self._is_idle = True
+
+    def _end_pause(self) -> None:
+        self._is_idle, self._stalled_at = False, self._session.time_s
+        for lease in self._leases.values():
+            lease.renew(self._session.time_s)
+
     def simulate(self) -> None:
+        if self._is_idle:
+            self._end_pause()
         self._contacts.begin_tick()
         self._unreviewed_s += self._session.tick_s
         if self._unreviewed_s > REVIEW_S - self._session.tick_s / 2:
@@ -138,7 +152,8 @@ class HostingServer(ServerHalf):
     def send(self) -> None:
         # Replication has had its turn, so a body that was hidden in this very tick is already out of the host's sight.
         self._outbox.send(self._steered, self._session.tick)
-        self._orders.send(self._steered)
+        if not self._is_idle:
+            self._orders.send(self._steered)
 
     def _review(self, dt: float) -> None:
         now, quiet_s = self._session.time_s, self._settings.quiet_s

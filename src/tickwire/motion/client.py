@@ -13,14 +13,16 @@ from tickwire.motion.aim import encode_aim
 from tickwire.motion.commands import Command, Function
 from tickwire.motion.events import Played
 from tickwire.motion.news import Changed, Handed, News, Placed, act_on
-from tickwire.motion.pilot import Pilot
+from tickwire.motion.pilot import DRIFT_MS, Pilot
 from tickwire.motion.presence import Picture, Presence, Troupe, enter, snapshot_of
 from tickwire.motion.stage import Stage
+from tickwire.motion.timeline import Timeline
 from tickwire.motion.walker import Walker
 from tickwire.prediction import Prediction
 from tickwire.replication import Replication
 from tickwire.schema import Vec2
 from tickwire.session import ClientHalf, ClientSession, Clock
+from tickwire.world.clock import Beat
 
 if TYPE_CHECKING:
     from tickwire.motion.service import Movement
@@ -33,15 +35,23 @@ class CopyPilot(Pilot):
         super().__init__(stage, copy.character)
         self._copy = copy
 
+    def _is_free(self) -> bool:
+        return self._copy.pilot is self and not self._copy.world.paused
+
     def move(self, position: Iterable[float], heading: float, *, moving: bool) -> bool:
-        moved = self._copy.pilot is self and super().move(position, heading, moving=moving)
+        # A step that takes no time on the walkers' clock would look too fast.
+        moved = (
+            self._is_free()
+            and self._copy.timeline.ahead_ms < DRIFT_MS
+            and super().move(position, heading, moving=moving)
+        )
         self._copy.show()
         return moved
 
     def act(
         self, function: int, argument: int = 0, *, heading: float | None = None, partner: int | None = None
     ) -> bool:
-        return self._copy.pilot is self and super().act(function, argument, heading=heading, partner=partner)
+        return self._is_free() and super().act(function, argument, heading=heading, partner=partner)
 
 
 class Copy(Presence):
@@ -50,10 +60,11 @@ class Copy(Presence):
     News that comes too late for that turns the character's own time back, and it lives through the rest again.
     """
 
-    def __init__(self, walker: Walker, stage: Stage, session: ClientSession, shown_ms: float) -> None:
+    def __init__(self, walker: Walker, stage: Stage, session: ClientSession, timeline: Timeline) -> None:
+        self.timeline, self.world = timeline, session.service(Replication).world
         x, y = walker.position
         snapshot = snapshot_of(walker, (x, y))
-        super().__init__(walker, enter(stage, walker, (x, y), snapshot, shown_ms))
+        super().__init__(walker, enter(stage, walker, (x, y), snapshot, timeline.shown_ms))
         self.number = snapshot.number
         self.waiting: deque[tuple[int, News]] = deque()
         self._stage, self._session = stage, session
@@ -164,35 +175,54 @@ class MovementClient(Troupe[Copy], ClientHalf):
     def __init__(self, service: Movement, session: ClientSession) -> None:
         self._session, self._clock = session, session.service(Clock)
         self._prediction = session.service(Prediction)
-        self._shown_ms = 0.0
-        """The moment at which the others are drawn. It is that of `smoothed`, so one rewind serves for both."""
+        self._store, self._timeline = session.service(Replication).store, Timeline(session.tick_s)
         # Commands are pushed at their time, and what a gate discards is never sent.
         settings = replace(service.settings, gap_percent=0, discard_gated=False)
         stage = Stage(settings, models=service.models, random=Random(session.platform.entropy(16)))
         super().__init__(session.service(Replication).world, stage, service.is_blocked, Walker)
 
     def _make(self, walker: Walker, stage: Stage) -> Copy:
-        return Copy(walker, stage, self._session, self._shown_ms)
+        if not self._presences:
+            # Until the server has told it of past pauses, which it does before any actor, a client's time is wrong.
+            self._timeline.start(*self._read_clock())
+            self.stage.update(self._timeline.now_ms)
+        return Copy(walker, stage, self._session, self._timeline)
+
+    def _read_clock(self) -> tuple[Beat, float, float]:
+        return self._store.beat, self._clock.time_s * 1000, self._prediction.delay_s * 1000
+
+    def on_restore(self) -> None:
+        self._muster()
+        self.stage.poll_events()
 
     def on_map(self) -> None:
         self._take_terrain()
 
     def simulate(self) -> None:
-        now_ms, delay_ms = self._clock.time_s * 1000, self._prediction.delay_s * 1000
-        self._shown_ms = now_ms - delay_ms
+        timeline, former_ms = self._timeline, self._timeline.now_ms
+        frame_ms = timeline.advance(*self._read_clock())
+        if timeline.now_ms < former_ms:
+            self._turn_back()
         for copy in [copy for copy in self._presences.values() if copy.waiting]:
             # What one did just before it despawned is still reported.
-            self._session.guard(copy.play_until, self._shown_ms if copy.walker.alive else None)
+            self._session.guard(copy.play_until, timeline.shown_ms if copy.walker.alive else None)
         self._muster()
-        events = self.stage.update(now_ms, delay_ms)
+        events = self.stage._advance(timeline.now_ms, timeline.now_ms - timeline.shown_ms, frame_ms)
         for copy in list(self._presences.values()):
-            if copy.pilot is not None:
-                self._session.guard(copy.send_reports, copy.pilot, self._shown_ms)
+            if copy.pilot is not None and not self._store.is_paused:
+                self._session.guard(copy.send_reports, copy.pilot, timeline.shown_ms)
             copy.picture.show(copy.character.drawn_position)
         for event in events:
             self._session.emit(event)
             if isinstance(event, Played) and event.actor in self._presences:
                 self._session.guard(self._presences[event.actor].walker.on_played, event)
+
+    def _turn_back(self) -> None:
+        """It heard of a pause only after an outage. The server overrules what its pilots did meanwhile."""
+        self.stage.shift_clock(self._timeline.now_ms - self.stage.now_ms)
+        for copy in self._presences.values():
+            if copy.pilot is not None:
+                copy.pilot._reset()
 
     def stats(self) -> dict[str, Any]:
         return {"characters": len(self.stage), **asdict(self.stage.counts)}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from collections import deque
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from tickwire.errors import UsageError
@@ -12,14 +13,16 @@ from tickwire.motion.aim import Aim
 from tickwire.motion.character import Activity
 from tickwire.motion.commands import Command, Function
 from tickwire.motion.events import Started
-from tickwire.motion.geometry import Point, as_heading, between, whole
+from tickwire.motion.geometry import Point, as_heading, as_point, between, whole
 from tickwire.motion.news import Changed, Handed, How, News, Notice, Placed, Revived, Snapshot, act_on
 from tickwire.motion.presence import Presence
 from tickwire.motion.pursuit import eased
 from tickwire.motion.push import Push
 from tickwire.motion.referee import Referee
+from tickwire.motion.saving import SavedActivity, SavedCommand, SavedWalker
 from tickwire.motion.settings import Traits
 from tickwire.motion.stage import Stage, check_model
+from tickwire.motion.timeline import MOST_HELD_MS
 from tickwire.motion.track import Course
 from tickwire.motion.walker import Walker
 from tickwire.motion.walking import Walk
@@ -41,6 +44,45 @@ class Original(Presence):
         self.track = half._make_track(self.character.position)
         self._push: Push | None = None
         """The last correction, if its owner may be easing it in."""
+        self._held: deque[tuple[float, Command, int, bytes]] = deque()
+        """Reports that crossed a pause, each with the time at which it is judged."""
+
+    def save(self) -> SavedWalker:
+        character, position, queue = self.character, self.character.position, list(self.character.queue)
+        activity = SavedActivity.of(character.activity)
+        if self._referee is not None:
+            # It stands where the game last saw it until its player is back. What they did is still played.
+            position, queue = whole(self._shown), [*queue, *self._referee.waiting]
+            queue = [replace(command, target=None) for command in queue if command.function > Function.MOVE]
+            if activity and activity.command:
+                activity.command.target = None
+        return SavedWalker(
+            id=self.walker.id,
+            position=position,
+            heading=character.heading,
+            player=self.player,
+            traits=None if character.traits == self.walker.initial_traits else asdict(character.traits),
+            activity=activity,
+            queue=list(map(SavedCommand.of, queue)),
+            processing=character.processing,
+            has_model=character.has_model,
+            was_moved=self.was_moved(),
+        )
+
+    def resume(self, saved: SavedWalker) -> None:
+        """Goes on from a save. The snapshot among its fields is of the old server's making, and is written anew."""
+        character, now_ms, assigned = self.character, self._stage.now_ms, self._shown
+        character.position, character.heading = as_point("a position", saved.position), saved.heading
+        character.processing, character.has_model = saved.processing, saved.has_model
+        character.change(**saved.traits or {})
+        check_model(character.traits.model, self._stage._scene.models)
+        character.take_up(saved.activity.to_activity(saved.id, now_ms) if saved.activity else Activity())
+        self._stage.poll_events()  # The game has heard of what is playing.
+        for command in saved.queue:
+            character.push(command.to_command(saved.id, now_ms), now_ms)
+        self._hand_to(saved.player)
+        if saved.was_moved:
+            self._place(How.TELEPORTED, assigned)
 
     def was_moved(self) -> bool:
         """Whether the game has set the actor's position."""
@@ -64,6 +106,7 @@ class Original(Presence):
             # The new serial also ends whatever the former owner has in flight.
             self.character.queue.clear()
             self._place(How.CORRECTED, self.character.position)
+        self._held.clear()
         self.player, self._push, half = player, None, self._half
         self._referee = Referee(self.walker, self._stage, half.counts, half._longest_outage_ms) if player else None
         self._announce(Handed(player))
@@ -182,11 +225,22 @@ class Original(Presence):
             self._referee.check.set_pace(character.pace_cm_s, self._stage.now_ms)
 
     def report(self, command: Command, serial: int, is_first: bool, aim: bytes) -> None:
+        half, settings = self._half, self._stage.settings
+        if not (half._is_paused or self._held):
+            # A pilot's first report starts from a snapshot, which reports in flight may have outdated.
+            self._judge(command, serial, is_first or half._may_have_missed_pause(command), aim)
+        elif len(self._held) < settings.queue_commands:
+            # Its owner went on until they heard of the pause. That counts once the world has got as far.
+            self._held.append((min(command.time_ms, half.clock_ms + MOST_HELD_MS), command, serial, aim))
+        else:
+            half.counts["skipped_reports"] += 1
+
+    def _judge(self, command: Command, serial: int, is_excused: bool, aim: bytes) -> None:
         if self.look() and self._referee:
             self._referee.watch_link(self._half._heard_ms(self.walker), self._half.clock_ms)
             if aim and command.function > Function.MOVE:
                 command = self._half._aimed(self.walker, command, aim)
-            self._referee.judge(command, serial, is_first, self._half.clock_ms)
+            self._referee.judge(command, serial, is_excused, self._half.clock_ms)
 
     def hear_easing(self, serial: int, offset: Vec2) -> None:
         if self._push and serial == self.character.serial:
@@ -194,6 +248,9 @@ class Original(Presence):
 
     def follow_owner(self, now_ms: float) -> None:
         """Queues this tick's reports, and answers a foul."""
+        while self._held and self._held[0][0] <= self._half.clock_ms:
+            _, command, serial, aim = self._held.popleft()
+            self._judge(command, serial, True, aim)
         if not self.look() or (referee := self._referee) is None:
             return
         referee.watch_link(self._half._heard_ms(self.walker), self._half.clock_ms)

@@ -150,7 +150,7 @@ class Troupe(ABC, Generic[P]):
         else:
             # It stays readable, but its id may be on the stage again by now.
             presence = self._make(walker, Stage(self.stage.settings))
-        walker._presence = presence
+        walker.__presence__ = presence
         return presence
 
     def _muster(self) -> None:
@@ -159,7 +159,7 @@ class Troupe(ABC, Generic[P]):
             self.stage.remove(id)
             self.stage.local.discard(id)
         for walker in self._world.all(self._base):
-            if walker._presence is None:
+            if walker.__presence__ is None:
                 self.adopt(walker)
 
     def _take_terrain(self) -> None:

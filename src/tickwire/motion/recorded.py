@@ -8,6 +8,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import cast
 
 from tickwire.fading import Fade
 from tickwire.motion import wire
@@ -21,11 +22,12 @@ from tickwire.motion.presence import Picture, Presence, Terrain, enter, snapshot
 from tickwire.motion.pursuit import eased
 from tickwire.motion.settings import Settings
 from tickwire.motion.stage import Stage
+from tickwire.motion.timing import world_time_ms
 from tickwire.motion.walker import Walker
 from tickwire.motion.walking import Walk
 from tickwire.schema import Vec2
 from tickwire.session import Event
-from tickwire.world import World
+from tickwire.world import ClientStore, World
 
 MAX_EVENTS = 256
 SAME_MOMENT_MS = 2
@@ -154,22 +156,26 @@ class Archive:
         terrain: Terrain | None,
         time_s: Callable[[], float],
     ) -> None:
-        self._world, self._settings, self._models, self._time_s = world, settings, models, time_s
+        self._world, self._settings, self._models, self._network_s = world, settings, models, time_s
         self._is_blocked = partial(self._ask, terrain) if terrain else None
+
+    def _time_s(self) -> float:
+        store = cast("ClientStore", self._world.__store__)
+        return world_time_ms(store.beat, self._network_s() * 1000, 1 / store.catalog.tick_rate) / 1000
 
     def _ask(self, terrain: Terrain, x: float, y: float) -> bool:
         return terrain(self._world.map, x, y)
 
     def adopt(self, walker: Walker) -> Recorded:
         stage = Stage(self._settings, models=self._models, is_blocked=self._is_blocked)
-        presence = walker._presence = Recorded(walker, stage, self._time_s)
+        presence = walker.__presence__ = Recorded(walker, stage, self._time_s)
         return presence
 
     def follow(self, jumped: bool) -> list[Event]:
         """What the walkers have done since the last call. A seek skips it."""
         events: list[Event] = []
         for walker in self._world.all(Walker):
-            presence = walker._presence if isinstance(walker._presence, Recorded) else self.adopt(walker)
+            presence = walker.__presence__ if isinstance(walker.__presence__, Recorded) else self.adopt(walker)
             presence.current()
             presence.show(self._world.tick, self._world.__store__.catalog.tick_rate**-1, jumped)
             happened = [] if jumped else list(presence.events)

@@ -57,8 +57,8 @@ class Referee:
         outage_ms = now_ms - self._silent_from_ms if now_ms <= self._patient_until_ms else 0.0
         self.check.outage_ms = min(outage_ms, self._longest_outage_ms)
 
-    def judge(self, command: Command, serial: int, is_first: bool, now_ms: float) -> None:
-        """A pilot's first report starts from a snapshot, which reports in flight may have outdated."""
+    def judge(self, command: Command, serial: int, is_excused: bool, now_ms: float) -> None:
+        """One that `is_excused` is no cheat for being too fast, though it is still corrected."""
         character, check = self._character, self.check
         self._counts["reports"] += 1
         self._work += JUDGING_VALUES
@@ -69,7 +69,7 @@ class Referee:
         former, target = check.position, command.target or check.position
         # Speed comes first, so that the game's terrain is never asked about a point that is far off its map.
         if not check.accept(target, command.function == Function.MOVE, command.time_ms, now_ms):
-            self._refuse(Foul(command, is_cheat=not (check.excused or is_first)), now_ms)
+            self._refuse(Foul(command, is_cheat=not (check.excused or is_excused)), now_ms)
             return
         # Until it has passed the game's code too, which may raise.
         check.position = former
@@ -146,6 +146,11 @@ class Referee:
             return None
         self._work += TELLING_VALUES + STRIDE_VALUES * self._stage.settings.probes
         return self._foul
+
+    @property
+    def waiting(self) -> list[Command]:
+        """The reports that have passed, and wait for their turn."""
+        return list(self._accepted)
 
     def poll_work(self) -> float:
         """What the reports have cost since the last call, in the values of `session.intake`."""

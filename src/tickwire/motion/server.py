@@ -10,6 +10,7 @@ from dataclasses import asdict, fields, replace
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from tickwire.errors import FieldError, SaveError
 from tickwire.motion import wire
 from tickwire.motion.aim import REWINDS, Aim, Aimed, decode_aim
 from tickwire.motion.character import Character
@@ -19,6 +20,7 @@ from tickwire.motion.geometry import Point, heading_to, whole
 from tickwire.motion.original import Original
 from tickwire.motion.outbox import Outbox
 from tickwire.motion.presence import Host, Troupe
+from tickwire.motion.saving import SavedCommand, SavedMovement, SavedPlay
 from tickwire.motion.stage import Stage
 from tickwire.motion.track import Track
 from tickwire.motion.walker import Walker
@@ -40,7 +42,9 @@ class MovementServer(Troupe[Original], ServerHalf):
     def __init__(self, service: Movement, session: ServerSession) -> None:
         self.settings, self.guard = service.settings, session.guard
         self.counts = Counter(dict.fromkeys(_COUNTS, 0))
-        self._session = session
+        self._session, self._clock = session, session.service(Replication).store.clock
+        self._paused_ms = -math.inf
+        """When the world last stood still."""
         # Commands are due at their own time here. Gates never drop one, because an owner's report must not be lost.
         settings = replace(service.settings, gap_percent=0, discard_gated=False)
         random = Random(session.platform.entropy(16))
@@ -58,8 +62,44 @@ class MovementServer(Troupe[Original], ServerHalf):
 
     @property
     def clock_ms(self) -> float:
-        """The clock that clients estimate. The stage's moves a tick at a time."""
-        return self._session.time_s * 1000
+        """The world's time, as clients estimate it. The stage's moves a tick at a time."""
+        return self._session.time_s * 1000 - self._lost_ms
+
+    @property
+    def _lost_ms(self) -> float:
+        """How far pauses have put the world's time behind the shared clock."""
+        return (self._session.tick - self._clock.tick) * self._session.tick_s * 1000
+
+    @property
+    def _is_paused(self) -> bool:
+        return self._clock.is_paused
+
+    def _may_have_missed_pause(self, report: Command) -> bool:
+        """A client whose link was down has lived through a pause, so its reports are from the future."""
+        return report.time_ms > self.clock_ms and self.clock_ms - self._paused_ms < self._longest_outage_ms
+
+    def save(self) -> Any:
+        played = [
+            SavedPlay(event.actor, int(event.motion), SavedCommand.of(event.command) if event.command else None)
+            for _, event in self._played
+        ]
+        return SavedMovement([each.save() for each in self._presences.values() if each.walker.alive], played).encode()
+
+    def restore(self, state: Any) -> None:
+        saved, now_ms = SavedMovement.decode(state), round(self._clock.tick * self._session.tick_s * 1000)
+        self.stage.update(now_ms)
+        self._muster()
+        try:
+            for walker in saved.walkers:
+                if walker.id in self._presences:  # `on_migrate` may have dropped it.
+                    self._presences[walker.id].resume(walker)
+            for play in saved.played:
+                if (original := self._presences.get(play.id)) is not None:
+                    repertoire = original.character._repertoire
+                    action = repertoire.action(play.command.to_command(play.id, now_ms)) if play.command else None
+                    self._played.append((original, action or repertoire.motion(play.motion)))
+        except FieldError as error:
+            raise SaveError(f"the save does not fit the game: {error}") from None
 
     def _make(self, walker: Walker, stage: Stage) -> Original:
         return Original(walker, stage, self)
@@ -89,7 +129,7 @@ class MovementServer(Troupe[Original], ServerHalf):
 
     @contextmanager
     def _rewind(self, player: Player, tick: float) -> Iterator[None]:
-        time_ms = tick * self._session.tick_s * 1000
+        time_ms = tick * self._session.tick_s * 1000 - self._lost_ms
         is_theirs = self._acting is not None and self._acting[0].player == player.id
         acting, aim = self._acting if self._acting and is_theirs else (None, Aim(time_ms, time_ms, {}))
         originals = list(self._presences.values())
@@ -130,9 +170,10 @@ class MovementServer(Troupe[Original], ServerHalf):
     def input(self) -> None:
         self._muster()
         originals = list(self._presences.values())
-        now_ms = round(self._session.tick * self._session.tick_s * 1000)
+        tick = self._clock.last_run + (not self._is_paused)
+        now_ms = max(round(tick * self._session.tick_s * 1000), self.stage.now_ms)
         for original in originals:
-            if original.player:
+            if original.player and not self._is_paused:
                 self.guard(original.follow_owner, now_ms)
         for original in originals:
             if original.was_moved():  # A new owner can wait for `settle`.
@@ -148,6 +189,9 @@ class MovementServer(Troupe[Original], ServerHalf):
             if original.walker.alive:
                 self.guard(self._call_on_played, original, event)
 
+    def idle(self) -> None:
+        self._paused_ms = self.stage.now_ms
+
     def _call_on_played(self, original: Original, played: Played) -> None:
         walker = original.walker
         aim = played.command.aim if isinstance(played.command, Aimed) else None
@@ -157,7 +201,7 @@ class MovementServer(Troupe[Original], ServerHalf):
         # The report has waited for its turn since the player took aim.
         self._acting = original, aim
         try:
-            with self._prediction._viewing(walker.owner, aim.view_ms / 1000 / self._session.tick_s):
+            with self._prediction._viewing(walker.owner, (aim.view_ms + self._lost_ms) / 1000 / self._session.tick_s):
                 walker.on_played(played)
         finally:
             self._acting = None

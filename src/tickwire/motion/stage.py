@@ -135,9 +135,13 @@ class Stage:
 
     def update(self, now_ms: float, delay_ms: float = 0.0) -> list[Event]:
         """Advances to `now_ms`, with all but the `local` characters `delay_ms` behind. Returns what has happened."""
+        return self._advance(now_ms, delay_ms, 0.0)
+
+    def _advance(self, now_ms: float, delay_ms: float, frame_ms: float) -> list[Event]:
+        """`frame_ms` passes on the screen even if the clock stands still, as it does in a pause."""
         if not self._has_time or since(now_ms, self.now_ms) < 0:
             self._start_clock(now_ms)
-        elapsed_ms, self._scene.now_ms = since(now_ms, self.now_ms), now_ms
+        elapsed_ms, self._scene.now_ms = max(since(now_ms, self.now_ms), frame_ms), now_ms
         for character in self._characters.values():
             is_local = character.id in self.local
             character._update(now_ms if is_local else now_ms - delay_ms, elapsed_ms, is_local)

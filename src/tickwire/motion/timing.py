@@ -1,4 +1,4 @@
-"""When a command is due."""
+"""When a command is due. Walkers live by the world's time, which stands still in a pause."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from tickwire.motion.commands import Command
 from tickwire.motion.settings import Settings
+from tickwire.world.clock import Beat
 
 WRAP_MS = 2**32
 
@@ -15,6 +16,13 @@ _Time = TypeVar("_Time", int, float)
 def since(now_ms: _Time, then_ms: _Time) -> _Time:
     """`now_ms - then_ms` on a clock that wraps at 32 bits."""
     return (now_ms - then_ms + WRAP_MS // 2) % WRAP_MS - WRAP_MS // 2
+
+
+def world_time_ms(beat: Beat, network_ms: float, tick_s: float) -> float:
+    """The world's time at a moment on the shared clock. Up to a pause, that is right only with the beat before it."""
+    if beat.is_paused:
+        return round(beat.world_tick * tick_s * 1000)
+    return network_ms - (beat.network_tick - beat.world_tick) * tick_s * 1000
 
 
 class CommandQueue:

@@ -48,17 +48,18 @@ class Walker(Actor):
     initial_traits: ClassVar[Traits] = Traits()
     piloted: ClassVar[bool] = True
     """Whether an owner moves it. Set it to False for a pet, which has an owner but goes where the server says."""
-    _presence: Presence | None = None
+    __presence__: Presence | None = None
+    """The service's handle on it. Names with one `_` are the game's."""
 
     @property
     def character(self) -> Character:
         """What it is doing on this side. Changes made through it stay on this side."""
-        return self._present().current()
+        return _presence_of(self).current()
 
     @property
     def pilot(self) -> Pilot | None:
         """On its owner's client, what moves it. Elsewhere, None."""
-        return self._present().pilot
+        return _presence_of(self).pilot
 
     # For the server.
 
@@ -77,7 +78,7 @@ class Walker(Actor):
         if not isinstance(partner, Actor | None):
             raise FieldError(f"a command's partner must be an actor, not {partner!r}")
         command = Command(self.id, function, argument, heading, point, 0, duration_ms, partner.id if partner else None)
-        self._present().command(command)
+        _presence_of(self).command(command)
 
     def walk_to(self, target: Iterable[float], *, heading: float | None = None) -> None:
         """Walk there in a straight line, and stand."""
@@ -88,7 +89,7 @@ class Walker(Actor):
 
         Unless `knock_down` says, a long way over open terrain knocks it down.
         """
-        self._present().correct(as_point("a corrected position", position), knock_down)
+        _presence_of(self).correct(as_point("a corrected position", position), knock_down)
 
     def knock_down(self) -> None:
         """It falls where it is, and stands up again."""
@@ -96,18 +97,18 @@ class Walker(Actor):
 
     def teleport(self, position: Iterable[float], *, heading: float | None = None) -> None:
         """Jump there, and forget what was under way or waiting."""
-        self._present().teleport(as_point("a teleport's position", position), heading)
+        _presence_of(self).teleport(as_point("a teleport's position", position), heading)
 
     def die(self) -> None:
         """It stops at once. Commands wait until `revive`; a `teleport` drops them."""
-        self._present().die()
+        _presence_of(self).die()
 
     def revive(self) -> None:
-        self._present().revive()
+        _presence_of(self).revive()
 
     def change(self, **traits: Any) -> None:
         """Change some of its `Traits`, as in `change(speed=150, mounted=True)`."""
-        self._present().change(self.character.traits.changed(**traits))
+        _presence_of(self).change(self.character.traits.changed(**traits))
 
     # Hooks.
 
@@ -128,16 +129,11 @@ class Walker(Actor):
 
     @rpc.multicast
     def _motion_news(self, data: bytes) -> None:
-        self._motion_hear(data, None)
+        _hear(self, data, None)
 
     @rpc.multicast
     def _motion_news_with(self, data: bytes, partner: Actor | None) -> None:
-        self._motion_hear(data, partner.id if partner else None)
-
-    def _motion_hear(self, data: bytes, partner: int | None) -> None:
-        # A bare spectator runs no service, and follows `position` instead.
-        if Host in self.world.extras:
-            self._present().hear(data, partner)
+        _hear(self, data, partner.id if partner else None)
 
     @rpc.server(validate=_is_command)
     def _motion_report(
@@ -156,16 +152,23 @@ class Walker(Actor):
         place, onward = (target.x, target.y), (velocity.x, velocity.y) if function == Function.MOVE else None
         partner_id = partner.id if partner else None
         command = Command(self.id, function, argument, heading, place, time_ms, 0, partner_id, place, onward)
-        self._present().report(command, serial, is_first, aim)
+        _presence_of(self).report(command, serial, is_first, aim)
 
     @rpc.server
     def _motion_easing(self, serial: _Count, offset: _Point) -> None:
-        self._present().hear_easing(serial, offset)
+        _presence_of(self).hear_easing(serial, offset)
 
-    def _present(self) -> Presence:
-        if self._presence is None:
-            host: Host | None = self.world.extras.get(Host)
-            if host is None:
-                raise UsageError(f"{type(self).__name__} is a Walker, so its game needs services=[Movement()]")
-            return host.adopt(self)
-        return self._presence
+
+def _hear(walker: Walker, data: bytes, partner: int | None) -> None:
+    # A bare spectator runs no service, and follows `position` instead.
+    if Host in walker.world.extras:
+        _presence_of(walker).hear(data, partner)
+
+
+def _presence_of(walker: Walker) -> Presence:
+    if walker.__presence__ is None:
+        host: Host | None = walker.world.extras.get(Host)
+        if host is None:
+            raise UsageError(f"{type(walker).__name__} is a Walker, so its game needs services=[Movement()]")
+        return host.adopt(walker)
+    return walker.__presence__

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import inspect
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from functools import cached_property
+from typing import Any, ClassVar, cast
 
 from tickwire.errors import FieldError, UsageError
 from tickwire.physics.engine import Body
+from tickwire.physics.handle import BodyHandle
 from tickwire.physics.modes import Mode, Resimulation
 from tickwire.physics.overrides import Overridable
 from tickwire.physics.shapes import BodySpec, Box
@@ -18,9 +20,6 @@ from tickwire.physics.vehicle.wire import pack_vehicle, unpack_vehicle
 from tickwire.schema import Quat, Vec3, VectorLike, field
 from tickwire.world import Actor, Player
 from tickwire.world.storage.layout import POSSESSED
-
-if TYPE_CHECKING:
-    from tickwire.physics.twin import Twin
 
 _NEUTRAL, _PARKED = VehicleControls(), VehicleControls(brake=1, handbrake=1)
 
@@ -43,7 +42,7 @@ class RigidBody(Actor, physics=True):
     angular_velocity: Vec3 = field(step=0.002)
     asleep: bool = False
     state_tick: int = 0
-    """The tick that the fields above belong to."""
+    """The server's tick that the fields above belong to. Unlike `world.tick`, that counts on in a pause."""
     host_id: int = 0
     """The player who simulates it for everyone, or 0. Only `tickwire.authority` sets it."""
     epoch: int = 0
@@ -53,9 +52,9 @@ class RigidBody(Actor, physics=True):
     body_override: bytes = b""
     """What an assigned `body` travels as."""
 
-    _twin: Twin | None = None
-    _push: Push | None = None
-    _carries = False
+    @cached_property
+    def __physics__(self) -> BodyHandle:
+        return BodyHandle()
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -72,13 +71,15 @@ class RigidBody(Actor, physics=True):
 
     @property
     def state(self) -> BodyState:
-        """At `world.tick`. On a client that is its own simulation's, which runs ahead of the fields."""
-        return self.authoritative_state if self._twin is None or self.world.is_server else self._twin.state
+        """At present. On a client that is its own simulation's, which runs ahead of the fields."""
+        twin = self.__physics__.twin
+        return self.authoritative_state if twin is None or self.world.is_server else twin.state
 
     @property
     def touching(self) -> list[RigidBody | None]:
         """What this side's last step had it in contact with. None stands for scenery."""
-        return [] if self._twin is None else self._twin.touching()
+        twin = self.__physics__.twin
+        return [] if twin is None else twin.touching()
 
     @property
     def driver(self) -> Player | None:
@@ -105,12 +106,14 @@ class RigidBody(Actor, physics=True):
         state = BodyState(Vec3(position), Quat(rotation), Vec3(velocity), Vec3(angular_velocity))
         if not (self.alive and self.world.is_server):
             raise UsageError(f"only the server can place {self!r}, once it is spawned; before that, set its `position`")
-        self._store(state, self.world.__store__.tick)
-        self._match_wheels(state)
+        write_state(self, state, self.world.__store__.tick)
+        if isinstance(self, Vehicle):
+            _match_wheels(self, state)
         self.net.teleport()
-        self._carries = carry
-        if self._twin is not None:
-            self._twin.on_place()
+        handle = self.__physics__
+        handle.carries = carry
+        if handle.twin is not None:
+            handle.twin.on_place()
 
     def apply_impulse(self, impulse: VectorLike, point: VectorLike | None = None) -> None:
         """In newton-seconds, at a point in the world or at the centre of mass. It acts in the next physics step.
@@ -124,9 +127,10 @@ class RigidBody(Actor, physics=True):
             raise FieldError(
                 f"an impulse on {self!r} must be finite and below {MAX_PUSH:g}, not {impulse!r} at {point!r}"
             )
+        handle = self.__physics__
         # The server passes its own impulse on to the host, which would then have it twice.
-        if not (self.world.replaying or (self._twin and self._twin.hosted_here)):
-            self._add_push(push)
+        if not (self.world.replaying or (handle.twin and handle.twin.hosted_here)):
+            handle.add_push(push)
 
     def apply_forces(self, body: Body, controls: Any, dt: float) -> None:
         """Override it for thrusters, wind or buoyancy, with `body.apply_impulse`.
@@ -134,16 +138,6 @@ class RigidBody(Actor, physics=True):
         It runs before each physics step on every side that simulates the body, and again in a replay. `controls` is
         None while nobody controls it.
         """
-
-    def _match_wheels(self, state: BodyState) -> None:
-        pass
-
-    def _add_push(self, push: Push) -> None:
-        self._push = push if self._push is None else self._push.plus(push)
-
-    def _store(self, state: BodyState, tick: int) -> None:
-        self.position, self.rotation, self.velocity, self.angular_velocity, self.asleep = state
-        self.state_tick = tick
 
 
 class Vehicle(RigidBody, forward_controls=True):
@@ -169,7 +163,8 @@ class Vehicle(RigidBody, forward_controls=True):
     @property
     def vehicle_state(self) -> VehicleState:
         """Engine, gearbox and wheels, at the moment of `state`. The server may assign it."""
-        local = None if self._twin is None or self.world.is_server else self._twin.vehicle
+        twin = self.__physics__.twin
+        local = None if twin is None or self.world.is_server else twin.vehicle
         return local or unpack_vehicle(self.vehicle, self.packed_state)
 
     @vehicle_state.setter
@@ -178,12 +173,19 @@ class Vehicle(RigidBody, forward_controls=True):
             raise FieldError(f"{self!r} has {len(self.vehicle.wheels)} wheels, not {len(state.wheels)}")
         self.packed_state = pack_vehicle(self.vehicle, state)
 
-    def _match_wheels(self, state: BodyState) -> None:
-        """Wheels that kept their spin would drive off a car that was placed at rest."""
-        speed, old = state.velocity.dot(axes(state.rotation)[0]), self.vehicle_state
-        pairs = zip(self.vehicle.wheels, old.wheels, strict=True)
-        wheels = tuple(wheel._replace(spin=speed / build.radius) for build, wheel in pairs)
-        self.vehicle_state = old._replace(last_velocity=state.velocity, wheels=wheels)
 
-    def _unmanned_controls(self) -> VehicleControls:
-        return self.autopilot or (_PARKED if self.stops_when_driver_leaves else _NEUTRAL)
+def write_state(actor: RigidBody, state: BodyState, tick: int) -> None:
+    actor.position, actor.rotation, actor.velocity, actor.angular_velocity, actor.asleep = state
+    actor.state_tick = tick
+
+
+def unmanned_controls(car: Vehicle) -> VehicleControls:
+    return car.autopilot or (_PARKED if car.stops_when_driver_leaves else _NEUTRAL)
+
+
+def _match_wheels(car: Vehicle, state: BodyState) -> None:
+    """Wheels that kept their spin would drive off a car that was placed at rest."""
+    speed, old = state.velocity.dot(axes(state.rotation)[0]), car.vehicle_state
+    pairs = zip(car.vehicle.wheels, old.wheels, strict=True)
+    wheels = tuple(wheel._replace(spin=speed / build.radius) for build, wheel in pairs)
+    car.vehicle_state = old._replace(last_velocity=state.velocity, wheels=wheels)

@@ -38,6 +38,9 @@ class PhysicsClient(ClientHalf):
         self._replays = self._replayed_ticks = 0
         self._skipped_at = -math.inf
         self._replay_debt_ticks = 0.0
+        self._was_paused = False
+        self._stands_still = False
+        """From a pause until the first step after it."""
         self._prediction.on_tick.append(self._step)
 
     @property
@@ -58,7 +61,9 @@ class PhysicsClient(ClientHalf):
 
     def _follow(self, actor: RigidBody, engine: Engine, actors: dict[Body, RigidBody]) -> Follower:
         follower, prediction = Follower(actor, engine, actors, self._session.tick_s), self._prediction
-        prediction.drawn_by[actor] = lambda field: follower.drawing.value(field, prediction.share)
+        prediction.drawn_by[actor] = lambda field: follower.drawing.value(
+            field, 1.0 if self._stands_still else prediction.share
+        )
         return follower
 
     def _run(self, followers: Iterable[Follower], tick: int) -> None:
@@ -70,7 +75,24 @@ class PhysicsClient(ClientHalf):
     def _moment(self) -> Moment:
         session, prediction = self._session, self._prediction
         rtt_s = session.connection.recovery.rtt.smoothed_s if session.connection else 0.0
-        return Moment(self.tick, session.tick_s, rtt_s, prediction.history_ticks, prediction.predicting)
+        history_ticks, beat = prediction.history_ticks, self._store.beat
+        return Moment(
+            self.tick, session.tick_s, rtt_s, history_ticks, prediction.predicting, beat.network_tick, beat.is_paused
+        )
+
+    def on_restore(self) -> None:
+        self.scene.refresh()
+        self.tick, self._replay_debt_ticks, self._was_paused = 0, 0.0, False
+
+    def _follow_pause(self) -> None:
+        """A client hears of a pause late, and of its end as late. So it goes on from where it stopped."""
+        if self._store.is_paused:
+            self._stands_still = True
+        elif self._was_paused:
+            for follower in self.scene.twins.values():
+                follower.shift(self._store.tick - self.tick)
+            self.tick = self._store.tick
+        self._was_paused = self._store.is_paused
 
     def on_map(self) -> None:
         self.scene.load_map()
@@ -80,13 +102,16 @@ class PhysicsClient(ClientHalf):
         for actor in [actor for actor in drawn_by if not actor.alive and isinstance(actor, RigidBody)]:
             del drawn_by[actor]
         scene.refresh()
+        self._follow_pause()
         now, local_ids = self._moment(), self._session.player_ids.values()
         followers = scene.twins.values()
         for follower in followers:
             follower.hosted_here = follower.actor.host_id in local_ids
             follower.owned_here = self._store.local_of(follower.actor) is not None
         placed = [follower for follower in followers if self._session.guard(follower.listen, now)]
-        wrong = [] if self._replay_debt_ticks else [follower for follower in followers if follower.wrong]
+        wrong = (
+            [] if self._replay_debt_ticks or now.is_paused else [follower for follower in followers if follower.wrong]
+        )
         if placed or wrong:
             self._replay(placed, wrong)
 
@@ -98,7 +123,7 @@ class PhysicsClient(ClientHalf):
             follower.bears_hosted = follower.body in met
 
     def _step(self, tick: int) -> None:
-        followers = self.scene.twins.values()
+        followers, self._stands_still = self.scene.twins.values(), False
         if tick != self.tick + 1:
             self._skip_to(tick - 1)
         if self._store.predicted_spawns or self.scene.has_predicted:
@@ -148,7 +173,7 @@ class PhysicsClient(ClientHalf):
         rerun = placed + [f for f in followers if wrong and f.resimulates and f not in placed]
         starts = {f: max(since, f.base) for f in rerun if max(since, f.base) in f.history}
         present = {follower: follower.snapshot() for follower in followers}
-        world_tick, store.replaying = store.tick, True
+        present_tick, store.replaying = store.tick, True
         try:
             for tick in range(since + 1, self.tick + 1):
                 store.tick = tick
@@ -163,7 +188,7 @@ class PhysicsClient(ClientHalf):
                 for follower in running:
                     follower.history[tick] = follower.snapshot()
         finally:
-            store.tick, store.replaying = world_tick, False
+            store.tick, store.replaying = present_tick, False
         for follower in followers:
             follower.restore(follower.history[self.tick] if follower in starts else present[follower])
             if follower in placed:

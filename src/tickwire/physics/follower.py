@@ -35,6 +35,9 @@ class Moment(NamedTuple):
     rtt_s: float
     history_ticks: int
     predicting: bool
+    resumed_at: int
+    """The first tick after the last pause. A state from before it is not as old as its tick says."""
+    is_paused: bool
 
 
 class Follower(Twin):
@@ -93,6 +96,12 @@ class Follower(Twin):
         else:
             self._start_from(self.authoritative(), self.actor.state_tick, now, catch_up_s)
 
+    def shift(self, ticks: int) -> None:
+        """After a pause: its past leads up to the present again."""
+        self.history = {tick + ticks: snapshot for tick, snapshot in self.history.items()}
+        self.pushes = {tick + ticks: push for tick, push in self.pushes.items()}
+        self.base += ticks
+
     def listen(self, now: Moment) -> bool:
         """Act on the actor's fields, if they are new. True if it was put at an old state, and has to be run forward."""
         actor, before = self.actor, self._heard
@@ -110,10 +119,12 @@ class Follower(Twin):
                 self.take_push()
             self._start_from(self.authoritative(), actor.state_tick if actor.id > 0 else now.tick, now, CATCH_UP_S)
             return True
+        if now.is_paused:
+            return False
         if self.hosted_here or (self.owned_here and not (self.resimulates or self._law.correct_owner)):
             self._corrector.release()
             self.wrong, self.drift = False, NO_DRIFT
-        elif heard[0] != before[0]:
+        elif heard[0] != before[0] and heard[0] >= now.resumed_at:
             self._compare(actor.state_tick, now)
         # A sleeping body sends nothing, so silence is the only sign that a local bump never happened.
         elif self._disturbed_s > now.rtt_s + self.interval_ticks * now.dt + REST_PATIENCE_S:
@@ -121,8 +132,8 @@ class Follower(Twin):
         return False
 
     def _start_from(self, truth: Snapshot, tick: int, now: Moment, catch_up_s: float) -> None:
-        earliest = now.tick if truth.body.asleep else now.tick - round(catch_up_s / now.dt)
-        self.base = min(max(tick, earliest), now.tick)
+        earliest = now.tick if truth.body.asleep or now.is_paused else now.tick - round(catch_up_s / now.dt)
+        self.base = min(max(tick, earliest, now.resumed_at - 1), now.tick)
         self.history, self._disturbed_s, self.wrong = {self.base: truth}, 0.0, False
         self.restore(truth)
         self._set_mode(self.mode)

@@ -52,7 +52,7 @@ class Scene(Generic[T]):
     def load_map(self) -> None:
         """Start again with a new engine. Bodies that are still in the world come back with the next `refresh`."""
         for twin in self.twins.values():
-            twin.actor._twin = None
+            twin.actor.__physics__.twin = None
         self.twins.clear()
         self._actors.clear()
         self._listed = []

@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, NamedTuple, cast
 
-from tickwire.physics.actors import RigidBody, Vehicle
+from tickwire.physics import saving
+from tickwire.physics.actors import RigidBody, Vehicle, write_state
 from tickwire.physics.engine import Body, Engine
 from tickwire.physics.riders import is_within_reach, moved_along, riders_of
+from tickwire.physics.saving import SavedBody, SavedState
 from tickwire.physics.scene import Hit, Scene
 from tickwire.physics.settings import Settings
 from tickwire.physics.state import ZERO, BodyState, Push
@@ -63,7 +66,7 @@ class ServerTwin(Twin):
 
     def on_place(self) -> None:
         self.owed.clear()
-        self.was_placed, self.moved_at = True, self.actor.world.tick
+        self.was_placed, self.moved_at = True, self.actor.world.__store__.tick
         if self.actor.host_id:  # At once, so that the host refuses an impulse that is still on its way.
             self.actor.epoch += 1
 
@@ -77,13 +80,11 @@ class ServerTwin(Twin):
             actor.angular_velocity += _TRACE
             self._published = self._fields()
 
-    def _void_owed(self, linear: bool, angular: bool) -> None:
+    def _still_owed(self) -> list[OrderedPush]:
         """An assigned velocity replaces what earlier impulses did to it."""
-        for _ in range(len(self.owed)):
-            order = self.owed.popleft()
-            push = Push(ZERO if linear else order.push.impulse, ZERO if angular else order.push.angular_impulse)
-            if any(push):
-                self.owed.append(order._replace(push=push))
+        linear, angular = self.actor.velocity != self._published[2], self.actor.angular_velocity != self._published[3]
+        pushes = [Push(ZERO if linear else o.push[0], ZERO if angular else o.push[1]) for o in self.owed]
+        return [order._replace(push=push) for order, push in zip(self.owed, pushes, strict=True) if any(push)]
 
     @property
     def controls(self) -> Any:
@@ -101,7 +102,9 @@ class ServerTwin(Twin):
         """If the game has assigned a field, that is the state now, whoever was simulating."""
         fields, actor = self._fields(), self.actor
         if self.owed:
-            self._void_owed(fields[2] != self._published[2], fields[3] != self._published[3])
+            owed = self._still_owed()
+            self.owed.clear()
+            self.owed += owed
         if self.refit():
             self.body.set_frozen(not self.simulated)
             self._overrule(actor.authoritative_state._replace(asleep=False), tick, cut=True)
@@ -121,7 +124,35 @@ class ServerTwin(Twin):
             self._overrule(state, tick, cut)
         if self.kinematic and (actor.velocity or actor.angular_velocity):
             self.kept_until = tick + KEPT_TICKS
-        self._teleports, actor._carries, self.was_placed = self.teleports, False, False
+        self._teleports, actor.__physics__.carries, self.was_placed = self.teleports, False, False
+
+    def sit_out(self, tick: int) -> None:
+        """In a pause nothing glides, so each edit is a jump."""
+        edited_at, self._edited_at = self._edited_at, -math.inf
+        kept_until = self.kept_until
+        self.take_edits(tick)
+        self._edited_at, self.kept_until = max(self._edited_at, edited_at + 1), max(self.kept_until, kept_until + 1)
+
+    def is_upset(self) -> bool:
+        """Whether the game has despawned, moved or rebuilt it, and the engine does not know yet."""
+        return not self.actor.alive or self._fields() != self._published or self._overrides() != self._built_from
+
+    def save(self, saved: SavedBody, tick: int) -> list[Push]:
+        """Fill in what the fields do not say. Return the impulses that its host has yet to confirm."""
+        if self._fields() != self._published:
+            saved.before, saved.carries = SavedState(*self._published[:5]), self.actor.__physics__.carries
+        if tick - self._edited_at <= 2 * IDLE_LOOK_TICKS:
+            saved.edited_at = int(self._edited_at)
+        saved.kept_until = self.kept_until if self.kept_until > tick else 0
+        saved.braking = self.braking
+        return [order.push for order in self._still_owed()]
+
+    def resume(self, saved: SavedBody) -> None:
+        self.kept_until, self.braking = saved.kept_until, saved.braking
+        self._edited_at = -math.inf if saved.edited_at is None else saved.edited_at
+        if saved.before is not None:
+            self.body.state = before = saved.before.to_state()
+            self._published, self.actor.__physics__.carries = (*before, self._published[5]), saved.carries
 
     def _held_up(self, state: BodyState) -> BodyState:
         """A body that the game puts back up in every tick would otherwise fall ever faster in between."""
@@ -142,7 +173,7 @@ class ServerTwin(Twin):
 
     def _move_riders(self, tick: int, cut: bool) -> None:
         old, new = self.body.state, self.actor.authoritative_state
-        if not self.actor._carries and math.dist(old.position, new.position) > self.actor.body.shape.radius:
+        if not self.actor.__physics__.carries and math.dist(old.position, new.position) > self.actor.body.shape.radius:
             self._rouse_neighbours()
             return
         for rider in self.riders():
@@ -153,7 +184,7 @@ class ServerTwin(Twin):
         return riders_of(self, self._others(), self._engine)
 
     def _others(self) -> list[ServerTwin]:
-        return [cast("ServerTwin", actor._twin) for actor in self._actors.values() if actor.alive]
+        return [cast("ServerTwin", actor.__physics__.twin) for actor in self._actors.values() if actor.alive]
 
     def _rouse_neighbours(self) -> None:
         """It is going. A sleeper that the server does not simulate would hang in the air if its host missed that."""
@@ -168,7 +199,7 @@ class ServerTwin(Twin):
 
     def publish(self, state: BodyState, packed_vehicle: bytes, tick: int) -> None:
         actor = self.actor
-        actor._store(state, tick)
+        write_state(actor, state, tick)
         if isinstance(actor, Vehicle):
             actor.packed_state = packed_vehicle
         self._published = self._fields()
@@ -180,9 +211,10 @@ class PhysicsServer(ServerHalf):
         self._session = session
         self._contacts_of: Callable[[ServerTwin], list[RigidBody | None]] = Twin.touching
         """The engine knows nothing of the contacts of hosted bodies, so hosting puts its own function here."""
-        self.scene = Scene(settings, session.service(Replication).world, self._make_twin)
+        self._world = session.service(Replication).world
+        self.scene = Scene(settings, self._world, self._make_twin)
         self.scene.load_map()
-        self._steps = 0
+        self._steps = self._idle_ticks = 0
         self._prediction = session.service(Prediction)
         self._prediction.never_rewind(RigidBody)
 
@@ -210,10 +242,56 @@ class PhysicsServer(ServerHalf):
             twin.actor.asleep = False  # The ground that it slept on is gone.
         self.scene.load_map()
 
+    def save(self) -> Any:
+        twins, bodies = self.scene.twins, []
+        upset = [twin for twin in twins.values() if twin.is_upset()]
+        for actor in self._world.all(RigidBody):
+            saved, push = SavedBody(actor.id), actor.__physics__.push
+            pushes = [] if push is None else [push]
+            if (twin := twins.get(actor.id)) is not None:
+                pushes += twin.save(saved, self._session.tick)
+                # A new engine knows no contacts, so it would leave a sleeper in the air when its support goes.
+                saved.wakes = actor.asleep and any(is_within_reach(twin, other) for other in upset)
+            if pushes:
+                saved.impulse, saved.angular_impulse = cast("Any", reduce(Push.plus, pushes))
+            bodies.append(saved)
+        return saving.encode(bodies)
+
+    def restore(self, state: Any) -> None:
+        found = [(self._world.get(saved.id, RigidBody), saved) for saved in saving.decode(state)]
+        bodies = [(actor, saved) for actor, saved in found if actor is not None]  # `on_migrate` may have dropped it.
+        for actor, saved in bodies:
+            actor.asleep &= not saved.wakes
+            if saved.impulse and saved.angular_impulse:
+                actor.__physics__.add_push(Push(Vec3(saved.impulse), Vec3(saved.angular_impulse)))
+        for actor in self._world.all(RigidBody):
+            actor.driver_away = actor.driver_away or actor.driver is not None
+            if actor.host_id:  # No client is here yet.
+                actor.host_id, actor.epoch = 0, actor.epoch + 1
+        self.scene.refresh()
+        for actor, saved in bodies:
+            self.scene.twins[actor.id].resume(saved)
+
+    def idle(self) -> None:
+        self._idle_ticks += 1
+        self.scene.refresh()
+        for twin in self.scene.twins.values():
+            twin.sit_out(self._session.tick)
+
+    def _end_pause(self) -> None:
+        """A state is no older for a pause, or whoever runs it forward to the present would make the pause up."""
+        for twin in self.scene.twins.values():
+            if not (actor := twin.actor).asleep:
+                actor.state_tick = min(actor.state_tick + self._idle_ticks, self._session.tick - 1)
+        self._idle_ticks = 0
+
     def simulate(self) -> None:
         tick, dt, scene = self._session.tick, self._session.tick_s, self.scene
         scene.refresh()
+        if self._idle_ticks:
+            self._end_pause()
         simulated, deserted = [], self._prediction.deserted_pawns()
+        deserted.update(player.pawn for player in self._world.players if not player.connected)
         for twin in scene.twins.values():
             if twin.actor.__spec__.controls and (away := twin.actor in deserted) != twin.actor.driver_away:
                 twin.actor.driver_away = away

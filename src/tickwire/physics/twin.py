@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple, cast
 
-from tickwire.physics.actors import RigidBody, Vehicle
+from tickwire.physics.actors import RigidBody, Vehicle, unmanned_controls
 from tickwire.physics.engine import Body, Engine, wake
 from tickwire.physics.state import NO_DRIFT, BodyState, Push
 from tickwire.physics.vehicle.model import VehicleModel
@@ -29,7 +29,8 @@ class Twin:
     """Whether this is the client that simulates it for everyone."""
     drift = NO_DRIFT
     _look_in_ticks = 0
-    _braking = 0.0
+    braking = 0.0
+    """Of a vehicle, in its last step."""
 
     def __init__(self, actor: RigidBody, engine: Engine, actors: dict[Body, RigidBody]) -> None:
         """`actors` is shared by all the twins in the engine."""
@@ -47,7 +48,7 @@ class Twin:
         """From its centre to the furthest that it can touch."""
         state, self.vehicle = self.authoritative()
         self.body = self._engine.add_body(actor.body, state)
-        self._actors[self.body], actor._twin = actor, self
+        self._actors[self.body], actor.__physics__.twin = actor, self
 
     def _overrides(self) -> tuple[bytes, bytes]:
         return self.actor.body_override, b"" if not isinstance(self.actor, Vehicle) else self.actor.vehicle_override
@@ -79,7 +80,7 @@ class Twin:
                 wake(ground)
         self._engine.remove_body(self.body)
         del self._actors[self.body]
-        self.actor._twin = None
+        self.actor.__physics__.twin = None
 
     @property
     def teleports(self) -> int:
@@ -114,9 +115,8 @@ class Twin:
         return [] if self._model is None else self._model.grounds(self._engine, self.body)
 
     def take_push(self) -> Push | None:
-        push = self.actor._push
-        if push is not None:
-            self.actor._push = None
+        handle = self.actor.__physics__
+        push, handle.push = handle.push, None
         return push
 
     def load(self, controls: Any, push: Push | None, dt: float) -> None:
@@ -130,11 +130,11 @@ class Twin:
     def drive(self, controls: Any, dt: float) -> None:
         """A vehicle's part. It comes after every body's `load`, which may have changed the speed of its ground."""
         if self._model is not None and self.vehicle is not None:
-            controls = cast("Vehicle", self.actor)._unmanned_controls() if controls is None else controls
-            braking, self._braking = self._braking, controls.brake + controls.handbrake
+            controls = unmanned_controls(cast("Vehicle", self.actor)) if controls is None else controls
+            braking, self.braking = self.braking, controls.brake + controls.handbrake
             if not self.body.state.asleep:
                 self._look_in_ticks = 0
-            elif self._braking < braking:  # It may be on a slope.
+            elif self.braking < braking:  # It may be on a slope.
                 wake(self.body)
             elif self._look_in_ticks:
                 self._look_in_ticks -= 1

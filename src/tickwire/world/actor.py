@@ -205,8 +205,8 @@ class Actor(Entity, Referable):
 
 
 def own_attributes(owner: object) -> dict[str, Any]:
-    """Those that the game has set, and that are no fields."""
-    return {name: value for name, value in vars(owner).items() if name not in ("__handle__", "__values__")}
+    """Those that the game has set, and that are no fields. Dunder names are tickwire's."""
+    return {name: value for name, value in vars(owner).items() if not name[:2] == name[-2:] == "__"}
 
 
 def _twin_of(actor: A) -> A:
