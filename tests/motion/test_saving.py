@@ -206,7 +206,27 @@ def test_names_with_an_underscore_are_the_games():
     sim = Scene()
     hero = sim.spawn()
     for one in hero, sim.bob.world.get(hero.id):
-        one._presence = one._present = one._motion_hear = 1
+        one._presence = one._present = one._motion_hear = one._motion_news = 1
     hero.walk_to((300, 0))
     sim.rest()
     assert (sim.bob.world.get(hero.id).position, hero._presence) == ((300, 0), 1)
+
+
+def test_a_paused_town_restarts_paused():
+    sim = Scene(LOSSY, Town)
+    guard = sim.spawn(cls=Rerun)
+    guard.walk_to((2000, 0))
+    sim.run(1)
+    sim.server.world.paused = True
+    sim.run(2)
+    data, saved = sim.server.save(), guard.position
+    sim.server.close(restarting=True)
+    sim.restart(data)
+    sim.run(until=lambda: len(sim.events(sim.bob, tw.Joined)) == 2 and sim.bob.world.get(guard.id))
+    sim.run(1)
+    guard, seen = sim.server.world.get(guard.id), sim.bob.world.get(guard.id)
+    assert guard.position == saved and seen.position == pytest.approx(saved, abs=2)
+    sim.server.world.paused = False
+    sim.run(1)
+    assert guard.position.x == pytest.approx(saved.x + 500, abs=1) and 0 < guard.position.x - seen.position.x < 200
+    sim.rest()

@@ -160,3 +160,32 @@ def test_names_with_an_underscore_are_the_games():
     come_to_rest(sim)
     assert [getattr(car, name) for name in names] == [1] * len(names)
     assert (car.position.z, other.position.z) == pytest.approx((0, 9), abs=0.1)
+
+
+@both
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_paused_race_restarts_paused_and_goes_on_over_a_bad_network(game, seed):
+    sim = start(game, BAD, seed=seed)
+    (ada, first), (bob, _) = join(sim), join(sim, 0, 10)
+    ada.controls = bob.controls = GO
+    sim.run(seconds=2)
+    sim.server.world.paused = True
+    sim.run(seconds=1)
+    data, state = sim.server.save(), first.state
+    sim.server.close(restarting=True)
+    sim.restart(data)
+    first = sim.server.world.get(first.id)
+    sim.run(until=lambda: len(sim.events(bob, tw.Joined)) == 2 and copy(bob, first))
+    sim.run(seconds=1)
+    assert first.state == state
+    assert copy(bob, first).smoothed.position == pytest.approx(state.position, abs=0.002)
+    for _ in range(3):
+        sim.server.world.paused = False
+        sim.run(seconds=1)
+        sim.server.world.paused = True
+        sim.run(seconds=1)
+    sim.server.world.paused = False
+    assert 2.5 * state.velocity.x < first.position.x - state.position.x < 3 * first.velocity.x
+    if game is Hosted:
+        assert first.host and not hosting(sim)["replaced"] and "impossible" not in hosting(sim)["refused"]
+    come_to_rest(sim)

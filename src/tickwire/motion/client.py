@@ -148,13 +148,14 @@ class Copy(Presence):
     def send_reports(self, pilot: Pilot, shown_ms: float) -> None:
         walker, character = self.walker, self.character
         if self._is_easing_untold and character._fade and any(character._fade.offset):
-            walker._motion_easing(character.serial, character._fade.offset)
+            Walker._motion_easing(walker, character.serial, character._fade.offset)
         self._is_easing_untold = False
         for report in pilot.update():
             command, aim = report.command, b""
             if command.function > Function.MOVE:
                 aim = encode_aim(command, shown_ms, ((each.id, each.drawn_position) for each in self._stage))
-            walker._motion_report(
+            Walker._motion_report(
+                walker,
                 report.serial,
                 command.function,
                 command.argument,

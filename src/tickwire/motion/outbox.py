@@ -37,10 +37,11 @@ class Outbox:
             data = wire.encode_news(number, time_ms, told)
             self._counts.update(news=1, news_bytes=len(data))
             command = told.walk if isinstance(told, Changed) else told
+            # Through the class, because a game's attribute may have the same name. Replays fix these names.
             if isinstance(command, Command) and command.partner:
-                walker._motion_news_with(data, walker.world.get(command.partner))
+                Walker._motion_news_with(walker, data, walker.world.get(command.partner))
             else:
-                walker._motion_news(data)
+                Walker._motion_news(walker, data)
 
     def _moved(self, news: News, destination: Point) -> News | None:
         """What came just before a teleport is told as if it were there: who sees it arrive may not know from where."""
