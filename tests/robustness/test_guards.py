@@ -156,7 +156,8 @@ def test_a_call_on_what_another_owns_is_ignored(table):
     for local in (0, 1, -1):
         call = [local, ship.id, Ship.__spec__.call_numbers["rename"], ["stolen"], 0]
         table.odd.session.send("stream", bytes([letters.CALL]) + pack(call))
-    table.run(lambda: table.server.stats.drops["call_not_owner"] == 3)
+    table.run(lambda: table.server.stats.drops["call_without_player"] == 2)
+    assert table.server.stats.drops["call_not_owner"] == 1
     table.assert_ada_plays_on()
     assert (ship.name, table.odd.connected) == ("ada", True)
 

@@ -235,7 +235,8 @@ class Seating:
         if peer in self._dismissed:
             return
         peer.close(reason)
-        self.tickets.revoke(peer.ticket, reason)
+        # One who left will not ask why.
+        self.tickets.revoke(peer.ticket, None if reason.cause is Cause.CLOSED else reason)
         for seat in reversed(list(peer.seats.values())):
             self._free(seat, reason)
         peer.connected = False
