@@ -178,8 +178,10 @@ class BeaconServer(ServerHalf):
         if ticket is None:
             return self._ledger.reserved
         # It may have been used, or have lapsed, while the game was deciding.
-        if self._ledger.claim(ticket).player_id is not None:
-            raise Refused(_USED)
+        if (player_id := self._ledger.claim(ticket).player_id) is not None:
+            if login.absentee is None or login.absentee.id != player_id:
+                raise Refused(_USED)
+            return self._ledger.reserved
         return self._ledger.reserved - 1
 
     def on_seat(self, seat: Seat) -> None:

@@ -210,7 +210,9 @@ class MovementClient(Troupe[Copy], ClientHalf):
         self._muster()
         events = self.stage._advance(timeline.now_ms, timeline.now_ms - timeline.shown_ms, frame_ms)
         for copy in list(self._presences.values()):
-            if copy.pilot is not None and not self._store.is_paused:
+            # The word of a new owner can arrive before the news that takes the pilot away.
+            is_ours = self._store.local_of(copy.walker) is not None
+            if copy.pilot is not None and is_ours and not self._store.is_paused:
                 self._session.guard(copy.send_reports, copy.pilot, timeline.shown_ms)
             copy.picture.show(copy.character.drawn_position)
         for event in events:

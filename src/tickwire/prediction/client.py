@@ -111,7 +111,7 @@ class PredictionClient(ClientHalf, PredictionHooks):
         return self._predictor.depth
 
     def controls_at(self, actor: Actor, tick: int) -> Input | None:
-        """A local player's input for that tick, or another's as last forwarded. None if nobody is known to steer."""
+        """A local player's input for a tick as `on_tick` counts them, or another's as last forwarded; or None."""
         track = self._tracks.all.get(actor)
         return None if track is None or actor.__spec__.controls is None else self._predictor.controls(track, tick)
 

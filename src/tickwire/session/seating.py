@@ -74,13 +74,18 @@ class Seating:
     def _holds_for_absentees(self) -> bool:
         return self._session.now < self.absentees.held_until
 
-    def _has_room_again(self) -> bool:
-        return self._holds_for_absentees() or self.taken < self._session.blueprint.max_players
+    def _has_room_again(self, login: Login) -> bool:
+        return self._holds_for_absentees() or self.has_room(login)
 
     def readmit(self, login: Login, id: int, ticket: bytes) -> bool:
         """Seat a client that was connected when the save was made. As in any resume, its ticket is all the proof."""
         absentee = self.absentees.by_id.get(id)
-        if absentee is None or id in self.seats or absentee.ticket != digest_of(ticket) or not self._has_room_again():
+        if (
+            absentee is None
+            or id in self.seats
+            or absentee.ticket != digest_of(ticket)
+            or not self._holds_for_absentees()
+        ):
             return False
         login.name, login.identity, login.is_vouched_for = absentee.name, absentee.identity, absentee.is_vouched_for
         # It keeps the ticket, since the server may be started from the same save again.
@@ -98,7 +103,7 @@ class Seating:
         """Give an admitted login its old seat or a new one. False if there is none."""
         if (seat := login.held_seat) is not None:
             self._take_over(seat, login, data)
-        elif (absentee := login.absentee) is not None and self._has_room_again():
+        elif (absentee := login.absentee) is not None and self._has_room_again(login):
             seat = Seat(absentee.id, login, data, absentee=absentee)
         elif self.has_room(login):
             seat = Seat(self.new_id(), login, data)

@@ -97,7 +97,7 @@ class View:
         for body in bodies:
             self._draw_ground_marks(surface, camera, body)
         for body in bodies:
-            controls = self._prediction.controls_at(body, world.tick)
+            controls = self._prediction.controls_at(body, world.__store__.tick)
             steering, brake = (controls.steering, controls.brake) if isinstance(controls, VehicleControls) else (0, 0)
             draw_blocks(surface, camera, body, blocks_of(body, steering, brake > 0), self._paint(body))
         for car in bodies:

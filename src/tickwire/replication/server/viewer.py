@@ -158,7 +158,8 @@ class Viewer:
         for position in range(count):
             index = candidates.found[position if order is None else order[position]]
             if self.spawn_bytes + self.writer.size_bits() // 8 < budget_bytes:
-                if not self.registry.outdates(index):
+                # A checkpoint must be whole, and what a spectator may see changes only with a new version.
+                if self.interest.spectator or not self.registry.outdates(index):
                     self.spawn(index, tick)
             elif self.ledger.slots.find(index) < 0:
                 since = self.passed_over[index] = waited.get(index, tick)
