@@ -120,3 +120,15 @@ def test_a_timer_keeps_its_seconds_at_another_tick_rate():
     sim = restored(migrate=tw.Saved.drop, tick_rate=60)
     sim.run(until=lambda: sim.game.has_rung)
     assert sim.now == pytest.approx(1, abs=0.03)
+
+
+def test_what_is_made_of_a_field_that_was_hidden_stays_hidden():
+    def edition(name, migrate=None):
+        letter = type("Letter", (tw.Actor,), {"__annotations__": {name: str}})
+        return letter, type("Post", (tw.Game,), {"on_migrate": lambda self, saved: migrate(saved)}, actors=[letter])()
+
+    letter, game = edition("text")
+    Simulation(game).server.world.spawn(letter(text="secret")).set_when("text", tw.When.OWNER_ONLY)
+    letter, later = edition("words", lambda saved: saved.values.update(words=saved.values.pop("text")))
+    stranger = Simulation(later, restore=game.save()).connect()
+    assert (later.world.one(letter).words, stranger.world.one(letter).words) == ("secret", "")

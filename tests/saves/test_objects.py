@@ -47,6 +47,13 @@ class Farm(tw.Game, actors=[Barn]):
     pass
 
 
+@dataclass(frozen=True)
+class Job:
+    wage: int
+    title: str
+
+
+JOBS = [Job(5, "smith"), Job(7, "baker")]
 WHEAT, CROPS, TREES = Crop("wheat"), [Crop("rye"), Crop("oat")], {"ash": Crop("ash")}
 
 
@@ -90,6 +97,25 @@ def test_constants_come_back_as_themselves(monkeypatch):
     monkeypatch.setitem(globals(), "TREES", {})
     with pytest.raises(tw.SaveError, match=r"TREES\['ash'\]"):
         restored(data)
+
+
+def test_what_changed_in_a_constant_or_in_the_class_body_is_kept(monkeypatch):
+    class Bank(Farm):
+        ledger = {}
+
+    sim = Simulation(Bank())
+    sim.game.kept, sim.game.ledger["ada"] = WHEAT, 5
+    monkeypatch.setattr(WHEAT, "name", "spelt")
+    data = sim.game.save()
+    WHEAT.name, Bank.ledger = "wheat", {}
+    game = Simulation(Bank(), restore=data).game
+    assert game.kept is WHEAT and (WHEAT.name, game.ledger) == ("spelt", {"ada": 5})
+
+
+def test_a_frozen_constant_follows_the_code(monkeypatch):
+    data = saved(JOBS[1])
+    monkeypatch.setitem(globals(), "JOBS", [Job(7, "smith"), Job(9, "baker")])
+    assert restored(data) is JOBS[1] and JOBS[1].wage == 9
 
 
 def test_a_dataclass_keeps_what_post_init_set():

@@ -158,3 +158,24 @@ def test_a_client_of_another_edition_is_told_the_difference():
     sim.restart(sim.server.save(), Haunted())
     sim.run(until=lambda: ada.reason)
     assert ada.reason.cause is tw.Cause.SCHEMA and "Ghost" in ada.reason
+
+
+def test_an_identity_of_none_gives_no_seat_to_a_namesake():
+    class Guarded(Dungeon):
+        def on_login(self, login):
+            login.identity = None
+
+    sim = Simulation(Guarded())
+    ada = sim.connect("ada", token="shared")
+    sim.restart(sim.server.save())
+    assert sim.connect("ada", token="shared").player.id == 2
+    settle(sim, ada)
+    assert ada.player.id == 1
+
+
+def test_a_game_may_begin_to_set_identities():
+    class Named(Dungeon):
+        def on_login(self, login):
+            login.identity = login.name
+
+    assert continued(Named()).connect("ada", token="sesame").player.id == 1

@@ -41,8 +41,8 @@ class WorkloadServer(ServerHalf):
         self.overloaded = False
         self._session = session
         self._ticks = Histogram()
-        self._last_tick, self._last_busy_s, self._skipped = 0, 0.0, 0
-        self._window_began_s, self._window_phase_s, self._window_skipped = 0.0, dict(session.phase_s), 0
+        self._last_tick, self._last_busy_s, self._skipped = session.tick, 0.0, 0
+        self._window_began_s, self._window_phase_s, self._window_skipped = session.time_s, dict(session.phase_s), 0
         self._warned_at_s = 0.0
 
     def on_start(self) -> None:
@@ -55,7 +55,7 @@ class WorkloadServer(ServerHalf):
         """All the work since the last tick began counts as that tick's, receiving and flushing too."""
         session = self._session
         busy_s = sum(session.phase_s.values())
-        if self._last_tick:
+        if self._last_busy_s:
             self._ticks.add((busy_s - self._last_busy_s) * 1000)
         self._skipped += session.tick - self._last_tick - 1
         self._last_tick, self._last_busy_s = session.tick, busy_s

@@ -1,6 +1,6 @@
 """Objects that the game's modules name in capitals, as `WHEAT` or `CROPS["wheat"]`, are saved by that name.
 
-A copy would not be the same object, so it would no longer be found in a dict, and would miss later changes to the code.
+A copy would not be the same object, so it would no longer be found in a dict.
 """
 
 from __future__ import annotations
@@ -51,14 +51,15 @@ def _constants_of(module: str) -> dict[str, Any]:
 
 
 def _members_of(constant: Any) -> dict[Any, Any]:
-    """Those of a list go by their first attribute, such as a name, where that tells them apart: order may change."""
+    """Those of a list go by their first string, such as a name, where that tells them apart: order may change."""
     if type(constant) not in (dict, list, tuple) or len(constant) > _MOST_MEMBERS:
         return {}
     if type(constant) is dict:
         return {getattr(key, "name", key): each for key, each in constant.items() if _is_key(getattr(key, "name", key))}
-    firsts = [next(iter(getattr(each, "__dict__", {}).values()), None) for each in constant]
-    tell_apart = all(map(_is_key, firsts)) and len(set(firsts)) == len(firsts)
-    return dict(zip(firsts, constant, strict=True) if tell_apart else enumerate(constant))
+    names = [next((v for v in getattr(each, "__dict__", {}).values() if type(v) is str), None) for each in constant]
+    if None in names or len(set(names)) < len(names):
+        names = [f"{position} of {len(constant)}" for position in range(len(constant))]
+    return dict(zip(names, constant, strict=True))
 
 
 def _is_key(key: object) -> bool:

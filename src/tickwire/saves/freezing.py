@@ -17,7 +17,7 @@ from tickwire.replication import Replication, seat_of
 from tickwire.saves.format import Column, Save, SavedClass, SavedPlayer, SaveError, Value
 from tickwire.saves.names import Names, games_of
 from tickwire.saves.values import ATOMS
-from tickwire.saves.writer import Writer, public
+from tickwire.saves.writer import Writer, public, public_with_class
 from tickwire.schema import Quat, Vec2, Vec3
 from tickwire.schema.containers import CollectionKind
 from tickwire.schema.numbers import BoolKind, EnumKind, IntKind, VectorKind
@@ -75,7 +75,7 @@ class _Freezer:
                 (max(due - store.clock.last_run, 1), writer.named(f"the timer of {_title(callback)}", callback, advice))
                 for due, _, callback in self._timers
             ],
-            game_attributes=writer.attributes(type(store.rules).__name__, public(store.rules)),
+            game_attributes=writer.attributes(type(store.rules).__name__, public_with_class(store.rules)),
             world_attributes=writer.attributes("world", public(store.world)),
             services={
                 name: writer.named(f"the service {name}", each) for name, each in states.items() if each is not None

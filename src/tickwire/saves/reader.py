@@ -58,6 +58,7 @@ class Reader:
         self._store, self._names, self._shared, self._migrate = store, names, shared, migrate
         self.actors: dict[int, Actor] = {}
         """By their saved ids. One that is missing reads as None."""
+        self.added_by_migration: dict[Actor, set[str]] = {}
         self.timers: list[Timer] = []
         self._read: list[Any] = [_UNREAD] * len(shared)
         self._former_players: dict[int, Player] = {}
@@ -199,11 +200,13 @@ class Reader:
             case [Tag.RECORD, [Tag.NAMED, str(module), str(name)], dict(values), *extras]:
                 cls = self._names.find(module, name)
                 return self._record(cls, name.rpartition(".")[2], values, dict(*extras), depth, keep)
-            case [Tag.CONSTANT, str(module), str(name), key]:
+            case [Tag.CONSTANT, str(module), str(name), key, *states]:
                 found = self._names.constants.find(module, name, key)
                 if found is None or not self._names.is_savable(type(found)):
                     name += "" if key is None else f"[{key!r}]"
                     raise SaveError(f"the save names {name}, which the game no longer has; keep it for old saves")
+                for state in states:
+                    self._unfinished.append(functools.partial(self._assign_extras, found, state, 0))
                 return found
             case [Tag.LOOSE_ACTOR, str(name), int(id), dict(fields), dict(attributes)]:
                 return self._loose_actor(name, id, fields, attributes, depth, keep)
@@ -285,9 +288,14 @@ class Reader:
                 raise Misfit(
                     f'there is no actor {name} any more; if it was renamed, write class New(..., was="{name}")'
                 )
-            return fill_in(actor, values)
+            fill_in(actor, values)
+            if added := values.keys() - saved_names:
+                self.added_by_migration[actor] = added
+            return actor
 
-        return fitted(name, values if actor is None else renamed(actor.__spec__.fields, values), build, self._migrate)
+        values = values if actor is None else renamed(actor.__spec__.fields, values)
+        saved_names = set(values)
+        return fitted(name, values, build, self._migrate)
 
 
 def _is_frozenset_of_objects(node: Value) -> bool:

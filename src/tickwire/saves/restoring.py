@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
+import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,8 +17,9 @@ from tickwire.saves.format import Column, Save, SavedClass, SavedPlayer, SaveErr
 from tickwire.saves.migration import Saved
 from tickwire.saves.names import Names, games_of
 from tickwire.saves.reader import Reader, member_of, shell
-from tickwire.schema import Quat, Vec2, Vec3
+from tickwire.schema import Quat, Vec2, Vec3, When
 from tickwire.schema.numbers import EnumKind
+from tickwire.schema.records import renamed
 from tickwire.session import ServerSession
 from tickwire.session.absentees import Absentee, HashedIdentity
 from tickwire.world import Actor, Timer
@@ -142,14 +145,20 @@ class Restoration:
         for name, node in options.items():
             value = self._reader.exact(f"the {name} of a {type(actor).__name__}", node)
             if name == "whens":
-                fields = actor.__spec__.fields
-                for field in fields:
-                    for known_as in value.keys() & {field.name, *field.options.was}:
-                        actor.set_when(field.name, value[known_as])
+                self._set_whens(actor, renamed(actor.__spec__.fields, value))
             elif name in _OPTIONS:
                 setattr(actor.net, name, value)
             else:
                 change(actor, "group", value)
+
+    def _set_whens(self, actor: Actor, whens: dict[str, When]) -> None:
+        gone = [when for name, when in whens.items() if name not in actor.__spec__.layout.by_name]
+        # What `on_migrate` made of a field that was hidden on this actor must stay as hidden.
+        for name in self._reader.added_by_migration.get(actor, ()) if gone else ():
+            declared = next(field.options.when for field in actor.__spec__.fields if field.name == name)
+            actor.set_when(name, functools.reduce(operator.and_, gone, declared))
+        for name in whens.keys() & actor.__spec__.layout.by_name.keys():
+            actor.set_when(name, whens[name])
 
     def _values(self, column: Column, count: int) -> list[Any]:
         values: list[Any]

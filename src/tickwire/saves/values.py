@@ -26,4 +26,4 @@ class Tag(enum.IntEnum):
     PARTIAL = 15  # function, arguments, keywords
     FIXTURE = 16  # "game", "world" or "map"
     SHARED = 17  # its position in the save's `shared`
-    CONSTANT = 18  # module, name, key or None
+    CONSTANT = 18  # module, name, key or None, and unless it is frozen its attributes as in a record

@@ -36,6 +36,13 @@ def public(owner: object) -> dict[str, Any]:
     return {name: value for name, value in vars(owner).items() if not name.startswith("_")}
 
 
+def public_with_class(game: object) -> dict[str, Any]:
+    """`ledger = {}` in a class's body is edited through `self`, as an attribute is."""
+    inherited = {name: value for cls in reversed(type(game).__mro__) for name, value in vars(cls).items()}
+    editable = {n: v for n, v in inherited.items() if n[0].islower() and isinstance(v, (list, dict, set, deque))}
+    return editable | public(game)
+
+
 class Writer:
     def __init__(self, store: ServerStore, names: Names, timers: Iterable[Timer]) -> None:
         self._store, self._names = store, names
@@ -121,11 +128,12 @@ class Writer:
 
     def _write_record(self, value: Any, cls: type, depth: int) -> list[Any]:
         is_free = self._names.kind_of(cls) is None and not is_named_tuple(cls)
-        if is_free and (address := self._names.constants.address_of(value)) is not None:
+        address = self._names.constants.address_of(value) if is_free else None
+        if address is not None and getattr(getattr(cls, "__dataclass_params__", None), "frozen", False):
             return [Tag.CONSTANT, *address]
         states = state_of(value)
         written: list[dict[str, Value]] = [{}, {}] if states[1] else [{}]
-        node = [Tag.RECORD, self._name(cls), *written]
+        node = [Tag.RECORD, self._name(cls), *written] if address is None else [Tag.CONSTANT, *address, *written]
         if not is_named_tuple(cls):
             self.seen[id(value)] = value, node
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,7 +53,10 @@ class Absentee:
 
     @property
     def key(self) -> bytes | str:
-        return self.name if self.identity is None else self.identity.digest
+        """Empty if they cannot be known again, as when the game has set their identity to None."""
+        if self.identity is None:
+            return "" if self.is_vouched_for else self.name
+        return self.identity.digest
 
 
 class Absentees:
@@ -73,7 +77,7 @@ class Absentees:
             if not self._by_key[absentee.key]:
                 del self._by_key[absentee.key]
 
-    def known_as(self, identity: Any, name: str) -> list[Absentee]:
+    def known_as(self, identities: Iterable[Any], name: str) -> list[Absentee]:
         """A login that gives neither claims to be nobody."""
-        digest = _digest_of(identity, self.salt) if identity is not None and self.by_id else None
-        return [absentee for key in (digest, name) if key for absentee in self._by_key.get(key, ())]
+        digests = [_digest_of(each, self.salt) for each in identities if each is not None and self.by_id]
+        return [absentee for key in (*digests, name) if key for absentee in self._by_key.get(key, ())]

@@ -89,7 +89,8 @@ class Login:
         self.is_vouched_for = False
         """Whether the server set its identity."""
         self._seating = seating
-        self._identity: Any = (name, token) if name and token else None
+        self._claimed = (name, token) if name and token else None
+        self._identity: Any = self._claimed
 
     def __repr__(self) -> str:
         return f"Login(name={self.name!r}, local={self.local})"
@@ -131,7 +132,8 @@ class Login:
     @property
     def absentee(self) -> Absentee | None:
         """The player from a save that this login would become."""
-        known = self._seating.absentees.known_as(self._identity, self.name)
+        # The game may have begun to set identities since the save.
+        known = self._seating.absentees.known_as((self._identity, self._claimed), self.name)
         waiting = (each for each in known if each.id not in self._seating.seats)
         return next((each for each in waiting if self.is_vouched_for or self.former_id in (None, each.id)), None)
 
