@@ -6,6 +6,7 @@ import contextlib
 import os
 import socket
 import struct
+import sys
 from pathlib import Path
 
 _TABLES = Path("/proc/net/tcp"), Path("/proc/net/tcp6")
@@ -26,7 +27,7 @@ def is_own(connection: socket.socket) -> bool:
             for _, local, remote, _, _, _, _, user, _, inode, *_ in map(str.split, table):
                 # A socket that its program has closed has no inode, and is listed as root's.
                 if local in theirs and remote in ours and inode != "0":
-                    return int(user) in (0, os.geteuid())
+                    return sys.platform != "win32" and int(user) in (0, os.geteuid())
     return False
 
 

@@ -92,10 +92,7 @@ class Save(msgspec.Struct):
     shared: list[Value]
 
     def encode(self) -> bytes:
-        try:
-            body = msgspec.msgpack.encode(self)
-        except (UnicodeError, RecursionError) as error:
-            raise SaveError(f"the game holds a value that cannot be saved: {error}") from None
+        body = encoded(self)
         if len(body) > MAX_BYTES:
             raise SaveError(f"the save would be {len(body):,} bytes, and the most is {MAX_BYTES:,}")
         return _HEADER.pack(MAGIC, VERSION, len(body), xxhash.xxh3_128_digest(body)) + body
@@ -120,6 +117,13 @@ class Save(msgspec.Struct):
             return msgspec.msgpack.decode(body, type=Save)
         except (msgspec.DecodeError, RecursionError, ValueError, TypeError) as error:
             raise SaveError(f"the save is damaged: {error}") from None
+
+
+def encoded(value: Value) -> bytes:
+    try:
+        return msgspec.msgpack.encode(value)
+    except (UnicodeError, RecursionError) as error:
+        raise SaveError(f"the game holds a value that cannot be saved: {error}") from None
 
 
 def is_save(data: bytes | bytearray | memoryview) -> bool:

@@ -6,7 +6,8 @@ import dataclasses
 import enum
 import gc
 from collections.abc import Callable
-from itertools import chain, compress
+from functools import partial
+from itertools import chain, compress, islice
 from operator import attrgetter
 from typing import Any
 
@@ -161,13 +162,15 @@ class _Freezer:
             if values := {name: value for name, value in values.items() if not name.startswith("_")}:
                 saved.attributes[row] = self._writer.attributes(saved.name, values)
 
-        waiting = list(zip(rows, copies, strict=True)) if not changing else []
+        def write_the_rest() -> None:
+            for row, values in zip(rows, copies, strict=True):
+                write(row, values)
+
         for row, values in zip(rows, copies, strict=True) if changing else ():
             if any(type(value) in changing and not name.startswith("_") for name, value in values.items()):
                 write(row, values)
-            else:
-                waiting.append((row, values))
-        self._later.append(lambda: [write(row, values) for row, values in waiting])  # type: ignore[func-returns-value]
+                values.clear()
+        self._later.append(write_the_rest)
 
     def _numbers(self, table: Table, part: Part) -> Column:
         kind, words = part.kind, table.column(part).copy()
@@ -200,10 +203,7 @@ class _Freezer:
 
     def _field(self, kind: Any, value: Any) -> Value:
         if kind.mutable:
-            try:
-                kind.check(value)
-            except FieldError as error:
-                raise SaveError(f"the game could not be restored from this save: {error}") from None
+            _check(kind, value)
         return self._writer.named(kind.label, value)
 
     def _copy_collections(self, save: Save) -> None:
@@ -221,12 +221,28 @@ class _Freezer:
             once: set[int] = set()
             shared |= {each for each in ids if each in once or once.add(each)}  # type: ignore[func-returns-value]
         for column, kind, values in found:
-            copies = list(map(kind.cls, values))
+            # One list for all, since an object for each actor would set off collections of the whole heap.
+            items = list(
+                chain.from_iterable(chain.from_iterable(map(dict.items, values)) if kind.cls is dict else values)
+            )
             written = {row: self._field(kind, v) for row, v in enumerate(values) if id(v) in shared} if shared else {}
-            self._later.append(lambda c=column, k=kind, cs=copies, w=written: self._merge(c, k, cs, w))  # type: ignore[misc]
+            self._later.append(partial(self._merge, column, kind, items, list(map(len, values)), written))
 
-    def _merge(self, column: Column, kind: Any, copies: list[Any], written: dict[int, Value]) -> None:
-        column.values = [written.get(row) or self._field(kind, copy) for row, copy in enumerate(copies)]
+    def _merge(self, column: Column, kind: Any, items: list[Any], sizes: list[int], written: dict[int, Value]) -> None:
+        rest = iter(items)
+        for row, size in enumerate(sizes):
+            copy = kind.cls(zip(*[islice(rest, 2 * size)] * 2, strict=True) if kind.cls is dict else islice(rest, size))
+            if row not in written:
+                _check(kind, copy)
+            column.values.append(written.get(row) or self._writer.alone(kind.label, copy))
+
+
+def _check(kind: Any, value: Any) -> None:
+    """A plain list that the game still holds can be given anything, and is otherwise checked only at the tick's end."""
+    try:
+        kind.check(value)
+    except FieldError as error:
+        raise SaveError(f"the game could not be restored from this save: {error}") from None
 
 
 def _is_flat(kind: Any) -> bool:

@@ -90,7 +90,8 @@ class Names:
             yield _BUILT_IN[name]
         exact = _attribute(sys.modules.get(module), qualified)
         sent = self.declared[name].cls if name in self.declared else self.actors.get(name)
-        if self._is_fit(exact):
+        # An earlier edition of the game may be loaded too, with a class of the same name.
+        if self._is_fit(exact) and (sent is None or module in self._modules):
             yield exact
         if sent is not None:
             yield sent

@@ -11,7 +11,9 @@ from itertools import chain
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
-from tickwire.saves.format import SaveError, Value
+import msgspec
+
+from tickwire.saves.format import SaveError, Value, encoded
 from tickwire.saves.leaves import leaf_named, name_of
 from tickwire.saves.names import Names, is_named_tuple
 from tickwire.saves.records import state_of
@@ -64,6 +66,13 @@ class Writer:
             return node
         except Unsavable as error:
             raise SaveError(f"{label}{error.path} cannot be saved: {error.why}{advice}") from None
+
+    def alone(self, label: str, copy: Any) -> Value:
+        """For a collection that nothing else holds. It is encoded at once, and so is no burden to the collector."""
+        node = self.named(label, copy)
+        del self.seen[id(copy)]
+        is_final = all(type(item) is not list for item in node[1])  # Any other item may yet turn out to be shared.
+        return msgspec.Raw(encoded(node)) if is_final else node
 
     def attributes(self, label: str, attributes: Mapping[str, Any]) -> dict[str, Value]:
         advice = "; to leave an attribute out, start its name with _, and set it again in on_restore"

@@ -64,8 +64,8 @@ class ClientSession:
         self._ticket = b""
         self._leaving: dict[int, list[tuple[ReliableChannel, int]]] = {}
         self._waiting_children: dict[int, Credentials] = {}
-        self._children: dict[int, Credentials] = {}
-        """Kept to log in again, should the server restart."""
+        self._children: dict[int, Credentials | None] = {}
+        """Kept to log in again, should the server restart. None for one who has asked to leave."""
         self._formers: dict[int, tuple[int, bytes]] = {}
         """After it has: each player's id and ticket from before, until they are seated."""
         self._new_challenge: control.Challenge | None = None
@@ -142,6 +142,7 @@ class ClientSession:
         if self._waiting_children.pop(local, None) is not None:
             self._unseat(local, Reason("the player left", Cause.CLOSED))
         elif self.reason is None and self.channels is not None:
+            self._children[local] = None
             reliable = [channel for channel in self.channels.numbered[2:] if isinstance(channel, ReliableChannel)]
             self._leaving.setdefault(local, [(channel, channel.queued_offset) for channel in reliable])
 
@@ -296,10 +297,11 @@ class ClientSession:
 
     def _on_restarted(self, challenge: control.Challenge, connection: Connection) -> None:
         self.emit(Resumed(restored=True))
-        for local in list(self._leaving):
+        for local in [local for local, credentials in self._children.items() if credentials is None]:
             self._unseat(local, Reason("the player left", Cause.CLOSED))
         self._formers |= {local: (id, self._ticket) for local, id in self.player_ids.items()}
-        self._waiting_children, self._loading = dict(self._children), None
+        self._waiting_children = {local: each for local, each in self._children.items() if each is not None}
+        self._loading = None
         self.player_ids.clear()
         self.announce("on_restore")
         self._on_challenge(challenge, connection)
