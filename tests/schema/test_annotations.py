@@ -213,10 +213,11 @@ def test_options_reach_through_a_new_type_and_an_alias():
     assert Purse((3, 99)).gold == (3, 10)
 
 
-@pytest.mark.skipif(sys.version_info < (3, 12), reason="needs the type statement")
-def test_the_type_statement_may_name_a_struct_that_comes_later():
-    names = {"tw": tw, "__name__": "shapes"}
-    exec("type Shape = Group | Dot\nclass Group(tw.Struct): of: list[Shape]\nclass Dot(tw.Struct): ...", names)
+def test_an_alias_may_name_a_struct_that_comes_later():
+    names = {"tw": tw, "TypeAliasType": TypeAliasType, "__name__": "shapes"}
+    backported = "Shape = TypeAliasType('Shape', 'Group | Dot')"
+    exec("type Shape = Group | Dot" if sys.version_info >= (3, 12) else backported, names)
+    exec("class Group(tw.Struct): of: list[Shape]\nclass Dot(tw.Struct): ...", names)
     assert names["Group"]([names["Dot"]()]).of == [names["Dot"]()]
 
 

@@ -3,7 +3,7 @@
 import copy
 import heapq
 import random
-from collections import Counter, defaultdict
+from collections import OrderedDict
 
 import pytest
 
@@ -148,8 +148,7 @@ def test_a_wrong_item_that_nothing_could_check_is_reported_and_not_sent(size):
     ("field", "given", "edit"),
     [
         ("path", lambda: [(1, 2)], lambda path: path.append((3, 4))),
-        ("tiles", lambda: defaultdict(int), lambda tiles: tiles[5]),
-        ("tiles", lambda: Counter([1]), lambda tiles: tiles.update([1])),
+        ("tiles", OrderedDict, lambda tiles: tiles.setdefault(5, 0)),
     ],
 )
 def test_changing_what_had_to_be_converted_is_an_error(field, given, edit):
