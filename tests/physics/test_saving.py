@@ -8,7 +8,7 @@ import pytest
 import tickwire as tw
 from tests.authority.kit import Hosted, hosting, is_host, pair
 from tests.physics.rig import BAD, DT, GO, Car, Crate, Watch, Yard, come_to_rest, copy, crate_at, join, start
-from tickwire.physics import BodySpec, Box, RigidBody, Sphere, VehicleControls, VehicleSpec
+from tickwire.physics import BodySpec, Box, Fixture, Physics, RigidBody, Sphere, VehicleControls, VehicleSpec
 
 FIXTURE = Path(__file__).parent / "format-1.save"
 DECK = BodySpec(Box(6, 0.4, 6), kinematic=True)
@@ -189,3 +189,17 @@ def test_a_paused_race_restarts_paused_and_goes_on_over_a_bad_network(game, seed
     if game is Hosted:
         assert first.host and not hosting(sim)["replaced"] and "impossible" not in hosting(sim)["refused"]
     come_to_rest(sim)
+
+
+def test_a_sleeper_falls_if_the_floor_is_lower_after_a_restore():
+    def town(floor):
+        scenery = [Fixture(Box(99, 2, 99), position=(0, floor - 1, 0))]
+        return type("Town", (tw.Game,), {}, actors=[Crate], services=[Physics(scenery=scenery)])
+
+    sim = start(town(0))
+    crate = sim.server.world.spawn(Crate(position=(0, 1, 0)))
+    sim.run(until=lambda: crate.asleep)
+    assert restored(sim).server.world.one(Crate).asleep
+    lower = start(town(-3), restore=sim.server.save())
+    lower.run(seconds=3)
+    assert lower.server.world.one(Crate).position.y == pytest.approx(crate.position.y - 3, abs=0.02)

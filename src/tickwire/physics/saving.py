@@ -36,14 +36,19 @@ class SavedBody(msgspec.Struct, omit_defaults=True):
     kept_until: int = 0
 
 
-def encode(bodies: list[SavedBody]) -> Any:
-    telling = [body for body in bodies if body != SavedBody(body.id)]
+class SavedScene(msgspec.Struct, omit_defaults=True):
+    bodies: list[SavedBody] = []
+    scenery: str = ""
+
+
+def encode(bodies: list[SavedBody], scenery: str) -> Any:
+    scene = SavedScene([body for body in bodies if body != SavedBody(body.id)], scenery)
     # Through MessagePack, which leaves nothing but lists, dicts and numbers.
-    return {"bodies": msgspec.msgpack.decode(msgspec.msgpack.encode(telling))} if telling else None
+    return msgspec.msgpack.decode(msgspec.msgpack.encode(scene))
 
 
-def decode(state: Any) -> list[SavedBody]:
+def decode(state: Any) -> SavedScene:
     try:
-        return msgspec.convert(state or {}, dict[str, list[SavedBody]]).get("bodies", [])
+        return msgspec.convert(state or {}, SavedScene)
     except msgspec.ValidationError as error:
         raise SaveError(f"the save is damaged: physics: {error}") from None

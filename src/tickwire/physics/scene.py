@@ -6,11 +6,14 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
+import xxhash
+
 from tickwire.errors import UsageError
 from tickwire.physics.actors import RigidBody
 from tickwire.physics.engine import Body, Engine
 from tickwire.physics.rapier import RapierEngine
 from tickwire.physics.settings import Settings
+from tickwire.physics.shapes import BodySpec, Fixture
 from tickwire.physics.state import Push
 from tickwire.physics.twin import Twin
 from tickwire.schema import Vec3, VectorLike
@@ -39,6 +42,8 @@ class Scene(Generic[T]):
         """By actor id."""
         self._actors: dict[Body, RigidBody] = {}
         self._listed: list[RigidBody] = []
+        self._fixtures: list[Fixture] = []
+        self._digest = ""
         self.has_predicted = False
         """Whether any twin is of a spawn that the server has yet to confirm."""
 
@@ -57,8 +62,18 @@ class Scene(Generic[T]):
         self._actors.clear()
         self._listed = []
         self.engine = self._new_engine()
-        for fixture in self._settings.fixtures(self._world.map):
+        self._fixtures, self._digest = self._settings.fixtures(self._world.map), ""
+        for fixture in self._fixtures:
             self.engine.add_fixture(fixture)
+
+    @property
+    def digest(self) -> str:
+        """Of what a body can come to rest on. If a save has another, its sleepers may be in the air."""
+        if not self._digest:
+            bodies = [getattr(spec.cls, "body", None) for spec in self._world.__store__.catalog.specs]
+            shapes = [body.shape for body in bodies if isinstance(body, BodySpec)]
+            self._digest = xxhash.xxh3_64_hexdigest(repr((self._settings.gravity, self._fixtures, shapes)).encode())
+        return self._digest
 
     def step(self, loads: Sequence[tuple[T, Any, Push | None]], dt: float) -> None:
         """One tick, given each twin that takes part with its controls and its push."""

@@ -255,16 +255,18 @@ class PhysicsServer(ServerHalf):
             if pushes:
                 saved.impulse, saved.angular_impulse = cast("Any", reduce(Push.plus, pushes))
             bodies.append(saved)
-        return saving.encode(bodies)
+        return saving.encode(bodies, self.scene.digest)
 
     def restore(self, state: Any) -> None:
-        found = [(self._world.get(saved.id, RigidBody), saved) for saved in saving.decode(state)]
+        scene = saving.decode(state)
+        found = [(self._world.get(saved.id, RigidBody), saved) for saved in scene.bodies]
         bodies = [(actor, saved) for actor, saved in found if actor is not None]  # `on_migrate` may have dropped it.
         for actor, saved in bodies:
             actor.asleep &= not saved.wakes
             if saved.impulse and saved.angular_impulse:
                 actor.__physics__.add_push(Push(Vec3(saved.impulse), Vec3(saved.angular_impulse)))
         for actor in self._world.all(RigidBody):
+            actor.asleep &= scene.scenery in ("", self.scene.digest)
             actor.driver_away = actor.driver_away or actor.driver is not None
             if actor.host_id:  # No client is here yet.
                 actor.host_id, actor.epoch = 0, actor.epoch + 1
