@@ -43,6 +43,17 @@ cdef extern from *:
     #endif
     }
 
+    static CYTHON_INLINE int tickwire_set_through(PyObject *descriptor, PyObject *owner, PyObject *value) {
+    #ifdef Py_LIMITED_API
+        descrsetfunc set = (descrsetfunc)PyType_GetSlot(Py_TYPE(descriptor), Py_tp_descr_set);
+    #else
+        descrsetfunc set = Py_TYPE(descriptor)->tp_descr_set;
+    #endif
+        if (set) return set(descriptor, owner, value);
+        PyErr_SetString(PyExc_AttributeError, "__set__");
+        return -1;
+    }
+
     /* These two compare addresses alone, and so never wait for an item's memory. */
     #ifdef Py_LIMITED_API
     #define TICKWIRE_ITEM(list, position) PyList_GetItem(list, position)
@@ -69,6 +80,7 @@ cdef extern from *:
     }
     """
     int set_attribute "PyObject_GenericSetAttr"(object owner, object name, object value) except -1
+    int set_through "tickwire_set_through"(object descriptor, object owner, object value) except -1
     Py_ssize_t identical_run "tickwire_identical_run"(object old, Py_ssize_t old_start, object new, Py_ssize_t new_start)
     Py_ssize_t find_identical "tickwire_find_identical"(object items, object item, Py_ssize_t start)
     void fetch "TICKWIRE_FETCH"(...) noexcept nogil

@@ -72,6 +72,10 @@ set_attribute = object.__setattr__
 """Which Python does not let a compiled class call by that name."""
 
 
+def set_through(descriptor: Any, owner: object, value: object) -> None:
+    descriptor.__set__(owner, value)
+
+
 def identical_run(old: list[Any], old_start: int, new: list[Any], new_start: int) -> int:
     """For how many items two lists hold the very same objects, from these positions on."""
     differs = map(operator.is_not, itertools.islice(old, old_start, None), itertools.islice(new, new_start, None))
