@@ -5,53 +5,18 @@ from libc.string cimport memcpy
 
 cdef extern from *:
     """
-    #ifdef __GNUC__
-    #define TICKWIRE_FETCH_AT(address) __builtin_prefetch(address)
-    #else
-    #define TICKWIRE_FETCH_AT(address) ((void)0)
+    static CYTHON_INLINE int tickwire_set_by_descriptor(PyObject *owner, PyObject *name, PyObject *value) {
+    #ifndef Py_LIMITED_API
+        PyObject *found = _PyType_Lookup(Py_TYPE(owner), name);
+        if (found && Py_TYPE(found)->tp_descr_set && Py_TYPE(found) != &PyGetSetDescr_Type) {
+            int failed;
+            Py_INCREF(found);
+            failed = Py_TYPE(found)->tp_descr_set(found, owner, value);
+            Py_DECREF(found);
+            return failed ? -1 : 1;
+        }
     #endif
-    #define TICKWIRE_FETCH(item) TICKWIRE_FETCH_AT(&(item))
-
-    static CYTHON_INLINE int tickwire_fetch_object(PyObject *object) {
-        TICKWIRE_FETCH_AT(object);
-        TICKWIRE_FETCH_AT((char *)object + 64);
         return 0;
-    }
-
-    static CYTHON_INLINE int tickwire_visit(PyObject *member, void *left) {
-        tickwire_fetch_object(member);
-        return --*(int *)left == 0;
-    }
-
-    static CYTHON_INLINE void tickwire_fetch_members(PyObject *object) {
-    #ifndef Py_LIMITED_API
-        int left = 24;
-        if (PyType_IS_GC(Py_TYPE(object)) && !PyType_Check(object))
-            Py_TYPE(object)->tp_traverse(object, tickwire_visit, &left);
-    #endif
-    }
-
-    static CYTHON_INLINE void tickwire_fetch_items(PyObject *list) {
-    #ifndef Py_LIMITED_API
-        tickwire_fetch_object((PyObject *)((PyListObject *)list)->ob_item);
-    #endif
-    }
-
-    static CYTHON_INLINE void tickwire_fetch_item(PyObject *list, Py_ssize_t position) {
-    #ifndef Py_LIMITED_API
-        if ((size_t)position < (size_t)PyList_GET_SIZE(list)) tickwire_fetch_object(PyList_GET_ITEM(list, position));
-    #endif
-    }
-
-    static CYTHON_INLINE int tickwire_set_through(PyObject *descriptor, PyObject *owner, PyObject *value) {
-    #ifdef Py_LIMITED_API
-        descrsetfunc set = (descrsetfunc)PyType_GetSlot(Py_TYPE(descriptor), Py_tp_descr_set);
-    #else
-        descrsetfunc set = Py_TYPE(descriptor)->tp_descr_set;
-    #endif
-        if (set) return set(descriptor, owner, value);
-        PyErr_SetString(PyExc_AttributeError, "__set__");
-        return -1;
     }
 
     /* These two compare addresses alone, and so never wait for an item's memory. */
@@ -80,22 +45,9 @@ cdef extern from *:
     }
     """
     int set_attribute "PyObject_GenericSetAttr"(object owner, object name, object value) except -1
-    int set_through "tickwire_set_through"(object descriptor, object owner, object value) except -1
+    bint set_by_descriptor "tickwire_set_by_descriptor"(object owner, object name, object value) except -1
     Py_ssize_t identical_run "tickwire_identical_run"(object old, Py_ssize_t old_start, object new, Py_ssize_t new_start)
     Py_ssize_t find_identical "tickwire_find_identical"(object items, object item, Py_ssize_t start)
-    void fetch "TICKWIRE_FETCH"(...) noexcept nogil
-    void fetch_members "tickwire_fetch_members"(object owner) noexcept
-    void fetch_items "tickwire_fetch_items"(list items) noexcept
-    void fetch_item "tickwire_fetch_item"(list items, Py_ssize_t position) noexcept
-
-cdef enum:
-    CAN_FETCH = 1
-
-
-cdef inline void fetch_bytes(bytes data) noexcept:
-    cdef Py_ssize_t at
-    for at in range(0, len(data), 64):
-        fetch((<char*>data)[at])
 
 
 cdef inline char* extended(dict store, str name, Py_ssize_t size) except NULL:

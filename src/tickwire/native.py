@@ -1,6 +1,6 @@
 """What compiled kernels do with raw memory, for when they run interpreted.
 
-Compiled, they get these from `native.pxd`, so they must be called as `native.fetch` and so on.
+Compiled, they get these from `native.pxd`, so they must be called as `native.cut` and so on.
 
 The arrays here are bare pointers in C. They suit what each client has of its own, where a memoryview's 200 bytes would
 be one more wait for memory. Their owner keeps them alive in a `Store`, and must not use one from before it grew.
@@ -14,28 +14,6 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 Store = dict[str, Any]
-CAN_FETCH = False
-"""Work that only prepares fetches is skipped unless this is set."""
-
-
-def fetch(item: float) -> None:
-    """Given `array[index]`, start loading that memory without waiting for it."""
-
-
-def fetch_members(owner: object) -> None:
-    """As `fetch`, for the first few objects that `owner` refers to."""
-
-
-def fetch_items(items: list[Any]) -> None:
-    """As `fetch`, for the array inside a list."""
-
-
-def fetch_item(items: list[Any], position: int) -> None:
-    """As `fetch`, for the object at a position in a list."""
-
-
-def fetch_bytes(data: bytes) -> None:
-    """As `fetch`, for all of `data`."""
 
 
 def extended(store: Store, name: str, count: int, zero: Callable[[], T]) -> list[T]:
@@ -72,8 +50,13 @@ set_attribute = object.__setattr__
 """Which Python does not let a compiled class call by that name."""
 
 
-def set_through(descriptor: Any, owner: object, value: object) -> None:
-    descriptor.__set__(owner, value)
+def set_by_descriptor(owner: object, name: str, value: object) -> bool:
+    """A short cut for `set_attribute`, through the type's attribute cache. False if it has done nothing.
+
+    It takes names that the class has a data descriptor for, but not Python's own, such as `__class__`. That cache is
+    out of reach here, and in an abi3 build.
+    """
+    return False
 
 
 def identical_run(old: list[Any], old_start: int, new: list[Any], new_start: int) -> int:

@@ -1,6 +1,5 @@
 cimport cython
 
-from tickwire cimport native
 from tickwire.protocol.wire cimport Reader
 
 
@@ -21,7 +20,6 @@ cdef class Channel:
 
     cpdef void send(self, bytes data)
     cpdef void wake(self)
-    cdef void fetch(self, int stage)
     cdef void write(self, bytearray body, Py_ssize_t capacity, list receipts, double now)
     cdef bint read(self, int frame, Reader reader) except -1
     cpdef bint is_flushed(self) except -1

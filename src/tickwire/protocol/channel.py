@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 
-from tickwire import native
 from tickwire.errors import LimitError, ProtocolError
 from tickwire.limits import Limits
 from tickwire.protocol.receipt import Receipt
@@ -91,11 +90,6 @@ class Channel:
 
     def wake(self) -> None:
         self.waiting = self.mailroom.has_output = True
-
-    def fetch(self, stage: int) -> None:
-        """Start loading what `write` will read; see `Connection.fetch`."""
-        if stage == 0:
-            native.fetch_members(self)
 
     def write(self, body: bytearray, capacity: int, receipts: list[Receipt | None], now: float) -> None:
         """Add frames to a packet until it has `capacity` bytes or nothing more fits."""

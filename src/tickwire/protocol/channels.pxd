@@ -1,6 +1,5 @@
 cimport cython
 
-from tickwire cimport native
 from tickwire.protocol.channel cimport Channel, Mailroom
 from tickwire.protocol.wire cimport Reader
 
@@ -12,8 +11,6 @@ cdef class Channels:
     cdef readonly dict named
     cdef list tiers
 
-    @cython.locals(tier=list, channel=Channel)
-    cdef void fetch(self, int stage)
     @cython.locals(still_waiting=bint, tier=list, first=Channel, channel=Channel, size=Py_ssize_t)
     cdef void write(self, bytearray body, Py_ssize_t capacity, list receipts, bint paced_too, double now)
     @cython.locals(channel=Channel)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from tickwire import native
 from tickwire.errors import ProtocolError
 from tickwire.protocol.channel import Channel, Mailroom
 from tickwire.protocol.receipt import Receipt
@@ -43,14 +42,6 @@ class Channels:
         tier = self.tiers[control.spec.priority]
         tier[tier.index(stale)] = control
         self.mailroom.has_output = True
-
-    def fetch(self, stage: int) -> None:
-        if stage == 0:
-            for tier in self.tiers:
-                native.fetch_items(tier)
-        for channel in self.numbered:
-            if channel.waiting:
-                channel.fetch(stage)
 
     def write(
         self, body: bytearray, capacity: int, receipts: list[Receipt | None], paced_too: bool, now: float

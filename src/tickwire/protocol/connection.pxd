@@ -1,6 +1,5 @@
 cimport cython
 
-from tickwire cimport native
 from tickwire.protocol.acks cimport Acks
 from tickwire.protocol.channel cimport Mailroom
 from tickwire.protocol.channels cimport Channels
@@ -11,7 +10,7 @@ from tickwire.protocol.path cimport Path
 from tickwire.protocol.recovery cimport Recovery
 from tickwire.protocol.wire cimport Reader, write_varint
 
-cdef int ACK_ROOM_BYTES, OVERHEAD_BYTES, MAX_PADDING_BYTES, FETCHED_RECEIPTS
+cdef int ACK_ROOM_BYTES, OVERHEAD_BYTES, MAX_PADDING_BYTES
 cdef bytes ZEROS
 cdef int ACK, CLOSE, FRAGMENT, PADDING, PATH_CHALLENGE, PATH_RESPONSE, PING, SEGMENT
 
@@ -36,8 +35,6 @@ cdef class Connection:
     cdef bytes path_response
     cdef readonly long long bytes_sent, bytes_received
 
-    @cython.locals(recovery=Recovery, channels=Channels, position=Py_ssize_t)
-    cdef void fetch(self, int stage, bint sending)
     cpdef long long budget_bytes(self, double interval_s, double now) noexcept
     cpdef void spent(self, long long size_bytes, bint held_back) noexcept
     @cython.locals(body=bytes)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from tickwire import native
 from tickwire.errors import ProtocolError
 from tickwire.protocol.acks import ACK_ROOM_BYTES, Acks
 from tickwire.protocol.channel import FRAME_HEADER_BYTES
@@ -36,8 +35,6 @@ GOODBYES = 10
 GOODBYE_INTERVAL_S = 0.1
 MAX_PADDING_BYTES = 64
 ZEROS = bytes(MAX_PADDING_BYTES)
-FETCH_STAGES = 8
-FETCHED_RECEIPTS = 6
 
 
 class Connection:
@@ -91,40 +88,6 @@ class Connection:
         self.set_datagram_bytes(closed.capacity + OVERHEAD_BYTES)
         self.bytes_sent += closed.bytes_sent
         self.bytes_received += closed.bytes_received
-
-    def fetch(self, stage: int, sending: bool) -> None:
-        """Start loading what reading or sending will touch. Each stage follows what the one before has loaded."""
-        recovery, channels = self.recovery, self.channels
-        if stage == 0:
-            native.fetch_members(self)
-        elif stage == 1:
-            native.fetch_members(self.envelope)
-            native.fetch_members(self.acks)
-            native.fetch_members(self.path)
-            native.fetch_members(recovery)
-            native.fetch_members(self.congestion)
-            native.fetch_members(channels if sending else self.mailroom)
-        elif stage == 2:
-            native.fetch_members(self.path.address)
-            native.fetch_members(self.congestion.unanswered)
-            native.fetch_members(self.envelope.encrypt if sending else self.envelope.decrypt)
-            native.fetch_items(self.acks.ranges)
-            native.fetch_items(recovery.sent)
-            native.fetch_items(recovery.receipts)
-            if sending:
-                native.fetch_items(channels.numbered)
-                native.fetch_items(channels.tiers)
-        elif stage == 3:
-            native.fetch_members(self.acks.ranges)
-            native.fetch_members(recovery.sent)
-            native.fetch_members(channels.numbered if sending else recovery.receipts)
-            if sending:
-                native.fetch_members(channels.tiers)
-        elif sending:
-            channels.fetch(stage - 4)
-        elif stage == 4:
-            for position in range(min(len(recovery.receipts), FETCHED_RECEIPTS)):
-                native.fetch_members(recovery.receipts[position])
 
     def budget_bytes(self, interval_s: float, now: float) -> int:
         """How much may be sent on a tracked channel now. Tell `spent` what was."""

@@ -1,6 +1,5 @@
 cimport cython
 
-from tickwire cimport native
 from tickwire.protocol.channel cimport Channel
 from tickwire.protocol.receipt cimport Receipt
 from tickwire.protocol.wire cimport Reader, write_varint
@@ -39,7 +38,6 @@ cdef class TrackedChannel(Channel):
 
     cpdef void send(self, bytes data)
     cpdef void send_tracked(self, bytes data, Receipt receipt)
-    cdef void fetch(self, int stage)
     @cython.locals(data=bytes)
     cdef void write(self, bytearray body, Py_ssize_t capacity, list receipts, double now)
     cdef bint read(self, int frame, Reader reader) except -1

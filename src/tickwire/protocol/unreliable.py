@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from tickwire import native
 from tickwire.errors import LimitError, ProtocolError
 from tickwire.protocol.channel import FRAME_HEADER_BYTES, Channel, Mailroom
 from tickwire.protocol.receipt import Receipt
@@ -158,16 +157,6 @@ class TrackedChannel(Channel):
         self.queue.append(receipt)
         self.wake()
 
-    def fetch(self, stage: int) -> None:
-        if stage == 0:
-            native.fetch_members(self)
-        elif stage == 1:
-            native.fetch_items(self.queue)
-        elif stage == 2:
-            native.fetch_members(self.queue)
-        else:
-            native.fetch_bytes(self.queue[0])
-
     def write(self, body: bytearray, capacity: int, receipts: list[Receipt | None], now: float) -> None:
         while self.queue:
             data = self.queue[0]
@@ -179,8 +168,6 @@ class TrackedChannel(Channel):
             body += data
             receipts.append(self.queue[1])
             del self.queue[:2]
-            if self.queue:
-                native.fetch_bytes(self.queue[0])
         self.waiting = False
 
     def read(self, frame: int, reader: Reader) -> bool:

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
 
-from tickwire import native
 from tickwire.errors import ProtocolError
 from tickwire.limits import Limits
 from tickwire.protocol import (
@@ -21,7 +19,7 @@ from tickwire.protocol import (
     Reason,
     ServerHandshake,
 )
-from tickwire.protocol.connection import FETCH_STAGES, Connection
+from tickwire.protocol.connection import Connection
 from tickwire.protocol.handshake import ID_BYTES
 from tickwire.protocol.wire import DATA
 from tickwire.session.peer import Peer
@@ -30,7 +28,6 @@ from tickwire.transport import Address, Transport
 MAX_HANDSHAKES = 64
 """Key agreements in one update. The rest are retried by their clients."""
 TURN_S = 0.25
-BATCH = 16
 
 
 class Gate:
@@ -68,20 +65,12 @@ class Gate:
         heard: list[Peer] = []
         self.handshakes_left = min(room, MAX_HANDSHAKES)
         for transport in self.transports:
-            arrivals = transport.receive(now)
-            first = 0
-            while first < len(arrivals):
-                self.receive_batch(transport, arrivals[first : first + BATCH], heard, now)
-                first += BATCH
+            self.receive_from(transport, heard, now)
         return heard
 
-    def receive_batch(
-        self, transport: Transport, arrivals: list[tuple[bytes, Address]], heard: list[Peer], now: float
-    ) -> None:
-        if native.CAN_FETCH and len(self.peers) > BATCH:
-            fetch([self.peers.get(datagram[1 : 1 + ID_BYTES]) for datagram, _ in arrivals], False)
+    def receive_from(self, transport: Transport, heard: list[Peer], now: float) -> None:
         bound_to_address = transport.encrypted
-        for datagram, address in arrivals:
+        for datagram, address in transport.receive(now):
             self.bytes_received += len(datagram)
             if not datagram:
                 self.link_lost(transport, address, now)
@@ -152,10 +141,8 @@ class Gate:
             # In a fixed order, the first client behind a full queue would lose nothing and the last everything.
             first, backwards = divmod(int(now / TURN_S) % (2 * len(peers)), 2)
             peers = (peers[first:] + peers[:first])[:: -1 if backwards else 1]
-        for position in range(len(peers)):
-            if native.CAN_FETCH and position % BATCH == 0 and len(peers) > BATCH:
-                fetch(peers[position : position + BATCH], True)
-            self.flush(peers[position], now)
+        for peer in peers:
+            self.flush(peer, now)
 
     def flush(self, peer: Peer, now: float) -> None:
         connection = peer.connection
@@ -188,14 +175,3 @@ class Gate:
             if other.transport is peer.transport and other.connection.path.address == connection.path.address:
                 return
         peer.transport.forget(connection.path.address)
-
-
-def fetch(peers: list[Any], sending: bool) -> None:
-    """With many peers, each has left the processor's cache by its next turn. So they wait for memory side by side."""
-    native.fetch_members(peers)
-    for peer in peers:
-        native.fetch_members(peer)
-    connections = [peer.connection for peer in peers if peer is not None]
-    for stage in range(FETCH_STAGES):
-        for connection in connections:
-            connection.fetch(stage, sending)

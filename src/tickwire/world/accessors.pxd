@@ -14,14 +14,16 @@ cdef class Accessor:
 
     @cython.locals(handle=Handle, table=Table, own=Accessor)
     cdef object get(self, Entity actor)
-    @cython.locals(handle=Handle, table=Table, own=Accessor)
-    cdef void set(self, Entity actor, object value)
+    # `set` and `write` return an int, since after a void Cython must ask Python whether it raised.
+    @cython.locals(handle=Handle, table=Table)
+    cdef int set(self, Entity actor, object value) except -1
+    cdef void set_outside(self, Entity actor, object value)
     cdef Accessor own(self, Entity actor)
     cdef object stored(self, Handle handle, object value)
     cdef object value_of(self, object stored)
     cdef object read(self, Table table, Py_ssize_t row)
     @cython.locals(number=cython.longlong)
-    cdef void write(self, Table table, Handle handle, object value)
+    cdef int write(self, Table table, Handle handle, object value) except -1
     cdef object take_out(self, Table table, Py_ssize_t row)
     cdef void put_in(self, Table table, Handle handle, object stored)
     @cython.locals(table=Table)
@@ -34,19 +36,19 @@ cdef class IntAccessor(Accessor):
     cdef long long low, high
 
     @cython.locals(number=cython.longlong)
-    cdef void write(self, Table table, Handle handle, object value)
+    cdef int write(self, Table table, Handle handle, object value) except -1
 
 
 cdef class BoolAccessor(Accessor):
     cdef object read(self, Table table, Py_ssize_t row)
     @cython.locals(truth=bint)
-    cdef void write(self, Table table, Handle handle, object value)
+    cdef int write(self, Table table, Handle handle, object value) except -1
 
 
 cdef class EnumAccessor(Accessor):
     cdef object read(self, Table table, Py_ssize_t row)
     @cython.locals(code=cython.longlong)
-    cdef void write(self, Table table, Handle handle, object value)
+    cdef int write(self, Table table, Handle handle, object value) except -1
     cdef object take_out(self, Table table, Py_ssize_t row)
 
 
@@ -58,7 +60,7 @@ cdef class FloatAccessor(Accessor):
     cdef double number(self, object value) except? -1.5
     cdef object read(self, Table table, Py_ssize_t row)
     @cython.locals(number=double)
-    cdef void write(self, Table table, Handle handle, object value)
+    cdef int write(self, Table table, Handle handle, object value) except -1
 
 
 cdef class VectorAccessor(FloatAccessor):
@@ -68,14 +70,14 @@ cdef class VectorAccessor(FloatAccessor):
     @cython.locals(at=Py_ssize_t, x=double, y=double)
     cdef object read(self, Table table, Py_ssize_t row)
     @cython.locals(at=Py_ssize_t, x=double, y=double, z=double, w=double)
-    cdef void write(self, Table table, Handle handle, object value)
+    cdef int write(self, Table table, Handle handle, object value) except -1
 
 
 cdef class ObjectAccessor(Accessor):
     cdef readonly int slot
 
     cdef object read(self, Table table, Py_ssize_t row)
-    cdef void write(self, Table table, Handle handle, object value)
+    cdef int write(self, Table table, Handle handle, object value) except -1
     cdef object take_out(self, Table table, Py_ssize_t row)
     @cython.locals(row=Py_ssize_t)
     cdef void put_in(self, Table table, Handle handle, object stored)
@@ -96,7 +98,7 @@ cdef class CollectionAccessor(ObjectAccessor):
     @cython.locals(tracker=Tracker)
     cdef object value_of(self, object stored)
     @cython.locals(old=Tracker)
-    cdef void write(self, Table table, Handle handle, object value)
+    cdef int write(self, Table table, Handle handle, object value) except -1
     cpdef Tracker tracker_of(self, Handle handle)
     cpdef void overwrite(self, Handle handle, object value)
 

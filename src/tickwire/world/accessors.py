@@ -47,21 +47,24 @@ class Accessor:
         return own.get(actor) if table is not None else own.value_of(actor.__values__[own.part - 1])  # type: ignore[index]
 
     def set(self, actor: Entity, value: Any) -> None:
-        handle = None if actor is None else actor.__handle__
-        table = None if handle is None else handle.table
-        if handle is None or table is None:
-            own = self.own(actor)
-            stored = own.stored(actor.__handle__, value)
-            if actor.__values__ is None:  # The value's own code has spawned it.
-                own.set(actor, value)
-            else:
-                actor.__values__[own.part - 1] = stored
-        elif table.layout is not self.layout:
+        if actor is None or actor.__handle__ is None or actor.__handle__.table is None:
+            self.own(actor).set_outside(actor, value)
+        elif actor.__handle__.table.layout is not self.layout:
             self.own(actor).set(actor, value)
-        elif table.access.is_server or table.access.permits(handle, self.part, self.label):
-            self.write(table, handle, value)
-            table.dirty[table.row_of(handle)] |= CHANGED
-            table.any_dirty = True
+        else:
+            handle, table = actor.__handle__, actor.__handle__.table
+            if table.access.is_server or table.access.permits(handle, self.part, self.label):
+                self.write(table, handle, value)
+                table.dirty[table.row_of(handle)] |= CHANGED
+                table.any_dirty = True
+
+    def set_outside(self, actor: Entity, value: Any) -> None:
+        """For an actor that is in no world."""
+        stored = self.stored(actor.__handle__, value)
+        if actor.__values__ is None:  # The value's own code has spawned it.
+            self.set(actor, value)
+        else:
+            actor.__values__[self.part - 1] = stored
 
     def own(self, actor: Entity) -> Accessor:
         """Each class has its own layout, and `super().health` gives the accessor of another."""

@@ -144,7 +144,6 @@ class ActorSpec:
         if settings.relevant_within and self.layout.position is None:
             raise DeclarationError(f"{self.name}: relevant_within needs a field `position` that is a Vec2 or a Vec3")
         self.accessors = accessors_for(self.layout)
-        self.accessors_by_name = {accessor.field.name: accessor for accessor in self.accessors}
         self.calls = self._read_calls(scope, ancestors)
         self.call_numbers = {call.name: number for number, call in enumerate(self.calls)}
         self.listeners = self._read_listeners()

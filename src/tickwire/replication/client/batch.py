@@ -1,5 +1,5 @@
 # cython: wraparound=False, initializedcheck=False, cdivision=True
-"""Parses records of one class, without their baselines. So those can be fetched from memory in the meantime.
+"""Parses records of one class, without their baselines. So those can be prefetched in the meantime.
 
 Bounds checks stay on here, because it reads a peer's bytes.
 """

@@ -1,9 +1,9 @@
 cimport cython
 
-from tickwire cimport native
 from tickwire.replication.bit_reader cimport BitReader
 from tickwire.replication.client.batch cimport Batch
 from tickwire.replication.client.display cimport Display
+from tickwire.replication.server cimport prefetch
 from tickwire.world.storage.history cimport History
 from tickwire.world.storage.shape cimport Shape
 
@@ -19,8 +19,6 @@ cdef class Mirror(Display):
 
     @cython.locals(batch=Batch)
     cdef bint read(self, BitReader reader, long long tick, Py_ssize_t place) except -1
-    @cython.locals(history=History, count=cython.longlong, back=int, start=Py_ssize_t)
-    cdef void fetch(self, Py_ssize_t place, long long distance)
     @cython.locals(count=Py_ssize_t, stored=bint, at=Py_ssize_t)
     cdef bint settle(self, long long tick) except -1
     @cython.locals(

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from tickwire import native
 from tickwire.replication import edits
 from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.bits import BATCH_RECORDS, DELTA_REACH, REST, WHOLE
 from tickwire.replication.client.batch import Batch
 from tickwire.replication.client.display import Display
+from tickwire.replication.server import prefetch
 from tickwire.world.storage.arrays import filled, zeros
 from tickwire.world.storage.layout import HEADER
 from tickwire.world.storage.table import Table
@@ -41,20 +41,11 @@ class Mirror(Display):
         """Read one record, and `settle` if the batch is full. With a place of -1, only get past it."""
         batch = self.batch
         batch.read(reader, tick, place)
-        if native.CAN_FETCH and place >= 0:
-            self.fetch(place, batch.made_at[batch.count - 1] - batch.base_at[batch.count - 1])
+        if place >= 0:
+            prefetch.prefetch_received(
+                self.history, place, batch.made_at[batch.count - 1] - batch.base_at[batch.count - 1]
+            )
         return batch.count < BATCH_RECORDS or self.settle(tick)
-
-    def fetch(self, place: int, distance: int) -> None:
-        """Start loading the next version, the last two, and the baseline if the actor changes in every tick."""
-        history, count = self.history, self.history.counts[place]
-        for back in range(4):
-            start = history.entry(place, max(count - (back if back < 3 else distance), 0)) * history.width
-            native.fetch(history.words[start])
-            native.fetch(history.words[start + history.width - 1])
-        native.fetch(self.shown[place * self.shape.word_count])
-        native.fetch(self.received[place])
-        native.fetch_item(self.table.residents, place)
 
     def settle(self, tick: int) -> bool:
         """Store the records that have been read. False if a version that one names is missing."""

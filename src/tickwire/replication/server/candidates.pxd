@@ -1,6 +1,5 @@
 cimport cython
 
-from tickwire cimport native
 from tickwire.replication.server.grid cimport Grid
 from tickwire.replication.server.interest cimport Observer, Interest
 from tickwire.replication.server.ledger cimport Ledger

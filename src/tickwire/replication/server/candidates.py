@@ -5,7 +5,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from tickwire import native
 from tickwire.replication.server.grid import Grid
 from tickwire.replication.server.interest import Interest
 from tickwire.replication.server.ledger import Ledger
@@ -92,9 +91,6 @@ class CandidateSearch:
     def consider(self, interest: Interest, index: int) -> None:
         if self.stamps[index] != self.stamp:
             self.stamps[index] = self.stamp
-            if native.CAN_FETCH:
-                self.registry.fetch(index)
             if interest.relevant(index, False):
-                interest.slots.fetch(index)
                 self.found[self.found_count] = index
                 self.found_count += 1

@@ -1,11 +1,11 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire.replication.server cimport prefetch
 from tickwire.replication.server.registry cimport Registry
 from tickwire.world.storage.history cimport History
 from tickwire.world.storage.shape cimport Shape
 from tickwire.world.storage.table cimport Table
-from tickwire cimport native
 
 cdef int CODE, EXACT, INTEGER, OBJECT, STEPS, HEADER, FORCED, BATCH, BLOCK
 cdef long long EVEN_SO
@@ -52,7 +52,7 @@ cdef class Capture:
     cdef long long changed_since(self, Py_ssize_t place, long long version) noexcept
     @cython.locals(pace=int)
     cdef bint is_due(self, Py_ssize_t place, long long tick) noexcept
-    @cython.locals(position=Py_ssize_t, place=Py_ssize_t, version=cython.longlong, ring=Py_ssize_t, new=Py_ssize_t, width=Py_ssize_t)
+    @cython.locals(position=Py_ssize_t, place=Py_ssize_t, version=cython.longlong, ring=Py_ssize_t, new=Py_ssize_t)
     cdef void enlist(self, Py_ssize_t row) noexcept
     @cython.locals(shape=Shape, position=Py_ssize_t, word=int)
     cdef void take_batch(self, long long tick)

@@ -6,8 +6,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tickwire import native
 from tickwire.errors import FieldError
+from tickwire.replication.server import prefetch
 from tickwire.replication.server.flags import BATCH
 from tickwire.replication.server.registry import Registry
 from tickwire.world.storage.arrays import grown, zeros
@@ -157,11 +157,7 @@ class Capture:
         self.rows[position], self.places[position], self.versions[position] = row, place, version
         new = self.news[position] = ring * self.history.capacity + place
         self.olds[position] = ((ring or self.history.depth) - 1) * self.history.capacity + place
-        width = self.history.width
-        native.fetch(self.history.words[new * width])
-        native.fetch(self.history.words[new * width + width - 1])
-        native.fetch(self.table.ints[row * self.table.stride[0]])
-        native.fetch(self.table.captured[row * self.table.stride[0]])
+        prefetch.prefetch_row(self.table, row, new)
         self.changed[position] = EVEN_SO * (self.table.dirty[row] >= FORCED) if version else -1
         self.table.dirty[row] = 0
         self.count += 1

@@ -4,13 +4,14 @@ from tickwire.replication.bit_writer cimport BitWriter
 from tickwire.replication cimport structs
 from tickwire.replication.server.capture cimport Capture
 from tickwire.replication.server.meter cimport Meter
+from tickwire.replication.server cimport prefetch
 from tickwire.replication.server.registry cimport Registry
 from tickwire.replication.structs cimport NodePointer
 from tickwire cimport native
 from tickwire.world.storage.history cimport History
 from tickwire.world.storage.shape cimport Shape
 
-cdef int WAYS, AHEAD, HEADER, PART_BITS, RUN
+cdef int WAYS, HEADER, PART_BITS, RUN
 
 
 @cython.final
@@ -26,7 +27,6 @@ cdef class Encoder:
     cdef int[::1] queue, ways
 
     cpdef void begin(self, long long tick)
-    cdef void fetch_ways(self, Py_ssize_t index) noexcept
     @cython.locals(way=Py_ssize_t, number=Py_ssize_t, node=NodePointer, is_alike=bint)
     cdef Py_ssize_t ask(self, Py_ssize_t index, long long baseline, long long mask) except -1
     @cython.locals(number=Py_ssize_t)

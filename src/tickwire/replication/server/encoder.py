@@ -18,8 +18,9 @@ from typing import Any
 from tickwire import native
 from tickwire.replication import edits, structs
 from tickwire.replication.bit_writer import BitWriter
+from tickwire.replication.server import prefetch
 from tickwire.replication.server.capture import Capture
-from tickwire.replication.server.flags import AHEAD, PART_BITS, RUN
+from tickwire.replication.server.flags import PART_BITS, RUN
 from tickwire.replication.server.meter import Meter
 from tickwire.replication.server.registry import Registry
 from tickwire.world.storage.arrays import zeros
@@ -66,10 +67,6 @@ class Encoder:
         self.filtered, self.edits = {}, {}
         self.arena.reset()
 
-    def fetch_ways(self, index: int) -> None:
-        native.fetch(self.ways[index * WAYS])
-        native.fetch(self.registry.version[index])
-
     def ask(self, index: int, baseline: int, mask: int) -> int:
         """Return the number of a record's node, which another client may have asked for before."""
         # Clients' baselines are neighbours, so they fall in different ways. A clash only costs packing again.
@@ -113,9 +110,9 @@ class Encoder:
 
     def pack_new(self) -> None:
         count, self.queued = self.queued, 0
-        for position in range(-AHEAD, count):
-            if position + AHEAD < count:
-                self.locate(structs.node_at(self.nodes, self.queue[position + AHEAD]))
+        for position in range(-prefetch.AHEAD, count):
+            if position + prefetch.AHEAD < count:
+                self.locate(structs.node_at(self.nodes, self.queue[position + prefetch.AHEAD]))
             if position >= 0:
                 self.pack(self.queue[position])
         self.packed += count
@@ -126,10 +123,7 @@ class Encoder:
         history, place = capture.history, self.registry.place[node.index]
         entry = node.entry = history.entry(place, node.version)
         base_entry = node.base_entry = history.entry(place, node.baseline) if node.baseline >= 0 else entry
-        native.fetch(history.words[entry * history.width])
-        native.fetch(history.words[(entry + 1) * history.width - 1])
-        native.fetch(history.words[base_entry * history.width])
-        native.fetch(history.words[(base_entry + 1) * history.width - 1])
+        prefetch.prefetch_versions(history, entry, base_entry)
 
     def pack(self, number: int) -> None:
         node = structs.node_at(self.nodes, number)

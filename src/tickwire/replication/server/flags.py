@@ -36,8 +36,6 @@ HELD_BITS = 32
 
 BATCH = 64
 """Rows that are captured together."""
-AHEAD = 8
-"""By how many items the fetching of memory leads the work on them."""
 RUN = 256
 """Records that are packed between two looks at the budget."""
 

@@ -1,11 +1,10 @@
 cimport cython
 
-from tickwire cimport native
 from tickwire.replication.server.capture cimport Capture
 from tickwire.replication.server.registry cimport Registry
 from tickwire.world.storage.table cimport Table
 
-cdef int CELLS_PER_REACH, AXIS_SAMPLES, FETCHED_POINTS
+cdef int CELLS_PER_REACH, AXIS_SAMPLES
 cdef double FAR
 
 
@@ -34,7 +33,5 @@ cdef class Grid:
     cdef void choose_plane(self)
     @cython.locals(side=Py_ssize_t, first_column=Py_ssize_t, first_line=Py_ssize_t, end_column=Py_ssize_t, count=Py_ssize_t, line=Py_ssize_t, base=Py_ssize_t)
     cdef Py_ssize_t search(self, double x, double y, double z) noexcept
-    @cython.locals(step=Py_ssize_t, at=Py_ssize_t)
-    cdef void fetch(self, Py_ssize_t first, Py_ssize_t end) noexcept
     @cython.locals(at=Py_ssize_t, dx=double, dy=double, dz=double)
     cdef Py_ssize_t scan(self, Py_ssize_t first_cell, Py_ssize_t end_cell, double x, double y, double z, Py_ssize_t count) noexcept

@@ -6,7 +6,6 @@ actors are spread furthest, so it does not matter whether y or z is up. They are
 needs, so an actor can stray from its cell for some ticks before all are sorted again.
 """
 
-from tickwire import native
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.registry import Registry
 from tickwire.world.storage.arrays import zeros
@@ -16,7 +15,6 @@ SLACK = 0.1
 """How far an actor may stray, as a share of the reach."""
 FAR = 1e15
 AXIS_SAMPLES = 64
-FETCHED_POINTS = 128
 
 
 class Grid:
@@ -110,9 +108,6 @@ class Grid:
         first_column = (self.cell_along(y if self.flat == 0 else x) + side - CELLS_PER_REACH) & (side - 1)
         first_line = self.cell_along(y if self.flat == 2 else z) + side - CELLS_PER_REACH
         end_column = first_column + 2 * CELLS_PER_REACH + 1
-        for line in range(first_line, first_line + 2 * CELLS_PER_REACH + 1):
-            base = (line & (side - 1)) * side
-            self.fetch(self.starts[base + first_column], self.starts[base + min(end_column, side)])
         count = 0
         for line in range(first_line, first_line + 2 * CELLS_PER_REACH + 1):
             base = (line & (side - 1)) * side
@@ -120,14 +115,6 @@ class Grid:
             if end_column > side:
                 count = self.scan(base, base + end_column - side, x, y, z, count)
         return count
-
-    def fetch(self, first: int, end: int) -> None:
-        for step in range(min(end - first, FETCHED_POINTS) // 8 + 1 if native.CAN_FETCH else 0):
-            at = first + 8 * step
-            native.fetch(self.points[3 * at])
-            native.fetch(self.points[3 * at + 8])
-            native.fetch(self.points[3 * at + 16])
-            native.fetch(self.indices[at])
 
     def strip_of(self, x: float, y: float, z: float) -> tuple[int, float]:
         """A sort key that puts points near each other side by side: strips of cells, each in order."""

@@ -35,8 +35,6 @@ cdef class Interest:
 
     @cython.locals(observer=Observer)
     cpdef void set_observers(self, list observers)
-    @cython.locals(observer=Observer)
-    cdef void fetch(self, int stage)
     @cython.locals(end=Py_ssize_t, observer=Observer)
     cpdef void look(self)
     @cython.locals(actor=Entity, handle=Handle, table=Table, word=int, start=Py_ssize_t, z=double)

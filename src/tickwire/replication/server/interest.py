@@ -72,20 +72,6 @@ class Interest:
                 self.id_count += 1
         self.regrouped = True
 
-    def fetch(self, stage: int) -> None:
-        """See `Viewer.fetch`."""
-        if stage == 0:
-            native.fetch_members(self)
-        elif stage == 1:
-            native.fetch_items(self.observers)
-            native.fetch(self.ids[0])
-            native.fetch(self.points[0])
-        elif stage == 2:
-            native.fetch_members(self.observers)
-        elif self.observers:
-            observer = self.observers[0]
-            native.fetch_members(observer if stage == 3 else observer.viewpoints)
-
     def look(self) -> None:
         """Catch up with the players' viewpoints and groups."""
         end = 0

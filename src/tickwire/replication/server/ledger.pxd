@@ -3,11 +3,12 @@ cimport cython
 from tickwire.protocol.receipt cimport Receipt
 from tickwire.replication cimport structs
 from tickwire.replication.server.lags cimport Lags
+from tickwire.replication.server cimport prefetch
 from tickwire.replication.server.slots cimport Slots
 from tickwire.replication.structs cimport HoldingPointer, RecordPointer
 from tickwire cimport native
 
-cdef int FETCHED_SLOTS, BUSY, MOVING, OWED, WAITING, SPAWNED, UPDATED, DESPAWNED, CLOSED, FREE, HELD_BITS, SLOT_BITS
+cdef int BUSY, MOVING, OWED, WAITING, SPAWNED, UPDATED, DESPAWNED, CLOSED, FREE, HELD_BITS, SLOT_BITS
 cdef long long NEVER, SLOT_MASK, LOW_32
 
 cdef class Ledger
@@ -46,10 +47,6 @@ cdef class Ledger:
     @cython.locals(slot=Py_ssize_t, holding=HoldingPointer)
     cdef Py_ssize_t open(self, Py_ssize_t index, long long version, long long version_tick, int view) except -1
     cdef void close(self, Py_ssize_t slot)
-    @cython.locals(line=Py_ssize_t)
-    cdef void fetch(self) noexcept
-    @cython.locals(line=Py_ssize_t)
-    cdef void fetch_settled(self) noexcept
     @cython.locals(shipment=Shipment)
     cdef void settle(self) noexcept
     @cython.locals(

@@ -11,6 +11,7 @@ from tickwire import native
 from tickwire.protocol.receipt import Receipt
 from tickwire.replication import structs
 from tickwire.replication.bits import LOW_32
+from tickwire.replication.server import prefetch
 from tickwire.replication.server.flags import (
     BUSY,
     DESPAWNED,
@@ -29,7 +30,6 @@ from tickwire.replication.server.slots import Slots
 NEVER = 1 << 62
 SLOT_MASK = (1 << SLOT_BITS) - 1
 CLOSED, FREE = -1, -2
-FETCHED_SLOTS = 256
 
 
 class Shipment(Receipt):
@@ -109,27 +109,11 @@ class Ledger:
         self.index[slot] = CLOSED
         self.expect(DESPAWNED, slot)
 
-    def fetch(self) -> None:
-        """Start loading what a turn will read first. In a large view, the processor soon goes on by itself."""
-        for line in range((min(self.top, FETCHED_SLOTS) + 15) // 16):
-            native.fetch(self.index[16 * line])
-            native.fetch(self.flags[16 * line])
-        native.fetch(self.unconfirmed[self.confirmed_end])
-        native.fetch(self.unconfirmed[self.unconfirmed_end])
-        self.fetch_settled()
-
-    def fetch_settled(self) -> None:
-        if native.CAN_FETCH and self.settled is not None:
-            native.fetch_members(self.settled)
-            for line in range((self.settled.end - self.settled.start + 7) // 8):
-                native.fetch(self.cargo[self.settled.start + 8 * line])
-
     def settle(self) -> None:
         """Act on the fates of datagrams."""
         while self.settled is not None:
             shipment = self.settled
             self.settled, shipment.next, self.spare = shipment.next, self.spare, shipment
-            self.fetch_settled()
             if shipment.arrived:
                 self.acknowledge(shipment)
             else:
@@ -137,9 +121,7 @@ class Ledger:
 
     def acknowledge(self, shipment: Shipment) -> None:
         cargo, holdings, tick = self.cargo, self.holdings, shipment.tick
-        if native.CAN_FETCH:
-            for at in range(shipment.start, shipment.end):
-                native.fetch(holdings[cargo[at] & SLOT_MASK].acked)
+        prefetch.prefetch_acked(holdings, cargo, shipment.start, shipment.end, SLOT_MASK)
         for at in range(shipment.start, shipment.end):
             holding, version = structs.holding_at(holdings, cargo[at] & SLOT_MASK), cargo[at] >> SLOT_BITS
             if tick < holding.since or version < 0:

@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from tickwire cimport native
 from tickwire.protocol.connection cimport Connection
 from tickwire.protocol.receipt cimport Receipt
 from tickwire.protocol.reliable cimport ReliableChannel
@@ -13,7 +12,6 @@ cdef class Outlet:
     cdef public long long bytes_sent
     cdef public bint connected, loaded
 
-    cdef void fetch(self, int stage)
     cpdef void write(self, str channel, bytes data)
     cpdef int64_t budget_bytes(self) except? -1
     cpdef void spent(self, long long size_bytes, bint wanted_more)
@@ -33,7 +31,6 @@ cdef class PeerOutlet(Outlet):
     cdef double tick_s, credit_bytes
     cdef bint congested, broken
 
-    cdef void fetch(self, int stage)
     @cython.locals(connection=Connection, speed=double, allowed=cython.longlong)
     cpdef int64_t budget_bytes(self) except? -1
     @cython.locals(connection=Connection)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from tickwire import native
 from tickwire.errors import LimitError
 from tickwire.protocol import BacklogError, Cause, Reason
 from tickwire.protocol.receipt import Receipt
@@ -28,11 +27,6 @@ class Outlet:
 
     def write(self, channel: str, data: bytes) -> None:
         pass
-
-    def fetch(self, stage: int) -> None:
-        """See `Viewer.fetch`."""
-        if stage < 2:
-            native.fetch_members(self)
 
     def budget_bytes(self) -> int:
         """Called once a tick, first: what spawns and updates may take."""
@@ -81,16 +75,6 @@ class PeerOutlet(Outlet):
         """What the client's net speed still allows."""
         self.congested = self.broken = False
         self.loaded = peer.loaded
-
-    def fetch(self, stage: int) -> None:
-        if stage == 0:
-            native.fetch_members(self)
-        elif stage == 1:
-            native.fetch_members(self.peer)
-            native.fetch_members(self.state)
-            native.fetch_members(self.stream)
-        elif stage == 2:
-            native.fetch_members(self.peer.connection)
 
     def budget_bytes(self) -> int:
         peer = self.peer

@@ -1,6 +1,5 @@
 cimport cython
 
-from tickwire cimport native
 from tickwire.world.storage.table cimport Handle, Table
 
 cdef int CONDITIONAL, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, INITIAL
@@ -32,7 +31,6 @@ cdef class Registry:
     @cython.locals(kind=int, narrowed=bint, special=int)
     cdef void review(self, Py_ssize_t index)
     cdef void file(self, Py_ssize_t index, tuple keys)
-    cdef void fetch(self, Py_ssize_t index) noexcept
     cdef long long kept(self, int view) noexcept
     @cython.locals(word=int, at=Py_ssize_t)
     cpdef void locate(self, Table table, Py_ssize_t row, Py_ssize_t index) noexcept

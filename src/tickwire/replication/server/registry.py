@@ -6,7 +6,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from tickwire import native
 from tickwire.replication.server.flags import CONDITIONAL, NEWS, OWED, SPECIAL, STALE, UNBOUNDED
 from tickwire.schema import When
 from tickwire.schema.when import AUDIENCES, INITIAL
@@ -175,20 +174,6 @@ class Registry:
             for audience in range(AUDIENCES):
                 self.masks[plan * AUDIENCES + audience] = masks[audience]
         return self.plans[key]
-
-    def fetch(self, index: int) -> None:
-        """Start loading what judging an actor and spawning it will read."""
-        native.fetch(self.kind[index])
-        native.fetch(self.x[index])
-        native.fetch(self.y[index])
-        native.fetch(self.z[index])
-        native.fetch(self.anchor[index])
-        native.fetch(self.plan[index])
-        native.fetch(self.place[index])
-        native.fetch(self.version[index])
-        native.fetch(self.interval[index])
-        native.fetch(self.followed[index])
-        native.fetch_item(self.handles, index)
 
     def kept(self, view: int) -> int:
         """The parts that a client keeps from the spawn."""

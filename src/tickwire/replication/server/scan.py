@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from tickwire import native
 from tickwire.replication import structs
+from tickwire.replication.server import prefetch
 from tickwire.replication.server.candidates import CandidateSearch
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
@@ -50,7 +51,6 @@ class ChangeScan:
             if (mark & SPECIAL or not is_near) and not interest.relevant(index, True):
                 self.leaving[self.leaving_count] = slot
                 self.leaving_count += 1
-                ledger.slots.fetch(index)
                 continue
             # Most slots of a quiet world end here, and a branch for each would be mispredicted.
             flag = flags[slot] = flags[slot] | mark & NEWS | stale
@@ -81,8 +81,7 @@ class ChangeScan:
         for position in range(stirring):
             slot = due[position]
             index, flags = indices[slot], ledger.flags[slot]
-            native.fetch(holdings[slot].sent)
-            native.fetch(nodes[index].version)
+            prefetch.prefetch_due(holdings, slot, nodes, index)
             if flags & BUSY:
                 continue
             if flags & STALE:

@@ -1,14 +1,14 @@
 cimport cython
 
-from tickwire cimport native
 from tickwire.replication cimport structs
 from tickwire.replication.server.capture cimport Capture
 from tickwire.replication.server.encoder cimport Encoder
 from tickwire.replication.server.lags cimport Lags
+from tickwire.replication.server cimport prefetch
 from tickwire.replication.server.registry cimport Registry
 from tickwire.replication.structs cimport NodePointer
 
-cdef int AHEAD, HELD_BITS, RUN, WANTED, AUDIENCES, PHYSICS
+cdef int HELD_BITS, RUN, WANTED, AUDIENCES, PHYSICS
 cdef unsigned char[::1] ONES
 
 
@@ -23,8 +23,6 @@ cdef class Sharing:
         registry=Registry, encoder=Encoder, position=Py_ssize_t, count=Py_ssize_t, index=Py_ssize_t, marks=int, at=Py_ssize_t
     )
     cpdef void begin(self, long long tick)
-    @cython.locals(registry=Registry)
-    cdef void fetch(self, Py_ssize_t index) noexcept
     @cython.locals(
         registry=Registry, node=NodePointer, recent=cython.longlong, baseline=cython.longlong, capture=Capture,
         mask=cython.longlong,

@@ -8,11 +8,11 @@ when it is wrong: a client is sent the record only if it has acknowledged that v
 
 from __future__ import annotations
 
-from tickwire import native
 from tickwire.replication import structs
+from tickwire.replication.server import prefetch
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
-from tickwire.replication.server.flags import AHEAD, HELD_BITS, RUN, WANTED
+from tickwire.replication.server.flags import HELD_BITS, RUN, WANTED
 from tickwire.replication.server.lags import Lags
 from tickwire.replication.server.registry import Registry
 from tickwire.schema.when import AUDIENCES, PHYSICS
@@ -41,20 +41,12 @@ class Sharing:
                 registry.marks[index] = marks & ~WANTED
                 count += marks & WANTED != 0
                 position += 1
-            for at in range(-AHEAD, count):
-                if native.CAN_FETCH and at + AHEAD < count:
-                    self.fetch(self.wanted[at + AHEAD])
+            for at in range(-prefetch.AHEAD, count):
+                if at + prefetch.AHEAD < count:
+                    prefetch.prefetch_actor(registry, encoder.nodes, self.wanted[at + prefetch.AHEAD])
                 if at >= 0:
                     self.offer(self.wanted[at], tick)
             encoder.pack_new()
-
-    def fetch(self, index: int) -> None:
-        registry = self.registry
-        native.fetch(self.encoder.nodes[index].version)
-        native.fetch(registry.version[index])
-        native.fetch(registry.kind[index])
-        native.fetch(registry.place[index])
-        native.fetch(registry.plan[index])
 
     def offer(self, index: int, tick: int) -> None:
         registry, node = self.registry, structs.node_at(self.encoder.nodes, index)

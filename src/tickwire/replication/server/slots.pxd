@@ -16,7 +16,6 @@ cdef class Slots:
     cdef Py_ssize_t home(self, long long key) noexcept
     @cython.locals(at=Py_ssize_t)
     cdef Py_ssize_t probe(self, long long key) noexcept
-    cdef void fetch(self, Py_ssize_t index) noexcept
     @cython.locals(cell=cython.longlong)
     cpdef Py_ssize_t find(self, Py_ssize_t index) noexcept
     @cython.locals(store=dict, cells=cython.p_longlong, size=Py_ssize_t, at=Py_ssize_t, key=cython.longlong)

@@ -44,9 +44,6 @@ class Slots:
             at = at + 1 & self.mask
         return at
 
-    def fetch(self, index: int) -> None:
-        native.fetch(self.cells[self.home(index + 1)])
-
     def find(self, index: int) -> int:
         """Or -1."""
         cell = self.cells[self.probe(index + 1)]

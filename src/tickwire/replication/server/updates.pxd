@@ -33,7 +33,6 @@ cdef class Updates:
     cdef RecordPointer rows
     cdef int[::1] unshared
     cdef double[::1] scores
-    cdef Ledger upcoming
     cdef list large
     cdef readonly long long records, record_bits, deferred
 
@@ -71,7 +70,6 @@ cdef class Updates:
         registry=Registry, due=cython.p_int, chosen=cython.p_int, flags=cython.p_uchar, nodes=NodePointer,
         holdings=HoldingPointer, smooth=cython.uchar[::1], count=Py_ssize_t, records=Py_ssize_t, record_bits=Py_ssize_t,
         position=Py_ssize_t, number=Py_ssize_t, slot=Py_ssize_t, row=RecordPointer, node=NodePointer, flag=int,
-        upcoming=HoldingPointer,
     )
     cdef Py_ssize_t book(self, Ledger ledger, Py_ssize_t most_bits, long long tick) except -1
     cdef void book_rest(self, Ledger ledger, Py_ssize_t slot, RecordPointer row, long long tick)

@@ -54,8 +54,6 @@ class Updates:
         self.chosen, self.scores = native.ints(self.store, "chosen", 0), zeros(0, "d")
         """For each slot that is due: the number of a node, REST or LEFT_OUT; and its place in the queue."""
         self.rows = structs.records(self.store, 0)
-        self.upcoming: Ledger | None = None
-        """Of the viewer whose turn is next."""
         self.unshared = zeros(RUN, "i")
         self.large: list[tuple[int, bytes]] = []
         self.records = self.record_bits = self.deferred = 0
@@ -116,7 +114,6 @@ class Updates:
                     chosen[position] = index
                     bits += node.bits
                     continue
-            encoder.fetch_ways(index)
             self.unshared[count] = position
             count += 1
         return bits + self.prepare_own(ledger, references, count)
@@ -192,11 +189,8 @@ class Updates:
         registry, due, chosen, flags = self.registry, self.scan.due, self.chosen, ledger.flags
         nodes, holdings, smooth = self.encoder.nodes, ledger.holdings, self.registry.smooth
         count = records = record_bits = 0
-        upcoming = holdings if self.upcoming is None else self.upcoming.holdings
         for position in range(self.scan.due_count):
             number, slot, row = chosen[position], due[position], structs.record_at(self.rows, count)
-            if native.CAN_FETCH:  # This loop needs nothing from memory, so the next turn's waits can hide in it.
-                native.fetch(upcoming[position].acked)
             if number < 0:
                 if number == REST:
                     self.book_rest(ledger, slot, row, tick)

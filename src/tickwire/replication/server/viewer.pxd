@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from tickwire cimport native
 from tickwire.replication.bit_writer cimport BitWriter
 from tickwire.replication cimport structs
 from tickwire.replication.server.encoder cimport Encoder
@@ -16,7 +15,7 @@ from tickwire.replication.server.updates cimport Updates
 from tickwire.replication.server.references cimport ReferenceFilter
 from tickwire.world.storage.table cimport Handle
 
-cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, FETCH_STAGES, MAX_SPAWN_BITS
+cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MAX_SPAWN_BITS
 cdef double NEAR_BOOST
 
 
@@ -40,7 +39,6 @@ cdef class Viewer:
     cdef dict passed_over
 
     cpdef int64_t send(self, bytes data) except? -1
-    cdef void fetch(self, int stage)
     @cython.locals(
         registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, scan=ChangeScan, budget=cython.longlong,
         everywhere=bint, index=Py_ssize_t, share=cython.longlong, complete=bint, left=cython.longlong,
@@ -78,5 +76,5 @@ cdef class Viewer:
     cdef void close(self, Py_ssize_t slot)
 
 
-@cython.locals(position=Py_ssize_t, stage=int, viewer=Viewer, following=Viewer)
+@cython.locals(viewer=Viewer)
 cpdef void update_all(list viewers, long long tick, bint has_filters)

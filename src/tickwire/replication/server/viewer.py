@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from tickwire import native
 from tickwire.protocol.wire import write_varint
 from tickwire.replication import structs
 from tickwire.replication.bit_writer import BitWriter
@@ -32,7 +31,6 @@ from tickwire.schema.when import INITIAL
 from tickwire.world.storage.table import Entity, Handle
 
 FEW = 8
-FETCH_STAGES = 6
 MAX_SPAWN_BITS = 8 * 48_000
 
 
@@ -72,19 +70,6 @@ class Viewer:
         """Put a message on the reliable stream."""
         self.stream_count += 1
         return self.outlet.send_stream(data)
-
-    def fetch(self, stage: int) -> None:
-        """Start loading what a turn will read. Each stage follows the references that the one before has loaded."""
-        if stage == 0:
-            native.fetch_members(self)
-        elif stage == 1:
-            native.fetch_members(self.ledger)
-            native.fetch(self.ledger.unconfirmed_end)  # The far end of the ledger.
-        elif stage == FETCH_STAGES - 1:
-            self.ledger.fetch()
-        if stage:
-            self.interest.fetch(stage - 1)
-            self.outlet.fetch(stage - 1)
 
     def update(self, tick: int, has_filters: bool) -> None:
         registry, ledger, interest, outlet, scan = self.registry, self.ledger, self.interest, self.outlet, self.scan
@@ -303,12 +288,5 @@ class Viewer:
 
 
 def update_all(viewers: list[Viewer], tick: int, has_filters: bool) -> None:
-    """Between two ticks, what each client has of its own drops out of the processor's cache. So it is fetched ahead."""
-    for position in range(len(viewers)):
-        for stage in range(FETCH_STAGES if native.CAN_FETCH else 0):
-            if position + FETCH_STAGES - stage < len(viewers):
-                viewer = viewers[position + FETCH_STAGES - stage]
-                viewer.fetch(stage)
-        viewer, following = viewers[position], viewers[(position + 1) % len(viewers)]
-        viewer.updates.upcoming = following.ledger
+    for viewer in viewers:
         viewer.update(tick, has_filters)

@@ -12,7 +12,6 @@ cdef class Handle:
     cdef readonly Table table
     cdef readonly Py_ssize_t row, place, index
     cdef set plain_names
-    cdef dict accessors
     cdef readonly object actor, spec
     cdef public long long id, link, parent_id, held
     cdef public object store, options

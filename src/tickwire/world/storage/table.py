@@ -22,7 +22,7 @@ class Handle:
     def __init__(self, actor: Any, spec: Any) -> None:
         self.actor = actor
         """None once it has no place any more. References hold the handle, so they keep no dead actor in memory."""
-        self.spec, self.plain_names, self.accessors = spec, spec.plain_names, spec.accessors_by_name
+        self.spec, self.plain_names = spec, spec.plain_names
         self.store: Any = None
         self.table: Table | None = None
         self.row = self.place = -1
@@ -42,11 +42,9 @@ class Entity:
     __values__: list[Any] | None
 
     def __setattr__(self, name: str, value: Any) -> None:
-        handle = self.__handle__
-        accessor = None if handle is None else handle.accessors.get(name)
-        if accessor is not None:
-            native.set_through(accessor, self, value)
+        if native.set_by_descriptor(self, name, value):  # A field or a property, so no slip.
             return
+        handle = self.__handle__
         if handle is None or name not in handle.plain_names:
             type(self).__spec__.check_assignment(self, name, value)  # type: ignore[attr-defined]
         native.set_attribute(self, name, value)
