@@ -170,6 +170,29 @@ def test_an_action_that_crosses_a_pause_waits_for_its_end():
     assert [played.motion for played in sim.hero.played] == [Motion.ATTACK]
 
 
+@pytest.mark.parametrize("is_back", [False, True])
+def test_an_action_that_crosses_a_pause_outlasts_a_restart(is_back):
+    sim = Scene(SLOW, Town)
+    hero = sim.spawn(owner=sim.ada, cls=Rerun)
+    pilot = sim.ada.world.get(hero.id).pilot
+    pilot.steer((1, 0))
+    sim.run(1)
+    assert pilot.act(Function.ATTACK)
+    pilot.steer(None)
+    sim.server.world.paused = True
+    sim.run(1)
+    for _ in range(2):
+        sim.restart(sim.server.save())
+    if is_back:
+        sim.run(until=lambda: sim.events(sim.ada, tw.Resumed) and sim.ada.world.get(hero.id))
+    hero = sim.server.world.get(hero.id)
+    assert hero.played == []
+    sim.server.world.paused = False
+    sim.run(15)
+    sim.rest()
+    assert hero.played.count(Motion.ATTACK) == 1 and sim.figures["cheats"] == 0
+
+
 @pytest.mark.parametrize("outage_s", [2.5, 4])
 def test_a_player_who_missed_a_pause_is_corrected_but_not_blamed(outage_s):
     sim = Duo()

@@ -49,13 +49,16 @@ class Original(Presence):
 
     def save(self) -> SavedWalker:
         character, position, queue = self.character, self.character.position, list(self.character.queue)
-        activity = SavedActivity.of(character.activity)
+        activity, held = SavedActivity.of(character.activity), []
         if self._referee is not None:
             # It stands where the game last saw it until its player is back. What they did is still played.
             position, queue = whole(self._shown), [*queue, *self._referee.waiting]
             queue = [replace(command, target=None) for command in queue if command.function > Function.MOVE]
             if activity and activity.command:
                 activity.command.target = None
+            for due_ms, command, serial, _ in self._held:
+                if self._referee._outlives(command, serial):
+                    held.append((due_ms - self._stage.now_ms, SavedCommand.of(replace(command, target=None))))
         return SavedWalker(
             id=self.walker.id,
             position=position,
@@ -64,6 +67,7 @@ class Original(Presence):
             traits=None if character.traits == self.walker.initial_traits else asdict(character.traits),
             activity=activity,
             queue=list(map(SavedCommand.of, queue)),
+            held=held,
             processing=character.processing,
             has_model=character.has_model,
             was_moved=self.was_moved(),
@@ -81,6 +85,8 @@ class Original(Presence):
         for command in saved.queue:
             character.push(command.to_command(saved.id, now_ms), now_ms)
         self._hand_to(saved.player)
+        for left_ms, action in saved.held:
+            self._held.append((now_ms + left_ms, action.to_command(saved.id, now_ms + left_ms), character.serial, b""))
         if saved.was_moved:
             self._place(How.TELEPORTED, assigned)
 

@@ -65,6 +65,8 @@ class SavedWalker(msgspec.Struct, omit_defaults=True):
     traits: dict[str, Any] | None = None
     activity: SavedActivity | None = None
     queue: list[SavedCommand] = []
+    held: list[tuple[float, SavedCommand]] = []
+    """Actions that were reported during a pause, each with the world's milliseconds until it is judged."""
     processing: bool = True
     has_model: bool = True
     was_moved: bool = False
