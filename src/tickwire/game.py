@@ -14,7 +14,7 @@ from tickwire.logs import get_logger
 from tickwire.prediction import Prediction
 from tickwire.protocol import Cause, Reason
 from tickwire.replication import Replication
-from tickwire.saves import Saved, freeze
+from tickwire.saves import Saved, freeze, note_class_variables
 from tickwire.schema import Message
 from tickwire.schema.mistakes import refuse_async, refuse_misspelt_hooks, refuse_options_in_body
 from tickwire.session import Blueprint, Clock, Login, Seat, ServerHalf, ServerSession, Service
@@ -213,6 +213,7 @@ class Rules(ServerHalf):
         self.store, self.world = self._replication.store, self._replication.world
         self._started = self._hinted = self._is_restored = False
         game.__rules__, self.store.rules = self, game
+        note_class_variables(self.store)
         self._replication.calls.handlers = _handlers_of(game)
         self._replication.on_seatless_leave = lambda player: session.guard(game.on_leave, player)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from operator import attrgetter
 from typing import Annotated, Any
 
 import msgspec
@@ -90,6 +91,8 @@ class Save(msgspec.Struct):
     world_attributes: dict[str, Value]
     services: dict[str, Value]
     shared: list[Value]
+    class_variables: list[tuple[str, str, dict[str, Value]]] = []
+    """A class's module, its qualified name, and those that the game has changed."""
 
     def encode(self) -> bytes:
         body = encoded(self)
@@ -119,9 +122,19 @@ class Save(msgspec.Struct):
             raise SaveError(f"the save is damaged: {error}") from None
 
 
+class Blank:
+    """A part of a save that is written later."""
+
+    __slots__ = ("value",)
+    value: Value
+
+
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=attrgetter("value"))
+
+
 def encoded(value: Value) -> bytes:
     try:
-        return msgspec.msgpack.encode(value)
+        return _ENCODER.encode(value)
     except (UnicodeError, RecursionError) as error:
         raise SaveError(f"the game holds a value that cannot be saved: {error}") from None
 

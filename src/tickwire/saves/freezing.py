@@ -3,60 +3,93 @@
 from __future__ import annotations
 
 import dataclasses
-import enum
 import gc
-from collections.abc import Callable
-from functools import partial
-from itertools import chain, compress, islice
+from collections.abc import Callable, Iterator
+from itertools import chain, cycle, islice
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
+from msgspec import Raw
 
-from tickwire.errors import FieldError
+from tickwire.errors import FieldError, LimitError
 from tickwire.replication import Replication, seat_of
-from tickwire.saves.format import Column, Save, SavedClass, SavedPlayer, SaveError, Value
+from tickwire.saves.class_variables import changed_variables
+from tickwire.saves.format import Blank, Column, Save, SavedClass, SavedPlayer, SaveError, Value, encoded
 from tickwire.saves.names import Names, games_of
-from tickwire.saves.values import ATOMS
-from tickwire.saves.writer import Writer, public, public_with_class
-from tickwire.schema import Quat, Vec2, Vec3
-from tickwire.schema.containers import CollectionKind
+from tickwire.saves.parts import paired, picture_of, public
+from tickwire.saves.values import ATOMS, Steps
+from tickwire.saves.writer import ATOM_US, OBJECT_US, Series, Writer
+from tickwire.schema.nesting import DEEPEST, too_deep
 from tickwire.schema.numbers import BoolKind, EnumKind, IntKind, VectorKind
+from tickwire.schema.records import RecordKind
 from tickwire.session import ServerSession
 from tickwire.session.absentees import Absentee, HashedIdentity
 from tickwire.session.tickets import digest_of
 from tickwire.world import Player
+from tickwire.world.collections.adoption import is_editable, parts_of, shape_of
+from tickwire.world.net import NetOptions
 from tickwire.world.storage.layout import OWNER_SHIFT, PARENT_WORD, Part, component_of
 from tickwire.world.storage.table import Table
 
-_UNCHANGING = ATOMS | {int, Vec2, Vec3, Quat}
+_OPTIONS = [field.name for field in dataclasses.fields(NetOptions) if field.name != "controls"]
+_BATCH_US = 300
+"""About what one call of a picture's `develop` or `forget` takes."""
 
 
-def freeze(session: ServerSession) -> Callable[[], bytes]:
-    """Return what gives the save's bytes. It may be called later, once, and on another thread."""
+class Frozen:
+    """A save that has been begun. Call it for the bytes, on any thread, or take its `steps` between ticks."""
+
+    def __init__(self, steps: Steps[bytes]) -> None:
+        self._steps = steps
+        self._outcome: bytes | Exception | None = None
+
+    def steps(self) -> Iterator[None]:
+        try:
+            if self._outcome is None:
+                self._outcome = yield from self._steps
+        except Exception as error:
+            self._outcome = error
+
+    def __call__(self) -> bytes:
+        for _ in self.steps():
+            pass
+        if not isinstance(self._outcome, bytes):
+            raise self._outcome or SaveError("this save was interrupted; begin another")
+        return self._outcome
+
+
+def freeze(session: ServerSession) -> Frozen:
     was_collecting = gc.isenabled()
-    gc.disable()  # The copies would set off collections of the whole heap, and none is garbage yet.
+    gc.disable()  # The services' copies would set off collections of the whole heap, and none is garbage yet.
     try:
-        return _Freezer(session).freeze()
+        return Frozen(_Freezer(session).freeze())
     finally:
         if was_collecting:
             gc.enable()
 
 
 class _Freezer:
+    """Its generators run later, so they read nothing of the game but through the picture."""
+
     def __init__(self, session: ServerSession) -> None:
         self._session = session
         self._store = store = session.service(Replication).store
-        self._timers = store.timers.pending()
-        names = Names(store.catalog, type(store.rules))
-        self._writer = Writer(store, names, [timer for _, timer, _ in self._timers])
-        self._later: list[Callable[[], object]] = []
+        self._names = Names(store.catalog, type(store.rules))
+        self._picture = picture_of(store, self._names)
+        fixtures = {"game": store.rules, "world": store.world}
+        if type(store.map) not in ATOMS and type(store.map) is not int:
+            fixtures["map"] = store.map
+        for fixture in fixtures.values():
+            self._picture.skip(fixture)
+        self._writer = Writer(self._picture, self._names, {id(value): name for name, value in fixtures.items()})
+        self._blanks: list[tuple[Blank, Steps[Value]]] = []
 
-    def freeze(self) -> Callable[[], bytes]:
-        session, store, writer = self._session, self._store, self._writer
+    def freeze(self) -> Steps[bytes]:
+        session, store = self._session, self._store
         states = {name: half.save() for name, half in session.halves.by_name().items()}
-        advice = "; give world.after a method and its arguments"
         save = Save(
+            timers=self._timers(),  # First, since any other value may hold one.
             game=session.blueprint.name,
             bases=games_of(type(store.rules))[1:],
             tick_rate=session.blueprint.tick_rate,
@@ -64,36 +97,83 @@ class _Freezer:
             world_tick=store.clock.last_run,
             paused=store.clock.is_paused,
             map=session.map_name,
-            settings=dict(session.settings),
+            settings=Raw(encoded(dict(session.settings))),  # type: ignore[arg-type]
             key=session.secret_key if session.keeps_own_key else None,
             salt=session.seating.absentees.salt,
             last_actor_id=store.last_id,
             last_player_id=session.seating.last_id,
-            random=writer.named("world.random", store.random),
+            random=self._named("world.random", store.random),
             classes=[self._class(table) for table in store.tables if table.count],
             players=[self._player(player) for player in store.players.values()],
-            timers=[
-                (max(due - store.clock.last_run, 1), writer.named(f"the timer of {_title(callback)}", callback, advice))
-                for due, _, callback in self._timers
-            ],
-            game_attributes=writer.attributes(type(store.rules).__name__, public_with_class(store.rules)),
-            world_attributes=writer.attributes("world", public(store.world)),
+            game_attributes=self._attributes(type(store.rules).__name__, public(store.rules)),
+            world_attributes=self._attributes("world", public(store.world)),
             services={
-                name: writer.named(f"the service {name}", each) for name, each in states.items() if each is not None
+                name: self._named(f"the service {name}", each) for name, each in states.items() if each is not None
             },
-            shared=writer.shared,
+            shared=self._writer.shared,
+            class_variables=self._class_variables(),  # Last, when it is known which classes have objects in the save.
         )
-        self._copy_collections(save)
+        return self._finish(save)
 
-        def finish() -> bytes:
-            for step in self._later:
-                step()
+    def _finish(self, save: Save) -> Steps[bytes]:
+        try:
+            yield from self._repeat(self._picture.develop)
+            for blank, steps in self._blanks:
+                blank.value = yield from steps
+            yield from self._repeat(self._picture.forget)
             return save.encode()
+        finally:
+            while self._picture.forget():
+                pass
 
-        return finish
+    def _repeat(self, work: Callable[[], bool]) -> Iterator[None]:
+        while work():
+            if self._writer.is_tired(_BATCH_US):
+                yield
+
+    def _later(self, steps: Steps[Value]) -> Any:
+        blank = Blank()
+        self._blanks.append((blank, steps))
+        return blank
+
+    def _named(self, label: str, value: Any) -> Any:
+        self._picture.take(value)
+        return self._later(self._writer.named(label, value))
+
+    def _attributes(self, label: str, values: dict[str, Any]) -> Any:
+        for value in values.values():
+            self._picture.take(value)
+        return self._later(self._writer.attributes(label, values))
+
+    def _class_variables(self) -> list[tuple[str, str, dict[str, Value]]]:
+        names, found = self._names, []
+        classes = [names.game, *names.actors.values(), *self._picture.manners]
+        for cls, values in changed_variables(classes, names):
+            found.append((cls.__module__, cls.__qualname__, self._attributes(cls.__name__, values)))
+        return found
+
+    def _timers(self) -> Any:
+        callbacks, queue = self._store.timers.pending()
+        self._picture.take_all(callbacks.values())
+        writer, now = self._writer, self._store.clock.last_run
+
+        def write() -> Steps[Value]:
+            ticks, series, advice = list[int](), Series(), "; give world.after a method and its arguments"
+            for due, _, timer in queue:
+                if timer in callbacks:
+                    writer.timers[timer] = len(ticks)
+                    ticks.append(max(due - now, 1))
+                if writer.is_tired(OBJECT_US):
+                    yield
+            for timer, left in zip(writer.timers, ticks, strict=True):
+                callback = callbacks.pop(timer)
+                series.add((left, (yield from writer.named(f"the timer of {_title(callback)}", callback, advice))))
+            return series.close()
+
+        return self._later(write())
 
     def _player(self, player: Player) -> SavedPlayer:
-        handle, writer, waiting = player.__handle__, self._writer, self._as_absentee(player)
+        handle, waiting = player.__handle__, self._as_absentee(player)
         viewpoints = handle.chosen_viewpoints
         return SavedPlayer(
             id=player.id,
@@ -103,14 +183,14 @@ class _Freezer:
             is_vouched_for=waiting.is_vouched_for,
             ticket=waiting.ticket,
             has_joined=waiting.map_serial == self._session.seating.map_serial,
-            data=writer.named(f"the data of {player!r}", handle.data),
-            groups=[writer.named(f"a group of {player!r}", group) for group in sorted(handle.groups, key=repr)],
-            owned=[actor.id for actor in handle.owned],
+            data=self._named(f"the data of {player!r}", handle.data),
+            groups=[self._named(f"a group of {player!r}", group) for group in sorted(handle.groups, key=repr)],
+            owned=list(map(attrgetter("__handle__.id"), handle.owned)),
             pawn=0 if handle.pawn is None else handle.pawn.id,
             is_idle=handle.is_idle,
-            viewpoints=None if viewpoints is None else [writer.named("a viewpoint", each) for each in viewpoints],
+            viewpoints=None if viewpoints is None else [self._named("a viewpoint", each) for each in viewpoints],
             overrides=[(actor.id, shown) for actor, shown in handle.overrides.items()],
-            attributes=writer.attributes(repr(player), public(player)),
+            attributes=self._attributes(repr(player), public(player)),
         )
 
     def _as_absentee(self, player: Player) -> Absentee:
@@ -132,45 +212,43 @@ class _Freezer:
         )
 
     def _class(self, table: Table) -> SavedClass:
-        spec, handles = self._store.catalog.specs[table.number], list(map(attrgetter("__handle__"), table.actors))
-        link = table.column(table.layout.parts[0])
-        saved = SavedClass(spec.name, b"", _words(link[:, 0] >> OWNER_SHIFT), _words(link[:, PARENT_WORD]), {}, {}, {})
-        self._later.append(lambda: setattr(saved, "ids", _words(np.array([handle.id for handle in handles]))))
-        for field in spec.fields:
-            part = table.layout.by_name[field.name]
-            saved.fields[field.name] = self._numbers(table, part) if part.object < 0 else self._objects(table, part)
-        options = list(map(attrgetter("options"), handles))
-        for row in compress(range(len(options)), options):
-            self._options(saved, row, dataclasses.replace(options[row], controls=None), spec.settings)
-        self._attributes(saved, table.actors)
-        return saved
+        spec, link = self._store.catalog.specs[table.number], table.column(table.layout.parts[0])
+        ids, options = np.empty(table.count, np.longlong), list[Any]()
+        attributes = self._picture.take_actors(table, ids.data, options)
+        values = self._picture.take_all(chain.from_iterable(map(attrgetter(*_OPTIONS), options[1::2])))
+        parts = {field.name: table.layout.by_name[field.name] for field in spec.fields}
+        return SavedClass(
+            name=spec.name,
+            ids=_words(ids),
+            owners=_words(link[:, 0] >> OWNER_SHIFT),
+            parents=_words(link[:, PARENT_WORD]),
+            fields={n: self._numbers(table, p) if p.object < 0 else self._objects(table, p) for n, p in parts.items()},
+            options=self._later(self._write_options(spec, options[::2], iter(values))),
+            attributes=self._later(self._write_attributes(spec.name, iter(attributes))),
+        )
 
-    def _options(self, saved: SavedClass, row: int, options: Any, settings: Any) -> None:
+    def _write_options(self, spec: Any, rows: list[int], values: Iterator[Any]) -> Steps[Value]:
         """Only where they differ from the class's, so that a change to the class applies to the rest."""
-        values = {field.name: getattr(options, field.name) for field in dataclasses.fields(options)}
-        if changed := {name: v for name, v in values.items() if v != getattr(settings, name, None) and v != {}}:
-            saved.options[row] = {n: self._writer.named(f"the {n} of a {saved.name}", v) for n, v in changed.items()}
+        series = Series(is_map=True)
+        for row in rows:
+            changed = {}
+            for name, value in zip(_OPTIONS, values, strict=False):
+                if value != getattr(spec.settings, name, None) and value != {}:
+                    changed[name] = yield from self._writer.named(f"the {name} of a {spec.name}", value)
+            if changed:
+                series.add(row, changed)
+            if self._writer.is_tired(OBJECT_US):
+                yield
+        return series.close()
 
-    def _attributes(self, saved: SavedClass, actors: list[Any]) -> None:
-        everyones: list[Any] = list(map(vars, actors))
-        rows = list(compress(range(len(actors)), everyones))
-        copies: list[dict[str, Any]] = list(map(dict.copy, filter(None, everyones)))
-        classes = set(map(type, chain.from_iterable(map(dict.values, copies))))
-        changing = {cls for cls in classes - _UNCHANGING if not issubclass(cls, enum.Enum)}
-
-        def write(row: int, values: dict[str, Any]) -> None:
-            if values := {name: value for name, value in values.items() if not name.startswith("_")}:
-                saved.attributes[row] = self._writer.attributes(saved.name, values)
-
-        def write_the_rest() -> None:
-            for row, values in zip(rows, copies, strict=True):
-                write(row, values)
-
-        for row, values in zip(rows, copies, strict=True) if changing else ():
-            if any(type(value) in changing and not name.startswith("_") for name, value in values.items()):
-                write(row, values)
-                values.clear()
-        self._later.append(write_the_rest)
+    def _write_attributes(self, label: str, taken: Iterator[Any]) -> Steps[Value]:
+        series = Series(is_map=True)
+        for row, count in enumerate(taken):
+            if count:
+                series.add(row, (yield from self._writer.attributes(label, paired(list(islice(taken, 2 * count))))))
+            if self._writer.is_tired(OBJECT_US if count else ATOM_US):
+                yield
+        return series.close()
 
     def _numbers(self, table: Table, part: Part) -> Column:
         kind, words = part.kind, table.column(part).copy()
@@ -181,72 +259,57 @@ class _Freezer:
             column = Column("enum", enum=kind.cls.__name__, is_flag=kind.is_flag)
             column.members = {str(member.name): code for code, member in kind.members.items()}
 
-        def finish() -> None:
+        def write() -> Steps[bytes]:
+            if self._writer.is_tired(words.size / 100):
+                yield
             _check_numbers(kind, words)
-            column.words = _words(words)
+            return _words(words)
 
-        self._later.append(finish)
+        column.words = self._later(write())
         return column
 
     def _objects(self, table: Table, part: Part) -> Column:
-        kind, column = part.kind, Column("value", values=[])
-        stored = table.objects[part.object :: table.shape.object_count]
-        if not kind.has_references and not kind.mutable:
-            self._later.append(lambda: self._write(column, kind, stored))
-        elif not _is_flat(kind):
-            values = list(map(attrgetter(part.name), table.actors))
-            self._write(column, kind, values)
-        return column
-
-    def _write(self, column: Column, kind: Any, values: list[Any]) -> None:
-        column.values = [self._field(kind, value) for value in values]
-
-    def _field(self, kind: Any, value: Any) -> Value:
+        kind, picture = part.kind, self._picture
         if kind.mutable:
-            _check(kind, value)
-        return self._writer.named(kind.label, value)
+            values = picture.take_collections(table, part.object)
+            self._later(self._check(kind, values))
+        elif kind.has_references:
+            values = picture.take_all(map(attrgetter(part.name), table.actors))
+        else:
+            values = picture.take_all(islice(table.objects, part.object, None, table.shape.object_count))
+        return Column("value", values=self._later(self._writer.column(kind.label, values)))
 
-    def _copy_collections(self, save: Save) -> None:
-        """Last, when it is known which of them something else holds too. Only those must be written at once."""
-        found = []
-        for table, saved in zip([table for table in self._store.tables if table.count], save.classes, strict=True):
-            for part in filter(
-                lambda part: part.name in saved.fields and _is_flat(part.kind), table.layout.object_parts
-            ):
-                values = [tracker.box[0] for tracker in table.objects[part.object :: table.shape.object_count]]
-                found.append((saved.fields[part.name], part.kind, values))
-        ids = list(map(id, chain.from_iterable(values for _, _, values in found)))
-        shared = self._writer.seen.keys() & ids
-        if len(set(ids)) < len(ids):
-            once: set[int] = set()
-            shared |= {each for each in ids if each in once or once.add(each)}  # type: ignore[func-returns-value]
-        for column, kind, values in found:
-            # One list for all, since an object for each actor would set off collections of the whole heap.
-            items = list(
-                chain.from_iterable(chain.from_iterable(map(dict.items, values)) if kind.cls is dict else values)
-            )
-            written = {row: self._field(kind, v) for row, v in enumerate(values) if id(v) in shared} if shared else {}
-            self._later.append(partial(self._merge, column, kind, items, list(map(len, values)), written))
+    def _check(self, kind: Any, values: list[Any]) -> Steps[None]:
+        """A plain list that the game still holds can be given anything, and is otherwise checked at the tick's end."""
+        for value in values:
+            try:
+                yield from self._check_one(kind, value)
+            except (FieldError, LimitError) as error:
+                raise SaveError(f"the game could not be restored from this save: {error}") from None
 
-    def _merge(self, column: Column, kind: Any, items: list[Any], sizes: list[int], written: dict[int, Value]) -> None:
-        rest = iter(items)
-        for row, size in enumerate(sizes):
-            copy = kind.cls(zip(*[islice(rest, 2 * size)] * 2, strict=True) if kind.cls is dict else islice(rest, size))
-            if row not in written:
-                _check(kind, copy)
-            column.values.append(written.get(row) or self._writer.alone(kind.label, copy))
-
-
-def _check(kind: Any, value: Any) -> None:
-    """A plain list that the game still holds can be given anything, and is otherwise checked only at the tick's end."""
-    try:
-        kind.check(value)
-    except FieldError as error:
-        raise SaveError(f"the game could not be restored from this save: {error}") from None
-
-
-def _is_flat(kind: Any) -> bool:
-    return isinstance(kind, CollectionKind) and kind.is_editable and not (kind.item.mutable or kind.has_references)
+    def _check_one(self, kind: Any, value: Any) -> Iterator[None]:
+        """As `kind.check`, for what the value held in the picture."""
+        if self._writer.is_tired(OBJECT_US):
+            yield
+        shape = shape_of(kind, value)
+        if shape is None:
+            kind.check(value)
+            return
+        if isinstance(shape, RecordKind) and shape.level > DEEPEST:
+            raise LimitError(too_deep(shape.label, DEEPEST))
+        if is_editable(shape):
+            parts = self._picture.parts(value)
+            kinds = shape.inner()
+            shape.check_length(len(parts) // len(kinds), shape.max_length)
+        else:
+            kinds, parts = parts_of(shape, value)
+        for inner, part in zip(cycle(kinds), parts):
+            if inner.mutable:
+                yield from self._check_one(inner, part)
+            else:
+                inner.check(part)
+            if self._writer.is_tired(3 * ATOM_US):
+                yield
 
 
 def _words(array: Any) -> bytes:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 import datetime
 import decimal
 import fractions
+import itertools
 import pathlib
 import random
 import sys
@@ -50,10 +52,19 @@ def _numpy_generator(state: Any) -> Any:
     return np.random.Generator(bits)
 
 
+def _count_parts(counter: Any) -> list[Any]:
+    """Only its `repr` tells them without counting on."""
+    try:
+        return [ast.literal_eval(part) for part in repr(counter).removeprefix("count(")[:-1].split(", ")]
+    except (ValueError, SyntaxError):
+        raise TypeError("a count of something else than ints or floats") from None
+
+
 LEAVES = {
     "int": Leaf(int, lambda value: (hex(value),), lambda text: int(text, 16)),
     "complex": Leaf(complex, lambda value: (value.real, value.imag), complex),
     "range": Leaf(range, lambda value: (value.start, value.stop, value.step), range),
+    "count": Leaf(itertools.count, _count_parts, itertools.count, True),
     "bytearray": Leaf(bytearray, lambda value: (bytes(value),), lambda data: bytearray(memoryview(data)), True),
     "vec2": Leaf(Vec2, tuple, Vec2),
     "vec3": Leaf(Vec3, tuple, Vec3),

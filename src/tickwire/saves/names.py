@@ -8,6 +8,7 @@ import functools
 import inspect
 import sys
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from types import FunctionType, SimpleNamespace
 from typing import Any
@@ -20,6 +21,7 @@ from tickwire.world import Catalog
 
 _BUILT_IN = {cls.__name__: cls for cls in (bool, int, float, str, bytes, list, dict, set, tuple, SimpleNamespace)}
 _HEAP_TYPE = 1 << 9
+_LIBRARIES = {"site-packages", "dist-packages"}
 
 
 def games_of(game: type) -> list[str]:
@@ -33,6 +35,7 @@ def is_named_tuple(cls: type) -> bool:
 
 class Names:
     def __init__(self, catalog: Catalog, game: type) -> None:
+        self.game = game
         self.declared: dict[str, Any] = {}
         """By name: the kind of each struct and enum that the game sends."""
         for kind in (inner for outer in catalog.kinds() for inner in outer.walk()):
@@ -43,19 +46,19 @@ class Names:
         self.actors |= {spec.name: spec.cls for spec in catalog.specs}
         owners = [base for cls in (game, *self.actors.values()) for base in cls.__mro__]
         names = dict.fromkeys(cls.__module__ for cls in owners if cls is not object)
-        self._modules = [
-            name for name in names if not name.startswith("tickwire.") or name.startswith("tickwire.demos")
-        ]
-        self._folders = {folder for name in self._modules if (folder := _folder_of(name))}
-        self.constants = Constants(self._modules)
+        self.modules = [name for name in names if not _is_tickwires(name)]
+        self._folders = {folder for name in self.modules if (folder := _folder_of(name))}
+        self.constants = Constants(self.modules)
+        self._verdicts: dict[str, bool] = {}
         self._found: dict[tuple[str, str], Any] = {}
 
-    def _is_the_games(self, module: str) -> bool:
-        """From the game's own modules, or from their folders."""
-        folder = _folder_of(module)
-        return module in self._modules or (
-            folder is not None and not self._folders.isdisjoint((folder, *folder.parents))
-        )
+    def is_the_games(self, module: str) -> bool:
+        """From the game's own modules, or from their folders. Not from a virtual environment that lies in one."""
+        if module not in self._verdicts:
+            folder = None if _is_tickwires(module) else _folder_of(module)
+            above = takewhile(lambda each: each.name not in _LIBRARIES, (folder, *folder.parents) if folder else ())
+            self._verdicts[module] = module in self.modules or not self._folders.isdisjoint(above)
+        return self._verdicts[module]
 
     def is_savable(self, cls: type) -> bool:
         """Whether its instances are no more than their attributes."""
@@ -70,7 +73,7 @@ class Names:
         return kind if kind is not None and kind.cls is cls else getattr(cls, "__kind__", None)
 
     def is_own(self, named: Any) -> bool:
-        return self._is_the_games(named.__module__)
+        return self.is_the_games(named.__module__)
 
     def may_name(self, named: type | FunctionType) -> bool:
         """Whether it would be found again, and not taken for another of its name."""
@@ -91,11 +94,11 @@ class Names:
         exact = _attribute(sys.modules.get(module), qualified)
         sent = self.declared[name].cls if name in self.declared else self.actors.get(name)
         # An earlier edition of the game may be loaded too, with a class of the same name.
-        if self._is_fit(exact) and (sent is None or module in self._modules):
+        if self._is_fit(exact) and (sent is None or module in self.modules):
             yield exact
         if sent is not None:
             yield sent
-        yield from filter(self._is_fit, [_attribute(sys.modules.get(each), qualified) for each in self._modules])
+        yield from filter(self._is_fit, [_attribute(sys.modules.get(each), qualified) for each in self.modules])
         local = [cls for cls in _all_classes() if cls.__qualname__ == qualified and cls.__module__ == module]
         yield from filter(self._is_fit, reversed(local))
 
@@ -110,11 +113,15 @@ def _attribute(owner: Any, qualified: str) -> Any:
     return found.__func__ if isinstance(found, staticmethod) else found
 
 
+def _is_tickwires(module: str) -> bool:
+    return module.partition(".")[0] == "tickwire" and not module.startswith("tickwire.demos")
+
+
 def _folder_of(module: str) -> Path | None:
     """None for a module that is installed on its own, whose neighbours are strangers."""
     file = getattr(sys.modules.get(module), "__file__", None)
     folder = None if file is None else Path(file).resolve().parent
-    is_library = folder is not None and {"site-packages", "dist-packages"} & set(folder.parts)
+    is_library = folder is not None and _LIBRARIES & set(folder.parts)
     if folder is None or module.partition(".")[0] in sys.stdlib_module_names:
         return None
     return None if is_library and "." not in module and not str(file).endswith("__init__.py") else folder

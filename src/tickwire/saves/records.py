@@ -19,18 +19,10 @@ def declared_names(cls: Any) -> list[str] | None:
     return [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else None
 
 
-def state_of(value: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Its attributes, and apart from them those of a dataclass that are not fields.
-
-    Names that start with `_` are among them, since such an object has no hook to set them again.
-    """
-    known = declared_names(type(value))
-    if known is not None and isinstance(value, tuple):
-        return dict(zip(known, value, strict=True)), {}
+def state_of(value: Any) -> dict[str, Any]:
+    """Its attributes. Names that start with `_` are among them, since such an object has no hook to set them again."""
     parts: Any = object.__getstate__(value)
-    state = {**(parts[0] or {}), **parts[1]} if isinstance(parts, tuple) else dict(parts or {})
-    extras = {name: state.pop(name) for name in list(state) if known is not None and name not in known}
-    return state, extras
+    return {**(parts[0] or {}), **parts[1]} if isinstance(parts, tuple) else dict(parts or {})
 
 
 def has_fields(cls: type, names: Collection[str]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import math
 import operator
 from collections.abc import Callable, Iterator
@@ -13,8 +14,9 @@ import numpy as np
 
 from tickwire.errors import TickwireError
 from tickwire.replication import Replication
+from tickwire.saves.class_variables import classes_of, restore_variables
 from tickwire.saves.format import Column, Save, SavedClass, SavedPlayer, SaveError
-from tickwire.saves.migration import Saved
+from tickwire.saves.migration import Misfit, Saved, fitted
 from tickwire.saves.names import Names, games_of
 from tickwire.saves.reader import Reader, member_of, shell
 from tickwire.schema import Quat, Vec2, Vec3, When
@@ -46,7 +48,8 @@ class Restoration:
         self._session, self._replication = session, session.service(Replication)
         self._store = store = self._replication.store
         self._names = Names(store.catalog, type(store.rules))
-        self._reader = Reader(store, self._names, self.save.shared, self._guarded(migrate))
+        self._migrate = self._guarded(migrate)
+        self._reader = Reader(store, self._names, self.save.shared, self._migrate)
         self._is_in_the_games_code = False
         with self._reading():
             states = self._apply()
@@ -92,7 +95,26 @@ class Restoration:
         store.random = reader.value(save.random)
         reader.attributes(store.rules, type(store.rules).__name__, save.game_attributes)
         reader.attributes(store.world, "world", save.world_attributes)
+        for module, name, nodes in save.class_variables:
+            self._set_variables(module, name, nodes)
         return {name: reader.exact(f"the service {name}", state) for name, state in save.services.items()}
+
+    def _set_variables(self, module: str, qualified: str, nodes: dict[str, Any]) -> None:
+        name, classes = qualified.rpartition(".")[2], classes_of(self._names)
+        namesakes = [cls for cls in classes if cls.__name__ == name]
+        exact = [cls for cls in namesakes if (cls.__module__, cls.__qualname__) == (module, qualified)]
+        cls = self._names.actors.get(name) or next(iter(exact + namesakes), None)
+
+        def assign(values: dict[str, Any]) -> None:
+            if cls is None:
+                raise Misfit(f"there is no class {name} any more, whose variable {min(nodes)} was saved")
+            for variable in values:
+                if variable.startswith("_") or hasattr(type(inspect.getattr_static(cls, variable, None)), "__get__"):
+                    raise Misfit(f"{name}.{variable} is not a variable of the class any more")
+            restore_variables(cls, values)
+
+        values = {variable: self._reader.exact(f"{name}.{variable}", node) for variable, node in nodes.items()}
+        fitted(name, values, assign, self._migrate)
 
     def _add_player(self, saved: SavedPlayer) -> None:
         if not 0 < saved.id <= self.save.last_player_id or saved.id in self._store.players:

@@ -1,10 +1,38 @@
 """How a Python value is written in a save: as itself if MessagePack has it, else as a list that starts with a tag."""
 
 import enum
+from collections.abc import Generator
+from typing import TypeVar
 
 ATOMS = frozenset({type(None), bool, float, str, bytes})
 """And an int that fits in 64 bits."""
 DEEPEST = 100
+T = TypeVar("T")
+Steps = Generator[None, None, T]
+"""Work that yields every few milliseconds, and returns its result."""
+
+
+class Manner(enum.Enum):
+    """How the objects of a class are taken into a picture."""
+
+    WHOLE = enum.auto()
+    """It has no parts to follow: a number, a date, a player, a function, or something that cannot be saved."""
+    FIXED = enum.auto()
+    """It always has the same parts, though they may change: a tuple, or a method."""
+    SETTLED = enum.auto()
+    """Nothing in it can change, but it is one object wherever it is: a struct without collections."""
+    ACTOR = enum.auto()
+    LIST = enum.auto()
+    """Or a set."""
+    DICT = enum.auto()
+    PLAIN = enum.auto()
+    """An object of the game's that is no more than its `__dict__`."""
+    SLOTTED = enum.auto()
+    """Any other object of the game's."""
+    LEAF = enum.auto()
+    """Of a well-known class, and able to change."""
+    SPECIAL = enum.auto()
+    """A collection from `collections`."""
 
 
 class Tag(enum.IntEnum):

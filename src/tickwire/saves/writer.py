@@ -1,174 +1,205 @@
-"""Turns Python values into what a save holds."""
+"""Turns the Python values in a picture into what a save holds.
+
+It can stop anywhere, even inside one large value. What it has written is MessagePack at once, since a million lists
+would set off a garbage collection of the whole heap.
+"""
 
 from __future__ import annotations
 
 import enum
 import functools
 import re
-from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
-from itertools import chain
-from types import BuiltinMethodType, FunctionType, MethodType
+import struct
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from types import FunctionType
 from typing import Any
 
-import msgspec
+from msgspec import Raw
 
 from tickwire.saves.format import SaveError, Value, encoded
-from tickwire.saves.leaves import leaf_named, name_of
+from tickwire.saves.leaves import name_of
 from tickwire.saves.names import Names, is_named_tuple
-from tickwire.saves.records import state_of
-from tickwire.saves.values import ATOMS, DEEPEST, Tag
-from tickwire.world import Actor, Player, ServerStore, Timer
-from tickwire.world.collections.watched import WatchedDict, WatchedList, WatchedSet
+from tickwire.saves.parts import Unsavable, paired
+from tickwire.saves.picture import Picture
+from tickwire.saves.records import declared_names
+from tickwire.saves.values import ATOMS, DEEPEST, Manner, Steps, Tag
+from tickwire.world import Player, Timer
 
-_SEQUENCES: dict[type, Tag] = {list: Tag.LIST, WatchedList: Tag.LIST, set: Tag.SET, WatchedSet: Tag.SET}
-_FROZEN: dict[type, Tag] = {tuple: Tag.TUPLE, frozenset: Tag.FROZENSET}
-_DICTS = dict, WatchedDict, defaultdict, Counter, OrderedDict
+STEP_US, OBJECT_US, ATOM_US = 4000, 2.5, 0.1
+"""The work between two yields, and about what a value takes. It is counted, so that there is no need of a clock."""
+_BATCH = 256
 _LONGEST_CHAIN = 16
 """Objects that lead to one another, as tiles to their neighbours, start afresh among the shared values from here."""
+_RECORDS = Manner.PLAIN, Manner.SLOTTED, Manner.SETTLED
+_ATTRIBUTE_ADVICE = "; to leave an attribute out, start its name with _, and set it again in on_restore"
 
 
-class Unsavable(Exception):
-    def __init__(self, why: str) -> None:
-        self.why, self.path = why, ""
+class Series:
+    """A long MessagePack array, or with `is_map` a map of keys and values by turns, that is encoded as it grows."""
 
+    def __init__(self, is_map: bool = False) -> None:
+        self._is_map, self._count = is_map, 0
+        self._pieces: list[bytes] = []
+        self._loose: list[Value] = []
 
-def public(owner: object) -> dict[str, Any]:
-    """A name that starts with `_` is the way to leave an attribute out."""
-    return {name: value for name, value in vars(owner).items() if not name.startswith("_")}
+    def add(self, *values: Value) -> None:
+        self._loose += values
+        if len(self._loose) >= _BATCH:
+            self._flush()
 
+    def _flush(self) -> None:
+        count, self._count = len(self._loose), self._count + len(self._loose)
+        self._pieces.append(encoded(self._loose)[1 if count < 16 else 3 :])  # Without the array's header.
+        self._loose = []
 
-def public_with_class(game: object) -> dict[str, Any]:
-    """`ledger = {}` in a class's body is edited through `self`, as an attribute is."""
-    inherited = {name: value for cls in reversed(type(game).__mro__) for name, value in vars(cls).items()}
-    editable = {n: v for n, v in inherited.items() if n[0].islower() and isinstance(v, (list, dict, set, deque))}
-    return editable | public(game)
+    def close(self) -> Raw:
+        self._flush()
+        header = (0xDF, self._count // 2) if self._is_map else (0xDD, self._count)
+        return Raw(b"".join([struct.pack(">BI", *header), *self._pieces]))
 
 
 class Writer:
-    def __init__(self, store: ServerStore, names: Names, timers: Iterable[Timer]) -> None:
-        self._store, self._names = store, names
-        self._timers = {timer: position for position, timer in enumerate(timers)}
-        self._fixtures = {id(store.rules): "game", id(store.world): "world"}
-        if type(store.map) not in ATOMS and type(store.map) is not int:
-            self._fixtures[id(store.map)] = "map"
-        self.seen: dict[int, tuple[Any, list[Any]]] = {}
-        """Each object that can change, by its id: itself, to keep that id its own, and what was written for it."""
+    def __init__(self, picture: Picture, names: Names, fixtures: Mapping[int, str]) -> None:
+        self._picture, self._names, self._fixtures = picture, names, fixtures
+        self.timers: dict[Timer, int] = {}
+        """The position of each."""
         self.shared: list[Value] = []
-        self._postponed: list[Callable[[int], None]] = []
+        self._positions: dict[int, int] = {}
+        """Among the shared values, by id."""
+        self._postponed: list[Any] = []
         self._classes: dict[Any, Value] = {}
+        self._declared_names = functools.cache(declared_names)
+        self._left_us: float = STEP_US
 
-    def named(self, label: str, value: Any, advice: str = "") -> Value:
+    def is_tired(self, spent_us: float) -> bool:
+        """Whether it is time to yield."""
+        self._left_us -= spent_us
+        if self._left_us > 0:
+            return False
+        self._left_us = STEP_US
+        return True
+
+    def named(self, label: str, value: Any, advice: str = "") -> Steps[Value]:
+        if self.is_tired(5 * ATOM_US):
+            yield
+        if _is_atom(value):
+            return value
         try:
-            node = self._write(value, 0)
+            node = yield from self._write(value, 0)
             while self._postponed:
-                self._postponed.pop()(0)
+                record = self._postponed.pop()
+                self.shared[self._positions[id(record)]] = Raw(encoded((yield from self._record(record, 0))))
             return node
         except Unsavable as error:
             raise SaveError(f"{label}{error.path} cannot be saved: {error.why}{advice}") from None
 
-    def alone(self, label: str, copy: Any) -> Value:
-        """For a collection that nothing else holds. It is encoded at once, and so is no burden to the collector."""
-        node = self.named(label, copy)
-        del self.seen[id(copy)]
-        is_final = all(type(item) is not list for item in node[1])  # Any other item may yet turn out to be shared.
-        return msgspec.Raw(encoded(node)) if is_final else node
+    def column(self, label: str, values: Iterable[Any]) -> Steps[Value]:
+        series = Series()
+        for value in values:
+            series.add((yield from self.named(label, value)))
+        return series.close()
 
-    def attributes(self, label: str, attributes: Mapping[str, Any]) -> dict[str, Value]:
-        advice = "; to leave an attribute out, start its name with _, and set it again in on_restore"
-        return {name: self.named(f"{label}.{name}", value, advice) for name, value in attributes.items()}
+    def attributes(self, label: str, attributes: Mapping[str, Any]) -> Steps[dict[str, Value]]:
+        written = {}
+        for name, value in attributes.items():
+            written[name] = yield from self.named(f"{label}.{name}", value, _ATTRIBUTE_ADVICE)
+        return written
 
-    def _write(self, value: Any, depth: int) -> Value:
-        cls = type(value)
-        if cls in ATOMS or (cls is int and -(2**63) <= value < 2**63):
-            return value
+    def _write(self, value: Any, depth: int) -> Steps[Value]:
+        if self.is_tired(OBJECT_US):
+            yield
         if depth > DEEPEST:
             raise Unsavable(f"it is nested more than {DEEPEST} deep")
-        if id(value) in self._fixtures:
-            return [Tag.FIXTURE, self._fixtures[id(value)]]
-        if id(value) in self.seen:
-            return self._again(self.seen[id(value)][1])
-        if cls in _SEQUENCES:
-            node, items = self._open(value, _SEQUENCES[cls], [])
-            items += self._all(value, depth)
-        elif cls in _FROZEN:
-            node = [_FROZEN[cls], self._all(value, depth)]
-        elif cls in _DICTS:
-            factory = self._write(getattr(value, "default_factory", None), depth)
-            node, items = self._open(value, Tag.DICT, [], "" if cls in _DICTS[:2] else cls.__name__, factory)
-            items += chain.from_iterable(
-                zip(self._all(value, depth), self._by_key(value, depth, "[{!r}]"), strict=True)
-            )
-        elif cls is deque:
-            node, items = self._open(value, Tag.DEQUE, [], value.maxlen)
-            items += self._all(value, depth)
-        else:
-            node = self._write_object(value, cls, depth)
-        return node
+        key, manner = id(value), self._picture.manners.get(type(value)) or self._picture.learn(value)
+        if key in self._fixtures:
+            return [Tag.FIXTURE, self._fixtures[key]]
+        is_far = depth > _LONGEST_CHAIN and manner in _RECORDS and self._names.kind_of(type(value)) is None
+        if not (is_far or key in self._picture.shared):
+            return (yield from self._contents(value, manner, depth))
+        if key not in self._positions:
+            self._positions[key] = len(self.shared)
+            self.shared.append(None)
+            if is_far:
+                self._postponed.append(value)
+            else:
+                self.shared[self._positions[key]] = Raw(encoded((yield from self._contents(value, manner, depth))))
+        return [Tag.SHARED, self._positions[key]]
 
-    def _write_object(self, value: Any, cls: Any, depth: int) -> list[Any]:
-        if isinstance(value, Actor):
-            return self._write_actor(value, depth)
+    def _contents(self, value: Any, manner: Manner, depth: int) -> Steps[Value]:
+        if manner in _RECORDS:
+            return (yield from self._record(value, depth))
+        if manner is Manner.ACTOR:
+            return (yield from self._actor(value, depth))
+        if manner is Manner.WHOLE and (node := self._whole(value)) is not None:
+            return node
+        cls, parts = type(value), self._parts(value)
+        if manner is Manner.LIST:
+            return [Tag.LIST if isinstance(value, list) else Tag.SET, (yield from self._all(parts, depth))]
+        if manner is Manner.DICT:
+            return [Tag.DICT, (yield from self._all(parts, depth, "[{!r}]")), "", None]
+        if manner is Manner.FIXED:
+            return (yield from self._fixed(value, parts, depth))
+        if manner is not Manner.SPECIAL:
+            return [Tag.LEAF, name_of(cls), (yield from self._all(parts, depth))]
+        if cls is deque:
+            return [Tag.DEQUE, (yield from self._all(parts, depth)), value.maxlen]
+        factory = parts[0] and (yield from self._write(parts[0], depth))
+        return [Tag.DICT, (yield from self._all(parts[1:], depth, "[{!r}]")), cls.__name__, factory]
+
+    def _parts(self, value: Any) -> Sequence[Any]:
+        parts: Sequence[Any] = self._picture.parts(value)
+        if parts and type(parts[0]) is Unsavable:
+            raise parts[0]
+        return parts
+
+    def _whole(self, value: Any) -> Value:
+        """None for a value of a well-known class."""
+        cls = type(value)
         if isinstance(value, Player):
             return [Tag.PLAYER, value.id, value.name]
         if isinstance(value, Timer):
-            return [Tag.TIMER, self._timers.get(value)]
+            return [Tag.TIMER, self.timers.get(value)]
         if isinstance(value, enum.Enum):
             members = list(value) if isinstance(value, enum.Flag) else [value]
             return [Tag.MEMBER, self._name(cls), [member.name for member in members]]
-        if (name := name_of(cls)) is not None:
-            leaf = leaf_named(name)
-            try:
-                parts = self._all(leaf.parts(value), depth)
-            except TypeError as error:
-                raise Unsavable(f"it is {error}") from None
-            return self._open(value, Tag.LEAF, name, parts)[0] if leaf.is_mutable else [Tag.LEAF, name, parts]
         if isinstance(value, (type, FunctionType)):
             return self._name(value)
-        if cls is functools.partial:
-            return [Tag.PARTIAL, *self._all((value.func, value.args, value.keywords), depth)]
-        if isinstance(value, (MethodType, BuiltinMethodType)):
-            if value.__name__.startswith("__") or getattr(value.__self__, value.__name__, None) != value:
-                raise Unsavable(f"the method {value.__qualname__} cannot be found by its name")
-            return [Tag.METHOD, self._write(value.__self__, depth + 1), value.__name__]
-        if not self._names.is_savable(cls):
+        if name_of(cls) is None:
             raise Unsavable(f"it is a {cls.__module__}.{cls.__qualname__}".replace("builtins.", ""))
-        return self._write_record(value, cls, depth)
+        return None
 
-    def _write_record(self, value: Any, cls: type, depth: int) -> list[Any]:
-        is_free = self._names.kind_of(cls) is None and not is_named_tuple(cls)
-        address = self._names.constants.address_of(value) if is_free else None
+    def _fixed(self, value: Any, parts: Sequence[Any], depth: int) -> Steps[Value]:
+        cls = type(value)
+        if cls is tuple or cls is frozenset:
+            return [Tag.TUPLE if cls is tuple else Tag.FROZENSET, (yield from self._all(parts, depth))]
+        if is_named_tuple(cls):
+            return [Tag.RECORD, self._name(cls), (yield from self._by_name(value._asdict(), depth))]
+        if cls is functools.partial:
+            return [Tag.PARTIAL, *(yield from self._few(parts, depth))]
+        if value.__name__.startswith("__") or getattr(value.__self__, value.__name__, None) != value:
+            raise Unsavable(f"the method {value.__qualname__} cannot be found by its name")
+        return [Tag.METHOD, *(yield from self._few(parts, depth)), value.__name__]
+
+    def _record(self, value: Any, depth: int) -> Steps[Value]:
+        cls: Any = type(value)
+        address = self._names.constants.address_of(value) if self._names.kind_of(cls) is None else None
         if address is not None and getattr(getattr(cls, "__dataclass_params__", None), "frozen", False):
             return [Tag.CONSTANT, *address]
-        states = state_of(value)
-        written: list[dict[str, Value]] = [{}, {}] if states[1] else [{}]
-        node = [Tag.RECORD, self._name(cls), *written] if address is None else [Tag.CONSTANT, *address, *written]
-        if not is_named_tuple(cls):
-            self.seen[id(value)] = value, node
+        node = [Tag.RECORD, self._name(cls)] if address is None else [Tag.CONSTANT, *address]
+        written, known = (yield from self._by_name(paired(self._parts(value)), depth)), self._declared_names(cls)
+        extras = {name: written.pop(name) for name in list(written) if known is not None and name not in known}
+        return [*node, written, extras] if extras else [*node, written]
 
-        def fill(depth: int) -> None:
-            for state, values in zip(states, written, strict=False):
-                values.update(zip(state, self._by_key(state, depth, ".{}"), strict=True))
-
-        if is_free and depth > _LONGEST_CHAIN:
-            self._postponed.append(fill)
-            return self._again(node)
-        fill(depth)
-        return node
-
-    def _write_actor(self, actor: Actor, depth: int) -> list[Any]:
-        if actor.alive and actor.__handle__.store is not self._store:
-            raise Unsavable(f"{actor!r} is in another world")
-        if actor.alive:
+    def _actor(self, actor: Any, depth: int) -> Steps[Value]:
+        if not self._picture.has(actor):
             return [Tag.ACTOR, actor.id]
+        id, *parts = self._parts(actor)
         if type(actor) not in self._names.actors.values():
             raise Unsavable(f"{type(actor).__name__} is not in the game's actors=[...]")
-        states = {field.name: getattr(actor, field.name) for field in actor.__spec__.fields}, public(actor)
-        written: tuple[dict[str, Value], ...] = {}, {}
-        node = self._open(actor, Tag.LOOSE_ACTOR, type(actor).__name__, actor.id, *written)[0]
-        for state, values in zip(states, written, strict=True):
-            values.update(zip(state, self._by_key(state, depth, ".{}"), strict=True))
-        return node
+        attributes = yield from self._by_name(paired(parts), depth)
+        fields = {field.name: attributes.pop(field.name) for field in actor.__spec__.fields}
+        return [Tag.LOOSE_ACTOR, type(actor).__name__, id, fields, attributes]
 
     def _name(self, named: Any) -> list[Any]:
         if named not in self._classes:
@@ -184,27 +215,32 @@ class Writer:
         node: list[Any] = self._classes[named]
         return node
 
-    def _all(self, items: Iterable[Any], depth: int) -> list[Value]:
-        return [self._write(item, depth + 1) for item in items]
+    def _all(self, items: Sequence[Any], depth: int, step: str = "") -> Steps[Value]:
+        """With a `step`, they are keys and values by turns, and an error says which key it is under."""
+        if len(items) <= _BATCH:
+            return Raw(encoded((yield from self._few(items, depth, step))))
+        series = Series()
+        for start in range(0, len(items), _BATCH):
+            series.add(*(yield from self._few(items[start : start + _BATCH], depth, step)))
+        return series.close()
 
-    def _by_key(self, values: Mapping[Any, Any], depth: int, step: str) -> list[Value]:
-        written = []
-        for key, value in values.items():
-            try:
-                written.append(self._write(value, depth + 1))
-            except Unsavable as error:
-                error.path = (step.format(key) + error.path)[:200]
-                raise
+    def _few(self, items: Sequence[Any], depth: int, step: str = "") -> Steps[list[Value]]:
+        if self.is_tired(ATOM_US * len(items)):
+            yield
+        written = list(items)
+        for position, item in enumerate(items):
+            if not _is_atom(item):
+                try:
+                    written[position] = yield from self._write(item, depth + 1)
+                except Unsavable as error:
+                    if step and position % 2:
+                        error.path = (step.format(items[position - 1]) + error.path)[:200]
+                    raise
         return written
 
-    def _open(self, value: Any, *parts: Any) -> tuple[list[Any], Any]:
-        """Its parts may be filled in afterwards, so that it can hold itself. Return the node and its first part."""
-        node = list(parts)
-        self.seen[id(value)] = value, node
-        return node, parts[1]
+    def _by_name(self, values: Mapping[str, Any], depth: int) -> Steps[dict[str, Value]]:
+        return paired((yield from self._few([part for pair in values.items() for part in pair], depth, ".{}")))
 
-    def _again(self, node: list[Any]) -> list[Any]:
-        if node[0] is not Tag.SHARED:
-            self.shared.append(node.copy())
-            node[:] = Tag.SHARED, len(self.shared) - 1
-        return node
+
+def _is_atom(value: Any) -> bool:
+    return type(value) in ATOMS or (type(value) is int and -(2**63) <= value < 2**63)

@@ -51,9 +51,10 @@ class Timers:
     def next_tick(self) -> int | None:
         return self._queue[0][0] if self._queue else None
 
-    def pending(self) -> list[tuple[int, Timer, Callback]]:
-        """In the order in which they will run."""
-        return [(tick, t, self._callbacks[t]) for tick, _, t in sorted(self._queue) if t in self._callbacks]
+    def pending(self) -> tuple[dict[Timer, Callback], Iterator[tuple[int, int, Timer]]]:
+        """As they are now. The ticks come in order, sorted only as they are read, and with some that were cancelled."""
+        queue = self._queue.copy()
+        return self._callbacks.copy(), (heapq.heappop(queue) for _ in range(len(queue)))
 
     def take_due(self, tick: int) -> Iterator[Callback]:
         """One at a time, since each may cancel the next."""
