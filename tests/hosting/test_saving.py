@@ -98,6 +98,30 @@ def test_a_failed_autosave_keeps_the_last_one_and_is_tried_again(file, monkeypat
     assert server.closed and saved_day(file) == 4
 
 
+@pytest.mark.parametrize("is_cut_short", [False, True])
+def test_a_large_autosave_takes_turns_with_the_ticks_and_is_of_one_moment(file, is_cut_short):
+    clock = Clock()
+    with start(file, clock=clock, save_every_s=1) as server:
+        server.game.day, clock.now = [[0] for _ in range(20_000)], 1
+        for _ in range(5):
+            server.update()
+            server.game.day[-1][0] += 1
+        assert saved_day(file) == 1
+        if not is_cut_short:
+            update_until(server, "saves", 2)
+            assert saved_day(file) == [[0]] * 20_000
+    assert saved_day(file)[-1] == [5]
+
+
+def test_an_autosave_that_meets_what_cannot_be_saved_says_so(file, caplog):
+    clock = Clock()
+    with start(file, clock=clock, save_every_s=1) as server:
+        server.game.rule, clock.now = lambda: None, 1
+        update_until(server, "failures", 1)
+        assert "Town.rule cannot be saved" in caplog.text
+        del server.game.rule
+
+
 def test_a_failed_last_save_is_an_error(file, monkeypatch):
     server = start(file)
     monkeypatch.setattr(os, "fsync", full_disk)

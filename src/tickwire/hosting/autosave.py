@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from tickwire import logs
+from tickwire.background import Background
 from tickwire.errors import ConfigError, SaveError
 from tickwire.game import Game
 from tickwire.hosting.lifecycle import Lifecycle
 from tickwire.hosting.save_file import SaveFile
+from tickwire.saves import freeze
 from tickwire.server import Server
 from tickwire.session import ClientHalf, ServerHalf, ServerSession, Service
 
@@ -27,40 +28,47 @@ class AutosaveServer(ServerHalf):
         self._session, self._file, self._every_s = session, file, every_s
         self.final_error: SaveError | None = None
         """Why the save at the close failed."""
-        self._begin_save: Callable[[], Callable[[], bytes]] | None = None
-        # A thread of its own, so that a slow disk holds up no other work.
-        self._thread = ThreadPoolExecutor(1, "tickwire-save")
-        self._writing: Future[None] | None = None
+        self._has_begun = self._is_saving = False
+        self._error: Exception | None = None
+        self._background = Background("tickwire-save", self._note_error)
         self._began_at = self._saved_at = self._due_at = session.now
         self._retry_s = RETRY_S
         self._saves = self._failures = 0
 
-    def begin(self, begin_save: Callable[[], Callable[[], bytes]]) -> None:
+    def begin(self) -> None:
         """The first save is made at once, so that what would fail later fails before anyone has played."""
-        self._save_now(begin_save)
-        self._begin_save = begin_save
+        self._save_now()
+        self._has_begun = True
 
-    def _save_now(self, begin_save: Callable[[], Callable[[], bytes]]) -> None:
+    def _save_now(self) -> None:
         self._began_at = self._session.now
         try:
-            self._file.write(begin_save()())
+            self._file.write(freeze(self._session)())
         except SaveError as error:
             raise SaveError(f"cannot save to {self._file.name}: {error}") from None
         self._on_saved()
 
+    def _save_in_steps(self) -> Iterator[None]:
+        frozen = freeze(self._session)
+        yield
+        yield from frozen.steps()
+        self._background.submit(self._file.write, frozen())
+
+    def _note_error(self, error: Exception) -> None:
+        self._error = error
+
     def receive(self) -> None:
-        if self._begin_save is None:
-            return
-        try:
-            if self._writing is None and self._session.now >= self._due_at:
-                self._began_at, finish = self._session.now, self._begin_save()
-                self._writing = self._thread.submit(lambda: self._file.write(finish()))
-            elif self._writing is not None and self._writing.done():
-                writing, self._writing = self._writing, None
-                writing.result()
+        background = self._background
+        if self._has_begun and not self._is_saving and self._session.now >= self._due_at:
+            self._began_at, self._is_saving, self._error = self._session.now, True, None
+            background.spread(self._save_in_steps())
+        background.advance()
+        if self._is_saving and not (background.has_steps or background.has_jobs):
+            self._is_saving = False
+            if self._error is None:
                 self._on_saved()
-        except Exception as error:
-            self._on_failure(error)
+            else:
+                self._on_failure(self._error)
 
     def _on_saved(self) -> None:
         if self._retry_s > RETRY_S:
@@ -80,11 +88,12 @@ class AutosaveServer(ServerHalf):
 
     def send(self) -> None:
         """However a server is closed, it sends once more before its players leave. `on_close` would be too late."""
-        if self._session.closed and self._begin_save is not None:
-            self._thread.shutdown()  # Or an older save could land after this one.
+        if self._session.closed and self._has_begun:
+            self._background.close()
+            self._background.wait()  # Or an older save could land after this one.
             self.final_error = SaveError(f"the game was not saved to {self._file.name} as it closed")
             try:
-                self._save_now(self._begin_save)
+                self._save_now()
             except SaveError as error:
                 age_s = self._session.now - self._saved_at
                 self.final_error = SaveError(f"{error}. The last good save is {age_s:.0f} s old")
@@ -94,7 +103,8 @@ class AutosaveServer(ServerHalf):
                 log.info("saved to %s", self._file.name)
 
     def on_close(self) -> None:
-        self._thread.shutdown()
+        self._background.close()
+        self._background.wait()
         self._file.close()
 
     def stats(self) -> dict[str, float]:
@@ -134,7 +144,7 @@ class SavingServer(Server[G]):
     def start_saving(self) -> None:
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
-            self.service(Autosave).begin(self.begin_save)
+            self.service(Autosave).begin()
             on_failure.pop_all()
 
     def close(self, reason: str = "the server is shutting down", *, restarting: bool = True) -> None:

@@ -115,7 +115,7 @@ class RecorderServer(ServerHalf):
         if not self._in_tick:
             self._retire()
             while self._finishing:
-                self._finishing.pop().wait()
+                self._finishing.pop().background.wait()
 
     def mark(self, name: str, data: Any = None) -> None:
         """Put a marker at this moment, such as "goal", with any JSON as its `data`."""
@@ -124,7 +124,7 @@ class RecorderServer(ServerHalf):
             self._current.note("markers", name, text)
 
     def _retire(self) -> None:
-        self._finishing = [writer for writer in self._finishing if not writer.idle]
+        self._finishing = [writer for writer in self._finishing if writer.background.has_jobs]
         for recording in [recording for recording in self._recordings if recording is not self._current]:
             self._recordings.remove(recording)
             recording.finish()

@@ -70,9 +70,10 @@ class Recording:
 
     def capture(self, tick: int) -> None:
         ticks_left = max(self._due_tick - tick, 0)
-        if self._block is not None and ticks_left < self._lead_ticks:
-            self._next_tap = self._next_tap or self._new_tap()
-            self._next_tap.viewer.interest.widen(1 - ticks_left / self._lead_ticks)
+        if self._block is not None and self._next_tap is None and ticks_left < self._lead_ticks:
+            self._next_tap = self._new_tap()
+            self.writer.background.spread(self._next_tap.take_in(ticks_left + 1))
+        self.writer.background.advance()
 
     def send(self, tick: int) -> None:
         block = self._block
@@ -91,7 +92,7 @@ class Recording:
             self._stamp_notes()
         if self._next_tap is not None:
             self._gathered += [entry for entry in self._next_tap.take(self._tap) if entry[0] not in (CALL, MESSAGE)]
-        if self._next_tap is not None and tick >= self._due_tick:
+        if self._next_tap is not None and not self.writer.background.has_steps:
             self._flush(block)
             self._hand_over(self._next_tap)
         elif tick - block.first_tick + 1 >= self._block_ticks:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from tickwire.protocol.wire import Reader
@@ -36,6 +36,13 @@ class Tap(Outlet):
     def add(self, kind: int, data: bytes) -> None:
         self.bytes_sent += len(data)
         self.entries.append(bytes([kind]) + data)
+
+    def take_in(self, ticks: int) -> Iterator[None]:
+        """Be sent the world in equal shares, one for each step."""
+        for step in range(1, ticks):
+            self.viewer.interest.widen(step / ticks)
+            yield
+        self.viewer.interest.widen(1.0)
 
     def take(self, predecessor: Tap | None = None) -> list[bytes]:
         """The entries since the last call. `predecessor` is the tap that this one is to replace."""

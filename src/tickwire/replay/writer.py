@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import sqlite3
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tickwire.background import Background
 from tickwire.logs import get_logger
 from tickwire.replay.format import APPLICATION_ID, TABLES, VERSION, Block, Header, ReplayError, seal
 
@@ -41,8 +40,8 @@ class Writer:
         except sqlite3.Error as error:
             self._release()
             raise ReplayError(f"cannot record to {path}: {error}") from None
-        self._thread = ThreadPoolExecutor(1, "tickwire-replay") if live else None
-        self._last_job: Future[None] | None = None
+        # Going on after an error, such as running out of memory, would leave a hole.
+        self.background = Background("tickwire-replay", lambda error: self.fail(repr(error)), has_thread=live)
 
     def _create(self, header: Header, live: bool) -> None:
         # A rollback journal, not WAL: after a crash, the one file is the whole recording.
@@ -62,43 +61,22 @@ class Writer:
             waiting, self._backlog_bytes = self._backlog_bytes, self._backlog_bytes + size_bytes
         if waiting > MAX_BACKLOG_BYTES:
             self.fail(f"the disk is too slow, and {waiting >> 20} MiB are waiting for it")
-        self._run(self._append, block, rows, size_bytes)
+        self.background.submit(self._append, block, rows, size_bytes)
 
     def finish(self) -> None:
-        self._run(self._finish)
-        if self._thread is not None:
-            self._thread.shutdown(wait=False)
+        self.background.submit(self._finish)
+        self.background.close()
 
     def abandon(self) -> None:
         """Let go of a file that is about to be replaced."""
-        self.wait()
+        self.background.wait()
         self._owns_file = False
         self._release()
-
-    @property
-    def idle(self) -> bool:
-        return self._last_job is None or self._last_job.done()
-
-    def wait(self) -> None:
-        if self._last_job is not None:
-            self._last_job.result()
 
     def fail(self, why: str) -> None:
         if self.error is None:
             self.error = why
             log.error("the recording to %s has stopped, and the match goes on: %s", self.path, why)
-
-    def _run(self, job: Callable[..., None], *arguments: Any) -> None:
-        def attempt() -> None:
-            try:
-                job(*arguments)
-            except Exception as error:  # Such as running out of memory. Going on would leave a hole.
-                self.fail(repr(error))
-
-        if self._thread is None:
-            attempt()
-        else:
-            self._last_job = self._thread.submit(attempt)
 
     def _append(self, block: Block | None, rows: list[Row], size_bytes: int) -> None:
         statements: list[tuple[str, tuple[Any, ...]]] = [
