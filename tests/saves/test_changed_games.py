@@ -132,3 +132,26 @@ def test_what_is_made_of_a_field_that_was_hidden_stays_hidden():
     letter, later = edition("words", lambda saved: saved.values.update(words=saved.values.pop("text")))
     stranger = Simulation(later, restore=game.save()).connect()
     assert (later.world.one(letter).words, stranger.world.one(letter).words) == ("secret", "")
+
+
+def test_an_enum_field_that_has_become_a_str_does_not_take_the_members_name_unasked():
+    class Suit(enum.StrEnum):
+        HEARTS = "h"
+
+    def edition(annotation):
+        card = type("Card", (tw.Actor,), {"__annotations__": {"suit": annotation}})
+
+        class Table(tw.Game, actors=[card]):
+            def on_start(self):
+                self.card = self.world.spawn(card())
+
+        return Table
+
+    class Mended(edition(str)):
+        def on_migrate(self, saved):
+            saved.values["suit"] = Suit[saved.values["suit"]].value
+
+    data = Simulation(edition(Suit)()).server.save()
+    with pytest.raises(tw.SaveError, match=r"Card\.suit holds HEARTS"):
+        Simulation(edition(str)(), restore=data)
+    assert Simulation(Mended(), restore=data).game.card.suit == "h"

@@ -1,5 +1,6 @@
 """Each `edition` stands for a new process, whose classes are as the code has them."""
 
+import importlib
 import itertools
 import threading
 from dataclasses import dataclass
@@ -117,3 +118,23 @@ def test_a_plain_class_counts_only_if_its_objects_are_saved(monkeypatch):
     data, Receipt.issued = sim.server.save(), 0
     Simulation(Shop(), restore=data)
     assert Receipt.issued == 1
+
+
+def test_a_games_other_modules_count_but_not_the_libraries_in_its_folder(tmp_path, monkeypatch):
+    library = tmp_path / ".venv" / "site-packages" / "gadgets"
+    library.mkdir(parents=True)
+    (library / "__init__.py").write_text("class Gadget: pass")
+    (tmp_path / "wares.py").write_text("class Ware: made = 0\ndef make():\n Ware.made += 1\n return Ware()")
+    (tmp_path / "stall.py").write_text(
+        "import gadgets, tickwire\nfrom wares import make\nclass Stall(tickwire.Game): pass"
+    )
+    for folder in tmp_path, library.parent:
+        monkeypatch.syspath_prepend(folder)
+    stall = importlib.import_module("stall")
+    sim = Simulation(stall.Stall())
+    sim.game.ware = stall.make()
+    data, type(sim.game.ware).made = sim.server.save(), 0
+    assert Simulation(stall.Stall(), restore=data).game.ware.made == 1
+    sim.game.ware = stall.gadgets.Gadget()
+    with pytest.raises(tw.SaveError, match=r"gadgets\.Gadget"):
+        sim.server.save()

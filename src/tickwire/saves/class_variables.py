@@ -9,7 +9,7 @@ from __future__ import annotations
 import enum
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -49,12 +49,13 @@ def restore_variables(cls: type, values: Mapping[str, Any]) -> None:
 
 
 def classes_of(names: Names) -> list[type]:
-    """The game's class, its actors', and the others that its modules have at their top, with their bases."""
+    """The game's class, its actors', and the others at the top of its modules and of those that they use, with their bases."""
     found, modules = [names.game, *names.actors.values()], [sys.modules.get(name) for name in names.modules]
     for module in modules:
         for value in list(vars(module).values()) if module else ():
             is_class = issubclass(type(value), type) and not issubclass(value, enum.Enum)
-            home = value.__module__ if is_class else value.__name__ if type(value) is ModuleType else None
+            is_code = is_class or type(value) is FunctionType
+            home = value.__module__ if is_code else value.__name__ if type(value) is ModuleType else None
             if isinstance(home, str) and names.is_the_games(home):
                 found += [value] * is_class
                 modules += [each for each in [sys.modules.get(home)] if each not in modules]

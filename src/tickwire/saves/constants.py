@@ -20,12 +20,24 @@ class Constants:
     def __init__(self, modules: Iterable[str]) -> None:
         self._modules, self._read = list(modules), set[str]()
         self._addresses: dict[int, Address] = {}
+        self._by_value: dict[type, dict[Any, Any]] = {}
 
     def address_of(self, value: object) -> Address | None:
         if type(value).__module__ not in self._read:
             for module in (type(value).__module__, *self._modules):
                 self._take(module)
         return self._addresses.get(id(value))
+
+    def equal_to(self, record: Any, kind: Any) -> Any:
+        """A struct or a NamedTuple is saved by value. Return the constant of that value, or else itself."""
+        cls = type(record)
+        if cls not in self._by_value:
+            named = [c for module in (cls.__module__, *self._modules) for c in _constants_of(module).values()]
+            found = [*named, *(member for constant in named for member in _members_of(constant).values())]
+            pairs = [(_value_of(each, kind), each) for each in reversed(found) if type(each) is cls]
+            self._by_value[cls] = {value: each for value, each in pairs if value is not None}
+        constants = self._by_value[cls]
+        return constants.get(_value_of(record, kind), record) if constants else record
 
     def _take(self, module: str) -> None:
         if module in self._read:
@@ -43,6 +55,14 @@ class Constants:
         found = (_constants_of(each).get(name) for each in (module, *self._modules))
         constant = next((each for each in found if each is not None), None)
         return constant if key is None else _members_of(constant).get(key)
+
+
+def _value_of(record: Any, kind: Any) -> Any:
+    """None if it holds anything that can change."""
+    if kind is not None:
+        return None if kind.mutable or kind.has_references else tuple(kind.values_of(record))
+    is_plain = isinstance(record, tuple) and all(type(each) in ATOMS or type(each) is int for each in record)
+    return (*map(type, record), *record) if is_plain else None
 
 
 def _constants_of(module: str) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import pathlib
 import random
 import sys
 import uuid
+import zoneinfo
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -34,11 +35,37 @@ def _text(cls: type, build: Callable[[str], Any] | None = None) -> Leaf:
 def _array_parts(array: Any) -> tuple[Any, ...]:
     if array.dtype.hasobject:
         raise TypeError("an array of objects")
-    return np.lib.format.dtype_to_descr(array.dtype), array.shape, array.tobytes()
+    form, base = (np.lib.format.dtype_to_descr(array.dtype), array.shape), array.base
+    is_view = type(array) is type(base) is np.ndarray and array.nbytes and array.flags.writeable
+    if is_view and base.flags.owndata and base.flags.carray:
+        return *form, base, array.ctypes.data - base.ctypes.data, array.strides  # A slice stays a view of its array.
+    return *form, array.tobytes()
 
 
-def _array(dtype: Any, shape: Any, data: bytes) -> Any:
-    return np.frombuffer(data, np.lib.format.descr_to_dtype(dtype)).reshape(shape).copy()
+def _array(description: Any, shape: Any, data: Any, offset: int = 0, strides: Any = None) -> Any:
+    dtype = np.lib.format.descr_to_dtype(description)
+    if strides is None:
+        return np.frombuffer(data, dtype).reshape(shape).copy()
+    # Summed here, since NumPy's own check can overflow, and takes an empty array for one of any size.
+    reaches = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
+    first, last = offset + sum(min(each, 0) for each in reaches), offset + sum(max(each, 0) for each in reaches)
+    if dtype.hasobject or first < 0 or last + dtype.itemsize > data.nbytes:
+        raise ValueError("a view lies outside its array")
+    return np.ndarray(shape, dtype, data, offset, strides)
+
+
+def _moment_parts(moment: Any) -> tuple[Any, ...]:
+    """An offset alone would not follow summer time."""
+    zone = getattr(moment.tzinfo, "key", None)
+    return (str(moment),) if zone is None else (str(moment.replace(tzinfo=None)), zone, moment.fold)
+
+
+def _moment(cls: Any) -> Leaf:
+    def build(text: str, zone: str | None = None, fold: int = 0) -> Any:
+        moment = cls.fromisoformat(text)
+        return moment if zone is None else moment.replace(tzinfo=zoneinfo.ZoneInfo(zone), fold=fold)
+
+    return Leaf(cls, _moment_parts, build)
 
 
 def _with_state(generator: Any, state: Any) -> Any:
@@ -75,7 +102,8 @@ LEAVES = {
     "uuid": _text(uuid.UUID),
     "path": _text(type(pathlib.Path())),
     "date": _text(datetime.date, datetime.date.fromisoformat),
-    "datetime": _text(datetime.datetime, datetime.datetime.fromisoformat),
+    "datetime": _moment(datetime.datetime),
+    "time": _moment(datetime.time),
     "timedelta": Leaf(datetime.timedelta, lambda v: (v.days, v.seconds, v.microseconds), datetime.timedelta),
     "array": Leaf(np.ndarray, _array_parts, _array, True),
     "scalar": Leaf(np.generic, _array_parts, lambda *parts: _array(*parts)[()]),

@@ -7,6 +7,7 @@ import enum
 import functools
 import inspect
 import sys
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
@@ -14,12 +15,19 @@ from types import FunctionType, SimpleNamespace
 from typing import Any
 
 from tickwire.saves.constants import Constants
-from tickwire.schema import Struct
+from tickwire.schema import Quat, Struct, Vec2, Vec3
 from tickwire.schema.numbers import EnumKind
 from tickwire.schema.records import RecordKind
 from tickwire.world import Catalog
 
-_BUILT_IN = {cls.__name__: cls for cls in (bool, int, float, str, bytes, list, dict, set, tuple, SimpleNamespace)}
+_WELL_KNOWN = {
+    (cls.__module__, cls.__name__): cls
+    for classes in (
+        (bool, int, float, str, bytes, list, dict, set, frozenset, tuple, SimpleNamespace),
+        (Counter, OrderedDict, defaultdict, deque, Vec2, Vec3, Quat),
+    )
+    for cls in classes
+}
 _HEAP_TYPE = 1 << 9
 _LIBRARIES = {"site-packages", "dist-packages"}
 
@@ -89,8 +97,8 @@ class Names:
 
     def _candidates(self, module: str, qualified: str) -> Iterator[Any]:
         name = qualified.rpartition(".")[2]
-        if module in ("builtins", "types") and name in _BUILT_IN:
-            yield _BUILT_IN[name]
+        if (module, name) in _WELL_KNOWN:
+            yield _WELL_KNOWN[module, name]
         exact = _attribute(sys.modules.get(module), qualified)
         sent = self.declared[name].cls if name in self.declared else self.actors.get(name)
         # An earlier edition of the game may be loaded too, with a class of the same name.

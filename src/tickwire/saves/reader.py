@@ -6,7 +6,7 @@ import enum
 import functools
 import operator
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from tickwire.saves import records
@@ -47,10 +47,20 @@ def fill_in(actor: Actor, values: Mapping[str, Any]) -> Actor:
     return actor
 
 
-def member_of(cls: Any, names: list[str]) -> Any:
-    if cls is None or not all(name in cls.__members__ for name in names):
+def _gone_in(value: Any) -> Iterator[GoneMember]:
+    if isinstance(value, GoneMember):
+        yield value
+    elif isinstance(value, (list, tuple, set, frozenset, dict)):
+        for part in value.items() if isinstance(value, dict) else value:
+            yield from _gone_in(part)
+
+
+def _member_of(cls: Any, names: list[str]) -> Any:
+    is_flag = cls is not None and issubclass(cls, enum.Flag)
+    if cls is None or not all(name in cls.__members__ or (is_flag and name.isdecimal()) for name in names):
         return GoneMember("|".join(names))
-    return functools.reduce(operator.or_, [cls[name] for name in names]) if names else cls(0)
+    members = [cls[name] if name in cls.__members__ else cls(int(name)) for name in names]
+    return functools.reduce(operator.or_, members) if names else cls(0)
 
 
 class Reader:
@@ -63,6 +73,7 @@ class Reader:
         self._read: list[Any] = [_UNREAD] * len(shared)
         self._former_players: dict[int, Player] = {}
         self._gone_members: list[str] = []
+        self._has_gone_members = False
         self._blanks: list[tuple[Any, dict[str, Value], dict[str, Value]]] = []
         self._unfinished: list[Callable[[], object]] = []
         """The game's own objects and their collections are filled in turn, since they may form cycles of any length."""
@@ -72,6 +83,17 @@ class Reader:
         value = self._value(node, 0)
         self._finish()
         return None if value is _DROPPED else value
+
+    def member(self, cls: Any, names: list[str]) -> Any:
+        member = _member_of(cls, names)
+        self._has_gone_members |= isinstance(member, GoneMember)
+        return member
+
+    def _refuse_gone(self, label: str, values: Mapping[str, Any]) -> None:
+        """Its name would pass for the value of a field that has become a str."""
+        for name, value in values.items() if self._has_gone_members else ():
+            for member in _gone_in(value):
+                raise Misfit(f"{label}.{name} holds {member}, a member of an enum that the game no longer sends")
 
     def exact(self, label: str, node: Value) -> Any:
         """For a value that has no declaration to be checked against."""
@@ -194,7 +216,7 @@ class Reader:
                 return leaf_named(name).build(*self._at_once(parts, depth))
             case [Tag.MEMBER, [Tag.NAMED, str(module), str(name)], list(names)]:
                 cls = self._names.find(module, name)
-                member = member_of(cls if isinstance(cls, enum.EnumType) else None, names)
+                member = self.member(cls if isinstance(cls, enum.EnumType) else None, names)
                 self._gone_members += [f"{name}.{member}"] * isinstance(member, GoneMember)
                 return member
             case [Tag.RECORD, [Tag.NAMED, str(module), str(name)], dict(values), *extras]:
@@ -253,13 +275,18 @@ class Reader:
         def build(values: dict[str, Any]) -> Any:
             if not is_record:
                 raise Misfit(f"there is no class {name} any more")
-            return records.built(cls, record, values if kind is None else records.checked(kind, values))
+            if kind is None:
+                return records.built(cls, record, values)
+            checked = records.checked(kind, values)
+            self._refuse_gone(name, values)
+            return records.built(cls, record, checked)
 
         result = fitted(name, values if kind is None else renamed(kind.fields, values), build, self._migrate)
         if kind is not None or result is None:
             del self._gone_members[gone_before:]
         if result is not None:
             self._assign_extras(result, extras, depth)
+            result = self._names.constants.equal_to(result, kind)
         self._is_postponing = was_postponing
         return _DROPPED if result is None else result
 
@@ -289,6 +316,7 @@ class Reader:
                     f'there is no actor {name} any more; if it was renamed, write class New(..., was="{name}")'
                 )
             fill_in(actor, values)
+            self._refuse_gone(name, values)
             if added := values.keys() - saved_names:
                 self.added_by_migration[actor] = added
             return actor

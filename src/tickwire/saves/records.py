@@ -28,7 +28,7 @@ def state_of(value: Any) -> dict[str, Any]:
 def has_fields(cls: type, names: Collection[str]) -> bool:
     """Whether values of these names need no migration."""
     known = declared_names(cls)
-    return known is None or set(known) - _defaulted(cls).keys() <= set(names) <= set(known)
+    return known is None or set(known) - _defaulted(cls).keys() - _unset(cls) <= set(names) <= set(known)
 
 
 def checked(kind: Any, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -47,6 +47,7 @@ def built(cls: Any, record: Any, values: dict[str, Any]) -> Any:
     known, defaults = declared_names(cls), _defaulted(cls)
     if known is not None:
         refuse_unknown(cls.__name__, known, values)
+        known = [name for name in known if name in values or name in defaults or name not in _unset(cls)]
         if missing := [name for name in known if name not in values and name not in defaults]:
             raise Misfit(f"{cls.__name__}.{missing[0]} is new, and has no default")
         values = {name: values[name] if name in values else defaults[name]() for name in known}
@@ -76,6 +77,12 @@ def _defaulted(cls: Any) -> dict[str, Any]:
     fields, missing = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else (), dataclasses.MISSING
     makers = {f.name: f.default_factory if f.default is missing else _constant(f.default) for f in fields}
     return {name: maker for name, maker in makers.items() if maker is not missing}
+
+
+def _unset(cls: Any) -> set[str]:
+    """The fields that a new object lacks, so a saved one may too."""
+    is_left = dataclasses.is_dataclass(cls) and not hasattr(cls, "__post_init__")
+    return {field.name for field in dataclasses.fields(cls) if not field.init} if is_left else set()
 
 
 def _constant(value: Any) -> Any:

@@ -18,7 +18,7 @@ from tickwire.saves.class_variables import classes_of, restore_variables
 from tickwire.saves.format import Column, Save, SavedClass, SavedPlayer, SaveError
 from tickwire.saves.migration import Misfit, Saved, fitted
 from tickwire.saves.names import Names, games_of
-from tickwire.saves.reader import Reader, member_of, shell
+from tickwire.saves.reader import Reader, shell
 from tickwire.schema import Quat, Vec2, Vec3, When
 from tickwire.schema.numbers import EnumKind
 from tickwire.schema.records import renamed
@@ -204,7 +204,7 @@ class Restoration:
     def _member(self, column: Column, code: int) -> Any:
         names = [name for name, each in column.members.items() if (each & code if column.is_flag else each == code)]
         kind = self._names.declared.get(column.enum)
-        return member_of(kind.cls if isinstance(kind, EnumKind) else None, names)
+        return self._reader.member(kind.cls if isinstance(kind, EnumKind) else None, names)
 
     def _finish_player(self, saved: SavedPlayer) -> None:
         store, reader = self._store, self._reader

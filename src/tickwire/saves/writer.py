@@ -12,7 +12,7 @@ import re
 import struct
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from msgspec import Raw
@@ -32,6 +32,7 @@ _BATCH = 256
 _LONGEST_CHAIN = 16
 """Objects that lead to one another, as tiles to their neighbours, start afresh among the shared values from here."""
 _RECORDS = Manner.PLAIN, Manner.SLOTTED, Manner.SETTLED
+_ONLY_THE_GAMES = "and only methods and functions at the top of the game's modules can be found again"
 _ATTRIBUTE_ADVICE = "; to leave an attribute out, start its name with _, and set it again in on_restore"
 
 
@@ -161,8 +162,7 @@ class Writer:
         if isinstance(value, Timer):
             return [Tag.TIMER, self.timers.get(value)]
         if isinstance(value, enum.Enum):
-            members = list(value) if isinstance(value, enum.Flag) else [value]
-            return [Tag.MEMBER, self._name(cls), [member.name for member in members]]
+            return [Tag.MEMBER, self._name(cls), _names_of(value)]
         if isinstance(value, (type, FunctionType)):
             return self._name(value)
         if name_of(cls) is None:
@@ -177,9 +177,9 @@ class Writer:
             return [Tag.RECORD, self._name(cls), (yield from self._by_name(value._asdict(), depth))]
         if cls is functools.partial:
             return [Tag.PARTIAL, *(yield from self._few(parts, depth))]
-        if value.__name__.startswith("__") or getattr(value.__self__, value.__name__, None) != value:
-            raise Unsavable(f"the method {value.__qualname__} cannot be found by its name")
-        return [Tag.METHOD, *(yield from self._few(parts, depth)), value.__name__]
+        if isinstance(value.__self__, ModuleType):
+            raise Unsavable(f"it is the function {value.__name__}, {_ONLY_THE_GAMES}")
+        return [Tag.METHOD, *(yield from self._few(parts, depth)), _name_of_method(value)]
 
     def _record(self, value: Any, depth: int) -> Steps[Value]:
         cls: Any = type(value)
@@ -187,7 +187,9 @@ class Writer:
         if address is not None and getattr(getattr(cls, "__dataclass_params__", None), "frozen", False):
             return [Tag.CONSTANT, *address]
         node = [Tag.RECORD, self._name(cls)] if address is None else [Tag.CONSTANT, *address]
-        written, known = (yield from self._by_name(paired(self._parts(value)), depth)), self._declared_names(cls)
+        state = paired(self._parts(value))
+        state.pop("__orig_class__", None)  # What `Pool[Card]()` leaves for type checkers.
+        written, known = (yield from self._by_name(state, depth)), self._declared_names(cls)
         extras = {name: written.pop(name) for name in list(written) if known is not None and name not in known}
         return [*node, written, extras] if extras else [*node, written]
 
@@ -208,8 +210,7 @@ class Writer:
                 raise Unsavable(
                     f"it is the class {name}, which is not one of the game's"
                     if isinstance(named, type)
-                    else f"it is {'a lambda' if name == '<lambda>' else f'the function {name}'}, and only methods "
-                    "and functions at the top of the game's modules can be found again"
+                    else f"it is {'a lambda' if name == '<lambda>' else f'the function {name}'}, {_ONLY_THE_GAMES}"
                 )
             self._classes[named] = [Tag.NAMED, named.__module__, named.__qualname__]
         node: list[Any] = self._classes[named]
@@ -240,6 +241,27 @@ class Writer:
 
     def _by_name(self, values: Mapping[str, Any], depth: int) -> Steps[dict[str, Value]]:
         return paired((yield from self._few([part for pair in values.items() for part in pair], depth, ".{}")))
+
+
+def _names_of(member: Any) -> list[str]:
+    """A flag's bits that have no name come last, as a number."""
+    if not isinstance(member, enum.Flag):
+        return [member.name]
+    unnamed = member.value & ~sum(each.value for each in member if each is not None and each.name)
+    return [each.name for each in member if each is not None and each.name] + [str(unnamed)] * bool(unnamed)
+
+
+def _name_of_method(method: Any) -> str:
+    """It is not the function's own if that starts with `__`, or if a decorator has wrapped it."""
+    owner = method.__self__
+    if not method.__name__.startswith("__") and getattr(owner, method.__name__, None) == method:
+        return str(method.__name__)
+    for cls in type(owner).__mro__:
+        for name, function in list(vars(cls).items()):
+            is_it = function is getattr(method, "__func__", method) and not name.startswith("__")
+            if is_it and getattr(owner, name) == method:
+                return name
+    raise Unsavable(f"the method {method.__qualname__} cannot be found by its name")
 
 
 def _is_atom(value: Any) -> bool:
