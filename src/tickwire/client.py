@@ -152,12 +152,21 @@ class Client(LocalPlayer):
         return self.session.service(cls)
 
     @overload
-    def on(self, what: type[T], handler: Callable[[T], object]) -> None: ...
+    def on(self, what: type[T], handler: Callable[[T], object], *, drawn: bool = False) -> None: ...
     @overload
-    def on(self, what: Callable[[*Ts], None], handler: Callable[[*Ts], object]) -> None: ...
-    def on(self, what: Any, handler: Callable[..., object]) -> None:
-        """Call `handler` during `update`: with the actor and arguments of an RPC, or with an event or message."""
-        self._replication.replica.calls.on(what, handler)
+    def on(self, what: Callable[[*Ts], None], handler: Callable[[*Ts], object], *, drawn: bool = False) -> None: ...
+    def on(self, what: Any, handler: Callable[..., object], *, drawn: bool = False) -> None:
+        """Call `handler` during `update`: with the actor and arguments of an RPC, or with an event or message.
+
+        With `drawn`, an RPC, a message, `Spawned` or `Despawned` waits until `world.drawn` shows that moment.
+        """
+        self._replication.replica.calls.on(what, handler, drawn)
+
+    def on_change(self, cls: type[A], field: str, handler: Callable[[A, Any], object], *, drawn: bool = False) -> None:
+        """Call `handler(actor, old)` when the server changes a field; with `drawn`, when the picture shows that."""
+        self._replication.replica.publisher.listen(cls, field, handler, drawn)
+        if drawn:
+            self._prediction.watch_predicted_fields()
 
     def add_player(self, name: str = "", token: str = "", options: Mapping[str, Any] | None = None) -> Child:
         """Log in another player on this connection, for split screen. `Joined` or `ChildLeft` follows."""

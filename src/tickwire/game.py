@@ -238,6 +238,8 @@ class Rules(ServerHalf):
         self.session.change_map(name, settings)
         self.store.timers.clear()
         self.world.despawn_many([actor for actor in self.world.all() if actor not in keep and actor.net.parent is None])
+        for actor in self.world.all():  # Wherever the game puts it in the new map, it did not go there.
+            actor.net.teleport()
         self._game.on_start()
         for player in self._replication.stand_ins:
             self.session.guard(self._game.on_join, player)
@@ -253,6 +255,8 @@ class Rules(ServerHalf):
             self.session.guard(self._game.on_resume, player)
             if seat.absentee.map_serial == seat.map_serial:
                 return
+        for actor in player.__handle__.owned:  # Kept from the last map, it is about to be put in its place.
+            actor.net.teleport()
         try:
             self._game.on_join(player)
         except Refused as refusal:

@@ -63,9 +63,9 @@ class RpcDispatcher(Messenger):
 
     def invoke(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Any:
         if call.route is Route.SERVER:
-            return call.body(actor, *arguments)
+            return self._store.call.aside(call.body, actor, *arguments)
         if call.route is Route.REQUEST:
-            return self._request_here(actor, call, arguments)
+            return self._store.call.aside(self._request_here, actor, call, arguments)
         recipients = self._audience.everyone() if call.route is Route.MULTICAST else self._only(actor.owner)
         recipients = [recipient for recipient in recipients if recipient.reveal(actor)]
         if not recipients and call.route is Route.OWNER:

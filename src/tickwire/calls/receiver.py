@@ -6,6 +6,7 @@ import inspect
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tickwire.calls import wire
@@ -15,12 +16,29 @@ from tickwire.schema import Message
 from tickwire.session import Event, Reply, RequestFailed
 from tickwire.world import Actor, ClientStore, Lookup, Messenger
 
+Handlers = list[tuple[type, Callable[[Any], object]]]
+
 
 @dataclass(frozen=True)
 class Received(Event):
     """The server sent one of the game's `messages`."""
 
     message: Message
+
+
+@dataclass(frozen=True)
+class ActorEvent(Event):
+    actor: Actor
+
+
+def check_handler(label: str, handler: Any, *parameters: str) -> None:
+    if not callable(handler) or inspect.iscoroutinefunction(handler):
+        raise UsageError(f"{label} needs a function to call, and not an async one; got {handler!r}")
+    if parameters and (inspect.isfunction(handler) or inspect.ismethod(handler)):
+        try:
+            inspect.signature(handler).bind(*parameters)
+        except TypeError:
+            raise UsageError(f"the handler of {label} takes ({', '.join(parameters)})") from None
 
 
 class RpcReceiver(Messenger):
@@ -39,8 +57,9 @@ class RpcReceiver(Messenger):
         self._heard = 0
         """How many of them have had their handlers run."""
         self._is_running_a_call = False
-        self._call_handlers: list[tuple[Call, Callable[..., object]]] = []
-        self._event_handlers: list[tuple[type, Callable[[Any], object]]] = []
+        self._call_handlers: list[tuple[Call, Callable[..., object], bool]] = []
+        self._event_handlers: Handlers = []
+        self._drawn_handlers: Handlers = []
 
     def invoke(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Any:
         if self._store.access.predicting:
@@ -52,34 +71,47 @@ class RpcReceiver(Messenger):
             return call.body(actor, *arguments)  # One handler calling another, or its base class's.
         return super().invoke(actor, call, arguments)
 
-    def on(self, what: Any, handler: Callable[..., object]) -> None:
-        if not callable(handler) or inspect.iscoroutinefunction(handler):
-            raise UsageError(f"on needs a function to call, and not an async one; got {handler!r}")
+    def on(self, what: Any, handler: Callable[..., object], drawn: bool) -> None:
+        check_handler("on", handler)
         if isinstance(what, type) and issubclass(what, (Event, Message)):
-            self._event_handlers.append((what, handler))
+            if drawn and not issubclass(what, (ActorEvent, Received, Message)):
+                raise UsageError(
+                    f"drawn=True is for RPCs, messages, Spawned and Despawned; {what.__name__} is not drawn"
+                )
+            (self._drawn_handlers if drawn else self._event_handlers).append((what, handler))
         elif (call := call_of(what)) is not None and not call.to_server:
-            self._call_handlers.append((call, handler))
+            self._call_handlers.append((call, handler, drawn))
         else:
             raise UsageError(
                 f"on takes an rpc.owner or rpc.multicast method, or a class of event or message; not {what!r}"
             )
 
+    def emit(self, event: ActorEvent | Received) -> None:
+        """For an event that has a place in the picture."""
+        self._emit(event)
+        if self._drawn_handlers:
+            # An actor's events wait for what the picture has planned for it, which is that spawn or despawn.
+            handle, tick = (
+                (None, self._store.message_tick) if isinstance(event, Received) else (event.actor.__handle__, 0)
+            )
+            self._store.picture.when_drawn(handle, tick, partial(self._run_handlers, event, self._drawn_handlers))
+
     def deliver(self, events: list[Event]) -> None:
         """Run the handlers that `on` was given for events and messages."""
         heard, self._heard = self._heard, 0
         for event in events[heard:] if self._event_handlers else ():
-            self._run_handlers(event)
+            self._run_handlers(event, self._event_handlers)
 
     def catch_up(self) -> None:
         """A call, a reply or a despawn must not overtake the handlers of what came before it."""
         events, self.catching_up = self.pending(), True
         while self._heard < len(events):
             self._heard += 1
-            self._run_handlers(events[self._heard - 1])
+            self._run_handlers(events[self._heard - 1], self._event_handlers)
         self.catching_up = False
 
-    def _run_handlers(self, event: Event) -> None:
-        for cls, handler in self._event_handlers:
+    def _run_handlers(self, event: Event, handlers: Handlers) -> None:
+        for cls, handler in handlers:
             if isinstance(event, cls):
                 self._store.guard(handler, event)
             elif isinstance(event, Received) and isinstance(event.message, cls):
@@ -95,7 +127,7 @@ class RpcReceiver(Messenger):
                 if may_wait and lookup and lookup.missed:
                     return False
                 if not self.muted:
-                    self._emit(Received(message))
+                    self.emit(Received(message))
             case wire.CALL, [int(actor_id), int(number), arguments]:
                 return self._run_call(self._known.get(actor_id), number, arguments, may_wait)
             case wire.REPLY, [int(request), int(outcome), value] if request in self.replies:
@@ -120,8 +152,13 @@ class RpcReceiver(Messenger):
             self._is_running_a_call = True
             guard(call.body, actor, *values)
             self._is_running_a_call = False
-            for declared, handler in self._call_handlers:
-                if declared.name == call.name and declared.declared_on and isinstance(actor, declared.declared_on):
+            for declared, handler, drawn in self._call_handlers:
+                if declared.name != call.name or not (declared.declared_on and isinstance(actor, declared.declared_on)):
+                    continue
+                if drawn:
+                    tick = self._store.message_tick
+                    self._store.picture.when_drawn(actor.__handle__, tick, partial(handler, actor, *values))
+                else:
                     guard(handler, actor, *values)
         return True
 

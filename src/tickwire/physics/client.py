@@ -42,6 +42,7 @@ class PhysicsClient(ClientHalf):
         self._stands_still = False
         """From a pause until the first step after it."""
         self._prediction.on_tick.append(self._step)
+        self._prediction.draw_in_present(RigidBody)
 
     @property
     def engine(self) -> Engine:
@@ -126,7 +127,7 @@ class PhysicsClient(ClientHalf):
         followers, self._stands_still = self.scene.twins.values(), False
         if tick != self.tick + 1:
             self._skip_to(tick - 1)
-        if self._store.predicted_spawns or self.scene.has_predicted:
+        if self._prediction.has_predicted_spawns or self.scene.has_predicted:
             self._admit_predicted()
         self.tick, self._replay_debt_ticks = tick, max(self._replay_debt_ticks - REPLAY_SHARE, 0.0)
         if followers:

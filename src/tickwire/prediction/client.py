@@ -4,26 +4,38 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 from tickwire.errors import ProtocolError
 from tickwire.prediction import wire
+from tickwire.prediction.changes import PredictedChanges
 from tickwire.prediction.controller import Controller
-from tickwire.prediction.predictor import Predictor
+from tickwire.prediction.corrections import WINDOW_TICKS, CorrectionWatch
+from tickwire.prediction.past import rewound
+from tickwire.prediction.picture import Picture
+from tickwire.prediction.predictor import MAX_REPLAY_S, Predictor
 from tickwire.prediction.presses import Presses
+from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.settings import Settings
-from tickwire.prediction.smoothing import Smoothed, Smoothing
+from tickwire.prediction.silence import Silence
+from tickwire.prediction.smoothing import Smoothing
+from tickwire.prediction.step_lag import StepLagTeller
+from tickwire.prediction.stepper import Stepper
+from tickwire.prediction.sync_test import SyncTest
 from tickwire.prediction.timelines import FAR_OFF_S, LOST_S, Delay, Lead, timeline
+from tickwire.prediction.track import Track
+from tickwire.prediction.tracks import Tracks
 from tickwire.replication import Replication
 from tickwire.schema import Input, pack, unpack
 from tickwire.session import ClientHalf, ClientSession, Clock, Event
-from tickwire.world import Actor, Columns, Lookup, Player, PredictionHooks
+from tickwire.world import Actor, Lookup, Origin, Player, PredictionHooks, Rewinder
+from tickwire.world.predicted_call import SIMULATE
+from tickwire.world.storage.layout import POSSESSED, interval_of, teleports_of
 
 CATCH_UP_S = 0.4
 """A client further behind than this skips ticks, where it would otherwise run them."""
-CONFIRM_S = 1.0
-"""How much longer than a round trip the server may take to confirm a predicted spawn or despawn."""
 REPEATS = 3
 TELL_INTERVAL_S = 0.25
 STALLING_REPEATS = 8
@@ -37,49 +49,75 @@ class Skipped(Event):
     seconds: float
 
 
-class PredictionClient(ClientHalf, PredictionHooks):
+class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
     def __init__(self, settings: Settings, session: ClientSession) -> None:
-        self._session, tick_s = session, session.tick_s
+        self._session, self._settings, tick_s = session, settings, session.tick_s
         self._clock, replication = session.service(Clock), session.service(Replication)
-        self._replica, self._store = replication.replica, replication.store
-        self._presses = {cls: Presses(cls) for cls in self._store.catalog.inputs}
-        self._stall_ticks = settings.stall_ticks(tick_s)
+        self._replica, self._store = replica, store = replication.replica, replication.store
+        self._presses = {cls: Presses(cls) for cls in store.catalog.inputs}
+        self._stall_ticks, self._depth = settings.stall_ticks(tick_s), math.ceil(MAX_REPLAY_S / tick_s)
         self._controllers: dict[int, Controller] = {}
-        self._predictor = Predictor(self._replica, self.controller, self._presses, tick_s, self._stall_ticks)
-        self._tracks = self._predictor.tracks
-        self._smoothing = Smoothing(
-            self._replica, self._predictor, settings.max_extrapolation_s / tick_s, settings.correction_s
-        )
-        self._is_cautious = settings.lead == "cautious"
+        reach_ticks, stepper = settings.max_extrapolation_s / tick_s, Stepper(store, tick_s, self._stall_ticks > 0)
+        self._smoothing = Smoothing(store, reach_ticks, settings.correction_s)
+        self._picture = Picture(store, self._smoothing, replica.calls.catch_up)
+        self._tracks = Tracks(replica, self._picture, stepper, self.controller, self._depth)
+        self._predictor = Predictor(replica, self._tracks, stepper, self._presses, self._depth, self._stall_ticks)
+        self._samplers = [Sampler(table, reach_ticks) for table in store.tables if table.layout.smooth]
+        self._changes = PredictedChanges(replica)
+        self._teleported: list[Actor] = []
+        """The predicted actors that the server has just said so of."""
+        self._sync_test = SyncTest(self._predictor, self._tracks, session.guard)
+        self.sync_test = session.platform.strict
+        """Whether each predicted tick is run twice, to find what a replay would get wrong. It is in a `Simulation`."""
+        self._tested_until = 0
+        self._predictor.on_verdicts = CorrectionWatch(lambda: session.stats.loss, self._test_for_a_while).note
         self._start_time()
         self._updated_at = self._told_at = session.now
         self._told_corrections = self._tellings_left = 0
         self.on_tick: list[Callable[[int], None]] = []
         """For services that simulate along: each is told every new tick that is not paused, after its `step`."""
-        self._store.prediction, self._replica.on_state, replication.calls.on_sent = self, self._on_state, self._on_call
+        store.prediction, store.rewinder, store.picture = self, self, self._picture  # type: ignore[assignment]
+        replica.on_state, replication.calls.on_sent = self._on_state, self._on_call
 
     def _start_time(self) -> None:
         tick_s = self._session.tick_s
-        self._lead, self._delay = Lead(tick_s, self._is_cautious), Delay(tick_s)
+        self._lead, self._delay = Lead(tick_s, self._settings.lead == "cautious"), Delay(tick_s)
         self._ahead, self._behind = timeline(tick_s, FAR_OFF_S), timeline(tick_s, LOST_S)
+        self._silence, self._step_lags = Silence(tick_s, self._stall_ticks), StepLagTeller(tick_s)
         self._leads: dict[int, float] = {}
         """By tick: the lead when its input was made."""
         self._glance: float | None = None
 
+    def _test_for_a_while(self) -> None:
+        self._tested_until = self._predictor.tick + WINDOW_TICKS
+
     def on_restore(self) -> None:
         self._start_time()
         self._predictor.restart()
+        self._picture.run(math.inf)
+        self._picture.now = self._picture.cut_tick = self._smoothing.view_tick = 0.0
         for controller in self._controllers.values():
             controller.restart()
+
+    def on_map(self) -> None:
+        if self._replica.population.known:
+            self._picture.cut_tick = self._clock.tick
+        self._predictor.spawns.settle(self._predictor.tick)
+        for controller in self._controllers.values():
+            controller.cut()
+
+    def on_disconnect(self) -> None:
+        self._picture.run(math.inf)
 
     @property
     def predicting(self) -> bool:
         """Switch it off to see what prediction is worth."""
-        return self._predictor.enabled
+        return self._tracks.enabled
 
     @predicting.setter
     def predicting(self, enabled: bool) -> None:
-        self._predictor.enable(enabled)
+        if enabled != self._tracks.enabled:
+            self._predictor.enable(enabled)
 
     @property
     def interpolating(self) -> bool:
@@ -106,14 +144,31 @@ class PredictionClient(ClientHalf, PredictionHooks):
         return self._smoothing.share
 
     @property
+    def has_predicted_spawns(self) -> bool:
+        """Whether any actor is still waiting for the server's."""
+        return bool(self._predictor.spawns.waiting)
+
+    @property
     def history_ticks(self) -> int:
         """How far back `controls_at` reaches."""
-        return self._predictor.depth
+        return self._depth
 
     def controls_at(self, actor: Actor, tick: int) -> Input | None:
         """A local player's input for a tick as `on_tick` counts them, or another's as last forwarded; or None."""
-        track = self._tracks.all.get(actor)
-        return None if track is None or actor.__spec__.controls is None else self._predictor.controls(track, tick)
+        spec, local = actor.__spec__, self._store.local_of(actor)
+        if spec.controls is None or not actor.__handle__.link & POSSESSED:
+            return None
+        if local is not None:
+            return self.controller(local).at(tick, spec.controls)
+        return self._predictor.forwarded(actor) if spec.settings.forward_controls else None
+
+    def draw_in_present(self, cls: type[Actor]) -> None:
+        """For a service that simulates a class, and its subclasses, at the predicted tick."""
+        self._picture.in_present.update(self._store.catalog.numbers_under(cls))
+
+    def watch_predicted_fields(self) -> None:
+        """For `Client.on_change`."""
+        self._changes.is_wanted = True
 
     @property
     def drawn_by(self) -> dict[Actor, Callable[[str], Any]]:
@@ -126,9 +181,7 @@ class PredictionClient(ClientHalf, PredictionHooks):
 
     def controller(self, local: int) -> Controller:
         if local not in self._controllers:
-            self._controllers[local] = Controller(
-                local, self._presses, lambda: self.view_tick, self._predictor.depth + 1
-            )
+            self._controllers[local] = Controller(local, self._presses, lambda: self.view_tick, self._depth + 1)
         return self._controllers[local]
 
     def on_seat(self, local: int, player_id: int) -> None:
@@ -141,6 +194,7 @@ class PredictionClient(ClientHalf, PredictionHooks):
         self._controllers.pop(local, None)
 
     def _on_state(self, tick: int) -> None:
+        self._silence.arrived(self._session.now, tick)
         # What piled up while this client stood still says nothing about the link.
         if self._session.now - self._updated_at < CATCH_UP_S:
             self._delay.arrived(self._clock.tick, tick)
@@ -157,9 +211,14 @@ class PredictionClient(ClientHalf, PredictionHooks):
                 raise ProtocolError("sent a malformed timing report")
 
     def simulate(self) -> None:
+        if self._session.connection is not None:
+            self._predict()
+        if self._changes.is_wanted:
+            self._changes.look(self._tracks.active())
+        self._picture.advance()
+
+    def _predict(self) -> None:
         session, predictor = self._session, self._predictor
-        if session.connection is None:
-            return
         elapsed_s, self._updated_at = session.now - self._updated_at, session.now
         self._keep_time()
         due = math.floor(self._ahead.time)
@@ -168,16 +227,23 @@ class PredictionClient(ClientHalf, PredictionHooks):
                 session.emit(Skipped(behind_s))
             predictor.skip_to(max(due - 1, predictor.tick))
         predictor.follow_pause()
-        self._correct()
+        self._correct(predictor.tick < due)
         self._replica.publisher.flush_held()
         self._smoothing.fade(elapsed_s)
+        self._picture.now = self._smoothing.view_tick = self._behind.time
+        self._smoothing.share = self._ahead.time - due
         while predictor.tick < due:
             self._sample(predictor.tick + 1)
-            predictor.advance()
+            is_tested = (self.sync_test or predictor.tick < self._tested_until) and not self._store.is_paused
+            (self._sync_test if is_tested else predictor).advance()
+            for track in self._pawns():
+                if predictor.is_in_doubt or (track.is_active and track.has_changed()):
+                    track.controller.active_tick = predictor.tick
             for callback in () if self._store.is_paused else self.on_tick:
                 session.guard(callback, predictor.tick)
-            predictor.expire(self._ahead.time - self._behind.time + CONFIRM_S / session.tick_s)
-        self._smoothing.view_tick, self._smoothing.share = self._behind.time, self._ahead.time - due
+
+    def _pawns(self) -> list[Track]:
+        return [track for track in self._tracks.all.values() if track.controller is not None]
 
     def _keep_time(self) -> None:
         assert self._session.connection is not None
@@ -188,23 +254,28 @@ class PredictionClient(ClientHalf, PredictionHooks):
         self._ahead.advance(clock_tick, min(lead, wire.MAX_LEAD_S / self._session.tick_s))
         self._behind.advance(clock_tick, -self._delay.target(clock_tick, rtt_s, rtt.jitter_s))
 
-    def _correct(self) -> None:
-        if not self._tracks.news:
-            return
-        updated, drawn = list(self._tracks.news), self._smoothing.drawn()
-        if wrong := self._predictor.compare():
-            self._predictor.replay(min(track.base for track in wrong))
-            self._smoothing.hide(drawn)
-        self._smoothing.snap_teleported(updated, bool(wrong))
+    def _correct(self, is_tick_due: bool) -> None:
+        session, settled = self._session, None
+        if is_tick_due and self._tracks.all and session.connection is not None:
+            is_backlogged = self._replica.population.waiting > 0
+            settled = self._silence.settled(session.now, self._behind.time, session.connection, is_backlogged)
+        if self._tracks.news or settled is not None:
+            moved = self._predictor.correct(settled)
+            for track in moved:
+                if track.actor in self._teleported:
+                    track.teleported_at = max(track.teleported_at, track.base)
+            self._smoothing.hide(moved)
+        self._teleported.clear()
+        self._smoothing.enter_timelines(self._ahead.time - self._behind.time)
 
     def _sample(self, tick: int) -> None:
-        pawns = {track.local: actor.__spec__.controls for actor, track in self._tracks.all.items()}
-        for local in self._replica.locals:
-            self.controller(local).sample(
-                tick, None if self._store.is_paused else pawns.get(local), Lookup(self._store)
-            )
+        pawns = {track.controller: track.handle.spec.controls for track in self._pawns()}
+        for controller in map(self.controller, self._replica.locals):
+            controller.sample(tick, None if self._store.is_paused else pawns.get(controller), Lookup(self._store))
+        # The state that a tick leaves is drawn a tick later.
+        self._step_lags.note(tick, self._ahead.time - 1 - self.view_tick)
         self._leads[tick] = self._ahead.offset
-        if len(self._leads) > self._predictor.depth:
+        if len(self._leads) > self._depth:
             del self._leads[next(iter(self._leads))]
 
     def send(self) -> None:
@@ -216,6 +287,8 @@ class PredictionClient(ClientHalf, PredictionHooks):
             repeats = STALLING_REPEATS if self._stall_ticks else REPEATS
             if data := controller.encode(repeats, patience_ticks, may_rest=not self._stall_ticks):
                 session.send(wire.INPUTS.name, data)
+        if self._samplers and (told := self._step_lags.poll(self._tracks.has_own_step)):
+            session.send(wire.INPUTS.name, pack((True, *told)))
         if self._glance is not None:
             session.send(wire.INPUTS.name, pack((self._glance,)))
             self._glance = None
@@ -231,38 +304,55 @@ class PredictionClient(ClientHalf, PredictionHooks):
             "ticks": predictor.ticks,
             "corrections": predictor.corrections,
             "replayed_ticks": predictor.replayed_ticks,
-            "matched_spawns": self._tracks.matched,
-            "withdrawn_spawns": self._tracks.withdrawn,
+            "matched_spawns": predictor.spawns.matched,
+            "withdrawn_spawns": predictor.spawns.withdrawn,
             "lead_ms": self._ahead.offset * tick_ms,
             "delay_ms": -self._behind.offset * tick_ms,
         }
 
     # What the world asks.
 
-    def claim(self, cls: type[Actor], pawn_id: int, ordinal: int) -> Actor | None:
-        return self._tracks.claim(cls, pawn_id, ordinal)
+    def claim(self, cls: type[Actor], origin: Origin) -> Actor | None:
+        return self._predictor.spawns.claim(cls, origin)
 
-    def on_spawn(self, actor: Actor, pawn_id: int) -> None:
-        self._tracks.consider(actor, pawn_id != 0)
+    def on_spawn(self, actor: Actor) -> None:
+        self._tracks.consider(actor, is_new=True)
 
-    def on_update(self, actor: Actor) -> None:
+    def on_update(self, actor: Actor, former_link: int) -> None:
+        link, track = actor.__handle__.link, self._tracks.all.get(actor)
+        if interval_of(link) != interval_of(former_link):
+            self._smoothing.leave_timeline(actor, interval_of(link) - interval_of(former_link))
         self._tracks.consider(actor)
+        if teleports_of(link) == teleports_of(former_link):
+            return
+        if track is None or not track.is_active:
+            self._smoothing.snap(actor)
+        else:
+            self._teleported.append(actor)
 
     def on_despawn(self, actor: Actor) -> None:
         self._tracks.forget(actor)
 
     def spawn(self, actor: Any, owner: Player | None) -> Any:
-        return self._predictor.spawn(actor, owner)
+        return self._predictor.spawns.spawn(actor, owner)
 
     def despawn(self, actor: Actor) -> None:
         self._predictor.despawn(actor)
 
     def teleport(self, actor: Actor) -> None:
-        if actor in self._tracks.all:
-            self._smoothing.teleport(self._tracks.all[actor])
+        track = self._tracks.all.get(actor)
+        if track is not None and track.is_active and self._store.tick > track.base:
+            track.teleported_at = self._store.tick
+            if not self._store.replaying:
+                self._smoothing.snap(actor)
 
-    def smoothed(self, actor: Any) -> Any:
-        return Smoothed(actor, self._smoothing)
-
-    def smoothed_columns(self, number: int) -> Columns:
-        return self._smoothing.columns(number)
+    def rewind(self, player: Player) -> AbstractContextManager[None]:
+        """Another player's view is not known here, and is taken to be like this client's."""
+        store, lag = self._store, None
+        if store.call.phase == SIMULATE:
+            local = next((local for local, id in store.local_ids.items() if id == player.id), None)
+            lag = None if local is None else self.controller(local).lag_at(store.tick)
+        lag = self._step_lags.at(store.tick) or 0.0 if lag is None else lag
+        at = max(store.tick - min(lag, self._settings.max_rewind_s / self._session.tick_s), store.beat.network_tick)
+        samplers = [each for each in self._samplers if each.table.number not in self._picture.in_present]
+        return rewound(store, samplers, at, [track.handle for track in self._tracks.all.values()])

@@ -39,6 +39,10 @@ class Controller:
         self._samples, self._viewed = {}, None
         self._newest = self._sent = self.active_tick = self.confirmed_tick = 0
 
+    def cut(self) -> None:
+        """The map has changed. What was pressed in the old one is not repeated."""
+        self._samples, self._latched, self._sent = {}, {}, self._newest
+
     def set(self, controls: Input | None) -> None:
         if controls is not None and type(controls) not in self._presses:
             known = ", ".join(cls.__name__ for cls in self._presses) or "none, since no actor has a simulate method"
@@ -75,6 +79,10 @@ class Controller:
     def at(self, tick: int, cls: type[Input]) -> Input:
         sample = self._samples.get(tick)
         return sample.controls if sample and type(sample.controls) is cls else self._presses[cls].neutral
+
+    def lag_at(self, tick: int) -> float | None:
+        """How many ticks behind that one the player's view was."""
+        return self._samples[tick].lag / LAG_STEPS if tick in self._samples else None
 
     def encode(self, repeats: int, patience_ticks: int, may_rest: bool) -> bytes | None:
         """The new inputs, `repeats` older ones, and any unconfirmed press. None if there is nothing to say."""

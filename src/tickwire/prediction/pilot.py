@@ -7,6 +7,7 @@ from collections import deque
 from typing import Any
 
 from tickwire.prediction.presses import Presses
+from tickwire.prediction.step_lag import StepLags
 from tickwire.schema import Input
 
 REPORT_INTERVAL_S = 0.25
@@ -25,6 +26,9 @@ class Pilot:
         """How many ticks behind `applied` the player's view was."""
         self.glance: float | None = None
         """The tick on the player's screen when they made the calls that run in this tick."""
+        self.step_lags = StepLags()
+        self.life: object = None
+        """Which pawn it drove last, and how often that had teleported."""
         self.missed = self.late = 0
         self.overdue_ticks = 0
         """For how long inputs have been missing while something is held. A client that holds nothing may be silent."""
@@ -34,6 +38,7 @@ class Pilot:
         self._held: Input | None = None
         self._held_since = tick
         self._late_presses: deque[tuple[int, type[Input], dict[str, Any], float]] = deque(maxlen=patience_ticks)
+        self._cut_at = 0
         self._tightest: tuple[int, float] | None = None
         self._reported_at = -math.inf
 
@@ -57,6 +62,8 @@ class Pilot:
 
     def _carry(self, tick: int, controls: Input, lag: float, presses: Presses) -> None:
         """Make what can be made of an input whose tick has passed."""
+        if tick <= self._cut_at:
+            return
         if pressed := presses.of(controls):
             self._late_presses.append((tick, type(controls), pressed, lag))
         if tick > self.used:
@@ -86,6 +93,13 @@ class Pilot:
         self._buffer.clear()
         self._late_presses.clear()
 
+    def cut(self) -> None:
+        """The pawn is another, or elsewhere. What was meant for earlier ticks is neither repeated nor made up for."""
+        self._cut_at = self.applied
+        self._late_presses.clear()
+        if self._repeat_ticks != math.inf:
+            self._held = None
+
     def skip_to(self, tick: int, presses: Presses | None) -> None:
         """Pass over ticks that the server skipped, whose presses still count; or, with None, ticks without a pawn."""
         self.applied = max(self.applied, tick)
@@ -93,10 +107,8 @@ class Pilot:
             controls, lag = self._buffer.pop(passed)
             if presses is not None and type(controls) is presses.kind.cls:
                 self._carry(passed, controls, lag, presses)
-        if presses is None:
-            self._late_presses.clear()
-            if self._repeat_ticks != math.inf:  # A client sends nothing without a pawn, so a release goes unheard.
-                self._held = None
+        if presses is None:  # A client sends nothing without a pawn, so a release would go unheard.
+            self.cut()
 
     def sit_out(self, tick: int) -> None:
         """What is pressed in a pause does not happen after it. A stand-in's controls wait."""

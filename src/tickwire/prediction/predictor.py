@@ -1,207 +1,194 @@
-"""Runs `simulate` and `step` ahead of the server, and runs them again from where the server disagrees."""
+"""Runs predicted code ahead of the server, and runs it again from where the server disagrees."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
-from tickwire.prediction.controller import Controller
 from tickwire.prediction.presses import Presses
+from tickwire.prediction.silence import Settled
+from tickwire.prediction.spawns import Spawns
+from tickwire.prediction.stepper import Stepper
 from tickwire.prediction.track import Track
 from tickwire.prediction.tracks import Tracks
 from tickwire.replication import Replica
 from tickwire.schema import Input
-from tickwire.world import Actor, Player
-from tickwire.world.net import options_of
+from tickwire.world import Actor
 from tickwire.world.spec import CONTROLS
 from tickwire.world.storage import layout
+from tickwire.world.storage.layout import Part, interval_of
 
 MAX_REPLAY_S = 2.0
+
+
+class Verdict(NamedTuple):
+    """How a prediction compared with the server's word."""
+
+    track: Track
+    tick: int
+    errors: int
+    """The parts that differed; or 1 if the track must start afresh there, for another reason."""
 
 
 class Predictor:
     def __init__(
         self,
         replica: Replica,
-        controller: Callable[[int], Controller],
+        tracks: Tracks,
+        stepper: Stepper,
         presses: dict[type[Input], Presses],
-        tick_s: float,
+        depth: int,
         stall_ticks: int,
     ) -> None:
-        self.tracks = Tracks(replica)
-        self.enabled = True
-        self._is_paused = False
+        self._store, self._publisher, self._presses = replica.store, replica.publisher, presses
+        self._tracks, self._stepper, self._depth, self._stall_ticks = tracks, stepper, depth, stall_ticks
+        self.spawns = Spawns(replica, tracks, stepper)
         self.tick = 0
-        self.depth = math.ceil(MAX_REPLAY_S / tick_s)
         self.ticks = self.corrections = self.replayed_ticks = 0
         """Only a disagreement about a local player's own pawn counts as a correction."""
-        self._store, self._controller, self._presses = replica.store, controller, presses
-        self._tick_s, self._stall_ticks = tick_s, stall_ticks
-        self._pawn: Track | None = None
-        self._starts: dict[Track, float] = {}
-        """During a run: each track takes part in the ticks after this one."""
-
-    def _active(self) -> list[Track]:
-        return [track for track in self.tracks.all.values() if track.active]
+        self.is_in_doubt = False
+        """Whether something that was predicted waits to be confirmed, which the server may do by silence."""
+        self.on_verdicts: Callable[[list[Verdict]], None] = lambda verdicts: None
+        self._is_paused = False
 
     def skip_to(self, tick: int) -> None:
         self.tick = self._store.tick = tick
-        for track in self._active():
-            state = track.read()
-            track.states = {}
-            track.restart(tick, state)
+        for track in self._tracks.active():
+            track.begin(tick)
 
     def advance(self) -> None:
-        self.tick += 1
         self.ticks += 1
-        self._starts = dict.fromkeys(self._active(), self.tick - 1)
-        self._run(self.tick)
-        for track in list(self._starts):
-            if track.local is not None and track.states.get(self.tick) != track.states.get(self.tick - 1):
-                self._controller(track.local).active_tick = self.tick
-            self.tracks.tell(track)
-
-    def _run(self, tick: int) -> None:
-        store, dt = self._store, self._tick_s
-        store.tick, store.access.predicting = tick, True
-        try:
-            for track, start in list(self._starts.items()):
-                actor: Any = track.actor
-                if start < tick and actor.alive and actor.__spec__.controls and track.origin is None:
-                    options_of(actor.__handle__).controls = controls = self.controls(track, tick)
-                    self._pawn = track if track.local is not None else None
-                    store.guard(actor.simulate, controls, dt)
-            self._pawn = None
-            running = [track for track, start in self._starts.items() if start < tick]
-            for track in running:
-                if track.actor.alive and track.actor.__spec__.has_step:
-                    store.guard(track.actor.step, dt)
-        finally:
-            store.access.predicting = False
-        for track in running:
-            track.record(tick, self.depth)
-
-    def controls(self, track: Track, tick: int) -> Input:
-        cls = track.actor.__spec__.controls
-        assert cls is not None
-        if track.local is not None:
-            return self._controller(track.local).at(tick, cls)
-        forwarded = getattr(track.actor, CONTROLS)
-        return self._presses[cls].neutral if forwarded is None else self._presses[cls].released(forwarded)
-
-    def spawn(self, actor: Actor, owner: Player | None) -> Actor:
-        ghost = None if self._pawn is None else self.tracks.spawn(actor, owner, self._pawn)
-        if ghost is None:
-            return actor
-        self._starts[ghost] = self._store.tick - 1
-        return ghost.actor
+        if self._is_paused:
+            self.skip_to(self.tick + 1)
+            return
+        self.tick += 1
+        self._tracks.active()
+        self._stepper.run(self.tick, self.tick)
+        self._announce()
 
     def despawn(self, actor: Actor) -> None:
-        track = self.tracks.all.get(actor)
-        if track is not None and track.active:
-            self.tracks.load(track, None)
+        track = self._tracks.all.get(actor)
+        if track is not None and track.is_active and actor.alive:
+            for child in actor.net.children:
+                self.despawn(child)
+            track.record_end(self._store.tick)
+            self._tracks.take_out(track)
 
-    def compare(self) -> list[Track]:
-        """Take in the server's states. Return the tracks that were wrong, which need a `replay`."""
-        news, self.tracks.news = self.tracks.news, {}
-        return [track for track in news if self._take_news(track)]
+    def _announce(self) -> None:
+        self._tracks.active()
+        for track in self._stepper.unannounced():
+            self._tracks.tell(track)
 
-    def _take_news(self, track: Track) -> bool:
-        actor, spec = track.actor, track.actor.__spec__
-        assert spec.layout.exact is not None
-        _, words, _ = self.tracks.newest(actor)
-        stamp = words[spec.layout.exact.first + layout.EXACT_INPUT]
-        if track.local is not None:
-            controller = self._controller(track.local)
-            controller.confirmed_tick = max(controller.confirmed_tick, stamp)
-        if not (self.enabled and not self._is_paused and spec.layout.predicted):
-            return False
-        was_active, present = track.active, track.read()
-        self.tracks.activate(track)
-        self.tracks.revive(track)
-        self.tracks.show_servers(actor, spec.layout.predicted_mask)
-        track.spawns = words[spec.layout.exact.first + layout.EXACT_SPAWNS]
-        truth, tick = track.read(), self._tick_of(actor, stamp)
-        assert truth is not None
-        agreed = track.agrees(tick, truth)
-        self.corrections += not agreed and was_active and track.local is not None and tick in track.states
-        # Forwarded controls may have changed although the state has not yet.
-        wrong = not agreed or (
-            track.local is None and spec.controls and self.controls(track, tick) != actor.net.controls
-        )
-        if wrong:
-            track.restart(tick, truth)
-        else:
+    def forwarded(self, actor: Actor) -> Input:
+        """Another player's controls as they were last told, for the ticks after that."""
+        assert actor.__spec__.controls is not None
+        presses, controls = self._presses[actor.__spec__.controls], getattr(actor, CONTROLS, None)
+        return presses.neutral if controls is None else presses.released(controls)
+
+    def follow_pause(self) -> None:
+        """In a pause, predicted actors stand where the server has them."""
+        if self._is_paused != self._store.is_paused:
+            self._is_paused = self._store.is_paused
+            self.spawns.settle(self.tick)
+            self._tracks.news |= dict.fromkeys(self._tracks.active())
+
+    def correct(self, settled: Settled | None) -> list[Track]:
+        """Take in what the server has said, and with `settled` what it has not. Return the tracks that have moved."""
+        news, self._tracks.news = self._tracks.news, {}
+        verdicts = [self._hear(track) for track in news]
+        if settled is not None and not self._is_paused:
+            verdicts += self._hear_silence(settled, news)
+        self.on_verdicts(verdicts)
+        wrong = [verdict for verdict in verdicts if verdict.errors]
+        if not wrong:
+            return []
+        self._tracks.active()
+        self._stepper.remember()
+        for track, tick, _ in wrong:
+            track.accept(tick)
+        since = min(verdict.tick for verdict in wrong)
+        self.replayed_ticks += self.tick - since
+        self.replay(since)
+        return self._stepper.moved()
+
+    def _hear(self, track: Track) -> Verdict:
+        plan, tick = track.plan, self._tick_of(track)
+        if plan.objects:
+            track.truth = [self._publisher.built(track.actor, part) for part, _ in plan.objects]
+        if plan.private:
+            is_own = self._store.local_of(track.actor) is not None
+            track.guessed = 0 if is_own else sum(p.bit for p in plan.private if self._is_hidden(track, p))
+        errors: int = track.errors(tick)
+        if track.controller is not None:
+            self.corrections += errors != 0 and track.first <= tick and track.first < track.last
+        elif track.is_pawn and (controls := self.forwarded(track.actor)) != track.forwarded:
+            track.forwarded, errors = controls, errors or 1  # They have changed, although the state has not yet.
+        if not errors:
             track.base = tick
-        self.tracks.load(track, present)
-        return bool(wrong)
+        return Verdict(track, tick, errors)
 
-    def _tick_of(self, actor: Actor, stamp: int) -> int:
-        """The tick of this client's count that the server's newest state belongs to."""
-        tick = self._store.table_for(actor).history.held_until(actor.__handle__.place)
-        if actor.__spec__.controls is None:
+    def _is_hidden(self, track: Track, part: Part) -> bool:
+        """A field that is not sent reads as its default."""
+        assert part.field is not None
+        return bool(self._tracks.confirmed(track.actor, part.name) == part.field.default())
+
+    def _tick_of(self, track: Track) -> int:
+        """The tick of this client's count that the server's newest version belongs to."""
+        handle, made_at = track.handle, track.made_at()
+        tick: int = track.plan.table.history.held_until(handle.place)
+        if tick < made_at + interval_of(handle.link):  # It may have changed since, with its next update not yet due.
+            tick = made_at
+        stamp: int = track.servers_word(handle.spec.layout.exact.first + layout.EXACT_INPUT)
+        if handle.spec.controls is None:
             tick -= stamp
-        elif self._stall_ticks and stamp >= tick - 2 * self._stall_ticks:
+        elif self._stall_ticks and track.is_pawn and stamp >= tick - 2 * self._stall_ticks:
             tick = stamp
+        return self.tick if self._is_paused else self._within_reach(tick)
+
+    def _within_reach(self, tick: int) -> int:
         # Nothing moved in a pause, so no replay may reach back into one.
-        return min(max(tick, self.tick - self.depth, self._store.beat.network_tick), self.tick)
+        return min(max(tick, self.tick - self._depth, self._store.beat.network_tick, 0), self.tick)
+
+    def _hear_silence(self, settled: Settled, news: dict[Track, None]) -> list[Verdict]:
+        """A local pawn's inputs always get an answer. Of any other actor, the server says only what changes."""
+        self.spawns.settle(settled.spawns)
+        self.is_in_doubt, verdicts = bool(self.spawns.waiting), []
+        for track in self._tracks.active():
+            handle = track.handle
+            if track.controller is not None or handle.id < 0 or track in news or track.base >= settled.heard:
+                continue
+            interval, history = interval_of(handle.link), track.plan.table.history
+            # One that is drawn moving gets a mark when it comes to rest. Without that, its updates are only late.
+            rests = not handle.spec.layout.smooth or history.held_until(handle.place) >= track.made_at() + interval
+            tick = (settled.resting if rests else settled.moving) - interval + 1
+            if tick > track.base and tick == self._within_reach(tick):
+                if errors := track.errors(tick):
+                    verdicts.append(Verdict(track, tick, errors))
+                else:
+                    track.base = tick
+            self.is_in_doubt |= rests and track.errors(min(settled.heard, self.tick)) != 0
+        return verdicts
 
     def replay(self, since: int) -> None:
         """Everything that is predicted goes back together, since one actor may act on another."""
-        self._starts = {}
-        for track in self._active():
-            start = max(since, track.base)
-            self._starts[track] = start if start in track.states else self.tick
-            if start in track.states:
-                self.tracks.load(track, track.states[start])
-        for (pawn_id, ordinal), ghost in self.tracks.ghosts.items():
-            pawn = self.tracks.all.get(self._store.actors.get(pawn_id))  # type: ignore[arg-type]
-            if pawn is not None and ordinal > pawn.spawns:  # It exists only if the replay spawns it again.
-                self._starts[ghost] = math.inf
-                self.tracks.load(ghost, None)
+        self._tracks.active()
+        self.spawns.undo(since)
         self._store.replaying = True
         try:
-            for tick in range(since + 1, self.tick + 1):
-                self._run(tick)
-                self.replayed_ticks += 1
+            self._stepper.go_back(since)
+            self._stepper.run(since + 1, self.tick)
         finally:
             self._store.replaying, self._store.tick = False, self.tick
-        for track, resumed_at in list(self._starts.items()):
-            if resumed_at == math.inf and track.actor in self.tracks.all:
-                self.tracks.withdraw(track)
-            else:
-                self.tracks.tell(track)
-
-    def expire(self, patience_ticks: float) -> None:
-        """Give up on what the server has not confirmed for too long. A local pawn's inputs always get an answer."""
-        for track in self._active():
-            if track.local is None and self.tick - track.base > patience_ticks:
-                if track.origin is None:
-                    self.tracks.deactivate(track)
-                else:
-                    self.tracks.withdraw(track)
+            self.spawns.drop_undone()
+        self._announce()
 
     def enable(self, enabled: bool) -> None:
-        self.enabled = enabled
-        self._switch(enabled and not self._is_paused)
-
-    def follow_pause(self) -> None:
-        if self._is_paused != self._store.is_paused:
-            self._is_paused = self._store.is_paused
-            self._switch(self.enabled and not self._is_paused)
+        self._tracks.enabled = enabled
+        if not enabled:
+            self.spawns.settle(self.tick)
+        self._tracks.reconsider()
 
     def restart(self) -> None:
         """The server's clock went back, and its actors are gone."""
-        for ghost in list(self.tracks.ghosts.values()):
-            self.tracks.withdraw(ghost)
+        self.spawns.settle(self.tick)
         self.skip_to(0)
-
-    def _switch(self, enabled: bool) -> None:
-        for track in list(self.tracks.all.values()):
-            if enabled and track.origin is None:
-                self.tracks.news[track] = None
-            elif not enabled and track.origin is not None:
-                self.tracks.withdraw(track)
-            elif not enabled and track.active:
-                self.tracks.deactivate(track)

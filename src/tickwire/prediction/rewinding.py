@@ -4,10 +4,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from tickwire.prediction.sampler import Sampler
+from tickwire.world.storage import layout
 from tickwire.world.storage.arrays import zeros
+from tickwire.world.storage.layout import Part
 from tickwire.world.storage.table import Handle
+
+BY_EVERYONE = layout.BY_EVERYONE
+TELEPORTS = layout.TELEPORT_MASK << layout.TELEPORT_SHIFT
 
 
 class Rewound:
@@ -15,7 +21,7 @@ class Rewound:
         self.sampler = sampler
         self.place_count = sampler.table.place_count
         # By place, because a despawn in between moves rows.
-        self.moved = zeros(self.place_count, "B")
+        self.moved, self.links = zeros(self.place_count, "B"), zeros(self.place_count, "q")
         self.present = zeros(self.place_count * sampler.shape.word_count, "d")
         self.past = zeros(self.place_count * sampler.shape.word_count, "d")
         self.move(at, spared)
@@ -23,14 +29,20 @@ class Rewound:
     def move(self, at: float, spared: Sequence[Handle]) -> None:
         sampler = self.sampler
         table, shape = sampler.table, sampler.shape
+        # What everyone predicts is drawn in the present. A client spares it with all else that it predicts.
+        predictors = table.origin[shape.exact_word] if shape.exact_word >= 0 and table.access.is_server else -1
         for row in range(table.count):
-            self.moved[table.places[row]] = 1
+            is_predicted = (
+                predictors >= 0 and table.ints[predictors + row * table.stride[shape.exact_word]] == BY_EVERYONE
+            )
+            self.moved[table.places[row]] = not is_predicted
         for handle in spared:
             if handle.table is table:
                 self.moved[handle.place] = 0
         for row in range(table.count):
             place = table.places[row]
-            if not (self.moved[place] and sampler.sample(place, at)):
+            link = self.links[place] = table.ints[table.origin[0] + row * table.stride[0]]
+            if not (self.moved[place] and sampler.sample_since_teleport(place, at, link)):
                 self.moved[place] = 0
                 continue
             for position in range(sampler.part_count):
@@ -40,20 +52,47 @@ class Rewound:
                     self.present[kept] = table.floats[live]
                     self.past[kept] = table.floats[live] = sampler.out[word]
 
-    def undo(self) -> None:
-        """A field that was assigned in between keeps what it was given."""
+    def has_moved(self, handle: Handle) -> bool:
+        return handle.table is self.sampler.table and handle.place < self.place_count and self.moved[handle.place] != 0
+
+    def has_teleported(self, handle: Handle) -> bool:
+        return self.has_moved(handle) and (self.links[handle.place] ^ handle.link) & TELEPORTS != 0
+
+    def values(self, handle: Handle, part: Part) -> tuple[Any, Any]:
+        """Of a field that was moved: in the present, and in the past."""
+        if not self.has_moved(handle):
+            raise ValueError("the actor was not rewound")
+        first = handle.place * self.sampler.shape.word_count + part.first
+        if part.size == 1:
+            return self.present[first], self.past[first]
+        present = [self.present[word] for word in range(first, first + part.size)]
+        past = [self.past[word] for word in range(first, first + part.size)]
+        return tuple.__new__(part.kind.cls, present), tuple.__new__(part.kind.cls, past)
+
+    def undo_one(self, handle: Handle) -> None:
+        if self.has_moved(handle):
+            self.undo_row(handle.row, [])
+
+    def undo(self) -> list[tuple[Handle, Part]]:
+        """A field that was written in between keeps what it was given. Return those."""
+        table, written = self.sampler.table, []  # type: ignore[var-annotated]
+        for row in range(table.count):
+            if table.places[row] < self.place_count and self.moved[table.places[row]]:
+                self.undo_row(row, written)
+        return written
+
+    def undo_row(self, row: int, written: list[tuple[Handle, Part]]) -> None:
         sampler = self.sampler
         table, shape = sampler.table, sampler.shape
-        for row in range(table.count):
-            place = table.places[row]
-            if place >= self.place_count or not self.moved[place]:
+        place = table.places[row]
+        kept, self.moved[place] = place * shape.word_count, 0
+        for position in range(sampler.part_count):
+            part = sampler.parts[position]
+            assigned = False
+            for word in range(shape.first[part], shape.first[part + 1]):
+                assigned |= table.floats[table.origin[word] + row * table.stride[word]] != self.past[kept + word]
+            if assigned:
+                written.append((table.residents[place], table.layout.parts[part]))
                 continue
-            kept = place * shape.word_count
-            for position in range(sampler.part_count):
-                part = sampler.parts[position]
-                assigned = False
-                for word in range(shape.first[part], shape.first[part + 1]):
-                    assigned |= table.floats[table.origin[word] + row * table.stride[word]] != self.past[kept + word]
-                if not assigned:
-                    for word in range(shape.first[part], shape.first[part + 1]):
-                        table.floats[table.origin[word] + row * table.stride[word]] = self.present[kept + word]
+            for word in range(shape.first[part], shape.first[part + 1]):
+                table.floats[table.origin[word] + row * table.stride[word]] = self.present[kept + word]

@@ -21,6 +21,8 @@ cdef class Sampler:
 
     @cython.locals(history=History, count=cython.longlong, newest=Py_ssize_t, oldest=Py_ssize_t, interval=cython.longlong, version=cython.longlong)
     cdef bint sample(self, Py_ssize_t place, double at) except -1
+    @cython.locals(history=History, count=cython.longlong, wait=cython.longlong, version=cython.longlong, since=double)
+    cdef bint sample_since_teleport(self, Py_ssize_t place, double at, long long link) except -1
     cdef Py_ssize_t start(self, Py_ssize_t place, long long version) noexcept
     @cython.locals(history=History, began=cython.longlong, ended=cython.longlong)
     cdef void between(self, Py_ssize_t old, Py_ssize_t new, double at, long long interval)

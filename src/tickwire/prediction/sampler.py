@@ -57,6 +57,19 @@ class Sampler:
             self.blend(newest, newest, 0.0)
         return True
 
+    def sample_since_teleport(self, place: int, at: float, link: int) -> bool:
+        """As `sample`, but no earlier than the teleport that `link` counts. False if no version is that new."""
+        history = self.history
+        count = history.counts[place]
+        if not count or (history.words[self.start(place, count - 1) + HEADER] ^ link) & TELEPORTS:
+            return False
+        wait = history.words[self.start(place, count - 1) + HEADER] >> INTERVAL_SHIFT & INTERVAL_MASK
+        for version in range(count - 1, max(count - history.depth, 0), -1):
+            since = history.words[self.start(place, version)] + wait
+            if since <= at or (history.words[self.start(place, version - 1) + HEADER] ^ link) & TELEPORTS:
+                return self.sample(place, max(at, since))
+        return self.sample(place, at)
+
     def start(self, place: int, version: int) -> int:
         return self.history.entry(place, version) * self.history.width
 

@@ -10,25 +10,26 @@ from typing import Any
 
 from tickwire.errors import FieldError, FieldTypeError, ProtocolError, UsageError
 from tickwire.prediction import wire
+from tickwire.prediction.past import rewound
 from tickwire.prediction.pilot import Pilot
 from tickwire.prediction.presses import Presses
-from tickwire.prediction.rewinding import Rewound
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.settings import Settings
 from tickwire.protocol.connection import KEEP_ALIVE_S
 from tickwire.replication import Replication, seat_of
 from tickwire.schema import Input, pack, unpack
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
-from tickwire.world import Actor, Player
+from tickwire.world import Actor, Player, Rewinder
 from tickwire.world.net import options_of
+from tickwire.world.predicted_call import SIMULATE, STEP
 from tickwire.world.spec import CONTROLS
-from tickwire.world.storage.layout import EXACT_INPUT
+from tickwire.world.storage.layout import EXACT_INPUT, teleports_of
 
 AWAY_S = 1.0
 """A player whose inputs are overdue for this long is taken to be away."""
 
 
-class PredictionServer(ServerHalf):
+class PredictionServer(ServerHalf, Rewinder):
     def __init__(self, settings: Settings, session: ServerSession) -> None:
         self.rewinding = True
         """Switch it off to see what lag compensation is worth."""
@@ -42,18 +43,15 @@ class PredictionServer(ServerHalf):
         self._stall_ticks = settings.stall_ticks(session.tick_s)
         classes = list(zip(store.catalog.specs, store.tables, strict=True))
         self._stepped = [table for spec, table in classes if spec.has_step]
-        # Clients draw a class with forwarded controls in the present, so there is nothing to undo.
-        self._samplers = [
-            Sampler(t, 0.0) for spec, t in classes if spec.layout.smooth and not spec.settings.forward_controls
-        ]
-        self._last_tick = session.tick
+        self._samplers = [Sampler(table, 0.0) for spec, table in classes if spec.layout.smooth]
+        self._last_tick, self._last_pause = session.tick, 0
         self._rewinds = 0
-        self._is_moving_actors = False
+        self._is_moving_actors = self._is_driving = False
         self._rewinders: list[Callable[[Player, float], AbstractContextManager[None]]] = []
         self._glance_lags: dict[Player, float] = {}
         """How many ticks old the picture was at each player's last call."""
         self._viewed: dict[Player, float] = {}
-        store.rewinder = self._rewind
+        store.rewinder = self
 
     def _pilot(self, player: Player) -> Pilot:
         if player not in self._pilots:
@@ -61,6 +59,9 @@ class PredictionServer(ServerHalf):
             patience_ticks = math.ceil(wire.PRESS_PATIENCE_S / tick_s)
             self._pilots[player] = Pilot(self._last_tick, self._settings.repeat_s / tick_s, patience_ticks)
         return self._pilots[player]
+
+    def _players_of(self, peer: Peer) -> list[Player]:
+        return list(filter(None, map(self._replication.player_of, peer.seats.values())))
 
     def steer(self, stand_in: Player, controls: Input) -> None:
         if stand_in not in self._replication.stand_ins:
@@ -105,6 +106,11 @@ class PredictionServer(ServerHalf):
         if player in self._pilots:
             self._pilots[player].let_go()
 
+    def on_map(self) -> None:
+        for player, pilot in self._pilots.items():
+            if seat_of(player) is not None:
+                pilot.let_go()
+
     def on_disconnect(self, peer: Peer) -> None:
         self._corrections.pop(peer, None)
 
@@ -117,13 +123,16 @@ class PredictionServer(ServerHalf):
         self._session.intake.count_values(peer, channel, data)
         try:
             match unpack(data) if channel == wire.INPUTS.name else None:
+                case [True, int(tick), int(lag)] if lag >= 0:
+                    for each in self._players_of(peer):
+                        self._pilot(each).step_lags.add(tick, lag)
                 case [int(local), int(number), int(newest), list(entries)] if 0 <= number < len(self._by_number):
                     seat = peer.seats.get(local)
-                    if seat is not None and (player := self._replication.player_of(seat)) is not None:
+                    if seat is not None and peer.loaded and (player := self._replication.player_of(seat)) is not None:
                         self._receive(player, self._by_number[number], newest, entries)
                 case [float(tick)] if math.isfinite(tick):
-                    for player in filter(None, map(self._replication.player_of, peer.seats.values())):
-                        self._pilot(player).glance = tick
+                    for each in self._players_of(peer):
+                        self._pilot(each).glance = tick
                 case [None, int(count)]:
                     self._corrections[peer] = max(count, self._corrections.get(peer, 0))
                 case _:
@@ -157,9 +166,14 @@ class PredictionServer(ServerHalf):
                     decoded = values, presses.kind.from_wire(values, directory)
                 pilot.add(tick, decoded[1], lag / wire.LAG_STEPS, presses)
 
-    def save(self) -> None:
+    def save(self) -> Any:
         if self._is_moving_actors:
             raise UsageError("a game cannot be saved inside simulate, step or world.rewind; save it in on_tick")
+        return self._store.predictors.save()
+
+    def restore(self, state: Any) -> None:
+        if state is not None:
+            self._store.predictors.restore(state)
 
     @contextmanager
     def _moving_actors(self) -> Iterator[None]:
@@ -170,8 +184,11 @@ class PredictionServer(ServerHalf):
             self._is_moving_actors = before
 
     def simulate(self) -> None:
-        with self._moving_actors():
-            self._simulate()
+        try:
+            with self._moving_actors():
+                self._simulate()
+        finally:
+            self._store.call.actor = None
 
     def _simulate(self) -> None:
         tick, dt = self._session.tick, self._session.tick_s
@@ -185,36 +202,42 @@ class PredictionServer(ServerHalf):
                 continue
             pilot = self._pilot(player)
             presses = self._presses[pawn.__spec__.controls]
+            if pilot.life != (pawn.id, teleports_of(pawn.__handle__.link)):
+                pilot.cut()
             if skipped:
                 pilot.skip_to(pilot.applied + skipped, presses)
             # A pawn is never ahead of the server's tick, so nobody can simulate more time than has passed.
             while pilot.applied < max(min(pilot.newest, tick), tick - self._stall_ticks) and player.pawn is pawn:
                 self._drive(pawn, pilot, pilot.take(presses), dt)
+            pilot.life = pawn.id, teleports_of(pawn.__handle__.link)
             if self._stall_ticks:
                 driven.add(pawn)
-        self._last_tick = tick
+        self._last_tick, call = tick, self._store.call
+        call.begin(tick, STEP)
         for table in self._stepped:
-            for actor in list(table.actors):
+            call.actor, is_predictable = None, bool(table.layout.predicted)
+            # Rows are in another order on a client.
+            for actor in self._store.oldest_first(table) if is_predictable else list(table.actors):
                 if actor.__handle__.table is not None and actor not in driven:
+                    if is_predictable:
+                        call.actor = actor if actor.__handle__.seed else None
                     try:
                         actor.step(dt)
                     except Exception as error:
                         self._session.guard.report(error, f"{type(actor).__name__}.step")
 
     def idle(self) -> None:
-        self._last_tick = self._session.tick
+        self._last_tick = self._last_pause = self._session.tick
         for pilot in self._pilots.values():
             pilot.sit_out(self._last_tick)
 
     def _drive(self, pawn: Any, pilot: Pilot, controls: Input, dt: float) -> None:
-        store, guard = self._store, self._session.guard
+        store = self._store
         newest_id = next(reversed(store.actors))
         options_of(pawn.__handle__).controls = controls
         if pawn.__spec__.settings.forward_controls and getattr(pawn, CONTROLS) != controls:
             setattr(pawn, CONTROLS, controls)
-        store.simulating = pawn
-        guard(pawn.simulate, controls, dt)
-        store.simulating = None
+        self._call(pawn, pilot.applied, SIMULATE, pawn.simulate, controls, dt)
         if not self._stall_ticks:
             _stamp(pawn, pilot.used)
             return
@@ -224,7 +247,14 @@ class PredictionServer(ServerHalf):
             if actor.__spec__.controls is None:
                 _stamp(actor, self._session.tick - pilot.applied)
         if pawn.__spec__.has_step and pawn.alive:
-            guard(pawn.step, dt)
+            self._call(pawn, pilot.applied, STEP, pawn.step, dt)
+
+    def _call(self, pawn: Actor, tick: int, phase: int, method: Callable[..., None], *arguments: Any) -> None:
+        call = self._store.call
+        call.begin(tick, phase)
+        call.actor, self._is_driving = pawn if pawn.__handle__.seed else None, True
+        self._session.guard(method, *arguments)
+        call.actor, self._is_driving = None, False
 
     def send(self) -> None:
         for player, pilot in list(self._pilots.items()):
@@ -247,30 +277,35 @@ class PredictionServer(ServerHalf):
         else:
             # No inputs tell of the picture, and the word that goes with a call may be lost.
             viewed = tick - self._glance_lags.get(player, 0.0)
-        if self._store.caller is player or (self._last_tick < tick and self._store.simulating is None):
+        if self._store.caller is player or (self._last_tick < tick and not self._is_driving):
             viewed = viewed if pilot.glance is None else pilot.glance
+        call = self._store.call
+        if call.actor is not None and call.phase == STEP and call.actor.owner is player:
+            lag = pilot.step_lags.at(call.clients_tick())
+            viewed = viewed if lag is None else call.clients_tick() - lag
         viewed = self._viewed.get(player, viewed)
-        return min(max(viewed, tick - self._settings.max_rewind_s / self._session.tick_s), tick)
+        return min(max(viewed, tick - self._settings.max_rewind_s / self._session.tick_s, self._last_pause), tick)
 
     @contextmanager
-    def _rewind(self, player: Player) -> Iterator[None]:
+    def rewind(self, player: Player) -> Iterator[None]:
         if not (self.rewinding and player.alive):
             yield
             return
         at = self.view_tick(player)
         self._rewinds += 1
-        owned, registry = self._store.handle_of(player).owned, self._replication.pipeline.registry
-        # What the player predicts, they see in the present.
-        spared = [actor.__handle__ for actor in owned if registry.pilot_of(actor.__handle__.index) == player.id]
-        moved = [Rewound(sampler, at, spared) for sampler in self._samplers if sampler.table.count]
-        try:
-            with self._moving_actors(), ExitStack() as others:
-                for rewinder in self._rewinders:
-                    others.enter_context(rewinder(player, at))
-                yield
-        finally:
-            for rewound in moved:
-                rewound.undo()
+        # What the player's machine predicts, they see in the present.
+        seat = seat_of(player)
+        neighbours = self._players_of(seat.peer) if seat else [player]
+        spared = [
+            actor.__handle__
+            for neighbour in neighbours
+            for actor in neighbour.__handle__.owned
+            if actor.__handle__.seed or actor is neighbour.__handle__.pawn
+        ]
+        with self._moving_actors(), rewound(self._store, self._samplers, at, spared), ExitStack() as others:
+            for rewinder in self._rewinders:
+                others.enter_context(rewinder(player, at))
+            yield
 
     def stats(self) -> dict[str, Any]:
         return {

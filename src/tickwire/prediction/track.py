@@ -1,72 +1,253 @@
-"""What a client remembers of one actor that it predicts."""
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+"""What a client remembers of one actor that it predicts: its predicted fields, as each recent tick left them."""
 
 from __future__ import annotations
 
+from math import remainder
 from typing import Any
 
 from tickwire.errors import FieldError, ProtocolError
-from tickwire.world import Actor, Lookup
+from tickwire.schema import Quat, When
+from tickwire.world import Lookup
+from tickwire.world.storage import layout
+from tickwire.world.storage.arrays import as_floats, filled, zeros
+from tickwire.world.storage.layout import Part
+from tickwire.world.storage.table import Handle, Table
 
-State = tuple[Any, ...] | None
-"""The predicted fields, then the count of spawns; or None while the actor is predicted to be gone."""
+HEADER = layout.HEADER
+
+
+class Plan:
+    """Where the predicted fields of one class lie: in its table, in its history, and in an entry of a track."""
+
+    def __init__(self, table: Table, spec: Any, depth: int) -> None:
+        self.table, self.size = table, depth + 2
+        numbers = [part for part in table.layout.predicted if part.object < 0]
+        words = [part.first + component for part in numbers for component in range(part.size)]
+        shadows = {word.source: n for n, word in enumerate(table.layout.words) if word.mode == layout.SHADOW}
+        self.width = len(words)
+        self.words, self.sources = filled(words, "i"), filled([shadows.get(word, word) for word in words], "i")
+        self.offsets = {part: words.index(part.first) for part in numbers}
+        self.objects = [(part, spec.accessors[part.number - 1]) for part in table.layout.predicted if part.object >= 0]
+        self.smooth = [part for part in numbers if part in table.layout.smooth]
+        self.private = [
+            part for part in table.layout.predicted if part.field and part.field.options.when != When.ALWAYS
+        ]
+        """The parts that some clients are not sent."""
 
 
 class Track:
-    def __init__(self, actor: Actor, tick: int) -> None:
-        self.actor = actor
-        spec = actor.__spec__
-        self.accessors: list[Any] = [spec.accessors[part.number - 1] for part in spec.layout.predicted]
-        self.states: dict[int, State] = {}
-        """As each tick left it, from `base` on."""
-        self.base = tick
-        """The tick of the last state from the server, or of the predicted spawn. A replay starts no earlier."""
-        self.active = False
-        """Whether it is being predicted. If not, it shows what the server sends."""
-        self.local: int | None = None
-        """The local player whose controls drive it."""
-        self.origin: tuple[int, int] | None = None
-        """Until the server's arrives: the pawn that spawned it, and which of that pawn's spawns it was."""
-        self.spawns = self.matched_spawns = 0
-        self.announced = True
-        """Whether the game was last told that it is there."""
-        self.teleported_at = -1
-        self.teleports = 0
+    def __init__(self, handle: Handle, plan: Plan, tracks: Any) -> None:
+        self.actor, self.handle, self.plan, self.tracks = handle.actor, handle, plan, tracks
+        # An entry for each tick, in a ring, and then the two that `remember` fills.
+        self.words = zeros((plan.size + 2) * plan.width, "q")
+        self.floats = as_floats(self.words)
+        self.alive = zeros(plan.size, "B")
+        self.objects: list[Any] = [None] * (plan.size if plan.objects else 0)
+        self.first = self.last = 0
+        """The ticks that it has entries for."""
+        self.base = 0
+        """The last tick that the server has spoken for. A replay leaves the entries up to there as they are."""
+        self.start = 0
+        """In a run, it takes part in the ticks after this one."""
+        self.truth: list[Any] = []
+        """The server's newest values of `plan.objects`."""
+        self.guessed = 0
+        """The parts that this client is not sent. It goes on from its own guesses."""
+        self.is_active = self.is_pawn = False
+        self.controller: Any = None
+        """Of the local player whose pawn it is."""
+        self.forwarded: Any = None
+        """The controls that another's pawn is run with."""
+        self.born = self.first_step = self.site = self.claimed = 0
+        """Of a predicted spawn: its tick, that of its first step, and its site; and the tick of its own last child
+        that the server has sent."""
+        self.spawner: Track | None = None
+        """Until the server's arrives."""
+        self.is_newborn, self.is_announced = False, True
+        self.ended_at = self.teleported_at = self.was_teleported_at = -1
 
-    def read(self) -> State:
-        handle = self.actor.__handle__
-        if handle.table is None:
-            return None
-        values = [accessor.peek(handle) for accessor in self.accessors]
-        if handle.table.shape.object_count:
-            values = [a.kind.check(v) if a.kind.mutable else v for a, v in zip(self.accessors, values, strict=True)]
-        return (*values, self.spawns)
+    def entry(self, tick: int) -> int:
+        entry = tick % self.plan.size
+        return entry + self.plan.size * (entry < 0)
 
-    def write(self, state: tuple[Any, ...]) -> None:
-        handle = self.actor.__handle__
-        try:
-            for accessor, value in zip(self.accessors, state, strict=False):
-                accessor.overwrite(handle, accessor.kind.check(value) if accessor.kind.mutable else value)
-        except FieldError as error:  # What the game wrote was checked then, so this is one of the server's.
-            raise ProtocolError(f"sent a wrong value: {error}") from None
-        self.spawns = state[-1]
+    def begin(self, tick: int) -> None:
+        """Forget the past, and take the actor as it stands."""
+        self.first = self.last = self.base = self.start = tick
+        self.ended_at = tick
+        self.record(tick)
+        self.ended_at = -1
 
-    def record(self, tick: int, depth: int) -> None:
-        self.states[tick] = self.read()
-        self.states.pop(tick - depth - 1, None)
+    def record(self, tick: int) -> None:
+        plan, table, entry = self.plan, self.handle.table, self.entry(tick)
+        if tick > self.last:
+            self.last, self.first = tick, max(self.first, tick - plan.size + 1)
+        self.alive[entry] = table is not None
+        if table is None:
+            if tick != self.ended_at:
+                self.copy(self.entry(tick - 1), entry)
+            return
+        for position in range(plan.width):
+            word = plan.words[position]
+            self.words[entry * plan.width + position] = table.ints[
+                table.origin[word] + self.handle.row * table.stride[word]
+            ]
+        if plan.objects:
+            self.objects[entry] = [_own(part, accessor.peek(self.handle)) for part, accessor in plan.objects]
 
-    def restart(self, tick: int, state: State) -> None:
-        """Take `state` as the truth at `tick`. The state before stays, for drawing."""
-        self.base = tick
-        self.states = {at: kept for at, kept in self.states.items() if at >= tick - 1}
-        self.states[tick] = state
+    def record_birth(self, tick: int) -> None:
+        """It was not there in the tick before, but is drawn coming from where it was spawned."""
+        self.is_newborn = False
+        if self.handle.table is not None:
+            self.record(tick - 1)
+        self.alive[self.entry(tick - 1)] = 0
 
-    def agrees(self, tick: int, truth: tuple[Any, ...]) -> bool:
-        state = self.states.get(tick)
-        if state == truth or state is None or state[-1] != truth[-1]:
-            return state == truth
-        # Floats inside a list or a struct arrive quantised, so those are compared as they travel.
-        layout, lookup = self.actor.__spec__.layout, Lookup(self.actor.__handle__.store)
-        return all(
-            mine == theirs or (part.object >= 0 and a.kind.to_wire(mine, lookup) == a.kind.to_wire(theirs, lookup))
-            for part, a, mine, theirs in zip(layout.predicted, self.accessors, state, truth, strict=False)
+    def record_end(self, tick: int) -> None:
+        """It is about to lose its row, and is drawn going to where it is now."""
+        if self.is_newborn:
+            self.record_birth(tick)
+        if tick > self.base:
+            self.record(tick)
+        self.ended_at = tick
+
+    def copy(self, source: int, target: int) -> None:
+        for position in range(self.plan.width):
+            self.words[target * self.plan.width + position] = self.words[source * self.plan.width + position]
+
+    def load(self, tick: int) -> None:
+        plan, entry = self.plan, self.entry(tick)
+        if tick < self.first or not self.alive[entry]:
+            if self.handle.table is not None:
+                self.tracks.take_out(self)
+            return
+        if self.handle.table is None:
+            self.tracks.put_back(self)
+        table = self.handle.table
+        if table is None:
+            return
+        for position in range(plan.width):
+            word = plan.words[position]
+            table.ints[table.origin[word] + self.handle.row * table.stride[word]] = self.words[
+                entry * plan.width + position
+            ]
+        if plan.objects:
+            try:
+                for (part, accessor), value in zip(plan.objects, self.objects[entry], strict=True):
+                    accessor.overwrite(self.handle, _own(part, value))
+            except FieldError as error:  # What the game wrote was checked then, so this is one of the server's.
+                raise ProtocolError(f"sent a wrong value: {error}") from None
+
+    def newest(self) -> int:
+        """Where the history has the words of the server's newest version."""
+        history, place = self.plan.table.history, self.handle.place
+        return history.entry(place, history.counts[place] - 1) * history.width + HEADER
+
+    def servers_word(self, word: int) -> int:
+        return self.plan.table.history.words[self.newest() + word]
+
+    def made_at(self) -> int:
+        return self.plan.table.history.words[self.newest() - HEADER]
+
+    def errors(self, tick: int) -> int:
+        """The parts that differ from the server's newest version; or 1, if it has no state in that tick."""
+        plan, entry, newest, parts = self.plan, self.entry(tick), self.newest(), 0
+        if not (self.first <= tick <= self.last and self.alive[entry]):
+            return 1
+        for position in range(plan.width):
+            differs = (
+                self.words[entry * plan.width + position] != plan.table.history.words[newest + plan.sources[position]]
+            )
+            parts |= differs << plan.table.shape.part[plan.words[position]]
+        if plan.objects:
+            for (part, _), mine, theirs in zip(plan.objects, self.objects[entry], self.truth, strict=True):
+                if mine != theirs and not self.travel_alike(part, mine, theirs):
+                    parts |= part.bit
+        return parts & ~self.guessed
+
+    def travel_alike(self, part: Part, mine: Any, theirs: Any) -> bool:
+        """A reference to a predicted spawn is None in the server's version until that spawn arrives."""
+        lookup = Lookup(self.handle.store)
+        return part.kind.has_references and part.kind.to_wire(mine, lookup) == part.kind.to_wire(theirs, lookup)  # type: ignore[no-any-return]
+
+    def accept(self, tick: int) -> None:
+        """Take the server's newest version as the state in a tick."""
+        plan, entry, newest = self.plan, self.entry(tick), self.newest()
+        guessed = self.guessed if self.first <= tick and self.alive[entry] else 0
+        for position in range(plan.width):
+            if not guessed >> plan.table.shape.part[plan.words[position]] & 1:
+                self.words[entry * plan.width + position] = plan.table.history.words[newest + plan.sources[position]]
+        if plan.objects:
+            mine = self.objects[entry]
+            self.objects[entry] = [
+                mine[n] if guessed & plan.objects[n][0].bit else self.truth[n] for n in range(len(plan.objects))
+            ]
+        if tick < self.first or not self.alive[entry]:
+            self.first, self.born = tick, 0
+        self.alive[entry], self.base = 1, tick
+
+    def has_changed(self) -> bool:
+        """In the last tick."""
+        plan, before, after = self.plan, self.entry(self.last - 1), self.entry(self.last)
+        for position in range(plan.width):
+            if self.words[before * plan.width + position] != self.words[after * plan.width + position]:
+                return True
+        return self.alive[before] != self.alive[after] or bool(
+            plan.objects and self.objects[before] != self.objects[after]
         )
+
+    def state(self, tick: int) -> dict[Part, Any] | None:
+        """For comparing two runs of a tick."""
+        plan, entry = self.plan, self.entry(tick)
+        if not self.alive[entry]:
+            return None
+        state: dict[Part, Any] = {}
+        for part, offset in plan.offsets.items():
+            state[part] = [self.words[entry * plan.width + offset + component] for component in range(part.size)]
+        for n in range(len(plan.objects)):
+            state[plan.objects[n][0]] = self.objects[entry][n]
+        return state
+
+    # Drawing.
+
+    def entry_before(self) -> int:
+        """That from which the last tick is drawn coming."""
+        return self.entry(self.last - (self.last > self.first and self.teleported_at != self.last))
+
+    def remember(self) -> None:
+        """Keep what is being drawn, before a correction changes it."""
+        self.copy(self.entry_before(), self.plan.size)
+        self.copy(self.entry(self.last), self.plan.size + 1)
+        self.was_teleported_at = self.teleported_at
+
+    def has_moved(self) -> bool:
+        width, size = self.plan.width, self.plan.size
+        before, after = self.entry_before() * width, self.entry(self.last) * width
+        for position in range(width):
+            if self.words[before + position] != self.words[size * width + position]:
+                return True
+            if self.words[after + position] != self.words[(size + 1) * width + position]:
+                return True
+        return False
+
+    def drawn(self, part: Part, share: float, remembered: bool) -> Any:
+        """A smooth field, `share` of the way through the last tick."""
+        plan, kind, size = self.plan, part.kind, part.size
+        offset = plan.offsets[part]
+        before = (plan.size if remembered else self.entry_before()) * plan.width + offset
+        after = (plan.size + 1 if remembered else self.entry(self.last)) * plan.width + offset
+        if size == 4:
+            ends = [tuple.__new__(Quat, [self.floats[at + n] for n in range(4)]) for at in (before, after)]
+            return ends[1] if ends[0] == ends[1] else ends[0].slerp(ends[1], share)
+        if size > 1:
+            between = [
+                self.floats[before + n] + (self.floats[after + n] - self.floats[before + n]) * share
+                for n in range(size)
+            ]
+            return tuple.__new__(kind.cls, between)
+        change, turn = self.floats[after] - self.floats[before], kind.turn
+        return self.floats[before] + (remainder(change, turn) if turn else change) * share
+
+
+def _own(part: Part, value: Any) -> Any:
+    """A copy, if the game could edit it."""
+    return part.kind.check(value) if part.kind.mutable else value

@@ -1,84 +1,124 @@
-"""Which actors a client predicts, and their comings and goings: the server's, and those that it foresees."""
+"""Which actors a client predicts. A track is *active* while it does, and its actor's predicted parts are then held."""
 
 from __future__ import annotations
 
-import itertools
+from collections.abc import Callable
 from typing import Any
 
-from tickwire.prediction.track import State, Track
+from tickwire.prediction.controller import Controller
+from tickwire.prediction.picture import Picture
+from tickwire.prediction.stepper import Stepper
+from tickwire.prediction.track import Plan, Track
 from tickwire.replication import Replica
-from tickwire.world import Actor, Player
+from tickwire.world import Actor
 from tickwire.world.storage import layout
 
 
 class Tracks:
-    def __init__(self, replica: Replica) -> None:
-        self._replica, self._store, self._population = replica, replica.store, replica.population
-        self.all: dict[Actor, Track] = {}
-        self.ghosts: dict[tuple[int, int], Track] = {}
-        """Predicted spawns that the server has not sent yet, by origin."""
+    def __init__(
+        self, replica: Replica, picture: Picture, stepper: Stepper, controller: Callable[[int], Controller], depth: int
+    ) -> None:
+        self._replica, self._store, self._picture, self._stepper = replica, replica.store, picture, stepper
+        self._controller, self._depth = controller, depth
+        self.all: dict[Actor, Track] = picture.smoothing.tracks
+        """Those that are predicted, and every local pawn."""
         self.news: dict[Track, None] = {}
-        """Those with a state from the server that has not been compared yet."""
-        self.matched = self.withdrawn = 0
-        self._ghost_ids = itertools.count(-1, -1)
+        """Those with a version from the server that has not been compared yet."""
+        self.enabled = True
+        self.has_own_step = False
+        """Whether an actor of a local player's has a `step` that is predicted."""
+        self._plans: dict[int, Plan] = {}
+        self._is_arranged = True
 
-    def consider(self, actor: Actor, is_offspring: bool = False) -> None:
-        """Start, keep or stop tracking an actor that the server has spawned or updated."""
-        spec, track = actor.__spec__, self.all.get(actor)
-        exact = spec.layout.exact
-        if exact is None:
-            wanted = False
-        elif spec.controls is None:
-            wanted = is_offspring or track is not None
-        else:
-            is_own = self._store.local_of(actor) is not None
-            wanted = bool(actor.__handle__.link & layout.POSSESSED) and (is_own or spec.settings.forward_controls)
-        if wanted and exact is not None and self.newest(actor)[1][exact.first + layout.EXACT_VALID]:
-            if track is None:
-                track = self.all[actor] = Track(actor, self._store.tick)
-            # Holding the exact part changes no field, and has every update reported.
-            self._store.hold(actor.__handle__, actor.__handle__.held | exact.bit)
-            track.local = self._store.local_of(actor) if spec.controls else None
-            self.news[track] = None
-        elif track is not None:
-            self.deactivate(track)
-            self.forget(actor)
+    def active(self) -> list[Track]:
+        """It also brings the stepper up to date, so it is not for the middle of a run."""
+        if not self._is_arranged:
+            self._stepper.arrange([track for track in self.all.values() if track.is_active])
+            self._is_arranged = True
+            stepping = [track.actor for track in self._stepper.tracks if track.handle.spec.has_step]
+            self.has_own_step = any(self._store.local_of(actor) is not None for actor in stepping)
+        return self._stepper.tracks
 
-    def newest(self, actor: Actor) -> tuple[int, list[int], list[Any]]:
-        return self._store.table_for(actor).history.newest(actor.__handle__.place)
+    def add(self, actor: Actor) -> Track:
+        table = self._store.table_for(actor)
+        if table.number not in self._plans:
+            self._plans[table.number] = Plan(table, actor.__spec__, self._depth)
+        track = self.all[actor] = Track(actor.__handle__, self._plans[table.number], self)
+        return track
 
-    def confirmed(self, actor: Actor, name: str) -> Any:
-        value, part = getattr(actor, name), actor.__spec__.layout.by_name.get(name)
-        if part is None or part.field is None or not actor.__handle__.held & part.bit:
-            return value
-        if actor.id < 0:
-            return None
-        if part.object >= 0:
-            return self._replica.publisher.built(actor, part)
-        words = self.newest(actor)[1][part.first : part.first + part.size]
-        return actor.__spec__.layout.from_words(part, part.field.kind, words)
+    def consider(self, actor: Actor, is_new: bool = False) -> None:
+        """Start, keep or stop predicting an actor, as the server's newest version says."""
+        handle, exact, track = actor.__handle__, actor.__spec__.layout.exact, self.all.get(actor)
+        if exact is None and track is None:
+            return
+        words = self._store.table_for(actor).history.newest(handle.place)[1][exact.first :] if exact else [0]
+        predictors, local = words[layout.EXACT_PREDICTORS], self._store.local_of(actor)
+        is_pawn = actor.__spec__.controls is not None and handle.link & layout.POSSESSED != 0
+        is_wanted = predictors == layout.BY_EVERYONE or (predictors == layout.BY_OWNER and local is not None)
+        is_wanted &= self.enabled and bool(actor.__spec__.layout.predicted)
+        is_own_pawn = is_pawn and local is not None
+        if track is not None and track.is_active and not is_wanted:
+            self._deactivate(track)
+        if exact is None or not (is_wanted or is_own_pawn):
+            if track is not None:
+                self._store.hold(handle, handle.held & ~(exact.bit if exact else 0))
+                self.forget(actor)
+            return
+        track = track or self.add(actor)
+        self._store.hold(handle, handle.held | exact.bit)  # That changes no field, and has every update reported.
+        controller = self._controller(local) if is_own_pawn and local is not None else None
+        if (track.is_pawn, track.controller) != (is_pawn, controller) or handle.seed != words[layout.EXACT_SEED]:
+            track.is_pawn, track.controller, self._is_arranged = is_pawn, controller, False
+        if controller is not None:
+            controller.confirmed_tick = max(controller.confirmed_tick, words[layout.EXACT_INPUT])
+        if is_wanted:
+            if not track.is_active:
+                if not is_new:
+                    self._picture.smoothing.leave_timeline(actor)
+                self.activate(track)
+                track.begin(self._store.tick)
+            handle.seed, self.news[track] = words[layout.EXACT_SEED], None
+
+    def reconsider(self) -> None:
+        for actor in [actor for actor in self._replica.population.known.values() if actor.__spec__.layout.exact]:
+            self.consider(actor)
+
+    def activate(self, track: Track) -> None:
+        track.is_active, self._is_arranged = True, False
+        self._store.hold(track.handle, track.handle.held | track.handle.spec.layout.predicted_mask)
+
+    def _deactivate(self, track: Track) -> None:
+        """Show the server's state again."""
+        actor, mask = track.actor, track.handle.spec.layout.predicted_mask
+        self._picture.smoothing.leave_timeline(actor)
+        track.is_active, track.handle.seed, self._is_arranged = False, 0, False
+        self.news.pop(track, None)
+        self._store.hold(track.handle, track.handle.held & ~mask)
+        if not actor.alive:
+            self.put_back(track)
+        self._show_servers(actor, mask)
+        self.tell(track)
 
     def forget(self, actor: Actor) -> None:
         if (track := self.all.pop(actor, None)) is not None:
             self.news.pop(track, None)
-            self._store.predicted_spawns.discard(actor)
-            self._store.hold(actor.__handle__, 0)
+            track.is_active, self._is_arranged = False, False
 
-    def activate(self, track: Track) -> None:
-        track.active = True
-        handle = track.actor.__handle__
-        self._store.hold(handle, handle.held | handle.spec.layout.predicted_mask)
+    def rearrange(self) -> None:
+        self._is_arranged = False
 
-    def deactivate(self, track: Track) -> None:
-        """Show the server's state again."""
-        actor, mask = track.actor, track.actor.__spec__.layout.predicted_mask
-        track.active, track.states = False, {}
-        self._store.hold(actor.__handle__, actor.__handle__.held & ~mask)
-        self.revive(track)
-        self.show_servers(actor, mask)
-        self.tell(track)
+    def confirmed(self, actor: Actor, name: str) -> Any:
+        value, part = getattr(actor, name), actor.__spec__.layout.by_name.get(name)
+        if part is None or part.field is None or not actor.__handle__.held & part.bit or actor.__handle__.place < 0:
+            return value
+        if actor.id < 0:
+            return None
+        if part.object >= 0:
+            return self._replica.publisher.built(actor, part) if actor.id in self._replica.population.known else value
+        words = self._store.table_for(actor).history.newest(actor.__handle__.place)[1]
+        return actor.__spec__.layout.from_words(part, part.field.kind, words[part.first : part.first + part.size])
 
-    def show_servers(self, actor: Actor, parts: int) -> None:
+    def _show_servers(self, actor: Actor, parts: int) -> None:
         publisher, table = self._replica.publisher, self._store.table_for(actor)
         publisher.mirrors[table.number].restore(actor.__handle__, parts)
         for part in actor.__spec__.layout.object_parts:
@@ -86,67 +126,28 @@ class Tracks:
                 accessor: Any = actor.__spec__.accessors[part.number - 1]
                 accessor.overwrite(actor.__handle__, publisher.built(actor, part))
 
-    def revive(self, track: Track) -> None:
-        if not track.actor.alive:
-            self._store.present(track.actor)
-            if track.origin is None:  # Updates came while it had no row.
-                self.show_servers(track.actor, ~track.actor.__handle__.held)
+    # A predicted despawn takes an actor's row, and a replay may give it back.
 
-    def load(self, track: Track, state: State) -> None:
-        if state is None:
-            self._store.withdraw(track.actor)
-        else:
-            self.revive(track)
-            track.write(state)
+    def take_out(self, track: Track) -> None:
+        parent_id = track.handle.parent_id
+        self._store.withdraw(track.actor)
+        track.handle.parent_id = parent_id
+
+    def put_back(self, track: Track) -> None:
+        parent_id, track.handle.parent_id = track.handle.parent_id, 0
+        self._store.present(track.actor)
+        self._store.set_link(track.actor, track.handle.link, parent_id)
+        if track.handle.id > 0:  # Updates came while it had no row.
+            self._show_servers(track.actor, ~track.handle.held)
 
     def tell(self, track: Track) -> None:
         """Let the game know if an actor has come or gone, which a replay may have undone and done again."""
-        if track.announced != track.actor.alive:
-            track.announced = track.actor.alive
-            (self._population.announce if track.announced else self._population.bid_farewell)(track.actor)
-
-    def spawn(self, actor: Actor, owner: Player | None, pawn: Track) -> Track | None:
-        """None if the server's has arrived already."""
-        pawn.spawns += 1
-        origin = pawn.actor.id, pawn.spawns
-        if pawn.spawns <= pawn.matched_spawns:
-            return None
-        ghost = self.ghosts.get(origin)
-        if ghost is not None and type(ghost.actor) is type(actor):
-            self.revive(ghost)
-            for accessor in actor.__spec__.accessors:
-                accessor.overwrite(ghost.actor.__handle__, accessor.kind.check(getattr(actor, accessor.field.name)))
-            ghost.base, ghost.states = self._store.tick, {}
-            return ghost
-        if ghost is not None:
-            self.withdraw(ghost)
-        ghost = self.all[actor] = self.ghosts[origin] = Track(actor, self._store.tick)
-        ghost.origin = origin
-        self._store.foresee(actor, next(self._ghost_ids), owner)
-        self.activate(ghost)
-        self._population.announce(actor)
-        return ghost
-
-    def claim(self, cls: type[Actor], pawn_id: int, ordinal: int) -> Actor | None:
-        pawn = self.all.get(self._population.known.get(pawn_id))  # type: ignore[arg-type]
-        if pawn is not None:
-            pawn.matched_spawns = max(pawn.matched_spawns, ordinal)
-        ghost = self.ghosts.get((pawn_id, ordinal))
-        if ghost is None or type(ghost.actor) is not cls:
-            if ghost is not None:
-                self.withdraw(ghost)
-            return None
-        del self.ghosts[pawn_id, ordinal]
-        ghost.origin = None
-        self.matched += 1
-        return ghost.actor
-
-    def withdraw(self, ghost: Track) -> None:
-        """The server did not spawn it."""
-        assert ghost.origin is not None
-        del self.ghosts[ghost.origin]
-        self.withdrawn += 1
-        self._store.withdraw(ghost.actor)
-        self.tell(ghost)
-        self.forget(ghost.actor)
-        self._store.table_for(ghost.actor).release(ghost.actor.__handle__)
+        if track.is_announced == track.actor.alive:
+            return
+        track.is_announced = track.actor.alive
+        if track.is_announced:
+            self._picture.arrive(track.handle)
+            self._replica.population.announce(track.actor)
+        else:
+            self._picture.leave_after(track.handle, track.ended_at - track.last + 1)
+            self._replica.population.bid_farewell(track.actor)

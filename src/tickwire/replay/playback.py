@@ -149,12 +149,16 @@ class Playback:
         return self._stage.rerun
 
     @overload
-    def on(self, what: type[T], handler: Callable[[T], object]) -> None: ...
+    def on(self, what: type[T], handler: Callable[[T], object], *, drawn: bool = False) -> None: ...
     @overload
-    def on(self, what: Callable[[*Ts], None], handler: Callable[[*Ts], object]) -> None: ...
-    def on(self, what: Any, handler: Callable[..., object]) -> None:
+    def on(self, what: Callable[[*Ts], None], handler: Callable[[*Ts], object], *, drawn: bool = False) -> None: ...
+    def on(self, what: Any, handler: Callable[..., object], *, drawn: bool = False) -> None:
         """As `Client.on`."""
-        self._stage.replica.calls.on(what, handler)
+        self._stage.replica.calls.on(what, handler, drawn)
+
+    def on_change(self, cls: type[A], field: str, handler: Callable[[A, Any], object], *, drawn: bool = False) -> None:
+        """As `Client.on_change`."""
+        self._stage.replica.publisher.listen(cls, field, handler, drawn)
 
     def mine(self, cls: type[A]) -> A | None:
         """An actor of the `player` who is followed, or None. It is here so that drawing code need not change."""
@@ -232,6 +236,7 @@ class Playback:
             self._position, self._stage.store.tick = position, math.ceil(position)
             self._stage.look_at(position)
             self._tell_services(jumped=how == self._jump)
+            self._stage.picture.advance()
         finally:
             self._busy = False
         if self.finished and not was_finished:
@@ -260,6 +265,7 @@ class Playback:
                 self._stage.show(frame, cursor)
             if frame.tick < position:
                 self._tell_services(jumped=False)
+                self._stage.picture.advance()
         pass_up_to(tick)
         return cursor
 

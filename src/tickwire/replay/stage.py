@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from tickwire.calls import wire as letters
 from tickwire.limits import Limits
 from tickwire.lockstep import Lockstep
-from tickwire.prediction.predictor import Predictor
-from tickwire.prediction.smoothing import Smoothed, Smoothing
+from tickwire.prediction.picture import Picture
+from tickwire.prediction.smoothing import Smoothing
 from tickwire.replay.cursor import Cursor
 from tickwire.replay.decoder import Decoder, Frame
 from tickwire.replay.describing import catalog_of, service_of
@@ -22,13 +23,10 @@ from tickwire.replay.rerun import Rerun
 from tickwire.replay.staging import Staging
 from tickwire.replay.window import Window
 from tickwire.replication import Replica, wire
+from tickwire.replication.wire import dated
 from tickwire.schema import pack
 from tickwire.session import Blueprint, Event, Guard
-from tickwire.world import Actor, Columns, PredictionHooks
-
-
-def _no_controller(local: int) -> Any:
-    raise AssertionError("nobody steers in a replay")
+from tickwire.world import Actor, PredictionHooks
 
 
 class Stage(PredictionHooks):
@@ -42,8 +40,9 @@ class Stage(PredictionHooks):
         self.store, self.world = self.replica.store, self.replica.world
         self.store.prediction, self.store.access.limits = self, Limits(collection_items=schema.max_items)
         self._staging = Staging(self.mapping.plans, catalog.class_bits)
-        # A predictor that never runs, so every actor is drawn as a client draws other people's.
-        self.smoothing = Smoothing(self.replica, Predictor(self.replica, _no_controller, {}, 1.0, 0), 0.0, 0.0)
+        self.smoothing = Smoothing(self.store, 0.0, 0.0)
+        self.picture = Picture(self.store, self.smoothing, self.replica.calls.catch_up)
+        self.store.picture = self.picture  # type: ignore[assignment]
         self._lookahead = Lookahead(self.store, self.mapping)
         self.smoothing.samplers = self._lookahead.samplers
         self._shift = 0
@@ -51,7 +50,7 @@ class Stage(PredictionHooks):
 
     def look_at(self, tick: float) -> None:
         """Call it before showing a frame too, with a tick that is past the one before."""
-        self.smoothing.view_tick = tick + self._shift
+        self.picture.now = self.smoothing.view_tick = tick + self._shift
         self._lookahead.look_at(tick, self._shift)
         if self.rerun is not None:
             self.rerun.fraction = tick % 1 or 1.0
@@ -72,6 +71,7 @@ class Stage(PredictionHooks):
         self.store.tick, state = frame.tick, cursor.state
         if frame.is_checkpoint and self.rerun is not None and self.rerun.diverged:
             self.rerun.restore(state.snapshot, state.steps)
+        self._feed(dated(b"", frame.tick + self._shift))
         self._arrive(frame, whole=False)
         self._lookahead.watch(frame.spawned + [entity for entity in frame.updated if entity.changed & 1], cursor)
         for kind, body in frame.letters:
@@ -86,6 +86,7 @@ class Stage(PredictionHooks):
         store.timers.shift(cursor.beat.tick_at(tick) - store.world_tick)
         store.tick, store.beat, store.replaying = tick, cursor.beat, True
         try:
+            self.picture.run(math.inf)
             self._depart(
                 [id for id in staged if id not in state.entities],
                 [id for id in store.players if id not in state.players],
@@ -101,6 +102,7 @@ class Stage(PredictionHooks):
             self._arrive(frame, whole=True)
             self.replica.apply()
             self._lookahead.watch(state.entities.values(), cursor)
+            self.picture.run(math.inf)
             for id in state.players:  # Oldest first again.
                 store.players[id] = store.players.pop(id)
             if self.rerun is not None:
@@ -143,9 +145,3 @@ class Stage(PredictionHooks):
 
     def _feed(self, message: bytes) -> None:
         self.replica.receive(wire.STREAM.name, message)
-
-    def smoothed(self, actor: Any) -> Any:
-        return Smoothed(actor, self.smoothing)
-
-    def smoothed_columns(self, number: int) -> Columns:
-        return self.smoothing.columns(number)

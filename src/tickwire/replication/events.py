@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from tickwire.calls.receiver import ActorEvent
 from tickwire.session import Event
-from tickwire.world.actor import Actor
 from tickwire.world.player import Player
 
 
@@ -18,17 +18,13 @@ class Joined(Event):
 
 
 @dataclass(frozen=True)
-class Spawned(Event):
+class Spawned(ActorEvent):
     """An actor has come into this client's view."""
-
-    actor: Actor
 
 
 @dataclass(frozen=True)
-class Despawned(Event):
+class Despawned(ActorEvent):
     """An actor is gone, or out of view. If it comes back, it is a new object with the same id."""
-
-    actor: Actor
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,11 @@ PLAYERS_LEFT = 7
 JOINED = 8
 PLAYERS_STATUS = 9
 BEAT = 10
+AT = 11  # The low bits of the tick of the calls, messages and despawns that follow; one of them may be attached.
 
 TICK_BITS = 40
-WAITING_BYTES = 3
+WAITING_BYTES = AT_BYTES = 3
+
+
+def dated(message: bytes, tick: int) -> bytes:
+    return (AT | tick % (1 << 8 * AT_BYTES) << 8).to_bytes(1 + AT_BYTES, "little") + message

@@ -28,7 +28,7 @@ from tickwire.world import Actor, Timer
 from tickwire.world.net import change
 
 _VECTORS: dict[str, Any] = {"vec2": Vec2, "vec3": Vec3, "quat": Quat}
-_OPTIONS = "update_rate", "priority", "dormant", "physics", "room"
+_OPTIONS = "update_rate", "priority", "dormant", "physics", "room", "predicted_by"
 
 
 class Restoration:

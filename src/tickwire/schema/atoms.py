@@ -120,7 +120,7 @@ class ReferenceKind(Kind):
 
     def check(self, value: Any) -> Any:
         if value is None or (
-            isinstance(value, Referable) and any(cls.__name__ == self.target for cls in type(value).__mro__)
+            isinstance(value, Referable) and any(cls.__name__ == self.target for cls in value.__class__.__mro__)
         ):
             return value
         raise self.wrong_type(value)

@@ -203,7 +203,7 @@ class QuatKind(VectorKind):
         return checked if abs(checked.dot(checked) - 1) < 1e-9 else self._unit(checked)
 
     def from_wire(self, wire: Any, directory: Directory | None = None) -> Quat:
-        return self._unit(super().from_wire(wire))
+        return self._unit(super().from_wire(wire)) if self.component.scale else self.check(wire)
 
 
 class EnumKind(Kind):

@@ -66,8 +66,8 @@ def field(
         step: Send floats as whole multiples of this. Without it they are sent exactly.
         max_length: The most characters, bytes or items.
         when: Who is sent this field of an actor. Without it, whoever the base class says, or else everyone.
-        smooth: Interpolate this field of an actor in `actor.smoothed`, and move it in `world.rewind`.
-        predicted: Let the client that controls the actor run ahead on this field.
+        smooth: Interpolate this field of an actor in `world.drawn`, and move it in `world.rewind`.
+        predicted: Let the clients that predict the actor run ahead on this field.
         press: On an input: keep a true value until a tick samples it, and never repeat it.
         was: The name, or the names, that this field had in older saves and replays.
     """

@@ -84,6 +84,13 @@ class RecordKind(TupleKind):
         self._twins.add(twin)
         return twin
 
+    def detached(self) -> RecordKind:
+        """A copy that may be given other fields."""
+        twin = copy.copy(self)
+        vars(twin).pop("kinds", None)
+        vars(twin).update(_twins=weakref.WeakSet([twin]), _kinds_by_level={})
+        return twin
+
     def share(self, **attributes: Any) -> None:
         """Set them on its copies too, which may have been made before the fields were known."""
         for twin in list(self._twins):

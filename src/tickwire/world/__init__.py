@@ -19,7 +19,7 @@ from tickwire.world.actor import Actor, Role
 from tickwire.world.catalog import Catalog
 from tickwire.world.client_store import ClientStore, Lookup
 from tickwire.world.columns import Columns
-from tickwire.world.interfaces import Messenger, PlayerLink, PredictionHooks, Replicator
+from tickwire.world.interfaces import Messenger, Origin, PictureHooks, PlayerLink, PredictionHooks, Replicator, Rewinder
 from tickwire.world.net import Net
 from tickwire.world.player import Player, PlayerHandle
 from tickwire.world.server_store import ServerStore
@@ -38,12 +38,15 @@ __all__ = [
     "Lookup",
     "Messenger",
     "Net",
+    "Origin",
+    "PictureHooks",
     "Player",
     "PlayerHandle",
     "PlayerLink",
     "PredictionHooks",
     "Relevancy",
     "Replicator",
+    "Rewinder",
     "Role",
     "ServerStore",
     "Store",

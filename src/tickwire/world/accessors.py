@@ -57,6 +57,8 @@ class Accessor:
                 self.write(table, handle, value)
                 table.dirty[table.row_of(handle)] |= CHANGED
                 table.any_dirty = True
+                if table.access.rewind is not None:
+                    table.access.rewind.note_write(handle, self.part)
 
     def set_outside(self, actor: Entity, value: Any) -> None:
         """For an actor that is in no world."""

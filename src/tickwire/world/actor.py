@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import enum
+import sys
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, TypedDict, TypeVar, Unpack, dataclass_transform
 
@@ -14,7 +15,7 @@ from tickwire.schema.options import former_names
 from tickwire.world import net
 from tickwire.world.accessors import fill
 from tickwire.world.net import Net
-from tickwire.world.spec import ActorSpec, Relevancy, Settings
+from tickwire.world.spec import ActorSpec, PredictedBy, Relevancy, Settings
 from tickwire.world.storage.table import Entity, bind
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Role(enum.Enum):
     AUTHORITY = "authority"
     """On the server."""
     AUTONOMOUS = "autonomous"
-    """On the client that controls it."""
+    """On the client of an owner who controls or predicts it."""
     SIMULATED = "simulated"
     """On any other client."""
 
@@ -58,6 +59,8 @@ class ActorOptions(TypedDict, total=False):
     """For `When.SIMULATED_OR_PHYSICS`."""
     forward_controls: bool
     """Send its controls to other clients, so that they predict it too."""
+    predicted_by: PredictedBy | None
+    """Which clients run it ahead of the server. By default its owner or, if it has a `step` and no owner, everyone."""
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -78,7 +81,9 @@ class Actor(Entity, Referable):
         if unknown := options.keys() - ActorOptions.__annotations__.keys():
             known = ", ".join(ActorOptions.__annotations__)
             raise DeclarationError(f"{cls.__name__}: {min(unknown)}= is not an option of an actor; there are {known}")
-        refuse_options_in_body(cls, ("relevant_within", "relevant_to", "update_rate", "forward_controls"))
+        refuse_options_in_body(
+            cls, ("relevant_within", "relevant_to", "update_rate", "forward_controls", "predicted_by")
+        )
         refuse_async(cls, ("simulate", "step", "on_spawn", "on_restore", "on_despawn"))
         refuse_misspelt_hooks(cls, ("simulate", "on_spawn", "on_restore", "on_despawn", "visible_to"), _GAMES_HOOKS)
         if cls.__eq__ is not Actor.__eq__ or cls.__hash__ is not Actor.__hash__:
@@ -168,18 +173,21 @@ class Actor(Entity, Referable):
     @property
     def role(self) -> Role:
         """What this side is to the actor."""
-        return Role.AUTHORITY if self.__handle__.store is None else self.world.__store__.role_of(self)
+        store = self.__handle__.store
+        if store is not None and store.is_server and store.call.actor is not None:
+            store.call.note_question(sys._getframe(1))  # noqa: SLF001
+        return Role.AUTHORITY if store is None else self.world.__store__.role_of(self)
 
     @property
     def net(self) -> Net:
-        """How this one actor is replicated: its parent, room, update rate, priority and dormancy."""
+        """How this one actor is replicated: its parent, room, update rate, priority, dormancy and predictors."""
         return Net(self)
 
     @property
     def smoothed(self) -> Self:
-        """For drawing: `smooth` fields are interpolated, or predicted if this client controls the actor."""
+        """This one actor as `world.drawn` gives it: `smooth` fields are interpolated, or predicted."""
         handle = self.__handle__
-        smoothed: Self = self if handle.table is None else handle.store.smoothed(self)
+        smoothed: Self = self if handle.place < 0 else handle.store.picture.smoothed(self)
         return smoothed
 
     def set_when(self, field: str, when: When | bool | None) -> None:

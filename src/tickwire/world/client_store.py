@@ -10,10 +10,10 @@ from tickwire.world.accessors import attach, detach
 from tickwire.world.actor import Actor, Role
 from tickwire.world.catalog import Catalog
 from tickwire.world.clock import Beat
-from tickwire.world.columns import Columns
 from tickwire.world.interfaces import PredictionHooks
 from tickwire.world.player import Player
-from tickwire.world.storage.layout import OWNER_SHIFT, POSSESSED
+from tickwire.world.predictors import predictors_of
+from tickwire.world.storage.layout import BY_EVERYONE, BY_NOBODY, EXACT_PREDICTORS, OWNER_SHIFT, POSSESSED
 from tickwire.world.storage.table import Entity, Handle, Table, bind
 from tickwire.world.store import A, Store
 
@@ -26,7 +26,8 @@ class ClientStore(Store):
         """Player ids, by local number."""
         self.owned: dict[Actor, None] = {}
         """Those that have any owner, which are few enough to search."""
-        self.predicted_spawns: set[Actor] = set()
+        self.message_tick = 0
+        """The tick in which the server made the call, the message or the despawn that is being applied."""
         self.beat = Beat()
 
     @property
@@ -49,17 +50,21 @@ class ClientStore(Store):
         return next((local for local, id in self.local_ids.items() if id == owner_id), None)
 
     def role_of(self, actor: Actor) -> Role:
-        is_controlled = actor.__handle__.link & POSSESSED and self.local_of(actor) is not None
-        return Role.AUTONOMOUS if is_controlled or actor in self.predicted_spawns else Role.SIMULATED
+        handle = actor.__handle__
+        is_own = (handle.link & POSSESSED or handle.seed) and self.local_of(actor) is not None
+        return Role.AUTONOMOUS if is_own or handle.id < 0 else Role.SIMULATED
 
-    # What predicted code and drawing code ask.
+    def predictors_of(self, handle: Handle) -> int:
+        """A client is told only of what it predicts itself, and infers the rest from the class."""
+        exact, table = handle.spec.layout.exact, handle.table
+        if exact is None or table is None or handle.id < 0:
+            return predictors_of(handle, handle.id < 0)
+        if told := table.history.newest(handle.place)[1][exact.first + EXACT_PREDICTORS]:
+            return int(told)
+        inferred = predictors_of(handle, False)
+        return BY_NOBODY if inferred == BY_EVERYONE or self.local_of(handle.actor) is not None else inferred
 
-    def smoothed(self, actor: A) -> A:
-        return self.prediction.smoothed(actor)
-
-    def smoothed_columns(self, number: int) -> Columns:
-        columns = self.prediction.smoothed_columns(number)
-        return super().smoothed_columns(number) if columns is None else columns
+    # What predicted code asks.
 
     def spawn(self, actor: A, owner: Player | None, parent: Actor | None) -> A:
         self.has_authority("world.spawn")
@@ -94,13 +99,7 @@ class ClientStore(Store):
         """A predicted spawn has an id below 0 until the server's arrives."""
         if self.actors.pop(actor.id, None) is not None:
             self.actors[id] = actor
-        actor.__handle__.id = id
-
-    def foresee(self, actor: Actor, id: int, owner: Player | None) -> None:
-        """Put in an actor that predicted code has spawned."""
-        actor.__handle__.id, actor.__handle__.link = id, 0 if owner is None else owner.id << OWNER_SHIFT
-        self.predicted_spawns.add(actor)
-        self.present(actor)
+        actor.__handle__.id, self.table_for(actor).by_age = id, None
 
     def present(self, actor: Actor) -> None:
         """Give a row to an actor that holds its own values: a predicted one, or one that was withdrawn."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Hashable
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from tickwire.errors import UsageError
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from tickwire.world.columns import Columns
     from tickwire.world.player import Player, PlayerHandle
     from tickwire.world.storage.table import Handle, Table
+    from tickwire.world.store import Store
 
 A = TypeVar("A", bound="Actor")
 
@@ -80,18 +82,34 @@ class PlayerLink:
         return False
 
 
+class Rewinder:
+    """Moves other actors to where a player saw them."""
+
+    def rewind(self, player: Player) -> AbstractContextManager[None]:
+        return nullcontext()
+
+
+class Origin(NamedTuple):
+    """How a client finds the actor that it has spawned ahead of the server's."""
+
+    spawner_id: int
+    tick: int
+    site: int
+    """Of the line that spawned it, if the spawner made others of its class in that tick on another; else 0."""
+
+
 class PredictionHooks:
     """What a client's store, and whatever fills it, ask of prediction."""
 
-    def claim(self, cls: type[Actor], pawn_id: int, ordinal: int) -> Actor | None:
+    def claim(self, cls: type[Actor], origin: Origin) -> Actor | None:
         """The actor that was spawned ahead of the server's, if there is one, to become it."""
         return None
 
-    def on_spawn(self, actor: Actor, pawn_id: int) -> None:
-        """`pawn_id` is not 0 if one of this client's own pawns spawned it in `simulate`."""
+    def on_spawn(self, actor: Actor) -> None:
+        """For an actor that was claimed, or whose class can be predicted."""
 
-    def on_update(self, actor: Actor) -> None:
-        """A newer version has arrived, of an actor that is predicted or whose link has changed."""
+    def on_update(self, actor: Actor, former_link: int) -> None:
+        """A newer version has arrived, of an actor that is predicted or whose link or exact part has changed."""
 
     def on_despawn(self, actor: Actor) -> None:
         pass
@@ -106,8 +124,32 @@ class PredictionHooks:
     def teleport(self, actor: Actor) -> None:
         pass
 
+
+class PictureHooks:
+    """What is to be drawn. Here that is the world as it stands; a client's picture shows each actor at its own time."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def drawn(self, cls: type[A]) -> list[A]:
+        return self.store.world.all(cls)
+
     def smoothed(self, actor: A) -> A:
         return actor
 
-    def smoothed_columns(self, number: int) -> Columns | None:
-        return None
+    def smoothed_columns(self, number: int) -> Columns:
+        return self.store.views.columns(number, False)
+
+    def arrive(self, handle: Handle) -> None:
+        """The server has sent an actor."""
+
+    def expect_end(self, handle: Handle, tick: int) -> None:
+        """Its despawn is on the way."""
+
+    def depart(self, handle: Handle, table: Table, tick: int) -> None:
+        """It has lost its row. Its place must be released, now or when its history is no longer needed."""
+        table.release(handle)
+
+    def when_drawn(self, handle: Handle | None, tick: int, callback: Callable[[], object]) -> None:
+        """Call it once the picture of this actor, or else of the world, has reached a tick."""
+        callback()

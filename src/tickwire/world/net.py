@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from tickwire.errors import ConfigError
 from tickwire.schema import Input, When
 from tickwire.spelling import SpellChecked
-from tickwire.world.spec import is_positive
+from tickwire.world import predictors
+from tickwire.world.spec import PredictedBy, is_positive
 from tickwire.world.storage.table import Handle
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ class NetOptions:
     priority: float
     dormant: bool
     physics: bool
+    predicted_by: PredictedBy | None
     group: Hashable = None
     room: Hashable = None
     whens: dict[str, When] = field(default_factory=dict)
@@ -34,7 +36,9 @@ def options_of(handle: Handle) -> NetOptions:
     """To be changed."""
     if handle.options is None:
         settings = handle.spec.settings
-        handle.options = NetOptions(settings.update_rate, settings.priority, settings.dormant, settings.physics)
+        handle.options = NetOptions(
+            settings.update_rate, settings.priority, settings.dormant, settings.physics, settings.predicted_by
+        )
     options: NetOptions = handle.options
     return options
 
@@ -141,6 +145,19 @@ class Net(SpellChecked):
     @physics.setter
     def physics(self, physics: bool) -> None:
         change(self._actor, "physics", bool(physics))
+
+    @property
+    def predicted_by(self) -> PredictedBy:
+        """Which clients run it ahead of the server, at present. Assign None to go back to what its class says."""
+        handle = self._actor.__handle__
+        who = predictors.predictors_of(handle, False) if handle.table is None else handle.store.predictors_of(handle)
+        return predictors.NAMES[who]
+
+    @predicted_by.setter
+    def predicted_by(self, who: PredictedBy | None) -> None:
+        spec = self._actor.__spec__
+        spec.check_predicted_by(who, ConfigError)
+        change(self._actor, "predicted_by", who or spec.settings.predicted_by)
 
     @property
     def parent(self) -> Actor | None:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable
 from typing import Any
 
 from tickwire.errors import ConfigError, FieldError, FieldTypeError, UsageError
@@ -19,6 +18,7 @@ from tickwire.world.clock import Beat, WorldClock
 from tickwire.world.collections.auditor import Auditor
 from tickwire.world.interfaces import Replicator
 from tickwire.world.player import Player, PlayerHandle
+from tickwire.world.predictors import Predictors
 from tickwire.world.storage import layout
 from tickwire.world.storage.layout import OWNER_SHIFT
 from tickwire.world.storage.table import Handle, Table
@@ -33,13 +33,11 @@ class ServerStore(Store):
     def __init__(self, catalog: Catalog, limits: Limits, guard: Guard, seed: object) -> None:
         super().__init__(catalog, limits, guard, seed, is_server=True)
         self.replicator = Replicator()
-        self.rewinder: Callable[[Player], AbstractContextManager[None]] | None = None
+        self.predictors = Predictors(self)
         self.rules: Any = None
         """The `Game`."""
         self.clock = WorldClock()
         self.last_id = 0
-        self.simulating: Actor | None = None
-        """The pawn whose `simulate` is running, which is the origin of what spawns."""
         self._auditor = Auditor(self.tables, self.access)
         self._overriders: dict[Handle, dict[PlayerHandle, None]] = {}
 
@@ -59,7 +57,7 @@ class ServerStore(Store):
         self.clock.is_paused = is_paused
 
     @property
-    def beat(self) -> Beat:
+    def beat(self) -> Beat:  # type: ignore[override]
         return Beat(self.clock.is_paused, self.clock.last_run, self.tick)
 
     def begin_tick(self, tick: int) -> None:
@@ -90,9 +88,11 @@ class ServerStore(Store):
                 raise UsageError(f"{actor!r} is a sub-object, so it has its parent's owner")
             player = None if parent.owner is None else parent.owner.__handle__
         self.last_id += 1
+        if table.layout.predicted and self.call.is_shared():
+            self.predictors.legacies[self.last_id] = self.call.legacy(table.number)
         self.enter(actor, table, self.last_id, 0 if parent is None else parent.id, player)
         if type(actor).on_spawn is not Actor.on_spawn:
-            self.guard(actor.on_spawn)
+            self.call.aside(self.guard, actor.on_spawn)
         return actor
 
     def enter(self, actor: Actor, table: Table, id: int, parent_id: int, owner: PlayerHandle | None) -> None:
@@ -137,18 +137,21 @@ class ServerStore(Store):
         if handle.table is None:
             return
         self.views.expire(table)
+        if self.access.rewind is not None:
+            self.access.rewind.release(handle)
+        self.replicator.on_despawning(handle)
         for player in self._overriders.pop(handle, ()):
             del player.overrides[handle]
             self.replicator.on_override(player, handle, None)
-        self.replicator.on_despawning(handle)
         detach(actor)
         del self.actors[handle.id]
+        self.predictors.legacies.pop(handle.id, None)
         self._reparent(actor, 0)
         if (owner := self.owner_of(handle)) is not None:
             self._disown(actor, owner.__handle__)
         self.replicator.on_despawn(handle, table)
         if type(actor).on_despawn is not Actor.on_despawn:
-            self.guard(actor.on_despawn)
+            self.call.aside(self.guard, actor.on_despawn)
 
     def check_alive(self, actor: Actor, purpose: str) -> None:
         self.table_for(actor)
@@ -185,11 +188,13 @@ class ServerStore(Store):
         handle.link = handle.link & ~_PACING | interval - 1 << layout.INTERVAL_SHIFT | is_possessed
         table.set_word(handle, 0, handle.link)
         table.set_word(handle, layout.PARENT_WORD, handle.parent_id)
+        if table.layout.exact is not None:
+            self.predictors.assign(handle)
         table.mark(handle, flush)
         self.replicator.on_configure(handle)
 
-    def rewind(self, player: Player | None) -> AbstractContextManager[None]:
-        return self.rewinder(player) if self.rewinder and player is not None else nullcontext()
+    def predictors_of(self, handle: Handle) -> int:
+        return self.predictors.of(handle)
 
     # Players.
 

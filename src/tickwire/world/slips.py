@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tickwire.world.spec import ActorSpec
 
 _SENDABLE = int, float, str, bytes, tuple, list, dict, set, frozenset, enum.Enum, np.number, np.bool_, Struct, Referable
-_NET_OPTIONS = "dormant", "update_rate"
+_NET_OPTIONS = "dormant", "update_rate", "predicted_by"
 """Nobody would mean anything else by these."""
 
 

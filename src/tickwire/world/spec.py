@@ -7,13 +7,15 @@ import inspect
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
 
 from tickwire.errors import DeclarationError
 from tickwire.schema import Field, Input, Kind, When
 from tickwire.schema.containers import OptionalKind
 from tickwire.schema.declare import Scope, annotations_of, declared_fields
+from tickwire.schema.exact import without_steps
+from tickwire.schema.numbers import FloatKind, VectorKind
 from tickwire.schema.options import Options
 from tickwire.schema.when import AUTONOMOUS, OWNER
 from tickwire.world import slips
@@ -23,6 +25,7 @@ from tickwire.world.storage.layout import Layout
 F = TypeVar("F", bound=Callable[..., None])
 CONTROLS = "_controls"
 """The field that carries an actor's controls to other clients."""
+PredictedBy = Literal["owner", "everyone", "nobody"]
 
 
 class Relevancy(enum.IntEnum):
@@ -50,6 +53,7 @@ class Settings:
     dormant: bool = False
     physics: bool = False
     forward_controls: bool = False
+    predicted_by: PredictedBy | None = None
 
     def check(self, name: str) -> None:
         for option in ("relevant_within", "update_rate", "priority", "hysteresis"):
@@ -67,10 +71,17 @@ def is_positive(value: object) -> bool:
     return isinstance(value, (int, float)) and not isinstance(value, bool) and 0 < value < math.inf
 
 
+def _as_sent(field: Field) -> Field:
+    """The exact part has the true value of a stepped number that all may see. Other predicted ones lose their step."""
+    has_shadow = isinstance(field.kind, (FloatKind, VectorKind)) and field.options.when == When.ALWAYS
+    return field if has_shadow or not field.options.predicted else replace(field, kind=without_steps(field.kind))
+
+
 class Listener(NamedTuple):
     method: Any
     takes_old: bool
     always: bool
+    drawn: bool = False
 
 
 class RemoteMethod(ABC):
@@ -115,10 +126,11 @@ class ActorSpec:
         scope = Scope(cls)
         ancestors: list[ActorSpec] = [vars(c)["__spec__"] for c in reversed(cls.__mro__[1:]) if "__spec__" in vars(c)]
         inherited = [field for spec in ancestors for field in spec.own_fields]
-        self.fields = declared_fields(cls, scope, inherited, ("when", "smooth", "predicted"))
+        declared = declared_fields(cls, scope, inherited, ("when", "smooth", "predicted"))
         self.own_fields: list[Field] = [
-            field for field in self.fields if field.name in vars(cls) or field.name in annotations_of(cls)
+            field for field in declared if field.name in vars(cls) or field.name in annotations_of(cls)
         ]
+        self.fields = list(map(_as_sent, declared))
         for field in self.fields:
             if hasattr(base, field.name) or field.name == "simulate":
                 raise DeclarationError(f"{self.name}.{field.name}: that name belongs to Actor; choose another")
@@ -135,12 +147,15 @@ class ActorSpec:
             raise DeclarationError(f"{self.name}.visible_to judges all rows at once, so it needs @classmethod")
         self.has_filter = getattr(cls, "visible_to").__func__ is not getattr(base, "visible_to").__func__  # noqa: B009
         stored = list(self.fields)
+        if self.controls is not None and settings.predicted_by == "everyone":
+            settings = self.settings = replace(settings, forward_controls=True)
         if settings.forward_controls:
             if self.controls is None:
                 raise DeclarationError(f"{self.name}: forward_controls needs a simulate method")
             stored.append(Field(CONTROLS, OptionalKind(self.controls.__kind__), Options(when=When.SIMULATED_ONLY)))
         predictable = self.controls is not None or any(field.options.predicted for field in self.fields)
-        self.layout = Layout(self.name, stored, predictable, settings.forward_controls)
+        self.layout = Layout(self.name, stored, predictable)
+        self.check_predicted_by(settings.predicted_by, DeclarationError)
         if settings.relevant_within and self.layout.position is None:
             raise DeclarationError(f"{self.name}: relevant_within needs a field `position` that is a Vec2 or a Vec3")
         self.accessors = accessors_for(self.layout)
@@ -157,6 +172,14 @@ class ActorSpec:
     def check_condition(self, field: Field, when: When, error: type[Exception]) -> None:
         if field.options.predicted and not when.holds_for(OWNER | AUTONOMOUS):
             raise error(f"{self.name}.{field.name} is predicted, so {when} must not hide it from its controller")
+
+    def check_predicted_by(self, who: object, error: type[Exception]) -> None:
+        if who is not None and who not in get_args(PredictedBy):
+            raise error(f'{self.name}: predicted_by is "owner", "everyone" or "nobody", not {who!r}')
+        if who in ("owner", "everyone") and not self.layout.predicted:
+            raise error(f"{self.name}: predicted_by={who!r} needs a field with predicted=True, or nothing runs ahead")
+        if who == "everyone" and self.controls is not None and not self.settings.forward_controls:
+            raise error(f"{self.name}: others can predict it only if the class has forward_controls=True")
 
     def _read_controls(self, scope: Scope, ancestors: list[ActorSpec]) -> type[Input] | None:
         method = getattr(self.cls, "simulate", None)

@@ -11,10 +11,12 @@ from tickwire.guard import Guard
 from tickwire.limits import Limits
 from tickwire.world.actor import Actor, Role
 from tickwire.world.catalog import Catalog
-from tickwire.world.columns import Columns, Views
+from tickwire.world.clock import Beat
+from tickwire.world.columns import Views
 from tickwire.world.dice import Dice
-from tickwire.world.interfaces import Messenger
+from tickwire.world.interfaces import Messenger, PictureHooks, Rewinder
 from tickwire.world.player import Player
+from tickwire.world.predicted_call import PredictedCall
 from tickwire.world.storage.layout import OWNER_SHIFT
 from tickwire.world.storage.table import Access, Handle, Table
 from tickwire.world.timers import Timers
@@ -23,8 +25,15 @@ from tickwire.world.world import World
 A = TypeVar("A", bound=Actor)
 
 
+def age_rank(id: int) -> int:
+    """Predicted spawns have ids from -1 down, and are younger than all that the server has sent."""
+    return id if id > 0 else (1 << 62) - id
+
+
 class Store:
     """What is for the server alone raises here, or does nothing in predicted code, whose twin on the server does it."""
+
+    beat: Beat
 
     def __init__(self, catalog: Catalog, limits: Limits, guard: Guard, seed: object, is_server: bool) -> None:
         self.catalog, self.guard, self.is_server = catalog, guard, is_server
@@ -45,7 +54,10 @@ class Store:
         self.replaying = False
         self.caller: Player | None = None
         self.extras: dict[type, Any] = {}
-        self.messenger = Messenger()
+        self.call = PredictedCall(self)
+        self.messenger, self.rewinder, self.picture = Messenger(), Rewinder(), PictureHooks(self)
+        self.in_row_order: set[int] = set()
+        """The classes whose columns predicted code has asked for, which `world.all` must then line up with."""
         self.world = World(self)
         self._children: dict[int, dict[Actor, None]] = {}
 
@@ -71,6 +83,23 @@ class Store:
 
     def children_of(self, handle: Handle) -> list[Actor]:
         return list(self._children.get(handle.id, ()))
+
+    def actors_of(self, number: int) -> list[Actor]:
+        """Rows are in another order on each side. So predicted code gets the actors that it can touch oldest first."""
+        table = self.tables[number]
+        if self.call.actor is None or not table.layout.predicted or number in self.in_row_order:
+            return table.actors
+        return self.oldest_first(table)
+
+    def oldest_first(self, table: Table) -> list[Actor]:
+        if table.by_age is None:
+            table.by_age = sorted(table.actors, key=lambda actor: age_rank(actor.__handle__.id))
+        by_age: list[Actor] = table.by_age
+        return by_age
+
+    def rewind(self, player: Player | None) -> AbstractContextManager[None]:
+        self.has_authority("world.rewind")
+        return nullcontext() if player is None else self.rewinder.rewind(player)
 
     def run_timers(self) -> None:
         for callback in self.timers.take_due(self.world_tick):
@@ -118,11 +147,8 @@ class Store:
     def role_of(self, actor: Actor) -> Role:
         return Role.AUTHORITY
 
-    def smoothed(self, actor: A) -> A:
-        return actor
-
-    def smoothed_columns(self, number: int) -> Columns:
-        return self.views.columns(number, False)
+    def predictors_of(self, handle: Handle) -> int:
+        raise NotImplementedError
 
     def spawn(self, actor: A, owner: Player | None, parent: Actor | None) -> A:
         self.refuse("world.spawn")
@@ -136,10 +162,6 @@ class Store:
 
     def possess(self, player: Player, actor: Actor | None) -> None:
         self.has_authority("world.possess")
-
-    def rewind(self, player: Player | None) -> AbstractContextManager[None]:
-        self.has_authority("world.rewind")
-        return nullcontext()
 
     def override(self, actor: Actor, player: Player, shown: bool | None) -> None:
         self.has_authority("showing and hiding")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import math
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from random import Random
@@ -39,7 +40,10 @@ class World(SpellChecked):
 
     @property
     def is_server(self) -> bool:
-        return self.__store__.is_server
+        store = self.__store__
+        if store.is_server and store.call.actor is not None:
+            store.call.note_question(sys._getframe(1))  # noqa: SLF001
+        return store.is_server
 
     @property
     def tick(self) -> int:
@@ -77,8 +81,9 @@ class World(SpellChecked):
 
     @property
     def random(self) -> Random:
-        """It repeats in a `Simulation`, but no player can foretell it. Each side has its own, so predict without it."""
-        return self.__store__.random
+        """It repeats in a `Simulation`. No player can foretell it, except in lines that their client predicts."""
+        store = self.__store__
+        return store.random if store.call.actor is None else store.call.dice
 
     @random.setter
     def random(self, random: Random) -> None:
@@ -116,8 +121,16 @@ class World(SpellChecked):
         """A snapshot of the actors of a class and its subclasses. A despawn can change their order."""
         actors: list[Any] = []
         for number in self.__store__.catalog.numbers_under(cls):
-            actors += self.__store__.tables[number].actors
+            actors += self.__store__.actors_of(number)
         return actors
+
+    @overload
+    def drawn(self) -> list[Actor]: ...
+    @overload
+    def drawn(self, cls: type[A]) -> list[A]: ...
+    def drawn(self, cls: type[Actor] = Actor) -> list[Any]:
+        """What to draw in this frame: each actor from its spawn to its despawn on its own timeline, and `smoothed`."""
+        return self.__store__.picture.drawn(cls)
 
     def one(self, cls: type[A]) -> A:
         """The only actor of a class, such as the scoreboard. Raises if there is not exactly one."""
@@ -136,11 +149,14 @@ class World(SpellChecked):
 
     def columns(self, cls: type[Actor]) -> Columns:
         """NumPy views of the fields of exactly this class, writable on the server, until one spawns or despawns."""
-        return self.__store__.views.columns(self.__store__.catalog.number_of(cls), self.is_server)
+        store, number = self.__store__, self.__store__.catalog.number_of(cls)
+        if store.call.actor is not None:
+            store.in_row_order.add(number)
+        return store.views.columns(number, store.is_server)
 
     def smoothed(self, cls: type[Actor]) -> Columns:
         """As `columns`, with what `actor.smoothed` would give: for drawing thousands. Call it again each frame."""
-        return self.__store__.smoothed_columns(self.__store__.catalog.number_of(cls))
+        return self.__store__.picture.smoothed_columns(self.__store__.catalog.number_of(cls))
 
     @property
     def players(self) -> list[Player]:

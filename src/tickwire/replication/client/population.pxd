@@ -21,7 +21,7 @@ cdef class Population:
         actor=Entity, mirror=Mirror,
     )
     cpdef void read_spawns(self, bytes data)
-    @cython.locals(kind=int, mirror=Mirror, pawn_id=cython.longlong, actor=Entity, place=Py_ssize_t)
+    @cython.locals(kind=int, mirror=Mirror, actor=Entity, place=Py_ssize_t)
     cdef tuple read_spawn(self, BitReader reader, long long slot, long long id, long long tick)
     @cython.locals(reader=BitReader, slot=cython.longlong)
     cpdef void read_despawns(self, bytes data)

@@ -12,12 +12,11 @@ from tickwire.replication.client.mirror import Mirror
 from tickwire.replication.client.publisher import Publisher
 from tickwire.replication.events import Despawned, Spawned
 from tickwire.replication.wire import TICK_BITS, WAITING_BYTES
-from tickwire.session import Event
-from tickwire.world import Actor, ClientStore
+from tickwire.world import Actor, ClientStore, Origin
 
 
 class Population:
-    def __init__(self, store: ClientStore, publisher: Publisher, emit: Callable[[Event], None]) -> None:
+    def __init__(self, store: ClientStore, publisher: Publisher, emit: Callable[[Spawned | Despawned], None]) -> None:
         self.store, self.publisher, self.emit = store, publisher, emit
         self.decoder = Decoder(publisher.mirrors, store.catalog.class_bits)
         self.classes = [spec.cls for spec in store.catalog.specs]
@@ -32,32 +31,36 @@ class Population:
         self.waiting = reader.get(8 * WAITING_BYTES)
         reader.start(data, min(end, 1), end)
         tick = reader.get_wide(TICK_BITS)
-        arrivals: list[tuple[Actor, Mirror, int, bool]] = []
+        arrivals: list[tuple[Actor, Mirror, bool]] = []
         id = 0
         while not reader.at_end():
             slot = reader.get_count() - 1
             id = reader.get_word(id)
             arrivals.append(self.read_spawn(reader, slot, id, tick))
         # All of them exist before any is filled in, so that they can refer to each other.
-        for actor, _, _, _ in arrivals:
+        for actor, _, _ in arrivals:
             self.publisher.came_or_went(False, actor.__handle__.id)
-        for actor, mirror, _, _ in arrivals:
+        for actor, mirror, _ in arrivals:
             self.publisher.publish(actor, mirror, True)
-        for actor, mirror, pawn_id, was_predicted in arrivals:
-            if pawn_id or mirror.shape.exact_word >= 0:
-                self.store.prediction.on_spawn(actor, pawn_id)
+        arrive = self.store.picture.arrive
+        for actor, mirror, was_predicted in arrivals:
+            if was_predicted or mirror.shape.exact_word >= 0:
+                self.store.prediction.on_spawn(actor)
             if not was_predicted:
+                arrive(actor.__handle__)
                 self.announce(actor)
 
-    def read_spawn(self, reader: BitReader, slot: int, id: int, tick: int) -> tuple[Actor, Mirror, int, bool]:
+    def read_spawn(self, reader: BitReader, slot: int, id: int, tick: int) -> tuple[Actor, Mirror, bool]:
         store = self.store
         self.decoder.claim(slot)
         if id <= 0 or id in self.known:
             raise ProtocolError(f"spawned the actor {id}, which is not new")
         kind = reader.get(self.decoder.class_bits)
         mirror, cls = self.decoder.mirror(kind), self.classes[kind]
-        pawn_id = reader.get_count() if reader.get(1) else 0
-        predicted = store.prediction.claim(cls, pawn_id, reader.get_count()) if pawn_id else None
+        predicted = None
+        if reader.get(1):
+            origin = Origin(reader.get_count(), tick + 1 - reader.get_count(), reader.get_count() - 1)
+            predicted = store.prediction.claim(cls, origin)
         actor: Any = predicted
         if predicted is None:
             actor = store.create(mirror.table, cls, id)
@@ -70,7 +73,7 @@ class Population:
         mirror.read(reader, tick, place)
         if not mirror.settle(tick) or not mirror.history.holds(place):
             raise ProtocolError("spawned an actor without its whole state")
-        return actor, mirror, pawn_id, predicted is not None
+        return actor, mirror, predicted is not None
 
     def read_despawns(self, data: bytes) -> None:
         reader = BitReader(data, 1)  # Its own, since the game's code runs in between.
@@ -78,6 +81,15 @@ class Population:
         while not reader.at_end():
             slot += reader.get_count()
             self.despawn(slot)
+
+    def expect_despawns(self, data: bytes) -> None:
+        """The echo of a message that is still to come on the stream."""
+        reader, actors = BitReader(data, 1), self.decoder.actors
+        slot = -1
+        while not reader.at_end():
+            slot += reader.get_count()
+            if slot < len(actors) and actors[slot] is not None:
+                self.store.picture.expect_end(actors[slot].__handle__, self.store.message_tick)
 
     def clear(self) -> None:
         for slot, actor in enumerate(self.decoder.actors):
@@ -92,19 +104,21 @@ class Population:
         del self.known[handle.id]
         self.publisher.forget(actor, mirror)
         self.publisher.came_or_went(False, handle.id)
+        store, was_there = self.store, handle.table is not None
+        tick = 0 if handle.seed else store.message_tick  # What is predicted is drawn past that tick already.
         if mirror.shape.exact_word >= 0:
-            self.store.prediction.on_despawn(actor)
-        if handle.table is not None:
-            self.store.withdraw(actor)
+            store.prediction.on_despawn(actor)
+        store.withdraw(actor)
+        store.picture.depart(handle, mirror.table, tick)
+        if was_there:
             self.bid_farewell(actor)
-        mirror.table.release(handle)
 
     def announce(self, actor: Actor) -> None:
         if type(actor).on_spawn is not Actor.on_spawn:
-            self.store.guard(actor.on_spawn)
+            self.store.call.aside(self.store.guard, actor.on_spawn)
         self.emit(Spawned(actor))
 
     def bid_farewell(self, actor: Actor) -> None:
         if type(actor).on_despawn is not Actor.on_despawn:
-            self.store.guard(actor.on_despawn)
+            self.store.call.aside(self.store.guard, actor.on_despawn)
         self.emit(Despawned(actor))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
-from tickwire.errors import FieldError, ProtocolError
+from tickwire.calls.receiver import check_handler
+from tickwire.errors import FieldError, ProtocolError, UsageError
 from tickwire.replication.client.mirror import HIDDEN, Mirror
 from tickwire.world import Actor, ClientStore, Lookup
 from tickwire.world.accessors import ReferenceAccessor
@@ -18,7 +20,8 @@ Target = tuple[bool, int]
 
 
 def attention_of(spec: ActorSpec) -> int:
-    return 1 | sum(part.bit for part in spec.layout.parts[1:] if part.object >= 0 or part.number in spec.listeners)
+    exact = spec.layout.exact
+    return 1 | sum(p.bit for p in spec.layout.parts[1:] if p.object >= 0 or p.number in spec.listeners or p is exact)
 
 
 class Publisher:
@@ -27,6 +30,10 @@ class Publisher:
         self.mirrors = [
             Mirror(table, attention_of(spec)) for spec, table in zip(store.catalog.specs, store.tables, strict=True)
         ]
+        self.listeners = {
+            spec: {part: list(each) for part, each in spec.listeners.items()} for spec in store.catalog.specs
+        }
+        """By class and part: those of the class, and those that the game has given this client."""
         self._wires: dict[tuple[Actor, int], Any] = {}
         """What each object field was last built from."""
         self._confirmed: dict[tuple[Actor, int], Any] = {}
@@ -38,6 +45,19 @@ class Publisher:
         self._changes: list[tuple[Actor, Listener, Any]] = []
         self._held_changes: list[tuple[Actor, Listener, Any]] = []
         """Of predicted fields, which do not show the server's word until they have been corrected."""
+
+    def listen(self, cls: type[Actor], field: str, handler: Any, drawn: bool) -> None:
+        catalog = self._store.catalog
+        numbers = catalog.numbers_under(cls)
+        if cls is Actor or field not in [each.name for each in cls.__spec__.fields]:
+            names = "none" if cls is Actor else ", ".join([each.name for each in cls.__spec__.fields])
+            raise UsageError(f"on_change: {cls.__name__} has no field {field!r}; its fields are {names}")
+        check_handler("on_change", handler, "actor", "old")
+        for number in numbers:
+            spec, mirror = catalog.specs[number], self.mirrors[number]
+            part = spec.layout.by_name[field]
+            self.listeners[spec].setdefault(part.number, []).append(Listener(handler, True, False, drawn))
+            mirror.attention |= part.bit
 
     def flush(self) -> None:
         """Publish everything that is waiting; only then run the game's listeners."""
@@ -56,12 +76,15 @@ class Publisher:
 
     def _tell(self, changes: list[tuple[Actor, Listener, Any]]) -> None:
         for actor, listener, old in changes:
-            if actor.alive:
+            if listener.drawn and actor.alive:
+                tick = self._store.table_for(actor).history.newest(actor.__handle__.place)[0]
+                self._store.picture.when_drawn(actor.__handle__, tick, functools.partial(listener.method, actor, old))
+            elif actor.alive:
                 self._store.guard(listener.method, *((actor, old) if listener.takes_old else (actor,)))
 
     def publish(self, actor: Actor, mirror: Mirror, is_new: bool) -> None:
         store, handle = self._store, actor.__handle__
-        changed = mirror.publish(handle)
+        changed, former_link = mirror.publish(handle), handle.link
         link, parent_id = mirror.shown_word(handle.place, 0), mirror.shown_word(handle.place, PARENT_WORD)
         if (is_new or changed & 1) and (link or parent_id or handle.link or handle.parent_id):
             store.set_link(actor, link, parent_id)
@@ -69,8 +92,9 @@ class Publisher:
             self._publish_objects(actor, mirror, is_new)
         if not is_new:
             self._note_numbers(actor, mirror, changed)
-            if changed & 1 or handle.held:
-                store.prediction.on_update(actor)
+            is_exact = mirror.shape.exact_word >= 0 and changed >> mirror.shape.part_count - 1
+            if changed & 1 or is_exact or handle.held:
+                store.prediction.on_update(actor, former_link)
 
     def _publish_objects(self, actor: Actor, mirror: Mirror, is_new: bool) -> None:
         objects = mirror.table.history.newest(actor.__handle__.place)[2]
@@ -92,7 +116,7 @@ class Publisher:
         if part.kind.has_references or spec.layout.predicted_mask & part.bit or not is_editable(part.kind):
             return False
         accessor: Any = spec.accessors[part.number - 1]
-        listeners = spec.listeners.get(part.number, ())
+        listeners = self.listeners[spec].get(part.number, ())
         try:
             old = accessor.tracker_of(handle).patch(old_wire, wire, any([each.takes_old for each in listeners]))  # noqa: C419
         except FieldError as error:
@@ -105,18 +129,18 @@ class Publisher:
 
     def _note_numbers(self, actor: Actor, mirror: Mirror, changed: int) -> None:
         spec = actor.__spec__
-        for number in spec.listeners:
+        for number in self.listeners[spec]:
             part = spec.layout.parts[number]
             if part.object < 0 and (changed | mirror.carried) & part.bit and part.field:
                 old = spec.layout.from_words(part, part.field.kind, mirror.replaced(part.first, part.size))
                 self._note(actor, part, old, changed & part.bit != 0)
 
     def _note(self, actor: Actor, part: Part, old: Any, differs: bool) -> None:
-        for listener in actor.__spec__.listeners.get(part.number, ()):
-            if differs or listener.always:
-                (self._held_changes if actor.__handle__.held & part.bit else self._changes).append(
-                    (actor, listener, old)
-                )
+        is_held = actor.__handle__.held & part.bit
+        is_predicted = is_held & actor.__spec__.layout.predicted_mask  # Its picture changes when prediction says.
+        for listener in self.listeners[actor.__spec__].get(part.number, ()):
+            if (differs or listener.always) and not (listener.drawn and is_predicted):
+                (self._held_changes if is_held else self._changes).append((actor, listener, old))
 
     def built(self, actor: Actor, part: Part) -> Any:
         """The server's newest value of an object field, with its references as they resolve now."""
@@ -140,10 +164,10 @@ class Publisher:
         if handle.table is None:
             return
         old, key = accessor.peek(handle), (actor, part.number)
-        is_watched_reference = isinstance(accessor, ReferenceAccessor) and part.number in actor.__spec__.listeners
-        if is_watched_reference or actor.__spec__.layout.predicted_mask & part.bit:
+        is_watched = part.number in self.listeners[actor.__spec__]
+        if (is_watched and isinstance(accessor, ReferenceAccessor)) or actor.__spec__.layout.predicted_mask & part.bit:
             old, self._confirmed[key] = self._confirmed.get(key, old), value
-        if notify and part.number in actor.__spec__.listeners:
+        if notify and is_watched:
             self._note(actor, part, old, value != old)
         if not handle.held & part.bit:
             accessor.overwrite(handle, value)
@@ -166,7 +190,7 @@ class Publisher:
                 if (actor, number) in self._wires:
                     self._rebuild(actor, actor.__spec__.layout.parts[number], True)
                     if actor.__handle__.held:
-                        self._store.prediction.on_update(actor)
+                        self._store.prediction.on_update(actor, actor.__handle__.link)
 
     def forget(self, actor: Actor, mirror: Mirror) -> None:
         if not (self._held_changes or mirror.shape.object_count):

@@ -30,7 +30,7 @@ class Replica:
         self.store = ClientStore(catalog, Limits(), guard, seed)
         self.world = self.store.world
         self.publisher = Publisher(self.store)
-        self.population = Population(self.store, self.publisher, emit)
+        self.population = Population(self.store, self.publisher, lambda event: self.calls.emit(event))
         self.decoder = self.population.decoder
         self.calls = self.store.messenger = RpcReceiver(self.store, self.population.known, emit)
         self.locals: dict[int, Player] = {}
@@ -42,7 +42,7 @@ class Replica:
         """Told the tick of each update that is newer than all before it."""
         self._emit = emit
         self._stream: deque[bytes] = deque()
-        self._position = 0
+        self._position = self._streams_tick = 0
         self._events: deque[tuple[int, int, bytes]] = deque()
         """Unreliable calls and messages: their place in the stream, when they came, and themselves."""
 
@@ -70,22 +70,46 @@ class Replica:
     def apply(self) -> None:
         while self._stream:
             while self._events and self._events[0][0] <= self._position:
-                self._handle(self._events.popleft()[2])
+                self._handle_event(self._events.popleft()[2], False, False)
             self._position += 1
-            self._handle(self._stream.popleft())
+            self._streams_tick, data = self._undated(self._stream.popleft(), self._streams_tick)
+            self.store.message_tick = self._streams_tick
+            if data:
+                self._handle(data)
         self.publisher.flush()
         for _ in range(len(self._events)):
             event = position, came_at, data = self._events.popleft()
             # It overtook part of the stream. It waits only if that part holds an actor that it names.
             fresh = self.store.tick - came_at < EARLY_TICKS and len(self._events) < MAX_EARLY_EVENTS
-            if not self._handle(data, may_wait=position > self._position and fresh):
+            if not self._handle_event(data, position > self._position, position > self._position and fresh):
                 self._events.append(event)
+
+    def _undated(self, data: bytes, tick: int) -> tuple[int, bytes]:
+        """A message's tick, which is `tick` unless it says, and the rest of it."""
+        if not data or data[0] != wire.AT:
+            return tick, data
+        if len(data) <= wire.AT_BYTES:
+            raise ProtocolError("sent a malformed tick")
+        near, span = max(self.newest_tick, self.store.tick), 1 << 8 * wire.AT_BYTES
+        low_bits = int.from_bytes(data[1 : 1 + wire.AT_BYTES], "little")
+        return near + (low_bits - near + span // 2) % span - span // 2, data[1 + wire.AT_BYTES :]
+
+    def _handle_event(self, data: bytes, is_early: bool, may_wait: bool) -> bool:
+        self.store.message_tick, data = self._undated(data, 0)
+        if not data or data[0] not in (wire.UPDATE, wire.DESPAWN):
+            return self._handle(data, may_wait)
+        if is_early and data[0] == wire.UPDATE:  # An echo, of a message that the stream has not brought yet.
+            self.decoder.read(data, 1)
+        elif is_early:
+            self.population.expect_despawns(data)
+        return True
 
     def clear(self) -> None:
         """Despawn everything and forget the server, as if nothing had ever arrived."""
         self._stream.clear()
         self._events.clear()
         self.publisher.flush()
+        self.store.message_tick = self._streams_tick = 0
         self.population.clear()
         for id in list(self.store.players):
             self._remove_player(id)

@@ -24,6 +24,10 @@ UNBOUNDED = 8
 WANTED = 32
 """Since its last version, a client that takes shared records has held it."""
 
+# How an actor is gone.
+VANISHED, ENDED = 1, 2
+"""Of one that has ended, clients may be told where."""
+
 # What a message in the reliable stream did to its slots.
 SPAWNED, UPDATED, DESPAWNED = range(3)
 

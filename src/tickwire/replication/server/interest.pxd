@@ -49,6 +49,8 @@ cdef class Interest:
     cdef bint in_reach(self, Py_ssize_t index, bint held, Py_ssize_t at, Py_ssize_t end) noexcept
     @cython.locals(observer=Observer)
     cpdef bint relevant(self, Py_ssize_t index, bint held) except -1
+    @cython.locals(gone=int, is_seen=bint)
+    cdef bint saw_end(self, Py_ssize_t index) except -1
     @cython.locals(registry=Registry, kind=int, anchor=Py_ssize_t, rule=int, is_owner=bint, needs_anchor=bint)
     cdef bint sees(self, Observer observer, Py_ssize_t index, bint held) except -1
     @cython.locals(handle=Handle)

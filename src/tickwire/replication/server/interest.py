@@ -151,6 +151,13 @@ class Interest:
                 return True
         return False
 
+    def saw_end(self, index: int) -> bool:
+        """Whether an actor that is gone would still be seen as it was last."""
+        gone, self.registry.gone[index] = self.registry.gone[index], 0
+        is_seen = self.relevant(index, True)
+        self.registry.gone[index] = gone
+        return is_seen
+
     def sees(self, observer: Observer, index: int, held: bool) -> bool:
         registry = self.registry
         if registry.gone[index]:

@@ -10,8 +10,11 @@ from tickwire.replication.server.anchors import anchor_of
 from tickwire.replication.server.candidates import CandidateSearch
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
+from tickwire.replication.server.endings import Endings
+from tickwire.replication.server.flags import ENDED, VANISHED
 from tickwire.replication.server.forms import Forms
 from tickwire.replication.server.grid import Grid
+from tickwire.replication.server.origins import Origins
 from tickwire.replication.server.outlet import Outlet, PeerOutlet
 from tickwire.replication.server.recipient import ViewerRecipient
 from tickwire.replication.server.registry import Registry
@@ -21,7 +24,9 @@ from tickwire.replication.server.updates import Updates
 from tickwire.replication.server.view import PlayerView
 from tickwire.replication.server.viewer import Viewer, update_all
 from tickwire.replication.server.wire_forms import WireForms
-from tickwire.world import Actor, Handle, Player, PlayerHandle, Relevancy, Replicator, ServerStore
+from tickwire.schema import When
+from tickwire.world import Handle, Player, PlayerHandle, Relevancy, Replicator, ServerStore
+from tickwire.world.net import when_of
 from tickwire.world.storage import layout
 from tickwire.world.storage.table import Table
 
@@ -44,9 +49,10 @@ class Pipeline(Replicator):
         self._sharing = Sharing(self.encoder, catalog.depth)
         scan = ChangeScan(CandidateSearch(self.registry, self._grids), self.encoder)
         self.updates = Updates(scan, self._sharing, catalog.class_bits, catalog.depth)
-        self._forms = Forms()
+        self._endings, self._forms = Endings(scan, catalog.class_bits), Forms()
+        self._origins = Origins(store, self.registry.births)
         self.viewers: list[Viewer] = []
-        self.nobody = Viewer(self.updates, self._forms, store.actors, Outlet(), False)
+        self.nobody = Viewer(self.updates, self._endings, self._forms, store.actors, Outlet(), False)
         """Stands for the client of a player who has none. It is never sent anything."""
         self.recipients: dict[Viewer, ViewerRecipient] = {}
         self.restated: dict[PlayerHandle, None] = {}
@@ -77,38 +83,45 @@ class Pipeline(Replicator):
             self._late.append(handle)
         self.registry.add(handle)
         self._wire_forms.on_spawn(handle)
-        if self.store.simulating is not None:
-            self._note_origin(handle, self.store.simulating)
-
-    def _note_origin(self, handle: Handle, pawn: Actor) -> None:
-        table, exact, owner = pawn.__handle__.table, pawn.__spec__.layout.exact, pawn.owner
-        if table is None or exact is None or owner is None:
-            return
-        ordinal = table.word(pawn.__handle__, exact.first + layout.EXACT_SPAWNS) + 1
-        table.set_word(pawn.__handle__, exact.first + layout.EXACT_SPAWNS, ordinal)
-        self.registry.origins[handle.index] = owner.id, pawn.id, ordinal
+        if self.store.call.actor is not None:
+            self._origins.note(handle)
 
     def on_configure(self, handle: Handle) -> None:
         table, spec, index, owner_id = handle.table, handle.spec, handle.index, handle.link >> layout.OWNER_SHIFT
         assert table is not None
-        interval, anchor = (handle.link >> layout.INTERVAL_SHIFT & layout.INTERVAL_MASK) + 1, anchor_of(handle)
-        self.registry.configure(index, owner_id, -1 if anchor is None else anchor.index, handle.options, interval)
+        interval, anchor = layout.interval_of(handle.link), anchor_of(handle)
+        by_all = handle.seed != 0 and self.store.predictors.of(handle) == layout.BY_EVERYONE
+        self.registry.configure(
+            index, owner_id, -1 if anchor is None else anchor.index, handle.options, interval, by_all
+        )
         is_dormant = (handle.options or spec.settings).dormant
         self._captures[table.number].configure(handle.place, index, 0 if is_dormant else interval)
         if spec.layout.exact is not None:
-            origin = self.registry.origins.get(index) if spec.controls is None else None
-            pilot = owner_id if handle.link & layout.POSSESSED else origin[0] if origin else 0
-            self.registry.set_pilot(index, pilot)
-            table.set_word(handle, spec.layout.exact.first + layout.EXACT_VALID, pilot != 0)
+            self.registry.set_pilot(index, owner_id if handle.link & layout.POSSESSED or handle.seed else 0)
+        if by_all and handle.options is not None and handle.options.whens:
+            self._check_hidden(handle)
+
+    def _check_hidden(self, handle: Handle) -> None:
+        """To hide where an actor is, is to stop its prediction. To hide its stamina is not meant so."""
+        for part in handle.spec.layout.shadowed:
+            if part not in handle.spec.layout.smooth and when_of(handle, part.name) != When.ALWAYS:
+                self.store.guard.complain(
+                    UsageError(
+                        f"set_when hides {part.kind.label}, which has a step, so those who are not sent it stop "
+                        f"predicting that {handle.spec.name}; give the field no step, or give it when= in the class"
+                    )
+                )
 
     def on_despawning(self, handle: Handle) -> None:
         assert handle.table is not None
         capture = self._captures[handle.table.number]
-        if handle.index in self._named:
-            # A client may yet have to spawn it, to run a call that was made while it lived.
-            self.without_changes(capture.take, handle.row, self._captured_tick + (not self._is_captured))
+        shows_end = self.registry.may_show_end(handle.index) and not (handle.options or handle.spec.settings).dormant
+        # A client may yet have to spawn it, to run a call that was made while it lived.
+        if handle.index in self._named or (shows_end and (handle.table.exposed or handle.table.is_dirty(handle))):
+            tick = max(self._captured_tick + (not self._is_captured), self.store.tick)
+            self.without_changes(capture.take, handle.row, tick)
         capture.repopulated = True
-        self.registry.retire(handle.index)
+        self.registry.retire(handle.index, ENDED if shows_end else VANISHED)
         self._retired.append(handle.index)
 
     def on_despawn(self, handle: Handle, table: Table) -> None:
@@ -168,7 +181,7 @@ class Pipeline(Replicator):
     # A tick.
 
     def open_viewer(self, outlet: Outlet, spectator: bool = False) -> Viewer:
-        viewer = Viewer(self.updates, self._forms, self.store.actors, outlet, spectator)
+        viewer = Viewer(self.updates, self._endings, self._forms, self.store.actors, outlet, spectator)
         self.viewers.append(viewer)
         self.recipients[viewer] = ViewerRecipient(viewer, self)
         return viewer

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tickwire.replication.server.pipeline import Pipeline
 
 _POSITION_BYTES = 8
-"""The most that an unreliable letter's place in the stream takes."""
+"""The most that an unreliable letter's place in the stream and its tick take."""
 
 
 class ViewerRecipient:

@@ -20,13 +20,13 @@ cdef class Registry:
     cdef public double[::1] x, y, z, weight
     cdef public unsigned char[::1] marks, gone, followed, physics
     cdef list free
-    cdef readonly dict origins, buckets, room_sizes
+    cdef readonly dict births, buckets, room_sizes
     cdef dict filed, plans
 
     @cython.locals(table=Table, kind=int, index=Py_ssize_t)
     cpdef Py_ssize_t add(self, Handle handle) except -1
     @cython.locals(kind=int, plan=int)
-    cpdef void configure(self, Py_ssize_t index, long long owner, int anchor, object net, int interval)
+    cpdef void configure(self, Py_ssize_t index, long long owner, int anchor, object net, int interval, bint predicted_by_all)
     cdef void set_room(self, Py_ssize_t index, object room)
     @cython.locals(kind=int, narrowed=bint, special=int)
     cdef void review(self, Py_ssize_t index)
@@ -38,7 +38,9 @@ cdef class Registry:
     cdef void renew(self, Table table, Py_ssize_t row, Py_ssize_t index, long long version, long long changed) noexcept
     @cython.locals(position=Py_ssize_t)
     cpdef void clear_news(self) noexcept
-    cpdef void retire(self, Py_ssize_t index)
+    cpdef void retire(self, Py_ssize_t index, int how)
+    @cython.locals(kind=int, is_simple=bint)
+    cpdef bint may_show_end(self, Py_ssize_t index) noexcept
     @cython.locals(handle=Handle, table=Table)
     cpdef bint outdates(self, Py_ssize_t index) except -1
     @cython.locals(handle=Handle)

@@ -68,7 +68,7 @@ class Registry:
         self.marks = zeros(0, "B")
         self.gone = zeros(0, "B")
         self.owner, self.pilot = zeros(0, "q"), zeros(0, "q")
-        """Player ids. The pilot is the one who predicts the actor."""
+        """Player ids. The pilot is an owner who controls or predicts the actor."""
         self.anchor, self.followed = zeros(0, "i"), zeros(0, "B")
         """The index of the actor that it is seen with, or -1; and whether it is another's anchor."""
         self.physics, self.plan = zeros(0, "B"), zeros(0, "i")
@@ -76,8 +76,8 @@ class Registry:
         self.overrides = zeros(0, "i")
         """How many players it is shown to or hidden from."""
         self.free: list[int] = []
-        self.origins: dict[int, tuple[int, int, int]] = {}
-        """For an actor spawned in `simulate`: the player, their pawn's id, and which of its spawns this was."""
+        self.births: dict[int, Any] = {}
+        """The `Birth` of each actor that predicted code has spawned."""
         # Actors that the grid does not find, filed under whatever leads a viewer to them.
         self.buckets: dict[Hashable, dict[int, None]] = {}
         self.filed: dict[int, tuple[Hashable, ...]] = {}
@@ -107,7 +107,7 @@ class Registry:
         self.marks[index] = 0 if self.stay[kind] else UNBOUNDED
         return index
 
-    def configure(self, index: int, owner: int, anchor: int, net: Any, interval: int) -> None:
+    def configure(self, index: int, owner: int, anchor: int, net: Any, interval: int, predicted_by_all: bool) -> None:
         """`net` is the actor's `NetOptions`, or None for the class's settings."""
         kind = self.kind[index]
         spec = self.specs[kind]
@@ -117,7 +117,7 @@ class Registry:
         self.set_room(index, room)
         self.physics[index] = spec.settings.physics if net is None else net.physics
         self.weight[index] = spec.settings.priority if net is None else net.priority
-        plan = self.plan_for(kind, whens)
+        plan = self.plan_for(kind, whens, predicted_by_all)
         if self.conditional[plan] or (self.version[index] >= 0 and plan != self.plan[index]):
             self.marks[index] |= CONDITIONAL
             self.has_conditions[kind] = 1
@@ -164,11 +164,11 @@ class Registry:
             if key[0] == "anchor":
                 self.followed[key[1]] = key in self.buckets
 
-    def plan_for(self, kind: int, whens: dict[str, When]) -> int:
-        key = (kind, frozenset(whens.items())) if whens else kind
+    def plan_for(self, kind: int, whens: dict[str, When], predicted_by_all: bool) -> int:
+        key = (kind, frozenset(whens.items()), predicted_by_all) if whens or predicted_by_all else kind
         if key not in self.plans:
             plan = self.plans[key] = len(self.plans)
-            masks = self.specs[kind].layout.masks(whens)
+            masks = self.specs[kind].layout.masks(whens, predicted_by_all)
             self.masks, self.conditional = grown(self.masks, (plan + 1) * AUDIENCES), grown(self.conditional, plan + 1)
             self.conditional[plan] = len(set(masks)) > 1
             for audience in range(AUDIENCES):
@@ -203,8 +203,11 @@ class Registry:
     def set_pilot(self, index: int, player_id: int) -> None:
         self.pilot[index] = player_id
 
-    def pilot_of(self, index: int) -> int:
-        return self.pilot[index]
+    def may_show_end(self, index: int) -> bool:
+        """Whether it is drawn moving, and who would have seen its last move can be judged once it has gone."""
+        kind = self.kind[index]
+        is_simple = not (self.filtered[kind] or self.overrides[index]) and self.anchor[index] < 0
+        return is_simple and self.smooth[kind] != 0 and self.version[index] >= 0
 
     def locate(self, table: Table, row: int, index: int) -> None:
         """Take the actor's position from its live columns."""
@@ -232,9 +235,9 @@ class Registry:
             self.marks[self.renewed[position]] &= ~NEWS
         self.renewed_count = 0
 
-    def retire(self, index: int) -> None:
+    def retire(self, index: int, how: int) -> None:
         """Nobody sees it any more. The index stays its own until `release`, when every viewer has let go."""
-        self.gone[index] = 1
+        self.gone[index] = how
         self.file(index, ())
         self.review(index)
 
@@ -244,5 +247,5 @@ class Registry:
         handle.index = -1
         self.handles[index] = self.groups[index] = None
         self.set_room(index, None)
-        self.origins.pop(index, None)
+        self.births.pop(index, None)
         self.free.append(index)

@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t
 from tickwire.replication.bit_writer cimport BitWriter
 from tickwire.replication cimport structs
 from tickwire.replication.server.encoder cimport Encoder
+from tickwire.replication.server.endings cimport Endings
 from tickwire.replication.server.interest cimport Interest
 from tickwire.replication.server.ledger cimport Ledger
 from tickwire.replication.server.outlet cimport Outlet
@@ -15,13 +16,16 @@ from tickwire.replication.server.updates cimport Updates
 from tickwire.replication.server.references cimport ReferenceFilter
 from tickwire.world.storage.table cimport Handle
 
-cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MAX_SPAWN_BITS
+cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MOST_ECHOED, MAX_SPAWN_BITS
 cdef double NEAR_BOOST
 
 
 @cython.final
 cdef class Viewer:
     cdef Updates updates
+    cdef Endings endings
+    cdef list echoes
+    cdef long long told_tick, echoed_count
     cdef readonly Outlet outlet
     cdef Registry registry
     cdef Encoder encoder
@@ -65,13 +69,20 @@ cdef class Viewer:
         slot=Py_ssize_t, mask=cython.longlong, is_filtered=bint,
     )
     cdef void write_spawn(self, Py_ssize_t index, long long tick)
+    @cython.locals(index=Py_ssize_t)
+    cdef bint predicts_spawner(self, object birth) except -1
     cdef void start_spawns(self, long long tick) noexcept
     @cython.locals(data=bytes)
     cdef void send_spawns(self, long long tick)
     @cython.locals(data=bytes, reliable=bint)
-    cdef void send_outbox(self)
+    cdef void send_outbox(self, long long tick)
+    cdef bytes dated(self, bytes data, long long tick)
+    cdef void send_event(self, bytes data, long long stream_count)
+    @cython.locals(endings=list)
+    cdef void send_endings(self, long long tick)
+    cdef void send_echoes(self)
     @cython.locals(last_slot=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t)
-    cdef void send_despawns(self)
+    cdef void send_despawns(self, long long tick)
     @cython.locals(registry=Registry, index=Py_ssize_t, handle=Handle)
     cdef void close(self, Py_ssize_t slot)
 

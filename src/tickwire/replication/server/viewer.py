@@ -17,6 +17,7 @@ from tickwire.replication import structs
 from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.server.candidates import CandidateSearch
 from tickwire.replication.server.encoder import Encoder
+from tickwire.replication.server.endings import Endings
 from tickwire.replication.server.flags import MOVING, NEAR_BOOST, UPDATED
 from tickwire.replication.server.forms import Forms
 from tickwire.replication.server.interest import Interest
@@ -26,19 +27,26 @@ from tickwire.replication.server.references import ReferenceFilter
 from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.scan import ChangeScan
 from tickwire.replication.server.updates import Updates
-from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES
+from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES, dated
 from tickwire.schema.when import INITIAL
 from tickwire.world.storage.table import Entity, Handle
 
 FEW = 8
+MOST_ECHOED = 64
 MAX_SPAWN_BITS = 8 * 48_000
 
 
 class Viewer:
     def __init__(
-        self, updates: Updates, forms: Forms, actors: Mapping[int, Entity], outlet: Outlet, spectator: bool
+        self,
+        updates: Updates,
+        endings: Endings,
+        forms: Forms,
+        actors: Mapping[int, Entity],
+        outlet: Outlet,
+        spectator: bool,
     ) -> None:
-        self.updates, self.outlet = updates, outlet
+        self.updates, self.endings, self.outlet = updates, endings, outlet
         self.registry: Registry = updates.registry
         self.encoder: Encoder = updates.encoder
         self.writer: BitWriter = updates.writer
@@ -52,7 +60,9 @@ class Viewer:
         self.outbox: list[tuple[bytes, bool]] = []
         self.greetings: list[bytes] = []
         """Sent once the client has its own actors and those that are not found by distance."""
-        self.stream_count = 0
+        self.echoes: list[bytes] = []
+        """The last tick's endings and despawns, to be sent again: until one arrives, its actor is drawn flying on."""
+        self.stream_count = self.told_tick = self.echoed_count = 0
         self.epoch = self.structure = -1
         self.waiting = self.told_waiting = 0
         self.starved_ticks = 0
@@ -82,8 +92,10 @@ class Viewer:
             for observer in interest.observers:
                 observer.filters.clear()
         everywhere = registry.structure != self.structure or interest.regrouped or self.waiting > 0 or has_filters
+        if self.echoes:
+            self.send_echoes()
         if not (everywhere or registry.epoch != self.epoch or interest.moved or ledger.restless or self.needed):
-            self.send_outbox()
+            self.send_outbox(tick)
             return
         self.epoch, self.structure = registry.epoch, registry.structure
         self.writer.reset()  # An outlet that raised may have broken off a message for another client.
@@ -101,9 +113,11 @@ class Viewer:
             share = budget - min(self.update_bytes if scan.due_count else 0, budget // 2)
             self.spawn_found(share - outlet.backlog_bytes(), tick)
         self.send_spawns(tick)
-        self.send_outbox()
         if scan.leaving_count:
-            self.send_despawns()
+            self.send_endings(tick)
+        self.send_outbox(tick)
+        if scan.leaving_count:
+            self.send_despawns(tick)
         if self.references.stirred:
             scan.revisit(ledger, interest, self.references, tick)
             ledger.restless |= len(self.references.stirred) > 0
@@ -223,14 +237,21 @@ class Viewer:
         writer.put_word(handle.id, self.last_id)
         self.last_id = handle.id
         writer.put(registry.kind[index], self.updates.class_bits)
-        origin = registry.origins.get(index) if registry.origins else None
-        if origin is not None and self.interest.is_local(origin[0]):
+        birth = registry.births.get(index) if registry.births else None
+        if birth is not None and birth.tick <= tick and self.predicts_spawner(birth):
             writer.put(1, 1)
-            writer.put_count(origin[1])
-            writer.put_count(origin[2])
+            writer.put_count(birth.spawner.id)
+            writer.put_count(tick - birth.tick + 1)
+            writer.put_count(birth.site + 1)
         else:
             writer.put(0, 1)
         writer.append(self.encoder.arena, node.start, node.bits)
+
+    def predicts_spawner(self, birth: Any) -> bool:
+        if birth.player_id:
+            return self.interest.is_local(birth.player_id)
+        index = birth.spawner.index
+        return not self.interest.spectator and index >= 0 and self.ledger.slots.find(index) >= 0
 
     def start_spawns(self, tick: int) -> None:
         self.writer.put(SPAWN, 8)
@@ -250,22 +271,44 @@ class Viewer:
         self.ledger.note_sent(self.send(data))
         self.ledger.restless, self.is_spawning = True, False
 
-    def send_outbox(self) -> None:
+    def send_outbox(self, tick: int) -> None:
         if self.greetings and not self.essentials_waiting and self.outlet.loaded:
             self.outbox[:0] = [(greeting, True) for greeting in self.greetings]
             self.greetings, self.was_greeting = [], False
         if not self.outbox:
             return
         for data, reliable in self.outbox:
-            if reliable:
-                self.send(data)
-            else:
-                position = bytearray()
-                write_varint(position, self.stream_count)
-                self.outlet.send_event(bytes(position) + data)
+            if not reliable:
+                self.send_event(self.dated(data, tick), self.stream_count)
+                continue
+            if self.told_tick != tick and not self.interest.spectator:
+                self.told_tick = tick
+                self.send(self.dated(b"", tick))  # Apart, since the letter may be as long as a message can be.
+            self.send(data)
         self.outbox = []
 
-    def send_despawns(self) -> None:
+    def dated(self, data: bytes, tick: int) -> bytes:
+        """A recording has its own frames to say when."""
+        return data if self.interest.spectator else dated(data, tick)
+
+    def send_event(self, data: bytes, stream_count: int) -> None:
+        position = bytearray()
+        write_varint(position, stream_count)
+        self.outlet.send_event(bytes(position) + data)
+
+    def send_endings(self, tick: int) -> None:
+        endings = self.endings.messages(self.ledger, self.interest, tick)
+        for data in endings:
+            self.send(data)
+        if len(endings) == 1 and self.scan.leaving_count <= MOST_ECHOED and not self.interest.spectator:
+            self.echoes = endings
+
+    def send_echoes(self) -> None:
+        echoes, self.echoes = self.echoes, []
+        for data in echoes:
+            self.send_event(data, self.echoed_count)
+
+    def send_despawns(self, tick: int) -> None:
         self.writer.reserve(64 * self.scan.leaving_count + 8)
         self.writer.put(DESPAWN, 8)
         last_slot = -1
@@ -274,7 +317,11 @@ class Viewer:
             self.writer.put_count(slot - last_slot)
             self.close(slot)
             last_slot = slot
-        self.ledger.note_sent(self.send(self.writer.take()))
+        data, self.told_tick = self.dated(self.writer.take(), tick), tick
+        self.ledger.note_sent(self.send(data))
+        if self.echoes:
+            self.echoes.append(data)
+            self.echoed_count = self.stream_count
 
     def close(self, slot: int) -> None:
         registry, index = self.registry, self.ledger.index[slot]

@@ -1,8 +1,8 @@
 """How one actor class is laid out in 64-bit words.
 
 A *part* is what a record's mask has a bit for: each field, and two of the library's own. The first part is the *link*:
-owner, update interval, teleport count and parent. Classes that can be predicted end with the *exact* part: the last
-input applied, the count of actors that it spawned, and the predicted floats without quantisation.
+owner, update interval, teleport count and parent. Classes that can be predicted end with the *exact* part: who
+predicts the actor, the last input applied, the seed of its rolls, and the predicted floats without quantisation.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from typing import Any
 from tickwire.errors import DeclarationError
 from tickwire.schema import Field, Kind, When
 from tickwire.schema.numbers import INT_MAX, INT_MIN, BoolKind, EnumKind, FloatKind, IntKind, QuatKind, VectorKind
-from tickwire.schema.when import AUDIENCES, AUTONOMOUS
+from tickwire.schema.when import AUDIENCES, AUTONOMOUS, REPLAY
 
 MAX_FIELDS = 60
 HEADER = 2
@@ -44,7 +44,9 @@ OWNER_SHIFT = 20
 PARENT_WORD = 1
 
 # The words that begin the exact part.
-EXACT_VALID, EXACT_INPUT, EXACT_SPAWNS = range(3)
+EXACT_PREDICTORS, EXACT_INPUT, EXACT_SEED = range(3)
+BY_OWNER, BY_EVERYONE, BY_NOBODY = 1, 2, 3
+"""The first of those words. It reads as 0 on a client that is not sent the part."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,15 @@ class Part:
         return 1 << self.number
 
 
+def interval_of(link: int) -> int:
+    """The fewest ticks between two versions."""
+    return (link >> INTERVAL_SHIFT & INTERVAL_MASK) + 1
+
+
+def teleports_of(link: int) -> int:
+    return link >> TELEPORT_SHIFT & TELEPORT_MASK
+
+
 def float_bits(value: float) -> int:
     bits: int = struct.unpack("<q", struct.pack("<d", value))[0]
     return bits
@@ -97,7 +108,7 @@ def component_of(kind: Kind) -> FloatKind | None:
 
 
 class Layout:
-    def __init__(self, name: str, fields: Sequence[Field], predictable: bool, predicted_by_all: bool) -> None:
+    def __init__(self, name: str, fields: Sequence[Field], predictable: bool) -> None:
         if len(fields) > MAX_FIELDS:
             raise DeclarationError(
                 f"{name} has {len(fields)} fields; the most is {MAX_FIELDS}, so group some in a Struct"
@@ -114,7 +125,7 @@ class Layout:
         self.smooth = [part for part in self.by_name.values() if part.field and part.field.options.smooth]
         self.predicted = [part for part in self.by_name.values() if part.field and part.field.options.predicted]
         self.predicted_mask = sum(part.bit for part in self.predicted)
-        self.predicted_by_all = predicted_by_all
+        self.shadowed = [part for part in self.predicted if self.words[part.first].mode == STEPS]
         self.exact = self._add_exact() if predictable else None
         self.live_words = sum(word.mode != SHADOW for word in self.words)
         position = self.by_name.get("position")
@@ -144,13 +155,12 @@ class Layout:
     def _add_exact(self) -> Part:
         number, first = len(self.parts), len(self.words)
         self.words += [Word(INTEGER, number)] * 3
-        for part in self.predicted:
-            if self.words[part.first].mode == STEPS:
-                self.words += [Word(SHADOW, number, source=part.first + c) for c in range(part.size)]
+        for part in self.shadowed:
+            self.words += [Word(SHADOW, number, source=part.first + c) for c in range(part.size)]
         self.parts.append(Part(number, first, len(self.words) - first))
         return self.parts[-1]
 
-    def masks(self, overrides: Mapping[str, When]) -> list[int]:
+    def masks(self, overrides: Mapping[str, When], is_predicted_by_all: bool) -> list[int]:
         """For each audience, the parts that it is sent."""
         masks = []
         for audience in range(AUDIENCES):
@@ -158,9 +168,9 @@ class Layout:
             for field in self.fields:
                 if overrides.get(field.name, field.options.when).holds_for(audience):
                     mask |= self.by_name[field.name].bit
-            # The exact part repeats the predicted fields, so it must not show one that is hidden.
-            predicts = audience & AUTONOMOUS or self.predicted_by_all
-            if self.exact and predicts and mask & self.predicted_mask == self.predicted_mask:
+            # The exact part repeats some fields, so it must not show one that is hidden.
+            predicts = audience & AUTONOMOUS or (is_predicted_by_all and not audience & REPLAY)
+            if self.exact and predicts and all(mask & part.bit for part in self.shadowed):
                 mask |= self.exact.bit
             masks.append(mask)
         return masks

@@ -13,7 +13,9 @@ cdef class Handle:
     cdef readonly Py_ssize_t row, place, index
     cdef set plain_names
     cdef readonly object actor, spec
-    cdef public long long id, link, parent_id, held
+    cdef public long long id, link, parent_id, held, seed
+    cdef public bint is_drawn
+    cdef public double drawn_at
     cdef public object store, options
 
 
@@ -28,7 +30,7 @@ cpdef Handle bind(Entity actor, object spec)
 @cython.final
 cdef class Access:
     cdef public bint is_server, predicting
-    cdef public object limits
+    cdef public object limits, rewind
     cdef public dict suspects
 
     cpdef bint permits(self, Handle handle, int part, str label) except -1
@@ -44,6 +46,7 @@ cdef class Table:
     cdef readonly Py_ssize_t count, capacity, place_count
     cdef readonly list actors, objects, residents
     cdef list free_places
+    cdef public list by_age
     cdef long long[::1] stride, origin, ints, captured
     cdef double[::1] floats, captured_floats
     cdef int[::1] places

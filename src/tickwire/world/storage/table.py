@@ -31,6 +31,10 @@ class Handle:
         self.id = self.link = self.parent_id = 0
         self.held = 0
         """On a client, the parts that prediction writes and the server's updates do not."""
+        self.seed = 0
+        """Of its rolls in predicted code; 0 while nobody predicts it."""
+        self.is_drawn, self.drawn_at = False, 0.0
+        """On a client: whether it is in the picture, and when the last thing that is planned for it happens there."""
         self.options: Any = None
         """Its `NetOptions`, once they differ from its class's."""
 
@@ -67,6 +71,8 @@ class Access:
         self.is_server = is_server
         self.limits = limits
         self.predicting = False
+        self.rewind: Any = None
+        """On the server, while some fields are in the past: it is told of each write to a field."""
         self.suspects: dict[Any, None] = {}
         """On the server, the trackers of the collections that the game may have edited unseen."""
 
@@ -87,6 +93,8 @@ class Table:
         self.history = History(self.shape, depth)
         self.count = self.capacity = 0
         self.actors: list[Any] = []
+        self.by_age: list[Any] | None = None
+        """The store keeps a sorted copy of `actors` here, until one comes or goes."""
         self.objects: list[Any] = []
         """`object_count` for each row."""
         self.stride = filled([layout.parts[word.part].size for word in layout.words], "q")
@@ -145,6 +153,7 @@ class Table:
         row = self.count
         self.count += 1
         self.actors.append(actor)
+        self.by_age = None
         if self.shape.object_count:
             self.objects += [None] * self.shape.object_count
         for word in range(self.shape.live_count):
@@ -171,7 +180,7 @@ class Table:
         """Take its row away. Its history stays until `release`."""
         row, last = self.row_of(handle), self.count - 1
         slots = self.shape.object_count
-        moved = self.actors.pop()
+        moved, self.by_age = self.actors.pop(), None
         if row != last:
             self.actors[row], moved.__handle__.row = moved, row
             for word in range(self.shape.live_count):

@@ -1,0 +1,45 @@
+"""Notices a field that is corrected in most ticks although the link is clean, which is the game's mistake."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from tickwire.logs import get_logger
+from tickwire.prediction.predictor import Verdict
+from tickwire.world.spec import ActorSpec
+
+log = get_logger()
+WINDOW_TICKS = 60
+MOST_LOSS = 0.02
+
+
+class CorrectionWatch:
+    def __init__(self, loss: Callable[[], float], on_found: Callable[[], None]) -> None:
+        self._loss, self._on_found = loss, on_found
+        self._ticks = 0
+        self._wrong: Counter[tuple[ActorSpec, str]] = Counter()
+        self._told: set[tuple[ActorSpec, str]] = set()
+
+    def note(self, verdicts: list[Verdict]) -> None:
+        wrong = [verdict for verdict in verdicts if verdict.errors]
+        # Another player's next move cannot be known, nor what it does to the rest.
+        if not verdicts or any(each.track.is_pawn and each.track.controller is None for each in wrong):
+            return
+        errors = {(each.track.handle.spec, each.errors) for each in wrong}
+        self._wrong.update({(spec, p.name) for spec, parts in errors for p in spec.layout.predicted if parts & p.bit})
+        self._ticks += 1
+        if self._ticks < WINDOW_TICKS:
+            return
+        for key, count in sorted(self._wrong.items(), key=lambda item: item[0][1]):
+            if 2 * count > WINDOW_TICKS and key not in self._told and self._loss() <= MOST_LOSS:
+                self._told.add(key)
+                self._on_found()
+                log.warning(
+                    "%s.%s is corrected in most ticks, on a link without loss. Its predicted code depends on something "
+                    "that this client does not predict, or the server changes it outside simulate and step",
+                    key[0].name,
+                    key[1],
+                )
+        self._ticks = 0
+        self._wrong.clear()

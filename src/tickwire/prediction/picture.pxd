@@ -1,0 +1,38 @@
+cimport cython
+
+from tickwire.world.storage.history cimport History
+from tickwire.world.storage.table cimport Entity, Handle, Table
+
+cdef int INTERVAL_SHIFT, MOST_PLANS
+cdef long long INTERVAL_MASK
+cdef object ARRIVE, LEAVE
+
+
+@cython.final
+cdef class Picture:
+    cdef readonly object store, smoothing
+    cdef object catch_up
+    cdef readonly set in_present
+    cdef public double cut_tick, now
+    cdef double most_ahead
+    cdef dict plans, lingering, ends
+    cdef list dues
+    cdef Py_ssize_t count
+
+    @cython.locals(actor=Entity, handle=Handle, views=list)
+    cpdef list drawn(self, object cls)
+    @cython.locals(table=Table, due=double)
+    cpdef void arrive(self, Handle handle)
+    cpdef void expect_end(self, Handle handle, long long tick)
+    cpdef void leave_after(self, Handle handle, long long ticks)
+    cpdef void depart(self, Handle handle, Table table, long long tick)
+    cpdef void when_drawn(self, Handle handle, long long tick, object callback)
+    @cython.locals(history=History, count=cython.longlong)
+    cdef long long made_at(self, Handle handle, Table table) noexcept
+    @cython.locals(wait=cython.longlong)
+    cdef double due(self, Handle handle, Table table, long long tick) except? -1
+    @cython.locals(plans=list)
+    cdef void plan(self, Handle handle, double due, object what)
+    @cython.locals(plans=list, position=Py_ssize_t)
+    cpdef void run(self, double until)
+    cdef void carry_out(self, Handle handle, object what)

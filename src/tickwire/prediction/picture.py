@@ -1,0 +1,139 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False
+"""Which actors are to be drawn, and when the game's `drawn` handlers run.
+
+What the server says is planned for the moment at which the picture of its actor reaches that tick. For one actor, plans
+come true in the order in which they were made. So an actor is in `world.drawn` only after its drawn `Spawned`, and
+before its drawn `Despawned`.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Callable
+from typing import Any
+
+from tickwire.prediction.smoothing import Smoothing
+from tickwire.world import ClientStore, Columns
+from tickwire.world.storage import layout
+from tickwire.world.storage.table import Handle, Table
+from tickwire.world.view import Smoothed
+
+INTERVAL_SHIFT, INTERVAL_MASK = layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
+ARRIVE, LEAVE = object(), object()
+"""The other plans are a callback, and the table in which to release a place."""
+MAX_AHEAD_S = 5.0
+MOST_PLANS = 1 << 18
+"""Past this many, the earliest come true before their time."""
+
+
+class Picture:
+    """It stands in for `PictureHooks`, from which a compiled class cannot derive."""
+
+    def __init__(self, store: ClientStore, smoothing: Smoothing, catch_up: Callable[[], None]) -> None:
+        """`catch_up` runs the handlers that do not wait for the picture."""
+        self.store, self.smoothing, self.catch_up = store, smoothing, catch_up
+        self.in_present: set[int] = set()
+        """The numbers of the classes that a service simulates ahead."""
+        self.cut_tick = -math.inf
+        """Nothing up to this tick waits any more."""
+        self.now, self.most_ahead = 0.0, MAX_AHEAD_S * store.catalog.tick_rate
+        self.plans: dict[float, list[Any]] = {}
+        """By the tick of the view at which they are due: a handle, a plan, a handle, and so on."""
+        self.dues: list[float] = []
+        self.count = 0
+        self.lingering: dict[Handle, None] = {}
+        """Those that have no row any more, and are still drawn."""
+        self.ends: dict[int, float] = {}
+        """By id, for an actor that comes back into view while it lingers."""
+
+    def drawn(self, cls: Any) -> list[Any]:
+        value = self.smoothing.value
+        views = [Smoothed(actor, value) for actor in self.store.world.all(cls) if actor.__handle__.is_drawn]
+        for handle in self.lingering:
+            if handle.is_drawn and handle.table is None and isinstance(handle.actor, cls):
+                views.append(Smoothed(handle.actor, value))
+        return views
+
+    def smoothed(self, actor: Any) -> Any:
+        return Smoothed(actor, self.smoothing.value)
+
+    def smoothed_columns(self, number: int) -> Columns:
+        return self.smoothing.columns(number)
+
+    def arrive(self, handle: Handle) -> None:
+        table = handle.table
+        if table is not None:
+            due = self.due(handle, table, self.made_at(handle, table))
+            self.plan(handle, max(due, self.ends.get(handle.id, due)) if self.ends else due, ARRIVE)
+
+    def expect_end(self, handle: Handle, tick: int) -> None:
+        if handle.table is not None and not handle.seed:
+            self.plan(handle, self.due(handle, handle.table, tick), LEAVE)
+
+    def leave_after(self, handle: Handle, ticks: int) -> None:
+        """For a predicted despawn, whose tick is over after so many ticks from the start of the last."""
+        self.lingering[handle] = None
+        self.plan(handle, self.now + max(ticks - self.smoothing.share, 0.0), LEAVE)
+
+    def depart(self, handle: Handle, table: Table, tick: int) -> None:
+        self.lingering[handle] = None
+        self.plan(handle, self.due(handle, table, tick), table)
+        self.ends[handle.id] = handle.drawn_at
+
+    def when_drawn(self, handle: Handle | None, tick: int, callback: Callable[[], object]) -> None:
+        if handle is None or handle.place < 0:
+            self.plan(None, min(tick, self.now + self.most_ahead), callback)
+        else:
+            self.plan(handle, self.due(handle, self.store.table_for(handle.actor), tick), callback)
+
+    def made_at(self, handle: Handle, table: Table) -> int:
+        history = table.history
+        count = history.counts[handle.place]
+        return history.words[history.entry(handle.place, count - 1) * history.width] if count else 0
+
+    def due(self, handle: Handle, table: Table, tick: int) -> float:
+        if handle.seed or handle.id < 0 or (self.in_present and table.number in self.in_present):
+            return self.now
+        wait = handle.link >> INTERVAL_SHIFT & INTERVAL_MASK
+        # An actor that updates seldom is drawn that much further back, which matters only while it moves.
+        if not (wait and table.shape.has_smooth and 0 < tick <= self.made_at(handle, table) + wait):
+            wait = 0
+        return min(tick, self.now + self.most_ahead) + wait
+
+    def plan(self, handle: Handle | None, due: float, what: Any) -> None:
+        due = max(due, self.now)
+        if handle is not None:
+            due = handle.drawn_at = max(due, handle.drawn_at)
+        plans = self.plans.get(due)
+        if plans is None:
+            plans = self.plans[due] = []
+            heapq.heappush(self.dues, due)
+        plans.append(handle)
+        plans.append(what)
+        self.count += 1
+
+    def advance(self) -> None:
+        """Carry out what is due at the smoothing's `view_tick`."""
+        self.now = self.smoothing.view_tick
+        self.run(max(self.now, self.cut_tick) if self.smoothing.interpolating else math.inf)
+
+    def run(self, until: float) -> None:
+        while self.dues and (self.dues[0] <= until or self.count > MOST_PLANS):
+            plans = self.plans.pop(heapq.heappop(self.dues))
+            self.count -= len(plans) // 2
+            for position in range(0, len(plans), 2):
+                self.carry_out(plans[position], plans[position + 1])
+
+    def carry_out(self, handle: Handle, what: Any) -> None:
+        if what is ARRIVE:
+            handle.is_drawn = True
+        elif what is LEAVE or type(what) is Table:
+            handle.is_drawn = False
+            self.lingering.pop(handle, None)
+            if type(what) is Table:
+                self.ends.pop(handle.id, None)
+                what.release(handle)
+        else:
+            self.catch_up()
+            self.store.guard(what)

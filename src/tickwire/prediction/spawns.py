@@ -1,0 +1,133 @@
+"""Actors that predicted code has spawned, until the server's arrive. Such an actor has an id below 0."""
+
+from __future__ import annotations
+
+import itertools
+
+from tickwire.prediction.stepper import NEVER, Stepper
+from tickwire.prediction.track import Track
+from tickwire.prediction.tracks import Tracks
+from tickwire.replication import Replica
+from tickwire.world import Actor, Origin, Player, Relevancy
+from tickwire.world.net import option
+from tickwire.world.predicted_call import SIMULATE
+from tickwire.world.predictors import predictors_of, seed_of
+from tickwire.world.storage.layout import BY_EVERYONE, BY_OWNER, OWNER_SHIFT
+
+
+class Spawns:
+    def __init__(self, replica: Replica, tracks: Tracks, stepper: Stepper) -> None:
+        self._known, self._store = replica.population.known, replica.store
+        self._tracks, self._stepper = tracks, stepper
+        self.waiting: dict[Track, None] = {}
+        """Oldest first."""
+        self.matched = self.withdrawn = 0
+        self._undone: list[Track] = []
+        """In a replay: those that exist only if it spawns them again."""
+        self._ids = itertools.count(-1, -1)
+
+    def spawn(self, actor: Actor, owner: Player | None) -> Actor:
+        """Where the spawn is left to the server, the result stays outside the world."""
+        store, handle, call = self._store, actor.__handle__, self._store.call
+        spawner = self._tracks.all.get(call.actor) if call.actor else None
+        if spawner is None or not spawner.handle.seed:
+            return actor
+        handle.link = 0 if owner is None else owner.id << OWNER_SHIFT
+        predictors = predictors_of(handle, True)
+        legacy = call.legacy(store.table_for(actor).number) if handle.spec.layout.predicted else 0
+        if spawner.spawner is not None and spawner.born == call.tick:  # As the server's `Origins` has it.
+            spawner = spawner.spawner
+        if call.tick <= max(spawner.base, spawner.claimed) or not self._is_worthwhile(actor, predictors, spawner):
+            return actor
+        track = self._again(actor, spawner) or self._anew(actor)
+        track.spawner, track.site, track.handle.seed = spawner, call.site(), seed_of(handle, predictors, legacy)
+        self._stepper.give_birth(track, call.tick)
+        if track.actor is actor:
+            self._tracks.tell(track)
+        return track.actor  # type: ignore[no-any-return]
+
+    def _is_worthwhile(self, actor: Actor, predictors: int, spawner: Track) -> bool:
+        spec, is_own = actor.__spec__, self._store.local_of(actor) is not None
+        if option(actor.__handle__, "predicted_by") == "nobody":
+            return False
+        if spawner.controller is not None and self._store.call.phase == SIMULATE:
+            return True
+        if not is_own and (spec.settings.relevant_to is not Relevancy.EVERYONE or spec.has_filter):
+            return False
+        if predictors == BY_EVERYONE or (predictors == BY_OWNER and is_own):
+            return True
+        # Another player's controls are only a guess, and what moves would wait for its picture to catch up.
+        return not (spawner.is_pawn and spawner.controller is None) and not (spec.has_step and spec.layout.smooth)
+
+    def _anew(self, actor: Actor) -> Track:
+        actor.__handle__.id = next(self._ids)
+        self._store.present(actor)
+        track = self._tracks.add(actor)
+        track.is_announced, self.waiting[track] = False, None
+        self._tracks.activate(track)
+        self._stepper.add(track)
+        return track
+
+    def _again(self, actor: Actor, spawner: Track) -> Track | None:
+        """In a replay, the game gets the object that it got before."""
+        tick, site = self._store.call.tick, self._store.call.site()
+        alike = [each for each in self._undone if each.spawner is spawner and type(each.actor) is type(actor)]
+        track = min(alike, key=lambda each: (each.site != site, abs(each.born - tick)), default=None)
+        if track is not None:
+            self._undone.remove(track)
+            track.handle.link = actor.__handle__.link
+            self._tracks.put_back(track)
+            for accessor in actor.__spec__.accessors:
+                accessor.overwrite(track.handle, accessor.kind.check(getattr(actor, accessor.field.name)))
+        return track
+
+    def undo(self, since: int) -> None:
+        """Before a replay of the ticks after `since`."""
+        for track in self.waiting:
+            spawner = track.spawner
+            if spawner is not None and spawner.is_active and track.born > max(since, spawner.base, spawner.claimed):
+                self._undone.append(track)
+                track.start = NEVER
+                self._tracks.take_out(track)
+
+    def drop_undone(self) -> None:
+        """After that replay."""
+        undone, self._undone = self._undone, []
+        for track in undone:
+            self.withdraw(track)
+
+    def claim(self, cls: type[Actor], origin: Origin) -> Actor | None:
+        actor = self._known.get(origin.spawner_id)
+        if actor in self._tracks.all:
+            self._tracks.all[actor].claimed = max(self._tracks.all[actor].claimed, origin.tick)
+        fitting = [
+            track
+            for track in self.waiting
+            if track.spawner is not None
+            and (track.spawner.actor, type(track.actor)) == (actor, cls)
+            and track.born <= origin.tick
+            and origin.site in (0, track.site)
+        ]
+        # An input that came late makes the server's spawn late.
+        track = min(fitting, key=lambda track: track.born != origin.tick, default=None)
+        if track is None:
+            return None
+        del self.waiting[track]
+        track.spawner = None
+        self.matched += 1
+        self._tracks.rearrange()
+        return track.actor  # type: ignore[no-any-return]
+
+    def settle(self, tick: int) -> None:
+        """The server would have sent by now what it spawned up to this tick."""
+        for track in [track for track in self.waiting if track.born <= tick]:
+            self.withdraw(track)
+
+    def withdraw(self, track: Track) -> None:
+        del self.waiting[track]
+        self.withdrawn += 1
+        self._store.withdraw(track.actor)
+        track.ended_at = -1
+        self._tracks.tell(track)
+        self._tracks.forget(track.actor)
+        self._store.picture.depart(track.handle, track.plan.table, 0)
