@@ -9,7 +9,7 @@ cdef int HEADER
 @cython.final
 cdef class Plan:
     cdef readonly Table table
-    cdef Py_ssize_t size, width
+    cdef readonly Py_ssize_t size, width
     cdef int[::1] words, sources
     cdef dict offsets
     cdef readonly list objects, smooth, private

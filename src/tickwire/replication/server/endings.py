@@ -21,10 +21,8 @@ MAX_BITS = 8 * 800
 class Endings:
     """Shared by all viewers."""
 
-    def __init__(self, scan: ChangeScan, class_bits: int) -> None:
-        self.scan, self.class_bits = scan, class_bits
-        self.registry: Registry = scan.registry
-        self.encoder: Encoder = scan.encoder
+    def __init__(self, scan: ChangeScan, registry: Registry, encoder: Encoder, class_bits: int) -> None:
+        self.scan, self.registry, self.encoder, self.class_bits = scan, registry, encoder, class_bits
         self.writer = BitWriter()
         layouts = [spec.layout for spec in self.registry.specs]
         # The exact part goes along, or its older numbers would be shown in place of these.

@@ -49,7 +49,7 @@ class Pipeline(Replicator):
         self._sharing = Sharing(self.encoder, catalog.depth)
         scan = ChangeScan(CandidateSearch(self.registry, self._grids), self.encoder)
         self.updates = Updates(scan, self._sharing, catalog.class_bits, catalog.depth)
-        self._endings, self._forms = Endings(scan, catalog.class_bits), Forms()
+        self._endings, self._forms = Endings(scan, self.registry, self.encoder, catalog.class_bits), Forms()
         self._origins = Origins(store, self.registry.births)
         self.viewers: list[Viewer] = []
         self.nobody = Viewer(self.updates, self._endings, self._forms, store.actors, Outlet(), False)
