@@ -49,7 +49,7 @@ def restore_variables(cls: type, values: Mapping[str, Any]) -> None:
 
 
 def classes_of(names: Names) -> list[type]:
-    """The game's class, its actors', and the others at the top of its modules and of those that they use, with their bases."""
+    """The game's class, its actors', and the others in its modules and in those that they use, with their bases."""
     found, modules = [names.game, *names.actors.values()], [sys.modules.get(name) for name in names.modules]
     for module in modules:
         for value in list(vars(module).values()) if module else ():
