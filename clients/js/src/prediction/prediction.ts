@@ -1,7 +1,7 @@
 import type { Step } from "../api";
 import type { Entity } from "../replication/entity";
 import type { Version } from "../replication/history";
-import { Exact, type FieldPart } from "../replication/layout";
+import { By, Exact, type FieldPart } from "../replication/layout";
 import type { Replica } from "../replication/replica";
 import type { Fields, StructKind } from "../schema/containers";
 import type { Schema } from "../schema/description";
@@ -140,7 +140,8 @@ export class Prediction {
   /** Start, keep or stop predicting. That takes the exact part, which the server sends only to the controller. */
   #follow(pawn: Entity | undefined): void {
     const step = pawn?.layout.lineage.map((name) => this.choices.steps.get(name)).find(Boolean);
-    const wanted = this.choices.predicting && step && pawn?.shown?.words[pawn.layout.exact + Exact.VALID];
+    const by = pawn?.shown?.words[pawn.layout.exact + Exact.PREDICTORS];
+    const wanted = this.choices.predicting && step && pawn && (by === By.OWNER || by === By.EVERYONE);
     if (this.#track && !(wanted && this.#track.entity === pawn)) {
       this.#track.release();
       this.#track = null;

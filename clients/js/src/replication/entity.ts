@@ -31,7 +31,15 @@ export class Member extends Referable implements Player {
   }
 }
 
+/** Which predicted code spawned an actor. The site is 0 unless that code spawned its class from several lines. */
+export interface Origin {
+  readonly spawnerId: number;
+  readonly tick: number;
+  readonly site: number;
+}
+
 export class Entity {
+  origin: Origin | null = null;
   readonly actor: Handle & Fields;
   readonly history: History;
   /** The server's newest values. */

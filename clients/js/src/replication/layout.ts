@@ -9,7 +9,9 @@ import { RealKind, WordKind } from "../schema/numbers";
 import type { Word } from "../wire/words";
 
 /** The words that begin the exact part. */
-export const Exact = { VALID: 0, INPUT: 1, SIZE: 3 } as const;
+export const Exact = { PREDICTORS: 0, INPUT: 1, SEED: 2, SIZE: 3 } as const;
+/** The first of those words. It reads as 0 on a client that is not sent the part. */
+export const By = { OWNER: 1, EVERYONE: 2, NOBODY: 3 } as const;
 
 /** What a record's mask has a bit for. With a size of 0 it is an object, and `first` is its place among those. */
 export interface Part {

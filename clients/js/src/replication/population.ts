@@ -62,9 +62,7 @@ export class Population {
       }
       const entity = new Entity(id, this.#readClass(reader), tick, this.catalog.depth, this.around);
       if (reader.flag()) {
-        // Which pawn spawned it, and its count of spawns: for clients that predict those.
-        reader.count();
-        reader.count();
+        entity.origin = { spawnerId: reader.count(), tick: tick + 1 - reader.count(), site: reader.count() - 1 };
       }
       readRecord(reader, tick, entity.layout, entity.history);
       if (!entity.history.newest) throw new ProtocolError("spawned an actor without its whole state");

@@ -18,6 +18,7 @@ export const Letter = {
   JOINED: 8,
   PLAYERS_STATUS: 9,
   BEAT: 10,
+  AT: 11,
 } as const;
 
 const Outcome = { ANSWERED: 0, REFUSED: 1 } as const;

@@ -110,6 +110,6 @@ function differs({ first, size }: FieldPart, old: Version, version: Version): bo
 function valueIn(field: FieldPart, { words, objects }: Version, exact: number, directory: Directory): unknown {
   const { kind, first, size, shadow } = field;
   if (!size) return objects[first] === undefined ? field.default() : kind.fromWire(objects[first], directory);
-  if (shadow < 0 || !words[exact + Exact.VALID]) return (kind as WordKind).fromWords(words, first);
+  if (shadow < 0 || !words[exact + Exact.PREDICTORS]) return (kind as WordKind).fromWords(words, first);
   return (kind as RealKind).join(words.slice(shadow, shadow + size).map(floatOfBits));
 }

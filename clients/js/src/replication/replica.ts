@@ -10,6 +10,16 @@ import { Publisher } from "./publisher";
 
 const MAX_EARLY_EVENTS = 256;
 const EARLY_TICKS = 60;
+const AT_BYTES = 3;
+
+/** A message's tick, which is `otherwise` unless it has an AT, and the rest of it. */
+export function undated(data: Uint8Array, near: number, otherwise: number): [tick: number, rest: Uint8Array] {
+  if (data[0] !== Letter.AT) return [otherwise, data];
+  if (data.length <= AT_BYTES) throw new ProtocolError("sent a malformed tick");
+  // The shifts keep 24 bits of the distance, with their sign.
+  const distance = (((data[1] | (data[2] << 8) | (data[3] << 16)) - near) << 8) >> 8;
+  return [near + distance, data.subarray(1 + AT_BYTES)];
+}
 
 export const callTopic = (name: string, method: string) => `call ${name}.${method}`;
 export const messageTopic = (name: string) => `message ${name}`;
@@ -21,6 +31,9 @@ export class Replica {
   player: Member | null = null;
   /** After the network's tick `networkTick`, the world had run `worldTick` of its own. */
   beat = { paused: false, worldTick: 0, networkTick: 0 };
+  /** In which the server made the call, the message or the despawn that is being applied. */
+  messageTick = 0;
+  #streamsTick = 0;
   #stream: Uint8Array[] = [];
   #position = 0;
   /** Unreliable calls and messages, each with how many messages the stream held before it. */
@@ -45,17 +58,29 @@ export class Replica {
 
   apply(tick: number): void {
     for (const data of this.#stream.splice(0)) {
-      while (this.#events[0]?.position <= this.#position) this.#handle(this.#events.splice(0, 1)[0].data);
+      while (this.#events[0]?.position <= this.#position) this.#handleEvent(this.#events.splice(0, 1)[0].data, tick);
       this.#position++;
-      this.#handle(data);
+      const [dated, rest] = undated(data, tick, this.#streamsTick);
+      this.messageTick = this.#streamsTick = dated;
+      if (rest.length) this.#handle(rest);
     }
     this.publisher.flush();
     const crowded = this.#events.length > MAX_EARLY_EVENTS;
     // One that overtook part of the stream waits only if that part holds an actor that it names.
     this.#events = this.#events.filter(
       ({ position, cameAt, data }) =>
-        !this.#handle(data, position > this.#position && tick - cameAt < EARLY_TICKS && !crowded),
+        !this.#handleEvent(data, tick, position > this.#position, tick - cameAt < EARLY_TICKS && !crowded),
     );
+  }
+
+  /** False if it has to wait. */
+  #handleEvent(event: Uint8Array, near: number, isEarly = false, isFresh = false): boolean {
+    const [tick, data] = undated(event, near, 0);
+    this.messageTick = tick;
+    if (data[0] !== Letter.UPDATE && data[0] !== Letter.DESPAWN) return this.#handle(data, isEarly && isFresh);
+    // An echo says something only while the stream has not brought its message.
+    if (isEarly && data[0] === Letter.UPDATE) this.population.readUpdate(data.subarray(1));
+    return true;
   }
 
   /** Tell the page that every actor and player has gone. */
