@@ -37,6 +37,15 @@ class Hall(tw.Game, actors=[Door]):
     pass
 
 
+class Spark(tw.Actor):
+    height: float = tw.field(step=0.5, smooth=True, predicted=True)
+    heading: tw.Degrees = tw.field(predicted=True, when=tw.When.OWNER_ONLY)
+
+
+class Forge(tw.Game, actors=[Spark]):
+    pass
+
+
 class Side(enum.Enum):
     LEFT = 3
     RIGHT = 9
@@ -145,14 +154,42 @@ def test_edits():
     assert edits.decode(kind, vector["old"], unhex(vector["data"]), 100) == vector["new"]
 
 
+def replica_of(game):
+    catalog = next(service for service in game.__blueprint__.services if isinstance(service, Replication)).catalog
+    return Replica(catalog, lambda event: None, Guard(True))
+
+
 def test_the_life_of_a_door():
-    catalog = next(service for service in Hall.__blueprint__.services if isinstance(service, Replication)).catalog
-    replica = Replica(catalog, lambda event: None, Guard(True))
+    replica = replica_of(Hall)
     for step in VECTORS["door"]:
         assert replica.receive(step["channel"], unhex(step["data"]))
         replica.apply()
         doors = {str(d.id): {"angle": d.angle, "keys": d.keys, "code": d.code} for d in replica.world.all(Door)}
         assert doors == step["world"]
+
+
+def test_the_life_of_a_spark():
+    vector, replica, origins = VECTORS["sparks"], replica_of(Forge), []
+    assert Forge.__blueprint__.description["services"]["replication"]["actors"]["Spark"]["fields"] == vector["fields"]
+    replica.store.prediction.claim = lambda cls, origin: origins.append(tuple(origin))
+    for step in vector["messages"]:
+        assert replica.receive(step["channel"], unhex(step["data"]))
+        replica.apply()
+        replica.apply()  # An early event is read after the fields are shown.
+        assert {str(spark.id): spark.height for spark in replica.world.all(Spark)} == step["heights"]
+        assert replica.store.message_tick == step.get("tick", replica.store.message_tick)
+    handle, first = replica.world.one(Spark).__handle__, Spark.__spec__.layout.exact.first
+    assert list(handle.table.history.newest(handle.place)[1][first : first + 3]) == vector["exact"]
+    assert origins == [tuple(vector["origin"].values())]
+
+
+def test_the_tick_of_an_at():
+    for vector in VECTORS["at"]:
+        replica = replica_of(Hall)
+        replica.store.tick = vector["near"]
+        replica.receive("stream", unhex(vector["data"]))
+        replica.apply()
+        assert replica.store.message_tick == vector["tick"]
 
 
 def test_inputs():

@@ -15,7 +15,7 @@ import { applyEdits } from "../src/replication/history";
 import { Catalog } from "../src/replication/layout";
 import { Population } from "../src/replication/population";
 import type { Post } from "../src/replication/post";
-import { Replica } from "../src/replication/replica";
+import { Replica, undated } from "../src/replication/replica";
 import { kindOf, structOf } from "../src/schema/build";
 import { NOBODY } from "../src/schema/kind";
 import { BitReader } from "../src/wire/bits";
@@ -88,6 +88,29 @@ test("the life of a door", () => {
     replica.apply(0);
     deepEqual(Object.fromEntries([...population.entities].map(([id, entity]) => [id, entity.confirmed])), world);
   }
+});
+
+test("the life of a spark", () => {
+  const { fields, messages, origin, exact } = VECTORS.sparks;
+  const schema = structuredClone(VECTORS.schema);
+  schema.services.replication.actors = { Spark: { bases: [], fields, controls: null, calls: {} } };
+  const population = new Population(new Catalog("Forge", schema), { playerId: () => 1 } as Surroundings);
+  const replica = new Replica(population, {} as Post, new Handlers(console.error));
+  for (const { channel, data, heights, tick } of messages) {
+    if (channel === "events") replica.receiveEvent(unhex(data), 0);
+    else replica.receiveStream(unhex(data));
+    replica.apply(0);
+    replica.apply(0); // An early event is read after the fields are shown.
+    deepEqual(Object.fromEntries([...population.entities].map(([id, { actor }]) => [id, actor.height])), heights);
+    equal(replica.messageTick, tick ?? replica.messageTick);
+    if (heights[2] === 0) deepEqual(Object.values(population.entities.get(2)?.origin ?? {}), Object.values(origin));
+  }
+  const [{ history, layout }] = population.entities.values();
+  deepEqual(history.newest.words.slice(layout.exact, layout.exact + 3), exact);
+});
+
+test("the tick of an AT", () => {
+  for (const { near, data, tick } of VECTORS.at) equal(undated(unhex(data), near, 0)[0], tick);
 });
 
 test("inputs", () => {
