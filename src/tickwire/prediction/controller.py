@@ -24,9 +24,9 @@ class Controller:
         """`view` gives the fractional tick on screen. `depth` is how many ticks of input are kept."""
         self._local, self._presses, self._view, self._depth = local, presses, view, depth
         self.controls: Input | None = None
-        self._held: Input | None = None
         self._latched: dict[str, Any] = {}
-        self._viewed: float | None = None
+        self._moment: tuple[Input | None, float] | None = None
+        """What the next tick takes, and the tick that was on screen: of the frame with a press, or else of the last."""
         self._samples: dict[int, Sample] = {}
         self._newest = self._sent = 0
         self.active_tick = 0
@@ -36,12 +36,12 @@ class Controller:
 
     def restart(self) -> None:
         """The server's clock went back. What the player holds stays held."""
-        self._samples, self._viewed = {}, None
+        self.cut()
         self._newest = self._sent = self.active_tick = self.confirmed_tick = 0
 
     def cut(self) -> None:
         """The map has changed. What was pressed in the old one is not repeated."""
-        self._samples, self._latched, self._sent = {}, {}, self._newest
+        self._samples, self._latched, self._moment, self._sent = {}, {}, None, self._newest
 
     def set(self, controls: Input | None) -> None:
         if controls is not None and type(controls) not in self._presses:
@@ -51,18 +51,19 @@ class Controller:
             )
         if type(controls) is not type(self.controls):
             self._latched = {}
-        self.controls = self._held = controls
-        self._viewed = self._view()
+        self.controls = controls
+        pressed, viewed = {} if controls is None else self._presses[type(controls)].of(controls), self._view()
+        # A click is judged by the aim and the picture of its own frame.
+        if pressed or not self._latched or self._moment is None or self._moment[1] == viewed:
+            self._moment = controls, viewed
         if controls is not None:
-            self._latched |= self._presses[type(controls)].of(controls)
+            self._latched |= pressed
             self.controls = self._presses[type(controls)].released(controls)  # Or building on it would press again.
 
     def sample(self, tick: int, cls: type[Input] | None, directory: Directory) -> None:
         """Make this tick's input for a pawn that takes `cls`. With no pawn, presses are dropped."""
-        held, latched, self._latched = self._held, self._latched, {}
-        viewed, self._viewed = self._view() if self._viewed is None else self._viewed, None
-        if held is not None:
-            self._held = self._presses[type(held)].released(held)
+        held, viewed = self._moment or (self.controls, self._view())
+        latched, self._latched, self._moment = self._latched, {}, None
         if cls is None:
             return
         presses = self._presses[cls]

@@ -68,6 +68,8 @@ class Smoothing:
             return None if track is None else track.drawn(part, self.share, False)
         if not self.interpolating or handle.place < 0:
             return None
+        if handle.table is None:  # It goes no further than where it ended.
+            view_tick = min(view_tick, handle.drawn_at)
         sampler = self.samplers[self._store.catalog.numbers[handle.spec.cls]]
         return sampler.value(handle, view_tick, part.first, getattr(part.kind, "cls", None))
 

@@ -19,10 +19,11 @@ MOST_NUMBERS = 64
 """An array that is longer is taken for a table that does not change."""
 _ABSENT: Any = object()
 
-Attributes = dict[tuple[Actor, str], tuple[Any, Any]]
+Name = tuple[Actor, str]
+Attributes = dict[Name, tuple[Any, Any]]
 """Each plain attribute's value, and a copy of what that holds."""
-Outcome = dict[tuple[Actor, str], Any]
-"""By actor and the name of a field, or what else can differ."""
+Outcome = dict[tuple[type[Actor], int, str], Any]
+"""By an actor's class and id, and the name of a field, "spawn" or "despawn"."""
 
 
 class SyncTest:
@@ -34,42 +35,50 @@ class SyncTest:
         actors = [track.actor for track in self._tracks.active()]
         before = _attributes(actors)
         self._predictor.advance()
-        actors = [track.actor for track in self._tracks.active()]
         if not actors:
             return
+        newborn = [track.actor for track in self._tracks.active() if track.born == self._predictor.tick]
         after, first = _attributes(actors), self._outcome()
-        if (difference := self._rerun(first)) is not None:
-            self._guard.complain(UsageError(self._explain(difference, first, actors, before, after)))
+        of_newborn = _attributes(newborn)
+        if (second := self._rerun()) != first:
+            suspects = self._suspects(first, actors, before, after)
+            self._guard.complain(UsageError(self._explain(first, second, suspects)))
+        _restore(newborn, of_newborn)
         _restore(actors, after)
 
     def _outcome(self) -> Outcome:
-        tick, outcome = self._predictor.tick, Outcome()
+        tick, outcome, newborn = self._predictor.tick, Outcome(), 0
         for track in self._tracks.active():
-            actor, state = track.actor, track.state(tick)
-            outcome[actor, "spawn" if track.born == tick else "despawn"] = state is None
-            outcome |= {(actor, part.name): value for part, value in (state or {}).items()}
+            is_new, state = track.born == tick, track.state(tick)
+            newborn += is_new
+            key = type(track.actor), -tick * 1000 - newborn if is_new else track.actor.id  # Another run has other ids.
+            outcome[*key, "spawn" if is_new else "despawn"] = state is None
+            outcome |= {(*key, part.name): value for part, value in (state or {}).items()}
         return outcome
 
-    def _rerun(self, first: Outcome) -> tuple[Actor, str] | None:
+    def _rerun(self) -> Outcome:
         self._predictor.replay(self._predictor.tick - 1)
-        second = self._outcome()
-        differing = (key for key in first | second if first.get(key, _ABSENT) != second.get(key, _ABSENT))
-        return None if first == second else next(differing)
+        return self._outcome()
 
-    def _explain(
-        self, difference: tuple[Actor, str], first: Outcome, actors: list[Actor], before: Attributes, after: Attributes
-    ) -> str:
-        actor, name = difference
-        cls, is_field = type(actor).__name__, name in actor.__spec__.layout.by_name
-        what = f"{cls}.{name}" if is_field else f"the {name} of a {cls}"
+    def _suspects(self, first: Outcome, actors: list[Actor], before: Attributes, after: Attributes) -> list[Name]:
+        """The attributes without whose rewinding the first result does not come back."""
+
+        def is_enough(names: list[Name]) -> bool:
+            _restore(actors, after | {name: before.get(name, (_ABSENT, None)) for name in names})
+            return self._rerun() == first
+
+        suspects = [name for name in after if name not in before or not _is_same(before[name], after[name])]
+        if not is_enough(suspects):
+            return []
+        for name in list(suspects):
+            if is_enough(others := [other for other in suspects if other != name]):
+                suspects = others
+        return suspects
+
+    def _explain(self, first: Outcome, second: Outcome, suspects: list[Name]) -> str:
+        cls, _, name = next(key for key in first | second if first.get(key, _ABSENT) != second.get(key, _ABSENT))
+        what = f"{cls.__name__}.{name}" if name in cls.__spec__.layout.by_name else f"the {name} of a {cls.__name__}"
         said = f"{what} came out differently when a tick was run again from the same state and controls"
-        suspects = [key for key in after if key in before and not _is_same(before[key], after[key])]
-        suspects += [key for key in after if key not in before and any(key[0] is other for other, _ in before)]
-        for suspect in suspects if is_field and len(suspects) > 1 else ():
-            _restore(actors, after | {suspect: before.get(suspect, (_ABSENT, None))})
-            if self._rerun(first) is None:
-                suspects = [suspect]
-                break
         if not suspects:
             return (
                 f"{said}. Predicted code may depend only on fields, its controls, world.map, world.tick and "
@@ -77,7 +86,7 @@ class SyncTest:
             )
         names = sorted({f"{type(owner).__name__}.{attribute}" for owner, attribute in suspects})
         return (
-            f"{said}, because {' or '.join(names)} is a plain attribute, which a replay does not rewind. "
+            f"{said}, because {' and '.join(names)} is a plain attribute, which a replay does not rewind. "
             "Declare it as a field, with tw.field(predicted=True)"
         )
 

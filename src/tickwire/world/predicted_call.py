@@ -44,15 +44,20 @@ class PredictedCall:
         self.actor: Actor | None = None
         self.tick = self.phase = self.run = 0
         self.dice = SharedDice(self, store)
-        self._asked: tuple[int, Actor | None] | None = None
+        self._asked: tuple[int, int] | None = None
         """The last call that asked which side it is on."""
         self._is_unclear = False
-        self._spawning: tuple[int, Actor | None] | None = None
+        self._spawning: tuple[int, int] | None = None
         self._offspring: dict[int, int] = {}
         """How many actors that call has spawned, by class."""
 
     def begin(self, tick: int, phase: int) -> None:
         self.tick, self.phase, self.run = tick, phase, self.run + 1
+
+    @property
+    def identity(self) -> tuple[int, int]:
+        """Another for each call."""
+        return self.run, 0 if self.actor is None else self.actor.id
 
     def aside(self, callback: Callable[..., Any], *arguments: Any) -> Any:
         """Call a hook or the body of an RPC, which the other side does not run at this point."""
@@ -78,21 +83,21 @@ class PredictedCall:
     def note_question(self, frame: FrameType) -> None:
         """On the server: the game's code is asking which side it is on, and may now go where no client does."""
         if bytecode.is_the_games(frame):
-            was_unclear = self._is_unclear and self._asked == (self.run, self.actor)
-            self._asked, self._is_unclear = (self.run, self.actor), was_unclear or not bytecode.branches_on_side(frame)
+            was_unclear = self._is_unclear and self._asked == self.identity
+            self._asked, self._is_unclear = self.identity, was_unclear or not bytecode.branches_on_side(frame)
 
     def is_shared(self) -> bool:
         """Whether a client runs the line that is running now."""
         if self.actor is None or not self.actor.__handle__.seed:
             return False
-        if self._asked != (self.run, self.actor):
+        if self._asked != self.identity:
             return True
         return not self._is_unclear and all(map(bytecode.client_gets_here, bytecode.games_frames(_caller())))
 
     def legacy(self, class_number: int) -> int:
         """What a new actor's seed is made from, so that it has the server's rolls before it has an id."""
-        if self._spawning != (self.run, self.actor):
-            self._spawning, self._offspring = (self.run, self.actor), {}
+        if self._spawning != self.identity:
+            self._spawning, self._offspring = self.identity, {}
         count = self._offspring[class_number] = self._offspring.get(class_number, 0) + 1
         return seed_from(*self.key(), OFFSPRING, class_number, count)
 
@@ -114,7 +119,7 @@ class SharedDice(random.Random):
 
     def __init__(self, call: PredictedCall, store: Store) -> None:
         self._call, self._store = call, store
-        self._rolling: tuple[int, Actor | None] | None = None
+        self._rolling: tuple[int, int] | None = None
         self._count = 0
         self._seeded: random.Random | None = None
 
@@ -122,8 +127,8 @@ class SharedDice(random.Random):
         call = self._call
         if not call.is_shared():
             return self._store.random
-        if self._rolling != (call.run, call.actor):
-            self._rolling, self._count, self._seeded = (call.run, call.actor), 0, None
+        if self._rolling != call.identity:
+            self._rolling, self._count, self._seeded = call.identity, 0, None
         return self._seeded
 
     def _word(self) -> int:

@@ -1,0 +1,182 @@
+"""`world.drawn`, and the handlers that wait for it."""
+
+import pytest
+
+import tickwire as tw
+from tests.prediction.scene import Keys, Walker, stage, strides, trace
+from tickwire.replay import Playback, Recorder
+from tickwire.testing import Simulation
+
+
+class Boom(tw.Message):
+    pass
+
+
+class Rocket(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True)
+    stage: int = 0
+
+    def step(self, dt):
+        self.x = min(self.x + 30 * dt, 20.5)
+        self.stage = int(self.x // 10)
+        if self.x == 20.5:
+            self.explode()
+            self.world.broadcast(Boom())
+            self.world.despawn(self)
+
+    @tw.rpc.multicast
+    def explode(self) -> None: ...
+
+    def where(self):
+        return self.x
+
+
+class Flare(Rocket, update_rate=3):
+    pass
+
+
+class Mine(Rocket):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+
+
+def launch_pad(**options):
+    return stage(Walker, Rocket, Flare, Mine, messages=[Boom], **options)
+
+
+@pytest.mark.parametrize("cls", [Rocket, Flare])
+def test_an_actor_is_drawn_from_its_start_to_its_end_at_an_even_pace(cls):
+    sim, world, client = launch_pad()
+    xs, events = trace(sim, client, cls), []
+    for what in tw.Spawned, tw.Despawned:
+        client.on(what, lambda event: events.append((type(event), len(xs))), drawn=True)
+    client.on(Rocket.explode, lambda rocket: events.append((rocket.smoothed.x, len(xs))), drawn=True)
+    world.spawn(cls())
+    sim.run(seconds=2)
+    assert xs[0] < 1.3 and xs[-1] > 20.2 and strides(xs)[:-5] == pytest.approx([0.25] * (len(xs) - 6), rel=0.1)
+    assert events == [(tw.Spawned, 0), (20.5, len(xs)), (tw.Despawned, len(xs))]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_lost_despawn_seldom_lets_an_actor_fly_on(seed):
+    sim, world, client = launch_pad(loss=0.1, seed=seed)
+    xs, ends = trace(sim, client, Rocket), []
+    for _ in range(30):
+        world.spawn(Rocket())
+        sim.run(seconds=1.5)
+        ends.append(max(xs))
+        xs.clear()
+    assert sum(abs(end - 20.5) > 0.6 for end in ends) <= 1
+
+
+def test_messages_and_changes_wait_for_the_picture_only_if_asked():
+    sim, world, client = launch_pad()
+    seen = {}
+
+    def note(name):
+        return lambda *_: seen.setdefault(name, [each.x for each in client.world.drawn(Rocket)])
+
+    client.on(Boom, note("boom"))
+    client.on(Boom, note("drawn boom"), drawn=True)
+    client.on_change(Rocket, "stage", note("stage"))
+    client.on_change(Rocket, "stage", note("drawn stage"), drawn=True)
+    world.spawn(Rocket())
+    sim.run(seconds=2)
+    assert seen["stage"][0] < 9.5 < seen["drawn stage"][0] < 11.3 and seen["boom"] < [20] < seen["drawn boom"]
+
+
+def test_on_change_gives_the_actor_and_the_old_value_for_subclasses_too():
+    sim, world, client, other = launch_pad(players=2)
+    changes = []
+    client.on_change(Rocket, "stage", lambda rocket, old: changes.append((rocket.world, old, rocket.stage)))
+    world.spawn(Flare())
+    sim.run(seconds=2)
+    assert changes == [(client.world, 0, 1)]
+    with pytest.raises(tw.UsageError, match="no field 'stag'"):
+        other.on_change(Rocket, "stag", print)
+    with pytest.raises(tw.UsageError, match=r"\(actor, old\)"):
+        other.on_change(Rocket, "stage", lambda rocket: None)
+    with pytest.raises(tw.UsageError, match="Disconnected"):
+        other.on(tw.Disconnected, print, drawn=True)
+
+
+def test_a_predicted_actor_is_drawn_from_its_muzzle_to_its_end_and_goes_once():
+    class Gunner(Walker):
+        def simulate(self, controls: Keys, dt: float) -> None:
+            if controls.fire:
+                self.world.spawn(Mine(), owner=self.owner).x = 5
+
+    sim, _, client = stage(Gunner, Mine, messages=[Boom])
+    xs, gone = trace(sim, client, Mine), []
+    client.on(tw.Despawned, lambda event: gone.append(len(xs)), drawn=True)
+    client.controls = Keys(fire=True)
+    sim.run(seconds=2)
+    assert 5 <= xs[0] < 5.3 and 20.2 < xs[-1] <= 20.5 and min(strides(xs)) > 0 and gone == [len(xs)]
+
+
+def test_what_is_drawn_passes_for_its_actor():
+    sim, world, client = launch_pad()
+    world.spawn(Rocket())
+    sim.run(seconds=0.4)
+    actor, (drawn,) = client.world.one(Rocket), client.world.drawn(Rocket)
+    assert isinstance(drawn, Rocket) and drawn == actor and actor == drawn and {actor: 1}[drawn]
+    assert drawn.where() == drawn.x < actor.where()
+    drawn.sprite = "fire"
+    assert actor.sprite == "fire" and world.drawn(Rocket) == world.all(Rocket)
+    with pytest.raises(tw.UsageError, match="only for reading"):
+        drawn.x = 1
+
+
+@pytest.mark.parametrize("secrecy", ["hide", "room", "when", "distance"])
+def test_where_an_actor_ended_is_told_only_to_those_who_would_have_seen_it(secrecy):
+    class Spy(tw.Actor, relevant_within=50):
+        position: tw.Vec2 = tw.field(smooth=True)
+
+    sim, world, client = stage(Walker, Spy)
+    player, spy = world.players[0], world.spawn(Spy())
+    player.viewpoint = (0, 0)
+    sim.run(seconds=1)
+    copy = client.world.one(Spy)
+    spy.position = (99 if secrecy == "distance" else 9, 0)
+    if secrecy == "hide":
+        world.hide(spy, player)
+    elif secrecy == "room":
+        spy.net.room = "cellar"
+    elif secrecy == "when":
+        spy.set_when("position", False)
+    world.despawn(spy)
+    sim.run(seconds=1)
+    assert not copy.alive and copy.position == (0, 0)
+
+
+def test_nothing_is_drawn_across_a_change_of_map():
+    sim, world, client = launch_pad()
+    kept = world.spawn(Flare(x=-50))
+    sim.run(seconds=1)
+    xs = trace(sim, client, Rocket)
+    sim.game.change_map("next", keep=[kept])
+    kept.x = -500
+    sim.run(seconds=2)
+    assert min(xs) < -400 and not [x for x in xs if -400 < x < -60]
+
+
+@pytest.mark.parametrize("cls", [Rocket, Flare])
+def test_a_replay_draws_in_the_same_way(cls, tmp_path):
+    class Show(tw.Game, actors=[cls], messages=[Boom]):
+        pass
+
+    with Simulation(Show(), services=[Recorder(tmp_path / "show.twr")]) as sim:
+        sim.run(seconds=0.5)
+        sim.server.world.spawn(cls())
+        sim.run(seconds=2)
+    with Playback(Show, tmp_path / "show.twr") as playback:
+        xs, events = [], []
+        playback.on(Rocket.explode, lambda rocket: events.append((rocket.smoothed.x, len(xs))), drawn=True)
+        playback.on_change(cls, "stage", lambda rocket, old: events.append(old), drawn=True)
+        while not playback.finished:
+            playback.advance(1 / 120)
+            xs += [rocket.x for rocket in playback.world.drawn(cls)]
+        assert xs[0] < 1.3 and xs[-1] > 20.2 and 0 < min(strides(xs)) <= max(strides(xs)) < 0.26
+        assert (events[0], events[-1]) == (0, (20.5, len(xs)))
+        for time_s, count in (0.9, 1), (2.0, 0), (0.9, 1), (0.1, 0):
+            playback.seek(time_s)
+            assert len(playback.world.drawn(cls)) == count

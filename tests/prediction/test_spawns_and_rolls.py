@@ -1,0 +1,178 @@
+"""What predicted code makes must be what the server makes."""
+
+import pytest
+
+import tickwire as tw
+from tests.prediction.scene import Keys, Walker, corrections, replayed, stage, strides, trace
+
+
+class Bolt(tw.Actor):
+    x: float = tw.field(smooth=True, predicted=True)
+    kind: str = ""
+
+    def step(self, dt):
+        self.x += 10 * dt
+
+
+class Loot(tw.Actor):
+    pass
+
+
+def gun(fire, *others, **options):
+    class Gun(Walker):
+        roll: float = tw.field(predicted=True)
+        secret: float = 0.0
+
+        def simulate(self, controls: Keys, dt: float) -> None:
+            if controls.fire or controls.hold:
+                fire(self)
+
+        @tw.rpc.server
+        def reward(self) -> None:
+            self.secret = self.world.random.random()
+            self.world.spawn(Bolt(kind="bonus"), owner=self.owner)
+
+    return *stage(Gun, Bolt, Loot, *others, **options), Gun
+
+
+def shoot(gun, kind="shot"):
+    return gun.world.spawn(Bolt(kind=kind), owner=gun.owner)
+
+
+def behind_an_if(gun):
+    if gun.world.is_server:
+        shoot(gun, "bonus")
+    shoot(gun)
+
+
+def behind_a_field_that_is_not_predicted(gun):
+    gun.secret += 1
+    if gun.secret:
+        gun.world.spawn(Loot())
+        shoot(gun, "bonus")
+    shoot(gun)
+
+
+def in_an_rpc(gun):
+    gun.reward()
+    shoot(gun)
+
+
+@pytest.mark.parametrize("ticking", ["fixed", "independent"])
+@pytest.mark.parametrize("fire", [behind_an_if, behind_a_field_that_is_not_predicted, in_an_rpc])
+def test_a_server_only_spawn_takes_no_predicted_ones_place(fire, ticking):
+    sim, _, client, _ = gun(fire, services=[tw.Prediction(ticking=ticking)])
+    client.controls = Keys(fire=True)
+    sim.run(ticks=1)
+    bolt = client.world.one(Bolt)
+    sim.run(seconds=1)
+    assert (bolt.alive, bolt.kind, bolt.id > 0) == (True, "shot", True) and len(client.world.all(Bolt)) == 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_steady_fire_over_a_lossy_link_shows_each_bolt_once(seed):
+    sim, world, client, _ = gun(shoot, loss=0.05, seed=seed)
+    client.controls = Keys(hold=True)
+    sim.run(seconds=2)
+    client.controls = Keys()
+    sim.run(seconds=2)
+    spawned = [event.actor for event in sim.events(client, tw.Spawned) if isinstance(event.actor, Bolt)]
+    assert sorted(bolt.id for bolt in spawned) == sorted(bolt.id for bolt in world.all(Bolt))
+
+
+def test_a_step_spawns_ahead_too():
+    class Shell(Bolt):
+        def step(self, dt):
+            super().step(dt)
+            if self.x > 0.5:
+                self.world.despawn(self)
+                for _ in range(3):
+                    self.world.spawn(Bolt(x=self.world.random.random()), owner=self.owner)
+
+    sim, world, client, _ = gun(lambda gun: gun.world.spawn(Shell(), owner=gun.owner), Shell)
+    before, client.controls = replayed(client), Keys(fire=True)
+    sim.run(ticks=2)
+    shards = client.world.all(Bolt)
+    assert len(shards) == 3 and world.all(Bolt) == []
+    sim.run(seconds=1)
+    assert [shard.id for shard in shards] == [shard.id for shard in world.all(Bolt)] and replayed(client) == before
+
+
+def test_a_spawn_for_another_player_crosses_to_their_timeline_smoothly():
+    sim, _, ada, _, _ = gun(lambda gun: gun.world.spawn(Bolt(), owner=gun.world.players[1]), players=2)
+    xs, ada.controls = trace(sim, ada, Bolt), Keys(fire=True)
+    sim.run(seconds=2)
+    assert xs[0] < 0.1 and len(xs) > 1.95 * sim.frame_rate and max(map(abs, strides(xs))) < 0.12
+    assert xs[-1] < sim.server.world.one(Bolt).x
+
+
+ROLLS = [
+    lambda dice: dice.uniform(-1, 1),
+    lambda dice: dice.gauss(0, 1),
+    lambda dice: dice.randrange(10**30) / 10**30,
+    lambda dice: sum(dice.sample(range(1000), 5)) + dice.choice([0.25, 0.5]),
+]
+
+
+@pytest.mark.parametrize("ticking", ["fixed", "independent"])
+@pytest.mark.parametrize("roll", ROLLS)
+def test_rolls_agree_and_differ_by_player_and_tick(roll, ticking):
+    def fire(gun):
+        gun.roll = roll(gun.world.random)
+
+    sim, world, *clients, cls = gun(fire, players=2, services=[tw.Prediction(ticking=ticking)])
+    rolls = set()
+    for client in clients:
+        client.controls = Keys(hold=True)
+    for _ in range(30):
+        sim.run(ticks=1)
+        rolls |= {each.roll for each in world.all(cls)}
+    assert len(rolls) > 48 and not any(map(corrections, clients))
+
+
+def plainly(gun):
+    if gun.x < 1 and gun.world.is_server:
+        gun.secret = gun.world.random.random()
+
+
+def after_a_return(gun):
+    if not gun.world.is_server:
+        return
+    gun.secret = gun.world.random.random()
+
+
+def in_a_helper(gun):
+    dice = gun.world.random
+    gun.secret = (lambda: dice.random())() if gun.world.is_server else 0.0
+
+
+def through_a_variable(gun):
+    is_here = gun.world.is_server
+    if is_here:
+        gun.secret = gun.world.random.random()
+
+
+def by_role(gun):
+    if gun.role is tw.Role.AUTHORITY:
+        gun.secret = gun.world.random.random()
+
+
+@pytest.mark.parametrize("roll", [plainly, after_a_return, in_a_helper, through_a_variable, by_role, in_an_rpc])
+def test_a_roll_that_only_the_server_makes_comes_from_its_own_generator(roll):
+    sim, world, client, cls = gun(roll)
+    world.random.seed(4)
+    client.controls = Keys(fire=True)
+    sim.run(seconds=1)
+    assert world.one(cls).secret == 0.23604808973743452  # The first of random.Random(4).
+
+
+@pytest.mark.parametrize("roll", [plainly, after_a_return, in_a_helper, in_an_rpc])
+def test_such_a_roll_shifts_no_shared_one(roll):
+    def fire(gun):
+        roll(gun)
+        gun.roll = gun.world.random.random()
+
+    sim, world, client, cls = gun(fire)
+    client.controls = Keys(hold=True)
+    sim.run(seconds=1)
+    assert world.one(cls).roll and not corrections(client)
