@@ -11,7 +11,8 @@ const EVENTS = ["joined", "spawned", "despawned", "playerJoined", "playerLeft", 
 let [now, sent, link] = [0, [], null];
 
 function start(options) {
-  Object.assign(globalThis, { log: [], events: [], errors: [] });
+  Object.assign(globalThis, { log: [], events: [], errors: [], warnings: [] });
+  console.warn = (text) => warnings.push(text);
   globalThis.client = tickwire.connect({
     clock: () => now,
     onError: (error) => errors.push(error),

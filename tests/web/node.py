@@ -42,7 +42,7 @@ class Node:
 
 
 class Page:
-    """Call it with code. `client` is the client, `events` and `errors` what it has told, and `log` a free array."""
+    """Call it with code. `client` is the client, `events`, `errors` and `warnings` what it told; `log` is free."""
 
     def __init__(self, node, sim, name="web", options="", before="", wait=True):
         self.node, self.sim = node, sim

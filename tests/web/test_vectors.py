@@ -21,6 +21,7 @@ from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.bit_writer import BitWriter
 from tickwire.schema import pack, unpack
 from tickwire.session import Guard, control
+from tickwire.world.predicted_call import OFFSPRING, ROLL, digest, seed_from
 
 PAGE = (Path(__file__).parents[2] / "docs/protocol.md").read_text(encoding="utf-8")
 VECTORS = {k: v for block in re.findall(r"(?s)```json\n(.*?)```", PAGE) for k, v in json.loads(block).items()}
@@ -190,6 +191,13 @@ def test_the_tick_of_an_at():
         replica.receive("stream", unhex(vector["data"]))
         replica.apply()
         assert replica.store.message_tick == vector["tick"]
+
+
+def test_rolls():
+    vector = VECTORS["rolls"]
+    key = vector["seed"], vector["world_tick"], vector["phase"]
+    assert [(digest(*key, ROLL, n) >> 11) / 2**53 for n in (1, 2)] == vector["floats"]
+    assert seed_from(seed_from(*key, OFFSPRING, vector["class"], 1), vector["owner"]) == vector["first_spawns_seed"]
 
 
 def test_inputs():

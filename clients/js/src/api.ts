@@ -25,14 +25,14 @@ export interface Player {
 export interface Actor {
   /** The name of its class. */
   readonly $type: string;
-  /** The same on every peer, and never reused. */
+  /** The same on every peer, and never reused. A predicted spawn has one below 0 until the server's arrives. */
   readonly id: number;
   readonly owner: Player | null;
   /** False once it is gone or out of view. It stays readable. */
   readonly alive: boolean;
-  /** Autonomous while this client's controls drive it. */
+  /** Autonomous while this client's controls drive it, or it is this player's and is predicted here. */
   readonly role: "autonomous" | "simulated";
-  /** For drawing: its `smooth` fields are interpolated, or predicted if this client drives it. */
+  /** For drawing: its `smooth` fields are where they belong in this frame. It is always the same object. */
   readonly smoothed: Readonly<this>;
   readonly net: Net<this>;
 }
@@ -42,6 +42,18 @@ export interface Net<A> {
   readonly parent: Actor | null;
   /** The server's newest fields, although prediction has moved on. */
   readonly confirmed: Readonly<Omit<A, keyof Actor>>;
+  /** As the server has said. Null if it has not, which it does only where this client predicts or drives the actor. */
+  readonly predictedBy: PredictedBy | null;
+  /** For predicted code: this tick's move is no motion, so nothing is drawn in between. */
+  teleport(): void;
+}
+
+export type PredictedBy = "owner" | "everyone" | "nobody";
+
+export interface Placement {
+  owner?: Player | null;
+  /** Makes it a sub-object, with that actor's owner. */
+  parent?: Actor | null;
 }
 
 /** The shape of a game's declarations, which `tickwire types` writes. */
@@ -71,8 +83,10 @@ type ActorOf<G extends Game, Class> = G["actors"][Class & keyof G["actors"]];
 type AnyActor<G extends Game> = G["actors"][keyof G["actors"]];
 
 export interface World<G extends Game = AnyGame> {
-  /** The world's tick that this client's controls are being made for. It stands still in a pause. */
+  /** The world's tick that is being predicted, and that controls are made for. It stands still in a pause. */
   readonly tick: number;
+  /** Whether predicted code is running a tick again. Guard sounds and other effects with it. */
+  readonly replaying: boolean;
   /** Whether the server has paused the game. Prediction stops and controls do nothing; calls and messages run. */
   readonly paused: boolean;
   readonly players: Player[];
@@ -80,15 +94,34 @@ export interface World<G extends Game = AnyGame> {
   readonly map: unknown;
   readonly mapName: string;
   readonly settings: Record<string, unknown>;
-  /** A snapshot of the actors in view: all, or those of a class and its subclasses. */
+  /** A snapshot of the actors that the client knows now: all, or those of a class and its subclasses. */
   all(): AnyActor<G>[];
   all<Class extends Name<G["actors"]>>(name: Class): ActorOf<G, Class>[];
+  /** What to draw in this frame: the `smoothed` of each actor whose picture has begun, and has not yet ended. */
+  drawn(): Readonly<AnyActor<G>>[];
+  drawn<Class extends Name<G["actors"]>>(name: Class): Readonly<ActorOf<G, Class>>[];
   get(id: number): AnyActor<G> | null;
   /** The only actor of a class. Throws unless there is exactly one. */
   one<Class extends Name<G["actors"]>>(name: Class): ActorOf<G, Class>;
   /** This client's own actor of a class: the one that it drives, or else the oldest. */
   mine<Class extends Name<G["actors"]>>(name: Class): ActorOf<G, Class> | null;
   player(id: number): Player | null;
+  /** From 0 up to 1. In predicted code, these four roll what Python's `world.random` does on the server. */
+  random(): number;
+  uniform(low: number, high: number): number;
+  /** Both ends are included. */
+  randint(low: number, high: number): number;
+  choice<T>(items: readonly T[]): T;
+  /** While `look` runs, the `smooth` fields of what is not predicted are where the player saw them. */
+  rewind<T>(player: Player | null, look: () => T): T;
+  /** For predicted code. The actor appears at once, and becomes the server's or is withdrawn. */
+  spawn<Class extends Name<G["actors"]>>(
+    name: Class,
+    fields?: Partial<Omit<ActorOf<G, Class>, keyof Actor>>,
+    placement?: Placement,
+  ): ActorOf<G, Class>;
+  /** For predicted code. It does nothing to an actor that this client does not predict. */
+  despawn(actor: Actor): void;
 }
 
 export type Cause =
@@ -191,6 +224,8 @@ export interface Options {
   loadMap?(name: string, settings: Record<string, unknown>): unknown;
   /** The most state that the server should send. */
   netSpeedBytesS?: number;
+  /** The game's `max_rewind_s`, if that is not 0.5. */
+  maxRewindS?: number;
   /** Leaving the page frees the seat at once, unless this is false. Then the same name and token can take it back. */
   leaveWithPage?: boolean;
   /** Told of an exception in one of the page's handlers. By default it is logged. */
@@ -201,7 +236,21 @@ export interface Options {
   dial?(events: LinkEvents): void;
 }
 
+/** One tick of a pawn: Python's `simulate`. */
 export type Step<A, Controls> = (actor: A, controls: Readonly<Controls>, dt: number, replaying: boolean) => void;
+
+/** A class's predicted code. Each function must do to the `predicted` fields what its namesake does in Python. */
+export interface Predicted<A, Controls> {
+  simulate?: Step<A, Controls>;
+  step?: (actor: A, dt: number, replaying: boolean) => void;
+  /** The class's `predicted_by`, if it has one and predicted code spawns it. Of other actors, the server tells. */
+  predictedBy?: PredictedBy;
+}
+
+export interface Timing {
+  /** Wait until the picture has reached the event. By default a handler runs on arrival, which is earlier. */
+  drawn?: boolean;
+}
 
 /** Every `on...` method returns a function that removes the handler. */
 export interface Client<G extends Game = AnyGame> {
@@ -223,21 +272,25 @@ export interface Client<G extends Game = AnyGame> {
   /** Call it at the start of each frame. While a page does not, as in a hidden tab, the client updates itself. */
   update(): void;
   on<Event extends keyof Events<G>>(event: Event, handler: (...values: Events<G>[Event]) => void): () => void;
+  on(event: "spawned" | "despawned", handler: (actor: AnyActor<G>) => void, timing: Timing): () => void;
   /** Runs after the whole update is applied, but not for the values that an actor arrives with. */
   onChange<Class extends Name<G["actors"]>, Field extends Name<Omit<ActorOf<G, Class>, keyof Actor>>>(
     name: Class,
     field: Field,
     handler: (actor: ActorOf<G, Class>, old: ActorOf<G, Class>[Field]) => void,
+    timing?: Timing,
   ): () => void;
   /** Handles an `rpc.owner` or `rpc.multicast` method. */
   onCall<Class extends Name<G["calls"]>, Method extends Name<G["calls"][Class]>>(
     name: Class,
     method: Method,
     handler: (actor: ActorOf<G, Class>, ...values: Extract<G["calls"][Class][Method], unknown[]>) => void,
+    timing?: Timing,
   ): () => void;
   onMessage<Message extends Name<G["messages"]>>(
     name: Message,
     handler: (message: G["messages"][Message]) => void,
+    timing?: Timing,
   ): () => void;
   /** Fields that are left out take their defaults. */
   send<Message extends Name<G["messages"]>>(
@@ -245,8 +298,15 @@ export interface Client<G extends Game = AnyGame> {
     fields?: Partial<G["messages"][Message]>,
     options?: { reliable?: boolean },
   ): void;
-  /** Predict the actor that this client drives. `step` must do to the `predicted` fields what `simulate` does. */
-  predict<Class extends Name<G["controls"]>>(name: Class, step: Step<ActorOf<G, Class>, G["controls"][Class]>): void;
+  /** Predict a class and its subclasses wherever the server says so. One with neither method takes no functions. */
+  predict<Class extends Name<G["controls"]>>(
+    name: Class,
+    code: Step<ActorOf<G, Class>, G["controls"][Class]> | Predicted<ActorOf<G, Class>, G["controls"][Class]>,
+  ): void;
+  predict<Class extends Name<G["actors"]>>(
+    name: Class,
+    code?: Predicted<ActorOf<G, Class>, never> & { simulate?: never },
+  ): void;
   /** Send a large payload to the server's `on_upload`. The result is the server's id for it; it fails with `Refused`. */
   upload(data: Uint8Array, topic?: string): Promise<number>;
   /** Deliver what is queued, and leave. Closing twice is safe. */

@@ -1,8 +1,9 @@
-import type { Client, Events, Options, Player, Reason, Stats, World } from "./api";
+import type { Client, Events, Options, Player, Reason, Stats, Timing, World } from "./api";
 import { ProtocolError, Refused, TickwireError, UsageError } from "./errors";
-import { type Handler, Handlers } from "./handlers";
+import { drawnTopic, type Handler, Handlers } from "./handlers";
 import { browserDial } from "./links/dial";
-import type { Choices } from "./prediction/prediction";
+import type { Choices } from "./prediction/choices";
+import { Codebook, checkCode, codeFrom } from "./prediction/code";
 import { type Catalog, unknown } from "./replication/layout";
 import { changeTopic } from "./replication/publisher";
 import { callTopic, messageTopic } from "./replication/replica";
@@ -13,6 +14,7 @@ import { Session } from "./session/session";
 import { ClientWorld } from "./world";
 
 const TIMER_MS = 16;
+const MAX_REWIND_S = 0.5;
 /** After this long without a call of `update`, the client takes over. */
 const UNATTENDED_S = 0.1;
 const EVENTS: readonly (keyof Events)[] = [
@@ -32,7 +34,8 @@ const EVENTS: readonly (keyof Events)[] = [
 export class GameClient implements Client, Choices {
   readonly world: World;
   readonly joined: Promise<Player>;
-  readonly steps: Choices["steps"] = new Map();
+  readonly codebook = new Codebook();
+  readonly maxRewindS: number;
   predicting = true;
   interpolating = true;
   readonly #clock: () => number;
@@ -47,6 +50,8 @@ export class GameClient implements Client, Choices {
   #updating = false;
 
   constructor(options: Options) {
+    this.maxRewindS = options.maxRewindS ?? MAX_REWIND_S;
+    if (!(this.maxRewindS >= 0)) throw new UsageError("maxRewindS must be 0 or more");
     this.#clock = options.clock ?? (() => performance.now() / 1000);
     this.#handlers = new Handlers(options.onError ?? ((error) => console.error(error)));
     // A hidden tab's timers are slowed to a crawl, but its sockets still deliver.
@@ -74,7 +79,7 @@ export class GameClient implements Client, Choices {
   #start(game: string, schema: Schema): void {
     if (this.#services) {
       this.#services.end("the server restarted from a save");
-      this.#services.replica.clear();
+      this.#services.clear();
       this.#controls = this.controls; // What is held stays held, and nothing is pressed again.
     }
     const services = new Services(game, schema, this.#session, this);
@@ -106,7 +111,8 @@ export class GameClient implements Client, Choices {
 
   get stats(): Stats {
     const { transport, bytesSent, bytesReceived, connection } = this.#session.dialer;
-    const { corrections = 0, tickS = 0, ahead, behind } = this.#services?.prediction ?? {};
+    const { predictor, tickS = 0, ahead, behind } = this.#services?.prediction ?? {};
+    const corrections = predictor?.corrections ?? 0;
     const { rttS = 0, loss = 0 } = connection?.recovery ?? {};
     const [leadMs, delayMs] = [ahead?.offset ?? 0, 0 - (behind?.offset ?? 0)].map((ticks) => ticks * tickS * 1000);
     return { transport, rttMs: rttS * 1000, loss, bytesSent, bytesReceived, corrections, leadMs, delayMs };
@@ -140,37 +146,43 @@ export class GameClient implements Client, Choices {
     else this.#unchecked.push(check);
   }
 
-  on(event: keyof Events, handler: Handler): () => void {
-    if (!EVENTS.includes(event)) throw new UsageError(`there is no event ${event}; there are ${EVENTS.join(", ")}`);
-    return this.#handlers.add(event, handler);
+  #listen(topic: string, handler: Handler, timing?: Timing): () => void {
+    return this.#handlers.add(timing?.drawn ? drawnTopic(topic) : topic, handler);
   }
 
-  onChange(name: string, field: string, handler: Handler): () => void {
+  on(event: keyof Events, handler: Handler, timing?: Timing): () => void {
+    if (!EVENTS.includes(event)) throw new UsageError(`there is no event ${event}; there are ${EVENTS.join(", ")}`);
+    if (timing?.drawn && event !== "spawned" && event !== "despawned") {
+      throw new UsageError(`drawn is for calls, messages, changes, spawned and despawned; ${event} is not drawn`);
+    }
+    return this.#listen(event, handler, timing);
+  }
+
+  onChange(name: string, field: string, handler: Handler, timing?: Timing): () => void {
     this.#check((catalog) => {
       const { fields } = catalog.under(name)[0];
       return fields.some((known) => known.name === field) || unknown(name, "field", field, fields);
     });
-    return this.#handlers.add(changeTopic(name, field), handler);
+    return this.#listen(changeTopic(name, field), handler, timing);
   }
 
-  onCall(name: string, method: string, handler: Handler): () => void {
+  onCall(name: string, method: string, handler: Handler, timing?: Timing): () => void {
     this.#check((catalog) => {
       const calls = catalog.under(name)[0].calls.filter(({ toServer }) => !toServer);
       return calls.some((known) => known.name === method) || unknown(name, "call to clients", method, calls);
     });
-    return this.#handlers.add(callTopic(name, method), handler);
+    return this.#listen(callTopic(name, method), handler, timing);
   }
 
-  onMessage(name: string, handler: Handler): () => void {
+  onMessage(name: string, handler: Handler, timing?: Timing): () => void {
     this.#check((catalog) => catalog.message(name));
-    return this.#handlers.add(messageTopic(name), handler);
+    return this.#listen(messageTopic(name), handler, timing);
   }
 
-  predict(name: string, step: Handler): void {
-    this.#check((catalog) => {
-      if (!catalog.under(name).some(({ controls }) => controls)) throw new UsageError(`${name} has no simulate method`);
-    });
-    this.steps.set(name, step as never);
+  predict(name: string, given: unknown = {}): void {
+    const code = codeFrom(given);
+    this.#check((catalog) => checkCode(catalog, name, code));
+    this.codebook.add(name, code);
   }
 
   send(name: string, fields: unknown = {}, { reliable = true } = {}): void {

@@ -1,5 +1,7 @@
 export type Handler = (...values: never[]) => unknown;
 
+export const drawnTopic = (topic: string) => `drawn ${topic}`;
+
 /** The page's handlers, by topic. One that throws stops neither the others nor the client. */
 export class Handlers {
   readonly #byTopic = new Map<string, Handler[]>();
@@ -12,6 +14,10 @@ export class Handlers {
     return () => {
       this.#byTopic.set(topic, this.#byTopic.get(topic)?.filter((other) => other !== handler) ?? []);
     };
+  }
+
+  has(topic: string): boolean {
+    return Boolean(this.#byTopic.get(topic)?.length);
   }
 
   emit(topic: string, ...values: unknown[]): void {

@@ -1,5 +1,7 @@
 import { Bulk } from "./bulk/bulk";
-import { type Choices, Prediction } from "./prediction/prediction";
+import { UsageError } from "./errors";
+import type { Choices } from "./prediction/choices";
+import { Prediction } from "./prediction/prediction";
 import type { UnreliableChannel } from "./protocol/unreliable";
 import { Catalog } from "./replication/layout";
 import { Population } from "./replication/population";
@@ -23,16 +25,24 @@ export class Services {
     this.population = new Population(this.catalog, {
       playerId: () => session.playerId,
       find: (id, isPlayer) => this.population.find(id, isPlayer),
-      // The server runs the same step, and its call is the one that counts.
-      call: ({ id }, call, values) => (this.prediction.stepping ? undefined : this.post.call(id, call, values)),
+      call: ({ id }, call, values) => {
+        // The server runs the same line, and its call is the one that counts.
+        if (this.prediction.predictor.stepper.call) return undefined;
+        if (id > 0) return this.post.call(id, call, values);
+        throw new UsageError(`${call.parameters.name} needs the server's actor, and this one is only predicted so far`);
+      },
       smoothed: (entity, field) => this.prediction.smoothed(entity, field),
+      read: (entity, field) => this.prediction.stage.read(entity, field),
+      write: (entity, field, value) => this.prediction.stage.write(entity, field, value),
+      teleport: (entity) => this.prediction.stage.teleport(entity),
     });
     this.replica = new Replica(this.population, this.post, session.handlers);
     this.prediction = new Prediction(schema, session, this.replica, choices);
     this.bulk = schema.services.bulk && new Bulk(session, schema.services.bulk.chunk_bytes);
     session.routes.set("stream", (data) => this.replica.receiveStream(data));
-    session.routes.set("events", (data) => this.replica.receiveEvent(data, this.prediction.tick));
+    session.routes.set("events", (data) => this.replica.receiveEvent(data, this.prediction.predictor.tick));
     session.routes.set("prediction.timing", (data) => this.prediction.onTiming(data));
+    session.onMap = () => this.prediction.onMap();
     (session.channel("state") as UnreliableChannel).accept = (update) => {
       const stored = this.population.readUpdate(update);
       this.prediction.onState(this.population.tick);
@@ -40,17 +50,24 @@ export class Services {
     };
   }
 
-  /** Fail whatever waits for the server. */
+  /** Fail whatever waits for the server, and run what waits for the picture. */
   end(why: string): void {
     this.post.end(why);
     this.bulk?.outbox.failAll(why);
+    this.prediction.picture.run(Infinity);
+  }
+
+  /** Tell the page that every actor and player has gone. */
+  clear(): void {
+    this.prediction.predictor.spawns.settle(Infinity);
+    this.replica.clear();
+    this.prediction.picture.run(Infinity);
   }
 
   /** Between the session's receiving and its sending, so that nothing is acknowledged before it is applied. */
   update(): void {
-    this.replica.apply(this.prediction.tick);
+    this.replica.apply(this.prediction.predictor.tick);
     this.prediction.simulate();
-    this.replica.publisher.flushHeld();
     this.prediction.send();
     this.bulk?.update();
   }

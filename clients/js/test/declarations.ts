@@ -27,6 +27,19 @@ client.onMessage("Sample", (sample) => sample.blob satisfies Uint8Array);
 client.predict("Walker", (me, { push }, dt) => {
   me.position.x += push.x * dt;
 });
+client.predict("Walker", {
+  simulate(me, { gear }) {
+    me.jumps += client.world.rewind(me.owner, () => gear * client.world.random());
+    client.world.despawn(client.world.spawn("Comet", { heading: 90 }, { owner: me.owner }));
+  },
+  step: (me, dt) => me.position.x + dt,
+});
+client.predict("Comet", { step: (comet) => comet.spin.w, predictedBy: "everyone" });
+client.world.drawn("Comet")[0].heading satisfies number;
+client.on("despawned", (actor) => actor.id, { drawn: true });
+client.onChange("Walker", "jumps", (_, old) => old satisfies number, { drawn: true });
+connect().predict("Anything", { simulate: (actor, controls) => actor.any + controls.any, step: (actor) => actor.any });
+connect().world.spawn("Anything", { any: 1 }).any.field();
 connect<Awkward>().world.one("Base").new(1) satisfies Promise<void>;
 connect<Awkward>().world.one("Map").second.value satisfies string;
 connect().world.one("Anything").any.field();
@@ -47,3 +60,11 @@ client.send("Sample", { mood: "SAD" });
 client.controls = { fire: true };
 // @ts-expect-error: it has no simulate method
 client.predict("Comet", () => {});
+// @ts-expect-error: it has no simulate method
+client.predict("Comet", { simulate() {} });
+// @ts-expect-error: there is no such field
+client.world.spawn("Comet", { tail: 1 });
+// @ts-expect-error: a picture is only for reading
+client.world.drawn("Walker")[0].jumps = 1;
+// @ts-expect-error: this event has no place in the picture
+client.on("joined", () => {}, { drawn: true });

@@ -1,10 +1,14 @@
 /** The golden vectors of docs/protocol.md. tests/web/test_vectors.py checks the same ones. */
 
 import { deepEqual, equal, ok } from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Handlers } from "../src/handlers";
+import { PredictedCall, seedFrom } from "../src/prediction/call";
 import { Controller } from "../src/prediction/controller";
+import { sha256 } from "../src/prediction/sha256";
+import type { Track } from "../src/prediction/track";
 import { Acks } from "../src/protocol/acks";
 import { Connection } from "../src/protocol/connection";
 import { CAUSES, DEFAULT_LIMITS } from "../src/protocol/constants";
@@ -12,7 +16,7 @@ import { acceptedId, initDatagram } from "../src/protocol/handshake";
 import { ReliableChannel } from "../src/protocol/reliable";
 import type { Surroundings } from "../src/replication/entity";
 import { applyEdits } from "../src/replication/history";
-import { Catalog } from "../src/replication/layout";
+import { Catalog, type Layout } from "../src/replication/layout";
 import { Population } from "../src/replication/population";
 import type { Post } from "../src/replication/post";
 import { Replica, undated } from "../src/replication/replica";
@@ -96,21 +100,42 @@ test("the life of a spark", () => {
   schema.services.replication.actors = { Spark: { bases: [], fields, controls: null, calls: {} } };
   const population = new Population(new Catalog("Forge", schema), { playerId: () => 1 } as Surroundings);
   const replica = new Replica(population, {} as Post, new Handlers(console.error));
+  const origins: unknown[] = [];
+  const ignore = () => {};
+  population.hooks = {
+    claim: (arrivals) => origins.push(...arrivals.flatMap((arrival) => Object.values(arrival.origin ?? {}))),
+    ...{ updated: ignore, arrive: ignore, expectEnd: ignore, depart: ignore, whenDrawn: ignore },
+  };
   for (const { channel, data, heights, tick } of messages) {
     if (channel === "events") replica.receiveEvent(unhex(data), 0);
     else replica.receiveStream(unhex(data));
     replica.apply(0);
     replica.apply(0); // An early event is read after the fields are shown.
-    deepEqual(Object.fromEntries([...population.entities].map(([id, { actor }]) => [id, actor.height])), heights);
+    deepEqual(Object.fromEntries([...population.entities].map(([id, { values }]) => [id, values.height])), heights);
     equal(replica.messageTick, tick ?? replica.messageTick);
-    if (heights[2] === 0) deepEqual(Object.values(population.entities.get(2)?.origin ?? {}), Object.values(origin));
   }
+  deepEqual(origins, Object.values(origin));
   const [{ history, layout }] = population.entities.values();
   deepEqual(history.newest.words.slice(layout.exact, layout.exact + 3), exact);
 });
 
 test("the tick of an AT", () => {
   for (const { near, data, tick } of VECTORS.at) equal(undated(unhex(data), near, 0)[0], tick);
+});
+
+test("rolls", () => {
+  const { seed, world_tick, phase, floats, class: number, owner, first_spawns_seed } = VECTORS.rolls;
+  const call = new PredictedCall({ entity: { seed } } as Track, 0, world_tick, phase);
+  deepEqual([call.random(), call.random()], floats);
+  equal(seedFrom(call.legacy({ number } as Layout), owner), first_spawns_seed);
+});
+
+test("SHA-256 is Node's for each length that fits a block", () => {
+  for (let length = 0; length <= 55; length++) {
+    const message = Uint8Array.from({ length }, (_, at) => 251 * at + length);
+    const digest = Buffer.from(sha256(message).buffer, 0, 32).toString("hex");
+    equal(digest, createHash("sha256").update(message).digest("hex"));
+  }
 });
 
 test("inputs", () => {

@@ -89,7 +89,7 @@ class _Writer:
         lines = [f'readonly $type: "{name}"']
         for field, kind in actor["fields"].items():
             if not field.startswith("_"):
-                writable = kind.get("predicted", False)  # By the page's step function.
+                writable = kind.get("predicted", False)  # By the page's predicted code.
                 lines.append(f"{'' if writable else 'readonly '}{field}: {self._type(kind, writable)}")
         for method, call in actor["calls"].items():
             if call["route"] in ("server", "request"):

@@ -52,3 +52,12 @@ export function interpolate(history: History, field: FieldPart, tick: number, re
   if (position === 0 || newest.heldUntil > newest.tick) return read(newest);
   return between(versions[position - 1], newest, Math.min(at, newest.tick + reach));
 }
+
+/** As `interpolate`, but no earlier than the last teleport. */
+export function sinceTeleport(history: History, field: FieldPart, tick: number, reach: number): number[] {
+  const { versions, newest } = history;
+  const { interval, teleports } = linkOf(newest);
+  let at = versions.length - 1;
+  while (at > 0 && linkOf(versions[at - 1]).teleports === teleports) at--;
+  return interpolate(history, field, at ? Math.max(tick, versions[at].tick + interval - 1) : tick, reach);
+}

@@ -2,8 +2,8 @@ import { UsageError } from "../errors";
 import type { Fields, StructKind } from "../schema/containers";
 import { DEEPEST, type Directory, NOBODY, same } from "../schema/kind";
 import { pack } from "../wire/msgpack";
+import { LAG_STEPS } from "./lags";
 
-const LAG_STEPS = 64;
 const MAX_ENTRIES = 32;
 
 interface Sample {
@@ -14,6 +14,11 @@ interface Sample {
   wire: unknown;
   lag: number;
   pressed: boolean;
+}
+
+/** Without its presses. */
+export function released({ fields }: StructKind, controls: Fields): Fields {
+  return Object.fromEntries(fields.map((field) => [field.name, field.press ? field.default() : controls[field.name]]));
 }
 
 /** From the controls that the page sets each frame, to an input for each tick, to the wire. */
@@ -36,12 +41,12 @@ export class Controller {
     readonly directory: Directory,
   ) {}
 
-  /** `kind` is what the pawn takes. Without a pawn, it is the first class that has all the fields that are given. */
   /** Without presses, or building on it would press again. */
   get held(): Fields | null {
     return this.#held && Object.freeze({ ...this.#held.controls });
   }
 
+  /** Controls are of the class that the pawn takes, or else of the first class that has all the fields that are given. */
   set(given: Fields | null, pawnKind: StructKind | null, viewTick: number, nesting = DEEPEST): void {
     const fits = ({ fields }: StructKind) =>
       Object.keys(given ?? {}).every((key) => fields.some((f) => f.name === key));
@@ -76,6 +81,18 @@ export class Controller {
   at(tick: number, kind: StructKind): Fields {
     const sample = this.#samples.find((candidate) => candidate.tick === tick);
     return sample?.kind.name === kind.name ? sample.controls : kind.fromWire(kind.toWire(kind.zero()), NOBODY);
+  }
+
+  /** How many ticks behind that one the player's view was. */
+  lagAt(tick: number): number | null {
+    const sample = this.#samples.find((candidate) => candidate.tick === tick);
+    return sample ? sample.lag / LAG_STEPS : null;
+  }
+
+  /** The map has changed. What was pressed in the old one is not repeated. */
+  cut(): void {
+    this.#samples.length = 0;
+    this.#latched = {};
   }
 
   /** The new inputs, `repeats` older ones, and any unconfirmed press. Null if there is nothing to say. */

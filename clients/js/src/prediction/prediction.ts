@@ -1,58 +1,67 @@
-import type { Step } from "../api";
+/**
+ * The client shows two moments at once. It runs the actors that it predicts *ahead* of the server, so that each input
+ * arrives just before its tick, and draws all others *behind*, so that their next update is there in time. The parts
+ * have the names and the rules of `tickwire.prediction` in Python.
+ *
+ * - A `Track` has the predicted fields of one actor for each recent tick. Up to its *base* they are the server's word.
+ * - When the server's word differs, every track goes back and the `Stepper` runs them together, in the server's order.
+ * - The server sends only what changes. So once a tick is *settled*, silence is an answer too.
+ * - The `Picture` begins and ends each actor's life, and runs the `drawn` handlers, on that actor's timeline.
+ */
+
 import type { Entity } from "../replication/entity";
-import type { Version } from "../replication/history";
-import { By, Exact, type FieldPart } from "../replication/layout";
+import type { Link } from "../replication/history";
+import type { Hooks } from "../replication/hooks";
+import { Exact, type FieldPart } from "../replication/layout";
 import type { Replica } from "../replication/replica";
-import type { Fields, StructKind } from "../schema/containers";
+import type { Fields } from "../schema/containers";
 import type { Schema } from "../schema/description";
 import type { RealKind } from "../schema/numbers";
 import type { Session } from "../session/session";
 import { Float, pack, unpack } from "../wire/msgpack";
-import { interpolate } from "./blending";
+import type { Choices } from "./choices";
 import { Controller } from "./controller";
+import { StepLags } from "./lags";
+import { Picture } from "./picture";
+import { Predictor } from "./predictor";
+import { Silence } from "./silence";
+import { Smoothing } from "./smoothing";
+import { Stage } from "./stage";
+import { Stepper } from "./stepper";
 import { Delay, FAR_OFF_S, Lead, Timeline } from "./timelines";
-import { Track } from "./track";
+import { Tracks } from "./tracks";
 
 /** A client further behind than this skips ticks, where it would otherwise run them. */
 const CATCH_UP_S = 0.4;
 const LOST_S = 0.5;
 const MAX_LEAD_S = 2;
 const MAX_REPLAY_S = 2;
-const EXTRAPOLATION_S = 0.1;
 const PRESS_PATIENCE_S = 1;
-/** With independent ticking: an older stamp means that the server has stepped the pawn without input. */
-const STALE_STAMP_S = 1;
+/** With independent ticking: how far a pawn may fall behind before the server steps it without input. */
+const MAX_STALL_S = 0.5;
+/** A page may call `predict` just after it has joined. */
+const CODE_PATIENCE_S = 1;
 const REPEATS = { fixed: 3, independent: 8 };
 
-export interface Choices {
-  predicting: boolean;
-  interpolating: boolean;
-  /** By class. */
-  readonly steps: Map<string, Step<unknown, Fields>>;
-}
-
-/** Keeps the time, sends inputs, runs the page's step function ahead of the server, and smooths what is drawn. */
+/** Keeps the time, sends inputs, and drives the predictor and the picture. */
 export class Prediction {
   readonly tickS: number;
   readonly ahead: Timeline;
   readonly behind: Timeline;
-  /** The last tick that has an input. */
-  tick = 0;
-  corrections = 0;
-  /** Whether the page's step function is running. */
-  stepping = false;
+  readonly picture: Picture;
+  readonly predictor: Predictor;
+  readonly stage: Stage;
   readonly #ticking: keyof typeof REPEATS;
-  readonly #depth: number;
   readonly #controller: Controller;
+  readonly #tracks: Tracks;
+  readonly #silence: Silence;
   readonly #lead: Lead;
   readonly #delay: Delay;
   /** By tick: the lead when its input was made. */
   readonly #leads = new Map<number, number>();
-  #track: Track | null = null;
-  #compared: Version | null = null;
-  #teleports = 0;
+  /** The choices that the tracks were made under. */
+  #chosen = "";
   #toldCorrections = 0;
-  #newestTick = -1;
   #updatedAt: number;
 
   constructor(
@@ -62,27 +71,52 @@ export class Prediction {
     readonly choices: Choices,
   ) {
     const { population } = replica;
-    this.tickS = 1 / schema.tick_rate;
+    const tickS = 1 / schema.tick_rate;
+    const depth = Math.ceil(MAX_REPLAY_S / tickS);
+    this.tickS = tickS;
     this.#ticking = schema.services.prediction.ticking;
-    this.#depth = Math.ceil(MAX_REPLAY_S / this.tickS);
-    this.#controller = new Controller(population.catalog.inputs, this.#depth + 1, population.find.bind(population));
-    this.ahead = new Timeline(this.tickS, FAR_OFF_S);
-    this.behind = new Timeline(this.tickS, LOST_S);
-    this.#lead = new Lead(this.tickS);
-    this.#delay = new Delay(this.tickS);
+    const stallTicks = this.#ticking === "independent" ? Math.ceil(MAX_STALL_S / tickS) : 0;
+    this.#controller = new Controller(population.catalog.inputs, depth + 1, population.around.find);
+    this.picture = new Picture(new Smoothing(choices, tickS), session.handlers);
+    this.#tracks = new Tracks(choices, this.picture, depth);
+    const stepper = new Stepper(replica, this.#tracks, this.#controller, tickS, stallTicks > 0);
+    this.predictor = new Predictor(replica, this.#tracks, stepper, stallTicks);
+    this.stage = new Stage(this.predictor, new StepLags(tickS));
+    this.#silence = new Silence(tickS, stallTicks);
+    this.ahead = new Timeline(tickS, FAR_OFF_S);
+    this.behind = new Timeline(tickS, LOST_S);
+    this.#lead = new Lead(tickS);
+    this.#delay = new Delay(tickS);
     this.#updatedAt = session.now;
+    population.hooks = this.#hooks();
+  }
+
+  #hooks(): Hooks {
+    const { picture, predictor } = this;
+    return {
+      claim: predictor.spawns.claim.bind(predictor.spawns),
+      updated: this.#onUpdate.bind(this),
+      arrive: picture.arrive.bind(picture),
+      expectEnd: picture.expectEnd.bind(picture),
+      depart: (entity, tick, isNews) => {
+        this.#tracks.forget(entity);
+        picture.depart(entity, tick, isNews);
+      },
+      whenDrawn: picture.whenDrawn.bind(picture),
+    };
   }
 
   get #clockTick(): number {
     return (this.session.clock?.timeS(this.session.now) ?? 0) / this.tickS;
   }
 
-  get #viewTick(): number {
-    return this.choices.interpolating ? this.behind.tick : this.#newestTick;
+  /** The fractional tick at which others are drawn. */
+  get viewTick(): number {
+    return this.choices.interpolating ? this.behind.tick : this.#silence.newest;
   }
 
   get #pawn(): Entity | undefined {
-    return [...this.replica.publisher.mine].find((entity) => entity.isPawn && entity.layout.controls);
+    return [...this.replica.publisher.mine].find((entity) => entity.isDriven);
   }
 
   get controls(): Fields | null {
@@ -90,12 +124,12 @@ export class Prediction {
   }
 
   setControls(controls: Fields | null): void {
-    this.#controller.set(controls, this.#pawn?.layout.controls ?? null, this.#viewTick, this.session.limits.nesting);
+    this.#controller.set(controls, this.#pawn?.layout.controls ?? null, this.viewTick, this.session.limits.nesting);
   }
 
   onState(tick: number): void {
-    if (tick <= this.#newestTick) return;
-    this.#newestTick = tick;
+    if (tick <= this.#silence.newest) return;
+    this.#silence.arrived(this.session.now, tick);
     // What piled up while this client stood still says nothing about the link.
     if (this.session.now - this.#updatedAt < CATCH_UP_S) this.#delay.arrived(this.#clockTick, tick);
   }
@@ -106,26 +140,60 @@ export class Prediction {
     if (lead !== undefined) this.#lead.report(arrived - tick + lead);
   }
 
+  /** Nothing of the old map is drawn, predicted or pressed in the new one. */
+  onMap(): void {
+    if (this.replica.population.entities.size) this.picture.cutTick = this.#clockTick;
+    this.predictor.spawns.settle(Infinity);
+    this.#controller.cut();
+  }
+
+  #onUpdate(entity: Entity, former: Link): void {
+    const { link } = entity;
+    if (link.interval !== former.interval) this.picture.leaveTimeline(entity, link.interval - former.interval);
+    if (entity.held && (link.ownerId !== former.ownerId || link.possessed !== former.possessed))
+      this.#tracks.rearrange();
+    if (entity.held || entity.layout.exact >= 0) this.#tracks.consider(entity, this.predictor.tick);
+    if (entity.isDriven) {
+      this.#controller.confirmedTick = Math.max(this.#controller.confirmedTick, entity.exact(Exact.INPUT));
+    }
+    if (link.teleports === former.teleports) return;
+    if (entity.held) this.predictor.teleported.add(entity);
+    else this.picture.smoothing.snap(entity);
+  }
+
   simulate(): void {
+    const { predictor, picture, session } = this;
+    const { smoothing } = picture;
     this.#keepTime();
     const due = Math.floor(this.ahead.tick);
-    if (!this.tick || (due - 1 - this.tick) * this.tickS > CATCH_UP_S) {
-      this.tick = Math.max(due - 1, this.tick);
-      this.#track?.restart(this.tick);
+    if (!predictor.tick || (due - 1 - predictor.tick) * this.tickS > CATCH_UP_S) {
+      predictor.skipTo(Math.max(due - 1, predictor.tick));
     }
+    this.#followChoices();
+    const link = predictor.tick < due && session.connected && session.dialer.connection;
+    const isBacklogged = this.replica.population.waiting > 0;
+    predictor.correct(link ? this.#silence.settled(session.now, this.behind.tick, link, isBacklogged) : null);
+    smoothing.enterTimelines(this.ahead.tick - this.behind.tick);
+    smoothing.fade(session.now - this.#updatedAt);
+    this.#updatedAt = session.now;
+    smoothing.viewTick = this.behind.tick;
+    smoothing.share = this.ahead.tick - due;
+    while (predictor.tick < due) this.#advance(predictor.tick + 1);
+    for (const tick of [...this.#leads.keys()].slice(0, -this.#tracks.depth)) this.#leads.delete(tick);
+    this.replica.publisher.flushHeld();
+    picture.advance();
+  }
+
+  #advance(tick: number): void {
     const pawn = this.replica.beat.paused ? undefined : this.#pawn;
-    this.#follow(pawn);
-    this.#track?.fade(this.session.now - this.#updatedAt);
-    this.#updatedAt = this.session.now;
-    this.stepping = true;
-    if (pawn && (pawn.shown !== this.#compared || pawn.relinked)) this.#compare(pawn);
-    while (this.tick < due) {
-      this.#controller.sample(++this.tick, pawn?.layout.controls ?? null, this.#viewTick);
-      this.#leads.set(this.tick, this.ahead.offset);
-      if (this.#track?.advance(this.tick, false, this.session.handlers.report)) this.#controller.activeTick = this.tick;
-    }
-    this.stepping = false;
-    for (const tick of [...this.#leads.keys()].slice(0, -this.#depth)) this.#leads.delete(tick);
+    this.#controller.sample(tick, pawn?.layout.controls ?? null, this.viewTick);
+    // The state that a tick leaves is drawn a tick later.
+    this.stage.lags.note(tick, this.ahead.tick - 1 - this.viewTick);
+    this.#leads.set(tick, this.ahead.offset);
+    this.predictor.advance();
+    // While inputs go out, updates come back, and those settle what is in doubt.
+    if (pawn && (this.predictor.isInDoubt || this.#tracks.all.get(pawn)?.hasChanged))
+      this.#controller.activeTick = tick;
   }
 
   #keepTime(): void {
@@ -137,69 +205,41 @@ export class Prediction {
     this.behind.advance(this.#clockTick, -delay);
   }
 
-  /** Start, keep or stop predicting. That takes the exact part, which the server sends only to the controller. */
-  #follow(pawn: Entity | undefined): void {
-    const step = pawn?.layout.lineage.map((name) => this.choices.steps.get(name)).find(Boolean);
-    const by = pawn?.shown?.words[pawn.layout.exact + Exact.PREDICTORS];
-    const wanted = this.choices.predicting && step && pawn && (by === By.OWNER || by === By.EVERYONE);
-    if (this.#track && !(wanted && this.#track.entity === pawn)) {
-      this.#track.release();
-      this.#track = null;
+  #followChoices(): void {
+    const { predicting, codebook } = this.choices;
+    const { tick, spawns } = this.predictor;
+    const chosen = `${predicting} ${codebook.revision}`;
+    if (chosen !== this.#chosen) {
+      this.#chosen = chosen;
+      if (!predicting) spawns.settle(tick);
+      for (const entity of this.replica.population.entities.values()) this.#tracks.consider(entity, tick);
+      this.#tracks.rearrange();
     }
-    if (this.#track || !wanted) return;
-    const kind = pawn.layout.controls as StructKind;
-    this.#track = new Track(pawn, this.#depth, (tick, replaying) =>
-      step(pawn.actor, this.#controller.at(tick, kind), this.tickS, replaying),
-    );
-    this.#compared = null;
-  }
-
-  #compare(pawn: Entity): void {
-    const { words, heldUntil } = pawn.shown as Version;
-    const stamp = Number(words[pawn.layout.exact + Exact.INPUT]);
-    const teleported = pawn.link.teleports !== this.#teleports;
-    const isFirst = this.#compared === null;
-    this.#compared = pawn.shown;
-    this.#teleports = pawn.link.teleports;
-    this.#controller.confirmedTick = Math.max(this.#controller.confirmedTick, stamp);
-    const byStamp = this.#ticking === "independent" && stamp >= heldUntil - STALE_STAMP_S / this.tickS;
-    // Nothing moved in a pause, so no replay may reach back into one.
-    const earliest = Math.max(this.tick - this.#depth, this.replica.beat.networkTick);
-    const since = Math.min(Math.max(byStamp ? stamp : heldUntil, earliest), this.tick);
-    const agreed = this.#track?.agrees(since);
-    if (agreed === false) this.corrections++;
-    const { relinked } = pawn;
-    pawn.relinked = false;
-    if (!agreed || relinked)
-      this.#track?.replay(since, this.tick, this.#share, teleported || isFirst, this.session.handlers.report);
-  }
-
-  /** How far the present is from the last predicted tick to the next. */
-  get #share(): number {
-    return this.ahead.tick - this.tick;
+    for (const [{ layout }, since] of this.#tracks.missing) {
+      if ((tick - since) * this.tickS > CODE_PATIENCE_S) codebook.warnOfMissing(layout);
+    }
   }
 
   send(): void {
     const { post } = this.replica;
+    const { corrections } = this.predictor;
     if (!this.session.connected) return;
     const inputs = this.session.channel("prediction.inputs");
     const patience = Math.ceil(PRESS_PATIENCE_S / this.tickS);
     const data = this.#controller.encode(REPEATS[this.#ticking], patience, this.#ticking === "fixed");
     if (data) inputs.send(data);
+    const lag = this.stage.lags.poll([...this.#tracks.all].some(([{ isMine }, { code }]) => isMine && code.step));
+    if (lag) inputs.send(pack([true, ...lag]));
     // So that the server can rewind to what the player saw when they made a call.
-    if (post.sent) inputs.send(pack([new Float(this.#viewTick)]));
+    if (post.sent) inputs.send(pack([new Float(this.viewTick)]));
     post.sent = false;
-    if (this.corrections > this.#toldCorrections) inputs.send(pack([null, this.corrections]));
-    this.#toldCorrections = this.corrections;
+    if (corrections > this.#toldCorrections) inputs.send(pack([null, corrections]));
+    this.#toldCorrections = corrections;
   }
 
+  /** Undefined if the live value is all there is. */
   smoothed(entity: Entity, field: FieldPart): unknown {
-    const kind = field.kind as RealKind;
-    if (!entity.alive) return undefined;
-    if (field.predicted && this.#track?.entity === entity) {
-      return kind.join(this.#track.drawn(field, this.tick, this.#share));
-    }
-    if (!this.choices.interpolating) return undefined;
-    return kind.join(interpolate(entity.history, field, this.behind.tick, EXTRAPOLATION_S / this.tickS));
+    const value = (entity.alive || this.picture.drawn.has(entity)) && this.picture.smoothing.value(entity, field);
+    return value ? (field.kind as RealKind).join(value) : undefined;
   }
 }

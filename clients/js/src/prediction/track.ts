@@ -3,108 +3,172 @@ import type { FieldPart } from "../replication/layout";
 import type { Fields } from "../schema/containers";
 import { same } from "../schema/kind";
 import { RealKind } from "../schema/numbers";
-import { blend, difference, moved } from "./blending";
+import { blend } from "./blending";
+import type { Code } from "./code";
 
 /** Python and JavaScript may round `sin` or `hypot` differently in the last place. */
 const TOLERANCE = 1e-9;
-const CORRECTION_S = 0.1;
 
-/** The predicted states of the pawn, and the part of a correction that is not shown yet. */
+/** Never edited, so ticks can share its fields. */
+interface State {
+  readonly fields: Fields;
+  readonly alive: boolean;
+}
+
+/** What the client remembers of one actor that it predicts: its predicted fields, as each recent tick left them. */
 export class Track {
-  readonly #fields: FieldPart[];
-  /** As each tick left it. */
-  readonly #states = new Map<number, Fields>();
-  readonly #errors = new Map<FieldPart, number[]>();
-  #errorWeight = 0;
+  /** The ticks that it has states for. */
+  first = 0;
+  last = 0;
+  /** The last tick that the server has spoken for. A replay leaves the states up to there as they are. */
+  base = 0;
+  /** In a run, it takes part in the ticks after this one. */
+  start = 0;
+  /** The controls that another player's pawn is run with. */
+  forwarded: Fields | null = null;
+  /** Of a predicted spawn: its tick, and that of its first step. */
+  born = 0;
+  firstStep = 0;
+  isNewborn = false;
+  /** Until the server's actor arrives. */
+  spawner: Track | null = null;
+  /** The tick of its last child that the server has sent. */
+  claimed = 0;
+  /** Whether the page takes it to be alive; null until the page has heard of it. */
+  announced: boolean | null = true;
+  endedAt = -1;
+  teleportedAt = -1;
+  readonly #states = new Map<number, State>();
+  /** What it goes back to if the page leaves it with a value that does not fit. */
+  #valid: Fields;
 
-  /** `step` advances the actor by one tick. */
   constructor(
     readonly entity: Entity,
+    public code: Code,
     readonly depth: number,
-    readonly step: (tick: number, replaying: boolean) => void,
   ) {
-    this.#fields = entity.layout.fields.filter((field) => field.predicted);
+    this.#valid = this.#copy(entity.values);
     entity.held = true;
-    this.#show(entity.confirmed);
+    this.undo();
   }
 
-  #copy(state: Fields): Fields {
-    return Object.fromEntries(this.#fields.map(({ name, kind }) => [name, kind.check(state[name])]));
+  #copy(fields: Fields): Fields {
+    return Object.fromEntries(this.entity.layout.predicted.map(({ name, kind }) => [name, kind.check(fields[name])]));
   }
 
-  /** The page gets a copy, since its step function may edit a vector in place. */
-  #show(state: Fields): void {
-    Object.assign(this.entity.actor, this.#copy(state));
+  /** Keep what the page has written, and clamp it. Throws if it does not fit. */
+  commit(): void {
+    this.#valid = this.#copy(this.entity.values);
+    this.undo();
   }
 
-  /** Show the server's state again. */
-  release(): void {
-    this.entity.held = false;
-    this.#show(this.entity.confirmed);
+  /** Back to the last commit. The page gets a copy, since it may edit a vector in place. */
+  undo(): void {
+    Object.assign(this.entity.values, this.#copy(this.#valid));
   }
 
-  /** Take the present state as that of `tick`, and forget the rest. */
-  restart(tick: number): void {
+  /** As of the last commit. */
+  get fields(): Fields {
+    return this.#valid;
+  }
+
+  /** Forget the past, and take the actor as it stands. */
+  begin(tick: number): void {
     this.#states.clear();
-    this.#states.set(tick, this.#copy(this.entity.actor));
+    this.first = this.last = this.base = this.start = tick;
+    this.endedAt = -1;
+    this.record(tick);
   }
 
-  /** Returns whether anything changed. A step that fails, or leaves a value that does not fit, is undone. */
-  advance(tick: number, replaying: boolean, report: (error: unknown) => void): boolean {
-    const before = this.#states.get(tick - 1) ?? this.#copy(this.entity.confirmed);
-    let state = before;
-    try {
-      this.step(tick, replaying);
-      state = this.#copy(this.entity.actor);
-    } catch (error) {
-      if (!replaying) report(error);
+  record(tick: number): void {
+    const { alive } = this.entity;
+    if (tick > this.last) {
+      this.last = tick;
+      while (this.first < tick - this.depth - 1) this.#states.delete(this.first++);
     }
-    this.#show(state);
-    this.#states.set(tick, state).delete(tick - this.depth - 1);
-    return !same(state, before);
+    const earlier = alive ? undefined : this.#states.get(tick === this.endedAt ? tick : tick - 1);
+    this.#states.set(tick, { fields: earlier?.fields ?? this.#valid, alive });
   }
 
-  /** Whether the server's newest state is the one predicted for `tick`. Null if nothing was. */
-  agrees(tick: number): boolean | null {
-    const state = this.#states.get(tick);
-    if (!state) return null;
-    return this.#fields.every(({ name, kind }) => {
-      const [mine, theirs] = [state[name], this.entity.confirmed[name]];
-      // Floats inside a list or a struct arrive quantised, so those are compared as they travel.
-      if (!(kind instanceof RealKind)) return same(kind.toWire(mine), kind.toWire(theirs));
-      const truth = kind.split(theirs);
-      return kind.split(mine).every((value, at) => Math.abs(value - truth[at]) <= TOLERANCE * (1 + Math.abs(value)));
-    });
+  /** It was not there in the tick before, but is drawn coming from where it was spawned. */
+  recordBirth(tick: number): void {
+    if (this.isNewborn) this.#states.set(tick - 1, { fields: this.#valid, alive: false });
+    this.isNewborn = false;
   }
 
-  /** Run again from the server's state at `since` to `tick`. Unless it should `snap`, what is drawn does not jump. */
-  replay(since: number, tick: number, share: number, snap: boolean, report: (error: unknown) => void): void {
-    const smooth = this.#fields.filter((field) => field.smooth && !snap);
-    const drawn = smooth.map((field) => this.drawn(field, tick, share));
-    const kept = this.#states.get(since - 1);
-    this.#show(this.entity.confirmed);
-    this.restart(since);
-    if (kept && !snap) this.#states.set(since - 1, kept);
-    for (let at = since + 1; at <= tick; at++) this.advance(at, true, report);
-    this.#errors.clear();
-    this.#errorWeight = 1;
-    smooth.forEach((field, at) => {
-      this.#errors.set(field, difference(field.kind as RealKind, this.drawn(field, tick, share), drawn[at]));
-    });
+  /** It is drawn going to where it is now. */
+  recordEnd(tick: number): void {
+    this.recordBirth(tick);
+    if (tick > this.base) this.record(tick);
+    this.endedAt = tick;
+    this.entity.alive = false;
   }
 
-  fade(elapsedS: number): void {
-    this.#errorWeight *= Math.exp(-elapsedS / CORRECTION_S);
-    if (this.#errorWeight < 1e-3) this.#errors.clear();
+  #stateAt(tick: number): State | undefined {
+    const state = tick >= this.first ? this.#states.get(tick) : undefined;
+    return state?.alive ? state : undefined;
   }
 
-  /** A smooth field, `share` of the way from the tick before to `tick`. */
-  drawn(field: FieldPart, tick: number, share: number): number[] {
-    const kind = field.kind as RealKind;
-    const now = this.#states.get(tick) ?? this.entity.actor;
-    const before = this.#states.get(tick - 1) ?? now;
-    const value = blend(kind, kind.split(before[field.name]), kind.split(now[field.name]), share);
-    const error = this.#errors.get(field);
-    return error ? moved(kind, value, error, this.#errorWeight) : value;
+  load(tick: number): void {
+    const state = this.#stateAt(tick);
+    this.entity.alive = state !== undefined;
+    this.#valid = state?.fields ?? this.#valid;
+    this.undo();
   }
+
+  /** Of a field that it is not sent, the client goes on from its own guess. */
+  #isGuessed({ number }: FieldPart): boolean {
+    return !this.entity.isMine && this.entity.history.newest.hidden[number];
+  }
+
+  /** Whether the server's newest version is what was predicted for that tick. */
+  agrees(tick: number): boolean {
+    const { layout, confirmed } = this.entity;
+    const mine = this.#stateAt(tick)?.fields;
+    return (
+      mine !== undefined &&
+      layout.predicted.every((field) => {
+        const { name, kind } = field;
+        if (this.#isGuessed(field)) return true;
+        // On the wire, a reference to a predicted spawn is none, as it is in the server's version until that arrives.
+        if (kind instanceof RealKind) return near(kind.split(mine[name]), kind.split(confirmed[name]));
+        return near(kind.toWire(mine[name]), kind.toWire(confirmed[name]));
+      })
+    );
+  }
+
+  /** Take the server's newest version as the state in a tick. */
+  accept(tick: number): void {
+    const mine = this.#stateAt(tick)?.fields;
+    const fields = this.#copy(this.entity.confirmed);
+    for (const field of this.entity.layout.predicted) {
+      if (mine && this.#isGuessed(field)) fields[field.name] = mine[field.name];
+    }
+    if (!mine) {
+      while (this.first < tick) this.#states.delete(this.first++);
+      this.first = tick;
+      this.born = 0;
+    }
+    this.#states.set(tick, { fields, alive: true });
+    this.base = tick;
+  }
+
+  /** In the last tick. */
+  get hasChanged(): boolean {
+    return !same(this.#states.get(this.last - 1), this.#states.get(this.last));
+  }
+
+  /** A smooth field, `share` of the way through the last tick. */
+  drawn({ name, kind }: FieldPart, share: number): number[] {
+    const real = kind as RealKind;
+    const from = this.last > this.first && this.teleportedAt !== this.last ? this.last - 1 : this.last;
+    const [before, after] = [from, this.last].map((tick) => (this.#states.get(tick) ?? this).fields[name]);
+    return blend(real, real.split(before), real.split(after), share);
+  }
+}
+
+function near(a: unknown, b: unknown): boolean {
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, at) => near(item, b[at]));
+  if (typeof a !== "number" || typeof b !== "number" || (Number.isInteger(a) && Number.isInteger(b))) return same(a, b);
+  return Math.abs(a - b) <= TOLERANCE * (1 + Math.abs(a));
 }

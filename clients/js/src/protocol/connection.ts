@@ -21,12 +21,12 @@ export class Connection {
   readonly recovery: Recovery;
   /** Set when the server closes it, or falls silent. */
   reason: Reason | null = null;
+  heardAt: number;
   readonly #prefix: Uint8Array;
   readonly #acks = new Acks();
   /** By sequence, modulo the window: the last one seen there. */
   readonly #seen = new Float64Array(REPLAY_WINDOW).fill(-1);
   #newest = -1;
-  #heardAt: number;
   #askedAt: number;
 
   constructor(
@@ -37,7 +37,7 @@ export class Connection {
   ) {
     this.#prefix = Uint8Array.of(Datagram.DATA, ...id);
     this.recovery = new Recovery(linkIsReliable);
-    this.#heardAt = this.#askedAt = now;
+    this.heardAt = this.#askedAt = now;
   }
 
   handle(datagram: Uint8Array, now: number): void {
@@ -47,7 +47,7 @@ export class Connection {
     if (sequence <= this.#newest - REPLAY_WINDOW || this.#seen[sequence % REPLAY_WINDOW] === sequence) return;
     this.#seen[sequence % REPLAY_WINDOW] = sequence;
     this.#newest = Math.max(this.#newest, sequence);
-    this.#heardAt = now;
+    this.heardAt = now;
     let wantsAck = false;
     while (reader.left) {
       const frame = reader.byte();
@@ -71,7 +71,7 @@ export class Connection {
   /** The datagrams to send. Hand in all that has arrived first: this judges the timeout. */
   poll(now: number): Bytes[] {
     const timeoutS = this.mailroom.limits.timeout_s;
-    if (now - this.#heardAt > timeoutS) this.reason ??= { text: `nothing heard for ${timeoutS} s`, cause: "timeout" };
+    if (now - this.heardAt > timeoutS) this.reason ??= { text: `nothing heard for ${timeoutS} s`, cause: "timeout" };
     if (this.reason) return [];
     this.recovery.detectLosses(now);
     let ping = this.recovery.probeDue(now) || now - this.#askedAt >= Math.min(KEEP_ALIVE_S, timeoutS / 4);

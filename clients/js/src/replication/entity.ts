@@ -1,10 +1,11 @@
 /** An actor has two faces: the `Handle` that the page holds, and the `Entity` behind it. */
 
 import type { Actor, Net, Player } from "../api";
+import { UsageError } from "../errors";
 import { Referable } from "../schema/atoms";
 import type { Fields } from "../schema/containers";
-import { History, linkOf, type Version } from "./history";
-import type { Call, FieldPart, Layout } from "./layout";
+import { History, type Link, linkOf, type Version } from "./history";
+import { By, type Call, Exact, type FieldPart, type Layout } from "./layout";
 
 /** What an actor needs of the rest of the client. */
 export interface Surroundings {
@@ -13,6 +14,9 @@ export interface Surroundings {
   call(entity: Entity, call: Call, values: unknown[]): unknown;
   /** Undefined if the live value is all there is. */
   smoothed(entity: Entity, field: FieldPart): unknown;
+  read(entity: Entity, field: FieldPart): unknown;
+  write(entity: Entity, field: FieldPart, value: unknown): void;
+  teleport(entity: Entity): void;
 }
 
 export class Member extends Referable implements Player {
@@ -31,68 +35,110 @@ export class Member extends Referable implements Player {
   }
 }
 
-/** Which predicted code spawned an actor. The site is 0 unless that code spawned its class from several lines. */
-export interface Origin {
-  readonly spawnerId: number;
-  readonly tick: number;
-  readonly site: number;
-}
-
 export class Entity {
-  origin: Origin | null = null;
   readonly actor: Handle & Fields;
-  readonly history: History;
+  /** Empty while it is a predicted spawn. */
+  history = new History(0);
+  /** What the page reads. */
+  readonly values: Fields = {};
   /** The server's newest values. */
   readonly confirmed: Fields = {};
-  /** The version that `confirmed` was made from. */
+  /** The version that `confirmed`, `link` and `parentId` were made from. */
   shown: Version | null = null;
+  link: Link = linkOf({ words: [0] });
+  parentId = 0;
   /** The ids that its fields refer to; players' are negative. */
   targets = new Set<number>();
   /** Whether prediction, and not the server, writes its predicted fields. */
   held = false;
+  /** Of its rolls, while this client predicts it. */
+  seed = 0;
   /** Whether something that it refers to has come or gone since prediction last looked. */
   relinked = false;
+  /** Predicted code can end an actor that the server still has, and a replay can bring it back. */
   alive = true;
   smoothed: Actor | null = null;
 
+  /** A predicted spawn has an id below 0 until the server's arrives. */
   constructor(
-    readonly id: number,
+    public id: number,
     readonly layout: Layout,
-    readonly spawnedAt: number,
-    depth: number,
+    public spawnedAt: number,
     readonly around: Surroundings,
   ) {
-    this.history = new History(depth);
     this.actor = new Handle(this) as Handle & Fields;
-  }
-
-  get link(): ReturnType<typeof linkOf> {
-    return linkOf(this.shown ?? this.history.newest);
   }
 
   get isMine(): boolean {
     return this.link.ownerId === this.around.playerId();
   }
 
-  /** Whether this client's controls drive it. */
+  /** Whether any player's controls drive it. */
   get isPawn(): boolean {
-    return this.alive && this.isMine && this.link.possessed;
+    return this.link.possessed && this.layout.controls !== null;
+  }
+
+  /** Whether this client's do. */
+  get isDriven(): boolean {
+    return this.isPawn && this.isMine;
+  }
+
+  /** One of the words that begin the exact part; 0 if that is not sent. */
+  exact(word: number): number {
+    return this.layout.exact < 0 ? 0 : Number(this.shown?.words[this.layout.exact + word] ?? 0);
+  }
+
+  /** Whether the server takes this client to predict it. */
+  get isMeantToBePredicted(): boolean {
+    const by = this.exact(Exact.PREDICTORS);
+    return by === By.EVERYONE || (by === By.OWNER && this.isMine);
   }
 }
 
 const ENTITY = Symbol("entity");
+const PREDICTORS = [null, "owner", "everyone", "nobody"];
+const properties = new WeakMap<Layout, PropertyDescriptorMap>();
+
+export function entityOf(actor: unknown): Entity {
+  if (!(actor instanceof Handle)) throw new UsageError(`expected an actor, not ${actor}`);
+  return actor[ENTITY];
+}
+
+/** An actor's own, so that it can be spread like a plain object. Accessors let predicted code see another world. */
+function propertiesOf(layout: Layout): PropertyDescriptorMap {
+  const property = (field: FieldPart): PropertyDescriptor => ({
+    enumerable: true,
+    get(this: Handle) {
+      return this[ENTITY].around.read(this[ENTITY], field);
+    },
+    set(this: Handle, value: unknown) {
+      this[ENTITY].around.write(this[ENTITY], field, value);
+    },
+  });
+  const made = properties.get(layout) ?? {
+    id: {
+      enumerable: true,
+      get(this: Handle) {
+        return this[ENTITY].id;
+      },
+    },
+    ...Object.fromEntries(layout.fields.map((field) => [field.name, property(field)])),
+  };
+  properties.set(layout, made);
+  return made;
+}
 
 /** Its members have names that Python's `Actor` reserves too, or that start with `$`, so no field can clash. */
 class Handle extends Referable implements Actor {
   declare readonly [ENTITY]: Entity;
   readonly $type: string;
-  readonly id: number;
+  declare readonly id: number;
 
   constructor(entity: Entity) {
     super();
     this.$type = entity.layout.name;
-    this.id = entity.id;
     Object.defineProperty(this, ENTITY, { value: entity });
+    Object.defineProperties(this, propertiesOf(entity.layout));
     for (const call of entity.layout.calls.filter(({ toServer }) => toServer)) {
       Object.defineProperty(this, call.name, {
         value: (...values: unknown[]) => entity.around.call(entity, call, values),
@@ -113,17 +159,21 @@ class Handle extends Referable implements Actor {
   }
 
   get role(): Actor["role"] {
-    return this[ENTITY].isPawn ? "autonomous" : "simulated";
+    const { alive, id, isDriven, isMine, held } = this[ENTITY];
+    return alive && (id < 0 || isDriven || (isMine && held)) ? "autonomous" : "simulated";
   }
 
   get net(): Net<this> {
-    const { around, history, confirmed } = this[ENTITY];
-    return { parent: around.find(Number(history.newest.words[1]), false), confirmed } as Net<this>;
+    const entity = this[ENTITY];
+    const { around, confirmed, parentId } = entity;
+    const predictedBy = PREDICTORS[entity.exact(Exact.PREDICTORS)];
+    const teleport = () => around.teleport(entity);
+    return { parent: around.find(parentId, false), confirmed, predictedBy, teleport } as Net<this>;
   }
 
   get smoothed(): this {
     const entity = this[ENTITY];
-    const smooth = entity.layout.fields.filter((field) => field.smooth);
+    const { smooth } = entity.layout;
     const reading = (field: FieldPart) => ({
       enumerable: true,
       get: () => entity.around.smoothed(entity, field) ?? entity.actor[field.name],

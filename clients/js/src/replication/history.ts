@@ -14,10 +14,14 @@ export interface Version {
   readonly words: Word[];
   /** Wire forms; undefined for a field that this client is not sent. */
   readonly objects: unknown[];
+  /** By part: whether this client is not sent it. */
+  readonly hidden: boolean[];
 }
 
+export type Link = ReturnType<typeof linkOf>;
+
 /** The first word of every version. */
-export function linkOf({ words }: Version) {
+export function linkOf({ words }: Pick<Version, "words">) {
   const link = Number(words[0]);
   const low = link % 2 ** 20;
   return {
@@ -76,11 +80,12 @@ export function readRecord(reader: BitReader, tick: number, layout: Layout, hist
   const base = whole ? history?.newest : history?.madeAt(baseTick);
   const mask = whole ? null : layout.parts.map(() => reader.flag());
   const usable = history !== undefined && (whole || base !== undefined);
-  const version: Version = { tick: madeAt, heldUntil: tick, words: [], objects: [] };
+  const version: Version = { tick: madeAt, heldUntil: tick, words: [], objects: [], hidden: [] };
   layout.parts.forEach(({ first, size }, number) => {
     const present = mask ? mask[number] : reader.flag();
     // What a present part is a difference from, or what an absent one keeps.
     const old = (present ? !whole : !whole || reader.flag()) ? base : undefined;
+    version.hidden[number] = !present && (old?.hidden[number] ?? true);
     for (let word = first; word < first + size; word++) {
       version.words[word] = present ? reader.word(old?.words[word] ?? 0) : (old?.words ?? layout.defaults)[word];
     }

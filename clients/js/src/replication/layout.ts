@@ -15,6 +15,7 @@ export const By = { OWNER: 1, EVERYONE: 2, NOBODY: 3 } as const;
 
 /** What a record's mask has a bit for. With a size of 0 it is an object, and `first` is its place among those. */
 export interface Part {
+  readonly number: number;
   readonly first: number;
   readonly size: number;
 }
@@ -43,6 +44,10 @@ export class Layout {
   readonly lineage: string[];
   readonly parts: Part[] = [];
   readonly fields: FieldPart[] = [];
+  readonly smooth: FieldPart[];
+  readonly predicted: FieldPart[];
+  /** The place among the objects of its owner's controls, or -1 if they are not forwarded. */
+  readonly forwarded: number = -1;
   /** The words of an actor whose every field is hidden. */
   readonly defaults: Word[] = [];
   /** The first word of the exact part, or -1. */
@@ -53,6 +58,7 @@ export class Layout {
   constructor(
     readonly name: string,
     type: ActorType,
+    readonly number: number,
   ) {
     this.lineage = [name, ...type.bases];
     this.controls = type.controls && structOf(type.controls.name, type.controls.fields, type.controls.linked);
@@ -65,12 +71,15 @@ export class Layout {
       const { smooth = false, predicted = false } = fieldType;
       const refers = holdsReference(fieldType);
       if (!fieldName.startsWith("_")) this.fields.push({ ...field, ...part, smooth, predicted, refers, shadow: -1 });
+      if (fieldName === "_controls") this.forwarded = part.first;
     }
-    if (this.controls || this.fields.some((field) => field.predicted)) {
+    this.smooth = this.fields.filter((field) => field.smooth);
+    this.predicted = this.fields.filter((field) => field.predicted);
+    if (this.controls || this.predicted.length) {
       this.exact = this.defaults.length;
       let size: number = Exact.SIZE;
-      for (const field of this.fields) {
-        if (!(field.predicted && field.kind instanceof RealKind && field.kind.scale)) continue;
+      for (const field of this.predicted) {
+        if (!(field.kind instanceof RealKind && field.kind.scale)) continue;
         field.shadow = this.exact + size;
         size += field.size;
       }
@@ -89,8 +98,9 @@ export class Layout {
   }
 
   #add(first: number, size: number): Part {
-    this.parts.push({ first, size });
-    return { first, size };
+    const part = { number: this.parts.length, first, size };
+    this.parts.push(part);
+    return part;
   }
 
   #addWords(defaults: Word[]): Part {
@@ -113,7 +123,7 @@ export class Catalog {
     schema: Schema,
   ) {
     const { actors, messages, history } = schema.services.replication;
-    this.layouts = Object.entries(actors).map((entry) => new Layout(...entry));
+    this.layouts = Object.entries(actors).map((entry, number) => new Layout(...entry, number));
     this.messages = Object.entries(messages).map(([name, type]) => structOf(name, type.fields, type.linked));
     this.depth = history;
     this.classBits = 32 - Math.clz32(Math.max(this.layouts.length - 1, 0));

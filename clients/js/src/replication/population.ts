@@ -1,7 +1,8 @@
 import { ProtocolError } from "../errors";
 import { BitReader } from "../wire/bits";
 import { Entity, type Member, type Surroundings } from "./entity";
-import { readRecord } from "./history";
+import { History, readRecord } from "./history";
+import type { Arrival, Hooks } from "./hooks";
 import type { Catalog, Layout } from "./layout";
 
 const TICK_BITS = 40;
@@ -15,6 +16,9 @@ export class Population {
   readonly touched = new Set<Entity>();
   /** Of the update read last. */
   tick = -1;
+  /** How many relevant actors the server has yet to send. */
+  waiting = 0;
+  hooks?: Hooks;
   readonly #slots: (Entity | undefined)[] = [];
 
   constructor(
@@ -53,46 +57,52 @@ export class Population {
   readSpawns(data: Uint8Array): Entity[] {
     const reader = new BitReader(data.subarray(0, -WAITING_BYTES));
     const tick = reader.bits(TICK_BITS);
-    const arrivals: Entity[] = [];
+    const arrivals: Arrival[] = [];
+    this.waiting = new BitReader(data.subarray(-WAITING_BYTES)).bits(8 * WAITING_BYTES);
     for (let id = 0; !reader.atEnd; ) {
       const slot = reader.count() - 1;
       id = Number(reader.word(id));
-      if (slot > this.#slots.length || this.#slots[slot] || this.entities.has(id)) {
+      const layout = this.#readClass(reader);
+      const origin = reader.flag()
+        ? { spawnerId: reader.count(), tick: tick + 1 - reader.count(), site: reader.count() - 1 }
+        : null;
+      const history = new History(this.catalog.depth);
+      readRecord(reader, tick, layout, history);
+      if (!history.newest) throw new ProtocolError("spawned an actor without its whole state");
+      arrivals.push({ slot, id, layout, origin, history });
+    }
+    this.hooks?.claim(arrivals);
+    return arrivals.map(({ slot, id, layout, history, predicted }) => {
+      if (id <= 0 || slot > this.#slots.length || this.#slots[slot] || this.entities.has(id)) {
         throw new ProtocolError(`spawned the actor ${id}, whose id or slot is not free`);
       }
-      const entity = new Entity(id, this.#readClass(reader), tick, this.catalog.depth, this.around);
-      if (reader.flag()) {
-        entity.origin = { spawnerId: reader.count(), tick: tick + 1 - reader.count(), site: reader.count() - 1 };
-      }
-      readRecord(reader, tick, entity.layout, entity.history);
-      if (!entity.history.newest) throw new ProtocolError("spawned an actor without its whole state");
-      this.#slots[slot] = entity;
+      const entity = predicted ?? new Entity(id, layout, tick, this.around);
+      this.#slots[slot] = Object.assign(entity, { history, spawnedAt: tick });
       this.entities.set(id, entity);
-      arrivals.push(entity);
-    }
-    return arrivals;
+      return entity;
+    });
   }
 
-  clear(): Entity[] {
-    const departures = [...this.entities.values()];
-    for (const entity of departures) entity.alive = false;
-    this.entities.clear();
-    this.#slots.length = 0;
-    return departures;
-  }
-
-  readDespawns(data: Uint8Array): Entity[] {
+  /** The slots that a DESPAWN names, and who holds each. */
+  readDespawns(data: Uint8Array): Map<number, Entity | undefined> {
     const reader = new BitReader(data);
-    const departures: Entity[] = [];
+    const named = new Map<number, Entity | undefined>();
     for (let slot = -1; !reader.atEnd; ) {
       slot += reader.count();
+      named.set(slot, this.#slots[slot]);
+    }
+    return named;
+  }
+
+  /** Empty some slots, or all that are held. */
+  remove(slots: Iterable<number> = this.#slots.flatMap((entity, slot) => (entity ? [slot] : []))): Entity[] {
+    return [...slots].map((slot) => {
       const entity = this.#slots[slot];
       if (!entity) throw new ProtocolError(`despawned slot ${slot}, which is empty`);
       this.#slots[slot] = undefined;
       this.entities.delete(entity.id);
-      entity.alive = false;
-      departures.push(entity);
-    }
-    return departures;
+      this.touched.delete(entity);
+      return entity;
+    });
   }
 }

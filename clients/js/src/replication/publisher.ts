@@ -3,7 +3,7 @@ import { type Directory, same } from "../schema/kind";
 import type { RealKind, WordKind } from "../schema/numbers";
 import { floatOfBits } from "../wire/words";
 import type { Entity } from "./entity";
-import type { Version } from "./history";
+import { type Link, linkOf, type Version } from "./history";
 import { Exact, type FieldPart } from "./layout";
 import type { Population } from "./population";
 
@@ -28,31 +28,44 @@ export class Publisher {
     readonly handlers: Handlers,
   ) {}
 
-  /** Publish everything that is waiting; only then run the page's handlers. */
+  /** Publish everything that is waiting; only then tell prediction, and run the page's handlers. */
   flush(): void {
-    for (const waiting of [this.#stale, this.population.touched]) {
-      for (const entity of waiting) if (entity.alive) this.publish(entity);
-      waiting.clear();
-    }
-    this.#tell(this.#changes);
+    const { touched } = this.population;
+    const waiting = new Set([...this.#stale, ...touched]);
+    touched.clear();
+    this.publish([...waiting]);
+    this.#tell(this.#changes, true);
   }
 
   flushHeld(): void {
-    this.#tell(this.#heldChanges);
+    // Their picture changes when prediction says.
+    this.#tell(this.#heldChanges, false);
   }
 
-  #tell(changes: Change[]): void {
+  #tell(changes: Change[], alsoDrawn: boolean): void {
     for (const [entity, field, old] of changes.splice(0)) {
-      for (const name of entity.layout.lineage) this.handlers.emit(changeTopic(name, field.name), entity.actor, old);
+      for (const name of entity.layout.lineage) {
+        const [topic, values] = [changeTopic(name, field.name), [entity.actor, old]];
+        if (alsoDrawn) this.population.hooks?.whenDrawn(entity, entity.history.newest.tick, topic, values);
+        this.handlers.emit(topic, ...values);
+      }
     }
   }
 
-  publish(entity: Entity): void {
+  publish(entities: Entity[]): void {
+    const formers: Link[] = entities.map(({ link }) => link);
+    for (const entity of entities) this.#show(entity);
+    for (const [at, entity] of entities.entries()) this.population.hooks?.updated(entity, formers[at]);
+  }
+
+  #show(entity: Entity): void {
     const { shown, confirmed, history, layout } = entity;
     const version = history.newest;
     const stale = this.#stale.delete(entity);
     if (version === shown && !stale) return;
     entity.shown = version;
+    entity.link = linkOf(version);
+    entity.parentId = Number(version.words[1]);
     if (entity.isMine) this.mine.add(entity);
     else this.mine.delete(entity);
     const relink = !shown || stale || version.objects.some((wire, place) => wire !== shown.objects[place]);
@@ -67,8 +80,8 @@ export class Publisher {
       if (shown && !field.size && same(old, value)) continue;
       confirmed[field.name] = value;
       const held = entity.held && field.predicted;
-      if (held) entity.relinked ||= stale || field.refers;
-      else entity.actor[field.name] = value;
+      if (held) entity.relinked ||= field.refers;
+      else entity.values[field.name] = value;
       if (shown && (changed || !field.size)) (held ? this.#heldChanges : this.#changes).push([entity, field, old]);
     }
   }
@@ -97,6 +110,7 @@ export class Publisher {
   forget(entity: Entity): void {
     this.#unlink(entity);
     this.mine.delete(entity);
+    this.#stale.delete(entity);
     this.cameOrWent(entity.id, false);
   }
 }

@@ -47,6 +47,12 @@ export class Replica {
     this.publisher = new Publisher(population, handlers);
   }
 
+  /** It stands still in a pause. */
+  worldTickAt(tick: number): number {
+    const { paused, worldTick, networkTick } = this.beat;
+    return paused ? worldTick : worldTick + tick - networkTick;
+  }
+
   receiveStream(data: Uint8Array): void {
     this.#stream.push(data);
   }
@@ -79,14 +85,20 @@ export class Replica {
     this.messageTick = tick;
     if (data[0] !== Letter.UPDATE && data[0] !== Letter.DESPAWN) return this.#handle(data, isEarly && isFresh);
     // An echo says something only while the stream has not brought its message.
-    if (isEarly && data[0] === Letter.UPDATE) this.population.readUpdate(data.subarray(1));
+    if (isEarly && data[0] === Letter.UPDATE) {
+      this.population.readUpdate(data.subarray(1));
+    } else if (isEarly) {
+      for (const entity of this.population.readDespawns(data.subarray(1)).values()) {
+        if (entity) this.population.hooks?.expectEnd(entity, tick);
+      }
+    }
     return true;
   }
 
   /** Tell the page that every actor and player has gone. */
   clear(): void {
     this.player = null;
-    this.#despawn(this.population.clear());
+    this.#despawn(this.population.remove());
     for (const id of [...this.population.players.keys()]) this.#removePlayer(id);
   }
 
@@ -103,7 +115,7 @@ export class Replica {
     }
     if (letter !== Letter.PLAYERS_CAME) this.publisher.flush();
     if (letter === Letter.DESPAWN) {
-      this.#despawn(this.population.readDespawns(body));
+      this.#despawn(this.population.remove(this.population.readDespawns(body).keys()));
       return true;
     }
     return this.#handlePacked(letter, unpack(body) as never[], mayWait);
@@ -112,14 +124,25 @@ export class Replica {
   #spawn(body: Uint8Array): void {
     // All of them exist before any is filled in, so that they can refer to each other.
     const arrivals = this.population.readSpawns(body);
+    const unseen = arrivals.filter(({ held }) => !held);
     for (const entity of arrivals) this.publisher.cameOrWent(entity.id, false);
-    for (const entity of arrivals) this.publisher.publish(entity);
-    for (const entity of arrivals) this.handlers.emit("spawned", entity.actor);
+    this.publisher.publish(arrivals);
+    for (const entity of unseen) this.population.hooks?.arrive(entity);
   }
 
   #despawn(departures: Entity[]): void {
-    for (const entity of departures) this.publisher.forget(entity);
-    for (const entity of departures) this.handlers.emit("despawned", entity.actor);
+    const wereAlive = departures.map(({ alive }) => alive);
+    for (const entity of departures) {
+      entity.alive = false;
+      this.publisher.forget(entity);
+    }
+    for (const [at, entity] of departures.entries())
+      this.population.hooks?.depart(entity, this.messageTick, wereAlive[at]);
+  }
+
+  #tell(entity: Entity | null, topic: string, values: unknown[]): void {
+    this.population.hooks?.whenDrawn(entity, this.messageTick, topic, values);
+    this.handlers.emit(topic, ...values);
   }
 
   #handlePacked(letter: number, body: never[], mayWait: boolean): boolean {
@@ -135,7 +158,7 @@ export class Replica {
         const kind = population.catalog.messages[body[0]];
         const message = kind.fromWire(body[1], directory);
         if (mayWait && missed) return false;
-        handlers.emit(messageTopic(kind.name), message);
+        this.#tell(null, messageTopic(kind.name), [message]);
         break;
       }
       case Letter.CALL: {
@@ -144,7 +167,8 @@ export class Replica {
         const call = entity.layout.calls[body[1]];
         const values = Object.values(call.parameters.fromWire(body[2], directory));
         if (mayWait && missed) return false;
-        for (const name of entity.layout.lineage) handlers.emit(callTopic(name, call.name), entity.actor, ...values);
+        for (const name of entity.layout.lineage)
+          this.#tell(entity, callTopic(name, call.name), [entity.actor, ...values]);
         break;
       }
       case Letter.REPLY:

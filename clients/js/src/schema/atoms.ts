@@ -63,7 +63,7 @@ export class ReferenceKind extends Kind {
   }
 
   override toWire(value: unknown): number {
-    return value instanceof Referable && value.alive ? value.id : 0;
+    return value instanceof Referable && value.alive ? Math.max(value.id, 0) : 0;
   }
 
   override fromWire(wire: unknown, directory: Directory): unknown {

@@ -40,6 +40,8 @@ export class Session implements Mailroom {
   readonly dialer: Dialer;
   /** By channel. Messages on any other belong to services that this client lacks, and are dropped. */
   readonly routes = new Map<string, (data: Uint8Array) => void>();
+  /** Called when the server names a map, before it is loaded. */
+  onMap = (): void => {};
   now = -Infinity;
   clock: Clock | null = null;
   playerId = 0;
@@ -166,6 +168,7 @@ export class Session implements Mailroom {
 
   async #load(serial: number, name: string, settings: Settings): Promise<void> {
     const load = ++this.#loads;
+    this.onMap();
     try {
       let value = this.options.loadMap?.(name, settings) ?? null;
       if (value instanceof Promise) value = await value;

@@ -1,0 +1,122 @@
+import { drawnTopic, type Handlers } from "../handlers";
+import type { Entity } from "../replication/entity";
+import { changeTopic } from "../replication/publisher";
+import type { Fields } from "../schema/containers";
+import { same } from "../schema/kind";
+import type { Smoothing } from "./smoothing";
+import type { Track } from "./track";
+
+const MAX_AHEAD_S = 5;
+
+/**
+ * Which actors are to be drawn, and when the page's `drawn` handlers run. What the server says is planned for the moment
+ * at which the picture of its actor reaches that tick. For one actor, plans come true in the order of their making.
+ */
+export class Picture {
+  readonly drawn = new Set<Entity>();
+  /** Nothing up to this tick waits any more. */
+  cutTick = -Infinity;
+  /** By the tick of the view at which they are due. */
+  readonly #plans: { due: number; act: () => void }[] = [];
+  /** When the last plan for each actor is due. */
+  readonly #dues = new WeakMap<Entity, number>();
+  /** By id, for an actor that comes back into view while it is still drawn. */
+  readonly #ends = new Map<number, number>();
+  /** The predicted fields that the page was last told of. */
+  readonly #told = new WeakMap<Track, Fields>();
+
+  constructor(
+    readonly smoothing: Smoothing,
+    readonly handlers: Handlers,
+  ) {}
+
+  arrive(entity: Entity): void {
+    const due = Math.max(this.#due(entity, entity.history.newest?.tick ?? 0), this.#ends.get(entity.id) ?? 0);
+    this.#plan(entity, due, () => this.drawn.add(entity));
+    this.#tell("spawned", entity);
+  }
+
+  /** The server has despawned it in that tick. With `isNews`, the page is told. */
+  depart(entity: Entity, tick: number, isNews: boolean): void {
+    const { id } = entity;
+    const due = this.#plan(entity, this.#due(entity, tick), () => {
+      this.drawn.delete(entity);
+      if (this.#ends.get(id) === due) this.#ends.delete(id);
+    });
+    this.#ends.set(id, due);
+    if (isNews) this.#tell("despawned", entity);
+  }
+
+  expectEnd(entity: Entity, tick: number): void {
+    if (!entity.held) this.#plan(entity, this.#due(entity, tick), () => this.drawn.delete(entity));
+  }
+
+  /** For a predicted despawn, whose tick is over after so many ticks from the start of the last. */
+  leaveAfter(entity: Entity, ticks: number): void {
+    const { viewTick, share } = this.smoothing;
+    this.#plan(entity, viewTick + ticks - share, () => this.drawn.delete(entity));
+    this.#tell("despawned", entity);
+  }
+
+  leaveTimeline(entity: Entity, shiftTicks = 0): void {
+    if (entity.alive && this.drawn.has(entity)) this.smoothing.leaveTimeline(entity, shiftTicks);
+  }
+
+  #tell(topic: string, entity: Entity): void {
+    this.whenDrawn(entity, 0, topic, [entity.actor]);
+    this.handlers.emit(topic, entity.actor);
+  }
+
+  /** Run a topic's drawn handlers when the picture of that actor, or else of the world, reaches a tick. */
+  whenDrawn(entity: Entity | null, tick: number, topic: string, values: unknown[]): void {
+    if (!this.handlers.has(drawnTopic(topic))) return;
+    this.#plan(entity, this.#due(entity, tick), () => this.handlers.emit(drawnTopic(topic), ...values));
+  }
+
+  #due(entity: Entity | null, tick: number): number {
+    const { viewTick, tickS } = this.smoothing;
+    if (entity?.held) return viewTick;
+    const due = Math.min(tick, viewTick + MAX_AHEAD_S / tickS);
+    if (!entity?.layout.smooth.length || !tick) return due;
+    // An actor that updates seldom is drawn that much further back, which matters only while it moves.
+    const wait = entity.link.interval - 1;
+    return tick <= entity.history.newest.tick + wait ? due + wait : due;
+  }
+
+  #plan(entity: Entity | null, wanted: number, act: () => void): number {
+    const due = Math.max(wanted, this.smoothing.viewTick, (entity && this.#dues.get(entity)) ?? 0);
+    if (entity) this.#dues.set(entity, due);
+    let [low, high] = [0, this.#plans.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.#plans[middle].due <= due) low = middle + 1;
+      else high = middle;
+    }
+    this.#plans.splice(low, 0, { due, act });
+    return due;
+  }
+
+  /** Carry out what is due. */
+  advance(): void {
+    const { tracks, viewTick, choices } = this.smoothing;
+    for (const track of tracks.values()) this.#tellChanges(track);
+    this.run(choices.interpolating ? Math.max(viewTick, this.cutTick) : Infinity);
+  }
+
+  run(until: number): void {
+    while (this.#plans[0]?.due <= until) this.#plans.shift()?.act();
+  }
+
+  /** The picture of a predicted field changes before the server has said anything. */
+  #tellChanges(track: Track): void {
+    const { entity, fields } = track;
+    const old = this.#told.get(track) ?? fields;
+    this.#told.set(track, fields);
+    for (const { name } of old === fields ? [] : entity.layout.predicted) {
+      if (same(old[name], fields[name])) continue;
+      for (const owner of entity.layout.lineage) {
+        this.whenDrawn(entity, 0, changeTopic(owner, name), [entity.actor, old[name]]);
+      }
+    }
+  }
+}

@@ -1,0 +1,148 @@
+import { clamp } from "../math";
+import type { Entity } from "../replication/entity";
+import { Exact } from "../replication/layout";
+import type { Replica } from "../replication/replica";
+import type { Fields, StructKind } from "../schema/containers";
+import { same } from "../schema/kind";
+import { released } from "./controller";
+import type { Settled } from "./silence";
+import { Spawns } from "./spawns";
+import type { Stepper } from "./stepper";
+import type { Track } from "./track";
+import type { Tracks } from "./tracks";
+
+/** By track: the tick at which it has to start again from the server's word. */
+type Errors = Map<Track, number>;
+
+/** Runs predicted code ahead of the server, and runs it again from where the server disagrees. */
+export class Predictor {
+  /** The last one that has been predicted. */
+  tick = 0;
+  /** Only a disagreement about the player's own pawn counts. */
+  corrections = 0;
+  /** Whether something that was predicted waits to be confirmed, which the server may do by silence. */
+  isInDoubt = false;
+  /** Those that the server has just said so of. */
+  readonly teleported = new Set<Entity>();
+  readonly spawns: Spawns;
+  #isPaused = false;
+
+  constructor(
+    readonly replica: Replica,
+    readonly tracks: Tracks,
+    readonly stepper: Stepper,
+    readonly stallTicks: number,
+  ) {
+    this.spawns = new Spawns(replica.population, tracks, stepper);
+  }
+
+  skipTo(tick: number): void {
+    this.tick = tick;
+    for (const track of this.tracks.all.values()) track.begin(tick);
+  }
+
+  advance(): void {
+    if (this.#isPaused) this.skipTo(this.tick + 1);
+    else this.stepper.run(++this.tick);
+    this.#announce();
+  }
+
+  #announce(): void {
+    for (const track of this.tracks.all.values()) this.tracks.announce(track);
+  }
+
+  /** Take in what the server has said, and with `settled` what it has not. */
+  correct(settled: Settled | null): void {
+    const { tracks } = this;
+    if (this.#isPaused !== this.replica.beat.paused) {
+      // In a pause, predicted actors stand where the server has them.
+      this.#isPaused = this.replica.beat.paused;
+      this.spawns.settle(this.tick);
+      for (const track of tracks.all.values()) tracks.news.add(track);
+    }
+    const errors: Errors = new Map();
+    for (const track of tracks.news) this.#hear(track, errors);
+    if (settled && !this.#isPaused) this.#hearSilence(settled, errors);
+    tracks.news.clear();
+    if (errors.size) {
+      tracks.picture.smoothing.hide(() => this.#replay(errors));
+      this.spawns.dropUndone();
+      this.#announce();
+    }
+    this.teleported.clear();
+  }
+
+  #hear(track: Track, errors: Errors): void {
+    const { entity } = track;
+    const tick = this.#tickOf(entity);
+    const agrees = track.agrees(tick);
+    let isSound = agrees && !entity.relinked;
+    entity.relinked = false;
+    if (entity.isDriven) {
+      if (!agrees && track.first <= tick && track.first < track.last) this.corrections++;
+    } else if (entity.isPawn) {
+      const controls = this.#forwarded(entity);
+      isSound &&= same(controls, track.forwarded); // They may have changed although the state has not yet.
+      track.forwarded = controls;
+    }
+    if (isSound) track.base = Math.max(track.base, tick);
+    else errors.set(track, tick);
+  }
+
+  /** Another player's controls as they were last told, for the ticks after that. */
+  #forwarded({ layout, history }: Entity): Fields {
+    const kind = layout.controls as StructKind;
+    const wire = history.newest.objects[layout.forwarded] ?? kind.toWire(kind.zero());
+    return released(kind, kind.fromWire(wire, this.replica.population.around.find));
+  }
+
+  /** The tick of this client's count that the server's newest version belongs to. */
+  #tickOf(entity: Entity): number {
+    if (this.#isPaused) return this.tick;
+    const { tick: madeAt, heldUntil } = entity.history.newest;
+    // It may have changed since it was made, with its next update not yet due.
+    const tick = heldUntil < madeAt + entity.link.interval ? madeAt : heldUntil;
+    const stamp = entity.exact(Exact.INPUT);
+    if (!entity.layout.controls) return this.#withinReach(tick - stamp);
+    // An older stamp means that the server has stepped the pawn without input.
+    return this.#withinReach(this.stallTicks && entity.isPawn && stamp >= tick - 2 * this.stallTicks ? stamp : tick);
+  }
+
+  #withinReach(tick: number): number {
+    // Nothing moved in a pause, so no replay may reach back into one.
+    return clamp(tick, Math.max(this.tick - this.tracks.depth, this.replica.beat.networkTick), this.tick);
+  }
+
+  /** The pawn's inputs always get an answer. Of any other actor, the server says only what changes. */
+  #hearSilence(settled: Settled, errors: Errors): void {
+    this.spawns.settle(settled.spawns);
+    this.isInDoubt = this.spawns.waiting.size > 0;
+    for (const [entity, track] of this.tracks.all) {
+      if (entity.isDriven || entity.id < 0 || this.tracks.news.has(track) || track.base >= settled.heard) continue;
+      const { interval } = entity.link;
+      const { tick: madeAt, heldUntil } = entity.history.newest;
+      // One that is drawn moving gets a mark when it comes to rest. Without that, its updates are only late.
+      const rests = !entity.layout.smooth.length || heldUntil >= madeAt + interval;
+      const tick = (rests ? settled.resting : settled.moving) - interval + 1;
+      if (tick > track.base && tick === this.#withinReach(tick)) {
+        if (track.agrees(tick)) track.base = tick;
+        else errors.set(track, tick);
+      }
+      this.isInDoubt ||= rests && !track.agrees(Math.min(settled.heard, this.tick));
+    }
+  }
+
+  /** Everything that is predicted goes back together, since one actor may act on another. */
+  #replay(errors: Errors): void {
+    const since = Math.min(...errors.values());
+    for (const [track, tick] of errors) track.accept(tick);
+    this.spawns.undo(since);
+    this.stepper.goBack(since);
+    this.stepper.replaying = true;
+    for (let tick = since + 1; tick <= this.tick; tick++) this.stepper.run(tick);
+    this.stepper.replaying = false;
+    for (const track of errors.keys()) {
+      if (this.teleported.has(track.entity)) track.teleportedAt = Math.max(track.teleportedAt, track.base);
+    }
+  }
+}

@@ -1,0 +1,157 @@
+import { Entity } from "../replication/entity";
+import type { Version } from "../replication/history";
+import type { Arrival } from "../replication/hooks";
+import { By, Exact, type Layout } from "../replication/layout";
+import type { Population } from "../replication/population";
+import type { Fields } from "../schema/containers";
+import { same } from "../schema/kind";
+import { WordKind } from "../schema/numbers";
+import { Phase, type PredictedCall, seedFrom } from "./call";
+import type { Code } from "./code";
+import type { Stepper } from "./stepper";
+import type { Track } from "./track";
+import type { Tracks } from "./tracks";
+
+const BY_NAME = { owner: By.OWNER, everyone: By.EVERYONE, nobody: By.NOBODY };
+
+/** The table in docs/prediction.md, for an actor that predicted code has spawned. */
+function predictorsOf({ layout, link }: Entity, code: Code | null): number {
+  const usual = layout.controls ? By.NOBODY : code?.step && !link.ownerId ? By.EVERYONE : By.OWNER;
+  const by = code?.predictedBy ? BY_NAME[code.predictedBy] : usual;
+  return !layout.predicted.length || (by === By.OWNER && !link.ownerId) ? By.NOBODY : by;
+}
+
+/** The first of those that rank lowest. */
+function best(tracks: Track[], rank: (track: Track) => number): Track | undefined {
+  const ranks = tracks.map(rank);
+  return tracks[ranks.indexOf(Math.min(...ranks))];
+}
+
+/** Actors that predicted code has spawned, until the server's arrive. Such an actor has an id below 0. */
+export class Spawns {
+  /** Oldest first. */
+  readonly waiting = new Set<Track>();
+  /** In a replay: those that exist only if it spawns them again. */
+  readonly #undone = new Set<Track>();
+  #lastId = 0;
+
+  constructor(
+    readonly population: Population,
+    readonly tracks: Tracks,
+    readonly stepper: Stepper,
+  ) {}
+
+  /** Where the spawn is left to the server, the result is not alive. */
+  spawn(call: PredictedCall, layout: Layout, fields: Fields, ownerId: number, parentId: number): Entity {
+    const fresh = new Entity(0, layout, call.tick, this.population.around);
+    Object.assign(fresh.values, fields);
+    Object.assign(fresh, { alive: false, parentId, link: { ...fresh.link, ownerId } });
+    const code = this.tracks.choices.codebook.of(layout);
+    const [by, legacy] = [predictorsOf(fresh, code), call.legacy(layout)];
+    // What an actor spawns in the tick of its own spawn counts as its spawner's.
+    const spawner = (call.track.born === call.tick && call.track.spawner) || call.track;
+    const isOpen = call.track.entity.seed && call.tick > Math.max(spawner.base, spawner.claimed);
+    if (!isOpen || !isWorthwhile(fresh, code, by, spawner.entity, call.phase)) return fresh;
+    const track = this.#again(fresh, spawner, call.tick) ?? this.#anew(fresh, code ?? {});
+    const { entity } = track;
+    entity.alive = true;
+    entity.seed = by === By.NOBODY ? 0 : seedFrom(legacy, by === By.OWNER ? ownerId : 0);
+    track.spawner = spawner;
+    this.stepper.giveBirth(track, call.tick);
+    return entity;
+  }
+
+  #anew(entity: Entity, code: Code): Track {
+    entity.id = --this.#lastId;
+    const track = this.tracks.add(entity, code);
+    track.announced = null;
+    this.waiting.add(track);
+    return track;
+  }
+
+  /** In a replay, the page gets the object that it got before. */
+  #again({ layout, values, link, parentId }: Entity, spawner: Track, tick: number): Track | undefined {
+    const alike = [...this.#undone].filter((track) => track.spawner === spawner && track.entity.layout === layout);
+    const track = best(alike, ({ born }) => Math.abs(born - tick));
+    if (!track) return undefined;
+    this.#undone.delete(track);
+    Object.assign(Object.assign(track.entity, { link, parentId }).values, values);
+    return track;
+  }
+
+  /** Before a replay of the ticks after `since`. */
+  undo(since: number): void {
+    for (const track of this.waiting) {
+      const spawner = track.spawner as Track;
+      if (!this.tracks.has(spawner) || track.born <= Math.max(since, spawner.base, spawner.claimed)) continue;
+      this.#undone.add(track);
+      track.start = Infinity;
+      track.entity.alive = false;
+    }
+  }
+
+  /** After that replay. */
+  dropUndone(): void {
+    for (const track of this.#undone) this.#withdraw(track);
+  }
+
+  /**
+   * An origin's site is a line of Python, which means nothing here. So siblings are told apart by their seeds, or else
+   * by their fields: those that match go first, and the rest take what is left.
+   */
+  claim(arrivals: Arrival[]): void {
+    for (const worst of [0, Infinity]) {
+      for (const arrival of arrivals) arrival.predicted ??= this.#claim(arrival, worst);
+    }
+  }
+
+  #claim({ id, layout, origin, history }: Arrival, worst: number): Entity | undefined {
+    if (!origin) return undefined;
+    const isSpawner = (track: Track | null) => track?.entity.id === origin.spawnerId;
+    const spawner = [...this.tracks.all.values()].find(isSpawner);
+    if (spawner) spawner.claimed = Math.max(spawner.claimed, origin.tick);
+    // An input that came late makes the server's spawn late.
+    const rank = ({ born, entity }: Track) => (born < origin.tick ? Infinity : differences(entity, history.newest));
+    const fits = (track: Track) =>
+      track.entity.layout === layout && track.born <= origin.tick && isSpawner(track.spawner);
+    const track = best([...this.waiting].filter(fits), rank);
+    if (!track || rank(track) > worst) return undefined;
+    this.waiting.delete(track);
+    this.tracks.rearrange();
+    track.spawner = null;
+    track.entity.id = id;
+    return track.entity;
+  }
+
+  /** The server would have sent by now what it spawned up to this tick. */
+  settle(tick: number): void {
+    for (const track of this.waiting) if (track.born <= tick) this.#withdraw(track);
+  }
+
+  #withdraw(track: Track): void {
+    this.waiting.delete(track);
+    this.#undone.delete(track);
+    this.tracks.forget(track.entity);
+    track.entity.alive = false;
+    track.endedAt = -1;
+    this.tracks.announce(track);
+  }
+}
+
+function isWorthwhile(entity: Entity, code: Code | null, by: number, spawner: Entity, phase: number): boolean {
+  if (code?.predictedBy === "nobody") return false;
+  if (spawner.isDriven && phase === Phase.SIMULATE) return true;
+  if (by === By.EVERYONE || (by === By.OWNER && entity.isMine)) return true;
+  // Another player's controls are only a guess, and what moves would wait for its picture to catch up.
+  return !(spawner.isPawn && !spawner.isMine) && !(code?.step && entity.layout.smooth.length);
+}
+
+/** How many of its fields are not as in that version; none, if it has the same seed. */
+function differences({ layout, values, seed }: Entity, { words, objects }: Version): number {
+  if (seed && seed === words[layout.exact + Exact.SEED]) return 0;
+  return layout.fields.filter(({ name, kind, first, size }) =>
+    kind instanceof WordKind
+      ? !same(kind.toWords(values[name]), words.slice(first, first + size))
+      : !same(kind.toWire(values[name]), objects[first]),
+  ).length;
+}

@@ -1,0 +1,84 @@
+import { UsageError } from "../errors";
+import type { Entity } from "../replication/entity";
+import type { FieldPart, Layout } from "../replication/layout";
+import { StructKind } from "../schema/containers";
+import { RealKind } from "../schema/numbers";
+import { sinceTeleport } from "./blending";
+import { Phase, type PredictedCall } from "./call";
+import type { StepLags } from "./lags";
+import type { Predictor } from "./predictor";
+
+/** The world as the page's predicted code finds it. The server runs the same code, and sends what is not predicted. */
+export class Stage {
+  /** The moment that `rewind` shows. */
+  #rewoundTo: number | null = null;
+
+  constructor(
+    readonly predictor: Predictor,
+    readonly lags: StepLags,
+  ) {}
+
+  #call(what: string): PredictedCall {
+    const { call } = this.predictor.stepper;
+    if (!call) throw new UsageError(`${what} is for a simulate or step function; elsewhere only the server does that`);
+    return call;
+  }
+
+  read(entity: Entity, field: FieldPart): unknown {
+    const { stepper, tracks } = this.predictor;
+    const { kind, name } = field;
+    // The server, too, leaves in the present what it takes this client to predict.
+    if (this.#rewoundTo !== null && field.smooth && entity.id > 0 && !entity.isMeantToBePredicted && !entity.isDriven) {
+      const { reachTicks } = tracks.picture.smoothing;
+      return (kind as RealKind).join(sinceTeleport(entity.history, field, this.#rewoundTo, reachTicks));
+    }
+    if (!stepper.call) return entity.values[name];
+    if (entity.held && field.predicted) stepper.touch(entity);
+    // A copy, so that it can be edited to no effect.
+    else if (field.predicted || kind instanceof RealKind) return kind.check(entity.values[name]);
+    return entity.values[name];
+  }
+
+  write(entity: Entity, field: FieldPart, value: unknown): void {
+    const { stepper } = this.predictor;
+    if (stepper.call && !(entity.held && field.predicted)) return;
+    if (stepper.call) stepper.touch(entity);
+    entity.values[field.name] = value;
+  }
+
+  spawn(layout: Layout, fields: unknown, ownerId: number, parentId: number): Entity {
+    const checked = new StructKind(layout.name, layout.fields).check(fields);
+    return this.predictor.spawns.spawn(this.#call("world.spawn"), layout, checked, ownerId, parentId);
+  }
+
+  despawn(entity: Entity): void {
+    this.predictor.stepper.despawn(entity, this.#call("world.despawn").tick);
+  }
+
+  teleport(entity: Entity): void {
+    const { tick } = this.#call("teleport");
+    const { tracks, stepper } = this.predictor;
+    const track = tracks.all.get(entity);
+    if (!track || tick <= track.base) return;
+    track.teleportedAt = tick;
+    if (!stepper.replaying) tracks.picture.smoothing.snap(entity);
+  }
+
+  /** Another player's view is not known here, and is taken to be like this client's. */
+  rewind<T>(isOwn: boolean, viewTick: number, look: () => T): T {
+    const { stepper, tracks, replica } = this.predictor;
+    const { call, controller, tickS } = stepper;
+    const outer = this.#rewoundTo;
+    if (call) {
+      const lag =
+        (isOwn && call.phase === Phase.SIMULATE ? controller.lagAt(call.tick) : null) ?? this.lags.at(call.tick);
+      viewTick = call.tick - Math.min(lag, tracks.choices.maxRewindS / tickS);
+    }
+    this.#rewoundTo = Math.max(viewTick, replica.beat.networkTick);
+    try {
+      return look();
+    } finally {
+      this.#rewoundTo = outer;
+    }
+  }
+}
