@@ -136,3 +136,16 @@ def test_a_lent_list_is_judged_as_it_was():
     for _ in range(2):
         with pytest.raises(tw.SaveError, match=r"could not be restored.*Mule\.load"):
             bad()
+
+
+@pytest.mark.parametrize("ticks", [0, 3])
+@pytest.mark.parametrize("size", [1, 200])
+def test_a_fields_list_that_has_one_other_holder_is_shared_with_it_again(size, ticks):
+    sim = Simulation(Road())
+    first, second, third = sim.server.world.spawn_many(Mule, 3)
+    first.load = second.load = list(range(size))
+    third.load.extend(range(size))
+    third.same = third.load
+    sim.run(ticks=ticks)
+    first, second, third = restored(sim.server.begin_save()).server.world.all(Mule)
+    assert first.load is second.load and third.same is third.load and third.load == [3, *first.load]

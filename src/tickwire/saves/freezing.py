@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, cycle, islice
 from operator import attrgetter
 from typing import Any
@@ -270,16 +270,18 @@ class _Freezer:
 
     def _objects(self, table: Table, part: Part) -> Column:
         kind, picture = part.kind, self._picture
+        values: Iterable[Any]
         if kind.mutable:
-            values = picture.take_collections(table, part.object)
-            self._later(self._check(kind, values))
+            taken = picture.take_collections(table, part.object)
+            self._later(self._check(kind, _collections_in(taken)))
+            values = _collections_in(taken)
         elif kind.has_references:
             values = picture.take_all(map(attrgetter(part.name), table.actors))
         else:
             values = picture.take_all(islice(table.objects, part.object, None, table.shape.object_count))
         return Column("value", values=self._later(self._writer.column(kind.label, values)))
 
-    def _check(self, kind: Any, values: list[Any]) -> Steps[None]:
+    def _check(self, kind: Any, values: Iterable[Any]) -> Steps[None]:
         """A plain list that the game still holds can be given anything, and is otherwise checked at the tick's end."""
         for value in values:
             try:
@@ -312,8 +314,15 @@ class _Freezer:
                 yield
 
 
+def _collections_in(taken: list[Any]) -> Iterator[Any]:
+    rest = iter(taken)
+    for cls in rest:
+        parts = list(islice(rest, next(rest)))
+        yield parts[0] if cls is None else paired(parts) if cls is dict else cls(parts)
+
+
 def _words(array: Any) -> bytes:
-    return bytes(array.astype("<i8").tobytes())
+    return bytes(array.astype("<i8", copy=False).tobytes())
 
 
 def _check_numbers(kind: Any, words: Any) -> None:

@@ -1,11 +1,11 @@
 cimport cython
 
 from tickwire cimport native
-from tickwire.world.collections.tracker cimport Tracker
+from tickwire.world.collections.tracker cimport Tracker, holders_of
 from tickwire.world.storage.table cimport Entity, Handle, Table
 
 cdef object _WHOLE, _FIXED, _SETTLED, _ACTOR, _LIST, _DICT, _PLAIN, MethodType, partial
-cdef Py_ssize_t GROUP, SHARDS, SMALL, UNNOTED, SAMPLE, BATCH
+cdef Py_ssize_t _ALONE, GROUP, SHARDS, SMALL, UNNOTED, SAMPLE, BATCH
 
 cdef bint is_atom(object value) noexcept
 cdef Py_ssize_t shard_of(size_t key) noexcept
@@ -24,7 +24,7 @@ cdef class Picture:
 
     @cython.locals(taken=list)
     cpdef list take_all(self, object values)
-    @cython.locals(taken=list, objects=list, stride=Py_ssize_t, row=Py_ssize_t, tracker=Tracker)
+    @cython.locals(taken=list, objects=list, stride=Py_ssize_t, row=Py_ssize_t, tracker=Tracker, is_alone=bint, start=Py_ssize_t, position=Py_ssize_t)
     cpdef list take_collections(self, Table table, Py_ssize_t slot)
     @cython.locals(taken=list, actors=list, row=Py_ssize_t, actor=Entity, handle=Handle, start=Py_ssize_t, attributes=dict, name=str)
     cpdef list take_actors(self, Table table, long long[::1] ids, list options)

@@ -15,9 +15,12 @@ from typing import Any
 
 from tickwire import native
 from tickwire.saves.values import Manner
+from tickwire.world.collections.tracker import holders_of
 
 _WHOLE, _FIXED, _SETTLED, _ACTOR = Manner.WHOLE, Manner.FIXED, Manner.SETTLED, Manner.ACTOR
 _LIST, _DICT, _PLAIN = Manner.LIST, Manner.DICT, Manner.PLAIN
+_ALONE = holders_of([[]])
+"""A tracker's record, if it has one, holds the value once more."""
 GROUP = 128
 """How many values are followed together."""
 SMALL, UNNOTED, SAMPLE = 16, 4, 32
@@ -60,7 +63,8 @@ class Picture:
         """By an object's id: where its entry is."""
         self.indexed = 0
         self.unvisited: list[Iterator[Any]] | None = None
-        self.met: list[set[int]] = []
+        self.met: list[dict[int, None]] = []
+        """Not sets, which the collector would read."""
         self.shared: set[int] = set()
         """The ids of the objects that are in more than one place."""
 
@@ -88,13 +92,29 @@ class Picture:
         return taken
 
     def take_collections(self, table: Any, slot: int) -> list[Any]:
-        """One mutable field of each actor."""
+        """One mutable field. For each actor, a class, a count and that many parts; or None, 1 and the value itself.
+
+        The first is for a collection that only the field holds. If the picture held it too, it would seem lent to the
+        game, and be audited in every tick.
+        """
         taken, objects, stride = self.new_list(), table.objects, table.shape.object_count
         for row in range(table.count):
             tracker = objects[row * stride + slot]
-            value = tracker.box[0]
-            taken.append(value)
-            self.follow(value)
+            is_alone = holders_of(tracker.box) <= _ALONE + (tracker.record is not None)
+            value, start = tracker.box[0], len(taken) + 2
+            manner = self.manner(value)
+            if is_alone and (manner is _LIST or manner is _DICT):
+                taken.append(dict if manner is _DICT else list if isinstance(value, list) else set)
+                taken.append(0)
+                native.add_parts(taken, value)
+                taken[start - 1] = len(taken) - start
+            else:
+                taken.append(None)
+                taken.append(1)
+                taken.append(value)
+            for position in range(start, len(taken)):
+                if not is_atom(taken[position]):
+                    self.follow(taken[position])
         self.copy_waiting()
         return taken
 
@@ -213,7 +233,7 @@ class Picture:
         """Do a little of what `parts` and `shared` need. Return whether there is more."""
         tape = self.tape
         if not self.starts:
-            self.starts, self.met = [{} for _ in range(SHARDS)], [set() for _ in range(SHARDS)]
+            self.starts, self.met = [{} for _ in range(SHARDS)], [{} for _ in range(SHARDS)]
         if self.indexed < len(tape):
             for _ in range(BATCH):
                 if self.indexed < len(tape):
@@ -245,7 +265,7 @@ class Picture:
         if key in met:
             self.shared.add(key)
             return False
-        met.add(key)
+        met[key] = None
         return True
 
     def has(self, value: Any) -> bool:
