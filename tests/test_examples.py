@@ -90,6 +90,23 @@ def test_hello_joins_and_each_player_sees_the_other_move(person):
         person.play(script(), "hello.py", "join", server.urls[0])
 
 
+@pytest.mark.parametrize(
+    ("program", "game", "key", "axis"),
+    [("pong.py", "Pong", pygame.K_DOWN, 1), ("fighter.py", "Fight", pygame.K_RIGHT, 0)],
+)
+def test_a_duel_joins_a_host_and_an_arrow_key_moves_the_player(person, program, game, key, axis):
+    game = runpy.run_path(str(EXAMPLES / program))[game]
+    with tw.Server(game(), "udp://127.0.0.1:0") as server:
+
+        def script():
+            yield lambda: person.sees("gold")
+            before, person.held[key] = person.sees("gold")[axis], True
+            yield lambda: person.sees("gold")[axis] > before + 50
+
+        person.each_frame.append(server.update)
+        person.play(script(), program, "join", server.urls[0])
+
+
 def test_the_arenas_client_plays_on_its_server(person):
     from arena import Arena, Ship
 
