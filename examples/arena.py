@@ -53,11 +53,6 @@ class Ship(tw.Actor, relevant_within=40.0):
     @tw.rpc.multicast(reliable=False)
     def explode(self) -> None: ...
 
-    @tw.on_change("health")
-    def flash(self, old: int) -> None:
-        if self.health < old:
-            self.hurt_at = self.world.tick
-
 
 class Arena(tw.Game, actors=[Ship], tick_rate=30):
     def on_login(self, login: tw.Login) -> None:

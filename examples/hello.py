@@ -36,8 +36,8 @@ def main(role: str = "host", url: str = "udp://127.0.0.1:7777") -> None:
                 server.update()
             client.update()
             screen.fill("black")
-            for dot in client.world.all(Dot):  # `smoothed` is predicted for my dot, and interpolated for the others.
-                pygame.draw.circle(screen, "gold" if dot.owner is client.player else "teal", dot.smoothed.position, 15)
+            for dot in client.world.drawn(Dot):  # My dot is predicted, and the others are interpolated.
+                pygame.draw.circle(screen, "gold" if dot.owner is client.player else "teal", dot.position, 15)
             pygame.display.flip()
             clock.tick(60)
     print(client.reason)

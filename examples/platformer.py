@@ -132,11 +132,11 @@ def draw(view: pygame.Surface, font: pygame.font.Font, me: Hero) -> None:
                 pygame.draw.rect(view, "tomato", box.move(0, TILE_PX - 6).clip(box))
             elif tile == "|":
                 pygame.draw.rect(view, "tomato", box, width=level.gate_open)
-    for gem in world.all(Gem):
+    for gem in world.drawn(Gem):
         pygame.draw.circle(view, "violet", gem.position * TILE_PX - camera, 8)
-    for hero in world.all(Hero):
-        centre = hero.smoothed.position * TILE_PX - camera
-        pygame.draw.circle(view, "gold" if hero is me else "teal", centre, RADIUS * TILE_PX)
+    for hero in world.drawn(Hero):
+        centre = hero.position * TILE_PX - camera
+        pygame.draw.circle(view, "gold" if hero == me else "teal", centre, RADIUS * TILE_PX)
     status = "You all made it!" if level.won else "Get everyone to the exit."
     view.blit(font.render(f"Gems: {level.gems}. {status}", True, "white"), (12, 14))
 

@@ -69,8 +69,8 @@ def blocks_of(body: RigidBody, steering: float, braking: bool) -> list[Block]:
 
 
 def draw_blocks(surface: pygame.Surface, camera: tw.Vec2, body: RigidBody, blocks: list[Block], paint: Colour) -> None:
-    drawn = body.smoothed
-    position, rotation = drawn.position, drawn.rotation
+    """`body` is from `world.drawn`."""
+    position, rotation = body.position, body.rotation
     forward, up, right = (rotation.rotate(axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
     (fu, fv), (uu, uv), (ru, rv) = (project(*axis) for axis in (forward, up, right))
     u, v = tw.Vec2(project(*position)) - camera

@@ -68,11 +68,11 @@ class View:
         self._frame_s, world, sliding = dt, self._client.world, {}
         if (mine := world.mine(Car)) is not None:
             self._look_ahead = self._look_ahead.lerp(mine.state.velocity * 0.45, -math.expm1(-dt * 1.5))
-        for car in world.all(Car):
-            drawn, state = car.smoothed, car.state
+        for car in world.drawn(Car):
+            state = car.state
             if abs(state.velocity.dot(state.rotation.rotate((0, 0, 1)))) > SKID_M_S:
                 for number, wheel in enumerate(car.vehicle.wheels[2:]):
-                    at = sliding[car.id, number] = drawn.position + drawn.rotation.rotate(wheel.mount)
+                    at = sliding[car.id, number] = car.position + car.rotation.rotate(wheel.mount)
                     if (last := self._tyres.get((car.id, number), at)).distance_to(at) < 3:
                         self._scenery.skid(last, at)
         self._tyres = sliding
@@ -92,8 +92,8 @@ class View:
         surface.fill(GRASS)
         surface.blit(self._scenery.picture, -corner)
         on_screen = surface.get_rect().inflate(120, 120).collidepoint
-        bodies = [body for body in world.all(RigidBody) if on_screen(tw.Vec2(project(*body.state.position)) - camera)]
-        bodies.sort(key=lambda body: body.state.position.z + body.state.position.y)
+        bodies = [body for body in world.drawn(RigidBody) if on_screen(tw.Vec2(project(*body.position)) - camera)]
+        bodies.sort(key=lambda body: body.position.z + body.position.y)
         for body in bodies:
             self._draw_ground_marks(surface, camera, body)
         for body in bodies:
@@ -103,18 +103,17 @@ class View:
         for car in bodies:
             if isinstance(car, Car):
                 hosting = " (host)" if car.owner and car.host is car.owner else ""
-                name = label(car.name + hosting, window.TEXT if car is mine else self._paint(car), 18)
-                above = tw.Vec2(project(*car.smoothed.position)) - camera - (0, 34)
+                name = label(car.name + hosting, window.TEXT if car == mine else self._paint(car), 18)
+                above = tw.Vec2(project(*car.position)) - camera - (0, 34)
                 surface.blit(name, name.get_rect(midbottom=above))
         dashboard.draw(surface, self._demo, self._track, self._network)
 
     def _draw_ground_marks(self, surface: pygame.Surface, camera: tw.Vec2, body: RigidBody) -> None:
-        drawn = body.smoothed
-        shadow = BodyState(drawn.position + tw.Vec3(0.4, 0, 0.2) * drawn.position.y, drawn.rotation)
+        shadow = BodyState(body.position + tw.Vec3(0.4, 0, 0.2) * body.position.y, body.rotation)
         pygame.draw.polygon(surface, (28, 32, 40), footprint(body, shadow, camera, 0.2))
         if isinstance(body, Car) and (host := body.host) is not None:
             for hosts_car in body.world.owned_by(host, Car):
-                ends = [tw.Vec2(project(*car.smoothed.position)) - camera for car in (body, hosts_car)]
+                ends = [tw.Vec2(project(*car.position)) - camera for car in (body, hosts_car.smoothed)]
                 pygame.draw.aaline(surface, self._paint(body), ends[0], ends[1])
         if (target := self._physics.target(body)) is not None and not body.state.asleep:
             pygame.draw.aalines(surface, window.ACCENT, True, footprint(body, target, camera, 0.9))

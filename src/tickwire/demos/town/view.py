@@ -45,7 +45,7 @@ class View:
     def draw(self, surface: pygame.Surface) -> None:
         world, now_s = self._client.world, self._client.server_time_s
         surface.blit(self._scenery, (0, 0))
-        crowd = sorted(world.all(Folk), key=lambda folk: folk.position.y)
+        crowd = sorted(world.drawn(Folk), key=lambda folk: folk.position.y)
         for folk in crowd if self._shows_targets else ():
             if (walk := folk.character.walking_to) and walk.target:
                 target = tw.Vec2(walk.target) * figures.SCALE
@@ -53,7 +53,7 @@ class View:
                 pygame.draw.aacircle(surface, window.TEXT, target, 2)
         for folk in crowd:
             figures.draw_folk(surface, folk, now_s)
-        for hero in world.all(Hero):
+        for hero in world.drawn(Hero):
             figures.draw_name(surface, hero)
         self._draw_panels(surface, crowd, now_s)
 
