@@ -1,5 +1,7 @@
 """A game made of whichever classes a test declares."""
 
+import itertools
+
 import tickwire as tw
 from tickwire.testing import Simulation
 
@@ -46,4 +48,4 @@ def trace(sim, client, cls):
 
 
 def strides(xs):
-    return [after - before for before, after in zip(xs, xs[1:], strict=False)]
+    return [after - before for before, after in itertools.pairwise(xs)]

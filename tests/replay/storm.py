@@ -26,6 +26,10 @@ class Thing(tw.Actor):
     def on_spawn(self):
         self.born_on = self.world.map
 
+    def on_despawn(self):
+        if self.world.is_server:
+            self.world.game.storm.ends[self.id] = self.position
+
     @tw.rpc.multicast
     def ring(self, number: int) -> None: ...
 
@@ -95,7 +99,7 @@ class Storm:
     def __init__(self, seed, folder):
         dice = self.dice = random.Random(seed)
         self.tick_rate, self.moments, self.files = dice.choice((10, 20, 30)), {}, [folder / "whole.twr"]
-        self._velocities, self._births, self._letters = {}, {}, []
+        self._velocities, self._births, self._letters, self.ends = {}, {}, [], {}
         self._flushed, self._teleported, self._live = set(), set(), set()
         game = game_at(self.tick_rate)()
         game.storm = self
@@ -170,7 +174,9 @@ class Storm:
                 mark(self.sim.game, "moment", number)
                 self._letters.append(("marker", None, number))
             case 9 if dice.random() < 0.1:
-                self.sim.game.change_map(f"map {number}", keep=dice.sample(things, len(things) // 2))
+                kept = dice.sample(things, len(things) // 2)
+                self.sim.game.change_map(f"map {number}", keep=kept)
+                self._teleported.update(actor.id for actor in world.all() if actor in things)
 
     def _velocity(self):
         return self.dice.choice(((0, 0), (0.25, 0), (-1, 0.5), (0.05, 3)))

@@ -19,7 +19,7 @@ class Audience:
     """One playback, and all that it must agree with."""
 
     def __init__(self, storm, path):
-        self.moments, self.dice, self.watch = storm.moments, storm.dice, Watch()
+        self.moments, self.ends, self.dice, self.watch = storm.moments, storm.ends, storm.dice, Watch()
         # The game's tick rate may have changed since.
         playback = self.playback = Playback(game_at(self.dice.choice((10, 30, 60))), path, clock=self.watch)
         self.replay, self.world, self.rate = playback.replay, playback.world, storm.tick_rate
@@ -133,6 +133,8 @@ class Audience:
         way += filter(None, (self.held(actor.id, t) for t in range(tick, tick + interval)))
         for axis in (0, 1):
             places = [held.values["position"][axis] for held in way]
+            if self.held(actor.id, tick + interval - 1) is None and actor.id in self.ends:  # It is on its last way.
+                places.append(self.ends[actor.id][axis] / STEP)
             assert min(places) - 0.01 <= drawn[axis] <= max(places) + 0.01
 
     def may_show_before(self, id, tick):

@@ -16,9 +16,10 @@ from tests.robustness.links import packets
 from tests.robustness.parsers import decoder
 from tests.robustness.spoiling import Script
 from tests.robustness.targets import TARGETS
-from tickwire.errors import ProtocolError
-from tickwire.prediction.track import Track
+from tickwire.replication import Replication
+from tickwire.replication.bit_writer import BitWriter
 from tickwire.testing import Simulation
+from tickwire.world.storage.layout import float_bits
 
 COMPARISONS = int(os.environ.get("TICKWIRE_FUZZ_COMPARISONS", "60"))
 EXAMPLES = {"decoder": 60, "replays": 60, "hosted_physics": 60} | {
@@ -57,7 +58,23 @@ def test_compiled_and_interpreted_kernels_make_the_same_of_spoiled_input():
 
 def test_a_predicted_value_that_is_not_a_number_is_the_servers_protocol_error():
     sim = Simulation(Arena())
-    ship = sim.connect().world.mine(Ship)
-    track = Track(ship, 0)
-    with pytest.raises(ProtocolError, match=r"sent a wrong value: Ship\.position is nan"):
-        track.write(((float("nan"), 0.0), *track.read()[1:]))
+    client = sim.connect()
+    sim.run(seconds=1)
+    ship, writer, tick = client.mine(Ship), BitWriter(), sim.server.tick + 1
+    replica, layout = client.service(Replication).replica, Ship.__spec__.layout
+    words = ship.__handle__.table.history.newest(ship.__handle__.place)[1]
+    words[layout.exact.first + 3] = float_bits(float("nan"))
+    writer.reserve(9999)
+    writer.put_wide(tick, 40)
+    writer.put_count(replica.decoder.actors.index(ship) + 1)
+    if bits := replica.store.catalog.class_bits:
+        writer.put(1 | ship.__handle__.table.number << 1, bits + 1)
+    writer.put(0b111, 3)  # A whole record of this tick, which keeps all but the exact part.
+    for _ in layout.parts[:-1]:
+        writer.put(2, 2)
+    writer.put(1, 1)
+    for word in words[layout.exact.first :]:
+        writer.put_word(word, 0)
+    assert replica.accept(writer.take())
+    client.update()
+    assert client.reason.cause is tw.Cause.PROTOCOL and "Ship.position is nan" in str(client.reason)

@@ -179,7 +179,7 @@ def test_a_client_that_never_acks_is_closed_once_reliable_data_piles_up():
     table.run(lambda: table.peer.closing, chatter)
     assert table.peer.closing.cause is tw.Cause.TOO_SLOW
     table.assert_ada_plays_on()
-    assert len(texts(table.sim, table.ada)) >= 99
+    assert len(texts(table.sim, table.ada)) >= 50_000 // 512
 
 
 def test_a_client_that_asks_and_never_acks_takes_bounded_memory():

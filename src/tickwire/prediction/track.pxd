@@ -1,9 +1,10 @@
 cimport cython
 
 from tickwire.world.storage.history cimport History
+from tickwire.world.storage.shape cimport Shape
 from tickwire.world.storage.table cimport Handle, Table
 
-cdef int HEADER
+cdef int HEADER, STEPS, EXACT
 
 
 @cython.final
@@ -52,6 +53,8 @@ cdef class Track:
     cpdef object errors(self, long long tick)
     @cython.locals(plan=Plan, entry=Py_ssize_t, newest=Py_ssize_t, guessed=cython.longlong, position=Py_ssize_t, n=Py_ssize_t)
     cpdef void accept(self, long long tick)
+    @cython.locals(shape=Shape)
+    cdef void check(self, Py_ssize_t at, int word)
     @cython.locals(plan=Plan, before=Py_ssize_t, after=Py_ssize_t, position=Py_ssize_t)
     cpdef bint has_changed(self) except -1
     @cython.locals(plan=Plan, entry=Py_ssize_t, offset=Py_ssize_t, component=Py_ssize_t, n=Py_ssize_t)

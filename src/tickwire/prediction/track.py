@@ -14,7 +14,7 @@ from tickwire.world.storage.arrays import as_floats, filled, zeros
 from tickwire.world.storage.layout import Part
 from tickwire.world.storage.table import Handle, Table
 
-HEADER = layout.HEADER
+HEADER, STEPS, EXACT = layout.HEADER, layout.STEPS, layout.EXACT
 
 
 class Plan:
@@ -176,6 +176,7 @@ class Track:
         for position in range(plan.width):
             if not guessed >> plan.table.shape.part[plan.words[position]] & 1:
                 self.words[entry * plan.width + position] = plan.table.history.words[newest + plan.sources[position]]
+                self.check(entry * plan.width + position, plan.words[position])
         if plan.objects:
             mine = self.objects[entry]
             self.objects[entry] = [
@@ -184,6 +185,13 @@ class Track:
         if tick < self.first or not self.alive[entry]:
             self.first, self.born = tick, 0
         self.alive[entry], self.base = 1, tick
+
+    def check(self, at: int, word: int) -> None:
+        """The game's code is about to run on a number of the server's."""
+        shape = self.plan.table.shape
+        if shape.mode[word] in (STEPS, EXACT) and not shape.lowest[word] <= self.floats[at] <= shape.highest[word]:
+            part = shape.layout.parts[shape.part[word]]
+            raise ProtocolError(f"sent a wrong value: {part.kind.label} is {self.floats[at]}")
 
     def has_changed(self) -> bool:
         """In the last tick."""
