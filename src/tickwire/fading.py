@@ -31,14 +31,24 @@ class Fade(Generic[T]):
     @property
     def rate(self) -> T:
         """How fast the offset changes, per second."""
-        if self.done:
-            return self._first * 0.0
-        left = self._left_s / self._duration_s
-        pull = -12 * (1 - left) * left**2 / self._duration_s
-        return self._first * pull + self._first_rate * (left**2 * (4 * left - 3))
+        pull, coast = rate_weights(self._left_s, self._duration_s)
+        return self._first * pull + self._first_rate * coast
 
     def advance(self, elapsed_s: float) -> None:
         self._left_s -= elapsed_s
-        left = 0.0 if self.done else self._left_s / self._duration_s
-        coasted_s = (self._duration_s - self._left_s) * left**3
-        self.offset = self._first * (left**3 * (4 - 3 * left)) + self._first_rate * coasted_s
+        of_offset, of_rate = offset_weights(self._left_s, self._duration_s)
+        self.offset = self._first * of_offset + self._first_rate * of_rate
+
+
+def offset_weights(left_s: float, duration_s: float) -> tuple[float, float]:
+    """How much of the first offset, and of the first rate, is in the offset."""
+    left = left_s / duration_s if left_s > 0 else 0.0
+    return left**3 * (4 - 3 * left), (duration_s - left_s) * left**3
+
+
+def rate_weights(left_s: float, duration_s: float) -> tuple[float, float]:
+    """The same for the rate."""
+    if left_s <= 0:
+        return 0.0, 0.0
+    left = left_s / duration_s
+    return -12 * (1 - left) * left**2 / duration_s, left**2 * (4 * left - 3)

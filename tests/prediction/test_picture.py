@@ -1,5 +1,7 @@
 """`world.drawn`, and the handlers that wait for it."""
 
+import math
+
 import pytest
 
 import tickwire as tw
@@ -180,3 +182,29 @@ def test_a_replay_draws_in_the_same_way(cls, tmp_path):
         for time_s, count in (0.9, 1), (2.0, 0), (0.9, 1), (0.1, 0):
             playback.seek(time_s)
             assert len(playback.world.drawn(cls)) == count
+
+
+def test_a_drawn_change_of_a_predicted_field_comes_with_the_prediction_and_only_once():
+    sim, _, client = stage(Walker)
+    changes = []
+    client.on_change(Walker, "x", lambda walker, old: changes.append((old, walker.x)), drawn=True)
+    client.controls = Keys(dx=5)
+    sim.run(ticks=1)
+    assert changes == [(0, 1)]
+    client.controls = Keys()
+    sim.run(seconds=1)
+    assert changes == [(0, 1)] and client.service(tw.Prediction).confirmed(client.world.drawn(Walker)[0], "x") == 1
+
+
+def test_a_correction_of_a_rotation_and_of_an_angle_fades_the_short_way():
+    class Top(Walker):
+        spin: tw.Quat = tw.field(smooth=True, predicted=True)
+        heading: tw.Angle = tw.field(default=3.0, smooth=True, predicted=True)
+
+    sim, world, client = stage(Top)
+    top, drawn, seen = world.one(Top), client.world.drawn(Top)[0], []
+    top.spin, top.heading = tw.Quat.from_axis_angle((0, 0, 1), 1.0), -3.0
+    sim.each_frame.append(lambda: seen.append((2 * math.acos(drawn.spin.w), drawn.heading % math.tau)))
+    sim.run(seconds=1)
+    for turns, end in zip(zip(*seen, strict=True), (1.0, math.tau - 3), strict=True):
+        assert turns[-1] == pytest.approx(end) and -1e-9 < min(strides(turns)) <= max(strides(turns)) < 0.1

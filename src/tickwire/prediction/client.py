@@ -169,6 +169,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
     def watch_predicted_fields(self) -> None:
         """For `Client.on_change`."""
         self._changes.is_wanted = True
+        self._changes.look(self._tracks.active())
 
     @property
     def drawn_by(self) -> dict[Actor, Callable[[str], Any]]:
@@ -259,12 +260,8 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if is_tick_due and self._tracks.all and session.connection is not None:
             is_backlogged = self._replica.population.waiting > 0
             settled = self._silence.settled(session.now, self._behind.time, session.connection, is_backlogged)
-        if self._tracks.news or settled is not None:
-            moved = self._predictor.correct(settled)
-            for track in moved:
-                if track.actor in self._teleported:
-                    track.teleported_at = max(track.teleported_at, track.base)
-            self._smoothing.hide(moved)
+        if (self._tracks.news or settled is not None) and self._predictor.correct(settled):
+            self._smoothing.hide(self._tracks.active(), self._teleported)
         self._teleported.clear()
         self._smoothing.enter_timelines(self._ahead.time - self._behind.time)
 

@@ -15,12 +15,13 @@ cdef class Picture:
     cdef readonly set in_present
     cdef public double cut_tick, now
     cdef double most_ahead
-    cdef dict plans, lingering, ends
+    cdef dict plans, lingering, ends, views
     cdef list dues
     cdef Py_ssize_t count
 
     @cython.locals(actor=Entity, handle=Handle, views=list)
     cpdef list drawn(self, object cls)
+    cpdef object smoothed(self, object actor)
     @cython.locals(table=Table, due=double)
     cpdef void arrive(self, Handle handle)
     cpdef void expect_end(self, Handle handle, long long tick)

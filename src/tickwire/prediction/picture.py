@@ -17,7 +17,7 @@ from tickwire.prediction.smoothing import Smoothing
 from tickwire.world import ClientStore, Columns
 from tickwire.world.storage import layout
 from tickwire.world.storage.table import Handle, Table
-from tickwire.world.view import Smoothed
+from tickwire.world.view import view_class
 
 INTERVAL_SHIFT, INTERVAL_MASK = layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
 ARRIVE, LEAVE = object(), object()
@@ -42,21 +42,24 @@ class Picture:
         """By the tick of the view at which they are due: a handle, a plan, a handle, and so on."""
         self.dues: list[float] = []
         self.count = 0
+        self.views: dict[type, Any] = {}
         self.lingering: dict[Handle, None] = {}
         """Those that have no row any more, and are still drawn."""
         self.ends: dict[int, float] = {}
         """By id, for an actor that comes back into view while it lingers."""
 
     def drawn(self, cls: Any) -> list[Any]:
-        value = self.smoothing.value
-        views = [Smoothed(actor, value) for actor in self.store.world.all(cls) if actor.__handle__.is_drawn]
+        views = [self.smoothed(actor) for actor in self.store.world.all(cls) if actor.__handle__.is_drawn]
         for handle in self.lingering:
             if handle.is_drawn and handle.table is None and isinstance(handle.actor, cls):
-                views.append(Smoothed(handle.actor, value))
+                views.append(self.smoothed(handle.actor))
         return views
 
     def smoothed(self, actor: Any) -> Any:
-        return Smoothed(actor, self.smoothing.value)
+        cls = type(actor)
+        if cls not in self.views:
+            self.views[cls] = view_class(cls, self.smoothing.value)
+        return self.views[cls](actor)
 
     def smoothed_columns(self, number: int) -> Columns:
         return self.smoothing.columns(number)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from tickwire.prediction import drawing
 from tickwire.prediction.presses import Presses
 from tickwire.prediction.silence import Settled
 from tickwire.prediction.spawns import Spawns
@@ -92,8 +93,8 @@ class Predictor:
             self.spawns.settle(self.tick)
             self._tracks.news |= dict.fromkeys(self._tracks.active())
 
-    def correct(self, settled: Settled | None) -> list[Track]:
-        """Take in what the server has said, and with `settled` what it has not. Return the tracks that have moved."""
+    def correct(self, settled: Settled | None) -> bool:
+        """Take in what the server has said, and with `settled` what it has not. Return whether that took a replay."""
         news, self._tracks.news = self._tracks.news, {}
         verdicts = [self._hear(track) for track in news]
         if settled is not None and not self._is_paused:
@@ -101,15 +102,14 @@ class Predictor:
         self.on_verdicts(verdicts)
         wrong = [verdict for verdict in verdicts if verdict.errors]
         if not wrong:
-            return []
-        self._tracks.active()
-        self._stepper.remember()
+            return False
+        drawing.remember(self._tracks.active())
         for track, tick, _ in wrong:
             track.accept(tick)
         since = min(verdict.tick for verdict in wrong)
         self.replayed_ticks += self.tick - since
         self.replay(since)
-        return self._stepper.moved()
+        return True
 
     def _hear(self, track: Track) -> Verdict:
         plan, tick = track.plan, self._tick_of(track)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from tickwire.fading import Fade
+from tickwire.prediction import drawing
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.track import Track
 from tickwire.schema import Quat
@@ -17,8 +18,6 @@ from tickwire.world.storage.layout import Part
 
 CROSSING = 3.0
 """An actor takes this many times as long to reach its new timeline as the two are apart, so it never turns back."""
-
-Fades = dict[Actor, dict[Part, Fade[Any]]]
 
 
 class Samples(Protocol):
@@ -49,10 +48,10 @@ class Smoothing:
         self.tracks: dict[Actor, Track] = {}
         self.samplers: Sequence[Samples] = [Sampler(table, reach_ticks) for table in store.tables]
         """By class."""
-        self._store, self._fade_s = store, 2 * correction_s
-        self._errors: Fades = {}
-        self._crossings: Fades = {}
-        """What is still hidden of corrections, and of changes of timeline."""
+        self._store, self.fade_s = store, 2 * correction_s
+        self._now_s = 0.0
+        self._crossings: dict[Actor, dict[Part, Fade[Any]]] = {}
+        """What is still hidden of changes of timeline."""
         self._leaving: dict[Actor, tuple[dict[Part, Any], float]] = {}
 
     def value(self, actor: Actor, part: Part) -> Any:
@@ -65,7 +64,7 @@ class Smoothing:
         handle = actor.__handle__
         if handle.held & part.bit & handle.spec.layout.predicted_mask:
             track = self.tracks.get(actor)
-            return None if track is None else track.drawn(part, self.share, False)
+            return None if track is None else track.drawing.value(part, self.share, self._now_s)
         if not self.interpolating or handle.place < 0:
             return None
         if handle.table is None:  # It goes no further than where it ended.
@@ -74,33 +73,23 @@ class Smoothing:
         return sampler.value(handle, view_tick, part.first, getattr(part.kind, "cls", None))
 
     def _faded(self, actor: Actor, part: Part, value: Any) -> Any:
-        for fades in self._errors, self._crossings:
-            if actor in fades and part in fades[actor] and value is not None:
-                value = moved(value, fades[actor][part].offset)
-        return value
+        fade = self._crossings[actor].get(part) if self._crossings and actor in self._crossings else None
+        return value if fade is None or value is None else moved(value, fade.offset)
 
-    def hide(self, tracks: list[Track]) -> None:
-        """A correction has moved these. Go on drawing them where they were."""
-        for track in tracks if self._fade_s else ():
-            actor = track.actor
-            if track.teleported_at != track.was_teleported_at:
-                self.snap(actor)
-                continue
-            fades = self._errors.setdefault(actor, {})
-            for part in track.plan.smooth:
-                offset = difference(part, track.drawn(part, self.share, True), track.drawn(part, self.share, False))
-                old = fades.get(part)
-                fades[part] = (
-                    Fade(offset, self._fade_s) if old is None else Fade(offset + old.offset, self._fade_s, old.rate)
-                )
+    def hide(self, tracks: list[Track], teleported: list[Actor]) -> None:
+        """After a correction, go on drawing each where it was."""
+        for track in drawing.hide(tracks, teleported, self.share, self._now_s):
+            self.snap(track.actor)
 
     def snap(self, actor: Actor) -> None:
-        for kept in self._errors, self._crossings, self._leaving:
-            kept.pop(actor, None)
+        self._crossings.pop(actor, None)
+        self._leaving.pop(actor, None)
+        if actor in self.tracks:
+            self.tracks[actor].drawing.snap()
 
     def leave_timeline(self, actor: Actor, shift_ticks: float = 0.0) -> None:
         """It is about to be drawn at another time. Until now that was `shift_ticks` after what its history says."""
-        if actor.alive and actor.__handle__.is_drawn and self._fade_s and actor not in self._leaving:
+        if actor.alive and actor.__handle__.is_drawn and self.fade_s and actor not in self._leaving:
             at, smooth = self.view_tick + shift_ticks, actor.__spec__.layout.smooth
             values = {part: self._faded(actor, part, self._on_timeline(actor, part, at)) for part in smooth}
             self._leaving[actor] = {part: value for part, value in values.items() if value is not None}, shift_ticks
@@ -109,21 +98,21 @@ class Smoothing:
         """For those that have left one, once they are predicted as far as they will be."""
         leaving, self._leaving = self._leaving, {}
         for actor, (values, shift_ticks) in leaving.items():
-            self._errors.pop(actor, None)
+            self.snap(actor)
             duration_s = CROSSING * (abs(shift_ticks) or apart_ticks) / self._store.catalog.tick_rate
             self._crossings[actor] = {
-                part: Fade(difference(part, old, new), max(duration_s, self._fade_s))
+                part: Fade(difference(part, old, new), max(duration_s, self.fade_s))
                 for part, old in values.items()
                 if (new := self._on_timeline(actor, part, self.view_tick)) is not None
             }
 
     def fade(self, elapsed_s: float) -> None:
-        for kept in self._errors, self._crossings:
-            for actor, fades in list(kept.items()):
-                for fade in fades.values():
-                    fade.advance(elapsed_s)
-                if all(fade.done for fade in fades.values()):
-                    del kept[actor]
+        self._now_s += elapsed_s
+        for actor, fades in list(self._crossings.items()):
+            for fade in fades.values():
+                fade.advance(elapsed_s)
+            if all(fade.done for fade in fades.values()):
+                del self._crossings[actor]
 
     def columns(self, number: int) -> Columns:
         table = self._store.tables[number]

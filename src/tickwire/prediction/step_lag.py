@@ -10,10 +10,10 @@ from collections import deque
 
 from tickwire.prediction.wire import LAG_STEPS
 
-TOLERANCE_STEPS = LAG_STEPS // 8
+TOLERANCE_STEPS = 1
 REPEATS = 4
 REFRESH_S = 1.0
-MOST_CHANGES = 64
+MOST_CHANGES = 512
 
 
 class StepLags:

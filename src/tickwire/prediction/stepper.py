@@ -62,14 +62,6 @@ class Stepper:
                 # One that arrived later has no earlier state, and stands where it was first seen.
                 track.load(since if track.born else track.start)
 
-    def remember(self) -> None:
-        for track in self.tracks:
-            track.remember()
-
-    def moved(self) -> list[Track]:
-        """Since `remember`."""
-        return [track for track in self.tracks if track.has_moved()]
-
     def unannounced(self) -> list[Track]:
         return [track for track in self.tracks if track.is_announced != (track.handle.table is not None)]
 

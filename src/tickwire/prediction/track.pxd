@@ -12,8 +12,8 @@ cdef class Plan:
     cdef readonly Table table
     cdef readonly Py_ssize_t size, width
     cdef int[::1] words, sources
-    cdef dict offsets
-    cdef readonly list objects, smooth, private
+    cdef dict offsets, smooth
+    cdef readonly list objects, private
 
 
 @cython.final
@@ -28,10 +28,10 @@ cdef class Track:
     cdef list objects
     cdef readonly long long first, last
     cdef public long long base, start, guessed, born, first_step, site, claimed
-    cdef public long long ended_at, teleported_at, was_teleported_at
+    cdef public long long ended_at, teleported_at
     cdef public bint is_active, is_pawn, is_newborn, is_announced
     cdef public list truth
-    cdef public object controller, forwarded
+    cdef public object controller, forwarded, drawing
     cdef public Track spawner
 
     @cython.locals(entry=Py_ssize_t)
@@ -59,9 +59,3 @@ cdef class Track:
     cpdef bint has_changed(self) except -1
     @cython.locals(plan=Plan, entry=Py_ssize_t, offset=Py_ssize_t, component=Py_ssize_t, n=Py_ssize_t)
     cpdef object state(self, long long tick)
-    cdef Py_ssize_t entry_before(self) noexcept
-    cpdef void remember(self) noexcept
-    @cython.locals(width=Py_ssize_t, size=Py_ssize_t, before=Py_ssize_t, after=Py_ssize_t, position=Py_ssize_t)
-    cpdef bint has_moved(self) noexcept
-    @cython.locals(plan=Plan, size=Py_ssize_t, offset=Py_ssize_t, before=Py_ssize_t, after=Py_ssize_t, at=Py_ssize_t, n=Py_ssize_t, change=double)
-    cpdef object drawn(self, object part, double share, bint remembered)

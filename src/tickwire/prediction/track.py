@@ -3,11 +3,10 @@
 
 from __future__ import annotations
 
-from math import remainder
 from typing import Any
 
 from tickwire.errors import FieldError, ProtocolError
-from tickwire.schema import Quat, When
+from tickwire.schema import When
 from tickwire.world import Lookup
 from tickwire.world.storage import layout
 from tickwire.world.storage.arrays import as_floats, filled, zeros
@@ -29,7 +28,12 @@ class Plan:
         self.words, self.sources = filled(words, "i"), filled([shadows.get(word, word) for word in words], "i")
         self.offsets = {part: words.index(part.first) for part in numbers}
         self.objects = [(part, spec.accessors[part.number - 1]) for part in table.layout.predicted if part.object >= 0]
-        self.smooth = [part for part in numbers if part in table.layout.smooth]
+        self.smooth = {
+            part: (self.offsets[part], part.size, getattr(part.kind, "turn", None) or 0.0)
+            for part in numbers
+            if part in table.layout.smooth
+        }
+        """The offset, the size and, for an angle, a full turn."""
         self.private = [
             part for part in table.layout.predicted if part.field and part.field.options.when != When.ALWAYS
         ]
@@ -39,8 +43,9 @@ class Plan:
 class Track:
     def __init__(self, handle: Handle, plan: Plan, tracks: Any) -> None:
         self.actor, self.handle, self.plan, self.tracks = handle.actor, handle, plan, tracks
-        # An entry for each tick, in a ring, and then the two that `remember` fills.
-        self.words = zeros((plan.size + 2) * plan.width, "q")
+        self.drawing: Any = None
+        self.words = zeros(plan.size * plan.width, "q")
+        """An entry for each tick, in a ring."""
         self.floats = as_floats(self.words)
         self.alive = zeros(plan.size, "B")
         self.objects: list[Any] = [None] * (plan.size if plan.objects else 0)
@@ -65,7 +70,7 @@ class Track:
         self.spawner: Track | None = None
         """Until the server's arrives."""
         self.is_newborn, self.is_announced = False, True
-        self.ended_at = self.teleported_at = self.was_teleported_at = -1
+        self.ended_at = self.teleported_at = -1
 
     def entry(self, tick: int) -> int:
         entry = tick % self.plan.size
@@ -214,46 +219,6 @@ class Track:
         for n in range(len(plan.objects)):
             state[plan.objects[n][0]] = self.objects[entry][n]
         return state
-
-    # Drawing.
-
-    def entry_before(self) -> int:
-        """That from which the last tick is drawn coming."""
-        return self.entry(self.last - (self.last > self.first and self.teleported_at != self.last))
-
-    def remember(self) -> None:
-        """Keep what is being drawn, before a correction changes it."""
-        self.copy(self.entry_before(), self.plan.size)
-        self.copy(self.entry(self.last), self.plan.size + 1)
-        self.was_teleported_at = self.teleported_at
-
-    def has_moved(self) -> bool:
-        width, size = self.plan.width, self.plan.size
-        before, after = self.entry_before() * width, self.entry(self.last) * width
-        for position in range(width):
-            if self.words[before + position] != self.words[size * width + position]:
-                return True
-            if self.words[after + position] != self.words[(size + 1) * width + position]:
-                return True
-        return False
-
-    def drawn(self, part: Part, share: float, remembered: bool) -> Any:
-        """A smooth field, `share` of the way through the last tick."""
-        plan, kind, size = self.plan, part.kind, part.size
-        offset = plan.offsets[part]
-        before = (plan.size if remembered else self.entry_before()) * plan.width + offset
-        after = (plan.size + 1 if remembered else self.entry(self.last)) * plan.width + offset
-        if size == 4:
-            ends = [tuple.__new__(Quat, [self.floats[at + n] for n in range(4)]) for at in (before, after)]
-            return ends[1] if ends[0] == ends[1] else ends[0].slerp(ends[1], share)
-        if size > 1:
-            between = [
-                self.floats[before + n] + (self.floats[after + n] - self.floats[before + n]) * share
-                for n in range(size)
-            ]
-            return tuple.__new__(kind.cls, between)
-        change, turn = self.floats[after] - self.floats[before], kind.turn
-        return self.floats[before] + (remainder(change, turn) if turn else change) * share
 
 
 def _own(part: Part, value: Any) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwire.prediction.controller import Controller
+from tickwire.prediction.drawing import Drawing
 from tickwire.prediction.picture import Picture
 from tickwire.prediction.stepper import Stepper
 from tickwire.prediction.track import Plan, Track
@@ -44,6 +45,7 @@ class Tracks:
         if table.number not in self._plans:
             self._plans[table.number] = Plan(table, actor.__spec__, self._depth)
         track = self.all[actor] = Track(actor.__handle__, self._plans[table.number], self)
+        track.drawing = Drawing(track, self._picture.smoothing.fade_s)
         return track
 
     def consider(self, actor: Actor, is_new: bool = False) -> None:
@@ -101,6 +103,7 @@ class Tracks:
 
     def forget(self, actor: Actor) -> None:
         if (track := self.all.pop(actor, None)) is not None:
+            track.drawing = None  # Or only the collector could free the two.
             self.news.pop(track, None)
             track.is_active, self._is_arranged = False, False
 

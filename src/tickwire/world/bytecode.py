@@ -18,7 +18,10 @@ _FILLERS = ("EXTENDED_ARG", "TO_BOOL", "NOP", "NOT_TAKEN")
 
 
 def is_the_games(frame: FrameType) -> bool:
-    module: str = frame.f_globals.get("__name__", "")
+    return is_games_module(frame.f_globals.get("__name__", ""))
+
+
+def is_games_module(module: str) -> bool:
     return not module.startswith("tickwire.") or module.startswith("tickwire.demos.")
 
 

@@ -65,7 +65,7 @@ class Store:
         if not isinstance(actor, Actor):
             hint = f"; write {actor.__name__}()" if isinstance(actor, type) else ""
             raise FieldTypeError(f"expected an actor, not {actor!r}{hint}")
-        return self.tables[self.catalog.number_of(type(actor))]
+        return self.tables[self.catalog.number_of(actor.__class__)]
 
     def check_new(self, actor: Actor) -> Table:
         table, handle = self.table_for(actor), actor.__handle__
