@@ -23,7 +23,7 @@ from tickwire.replay.rerun import Rerun
 from tickwire.replay.staging import Staging
 from tickwire.replay.window import Window
 from tickwire.replication import Replica, wire
-from tickwire.replication.wire import dated
+from tickwire.replication.wire import date_of
 from tickwire.schema import pack
 from tickwire.session import Blueprint, Event, Guard
 from tickwire.world import Actor, PredictionHooks
@@ -71,7 +71,7 @@ class Stage(PredictionHooks):
         self.store.tick, state = frame.tick, cursor.state
         if frame.is_checkpoint and self.rerun is not None and self.rerun.diverged:
             self.rerun.restore(state.snapshot, state.steps)
-        self._feed(dated(b"", frame.tick + self._shift))
+        self._feed(date_of(frame.tick + self._shift))
         self._arrive(frame, whole=False)
         self._lookahead.watch(frame.spawned + [entity for entity in frame.updated if entity.changed & 1], cursor)
         for kind, body in frame.letters:

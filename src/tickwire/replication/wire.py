@@ -1,5 +1,7 @@
 """The channels of replication, and the kinds of message on them."""
 
+import functools
+
 from tickwire.protocol import ChannelSpec, Delivery
 
 STATE = ChannelSpec("state", Delivery.TRACKED)
@@ -25,5 +27,7 @@ TICK_BITS = 40
 WAITING_BYTES = AT_BYTES = 3
 
 
-def dated(message: bytes, tick: int) -> bytes:
-    return (AT | tick % (1 << 8 * AT_BYTES) << 8).to_bytes(1 + AT_BYTES, "little") + message
+@functools.lru_cache(maxsize=1)
+def date_of(tick: int) -> bytes:
+    """What goes before a message to give its tick. Every client of a tick is sent the same."""
+    return (AT | tick % (1 << 8 * AT_BYTES) << 8).to_bytes(1 + AT_BYTES, "little")

@@ -1,6 +1,7 @@
 cimport cython
 
 from tickwire.protocol.connection cimport Connection
+from tickwire.session cimport prefetch
 
 cdef int DATA, ID_BYTES
 
@@ -15,9 +16,9 @@ cdef class Gate:
 
     @cython.locals(heard=list)
     cpdef list receive(self, double now, int room)
-    @cython.locals(bound_to_address=bint, datagram=bytes, connection=Connection)
+    @cython.locals(bound_to_address=bint, arrivals=list, position=Py_ssize_t, datagram=bytes, connection=Connection)
     cdef void receive_from(self, object transport, list heard, double now)
-    @cython.locals(peers=list)
+    @cython.locals(peers=list, position=Py_ssize_t)
     cpdef void send(self, double now)
     @cython.locals(connection=Connection, before=cython.longlong, datagrams=list)
     cpdef void flush(self, object peer, double now)

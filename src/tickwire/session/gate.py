@@ -22,6 +22,7 @@ from tickwire.protocol import (
 from tickwire.protocol.connection import Connection
 from tickwire.protocol.handshake import ID_BYTES
 from tickwire.protocol.wire import DATA
+from tickwire.session import prefetch
 from tickwire.session.peer import Peer
 from tickwire.transport import Address, Transport
 
@@ -69,8 +70,9 @@ class Gate:
         return heard
 
     def receive_from(self, transport: Transport, heard: list[Peer], now: float) -> None:
-        bound_to_address = transport.encrypted
-        for datagram, address in transport.receive(now):
+        bound_to_address, arrivals = transport.encrypted, transport.receive(now)
+        for position, (datagram, address) in enumerate(arrivals):
+            prefetch.prefetch_senders(self.peers, arrivals, position, ID_BYTES)
             self.bytes_received += len(datagram)
             if not datagram:
                 self.link_lost(transport, address, now)
@@ -141,7 +143,8 @@ class Gate:
             # In a fixed order, the first client behind a full queue would lose nothing and the last everything.
             first, backwards = divmod(int(now / TURN_S) % (2 * len(peers)), 2)
             peers = (peers[first:] + peers[:first])[:: -1 if backwards else 1]
-        for peer in peers:
+        for position, peer in enumerate(peers):
+            prefetch.prefetch_recipients(peers, position)
             self.flush(peer, now)
 
     def flush(self, peer: Peer, now: float) -> None:

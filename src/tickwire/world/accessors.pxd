@@ -12,16 +12,17 @@ cdef class Accessor:
     cdef readonly str label
     cdef readonly int part, word
 
-    @cython.locals(handle=Handle, table=Table, own=Accessor)
+    @cython.locals(table=Table, own=Accessor)
     cdef object get(self, Entity actor)
     # `set` and `write` return an int, since after a void Cython must ask Python whether it raised.
-    @cython.locals(handle=Handle, table=Table)
+    @cython.locals(table=Table)
     cdef int set(self, Entity actor, object value) except -1
     cdef void set_outside(self, Entity actor, object value)
     cdef Accessor own(self, Entity actor)
     cdef object stored(self, Handle handle, object value)
     cdef object value_of(self, object stored)
     cdef object read(self, Table table, Py_ssize_t row)
+    cdef bint write_plain(self, Table table, Py_ssize_t row, object value) except -1
     @cython.locals(number=cython.longlong)
     cdef int write(self, Table table, Handle handle, object value) except -1
     cdef object take_out(self, Table table, Py_ssize_t row)
@@ -36,6 +37,7 @@ cdef class IntAccessor(Accessor):
     cdef long long low, high
 
     @cython.locals(number=cython.longlong)
+    cdef bint write_plain(self, Table table, Py_ssize_t row, object value) except -1
     cdef int write(self, Table table, Handle handle, object value) except -1
 
 
@@ -56,9 +58,13 @@ cdef class FloatAccessor(Accessor):
     cdef object component
     cdef double low, high
 
+    @cython.final
+    @cython.locals(number=double)
+    cdef bint is_plain(self, object value) noexcept
     @cython.locals(number=double)
     cdef double number(self, object value) except? -1.5
     cdef object read(self, Table table, Py_ssize_t row)
+    cdef bint write_plain(self, Table table, Py_ssize_t row, object value) except -1
     @cython.locals(number=double)
     cdef int write(self, Table table, Handle handle, object value) except -1
 
@@ -69,6 +75,8 @@ cdef class VectorAccessor(FloatAccessor):
 
     @cython.locals(at=Py_ssize_t, x=double, y=double)
     cdef object read(self, Table table, Py_ssize_t row)
+    @cython.locals(at=Py_ssize_t)
+    cdef bint write_plain(self, Table table, Py_ssize_t row, object value) except -1
     @cython.locals(at=Py_ssize_t, x=double, y=double, z=double, w=double)
     cdef int write(self, Table table, Handle handle, object value) except -1
 

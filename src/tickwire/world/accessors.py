@@ -39,26 +39,27 @@ class Accessor:
         raise UsageError(f"{self.label} is a field, so it cannot be deleted")
 
     def get(self, actor: Entity) -> Any:
-        handle = actor.__handle__
-        table = None if handle is None else handle.table
+        table = actor.__table__
         if table is not None and table.layout is self.layout:
-            return self.read(table, handle.row)
+            return self.read(table, actor.__row__)
         own = self.own(actor)
         return own.get(actor) if table is not None else own.value_of(actor.__values__[own.part - 1])  # type: ignore[index]
 
     def set(self, actor: Entity, value: Any) -> None:
-        if actor is None or actor.__handle__ is None or actor.__handle__.table is None:
+        if actor is None or actor.__table__ is None:
             self.own(actor).set_outside(actor, value)
-        elif actor.__handle__.table.layout is not self.layout:
+        elif actor.__table__.layout is not self.layout:
             self.own(actor).set(actor, value)
         else:
-            handle, table = actor.__handle__, actor.__handle__.table
-            if table.access.is_server or table.access.permits(handle, self.part, self.label):
-                self.write(table, handle, value)
-                table.dirty[table.row_of(handle)] |= CHANGED
+            table = actor.__table__
+            if table.access.is_server or table.access.permits(actor.__handle__, self.part, self.label):
+                if not self.write_plain(table, actor.__row__, value):
+                    self.write(table, actor.__handle__, value)
+                    table.row_of(actor.__handle__)  # It raises if the write's own code has despawned the actor.
+                table.dirty[actor.__row__] |= CHANGED
                 table.any_dirty = True
                 if table.access.rewind is not None:
-                    table.access.rewind.note_write(handle, self.part)
+                    table.access.rewind.note_write(actor.__handle__, self.part)
 
     def set_outside(self, actor: Entity, value: Any) -> None:
         """For an actor that is in no world."""
@@ -89,6 +90,10 @@ class Accessor:
 
     def read(self, table: Table, row: int) -> Any:
         return table.ints[table.origin[self.word] + row]
+
+    def write_plain(self, table: Table, row: int, value: Any) -> bool:
+        """Store a value that passes a quick test, which runs none of the game's code. False for any other."""
+        return False
 
     def write(self, table: Table, handle: Handle, value: Any) -> None:
         """Check and store, whoever asks."""
@@ -121,14 +126,21 @@ class IntAccessor(Accessor):
         Accessor.__init__(self, layout, part, field)
         self.low, self.high = self.kind.low, self.kind.high
 
-    def write(self, table: Table, handle: Handle, value: Any) -> None:
+    def write_plain(self, table: Table, row: int, value: Any) -> bool:
+        if type(value) is not int:
+            return False
         try:
-            number = value if type(value) is int else self.kind.check(value)
+            number = value
         except OverflowError:  # Compiled, it does not fit in 64 bits.
-            number = self.kind.check(value)
+            return False
         if not self.low <= number <= self.high:
-            number = self.kind.check(value)
-        table.ints[table.origin[self.word] + table.row_of(handle)] = number
+            return False
+        table.ints[table.origin[self.word] + row] = number
+        return True
+
+    def write(self, table: Table, handle: Handle, value: Any) -> None:
+        if not self.write_plain(table, table.row_of(handle), value):
+            Accessor.write(self, table, handle, value)
 
 
 class BoolAccessor(Accessor):
@@ -164,15 +176,24 @@ class FloatAccessor(Accessor):
         self.component: FloatKind = component
         self.low, self.high = self.component.low, self.component.high
 
+    def is_plain(self, value: Any) -> bool:
+        if type(value) is not float:
+            return False
+        number: float = value
+        return self.low <= number <= self.high  # type: ignore[no-any-return]
+
     def number(self, value: Any) -> float:
-        if type(value) is float:
-            number: float = value
-            if self.low <= number <= self.high:
-                return number
-        return self.component.check(value)
+        number: float = value if self.is_plain(value) else self.component.check(value)
+        return number
 
     def read(self, table: Table, row: int) -> Any:
         return table.floats[table.origin[self.word] + row]
+
+    def write_plain(self, table: Table, row: int, value: Any) -> bool:
+        if not self.is_plain(value):
+            return False
+        table.floats[table.origin[self.word] + row] = value
+        return True
 
     def write(self, table: Table, handle: Handle, value: Any) -> None:
         number = self.number(value)
@@ -193,6 +214,18 @@ class VectorAccessor(FloatAccessor):
         if self.size == 3:
             return _new_tuple(self.cls, (x, y, table.floats[at + 2]))
         return _new_tuple(self.cls, (x, y, table.floats[at + 2], table.floats[at + 3]))
+
+    def write_plain(self, table: Table, row: int, value: Any) -> bool:
+        if self.size == 4 or (type(value) is not tuple and type(value) is not self.cls) or len(value) != self.size:
+            return False
+        x, y, z = value[0], value[1], value[2] if self.size > 2 else None
+        if not (self.is_plain(x) and self.is_plain(y) and (self.size == 2 or self.is_plain(z))):
+            return False
+        at = table.origin[self.word] + row * self.size
+        table.floats[at], table.floats[at + 1] = x, y
+        if self.size > 2:
+            table.floats[at + 2] = value[2]
+        return True
 
     def write(self, table: Table, handle: Handle, value: Any) -> None:
         if self.size == 4 or not isinstance(value, (tuple, list)) or len(value) != self.size:

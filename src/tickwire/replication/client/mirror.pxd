@@ -3,7 +3,7 @@ cimport cython
 from tickwire.replication.bit_reader cimport BitReader
 from tickwire.replication.client.batch cimport Batch
 from tickwire.replication.client.display cimport Display
-from tickwire.replication.server cimport prefetch
+from tickwire.session cimport prefetch
 from tickwire.world.storage.history cimport History
 from tickwire.world.storage.shape cimport Shape
 
@@ -17,7 +17,7 @@ cdef class Mirror(Display):
     cdef list objects
     cdef Batch batch
 
-    @cython.locals(batch=Batch)
+    @cython.locals(batch=Batch, distance=cython.longlong)
     cdef bint read(self, BitReader reader, long long tick, Py_ssize_t place) except -1
     @cython.locals(count=Py_ssize_t, stored=bint, at=Py_ssize_t)
     cdef bint settle(self, long long tick) except -1

@@ -13,7 +13,7 @@ from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.bits import BATCH_RECORDS, DELTA_REACH, REST, WHOLE
 from tickwire.replication.client.batch import Batch
 from tickwire.replication.client.display import Display
-from tickwire.replication.server import prefetch
+from tickwire.session import prefetch
 from tickwire.world.storage.arrays import filled, zeros
 from tickwire.world.storage.layout import HEADER
 from tickwire.world.storage.table import Table
@@ -42,9 +42,8 @@ class Mirror(Display):
         batch = self.batch
         batch.read(reader, tick, place)
         if place >= 0:
-            prefetch.prefetch_received(
-                self.history, place, batch.made_at[batch.count - 1] - batch.base_at[batch.count - 1]
-            )
+            distance = batch.made_at[batch.count - 1] - batch.base_at[batch.count - 1]
+            prefetch.prefetch_received(self.table, place, distance, self.shown, self.received)
         return batch.count < BATCH_RECORDS or self.settle(tick)
 
     def settle(self, tick: int) -> bool:

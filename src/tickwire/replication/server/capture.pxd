@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from tickwire.replication.server cimport prefetch
 from tickwire.replication.server.registry cimport Registry
+from tickwire.session cimport prefetch
 from tickwire.world.storage.history cimport History
 from tickwire.world.storage.shape cimport Shape
 from tickwire.world.storage.table cimport Table

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwire.errors import FieldError
-from tickwire.replication.server import prefetch
 from tickwire.replication.server.flags import BATCH
 from tickwire.replication.server.registry import Registry
+from tickwire.session import prefetch
 from tickwire.world.storage.arrays import grown, zeros
 from tickwire.world.storage.layout import CODE, EXACT, FORCED, HEADER, INTEGER, OBJECT, STEPS
 from tickwire.world.storage.table import Table

@@ -4,9 +4,9 @@ from tickwire.replication.bit_writer cimport BitWriter
 from tickwire.replication cimport structs
 from tickwire.replication.server.capture cimport Capture
 from tickwire.replication.server.meter cimport Meter
-from tickwire.replication.server cimport prefetch
 from tickwire.replication.server.registry cimport Registry
 from tickwire.replication.structs cimport NodePointer
+from tickwire.session cimport prefetch
 from tickwire cimport native
 from tickwire.world.storage.history cimport History
 from tickwire.world.storage.shape cimport Shape

@@ -18,11 +18,11 @@ from typing import Any
 from tickwire import native
 from tickwire.replication import edits, structs
 from tickwire.replication.bit_writer import BitWriter
-from tickwire.replication.server import prefetch
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.flags import PART_BITS, RUN
 from tickwire.replication.server.meter import Meter
 from tickwire.replication.server.registry import Registry
+from tickwire.session import prefetch
 from tickwire.world.storage.arrays import zeros
 from tickwire.world.storage.layout import HEADER
 

@@ -180,7 +180,9 @@ class ReplicationServer(ServerHalf):
                 peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
 
     def capture(self) -> None:
-        for player in [player for player in self._seatless if view_of(player).is_kicked]:
+        kicked = [player for player in self._seatless if view_of(player).is_kicked] if self.pipeline.has_kicks else []
+        self.pipeline.has_kicks = bool(kicked)
+        for player in kicked:
             viewer = view_of(player).viewer
             self.on_seatless_leave(player)
             self._session.seating.forget_absentee(player.id)

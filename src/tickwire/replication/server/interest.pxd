@@ -37,7 +37,7 @@ cdef class Interest:
     cpdef void set_observers(self, list observers)
     @cython.locals(end=Py_ssize_t, observer=Observer)
     cpdef void look(self)
-    @cython.locals(actor=Entity, handle=Handle, table=Table, word=int, start=Py_ssize_t, z=double)
+    @cython.locals(actor=Entity, table=Table, word=int, start=Py_ssize_t, z=double)
     cdef bint look_from(self, object viewpoint, Py_ssize_t at) except -1
     cdef void set_point(self, Py_ssize_t at, double x, double y, double z) noexcept
     @cython.locals(position=Py_ssize_t)

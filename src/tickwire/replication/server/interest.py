@@ -94,11 +94,10 @@ class Interest:
         point = viewpoint
         if not isinstance(viewpoint, tuple):
             actor: Entity = viewpoint
-            handle = actor.__handle__
-            table = handle.table
+            table = actor.__table__
             word = -1 if table is None else self.registry.position_word[table.number]
             if table is not None and word >= 0:
-                start = table.origin[word] + handle.row * table.stride[word]
+                start = table.origin[word] + actor.__row__ * table.stride[word]
                 z = table.floats[start + 2] if table.stride[word] > 2 else 0.0
                 self.set_point(at, table.floats[start], table.floats[start + 1], z)
                 return True

@@ -3,9 +3,9 @@ cimport cython
 from tickwire.protocol.receipt cimport Receipt
 from tickwire.replication cimport structs
 from tickwire.replication.server.lags cimport Lags
-from tickwire.replication.server cimport prefetch
 from tickwire.replication.server.slots cimport Slots
 from tickwire.replication.structs cimport HoldingPointer, RecordPointer
+from tickwire.session cimport prefetch
 from tickwire cimport native
 
 cdef int BUSY, MOVING, OWED, WAITING, SPAWNED, UPDATED, DESPAWNED, CLOSED, FREE, HELD_BITS, SLOT_BITS
@@ -47,6 +47,8 @@ cdef class Ledger:
     @cython.locals(slot=Py_ssize_t, holding=HoldingPointer)
     cdef Py_ssize_t open(self, Py_ssize_t index, long long version, long long version_tick, int view) except -1
     cdef void close(self, Py_ssize_t slot)
+    @cython.locals(start=Py_ssize_t, end=Py_ssize_t)
+    cpdef void prefetch_arrays(self)
     @cython.locals(shipment=Shipment)
     cdef void settle(self) noexcept
     @cython.locals(

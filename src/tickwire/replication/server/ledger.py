@@ -11,7 +11,6 @@ from tickwire import native
 from tickwire.protocol.receipt import Receipt
 from tickwire.replication import structs
 from tickwire.replication.bits import LOW_32
-from tickwire.replication.server import prefetch
 from tickwire.replication.server.flags import (
     BUSY,
     DESPAWNED,
@@ -26,6 +25,7 @@ from tickwire.replication.server.flags import (
 )
 from tickwire.replication.server.lags import Lags
 from tickwire.replication.server.slots import Slots
+from tickwire.session import prefetch
 
 NEVER = 1 << 62
 SLOT_MASK = (1 << SLOT_BITS) - 1
@@ -108,6 +108,14 @@ class Ledger:
         self.slots.remove(self.index[slot])
         self.index[slot] = CLOSED
         self.expect(DESPAWNED, slot)
+
+    def prefetch_arrays(self) -> None:
+        start = end = 0
+        if self.settled is not None:
+            start, end = self.settled.start, self.settled.end
+        prefetch.prefetch_ledger(
+            self.index, self.flags, self.top, self.unconfirmed, self.confirmed_end, self.cargo, start, end
+        )
 
     def settle(self) -> None:
         """Act on the fates of datagrams."""

@@ -57,6 +57,8 @@ class Pipeline(Replicator):
         self.recipients: dict[Viewer, ViewerRecipient] = {}
         self.restated: dict[PlayerHandle, None] = {}
         """The players whose status has changed since it was last sent."""
+        self.has_kicks = False
+        """Whether a player may have been kicked, and not yet removed."""
         self._named: set[int] = set()
         """The indices of the actors that this tick's calls name."""
         self._follows_owners = any(spec.settings.relevant_to is Relevancy.WITH_OWNER for spec in catalog.specs)

@@ -188,9 +188,11 @@ class Registry:
 
         A slow or dormant actor holds its changes back, so its newest version can be from when it was hidden.
         """
+        if not self.marks[index] & (SPECIAL | CONDITIONAL):
+            return False
         handle = self.handles[index]
         table = handle.table
-        if not self.marks[index] & (SPECIAL | CONDITIONAL) or table is None or not table.dirty[handle.row]:
+        if table is None or not table.dirty[handle.row]:
             return False
         table.mark(handle, True)
         self.structure += 1

@@ -5,11 +5,11 @@ from tickwire.replication.server.capture cimport Capture
 from tickwire.replication.server.encoder cimport Encoder
 from tickwire.replication.server.interest cimport Interest
 from tickwire.replication.server.ledger cimport Ledger
-from tickwire.replication.server cimport prefetch
 from tickwire.replication.server.registry cimport Registry
 from tickwire.replication.server.candidates cimport CandidateSearch
 from tickwire.replication.server.references cimport ReferenceFilter
 from tickwire.replication.structs cimport HoldingPointer, NodePointer
+from tickwire.session cimport prefetch
 from tickwire cimport native
 
 cdef int BUSY, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, WANTED

@@ -5,7 +5,6 @@ from __future__ import annotations
 
 from tickwire import native
 from tickwire.replication import structs
-from tickwire.replication.server import prefetch
 from tickwire.replication.server.candidates import CandidateSearch
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
@@ -14,6 +13,7 @@ from tickwire.replication.server.interest import Interest
 from tickwire.replication.server.ledger import Ledger
 from tickwire.replication.server.references import ReferenceFilter
 from tickwire.replication.server.registry import Registry
+from tickwire.session import prefetch
 from tickwire.world.storage.arrays import zeros
 
 

@@ -4,9 +4,9 @@ from tickwire.replication cimport structs
 from tickwire.replication.server.capture cimport Capture
 from tickwire.replication.server.encoder cimport Encoder
 from tickwire.replication.server.lags cimport Lags
-from tickwire.replication.server cimport prefetch
 from tickwire.replication.server.registry cimport Registry
 from tickwire.replication.structs cimport NodePointer
+from tickwire.session cimport prefetch
 
 cdef int HELD_BITS, RUN, WANTED, AUDIENCES, PHYSICS
 cdef unsigned char[::1] ONES

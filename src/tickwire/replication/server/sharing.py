@@ -9,13 +9,13 @@ when it is wrong: a client is sent the record only if it has acknowledged that v
 from __future__ import annotations
 
 from tickwire.replication import structs
-from tickwire.replication.server import prefetch
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
 from tickwire.replication.server.flags import HELD_BITS, RUN, WANTED
 from tickwire.replication.server.lags import Lags
 from tickwire.replication.server.registry import Registry
 from tickwire.schema.when import AUDIENCES, PHYSICS
+from tickwire.session import prefetch
 from tickwire.world.storage.arrays import filled, zeros
 
 ONES = filled([byte.bit_count() for byte in range(256)], "B")
@@ -43,7 +43,10 @@ class Sharing:
                 position += 1
             for at in range(-prefetch.AHEAD, count):
                 if at + prefetch.AHEAD < count:
-                    prefetch.prefetch_actor(registry, encoder.nodes, self.wanted[at + prefetch.AHEAD])
+                    index = self.wanted[at + prefetch.AHEAD]
+                    prefetch.prefetch_actor(
+                        index, encoder.nodes, registry.version, registry.kind, registry.place, registry.plan
+                    )
                 if at >= 0:
                     self.offer(self.wanted[at], tick)
             encoder.pack_new()

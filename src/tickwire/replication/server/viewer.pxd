@@ -14,6 +14,7 @@ from tickwire.replication.structs cimport NodePointer
 from tickwire.replication.server.scan cimport ChangeScan
 from tickwire.replication.server.updates cimport Updates
 from tickwire.replication.server.references cimport ReferenceFilter
+from tickwire.session cimport prefetch
 from tickwire.world.storage.table cimport Handle
 
 cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MOST_ECHOED, MAX_SPAWN_BITS
@@ -87,5 +88,5 @@ cdef class Viewer:
     cdef void close(self, Py_ssize_t slot)
 
 
-@cython.locals(viewer=Viewer)
+@cython.locals(position=Py_ssize_t, viewer=Viewer)
 cpdef void update_all(list viewers, long long tick, bint has_filters)

@@ -27,8 +27,9 @@ from tickwire.replication.server.references import ReferenceFilter
 from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.scan import ChangeScan
 from tickwire.replication.server.updates import Updates
-from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES, dated
+from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES, date_of
 from tickwire.schema.when import INITIAL
+from tickwire.session import prefetch
 from tickwire.world.storage.table import Entity, Handle
 
 FEW = 8
@@ -289,7 +290,7 @@ class Viewer:
 
     def dated(self, data: bytes, tick: int) -> bytes:
         """A recording has its own frames to say when."""
-        return data if self.interest.spectator else dated(data, tick)
+        return data if self.interest.spectator else date_of(tick) + data
 
     def send_event(self, data: bytes, stream_count: int) -> None:
         position = bytearray()
@@ -335,5 +336,6 @@ class Viewer:
 
 
 def update_all(viewers: list[Viewer], tick: int, has_filters: bool) -> None:
-    for viewer in viewers:
+    for position, viewer in enumerate(viewers):
+        prefetch.prefetch_turns(viewers, position)
         viewer.update(tick, has_filters)

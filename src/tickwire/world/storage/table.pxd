@@ -20,6 +20,8 @@ cdef class Handle:
 
 
 cdef class Entity:
+    cdef Table __table__
+    cdef Py_ssize_t __row__
     cdef readonly Handle __handle__
     cdef list __values__
 
@@ -60,7 +62,7 @@ cdef class Table:
     cdef Py_ssize_t row_of(self, Handle handle) except -1
     @cython.locals(row=Py_ssize_t, word=int, at=Py_ssize_t)
     cpdef void settle(self, Handle handle)
-    @cython.locals(row=Py_ssize_t, last=Py_ssize_t, slots=Py_ssize_t, moved=Entity, word=int, target=Py_ssize_t, source=Py_ssize_t)
+    @cython.locals(row=Py_ssize_t, last=Py_ssize_t, slots=Py_ssize_t, leaving=Entity, moved=Entity, word=int, target=Py_ssize_t, source=Py_ssize_t)
     cpdef void remove(self, Handle handle)
     @cython.locals(place=Py_ssize_t)
     cpdef void release(self, Handle handle)

@@ -44,6 +44,9 @@ class Entity:
 
     __handle__: Handle
     __values__: list[Any] | None
+    __table__: Table | None
+    __row__: int
+    """Copies of its handle's, so that reading or writing a field has one object fewer to wait for."""
 
     def __setattr__(self, name: str, value: Any) -> None:
         if native.set_by_descriptor(self, name, value):  # A field or a property, so no slip.
@@ -55,7 +58,7 @@ class Entity:
 
 
 if not hasattr(Entity, "__handle__"):  # Compiled, they are fields that start as None.
-    Entity.__handle__ = Entity.__values__ = None  # type: ignore[assignment]
+    Entity.__handle__ = Entity.__values__ = Entity.__table__ = None  # type: ignore[assignment]
 
 
 def bind(actor: Entity, spec: Any) -> Handle:
@@ -162,6 +165,7 @@ class Table:
         self.dirty[row] = FORCED
         self.any_dirty = True
         handle.actor, handle.table, handle.row = actor, self, row
+        actor.__table__, actor.__row__ = self, row
 
     def row_of(self, handle: Handle) -> int:
         """Ask again after any of the game's code has run, since that may have despawned the actor or another."""
@@ -180,16 +184,17 @@ class Table:
         """Take its row away. Its history stays until `release`."""
         row, last = self.row_of(handle), self.count - 1
         slots = self.shape.object_count
+        leaving = self.actors[row]
         moved, self.by_age = self.actors.pop(), None
         if row != last:
-            self.actors[row], moved.__handle__.row = moved, row
+            self.actors[row], moved.__handle__.row, moved.__row__ = moved, row, row
             for word in range(self.shape.live_count):
                 target = self.origin[word] + row * self.stride[word]
                 source = self.origin[word] + last * self.stride[word]
                 self.ints[target], self.captured[target] = self.ints[source], self.captured[source]
             self.places[row], self.dirty[row] = self.places[last], self.dirty[last]
         self.count = last
-        handle.table, handle.row = None, -1
+        handle.table, handle.row, leaving.__table__ = None, -1, None
         if slots:
             self.objects[row * slots : (row + 1) * slots] = self.objects[last * slots :]
             del self.objects[last * slots :]

@@ -1,0 +1,222 @@
+# A header: compiled kernels use this in place of the module beside it, which is not compiled.
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+from tickwire.protocol.channel cimport Channel
+from tickwire.protocol.connection cimport Connection
+from tickwire.protocol.unreliable cimport TrackedChannel
+from tickwire.replication.structs cimport Holding, Node  # Plain C structs, so nothing is imported from above.
+from tickwire.world.storage.history cimport History
+from tickwire.world.storage.table cimport Table
+
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    /* Without the empty asm, GCC drops calls to a function that only prefetches, as having no effect. */
+    #define TICKWIRE_LOAD(address) do { __builtin_prefetch(address); __asm__ __volatile__("" : :); } while (0)
+    #else
+    #define TICKWIRE_LOAD(address) ((void)0)
+    #endif
+    #define TICKWIRE_LOAD_OBJECT(object) do { TICKWIRE_LOAD(object); TICKWIRE_LOAD((char *)(object) + 64); } while (0)
+
+    #ifdef Py_LIMITED_API
+    #define tickwire_load_members(owner) ((void)0)
+    #define tickwire_load_array(list) ((void)0)
+    #define tickwire_load_item(list, position) ((void)0)
+    #else
+    static CYTHON_INLINE int tickwire_load_member(PyObject *member, void *left) {
+        TICKWIRE_LOAD_OBJECT(member);
+        return --*(int *)left == 0;
+    }
+
+    static CYTHON_INLINE void tickwire_load_members(PyObject *owner) {
+        int left = 24;
+        if (PyType_IS_GC(Py_TYPE(owner)) && !PyType_Check(owner))
+            Py_TYPE(owner)->tp_traverse(owner, tickwire_load_member, &left);
+    }
+
+    #define tickwire_load_array(list) TICKWIRE_LOAD(((PyListObject *)(list))->ob_item)
+    #define tickwire_load_item(list, position) TICKWIRE_LOAD_OBJECT(PyList_GET_ITEM(list, position))
+    #endif
+    """
+    void load "TICKWIRE_LOAD"(void* address) noexcept
+    # The first few objects that an object refers to; the array inside a list; and one object in a list.
+    void load_members "tickwire_load_members"(object owner) noexcept
+    void load_array "tickwire_load_array"(list items) noexcept
+    void load_item "tickwire_load_item"(list items, Py_ssize_t position) noexcept
+
+cdef enum:
+    AHEAD = 8
+    CLIENTS_AT_ONCE = 16
+    MOST_SLOTS = 256  # In a longer array, the processor soon goes on by itself.
+    LINE_BYTES = 64
+
+
+cdef inline void load_bytes(void* start, Py_ssize_t size) noexcept:
+    cdef Py_ssize_t line
+    for line in range((size + LINE_BYTES - 1) // LINE_BYTES):
+        load(<char*>start + line * LINE_BYTES)
+
+
+cdef inline void load_entry(History history, Py_ssize_t entry) noexcept:
+    load(&history.words[entry * history.width])
+    load(&history.words[(entry + 1) * history.width - 1])
+
+
+cdef inline void prefetch_row(Table table, Py_ssize_t row, Py_ssize_t entry) noexcept:
+    load_entry(table.history, entry)
+    load(&table.ints[row * table.stride[0]])
+    load(&table.captured[row * table.stride[0]])
+
+
+cdef inline void prefetch_actor(
+    Py_ssize_t index, Node* nodes, long long[::1] versions, int[::1] kinds, int[::1] places, int[::1] plans
+) noexcept:
+    load(&nodes[index])
+    load(&versions[index])
+    load(&kinds[index])
+    load(&places[index])
+    load(&plans[index])
+
+
+cdef inline void prefetch_versions(History history, Py_ssize_t entry, Py_ssize_t base_entry) noexcept:
+    load_entry(history, entry)
+    load_entry(history, base_entry)
+
+
+cdef inline void prefetch_ledger(
+    int* indices, unsigned char* flags, Py_ssize_t count, long long* notes, Py_ssize_t note, long long* cargo,
+    Py_ssize_t start, Py_ssize_t end,
+) noexcept:
+    load(notes + note)
+    load_bytes(cargo + start, (end - start) * sizeof(long long))
+    load_bytes(indices, min(count, MOST_SLOTS) * sizeof(int))
+    load_bytes(flags, min(count, MOST_SLOTS))
+
+
+cdef inline void prefetch_acked(
+    Holding* holdings, long long* cargo, Py_ssize_t start, Py_ssize_t end, long long slot_mask
+) noexcept:
+    cdef Py_ssize_t at
+    load_bytes(cargo + start, (end - start) * sizeof(long long))
+    for at in range(start, end):
+        load(&holdings[cargo[at] & slot_mask])
+
+
+cdef inline void prefetch_due(Holding* holdings, Py_ssize_t slot, Node* nodes, Py_ssize_t index) noexcept:
+    load(&holdings[slot])
+    load(&nodes[index])
+
+
+cdef inline void prefetch_received(
+    Table table, Py_ssize_t place, long long distance, long long[::1] shown, long long[::1] received
+) noexcept:
+    cdef History history = table.history
+    cdef Py_ssize_t ring = history.counts[place] % history.depth, step, back
+    for step in range(4):
+        back = step if step < 3 else min(max(distance, 0), history.depth)
+        load_entry(history, (ring - back + history.depth * (back > ring)) * history.capacity + place)
+    load(&shown[place * table.shape.word_count])
+    load(&received[place])
+    if place < len(table.residents):
+        load_item(table.residents, place)
+
+
+cdef inline int prefetch_turns(list viewers, Py_ssize_t position) except -1:
+    """In passes, as `load_peers`."""
+    cdef list interests, groups, observers, items
+    if position % CLIENTS_AT_ONCE or len(viewers) <= CLIENTS_AT_ONCE:
+        return 0
+    viewers, interests, groups, observers = viewers[position : position + CLIENTS_AT_ONCE], [], [], []
+    for viewer in viewers:
+        load_bytes(<void*>viewer, 4 * LINE_BYTES)
+    for viewer in viewers:
+        load_members(viewer)
+    for viewer in viewers:
+        ledger, interest = viewer.ledger, viewer.interest
+        load_bytes(<void*>ledger, 4 * LINE_BYTES)
+        load_members(ledger)
+        load_members(interest)
+        load_members(viewer.outlet)
+        interests.append(interest)
+    for interest in interests:
+        items = interest.observers
+        load_array(items)
+        groups.append(items)
+    for viewer in viewers:
+        viewer.ledger.prefetch_arrays()
+    for items in groups:
+        observers.extend(items)
+    for observer in observers:
+        load_members(observer)
+    for observer in observers:
+        load_members(observer.viewpoints)
+
+
+cdef inline int prefetch_senders(dict peers, list arrivals, Py_ssize_t position, int id_bytes) except -1:
+    cdef bytes datagram
+    cdef list senders
+    if position % CLIENTS_AT_ONCE == 0 and len(peers) > CLIENTS_AT_ONCE:
+        senders = []
+        for datagram, _ in arrivals[position : position + CLIENTS_AT_ONCE]:
+            senders.append(peers.get(datagram[1 : 1 + id_bytes]))
+        load_peers(senders, False)
+
+
+cdef inline int prefetch_recipients(list peers, Py_ssize_t position) except -1:
+    if position % CLIENTS_AT_ONCE == 0 and len(peers) > CLIENTS_AT_ONCE:
+        load_peers(peers[position : position + CLIENTS_AT_ONCE], True)
+
+
+cdef inline int load_peers(list peers, bint sending) except -1:
+    """Each pass follows the references that the one before has loaded, so the peers wait for memory side by side."""
+    cdef Connection connection
+    cdef Channel channel
+    cdef list connections = [], queues = [], items
+    load_members(peers)
+    for peer in peers:
+        load_members(peer)
+    for peer in peers:
+        if peer is not None:
+            connections.append(peer.connection)
+    for connection in connections:
+        load_members(connection)
+    for connection in connections:
+        load_members(connection.envelope)
+        load_members(connection.acks)
+        load_members(connection.path)
+        load_members(connection.recovery)
+        load_members(connection.congestion)
+        load_members(connection.channels if sending else connection.mailroom)
+    for connection in connections:
+        load_members(connection.path.address)
+        load_members(connection.congestion.unanswered)
+        load_members(connection.envelope.encrypt if sending else connection.envelope.decrypt)
+        load_array(connection.acks.ranges)
+        load_array(connection.recovery.sent)
+        load_array(connection.recovery.receipts)
+        if sending:
+            load_array(connection.channels.numbered)
+            load_array(connection.channels.tiers)
+    for connection in connections:
+        load_members(connection.acks.ranges)
+        load_members(connection.recovery.sent)
+        load_members(connection.channels.numbered if sending else connection.recovery.receipts)
+        if sending:
+            load_members(connection.channels.tiers)
+    if not sending:
+        return 0
+    for connection in connections:
+        for items in connection.channels.tiers:
+            load_array(items)
+        for channel in connection.channels.numbered:
+            if channel.waiting:
+                load_members(channel)
+                if type(channel) is TrackedChannel:
+                    queues.append((<TrackedChannel>channel).queue)
+    for items in queues:
+        load_array(items)
+    for items in queues:
+        load_members(items)
+    for items in queues:
+        for item in items:
+            if type(item) is bytes:
+                load_bytes(<char*>item, len(<bytes>item))

@@ -1,0 +1,87 @@
+"""Cache prefetching: all of it. It is in this package because both the gate and replication call it.
+
+Little of what a tick touches is still in the processor's cache from the last one. The loops that go from actor to
+actor, or from peer to peer, jump about in memory, so each step would cost several waits, one after the other. Each
+function here starts the loads that its caller will need a little later. So the waits overlap.
+
+On `benchmarks.tick`, a tick takes this much longer without them:
+
+    the server's loops over actors, with 10,000 or 100,000 of them      15% to 50%
+    its loop over viewers, with 100 or 500 of them                      2% to 6%
+    the gate's loops over peers, with 500 of them                       10%
+    a client's loop over records                                        20% to 80%
+
+The colder the cache, as on a shared machine, the more. Measure before adding one: in the grid and in the search for
+spawns, prefetching gained 3% at most.
+
+A prefetch changes no result. Compiled kernels get the bodies from `prefetch.pxd`; interpreted, there is nothing to do.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tickwire.replication.server.viewer import Viewer
+    from tickwire.replication.structs import Holding, Node
+    from tickwire.session.peer import Peer
+    from tickwire.world.storage.arrays import Array
+    from tickwire.world.storage.history import History
+    from tickwire.world.storage.table import Table
+
+AHEAD = 8
+"""By how many actors prefetching leads the work, in loops that do both."""
+
+
+def prefetch_row(table: Table, row: int, entry: int) -> None:
+    """For capture: a row's values, and the entry of the history that they will go to."""
+
+
+def prefetch_actor(
+    index: int, nodes: list[Node], versions: Array[int], kinds: Array[int], places: Array[int], plans: Array[int]
+) -> None:
+    """For sharing: what decides the baseline of an actor's shared record."""
+
+
+def prefetch_versions(history: History, entry: int, base_entry: int) -> None:
+    """For the encoder: the two versions that a record is the difference of."""
+
+
+def prefetch_turns(viewers: list[Viewer], position: int) -> None:
+    """For the next few viewers: their own objects, down to the actors that they look from."""
+
+
+def prefetch_ledger(
+    indices: list[int],
+    flags: list[int],
+    count: int,
+    notes: list[int],
+    note: int,
+    cargo: list[int],
+    start: int,
+    end: int,
+) -> None:
+    """For `prefetch_turns`, by way of a ledger: its slots, its oldest unconfirmed note, and a settled shipment."""
+
+
+def prefetch_acked(holdings: list[Holding], cargo: list[int], start: int, end: int, slot_mask: int) -> None:
+    """For a ledger: what a client holds of each actor in a datagram that has arrived."""
+
+
+def prefetch_due(holdings: list[Holding], slot: int, nodes: list[Node], index: int) -> None:
+    """For the scan: what a client holds of an actor, and the shared record that it may be sent."""
+
+
+def prefetch_received(table: Table, place: int, distance: int, shown: Array[int], received: Array[int]) -> None:
+    """For a client's mirror: what storing and showing a version will touch.
+
+    That takes in the last two versions, and the baseline if the actor changes in every tick.
+    """
+
+
+def prefetch_senders(peers: dict[bytes, Peer], arrivals: list[tuple[bytes, Any]], position: int, id_bytes: int) -> None:
+    """For the gate: the connections that will read the next few datagrams."""
+
+
+def prefetch_recipients(peers: list[Peer], position: int) -> None:
+    """For the gate: the next few connections, and what they have queued."""
