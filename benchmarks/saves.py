@@ -99,15 +99,18 @@ class Run:
     def record(self) -> tuple[float, float]:
         """The first tick of a recording, and the longest over five checkpoints."""
         self.server.service(Recorder).start(Path(self.folder, "forest.twr"))
-        return self.tick(), max(self.tick() for _ in range(21 * RATE))
+        figures = self.tick(), max(self.tick() for _ in range(21 * RATE))
+        self.server.service(Recorder).stop()
+        return figures
 
 
 def measure(cls: type[Tree]) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         run = Run(cls, folder)
         with run.server:
+            recording = run.record()  # Before the first autosave is due.
             holds, longest, totals = zip(*[run.autosave() for _ in range(RUNS)], strict=True)
-            return [statistics.median(holds), max(holds), max(longest), statistics.median(totals), *run.record()]
+            return [statistics.median(holds), max(holds), max(longest), statistics.median(totals), *recording]
 
 
 if __name__ == "__main__":
