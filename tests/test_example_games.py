@@ -1,4 +1,4 @@
-"""The card game and the platformer in examples/, played to their ends over a bad network."""
+"""The card game, the platformer, Pong and the fight in examples/, played to their ends over a bad network."""
 
 import importlib.util
 import sys
@@ -21,7 +21,7 @@ def load(name):
     return module
 
 
-cards, platformer = load("cards"), load("platformer")
+cards, platformer, pong, fighter = map(load, ("cards", "platformer", "pong", "fighter"))
 
 
 def settle(sim):
@@ -187,3 +187,107 @@ def test_the_platformer_draws_each_local_player_in_a_view_of_their_own():
         view.fill("black")
         platformer.draw(view, font, player.mine(platformer.Hero))
         assert view.get_at((int(x), int(5.5 * tile))) == pygame.Color("gold")
+
+
+def pong_court(seed=0):
+    sim = Simulation(pong.Pong(), seed=seed, network=BAD, frame_rate=60)
+    return sim, sim.connect(name="ada"), sim.connect(name="bob")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_in_pong_a_player_who_follows_the_ball_beats_one_who_hides_in_a_corner(seed):
+    sim, ada, bob = pong_court(seed)
+    bob.controls, returns = pong.Controls(move=1), []
+
+    def follow():
+        for ball in ada.world.drawn(pong.Ball):
+            gap = ball.position.y - ada.mine(pong.Paddle).smoothed.y
+            ada.controls = pong.Controls(move=(gap > 0.2) - (gap < -0.2))
+
+    ada.on_change(pong.Ball, "velocity", lambda ball, old: returns.append(old.x < 0 < ball.velocity.x), drawn=True)
+    sim.each_frame.append(follow)
+    sim.run(until=lambda: ada.mine(pong.Paddle).score == 4)
+    assert any(returns) and bob.mine(pong.Paddle).score == 0
+    assert len(sim.server.players) == 2 and all(ball.owner is None for ball in sim.server.world.all(pong.Ball))
+
+
+def test_pong_waits_for_a_second_player_and_gives_a_newcomer_the_free_side():
+    sim, ada, _ = pong_court()
+    ada.close()
+    sim.run(seconds=8)
+    assert sim.server.world.all(pong.Ball) == []
+    assert sim.connect(name="cy").mine(pong.Paddle).side == -1
+    sim.run(until=lambda: any(ball.velocity.x for ball in sim.server.world.all(pong.Ball)), seconds=2)
+
+
+def test_pong_draws_the_ball_and_the_paddles():
+    sim, ada, _ = pong_court()
+    pygame.font.init()
+    sim.run(until=lambda: ada.world.drawn(pong.Ball))
+    screen = pygame.Surface((880, 494))
+    pong.draw(screen, pygame.font.Font(None, 56), ada)
+    assert [screen.get_at((x, 247)) for x in (22, 440, 858)] == [pygame.Color(c) for c in ("gold", "white", "teal")]
+
+
+def face_to_face(network=BAD, seed=0):
+    """Two clients, and the server's fighters."""
+    sim = Simulation(fighter.Fight(), seed=seed, network=network, frame_rate=60)
+    ada, bob = sim.connect(name="ada"), sim.connect(name="bob")
+    left, right = sim.server.world.all(fighter.Fighter)
+    left.x, right.x = -0.5, 0.5
+    sim.run(seconds=2)
+    return sim, ada, bob, left, right
+
+
+def test_a_punch_hurts_and_knocks_back_before_the_server_hears_of_it_and_sparks_once():
+    sim, ada, _, _, right = face_to_face()
+    seen, sparks = ada.world.get(right.id), []
+    ada.on_change(fighter.Fighter, "health", lambda hurt, old: sparks.append((hurt, old)), drawn=True)
+    ada.controls = fighter.Controls(punch=True)
+    sim.run(ticks=4)
+    assert (seen.health, right.health) == (90, 100) and seen.x > right.x == 0.5
+    settle(sim)
+    assert right.health == 90 and right.x > 1.2 and sparks == [(seen, 100)]
+
+
+def test_a_block_that_the_attacker_had_not_seen_takes_the_damage_back():
+    sim, ada, bob, _, right = face_to_face(tw.Network(latency_ms=75))
+    bob.controls = fighter.Controls(block=True)
+    sim.run(ticks=3)
+    ada.controls = fighter.Controls(punch=True)
+    sim.run(ticks=2)
+    assert ada.world.get(right.id).health == 90
+    settle(sim)
+    assert ada.world.get(right.id).health == 100
+
+
+def test_two_punches_in_one_tick_both_land():
+    sim, ada, bob, left, right = face_to_face(tw.Network())
+    ada.controls = bob.controls = fighter.Controls(punch=True)
+    settle(sim)
+    assert (left.health, right.health) == (90, 90)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_two_knock_outs_win_the_fight_and_another_begins(seed):
+    sim, ada, bob, left, right = face_to_face(seed=seed)
+    calls = []
+    bob.on_change(fighter.Referee, "call", lambda referee, old: calls.append(referee.call), drawn=True)
+    sim.each_frame.append(lambda: setattr(ada, "controls", fighter.Controls(walk=1, punch=sim.server.tick % 30 == 0)))
+    sim.run(until=lambda: "Match over" in calls)
+    assert (left.wins, right.wins, left.health, right.health) == (2, 0, 100, 0)
+    sim.run(until=lambda: len(calls) == 4)
+    assert calls == ["K.O.", "", "Match over", ""] and (left.wins, right.health) == (0, 100)
+
+
+def test_the_fight_draws_a_blow_in_the_frame_of_its_key():
+    sim, ada, _, _, _ = face_to_face(tw.Network(latency_ms=75))
+    pygame.font.init()
+    view, screen, end_of_bar = fighter.View(ada), pygame.Surface((960, 420)), (900, 30)
+    view.draw(screen)
+    assert screen.get_at(end_of_bar) == pygame.Color("teal")
+    ada.controls = fighter.Controls(punch=True)
+    sim.run(ticks=1)
+    view.draw(screen)
+    assert screen.get_at(end_of_bar) == pygame.Color("darkred")
+    assert pygame.mask.from_threshold(screen, "white", (1, 1, 1)).count() > 100
