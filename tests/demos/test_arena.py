@@ -9,7 +9,7 @@ import pytest
 import tickwire as tw
 from tests.demos.kit import colours_in, refusal_of, report_of
 from tickwire.cli import main
-from tickwire.demos.arena.game import Arena, Ship
+from tickwire.demos.arena.game import ROCKET_DAMAGE, ROCKET_SPEED, Arena, Controls, Rocket, Ship
 from tickwire.demos.arena.view import View
 from tickwire.testing import Simulation
 
@@ -106,3 +106,36 @@ def test_the_n_key_goes_round_the_networks(sim):
     for name in ("4g", "3g", "bad", "awful", "satellite", "perfect", "4g"):
         press(view, pygame.K_n)
         assert you.network == tw.Network.named(name)
+
+
+def duel(sim):
+    """You, and the server's copy of a ship that flies across your line of fire."""
+    you, other = sim.connect("you"), sim.connect("other")
+    mine, target = sim.server.world.all(Ship)
+    mine.position, target.position = (0, 0), (6, -16)
+    other.controls = Controls(move=(0, 1))
+    sim.run(1)
+    return you, target
+
+
+def test_a_rocket_hurts_the_ship_that_its_shooter_sees_it_hit(sim):
+    you, target = duel(sim)
+    seen, gaps = you.world.get(target.id).smoothed, []
+    you.on(tw.Despawned, lambda event: gaps.append(event.actor.position.distance_to(seen.position)), drawn=True)
+    flight_s = seen.position.length() / ROCKET_SPEED
+    you.controls = Controls(aim=(seen.position + tw.Vec2(0, 12 * flight_s * 0.6)).angle(), rocket=True)
+    sim.run(1)
+    assert target.health == 100 - ROCKET_DAMAGE and you.world.drawn(Rocket) == []
+    assert len(gaps) == 1 and gaps[0] < 1.3
+
+
+def test_your_own_beam_is_drawn_before_the_server_hears_of_it(sim):
+    you, _ = duel(sim)
+    view, surface = View(you, sim.server.service(tw.Prediction), "perfect"), pygame.Surface((1120, 700))
+    view.listen()
+    you.controls = Controls(aim=3.1416, laser=True)
+    view.draw(surface)
+    before = surface.get_at((300, 350))
+    sim.run(ticks=2)
+    view.draw(surface)
+    assert surface.get_at((300, 350)) != before and sim.server.world.get(you.mine(Ship).id).cooldown == 0

@@ -15,7 +15,7 @@ class Bot:
 
     def controls(self, world: tw.World, dt: float) -> Controls:
         ship, chance = world.mine(Ship), self._random.random
-        others = [other.smoothed.position for other in world.all(Ship) if other is not ship]
+        others = [other.position for other in world.drawn(Ship) if other != ship]
         if ship is None or not others:
             return Controls()
         if chance() < dt / 2:

@@ -29,8 +29,7 @@ class ArenaDemo(Demo):
         # With no window, a bot flies for the player too.
         self._bots = {c: Bot(seed) for seed, c in enumerate(self.clients) if c is not self.you or not options.windowed}
         if options.windowed or options.screenshot:
-            self.you.on(Ship.beam, self._view.add_beam)
-            self.you.on(Ship.explode, self._view.add_explosion)
+            self._view.listen()
 
     @cached_property
     def _view(self) -> View:

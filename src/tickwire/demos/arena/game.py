@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+from collections.abc import Iterable
 
 import tickwire as tw
 
@@ -45,13 +45,19 @@ class Ship(tw.Actor):
             if self.world.is_server:
                 self.fire_laser()
 
-    def fire_laser(self) -> None:
+    def trace_laser(self, ships: Iterable[Ship]) -> tuple[float, Ship | None]:
+        """How far the beam goes, and which of these ships ends it."""
         direction, reach, victim = tw.Vec2.from_angle(self.heading), LASER_RANGE, None
+        for other in ships:
+            along = (other.position - self.position).dot(direction)
+            is_ahead = 0 < along < reach and other != self
+            if is_ahead and other.position.distance_to(self.position + direction * along) < SHIP_RADIUS:
+                reach, victim = along, other
+        return reach, victim
+
+    def fire_laser(self) -> None:
         with self.world.rewind(self.owner):
-            for other in self.world.all(Ship):
-                along = (other.position - self.position).dot(direction)
-                if 0 < along < reach and other.position.distance_to(self.position + direction * along) < SHIP_RADIUS:
-                    reach, victim = along, other
+            reach, victim = self.trace_laser(self.world.all(Ship))
         self.beam(reach, victim is not None)
         if victim is not None:
             victim.hurt(LASER_DAMAGE, self)
@@ -89,19 +95,18 @@ class Rocket(tw.Actor):
     def step(self, dt: float) -> None:
         self.position += tw.Vec2.from_angle(self.heading, ROCKET_SPEED * dt)
         self.fuel -= 1
-        if not self.fuel:
+        # The shooter's client runs this too, so the rocket ends at the ship that they see it hit.
+        with self.world.rewind(self.owner):
+            victim = next((ship for ship in self.world.all(Ship) if self.hits(ship)), None)
+        if victim is not None and self.owner is not None and self.world.is_server:
+            victim.hurt(ROCKET_DAMAGE, next(iter(self.world.owned_by(self.owner, Ship)), None))
+        if victim is not None or not self.fuel:
             self.world.despawn(self)
+
+    def hits(self, ship: Ship) -> bool:
+        return ship.position.distance_to(self.position) < SHIP_RADIUS + 0.3 and ship.owner is not self.owner
 
 
 class Arena(tw.Game, actors=[Ship, Rocket], tick_rate=30, max_players=512):
     def on_join(self, player: tw.Player) -> None:
         self.world.spawn(Ship(name=player.name[:16]), owner=player).respawn()
-
-    def on_tick(self, dt: float) -> None:
-        ships = self.world.all(Ship)
-        for rocket in self.world.all(Rocket):
-            for ship in ships:
-                if ship.owner is not rocket.owner and math.dist(ship.position, rocket.position) < SHIP_RADIUS + 0.3:
-                    ship.hurt(ROCKET_DAMAGE, next((other for other in ships if other.owner is rocket.owner), None))
-                    self.world.despawn(rocket)
-                    break

@@ -6,7 +6,7 @@ import itertools
 from collections import deque
 
 import tickwire as tw
-from tickwire.demos.arena.game import HALF_HEIGHT, HALF_WIDTH, SHIP_RADIUS, Controls, Rocket, Ship
+from tickwire.demos.arena.game import HALF_HEIGHT, HALF_WIDTH, LASER_TICKS, SHIP_RADIUS, Controls, Rocket, Ship
 from tickwire.demos.kit import window
 from tickwire.demos.kit.window import colour_of, label, panel, pygame
 from tickwire.prediction import PredictionServer
@@ -28,13 +28,31 @@ class View:
         self._network, self._networks = network.rpartition("/")[2], itertools.cycle(NETWORKS)
         self._centre = tw.Vec2()
         self._beams: deque[tuple[float, Ship, float, bool]] = deque(maxlen=64)
-        self._explosions: deque[tuple[float, tw.Vec2]] = deque(maxlen=64)
+        self._explosions: deque[tuple[float, tw.Vec2, float]] = deque(maxlen=64)
 
-    def add_beam(self, ship: Ship, length: float, hit: bool) -> None:
-        self._beams.append((self._client.server_time_s, ship, length, hit))
+    def listen(self) -> None:
+        """Start each effect when the picture gets there."""
+        self._client.on(Ship.beam, self._add_beam, drawn=True)
+        self._client.on_change(Ship, "cooldown", self._add_own_beam, drawn=True)
+        self._client.on(Ship.explode, lambda ship, position: self._add_explosion(position, 1.0), drawn=True)
+        self._client.on(tw.Despawned, self._add_impact, drawn=True)
 
-    def add_explosion(self, ship: Ship, position: tw.Vec2) -> None:
-        self._explosions.append((self._client.server_time_s, position))
+    def _add_beam(self, ship: Ship, length: float, hit: bool) -> None:
+        if ship.owner is not self._client.player:
+            self._beams.append((self._client.server_time_s, ship, length, hit))
+
+    def _add_own_beam(self, ship: Ship, old_cooldown: int) -> None:
+        """The call would take a round trip, but the cooldown is predicted. A correction moves it only a little."""
+        if old_cooldown + LASER_TICKS / 2 < ship.cooldown <= LASER_TICKS:
+            length, victim = ship.trace_laser(ship.world.drawn(Ship))
+            self._beams.append((self._client.server_time_s, ship, length, victim is not None))
+
+    def _add_impact(self, event: tw.Despawned) -> None:
+        if isinstance(event.actor, Rocket):
+            self._add_explosion(event.actor.position, 0.25)
+
+    def _add_explosion(self, position: tw.Vec2, size: float) -> None:
+        self._explosions.append((self._client.server_time_s, position, size))
 
     def handle(self, events: list[pygame.event.Event]) -> None:
         for event in events:
@@ -63,11 +81,11 @@ class View:
             pygame.draw.circle(surface, window.GRID, self._point(tw.Vec2(x, y)), 2)
         self._draw_effects(surface)
         world = self._client.world
-        for rocket in world.all(Rocket):
-            tip, colour = rocket.smoothed.position, colour_of(rocket.owner.id if rocket.owner else 0)
+        for rocket in world.drawn(Rocket):
+            tip, colour = rocket.position, colour_of(rocket.owner.id if rocket.owner else 0)
             pygame.draw.aaline(surface, colour, self._point(tip), self._point(tip - tw.Vec2.from_angle(rocket.heading)))
             pygame.draw.aacircle(surface, colour, self._point(tip), 4)
-        for ship in world.all(Ship):
+        for ship in world.drawn(Ship):
             self._draw_ship(surface, ship)
         self._draw_panels(surface)
 
@@ -79,19 +97,19 @@ class View:
                 end = start + tw.Vec2.from_angle(ship.smoothed.heading, length)
                 colour = pygame.Color(window.ACCENT if hit else window.DIM).lerp(window.BACKGROUND, age)
                 pygame.draw.line(surface, colour, self._point(start), self._point(end), 3 if hit else 1)
-        for began, position in self._explosions:
+        for began, position, size in self._explosions:
             if (age := (now - began) / EXPLOSION_S) < 1:
                 colour = pygame.Color(window.BAD).lerp(window.BACKGROUND, age)
-                pygame.draw.aacircle(surface, colour, self._point(position), 10 + 60 * age, 3)
+                pygame.draw.aacircle(surface, colour, self._point(position), (10 + 60 * age) * size, 3)
 
     def _draw_ship(self, surface: pygame.Surface, ship: Ship) -> None:
-        colour, drawn = colour_of(ship.owner.id if ship.owner else 0), ship.smoothed
+        colour = colour_of(ship.owner.id if ship.owner else 0)
         if ship.role is tw.Role.AUTONOMOUS:
             ghost = [self._prediction.confirmed(ship, name) for name in ("position", "heading")]
             pygame.draw.aalines(surface, window.DIM, True, self._hull(*ghost))
-        pygame.draw.polygon(surface, colour, self._hull(drawn.position, drawn.heading))
-        pygame.draw.aalines(surface, colour, True, self._hull(drawn.position, drawn.heading))
-        x, y = self._point(drawn.position)
+        pygame.draw.polygon(surface, colour, self._hull(ship.position, ship.heading))
+        pygame.draw.aalines(surface, colour, True, self._hull(ship.position, ship.heading))
+        x, y = self._point(ship.position)
         pygame.draw.rect(surface, window.GRID, (x - 18, y - 32, 36, 4))
         pygame.draw.rect(
             surface, window.GOOD if ship.health > 35 else window.BAD, (x - 18, y - 32, 0.36 * ship.health, 4)
