@@ -72,7 +72,8 @@ def pong_misses(seed: int, seconds: float, network: tw.Network = LINK, game: typ
 def punch_delays(seed: int, punches: int, moving: bool) -> tuple[list[float], int]:
     """For each punch, the client's ticks from its key until the damage is drawn; and how many the server counted.
 
-    The key is pressed when the opponent is drawn within reach, by more than both can walk in two ticks.
+    The key is pressed when the opponent is drawn within reach, by more than both can walk in two ticks. A punch that a
+    correction turns into a miss before its tick is never drawn as a hit, and has an infinite delay.
     """
     sim, (ada, bob) = start(fighter.Fight(), seed, 2)
     random, tick_s = Random(seed), 1 / 60
@@ -355,7 +356,8 @@ def rows() -> Iterable[tuple[str, str, str]]:
     for name, moving in (("still", False), ("moving", True)):
         runs = [punch_delays(seed, 40, moving) for seed in SEEDS]
         delays, counted = [delay for delays, _ in runs for delay in delays], sum(count for _, count in runs)
-        yield f"Punch, opponent {name}", "1 tick", f"at most {max(delays)}; {counted} of {len(delays)} counted"
+        shown = f"{delays.count(1)} of {len(delays)} in 1 tick, {delays.count(math.inf)} never"
+        yield f"Punch, opponent {name}", "1 tick", f"{shown}; {counted} counted"
 
     for name, steering in (("standing", False), ("walking and turning", True)):
         own, seen = map(max, zip(*(rider_slides(seed, 60, steering) for seed in SEEDS), strict=True))
@@ -367,7 +369,11 @@ def rows() -> Iterable[tuple[str, str, str]]:
         runs = [shots_that_hit(seed, 600, bolts) for seed in SEEDS]
         seen, counted = sum(len(screen) for screen, _ in runs), sum(len(screen & server) for screen, server in runs)
         unseen = sum(len(server - screen) for screen, server in runs)
-        yield f"{name}: hits on screen that count", "99%", f"{counted / seen:.1%} of {seen:,}; {unseen} unseen hits"
+        yield (
+            f"{name}: hits on screen that count",
+            "99%",
+            f"{counted / seen:.1%} of {seen:,}; {unseen} more that missed there",
+        )
 
     for wrong in (1, ACTORS):
         times = [pair for seed in SEEDS for pair in correction_us(seed, 30, wrong)]

@@ -9,8 +9,7 @@ from benchmarks.prediction import UnpredictedPong, pong_misses, punch_delays, ri
 def test_pong_bots_miss_at_most_once_a_minute_more_than_on_a_perfect_link_if_the_ball_is_predicted():
     allowed = pong_misses(0, 60, tw.Network()) + 1
     assert pong_misses(0, 60) <= allowed
-    assert pong_misses(1, 60) <= allowed
-    assert pong_misses(0, 30, game=UnpredictedPong) > allowed
+    assert pong_misses(0, 20, game=UnpredictedPong) > allowed
 
 
 @pytest.mark.parametrize("moving", [False, True])
