@@ -1,6 +1,10 @@
 """What the browser client predicts, and when it draws the rest."""
 
 import itertools
+import re
+import sys
+import types
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +13,8 @@ from tests.web.node import Page, Thrown
 from tests.web.pitch import RULES, Bolt, Crate, Flag, Lift, LoosePitch, News, Pad, Pitch, Rival, Runner, Shell, Target
 from tests.web.test_client import BAD, SLOW, as_on_the_web, node, simulation  # noqa: F401
 from tests.web.zoo import plain
+from tickwire.demos.arena.game import Arena, Rocket
+from tickwire.demos.arena.web import PAGE
 
 # ruff: noqa: F811
 
@@ -178,14 +184,14 @@ def test_a_spawn_that_the_server_does_not_make_is_withdrawn(node, network):
 
 def test_a_spawn_that_only_the_page_makes_is_withdrawn_by_silence(node):
     rules = "client.predict('Runner', (_, { aim }) => { if (aim) client.world.spawn('Flag') })"
-    sim, page, _ = play(node, SLOW, rules)
+    _, page, _ = play(node, SLOW, rules)
     press(page, "aim: 1")
     assert_ends_in_step(page)
     assert lives(page, "Flag") == ["spawned", "despawned"]
 
 
 def test_a_replay_gives_the_page_the_same_spawn_again(node):
-    sim, page, world = play(node)
+    _, page, world = play(node)
     world.one(Runner).x = 5
     press(page, "throw: true")
     page("globalThis.bolt = client.world.one('Bolt')")
@@ -211,7 +217,7 @@ def test_a_spawn_outlives_a_replay_that_its_spawner_takes_no_part_in(node):
 
 @pytest.mark.parametrize("network", [CLEAN, SLOW], ids=["clean", "slow"])
 def test_siblings_and_grandchildren_each_become_their_own_actor(node, network):
-    sim, page, world = play(node, network)
+    _, page, world = play(node, network)
     press(page, "scatter: true")
     page("globalThis.made = client.world.all().filter(({ id }) => id < 0)")
     guessed = page("made.map((actor) => actor.luck ?? actor.colour)")
@@ -270,6 +276,30 @@ def test_a_projectile_ends_at_the_drawn_target_in_the_tick_in_which_the_server_e
     sim.run(seconds=2)
     ((age, x, drawn_x),) = page("log")
     assert (age, target.health) == (bolt.age, 90) and abs(x - drawn_x) < 0.55
+
+
+def test_a_click_is_judged_by_the_aim_and_the_picture_of_its_own_frame(node):
+    sim, page, world = play(node)
+    target = world.spawn(Target(speed=30))
+    sim.run(seconds=2)
+    press(page, "")
+    tick = page("client.controls = { shoot: true, aim: client.world.drawn('Target')[0].x }; client.world.tick")
+    overruled = film(page, "client.controls = { aim: -5 }; client.world.tick")
+    sim.run(seconds=1)
+    assert overruled[0] == tick, "a frame came between the click and its tick"
+    assert (target.health, page(f"{ME}.hits")) == (99, 1)
+
+
+def test_a_call_in_an_actors_last_tick_is_drawn_where_it_ended(node):
+    sim, page, world = play(node)
+    target = world.spawn(Target(speed=30))
+    page("client.onCall('Target', 'cry', (target) => log.push(target.smoothed.x), { drawn: true }); null")
+    sim.run(seconds=2)
+    target.x += 1
+    target.cry(0)
+    world.despawn(target)
+    sim.run(seconds=1)
+    assert page("log") == [pytest.approx(target.x, abs=0.006)]
 
 
 def test_rewind_does_not_reach_back_across_a_teleport(node):
@@ -428,7 +458,7 @@ def test_a_restore_ends_every_picture_and_predicted_spawn(node):
 
 
 def test_what_waits_for_the_picture_runs_before_disconnected(node):
-    sim, page, world = play(node)
+    _, page, _ = play(node)
     page("client.onMessage('News', () => events.push(['news']), { drawn: true }); null")
     page("client.onMessage('News', () => client.close()); null")
     page.player.send(News(x=1))
@@ -457,6 +487,38 @@ def test_a_busy_game_on_a_bad_link_ends_in_step(node, seed):
     for is_alive, names in told:
         assert names == (["spawned", "despawned"] * len(names))[: len(names)] and is_alive == len(names) % 2
     assert page(f"{ME}.rolls") == plain(world.get(int(page(f"{ME}.id"))).rolls)
+
+
+def test_the_manuals_rules_predict_the_manuals_game(node, monkeypatch):
+    docs, module = Path(__file__).parents[2] / "docs", types.ModuleType("park")
+    python = re.search(r"(?s)```python\n(.*?)\nsim = ", (docs / "prediction.md").read_text(encoding="utf-8"))[1]
+    scripts = re.findall(r"(?s)```js\n(.*?)```", (docs / "browsers.md").read_text(encoding="utf-8"))
+    monkeypatch.setitem(sys.modules, "park", module)
+    exec(python, vars(module))
+    rules = "const console = { log: (...words) => log.push(words) };" + "".join(scripts[:2])
+    sim, page, world = play(node, SLOW, rules, game=module.Park)
+    press(page, "move: { x: 1, y: -1 }, throw: true")
+    assert page("log") == [[3, 2]]
+    sim.run(until=lambda: world.all(module.Ball))
+    ball = world.one(module.Ball)
+    sim.run(seconds=3)
+    assert page("log.slice(1)") == [["It ended at", pytest.approx(plain(ball.position))]]
+    assert page("[client.stats.corrections, errors, warnings]") == [0, [], []]
+
+
+def test_the_arenas_page_predicts_its_ship_and_its_rockets(node):
+    rules = (PAGE / "rules.js").read_text(encoding="utf-8").replace("export ", "")
+    rules += """client.predict("Ship", (...values) => fly(client.world, ...values));
+                client.predict("Rocket", { step: (...values) => burn(client.world, ...values) })"""
+    sim, page, world = play(node, SLOW, rules, game=Arena)
+    press(page, "move: { x: 1, y: 0.5 }, aim: 1, rocket: true")
+    page("globalThis.rocket = client.world.one('Rocket'); null")
+    sim.run(until=lambda: world.all(Rocket))
+    rocket = world.one(Rocket)
+    sim.run(seconds=3)
+    assert page("[rocket.id, rocket.position]") == [rocket.id, pytest.approx(plain(rocket.position))]
+    assert lives(page, "Rocket") == ["spawned", "despawned"]
+    assert page("[client.stats.corrections, errors, warnings]") == [0, [], []]
 
 
 def test_a_step_that_fails_is_undone_and_reported(node):

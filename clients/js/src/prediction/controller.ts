@@ -6,6 +6,8 @@ import { LAG_STEPS } from "./lags";
 
 const MAX_ENTRIES = 32;
 
+type Held = { kind: StructKind; controls: Fields } | null;
+
 interface Sample {
   tick: number;
   kind: StructKind;
@@ -27,10 +29,11 @@ export class Controller {
   activeTick = 0;
   /** The newest input that the server is known to have used. */
   confirmedTick = 0;
-  #held: { kind: StructKind; controls: Fields } | null = null;
+  #held: Held = null;
   /** Presses wait here until a tick takes them. */
   #latched: Fields = {};
-  #viewed: number | null = null;
+  /** What the next tick takes, and the tick that was on screen: of the frame with a press, or else of the last. */
+  #moment: { held: Held; viewed: number } | null = null;
   /** Newest first. */
   readonly #samples: Sample[] = [];
   #sent = 0;
@@ -55,21 +58,27 @@ export class Controller {
     const controls = given && kind.check(given, [0, nesting]);
     if (!controls || kind.name !== this.#held?.kind.name) this.#latched = {};
     this.#held = controls && { kind, controls };
-    this.#viewed = viewTick;
+    let isPressed = false;
     for (const field of controls ? kind.fields.filter(({ press }) => press) : []) {
       if (!controls || same(controls[field.name], field.default())) continue;
       this.#latched[field.name] = controls[field.name];
       controls[field.name] = field.default();
+      isPressed = true;
+    }
+    // A click is judged by the aim and the picture of its own frame.
+    if (isPressed || !Object.keys(this.#latched).length || this.#moment?.viewed === viewTick) {
+      this.#moment = { held: this.#held, viewed: viewTick };
     }
   }
 
   /** Make this tick's input for a pawn that takes `kind`. With no pawn, presses are dropped. */
   sample(tick: number, kind: StructKind | null, viewTick: number): void {
-    const [latched, viewed] = [this.#latched, this.#viewed ?? viewTick];
+    const { held: taken, viewed } = this.#moment ?? { held: this.#held, viewed: viewTick };
+    const latched = this.#latched;
     this.#latched = {};
-    this.#viewed = null;
+    this.#moment = null;
     if (!kind) return;
-    const held = this.#held?.kind.name === kind.name ? this.#held.controls : null;
+    const held = taken?.kind.name === kind.name ? taken.controls : null;
     const wire = kind.toWire(held ? { ...held, ...latched } : kind.zero());
     const controls = kind.fromWire(wire, this.directory);
     const lag = Math.max(Math.round((tick - viewed) * LAG_STEPS), 0);
@@ -92,6 +101,7 @@ export class Controller {
   /** The map has changed. What was pressed in the old one is not repeated. */
   cut(): void {
     this.#samples.length = 0;
+    this.#moment = null;
     this.#latched = {};
   }
 

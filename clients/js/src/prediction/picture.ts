@@ -1,5 +1,6 @@
 import { drawnTopic, type Handlers } from "../handlers";
 import type { Entity } from "../replication/entity";
+import type { FieldPart } from "../replication/layout";
 import { changeTopic } from "../replication/publisher";
 import type { Fields } from "../schema/containers";
 import { same } from "../schema/kind";
@@ -56,6 +57,14 @@ export class Picture {
     const { viewTick, share } = this.smoothing;
     this.#plan(entity, viewTick + ticks - share, () => this.drawn.delete(entity));
     this.#tell("despawned", entity);
+  }
+
+  /** Undefined if the live value is all there is. */
+  value(entity: Entity, field: FieldPart): number[] | undefined {
+    if (entity.alive) return this.smoothing.value(entity, field);
+    // It goes no further than where it ended.
+    const at = Math.min(this.smoothing.viewTick, this.#dues.get(entity) ?? 0);
+    return this.drawn.has(entity) ? this.smoothing.value(entity, field, at) : undefined;
   }
 
   leaveTimeline(entity: Entity, shiftTicks = 0): void {

@@ -239,7 +239,7 @@ export class Prediction {
 
   /** Undefined if the live value is all there is. */
   smoothed(entity: Entity, field: FieldPart): unknown {
-    const value = (entity.alive || this.picture.drawn.has(entity)) && this.picture.smoothing.value(entity, field);
-    return value ? (field.kind as RealKind).join(value) : undefined;
+    const value = this.picture.value(entity, field);
+    return value && (field.kind as RealKind).join(value);
   }
 }

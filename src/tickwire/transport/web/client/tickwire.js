@@ -1,10 +1,10 @@
 // The tickwire browser client, built from clients/js. MIT licence.
 var _=class extends Error{name="TickwireError"},E=class extends _{name="FieldError"},I=class extends _{name="LimitError"},p=class extends _{name="UsageError"},u=class extends _{name="\
-ProtocolError"},K=class extends _{name="Refused"},pt=class extends _{name="RequestFailed"};var ft=s=>`drawn ${s}`,Ot=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.
+ProtocolError"},K=class extends _{name="Refused"},pt=class extends _{name="RequestFailed"};var ft=s=>`drawn ${s}`,Pt=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.
 get(t)?.filter(n=>n!==e)??[])}}has(t){return!!this.#t.get(t)?.length}emit(t,...e){for(let n of this.#t.get(t)??[])this.guard(()=>n(...e))}clear(){this.#t.clear()}guard(t){
 try{t()}catch(e){this.report(e)}}};function Ze(s,t){let e=new WebSocket(s),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:r})=>t.received(new Uint8Array(r)),e.onclose=
 ({code:r})=>{clearTimeout(n),t.lost(`the WebSocket to ${s} closed with code ${r}`)},e.onopen=()=>{clearTimeout(n),t.opened({transport:"websocket",reliable:!0,send(r){
-e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var Z=new TextEncoder,yt=new TextDecoder("utf-8",{ignoreBOM:!0});function Pt(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function _t(s,t){
+e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var Z=new TextEncoder,yt=new TextDecoder("utf-8",{ignoreBOM:!0});function Ot(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function _t(s,t){
 return t.every((e,n)=>s[n]===e)}function tt(s){return new DataView(s.buffer,s.byteOffset,s.length)}var v=class{length=0;#t=new Uint8Array(64);#e(t){if(this.length+
 t>this.#t.length){let e=new Uint8Array(Math.max(2*this.#t.length,this.length+t));e.set(this.#t),this.#t=e}return this.length+=t,this.length-t}byte(t){let e=this.#e(
 1);return this.#t[e]=t,this}bytes(t){let e=this.#e(t.length);return this.#t.set(t,e),this}view(t){let e=this.#e(t);return new DataView(this.#t.buffer,e,t)}varint(t){
@@ -13,7 +13,7 @@ let e=t;for(;e>=128;e=Math.floor(e/128))this.byte(e%128+128);return this.byte(e)
 "sent a frame that is cut short");return this.data[this.position++]}take(t){if(t>this.left)throw new u("sent a frame that is cut short");return this.position+=t,
 this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new u("sent \
 a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var Jn=2500,Qn=100,bt=256;async function en(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
-e from https or localhost");let[e,n]=s.replace(/^wt:/,"https:").split("#key="),r=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:Pt(n)}]}:
+e from https or localhost");let[e,n]=s.replace(/^wt:/,"https:").split("#key="),r=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:Ot(n)}]}:
 {}),i=r.closed.then(()=>"the WebTransport session was closed",String),o=setTimeout(()=>r.close(),Jn);await r.ready.finally(()=>clearTimeout(o));let a=Object.assign(
 r.datagrams,{incomingHighWaterMark:bt,incomingMaxBufferedDatagrams:bt,outgoingHighWaterMark:bt,outgoingMaxBufferedDatagrams:bt}),l=(a.createWritable?.()??a.writable).
 getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-bt&&l.write(h).catch(tn)},close:()=>{setTimeout(()=>r.close(),Qn)}});let c=Zn(
@@ -79,7 +79,7 @@ fields.map(({name:n,kind:r})=>r.toWire(e[n]))}fromWire(e,n){return this.#t(({kin
 this.choices=n;this.zeroPosition=r}choices;zeroPosition;#t(e){let n=this.choices.map(({name:i})=>i),r=n.indexOf(e?.$type??"");return r<0?this.wrong(`an object w\
 hose $type is one of ${n.join(", ")}`,e):r}zero(){return this.check({$type:this.choices[this.zeroPosition].name})}check(e,n){let r=this.choices[this.#t(e)];return{
 $type:r.name,...r.check(e,n)}}toWire(e){let n=this.#t(e);return[n,this.choices[n].toWire(e)]}fromWire(e,n){let[r,i]=e;return{$type:this.choices[r].name,...this.
-choices[r].fromWire(i,n)}}};function P(s,t,e){return Math.min(Math.max(s,t),e)}function V(s){return[...s].sort((t,e)=>t-e)}function L(s,t,e){s.push(t)>e&&s.shift()}function st(s,t){return s.
+choices[r].fromWire(i,n)}}};function O(s,t,e){return Math.min(Math.max(s,t),e)}function V(s){return[...s].sort((t,e)=>t-e)}function L(s,t,e){s.push(t)>e&&s.shift()}function st(s,t){return s.
 reduce((e,n,r)=>e+n*t[r],0)}function ot(s){let t=Math.sqrt(st(s,s))||1;return s.map(e=>e/t)}var ir=2**52,sr=["x","y","z","w"],N=class extends T{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],nt)}},jt=class extends N{zero(){
 return!1}check(t){return typeof t=="boolean"||t===0||t===1?!!t:this.wrong("a boolean",t)}toWords(t){return[Number(t)]}};function mn(s,t,e,n,r){if(e>=n&&e<=r)return e;
 let[i,o]=e>r?["above its max",t.max]:["below its min",t.min];if(o===void 0)throw new E(`${s} is ${e}, too far from zero to be sent`);if(!t.clamp)throw new E(`${s}\
@@ -88,7 +88,7 @@ BigInt}type;#t;zero(){let{min:e=0,max:n=0}=this.type;return e>0?this.#t(e):this.
 hole number",e);let{min:n=-(2n**63n),max:r=2n**63n-1n}=this.type;return this.#t(mn(this.label,this.type,e,n,r))}toWire(e){return j(BigInt(e))}},U=class extends N{constructor(e,n){
 super(e);this.type=n;let r=n.step?1/n.step:0;this.scale=Math.abs(r-Math.round(r))<=1e-12*r?Math.round(r):r;let i=n.step?ir*n.step:Number.MAX_VALUE;this.low=Number(
 n.min??-i),this.high=Number(n.max??i),this.#t=Math.floor(this.low*this.scale+1e-9)+0,this.#e=Math.ceil(this.high*this.scale-1e-9)+0,this.isRotation=n.type==="qu\
-at"}type;scale;low;high;isRotation;#t;#e;zero(){return this.join(this.isRotation?[0,0,0,1]:Array(this.size).fill(P(0,this.low,this.high)))}check(e){let n=this.split(
+at"}type;scale;low;high;isRotation;#t;#e;zero(){return this.join(this.isRotation?[0,0,0,1]:Array(this.size).fill(O(0,this.low,this.high)))}check(e){let n=this.split(
 e).map(i=>(Number.isFinite(i)||this.wrong(this.size>1?"made of finite numbers":"a finite number",i),Number(mn(this.label,this.type,i,this.low,this.high))));if(!this.
 isRotation)return this.join(n);let r=st(n,n);if(!r)throw new E(`${this.label} is all zeros, which is no rotation`);return this.join(Math.abs(r-1)<1e-9?n:ot(n))}#n(e){
 return this.scale?e>=this.high?this.#e:e<=this.low?this.#t:Math.floor(e*this.scale+.5):e}#r(e){if(!this.scale)return[...e];let n=e.map(r=>r>=this.#e?this.high:r<=
@@ -107,7 +107,7 @@ set":return new Ct(s,n(t.item),t.max_length);case"dict":return new Bt(s,n(t.key)
 nal":return new Ft(n(t.item));case"struct":return Et(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new $t(s,t.items.map(n),t.zero);default:
 throw new u(`declares ${s} as ${t.type}, which this client does not know; update it`)}}function Et(s,t,e){let n=[{name:s,fields:t},...e??[]].map(i=>({...i,made:[]})),
 r=n.map(i=>new it(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(o=>De(i.name,...o,r)));return r[0]}function De(s,t,e,n=[]){let r=Gt(
-`${s}.${t}`,e,n),i=e.default===void 0?void 0:x(Pt(e.default));return{name:t,kind:r,press:e.press??!1,default:()=>i===void 0?r.zero():r.fromWire(i,nt)}}function Ne({
+`${s}.${t}`,e,n),i=e.default===void 0?void 0:x(Ot(e.default));return{name:t,kind:r,press:e.press??!1,default:()=>i===void 0?r.zero():r.fromWire(i,nt)}}function Ne({
 type:s,item:t,key:e,value:n,items:r=[],fields:i={},linked:o=[]}){let a=[t,e,n,...r,...Object.values(i),...o];return s==="reference"||a.some(l=>l&&Ne(l))}var M={PREDICTORS:0,INPUT:1,SEED:2,SIZE:3},S={OWNER:1,EVERYONE:2,NOBODY:3},Ue=class{constructor(t,e,n){this.name=t;this.number=n;this.lineage=[t,...e.bases],this.
 controls=e.controls&&Et(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=De(t,i,o),{kind:l}=a,
 c=l instanceof N?this.#e(l.toWords(a.default())):this.#t(r++,0),{smooth:h=!1,predicted:m=!1}=o,d=Ne(o);i.startsWith("_")||this.fields.push({...a,...c,smooth:h,predicted:m,
@@ -186,14 +186,14 @@ for(let l of e)this.#c(l);break;case g.BEAT:this.beat={paused:e[0],worldTick:e[1
 player&&i.emit("joined",this.player);break;default:throw new u(`sent a message of the unknown kind ${t}`)}return!0}#u(t,e){if(this.population.players.has(t))return;
 let n=new qt(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#c(t){let e=this.population.players.get(
 t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var ht=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new u(`sent a frame of\
- type ${t} on the channel ${this.name}`)}};function O(s,t,e,n=I){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var dt="bulk",Zt="bulk.chunks",B={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},X={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function kn(s){let t=new Blob([s]).
+ type ${t} on the channel ${this.name}`)}};function P(s,t,e,n=I){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var dt="bulk",Zt="bulk.chunks",B={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},X={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function kn(s){let t=new Blob([s]).
 stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function En(s,t){let e=new Blob([s]).stream().
 pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let r=await e.read();!r.done;r=await e.read())t.set(r.value,n),n+=r.value.length;if(n<t.length)
 throw new RangeError("too few bytes")}var pr=.25,fr=30,yr=4096,te=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#r=Promise.resolve();#i=!1;add([
 t,e,n]){let r=this.#t.get(t[1])??this.#s(t);if(!r||r.bitmap[e>>3]&1<<(e&7))return;let i=r.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&i.length))
 throw new u("sent a chunk beyond the end of its payload");r.bitmap[e>>3]|=1<<(e&7),r.missing--,r.inflating++,r.progressAt=this.session.now,this.#r=this.#r.then(
 async()=>{try{await En(n,i),r.inflating--}catch{this.#i=!0}})}#s(t){let[e,n,r,,i]=t;if(e!==X.SNAPSHOT&&e!==X.BLOCK)throw new u(`sent a payload of the kind ${e}`);
-if(O(i,this.session.limits,"reliable_to_client_bytes",u),this.#e.has(n))return;if(e===X.SNAPSHOT){let h=this.#n.get(r)??n;if(n<h)return;this.#t.delete(h),this.#n.
+if(P(i,this.session.limits,"reliable_to_client_bytes",u),this.#e.has(n))return;if(e===X.SNAPSHOT){let h=this.#n.get(r)??n;if(n<h)return;this.#t.delete(h),this.#n.
 set(r,n)}let[o,a]=[Math.ceil(i/this.chunkBytes),this.session.now],[l,c]=[new Uint8Array(i),new Uint8Array(Math.ceil(o/8))];return this.#t.set(n,{label:t,data:l,
 bitmap:c,missing:o,inflating:0,progressAt:a,reportedAt:a}),this.#t.get(n)}update(){if(this.#i)throw new u("sent a chunk that does not inflate to its declared si\
 ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=fr?(this.#t.delete(e),this.#a(B.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
@@ -201,10 +201,10 @@ t-n.reportedAt>=pr&&(n.reportedAt=t,this.#a(B.PROGRESS,e,n.bitmap)):n.inflating|
 delete(this.#e.values().next().value)}#o({label:[t,e,n],data:r}){this.forget(e),this.#a(B.DONE,e,e),this.session.handlers.emit(t===X.SNAPSHOT?"snapshot":"block",
 {id:e,topic:n,data:r})}#a(...t){this.session.channel(dt).send(y(t))}};var vn=32,Sn=1024,br=128*1024,wr=5,ee=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
 Uint8Array)||!t.length)throw new p("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>vn)throw new p(`a topic is a string of at most ${vn}\
- characters`);if(O(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=Sn)throw new I(`${Sn} uploads are waiting, which is the limit`);let n=[
+ characters`);if(P(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=Sn)throw new I(`${Sn} uploads are waiting, which is the limit`);let n=[
 X.UPLOAD,++this.#e,e,0,t.length];return new Promise((r,i)=>{let o={chunks:[],cursor:0,resolve:r,reject:i};this.#t.set(n[1],o),this.#r(n,new Uint8Array(t)).then(
 a=>Object.assign(o,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#r(t,e){let n=[];for(let r=0;r<e.length;r+=this.chunkBytes){let i=y([t,n.length,await kn(e.
-subarray(r,r+this.chunkBytes))]);O(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
+subarray(r,r+this.chunkBytes))]);P(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
 Zt);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=wr&&(t.cursor=0);for(let n=0;n<br&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
 chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new K("the server refused the upload")):this.#t.
 get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new _(t));this.#t.clear()}};var ne=class{outbox;#t;constructor(t,e){this.#t=new te(t,e),this.outbox=new ee(t,e),t.routes.set(Zt,n=>{n.length&&this.#t.add(x(n))}),t.routes.set(dt,n=>{let[r,
@@ -213,19 +213,21 @@ this.#t.update(),this.outbox.update()}};var ut=64,gr=ut/8,An=4,kr=1,Er=64,re=cla
 let n=Math.max(Math.round(e*ut),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=gr)&&(L(this.#t,[t,n],Er),this.#r=An)}poll(t){t||(this.#r=An);let e=this.#r||
 (this.#e-this.#n)*this.tickS>=kr;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#r=Math.max(this.#r-1,0),this.#t.at(-1)}};var vr=32;function xn({fields:s},t){return Object.fromEntries(s.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ie=class{constructor(t,e,n){this.inputs=t;this.
 depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#r=[];#i=0;get held(){return this.#t&&Object.freeze({...this.#t.
-controls})}set(t,e,n,r=rt){let i=({fields:l})=>Object.keys(t??{}).every(c=>l.some(h=>h.name===c)),o=e&&i(e)?e:this.inputs.find(i)??e??this.inputs[0];if(t&&!o)throw new p(
+controls})}set(t,e,n,r=rt){let i=({fields:c})=>Object.keys(t??{}).every(h=>c.some(m=>m.name===h)),o=e&&i(e)?e:this.inputs.find(i)??e??this.inputs[0];if(t&&!o)throw new p(
 "this game takes no controls, since no actor has a simulate method");let a=t&&o.check(t,[0,r]);(!a||o.name!==this.#t?.kind.name)&&(this.#e={}),this.#t=a&&{kind:o,
-controls:a},this.#n=n;for(let l of a?o.fields.filter(({press:c})=>c):[])!a||b(a[l.name],l.default())||(this.#e[l.name]=a[l.name],a[l.name]=l.default())}sample(t,e,n){
-let[r,i]=[this.#e,this.#n??n];if(this.#e={},this.#n=null,!e)return;let o=this.#t?.kind.name===e.name?this.#t.controls:null,a=e.toWire(o?{...o,...r}:e.zero()),l=e.
-fromWire(a,this.directory),c=Math.max(Math.round((t-i)*ut),0);this.#r.unshift({tick:t,kind:e,controls:l,wire:a,lag:c,pressed:!!o&&Object.keys(r).length>0}),this.#r.
-splice(this.depth),b(a,e.toWire(e.zero()))||(this.activeTick=t)}at(t,e){let n=this.#r.find(r=>r.tick===t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(
-e.zero()),nt)}lagAt(t){let e=this.#r.find(n=>n.tick===t);return e?e.lag/ut:null}cut(){this.#r.length=0,this.#e={}}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===
-this.#i)return null;let i=this.#i-t;if(this.#i=r.tick,n&&this.confirmedTick>this.activeTick)return null;let o=[],a;for(let{tick:l,kind:c,wire:h,lag:m,pressed:d}of this.#r){
-let f=l>i;if(c.name!==r.kind.name||o.length===3*vr||!f&&l<=Math.max(this.confirmedTick,r.tick-e))break;!f&&!d||(o.push(r.tick-l,m,b(h,a)?null:h),a=h)}return y([
-0,this.inputs.findIndex(({name:l})=>l===r.kind.name),r.tick,o])}};var Sr=5,se=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new WeakMap;#n=new Map;#r=new WeakMap;arrive(t){
+controls:a};let l=!1;for(let c of a?o.fields.filter(({press:h})=>h):[])!a||b(a[c.name],c.default())||(this.#e[c.name]=a[c.name],a[c.name]=c.default(),l=!0);(l||
+!Object.keys(this.#e).length||this.#n?.viewed===n)&&(this.#n={held:this.#t,viewed:n})}sample(t,e,n){let{held:r,viewed:i}=this.#n??{held:this.#t,viewed:n},o=this.#e;
+if(this.#e={},this.#n=null,!e)return;let a=r?.kind.name===e.name?r.controls:null,l=e.toWire(a?{...a,...o}:e.zero()),c=e.fromWire(l,this.directory),h=Math.max(Math.
+round((t-i)*ut),0);this.#r.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,pressed:!!a&&Object.keys(o).length>0}),this.#r.splice(this.depth),b(l,e.toWire(e.zero()))||
+(this.activeTick=t)}at(t,e){let n=this.#r.find(r=>r.tick===t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),nt)}lagAt(t){let e=this.#r.find(
+n=>n.tick===t);return e?e.lag/ut:null}cut(){this.#r.length=0,this.#n=null,this.#e={}}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===this.#i)return null;let i=this.#i-
+t;if(this.#i=r.tick,n&&this.confirmedTick>this.activeTick)return null;let o=[],a;for(let{tick:l,kind:c,wire:h,lag:m,pressed:d}of this.#r){let f=l>i;if(c.name!==
+r.kind.name||o.length===3*vr||!f&&l<=Math.max(this.confirmedTick,r.tick-e))break;!f&&!d||(o.push(r.tick-l,m,b(h,a)?null:h),a=h)}return y([0,this.inputs.findIndex(
+({name:l})=>l===r.kind.name),r.tick,o])}};var Sr=5,se=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new WeakMap;#n=new Map;#r=new WeakMap;arrive(t){
 let e=Math.max(this.#s(t,t.history.newest?.tick??0),this.#n.get(t.id)??0);this.#o(t,e,()=>this.drawn.add(t)),this.#i("spawned",t)}depart(t,e,n){let{id:r}=t,i=this.#o(
 t,this.#s(t,e),()=>{this.drawn.delete(t),this.#n.get(r)===i&&this.#n.delete(r)});this.#n.set(r,i),n&&this.#i("despawned",t)}expectEnd(t,e){t.held||this.#o(t,this.#s(
-t,e),()=>this.drawn.delete(t))}leaveAfter(t,e){let{viewTick:n,share:r}=this.smoothing;this.#o(t,n+e-r,()=>this.drawn.delete(t)),this.#i("despawned",t)}leaveTimeline(t,e=0){
+t,e),()=>this.drawn.delete(t))}leaveAfter(t,e){let{viewTick:n,share:r}=this.smoothing;this.#o(t,n+e-r,()=>this.drawn.delete(t)),this.#i("despawned",t)}value(t,e){
+if(t.alive)return this.smoothing.value(t,e);let n=Math.min(this.smoothing.viewTick,this.#e.get(t)??0);return this.drawn.has(t)?this.smoothing.value(t,e,n):void 0}leaveTimeline(t,e=0){
 t.alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}#i(t,e){this.whenDrawn(e,0,t,[e.actor]),this.handlers.emit(t,e.actor)}whenDrawn(t,e,n,r){this.handlers.
 has(ft(n))&&this.#o(t,this.#s(t,e),()=>this.handlers.emit(ft(n),...r))}#s(t,e){let{viewTick:n,tickS:r}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Sr/
 r);if(!t?.layout.smooth.length||!e)return i;let o=t.link.interval-1;return e<=t.history.newest.tick+o?i+o:i}#o(t,e,n){let r=Math.max(e,this.smoothing.viewTick,(t&&
@@ -236,10 +238,10 @@ for(let o of e.layout.lineage)this.whenDrawn(e,0,vt(o,i),[e.actor,r[i]])}};var S
 F=(s,t)=>s>>>t|s<<32-t;function Rn(s){let t=new Uint8Array(64),e=new DataView(t.buffer);t.set(s),t[s.length]=128,e.setUint32(60,8*s.length);let n=new Int32Array(
 64),[r,i,o,a,l,c,h,m]=Tn;for(let d=0;d<64;d++){if(d<16)n[d]=e.getInt32(4*d);else{let[A,$]=[n[d-15],n[d-2]],Rt=(F(A,7)^F(A,18)^A>>>3)+(F($,17)^F($,19)^$>>>10);n[d]=
 n[d-16]+n[d-7]+Rt}let f=m+(F(l,6)^F(l,11)^F(l,25))+(l&c^~l&h)+Ar[d]+n[d],k=(F(r,2)^F(r,13)^F(r,22))+(r&i^r&o^i&o);[m,h,c,l,a,o,i,r]=[h,c,l,a+f|0,o,i,r,f+k|0]}for(let[
-d,f]of[r,i,o,a,l,c,h,m].entries())e.setInt32(4*d,f+Tn[d]);return new DataView(t.buffer,0,32)}var J={SIMULATE:0,STEP:1},On={ROLL:0,OFFSPRING:1};function Pn(s){let t=new DataView(new ArrayBuffer(8*s.length));for(let[e,n]of s.entries())t.setBigInt64(8*e,BigInt(
-n),!0);return Number(Rn(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var $e=(...s)=>Pn(s)||1,oe=class{constructor(t,e,n,r){this.track=t;this.tick=e;this.worldTick=
-n;this.phase=r}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?Pn([...this.#n,
-On.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),$e(...this.#n,On.OFFSPRING,t.number,e)}};var xr={owner:S.OWNER,everyone:S.EVERYONE,nobody:S.NOBODY};function Tr({layout:s,link:t},e){let n=s.controls?S.NOBODY:e?.step&&!t.ownerId?S.EVERYONE:S.OWNER,r=e?.
+d,f]of[r,i,o,a,l,c,h,m].entries())e.setInt32(4*d,f+Tn[d]);return new DataView(t.buffer,0,32)}var J={SIMULATE:0,STEP:1},Pn={ROLL:0,OFFSPRING:1};function On(s){let t=new DataView(new ArrayBuffer(8*s.length));for(let[e,n]of s.entries())t.setBigInt64(8*e,BigInt(
+n),!0);return Number(Rn(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var $e=(...s)=>On(s)||1,oe=class{constructor(t,e,n,r){this.track=t;this.tick=e;this.worldTick=
+n;this.phase=r}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?On([...this.#n,
+Pn.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),$e(...this.#n,Pn.OFFSPRING,t.number,e)}};var xr={owner:S.OWNER,everyone:S.EVERYONE,nobody:S.NOBODY};function Tr({layout:s,link:t},e){let n=s.controls?S.NOBODY:e?.step&&!t.ownerId?S.EVERYONE:S.OWNER,r=e?.
 predictedBy?xr[e.predictedBy]:n;return!s.predicted.length||r===S.OWNER&&!t.ownerId?S.NOBODY:r}function _n(s,t){let e=s.map(t);return s[e.indexOf(Math.min(...e))]}
 var ae=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n}population;tracks;stepper;waiting=new Set;#t=new Set;#e=0;spawn(t,e,n,r,i){let o=new ct(
 0,e,t.tick,this.population.around);Object.assign(o.values,n),Object.assign(o,{alive:!1,parentId:i,link:{...o.link,ownerId:r}});let a=this.tracks.choices.codebook.
@@ -263,16 +265,16 @@ smoothing.hide(()=>this.#a(n)),this.spawns.dropUndone(),this.#e()),this.teleport
 relinked=!1,n.isDriven)!i&&t.first<=r&&t.first<t.last&&this.corrections++;else if(n.isPawn){let a=this.#r(n);o&&=b(a,t.forwarded),t.forwarded=a}o?t.base=Math.max(
 t.base,r):e.set(t,r)}#r({layout:t,history:e}){let n=t.controls,r=e.newest.objects[t.forwarded]??n.toWire(n.zero());return xn(n,n.fromWire(r,this.replica.population.
 around.find))}#i(t){if(this.#t)return this.tick;let{tick:e,heldUntil:n}=t.history.newest,r=n<e+t.link.interval?e:n,i=t.exact(M.INPUT);return t.layout.controls?this.#s(
-this.stallTicks&&t.isPawn&&i>=r-2*this.stallTicks?i:r):this.#s(r-i)}#s(t){return P(t,Math.max(this.tick-this.tracks.depth,this.replica.beat.networkTick),this.tick)}#o(t,e){
+this.stallTicks&&t.isPawn&&i>=r-2*this.stallTicks?i:r):this.#s(r-i)}#s(t){return O(t,Math.max(this.tick-this.tracks.depth,this.replica.beat.networkTick),this.tick)}#o(t,e){
 this.spawns.settle(t.spawns),this.isInDoubt=this.spawns.waiting.size>0;for(let[n,r]of this.tracks.all){if(n.isDriven||n.id<0||this.tracks.news.has(r)||r.base>=t.
 heard)continue;let{interval:i}=n.link,{tick:o,heldUntil:a}=n.history.newest,l=!n.layout.smooth.length||a>=o+i,c=(l?t.resting:t.moving)-i+1;c>r.base&&c===this.#s(
 c)&&(r.agrees(c)?r.base=c:e.set(r,c)),this.isInDoubt||=l&&!r.agrees(Math.min(t.heard,this.tick))}}#a(t){let e=Math.min(...t.values());for(let[n,r]of t)n.accept(
 r);this.spawns.undo(e),this.stepper.goBack(e),this.stepper.replaying=!0;for(let n=e+1;n<=this.tick;n++)this.stepper.run(n);this.stepper.replaying=!1;for(let n of t.
-keys())this.teleported.has(n.entity)&&(n.teleportedAt=Math.max(n.teleportedAt,n.base))}};var Or=3,Pr=2.5,In=1,ce=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=0;arrived(t,e){L(this.#t,{readAt:t,tick:e},4*In/
-this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:r},i){let a=(n.loss?Pr:1)*(n.rttS+4*n.jitterS)+Or*this.tickS;for(;this.#t[0]?.readAt<=t-a;)this.#e=this.#t.
+keys())this.teleported.has(n.entity)&&(n.teleportedAt=Math.max(n.teleportedAt,n.base))}};var Pr=3,Or=2.5,In=1,ce=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=0;arrived(t,e){L(this.#t,{readAt:t,tick:e},4*In/
+this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:r},i){let a=(n.loss?Or:1)*(n.rttS+4*n.jitterS)+Pr*this.tickS;for(;this.#t[0]?.readAt<=t-a;)this.#e=this.#t.
 splice(0,1)[0].tick;let l=Math.floor(e-(t-r)/this.tickS),c=l-Math.ceil((In+a)/this.tickS)-this.stallTicks,h=Math.max(this.#e-this.stallTicks,c),m=i?c:h;return{heard:Math.
 max(this.newest,l),resting:h,moving:c,spawns:m}}};var _r=.9995;function je(s,t,e){let{turn:n}=s.type,r=s.isRotation&&st(t,e)<0?-1:1,i=e.map((o,a)=>r*o-t[a]);return n?i.map(o=>o-Math.round(o/n)*n):i}function ze(s,t,e,n){
-let r=t.map((i,o)=>i+e[o]*n);return s.isRotation?ot(r):s.type.turn?r:r.map(i=>P(i,s.low,s.high))}function Ke(s,t,e,n){let r=s.isRotation?st(t,e):1;if(Math.abs(r)>
+let r=t.map((i,o)=>i+e[o]*n);return s.isRotation?ot(r):s.type.turn?r:r.map(i=>O(i,s.low,s.high))}function Ke(s,t,e,n){let r=s.isRotation?st(t,e):1;if(Math.abs(r)>
 _r)return ze(s,t,je(s,t,e),n);let i=Math.acos(Math.abs(r)),[o,a]=[Math.sin((1-n)*i),Math.sin(n*i)*(r<0?-1:1)];return ot(t.map((l,c)=>l*o+e[c]*a))}function He(s,t,e,n){
 let r=t.kind,{versions:i,newest:o}=s,{interval:a}=C(o),l=d=>r.components(d.words,t.first);function c(d,f,k){let A=d.heldUntil>d.tick?Math.max(d.heldUntil,f.tick-
 a):d.tick;return A>=f.tick||C(d).teleports!==C(f).teleports?l(k<f.tick?d:f):Ke(r,l(d),l(f),Math.max(k-A,0)/(f.tick-A))}let h=e-a+1,m=s.find(h);return m<0?l(i[0]):
@@ -306,10 +308,10 @@ r.base?r.load(t):(r.recordBirth(t),r.record(t)))}#n(t,e){let{entity:n,code:r,for
 ()=>r.simulate?.(n.actor,o,this.tickS,this.replaying))}#r(t,e){t.recordBirth(e),this.#i(t,e,J.STEP,()=>t.code.step?.(t.entity.actor,this.tickS,this.replaying))}#i(t,e,n,r){
 this.call=new oe(t,e,this.replica.worldTickAt(e),n),this.#e.add(t);try{r(),this.call=null;for(let i of this.#e)i.commit()}catch(i){this.call=null;for(let o of this.#e)
 o.undo();this.replaying||this.replica.handlers.report(i)}this.#e.clear()}};var fe=.15,Wr=.04,Dr=.5,Nr=40,Dn=8,Ur=.75,Cr=.25,Nn=2,Br=.05,Fr=1.5,Un=.3,xt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
-let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let r=(t-this.#t)*(Math.abs(n)>fe?Dr:Wr);this.offset+=P(e-this.offset,-r,r)}
+let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let r=(t-this.#t)*(Math.abs(n)>fe?Dr:Wr);this.offset+=O(e-this.offset,-r,r)}
 this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},me=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){L(this.#t,t,Nr);let e=this.#t.slice(-Dn);
 Math.max(...e)<(this.#e??0)-fe/this.tickS&&(this.#t=e),this.#e=V(this.#t).at(this.#t.length>Dn?-2:-1)??t}target(t,e){let n=t/2/this.tickS,r=this.#e??n+2*e/this.
-tickS+1;return P(r,n,n+Math.max(Cr/this.tickS,2))+Ur}},pe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=-1/0;arrived(t,e){this.#n=t,L(this.#t,t-e,Math.max(
+tickS+1;return O(r,n,n+Math.max(Cr/this.tickS,2))+Ur}},pe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=-1/0;arrived(t,e){this.#n=t,L(this.#t,t-e,Math.max(
 Nn/this.tickS,16));let n=V(this.#t),r=n[n.length>>1],i=n[n.length-1-Math.floor(n.length*Br)];this.#e=Math.min(i,r+Un/this.tickS)+Fr}target(t,e,n){return(t-this.#n)*
 this.tickS<=Nn?this.#e:(e/2+Math.min(2*n,Un))/this.tickS+2}};var $r=1e-9,ye=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
 return Object.fromEntries(this.entity.layout.predicted.map(({name:e,kind:n})=>[e,n.check(t[e])]))}commit(){this.#e=this.#n(this.entity.values),this.undo()}undo(){
@@ -358,8 +360,7 @@ choices,{tick:n,spawns:r}=this.predictor,i=`${t} ${e.revision}`;if(i!==this.#a){
 this.#n.consider(o,n);this.#n.rearrange()}for(let[{layout:o},a]of this.#n.missing)(n-a)*this.tickS>Yr&&e.warnOfMissing(o)}send(){let{post:t}=this.replica,{corrections:e}=this.
 predictor;if(!this.session.connected)return;let n=this.session.channel("prediction.inputs"),r=Math.ceil(Hr/this.tickS),i=this.#e.encode(Vr[this.#t],r,this.#t===
 "fixed");i&&n.send(i);let o=this.stage.lags.poll([...this.#n.all].some(([{isMine:a},{code:l}])=>a&&l.step));o&&n.send(y([!0,...o])),t.sent&&n.send(y([new et(this.
-viewTick)])),t.sent=!1,e>this.#l&&n.send(y([null,e])),this.#l=e}smoothed(t,e){let n=(t.alive||this.picture.drawn.has(t))&&this.picture.smoothing.value(t,e);return n?
-e.kind.join(n):void 0}};var qr=[0,3,5,7,10,16,32],Xr=7,Q=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
+viewTick)])),t.sent=!1,e>this.#l&&n.send(y([null,e])),this.#l=e}smoothed(t,e){let n=this.picture.value(t,e);return n&&e.kind.join(n)}};var qr=[0,3,5,7,10,16,32],Xr=7,Q=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
 data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new u("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,r=1;n<t;){let i=this.#t%
 8,o=Math.min(8-i,t-n);e+=(this.data[(this.#t-i)/8]>>i&(1<<o)-1)*r,r*=1<<o,n+=o,this.#t+=o}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
 if(++t>48)throw new u("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Xr)return j(BigInt.asIntN(64,
@@ -388,7 +389,7 @@ timeout","kicked","refused","full","version","schema","key","protocol","limit","
 z=20,ve=1e4,jn={datagram_bytes:1200,unreliable_bytes:64*1024,reliable_to_client_bytes:512*2**20,reliable_to_server_bytes:16*2**20,unacknowledged_bytes:8*2**20,before_login_bytes:4096,
 nesting:32,calls_per_s:2e3,timeout_s:10,resume_s:30};var Jr=127,Qr=5,Se=class{due=!1;#t=[];#e=0;accept(t,e,n){let r=this.#t.findIndex(i=>i.first<t);r<0&&(r=this.#t.length),r===0&&(this.#e=n),this.#t[r]?.last===t-1?
 Object.assign(this.#t[r],{last:t,reports:0}):this.#t.splice(r,0,{first:t,last:t,reports:0}),this.#t.splice(Jr),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
-length)return;let r=this.#t[0].last,i=P(Math.floor((n-this.#e)*ve),0,2097151),o=t.byte(w.ACK).varint(r).varint(i).byte(0).length-1,a=r+1;for(let l of this.#t){let c=t.
+length)return;let r=this.#t[0].last,i=O(Math.floor((n-this.#e)*ve),0,2097151),o=t.byte(w.ACK).varint(r).varint(i).byte(0).length-1,a=r+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[o]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
 Qr)}};var Zr=.06,ti=.5,ei=64,zn=.995,ni=1.5,ri=1024,Ae=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#r=new Map;#i=new Map;#s=-1;#o=0;#a=0;#l=0;#h=0;get loss(){
 return this.#h?this.#l/this.#h:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#r.size||(this.#o=e.at),this.#r.set(t,e),this.flightBytes+=
@@ -412,30 +413,30 @@ l);n&&i.length===o&&i.byte(w.PING);let c=i.length>o;if(!c&&!this.#e.due)return r
 {at:t,sizeBytes:i.length,receipts:l}),this.#i=t),r.push(this.#o(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#s().byte(w.CLOSE).byte(qe.indexOf(e));return this.#o(
 n.sized(Z.encode(t).subarray(0,oi)))}#s(){return new v().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
 function Kn(s){return s-$n-Xe-z}var Hn=4*2**20,ai=64,li=8,Mt=class extends ht{#t=new v;#e=0;#n=0;#r=0;#i=new Map;#s=[];#o=0;#a=new Map;#l=new v;get#h(){return this.#e+this.#t.length}get flushed(){
-return this.#r===this.#h}send(t){let e=this.mailroom.limits;O(t.length,e,"reliable_to_server_bytes"),O(this.#h-this.#r,e,"unacknowledged_bytes"),this.#t.varint(
+return this.#r===this.#h}send(t){let e=this.mailroom.limits;P(t.length,e,"reliable_to_server_bytes"),P(this.#h-this.#r,e,"unacknowledged_bytes"),this.#t.varint(
 2*t.length).bytes(t)}write(t,e,n){for(;;){let r=this.#u(e-t.length-z);if(!r)return;t.byte(w.SEGMENT).byte(this.number).varint(r.offset).sized(r.data),n.push(i=>i?
 this.#c(r):this.#s.push(r))}}#u(t){if(this.#s.length)return this.#s[0].data.length<=t?this.#s.shift():void 0;let e=this.#n,n=Math.min(this.#h,this.#r+Hn)-e;if(n<=
 0||t<Math.min(n,ai))return;this.#n+=Math.min(n,t);let r=this.#t.finish(),i=this.#n-this.#e,o=r.slice(e-this.#e,i);return 2*i>=r.length&&(this.#t=new v().bytes(r.
 subarray(i)),this.#e=this.#n),{offset:e,data:o}}#c({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#r);n;n=this.#i.get(this.#r))this.#i.delete(
 this.#r),this.#r+=n}read(t,e){t!==w.SEGMENT&&this.unexpected(t);let n=e.varint(),r=e.sized();if(n>this.#o+Hn)throw new u("sent reliable data beyond the window");
 n>=this.#o&&r.length&&this.#a.set(n,r);for(let i=this.#a.get(this.#o);i;i=this.#a.get(this.#o))this.#a.delete(this.#o),this.#o+=i.length,this.#l.bytes(i);return this.#d(),
-!0}#d(){let t=new D(this.#l.finish()),e=0;for(;ci(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(O(
+!0}#d(){let t=new D(this.#l.finish()),e=0;for(;ci(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(P(
 n/2,this.mailroom.limits,"reliable_to_client_bytes",u),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#l=new v().bytes(
-t.data.subarray(e)))}};function ci({data:s,position:t,left:e}){return e>=li||s.subarray(t).some(n=>n<128)}var hi=256*1024,di=128,ui=8,Me=class extends ht{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#r=-1;#i=new Map;send(t){for(O(t.length,this.mailroom.limits,"unreliab\
+t.data.subarray(e)))}};function ci({data:s,position:t,left:e}){return e>=li||s.subarray(t).some(n=>n<128)}var hi=256*1024,di=128,ui=8,Me=class extends ht{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#r=-1;#i=new Map;send(t){for(P(t.length,this.mailroom.limits,"unreliab\
 le_bytes");this.#e>hi;)this.#s();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+z}#s(){this.#e-=(this.#t.shift()?.data.length??0)+z}write(t,e){
 for(;this.#t.length;){let n=this.#t[0],{number:r,data:i,written:o}=n,a=e-t.length-z,l=i.length<=this.mailroom.payloadBytes,c=l?i.length:Math.min(i.length-o,Math.
 max(a,di));if(c>a)return;t.byte(l?w.MESSAGE:w.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(r),l||t.varint(i.length).varint(o),t.sized(i.subarray(
 o,o+c)),n.written+=c,n.written===i.length&&this.#s()}}read(t,e){if(t===w.MESSAGE)return this.#o(this.newestOnly?e.varint():0,e.sized());t!==w.FRAGMENT&&this.unexpected(
-t);let[n,r,i,o]=[e.varint(),e.varint(),e.varint(),e.sized()];if(O(r,this.mailroom.limits,"unreliable_bytes",u),i+o.length>r)throw new u("sent a fragment that do\
+t);let[n,r,i,o]=[e.varint(),e.varint(),e.varint(),e.sized()];if(P(r,this.mailroom.limits,"unreliable_bytes",u),i+o.length>r)throw new u("sent a fragment that do\
 es not fit its message");let a=this.#i.get(n)??new Map;if(this.#i.set(n,a.set(i,o)),[...a.values()].reduce((c,h)=>c+h.length,0)<r){for(let c of[...this.#i.keys()].
 slice(0,-ui))this.#i.delete(c);return!0}this.#i.delete(n);let l=new v;for(let c of V(a.keys()))l.bytes(a.get(c));return this.#o(n,l.finish())}#o(t,e){return this.
 accept?this.accept(e):((!this.newestOnly||t>this.#r)&&this.mailroom.inbox.push([this.name,e]),this.#r=Math.max(this.#r,t),!0)}};var mi=16,pi=6,fi=.05,yi=1,bi=.02,Je=.25,Re=class{#t=[];#e;#n;#r=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#r<(this.#t.length<pi?fi:
 yi))return null;this.#r=t;let e=new v;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new u("sent a malformed clock sample");let[
 n,r]=[0,8].map(a=>tt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:r-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+Je&&(this.#t=[]),L(this.#t,i,mi);let o=[...this.#t].
 sort((a,l)=>a.rttS-l.rttS).slice(0,Math.max(this.#t.length/3,1));this.#e=V(o.map(({offsetS:a})=>a))[o.length>>1],this.#t.length===1&&(this.#n=Math.max(this.#n,this.#e))}timeS(t){
-let e=this.#e-this.#n,n=(t-this.#i)*(e<-Je?.9:bi);return this.#n+=e>Je?e:P(e,-n,n),this.#i=t,t+this.#n}};var wi=109,gi=25,ki=8,Ei=4;function Gn(s){let t=new Uint8Array(wi);return t.set([Tt.INIT,...Z.encode("tickwire")]),t.set(s,gi),t}function Yn(s,t){let e=Uint8Array.
+let e=this.#e-this.#n,n=(t-this.#i)*(e<-Je?.9:bi);return this.#n+=e>Je?e:O(e,-n,n),this.#i=t,t+this.#n}};var wi=109,gi=25,ki=8,Ei=4;function Gn(s){let t=new Uint8Array(wi);return t.set([Tt.INIT,...Z.encode("tickwire")]),t.set(s,gi),t}function Yn(s,t){let e=Uint8Array.
 of(Tt.ACCEPT,...t.subarray(0,ki));return s.length===e.length+Ei&&_t(s,e)?s.subarray(e.length):null}var vi=.5,Si=.2,Ai=4,xi=8192,Qe=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
-Oe=class{constructor(t,e,n){this.dial=t;this.mailroom=e;this.wake=n}dial;mailroom;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
+Pe=class{constructor(t,e,n){this.dial=t;this.mailroom=e;this.wake=n}dial;mailroom;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
 return this.#t?.link?.transport??""}#n(){let t=new Qe;return this.dial({opened(e){t.abandoned?e.close():t.link=e},received:e=>{t.waiting.length<xi&&t.waiting.push(
 e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){!this.#t&&t>=this.#e&&(this.#t=this.#n());let n=this.#t;if(n){
 n.link&&(n.openedAt=Math.min(n.openedAt,t));for(let r of n.waiting.splice(0)){this.bytesReceived+=r.length;let i=this.connection?null:Yn(r,n.nonce);if(i?this.connection=
@@ -443,10 +444,10 @@ new Te(i,this.mailroom,n.link?.reliable??!1,t):this.connection?.handle(r,t),this
 Ai&&(n.fault??="the link opened, but was silent"),n.fault!==null&&(this.fault=n.fault,this.refused=n.refused,this.connection?this.connection.reason??={text:"the\
  link was lost",cause:"timeout"}:this.startOver(t+vi))}}poll(t){let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=Si&&(e.initAt=
 t,this.send([Gn(e.nonce)]))}send(t){for(let e of t)this.bytesSent+=e.length,this.#t?.link?.send(e)}startOver(t){this.#t&&(this.#t.abandoned=!0),this.#t?.link?.close(),
-this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Ti=2,Vn=64,Mi=2,Ri=3,Oi=0,W={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10},Pe=class{constructor(t,e,n,r,i){
+this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Ti=2,Vn=64,Mi=2,Ri=3,Pi=0,W={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10},Oe=class{constructor(t,e,n,r,i){
 this.options=t;this.handlers=n;this.onSchema=i;let{name:o="",token:a="",options:l={},netSpeedBytesS:c=1}=t;if(typeof o!="string"||[...o].length>Vn)throw new p(`\
 name must be a string of at most ${Vn} characters`);if(typeof a!="string")throw new p("token must be a string");if(!Number.isInteger(c)||c<1)throw new p("netSpe\
-edBytesS must be above 0");if(l?.constructor!==Object)throw new p("options must be a plain object");y(l),this.dialer=new Oe(e,this,r),this.routes.set("clock",h=>this.
+edBytesS must be above 0");if(l?.constructor!==Object)throw new p("options must be a plain object");y(l),this.dialer=new Pe(e,this,r),this.routes.set("clock",h=>this.
 clock?.answer(h,this.now)),this.routes.set("session",h=>this.#u(x(h)))}options;handlers;onSchema;limits=jn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;map={
 name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#r=null;#i=0;#s=null;get payloadBytes(){return Kn(Math.min(this.limits.
 datagram_bytes,Fn))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new u(`has no channel ${t}`);return e}receive(t){this.now=Math.max(t,this.now),this.
@@ -457,8 +458,8 @@ W.RESUMED&&this.#n&&!this.connected)this.#l(n),this.handlers.emit("resumed",!1);
 handlers.emit("resumed",!0),this.reason||this.#h(this.#r),this.reason||this.#l(n);else throw new u(`sent the login message ${t} out of turn`)}#l(t){t.urgent=[t.
 channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#s=null}#h([t,e,,n,r,i,o]){let a=[["session",Ee.RELIABLE,1],...i];this.limits=
 r,this.#t=a.map(([f,k],A)=>k===Ee.RELIABLE?new Mt(A+1,f,this):Object.assign(new Me(A+1,f,this),{newestOnly:k===Ee.NEWEST})),this.#e=this.#t.filter((f,k)=>a[k][2]===
-Oi),this.clock=new Re(n,this.now),this.onSchema(e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:m}=this.options,d=y([W.LOG_IN,t,0,l,c,h,this.#n]);try{
-O(d.length,r,"before_login_bytes")}catch(f){f instanceof I&&this.close({text:`the login of ${f.message}`,cause:"limit"});return}this.channel("session").send(d),
+Pi),this.clock=new Re(n,this.now),this.onSchema(e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:m}=this.options,d=y([W.LOG_IN,t,0,l,c,h,this.#n]);try{
+P(d.length,r,"before_login_bytes")}catch(f){f instanceof I&&this.close({text:`the login of ${f.message}`,cause:"limit"});return}this.channel("session").send(d),
 m&&this.channel("session").send(y([W.NET_SPEED,m]))}#u([t,...e]){if(t===W.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===W.MAP)this.#c(...e);else throw new u(
 `sent the login message ${t} out of turn`)}async#c(t,e,n){let r=++this.#i;this.onMap();try{let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),
 r!==this.#i||this.reason)return;this.map={name:e,settings:n,value:i},this.channel("session").send(y([W.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(r!==
@@ -483,9 +484,9 @@ not ${t} and ${e}`);for(let r=2**n.toString(2).length;;){let i=Math.floor(this.r
 omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n=this.#e()?.prediction;return n?n.stage.rewind(t?.id===this.#t.playerId,n.viewTick,
 e):e()}spawn(t,e={},{owner:n,parent:r}={}){let i=this.#e();if(!i)throw new p("world.spawn is for a simulate or step function");let{game:o,layouts:a}=i.catalog,l=a.
 find(h=>h.name===t)??q(o,"actor class",t,a),c=(r?r.owner:n)?.id??0;return i.prediction.stage.spawn(l,e,c,Math.max(r?.id??0,0)).actor}despawn(t){this.#e()?.prediction.
-stage.despawn(fn(t))}};var qn=16,Pi=.5,_i=.1,Xn=["joined","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","block","reconnecting","resumed","disconnected"],Ie=class{world;joined;codebook=new It;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#r;#i=null;#s=[];#o=null;#a=-1/0;#l=!1;constructor(t){
-if(this.maxRewindS=t.maxRewindS??Pi,!(this.maxRewindS>=0))throw new p("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Ot(
-t.onError??(r=>console.error(r)));let e=()=>{let r=this.#t();this.#l||r-this.#a>_i&&r-this.#n.now>qn/2e3&&this.#u()},n=t.dial??rn(t);this.#n=new Pe(t,n,this.#e,
+stage.despawn(fn(t))}};var qn=16,Oi=.5,_i=.1,Xn=["joined","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","block","reconnecting","resumed","disconnected"],Ie=class{world;joined;codebook=new It;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#r;#i=null;#s=[];#o=null;#a=-1/0;#l=!1;constructor(t){
+if(this.maxRewindS=t.maxRewindS??Oi,!(this.maxRewindS>=0))throw new p("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Pt(
+t.onError??(r=>console.error(r)));let e=()=>{let r=this.#t();this.#l||r-this.#a>_i&&r-this.#n.now>qn/2e3&&this.#u()},n=t.dial??rn(t);this.#n=new Oe(t,n,this.#e,
 t.clock?()=>{}:e,this.#h.bind(this)),this.world=new _e(this.#n,()=>this.#i),this.joined=new Promise((r,i)=>{this.#e.add("joined",r),this.#e.add("disconnected",({
 text:o,cause:a})=>{this.#i?.end(`disconnected: ${o}`),i(new(a==="refused"?K:_)(o))})}),this.joined.catch(()=>{}),t.clock||(this.#r=setInterval(e,qn)),(t.leaveWithPage??
 !0)&&globalThis.addEventListener?.("pagehide",this.#m)}#h(t,e){this.#i&&(this.#i.end("the server restarted from a save"),this.#i.clear(),this.#o=this.controls);

@@ -1,7 +1,7 @@
 // Joins the arena. The address may give ?name= and ?transport=websocket or webtransport.
 
 import { Input } from "./input.js";
-import { fly } from "./rules.js";
+import { burn, fly } from "./rules.js";
 import { connect } from "./tickwire.js";
 import { colourOf, View } from "./view.js";
 
@@ -26,12 +26,13 @@ const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"
 const view = new View(canvas);
 const input = new Input(canvas);
 
-client.predict("Ship", fly);
-client.onCall("Ship", "beam", (ship, length, hit) => view.addBeam(ship, length, hit));
-client.onCall("Ship", "explode", (ship, position) => view.addExplosion(ship, position));
-client.onChange("Ship", "health", (ship, old) => {
-  if (ship.role === "autonomous" && ship.health < old) view.flash(old - ship.health);
-});
+const drawn = { drawn: true };
+
+client.predict("Ship", { simulate: (ship, controls, dt) => fly(client.world, ship, controls, dt) });
+client.predict("Rocket", { step: (rocket, dt) => burn(client.world, rocket, dt) });
+client.onCall("Ship", "beam", (ship, length, hit) => view.addBeam(ship, length, hit), drawn);
+client.onCall("Ship", "explode", (ship, position) => view.addExplosion(ship, position), drawn);
+client.onChange("Ship", "health", flashIfHurt, drawn);
 client.on("joined", () => show("notice", ""));
 client.on("reconnecting", () => show("notice", "Reconnecting…"));
 client.on("resumed", () => show("notice", ""));
@@ -52,6 +53,11 @@ for (const choice of /** @type {const} */ (["predicting", "interpolating"])) {
 document.onvisibilitychange = () => {
   client.controls = null;
 };
+
+/** @param {import("./arena.js").Ship} ship @param {number} old */
+function flashIfHurt(ship, old) {
+  if (ship.role === "autonomous" && ship.health < old) view.flash(old - ship.health);
+}
 
 /** @param {number} nowMs */
 function frame(nowMs) {

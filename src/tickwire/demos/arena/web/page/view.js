@@ -1,6 +1,6 @@
 // Draws the arena, in the game's own units.
 
-import { HALF_HEIGHT, HALF_WIDTH, SHIP_RADIUS } from "./rules.js";
+import { along, HALF_HEIGHT, HALF_WIDTH, SHIP_RADIUS } from "./rules.js";
 
 /**
  * @typedef {import("./tickwire.js").Vec2} Vec2
@@ -84,15 +84,15 @@ export class View {
     pen.save();
     pen.clip(walls());
     pen.globalCompositeOperation = "lighter";
-    for (const actor of world.all()) this.#drawTrail(actor);
+    for (const actor of world.drawn()) this.#drawTrail(actor);
     this.#effects = this.#effects.filter(({ began, lastsS }) => now - began < lastsS);
     for (const { began, lastsS, draw } of this.#effects) draw((now - began) / lastsS);
-    for (const rocket of world.all("Rocket")) {
-      this.#glow(rocket.smoothed.position, 1.1, colourOf(rocket, 0.8));
-      this.#line(rocket.smoothed.position, along(rocket.smoothed.position, rocket.heading, -0.45), "#fff", 0.22);
+    for (const rocket of world.drawn("Rocket")) {
+      this.#glow(rocket.position, 1.1, colourOf(rocket, 0.8));
+      this.#line(rocket.position, along(rocket.position, rocket.heading, -0.45), "#fff", 0.22);
     }
     pen.restore();
-    for (const ship of world.all("Ship")) this.#drawShip(ship);
+    for (const ship of world.drawn("Ship")) this.#drawShip(ship);
   }
 
   #fit() {
@@ -121,7 +121,7 @@ export class View {
 
   /** @param {Ship | Rocket} actor */
   #drawTrail(actor) {
-    const here = { ...actor.smoothed.position, at: this.#now };
+    const here = { ...actor.position, at: this.#now };
     const trail = [...(this.#trails.get(actor) ?? []).filter(({ at }) => this.#now - at < TRAIL_S), here];
     this.#trails.set(actor, trail);
     this.#pen.lineCap = "butt";
@@ -137,7 +137,7 @@ export class View {
   /** @param {Ship} ship */
   #drawShip(ship) {
     const pen = this.#pen;
-    const { position, heading } = ship.smoothed;
+    const { position, heading } = ship;
     this.#glow(position, 2.4, colourOf(ship, 0.28));
     pen.save();
     pen.translate(position.x, position.y);
@@ -190,11 +190,6 @@ export class View {
     this.#pen.fillStyle = gradient;
     this.#pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
   }
-}
-
-/** @param {Vec2} start @param {number} angle @param {number} distance */
-function along({ x, y }, angle, distance) {
-  return { x: x + Math.cos(angle) * distance, y: y + Math.sin(angle) * distance };
 }
 
 function walls() {
