@@ -176,3 +176,27 @@ def test_such_a_roll_shifts_no_shared_one(roll):
     client.controls = Keys(hold=True)
     sim.run(seconds=1)
     assert world.one(cls).roll and not corrections(client)
+
+
+def test_a_spawn_that_waits_for_the_server_outlives_a_replay_from_before_it():
+    class Crate(tw.Actor, predicted_by="everyone"):
+        x: int = tw.field(predicted=True)
+
+    def guess_wrongly(gun):
+        if not gun.world.is_server and gun.net.controls.hold:
+            gun.world.one(Crate).x += 1
+        elif not gun.world.is_server:
+            gun.world.spawn(Loot())
+
+    lives = []
+    for pushes in False, True:
+        sim, world, client, _ = gun(guess_wrongly, Crate, latency_ms=100)
+        world.spawn(Crate())
+        sim.run(seconds=1)
+        for keys in Keys(hold=pushes), Keys(), Keys(), Keys(), Keys(fire=True):
+            client.controls = keys
+            sim.run(ticks=1)
+        began = sim.now
+        sim.run(until=lambda: not client.world.all(Loot))  # noqa: B023
+        lives.append(sim.now - began)
+    assert lives[1] == pytest.approx(lives[0], abs=0.04)

@@ -89,6 +89,8 @@ class Spawns:
                 self._undone.append(track)
                 track.start = NEVER
                 self._tracks.take_out(track)
+            else:  # Nothing spawns it again, so it comes back as it first was.
+                track.base = max(track.base, track.born)
 
     def drop_undone(self) -> None:
         """After that replay."""
