@@ -13,7 +13,7 @@ from tests.web.node import Page, Thrown
 from tests.web.pitch import RULES, Bolt, Crate, Flag, Lift, LoosePitch, News, Pad, Pitch, Rival, Runner, Shell, Target
 from tests.web.test_client import BAD, SLOW, as_on_the_web, node, simulation  # noqa: F401
 from tests.web.zoo import plain
-from tickwire.demos.arena.game import Arena, Rocket
+from tickwire.demos.arena.game import Arena, Rocket, Ship
 from tickwire.demos.arena.web import PAGE
 
 # ruff: noqa: F811
@@ -506,19 +506,25 @@ def test_the_manuals_rules_predict_the_manuals_game(node, monkeypatch):
     assert page("[client.stats.corrections, errors, warnings]") == [0, [], []]
 
 
-def test_the_arenas_page_predicts_its_ship_and_its_rockets(node):
+@pytest.mark.parametrize("hits", [False, True])
+def test_the_arenas_page_predicts_its_ship_and_its_rockets(node, hits):
     rules = (PAGE / "rules.js").read_text(encoding="utf-8").replace("export ", "")
     rules += """client.predict("Ship", (...values) => fly(client.world, ...values));
                 client.predict("Rocket", { step: (...values) => burn(client.world, ...values) })"""
     sim, page, world = play(node, SLOW, rules, game=Arena)
+    world.one(Ship).position = 0, 0
+    victim = world.spawn(Ship(position=tw.Vec2.from_angle(1, 12 if hits else -12)))
+    sim.run(seconds=1)
+    length, hit = page("traceLaser({ position: { x: 0, y: 0 }, heading: 1 }, client.world.drawn('Ship'))")
+    assert (length, hit) == (pytest.approx(12 if hits else 30, abs=0.01), hits)
     press(page, "move: { x: 1, y: 0.5 }, aim: 1, rocket: true")
     page("globalThis.rocket = client.world.one('Rocket'); null")
     sim.run(until=lambda: world.all(Rocket))
     rocket = world.one(Rocket)
     sim.run(seconds=3)
     assert page("[rocket.id, rocket.position]") == [rocket.id, pytest.approx(plain(rocket.position))]
-    assert lives(page, "Rocket") == ["spawned", "despawned"]
-    assert page("[client.stats.corrections, errors, warnings]") == [0, [], []]
+    assert lives(page, "Rocket") == ["spawned", "despawned"] and (victim.health < 100) == hits
+    assert page("[client.stats.corrections, errors, warnings]") == [1, [], []], "only for the move to the middle"
 
 
 def test_a_step_that_fails_is_undone_and_reported(node):

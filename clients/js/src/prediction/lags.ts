@@ -1,10 +1,10 @@
 import { remember } from "../math";
 
 export const LAG_STEPS = 64;
-const TOLERANCE_STEPS = LAG_STEPS / 8;
+const TOLERANCE_STEPS = 1;
 const REPEATS = 4;
 const REFRESH_S = 1;
-const MOST_CHANGES = 64;
+const MOST_CHANGES = 512;
 
 /**
  * How far behind the predicted actors the others are drawn. A `step` rewinds by this, on both sides: an input says what
@@ -21,7 +21,9 @@ export class StepLags {
 
   /** In ticks. */
   at(tick: number): number {
-    return (this.#changes.filter(([since]) => since <= tick).at(-1)?.[1] ?? 0) / LAG_STEPS;
+    let at = this.#changes.length - 1;
+    while (at >= 0 && this.#changes[at][0] > tick) at--;
+    return (this.#changes[at]?.[1] ?? 0) / LAG_STEPS;
   }
 
   note(tick: number, lagTicks: number): void {

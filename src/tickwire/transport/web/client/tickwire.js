@@ -1,10 +1,10 @@
 // The tickwire browser client, built from clients/js. MIT licence.
 var _=class extends Error{name="TickwireError"},E=class extends _{name="FieldError"},I=class extends _{name="LimitError"},p=class extends _{name="UsageError"},u=class extends _{name="\
-ProtocolError"},K=class extends _{name="Refused"},pt=class extends _{name="RequestFailed"};var ft=s=>`drawn ${s}`,Pt=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.
+ProtocolError"},K=class extends _{name="Refused"},mt=class extends _{name="RequestFailed"};var pt=s=>`drawn ${s}`,Pt=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.
 get(t)?.filter(n=>n!==e)??[])}}has(t){return!!this.#t.get(t)?.length}emit(t,...e){for(let n of this.#t.get(t)??[])this.guard(()=>n(...e))}clear(){this.#t.clear()}guard(t){
 try{t()}catch(e){this.report(e)}}};function Ze(s,t){let e=new WebSocket(s),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:r})=>t.received(new Uint8Array(r)),e.onclose=
 ({code:r})=>{clearTimeout(n),t.lost(`the WebSocket to ${s} closed with code ${r}`)},e.onopen=()=>{clearTimeout(n),t.opened({transport:"websocket",reliable:!0,send(r){
-e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var Z=new TextEncoder,yt=new TextDecoder("utf-8",{ignoreBOM:!0});function Ot(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function _t(s,t){
+e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var Z=new TextEncoder,ft=new TextDecoder("utf-8",{ignoreBOM:!0});function Ot(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function _t(s,t){
 return t.every((e,n)=>s[n]===e)}function tt(s){return new DataView(s.buffer,s.byteOffset,s.length)}var v=class{length=0;#t=new Uint8Array(64);#e(t){if(this.length+
 t>this.#t.length){let e=new Uint8Array(Math.max(2*this.#t.length,this.length+t));e.set(this.#t),this.#t=e}return this.length+=t,this.length-t}byte(t){let e=this.#e(
 1);return this.#t[e]=t,this}bytes(t){let e=this.#e(t.length);return this.#t.set(t,e),this}view(t){let e=this.#e(t);return new DataView(this.#t.buffer,e,t)}varint(t){
@@ -12,11 +12,11 @@ let e=t;for(;e>=128;e=Math.floor(e/128))this.byte(e%128+128);return this.byte(e)
 0,this.length)}},D=class{constructor(t,e=0){this.data=t;this.position=e}data;position;get left(){return this.data.length-this.position}byte(){if(this.left<1)throw new u(
 "sent a frame that is cut short");return this.data[this.position++]}take(t){if(t>this.left)throw new u("sent a frame that is cut short");return this.position+=t,
 this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new u("sent \
-a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var Jn=2500,Qn=100,bt=256;async function en(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
+a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var Jn=2500,Qn=100,yt=256;async function en(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
 e from https or localhost");let[e,n]=s.replace(/^wt:/,"https:").split("#key="),r=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:Ot(n)}]}:
 {}),i=r.closed.then(()=>"the WebTransport session was closed",String),o=setTimeout(()=>r.close(),Jn);await r.ready.finally(()=>clearTimeout(o));let a=Object.assign(
-r.datagrams,{incomingHighWaterMark:bt,incomingMaxBufferedDatagrams:bt,outgoingHighWaterMark:bt,outgoingMaxBufferedDatagrams:bt}),l=(a.createWritable?.()??a.writable).
-getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-bt&&l.write(h).catch(tn)},close:()=>{setTimeout(()=>r.close(),Qn)}});let c=Zn(
+r.datagrams,{incomingHighWaterMark:yt,incomingMaxBufferedDatagrams:yt,outgoingHighWaterMark:yt,outgoingMaxBufferedDatagrams:yt}),l=(a.createWritable?.()??a.writable).
+getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-yt&&l.write(h).catch(tn)},close:()=>{setTimeout(()=>r.close(),Qn)}});let c=Zn(
 a.readable.getReader(),t).catch(tn);Promise.all([i,c]).then(([h])=>t.lost(h))}async function Zn(s,t){for(let e=await s.read();!e.done;e=await s.read())t.received(
 e.value)}function tn(){}var tr=2e3,nn=["auto","webtransport","websocket"],er=/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;function rn({url:s=globalThis.location?.origin,transport:t="\
 auto",token:e}){if(!nn.includes(t))throw new p(`transport is one of ${nn}, not ${t}`);if(!/^(https?|wss?|wt):\/\/[^/]/.test(s))throw new p(`url must start with \
@@ -46,33 +46,33 @@ plain data, so it cannot be sent`)}function Dt(s,t,e,n,r,i){return t<e?s.byte(n+
 1),s.view(4).setUint32(0,t)),s}function rr(s,t){if(t>=-32n&&t<128n){s.byte(Number(t)&255);return}let e=t<0n?BigInt.asIntN:BigInt.asUintN,n=[8,16,32,64].findIndex(
 r=>e(r,t)===t);if(n<0)throw new E(`${t} does not fit in 64 bits`);s.byte((t<0n?208:204)+n);for(let r=(8<<n)-8;r>=0;r-=8)s.byte(Number(t>>BigInt(r)&0xffn))}function un(s,t){
 if(t>dn)throw new u("sent a value that is nested too deeply");let e=s.byte(),n=r=>Number(cn(s,r,!1));if(e<128)return e;if(e<144)return hn(s,e-128,t);if(e<160)return We(
-s,e-144,t);if(e<192)return yt.decode(s.take(e-160));if(e>=224)return e-256;if(e===192)return null;if(e===194||e===195)return e===195;if(e>=196&&e<=198)return new Uint8Array(
+s,e-144,t);if(e<192)return ft.decode(s.take(e-160));if(e>=224)return e-256;if(e===192)return null;if(e===194||e===195)return e===195;if(e>=196&&e<=198)return new Uint8Array(
 s.take(n(e-196)));if(e===202)return tt(s.take(4)).getFloat32(0);if(e===203)return tt(s.take(8)).getFloat64(0);if(e>=204&&e<=211)return cn(s,e&3,e>=208);if(e>=217&&
-e<=219)return yt.decode(s.take(n(e-217)));if(e===220||e===221)return We(s,n(e-219),t);if(e===222||e===223)return hn(s,n(e-221),t);throw new u(`sent the MessageP\
+e<=219)return ft.decode(s.take(n(e-217)));if(e===220||e===221)return We(s,n(e-219),t);if(e===222||e===223)return hn(s,n(e-221),t);throw new u(`sent the MessageP\
 ack type ${e}, which this client does not read`)}function cn(s,t,e){let n=tt(s.take(1<<t));return t===0?e?n.getInt8(0):n.getUint8(0):t===1?e?n.getInt16(0):n.getUint16(
 0):t===2?e?n.getInt32(0):n.getUint32(0):j(e?n.getBigInt64(0):n.getBigUint64(0))}function We(s,t,e){if(t>s.left)throw new u("sent a message that is cut short");return Array.
-from({length:t},()=>un(s,e+1))}function hn(s,t,e){let n=We(s,2*t,e);return Object.fromEntries(Array.from({length:t},(r,i)=>[String(n[2*i]),n[2*i+1]]))}var nt=()=>null,rt=64;function wt([s,t]=[0,rt],e=1){return[s+e,t]}var T=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
+from({length:t},()=>un(s,e+1))}function hn(s,t,e){let n=We(s,2*t,e);return Object.fromEntries(Array.from({length:t},(r,i)=>[String(n[2*i]),n[2*i+1]]))}var nt=()=>null,rt=64;function bt([s,t]=[0,rt],e=1){return[s+e,t]}var T=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
 t)}wrong(t,e){let n=typeof e=="object"&&e?Object.prototype.toString.call(e):String(e);throw new E(`${this.label} must be ${t}, not ${typeof e} ${n.slice(0,40)}`)}checkLength(t,e=1/0){
 if(t>e)throw new E(`${this.label} has length ${t}, above its max_length of ${e}`)}};function b(s,t){if(s===t)return!0;if(typeof s!="object"||typeof t!="object"||
 !s||!t)return!1;if(Symbol.iterator in s&&Symbol.iterator in t){let[e,n]=[[...s],[...t]];return e.length===n.length&&e.every((r,i)=>b(r,n[i]))}return[s,t].every(
-e=>e.constructor===Object)&&b(Object.entries(s),Object.entries(t))}var gt=class extends T{constructor(e,n){super(e);this.type=n}type;zero(){return new Uint8Array}check(e){return e instanceof Uint8Array||this.wrong("a Uint8Array",
-e),this.checkLength(e.length,this.type.max_length),new Uint8Array(e)}},Nt=class extends gt{zero(){return""}check(t){return typeof t!="string"&&this.wrong("a str\
+e=>e.constructor===Object)&&b(Object.entries(s),Object.entries(t))}var wt=class extends T{constructor(e,n){super(e);this.type=n}type;zero(){return new Uint8Array}check(e){return e instanceof Uint8Array||this.wrong("a Uint8Array",
+e),this.checkLength(e.length,this.type.max_length),new Uint8Array(e)}},Nt=class extends wt{zero(){return""}check(t){return typeof t!="string"&&this.wrong("a str\
 ing",t),t.length>(this.type.max_length??1/0)&&this.checkLength([...t].length,this.type.max_length),t}},G=class{},Y=class extends T{constructor(e,n){super(e);this.
 target=n}target;zero(){return null}check(e){return e===null||e instanceof G&&e.$is(this.target)?e:this.wrong(`a ${this.target} or null`,e)}toWire(e){return e instanceof
 G&&e.alive?Math.max(e.id,0):0}fromWire(e,n){return e?n(e,this.target==="Player"):null}},Ut=class extends T{constructor(e,n){super(e);this.values=n}values;zero(){
 return this.values[0]}check(e){return this.values.includes(e)?e:this.wrong(`one of ${this.values.join(", ")}`,e)}toWire(e){return this.values.indexOf(e)}fromWire(e){
 return this.check(this.values[e])}};var H=class extends T{constructor(e,n,r){super(e);this.item=n;this.maxLength=r}item;maxLength;itemsOf(e){return Array.isArray(e)||e instanceof Set?[...e]:this.wrong(
 "an array or a Set",e)}build(e){return e}zero(){return this.build([])}check(e,n){let r=this.itemsOf(e);return this.checkLength(r.length,this.maxLength),this.build(
-r.map(i=>this.item.check(i,wt(n))))}toWire(e){return this.itemsOf(e).map(n=>this.item.toWire(n))}fromWire(e,n){return this.build(e.map(r=>this.item.fromWire(r,n)))}},
-Ct=class extends H{build(t){return new Set(this.item instanceof Y?t.filter(Boolean):t)}},Bt=class extends H{constructor(e,n,r,i){super(e,new kt(e,[n,r]),i);this.
-key=n}key;check(e,n){return super.check(e,wt(n,-1))}itemsOf(e){return e instanceof Map?[...e]:this.wrong("a Map",e)}build(e){let n=e;return new Map(this.key instanceof
-Y?n.filter(([r])=>r):n)}},kt=class extends T{constructor(e,n){super(e);this.kinds=n}kinds;zero(){return this.kinds.map(e=>e.zero())}check(e,n){let r=this.kinds.
-length;return(!Array.isArray(e)||e.length!==r)&&this.wrong(`an array of ${r} values`,e),this.kinds.map((i,o)=>i.check(e[o],wt(n)))}toWire(e){return this.kinds.map(
+r.map(i=>this.item.check(i,bt(n))))}toWire(e){return this.itemsOf(e).map(n=>this.item.toWire(n))}fromWire(e,n){return this.build(e.map(r=>this.item.fromWire(r,n)))}},
+Ct=class extends H{build(t){return new Set(this.item instanceof Y?t.filter(Boolean):t)}},Bt=class extends H{constructor(e,n,r,i){super(e,new gt(e,[n,r]),i);this.
+key=n}key;check(e,n){return super.check(e,bt(n,-1))}itemsOf(e){return e instanceof Map?[...e]:this.wrong("a Map",e)}build(e){let n=e;return new Map(this.key instanceof
+Y?n.filter(([r])=>r):n)}},gt=class extends T{constructor(e,n){super(e);this.kinds=n}kinds;zero(){return this.kinds.map(e=>e.zero())}check(e,n){let r=this.kinds.
+length;return(!Array.isArray(e)||e.length!==r)&&this.wrong(`an array of ${r} values`,e),this.kinds.map((i,o)=>i.check(e[o],bt(n)))}toWire(e){return this.kinds.map(
 (n,r)=>n.toWire(e[r]))}fromWire(e,n){return this.kinds.map((r,i)=>r.fromWire(e[i],n))}},Ft=class extends T{constructor(e){super(e.label);this.kind=e}kind;zero(){
 return null}check(e,n){return e===null?null:this.kind.check(e,n)}toWire(e){return e===null?null:this.kind.toWire(e)}fromWire(e,n){return e===null?null:this.kind.
 fromWire(e,n)}},it=class extends T{constructor(e,n,r=!1){super(e);this.name=e;this.fields=n;this.recursive=r}name;fields;recursive;#t(e){return Object.fromEntries(
 this.fields.map((n,r)=>[n.name,e(n,r)]))}zero(){return this.#t(e=>e.default())}check(e,n){(typeof e!="object"||!e||Symbol.iterator in e)&&this.wrong("an object",
-e);let[r,i]=wt(n);if(this.recursive&&r>Math.min(i,rt))throw new I(`${this.label} is nested too deeply, over the limit nesting=${Math.min(i,rt)}`);let o=this.fields.
+e);let[r,i]=bt(n);if(this.recursive&&r>Math.min(i,rt))throw new I(`${this.label} is nested too deeply, over the limit nesting=${Math.min(i,rt)}`);let o=this.fields.
 map(l=>l.name),a=Object.keys(e).find(l=>l!=="$type"&&!o.includes(l));if(a)throw new E(`${this.label} has no field ${a}; it has ${o.join(", ")}`);return this.#t(
 l=>{let c=Object.hasOwn(e,l.name)?e[l.name]:void 0;return c===void 0&&!this.recursive?l.default():l.kind.check(c===void 0?l.default():c,[r,i])})}toWire(e){return this.
 fields.map(({name:n,kind:r})=>r.toWire(e[n]))}fromWire(e,n){return this.#t(({kind:r},i)=>r.fromWire(e[i],n))}},$t=class extends T{constructor(e,n,r=0){super(e);
@@ -102,23 +102,23 @@ toWire(e))}#e(e){return this.#t.get(e)??this.wrong(`one of ${[...this.#t.keys()]
 `an array of ${this.type.name} names`,e),j(e.reduce((n,r)=>n|BigInt(this.#e(r)),0n))):this.#e(e)}fromWire(e){let n=[...this.#t];return this.type.flags?n.filter(
 ([,r])=>BigInt(r)&BigInt(e)).map(([r])=>r):n.find(([,r])=>r===e)?.[0]??this.wrong(`a member of ${this.type.name}`,e)}};function Gt(s,t,e=[]){let n=r=>Gt(s,r,e);switch(t.type){case"bool":return new jt(s);case"int":return new zt(s,t);case"float":return new Kt(s,t);case"vec2":return new at(
 s,t,2);case"vec3":return new at(s,t,3);case"quat":return new at(s,t,4);case"enum":return new Ht(s,t);case"literal":return new Ut(s,t.values);case"str":return new Nt(
-s,t);case"bytes":return new gt(s,t);case"reference":return new Y(s,t.target);case"list":case"tuple":return new H(s,n(t.item),t.max_length);case"set":case"frozen\
-set":return new Ct(s,n(t.item),t.max_length);case"dict":return new Bt(s,n(t.key),n(t.value),t.max_length);case"fixed":return new kt(s,t.items.map(n));case"optio\
-nal":return new Ft(n(t.item));case"struct":return Et(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new $t(s,t.items.map(n),t.zero);default:
-throw new u(`declares ${s} as ${t.type}, which this client does not know; update it`)}}function Et(s,t,e){let n=[{name:s,fields:t},...e??[]].map(i=>({...i,made:[]})),
+s,t);case"bytes":return new wt(s,t);case"reference":return new Y(s,t.target);case"list":case"tuple":return new H(s,n(t.item),t.max_length);case"set":case"frozen\
+set":return new Ct(s,n(t.item),t.max_length);case"dict":return new Bt(s,n(t.key),n(t.value),t.max_length);case"fixed":return new gt(s,t.items.map(n));case"optio\
+nal":return new Ft(n(t.item));case"struct":return kt(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new $t(s,t.items.map(n),t.zero);default:
+throw new u(`declares ${s} as ${t.type}, which this client does not know; update it`)}}function kt(s,t,e){let n=[{name:s,fields:t},...e??[]].map(i=>({...i,made:[]})),
 r=n.map(i=>new it(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(o=>De(i.name,...o,r)));return r[0]}function De(s,t,e,n=[]){let r=Gt(
 `${s}.${t}`,e,n),i=e.default===void 0?void 0:x(Ot(e.default));return{name:t,kind:r,press:e.press??!1,default:()=>i===void 0?r.zero():r.fromWire(i,nt)}}function Ne({
 type:s,item:t,key:e,value:n,items:r=[],fields:i={},linked:o=[]}){let a=[t,e,n,...r,...Object.values(i),...o];return s==="reference"||a.some(l=>l&&Ne(l))}var M={PREDICTORS:0,INPUT:1,SEED:2,SIZE:3},S={OWNER:1,EVERYONE:2,NOBODY:3},Ue=class{constructor(t,e,n){this.name=t;this.number=n;this.lineage=[t,...e.bases],this.
-controls=e.controls&&Et(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=De(t,i,o),{kind:l}=a,
+controls=e.controls&&kt(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=De(t,i,o),{kind:l}=a,
 c=l instanceof N?this.#e(l.toWords(a.default())):this.#t(r++,0),{smooth:h=!1,predicted:m=!1}=o,d=Ne(o);i.startsWith("_")||this.fields.push({...a,...c,smooth:h,predicted:m,
 refers:d,shadow:-1}),i==="_controls"&&(this.forwarded=c.first)}if(this.smooth=this.fields.filter(i=>i.smooth),this.predicted=this.fields.filter(i=>i.predicted),
 this.controls||this.predicted.length){this.exact=this.defaults.length;let i=M.SIZE;for(let o of this.predicted)o.kind instanceof U&&o.kind.scale&&(o.shadow=this.
 exact+i,i+=o.size);this.#e(Array(i).fill(0))}this.calls=Object.entries(e.calls).map(([i,o],a)=>({name:i,number:a,route:o.route,reliable:o.reliable,toServer:o.route===
-"server"||o.route==="request",parameters:Et(`${t}.${i}`,o.arguments),required:[...Object.values(o.arguments),{default:""}].findIndex(l=>"default"in l),result:o.
+"server"||o.route==="request",parameters:kt(`${t}.${i}`,o.arguments),required:[...Object.values(o.arguments),{default:""}].findIndex(l=>"default"in l),result:o.
 result?Gt(`the result of ${t}.${i}`,o.result):null}))}name;number;lineage;parts=[];fields=[];smooth;predicted;forwarded=-1;defaults=[];exact=-1;controls;calls;#t(t,e){
 let n={number:this.parts.length,first:t,size:e};return this.parts.push(n),n}#e(t){return this.#t(this.defaults.push(...t)-t.length,t.length)}},Yt=class{constructor(t,e){
 this.game=t;let{actors:n,messages:r,history:i}=e.services.replication;this.layouts=Object.entries(n).map((o,a)=>new Ue(...o,a)),this.messages=Object.entries(r).
-map(([o,a])=>Et(o,a.fields,a.linked)),this.depth=i,this.classBits=32-Math.clz32(Math.max(this.layouts.length-1,0));for(let{controls:o}of this.layouts)o&&!this.inputs.
+map(([o,a])=>kt(o,a.fields,a.linked)),this.depth=i,this.classBits=32-Math.clz32(Math.max(this.layouts.length-1,0));for(let{controls:o}of this.layouts)o&&!this.inputs.
 some(({name:a})=>a===o.name)&&this.inputs.push(o)}game;layouts;messages;inputs=[];depth;classBits;under(t){let e=this.layouts.filter(({lineage:n})=>n.includes(t));
 return e.length?e:q(this.game,"actor class",t,this.layouts)}message(t){return this.messages.find(e=>e.name===t)??q(this.game,"message",t,this.messages)}};function q(s,t,e,n){
 let r=n.map(i=>i.name).join(", ")||"none";throw new p(`${s} has no ${t} ${e}; it has ${r}`)}function C({words:s}){let t=Number(s[0]),e=t%2**20;return{possessed:(e&1)===1,interval:(e>>1&2047)+1,teleports:e>>12,ownerId:(t-e)/2**20}}var lt=class{constructor(t){
@@ -127,12 +127,12 @@ e--;return e}madeAt(t){let e=this.versions[this.find(t)];return e?.tick===t?e:vo
 e)),n!==void 0}store(t){let e=this.find(t.tick);e<0&&this.versions.length||(this.versions.splice(e+1,0,t),this.versions.length>this.depth&&this.versions.shift())}};
 function Ce(s,t,e,n){let r=s.flag(),i=r&&!s.flag(),o=t-s.count()+1;if(i)return n?.confirm(o,t)??!0;let a=r?1/0:o-s.count(),l=r?n?.newest:n?.madeAt(a),c=r?null:e.
 parts.map(()=>s.flag()),h=n!==void 0&&(r||l!==void 0),m={tick:o,heldUntil:t,words:[],objects:[],hidden:[]};return e.parts.forEach(({first:d,size:f},k)=>{let A=c?
-c[k]:s.flag(),$=(A?!r:!r||s.flag())?l:void 0;m.hidden[k]=!A&&($?.hidden[k]??!0);for(let mt=d;mt<d+f;mt++)m.words[mt]=A?s.word($?.words[mt]??0):($?.words??e.defaults)[mt];
+c[k]:s.flag(),$=(A?!r:!r||s.flag())?l:void 0;m.hidden[k]=!A&&($?.hidden[k]??!0);for(let ut=d;ut<d+f;ut++)m.words[ut]=A?s.word($?.words[ut]??0):($?.words??e.defaults)[ut];
 if(f)return;let Rt=A?s.bytes():null;m.objects[d]=Rt&&h?or(e,d,$?.objects[d],Rt):$?.objects[d]}),!n||n.confirm(o,t)?!0:(h&&n.store(m),h)}function or(s,t,e,n){return s.
 fields.find(({first:i,size:o})=>!o&&i===t)?.kind instanceof H?ar(e??[],x(n)):x(n)}function ar(s,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
-0&&n>=0&&e+n<=s.length))throw new u("sent a malformed edit");return s.slice(e,e+n)})}var vt=(s,t)=>`change ${s}.${t}`,Vt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#r=[];flush(){
+0&&n>=0&&e+n<=s.length))throw new u("sent a malformed edit");return s.slice(e,e+n)})}var Et=(s,t)=>`change ${s}.${t}`,Vt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#r=[];flush(){
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#i(this.#n,!0)}flushHeld(){this.#i(this.#r,!1)}#i(t,e){for(let[n,
-r,i]of t.splice(0))for(let o of n.layout.lineage){let[a,l]=[vt(o,r.name),[n.actor,i]];e&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,a,l),this.handlers.
+r,i]of t.splice(0))for(let o of n.layout.lineage){let[a,l]=[Et(o,r.name),[n.actor,i]];e&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,a,l),this.handlers.
 emit(a,...l)}}publish(t){let e=t.map(({link:n})=>n);for(let n of t)this.#s(n);for(let[n,r]of t.entries())this.population.hooks?.updated(r,e[n])}#s(t){let{shown:e,
 confirmed:n,history:r,layout:i}=t,o=r.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=C(o),t.parentId=Number(o.words[1]),t.isMine?this.mine.add(
 t):this.mine.delete(t);let l=!e||a||o.objects.some((h,m)=>h!==e.objects[m]);l&&this.#a(t);let c=this.#o(t);for(let h of i.fields){let m=n[h.name],d=!e||lr(h,e,o);
@@ -163,8 +163,8 @@ this.session.limits.nesting]));return this.#s(g.CALL,[0,t,e.number,l,a],e.reliab
 let{session:r}=this;if(r.reason)throw new p(`the client is not connected: ${r.reason.text}`);if(this.#n)throw new p(`this actor is gone, since ${this.#n}; get i\
 t from the world again`);let i=r.limits.calls_per_s;if(this.#r=Math.min(this.#r+(r.now-this.#i)*i,i*bn),this.#i=r.now,this.#r<1)throw new I(`${i*bn} calls in a \
 burst is over the limit calls_per_s=${i}`);!n&&!r.connected||(r.channel(n?"stream":"events").send(y(e,new v().byte(t))),this.#r--,this.sent=!0)}settle(t,e,n,r){
-let i=this.#t.get(t);e===yn.ANSWERED?i?.resolve(i.call.result?.fromWire(n,r)):i?.reject(new(e===yn.REFUSED?K:pt)(String(n))),this.#t.delete(t)}end(t){this.#n=t;
-for(let{reject:e}of this.#t.values())e(new pt(t));this.#t.clear()}};var ur=256,mr=60,wn=3;function gn(s,t,e){if(s[0]!==g.AT)return[e,s];if(s.length<=wn)throw new u("sent a malformed tick");let n=(s[1]|s[2]<<8|s[3]<<16)-t<<8>>8;return[
+let i=this.#t.get(t);e===yn.ANSWERED?i?.resolve(i.call.result?.fromWire(n,r)):i?.reject(new(e===yn.REFUSED?K:mt)(String(n))),this.#t.delete(t)}end(t){this.#n=t;
+for(let{reject:e}of this.#t.values())e(new mt(t));this.#t.clear()}};var ur=256,mr=60,wn=3;function gn(s,t,e){if(s[0]!==g.AT)return[e,s];if(s.length<=wn)throw new u("sent a malformed tick");let n=(s[1]|s[2]<<8|s[3]<<16)-t<<8>>8;return[
 t+n,s.subarray(1+wn)]}var Be=(s,t)=>`call ${s}.${t}`,Fe=s=>`message ${s}`,Qt=class{constructor(t,e,n){this.population=t;this.post=e;this.handlers=n;this.publisher=
 new Vt(t,n)}population;post;handlers;publisher;player=null;beat={paused:!1,worldTick:0,networkTick:0};messageTick=0;#t=0;#e=[];#n=0;#r=[];worldTickAt(t){let{paused:e,
 worldTick:n,networkTick:r}=this.beat;return e?n:n+t-r}receiveStream(t){this.#e.push(t)}receiveEvent(t,e){let n=new D(t);this.#r.push({position:n.varint(),cameAt:e,
@@ -209,18 +209,18 @@ Zt);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=
 chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new K("the server refused the upload")):this.#t.
 get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new _(t));this.#t.clear()}};var ne=class{outbox;#t;constructor(t,e){this.#t=new te(t,e),this.outbox=new ee(t,e),t.routes.set(Zt,n=>{n.length&&this.#t.add(x(n))}),t.routes.set(dt,n=>{let[r,
 i,o]=x(n);r===B.DONE&&this.outbox.onDone(i,o),r===B.CANCEL&&this.#t.forget(i),r===B.OFFER&&(t.channel(dt).send(y([B.HELLO,!1])),t.channel(dt).send(y([B.NO_SOCKET])))})}update(){
-this.#t.update(),this.outbox.update()}};var ut=64,gr=ut/8,An=4,kr=1,Er=64,re=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#r=0;at(t){return(this.#t.filter(([e])=>e<=t).at(-1)?.[1]??0)/ut}note(t,e){
-let n=Math.max(Math.round(e*ut),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=gr)&&(L(this.#t,[t,n],Er),this.#r=An)}poll(t){t||(this.#r=An);let e=this.#r||
-(this.#e-this.#n)*this.tickS>=kr;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#r=Math.max(this.#r-1,0),this.#t.at(-1)}};var vr=32;function xn({fields:s},t){return Object.fromEntries(s.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ie=class{constructor(t,e,n){this.inputs=t;this.
+this.#t.update(),this.outbox.update()}};var vt=64,gr=1,An=4,kr=1,Er=512,re=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#r=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
+0)/vt}note(t,e){let n=Math.max(Math.round(e*vt),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=gr)&&(L(this.#t,[t,n],Er),this.#r=An)}poll(t){t||(this.#r=
+An);let e=this.#r||(this.#e-this.#n)*this.tickS>=kr;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#r=Math.max(this.#r-1,0),this.#t.at(-1)}};var vr=32;function xn({fields:s},t){return Object.fromEntries(s.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ie=class{constructor(t,e,n){this.inputs=t;this.
 depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#r=[];#i=0;get held(){return this.#t&&Object.freeze({...this.#t.
 controls})}set(t,e,n,r=rt){let i=({fields:c})=>Object.keys(t??{}).every(h=>c.some(m=>m.name===h)),o=e&&i(e)?e:this.inputs.find(i)??e??this.inputs[0];if(t&&!o)throw new p(
 "this game takes no controls, since no actor has a simulate method");let a=t&&o.check(t,[0,r]);(!a||o.name!==this.#t?.kind.name)&&(this.#e={}),this.#t=a&&{kind:o,
 controls:a};let l=!1;for(let c of a?o.fields.filter(({press:h})=>h):[])!a||b(a[c.name],c.default())||(this.#e[c.name]=a[c.name],a[c.name]=c.default(),l=!0);(l||
 !Object.keys(this.#e).length||this.#n?.viewed===n)&&(this.#n={held:this.#t,viewed:n})}sample(t,e,n){let{held:r,viewed:i}=this.#n??{held:this.#t,viewed:n},o=this.#e;
 if(this.#e={},this.#n=null,!e)return;let a=r?.kind.name===e.name?r.controls:null,l=e.toWire(a?{...a,...o}:e.zero()),c=e.fromWire(l,this.directory),h=Math.max(Math.
-round((t-i)*ut),0);this.#r.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,pressed:!!a&&Object.keys(o).length>0}),this.#r.splice(this.depth),b(l,e.toWire(e.zero()))||
+round((t-i)*vt),0);this.#r.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,pressed:!!a&&Object.keys(o).length>0}),this.#r.splice(this.depth),b(l,e.toWire(e.zero()))||
 (this.activeTick=t)}at(t,e){let n=this.#r.find(r=>r.tick===t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),nt)}lagAt(t){let e=this.#r.find(
-n=>n.tick===t);return e?e.lag/ut:null}cut(){this.#r.length=0,this.#n=null,this.#e={}}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===this.#i)return null;let i=this.#i-
+n=>n.tick===t);return e?e.lag/vt:null}cut(){this.#r.length=0,this.#n=null,this.#e={}}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===this.#i)return null;let i=this.#i-
 t;if(this.#i=r.tick,n&&this.confirmedTick>this.activeTick)return null;let o=[],a;for(let{tick:l,kind:c,wire:h,lag:m,pressed:d}of this.#r){let f=l>i;if(c.name!==
 r.kind.name||o.length===3*vr||!f&&l<=Math.max(this.confirmedTick,r.tick-e))break;!f&&!d||(o.push(r.tick-l,m,b(h,a)?null:h),a=h)}return y([0,this.inputs.findIndex(
 ({name:l})=>l===r.kind.name),r.tick,o])}};var Sr=5,se=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new WeakMap;#n=new Map;#r=new WeakMap;arrive(t){
@@ -229,12 +229,12 @@ t,this.#s(t,e),()=>{this.drawn.delete(t),this.#n.get(r)===i&&this.#n.delete(r)})
 t,e),()=>this.drawn.delete(t))}leaveAfter(t,e){let{viewTick:n,share:r}=this.smoothing;this.#o(t,n+e-r,()=>this.drawn.delete(t)),this.#i("despawned",t)}value(t,e){
 if(t.alive)return this.smoothing.value(t,e);let n=Math.min(this.smoothing.viewTick,this.#e.get(t)??0);return this.drawn.has(t)?this.smoothing.value(t,e,n):void 0}leaveTimeline(t,e=0){
 t.alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}#i(t,e){this.whenDrawn(e,0,t,[e.actor]),this.handlers.emit(t,e.actor)}whenDrawn(t,e,n,r){this.handlers.
-has(ft(n))&&this.#o(t,this.#s(t,e),()=>this.handlers.emit(ft(n),...r))}#s(t,e){let{viewTick:n,tickS:r}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Sr/
+has(pt(n))&&this.#o(t,this.#s(t,e),()=>this.handlers.emit(pt(n),...r))}#s(t,e){let{viewTick:n,tickS:r}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Sr/
 r);if(!t?.layout.smooth.length||!e)return i;let o=t.link.interval-1;return e<=t.history.newest.tick+o?i+o:i}#o(t,e,n){let r=Math.max(e,this.smoothing.viewTick,(t&&
 this.#e.get(t))??0);t&&this.#e.set(t,r);let[i,o]=[0,this.#t.length];for(;i<o;){let a=i+o>>1;this.#t[a].due<=r?i=a+1:o=a}return this.#t.splice(i,0,{due:r,act:n}),
 r}advance(){let{tracks:t,viewTick:e,choices:n}=this.smoothing;for(let r of t.values())this.#a(r);this.run(n.interpolating?Math.max(e,this.cutTick):1/0)}run(t){for(;this.#t[0]?.
 due<=t;)this.#t.shift()?.act()}#a(t){let{entity:e,fields:n}=t,r=this.#r.get(t)??n;this.#r.set(t,n);for(let{name:i}of r===n?[]:e.layout.predicted)if(!b(r[i],n[i]))
-for(let o of e.layout.lineage)this.whenDrawn(e,0,vt(o,i),[e.actor,r[i]])}};var St=[];for(let s=2;St.length<64;s++)St.every(t=>s%t)&&St.push(s);var Mn=s=>s%1*2**32|0,Tn=St.slice(0,8).map(s=>Mn(Math.sqrt(s))),Ar=St.map(s=>Mn(Math.cbrt(s))),
+for(let o of e.layout.lineage)this.whenDrawn(e,0,Et(o,i),[e.actor,r[i]])}};var St=[];for(let s=2;St.length<64;s++)St.every(t=>s%t)&&St.push(s);var Mn=s=>s%1*2**32|0,Tn=St.slice(0,8).map(s=>Mn(Math.sqrt(s))),Ar=St.map(s=>Mn(Math.cbrt(s))),
 F=(s,t)=>s>>>t|s<<32-t;function Rn(s){let t=new Uint8Array(64),e=new DataView(t.buffer);t.set(s),t[s.length]=128,e.setUint32(60,8*s.length);let n=new Int32Array(
 64),[r,i,o,a,l,c,h,m]=Tn;for(let d=0;d<64;d++){if(d<16)n[d]=e.getInt32(4*d);else{let[A,$]=[n[d-15],n[d-2]],Rt=(F(A,7)^F(A,18)^A>>>3)+(F($,17)^F($,19)^$>>>10);n[d]=
 n[d-16]+n[d-7]+Rt}let f=m+(F(l,6)^F(l,11)^F(l,25))+(l&c^~l&h)+Ar[d]+n[d],k=(F(r,2)^F(r,13)^F(r,22))+(r&i^r&o^i&o);[m,h,c,l,a,o,i,r]=[h,c,l,a+f|0,o,i,r,f+k|0]}for(let[
@@ -405,7 +405,7 @@ size){for(let e of[...this.#r.keys()].slice(0,t))this.#c(e,!1)}};var ii=1.25,xe=
 r}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Se;#n=new Float64Array(xe).fill(-1);#r=-1;#i;handle(t,e){if(this.reason||!_t(t,this.#t))
 return;let n=new D(t,this.#t.length),r=n.varint();if(r<=this.#r-xe||this.#n[r%xe]===r)return;this.#n[r%xe]=r,this.#r=Math.max(this.#r,r),this.heardAt=e;let i=!1;
 for(;n.left;){let o=n.byte();if(o===w.PADDING)break;if(i||=o!==w.ACK,o===w.ACK)this.recovery.readAck(n,e);else if(o===w.CLOSE){this.reason={cause:qe[n.byte()]??
-"closed",text:yt.decode(n.sized())};return}else if(o>=w.SEGMENT&&o<=w.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==w.PING)throw new u(`se\
+"closed",text:ft.decode(n.sized())};return}else if(o>=w.SEGMENT&&o<=w.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==w.PING)throw new u(`se\
 nt the unknown frame type ${o}`)}this.#e.accept(r,i,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for\
  ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(ii,e/4),r=[];for(;;){let i=this.#s(),
 o=i.length,a=o+this.mailroom.payloadBytes+z,l=[];for(let h of this.urgent)h.write(i,a,l);if(this.recovery.flightBytes<si)for(let h of this.channels)h.write(i,a,
@@ -497,12 +497,12 @@ dialer,{predictor:i,tickS:o=0,ahead:a,behind:l}=this.#i?.prediction??{},c=i?.cor
 0)].map(k=>k*o*1e3);return{transport:t,rttMs:h*1e3,loss:m,bytesSent:e,bytesReceived:n,corrections:c,leadMs:d,delayMs:f}}update(){if(this.#l)throw new p("update(\
 ) was called from inside an update");this.#a=this.#t(),this.#u()}#u(){let t=this.#n;this.#l=!0;try{t.finished||t.receive(this.#t()),t.reason||this.#i?.update(),
 t.finished||t.send()}catch(e){let n=e instanceof u?e.message:`sent something unreadable (${e})`;t.close({text:`protocol error: the server ${n}`,cause:"protocol"}),
-t.finish()}this.#l=!1,t.finished&&this.#p()}#c(t){this.#i?t(this.#i.catalog):this.#s.push(t)}#d(t,e,n){return this.#e.add(n?.drawn?ft(t):t,e)}on(t,e,n){if(!Xn.includes(
+t.finish()}this.#l=!1,t.finished&&this.#p()}#c(t){this.#i?t(this.#i.catalog):this.#s.push(t)}#d(t,e,n){return this.#e.add(n?.drawn?pt(t):t,e)}on(t,e,n){if(!Xn.includes(
 t))throw new p(`there is no event ${t}; there are ${Xn.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawned")throw new p(`drawn is for calls, messages, chan\
 ges, spawned and despawned; ${t} is not drawn`);return this.#d(t,e,n)}onChange(t,e,n,r){return this.#c(i=>{let{fields:o}=i.under(t)[0];return o.some(a=>a.name===
-e)||q(t,"field",e,o)}),this.#d(vt(t,e),n,r)}onCall(t,e,n,r){return this.#c(i=>{let o=i.under(t)[0].calls.filter(({toServer:a})=>!a);return o.some(a=>a.name===e)||
+e)||q(t,"field",e,o)}),this.#d(Et(t,e),n,r)}onCall(t,e,n,r){return this.#c(i=>{let o=i.under(t)[0].calls.filter(({toServer:a})=>!a);return o.some(a=>a.name===e)||
 q(t,"call to clients",e,o)}),this.#d(Be(t,e),n,r)}onMessage(t,e,n){return this.#c(r=>r.message(t)),this.#d(Fe(t),e,n)}predict(t,e={}){let n=on(e);this.#c(r=>an(
 r,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(!this.#i?.replica.player)throw new p("the client has not joined; await client.joined first");this.#i.
 post.message(t,e,n)}upload(t,e=""){if(!this.player||this.reason)throw new p("the client is not in the game; await client.joined first");if(!this.#i?.bulk)throw new p(
 "the game has no bulk channel; add Bulk() to its services");return this.#i.bulk.outbox.add(t,e)}close(t="the player left"){this.#n.close({text:t,cause:"closed"}),
-this.#n.finished&&this.#p()}#m=()=>{this.close(),this.#n.finish()};#p(){clearInterval(this.#r),globalThis.removeEventListener?.("pagehide",this.#m)}};function Vl(s={}){return new Ie(s)}export{E as FieldError,I as LimitError,u as ProtocolError,K as Refused,pt as RequestFailed,_ as TickwireError,p as UsageError,Vl as connect};
+this.#n.finished&&this.#p()}#m=()=>{this.close(),this.#n.finish()};#p(){clearInterval(this.#r),globalThis.removeEventListener?.("pagehide",this.#m)}};function Vl(s={}){return new Ie(s)}export{E as FieldError,I as LimitError,u as ProtocolError,K as Refused,mt as RequestFailed,_ as TickwireError,p as UsageError,Vl as connect};

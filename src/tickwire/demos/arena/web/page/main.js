@@ -1,7 +1,7 @@
 // Joins the arena. The address may give ?name= and ?transport=websocket or webtransport.
 
 import { Input } from "./input.js";
-import { burn, fly } from "./rules.js";
+import { burn, fly, LASER_TICKS, traceLaser } from "./rules.js";
 import { connect } from "./tickwire.js";
 import { colourOf, View } from "./view.js";
 
@@ -30,8 +30,10 @@ const drawn = { drawn: true };
 
 client.predict("Ship", { simulate: (ship, controls, dt) => fly(client.world, ship, controls, dt) });
 client.predict("Rocket", { step: (rocket, dt) => burn(client.world, rocket, dt) });
-client.onCall("Ship", "beam", (ship, length, hit) => view.addBeam(ship, length, hit), drawn);
+client.onCall("Ship", "beam", (ship, ...beam) => ship.role !== "autonomous" && view.addBeam(ship, ...beam), drawn);
+client.onChange("Ship", "cooldown", addOwnBeam, drawn);
 client.onCall("Ship", "explode", (ship, position) => view.addExplosion(ship, position), drawn);
+client.on("despawned", (actor) => actor.$type === "Rocket" && view.addExplosion(actor, actor.position, 0.3), drawn);
 client.onChange("Ship", "health", flashIfHurt, drawn);
 client.on("joined", () => show("notice", ""));
 client.on("reconnecting", () => show("notice", "Reconnecting…"));
@@ -53,6 +55,13 @@ for (const choice of /** @type {const} */ (["predicting", "interpolating"])) {
 document.onvisibilitychange = () => {
   client.controls = null;
 };
+
+/** The call would take a round trip, but the cooldown is predicted. A correction moves it only a little.
+ * @param {import("./arena.js").Ship} ship @param {number} old */
+function addOwnBeam(ship, old) {
+  if (old + LASER_TICKS / 2 >= ship.cooldown || ship.cooldown > LASER_TICKS) return;
+  view.addBeam(ship, ...traceLaser(ship, client.world.drawn("Ship")));
+}
 
 /** @param {import("./arena.js").Ship} ship @param {number} old */
 function flashIfHurt(ship, old) {

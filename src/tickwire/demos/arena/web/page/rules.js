@@ -5,7 +5,8 @@ export const HALF_HEIGHT = 16.5;
 export const SHIP_RADIUS = 0.9;
 const THRUST = 60;
 const DRAG = 5;
-const LASER_TICKS = 10;
+const LASER_RANGE = 30;
+export const LASER_TICKS = 10;
 const ROCKET_TICKS = 24;
 const ROCKET_SPEED = 20;
 
@@ -38,14 +39,36 @@ export function fly(world, ship, controls, dt) {
 }
 
 /**
- * Rocket.step.
+ * Rocket.step, without the damage.
  * @param {World} world
  * @param {import("./arena.js").Rocket} rocket
  * @param {number} dt
  */
 export function burn(world, rocket, dt) {
   rocket.position = along(rocket.position, rocket.heading, ROCKET_SPEED * dt);
-  if (!--rocket.fuel) world.despawn(rocket);
+  rocket.fuel--;
+  const { x, y } = rocket.position;
+  /** @param {import("./arena.js").Ship} ship */
+  const hits = ({ position, owner }) =>
+    Math.hypot(position.x - x, position.y - y) < SHIP_RADIUS + 0.3 && owner !== rocket.owner;
+  if (world.rewind(rocket.owner, () => world.all("Ship").some(hits)) || !rocket.fuel) world.despawn(rocket);
+}
+
+/**
+ * Ship.trace_laser: how far the beam goes, and whether one of these ships ends it.
+ * @param {import("./arena.js").Ship} ship
+ * @param {import("./arena.js").Ship[]} ships
+ * @returns {[length: number, hit: boolean]}
+ */
+export function traceLaser({ id, position, heading }, ships) {
+  const [cos, sin] = [Math.cos(heading), Math.sin(heading)];
+  let reach = LASER_RANGE;
+  for (const other of ships) {
+    const [x, y] = [other.position.x - position.x, other.position.y - position.y];
+    const ahead = x * cos + y * sin;
+    if (other.id !== id && ahead > 0 && ahead < reach && Math.abs(y * cos - x * sin) < SHIP_RADIUS) reach = ahead;
+  }
+  return [reach, reach < LASER_RANGE];
 }
 
 /** @param {import("./tickwire.js").Vec2} start @param {number} angle @param {number} distance */

@@ -57,15 +57,15 @@ export class View {
     });
   }
 
-  /** @param {Ship} ship @param {Vec2} position */
-  addExplosion(ship, position) {
+  /** @param {Ship | Rocket} actor @param {Vec2} position */
+  addExplosion(actor, position, size = 1) {
     const sparks = Array.from({ length: SPARKS }, () => [Math.random() * 2 * Math.PI, 1.5 + Math.random() * 4]);
     this.#add(0.9, (age) => {
-      const spread = 1 - (1 - age) ** 3;
-      this.#glow(position, 1.5 + 4 * spread, `rgb(255 150 80 / ${0.8 * (1 - age) ** 2})`);
+      const spread = size * (1 - (1 - age) ** 3);
+      this.#glow(position, 1.5 * size + 4 * spread, `rgb(255 150 80 / ${0.8 * (1 - age) ** 2})`);
       for (const [angle, reach] of sparks) {
         const [tail, tip] = [0.75, 1].map((share) => along(position, angle, reach * spread * share));
-        this.#line(tail, tip, colourOf(ship, 1 - age), 0.1);
+        this.#line(tail, tip, colourOf(actor, 1 - age), 0.1);
       }
     });
   }
