@@ -208,3 +208,66 @@ def test_a_correction_of_a_rotation_and_of_an_angle_fades_the_short_way():
     sim.run(seconds=1)
     for turns, end in zip(zip(*seen, strict=True), (1.0, math.tau - 3), strict=True):
         assert turns[-1] == pytest.approx(end) and -1e-9 < min(strides(turns)) <= max(strides(turns)) < 0.1
+
+
+def test_a_drawn_change_finds_the_value_that_it_left():
+    class Boss(tw.Actor):
+        health: int = 100
+
+    sim, world, client = stage(Walker, Boss, latency_ms=20)
+    sim.network = tw.Network(latency_ms=20, jitter_ms=40)
+    boss, changes = world.spawn(Boss()), []
+    client.on_change(Boss, "health", lambda boss, old: changes.append((old, boss.health)), drawn=True)
+    for _ in range(90):
+        boss.health -= 1
+        sim.run(ticks=1)
+    sim.run(seconds=1)
+    assert [old for old, _ in changes[1:]] == [new for _, new in changes[:-1]] and changes[-1][1] == 10
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_over_a_lossy_link_an_actor_is_drawn_exactly_between_its_events_and_does_not_wait_at_its_start(seed):
+    sim, world, client = launch_pad(loss=0.1, seed=seed)
+    sprites, paths = set(), {}
+    client.on(tw.Spawned, lambda event: sprites.add(event.actor), drawn=True)
+    client.on(tw.Despawned, lambda event: sprites.remove(event.actor), drawn=True)
+
+    def draw():
+        assert set(client.world.drawn(Rocket)) == sprites
+        for rocket in client.world.drawn(Rocket):
+            paths.setdefault(rocket.id, []).append(rocket.x)
+
+    sim.each_frame.append(draw)
+    for _ in range(60):
+        world.spawn(Rocket())
+        sim.run(seconds=0.3)
+    assert max(path.count(path[0]) for path in paths.values()) <= sim.frame_rate / 30  # One tick.
+
+
+def test_a_teleport_that_was_only_predicted_is_not_drawn_being_taken_back():
+    class Jumper(Walker):
+        def simulate(self, controls: Keys, dt: float) -> None:
+            if controls.fire and not self.world.is_server:
+                self.x += 100
+                self.net.teleport()
+
+    sim, _, client = stage(Jumper)
+    xs, client.controls = trace(sim, client, Jumper), Keys(fire=True)
+    sim.run(seconds=1)
+    assert set(xs) == {0, 100} and xs[-1] == 0
+
+
+def test_an_actor_that_stops_as_it_changes_timeline_stays_where_it_stopped():
+    class Car(Walker):
+        parked: bool = tw.field(predicted=True)
+
+        def simulate(self, controls: Keys, dt: float) -> None:
+            if controls.fire:
+                self.parked = True
+                self.world.possess(self.owner, None)
+            self.x += 20 * dt * (not self.parked)
+
+    sim, world, client = stage(Car)
+    xs, client.controls = trace(sim, client, Car), Keys(fire=True)
+    sim.run(seconds=2)
+    assert max(xs) == pytest.approx(world.one(Car).x, abs=0.02) and min(strides(xs)) > -0.02

@@ -271,8 +271,9 @@ def test_a_pause_stops_what_is_predicted_and_nothing_makes_up_for_it():
     sim, world, client = stage(Walker, Clock)
     clock = world.spawn(Clock())
     sim.run(seconds=1)
-    world.paused = True
+    before, world.paused = trace(sim, client, Clock), True
     sim.run(seconds=1)
+    assert min(strides(before)) > -0.03
     assert client.world.drawn(Clock)[0].x == clock.x
     xs, world.paused = trace(sim, client, Clock), False
     sim.run(seconds=1)

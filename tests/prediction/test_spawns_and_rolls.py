@@ -200,3 +200,60 @@ def test_a_spawn_that_waits_for_the_server_outlives_a_replay_from_before_it():
         sim.run(until=lambda: not client.world.all(Loot))  # noqa: B023
         lives.append(sim.now - began)
     assert lives[1] == pytest.approx(lives[0], abs=0.04)
+
+
+class Coin(tw.Actor):
+    x: float = 1.0
+    is_fake: bool = tw.field(when=tw.When.NEVER)
+
+
+class Collector(Walker):
+    coins: int = tw.field(predicted=True)
+
+    def simulate(self, controls: Keys, dt: float) -> None:
+        super().simulate(controls, dt)
+        for coin in self.world.all(Coin):
+            if abs(coin.x - self.x) < 0.5 and not coin.is_fake:
+                self.coins += 1
+                self.world.despawn(coin)
+
+
+@pytest.mark.parametrize("loss", [0.0, 0.05])
+def test_a_pickup_that_nobody_predicts_goes_at_once_and_counts_once(loss):
+    sim, world, client = stage(Collector, Coin, loss=loss)
+    world.spawn_many([Coin(x=n) for n in range(1, 11)])
+    sim.run(seconds=1)
+    counts, mine, client.controls = [], client.mine(Collector), Keys(dx=1)
+    sim.each_frame.append(lambda: counts.append((mine.coins, len(client.world.drawn(Coin)))))
+    for _ in range(5):
+        world.one(Collector).x += 0.01  # For replays.
+        sim.run(seconds=0.5)
+    assert counts == sorted(counts, key=lambda pair: pair[0]) and {sum(pair) for pair in counts} == {10}
+    assert mine.coins == 10 and len(sim.events(client, tw.Despawned)) == 10
+
+
+def test_a_pickup_that_the_server_does_not_grant_comes_back():
+    sim, world, client = stage(Collector, Coin)
+    world.spawn(Coin(is_fake=True))
+    sim.run(seconds=1)
+    coin, client.controls = client.world.one(Coin), Keys(dx=1)
+    sim.run(until=lambda: not coin.alive)
+    sim.run(seconds=2)
+    assert client.world.drawn(Coin) == [coin] and client.mine(Collector).coins == 0
+
+
+def test_a_shell_bursts_once_whichever_packet_is_lost():
+    class Shell(Bolt):
+        def step(self, dt):
+            super().step(dt)
+            if self.x > 4.9:
+                self.world.despawn(self)
+                self.world.spawn(Bolt(), owner=self.owner)
+
+    for lost in range(15, 23):
+        sim, _, client, _ = gun(lambda gun: gun.world.spawn(Shell(), owner=gun.owner), Shell)
+        client.controls = Keys(fire=True)
+        for tick in range(45):
+            client.network = tw.Network(latency_ms=75, loss=1.0) if tick == lost else None
+            sim.run(ticks=1)
+        assert sum(type(event.actor) is Bolt for event in sim.events(client, tw.Spawned)) == 1

@@ -44,7 +44,7 @@ def check_handler(label: str, handler: Any, *parameters: str) -> None:
 class RpcReceiver(Messenger):
     def __init__(self, store: ClientStore, known: Mapping[int, Actor], emit: Callable[[Event], None]) -> None:
         """`known` has the actors that the server counts on the client to hold."""
-        self._store, self._known, self._emit = store, known, emit
+        self._store, self._known, self.emit = store, known, emit
         self.send_call: Callable[[Actor, Call, tuple[Any, ...]], Any] | None = None
         self.replies: dict[int, tuple[Call, Reply[Any]]] = {}
         """Those that are awaited, by the number of their request."""
@@ -59,7 +59,7 @@ class RpcReceiver(Messenger):
         self._is_running_a_call = False
         self._call_handlers: list[tuple[Call, Callable[..., object], bool]] = []
         self._event_handlers: Handlers = []
-        self._drawn_handlers: Handlers = []
+        self.drawn_handlers: Handlers = []
 
     def invoke(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Any:
         if self._store.access.predicting:
@@ -78,7 +78,7 @@ class RpcReceiver(Messenger):
                 raise UsageError(
                     f"drawn=True is for RPCs, messages, Spawned and Despawned; {what.__name__} is not drawn"
                 )
-            (self._drawn_handlers if drawn else self._event_handlers).append((what, handler))
+            (self.drawn_handlers if drawn else self._event_handlers).append((what, handler))
         elif (call := call_of(what)) is not None and not call.to_server:
             self._call_handlers.append((call, handler, drawn))
         else:
@@ -86,15 +86,10 @@ class RpcReceiver(Messenger):
                 f"on takes an rpc.owner or rpc.multicast method, or a class of event or message; not {what!r}"
             )
 
-    def emit(self, event: ActorEvent | Received) -> None:
-        """For an event that has a place in the picture."""
-        self._emit(event)
-        if self._drawn_handlers:
-            # An actor's events wait for what the picture has planned for it, which is that spawn or despawn.
-            handle, tick = (
-                (None, self._store.message_tick) if isinstance(event, Received) else (event.actor.__handle__, 0)
-            )
-            self._store.picture.when_drawn(handle, tick, partial(self._run_handlers, event, self._drawn_handlers))
+    def await_picture(self, event: ActorEvent | Received) -> None:
+        """For an event that has just been emitted. An actor's wait for that spawn or despawn in the picture."""
+        handle, tick = (None, self._store.message_tick) if isinstance(event, Received) else (event.actor.__handle__, 0)
+        self._store.picture.when_drawn(handle, tick, partial(self._run_handlers, event, self.drawn_handlers))
 
     def deliver(self, events: list[Event]) -> None:
         """Run the handlers that `on` was given for events and messages."""
@@ -127,7 +122,9 @@ class RpcReceiver(Messenger):
                 if may_wait and lookup and lookup.missed:
                     return False
                 if not self.muted:
-                    self.emit(Received(message))
+                    self.emit(event := Received(message))
+                    if self.drawn_handlers:
+                        self.await_picture(event)
             case wire.CALL, [int(actor_id), int(number), arguments]:
                 return self._run_call(self._known.get(actor_id), number, arguments, may_wait)
             case wire.REPLY, [int(request), int(outcome), value] if request in self.replies:

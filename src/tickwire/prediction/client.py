@@ -17,6 +17,7 @@ from tickwire.prediction.past import rewound
 from tickwire.prediction.picture import Picture
 from tickwire.prediction.predictor import MAX_REPLAY_S, Predictor
 from tickwire.prediction.presses import Presses
+from tickwire.prediction.removals import Removals
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.settings import Settings
 from tickwire.prediction.silence import Silence
@@ -61,7 +62,10 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self._smoothing = Smoothing(store, reach_ticks, settings.correction_s)
         self._picture = Picture(store, self._smoothing, replica.calls.catch_up)
         self._tracks = Tracks(replica, self._picture, stepper, self.controller, self._depth)
-        self._predictor = Predictor(replica, self._tracks, stepper, self._presses, self._depth, self._stall_ticks)
+        removals = Removals(replica, self._tracks, self._picture)
+        self._predictor = Predictor(
+            replica, self._tracks, removals, stepper, self._presses, self._depth, self._stall_ticks
+        )
         self._samplers = [Sampler(table, reach_ticks) for table in store.tables if table.layout.smooth]
         self._changes = PredictedChanges(replica)
         self._teleported: list[Actor] = []
@@ -102,7 +106,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
     def on_map(self) -> None:
         if self._replica.population.known:
             self._picture.cut_tick = self._clock.tick
-        self._predictor.spawns.settle(self._predictor.tick)
+        self._predictor.settle(self._predictor.tick)
         for controller in self._controllers.values():
             controller.cut()
 
@@ -257,7 +261,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
 
     def _correct(self, is_tick_due: bool) -> None:
         session, settled = self._session, None
-        if is_tick_due and self._tracks.all and session.connection is not None:
+        if is_tick_due and (self._tracks.all or self._predictor.removals.ticks) and session.connection is not None:
             is_backlogged = self._replica.population.waiting > 0
             settled = self._silence.settled(session.now, self._behind.time, session.connection, is_backlogged)
         if (self._tracks.news or settled is not None) and self._predictor.correct(settled):
@@ -317,6 +321,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
 
     def on_update(self, actor: Actor, former_link: int) -> None:
         link, track = actor.__handle__.link, self._tracks.all.get(actor)
+        self._predictor.removals.cancel(actor)
         if interval_of(link) != interval_of(former_link):
             self._smoothing.leave_timeline(actor, interval_of(link) - interval_of(former_link))
         self._tracks.consider(actor)

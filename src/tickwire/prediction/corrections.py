@@ -37,7 +37,7 @@ class CorrectionWatch:
                 self._on_found()
                 log.warning(
                     "%s.%s is corrected in most ticks, on a link without loss. Its predicted code depends on something "
-                    "that this client does not predict, or the server changes it outside simulate and step",
+                    "that this client does not predict or see, or the server changes it outside simulate and step",
                     key[0].name,
                     key[1],
                 )

@@ -22,7 +22,7 @@ cdef class Picture:
     @cython.locals(actor=Entity, handle=Handle, views=list)
     cpdef list drawn(self, object cls)
     cpdef object smoothed(self, object actor)
-    @cython.locals(table=Table, due=double)
+    @cython.locals(table=Table, due=double, made_at=cython.longlong)
     cpdef void arrive(self, Handle handle)
     cpdef void expect_end(self, Handle handle, long long tick)
     cpdef void leave_after(self, Handle handle, long long ticks)

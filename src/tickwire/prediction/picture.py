@@ -23,6 +23,8 @@ INTERVAL_SHIFT, INTERVAL_MASK = layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
 ARRIVE, LEAVE = object(), object()
 """The other plans are a callback, and the table in which to release a place."""
 MAX_AHEAD_S = 5.0
+LATE_TICKS = 1.5
+"""How long an actor whose spawn came late waits for its next update."""
 MOST_PLANS = 1 << 18
 """Past this many, the earliest come true before their time."""
 
@@ -67,12 +69,15 @@ class Picture:
     def arrive(self, handle: Handle) -> None:
         table = handle.table
         if table is not None:
-            due = self.due(handle, table, self.made_at(handle, table))
+            made_at = self.made_at(handle, table)
+            due = self.due(handle, table, made_at)
+            if table.shape.has_smooth and due < self.now and made_at == table.history.held_until(handle.place):
+                due = self.now + LATE_TICKS  # Or it would stand where it began, and then jump to where it is.
             self.plan(handle, max(due, self.ends.get(handle.id, due)) if self.ends else due, ARRIVE)
 
     def expect_end(self, handle: Handle, tick: int) -> None:
         if handle.table is not None and not handle.seed:
-            self.plan(handle, self.due(handle, handle.table, tick), LEAVE)
+            handle.is_ending, handle.drawn_at = True, max(handle.drawn_at, self.due(handle, handle.table, tick))
 
     def leave_after(self, handle: Handle, ticks: int) -> None:
         """For a predicted despawn, whose tick is over after so many ticks from the start of the last."""
@@ -80,7 +85,7 @@ class Picture:
         self.plan(handle, self.now + max(ticks - self.smoothing.share, 0.0), LEAVE)
 
     def depart(self, handle: Handle, table: Table, tick: int) -> None:
-        self.lingering[handle] = None
+        self.lingering[handle], handle.is_ending = None, True
         self.plan(handle, self.due(handle, table, tick), table)
         self.ends[handle.id] = handle.drawn_at
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tickwire.prediction import drawing
 from tickwire.prediction.presses import Presses
+from tickwire.prediction.removals import Removals
 from tickwire.prediction.silence import Settled
 from tickwire.prediction.spawns import Spawns
 from tickwire.prediction.stepper import Stepper
@@ -36,6 +37,7 @@ class Predictor:
         self,
         replica: Replica,
         tracks: Tracks,
+        removals: Removals,
         stepper: Stepper,
         presses: dict[type[Input], Presses],
         depth: int,
@@ -43,7 +45,7 @@ class Predictor:
     ) -> None:
         self._store, self._publisher, self._presses = replica.store, replica.publisher, presses
         self._tracks, self._stepper, self._depth, self._stall_ticks = tracks, stepper, depth, stall_ticks
-        self.spawns = Spawns(replica, tracks, stepper)
+        self.spawns, self.removals = Spawns(replica, tracks, stepper), removals
         self.tick = 0
         self.ticks = self.corrections = self.replayed_ticks = 0
         """Only a disagreement about a local player's own pawn counts as a correction."""
@@ -69,16 +71,26 @@ class Predictor:
 
     def despawn(self, actor: Actor) -> None:
         track = self._tracks.all.get(actor)
-        if track is not None and track.is_active and actor.alive:
-            for child in actor.net.children:
-                self.despawn(child)
+        if not actor.alive or actor.__handle__.store is not self._store:
+            return
+        for child in actor.net.children:
+            self.despawn(child)
+        if track is not None and track.is_active:
             track.record_end(self._store.tick)
-            self._tracks.take_out(track)
+            self._tracks.take_out(actor)
+        else:
+            self.removals.add(actor)
+
+    def settle(self, tick: int) -> None:
+        """Take back the spawns and despawns up to this tick that the server has not confirmed."""
+        self.spawns.settle(tick)
+        self.removals.settle(tick)
 
     def _announce(self) -> None:
         self._tracks.active()
         for track in self._stepper.unannounced():
             self._tracks.tell(track)
+        self.removals.announce()
 
     def forwarded(self, actor: Actor) -> Input:
         """Another player's controls as they were last told, for the ticks after that."""
@@ -90,7 +102,7 @@ class Predictor:
         """In a pause, predicted actors stand where the server has them."""
         if self._is_paused != self._store.is_paused:
             self._is_paused = self._store.is_paused
-            self.spawns.settle(self.tick)
+            self.settle(self.tick)
             self._tracks.news |= dict.fromkeys(self._tracks.active())
 
     def correct(self, settled: Settled | None) -> bool:
@@ -151,8 +163,8 @@ class Predictor:
 
     def _hear_silence(self, settled: Settled, news: dict[Track, None]) -> list[Verdict]:
         """A local pawn's inputs always get an answer. Of any other actor, the server says only what changes."""
-        self.spawns.settle(settled.spawns)
-        self.is_in_doubt, verdicts = bool(self.spawns.waiting), []
+        self.settle(settled.spawns)
+        self.is_in_doubt, verdicts = bool(self.spawns.waiting or self.removals.ticks), []
         for track in self._tracks.active():
             handle = track.handle
             if track.controller is not None or handle.id < 0 or track in news or track.base >= settled.heard:
@@ -173,6 +185,7 @@ class Predictor:
         """Everything that is predicted goes back together, since one actor may act on another."""
         self._tracks.active()
         self.spawns.undo(since)
+        self.removals.undo(since)
         self._store.replaying = True
         try:
             self._stepper.go_back(since)
@@ -185,10 +198,10 @@ class Predictor:
     def enable(self, enabled: bool) -> None:
         self._tracks.enabled = enabled
         if not enabled:
-            self.spawns.settle(self.tick)
+            self.settle(self.tick)
         self._tracks.reconsider()
 
     def restart(self) -> None:
         """The server's clock went back, and its actors are gone."""
-        self.spawns.settle(self.tick)
+        self.settle(self.tick)
         self.skip_to(0)

@@ -52,6 +52,8 @@ class Smoothing:
         self._now_s = 0.0
         self._crossings: dict[Actor, dict[Part, Fade[Any]]] = {}
         """What is still hidden of changes of timeline."""
+        self._slides: dict[Actor, Fade[float]] = {}
+        """How many ticks ahead of the view each is still drawn, of those that are no longer predicted."""
         self._leaving: dict[Actor, tuple[dict[Part, Any], float]] = {}
 
     def value(self, actor: Actor, part: Part) -> Any:
@@ -67,7 +69,9 @@ class Smoothing:
             return None if track is None else track.drawing.value(part, self.share, self._now_s)
         if not self.interpolating or handle.place < 0:
             return None
-        if handle.table is None:  # It goes no further than where it ended.
+        if self._slides and actor in self._slides:
+            view_tick += self._slides[actor].offset
+        if handle.is_ending:  # It goes no further than where it ended.
             view_tick = min(view_tick, handle.drawn_at)
         sampler = self.samplers[self._store.catalog.numbers[handle.spec.cls]]
         return sampler.value(handle, view_tick, part.first, getattr(part.kind, "cls", None))
@@ -82,8 +86,8 @@ class Smoothing:
             self.snap(track.actor)
 
     def snap(self, actor: Actor) -> None:
-        self._crossings.pop(actor, None)
-        self._leaving.pop(actor, None)
+        for kept in self._crossings, self._slides, self._leaving:
+            kept.pop(actor, None)
         if actor in self.tracks:
             self.tracks[actor].drawing.snap()
 
@@ -100,8 +104,16 @@ class Smoothing:
         for actor, (values, shift_ticks) in leaving.items():
             self.snap(actor)
             duration_s = CROSSING * (abs(shift_ticks) or apart_ticks) / self._store.catalog.tick_rate
+            duration_s, handle = max(duration_s, self.fade_s), actor.__handle__
+            if handle.table is not None and not (shift_ticks or handle.seed):
+                newest = handle.table.history.newest(handle.place)[0]
+                path = [
+                    [self._on_timeline(actor, p, at) for p in values] for at in (self.view_tick, newest - 1, newest)
+                ]
+                if path[0] != path[1] == path[2]:  # It has stopped, and an offset would carry it on past that place.
+                    self._slides[actor] = Fade(newest - self.view_tick, duration_s)
             self._crossings[actor] = {
-                part: Fade(difference(part, old, new), max(duration_s, self.fade_s))
+                part: Fade(difference(part, old, new), duration_s)
                 for part, old in values.items()
                 if (new := self._on_timeline(actor, part, self.view_tick)) is not None
             }
@@ -111,8 +123,11 @@ class Smoothing:
         for actor, fades in list(self._crossings.items()):
             for fade in fades.values():
                 fade.advance(elapsed_s)
+            if actor in self._slides:
+                self._slides[actor].advance(elapsed_s)
             if all(fade.done for fade in fades.values()):
                 del self._crossings[actor]
+                self._slides.pop(actor, None)
 
     def columns(self, number: int) -> Columns:
         table = self._store.tables[number]

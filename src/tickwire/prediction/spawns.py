@@ -25,6 +25,7 @@ class Spawns:
         self._undone: list[Track] = []
         """In a replay: those that exist only if it spawns them again."""
         self._ids = itertools.count(-1, -1)
+        tracks.on_stop = self._disown
 
     def spawn(self, actor: Actor, owner: Player | None) -> Actor:
         """Where the spawn is left to the server, the result stays outside the world."""
@@ -76,7 +77,7 @@ class Spawns:
         if track is not None:
             self._undone.remove(track)
             track.handle.link = actor.__handle__.link
-            self._tracks.put_back(track)
+            self._tracks.put_back(track.actor)
             for accessor in actor.__spec__.accessors:
                 accessor.overwrite(track.handle, accessor.kind.check(getattr(actor, accessor.field.name)))
         return track
@@ -88,7 +89,7 @@ class Spawns:
             if spawner is not None and spawner.is_active and track.born > max(since, spawner.base, spawner.claimed):
                 self._undone.append(track)
                 track.start = NEVER
-                self._tracks.take_out(track)
+                self._tracks.take_out(track.actor)
             else:  # Nothing spawns it again, so it comes back as it first was.
                 track.base = max(track.base, track.born)
 
@@ -119,6 +120,11 @@ class Spawns:
         self.matched += 1
         self._tracks.rearrange()
         return track.actor  # type: ignore[no-any-return]
+
+    def _disown(self, spawner: Track) -> None:
+        """It is no longer predicted here, so the server will not say which of its later spawns is which."""
+        for track in [each for each in self.waiting if each.spawner is spawner and each.born > spawner.made_at()]:
+            self.withdraw(track)
 
     def settle(self, tick: int) -> None:
         """The server would have sent by now what it spawned up to this tick."""

@@ -123,10 +123,10 @@ class Track:
         plan, entry = self.plan, self.entry(tick)
         if tick < self.first or not self.alive[entry]:
             if self.handle.table is not None:
-                self.tracks.take_out(self)
+                self.tracks.take_out(self.actor)
             return
         if self.handle.table is None:
-            self.tracks.put_back(self)
+            self.tracks.put_back(self.actor)
         table = self.handle.table
         if table is None:
             return
@@ -187,8 +187,10 @@ class Track:
             self.objects[entry] = [
                 mine[n] if guessed & plan.objects[n][0].bit else self.truth[n] for n in range(len(plan.objects))
             ]
-        if tick < self.first or not self.alive[entry]:
+        if tick < self.first or tick == self.last or not self.alive[entry]:
             self.first, self.born = tick, 0
+        if self.base < self.teleported_at <= tick:  # It stands only if the server says so too.
+            self.teleported_at = -1
         self.alive[entry], self.base = 1, tick
 
     def check(self, at: int, word: int) -> None:

@@ -26,6 +26,7 @@ class Tracks:
         self.news: dict[Track, None] = {}
         """Those with a version from the server that has not been compared yet."""
         self.enabled = True
+        self.on_stop: Callable[[Track], None] = lambda track: None
         self.has_own_step = False
         """Whether an actor of a local player's has a `step` that is predicted."""
         self._plans: dict[int, Plan] = {}
@@ -93,11 +94,12 @@ class Tracks:
         """Show the server's state again."""
         actor, mask = track.actor, track.handle.spec.layout.predicted_mask
         self._picture.smoothing.leave_timeline(actor)
+        self.on_stop(track)
         track.is_active, track.handle.seed, self._is_arranged = False, 0, False
         self.news.pop(track, None)
         self._store.hold(track.handle, track.handle.held & ~mask)
         if not actor.alive:
-            self.put_back(track)
+            self.put_back(actor)
         self._show_servers(actor, mask)
         self.tell(track)
 
@@ -131,17 +133,18 @@ class Tracks:
 
     # A predicted despawn takes an actor's row, and a replay may give it back.
 
-    def take_out(self, track: Track) -> None:
-        parent_id = track.handle.parent_id
-        self._store.withdraw(track.actor)
-        track.handle.parent_id = parent_id
+    def take_out(self, actor: Actor) -> None:
+        parent_id = actor.__handle__.parent_id
+        self._store.withdraw(actor)
+        actor.__handle__.parent_id = parent_id
 
-    def put_back(self, track: Track) -> None:
-        parent_id, track.handle.parent_id = track.handle.parent_id, 0
-        self._store.present(track.actor)
-        self._store.set_link(track.actor, track.handle.link, parent_id)
-        if track.handle.id > 0:  # Updates came while it had no row.
-            self._show_servers(track.actor, ~track.handle.held)
+    def put_back(self, actor: Actor) -> None:
+        handle = actor.__handle__
+        parent_id, handle.parent_id = handle.parent_id, 0
+        self._store.present(actor)
+        self._store.set_link(actor, handle.link, parent_id)
+        if handle.id > 0:  # Updates came while it had no row.
+            self._show_servers(actor, ~handle.held)
 
     def tell(self, track: Track) -> None:
         """Let the game know if an actor has come or gone, which a replay may have undone and done again."""

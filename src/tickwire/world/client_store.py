@@ -6,7 +6,8 @@ from typing import Any
 
 from tickwire.guard import Guard
 from tickwire.limits import Limits
-from tickwire.world.accessors import attach, detach
+from tickwire.world import rows
+from tickwire.world.accessors import attach
 from tickwire.world.actor import Actor, Role
 from tickwire.world.catalog import Catalog
 from tickwire.world.clock import Beat
@@ -14,7 +15,7 @@ from tickwire.world.interfaces import PredictionHooks
 from tickwire.world.player import Player
 from tickwire.world.predictors import predictors_of
 from tickwire.world.storage.layout import BY_EVERYONE, BY_NOBODY, EXACT_PREDICTORS, OWNER_SHIFT, POSSESSED
-from tickwire.world.storage.table import Entity, Handle, Table, bind
+from tickwire.world.storage.table import Handle
 from tickwire.world.store import A, Store
 
 
@@ -85,16 +86,6 @@ class ClientStore(Store):
 
     # What fills it.
 
-    def create(self, table: Table, cls: type[Actor], id: int) -> Actor:
-        """An actor with a row of zeros. Its `__init__` does not run."""
-        actor = Entity.__new__(cls)
-        handle = bind(actor, cls.__spec__)
-        handle.id, handle.store = id, self
-        self.views.expire(table)
-        table.add(actor)
-        self.actors[id] = actor
-        return actor
-
     def rename(self, actor: Actor, id: int) -> None:
         """A predicted spawn has an id below 0 until the server's arrives."""
         if self.actors.pop(actor.id, None) is not None:
@@ -111,14 +102,11 @@ class ClientStore(Store):
 
     def withdraw(self, actor: Actor) -> None:
         """Take an actor's row away. It keeps its history."""
-        handle = actor.__handle__
-        if handle.table is not None:
-            del self.actors[handle.id]
-            self.owned.pop(actor, None)
-            if handle.parent_id:
-                self._reparent(actor, 0)
-            self.views.expire(handle.table)
-            detach(actor)
+        rows.withdraw(self, actor)
+
+    def unlink(self, actor: Actor) -> None:
+        self.owned.pop(actor, None)
+        self._reparent(actor, 0)
 
     def set_link(self, actor: Actor, link: int, parent_id: int) -> None:
         actor.__handle__.link = link

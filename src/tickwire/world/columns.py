@@ -39,6 +39,7 @@ class Columns:
     _source: Source | None
 
     def __init__(self, table: Table, writable: bool, source: Source | None = None) -> None:
+        table.has_views = True
         vars(self).update(__table__=table, __arrays__={}, _name=table.layout.name, _writable=writable, _source=source)
 
     def _current(self) -> Table:
@@ -121,6 +122,7 @@ class Views:
         return columns
 
     def expire(self, table: Table) -> None:
+        table.has_views = False
         if table.number not in self._open:
             return
         handed_out = self._open.pop(table.number)

@@ -24,10 +24,10 @@ def predictors_of(handle: Handle, is_offspring: bool) -> int:
     options = handle.options or spec.settings
     if not spec.layout.predicted:
         return BY_NOBODY
-    if options.dormant and not handle.link & POSSESSED:  # Its clients are not told what it does.
-        return BY_NOBODY
     if options.predicted_by is not None:
         predictors = _BY_NAME[options.predicted_by]
+    elif options.dormant and not handle.link & POSSESSED:  # Its clients are not told what it does.
+        predictors = BY_NOBODY
     elif spec.controls is not None:
         predictors = BY_EVERYONE if spec.settings.forward_controls else BY_OWNER
         predictors = predictors if handle.link & POSSESSED else BY_NOBODY

@@ -20,7 +20,7 @@ from tickwire.schema.options import Options
 from tickwire.schema.when import AUTONOMOUS, OWNER
 from tickwire.world import slips
 from tickwire.world.accessors import accessors_for
-from tickwire.world.storage.layout import Layout
+from tickwire.world.storage.layout import Layout, Part
 
 F = TypeVar("F", bound=Callable[..., None])
 CONTROLS = "_controls"
@@ -81,7 +81,8 @@ class Listener(NamedTuple):
     method: Any
     takes_old: bool
     always: bool
-    drawn: bool = False
+    drawn: Part | None = None
+    """The part that it watches, if it waits for the picture."""
 
 
 class RemoteMethod(ABC):

@@ -1,16 +1,20 @@
 cimport cython
 
+from tickwire cimport native
 from tickwire.replication.bit_reader cimport BitReader
 from tickwire.replication.client.decoder cimport Decoder
 from tickwire.replication.client.mirror cimport Mirror
 from tickwire.replication.client.publisher cimport Publisher
+from tickwire.world.rows cimport create, withdraw
 from tickwire.world.storage.table cimport Entity, Handle
+
+cdef object new_object
 
 
 @cython.final
 cdef class Population:
-    cdef object store, emit
-    cdef list classes
+    cdef object store, emit, calls
+    cdef list specs, drawn_handlers
     cdef Publisher publisher
     cdef readonly Decoder decoder
     cdef readonly dict known
@@ -29,3 +33,4 @@ cdef class Population:
     cdef void despawn(self, Py_ssize_t slot)
     cpdef void announce(self, object actor)
     cpdef void bid_farewell(self, object actor)
+    cdef void tell(self, object cls, object actor)

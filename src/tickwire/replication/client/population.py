@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
+from tickwire import native
+from tickwire.calls import RpcReceiver
 from tickwire.errors import ProtocolError
 from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.client.decoder import Decoder
@@ -13,14 +14,18 @@ from tickwire.replication.client.publisher import Publisher
 from tickwire.replication.events import Despawned, Spawned
 from tickwire.replication.wire import TICK_BITS, WAITING_BYTES
 from tickwire.world import Actor, ClientStore, Origin
+from tickwire.world.rows import create, withdraw
+
+new_object = object.__new__
 
 
 class Population:
-    def __init__(self, store: ClientStore, publisher: Publisher, emit: Callable[[Spawned | Despawned], None]) -> None:
-        self.store, self.publisher, self.emit = store, publisher, emit
+    def __init__(self, store: ClientStore, publisher: Publisher, known: dict[int, Actor], calls: RpcReceiver) -> None:
+        self.store, self.publisher, self.calls = store, publisher, calls
+        self.emit, self.drawn_handlers = calls.emit, calls.drawn_handlers
         self.decoder = Decoder(publisher.mirrors, store.catalog.class_bits)
-        self.classes = [spec.cls for spec in store.catalog.specs]
-        self.known: dict[int, Actor] = {}
+        self.specs = store.catalog.specs
+        self.known = known
         """What the server says that the client holds. Prediction can add to the world, and take from it."""
         self.waiting = 0
         """How many relevant actors the server has yet to send."""
@@ -56,14 +61,14 @@ class Population:
         if id <= 0 or id in self.known:
             raise ProtocolError(f"spawned the actor {id}, which is not new")
         kind = reader.get(self.decoder.class_bits)
-        mirror, cls = self.decoder.mirror(kind), self.classes[kind]
+        mirror, spec = self.decoder.mirror(kind), self.specs[kind]
         predicted = None
         if reader.get(1):
             origin = Origin(reader.get_count(), tick + 1 - reader.get_count(), reader.get_count() - 1)
-            predicted = store.prediction.claim(cls, origin)
+            predicted = store.prediction.claim(spec.cls, origin)
         actor: Any = predicted
         if predicted is None:
-            actor = store.create(mirror.table, cls, id)
+            actor = create(store, mirror.table, spec, id)
         else:
             store.rename(predicted, id)
         self.known[id] = actor
@@ -108,7 +113,7 @@ class Population:
         tick = 0 if handle.seed else store.message_tick  # What is predicted is drawn past that tick already.
         if mirror.shape.exact_word >= 0:
             store.prediction.on_despawn(actor)
-        store.withdraw(actor)
+        withdraw(store, actor)
         store.picture.depart(handle, mirror.table, tick)
         if was_there:
             self.bid_farewell(actor)
@@ -116,9 +121,16 @@ class Population:
     def announce(self, actor: Actor) -> None:
         if type(actor).on_spawn is not Actor.on_spawn:
             self.store.call.aside(self.store.guard, actor.on_spawn)
-        self.emit(Spawned(actor))
+        self.tell(Spawned, actor)
 
     def bid_farewell(self, actor: Actor) -> None:
         if type(actor).on_despawn is not Actor.on_despawn:
             self.store.call.aside(self.store.guard, actor.on_despawn)
-        self.emit(Despawned(actor))
+        self.tell(Despawned, actor)
+
+    def tell(self, cls: Any, actor: Actor) -> None:
+        event = new_object(cls)  # A frozen dataclass's own constructor takes as long as the rest of a spawn.
+        native.set_attribute(event, "actor", actor)
+        self.emit(event)
+        if self.drawn_handlers:
+            self.calls.await_picture(event)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 from tickwire.calls.receiver import check_handler
@@ -22,6 +23,31 @@ Target = tuple[bool, int]
 def attention_of(spec: ActorSpec) -> int:
     exact = spec.layout.exact
     return 1 | sum(p.bit for p in spec.layout.parts[1:] if p.object >= 0 or p.number in spec.listeners or p is exact)
+
+
+def _as_it_is(actor: Actor, listener: Listener, old: Any) -> Callable[[], None]:
+    """A handler that runs later finds the field as this change left it."""
+    part: Any = listener.drawn
+    return functools.partial(_call_with, actor, part, getattr(actor, part.name), listener.method, old)
+
+
+def _call_with(actor: Actor, part: Part, new: Any, handler: Any, old: Any) -> None:
+    newest = getattr(actor, part.name)
+    is_outdated = not part.kind.mutable and newest != new
+    if is_outdated:
+        _show(actor, part, new)
+    try:
+        handler(actor, old)
+    finally:
+        if is_outdated:
+            _show(actor, part, newest)
+
+
+def _show(actor: Actor, part: Part, value: Any) -> None:
+    if actor.alive:
+        actor.__spec__.accessors[part.number - 1].overwrite(actor.__handle__, value)
+    else:
+        setattr(actor, part.name, value)
 
 
 class Publisher:
@@ -56,7 +82,9 @@ class Publisher:
         for number in numbers:
             spec, mirror = catalog.specs[number], self.mirrors[number]
             part = spec.layout.by_name[field]
-            self.listeners[spec].setdefault(part.number, []).append(Listener(handler, True, False, drawn))
+            self.listeners[spec].setdefault(part.number, []).append(
+                Listener(handler, True, False, part if drawn else None)
+            )
             mirror.attention |= part.bit
 
     def flush(self) -> None:
@@ -78,7 +106,7 @@ class Publisher:
         for actor, listener, old in changes:
             if listener.drawn and actor.alive:
                 tick = self._store.table_for(actor).history.newest(actor.__handle__.place)[0]
-                self._store.picture.when_drawn(actor.__handle__, tick, functools.partial(listener.method, actor, old))
+                self._store.picture.when_drawn(actor.__handle__, tick, _as_it_is(actor, listener, old))
             elif actor.alive:
                 self._store.guard(listener.method, *((actor, old) if listener.takes_old else (actor,)))
 

@@ -16,7 +16,7 @@ from tickwire.replication.client.publisher import Publisher
 from tickwire.replication.events import Joined, PlayerJoined, PlayerLeft
 from tickwire.schema import unpack
 from tickwire.session import Event, Guard
-from tickwire.world import Catalog, ClientStore, Player
+from tickwire.world import Actor, Catalog, ClientStore, Player
 from tickwire.world.clock import Beat
 
 MAX_EARLY_EVENTS = 256
@@ -30,9 +30,10 @@ class Replica:
         self.store = ClientStore(catalog, Limits(), guard, seed)
         self.world = self.store.world
         self.publisher = Publisher(self.store)
-        self.population = Population(self.store, self.publisher, lambda event: self.calls.emit(event))
+        known: dict[int, Actor] = {}
+        self.calls = self.store.messenger = RpcReceiver(self.store, known, emit)
+        self.population = Population(self.store, self.publisher, known, self.calls)
         self.decoder = self.population.decoder
-        self.calls = self.store.messenger = RpcReceiver(self.store, self.population.known, emit)
         self.locals: dict[int, Player] = {}
         """This client's players, once they have joined."""
         self.unseated: set[int] = set()
@@ -72,7 +73,8 @@ class Replica:
             while self._events and self._events[0][0] <= self._position:
                 self._handle_event(self._events.popleft()[2], False, False)
             self._position += 1
-            self._streams_tick, data = self._undated(self._stream.popleft(), self._streams_tick)
+            if (data := self._stream.popleft())[0] == wire.AT:
+                self._streams_tick, data = self._undated(data, 0)
             self.store.message_tick = self._streams_tick
             if data:
                 self._handle(data)

@@ -8,6 +8,7 @@ from tickwire.replication.server.ledger cimport Ledger
 from tickwire.replication.server.registry cimport Registry
 from tickwire.replication.server.scan cimport ChangeScan
 from tickwire.replication.structs cimport HoldingPointer, NodePointer
+from tickwire.world.storage.table cimport Handle
 
 cdef int ENDED, MAX_BITS, TICK_BITS, UPDATE
 
@@ -23,6 +24,6 @@ cdef class Endings:
 
     @cython.locals(
         registry=Registry, writer=BitWriter, last_slot=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t,
-        holding=HoldingPointer, kind=int, mask=cython.longlong, number=Py_ssize_t, node=NodePointer,
+        holding=HoldingPointer, kind=int, handle=Handle, mask=cython.longlong, number=Py_ssize_t, node=NodePointer,
     )
     cdef list messages(self, Ledger ledger, Interest interest, long long tick)

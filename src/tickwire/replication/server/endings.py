@@ -40,7 +40,9 @@ class Endings:
             index, holding = ledger.index[slot], structs.holding_at(ledger.holdings, slot)
             if registry.gone[index] != ENDED or holding.acked == registry.version[index] or not interest.saw_end(index):
                 continue
-            kind = registry.kind[index]
+            kind, handle = registry.kind[index], registry.handles[index]
+            if handle.seed and registry.masks[holding.view] & handle.spec.layout.exact.bit:
+                continue  # This client predicts it, and would take half a version for a whole one.
             mask = self.told[kind] & registry.masks[holding.view] & registry.masks[interest.view_of(index)]
             number = self.encoder.ask(index, -1 - (self.every[kind] & ~mask), mask)
             self.encoder.pack_new()

@@ -14,7 +14,7 @@ cdef class Handle:
     cdef set plain_names
     cdef readonly object actor, spec
     cdef public long long id, link, parent_id, held, seed
-    cdef public bint is_drawn
+    cdef public bint is_drawn, is_ending
     cdef public double drawn_at
     cdef public object store, options
 
@@ -53,7 +53,7 @@ cdef class Table:
     cdef double[::1] floats, captured_floats
     cdef int[::1] places
     cdef unsigned char[::1] dirty
-    cdef public bint any_dirty, exposed
+    cdef public bint any_dirty, exposed, has_views
 
     @cython.locals(places=Py_ssize_t)
     cpdef void reserve(self, Py_ssize_t more)

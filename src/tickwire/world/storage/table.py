@@ -33,8 +33,8 @@ class Handle:
         """On a client, the parts that prediction writes and the server's updates do not."""
         self.seed = 0
         """Of its rolls in predicted code; 0 while nobody predicts it."""
-        self.is_drawn, self.drawn_at = False, 0.0
-        """On a client: whether it is in the picture, and when the last thing that is planned for it happens there."""
+        self.is_drawn, self.is_ending, self.drawn_at = False, False, 0.0
+        """On a client: whether it is in the picture, whether its end is known, and when its last plan there is due."""
         self.options: Any = None
         """Its `NetOptions`, once they differ from its class's."""
 
@@ -111,6 +111,8 @@ class Table:
         self.places = zeros(0, "i")
         self.dirty = zeros(0, "B")
         self.any_dirty = False
+        self.has_views = False
+        """Whether columns are out that a move of rows must expire."""
         self.exposed = False
         """Once columns have been handed out, a write can happen without a flag."""
         self.free_places: list[int] = []

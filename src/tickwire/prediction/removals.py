@@ -1,0 +1,67 @@
+"""Actors that predicted code has despawned although they are not predicted, such as a coin that a pawn picks up.
+
+Each is out of the client's world from that tick on, until the server despawns it too or turns out not to have.
+"""
+
+from __future__ import annotations
+
+from tickwire.prediction.picture import Picture
+from tickwire.prediction.tracks import Tracks
+from tickwire.replication import Replica
+from tickwire.world import Actor
+
+LATE_TICKS = 3
+"""The server may be this much later, as when an input was."""
+
+
+class Removals:
+    def __init__(self, replica: Replica, tracks: Tracks, picture: Picture) -> None:
+        self._population, self._store, self._tracks, self._picture = replica.population, replica.store, tracks, picture
+        self.ticks: dict[Actor, int] = {}
+        self._announced: dict[Actor, None] = {}
+        """Those of which the game has been told."""
+
+    def add(self, actor: Actor) -> None:
+        if not (actor.__needs__ or actor.__handle__.held):  # A service has a part in it, which cannot be taken back.
+            self.ticks[actor] = self._store.tick
+            self._tracks.take_out(actor)
+
+    def undo(self, since: int) -> None:
+        """Before a replay of the ticks after `since`."""
+        for actor in [actor for actor, tick in self.ticks.items() if tick > since]:
+            self._restore(actor)
+
+    def settle(self, tick: int) -> None:
+        """The server would have despawned by now what went up to this tick. A later version says as much."""
+        for actor, removed_at in list(self.ticks.items()):
+            if not self._is_known(actor) or removed_at <= tick or self._made_at(actor) >= removed_at + LATE_TICKS:
+                self._restore(actor)
+        self.announce()
+
+    def cancel(self, actor: Actor) -> None:
+        if actor in self.ticks:
+            self._restore(actor)
+            self.announce()
+
+    def _is_known(self, actor: Actor) -> bool:
+        return self._population.known.get(actor.id) is actor
+
+    def _made_at(self, actor: Actor) -> int:
+        return self._store.table_for(actor).history.newest(actor.__handle__.place)[0]
+
+    def _restore(self, actor: Actor) -> None:
+        del self.ticks[actor]
+        if self._is_known(actor):
+            self._tracks.put_back(actor)
+
+    def announce(self) -> None:
+        """What a replay has undone and done again is no news."""
+        for actor in [actor for actor in self._announced if actor not in self.ticks]:
+            del self._announced[actor]
+            if actor.alive:
+                self._picture.arrive(actor.__handle__)
+                self._population.announce(actor)
+        for actor in [actor for actor in self.ticks if actor not in self._announced]:
+            self._announced[actor] = None
+            self._picture.leave_after(actor.__handle__, 0)
+            self._population.bid_farewell(actor)
