@@ -4,6 +4,7 @@ With TICKWIRE_ABI3=1 they use only Python's limited API, so that one wheel serve
 """
 
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -44,6 +45,7 @@ class BuildKernels(build_ext):
             return
         from Cython.Build import cythonize
 
+        forget_outdated(self.extensions)
         self.parallel = self.parallel or min(os.cpu_count() or 1, MAX_JOBS)
         translated = cythonize(
             self.extensions,
@@ -67,6 +69,20 @@ class BuildKernels(build_ext):
             except Exception:  # The error's class differs between platforms and setuptools versions.
                 return False
         return True
+
+
+def forget_outdated(extensions: list[Extension]) -> None:
+    """Cython does not follow `from package cimport module`, so it misses a change to a header or to what that uses."""
+    headers = [types for types in Path("src").rglob("*.pxd") if types.read_text().startswith(HEADER)]
+    for header in headers:
+        used = re.findall(r"^from (tickwire\S+) cimport", header.read_text(), re.MULTILINE)
+        paths = [header, *(Path("src", *name.split(".")).with_suffix(".pxd") for name in used)]
+        changed_at = max(path.stat().st_mtime for path in paths)
+        for source in (Path(extension.sources[0]) for extension in extensions):
+            translated = Path("build/cython", source).with_suffix(".c")
+            is_old = translated.exists() and translated.stat().st_mtime < changed_at
+            if is_old and re.search(rf"cimport {header.stem}$", source.with_suffix(".pxd").read_text(), re.MULTILINE):
+                translated.unlink()
 
 
 def built_in(folder: str) -> list[Path]:

@@ -184,11 +184,11 @@ class PredictionServer(ServerHalf, Rewinder):
             self._is_moving_actors = before
 
     def simulate(self) -> None:
+        self._is_moving_actors = True
         try:
-            with self._moving_actors():
-                self._simulate()
+            self._simulate()
         finally:
-            self._store.call.actor = None
+            self._store.call.actor, self._is_moving_actors = None, False
 
     def _simulate(self) -> None:
         tick, dt = self._session.tick, self._session.tick_s

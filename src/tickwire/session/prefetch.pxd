@@ -47,6 +47,7 @@ cdef enum:
     AHEAD = 8
     CLIENTS_AT_ONCE = 16
     MOST_SLOTS = 256  # In a longer array, the processor soon goes on by itself.
+    MOST_POINTS = 128
     LINE_BYTES = 64
 
 
@@ -104,6 +105,20 @@ cdef inline void prefetch_acked(
 cdef inline void prefetch_due(Holding* holdings, Py_ssize_t slot, Node* nodes, Py_ssize_t index) noexcept:
     load(&holdings[slot])
     load(&nodes[index])
+
+
+cdef inline void prefetch_upcoming(Holding* holdings, Py_ssize_t slot) noexcept:
+    load(holdings + slot)
+
+
+cdef inline void prefetch_ways(int[::1] ways, Py_ssize_t first, long long[::1] versions, Py_ssize_t index) noexcept:
+    load(&ways[first])
+    load(&versions[index])
+
+
+cdef inline void prefetch_cells(double[::1] points, int[::1] indices, Py_ssize_t first, Py_ssize_t end) noexcept:
+    load_bytes(&points[0] + 3 * first, min(end - first + 1, MOST_POINTS) * 3 * sizeof(double))
+    load_bytes(&indices[0] + first, min(end - first + 1, MOST_POINTS) * sizeof(int))
 
 
 cdef inline void prefetch_received(

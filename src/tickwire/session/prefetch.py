@@ -11,8 +11,7 @@ On `benchmarks.tick`, a tick takes this much longer without them:
     the gate's loops over peers, with 500 of them                       10%
     a client's loop over records                                        20% to 80%
 
-The colder the cache, as on a shared machine, the more. Measure before adding one: in the grid and in the search for
-spawns, prefetching gained 3% at most.
+The colder the cache, as on a shared machine, the more. Measure before adding one.
 
 A prefetch changes no result. Compiled kernels get the bodies from `prefetch.pxd`; interpreted, there is nothing to do.
 """
@@ -70,6 +69,18 @@ def prefetch_acked(holdings: list[Holding], cargo: list[int], start: int, end: i
 
 def prefetch_due(holdings: list[Holding], slot: int, nodes: list[Node], index: int) -> None:
     """For the scan: what a client holds of an actor, and the shared record that it may be sent."""
+
+
+def prefetch_upcoming(holdings: list[Holding], slot: int) -> None:
+    """For booking, which waits for no memory of its own: what the next viewer holds."""
+
+
+def prefetch_ways(ways: Array[int], first: int, versions: Array[int], index: int) -> None:
+    """For a record that is not shared: where the encoder may have it from another client."""
+
+
+def prefetch_cells(points: Array[float], indices: Array[int], first: int, end: int) -> None:
+    """For the grid: the actors in a line of cells."""
 
 
 def prefetch_received(table: Table, place: int, distance: int, shown: Array[int], received: Array[int]) -> None:

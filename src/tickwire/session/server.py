@@ -140,8 +140,12 @@ class ServerSession:
         return half
 
     def announce(self, hook: str, *arguments: Any, reverse: bool = False) -> None:
-        for half in reversed(self.halves.all) if reverse else self.halves.all:
-            self.guard(getattr(half, hook), *arguments)
+        halves = self.halves.having(hook)
+        for half in reversed(halves) if reverse else halves:
+            try:
+                getattr(half, hook)(*arguments)
+            except Exception as error:
+                self.guard.report(error, f"{type(half).__name__}.{hook}")
 
     def change_map(self, name: str, settings: dict[str, Any]) -> None:
         """Load a map here, then on every client. If loading raises, nothing has changed."""

@@ -241,12 +241,23 @@ class Halves(Generic[H]):
         self.all: list[H] = []
         self.by_channel: dict[str, H] = {}
         self._services: list[Service[Any, Any]] = []
+        self._having: dict[str, list[H]] = {}
 
     def add(self, service: Service[Any, Any], half: H | None) -> None:
         if half is not None:
             self.all.append(half)
+            self._having.clear()
             self._services.append(service)
             self.by_channel.update({channel.name: half for channel in service.channels})
+
+    def having(self, hook: str) -> list[H]:
+        """Those that override a hook of a server's half."""
+        if hook not in self._having:
+            nothing = getattr(ServerHalf, hook)
+            self._having[hook] = [
+                half for half in self.all if getattr(getattr(half, hook), "__func__", 0) is not nothing
+            ]
+        return self._having[hook]
 
     def find(self, cls: type[Service[Any, Any]]) -> Any:
         for service, half in zip(self._services, self.all, strict=True):

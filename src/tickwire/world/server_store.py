@@ -39,6 +39,7 @@ class ServerStore(Store):
         self.clock = WorldClock()
         self.last_id = 0
         self._auditor = Auditor(self.tables, self.access)
+        self._has_collections = any(p.kind.mutable for table in self.tables for p in table.layout.object_parts)
         self._overriders: dict[Handle, dict[PlayerHandle, None]] = {}
 
     @property
@@ -66,7 +67,8 @@ class ServerStore(Store):
 
     def find_hidden_edits(self) -> None:
         """Once a tick, when the game has had its turn."""
-        self._auditor.run(self.tick)
+        if self._has_collections:
+            self._auditor.run(self.tick)
         self.views.check_kept()
 
     # Actors.

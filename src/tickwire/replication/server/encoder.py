@@ -19,14 +19,13 @@ from tickwire import native
 from tickwire.replication import edits, structs
 from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.server.capture import Capture
-from tickwire.replication.server.flags import PART_BITS, RUN
+from tickwire.replication.server.flags import PART_BITS, RUN, WAYS
 from tickwire.replication.server.meter import Meter
 from tickwire.replication.server.registry import Registry
 from tickwire.session import prefetch
 from tickwire.world.storage.arrays import zeros
 from tickwire.world.storage.layout import HEADER
 
-WAYS = 8
 Edits = tuple[tuple[int, Any, Any], ...]
 """For each of some parts: its number, its wire form in the baseline or None, and its wire form now."""
 

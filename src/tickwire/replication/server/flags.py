@@ -40,6 +40,8 @@ HELD_BITS = 32
 
 BATCH = 64
 """Rows that are captured together."""
+WAYS = 8
+"""How many records of one actor the encoder can find again within a tick."""
 RUN = 256
 """Records that are packed between two looks at the budget."""
 

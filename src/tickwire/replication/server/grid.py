@@ -8,6 +8,7 @@ needs, so an actor can stray from its cell for some ticks before all are sorted 
 
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.registry import Registry
+from tickwire.session import prefetch
 from tickwire.world.storage.arrays import zeros
 
 CELLS_PER_REACH = 2
@@ -108,6 +109,10 @@ class Grid:
         first_column = (self.cell_along(y if self.flat == 0 else x) + side - CELLS_PER_REACH) & (side - 1)
         first_line = self.cell_along(y if self.flat == 2 else z) + side - CELLS_PER_REACH
         end_column = first_column + 2 * CELLS_PER_REACH + 1
+        for line in range(first_line, first_line + 2 * CELLS_PER_REACH + 1):
+            base = (line & (side - 1)) * side
+            first, end = self.starts[base + first_column], self.starts[base + min(end_column, side)]
+            prefetch.prefetch_cells(self.points, self.indices, first, end)
         count = 0
         for line in range(first_line, first_line + 2 * CELLS_PER_REACH + 1):
             base = (line & (side - 1)) * side

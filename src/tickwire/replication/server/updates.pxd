@@ -10,11 +10,12 @@ from tickwire.replication.server.ledger cimport Ledger
 from tickwire.replication.server.outlet cimport Outlet
 from tickwire.replication.server.registry cimport Registry
 from tickwire.replication.server.sharing cimport Sharing
+from tickwire.session cimport prefetch
 from tickwire.replication.structs cimport HoldingPointer, NodePointer, RecordPointer
 from tickwire.replication.server.scan cimport ChangeScan
 from tickwire.replication.server.references cimport ReferenceFilter
 
-cdef int BUSY, HELD_BITS, MAX_RECORDS, MOVING, OWED, RUN, SLOT_BITS, TICK_BITS
+cdef int BUSY, HELD_BITS, MAX_RECORDS, MOVING, OWED, RUN, SLOT_BITS, TICK_BITS, WAYS
 cdef int REST, LEFT_OUT, TYPICAL_HEADER_BITS, REST_BITS, MAX_HEADER_BITS, DATAGRAM_COST_BYTES
 cdef double NEAR_BOOST, OWNER_BOOST
 
@@ -34,6 +35,7 @@ cdef class Updates:
     cdef int[::1] unshared
     cdef double[::1] scores
     cdef list large
+    cdef Ledger upcoming
     cdef readonly long long records, record_bits, deferred
 
     @cython.locals(
@@ -68,7 +70,7 @@ cdef class Updates:
     cdef int64_t send(self, Ledger ledger, Outlet outlet, long long tick) except? -1
     @cython.locals(
         registry=Registry, due=cython.p_int, chosen=cython.p_int, flags=cython.p_uchar, nodes=NodePointer,
-        holdings=HoldingPointer, smooth=cython.uchar[::1], count=Py_ssize_t, records=Py_ssize_t, record_bits=Py_ssize_t,
+        holdings=HoldingPointer, upcoming=HoldingPointer, smooth=cython.uchar[::1], count=Py_ssize_t, records=Py_ssize_t, record_bits=Py_ssize_t,
         position=Py_ssize_t, number=Py_ssize_t, slot=Py_ssize_t, row=RecordPointer, node=NodePointer, flag=int,
     )
     cdef Py_ssize_t book(self, Ledger ledger, Py_ssize_t most_bits, long long tick) except -1

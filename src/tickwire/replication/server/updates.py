@@ -21,6 +21,7 @@ from tickwire.replication.server.flags import (
     OWED,
     RUN,
     SLOT_BITS,
+    WAYS,
 )
 from tickwire.replication.server.interest import Interest
 from tickwire.replication.server.ledger import Ledger
@@ -30,6 +31,7 @@ from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.scan import ChangeScan
 from tickwire.replication.server.sharing import Sharing
 from tickwire.replication.wire import TICK_BITS, UPDATE
+from tickwire.session import prefetch
 from tickwire.world.storage.arrays import zeros
 
 REST = -1
@@ -54,6 +56,8 @@ class Updates:
         self.chosen, self.scores = native.ints(self.store, "chosen", 0), zeros(0, "d")
         """For each slot that is due: the number of a node, REST or LEFT_OUT; and its place in the queue."""
         self.rows = structs.records(self.store, 0)
+        self.upcoming: Ledger | None = None
+        """Of the viewer whose turn is next."""
         self.unshared = zeros(RUN, "i")
         self.large: list[tuple[int, bytes]] = []
         self.records = self.record_bits = self.deferred = 0
@@ -114,6 +118,7 @@ class Updates:
                     chosen[position] = index
                     bits += node.bits
                     continue
+            prefetch.prefetch_ways(encoder.ways, index * WAYS, self.registry.version, index)
             self.unshared[count] = position
             count += 1
         return bits + self.prepare_own(ledger, references, count)
@@ -189,8 +194,10 @@ class Updates:
         registry, due, chosen, flags = self.registry, self.scan.due, self.chosen, ledger.flags
         nodes, holdings, smooth = self.encoder.nodes, ledger.holdings, self.registry.smooth
         count = records = record_bits = 0
+        upcoming = holdings if self.upcoming is None else self.upcoming.holdings
         for position in range(self.scan.due_count):
             number, slot, row = chosen[position], due[position], structs.record_at(self.rows, count)
+            prefetch.prefetch_upcoming(upcoming, position)
             if number < 0:
                 if number == REST:
                     self.book_rest(ledger, slot, row, tick)

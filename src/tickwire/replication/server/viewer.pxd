@@ -88,5 +88,5 @@ cdef class Viewer:
     cdef void close(self, Py_ssize_t slot)
 
 
-@cython.locals(position=Py_ssize_t, viewer=Viewer)
+@cython.locals(position=Py_ssize_t, viewer=Viewer, following=Viewer)
 cpdef void update_all(list viewers, long long tick, bint has_filters)

@@ -338,4 +338,6 @@ class Viewer:
 def update_all(viewers: list[Viewer], tick: int, has_filters: bool) -> None:
     for position, viewer in enumerate(viewers):
         prefetch.prefetch_turns(viewers, position)
+        following = viewers[(position + 1) % len(viewers)]
+        viewer.updates.upcoming = following.ledger
         viewer.update(tick, has_filters)
