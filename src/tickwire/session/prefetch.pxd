@@ -121,6 +121,27 @@ cdef inline void prefetch_cells(double[::1] points, int[::1] indices, Py_ssize_t
     load_bytes(&indices[0] + first, min(end - first + 1, MOST_POINTS) * sizeof(int))
 
 
+cdef inline void prefetch_slot(long long* cells, Py_ssize_t home) noexcept:
+    load(cells + home)
+
+
+cdef inline void prefetch_candidate(
+    Py_ssize_t index, list handles, long long[::1] versions, int[::1] kinds, int[::1] places, int[::1] plans,
+    int[::1] anchors, int[::1] intervals, unsigned char[::1] followed, double[::1] x, double[::1] y, double[::1] z,
+) noexcept:
+    load(&kinds[index])
+    load(&x[index])
+    load(&y[index])
+    load(&z[index])
+    load(&anchors[index])
+    load(&plans[index])
+    load(&places[index])
+    load(&versions[index])
+    load(&intervals[index])
+    load(&followed[index])
+    load_item(handles, index)
+
+
 cdef inline void prefetch_received(
     Table table, Py_ssize_t place, long long distance, long long[::1] shown, long long[::1] received
 ) noexcept:

@@ -83,6 +83,14 @@ def prefetch_cells(points: Array[float], indices: Array[int], first: int, end: i
     """For the grid: the actors in a line of cells."""
 
 
+def prefetch_slot(cells: list[int], home: int) -> None:
+    """For an actor that is about to get a slot or lose one: its cell in the viewer's table."""
+
+
+def prefetch_candidate(index: int, handles: list[Any], *arrays: Array[Any]) -> None:
+    """For the search for spawns: what judging an actor and spawning it will read in the registry."""
+
+
 def prefetch_received(table: Table, place: int, distance: int, shown: Array[int], received: Array[int]) -> None:
     """For a client's mirror: what storing and showing a version will touch.
 

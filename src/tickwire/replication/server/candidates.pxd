@@ -4,6 +4,8 @@ from tickwire.replication.server.grid cimport Grid
 from tickwire.replication.server.interest cimport Observer, Interest
 from tickwire.replication.server.ledger cimport Ledger
 from tickwire.replication.server.registry cimport Registry
+from tickwire.replication.server.slots cimport Slots
+from tickwire.session cimport prefetch
 
 cdef int LAST_STAMP
 
@@ -26,4 +28,5 @@ cdef class CandidateSearch:
     cdef void gather(self, Interest interest, Ledger ledger, bint everywhere)
     @cython.locals(bucket=dict, index=Py_ssize_t)
     cdef void consider_bucket(self, Interest interest, object key)
+    @cython.locals(known=Registry, slots=Slots)
     cdef void consider(self, Interest interest, Py_ssize_t index)

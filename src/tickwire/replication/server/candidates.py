@@ -9,6 +9,7 @@ from tickwire.replication.server.grid import Grid
 from tickwire.replication.server.interest import Interest
 from tickwire.replication.server.ledger import Ledger
 from tickwire.replication.server.registry import Registry
+from tickwire.session import prefetch
 from tickwire.world.storage.arrays import grown, zeros
 
 LAST_STAMP = 254
@@ -90,7 +91,12 @@ class CandidateSearch:
 
     def consider(self, interest: Interest, index: int) -> None:
         if self.stamps[index] != self.stamp:
-            self.stamps[index] = self.stamp
+            self.stamps[index], known, slots = self.stamp, self.registry, interest.slots
+            prefetch.prefetch_slot(slots.cells, slots.home(index + 1))
+            prefetch.prefetch_candidate(
+                index, known.handles, known.version, known.kind, known.place, known.plan, known.anchor,
+                known.interval, known.followed, known.x, known.y, known.z,
+            )  # fmt: skip
             if interest.relevant(index, False):
                 self.found[self.found_count] = index
                 self.found_count += 1

@@ -10,7 +10,7 @@ cdef class Registry:
     cdef readonly object specs
     cdef readonly list tables, handles, groups, rooms
     cdef public long long epoch, structure
-    cdef readonly Py_ssize_t capacity, renewed_count
+    cdef readonly Py_ssize_t capacity, renewed_count, ended_count
     cdef double[::1] enter, stay
     cdef int[::1] rule, position_word
     cdef unsigned char[::1] filtered, smooth, has_conditions, conditional

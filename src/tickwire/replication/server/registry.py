@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from tickwire.replication.server.flags import CONDITIONAL, NEWS, OWED, SPECIAL, STALE, UNBOUNDED
+from tickwire.replication.server.flags import CONDITIONAL, ENDED, NEWS, OWED, SPECIAL, STALE, UNBOUNDED
 from tickwire.schema import When
 from tickwire.schema.when import AUDIENCES, INITIAL
 from tickwire.world.spec import ActorSpec, Relevancy
@@ -40,6 +40,8 @@ class Registry:
         self.specs, self.tables = specs, tables
         self.epoch = 0
         """Moves when anything changes at all."""
+        self.ended_count = 0
+        """How many are gone whose ends clients may be told."""
         self.structure = 0
         """Moves when something other than distance may have made an actor relevant."""
         self.renewed, self.renewed_count = zeros(0, "i"), 0
@@ -240,11 +242,13 @@ class Registry:
     def retire(self, index: int, how: int) -> None:
         """Nobody sees it any more. The index stays its own until `release`, when every viewer has let go."""
         self.gone[index] = how
+        self.ended_count += how == ENDED
         self.file(index, ())
         self.review(index)
 
     def release(self, index: int) -> None:
         handle = self.handles[index]
+        self.ended_count -= self.gone[index] == ENDED
         self.tables[self.kind[index]].release(handle)
         handle.index = -1
         self.handles[index] = self.groups[index] = None

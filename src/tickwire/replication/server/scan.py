@@ -51,6 +51,7 @@ class ChangeScan:
             if (mark & SPECIAL or not is_near) and not interest.relevant(index, True):
                 self.leaving[self.leaving_count] = slot
                 self.leaving_count += 1
+                prefetch.prefetch_slot(ledger.slots.cells, ledger.slots.home(index + 1))
                 continue
             # Most slots of a quiet world end here, and a branch for each would be mispredicted.
             flag = flags[slot] = flags[slot] | mark & NEWS | stale

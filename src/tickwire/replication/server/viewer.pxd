@@ -17,7 +17,7 @@ from tickwire.replication.server.references cimport ReferenceFilter
 from tickwire.session cimport prefetch
 from tickwire.world.storage.table cimport Handle
 
-cdef int MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MOST_ECHOED, MAX_SPAWN_BITS
+cdef int AT, AT_BYTES, MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MOST_ECHOED, MAX_SPAWN_BITS
 cdef double NEAR_BOOST
 
 

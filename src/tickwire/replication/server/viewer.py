@@ -27,7 +27,7 @@ from tickwire.replication.server.references import ReferenceFilter
 from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.scan import ChangeScan
 from tickwire.replication.server.updates import Updates
-from tickwire.replication.wire import DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES, date_of
+from tickwire.replication.wire import AT, AT_BYTES, DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES, date_of
 from tickwire.schema.when import INITIAL
 from tickwire.session import prefetch
 from tickwire.world.storage.table import Entity, Handle
@@ -114,7 +114,7 @@ class Viewer:
             share = budget - min(self.update_bytes if scan.due_count else 0, budget // 2)
             self.spawn_found(share - outlet.backlog_bytes(), tick)
         self.send_spawns(tick)
-        if scan.leaving_count:
+        if scan.leaving_count and registry.ended_count:
             self.send_endings(tick)
         self.send_outbox(tick)
         if scan.leaving_count:
@@ -310,7 +310,10 @@ class Viewer:
             self.send_event(data, self.echoed_count)
 
     def send_despawns(self, tick: int) -> None:
-        self.writer.reserve(64 * self.scan.leaving_count + 8)
+        self.writer.reserve(64 * self.scan.leaving_count + 40)
+        if not self.interest.spectator:
+            self.writer.put(AT, 8)
+            self.writer.put(tick & 0xFFFFFF, 8 * AT_BYTES)
         self.writer.put(DESPAWN, 8)
         last_slot = -1
         for position in range(self.scan.leaving_count):
@@ -318,7 +321,7 @@ class Viewer:
             self.writer.put_count(slot - last_slot)
             self.close(slot)
             last_slot = slot
-        data, self.told_tick = self.dated(self.writer.take(), tick), tick
+        data, self.told_tick = self.writer.take(), tick
         self.ledger.note_sent(self.send(data))
         if self.echoes:
             self.echoes.append(data)
