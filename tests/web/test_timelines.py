@@ -118,10 +118,7 @@ def test_a_push_that_the_server_never_made_is_taken_back_by_silence(node, networ
 
 def test_a_write_to_what_is_not_predicted_does_nothing(node):
     rules = """client.predict('Runner', (me) => {
-      for (const actor of [...client.world.all('Crate'), ...client.world.all('Target')]) {
-        actor.x++;
-        client.world.despawn(actor);
-      }
+      for (const actor of [...client.world.all('Crate'), ...client.world.all('Target')]) actor.x++;
       for (const other of client.world.all('Runner')) if (other !== me) other.rolls.push(1);
     })"""
     sim, page, world = play(node, rules=rules)

@@ -120,7 +120,7 @@ export interface World<G extends Game = AnyGame> {
     fields?: Partial<Omit<ActorOf<G, Class>, keyof Actor>>,
     placement?: Placement,
   ): ActorOf<G, Class>;
-  /** For predicted code. It does nothing to an actor that this client does not predict. */
+  /** For predicted code. Any actor goes at once, and comes back if the server does otherwise. */
   despawn(actor: Actor): void;
 }
 

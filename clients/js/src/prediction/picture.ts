@@ -23,6 +23,8 @@ export class Picture {
   readonly #dues = new WeakMap<Entity, number>();
   /** By id, for an actor that comes back into view while it is still drawn. */
   readonly #ends = new Map<number, number>();
+  /** The tick of the view at which each ends, of those whose end the server has told. */
+  readonly #lastTicks = new WeakMap<Entity, number>();
   /** The predicted fields that the page was last told of. */
   readonly #told = new WeakMap<Track, Fields>();
 
@@ -45,6 +47,7 @@ export class Picture {
       if (this.#ends.get(id) === due) this.#ends.delete(id);
     });
     this.#ends.set(id, due);
+    this.#lastTicks.set(entity, due);
     if (isNews) this.#tell("despawned", entity);
   }
 
@@ -61,7 +64,8 @@ export class Picture {
 
   /** Undefined if the live value is all there is. */
   value(entity: Entity, field: FieldPart): number[] | undefined {
-    if (entity.alive) return this.smoothing.value(entity, field);
+    // One that only predicted code has despawned keeps its timeline, so an effect starts where it was drawn.
+    if (entity.alive || !(entity.held || this.#lastTicks.has(entity))) return this.smoothing.value(entity, field);
     // It goes no further than where it ended.
     const at = Math.min(this.smoothing.viewTick, this.#dues.get(entity) ?? 0);
     return this.drawn.has(entity) ? this.smoothing.value(entity, field, at) : undefined;

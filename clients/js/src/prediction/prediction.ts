@@ -100,6 +100,7 @@ export class Prediction {
       expectEnd: picture.expectEnd.bind(picture),
       depart: (entity, tick, isNews) => {
         this.#tracks.forget(entity);
+        predictor.removals.forget(entity);
         picture.depart(entity, tick, isNews);
       },
       whenDrawn: picture.whenDrawn.bind(picture),
@@ -143,7 +144,7 @@ export class Prediction {
   /** Nothing of the old map is drawn, predicted or pressed in the new one. */
   onMap(): void {
     if (this.replica.population.entities.size) this.picture.cutTick = this.#clockTick;
-    this.predictor.spawns.settle(Infinity);
+    this.predictor.settle(Infinity);
     this.#controller.cut();
   }
 
@@ -207,11 +208,11 @@ export class Prediction {
 
   #followChoices(): void {
     const { predicting, codebook } = this.choices;
-    const { tick, spawns } = this.predictor;
+    const { tick } = this.predictor;
     const chosen = `${predicting} ${codebook.revision}`;
     if (chosen !== this.#chosen) {
       this.#chosen = chosen;
-      if (!predicting) spawns.settle(tick);
+      if (!predicting) this.predictor.settle(tick);
       for (const entity of this.replica.population.entities.values()) this.#tracks.consider(entity, tick);
       this.#tracks.rearrange();
     }

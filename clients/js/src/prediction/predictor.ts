@@ -5,6 +5,7 @@ import type { Replica } from "../replication/replica";
 import type { Fields, StructKind } from "../schema/containers";
 import { same } from "../schema/kind";
 import { released } from "./controller";
+import { Removals } from "./removals";
 import type { Settled } from "./silence";
 import { Spawns } from "./spawns";
 import type { Stepper } from "./stepper";
@@ -25,6 +26,7 @@ export class Predictor {
   /** Those that the server has just said so of. */
   readonly teleported = new Set<Entity>();
   readonly spawns: Spawns;
+  readonly removals: Removals;
   #isPaused = false;
 
   constructor(
@@ -34,6 +36,8 @@ export class Predictor {
     readonly stallTicks: number,
   ) {
     this.spawns = new Spawns(replica.population, tracks, stepper);
+    this.removals = new Removals(tracks.picture);
+    tracks.onStart = (entity) => this.removals.cancel(entity);
   }
 
   skipTo(tick: number): void {
@@ -47,8 +51,30 @@ export class Predictor {
     this.#announce();
   }
 
+  /** For predicted code. Its children go with it. */
+  despawn(entity: Entity, tick: number): void {
+    const { entities } = this.replica.population;
+    const track = this.tracks.all.get(entity);
+    if (!entity.alive || !(track || entities.get(entity.id) === entity)) return;
+    if (track) {
+      track.commit();
+      track.recordEnd(tick);
+    } else {
+      this.removals.add(entity, tick);
+    }
+    for (const other of entities.values()) if (other.parentId === entity.id) this.despawn(other, tick);
+    for (const other of this.spawns.waiting) if (other.entity.parentId === entity.id) this.despawn(other.entity, tick);
+  }
+
+  /** Take back the spawns and despawns up to this tick that the server has not confirmed. */
+  settle(tick: number): void {
+    this.spawns.settle(tick);
+    this.removals.settle(tick);
+  }
+
   #announce(): void {
     for (const track of this.tracks.all.values()) this.tracks.announce(track);
+    this.removals.announce();
   }
 
   /** Take in what the server has said, and with `settled` what it has not. */
@@ -57,7 +83,7 @@ export class Predictor {
     if (this.#isPaused !== this.replica.beat.paused) {
       // In a pause, predicted actors stand where the server has them.
       this.#isPaused = this.replica.beat.paused;
-      this.spawns.settle(this.tick);
+      this.settle(this.tick);
       for (const track of tracks.all.values()) tracks.news.add(track);
     }
     const errors: Errors = new Map();
@@ -115,8 +141,8 @@ export class Predictor {
 
   /** The pawn's inputs always get an answer. Of any other actor, the server says only what changes. */
   #hearSilence(settled: Settled, errors: Errors): void {
-    this.spawns.settle(settled.spawns);
-    this.isInDoubt = this.spawns.waiting.size > 0;
+    this.settle(settled.spawns);
+    this.isInDoubt = this.spawns.waiting.size > 0 || this.removals.ticks.size > 0;
     for (const [entity, track] of this.tracks.all) {
       if (entity.isDriven || entity.id < 0 || this.tracks.news.has(track) || track.base >= settled.heard) continue;
       const { interval } = entity.link;
@@ -137,6 +163,7 @@ export class Predictor {
     const since = Math.min(...errors.values());
     for (const [track, tick] of errors) track.accept(tick);
     this.spawns.undo(since);
+    this.removals.undo(since);
     this.stepper.goBack(since);
     this.stepper.replaying = true;
     for (let tick = since + 1; tick <= this.tick; tick++) this.stepper.run(tick);

@@ -52,7 +52,7 @@ export class Stage {
   }
 
   despawn(entity: Entity): void {
-    this.predictor.stepper.despawn(entity, this.#call("world.despawn").tick);
+    this.predictor.despawn(entity, this.#call("world.despawn").tick);
   }
 
   teleport(entity: Entity): void {

@@ -38,14 +38,6 @@ export class Stepper {
     Object.assign(track, { born: tick, isNewborn: true, teleportedAt: -1 });
   }
 
-  despawn(entity: Entity, tick: number): void {
-    const track = this.tracks.all.get(entity);
-    if (!track || !entity.alive) return;
-    track.commit();
-    track.recordEnd(tick);
-    for (const other of this.tracks.all.keys()) if (other.parentId === entity.id) this.despawn(other, tick);
-  }
-
   goBack(since: number): void {
     for (const track of this.tracks.all.values()) {
       if (track.start === Infinity) continue;

@@ -15,6 +15,8 @@ export class Tracks {
   readonly news = new Set<Track>();
   /** Those that lack their code, and since which tick. */
   readonly missing = new Map<Entity, number>();
+  /** Runs before one of the server's actors becomes predicted. */
+  onStart?: (entity: Entity) => void;
   #order: { pawns: Track[]; stepping: Map<Layout, Track[]> } | null = null;
 
   constructor(
@@ -66,6 +68,7 @@ export class Tracks {
       return;
     }
     if (!track) {
+      this.onStart?.(entity);
       this.picture.leaveTimeline(entity);
       track = this.add(entity, code);
       track.begin(tick);

@@ -104,7 +104,7 @@ export interface World<G extends Game = AnyGame> {
     rewind<T>(player: Player | null, look: () => T): T;
     /** For predicted code. The actor appears at once, and becomes the server's or is withdrawn. */
     spawn<Class extends Name<G["actors"]>>(name: Class, fields?: Partial<Omit<ActorOf<G, Class>, keyof Actor>>, placement?: Placement): ActorOf<G, Class>;
-    /** For predicted code. It does nothing to an actor that this client does not predict. */
+    /** For predicted code. Any actor goes at once, and comes back if the server does otherwise. */
     despawn(actor: Actor): void;
 }
 export type Cause = "closed" | "timeout" | "kicked" | "refused" | "full" | "version" | "schema" | "key" | "protocol" | "limit" | "too_slow" | "replaced" | "seat_lost" | "shutdown" | "error" | "desync";

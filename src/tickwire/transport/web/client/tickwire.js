@@ -2,7 +2,7 @@
 var _=class extends Error{name="TickwireError"},E=class extends _{name="FieldError"},I=class extends _{name="LimitError"},p=class extends _{name="UsageError"},u=class extends _{name="\
 ProtocolError"},K=class extends _{name="Refused"},mt=class extends _{name="RequestFailed"};var pt=s=>`drawn ${s}`,Pt=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.
 get(t)?.filter(n=>n!==e)??[])}}has(t){return!!this.#t.get(t)?.length}emit(t,...e){for(let n of this.#t.get(t)??[])this.guard(()=>n(...e))}clear(){this.#t.clear()}guard(t){
-try{t()}catch(e){this.report(e)}}};function Ze(s,t){let e=new WebSocket(s),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:r})=>t.received(new Uint8Array(r)),e.onclose=
+try{t()}catch(e){this.report(e)}}};function tn(s,t){let e=new WebSocket(s),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:r})=>t.received(new Uint8Array(r)),e.onclose=
 ({code:r})=>{clearTimeout(n),t.lost(`the WebSocket to ${s} closed with code ${r}`)},e.onopen=()=>{clearTimeout(n),t.opened({transport:"websocket",reliable:!0,send(r){
 e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var Z=new TextEncoder,ft=new TextDecoder("utf-8",{ignoreBOM:!0});function Ot(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function _t(s,t){
 return t.every((e,n)=>s[n]===e)}function tt(s){return new DataView(s.buffer,s.byteOffset,s.length)}var v=class{length=0;#t=new Uint8Array(64);#e(t){if(this.length+
@@ -12,46 +12,46 @@ let e=t;for(;e>=128;e=Math.floor(e/128))this.byte(e%128+128);return this.byte(e)
 0,this.length)}},D=class{constructor(t,e=0){this.data=t;this.position=e}data;position;get left(){return this.data.length-this.position}byte(){if(this.left<1)throw new u(
 "sent a frame that is cut short");return this.data[this.position++]}take(t){if(t>this.left)throw new u("sent a frame that is cut short");return this.position+=t,
 this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new u("sent \
-a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var Jn=2500,Qn=100,yt=256;async function en(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
+a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var Qn=2500,Zn=100,yt=256;async function nn(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
 e from https or localhost");let[e,n]=s.replace(/^wt:/,"https:").split("#key="),r=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:Ot(n)}]}:
-{}),i=r.closed.then(()=>"the WebTransport session was closed",String),o=setTimeout(()=>r.close(),Jn);await r.ready.finally(()=>clearTimeout(o));let a=Object.assign(
+{}),i=r.closed.then(()=>"the WebTransport session was closed",String),o=setTimeout(()=>r.close(),Qn);await r.ready.finally(()=>clearTimeout(o));let a=Object.assign(
 r.datagrams,{incomingHighWaterMark:yt,incomingMaxBufferedDatagrams:yt,outgoingHighWaterMark:yt,outgoingMaxBufferedDatagrams:yt}),l=(a.createWritable?.()??a.writable).
-getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-yt&&l.write(h).catch(tn)},close:()=>{setTimeout(()=>r.close(),Qn)}});let c=Zn(
-a.readable.getReader(),t).catch(tn);Promise.all([i,c]).then(([h])=>t.lost(h))}async function Zn(s,t){for(let e=await s.read();!e.done;e=await s.read())t.received(
-e.value)}function tn(){}var tr=2e3,nn=["auto","webtransport","websocket"],er=/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;function rn({url:s=globalThis.location?.origin,transport:t="\
-auto",token:e}){if(!nn.includes(t))throw new p(`transport is one of ${nn}, not ${t}`);if(!/^(https?|wss?|wt):\/\/[^/]/.test(s))throw new p(`url must start with \
+getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-yt&&l.write(h).catch(en)},close:()=>{setTimeout(()=>r.close(),Zn)}});let c=tr(
+a.readable.getReader(),t).catch(en);Promise.all([i,c]).then(([h])=>t.lost(h))}async function tr(s,t){for(let e=await s.read();!e.done;e=await s.read())t.received(
+e.value)}function en(){}var er=2e3,rn=["auto","webtransport","websocket"],nr=/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;function sn({url:s=globalThis.location?.origin,transport:t="\
+auto",token:e}){if(!rn.includes(t))throw new p(`transport is one of ${rn}, not ${t}`);if(!/^(https?|wss?|wt):\/\/[^/]/.test(s))throw new p(`url must start with \
 http://, https://, ws://, wss:// or wt://, not ${s}`);let n=s.startsWith("wt:")?s:null,r=new URL(s.replace(/^ws/,"http").replace(/#.*/,"")),i=/^(https|wss|wt):/.
-test(s)||er.test(r.hostname)||s.endsWith("#key=any");if(e&&!i)throw new p(`${r.origin} does not prove who it is, so anyone on the way could take the token; use \
+test(s)||nr.test(r.hostname)||s.endsWith("#key=any");if(e&&!i)throw new p(`${r.origin} does not prove who it is, so anyone on the way could take the token; use \
 https:// or wss://, which have TLS, or end the url in #key=any to accept whoever answers`);let o=t!=="webtransport"&&!n,a=!1;async function l(c){let{webtransport:h,
-refusal:m}=n?{webtransport:n,refusal:""}:await nr(r);if(m)return c.lost(m,!0);if(!o||h&&t==="auto"&&!a)try{if(!h)throw new Error(`${r} offers no WebTransport`);
-return a=!0,await en(h,{...c,received(d){a=!1,c.received(d)}})}catch(d){if(!o)throw d}Ze(r.href.replace(/^http/,"ws"),c)}return c=>{l(c).catch(h=>c.lost(String(
-h)))}}async function nr(s){try{let t=`${s.origin}${s.pathname.replace(/\/$/,"")}/tickwire.json`,e=globalThis.location?`?origin=${encodeURIComponent(location.origin)}`:
-"",n=await fetch(t+e,{signal:AbortSignal.timeout(tr)}),r=await n.text();return n.status===403&&r.includes("?origins=")?{refusal:r.trim()}:{...JSON.parse(r)}}catch{
-return{}}}var sn=["owner","everyone","nobody"],It=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
+refusal:m}=n?{webtransport:n,refusal:""}:await rr(r);if(m)return c.lost(m,!0);if(!o||h&&t==="auto"&&!a)try{if(!h)throw new Error(`${r} offers no WebTransport`);
+return a=!0,await nn(h,{...c,received(d){a=!1,c.received(d)}})}catch(d){if(!o)throw d}tn(r.href.replace(/^http/,"ws"),c)}return c=>{l(c).catch(h=>c.lost(String(
+h)))}}async function rr(s){try{let t=`${s.origin}${s.pathname.replace(/\/$/,"")}/tickwire.json`,e=globalThis.location?`?origin=${encodeURIComponent(location.origin)}`:
+"",n=await fetch(t+e,{signal:AbortSignal.timeout(er)}),r=await n.text();return n.status===403&&r.includes("?origins=")?{refusal:r.trim()}:{...JSON.parse(r)}}catch{
+return{}}}var on=["owner","everyone","nobody"],It=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
 this.revision++}of(t){if(!this.#e.has(t)){let e=t.lineage.flatMap(n=>this.#t.get(n)??[]).reverse();this.#e.set(t,e.length?Object.assign({},...e):null)}return this.#e.
 get(t)??null}warnOfMissing({name:t,controls:e}){this.#n.has(t)||(this.#n.add(t),console.warn(`tickwire: the server expects this client to predict ${t}, so it do\
 es not rewind it for hits. It is drawn in the past until you call client.predict("${t}", { ${e?"simulate":"step"} }); or declare the class with predicted_by="no\
-body".`))}};function on(s){if(typeof s=="function")return{simulate:s};if(typeof s!="object"||!s)throw new p("predict takes a function, or { simulate, step }");let t=Object.
+body".`))}};function an(s){if(typeof s=="function")return{simulate:s};if(typeof s!="object"||!s)throw new p("predict takes a function, or { simulate, step }");let t=Object.
 entries(s).filter(([,e])=>e!==void 0);for(let[e,n]of t)if(e==="simulate"||e==="step"){if(typeof n!="function")throw new p(`${e} must be a function`)}else{if(e!==
-"predictedBy")throw new p(`predict has no option ${e}; it has simulate, step, predictedBy`);if(!sn.includes(n))throw new p(`predictedBy is one of ${sn.join(", ")}\
-, not ${n}`)}return Object.fromEntries(t)}function an(s,t,{simulate:e}){let n=s.under(t);if(e&&!n.some(({controls:r})=>r))throw new p(`${t} has no simulate meth\
+"predictedBy")throw new p(`predict has no option ${e}; it has simulate, step, predictedBy`);if(!on.includes(n))throw new p(`predictedBy is one of ${on.join(", ")}\
+, not ${n}`)}return Object.fromEntries(t)}function ln(s,t,{simulate:e}){let n=s.under(t);if(e&&!n.some(({controls:r})=>r))throw new p(`${t} has no simulate meth\
 od`);if(!e&&!n.some(({predicted:r})=>r.length))throw new p(`${t} has no field with predicted=True, so nothing of it runs ahead`)}var Lt=new DataView(new ArrayBuffer(8));function j(s){return Number.isSafeInteger(Number(s))?Number(s):s}function Wt(s){return Lt.setBigInt64(0,BigInt(s)),Lt.getFloat64(
-0)}function ln(s){return Lt.setFloat64(0,s),j(Lt.getBigInt64(0))}var dn=256,et=class{constructor(t){this.value=t}value};function y(s,t=new v){return Le(t,s,0),t.finish()}function x(s){let t=new D(s),e=un(t,0);if(t.left)throw new u(
-"sent bytes after the end of a message");return e}function Le(s,t,e){if(e>dn)throw new E("a value is nested too deeply to be sent");if(t==null)s.byte(192);else if(typeof t==
-"boolean")s.byte(t?195:194);else if(typeof t=="bigint"||Number.isSafeInteger(t)&&!Object.is(t,-0))rr(s,BigInt(t));else if(typeof t=="number"||t instanceof et)s.
+0)}function cn(s){return Lt.setFloat64(0,s),j(Lt.getBigInt64(0))}var un=256,et=class{constructor(t){this.value=t}value};function y(s,t=new v){return We(t,s,0),t.finish()}function x(s){let t=new D(s),e=mn(t,0);if(t.left)throw new u(
+"sent bytes after the end of a message");return e}function We(s,t,e){if(e>un)throw new E("a value is nested too deeply to be sent");if(t==null)s.byte(192);else if(typeof t==
+"boolean")s.byte(t?195:194);else if(typeof t=="bigint"||Number.isSafeInteger(t)&&!Object.is(t,-0))ir(s,BigInt(t));else if(typeof t=="number"||t instanceof et)s.
 byte(203).view(8).setFloat64(0,t instanceof et?t.value:t);else if(typeof t=="string"){let n=Z.encode(t);Dt(s,n.length,32,160,217,218).bytes(n)}else if(t instanceof
-Uint8Array)Dt(s,t.length,0,0,196,197).bytes(t);else if(Array.isArray(t)){Dt(s,t.length,16,144,0,220);for(let n of t)Le(s,n,e+1)}else if([Object.prototype,null].
-includes(Object.getPrototypeOf(t))){let n=Object.entries(t);Dt(s,n.length,16,128,0,222);for(let r of n.flat())Le(s,r,e+1)}else throw new E(`${String(t)} is not \
+Uint8Array)Dt(s,t.length,0,0,196,197).bytes(t);else if(Array.isArray(t)){Dt(s,t.length,16,144,0,220);for(let n of t)We(s,n,e+1)}else if([Object.prototype,null].
+includes(Object.getPrototypeOf(t))){let n=Object.entries(t);Dt(s,n.length,16,128,0,222);for(let r of n.flat())We(s,r,e+1)}else throw new E(`${String(t)} is not \
 plain data, so it cannot be sent`)}function Dt(s,t,e,n,r,i){return t<e?s.byte(n+t):t<256&&r?s.byte(r).byte(t):t<65536?s.byte(i).view(2).setUint16(0,t):(s.byte(i+
-1),s.view(4).setUint32(0,t)),s}function rr(s,t){if(t>=-32n&&t<128n){s.byte(Number(t)&255);return}let e=t<0n?BigInt.asIntN:BigInt.asUintN,n=[8,16,32,64].findIndex(
-r=>e(r,t)===t);if(n<0)throw new E(`${t} does not fit in 64 bits`);s.byte((t<0n?208:204)+n);for(let r=(8<<n)-8;r>=0;r-=8)s.byte(Number(t>>BigInt(r)&0xffn))}function un(s,t){
-if(t>dn)throw new u("sent a value that is nested too deeply");let e=s.byte(),n=r=>Number(cn(s,r,!1));if(e<128)return e;if(e<144)return hn(s,e-128,t);if(e<160)return We(
+1),s.view(4).setUint32(0,t)),s}function ir(s,t){if(t>=-32n&&t<128n){s.byte(Number(t)&255);return}let e=t<0n?BigInt.asIntN:BigInt.asUintN,n=[8,16,32,64].findIndex(
+r=>e(r,t)===t);if(n<0)throw new E(`${t} does not fit in 64 bits`);s.byte((t<0n?208:204)+n);for(let r=(8<<n)-8;r>=0;r-=8)s.byte(Number(t>>BigInt(r)&0xffn))}function mn(s,t){
+if(t>un)throw new u("sent a value that is nested too deeply");let e=s.byte(),n=r=>Number(hn(s,r,!1));if(e<128)return e;if(e<144)return dn(s,e-128,t);if(e<160)return De(
 s,e-144,t);if(e<192)return ft.decode(s.take(e-160));if(e>=224)return e-256;if(e===192)return null;if(e===194||e===195)return e===195;if(e>=196&&e<=198)return new Uint8Array(
-s.take(n(e-196)));if(e===202)return tt(s.take(4)).getFloat32(0);if(e===203)return tt(s.take(8)).getFloat64(0);if(e>=204&&e<=211)return cn(s,e&3,e>=208);if(e>=217&&
-e<=219)return ft.decode(s.take(n(e-217)));if(e===220||e===221)return We(s,n(e-219),t);if(e===222||e===223)return hn(s,n(e-221),t);throw new u(`sent the MessageP\
-ack type ${e}, which this client does not read`)}function cn(s,t,e){let n=tt(s.take(1<<t));return t===0?e?n.getInt8(0):n.getUint8(0):t===1?e?n.getInt16(0):n.getUint16(
-0):t===2?e?n.getInt32(0):n.getUint32(0):j(e?n.getBigInt64(0):n.getBigUint64(0))}function We(s,t,e){if(t>s.left)throw new u("sent a message that is cut short");return Array.
-from({length:t},()=>un(s,e+1))}function hn(s,t,e){let n=We(s,2*t,e);return Object.fromEntries(Array.from({length:t},(r,i)=>[String(n[2*i]),n[2*i+1]]))}var nt=()=>null,rt=64;function bt([s,t]=[0,rt],e=1){return[s+e,t]}var T=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
+s.take(n(e-196)));if(e===202)return tt(s.take(4)).getFloat32(0);if(e===203)return tt(s.take(8)).getFloat64(0);if(e>=204&&e<=211)return hn(s,e&3,e>=208);if(e>=217&&
+e<=219)return ft.decode(s.take(n(e-217)));if(e===220||e===221)return De(s,n(e-219),t);if(e===222||e===223)return dn(s,n(e-221),t);throw new u(`sent the MessageP\
+ack type ${e}, which this client does not read`)}function hn(s,t,e){let n=tt(s.take(1<<t));return t===0?e?n.getInt8(0):n.getUint8(0):t===1?e?n.getInt16(0):n.getUint16(
+0):t===2?e?n.getInt32(0):n.getUint32(0):j(e?n.getBigInt64(0):n.getBigUint64(0))}function De(s,t,e){if(t>s.left)throw new u("sent a message that is cut short");return Array.
+from({length:t},()=>mn(s,e+1))}function dn(s,t,e){let n=De(s,2*t,e);return Object.fromEntries(Array.from({length:t},(r,i)=>[String(n[2*i]),n[2*i+1]]))}var nt=()=>null,rt=64;function bt([s,t]=[0,rt],e=1){return[s+e,t]}var T=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
 t)}wrong(t,e){let n=typeof e=="object"&&e?Object.prototype.toString.call(e):String(e);throw new E(`${this.label} must be ${t}, not ${typeof e} ${n.slice(0,40)}`)}checkLength(t,e=1/0){
 if(t>e)throw new E(`${this.label} has length ${t}, above its max_length of ${e}`)}};function b(s,t){if(s===t)return!0;if(typeof s!="object"||typeof t!="object"||
 !s||!t)return!1;if(Symbol.iterator in s&&Symbol.iterator in t){let[e,n]=[[...s],[...t]];return e.length===n.length&&e.every((r,i)=>b(r,n[i]))}return[s,t].every(
@@ -80,22 +80,22 @@ this.choices=n;this.zeroPosition=r}choices;zeroPosition;#t(e){let n=this.choices
 hose $type is one of ${n.join(", ")}`,e):r}zero(){return this.check({$type:this.choices[this.zeroPosition].name})}check(e,n){let r=this.choices[this.#t(e)];return{
 $type:r.name,...r.check(e,n)}}toWire(e){let n=this.#t(e);return[n,this.choices[n].toWire(e)]}fromWire(e,n){let[r,i]=e;return{$type:this.choices[r].name,...this.
 choices[r].fromWire(i,n)}}};function O(s,t,e){return Math.min(Math.max(s,t),e)}function V(s){return[...s].sort((t,e)=>t-e)}function L(s,t,e){s.push(t)>e&&s.shift()}function st(s,t){return s.
-reduce((e,n,r)=>e+n*t[r],0)}function ot(s){let t=Math.sqrt(st(s,s))||1;return s.map(e=>e/t)}var ir=2**52,sr=["x","y","z","w"],N=class extends T{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],nt)}},jt=class extends N{zero(){
-return!1}check(t){return typeof t=="boolean"||t===0||t===1?!!t:this.wrong("a boolean",t)}toWords(t){return[Number(t)]}};function mn(s,t,e,n,r){if(e>=n&&e<=r)return e;
+reduce((e,n,r)=>e+n*t[r],0)}function ot(s){let t=Math.sqrt(st(s,s))||1;return s.map(e=>e/t)}var sr=2**52,or=["x","y","z","w"],N=class extends T{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],nt)}},jt=class extends N{zero(){
+return!1}check(t){return typeof t=="boolean"||t===0||t===1?!!t:this.wrong("a boolean",t)}toWords(t){return[Number(t)]}};function pn(s,t,e,n,r){if(e>=n&&e<=r)return e;
 let[i,o]=e>r?["above its max",t.max]:["below its min",t.min];if(o===void 0)throw new E(`${s} is ${e}, too far from zero to be sent`);if(!t.clamp)throw new E(`${s}\
  is ${e}, ${i} of ${o}`);return o}var zt=class extends N{constructor(e,n){super(e);this.type=n;this.#t=[n.min,n.max].every(r=>Number.isSafeInteger(r??0))?Number:
 BigInt}type;#t;zero(){let{min:e=0,max:n=0}=this.type;return e>0?this.#t(e):this.#t(n>=0?0n:n)}check(e){typeof e!="bigint"&&!Number.isInteger(e)&&this.wrong("a w\
-hole number",e);let{min:n=-(2n**63n),max:r=2n**63n-1n}=this.type;return this.#t(mn(this.label,this.type,e,n,r))}toWire(e){return j(BigInt(e))}},U=class extends N{constructor(e,n){
-super(e);this.type=n;let r=n.step?1/n.step:0;this.scale=Math.abs(r-Math.round(r))<=1e-12*r?Math.round(r):r;let i=n.step?ir*n.step:Number.MAX_VALUE;this.low=Number(
+hole number",e);let{min:n=-(2n**63n),max:r=2n**63n-1n}=this.type;return this.#t(pn(this.label,this.type,e,n,r))}toWire(e){return j(BigInt(e))}},U=class extends N{constructor(e,n){
+super(e);this.type=n;let r=n.step?1/n.step:0;this.scale=Math.abs(r-Math.round(r))<=1e-12*r?Math.round(r):r;let i=n.step?sr*n.step:Number.MAX_VALUE;this.low=Number(
 n.min??-i),this.high=Number(n.max??i),this.#t=Math.floor(this.low*this.scale+1e-9)+0,this.#e=Math.ceil(this.high*this.scale-1e-9)+0,this.isRotation=n.type==="qu\
 at"}type;scale;low;high;isRotation;#t;#e;zero(){return this.join(this.isRotation?[0,0,0,1]:Array(this.size).fill(O(0,this.low,this.high)))}check(e){let n=this.split(
-e).map(i=>(Number.isFinite(i)||this.wrong(this.size>1?"made of finite numbers":"a finite number",i),Number(mn(this.label,this.type,i,this.low,this.high))));if(!this.
+e).map(i=>(Number.isFinite(i)||this.wrong(this.size>1?"made of finite numbers":"a finite number",i),Number(pn(this.label,this.type,i,this.low,this.high))));if(!this.
 isRotation)return this.join(n);let r=st(n,n);if(!r)throw new E(`${this.label} is all zeros, which is no rotation`);return this.join(Math.abs(r-1)<1e-9?n:ot(n))}#n(e){
 return this.scale?e>=this.high?this.#e:e<=this.low?this.#t:Math.floor(e*this.scale+.5):e}#r(e){if(!this.scale)return[...e];let n=e.map(r=>r>=this.#e?this.high:r<=
 this.#t?this.low:r/this.scale);return this.isRotation?ot(n):n}toWire(e){let n=this.split(e).map(r=>this.#n(r));return this.size>1?n:n[0]}fromWire(e){return this.
-join(this.#r((this.size>1?e:[e]).map(Number)))}toWords(e){return this.split(e).map(n=>this.scale?this.#n(n):ln(n))}components(e,n){return this.#r(e.slice(n,n+this.
+join(this.#r((this.size>1?e:[e]).map(Number)))}toWords(e){return this.split(e).map(n=>this.scale?this.#n(n):cn(n))}components(e,n){return this.#r(e.slice(n,n+this.
 size).map(this.scale?Number:Wt))}fromWords(e,n){return this.join(this.components(e,n))}},Kt=class extends U{split(t){return[t]}join(t){return t[0]}},at=class extends U{constructor(e,n,r){
-super(e,n);this.size=r}size;split(e){if(Array.isArray(e)&&e.length===this.size)return e;let n=sr.slice(0,this.size);return(typeof e!="object"||!e||Array.isArray(
+super(e,n);this.size=r}size;split(e){if(Array.isArray(e)&&e.length===this.size)return e;let n=or.slice(0,this.size);return(typeof e!="object"||!e||Array.isArray(
 e))&&this.wrong(`{${n}}`,e),n.map(r=>e[r])}join([e,n,r,i]){return this.size===2?{x:e,y:n}:this.size===3?{x:e,y:n,z:r}:{x:e,y:n,z:r,w:i}}},Ht=class extends N{constructor(e,n){
 super(e);this.type=n;this.#t=new Map(Object.entries(n.members))}type;#t;zero(){return this.type.flags?[]:[...this.#t.keys()][0]}check(e){return this.fromWire(this.
 toWire(e))}#e(e){return this.#t.get(e)??this.wrong(`one of ${[...this.#t.keys()].join(", ")}`,e)}toWire(e){return this.type.flags?(Array.isArray(e)||this.wrong(
@@ -106,18 +106,18 @@ s,t);case"bytes":return new wt(s,t);case"reference":return new Y(s,t.target);cas
 set":return new Ct(s,n(t.item),t.max_length);case"dict":return new Bt(s,n(t.key),n(t.value),t.max_length);case"fixed":return new gt(s,t.items.map(n));case"optio\
 nal":return new Ft(n(t.item));case"struct":return kt(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new $t(s,t.items.map(n),t.zero);default:
 throw new u(`declares ${s} as ${t.type}, which this client does not know; update it`)}}function kt(s,t,e){let n=[{name:s,fields:t},...e??[]].map(i=>({...i,made:[]})),
-r=n.map(i=>new it(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(o=>De(i.name,...o,r)));return r[0]}function De(s,t,e,n=[]){let r=Gt(
-`${s}.${t}`,e,n),i=e.default===void 0?void 0:x(Ot(e.default));return{name:t,kind:r,press:e.press??!1,default:()=>i===void 0?r.zero():r.fromWire(i,nt)}}function Ne({
-type:s,item:t,key:e,value:n,items:r=[],fields:i={},linked:o=[]}){let a=[t,e,n,...r,...Object.values(i),...o];return s==="reference"||a.some(l=>l&&Ne(l))}var M={PREDICTORS:0,INPUT:1,SEED:2,SIZE:3},S={OWNER:1,EVERYONE:2,NOBODY:3},Ue=class{constructor(t,e,n){this.name=t;this.number=n;this.lineage=[t,...e.bases],this.
-controls=e.controls&&kt(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=De(t,i,o),{kind:l}=a,
-c=l instanceof N?this.#e(l.toWords(a.default())):this.#t(r++,0),{smooth:h=!1,predicted:m=!1}=o,d=Ne(o);i.startsWith("_")||this.fields.push({...a,...c,smooth:h,predicted:m,
+r=n.map(i=>new it(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(o=>Ne(i.name,...o,r)));return r[0]}function Ne(s,t,e,n=[]){let r=Gt(
+`${s}.${t}`,e,n),i=e.default===void 0?void 0:x(Ot(e.default));return{name:t,kind:r,press:e.press??!1,default:()=>i===void 0?r.zero():r.fromWire(i,nt)}}function Ue({
+type:s,item:t,key:e,value:n,items:r=[],fields:i={},linked:o=[]}){let a=[t,e,n,...r,...Object.values(i),...o];return s==="reference"||a.some(l=>l&&Ue(l))}var M={PREDICTORS:0,INPUT:1,SEED:2,SIZE:3},S={OWNER:1,EVERYONE:2,NOBODY:3},Ce=class{constructor(t,e,n){this.name=t;this.number=n;this.lineage=[t,...e.bases],this.
+controls=e.controls&&kt(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=Ne(t,i,o),{kind:l}=a,
+c=l instanceof N?this.#e(l.toWords(a.default())):this.#t(r++,0),{smooth:h=!1,predicted:m=!1}=o,d=Ue(o);i.startsWith("_")||this.fields.push({...a,...c,smooth:h,predicted:m,
 refers:d,shadow:-1}),i==="_controls"&&(this.forwarded=c.first)}if(this.smooth=this.fields.filter(i=>i.smooth),this.predicted=this.fields.filter(i=>i.predicted),
 this.controls||this.predicted.length){this.exact=this.defaults.length;let i=M.SIZE;for(let o of this.predicted)o.kind instanceof U&&o.kind.scale&&(o.shadow=this.
 exact+i,i+=o.size);this.#e(Array(i).fill(0))}this.calls=Object.entries(e.calls).map(([i,o],a)=>({name:i,number:a,route:o.route,reliable:o.reliable,toServer:o.route===
 "server"||o.route==="request",parameters:kt(`${t}.${i}`,o.arguments),required:[...Object.values(o.arguments),{default:""}].findIndex(l=>"default"in l),result:o.
 result?Gt(`the result of ${t}.${i}`,o.result):null}))}name;number;lineage;parts=[];fields=[];smooth;predicted;forwarded=-1;defaults=[];exact=-1;controls;calls;#t(t,e){
 let n={number:this.parts.length,first:t,size:e};return this.parts.push(n),n}#e(t){return this.#t(this.defaults.push(...t)-t.length,t.length)}},Yt=class{constructor(t,e){
-this.game=t;let{actors:n,messages:r,history:i}=e.services.replication;this.layouts=Object.entries(n).map((o,a)=>new Ue(...o,a)),this.messages=Object.entries(r).
+this.game=t;let{actors:n,messages:r,history:i}=e.services.replication;this.layouts=Object.entries(n).map((o,a)=>new Ce(...o,a)),this.messages=Object.entries(r).
 map(([o,a])=>kt(o,a.fields,a.linked)),this.depth=i,this.classBits=32-Math.clz32(Math.max(this.layouts.length-1,0));for(let{controls:o}of this.layouts)o&&!this.inputs.
 some(({name:a})=>a===o.name)&&this.inputs.push(o)}game;layouts;messages;inputs=[];depth;classBits;under(t){let e=this.layouts.filter(({lineage:n})=>n.includes(t));
 return e.length?e:q(this.game,"actor class",t,this.layouts)}message(t){return this.messages.find(e=>e.name===t)??q(this.game,"message",t,this.messages)}};function q(s,t,e,n){
@@ -125,52 +125,52 @@ let r=n.map(i=>i.name).join(", ")||"none";throw new p(`${s} has no ${t} ${e}; it
 this.depth=t}depth;versions=[];get newest(){return this.versions[this.versions.length-1]}find(t){let e=this.versions.length-1;for(;e>=0&&this.versions[e].tick>t;)
 e--;return e}madeAt(t){let e=this.versions[this.find(t)];return e?.tick===t?e:void 0}confirm(t,e){let n=this.madeAt(t);return n&&(n.heldUntil=Math.max(n.heldUntil,
 e)),n!==void 0}store(t){let e=this.find(t.tick);e<0&&this.versions.length||(this.versions.splice(e+1,0,t),this.versions.length>this.depth&&this.versions.shift())}};
-function Ce(s,t,e,n){let r=s.flag(),i=r&&!s.flag(),o=t-s.count()+1;if(i)return n?.confirm(o,t)??!0;let a=r?1/0:o-s.count(),l=r?n?.newest:n?.madeAt(a),c=r?null:e.
+function Be(s,t,e,n){let r=s.flag(),i=r&&!s.flag(),o=t-s.count()+1;if(i)return n?.confirm(o,t)??!0;let a=r?1/0:o-s.count(),l=r?n?.newest:n?.madeAt(a),c=r?null:e.
 parts.map(()=>s.flag()),h=n!==void 0&&(r||l!==void 0),m={tick:o,heldUntil:t,words:[],objects:[],hidden:[]};return e.parts.forEach(({first:d,size:f},k)=>{let A=c?
 c[k]:s.flag(),$=(A?!r:!r||s.flag())?l:void 0;m.hidden[k]=!A&&($?.hidden[k]??!0);for(let ut=d;ut<d+f;ut++)m.words[ut]=A?s.word($?.words[ut]??0):($?.words??e.defaults)[ut];
-if(f)return;let Rt=A?s.bytes():null;m.objects[d]=Rt&&h?or(e,d,$?.objects[d],Rt):$?.objects[d]}),!n||n.confirm(o,t)?!0:(h&&n.store(m),h)}function or(s,t,e,n){return s.
-fields.find(({first:i,size:o})=>!o&&i===t)?.kind instanceof H?ar(e??[],x(n)):x(n)}function ar(s,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
+if(f)return;let Rt=A?s.bytes():null;m.objects[d]=Rt&&h?ar(e,d,$?.objects[d],Rt):$?.objects[d]}),!n||n.confirm(o,t)?!0:(h&&n.store(m),h)}function ar(s,t,e,n){return s.
+fields.find(({first:i,size:o})=>!o&&i===t)?.kind instanceof H?lr(e??[],x(n)):x(n)}function lr(s,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
 0&&n>=0&&e+n<=s.length))throw new u("sent a malformed edit");return s.slice(e,e+n)})}var Et=(s,t)=>`change ${s}.${t}`,Vt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#r=[];flush(){
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#i(this.#n,!0)}flushHeld(){this.#i(this.#r,!1)}#i(t,e){for(let[n,
-r,i]of t.splice(0))for(let o of n.layout.lineage){let[a,l]=[Et(o,r.name),[n.actor,i]];e&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,a,l),this.handlers.
-emit(a,...l)}}publish(t){let e=t.map(({link:n})=>n);for(let n of t)this.#s(n);for(let[n,r]of t.entries())this.population.hooks?.updated(r,e[n])}#s(t){let{shown:e,
-confirmed:n,history:r,layout:i}=t,o=r.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=C(o),t.parentId=Number(o.words[1]),t.isMine?this.mine.add(
-t):this.mine.delete(t);let l=!e||a||o.objects.some((h,m)=>h!==e.objects[m]);l&&this.#a(t);let c=this.#o(t);for(let h of i.fields){let m=n[h.name],d=!e||lr(h,e,o);
-if(!(d||h.shadow>=0||l&&!h.size&&h.refers))continue;let f=cr(h,o,i.exact,c);if(e&&!h.size&&b(m,f))continue;n[h.name]=f;let k=t.held&&h.predicted;k?t.relinked||=
+r,i]of t.splice(0))if(n.alive)for(let o of n.layout.lineage){let[a,l]=[Et(o,r.name),[n.actor,i]];e&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,a,l),
+this.handlers.emit(a,...l)}}publish(t){let e=t.map(({link:n})=>n);for(let n of t)this.#s(n);for(let[n,r]of t.entries())this.population.hooks?.updated(r,e[n])}#s(t){
+let{shown:e,confirmed:n,history:r,layout:i}=t,o=r.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=C(o),t.parentId=Number(o.words[1]),t.isMine?this.
+mine.add(t):this.mine.delete(t);let l=!e||a||o.objects.some((h,m)=>h!==e.objects[m]);l&&this.#a(t);let c=this.#o(t);for(let h of i.fields){let m=n[h.name],d=!e||
+cr(h,e,o);if(!(d||h.shadow>=0||l&&!h.size&&h.refers))continue;let f=hr(h,o,i.exact,c);if(e&&!h.size&&b(m,f))continue;n[h.name]=f;let k=t.held&&h.predicted;k?t.relinked||=
 h.refers:t.values[h.name]=f,e&&(d||!h.size)&&(k?this.#r:this.#n).push([t,h,m])}}#o(t){return(e,n)=>{let r=n?-e:e;return t.targets.add(r),this.#t.set(r,(this.#t.
 get(r)??new Set).add(t)),this.population.find(e,n)}}#a(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){
-for(let n of this.#t.get(e?-t:t)??[])this.#e.add(n)}forget(t){this.#a(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function lr({first:s,size:t},e,n){
-if(!t)return e.objects[s]!==n.objects[s];for(let r=s;r<s+t;r++)if(e.words[r]!==n.words[r])return!0;return!1}function cr(s,{words:t,objects:e},n,r){let{kind:i,first:o,
+for(let n of this.#t.get(e?-t:t)??[])this.#e.add(n)}forget(t){this.#a(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function cr({first:s,size:t},e,n){
+if(!t)return e.objects[s]!==n.objects[s];for(let r=s;r<s+t;r++)if(e.words[r]!==n.words[r])return!0;return!1}function hr(s,{words:t,objects:e},n,r){let{kind:i,first:o,
 size:a,shadow:l}=s;return a?l<0||!t[n+M.PREDICTORS]?i.fromWords(t,o):i.join(t.slice(l,l+a).map(Wt)):e[o]===void 0?s.default():i.fromWire(e[o],r)}var qt=class extends G{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;connected=!0;$is(e){return e==="Player"}},ct=class{constructor(t,e,n,r){this.
 id=t;this.layout=e;this.spawnedAt=n;this.around=r;this.actor=new Xt(this)}id;layout;spawnedAt;around;actor;history=new lt(0);values={};confirmed={};shown=null;link=C(
 {words:[0]});parentId=0;targets=new Set;held=!1;seed=0;relinked=!1;alive=!0;smoothed=null;get isMine(){return this.link.ownerId===this.around.playerId()}get isPawn(){
 return this.link.possessed&&this.layout.controls!==null}get isDriven(){return this.isPawn&&this.isMine}exact(t){return this.layout.exact<0?0:Number(this.shown?.
-words[this.layout.exact+t]??0)}get isMeantToBePredicted(){let t=this.exact(M.PREDICTORS);return t===S.EVERYONE||t===S.OWNER&&this.isMine}},R=Symbol("entity"),hr=[
-null,"owner","everyone","nobody"],pn=new WeakMap;function fn(s){if(!(s instanceof Xt))throw new p(`expected an actor, not ${s}`);return s[R]}function dr(s){let t=n=>({
-enumerable:!0,get(){return this[R].around.read(this[R],n)},set(r){this[R].around.write(this[R],n,r)}}),e=pn.get(s)??{id:{enumerable:!0,get(){return this[R].id}},
-...Object.fromEntries(s.fields.map(n=>[n.name,t(n)]))};return pn.set(s,e),e}var Xt=class extends G{$type;constructor(t){super(),this.$type=t.layout.name,Object.
-defineProperty(this,R,{value:t}),Object.defineProperties(this,dr(t.layout));for(let e of t.layout.calls.filter(({toServer:n})=>n))Object.defineProperty(this,e.name,
+words[this.layout.exact+t]??0)}get isMeantToBePredicted(){let t=this.exact(M.PREDICTORS);return t===S.EVERYONE||t===S.OWNER&&this.isMine}},R=Symbol("entity"),dr=[
+null,"owner","everyone","nobody"],fn=new WeakMap;function yn(s){if(!(s instanceof Xt))throw new p(`expected an actor, not ${s}`);return s[R]}function ur(s){let t=n=>({
+enumerable:!0,get(){return this[R].around.read(this[R],n)},set(r){this[R].around.write(this[R],n,r)}}),e=fn.get(s)??{id:{enumerable:!0,get(){return this[R].id}},
+...Object.fromEntries(s.fields.map(n=>[n.name,t(n)]))};return fn.set(s,e),e}var Xt=class extends G{$type;constructor(t){super(),this.$type=t.layout.name,Object.
+defineProperty(this,R,{value:t}),Object.defineProperties(this,ur(t.layout));for(let e of t.layout.calls.filter(({toServer:n})=>n))Object.defineProperty(this,e.name,
 {value:(...n)=>t.around.call(t,e,n)})}$is(t){return t==="Actor"||this[R].layout.lineage.includes(t)}get alive(){return this[R].alive}get owner(){return this[R].
 around.find(this[R].link.ownerId,!0)}get role(){let{alive:t,id:e,isDriven:n,isMine:r,held:i}=this[R];return t&&(e<0||n||r&&i)?"autonomous":"simulated"}get net(){
-let t=this[R],{around:e,confirmed:n,parentId:r}=t,i=hr[t.exact(M.PREDICTORS)],o=()=>e.teleport(t);return{parent:e.find(r,!1),confirmed:n,predictedBy:i,teleport:o}}get smoothed(){
+let t=this[R],{around:e,confirmed:n,parentId:r}=t,i=dr[t.exact(M.PREDICTORS)],o=()=>e.teleport(t);return{parent:e.find(r,!1),confirmed:n,predictedBy:i,teleport:o}}get smoothed(){
 let t=this[R],{smooth:e}=t.layout,n=r=>({enumerable:!0,get:()=>t.around.smoothed(t,r)??t.actor[r.name]});return t.smoothed??=Object.create(t.actor,Object.fromEntries(
-e.map(r=>[r.name,n(r)]))),t.smoothed}};var g={SPAWN:0,DESPAWN:1,UPDATE:2,CALL:3,MESSAGE:4,REPLY:5,PLAYERS_CAME:6,PLAYERS_LEFT:7,JOINED:8,PLAYERS_STATUS:9,BEAT:10,AT:11},yn={ANSWERED:0,REFUSED:1},bn=5,
+e.map(r=>[r.name,n(r)]))),t.smoothed}};var g={SPAWN:0,DESPAWN:1,UPDATE:2,CALL:3,MESSAGE:4,REPLY:5,PLAYERS_CAME:6,PLAYERS_LEFT:7,JOINED:8,PLAYERS_STATUS:9,BEAT:10,AT:11},bn={ANSWERED:0,REFUSED:1},wn=5,
 Jt=class{constructor(t,e){this.catalog=t;this.session=e}catalog;session;sent=!1;#t=new Map;#e=0;#n=null;#r=1/0;#i=0;message(t,e,n){let r=this.catalog.message(t),
 i=r.toWire(r.check(e,[0,this.session.limits.nesting]));this.#s(g.MESSAGE,[0,this.catalog.messages.indexOf(r),i],n)}call(t,e,n){let{parameters:r}=e;if(n.length>r.
 fields.length)throw new E(`${r.name} takes ${r.fields.length} arguments, not ${n.length}`);let i=r.fields.find((c,h)=>h<e.required&&n[h]===void 0);if(i)throw new E(
 `${r.name} needs the argument ${i.name}`);let o=Object.fromEntries(n.map((c,h)=>[r.fields[h].name,c])),a=e.route==="request"?++this.#e:0,l=r.toWire(r.check(o,[-1,
 this.session.limits.nesting]));return this.#s(g.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((c,h)=>this.#t.set(a,{call:e,resolve:c,reject:h})):void 0}#s(t,e,n){
 let{session:r}=this;if(r.reason)throw new p(`the client is not connected: ${r.reason.text}`);if(this.#n)throw new p(`this actor is gone, since ${this.#n}; get i\
-t from the world again`);let i=r.limits.calls_per_s;if(this.#r=Math.min(this.#r+(r.now-this.#i)*i,i*bn),this.#i=r.now,this.#r<1)throw new I(`${i*bn} calls in a \
+t from the world again`);let i=r.limits.calls_per_s;if(this.#r=Math.min(this.#r+(r.now-this.#i)*i,i*wn),this.#i=r.now,this.#r<1)throw new I(`${i*wn} calls in a \
 burst is over the limit calls_per_s=${i}`);!n&&!r.connected||(r.channel(n?"stream":"events").send(y(e,new v().byte(t))),this.#r--,this.sent=!0)}settle(t,e,n,r){
-let i=this.#t.get(t);e===yn.ANSWERED?i?.resolve(i.call.result?.fromWire(n,r)):i?.reject(new(e===yn.REFUSED?K:mt)(String(n))),this.#t.delete(t)}end(t){this.#n=t;
-for(let{reject:e}of this.#t.values())e(new mt(t));this.#t.clear()}};var ur=256,mr=60,wn=3;function gn(s,t,e){if(s[0]!==g.AT)return[e,s];if(s.length<=wn)throw new u("sent a malformed tick");let n=(s[1]|s[2]<<8|s[3]<<16)-t<<8>>8;return[
-t+n,s.subarray(1+wn)]}var Be=(s,t)=>`call ${s}.${t}`,Fe=s=>`message ${s}`,Qt=class{constructor(t,e,n){this.population=t;this.post=e;this.handlers=n;this.publisher=
+let i=this.#t.get(t);e===bn.ANSWERED?i?.resolve(i.call.result?.fromWire(n,r)):i?.reject(new(e===bn.REFUSED?K:mt)(String(n))),this.#t.delete(t)}end(t){this.#n=t;
+for(let{reject:e}of this.#t.values())e(new mt(t));this.#t.clear()}};var mr=256,pr=60,gn=3;function kn(s,t,e){if(s[0]!==g.AT)return[e,s];if(s.length<=gn)throw new u("sent a malformed tick");let n=(s[1]|s[2]<<8|s[3]<<16)-t<<8>>8;return[
+t+n,s.subarray(1+gn)]}var Fe=(s,t)=>`call ${s}.${t}`,$e=s=>`message ${s}`,Qt=class{constructor(t,e,n){this.population=t;this.post=e;this.handlers=n;this.publisher=
 new Vt(t,n)}population;post;handlers;publisher;player=null;beat={paused:!1,worldTick:0,networkTick:0};messageTick=0;#t=0;#e=[];#n=0;#r=[];worldTickAt(t){let{paused:e,
 worldTick:n,networkTick:r}=this.beat;return e?n:n+t-r}receiveStream(t){this.#e.push(t)}receiveEvent(t,e){let n=new D(t);this.#r.push({position:n.varint(),cameAt:e,
-data:n.take(n.left)})}apply(t){for(let n of this.#e.splice(0)){for(;this.#r[0]?.position<=this.#n;)this.#i(this.#r.splice(0,1)[0].data,t);this.#n++;let[r,i]=gn(
-n,t,this.#t);this.messageTick=this.#t=r,i.length&&this.#s(i)}this.publisher.flush();let e=this.#r.length>ur;this.#r=this.#r.filter(({position:n,cameAt:r,data:i})=>!this.#i(
-i,t,n>this.#n,t-r<mr&&!e))}#i(t,e,n=!1,r=!1){let[i,o]=gn(t,e,0);if(this.messageTick=i,o[0]!==g.UPDATE&&o[0]!==g.DESPAWN)return this.#s(o,n&&r);if(n&&o[0]===g.UPDATE)
+data:n.take(n.left)})}apply(t){for(let n of this.#e.splice(0)){for(;this.#r[0]?.position<=this.#n;)this.#i(this.#r.splice(0,1)[0].data,t);this.#n++;let[r,i]=kn(
+n,t,this.#t);this.messageTick=this.#t=r,i.length&&this.#s(i)}this.publisher.flush();let e=this.#r.length>mr;this.#r=this.#r.filter(({position:n,cameAt:r,data:i})=>!this.#i(
+i,t,n>this.#n,t-r<pr&&!e))}#i(t,e,n=!1,r=!1){let[i,o]=kn(t,e,0);if(this.messageTick=i,o[0]!==g.UPDATE&&o[0]!==g.DESPAWN)return this.#s(o,n&&r);if(n&&o[0]===g.UPDATE)
 this.population.readUpdate(o.subarray(1));else if(n)for(let a of this.population.readDespawns(o.subarray(1)).values())a&&this.population.hooks?.expectEnd(a,i);return!0}clear(){
 this.player=null,this.#a(this.population.remove());for(let t of[...this.population.players.keys()])this.#c(t)}#s(t,e=!1){let[n,r]=[t[0],t.subarray(1)];if(n===g.
 SPAWN)return this.#o(r),!0;if(n===g.UPDATE){if(this.population.readUpdate(r))return!0;throw new u("sent a large update against a state that the client does not \
@@ -179,39 +179,39 @@ r),e)}#o(t){let e=this.population.readSpawns(t),n=e.filter(({held:r})=>!r);for(l
 this.population.hooks?.arrive(r)}#a(t){let e=t.map(({alive:n})=>n);for(let n of t)n.alive=!1,this.publisher.forget(n);for(let[n,r]of t.entries())this.population.
 hooks?.depart(r,this.messageTick,e[n])}#l(t,e,n){this.population.hooks?.whenDrawn(t,this.messageTick,e,n),this.handlers.emit(e,...n)}#h(t,e,n){let{population:r,
 handlers:i}=this,o=!1,a=(l,c)=>{let h=r.find(l,c);return o||=!h,h};switch(t){case g.MESSAGE:{let l=r.catalog.messages[e[0]],c=l.fromWire(e[1],a);if(n&&o)return!1;
-this.#l(null,Fe(l.name),[c]);break}case g.CALL:{let l=r.entities.get(e[0]);if(!l)return!n;let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],
-a));if(n&&o)return!1;for(let m of l.layout.lineage)this.#l(l,Be(m,c.name),[l.actor,...h]);break}case g.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case g.PLAYERS_CAME:
+this.#l(null,$e(l.name),[c]);break}case g.CALL:{let l=r.entities.get(e[0]);if(!l)return!n;let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],
+a));if(n&&o)return!1;for(let m of l.layout.lineage)this.#l(l,Fe(m,c.name),[l.actor,...h]);break}case g.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case g.PLAYERS_CAME:
 for(let[l,c]of e)this.#u(l,c);break;case g.PLAYERS_STATUS:for(let[l,c,h]of e)Object.assign(r.players.get(l)??{},{name:c,connected:h});break;case g.PLAYERS_LEFT:
 for(let l of e)this.#c(l);break;case g.BEAT:this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]};break;case g.JOINED:this.player=r.players.get(e[1])??null,this.
 player&&i.emit("joined",this.player);break;default:throw new u(`sent a message of the unknown kind ${t}`)}return!0}#u(t,e){if(this.population.players.has(t))return;
 let n=new qt(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#c(t){let e=this.population.players.get(
 t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var ht=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new u(`sent a frame of\
- type ${t} on the channel ${this.name}`)}};function P(s,t,e,n=I){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var dt="bulk",Zt="bulk.chunks",B={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},X={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function kn(s){let t=new Blob([s]).
-stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function En(s,t){let e=new Blob([s]).stream().
+ type ${t} on the channel ${this.name}`)}};function P(s,t,e,n=I){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var dt="bulk",Zt="bulk.chunks",B={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},X={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function En(s){let t=new Blob([s]).
+stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function vn(s,t){let e=new Blob([s]).stream().
 pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let r=await e.read();!r.done;r=await e.read())t.set(r.value,n),n+=r.value.length;if(n<t.length)
-throw new RangeError("too few bytes")}var pr=.25,fr=30,yr=4096,te=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#r=Promise.resolve();#i=!1;add([
+throw new RangeError("too few bytes")}var fr=.25,yr=30,br=4096,te=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#r=Promise.resolve();#i=!1;add([
 t,e,n]){let r=this.#t.get(t[1])??this.#s(t);if(!r||r.bitmap[e>>3]&1<<(e&7))return;let i=r.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&i.length))
 throw new u("sent a chunk beyond the end of its payload");r.bitmap[e>>3]|=1<<(e&7),r.missing--,r.inflating++,r.progressAt=this.session.now,this.#r=this.#r.then(
-async()=>{try{await En(n,i),r.inflating--}catch{this.#i=!0}})}#s(t){let[e,n,r,,i]=t;if(e!==X.SNAPSHOT&&e!==X.BLOCK)throw new u(`sent a payload of the kind ${e}`);
+async()=>{try{await vn(n,i),r.inflating--}catch{this.#i=!0}})}#s(t){let[e,n,r,,i]=t;if(e!==X.SNAPSHOT&&e!==X.BLOCK)throw new u(`sent a payload of the kind ${e}`);
 if(P(i,this.session.limits,"reliable_to_client_bytes",u),this.#e.has(n))return;if(e===X.SNAPSHOT){let h=this.#n.get(r)??n;if(n<h)return;this.#t.delete(h),this.#n.
 set(r,n)}let[o,a]=[Math.ceil(i/this.chunkBytes),this.session.now],[l,c]=[new Uint8Array(i),new Uint8Array(Math.ceil(o/8))];return this.#t.set(n,{label:t,data:l,
 bitmap:c,missing:o,inflating:0,progressAt:a,reportedAt:a}),this.#t.get(n)}update(){if(this.#i)throw new u("sent a chunk that does not inflate to its declared si\
-ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=fr?(this.#t.delete(e),this.#a(B.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
-t-n.reportedAt>=pr&&(n.reportedAt=t,this.#a(B.PROGRESS,e,n.bitmap)):n.inflating||this.#o(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>yr&&this.#e.
+ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=yr?(this.#t.delete(e),this.#a(B.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
+t-n.reportedAt>=fr&&(n.reportedAt=t,this.#a(B.PROGRESS,e,n.bitmap)):n.inflating||this.#o(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>br&&this.#e.
 delete(this.#e.values().next().value)}#o({label:[t,e,n],data:r}){this.forget(e),this.#a(B.DONE,e,e),this.session.handlers.emit(t===X.SNAPSHOT?"snapshot":"block",
-{id:e,topic:n,data:r})}#a(...t){this.session.channel(dt).send(y(t))}};var vn=32,Sn=1024,br=128*1024,wr=5,ee=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
-Uint8Array)||!t.length)throw new p("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>vn)throw new p(`a topic is a string of at most ${vn}\
- characters`);if(P(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=Sn)throw new I(`${Sn} uploads are waiting, which is the limit`);let n=[
+{id:e,topic:n,data:r})}#a(...t){this.session.channel(dt).send(y(t))}};var Sn=32,An=1024,wr=128*1024,gr=5,ee=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
+Uint8Array)||!t.length)throw new p("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>Sn)throw new p(`a topic is a string of at most ${Sn}\
+ characters`);if(P(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=An)throw new I(`${An} uploads are waiting, which is the limit`);let n=[
 X.UPLOAD,++this.#e,e,0,t.length];return new Promise((r,i)=>{let o={chunks:[],cursor:0,resolve:r,reject:i};this.#t.set(n[1],o),this.#r(n,new Uint8Array(t)).then(
-a=>Object.assign(o,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#r(t,e){let n=[];for(let r=0;r<e.length;r+=this.chunkBytes){let i=y([t,n.length,await kn(e.
+a=>Object.assign(o,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#r(t,e){let n=[];for(let r=0;r<e.length;r+=this.chunkBytes){let i=y([t,n.length,await En(e.
 subarray(r,r+this.chunkBytes))]);P(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
-Zt);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=wr&&(t.cursor=0);for(let n=0;n<br&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
+Zt);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=gr&&(t.cursor=0);for(let n=0;n<wr&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
 chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new K("the server refused the upload")):this.#t.
 get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new _(t));this.#t.clear()}};var ne=class{outbox;#t;constructor(t,e){this.#t=new te(t,e),this.outbox=new ee(t,e),t.routes.set(Zt,n=>{n.length&&this.#t.add(x(n))}),t.routes.set(dt,n=>{let[r,
 i,o]=x(n);r===B.DONE&&this.outbox.onDone(i,o),r===B.CANCEL&&this.#t.forget(i),r===B.OFFER&&(t.channel(dt).send(y([B.HELLO,!1])),t.channel(dt).send(y([B.NO_SOCKET])))})}update(){
-this.#t.update(),this.outbox.update()}};var vt=64,gr=1,An=4,kr=1,Er=512,re=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#r=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
-0)/vt}note(t,e){let n=Math.max(Math.round(e*vt),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=gr)&&(L(this.#t,[t,n],Er),this.#r=An)}poll(t){t||(this.#r=
-An);let e=this.#r||(this.#e-this.#n)*this.tickS>=kr;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#r=Math.max(this.#r-1,0),this.#t.at(-1)}};var vr=32;function xn({fields:s},t){return Object.fromEntries(s.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ie=class{constructor(t,e,n){this.inputs=t;this.
+this.#t.update(),this.outbox.update()}};var vt=64,kr=1,xn=4,Er=1,vr=512,re=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#r=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
+0)/vt}note(t,e){let n=Math.max(Math.round(e*vt),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=kr)&&(L(this.#t,[t,n],vr),this.#r=xn)}poll(t){t||(this.#r=
+xn);let e=this.#r||(this.#e-this.#n)*this.tickS>=Er;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#r=Math.max(this.#r-1,0),this.#t.at(-1)}};var Sr=32;function Tn({fields:s},t){return Object.fromEntries(s.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ie=class{constructor(t,e,n){this.inputs=t;this.
 depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#r=[];#i=0;get held(){return this.#t&&Object.freeze({...this.#t.
 controls})}set(t,e,n,r=rt){let i=({fields:c})=>Object.keys(t??{}).every(h=>c.some(m=>m.name===h)),o=e&&i(e)?e:this.inputs.find(i)??e??this.inputs[0];if(t&&!o)throw new p(
 "this game takes no controls, since no actor has a simulate method");let a=t&&o.check(t,[0,r]);(!a||o.name!==this.#t?.kind.name)&&(this.#e={}),this.#t=a&&{kind:o,
@@ -222,98 +222,104 @@ round((t-i)*vt),0);this.#r.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,presse
 (this.activeTick=t)}at(t,e){let n=this.#r.find(r=>r.tick===t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),nt)}lagAt(t){let e=this.#r.find(
 n=>n.tick===t);return e?e.lag/vt:null}cut(){this.#r.length=0,this.#n=null,this.#e={}}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===this.#i)return null;let i=this.#i-
 t;if(this.#i=r.tick,n&&this.confirmedTick>this.activeTick)return null;let o=[],a;for(let{tick:l,kind:c,wire:h,lag:m,pressed:d}of this.#r){let f=l>i;if(c.name!==
-r.kind.name||o.length===3*vr||!f&&l<=Math.max(this.confirmedTick,r.tick-e))break;!f&&!d||(o.push(r.tick-l,m,b(h,a)?null:h),a=h)}return y([0,this.inputs.findIndex(
-({name:l})=>l===r.kind.name),r.tick,o])}};var Sr=5,se=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new WeakMap;#n=new Map;#r=new WeakMap;arrive(t){
-let e=Math.max(this.#s(t,t.history.newest?.tick??0),this.#n.get(t.id)??0);this.#o(t,e,()=>this.drawn.add(t)),this.#i("spawned",t)}depart(t,e,n){let{id:r}=t,i=this.#o(
-t,this.#s(t,e),()=>{this.drawn.delete(t),this.#n.get(r)===i&&this.#n.delete(r)});this.#n.set(r,i),n&&this.#i("despawned",t)}expectEnd(t,e){t.held||this.#o(t,this.#s(
-t,e),()=>this.drawn.delete(t))}leaveAfter(t,e){let{viewTick:n,share:r}=this.smoothing;this.#o(t,n+e-r,()=>this.drawn.delete(t)),this.#i("despawned",t)}value(t,e){
-if(t.alive)return this.smoothing.value(t,e);let n=Math.min(this.smoothing.viewTick,this.#e.get(t)??0);return this.drawn.has(t)?this.smoothing.value(t,e,n):void 0}leaveTimeline(t,e=0){
-t.alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}#i(t,e){this.whenDrawn(e,0,t,[e.actor]),this.handlers.emit(t,e.actor)}whenDrawn(t,e,n,r){this.handlers.
-has(pt(n))&&this.#o(t,this.#s(t,e),()=>this.handlers.emit(pt(n),...r))}#s(t,e){let{viewTick:n,tickS:r}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Sr/
-r);if(!t?.layout.smooth.length||!e)return i;let o=t.link.interval-1;return e<=t.history.newest.tick+o?i+o:i}#o(t,e,n){let r=Math.max(e,this.smoothing.viewTick,(t&&
-this.#e.get(t))??0);t&&this.#e.set(t,r);let[i,o]=[0,this.#t.length];for(;i<o;){let a=i+o>>1;this.#t[a].due<=r?i=a+1:o=a}return this.#t.splice(i,0,{due:r,act:n}),
-r}advance(){let{tracks:t,viewTick:e,choices:n}=this.smoothing;for(let r of t.values())this.#a(r);this.run(n.interpolating?Math.max(e,this.cutTick):1/0)}run(t){for(;this.#t[0]?.
-due<=t;)this.#t.shift()?.act()}#a(t){let{entity:e,fields:n}=t,r=this.#r.get(t)??n;this.#r.set(t,n);for(let{name:i}of r===n?[]:e.layout.predicted)if(!b(r[i],n[i]))
-for(let o of e.layout.lineage)this.whenDrawn(e,0,Et(o,i),[e.actor,r[i]])}};var St=[];for(let s=2;St.length<64;s++)St.every(t=>s%t)&&St.push(s);var Mn=s=>s%1*2**32|0,Tn=St.slice(0,8).map(s=>Mn(Math.sqrt(s))),Ar=St.map(s=>Mn(Math.cbrt(s))),
-F=(s,t)=>s>>>t|s<<32-t;function Rn(s){let t=new Uint8Array(64),e=new DataView(t.buffer);t.set(s),t[s.length]=128,e.setUint32(60,8*s.length);let n=new Int32Array(
-64),[r,i,o,a,l,c,h,m]=Tn;for(let d=0;d<64;d++){if(d<16)n[d]=e.getInt32(4*d);else{let[A,$]=[n[d-15],n[d-2]],Rt=(F(A,7)^F(A,18)^A>>>3)+(F($,17)^F($,19)^$>>>10);n[d]=
-n[d-16]+n[d-7]+Rt}let f=m+(F(l,6)^F(l,11)^F(l,25))+(l&c^~l&h)+Ar[d]+n[d],k=(F(r,2)^F(r,13)^F(r,22))+(r&i^r&o^i&o);[m,h,c,l,a,o,i,r]=[h,c,l,a+f|0,o,i,r,f+k|0]}for(let[
-d,f]of[r,i,o,a,l,c,h,m].entries())e.setInt32(4*d,f+Tn[d]);return new DataView(t.buffer,0,32)}var J={SIMULATE:0,STEP:1},Pn={ROLL:0,OFFSPRING:1};function On(s){let t=new DataView(new ArrayBuffer(8*s.length));for(let[e,n]of s.entries())t.setBigInt64(8*e,BigInt(
-n),!0);return Number(Rn(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var $e=(...s)=>On(s)||1,oe=class{constructor(t,e,n,r){this.track=t;this.tick=e;this.worldTick=
-n;this.phase=r}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?On([...this.#n,
-Pn.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),$e(...this.#n,Pn.OFFSPRING,t.number,e)}};var xr={owner:S.OWNER,everyone:S.EVERYONE,nobody:S.NOBODY};function Tr({layout:s,link:t},e){let n=s.controls?S.NOBODY:e?.step&&!t.ownerId?S.EVERYONE:S.OWNER,r=e?.
-predictedBy?xr[e.predictedBy]:n;return!s.predicted.length||r===S.OWNER&&!t.ownerId?S.NOBODY:r}function _n(s,t){let e=s.map(t);return s[e.indexOf(Math.min(...e))]}
-var ae=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n}population;tracks;stepper;waiting=new Set;#t=new Set;#e=0;spawn(t,e,n,r,i){let o=new ct(
+r.kind.name||o.length===3*Sr||!f&&l<=Math.max(this.confirmedTick,r.tick-e))break;!f&&!d||(o.push(r.tick-l,m,b(h,a)?null:h),a=h)}return y([0,this.inputs.findIndex(
+({name:l})=>l===r.kind.name),r.tick,o])}};var Ar=5,se=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new WeakMap;#n=new Map;#r=new WeakMap;#i=new WeakMap;arrive(t){
+let e=Math.max(this.#o(t,t.history.newest?.tick??0),this.#n.get(t.id)??0);this.#a(t,e,()=>this.drawn.add(t)),this.#s("spawned",t)}depart(t,e,n){let{id:r}=t,i=this.#a(
+t,this.#o(t,e),()=>{this.drawn.delete(t),this.#n.get(r)===i&&this.#n.delete(r)});this.#n.set(r,i),this.#r.set(t,i),n&&this.#s("despawned",t)}expectEnd(t,e){t.held||
+this.#a(t,this.#o(t,e),()=>this.drawn.delete(t))}leaveAfter(t,e){let{viewTick:n,share:r}=this.smoothing;this.#a(t,n+e-r,()=>this.drawn.delete(t)),this.#s("despa\
+wned",t)}value(t,e){if(t.alive||!(t.held||this.#r.has(t)))return this.smoothing.value(t,e);let n=Math.min(this.smoothing.viewTick,this.#e.get(t)??0);return this.
+drawn.has(t)?this.smoothing.value(t,e,n):void 0}leaveTimeline(t,e=0){t.alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}#s(t,e){this.whenDrawn(e,0,t,
+[e.actor]),this.handlers.emit(t,e.actor)}whenDrawn(t,e,n,r){this.handlers.has(pt(n))&&this.#a(t,this.#o(t,e),()=>this.handlers.emit(pt(n),...r))}#o(t,e){let{viewTick:n,
+tickS:r}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Ar/r);if(!t?.layout.smooth.length||!e)return i;let o=t.link.interval-1;return e<=t.history.newest.
+tick+o?i+o:i}#a(t,e,n){let r=Math.max(e,this.smoothing.viewTick,(t&&this.#e.get(t))??0);t&&this.#e.set(t,r);let[i,o]=[0,this.#t.length];for(;i<o;){let a=i+o>>1;
+this.#t[a].due<=r?i=a+1:o=a}return this.#t.splice(i,0,{due:r,act:n}),r}advance(){let{tracks:t,viewTick:e,choices:n}=this.smoothing;for(let r of t.values())this.#l(
+r);this.run(n.interpolating?Math.max(e,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#t.shift()?.act()}#l(t){let{entity:e,fields:n}=t,r=this.#i.get(t)??
+n;this.#i.set(t,n);for(let{name:i}of r===n?[]:e.layout.predicted)if(!b(r[i],n[i]))for(let o of e.layout.lineage)this.whenDrawn(e,0,Et(o,i),[e.actor,r[i]])}};var oe=class{constructor(t){this.picture=t}picture;ticks=new Map;#t=new Set;add(t,e){this.ticks.set(t,e),t.alive=!1}undo(t){for(let[e,n]of this.ticks)n>t&&this.#e(
+e)}settle(t){for(let[e,n]of this.ticks)(n<=t||e.history.newest.tick>=n+3)&&this.#e(e);this.announce()}cancel(t){this.ticks.has(t)&&(this.#e(t),this.announce())}forget(t){
+this.ticks.delete(t),this.#t.delete(t)}#e(t){this.ticks.delete(t),t.alive=!0}announce(){for(let t of this.#t)this.ticks.has(t)||(this.#t.delete(t),this.picture.
+arrive(t));for(let t of this.ticks.keys())this.#t.has(t)||(this.#t.add(t),this.picture.leaveAfter(t,0))}};var St=[];for(let s=2;St.length<64;s++)St.every(t=>s%t)&&St.push(s);var Rn=s=>s%1*2**32|0,Mn=St.slice(0,8).map(s=>Rn(Math.sqrt(s))),xr=St.map(s=>Rn(Math.cbrt(s))),
+F=(s,t)=>s>>>t|s<<32-t;function Pn(s){let t=new Uint8Array(64),e=new DataView(t.buffer);t.set(s),t[s.length]=128,e.setUint32(60,8*s.length);let n=new Int32Array(
+64),[r,i,o,a,l,c,h,m]=Mn;for(let d=0;d<64;d++){if(d<16)n[d]=e.getInt32(4*d);else{let[A,$]=[n[d-15],n[d-2]],Rt=(F(A,7)^F(A,18)^A>>>3)+(F($,17)^F($,19)^$>>>10);n[d]=
+n[d-16]+n[d-7]+Rt}let f=m+(F(l,6)^F(l,11)^F(l,25))+(l&c^~l&h)+xr[d]+n[d],k=(F(r,2)^F(r,13)^F(r,22))+(r&i^r&o^i&o);[m,h,c,l,a,o,i,r]=[h,c,l,a+f|0,o,i,r,f+k|0]}for(let[
+d,f]of[r,i,o,a,l,c,h,m].entries())e.setInt32(4*d,f+Mn[d]);return new DataView(t.buffer,0,32)}var J={SIMULATE:0,STEP:1},On={ROLL:0,OFFSPRING:1};function _n(s){let t=new DataView(new ArrayBuffer(8*s.length));for(let[e,n]of s.entries())t.setBigInt64(8*e,BigInt(
+n),!0);return Number(Pn(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var je=(...s)=>_n(s)||1,ae=class{constructor(t,e,n,r){this.track=t;this.tick=e;this.worldTick=
+n;this.phase=r}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?_n([...this.#n,
+On.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),je(...this.#n,On.OFFSPRING,t.number,e)}};var Tr={owner:S.OWNER,everyone:S.EVERYONE,nobody:S.NOBODY};function Mr({layout:s,link:t},e){let n=s.controls?S.NOBODY:e?.step&&!t.ownerId?S.EVERYONE:S.OWNER,r=e?.
+predictedBy?Tr[e.predictedBy]:n;return!s.predicted.length||r===S.OWNER&&!t.ownerId?S.NOBODY:r}function In(s,t){let e=s.map(t);return s[e.indexOf(Math.min(...e))]}
+var le=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n}population;tracks;stepper;waiting=new Set;#t=new Set;#e=0;spawn(t,e,n,r,i){let o=new ct(
 0,e,t.tick,this.population.around);Object.assign(o.values,n),Object.assign(o,{alive:!1,parentId:i,link:{...o.link,ownerId:r}});let a=this.tracks.choices.codebook.
-of(e),[l,c]=[Tr(o,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Mr(o,a,l,h.entity,
-t.phase))return o;let d=this.#r(o,h,t.tick)??this.#n(o,a??{}),{entity:f}=d;return f.alive=!0,f.seed=l===S.NOBODY?0:$e(c,l===S.OWNER?r:0),d.spawner=h,this.stepper.
+of(e),[l,c]=[Mr(o,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Rr(o,a,l,h.entity,
+t.phase))return o;let d=this.#r(o,h,t.tick)??this.#n(o,a??{}),{entity:f}=d;return f.alive=!0,f.seed=l===S.NOBODY?0:je(c,l===S.OWNER?r:0),d.spawner=h,this.stepper.
 giveBirth(d,t.tick),f}#n(t,e){t.id=--this.#e;let n=this.tracks.add(t,e);return n.announced=null,this.waiting.add(n),n}#r({layout:t,values:e,link:n,parentId:r},i,o){
-let a=[...this.#t].filter(c=>c.spawner===i&&c.entity.layout===t),l=_n(a,({born:c})=>Math.abs(c-o));if(l)return this.#t.delete(l),Object.assign(Object.assign(l.entity,
+let a=[...this.#t].filter(c=>c.spawner===i&&c.entity.layout===t),l=In(a,({born:c})=>Math.abs(c-o));if(l)return this.#t.delete(l),Object.assign(Object.assign(l.entity,
 {link:n,parentId:r}).values,e),l}undo(t){for(let e of this.waiting){let n=e.spawner;!this.tracks.has(n)||e.born<=Math.max(t,n.base,n.claimed)||(this.#t.add(e),e.
 start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)this.#s(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#i(n,e)}#i({id:t,layout:e,
 origin:n,history:r},i){if(!n)return;let o=m=>m?.entity.id===n.spawnerId,a=[...this.tracks.all.values()].find(o);a&&(a.claimed=Math.max(a.claimed,n.tick));let l=({
-born:m,entity:d})=>m<n.tick?1/0:Rr(d,r.newest),c=m=>m.entity.layout===e&&m.born<=n.tick&&o(m.spawner),h=_n([...this.waiting].filter(c),l);if(!(!h||l(h)>i))return this.
+born:m,entity:d})=>m<n.tick?1/0:Pr(d,r.newest),c=m=>m.entity.layout===e&&m.born<=n.tick&&o(m.spawner),h=In([...this.waiting].filter(c),l);if(!(!h||l(h)>i))return this.
 waiting.delete(h),this.tracks.rearrange(),h.spawner=null,h.entity.id=t,h.entity}settle(t){for(let e of this.waiting)e.born<=t&&this.#s(e)}#s(t){this.waiting.delete(
-t),this.#t.delete(t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Mr(s,t,e,n,r){return t?.predictedBy==="nobod\
-y"?!1:n.isDriven&&r===J.SIMULATE||e===S.EVERYONE||e===S.OWNER&&s.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&s.layout.smooth.length)}function Rr({layout:s,values:t,
+t),this.#t.delete(t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Rr(s,t,e,n,r){return t?.predictedBy==="nobod\
+y"?!1:n.isDriven&&r===J.SIMULATE||e===S.EVERYONE||e===S.OWNER&&s.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&s.layout.smooth.length)}function Pr({layout:s,values:t,
 seed:e},{words:n,objects:r}){return e&&e===n[s.exact+M.SEED]?0:s.fields.filter(({name:i,kind:o,first:a,size:l})=>o instanceof N?!b(o.toWords(t[i]),n.slice(a,a+l)):
-!b(o.toWire(t[i]),r[a])).length}var le=class{constructor(t,e,n,r){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=r;this.spawns=new ae(t.population,e,n)}replica;tracks;stepper;stallTicks;tick=0;corrections=0;isInDoubt=!1;teleported=new Set;spawns;#t=!1;skipTo(t){
-this.tick=t;for(let e of this.tracks.all.values())e.begin(t)}advance(){this.#t?this.skipTo(this.tick+1):this.stepper.run(++this.tick),this.#e()}#e(){for(let t of this.
-tracks.all.values())this.tracks.announce(t)}correct(t){let{tracks:e}=this;if(this.#t!==this.replica.beat.paused){this.#t=this.replica.beat.paused,this.spawns.settle(
-this.tick);for(let r of e.all.values())e.news.add(r)}let n=new Map;for(let r of e.news)this.#n(r,n);t&&!this.#t&&this.#o(t,n),e.news.clear(),n.size&&(e.picture.
-smoothing.hide(()=>this.#a(n)),this.spawns.dropUndone(),this.#e()),this.teleported.clear()}#n(t,e){let{entity:n}=t,r=this.#i(n),i=t.agrees(r),o=i&&!n.relinked;if(n.
-relinked=!1,n.isDriven)!i&&t.first<=r&&t.first<t.last&&this.corrections++;else if(n.isPawn){let a=this.#r(n);o&&=b(a,t.forwarded),t.forwarded=a}o?t.base=Math.max(
-t.base,r):e.set(t,r)}#r({layout:t,history:e}){let n=t.controls,r=e.newest.objects[t.forwarded]??n.toWire(n.zero());return xn(n,n.fromWire(r,this.replica.population.
-around.find))}#i(t){if(this.#t)return this.tick;let{tick:e,heldUntil:n}=t.history.newest,r=n<e+t.link.interval?e:n,i=t.exact(M.INPUT);return t.layout.controls?this.#s(
-this.stallTicks&&t.isPawn&&i>=r-2*this.stallTicks?i:r):this.#s(r-i)}#s(t){return O(t,Math.max(this.tick-this.tracks.depth,this.replica.beat.networkTick),this.tick)}#o(t,e){
-this.spawns.settle(t.spawns),this.isInDoubt=this.spawns.waiting.size>0;for(let[n,r]of this.tracks.all){if(n.isDriven||n.id<0||this.tracks.news.has(r)||r.base>=t.
-heard)continue;let{interval:i}=n.link,{tick:o,heldUntil:a}=n.history.newest,l=!n.layout.smooth.length||a>=o+i,c=(l?t.resting:t.moving)-i+1;c>r.base&&c===this.#s(
-c)&&(r.agrees(c)?r.base=c:e.set(r,c)),this.isInDoubt||=l&&!r.agrees(Math.min(t.heard,this.tick))}}#a(t){let e=Math.min(...t.values());for(let[n,r]of t)n.accept(
-r);this.spawns.undo(e),this.stepper.goBack(e),this.stepper.replaying=!0;for(let n=e+1;n<=this.tick;n++)this.stepper.run(n);this.stepper.replaying=!1;for(let n of t.
-keys())this.teleported.has(n.entity)&&(n.teleportedAt=Math.max(n.teleportedAt,n.base))}};var Pr=3,Or=2.5,In=1,ce=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=0;arrived(t,e){L(this.#t,{readAt:t,tick:e},4*In/
-this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:r},i){let a=(n.loss?Or:1)*(n.rttS+4*n.jitterS)+Pr*this.tickS;for(;this.#t[0]?.readAt<=t-a;)this.#e=this.#t.
-splice(0,1)[0].tick;let l=Math.floor(e-(t-r)/this.tickS),c=l-Math.ceil((In+a)/this.tickS)-this.stallTicks,h=Math.max(this.#e-this.stallTicks,c),m=i?c:h;return{heard:Math.
-max(this.newest,l),resting:h,moving:c,spawns:m}}};var _r=.9995;function je(s,t,e){let{turn:n}=s.type,r=s.isRotation&&st(t,e)<0?-1:1,i=e.map((o,a)=>r*o-t[a]);return n?i.map(o=>o-Math.round(o/n)*n):i}function ze(s,t,e,n){
-let r=t.map((i,o)=>i+e[o]*n);return s.isRotation?ot(r):s.type.turn?r:r.map(i=>O(i,s.low,s.high))}function Ke(s,t,e,n){let r=s.isRotation?st(t,e):1;if(Math.abs(r)>
-_r)return ze(s,t,je(s,t,e),n);let i=Math.acos(Math.abs(r)),[o,a]=[Math.sin((1-n)*i),Math.sin(n*i)*(r<0?-1:1)];return ot(t.map((l,c)=>l*o+e[c]*a))}function He(s,t,e,n){
+!b(o.toWire(t[i]),r[a])).length}var ce=class{constructor(t,e,n,r){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=r;this.spawns=new le(t.population,e,n),this.removals=new oe(e.picture),
+e.onStart=i=>this.removals.cancel(i)}replica;tracks;stepper;stallTicks;tick=0;corrections=0;isInDoubt=!1;teleported=new Set;spawns;removals;#t=!1;skipTo(t){this.
+tick=t;for(let e of this.tracks.all.values())e.begin(t)}advance(){this.#t?this.skipTo(this.tick+1):this.stepper.run(++this.tick),this.#e()}despawn(t,e){let{entities:n}=this.
+replica.population,r=this.tracks.all.get(t);if(!(!t.alive||!(r||n.get(t.id)===t))){r?(r.commit(),r.recordEnd(e)):this.removals.add(t,e);for(let i of n.values())
+i.parentId===t.id&&this.despawn(i,e);for(let i of this.spawns.waiting)i.entity.parentId===t.id&&this.despawn(i.entity,e)}}settle(t){this.spawns.settle(t),this.removals.
+settle(t)}#e(){for(let t of this.tracks.all.values())this.tracks.announce(t);this.removals.announce()}correct(t){let{tracks:e}=this;if(this.#t!==this.replica.beat.
+paused){this.#t=this.replica.beat.paused,this.settle(this.tick);for(let r of e.all.values())e.news.add(r)}let n=new Map;for(let r of e.news)this.#n(r,n);t&&!this.#t&&
+this.#o(t,n),e.news.clear(),n.size&&(e.picture.smoothing.hide(()=>this.#a(n)),this.spawns.dropUndone(),this.#e()),this.teleported.clear()}#n(t,e){let{entity:n}=t,
+r=this.#i(n),i=t.agrees(r),o=i&&!n.relinked;if(n.relinked=!1,n.isDriven)!i&&t.first<=r&&t.first<t.last&&this.corrections++;else if(n.isPawn){let a=this.#r(n);o&&=
+b(a,t.forwarded),t.forwarded=a}o?t.base=Math.max(t.base,r):e.set(t,r)}#r({layout:t,history:e}){let n=t.controls,r=e.newest.objects[t.forwarded]??n.toWire(n.zero());
+return Tn(n,n.fromWire(r,this.replica.population.around.find))}#i(t){if(this.#t)return this.tick;let{tick:e,heldUntil:n}=t.history.newest,r=n<e+t.link.interval?
+e:n,i=t.exact(M.INPUT);return t.layout.controls?this.#s(this.stallTicks&&t.isPawn&&i>=r-2*this.stallTicks?i:r):this.#s(r-i)}#s(t){return O(t,Math.max(this.tick-
+this.tracks.depth,this.replica.beat.networkTick),this.tick)}#o(t,e){this.settle(t.spawns),this.isInDoubt=this.spawns.waiting.size>0||this.removals.ticks.size>0;
+for(let[n,r]of this.tracks.all){if(n.isDriven||n.id<0||this.tracks.news.has(r)||r.base>=t.heard)continue;let{interval:i}=n.link,{tick:o,heldUntil:a}=n.history.newest,
+l=!n.layout.smooth.length||a>=o+i,c=(l?t.resting:t.moving)-i+1;c>r.base&&c===this.#s(c)&&(r.agrees(c)?r.base=c:e.set(r,c)),this.isInDoubt||=l&&!r.agrees(Math.min(
+t.heard,this.tick))}}#a(t){let e=Math.min(...t.values());for(let[n,r]of t)n.accept(r);this.spawns.undo(e),this.removals.undo(e),this.stepper.goBack(e),this.stepper.
+replaying=!0;for(let n=e+1;n<=this.tick;n++)this.stepper.run(n);this.stepper.replaying=!1;for(let n of t.keys())this.teleported.has(n.entity)&&(n.teleportedAt=Math.
+max(n.teleportedAt,n.base))}};var Or=3,_r=2.5,Ln=1,he=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=0;arrived(t,e){L(this.#t,{readAt:t,tick:e},4*Ln/
+this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:r},i){let a=(n.loss?_r:1)*(n.rttS+4*n.jitterS)+Or*this.tickS;for(;this.#t[0]?.readAt<=t-a;)this.#e=this.#t.
+splice(0,1)[0].tick;let l=Math.floor(e-(t-r)/this.tickS),c=l-Math.ceil((Ln+a)/this.tickS)-this.stallTicks,h=Math.max(this.#e-this.stallTicks,c),m=i?c:h;return{heard:Math.
+max(this.newest,l),resting:h,moving:c,spawns:m}}};var Ir=.9995;function ze(s,t,e){let{turn:n}=s.type,r=s.isRotation&&st(t,e)<0?-1:1,i=e.map((o,a)=>r*o-t[a]);return n?i.map(o=>o-Math.round(o/n)*n):i}function Ke(s,t,e,n){
+let r=t.map((i,o)=>i+e[o]*n);return s.isRotation?ot(r):s.type.turn?r:r.map(i=>O(i,s.low,s.high))}function He(s,t,e,n){let r=s.isRotation?st(t,e):1;if(Math.abs(r)>
+Ir)return Ke(s,t,ze(s,t,e),n);let i=Math.acos(Math.abs(r)),[o,a]=[Math.sin((1-n)*i),Math.sin(n*i)*(r<0?-1:1)];return ot(t.map((l,c)=>l*o+e[c]*a))}function Ge(s,t,e,n){
 let r=t.kind,{versions:i,newest:o}=s,{interval:a}=C(o),l=d=>r.components(d.words,t.first);function c(d,f,k){let A=d.heldUntil>d.tick?Math.max(d.heldUntil,f.tick-
-a):d.tick;return A>=f.tick||C(d).teleports!==C(f).teleports?l(k<f.tick?d:f):Ke(r,l(d),l(f),Math.max(k-A,0)/(f.tick-A))}let h=e-a+1,m=s.find(h);return m<0?l(i[0]):
-m<i.length-1?c(i[m],i[m+1],h):m===0||o.heldUntil>o.tick?l(o):c(i[m-1],o,Math.min(h,o.tick+n))}function Ln(s,t,e,n){let{versions:r,newest:i}=s,{interval:o,teleports:a}=C(
-i),l=r.length-1;for(;l>0&&C(r[l-1]).teleports===a;)l--;return He(s,t,l?Math.max(e,r[l].tick+o-1):e,n)}var At=class{constructor(t,e,n=t.map(()=>0)){this.first=t;this.durationS=e;this.firstRate=n;this.#t=e}first;durationS;firstRate;#t;advance(t){return this.#t=Math.
+a):d.tick;return A>=f.tick||C(d).teleports!==C(f).teleports?l(k<f.tick?d:f):He(r,l(d),l(f),Math.max(k-A,0)/(f.tick-A))}let h=e-a+1,m=s.find(h);return m<0?l(i[0]):
+m<i.length-1?c(i[m],i[m+1],h):m===0||o.heldUntil>o.tick?l(o):c(i[m-1],o,Math.min(h,o.tick+n))}function Wn(s,t,e,n){let{versions:r,newest:i}=s,{interval:o,teleports:a}=C(
+i),l=r.length-1;for(;l>0&&C(r[l-1]).teleports===a;)l--;return Ge(s,t,l?Math.max(e,r[l].tick+o-1):e,n)}var At=class{constructor(t,e,n=t.map(()=>0)){this.first=t;this.durationS=e;this.firstRate=n;this.#t=e}first;durationS;firstRate;#t;advance(t){return this.#t=Math.
 max(this.#t-t,0),this.#t>0}#e(t,e){return this.first.map((n,r)=>n*t+this.firstRate[r]*e)}get offset(){let t=this.#t/this.durationS;return this.#e(t**3*(4-3*t),(this.
-durationS-this.#t)*t**3)}get rate(){let t=this.#t/this.durationS;return this.#e(-12*(1-t)*t**2/this.durationS,t**2*(4*t-3))}};var Wn=.2,Ir=.1,Lr=3,he=class{constructor(t,e){this.choices=t;this.tickS=e;this.reachTicks=Ir/e}choices;tickS;viewTick=0;share=0;reachTicks;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;value(t,e,n=this.
-viewTick){let r=this.#r(t,e,n);for(let i of[this.#t,this.#e]){let o=i.get(t)?.get(e);r&&o&&(r=ze(e.kind,r,o.offset,1))}return r}#r(t,e,n=this.viewTick){if(t.held&&
-e.predicted)return this.tracks.get(t)?.drawn(e,this.share);if(!(!this.choices.interpolating||!t.history.newest))return He(t.history,e,n,this.reachTicks)}#i(t){return t.
-layout.smooth.map(e=>this.#r(t,e))}#s(t,e){return this.#i(t).flatMap((n,r)=>{let[i,o]=[t.layout.smooth[r],e[r]];return n&&o&&!b(n,o)?[[i,je(i.kind,n,o)]]:[]})}hide(t){
+durationS-this.#t)*t**3)}get rate(){let t=this.#t/this.durationS;return this.#e(-12*(1-t)*t**2/this.durationS,t**2*(4*t-3))}};var Dn=.2,Lr=.1,Wr=3,de=class{constructor(t,e){this.choices=t;this.tickS=e;this.reachTicks=Lr/e}choices;tickS;viewTick=0;share=0;reachTicks;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;value(t,e,n=this.
+viewTick){let r=this.#r(t,e,n);for(let i of[this.#t,this.#e]){let o=i.get(t)?.get(e);r&&o&&(r=Ke(e.kind,r,o.offset,1))}return r}#r(t,e,n=this.viewTick){if(t.held&&
+e.predicted)return this.tracks.get(t)?.drawn(e,this.share);if(!(!this.choices.interpolating||!t.history.newest))return Ge(t.history,e,n,this.reachTicks)}#i(t){return t.
+layout.smooth.map(e=>this.#r(t,e))}#s(t,e){return this.#i(t).flatMap((n,r)=>{let[i,o]=[t.layout.smooth[r],e[r]];return n&&o&&!b(n,o)?[[i,ze(i.kind,n,o)]]:[]})}hide(t){
 let e=[...this.tracks].map(([n,r])=>[r,r.teleportedAt,this.#i(n)]);t();for(let[{entity:n,teleportedAt:r},i,o]of e)for(let[a,l]of this.#s(n,o)){if(r!==i){this.snap(
-n);break}let c=this.#t.get(n)??new Map,h=c.get(a),m=h?.offset.map((d,f)=>d+l[f])??l;this.#t.set(n,c.set(a,new At(m,Wn,h?.rate)))}}snap(t){for(let e of[this.#t,this.#e,
+n);break}let c=this.#t.get(n)??new Map,h=c.get(a),m=h?.offset.map((d,f)=>d+l[f])??l;this.#t.set(n,c.set(a,new At(m,Dn,h?.rate)))}}snap(t){for(let e of[this.#t,this.#e,
 this.#n])e.delete(t)}leaveTimeline(t,e){if(this.#n.has(t))return;let n=t.layout.smooth.map(r=>this.value(t,r,this.viewTick+e));this.#n.set(t,{pose:n,shiftTicks:e})}enterTimelines(t){
-for(let[e,{pose:n,shiftTicks:r}]of this.#n){let i=Math.max(Lr*(Math.abs(r)||t)*this.tickS,Wn),o=this.#s(e,n).map(([a,l])=>[a,new At(l,i)]);this.snap(e),this.#e.
-set(e,new Map(o))}}fade(t){for(let e of[this.#t,this.#e])for(let[n,r]of e){for(let[i,o]of r)o.advance(t)||r.delete(i);r.size||e.delete(n)}}};var de=class{constructor(t,e){this.predictor=t;this.lags=e}predictor;lags;#t=null;#e(t){let{call:e}=this.predictor.stepper;if(!e)throw new p(`${t} is for a simu\
+for(let[e,{pose:n,shiftTicks:r}]of this.#n){let i=Math.max(Wr*(Math.abs(r)||t)*this.tickS,Dn),o=this.#s(e,n).map(([a,l])=>[a,new At(l,i)]);this.snap(e),this.#e.
+set(e,new Map(o))}}fade(t){for(let e of[this.#t,this.#e])for(let[n,r]of e){for(let[i,o]of r)o.advance(t)||r.delete(i);r.size||e.delete(n)}}};var ue=class{constructor(t,e){this.predictor=t;this.lags=e}predictor;lags;#t=null;#e(t){let{call:e}=this.predictor.stepper;if(!e)throw new p(`${t} is for a simu\
 late or step function; elsewhere only the server does that`);return e}read(t,e){let{stepper:n,tracks:r}=this.predictor,{kind:i,name:o}=e;if(this.#t!==null&&e.smooth&&
-t.id>0&&!t.isMeantToBePredicted&&!t.isDriven){let{reachTicks:a}=r.picture.smoothing;return i.join(Ln(t.history,e,this.#t,a))}if(!n.call)return t.values[o];if(t.
+t.id>0&&!t.isMeantToBePredicted&&!t.isDriven){let{reachTicks:a}=r.picture.smoothing;return i.join(Wn(t.history,e,this.#t,a))}if(!n.call)return t.values[o];if(t.
 held&&e.predicted)n.touch(t);else if(e.predicted||i instanceof U)return i.check(t.values[o]);return t.values[o]}write(t,e,n){let{stepper:r}=this.predictor;r.call&&
 !(t.held&&e.predicted)||(r.call&&r.touch(t),t.values[e.name]=n)}spawn(t,e,n,r){let i=new it(t.name,t.fields).check(e);return this.predictor.spawns.spawn(this.#e(
-"world.spawn"),t,i,n,r)}despawn(t){this.predictor.stepper.despawn(t,this.#e("world.despawn").tick)}teleport(t){let{tick:e}=this.#e("teleport"),{tracks:n,stepper:r}=this.
+"world.spawn"),t,i,n,r)}despawn(t){this.predictor.despawn(t,this.#e("world.despawn").tick)}teleport(t){let{tick:e}=this.#e("teleport"),{tracks:n,stepper:r}=this.
 predictor,i=n.all.get(t);!i||e<=i.base||(i.teleportedAt=e,r.replaying||n.picture.smoothing.snap(t))}rewind(t,e,n){let{stepper:r,tracks:i,replica:o}=this.predictor,
 {call:a,controller:l,tickS:c}=r,h=this.#t;if(a){let m=(t&&a.phase===J.SIMULATE?l.lagAt(a.tick):null)??this.lags.at(a.tick);e=a.tick-Math.min(m,i.choices.maxRewindS/
-c)}this.#t=Math.max(e,o.beat.networkTick);try{return n()}finally{this.#t=h}}};var ue=class{constructor(t,e,n,r,i){this.replica=t;this.tracks=e;this.controller=n;this.tickS=r;this.stepsWithInput=i}replica;tracks;controller;tickS;stepsWithInput;call=null;replaying=!1;#t=-1;#e=new Set;touch(t){
+c)}this.#t=Math.max(e,o.beat.networkTick);try{return n()}finally{this.#t=h}}};var me=class{constructor(t,e,n,r,i){this.replica=t;this.tracks=e;this.controller=n;this.tickS=r;this.stepsWithInput=i}replica;tracks;controller;tickS;stepsWithInput;call=null;replaying=!1;#t=-1;#e=new Set;touch(t){
 let e=this.tracks.all.get(t);e&&this.#e.add(e)}giveBirth(t,e){t.commit(),t.begin(e-1),t.firstStep=e+ +(t.entity.layout.number<=this.#t),Object.assign(t,{born:e,
-isNewborn:!0,teleportedAt:-1})}despawn(t,e){let n=this.tracks.all.get(t);if(!(!n||!t.alive)){n.commit(),n.recordEnd(e);for(let r of this.tracks.all.keys())r.parentId===
-t.id&&this.despawn(r,e)}}goBack(t){for(let e of this.tracks.all.values())e.start!==1/0&&(e.start=Math.max(t,e.first),e.born>t&&(e.base=Math.max(e.base,e.born)),
+isNewborn:!0,teleportedAt:-1})}goBack(t){for(let e of this.tracks.all.values())e.start!==1/0&&(e.start=Math.max(t,e.first),e.born>t&&(e.base=Math.max(e.base,e.born)),
 e.teleportedAt>Math.max(e.start,e.base)&&(e.teleportedAt=-1),e.load(e.born?t:e.start))}run(t){let{tracks:e}=this,n=r=>r.start<t&&r.firstStep<=t&&r.entity.alive;
 this.#t=-1;for(let r of e.order.pawns)n(r)&&this.#n(r,t),n(r)&&this.stepsWithInput&&r.code.step&&this.#r(r,t);for(let r of this.replica.population.catalog.layouts){
 this.#t=r.number;for(let i of e.order.stepping.get(r)??[])n(i)&&!(this.stepsWithInput&&i.entity.isPawn)&&this.#r(i,t)}for(let r of e.all.values())r.start>t||(t<=
 r.base?r.load(t):(r.recordBirth(t),r.record(t)))}#n(t,e){let{entity:n,code:r,forwarded:i}=t,o=n.isMine?this.controller.at(e,n.layout.controls):i;this.#i(t,e,J.SIMULATE,
 ()=>r.simulate?.(n.actor,o,this.tickS,this.replaying))}#r(t,e){t.recordBirth(e),this.#i(t,e,J.STEP,()=>t.code.step?.(t.entity.actor,this.tickS,this.replaying))}#i(t,e,n,r){
-this.call=new oe(t,e,this.replica.worldTickAt(e),n),this.#e.add(t);try{r(),this.call=null;for(let i of this.#e)i.commit()}catch(i){this.call=null;for(let o of this.#e)
-o.undo();this.replaying||this.replica.handlers.report(i)}this.#e.clear()}};var fe=.15,Wr=.04,Dr=.5,Nr=40,Dn=8,Ur=.75,Cr=.25,Nn=2,Br=.05,Fr=1.5,Un=.3,xt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
-let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let r=(t-this.#t)*(Math.abs(n)>fe?Dr:Wr);this.offset+=O(e-this.offset,-r,r)}
-this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},me=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){L(this.#t,t,Nr);let e=this.#t.slice(-Dn);
-Math.max(...e)<(this.#e??0)-fe/this.tickS&&(this.#t=e),this.#e=V(this.#t).at(this.#t.length>Dn?-2:-1)??t}target(t,e){let n=t/2/this.tickS,r=this.#e??n+2*e/this.
-tickS+1;return O(r,n,n+Math.max(Cr/this.tickS,2))+Ur}},pe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=-1/0;arrived(t,e){this.#n=t,L(this.#t,t-e,Math.max(
-Nn/this.tickS,16));let n=V(this.#t),r=n[n.length>>1],i=n[n.length-1-Math.floor(n.length*Br)];this.#e=Math.min(i,r+Un/this.tickS)+Fr}target(t,e,n){return(t-this.#n)*
-this.tickS<=Nn?this.#e:(e/2+Math.min(2*n,Un))/this.tickS+2}};var $r=1e-9,ye=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
+this.call=new ae(t,e,this.replica.worldTickAt(e),n),this.#e.add(t);try{r(),this.call=null;for(let i of this.#e)i.commit()}catch(i){this.call=null;for(let o of this.#e)
+o.undo();this.replaying||this.replica.handlers.report(i)}this.#e.clear()}};var ye=.15,Dr=.04,Nr=.5,Ur=40,Nn=8,Cr=.75,Br=.25,Un=2,Fr=.05,$r=1.5,Cn=.3,xt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
+let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let r=(t-this.#t)*(Math.abs(n)>ye?Nr:Dr);this.offset+=O(e-this.offset,-r,r)}
+this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},pe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){L(this.#t,t,Ur);let e=this.#t.slice(-Nn);
+Math.max(...e)<(this.#e??0)-ye/this.tickS&&(this.#t=e),this.#e=V(this.#t).at(this.#t.length>Nn?-2:-1)??t}target(t,e){let n=t/2/this.tickS,r=this.#e??n+2*e/this.
+tickS+1;return O(r,n,n+Math.max(Br/this.tickS,2))+Cr}},fe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=-1/0;arrived(t,e){this.#n=t,L(this.#t,t-e,Math.max(
+Un/this.tickS,16));let n=V(this.#t),r=n[n.length>>1],i=n[n.length-1-Math.floor(n.length*Fr)];this.#e=Math.min(i,r+Cn/this.tickS)+$r}target(t,e,n){return(t-this.#n)*
+this.tickS<=Un?this.#e:(e/2+Math.min(2*n,Cn))/this.tickS+2}};var jr=1e-9,be=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
 return Object.fromEntries(this.entity.layout.predicted.map(({name:e,kind:n})=>[e,n.check(t[e])]))}commit(){this.#e=this.#n(this.entity.values),this.undo()}undo(){
 Object.assign(this.entity.values,this.#n(this.#e))}get fields(){return this.#e}begin(t){this.#t.clear(),this.first=this.last=this.base=this.start=t,this.endedAt=
 -1,this.record(t)}record(t){let{alive:e}=this.entity;if(t>this.last)for(this.last=t;this.first<t-this.depth-1;)this.#t.delete(this.first++);let n=e?void 0:this.#t.
@@ -321,144 +327,144 @@ get(t===this.endedAt?t:t-1);this.#t.set(t,{fields:n?.fields??this.#e,alive:e})}r
 !1}recordEnd(t){this.recordBirth(t),t>this.base&&this.record(t),this.endedAt=t,this.entity.alive=!1}#r(t){let e=t>=this.first?this.#t.get(t):void 0;return e?.alive?
 e:void 0}load(t){let e=this.#r(t);this.entity.alive=e!==void 0,this.#e=e?.fields??this.#e,this.undo()}#i({number:t}){return!this.entity.isMine&&this.entity.history.
 newest.hidden[t]}agrees(t){let{layout:e,confirmed:n}=this.entity,r=this.#r(t)?.fields;return r!==void 0&&e.predicted.every(i=>{let{name:o,kind:a}=i;return this.#i(
-i)?!0:a instanceof U?Ge(a.split(r[o]),a.split(n[o])):Ge(a.toWire(r[o]),a.toWire(n[o]))})}accept(t){let e=this.#r(t)?.fields,n=this.#n(this.entity.confirmed);for(let r of this.
+i)?!0:a instanceof U?Ye(a.split(r[o]),a.split(n[o])):Ye(a.toWire(r[o]),a.toWire(n[o]))})}accept(t){let e=this.#r(t)?.fields,n=this.#n(this.entity.confirmed);for(let r of this.
 entity.layout.predicted)e&&this.#i(r)&&(n[r.name]=e[r.name]);if(!e){for(;this.first<t;)this.#t.delete(this.first++);this.first=t,this.born=0}this.#t.set(t,{fields:n,
 alive:!0}),this.base=t}get hasChanged(){return!b(this.#t.get(this.last-1),this.#t.get(this.last))}drawn({name:t,kind:e},n){let r=e,i=this.last>this.first&&this.
-teleportedAt!==this.last?this.last-1:this.last,[o,a]=[i,this.last].map(l=>(this.#t.get(l)??this).fields[t]);return Ke(r,r.split(o),r.split(a),n)}};function Ge(s,t){
-return Array.isArray(s)&&Array.isArray(t)?s.length===t.length&&s.every((e,n)=>Ge(e,t[n])):typeof s!="number"||typeof t!="number"||Number.isInteger(s)&&Number.isInteger(
-t)?b(s,t):Math.abs(s-t)<=$r*(1+Math.abs(s))}var Ye=(s,t)=>s.id>0&&t.id>0?s.id-t.id:t.id-s.id,be=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;#t=null;get order(){
-if(this.#t)return this.#t;let t=[...this.all.values()].sort((r,i)=>Ye(r.entity,i.entity)),e=new Map;for(let r of t.filter(({code:i})=>i.step))e.get(r.entity.layout)?.
+teleportedAt!==this.last?this.last-1:this.last,[o,a]=[i,this.last].map(l=>(this.#t.get(l)??this).fields[t]);return He(r,r.split(o),r.split(a),n)}};function Ye(s,t){
+return Array.isArray(s)&&Array.isArray(t)?s.length===t.length&&s.every((e,n)=>Ye(e,t[n])):typeof s!="number"||typeof t!="number"||Number.isInteger(s)&&Number.isInteger(
+t)?b(s,t):Math.abs(s-t)<=jr*(1+Math.abs(s))}var Ve=(s,t)=>s.id>0&&t.id>0?s.id-t.id:t.id-s.id,we=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;onStart;#t=null;get order(){
+if(this.#t)return this.#t;let t=[...this.all.values()].sort((r,i)=>Ve(r.entity,i.entity)),e=new Map;for(let r of t.filter(({code:i})=>i.step))e.get(r.entity.layout)?.
 push(r)||e.set(r.entity.layout,[r]);let n=t.filter(({entity:r})=>r.isPawn);return this.#t={pawns:n.sort((r,i)=>r.entity.link.ownerId-i.entity.link.ownerId),stepping:e},
-this.#t}rearrange(){this.#t=null}has(t){return this.all.get(t.entity)===t}add(t,e){let n=new ye(t,e,this.depth);return this.all.set(t,n),this.rearrange(),n}consider(t,e){
+this.#t}rearrange(){this.#t=null}has(t){return this.all.get(t.entity)===t}add(t,e){let n=new be(t,e,this.depth);return this.all.set(t,n),this.rearrange(),n}consider(t,e){
 let n=this.choices.codebook.of(t.layout),r=this.choices.predicting&&t.isMeantToBePredicted,i=n!==null&&(!t.isPawn||n.simulate!==void 0),o=this.all.get(t);if(!r||
-i?this.missing.delete(t):this.missing.has(t)||this.missing.set(t,e),!r||!i){o&&this.#e(o);return}o||(this.picture.leaveTimeline(t),o=this.add(t,n),o.begin(e)),o.
-code=n,t.seed=t.exact(M.SEED),this.news.add(o)}#e(t){let{entity:e}=t;this.picture.leaveTimeline(e),this.forget(e),Object.assign(e,{held:!1,seed:0,alive:!0}),Object.
-assign(e.values,e.confirmed),this.announce(t)}forget(t){this.missing.delete(t),this.news.delete(this.all.get(t)),this.all.delete(t)&&this.rearrange()}announce(t){
+i?this.missing.delete(t):this.missing.has(t)||this.missing.set(t,e),!r||!i){o&&this.#e(o);return}o||(this.onStart?.(t),this.picture.leaveTimeline(t),o=this.add(
+t,n),o.begin(e)),o.code=n,t.seed=t.exact(M.SEED),this.news.add(o)}#e(t){let{entity:e}=t;this.picture.leaveTimeline(e),this.forget(e),Object.assign(e,{held:!1,seed:0,
+alive:!0}),Object.assign(e.values,e.confirmed),this.announce(t)}forget(t){this.missing.delete(t),this.news.delete(this.all.get(t)),this.all.delete(t)&&this.rearrange()}announce(t){
 let{entity:e}=t;(t.announced===null||e.alive&&!t.announced)&&(t.announced=!0,this.picture.arrive(e)),t.announced&&!e.alive&&(t.announced=!1,this.picture.leaveAfter(
-e,t.endedAt-t.last+1))}};var Cn=.4,jr=.5,zr=2,Kr=2,Hr=1,Gr=.5,Yr=1,Vr={fixed:3,independent:8},we=class{constructor(t,e,n,r){this.session=e;this.replica=n;this.choices=r;let{population:i}=n,
-o=1/t.tick_rate,a=Math.ceil(Kr/o);this.tickS=o,this.#t=t.services.prediction.ticking;let l=this.#t==="independent"?Math.ceil(Gr/o):0;this.#e=new ie(i.catalog.inputs,
-a+1,i.around.find),this.picture=new se(new he(r,o),e.handlers),this.#n=new be(r,this.picture,a);let c=new ue(n,this.#n,this.#e,o,l>0);this.predictor=new le(n,this.#n,
-c,l),this.stage=new de(this.predictor,new re(o)),this.#r=new ce(o,l),this.ahead=new xt(o,fe),this.behind=new xt(o,jr),this.#i=new me(o),this.#s=new pe(o),this.#h=
+e,t.endedAt-t.last+1))}};var Bn=.4,zr=.5,Kr=2,Hr=2,Gr=1,Yr=.5,Vr=1,qr={fixed:3,independent:8},ge=class{constructor(t,e,n,r){this.session=e;this.replica=n;this.choices=r;let{population:i}=n,
+o=1/t.tick_rate,a=Math.ceil(Hr/o);this.tickS=o,this.#t=t.services.prediction.ticking;let l=this.#t==="independent"?Math.ceil(Yr/o):0;this.#e=new ie(i.catalog.inputs,
+a+1,i.around.find),this.picture=new se(new de(r,o),e.handlers),this.#n=new we(r,this.picture,a);let c=new me(n,this.#n,this.#e,o,l>0);this.predictor=new ce(n,this.#n,
+c,l),this.stage=new ue(this.predictor,new re(o)),this.#r=new he(o,l),this.ahead=new xt(o,ye),this.behind=new xt(o,zr),this.#i=new pe(o),this.#s=new fe(o),this.#h=
 e.now,i.hooks=this.#u()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#r;#i;#s;#o=new Map;#a="";#l=0;#h;#u(){let{picture:t,predictor:e}=this;
-return{claim:e.spawns.claim.bind(e.spawns),updated:this.#m.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,r,i)=>{this.#n.forget(n),t.
-depart(n,r,i)},whenDrawn:t.whenDrawn.bind(t)}}get#c(){return(this.session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.choices.interpolating?
-this.behind.tick:this.#r.newest}get#d(){return[...this.replica.publisher.mine].find(t=>t.isDriven)}get controls(){return this.#e.held}setControls(t){this.#e.set(
-t,this.#d?.layout.controls??null,this.viewTick,this.session.limits.nesting)}onState(t){t<=this.#r.newest||(this.#r.arrived(this.session.now,t),this.session.now-
-this.#h<Cn&&this.#s.arrived(this.#c,t))}onTiming(t){let[e,n]=x(t),r=this.#o.get(e);r!==void 0&&this.#i.report(n-e+r)}onMap(){this.replica.population.entities.size&&
-(this.picture.cutTick=this.#c),this.predictor.spawns.settle(1/0),this.#e.cut()}#m(t,e){let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(t,n.interval-
-e.interval),t.held&&(n.ownerId!==e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),(t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.tick),
-t.isDriven&&(this.#e.confirmedTick=Math.max(this.#e.confirmedTick,t.exact(M.INPUT))),n.teleports!==e.teleports&&(t.held?this.predictor.teleported.add(t):this.picture.
-smoothing.snap(t))}simulate(){let{predictor:t,picture:e,session:n}=this,{smoothing:r}=e;this.#f();let i=Math.floor(this.ahead.tick);(!t.tick||(i-1-t.tick)*this.
-tickS>Cn)&&t.skipTo(Math.max(i-1,t.tick)),this.#y();let o=t.tick<i&&n.connected&&n.dialer.connection,a=this.replica.population.waiting>0;for(t.correct(o?this.#r.
+return{claim:e.spawns.claim.bind(e.spawns),updated:this.#m.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,r,i)=>{this.#n.forget(n),e.
+removals.forget(n),t.depart(n,r,i)},whenDrawn:t.whenDrawn.bind(t)}}get#c(){return(this.session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.
+choices.interpolating?this.behind.tick:this.#r.newest}get#d(){return[...this.replica.publisher.mine].find(t=>t.isDriven)}get controls(){return this.#e.held}setControls(t){
+this.#e.set(t,this.#d?.layout.controls??null,this.viewTick,this.session.limits.nesting)}onState(t){t<=this.#r.newest||(this.#r.arrived(this.session.now,t),this.
+session.now-this.#h<Bn&&this.#s.arrived(this.#c,t))}onTiming(t){let[e,n]=x(t),r=this.#o.get(e);r!==void 0&&this.#i.report(n-e+r)}onMap(){this.replica.population.
+entities.size&&(this.picture.cutTick=this.#c),this.predictor.settle(1/0),this.#e.cut()}#m(t,e){let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(
+t,n.interval-e.interval),t.held&&(n.ownerId!==e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),(t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.
+tick),t.isDriven&&(this.#e.confirmedTick=Math.max(this.#e.confirmedTick,t.exact(M.INPUT))),n.teleports!==e.teleports&&(t.held?this.predictor.teleported.add(t):this.
+picture.smoothing.snap(t))}simulate(){let{predictor:t,picture:e,session:n}=this,{smoothing:r}=e;this.#f();let i=Math.floor(this.ahead.tick);(!t.tick||(i-1-t.tick)*
+this.tickS>Bn)&&t.skipTo(Math.max(i-1,t.tick)),this.#y();let o=t.tick<i&&n.connected&&n.dialer.connection,a=this.replica.population.waiting>0;for(t.correct(o?this.#r.
 settled(n.now,this.behind.tick,o,a):null),r.enterTimelines(this.ahead.tick-this.behind.tick),r.fade(n.now-this.#h),this.#h=n.now,r.viewTick=this.behind.tick,r.share=
 this.ahead.tick-i;t.tick<i;)this.#p(t.tick+1);for(let l of[...this.#o.keys()].slice(0,-this.#n.depth))this.#o.delete(l);this.replica.publisher.flushHeld(),e.advance()}#p(t){
 let e=this.replica.beat.paused?void 0:this.#d;this.#e.sample(t,e?.layout.controls??null,this.viewTick),this.stage.lags.note(t,this.ahead.tick-1-this.viewTick),this.#o.
 set(t,this.ahead.offset),this.predictor.advance(),e&&(this.predictor.isInDoubt||this.#n.all.get(e)?.hasChanged)&&(this.#e.activeTick=t)}#f(){let t=this.session.
 connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#i.target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#c,
-Math.min(e,zr/this.tickS));let n=t?this.#s.target(this.#c,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(this.#c,-n)}#y(){let{predicting:t,codebook:e}=this.
-choices,{tick:n,spawns:r}=this.predictor,i=`${t} ${e.revision}`;if(i!==this.#a){this.#a=i,t||r.settle(n);for(let o of this.replica.population.entities.values())
-this.#n.consider(o,n);this.#n.rearrange()}for(let[{layout:o},a]of this.#n.missing)(n-a)*this.tickS>Yr&&e.warnOfMissing(o)}send(){let{post:t}=this.replica,{corrections:e}=this.
-predictor;if(!this.session.connected)return;let n=this.session.channel("prediction.inputs"),r=Math.ceil(Hr/this.tickS),i=this.#e.encode(Vr[this.#t],r,this.#t===
+Math.min(e,Kr/this.tickS));let n=t?this.#s.target(this.#c,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(this.#c,-n)}#y(){let{predicting:t,codebook:e}=this.
+choices,{tick:n}=this.predictor,r=`${t} ${e.revision}`;if(r!==this.#a){this.#a=r,t||this.predictor.settle(n);for(let i of this.replica.population.entities.values())
+this.#n.consider(i,n);this.#n.rearrange()}for(let[{layout:i},o]of this.#n.missing)(n-o)*this.tickS>Vr&&e.warnOfMissing(i)}send(){let{post:t}=this.replica,{corrections:e}=this.
+predictor;if(!this.session.connected)return;let n=this.session.channel("prediction.inputs"),r=Math.ceil(Gr/this.tickS),i=this.#e.encode(qr[this.#t],r,this.#t===
 "fixed");i&&n.send(i);let o=this.stage.lags.poll([...this.#n.all].some(([{isMine:a},{code:l}])=>a&&l.step));o&&n.send(y([!0,...o])),t.sent&&n.send(y([new et(this.
-viewTick)])),t.sent=!1,e>this.#l&&n.send(y([null,e])),this.#l=e}smoothed(t,e){let n=this.picture.value(t,e);return n&&e.kind.join(n)}};var qr=[0,3,5,7,10,16,32],Xr=7,Q=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
+viewTick)])),t.sent=!1,e>this.#l&&n.send(y([null,e])),this.#l=e}smoothed(t,e){let n=this.picture.value(t,e);return n&&e.kind.join(n)}};var Xr=[0,3,5,7,10,16,32],Jr=7,Q=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
 data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new u("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,r=1;n<t;){let i=this.#t%
 8,o=Math.min(8-i,t-n);e+=(this.data[(this.#t-i)/8]>>i&(1<<o)-1)*r,r*=1<<o,n+=o,this.#t+=o}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
-if(++t>48)throw new u("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Xr)return j(BigInt.asIntN(64,
-BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(qr[e]),r=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+r)?
-t+r:j(BigInt(t)+BigInt(r))}bytes(){let t=this.count()-1;return this.#e(8*t),Uint8Array.from({length:t},()=>this.bits(8))}};var Bn=40,Ve=3,ge=class{constructor(t,e){this.catalog=t;this.around=e}catalog;around;entities=new Map;players=new Map;touched=new Set;tick=-1;waiting=0;hooks;#t=[];find(t,e){
+if(++t>48)throw new u("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Jr)return j(BigInt.asIntN(64,
+BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(Xr[e]),r=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+r)?
+t+r:j(BigInt(t)+BigInt(r))}bytes(){let t=this.count()-1;return this.#e(8*t),Uint8Array.from({length:t},()=>this.bits(8))}};var Fn=40,qe=3,ke=class{constructor(t,e){this.catalog=t;this.around=e}catalog;around;entities=new Map;players=new Map;touched=new Set;tick=-1;waiting=0;hooks;#t=[];find(t,e){
 return(e?this.players.get(t):this.entities.get(t)?.actor)??null}#e(t){let e=this.catalog.layouts[t.bits(this.catalog.classBits)];if(!e)throw new u("sent an acto\
-r of a class that does not exist");return e}readUpdate(t){let e=new Q(t);this.tick=e.bits(Bn);let n=this.catalog.layouts[0],r=!0;for(let i=-1;!e.atEnd;){i+=e.count(),
-this.catalog.classBits&&e.flag()&&(n=this.#e(e));let o=this.#t[i],a=o?.layout===n&&o.spawnedAt<=this.tick?o:void 0;Ce(e,this.tick,n,a?.history)||(r=!1),a&&this.
-touched.add(a)}return r}readSpawns(t){let e=new Q(t.subarray(0,-Ve)),n=e.bits(Bn),r=[];this.waiting=new Q(t.subarray(-Ve)).bits(8*Ve);for(let i=0;!e.atEnd;){let o=e.
-count()-1;i=Number(e.word(i));let a=this.#e(e),l=e.flag()?{spawnerId:e.count(),tick:n+1-e.count(),site:e.count()-1}:null,c=new lt(this.catalog.depth);if(Ce(e,n,
+r of a class that does not exist");return e}readUpdate(t){let e=new Q(t);this.tick=e.bits(Fn);let n=this.catalog.layouts[0],r=!0;for(let i=-1;!e.atEnd;){i+=e.count(),
+this.catalog.classBits&&e.flag()&&(n=this.#e(e));let o=this.#t[i],a=o?.layout===n&&o.spawnedAt<=this.tick?o:void 0;Be(e,this.tick,n,a?.history)||(r=!1),a&&this.
+touched.add(a)}return r}readSpawns(t){let e=new Q(t.subarray(0,-qe)),n=e.bits(Fn),r=[];this.waiting=new Q(t.subarray(-qe)).bits(8*qe);for(let i=0;!e.atEnd;){let o=e.
+count()-1;i=Number(e.word(i));let a=this.#e(e),l=e.flag()?{spawnerId:e.count(),tick:n+1-e.count(),site:e.count()-1}:null,c=new lt(this.catalog.depth);if(Be(e,n,
 a,c),!c.newest)throw new u("spawned an actor without its whole state");r.push({slot:o,id:i,layout:a,origin:l,history:c})}return this.hooks?.claim(r),r.map(({slot:i,
 id:o,layout:a,history:l,predicted:c})=>{if(o<=0||i>this.#t.length||this.#t[i]||this.entities.has(o))throw new u(`spawned the actor ${o}, whose id or slot is not\
  free`);let h=c??new ct(o,a,n,this.around);return this.#t[i]=Object.assign(h,{history:l,spawnedAt:n}),this.entities.set(o,h),h})}readDespawns(t){let e=new Q(t),
 n=new Map;for(let r=-1;!e.atEnd;)r+=e.count(),n.set(r,this.#t[r]);return n}remove(t=this.#t.flatMap((e,n)=>e?[n]:[])){return[...t].map(e=>{let n=this.#t[e];if(!n)
-throw new u(`despawned slot ${e}, which is empty`);return this.#t[e]=void 0,this.entities.delete(n.id),this.touched.delete(n),n})}};var ke=class{catalog;population;post;replica;prediction;bulk;constructor(t,e,n,r){this.catalog=new Yt(t,e),this.post=new Jt(this.catalog,n),this.population=new ge(
+throw new u(`despawned slot ${e}, which is empty`);return this.#t[e]=void 0,this.entities.delete(n.id),this.touched.delete(n),n})}};var Ee=class{catalog;population;post;replica;prediction;bulk;constructor(t,e,n,r){this.catalog=new Yt(t,e),this.post=new Jt(this.catalog,n),this.population=new ke(
 this.catalog,{playerId:()=>n.playerId,find:(i,o)=>this.population.find(i,o),call:({id:i},o,a)=>{if(!this.prediction.predictor.stepper.call){if(i>0)return this.post.
 call(i,o,a);throw new p(`${o.parameters.name} needs the server's actor, and this one is only predicted so far`)}},smoothed:(i,o)=>this.prediction.smoothed(i,o),
 read:(i,o)=>this.prediction.stage.read(i,o),write:(i,o,a)=>this.prediction.stage.write(i,o,a),teleport:i=>this.prediction.stage.teleport(i)}),this.replica=new Qt(
-this.population,this.post,n.handlers),this.prediction=new we(e,n,this.replica,r),this.bulk=e.services.bulk&&new ne(n,e.services.bulk.chunk_bytes),n.routes.set("\
+this.population,this.post,n.handlers),this.prediction=new ge(e,n,this.replica,r),this.bulk=e.services.bulk&&new ne(n,e.services.bulk.chunk_bytes),n.routes.set("\
 stream",i=>this.replica.receiveStream(i)),n.routes.set("events",i=>this.replica.receiveEvent(i,this.prediction.predictor.tick)),n.routes.set("prediction.timing",
 i=>this.prediction.onTiming(i)),n.onMap=()=>this.prediction.onMap(),n.channel("state").accept=i=>{let o=this.population.readUpdate(i);return this.prediction.onState(
 this.population.tick),o}}end(t){this.post.end(t),this.bulk?.outbox.failAll(t),this.prediction.picture.run(1/0)}clear(){this.prediction.predictor.spawns.settle(1/0),
 this.replica.clear(),this.prediction.picture.run(1/0)}update(){this.replica.apply(this.prediction.predictor.tick),this.prediction.simulate(),this.prediction.send(),
-this.bulk?.update()}};var Tt={INIT:1,ACCEPT:3,DATA:4},w={PADDING:0,PING:1,ACK:2,CLOSE:3,SEGMENT:6,MESSAGE:7,FRAGMENT:8},Ee={RELIABLE:0,UNRELIABLE:1,NEWEST:2,TRACKED:3},qe=["closed","\
-timeout","kicked","refused","full","version","schema","key","protocol","limit","too_slow","replaced","seat_lost","shutdown","error","desync"],Fn=1024,$n=11,Xe=48,
-z=20,ve=1e4,jn={datagram_bytes:1200,unreliable_bytes:64*1024,reliable_to_client_bytes:512*2**20,reliable_to_server_bytes:16*2**20,unacknowledged_bytes:8*2**20,before_login_bytes:4096,
-nesting:32,calls_per_s:2e3,timeout_s:10,resume_s:30};var Jr=127,Qr=5,Se=class{due=!1;#t=[];#e=0;accept(t,e,n){let r=this.#t.findIndex(i=>i.first<t);r<0&&(r=this.#t.length),r===0&&(this.#e=n),this.#t[r]?.last===t-1?
-Object.assign(this.#t[r],{last:t,reports:0}):this.#t.splice(r,0,{first:t,last:t,reports:0}),this.#t.splice(Jr),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
-length)return;let r=this.#t[0].last,i=O(Math.floor((n-this.#e)*ve),0,2097151),o=t.byte(w.ACK).varint(r).varint(i).byte(0).length-1,a=r+1;for(let l of this.#t){let c=t.
+this.bulk?.update()}};var Tt={INIT:1,ACCEPT:3,DATA:4},w={PADDING:0,PING:1,ACK:2,CLOSE:3,SEGMENT:6,MESSAGE:7,FRAGMENT:8},ve={RELIABLE:0,UNRELIABLE:1,NEWEST:2,TRACKED:3},Xe=["closed","\
+timeout","kicked","refused","full","version","schema","key","protocol","limit","too_slow","replaced","seat_lost","shutdown","error","desync"],$n=1024,jn=11,Je=48,
+z=20,Se=1e4,zn={datagram_bytes:1200,unreliable_bytes:64*1024,reliable_to_client_bytes:512*2**20,reliable_to_server_bytes:16*2**20,unacknowledged_bytes:8*2**20,before_login_bytes:4096,
+nesting:32,calls_per_s:2e3,timeout_s:10,resume_s:30};var Qr=127,Zr=5,Ae=class{due=!1;#t=[];#e=0;accept(t,e,n){let r=this.#t.findIndex(i=>i.first<t);r<0&&(r=this.#t.length),r===0&&(this.#e=n),this.#t[r]?.last===t-1?
+Object.assign(this.#t[r],{last:t,reports:0}):this.#t.splice(r,0,{first:t,last:t,reports:0}),this.#t.splice(Qr),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
+length)return;let r=this.#t[0].last,i=O(Math.floor((n-this.#e)*Se),0,2097151),o=t.byte(w.ACK).varint(r).varint(i).byte(0).length-1,a=r+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[o]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
-Qr)}};var Zr=.06,ti=.5,ei=64,zn=.995,ni=1.5,ri=1024,Ae=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#r=new Map;#i=new Map;#s=-1;#o=0;#a=0;#l=0;#h=0;get loss(){
+Zr)}};var ti=.06,ei=.5,ni=64,Kn=.995,ri=1.5,ii=1024,xe=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#r=new Map;#i=new Map;#s=-1;#o=0;#a=0;#l=0;#h=0;get loss(){
 return this.#h?this.#l/this.#h:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#r.size||(this.#o=e.at),this.#r.set(t,e),this.flightBytes+=
-e.sizeBytes}readAck(t,e){let n=t.varint(),r=t.varint()/ve;if(n>=this.nextSequence)throw new u("acknowledged a packet that was never sent");let i=this.#r.get(n),
+e.sizeBytes}readAck(t,e){let n=t.varint(),r=t.varint()/Se;if(n>=this.nextSequence)throw new u("acknowledged a packet that was never sent");let i=this.#r.get(n),
 o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let c of this.#r.keys()){if(c>l)break;c>=o&&this.#c(c,!0)}for(let c of this.#i.keys()){
 if(c>l)break;c>=o&&this.#i.delete(c)&&this.#d(!0)}}n<=this.#s||(this.#s=n,this.#o=e,this.#a=0,i&&this.#u(Math.max(e-i.at-r,0)))}#u(t){this.#e<0?(this.rttS=t,this.#t=
 t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.jitterS)/16),this.#e=t,L(this.#n,
-t,ei)}#c(t,e){let n=this.#r.get(t);this.#r.delete(t),this.flightBytes-=n.sizeBytes,e?this.#d(!0):this.#i.set(t,n.at);for(let r of n.receipts)r(e)}#d(t){this.#h=
-this.#h*zn+1,this.#l=this.#l*zn+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,r]of this.#r){if(n>this.#s||t-r.at<=
-e)break;this.#c(n,!1)}for(let[n,r]of this.#i){let i=n<this.#s;if(this.#i.size<=ri&&!(i&&t-r>e+ni))break;this.#i.delete(n),i&&this.#d(!1)}}probeDue(t){let e=this.
-rttS+4*this.#t+Zr,n=Math.max(e,Math.min(e*2**this.#a,ti));return!this.#r.size||t-this.#o<n?!1:(this.#o=t,this.#a++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#r.
-size){for(let e of[...this.#r.keys()].slice(0,t))this.#c(e,!1)}};var ii=1.25,xe=4096,si=48*1024,oi=256,Te=class{constructor(t,e,n,r){this.mailroom=e;this.#t=Uint8Array.of(Tt.DATA,...t),this.recovery=new Ae(n),this.heardAt=this.#i=
-r}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Se;#n=new Float64Array(xe).fill(-1);#r=-1;#i;handle(t,e){if(this.reason||!_t(t,this.#t))
-return;let n=new D(t,this.#t.length),r=n.varint();if(r<=this.#r-xe||this.#n[r%xe]===r)return;this.#n[r%xe]=r,this.#r=Math.max(this.#r,r),this.heardAt=e;let i=!1;
-for(;n.left;){let o=n.byte();if(o===w.PADDING)break;if(i||=o!==w.ACK,o===w.ACK)this.recovery.readAck(n,e);else if(o===w.CLOSE){this.reason={cause:qe[n.byte()]??
+t,ni)}#c(t,e){let n=this.#r.get(t);this.#r.delete(t),this.flightBytes-=n.sizeBytes,e?this.#d(!0):this.#i.set(t,n.at);for(let r of n.receipts)r(e)}#d(t){this.#h=
+this.#h*Kn+1,this.#l=this.#l*Kn+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,r]of this.#r){if(n>this.#s||t-r.at<=
+e)break;this.#c(n,!1)}for(let[n,r]of this.#i){let i=n<this.#s;if(this.#i.size<=ii&&!(i&&t-r>e+ri))break;this.#i.delete(n),i&&this.#d(!1)}}probeDue(t){let e=this.
+rttS+4*this.#t+ti,n=Math.max(e,Math.min(e*2**this.#a,ei));return!this.#r.size||t-this.#o<n?!1:(this.#o=t,this.#a++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#r.
+size){for(let e of[...this.#r.keys()].slice(0,t))this.#c(e,!1)}};var si=1.25,Te=4096,oi=48*1024,ai=256,Me=class{constructor(t,e,n,r){this.mailroom=e;this.#t=Uint8Array.of(Tt.DATA,...t),this.recovery=new xe(n),this.heardAt=this.#i=
+r}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Ae;#n=new Float64Array(Te).fill(-1);#r=-1;#i;handle(t,e){if(this.reason||!_t(t,this.#t))
+return;let n=new D(t,this.#t.length),r=n.varint();if(r<=this.#r-Te||this.#n[r%Te]===r)return;this.#n[r%Te]=r,this.#r=Math.max(this.#r,r),this.heardAt=e;let i=!1;
+for(;n.left;){let o=n.byte();if(o===w.PADDING)break;if(i||=o!==w.ACK,o===w.ACK)this.recovery.readAck(n,e);else if(o===w.CLOSE){this.reason={cause:Xe[n.byte()]??
 "closed",text:ft.decode(n.sized())};return}else if(o>=w.SEGMENT&&o<=w.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==w.PING)throw new u(`se\
 nt the unknown frame type ${o}`)}this.#e.accept(r,i,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for\
- ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(ii,e/4),r=[];for(;;){let i=this.#s(),
-o=i.length,a=o+this.mailroom.payloadBytes+z,l=[];for(let h of this.urgent)h.write(i,a,l);if(this.recovery.flightBytes<si)for(let h of this.channels)h.write(i,a,
-l);n&&i.length===o&&i.byte(w.PING);let c=i.length>o;if(!c&&!this.#e.due)return r;r.length||this.#e.write(i,a+Xe,t),c&&(this.recovery.sent(this.recovery.nextSequence,
-{at:t,sizeBytes:i.length,receipts:l}),this.#i=t),r.push(this.#o(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#s().byte(w.CLOSE).byte(qe.indexOf(e));return this.#o(
-n.sized(Z.encode(t).subarray(0,oi)))}#s(){return new v().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
-function Kn(s){return s-$n-Xe-z}var Hn=4*2**20,ai=64,li=8,Mt=class extends ht{#t=new v;#e=0;#n=0;#r=0;#i=new Map;#s=[];#o=0;#a=new Map;#l=new v;get#h(){return this.#e+this.#t.length}get flushed(){
+ ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(si,e/4),r=[];for(;;){let i=this.#s(),
+o=i.length,a=o+this.mailroom.payloadBytes+z,l=[];for(let h of this.urgent)h.write(i,a,l);if(this.recovery.flightBytes<oi)for(let h of this.channels)h.write(i,a,
+l);n&&i.length===o&&i.byte(w.PING);let c=i.length>o;if(!c&&!this.#e.due)return r;r.length||this.#e.write(i,a+Je,t),c&&(this.recovery.sent(this.recovery.nextSequence,
+{at:t,sizeBytes:i.length,receipts:l}),this.#i=t),r.push(this.#o(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#s().byte(w.CLOSE).byte(Xe.indexOf(e));return this.#o(
+n.sized(Z.encode(t).subarray(0,ai)))}#s(){return new v().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
+function Hn(s){return s-jn-Je-z}var Gn=4*2**20,li=64,ci=8,Mt=class extends ht{#t=new v;#e=0;#n=0;#r=0;#i=new Map;#s=[];#o=0;#a=new Map;#l=new v;get#h(){return this.#e+this.#t.length}get flushed(){
 return this.#r===this.#h}send(t){let e=this.mailroom.limits;P(t.length,e,"reliable_to_server_bytes"),P(this.#h-this.#r,e,"unacknowledged_bytes"),this.#t.varint(
 2*t.length).bytes(t)}write(t,e,n){for(;;){let r=this.#u(e-t.length-z);if(!r)return;t.byte(w.SEGMENT).byte(this.number).varint(r.offset).sized(r.data),n.push(i=>i?
-this.#c(r):this.#s.push(r))}}#u(t){if(this.#s.length)return this.#s[0].data.length<=t?this.#s.shift():void 0;let e=this.#n,n=Math.min(this.#h,this.#r+Hn)-e;if(n<=
-0||t<Math.min(n,ai))return;this.#n+=Math.min(n,t);let r=this.#t.finish(),i=this.#n-this.#e,o=r.slice(e-this.#e,i);return 2*i>=r.length&&(this.#t=new v().bytes(r.
+this.#c(r):this.#s.push(r))}}#u(t){if(this.#s.length)return this.#s[0].data.length<=t?this.#s.shift():void 0;let e=this.#n,n=Math.min(this.#h,this.#r+Gn)-e;if(n<=
+0||t<Math.min(n,li))return;this.#n+=Math.min(n,t);let r=this.#t.finish(),i=this.#n-this.#e,o=r.slice(e-this.#e,i);return 2*i>=r.length&&(this.#t=new v().bytes(r.
 subarray(i)),this.#e=this.#n),{offset:e,data:o}}#c({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#r);n;n=this.#i.get(this.#r))this.#i.delete(
-this.#r),this.#r+=n}read(t,e){t!==w.SEGMENT&&this.unexpected(t);let n=e.varint(),r=e.sized();if(n>this.#o+Hn)throw new u("sent reliable data beyond the window");
+this.#r),this.#r+=n}read(t,e){t!==w.SEGMENT&&this.unexpected(t);let n=e.varint(),r=e.sized();if(n>this.#o+Gn)throw new u("sent reliable data beyond the window");
 n>=this.#o&&r.length&&this.#a.set(n,r);for(let i=this.#a.get(this.#o);i;i=this.#a.get(this.#o))this.#a.delete(this.#o),this.#o+=i.length,this.#l.bytes(i);return this.#d(),
-!0}#d(){let t=new D(this.#l.finish()),e=0;for(;ci(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(P(
+!0}#d(){let t=new D(this.#l.finish()),e=0;for(;hi(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(P(
 n/2,this.mailroom.limits,"reliable_to_client_bytes",u),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#l=new v().bytes(
-t.data.subarray(e)))}};function ci({data:s,position:t,left:e}){return e>=li||s.subarray(t).some(n=>n<128)}var hi=256*1024,di=128,ui=8,Me=class extends ht{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#r=-1;#i=new Map;send(t){for(P(t.length,this.mailroom.limits,"unreliab\
-le_bytes");this.#e>hi;)this.#s();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+z}#s(){this.#e-=(this.#t.shift()?.data.length??0)+z}write(t,e){
+t.data.subarray(e)))}};function hi({data:s,position:t,left:e}){return e>=ci||s.subarray(t).some(n=>n<128)}var di=256*1024,ui=128,mi=8,Re=class extends ht{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#r=-1;#i=new Map;send(t){for(P(t.length,this.mailroom.limits,"unreliab\
+le_bytes");this.#e>di;)this.#s();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+z}#s(){this.#e-=(this.#t.shift()?.data.length??0)+z}write(t,e){
 for(;this.#t.length;){let n=this.#t[0],{number:r,data:i,written:o}=n,a=e-t.length-z,l=i.length<=this.mailroom.payloadBytes,c=l?i.length:Math.min(i.length-o,Math.
-max(a,di));if(c>a)return;t.byte(l?w.MESSAGE:w.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(r),l||t.varint(i.length).varint(o),t.sized(i.subarray(
+max(a,ui));if(c>a)return;t.byte(l?w.MESSAGE:w.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(r),l||t.varint(i.length).varint(o),t.sized(i.subarray(
 o,o+c)),n.written+=c,n.written===i.length&&this.#s()}}read(t,e){if(t===w.MESSAGE)return this.#o(this.newestOnly?e.varint():0,e.sized());t!==w.FRAGMENT&&this.unexpected(
 t);let[n,r,i,o]=[e.varint(),e.varint(),e.varint(),e.sized()];if(P(r,this.mailroom.limits,"unreliable_bytes",u),i+o.length>r)throw new u("sent a fragment that do\
 es not fit its message");let a=this.#i.get(n)??new Map;if(this.#i.set(n,a.set(i,o)),[...a.values()].reduce((c,h)=>c+h.length,0)<r){for(let c of[...this.#i.keys()].
-slice(0,-ui))this.#i.delete(c);return!0}this.#i.delete(n);let l=new v;for(let c of V(a.keys()))l.bytes(a.get(c));return this.#o(n,l.finish())}#o(t,e){return this.
-accept?this.accept(e):((!this.newestOnly||t>this.#r)&&this.mailroom.inbox.push([this.name,e]),this.#r=Math.max(this.#r,t),!0)}};var mi=16,pi=6,fi=.05,yi=1,bi=.02,Je=.25,Re=class{#t=[];#e;#n;#r=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#r<(this.#t.length<pi?fi:
-yi))return null;this.#r=t;let e=new v;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new u("sent a malformed clock sample");let[
-n,r]=[0,8].map(a=>tt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:r-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+Je&&(this.#t=[]),L(this.#t,i,mi);let o=[...this.#t].
+slice(0,-mi))this.#i.delete(c);return!0}this.#i.delete(n);let l=new v;for(let c of V(a.keys()))l.bytes(a.get(c));return this.#o(n,l.finish())}#o(t,e){return this.
+accept?this.accept(e):((!this.newestOnly||t>this.#r)&&this.mailroom.inbox.push([this.name,e]),this.#r=Math.max(this.#r,t),!0)}};var pi=16,fi=6,yi=.05,bi=1,wi=.02,Qe=.25,Pe=class{#t=[];#e;#n;#r=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#r<(this.#t.length<fi?yi:
+bi))return null;this.#r=t;let e=new v;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new u("sent a malformed clock sample");let[
+n,r]=[0,8].map(a=>tt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:r-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+Qe&&(this.#t=[]),L(this.#t,i,pi);let o=[...this.#t].
 sort((a,l)=>a.rttS-l.rttS).slice(0,Math.max(this.#t.length/3,1));this.#e=V(o.map(({offsetS:a})=>a))[o.length>>1],this.#t.length===1&&(this.#n=Math.max(this.#n,this.#e))}timeS(t){
-let e=this.#e-this.#n,n=(t-this.#i)*(e<-Je?.9:bi);return this.#n+=e>Je?e:O(e,-n,n),this.#i=t,t+this.#n}};var wi=109,gi=25,ki=8,Ei=4;function Gn(s){let t=new Uint8Array(wi);return t.set([Tt.INIT,...Z.encode("tickwire")]),t.set(s,gi),t}function Yn(s,t){let e=Uint8Array.
-of(Tt.ACCEPT,...t.subarray(0,ki));return s.length===e.length+Ei&&_t(s,e)?s.subarray(e.length):null}var vi=.5,Si=.2,Ai=4,xi=8192,Qe=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
-Pe=class{constructor(t,e,n){this.dial=t;this.mailroom=e;this.wake=n}dial;mailroom;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
-return this.#t?.link?.transport??""}#n(){let t=new Qe;return this.dial({opened(e){t.abandoned?e.close():t.link=e},received:e=>{t.waiting.length<xi&&t.waiting.push(
+let e=this.#e-this.#n,n=(t-this.#i)*(e<-Qe?.9:wi);return this.#n+=e>Qe?e:O(e,-n,n),this.#i=t,t+this.#n}};var gi=109,ki=25,Ei=8,vi=4;function Yn(s){let t=new Uint8Array(gi);return t.set([Tt.INIT,...Z.encode("tickwire")]),t.set(s,ki),t}function Vn(s,t){let e=Uint8Array.
+of(Tt.ACCEPT,...t.subarray(0,Ei));return s.length===e.length+vi&&_t(s,e)?s.subarray(e.length):null}var Si=.5,Ai=.2,xi=4,Ti=8192,Ze=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
+Oe=class{constructor(t,e,n){this.dial=t;this.mailroom=e;this.wake=n}dial;mailroom;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
+return this.#t?.link?.transport??""}#n(){let t=new Ze;return this.dial({opened(e){t.abandoned?e.close():t.link=e},received:e=>{t.waiting.length<Ti&&t.waiting.push(
 e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){!this.#t&&t>=this.#e&&(this.#t=this.#n());let n=this.#t;if(n){
-n.link&&(n.openedAt=Math.min(n.openedAt,t));for(let r of n.waiting.splice(0)){this.bytesReceived+=r.length;let i=this.connection?null:Yn(r,n.nonce);if(i?this.connection=
-new Te(i,this.mailroom,n.link?.reliable??!1,t):this.connection?.handle(r,t),this.connection&&e(this.connection),n.abandoned)return}!this.connection&&t-n.openedAt>
-Ai&&(n.fault??="the link opened, but was silent"),n.fault!==null&&(this.fault=n.fault,this.refused=n.refused,this.connection?this.connection.reason??={text:"the\
- link was lost",cause:"timeout"}:this.startOver(t+vi))}}poll(t){let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=Si&&(e.initAt=
-t,this.send([Gn(e.nonce)]))}send(t){for(let e of t)this.bytesSent+=e.length,this.#t?.link?.send(e)}startOver(t){this.#t&&(this.#t.abandoned=!0),this.#t?.link?.close(),
-this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Ti=2,Vn=64,Mi=2,Ri=3,Pi=0,W={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10},Oe=class{constructor(t,e,n,r,i){
-this.options=t;this.handlers=n;this.onSchema=i;let{name:o="",token:a="",options:l={},netSpeedBytesS:c=1}=t;if(typeof o!="string"||[...o].length>Vn)throw new p(`\
-name must be a string of at most ${Vn} characters`);if(typeof a!="string")throw new p("token must be a string");if(!Number.isInteger(c)||c<1)throw new p("netSpe\
-edBytesS must be above 0");if(l?.constructor!==Object)throw new p("options must be a plain object");y(l),this.dialer=new Pe(e,this,r),this.routes.set("clock",h=>this.
-clock?.answer(h,this.now)),this.routes.set("session",h=>this.#u(x(h)))}options;handlers;onSchema;limits=jn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;map={
-name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#r=null;#i=0;#s=null;get payloadBytes(){return Kn(Math.min(this.limits.
-datagram_bytes,Fn))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new u(`has no channel ${t}`);return e}receive(t){this.now=Math.max(t,this.now),this.
+n.link&&(n.openedAt=Math.min(n.openedAt,t));for(let r of n.waiting.splice(0)){this.bytesReceived+=r.length;let i=this.connection?null:Vn(r,n.nonce);if(i?this.connection=
+new Me(i,this.mailroom,n.link?.reliable??!1,t):this.connection?.handle(r,t),this.connection&&e(this.connection),n.abandoned)return}!this.connection&&t-n.openedAt>
+xi&&(n.fault??="the link opened, but was silent"),n.fault!==null&&(this.fault=n.fault,this.refused=n.refused,this.connection?this.connection.reason??={text:"the\
+ link was lost",cause:"timeout"}:this.startOver(t+Si))}}poll(t){let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=Ai&&(e.initAt=
+t,this.send([Yn(e.nonce)]))}send(t){for(let e of t)this.bytesSent+=e.length,this.#t?.link?.send(e)}startOver(t){this.#t&&(this.#t.abandoned=!0),this.#t?.link?.close(),
+this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Mi=2,qn=64,Ri=2,Pi=3,Oi=0,W={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10},_e=class{constructor(t,e,n,r,i){
+this.options=t;this.handlers=n;this.onSchema=i;let{name:o="",token:a="",options:l={},netSpeedBytesS:c=1}=t;if(typeof o!="string"||[...o].length>qn)throw new p(`\
+name must be a string of at most ${qn} characters`);if(typeof a!="string")throw new p("token must be a string");if(!Number.isInteger(c)||c<1)throw new p("netSpe\
+edBytesS must be above 0");if(l?.constructor!==Object)throw new p("options must be a plain object");y(l),this.dialer=new Oe(e,this,r),this.routes.set("clock",h=>this.
+clock?.answer(h,this.now)),this.routes.set("session",h=>this.#u(x(h)))}options;handlers;onSchema;limits=zn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;map={
+name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#r=null;#i=0;#s=null;get payloadBytes(){return Hn(Math.min(this.limits.
+datagram_bytes,$n))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new u(`has no channel ${t}`);return e}receive(t){this.now=Math.max(t,this.now),this.
 clock||(this.#s??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#o(e);for(let[n,r]of this.inbox.splice(0)){if(this.reason)
-return;n==="control"?this.#a(x(r),e):this.routes.get(n)?.(r)}})}#o(t){t.channels=t.urgent=[new Mt(0,"control",this)],t.channels[0].send(y([W.HELLO,Ti,null]))}#a([
+return;n==="control"?this.#a(x(r),e):this.routes.get(n)?.(r)}})}#o(t){t.channels=t.urgent=[new Mt(0,"control",this)],t.channels[0].send(y([W.HELLO,Mi,null]))}#a([
 t,...e],n){if(t===W.CHALLENGE&&this.#n)this.#r=e,n.channels[0].send(y([W.RESUME,e[0],this.#n[1]]));else if(t===W.CHALLENGE&&!this.clock)this.#h(e),this.#l(n);else if(t===
 W.RESUMED&&this.#n&&!this.connected)this.#l(n),this.handlers.emit("resumed",!1);else if(t===W.RESTARTED&&this.#r&&!this.connected)this.playerId=0,this.#i++,this.
 handlers.emit("resumed",!0),this.reason||this.#h(this.#r),this.reason||this.#l(n);else throw new u(`sent the login message ${t} out of turn`)}#l(t){t.urgent=[t.
-channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#s=null}#h([t,e,,n,r,i,o]){let a=[["session",Ee.RELIABLE,1],...i];this.limits=
-r,this.#t=a.map(([f,k],A)=>k===Ee.RELIABLE?new Mt(A+1,f,this):Object.assign(new Me(A+1,f,this),{newestOnly:k===Ee.NEWEST})),this.#e=this.#t.filter((f,k)=>a[k][2]===
-Pi),this.clock=new Re(n,this.now),this.onSchema(e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:m}=this.options,d=y([W.LOG_IN,t,0,l,c,h,this.#n]);try{
+channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#s=null}#h([t,e,,n,r,i,o]){let a=[["session",ve.RELIABLE,1],...i];this.limits=
+r,this.#t=a.map(([f,k],A)=>k===ve.RELIABLE?new Mt(A+1,f,this):Object.assign(new Re(A+1,f,this),{newestOnly:k===ve.NEWEST})),this.#e=this.#t.filter((f,k)=>a[k][2]===
+Oi),this.clock=new Pe(n,this.now),this.onSchema(e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:m}=this.options,d=y([W.LOG_IN,t,0,l,c,h,this.#n]);try{
 P(d.length,r,"before_login_bytes")}catch(f){f instanceof I&&this.close({text:`the login of ${f.message}`,cause:"limit"});return}this.channel("session").send(d),
 m&&this.channel("session").send(y([W.NET_SPEED,m]))}#u([t,...e]){if(t===W.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===W.MAP)this.#c(...e);else throw new u(
 `sent the login message ${t} out of turn`)}async#c(t,e,n){let r=++this.#i;this.onMap();try{let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),
@@ -467,42 +473,42 @@ this.#i)return;this.handlers.report(i),this.close({text:`the client could not lo
 this.clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(this.now),this.reason?this.#m(this.reason):this.#d()}#d(){let{dialer:t,now:e}=this,n=t.
 connection?.reason;if(t.refused)this.close({text:t.fault,cause:"refused"});else if(n&&(n.cause!=="timeout"||!this.#n||!this.limits.resume_s))this.close(n);else if(e>=
 (this.#s??1/0))this.close({text:`no answer from the server${t.fault&&`: ${t.fault}`}`,cause:"timeout"});else if(n){if(t.startOver(e),!this.connected)return;this.
-connected=!1,this.#s=e+this.limits.resume_s,this.handlers.emit("reconnecting")}}close(t){this.reason||(this.reason=t,this.connected=!1,this.#s=this.now+Mi,this.
+connected=!1,this.#s=e+this.limits.resume_s,this.handlers.emit("reconnecting")}}close(t){this.reason||(this.reason=t,this.connected=!1,this.#s=this.now+Ri,this.
 dialer.poll(this.now),this.#m(t),this.handlers.emit("disconnected",t),this.handlers.clear())}#m(t){let e=this.dialer.connection;(!(!e?.reason&&e?.channels.some(
-r=>!r.flushed))||t.cause==="protocol"||this.now>=(this.#s??0))&&this.finish()}finish(){let{connection:t}=this.dialer;for(let e=0;e<Ri&&t&&this.reason;e++)this.dialer.
-send([t.goodbye(this.reason)]);this.dialer.startOver(1/0),this.finished=!0}};var _e=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
+r=>!r.flushed))||t.cause==="protocol"||this.now>=(this.#s??0))&&this.finish()}finish(){let{connection:t}=this.dialer;for(let e=0;e<Pi&&t&&this.reason;e++)this.dialer.
+send([t.goodbye(this.reason)]);this.dialer.startOver(1/0),this.finished=!0}};var Ie=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
 t.replica.worldTickAt(n)}get replaying(){return this.#e()?.prediction.predictor.stepper.replaying??!1}get paused(){return this.#e()?.replica.beat.paused??!1}get players(){
 return[...this.#e()?.population.players.values()??[]]}get map(){return this.#t.map.value}get mapName(){return this.#t.map.name}get settings(){return this.#t.map.
 settings}#n(t=[],e){let n=e===void 0?void 0:this.#e()?.catalog.under(e);return[...t].filter(({layout:r})=>n?.includes(r)??!0)}#r(t=[]){let e=[...this.#e()?.prediction.
 predictor.spawns.waiting??[]].map(({entity:n})=>n);return[...t,...e].filter(({alive:n})=>n)}all(t){return this.#n(this.#r(this.#e()?.population.entities.values()),
 t).map(({actor:n})=>n)}drawn(t){return this.#n(this.#e()?.prediction.picture.drawn,t).map(({actor:n})=>n.smoothed)}get(t){let e=this.#e()?.population.entities.get(
 t)??this.#r().find(n=>n.id===t);return e?.alive?e.actor:null}one(t){let e=this.all(t);if(e.length!==1)throw new p(`expected one ${t}, but ${e.length} are in vie\
-w`);return e[0]}mine(t){return this.#n(this.#r(this.#e()?.replica.publisher.mine),t).filter(n=>n.isMine).sort((n,r)=>Number(r.isPawn)-Number(n.isPawn)||Ye(n,r))[0]?.
+w`);return e[0]}mine(t){return this.#n(this.#r(this.#e()?.replica.publisher.mine),t).filter(n=>n.isMine).sort((n,r)=>Number(r.isPawn)-Number(n.isPawn)||Ve(n,r))[0]?.
 actor??null}player(t){return this.#e()?.population.players.get(t)??null}random(){return this.#e()?.prediction.predictor.stepper.call?.random()??Math.random()}uniform(t,e){
 return t+(e-t)*this.random()}randint(t,e){let n=e-t+1;if(![t,n].every(Number.isSafeInteger)||n<1)throw new p(`randint takes two whole numbers, the lower first; \
 not ${t} and ${e}`);for(let r=2**n.toString(2).length;;){let i=Math.floor(this.random()*r);if(i<n)return t+i}}choice(t){if(!t.length)throw new p("choice needs s\
 omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n=this.#e()?.prediction;return n?n.stage.rewind(t?.id===this.#t.playerId,n.viewTick,
 e):e()}spawn(t,e={},{owner:n,parent:r}={}){let i=this.#e();if(!i)throw new p("world.spawn is for a simulate or step function");let{game:o,layouts:a}=i.catalog,l=a.
 find(h=>h.name===t)??q(o,"actor class",t,a),c=(r?r.owner:n)?.id??0;return i.prediction.stage.spawn(l,e,c,Math.max(r?.id??0,0)).actor}despawn(t){this.#e()?.prediction.
-stage.despawn(fn(t))}};var qn=16,Oi=.5,_i=.1,Xn=["joined","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","block","reconnecting","resumed","disconnected"],Ie=class{world;joined;codebook=new It;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#r;#i=null;#s=[];#o=null;#a=-1/0;#l=!1;constructor(t){
-if(this.maxRewindS=t.maxRewindS??Oi,!(this.maxRewindS>=0))throw new p("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Pt(
-t.onError??(r=>console.error(r)));let e=()=>{let r=this.#t();this.#l||r-this.#a>_i&&r-this.#n.now>qn/2e3&&this.#u()},n=t.dial??rn(t);this.#n=new Oe(t,n,this.#e,
-t.clock?()=>{}:e,this.#h.bind(this)),this.world=new _e(this.#n,()=>this.#i),this.joined=new Promise((r,i)=>{this.#e.add("joined",r),this.#e.add("disconnected",({
-text:o,cause:a})=>{this.#i?.end(`disconnected: ${o}`),i(new(a==="refused"?K:_)(o))})}),this.joined.catch(()=>{}),t.clock||(this.#r=setInterval(e,qn)),(t.leaveWithPage??
+stage.despawn(yn(t))}};var Xn=16,_i=.5,Ii=.1,Jn=["joined","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","block","reconnecting","resumed","disconnected"],Le=class{world;joined;codebook=new It;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#r;#i=null;#s=[];#o=null;#a=-1/0;#l=!1;constructor(t){
+if(this.maxRewindS=t.maxRewindS??_i,!(this.maxRewindS>=0))throw new p("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Pt(
+t.onError??(r=>console.error(r)));let e=()=>{let r=this.#t();this.#l||r-this.#a>Ii&&r-this.#n.now>Xn/2e3&&this.#u()},n=t.dial??sn(t);this.#n=new _e(t,n,this.#e,
+t.clock?()=>{}:e,this.#h.bind(this)),this.world=new Ie(this.#n,()=>this.#i),this.joined=new Promise((r,i)=>{this.#e.add("joined",r),this.#e.add("disconnected",({
+text:o,cause:a})=>{this.#i?.end(`disconnected: ${o}`),i(new(a==="refused"?K:_)(o))})}),this.joined.catch(()=>{}),t.clock||(this.#r=setInterval(e,Xn)),(t.leaveWithPage??
 !0)&&globalThis.addEventListener?.("pagehide",this.#m)}#h(t,e){this.#i&&(this.#i.end("the server restarted from a save"),this.#i.clear(),this.#o=this.controls);
-let n=new ke(t,e,this.#n,this);this.#i=n;for(let r of this.#s.splice(0))this.#e.guard(()=>r(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#o))}get player(){
+let n=new Ee(t,e,this.#n,this);this.#i=n;for(let r of this.#s.splice(0))this.#e.guard(()=>r(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#o))}get player(){
 return this.#i?.replica.player??null}get reason(){return this.#n.reason}get serverTimeS(){return this.#n.clock?.timeS(this.#n.now)??0}get controls(){return this.#i?
 this.#i.prediction.controls:this.#o}set controls(t){this.#i?.prediction.setControls(t),this.#o=t}get stats(){let{transport:t,bytesSent:e,bytesReceived:n,connection:r}=this.#n.
 dialer,{predictor:i,tickS:o=0,ahead:a,behind:l}=this.#i?.prediction??{},c=i?.corrections??0,{rttS:h=0,loss:m=0}=r?.recovery??{},[d,f]=[a?.offset??0,0-(l?.offset??
 0)].map(k=>k*o*1e3);return{transport:t,rttMs:h*1e3,loss:m,bytesSent:e,bytesReceived:n,corrections:c,leadMs:d,delayMs:f}}update(){if(this.#l)throw new p("update(\
 ) was called from inside an update");this.#a=this.#t(),this.#u()}#u(){let t=this.#n;this.#l=!0;try{t.finished||t.receive(this.#t()),t.reason||this.#i?.update(),
 t.finished||t.send()}catch(e){let n=e instanceof u?e.message:`sent something unreadable (${e})`;t.close({text:`protocol error: the server ${n}`,cause:"protocol"}),
-t.finish()}this.#l=!1,t.finished&&this.#p()}#c(t){this.#i?t(this.#i.catalog):this.#s.push(t)}#d(t,e,n){return this.#e.add(n?.drawn?pt(t):t,e)}on(t,e,n){if(!Xn.includes(
-t))throw new p(`there is no event ${t}; there are ${Xn.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawned")throw new p(`drawn is for calls, messages, chan\
+t.finish()}this.#l=!1,t.finished&&this.#p()}#c(t){this.#i?t(this.#i.catalog):this.#s.push(t)}#d(t,e,n){return this.#e.add(n?.drawn?pt(t):t,e)}on(t,e,n){if(!Jn.includes(
+t))throw new p(`there is no event ${t}; there are ${Jn.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawned")throw new p(`drawn is for calls, messages, chan\
 ges, spawned and despawned; ${t} is not drawn`);return this.#d(t,e,n)}onChange(t,e,n,r){return this.#c(i=>{let{fields:o}=i.under(t)[0];return o.some(a=>a.name===
 e)||q(t,"field",e,o)}),this.#d(Et(t,e),n,r)}onCall(t,e,n,r){return this.#c(i=>{let o=i.under(t)[0].calls.filter(({toServer:a})=>!a);return o.some(a=>a.name===e)||
-q(t,"call to clients",e,o)}),this.#d(Be(t,e),n,r)}onMessage(t,e,n){return this.#c(r=>r.message(t)),this.#d(Fe(t),e,n)}predict(t,e={}){let n=on(e);this.#c(r=>an(
+q(t,"call to clients",e,o)}),this.#d(Fe(t,e),n,r)}onMessage(t,e,n){return this.#c(r=>r.message(t)),this.#d($e(t),e,n)}predict(t,e={}){let n=an(e);this.#c(r=>ln(
 r,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(!this.#i?.replica.player)throw new p("the client has not joined; await client.joined first");this.#i.
 post.message(t,e,n)}upload(t,e=""){if(!this.player||this.reason)throw new p("the client is not in the game; await client.joined first");if(!this.#i?.bulk)throw new p(
 "the game has no bulk channel; add Bulk() to its services");return this.#i.bulk.outbox.add(t,e)}close(t="the player left"){this.#n.close({text:t,cause:"closed"}),
-this.#n.finished&&this.#p()}#m=()=>{this.close(),this.#n.finish()};#p(){clearInterval(this.#r),globalThis.removeEventListener?.("pagehide",this.#m)}};function Vl(s={}){return new Ie(s)}export{E as FieldError,I as LimitError,u as ProtocolError,K as Refused,mt as RequestFailed,_ as TickwireError,p as UsageError,Vl as connect};
+this.#n.finished&&this.#p()}#m=()=>{this.close(),this.#n.finish()};#p(){clearInterval(this.#r),globalThis.removeEventListener?.("pagehide",this.#m)}};function Jl(s={}){return new Le(s)}export{E as FieldError,I as LimitError,u as ProtocolError,K as Refused,mt as RequestFailed,_ as TickwireError,p as UsageError,Jl as connect};

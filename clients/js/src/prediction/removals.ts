@@ -1,0 +1,66 @@
+import type { Entity } from "../replication/entity";
+import type { Picture } from "./picture";
+
+/** The server may be this much later, as when an input was. */
+const LATE_TICKS = 3;
+
+/**
+ * Actors that predicted code has despawned although they are not predicted, such as a coin that a pawn picks up. Each is
+ * out of the client's world from that tick on, until the server despawns it too or turns out not to have.
+ */
+export class Removals {
+  readonly ticks = new Map<Entity, number>();
+  /** Those of which the page has been told. */
+  readonly #announced = new Set<Entity>();
+
+  constructor(readonly picture: Picture) {}
+
+  add(entity: Entity, tick: number): void {
+    this.ticks.set(entity, tick);
+    entity.alive = false;
+  }
+
+  /** Before a replay of the ticks after `since`. */
+  undo(since: number): void {
+    for (const [entity, tick] of this.ticks) if (tick > since) this.#restore(entity);
+  }
+
+  /** The server would have despawned by now what went up to this tick. A later version says as much. */
+  settle(tick: number): void {
+    for (const [entity, removedAt] of this.ticks) {
+      if (removedAt <= tick || entity.history.newest.tick >= removedAt + LATE_TICKS) this.#restore(entity);
+    }
+    this.announce();
+  }
+
+  cancel(entity: Entity): void {
+    if (!this.ticks.has(entity)) return;
+    this.#restore(entity);
+    this.announce();
+  }
+
+  /** The server has despawned it. */
+  forget(entity: Entity): void {
+    this.ticks.delete(entity);
+    this.#announced.delete(entity);
+  }
+
+  #restore(entity: Entity): void {
+    this.ticks.delete(entity);
+    entity.alive = true;
+  }
+
+  /** What a replay has undone and done again is no news. */
+  announce(): void {
+    for (const entity of this.#announced) {
+      if (this.ticks.has(entity)) continue;
+      this.#announced.delete(entity);
+      this.picture.arrive(entity);
+    }
+    for (const entity of this.ticks.keys()) {
+      if (this.#announced.has(entity)) continue;
+      this.#announced.add(entity);
+      this.picture.leaveAfter(entity, 0);
+    }
+  }
+}

@@ -1,0 +1,112 @@
+"""What the browser client shows when the server does otherwise than it predicted, or says so late."""
+
+import pytest
+
+import tickwire as tw
+from tests.web.pitch import Pad
+from tests.web.test_client import as_on_the_web, node  # noqa: F401
+from tests.web.test_timelines import CLEAN, film, lives, play, press
+
+# ruff: noqa: F811
+
+ME = "client.world.one('Miner')"
+
+
+class Coin(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+    speed: float = 0.0
+    is_fake: bool = tw.field(when=tw.When.NEVER)
+
+
+class Halo(tw.Actor):
+    pass
+
+
+class Miner(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+    coins: int = tw.field(predicted=True)
+
+    def simulate(self, controls: Pad, dt: float) -> None:
+        self.x += controls.run * dt
+        for coin in self.world.all(Coin):
+            if (controls.shoot or abs(coin.x - self.x) < 0.45) and not coin.is_fake:
+                self.coins += 1
+                self.world.despawn(coin)
+
+
+class Mine(tw.Game, actors=[Miner, Coin, Halo]):
+    def on_join(self, player):
+        self.world.spawn(Miner(), owner=player)
+
+    def on_tick(self, dt):
+        for coin in self.world.all(Coin):
+            coin.x += coin.speed * dt
+
+
+RULES = """
+const { world } = client;
+client.predict("Miner", (me, controls, dt) => {
+  me.x += controls.run * dt;
+  for (const coin of world.all("Coin")) {
+    if (!controls.shoot && Math.abs(coin.x - me.x) >= 0.45) continue;
+    me.coins++;
+    world.despawn(coin);
+  }
+});
+"""
+
+
+def dig(node, network=CLEAN, rules="", **options):
+    return play(node, network, RULES + rules, game=Mine, **options)
+
+
+@pytest.mark.parametrize("loss", [0.0, 0.05])
+def test_a_pickup_that_nobody_predicts_goes_at_once_and_counts_once(node, loss):
+    sim, page, world = dig(node, tw.Network(latency_ms=75, loss=loss))
+    world.spawn_many([Coin(x=n) for n in range(1, 11)])
+    sim.run(seconds=1)
+    page("client.controls = { run: 5 }")
+    counts = film(page, f"[{ME}.coins, client.world.drawn('Coin').length]")
+    for _ in range(5):
+        world.one(Miner).x += 0.01  # For replays.
+        sim.run(seconds=0.5)
+    assert counts == sorted(counts, key=lambda pair: pair[0]) and {sum(pair) for pair in counts} == {10}
+    assert counts[-1] == [10, 0] and lives(page, "Coin") == ["spawned"] * 10 + ["despawned"] * 10
+
+
+@pytest.mark.parametrize("speed", [0, 3])
+def test_a_pickup_that_the_server_does_not_grant_comes_back_with_its_children(node, speed):
+    sim, page, world = dig(node)
+    world.spawn(Halo(), parent=world.spawn(Coin(x=5, speed=speed, is_fake=True)))
+    sim.run(seconds=1)
+    page("globalThis.coin = client.world.one('Coin'); null")
+    press(page, "shoot: true")
+    assert page("[coin.alive, client.world.all().length, client.world.drawn().length]") == [False, 1, 1]
+    sim.run(seconds=2)
+    assert page(f"[client.world.drawn('Coin')[0] === coin.smoothed, coin.alive, {ME}.coins]") == [True, True, 0]
+    assert lives(page, "Coin") == lives(page, "Halo") == ["spawned", "despawned", "spawned"]
+
+
+def test_a_moving_pickup_ends_where_it_was_drawn_and_then_changes_no_more(node):
+    sim, page, world = dig(node)
+    world.spawn(Coin(x=5, speed=30))
+    sim.run(seconds=1)
+    page("client.on('despawned', (coin) => log.push(coin.smoothed.x), { drawn: true }); null")
+    page("client.onChange('Coin', 'x', (coin) => coin.alive || log.push('changed')); null")
+    drawn = film(page, "client.world.drawn('Coin')[0]?.x")
+    press(page, "")
+    press(page, "shoot: true")
+    sim.run(seconds=1)
+    assert page("log") == [pytest.approx(max(filter(None, drawn)) + 0.5, abs=0.1)]
+
+
+def test_a_pickup_that_becomes_predicted_while_it_is_gone_comes_back_once(node):
+    sim, page, world = dig(node, rules="client.predict('Coin')")
+    coin = world.spawn(Coin(x=5, is_fake=True))
+    sim.run(seconds=1)
+    press(page, "shoot: true")
+    coin.net.predicted_by = "everyone"
+    sim.run(seconds=3)
+    told = lives(page, "Coin")
+    assert len(told) > 1 and told == ["spawned", "despawned"] * (len(told) // 2) + ["spawned"]
+    assert page("[client.world.drawn('Coin').length, errors]") == [1, []]
