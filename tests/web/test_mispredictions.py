@@ -5,7 +5,7 @@ import pytest
 import tickwire as tw
 from tests.web.pitch import Pad
 from tests.web.test_client import as_on_the_web, node  # noqa: F401
-from tests.web.test_timelines import CLEAN, film, lives, play, press
+from tests.web.test_timelines import CLEAN, film, lives, play, press, strides
 
 # ruff: noqa: F811
 
@@ -110,3 +110,37 @@ def test_a_pickup_that_becomes_predicted_while_it_is_gone_comes_back_once(node):
     told = lives(page, "Coin")
     assert len(told) > 1 and told == ["spawned", "despawned"] * (len(told) // 2) + ["spawned"]
     assert page("[client.world.drawn('Coin').length, errors]") == [1, []]
+
+
+def test_a_teleport_that_was_only_predicted_is_not_drawn_being_taken_back(node):
+    rules = "client.predict('Miner', (me, { blink }) => { if (blink) { me.x += 100; me.net.teleport() } })"
+    sim, page, _ = dig(node, rules=rules)
+    drawn = film(page, f"{ME}.smoothed.x")
+    press(page, "blink: true")
+    sim.run(seconds=1)
+    assert set(drawn) == {0, 100} and drawn[-1] == 0
+
+
+class Car(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+    parked: bool = tw.field(predicted=True)
+
+    def simulate(self, controls: Pad, dt: float) -> None:
+        if controls.blink:
+            self.parked = True
+            self.world.possess(self.owner, None)
+        self.x += 20 * dt * (not self.parked)
+
+
+class Road(tw.Game, actors=[Car]):
+    def on_join(self, player):
+        self.world.spawn(Car(), owner=player)
+
+
+def test_an_actor_that_stops_as_it_changes_timeline_stays_where_it_stopped(node):
+    rules = "client.predict('Car', (car, { blink }, dt) => { car.parked ||= blink; car.x += 20 * dt * !car.parked })"
+    sim, page, world = play(node, rules=rules, game=Road)
+    drawn = film(page, "client.world.drawn('Car')[0].x")
+    press(page, "blink: true")
+    sim.run(seconds=2)
+    assert max(drawn) == pytest.approx(world.one(Car).x, abs=0.02) and min(strides(drawn)) > -0.02

@@ -332,7 +332,7 @@ def test_an_actor_is_drawn_from_where_it_began_to_where_it_ended(node, network):
         assert [1, None] in frames and any(not known and x for known, x in frames) and drawn[0] < 0.31
 
 
-def test_an_echo_ends_the_picture_while_the_stream_is_held_up(node):
+def test_an_echo_stops_an_actor_where_it_ended_while_the_stream_is_held_up(node):
     sim, page, world = play(node)
     target = world.spawn(Target(speed=6))
     sim.run(seconds=1)
@@ -342,7 +342,9 @@ def test_an_echo_ends_the_picture_while_the_stream_is_held_up(node):
     sim.run(ticks=1)
     sim.network = CLEAN
     sim.run(seconds=1)
-    assert [1, None] in frames and max(x or 0 for _, x in frames) <= target.x + 0.01
+    assert [1, None] not in frames, "it is drawn until the page is told of its despawn"
+    assert frames.count([1, pytest.approx(target.x, abs=0.006)]) > 1 and frames[-1] == [0, None]
+    assert max(x or 0 for _, x in frames) <= target.x + 0.01
 
 
 @pytest.mark.parametrize("network", [CLEAN, tw.Network(latency_ms=60, jitter_ms=15)], ids=["clean", "jittery"])
@@ -414,9 +416,10 @@ def test_in_a_pause_everything_stands_where_the_server_has_it(node):
     sim, page, world = play(node, SLOW)
     lift = world.spawn(Lift())
     sim.run(seconds=1)
-    world.paused = True
+    world.paused, drawn = True, film(page, "client.world.drawn('Lift')[0].x")
     press(page, "throw: true")
     sim.run(seconds=1)
+    assert min(strides(drawn)) > -0.2, "it glides back"
     assert page("[client.world.one('Lift').smoothed.x, client.world.all('Bolt')]") == [lift.x, []]
     world.paused, stood_at = False, lift.x
     page.run_until("!client.world.paused")

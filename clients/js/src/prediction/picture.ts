@@ -47,12 +47,17 @@ export class Picture {
       if (this.#ends.get(id) === due) this.#ends.delete(id);
     });
     this.#ends.set(id, due);
-    this.#lastTicks.set(entity, due);
+    this.#endAt(entity, due);
     if (isNews) this.#tell("despawned", entity);
   }
 
+  /** It stands where it ended until its despawn arrives, since a page drops its sprite only when it is told. */
   expectEnd(entity: Entity, tick: number): void {
-    if (!entity.held) this.#plan(entity, this.#due(entity, tick), () => this.drawn.delete(entity));
+    if (!entity.held) this.#endAt(entity, this.#due(entity, tick));
+  }
+
+  #endAt(entity: Entity, due: number): void {
+    this.#lastTicks.set(entity, Math.min(due, this.#lastTicks.get(entity) ?? due));
   }
 
   /** For a predicted despawn, whose tick is over after so many ticks from the start of the last. */
@@ -64,11 +69,10 @@ export class Picture {
 
   /** Undefined if the live value is all there is. */
   value(entity: Entity, field: FieldPart): number[] | undefined {
+    const lastTick = this.#lastTicks.get(entity);
     // One that only predicted code has despawned keeps its timeline, so an effect starts where it was drawn.
-    if (entity.alive || !(entity.held || this.#lastTicks.has(entity))) return this.smoothing.value(entity, field);
-    // It goes no further than where it ended.
-    const at = Math.min(this.smoothing.viewTick, this.#dues.get(entity) ?? 0);
-    return this.drawn.has(entity) ? this.smoothing.value(entity, field, at) : undefined;
+    const isOver = !entity.alive && !this.drawn.has(entity) && (entity.held || lastTick !== undefined);
+    return isOver ? undefined : this.smoothing.value(entity, field, this.smoothing.viewTick, lastTick);
   }
 
   leaveTimeline(entity: Entity, shiftTicks = 0): void {

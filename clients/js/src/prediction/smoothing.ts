@@ -26,6 +26,8 @@ export class Smoothing {
   /** What is still hidden of corrections, and of changes of timeline. */
   readonly #errors: Fades = new Map();
   readonly #crossings: Fades = new Map();
+  /** How many ticks ahead of the view each is still drawn, of those that are no longer predicted. */
+  readonly #slides = new Map<Entity, Fade>();
   readonly #leaving = new Map<Entity, { pose: Pose; shiftTicks: number }>();
 
   constructor(
@@ -35,8 +37,9 @@ export class Smoothing {
     this.reachTicks = EXTRAPOLATION_S / tickS;
   }
 
-  value(entity: Entity, field: FieldPart, at = this.viewTick): number[] | undefined {
-    let value = this.#onTimeline(entity, field, at);
+  /** It goes no further than where it was at `lastTick`. */
+  value(entity: Entity, field: FieldPart, at = this.viewTick, lastTick = Infinity): number[] | undefined {
+    let value = this.#onTimeline(entity, field, at, lastTick);
     for (const fades of [this.#errors, this.#crossings]) {
       const fade = fades.get(entity)?.get(field);
       if (value && fade) value = moved(field.kind as RealKind, value, fade.offset, 1);
@@ -44,14 +47,15 @@ export class Smoothing {
     return value;
   }
 
-  #onTimeline(entity: Entity, field: FieldPart, at = this.viewTick): number[] | undefined {
+  #onTimeline(entity: Entity, field: FieldPart, at: number, lastTick = Infinity): number[] | undefined {
     if (entity.held && field.predicted) return this.tracks.get(entity)?.drawn(field, this.share);
     if (!this.choices.interpolating || !entity.history.newest) return undefined;
-    return interpolate(entity.history, field, at, this.reachTicks);
+    const slide = this.#slides.get(entity)?.offset[0] ?? 0;
+    return interpolate(entity.history, field, Math.min(at + slide, lastTick), this.reachTicks);
   }
 
-  #pose(entity: Entity): Pose {
-    return entity.layout.smooth.map((field) => this.#onTimeline(entity, field));
+  #pose(entity: Entity, at = this.viewTick): Pose {
+    return entity.layout.smooth.map((field) => this.#onTimeline(entity, field, at));
   }
 
   /** For each field that is no longer as in `pose`: what to add to draw it there. */
@@ -81,7 +85,7 @@ export class Smoothing {
   }
 
   snap(entity: Entity): void {
-    for (const kept of [this.#errors, this.#crossings, this.#leaving]) kept.delete(entity);
+    for (const kept of [this.#errors, this.#crossings, this.#slides, this.#leaving]) kept.delete(entity);
   }
 
   /** It is about to be drawn at another time. Until now that was `shiftTicks` after what its history says. */
@@ -95,13 +99,25 @@ export class Smoothing {
   enterTimelines(apartTicks: number): void {
     for (const [entity, { pose, shiftTicks }] of this.#leaving) {
       const durationS = Math.max(CROSSING * (Math.abs(shiftTicks) || apartTicks) * this.tickS, FADE_S);
-      const fades = this.#offsets(entity, pose).map(([field, offset]) => [field, new Fade(offset, durationS)] as const);
       this.snap(entity);
+      // An offset would carry it on past the place where it stopped.
+      if (!shiftTicks && !entity.held && this.#stopsAhead(entity)) {
+        this.#slides.set(entity, new Fade([entity.history.newest.tick - this.viewTick], durationS));
+      }
+      const fades = this.#offsets(entity, pose).map(([field, offset]) => [field, new Fade(offset, durationS)] as const);
       this.#crossings.set(entity, new Map(fades));
     }
   }
 
+  /** Whether it comes to rest between the view and its newest version. */
+  #stopsAhead(entity: Entity): boolean {
+    const { tick } = entity.history.newest;
+    const last = this.#pose(entity, tick);
+    return same(this.#pose(entity, tick - 1), last) && !same(this.#pose(entity), last);
+  }
+
   fade(elapsedS: number): void {
+    for (const [entity, slide] of this.#slides) if (!slide.advance(elapsedS)) this.#slides.delete(entity);
     for (const kept of [this.#errors, this.#crossings]) {
       for (const [entity, fades] of kept) {
         for (const [field, fade] of fades) if (!fade.advance(elapsedS)) fades.delete(field);

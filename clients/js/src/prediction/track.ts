@@ -144,11 +144,14 @@ export class Track {
     for (const field of this.entity.layout.predicted) {
       if (mine && this.#isGuessed(field)) fields[field.name] = mine[field.name];
     }
-    if (!mine) {
+    // In the last tick, as in a pause, it is not drawn coming from a state that no replay will mend.
+    if (!mine || tick === this.last) {
       while (this.first < tick) this.#states.delete(this.first++);
       this.first = tick;
       this.born = 0;
     }
+    // A teleport stands only if the server says so too.
+    if (this.base < this.teleportedAt && this.teleportedAt <= tick) this.teleportedAt = -1;
     this.#states.set(tick, { fields, alive: true });
     this.base = tick;
   }

@@ -1,10 +1,10 @@
 // The tickwire browser client, built from clients/js. MIT licence.
-var _=class extends Error{name="TickwireError"},E=class extends _{name="FieldError"},I=class extends _{name="LimitError"},p=class extends _{name="UsageError"},u=class extends _{name="\
-ProtocolError"},K=class extends _{name="Refused"},mt=class extends _{name="RequestFailed"};var pt=s=>`drawn ${s}`,Pt=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.
+var I=class extends Error{name="TickwireError"},E=class extends I{name="FieldError"},_=class extends I{name="LimitError"},p=class extends I{name="UsageError"},u=class extends I{name="\
+ProtocolError"},K=class extends I{name="Refused"},pt=class extends I{name="RequestFailed"};var ft=s=>`drawn ${s}`,Pt=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.
 get(t)?.filter(n=>n!==e)??[])}}has(t){return!!this.#t.get(t)?.length}emit(t,...e){for(let n of this.#t.get(t)??[])this.guard(()=>n(...e))}clear(){this.#t.clear()}guard(t){
 try{t()}catch(e){this.report(e)}}};function tn(s,t){let e=new WebSocket(s),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:r})=>t.received(new Uint8Array(r)),e.onclose=
 ({code:r})=>{clearTimeout(n),t.lost(`the WebSocket to ${s} closed with code ${r}`)},e.onopen=()=>{clearTimeout(n),t.opened({transport:"websocket",reliable:!0,send(r){
-e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var Z=new TextEncoder,ft=new TextDecoder("utf-8",{ignoreBOM:!0});function Ot(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function _t(s,t){
+e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var Z=new TextEncoder,yt=new TextDecoder("utf-8",{ignoreBOM:!0});function Ot(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function It(s,t){
 return t.every((e,n)=>s[n]===e)}function tt(s){return new DataView(s.buffer,s.byteOffset,s.length)}var v=class{length=0;#t=new Uint8Array(64);#e(t){if(this.length+
 t>this.#t.length){let e=new Uint8Array(Math.max(2*this.#t.length,this.length+t));e.set(this.#t),this.#t=e}return this.length+=t,this.length-t}byte(t){let e=this.#e(
 1);return this.#t[e]=t,this}bytes(t){let e=this.#e(t.length);return this.#t.set(t,e),this}view(t){let e=this.#e(t);return new DataView(this.#t.buffer,e,t)}varint(t){
@@ -12,11 +12,11 @@ let e=t;for(;e>=128;e=Math.floor(e/128))this.byte(e%128+128);return this.byte(e)
 0,this.length)}},D=class{constructor(t,e=0){this.data=t;this.position=e}data;position;get left(){return this.data.length-this.position}byte(){if(this.left<1)throw new u(
 "sent a frame that is cut short");return this.data[this.position++]}take(t){if(t>this.left)throw new u("sent a frame that is cut short");return this.position+=t,
 this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new u("sent \
-a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var Qn=2500,Zn=100,yt=256;async function nn(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
+a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var Qn=2500,Zn=100,bt=256;async function nn(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
 e from https or localhost");let[e,n]=s.replace(/^wt:/,"https:").split("#key="),r=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:Ot(n)}]}:
 {}),i=r.closed.then(()=>"the WebTransport session was closed",String),o=setTimeout(()=>r.close(),Qn);await r.ready.finally(()=>clearTimeout(o));let a=Object.assign(
-r.datagrams,{incomingHighWaterMark:yt,incomingMaxBufferedDatagrams:yt,outgoingHighWaterMark:yt,outgoingMaxBufferedDatagrams:yt}),l=(a.createWritable?.()??a.writable).
-getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-yt&&l.write(h).catch(en)},close:()=>{setTimeout(()=>r.close(),Zn)}});let c=tr(
+r.datagrams,{incomingHighWaterMark:bt,incomingMaxBufferedDatagrams:bt,outgoingHighWaterMark:bt,outgoingMaxBufferedDatagrams:bt}),l=(a.createWritable?.()??a.writable).
+getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-bt&&l.write(h).catch(en)},close:()=>{setTimeout(()=>r.close(),Zn)}});let c=tr(
 a.readable.getReader(),t).catch(en);Promise.all([i,c]).then(([h])=>t.lost(h))}async function tr(s,t){for(let e=await s.read();!e.done;e=await s.read())t.received(
 e.value)}function en(){}var er=2e3,rn=["auto","webtransport","websocket"],nr=/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;function sn({url:s=globalThis.location?.origin,transport:t="\
 auto",token:e}){if(!rn.includes(t))throw new p(`transport is one of ${rn}, not ${t}`);if(!/^(https?|wss?|wt):\/\/[^/]/.test(s))throw new p(`url must start with \
@@ -27,7 +27,7 @@ refusal:m}=n?{webtransport:n,refusal:""}:await rr(r);if(m)return c.lost(m,!0);if
 return a=!0,await nn(h,{...c,received(d){a=!1,c.received(d)}})}catch(d){if(!o)throw d}tn(r.href.replace(/^http/,"ws"),c)}return c=>{l(c).catch(h=>c.lost(String(
 h)))}}async function rr(s){try{let t=`${s.origin}${s.pathname.replace(/\/$/,"")}/tickwire.json`,e=globalThis.location?`?origin=${encodeURIComponent(location.origin)}`:
 "",n=await fetch(t+e,{signal:AbortSignal.timeout(er)}),r=await n.text();return n.status===403&&r.includes("?origins=")?{refusal:r.trim()}:{...JSON.parse(r)}}catch{
-return{}}}var on=["owner","everyone","nobody"],It=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
+return{}}}var on=["owner","everyone","nobody"],_t=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
 this.revision++}of(t){if(!this.#e.has(t)){let e=t.lineage.flatMap(n=>this.#t.get(n)??[]).reverse();this.#e.set(t,e.length?Object.assign({},...e):null)}return this.#e.
 get(t)??null}warnOfMissing({name:t,controls:e}){this.#n.has(t)||(this.#n.add(t),console.warn(`tickwire: the server expects this client to predict ${t}, so it do\
 es not rewind it for hits. It is drawn in the past until you call client.predict("${t}", { ${e?"simulate":"step"} }); or declare the class with predicted_by="no\
@@ -46,33 +46,33 @@ plain data, so it cannot be sent`)}function Dt(s,t,e,n,r,i){return t<e?s.byte(n+
 1),s.view(4).setUint32(0,t)),s}function ir(s,t){if(t>=-32n&&t<128n){s.byte(Number(t)&255);return}let e=t<0n?BigInt.asIntN:BigInt.asUintN,n=[8,16,32,64].findIndex(
 r=>e(r,t)===t);if(n<0)throw new E(`${t} does not fit in 64 bits`);s.byte((t<0n?208:204)+n);for(let r=(8<<n)-8;r>=0;r-=8)s.byte(Number(t>>BigInt(r)&0xffn))}function mn(s,t){
 if(t>un)throw new u("sent a value that is nested too deeply");let e=s.byte(),n=r=>Number(hn(s,r,!1));if(e<128)return e;if(e<144)return dn(s,e-128,t);if(e<160)return De(
-s,e-144,t);if(e<192)return ft.decode(s.take(e-160));if(e>=224)return e-256;if(e===192)return null;if(e===194||e===195)return e===195;if(e>=196&&e<=198)return new Uint8Array(
+s,e-144,t);if(e<192)return yt.decode(s.take(e-160));if(e>=224)return e-256;if(e===192)return null;if(e===194||e===195)return e===195;if(e>=196&&e<=198)return new Uint8Array(
 s.take(n(e-196)));if(e===202)return tt(s.take(4)).getFloat32(0);if(e===203)return tt(s.take(8)).getFloat64(0);if(e>=204&&e<=211)return hn(s,e&3,e>=208);if(e>=217&&
-e<=219)return ft.decode(s.take(n(e-217)));if(e===220||e===221)return De(s,n(e-219),t);if(e===222||e===223)return dn(s,n(e-221),t);throw new u(`sent the MessageP\
+e<=219)return yt.decode(s.take(n(e-217)));if(e===220||e===221)return De(s,n(e-219),t);if(e===222||e===223)return dn(s,n(e-221),t);throw new u(`sent the MessageP\
 ack type ${e}, which this client does not read`)}function hn(s,t,e){let n=tt(s.take(1<<t));return t===0?e?n.getInt8(0):n.getUint8(0):t===1?e?n.getInt16(0):n.getUint16(
 0):t===2?e?n.getInt32(0):n.getUint32(0):j(e?n.getBigInt64(0):n.getBigUint64(0))}function De(s,t,e){if(t>s.left)throw new u("sent a message that is cut short");return Array.
-from({length:t},()=>mn(s,e+1))}function dn(s,t,e){let n=De(s,2*t,e);return Object.fromEntries(Array.from({length:t},(r,i)=>[String(n[2*i]),n[2*i+1]]))}var nt=()=>null,rt=64;function bt([s,t]=[0,rt],e=1){return[s+e,t]}var T=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
+from({length:t},()=>mn(s,e+1))}function dn(s,t,e){let n=De(s,2*t,e);return Object.fromEntries(Array.from({length:t},(r,i)=>[String(n[2*i]),n[2*i+1]]))}var nt=()=>null,rt=64;function wt([s,t]=[0,rt],e=1){return[s+e,t]}var T=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
 t)}wrong(t,e){let n=typeof e=="object"&&e?Object.prototype.toString.call(e):String(e);throw new E(`${this.label} must be ${t}, not ${typeof e} ${n.slice(0,40)}`)}checkLength(t,e=1/0){
 if(t>e)throw new E(`${this.label} has length ${t}, above its max_length of ${e}`)}};function b(s,t){if(s===t)return!0;if(typeof s!="object"||typeof t!="object"||
 !s||!t)return!1;if(Symbol.iterator in s&&Symbol.iterator in t){let[e,n]=[[...s],[...t]];return e.length===n.length&&e.every((r,i)=>b(r,n[i]))}return[s,t].every(
-e=>e.constructor===Object)&&b(Object.entries(s),Object.entries(t))}var wt=class extends T{constructor(e,n){super(e);this.type=n}type;zero(){return new Uint8Array}check(e){return e instanceof Uint8Array||this.wrong("a Uint8Array",
-e),this.checkLength(e.length,this.type.max_length),new Uint8Array(e)}},Nt=class extends wt{zero(){return""}check(t){return typeof t!="string"&&this.wrong("a str\
+e=>e.constructor===Object)&&b(Object.entries(s),Object.entries(t))}var gt=class extends T{constructor(e,n){super(e);this.type=n}type;zero(){return new Uint8Array}check(e){return e instanceof Uint8Array||this.wrong("a Uint8Array",
+e),this.checkLength(e.length,this.type.max_length),new Uint8Array(e)}},Nt=class extends gt{zero(){return""}check(t){return typeof t!="string"&&this.wrong("a str\
 ing",t),t.length>(this.type.max_length??1/0)&&this.checkLength([...t].length,this.type.max_length),t}},G=class{},Y=class extends T{constructor(e,n){super(e);this.
 target=n}target;zero(){return null}check(e){return e===null||e instanceof G&&e.$is(this.target)?e:this.wrong(`a ${this.target} or null`,e)}toWire(e){return e instanceof
 G&&e.alive?Math.max(e.id,0):0}fromWire(e,n){return e?n(e,this.target==="Player"):null}},Ut=class extends T{constructor(e,n){super(e);this.values=n}values;zero(){
 return this.values[0]}check(e){return this.values.includes(e)?e:this.wrong(`one of ${this.values.join(", ")}`,e)}toWire(e){return this.values.indexOf(e)}fromWire(e){
 return this.check(this.values[e])}};var H=class extends T{constructor(e,n,r){super(e);this.item=n;this.maxLength=r}item;maxLength;itemsOf(e){return Array.isArray(e)||e instanceof Set?[...e]:this.wrong(
 "an array or a Set",e)}build(e){return e}zero(){return this.build([])}check(e,n){let r=this.itemsOf(e);return this.checkLength(r.length,this.maxLength),this.build(
-r.map(i=>this.item.check(i,bt(n))))}toWire(e){return this.itemsOf(e).map(n=>this.item.toWire(n))}fromWire(e,n){return this.build(e.map(r=>this.item.fromWire(r,n)))}},
-Ct=class extends H{build(t){return new Set(this.item instanceof Y?t.filter(Boolean):t)}},Bt=class extends H{constructor(e,n,r,i){super(e,new gt(e,[n,r]),i);this.
-key=n}key;check(e,n){return super.check(e,bt(n,-1))}itemsOf(e){return e instanceof Map?[...e]:this.wrong("a Map",e)}build(e){let n=e;return new Map(this.key instanceof
-Y?n.filter(([r])=>r):n)}},gt=class extends T{constructor(e,n){super(e);this.kinds=n}kinds;zero(){return this.kinds.map(e=>e.zero())}check(e,n){let r=this.kinds.
-length;return(!Array.isArray(e)||e.length!==r)&&this.wrong(`an array of ${r} values`,e),this.kinds.map((i,o)=>i.check(e[o],bt(n)))}toWire(e){return this.kinds.map(
+r.map(i=>this.item.check(i,wt(n))))}toWire(e){return this.itemsOf(e).map(n=>this.item.toWire(n))}fromWire(e,n){return this.build(e.map(r=>this.item.fromWire(r,n)))}},
+Ct=class extends H{build(t){return new Set(this.item instanceof Y?t.filter(Boolean):t)}},Bt=class extends H{constructor(e,n,r,i){super(e,new kt(e,[n,r]),i);this.
+key=n}key;check(e,n){return super.check(e,wt(n,-1))}itemsOf(e){return e instanceof Map?[...e]:this.wrong("a Map",e)}build(e){let n=e;return new Map(this.key instanceof
+Y?n.filter(([r])=>r):n)}},kt=class extends T{constructor(e,n){super(e);this.kinds=n}kinds;zero(){return this.kinds.map(e=>e.zero())}check(e,n){let r=this.kinds.
+length;return(!Array.isArray(e)||e.length!==r)&&this.wrong(`an array of ${r} values`,e),this.kinds.map((i,o)=>i.check(e[o],wt(n)))}toWire(e){return this.kinds.map(
 (n,r)=>n.toWire(e[r]))}fromWire(e,n){return this.kinds.map((r,i)=>r.fromWire(e[i],n))}},Ft=class extends T{constructor(e){super(e.label);this.kind=e}kind;zero(){
 return null}check(e,n){return e===null?null:this.kind.check(e,n)}toWire(e){return e===null?null:this.kind.toWire(e)}fromWire(e,n){return e===null?null:this.kind.
 fromWire(e,n)}},it=class extends T{constructor(e,n,r=!1){super(e);this.name=e;this.fields=n;this.recursive=r}name;fields;recursive;#t(e){return Object.fromEntries(
 this.fields.map((n,r)=>[n.name,e(n,r)]))}zero(){return this.#t(e=>e.default())}check(e,n){(typeof e!="object"||!e||Symbol.iterator in e)&&this.wrong("an object",
-e);let[r,i]=bt(n);if(this.recursive&&r>Math.min(i,rt))throw new I(`${this.label} is nested too deeply, over the limit nesting=${Math.min(i,rt)}`);let o=this.fields.
+e);let[r,i]=wt(n);if(this.recursive&&r>Math.min(i,rt))throw new _(`${this.label} is nested too deeply, over the limit nesting=${Math.min(i,rt)}`);let o=this.fields.
 map(l=>l.name),a=Object.keys(e).find(l=>l!=="$type"&&!o.includes(l));if(a)throw new E(`${this.label} has no field ${a}; it has ${o.join(", ")}`);return this.#t(
 l=>{let c=Object.hasOwn(e,l.name)?e[l.name]:void 0;return c===void 0&&!this.recursive?l.default():l.kind.check(c===void 0?l.default():c,[r,i])})}toWire(e){return this.
 fields.map(({name:n,kind:r})=>r.toWire(e[n]))}fromWire(e,n){return this.#t(({kind:r},i)=>r.fromWire(e[i],n))}},$t=class extends T{constructor(e,n,r=0){super(e);
@@ -102,23 +102,23 @@ toWire(e))}#e(e){return this.#t.get(e)??this.wrong(`one of ${[...this.#t.keys()]
 `an array of ${this.type.name} names`,e),j(e.reduce((n,r)=>n|BigInt(this.#e(r)),0n))):this.#e(e)}fromWire(e){let n=[...this.#t];return this.type.flags?n.filter(
 ([,r])=>BigInt(r)&BigInt(e)).map(([r])=>r):n.find(([,r])=>r===e)?.[0]??this.wrong(`a member of ${this.type.name}`,e)}};function Gt(s,t,e=[]){let n=r=>Gt(s,r,e);switch(t.type){case"bool":return new jt(s);case"int":return new zt(s,t);case"float":return new Kt(s,t);case"vec2":return new at(
 s,t,2);case"vec3":return new at(s,t,3);case"quat":return new at(s,t,4);case"enum":return new Ht(s,t);case"literal":return new Ut(s,t.values);case"str":return new Nt(
-s,t);case"bytes":return new wt(s,t);case"reference":return new Y(s,t.target);case"list":case"tuple":return new H(s,n(t.item),t.max_length);case"set":case"frozen\
-set":return new Ct(s,n(t.item),t.max_length);case"dict":return new Bt(s,n(t.key),n(t.value),t.max_length);case"fixed":return new gt(s,t.items.map(n));case"optio\
-nal":return new Ft(n(t.item));case"struct":return kt(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new $t(s,t.items.map(n),t.zero);default:
-throw new u(`declares ${s} as ${t.type}, which this client does not know; update it`)}}function kt(s,t,e){let n=[{name:s,fields:t},...e??[]].map(i=>({...i,made:[]})),
+s,t);case"bytes":return new gt(s,t);case"reference":return new Y(s,t.target);case"list":case"tuple":return new H(s,n(t.item),t.max_length);case"set":case"frozen\
+set":return new Ct(s,n(t.item),t.max_length);case"dict":return new Bt(s,n(t.key),n(t.value),t.max_length);case"fixed":return new kt(s,t.items.map(n));case"optio\
+nal":return new Ft(n(t.item));case"struct":return Et(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new $t(s,t.items.map(n),t.zero);default:
+throw new u(`declares ${s} as ${t.type}, which this client does not know; update it`)}}function Et(s,t,e){let n=[{name:s,fields:t},...e??[]].map(i=>({...i,made:[]})),
 r=n.map(i=>new it(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(o=>Ne(i.name,...o,r)));return r[0]}function Ne(s,t,e,n=[]){let r=Gt(
 `${s}.${t}`,e,n),i=e.default===void 0?void 0:x(Ot(e.default));return{name:t,kind:r,press:e.press??!1,default:()=>i===void 0?r.zero():r.fromWire(i,nt)}}function Ue({
 type:s,item:t,key:e,value:n,items:r=[],fields:i={},linked:o=[]}){let a=[t,e,n,...r,...Object.values(i),...o];return s==="reference"||a.some(l=>l&&Ue(l))}var M={PREDICTORS:0,INPUT:1,SEED:2,SIZE:3},S={OWNER:1,EVERYONE:2,NOBODY:3},Ce=class{constructor(t,e,n){this.name=t;this.number=n;this.lineage=[t,...e.bases],this.
-controls=e.controls&&kt(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=Ne(t,i,o),{kind:l}=a,
+controls=e.controls&&Et(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=Ne(t,i,o),{kind:l}=a,
 c=l instanceof N?this.#e(l.toWords(a.default())):this.#t(r++,0),{smooth:h=!1,predicted:m=!1}=o,d=Ue(o);i.startsWith("_")||this.fields.push({...a,...c,smooth:h,predicted:m,
 refers:d,shadow:-1}),i==="_controls"&&(this.forwarded=c.first)}if(this.smooth=this.fields.filter(i=>i.smooth),this.predicted=this.fields.filter(i=>i.predicted),
 this.controls||this.predicted.length){this.exact=this.defaults.length;let i=M.SIZE;for(let o of this.predicted)o.kind instanceof U&&o.kind.scale&&(o.shadow=this.
 exact+i,i+=o.size);this.#e(Array(i).fill(0))}this.calls=Object.entries(e.calls).map(([i,o],a)=>({name:i,number:a,route:o.route,reliable:o.reliable,toServer:o.route===
-"server"||o.route==="request",parameters:kt(`${t}.${i}`,o.arguments),required:[...Object.values(o.arguments),{default:""}].findIndex(l=>"default"in l),result:o.
+"server"||o.route==="request",parameters:Et(`${t}.${i}`,o.arguments),required:[...Object.values(o.arguments),{default:""}].findIndex(l=>"default"in l),result:o.
 result?Gt(`the result of ${t}.${i}`,o.result):null}))}name;number;lineage;parts=[];fields=[];smooth;predicted;forwarded=-1;defaults=[];exact=-1;controls;calls;#t(t,e){
 let n={number:this.parts.length,first:t,size:e};return this.parts.push(n),n}#e(t){return this.#t(this.defaults.push(...t)-t.length,t.length)}},Yt=class{constructor(t,e){
 this.game=t;let{actors:n,messages:r,history:i}=e.services.replication;this.layouts=Object.entries(n).map((o,a)=>new Ce(...o,a)),this.messages=Object.entries(r).
-map(([o,a])=>kt(o,a.fields,a.linked)),this.depth=i,this.classBits=32-Math.clz32(Math.max(this.layouts.length-1,0));for(let{controls:o}of this.layouts)o&&!this.inputs.
+map(([o,a])=>Et(o,a.fields,a.linked)),this.depth=i,this.classBits=32-Math.clz32(Math.max(this.layouts.length-1,0));for(let{controls:o}of this.layouts)o&&!this.inputs.
 some(({name:a})=>a===o.name)&&this.inputs.push(o)}game;layouts;messages;inputs=[];depth;classBits;under(t){let e=this.layouts.filter(({lineage:n})=>n.includes(t));
 return e.length?e:q(this.game,"actor class",t,this.layouts)}message(t){return this.messages.find(e=>e.name===t)??q(this.game,"message",t,this.messages)}};function q(s,t,e,n){
 let r=n.map(i=>i.name).join(", ")||"none";throw new p(`${s} has no ${t} ${e}; it has ${r}`)}function C({words:s}){let t=Number(s[0]),e=t%2**20;return{possessed:(e&1)===1,interval:(e>>1&2047)+1,teleports:e>>12,ownerId:(t-e)/2**20}}var lt=class{constructor(t){
@@ -127,12 +127,12 @@ e--;return e}madeAt(t){let e=this.versions[this.find(t)];return e?.tick===t?e:vo
 e)),n!==void 0}store(t){let e=this.find(t.tick);e<0&&this.versions.length||(this.versions.splice(e+1,0,t),this.versions.length>this.depth&&this.versions.shift())}};
 function Be(s,t,e,n){let r=s.flag(),i=r&&!s.flag(),o=t-s.count()+1;if(i)return n?.confirm(o,t)??!0;let a=r?1/0:o-s.count(),l=r?n?.newest:n?.madeAt(a),c=r?null:e.
 parts.map(()=>s.flag()),h=n!==void 0&&(r||l!==void 0),m={tick:o,heldUntil:t,words:[],objects:[],hidden:[]};return e.parts.forEach(({first:d,size:f},k)=>{let A=c?
-c[k]:s.flag(),$=(A?!r:!r||s.flag())?l:void 0;m.hidden[k]=!A&&($?.hidden[k]??!0);for(let ut=d;ut<d+f;ut++)m.words[ut]=A?s.word($?.words[ut]??0):($?.words??e.defaults)[ut];
+c[k]:s.flag(),$=(A?!r:!r||s.flag())?l:void 0;m.hidden[k]=!A&&($?.hidden[k]??!0);for(let mt=d;mt<d+f;mt++)m.words[mt]=A?s.word($?.words[mt]??0):($?.words??e.defaults)[mt];
 if(f)return;let Rt=A?s.bytes():null;m.objects[d]=Rt&&h?ar(e,d,$?.objects[d],Rt):$?.objects[d]}),!n||n.confirm(o,t)?!0:(h&&n.store(m),h)}function ar(s,t,e,n){return s.
 fields.find(({first:i,size:o})=>!o&&i===t)?.kind instanceof H?lr(e??[],x(n)):x(n)}function lr(s,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
-0&&n>=0&&e+n<=s.length))throw new u("sent a malformed edit");return s.slice(e,e+n)})}var Et=(s,t)=>`change ${s}.${t}`,Vt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#r=[];flush(){
+0&&n>=0&&e+n<=s.length))throw new u("sent a malformed edit");return s.slice(e,e+n)})}var vt=(s,t)=>`change ${s}.${t}`,Vt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#r=[];flush(){
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#i(this.#n,!0)}flushHeld(){this.#i(this.#r,!1)}#i(t,e){for(let[n,
-r,i]of t.splice(0))if(n.alive)for(let o of n.layout.lineage){let[a,l]=[Et(o,r.name),[n.actor,i]];e&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,a,l),
+r,i]of t.splice(0))if(n.alive)for(let o of n.layout.lineage){let[a,l]=[vt(o,r.name),[n.actor,i]];e&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,a,l),
 this.handlers.emit(a,...l)}}publish(t){let e=t.map(({link:n})=>n);for(let n of t)this.#s(n);for(let[n,r]of t.entries())this.population.hooks?.updated(r,e[n])}#s(t){
 let{shown:e,confirmed:n,history:r,layout:i}=t,o=r.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=C(o),t.parentId=Number(o.words[1]),t.isMine?this.
 mine.add(t):this.mine.delete(t);let l=!e||a||o.objects.some((h,m)=>h!==e.objects[m]);l&&this.#a(t);let c=this.#o(t);for(let h of i.fields){let m=n[h.name],d=!e||
@@ -161,10 +161,10 @@ fields.length)throw new E(`${r.name} takes ${r.fields.length} arguments, not ${n
 `${r.name} needs the argument ${i.name}`);let o=Object.fromEntries(n.map((c,h)=>[r.fields[h].name,c])),a=e.route==="request"?++this.#e:0,l=r.toWire(r.check(o,[-1,
 this.session.limits.nesting]));return this.#s(g.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((c,h)=>this.#t.set(a,{call:e,resolve:c,reject:h})):void 0}#s(t,e,n){
 let{session:r}=this;if(r.reason)throw new p(`the client is not connected: ${r.reason.text}`);if(this.#n)throw new p(`this actor is gone, since ${this.#n}; get i\
-t from the world again`);let i=r.limits.calls_per_s;if(this.#r=Math.min(this.#r+(r.now-this.#i)*i,i*wn),this.#i=r.now,this.#r<1)throw new I(`${i*wn} calls in a \
+t from the world again`);let i=r.limits.calls_per_s;if(this.#r=Math.min(this.#r+(r.now-this.#i)*i,i*wn),this.#i=r.now,this.#r<1)throw new _(`${i*wn} calls in a \
 burst is over the limit calls_per_s=${i}`);!n&&!r.connected||(r.channel(n?"stream":"events").send(y(e,new v().byte(t))),this.#r--,this.sent=!0)}settle(t,e,n,r){
-let i=this.#t.get(t);e===bn.ANSWERED?i?.resolve(i.call.result?.fromWire(n,r)):i?.reject(new(e===bn.REFUSED?K:mt)(String(n))),this.#t.delete(t)}end(t){this.#n=t;
-for(let{reject:e}of this.#t.values())e(new mt(t));this.#t.clear()}};var mr=256,pr=60,gn=3;function kn(s,t,e){if(s[0]!==g.AT)return[e,s];if(s.length<=gn)throw new u("sent a malformed tick");let n=(s[1]|s[2]<<8|s[3]<<16)-t<<8>>8;return[
+let i=this.#t.get(t);e===bn.ANSWERED?i?.resolve(i.call.result?.fromWire(n,r)):i?.reject(new(e===bn.REFUSED?K:pt)(String(n))),this.#t.delete(t)}end(t){this.#n=t;
+for(let{reject:e}of this.#t.values())e(new pt(t));this.#t.clear()}};var mr=256,pr=60,gn=3;function kn(s,t,e){if(s[0]!==g.AT)return[e,s];if(s.length<=gn)throw new u("sent a malformed tick");let n=(s[1]|s[2]<<8|s[3]<<16)-t<<8>>8;return[
 t+n,s.subarray(1+gn)]}var Fe=(s,t)=>`call ${s}.${t}`,$e=s=>`message ${s}`,Qt=class{constructor(t,e,n){this.population=t;this.post=e;this.handlers=n;this.publisher=
 new Vt(t,n)}population;post;handlers;publisher;player=null;beat={paused:!1,worldTick:0,networkTick:0};messageTick=0;#t=0;#e=[];#n=0;#r=[];worldTickAt(t){let{paused:e,
 worldTick:n,networkTick:r}=this.beat;return e?n:n+t-r}receiveStream(t){this.#e.push(t)}receiveEvent(t,e){let n=new D(t);this.#r.push({position:n.varint(),cameAt:e,
@@ -172,21 +172,21 @@ data:n.take(n.left)})}apply(t){for(let n of this.#e.splice(0)){for(;this.#r[0]?.
 n,t,this.#t);this.messageTick=this.#t=r,i.length&&this.#s(i)}this.publisher.flush();let e=this.#r.length>mr;this.#r=this.#r.filter(({position:n,cameAt:r,data:i})=>!this.#i(
 i,t,n>this.#n,t-r<pr&&!e))}#i(t,e,n=!1,r=!1){let[i,o]=kn(t,e,0);if(this.messageTick=i,o[0]!==g.UPDATE&&o[0]!==g.DESPAWN)return this.#s(o,n&&r);if(n&&o[0]===g.UPDATE)
 this.population.readUpdate(o.subarray(1));else if(n)for(let a of this.population.readDespawns(o.subarray(1)).values())a&&this.population.hooks?.expectEnd(a,i);return!0}clear(){
-this.player=null,this.#a(this.population.remove());for(let t of[...this.population.players.keys()])this.#c(t)}#s(t,e=!1){let[n,r]=[t[0],t.subarray(1)];if(n===g.
+this.player=null,this.#a(this.population.remove());for(let t of[...this.population.players.keys()])this.#h(t)}#s(t,e=!1){let[n,r]=[t[0],t.subarray(1)];if(n===g.
 SPAWN)return this.#o(r),!0;if(n===g.UPDATE){if(this.population.readUpdate(r))return!0;throw new u("sent a large update against a state that the client does not \
-hold")}return n!==g.PLAYERS_CAME&&this.publisher.flush(),n===g.DESPAWN?(this.#a(this.population.remove(this.population.readDespawns(r).keys())),!0):this.#h(n,x(
+hold")}return n!==g.PLAYERS_CAME&&this.publisher.flush(),n===g.DESPAWN?(this.#a(this.population.remove(this.population.readDespawns(r).keys())),!0):this.#c(n,x(
 r),e)}#o(t){let e=this.population.readSpawns(t),n=e.filter(({held:r})=>!r);for(let r of e)this.publisher.cameOrWent(r.id,!1);this.publisher.publish(e);for(let r of n)
 this.population.hooks?.arrive(r)}#a(t){let e=t.map(({alive:n})=>n);for(let n of t)n.alive=!1,this.publisher.forget(n);for(let[n,r]of t.entries())this.population.
-hooks?.depart(r,this.messageTick,e[n])}#l(t,e,n){this.population.hooks?.whenDrawn(t,this.messageTick,e,n),this.handlers.emit(e,...n)}#h(t,e,n){let{population:r,
+hooks?.depart(r,this.messageTick,e[n])}#l(t,e,n){this.population.hooks?.whenDrawn(t,this.messageTick,e,n),this.handlers.emit(e,...n)}#c(t,e,n){let{population:r,
 handlers:i}=this,o=!1,a=(l,c)=>{let h=r.find(l,c);return o||=!h,h};switch(t){case g.MESSAGE:{let l=r.catalog.messages[e[0]],c=l.fromWire(e[1],a);if(n&&o)return!1;
 this.#l(null,$e(l.name),[c]);break}case g.CALL:{let l=r.entities.get(e[0]);if(!l)return!n;let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],
 a));if(n&&o)return!1;for(let m of l.layout.lineage)this.#l(l,Fe(m,c.name),[l.actor,...h]);break}case g.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case g.PLAYERS_CAME:
 for(let[l,c]of e)this.#u(l,c);break;case g.PLAYERS_STATUS:for(let[l,c,h]of e)Object.assign(r.players.get(l)??{},{name:c,connected:h});break;case g.PLAYERS_LEFT:
-for(let l of e)this.#c(l);break;case g.BEAT:this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]};break;case g.JOINED:this.player=r.players.get(e[1])??null,this.
+for(let l of e)this.#h(l);break;case g.BEAT:this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]};break;case g.JOINED:this.player=r.players.get(e[1])??null,this.
 player&&i.emit("joined",this.player);break;default:throw new u(`sent a message of the unknown kind ${t}`)}return!0}#u(t,e){if(this.population.players.has(t))return;
-let n=new qt(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#c(t){let e=this.population.players.get(
+let n=new qt(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#h(t){let e=this.population.players.get(
 t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var ht=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new u(`sent a frame of\
- type ${t} on the channel ${this.name}`)}};function P(s,t,e,n=I){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var dt="bulk",Zt="bulk.chunks",B={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},X={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function En(s){let t=new Blob([s]).
+ type ${t} on the channel ${this.name}`)}};function P(s,t,e,n=_){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var dt="bulk",Zt="bulk.chunks",B={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},X={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function En(s){let t=new Blob([s]).
 stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function vn(s,t){let e=new Blob([s]).stream().
 pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let r=await e.read();!r.done;r=await e.read())t.set(r.value,n),n+=r.value.length;if(n<t.length)
 throw new RangeError("too few bytes")}var fr=.25,yr=30,br=4096,te=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#r=Promise.resolve();#i=!1;add([
@@ -201,16 +201,16 @@ t-n.reportedAt>=fr&&(n.reportedAt=t,this.#a(B.PROGRESS,e,n.bitmap)):n.inflating|
 delete(this.#e.values().next().value)}#o({label:[t,e,n],data:r}){this.forget(e),this.#a(B.DONE,e,e),this.session.handlers.emit(t===X.SNAPSHOT?"snapshot":"block",
 {id:e,topic:n,data:r})}#a(...t){this.session.channel(dt).send(y(t))}};var Sn=32,An=1024,wr=128*1024,gr=5,ee=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
 Uint8Array)||!t.length)throw new p("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>Sn)throw new p(`a topic is a string of at most ${Sn}\
- characters`);if(P(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=An)throw new I(`${An} uploads are waiting, which is the limit`);let n=[
+ characters`);if(P(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=An)throw new _(`${An} uploads are waiting, which is the limit`);let n=[
 X.UPLOAD,++this.#e,e,0,t.length];return new Promise((r,i)=>{let o={chunks:[],cursor:0,resolve:r,reject:i};this.#t.set(n[1],o),this.#r(n,new Uint8Array(t)).then(
 a=>Object.assign(o,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#r(t,e){let n=[];for(let r=0;r<e.length;r+=this.chunkBytes){let i=y([t,n.length,await En(e.
 subarray(r,r+this.chunkBytes))]);P(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
 Zt);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=gr&&(t.cursor=0);for(let n=0;n<wr&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
 chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new K("the server refused the upload")):this.#t.
-get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new _(t));this.#t.clear()}};var ne=class{outbox;#t;constructor(t,e){this.#t=new te(t,e),this.outbox=new ee(t,e),t.routes.set(Zt,n=>{n.length&&this.#t.add(x(n))}),t.routes.set(dt,n=>{let[r,
+get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new I(t));this.#t.clear()}};var ne=class{outbox;#t;constructor(t,e){this.#t=new te(t,e),this.outbox=new ee(t,e),t.routes.set(Zt,n=>{n.length&&this.#t.add(x(n))}),t.routes.set(dt,n=>{let[r,
 i,o]=x(n);r===B.DONE&&this.outbox.onDone(i,o),r===B.CANCEL&&this.#t.forget(i),r===B.OFFER&&(t.channel(dt).send(y([B.HELLO,!1])),t.channel(dt).send(y([B.NO_SOCKET])))})}update(){
-this.#t.update(),this.outbox.update()}};var vt=64,kr=1,xn=4,Er=1,vr=512,re=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#r=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
-0)/vt}note(t,e){let n=Math.max(Math.round(e*vt),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=kr)&&(L(this.#t,[t,n],vr),this.#r=xn)}poll(t){t||(this.#r=
+this.#t.update(),this.outbox.update()}};var St=64,kr=1,xn=4,Er=1,vr=512,re=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#r=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
+0)/St}note(t,e){let n=Math.max(Math.round(e*St),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=kr)&&(L(this.#t,[t,n],vr),this.#r=xn)}poll(t){t||(this.#r=
 xn);let e=this.#r||(this.#e-this.#n)*this.tickS>=Er;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#r=Math.max(this.#r-1,0),this.#t.at(-1)}};var Sr=32;function Tn({fields:s},t){return Object.fromEntries(s.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ie=class{constructor(t,e,n){this.inputs=t;this.
 depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#r=[];#i=0;get held(){return this.#t&&Object.freeze({...this.#t.
 controls})}set(t,e,n,r=rt){let i=({fields:c})=>Object.keys(t??{}).every(h=>c.some(m=>m.name===h)),o=e&&i(e)?e:this.inputs.find(i)??e??this.inputs[0];if(t&&!o)throw new p(
@@ -218,44 +218,44 @@ controls})}set(t,e,n,r=rt){let i=({fields:c})=>Object.keys(t??{}).every(h=>c.som
 controls:a};let l=!1;for(let c of a?o.fields.filter(({press:h})=>h):[])!a||b(a[c.name],c.default())||(this.#e[c.name]=a[c.name],a[c.name]=c.default(),l=!0);(l||
 !Object.keys(this.#e).length||this.#n?.viewed===n)&&(this.#n={held:this.#t,viewed:n})}sample(t,e,n){let{held:r,viewed:i}=this.#n??{held:this.#t,viewed:n},o=this.#e;
 if(this.#e={},this.#n=null,!e)return;let a=r?.kind.name===e.name?r.controls:null,l=e.toWire(a?{...a,...o}:e.zero()),c=e.fromWire(l,this.directory),h=Math.max(Math.
-round((t-i)*vt),0);this.#r.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,pressed:!!a&&Object.keys(o).length>0}),this.#r.splice(this.depth),b(l,e.toWire(e.zero()))||
+round((t-i)*St),0);this.#r.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,pressed:!!a&&Object.keys(o).length>0}),this.#r.splice(this.depth),b(l,e.toWire(e.zero()))||
 (this.activeTick=t)}at(t,e){let n=this.#r.find(r=>r.tick===t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),nt)}lagAt(t){let e=this.#r.find(
-n=>n.tick===t);return e?e.lag/vt:null}cut(){this.#r.length=0,this.#n=null,this.#e={}}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===this.#i)return null;let i=this.#i-
+n=>n.tick===t);return e?e.lag/St:null}cut(){this.#r.length=0,this.#n=null,this.#e={}}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===this.#i)return null;let i=this.#i-
 t;if(this.#i=r.tick,n&&this.confirmedTick>this.activeTick)return null;let o=[],a;for(let{tick:l,kind:c,wire:h,lag:m,pressed:d}of this.#r){let f=l>i;if(c.name!==
 r.kind.name||o.length===3*Sr||!f&&l<=Math.max(this.confirmedTick,r.tick-e))break;!f&&!d||(o.push(r.tick-l,m,b(h,a)?null:h),a=h)}return y([0,this.inputs.findIndex(
 ({name:l})=>l===r.kind.name),r.tick,o])}};var Ar=5,se=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new WeakMap;#n=new Map;#r=new WeakMap;#i=new WeakMap;arrive(t){
-let e=Math.max(this.#o(t,t.history.newest?.tick??0),this.#n.get(t.id)??0);this.#a(t,e,()=>this.drawn.add(t)),this.#s("spawned",t)}depart(t,e,n){let{id:r}=t,i=this.#a(
-t,this.#o(t,e),()=>{this.drawn.delete(t),this.#n.get(r)===i&&this.#n.delete(r)});this.#n.set(r,i),this.#r.set(t,i),n&&this.#s("despawned",t)}expectEnd(t,e){t.held||
-this.#a(t,this.#o(t,e),()=>this.drawn.delete(t))}leaveAfter(t,e){let{viewTick:n,share:r}=this.smoothing;this.#a(t,n+e-r,()=>this.drawn.delete(t)),this.#s("despa\
-wned",t)}value(t,e){if(t.alive||!(t.held||this.#r.has(t)))return this.smoothing.value(t,e);let n=Math.min(this.smoothing.viewTick,this.#e.get(t)??0);return this.
-drawn.has(t)?this.smoothing.value(t,e,n):void 0}leaveTimeline(t,e=0){t.alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}#s(t,e){this.whenDrawn(e,0,t,
-[e.actor]),this.handlers.emit(t,e.actor)}whenDrawn(t,e,n,r){this.handlers.has(pt(n))&&this.#a(t,this.#o(t,e),()=>this.handlers.emit(pt(n),...r))}#o(t,e){let{viewTick:n,
-tickS:r}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Ar/r);if(!t?.layout.smooth.length||!e)return i;let o=t.link.interval-1;return e<=t.history.newest.
-tick+o?i+o:i}#a(t,e,n){let r=Math.max(e,this.smoothing.viewTick,(t&&this.#e.get(t))??0);t&&this.#e.set(t,r);let[i,o]=[0,this.#t.length];for(;i<o;){let a=i+o>>1;
-this.#t[a].due<=r?i=a+1:o=a}return this.#t.splice(i,0,{due:r,act:n}),r}advance(){let{tracks:t,viewTick:e,choices:n}=this.smoothing;for(let r of t.values())this.#l(
-r);this.run(n.interpolating?Math.max(e,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#t.shift()?.act()}#l(t){let{entity:e,fields:n}=t,r=this.#i.get(t)??
-n;this.#i.set(t,n);for(let{name:i}of r===n?[]:e.layout.predicted)if(!b(r[i],n[i]))for(let o of e.layout.lineage)this.whenDrawn(e,0,Et(o,i),[e.actor,r[i]])}};var oe=class{constructor(t){this.picture=t}picture;ticks=new Map;#t=new Set;add(t,e){this.ticks.set(t,e),t.alive=!1}undo(t){for(let[e,n]of this.ticks)n>t&&this.#e(
+let e=Math.max(this.#a(t,t.history.newest?.tick??0),this.#n.get(t.id)??0);this.#l(t,e,()=>this.drawn.add(t)),this.#o("spawned",t)}depart(t,e,n){let{id:r}=t,i=this.#l(
+t,this.#a(t,e),()=>{this.drawn.delete(t),this.#n.get(r)===i&&this.#n.delete(r)});this.#n.set(r,i),this.#s(t,i),n&&this.#o("despawned",t)}expectEnd(t,e){t.held||
+this.#s(t,this.#a(t,e))}#s(t,e){this.#r.set(t,Math.min(e,this.#r.get(t)??e))}leaveAfter(t,e){let{viewTick:n,share:r}=this.smoothing;this.#l(t,n+e-r,()=>this.drawn.
+delete(t)),this.#o("despawned",t)}value(t,e){let n=this.#r.get(t);return!t.alive&&!this.drawn.has(t)&&(t.held||n!==void 0)?void 0:this.smoothing.value(t,e,this.
+smoothing.viewTick,n)}leaveTimeline(t,e=0){t.alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}#o(t,e){this.whenDrawn(e,0,t,[e.actor]),this.handlers.emit(
+t,e.actor)}whenDrawn(t,e,n,r){this.handlers.has(ft(n))&&this.#l(t,this.#a(t,e),()=>this.handlers.emit(ft(n),...r))}#a(t,e){let{viewTick:n,tickS:r}=this.smoothing;
+if(t?.held)return n;let i=Math.min(e,n+Ar/r);if(!t?.layout.smooth.length||!e)return i;let o=t.link.interval-1;return e<=t.history.newest.tick+o?i+o:i}#l(t,e,n){
+let r=Math.max(e,this.smoothing.viewTick,(t&&this.#e.get(t))??0);t&&this.#e.set(t,r);let[i,o]=[0,this.#t.length];for(;i<o;){let a=i+o>>1;this.#t[a].due<=r?i=a+1:
+o=a}return this.#t.splice(i,0,{due:r,act:n}),r}advance(){let{tracks:t,viewTick:e,choices:n}=this.smoothing;for(let r of t.values())this.#c(r);this.run(n.interpolating?
+Math.max(e,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#t.shift()?.act()}#c(t){let{entity:e,fields:n}=t,r=this.#i.get(t)??n;this.#i.set(t,n);for(let{
+name:i}of r===n?[]:e.layout.predicted)if(!b(r[i],n[i]))for(let o of e.layout.lineage)this.whenDrawn(e,0,vt(o,i),[e.actor,r[i]])}};var oe=class{constructor(t){this.picture=t}picture;ticks=new Map;#t=new Set;add(t,e){this.ticks.set(t,e),t.alive=!1}undo(t){for(let[e,n]of this.ticks)n>t&&this.#e(
 e)}settle(t){for(let[e,n]of this.ticks)(n<=t||e.history.newest.tick>=n+3)&&this.#e(e);this.announce()}cancel(t){this.ticks.has(t)&&(this.#e(t),this.announce())}forget(t){
 this.ticks.delete(t),this.#t.delete(t)}#e(t){this.ticks.delete(t),t.alive=!0}announce(){for(let t of this.#t)this.ticks.has(t)||(this.#t.delete(t),this.picture.
-arrive(t));for(let t of this.ticks.keys())this.#t.has(t)||(this.#t.add(t),this.picture.leaveAfter(t,0))}};var St=[];for(let s=2;St.length<64;s++)St.every(t=>s%t)&&St.push(s);var Rn=s=>s%1*2**32|0,Mn=St.slice(0,8).map(s=>Rn(Math.sqrt(s))),xr=St.map(s=>Rn(Math.cbrt(s))),
+arrive(t));for(let t of this.ticks.keys())this.#t.has(t)||(this.#t.add(t),this.picture.leaveAfter(t,0))}};var At=[];for(let s=2;At.length<64;s++)At.every(t=>s%t)&&At.push(s);var Rn=s=>s%1*2**32|0,Mn=At.slice(0,8).map(s=>Rn(Math.sqrt(s))),xr=At.map(s=>Rn(Math.cbrt(s))),
 F=(s,t)=>s>>>t|s<<32-t;function Pn(s){let t=new Uint8Array(64),e=new DataView(t.buffer);t.set(s),t[s.length]=128,e.setUint32(60,8*s.length);let n=new Int32Array(
 64),[r,i,o,a,l,c,h,m]=Mn;for(let d=0;d<64;d++){if(d<16)n[d]=e.getInt32(4*d);else{let[A,$]=[n[d-15],n[d-2]],Rt=(F(A,7)^F(A,18)^A>>>3)+(F($,17)^F($,19)^$>>>10);n[d]=
 n[d-16]+n[d-7]+Rt}let f=m+(F(l,6)^F(l,11)^F(l,25))+(l&c^~l&h)+xr[d]+n[d],k=(F(r,2)^F(r,13)^F(r,22))+(r&i^r&o^i&o);[m,h,c,l,a,o,i,r]=[h,c,l,a+f|0,o,i,r,f+k|0]}for(let[
-d,f]of[r,i,o,a,l,c,h,m].entries())e.setInt32(4*d,f+Mn[d]);return new DataView(t.buffer,0,32)}var J={SIMULATE:0,STEP:1},On={ROLL:0,OFFSPRING:1};function _n(s){let t=new DataView(new ArrayBuffer(8*s.length));for(let[e,n]of s.entries())t.setBigInt64(8*e,BigInt(
-n),!0);return Number(Pn(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var je=(...s)=>_n(s)||1,ae=class{constructor(t,e,n,r){this.track=t;this.tick=e;this.worldTick=
-n;this.phase=r}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?_n([...this.#n,
+d,f]of[r,i,o,a,l,c,h,m].entries())e.setInt32(4*d,f+Mn[d]);return new DataView(t.buffer,0,32)}var J={SIMULATE:0,STEP:1},On={ROLL:0,OFFSPRING:1};function In(s){let t=new DataView(new ArrayBuffer(8*s.length));for(let[e,n]of s.entries())t.setBigInt64(8*e,BigInt(
+n),!0);return Number(Pn(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var je=(...s)=>In(s)||1,ae=class{constructor(t,e,n,r){this.track=t;this.tick=e;this.worldTick=
+n;this.phase=r}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?In([...this.#n,
 On.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),je(...this.#n,On.OFFSPRING,t.number,e)}};var Tr={owner:S.OWNER,everyone:S.EVERYONE,nobody:S.NOBODY};function Mr({layout:s,link:t},e){let n=s.controls?S.NOBODY:e?.step&&!t.ownerId?S.EVERYONE:S.OWNER,r=e?.
-predictedBy?Tr[e.predictedBy]:n;return!s.predicted.length||r===S.OWNER&&!t.ownerId?S.NOBODY:r}function In(s,t){let e=s.map(t);return s[e.indexOf(Math.min(...e))]}
+predictedBy?Tr[e.predictedBy]:n;return!s.predicted.length||r===S.OWNER&&!t.ownerId?S.NOBODY:r}function _n(s,t){let e=s.map(t);return s[e.indexOf(Math.min(...e))]}
 var le=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n}population;tracks;stepper;waiting=new Set;#t=new Set;#e=0;spawn(t,e,n,r,i){let o=new ct(
 0,e,t.tick,this.population.around);Object.assign(o.values,n),Object.assign(o,{alive:!1,parentId:i,link:{...o.link,ownerId:r}});let a=this.tracks.choices.codebook.
 of(e),[l,c]=[Mr(o,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Rr(o,a,l,h.entity,
 t.phase))return o;let d=this.#r(o,h,t.tick)??this.#n(o,a??{}),{entity:f}=d;return f.alive=!0,f.seed=l===S.NOBODY?0:je(c,l===S.OWNER?r:0),d.spawner=h,this.stepper.
 giveBirth(d,t.tick),f}#n(t,e){t.id=--this.#e;let n=this.tracks.add(t,e);return n.announced=null,this.waiting.add(n),n}#r({layout:t,values:e,link:n,parentId:r},i,o){
-let a=[...this.#t].filter(c=>c.spawner===i&&c.entity.layout===t),l=In(a,({born:c})=>Math.abs(c-o));if(l)return this.#t.delete(l),Object.assign(Object.assign(l.entity,
+let a=[...this.#t].filter(c=>c.spawner===i&&c.entity.layout===t),l=_n(a,({born:c})=>Math.abs(c-o));if(l)return this.#t.delete(l),Object.assign(Object.assign(l.entity,
 {link:n,parentId:r}).values,e),l}undo(t){for(let e of this.waiting){let n=e.spawner;!this.tracks.has(n)||e.born<=Math.max(t,n.base,n.claimed)||(this.#t.add(e),e.
 start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)this.#s(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#i(n,e)}#i({id:t,layout:e,
 origin:n,history:r},i){if(!n)return;let o=m=>m?.entity.id===n.spawnerId,a=[...this.tracks.all.values()].find(o);a&&(a.claimed=Math.max(a.claimed,n.tick));let l=({
-born:m,entity:d})=>m<n.tick?1/0:Pr(d,r.newest),c=m=>m.entity.layout===e&&m.born<=n.tick&&o(m.spawner),h=In([...this.waiting].filter(c),l);if(!(!h||l(h)>i))return this.
+born:m,entity:d})=>m<n.tick?1/0:Pr(d,r.newest),c=m=>m.entity.layout===e&&m.born<=n.tick&&o(m.spawner),h=_n([...this.waiting].filter(c),l);if(!(!h||l(h)>i))return this.
 waiting.delete(h),this.tracks.rearrange(),h.spawner=null,h.entity.id=t,h.entity}settle(t){for(let e of this.waiting)e.born<=t&&this.#s(e)}#s(t){this.waiting.delete(
 t),this.#t.delete(t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Rr(s,t,e,n,r){return t?.predictedBy==="nobod\
 y"?!1:n.isDriven&&r===J.SIMULATE||e===S.EVERYONE||e===S.OWNER&&s.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&s.layout.smooth.length)}function Pr({layout:s,values:t,
@@ -277,26 +277,28 @@ for(let[n,r]of this.tracks.all){if(n.isDriven||n.id<0||this.tracks.news.has(r)||
 l=!n.layout.smooth.length||a>=o+i,c=(l?t.resting:t.moving)-i+1;c>r.base&&c===this.#s(c)&&(r.agrees(c)?r.base=c:e.set(r,c)),this.isInDoubt||=l&&!r.agrees(Math.min(
 t.heard,this.tick))}}#a(t){let e=Math.min(...t.values());for(let[n,r]of t)n.accept(r);this.spawns.undo(e),this.removals.undo(e),this.stepper.goBack(e),this.stepper.
 replaying=!0;for(let n=e+1;n<=this.tick;n++)this.stepper.run(n);this.stepper.replaying=!1;for(let n of t.keys())this.teleported.has(n.entity)&&(n.teleportedAt=Math.
-max(n.teleportedAt,n.base))}};var Or=3,_r=2.5,Ln=1,he=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=0;arrived(t,e){L(this.#t,{readAt:t,tick:e},4*Ln/
-this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:r},i){let a=(n.loss?_r:1)*(n.rttS+4*n.jitterS)+Or*this.tickS;for(;this.#t[0]?.readAt<=t-a;)this.#e=this.#t.
+max(n.teleportedAt,n.base))}};var Or=3,Ir=2.5,Ln=1,he=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=0;arrived(t,e){L(this.#t,{readAt:t,tick:e},4*Ln/
+this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:r},i){let a=(n.loss?Ir:1)*(n.rttS+4*n.jitterS)+Or*this.tickS;for(;this.#t[0]?.readAt<=t-a;)this.#e=this.#t.
 splice(0,1)[0].tick;let l=Math.floor(e-(t-r)/this.tickS),c=l-Math.ceil((Ln+a)/this.tickS)-this.stallTicks,h=Math.max(this.#e-this.stallTicks,c),m=i?c:h;return{heard:Math.
-max(this.newest,l),resting:h,moving:c,spawns:m}}};var Ir=.9995;function ze(s,t,e){let{turn:n}=s.type,r=s.isRotation&&st(t,e)<0?-1:1,i=e.map((o,a)=>r*o-t[a]);return n?i.map(o=>o-Math.round(o/n)*n):i}function Ke(s,t,e,n){
+max(this.newest,l),resting:h,moving:c,spawns:m}}};var _r=.9995;function ze(s,t,e){let{turn:n}=s.type,r=s.isRotation&&st(t,e)<0?-1:1,i=e.map((o,a)=>r*o-t[a]);return n?i.map(o=>o-Math.round(o/n)*n):i}function Ke(s,t,e,n){
 let r=t.map((i,o)=>i+e[o]*n);return s.isRotation?ot(r):s.type.turn?r:r.map(i=>O(i,s.low,s.high))}function He(s,t,e,n){let r=s.isRotation?st(t,e):1;if(Math.abs(r)>
-Ir)return Ke(s,t,ze(s,t,e),n);let i=Math.acos(Math.abs(r)),[o,a]=[Math.sin((1-n)*i),Math.sin(n*i)*(r<0?-1:1)];return ot(t.map((l,c)=>l*o+e[c]*a))}function Ge(s,t,e,n){
+_r)return Ke(s,t,ze(s,t,e),n);let i=Math.acos(Math.abs(r)),[o,a]=[Math.sin((1-n)*i),Math.sin(n*i)*(r<0?-1:1)];return ot(t.map((l,c)=>l*o+e[c]*a))}function Ge(s,t,e,n){
 let r=t.kind,{versions:i,newest:o}=s,{interval:a}=C(o),l=d=>r.components(d.words,t.first);function c(d,f,k){let A=d.heldUntil>d.tick?Math.max(d.heldUntil,f.tick-
 a):d.tick;return A>=f.tick||C(d).teleports!==C(f).teleports?l(k<f.tick?d:f):He(r,l(d),l(f),Math.max(k-A,0)/(f.tick-A))}let h=e-a+1,m=s.find(h);return m<0?l(i[0]):
 m<i.length-1?c(i[m],i[m+1],h):m===0||o.heldUntil>o.tick?l(o):c(i[m-1],o,Math.min(h,o.tick+n))}function Wn(s,t,e,n){let{versions:r,newest:i}=s,{interval:o,teleports:a}=C(
-i),l=r.length-1;for(;l>0&&C(r[l-1]).teleports===a;)l--;return Ge(s,t,l?Math.max(e,r[l].tick+o-1):e,n)}var At=class{constructor(t,e,n=t.map(()=>0)){this.first=t;this.durationS=e;this.firstRate=n;this.#t=e}first;durationS;firstRate;#t;advance(t){return this.#t=Math.
+i),l=r.length-1;for(;l>0&&C(r[l-1]).teleports===a;)l--;return Ge(s,t,l?Math.max(e,r[l].tick+o-1):e,n)}var ut=class{constructor(t,e,n=t.map(()=>0)){this.first=t;this.durationS=e;this.firstRate=n;this.#t=e}first;durationS;firstRate;#t;advance(t){return this.#t=Math.
 max(this.#t-t,0),this.#t>0}#e(t,e){return this.first.map((n,r)=>n*t+this.firstRate[r]*e)}get offset(){let t=this.#t/this.durationS;return this.#e(t**3*(4-3*t),(this.
-durationS-this.#t)*t**3)}get rate(){let t=this.#t/this.durationS;return this.#e(-12*(1-t)*t**2/this.durationS,t**2*(4*t-3))}};var Dn=.2,Lr=.1,Wr=3,de=class{constructor(t,e){this.choices=t;this.tickS=e;this.reachTicks=Lr/e}choices;tickS;viewTick=0;share=0;reachTicks;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;value(t,e,n=this.
-viewTick){let r=this.#r(t,e,n);for(let i of[this.#t,this.#e]){let o=i.get(t)?.get(e);r&&o&&(r=Ke(e.kind,r,o.offset,1))}return r}#r(t,e,n=this.viewTick){if(t.held&&
-e.predicted)return this.tracks.get(t)?.drawn(e,this.share);if(!(!this.choices.interpolating||!t.history.newest))return Ge(t.history,e,n,this.reachTicks)}#i(t){return t.
-layout.smooth.map(e=>this.#r(t,e))}#s(t,e){return this.#i(t).flatMap((n,r)=>{let[i,o]=[t.layout.smooth[r],e[r]];return n&&o&&!b(n,o)?[[i,ze(i.kind,n,o)]]:[]})}hide(t){
-let e=[...this.tracks].map(([n,r])=>[r,r.teleportedAt,this.#i(n)]);t();for(let[{entity:n,teleportedAt:r},i,o]of e)for(let[a,l]of this.#s(n,o)){if(r!==i){this.snap(
-n);break}let c=this.#t.get(n)??new Map,h=c.get(a),m=h?.offset.map((d,f)=>d+l[f])??l;this.#t.set(n,c.set(a,new At(m,Dn,h?.rate)))}}snap(t){for(let e of[this.#t,this.#e,
-this.#n])e.delete(t)}leaveTimeline(t,e){if(this.#n.has(t))return;let n=t.layout.smooth.map(r=>this.value(t,r,this.viewTick+e));this.#n.set(t,{pose:n,shiftTicks:e})}enterTimelines(t){
-for(let[e,{pose:n,shiftTicks:r}]of this.#n){let i=Math.max(Wr*(Math.abs(r)||t)*this.tickS,Dn),o=this.#s(e,n).map(([a,l])=>[a,new At(l,i)]);this.snap(e),this.#e.
-set(e,new Map(o))}}fade(t){for(let e of[this.#t,this.#e])for(let[n,r]of e){for(let[i,o]of r)o.advance(t)||r.delete(i);r.size||e.delete(n)}}};var ue=class{constructor(t,e){this.predictor=t;this.lags=e}predictor;lags;#t=null;#e(t){let{call:e}=this.predictor.stepper;if(!e)throw new p(`${t} is for a simu\
+durationS-this.#t)*t**3)}get rate(){let t=this.#t/this.durationS;return this.#e(-12*(1-t)*t**2/this.durationS,t**2*(4*t-3))}};var Dn=.2,Lr=.1,Wr=3,de=class{constructor(t,e){this.choices=t;this.tickS=e;this.reachTicks=Lr/e}choices;tickS;viewTick=0;share=0;reachTicks;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#r=new Map;value(t,e,n=this.
+viewTick,r=1/0){let i=this.#i(t,e,n,r);for(let o of[this.#t,this.#e]){let a=o.get(t)?.get(e);i&&a&&(i=Ke(e.kind,i,a.offset,1))}return i}#i(t,e,n,r=1/0){if(t.held&&
+e.predicted)return this.tracks.get(t)?.drawn(e,this.share);if(!this.choices.interpolating||!t.history.newest)return;let i=this.#n.get(t)?.offset[0]??0;return Ge(
+t.history,e,Math.min(n+i,r),this.reachTicks)}#s(t,e=this.viewTick){return t.layout.smooth.map(n=>this.#i(t,n,e))}#o(t,e){return this.#s(t).flatMap((n,r)=>{let[i,
+o]=[t.layout.smooth[r],e[r]];return n&&o&&!b(n,o)?[[i,ze(i.kind,n,o)]]:[]})}hide(t){let e=[...this.tracks].map(([n,r])=>[r,r.teleportedAt,this.#s(n)]);t();for(let[
+{entity:n,teleportedAt:r},i,o]of e)for(let[a,l]of this.#o(n,o)){if(r!==i){this.snap(n);break}let c=this.#t.get(n)??new Map,h=c.get(a),m=h?.offset.map((d,f)=>d+l[f])??
+l;this.#t.set(n,c.set(a,new ut(m,Dn,h?.rate)))}}snap(t){for(let e of[this.#t,this.#e,this.#n,this.#r])e.delete(t)}leaveTimeline(t,e){if(this.#r.has(t))return;let n=t.
+layout.smooth.map(r=>this.value(t,r,this.viewTick+e));this.#r.set(t,{pose:n,shiftTicks:e})}enterTimelines(t){for(let[e,{pose:n,shiftTicks:r}]of this.#r){let i=Math.
+max(Wr*(Math.abs(r)||t)*this.tickS,Dn);this.snap(e),!r&&!e.held&&this.#a(e)&&this.#n.set(e,new ut([e.history.newest.tick-this.viewTick],i));let o=this.#o(e,n).map(
+([a,l])=>[a,new ut(l,i)]);this.#e.set(e,new Map(o))}}#a(t){let{tick:e}=t.history.newest,n=this.#s(t,e);return b(this.#s(t,e-1),n)&&!b(this.#s(t),n)}fade(t){for(let[
+e,n]of this.#n)n.advance(t)||this.#n.delete(e);for(let e of[this.#t,this.#e])for(let[n,r]of e){for(let[i,o]of r)o.advance(t)||r.delete(i);r.size||e.delete(n)}}};var ue=class{constructor(t,e){this.predictor=t;this.lags=e}predictor;lags;#t=null;#e(t){let{call:e}=this.predictor.stepper;if(!e)throw new p(`${t} is for a simu\
 late or step function; elsewhere only the server does that`);return e}read(t,e){let{stepper:n,tracks:r}=this.predictor,{kind:i,name:o}=e;if(this.#t!==null&&e.smooth&&
 t.id>0&&!t.isMeantToBePredicted&&!t.isDriven){let{reachTicks:a}=r.picture.smoothing;return i.join(Wn(t.history,e,this.#t,a))}if(!n.call)return t.values[o];if(t.
 held&&e.predicted)n.touch(t);else if(e.predicted||i instanceof U)return i.check(t.values[o]);return t.values[o]}write(t,e,n){let{stepper:r}=this.predictor;r.call&&
@@ -328,11 +330,11 @@ get(t===this.endedAt?t:t-1);this.#t.set(t,{fields:n?.fields??this.#e,alive:e})}r
 e:void 0}load(t){let e=this.#r(t);this.entity.alive=e!==void 0,this.#e=e?.fields??this.#e,this.undo()}#i({number:t}){return!this.entity.isMine&&this.entity.history.
 newest.hidden[t]}agrees(t){let{layout:e,confirmed:n}=this.entity,r=this.#r(t)?.fields;return r!==void 0&&e.predicted.every(i=>{let{name:o,kind:a}=i;return this.#i(
 i)?!0:a instanceof U?Ye(a.split(r[o]),a.split(n[o])):Ye(a.toWire(r[o]),a.toWire(n[o]))})}accept(t){let e=this.#r(t)?.fields,n=this.#n(this.entity.confirmed);for(let r of this.
-entity.layout.predicted)e&&this.#i(r)&&(n[r.name]=e[r.name]);if(!e){for(;this.first<t;)this.#t.delete(this.first++);this.first=t,this.born=0}this.#t.set(t,{fields:n,
-alive:!0}),this.base=t}get hasChanged(){return!b(this.#t.get(this.last-1),this.#t.get(this.last))}drawn({name:t,kind:e},n){let r=e,i=this.last>this.first&&this.
-teleportedAt!==this.last?this.last-1:this.last,[o,a]=[i,this.last].map(l=>(this.#t.get(l)??this).fields[t]);return He(r,r.split(o),r.split(a),n)}};function Ye(s,t){
-return Array.isArray(s)&&Array.isArray(t)?s.length===t.length&&s.every((e,n)=>Ye(e,t[n])):typeof s!="number"||typeof t!="number"||Number.isInteger(s)&&Number.isInteger(
-t)?b(s,t):Math.abs(s-t)<=jr*(1+Math.abs(s))}var Ve=(s,t)=>s.id>0&&t.id>0?s.id-t.id:t.id-s.id,we=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;onStart;#t=null;get order(){
+entity.layout.predicted)e&&this.#i(r)&&(n[r.name]=e[r.name]);if(!e||t===this.last){for(;this.first<t;)this.#t.delete(this.first++);this.first=t,this.born=0}this.
+base<this.teleportedAt&&this.teleportedAt<=t&&(this.teleportedAt=-1),this.#t.set(t,{fields:n,alive:!0}),this.base=t}get hasChanged(){return!b(this.#t.get(this.last-
+1),this.#t.get(this.last))}drawn({name:t,kind:e},n){let r=e,i=this.last>this.first&&this.teleportedAt!==this.last?this.last-1:this.last,[o,a]=[i,this.last].map(
+l=>(this.#t.get(l)??this).fields[t]);return He(r,r.split(o),r.split(a),n)}};function Ye(s,t){return Array.isArray(s)&&Array.isArray(t)?s.length===t.length&&s.every(
+(e,n)=>Ye(e,t[n])):typeof s!="number"||typeof t!="number"||Number.isInteger(s)&&Number.isInteger(t)?b(s,t):Math.abs(s-t)<=jr*(1+Math.abs(s))}var Ve=(s,t)=>s.id>0&&t.id>0?s.id-t.id:t.id-s.id,we=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;onStart;#t=null;get order(){
 if(this.#t)return this.#t;let t=[...this.all.values()].sort((r,i)=>Ve(r.entity,i.entity)),e=new Map;for(let r of t.filter(({code:i})=>i.step))e.get(r.entity.layout)?.
 push(r)||e.set(r.entity.layout,[r]);let n=t.filter(({entity:r})=>r.isPawn);return this.#t={pawns:n.sort((r,i)=>r.entity.link.ownerId-i.entity.link.ownerId),stepping:e},
 this.#t}rearrange(){this.#t=null}has(t){return this.all.get(t.entity)===t}add(t,e){let n=new be(t,e,this.depth);return this.all.set(t,n),this.rearrange(),n}consider(t,e){
@@ -344,24 +346,24 @@ let{entity:e}=t;(t.announced===null||e.alive&&!t.announced)&&(t.announced=!0,thi
 e,t.endedAt-t.last+1))}};var Bn=.4,zr=.5,Kr=2,Hr=2,Gr=1,Yr=.5,Vr=1,qr={fixed:3,independent:8},ge=class{constructor(t,e,n,r){this.session=e;this.replica=n;this.choices=r;let{population:i}=n,
 o=1/t.tick_rate,a=Math.ceil(Hr/o);this.tickS=o,this.#t=t.services.prediction.ticking;let l=this.#t==="independent"?Math.ceil(Yr/o):0;this.#e=new ie(i.catalog.inputs,
 a+1,i.around.find),this.picture=new se(new de(r,o),e.handlers),this.#n=new we(r,this.picture,a);let c=new me(n,this.#n,this.#e,o,l>0);this.predictor=new ce(n,this.#n,
-c,l),this.stage=new ue(this.predictor,new re(o)),this.#r=new he(o,l),this.ahead=new xt(o,ye),this.behind=new xt(o,zr),this.#i=new pe(o),this.#s=new fe(o),this.#h=
-e.now,i.hooks=this.#u()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#r;#i;#s;#o=new Map;#a="";#l=0;#h;#u(){let{picture:t,predictor:e}=this;
+c,l),this.stage=new ue(this.predictor,new re(o)),this.#r=new he(o,l),this.ahead=new xt(o,ye),this.behind=new xt(o,zr),this.#i=new pe(o),this.#s=new fe(o),this.#c=
+e.now,i.hooks=this.#u()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#r;#i;#s;#o=new Map;#a="";#l=0;#c;#u(){let{picture:t,predictor:e}=this;
 return{claim:e.spawns.claim.bind(e.spawns),updated:this.#m.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,r,i)=>{this.#n.forget(n),e.
-removals.forget(n),t.depart(n,r,i)},whenDrawn:t.whenDrawn.bind(t)}}get#c(){return(this.session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.
+removals.forget(n),t.depart(n,r,i)},whenDrawn:t.whenDrawn.bind(t)}}get#h(){return(this.session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.
 choices.interpolating?this.behind.tick:this.#r.newest}get#d(){return[...this.replica.publisher.mine].find(t=>t.isDriven)}get controls(){return this.#e.held}setControls(t){
 this.#e.set(t,this.#d?.layout.controls??null,this.viewTick,this.session.limits.nesting)}onState(t){t<=this.#r.newest||(this.#r.arrived(this.session.now,t),this.
-session.now-this.#h<Bn&&this.#s.arrived(this.#c,t))}onTiming(t){let[e,n]=x(t),r=this.#o.get(e);r!==void 0&&this.#i.report(n-e+r)}onMap(){this.replica.population.
-entities.size&&(this.picture.cutTick=this.#c),this.predictor.settle(1/0),this.#e.cut()}#m(t,e){let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(
+session.now-this.#c<Bn&&this.#s.arrived(this.#h,t))}onTiming(t){let[e,n]=x(t),r=this.#o.get(e);r!==void 0&&this.#i.report(n-e+r)}onMap(){this.replica.population.
+entities.size&&(this.picture.cutTick=this.#h),this.predictor.settle(1/0),this.#e.cut()}#m(t,e){let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(
 t,n.interval-e.interval),t.held&&(n.ownerId!==e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),(t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.
 tick),t.isDriven&&(this.#e.confirmedTick=Math.max(this.#e.confirmedTick,t.exact(M.INPUT))),n.teleports!==e.teleports&&(t.held?this.predictor.teleported.add(t):this.
 picture.smoothing.snap(t))}simulate(){let{predictor:t,picture:e,session:n}=this,{smoothing:r}=e;this.#f();let i=Math.floor(this.ahead.tick);(!t.tick||(i-1-t.tick)*
 this.tickS>Bn)&&t.skipTo(Math.max(i-1,t.tick)),this.#y();let o=t.tick<i&&n.connected&&n.dialer.connection,a=this.replica.population.waiting>0;for(t.correct(o?this.#r.
-settled(n.now,this.behind.tick,o,a):null),r.enterTimelines(this.ahead.tick-this.behind.tick),r.fade(n.now-this.#h),this.#h=n.now,r.viewTick=this.behind.tick,r.share=
+settled(n.now,this.behind.tick,o,a):null),r.enterTimelines(this.ahead.tick-this.behind.tick),r.fade(n.now-this.#c),this.#c=n.now,r.viewTick=this.behind.tick,r.share=
 this.ahead.tick-i;t.tick<i;)this.#p(t.tick+1);for(let l of[...this.#o.keys()].slice(0,-this.#n.depth))this.#o.delete(l);this.replica.publisher.flushHeld(),e.advance()}#p(t){
 let e=this.replica.beat.paused?void 0:this.#d;this.#e.sample(t,e?.layout.controls??null,this.viewTick),this.stage.lags.note(t,this.ahead.tick-1-this.viewTick),this.#o.
 set(t,this.ahead.offset),this.predictor.advance(),e&&(this.predictor.isInDoubt||this.#n.all.get(e)?.hasChanged)&&(this.#e.activeTick=t)}#f(){let t=this.session.
-connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#i.target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#c,
-Math.min(e,Kr/this.tickS));let n=t?this.#s.target(this.#c,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(this.#c,-n)}#y(){let{predicting:t,codebook:e}=this.
+connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#i.target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#h,
+Math.min(e,Kr/this.tickS));let n=t?this.#s.target(this.#h,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(this.#h,-n)}#y(){let{predicting:t,codebook:e}=this.
 choices,{tick:n}=this.predictor,r=`${t} ${e.revision}`;if(r!==this.#a){this.#a=r,t||this.predictor.settle(n);for(let i of this.replica.population.entities.values())
 this.#n.consider(i,n);this.#n.rearrange()}for(let[{layout:i},o]of this.#n.missing)(n-o)*this.tickS>Vr&&e.warnOfMissing(i)}send(){let{post:t}=this.replica,{corrections:e}=this.
 predictor;if(!this.session.connected)return;let n=this.session.channel("prediction.inputs"),r=Math.ceil(Gr/this.tickS),i=this.#e.encode(qr[this.#t],r,this.#t===
@@ -397,33 +399,33 @@ nesting:32,calls_per_s:2e3,timeout_s:10,resume_s:30};var Qr=127,Zr=5,Ae=class{du
 Object.assign(this.#t[r],{last:t,reports:0}):this.#t.splice(r,0,{first:t,last:t,reports:0}),this.#t.splice(Qr),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
 length)return;let r=this.#t[0].last,i=O(Math.floor((n-this.#e)*Se),0,2097151),o=t.byte(w.ACK).varint(r).varint(i).byte(0).length-1,a=r+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[o]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
-Zr)}};var ti=.06,ei=.5,ni=64,Kn=.995,ri=1.5,ii=1024,xe=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#r=new Map;#i=new Map;#s=-1;#o=0;#a=0;#l=0;#h=0;get loss(){
-return this.#h?this.#l/this.#h:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#r.size||(this.#o=e.at),this.#r.set(t,e),this.flightBytes+=
+Zr)}};var ti=.06,ei=.5,ni=64,Kn=.995,ri=1.5,ii=1024,xe=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#r=new Map;#i=new Map;#s=-1;#o=0;#a=0;#l=0;#c=0;get loss(){
+return this.#c?this.#l/this.#c:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#r.size||(this.#o=e.at),this.#r.set(t,e),this.flightBytes+=
 e.sizeBytes}readAck(t,e){let n=t.varint(),r=t.varint()/Se;if(n>=this.nextSequence)throw new u("acknowledged a packet that was never sent");let i=this.#r.get(n),
-o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let c of this.#r.keys()){if(c>l)break;c>=o&&this.#c(c,!0)}for(let c of this.#i.keys()){
+o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let c of this.#r.keys()){if(c>l)break;c>=o&&this.#h(c,!0)}for(let c of this.#i.keys()){
 if(c>l)break;c>=o&&this.#i.delete(c)&&this.#d(!0)}}n<=this.#s||(this.#s=n,this.#o=e,this.#a=0,i&&this.#u(Math.max(e-i.at-r,0)))}#u(t){this.#e<0?(this.rttS=t,this.#t=
 t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.jitterS)/16),this.#e=t,L(this.#n,
-t,ni)}#c(t,e){let n=this.#r.get(t);this.#r.delete(t),this.flightBytes-=n.sizeBytes,e?this.#d(!0):this.#i.set(t,n.at);for(let r of n.receipts)r(e)}#d(t){this.#h=
-this.#h*Kn+1,this.#l=this.#l*Kn+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,r]of this.#r){if(n>this.#s||t-r.at<=
-e)break;this.#c(n,!1)}for(let[n,r]of this.#i){let i=n<this.#s;if(this.#i.size<=ii&&!(i&&t-r>e+ri))break;this.#i.delete(n),i&&this.#d(!1)}}probeDue(t){let e=this.
+t,ni)}#h(t,e){let n=this.#r.get(t);this.#r.delete(t),this.flightBytes-=n.sizeBytes,e?this.#d(!0):this.#i.set(t,n.at);for(let r of n.receipts)r(e)}#d(t){this.#c=
+this.#c*Kn+1,this.#l=this.#l*Kn+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,r]of this.#r){if(n>this.#s||t-r.at<=
+e)break;this.#h(n,!1)}for(let[n,r]of this.#i){let i=n<this.#s;if(this.#i.size<=ii&&!(i&&t-r>e+ri))break;this.#i.delete(n),i&&this.#d(!1)}}probeDue(t){let e=this.
 rttS+4*this.#t+ti,n=Math.max(e,Math.min(e*2**this.#a,ei));return!this.#r.size||t-this.#o<n?!1:(this.#o=t,this.#a++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#r.
-size){for(let e of[...this.#r.keys()].slice(0,t))this.#c(e,!1)}};var si=1.25,Te=4096,oi=48*1024,ai=256,Me=class{constructor(t,e,n,r){this.mailroom=e;this.#t=Uint8Array.of(Tt.DATA,...t),this.recovery=new xe(n),this.heardAt=this.#i=
-r}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Ae;#n=new Float64Array(Te).fill(-1);#r=-1;#i;handle(t,e){if(this.reason||!_t(t,this.#t))
+size){for(let e of[...this.#r.keys()].slice(0,t))this.#h(e,!1)}};var si=1.25,Te=4096,oi=48*1024,ai=256,Me=class{constructor(t,e,n,r){this.mailroom=e;this.#t=Uint8Array.of(Tt.DATA,...t),this.recovery=new xe(n),this.heardAt=this.#i=
+r}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Ae;#n=new Float64Array(Te).fill(-1);#r=-1;#i;handle(t,e){if(this.reason||!It(t,this.#t))
 return;let n=new D(t,this.#t.length),r=n.varint();if(r<=this.#r-Te||this.#n[r%Te]===r)return;this.#n[r%Te]=r,this.#r=Math.max(this.#r,r),this.heardAt=e;let i=!1;
 for(;n.left;){let o=n.byte();if(o===w.PADDING)break;if(i||=o!==w.ACK,o===w.ACK)this.recovery.readAck(n,e);else if(o===w.CLOSE){this.reason={cause:Xe[n.byte()]??
-"closed",text:ft.decode(n.sized())};return}else if(o>=w.SEGMENT&&o<=w.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==w.PING)throw new u(`se\
+"closed",text:yt.decode(n.sized())};return}else if(o>=w.SEGMENT&&o<=w.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==w.PING)throw new u(`se\
 nt the unknown frame type ${o}`)}this.#e.accept(r,i,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for\
  ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(si,e/4),r=[];for(;;){let i=this.#s(),
 o=i.length,a=o+this.mailroom.payloadBytes+z,l=[];for(let h of this.urgent)h.write(i,a,l);if(this.recovery.flightBytes<oi)for(let h of this.channels)h.write(i,a,
 l);n&&i.length===o&&i.byte(w.PING);let c=i.length>o;if(!c&&!this.#e.due)return r;r.length||this.#e.write(i,a+Je,t),c&&(this.recovery.sent(this.recovery.nextSequence,
 {at:t,sizeBytes:i.length,receipts:l}),this.#i=t),r.push(this.#o(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#s().byte(w.CLOSE).byte(Xe.indexOf(e));return this.#o(
 n.sized(Z.encode(t).subarray(0,ai)))}#s(){return new v().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
-function Hn(s){return s-jn-Je-z}var Gn=4*2**20,li=64,ci=8,Mt=class extends ht{#t=new v;#e=0;#n=0;#r=0;#i=new Map;#s=[];#o=0;#a=new Map;#l=new v;get#h(){return this.#e+this.#t.length}get flushed(){
-return this.#r===this.#h}send(t){let e=this.mailroom.limits;P(t.length,e,"reliable_to_server_bytes"),P(this.#h-this.#r,e,"unacknowledged_bytes"),this.#t.varint(
+function Hn(s){return s-jn-Je-z}var Gn=4*2**20,li=64,ci=8,Mt=class extends ht{#t=new v;#e=0;#n=0;#r=0;#i=new Map;#s=[];#o=0;#a=new Map;#l=new v;get#c(){return this.#e+this.#t.length}get flushed(){
+return this.#r===this.#c}send(t){let e=this.mailroom.limits;P(t.length,e,"reliable_to_server_bytes"),P(this.#c-this.#r,e,"unacknowledged_bytes"),this.#t.varint(
 2*t.length).bytes(t)}write(t,e,n){for(;;){let r=this.#u(e-t.length-z);if(!r)return;t.byte(w.SEGMENT).byte(this.number).varint(r.offset).sized(r.data),n.push(i=>i?
-this.#c(r):this.#s.push(r))}}#u(t){if(this.#s.length)return this.#s[0].data.length<=t?this.#s.shift():void 0;let e=this.#n,n=Math.min(this.#h,this.#r+Gn)-e;if(n<=
+this.#h(r):this.#s.push(r))}}#u(t){if(this.#s.length)return this.#s[0].data.length<=t?this.#s.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#r+Gn)-e;if(n<=
 0||t<Math.min(n,li))return;this.#n+=Math.min(n,t);let r=this.#t.finish(),i=this.#n-this.#e,o=r.slice(e-this.#e,i);return 2*i>=r.length&&(this.#t=new v().bytes(r.
-subarray(i)),this.#e=this.#n),{offset:e,data:o}}#c({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#r);n;n=this.#i.get(this.#r))this.#i.delete(
+subarray(i)),this.#e=this.#n),{offset:e,data:o}}#h({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#r);n;n=this.#i.get(this.#r))this.#i.delete(
 this.#r),this.#r+=n}read(t,e){t!==w.SEGMENT&&this.unexpected(t);let n=e.varint(),r=e.sized();if(n>this.#o+Gn)throw new u("sent reliable data beyond the window");
 n>=this.#o&&r.length&&this.#a.set(n,r);for(let i=this.#a.get(this.#o);i;i=this.#a.get(this.#o))this.#a.delete(this.#o),this.#o+=i.length,this.#l.bytes(i);return this.#d(),
 !0}#d(){let t=new D(this.#l.finish()),e=0;for(;hi(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(P(
@@ -441,7 +443,7 @@ bi))return null;this.#r=t;let e=new v;return e.view(8).setFloat64(0,t,!0),e.fini
 n,r]=[0,8].map(a=>tt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:r-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+Qe&&(this.#t=[]),L(this.#t,i,pi);let o=[...this.#t].
 sort((a,l)=>a.rttS-l.rttS).slice(0,Math.max(this.#t.length/3,1));this.#e=V(o.map(({offsetS:a})=>a))[o.length>>1],this.#t.length===1&&(this.#n=Math.max(this.#n,this.#e))}timeS(t){
 let e=this.#e-this.#n,n=(t-this.#i)*(e<-Qe?.9:wi);return this.#n+=e>Qe?e:O(e,-n,n),this.#i=t,t+this.#n}};var gi=109,ki=25,Ei=8,vi=4;function Yn(s){let t=new Uint8Array(gi);return t.set([Tt.INIT,...Z.encode("tickwire")]),t.set(s,ki),t}function Vn(s,t){let e=Uint8Array.
-of(Tt.ACCEPT,...t.subarray(0,Ei));return s.length===e.length+vi&&_t(s,e)?s.subarray(e.length):null}var Si=.5,Ai=.2,xi=4,Ti=8192,Ze=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
+of(Tt.ACCEPT,...t.subarray(0,Ei));return s.length===e.length+vi&&It(s,e)?s.subarray(e.length):null}var Si=.5,Ai=.2,xi=4,Ti=8192,Ze=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
 Oe=class{constructor(t,e,n){this.dial=t;this.mailroom=e;this.wake=n}dial;mailroom;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
 return this.#t?.link?.transport??""}#n(){let t=new Ze;return this.dial({opened(e){t.abandoned?e.close():t.link=e},received:e=>{t.waiting.length<Ti&&t.waiting.push(
 e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){!this.#t&&t>=this.#e&&(this.#t=this.#n());let n=this.#t;if(n){
@@ -450,7 +452,7 @@ new Me(i,this.mailroom,n.link?.reliable??!1,t):this.connection?.handle(r,t),this
 xi&&(n.fault??="the link opened, but was silent"),n.fault!==null&&(this.fault=n.fault,this.refused=n.refused,this.connection?this.connection.reason??={text:"the\
  link was lost",cause:"timeout"}:this.startOver(t+Si))}}poll(t){let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=Ai&&(e.initAt=
 t,this.send([Yn(e.nonce)]))}send(t){for(let e of t)this.bytesSent+=e.length,this.#t?.link?.send(e)}startOver(t){this.#t&&(this.#t.abandoned=!0),this.#t?.link?.close(),
-this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Mi=2,qn=64,Ri=2,Pi=3,Oi=0,W={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10},_e=class{constructor(t,e,n,r,i){
+this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Mi=2,qn=64,Ri=2,Pi=3,Oi=0,W={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10},Ie=class{constructor(t,e,n,r,i){
 this.options=t;this.handlers=n;this.onSchema=i;let{name:o="",token:a="",options:l={},netSpeedBytesS:c=1}=t;if(typeof o!="string"||[...o].length>qn)throw new p(`\
 name must be a string of at most ${qn} characters`);if(typeof a!="string")throw new p("token must be a string");if(!Number.isInteger(c)||c<1)throw new p("netSpe\
 edBytesS must be above 0");if(l?.constructor!==Object)throw new p("options must be a plain object");y(l),this.dialer=new Oe(e,this,r),this.routes.set("clock",h=>this.
@@ -459,15 +461,15 @@ name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[]
 datagram_bytes,$n))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new u(`has no channel ${t}`);return e}receive(t){this.now=Math.max(t,this.now),this.
 clock||(this.#s??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#o(e);for(let[n,r]of this.inbox.splice(0)){if(this.reason)
 return;n==="control"?this.#a(x(r),e):this.routes.get(n)?.(r)}})}#o(t){t.channels=t.urgent=[new Mt(0,"control",this)],t.channels[0].send(y([W.HELLO,Mi,null]))}#a([
-t,...e],n){if(t===W.CHALLENGE&&this.#n)this.#r=e,n.channels[0].send(y([W.RESUME,e[0],this.#n[1]]));else if(t===W.CHALLENGE&&!this.clock)this.#h(e),this.#l(n);else if(t===
+t,...e],n){if(t===W.CHALLENGE&&this.#n)this.#r=e,n.channels[0].send(y([W.RESUME,e[0],this.#n[1]]));else if(t===W.CHALLENGE&&!this.clock)this.#c(e),this.#l(n);else if(t===
 W.RESUMED&&this.#n&&!this.connected)this.#l(n),this.handlers.emit("resumed",!1);else if(t===W.RESTARTED&&this.#r&&!this.connected)this.playerId=0,this.#i++,this.
-handlers.emit("resumed",!0),this.reason||this.#h(this.#r),this.reason||this.#l(n);else throw new u(`sent the login message ${t} out of turn`)}#l(t){t.urgent=[t.
-channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#s=null}#h([t,e,,n,r,i,o]){let a=[["session",ve.RELIABLE,1],...i];this.limits=
+handlers.emit("resumed",!0),this.reason||this.#c(this.#r),this.reason||this.#l(n);else throw new u(`sent the login message ${t} out of turn`)}#l(t){t.urgent=[t.
+channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#s=null}#c([t,e,,n,r,i,o]){let a=[["session",ve.RELIABLE,1],...i];this.limits=
 r,this.#t=a.map(([f,k],A)=>k===ve.RELIABLE?new Mt(A+1,f,this):Object.assign(new Re(A+1,f,this),{newestOnly:k===ve.NEWEST})),this.#e=this.#t.filter((f,k)=>a[k][2]===
 Oi),this.clock=new Pe(n,this.now),this.onSchema(e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:m}=this.options,d=y([W.LOG_IN,t,0,l,c,h,this.#n]);try{
-P(d.length,r,"before_login_bytes")}catch(f){f instanceof I&&this.close({text:`the login of ${f.message}`,cause:"limit"});return}this.channel("session").send(d),
-m&&this.channel("session").send(y([W.NET_SPEED,m]))}#u([t,...e]){if(t===W.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===W.MAP)this.#c(...e);else throw new u(
-`sent the login message ${t} out of turn`)}async#c(t,e,n){let r=++this.#i;this.onMap();try{let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),
+P(d.length,r,"before_login_bytes")}catch(f){f instanceof _&&this.close({text:`the login of ${f.message}`,cause:"limit"});return}this.channel("session").send(d),
+m&&this.channel("session").send(y([W.NET_SPEED,m]))}#u([t,...e]){if(t===W.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===W.MAP)this.#h(...e);else throw new u(
+`sent the login message ${t} out of turn`)}async#h(t,e,n){let r=++this.#i;this.onMap();try{let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),
 r!==this.#i||this.reason)return;this.map={name:e,settings:n,value:i},this.channel("session").send(y([W.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(r!==
 this.#i)return;this.handlers.report(i),this.close({text:`the client could not load the map "${e}": ${i}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&
 this.clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(this.now),this.reason?this.#m(this.reason):this.#d()}#d(){let{dialer:t,now:e}=this,n=t.
@@ -476,7 +478,7 @@ connection?.reason;if(t.refused)this.close({text:t.fault,cause:"refused"});else 
 connected=!1,this.#s=e+this.limits.resume_s,this.handlers.emit("reconnecting")}}close(t){this.reason||(this.reason=t,this.connected=!1,this.#s=this.now+Ri,this.
 dialer.poll(this.now),this.#m(t),this.handlers.emit("disconnected",t),this.handlers.clear())}#m(t){let e=this.dialer.connection;(!(!e?.reason&&e?.channels.some(
 r=>!r.flushed))||t.cause==="protocol"||this.now>=(this.#s??0))&&this.finish()}finish(){let{connection:t}=this.dialer;for(let e=0;e<Pi&&t&&this.reason;e++)this.dialer.
-send([t.goodbye(this.reason)]);this.dialer.startOver(1/0),this.finished=!0}};var Ie=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
+send([t.goodbye(this.reason)]);this.dialer.startOver(1/0),this.finished=!0}};var _e=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
 t.replica.worldTickAt(n)}get replaying(){return this.#e()?.prediction.predictor.stepper.replaying??!1}get paused(){return this.#e()?.replica.beat.paused??!1}get players(){
 return[...this.#e()?.population.players.values()??[]]}get map(){return this.#t.map.value}get mapName(){return this.#t.map.name}get settings(){return this.#t.map.
 settings}#n(t=[],e){let n=e===void 0?void 0:this.#e()?.catalog.under(e);return[...t].filter(({layout:r})=>n?.includes(r)??!0)}#r(t=[]){let e=[...this.#e()?.prediction.
@@ -490,12 +492,12 @@ not ${t} and ${e}`);for(let r=2**n.toString(2).length;;){let i=Math.floor(this.r
 omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n=this.#e()?.prediction;return n?n.stage.rewind(t?.id===this.#t.playerId,n.viewTick,
 e):e()}spawn(t,e={},{owner:n,parent:r}={}){let i=this.#e();if(!i)throw new p("world.spawn is for a simulate or step function");let{game:o,layouts:a}=i.catalog,l=a.
 find(h=>h.name===t)??q(o,"actor class",t,a),c=(r?r.owner:n)?.id??0;return i.prediction.stage.spawn(l,e,c,Math.max(r?.id??0,0)).actor}despawn(t){this.#e()?.prediction.
-stage.despawn(yn(t))}};var Xn=16,_i=.5,Ii=.1,Jn=["joined","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","block","reconnecting","resumed","disconnected"],Le=class{world;joined;codebook=new It;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#r;#i=null;#s=[];#o=null;#a=-1/0;#l=!1;constructor(t){
-if(this.maxRewindS=t.maxRewindS??_i,!(this.maxRewindS>=0))throw new p("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Pt(
-t.onError??(r=>console.error(r)));let e=()=>{let r=this.#t();this.#l||r-this.#a>Ii&&r-this.#n.now>Xn/2e3&&this.#u()},n=t.dial??sn(t);this.#n=new _e(t,n,this.#e,
-t.clock?()=>{}:e,this.#h.bind(this)),this.world=new Ie(this.#n,()=>this.#i),this.joined=new Promise((r,i)=>{this.#e.add("joined",r),this.#e.add("disconnected",({
-text:o,cause:a})=>{this.#i?.end(`disconnected: ${o}`),i(new(a==="refused"?K:_)(o))})}),this.joined.catch(()=>{}),t.clock||(this.#r=setInterval(e,Xn)),(t.leaveWithPage??
-!0)&&globalThis.addEventListener?.("pagehide",this.#m)}#h(t,e){this.#i&&(this.#i.end("the server restarted from a save"),this.#i.clear(),this.#o=this.controls);
+stage.despawn(yn(t))}};var Xn=16,Ii=.5,_i=.1,Jn=["joined","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","block","reconnecting","resumed","disconnected"],Le=class{world;joined;codebook=new _t;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#r;#i=null;#s=[];#o=null;#a=-1/0;#l=!1;constructor(t){
+if(this.maxRewindS=t.maxRewindS??Ii,!(this.maxRewindS>=0))throw new p("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Pt(
+t.onError??(r=>console.error(r)));let e=()=>{let r=this.#t();this.#l||r-this.#a>_i&&r-this.#n.now>Xn/2e3&&this.#u()},n=t.dial??sn(t);this.#n=new Ie(t,n,this.#e,
+t.clock?()=>{}:e,this.#c.bind(this)),this.world=new _e(this.#n,()=>this.#i),this.joined=new Promise((r,i)=>{this.#e.add("joined",r),this.#e.add("disconnected",({
+text:o,cause:a})=>{this.#i?.end(`disconnected: ${o}`),i(new(a==="refused"?K:I)(o))})}),this.joined.catch(()=>{}),t.clock||(this.#r=setInterval(e,Xn)),(t.leaveWithPage??
+!0)&&globalThis.addEventListener?.("pagehide",this.#m)}#c(t,e){this.#i&&(this.#i.end("the server restarted from a save"),this.#i.clear(),this.#o=this.controls);
 let n=new Ee(t,e,this.#n,this);this.#i=n;for(let r of this.#s.splice(0))this.#e.guard(()=>r(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#o))}get player(){
 return this.#i?.replica.player??null}get reason(){return this.#n.reason}get serverTimeS(){return this.#n.clock?.timeS(this.#n.now)??0}get controls(){return this.#i?
 this.#i.prediction.controls:this.#o}set controls(t){this.#i?.prediction.setControls(t),this.#o=t}get stats(){let{transport:t,bytesSent:e,bytesReceived:n,connection:r}=this.#n.
@@ -503,12 +505,12 @@ dialer,{predictor:i,tickS:o=0,ahead:a,behind:l}=this.#i?.prediction??{},c=i?.cor
 0)].map(k=>k*o*1e3);return{transport:t,rttMs:h*1e3,loss:m,bytesSent:e,bytesReceived:n,corrections:c,leadMs:d,delayMs:f}}update(){if(this.#l)throw new p("update(\
 ) was called from inside an update");this.#a=this.#t(),this.#u()}#u(){let t=this.#n;this.#l=!0;try{t.finished||t.receive(this.#t()),t.reason||this.#i?.update(),
 t.finished||t.send()}catch(e){let n=e instanceof u?e.message:`sent something unreadable (${e})`;t.close({text:`protocol error: the server ${n}`,cause:"protocol"}),
-t.finish()}this.#l=!1,t.finished&&this.#p()}#c(t){this.#i?t(this.#i.catalog):this.#s.push(t)}#d(t,e,n){return this.#e.add(n?.drawn?pt(t):t,e)}on(t,e,n){if(!Jn.includes(
+t.finish()}this.#l=!1,t.finished&&this.#p()}#h(t){this.#i?t(this.#i.catalog):this.#s.push(t)}#d(t,e,n){return this.#e.add(n?.drawn?ft(t):t,e)}on(t,e,n){if(!Jn.includes(
 t))throw new p(`there is no event ${t}; there are ${Jn.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawned")throw new p(`drawn is for calls, messages, chan\
-ges, spawned and despawned; ${t} is not drawn`);return this.#d(t,e,n)}onChange(t,e,n,r){return this.#c(i=>{let{fields:o}=i.under(t)[0];return o.some(a=>a.name===
-e)||q(t,"field",e,o)}),this.#d(Et(t,e),n,r)}onCall(t,e,n,r){return this.#c(i=>{let o=i.under(t)[0].calls.filter(({toServer:a})=>!a);return o.some(a=>a.name===e)||
-q(t,"call to clients",e,o)}),this.#d(Fe(t,e),n,r)}onMessage(t,e,n){return this.#c(r=>r.message(t)),this.#d($e(t),e,n)}predict(t,e={}){let n=an(e);this.#c(r=>ln(
+ges, spawned and despawned; ${t} is not drawn`);return this.#d(t,e,n)}onChange(t,e,n,r){return this.#h(i=>{let{fields:o}=i.under(t)[0];return o.some(a=>a.name===
+e)||q(t,"field",e,o)}),this.#d(vt(t,e),n,r)}onCall(t,e,n,r){return this.#h(i=>{let o=i.under(t)[0].calls.filter(({toServer:a})=>!a);return o.some(a=>a.name===e)||
+q(t,"call to clients",e,o)}),this.#d(Fe(t,e),n,r)}onMessage(t,e,n){return this.#h(r=>r.message(t)),this.#d($e(t),e,n)}predict(t,e={}){let n=an(e);this.#h(r=>ln(
 r,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(!this.#i?.replica.player)throw new p("the client has not joined; await client.joined first");this.#i.
 post.message(t,e,n)}upload(t,e=""){if(!this.player||this.reason)throw new p("the client is not in the game; await client.joined first");if(!this.#i?.bulk)throw new p(
 "the game has no bulk channel; add Bulk() to its services");return this.#i.bulk.outbox.add(t,e)}close(t="the player left"){this.#n.close({text:t,cause:"closed"}),
-this.#n.finished&&this.#p()}#m=()=>{this.close(),this.#n.finish()};#p(){clearInterval(this.#r),globalThis.removeEventListener?.("pagehide",this.#m)}};function Jl(s={}){return new Le(s)}export{E as FieldError,I as LimitError,u as ProtocolError,K as Refused,mt as RequestFailed,_ as TickwireError,p as UsageError,Jl as connect};
+this.#n.finished&&this.#p()}#m=()=>{this.close(),this.#n.finish()};#p(){clearInterval(this.#r),globalThis.removeEventListener?.("pagehide",this.#m)}};function Jl(s={}){return new Le(s)}export{E as FieldError,_ as LimitError,u as ProtocolError,K as Refused,pt as RequestFailed,I as TickwireError,p as UsageError,Jl as connect};
