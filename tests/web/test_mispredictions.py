@@ -3,7 +3,7 @@
 import pytest
 
 import tickwire as tw
-from tests.web.pitch import Pad
+from tests.web.pitch import Bolt, Flag, Pad, Pitch, Runner, Target
 from tests.web.test_client import as_on_the_web, node  # noqa: F401
 from tests.web.test_timelines import CLEAN, film, lives, play, press, strides
 
@@ -144,3 +144,75 @@ def test_an_actor_that_stops_as_it_changes_timeline_stays_where_it_stopped(node)
     press(page, "blink: true")
     sim.run(seconds=2)
     assert max(drawn) == pytest.approx(world.one(Car).x, abs=0.02) and min(strides(drawn)) > -0.02
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_over_a_lossy_link_an_actor_is_drawn_exactly_between_its_events_and_does_not_wait_at_its_start(node, seed):
+    sim, page, world = play(node, tw.Network(latency_ms=75, loss=0.1), seed=seed)
+    page("""globalThis.sprites = new Set();
+            client.on('spawned', ({ id }) => sprites.add(id), { drawn: true });
+            client.on('despawned', ({ id }) => sprites.delete(id), { drawn: true }); null""")
+    frames, paths = film(page, "[[...sprites], client.world.drawn('Target').map(({ id, x }) => [id, x])]"), {}
+    targets = []
+    for _ in range(40):
+        targets.append(world.spawn(Target(speed=20)))
+        if len(targets) > 3:
+            world.despawn(targets.pop(0))
+        sim.run(seconds=0.3)
+    for sprites, drawn in frames:
+        assert set(sprites) == {id for id, _ in drawn}
+        for id, x in drawn:
+            paths.setdefault(id, []).append(x)
+    assert max(path.count(path[0]) for path in paths.values()) <= sim.frame_rate / 30  # One tick.
+
+
+class Bomb(Bolt):
+    def step(self, dt: float) -> None:
+        self.x += 12 * dt
+        if self.x > 4.9:
+            self.world.despawn(self)
+            self.world.spawn(Flag(), owner=self.owner)
+
+
+class Bomber(Runner):
+    def simulate(self, controls: Pad, dt: float) -> None:
+        if controls.throw:
+            self.world.spawn(Bomb(), owner=self.owner)
+
+
+class Range(Pitch, actors=[Bomber, Bomb]):
+    def on_join(self, player):
+        self.world.spawn(Bomber(), owner=player)
+
+
+BOMBS = """
+client.predict("Bomber", ({ owner }, controls) => controls.throw && client.world.spawn("Bomb", {}, { owner }));
+client.predict("Bomb", {
+  step(bomb, dt) {
+    bomb.x += 12 * dt;
+    if (bomb.x <= 4.9) return;
+    client.world.despawn(bomb);
+    client.world.spawn("Flag", {}, { owner: bomb.owner });
+  },
+});
+"""
+
+
+def test_a_predicted_spawn_waits_for_the_servers_whichever_packet_is_lost(node):
+    sim, page, _ = play(node, rules=BOMBS, game=Range)
+    for count, lost in enumerate(range(12, 22), 1):
+        press(page, "throw: true")
+        for tick in range(45):
+            sim.network = tw.Network(latency_ms=60, loss=float(tick == lost))
+            sim.run(ticks=1)
+        assert lives(page, "Flag") == ["spawned"] * count
+
+
+def test_a_spawn_is_withdrawn_when_its_spawner_stops_being_predicted(node):
+    sim, page, world = play(node, rules=BOMBS, game=Range)
+    press(page, "throw: true")
+    page.run_until("client.world.all('Flag').length")
+    world.one(Bomb).net.predicted_by = "nobody"
+    flags = film(page, "client.world.all('Flag').length")
+    sim.run(seconds=2)
+    assert max(flags) == 1 and page("client.world.one('Flag').id") == world.one(Flag).id

@@ -8,6 +8,8 @@ import type { Smoothing } from "./smoothing";
 import type { Track } from "./track";
 
 const MAX_AHEAD_S = 5;
+/** How long an actor whose spawn came late waits for its next update. */
+const LATE_TICKS = 1.5;
 
 /**
  * Which actors are to be drawn, and when the page's `drawn` handlers run. What the server says is planned for the moment
@@ -34,8 +36,12 @@ export class Picture {
   ) {}
 
   arrive(entity: Entity): void {
-    const due = Math.max(this.#due(entity, entity.history.newest?.tick ?? 0), this.#ends.get(entity.id) ?? 0);
-    this.#plan(entity, due, () => this.drawn.add(entity));
+    const { viewTick } = this.smoothing;
+    const { tick, heldUntil } = entity.history.newest ?? { tick: 0 };
+    let due = this.#due(entity, tick);
+    // Or it would stand where it began, and then jump to where it is.
+    if (entity.layout.smooth.length && due < viewTick && tick === heldUntil) due = viewTick + LATE_TICKS;
+    this.#plan(entity, Math.max(due, this.#ends.get(entity.id) ?? 0), () => this.drawn.add(entity));
     this.#tell("spawned", entity);
   }
 

@@ -39,7 +39,9 @@ export class Spawns {
     readonly population: Population,
     readonly tracks: Tracks,
     readonly stepper: Stepper,
-  ) {}
+  ) {
+    tracks.onStop = (track) => this.#disown(track);
+  }
 
   /** Where the spawn is left to the server, the result is not alive. */
   spawn(call: PredictedCall, layout: Layout, fields: Fields, ownerId: number, parentId: number): Entity {
@@ -121,6 +123,12 @@ export class Spawns {
     track.spawner = null;
     track.entity.id = id;
     return track.entity;
+  }
+
+  /** It is no longer predicted here, so the server will not say which of its later spawns is which. */
+  #disown(spawner: Track): void {
+    const { tick } = spawner.entity.history.newest;
+    for (const track of this.waiting) if (track.spawner === spawner && track.born > tick) this.#withdraw(track);
   }
 
   /** The server would have sent by now what it spawned up to this tick. */

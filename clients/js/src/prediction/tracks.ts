@@ -17,6 +17,8 @@ export class Tracks {
   readonly missing = new Map<Entity, number>();
   /** Runs before one of the server's actors becomes predicted. */
   onStart?: (entity: Entity) => void;
+  /** Runs before one that is still there stops being predicted. */
+  onStop?: (track: Track) => void;
   #order: { pawns: Track[]; stepping: Map<Layout, Track[]> } | null = null;
 
   constructor(
@@ -82,6 +84,7 @@ export class Tracks {
   #release(track: Track): void {
     const { entity } = track;
     this.picture.leaveTimeline(entity);
+    this.onStop?.(track);
     this.forget(entity);
     Object.assign(entity, { held: false, seed: 0, alive: true });
     Object.assign(entity.values, entity.confirmed);
