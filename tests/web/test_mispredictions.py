@@ -216,3 +216,17 @@ def test_a_spawn_is_withdrawn_when_its_spawner_stops_being_predicted(node):
     flags = film(page, "client.world.all('Flag').length")
     sim.run(seconds=2)
     assert max(flags) == 1 and page("client.world.one('Flag').id") == world.one(Flag).id
+
+
+def test_a_drawn_change_finds_the_value_that_it_left(node):
+    sim, page, world = play(node, tw.Network(latency_ms=20, jitter_ms=40))
+    target = world.spawn(Target())
+    page("client.onChange('Target', 'health', ({ health }, old) => log.push([old, health]), { drawn: true }); null")
+    newest = film(page, "client.world.all('Target').every((one) => one.health === one.net.confirmed.health)")
+    for _ in range(90):
+        target.health -= 1
+        sim.run(ticks=1)
+    sim.run(seconds=1)
+    changes = page("log")
+    assert [old for old, _ in changes[1:]] == [new for _, new in changes[:-1]] and changes[-1][1] == 10
+    assert all(newest), "outside the handler, it is the newest"

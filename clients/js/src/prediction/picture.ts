@@ -90,10 +90,19 @@ export class Picture {
     this.handlers.emit(topic, entity.actor);
   }
 
-  /** Run a topic's drawn handlers when the picture of that actor, or else of the world, reaches a tick. */
-  whenDrawn(entity: Entity | null, tick: number, topic: string, values: unknown[]): void {
+  /**
+   * Run a topic's drawn handlers when the picture of that actor, or else of the world, reaches a tick. They find `fields`
+   * in place of the actor's newer values.
+   */
+  whenDrawn(entity: Entity | null, tick: number, topic: string, values: unknown[], fields: Fields = {}): void {
     if (!this.handlers.has(drawnTopic(topic))) return;
-    this.#plan(entity, this.#due(entity, tick), () => this.handlers.emit(drawnTopic(topic), ...values));
+    this.#plan(entity, this.#due(entity, tick), () => {
+      const live = entity?.values ?? {};
+      const newest = Object.fromEntries(Object.keys(fields).map((name) => [name, live[name]]));
+      Object.assign(live, fields);
+      this.handlers.emit(drawnTopic(topic), ...values);
+      Object.assign(live, newest);
+    });
   }
 
   #due(entity: Entity | null, tick: number): number {
@@ -135,10 +144,11 @@ export class Picture {
     const { entity, fields } = track;
     const old = this.#told.get(track) ?? fields;
     this.#told.set(track, fields);
-    for (const { name } of old === fields ? [] : entity.layout.predicted) {
+    for (const { name, kind } of old === fields ? [] : entity.layout.predicted) {
       if (same(old[name], fields[name])) continue;
+      const left = { [name]: kind.check(fields[name]) };
       for (const owner of entity.layout.lineage) {
-        this.whenDrawn(entity, 0, changeTopic(owner, name), [entity.actor, old[name]]);
+        this.whenDrawn(entity, 0, changeTopic(owner, name), [entity.actor, old[name]], left);
       }
     }
   }

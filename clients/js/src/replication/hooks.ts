@@ -1,3 +1,4 @@
+import type { Fields } from "../schema/containers";
 import type { Entity } from "./entity";
 import type { History, Link } from "./history";
 import type { Layout } from "./layout";
@@ -26,5 +27,6 @@ export interface Hooks {
   expectEnd(entity: Entity, tick: number): void;
   /** Tells the page, unless prediction has despawned it already. */
   depart(entity: Entity, tick: number, isNews: boolean): void;
-  whenDrawn(entity: Entity | null, tick: number, topic: string, values: unknown[]): void;
+  /** While the handlers run, the actor reads as `fields` say. */
+  whenDrawn(entity: Entity | null, tick: number, topic: string, values: unknown[], fields?: Fields): void;
 }

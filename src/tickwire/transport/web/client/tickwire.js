@@ -1,10 +1,10 @@
 // The tickwire browser client, built from clients/js. MIT licence.
 var I=class extends Error{name="TickwireError"},E=class extends I{name="FieldError"},_=class extends I{name="LimitError"},p=class extends I{name="UsageError"},u=class extends I{name="\
-ProtocolError"},z=class extends I{name="Refused"},pt=class extends I{name="RequestFailed"};var ft=s=>`drawn ${s}`,Pt=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.
+ProtocolError"},z=class extends I{name="Refused"},pt=class extends I{name="RequestFailed"};var ft=s=>`drawn ${s}`,Ot=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.
 get(t)?.filter(n=>n!==e)??[])}}has(t){return!!this.#t.get(t)?.length}emit(t,...e){for(let n of this.#t.get(t)??[])this.guard(()=>n(...e))}clear(){this.#t.clear()}guard(t){
 try{t()}catch(e){this.report(e)}}};function tn(s,t){let e=new WebSocket(s),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:r})=>t.received(new Uint8Array(r)),e.onclose=
 ({code:r})=>{clearTimeout(n),t.lost(`the WebSocket to ${s} closed with code ${r}`)},e.onopen=()=>{clearTimeout(n),t.opened({transport:"websocket",reliable:!0,send(r){
-e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var Z=new TextEncoder,yt=new TextDecoder("utf-8",{ignoreBOM:!0});function Ot(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function It(s,t){
+e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(r)},close:()=>e.close()})}}var Z=new TextEncoder,yt=new TextDecoder("utf-8",{ignoreBOM:!0});function Pt(s){return Uint8Array.from(s.match(/../g)??[],t=>Number.parseInt(t,16))}function It(s,t){
 return t.every((e,n)=>s[n]===e)}function tt(s){return new DataView(s.buffer,s.byteOffset,s.length)}var v=class{length=0;#t=new Uint8Array(64);#e(t){if(this.length+
 t>this.#t.length){let e=new Uint8Array(Math.max(2*this.#t.length,this.length+t));e.set(this.#t),this.#t=e}return this.length+=t,this.length-t}byte(t){let e=this.#e(
 1);return this.#t[e]=t,this}bytes(t){let e=this.#e(t.length);return this.#t.set(t,e),this}view(t){let e=this.#e(t);return new DataView(this.#t.buffer,e,t)}varint(t){
@@ -13,7 +13,7 @@ let e=t;for(;e>=128;e=Math.floor(e/128))this.byte(e%128+128);return this.byte(e)
 "sent a frame that is cut short");return this.data[this.position++]}take(t){if(t>this.left)throw new u("sent a frame that is cut short");return this.position+=t,
 this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new u("sent \
 a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var Qn=2500,Zn=100,bt=256;async function nn(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
-e from https or localhost");let[e,n]=s.replace(/^wt:/,"https:").split("#key="),r=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:Ot(n)}]}:
+e from https or localhost");let[e,n]=s.replace(/^wt:/,"https:").split("#key="),r=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:Pt(n)}]}:
 {}),i=r.closed.then(()=>"the WebTransport session was closed",String),o=setTimeout(()=>r.close(),Qn);await r.ready.finally(()=>clearTimeout(o));let a=Object.assign(
 r.datagrams,{incomingHighWaterMark:bt,incomingMaxBufferedDatagrams:bt,outgoingHighWaterMark:bt,outgoingMaxBufferedDatagrams:bt}),l=(a.createWritable?.()??a.writable).
 getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-bt&&l.write(h).catch(en)},close:()=>{setTimeout(()=>r.close(),Zn)}});let c=tr(
@@ -79,7 +79,7 @@ fields.map(({name:n,kind:r})=>r.toWire(e[n]))}fromWire(e,n){return this.#t(({kin
 this.choices=n;this.zeroPosition=r}choices;zeroPosition;#t(e){let n=this.choices.map(({name:i})=>i),r=n.indexOf(e?.$type??"");return r<0?this.wrong(`an object w\
 hose $type is one of ${n.join(", ")}`,e):r}zero(){return this.check({$type:this.choices[this.zeroPosition].name})}check(e,n){let r=this.choices[this.#t(e)];return{
 $type:r.name,...r.check(e,n)}}toWire(e){let n=this.#t(e);return[n,this.choices[n].toWire(e)]}fromWire(e,n){let[r,i]=e;return{$type:this.choices[r].name,...this.
-choices[r].fromWire(i,n)}}};function O(s,t,e){return Math.min(Math.max(s,t),e)}function V(s){return[...s].sort((t,e)=>t-e)}function L(s,t,e){s.push(t)>e&&s.shift()}function st(s,t){return s.
+choices[r].fromWire(i,n)}}};function P(s,t,e){return Math.min(Math.max(s,t),e)}function V(s){return[...s].sort((t,e)=>t-e)}function L(s,t,e){s.push(t)>e&&s.shift()}function st(s,t){return s.
 reduce((e,n,r)=>e+n*t[r],0)}function ot(s){let t=Math.sqrt(st(s,s))||1;return s.map(e=>e/t)}var sr=2**52,or=["x","y","z","w"],N=class extends T{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],nt)}},jt=class extends N{zero(){
 return!1}check(t){return typeof t=="boolean"||t===0||t===1?!!t:this.wrong("a boolean",t)}toWords(t){return[Number(t)]}};function pn(s,t,e,n,r){if(e>=n&&e<=r)return e;
 let[i,o]=e>r?["above its max",t.max]:["below its min",t.min];if(o===void 0)throw new E(`${s} is ${e}, too far from zero to be sent`);if(!t.clamp)throw new E(`${s}\
@@ -88,7 +88,7 @@ BigInt}type;#t;zero(){let{min:e=0,max:n=0}=this.type;return e>0?this.#t(e):this.
 hole number",e);let{min:n=-(2n**63n),max:r=2n**63n-1n}=this.type;return this.#t(pn(this.label,this.type,e,n,r))}toWire(e){return j(BigInt(e))}},U=class extends N{constructor(e,n){
 super(e);this.type=n;let r=n.step?1/n.step:0;this.scale=Math.abs(r-Math.round(r))<=1e-12*r?Math.round(r):r;let i=n.step?sr*n.step:Number.MAX_VALUE;this.low=Number(
 n.min??-i),this.high=Number(n.max??i),this.#t=Math.floor(this.low*this.scale+1e-9)+0,this.#e=Math.ceil(this.high*this.scale-1e-9)+0,this.isRotation=n.type==="qu\
-at"}type;scale;low;high;isRotation;#t;#e;zero(){return this.join(this.isRotation?[0,0,0,1]:Array(this.size).fill(O(0,this.low,this.high)))}check(e){let n=this.split(
+at"}type;scale;low;high;isRotation;#t;#e;zero(){return this.join(this.isRotation?[0,0,0,1]:Array(this.size).fill(P(0,this.low,this.high)))}check(e){let n=this.split(
 e).map(i=>(Number.isFinite(i)||this.wrong(this.size>1?"made of finite numbers":"a finite number",i),Number(pn(this.label,this.type,i,this.low,this.high))));if(!this.
 isRotation)return this.join(n);let r=st(n,n);if(!r)throw new E(`${this.label} is all zeros, which is no rotation`);return this.join(Math.abs(r-1)<1e-9?n:ot(n))}#n(e){
 return this.scale?e>=this.high?this.#e:e<=this.low?this.#t:Math.floor(e*this.scale+.5):e}#r(e){if(!this.scale)return[...e];let n=e.map(r=>r>=this.#e?this.high:r<=
@@ -107,7 +107,7 @@ set":return new Ct(s,n(t.item),t.max_length);case"dict":return new Bt(s,n(t.key)
 nal":return new Ft(n(t.item));case"struct":return Et(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new $t(s,t.items.map(n),t.zero);default:
 throw new u(`declares ${s} as ${t.type}, which this client does not know; update it`)}}function Et(s,t,e){let n=[{name:s,fields:t},...e??[]].map(i=>({...i,made:[]})),
 r=n.map(i=>new it(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(o=>Ne(i.name,...o,r)));return r[0]}function Ne(s,t,e,n=[]){let r=Gt(
-`${s}.${t}`,e,n),i=e.default===void 0?void 0:x(Ot(e.default));return{name:t,kind:r,press:e.press??!1,default:()=>i===void 0?r.zero():r.fromWire(i,nt)}}function Ue({
+`${s}.${t}`,e,n),i=e.default===void 0?void 0:x(Pt(e.default));return{name:t,kind:r,press:e.press??!1,default:()=>i===void 0?r.zero():r.fromWire(i,nt)}}function Ue({
 type:s,item:t,key:e,value:n,items:r=[],fields:i={},linked:o=[]}){let a=[t,e,n,...r,...Object.values(i),...o];return s==="reference"||a.some(l=>l&&Ue(l))}var M={PREDICTORS:0,INPUT:1,SEED:2,SIZE:3},S={OWNER:1,EVERYONE:2,NOBODY:3},Ce=class{constructor(t,e,n){this.name=t;this.number=n;this.lineage=[t,...e.bases],this.
 controls=e.controls&&Et(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=Ne(t,i,o),{kind:l}=a,
 c=l instanceof N?this.#e(l.toWords(a.default())):this.#t(r++,0),{smooth:h=!1,predicted:m=!1}=o,d=Ue(o);i.startsWith("_")||this.fields.push({...a,...c,smooth:h,predicted:m,
@@ -132,16 +132,17 @@ if(f)return;let Rt=A?s.bytes():null;m.objects[d]=Rt&&h?ar(e,d,$?.objects[d],Rt):
 fields.find(({first:i,size:o})=>!o&&i===t)?.kind instanceof H?lr(e??[],x(n)):x(n)}function lr(s,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
 0&&n>=0&&e+n<=s.length))throw new u("sent a malformed edit");return s.slice(e,e+n)})}var vt=(s,t)=>`change ${s}.${t}`,Vt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#r=[];flush(){
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#i(this.#n,!0)}flushHeld(){this.#i(this.#r,!1)}#i(t,e){for(let[n,
-r,i]of t.splice(0))if(n.alive)for(let o of n.layout.lineage){let[a,l]=[vt(o,r.name),[n.actor,i]];e&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,a,l),
-this.handlers.emit(a,...l)}}publish(t){let e=t.map(({link:n})=>n);for(let n of t)this.#s(n);for(let[n,r]of t.entries())this.population.hooks?.updated(r,e[n])}#s(t){
-let{shown:e,confirmed:n,history:r,layout:i}=t,o=r.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=C(o),t.parentId=Number(o.words[1]),t.isMine?this.
-mine.add(t):this.mine.delete(t);let l=!e||a||o.objects.some((h,m)=>h!==e.objects[m]);l&&this.#a(t);let c=this.#o(t);for(let h of i.fields){let m=n[h.name],d=!e||
-cr(h,e,o);if(!(d||h.shadow>=0||l&&!h.size&&h.refers))continue;let f=hr(h,o,i.exact,c);if(e&&!h.size&&b(m,f))continue;n[h.name]=f;let k=t.held&&h.predicted;k?t.relinked||=
-h.refers:t.values[h.name]=f,e&&(d||!h.size)&&(k?this.#r:this.#n).push([t,h,m])}}#o(t){return(e,n)=>{let r=n?-e:e;return t.targets.add(r),this.#t.set(r,(this.#t.
-get(r)??new Set).add(t)),this.population.find(e,n)}}#a(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){
-for(let n of this.#t.get(e?-t:t)??[])this.#e.add(n)}forget(t){this.#a(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function cr({first:s,size:t},e,n){
-if(!t)return e.objects[s]!==n.objects[s];for(let r=s;r<s+t;r++)if(e.words[r]!==n.words[r])return!0;return!1}function hr(s,{words:t,objects:e},n,r){let{kind:i,first:o,
-size:a,shadow:l}=s;return a?l<0||!t[n+M.PREDICTORS]?i.fromWords(t,o):i.join(t.slice(l,l+a).map(Wt)):e[o]===void 0?s.default():i.fromWire(e[o],r)}var qt=class extends G{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;connected=!0;$is(e){return e==="Player"}},ct=class{constructor(t,e,n,r){this.
+r,i]of t.splice(0)){if(!n.alive)continue;let o={[r.name]:n.confirmed[r.name]};for(let a of n.layout.lineage){let[l,c]=[vt(a,r.name),[n.actor,i]];e&&this.population.
+hooks?.whenDrawn(n,n.history.newest.tick,l,c,o),this.handlers.emit(l,...c)}}}publish(t){let e=t.map(({link:n})=>n);for(let n of t)this.#s(n);for(let[n,r]of t.entries())
+this.population.hooks?.updated(r,e[n])}#s(t){let{shown:e,confirmed:n,history:r,layout:i}=t,o=r.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=C(
+o),t.parentId=Number(o.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||o.objects.some((h,m)=>h!==e.objects[m]);l&&this.#a(t);let c=this.#o(
+t);for(let h of i.fields){let m=n[h.name],d=!e||cr(h,e,o);if(!(d||h.shadow>=0||l&&!h.size&&h.refers))continue;let f=hr(h,o,i.exact,c);if(e&&!h.size&&b(m,f))continue;
+n[h.name]=f;let k=t.held&&h.predicted;k?t.relinked||=h.refers:t.values[h.name]=f,e&&(d||!h.size)&&(k?this.#r:this.#n).push([t,h,m])}}#o(t){return(e,n)=>{let r=n?
+-e:e;return t.targets.add(r),this.#t.set(r,(this.#t.get(r)??new Set).add(t)),this.population.find(e,n)}}#a(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(
+t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(e?-t:t)??[])this.#e.add(n)}forget(t){this.#a(t),this.mine.delete(t),this.#e.
+delete(t),this.cameOrWent(t.id,!1)}};function cr({first:s,size:t},e,n){if(!t)return e.objects[s]!==n.objects[s];for(let r=s;r<s+t;r++)if(e.words[r]!==n.words[r])
+return!0;return!1}function hr(s,{words:t,objects:e},n,r){let{kind:i,first:o,size:a,shadow:l}=s;return a?l<0||!t[n+M.PREDICTORS]?i.fromWords(t,o):i.join(t.slice(
+l,l+a).map(Wt)):e[o]===void 0?s.default():i.fromWire(e[o],r)}var qt=class extends G{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;connected=!0;$is(e){return e==="Player"}},ct=class{constructor(t,e,n,r){this.
 id=t;this.layout=e;this.spawnedAt=n;this.around=r;this.actor=new Xt(this)}id;layout;spawnedAt;around;actor;history=new lt(0);values={};confirmed={};shown=null;link=C(
 {words:[0]});parentId=0;targets=new Set;held=!1;seed=0;relinked=!1;alive=!0;smoothed=null;get isMine(){return this.link.ownerId===this.around.playerId()}get isPawn(){
 return this.link.possessed&&this.layout.controls!==null}get isDriven(){return this.isPawn&&this.isMine}exact(t){return this.layout.exact<0?0:Number(this.shown?.
@@ -186,14 +187,14 @@ for(let l of e)this.#h(l);break;case g.BEAT:this.beat={paused:e[0],worldTick:e[1
 player&&i.emit("joined",this.player);break;default:throw new u(`sent a message of the unknown kind ${t}`)}return!0}#u(t,e){if(this.population.players.has(t))return;
 let n=new qt(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#h(t){let e=this.population.players.get(
 t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var ht=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new u(`sent a frame of\
- type ${t} on the channel ${this.name}`)}};function P(s,t,e,n=_){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var dt="bulk",Zt="bulk.chunks",B={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},X={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function En(s){let t=new Blob([s]).
+ type ${t} on the channel ${this.name}`)}};function O(s,t,e,n=_){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var dt="bulk",Zt="bulk.chunks",B={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},X={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function En(s){let t=new Blob([s]).
 stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function vn(s,t){let e=new Blob([s]).stream().
 pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let r=await e.read();!r.done;r=await e.read())t.set(r.value,n),n+=r.value.length;if(n<t.length)
 throw new RangeError("too few bytes")}var fr=.25,yr=30,br=4096,te=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#r=Promise.resolve();#i=!1;add([
 t,e,n]){let r=this.#t.get(t[1])??this.#s(t);if(!r||r.bitmap[e>>3]&1<<(e&7))return;let i=r.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&i.length))
 throw new u("sent a chunk beyond the end of its payload");r.bitmap[e>>3]|=1<<(e&7),r.missing--,r.inflating++,r.progressAt=this.session.now,this.#r=this.#r.then(
 async()=>{try{await vn(n,i),r.inflating--}catch{this.#i=!0}})}#s(t){let[e,n,r,,i]=t;if(e!==X.SNAPSHOT&&e!==X.BLOCK)throw new u(`sent a payload of the kind ${e}`);
-if(P(i,this.session.limits,"reliable_to_client_bytes",u),this.#e.has(n))return;if(e===X.SNAPSHOT){let h=this.#n.get(r)??n;if(n<h)return;this.#t.delete(h),this.#n.
+if(O(i,this.session.limits,"reliable_to_client_bytes",u),this.#e.has(n))return;if(e===X.SNAPSHOT){let h=this.#n.get(r)??n;if(n<h)return;this.#t.delete(h),this.#n.
 set(r,n)}let[o,a]=[Math.ceil(i/this.chunkBytes),this.session.now],[l,c]=[new Uint8Array(i),new Uint8Array(Math.ceil(o/8))];return this.#t.set(n,{label:t,data:l,
 bitmap:c,missing:o,inflating:0,progressAt:a,reportedAt:a}),this.#t.get(n)}update(){if(this.#i)throw new u("sent a chunk that does not inflate to its declared si\
 ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=yr?(this.#t.delete(e),this.#a(B.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
@@ -201,10 +202,10 @@ t-n.reportedAt>=fr&&(n.reportedAt=t,this.#a(B.PROGRESS,e,n.bitmap)):n.inflating|
 delete(this.#e.values().next().value)}#o({label:[t,e,n],data:r}){this.forget(e),this.#a(B.DONE,e,e),this.session.handlers.emit(t===X.SNAPSHOT?"snapshot":"block",
 {id:e,topic:n,data:r})}#a(...t){this.session.channel(dt).send(y(t))}};var Sn=32,An=1024,wr=128*1024,gr=5,ee=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
 Uint8Array)||!t.length)throw new p("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>Sn)throw new p(`a topic is a string of at most ${Sn}\
- characters`);if(P(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=An)throw new _(`${An} uploads are waiting, which is the limit`);let n=[
+ characters`);if(O(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=An)throw new _(`${An} uploads are waiting, which is the limit`);let n=[
 X.UPLOAD,++this.#e,e,0,t.length];return new Promise((r,i)=>{let o={chunks:[],cursor:0,resolve:r,reject:i};this.#t.set(n[1],o),this.#r(n,new Uint8Array(t)).then(
 a=>Object.assign(o,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#r(t,e){let n=[];for(let r=0;r<e.length;r+=this.chunkBytes){let i=y([t,n.length,await En(e.
-subarray(r,r+this.chunkBytes))]);P(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
+subarray(r,r+this.chunkBytes))]);O(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
 Zt);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=gr&&(t.cursor=0);for(let n=0;n<wr&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
 chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new z("the server refused the upload")):this.#t.
 get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new I(t));this.#t.clear()}};var ne=class{outbox;#t;constructor(t,e){this.#t=new te(t,e),this.outbox=new ee(t,e),t.routes.set(Zt,n=>{n.length&&this.#t.add(x(n))}),t.routes.set(dt,n=>{let[r,
@@ -229,38 +230,39 @@ this.#n.get(t.id)??0),()=>this.drawn.add(t)),this.#o("spawned",t)}depart(t,e,n){
 i&&this.#n.delete(r)});this.#n.set(r,i),this.#s(t,i),n&&this.#o("despawned",t)}expectEnd(t,e){t.held||this.#s(t,this.#a(t,e))}#s(t,e){this.#r.set(t,Math.min(e,this.#r.
 get(t)??e))}leaveAfter(t,e){let{viewTick:n,share:r}=this.smoothing;this.#l(t,n+e-r,()=>this.drawn.delete(t)),this.#o("despawned",t)}value(t,e){let n=this.#r.get(
 t);return!t.alive&&!this.drawn.has(t)&&(t.held||n!==void 0)?void 0:this.smoothing.value(t,e,this.smoothing.viewTick,n)}leaveTimeline(t,e=0){t.alive&&this.drawn.
-has(t)&&this.smoothing.leaveTimeline(t,e)}#o(t,e){this.whenDrawn(e,0,t,[e.actor]),this.handlers.emit(t,e.actor)}whenDrawn(t,e,n,r){this.handlers.has(ft(n))&&this.#l(
-t,this.#a(t,e),()=>this.handlers.emit(ft(n),...r))}#a(t,e){let{viewTick:n,tickS:r}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Ar/r);if(!t?.layout.smooth.
-length||!e)return i;let o=t.link.interval-1;return e<=t.history.newest.tick+o?i+o:i}#l(t,e,n){let r=Math.max(e,this.smoothing.viewTick,(t&&this.#e.get(t))??0);t&&
-this.#e.set(t,r);let[i,o]=[0,this.#t.length];for(;i<o;){let a=i+o>>1;this.#t[a].due<=r?i=a+1:o=a}return this.#t.splice(i,0,{due:r,act:n}),r}advance(){let{tracks:t,
-viewTick:e,choices:n}=this.smoothing;for(let r of t.values())this.#c(r);this.run(n.interpolating?Math.max(e,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#t.
-shift()?.act()}#c(t){let{entity:e,fields:n}=t,r=this.#i.get(t)??n;this.#i.set(t,n);for(let{name:i}of r===n?[]:e.layout.predicted)if(!b(r[i],n[i]))for(let o of e.
-layout.lineage)this.whenDrawn(e,0,vt(o,i),[e.actor,r[i]])}};var oe=class{constructor(t){this.picture=t}picture;ticks=new Map;#t=new Set;add(t,e){this.ticks.set(t,e),t.alive=!1}undo(t){for(let[e,n]of this.ticks)n>t&&this.#e(
+has(t)&&this.smoothing.leaveTimeline(t,e)}#o(t,e){this.whenDrawn(e,0,t,[e.actor]),this.handlers.emit(t,e.actor)}whenDrawn(t,e,n,r,i={}){this.handlers.has(ft(n))&&
+this.#l(t,this.#a(t,e),()=>{let o=t?.values??{},a=Object.fromEntries(Object.keys(i).map(l=>[l,o[l]]));Object.assign(o,i),this.handlers.emit(ft(n),...r),Object.assign(
+o,a)})}#a(t,e){let{viewTick:n,tickS:r}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Ar/r);if(!t?.layout.smooth.length||!e)return i;let o=t.link.interval-
+1;return e<=t.history.newest.tick+o?i+o:i}#l(t,e,n){let r=Math.max(e,this.smoothing.viewTick,(t&&this.#e.get(t))??0);t&&this.#e.set(t,r);let[i,o]=[0,this.#t.length];
+for(;i<o;){let a=i+o>>1;this.#t[a].due<=r?i=a+1:o=a}return this.#t.splice(i,0,{due:r,act:n}),r}advance(){let{tracks:t,viewTick:e,choices:n}=this.smoothing;for(let r of t.
+values())this.#c(r);this.run(n.interpolating?Math.max(e,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#t.shift()?.act()}#c(t){let{entity:e,fields:n}=t,
+r=this.#i.get(t)??n;this.#i.set(t,n);for(let{name:i,kind:o}of r===n?[]:e.layout.predicted){if(b(r[i],n[i]))continue;let a={[i]:o.check(n[i])};for(let l of e.layout.
+lineage)this.whenDrawn(e,0,vt(l,i),[e.actor,r[i]],a)}}};var oe=class{constructor(t){this.picture=t}picture;ticks=new Map;#t=new Set;add(t,e){this.ticks.set(t,e),t.alive=!1}undo(t){for(let[e,n]of this.ticks)n>t&&this.#e(
 e)}settle(t){for(let[e,n]of this.ticks)(n<=t||e.history.newest.tick>=n+3)&&this.#e(e);this.announce()}cancel(t){this.ticks.has(t)&&(this.#e(t),this.announce())}forget(t){
 this.ticks.delete(t),this.#t.delete(t)}#e(t){this.ticks.delete(t),t.alive=!0}announce(){for(let t of this.#t)this.ticks.has(t)||(this.#t.delete(t),this.picture.
 arrive(t));for(let t of this.ticks.keys())this.#t.has(t)||(this.#t.add(t),this.picture.leaveAfter(t,0))}};var At=[];for(let s=2;At.length<64;s++)At.every(t=>s%t)&&At.push(s);var Rn=s=>s%1*2**32|0,Mn=At.slice(0,8).map(s=>Rn(Math.sqrt(s))),Tr=At.map(s=>Rn(Math.cbrt(s))),
-F=(s,t)=>s>>>t|s<<32-t;function Pn(s){let t=new Uint8Array(64),e=new DataView(t.buffer);t.set(s),t[s.length]=128,e.setUint32(60,8*s.length);let n=new Int32Array(
+F=(s,t)=>s>>>t|s<<32-t;function On(s){let t=new Uint8Array(64),e=new DataView(t.buffer);t.set(s),t[s.length]=128,e.setUint32(60,8*s.length);let n=new Int32Array(
 64),[r,i,o,a,l,c,h,m]=Mn;for(let d=0;d<64;d++){if(d<16)n[d]=e.getInt32(4*d);else{let[A,$]=[n[d-15],n[d-2]],Rt=(F(A,7)^F(A,18)^A>>>3)+(F($,17)^F($,19)^$>>>10);n[d]=
 n[d-16]+n[d-7]+Rt}let f=m+(F(l,6)^F(l,11)^F(l,25))+(l&c^~l&h)+Tr[d]+n[d],k=(F(r,2)^F(r,13)^F(r,22))+(r&i^r&o^i&o);[m,h,c,l,a,o,i,r]=[h,c,l,a+f|0,o,i,r,f+k|0]}for(let[
-d,f]of[r,i,o,a,l,c,h,m].entries())e.setInt32(4*d,f+Mn[d]);return new DataView(t.buffer,0,32)}var J={SIMULATE:0,STEP:1},On={ROLL:0,OFFSPRING:1};function In(s){let t=new DataView(new ArrayBuffer(8*s.length));for(let[e,n]of s.entries())t.setBigInt64(8*e,BigInt(
-n),!0);return Number(Pn(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var je=(...s)=>In(s)||1,ae=class{constructor(t,e,n,r){this.track=t;this.tick=e;this.worldTick=
+d,f]of[r,i,o,a,l,c,h,m].entries())e.setInt32(4*d,f+Mn[d]);return new DataView(t.buffer,0,32)}var J={SIMULATE:0,STEP:1},Pn={ROLL:0,OFFSPRING:1};function In(s){let t=new DataView(new ArrayBuffer(8*s.length));for(let[e,n]of s.entries())t.setBigInt64(8*e,BigInt(
+n),!0);return Number(On(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var je=(...s)=>In(s)||1,ae=class{constructor(t,e,n,r){this.track=t;this.tick=e;this.worldTick=
 n;this.phase=r}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?In([...this.#n,
-On.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),je(...this.#n,On.OFFSPRING,t.number,e)}};var Mr={owner:S.OWNER,everyone:S.EVERYONE,nobody:S.NOBODY};function Rr({layout:s,link:t},e){let n=s.controls?S.NOBODY:e?.step&&!t.ownerId?S.EVERYONE:S.OWNER,r=e?.
+Pn.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),je(...this.#n,Pn.OFFSPRING,t.number,e)}};var Mr={owner:S.OWNER,everyone:S.EVERYONE,nobody:S.NOBODY};function Rr({layout:s,link:t},e){let n=s.controls?S.NOBODY:e?.step&&!t.ownerId?S.EVERYONE:S.OWNER,r=e?.
 predictedBy?Mr[e.predictedBy]:n;return!s.predicted.length||r===S.OWNER&&!t.ownerId?S.NOBODY:r}function _n(s,t){let e=s.map(t);return s[e.indexOf(Math.min(...e))]}
 var le=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n;e.onStop=r=>this.#s(r)}population;tracks;stepper;waiting=new Set;#t=new Set;#e=0;spawn(t,e,n,r,i){
 let o=new ct(0,e,t.tick,this.population.around);Object.assign(o.values,n),Object.assign(o,{alive:!1,parentId:i,link:{...o.link,ownerId:r}});let a=this.tracks.choices.
-codebook.of(e),[l,c]=[Rr(o,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Pr(o,
+codebook.of(e),[l,c]=[Rr(o,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Or(o,
 a,l,h.entity,t.phase))return o;let d=this.#r(o,h,t.tick)??this.#n(o,a??{}),{entity:f}=d;return f.alive=!0,f.seed=l===S.NOBODY?0:je(c,l===S.OWNER?r:0),d.spawner=
 h,this.stepper.giveBirth(d,t.tick),f}#n(t,e){t.id=--this.#e;let n=this.tracks.add(t,e);return n.announced=null,this.waiting.add(n),n}#r({layout:t,values:e,link:n,
 parentId:r},i,o){let a=[...this.#t].filter(c=>c.spawner===i&&c.entity.layout===t),l=_n(a,({born:c})=>Math.abs(c-o));if(l)return this.#t.delete(l),Object.assign(
 Object.assign(l.entity,{link:n,parentId:r}).values,e),l}undo(t){for(let e of this.waiting){let n=e.spawner;!this.tracks.has(n)||e.born<=Math.max(t,n.base,n.claimed)||
 (this.#t.add(e),e.start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)this.#o(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#i(n,
 e)}#i({id:t,layout:e,origin:n,history:r},i){if(!n)return;let o=m=>m?.entity.id===n.spawnerId,a=[...this.tracks.all.values()].find(o);a&&(a.claimed=Math.max(a.claimed,
-n.tick));let l=({born:m,entity:d})=>m<n.tick?1/0:Or(d,r.newest),c=m=>m.entity.layout===e&&m.born<=n.tick&&o(m.spawner),h=_n([...this.waiting].filter(c),l);if(!(!h||
+n.tick));let l=({born:m,entity:d})=>m<n.tick?1/0:Pr(d,r.newest),c=m=>m.entity.layout===e&&m.born<=n.tick&&o(m.spawner),h=_n([...this.waiting].filter(c),l);if(!(!h||
 l(h)>i))return this.waiting.delete(h),this.tracks.rearrange(),h.spawner=null,h.entity.id=t,h.entity}#s(t){let{tick:e}=t.entity.history.newest;for(let n of this.
 waiting)n.spawner===t&&n.born>e&&this.#o(n)}settle(t){for(let e of this.waiting)e.born<=t&&this.#o(e)}#o(t){this.waiting.delete(t),this.#t.delete(t),this.tracks.
-forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Pr(s,t,e,n,r){return t?.predictedBy==="nobody"?!1:n.isDriven&&r===J.SIMULATE||
-e===S.EVERYONE||e===S.OWNER&&s.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&s.layout.smooth.length)}function Or({layout:s,values:t,seed:e},{words:n,objects:r}){
+forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Or(s,t,e,n,r){return t?.predictedBy==="nobody"?!1:n.isDriven&&r===J.SIMULATE||
+e===S.EVERYONE||e===S.OWNER&&s.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&s.layout.smooth.length)}function Pr({layout:s,values:t,seed:e},{words:n,objects:r}){
 return e&&e===n[s.exact+M.SEED]?0:s.fields.filter(({name:i,kind:o,first:a,size:l})=>o instanceof N?!b(o.toWords(t[i]),n.slice(a,a+l)):!b(o.toWire(t[i]),r[a])).length}var ce=class{constructor(t,e,n,r){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=r;this.spawns=new le(t.population,e,n),this.removals=new oe(e.picture),
 e.onStart=i=>this.removals.cancel(i)}replica;tracks;stepper;stallTicks;tick=0;corrections=0;isInDoubt=!1;teleported=new Set;spawns;removals;#t=!1;skipTo(t){this.
 tick=t;for(let e of this.tracks.all.values())e.begin(t)}advance(){this.#t?this.skipTo(this.tick+1):this.stepper.run(++this.tick),this.#e()}despawn(t,e){let{entities:n}=this.
@@ -272,7 +274,7 @@ this.#o(t,n),e.news.clear(),n.size&&(e.picture.smoothing.hide(()=>this.#a(n)),th
 r=this.#i(n),i=t.agrees(r),o=i&&!n.relinked;if(n.relinked=!1,n.isDriven)!i&&t.first<=r&&t.first<t.last&&this.corrections++;else if(n.isPawn){let a=this.#r(n);o&&=
 b(a,t.forwarded),t.forwarded=a}o?t.base=Math.max(t.base,r):e.set(t,r)}#r({layout:t,history:e}){let n=t.controls,r=e.newest.objects[t.forwarded]??n.toWire(n.zero());
 return Tn(n,n.fromWire(r,this.replica.population.around.find))}#i(t){if(this.#t)return this.tick;let{tick:e,heldUntil:n}=t.history.newest,r=n<e+t.link.interval?
-e:n,i=t.exact(M.INPUT);return t.layout.controls?this.#s(this.stallTicks&&t.isPawn&&i>=r-2*this.stallTicks?i:r):this.#s(r-i)}#s(t){return O(t,Math.max(this.tick-
+e:n,i=t.exact(M.INPUT);return t.layout.controls?this.#s(this.stallTicks&&t.isPawn&&i>=r-2*this.stallTicks?i:r):this.#s(r-i)}#s(t){return P(t,Math.max(this.tick-
 this.tracks.depth,this.replica.beat.networkTick),this.tick)}#o(t,e){this.settle(t.spawns),this.isInDoubt=this.spawns.waiting.size>0||this.removals.ticks.size>0;
 for(let[n,r]of this.tracks.all){if(n.isDriven||n.id<0||this.tracks.news.has(r)||r.base>=t.heard)continue;let{interval:i}=n.link,{tick:o,heldUntil:a}=n.history.newest,
 l=!n.layout.smooth.length||a>=o+i,c=(l?t.resting:t.moving)-i+1;c>r.base&&c===this.#s(c)&&(r.agrees(c)?r.base=c:e.set(r,c)),this.isInDoubt||=l&&!r.agrees(Math.min(
@@ -282,7 +284,7 @@ max(n.teleportedAt,n.base))}};var Ir=3,_r=2.5,Ln=1,he=class{constructor(t,e){thi
 this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:r},i){let a=(n.loss?_r:1)*(n.rttS+4*n.jitterS)+Ir*this.tickS;for(;this.#t[0]?.readAt<=t-a;)this.#e=this.#t.
 splice(0,1)[0].tick;let l=Math.floor(e-(t-r)/this.tickS),c=l-Math.ceil((Ln+a)/this.tickS)-this.stallTicks,h=Math.max(this.#e-this.stallTicks,c),m=i?c:h;return{heard:Math.
 max(this.newest,l),resting:h,moving:c,spawns:m}}};var Lr=.9995;function Ke(s,t,e){let{turn:n}=s.type,r=s.isRotation&&st(t,e)<0?-1:1,i=e.map((o,a)=>r*o-t[a]);return n?i.map(o=>o-Math.round(o/n)*n):i}function ze(s,t,e,n){
-let r=t.map((i,o)=>i+e[o]*n);return s.isRotation?ot(r):s.type.turn?r:r.map(i=>O(i,s.low,s.high))}function He(s,t,e,n){let r=s.isRotation?st(t,e):1;if(Math.abs(r)>
+let r=t.map((i,o)=>i+e[o]*n);return s.isRotation?ot(r):s.type.turn?r:r.map(i=>P(i,s.low,s.high))}function He(s,t,e,n){let r=s.isRotation?st(t,e):1;if(Math.abs(r)>
 Lr)return ze(s,t,Ke(s,t,e),n);let i=Math.acos(Math.abs(r)),[o,a]=[Math.sin((1-n)*i),Math.sin(n*i)*(r<0?-1:1)];return ot(t.map((l,c)=>l*o+e[c]*a))}function Ge(s,t,e,n){
 let r=t.kind,{versions:i,newest:o}=s,{interval:a}=C(o),l=d=>r.components(d.words,t.first);function c(d,f,k){let A=d.heldUntil>d.tick?Math.max(d.heldUntil,f.tick-
 a):d.tick;return A>=f.tick||C(d).teleports!==C(f).teleports?l(k<f.tick?d:f):He(r,l(d),l(f),Math.max(k-A,0)/(f.tick-A))}let h=e-a+1,m=s.find(h);return m<0?l(i[0]):
@@ -317,10 +319,10 @@ r.base?r.load(t):(r.recordBirth(t),r.record(t)))}#n(t,e){let{entity:n,code:r,for
 ()=>r.simulate?.(n.actor,o,this.tickS,this.replaying))}#r(t,e){t.recordBirth(e),this.#i(t,e,J.STEP,()=>t.code.step?.(t.entity.actor,this.tickS,this.replaying))}#i(t,e,n,r){
 this.call=new ae(t,e,this.replica.worldTickAt(e),n),this.#e.add(t);try{r(),this.call=null;for(let i of this.#e)i.commit()}catch(i){this.call=null;for(let o of this.#e)
 o.undo();this.replaying||this.replica.handlers.report(i)}this.#e.clear()}};var ye=.15,Nr=.04,Ur=.5,Cr=40,Nn=8,Br=.75,Fr=.25,Un=2,$r=.05,jr=1.5,Cn=.3,xt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
-let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let r=(t-this.#t)*(Math.abs(n)>ye?Ur:Nr);this.offset+=O(e-this.offset,-r,r)}
+let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let r=(t-this.#t)*(Math.abs(n)>ye?Ur:Nr);this.offset+=P(e-this.offset,-r,r)}
 this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},pe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){L(this.#t,t,Cr);let e=this.#t.slice(-Nn);
 Math.max(...e)<(this.#e??0)-ye/this.tickS&&(this.#t=e),this.#e=V(this.#t).at(this.#t.length>Nn?-2:-1)??t}target(t,e){let n=t/2/this.tickS,r=this.#e??n+2*e/this.
-tickS+1;return O(r,n,n+Math.max(Fr/this.tickS,2))+Br}},fe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=-1/0;arrived(t,e){this.#n=t,L(this.#t,t-e,Math.max(
+tickS+1;return P(r,n,n+Math.max(Fr/this.tickS,2))+Br}},fe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=-1/0;arrived(t,e){this.#n=t,L(this.#t,t-e,Math.max(
 Un/this.tickS,16));let n=V(this.#t),r=n[n.length>>1],i=n[n.length-1-Math.floor(n.length*$r)];this.#e=Math.min(i,r+Cn/this.tickS)+jr}target(t,e,n){return(t-this.#n)*
 this.tickS<=Un?this.#e:(e/2+Math.min(2*n,Cn))/this.tickS+2}};var Kr=1e-9,be=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
 return Object.fromEntries(this.entity.layout.predicted.map(({name:e,kind:n})=>[e,n.check(t[e])]))}commit(){this.#e=this.#n(this.entity.values),this.undo()}undo(){
@@ -398,7 +400,7 @@ timeout","kicked","refused","full","version","schema","key","protocol","limit","
 K=20,Se=1e4,Kn={datagram_bytes:1200,unreliable_bytes:64*1024,reliable_to_client_bytes:512*2**20,reliable_to_server_bytes:16*2**20,unacknowledged_bytes:8*2**20,before_login_bytes:4096,
 nesting:32,calls_per_s:2e3,timeout_s:10,resume_s:30};var Zr=127,ti=5,Ae=class{due=!1;#t=[];#e=0;accept(t,e,n){let r=this.#t.findIndex(i=>i.first<t);r<0&&(r=this.#t.length),r===0&&(this.#e=n),this.#t[r]?.last===t-1?
 Object.assign(this.#t[r],{last:t,reports:0}):this.#t.splice(r,0,{first:t,last:t,reports:0}),this.#t.splice(Zr),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
-length)return;let r=this.#t[0].last,i=O(Math.floor((n-this.#e)*Se),0,2097151),o=t.byte(w.ACK).varint(r).varint(i).byte(0).length-1,a=r+1;for(let l of this.#t){let c=t.
+length)return;let r=this.#t[0].last,i=P(Math.floor((n-this.#e)*Se),0,2097151),o=t.byte(w.ACK).varint(r).varint(i).byte(0).length-1,a=r+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[o]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
 ti)}};var ei=.06,ni=.5,ri=64,zn=.995,ii=1.5,si=1024,xe=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#r=new Map;#i=new Map;#s=-1;#o=0;#a=0;#l=0;#c=0;get loss(){
 return this.#c?this.#l/this.#c:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#r.size||(this.#o=e.at),this.#r.set(t,e),this.flightBytes+=
@@ -422,30 +424,30 @@ l);n&&i.length===o&&i.byte(w.PING);let c=i.length>o;if(!c&&!this.#e.due)return r
 {at:t,sizeBytes:i.length,receipts:l}),this.#i=t),r.push(this.#o(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#s().byte(w.CLOSE).byte(Xe.indexOf(e));return this.#o(
 n.sized(Z.encode(t).subarray(0,li)))}#s(){return new v().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
 function Hn(s){return s-jn-Je-K}var Gn=4*2**20,ci=64,hi=8,Mt=class extends ht{#t=new v;#e=0;#n=0;#r=0;#i=new Map;#s=[];#o=0;#a=new Map;#l=new v;get#c(){return this.#e+this.#t.length}get flushed(){
-return this.#r===this.#c}send(t){let e=this.mailroom.limits;P(t.length,e,"reliable_to_server_bytes"),P(this.#c-this.#r,e,"unacknowledged_bytes"),this.#t.varint(
+return this.#r===this.#c}send(t){let e=this.mailroom.limits;O(t.length,e,"reliable_to_server_bytes"),O(this.#c-this.#r,e,"unacknowledged_bytes"),this.#t.varint(
 2*t.length).bytes(t)}write(t,e,n){for(;;){let r=this.#u(e-t.length-K);if(!r)return;t.byte(w.SEGMENT).byte(this.number).varint(r.offset).sized(r.data),n.push(i=>i?
 this.#h(r):this.#s.push(r))}}#u(t){if(this.#s.length)return this.#s[0].data.length<=t?this.#s.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#r+Gn)-e;if(n<=
 0||t<Math.min(n,ci))return;this.#n+=Math.min(n,t);let r=this.#t.finish(),i=this.#n-this.#e,o=r.slice(e-this.#e,i);return 2*i>=r.length&&(this.#t=new v().bytes(r.
 subarray(i)),this.#e=this.#n),{offset:e,data:o}}#h({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#r);n;n=this.#i.get(this.#r))this.#i.delete(
 this.#r),this.#r+=n}read(t,e){t!==w.SEGMENT&&this.unexpected(t);let n=e.varint(),r=e.sized();if(n>this.#o+Gn)throw new u("sent reliable data beyond the window");
 n>=this.#o&&r.length&&this.#a.set(n,r);for(let i=this.#a.get(this.#o);i;i=this.#a.get(this.#o))this.#a.delete(this.#o),this.#o+=i.length,this.#l.bytes(i);return this.#d(),
-!0}#d(){let t=new D(this.#l.finish()),e=0;for(;di(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(P(
+!0}#d(){let t=new D(this.#l.finish()),e=0;for(;di(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(O(
 n/2,this.mailroom.limits,"reliable_to_client_bytes",u),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#l=new v().bytes(
-t.data.subarray(e)))}};function di({data:s,position:t,left:e}){return e>=hi||s.subarray(t).some(n=>n<128)}var ui=256*1024,mi=128,pi=8,Re=class extends ht{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#r=-1;#i=new Map;send(t){for(P(t.length,this.mailroom.limits,"unreliab\
+t.data.subarray(e)))}};function di({data:s,position:t,left:e}){return e>=hi||s.subarray(t).some(n=>n<128)}var ui=256*1024,mi=128,pi=8,Re=class extends ht{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#r=-1;#i=new Map;send(t){for(O(t.length,this.mailroom.limits,"unreliab\
 le_bytes");this.#e>ui;)this.#s();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+K}#s(){this.#e-=(this.#t.shift()?.data.length??0)+K}write(t,e){
 for(;this.#t.length;){let n=this.#t[0],{number:r,data:i,written:o}=n,a=e-t.length-K,l=i.length<=this.mailroom.payloadBytes,c=l?i.length:Math.min(i.length-o,Math.
 max(a,mi));if(c>a)return;t.byte(l?w.MESSAGE:w.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(r),l||t.varint(i.length).varint(o),t.sized(i.subarray(
 o,o+c)),n.written+=c,n.written===i.length&&this.#s()}}read(t,e){if(t===w.MESSAGE)return this.#o(this.newestOnly?e.varint():0,e.sized());t!==w.FRAGMENT&&this.unexpected(
-t);let[n,r,i,o]=[e.varint(),e.varint(),e.varint(),e.sized()];if(P(r,this.mailroom.limits,"unreliable_bytes",u),i+o.length>r)throw new u("sent a fragment that do\
+t);let[n,r,i,o]=[e.varint(),e.varint(),e.varint(),e.sized()];if(O(r,this.mailroom.limits,"unreliable_bytes",u),i+o.length>r)throw new u("sent a fragment that do\
 es not fit its message");let a=this.#i.get(n)??new Map;if(this.#i.set(n,a.set(i,o)),[...a.values()].reduce((c,h)=>c+h.length,0)<r){for(let c of[...this.#i.keys()].
 slice(0,-pi))this.#i.delete(c);return!0}this.#i.delete(n);let l=new v;for(let c of V(a.keys()))l.bytes(a.get(c));return this.#o(n,l.finish())}#o(t,e){return this.
-accept?this.accept(e):((!this.newestOnly||t>this.#r)&&this.mailroom.inbox.push([this.name,e]),this.#r=Math.max(this.#r,t),!0)}};var fi=16,yi=6,bi=.05,wi=1,gi=.02,Qe=.25,Pe=class{#t=[];#e;#n;#r=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#r<(this.#t.length<yi?bi:
+accept?this.accept(e):((!this.newestOnly||t>this.#r)&&this.mailroom.inbox.push([this.name,e]),this.#r=Math.max(this.#r,t),!0)}};var fi=16,yi=6,bi=.05,wi=1,gi=.02,Qe=.25,Oe=class{#t=[];#e;#n;#r=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#r<(this.#t.length<yi?bi:
 wi))return null;this.#r=t;let e=new v;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new u("sent a malformed clock sample");let[
 n,r]=[0,8].map(a=>tt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:r-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+Qe&&(this.#t=[]),L(this.#t,i,fi);let o=[...this.#t].
 sort((a,l)=>a.rttS-l.rttS).slice(0,Math.max(this.#t.length/3,1));this.#e=V(o.map(({offsetS:a})=>a))[o.length>>1],this.#t.length===1&&(this.#n=Math.max(this.#n,this.#e))}timeS(t){
-let e=this.#e-this.#n,n=(t-this.#i)*(e<-Qe?.9:gi);return this.#n+=e>Qe?e:O(e,-n,n),this.#i=t,t+this.#n}};var ki=109,Ei=25,vi=8,Si=4;function Yn(s){let t=new Uint8Array(ki);return t.set([Tt.INIT,...Z.encode("tickwire")]),t.set(s,Ei),t}function Vn(s,t){let e=Uint8Array.
+let e=this.#e-this.#n,n=(t-this.#i)*(e<-Qe?.9:gi);return this.#n+=e>Qe?e:P(e,-n,n),this.#i=t,t+this.#n}};var ki=109,Ei=25,vi=8,Si=4;function Yn(s){let t=new Uint8Array(ki);return t.set([Tt.INIT,...Z.encode("tickwire")]),t.set(s,Ei),t}function Vn(s,t){let e=Uint8Array.
 of(Tt.ACCEPT,...t.subarray(0,vi));return s.length===e.length+Si&&It(s,e)?s.subarray(e.length):null}var Ai=.5,xi=.2,Ti=4,Mi=8192,Ze=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
-Oe=class{constructor(t,e,n){this.dial=t;this.mailroom=e;this.wake=n}dial;mailroom;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
+Pe=class{constructor(t,e,n){this.dial=t;this.mailroom=e;this.wake=n}dial;mailroom;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
 return this.#t?.link?.transport??""}#n(){let t=new Ze;return this.dial({opened(e){t.abandoned?e.close():t.link=e},received:e=>{t.waiting.length<Mi&&t.waiting.push(
 e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){!this.#t&&t>=this.#e&&(this.#t=this.#n());let n=this.#t;if(n){
 n.link&&(n.openedAt=Math.min(n.openedAt,t));for(let r of n.waiting.splice(0)){this.bytesReceived+=r.length;let i=this.connection?null:Vn(r,n.nonce);if(i?this.connection=
@@ -453,10 +455,10 @@ new Me(i,this.mailroom,n.link?.reliable??!1,t):this.connection?.handle(r,t),this
 Ti&&(n.fault??="the link opened, but was silent"),n.fault!==null&&(this.fault=n.fault,this.refused=n.refused,this.connection?this.connection.reason??={text:"the\
  link was lost",cause:"timeout"}:this.startOver(t+Ai))}}poll(t){let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=xi&&(e.initAt=
 t,this.send([Yn(e.nonce)]))}send(t){for(let e of t)this.bytesSent+=e.length,this.#t?.link?.send(e)}startOver(t){this.#t&&(this.#t.abandoned=!0),this.#t?.link?.close(),
-this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Ri=2,qn=64,Pi=2,Oi=3,Ii=0,W={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10},Ie=class{constructor(t,e,n,r,i){
+this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Ri=2,qn=64,Oi=2,Pi=3,Ii=0,W={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10},Ie=class{constructor(t,e,n,r,i){
 this.options=t;this.handlers=n;this.onSchema=i;let{name:o="",token:a="",options:l={},netSpeedBytesS:c=1}=t;if(typeof o!="string"||[...o].length>qn)throw new p(`\
 name must be a string of at most ${qn} characters`);if(typeof a!="string")throw new p("token must be a string");if(!Number.isInteger(c)||c<1)throw new p("netSpe\
-edBytesS must be above 0");if(l?.constructor!==Object)throw new p("options must be a plain object");y(l),this.dialer=new Oe(e,this,r),this.routes.set("clock",h=>this.
+edBytesS must be above 0");if(l?.constructor!==Object)throw new p("options must be a plain object");y(l),this.dialer=new Pe(e,this,r),this.routes.set("clock",h=>this.
 clock?.answer(h,this.now)),this.routes.set("session",h=>this.#u(x(h)))}options;handlers;onSchema;limits=Kn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;map={
 name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#r=null;#i=0;#s=null;get payloadBytes(){return Hn(Math.min(this.limits.
 datagram_bytes,$n))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new u(`has no channel ${t}`);return e}receive(t){this.now=Math.max(t,this.now),this.
@@ -467,8 +469,8 @@ W.RESUMED&&this.#n&&!this.connected)this.#l(n),this.handlers.emit("resumed",!1);
 handlers.emit("resumed",!0),this.reason||this.#c(this.#r),this.reason||this.#l(n);else throw new u(`sent the login message ${t} out of turn`)}#l(t){t.urgent=[t.
 channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#s=null}#c([t,e,,n,r,i,o]){let a=[["session",ve.RELIABLE,1],...i];this.limits=
 r,this.#t=a.map(([f,k],A)=>k===ve.RELIABLE?new Mt(A+1,f,this):Object.assign(new Re(A+1,f,this),{newestOnly:k===ve.NEWEST})),this.#e=this.#t.filter((f,k)=>a[k][2]===
-Ii),this.clock=new Pe(n,this.now),this.onSchema(e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:m}=this.options,d=y([W.LOG_IN,t,0,l,c,h,this.#n]);try{
-P(d.length,r,"before_login_bytes")}catch(f){f instanceof _&&this.close({text:`the login of ${f.message}`,cause:"limit"});return}this.channel("session").send(d),
+Ii),this.clock=new Oe(n,this.now),this.onSchema(e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:m}=this.options,d=y([W.LOG_IN,t,0,l,c,h,this.#n]);try{
+O(d.length,r,"before_login_bytes")}catch(f){f instanceof _&&this.close({text:`the login of ${f.message}`,cause:"limit"});return}this.channel("session").send(d),
 m&&this.channel("session").send(y([W.NET_SPEED,m]))}#u([t,...e]){if(t===W.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===W.MAP)this.#h(...e);else throw new u(
 `sent the login message ${t} out of turn`)}async#h(t,e,n){let r=++this.#i;this.onMap();try{let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),
 r!==this.#i||this.reason)return;this.map={name:e,settings:n,value:i},this.channel("session").send(y([W.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(r!==
@@ -476,9 +478,9 @@ this.#i)return;this.handlers.report(i),this.close({text:`the client could not lo
 this.clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(this.now),this.reason?this.#m(this.reason):this.#d()}#d(){let{dialer:t,now:e}=this,n=t.
 connection?.reason;if(t.refused)this.close({text:t.fault,cause:"refused"});else if(n&&(n.cause!=="timeout"||!this.#n||!this.limits.resume_s))this.close(n);else if(e>=
 (this.#s??1/0))this.close({text:`no answer from the server${t.fault&&`: ${t.fault}`}`,cause:"timeout"});else if(n){if(t.startOver(e),!this.connected)return;this.
-connected=!1,this.#s=e+this.limits.resume_s,this.handlers.emit("reconnecting")}}close(t){this.reason||(this.reason=t,this.connected=!1,this.#s=this.now+Pi,this.
+connected=!1,this.#s=e+this.limits.resume_s,this.handlers.emit("reconnecting")}}close(t){this.reason||(this.reason=t,this.connected=!1,this.#s=this.now+Oi,this.
 dialer.poll(this.now),this.#m(t),this.handlers.emit("disconnected",t),this.handlers.clear())}#m(t){let e=this.dialer.connection;(!(!e?.reason&&e?.channels.some(
-r=>!r.flushed))||t.cause==="protocol"||this.now>=(this.#s??0))&&this.finish()}finish(){let{connection:t}=this.dialer;for(let e=0;e<Oi&&t&&this.reason;e++)this.dialer.
+r=>!r.flushed))||t.cause==="protocol"||this.now>=(this.#s??0))&&this.finish()}finish(){let{connection:t}=this.dialer;for(let e=0;e<Pi&&t&&this.reason;e++)this.dialer.
 send([t.goodbye(this.reason)]);this.dialer.startOver(1/0),this.finished=!0}};var _e=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
 t.replica.worldTickAt(n)}get replaying(){return this.#e()?.prediction.predictor.stepper.replaying??!1}get paused(){return this.#e()?.replica.beat.paused??!1}get players(){
 return[...this.#e()?.population.players.values()??[]]}get map(){return this.#t.map.value}get mapName(){return this.#t.map.name}get settings(){return this.#t.map.
@@ -494,7 +496,7 @@ omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n
 e):e()}spawn(t,e={},{owner:n,parent:r}={}){let i=this.#e();if(!i)throw new p("world.spawn is for a simulate or step function");let{game:o,layouts:a}=i.catalog,l=a.
 find(h=>h.name===t)??q(o,"actor class",t,a),c=(r?r.owner:n)?.id??0;return i.prediction.stage.spawn(l,e,c,Math.max(r?.id??0,0)).actor}despawn(t){this.#e()?.prediction.
 stage.despawn(yn(t))}};var Xn=16,_i=.5,Li=.1,Jn=["joined","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","block","reconnecting","resumed","disconnected"],Le=class{world;joined;codebook=new _t;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#r;#i=null;#s=[];#o=null;#a=-1/0;#l=!1;constructor(t){
-if(this.maxRewindS=t.maxRewindS??_i,!(this.maxRewindS>=0))throw new p("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Pt(
+if(this.maxRewindS=t.maxRewindS??_i,!(this.maxRewindS>=0))throw new p("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Ot(
 t.onError??(r=>console.error(r)));let e=()=>{let r=this.#t();this.#l||r-this.#a>Li&&r-this.#n.now>Xn/2e3&&this.#u()},n=t.dial??sn(t);this.#n=new Ie(t,n,this.#e,
 t.clock?()=>{}:e,this.#c.bind(this)),this.world=new _e(this.#n,()=>this.#i),this.joined=new Promise((r,i)=>{this.#e.add("joined",r),this.#e.add("disconnected",({
 text:o,cause:a})=>{this.#i?.end(`disconnected: ${o}`),i(new(a==="refused"?z:I)(o))})}),this.joined.catch(()=>{}),t.clock||(this.#r=setInterval(e,Xn)),(t.leaveWithPage??
