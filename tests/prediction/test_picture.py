@@ -1,5 +1,6 @@
 """`world.drawn`, and the handlers that wait for it."""
 
+import itertools
 import math
 
 import pytest
@@ -271,3 +272,26 @@ def test_an_actor_that_stops_as_it_changes_timeline_stays_where_it_stopped():
     xs, client.controls = trace(sim, client, Car), Keys(fire=True)
     sim.run(seconds=2)
     assert max(xs) == pytest.approx(world.one(Car).x, abs=0.02) and min(strides(xs)) > -0.02
+
+
+def test_an_actor_whose_spawn_was_lost_does_not_stand_at_its_start_and_then_jump():
+    class Shot(tw.Actor):
+        x: float = tw.field(step=0.01, smooth=True)
+
+        def step(self, dt):
+            self.x += 14 * dt
+            if self.x > 10:
+                self.world.despawn(self)
+
+    class Range(tw.Game, actors=[Shot]):
+        pass
+
+    sim = Simulation(Range(), frame_rate=60, network=tw.Network(latency_ms=75, jitter_ms=15, loss=0.05))
+    client, paths = sim.connect(), {}
+    sim.run(seconds=2)
+    sim.each_frame.append(lambda: [paths.setdefault(shot.id, []).append(shot.x) for shot in client.world.drawn(Shot)])
+    for _ in range(100):
+        sim.server.world.spawn(Shot())
+        sim.run(ticks=11)
+    assert any(path[0] > 2 for path in paths.values())
+    assert max(after - before for path in paths.values() for before, after in itertools.pairwise(path[:15])) < 0.7

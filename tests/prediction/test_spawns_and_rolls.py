@@ -232,14 +232,49 @@ def test_a_pickup_that_nobody_predicts_goes_at_once_and_counts_once(loss):
     assert mine.coins == 10 and len(sim.events(client, tw.Despawned)) == 10
 
 
+def test_a_correction_of_something_else_does_not_bring_back_a_pickup_whose_despawn_was_lost():
+    sim, world, client = stage(Collector, Coin, loss=0.1)
+    world.spawn_many([Coin(x=n) for n in range(1, 61)])
+    sim.run(seconds=2)
+    spawns, client.controls = len(sim.events(client, tw.Spawned)), Keys(dx=1)
+    while world.all(Coin):
+        world.one(Collector).x += 0.001
+        sim.run(ticks=1)
+    assert len(sim.events(client, tw.Spawned)) == spawns
+
+
 def test_a_pickup_that_the_server_does_not_grant_comes_back():
     sim, world, client = stage(Collector, Coin)
     world.spawn(Coin(is_fake=True))
     sim.run(seconds=1)
     coin, client.controls = client.world.one(Coin), Keys(dx=1)
+    mine, counts = client.mine(Collector), set()
+    sim.each_frame.append(lambda: counts.add((mine.coins, len(client.world.drawn(Coin)))))
     sim.run(until=lambda: not coin.alive)
     sim.run(seconds=2)
-    assert client.world.drawn(Coin) == [coin] and client.mine(Collector).coins == 0
+    assert client.world.drawn(Coin) == [coin] and mine.coins == 0
+    assert counts == {(0, 1), (1, 0)}  # In the frame in which the score goes back.
+
+
+@pytest.mark.parametrize("gap", [1, 3, 5, 12])
+def test_a_spawn_that_ends_before_the_servers_arrives_is_drawn_once(gap):
+    class Dropper(Walker):
+        def simulate(self, controls: Keys, dt: float) -> None:
+            if controls.fire:
+                self.world.spawn(Loot())
+            for loot in self.world.all(Loot) if controls.dx else ():
+                self.world.despawn(loot)
+
+    sim, _, client = stage(Dropper, Loot)
+    events = []
+    for kind in tw.Spawned, tw.Despawned:
+        client.on(kind, lambda event: events.append(type(event)), drawn=True)
+    client.controls = Keys(fire=True)
+    sim.run(ticks=gap)
+    client.controls = Keys(dx=1)
+    sim.run(seconds=2)
+    assert events == [tw.Spawned, tw.Despawned] and client.world.drawn(Loot) == []
+    sim.assert_converged()
 
 
 def test_a_shell_bursts_once_whichever_packet_is_lost():

@@ -37,7 +37,8 @@ class CorrectionWatch:
                 self._on_found()
                 log.warning(
                     "%s.%s is corrected in most ticks, on a link without loss. Its predicted code depends on something "
-                    "that this client does not predict or see, or the server changes it outside simulate and step",
+                    "that this client does not predict or see, such as another player's pawn without "
+                    "forward_controls=True, or the server changes it outside simulate and step",
                     key[0].name,
                     key[1],
                 )

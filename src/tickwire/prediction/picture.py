@@ -23,7 +23,7 @@ INTERVAL_SHIFT, INTERVAL_MASK = layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
 ARRIVE, LEAVE = object(), object()
 """The other plans are a callback, and the table in which to release a place."""
 MAX_AHEAD_S = 5.0
-LATE_TICKS = 1.5
+LATE_TICKS = 3.0
 """How long an actor whose spawn came late waits for its next update."""
 MOST_PLANS = 1 << 18
 """Past this many, the earliest come true before their time."""
@@ -76,8 +76,9 @@ class Picture:
             self.plan(handle, max(due, self.ends.get(handle.id, due)) if self.ends else due, ARRIVE)
 
     def expect_end(self, handle: Handle, tick: int) -> None:
-        if handle.table is not None and not handle.seed:
-            handle.is_ending, handle.drawn_at = True, max(handle.drawn_at, self.due(handle, handle.table, tick))
+        if not handle.seed:
+            due = self.due(handle, self.store.table_for(handle.actor), tick)
+            handle.is_ending, handle.drawn_at = True, max(handle.drawn_at, due)
 
     def leave_after(self, handle: Handle, ticks: int) -> None:
         """For a predicted despawn, whose tick is over after so many ticks from the start of the last."""

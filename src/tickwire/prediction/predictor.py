@@ -116,7 +116,9 @@ class Predictor:
         if not wrong:
             return False
         drawing.remember(self._tracks.active())
-        for track, tick, _ in wrong:
+        for track, tick, errors in wrong:
+            if self.removals.ticks:
+                self.removals.doubt(track, tick, errors)
             track.accept(tick)
         since = min(verdict.tick for verdict in wrong)
         self.replayed_ticks += self.tick - since

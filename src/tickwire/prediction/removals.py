@@ -6,6 +6,7 @@ Each is out of the client's world from that tick on, until the server despawns i
 from __future__ import annotations
 
 from tickwire.prediction.picture import Picture
+from tickwire.prediction.track import Track
 from tickwire.prediction.tracks import Tracks
 from tickwire.replication import Replica
 from tickwire.world import Actor
@@ -18,13 +19,30 @@ class Removals:
     def __init__(self, replica: Replica, tracks: Tracks, picture: Picture) -> None:
         self._population, self._store, self._tracks, self._picture = replica.population, replica.store, tracks, picture
         self.ticks: dict[Actor, int] = {}
+        self._removers: dict[Actor, Actor | None] = {}
+        """Whose code despawned each."""
         self._announced: dict[Actor, None] = {}
         """Those of which the game has been told."""
+        tracks.on_ended_early = self._adopt
 
     def add(self, actor: Actor) -> None:
         if not (actor.__needs__ or actor.__handle__.held):  # A service has a part in it, which cannot be taken back.
-            self.ticks[actor] = self._store.tick
+            self.ticks[actor], self._removers[actor] = self._store.tick, self._store.call.actor
             self._tracks.take_out(actor)
+
+    def _adopt(self, track: Track) -> None:
+        self.ticks[track.actor], self._removers[track.actor] = track.ended_at, None
+        self._announced[track.actor] = None
+
+    def doubt(self, remover: Track, tick: int, errors: int) -> None:
+        """Before a correction. If what a despawn did to its remover, such as a score, is wrong, the despawn was too."""
+        for actor, removed_at in list(self.ticks.items()):
+            if self._removers[actor] is not remover.actor or removed_at > tick or actor.__handle__.is_ending:
+                continue
+            before, after = remover.state(removed_at - 1) or {}, remover.state(removed_at) or {}
+            effects = [part for part in before if before[part] != after.get(part)]
+            if any(errors & part.bit and part not in remover.handle.spec.layout.smooth for part in effects):
+                self._restore(actor)
 
     def undo(self, since: int) -> None:
         """Before a replay of the ticks after `since`."""
@@ -34,8 +52,11 @@ class Removals:
     def settle(self, tick: int) -> None:
         """The server would have despawned by now what went up to this tick. A later version says as much."""
         for actor, removed_at in list(self.ticks.items()):
-            if not self._is_known(actor) or removed_at <= tick or self._made_at(actor) >= removed_at + LATE_TICKS:
+            if not self._is_known(actor):
                 self._restore(actor)
+            elif not actor.__handle__.is_ending:
+                if removed_at <= tick or self._made_at(actor) >= removed_at + LATE_TICKS:
+                    self._restore(actor)
         self.announce()
 
     def cancel(self, actor: Actor) -> None:
@@ -50,7 +71,7 @@ class Removals:
         return self._store.table_for(actor).history.newest(actor.__handle__.place)[0]
 
     def _restore(self, actor: Actor) -> None:
-        del self.ticks[actor]
+        del self.ticks[actor], self._removers[actor]
         if self._is_known(actor):
             self._tracks.put_back(actor)
 

@@ -27,6 +27,8 @@ class Tracks:
         """Those with a version from the server that has not been compared yet."""
         self.enabled = True
         self.on_stop: Callable[[Track], None] = lambda track: None
+        self.on_ended_early: Callable[[Track], None] = lambda track: None
+        """For a predicted spawn that was despawned again before the server's came, which is not predicted here."""
         self.has_own_step = False
         """Whether an actor of a local player's has a `step` that is predicted."""
         self._plans: dict[int, Plan] = {}
@@ -61,7 +63,7 @@ class Tracks:
         is_wanted &= self.enabled and bool(actor.__spec__.layout.predicted)
         is_own_pawn = is_pawn and local is not None
         if track is not None and track.is_active and not is_wanted:
-            self._deactivate(track)
+            self._deactivate(track, is_new)
         if exact is None or not (is_wanted or is_own_pawn):
             if track is not None:
                 self._store.hold(handle, handle.held & ~(exact.bit if exact else 0))
@@ -90,7 +92,7 @@ class Tracks:
         track.is_active, self._is_arranged = True, False
         self._store.hold(track.handle, track.handle.held | track.handle.spec.layout.predicted_mask)
 
-    def _deactivate(self, track: Track) -> None:
+    def _deactivate(self, track: Track, is_new: bool) -> None:
         """Show the server's state again."""
         actor, mask = track.actor, track.handle.spec.layout.predicted_mask
         self._picture.smoothing.leave_timeline(actor)
@@ -99,6 +101,9 @@ class Tracks:
         self.news.pop(track, None)
         self._store.hold(track.handle, track.handle.held & ~mask)
         if not actor.alive:
+            if is_new:
+                self.on_ended_early(track)
+                return
             self.put_back(actor)
         self._show_servers(actor, mask)
         self.tell(track)
