@@ -14,7 +14,7 @@ from tickwire.prediction.changes import PredictedChanges
 from tickwire.prediction.controller import Controller
 from tickwire.prediction.corrections import WINDOW_TICKS, CorrectionWatch
 from tickwire.prediction.past import rewound
-from tickwire.prediction.picture import Picture
+from tickwire.prediction.picture import PATIENCE_TICKS, Picture
 from tickwire.prediction.predictor import MAX_REPLAY_S, Predictor
 from tickwire.prediction.presses import Presses
 from tickwire.prediction.removals import Removals
@@ -60,7 +60,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self._controllers: dict[int, Controller] = {}
         reach_ticks, stepper = settings.max_extrapolation_s / tick_s, Stepper(store, tick_s, self._stall_ticks > 0)
         self._smoothing = Smoothing(store, reach_ticks, settings.correction_s)
-        self._picture = Picture(store, self._smoothing, replica.calls.catch_up)
+        self._picture = Picture(store, self._smoothing, replica.calls.catch_up, PATIENCE_TICKS)
         self._tracks = Tracks(replica, self._picture, stepper, self.controller, self._depth)
         removals = Removals(replica, self._tracks, self._picture)
         self._predictor = Predictor(

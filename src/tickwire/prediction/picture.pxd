@@ -14,15 +14,15 @@ cdef class Picture:
     cdef object catch_up
     cdef readonly set in_present
     cdef public double cut_tick, now
-    cdef double most_ahead
-    cdef dict plans, lingering, ends, views
+    cdef double most_ahead, patience
+    cdef dict plans, held_back, lingering, ends, views
     cdef list dues
     cdef Py_ssize_t count
 
     @cython.locals(actor=Entity, handle=Handle, views=list)
     cpdef list drawn(self, object cls)
     cpdef object smoothed(self, object actor)
-    @cython.locals(table=Table, due=double, made_at=cython.longlong)
+    @cython.locals(table=Table, due=double)
     cpdef void arrive(self, Handle handle)
     cpdef void expect_end(self, Handle handle, long long tick)
     cpdef void leave_after(self, Handle handle, long long ticks)
@@ -34,6 +34,8 @@ cdef class Picture:
     cdef double due(self, Handle handle, Table table, long long tick) except? -1
     @cython.locals(plans=list)
     cdef void plan(self, Handle handle, double due, object what)
-    @cython.locals(plans=list, position=Py_ssize_t)
+    @cython.locals(plans=list, position=Py_ssize_t, handle=Handle)
     cpdef void run(self, double until)
-    cdef void carry_out(self, Handle handle, object what)
+    @cython.locals(table=Table, history=History)
+    cdef bint lacks_motion(self, Handle handle) except -1
+    cdef void carry_out(self, Handle handle, object what, double until)

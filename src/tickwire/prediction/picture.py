@@ -23,8 +23,8 @@ INTERVAL_SHIFT, INTERVAL_MASK = layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
 ARRIVE, LEAVE = object(), object()
 """The other plans are a callback, and the table in which to release a place."""
 MAX_AHEAD_S = 5.0
-LATE_TICKS = 3.0
-"""How long an actor whose spawn came late waits for its next update."""
+PATIENCE_TICKS = 6.0
+"""The longest that a new actor waits for word of how it moves."""
 MOST_PLANS = 1 << 18
 """Past this many, the earliest come true before their time."""
 
@@ -32,9 +32,11 @@ MOST_PLANS = 1 << 18
 class Picture:
     """It stands in for `PictureHooks`, from which a compiled class cannot derive."""
 
-    def __init__(self, store: ClientStore, smoothing: Smoothing, catch_up: Callable[[], None]) -> None:
-        """`catch_up` runs the handlers that do not wait for the picture."""
-        self.store, self.smoothing, self.catch_up = store, smoothing, catch_up
+    def __init__(self, store: ClientStore, smoothing: Smoothing, catch_up: Callable[[], None], patience: float) -> None:
+        """`catch_up` runs the handlers that do not wait for the picture. A recording needs no `patience`."""
+        self.store, self.smoothing, self.catch_up, self.patience = store, smoothing, catch_up, patience
+        self.held_back: dict[Handle, tuple[float, list[Any]]] = {}
+        """New actors whose second update is late: until when each waits, and its plans that have come due since."""
         self.in_present: set[int] = set()
         """The numbers of the classes that a service simulates ahead."""
         self.cut_tick = -math.inf
@@ -69,10 +71,7 @@ class Picture:
     def arrive(self, handle: Handle) -> None:
         table = handle.table
         if table is not None:
-            made_at = self.made_at(handle, table)
-            due = self.due(handle, table, made_at)
-            if table.shape.has_smooth and due < self.now and made_at == table.history.held_until(handle.place):
-                due = self.now + LATE_TICKS  # Or it would stand where it began, and then jump to where it is.
+            due = self.due(handle, table, self.made_at(handle, table))
             self.plan(handle, max(due, self.ends.get(handle.id, due)) if self.ends else due, ARRIVE)
 
     def expect_end(self, handle: Handle, tick: int) -> None:
@@ -132,11 +131,31 @@ class Picture:
             plans = self.plans.pop(heapq.heappop(self.dues))
             self.count -= len(plans) // 2
             for position in range(0, len(plans), 2):
-                self.carry_out(plans[position], plans[position + 1])
+                self.carry_out(plans[position], plans[position + 1], until)
+        for handle in list(self.held_back):
+            if self.held_back[handle][0] <= until or not self.lacks_motion(handle):
+                handle.is_drawn = True
+                for what in self.held_back.pop(handle)[1]:
+                    self.carry_out(handle, what, until)
 
-    def carry_out(self, handle: Handle, what: Any) -> None:
-        if what is ARRIVE:
-            handle.is_drawn = True
+    def lacks_motion(self, handle: Handle) -> bool:
+        """If it were drawn now, it might stand where it began, and then jump to where it is."""
+        table = handle.table
+        if table is None or not table.shape.has_smooth or handle.seed or handle.id < 0 or handle.is_ending:
+            return False
+        history = table.history
+        if history.counts[handle.place] != 1 or self.made_at(handle, table) != history.held_until(handle.place):
+            return False
+        return table.number not in self.in_present
+
+    def carry_out(self, handle: Handle, what: Any, until: float) -> None:
+        if self.held_back and handle in self.held_back:
+            self.held_back[handle][1].append(what)
+        elif what is ARRIVE:
+            if self.now + self.patience > until and self.lacks_motion(handle):
+                self.held_back[handle] = self.now + self.patience, []
+            else:
+                handle.is_drawn = True
         elif what is LEAVE or type(what) is Table:
             handle.is_drawn = False
             self.lingering.pop(handle, None)

@@ -41,7 +41,7 @@ class Stage(PredictionHooks):
         self.store.prediction, self.store.access.limits = self, Limits(collection_items=schema.max_items)
         self._staging = Staging(self.mapping.plans, catalog.class_bits)
         self.smoothing = Smoothing(self.store, 0.0, 0.0)
-        self.picture = Picture(self.store, self.smoothing, self.replica.calls.catch_up)
+        self.picture = Picture(self.store, self.smoothing, self.replica.calls.catch_up, patience=0.0)
         self.store.picture = self.picture  # type: ignore[assignment]
         self._lookahead = Lookahead(self.store, self.mapping)
         self.smoothing.samplers = self._lookahead.samplers
