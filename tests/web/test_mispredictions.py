@@ -87,6 +87,41 @@ def test_a_pickup_that_the_server_does_not_grant_comes_back_with_its_children(no
     assert lives(page, "Coin") == lives(page, "Halo") == ["spawned", "despawned", "spawned"]
 
 
+def test_a_pickup_comes_back_in_the_frame_in_which_its_score_goes_back(node):
+    sim, page, world = dig(node)
+    world.spawn(Coin(x=5, is_fake=True))
+    sim.run(seconds=1)
+    counts = film(page, f"[{ME}.coins, client.world.drawn('Coin').length]")
+    press(page, "shoot: true")
+    sim.run(seconds=2)
+    assert set(map(tuple, counts)) == {(0, 1), (1, 0)}
+
+
+class Dropper(Miner):
+    def simulate(self, controls: Pad, dt: float) -> None:
+        for halo in self.world.all(Halo) if controls.shoot else ():
+            self.world.despawn(halo)
+        if controls.throw:
+            self.world.spawn(Halo())
+
+
+class Drop(Mine, actors=[Dropper]):
+    def on_join(self, player):
+        self.world.spawn(Dropper(), owner=player)
+
+
+def test_a_spawn_that_ends_before_the_servers_arrives_is_drawn_once(node):
+    rules = """client.predict("Dropper", (me, controls) => {
+                 if (controls.shoot) for (const halo of client.world.all("Halo")) client.world.despawn(halo);
+                 if (controls.throw) client.world.spawn("Halo");
+               });"""
+    sim, page, _ = play(node, rules=rules, game=Drop)
+    press(page, "throw: true")
+    press(page, "shoot: true")
+    sim.run(seconds=2)
+    assert lives(page, "Halo") == ["spawned", "despawned"]
+
+
 def test_a_moving_pickup_ends_where_it_was_drawn_and_then_changes_no_more(node):
     sim, page, world = dig(node)
     world.spawn(Coin(x=5, speed=30))

@@ -8,8 +8,14 @@ import type { Smoothing } from "./smoothing";
 import type { Track } from "./track";
 
 const MAX_AHEAD_S = 5;
-/** How long an actor whose spawn came late waits for its next update. */
-const LATE_TICKS = 1.5;
+/** The longest that a new actor waits for word of how it moves. */
+const PATIENCE_TICKS = 6;
+
+interface Plan {
+  due: number;
+  entity: Entity | null;
+  act: (until: number) => void;
+}
 
 /**
  * Which actors are to be drawn, and when the page's `drawn` handlers run. What the server says is planned for the moment
@@ -20,7 +26,9 @@ export class Picture {
   /** Nothing up to this tick waits any more. */
   cutTick = -Infinity;
   /** By the tick of the view at which they are due. */
-  readonly #plans: { due: number; act: () => void }[] = [];
+  readonly #plans: Plan[] = [];
+  /** New actors whose second update is late: until when each waits, and its plans that have come due since. */
+  readonly #heldBack = new Map<Entity, { until: number; plans: Plan[] }>();
   /** When the last plan for each actor is due. */
   readonly #dues = new WeakMap<Entity, number>();
   /** By id, for an actor that comes back into view while it is still drawn. */
@@ -36,13 +44,24 @@ export class Picture {
   ) {}
 
   arrive(entity: Entity): void {
-    const { viewTick } = this.smoothing;
-    const { tick, heldUntil } = entity.history.newest ?? { tick: 0 };
-    let due = this.#due(entity, tick);
-    // Or it would stand where it began, and then jump to where it is.
-    if (entity.layout.smooth.length && due < viewTick && tick === heldUntil) due = viewTick + LATE_TICKS;
-    this.#plan(entity, Math.max(due, this.#ends.get(entity.id) ?? 0), () => this.drawn.add(entity));
+    const due = this.#due(entity, entity.history.newest?.tick ?? 0);
+    this.#plan(entity, Math.max(due, this.#ends.get(entity.id) ?? 0), (now) => {
+      const until = this.smoothing.viewTick + PATIENCE_TICKS;
+      if (until > now && this.#lacksMotion(entity)) this.#heldBack.set(entity, { until, plans: [] });
+      else this.drawn.add(entity);
+    });
     this.#tell("spawned", entity);
+  }
+
+  /** If it were drawn now, it might stand where it began, and then jump to where it is. */
+  #lacksMotion(entity: Entity): boolean {
+    const { history, layout } = entity;
+    if (!entity.alive || entity.held || !layout.smooth.length || this.isEnding(entity)) return false;
+    return history.versions.length === 1 && history.newest.tick === history.newest.heldUntil;
+  }
+
+  isEnding(entity: Entity): boolean {
+    return this.#lastTicks.has(entity);
   }
 
   /** The server has despawned it in that tick. With `isNews`, the page is told. */
@@ -115,7 +134,7 @@ export class Picture {
     return tick <= entity.history.newest.tick + wait ? due + wait : due;
   }
 
-  #plan(entity: Entity | null, wanted: number, act: () => void): number {
+  #plan(entity: Entity | null, wanted: number, act: Plan["act"]): number {
     const due = Math.max(wanted, this.smoothing.viewTick, (entity && this.#dues.get(entity)) ?? 0);
     if (entity) this.#dues.set(entity, due);
     let [low, high] = [0, this.#plans.length];
@@ -124,7 +143,7 @@ export class Picture {
       if (this.#plans[middle].due <= due) low = middle + 1;
       else high = middle;
     }
-    this.#plans.splice(low, 0, { due, act });
+    this.#plans.splice(low, 0, { due, entity, act });
     return due;
   }
 
@@ -136,7 +155,19 @@ export class Picture {
   }
 
   run(until: number): void {
-    while (this.#plans[0]?.due <= until) this.#plans.shift()?.act();
+    while (this.#plans[0]?.due <= until) this.#carryOut(this.#plans.shift() as Plan, until);
+    for (const [entity, held] of [...this.#heldBack]) {
+      if (held.until > until && this.#lacksMotion(entity)) continue;
+      this.#heldBack.delete(entity);
+      this.drawn.add(entity);
+      for (const plan of held.plans) this.#carryOut(plan, until);
+    }
+  }
+
+  #carryOut(plan: Plan, until: number): void {
+    const held = plan.entity && this.#heldBack.get(plan.entity);
+    if (held) held.plans.push(plan);
+    else plan.act(until);
   }
 
   /** The picture of a predicted field changes before the server has said anything. */

@@ -38,6 +38,7 @@ export class Predictor {
     this.spawns = new Spawns(replica.population, tracks, stepper);
     this.removals = new Removals(tracks.picture);
     tracks.onStart = (entity) => this.removals.cancel(entity);
+    tracks.onEndedEarly = (track) => this.removals.adopt(track);
   }
 
   skipTo(tick: number): void {
@@ -60,7 +61,7 @@ export class Predictor {
       track.commit();
       track.recordEnd(tick);
     } else {
-      this.removals.add(entity, tick);
+      this.removals.add(entity, tick, this.stepper.call?.track);
     }
     for (const other of entities.values()) if (other.parentId === entity.id) this.despawn(other, tick);
     for (const other of this.spawns.waiting) if (other.entity.parentId === entity.id) this.despawn(other.entity, tick);
@@ -161,7 +162,10 @@ export class Predictor {
   /** Everything that is predicted goes back together, since one actor may act on another. */
   #replay(errors: Errors): void {
     const since = Math.min(...errors.values());
-    for (const [track, tick] of errors) track.accept(tick);
+    for (const [track, tick] of errors) {
+      this.removals.doubt(track, tick);
+      track.accept(tick);
+    }
     this.spawns.undo(since);
     this.removals.undo(since);
     this.stepper.goBack(since);

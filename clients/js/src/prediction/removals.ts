@@ -1,5 +1,6 @@
 import type { Entity } from "../replication/entity";
 import type { Picture } from "./picture";
+import type { Track } from "./track";
 
 /** The server may be this much later, as when an input was. */
 const LATE_TICKS = 3;
@@ -10,14 +11,31 @@ const LATE_TICKS = 3;
  */
 export class Removals {
   readonly ticks = new Map<Entity, number>();
+  /** Whose code despawned each. */
+  readonly #removers = new WeakMap<Entity, Track | undefined>();
   /** Those of which the page has been told. */
   readonly #announced = new Set<Entity>();
 
   constructor(readonly picture: Picture) {}
 
-  add(entity: Entity, tick: number): void {
+  add(entity: Entity, tick: number, remover?: Track): void {
     this.ticks.set(entity, tick);
+    this.#removers.set(entity, remover);
     entity.alive = false;
+  }
+
+  /** For a predicted spawn that the page has seen end, and that is not predicted now that the server's has come. */
+  adopt({ entity, endedAt }: Track): void {
+    this.add(entity, endedAt);
+    this.#announced.add(entity);
+  }
+
+  /** Before a correction. If what a despawn did to its remover, such as a score, is wrong, the despawn was too. */
+  doubt(remover: Track, tick: number): void {
+    for (const [entity, removedAt] of this.ticks) {
+      if (this.#removers.get(entity) !== remover || removedAt > tick || this.picture.isEnding(entity)) continue;
+      if (!remover.agrees(tick, remover.effectsOf(removedAt))) this.#restore(entity);
+    }
   }
 
   /** Before a replay of the ticks after `since`. */
@@ -28,6 +46,7 @@ export class Removals {
   /** The server would have despawned by now what went up to this tick. A later version says as much. */
   settle(tick: number): void {
     for (const [entity, removedAt] of this.ticks) {
+      if (this.picture.isEnding(entity)) continue;
       if (removedAt <= tick || entity.history.newest.tick >= removedAt + LATE_TICKS) this.#restore(entity);
     }
     this.announce();

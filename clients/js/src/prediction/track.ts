@@ -122,12 +122,12 @@ export class Track {
   }
 
   /** Whether the server's newest version is what was predicted for that tick. */
-  agrees(tick: number): boolean {
-    const { layout, confirmed } = this.entity;
+  agrees(tick: number, fields = this.entity.layout.predicted): boolean {
+    const { confirmed } = this.entity;
     const mine = this.#stateAt(tick)?.fields;
     return (
       mine !== undefined &&
-      layout.predicted.every((field) => {
+      fields.every((field) => {
         const { name, kind } = field;
         if (this.#isGuessed(field)) return true;
         // On the wire, a reference to a predicted spawn is none, as it is in the server's version until that arrives.
@@ -135,6 +135,12 @@ export class Track {
         return near(kind.toWire(mine[name]), kind.toWire(confirmed[name]));
       })
     );
+  }
+
+  /** The fields that a tick changed, other than those of motion. */
+  effectsOf(tick: number): FieldPart[] {
+    const [before, after] = [tick - 1, tick].map((each) => this.#stateAt(each)?.fields);
+    return this.entity.layout.predicted.filter(({ name, smooth }) => !smooth && !same(before?.[name], after?.[name]));
   }
 
   /** Take the server's newest version as the state in a tick. */

@@ -19,6 +19,8 @@ export class Tracks {
   onStart?: (entity: Entity) => void;
   /** Runs before one that is still there stops being predicted. */
   onStop?: (track: Track) => void;
+  /** For a predicted spawn that has been despawned again, and stops being predicted. */
+  onEndedEarly?: (track: Track) => void;
   #order: { pawns: Track[]; stepping: Map<Layout, Track[]> } | null = null;
 
   constructor(
@@ -86,9 +88,12 @@ export class Tracks {
     this.picture.leaveTimeline(entity);
     this.onStop?.(track);
     this.forget(entity);
+    const hasEndedEarly = !entity.alive && track.born > 0;
+    if (hasEndedEarly) this.announce(track);
     Object.assign(entity, { held: false, seed: 0, alive: true });
     Object.assign(entity.values, entity.confirmed);
-    this.announce(track);
+    if (hasEndedEarly) this.onEndedEarly?.(track);
+    else this.announce(track);
   }
 
   forget(entity: Entity): void {
