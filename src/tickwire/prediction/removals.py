@@ -52,11 +52,9 @@ class Removals:
     def settle(self, tick: int) -> None:
         """The server would have despawned by now what went up to this tick. A later version says as much."""
         for actor, removed_at in list(self.ticks.items()):
-            if not self._is_known(actor):
+            is_due = not self._is_known(actor) or removed_at <= tick or self._made_at(actor) >= removed_at + LATE_TICKS
+            if is_due and not (self._is_known(actor) and actor.__handle__.is_ending):
                 self._restore(actor)
-            elif not actor.__handle__.is_ending:
-                if removed_at <= tick or self._made_at(actor) >= removed_at + LATE_TICKS:
-                    self._restore(actor)
         self.announce()
 
     def cancel(self, actor: Actor) -> None:
