@@ -295,3 +295,61 @@ def test_an_actor_whose_spawn_was_lost_does_not_stand_at_its_start_and_then_jump
         sim.run(ticks=11)
     assert any(path[0] > 2 for path in paths.values())
     assert max(after - before for path in paths.values() for before, after in itertools.pairwise(path[:15])) < 0.7
+
+
+class Lapper(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+    laps: int = tw.field(predicted=True)
+    end: float = 1000.0
+
+    def step(self, dt):
+        self.x += 15 * dt
+        self.laps = int(self.x // 2.4)
+        if self.x >= self.end:
+            self.world.despawn(self)
+
+
+class Launcher(Walker):
+    def simulate(self, controls: Keys, dt: float) -> None:
+        if controls.fire:
+            self.world.spawn(Lapper(x=2.25, end=9.7), owner=self.owner)
+
+
+@pytest.mark.parametrize("wait", range(20, 25))
+def test_each_change_is_drawn_once_across_a_change_of_owner(wait):
+    sim, world, *clients = stage(Walker, Lapper, players=2)
+    changes = {client: [] for client in clients}
+    for client, told in changes.items():
+        client.on_change(Lapper, "laps", lambda ball, old, told=told: told.append((old, ball.laps)), drawn=True)
+    ball = world.spawn(Lapper(), owner=sim.server.players[0])
+    sim.run(ticks=wait)
+    ball.owner = sim.server.players[1]
+    sim.run(seconds=2)
+    for told in changes.values():
+        assert told[-1][1] > 10 and all(old < new for old, new in told)
+        assert [old for old, _ in told] == [0] + [new for _, new in told[:-1]]
+
+
+def test_a_predicted_spawn_shows_the_changes_of_its_first_and_last_ticks_within_its_life():
+    sim, _, client = stage(Launcher, Lapper)
+    told = []
+    client.on_change(Lapper, "laps", lambda ball, old: told.append(ball.laps), drawn=True)
+    for kind in tw.Spawned, tw.Despawned:
+        client.on(kind, lambda event: told.append(type(event)), drawn=True)
+    client.controls = Keys(fire=True)
+    sim.run(seconds=2)
+    assert told == [tw.Spawned, 1, 2, 3, 4, tw.Despawned]
+
+
+@pytest.mark.parametrize("ticks", [11, 13, 15])
+def test_a_shot_that_ends_while_a_correction_fades_explodes_where_it_ended(ticks):
+    sim, world, client = stage(Launcher, Lapper)
+    ends = []
+    client.on(tw.Despawned, lambda event: ends.append(event.actor.smoothed.x), drawn=True)
+    client.controls = Keys(fire=True)
+    sim.run(ticks=ticks)
+    world.paused = True
+    sim.run(seconds=1)
+    world.paused = False
+    sim.run(seconds=2)
+    assert ends and ends == pytest.approx([9.75] * len(ends))

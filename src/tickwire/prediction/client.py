@@ -67,7 +67,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             replica, self._tracks, removals, stepper, self._presses, self._depth, self._stall_ticks
         )
         self._samplers = [Sampler(table, reach_ticks) for table in store.tables if table.layout.smooth]
-        self._changes = PredictedChanges(replica)
+        self._changes = PredictedChanges(replica, self._tracks)
         self._teleported: list[Actor] = []
         """The predicted actors that the server has just said so of."""
         self._sync_test = SyncTest(self._predictor, self._tracks, session.guard)
@@ -173,7 +173,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
     def watch_predicted_fields(self) -> None:
         """For `Client.on_change`."""
         self._changes.is_wanted = True
-        self._changes.look(self._tracks.active())
+        self._changes.look(self.view_tick)
 
     @property
     def drawn_by(self) -> dict[Actor, Callable[[str], Any]]:
@@ -219,7 +219,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if self._session.connection is not None:
             self._predict()
         if self._changes.is_wanted:
-            self._changes.look(self._tracks.active())
+            self._changes.look(self.view_tick)
         self._picture.advance()
 
     def _predict(self) -> None:

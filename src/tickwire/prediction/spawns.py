@@ -25,7 +25,7 @@ class Spawns:
         self._undone: list[Track] = []
         """In a replay: those that exist only if it spawns them again."""
         self._ids = itertools.count(-1, -1)
-        tracks.on_stop = self._disown
+        tracks.on_stop.append(self._disown)
 
     def spawn(self, actor: Actor, owner: Player | None) -> Actor:
         """Where the spawn is left to the server, the result stays outside the world."""

@@ -26,7 +26,9 @@ class Tracks:
         self.news: dict[Track, None] = {}
         """Those with a version from the server that has not been compared yet."""
         self.enabled = True
-        self.on_stop: Callable[[Track], None] = lambda track: None
+        self.on_stop: list[Callable[[Track], None]] = []
+        self.on_shown: list[Callable[[Track], None]] = []
+        """For the state with which a track first is in the picture, and that with which it leaves it."""
         self.on_ended_early: Callable[[Track], None] = lambda track: None
         """For a predicted spawn that was despawned again before the server's came, which is not predicted here."""
         self.has_own_step = False
@@ -91,12 +93,19 @@ class Tracks:
     def activate(self, track: Track) -> None:
         track.is_active, self._is_arranged = True, False
         self._store.hold(track.handle, track.handle.held | track.handle.spec.layout.predicted_mask)
+        if track.actor not in self._replica.publisher.shown_ahead:
+            self._show(track)
+
+    def _show(self, track: Track) -> None:
+        for callback in self.on_shown:
+            callback(track)
 
     def _deactivate(self, track: Track, is_new: bool) -> None:
         """Show the server's state again."""
         actor, mask = track.actor, track.handle.spec.layout.predicted_mask
         self._picture.smoothing.leave_timeline(actor)
-        self.on_stop(track)
+        for callback in self.on_stop:
+            callback(track)
         track.is_active, track.handle.seed, self._is_arranged = False, 0, False
         self.news.pop(track, None)
         self._store.hold(track.handle, track.handle.held & ~mask)
@@ -160,5 +169,8 @@ class Tracks:
             self._picture.arrive(track.handle)
             self._replica.population.announce(track.actor)
         else:
+            self._show(track)
             self._picture.leave_after(track.handle, track.ended_at - track.last + 1)
+            # Its effect belongs where it ended, whatever of a correction was still hidden.
+            self._picture.when_drawn(track.handle, 0, track.drawing.snap)
             self._replica.population.bid_farewell(track.actor)

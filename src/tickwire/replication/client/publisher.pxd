@@ -11,7 +11,7 @@ cdef class Publisher:
     cdef object _store
     cdef readonly list mirrors
     cdef dict _wires, _confirmed, _targets, _stale
-    cdef readonly dict _referrers, listeners
+    cdef readonly dict _referrers, listeners, shown_ahead
     cdef list _changes, _held_changes
 
     @cython.locals(mirror=Mirror)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 from tickwire.calls.receiver import check_handler
@@ -25,13 +24,8 @@ def attention_of(spec: ActorSpec) -> int:
     return 1 | sum(p.bit for p in spec.layout.parts[1:] if p.object >= 0 or p.number in spec.listeners or p is exact)
 
 
-def _as_it_is(actor: Actor, listener: Listener, old: Any) -> Callable[[], None]:
-    """A handler that runs later finds the field as this change left it."""
-    part: Any = listener.drawn
-    return functools.partial(_call_with, actor, part, getattr(actor, part.name), listener.method, old)
-
-
 def _call_with(actor: Actor, part: Part, new: Any, handler: Any, old: Any) -> None:
+    """A handler that runs later finds the field as its change left it."""
     newest = getattr(actor, part.name)
     is_outdated = not part.kind.mutable and newest != new
     if is_outdated:
@@ -71,6 +65,8 @@ class Publisher:
         self._changes: list[tuple[Actor, Listener, Any]] = []
         self._held_changes: list[tuple[Actor, Listener, Any]] = []
         """Of predicted fields, which do not show the server's word until they have been corrected."""
+        self.shown_ahead: dict[Actor, int] = {}
+        """Those that are no longer predicted, and the tick up to which their changes were drawn."""
 
     def listen(self, cls: type[Actor], field: str, handler: Any, drawn: bool) -> None:
         catalog = self._store.catalog
@@ -106,9 +102,14 @@ class Publisher:
         for actor, listener, old in changes:
             if listener.drawn and actor.alive:
                 tick = self._store.table_for(actor).history.newest(actor.__handle__.place)[0]
-                self._store.picture.when_drawn(actor.__handle__, tick, _as_it_is(actor, listener, old))
+                self.tell_drawn(actor, listener, old, tick)
             elif actor.alive:
                 self._store.guard(listener.method, *((actor, old) if listener.takes_old else (actor,)))
+
+    def tell_drawn(self, actor: Actor, listener: Listener, old: Any, tick: int) -> None:
+        part: Any = listener.drawn
+        call = functools.partial(_call_with, actor, part, getattr(actor, part.name), listener.method, old)
+        self._store.picture.when_drawn(actor.__handle__, tick, call)
 
     def publish(self, actor: Actor, mirror: Mirror, is_new: bool) -> None:
         store, handle = self._store, actor.__handle__
@@ -165,7 +166,8 @@ class Publisher:
 
     def _note(self, actor: Actor, part: Part, old: Any, differs: bool) -> None:
         is_held = actor.__handle__.held & part.bit
-        is_predicted = is_held & actor.__spec__.layout.predicted_mask  # Its picture changes when prediction says.
+        is_ahead = is_held or actor in self.shown_ahead  # Its picture changes when prediction says.
+        is_predicted = is_ahead and part.bit & actor.__spec__.layout.predicted_mask
         for listener in self.listeners[actor.__spec__].get(part.number, ()):
             if (differs or listener.always) and not (listener.drawn and is_predicted):
                 (self._held_changes if is_held else self._changes).append((actor, listener, old))
