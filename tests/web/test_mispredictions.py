@@ -265,3 +265,31 @@ def test_a_drawn_change_finds_the_value_that_it_left(node):
     changes = page("log")
     assert [old for old, _ in changes[1:]] == [new for _, new in changes[:-1]] and changes[-1][1] == 10
     assert all(newest), "outside the handler, it is the newest"
+
+
+class Lapper(tw.Actor):
+    x: float = tw.field(predicted=True)
+    laps: int = tw.field(predicted=True)
+
+    def step(self, dt: float) -> None:
+        self.x += 15 * dt
+        self.laps = int(self.x // 2.4)
+
+
+class Laps(Mine, actors=[Lapper]):
+    pass
+
+
+@pytest.mark.parametrize("wait", [20, 22])
+def test_each_change_is_drawn_once_across_changes_of_timeline(node, wait):
+    rules = """client.predict("Lapper", { step(ball, dt) { ball.x += 15 * dt; ball.laps = Math.floor(ball.x / 2.4) } });
+               client.onChange("Lapper", "laps", (ball, old) => log.push([old, ball.laps]), { drawn: true });"""
+    sim, page, world = play(node, rules=RULES + rules, game=Laps)
+    ball = world.spawn(Lapper())
+    for predicted_by in "nobody", "everyone", "nobody":
+        sim.run(ticks=wait)
+        ball.net.predicted_by = predicted_by
+    sim.run(seconds=1)
+    told = page("log")
+    assert told[-1][1] > 10 and all(old < new for old, new in told)
+    assert [old for old, _ in told] == [0] + [new for _, new in told[:-1]]

@@ -36,7 +36,9 @@ export class Picture {
   /** The tick of the view at which each ends, of those whose end the server has told. */
   readonly #lastTicks = new WeakMap<Entity, number>();
   /** The predicted fields that the page was last told of. */
-  readonly #told = new WeakMap<Track, Fields>();
+  readonly #told = new WeakMap<Entity, Fields>();
+  /** Those that are no longer predicted, and the tick up to which their changes were drawn. */
+  readonly shownAhead = new Map<Entity, number>();
 
   constructor(
     readonly smoothing: Smoothing,
@@ -150,7 +152,12 @@ export class Picture {
   /** Carry out what is due. */
   advance(): void {
     const { tracks, viewTick, choices } = this.smoothing;
-    for (const track of tracks.values()) this.#tellChanges(track);
+    for (const { entity, fields } of tracks.values()) this.tellChanges(entity, fields);
+    for (const [entity, tick] of this.shownAhead) {
+      if (entity.alive && Math.max(entity.history.newest.tick, viewTick) < tick) continue;
+      this.shownAhead.delete(entity);
+      if (entity.alive) this.tellChanges(entity, entity.confirmed, tick);
+    }
     this.run(choices.interpolating ? Math.max(viewTick, this.cutTick) : Infinity);
   }
 
@@ -170,16 +177,20 @@ export class Picture {
     else plan.act(until);
   }
 
+  /** Its changes are told from the state with which it starts, or from what was last drawn of it. */
+  follow({ entity, fields }: Track): void {
+    if (!this.shownAhead.delete(entity)) this.#told.set(entity, fields);
+  }
+
   /** The picture of a predicted field changes before the server has said anything. */
-  #tellChanges(track: Track): void {
-    const { entity, fields } = track;
-    const old = this.#told.get(track) ?? fields;
-    this.#told.set(track, fields);
+  tellChanges(entity: Entity, fields: Fields, tick = 0): void {
+    const old = this.#told.get(entity) ?? fields;
+    this.#told.set(entity, fields);
     for (const { name, kind } of old === fields ? [] : entity.layout.predicted) {
       if (same(old[name], fields[name])) continue;
       const left = { [name]: kind.check(fields[name]) };
       for (const owner of entity.layout.lineage) {
-        this.whenDrawn(entity, 0, changeTopic(owner, name), [entity.actor, old[name]], left);
+        this.whenDrawn(entity, tick, changeTopic(owner, name), [entity.actor, old[name]], left);
       }
     }
   }

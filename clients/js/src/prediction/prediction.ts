@@ -103,6 +103,7 @@ export class Prediction {
         predictor.removals.forget(entity);
         picture.depart(entity, tick, isNews);
       },
+      isShownAhead: (entity) => picture.shownAhead.has(entity),
       whenDrawn: picture.whenDrawn.bind(picture),
     };
   }

@@ -55,6 +55,7 @@ export class Tracks {
   add(entity: Entity, code: Code): Track {
     const track = new Track(entity, code, this.depth);
     this.all.set(entity, track);
+    this.picture.follow(track);
     this.rearrange();
     return track;
   }
@@ -87,6 +88,7 @@ export class Tracks {
     const { entity } = track;
     this.picture.leaveTimeline(entity);
     this.onStop?.(track);
+    this.picture.shownAhead.set(entity, track.last);
     this.forget(entity);
     const hasEndedEarly = !entity.alive && track.born > 0;
     if (hasEndedEarly) this.announce(track);
@@ -112,6 +114,7 @@ export class Tracks {
     }
     if (track.announced && !entity.alive) {
       track.announced = false;
+      this.picture.tellChanges(entity, track.fields);
       this.picture.leaveAfter(entity, track.endedAt - track.last + 1);
     }
   }

@@ -27,6 +27,8 @@ export interface Hooks {
   expectEnd(entity: Entity, tick: number): void;
   /** Tells the page, unless prediction has despawned it already. */
   depart(entity: Entity, tick: number, isNews: boolean): void;
+  /** Whether prediction has drawn changes of its predicted fields that the server has yet to tell. */
+  isShownAhead(entity: Entity): boolean;
   /** While the handlers run, the actor reads as `fields` say. */
   whenDrawn(entity: Entity | null, tick: number, topic: string, values: unknown[], fields?: Fields): void;
 }

@@ -46,9 +46,10 @@ export class Publisher {
     for (const [entity, field, old] of changes.splice(0)) {
       if (!entity.alive) continue; // The page has been told that it is gone.
       const left = { [field.name]: entity.confirmed[field.name] };
+      const isDrawn = alsoDrawn && !(field.predicted && this.population.hooks?.isShownAhead(entity));
       for (const name of entity.layout.lineage) {
         const [topic, values] = [changeTopic(name, field.name), [entity.actor, old]];
-        if (alsoDrawn) this.population.hooks?.whenDrawn(entity, entity.history.newest.tick, topic, values, left);
+        if (isDrawn) this.population.hooks?.whenDrawn(entity, entity.history.newest.tick, topic, values, left);
         this.handlers.emit(topic, ...values);
       }
     }

@@ -9,7 +9,7 @@ return t.every((e,n)=>s[n]===e)}function tt(s){return new DataView(s.buffer,s.by
 t>this.#t.length){let e=new Uint8Array(Math.max(2*this.#t.length,this.length+t));e.set(this.#t),this.#t=e}return this.length+=t,this.length-t}byte(t){let e=this.#e(
 1);return this.#t[e]=t,this}bytes(t){let e=this.#e(t.length);return this.#t.set(t,e),this}view(t){let e=this.#e(t);return new DataView(this.#t.buffer,e,t)}varint(t){
 let e=t;for(;e>=128;e=Math.floor(e/128))this.byte(e%128+128);return this.byte(e)}sized(t){return this.varint(t.length).bytes(t)}finish(){return this.#t.subarray(
-0,this.length)}},N=class{constructor(t,e=0){this.data=t;this.position=e}data;position;get left(){return this.data.length-this.position}byte(){if(this.left<1)throw new u(
+0,this.length)}},D=class{constructor(t,e=0){this.data=t;this.position=e}data;position;get left(){return this.data.length-this.position}byte(){if(this.left<1)throw new u(
 "sent a frame that is cut short");return this.data[this.position++]}take(t){if(t>this.left)throw new u("sent a frame that is cut short");return this.position+=t,
 this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new u("sent \
 a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var Qn=2500,Zn=100,bt=256;async function nn(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
@@ -36,27 +36,27 @@ entries(s).filter(([,e])=>e!==void 0);for(let[e,n]of t)if(e==="simulate"||e==="s
 "predictedBy")throw new p(`predict has no option ${e}; it has simulate, step, predictedBy`);if(!on.includes(n))throw new p(`predictedBy is one of ${on.join(", ")}\
 , not ${n}`)}return Object.fromEntries(t)}function ln(s,t,{simulate:e}){let n=s.under(t);if(e&&!n.some(({controls:r})=>r))throw new p(`${t} has no simulate meth\
 od`);if(!e&&!n.some(({predicted:r})=>r.length))throw new p(`${t} has no field with predicted=True, so nothing of it runs ahead`)}var Lt=new DataView(new ArrayBuffer(8));function j(s){return Number.isSafeInteger(Number(s))?Number(s):s}function Wt(s){return Lt.setBigInt64(0,BigInt(s)),Lt.getFloat64(
-0)}function cn(s){return Lt.setFloat64(0,s),j(Lt.getBigInt64(0))}var un=256,et=class{constructor(t){this.value=t}value};function b(s,t=new v){return We(t,s,0),t.finish()}function T(s){let t=new N(s),e=mn(t,0);if(t.left)throw new u(
+0)}function cn(s){return Lt.setFloat64(0,s),j(Lt.getBigInt64(0))}var un=256,et=class{constructor(t){this.value=t}value};function b(s,t=new v){return We(t,s,0),t.finish()}function T(s){let t=new D(s),e=mn(t,0);if(t.left)throw new u(
 "sent bytes after the end of a message");return e}function We(s,t,e){if(e>un)throw new E("a value is nested too deeply to be sent");if(t==null)s.byte(192);else if(typeof t==
 "boolean")s.byte(t?195:194);else if(typeof t=="bigint"||Number.isSafeInteger(t)&&!Object.is(t,-0))ir(s,BigInt(t));else if(typeof t=="number"||t instanceof et)s.
-byte(203).view(8).setFloat64(0,t instanceof et?t.value:t);else if(typeof t=="string"){let n=Z.encode(t);Nt(s,n.length,32,160,217,218).bytes(n)}else if(t instanceof
-Uint8Array)Nt(s,t.length,0,0,196,197).bytes(t);else if(Array.isArray(t)){Nt(s,t.length,16,144,0,220);for(let n of t)We(s,n,e+1)}else if([Object.prototype,null].
-includes(Object.getPrototypeOf(t))){let n=Object.entries(t);Nt(s,n.length,16,128,0,222);for(let r of n.flat())We(s,r,e+1)}else throw new E(`${String(t)} is not \
-plain data, so it cannot be sent`)}function Nt(s,t,e,n,r,i){return t<e?s.byte(n+t):t<256&&r?s.byte(r).byte(t):t<65536?s.byte(i).view(2).setUint16(0,t):(s.byte(i+
+byte(203).view(8).setFloat64(0,t instanceof et?t.value:t);else if(typeof t=="string"){let n=Z.encode(t);Dt(s,n.length,32,160,217,218).bytes(n)}else if(t instanceof
+Uint8Array)Dt(s,t.length,0,0,196,197).bytes(t);else if(Array.isArray(t)){Dt(s,t.length,16,144,0,220);for(let n of t)We(s,n,e+1)}else if([Object.prototype,null].
+includes(Object.getPrototypeOf(t))){let n=Object.entries(t);Dt(s,n.length,16,128,0,222);for(let r of n.flat())We(s,r,e+1)}else throw new E(`${String(t)} is not \
+plain data, so it cannot be sent`)}function Dt(s,t,e,n,r,i){return t<e?s.byte(n+t):t<256&&r?s.byte(r).byte(t):t<65536?s.byte(i).view(2).setUint16(0,t):(s.byte(i+
 1),s.view(4).setUint32(0,t)),s}function ir(s,t){if(t>=-32n&&t<128n){s.byte(Number(t)&255);return}let e=t<0n?BigInt.asIntN:BigInt.asUintN,n=[8,16,32,64].findIndex(
 r=>e(r,t)===t);if(n<0)throw new E(`${t} does not fit in 64 bits`);s.byte((t<0n?208:204)+n);for(let r=(8<<n)-8;r>=0;r-=8)s.byte(Number(t>>BigInt(r)&0xffn))}function mn(s,t){
-if(t>un)throw new u("sent a value that is nested too deeply");let e=s.byte(),n=r=>Number(hn(s,r,!1));if(e<128)return e;if(e<144)return dn(s,e-128,t);if(e<160)return Ne(
+if(t>un)throw new u("sent a value that is nested too deeply");let e=s.byte(),n=r=>Number(hn(s,r,!1));if(e<128)return e;if(e<144)return dn(s,e-128,t);if(e<160)return De(
 s,e-144,t);if(e<192)return yt.decode(s.take(e-160));if(e>=224)return e-256;if(e===192)return null;if(e===194||e===195)return e===195;if(e>=196&&e<=198)return new Uint8Array(
 s.take(n(e-196)));if(e===202)return tt(s.take(4)).getFloat32(0);if(e===203)return tt(s.take(8)).getFloat64(0);if(e>=204&&e<=211)return hn(s,e&3,e>=208);if(e>=217&&
-e<=219)return yt.decode(s.take(n(e-217)));if(e===220||e===221)return Ne(s,n(e-219),t);if(e===222||e===223)return dn(s,n(e-221),t);throw new u(`sent the MessageP\
+e<=219)return yt.decode(s.take(n(e-217)));if(e===220||e===221)return De(s,n(e-219),t);if(e===222||e===223)return dn(s,n(e-221),t);throw new u(`sent the MessageP\
 ack type ${e}, which this client does not read`)}function hn(s,t,e){let n=tt(s.take(1<<t));return t===0?e?n.getInt8(0):n.getUint8(0):t===1?e?n.getInt16(0):n.getUint16(
-0):t===2?e?n.getInt32(0):n.getUint32(0):j(e?n.getBigInt64(0):n.getBigUint64(0))}function Ne(s,t,e){if(t>s.left)throw new u("sent a message that is cut short");return Array.
-from({length:t},()=>mn(s,e+1))}function dn(s,t,e){let n=Ne(s,2*t,e);return Object.fromEntries(Array.from({length:t},(r,i)=>[String(n[2*i]),n[2*i+1]]))}var nt=()=>null,rt=64;function wt([s,t]=[0,rt],e=1){return[s+e,t]}var x=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
+0):t===2?e?n.getInt32(0):n.getUint32(0):j(e?n.getBigInt64(0):n.getBigUint64(0))}function De(s,t,e){if(t>s.left)throw new u("sent a message that is cut short");return Array.
+from({length:t},()=>mn(s,e+1))}function dn(s,t,e){let n=De(s,2*t,e);return Object.fromEntries(Array.from({length:t},(r,i)=>[String(n[2*i]),n[2*i+1]]))}var nt=()=>null,rt=64;function wt([s,t]=[0,rt],e=1){return[s+e,t]}var x=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
 t)}wrong(t,e){let n=typeof e=="object"&&e?Object.prototype.toString.call(e):String(e);throw new E(`${this.label} must be ${t}, not ${typeof e} ${n.slice(0,40)}`)}checkLength(t,e=1/0){
 if(t>e)throw new E(`${this.label} has length ${t}, above its max_length of ${e}`)}};function y(s,t){if(s===t)return!0;if(typeof s!="object"||typeof t!="object"||
 !s||!t)return!1;if(Symbol.iterator in s&&Symbol.iterator in t){let[e,n]=[[...s],[...t]];return e.length===n.length&&e.every((r,i)=>y(r,n[i]))}return[s,t].every(
 e=>e.constructor===Object)&&y(Object.entries(s),Object.entries(t))}var gt=class extends x{constructor(e,n){super(e);this.type=n}type;zero(){return new Uint8Array}check(e){return e instanceof Uint8Array||this.wrong("a Uint8Array",
-e),this.checkLength(e.length,this.type.max_length),new Uint8Array(e)}},Dt=class extends gt{zero(){return""}check(t){return typeof t!="string"&&this.wrong("a str\
+e),this.checkLength(e.length,this.type.max_length),new Uint8Array(e)}},Nt=class extends gt{zero(){return""}check(t){return typeof t!="string"&&this.wrong("a str\
 ing",t),t.length>(this.type.max_length??1/0)&&this.checkLength([...t].length,this.type.max_length),t}},G=class{},Y=class extends x{constructor(e,n){super(e);this.
 target=n}target;zero(){return null}check(e){return e===null||e instanceof G&&e.$is(this.target)?e:this.wrong(`a ${this.target} or null`,e)}toWire(e){return e instanceof
 G&&e.alive?Math.max(e.id,0):0}fromWire(e,n){return e?n(e,this.target==="Player"):null}},Ut=class extends x{constructor(e,n){super(e);this.values=n}values;zero(){
@@ -80,12 +80,12 @@ this.choices=n;this.zeroPosition=r}choices;zeroPosition;#t(e){let n=this.choices
 hose $type is one of ${n.join(", ")}`,e):r}zero(){return this.check({$type:this.choices[this.zeroPosition].name})}check(e,n){let r=this.choices[this.#t(e)];return{
 $type:r.name,...r.check(e,n)}}toWire(e){let n=this.#t(e);return[n,this.choices[n].toWire(e)]}fromWire(e,n){let[r,i]=e;return{$type:this.choices[r].name,...this.
 choices[r].fromWire(i,n)}}};function O(s,t,e){return Math.min(Math.max(s,t),e)}function V(s){return[...s].sort((t,e)=>t-e)}function L(s,t,e){s.push(t)>e&&s.shift()}function st(s,t){return s.
-reduce((e,n,r)=>e+n*t[r],0)}function ot(s){let t=Math.sqrt(st(s,s))||1;return s.map(e=>e/t)}var sr=2**52,or=["x","y","z","w"],D=class extends x{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],nt)}},jt=class extends D{zero(){
+reduce((e,n,r)=>e+n*t[r],0)}function ot(s){let t=Math.sqrt(st(s,s))||1;return s.map(e=>e/t)}var sr=2**52,or=["x","y","z","w"],N=class extends x{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],nt)}},jt=class extends N{zero(){
 return!1}check(t){return typeof t=="boolean"||t===0||t===1?!!t:this.wrong("a boolean",t)}toWords(t){return[Number(t)]}};function pn(s,t,e,n,r){if(e>=n&&e<=r)return e;
 let[i,o]=e>r?["above its max",t.max]:["below its min",t.min];if(o===void 0)throw new E(`${s} is ${e}, too far from zero to be sent`);if(!t.clamp)throw new E(`${s}\
- is ${e}, ${i} of ${o}`);return o}var Kt=class extends D{constructor(e,n){super(e);this.type=n;this.#t=[n.min,n.max].every(r=>Number.isSafeInteger(r??0))?Number:
+ is ${e}, ${i} of ${o}`);return o}var Kt=class extends N{constructor(e,n){super(e);this.type=n;this.#t=[n.min,n.max].every(r=>Number.isSafeInteger(r??0))?Number:
 BigInt}type;#t;zero(){let{min:e=0,max:n=0}=this.type;return e>0?this.#t(e):this.#t(n>=0?0n:n)}check(e){typeof e!="bigint"&&!Number.isInteger(e)&&this.wrong("a w\
-hole number",e);let{min:n=-(2n**63n),max:r=2n**63n-1n}=this.type;return this.#t(pn(this.label,this.type,e,n,r))}toWire(e){return j(BigInt(e))}},U=class extends D{constructor(e,n){
+hole number",e);let{min:n=-(2n**63n),max:r=2n**63n-1n}=this.type;return this.#t(pn(this.label,this.type,e,n,r))}toWire(e){return j(BigInt(e))}},U=class extends N{constructor(e,n){
 super(e);this.type=n;let r=n.step?1/n.step:0;this.scale=Math.abs(r-Math.round(r))<=1e-12*r?Math.round(r):r;let i=n.step?sr*n.step:Number.MAX_VALUE;this.low=Number(
 n.min??-i),this.high=Number(n.max??i),this.#t=Math.floor(this.low*this.scale+1e-9)+0,this.#e=Math.ceil(this.high*this.scale-1e-9)+0,this.isRotation=n.type==="qu\
 at"}type;scale;low;high;isRotation;#t;#e;zero(){return this.join(this.isRotation?[0,0,0,1]:Array(this.size).fill(O(0,this.low,this.high)))}check(e){let n=this.split(
@@ -96,21 +96,21 @@ this.#t?this.low:r/this.scale);return this.isRotation?ot(n):n}toWire(e){let n=th
 join(this.#r((this.size>1?e:[e]).map(Number)))}toWords(e){return this.split(e).map(n=>this.scale?this.#n(n):cn(n))}components(e,n){return this.#r(e.slice(n,n+this.
 size).map(this.scale?Number:Wt))}fromWords(e,n){return this.join(this.components(e,n))}},zt=class extends U{split(t){return[t]}join(t){return t[0]}},at=class extends U{constructor(e,n,r){
 super(e,n);this.size=r}size;split(e){if(Array.isArray(e)&&e.length===this.size)return e;let n=or.slice(0,this.size);return(typeof e!="object"||!e||Array.isArray(
-e))&&this.wrong(`{${n}}`,e),n.map(r=>e[r])}join([e,n,r,i]){return this.size===2?{x:e,y:n}:this.size===3?{x:e,y:n,z:r}:{x:e,y:n,z:r,w:i}}},Ht=class extends D{constructor(e,n){
+e))&&this.wrong(`{${n}}`,e),n.map(r=>e[r])}join([e,n,r,i]){return this.size===2?{x:e,y:n}:this.size===3?{x:e,y:n,z:r}:{x:e,y:n,z:r,w:i}}},Ht=class extends N{constructor(e,n){
 super(e);this.type=n;this.#t=new Map(Object.entries(n.members))}type;#t;zero(){return this.type.flags?[]:[...this.#t.keys()][0]}check(e){return this.fromWire(this.
 toWire(e))}#e(e){return this.#t.get(e)??this.wrong(`one of ${[...this.#t.keys()].join(", ")}`,e)}toWire(e){return this.type.flags?(Array.isArray(e)||this.wrong(
 `an array of ${this.type.name} names`,e),j(e.reduce((n,r)=>n|BigInt(this.#e(r)),0n))):this.#e(e)}fromWire(e){let n=[...this.#t];return this.type.flags?n.filter(
 ([,r])=>BigInt(r)&BigInt(e)).map(([r])=>r):n.find(([,r])=>r===e)?.[0]??this.wrong(`a member of ${this.type.name}`,e)}};function Gt(s,t,e=[]){let n=r=>Gt(s,r,e);switch(t.type){case"bool":return new jt(s);case"int":return new Kt(s,t);case"float":return new zt(s,t);case"vec2":return new at(
-s,t,2);case"vec3":return new at(s,t,3);case"quat":return new at(s,t,4);case"enum":return new Ht(s,t);case"literal":return new Ut(s,t.values);case"str":return new Dt(
+s,t,2);case"vec3":return new at(s,t,3);case"quat":return new at(s,t,4);case"enum":return new Ht(s,t);case"literal":return new Ut(s,t.values);case"str":return new Nt(
 s,t);case"bytes":return new gt(s,t);case"reference":return new Y(s,t.target);case"list":case"tuple":return new H(s,n(t.item),t.max_length);case"set":case"frozen\
 set":return new Ct(s,n(t.item),t.max_length);case"dict":return new Bt(s,n(t.key),n(t.value),t.max_length);case"fixed":return new kt(s,t.items.map(n));case"optio\
 nal":return new Ft(n(t.item));case"struct":return Et(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new $t(s,t.items.map(n),t.zero);default:
 throw new u(`declares ${s} as ${t.type}, which this client does not know; update it`)}}function Et(s,t,e){let n=[{name:s,fields:t},...e??[]].map(i=>({...i,made:[]})),
-r=n.map(i=>new it(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(o=>De(i.name,...o,r)));return r[0]}function De(s,t,e,n=[]){let r=Gt(
+r=n.map(i=>new it(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(o=>Ne(i.name,...o,r)));return r[0]}function Ne(s,t,e,n=[]){let r=Gt(
 `${s}.${t}`,e,n),i=e.default===void 0?void 0:T(Ot(e.default));return{name:t,kind:r,press:e.press??!1,default:()=>i===void 0?r.zero():r.fromWire(i,nt)}}function Ue({
 type:s,item:t,key:e,value:n,items:r=[],fields:i={},linked:o=[]}){let a=[t,e,n,...r,...Object.values(i),...o];return s==="reference"||a.some(l=>l&&Ue(l))}var M={PREDICTORS:0,INPUT:1,SEED:2,SIZE:3},S={OWNER:1,EVERYONE:2,NOBODY:3},Ce=class{constructor(t,e,n){this.name=t;this.number=n;this.lineage=[t,...e.bases],this.
-controls=e.controls&&Et(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=De(t,i,o),{kind:l}=a,
-c=l instanceof D?this.#e(l.toWords(a.default())):this.#t(r++,0),{smooth:h=!1,predicted:m=!1}=o,d=Ue(o);i.startsWith("_")||this.fields.push({...a,...c,smooth:h,predicted:m,
+controls=e.controls&&Et(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=Ne(t,i,o),{kind:l}=a,
+c=l instanceof N?this.#e(l.toWords(a.default())):this.#t(r++,0),{smooth:h=!1,predicted:m=!1}=o,d=Ue(o);i.startsWith("_")||this.fields.push({...a,...c,smooth:h,predicted:m,
 refers:d,shadow:-1}),i==="_controls"&&(this.forwarded=c.first)}if(this.smooth=this.fields.filter(i=>i.smooth),this.predicted=this.fields.filter(i=>i.predicted),
 this.controls||this.predicted.length){this.exact=this.defaults.length;let i=M.SIZE;for(let o of this.predicted)o.kind instanceof U&&o.kind.scale&&(o.shadow=this.
 exact+i,i+=o.size);this.#e(Array(i).fill(0))}this.calls=Object.entries(e.calls).map(([i,o],a)=>({name:i,number:a,route:o.route,reliable:o.reliable,toServer:o.route===
@@ -132,17 +132,17 @@ if(f)return;let Rt=A?s.bytes():null;m.objects[d]=Rt&&h?ar(e,d,$?.objects[d],Rt):
 fields.find(({first:i,size:o})=>!o&&i===t)?.kind instanceof H?lr(e??[],T(n)):T(n)}function lr(s,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
 0&&n>=0&&e+n<=s.length))throw new u("sent a malformed edit");return s.slice(e,e+n)})}var vt=(s,t)=>`change ${s}.${t}`,Vt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#r=[];flush(){
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#i(this.#n,!0)}flushHeld(){this.#i(this.#r,!1)}#i(t,e){for(let[n,
-r,i]of t.splice(0)){if(!n.alive)continue;let o={[r.name]:n.confirmed[r.name]};for(let a of n.layout.lineage){let[l,c]=[vt(a,r.name),[n.actor,i]];e&&this.population.
-hooks?.whenDrawn(n,n.history.newest.tick,l,c,o),this.handlers.emit(l,...c)}}}publish(t){let e=t.map(({link:n})=>n);for(let n of t)this.#s(n);for(let[n,r]of t.entries())
-this.population.hooks?.updated(r,e[n])}#s(t){let{shown:e,confirmed:n,history:r,layout:i}=t,o=r.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=C(
-o),t.parentId=Number(o.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||o.objects.some((h,m)=>h!==e.objects[m]);l&&this.#a(t);let c=this.#o(
-t);for(let h of i.fields){let m=n[h.name],d=!e||cr(h,e,o);if(!(d||h.shadow>=0||l&&!h.size&&h.refers))continue;let f=hr(h,o,i.exact,c);if(e&&!h.size&&y(m,f))continue;
-n[h.name]=f;let k=t.held&&h.predicted;k?t.relinked||=h.refers:t.values[h.name]=f,e&&(d||!h.size)&&(k?this.#r:this.#n).push([t,h,m])}}#o(t){return(e,n)=>{let r=n?
--e:e;return t.targets.add(r),this.#t.set(r,(this.#t.get(r)??new Set).add(t)),this.population.find(e,n)}}#a(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(
-t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(e?-t:t)??[])this.#e.add(n)}forget(t){this.#a(t),this.mine.delete(t),this.#e.
-delete(t),this.cameOrWent(t.id,!1)}};function cr({first:s,size:t},e,n){if(!t)return e.objects[s]!==n.objects[s];for(let r=s;r<s+t;r++)if(e.words[r]!==n.words[r])
-return!0;return!1}function hr(s,{words:t,objects:e},n,r){let{kind:i,first:o,size:a,shadow:l}=s;return a?l<0||!t[n+M.PREDICTORS]?i.fromWords(t,o):i.join(t.slice(
-l,l+a).map(Wt)):e[o]===void 0?s.default():i.fromWire(e[o],r)}var qt=class extends G{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;connected=!0;$is(e){return e==="Player"}},ct=class{constructor(t,e,n,r){this.
+r,i]of t.splice(0)){if(!n.alive)continue;let o={[r.name]:n.confirmed[r.name]},a=e&&!(r.predicted&&this.population.hooks?.isShownAhead(n));for(let l of n.layout.
+lineage){let[c,h]=[vt(l,r.name),[n.actor,i]];a&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,c,h,o),this.handlers.emit(c,...h)}}}publish(t){let e=t.
+map(({link:n})=>n);for(let n of t)this.#s(n);for(let[n,r]of t.entries())this.population.hooks?.updated(r,e[n])}#s(t){let{shown:e,confirmed:n,history:r,layout:i}=t,
+o=r.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=C(o),t.parentId=Number(o.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||
+o.objects.some((h,m)=>h!==e.objects[m]);l&&this.#a(t);let c=this.#o(t);for(let h of i.fields){let m=n[h.name],d=!e||cr(h,e,o);if(!(d||h.shadow>=0||l&&!h.size&&h.
+refers))continue;let f=hr(h,o,i.exact,c);if(e&&!h.size&&y(m,f))continue;n[h.name]=f;let k=t.held&&h.predicted;k?t.relinked||=h.refers:t.values[h.name]=f,e&&(d||
+!h.size)&&(k?this.#r:this.#n).push([t,h,m])}}#o(t){return(e,n)=>{let r=n?-e:e;return t.targets.add(r),this.#t.set(r,(this.#t.get(r)??new Set).add(t)),this.population.
+find(e,n)}}#a(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(
+e?-t:t)??[])this.#e.add(n)}forget(t){this.#a(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function cr({first:s,size:t},e,n){if(!t)return e.
+objects[s]!==n.objects[s];for(let r=s;r<s+t;r++)if(e.words[r]!==n.words[r])return!0;return!1}function hr(s,{words:t,objects:e},n,r){let{kind:i,first:o,size:a,shadow:l}=s;
+return a?l<0||!t[n+M.PREDICTORS]?i.fromWords(t,o):i.join(t.slice(l,l+a).map(Wt)):e[o]===void 0?s.default():i.fromWire(e[o],r)}var qt=class extends G{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;connected=!0;$is(e){return e==="Player"}},ct=class{constructor(t,e,n,r){this.
 id=t;this.layout=e;this.spawnedAt=n;this.around=r;this.actor=new Xt(this)}id;layout;spawnedAt;around;actor;history=new lt(0);values={};confirmed={};shown=null;link=C(
 {words:[0]});parentId=0;targets=new Set;held=!1;seed=0;relinked=!1;alive=!0;smoothed=null;get isMine(){return this.link.ownerId===this.around.playerId()}get isPawn(){
 return this.link.possessed&&this.layout.controls!==null}get isDriven(){return this.isPawn&&this.isMine}exact(t){return this.layout.exact<0?0:Number(this.shown?.
@@ -168,7 +168,7 @@ let i=this.#t.get(t);e===bn.ANSWERED?i?.resolve(i.call.result?.fromWire(n,r)):i?
 for(let{reject:e}of this.#t.values())e(new pt(t));this.#t.clear()}};var mr=256,pr=60,gn=3;function kn(s,t,e){if(s[0]!==g.AT)return[e,s];if(s.length<=gn)throw new u("sent a malformed tick");let n=(s[1]|s[2]<<8|s[3]<<16)-t<<8>>8;return[
 t+n,s.subarray(1+gn)]}var Fe=(s,t)=>`call ${s}.${t}`,$e=s=>`message ${s}`,Qt=class{constructor(t,e,n){this.population=t;this.post=e;this.handlers=n;this.publisher=
 new Vt(t,n)}population;post;handlers;publisher;player=null;beat={paused:!1,worldTick:0,networkTick:0};messageTick=0;#t=0;#e=[];#n=0;#r=[];worldTickAt(t){let{paused:e,
-worldTick:n,networkTick:r}=this.beat;return e?n:n+t-r}receiveStream(t){this.#e.push(t)}receiveEvent(t,e){let n=new N(t);this.#r.push({position:n.varint(),cameAt:e,
+worldTick:n,networkTick:r}=this.beat;return e?n:n+t-r}receiveStream(t){this.#e.push(t)}receiveEvent(t,e){let n=new D(t);this.#r.push({position:n.varint(),cameAt:e,
 data:n.take(n.left)})}apply(t){for(let n of this.#e.splice(0)){for(;this.#r[0]?.position<=this.#n;)this.#i(this.#r.splice(0,1)[0].data,t);this.#n++;let[r,i]=kn(
 n,t,this.#t);this.messageTick=this.#t=r,i.length&&this.#s(i)}this.publisher.flush();let e=this.#r.length>mr;this.#r=this.#r.filter(({position:n,cameAt:r,data:i})=>!this.#i(
 i,t,n>this.#n,t-r<pr&&!e))}#i(t,e,n=!1,r=!1){let[i,o]=kn(t,e,0);if(this.messageTick=i,o[0]!==g.UPDATE&&o[0]!==g.DESPAWN)return this.#s(o,n&&r);if(n&&o[0]===g.UPDATE)
@@ -224,7 +224,7 @@ round((t-i)*St),0);this.#r.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,presse
 n=>n.tick===t);return e?e.lag/St:null}cut(){this.#r.length=0,this.#n=null,this.#e={}}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===this.#i)return null;let i=this.#i-
 t;if(this.#i=r.tick,n&&this.confirmedTick>this.activeTick)return null;let o=[],a;for(let{tick:l,kind:c,wire:h,lag:m,pressed:d}of this.#r){let f=l>i;if(c.name!==
 r.kind.name||o.length===3*Sr||!f&&l<=Math.max(this.confirmedTick,r.tick-e))break;!f&&!d||(o.push(r.tick-l,m,y(h,a)?null:h),a=h)}return b([0,this.inputs.findIndex(
-({name:l})=>l===r.kind.name),r.tick,o])}};var Ar=5,Tr=6,se=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#r=new Map;#i=new WeakMap;#s=new WeakMap;arrive(t){
+({name:l})=>l===r.kind.name),r.tick,o])}};var Ar=5,Tr=6,se=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#r=new Map;#i=new WeakMap;#s=new WeakMap;shownAhead=new Map;arrive(t){
 let e=this.#c(t,t.history.newest?.tick??0);this.#d(t,Math.max(e,this.#r.get(t.id)??0),n=>{let r=this.smoothing.viewTick+Tr;r>n&&this.#o(t)?this.#e.set(t,{until:r,
 plans:[]}):this.drawn.add(t)}),this.#l("spawned",t)}#o(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||this.isEnding(t)?!1:e.versions.length===
 1&&e.newest.tick===e.newest.heldUntil}isEnding(t){return this.#i.has(t)}depart(t,e,n){let{id:r}=t,i=this.#d(t,this.#c(t,e),()=>{this.drawn.delete(t),this.#r.get(
@@ -236,10 +236,12 @@ this.#d(t,this.#c(t,e),()=>{let o=t?.values??{},a=Object.fromEntries(Object.keys
 o,a)})}#c(t,e){let{viewTick:n,tickS:r}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Ar/r);if(!t?.layout.smooth.length||!e)return i;let o=t.link.interval-
 1;return e<=t.history.newest.tick+o?i+o:i}#d(t,e,n){let r=Math.max(e,this.smoothing.viewTick,(t&&this.#n.get(t))??0);t&&this.#n.set(t,r);let[i,o]=[0,this.#t.length];
 for(;i<o;){let a=i+o>>1;this.#t[a].due<=r?i=a+1:o=a}return this.#t.splice(i,0,{due:r,entity:t,act:n}),r}advance(){let{tracks:t,viewTick:e,choices:n}=this.smoothing;
-for(let r of t.values())this.#u(r);this.run(n.interpolating?Math.max(e,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#h(this.#t.shift(),t);for(let[e,n]of[
-...this.#e])if(!(n.until>t&&this.#o(e))){this.#e.delete(e),this.drawn.add(e);for(let r of n.plans)this.#h(r,t)}}#h(t,e){let n=t.entity&&this.#e.get(t.entity);n?
-n.plans.push(t):t.act(e)}#u(t){let{entity:e,fields:n}=t,r=this.#s.get(t)??n;this.#s.set(t,n);for(let{name:i,kind:o}of r===n?[]:e.layout.predicted){if(y(r[i],n[i]))
-continue;let a={[i]:o.check(n[i])};for(let l of e.layout.lineage)this.whenDrawn(e,0,vt(l,i),[e.actor,r[i]],a)}}};var oe=class{constructor(t){this.picture=t}picture;ticks=new Map;#t=new WeakMap;#e=new Set;add(t,e,n){this.ticks.set(t,e),this.#t.set(t,n),t.alive=!1}adopt({entity:t,
+for(let{entity:r,fields:i}of t.values())this.tellChanges(r,i);for(let[r,i]of this.shownAhead)r.alive&&Math.max(r.history.newest.tick,e)<i||(this.shownAhead.delete(
+r),r.alive&&this.tellChanges(r,r.confirmed,i));this.run(n.interpolating?Math.max(e,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#h(this.#t.shift(),t);
+for(let[e,n]of[...this.#e])if(!(n.until>t&&this.#o(e))){this.#e.delete(e),this.drawn.add(e);for(let r of n.plans)this.#h(r,t)}}#h(t,e){let n=t.entity&&this.#e.get(
+t.entity);n?n.plans.push(t):t.act(e)}follow({entity:t,fields:e}){this.shownAhead.delete(t)||this.#s.set(t,e)}tellChanges(t,e,n=0){let r=this.#s.get(t)??e;this.#s.
+set(t,e);for(let{name:i,kind:o}of r===e?[]:t.layout.predicted){if(y(r[i],e[i]))continue;let a={[i]:o.check(e[i])};for(let l of t.layout.lineage)this.whenDrawn(t,
+n,vt(l,i),[t.actor,r[i]],a)}}};var oe=class{constructor(t){this.picture=t}picture;ticks=new Map;#t=new WeakMap;#e=new Set;add(t,e,n){this.ticks.set(t,e),this.#t.set(t,n),t.alive=!1}adopt({entity:t,
 endedAt:e}){this.add(t,e),this.#e.add(t)}doubt(t,e){for(let[n,r]of this.ticks)this.#t.get(n)!==t||r>e||this.picture.isEnding(n)||t.agrees(e,t.effectsOf(r))||this.#n(
 n)}undo(t){for(let[e,n]of this.ticks)n>t&&this.#n(e)}settle(t){for(let[e,n]of this.ticks)this.picture.isEnding(e)||(n<=t||e.history.newest.tick>=n+3)&&this.#n(e);
 this.announce()}cancel(t){this.ticks.has(t)&&(this.#n(t),this.announce())}forget(t){this.ticks.delete(t),this.#e.delete(t)}#n(t){this.ticks.delete(t),t.alive=!0}announce(){
@@ -267,7 +269,7 @@ l(h)>i))return this.waiting.delete(h),this.tracks.rearrange(),h.spawner=null,h.e
 waiting)n.spawner===t&&n.born>e&&this.#o(n)}settle(t){for(let e of this.waiting)e.born<=t&&this.#o(e)}#o(t){this.waiting.delete(t),this.#t.delete(t),this.tracks.
 forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Pr(s,t,e,n,r){return t?.predictedBy==="nobody"?!1:n.isDriven&&r===J.SIMULATE||
 e===S.EVERYONE||e===S.OWNER&&s.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&s.layout.smooth.length)}function Or({layout:s,values:t,seed:e},{words:n,objects:r}){
-return e&&e===n[s.exact+M.SEED]?0:s.fields.filter(({name:i,kind:o,first:a,size:l})=>o instanceof D?!y(o.toWords(t[i]),n.slice(a,a+l)):!y(o.toWire(t[i]),r[a])).length}var ce=class{constructor(t,e,n,r){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=r;this.spawns=new le(t.population,e,n),this.removals=new oe(e.picture),
+return e&&e===n[s.exact+M.SEED]?0:s.fields.filter(({name:i,kind:o,first:a,size:l})=>o instanceof N?!y(o.toWords(t[i]),n.slice(a,a+l)):!y(o.toWire(t[i]),r[a])).length}var ce=class{constructor(t,e,n,r){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=r;this.spawns=new le(t.population,e,n),this.removals=new oe(e.picture),
 e.onStart=i=>this.removals.cancel(i),e.onEndedEarly=i=>this.removals.adopt(i)}replica;tracks;stepper;stallTicks;tick=0;corrections=0;isInDoubt=!1;teleported=new Set;spawns;removals;#t=!1;skipTo(t){
 this.tick=t;for(let e of this.tracks.all.values())e.begin(t)}advance(){this.#t?this.skipTo(this.tick+1):this.stepper.run(++this.tick),this.#e()}despawn(t,e){let{
 entities:n}=this.replica.population,r=this.tracks.all.get(t);if(!(!t.alive||!(r||n.get(t.id)===t))){r?(r.commit(),r.recordEnd(e)):this.removals.add(t,e,this.stepper.
@@ -295,15 +297,15 @@ a):d.tick;return A>=f.tick||C(d).teleports!==C(f).teleports?l(k<f.tick?d:f):He(r
 m<i.length-1?c(i[m],i[m+1],h):m===0||o.heldUntil>o.tick?l(o):c(i[m-1],o,Math.min(h,o.tick+n))}function Wn(s,t,e,n){let{versions:r,newest:i}=s,{interval:o,teleports:a}=C(
 i),l=r.length-1;for(;l>0&&C(r[l-1]).teleports===a;)l--;return Ge(s,t,l?Math.max(e,r[l].tick+o-1):e,n)}var ut=class{constructor(t,e,n=t.map(()=>0)){this.first=t;this.durationS=e;this.firstRate=n;this.#t=e}first;durationS;firstRate;#t;advance(t){return this.#t=Math.
 max(this.#t-t,0),this.#t>0}#e(t,e){return this.first.map((n,r)=>n*t+this.firstRate[r]*e)}get offset(){let t=this.#t/this.durationS;return this.#e(t**3*(4-3*t),(this.
-durationS-this.#t)*t**3)}get rate(){let t=this.#t/this.durationS;return this.#e(-12*(1-t)*t**2/this.durationS,t**2*(4*t-3))}};var Nn=.2,Wr=.1,Nr=3,de=class{constructor(t,e){this.choices=t;this.tickS=e;this.reachTicks=Wr/e}choices;tickS;viewTick=0;share=0;reachTicks;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#r=new Map;value(t,e,n=this.
+durationS-this.#t)*t**3)}get rate(){let t=this.#t/this.durationS;return this.#e(-12*(1-t)*t**2/this.durationS,t**2*(4*t-3))}};var Dn=.2,Wr=.1,Dr=3,de=class{constructor(t,e){this.choices=t;this.tickS=e;this.reachTicks=Wr/e}choices;tickS;viewTick=0;share=0;reachTicks;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#r=new Map;value(t,e,n=this.
 viewTick,r=1/0){let i=this.#i(t,e,n,r);for(let o of[this.#t,this.#e]){let a=o.get(t)?.get(e);i&&a&&(i=ze(e.kind,i,a.offset,1))}return i}#i(t,e,n,r=1/0){if(t.held&&
 e.predicted)return this.tracks.get(t)?.drawn(e,this.share);if(!this.choices.interpolating||!t.history.newest)return;let i=this.#n.get(t)?.offset[0]??0;return Ge(
 t.history,e,Math.min(n+i,r),this.reachTicks)}#s(t,e=this.viewTick){return t.layout.smooth.map(n=>this.#i(t,n,e))}#o(t,e){return this.#s(t).flatMap((n,r)=>{let[i,
 o]=[t.layout.smooth[r],e[r]];return n&&o&&!y(n,o)?[[i,Ke(i.kind,n,o)]]:[]})}hide(t){let e=[...this.tracks].map(([n,r])=>[r,r.teleportedAt,this.#s(n)]);t();for(let[
 {entity:n,teleportedAt:r},i,o]of e)for(let[a,l]of this.#o(n,o)){if(r!==i){this.snap(n);break}let c=this.#t.get(n)??new Map,h=c.get(a),m=h?.offset.map((d,f)=>d+l[f])??
-l;this.#t.set(n,c.set(a,new ut(m,Nn,h?.rate)))}}snap(t){for(let e of[this.#t,this.#e,this.#n,this.#r])e.delete(t)}leaveTimeline(t,e){if(this.#r.has(t))return;let n=t.
+l;this.#t.set(n,c.set(a,new ut(m,Dn,h?.rate)))}}snap(t){for(let e of[this.#t,this.#e,this.#n,this.#r])e.delete(t)}leaveTimeline(t,e){if(this.#r.has(t))return;let n=t.
 layout.smooth.map(r=>this.value(t,r,this.viewTick+e));this.#r.set(t,{pose:n,shiftTicks:e})}enterTimelines(t){for(let[e,{pose:n,shiftTicks:r}]of this.#r){let i=Math.
-max(Nr*(Math.abs(r)||t)*this.tickS,Nn);this.snap(e),!r&&!e.held&&this.#a(e)&&this.#n.set(e,new ut([e.history.newest.tick-this.viewTick],i));let o=this.#o(e,n).map(
+max(Dr*(Math.abs(r)||t)*this.tickS,Dn);this.snap(e),!r&&!e.held&&this.#a(e)&&this.#n.set(e,new ut([e.history.newest.tick-this.viewTick],i));let o=this.#o(e,n).map(
 ([a,l])=>[a,new ut(l,i)]);this.#e.set(e,new Map(o))}}#a(t){let{tick:e}=t.history.newest,n=this.#s(t,e);return y(this.#s(t,e-1),n)&&!y(this.#s(t),n)}fade(t){for(let[
 e,n]of this.#n)n.advance(t)||this.#n.delete(e);for(let e of[this.#t,this.#e])for(let[n,r]of e){for(let[i,o]of r)o.advance(t)||r.delete(i);r.size||e.delete(n)}}};var ue=class{constructor(t,e){this.predictor=t;this.lags=e}predictor;lags;#t=null;#e(t){let{call:e}=this.predictor.stepper;if(!e)throw new p(`${t} is for a simu\
 late or step function; elsewhere only the server does that`);return e}read(t,e){let{stepper:n,tracks:r}=this.predictor,{kind:i,name:o}=e;if(this.#t!==null&&e.smooth&&
@@ -322,10 +324,10 @@ this.#t=r.number;for(let i of e.order.stepping.get(r)??[])n(i)&&!(this.stepsWith
 r.base?r.load(t):(r.recordBirth(t),r.record(t)))}#n(t,e){let{entity:n,code:r,forwarded:i}=t,o=n.isMine?this.controller.at(e,n.layout.controls):i;this.#i(t,e,J.SIMULATE,
 ()=>r.simulate?.(n.actor,o,this.tickS,this.replaying))}#r(t,e){t.recordBirth(e),this.#i(t,e,J.STEP,()=>t.code.step?.(t.entity.actor,this.tickS,this.replaying))}#i(t,e,n,r){
 this.call=new ae(t,e,this.replica.worldTickAt(e),n),this.#e.add(t);try{r(),this.call=null;for(let i of this.#e)i.commit()}catch(i){this.call=null;for(let o of this.#e)
-o.undo();this.replaying||this.replica.handlers.report(i)}this.#e.clear()}};var ye=.15,Dr=.04,Ur=.5,Cr=40,Dn=8,Br=.75,Fr=.25,Un=2,$r=.05,jr=1.5,Cn=.3,Tt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
-let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let r=(t-this.#t)*(Math.abs(n)>ye?Ur:Dr);this.offset+=O(e-this.offset,-r,r)}
-this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},pe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){L(this.#t,t,Cr);let e=this.#t.slice(-Dn);
-Math.max(...e)<(this.#e??0)-ye/this.tickS&&(this.#t=e),this.#e=V(this.#t).at(this.#t.length>Dn?-2:-1)??t}target(t,e){let n=t/2/this.tickS,r=this.#e??n+2*e/this.
+o.undo();this.replaying||this.replica.handlers.report(i)}this.#e.clear()}};var ye=.15,Nr=.04,Ur=.5,Cr=40,Nn=8,Br=.75,Fr=.25,Un=2,$r=.05,jr=1.5,Cn=.3,Tt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
+let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let r=(t-this.#t)*(Math.abs(n)>ye?Ur:Nr);this.offset+=O(e-this.offset,-r,r)}
+this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},pe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){L(this.#t,t,Cr);let e=this.#t.slice(-Nn);
+Math.max(...e)<(this.#e??0)-ye/this.tickS&&(this.#t=e),this.#e=V(this.#t).at(this.#t.length>Nn?-2:-1)??t}target(t,e){let n=t/2/this.tickS,r=this.#e??n+2*e/this.
 tickS+1;return O(r,n,n+Math.max(Fr/this.tickS,2))+Br}},fe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=-1/0;arrived(t,e){this.#n=t,L(this.#t,t-e,Math.max(
 Un/this.tickS,16));let n=V(this.#t),r=n[n.length>>1],i=n[n.length-1-Math.floor(n.length*$r)];this.#e=Math.min(i,r+Cn/this.tickS)+jr}target(t,e,n){return(t-this.#n)*
 this.tickS<=Un?this.#e:(e/2+Math.min(2*n,Cn))/this.tickS+2}};var Kr=1e-9,be=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
@@ -345,38 +347,40 @@ l=>(this.#t.get(l)??this).fields[t]);return He(r,r.split(o),r.split(a),n)}};func
 (e,n)=>Ye(e,t[n])):typeof s!="number"||typeof t!="number"||Number.isInteger(s)&&Number.isInteger(t)?y(s,t):Math.abs(s-t)<=Kr*(1+Math.abs(s))}var Ve=(s,t)=>s.id>0&&t.id>0?s.id-t.id:t.id-s.id,we=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;onStart;onStop;onEndedEarly;#t=null;get order(){
 if(this.#t)return this.#t;let t=[...this.all.values()].sort((r,i)=>Ve(r.entity,i.entity)),e=new Map;for(let r of t.filter(({code:i})=>i.step))e.get(r.entity.layout)?.
 push(r)||e.set(r.entity.layout,[r]);let n=t.filter(({entity:r})=>r.isPawn);return this.#t={pawns:n.sort((r,i)=>r.entity.link.ownerId-i.entity.link.ownerId),stepping:e},
-this.#t}rearrange(){this.#t=null}has(t){return this.all.get(t.entity)===t}add(t,e){let n=new be(t,e,this.depth);return this.all.set(t,n),this.rearrange(),n}consider(t,e){
-let n=this.choices.codebook.of(t.layout),r=this.choices.predicting&&t.isMeantToBePredicted,i=n!==null&&(!t.isPawn||n.simulate!==void 0),o=this.all.get(t);if(!r||
-i?this.missing.delete(t):this.missing.has(t)||this.missing.set(t,e),!r||!i){o&&this.#e(o);return}o||(this.onStart?.(t),this.picture.leaveTimeline(t),o=this.add(
-t,n),o.begin(e)),o.code=n,t.seed=t.exact(M.SEED),this.news.add(o)}#e(t){let{entity:e}=t;this.picture.leaveTimeline(e),this.onStop?.(t),this.forget(e);let n=!e.alive&&
-t.born>0;n&&this.announce(t),Object.assign(e,{held:!1,seed:0,alive:!0}),Object.assign(e.values,e.confirmed),n?this.onEndedEarly?.(t):this.announce(t)}forget(t){
-this.missing.delete(t),this.news.delete(this.all.get(t)),this.all.delete(t)&&this.rearrange()}announce(t){let{entity:e}=t;(t.announced===null||e.alive&&!t.announced)&&
-(t.announced=!0,this.picture.arrive(e)),t.announced&&!e.alive&&(t.announced=!1,this.picture.leaveAfter(e,t.endedAt-t.last+1))}};var Bn=.4,zr=.5,Hr=2,Gr=2,Yr=1,Vr=.5,qr=1,Xr={fixed:3,independent:8},ge=class{constructor(t,e,n,r){this.session=e;this.replica=n;this.choices=r;let{population:i}=n,
+this.#t}rearrange(){this.#t=null}has(t){return this.all.get(t.entity)===t}add(t,e){let n=new be(t,e,this.depth);return this.all.set(t,n),this.picture.follow(n),
+this.rearrange(),n}consider(t,e){let n=this.choices.codebook.of(t.layout),r=this.choices.predicting&&t.isMeantToBePredicted,i=n!==null&&(!t.isPawn||n.simulate!==
+void 0),o=this.all.get(t);if(!r||i?this.missing.delete(t):this.missing.has(t)||this.missing.set(t,e),!r||!i){o&&this.#e(o);return}o||(this.onStart?.(t),this.picture.
+leaveTimeline(t),o=this.add(t,n),o.begin(e)),o.code=n,t.seed=t.exact(M.SEED),this.news.add(o)}#e(t){let{entity:e}=t;this.picture.leaveTimeline(e),this.onStop?.(
+t),this.picture.shownAhead.set(e,t.last),this.forget(e);let n=!e.alive&&t.born>0;n&&this.announce(t),Object.assign(e,{held:!1,seed:0,alive:!0}),Object.assign(e.
+values,e.confirmed),n?this.onEndedEarly?.(t):this.announce(t)}forget(t){this.missing.delete(t),this.news.delete(this.all.get(t)),this.all.delete(t)&&this.rearrange()}announce(t){
+let{entity:e}=t;(t.announced===null||e.alive&&!t.announced)&&(t.announced=!0,this.picture.arrive(e)),t.announced&&!e.alive&&(t.announced=!1,this.picture.tellChanges(
+e,t.fields),this.picture.leaveAfter(e,t.endedAt-t.last+1))}};var Bn=.4,zr=.5,Hr=2,Gr=2,Yr=1,Vr=.5,qr=1,Xr={fixed:3,independent:8},ge=class{constructor(t,e,n,r){this.session=e;this.replica=n;this.choices=r;let{population:i}=n,
 o=1/t.tick_rate,a=Math.ceil(Gr/o);this.tickS=o,this.#t=t.services.prediction.ticking;let l=this.#t==="independent"?Math.ceil(Vr/o):0;this.#e=new ie(i.catalog.inputs,
 a+1,i.around.find),this.picture=new se(new de(r,o),e.handlers),this.#n=new we(r,this.picture,a);let c=new me(n,this.#n,this.#e,o,l>0);this.predictor=new ce(n,this.#n,
 c,l),this.stage=new ue(this.predictor,new re(o)),this.#r=new he(o,l),this.ahead=new Tt(o,ye),this.behind=new Tt(o,zr),this.#i=new pe(o),this.#s=new fe(o),this.#c=
 e.now,i.hooks=this.#d()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#r;#i;#s;#o=new Map;#a="";#l=0;#c;#d(){let{picture:t,predictor:e}=this;
 return{claim:e.spawns.claim.bind(e.spawns),updated:this.#m.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,r,i)=>{this.#n.forget(n),e.
-removals.forget(n),t.depart(n,r,i)},whenDrawn:t.whenDrawn.bind(t)}}get#h(){return(this.session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.
-choices.interpolating?this.behind.tick:this.#r.newest}get#u(){return[...this.replica.publisher.mine].find(t=>t.isDriven)}get controls(){return this.#e.held}setControls(t){
-this.#e.set(t,this.#u?.layout.controls??null,this.viewTick,this.session.limits.nesting)}onState(t){t<=this.#r.newest||(this.#r.arrived(this.session.now,t),this.
-session.now-this.#c<Bn&&this.#s.arrived(this.#h,t))}onTiming(t){let[e,n]=T(t),r=this.#o.get(e);r!==void 0&&this.#i.report(n-e+r)}onMap(){this.replica.population.
-entities.size&&(this.picture.cutTick=this.#h),this.predictor.settle(1/0),this.#e.cut()}#m(t,e){let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(
-t,n.interval-e.interval),t.held&&(n.ownerId!==e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),(t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.
-tick),t.isDriven&&(this.#e.confirmedTick=Math.max(this.#e.confirmedTick,t.exact(M.INPUT))),n.teleports!==e.teleports&&(t.held?this.predictor.teleported.add(t):this.
-picture.smoothing.snap(t))}simulate(){let{predictor:t,picture:e,session:n}=this,{smoothing:r}=e;this.#f();let i=Math.floor(this.ahead.tick);(!t.tick||(i-1-t.tick)*
-this.tickS>Bn)&&t.skipTo(Math.max(i-1,t.tick)),this.#y();let o=t.tick<i&&n.connected&&n.dialer.connection,a=this.replica.population.waiting>0;for(t.correct(o?this.#r.
-settled(n.now,this.behind.tick,o,a):null),r.enterTimelines(this.ahead.tick-this.behind.tick),r.fade(n.now-this.#c),this.#c=n.now,r.viewTick=this.behind.tick,r.share=
-this.ahead.tick-i;t.tick<i;)this.#p(t.tick+1);for(let l of[...this.#o.keys()].slice(0,-this.#n.depth))this.#o.delete(l);this.replica.publisher.flushHeld(),e.advance()}#p(t){
-let e=this.replica.beat.paused?void 0:this.#u;this.#e.sample(t,e?.layout.controls??null,this.viewTick),this.stage.lags.note(t,this.ahead.tick-1-this.viewTick),this.#o.
-set(t,this.ahead.offset),this.predictor.advance(),e&&(this.predictor.isInDoubt||this.#n.all.get(e)?.hasChanged)&&(this.#e.activeTick=t)}#f(){let t=this.session.
-connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#i.target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#h,
-Math.min(e,Hr/this.tickS));let n=t?this.#s.target(this.#h,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(this.#h,-n)}#y(){let{predicting:t,codebook:e}=this.
-choices,{tick:n}=this.predictor,r=`${t} ${e.revision}`;if(r!==this.#a){this.#a=r,t||this.predictor.settle(n);for(let i of this.replica.population.entities.values())
-this.#n.consider(i,n);this.#n.rearrange()}for(let[{layout:i},o]of this.#n.missing)(n-o)*this.tickS>qr&&e.warnOfMissing(i)}send(){let{post:t}=this.replica,{corrections:e}=this.
-predictor;if(!this.session.connected)return;let n=this.session.channel("prediction.inputs"),r=Math.ceil(Yr/this.tickS),i=this.#e.encode(Xr[this.#t],r,this.#t===
-"fixed");i&&n.send(i);let o=this.stage.lags.poll([...this.#n.all].some(([{isMine:a},{code:l}])=>a&&l.step));o&&n.send(b([!0,...o])),t.sent&&n.send(b([new et(this.
-viewTick)])),t.sent=!1,e>this.#l&&n.send(b([null,e])),this.#l=e}smoothed(t,e){let n=this.picture.value(t,e);return n&&e.kind.join(n)}};var Jr=[0,3,5,7,10,16,32],Qr=7,Q=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
+removals.forget(n),t.depart(n,r,i)},isShownAhead:n=>t.shownAhead.has(n),whenDrawn:t.whenDrawn.bind(t)}}get#h(){return(this.session.clock?.timeS(this.session.now)??
+0)/this.tickS}get viewTick(){return this.choices.interpolating?this.behind.tick:this.#r.newest}get#u(){return[...this.replica.publisher.mine].find(t=>t.isDriven)}get controls(){
+return this.#e.held}setControls(t){this.#e.set(t,this.#u?.layout.controls??null,this.viewTick,this.session.limits.nesting)}onState(t){t<=this.#r.newest||(this.#r.
+arrived(this.session.now,t),this.session.now-this.#c<Bn&&this.#s.arrived(this.#h,t))}onTiming(t){let[e,n]=T(t),r=this.#o.get(e);r!==void 0&&this.#i.report(n-e+r)}onMap(){
+this.replica.population.entities.size&&(this.picture.cutTick=this.#h),this.predictor.settle(1/0),this.#e.cut()}#m(t,e){let{link:n}=t;n.interval!==e.interval&&this.
+picture.leaveTimeline(t,n.interval-e.interval),t.held&&(n.ownerId!==e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),(t.held||t.layout.exact>=0)&&this.#n.
+consider(t,this.predictor.tick),t.isDriven&&(this.#e.confirmedTick=Math.max(this.#e.confirmedTick,t.exact(M.INPUT))),n.teleports!==e.teleports&&(t.held?this.predictor.
+teleported.add(t):this.picture.smoothing.snap(t))}simulate(){let{predictor:t,picture:e,session:n}=this,{smoothing:r}=e;this.#f();let i=Math.floor(this.ahead.tick);
+(!t.tick||(i-1-t.tick)*this.tickS>Bn)&&t.skipTo(Math.max(i-1,t.tick)),this.#y();let o=t.tick<i&&n.connected&&n.dialer.connection,a=this.replica.population.waiting>
+0;for(t.correct(o?this.#r.settled(n.now,this.behind.tick,o,a):null),r.enterTimelines(this.ahead.tick-this.behind.tick),r.fade(n.now-this.#c),this.#c=n.now,r.viewTick=
+this.behind.tick,r.share=this.ahead.tick-i;t.tick<i;)this.#p(t.tick+1);for(let l of[...this.#o.keys()].slice(0,-this.#n.depth))this.#o.delete(l);this.replica.publisher.
+flushHeld(),e.advance()}#p(t){let e=this.replica.beat.paused?void 0:this.#u;this.#e.sample(t,e?.layout.controls??null,this.viewTick),this.stage.lags.note(t,this.
+ahead.tick-1-this.viewTick),this.#o.set(t,this.ahead.offset),this.predictor.advance(),e&&(this.predictor.isInDoubt||this.#n.all.get(e)?.hasChanged)&&(this.#e.activeTick=
+t)}#f(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#i.target(t.leastRttS,t.jitterS):this.ahead.offset;
+this.ahead.advance(this.#h,Math.min(e,Hr/this.tickS));let n=t?this.#s.target(this.#h,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(this.#h,-n)}#y(){
+let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,r=`${t} ${e.revision}`;if(r!==this.#a){this.#a=r,t||this.predictor.settle(n);for(let i of this.
+replica.population.entities.values())this.#n.consider(i,n);this.#n.rearrange()}for(let[{layout:i},o]of this.#n.missing)(n-o)*this.tickS>qr&&e.warnOfMissing(i)}send(){
+let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel("prediction.inputs"),r=Math.ceil(Yr/this.tickS),
+i=this.#e.encode(Xr[this.#t],r,this.#t==="fixed");i&&n.send(i);let o=this.stage.lags.poll([...this.#n.all].some(([{isMine:a},{code:l}])=>a&&l.step));o&&n.send(b(
+[!0,...o])),t.sent&&n.send(b([new et(this.viewTick)])),t.sent=!1,e>this.#l&&n.send(b([null,e])),this.#l=e}smoothed(t,e){let n=this.picture.value(t,e);return n&&
+e.kind.join(n)}};var Jr=[0,3,5,7,10,16,32],Qr=7,Q=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
 data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new u("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,r=1;n<t;){let i=this.#t%
 8,o=Math.min(8-i,t-n);e+=(this.data[(this.#t-i)/8]>>i&(1<<o)-1)*r,r*=1<<o,n+=o,this.#t+=o}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
 if(++t>48)throw new u("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Qr)return j(BigInt.asIntN(64,
@@ -419,7 +423,7 @@ e)break;this.#h(n,!1)}for(let[n,r]of this.#i){let i=n<this.#s;if(this.#i.size<=s
 rttS+4*this.#t+ei,n=Math.max(e,Math.min(e*2**this.#a,ni));return!this.#r.size||t-this.#o<n?!1:(this.#o=t,this.#a++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#r.
 size){for(let e of[...this.#r.keys()].slice(0,t))this.#h(e,!1)}};var oi=1.25,xe=4096,ai=48*1024,li=256,Me=class{constructor(t,e,n,r){this.mailroom=e;this.#t=Uint8Array.of(xt.DATA,...t),this.recovery=new Te(n),this.heardAt=this.#i=
 r}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Ae;#n=new Float64Array(xe).fill(-1);#r=-1;#i;handle(t,e){if(this.reason||!It(t,this.#t))
-return;let n=new N(t,this.#t.length),r=n.varint();if(r<=this.#r-xe||this.#n[r%xe]===r)return;this.#n[r%xe]=r,this.#r=Math.max(this.#r,r),this.heardAt=e;let i=!1;
+return;let n=new D(t,this.#t.length),r=n.varint();if(r<=this.#r-xe||this.#n[r%xe]===r)return;this.#n[r%xe]=r,this.#r=Math.max(this.#r,r),this.heardAt=e;let i=!1;
 for(;n.left;){let o=n.byte();if(o===w.PADDING)break;if(i||=o!==w.ACK,o===w.ACK)this.recovery.readAck(n,e);else if(o===w.CLOSE){this.reason={cause:Xe[n.byte()]??
 "closed",text:yt.decode(n.sized())};return}else if(o>=w.SEGMENT&&o<=w.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==w.PING)throw new u(`se\
 nt the unknown frame type ${o}`)}this.#e.accept(r,i,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for\
@@ -436,7 +440,7 @@ this.#h(r):this.#s.push(r))}}#d(t){if(this.#s.length)return this.#s[0].data.leng
 subarray(i)),this.#e=this.#n),{offset:e,data:o}}#h({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#r);n;n=this.#i.get(this.#r))this.#i.delete(
 this.#r),this.#r+=n}read(t,e){t!==w.SEGMENT&&this.unexpected(t);let n=e.varint(),r=e.sized();if(n>this.#o+Gn)throw new u("sent reliable data beyond the window");
 n>=this.#o&&r.length&&this.#a.set(n,r);for(let i=this.#a.get(this.#o);i;i=this.#a.get(this.#o))this.#a.delete(this.#o),this.#o+=i.length,this.#l.bytes(i);return this.#u(),
-!0}#u(){let t=new N(this.#l.finish()),e=0;for(;di(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(P(
+!0}#u(){let t=new D(this.#l.finish()),e=0;for(;di(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(P(
 n/2,this.mailroom.limits,"reliable_to_client_bytes",u),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#l=new v().bytes(
 t.data.subarray(e)))}};function di({data:s,position:t,left:e}){return e>=hi||s.subarray(t).some(n=>n<128)}var ui=256*1024,mi=128,pi=8,Re=class extends ht{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#r=-1;#i=new Map;send(t){for(P(t.length,this.mailroom.limits,"unreliab\
 le_bytes");this.#e>ui;)this.#s();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+K}#s(){this.#e-=(this.#t.shift()?.data.length??0)+K}write(t,e){
