@@ -105,6 +105,7 @@ test("the life of a spark", () => {
   population.hooks = {
     claim: (arrivals) => origins.push(...arrivals.flatMap((arrival) => Object.values(arrival.origin ?? {}))),
     ...{ updated: ignore, arrive: ignore, expectEnd: ignore, depart: ignore, whenDrawn: ignore },
+    isShownAhead: () => false,
   };
   for (const { channel, data, heights, tick } of messages) {
     if (channel === "events") replica.receiveEvent(unhex(data), 0);
