@@ -41,7 +41,7 @@ class Limits:
     net_speed_bytes_s: int = 4 * MIB
     """The most state that a client may ask for."""
     pending_connections: int = 256
-    """Connections that hold no seat. One more waits, or pushes out the oldest if that has had a few seconds."""
+    """Connections that hold no seat. When there are this many, no one address can keep the others out."""
     login_s: float = 30.0
     """How long a connection may go without a seat."""
     loading_s: float = 300.0

@@ -8,14 +8,14 @@ cdef int DATA, ID_BYTES
 
 @cython.final
 cdef class Gate:
-    cdef readonly object transports, specs, limits, tick_s, entropy, handshake, allowance, drops
+    cdef readonly object transports, specs, limits, tick_s, entropy, handshake, allowance, drops, waiting_room
     cdef readonly dict peers, replies, accepted
     cdef int handshakes_left
     cdef public bint accepting
     cdef readonly long long bytes_sent, bytes_received
 
     @cython.locals(heard=list)
-    cpdef list receive(self, double now, int room)
+    cpdef list receive(self, double now)
     @cython.locals(bound_to_address=bint, arrivals=list, position=Py_ssize_t, datagram=bytes, connection=Connection)
     cdef void receive_from(self, object transport, list heard, double now)
     @cython.locals(peers=list, position=Py_ssize_t)

@@ -24,6 +24,7 @@ from tickwire.protocol.handshake import ID_BYTES
 from tickwire.protocol.wire import DATA
 from tickwire.session import prefetch
 from tickwire.session.peer import Peer
+from tickwire.session.waiting_room import WaitingRoom
 from tickwire.transport import Address, Transport
 
 MAX_HANDSHAKES = 64
@@ -52,6 +53,7 @@ class Gate:
         self.drops: Counter[str] = Counter()
         self.peers: dict[bytes, Peer] = {}
         """By connection id."""
+        self.waiting_room = WaitingRoom(limits.pending_connections)
         self.replies: dict[bytes, tuple[bytes, bytes]] = {}
         """By connection id: the client's ephemeral key, and the ACCEPT to repeat if that was lost."""
         self.accepted: dict[bytes, bytes] = {}
@@ -61,10 +63,10 @@ class Gate:
         self.bytes_sent = 0
         self.bytes_received = 0
 
-    def receive(self, now: float, room: int) -> list[Peer]:
-        """Read everything that is waiting, and accept `room` peers at most. Return those that are new or have mail."""
+    def receive(self, now: float) -> list[Peer]:
+        """Read everything that is waiting. Return the peers that have mail."""
         heard: list[Peer] = []
-        self.handshakes_left = min(room, MAX_HANDSHAKES)
+        self.handshakes_left = MAX_HANDSHAKES
         for transport in self.transports:
             self.receive_from(transport, heard, now)
         return heard
@@ -77,7 +79,7 @@ class Gate:
             if not datagram:
                 self.link_lost(transport, address, now)
             elif datagram[0] != DATA:
-                self.shake_hands(transport, datagram, address, heard, now)
+                self.shake_hands(transport, datagram, address, now)
             else:
                 peer = self.peers.get(datagram[1 : 1 + ID_BYTES])
                 if peer is None or peer.transport is not transport:
@@ -94,9 +96,7 @@ class Gate:
             if peer.transport is transport and peer.connection.path.address == address:
                 peer.connection.close(Reason("the link was lost", Cause.TIMEOUT), now, False)
 
-    def shake_hands(
-        self, transport: Transport, datagram: bytes, address: Address, heard: list[Peer], now: float
-    ) -> None:
+    def shake_hands(self, transport: Transport, datagram: bytes, address: Address, now: float) -> None:
         init = Init.parse(datagram)
         if init is None:
             self.drops["malformed"] += 1
@@ -105,19 +105,19 @@ class Gate:
         if reply is None and init.ephemeral in self.accepted:
             reply = self.replies[self.accepted[init.ephemeral]][1]
         if reply is None:
-            if not self.accepting or self.handshakes_left <= 0:
+            if not self.accepting or self.handshakes_left <= 0 or not self.waiting_room.has_place(address, now):
                 self.drops["busy"] += 1
                 return
             self.handshakes_left -= 1
             try:
-                reply = self.accept(transport, init, address, heard, now)
+                reply = self.accept(transport, init, address, now)
             except ProtocolError:
                 self.drops["malformed"] += 1
                 return
         self.bytes_sent += len(reply)
         transport.send([reply], address, now)
 
-    def accept(self, transport: Transport, init: Init, address: Address, heard: list[Peer], now: float) -> bytes:
+    def accept(self, transport: Transport, init: Init, address: Address, now: float) -> bytes:
         connection_id = self.entropy(ID_BYTES)
         while connection_id in self.peers:
             connection_id = self.entropy(ID_BYTES)
@@ -134,7 +134,7 @@ class Gate:
         self.peers[connection_id] = Peer(connection, transport, now)
         self.replies[connection_id] = (init.ephemeral, reply)
         self.accepted[init.ephemeral] = connection_id
-        heard.append(self.peers[connection_id])
+        self.waiting_room.enter(self.peers[connection_id], now)
         return reply
 
     def send(self, now: float) -> None:
@@ -162,12 +162,14 @@ class Gate:
         old, new = peer.connection, newcomer.connection
         old.close(Reason("resumed elsewhere", Cause.REPLACED), now, False)
         self.forget(peer)
+        self.waiting_room.leave(newcomer)
         new.succeed(old)
         peer.connection, peer.transport = new, newcomer.transport
         self.peers[new.id] = peer
 
     def remove(self, peer: Peer) -> None:
         peer.channels.release()
+        self.waiting_room.leave(peer)
         self.forget(peer)
 
     def forget(self, peer: Peer) -> None:

@@ -15,7 +15,6 @@ from tickwire.session.tickets import Tickets, digest_of
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
 
-LOGIN_GRACE_S = 3.0
 _NEVER = float("inf")
 _log = get_logger("tickwire.session")
 
@@ -29,8 +28,6 @@ class Seating:
         self.is_restored = False
         self.last_id = 0
         self.map_serial = 0
-        self._unseated: dict[Peer, float] = {}
-        """When each came, oldest first."""
         self._dismissed: set[Peer] = set()
         """Those whose connections are still saying goodbye."""
 
@@ -38,21 +35,13 @@ class Seating:
         self.last_id += 1
         return self.last_id
 
-    def notice(self, peer: Peer) -> None:
-        """Count a peer without a seat against the limit, at the cost of the oldest such peer."""
-        if peer.seats or peer in self._unseated:
-            return
-        self._unseated[peer] = self._session.now
-        if len(self._unseated) > self._session.limits.pending_connections:
-            oldest = next(iter(self._unseated))
-            self.dismiss(oldest, Reason("too many connections are waiting to log in", Cause.FULL))
-            self._session.gate.flush(oldest, self._session.now)
-            self._remove(oldest)
-
-    def room_for_newcomers(self) -> int:
-        """In a rush, clients retry their handshakes, which is better than pushing out those who are logging in."""
-        since = self._session.now - LOGIN_GRACE_S
-        return self._session.limits.pending_connections - sum(came > since for came in self._unseated.values())
+    def push_out(self, peer: Peer) -> None:
+        """End a peer that has lost its place in the waiting room, unless it has just logged in or resumed."""
+        gate = self._session.gate
+        if not peer.seats and gate.peers.get(peer.connection.id) is peer:
+            self.dismiss(peer, Reason("too many connections are waiting to log in", Cause.FULL))
+            gate.flush(peer, self._session.now)
+            self._remove(peer)
 
     def anyone_may_return(self) -> bool:
         return bool(self.absentees.by_id) or any(seat.login.identity is not None for seat in self.seats.values())
@@ -121,7 +110,7 @@ class Seating:
         if not peer.ticket:
             peer.ticket = self.tickets.issue(peer, ticket)
             peer.channels.mailroom.trusted = True
-            self._unseated.pop(peer, None)
+            self._session.gate.waiting_room.leave(peer)
             self._send_map(peer)
         peer.send(SESSION.name, control.encode(control.Welcome(login.local, seat.id, peer.ticket)))
         if is_new:
@@ -250,8 +239,6 @@ class Seating:
         if self._session.gate.peers.get(peer.connection.id) is peer:
             self._dismissed.add(peer)
             peer.connection.close(reason, self._session.now, reason.cause not in (Cause.TOO_SLOW, Cause.PROTOCOL))
-        else:
-            self._unseated.pop(peer, None)
 
     def _free(self, seat: Seat, reason: Reason) -> None:
         seat.leaving = reason
@@ -264,5 +251,4 @@ class Seating:
 
     def _remove(self, peer: Peer) -> None:
         self._dismissed.discard(peer)
-        self._unseated.pop(peer, None)
         self._session.gate.remove(peer)

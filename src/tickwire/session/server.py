@@ -193,12 +193,14 @@ class ServerSession:
     def _update(self) -> int:
         self._lap_at = self.platform.clock()
         self.now = max(self._lap_at, self.now)
-        for peer in self.gate.receive(self.now, self.seating.room_for_newcomers()):
+        for peer in self.gate.receive(self.now):
             self.hand_out(peer)
         for peer in self.intake.held_back():
             self.intake.hand_out(peer)
         self.platform.coroutines.step()
         self._admission.poll()
+        for peer in self.gate.waiting_room.take_pushed_out():
+            self.seating.push_out(peer)
         self.announce("receive")
         self._lap("receive")
         due = math.floor(self.time_s / self.tick_s + 1e-4) - self.tick
@@ -241,8 +243,6 @@ class ServerSession:
 
     def hand_out(self, peer: Peer) -> None:
         """Give a peer's mail to the services. One that fills the mailroom without a datagram calls this itself."""
-        if not peer.seats and self.gate.peers.get(peer.connection.id) is peer:
-            self.seating.notice(peer)
         self.intake.hand_out(peer)
 
     def close(self, reason: Reason) -> None:
@@ -270,7 +270,7 @@ class ServerSession:
 
     def _say_goodbye(self, now: float) -> bool:
         self.now = now
-        for peer in self.gate.receive(now, 0):
+        for peer in self.gate.receive(now):
             peer.channels.mailroom.inbox.clear()
         self.gate.send(now)
         return not all(peer.connection.finished for peer in self.gate.peers.values())
