@@ -45,6 +45,8 @@ def test_no_secret_goes_to_a_server_that_proves_nothing(url, fix):
         lambda: BeaconClient(url, secret=SECRET, platform=MemoryPlatform(sim.hub)),
         lambda: BeaconClient(url, platform=MemoryPlatform(sim.hub)).reserve(token=SECRET),
         lambda: sim.connect(url=url, wait=False).add_player(token=SECRET),
+        lambda: sim.connect(url=url, options={"reservation": SECRET}),
+        lambda: sim.connect(url=url, wait=False).add_player(options={"reservation": SECRET}),
     ]
     for attempt in attempts:
         with pytest.raises(tw.ConfigError, match=f"{fix}.*#key=any") as error:

@@ -18,6 +18,7 @@ from tickwire.errors import ConfigError, DeclarationError, FieldError, ProtocolE
 from tickwire.schema import Struct, pack
 from tickwire.session import Login, Peer, RateLimit, RequestFailed, Seat, ServerHalf, ServerSession
 from tickwire.session.callbacks import is_the_games
+from tickwire.session.credentials import TICKET_OPTION
 from tickwire.transport.coroutines import AnyFuture
 from tickwire.transport.hosts import origin_of
 
@@ -161,7 +162,7 @@ class BeaconServer(ServerHalf):
             self.answer(each["request"], each["handler"])
 
     def on_login(self, login: Login) -> None:
-        ticket = login.options.get(wire.TICKET_OPTION)
+        ticket = login.options.get(TICKET_OPTION)
         if ticket is None:
             if self._settings.reservation_required:
                 raise Refused("this server takes only players with a reservation")
@@ -174,7 +175,7 @@ class BeaconServer(ServerHalf):
         login.former_id = place.player_id or 0
 
     def reserved_seats(self, login: Login) -> int:
-        ticket = login.options.get(wire.TICKET_OPTION)
+        ticket = login.options.get(TICKET_OPTION)
         if ticket is None:
             return self._ledger.reserved
         # It may have been used, or have lapsed, while the game was deciding.
@@ -185,7 +186,7 @@ class BeaconServer(ServerHalf):
         return self._ledger.reserved - 1
 
     def on_seat(self, seat: Seat) -> None:
-        self._ledger.seat(seat.id, self._ledger.find(seat.login.options.get(wire.TICKET_OPTION)))
+        self._ledger.seat(seat.id, self._ledger.find(seat.login.options.get(TICKET_OPTION)))
 
     on_resume = on_seat
 

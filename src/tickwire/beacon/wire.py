@@ -6,9 +6,9 @@ import msgspec
 
 from tickwire.errors import FieldError, Refused
 from tickwire.protocol import ChannelSpec
+from tickwire.session.credentials import TICKET_OPTION
 
 CHANNEL = ChannelSpec("beacon", before_login=True)
-TICKET_OPTION = "reservation"
 QUESTIONS_PER_S = 20
 QUESTION_BURST = 100
 MAX_UNANSWERED = 100

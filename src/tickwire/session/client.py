@@ -76,8 +76,8 @@ class ClientSession:
         self._updating = False
         self._close_requested: Reason | None = None
         address = Url.parse(url)
-        if credentials is not None and credentials.token:
-            address.check_proved("a token")
+        if credentials is not None:
+            credentials.check_destination(address)
         self.dialer = Dialer(address, platform)
         self.drops = self.dialer.drops
 
@@ -126,8 +126,7 @@ class ClientSession:
 
     def log_in(self, local: int, credentials: Credentials) -> None:
         """A child waits until the client's own player has its seat."""
-        if credentials.token:
-            self.dialer.url.check_proved("a token")
+        credentials.check_destination(self.dialer.url)
         data = credentials.encode(
             self.challenge.nonce if self.challenge else b"", local, self.limits, self._formers.get(local)
         )

@@ -9,6 +9,9 @@ from typing import Any
 from tickwire.errors import ConfigError, LimitError, ProtocolError
 from tickwire.limits import Limits
 from tickwire.session import control
+from tickwire.transport import Url
+
+TICKET_OPTION = "reservation"
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,13 @@ class Credentials:
     @classmethod
     def of(cls, name: str, token: str, options: Any) -> Credentials:
         return cls(name, token, dict(options) if isinstance(options, Mapping) else {} if options is None else options)
+
+    def check_destination(self, url: Url) -> None:
+        """Raise `ConfigError` if these hold a secret, and anyone could answer at `url`."""
+        if self.token:
+            url.check_proved("a token")
+        elif self.options.get(TICKET_OPTION):
+            url.check_proved("the reservation's ticket")
 
     def encode(self, nonce: bytes, local: int, limits: Limits | None, former: tuple[int, bytes] | None = None) -> bytes:
         data = control.encode(control.LogIn(nonce, local, self.name, self.token, self.options, former))

@@ -8,7 +8,7 @@ const TRANSPORTS = ["auto", "webtransport", "websocket"];
 const THIS_MACHINE = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
 /** Dials WebTransport if the server offers it and it works, and WebSocket otherwise. */
-export function browserDial({ url = globalThis.location?.origin, transport = "auto", token }: Options) {
+export function browserDial({ url = globalThis.location?.origin, transport = "auto", token, options }: Options) {
   if (!TRANSPORTS.includes(transport)) throw new UsageError(`transport is one of ${TRANSPORTS}, not ${transport}`);
   if (!/^(https?|wss?|wt):\/\/[^/]/.test(url)) {
     throw new UsageError(`url must start with http://, https://, ws://, wss:// or wt://, not ${url}`);
@@ -16,9 +16,10 @@ export function browserDial({ url = globalThis.location?.origin, transport = "au
   const direct = url.startsWith("wt:") ? url : null;
   const site = new URL(url.replace(/^ws/, "http").replace(/#.*/, ""));
   const isProved = /^(https|wss|wt):/.test(url) || THIS_MACHINE.test(site.hostname) || url.endsWith("#key=any");
-  if (token && !isProved) {
+  const secret = token ? "the token" : options?.reservation ? "the reservation's ticket" : "";
+  if (secret && !isProved) {
     throw new UsageError(
-      `${site.origin} does not prove who it is, so anyone on the way could take the token; ` +
+      `${site.origin} does not prove who it is, so anyone on the way could take ${secret}; ` +
         "use https:// or wss://, which have TLS, or end the url in #key=any to accept whoever answers",
     );
   }

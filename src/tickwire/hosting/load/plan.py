@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tickwire.beacon.wire import TICKET_OPTION
 from tickwire.errors import ConfigError
 from tickwire.game import Game, blueprint_of
 from tickwire.hosting.load.bot import Bot, RandomBot
 from tickwire.hosting.tokens import ANY_SERVER, JoinTokens, key_named_by
+from tickwire.session.credentials import TICKET_OPTION
 from tickwire.transport import Network, Url
 
 BOTS_PER_PROCESS = 50

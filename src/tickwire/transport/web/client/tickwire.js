@@ -1,5 +1,5 @@
 // The tickwire browser client, built from clients/js. MIT licence.
-var I=class extends Error{name="TickwireError"},E=class extends I{name="FieldError"},_=class extends I{name="LimitError"},p=class extends I{name="UsageError"},u=class extends I{name="\
+var I=class extends Error{name="TickwireError"},E=class extends I{name="FieldError"},_=class extends I{name="LimitError"},p=class extends I{name="UsageError"},m=class extends I{name="\
 ProtocolError"},z=class extends I{name="Refused"},pt=class extends I{name="RequestFailed"};var ft=s=>`drawn ${s}`,Pt=class{constructor(t){this.report=t}report;#t=new Map;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(t,this.#t.
 get(t)?.filter(n=>n!==e)??[])}}has(t){return!!this.#t.get(t)?.length}emit(t,...e){for(let n of this.#t.get(t)??[])this.guard(()=>n(...e))}clear(){this.#t.clear()}guard(t){
 try{t()}catch(e){this.report(e)}}};function tn(s,t){let e=new WebSocket(s),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:r})=>t.received(new Uint8Array(r)),e.onclose=
@@ -9,9 +9,9 @@ return t.every((e,n)=>s[n]===e)}function tt(s){return new DataView(s.buffer,s.by
 t>this.#t.length){let e=new Uint8Array(Math.max(2*this.#t.length,this.length+t));e.set(this.#t),this.#t=e}return this.length+=t,this.length-t}byte(t){let e=this.#e(
 1);return this.#t[e]=t,this}bytes(t){let e=this.#e(t.length);return this.#t.set(t,e),this}view(t){let e=this.#e(t);return new DataView(this.#t.buffer,e,t)}varint(t){
 let e=t;for(;e>=128;e=Math.floor(e/128))this.byte(e%128+128);return this.byte(e)}sized(t){return this.varint(t.length).bytes(t)}finish(){return this.#t.subarray(
-0,this.length)}},D=class{constructor(t,e=0){this.data=t;this.position=e}data;position;get left(){return this.data.length-this.position}byte(){if(this.left<1)throw new u(
-"sent a frame that is cut short");return this.data[this.position++]}take(t){if(t>this.left)throw new u("sent a frame that is cut short");return this.position+=t,
-this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new u("sent \
+0,this.length)}},D=class{constructor(t,e=0){this.data=t;this.position=e}data;position;get left(){return this.data.length-this.position}byte(){if(this.left<1)throw new m(
+"sent a frame that is cut short");return this.data[this.position++]}take(t){if(t>this.left)throw new m("sent a frame that is cut short");return this.position+=t,
+this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new m("sent \
 a number longer than 8 bytes")}sized(){return this.take(this.varint())}};var Qn=2500,Zn=100,bt=256;async function nn(s,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
 e from https or localhost");let[e,n]=s.replace(/^wt:/,"https:").split("#key="),r=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:Ot(n)}]}:
 {}),i=r.closed.then(()=>"the WebTransport session was closed",String),o=setTimeout(()=>r.close(),Qn);await r.ready.finally(()=>clearTimeout(o));let a=Object.assign(
@@ -19,15 +19,15 @@ r.datagrams,{incomingHighWaterMark:bt,incomingMaxBufferedDatagrams:bt,outgoingHi
 getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-bt&&l.write(h).catch(en)},close:()=>{setTimeout(()=>r.close(),Zn)}});let c=tr(
 a.readable.getReader(),t).catch(en);Promise.all([i,c]).then(([h])=>t.lost(h))}async function tr(s,t){for(let e=await s.read();!e.done;e=await s.read())t.received(
 e.value)}function en(){}var er=2e3,rn=["auto","webtransport","websocket"],nr=/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;function sn({url:s=globalThis.location?.origin,transport:t="\
-auto",token:e}){if(!rn.includes(t))throw new p(`transport is one of ${rn}, not ${t}`);if(!/^(https?|wss?|wt):\/\/[^/]/.test(s))throw new p(`url must start with \
-http://, https://, ws://, wss:// or wt://, not ${s}`);let n=s.startsWith("wt:")?s:null,r=new URL(s.replace(/^ws/,"http").replace(/#.*/,"")),i=/^(https|wss|wt):/.
-test(s)||nr.test(r.hostname)||s.endsWith("#key=any");if(e&&!i)throw new p(`${r.origin} does not prove who it is, so anyone on the way could take the token; use \
-https:// or wss://, which have TLS, or end the url in #key=any to accept whoever answers`);let o=t!=="webtransport"&&!n,a=!1;async function l(c){let{webtransport:h,
-refusal:m}=n?{webtransport:n,refusal:""}:await rr(r);if(m)return c.lost(m,!0);if(!o||h&&t==="auto"&&!a)try{if(!h)throw new Error(`${r} offers no WebTransport`);
-return a=!0,await nn(h,{...c,received(d){a=!1,c.received(d)}})}catch(d){if(!o)throw d}tn(r.href.replace(/^http/,"ws"),c)}return c=>{l(c).catch(h=>c.lost(String(
-h)))}}async function rr(s){try{let t=`${s.origin}${s.pathname.replace(/\/$/,"")}/tickwire.json`,e=globalThis.location?`?origin=${encodeURIComponent(location.origin)}`:
-"",n=await fetch(t+e,{signal:AbortSignal.timeout(er)}),r=await n.text();return n.status===403&&r.includes("?origins=")?{refusal:r.trim()}:{...JSON.parse(r)}}catch{
-return{}}}var on=["owner","everyone","nobody"],_t=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
+auto",token:e,options:n}){if(!rn.includes(t))throw new p(`transport is one of ${rn}, not ${t}`);if(!/^(https?|wss?|wt):\/\/[^/]/.test(s))throw new p(`url must s\
+tart with http://, https://, ws://, wss:// or wt://, not ${s}`);let r=s.startsWith("wt:")?s:null,i=new URL(s.replace(/^ws/,"http").replace(/#.*/,"")),o=/^(https|wss|wt):/.
+test(s)||nr.test(i.hostname)||s.endsWith("#key=any"),a=e?"the token":n?.reservation?"the reservation's ticket":"";if(a&&!o)throw new p(`${i.origin} does not pro\
+ve who it is, so anyone on the way could take ${a}; use https:// or wss://, which have TLS, or end the url in #key=any to accept whoever answers`);let l=t!=="we\
+btransport"&&!r,c=!1;async function h(u){let{webtransport:d,refusal:f}=r?{webtransport:r,refusal:""}:await rr(i);if(f)return u.lost(f,!0);if(!l||d&&t==="auto"&&
+!c)try{if(!d)throw new Error(`${i} offers no WebTransport`);return c=!0,await nn(d,{...u,received(b){c=!1,u.received(b)}})}catch(b){if(!l)throw b}tn(i.href.replace(
+/^http/,"ws"),u)}return u=>{h(u).catch(d=>u.lost(String(d)))}}async function rr(s){try{let t=`${s.origin}${s.pathname.replace(/\/$/,"")}/tickwire.json`,e=globalThis.
+location?`?origin=${encodeURIComponent(location.origin)}`:"",n=await fetch(t+e,{signal:AbortSignal.timeout(er)}),r=await n.text();return n.status===403&&r.includes(
+"?origins=")?{refusal:r.trim()}:{...JSON.parse(r)}}catch{return{}}}var on=["owner","everyone","nobody"],_t=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
 this.revision++}of(t){if(!this.#e.has(t)){let e=t.lineage.flatMap(n=>this.#t.get(n)??[]).reverse();this.#e.set(t,e.length?Object.assign({},...e):null)}return this.#e.
 get(t)??null}warnOfMissing({name:t,controls:e}){this.#n.has(t)||(this.#n.add(t),console.warn(`tickwire: the server expects this client to predict ${t}, so it do\
 es not rewind it for hits. It is drawn in the past until you call client.predict("${t}", { ${e?"simulate":"step"} }); or declare the class with predicted_by="no\
@@ -36,7 +36,7 @@ entries(s).filter(([,e])=>e!==void 0);for(let[e,n]of t)if(e==="simulate"||e==="s
 "predictedBy")throw new p(`predict has no option ${e}; it has simulate, step, predictedBy`);if(!on.includes(n))throw new p(`predictedBy is one of ${on.join(", ")}\
 , not ${n}`)}return Object.fromEntries(t)}function ln(s,t,{simulate:e}){let n=s.under(t);if(e&&!n.some(({controls:r})=>r))throw new p(`${t} has no simulate meth\
 od`);if(!e&&!n.some(({predicted:r})=>r.length))throw new p(`${t} has no field with predicted=True, so nothing of it runs ahead`)}var Lt=new DataView(new ArrayBuffer(8));function j(s){return Number.isSafeInteger(Number(s))?Number(s):s}function Wt(s){return Lt.setBigInt64(0,BigInt(s)),Lt.getFloat64(
-0)}function cn(s){return Lt.setFloat64(0,s),j(Lt.getBigInt64(0))}var un=256,et=class{constructor(t){this.value=t}value};function b(s,t=new v){return We(t,s,0),t.finish()}function T(s){let t=new D(s),e=mn(t,0);if(t.left)throw new u(
+0)}function cn(s){return Lt.setFloat64(0,s),j(Lt.getBigInt64(0))}var un=256,et=class{constructor(t){this.value=t}value};function w(s,t=new v){return We(t,s,0),t.finish()}function T(s){let t=new D(s),e=mn(t,0);if(t.left)throw new m(
 "sent bytes after the end of a message");return e}function We(s,t,e){if(e>un)throw new E("a value is nested too deeply to be sent");if(t==null)s.byte(192);else if(typeof t==
 "boolean")s.byte(t?195:194);else if(typeof t=="bigint"||Number.isSafeInteger(t)&&!Object.is(t,-0))ir(s,BigInt(t));else if(typeof t=="number"||t instanceof et)s.
 byte(203).view(8).setFloat64(0,t instanceof et?t.value:t);else if(typeof t=="string"){let n=Z.encode(t);Dt(s,n.length,32,160,217,218).bytes(n)}else if(t instanceof
@@ -45,12 +45,12 @@ includes(Object.getPrototypeOf(t))){let n=Object.entries(t);Dt(s,n.length,16,128
 plain data, so it cannot be sent`)}function Dt(s,t,e,n,r,i){return t<e?s.byte(n+t):t<256&&r?s.byte(r).byte(t):t<65536?s.byte(i).view(2).setUint16(0,t):(s.byte(i+
 1),s.view(4).setUint32(0,t)),s}function ir(s,t){if(t>=-32n&&t<128n){s.byte(Number(t)&255);return}let e=t<0n?BigInt.asIntN:BigInt.asUintN,n=[8,16,32,64].findIndex(
 r=>e(r,t)===t);if(n<0)throw new E(`${t} does not fit in 64 bits`);s.byte((t<0n?208:204)+n);for(let r=(8<<n)-8;r>=0;r-=8)s.byte(Number(t>>BigInt(r)&0xffn))}function mn(s,t){
-if(t>un)throw new u("sent a value that is nested too deeply");let e=s.byte(),n=r=>Number(hn(s,r,!1));if(e<128)return e;if(e<144)return dn(s,e-128,t);if(e<160)return De(
+if(t>un)throw new m("sent a value that is nested too deeply");let e=s.byte(),n=r=>Number(hn(s,r,!1));if(e<128)return e;if(e<144)return dn(s,e-128,t);if(e<160)return De(
 s,e-144,t);if(e<192)return yt.decode(s.take(e-160));if(e>=224)return e-256;if(e===192)return null;if(e===194||e===195)return e===195;if(e>=196&&e<=198)return new Uint8Array(
 s.take(n(e-196)));if(e===202)return tt(s.take(4)).getFloat32(0);if(e===203)return tt(s.take(8)).getFloat64(0);if(e>=204&&e<=211)return hn(s,e&3,e>=208);if(e>=217&&
-e<=219)return yt.decode(s.take(n(e-217)));if(e===220||e===221)return De(s,n(e-219),t);if(e===222||e===223)return dn(s,n(e-221),t);throw new u(`sent the MessageP\
+e<=219)return yt.decode(s.take(n(e-217)));if(e===220||e===221)return De(s,n(e-219),t);if(e===222||e===223)return dn(s,n(e-221),t);throw new m(`sent the MessageP\
 ack type ${e}, which this client does not read`)}function hn(s,t,e){let n=tt(s.take(1<<t));return t===0?e?n.getInt8(0):n.getUint8(0):t===1?e?n.getInt16(0):n.getUint16(
-0):t===2?e?n.getInt32(0):n.getUint32(0):j(e?n.getBigInt64(0):n.getBigUint64(0))}function De(s,t,e){if(t>s.left)throw new u("sent a message that is cut short");return Array.
+0):t===2?e?n.getInt32(0):n.getUint32(0):j(e?n.getBigInt64(0):n.getBigUint64(0))}function De(s,t,e){if(t>s.left)throw new m("sent a message that is cut short");return Array.
 from({length:t},()=>mn(s,e+1))}function dn(s,t,e){let n=De(s,2*t,e);return Object.fromEntries(Array.from({length:t},(r,i)=>[String(n[2*i]),n[2*i+1]]))}var nt=()=>null,rt=64;function wt([s,t]=[0,rt],e=1){return[s+e,t]}var x=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
 t)}wrong(t,e){let n=typeof e=="object"&&e?Object.prototype.toString.call(e):String(e);throw new E(`${this.label} must be ${t}, not ${typeof e} ${n.slice(0,40)}`)}checkLength(t,e=1/0){
 if(t>e)throw new E(`${this.label} has length ${t}, above its max_length of ${e}`)}};function y(s,t){if(s===t)return!0;if(typeof s!="object"||typeof t!="object"||
@@ -105,12 +105,12 @@ s,t,2);case"vec3":return new at(s,t,3);case"quat":return new at(s,t,4);case"enum
 s,t);case"bytes":return new gt(s,t);case"reference":return new Y(s,t.target);case"list":case"tuple":return new H(s,n(t.item),t.max_length);case"set":case"frozen\
 set":return new Ct(s,n(t.item),t.max_length);case"dict":return new Bt(s,n(t.key),n(t.value),t.max_length);case"fixed":return new kt(s,t.items.map(n));case"optio\
 nal":return new Ft(n(t.item));case"struct":return Et(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new $t(s,t.items.map(n),t.zero);default:
-throw new u(`declares ${s} as ${t.type}, which this client does not know; update it`)}}function Et(s,t,e){let n=[{name:s,fields:t},...e??[]].map(i=>({...i,made:[]})),
+throw new m(`declares ${s} as ${t.type}, which this client does not know; update it`)}}function Et(s,t,e){let n=[{name:s,fields:t},...e??[]].map(i=>({...i,made:[]})),
 r=n.map(i=>new it(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(o=>Ne(i.name,...o,r)));return r[0]}function Ne(s,t,e,n=[]){let r=Gt(
 `${s}.${t}`,e,n),i=e.default===void 0?void 0:T(Ot(e.default));return{name:t,kind:r,press:e.press??!1,default:()=>i===void 0?r.zero():r.fromWire(i,nt)}}function Ue({
 type:s,item:t,key:e,value:n,items:r=[],fields:i={},linked:o=[]}){let a=[t,e,n,...r,...Object.values(i),...o];return s==="reference"||a.some(l=>l&&Ue(l))}var M={PREDICTORS:0,INPUT:1,SEED:2,SIZE:3},S={OWNER:1,EVERYONE:2,NOBODY:3},Ce=class{constructor(t,e,n){this.name=t;this.number=n;this.lineage=[t,...e.bases],this.
 controls=e.controls&&Et(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let r=0;for(let[i,o]of Object.entries(e.fields)){let a=Ne(t,i,o),{kind:l}=a,
-c=l instanceof N?this.#e(l.toWords(a.default())):this.#t(r++,0),{smooth:h=!1,predicted:m=!1}=o,d=Ue(o);i.startsWith("_")||this.fields.push({...a,...c,smooth:h,predicted:m,
+c=l instanceof N?this.#e(l.toWords(a.default())):this.#t(r++,0),{smooth:h=!1,predicted:u=!1}=o,d=Ue(o);i.startsWith("_")||this.fields.push({...a,...c,smooth:h,predicted:u,
 refers:d,shadow:-1}),i==="_controls"&&(this.forwarded=c.first)}if(this.smooth=this.fields.filter(i=>i.smooth),this.predicted=this.fields.filter(i=>i.predicted),
 this.controls||this.predicted.length){this.exact=this.defaults.length;let i=M.SIZE;for(let o of this.predicted)o.kind instanceof U&&o.kind.scale&&(o.shadow=this.
 exact+i,i+=o.size);this.#e(Array(i).fill(0))}this.calls=Object.entries(e.calls).map(([i,o],a)=>({name:i,number:a,route:o.route,reliable:o.reliable,toServer:o.route===
@@ -126,19 +126,19 @@ this.depth=t}depth;versions=[];get newest(){return this.versions[this.versions.l
 e--;return e}madeAt(t){let e=this.versions[this.find(t)];return e?.tick===t?e:void 0}confirm(t,e){let n=this.madeAt(t);return n&&(n.heldUntil=Math.max(n.heldUntil,
 e)),n!==void 0}store(t){let e=this.find(t.tick);e<0&&this.versions.length||(this.versions.splice(e+1,0,t),this.versions.length>this.depth&&this.versions.shift())}};
 function Be(s,t,e,n){let r=s.flag(),i=r&&!s.flag(),o=t-s.count()+1;if(i)return n?.confirm(o,t)??!0;let a=r?1/0:o-s.count(),l=r?n?.newest:n?.madeAt(a),c=r?null:e.
-parts.map(()=>s.flag()),h=n!==void 0&&(r||l!==void 0),m={tick:o,heldUntil:t,words:[],objects:[],hidden:[]};return e.parts.forEach(({first:d,size:f},k)=>{let A=c?
-c[k]:s.flag(),$=(A?!r:!r||s.flag())?l:void 0;m.hidden[k]=!A&&($?.hidden[k]??!0);for(let mt=d;mt<d+f;mt++)m.words[mt]=A?s.word($?.words[mt]??0):($?.words??e.defaults)[mt];
-if(f)return;let Rt=A?s.bytes():null;m.objects[d]=Rt&&h?ar(e,d,$?.objects[d],Rt):$?.objects[d]}),!n||n.confirm(o,t)?!0:(h&&n.store(m),h)}function ar(s,t,e,n){return s.
+parts.map(()=>s.flag()),h=n!==void 0&&(r||l!==void 0),u={tick:o,heldUntil:t,words:[],objects:[],hidden:[]};return e.parts.forEach(({first:d,size:f},b)=>{let A=c?
+c[b]:s.flag(),$=(A?!r:!r||s.flag())?l:void 0;u.hidden[b]=!A&&($?.hidden[b]??!0);for(let mt=d;mt<d+f;mt++)u.words[mt]=A?s.word($?.words[mt]??0):($?.words??e.defaults)[mt];
+if(f)return;let Rt=A?s.bytes():null;u.objects[d]=Rt&&h?ar(e,d,$?.objects[d],Rt):$?.objects[d]}),!n||n.confirm(o,t)?!0:(h&&n.store(u),h)}function ar(s,t,e,n){return s.
 fields.find(({first:i,size:o})=>!o&&i===t)?.kind instanceof H?lr(e??[],T(n)):T(n)}function lr(s,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
-0&&n>=0&&e+n<=s.length))throw new u("sent a malformed edit");return s.slice(e,e+n)})}var vt=(s,t)=>`change ${s}.${t}`,Vt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#r=[];flush(){
+0&&n>=0&&e+n<=s.length))throw new m("sent a malformed edit");return s.slice(e,e+n)})}var vt=(s,t)=>`change ${s}.${t}`,Vt=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#r=[];flush(){
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#i(this.#n,!0)}flushHeld(){this.#i(this.#r,!1)}#i(t,e){for(let[n,
 r,i]of t.splice(0)){if(!n.alive)continue;let o={[r.name]:n.confirmed[r.name]},a=e&&!(r.predicted&&this.population.hooks?.isShownAhead(n));for(let l of n.layout.
 lineage){let[c,h]=[vt(l,r.name),[n.actor,i]];a&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,c,h,o),this.handlers.emit(c,...h)}}}publish(t){let e=t.
 map(({link:n})=>n);for(let n of t)this.#s(n);for(let[n,r]of t.entries())this.population.hooks?.updated(r,e[n])}#s(t){let{shown:e,confirmed:n,history:r,layout:i}=t,
 o=r.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=C(o),t.parentId=Number(o.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||
-o.objects.some((h,m)=>h!==e.objects[m]);l&&this.#a(t);let c=this.#o(t);for(let h of i.fields){let m=n[h.name],d=!e||cr(h,e,o);if(!(d||h.shadow>=0||l&&!h.size&&h.
-refers))continue;let f=hr(h,o,i.exact,c);if(e&&!h.size&&y(m,f))continue;n[h.name]=f;let k=t.held&&h.predicted;k?t.relinked||=h.refers:t.values[h.name]=f,e&&(d||
-!h.size)&&(k?this.#r:this.#n).push([t,h,m])}}#o(t){return(e,n)=>{let r=n?-e:e;return t.targets.add(r),this.#t.set(r,(this.#t.get(r)??new Set).add(t)),this.population.
+o.objects.some((h,u)=>h!==e.objects[u]);l&&this.#a(t);let c=this.#o(t);for(let h of i.fields){let u=n[h.name],d=!e||cr(h,e,o);if(!(d||h.shadow>=0||l&&!h.size&&h.
+refers))continue;let f=hr(h,o,i.exact,c);if(e&&!h.size&&y(u,f))continue;n[h.name]=f;let b=t.held&&h.predicted;b?t.relinked||=h.refers:t.values[h.name]=f,e&&(d||
+!h.size)&&(b?this.#r:this.#n).push([t,h,u])}}#o(t){return(e,n)=>{let r=n?-e:e;return t.targets.add(r),this.#t.set(r,(this.#t.get(r)??new Set).add(t)),this.population.
 find(e,n)}}#a(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(
 e?-t:t)??[])this.#e.add(n)}forget(t){this.#a(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function cr({first:s,size:t},e,n){if(!t)return e.
 objects[s]!==n.objects[s];for(let r=s;r<s+t;r++)if(e.words[r]!==n.words[r])return!0;return!1}function hr(s,{words:t,objects:e},n,r){let{kind:i,first:o,size:a,shadow:l}=s;
@@ -155,66 +155,66 @@ defineProperty(this,R,{value:t}),Object.defineProperties(this,ur(t.layout));for(
 around.find(this[R].link.ownerId,!0)}get role(){let{alive:t,id:e,isDriven:n,isMine:r,held:i}=this[R];return t&&(e<0||n||r&&i)?"autonomous":"simulated"}get net(){
 let t=this[R],{around:e,confirmed:n,parentId:r}=t,i=dr[t.exact(M.PREDICTORS)],o=()=>e.teleport(t);return{parent:e.find(r,!1),confirmed:n,predictedBy:i,teleport:o}}get smoothed(){
 let t=this[R],{smooth:e}=t.layout,n=r=>({enumerable:!0,get:()=>t.around.smoothed(t,r)??t.actor[r.name]});return t.smoothed??=Object.create(t.actor,Object.fromEntries(
-e.map(r=>[r.name,n(r)]))),t.smoothed}};var g={SPAWN:0,DESPAWN:1,UPDATE:2,CALL:3,MESSAGE:4,REPLY:5,PLAYERS_CAME:6,PLAYERS_LEFT:7,JOINED:8,PLAYERS_STATUS:9,BEAT:10,AT:11},bn={ANSWERED:0,REFUSED:1},wn=5,
+e.map(r=>[r.name,n(r)]))),t.smoothed}};var k={SPAWN:0,DESPAWN:1,UPDATE:2,CALL:3,MESSAGE:4,REPLY:5,PLAYERS_CAME:6,PLAYERS_LEFT:7,JOINED:8,PLAYERS_STATUS:9,BEAT:10,AT:11},bn={ANSWERED:0,REFUSED:1},wn=5,
 Jt=class{constructor(t,e){this.catalog=t;this.session=e}catalog;session;sent=!1;#t=new Map;#e=0;#n=null;#r=1/0;#i=0;message(t,e,n){let r=this.catalog.message(t),
-i=r.toWire(r.check(e,[0,this.session.limits.nesting]));this.#s(g.MESSAGE,[0,this.catalog.messages.indexOf(r),i],n)}call(t,e,n){let{parameters:r}=e;if(n.length>r.
+i=r.toWire(r.check(e,[0,this.session.limits.nesting]));this.#s(k.MESSAGE,[0,this.catalog.messages.indexOf(r),i],n)}call(t,e,n){let{parameters:r}=e;if(n.length>r.
 fields.length)throw new E(`${r.name} takes ${r.fields.length} arguments, not ${n.length}`);let i=r.fields.find((c,h)=>h<e.required&&n[h]===void 0);if(i)throw new E(
 `${r.name} needs the argument ${i.name}`);let o=Object.fromEntries(n.map((c,h)=>[r.fields[h].name,c])),a=e.route==="request"?++this.#e:0,l=r.toWire(r.check(o,[-1,
-this.session.limits.nesting]));return this.#s(g.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((c,h)=>this.#t.set(a,{call:e,resolve:c,reject:h})):void 0}#s(t,e,n){
+this.session.limits.nesting]));return this.#s(k.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((c,h)=>this.#t.set(a,{call:e,resolve:c,reject:h})):void 0}#s(t,e,n){
 let{session:r}=this;if(r.reason)throw new p(`the client is not connected: ${r.reason.text}`);if(this.#n)throw new p(`this actor is gone, since ${this.#n}; get i\
 t from the world again`);let i=r.limits.calls_per_s;if(this.#r=Math.min(this.#r+(r.now-this.#i)*i,i*wn),this.#i=r.now,this.#r<1)throw new _(`${i*wn} calls in a \
-burst is over the limit calls_per_s=${i}`);!n&&!r.connected||(r.channel(n?"stream":"events").send(b(e,new v().byte(t))),this.#r--,this.sent=!0)}settle(t,e,n,r){
+burst is over the limit calls_per_s=${i}`);!n&&!r.connected||(r.channel(n?"stream":"events").send(w(e,new v().byte(t))),this.#r--,this.sent=!0)}settle(t,e,n,r){
 let i=this.#t.get(t);e===bn.ANSWERED?i?.resolve(i.call.result?.fromWire(n,r)):i?.reject(new(e===bn.REFUSED?z:pt)(String(n))),this.#t.delete(t)}end(t){this.#n=t;
-for(let{reject:e}of this.#t.values())e(new pt(t));this.#t.clear()}};var mr=256,pr=60,gn=3;function kn(s,t,e){if(s[0]!==g.AT)return[e,s];if(s.length<=gn)throw new u("sent a malformed tick");let n=(s[1]|s[2]<<8|s[3]<<16)-t<<8>>8;return[
+for(let{reject:e}of this.#t.values())e(new pt(t));this.#t.clear()}};var mr=256,pr=60,gn=3;function kn(s,t,e){if(s[0]!==k.AT)return[e,s];if(s.length<=gn)throw new m("sent a malformed tick");let n=(s[1]|s[2]<<8|s[3]<<16)-t<<8>>8;return[
 t+n,s.subarray(1+gn)]}var Fe=(s,t)=>`call ${s}.${t}`,$e=s=>`message ${s}`,Qt=class{constructor(t,e,n){this.population=t;this.post=e;this.handlers=n;this.publisher=
 new Vt(t,n)}population;post;handlers;publisher;player=null;beat={paused:!1,worldTick:0,networkTick:0};messageTick=0;#t=0;#e=[];#n=0;#r=[];worldTickAt(t){let{paused:e,
 worldTick:n,networkTick:r}=this.beat;return e?n:n+t-r}receiveStream(t){this.#e.push(t)}receiveEvent(t,e){let n=new D(t);this.#r.push({position:n.varint(),cameAt:e,
 data:n.take(n.left)})}apply(t){for(let n of this.#e.splice(0)){for(;this.#r[0]?.position<=this.#n;)this.#i(this.#r.splice(0,1)[0].data,t);this.#n++;let[r,i]=kn(
 n,t,this.#t);this.messageTick=this.#t=r,i.length&&this.#s(i)}this.publisher.flush();let e=this.#r.length>mr;this.#r=this.#r.filter(({position:n,cameAt:r,data:i})=>!this.#i(
-i,t,n>this.#n,t-r<pr&&!e))}#i(t,e,n=!1,r=!1){let[i,o]=kn(t,e,0);if(this.messageTick=i,o[0]!==g.UPDATE&&o[0]!==g.DESPAWN)return this.#s(o,n&&r);if(n&&o[0]===g.UPDATE)
+i,t,n>this.#n,t-r<pr&&!e))}#i(t,e,n=!1,r=!1){let[i,o]=kn(t,e,0);if(this.messageTick=i,o[0]!==k.UPDATE&&o[0]!==k.DESPAWN)return this.#s(o,n&&r);if(n&&o[0]===k.UPDATE)
 this.population.readUpdate(o.subarray(1));else if(n)for(let a of this.population.readDespawns(o.subarray(1)).values())a&&this.population.hooks?.expectEnd(a,i);return!0}clear(){
-this.player=null,this.#a(this.population.remove());for(let t of[...this.population.players.keys()])this.#h(t)}#s(t,e=!1){let[n,r]=[t[0],t.subarray(1)];if(n===g.
-SPAWN)return this.#o(r),!0;if(n===g.UPDATE){if(this.population.readUpdate(r))return!0;throw new u("sent a large update against a state that the client does not \
-hold")}return n!==g.PLAYERS_CAME&&this.publisher.flush(),n===g.DESPAWN?(this.#a(this.population.remove(this.population.readDespawns(r).keys())),!0):this.#c(n,T(
+this.player=null,this.#a(this.population.remove());for(let t of[...this.population.players.keys()])this.#h(t)}#s(t,e=!1){let[n,r]=[t[0],t.subarray(1)];if(n===k.
+SPAWN)return this.#o(r),!0;if(n===k.UPDATE){if(this.population.readUpdate(r))return!0;throw new m("sent a large update against a state that the client does not \
+hold")}return n!==k.PLAYERS_CAME&&this.publisher.flush(),n===k.DESPAWN?(this.#a(this.population.remove(this.population.readDespawns(r).keys())),!0):this.#c(n,T(
 r),e)}#o(t){let e=this.population.readSpawns(t),n=e.filter(({held:r})=>!r);for(let r of e)this.publisher.cameOrWent(r.id,!1);this.publisher.publish(e);for(let r of n)
 this.population.hooks?.arrive(r)}#a(t){let e=t.map(({alive:n})=>n);for(let n of t)n.alive=!1,this.publisher.forget(n);for(let[n,r]of t.entries())this.population.
 hooks?.depart(r,this.messageTick,e[n])}#l(t,e,n){this.population.hooks?.whenDrawn(t,this.messageTick,e,n),this.handlers.emit(e,...n)}#c(t,e,n){let{population:r,
-handlers:i}=this,o=!1,a=(l,c)=>{let h=r.find(l,c);return o||=!h,h};switch(t){case g.MESSAGE:{let l=r.catalog.messages[e[0]],c=l.fromWire(e[1],a);if(n&&o)return!1;
-this.#l(null,$e(l.name),[c]);break}case g.CALL:{let l=r.entities.get(e[0]);if(!l)return!n;let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],
-a));if(n&&o)return!1;for(let m of l.layout.lineage)this.#l(l,Fe(m,c.name),[l.actor,...h]);break}case g.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case g.PLAYERS_CAME:
-for(let[l,c]of e)this.#d(l,c);break;case g.PLAYERS_STATUS:for(let[l,c,h]of e)Object.assign(r.players.get(l)??{},{name:c,connected:h});break;case g.PLAYERS_LEFT:
-for(let l of e)this.#h(l);break;case g.BEAT:this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]};break;case g.JOINED:this.player=r.players.get(e[1])??null,this.
-player&&i.emit("joined",this.player);break;default:throw new u(`sent a message of the unknown kind ${t}`)}return!0}#d(t,e){if(this.population.players.has(t))return;
+handlers:i}=this,o=!1,a=(l,c)=>{let h=r.find(l,c);return o||=!h,h};switch(t){case k.MESSAGE:{let l=r.catalog.messages[e[0]],c=l.fromWire(e[1],a);if(n&&o)return!1;
+this.#l(null,$e(l.name),[c]);break}case k.CALL:{let l=r.entities.get(e[0]);if(!l)return!n;let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],
+a));if(n&&o)return!1;for(let u of l.layout.lineage)this.#l(l,Fe(u,c.name),[l.actor,...h]);break}case k.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case k.PLAYERS_CAME:
+for(let[l,c]of e)this.#d(l,c);break;case k.PLAYERS_STATUS:for(let[l,c,h]of e)Object.assign(r.players.get(l)??{},{name:c,connected:h});break;case k.PLAYERS_LEFT:
+for(let l of e)this.#h(l);break;case k.BEAT:this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]};break;case k.JOINED:this.player=r.players.get(e[1])??null,this.
+player&&i.emit("joined",this.player);break;default:throw new m(`sent a message of the unknown kind ${t}`)}return!0}#d(t,e){if(this.population.players.has(t))return;
 let n=new qt(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#h(t){let e=this.population.players.get(
-t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var ht=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new u(`sent a frame of\
+t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var ht=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new m(`sent a frame of\
  type ${t} on the channel ${this.name}`)}};function P(s,t,e,n=_){if(s>t[e])throw new n(`${s} bytes is over the limit ${e}=${t[e]}`)}var dt="bulk",Zt="bulk.chunks",B={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},X={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function En(s){let t=new Blob([s]).
 stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function vn(s,t){let e=new Blob([s]).stream().
 pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let r=await e.read();!r.done;r=await e.read())t.set(r.value,n),n+=r.value.length;if(n<t.length)
 throw new RangeError("too few bytes")}var fr=.25,yr=30,br=4096,te=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#r=Promise.resolve();#i=!1;add([
 t,e,n]){let r=this.#t.get(t[1])??this.#s(t);if(!r||r.bitmap[e>>3]&1<<(e&7))return;let i=r.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&i.length))
-throw new u("sent a chunk beyond the end of its payload");r.bitmap[e>>3]|=1<<(e&7),r.missing--,r.inflating++,r.progressAt=this.session.now,this.#r=this.#r.then(
-async()=>{try{await vn(n,i),r.inflating--}catch{this.#i=!0}})}#s(t){let[e,n,r,,i]=t;if(e!==X.SNAPSHOT&&e!==X.BLOCK)throw new u(`sent a payload of the kind ${e}`);
-if(P(i,this.session.limits,"reliable_to_client_bytes",u),this.#e.has(n))return;if(e===X.SNAPSHOT){let h=this.#n.get(r)??n;if(n<h)return;this.#t.delete(h),this.#n.
+throw new m("sent a chunk beyond the end of its payload");r.bitmap[e>>3]|=1<<(e&7),r.missing--,r.inflating++,r.progressAt=this.session.now,this.#r=this.#r.then(
+async()=>{try{await vn(n,i),r.inflating--}catch{this.#i=!0}})}#s(t){let[e,n,r,,i]=t;if(e!==X.SNAPSHOT&&e!==X.BLOCK)throw new m(`sent a payload of the kind ${e}`);
+if(P(i,this.session.limits,"reliable_to_client_bytes",m),this.#e.has(n))return;if(e===X.SNAPSHOT){let h=this.#n.get(r)??n;if(n<h)return;this.#t.delete(h),this.#n.
 set(r,n)}let[o,a]=[Math.ceil(i/this.chunkBytes),this.session.now],[l,c]=[new Uint8Array(i),new Uint8Array(Math.ceil(o/8))];return this.#t.set(n,{label:t,data:l,
-bitmap:c,missing:o,inflating:0,progressAt:a,reportedAt:a}),this.#t.get(n)}update(){if(this.#i)throw new u("sent a chunk that does not inflate to its declared si\
+bitmap:c,missing:o,inflating:0,progressAt:a,reportedAt:a}),this.#t.get(n)}update(){if(this.#i)throw new m("sent a chunk that does not inflate to its declared si\
 ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=yr?(this.#t.delete(e),this.#a(B.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
 t-n.reportedAt>=fr&&(n.reportedAt=t,this.#a(B.PROGRESS,e,n.bitmap)):n.inflating||this.#o(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>br&&this.#e.
 delete(this.#e.values().next().value)}#o({label:[t,e,n],data:r}){this.forget(e),this.#a(B.DONE,e,e),this.session.handlers.emit(t===X.SNAPSHOT?"snapshot":"block",
-{id:e,topic:n,data:r})}#a(...t){this.session.channel(dt).send(b(t))}};var Sn=32,An=1024,wr=128*1024,gr=5,ee=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
+{id:e,topic:n,data:r})}#a(...t){this.session.channel(dt).send(w(t))}};var Sn=32,An=1024,wr=128*1024,gr=5,ee=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
 Uint8Array)||!t.length)throw new p("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>Sn)throw new p(`a topic is a string of at most ${Sn}\
  characters`);if(P(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=An)throw new _(`${An} uploads are waiting, which is the limit`);let n=[
 X.UPLOAD,++this.#e,e,0,t.length];return new Promise((r,i)=>{let o={chunks:[],cursor:0,resolve:r,reject:i};this.#t.set(n[1],o),this.#r(n,new Uint8Array(t)).then(
-a=>Object.assign(o,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#r(t,e){let n=[];for(let r=0;r<e.length;r+=this.chunkBytes){let i=b([t,n.length,await En(e.
+a=>Object.assign(o,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#r(t,e){let n=[];for(let r=0;r<e.length;r+=this.chunkBytes){let i=w([t,n.length,await En(e.
 subarray(r,r+this.chunkBytes))]);P(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
 Zt);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=gr&&(t.cursor=0);for(let n=0;n<wr&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
 chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new z("the server refused the upload")):this.#t.
 get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new I(t));this.#t.clear()}};var ne=class{outbox;#t;constructor(t,e){this.#t=new te(t,e),this.outbox=new ee(t,e),t.routes.set(Zt,n=>{n.length&&this.#t.add(T(n))}),t.routes.set(dt,n=>{let[r,
-i,o]=T(n);r===B.DONE&&this.outbox.onDone(i,o),r===B.CANCEL&&this.#t.forget(i),r===B.OFFER&&(t.channel(dt).send(b([B.HELLO,!1])),t.channel(dt).send(b([B.NO_SOCKET])))})}update(){
+i,o]=T(n);r===B.DONE&&this.outbox.onDone(i,o),r===B.CANCEL&&this.#t.forget(i),r===B.OFFER&&(t.channel(dt).send(w([B.HELLO,!1])),t.channel(dt).send(w([B.NO_SOCKET])))})}update(){
 this.#t.update(),this.outbox.update()}};var St=64,kr=1,Tn=4,Er=1,vr=512,re=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#r=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
 0)/St}note(t,e){let n=Math.max(Math.round(e*St),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=kr)&&(L(this.#t,[t,n],vr),this.#r=Tn)}poll(t){t||(this.#r=
 Tn);let e=this.#r||(this.#e-this.#n)*this.tickS>=Er;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#r=Math.max(this.#r-1,0),this.#t.at(-1)}};var Sr=32;function xn({fields:s},t){return Object.fromEntries(s.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ie=class{constructor(t,e,n){this.inputs=t;this.
 depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#r=[];#i=0;get held(){return this.#t&&Object.freeze({...this.#t.
-controls})}set(t,e,n,r=rt){let i=({fields:c})=>Object.keys(t??{}).every(h=>c.some(m=>m.name===h)),o=e&&i(e)?e:this.inputs.find(i)??e??this.inputs[0];if(t&&!o)throw new p(
+controls})}set(t,e,n,r=rt){let i=({fields:c})=>Object.keys(t??{}).every(h=>c.some(u=>u.name===h)),o=e&&i(e)?e:this.inputs.find(i)??e??this.inputs[0];if(t&&!o)throw new p(
 "this game takes no controls, since no actor has a simulate method");let a=t&&o.check(t,[0,r]);(!a||o.name!==this.#t?.kind.name)&&(this.#e={}),this.#t=a&&{kind:o,
 controls:a};let l=!1;for(let c of a?o.fields.filter(({press:h})=>h):[])!a||y(a[c.name],c.default())||(this.#e[c.name]=a[c.name],a[c.name]=c.default(),l=!0);(l||
 !Object.keys(this.#e).length||this.#n?.viewed===n)&&(this.#n={held:this.#t,viewed:n})}sample(t,e,n){let{held:r,viewed:i}=this.#n??{held:this.#t,viewed:n},o=this.#e;
@@ -222,8 +222,8 @@ if(this.#e={},this.#n=null,!e)return;let a=r?.kind.name===e.name?r.controls:null
 round((t-i)*St),0);this.#r.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,pressed:!!a&&Object.keys(o).length>0}),this.#r.splice(this.depth),y(l,e.toWire(e.zero()))||
 (this.activeTick=t)}at(t,e){let n=this.#r.find(r=>r.tick===t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),nt)}lagAt(t){let e=this.#r.find(
 n=>n.tick===t);return e?e.lag/St:null}cut(){this.#r.length=0,this.#n=null,this.#e={}}encode(t,e,n){let r=this.#r[0];if(!r||r.tick===this.#i)return null;let i=this.#i-
-t;if(this.#i=r.tick,n&&this.confirmedTick>this.activeTick)return null;let o=[],a;for(let{tick:l,kind:c,wire:h,lag:m,pressed:d}of this.#r){let f=l>i;if(c.name!==
-r.kind.name||o.length===3*Sr||!f&&l<=Math.max(this.confirmedTick,r.tick-e))break;!f&&!d||(o.push(r.tick-l,m,y(h,a)?null:h),a=h)}return b([0,this.inputs.findIndex(
+t;if(this.#i=r.tick,n&&this.confirmedTick>this.activeTick)return null;let o=[],a;for(let{tick:l,kind:c,wire:h,lag:u,pressed:d}of this.#r){let f=l>i;if(c.name!==
+r.kind.name||o.length===3*Sr||!f&&l<=Math.max(this.confirmedTick,r.tick-e))break;!f&&!d||(o.push(r.tick-l,u,y(h,a)?null:h),a=h)}return w([0,this.inputs.findIndex(
 ({name:l})=>l===r.kind.name),r.tick,o])}};var Ar=5,Tr=6,se=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#r=new Map;#i=new WeakMap;#s=new WeakMap;shownAhead=new Map;arrive(t){
 let e=this.#c(t,t.history.newest?.tick??0);this.#d(t,Math.max(e,this.#r.get(t.id)??0),n=>{let r=this.smoothing.viewTick+Tr;r>n&&this.#o(t)?this.#e.set(t,{until:r,
 plans:[]}):this.drawn.add(t)}),this.#l("spawned",t)}#o(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||this.isEnding(t)?!1:e.versions.length===
@@ -248,9 +248,9 @@ this.announce()}cancel(t){this.ticks.has(t)&&(this.#n(t),this.announce())}forget
 for(let t of this.#e)this.ticks.has(t)||(this.#e.delete(t),this.picture.arrive(t));for(let t of this.ticks.keys())this.#e.has(t)||(this.#e.add(t),this.picture.leaveAfter(
 t,0))}};var At=[];for(let s=2;At.length<64;s++)At.every(t=>s%t)&&At.push(s);var Rn=s=>s%1*2**32|0,Mn=At.slice(0,8).map(s=>Rn(Math.sqrt(s))),xr=At.map(s=>Rn(Math.cbrt(s))),
 F=(s,t)=>s>>>t|s<<32-t;function Pn(s){let t=new Uint8Array(64),e=new DataView(t.buffer);t.set(s),t[s.length]=128,e.setUint32(60,8*s.length);let n=new Int32Array(
-64),[r,i,o,a,l,c,h,m]=Mn;for(let d=0;d<64;d++){if(d<16)n[d]=e.getInt32(4*d);else{let[A,$]=[n[d-15],n[d-2]],Rt=(F(A,7)^F(A,18)^A>>>3)+(F($,17)^F($,19)^$>>>10);n[d]=
-n[d-16]+n[d-7]+Rt}let f=m+(F(l,6)^F(l,11)^F(l,25))+(l&c^~l&h)+xr[d]+n[d],k=(F(r,2)^F(r,13)^F(r,22))+(r&i^r&o^i&o);[m,h,c,l,a,o,i,r]=[h,c,l,a+f|0,o,i,r,f+k|0]}for(let[
-d,f]of[r,i,o,a,l,c,h,m].entries())e.setInt32(4*d,f+Mn[d]);return new DataView(t.buffer,0,32)}var J={SIMULATE:0,STEP:1},On={ROLL:0,OFFSPRING:1};function In(s){let t=new DataView(new ArrayBuffer(8*s.length));for(let[e,n]of s.entries())t.setBigInt64(8*e,BigInt(
+64),[r,i,o,a,l,c,h,u]=Mn;for(let d=0;d<64;d++){if(d<16)n[d]=e.getInt32(4*d);else{let[A,$]=[n[d-15],n[d-2]],Rt=(F(A,7)^F(A,18)^A>>>3)+(F($,17)^F($,19)^$>>>10);n[d]=
+n[d-16]+n[d-7]+Rt}let f=u+(F(l,6)^F(l,11)^F(l,25))+(l&c^~l&h)+xr[d]+n[d],b=(F(r,2)^F(r,13)^F(r,22))+(r&i^r&o^i&o);[u,h,c,l,a,o,i,r]=[h,c,l,a+f|0,o,i,r,f+b|0]}for(let[
+d,f]of[r,i,o,a,l,c,h,u].entries())e.setInt32(4*d,f+Mn[d]);return new DataView(t.buffer,0,32)}var J={SIMULATE:0,STEP:1},On={ROLL:0,OFFSPRING:1};function In(s){let t=new DataView(new ArrayBuffer(8*s.length));for(let[e,n]of s.entries())t.setBigInt64(8*e,BigInt(
 n),!0);return Number(Pn(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var je=(...s)=>In(s)||1,ae=class{constructor(t,e,n,r){this.track=t;this.tick=e;this.worldTick=
 n;this.phase=r}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?In([...this.#n,
 On.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),je(...this.#n,On.OFFSPRING,t.number,e)}};var Mr={owner:S.OWNER,everyone:S.EVERYONE,nobody:S.NOBODY};function Rr({layout:s,link:t},e){let n=s.controls?S.NOBODY:e?.step&&!t.ownerId?S.EVERYONE:S.OWNER,r=e?.
@@ -263,8 +263,8 @@ h,this.stepper.giveBirth(d,t.tick),f}#n(t,e){t.id=--this.#e;let n=this.tracks.ad
 parentId:r},i,o){let a=[...this.#t].filter(c=>c.spawner===i&&c.entity.layout===t),l=_n(a,({born:c})=>Math.abs(c-o));if(l)return this.#t.delete(l),Object.assign(
 Object.assign(l.entity,{link:n,parentId:r}).values,e),l}undo(t){for(let e of this.waiting){let n=e.spawner;!this.tracks.has(n)||e.born<=Math.max(t,n.base,n.claimed)||
 (this.#t.add(e),e.start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)this.#o(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#i(n,
-e)}#i({id:t,layout:e,origin:n,history:r},i){if(!n)return;let o=m=>m?.entity.id===n.spawnerId,a=[...this.tracks.all.values()].find(o);a&&(a.claimed=Math.max(a.claimed,
-n.tick));let l=({born:m,entity:d})=>m<n.tick?1/0:Or(d,r.newest),c=m=>m.entity.layout===e&&m.born<=n.tick&&o(m.spawner),h=_n([...this.waiting].filter(c),l);if(!(!h||
+e)}#i({id:t,layout:e,origin:n,history:r},i){if(!n)return;let o=u=>u?.entity.id===n.spawnerId,a=[...this.tracks.all.values()].find(o);a&&(a.claimed=Math.max(a.claimed,
+n.tick));let l=({born:u,entity:d})=>u<n.tick?1/0:Or(d,r.newest),c=u=>u.entity.layout===e&&u.born<=n.tick&&o(u.spawner),h=_n([...this.waiting].filter(c),l);if(!(!h||
 l(h)>i))return this.waiting.delete(h),this.tracks.rearrange(),h.spawner=null,h.entity.id=t,h.entity}#s(t){let{tick:e}=t.entity.history.newest;for(let n of this.
 waiting)n.spawner===t&&n.born>e&&this.#o(n)}settle(t){for(let e of this.waiting)e.born<=t&&this.#o(e)}#o(t){this.waiting.delete(t),this.#t.delete(t),this.tracks.
 forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Pr(s,t,e,n,r){return t?.predictedBy==="nobody"?!1:n.isDriven&&r===J.SIMULATE||
@@ -288,13 +288,13 @@ agrees(Math.min(t.heard,this.tick))}}#a(t){let e=Math.min(...t.values());for(let
 undo(e),this.stepper.goBack(e),this.stepper.replaying=!0;for(let n=e+1;n<=this.tick;n++)this.stepper.run(n);this.stepper.replaying=!1;for(let n of t.keys())this.
 teleported.has(n.entity)&&(n.teleportedAt=Math.max(n.teleportedAt,n.base))}};var Ir=3,_r=2.5,Ln=1,he=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=0;arrived(t,e){L(this.#t,{readAt:t,tick:e},4*Ln/
 this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:r},i){let a=(n.loss?_r:1)*(n.rttS+4*n.jitterS)+Ir*this.tickS;for(;this.#t[0]?.readAt<=t-a;)this.#e=this.#t.
-splice(0,1)[0].tick;let l=Math.floor(e-(t-r)/this.tickS),c=l-Math.ceil((Ln+a)/this.tickS)-this.stallTicks,h=Math.max(this.#e-this.stallTicks,c),m=i?c:h;return{heard:Math.
-max(this.newest,l),resting:h,moving:c,spawns:m}}};var Lr=.9995;function Ke(s,t,e){let{turn:n}=s.type,r=s.isRotation&&st(t,e)<0?-1:1,i=e.map((o,a)=>r*o-t[a]);return n?i.map(o=>o-Math.round(o/n)*n):i}function ze(s,t,e,n){
+splice(0,1)[0].tick;let l=Math.floor(e-(t-r)/this.tickS),c=l-Math.ceil((Ln+a)/this.tickS)-this.stallTicks,h=Math.max(this.#e-this.stallTicks,c),u=i?c:h;return{heard:Math.
+max(this.newest,l),resting:h,moving:c,spawns:u}}};var Lr=.9995;function Ke(s,t,e){let{turn:n}=s.type,r=s.isRotation&&st(t,e)<0?-1:1,i=e.map((o,a)=>r*o-t[a]);return n?i.map(o=>o-Math.round(o/n)*n):i}function ze(s,t,e,n){
 let r=t.map((i,o)=>i+e[o]*n);return s.isRotation?ot(r):s.type.turn?r:r.map(i=>O(i,s.low,s.high))}function He(s,t,e,n){let r=s.isRotation?st(t,e):1;if(Math.abs(r)>
 Lr)return ze(s,t,Ke(s,t,e),n);let i=Math.acos(Math.abs(r)),[o,a]=[Math.sin((1-n)*i),Math.sin(n*i)*(r<0?-1:1)];return ot(t.map((l,c)=>l*o+e[c]*a))}function Ge(s,t,e,n){
-let r=t.kind,{versions:i,newest:o}=s,{interval:a}=C(o),l=d=>r.components(d.words,t.first);function c(d,f,k){let A=d.heldUntil>d.tick?Math.max(d.heldUntil,f.tick-
-a):d.tick;return A>=f.tick||C(d).teleports!==C(f).teleports?l(k<f.tick?d:f):He(r,l(d),l(f),Math.max(k-A,0)/(f.tick-A))}let h=e-a+1,m=s.find(h);return m<0?l(i[0]):
-m<i.length-1?c(i[m],i[m+1],h):m===0||o.heldUntil>o.tick?l(o):c(i[m-1],o,Math.min(h,o.tick+n))}function Wn(s,t,e,n){let{versions:r,newest:i}=s,{interval:o,teleports:a}=C(
+let r=t.kind,{versions:i,newest:o}=s,{interval:a}=C(o),l=d=>r.components(d.words,t.first);function c(d,f,b){let A=d.heldUntil>d.tick?Math.max(d.heldUntil,f.tick-
+a):d.tick;return A>=f.tick||C(d).teleports!==C(f).teleports?l(b<f.tick?d:f):He(r,l(d),l(f),Math.max(b-A,0)/(f.tick-A))}let h=e-a+1,u=s.find(h);return u<0?l(i[0]):
+u<i.length-1?c(i[u],i[u+1],h):u===0||o.heldUntil>o.tick?l(o):c(i[u-1],o,Math.min(h,o.tick+n))}function Wn(s,t,e,n){let{versions:r,newest:i}=s,{interval:o,teleports:a}=C(
 i),l=r.length-1;for(;l>0&&C(r[l-1]).teleports===a;)l--;return Ge(s,t,l?Math.max(e,r[l].tick+o-1):e,n)}var ut=class{constructor(t,e,n=t.map(()=>0)){this.first=t;this.durationS=e;this.firstRate=n;this.#t=e}first;durationS;firstRate;#t;advance(t){return this.#t=Math.
 max(this.#t-t,0),this.#t>0}#e(t,e){return this.first.map((n,r)=>n*t+this.firstRate[r]*e)}get offset(){let t=this.#t/this.durationS;return this.#e(t**3*(4-3*t),(this.
 durationS-this.#t)*t**3)}get rate(){let t=this.#t/this.durationS;return this.#e(-12*(1-t)*t**2/this.durationS,t**2*(4*t-3))}};var Dn=.2,Wr=.1,Dr=3,de=class{constructor(t,e){this.choices=t;this.tickS=e;this.reachTicks=Wr/e}choices;tickS;viewTick=0;share=0;reachTicks;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#r=new Map;value(t,e,n=this.
@@ -302,8 +302,8 @@ viewTick,r=1/0){let i=this.#i(t,e,n,r);for(let o of[this.#t,this.#e]){let a=o.ge
 e.predicted)return this.tracks.get(t)?.drawn(e,this.share);if(!this.choices.interpolating||!t.history.newest)return;let i=this.#n.get(t)?.offset[0]??0;return Ge(
 t.history,e,Math.min(n+i,r),this.reachTicks)}#s(t,e=this.viewTick){return t.layout.smooth.map(n=>this.#i(t,n,e))}#o(t,e){return this.#s(t).flatMap((n,r)=>{let[i,
 o]=[t.layout.smooth[r],e[r]];return n&&o&&!y(n,o)?[[i,Ke(i.kind,n,o)]]:[]})}hide(t){let e=[...this.tracks].map(([n,r])=>[r,r.teleportedAt,this.#s(n)]);t();for(let[
-{entity:n,teleportedAt:r},i,o]of e)for(let[a,l]of this.#o(n,o)){if(r!==i){this.snap(n);break}let c=this.#t.get(n)??new Map,h=c.get(a),m=h?.offset.map((d,f)=>d+l[f])??
-l;this.#t.set(n,c.set(a,new ut(m,Dn,h?.rate)))}}snap(t){for(let e of[this.#t,this.#e,this.#n,this.#r])e.delete(t)}leaveTimeline(t,e){if(this.#r.has(t))return;let n=t.
+{entity:n,teleportedAt:r},i,o]of e)for(let[a,l]of this.#o(n,o)){if(r!==i){this.snap(n);break}let c=this.#t.get(n)??new Map,h=c.get(a),u=h?.offset.map((d,f)=>d+l[f])??
+l;this.#t.set(n,c.set(a,new ut(u,Dn,h?.rate)))}}snap(t){for(let e of[this.#t,this.#e,this.#n,this.#r])e.delete(t)}leaveTimeline(t,e){if(this.#r.has(t))return;let n=t.
 layout.smooth.map(r=>this.value(t,r,this.viewTick+e));this.#r.set(t,{pose:n,shiftTicks:e})}enterTimelines(t){for(let[e,{pose:n,shiftTicks:r}]of this.#r){let i=Math.
 max(Dr*(Math.abs(r)||t)*this.tickS,Dn);this.snap(e),!r&&!e.held&&this.#a(e)&&this.#n.set(e,new ut([e.history.newest.tick-this.viewTick],i));let o=this.#o(e,n).map(
 ([a,l])=>[a,new ut(l,i)]);this.#e.set(e,new Map(o))}}#a(t){let{tick:e}=t.history.newest,n=this.#s(t,e);return y(this.#s(t,e-1),n)&&!y(this.#s(t),n)}fade(t){for(let[
@@ -314,7 +314,7 @@ held&&e.predicted)n.touch(t);else if(e.predicted||i instanceof U)return i.check(
 !(t.held&&e.predicted)||(r.call&&r.touch(t),t.values[e.name]=n)}spawn(t,e,n,r){let i=new it(t.name,t.fields).check(e);return this.predictor.spawns.spawn(this.#e(
 "world.spawn"),t,i,n,r)}despawn(t){this.predictor.despawn(t,this.#e("world.despawn").tick)}teleport(t){let{tick:e}=this.#e("teleport"),{tracks:n,stepper:r}=this.
 predictor,i=n.all.get(t);!i||e<=i.base||(i.teleportedAt=e,r.replaying||n.picture.smoothing.snap(t))}rewind(t,e,n){let{stepper:r,tracks:i,replica:o}=this.predictor,
-{call:a,controller:l,tickS:c}=r,h=this.#t;if(a){let m=(t&&a.phase===J.SIMULATE?l.lagAt(a.tick):null)??this.lags.at(a.tick);e=a.tick-Math.min(m,i.choices.maxRewindS/
+{call:a,controller:l,tickS:c}=r,h=this.#t;if(a){let u=(t&&a.phase===J.SIMULATE?l.lagAt(a.tick):null)??this.lags.at(a.tick);e=a.tick-Math.min(u,i.choices.maxRewindS/
 c)}this.#t=Math.max(e,o.beat.networkTick);try{return n()}finally{this.#t=h}}};var me=class{constructor(t,e,n,r,i){this.replica=t;this.tracks=e;this.controller=n;this.tickS=r;this.stepsWithInput=i}replica;tracks;controller;tickS;stepsWithInput;call=null;replaying=!1;#t=-1;#e=new Set;touch(t){
 let e=this.tracks.all.get(t);e&&this.#e.add(e)}giveBirth(t,e){t.commit(),t.begin(e-1),t.firstStep=e+ +(t.entity.layout.number<=this.#t),Object.assign(t,{born:e,
 isNewborn:!0,teleportedAt:-1})}goBack(t){for(let e of this.tracks.all.values())e.start!==1/0&&(e.start=Math.max(t,e.first),e.born>t&&(e.base=Math.max(e.base,e.born)),
@@ -378,24 +378,24 @@ this.ahead.advance(this.#h,Math.min(e,Hr/this.tickS));let n=t?this.#s.target(thi
 let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,r=`${t} ${e.revision}`;if(r!==this.#a){this.#a=r,t||this.predictor.settle(n);for(let i of this.
 replica.population.entities.values())this.#n.consider(i,n);this.#n.rearrange()}for(let[{layout:i},o]of this.#n.missing)(n-o)*this.tickS>qr&&e.warnOfMissing(i)}send(){
 let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel("prediction.inputs"),r=Math.ceil(Yr/this.tickS),
-i=this.#e.encode(Xr[this.#t],r,this.#t==="fixed");i&&n.send(i);let o=this.stage.lags.poll([...this.#n.all].some(([{isMine:a},{code:l}])=>a&&l.step));o&&n.send(b(
-[!0,...o])),t.sent&&n.send(b([new et(this.viewTick)])),t.sent=!1,e>this.#l&&n.send(b([null,e])),this.#l=e}smoothed(t,e){let n=this.picture.value(t,e);return n&&
+i=this.#e.encode(Xr[this.#t],r,this.#t==="fixed");i&&n.send(i);let o=this.stage.lags.poll([...this.#n.all].some(([{isMine:a},{code:l}])=>a&&l.step));o&&n.send(w(
+[!0,...o])),t.sent&&n.send(w([new et(this.viewTick)])),t.sent=!1,e>this.#l&&n.send(w([null,e])),this.#l=e}smoothed(t,e){let n=this.picture.value(t,e);return n&&
 e.kind.join(n)}};var Jr=[0,3,5,7,10,16,32],Qr=7,Q=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
-data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new u("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,r=1;n<t;){let i=this.#t%
+data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new m("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,r=1;n<t;){let i=this.#t%
 8,o=Math.min(8-i,t-n);e+=(this.data[(this.#t-i)/8]>>i&(1<<o)-1)*r,r*=1<<o,n+=o,this.#t+=o}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
-if(++t>48)throw new u("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Qr)return j(BigInt.asIntN(64,
+if(++t>48)throw new m("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Qr)return j(BigInt.asIntN(64,
 BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(Jr[e]),r=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+r)?
 t+r:j(BigInt(t)+BigInt(r))}bytes(){let t=this.count()-1;return this.#e(8*t),Uint8Array.from({length:t},()=>this.bits(8))}};var Fn=40,qe=3,ke=class{constructor(t,e){this.catalog=t;this.around=e}catalog;around;entities=new Map;players=new Map;touched=new Set;tick=-1;waiting=0;hooks;#t=[];find(t,e){
-return(e?this.players.get(t):this.entities.get(t)?.actor)??null}#e(t){let e=this.catalog.layouts[t.bits(this.catalog.classBits)];if(!e)throw new u("sent an acto\
+return(e?this.players.get(t):this.entities.get(t)?.actor)??null}#e(t){let e=this.catalog.layouts[t.bits(this.catalog.classBits)];if(!e)throw new m("sent an acto\
 r of a class that does not exist");return e}readUpdate(t){let e=new Q(t);this.tick=e.bits(Fn);let n=this.catalog.layouts[0],r=!0;for(let i=-1;!e.atEnd;){i+=e.count(),
 this.catalog.classBits&&e.flag()&&(n=this.#e(e));let o=this.#t[i],a=o?.layout===n&&o.spawnedAt<=this.tick?o:void 0;Be(e,this.tick,n,a?.history)||(r=!1),a&&this.
 touched.add(a)}return r}readSpawns(t){let e=new Q(t.subarray(0,-qe)),n=e.bits(Fn),r=[];this.waiting=new Q(t.subarray(-qe)).bits(8*qe);for(let i=0;!e.atEnd;){let o=e.
 count()-1;i=Number(e.word(i));let a=this.#e(e),l=e.flag()?{spawnerId:e.count(),tick:n+1-e.count(),site:e.count()-1}:null,c=new lt(this.catalog.depth);if(Be(e,n,
-a,c),!c.newest)throw new u("spawned an actor without its whole state");r.push({slot:o,id:i,layout:a,origin:l,history:c})}return this.hooks?.claim(r),r.map(({slot:i,
-id:o,layout:a,history:l,predicted:c})=>{if(o<=0||i>this.#t.length||this.#t[i]||this.entities.has(o))throw new u(`spawned the actor ${o}, whose id or slot is not\
+a,c),!c.newest)throw new m("spawned an actor without its whole state");r.push({slot:o,id:i,layout:a,origin:l,history:c})}return this.hooks?.claim(r),r.map(({slot:i,
+id:o,layout:a,history:l,predicted:c})=>{if(o<=0||i>this.#t.length||this.#t[i]||this.entities.has(o))throw new m(`spawned the actor ${o}, whose id or slot is not\
  free`);let h=c??new ct(o,a,n,this.around);return this.#t[i]=Object.assign(h,{history:l,spawnedAt:n}),this.entities.set(o,h),h})}readDespawns(t){let e=new Q(t),
 n=new Map;for(let r=-1;!e.atEnd;)r+=e.count(),n.set(r,this.#t[r]);return n}remove(t=this.#t.flatMap((e,n)=>e?[n]:[])){return[...t].map(e=>{let n=this.#t[e];if(!n)
-throw new u(`despawned slot ${e}, which is empty`);return this.#t[e]=void 0,this.entities.delete(n.id),this.touched.delete(n),n})}};var Ee=class{catalog;population;post;replica;prediction;bulk;constructor(t,e,n,r){this.catalog=new Yt(t,e),this.post=new Jt(this.catalog,n),this.population=new ke(
+throw new m(`despawned slot ${e}, which is empty`);return this.#t[e]=void 0,this.entities.delete(n.id),this.touched.delete(n),n})}};var Ee=class{catalog;population;post;replica;prediction;bulk;constructor(t,e,n,r){this.catalog=new Yt(t,e),this.post=new Jt(this.catalog,n),this.population=new ke(
 this.catalog,{playerId:()=>n.playerId,find:(i,o)=>this.population.find(i,o),call:({id:i},o,a)=>{if(!this.prediction.predictor.stepper.call){if(i>0)return this.post.
 call(i,o,a);throw new p(`${o.parameters.name} needs the server's actor, and this one is only predicted so far`)}},smoothed:(i,o)=>this.prediction.smoothed(i,o),
 read:(i,o)=>this.prediction.stage.read(i,o),write:(i,o,a)=>this.prediction.stage.write(i,o,a),teleport:i=>this.prediction.stage.teleport(i)}),this.replica=new Qt(
@@ -404,16 +404,16 @@ stream",i=>this.replica.receiveStream(i)),n.routes.set("events",i=>this.replica.
 i=>this.prediction.onTiming(i)),n.onMap=()=>this.prediction.onMap(),n.channel("state").accept=i=>{let o=this.population.readUpdate(i);return this.prediction.onState(
 this.population.tick),o}}end(t){this.post.end(t),this.bulk?.outbox.failAll(t),this.prediction.picture.run(1/0)}clear(){this.prediction.predictor.spawns.settle(1/0),
 this.replica.clear(),this.prediction.picture.run(1/0)}update(){this.replica.apply(this.prediction.predictor.tick),this.prediction.simulate(),this.prediction.send(),
-this.bulk?.update()}};var xt={INIT:1,ACCEPT:3,DATA:4},w={PADDING:0,PING:1,ACK:2,CLOSE:3,SEGMENT:6,MESSAGE:7,FRAGMENT:8},ve={RELIABLE:0,UNRELIABLE:1,NEWEST:2,TRACKED:3},Xe=["closed","\
+this.bulk?.update()}};var xt={INIT:1,ACCEPT:3,DATA:4},g={PADDING:0,PING:1,ACK:2,CLOSE:3,SEGMENT:6,MESSAGE:7,FRAGMENT:8},ve={RELIABLE:0,UNRELIABLE:1,NEWEST:2,TRACKED:3},Xe=["closed","\
 timeout","kicked","refused","full","version","schema","key","protocol","limit","too_slow","replaced","seat_lost","shutdown","error","desync"],$n=1024,jn=11,Je=48,
 K=20,Se=1e4,Kn={datagram_bytes:1200,unreliable_bytes:64*1024,reliable_to_client_bytes:512*2**20,reliable_to_server_bytes:16*2**20,unacknowledged_bytes:8*2**20,before_login_bytes:4096,
 nesting:32,calls_per_s:2e3,timeout_s:10,resume_s:30};var Zr=127,ti=5,Ae=class{due=!1;#t=[];#e=0;accept(t,e,n){let r=this.#t.findIndex(i=>i.first<t);r<0&&(r=this.#t.length),r===0&&(this.#e=n),this.#t[r]?.last===t-1?
 Object.assign(this.#t[r],{last:t,reports:0}):this.#t.splice(r,0,{first:t,last:t,reports:0}),this.#t.splice(Zr),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
-length)return;let r=this.#t[0].last,i=O(Math.floor((n-this.#e)*Se),0,2097151),o=t.byte(w.ACK).varint(r).varint(i).byte(0).length-1,a=r+1;for(let l of this.#t){let c=t.
+length)return;let r=this.#t[0].last,i=O(Math.floor((n-this.#e)*Se),0,2097151),o=t.byte(g.ACK).varint(r).varint(i).byte(0).length-1,a=r+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[o]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
 ti)}};var ei=.06,ni=.5,ri=64,zn=.995,ii=1.5,si=1024,Te=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#r=new Map;#i=new Map;#s=-1;#o=0;#a=0;#l=0;#c=0;get loss(){
 return this.#c?this.#l/this.#c:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#r.size||(this.#o=e.at),this.#r.set(t,e),this.flightBytes+=
-e.sizeBytes}readAck(t,e){let n=t.varint(),r=t.varint()/Se;if(n>=this.nextSequence)throw new u("acknowledged a packet that was never sent");let i=this.#r.get(n),
+e.sizeBytes}readAck(t,e){let n=t.varint(),r=t.varint()/Se;if(n>=this.nextSequence)throw new m("acknowledged a packet that was never sent");let i=this.#r.get(n),
 o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let c of this.#r.keys()){if(c>l)break;c>=o&&this.#h(c,!0)}for(let c of this.#i.keys()){
 if(c>l)break;c>=o&&this.#i.delete(c)&&this.#u(!0)}}n<=this.#s||(this.#s=n,this.#o=e,this.#a=0,i&&this.#d(Math.max(e-i.at-r,0)))}#d(t){this.#e<0?(this.rttS=t,this.#t=
 t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.jitterS)/16),this.#e=t,L(this.#n,
@@ -424,34 +424,34 @@ rttS+4*this.#t+ei,n=Math.max(e,Math.min(e*2**this.#a,ni));return!this.#r.size||t
 size){for(let e of[...this.#r.keys()].slice(0,t))this.#h(e,!1)}};var oi=1.25,xe=4096,ai=48*1024,li=256,Me=class{constructor(t,e,n,r){this.mailroom=e;this.#t=Uint8Array.of(xt.DATA,...t),this.recovery=new Te(n),this.heardAt=this.#i=
 r}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Ae;#n=new Float64Array(xe).fill(-1);#r=-1;#i;handle(t,e){if(this.reason||!It(t,this.#t))
 return;let n=new D(t,this.#t.length),r=n.varint();if(r<=this.#r-xe||this.#n[r%xe]===r)return;this.#n[r%xe]=r,this.#r=Math.max(this.#r,r),this.heardAt=e;let i=!1;
-for(;n.left;){let o=n.byte();if(o===w.PADDING)break;if(i||=o!==w.ACK,o===w.ACK)this.recovery.readAck(n,e);else if(o===w.CLOSE){this.reason={cause:Xe[n.byte()]??
-"closed",text:yt.decode(n.sized())};return}else if(o>=w.SEGMENT&&o<=w.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==w.PING)throw new u(`se\
+for(;n.left;){let o=n.byte();if(o===g.PADDING)break;if(i||=o!==g.ACK,o===g.ACK)this.recovery.readAck(n,e);else if(o===g.CLOSE){this.reason={cause:Xe[n.byte()]??
+"closed",text:yt.decode(n.sized())};return}else if(o>=g.SEGMENT&&o<=g.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==g.PING)throw new m(`se\
 nt the unknown frame type ${o}`)}this.#e.accept(r,i,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for\
  ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(oi,e/4),r=[];for(;;){let i=this.#s(),
 o=i.length,a=o+this.mailroom.payloadBytes+K,l=[];for(let h of this.urgent)h.write(i,a,l);if(this.recovery.flightBytes<ai)for(let h of this.channels)h.write(i,a,
-l);n&&i.length===o&&i.byte(w.PING);let c=i.length>o;if(!c&&!this.#e.due)return r;r.length||this.#e.write(i,a+Je,t),c&&(this.recovery.sent(this.recovery.nextSequence,
-{at:t,sizeBytes:i.length,receipts:l}),this.#i=t),r.push(this.#o(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#s().byte(w.CLOSE).byte(Xe.indexOf(e));return this.#o(
+l);n&&i.length===o&&i.byte(g.PING);let c=i.length>o;if(!c&&!this.#e.due)return r;r.length||this.#e.write(i,a+Je,t),c&&(this.recovery.sent(this.recovery.nextSequence,
+{at:t,sizeBytes:i.length,receipts:l}),this.#i=t),r.push(this.#o(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#s().byte(g.CLOSE).byte(Xe.indexOf(e));return this.#o(
 n.sized(Z.encode(t).subarray(0,li)))}#s(){return new v().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
 function Hn(s){return s-jn-Je-K}var Gn=4*2**20,ci=64,hi=8,Mt=class extends ht{#t=new v;#e=0;#n=0;#r=0;#i=new Map;#s=[];#o=0;#a=new Map;#l=new v;get#c(){return this.#e+this.#t.length}get flushed(){
 return this.#r===this.#c}send(t){let e=this.mailroom.limits;P(t.length,e,"reliable_to_server_bytes"),P(this.#c-this.#r,e,"unacknowledged_bytes"),this.#t.varint(
-2*t.length).bytes(t)}write(t,e,n){for(;;){let r=this.#d(e-t.length-K);if(!r)return;t.byte(w.SEGMENT).byte(this.number).varint(r.offset).sized(r.data),n.push(i=>i?
+2*t.length).bytes(t)}write(t,e,n){for(;;){let r=this.#d(e-t.length-K);if(!r)return;t.byte(g.SEGMENT).byte(this.number).varint(r.offset).sized(r.data),n.push(i=>i?
 this.#h(r):this.#s.push(r))}}#d(t){if(this.#s.length)return this.#s[0].data.length<=t?this.#s.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#r+Gn)-e;if(n<=
 0||t<Math.min(n,ci))return;this.#n+=Math.min(n,t);let r=this.#t.finish(),i=this.#n-this.#e,o=r.slice(e-this.#e,i);return 2*i>=r.length&&(this.#t=new v().bytes(r.
 subarray(i)),this.#e=this.#n),{offset:e,data:o}}#h({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#r);n;n=this.#i.get(this.#r))this.#i.delete(
-this.#r),this.#r+=n}read(t,e){t!==w.SEGMENT&&this.unexpected(t);let n=e.varint(),r=e.sized();if(n>this.#o+Gn)throw new u("sent reliable data beyond the window");
+this.#r),this.#r+=n}read(t,e){t!==g.SEGMENT&&this.unexpected(t);let n=e.varint(),r=e.sized();if(n>this.#o+Gn)throw new m("sent reliable data beyond the window");
 n>=this.#o&&r.length&&this.#a.set(n,r);for(let i=this.#a.get(this.#o);i;i=this.#a.get(this.#o))this.#a.delete(this.#o),this.#o+=i.length,this.#l.bytes(i);return this.#u(),
-!0}#u(){let t=new D(this.#l.finish()),e=0;for(;di(t);){let n=t.varint();if(n%2)throw new u("sent a message by a side channel that this client never opened");if(P(
-n/2,this.mailroom.limits,"reliable_to_client_bytes",u),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#l=new v().bytes(
+!0}#u(){let t=new D(this.#l.finish()),e=0;for(;di(t);){let n=t.varint();if(n%2)throw new m("sent a message by a side channel that this client never opened");if(P(
+n/2,this.mailroom.limits,"reliable_to_client_bytes",m),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#l=new v().bytes(
 t.data.subarray(e)))}};function di({data:s,position:t,left:e}){return e>=hi||s.subarray(t).some(n=>n<128)}var ui=256*1024,mi=128,pi=8,Re=class extends ht{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#r=-1;#i=new Map;send(t){for(P(t.length,this.mailroom.limits,"unreliab\
 le_bytes");this.#e>ui;)this.#s();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+K}#s(){this.#e-=(this.#t.shift()?.data.length??0)+K}write(t,e){
 for(;this.#t.length;){let n=this.#t[0],{number:r,data:i,written:o}=n,a=e-t.length-K,l=i.length<=this.mailroom.payloadBytes,c=l?i.length:Math.min(i.length-o,Math.
-max(a,mi));if(c>a)return;t.byte(l?w.MESSAGE:w.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(r),l||t.varint(i.length).varint(o),t.sized(i.subarray(
-o,o+c)),n.written+=c,n.written===i.length&&this.#s()}}read(t,e){if(t===w.MESSAGE)return this.#o(this.newestOnly?e.varint():0,e.sized());t!==w.FRAGMENT&&this.unexpected(
-t);let[n,r,i,o]=[e.varint(),e.varint(),e.varint(),e.sized()];if(P(r,this.mailroom.limits,"unreliable_bytes",u),i+o.length>r)throw new u("sent a fragment that do\
+max(a,mi));if(c>a)return;t.byte(l?g.MESSAGE:g.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(r),l||t.varint(i.length).varint(o),t.sized(i.subarray(
+o,o+c)),n.written+=c,n.written===i.length&&this.#s()}}read(t,e){if(t===g.MESSAGE)return this.#o(this.newestOnly?e.varint():0,e.sized());t!==g.FRAGMENT&&this.unexpected(
+t);let[n,r,i,o]=[e.varint(),e.varint(),e.varint(),e.sized()];if(P(r,this.mailroom.limits,"unreliable_bytes",m),i+o.length>r)throw new m("sent a fragment that do\
 es not fit its message");let a=this.#i.get(n)??new Map;if(this.#i.set(n,a.set(i,o)),[...a.values()].reduce((c,h)=>c+h.length,0)<r){for(let c of[...this.#i.keys()].
 slice(0,-pi))this.#i.delete(c);return!0}this.#i.delete(n);let l=new v;for(let c of V(a.keys()))l.bytes(a.get(c));return this.#o(n,l.finish())}#o(t,e){return this.
 accept?this.accept(e):((!this.newestOnly||t>this.#r)&&this.mailroom.inbox.push([this.name,e]),this.#r=Math.max(this.#r,t),!0)}};var fi=16,yi=6,bi=.05,wi=1,gi=.02,Qe=.25,Pe=class{#t=[];#e;#n;#r=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#r<(this.#t.length<yi?bi:
-wi))return null;this.#r=t;let e=new v;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new u("sent a malformed clock sample");let[
+wi))return null;this.#r=t;let e=new v;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new m("sent a malformed clock sample");let[
 n,r]=[0,8].map(a=>tt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:r-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+Qe&&(this.#t=[]),L(this.#t,i,fi);let o=[...this.#t].
 sort((a,l)=>a.rttS-l.rttS).slice(0,Math.max(this.#t.length/3,1));this.#e=V(o.map(({offsetS:a})=>a))[o.length>>1],this.#t.length===1&&(this.#n=Math.max(this.#n,this.#e))}timeS(t){
 let e=this.#e-this.#n,n=(t-this.#i)*(e<-Qe?.9:gi);return this.#n+=e>Qe?e:O(e,-n,n),this.#i=t,t+this.#n}};var ki=109,Ei=25,vi=8,Si=4;function Yn(s){let t=new Uint8Array(ki);return t.set([xt.INIT,...Z.encode("tickwire")]),t.set(s,Ei),t}function Vn(s,t){let e=Uint8Array.
@@ -467,22 +467,22 @@ t,this.send([Yn(e.nonce)]))}send(t){for(let e of t)this.bytesSent+=e.length,this
 this.connection?.recovery.giveUp(),this.#t=this.connection=null,this.#e=t}};var Ri=2,qn=64,Pi=2,Oi=3,Ii=0,W={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10},Ie=class{constructor(t,e,n,r,i){
 this.options=t;this.handlers=n;this.onSchema=i;let{name:o="",token:a="",options:l={},netSpeedBytesS:c=1}=t;if(typeof o!="string"||[...o].length>qn)throw new p(`\
 name must be a string of at most ${qn} characters`);if(typeof a!="string")throw new p("token must be a string");if(!Number.isInteger(c)||c<1)throw new p("netSpe\
-edBytesS must be above 0");if(l?.constructor!==Object)throw new p("options must be a plain object");b(l),this.dialer=new Oe(e,this,r),this.routes.set("clock",h=>this.
+edBytesS must be above 0");if(l?.constructor!==Object)throw new p("options must be a plain object");w(l),this.dialer=new Oe(e,this,r),this.routes.set("clock",h=>this.
 clock?.answer(h,this.now)),this.routes.set("session",h=>this.#d(T(h)))}options;handlers;onSchema;limits=Kn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;map={
 name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#r=null;#i=0;#s=null;get payloadBytes(){return Hn(Math.min(this.limits.
-datagram_bytes,$n))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new u(`has no channel ${t}`);return e}receive(t){this.now=Math.max(t,this.now),this.
+datagram_bytes,$n))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new m(`has no channel ${t}`);return e}receive(t){this.now=Math.max(t,this.now),this.
 clock||(this.#s??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#o(e);for(let[n,r]of this.inbox.splice(0)){if(this.reason)
-return;n==="control"?this.#a(T(r),e):this.routes.get(n)?.(r)}})}#o(t){t.channels=t.urgent=[new Mt(0,"control",this)],t.channels[0].send(b([W.HELLO,Ri,null]))}#a([
-t,...e],n){if(t===W.CHALLENGE&&this.#n)this.#r=e,n.channels[0].send(b([W.RESUME,e[0],this.#n[1]]));else if(t===W.CHALLENGE&&!this.clock)this.#c(e),this.#l(n);else if(t===
+return;n==="control"?this.#a(T(r),e):this.routes.get(n)?.(r)}})}#o(t){t.channels=t.urgent=[new Mt(0,"control",this)],t.channels[0].send(w([W.HELLO,Ri,null]))}#a([
+t,...e],n){if(t===W.CHALLENGE&&this.#n)this.#r=e,n.channels[0].send(w([W.RESUME,e[0],this.#n[1]]));else if(t===W.CHALLENGE&&!this.clock)this.#c(e),this.#l(n);else if(t===
 W.RESUMED&&this.#n&&!this.connected)this.#l(n),this.handlers.emit("resumed",!1);else if(t===W.RESTARTED&&this.#r&&!this.connected)this.playerId=0,this.#i++,this.
-handlers.emit("resumed",!0),this.reason||this.#c(this.#r),this.reason||this.#l(n);else throw new u(`sent the login message ${t} out of turn`)}#l(t){t.urgent=[t.
+handlers.emit("resumed",!0),this.reason||this.#c(this.#r),this.reason||this.#l(n);else throw new m(`sent the login message ${t} out of turn`)}#l(t){t.urgent=[t.
 channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#s=null}#c([t,e,,n,r,i,o]){let a=[["session",ve.RELIABLE,1],...i];this.limits=
-r,this.#t=a.map(([f,k],A)=>k===ve.RELIABLE?new Mt(A+1,f,this):Object.assign(new Re(A+1,f,this),{newestOnly:k===ve.NEWEST})),this.#e=this.#t.filter((f,k)=>a[k][2]===
-Ii),this.clock=new Pe(n,this.now),this.onSchema(e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:m}=this.options,d=b([W.LOG_IN,t,0,l,c,h,this.#n]);try{
+r,this.#t=a.map(([f,b],A)=>b===ve.RELIABLE?new Mt(A+1,f,this):Object.assign(new Re(A+1,f,this),{newestOnly:b===ve.NEWEST})),this.#e=this.#t.filter((f,b)=>a[b][2]===
+Ii),this.clock=new Pe(n,this.now),this.onSchema(e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:u}=this.options,d=w([W.LOG_IN,t,0,l,c,h,this.#n]);try{
 P(d.length,r,"before_login_bytes")}catch(f){f instanceof _&&this.close({text:`the login of ${f.message}`,cause:"limit"});return}this.channel("session").send(d),
-m&&this.channel("session").send(b([W.NET_SPEED,m]))}#d([t,...e]){if(t===W.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===W.MAP)this.#h(...e);else throw new u(
+u&&this.channel("session").send(w([W.NET_SPEED,u]))}#d([t,...e]){if(t===W.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===W.MAP)this.#h(...e);else throw new m(
 `sent the login message ${t} out of turn`)}async#h(t,e,n){let r=++this.#i;this.onMap();try{let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),
-r!==this.#i||this.reason)return;this.map={name:e,settings:n,value:i},this.channel("session").send(b([W.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(r!==
+r!==this.#i||this.reason)return;this.map={name:e,settings:n,value:i},this.channel("session").send(w([W.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(r!==
 this.#i)return;this.handlers.report(i),this.close({text:`the client could not load the map "${e}": ${i}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&
 this.clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(this.now),this.reason?this.#m(this.reason):this.#u()}#u(){let{dialer:t,now:e}=this,n=t.
 connection?.reason;if(t.refused)this.close({text:t.fault,cause:"refused"});else if(n&&(n.cause!=="timeout"||!this.#n||!this.limits.resume_s))this.close(n);else if(e>=
@@ -513,10 +513,10 @@ text:o,cause:a})=>{this.#i?.end(`disconnected: ${o}`),i(new(a==="refused"?z:I)(o
 let n=new Ee(t,e,this.#n,this);this.#i=n;for(let r of this.#s.splice(0))this.#e.guard(()=>r(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#o))}get player(){
 return this.#i?.replica.player??null}get reason(){return this.#n.reason}get serverTimeS(){return this.#n.clock?.timeS(this.#n.now)??0}get controls(){return this.#i?
 this.#i.prediction.controls:this.#o}set controls(t){this.#i?.prediction.setControls(t),this.#o=t}get stats(){let{transport:t,bytesSent:e,bytesReceived:n,connection:r}=this.#n.
-dialer,{predictor:i,tickS:o=0,ahead:a,behind:l}=this.#i?.prediction??{},c=i?.corrections??0,{rttS:h=0,loss:m=0}=r?.recovery??{},[d,f]=[a?.offset??0,0-(l?.offset??
-0)].map(k=>k*o*1e3);return{transport:t,rttMs:h*1e3,loss:m,bytesSent:e,bytesReceived:n,corrections:c,leadMs:d,delayMs:f}}update(){if(this.#l)throw new p("update(\
+dialer,{predictor:i,tickS:o=0,ahead:a,behind:l}=this.#i?.prediction??{},c=i?.corrections??0,{rttS:h=0,loss:u=0}=r?.recovery??{},[d,f]=[a?.offset??0,0-(l?.offset??
+0)].map(b=>b*o*1e3);return{transport:t,rttMs:h*1e3,loss:u,bytesSent:e,bytesReceived:n,corrections:c,leadMs:d,delayMs:f}}update(){if(this.#l)throw new p("update(\
 ) was called from inside an update");this.#a=this.#t(),this.#d()}#d(){let t=this.#n;this.#l=!0;try{t.finished||t.receive(this.#t()),t.reason||this.#i?.update(),
-t.finished||t.send()}catch(e){let n=e instanceof u?e.message:`sent something unreadable (${e})`;t.close({text:`protocol error: the server ${n}`,cause:"protocol"}),
+t.finished||t.send()}catch(e){let n=e instanceof m?e.message:`sent something unreadable (${e})`;t.close({text:`protocol error: the server ${n}`,cause:"protocol"}),
 t.finish()}this.#l=!1,t.finished&&this.#p()}#h(t){this.#i?t(this.#i.catalog):this.#s.push(t)}#u(t,e,n){return this.#e.add(n?.drawn?ft(t):t,e)}on(t,e,n){if(!Jn.includes(
 t))throw new p(`there is no event ${t}; there are ${Jn.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawned")throw new p(`drawn is for calls, messages, chan\
 ges, spawned and despawned; ${t} is not drawn`);return this.#u(t,e,n)}onChange(t,e,n,r){return this.#h(i=>{let{fields:o}=i.under(t)[0];return o.some(a=>a.name===
@@ -525,4 +525,4 @@ q(t,"call to clients",e,o)}),this.#u(Fe(t,e),n,r)}onMessage(t,e,n){return this.#
 r,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(!this.#i?.replica.player)throw new p("the client has not joined; await client.joined first");this.#i.
 post.message(t,e,n)}upload(t,e=""){if(!this.player||this.reason)throw new p("the client is not in the game; await client.joined first");if(!this.#i?.bulk)throw new p(
 "the game has no bulk channel; add Bulk() to its services");return this.#i.bulk.outbox.add(t,e)}close(t="the player left"){this.#n.close({text:t,cause:"closed"}),
-this.#n.finished&&this.#p()}#m=()=>{this.close(),this.#n.finish()};#p(){clearInterval(this.#r),globalThis.removeEventListener?.("pagehide",this.#m)}};function Ql(s={}){return new Le(s)}export{E as FieldError,_ as LimitError,u as ProtocolError,z as Refused,pt as RequestFailed,I as TickwireError,p as UsageError,Ql as connect};
+this.#n.finished&&this.#p()}#m=()=>{this.close(),this.#n.finish()};#p(){clearInterval(this.#r),globalThis.removeEventListener?.("pagehide",this.#m)}};function Ql(s={}){return new Le(s)}export{E as FieldError,_ as LimitError,m as ProtocolError,z as Refused,pt as RequestFailed,I as TickwireError,p as UsageError,Ql as connect};
