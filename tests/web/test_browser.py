@@ -189,7 +189,15 @@ def test_the_manuals_page_flies_its_ship_against_the_manuals_game(page, tmp_path
             server.terminate()
 
 
-def test_the_demo_prints_a_link_to_an_arena_shared_with_its_bots(page):
+@pytest.fixture
+def interruptible():
+    """A shell's background job ignores SIGINT, and so would the programs that it starts."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_the_demo_prints_a_link_to_an_arena_shared_with_its_bots(page, interruptible):
     command = [sys.executable, "-m", "tickwire", "demo", "--web", "--headless", "--json", "--bots", "1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as demo:
         try:
@@ -201,9 +209,10 @@ def test_the_demo_prints_a_link_to_an_arena_shared_with_its_bots(page):
             expect(page.locator("#scores .mine")).to_contain_text("<b>ada", timeout=PATIENCE_S * 1000)
             page.keyboard.down("d")
             page.wait_for_function("me.net.confirmed.velocity.x > 5")
-        finally:
             demo.send_signal(signal.SIGINT)
-        report = json.loads(demo.communicate(timeout=PATIENCE_S)[0])
+            report = json.loads(demo.communicate(timeout=PATIENCE_S)[0])
+        finally:
+            demo.kill()
     assert (report["converged"], report["errors"]) == (True, 0)
     ended = re.compile("Disconnected: the (demo has ended|server is shutting down)")
     expect(page.locator("#notice")).to_have_text(ended, timeout=PATIENCE_S * 1000)
