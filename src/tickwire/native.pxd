@@ -1,6 +1,7 @@
 # A header: compiled kernels use this in place of the module beside it, which is not compiled.
 from cpython.bytearray cimport PyByteArray_AsString
 from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.string cimport memcpy
 
 cdef extern from *:
@@ -57,7 +58,22 @@ cdef extern from *:
         for (; position < size; position++) if (TICKWIRE_ITEM(list, position) == item) return position;
         return -1;
     }
+
+    static CYTHON_INLINE void tickwire_free_block(PyObject *block) {
+        PyMem_Free(PyCapsule_GetPointer(block, NULL));
+    }
+
+    /* A bytearray would write its zeros at once. With calloc, a large block's pages cost time only as they are used. */
+    static CYTHON_INLINE PyObject *tickwire_new_block(Py_ssize_t size) {
+        PyObject *block;
+        void *memory = PyMem_Calloc(size, 1);
+        if (!memory) return PyErr_NoMemory();
+        block = PyCapsule_New(memory, NULL, tickwire_free_block);
+        if (!block) PyMem_Free(memory);
+        return block;
+    }
     """
+    object new_block "tickwire_new_block"(Py_ssize_t size)
     int set_attribute "PyObject_GenericSetAttr"(object owner, object name, object value) except -1
     bint set_by_descriptor "tickwire_set_by_descriptor"(object owner, object name, object value) except -1
     int add_parts "tickwire_add_parts"(list items, object source) except -1
@@ -68,15 +84,16 @@ cdef extern from *:
 
 cdef inline char* extended(dict store, str name, Py_ssize_t size) except NULL:
     """It starts at a cache line, so that no struct lies across two."""
-    cdef bytearray old = store.get(name), new = bytearray(size + 64)
-    if old is not None:
-        memcpy(aligned(new), aligned(old), min(len(old) - 64, size))
-    store[name] = new
+    new = new_block(size + 64)
+    if name in store:
+        old, old_size = store[name]
+        memcpy(aligned(new), aligned(old), min(<Py_ssize_t>old_size, size))
+    store[name] = new, size
     return aligned(new)
 
 
-cdef inline char* aligned(bytearray block) noexcept:
-    cdef char* start = PyByteArray_AsString(block)
+cdef inline char* aligned(object block) noexcept:
+    cdef char* start = <char*>PyCapsule_GetPointer(block, NULL)
     return start + (64 - <size_t>start % 64) % 64
 
 

@@ -59,13 +59,13 @@ class Shipment(Receipt):
 
 
 class Ledger:
-    def __init__(self, lags: Lags | None) -> None:
-        """Without `lags`, the client is sent only the smallest records."""
+    def __init__(self, lags: Lags | None, capacity: int = 0) -> None:
+        """Without `lags`, the client is sent only the smallest records. It grows past `capacity` slots by doubling."""
         self.lags = lags
-        self.slots = Slots()
+        self.slots = Slots(capacity)
         self.store: native.Store = {}
         self.top = self.lowest_free = 0
-        self.grow(0)
+        self.grow(capacity)
         self.unconfirmed = native.words(self.store, "unconfirmed", 0)
         """What is in the reliable stream, as pairs: where its message ends, and what it did to which slot."""
         self.confirmed_end = self.sent_end = self.unconfirmed_end = self.unconfirmed_capacity = 0

@@ -15,9 +15,9 @@ GOLDEN = 0x9E3779B1
 
 
 class Slots:
-    def __init__(self) -> None:
+    def __init__(self, capacity: int = 0) -> None:
         self.count = 0
-        self.allot(4)
+        self.allot(max((2 * capacity).bit_length(), 4))
 
     def allot(self, bits: int) -> None:
         self.store: native.Store = {}

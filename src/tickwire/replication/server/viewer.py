@@ -53,7 +53,11 @@ class Viewer:
         self.writer: BitWriter = updates.writer
         self.scan: ChangeScan = updates.scan
         self.candidates: CandidateSearch = updates.scan.candidates
-        self.ledger = Ledger(None if spectator else updates.sharing.lags)  # A recording is to be as small as it can.
+        if spectator:
+            # No lags, to keep a recording small. Room for the world and some growth, as doubling would stall a tick.
+            self.ledger = Ledger(None, len(self.registry.handles) * 5 // 4)
+        else:
+            self.ledger = Ledger(updates.sharing.lags)
         self.interest = Interest(self.registry, self.ledger.slots, spectator)
         self.references = ReferenceFilter(self.encoder, forms, actors, self.interest, self.ledger)
         self.needed: list[int] = []
