@@ -1,6 +1,7 @@
 """The same server and client, on real UDP."""
 
 import asyncio
+import gc
 import random
 import socket
 import threading
@@ -66,6 +67,7 @@ def test_many_visits_leak_nothing():
     with tw.Server(
         Arena(), "udp://127.0.0.1:0", clock=lambda: time.perf_counter() * 10, limits=tw.Limits(timeout_s=600)
     ) as server:
+        gc.collect()  # What earlier tests left open would otherwise be closed at any moment.
         before = count()
         for _ in range(100):
             with tw.Client(Arena, server.urls[0]) as client:
