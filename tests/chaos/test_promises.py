@@ -8,8 +8,10 @@ import pytest
 
 import tickwire as tw
 from tests.chaos.storm import Storm
+from tickwire.testing import Simulation
 
 SEEDS = int(os.environ.get("TICKWIRE_SEEDS", "200"))
+ROOMS = "abcdef"
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
@@ -24,8 +26,43 @@ def digest(seed):
     return hashed.hexdigest()
 
 
+class Sign(tw.Actor):
+    text: str = ""
+
+
+class Corridor(tw.Game, actors=[Sign]):
+    pass
+
+
+def arrivals():
+    with Simulation(Corridor()) as sim:
+        client = sim.connect("ada")
+        for room in ROOMS:
+            sign = Sign(text=room)
+            sign.net.room = room
+            sim.server.world.spawn(sign)
+        sim.run(ticks=5)
+        sim.server.world.players[0].groups = set(ROOMS)
+        sim.run(seconds=1)
+        return [event.actor.text for event in sim.events(client, tw.Spawned)]
+
+
 def test_another_seed_gives_other_bytes():
     assert digest(1) != digest(2)
+
+
+def test_actors_of_several_groups_arrive_in_one_order_whatever_the_hash_seed():
+    program = f"import {__name__} as t; print(*t.arrivals())"
+    orders = {
+        subprocess.check_output(
+            [sys.executable, "-c", program],
+            env=os.environ | {"PYTHONHASHSEED": seed},
+            cwd=Path(__file__).parents[2],
+            text=True,
+        )
+        for seed in "123"
+    }
+    assert [sorted(order.split()) for order in orders] == [list(ROOMS)]
 
 
 def test_interpreted_kernels_send_the_same_bytes_as_compiled_ones():

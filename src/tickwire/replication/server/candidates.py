@@ -68,7 +68,7 @@ class CandidateSearch:
             self.consider_bucket(interest, "open")
             for observer in interest.observers:
                 self.consider_bucket(interest, ("owner", observer.player_id))
-                for group in observer.groups:
+                for group in observer.ordered_groups:
                     self.consider_bucket(interest, ("group", group))
                 for index in observer.overrides:
                     self.consider(interest, index)

@@ -15,6 +15,7 @@ cdef class Observer:
     cdef public tuple viewpoints
     cdef public set groups
     cdef set known_groups
+    cdef list ordered_groups
     cdef readonly dict overrides, filters
     cdef object ask_filter
     cdef Py_ssize_t first_point, end_point

@@ -26,6 +26,8 @@ class Observer:
         self.viewpoints: tuple[Any, ...] = ()
         self.groups: set[Hashable] = set()
         self.known_groups: set[Hashable] = set()
+        self.ordered_groups: list[Hashable] = []
+        """A set's own order differs from run to run, and the same seed must give the same bytes."""
         self.overrides: dict[int, bool] = {}
         """By index: shown or hidden."""
         self.ask_filter = ask_filter
@@ -78,6 +80,7 @@ class Interest:
         for observer in self.observers:
             if (observer.groups or observer.known_groups) and observer.groups != observer.known_groups:
                 observer.known_groups = set(observer.groups)
+                observer.ordered_groups = sorted(observer.groups, key=repr)
                 self.regrouped = True
             observer.first_point = end
             for viewpoint in observer.viewpoints:
