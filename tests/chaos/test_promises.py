@@ -47,31 +47,24 @@ def arrivals():
         return [event.actor.text for event in sim.events(client, tw.Spawned)]
 
 
+def printed(arguments, **environment):
+    """By a new interpreter, in which this module is `t`."""
+    command = [sys.executable, "-c", f"import {__name__} as t; print({arguments})"]
+    return subprocess.check_output(command, env=os.environ | environment, cwd=Path(__file__).parents[2], text=True)
+
+
 def test_another_seed_gives_other_bytes():
     assert digest(1) != digest(2)
 
 
 def test_actors_of_several_groups_arrive_in_one_order_whatever_the_hash_seed():
-    program = f"import {__name__} as t; print(*t.arrivals())"
-    orders = {
-        subprocess.check_output(
-            [sys.executable, "-c", program],
-            env=os.environ | {"PYTHONHASHSEED": seed},
-            cwd=Path(__file__).parents[2],
-            text=True,
-        )
-        for seed in "123"
-    }
+    orders = {printed("*t.arrivals()", PYTHONHASHSEED=seed) for seed in "123"}
     assert [sorted(order.split()) for order in orders] == [list(ROOMS)]
 
 
 def test_interpreted_kernels_send_the_same_bytes_as_compiled_ones():
     if not tw.is_compiled() and not os.environ.get("CI"):
         pytest.skip("the kernels were installed without a C compiler")
-    program = f"import tickwire, {__name__} as t; print(tickwire.is_compiled(), *map(t.digest, range(5)))"
-    environment = os.environ | {"TICKWIRE_INTERPRETED": "1", "PYTHONHASHSEED": "1"}
-    output = subprocess.check_output(
-        [sys.executable, "-c", program], env=environment, cwd=Path(__file__).parents[2], text=True
-    )
+    output = printed("t.tw.is_compiled(), *map(t.digest, range(5))", TICKWIRE_INTERPRETED="1", PYTHONHASHSEED="1")
     assert tw.is_compiled()
     assert output.split() == ["False", *map(digest, range(5))]
