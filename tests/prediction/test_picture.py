@@ -93,7 +93,7 @@ def test_on_change_gives_the_actor_and_the_old_value_for_subclasses_too():
     client.on_change(Rocket, "stage", lambda rocket, old: changes.append((rocket.world, old, rocket.stage)))
     world.spawn(Flare())
     sim.run(seconds=2)
-    assert changes == [(client.world, 0, 1)]
+    assert changes == [(client.world, 0, 1), (client.world, 1, 2)]
     with pytest.raises(tw.UsageError, match="no field 'stag'"):
         other.on_change(Rocket, "stag", print)
     with pytest.raises(tw.UsageError, match=r"\(actor, old\)"):

@@ -333,7 +333,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             self._teleported.append(actor)
 
     def on_despawn(self, actor: Actor) -> None:
-        self._tracks.forget(actor)
+        self._tracks.conclude(actor)
 
     def spawn(self, actor: Any, owner: Player | None) -> Any:
         return self._predictor.spawns.spawn(actor, owner)

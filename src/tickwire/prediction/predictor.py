@@ -171,6 +171,8 @@ class Predictor:
             handle = track.handle
             if track.controller is not None or handle.id < 0 or track in news or track.base >= settled.heard:
                 continue
+            if track.is_concluded:
+                continue
             interval, history = interval_of(handle.link), track.plan.table.history
             # One that is drawn moving gets a mark when it comes to rest. Without that, its updates are only late.
             rests = not handle.spec.layout.smooth or history.held_until(handle.place) >= track.made_at() + interval

@@ -29,7 +29,7 @@ cdef class Track:
     cdef readonly long long first, last
     cdef public long long base, start, guessed, born, first_step, site, claimed
     cdef public long long ended_at, teleported_at
-    cdef public bint is_active, is_pawn, is_newborn, is_announced
+    cdef public bint is_active, is_pawn, is_newborn, is_announced, is_concluded
     cdef public list truth
     cdef public object controller, forwarded, drawing
     cdef public Track spawner

@@ -60,6 +60,8 @@ class Track:
         self.guessed = 0
         """The parts that this client is not sent. It goes on from its own guesses."""
         self.is_active = self.is_pawn = False
+        self.is_concluded = False
+        """Whether the server's newest version is the one that it was despawned in, which is no tick's state."""
         self.controller: Any = None
         """Of the local player whose pawn it is."""
         self.forwarded: Any = None

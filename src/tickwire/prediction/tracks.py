@@ -64,6 +64,11 @@ class Tracks:
         is_wanted = predictors == layout.BY_EVERYONE or (predictors == layout.BY_OWNER and local is not None)
         is_wanted &= self.enabled and bool(actor.__spec__.layout.predicted)
         is_own_pawn = is_pawn and local is not None
+        if exact is not None and words[layout.EXACT_INPUT] == layout.LAST_VERSION:
+            if track is not None:
+                track.is_concluded = True
+                self.news.pop(track, None)
+            return
         if track is not None and track.is_active and not is_wanted:
             self._deactivate(track, is_new)
         if exact is None or not (is_wanted or is_own_pawn):
@@ -116,6 +121,15 @@ class Tracks:
             self.put_back(actor)
         self._show_servers(actor, mask)
         self.tell(track)
+
+    def conclude(self, actor: Actor) -> None:
+        """The server has despawned it. It is left as the server left it, whatever was predicted past that."""
+        track = self.all.get(actor)
+        if track is not None and track.is_active and actor.alive:
+            self._show_servers(actor, track.handle.spec.layout.predicted_mask)
+            if track.is_concluded:
+                self._show(track)
+        self.forget(actor)
 
     def forget(self, actor: Actor) -> None:
         if (track := self.all.pop(actor, None)) is not None:

@@ -99,6 +99,7 @@ export class Prediction {
       arrive: picture.arrive.bind(picture),
       expectEnd: picture.expectEnd.bind(picture),
       depart: (entity, tick, isNews) => {
+        if (isNews) this.#tracks.conclude(entity);
         this.#tracks.forget(entity);
         predictor.removals.forget(entity);
         picture.depart(entity, tick, isNews);

@@ -146,6 +146,7 @@ export class Predictor {
     this.isInDoubt = this.spawns.waiting.size > 0 || this.removals.ticks.size > 0;
     for (const [entity, track] of this.tracks.all) {
       if (entity.isDriven || entity.id < 0 || this.tracks.news.has(track) || track.base >= settled.heard) continue;
+      if (entity.isConcluded) continue;
       const { interval } = entity.link;
       const { tick: madeAt, heldUntil } = entity.history.newest;
       // One that is drawn moving gets a mark when it comes to rest. Without that, its updates are only late.

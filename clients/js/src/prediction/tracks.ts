@@ -66,6 +66,10 @@ export class Tracks {
     const isWanted = this.choices.predicting && entity.isMeantToBePredicted;
     const isAble = code !== null && (!entity.isPawn || code.simulate !== undefined);
     let track = this.all.get(entity);
+    if (entity.isConcluded) {
+      if (track) this.news.delete(track);
+      return;
+    }
     if (!isWanted || isAble) this.missing.delete(entity);
     else if (!this.missing.has(entity)) this.missing.set(entity, tick);
     if (!isWanted || !isAble) {
@@ -96,6 +100,13 @@ export class Tracks {
     Object.assign(entity.values, entity.confirmed);
     if (hasEndedEarly) this.onEndedEarly?.(track);
     else this.announce(track);
+  }
+
+  /** The server has despawned it. It is left as the server left it, whatever was predicted past that. */
+  conclude(entity: Entity): void {
+    if (!this.all.has(entity)) return;
+    Object.assign(entity.values, entity.confirmed);
+    if (entity.isConcluded) this.picture.tellChanges(entity, entity.confirmed);
   }
 
   forget(entity: Entity): void {

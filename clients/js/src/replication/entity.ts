@@ -5,7 +5,7 @@ import { UsageError } from "../errors";
 import { Referable } from "../schema/atoms";
 import type { Fields } from "../schema/containers";
 import { History, type Link, linkOf, type Version } from "./history";
-import { By, type Call, Exact, type FieldPart, type Layout } from "./layout";
+import { By, type Call, Exact, type FieldPart, LAST_VERSION, type Layout } from "./layout";
 
 /** What an actor needs of the rest of the client. */
 export interface Surroundings {
@@ -86,6 +86,11 @@ export class Entity {
   /** One of the words that begin the exact part; 0 if that is not sent. */
   exact(word: number): number {
     return this.layout.exact < 0 ? 0 : Number(this.shown?.words[this.layout.exact + word] ?? 0);
+  }
+
+  /** Whether its newest version is the one that it was despawned in, which is no tick's state. */
+  get isConcluded(): boolean {
+    return this.exact(Exact.INPUT) === LAST_VERSION;
   }
 
   /** Whether the server takes this client to predict it. */

@@ -10,6 +10,8 @@ import type { Word } from "../wire/words";
 
 /** The words that begin the exact part. */
 export const Exact = { PREDICTORS: 0, INPUT: 1, SEED: 2, SIZE: 3 } as const;
+/** As the second of those words: the actor was despawned in this state, perhaps in the middle of a tick. */
+export const LAST_VERSION = -1;
 /** The first of those words. It reads as 0 on a client that is not sent the part. */
 export const By = { OWNER: 1, EVERYONE: 2, NOBODY: 3 } as const;
 

@@ -107,12 +107,12 @@ class Population:
         actor: Any = self.decoder.close(slot)
         handle = actor.__handle__
         del self.known[handle.id]
-        self.publisher.forget(actor, mirror)
-        self.publisher.came_or_went(False, handle.id)
         store, was_there = self.store, handle.table is not None
         tick = 0 if handle.seed else store.message_tick  # What is predicted is drawn past that tick already.
         if mirror.shape.exact_word >= 0:
             store.prediction.on_despawn(actor)
+        self.publisher.forget(actor, mirror)
+        self.publisher.came_or_went(False, handle.id)
         withdraw(store, actor)
         store.picture.depart(handle, mirror.table, tick)
         if was_there:

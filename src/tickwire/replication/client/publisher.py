@@ -227,8 +227,7 @@ class Publisher:
             return
         layout, last = actor.__spec__.layout, [change for change in self._held_changes if change[0] is actor]
         if actor.alive and last:
-            mirror.restore(actor.__handle__, layout.predicted_mask)  # No correction will come.
-            self._tell(last)
+            self._tell(last)  # No correction will come.
         for part in layout.object_parts:
             del self._wires[actor, part.number]
             self._confirmed.pop((actor, part.number), None)

@@ -1,14 +1,14 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
-"""Where each despawned actor ended, so that it is drawn all the way there. Only its `smooth` fields are told."""
+"""The last state of each despawned actor, so that it is drawn to where it ended, and `Despawned` finds it as it was."""
 
 from __future__ import annotations
 
 from tickwire.replication import structs
 from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.server.encoder import Encoder
-from tickwire.replication.server.flags import ENDED
 from tickwire.replication.server.interest import Interest
 from tickwire.replication.server.ledger import Ledger
+from tickwire.replication.server.references import ReferenceFilter
 from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.scan import ChangeScan
 from tickwire.replication.wire import TICK_BITS, UPDATE
@@ -21,30 +21,25 @@ MAX_BITS = 8 * 800
 class Endings:
     """Shared by all viewers."""
 
-    def __init__(self, scan: ChangeScan, registry: Registry, encoder: Encoder, class_bits: int) -> None:
-        self.scan, self.registry, self.encoder, self.class_bits = scan, registry, encoder, class_bits
+    def __init__(self, scan: ChangeScan, registry: Registry, encoder: Encoder, class_bits: int, depth: int) -> None:
+        self.scan, self.registry, self.encoder = scan, registry, encoder
+        self.class_bits, self.depth = class_bits, depth
         self.writer = BitWriter()
-        layouts = [spec.layout for spec in self.registry.specs]
-        # The exact part goes along, or its older numbers would be shown in place of these.
-        told = [[each.parts[0], *each.smooth, *([each.exact] if each.exact else [])] for each in layouts]
-        self.told = filled([sum([part.bit for part in parts]) for parts in told], "q")
-        self.every = filled([sum([part.bit for part in each.parts]) for each in layouts], "q")
+        self.every = filled([sum([part.bit for part in spec.layout.parts]) for spec in self.registry.specs], "q")
 
-    def messages(self, ledger: Ledger, interest: Interest, tick: int) -> list[bytes]:
+    def messages(self, ledger: Ledger, interest: Interest, references: ReferenceFilter, tick: int) -> list[bytes]:
         """For the slots that the scan has found to be leaving."""
         registry, writer = self.registry, self.writer
         messages: list[bytes] = []
         last_slot = -1
         for position in range(self.scan.leaving_count):
             slot = self.scan.leaving[position]
-            index, holding = ledger.index[slot], structs.holding_at(ledger.holdings, slot)
-            if registry.gone[index] != ENDED or holding.acked == registry.version[index] or not interest.saw_end(index):
+            index = ledger.index[slot]
+            if not registry.gone[index] or ledger.holdings[slot].acked == registry.version[index]:
                 continue
-            kind, handle = registry.kind[index], registry.handles[index]
-            if handle.seed and registry.masks[holding.view] & handle.spec.layout.exact.bit:
-                continue  # This client predicts it, and would take half a version for a whole one.
-            mask = self.told[kind] & registry.masks[holding.view] & registry.masks[interest.view_of(index)]
-            number = self.encoder.ask(index, -1 - (self.every[kind] & ~mask), mask)
+            if not interest.saw_end(index):
+                continue
+            kind, number = registry.kind[index], self.ask(ledger, interest, references, slot)
             self.encoder.pack_new()
             node = structs.node_at(self.encoder.nodes, number)
             node.copies += 1
@@ -63,3 +58,15 @@ class Endings:
         if last_slot >= 0:
             messages.append(writer.take())
         return messages
+
+    def ask(self, ledger: Ledger, interest: Interest, references: ReferenceFilter, slot: int) -> int:
+        """Return the number of the record's node."""
+        registry, index, holding = self.registry, ledger.index[slot], structs.holding_at(ledger.holdings, slot)
+        kind, baseline, mask = registry.kind[index], holding.acked, registry.masks[interest.view_of(index)]
+        if baseline < 0 or registry.version[index] - baseline >= self.depth or mask != registry.masks[holding.view]:
+            # What has just been hidden is kept, or the actor would be drawn gliding to its default place.
+            baseline = -1 - (self.every[kind] & ~mask)
+        if not registry.referring[kind]:
+            return self.encoder.ask(index, baseline, mask)
+        references.conclude(index, mask)
+        return references.ask(index, baseline, mask)

@@ -25,8 +25,8 @@ WANTED = 32
 """Since its last version, a client that takes shared records has held it."""
 
 # How an actor is gone.
-VANISHED, ENDED = 1, 2
-"""Of one that has ended, clients may be told where."""
+ENDED, WITNESSED = 1, 2
+"""Who may see its last state is judged when the tick is sent; or that was judged at the despawn."""
 
 # What a message in the reliable stream did to its slots.
 SPAWNED, UPDATED, DESPAWNED = range(3)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from tickwire import native
-from tickwire.replication.server.flags import SPECIAL
+from tickwire.replication.server.flags import SPECIAL, WITNESSED
 from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.slots import Slots
 from tickwire.schema.when import AUDIENCES, AUTONOMOUS, GROUP, OWNER, PHYSICS, REPLAY
@@ -155,6 +155,8 @@ class Interest:
 
     def saw_end(self, index: int) -> bool:
         """Whether an actor that is gone would still be seen as it was last."""
+        if self.registry.gone[index] == WITNESSED:
+            return self in self.registry.witnesses[index]
         gone, self.registry.gone[index] = self.registry.gone[index], 0
         is_seen = self.relevant(index, True)
         self.registry.gone[index] = gone

@@ -11,7 +11,7 @@ from tickwire.replication.server.candidates import CandidateSearch
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
 from tickwire.replication.server.endings import Endings
-from tickwire.replication.server.flags import ENDED, VANISHED
+from tickwire.replication.server.flags import ENDED, WITNESSED
 from tickwire.replication.server.forms import Forms
 from tickwire.replication.server.grid import Grid
 from tickwire.replication.server.origins import Origins
@@ -22,7 +22,7 @@ from tickwire.replication.server.scan import ChangeScan
 from tickwire.replication.server.sharing import Sharing
 from tickwire.replication.server.updates import Updates
 from tickwire.replication.server.view import PlayerView
-from tickwire.replication.server.viewer import Viewer, update_all
+from tickwire.replication.server.viewer import Viewer, find_witnesses, update_all
 from tickwire.replication.server.wire_forms import WireForms
 from tickwire.schema import When
 from tickwire.world import Handle, Player, PlayerHandle, Relevancy, Replicator, ServerStore
@@ -49,7 +49,8 @@ class Pipeline(Replicator):
         self._sharing = Sharing(self.encoder, catalog.depth)
         scan = ChangeScan(CandidateSearch(self.registry, self._grids), self.encoder)
         self.updates = Updates(scan, self._sharing, catalog.class_bits, catalog.depth)
-        self._endings, self._forms = Endings(scan, self.registry, self.encoder, catalog.class_bits), Forms()
+        self._endings = Endings(scan, self.registry, self.encoder, catalog.class_bits, catalog.depth)
+        self._forms = Forms()
         self._origins = Origins(store, self.registry.births)
         self.viewers: list[Viewer] = []
         self.nobody = Viewer(self.updates, self._endings, self._forms, store.actors, Outlet(), False)
@@ -59,8 +60,8 @@ class Pipeline(Replicator):
         """The players whose status has changed since it was last sent."""
         self.has_kicks = False
         """Whether a player may have been kicked, and not yet removed."""
-        self._named: set[int] = set()
-        """The indices of the actors that this tick's calls name."""
+        self.is_judging_end = False
+        """Whether `visible_to` is being run for a despawn, at a moment that the game did not choose."""
         self._follows_owners = any(spec.settings.relevant_to is Relevancy.WITH_OWNER for spec in catalog.specs)
         self._has_filters = any(spec.has_filter for spec in catalog.specs)
         self._retired: list[int] = []
@@ -115,16 +116,34 @@ class Pipeline(Replicator):
                 )
 
     def on_despawning(self, handle: Handle) -> None:
-        assert handle.table is not None
-        capture = self._captures[handle.table.number]
-        shows_end = self.registry.may_show_end(handle.index) and not (handle.options or handle.spec.settings).dormant
-        # A client may yet have to spawn it, to run a call that was made while it lived.
-        if handle.index in self._named or (shows_end and (handle.table.exposed or handle.table.is_dirty(handle))):
+        registry, table, index = self.registry, handle.table, handle.index
+        assert table is not None
+        capture, version = self._captures[table.number], registry.version[index]
+        is_unsent = version < 0 or (self._is_captured and version == 0 and self._is_from_this_tick(handle, table))
+        if table.exposed or table.is_dirty(handle):
+            if (exact := handle.spec.layout.exact) is not None:
+                table.set_word(handle, exact.first + layout.EXACT_INPUT, layout.LAST_VERSION)
             tick = max(self._captured_tick + (not self._is_captured), self.store.tick)
             self.without_changes(capture.take, handle.row, tick)
         capture.repopulated = True
-        self.registry.retire(handle.index, ENDED if shows_end else VANISHED)
-        self._retired.append(handle.index)
+        if is_unsent or not registry.can_be_judged_gone(index):
+            self._note_witnesses(index, table, is_unsent)
+            registry.retire(index, WITNESSED)
+        else:
+            registry.retire(index, ENDED)
+        self._retired.append(index)
+
+    def _is_from_this_tick(self, handle: Handle, table: Table) -> bool:
+        return table.history.newest(handle.place)[0] == self._captured_tick
+
+    def _note_witnesses(self, index: int, table: Table, is_unsent: bool) -> None:
+        self.is_judging_end = True
+        try:
+            self.registry.witnesses[index] = find_witnesses(self.viewers, index, is_unsent)
+        finally:
+            self.is_judging_end = False
+        if table.has_views:  # `visible_to` was handed columns, and a row is about to move.
+            self.store.views.expire(table)
 
     def on_despawn(self, handle: Handle, table: Table) -> None:
         # It may have been the viewpoint of a player who does not own it, and its index will be reused.
@@ -168,7 +187,6 @@ class Pipeline(Replicator):
 
     def name(self, handle: Handle) -> None:
         """A call has named an actor to a client that lacks it."""
-        self._named.add(handle.index)
         if not self._is_captured:
             self.registry.outdates(handle.index)
 
@@ -215,7 +233,6 @@ class Pipeline(Replicator):
             self._is_captured = False
         # Not unless every viewer has had its turn.
         self.registry.clear_news()
-        self._named.clear()
         for index in self._retired:
             self.registry.release(index)
         self._retired.clear()

@@ -42,6 +42,8 @@ cdef class ReferenceFilter:
         timeline=list,
     )
     cdef bint review(self, Py_ssize_t slot, int view, long long tick) except -1
+    @cython.locals(field=FilteredField)
+    cdef void conclude(self, Py_ssize_t index, long long mask)
     @cython.locals(
         registry=Registry, fields=dict, changes=list, capture=Capture, first=Py_ssize_t, number=int, field=FilteredField
     )

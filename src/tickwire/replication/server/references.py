@@ -105,6 +105,11 @@ class ReferenceFilter:
                 del timeline[0]
         return True
 
+    def conclude(self, index: int, mask: int) -> None:
+        """Bring the forms of a despawned actor up to date. A client that has this version already keeps its form."""
+        for field, form in self.new_forms(index, mask, ~mask, True):
+            field.timeline.append((self.registry.version[index], form))
+
     def new_forms(self, index: int, mask: int, kept: int, was_stirred: bool) -> list[tuple[FilteredField, Any]]:
         """The fields whose form is not their last, each with what it is now. A `kept` part stays at its old truth."""
         registry, fields, changes = self.registry, self.fields[index], []

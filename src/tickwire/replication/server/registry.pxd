@@ -20,7 +20,7 @@ cdef class Registry:
     cdef public double[::1] x, y, z, weight
     cdef public unsigned char[::1] marks, gone, followed, physics
     cdef list free
-    cdef readonly dict births, buckets, room_sizes
+    cdef readonly dict births, witnesses, buckets, room_sizes
     cdef dict filed, plans
 
     @cython.locals(table=Table, kind=int, index=Py_ssize_t)
@@ -39,8 +39,7 @@ cdef class Registry:
     @cython.locals(position=Py_ssize_t)
     cpdef void clear_news(self) noexcept
     cpdef void retire(self, Py_ssize_t index, int how)
-    @cython.locals(kind=int, is_simple=bint)
-    cpdef bint may_show_end(self, Py_ssize_t index) noexcept
+    cpdef bint can_be_judged_gone(self, Py_ssize_t index) noexcept
     @cython.locals(handle=Handle, table=Table)
     cpdef bint outdates(self, Py_ssize_t index) except -1
     @cython.locals(handle=Handle)

@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from tickwire.replication.server.flags import CONDITIONAL, ENDED, NEWS, OWED, SPECIAL, STALE, UNBOUNDED
+from tickwire.replication.server.flags import CONDITIONAL, NEWS, OWED, SPECIAL, STALE, UNBOUNDED
 from tickwire.schema import When
 from tickwire.schema.when import AUDIENCES, INITIAL
 from tickwire.world.spec import ActorSpec, Relevancy
@@ -41,7 +41,7 @@ class Registry:
         self.epoch = 0
         """Moves when anything changes at all."""
         self.ended_count = 0
-        """How many are gone whose ends clients may be told."""
+        """How many are gone, and not yet released."""
         self.structure = 0
         """Moves when something other than distance may have made an actor relevant."""
         self.renewed, self.renewed_count = zeros(0, "i"), 0
@@ -80,6 +80,8 @@ class Registry:
         self.free: list[int] = []
         self.births: dict[int, Any] = {}
         """The `Birth` of each actor that predicted code has spawned."""
+        self.witnesses: dict[int, set[Any]] = {}
+        """For each that is gone as WITNESSED: the `Interest` of each client that saw it go."""
         # Actors that the grid does not find, filed under whatever leads a viewer to them.
         self.buckets: dict[Hashable, dict[int, None]] = {}
         self.filed: dict[int, tuple[Hashable, ...]] = {}
@@ -207,11 +209,9 @@ class Registry:
     def set_pilot(self, index: int, player_id: int) -> None:
         self.pilot[index] = player_id
 
-    def may_show_end(self, index: int) -> bool:
-        """Whether it is drawn moving, and who would have seen its last move can be judged once it has gone."""
-        kind = self.kind[index]
-        is_simple = not (self.filtered[kind] or self.overrides[index]) and self.anchor[index] < 0
-        return is_simple and self.smooth[kind] != 0 and self.version[index] >= 0
+    def can_be_judged_gone(self, index: int) -> bool:
+        """Whether who sees it can be told without its row, its overrides and its anchor, which a despawn takes."""
+        return not (self.filtered[self.kind[index]] or self.overrides[index]) and self.anchor[index] < 0
 
     def locate(self, table: Table, row: int, index: int) -> None:
         """Take the actor's position from its live columns."""
@@ -242,16 +242,17 @@ class Registry:
     def retire(self, index: int, how: int) -> None:
         """Nobody sees it any more. The index stays its own until `release`, when every viewer has let go."""
         self.gone[index] = how
-        self.ended_count += how == ENDED
+        self.ended_count += 1
         self.file(index, ())
         self.review(index)
 
     def release(self, index: int) -> None:
         handle = self.handles[index]
-        self.ended_count -= self.gone[index] == ENDED
+        self.ended_count -= 1
         self.tables[self.kind[index]].release(handle)
         handle.index = -1
         self.handles[index] = self.groups[index] = None
         self.set_room(index, None)
         self.births.pop(index, None)
+        self.witnesses.pop(index, None)
         self.free.append(index)

@@ -68,7 +68,9 @@ class PlayerView(PlayerLink):
                     f"not {verdicts.dtype} of shape {verdicts.shape}"
                 )
         except Exception as error:
-            store.guard.report(error, f"{cls.__name__}.visible_to")
+            # In the middle of a tick the world may be half changed, as when a player is between two pawns.
+            if not self.pipeline.is_judging_end:
+                store.guard.report(error, f"{cls.__name__}.visible_to")
             verdicts = np.asarray(False)  # A broken filter must not give secrets away.
         return np.broadcast_to(verdicts, (count,)).tobytes()
 

@@ -17,7 +17,8 @@ from tickwire.replication.server.references cimport ReferenceFilter
 from tickwire.session cimport prefetch
 from tickwire.world.storage.table cimport Handle
 
-cdef int AT, AT_BYTES, MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MOST_ECHOED, MAX_SPAWN_BITS
+cdef int AT, AT_BYTES, MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MOST_ECHOED, MAX_ECHO_BYTES, MAX_SPAWN_BITS
+cdef int FLEETING_BYTES
 cdef double NEAR_BOOST
 
 
@@ -25,7 +26,7 @@ cdef double NEAR_BOOST
 cdef class Viewer:
     cdef Updates updates
     cdef Endings endings
-    cdef list echoes
+    cdef list echoes, fleeting
     cdef long long told_tick, echoed_count
     cdef readonly Outlet outlet
     cdef Registry registry
@@ -51,6 +52,10 @@ cdef class Viewer:
     cpdef void update(self, long long tick, bint has_filters)
     @cython.locals(spent=cython.longlong)
     cdef int64_t send_updates(self, long long tick) except? -1
+    @cython.locals(fleeting=list, index=Py_ssize_t)
+    cdef void spawn_fleeting(self, long long budget_bytes, long long tick)
+    @cython.locals(anchor=Py_ssize_t, is_lacking=bint)
+    cdef bint spawn_with_anchors(self, Py_ssize_t index, list fleeting, long long tick) except -1
     @cython.locals(
         candidates=CandidateSearch, count=Py_ssize_t, order=cython.longlong[::1], position=Py_ssize_t, index=Py_ssize_t,
         waited=dict, since=cython.longlong,
@@ -79,7 +84,7 @@ cdef class Viewer:
     cdef void send_outbox(self, long long tick)
     cdef bytes dated(self, bytes data, long long tick)
     cdef void send_event(self, bytes data, long long stream_count)
-    @cython.locals(endings=list)
+    @cython.locals(endings=list, is_small=bint)
     cdef void send_endings(self, long long tick)
     cdef void send_echoes(self)
     @cython.locals(last_slot=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t)
@@ -88,5 +93,7 @@ cdef class Viewer:
     cdef void close(self, Py_ssize_t slot)
 
 
+@cython.locals(witnesses=set, viewer=Viewer, slot=Py_ssize_t, is_owed=bint)
+cpdef set find_witnesses(list viewers, Py_ssize_t index, bint is_unsent)
 @cython.locals(position=Py_ssize_t, viewer=Viewer, following=Viewer)
 cpdef void update_all(list viewers, long long tick, bint has_filters)

@@ -33,8 +33,10 @@ from tickwire.session import prefetch
 from tickwire.world.storage.table import Entity, Handle
 
 FEW = 8
-MOST_ECHOED = 64
+MOST_ECHOED, MAX_ECHO_BYTES = 64, 810
 MAX_SPAWN_BITS = 8 * 48_000
+FLEETING_BYTES = 256
+"""What actors that last less than a tick may take even in a tick without a budget, as after a loss."""
 
 
 class Viewer:
@@ -62,11 +64,13 @@ class Viewer:
         self.references = ReferenceFilter(self.encoder, forms, actors, self.interest, self.ledger)
         self.needed: list[int] = []
         """Actors that this tick's calls name. They are spawned whatever the budget says."""
+        self.fleeting: list[int] = []
+        """Actors that came and went in this tick, in the client's sight."""
         self.outbox: list[tuple[bytes, bool]] = []
         self.greetings: list[bytes] = []
         """Sent once the client has its own actors and those that are not found by distance."""
         self.echoes: list[bytes] = []
-        """The last tick's endings and despawns, to be sent again: until one arrives, its actor is drawn flying on."""
+        """The last tick's endings and despawns, to be sent again: until one arrives, its actor stands waiting."""
         self.stream_count = self.told_tick = self.echoed_count = 0
         self.epoch = self.structure = -1
         self.waiting = self.told_waiting = 0
@@ -109,6 +113,8 @@ class Viewer:
             for index in self.needed:
                 self.spawn(index, tick)
             self.needed.clear()
+        if self.fleeting:
+            self.spawn_fleeting(max(budget // 2, FLEETING_BYTES) - outlet.backlog_bytes(), tick)
         self.candidates.search(interest)
         scan.run(ledger, interest, self.references, tick)
         interest.moved = interest.regrouped = False
@@ -145,6 +151,22 @@ class Viewer:
                 self.ledger.note_sent(self.send(data))
                 spent += len(data)
         return spent
+
+    def spawn_fleeting(self, budget_bytes: int, tick: int) -> None:
+        """Before the scan, which then finds them leaving. They cannot wait, so what does not fit is never sent."""
+        fleeting, self.fleeting = self.fleeting, []
+        for index in fleeting:
+            if self.spawn_bytes + self.writer.size_bits() // 8 < budget_bytes:
+                self.spawn_with_anchors(index, fleeting, tick)
+
+    def spawn_with_anchors(self, index: int, fleeting: list[int], tick: int) -> bool:
+        """False if its anchor cannot be sent, since a sub-object never arrives without its parent."""
+        anchor = self.registry.anchor[index]
+        is_lacking = anchor >= 0 and self.ledger.slots.find(anchor) < 0 and not self.interest.relevant(anchor, False)
+        if is_lacking and not (anchor in fleeting and self.spawn_with_anchors(anchor, fleeting, tick)):
+            return False
+        self.spawn(index, tick)
+        return True
 
     def spawn_found(self, budget_bytes: int, tick: int) -> None:
         """Spawn what the budget allows, in the order of `rank`."""
@@ -301,11 +323,17 @@ class Viewer:
         write_varint(position, stream_count)
         self.outlet.send_event(bytes(position) + data)
 
+    def vouch_for(self, tick: int) -> None:
+        """After its turn: tell the client that the stream so far has every spawn and despawn up to a tick."""
+        if not self.waiting:
+            self.send_event(date_of(tick), self.stream_count)
+
     def send_endings(self, tick: int) -> None:
-        endings = self.endings.messages(self.ledger, self.interest, tick)
+        endings = self.endings.messages(self.ledger, self.interest, self.references, tick)
         for data in endings:
             self.send(data)
-        if len(endings) == 1 and self.scan.leaving_count <= MOST_ECHOED and not self.interest.spectator:
+        is_small = len(endings) == 1 and len(endings[0]) <= MAX_ECHO_BYTES and self.scan.leaving_count <= MOST_ECHOED
+        if is_small and not self.interest.spectator:
             self.echoes = endings
 
     def send_echoes(self) -> None:
@@ -340,6 +368,22 @@ class Viewer:
         if self.references.referrers and not registry.gone[index]:
             handle: Handle = registry.handles[index]
             self.references.came_or_went(handle.id, False)
+
+
+def find_witnesses(viewers: list[Viewer], index: int, is_unsent: bool) -> set[Interest]:
+    """Who sees an actor that is about to be despawned, of those who lack its last state."""
+    witnesses = set()
+    for viewer in viewers:
+        slot = viewer.ledger.slots.find(index)
+        if slot >= 0:
+            is_owed = viewer.ledger.holdings[slot].acked != viewer.registry.version[index]
+        else:
+            is_owed = is_unsent and viewer.outlet.loaded
+        if is_owed and viewer.interest.relevant_now(index):
+            witnesses.add(viewer.interest)
+            if slot < 0:
+                viewer.fleeting.append(index)
+    return witnesses
 
 
 def update_all(viewers: list[Viewer], tick: int, has_filters: bool) -> None:

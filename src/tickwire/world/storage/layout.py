@@ -47,6 +47,8 @@ PARENT_WORD = 1
 EXACT_PREDICTORS, EXACT_INPUT, EXACT_SEED = range(3)
 BY_OWNER, BY_EVERYONE, BY_NOBODY = 1, 2, 3
 """The first of those words. It reads as 0 on a client that is not sent the part."""
+LAST_VERSION = -1
+"""As the second: the actor was despawned in this state, perhaps in the middle of a tick."""
 
 
 @dataclass(frozen=True)
