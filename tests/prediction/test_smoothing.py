@@ -52,10 +52,64 @@ def test_an_actor_that_starts_after_a_rest_does_not_jump_and_stops_where_it_shou
 
 
 def test_extrapolation_is_bounded():
-    sim, _, _, seen = watch()
+    sim, _, _, seen = watch(max_extrapolation_s=0.1)
     sim.network = tw.Network(loss=1.0)
     sim.run(seconds=2)
     assert seen.smoothed.position.x - seen.position.x == pytest.approx(SPEED * 0.1, abs=0.05)
+
+
+def stop_unheard(outage_s, **options):
+    """Where an actor is drawn in each frame, and where it stopped while nothing arrived."""
+    sim, client, target, seen = watch(**options)
+    drawn = record(sim, lambda: (seen.smoothed.position.x, client.world.smoothed(Target).position[0, 0]))
+    sim.network = tw.Network(latency_ms=75, loss=1.0)
+    sim.run(seconds=outage_s / 4)
+    target.velocity = tw.Vec2()
+    sim.run(seconds=outage_s * 3 / 4)
+    sim.network = ROUGH
+    sim.run(seconds=3)
+    xs, columns = np.array(drawn).T
+    assert xs[-1] == pytest.approx(target.position.x, abs=0.006) and (xs == columns).all()
+    return xs, target.position.x
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("outage_s", [0.14, 0.3, 0.6])
+def test_an_actor_whose_stop_is_lost_neither_passes_it_nor_jumps(outage_s, seed):
+    xs, wall = stop_unheard(outage_s, seed=seed)
+    assert xs.max() <= wall + 0.006 and 0 <= np.diff(xs).min() <= np.diff(xs).max() < 2 * SPEED / 144
+
+
+def test_with_extrapolation_it_glides_back():
+    xs, wall = stop_unheard(0.14, max_extrapolation_s=0.2)
+    assert xs.max() > wall + 0.3 and abs(np.diff(xs)).max() < 2 * SPEED / 144
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_actor_that_paces_between_two_walls_stays_between_them_on_a_bursty_link(seed):
+    sim, _, target, seen = watch(tw.Network(latency_ms=75, jitter_ms=20, loss=0.15, burst=3), seed, (0, 0))
+    drawn = record(sim, lambda: seen.smoothed.position.x)
+    for speed in (SPEED, 0, -SPEED, 0) * 15:
+        target.velocity = tw.Vec2(speed, 0)
+        sim.run(ticks=15)
+    assert -0.006 <= min(drawn) < max(drawn) <= SPEED / 2 + 0.006
+    assert abs(np.diff(drawn)).max() < 0.5
+
+
+def test_a_teleport_that_arrives_late_is_still_not_drawn_as_a_move():
+    sim, _, target, seen = watch(velocity=(1, 0))
+    drawn = record(sim, lambda: seen.smoothed.position.y)
+    for _ in range(10):
+        sim.network = tw.Network(latency_ms=75, loss=0.5, reorder=0.5, reorder_ms=200)
+        target.position += (0, 100)
+        target.net.teleport()
+        sim.run(seconds=0.5)
+    assert {y % 100 for y in drawn} == {0}
+
+
+def test_the_delay_reaches_across_lost_updates():
+    delays = [figure(watch(tw.Network(latency_ms=100, loss=loss))[1], "delay_ms") for loss in (0, 0.1)]
+    assert delays[0] + 25 < delays[1] < delays[0] + 110
 
 
 def test_angles_and_rotations_take_the_short_way():

@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.web.pitch import Flag, Lift
+import tickwire as tw
+from tests.web.pitch import Flag, Lift, Target
 from tests.web.test_client import SLOW, as_on_the_web, node  # noqa: F401
-from tests.web.test_timelines import lives, play
+from tests.web.test_timelines import CLEAN, film, lives, play, strides
 
 # ruff: noqa: F811
 
@@ -20,3 +21,17 @@ def test_despawned_finds_the_last_values_however_short_the_life(node, cls, field
     world.despawn(actor)
     sim.run(seconds=2)
     assert lives(page, cls.__name__) == ["spawned", "despawned"] and page("ends") == [9]
+
+
+@pytest.mark.parametrize("speed_after", [0, 6])
+def test_an_actor_whose_updates_are_lost_neither_passes_its_stop_nor_jumps(node, speed_after):
+    sim, page, world = play(node)
+    target = world.spawn(Target(speed=6))
+    sim.run(seconds=1)
+    drawn, sim.network = film(page, "client.world.drawn('Target')[0].x"), tw.Network(latency_ms=60, loss=1.0)
+    sim.run(ticks=3)
+    target.speed = speed_after
+    sim.run(ticks=3)
+    sim.network = CLEAN
+    sim.run(seconds=2)
+    assert max(drawn) <= target.x + 0.006 and 0 <= min(strides(drawn)) <= max(strides(drawn)) < 3 * 6 / sim.frame_rate

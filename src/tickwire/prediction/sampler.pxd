@@ -13,10 +13,11 @@ cdef double NEARLY_PARALLEL
 cdef class Sampler:
     cdef readonly Table table
     cdef readonly Shape shape
-    cdef History history
+    cdef readonly History history
     cdef double reach
     cdef int[::1] parts
     cdef int part_count
+    cdef long long teleports
     cdef double[::1] turn, out
 
     @cython.locals(history=History, count=cython.longlong, newest=Py_ssize_t, oldest=Py_ssize_t, interval=cython.longlong, version=cython.longlong)
@@ -31,7 +32,8 @@ cdef class Sampler:
     cdef void blend(self, Py_ssize_t old, Py_ssize_t new, double share)
     @cython.locals(word=int, dot=double, sign=double, from_old=double, from_new=double, angle=double, squared=double, length=double)
     cdef void slerp(self, Py_ssize_t old, Py_ssize_t new, double share, int first)
-    @cython.locals(word=int)
     cpdef object value(self, Handle handle, double at, int first, object cls)
+    @cython.locals(word=int)
+    cdef object field(self, int first, object cls)
     @cython.locals(table=Table, shape=Shape, width=Py_ssize_t, rows=cython.double[::1], row=Py_ssize_t, sampled=bint, position=int, part=int, word=int, live=Py_ssize_t)
     cpdef object rows(self, double at)

@@ -34,6 +34,8 @@ class Sampler:
             self.turn[part.number] = getattr(component_of(part.kind), "turn", 0) or 0
         self.out = zeros(self.shape.word_count, "d")
         """By word: the last sample."""
+        self.teleports = 0
+        """The count of teleports that goes with it, as a link has it."""
 
     def sample(self, place: int, at: float) -> bool:
         """Fill `out`. False if the actor has no history yet."""
@@ -93,7 +95,7 @@ class Sampler:
         return self.history.floats[start + HEADER + word]
 
     def blend(self, old: int, new: int, share: float) -> None:
-        shape = self.shape
+        shape, self.teleports = self.shape, self.history.words[old + HEADER] & TELEPORTS
         for position in range(self.part_count):
             part = self.parts[position]
             if shape.rotation[part]:
@@ -129,8 +131,10 @@ class Sampler:
 
     def value(self, handle: Handle, at: float, first: int, cls: Any) -> Any:
         """One field of one actor; `cls` is its class of vector, or None. None if the actor has no history."""
-        if not self.sample(handle.place, at):
-            return None
+        return self.field(first, cls) if self.sample(handle.place, at) else None
+
+    def field(self, first: int, cls: Any) -> Any:
+        """Of the last sample."""
         if cls is None:
             return self.out[first]
         return tuple.__new__(

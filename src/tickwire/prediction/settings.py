@@ -20,8 +20,8 @@ class Settings:
     """How far a client runs ahead. Adaptive follows the link both ways; cautious keeps the most that it has needed."""
     max_rewind_s: float = 0.5
     """The furthest back that `world.rewind` goes."""
-    max_extrapolation_s: float = 0.1
-    """How long a moving actor is drawn moving on when its updates are late."""
+    max_extrapolation_s: float = 0.0
+    """How long a moving actor is drawn moving on when its updates are late, at the risk of passing through a wall."""
     correction_s: float = 0.1
     """The time in which the visible part of a correction falls to about a third."""
     repeat_s: float = 1.0

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from tickwire.fading import Fade
 from tickwire.prediction import drawing
+from tickwire.prediction.interpolator import Interpolator
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.track import Track
 from tickwire.schema import Quat
@@ -46,9 +47,15 @@ class Smoothing:
         """How far the present is from the last predicted tick to the next."""
         self.drawn_by: dict[Actor, Callable[[str], Any]] = {}
         self.tracks: dict[Actor, Track] = {}
-        self.samplers: Sequence[Samples] = [Sampler(table, reach_ticks) for table in store.tables]
-        """By class."""
         self._store, self.fade_s = store, 2 * correction_s
+        samplers, fade_ticks = (
+            [Sampler(table, reach_ticks) for table in store.tables],
+            self.fade_s * store.catalog.tick_rate,
+        )
+        self.samplers: Sequence[Samples] = samplers
+        """By class."""
+        self._interpolators = [Interpolator(sampler, fade_ticks) for sampler in samplers if fade_ticks]
+        """They follow the picture from frame to frame, so they are asked about no other moment."""
         self._now_s = 0.0
         self._crossings: dict[Actor, dict[Part, Fade[Any]]] = {}
         """What is still hidden of changes of timeline."""
@@ -69,11 +76,14 @@ class Smoothing:
             return None if track is None else track.drawing.value(part, self.share, self._now_s)
         if not self.interpolating or handle.place < 0:
             return None
+        # An effect at its end belongs where it ended, whatever was still hidden.
+        is_over = handle.is_ending and handle.table is None and view_tick >= handle.drawn_at
+        is_followed = self._interpolators and view_tick == self.view_tick and not is_over
         if self._slides and actor in self._slides:
             view_tick += self._slides[actor].offset
-        if handle.is_ending:  # It goes no further than where it ended.
+        if handle.is_ending and not is_followed:  # It goes no further than where it ended.
             view_tick = min(view_tick, handle.drawn_at)
-        sampler = self.samplers[self._store.catalog.numbers[handle.spec.cls]]
+        sampler = (self._interpolators if is_followed else self.samplers)[self._store.catalog.numbers[handle.spec.cls]]
         return sampler.value(handle, view_tick, part.first, getattr(part.kind, "cls", None))
 
     def _faded(self, actor: Actor, part: Part, value: Any) -> Any:
@@ -131,7 +141,7 @@ class Smoothing:
 
     def columns(self, number: int) -> Columns:
         table = self._store.tables[number]
-        rows = functools.cache(functools.partial(self.samplers[number].rows, self.view_tick))
+        rows = functools.cache(functools.partial((self._interpolators or self.samplers)[number].rows, self.view_tick))
 
         def source(part: Part) -> Any:
             if part not in table.layout.smooth:

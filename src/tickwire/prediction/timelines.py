@@ -28,6 +28,11 @@ LATE_SHARE = 0.05
 DELAY_MARGIN_TICKS = 0.5
 MAX_DELAY_BUFFER_S = 0.3
 
+GAP_WINDOW, RECENT_SPACINGS = 300, 5
+MOST_LOST = 3
+"""A longer run of missing updates is taken for a rest or an outage, which no delay should cover."""
+MAX_GAP_S = 0.2
+
 
 def timeline(tick_s: float, leap_s: float) -> SlewedClock:
     """A fractional tick that follows the clock. If it has to gain more than `leap_s`, it does so at once."""
@@ -60,12 +65,46 @@ class Lead:
         return self._highest
 
 
+class Gaps:
+    """How many updates in a row are lost. The picture must be that much further behind, to reach across them."""
+
+    def __init__(self, tick_s: float) -> None:
+        self._most_ticks, self._newest = MAX_GAP_S / tick_s, 0
+        self._spacings: deque[int] = deque(maxlen=RECENT_SPACINGS)
+        self._runs: deque[int] = deque()
+        """How many were missing before each recent update."""
+        self._counts = [0] * (MOST_LOST + 1)
+        """Of those runs, by length."""
+
+    def arrived(self, tick: int) -> float:
+        """Return the ticks to allow for."""
+        self._spacings.append(tick - self._newest)
+        self._newest, counts, middle = tick, self._counts, len(self._spacings) // 2
+        # A spacing is judged by those on both sides of it, so that a change of pace is not taken for a loss.
+        spacing, usual = self._spacings[middle], sorted(self._spacings)[middle]
+        if usual < 1 or 2 * self._spacings.count(usual) < RECENT_SPACINGS:
+            usual = 1
+        if usual <= spacing <= usual * (MOST_LOST + 1):
+            self._runs.append((spacing - 1) // usual)
+            counts[self._runs[-1]] += 1
+            if len(self._runs) > GAP_WINDOW:
+                counts[self._runs.popleft()] -= 1
+        if 3 * counts[0] < 2 * len(self._runs):  # This world changes at no steady pace.
+            return 0.0
+        lost, longer = MOST_LOST, counts[MOST_LOST]
+        while lost and longer < 2:  # One gap is no reason to lag for the next ten seconds.
+            lost -= 1
+            longer += counts[lost]
+        return min(lost * usual, self._most_ticks)
+
+
 class Delay:
-    """How far behind to draw, from how late the server's updates arrive."""
+    """How far behind to draw, from how late the server's updates arrive and how many are lost."""
 
     def __init__(self, tick_s: float) -> None:
         self._tick_s = tick_s
         self._lateness: deque[float] = deque(maxlen=max(math.ceil(DELAY_WINDOW_S / tick_s), 16))
+        self._gaps = Gaps(tick_s)
         self._target, self._arrived = 0.0, -math.inf
 
     def arrived(self, clock_tick: float, tick: int) -> None:
@@ -74,7 +113,8 @@ class Delay:
         self._lateness.append(clock_tick - tick)
         ranked = sorted(self._lateness)
         usual, worst = ranked[len(ranked) // 2], ranked[-1 - int(len(ranked) * LATE_SHARE)]
-        self._target = min(worst, usual + MAX_DELAY_BUFFER_S / self._tick_s) + 1 + DELAY_MARGIN_TICKS
+        needed = worst + self._gaps.arrived(tick)
+        self._target = min(needed, usual + MAX_DELAY_BUFFER_S / self._tick_s) + 1 + DELAY_MARGIN_TICKS
 
     def target(self, clock_tick: float, rtt_s: float, jitter_s: float) -> float:
         if (clock_tick - self._arrived) * self._tick_s <= DELAY_WINDOW_S:

@@ -29,8 +29,8 @@ export function blend(kind: RealKind, old: number[], next: number[], share: numb
   return normalized(old.map((value, axis) => value * fromOld + next[axis] * fromNext));
 }
 
-/** A field at a fractional tick. Beyond the newest version, a moving actor goes on for at most `reach` ticks. */
-export function interpolate(history: History, field: FieldPart, tick: number, reach: number): number[] {
+/** A field at a fractional tick. Beyond the newest version, an actor waits. */
+export function interpolate(history: History, field: FieldPart, tick: number): number[] {
   const kind = field.kind as RealKind;
   const { versions, newest } = history;
   const { interval } = linkOf(newest);
@@ -49,15 +49,14 @@ export function interpolate(history: History, field: FieldPart, tick: number, re
   const position = history.find(at);
   if (position < 0) return read(versions[0]);
   if (position < versions.length - 1) return between(versions[position], versions[position + 1], at);
-  if (position === 0 || newest.heldUntil > newest.tick) return read(newest);
-  return between(versions[position - 1], newest, Math.min(at, newest.tick + reach));
+  return read(newest);
 }
 
 /** As `interpolate`, but no earlier than the last teleport. */
-export function sinceTeleport(history: History, field: FieldPart, tick: number, reach: number): number[] {
+export function sinceTeleport(history: History, field: FieldPart, tick: number): number[] {
   const { versions, newest } = history;
   const { interval, teleports } = linkOf(newest);
   let at = versions.length - 1;
   while (at > 0 && linkOf(versions[at - 1]).teleports === teleports) at--;
-  return interpolate(history, field, at ? Math.max(tick, versions[at].tick + interval - 1) : tick, reach);
+  return interpolate(history, field, at ? Math.max(tick, versions[at].tick + interval - 1) : tick);
 }

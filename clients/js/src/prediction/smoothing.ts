@@ -5,10 +5,10 @@ import type { RealKind } from "../schema/numbers";
 import { difference, interpolate, moved } from "./blending";
 import type { Choices } from "./choices";
 import { Fade } from "./fade";
+import { Interpolator } from "./interpolator";
 import type { Track } from "./track";
 
 const FADE_S = 0.2;
-const EXTRAPOLATION_S = 0.1;
 /** An actor takes this many times as long to reach its new timeline as the two are apart, so it never turns back. */
 const CROSSING = 3;
 
@@ -21,20 +21,20 @@ export class Smoothing {
   viewTick = 0;
   /** How far the present is from the last predicted tick to the next. */
   share = 0;
-  readonly reachTicks: number;
   readonly tracks = new Map<Entity, Track>();
   /** What is still hidden of corrections, and of changes of timeline. */
   readonly #errors: Fades = new Map();
   readonly #crossings: Fades = new Map();
   /** How many ticks ahead of the view each is still drawn, of those that are no longer predicted. */
   readonly #slides = new Map<Entity, Fade>();
+  readonly #interpolator: Interpolator;
   readonly #leaving = new Map<Entity, { pose: Pose; shiftTicks: number }>();
 
   constructor(
     readonly choices: Choices,
     readonly tickS: number,
   ) {
-    this.reachTicks = EXTRAPOLATION_S / tickS;
+    this.#interpolator = new Interpolator(FADE_S / tickS);
   }
 
   /** It goes no further than where it was at `lastTick`. */
@@ -51,7 +51,10 @@ export class Smoothing {
     if (entity.held && field.predicted) return this.tracks.get(entity)?.drawn(field, this.share);
     if (!this.choices.interpolating || !entity.history.newest) return undefined;
     const slide = this.#slides.get(entity)?.offset[0] ?? 0;
-    return interpolate(entity.history, field, Math.min(at + slide, lastTick), this.reachTicks);
+    // An effect at its end belongs where it ended, whatever was still hidden.
+    const isOver = !entity.alive && at >= lastTick;
+    if (at === this.viewTick && !isOver) return this.#interpolator.value(entity.history, field, at + slide);
+    return interpolate(entity.history, field, Math.min(at + slide, lastTick));
   }
 
   #pose(entity: Entity, at = this.viewTick): Pose {

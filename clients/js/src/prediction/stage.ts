@@ -25,12 +25,11 @@ export class Stage {
   }
 
   read(entity: Entity, field: FieldPart): unknown {
-    const { stepper, tracks } = this.predictor;
+    const { stepper } = this.predictor;
     const { kind, name } = field;
     // The server, too, leaves in the present what it takes this client to predict.
     if (this.#rewoundTo !== null && field.smooth && entity.id > 0 && !entity.isMeantToBePredicted && !entity.isDriven) {
-      const { reachTicks } = tracks.picture.smoothing;
-      return (kind as RealKind).join(sinceTeleport(entity.history, field, this.#rewoundTo, reachTicks));
+      return (kind as RealKind).join(sinceTeleport(entity.history, field, this.#rewoundTo));
     }
     if (!stepper.call) return entity.values[name];
     if (entity.held && field.predicted) stepper.touch(entity);

@@ -19,6 +19,12 @@ const LATE_SHARE = 0.05;
 const DELAY_MARGIN_TICKS = 1.5;
 const MAX_DELAY_BUFFER_S = 0.3;
 
+const GAP_WINDOW = 300;
+const RECENT_SPACINGS = 5;
+/** A longer run of missing updates is taken for a rest or an outage, which no delay should cover. */
+const MOST_LOST = 3;
+const MAX_GAP_S = 0.2;
+
 /** A fractional tick that follows the clock at an offset. It runs a little fast or slow, and never backwards. */
 export class Timeline {
   offset = 0;
@@ -67,9 +73,13 @@ export class Lead {
   }
 }
 
-/** How far behind to draw, from how late the server's updates arrive. */
+/** How far behind to draw, from how late the server's updates arrive and how many are lost. */
 export class Delay {
   readonly #lateness: number[] = [];
+  readonly #spacings: number[] = [];
+  /** How many were missing before each recent update. */
+  readonly #runs: number[] = [];
+  #newest = 0;
   #target = 0;
   #arrivedAt = -Infinity;
 
@@ -82,7 +92,25 @@ export class Delay {
     const ranked = sorted(this.#lateness);
     const usual = ranked[ranked.length >> 1];
     const worst = ranked[ranked.length - 1 - Math.floor(ranked.length * LATE_SHARE)];
-    this.#target = Math.min(worst, usual + MAX_DELAY_BUFFER_S / this.tickS) + DELAY_MARGIN_TICKS;
+    const needed = worst + this.#gapTicks(tick);
+    this.#target = Math.min(needed, usual + MAX_DELAY_BUFFER_S / this.tickS) + DELAY_MARGIN_TICKS;
+  }
+
+  /** How much further behind the picture must be, to reach across the updates that are lost in a row. */
+  #gapTicks(tick: number): number {
+    remember(this.#spacings, tick - this.#newest, RECENT_SPACINGS);
+    this.#newest = tick;
+    // A spacing is judged by those on both sides of it, so that a change of pace is not taken for a loss.
+    const middle = this.#spacings.length >> 1;
+    const [spacing, median] = [this.#spacings[middle], sorted(this.#spacings)[middle]];
+    const isSteady = median > 0 && 2 * this.#spacings.filter((each) => each === median).length > RECENT_SPACINGS;
+    const usual = isSteady ? median : 1;
+    const lost = Math.floor((spacing - 1) / usual);
+    if (spacing >= usual && lost <= MOST_LOST) remember(this.#runs, lost, GAP_WINDOW);
+    const losses = this.#runs.filter((run) => run > 0);
+    if (3 * losses.length > this.#runs.length) return 0; // This world changes at no steady pace.
+    // One gap is no reason to lag for the next ten seconds.
+    return Math.min((sorted(losses).at(-2) ?? 0) * usual, MAX_GAP_S / this.tickS);
   }
 
   target(clockTick: number, rttS: number, jitterS: number): number {
