@@ -21,6 +21,8 @@ from tickwire.errors import (
 )
 from tickwire.game import Game
 from tickwire.limits import Limits
+from tickwire.match_server import MatchServer
+from tickwire.matches import Match, Queue, Waiter
 from tickwire.prediction import Prediction, Skipped
 from tickwire.protocol import Cause, Reason
 from tickwire.replication import Despawned, Joined, PlayerJoined, PlayerLeft, Spawned
@@ -34,6 +36,10 @@ from tickwire.session import (
     LinkStats,
     Login,
     MapLoaded,
+    Moved,
+    NewMatch,
+    Queued,
+    QuickMatch,
     Reconnecting,
     Reply,
     RequestFailed,
@@ -71,15 +77,22 @@ __all__ = [
     "LocalPlayer",
     "Login",
     "MapLoaded",
+    "Match",
+    "MatchServer",
     "Message",
     "MissingDependencyError",
+    "Moved",
     "Network",
+    "NewMatch",
     "Player",
     "PlayerJoined",
     "PlayerLeft",
     "Prediction",
     "ProtocolError",
     "Quat",
+    "Queue",
+    "Queued",
+    "QuickMatch",
     "Reason",
     "Received",
     "Reconnecting",
@@ -103,6 +116,7 @@ __all__ = [
     "UsageError",
     "Vec2",
     "Vec3",
+    "Waiter",
     "When",
     "World",
     "field",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self, TypeVar, TypeVarTuple, overload
 
@@ -15,6 +16,7 @@ from tickwire.schema import Input, Message, check_message_size
 from tickwire.session import ChildLeft, ClientHalf, ClientSession, Clock, Credentials, Event, LinkStats, Service
 from tickwire.session.control import MAX_CHILDREN
 from tickwire.session.service import check_local
+from tickwire.session.wishes import NewMatch, QuickMatch, wish_of
 from tickwire.spelling import SpellChecked
 from tickwire.transport import Network, Platform, SystemPlatform
 from tickwire.world import Actor, Player, World
@@ -85,6 +87,9 @@ class Client(LocalPlayer):
     """It starts connecting at once, and does all its work in `update`.
 
     `name`, `token` and `options` go to `Game.on_login`. `net_speed_bytes_s` caps the state that the server sends.
+
+    On a `MatchServer` it asks for a quick match, unless it is given a `match` or a `code`. With `spectate` it only
+    watches, and has no `player`.
     """
 
     def __init__(
@@ -95,6 +100,9 @@ class Client(LocalPlayer):
         name: str = "",
         token: str = "",
         options: Mapping[str, Any] | None = None,
+        match: NewMatch | QuickMatch | None = None,
+        code: str | None = None,
+        spectate: bool = False,
         clock: Callable[[], float] | None = None,
         network: Network | None = None,
         services: Sequence[Service[Any, Any]] = (),
@@ -102,6 +110,7 @@ class Client(LocalPlayer):
         platform: Platform | None = None,
     ) -> None:
         blueprint, credentials = blueprint_of(game), Credentials.of(name, token, options)
+        credentials = dataclasses.replace(credentials, wish=wish_of(match, code, spectate))
         check_local(services)
         say_if_interpreted()
         platform = platform or SystemPlatform(clock)
@@ -122,6 +131,16 @@ class Client(LocalPlayer):
     def reason(self) -> Reason | None:
         """Why it ended, once it has."""
         return self.session.reason
+
+    @property
+    def code(self) -> str | None:
+        """The code of its match on a `MatchServer`, to give to friends. None until it has a seat there."""
+        return self.session.code
+
+    @property
+    def spectating(self) -> bool:
+        """Whether it is a spectator, and the match has arrived in its `world`."""
+        return self._replication.is_watching and self.reason is None
 
     @property
     def progress(self) -> float:
@@ -170,6 +189,8 @@ class Client(LocalPlayer):
 
     def add_player(self, name: str = "", token: str = "", options: Mapping[str, Any] | None = None) -> Child:
         """Log in another player on this connection, for split screen. `Joined` or `ChildLeft` follows."""
+        if self.session.is_spectator:
+            raise UsageError("a spectator's client takes no players")
         local = next((n for n in range(1, MAX_CHILDREN + 1) if n not in self._children), None)
         if local is None:
             raise LimitError(f"a connection holds at most {MAX_CHILDREN} split-screen players beside its own")

@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from tickwire.calls.declaring import call_of
 from tickwire.calls.handlers import handler_names
-from tickwire.errors import DeclarationError, Refused, UsageError
-from tickwire.logs import get_logger
+from tickwire.errors import DeclarationError, UsageError
+from tickwire.matches import Match, Queue
 from tickwire.prediction import Prediction
-from tickwire.protocol import Cause, Reason
 from tickwire.replication import Replication
-from tickwire.saves import Saved, freeze, note_class_variables
+from tickwire.saves import Saved, freeze
 from tickwire.schema import Message
 from tickwire.schema.mistakes import refuse_async, refuse_misspelt_hooks, refuse_options_in_body
-from tickwire.session import Blueprint, Clock, Login, Seat, ServerHalf, ServerSession, Service
+from tickwire.session import Blueprint, Clock, Login, ServerHalf, Service
+from tickwire.session.control import MAX_VERSION_LENGTH
 from tickwire.world import Actor, Catalog, Player, World
 
+if TYPE_CHECKING:
+    from tickwire.rules import Rules
+
 S = TypeVar("S", bound=ServerHalf)
+G = TypeVar("G", bound="Game")
 MAX_TICK_RATE = 1000
-log = get_logger("tickwire")
+_MAY_BE_ASYNC = "on_login", "on_enqueue"
 _SYNONYMS = {
     name: hook
     for hook, names in {
@@ -40,6 +44,14 @@ _SYNONYMS = {
 """What other libraries, or tickwire's events, call the hooks."""
 
 
+class _OwnMatch:
+    """Unlike a property, it gives way to a game that has a `self.match` of its own."""
+
+    def __get__(self, game: G | None, owner: type) -> Match[G]:
+        match: Any = self if game is None else _rules_of(game).match
+        return match  # type: ignore[no-any-return]
+
+
 class Game:
     """Subclass it, list what travels, and override the hooks that you need. Hooks run on the server alone.
 
@@ -51,6 +63,8 @@ class Game:
     __declared__: ClassVar[tuple[Sequence[Any], Sequence[Any], Sequence[Service[Any, Any]]]] = (), (), ()
     __handlers__: ClassVar[Mapping[type[Message], Sequence[str]]] = {}
     __rules__: Rules | None = None
+    match = _OwnMatch()
+    """This game's `Match`: its code, its door, and the way to another. It exists from `on_start` on."""
 
     def __init_subclass__(
         cls,
@@ -59,11 +73,13 @@ class Game:
         services: Sequence[Service[Any, Any]] = (),
         tick_rate: float | None = None,
         max_players: int | None = None,
+        max_spectators: int | None = None,
+        version: str | None = None,
         **unknown: None,
     ) -> None:
         name = cls.__name__
         if unknown:
-            known = "actors, messages, services, tick_rate, max_players"
+            known = "actors, messages, services, tick_rate, max_players, max_spectators, version"
             raise DeclarationError(f"{name}: {min(unknown)}= is not an option of a game; there are {known}")
         _check_body(cls)
         tick_rate = cls.__blueprint__.tick_rate if tick_rate is None else tick_rate
@@ -72,6 +88,12 @@ class Game:
             raise DeclarationError(f"{name}: tick_rate must be above 0 and at most {MAX_TICK_RATE}, not {tick_rate!r}")
         if type(max_players) is not int or max_players < 1:
             raise DeclarationError(f"{name}: max_players must be a positive whole number, not {max_players!r}")
+        max_spectators = cls.__blueprint__.max_spectators if max_spectators is None else max_spectators
+        version = cls.__blueprint__.version if version is None else version
+        if max_spectators is not None and (type(max_spectators) is not int or max_spectators < 0):
+            raise DeclarationError(f"{name}: max_spectators must be a whole number, or 0, not {max_spectators!r}")
+        if not (isinstance(version, str) and len(version) <= MAX_VERSION_LENGTH and version.isprintable()):
+            raise DeclarationError(f'{name}: version takes a short str, as in version="1.1", not {version!r:.80}')
         for option, listed in (("actors", actors), ("messages", messages), ("services", services)):
             if not isinstance(listed, (list, tuple)):
                 raise DeclarationError(f"{name}: {option}= takes a list, not {listed!r}")
@@ -92,7 +114,8 @@ class Game:
         needed = {need.name: need for service in others for need in service.needs() if need.name not in declared}
         others = [*needed.values(), *others]
         rate = int(tick_rate) if tick_rate == math.floor(tick_rate) else tick_rate
-        cls.__blueprint__ = Blueprint(name, rate, max_players, (Clock(), replication, prediction, *others))
+        everything = (Clock(), replication, prediction, *others)
+        cls.__blueprint__ = Blueprint(name, rate, max_players, everything, version, max_spectators)
         for actor in actors:
             if missing := set(actor.__needs__) - {service.name for service in others}:
                 raise DeclarationError(f"{name}: {actor.__name__} needs the {min(missing)} service in services=[...]")
@@ -125,6 +148,20 @@ class Game:
         """Runs on both sides; the result is `world.map`. On a client it may return a future, or be `async`."""
         return None
 
+    @classmethod
+    def on_enqueue(cls, login: Login) -> Any:
+        """In a game with `on_queue`, before a quick match begins to wait. It may be `async`, and raise `Refused`.
+
+        The result, such as the player's skill, is `waiter.data`.
+        """
+
+    @classmethod
+    def on_queue(cls, queue: Queue) -> None:
+        """Override it to group the quick matches of a `MatchServer` by your own rule, with `queue.seat`.
+
+        It runs five times a second while anyone waits.
+        """
+
     def on_start(self) -> None:
         """The map is loaded and nobody has joined it: when the server starts, and after each `change_map`."""
 
@@ -142,6 +179,9 @@ class Game:
 
     def on_join(self, player: Player) -> None:
         """The player has loaded the map. If this raises, they are closed; raise `Refused("why")` to say why."""
+
+    def on_spectate(self, spectator: Player) -> None:
+        """In place of `on_join`, for a spectator. Give them a `viewpoint` or `groups` here, if they need any."""
 
     def on_tick(self, dt: float) -> None:
         """After this tick's calls, `simulate` and `step`, and before anything is sent."""
@@ -168,7 +208,7 @@ class Game:
 def _check_body(cls: type[Game]) -> None:
     # The other options are likely names for a game's own lists.
     refuse_options_in_body(cls, ("tick_rate", "max_players"))
-    refuse_async(cls, [name for name in vars(Game) if name.startswith("on_") and name != "on_login"])
+    refuse_async(cls, [name for name in vars(Game) if name.startswith("on_") and name not in _MAY_BE_ASYNC])
     refuse_misspelt_hooks(cls, [name for name in vars(Game) if name.startswith(("on_", "load_"))], _SYNONYMS)
     if inspect.isfunction(vars(cls).get("load_map")):
         raise DeclarationError(f"{cls.__name__}.load_map runs on clients too, so it needs @classmethod")
@@ -188,114 +228,3 @@ def _rules_of(game: Game) -> Rules:
     if game.__rules__ is None:
         raise UsageError(f"this {type(game).__name__} has no world until a Server runs it; start things in on_start")
     return game.__rules__
-
-
-def _is_overridden(game: Game, hook: str) -> bool:
-    return getattr(getattr(game, hook), "__func__", None) is not getattr(Game, hook)
-
-
-def _handlers_of(game: Game) -> dict[type[Any], list[Callable[[Player, Message], object]]]:
-    """For each class of message that clients may send."""
-    marked = game.__handlers__
-    takes_the_rest = not marked or (
-        _is_overridden(game, "on_message") and not any("on_message" in names for names in marked.values())
-    )
-    names = {cls: ["on_message"] for cls in game.__declared__[1] if takes_the_rest} | dict(marked)
-    return {cls: [getattr(game, name) for name in each] for cls, each in names.items()}
-
-
-class Rules(ServerHalf):
-    """Calls a game's hooks. As the last half, it finds every service ready, and is first to hear of an ending."""
-
-    def __init__(self, game: Game, session: ServerSession) -> None:
-        self._game, self.session = game, session
-        self._replication = session.service(Replication)
-        self.store, self.world = self._replication.store, self._replication.world
-        self._started = self._hinted = self._is_restored = False
-        game.__rules__, self.store.rules = self, game
-        note_class_variables(self.store)
-        self._replication.calls.handlers = _handlers_of(game)
-        self._replication.on_seatless_leave = lambda player: session.guard(game.on_leave, player)
-
-    @property
-    def checks_logins(self) -> bool:
-        return _is_overridden(self._game, "on_login")
-
-    def on_start(self) -> None:
-        self._started = True
-        if not self._is_restored:
-            self._game.on_start()
-            return
-        for actor in list(self.store.actors.values()):
-            if actor.alive:
-                actor.on_restore()
-        self._game.on_restore()
-
-    def restore(self, state: None) -> None:
-        self._is_restored = True
-
-    def change_map(self, name: str, settings: dict[str, Any], keep: set[Actor]) -> None:
-        self.session.change_map(name, settings)
-        self.store.timers.clear()
-        self.world.despawn_many([actor for actor in self.world.all() if actor not in keep and actor.net.parent is None])
-        for actor in self.world.all():  # Wherever the game puts it in the new map, it did not go there.
-            actor.net.teleport()
-        self._game.on_start()
-        for player in self._replication.stand_ins:
-            self.session.guard(self._game.on_join, player)
-
-    def _tell(self, hook: Any, seat: Seat) -> None:
-        if (player := self._replication.player_of(seat)) is not None:
-            self.session.guard(hook, player)
-
-    def on_join(self, seat: Seat) -> None:
-        if (player := self._replication.player_of(seat)) is None:
-            return
-        if seat.absentee is not None:
-            self.session.guard(self._game.on_resume, player)
-            if seat.absentee.map_serial == seat.map_serial:
-                return
-        for actor in player.__handle__.owned:  # Kept from the last map, it is about to be put in its place.
-            actor.net.teleport()
-        try:
-            self._game.on_join(player)
-        except Refused as refusal:
-            seat.kick(Reason(str(refusal) or "refused", Cause.REFUSED))
-        except Exception as error:  # Half set up, the player would sit in a game that does not work.
-            self.session.guard.report(error, f"{type(self._game).__name__}.on_join")
-            seat.kick(Reason("the server failed while setting this player up", Cause.ERROR))
-        handle = player.__handle__
-        is_blind = handle.chosen_viewpoints is None and not handle.viewpoints and self.store.catalog.uses_distance
-        if is_blind and not self._hinted and any(actor.__spec__.layout.position for actor in handle.owned):
-            self._hinted = True
-            log.warning("%r has no pawn and no viewpoint, so sees nothing that has relevant_within; set one", player)
-
-    def on_suspend(self, seat: Seat) -> None:
-        self._tell(self._game.on_disconnect, seat)
-
-    def on_resume(self, seat: Seat) -> None:
-        self._tell(self._game.on_resume, seat)
-
-    def on_leave(self, seat: Seat) -> None:
-        self._tell(self._game.on_leave, seat)
-
-    def on_drain(self, seconds: float) -> None:
-        self._game.on_drain(seconds)
-
-    def simulate(self) -> None:
-        self.store.run_timers()
-        self.session.guard(self._game.on_tick, self.session.tick_s)
-
-    def on_close(self) -> None:
-        if self._started:
-            self.session.guard(self._game.on_close)
-
-
-class RulesService(Service[Rules, Any]):
-    name = "rules"
-
-    def __init__(self, game: Game) -> None:
-        self._game = game
-
-    def server(self, session: ServerSession) -> Rules:
-        return Rules(self._game, session)

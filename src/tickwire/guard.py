@@ -1,5 +1,7 @@
 """Keeps a failing callback from taking anything else down, and from filling the log."""
 
+from __future__ import annotations
+
 import traceback
 from collections.abc import Callable
 from typing import Any
@@ -16,11 +18,15 @@ REMEMBERED = 1000
 class Guard:
     """Calls the game's code. An exception is logged; a strict guard also raises it, once the update is complete."""
 
-    def __init__(self, strict: bool) -> None:
-        self._strict = strict
+    def __init__(self, strict: bool, whole: Guard | None = None, place: str = "") -> None:
+        self._strict, self._whole, self._place = strict, whole, place
         self._first: BaseException | None = None
         self._counts: dict[Any, int] = {}
         self.failures = 0
+
+    def within(self, place: str) -> Guard:
+        """A guard for one part of the program. It names that place, and the same fault in many counts as one."""
+        return Guard(self._strict, self, place)
 
     def __call__(self, callback: Callable[..., Any], *arguments: Any) -> Any:
         try:
@@ -32,17 +38,21 @@ class Guard:
     def report(self, error: BaseException, where: str) -> None:
         """Exceptions of one class from one line count as the same, whatever they say."""
         lines = tuple((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
-        count = self._count(error, (where, type(error), lines[-8:] or str(error)))
+        count = self.count(error, (where, type(error), lines[-8:] or str(error)))
         if count in LOGGED_AT or count % THEN_EVERY == 0:
-            log.error("%s raised%s", where, f", for the {count:,}th time" if count > 1 else "", exc_info=error)
+            again = f", for the {count:,}th time" if count > 1 else ""
+            log.error("%s raised%s", where, f" {self._place}".rstrip() + again, exc_info=error)
 
     def complain(self, mistake: Exception) -> None:
         """For a mistake of the game's that shows only as it runs, where there is no line to raise at."""
-        if self._count(mistake, str(mistake)) == 1:
+        if self.count(mistake, str(mistake)) == 1:
             log.error("%s", mistake)
 
-    def _count(self, error: BaseException, key: Any) -> int:
+    def count(self, error: BaseException, key: Any) -> int:
+        """Note a fault, and return how often it has happened."""
         self.failures += 1
+        if self._whole is not None:
+            return self._whole.count(error, key)
         if self._strict and self._first is None:
             self._first = error
         count = self._counts[key] = self._counts.pop(key, 0) + 1
@@ -51,6 +61,8 @@ class Guard:
         return count
 
     def raise_pending(self) -> None:
+        if self._whole is not None:
+            self._whole.raise_pending()
         error, self._first = self._first, None
         if error is not None:
             raise error

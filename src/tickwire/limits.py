@@ -50,6 +50,16 @@ class Limits:
     """Silence after which the link counts as down."""
     resume_s: float = 30.0
     """How long a seat is then held for a resume; 0 frees it at once."""
+    matches: int = 2048
+    """The matches that a `MatchServer` holds at once."""
+    matches_per_address: int = 256
+    """Of those, the ones that were started for the clients of one address."""
+    new_matches_per_min: int = 300
+    """For one address."""
+    wrong_codes_per_min: int = 20
+    """For one address. Beyond it, even a right code is refused."""
+    queued_clients: int = 4096
+    """Those who wait for their party, or for the game to group them."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -44,9 +44,9 @@ class Match(FullStorm):
         self.honest, self.odd = self.enter(), None
         self.sim.run(until=lambda: self.honest.player)
         if to_server:
-            session, hand_out = self.sim.server.session, self.sim.server.session.hand_out
+            session, hand_out = self.sim.server.session, self.sim.server.session.intake.hand_out
             honest = session.seats[self.honest.player.id].peer
-            session.hand_out = lambda peer: (peer is honest or self.open_mail(peer.channels, peer), hand_out(peer))
+            session.intake.hand_out = lambda peer: (peer is honest or self.open_mail(peer.channels), hand_out(peer))
             self.open_link(session.gate.transports[0])
 
     def report(self, error, where):
@@ -89,7 +89,7 @@ class Match(FullStorm):
         self.spoiled += 1
         return script.spoil(data)
 
-    def open_mail(self, holder, peer=None):
+    def open_mail(self, holder):
         """A message that is seldom sent is repeated, so that every channel gets its share."""
         if isinstance(self.layer, str):
             return

@@ -10,7 +10,7 @@ import pytest
 from tickwire.errors import ConfigError, TransportError
 from tickwire.limits import Limits
 from tickwire.protocol import Cause, ChannelSpec, Reason
-from tickwire.session import Blueprint, ClientSession, Credentials, ServerSession, Service
+from tickwire.session import Blueprint, ClientSession, Credentials, Endpoint, ServerSession, Service
 from tickwire.session.service import ClientHalf, ServerHalf
 from tickwire.transport import Hub, MemoryPlatform, Network, SystemPlatform, Url
 from tickwire.transport.platform import SCHEMES
@@ -192,10 +192,10 @@ class Echo(Service):
 
 def test_a_session_delivers_reliable_messages_through_loss_and_ends_with_its_reason(bench):
     blueprint = Blueprint("Echo", 60, 2, [Echo()])
-    server = ServerSession(
-        blueprint, [bench.any_port], bench.platform(), Limits(), bytes(range(32)), lambda login: None, lambda name: None
-    )
-    server.start([], "", {})
+    endpoint = Endpoint(blueprint, [bench.any_port], bench.platform(), Limits(), bytes(range(32)))
+    server = ServerSession(endpoint, lambda login: None, lambda name: None)
+    endpoint.open(server)
+    server.start([(service, service.server) for service in blueprint.services], "", {})
     bench.stack.callback(server.close, Reason("done"))
     network = None if server.gate.transports[0].reliable else Network(loss=0.05, reorder=0.05, reorder_ms=5)
     client = ClientSession(blueprint, server.urls[0], bench.platform(network), Credentials("ada"))
@@ -203,7 +203,7 @@ def test_a_session_delivers_reliable_messages_through_loss_and_ends_with_its_rea
     bench.stack.callback(client.close, Reason("done"))
 
     def run_until(condition):
-        bench.until(lambda: (server.update(), client.update(), condition())[-1])
+        bench.until(lambda: (endpoint.update(), client.update(), condition())[-1])
 
     run_until(lambda: client.player_ids)
     messages = [random.Random(size).randbytes(size) for size in (1, 60_000, 0, 1200, 15)]

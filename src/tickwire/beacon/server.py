@@ -108,6 +108,8 @@ class BeaconServer(ServerHalf):
         """Seats that are promised and not yet claimed."""
         return self._ledger.reserved
 
+    held_seats = reserved
+
     def reserve(self, size: int = 1, team: str | None = None, token: str = "") -> wire.Reservation:
         """Reserve from the server's own code. Raises `Refused` if there is no room."""
         return self._reserve(wire.party(size, team, token))
@@ -255,7 +257,7 @@ class BeaconServer(ServerHalf):
             return self.on_reserve(party), lambda verdict: self._reserve_unless_no(party, verdict)
         if self.secret is not None:
             return party, self._reserve
-        if any(half.checks_logins for half in self._session.halves.all):
+        if self._session.checks_logins:
             raise Refused(
                 "this server checks who logs in, so a stranger cannot reserve seats; "
                 "it needs a reserve_secret or an on_reserve"

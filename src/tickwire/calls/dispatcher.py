@@ -219,6 +219,10 @@ class RpcDispatcher(Messenger):
         else:
             answer(result, None)
 
+    @property
+    def has_unanswered(self) -> bool:
+        return bool(self._unanswered)
+
     def poll(self) -> None:
         """Answer the requests that have finished."""
         for caller, waiting in list(self._unanswered.items()):

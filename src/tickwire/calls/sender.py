@@ -71,6 +71,8 @@ class RpcSender:
         session, limits = self._session, self._session.limits
         if session.reason is not None:
             raise UsageError(f"the client is not connected: {session.reason}")
+        if session.is_spectator:
+            raise UsageError("a spectator sends no calls or messages")
         if len(letter) > most_values(limits):
             check_values(letter, limits, 1, LimitError)
         if not self._allowance.allow(session.now) and not self._allowance.allow(session.platform.clock()):

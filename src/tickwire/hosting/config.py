@@ -13,7 +13,7 @@ from typing import Any
 
 from tickwire.errors import ConfigError
 from tickwire.hosting import misplaced, tables, values
-from tickwire.server import DEFAULT_URL
+from tickwire.runner import DEFAULT_URL
 from tickwire.transport import Url, secrecy
 from tickwire.transport.network import split_description
 

@@ -64,6 +64,7 @@ class JoinTokens(Service["JoinTokensServer", ClientHalf]):
     """The backend calls `mint`. A server that has this among its local services admits only those tokens."""
 
     name = "join_tokens"
+    is_shared = True
 
     def __init__(self, secret: str, *, clock: Callable[[], float] = time.time) -> None:
         """`clock` gives the seconds since 1970."""
@@ -138,6 +139,8 @@ class JoinTokens(Service["JoinTokensServer", ClientHalf]):
 class JoinTokensServer(ServerHalf):
     """`game.service(JoinTokens)`."""
 
+    serves_spectators = True
+
     def __init__(self, session: ServerSession, tokens: JoinTokens) -> None:
         self.server_key = session.public_key.hex()
         """What names this server in a token: `mint` takes it as `server`."""
@@ -156,7 +159,7 @@ class JoinTokensServer(ServerHalf):
     def on_login(self, login: Login) -> None:
         claims = self._tokens.read(login.token)
         self._check_server(claims)
-        if not self._session.key_is_new:
+        if not self._session.endpoint.key_is_new:
             self._check_run(claims)
         rival = self._undecided.get(claims.id)
         # A peer has a ticket once it has had a seat, and a takeover is not announced until the map has loaded.

@@ -33,6 +33,10 @@ class Cause(enum.IntEnum):
     """The game's own code raised."""
     DESYNC = 15
     """The client's lockstep simulation could not be kept equal to the server's."""
+    NO_MATCH = 16
+    """No match has that code, or none fits what was asked for."""
+    MOVED = 17
+    """The player goes on in another match. A client follows by itself, so no game is told this."""
 
     @classmethod
     def of(cls, code: int) -> Cause:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from operator import attrgetter
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import xxhash
@@ -12,12 +12,14 @@ import xxhash
 from tickwire.errors import SaveError as SaveError
 
 MAGIC = b"\x89TWSAVE\n"
+MANY_MAGIC = b"\x89TWMANY\n"
 VERSION = 1
 MAX_BYTES = 1 << 30
 _HEADER = struct.Struct("<8sHQ16s")
 """The magic, the version, the body's size and its checksum."""
 
 Id = Annotated[int, msgspec.Meta(ge=0, lt=1 << 40)]
+T = TypeVar("T")
 Value = Any
 """As `values` encodes it."""
 
@@ -95,31 +97,62 @@ class Save(msgspec.Struct):
     """A class's module, its qualified name, and those that the game has changed."""
 
     def encode(self) -> bytes:
-        body = encoded(self)
-        if len(body) > MAX_BYTES:
-            raise SaveError(f"the save would be {len(body):,} bytes, and the most is {MAX_BYTES:,}")
-        return _HEADER.pack(MAGIC, VERSION, len(body), xxhash.xxh3_128_digest(body)) + body
+        return _sealed(MAGIC, self)
 
     @staticmethod
     def decode(data: object) -> Save:
-        if not isinstance(data, (bytes, bytearray, memoryview)):
-            raise SaveError(f"restore= takes the bytes that server.save() gave, not a {type(data).__name__}")
-        if not is_save(data):
-            raise SaveError("this is not a tickwire save" if len(data) else "the save is empty")
-        if len(data) < _HEADER.size:
-            raise SaveError("the save is damaged: it has been cut short")
-        _, version, size_bytes, checksum = _HEADER.unpack_from(data)
-        body = memoryview(data)[_HEADER.size :]
-        if version != VERSION:
-            raise SaveError(f"the save has the format {version}, and this tickwire reads {VERSION}; update tickwire")
-        if size_bytes != len(body) or size_bytes > MAX_BYTES:
-            raise SaveError(f"the save is damaged: it has {len(body):,} bytes, and should have {size_bytes:,}")
-        if checksum != xxhash.xxh3_128_digest(body):
-            raise SaveError("the save is damaged: its checksum is wrong")
-        try:
-            return msgspec.msgpack.decode(body, type=Save)
-        except (msgspec.DecodeError, RecursionError, ValueError, TypeError) as error:
-            raise SaveError(f"the save is damaged: {error}") from None
+        return _opened(MAGIC, data, Save)
+
+
+class SavedMatches(msgspec.Struct):
+    """The save of a `MatchServer`."""
+
+    key: bytes | None
+    """The server's secret key, if it had made one for itself."""
+    salt: bytes
+    matches: dict[Annotated[str, msgspec.Meta(pattern="^[0-9A-Z]{1,64}$")], bytes]
+    """Each match's own save, by its code, oldest first."""
+
+    def encode(self) -> bytes:
+        return _sealed(MANY_MAGIC, self)
+
+    @staticmethod
+    def decode(data: object) -> SavedMatches:
+        return _opened(MANY_MAGIC, data, SavedMatches)
+
+
+_OTHER_KIND = {
+    MAGIC: "the save holds a single match; restore it with a Server, or without --matches",
+    MANY_MAGIC: "the save holds many matches; restore it with a MatchServer, or with --matches",
+}
+
+
+def _sealed(magic: bytes, save: object) -> bytes:
+    body = encoded(save)
+    if len(body) > MAX_BYTES:
+        raise SaveError(f"the save would be {len(body):,} bytes, and the most is {MAX_BYTES:,}")
+    return _HEADER.pack(magic, VERSION, len(body), xxhash.xxh3_128_digest(body)) + body
+
+
+def _opened(magic: bytes, data: object, cls: type[T]) -> T:
+    if not isinstance(data, (bytes, bytearray, memoryview)):
+        raise SaveError(f"restore= takes the bytes that server.save() gave, not a {type(data).__name__}")
+    if (found := bytes(data[: len(magic)])) != magic:
+        raise SaveError(_OTHER_KIND.get(found, "this is not a tickwire save") if len(data) else "the save is empty")
+    if len(data) < _HEADER.size:
+        raise SaveError("the save is damaged: it has been cut short")
+    _, version, size_bytes, checksum = _HEADER.unpack_from(data)
+    body = memoryview(data)[_HEADER.size :]
+    if version != VERSION:
+        raise SaveError(f"the save has the format {version}, and this tickwire reads {VERSION}; update tickwire")
+    if size_bytes != len(body) or size_bytes > MAX_BYTES:
+        raise SaveError(f"the save is damaged: it has {len(body):,} bytes, and should have {size_bytes:,}")
+    if checksum != xxhash.xxh3_128_digest(body):
+        raise SaveError("the save is damaged: its checksum is wrong")
+    try:
+        return msgspec.msgpack.decode(body, type=cls)
+    except (msgspec.DecodeError, RecursionError, ValueError, TypeError) as error:
+        raise SaveError(f"the save is damaged: {error}") from None
 
 
 class Blank:
@@ -140,4 +173,4 @@ def encoded(value: Value) -> bytes:
 
 
 def is_save(data: bytes | bytearray | memoryview) -> bool:
-    return bytes(data[: len(MAGIC)]) == MAGIC
+    return bytes(data[: len(MAGIC)]) in (MAGIC, MANY_MAGIC)

@@ -25,13 +25,13 @@ class HashedIdentity:
         return cls(salt, hashlib.sha256(salt + msgspec.msgpack.encode(identity, order="deterministic")).digest())
 
     def __eq__(self, other: object) -> bool:
-        return self.digest == _digest_of(other, self.salt)
+        return self.digest == digest_of_identity(other, self.salt)
 
     def __hash__(self) -> int:
         return hash(self.digest)
 
 
-def _digest_of(identity: Any, salt: bytes) -> bytes | None:
+def digest_of_identity(identity: Any, salt: bytes) -> bytes | None:
     try:
         return HashedIdentity.of(identity, salt).digest
     except (TypeError, OverflowError, UnicodeError):
@@ -79,5 +79,5 @@ class Absentees:
 
     def known_as(self, identities: Iterable[Any], name: str) -> list[Absentee]:
         """A login that gives neither claims to be nobody."""
-        digests = [_digest_of(each, self.salt) for each in identities if each is not None and self.by_id]
+        digests = [digest_of_identity(each, self.salt) for each in identities if each is not None and self.by_id]
         return [absentee for key in (*digests, name) if key for absentee in self._by_key.get(key, ())]

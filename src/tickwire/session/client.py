@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any
+
+import msgspec
 
 from tickwire.errors import ConfigError, LimitError, ProtocolError, UsageError
 from tickwire.guard import Guard
@@ -15,7 +18,7 @@ from tickwire.session import control
 from tickwire.session.control import SESSION, WIRE_VERSION
 from tickwire.session.credentials import Credentials
 from tickwire.session.dialer import Dialer
-from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, Reconnecting, Resumed
+from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, Moved, Queued, Reconnecting, Resumed
 from tickwire.session.service import Blueprint, C, ClientHalf, Halves, Service
 from tickwire.session.stats import LinkStats
 from tickwire.transport import Platform, Url
@@ -51,6 +54,10 @@ class ClientSession:
         self.channels: Channels | None = None
         self.player_ids: dict[int, int] = {}
         """By local number."""
+        self.code: str | None = None
+        """The match's, on a server that has many."""
+        self.is_moving = False
+        """From the word that it is to go to another match, until it is there."""
         self.map_name = ""
         self.map: Any = None
         self.settings: dict[str, Any] = {}
@@ -110,6 +117,10 @@ class ClientSession:
     def service(self, cls: type[Service[Any, C]]) -> C:
         half: C = self.halves.find(cls)
         return half
+
+    @property
+    def is_spectator(self) -> bool:
+        return self._credentials is not None and self._credentials.wish.spectate
 
     def emit(self, event: Event) -> None:
         self._events.append(event)
@@ -195,8 +206,8 @@ class ClientSession:
         if self._give_up_at is None and self.challenge is None:
             self._give_up_at = self.now + self.limits.timeout_s
         if self.dialer.receive(self.now) and self.dialer.connection is not None:
-            fingerprint = self.blueprint.fingerprint if self.blueprint else None
-            self.dialer.connection.channels.numbered[0].send(control.encode(control.Hello(WIRE_VERSION, fingerprint)))
+            build = (self.blueprint.fingerprint, self.blueprint.version) if self.blueprint else (None, None)
+            self.dialer.connection.channels.numbered[0].send(control.encode(control.Hello(WIRE_VERSION, *build)))
         self._hand_out()
         self.platform.coroutines.step()
         self._finish_loading()
@@ -238,7 +249,15 @@ class ClientSession:
             case control.Resumed() if not self.connected:
                 self._on_resumed(connection)
             case control.Restarted() if not self.connected and self._new_challenge is not None:
+                self.is_moving = message.is_move
                 self._on_restarted(self._new_challenge, connection)
+            case control.Queued():
+                self.emit(Queued(*msgspec.structs.astuple(message)))
+            case control.Placed(code=code):
+                self.announce("on_clock", message.time_s)
+                if self.is_moving:
+                    self.emit(Moved(code))
+                self.code, self.is_moving = code, False
             case control.Map(name=name):
                 self._start_loading(message, name)
             case control.Welcome(local=local, player_id=player_id):
@@ -277,9 +296,14 @@ class ClientSession:
         self.channels, self._last_connection = connection.channels, connection
         self.connected, self._give_up_at = True, None
         self.announce("on_connect")
+        if challenge.time_s is not None:
+            self.announce("on_clock", challenge.time_s)
         if self._credentials is not None:
+            # After a restart, only the match that it was in will do.
+            wish = self._credentials.wish if self.code is None else control.Wish(self.code, self.is_spectator)
+            wish = msgspec.structs.replace(wish, children=len(self._waiting_children))
             try:
-                self.log_in(0, self._credentials)
+                self.log_in(0, dataclasses.replace(self._credentials, wish=wish))
             except LimitError as error:
                 self.close(Reason(str(error), Cause.LIMIT))
             if self._net_speed_bytes_s is not None:
@@ -295,7 +319,8 @@ class ClientSession:
         self.emit(Resumed())
 
     def _on_restarted(self, challenge: control.Challenge, connection: Connection) -> None:
-        self.emit(Resumed(restored=True))
+        if not self.is_moving:
+            self.emit(Resumed(restored=True))
         for local in [local for local, credentials in self._children.items() if credentials is None]:
             self._unseat(local, Reason("the player left", Cause.CLOSED))
         self._formers |= {local: (id, self._ticket) for local, id in self.player_ids.items()}
@@ -335,7 +360,7 @@ class ClientSession:
             self.close(Reason("the server has restarted, so the seat is gone", Cause.SEAT_LOST))
         elif self.dialer.wrong_key:
             self.close(Reason(f"{self.dialer.url.host} does not hold the pinned key", Cause.KEY))
-        elif ended is not None and (ended.cause != Cause.TIMEOUT or not self._ticket or not self.limits.resume_s):
+        elif ended is not None and not self._may_go_on(ended):
             self.close(ended)
         elif self._give_up_at is not None and self.now >= self._give_up_at:
             why = f": {self.dialer.fault}" if self.dialer.fault else ""
@@ -343,9 +368,16 @@ class ClientSession:
         elif ended is not None:
             self.dialer.start_over(self.now)
             if self.connected:
-                self.connected, self._give_up_at = False, self.now + self.limits.resume_s
+                self.is_moving |= ended.cause is Cause.MOVED
+                self.connected = False
+                self._give_up_at = self.now + max(self.limits.resume_s, self.is_moving * self.limits.login_s)
                 self.announce("on_suspend")
-                self.emit(Reconnecting())
+                if not self.is_moving:
+                    self.emit(Reconnecting())
+
+    def _may_go_on(self, ended: Reason) -> bool:
+        may_resume = ended.cause is Cause.TIMEOUT and (self.limits.resume_s > 0 or self.is_moving)
+        return bool(self._ticket) and (may_resume or ended.cause is Cause.MOVED)
 
     def close(self, reason: Reason) -> None:
         """Deliver what is queued and the reason. Inside an update, this happens at its end."""

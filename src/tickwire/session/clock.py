@@ -66,6 +66,9 @@ class ClockEstimate:
 
 
 class ClockServer(ServerHalf):
+    serves_spectators = True
+    is_woken_by_messages = False
+
     def __init__(self, session: ServerSession) -> None:
         self._session = session
 
@@ -80,23 +83,24 @@ class ClockClient(ClientHalf):
         self._session = session
         self._estimate = ClockEstimate()
         self._asked_at = float("-inf")
+        self.is_set = False
 
     @property
     def time_s(self) -> float:
         """The server's `time_s` at the start of this update; 0 before it has answered."""
-        return self._estimate.time_s(self._session.now) if self._session.challenge else 0.0
+        return self._estimate.time_s(self._session.now) if self.is_set else 0.0
 
     @property
     def tick(self) -> float:
         """The same in ticks."""
         return self.time_s / self._session.tick_s
 
-    def on_connect(self) -> None:
-        if self._session.challenge is not None:
-            self._estimate.start(self._session.challenge.time_s, self._session.now)
+    def on_clock(self, time_s: float) -> None:
+        self._estimate.start(time_s, self._session.now)
+        self.is_set = True
 
     def on_restore(self) -> None:
-        self._estimate = ClockEstimate()
+        self._estimate, self.is_set = ClockEstimate(), False
 
     def on_message(self, channel: str, data: bytes) -> None:
         asked_at, server_time_s = _ANSWER.unpack(data) if len(data) == _ANSWER.size else (0.0, -1.0)

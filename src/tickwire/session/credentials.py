@@ -21,6 +21,7 @@ class Credentials:
     name: str = ""
     token: str = field(default="", repr=False)
     options: dict[str, Any] = field(default_factory=dict, repr=False)
+    wish: control.Wish = field(default_factory=control.Wish, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or len(self.name) > control.MAX_NAME_LENGTH:
@@ -46,7 +47,7 @@ class Credentials:
             url.check_proved("the reservation's ticket")
 
     def encode(self, nonce: bytes, local: int, limits: Limits | None, former: tuple[int, bytes] | None = None) -> bytes:
-        data = control.encode(control.LogIn(nonce, local, self.name, self.token, self.options, former))
+        data = control.encode(control.LogIn(nonce, local, self.name, self.token, self.options, former, self.wish))
         if limits is not None and len(data) > limits.before_login_bytes:
             raise LimitError(
                 f"the login is {len(data)} bytes, over the limit before_login_bytes={limits.before_login_bytes}"

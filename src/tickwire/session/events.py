@@ -23,6 +23,27 @@ class Resumed(Event):
 
 
 @dataclass(frozen=True)
+class Queued(Event):
+    """The client waits for a match. It comes again when anything in it changes, at most once a second."""
+
+    position: int
+    """1 for whoever has waited longest; 0 while the party is not complete."""
+    waiting: int
+    """How many players and parties wait in this queue."""
+    missing: int
+    """How many of the party have yet to come."""
+    note: str
+    """The game's own words, from `Waiter.note`."""
+
+
+@dataclass(frozen=True)
+class Moved(Event):
+    """The game has moved this client to another match. Every actor and player has gone, and `Joined` follows."""
+
+    code: str
+
+
+@dataclass(frozen=True)
 class Disconnected(Event):
     """The last event. `reason` is a str to show, and `reason.cause` says what kind it is."""
 

@@ -10,15 +10,18 @@ cdef int DATA, ID_BYTES
 cdef class Gate:
     cdef readonly object transports, specs, limits, tick_s, entropy, handshake, allowance, drops, waiting_room
     cdef readonly dict peers, replies, accepted
+    cdef public object entrance
+    cdef readonly list heard
     cdef int handshakes_left
     cdef public bint accepting
     cdef readonly long long bytes_sent, bytes_received
 
-    @cython.locals(heard=list)
+    @cython.locals(with_mail=list)
     cpdef list receive(self, double now)
     @cython.locals(bound_to_address=bint, arrivals=list, position=Py_ssize_t, datagram=bytes, connection=Connection)
-    cdef void receive_from(self, object transport, list heard, double now)
-    @cython.locals(peers=list, position=Py_ssize_t)
-    cpdef void send(self, double now)
+    cdef void receive_from(self, object transport, list with_mail, double now)
+    cpdef void send_in_turns(self, list peers, double now)
+    @cython.locals(position=Py_ssize_t)
+    cpdef void send(self, list peers, double now)
     @cython.locals(connection=Connection, before=cython.longlong, datagrams=list)
     cpdef void flush(self, object peer, double now)

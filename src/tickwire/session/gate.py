@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from tickwire.errors import ProtocolError
 from tickwire.limits import Limits
@@ -53,6 +54,10 @@ class Gate:
         self.drops: Counter[str] = Counter()
         self.peers: dict[bytes, Peer] = {}
         """By connection id."""
+        self.entrance: Any = None
+        """The session in which a new peer begins."""
+        self.heard: list[Peer] = []
+        """The sender of each datagram that the last `receive` read."""
         self.waiting_room = WaitingRoom(limits.pending_connections)
         self.replies: dict[bytes, tuple[bytes, bytes]] = {}
         """By connection id: the client's ephemeral key, and the ACCEPT to repeat if that was lost."""
@@ -65,13 +70,13 @@ class Gate:
 
     def receive(self, now: float) -> list[Peer]:
         """Read everything that is waiting. Return the peers that have mail."""
-        heard: list[Peer] = []
-        self.handshakes_left = MAX_HANDSHAKES
+        with_mail: list[Peer] = []
+        self.handshakes_left, self.heard = MAX_HANDSHAKES, []
         for transport in self.transports:
-            self.receive_from(transport, heard, now)
-        return heard
+            self.receive_from(transport, with_mail, now)
+        return with_mail
 
-    def receive_from(self, transport: Transport, heard: list[Peer], now: float) -> None:
+    def receive_from(self, transport: Transport, with_mail: list[Peer], now: float) -> None:
         bound_to_address, arrivals = transport.encrypted, transport.receive(now)
         for position, (datagram, address) in enumerate(arrivals):
             prefetch.prefetch_senders(self.peers, arrivals, position, ID_BYTES)
@@ -88,8 +93,10 @@ class Gate:
                 connection = peer.connection
                 if bound_to_address and connection.path.address != address:
                     self.drops["unknown_connection"] += 1
-                elif connection.handle_datagram(datagram, address, now) and connection.mailroom.inbox:
-                    heard.append(peer)
+                elif connection.handle_datagram(datagram, address, now):
+                    self.heard.append(peer)
+                    if connection.mailroom.inbox:
+                        with_mail.append(peer)
 
     def link_lost(self, transport: Transport, address: Address, now: float) -> None:
         for peer in self.peers.values():
@@ -131,18 +138,21 @@ class Gate:
             link_is_reliable=transport.reliable,
             tick_s=self.tick_s,
         )
-        self.peers[connection_id] = Peer(connection, transport, now)
+        peer = self.peers[connection_id] = Peer(connection, transport, self.entrance, now)
+        self.entrance.members[peer] = None
         self.replies[connection_id] = (init.ephemeral, reply)
         self.accepted[init.ephemeral] = connection_id
-        self.waiting_room.enter(self.peers[connection_id], now)
+        self.waiting_room.enter(peer, now)
         return reply
 
-    def send(self, now: float) -> None:
-        peers = list(self.peers.values())
+    def send_in_turns(self, peers: list[Peer], now: float) -> None:
+        """In a fixed order, the first client behind a full queue would lose nothing and the last everything."""
         if len(peers) > 1:
-            # In a fixed order, the first client behind a full queue would lose nothing and the last everything.
             first, backwards = divmod(int(now / TURN_S) % (2 * len(peers)), 2)
             peers = (peers[first:] + peers[:first])[:: -1 if backwards else 1]
+        self.send(peers, now)
+
+    def send(self, peers: list[Peer], now: float) -> None:
         for position, peer in enumerate(peers):
             prefetch.prefetch_recipients(peers, position)
             self.flush(peer, now)
@@ -156,6 +166,8 @@ class Gate:
         if connection.path.challenge_due:
             peer.transport.send(connection.poll_path_challenge(now), connection.path.candidate, now)
         self.bytes_sent += connection.bytes_sent - before
+        if connection.reason is not None:
+            peer.session.wake()
 
     def transfer(self, newcomer: Peer, peer: Peer, now: float) -> None:
         """Give `peer` the connection of `newcomer`, which has proved to be the same client."""
@@ -166,11 +178,16 @@ class Gate:
         new.succeed(old)
         peer.connection, peer.transport = new, newcomer.transport
         self.peers[new.id] = peer
+        del newcomer.session.members[newcomer]
+        self.heard = [peer if each is newcomer else each for each in self.heard]
 
     def remove(self, peer: Peer) -> None:
         peer.channels.release()
         self.waiting_room.leave(peer)
         self.forget(peer)
+        del peer.session.members[peer]
+        if peer in self.heard:
+            self.heard = [each for each in self.heard if each is not peer]
 
     def forget(self, peer: Peer) -> None:
         connection = peer.connection

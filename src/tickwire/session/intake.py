@@ -11,7 +11,6 @@ channel that ran up the debt, so a large upload does not cost a player their inp
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from tickwire.errors import ProtocolError
@@ -27,7 +26,7 @@ from tickwire.session.peer import Peer
 from tickwire.session.rate import message_limit, messages_per_s
 
 if TYPE_CHECKING:
-    from tickwire.session.server import ServerSession
+    from tickwire.session.endpoint import Endpoint
 
 BYTES_PER_VALUE = 512
 """Copying this many takes about as long as checking one value."""
@@ -42,22 +41,22 @@ _log = get_logger("tickwire.session")
 
 
 class Intake:
-    def __init__(self, session: ServerSession, on_control: Callable[[Peer, bytes], None]) -> None:
-        self._session, self._on_control = session, on_control
-        self._value_s = 1 / session.limits.values_per_s
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._value_s = 1 / endpoint.limits.values_per_s
         # A client that sends as many messages as it may has half of its allowance left for what is in them.
-        self._message_s = 0.5 / messages_per_s(session.limits, session.blueprint.tick_rate)
+        self._message_s = 0.5 / messages_per_s(endpoint.limits, endpoint.blueprint.tick_rate)
         self._held_back: dict[Peer, None] = {}
 
     def charge(self, peer: Peer, channel: str, values: float) -> None:
         """Count work that a client has caused, in values; checking one takes a microsecond or two."""
         price = self._value_s if peer.seats else STRANGER_PRICE * self._value_s
-        self._budget(peer.account, peer.channels.named[channel]).spend(values * price, self._session.now)
+        self._budget(peer.account, peer.channels.named[channel]).spend(values * price, self._endpoint.now)
 
     def count_values(self, peer: Peer, channel: str, data: bytes, start: int = 0) -> None:
         """Call it before decoding MessagePack. It charges for the values, or raises `ProtocolError` for too many."""
         if len(data) > UNCOUNTED_BYTES:
-            self.charge(peer, channel, check_values(data, self._session.limits, start))
+            self.charge(peer, channel, check_values(data, self._endpoint.limits, start))
 
     def held_back(self) -> list[Peer]:
         """The peers whose mail is waiting."""
@@ -65,7 +64,7 @@ class Intake:
 
     def hand_out(self, peer: Peer) -> None:
         account, mailroom = peer.account, peer.channels.mailroom
-        now = self._session.now
+        now = self._endpoint.now
         if account.waiting:
             self._excuse(peer)
         while account.waiting and account.reliable.paid_at <= now and peer.closing is None:
@@ -83,7 +82,7 @@ class Intake:
                 elif budget.paid_at <= now:
                     self._deliver(peer, budget, channel, data)
                 else:
-                    self._session.drops["over_budget"] += 1
+                    self._endpoint.gate.drops["over_budget"] += 1
                     self._log_once(peer, "its unreliable messages are dropped")
         self._push_back(peer)
         if account.waiting and peer.closing is None:
@@ -101,17 +100,17 @@ class Intake:
 
     def _excuse(self, peer: Peer) -> None:
         """However long the server keeps a client waiting, what it sent meanwhile is no burst of its own making."""
-        peer.calls.save_up(self._session.now)
+        peer.calls.save_up(self._endpoint.now)
         if peer.account.messages is not None:
-            peer.account.messages.save_up(self._session.now)
+            peer.account.messages.save_up(self._endpoint.now)
 
     def _count_messages(self, peer: Peer, count: int) -> None:
-        session, account = self._session, peer.account
+        endpoint, account = self._endpoint, peer.account
         if account.messages is None:
-            account.messages = message_limit(session.limits, session.blueprint.tick_rate, session.now)
-        if not account.messages.allow(session.now, count):
+            account.messages = message_limit(endpoint.limits, endpoint.blueprint.tick_rate, endpoint.now)
+        if not account.messages.allow(endpoint.now, count):
             most = f"{account.messages.per_s:.0f} messages a second, which follows from calls_per_s"
-            peer.close(Reason(f"sent more than {most}={session.limits.calls_per_s}", Cause.LIMIT))
+            peer.close(Reason(f"sent more than {most}={endpoint.limits.calls_per_s}", Cause.LIMIT))
 
     def _push_back(self, peer: Peer) -> None:
         mailroom = peer.channels.mailroom
@@ -126,17 +125,22 @@ class Intake:
                 peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
 
     def _deliver(self, peer: Peer, budget: Budget, channel: Channel, data: bytes) -> None:
-        session, name = self._session, channel.spec.name
+        session, name, now = peer.session, channel.spec.name, self._endpoint.now
         price_s = self._message_s + len(data) // BYTES_PER_VALUE * self._value_s
-        budget.spend(price_s if peer.seats else STRANGER_PRICE * price_s, session.now)
+        budget.spend(price_s if peer.seats else STRANGER_PRICE * price_s, now)
+        session.now = now
         outer = client_nesting.set(session.limits.nesting)
         try:
             if channel.number <= 1:
-                self._on_control(peer, data)
+                session.wake()
+                session.reception.on_message(peer, data)
             elif not peer.nonce:
                 raise ProtocolError("did not start with a hello")
             elif (half := session.halves.by_channel.get(name)) is not None:
-                half.on_message(peer, name, data)
+                if session.code and half.is_woken_by_messages:
+                    session.wake()
+                if half.serves_spectators or not peer.is_spectator:
+                    half.on_message(peer, name, data)
         except ProtocolError as error:
             peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
         except Exception as error:
@@ -149,5 +153,5 @@ class Intake:
             peer.account.was_logged = True
             _log.warning(
                 "player %d (%.64r) sends more than the limit values_per_s=%d, so %s; send large data as bytes",
-                *(peer.seats[0].id, peer.seats[0].name, self._session.limits.values_per_s, outcome),
+                *(peer.seats[0].id, peer.seats[0].name, self._endpoint.limits.values_per_s, outcome),
             )

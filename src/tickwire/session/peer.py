@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from tickwire.protocol import BacklogError, Cause, Channels, Connection, Reason
 from tickwire.session.account import Account
+from tickwire.session.control import Wish
 from tickwire.session.rate import call_limit
 from tickwire.session.stats import LinkStats
 from tickwire.transport import Transport
@@ -14,6 +16,7 @@ from tickwire.transport import Transport
 if TYPE_CHECKING:
     from tickwire.session.absentees import Absentee
     from tickwire.session.seating import Seating
+    from tickwire.session.server import ServerSession
 
 
 class Peer:
@@ -22,10 +25,12 @@ class Peer:
     # A server visits every peer several times a tick, and with slots each visit waits for memory once less.
     __slots__ = (
         "__dict__", "__weakref__", "account", "calls", "channels", "closing", "connected", "connection", "deadline",
-        "held_until", "loaded", "net_speed_bytes_s", "nonce", "seats", "ticket", "transport",
+        "held_until", "is_spectator", "loaded", "net_speed_bytes_s", "nonce", "seats", "session", "ticket", "transport",
     )  # fmt: skip
 
-    def __init__(self, connection: Connection, transport: Transport, now: float) -> None:
+    def __init__(self, connection: Connection, transport: Transport, session: ServerSession, now: float) -> None:
+        self.session = session
+        """That of its match, or of the entrance."""
         self.connection = connection
         self.transport = transport
         self.channels: Channels = connection.channels
@@ -46,6 +51,16 @@ class Peer:
         self.nonce = b""
         """Set once the hello has passed."""
         self.ticket = b""
+        self.has_applied = False
+        """Whether it has sent its own player's login."""
+        self.is_spectator = False
+        self.is_dismissed = False
+        """Whether all that is left of it is its goodbye."""
+
+    @property
+    def is_introduced(self) -> bool:
+        """Whether its session's services know of it."""
+        return bool(self.nonce) and not self.is_dismissed
 
     def send(self, channel: str, data: bytes) -> None:
         """Raises `LimitError` for an oversized message. A peer that cannot keep up is closed instead."""
@@ -58,6 +73,7 @@ class Peer:
         """End it for good after the current or next tick, so that what the game has sent still arrives."""
         if self.closing is None:
             self.closing = reason
+            self.session.wake()
 
     @property
     def stats(self) -> LinkStats:
@@ -71,15 +87,25 @@ class Login:
     token: str
     options: dict[str, Any]
 
-    def __init__(
-        self, name: str, token: str, options: dict[str, Any], peer: Peer, local: int, seating: Seating
-    ) -> None:
+    def __init__(self, name: str, token: str, options: dict[str, Any], peer: Peer, local: int, wish: Wish) -> None:
         self.name = name
         self.token = token
         self.options = options
         self.peer = peer
         self.local = local
         """0, or the number of a split-screen child."""
+        self.wish = wish
+        self.is_screened = False
+        """Whether the services at the entrance have had their say."""
+        self.is_invited = False
+        """Whether it gets in although the match is not open."""
+        self.only_returns = False
+        """Whether it may do nothing but take back a seat."""
+        self.party: str | None = None
+        self.before_seat: Callable[[], None] = lambda: None
+        """For the matchmaker. It may raise `Refused`."""
+        self.on_verdict: Callable[[Reason | None], bool] = lambda refusal: False
+        """For the matchmaker. If it returns True for a refusal, the client is not told."""
         self.silent: dict[Peer, float] = {}
         """The namesakes that did not answer a probe, and when each was last heard."""
         self.former_id: int | None = None
@@ -88,12 +114,20 @@ class Login:
         """The player that the game was told of, by `returning`."""
         self.is_vouched_for = False
         """Whether the server set its identity."""
-        self._seating = seating
-        self._claimed = (name, token) if name and token else None
-        self._identity: Any = self._claimed
+        self.claimed = (name, token) if name and token else None
+        self._identity: Any = self.claimed
 
     def __repr__(self) -> str:
         return f"Login(name={self.name!r}, local={self.local})"
+
+    @property
+    def _seating(self) -> Seating:
+        return self.peer.session.seating
+
+    @property
+    def is_spectator(self) -> bool:
+        """Whether it asks only to watch."""
+        return self.wish.spectate
 
     @property
     def identity(self) -> Any:
@@ -119,7 +153,7 @@ class Login:
         return next(filter(self._may_take, self._alike()), None)
 
     def _alike(self) -> list[Seat]:
-        if self._identity is None:
+        if self._identity is None or self.is_spectator:
             return []
         others = (seat for seat in self._seating.seats.values() if seat.peer is not self.peer and not seat.leaving)
         return [seat for seat in others if seat.login.identity == self._identity]
@@ -132,8 +166,10 @@ class Login:
     @property
     def absentee(self) -> Absentee | None:
         """The player from a save that this login would become."""
+        if self.is_spectator:
+            return None
         # The game may have begun to set identities since the save.
-        known = self._seating.absentees.known_as((self._identity, self._claimed), self.name)
+        known = self._seating.absentees.known_as((self._identity, self.claimed), self.name)
         waiting = (each for each in known if each.id not in self._seating.seats)
         return next((each for each in waiting if self.is_vouched_for or self.former_id in (None, each.id)), None)
 
@@ -152,7 +188,7 @@ class Login:
 
 @dataclass(eq=False)
 class Seat:
-    """One player's place in the game."""
+    """One player's place in the game, or a spectator's."""
 
     id: int
     """Counts up from 1, and is never reused."""
@@ -177,9 +213,14 @@ class Seat:
     def name(self) -> str:
         return self.login.name
 
+    @property
+    def is_spectator(self) -> bool:
+        return self.login.is_spectator
+
     def kick(self, reason: Reason) -> None:
         """A child leaves alone. The first player takes the whole connection along."""
         if self.login.local == 0:
             self.peer.close(reason)
         elif self.leaving is None:
             self.leaving = reason
+            self.peer.session.wake()

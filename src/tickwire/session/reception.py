@@ -3,30 +3,49 @@
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from tickwire.errors import ProtocolError
 from tickwire.protocol import Cause, Reason
 from tickwire.session import control
-from tickwire.session.admission import Admission
-from tickwire.session.control import CONTROL, SESSION, WIRE_VERSION
-from tickwire.session.peer import Login, Peer
+from tickwire.session.admission import refuse
+from tickwire.session.control import CONTROL, SESSION
+from tickwire.session.peer import Login, Peer, Seat
+from tickwire.session.versions import why_incompatible
 
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
 
 CHILD_LOGINS_PER_S = 20
 """A split-screen login is a small message, but the game and every other client have work with it."""
+_ONE_MATCH = Reason("this server runs a single match, so it has no codes, parties or new matches", Cause.NO_MATCH)
+
+
+class Usher(Protocol):
+    """Stands at the entrance of a server with many matches."""
+
+    def log_in(self, login: Login, former: tuple[int, bytes] | None) -> None:
+        """Take a login to a match, now or later, or refuse it."""
+
+    def visit(self, peer: Peer, code: str) -> None:
+        """Take a peer that wants no seat to a match, or close it."""
+
+    def has_moved(self, ticket: bytes) -> bool:
+        """Whether the holder of this ticket is expected in another match."""
+
+    def find_another(self, seat: Seat) -> bool:
+        """A match has closed its doors while this player was loading. False if they wanted no other."""
 
 
 class Reception:
-    def __init__(self, session: ServerSession, admission: Admission) -> None:
-        self._session, self._seating, self._admission = session, session.seating, admission
+    def __init__(self, session: ServerSession) -> None:
+        self._session, self._seating, self._admission = session, session.seating, session.admission
 
     def on_message(self, peer: Peer, data: bytes) -> None:
-        self._session.intake.count_values(peer, CONTROL.name, data)
+        session = self._session
+        session.intake.count_values(peer, CONTROL.name, data)
         message = control.decode(data)
-        if not peer.calls.allow(self._session.now):
+        if not peer.calls.allow(session.now):
             raise ProtocolError("sent too many login messages")
         if not peer.nonce:
             if not isinstance(message, control.Hello):
@@ -36,25 +55,30 @@ class Reception:
         match message:
             case control.LogIn(nonce=peer.nonce):
                 self._log_in(peer, message)
-            case control.Resume(nonce=peer.nonce) if not peer.seats and not self._admission.is_deciding(peer, 0):
+            case control.Resume(nonce=peer.nonce) if not peer.has_applied and not session.code:
                 self._resume(peer, message.ticket)
+            case control.Visit(code=code) if not peer.has_applied and not session.code:
+                peer.has_applied = True  # Or it could take a seat that only the usher may give.
+                if session.usher is None:
+                    peer.close(_ONE_MATCH)
+                else:
+                    session.usher.visit(peer, code)
             case control.NetSpeed(bytes_s=bytes_s):
-                peer.net_speed_bytes_s = min(max(bytes_s, 1000), self._session.limits.net_speed_bytes_s)
+                peer.net_speed_bytes_s = min(max(bytes_s, 1000), session.limits.net_speed_bytes_s)
             case control.Loaded(serial=serial) if peer.seats:
                 self._seating.on_loaded(peer, serial)
             case control.Unseated(local=local):
                 if local in peer.seats:
                     peer.seats[local].kick(Reason("left"))
-                elif local and self._admission.is_deciding(peer, local):
+                elif local and (peer, local) in self._admission.undecided:
                     self._admission.withdraw(peer, local)
             case _:
                 raise ProtocolError(f"sent {type(message).__name__} out of turn")
 
     def _greet(self, peer: Peer, hello: control.Hello) -> None:
         session, blueprint = self._session, self._session.blueprint
-        if hello.version != WIRE_VERSION:
-            text = f"the server speaks wire version {WIRE_VERSION} and the client {hello.version}; update the older"
-            peer.close(Reason(text, Cause.VERSION))
+        if (reason := why_incompatible(hello, blueprint.version)) is not None:
+            peer.close(reason)
             return
         matches = hello.fingerprint == blueprint.fingerprint
         peer.nonce = session.platform.entropy(16)
@@ -62,10 +86,11 @@ class Reception:
             peer.nonce,
             blueprint.name,
             blueprint.tick_rate,
-            session.time_s,
+            None if session.usher else session.time_s,
             dataclasses.asdict(session.limits),
             [(spec.name, spec.delivery, spec.priority, spec.before_login) for spec in blueprint.channels],
             None if matches else blueprint.description,
+            blueprint.version,
         )
         peer.send(CONTROL.name, control.encode(challenge))
         session.announce("on_connect", peer)
@@ -74,29 +99,47 @@ class Reception:
             peer.close(Reason("the client was built from other declarations than the server", Cause.SCHEMA))
 
     def _resume(self, newcomer: Peer, ticket: bytes) -> None:
-        peer = self._seating.tickets.find(ticket)
-        reason = self._seating.tickets.why_revoked(ticket) if peer is None else peer.closing
-        if peer is None and reason is None and self._seating.is_restored:
-            newcomer.send(CONTROL.name, control.encode(control.Restarted()))
+        session, tickets = self._session, self._session.endpoint.tickets
+        peer = tickets.find(ticket)
+        reason = tickets.why_revoked(ticket) if peer is None else peer.closing
+        is_move = session.usher is not None and session.usher.has_moved(ticket)
+        if is_move or (peer is None and reason is None and self._seating.is_restored):
+            newcomer.send(CONTROL.name, control.encode(control.Restarted(is_move)))
             return
         if peer is None or reason is not None:
-            # A client takes a timeout for the link's, and would dial again.
-            if reason is None or reason.cause is Cause.TIMEOUT:
+            # For these, a client would dial again.
+            if reason is None or reason.cause in (Cause.TIMEOUT, Cause.MOVED):
                 reason = Reason("the seat is gone", Cause.SEAT_LOST)
             newcomer.close(reason)
             return
-        self._seating.suspend(peer)
-        self._session.gate.transfer(newcomer, peer, self._session.now)
-        self._seating.dismiss(newcomer, Reason("resumed"))
+        peer.session.wake()
+        peer.session.seating.suspend(peer)
+        self._seating.part_with(newcomer, Reason("resumed"))
+        session.gate.transfer(newcomer, peer, session.now)
         peer.send(CONTROL.name, control.encode(control.Resumed()))
-        self._seating.resume(peer)
+        peer.session.seating.resume(peer)
 
     def _log_in(self, peer: Peer, message: control.LogIn) -> None:
         local, session = message.local, self._session
-        if local in peer.seats or self._admission.is_deciding(peer, local) or (local and 0 not in peer.seats):
+        is_due = 0 in peer.seats if local else not peer.has_applied
+        if local in peer.seats or (peer, local) in self._admission.undecided or not is_due:
             raise ProtocolError("logged in out of turn")
         if local:
             session.intake.charge(peer, SESSION.name, session.limits.values_per_s / CHILD_LOGINS_PER_S)
-        login = Login(message.name, message.token, message.options, peer, local, self._seating)
-        if message.former is None or not self._seating.readmit(login, *message.former):
+        peer.has_applied, wish = True, control.Wish() if local else message.wish
+        login = Login(message.name, message.token, message.options, peer, local, wish)
+        if session.usher is not None:
+            session.usher.log_in(login, message.former)
+        elif peer.is_spectator:
+            refuse(login, Reason("a spectator's client takes no players", Cause.REFUSED))
+        elif wish.code is not None or wish.is_new or wish.party:
+            refuse(login, _ONE_MATCH)
+        elif not has_settings(session.settings, wish.settings):
+            refuse(login, Reason("this server's match has other settings", Cause.NO_MATCH))
+        elif message.former is None or not self._seating.readmit(login, *message.former):
+            login.is_invited = local > 0 and (peer, local) in self._seating.promises.until
             self._admission.begin(login)
+
+
+def has_settings(settings: dict[str, object], wanted: dict[str, object]) -> bool:
+    return all(name in settings and settings[name] == value for name, value in wanted.items())

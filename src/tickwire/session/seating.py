@@ -10,12 +10,16 @@ from tickwire.session import control
 from tickwire.session.absentees import Absentees
 from tickwire.session.control import SESSION
 from tickwire.session.peer import Login, Peer, Seat
-from tickwire.session.tickets import Tickets, digest_of
+from tickwire.session.promises import Promises
+from tickwire.session.tickets import digest_of
 
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
 
+MATCH_SPECTATORS = 16
+"""What each match of a `MatchServer` takes unless the game says otherwise. A `Server` then takes none."""
 _NEVER = float("inf")
+_NOT_OPEN = Reason("the match takes no more players", Cause.FULL)
 _log = get_logger("tickwire.session")
 
 
@@ -23,13 +27,15 @@ class Seating:
     def __init__(self, session: ServerSession) -> None:
         self._session = session
         self.seats: dict[int, Seat] = {}
-        self.tickets: Tickets[Peer] = Tickets(session.platform.entropy)
-        self.absentees = Absentees(session.platform.entropy(16))
+        self.spectators: dict[int, Seat] = {}
+        self.tickets = session.endpoint.tickets
+        self.absentees = Absentees(session.endpoint.salt)
+        self.promises = Promises()
+        self.is_open = True
+        """Whether it takes players who are neither invited nor returning."""
         self.is_restored = False
         self.last_id = 0
         self.map_serial = 0
-        self._dismissed: set[Peer] = set()
-        """Those whose connections are still saying goodbye."""
 
     def new_id(self) -> int:
         self.last_id += 1
@@ -38,23 +44,57 @@ class Seating:
     def push_out(self, peer: Peer) -> None:
         """End a peer that has lost its place in the waiting room, unless it has just logged in or resumed."""
         gate = self._session.gate
-        if not peer.seats and gate.peers.get(peer.connection.id) is peer:
+        if not peer.seats and peer in self._session.members:
             self.dismiss(peer, Reason("too many connections are waiting to log in", Cause.FULL))
             gate.flush(peer, self._session.now)
-            self._remove(peer)
+            gate.remove(peer)
 
-    def anyone_may_return(self) -> bool:
-        return bool(self.absentees.by_id) or any(seat.login.identity is not None for seat in self.seats.values())
+    def may_return(self, login: Login) -> bool:
+        """Whether `on_login` might find that a seat here is theirs."""
+        is_known = bool(self.absentees.by_id) or any(seat.login.identity is not None for seat in self.seats.values())
+        return is_known and not login.is_spectator
 
     def has_room(self, login: Login) -> bool:
+        if login.is_spectator:
+            return self.free_for_spectators > 0
+        return (self.is_open or login.is_invited) and not login.only_returns and self._has_free_seat(login)
+
+    def _has_free_seat(self, login: Login) -> bool:
         reserved = sum(half.reserved_seats(login) for half in self._session.halves.all)
-        return self.taken + reserved < self._session.blueprint.max_players
+        is_promised = (login.peer, login.local) in self.promises.until
+        return self.taken - is_promised + reserved < self._session.blueprint.max_players
+
+    def why_no_room(self, login: Login) -> Reason:
+        what = "match" if self._session.code else "server"
+        if login.is_spectator and self._most_spectators:
+            return Reason(f"the {what} has no room for more spectators", Cause.FULL)
+        if login.is_spectator:
+            return Reason("this game takes no spectators; it needs max_spectators=", Cause.REFUSED)
+        return Reason(f"the {what} is full", Cause.FULL) if self.is_open or login.is_invited else _NOT_OPEN
+
+    @property
+    def _most_spectators(self) -> int:
+        most = self._session.blueprint.max_spectators
+        return MATCH_SPECTATORS * bool(self._session.code) if most is None else most
+
+    @property
+    def free_for_spectators(self) -> int:
+        return self._most_spectators - len(self.spectators) - self.promises.count(spectators=True)
 
     @property
     def taken(self) -> int:
-        """The seats that are in use or held."""
+        """The seats that are in use, held or promised."""
         held = self.absentees.by_id.keys() - self.seats.keys() if self._holds_for_absentees() else ()
-        return len(self.seats) + len(held)
+        return len(self.seats) + len(held) + self.promises.count(spectators=False)
+
+    def is_settled(self) -> bool:
+        """Whether no seat will change unless a client or the game does something."""
+        for peer in self._session.members:
+            if not (peer.loaded and peer.connected and peer.closing is None and peer.connection.reason is None):
+                return False
+            if len(peer.seats) > 1 and any(seat.leaving for seat in peer.seats.values()):
+                return False
+        return not self.promises.until
 
     def holds(self, id: int) -> bool:
         """Whether that player's seat is among those that are `taken`."""
@@ -64,22 +104,34 @@ class Seating:
         return self._session.now < self.absentees.held_until
 
     def _has_room_again(self, login: Login) -> bool:
-        return self._holds_for_absentees() or self.has_room(login)
+        return self._holds_for_absentees() or self._has_free_seat(login)
+
+    def expects(self, id: int, ticket: bytes) -> bool:
+        """Whether `readmit` would seat them."""
+        absentee, digest = self.absentees.by_id.get(id), digest_of(ticket)
+        if absentee is not None and absentee.ticket == digest and id not in self.seats and self._holds_for_absentees():
+            return True
+        return (digest, id) in self.promises.guests
 
     def readmit(self, login: Login, id: int, ticket: bytes) -> bool:
-        """Seat a client that was connected when the save was made. As in any resume, its ticket is all the proof."""
-        absentee = self.absentees.by_id.get(id)
-        if (
-            absentee is None
-            or id in self.seats
-            or absentee.ticket != digest_of(ticket)
-            or not self._holds_for_absentees()
-        ):
+        """Seat a client that comes from another match, or was connected when the save was made.
+
+        As in any resume, its ticket is all the proof.
+        """
+        if not self.expects(id, ticket):
             return False
-        login.name, login.identity, login.is_vouched_for = absentee.name, absentee.identity, absentee.is_vouched_for
-        # It keeps the ticket, since the server may be started from the same save again.
-        is_free = self.tickets.find(ticket) is None
-        self._sit(Seat(id, login, None, absentee=absentee), ticket if is_free else b"")
+        login.is_invited = True
+        if (guest := self.promises.withdraw((digest_of(ticket), id))) is not None:
+            login.name, login.identity, login.is_vouched_for = guest.name, guest.identity, guest.is_vouched_for
+            login.party, login.is_invited = guest.party, guest.sought is None
+            login.wish = control.Wish(spectate=guest.is_spectator, settings=guest.sought or {})
+            seat = Seat(self.new_id(), login, guest.data)
+        else:
+            absentee, login.wish = self.absentees.by_id[id], control.Wish()
+            login.name, login.identity, login.is_vouched_for = absentee.name, absentee.identity, absentee.is_vouched_for
+            seat = Seat(id, login, None, absentee=absentee)
+        # It keeps the ticket: the welcome may be lost, or the server be started from the same save again.
+        self._sit(seat, ticket if self.tickets.find(ticket) is None else b"")
         return True
 
     def forget_absentee(self, id: int) -> None:
@@ -105,19 +157,32 @@ class Seating:
         login, peer = seat.login, seat.peer
         login.silent.clear()
         login.was_to_replace = None
-        is_new = seat.id not in self.seats
-        self.seats[seat.id] = peer.seats[login.local] = seat
+        among = self.spectators if seat.is_spectator else self.seats
+        is_new = seat.id not in among
+        among[seat.id] = peer.seats[login.local] = seat
+        self.promises.withdraw((peer, login.local))
         if not peer.ticket:
             peer.ticket = self.tickets.issue(peer, ticket)
-            peer.channels.mailroom.trusted = True
+            peer.channels.mailroom.trusted, peer.is_spectator = True, seat.is_spectator
             self._session.gate.waiting_room.leave(peer)
+            if self._session.code:
+                self.tell_placed(peer)
             self._send_map(peer)
         peer.send(SESSION.name, control.encode(control.Welcome(login.local, seat.id, peer.ticket)))
         if is_new:
-            _log.info("player %d (%.64r) logged in", seat.id, seat.name)
-            self._session.announce("on_seat", seat)
+            self._note(seat, "logged in")
+            self._session.announce_seat("on_seat", seat)
         if peer.loaded:
             self._arrive(seat)
+
+    def tell_placed(self, peer: Peer) -> None:
+        peer.send(SESSION.name, control.encode(control.Placed(self._session.code, max(self._session.time_s, 0.0))))
+
+    def _note(self, seat: Seat, what: str) -> None:
+        where = f" of the match {self._session.code}" if self._session.code else ""
+        _log.info(
+            "%s %d (%.64r)%s %.200s", "spectator" if seat.is_spectator else "player", seat.id, seat.name, where, what
+        )
 
     def _take_over(self, seat: Seat, login: Login, data: Any) -> None:
         reason = Reason("this player logged in from somewhere else", Cause.REPLACED)
@@ -160,12 +225,18 @@ class Seating:
 
     def _arrive(self, seat: Seat) -> None:
         self._resume_seat(seat)
+        if not (self.is_open or seat.joins or seat.absentee or seat.login.is_invited or seat.is_spectator):
+            # It was open when they logged in, a round trip ago.
+            usher = self._session.endpoint.entrance.usher
+            if seat.peer.closing is None and not (usher is not None and usher.find_another(seat)):
+                seat.kick(_NOT_OPEN)
+            return
         is_unwanted = seat.absentee is not None and seat.id not in self.absentees.by_id
         if seat.map_serial != self.map_serial and seat.peer.loaded and not is_unwanted:
             seat.map_serial = self.map_serial
             seat.joins += 1
             self.absentees.discard(seat.id)
-            self._session.announce("on_join", seat)
+            self._session.announce_seat("on_join", seat)
             seat.absentee = None
 
     def suspend(self, peer: Peer) -> None:
@@ -183,25 +254,27 @@ class Seating:
     def _suspend_seat(self, seat: Seat) -> None:
         if not seat.suspended:
             seat.suspended = True
-            _log.info("player %d (%.64r) lost the link", seat.id, seat.name)
-            self._session.announce("on_suspend", seat)
+            self._note(seat, "lost the link")
+            self._session.announce_seat("on_suspend", seat)
 
     def _resume_seat(self, seat: Seat) -> None:
         if seat.suspended:
             seat.suspended = False
-            _log.info("player %d (%.64r) is back", seat.id, seat.name)
-            self._session.announce("on_resume", seat)
+            self._note(seat, "is back")
+            self._session.announce_seat("on_resume", seat)
 
     def sweep(self) -> None:
         """Carry out every ending. This runs between ticks, so that no seat vanishes under the game's feet."""
         now = self._session.now
-        for peer in list(self._session.gate.peers.values()):
+        if self.promises.until:
+            self.promises.lapse(now)
+        for peer in list(self._session.members):
             connection = peer.connection
             if peer.closing is None and connection.reason is None and now < peer.deadline and len(peer.seats) <= 1:
                 continue
-            if peer in self._dismissed:
+            if peer.is_dismissed:
                 if connection.finished:
-                    self._remove(peer)
+                    self._session.gate.remove(peer)
             elif (reason := self._verdict(peer, now)) is not None:
                 self.dismiss(peer, reason)
             else:
@@ -225,30 +298,31 @@ class Seating:
         return ended if now >= peer.held_until else None
 
     def dismiss(self, peer: Peer, reason: Reason) -> None:
-        """Free a peer's seats and start its goodbye."""
-        if peer in self._dismissed:
-            return
+        """Free a peer's seats, and have it say its goodbye at the entrance."""
+        if not peer.is_dismissed:
+            reason = peer.closing if peer.closing is not None and peer.closing.cause is Cause.MOVED else reason
+            self.part_with(peer, reason)
+            self._session.endpoint.entrance.adopt(peer)
+            peer.connection.close(reason, self._session.now, reason.cause not in (Cause.TOO_SLOW, Cause.PROTOCOL))
+
+    def part_with(self, peer: Peer, reason: Reason) -> None:
         peer.close(reason)
         # One who left will not ask why.
         self.tickets.revoke(peer.ticket, None if reason.cause is Cause.CLOSED else reason)
         for seat in reversed(list(peer.seats.values())):
             self._free(seat, reason)
+        for local in range(control.MAX_CHILDREN + 1) if self.promises.until else ():
+            self.promises.withdraw((peer, local))
         peer.connected = False
-        if peer.nonce:
+        if peer.is_introduced:
             self._session.announce("on_disconnect", peer, reverse=True)
-        if self._session.gate.peers.get(peer.connection.id) is peer:
-            self._dismissed.add(peer)
-            peer.connection.close(reason, self._session.now, reason.cause not in (Cause.TOO_SLOW, Cause.PROTOCOL))
+        peer.is_dismissed = True
 
     def _free(self, seat: Seat, reason: Reason) -> None:
         seat.leaving = reason
-        _log.info("player %d (%.64r) left: %.200s", seat.id, seat.name, reason)
-        del self.seats[seat.id], seat.peer.seats[seat.login.local]
-        self._session.announce("on_leave", seat, reverse=True)
+        self._note(seat, f"left: {reason}")
+        del (self.spectators if seat.is_spectator else self.seats)[seat.id], seat.peer.seats[seat.login.local]
+        self._session.announce_seat("on_leave", seat, reverse=True)
 
     def _tell_unseated(self, seat: Seat, reason: Reason) -> None:
         seat.peer.send(SESSION.name, control.encode(control.Unseated(seat.login.local, reason.cause, str(reason))))
-
-    def _remove(self, peer: Peer) -> None:
-        self._dismissed.discard(peer)
-        self._session.gate.remove(peer)

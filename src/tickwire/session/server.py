@@ -1,98 +1,94 @@
-"""The server's loop: receive, run the ticks that are due, send."""
+"""One match on a server: its peers, its seats, its services and its ticks."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Protocol
 
-from tickwire.errors import ConfigError, ProtocolError, UsageError
-from tickwire.guard import Guard
-from tickwire.limits import Limits
+from tickwire.errors import ConfigError, ProtocolError
 from tickwire.logs import get_logger
-from tickwire.protocol import KeyPair, Reason
+from tickwire.protocol import Reason
 from tickwire.schema.nesting import client_nesting
 from tickwire.session import control
 from tickwire.session.admission import Admission
-from tickwire.session.control import CONTROL, SESSION
-from tickwire.session.gate import Gate
-from tickwire.session.intake import Intake
 from tickwire.session.peer import Login, Peer, Seat
-from tickwire.session.reception import Reception
+from tickwire.session.reception import Reception, Usher
 from tickwire.session.seating import Seating
-from tickwire.session.service import Blueprint, Halves, S, ServerHalf, Service
+from tickwire.session.service import Halves, S, ServerHalf, Service
 from tickwire.session.stats import ServerStats
-from tickwire.transport import Platform, Url
 from tickwire.transport.waiting import Waker
+
+if TYPE_CHECKING:
+    from tickwire.session.endpoint import Endpoint
 
 CATCH_UP_S = 0.25
 """A server further behind than this skips tick numbers, so that a slow tick cannot snowball."""
 SKIP_LOG_S = 30.0
-LINGER_S = 1.0
+HOGGING_S = 0.05
+"""One of several matches whose turn takes longer than this, and than a tick, then leaves the others as much time."""
 _log = get_logger("tickwire.session")
 _TICK_PHASES = ("input", "simulate", "capture", "send")
+
+
+class Lull(Protocol):
+    """Stands in for every half while a match sleeps."""
+
+    def is_stirred(self) -> bool:
+        """Whether the world has changed, or a client is owed something."""
+
+    def pass_tick(self, tick: int) -> bool:
+        """Do what is left of `input` and `simulate`. Return whether any of the game's code may have run."""
 
 
 class ServerSession:
     """What a service's server half is given."""
 
     def __init__(
-        self,
-        blueprint: Blueprint,
-        urls: Sequence[str],
-        platform: Platform,
-        limits: Limits,
-        secret_key: bytes | None,
-        admit: Callable[[Login], Any],
-        load_map: Callable[[str], Any],
+        self, endpoint: Endpoint, admit: Callable[[Login], Any], load_map: Callable[[str], Any], code: str = ""
     ) -> None:
-        self.blueprint, self.platform, self.limits = blueprint, platform, limits
-        self.tick_s = 1 / blueprint.tick_rate
+        self.endpoint = endpoint
+        self.blueprint, self.platform, self.limits = endpoint.blueprint, endpoint.platform, endpoint.limits
+        self.gate, self.intake, self.drops = endpoint.gate, endpoint.intake, endpoint.gate.drops
+        self.secret_key, self.public_key = endpoint.secret_key, endpoint.public_key
+        self.keeps_own_key = endpoint.keeps_own_key and not code
+        """Whether its save must hold the server's key."""
+        self.code = code
+        """The match's, on a `MatchServer`."""
+        self.tick_s = 1 / self.blueprint.tick_rate
         self.tick = 0
         """Tick n is due n * tick_s after the start. During a tick this is its number, and afterwards still."""
-        self.now = self.started_at = platform.clock()
+        self.now = self.started_at = self.platform.clock()
         """The clock's reading at the start of this update."""
         self.map_name = ""
         self.map: Any = None
         self.settings: dict[str, Any] = {}
         self.closed = False
-        self.guard = Guard(platform.strict)
+        self.guard = endpoint.guard.within(f"in the match {code}") if code else endpoint.guard
         self.halves: Halves[ServerHalf] = Halves()
         self._load_map = load_map
         self.may_simulate: Callable[[], bool] = lambda: True
         """Asked once in each tick. It says no while the world is paused."""
-        self.secret_key = secret_key or platform.entropy(32)
-        self.keeps_own_key = secret_key is None
-        """Whether nothing else keeps the key, so that a save must."""
-        key = KeyPair(self.secret_key)
-        self.public_key = key.public
-        self.key_is_new = secret_key is None
-        """Whether the key was made for this run, so that no earlier run can have had it."""
-        with ExitStack() as on_failure:
-            transports = []
-            for url in urls:
-                transports.append(platform.listen(Url.parse(url)))
-                on_failure.callback(transports[-1].close)
-            on_failure.pop_all()
-        specs = [CONTROL, SESSION, *blueprint.channels]
-        self.gate = Gate(transports, key, specs, limits, self.tick_s, platform.entropy, self.now)
-        self.wakers: list[Waker] = list(transports)
-        """What `Server.run` waits on between updates. A service with sockets of its own adds to it."""
-        self.drops = self.gate.drops
+        self.lull: Lull | None = None
+        self.is_asleep = False
+        self.usher: Usher | None = None
+        """At the entrance of a `MatchServer`: what takes each login to a match."""
+        self.wakers: list[Waker] = []
+        """What `Server.run` waits on between updates. A service with sockets of its own adds to it as it starts."""
+        self.members: dict[Peer, None] = {}
+        """All its connections, even those that have not said hello or are saying goodbye."""
         self.seating = Seating(self)
-        self._admission = Admission(self, admit)
-        self.intake = Intake(self, Reception(self, self._admission).on_message)
+        self.admission = Admission(self, admit)
+        self.reception = Reception(self)
         self.phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
         """Time spent since the start, by phase."""
         self._ticks = self.skipped_ticks = 0
-        self._skips_logged_at = -math.inf
-        self._updating = False
-        self._close_requested: Reason | None = None
+        self._lap_at = self.now
+        self._skips_logged_at = self._rests_until = -math.inf
 
     def start(
         self,
-        local_services: Sequence[Service[Any, Any]],
+        services: Iterable[tuple[Service[Any, Any], Callable[[ServerSession], ServerHalf | None]]],
         map_name: str,
         settings: dict[str, Any],
         restore: Callable[[], None] | None = None,
@@ -101,21 +97,28 @@ class ServerSession:
         self.started_at = self.now - self.tick * self.tick_s
         try:
             self._set_map(map_name, settings)
-            for service in (*self.blueprint.services, *local_services):
-                self.halves.add(service, service.server(self))
+            for service, make in services:
+                self.halves.add(service, make(self))
             if restore is not None:
                 restore()
                 self.seating.is_restored = True
             for half in self.halves.all:
                 half.on_start()
         except BaseException:
-            for half in reversed(self.halves.all):
-                self.guard(half.on_close)
-            self._release()
+            self.abort()
             raise
+
+    def abort(self) -> None:
+        """End one that nobody has played in."""
+        self.closed = True
+        for half in reversed(self.halves.all):
+            self.guard(half.on_close)
+
+    def start_clock(self) -> None:
+        """Once everything has loaded, so that loading costs no ticks."""
         self.now = self.platform.clock()
         self.started_at = self.now - self.tick * self.tick_s
-        if restore is not None:
+        if self.seating.is_restored:
             self.seating.absentees.held_until = self.now + self.limits.resume_s
 
     @property
@@ -124,19 +127,29 @@ class ServerSession:
         return self.now - self.started_at
 
     @property
+    def next_tick_at(self) -> float:
+        return self.started_at + (self.tick + 1) * self.tick_s
+
+    @property
     def urls(self) -> list[str]:
         return [transport.url for transport in self.gate.transports]
 
     @property
     def peers(self) -> list[Peer]:
-        return [peer for peer in self.gate.peers.values() if peer.nonce and peer.closing is None]
+        return [peer for peer in self.members if peer.nonce and peer.closing is None]
 
     @property
     def seats(self) -> dict[int, Seat]:
+        """The players', by id. Spectators are not among them."""
         return self.seating.seats
 
+    @property
+    def checks_logins(self) -> bool:
+        """Whether a login may be turned away for who it is."""
+        return any(half.checks_logins for session in (self, self.endpoint.entrance) for half in session.halves.all)
+
     def service(self, cls: type[Service[S, Any]]) -> S:
-        half: S = self.halves.find(cls)
+        half: S = (self.endpoint.entrance if cls.is_shared else self).halves.find(cls)
         return half
 
     def announce(self, hook: str, *arguments: Any, reverse: bool = False) -> None:
@@ -147,9 +160,30 @@ class ServerSession:
             except Exception as error:
                 self.guard.report(error, f"{type(half).__name__}.{hook}")
 
+    def announce_seat(self, hook: str, seat: Seat, reverse: bool = False) -> None:
+        """The entrance hears of the seats of every match."""
+        halves = [half for each in dict.fromkeys((self.endpoint.entrance, self)) for half in each.halves.having(hook)]
+        for half in reversed(halves) if reverse else halves:
+            if half.serves_spectators or not seat.is_spectator:
+                self.guard(getattr(half, hook), seat)
+
+    def adopt(self, peer: Peer) -> None:
+        """Take over a peer that holds no seat from the session that has it."""
+        former = peer.session
+        if former is self:
+            return
+        del former.members[peer]
+        if peer.is_introduced:
+            former.announce("on_disconnect", peer, reverse=True)
+        peer.session, self.members[peer] = self, None
+        self.wake()
+        if peer.is_introduced:
+            self.announce("on_connect", peer)
+
     def change_map(self, name: str, settings: dict[str, Any]) -> None:
         """Load a map here, then on every client. If loading raises, nothing has changed."""
         self._set_map(name, settings)
+        self.wake()
         self.seating.change_map()
         self.announce("on_map")
 
@@ -171,60 +205,44 @@ class ServerSession:
         """Send what is queued for one peer now, not at the end of the update."""
         self.gate.flush(peer, self.now)
 
-    def next_due(self) -> float:
-        """When `update` has work even if nothing arrives."""
-        next_tick = self.started_at + (self.tick + 1) * self.tick_s
-        return min([next_tick, *(waker.next_due() for waker in self.wakers)])
+    def hand_out(self, peer: Peer) -> None:
+        """Give a peer's mail to the services. One that fills the mailroom without a datagram calls this itself."""
+        self.intake.hand_out(peer)
 
-    def update(self) -> int:
-        """Return how many ticks ran."""
-        if self.closed or self._updating:
-            raise UsageError("the server is closed" if self.closed else "update() was called from inside an update")
-        self._updating = True
-        try:
-            ticks = self._update()
-        finally:
-            self._updating = False
-        if self._close_requested is not None:
-            self.close(self._close_requested)
-        self.guard.raise_pending()
-        return ticks
-
-    def _update(self) -> int:
-        self._lap_at = self.platform.clock()
-        self.now = max(self._lap_at, self.now)
-        for peer in self.gate.receive(self.now):
-            self.hand_out(peer)
-        for peer in self.intake.held_back():
-            self.intake.hand_out(peer)
-        self.platform.coroutines.step()
-        self._admission.poll()
-        for peer in self.gate.waiting_room.take_pushed_out():
-            self.seating.push_out(peer)
+    def step(self, began: float) -> int:
+        """Run the ticks that are due, and return how many. The time since `began` counts as receiving."""
+        self._lap_at = began
+        self.admission.poll()
         self.announce("receive")
-        self._lap("receive")
+        self.lap("receive")
+        due, ran = self._skip_what_is_overdue(), 0
+        # When ticks are slow, catching up would keep the server from receiving and sending.
+        patience_s = min(2 * self.tick_s, HOGGING_S if self.code else math.inf)
+        while ran < due and (not ran or self._lap_at - began < patience_s):
+            self.tick += 1
+            self._run_phases(_TICK_PHASES)
+            self.seating.sweep()
+            ran += 1
+        return ran
+
+    def _skip_what_is_overdue(self) -> int:
+        """Return how many ticks are due after that."""
         due = math.floor(self.time_s / self.tick_s + 1e-4) - self.tick
         skipped = max(due - math.ceil(CATCH_UP_S / self.tick_s), 0)
         self.tick += skipped
         self.skipped_ticks += skipped
-        if skipped and self.now >= self._skips_logged_at + SKIP_LOG_S:
+        # When the whole server is behind, its entrance says so for all the matches.
+        teller = self if self._rests_until > self.now - CATCH_UP_S else self.endpoint.entrance
+        if skipped and teller is self and self.now >= self._skips_logged_at + SKIP_LOG_S:
             self._skips_logged_at = self.now
             _log.warning(
-                "the server fell %.2f s behind, and skipped %d ticks (%d in all); something blocks it or is too slow",
-                *(due * self.tick_s, skipped, self.skipped_ticks),
+                "%s fell %.2f s behind, and skipped %d ticks (%d in all); something blocks it or is too slow",
+                *(f"the match {self.code}" if self.code else "the server", due * self.tick_s, skipped),
+                self.skipped_ticks,
             )
-        ran = 0
-        # When ticks are slow, catching up would keep the server from receiving and sending.
-        while ran < due - skipped and (not ran or self._lap_at - self.now < 2 * self.tick_s):
-            self._run_tick(_TICK_PHASES)
-            self.seating.sweep()
-            ran += 1
-        self.gate.send(self.now)
-        self._lap("flush")
-        return ran
+        return due - skipped
 
-    def _run_tick(self, phases: Sequence[str]) -> None:
-        self.tick += 1
+    def _run_phases(self, phases: Iterable[str]) -> None:
         self._ticks += 1
         for phase in phases:
             if phase == "capture":
@@ -235,59 +253,83 @@ class ServerSession:
                 self.announce("idle" if phase == "simulate" and not self.may_simulate() else phase)
             finally:
                 client_nesting.reset(outer)
-            self._lap(phase)
+            self.lap(phase)
 
-    def _lap(self, phase: str) -> None:
+    def lap(self, phase: str) -> None:
+        """Count the time since the last lap towards a phase."""
         began, self._lap_at = self._lap_at, self.platform.clock()
         self.phase_s[phase] += self._lap_at - began
 
-    def hand_out(self, peer: Peer) -> None:
-        """Give a peer's mail to the services. One that fills the mailroom without a datagram calls this itself."""
-        self.intake.hand_out(peer)
+    # As one of many matches.
+
+    def take_turn(self, now: float) -> None:
+        if now < self._rests_until:
+            return
+        self.now, self.is_asleep, began = now, False, self.platform.clock()
+        has_ticked = self.step(began)
+        self.gate.send_in_turns(list(self.members), now)
+        self.lap("flush")
+        self._rest_if_hogging(began, self._lap_at)
+        if has_ticked and self.lull is not None and self._rests_until < now:
+            is_still = not self.lull.is_stirred() and self.seating.is_settled() and not self.admission.undecided
+            self.is_asleep = is_still and all(half.may_sleep for half in self.halves.all)
+
+    def _rest_if_hogging(self, began: float, ended: float) -> None:
+        if ended - began > max(HOGGING_S, self.tick_s) and len(self.endpoint.matches) > 1:
+            self._rests_until, self.is_asleep = 2 * ended - began, False
+
+    def doze(self, now: float) -> bool:
+        """Let the ticks that are due pass, with only the timers and `on_tick`. False if it needs a turn after all."""
+        lull = self.lull
+        self.now, due = now, int((now - self.started_at) / self.tick_s + 1e-4) - self.tick
+        if lull is None or due > 1 or lull.is_stirred():
+            return False
+        if due == 1:
+            self.tick += 1
+            began = self.platform.clock()
+            if lull.pass_tick(self.tick):
+                self._rest_if_hogging(began, self.platform.clock())
+                if lull.is_stirred() or not self.is_asleep:
+                    self._lap_at = self.platform.clock()
+                    self._run_phases(("capture", "send"))
+                    self.seating.sweep()
+                    self.gate.send_in_turns(list(self.members), now)
+                    return False
+            self._ticks += 1
+        return True
+
+    def wake(self) -> None:
+        """A half that `may_sleep` calls this when it is given work by anything but a client's message."""
+        self.is_asleep, self.now = False, max(self.now, self.endpoint.now)
+        if self.code and not self.closed:
+            self.endpoint.matches.stirred[self] = None
+
+    # The end.
 
     def close(self, reason: Reason) -> None:
-        if self.closed:
-            return
-        if self._updating:
-            self._close_requested = reason
-            return
+        """End the match; on a `Server`, or at the entrance, the server. Inside an update, this happens at its end."""
+        self.endpoint.end(self, reason)
+
+    def run_last_tick(self) -> None:
         self.closed = True
-        self.gate.accepting = False
-        self.now = self._lap_at = max(self.platform.clock(), self.now)
-        self._run_tick(("capture", "send"))
-        for peer in list(self.gate.peers.values()):
+        self.now, self._lap_at = self.endpoint.now, self.platform.clock()
+        self.tick += 1
+        self._run_phases(("capture", "send"))
+
+    def wind_up(self, reason: Reason) -> None:
+        self.admission.refuse_all(reason)
+        for peer in list(self.members):
             self.seating.dismiss(peer, reason)
         self.announce("on_close", reverse=True)
-        slowest_s = max((peer.connection.recovery.rtt.smoothed_s for peer in self.gate.peers.values()), default=0.0)
-        self.platform.linger(self._say_goodbye, min(0.05 + 6 * slowest_s, LINGER_S), self._release)
-        self.guard.raise_pending()
-
-    def abandon(self) -> None:
-        """End as a crash would: nothing more is sent, and no hook runs."""
-        self.closed = True
-        self.gate.peers.clear()
-        self._release()
-
-    def _say_goodbye(self, now: float) -> bool:
-        self.now = now
-        for peer in self.gate.receive(now):
-            peer.channels.mailroom.inbox.clear()
-        self.gate.send(now)
-        return not all(peer.connection.finished for peer in self.gate.peers.values())
-
-    def _release(self) -> None:
-        for peer in self.gate.peers.values():
-            if not peer.connection.finished:
-                peer.transport.send(peer.connection.last_words(self.now), peer.connection.path.address, self.now)
-        for transport in self.gate.transports:
-            transport.close()
-        self.platform.close()
+        self.endpoint.matches.discard(self)
 
     @property
     def stats(self) -> ServerStats:
+        """At the entrance of a `MatchServer`, the players are those of every match."""
+        matches = self.endpoint.matches if self.usher else ()
         return ServerStats(
-            connections=len(self.gate.peers),
-            players=len(self.seats),
+            connections=len(self.members if self.code else self.gate.peers),
+            players=len(self.seats) + sum(len(match.seats) for match in matches),
             bytes_sent=self.gate.bytes_sent,
             bytes_received=self.gate.bytes_received,
             ticks=self._ticks,

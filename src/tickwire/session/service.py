@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
 
 MAX_CHANNELS = 250
+_REGULAR_HOOKS = ("receive", "input", "simulate", "idle", "settle", "capture", "send")
 
 
 class Half:
@@ -41,6 +42,19 @@ class Half:
 
 
 class ServerHalf(Half):
+    serves_spectators = False
+    """Whether it hears of spectators' seats and messages too. It hears of their logins in any case."""
+    is_woken_by_messages = True
+    """False if `on_message` leaves nothing for a tick to do."""
+
+    @property
+    def may_sleep(self) -> bool:
+        """Whether `receive` and a tick's phases have nothing to do, until a client's message or `session.wake()`.
+
+        While every half says so and the world is still, one of many matches skips them.
+        """
+        return all(getattr(type(self), hook) is getattr(ServerHalf, hook) for hook in _REGULAR_HOOKS)
+
     def on_connect(self, peer: Peer) -> None:
         """A peer passed the hello. It holds no seat yet, and may never ask for one."""
 
@@ -54,6 +68,11 @@ class ServerHalf(Half):
 
     def reserved_seats(self, login: Login) -> int:
         """How many of the free seats this login may not take. Raise `Refused` if it may take none, and say why."""
+        return 0
+
+    @property
+    def held_seats(self) -> int:
+        """How many of the free seats it keeps for players who have yet to log in."""
         return 0
 
     def on_seat(self, seat: Seat) -> None:
@@ -120,6 +139,9 @@ class ClientHalf(Half):
     def on_connect(self) -> None:
         """The server answered the hello, so channels exist. Until `on_seat`, only `before_login` ones may be used."""
 
+    def on_clock(self, time_s: float) -> None:
+        """The server has told its time: with `on_connect`, or later if it first had to find a match."""
+
     def on_seat(self, local: int, player_id: int) -> None:
         """A login succeeded. `local` is 0 for the client's own player, and counts up for split screen."""
 
@@ -133,7 +155,7 @@ class ClientHalf(Half):
         """The link is back, with every reliable channel where it left off."""
 
     def on_restore(self) -> None:
-        """In place of `on_resume`: the server restarted from a save, and its clock and its world went back.
+        """In place of `on_resume`: the server restarted from a save, or the client was moved to another match.
 
         Forget all that came from it. The channels are new, and `on_connect`, `on_map` and `on_seat` follow.
         """
@@ -167,6 +189,8 @@ class Service(Generic[S, C]):
     """Their names are shared by all services, so start them with the service's name."""
     optional = False
     """Whether clients can do without it. It then stays out of the fingerprint, and may be given to a `Server`."""
+    is_shared = False
+    """Whether a `MatchServer` runs one half for all its matches, at the entrance, and not one in each."""
 
     def describe(self) -> dict[str, Any]:
         """What both sides must agree on, as JSON. It enters the fingerprint."""
@@ -191,6 +215,13 @@ class Service(Generic[S, C]):
         """Make the server's half, if it has one."""
         return None
 
+    def entrance(self, session: ServerSession) -> ServerHalf | None:
+        """Make its half at the entrance of a `MatchServer`, where there is no world.
+
+        That half sees each login before a match is chosen, and hears of the seats of every match.
+        """
+        return self.server(session) if self.is_shared else None
+
     def client(self, session: ClientSession) -> C | None:
         """Make a client's half, if it has one."""
         return None
@@ -204,6 +235,8 @@ class Blueprint:
     tick_rate: float
     max_players: int
     services: Sequence[Service[Any, Any]]
+    version: str = ""
+    max_spectators: int | None = None
 
     def __post_init__(self) -> None:
         for what, names in (

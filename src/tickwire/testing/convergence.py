@@ -7,36 +7,40 @@ from collections.abc import Iterator
 from typing import Any
 
 from tickwire.client import Client
+from tickwire.match_server import MatchServer
 from tickwire.replication import Replica, Replication, view_of
 from tickwire.schema.when import INITIAL
 from tickwire.server import Server
-from tickwire.world import Actor, Lookup, Player
+from tickwire.world import Actor, Lookup, Player, World
 from tickwire.world.collections.rope import plain
 from tickwire.world.net import when_of
 from tickwire.world.storage.layout import Part
 
 
-def differences(server: Server[Any], client: Client) -> list[str]:
+def differences(server: Server[Any] | MatchServer[Any], client: Client) -> list[str]:
     """A line for each way in which the client is wrong. Predicted fields are judged by what the server confirmed."""
-    player = server.world.player(client.player.id) if client.player else None
+    host = server.match(client.code or "") if isinstance(server, MatchServer) else server
+    if host is None:
+        return ["a client is in no match"]
+    player = host.world.player(client.player.id) if client.player else None
+    if client.spectating and (seat := host.session.seating.spectators.get(client.session.player_ids[0])) is not None:
+        player = seat.player
     if player is None:
         return [f"a client is not in the game: its player is {client.player!r}"]
     replica = client.service(Replication).replica
-    lines = list(_compare(server, player, replica))
-    for half in server.session.halves.all:
+    lines = list(_compare(host.world, player, replica))
+    for half in host.session.halves.all:
         lines += half.differences(client.session)
     return [f"{player.name or player.id}: {line}" for line in lines]
 
 
-def _compare(server: Server[Any], player: Player, replica: Replica) -> Iterator[str]:
-    names = [{p.id: (p.name, p.connected) for p in world.players} for world in (server.world, replica.world)]
+def _compare(truth: World, player: Player, replica: Replica) -> Iterator[str]:
+    names = [{p.id: (p.name, p.connected) for p in world.players} for world in (truth, replica.world)]
     if names[0] != names[1]:
         yield f"has the players {names[1]}, not {names[0]}"
     interest, held = view_of(player).viewer.interest, replica.population.known
     interest.look()
-    due = {
-        actor.id: actor for actor in server.world.all() if interest.relevant(actor.__handle__.index, actor.id in held)
-    }
+    due = {actor.id: actor for actor in truth.all() if interest.relevant(actor.__handle__.index, actor.id in held)}
     for id in sorted(held.keys() - due.keys()):
         yield f"still has {held[id]!r}"
     for id, actor in sorted(due.items()):

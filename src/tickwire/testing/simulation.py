@@ -10,6 +10,8 @@ from tickwire.beacon import BeaconClient
 from tickwire.client import Client
 from tickwire.errors import ConfigError, Refused, UsageError
 from tickwire.game import Game
+from tickwire.match_server import MatchServer
+from tickwire.matches import Match
 from tickwire.server import Server
 from tickwire.session import Event
 from tickwire.testing.convergence import differences
@@ -26,11 +28,13 @@ class Simulation(Generic[G]):
 
     The server and every client are updated `frame_rate` times a virtual second; by default a few times a tick, and at
     least 120. Other keywords, such as `limits` and `services`, go to the `Server`.
+
+    Given the game's class in place of an instance, it runs a `MatchServer`.
     """
 
     def __init__(
         self,
-        game: G,
+        game: G | type[G],
         seed: int = 0,
         network: Network | None = None,
         frame_rate: float | None = None,
@@ -42,7 +46,8 @@ class Simulation(Generic[G]):
         self.hub = Hub(seed)
         """The in-memory network. Its `taps` see every datagram."""
         self.network = network or Network()
-        self.server = Server(game, platform=MemoryPlatform(self.hub), **server_options)
+        self.server: Server[G] | Any = self._serve(game, server_options)
+        self._game_class = game if isinstance(game, type) else type(game)
         self._server_options = server_options
         self.clients: list[Client] = []
         """Those that are running: not dropped, closed or disconnected."""
@@ -54,9 +59,28 @@ class Simulation(Generic[G]):
         self._events: dict[Client, list[Event]] = {}
         self._frozen_until: dict[Client, float] = {}
 
+    def _serve(self, game: G | type[G], options: dict[str, Any]) -> Server[G] | MatchServer[G]:
+        platform = MemoryPlatform(self.hub)
+        if isinstance(game, type):
+            return MatchServer(game, platform=platform, **options)
+        return Server(game, platform=platform, **options)
+
     @property
     def game(self) -> G:
+        if isinstance(self.server, MatchServer):
+            name = self._game_class.__name__
+            raise UsageError(f"Simulation({name}) runs many matches, so use match_of(client).game, or write {name}()")
         return self.server.game
+
+    def match_of(self, client: Client) -> Match[G]:
+        """The match that a client was last given a seat in."""
+        if not isinstance(self.server, MatchServer):
+            assert self.game.__rules__ is not None
+            return self.game.__rules__.match  # type: ignore[return-value]
+        match: Match[G] | None = self.server.match(client.code or "")
+        if match is None:
+            raise UsageError("that client is in no match: it has no seat yet, or its match has ended")
+        return match
 
     @property
     def now(self) -> float:
@@ -90,13 +114,13 @@ class Simulation(Generic[G]):
         """
         platform = MemoryPlatform(self.hub, clock, port)
         client = Client(
-            game or type(self.game), url or self.server.urls[0], name=name, platform=platform, **client_options
+            game or self._game_class, url or self.server.urls[0], name=name, platform=platform, **client_options
         )
         self.clients.append(client)
         self._events[client] = []
         if wait:
-            self.run(until=lambda: client.player is not None or client.reason is not None)
-            if client.player is None:
+            self.run(until=lambda: client.player is not None or client.spectating or client.reason is not None)
+            if client.player is None and not client.spectating:
                 raise Refused(client.reason)
         return client
 
@@ -112,16 +136,18 @@ class Simulation(Generic[G]):
         self.clients.remove(client)
         client.session.abandon()
 
-    def restart(self, save: bytes, game: G | None = None) -> None:
+    def restart(self, save: bytes, game: G | type[G] | None = None) -> None:
         """Kill the server without a word, unless it is closed, and start another from a save. Clients run on.
 
-        `game` is a new instance; by default one of the same class, made without arguments.
+        `game` is a new instance; by default one of the same class, made without arguments. With many matches, it
+        is a class.
         """
         if not self.server.closed:
-            self.server.session.abandon()
+            self.server.session.endpoint.abandon()
         self.run(until=lambda: not self.hub.lingering)  # Until the goodbyes are said and the port is free.
         options: dict[str, Any] = self._server_options | {"restore": save}
-        self.server = Server(game or type(self.game)(), platform=MemoryPlatform(self.hub), **options)
+        game = game or (self._game_class if isinstance(self.server, MatchServer) else self._game_class())
+        self.server, self._game_class = self._serve(game, options), game if isinstance(game, type) else type(game)
 
     def freeze(self, client: Client, seconds: float) -> None:
         """Leave a client without updates for the next `seconds`, as a debugger or a sleeping laptop would."""

@@ -38,6 +38,8 @@ class ServerStore(Store):
         """The `Game`."""
         self.clock = WorldClock()
         self.last_id = 0
+        self.spectators: dict[int, Player] = {}
+        """By id. No client and no save is told of them."""
         self._auditor = Auditor(self.tables, self.access)
         self._has_collections = any(p.kind.mutable for table in self.tables for p in table.layout.object_parts)
         self._overriders: dict[Handle, dict[PlayerHandle, None]] = {}
@@ -172,7 +174,7 @@ class ServerStore(Store):
         self._reparent(actor, 0 if parent is None else parent.id)
         owner = (actor if parent is None else parent).owner
         self._give(actor, None if owner is None else owner.__handle__)
-        for player in self.players.values():
+        for player in (*self.players.values(), *self.spectators.values()):
             self.replicator.on_focus(player.__handle__)
 
     def teleport(self, actor: Actor) -> None:
@@ -204,34 +206,45 @@ class ServerStore(Store):
         player = self.players[id] = Player(id, name, self)
         return player
 
+    def add_spectator(self, id: int, name: str) -> Player:
+        spectator = self.spectators[id] = Player(id, name, self)
+        return spectator
+
     def rename_player(self, player: PlayerHandle, name: str) -> None:
         player.name = _NAME.check(name)
-        self.replicator.on_status(player)
+        self._restate(player)
+
+    def _restate(self, player: PlayerHandle) -> None:
+        if player.id not in self.spectators:
+            self.replicator.on_status(player)
 
     def set_connected(self, player: PlayerHandle, is_connected: bool) -> None:
         player.is_connected = is_connected
-        self.replicator.on_status(player)
+        self._restate(player)
 
     def remove_player(self, player: PlayerHandle) -> None:
         while player.owned:
             self.despawn(next(iter(player.owned)))
         for handle in list(player.overrides):
             self._override(handle, player, None)
-        del self.players[player.id]
+        del (self.spectators if player.id in self.spectators else self.players)[player.id]
         player.end()
 
-    def handle_of(self, player: Player) -> PlayerHandle:
+    def handle_of(self, player: Player, may_watch: bool = False) -> PlayerHandle:
         if not (isinstance(player, Player) and player.__handle__.store.is_server):
             copy = "that is a client's copy, so use world.player(its.id)"
             advice = copy if isinstance(player, Player) else "to tie two actors, use parent="
             raise FieldTypeError(f"expected a Player of this server, not {player!r}; {advice}")
-        if self.players.get(player.id) is not player:
+        if self.spectators.get(player.id) is player:
+            if not may_watch:
+                raise UsageError(f"{player!r} is a spectator, who can own and control nothing")
+        elif self.players.get(player.id) is not player:
             raise UsageError(f"{player!r} is not in this game")
         return player.__handle__
 
     def owned_by(self, player: Player, cls: type[A]) -> list[A]:
         has_left = isinstance(player, Player) and player.__handle__.store is self and not player.alive
-        return [] if has_left else [actor for actor in self.handle_of(player).owned if isinstance(actor, cls)]
+        return [] if has_left else [actor for actor in self.handle_of(player, True).owned if isinstance(actor, cls)]
 
     def set_owner(self, actor: Actor, player: Player | None) -> None:
         self.check_alive(actor, "change its owner")
@@ -252,7 +265,7 @@ class ServerStore(Store):
 
     def override(self, actor: Actor, player: Player, shown: bool | None) -> None:
         self.check_alive(actor, "be shown or hidden")
-        self._override(actor.__handle__, self.handle_of(player), shown)
+        self._override(actor.__handle__, self.handle_of(player, True), shown)
 
     def _override(self, handle: Handle, player: PlayerHandle, shown: bool | None) -> None:
         if shown is not None:

@@ -17,6 +17,8 @@ class ReplicationClient(ClientHalf):
         self._session = session
         self.replica = replica = Replica(catalog, session.emit, session.guard, session.platform.entropy(16))
         self.store, self.world = replica.store, replica.world
+        self.is_watching = False
+        """Whether it is a spectator, and has been sent the world."""
         self.calls = RpcSender(session, self.store, replica.calls, replica.locals, self._post)
         replica.calls.drops, replica.calls.pending = session.drops, session.pending_events
         replica.calls.send_call = self.calls.call
@@ -27,7 +29,7 @@ class ReplicationClient(ClientHalf):
         population = self.replica.population
         if population.waiting:
             return len(population.known) / (len(population.known) + population.waiting)
-        return float(bool(self.replica.locals))
+        return float(self.is_watching or bool(self.replica.locals))
 
     def _post(self, letter: bytes, reliable: bool) -> None:
         self._session.send((wire.STREAM if reliable else wire.EVENTS).name, letter)
@@ -42,7 +44,8 @@ class ReplicationClient(ClientHalf):
         self.calls.take_limits()
 
     def on_seat(self, local: int, player_id: int) -> None:
-        self.store.local_ids[local] = player_id
+        if not self._session.is_spectator:
+            self.store.local_ids[local] = player_id
         self.replica.unseated.discard(player_id)
 
     def on_leave(self, local: int) -> None:
@@ -58,6 +61,8 @@ class ReplicationClient(ClientHalf):
 
     def on_message(self, channel: str, data: bytes) -> None:
         self.replica.receive(channel, data)
+        if self._session.is_spectator and channel == wire.STREAM.name and data[0] == wire.JOINED:
+            self.is_watching = True
 
     def receive(self) -> None:
         self.replica.apply()
@@ -68,7 +73,8 @@ class ReplicationClient(ClientHalf):
             self.store.run_timers()
 
     def on_restore(self) -> None:
-        self.replica.calls.fail_requests("the server restarted from a save")
+        is_moving, self.is_watching = self._session.is_moving, False
+        self.replica.calls.fail_requests("moved to another match" if is_moving else "the server restarted from a save")
         self.replica.clear()
 
     def on_disconnect(self) -> None:

@@ -10,6 +10,7 @@ from tickwire.errors import ConfigError, ProtocolError
 from tickwire.protocol import Cause, Reason
 from tickwire.replication import wire
 from tickwire.replication.server.interest import Observer
+from tickwire.replication.server.lull import Lull
 from tickwire.replication.server.outlet import Outlet, PeerOutlet
 from tickwire.replication.server.pipeline import Pipeline
 from tickwire.replication.server.roster import Roster
@@ -21,6 +22,8 @@ from tickwire.world import Actor, Catalog, Player, ServerStore
 
 
 class ReplicationServer(ServerHalf):
+    serves_spectators = True
+
     def __init__(self, catalog: Catalog, session: ServerSession) -> None:
         if (depth := max((kind.depth() for kind in catalog.kinds()), default=0)) > session.limits.nesting:
             raise ConfigError(
@@ -34,11 +37,16 @@ class ReplicationServer(ServerHalf):
         self.on_seatless_leave: Callable[[Player], None] = lambda player: None
         """Told before a player without a seat, who has been kicked, is removed."""
         self._roster = Roster(self.pipeline)
+        self.lull = session.lull = Lull(self.pipeline, self._roster)
         self._viewers: dict[Peer, Viewer] = {}
         self._seatless: dict[Player, None] = {}
         self._mail: dict[Peer, list[bytes]] = {}
         store.tick, session.may_simulate = session.tick, store.clock.run
         self._take_map()
+
+    @property
+    def may_sleep(self) -> bool:
+        return not (self._mail or self.calls.has_unanswered)
 
     def player_of(self, seat: Seat) -> Player | None:
         """None until the seat has joined."""
@@ -77,11 +85,14 @@ class ReplicationServer(ServerHalf):
 
     def enrol(self, id: int, name: str) -> Player:
         """A player with neither a seat nor a viewer."""
-        player = self.store.add_player(id, name)
-        player.__handle__.link = PlayerView(player, self.pipeline, self._session.platform.conditions)
-        self.pipeline.on_focus(player.__handle__)
+        player = self._link(self.store.add_player(id, name))
         self._seatless[player] = None
         self._roster.came.append(player.__handle__)
+        return player
+
+    def _link(self, player: Player) -> Player:
+        player.__handle__.link = PlayerView(player, self.pipeline, self._session.platform.conditions)
+        self.pipeline.on_focus(player.__handle__)
         return player
 
     def _open(self, outlet: Outlet, spectator: bool = False) -> Viewer:
@@ -110,7 +121,10 @@ class ReplicationServer(ServerHalf):
         self._refocus()
 
     def on_join(self, seat: Seat) -> None:
-        if seat.player is None:
+        if seat.player is None and seat.is_spectator:
+            seat.player = self._link(self.store.add_spectator(seat.id, seat.name))
+            seat.player.data, view_of(seat.player).seat = seat.data, seat
+        elif seat.player is None:
             player = seat.player = self.enrol(seat.id, seat.name) if seat.absentee is None else seat.absentee.player
             # As in a resume, what the game has kept there counts for more than what this login gave.
             player.data, view_of(player).seat = seat.data if player.data is None else player.data, seat
@@ -136,9 +150,10 @@ class ReplicationServer(ServerHalf):
             self._refocus()
 
     def _remove(self, player: Player) -> None:
+        if player.id not in self.store.spectators:
+            self._roster.left.append(player.id)
         self.store.remove_player(player.__handle__)
         player.__handle__.link = FormerLink(player.stats)
-        self._roster.left.append(player.id)
 
     def on_disconnect(self, peer: Peer) -> None:
         self._mail.pop(peer, None)
@@ -155,6 +170,8 @@ class ReplicationServer(ServerHalf):
         store.map, store.map_name, store.settings = session.map, session.map_name, session.settings
 
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
+        if peer.is_spectator:
+            raise ProtocolError("sent a call or a message as a spectator")
         if not peer.calls.allow(self._session.now):
             peer.close(
                 Reason(f"sent more than calls_per_s={self._session.limits.calls_per_s} calls a second", Cause.LIMIT)

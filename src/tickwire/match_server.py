@@ -1,0 +1,149 @@
+"""`MatchServer`: runs many matches of one game behind the same ports."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from tickwire.errors import ConfigError, DeclarationError, SaveError, UsageError
+from tickwire.game import Game, blueprint_of
+from tickwire.limits import Limits
+from tickwire.matches import Directory, Match, Matchmaking, MatchService, codes
+from tickwire.runner import Runner
+from tickwire.saves import Restoration, freeze
+from tickwire.saves.format import SavedMatches
+from tickwire.session import NewMatch, ServerSession, Service
+from tickwire.transport import Network, Platform
+
+G = TypeVar("G", bound=Game, covariant=True)
+FIRST_PLAYER_S = 60.0
+MAX_PREFIX_LENGTH = 8
+
+
+class MatchServer(Runner, Generic[G]):
+    """It takes the game's class, and makes an instance for each match. It is driven and set up as a `Server` is.
+
+    `map` and `settings` are those of every match that asks for no others. Each code starts with `code_prefix`, by
+    which a fleet knows its server. `restore` takes what `save` gave, and brings back every match with its code.
+    """
+
+    def __init__(
+        self,
+        game: type[G],
+        *urls: str,
+        clock: Callable[[], float] | None = None,
+        network: Network | None = None,
+        services: Sequence[Service[Any, Any]] = (),
+        limits: Limits | None = None,
+        key_file: str | os.PathLike[str] | None = None,
+        key: bytes | None = None,
+        map: str = "",
+        settings: Mapping[str, Any] | None = None,
+        restore: bytes | None = None,
+        code_prefix: str = "",
+        platform: Platform | None = None,
+    ) -> None:
+        _check_game(game)
+        is_prefix = isinstance(code_prefix, str) and len(code_prefix) <= MAX_PREFIX_LENGTH
+        if not is_prefix or set(code_prefix) - set(codes.ALPHABET):
+            raise ConfigError(f"code_prefix takes up to {MAX_PREFIX_LENGTH} of {codes.ALPHABET}, not {code_prefix!r}")
+        saved = None if restore is None else SavedMatches.decode(restore)
+        super().__init__(
+            game,
+            urls,
+            clock=clock,
+            network=network,
+            services=services,
+            limits=limits,
+            key_file=key_file,
+            key=key,
+            saved_key=None if saved is None else saved.key,
+            platform=platform,
+        )
+        self._game, endpoint = game, self._endpoint
+        with self._starting():
+            self._directory = Directory(endpoint, self._new_game, map, settings or {}, code_prefix)
+            self.session = ServerSession(endpoint, lambda login: None, lambda name: None)
+            endpoint.open(self.session)
+            everything = [Matchmaking(game, _overrides(game, "on_queue"), self._directory), *self._services]
+            self.session.start([(service, service.entrance) for service in everything], map, dict(settings or {}))
+            if saved is not None:
+                self._restore(saved)
+        self.session.start_clock()
+
+    def _blank_match(self, code: str) -> Match[G]:
+        game = self._game()
+        return Match(game, ServerSession(self._endpoint, game.on_login, game.load_map, code), self._directory)
+
+    def _new_game(self, code: str, map: str, settings: dict[str, Any], is_private: bool) -> Match[G]:
+        match = self._blank_match(code)
+        match.private = is_private
+        self._launch(match, map, settings, None, self._directory)
+        return match
+
+    def _restore(self, saved: SavedMatches) -> None:
+        """All or nothing, so that new code which does not fit one match can be mended with the save intact."""
+        self._endpoint.salt, self.session.seating.is_restored = saved.salt, True
+        matches: list[Match[G]] = []
+        try:
+            for code, data in saved.matches.items():
+                match = self._blank_match(code)
+                try:
+                    self._launch(match, "", {}, Restoration(data, self._game), self._directory)
+                except SaveError as error:
+                    raise SaveError(f"in the match {code}, {error}") from error
+                matches.append(match)
+        except BaseException:
+            for session in (*(match.session for match in matches), self.session):
+                session.abort()
+            raise
+        for match in matches:
+            if not match.closed:
+                self._directory.add(match)
+
+    @property
+    def matches(self) -> list[Match[G]]:
+        """Oldest first."""
+        return list(self._directory.matches.values())
+
+    def match(self, code: str) -> Match[G] | None:
+        """The match with this code, however it was typed."""
+        return self._directory.find(code)
+
+    def new_match(
+        self, *, private: bool = False, settings: Mapping[str, Any] | None = None, map: str | None = None
+    ) -> Match[G]:
+        """Start one from the server's own code. It waits a minute for a first player; its `empty_s` can be longer.
+
+        Raises `Refused` if the server holds as many as it may.
+        """
+        match: Match[G] = self._directory.create(NewMatch(private=private, settings=settings or {}, map=map), None)
+        match.session.service(MatchService).awaited_until = match.session.now + FIRST_PLAYER_S
+        return match
+
+    def begin_save(self) -> Callable[[], bytes]:
+        """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on."""
+        endpoint, frozen = self._endpoint, {match.code: freeze(match.session) for match in self.matches}
+        key = endpoint.secret_key if endpoint.keeps_own_key else None
+        return lambda: SavedMatches(key, endpoint.salt, {code: finish() for code, finish in frozen.items()}).encode()
+
+
+def _overrides(game: type[Game], hook: str) -> bool:
+    return inspect.getattr_static(game, hook) is not inspect.getattr_static(Game, hook)
+
+
+def _check_game(game: type[Game]) -> None:
+    blueprint_of(game)
+    try:
+        inspect.signature(game).bind()
+    except TypeError as error:
+        raise UsageError(f"{game.__name__}() is {error}; serve a subclass that needs no arguments") from None
+    for hook in "on_enqueue", "on_queue":
+        if not isinstance(inspect.getattr_static(game, hook), (classmethod, staticmethod)):
+            raise DeclarationError(f"{game.__name__}.{hook} runs before there is a match, so it needs @classmethod")
+    if inspect.iscoroutinefunction(game.on_queue):
+        raise DeclarationError(f"{game.__name__}.on_queue cannot be async; fetch what it needs in on_enqueue")
+    if _overrides(game, "on_enqueue") and not _overrides(game, "on_queue"):
+        raise DeclarationError(f"{game.__name__}.on_enqueue would never run, since the game has no on_queue")

@@ -1,0 +1,209 @@
+"""The matches of a server: making them within the limits, and finding them without a search."""
+
+from __future__ import annotations
+
+import copy
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from tickwire.errors import ConfigError, Refused, UsageError
+from tickwire.matches import codes
+from tickwire.matches.match import Match, MatchService
+from tickwire.matches.rations import Rations
+from tickwire.protocol import Cause, Reason
+from tickwire.session import Endpoint, NewMatch, Peer, QuickMatch
+from tickwire.session.absentees import digest_of_identity
+from tickwire.session.reception import has_settings
+from tickwire.transport.hosts import origin_of
+
+Launch = Callable[[str, str, dict[str, Any], bool], Match[Any]]
+"""Starts a game with a code, a map and settings, and says whether it is private."""
+NO_SUCH_MATCH = Reason("no match has that code; it may have ended", Cause.NO_MATCH)
+_TOO_MANY_CODES = Reason("too many wrong codes were tried from this address; wait a minute", Cause.LIMIT)
+_TOO_MANY_MATCHES = Reason("too many matches were started from this address; wait a minute", Cause.LIMIT)
+_FULL = Reason("the server has no room for another match", Cause.FULL)
+
+
+@dataclass
+class _Entry:
+    origin: Hashable
+    """Whose allowance it counts against."""
+    keys: set[bytes] = field(default_factory=set)
+    """The digests of the identities and tickets that lead to it."""
+    refusals: int = 0
+    """How many logins in a row it has refused that another match then took."""
+
+
+class Directory:
+    def __init__(
+        self, endpoint: Endpoint, launch: Launch, map: str, settings: Mapping[str, Any], code_prefix: str
+    ) -> None:
+        self._endpoint, self._launch, self._map, self._prefix = endpoint, launch, map, code_prefix
+        self._settings = NewMatch(settings=settings).settings
+        self.matches: dict[str, Match[Any]] = {}
+        """By code, oldest first."""
+        self.started = 0
+        self._entries: dict[Match[Any], _Entry] = {}
+        self._unfilled: dict[Match[Any], None] = {}
+        """Open and public, with a seat that nobody sits in."""
+        self._by_key: dict[bytes, dict[Match[Any], None]] = {}
+        self._by_origin: Counter[Hashable] = Counter()
+        self._new_matches = Rations(endpoint.limits.new_matches_per_min)
+        self._wrong_codes = Rations(endpoint.limits.wrong_codes_per_min)
+
+    @property
+    def now(self) -> float:
+        return self._endpoint.now
+
+    @staticmethod
+    def origin_of(peer: Peer) -> Hashable:
+        return origin_of(peer.connection.path.address)
+
+    # Making.
+
+    def check_allowance(self, origin: Hashable) -> None:
+        """Raise `Refused` if that address may not have another match started."""
+        has_its_share = self._by_origin[origin] >= self._endpoint.limits.matches_per_address
+        if has_its_share or not self._new_matches.has_left(origin, self.now):
+            raise Refused(_TOO_MANY_MATCHES)
+
+    def check_settings(self, settings: Mapping[str, Any]) -> None:
+        """For a client's. A game that compares one with a number should not meet a str."""
+        for name in settings.keys() & self._settings.keys():
+            given, usual = type(settings[name]), type(self._settings[name])
+            if given is not usual and (given, usual) != (int, float) and self._settings[name] is not None:
+                raise Refused(f"the setting {name} takes a value like {self._settings[name]!r:.80}")
+
+    def create(self, wish: NewMatch, origin: Hashable) -> Match[Any]:
+        """Raises `Refused` if the server is full, and whatever the game's `on_start` raises."""
+        if self._endpoint.is_closed:
+            raise UsageError("the server is closed")
+        if len(self.matches) >= self._endpoint.limits.matches:
+            raise Refused(_FULL)
+        self._new_matches.spend(origin, self.now)
+        code = self._prefix + codes.new_code(self._endpoint.platform.entropy)
+        while code in self.matches:
+            code = self._prefix + codes.new_code(self._endpoint.platform.entropy)
+        settings = copy.deepcopy({**self._settings, **wish.settings})
+        match = self._launch(code, self._map if wish.map is None else wish.map, settings, wish.private)
+        self.add(match, origin)
+        return match
+
+    def add(self, match: Match[Any], origin: Hashable = None) -> None:
+        if match.closed:
+            raise Refused("the match ended as it began")
+        match.session.start_clock()
+        self._endpoint.matches.add(match.session)
+        self.matches[match.code], self._entries[match] = match, _Entry(origin)
+        self._by_origin[origin] += 1
+        self.started += 1
+        self.note(match)
+
+    def remove(self, match: Match[Any]) -> None:
+        if match in self._entries:
+            self._index(match, set())
+            self._unfilled.pop(match, None)
+            del self.matches[match.code]
+            origin = self._entries.pop(match).origin
+            self._by_origin[origin] -= 1
+            if not self._by_origin[origin]:
+                del self._by_origin[origin]
+
+    # Keeping track.
+
+    def note(self, match: Match[Any]) -> None:
+        """Its seats or its door have changed."""
+        if match not in self._entries or match.closed:
+            return
+        seating = match.session.seating
+        self._entries[match].refusals = 0
+        if match.open and not match.private and len(seating.seats) < match.session.blueprint.max_players:
+            self._unfilled[match] = None
+        else:
+            self._unfilled.pop(match, None)
+        logins = [seat.login for seat in seating.seats.values()]
+        keys = self._digests(identity for login in logins for identity in (login.claimed, login.identity))
+        for absentee in seating.absentees.by_id.values():
+            keys |= {absentee.ticket} if absentee.identity is None else {absentee.ticket, absentee.identity.digest}
+        self._index(match, keys | {ticket for ticket, _ in seating.promises.guests})
+
+    def _digests(self, identities: Iterable[Any]) -> set[bytes]:
+        digests = (digest_of_identity(each, self._endpoint.salt) for each in identities if each is not None)
+        return set(filter(None, digests))
+
+    def _index(self, match: Match[Any], keys: set[bytes]) -> None:
+        entry = self._entries[match]
+        for key in entry.keys - keys:
+            del self._by_key[key][match]
+            if not self._by_key[key]:
+                del self._by_key[key]
+        for key in keys - entry.keys:
+            self._by_key.setdefault(key, {})[match] = None
+        entry.keys = keys
+
+    def note_refusal(self, match: Match[Any]) -> None:
+        if match in self._entries:
+            self._entries[match].refusals += 1
+
+    # Finding.
+
+    def find(self, typed: str) -> Match[Any] | None:
+        return self.matches.get(codes.tidied(typed))
+
+    def look_up(self, typed: str, origin: Hashable) -> Match[Any]:
+        """For a stranger, who may be guessing. Raises `Refused`."""
+        if not self._wrong_codes.has_left(origin, self.now):
+            raise Refused(_TOO_MANY_CODES)
+        if (match := self.find(typed)) is None:
+            self._wrong_codes.spend(origin, self.now)
+            raise Refused(NO_SUCH_MATCH)
+        return match
+
+    def expecting(self, ticket_digest: bytes) -> list[Match[Any]]:
+        return list(self._by_key.get(ticket_digest, ()))
+
+    def homes_of(self, *identities: Any) -> list[Match[Any]]:
+        """The matches in which someone with one of these identities has a seat."""
+        found = (match for key in sorted(self._digests(identities)) for match in self._by_key.get(key, ()))
+        return list(dict.fromkeys(found))
+
+    def public(self, settings: Mapping[str, Any]) -> list[Match[Any]]:
+        return [m for m in self.matches.values() if not m.private and has_settings(m.settings, dict(settings))]
+
+    def vacancies(self, settings: Mapping[str, Any], map: str | None = None) -> list[Match[Any]]:
+        """The open public matches that may have room, the fullest first and those that refuse everyone last.
+
+        What the server has set holds unless it is asked for otherwise, so nobody lands in a stranger's variant.
+        """
+        wanted = {**self._settings, **settings}
+        found = [m for m in self._unfilled if has_settings(m.settings, wanted) and map in (None, m.session.map_name)]
+        return sorted(found, key=lambda match: (self._entries[match].refusals, -match.session.seating.taken))
+
+    @staticmethod
+    def can_take(match: Match[Any], players: int, spectators: int = 0) -> bool:
+        """For one of the `vacancies`. One that has just been left is about to end, and its game is over."""
+        has_room = match.free_seats >= players and match.session.seating.free_for_spectators >= spectators
+        return has_room and match.open and not match.closed and not match.session.service(MatchService).is_over
+
+    def choose(
+        self, to: object, players: int, spectators: int, origin: Hashable, unless: Match[Any] | None = None
+    ) -> Match[Any]:
+        """The match that the game's own code means, with room for so many. Raises `Refused` if there is none."""
+        if players > self._endpoint.blueprint.max_players:
+            raise Refused(f"{players} players do not fit in a match of {self._endpoint.blueprint.max_players}")
+        if isinstance(to, QuickMatch):
+            fits = (m for m in self.vacancies(to.settings, to.map) if self.can_take(m, players, spectators))
+            to = next((m for m in fits if m is not unless), None) or NewMatch(settings=to.settings, map=to.map)
+        match = self.create(to, origin) if isinstance(to, NewMatch) else self.find(to) if isinstance(to, str) else to
+        if not isinstance(match, Match | None):
+            hint = f"; write {to.__name__}()" if isinstance(to, type) else ""
+            raise ConfigError(f"to= takes a NewMatch, a QuickMatch, a match or a code, not {to!r:.80}{hint}")
+        if match is None or match not in self._entries:
+            raise Refused(NO_SUCH_MATCH)
+        if match is unless:
+            raise Refused("they are in that match already")
+        if match.free_seats < players or match.session.seating.free_for_spectators < spectators:
+            raise Refused(Reason("the match has no room for them all", Cause.FULL))
+        return match

@@ -1,0 +1,225 @@
+"""`Match`: one game on a server, with the door to it."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from tickwire.errors import ConfigError, UsageError
+from tickwire.matches.moving import move, seats_of
+from tickwire.protocol import Cause, Reason
+from tickwire.replication import Replication
+from tickwire.session import ClientHalf, NewMatch, QuickMatch, Seat, ServerHalf, ServerSession, Service
+from tickwire.session.absentees import HashedIdentity
+from tickwire.session.promises import Guest
+from tickwire.spelling import SpellChecked
+from tickwire.world import Player, World
+
+if TYPE_CHECKING:
+    from tickwire.game import Game
+    from tickwire.matches.directory import Directory
+
+G = TypeVar("G", bound="Game", covariant=True)
+
+
+class Match(SpellChecked, Generic[G]):
+    """A game's code has its own as `self.match`. A `MatchServer` lists them in `matches`."""
+
+    __synonyms__ = dict.fromkeys(("is_open", "locked", "lock", "closed_to_joiners", "joinable"), "open")
+
+    def __init__(self, game: G, session: ServerSession, directory: Directory | None) -> None:
+        self.game = game
+        self.session = session
+        """What services are given. A game has no need of it."""
+        self._directory = directory
+        self._is_private, self._empty_s = False, 0.0
+
+    def __repr__(self) -> str:
+        return f"<Match of {len(self.session.seats)} players>"  # Its code lets anyone in.
+
+    @property
+    def code(self) -> str:
+        """Whoever has it can ask to join or to watch. On a `Server`, which has one match, it is empty."""
+        return self.session.code
+
+    @property
+    def world(self) -> World:
+        return self.session.service(Replication).world
+
+    @property
+    def players(self) -> list[Player]:
+        """Those who have joined, oldest first."""
+        return self.world.players
+
+    @property
+    def spectators(self) -> list[Player]:
+        """They are not among `players`, and can own nothing."""
+        return [seat.player for seat in self.session.seating.spectators.values() if seat.player is not None]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The same as `world.settings`."""
+        return self.session.settings
+
+    @property
+    def closed(self) -> bool:
+        """Whether it has ended."""
+        return self.session.closed
+
+    @property
+    def open(self) -> bool:
+        """Whether newcomers may take its free seats. Set it to False when play begins, and to True for a replacement.
+
+        Players who return, those whom the game moves or groups here, and spectators get in either way.
+        """
+        return self.session.seating.is_open
+
+    @open.setter
+    def open(self, is_open: bool) -> None:
+        self.session.seating.is_open = bool(is_open)
+        self._tell_directory()
+
+    @property
+    def private(self) -> bool:
+        """Whether it is left out of quick match and of the list of matches."""
+        return self._is_private
+
+    @private.setter
+    def private(self, is_private: bool) -> None:
+        self._is_private = bool(is_private)
+        self._tell_directory()
+
+    @property
+    def empty_s(self) -> float:
+        """How long it lasts on a `MatchServer` with no player. It is 0 unless set; `math.inf` keeps it for good."""
+        return self._empty_s
+
+    @empty_s.setter
+    def empty_s(self, seconds: float) -> None:
+        if not (isinstance(seconds, (int, float)) and seconds >= 0):
+            raise ConfigError(f"empty_s must be a number of seconds that is not negative, not {seconds!r}")
+        self._empty_s = seconds
+        self.session.wake()
+
+    @property
+    def free_seats(self) -> int:
+        """Those that are not in use, nor held for someone who is away or on their way."""
+        session = self.session
+        held = sum(half.held_seats for half in session.halves.all)
+        return max(session.blueprint.max_players - session.seating.taken - held, 0)
+
+    def party_of(self, player: Player) -> str | None:
+        """The same value for all who asked to play together, and None for a player who came alone."""
+        return self.session.service(MatchService).parties.get(player.id)
+
+    def move(self, players: Player | Iterable[Player], to: NewMatch | QuickMatch | Match[Any] | str) -> Match[G]:
+        """Send players or spectators to one other match, and return it. `to` may also be a code.
+
+        They leave after this tick, and arrive with their name, identity and `data`, and without `on_login`. Those who
+        share a screen go together. Raises `Refused` if there is no room for all, and then nobody moves.
+        """
+        if self._directory is None:
+            raise UsageError("a Server has no other match to move to; run the game in a tickwire.MatchServer")
+        seats = seats_of(self, [players] if isinstance(players, Player) else list(players))
+        return move(self, seats, to, self._directory)
+
+    def close(self, reason: str = "the match has ended") -> None:
+        """Deliver what is queued and the reason, and end it. Closing twice is safe. On a `Server`, that closes too."""
+        self.session.close(Reason(str(reason), Cause.SHUTDOWN))
+
+    def _tell_directory(self) -> None:
+        if self._directory is not None:
+            self._directory.note(self)
+
+
+class MatchHalf(ServerHalf):
+    """Keeps the directory up to date, ends a match that stands empty, and saves its door."""
+
+    def __init__(self, match: Match[Any], directory: Directory | None) -> None:
+        self._match, self._session, self._directory = match, match.session, directory
+        self.parties: dict[int, str] = {}
+        """By player id."""
+        self.awaited_until = -math.inf
+        """For a match that the server's own code has made, until its first player comes."""
+        self._used_at = self._session.now
+
+    @property
+    def is_over(self) -> bool:
+        """Whether it has stood empty for as long as it may."""
+        session = self._session
+        if session.seats or self._match.free_seats < session.blueprint.max_players:
+            self._used_at = session.now
+            return False
+        return session.now >= max(self._used_at + self._match.empty_s, self.awaited_until)
+
+    @property
+    def may_sleep(self) -> bool:
+        return bool(self._session.seats) or self._match.empty_s == math.inf
+
+    def receive(self) -> None:
+        if self._directory is not None and self.is_over:
+            deciding = self._session.admission.undecided.values()
+            if all(application.login.is_spectator for application in deciding):
+                self._match.close()
+
+    def on_seat(self, seat: Seat) -> None:
+        self.awaited_until = -math.inf
+        if seat.login.party is not None:
+            self.parties[seat.id] = seat.login.party
+        self._note()
+
+    def on_resume(self, seat: Seat) -> None:
+        self._note()
+
+    def on_leave(self, seat: Seat) -> None:
+        self._used_at = self._session.now
+        self.parties.pop(seat.id, None)
+        self._note()
+
+    def _note(self) -> None:
+        if self._directory is not None:
+            self._directory.note(self._match)
+
+    def on_close(self) -> None:
+        if self._directory is not None:
+            self._directory.remove(self._match)
+
+    def save(self) -> dict[str, Any] | None:
+        match, seating = self._match, self._session.seating
+        state = {
+            "is_shut": not match.open,
+            "is_private": match.private,
+            "empty_s": match.empty_s,
+            "awaited_s": max(self.awaited_until - self._session.now, 0),
+            "parties": self.parties,
+            "guests": [[*key, self._saved(guest)] for key, guest in seating.promises.guests.items()],
+        }
+        return {name: value for name, value in state.items() if value} or None
+
+    def _saved(self, guest: Guest) -> dict[str, Any]:
+        salt = self._session.seating.absentees.salt
+        digest = None if guest.identity is None else HashedIdentity.of(guest.identity, salt).digest
+        return vars(dataclasses.replace(guest, identity=digest))
+
+    def restore(self, state: dict[str, Any] | None) -> None:
+        match, session, state = self._match, self._session, state or {}
+        match.open, match.private = not state.get("is_shut"), state.get("is_private", False)
+        match.empty_s, self.parties = state.get("empty_s", 0.0), state.get("parties", {})
+        self.awaited_until = session.now + state.get("awaited_s", 0)
+        for ticket, id, saved in state.get("guests", ()):
+            guest = Guest(**saved)
+            if guest.identity is not None:
+                guest.identity = HashedIdentity(session.seating.absentees.salt, guest.identity)
+            session.seating.promises.make((ticket, id), session.now + session.limits.login_s, guest)
+
+
+class MatchService(Service[MatchHalf, ClientHalf]):
+    name = "match"
+
+    def __init__(self, match: Match[Any], directory: Directory | None) -> None:
+        self._match, self._directory = match, directory
+
+    def server(self, session: ServerSession) -> MatchHalf:
+        return MatchHalf(self._match, self._directory)

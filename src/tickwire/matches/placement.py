@@ -1,0 +1,130 @@
+"""Offers a login, or a group of them, to one match after another."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from tickwire.errors import Refused
+from tickwire.matches.directory import Directory
+from tickwire.matches.match import Match
+from tickwire.protocol import Cause, Reason
+from tickwire.session import Login
+from tickwire.session.admission import refuse
+
+
+class Offer(NamedTuple):
+    match: Match[Any]
+    is_last: bool = False
+    """Whether its refusal is the answer."""
+    only_returns: bool = False
+    """Whether it is asked only because a seat there may be the login's own."""
+    is_invited: bool = False
+    may_turn_back: bool = False
+    """Whether the invitation ends with the login, so that they get another match if this one starts without them."""
+
+
+def seats_for(logins: Sequence[Login]) -> int:
+    return sum(1 + login.wish.children for login in logins if not login.is_spectator)
+
+
+class Placement:
+    """The first of a group goes ahead, and the others follow into the match that takes it, so they never split."""
+
+    def __init__(
+        self,
+        logins: Sequence[Login],
+        offers: Iterator[Offer],
+        directory: Directory,
+        seeks_home: bool = False,
+        otherwise: Callable[[], None] | None = None,
+    ) -> None:
+        """`offers` may raise `Refused`. With `seeks_home`, an identity that `on_login` sets leads back to its seat."""
+        self._logins, self._offers, self._directory = list(logins), offers, directory
+        self._seeks_home, self._otherwise = seeks_home, otherwise
+        self._detour: list[Offer] = []
+        self._refusers: list[Match[Any]] = []
+        self._entrance = logins[0].peer.session
+        self._advance()
+
+    def _advance(self) -> None:
+        self._logins = [login for login in self._logins if login.peer.closing is None]
+        if not self._logins:
+            return
+        try:
+            offer = self._detour.pop() if self._detour else next(self._offers, None)
+        except Exception as error:
+            reason = self._entrance.admission.refusal_for(error, "the start of a match")
+            for login in self._logins:
+                refuse(login, reason)
+            return
+        if offer is None:
+            assert self._otherwise is not None
+            self._otherwise()
+            return
+        self._offer, session, leader = offer, offer.match.session, self._logins[0]
+        # One who has a code may be returning to a full match, and is promised nothing.
+        if not offer.only_returns and offer.match.free_seats >= seats_for(self._logins):
+            for key in self._keys():
+                session.seating.promises.make(key, self._directory.now + session.limits.login_s)
+        self._as_it_came = copy.copy(leader)
+        self._as_it_came.options, self._as_it_came.silent = dict(leader.options), {}
+        leader.only_returns, leader.is_invited = offer.only_returns, offer.is_invited
+        leader.on_verdict, leader.before_seat = self._on_verdict, self._look_for_home
+        self._enter(leader)
+
+    def _keys(self) -> list[tuple[object, int]]:
+        return [(login.peer, local) for login in self._logins for local in range(seats_for([login]))]
+
+    def _enter(self, login: Login) -> None:
+        session = self._offer.match.session
+        session.adopt(login.peer)
+        session.admission.begin(login)
+
+    def _look_for_home(self) -> None:
+        leader = self._logins[0]
+        is_news = leader.is_vouched_for and leader.identity != self._as_it_came.identity
+        if self._seeks_home and is_news and leader.held_seat is None and leader.absentee is None:
+            self._seeks_home = False
+            if homes := [home for home in self._directory.homes_of(leader.identity) if home is not self._offer.match]:
+                self._detour = [self._offer, Offer(homes[0], only_returns=True)]
+                raise Refused("has a seat in another match")
+
+    def _on_verdict(self, refusal: Reason | None) -> bool:
+        leader, offer = self._logins[0], self._offer
+        if refusal is None:
+            # The login lasts as long as its seat, and must not keep other matches in memory.
+            leader.on_verdict, leader.before_seat = self._as_it_came.on_verdict, self._as_it_came.before_seat
+            self._follow()
+            return True
+        for key in self._keys():
+            offer.match.session.seating.promises.withdraw(key)
+        vars(leader).update(vars(self._as_it_came))
+        self._entrance.adopt(leader.peer)
+        is_own_fault = offer.is_last and len(self._detour) < 2
+        if leader.peer.closing is not None or is_own_fault or self._entrance.closed:
+            refuse(self._logins.pop(0), refusal)
+            if offer.match.closed or self._entrance.closed:
+                for login in self._logins:
+                    refuse(login, refusal)
+                return True
+            self._detour = [offer]
+        elif not (offer.only_returns or self._detour) and refusal.cause is Cause.REFUSED:
+            self._refusers.append(offer.match)
+        if self._detour and self._detour[-1].match.closed:
+            self._detour.pop()
+        self._advance()
+        return True
+
+    def _follow(self) -> None:
+        is_alone = len(self._logins) == 1
+        self._logins[0].is_invited = not is_alone or (self._offer.is_invited and not self._offer.may_turn_back)
+        for match in self._refusers:
+            self._directory.note_refusal(match)
+        for login in self._logins[1:]:
+            login.is_invited = True
+            if login.peer.closing is None:
+                self._enter(login)
+            else:
+                self._offer.match.session.seating.promises.withdraw((login.peer, 0))

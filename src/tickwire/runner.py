@@ -1,0 +1,195 @@
+"""What `Server` and `MatchServer` have in common: an endpoint, the loop that drives it, and the start of a game."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Self, TypeVar
+
+from tickwire.errors import ConfigError
+from tickwire.game import Game, blueprint_of
+from tickwire.kernels import say_if_interpreted
+from tickwire.limits import Limits
+from tickwire.matches import Directory, Match, MatchService
+from tickwire.protocol import Cause, Reason
+from tickwire.rules import RulesService
+from tickwire.saves import Restoration
+from tickwire.session import Endpoint, ServerHalf, ServerSession, ServerStats, Service
+from tickwire.session.service import check_local
+from tickwire.transport import Network, Platform, SystemPlatform, Url, keyfile, secrecy, waiting
+
+G = TypeVar("G", bound=Game)
+S = TypeVar("S", bound=ServerHalf)
+DEFAULT_URL = "udp://127.0.0.1:7777"
+LONGEST_WAIT_S = 0.05
+"""So that `stop` is noticed, and pacing and resends go on, even at a low tick rate."""
+GATHER_S = 4e-6
+"""For each match, up to `LONGEST_GATHER_S`: a pause after an update, so that the next has more than one datagram."""
+LONGEST_GATHER_S = 0.004
+
+
+class Runner(ABC):
+    session: ServerSession
+    """What services are given. A game has no need of it."""
+
+    def __init__(
+        self,
+        game: type[Game],
+        urls: Sequence[str],
+        *,
+        clock: Callable[[], float] | None,
+        network: Network | None,
+        services: Sequence[Service[Any, Any]],
+        limits: Limits | None,
+        key_file: str | os.PathLike[str] | None,
+        key: bytes | None,
+        saved_key: bytes | None,
+        platform: Platform | None,
+    ) -> None:
+        if not isinstance(limits, Limits | None):
+            raise ConfigError(f"limits= takes a tickwire.Limits, not {limits!r}")
+        if key is not None and (not isinstance(key, bytes) or len(key) != 32 or key_file is not None):
+            raise ConfigError("key= takes the secret as 32 bytes, in place of key_file=")
+        check_local(services)
+        say_if_interpreted()
+        platform = platform or SystemPlatform(clock)
+        platform.conditions.set(network)
+        if key_file is not None:
+            key = keyfile.load_or_create(key_file)
+        if (secret := key or saved_key) is not None:
+            secrecy.keep(secret)
+        blueprint, on_wire = blueprint_of(game), [service for service in services if service.channels]
+        blueprint = dataclasses.replace(blueprint, services=(*blueprint.services, *on_wire))
+        self._services = [*blueprint.services, *(service for service in services if not service.channels)]
+        self._endpoint = Endpoint(blueprint, urls or [DEFAULT_URL], platform, limits or Limits(), secret)
+        self._endpoint.keeps_own_key = key is None
+        self._stopping = False
+
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self._endpoint.release()
+            raise
+
+    def _launch(
+        self,
+        match: Match[G],
+        map: str,
+        settings: dict[str, Any],
+        restoration: Restoration | None,
+        directory: Directory | None,
+    ) -> None:
+        game, session = match.game, match.session
+        restoring = None if restoration is None else restoration.prepare(session, game.on_migrate)
+        if restoration is not None:
+            map, settings = restoration.save.map, restoration.save.settings
+        services = [each for each in self._services if directory is None or not each.is_shared]
+        services += [MatchService(match, directory), RulesService(match)]
+        session.start([(service, service.server) for service in services], map, settings, restoring)
+
+    @property
+    def urls(self) -> list[str]:
+        """Where it listens, with the real ports."""
+        return self.session.urls
+
+    @property
+    def pinned_urls(self) -> list[str]:
+        """The same with the server's public key. A client given one accepts no other server."""
+        key = self.session.public_key
+        return [
+            link.url if link.encrypted else str(dataclasses.replace(Url.parse(link.url), key=key))
+            for link in self.session.gate.transports
+        ]
+
+    @property
+    def tick(self) -> int:
+        """The number of the tick that is running, or that ran last. Unlike `world.tick`, it counts on in a pause."""
+        return self.session.tick
+
+    @property
+    def stats(self) -> ServerStats:
+        """Totals since the start."""
+        return self.session.stats
+
+    @property
+    def closed(self) -> bool:
+        return self.session.closed
+
+    @property
+    def network(self) -> Network | None:
+        """The emulated network of every link that has none of its own. It can be changed at any time."""
+        return self.session.platform.conditions.default
+
+    @network.setter
+    def network(self, network: Network | None) -> None:
+        self.session.platform.conditions.set(network)
+
+    def service(self, cls: type[Service[S, Any]]) -> S:
+        """The server half of a service."""
+        return self.session.service(cls)
+
+    def save(self) -> bytes:
+        """The whole game, secrets included, for `restore=`. Raises `SaveError` that names what cannot be saved."""
+        return self.begin_save()()
+
+    @abstractmethod
+    def begin_save(self) -> Callable[[], bytes]:
+        """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on."""
+
+    def update(self) -> int:
+        """Receive, run the ticks that are due, and send. It never blocks. Returns how many ticks ran."""
+        return self._endpoint.update()
+
+    def run(self, seconds: float | None = None) -> None:
+        """Update until `stop`, Ctrl+C or `seconds`; then close."""
+        try:
+            for wakers, timeout_s in self._updates(seconds):
+                waiting.wait(wakers, timeout_s)
+        except KeyboardInterrupt:
+            pass
+        finally:
+            self.close()
+
+    async def serve(self, seconds: float | None = None) -> None:
+        """`run` for asyncio. Cancelling it closes the server."""
+        try:
+            for wakers, timeout_s in self._updates(seconds):
+                await waiting.wait_async(wakers, timeout_s)
+        finally:
+            self.close()
+
+    def _updates(self, seconds: float | None) -> Iterator[tuple[Sequence[waiting.Waker], float]]:
+        """What to wait for after each, and for how long at most."""
+        endpoint, clock = self._endpoint, self._endpoint.platform.clock
+        end = math.inf if seconds is None else clock() + seconds
+        while not (self._stopping or self.closed) and clock() < end:
+            self.update()
+            if self.closed:
+                return
+            due_at, gather_s = min(endpoint.next_due(), end), min(len(endpoint.matches) * GATHER_S, LONGEST_GATHER_S)
+            if gather_s >= waiting.POLL_S / 4:
+                yield (), min(max(due_at - clock(), 0.0), gather_s)
+            yield endpoint.wakers, min(max(due_at - clock(), 0.0), LONGEST_WAIT_S)
+
+    def stop(self) -> None:
+        """Make `run` or `serve` close the server and return. Any thread, and a signal handler, may call this."""
+        self._stopping = True
+
+    def close(self, reason: str = "the server is shutting down", *, restarting: bool = False) -> None:
+        """Deliver what is queued and the reason, then free the ports. Closing twice is safe.
+
+        With `restarting`, clients take it for an outage, and wait for a server that is started from a save.
+        """
+        self.session.close(Reason(reason, Cause.TIMEOUT if restarting else Cause.SHUTDOWN))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

@@ -1,0 +1,182 @@
+"""A server's sockets, its key and its loop: receive, run the ticks that are due, send."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from tickwire.errors import UsageError
+from tickwire.guard import Guard
+from tickwire.limits import Limits
+from tickwire.protocol import KeyPair, Reason
+from tickwire.session.control import CONTROL, SESSION
+from tickwire.session.gate import Gate
+from tickwire.session.intake import Intake
+from tickwire.session.peer import Peer
+from tickwire.session.schedule import Schedule
+from tickwire.session.service import Blueprint
+from tickwire.session.tickets import Tickets
+from tickwire.transport import Platform, Url
+from tickwire.transport.waiting import Waker
+
+if TYPE_CHECKING:
+    from tickwire.session.server import ServerSession
+
+LINGER_S = 1.0
+POLL_S = 0.05
+"""How often every connection is asked for resends and keep-alives, even at a low tick rate."""
+
+
+class Endpoint:
+    """Every connection begins in the `entrance` session. A `Server` has no other, and its game runs there.
+
+    A `MatchServer` has no game there, and a session for each match in `matches`.
+    """
+
+    entrance: ServerSession
+
+    def __init__(
+        self, blueprint: Blueprint, urls: Sequence[str], platform: Platform, limits: Limits, secret_key: bytes | None
+    ) -> None:
+        self.blueprint, self.platform, self.limits = blueprint, platform, limits
+        self.now = platform.clock()
+        self.guard = Guard(platform.strict)
+        self.secret_key = secret_key or platform.entropy(32)
+        self.keeps_own_key = secret_key is None
+        """Whether nothing else keeps the key, so that a save must."""
+        self.key_is_new = secret_key is None
+        """Whether the key was made for this run, so that no earlier run can have had it."""
+        key = KeyPair(self.secret_key)
+        self.public_key = key.public
+        with ExitStack() as on_failure:
+            transports = []
+            for url in urls:
+                transports.append(platform.listen(Url.parse(url)))
+                on_failure.callback(transports[-1].close)
+            on_failure.pop_all()
+        specs, tick_s = [CONTROL, SESSION, *blueprint.channels], 1 / blueprint.tick_rate
+        self.gate = Gate(transports, key, specs, limits, tick_s, platform.entropy, self.now)
+        self.intake = Intake(self)
+        self.tickets: Tickets[Peer] = Tickets(platform.entropy)
+        self.salt = platform.entropy(16)
+        """For the digests of identities."""
+        self.matches = Schedule(tick_s, self.now)
+        self.is_updating = self.is_closed = False
+        self._endings: dict[ServerSession, Reason] = {}
+        self._poll_at = self.now
+
+    def open(self, entrance: ServerSession) -> None:
+        self.entrance = self.gate.entrance = entrance
+
+    @property
+    def wakers(self) -> list[Waker]:
+        """What to wait on between updates."""
+        sessions = (self.entrance, *self.matches.watchful)
+        return [*self.gate.transports, *(waker for session in sessions for waker in session.wakers)]
+
+    def next_due(self) -> float:
+        """When `update` has work even if nothing arrives."""
+        return min([self.entrance.next_tick_at, self.matches.next_due(), *(waker.next_due() for waker in self.wakers)])
+
+    def update(self) -> int:
+        """Return how many ticks the entrance ran."""
+        if self.is_closed or self.is_updating:
+            raise UsageError("the server is closed" if self.is_closed else "update() was called from inside an update")
+        self.is_updating = True
+        try:
+            ticks = self._update()
+        finally:
+            self.is_updating = False
+        self._carry_out_endings()
+        self.guard.raise_pending()
+        return ticks
+
+    def _update(self) -> int:
+        gate, entrance, began = self.gate, self.entrance, self.platform.clock()
+        self.now = entrance.now = now = max(began, self.now)
+        for peer in gate.receive(now):
+            self.intake.hand_out(peer)
+        for peer in self.intake.held_back():
+            self.intake.hand_out(peer)
+        self.platform.coroutines.step()
+        for peer in gate.waiting_room.take_pushed_out():
+            peer.session.seating.push_out(peer)
+        ticks = entrance.step(began)
+        if entrance.usher is None:
+            gate.send_in_turns(list(gate.peers.values()), now)
+        else:
+            self._run_matches(ticks > 0)
+        entrance.lap("flush")
+        return ticks
+
+    def _run_matches(self, has_ticked: bool) -> None:
+        """Only what may have something to say is asked, so that a match costs nothing while it sleeps."""
+        gate, now = self.gate, self.now
+        gate.send(gate.heard, now)
+        self.matches.run(now)
+        self.entrance.lap("simulate")
+        if now >= self._poll_at:
+            self._poll_at = now + POLL_S - 1e-6
+            gate.send(list(gate.peers.values()), now)
+        elif has_ticked:
+            gate.send(list(self.entrance.members), now)
+
+    def end(self, session: ServerSession, reason: Reason) -> None:
+        """Close a match or, with the entrance, the server. Inside an update, this happens at its end."""
+        if not session.closed:
+            self._endings.setdefault(session, reason)
+            if not self.is_updating:
+                self._carry_out_endings()
+                self.guard.raise_pending()
+
+    def _carry_out_endings(self) -> None:
+        self.is_updating = True  # The last hooks of one match may close another.
+        try:
+            while self._endings:
+                session = next(iter(self._endings))
+                reason = self._endings.pop(session)
+                self.now = max(self.platform.clock(), self.now)
+                if session is self.entrance and not session.closed:
+                    self._close(reason)
+                elif not session.closed:
+                    session.run_last_tick()
+                    session.wind_up(reason)
+        finally:
+            self.is_updating = False
+
+    def _close(self, reason: Reason) -> None:
+        self.is_closed, self.gate.accepting = True, False
+        self.entrance.run_last_tick()
+        for session in self._remaining_matches():
+            session.run_last_tick()
+            session.wind_up(reason)
+        self.entrance.wind_up(reason)
+        slowest_s = max((peer.connection.recovery.rtt.smoothed_s for peer in self.gate.peers.values()), default=0.0)
+        self.platform.linger(self._say_goodbye, min(0.05 + 6 * slowest_s, LINGER_S), self.release)
+
+    def _remaining_matches(self) -> Iterator[ServerSession]:
+        return (session for session in list(self.matches) if not session.closed)
+
+    def abandon(self) -> None:
+        """End as a crash would: nothing more is sent, and no hook runs."""
+        self.is_closed = True
+        for session in (self.entrance, *self.matches):
+            session.closed = True
+        self.gate.peers.clear()
+        self.release()
+
+    def _say_goodbye(self, now: float) -> bool:
+        self.now = self.entrance.now = now
+        for peer in self.gate.receive(now):
+            peer.channels.mailroom.inbox.clear()
+        self.gate.send_in_turns(list(self.gate.peers.values()), now)
+        return not all(peer.connection.finished for peer in self.gate.peers.values())
+
+    def release(self) -> None:
+        for peer in self.gate.peers.values():
+            if not peer.connection.finished:
+                peer.transport.send(peer.connection.last_words(self.now), peer.connection.path.address, self.now)
+        for transport in self.gate.transports:
+            transport.close()
+        self.platform.close()

@@ -1,0 +1,32 @@
+"""What a player is told when their build is not the server's."""
+
+import re
+
+from tickwire.protocol import Cause, Reason
+from tickwire.session.control import WIRE_VERSION, Hello
+
+
+def why_incompatible(hello: Hello, version: str) -> Reason | None:
+    """The game's own version comes first, because that is the one a player knows."""
+    theirs = hello.game_version
+    if theirs is not None and theirs != version:
+        both = f"You have {_named(theirs)}, and the server has {_named(version)}."
+        if _order(theirs) > _order(version):
+            return Reason(f"The server has not been updated yet. {both} Please try again later.", Cause.VERSION)
+        return Reason(f"Please update the game. {both}", Cause.VERSION)
+    if hello.version < WIRE_VERSION and version:
+        return Reason(f"Please update the game. The server has {_named(version)}.", Cause.VERSION)
+    if hello.version != WIRE_VERSION:
+        text = f"the server speaks wire version {WIRE_VERSION} and the client {hello.version}; update the older"
+        return Reason(text, Cause.VERSION)
+    return None
+
+
+def _named(version: str) -> str:
+    return f"version {version}" if version else "an early version"
+
+
+def _order(version: str) -> list[int]:
+    """Only the leading numbers count, so "1.1-beta2" is not taken to be newer than "1.1"."""
+    numbers = re.match(r"v?([0-9]+(?:\.[0-9]+)*)", version)
+    return [int(number) for number in numbers[1].split(".")] if numbers else []

@@ -1,0 +1,177 @@
+"""From one match to another, and through a restart."""
+
+import pytest
+
+import tickwire as tw
+from tests.matches.games import BAD, Duel, Hand, Note, Squad, Table, refusal, rosters, rush, settle
+from tickwire.testing import Simulation
+
+
+class Checked(Duel):
+    def on_login(self, login):
+        if login.options.pop("once") in SPENT:
+            raise tw.Refused("spent")
+        SPENT.add(login.name)
+        return {"wins": 0}
+
+
+SPENT = set()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_rematch_needs_no_login_and_brings_the_players_data(seed):
+    SPENT.clear()
+    sim = Simulation(Checked, seed, BAD)
+    ada, bob = (sim.connect(name, options={"once": name}) for name in ("ada", "bob"))
+    old, notes = sim.match_of(ada), []
+    ada.on(Note, notes.append)
+    old.game.table.count, old.players[0].data["wins"] = 7, 1
+    old.world.broadcast(Note("good game"))
+    new = old.move(old.players, tw.NewMatch(settings={"round": 2}))
+    sim.run(until=lambda: all(client.code == new.code and client.player for client in (ada, bob)))
+    settle(sim)
+    assert {player.name: player.data["wins"] for player in new.players} == {"ada": 1, "bob": 0}
+    assert (ada.world.one(Table).count, ada.world.settings, notes) == (0, {"round": 2}, [Note("good game")])
+    assert (sim.events(ada, tw.Moved), sim.events(ada, tw.Reconnecting)) == ([tw.Moved(new.code)], [])
+    assert (sorted(old.game.left), sim.server.matches) == (["ada", "bob"], [new])
+
+
+def test_seats_are_held_for_movers_through_an_outage_and_then_lapse():
+    sim = Simulation(Duel)
+    ada, bob = rush(sim, ["ada", "bob"])
+    ada.network = bob.network = tw.Network(loss=1.0)
+    new = sim.match_of(ada).move(sim.match_of(ada).players, tw.NewMatch())
+    assert sim.connect("cat").code != new.code
+    sim.run(seconds=15)
+    ada.network = None
+    sim.run(until=lambda: new.players)
+    sim.run(seconds=20)
+    assert ([player.name for player in new.players], new.free_seats) == (["ada"], 1)
+
+
+def test_a_move_works_without_resumes_and_again_and_again():
+    sim = Simulation(Duel, limits=tw.Limits(resume_s=0))
+    ada = sim.connect("ada")
+    for _ in range(3):
+        new = sim.match_of(ada).move(sim.match_of(ada).players, tw.NewMatch())
+        sim.run(until=lambda new=new: new.players and ada.player)
+    assert len(sim.events(ada, tw.Moved)) == 3 and ada.reason is None
+
+
+def test_zones_are_found_by_their_map():
+    sim = Simulation(Squad, map="town")
+    clients = rush(sim, "abc")
+    town = sim.match_of(clients[0])
+    caves = {town.move(player, tw.QuickMatch(map="cave")) for player in town.players[:2]}
+    settle(sim)
+    assert len(caves) == 1
+    assert sorted(client.world.map_name for client in clients) == ["cave", "cave", "town"]
+
+
+def test_those_who_share_a_screen_move_together_and_keep_their_party():
+    sim = Simulation(Squad)
+    ada, bob = rush(sim, ["ada", "bob"], match=tw.QuickMatch(party="w", party_size=2))
+    child = ada.add_player("kid")
+    sim.run(until=lambda: child.player)
+    old = sim.match_of(ada)
+    new = old.move([player for player in old.players if player.name != "kid"], tw.NewMatch())
+    new.open = False
+    settle(sim)
+    assert (rosters(sim), child.player.name, bob.code) == ([["ada", "bob", "kid"]], "kid", new.code)
+    assert len({new.party_of(player) for player in new.players} - {None}) == 1
+
+
+def test_a_move_that_cannot_be_made_moves_nobody():
+    sim = Simulation(Duel)
+    ada, _, cat = rush(sim, ["ada", "bob", "cat"])
+    match = sim.match_of(ada)
+    for to, words in (cat.code, "no room"), ("NOPE", "no match has that code"), (match, "already"):
+        with pytest.raises(tw.Refused, match=words):
+            match.move(match.players, to)
+    with pytest.raises(tw.UsageError, match="not in this match"):
+        match.move(sim.match_of(cat).players, tw.NewMatch())
+    settle(sim)
+    assert rosters(sim) == [["ada", "bob"], ["cat"]]
+
+
+def test_a_match_may_close_in_the_tick_in_which_it_moves_its_players():
+    sim = Simulation(Duel)
+    ada = sim.connect("ada")
+    old = sim.match_of(ada)
+    old.world.after(0.1, lambda: (old.move(old.players, tw.NewMatch()), old.close()))
+    settle(sim)
+    assert old.closed and sim.match_of(ada) is not old
+
+
+def test_a_server_of_one_match_names_the_fix():
+    sim = Simulation(Duel())
+    sim.connect()
+    with pytest.raises(tw.UsageError, match="MatchServer"):
+        sim.game.match.move(sim.server.players, tw.NewMatch())
+
+
+@pytest.mark.parametrize("is_graceful", [False, True])
+def test_every_match_and_code_survives_a_restart_and_its_players_ride_through(is_graceful):
+    sim = Simulation(Duel, network=BAD)
+    ada = sim.connect("ada", match=tw.NewMatch(private=True, settings={"rounds": 3}))
+    bob, cat = rush(sim, ["bob", "cat"])
+    dan, eve = sim.connect("dan"), sim.connect("eve", code=ada.code, spectate=True)
+    sim.match_of(dan).open, sim.match_of(bob).game.table.count = False, 5
+    codes, save = [match.code for match in sim.server.matches], sim.server.save()
+    if is_graceful:
+        sim.server.close(restarting=True)
+    sim.restart(save)
+    sim.run(until=lambda: all(sim.events(client, tw.Resumed) for client in (ada, bob, cat, dan, eve)))
+    settle(sim)
+    assert [(m.code, m.private, m.open) for m in sim.server.matches] == list(
+        zip(codes, (True, False, False), (True, True, False), strict=True)
+    )
+    assert (cat.world.one(Table).count, ada.world.settings, eve.spectating) == (5, {"rounds": 3}, True)
+    assert ada.mine(Hand).secret == ada.player.id
+    assert sim.connect().code not in codes
+    assert sim.connect("fay", code=codes[0]).code == codes[0]
+
+
+def test_a_move_that_is_under_way_is_saved():
+    sim = Simulation(Duel)
+    ada = sim.connect("ada", token="secret")
+    ada.network, sim.match_of(ada).players[0].data = tw.Network(loss=1.0), [1, 2]
+    code = sim.match_of(ada).move(sim.match_of(ada).players, tw.NewMatch()).code
+    sim.run(seconds=1)
+    sim.restart(sim.server.save())
+    ada.network = None
+    sim.run(until=lambda: ada.code == code and ada.player)
+    assert sim.match_of(ada).players[0].data == [1, 2]
+
+
+def test_after_a_restart_a_name_alone_opens_no_private_match_and_a_password_does():
+    sim = Simulation(Squad)
+    ada = sim.connect("ada", match=tw.NewMatch(private=True))
+    bob = sim.connect("bob", token="secret", code=ada.code)
+    sim.drop(ada), sim.drop(bob)
+    sim.restart(sim.server.save())
+    assert sim.connect("ada").code != ada.code
+    assert sim.connect("bob", token="secret").code == ada.code
+
+
+def test_a_match_that_is_newer_than_the_save_has_ended_and_one_that_nobody_returns_to_ends():
+    sim = Simulation(Duel)
+    sim.drop(sim.connect())
+    save, late = sim.server.save(), sim.connect(match=tw.NewMatch())
+    sim.restart(save)
+    sim.run(until=lambda: late.reason)
+    assert (late.reason.cause, len(sim.server.matches)) == (tw.Cause.NO_MATCH, 1)
+    sim.run(seconds=31)
+    assert sim.server.matches == []
+
+
+def test_the_wrong_kind_of_save_and_a_match_that_no_longer_fits_are_named():
+    sim = Simulation(Duel)
+    code = sim.connect().code
+    with pytest.raises(tw.SaveError, match="restore it with a MatchServer"):
+        Simulation(Duel(), restore=sim.server.save())
+    with pytest.raises(tw.SaveError, match="restore it with a Server"):
+        Simulation(Duel, restore=Simulation(Duel()).server.save())
+    with pytest.raises(tw.SaveError, match=f"in the match {code}, .*Hand"):
+        Simulation(type("Duel", (tw.Game,), {}, actors=[Table]), restore=sim.server.save())
+    assert refusal(sim, code=code) is None

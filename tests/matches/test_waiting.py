@@ -1,0 +1,163 @@
+"""Parties, and games that group their players themselves."""
+
+import asyncio
+
+import pytest
+
+import tickwire as tw
+from tests.matches.games import BAD, Duel, Squad, refusal, rosters, rush, settle
+from tickwire.testing import Simulation
+
+TRIO = tw.QuickMatch(party="otters", party_size=3)
+
+
+def wait(sim, name, **options):
+    client = sim.connect(name, wait=False, **options)
+    sim.run(seconds=1.5)
+    return client
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_party_stays_together_among_strangers(seed):
+    sim = Simulation(Squad, seed, BAD)
+    rush(sim, "xy")
+    strangers = [sim.connect(name, wait=False) for name in "uvw"]
+    party = rush(sim, "abc", match=TRIO)
+    sim.run(until=lambda: all(client.player for client in strangers))
+    settle(sim)
+    match = sim.match_of(party[0])
+    assert {client.code for client in party} == {match.code}
+    labels = {player.name: match.party_of(player) for player in match.players}
+    assert labels["a"] == labels["b"] == labels["c"] is not None
+    assert all(label is None for name, label in labels.items() if name not in "abc")
+
+
+def test_a_party_is_told_how_many_are_missing_and_may_wait_longer_than_a_login():
+    sim = Simulation(Squad)
+    ada, bob = wait(sim, "ada", match=TRIO), wait(sim, "bob", match=TRIO)
+    bob.close()
+    sim.run(seconds=60)
+    assert [event.missing for event in sim.events(ada, tw.Queued)] == [2, 1, 2]
+    assert sim.server.matches == []
+    rush(sim, ["cat", "dan"], match=TRIO)
+    assert rosters(sim) == [["ada", "cat", "dan"]]
+
+
+def test_a_party_that_never_fills_or_disagrees_or_cannot_fit_is_told():
+    sim = Simulation(Squad, frame_rate=10)
+    ada = wait(sim, "ada", match=TRIO)
+    assert "another party_size" in refusal(sim, match=tw.QuickMatch(party="otters", party_size=2))
+    assert refusal(sim, match=tw.QuickMatch(party="big", party_size=5)) == "a party of 5 does not fit in a match"
+    sim.run(seconds=300)
+    assert ada.reason == "the rest of the party did not come"
+
+
+def test_a_party_goes_on_without_a_member_who_is_refused():
+    class Bans(Squad):
+        def on_login(self, login):
+            if login.name == "a":
+                raise tw.Refused("banned")
+
+    sim = Simulation(Bans)
+    sim.connect("x")
+    assert [client.reason for client in rush(sim, "abc", match=TRIO)] == ["banned", None, None]
+    assert rosters(sim) == [["b", "c"], ["x"]]
+
+
+class Ranked(Duel):
+    @classmethod
+    async def on_enqueue(cls, login):
+        await asyncio.sleep(0.1)
+        if "skill" not in login.options:
+            raise tw.Refused("no account")
+        return login.options["skill"]
+
+    @classmethod
+    def on_queue(cls, queue):
+        waiting = sorted(queue.waiting, key=lambda waiter: waiter.data)
+        while waiting:
+            low = waiting.pop(0)
+            reach = 100 + 50 * int(low.waited_s / 10)
+            low.note = f"within {reach}"
+            if low.size == 2:
+                queue.seat(low)
+            elif waiting and waiting[0].size == 1 and waiting[0].data - low.data <= reach:
+                queue.seat([low, waiting.pop(0)], tw.NewMatch(settings={"skill": low.data}))
+
+
+def test_the_game_groups_by_its_own_rule_and_the_queue_says_how_each_stands():
+    sim = Simulation(Ranked, network=BAD)
+    skills = {"ada": 1000, "bob": 1500, "cat": 1220, "dan": 1550}
+    ada, bob, cat, _ = (wait(sim, name, options={"skill": skill}) for name, skill in skills.items())
+    sim.run(seconds=5)
+    assert (rosters(sim), bob.world.settings) == ([["bob", "dan"]], {"skill": 1500})
+    assert sim.events(cat, tw.Queued)[-1] == tw.Queued(position=2, waiting=2, missing=0, note="within 100")
+    sim.run(until=lambda: ada.player and cat.player)
+    assert (ada.code, sim.events(ada, tw.Queued)[-1].note) == (cat.code, "within 200")
+    settle(sim)
+    assert ada.server_time_s == pytest.approx(sim.match_of(ada).session.time_s, abs=0.1)
+    assert sim.server.stats.services["matches"]["queued"] == 0
+
+
+def test_each_filter_has_its_own_queue_and_a_leaver_is_never_grouped():
+    sim = Simulation(Ranked)
+    blitz = tw.QuickMatch(settings={"mode": "blitz"})
+    wait(sim, "gone", options={"skill": 1}).close()
+    wait(sim, "ada", options={"skill": 1})
+    rush(sim, ["bob", "cat"], options={"skill": 1}, match=blitz)
+    assert rosters(sim) == [["bob", "cat"]]
+    assert sim.server.matches[0].settings == {"mode": "blitz", "skill": 1}
+
+
+def test_the_queue_takes_parties_refuses_strangers_and_leaves_codes_alone():
+    sim = Simulation(Ranked)
+    rush(sim, "ab", options={"skill": 1}, match=tw.QuickMatch(party="w", party_size=2))
+    assert refusal(sim) == "no account"
+    sim.connect("d", code=sim.connect("c", match=tw.NewMatch(private=True)).code)
+    assert rosters(sim) == [["a", "b"], ["c", "d"]]
+
+
+def test_the_queue_can_fill_a_vacancy_and_turn_a_waiter_away():
+    class Backfills(Duel):
+        @classmethod
+        def on_queue(cls, queue):
+            for waiter in queue.waiting:
+                if waiter.logins[0].name == "troll":
+                    waiter.refuse("not you")
+                else:
+                    queue.seat(waiter, next(iter(queue.vacant), None))
+
+    sim = Simulation(Backfills)
+    assert [client.reason for client in rush(sim, ["a", "troll", "b", "c"])] == [None, "not you", None, None]
+    assert rosters(sim) == [["a", "b"], ["c"]]
+
+
+def test_the_queue_is_bounded_and_one_address_cannot_fill_it():
+    sim = Simulation(Ranked, limits=tw.Limits(queued_clients=8))
+    clients = [wait(sim, "p", options={"skill": 1000 * n}) for n in range(5)]
+    assert [client.reason for client in clients] == [None] * 4 + ["too many players are waiting for a match"]
+
+
+def test_groups_wait_on_while_the_server_is_full():
+    sim = Simulation(Ranked, limits=tw.Limits(matches=1))
+    first = rush(sim, "ab", options={"skill": 1})
+    later = [wait(sim, name, options={"skill": 1}) for name in "cd"]
+    for client in first:
+        client.close()
+    sim.run(until=lambda: all(client.player for client in later))
+    assert rosters(sim) == [["c", "d"]]
+
+
+def test_slips_in_the_hooks_are_named():
+    class Plain(Duel):
+        def on_queue(self, queue): ...
+
+    class Yields(Duel):
+        @classmethod
+        def on_queue(cls, queue):
+            yield queue.waiting
+
+    with pytest.raises(tw.DeclarationError, match="needs @classmethod"):
+        Simulation(Plain)
+    with pytest.raises(tw.UsageError, match=r"call queue\.seat"):
+        Simulation(Yields).connect()
