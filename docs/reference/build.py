@@ -18,6 +18,7 @@ UNEXPORTED = {
     "tickwire": [
         "world.actor.ActorOptions",
         "world.Net",
+        "runner.Runner",
         "prediction.PredictionClient",
         "prediction.PredictionServer",
     ],
@@ -26,6 +27,7 @@ UNEXPORTED = {
 SEAMS = {"Service", "Half", "ServerHalf", "ClientHalf", "PredictionHooks"}
 """What overrides a member of these is called by tickwire, not by its users."""
 HANDED_OUT = {"ClientSession", "Columns", "LocalPlayer", "Net", "Peer", "Player", "ServerSession", "Timer", "World"}
+HANDED_OUT |= {"Endpoint", "Match", "Queue", "Waiter"}
 """Users never make these, so their constructors are left out."""
 NOTICE = "Built from the docstrings by [build.py](build.py). Edit those, not this page."
 
