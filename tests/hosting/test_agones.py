@@ -126,3 +126,17 @@ def test_the_manifest_the_image_and_the_settings_agree():
         assert config.listen == (f"{port['protocol'].lower()}://0.0.0.0:{port['containerPort']}",)
         assert config.drain_s + KILL_MARGIN_S <= pod["terminationGracePeriodSeconds"]
     assert Agones.period_s < spec["health"]["periodSeconds"]
+
+
+def test_many_matches_are_one_game_server_which_outlives_each_of_them(sidecar):
+    services = [Lifecycle(), Agones(port=sidecar.server_port, period_s=0.01, idle_s=600)]
+    with tw.MatchServer(Small, ANY_PORT, services=services) as server:
+        unused = server.new_match()
+        polls(sidecar, 3, [server])
+        assert sidecar.state == "Ready"
+        unused.close()
+        with tw.Client(Small, server.urls[0]) as ada:
+            wait_for(lambda: ada.player and sidecar.state == "Allocated", [server, ada])
+            assert server.matches[0].game.service(Agones) is server.service(Agones)
+    wait_for(lambda: "/shutdown" in sidecar.calls)
+    assert [call for call in sidecar.calls if call in STATES] == ["/ready", "/allocate", "/shutdown"]

@@ -10,8 +10,9 @@ from typing import Any
 from tickwire import logs
 from tickwire.errors import ConfigError
 from tickwire.hosting.api import Api, ApiError
-from tickwire.hosting.lifecycle import Lifecycle, beacon_of
-from tickwire.session import ClientHalf, ServerHalf, ServerSession, Service
+from tickwire.hosting.lifecycle import Lifecycle
+from tickwire.hosting.occupancy import beacon_of, expects_players
+from tickwire.session import ClientHalf, Seat, ServerHalf, ServerSession, Service
 
 log = logs.get_logger("tickwire.hosting")
 
@@ -37,9 +38,12 @@ class AgonesServer(ServerHalf):
         self._lifecycle, self._beacon = self._session.service(Lifecycle), beacon_of(self._session)
         self._lifecycle.idle_s = None  # A warm server waits for as long as its Fleet wants it.
 
+    def on_seat(self, seat: Seat) -> None:
+        self._in_use = True
+
     def receive(self) -> None:
         self._updated = True
-        self._in_use |= bool(self._session.seats or (self._beacon and self._beacon.reserved))
+        self._in_use = self._in_use or expects_players(self._session, self._beacon)
         if self._thread.ident is None:
             self._thread.start()  # Not before the first update, when the game is sure to have started.
         if self.state == "Allocated":
@@ -104,6 +108,7 @@ class Agones(Service[AgonesServer, ClientHalf]):
     idle_s: float = 60.0
 
     name = "agones"
+    is_shared = True
 
     def server(self, session: ServerSession) -> AgonesServer:
         port = str(self.port or os.environ.get(PORT_VARIABLE, ""))

@@ -1,4 +1,4 @@
-"""The settings of a hosted match. Each is a key in a TOML file, a flag and an environment variable."""
+"""The settings of a hosted server. Each is a key in a TOML file, a flag and an environment variable."""
 
 from __future__ import annotations
 
@@ -47,6 +47,8 @@ class Config:
         values.urls, (DEFAULT_URL,), f"A URL to listen on; repeatable. Default {DEFAULT_URL}."
     )
     name: str | None = _key(values.text, None, "The server's name in its status. Default: the game's.")
+    matches: int | None = _key(values.count, None, "Run up to this many matches of the game, and not a single one.")
+    code_prefix: str = _key(values.code_prefix, "", "With matches: what every match's code starts with.")
     map: str = _key(values.text, "", "The first map.")
     settings: Mapping[str, Any] = _key(tables.table, {}, "The map's settings, such as mode=duel,rounds=3.")
     limits: Mapping[str, Any] = _key(tables.limits, {}, "Fields of tickwire.Limits, such as timeout_s=5.")
@@ -82,6 +84,10 @@ class Config:
                 object.__setattr__(self, name, _read(name, getattr(self, name), name))
         if self.key is not None and self.key_file is not None:
             raise ConfigError("both key and key_file are set; keep one")
+        if self.limits.get("matches", self.matches) != self.matches:
+            raise ConfigError("matches is a setting of its own; take it out of limits (in a file, above any [table])")
+        if self.code_prefix and self.matches is None:
+            raise ConfigError("code_prefix is set, but matches is not, and a single match has no code")
         if not self.save_every_s:
             raise ConfigError("save_every_s must be above 0")
         if self.save is None and self.save_every_s != SAVE_EVERY_S:
@@ -182,6 +188,8 @@ def _is_blank(value: Any) -> bool:
 def _nearest_key(name: str) -> str:
     if name in ("host", "port", "address", "bind", "url"):
         return f'listen, as in listen = "{DEFAULT_URL}"'
+    if name in ("rooms", "max_rooms", "games", "lobbies"):
+        return "matches"
     return f"limits.{name}" if name in tables.LIMITS else str(values.nearest(name, KEYS))
 
 

@@ -1,4 +1,4 @@
-"""How a hosted match ends: by a drain, or by standing empty."""
+"""How a hosted server ends: by a drain, or by standing empty."""
 
 from __future__ import annotations
 
@@ -6,17 +6,12 @@ import math
 from dataclasses import dataclass
 
 from tickwire import logs
-from tickwire.beacon import Beacon, BeaconServer
 from tickwire.errors import Refused
+from tickwire.hosting.occupancy import beacon_of, expects_players, matches_of, players_of
 from tickwire.protocol import Cause, Reason
 from tickwire.session import ClientHalf, Login, ServerHalf, ServerSession, Service
 
 log = logs.get_logger("tickwire.hosting")
-
-
-def beacon_of(session: ServerSession) -> BeaconServer | None:
-    has_one = any(isinstance(service, Beacon) for service in session.blueprint.services)
-    return session.service(Beacon) if has_one else None
 
 
 class LifecycleServer(ServerHalf):
@@ -26,13 +21,14 @@ class LifecycleServer(ServerHalf):
 
     def __init__(self, session: ServerSession, drain_s: float, idle_s: float | None) -> None:
         self.idle_s = idle_s
-        """How long the match may stand empty, or None for ever. It can be changed at any time."""
+        """How long the server may stand empty, or None for ever. It can be changed at any time."""
         self.draining: str | None = None
         """The reason, once `drain` was called."""
         self.is_restarting = False
         """Whether the game is saved as it closes. A drain then closes at once, and its players ride through."""
         self._session, self._drain_s = session, drain_s
         self._closes_at: float | None = None
+        self._warned: set[ServerSession] = set()
         self._used_at = -math.inf
 
     def on_start(self) -> None:
@@ -56,20 +52,34 @@ class LifecycleServer(ServerHalf):
             session.close(Reason(self.draining, Cause.TIMEOUT))  # Whoever left in a drain would not be in the save.
         elif self.draining is not None:
             self._keep_draining(self.draining)
-        elif self.idle_s is None or session.seating.taken or (self._beacon and self._beacon.reserved):
+        elif self.idle_s is None or self._is_in_use():
             self._used_at = session.now
         elif session.now - max(self._used_at, session.started_at) >= self.idle_s:
             log.info("closing: empty for %g s", self.idle_s)
-            session.close(Reason("the match stood empty", Cause.SHUTDOWN))
+            session.close(Reason(f"the {'server' if session.usher else 'match'} stood empty", Cause.SHUTDOWN))
+
+    def _is_in_use(self) -> bool:
+        session = self._session
+        return bool(session.seating.taken or len(session.endpoint.matches) or expects_players(session, self._beacon))
 
     def _keep_draining(self, reason: str) -> None:
         session = self._session
         if self._closes_at is None:
             self._closes_at = session.now + self._drain_s
-            log.info("draining %d players for up to %g s: %s", len(session.seats), self._drain_s, reason)
-            session.announce("on_drain", self._drain_s)
-        if not session.seats or session.now >= self._closes_at:
+            log.info("draining %d players for up to %g s: %s", players_of(session), self._drain_s, reason)
+            self._warned = set(matches_of(session))
+            session.announce("on_drain", self._drain_s)  # At an entrance, the matchmaker passes it on.
+        self._warn_new_matches(max(self._closes_at - session.now, 0.0))
+        if not players_of(session) or session.now >= self._closes_at:
             session.close(Reason(reason, Cause.SHUTDOWN))
+
+    def _warn_new_matches(self, left_s: float) -> None:
+        """A rematch may begin during a drain. It is told once its players are there to hear of it."""
+        for match in [match for match in matches_of(self._session) if match not in self._warned]:
+            if match.seats and not match.seating.promises.until and all(seat.joins for seat in match.seats.values()):
+                self._warned.add(match)
+                match.wake()
+                match.announce("on_drain", left_s)
 
     def stats(self) -> dict[str, bool]:
         return {"draining": self.draining is not None}
@@ -77,12 +87,16 @@ class LifecycleServer(ServerHalf):
 
 @dataclass(frozen=True, kw_only=True)
 class Lifecycle(Service[LifecycleServer, ClientHalf]):
-    """A local service. `drain_s` is how long players may stay in a drain; after `idle_s` empty, the server closes."""
+    """A local service. `drain_s` is how long players may stay in a drain; after `idle_s` empty, the server closes.
+
+    A `MatchServer` is empty while it has no match, and nobody waits for one.
+    """
 
     drain_s: float = 5.0
     idle_s: float | None = None
 
     name = "lifecycle"
+    is_shared = True
 
     def server(self, session: ServerSession) -> LifecycleServer:
         return LifecycleServer(session, self.drain_s, self.idle_s)

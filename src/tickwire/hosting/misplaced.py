@@ -24,7 +24,7 @@ from tickwire.transport.platform import SCHEMES
 _LIKE_A_TYPO = 0.8
 _GUARD_WORDS = "secret", "token", "key", "cert", "certificate", "origins", "limits", "config"
 _OF_KUBERNETES = re.compile(r"(^|_)(service_(host|port.*)|port_\d+_.*)$")
-_ALSO_A_GAMES = "timeout_s", "resume_s", "loading_s", "login_s", "nesting", "collection_items"
+_ALSO_A_GAMES = "timeout_s", "resume_s", "loading_s", "login_s", "nesting", "collection_items", "matches"
 _ONLY_THE_SERVERS = (
     *("token_secret", "reserve_secret", "key_file", "cert_key", "inspect_token", "inspect_controls", "inspect_host"),
     *(f"limits.{name}" for name in LIMITS if name not in _ALSO_A_GAMES),
@@ -94,7 +94,7 @@ def meant_by_variable(variable: str, settings: Collection[str]) -> str | None:
     prefix, _, name = variable.lower().replace("-", "_").replace("tick_wire", "tickwire").partition("_")
     if not nearest(prefix, ["tickwire"], _LIKE_A_TYPO) or _OF_KUBERNETES.search(name):
         return None
-    if nearest(name, LIMITS, _LIKE_A_TYPO):
+    if nearest(name, [limit for limit in LIMITS if limit not in settings], _LIKE_A_TYPO):
         return "limits"
     # In a word as short as "key", two swapped letters leave little likeness.
     names_a_guard = any(nearest(word, _GUARD_WORDS, 0.75) or sorted(word) == sorted("key") for word in name.split("_"))

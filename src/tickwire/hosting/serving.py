@@ -1,8 +1,9 @@
-"""From a `Config` to a running match."""
+"""From a `Config` to a running server."""
 
 from __future__ import annotations
 
 import dataclasses
+import inspect
 import os
 import re
 import signal
@@ -13,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 from tickwire import logs
 from tickwire.beacon import Beacon
@@ -22,11 +23,14 @@ from tickwire.game import Game, blueprint_of
 from tickwire.hosting.agones import Agones
 from tickwire.hosting.autosave import Autosave, SavingServer
 from tickwire.hosting.config import SECRETS, Config, refuse_unread_secret
-from tickwire.hosting.lifecycle import Lifecycle, beacon_of
+from tickwire.hosting.lifecycle import Lifecycle
+from tickwire.hosting.occupancy import beacon_of
 from tickwire.hosting.tokens import JoinTokens
 from tickwire.hosting.workload import Workload
 from tickwire.limits import Limits
+from tickwire.match_server import MatchServer
 from tickwire.replay import Recorder
+from tickwire.runner import Runner
 from tickwire.server import Server
 from tickwire.session import Service
 from tickwire.transport import Network, secrecy
@@ -35,14 +39,27 @@ G = TypeVar("G", bound=Game)
 log = logs.get_logger("tickwire.hosting")
 
 
-def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **server_options: Any) -> Server[G]:
-    """A listening server with what `config` asks for. Other keywords go to the `Server`."""
+@overload
+def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **server_options: Any) -> Server[G]: ...
+@overload
+def host(
+    game: type[G], config: Config, services: Sequence[Service[Any, Any]] = (), **server_options: Any
+) -> Server[G] | MatchServer[G]: ...
+def host(
+    game: G | type[G], config: Config, services: Sequence[Service[Any, Any]] = (), **server_options: Any
+) -> Server[G] | MatchServer[G]:
+    """A listening server with what `config` asks for. Other keywords go to the server.
+
+    With `matches` in the config it is a `MatchServer`, which needs the game's class and not an instance.
+    """
+    blueprint = blueprint_of(type(game) if isinstance(game, Game) else game)
+    game = _fitted(game, config)
     if config.url_file is not None:
         _check_url_file(Path(config.url_file))  # Before a recorder takes its file.
     for secret in filter(None, (getattr(config, name) for name in SECRETS)):
         secrecy.keep(secret)
     own: list[Service[Any, Any]] = [Lifecycle(drain_s=config.drain_s, idle_s=config.idle_s), Workload()]
-    declared = blueprint_of(type(game) if isinstance(game, Game) else game).services
+    declared = blueprint.services
     if not any(isinstance(service, Beacon) for service in (*declared, *services)):
         if config.beacon:
             # The game never asked for reservations, so strangers must not be able to hold its seats.
@@ -54,22 +71,27 @@ def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **
     elif not any(isinstance(service, JoinTokens) for service in (*declared, *services)):
         refuse_unread_secret(config)
     if config.record is not None:
-        name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", config.name or type(game).__name__)
+        name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", config.name or blueprint.name)
         path = config.record.replace("{time}", time.strftime("%Y%m%d-%H%M%S", time.gmtime())).replace("{name}", name)
         own.append(Recorder(path, config.overwrite))
     if config.inspect and not any(service.name == "inspector" for service in services):
         raise ConfigError("inspect is set; give host() services=[Inspector(...)], as tickwire serve does")
     if config.agones:
         own.append(Agones() if config.idle_s is None else Agones(idle_s=config.idle_s))
-    make: Callable[..., Server[G]] = Server
-    if config.save is not None:
+    make: Callable[..., Server[G] | MatchServer[G]] = Server
+    limits = dict(config.limits)
+    if config.matches is not None:
+        make, limits["matches"] = partial(MatchServer, code_prefix=config.code_prefix), config.matches
+        if config.save is not None:
+            raise ConfigError("save cannot be used with matches")
+    elif config.save is not None:
         make = partial(SavingServer, save=config.save, every_s=config.save_every_s)
     server = make(
         game,
         *config.urls(),
         services=[*own, *(_inspector(s, config) if s.name == "inspector" else s for s in services)],
         network=Network.parse(config.network) if config.network else None,
-        limits=Limits(**config.limits),
+        limits=Limits(**limits),
         key=bytes.fromhex(config.key) if config.key else None,
         key_file=config.key_file,
         map=config.map,
@@ -83,6 +105,27 @@ def host(game: G, config: Config, services: Sequence[Service[Any, Any]] = (), **
     return server
 
 
+def _fitted(game: G | type[G], config: Config) -> G | type[G]:
+    """The class for many matches, and an instance for one."""
+    if not isinstance(game, type):
+        if config.matches is not None:
+            raise ConfigError(f"matches is set, so host() takes the class {type(game).__name__}, and not an instance")
+        return game
+    try:
+        inspect.signature(game).bind()
+    except TypeError as error:
+        raise ConfigError(f"{game.__name__}() is {error}; serve a subclass that needs no arguments") from None
+    if config.matches is None:
+        return game()
+    # Or the first player would find the mistake. A trial match could find more, but on_start may have side effects.
+    try:
+        game.load_map(config.map)
+    except Exception as error:
+        error.add_note(f"in load_map({config.map!r})" + ("" if config.map else "; name a map with the setting map"))
+        raise
+    return game
+
+
 def _inspector(given: Any, config: Config) -> Any:
     """The caller makes the inspector, and the config's settings for it must hold all the same."""
     settings = {name: getattr(config, f"inspect_{name}") for name in ("host", "port", "token", "controls")}
@@ -90,7 +133,7 @@ def _inspector(given: Any, config: Config) -> Any:
     return dataclasses.replace(given, **changed)
 
 
-def run(server: Server[Any], config: Config) -> None:
+def run(server: Server[Any] | MatchServer[Any], config: Config) -> None:
     """Run a server from `host` until it ends. SIGTERM drains it; Ctrl+C or a second SIGTERM closes it at once."""
     with server, _signals(server):
         for url in server.pinned_urls:
@@ -110,7 +153,7 @@ def run(server: Server[Any], config: Config) -> None:
 
 
 @contextmanager
-def _signals(server: Server[Any]) -> Iterator[None]:
+def _signals(server: Runner) -> Iterator[None]:
     lifecycle = server.service(Lifecycle)
 
     def handle(number: int, frame: object) -> None:

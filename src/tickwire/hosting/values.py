@@ -14,6 +14,9 @@ from msgspec import Meta
 
 from tickwire.errors import ConfigError
 from tickwire.hosting import secret_text
+from tickwire.limits import LARGEST
+from tickwire.match_server import MAX_PREFIX_LENGTH
+from tickwire.matches.codes import ALPHABET
 from tickwire.transport import Url
 from tickwire.transport.platform import SCHEMES
 
@@ -61,6 +64,12 @@ path = Kind("the name of a file or folder", _like(r"(?=.*\S)[^\0\n]+"))
 truth = Kind("true or false", bool, lambda value: _TRUTHS.get(str(value).strip().lower()), ("true", "false"))
 level = Kind(f"one of {', '.join(_LEVELS)}", Literal[_LEVELS], lambda value: str(value).strip().lower(), _LEVELS)
 port = Kind("a port from 0 to 65535", Annotated[int, Meta(ge=0, le=65535)], lambda value: int(str(value)))
+count = Kind("a whole number above 0", Annotated[int, Meta(gt=0, le=LARGEST)], lambda value: int(str(value)))
+code_prefix = Kind(
+    f"up to {MAX_PREFIX_LENGTH} of the characters {ALPHABET}",
+    _like(f"[{ALPHABET}]{{0,{MAX_PREFIX_LENGTH}}}"),
+    lambda value: str(value).strip().upper() if type(value) in (str, int) else value,
+)
 seconds = Kind(
     "a number of seconds, such as 30 or 0.5",
     Annotated[float, Meta(ge=0, le=sys.float_info.max)],

@@ -7,7 +7,7 @@ from typing import Any
 from tickwire import logs
 from tickwire.beacon import Request
 from tickwire.hosting.histogram import Histogram
-from tickwire.hosting.lifecycle import beacon_of
+from tickwire.hosting.occupancy import beacon_of, players_of
 from tickwire.schema import Struct
 from tickwire.session import ClientHalf, ServerHalf, ServerSession, Service
 
@@ -52,7 +52,10 @@ class WorkloadServer(ServerHalf):
             self._beacon.answer(AskTickTimes, lambda _: TickTimes(dict(self._ticks), self._skipped, budget_ms))
 
     def input(self) -> None:
-        """All the work since the last tick began counts as that tick's, receiving and flushing too."""
+        """All the work since the last tick began counts as that tick's, receiving and flushing too.
+
+        At the entrance of a `MatchServer`, that is one tick of every match.
+        """
         session = self._session
         busy_s = sum(session.phase_s.values())
         if self._last_busy_s:
@@ -72,13 +75,16 @@ class WorkloadServer(ServerHalf):
         self.overloaded = too_busy or skipped * session.tick_s > TOLERATED_SKIPS * window_s
         if self.overloaded and (not was_overloaded or session.time_s - self._warned_at_s >= REMIND_S):
             self._warned_at_s = session.time_s
+            phase = max(spent_s, key=spent_s.__getitem__)
+            if session.usher is not None and phase == "simulate":
+                phase = f"its {len(session.endpoint.matches)} matches"
             log.warning(
                 "overloaded: busy %.0f%% of the time, most of it in %s; %d ticks skipped in %.1f s with %d players",
                 self.load * 100,
-                max(spent_s, key=spent_s.__getitem__),
+                phase,
                 skipped,
                 window_s,
-                len(session.seats),
+                players_of(session),
             )
         elif was_overloaded and not self.overloaded:
             log.info("no longer overloaded: busy %.0f%% of the time", self.load * 100)
@@ -95,6 +101,7 @@ class Workload(Service[WorkloadServer, ClientHalf]):
     """A local service. It logs an overload, shows it in the beacon's status, and gives load tests their tick times."""
 
     name = "workload"
+    is_shared = True
 
     def server(self, session: ServerSession) -> WorkloadServer:
         return WorkloadServer(session)

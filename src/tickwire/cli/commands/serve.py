@@ -1,7 +1,6 @@
 """`tickwire serve`."""
 
 import dataclasses
-import inspect
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from tickwire import ConfigError, Game, Server, Service, logs
+from tickwire import ConfigError, MatchServer, Server, Service, logs
 from tickwire.cli.loading import load_config, load_game
 from tickwire.cli.secret_flags import refuse_flag
 from tickwire.hosting import Config, host, run, tables, values
@@ -57,13 +56,13 @@ def serve(
     if settings.game is None:
         raise ConfigError("name the game to serve, as in: tickwire serve arena:Arena")
     logs.configure(settings.log_level)
-    server = host(_make(load_game(settings.game)), settings, _services(settings))
+    server = host(load_game(settings.game), settings, _services(settings))
     with _inspector_shown(server, settings):
         run(server, settings)
 
 
 @contextmanager
-def _inspector_shown(server: Server[Any], config: Config) -> Iterator[None]:
+def _inspector_shown(server: Server[Any] | MatchServer[Any], config: Config) -> Iterator[None]:
     """Its URL may hold a token that was made up just now. Unless stderr is a terminal, it is somebody's log."""
     with ExitStack() as stack:
         if config.inspect and config.inspect_token is None:
@@ -76,14 +75,6 @@ def _inspector_shown(server: Server[Any], config: Config) -> Iterator[None]:
                 shown = f"its address, with the token, is in {file.name}"
             print(f"inspector: {shown}", file=sys.stderr, flush=True)
         yield
-
-
-def _make(game: type[Game]) -> Game:
-    try:
-        inspect.signature(game).bind()
-    except TypeError as error:
-        raise ConfigError(f"{game.__name__}() is {error}; serve a subclass that needs no arguments") from None
-    return game()
 
 
 def _services(config: Config) -> list[Service[Any, Any]]:
