@@ -32,6 +32,11 @@ def stage(pawn, *others, players=1, latency_ms=75, loss=0.0, seed=0, services=()
     return sim, sim.server.world, *clients
 
 
+def leave_unanswered(sim):
+    """As if each answer to a question were lost, so that only silence takes a wrong spawn back."""
+    sim.server.service(tw.Prediction)._answer = lambda peer: None
+
+
 def corrections(client):
     return client.stats.services["prediction"]["corrections"]
 

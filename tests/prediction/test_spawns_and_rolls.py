@@ -3,7 +3,7 @@
 import pytest
 
 import tickwire as tw
-from tests.prediction.scene import Keys, Walker, corrections, replayed, stage, strides, trace
+from tests.prediction.scene import Keys, Walker, corrections, leave_unanswered, replayed, stage, strides, trace
 
 
 class Bolt(tw.Actor):
@@ -192,6 +192,7 @@ def test_a_spawn_that_waits_for_the_server_outlives_a_replay_from_before_it():
     for pushes in False, True:
         sim, world, client, _ = gun(guess_wrongly, Crate, latency_ms=100)
         world.spawn(Crate())
+        leave_unanswered(sim)
         sim.run(seconds=1)
         for keys in Keys(hold=pushes), Keys(), Keys(), Keys(), Keys(fire=True):
             client.controls = keys

@@ -3,9 +3,10 @@
 import pytest
 
 import tickwire as tw
-from tests.web.pitch import Flag, Lift, Target
+from tests.web.pitch import Flag, Lift, LoosePitch, Pitch, Runner, Target
 from tests.web.test_client import SLOW, as_on_the_web, node  # noqa: F401
-from tests.web.test_timelines import CLEAN, film, lives, play, strides
+from tests.web.test_mispredictions import Coin, Mine
+from tests.web.test_timelines import CLEAN, film, lives, play, press, strides
 
 # ruff: noqa: F811
 
@@ -35,3 +36,30 @@ def test_an_actor_whose_updates_are_lost_neither_passes_its_stop_nor_jumps(node,
     sim.network = CLEAN
     sim.run(seconds=2)
     assert max(drawn) <= target.x + 0.006 and 0 <= min(strides(drawn)) <= max(strides(drawn)) < 3 * 6 / sim.frame_rate
+
+
+def test_a_pickup_that_changes_nothing_else_comes_back_after_a_round_trip(node):
+    rules = "client.predict('Miner', (_, keys) => keys.shoot && client.world.despawn(client.world.one('Coin')))"
+    sim, page, world = play(node, rules=rules, game=Mine)
+    world.spawn(Coin(x=9, is_fake=True))
+    sim.run(seconds=1)
+    press(page, "shoot: true")
+    assert page("client.world.all('Coin').length") == 0
+    began = sim.now
+    page.run_until("client.world.drawn('Coin').length && client.world.all('Coin').length")
+    assert 0.12 <= sim.now - began <= 0.12 + 3 / 30
+
+
+@pytest.mark.parametrize("game", [Pitch, LoosePitch])
+@pytest.mark.parametrize("ticks", [2, 30])
+@pytest.mark.parametrize("shot_at", [-2, 0, 1])
+def test_a_shot_near_a_pause_is_fired_once_and_drawn_once(node, shot_at, ticks, game):
+    sim, page, world = play(node, game=game)
+    drawn = film(page, "client.world.drawn('Bolt')[0]?.x ?? null")
+    for tick in range(-2, ticks + 90):
+        world.paused = 0 <= tick < ticks
+        if tick == shot_at:
+            page("client.controls = { throw: true }")
+        sim.run(ticks=1)
+    assert world.one(Runner).ammo == 99 and lives(page, "Bolt") == ["spawned", "despawned"]
+    assert max(map(abs, strides(drawn))) < 3 * 12 / sim.frame_rate

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import tickwire as tw
+from tests.prediction.scene import leave_unanswered
 from tests.web.node import Page, Thrown
 from tests.web.pitch import RULES, Bolt, Crate, Flag, Lift, LoosePitch, News, Pad, Pitch, Rival, Runner, Shell, Target
 from tests.web.test_client import BAD, SLOW, as_on_the_web, node, simulation  # noqa: F401
@@ -200,6 +201,7 @@ def test_a_replay_gives_the_page_the_same_spawn_again(node):
 def test_a_spawn_outlives_a_replay_that_its_spawner_takes_no_part_in(node):
     sim, page, world = play(node, tw.Network(latency_ms=100))
     world.spawn(Crate(x=20))
+    leave_unanswered(sim)
     sim.run(seconds=1)
     # The spawn stays unanswered, and the crate is taken back from before it.
     page("""client.predict('Runner', (_, { aim }) => {
@@ -420,7 +422,7 @@ def test_in_a_pause_everything_stands_where_the_server_has_it(node):
     press(page, "throw: true")
     sim.run(seconds=1)
     assert min(strides(drawn)) > -0.2, "it glides back"
-    assert page("[client.world.one('Lift').smoothed.x, client.world.all('Bolt')]") == [lift.x, []]
+    assert page("[client.world.one('Lift').smoothed.x, client.world.all('Bolt').length]") == [lift.x, 1]
     world.paused, stood_at = False, lift.x
     page.run_until("!client.world.paused")
     assert page("client.world.one('Lift').x") < stood_at + 2, "it replayed ticks of the pause"

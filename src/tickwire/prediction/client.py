@@ -77,7 +77,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self._predictor.on_verdicts = CorrectionWatch(lambda: session.stats.loss, self._test_for_a_while).note
         self._start_time()
         self._updated_at = self._told_at = session.now
-        self._told_corrections = self._tellings_left = 0
+        self._told_corrections = self._tellings_left = self._asked_tick = 0
         self.on_tick: list[Callable[[int], None]] = []
         """For services that simulate along: each is told every new tick that is not paused, after its `step`."""
         store.prediction, store.rewinder, store.picture = self, self, self._picture  # type: ignore[assignment]
@@ -231,7 +231,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             if predictor.tick and self._replica.locals and elapsed_s > CATCH_UP_S:
                 session.emit(Skipped(behind_s))
             predictor.skip_to(max(due - 1, predictor.tick))
-        predictor.follow_pause()
+        predictor.follow_pause(self._controllers.values())
         self._correct(predictor.tick < due)
         self._replica.publisher.flush_held()
         self._smoothing.fade(elapsed_s)
@@ -239,7 +239,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self._smoothing.share = self._ahead.time - due
         while predictor.tick < due:
             self._sample(predictor.tick + 1)
-            is_tested = (self.sync_test or predictor.tick < self._tested_until) and not self._store.is_paused
+            is_tested = (self.sync_test or predictor.tick < self._tested_until) and not predictor.pauses.is_on
             (self._sync_test if is_tested else predictor).advance()
             for track in self._pawns():
                 if predictor.is_in_doubt or (track.is_active and track.has_changed()):
@@ -266,13 +266,18 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             settled = self._silence.settled(session.now, self._behind.time, session.connection, is_backlogged)
         if (self._tracks.news or settled is not None) and self._predictor.correct(settled):
             self._smoothing.hide(self._tracks.active(), self._teleported)
+        self._predictor.heed_answer()
         self._teleported.clear()
         self._smoothing.enter_timelines(self._ahead.time - self._behind.time)
 
     def _sample(self, tick: int) -> None:
         pawns = {track.controller: track.handle.spec.controls for track in self._pawns()}
-        for controller in map(self.controller, self._replica.locals):
-            controller.sample(tick, None if self._store.is_paused else pawns.get(controller), Lookup(self._store))
+        pauses, is_paused = self._predictor.pauses, self._store.is_paused
+        # In the few ticks from the end of a pause to this client's, a press waits.
+        for controller in map(self.controller, self._replica.locals if is_paused or not pauses.is_on else ()):
+            controller.sample(tick, None if is_paused else pawns.get(controller), Lookup(self._store))
+            if is_paused and (tick - pauses.heard_at) * self._session.tick_s < wire.PRESS_PATIENCE_S:
+                controller.repeat()
         # The state that a tick leaves is drawn a tick later.
         self._step_lags.note(tick, self._ahead.time - 1 - self.view_tick)
         self._leads[tick] = self._ahead.offset
@@ -288,6 +293,9 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             repeats = STALLING_REPEATS if self._stall_ticks else REPEATS
             if data := controller.encode(repeats, patience_ticks, may_rest=not self._stall_ticks):
                 session.send(wire.INPUTS.name, data)
+        if self._asked_tick != self._predictor.tick and self._predictor.has_question:
+            self._asked_tick = self._predictor.tick
+            session.send(wire.INPUTS.name, pack((False, self._asked_tick)))
         if self._samplers and (told := self._step_lags.poll(self._tracks.has_own_step)):
             session.send(wire.INPUTS.name, pack((True, *told)))
         if self._glance is not None:
@@ -355,6 +363,6 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             local = next((local for local, id in store.local_ids.items() if id == player.id), None)
             lag = None if local is None else self.controller(local).lag_at(store.tick)
         lag = self._step_lags.at(store.tick) or 0.0 if lag is None else lag
-        at = max(store.tick - min(lag, self._settings.max_rewind_s / self._session.tick_s), store.beat.network_tick)
+        at = max(store.tick - min(lag, self._settings.max_rewind_s / self._session.tick_s), store.beat.network_tick - 1)
         samplers = [each for each in self._samplers if each.table.number not in self._picture.in_present]
         return rewound(store, samplers, at, [track.handle for track in self._tracks.all.values()])

@@ -28,6 +28,8 @@ class Controller:
         self._moment: tuple[Input | None, float] | None = None
         """What the next tick takes, and the tick that was on screen: of the frame with a press, or else of the last."""
         self._samples: dict[int, Sample] = {}
+        self._deferred: dict[int, Sample] = {}
+        """Those of paused ticks, by the tick in which the server will use each. They are not sent under that one."""
         self._newest = self._sent = 0
         self.active_tick = 0
         """The last tick in which the player did something, or their pawn changed."""
@@ -42,6 +44,7 @@ class Controller:
     def cut(self) -> None:
         """The map has changed. What was pressed in the old one is not repeated."""
         self._samples, self._latched, self._moment, self._sent = {}, {}, None, self._newest
+        self._deferred = {}
 
     def set(self, controls: Input | None) -> None:
         if controls is not None and type(controls) not in self._presses:
@@ -77,13 +80,33 @@ class Controller:
         if controls != presses.neutral:
             self.active_tick = tick
 
+    def defer(self, first: int, resumed: int, most: int) -> dict[int, int]:
+        """Give the inputs of the ticks from `first`, which were paused, the first free ticks from `resumed`."""
+        paused = range(first, min(resumed, first + most))
+        waiting = {tick: sample for tick, sample in self._samples.items() if tick in paused}
+        waiting |= {tick: sample for tick, sample in self._deferred.items() if tick >= first}
+        moves, last = {}, 0
+        for tick in sorted(waiting):
+            last = max(tick - first + resumed, last + 1)
+            while last in self._samples:
+                last += 1
+            moves[tick] = last
+        self._deferred = {moves[tick]: sample for tick, sample in waiting.items()}
+        return moves
+
     def at(self, tick: int, cls: type[Input]) -> Input:
-        sample = self._samples.get(tick)
+        sample = self._samples.get(tick) or self._deferred.get(tick)
         return sample.controls if sample and type(sample.controls) is cls else self._presses[cls].neutral
 
     def lag_at(self, tick: int) -> float | None:
         """How many ticks behind that one the player's view was."""
-        return self._samples[tick].lag / LAG_STEPS if tick in self._samples else None
+        sample = self._samples.get(tick) or self._deferred.get(tick)
+        return sample.lag / LAG_STEPS if sample else None
+
+    def repeat(self) -> None:
+        """Have the newest inputs sent again, although no new one is there to carry them."""
+        if self._samples:
+            self._sent = min(self._sent, self._newest - 1)
 
     def encode(self, repeats: int, patience_ticks: int, may_rest: bool) -> bytes | None:
         """The new inputs, `repeats` older ones, and any unconfirmed press. None if there is nothing to say."""

@@ -6,6 +6,7 @@ import math
 from collections import deque
 from typing import Any
 
+from tickwire.prediction.deferred import Deferred
 from tickwire.prediction.presses import Presses
 from tickwire.prediction.step_lag import StepLags
 from tickwire.schema import Input
@@ -38,9 +39,15 @@ class Pilot:
         self._held: Input | None = None
         self._held_since = tick
         self._late_presses: deque[tuple[int, type[Input], dict[str, Any], float]] = deque(maxlen=patience_ticks)
+        self._deferred = Deferred(patience_ticks)
         self._cut_at = 0
         self._tightest: tuple[int, float] | None = None
         self._reported_at = -math.inf
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether something that was meant for a tick up to `applied` is still to happen."""
+        return bool(self._late_presses or self._deferred.entries)
 
     def is_new(self, tick: int) -> bool:
         age = self.newest - tick
@@ -63,6 +70,10 @@ class Pilot:
     def _carry(self, tick: int, controls: Input, lag: float, presses: Presses) -> None:
         """Make what can be made of an input whose tick has passed."""
         if tick <= self._cut_at:
+            return
+        if tick < self._deferred.pause.stop:
+            if tick in self._deferred.pause or presses.of(controls):
+                self._deferred.add(tick, controls, lag)
             return
         if pressed := presses.of(controls):
             self._late_presses.append((tick, type(controls), pressed, lag))
@@ -92,11 +103,13 @@ class Pilot:
         self._held = None
         self._buffer.clear()
         self._late_presses.clear()
+        self._deferred.entries.clear()
 
     def cut(self) -> None:
         """The pawn is another, or elsewhere. What was meant for earlier ticks is neither repeated nor made up for."""
         self._cut_at = self.applied
         self._late_presses.clear()
+        self._deferred.entries.clear()
         if self._repeat_ticks != math.inf:
             self._held = None
 
@@ -111,11 +124,19 @@ class Pilot:
             self.cut()
 
     def sit_out(self, tick: int) -> None:
-        """What is pressed in a pause does not happen after it. A stand-in's controls wait."""
-        waiting = self._buffer.get(self.newest) if self._repeat_ticks == math.inf else None
-        self.skip_to(tick, None)
-        if waiting is not None:
-            self.steer(waiting[0])
+        """Pass over paused ticks. Inputs for them wait, as a stand-in's controls do, but nothing stays held."""
+        first, self.applied = self.applied + 1, max(self.applied, tick)
+        if self._repeat_ticks == math.inf:
+            if (waiting := self._buffer.pop(self.newest, None)) is not None:
+                self.steer(waiting[0])
+            return
+        self._held = None
+        self._deferred.sit_out(first, self.applied)
+        for passed in sorted(buffered for buffered in self._buffer if buffered <= tick):
+            self._deferred.add(passed, *self._buffer.pop(passed))
+        for _ in range(len(self._late_presses)):  # They grow no older in a pause.
+            pressed_at, cls, pressed, lag = self._late_presses.popleft()
+            self._late_presses.append((pressed_at + self.applied + 1 - first, cls, pressed, lag))
 
     def take(self, presses: Presses) -> Input:
         """Advance `applied` by one, and give the controls for it."""
@@ -127,6 +148,12 @@ class Pilot:
         if entry is not None and type(entry[0]) is cls:
             controls = entry[0]
             self._hold(tick, presses.released(controls), entry[1])
+            for _, left_over, lag in self._deferred.overtaken(tick) if self._deferred.entries else ():
+                if type(left_over) is cls and (pressed := presses.of(left_over)):
+                    self._late_presses.append((tick, cls, pressed, lag))
+        elif (deferred := self._deferred.fill(tick)) is not None and type(deferred.controls) is cls:
+            # It is not held, since a client that let go in the pause may have nothing to say.
+            controls, self.lag, self._held = deferred.controls, deferred.lag, None
         elif type(self._held) is cls and self._held is not None and tick - self._held_since <= self._repeat_ticks:
             controls = self._held
             self.missed += controls != presses.neutral

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from tickwire.prediction import drawing
+from tickwire.prediction.controller import Controller
+from tickwire.prediction.pauses import Pauses
 from tickwire.prediction.presses import Presses
-from tickwire.prediction.removals import Removals
+from tickwire.prediction.removals import LATE_TICKS, Removals
 from tickwire.prediction.silence import Settled
 from tickwire.prediction.spawns import Spawns
-from tickwire.prediction.stepper import Stepper
+from tickwire.prediction.stepper import NEVER, Stepper
 from tickwire.prediction.track import Track
 from tickwire.prediction.tracks import Tracks
+from tickwire.prediction.wire import PRESS_PATIENCE_S
 from tickwire.replication import Replica
 from tickwire.schema import Input
 from tickwire.world import Actor
@@ -46,22 +50,32 @@ class Predictor:
         self._store, self._publisher, self._presses = replica.store, replica.publisher, presses
         self._tracks, self._stepper, self._depth, self._stall_ticks = tracks, stepper, depth, stall_ticks
         self.spawns, self.removals = Spawns(replica, tracks, stepper), removals
+        self._replica, patience_ticks = replica, math.ceil(PRESS_PATIENCE_S * replica.store.catalog.tick_rate)
+        self.pauses = Pauses(tracks, self.spawns, removals, stall_ticks, patience_ticks)
         self.tick = 0
         self.ticks = self.corrections = self.replayed_ticks = 0
         """Only a disagreement about a local player's own pawn counts as a correction."""
         self.is_in_doubt = False
         """Whether something that was predicted waits to be confirmed, which the server may do by silence."""
+        self._has_ended_at_rest = False
         self.on_verdicts: Callable[[list[Verdict]], None] = lambda verdicts: None
-        self._is_paused = False
+
+    @property
+    def has_question(self) -> bool:
+        """Whether a spawn or a despawn has been predicted, of which the server may have nothing to say."""
+        return bool(self.spawns.waiting or self.removals.ticks or self._has_ended_at_rest) and not self.pauses.is_on
 
     def skip_to(self, tick: int) -> None:
         self.tick = self._store.tick = tick
         for track in self._tracks.active():
-            track.begin(tick)
+            if track.actor.alive or tick != track.last + 1:
+                track.begin(tick)
+            else:  # It may still be drawn, where it ended.
+                track.record(tick)
 
     def advance(self) -> None:
         self.ticks += 1
-        if self._is_paused:
+        if self.pauses.is_on:
             self.skip_to(self.tick + 1)
             return
         self.tick += 1
@@ -98,18 +112,34 @@ class Predictor:
         presses, controls = self._presses[actor.__spec__.controls], getattr(actor, CONTROLS, None)
         return presses.neutral if controls is None else presses.released(controls)
 
-    def follow_pause(self) -> None:
+    def follow_pause(self, controllers: Iterable[Controller]) -> None:
         """In a pause, predicted actors stand where the server has them."""
-        if self._is_paused != self._store.is_paused:
-            self._is_paused = self._store.is_paused
-            self.settle(self.tick)
-            self._tracks.news |= dict.fromkeys(self._tracks.active())
+        if self.pauses.follow(self._store.beat, self.tick, controllers):
+            self._tracks.news |= {t: None for t in self._tracks.active() if t.handle.id > 0 and not t.is_concluded}
+
+    def heed_answer(self) -> None:
+        """Take back the spawns and despawns that the server would have told of by now. After `correct`."""
+        if (self.spawns.waiting or self.removals.ticks) and not self.pauses.is_on:
+            self.spawns.heed(self._is_answered)
+            self.removals.heed(self._is_answered)
+
+    def _is_answered(self, maker: Track | None, tick: int) -> bool:
+        """The same code may run a little later on the server, unless it is a local pawn's whose state is confirmed."""
+        answered = self._replica.complete_tick
+        is_confirmed = maker is not None and maker.controller is not None and tick <= maker.base <= answered
+        return is_confirmed or tick <= answered - LATE_TICKS - self._stall_ticks
 
     def correct(self, settled: Settled | None) -> bool:
         """Take in what the server has said, and with `settled` what it has not. Return whether that took a replay."""
+        if self.pauses.is_on and not self._store.is_paused:
+            return False  # What is drawn would go back, only to come forward again in a tick or two.
         news, self._tracks.news = self._tracks.news, {}
+        if self.pauses.is_on:
+            news = {track: None for track in news if track.actor.alive or track.ended_at <= self.pauses.last_run}
         verdicts = [self._hear(track) for track in news]
-        if settled is not None and not self._is_paused:
+        if settled is not None and self.pauses.is_on:
+            self.settle(min(settled.spawns, self.pauses.last_run))
+        elif settled is not None:
             verdicts += self._hear_silence(settled, news)
         self.on_verdicts(verdicts)
         wrong = [verdict for verdict in verdicts if verdict.errors]
@@ -117,7 +147,7 @@ class Predictor:
             return False
         drawing.remember(self._tracks.active())
         for track, tick, errors in wrong:
-            if self.removals.ticks:
+            if self.removals.ticks and not self.pauses.is_on:
                 self.removals.doubt(track, tick, errors)
             track.accept(tick)
         since = min(verdict.tick for verdict in wrong)
@@ -153,20 +183,23 @@ class Predictor:
         if tick < made_at + interval_of(handle.link):  # It may have changed since, with its next update not yet due.
             tick = made_at
         stamp: int = track.servers_word(handle.spec.layout.exact.first + layout.EXACT_INPUT)
+        if self.pauses.is_on:
+            return self.tick
         if handle.spec.controls is None:
-            tick -= stamp
-        elif self._stall_ticks and track.is_pawn and stamp >= tick - 2 * self._stall_ticks:
-            tick = stamp
-        return self.tick if self._is_paused else self._within_reach(tick)
+            return self._within_reach(tick, stamp)
+        is_stamped = self._stall_ticks and track.is_pawn and stamp >= tick - 2 * self._stall_ticks
+        return self._within_reach(stamp if is_stamped else tick)
 
-    def _within_reach(self, tick: int) -> int:
-        # Nothing moved in a pause, so no replay may reach back into one.
-        return min(max(tick, self.tick - self._depth, self._store.beat.network_tick, 0), self.tick)
+    def _within_reach(self, tick: int, behind: int = 0) -> int:
+        # Nothing moved in a pause, so a state from before its end is that of its last tick.
+        tick = max(tick, self._store.beat.network_tick - 1) - behind
+        return min(max(tick, self.tick - self._depth, 0), self.tick)
 
     def _hear_silence(self, settled: Settled, news: dict[Track, None]) -> list[Verdict]:
         """A local pawn's inputs always get an answer. Of any other actor, the server says only what changes."""
         self.settle(settled.spawns)
         self.is_in_doubt, verdicts = bool(self.spawns.waiting or self.removals.ticks), []
+        self._has_ended_at_rest = False
         for track in self._tracks.active():
             handle = track.handle
             if track.controller is not None or handle.id < 0 or track in news or track.base >= settled.heard:
@@ -177,6 +210,10 @@ class Predictor:
             # One that is drawn moving gets a mark when it comes to rest. Without that, its updates are only late.
             rests = not handle.spec.layout.smooth or history.held_until(handle.place) >= track.made_at() + interval
             tick = (settled.resting if rests else settled.moving) - interval + 1
+            if rests and handle.table is None:  # A despawn would come on the stream, for which there is an answer.
+                self._has_ended_at_rest = self.is_in_doubt = True
+                if self._is_answered(None, track.ended_at):
+                    tick = max(tick, track.ended_at)
             if tick > track.base and tick == self._within_reach(tick):
                 if errors := track.errors(tick):
                     verdicts.append(Verdict(track, tick, errors))
@@ -207,5 +244,6 @@ class Predictor:
 
     def restart(self) -> None:
         """The server's clock went back, and its actors are gone."""
-        self.settle(self.tick)
+        self.settle(NEVER)
+        self.pauses.restart()
         self.skip_to(0)

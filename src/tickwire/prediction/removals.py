@@ -5,6 +5,8 @@ Each is out of the client's world from that tick on, until the server despawns i
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from tickwire.prediction.picture import Picture
 from tickwire.prediction.track import Track
 from tickwire.prediction.tracks import Tracks
@@ -56,6 +58,21 @@ class Removals:
             if is_due and not (self._is_known(actor) and actor.__handle__.is_ending):
                 self._restore(actor)
         self.announce()
+
+    def heed(self, is_answered: Callable[[Track | None, int], bool]) -> None:
+        """Bring back those of whose remover and tick the server has had its say."""
+        for actor, removed_at in list(self.ticks.items()):
+            if is_answered(self._remover_of(actor), removed_at) and not actor.__handle__.is_ending:
+                self._restore(actor)
+        self.announce()
+
+    def move(self, later: Callable[[Track | None, int], int]) -> None:
+        """After a pause. `later` gives the new tick for what a remover did in an old one."""
+        for actor, removed_at in self.ticks.items():
+            self.ticks[actor] = later(self._remover_of(actor), removed_at)
+
+    def _remover_of(self, actor: Actor) -> Track | None:
+        return None if (remover := self._removers[actor]) is None else self._tracks.all.get(remover)
 
     def cancel(self, actor: Actor) -> None:
         if actor in self.ticks:

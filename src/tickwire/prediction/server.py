@@ -16,7 +16,7 @@ from tickwire.prediction.presses import Presses
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.settings import Settings
 from tickwire.protocol.connection import KEEP_ALIVE_S
-from tickwire.replication import Replication, seat_of
+from tickwire.replication import Replication, seat_of, view_of
 from tickwire.schema import Input, pack, unpack
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
 from tickwire.world import Actor, Player, Rewinder
@@ -40,6 +40,8 @@ class PredictionServer(ServerHalf, Rewinder):
         self._by_number = list(self._presses.values())
         self._pilots: dict[Player, Pilot] = {}
         self._corrections: dict[Peer, int] = {}
+        self._questions: dict[Peer, int] = {}
+        """The newest tick that each has asked about, until that is answered."""
         self._stall_ticks = settings.stall_ticks(session.tick_s)
         classes = list(zip(store.catalog.specs, store.tables, strict=True))
         self._stepped = [table for spec, table in classes if spec.has_step]
@@ -113,6 +115,7 @@ class PredictionServer(ServerHalf, Rewinder):
 
     def on_disconnect(self, peer: Peer) -> None:
         self._corrections.pop(peer, None)
+        self._questions.pop(peer, None)
 
     def counts_of(self, player: Player) -> tuple[int, int]:
         """The corrections that a player's client has reported, and the ticks that went without their input."""
@@ -126,6 +129,8 @@ class PredictionServer(ServerHalf, Rewinder):
                 case [True, int(tick), int(lag)] if lag >= 0:
                     for each in self._players_of(peer):
                         self._pilot(each).step_lags.add(tick, lag)
+                case [False, int(tick)] if tick >= 0:
+                    self._questions[peer] = max(tick, self._questions.get(peer, 0))
                 case [int(local), int(number), int(newest), list(entries)] if 0 <= number < len(self._by_number):
                     seat = peer.seats.get(local)
                     if seat is not None and peer.loaded and (player := self._replication.player_of(seat)) is not None:
@@ -267,6 +272,19 @@ class PredictionServer(ServerHalf, Rewinder):
             pilot.glance = None
             if (report := pilot.report(self._session.now)) is not None and (seat := seat_of(player)) is not None:
                 seat.peer.send(wire.TIMING.name, pack(report))
+        for peer in list(self._questions):
+            self._answer(peer)
+
+    def _answer(self, peer: Peer) -> None:
+        """A question travels with the inputs up to its tick, so nothing that they cause can be still on its way."""
+        players, asked, tick = self._players_of(peer), self._questions[peer], self._session.tick
+        for player in players:
+            if (pilot := self._pilots.get(player)) is not None:
+                tick = min(tick, 0 if pilot.is_behind else pilot.applied)
+        if players and tick and peer.connected and not self._store.is_paused:
+            view_of(players[0]).viewer.vouch_for(min(tick, asked))
+        if tick >= asked or not tick:
+            del self._questions[peer]
 
     def view_tick(self, player: Player) -> float:
         """The fractional tick that was on a player's screen when they did what is being carried out now."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable
 
 from tickwire.prediction.stepper import NEVER, Stepper
 from tickwire.prediction.track import Track
@@ -129,6 +130,11 @@ class Spawns:
     def settle(self, tick: int) -> None:
         """The server would have sent by now what it spawned up to this tick."""
         for track in [track for track in self.waiting if track.born <= tick]:
+            self.withdraw(track)
+
+    def heed(self, is_answered: Callable[[Track | None, int], bool]) -> None:
+        """Withdraw those of whose spawner and tick the server has had its say."""
+        for track in [track for track in self.waiting if is_answered(track.spawner, track.born)]:
             self.withdraw(track)
 
     def withdraw(self, track: Track) -> None:

@@ -36,6 +36,8 @@ export class Controller {
   #moment: { held: Held; viewed: number } | null = null;
   /** Newest first. */
   readonly #samples: Sample[] = [];
+  /** Those of paused ticks, by the tick in which the server will use each. They are not sent under that one. */
+  #deferred = new Map<number, Sample>();
   #sent = 0;
 
   constructor(
@@ -87,20 +89,46 @@ export class Controller {
     if (!same(wire, kind.toWire(kind.zero()))) this.activeTick = tick;
   }
 
+  /** Give the inputs of the ticks from `first`, which were paused, the first free ticks from `resumed`. */
+  defer(first: number, resumed: number, most: number): Map<number, number> {
+    const paused = this.#samples.filter(({ tick }) => first <= tick && tick < Math.min(resumed, first + most));
+    const waiting = [...paused.map((sample) => [sample.tick, sample] as const), ...this.#deferred];
+    const moves = new Map<number, number>();
+    this.#deferred = new Map();
+    let last = 0;
+    for (const [tick, sample] of waiting.filter(([each]) => each >= first).sort(([a], [b]) => a - b)) {
+      last = Math.max(tick - first + resumed, last + 1);
+      while (this.#sampleAt(last)) last++;
+      moves.set(tick, last);
+      this.#deferred.set(last, sample);
+    }
+    return moves;
+  }
+
+  #sampleAt(tick: number): Sample | undefined {
+    return this.#samples.find((candidate) => candidate.tick === tick) ?? this.#deferred.get(tick);
+  }
+
+  /** Have the newest inputs sent again, although no new one is there to carry them. */
+  repeat(): void {
+    if (this.#samples.length) this.#sent = Math.min(this.#sent, this.#samples[0].tick - 1);
+  }
+
   at(tick: number, kind: StructKind): Fields {
-    const sample = this.#samples.find((candidate) => candidate.tick === tick);
+    const sample = this.#sampleAt(tick);
     return sample?.kind.name === kind.name ? sample.controls : kind.fromWire(kind.toWire(kind.zero()), NOBODY);
   }
 
   /** How many ticks behind that one the player's view was. */
   lagAt(tick: number): number | null {
-    const sample = this.#samples.find((candidate) => candidate.tick === tick);
+    const sample = this.#sampleAt(tick);
     return sample ? sample.lag / LAG_STEPS : null;
   }
 
   /** The map has changed. What was pressed in the old one is not repeated. */
   cut(): void {
     this.#samples.length = 0;
+    this.#deferred.clear();
     this.#moment = null;
     this.#latched = {};
   }

@@ -62,6 +62,7 @@ export class Prediction {
   /** The choices that the tracks were made under. */
   #chosen = "";
   #toldCorrections = 0;
+  #askedTick = 0;
   #updatedAt: number;
 
   constructor(
@@ -80,7 +81,7 @@ export class Prediction {
     this.picture = new Picture(new Smoothing(choices, tickS), session.handlers);
     this.#tracks = new Tracks(choices, this.picture, depth);
     const stepper = new Stepper(replica, this.#tracks, this.#controller, tickS, stallTicks > 0);
-    this.predictor = new Predictor(replica, this.#tracks, stepper, stallTicks);
+    this.predictor = new Predictor(replica, this.#tracks, stepper, stallTicks, Math.ceil(PRESS_PATIENCE_S / tickS));
     this.stage = new Stage(this.predictor, new StepLags(tickS));
     this.#silence = new Silence(tickS, stallTicks);
     this.ahead = new Timeline(tickS, FAR_OFF_S);
@@ -188,8 +189,12 @@ export class Prediction {
   }
 
   #advance(tick: number): void {
-    const pawn = this.replica.beat.paused ? undefined : this.#pawn;
-    this.#controller.sample(tick, pawn?.layout.controls ?? null, this.viewTick);
+    const { pauses } = this.predictor;
+    const { paused } = this.replica.beat;
+    const pawn = pauses.isOn ? undefined : this.#pawn;
+    // In the few ticks from the end of a pause to this client's, a press waits.
+    if (paused || !pauses.isOn) this.#controller.sample(tick, pawn?.layout.controls ?? null, this.viewTick);
+    if (paused && (tick - pauses.heardAt) * this.tickS < PRESS_PATIENCE_S) this.#controller.repeat();
     // The state that a tick leaves is drawn a tick later.
     this.stage.lags.note(tick, this.ahead.tick - 1 - this.viewTick);
     this.#leads.set(tick, this.ahead.offset);
@@ -231,6 +236,10 @@ export class Prediction {
     const patience = Math.ceil(PRESS_PATIENCE_S / this.tickS);
     const data = this.#controller.encode(REPEATS[this.#ticking], patience, this.#ticking === "fixed");
     if (data) inputs.send(data);
+    if (this.#askedTick !== this.predictor.tick && this.predictor.hasQuestion) {
+      this.#askedTick = this.predictor.tick;
+      inputs.send(pack([false, this.#askedTick]));
+    }
     const lag = this.stage.lags.poll([...this.#tracks.all].some(([{ isMine }, { code }]) => isMine && code.step));
     if (lag) inputs.send(pack([true, ...lag]));
     // So that the server can rewind to what the player saw when they made a call.

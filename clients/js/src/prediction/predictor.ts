@@ -5,7 +5,8 @@ import type { Replica } from "../replication/replica";
 import type { Fields, StructKind } from "../schema/containers";
 import { same } from "../schema/kind";
 import { released } from "./controller";
-import { Removals } from "./removals";
+import { Pauses } from "./pauses";
+import { LATE_TICKS, Removals } from "./removals";
 import type { Settled } from "./silence";
 import { Spawns } from "./spawns";
 import type { Stepper } from "./stepper";
@@ -27,27 +28,39 @@ export class Predictor {
   readonly teleported = new Set<Entity>();
   readonly spawns: Spawns;
   readonly removals: Removals;
-  #isPaused = false;
+  readonly pauses: Pauses;
+  #hasEndedAtRest = false;
 
   constructor(
     readonly replica: Replica,
     readonly tracks: Tracks,
     readonly stepper: Stepper,
     readonly stallTicks: number,
+    patienceTicks: number,
   ) {
     this.spawns = new Spawns(replica.population, tracks, stepper);
     this.removals = new Removals(tracks.picture);
+    this.pauses = new Pauses(stepper.controller, this.spawns, this.removals, stallTicks, patienceTicks);
     tracks.onStart = (entity) => this.removals.cancel(entity);
     tracks.onEndedEarly = (track) => this.removals.adopt(track);
   }
 
+  /** Whether a spawn or a despawn has been predicted, of which the server may have nothing to say. */
+  get hasQuestion(): boolean {
+    return !this.pauses.isOn && (this.spawns.waiting.size > 0 || this.removals.ticks.size > 0 || this.#hasEndedAtRest);
+  }
+
   skipTo(tick: number): void {
     this.tick = tick;
-    for (const track of this.tracks.all.values()) track.begin(tick);
+    for (const track of this.tracks.all.values()) {
+      // One that has ended may still be drawn.
+      if (track.entity.alive || tick !== track.last + 1) track.begin(tick);
+      else track.record(tick);
+    }
   }
 
   advance(): void {
-    if (this.#isPaused) this.skipTo(this.tick + 1);
+    if (this.pauses.isOn) this.skipTo(this.tick + 1);
     else this.stepper.run(++this.tick);
     this.#announce();
   }
@@ -80,16 +93,19 @@ export class Predictor {
 
   /** Take in what the server has said, and with `settled` what it has not. */
   correct(settled: Settled | null): void {
-    const { tracks } = this;
-    if (this.#isPaused !== this.replica.beat.paused) {
+    const { tracks, pauses } = this;
+    if (pauses.follow(this.replica.beat, this.tick)) {
       // In a pause, predicted actors stand where the server has them.
-      this.#isPaused = this.replica.beat.paused;
-      this.settle(this.tick);
-      for (const track of tracks.all.values()) tracks.news.add(track);
+      for (const [{ id, isConcluded }, track] of tracks.all) if (id > 0 && !isConcluded) tracks.news.add(track);
     }
+    // What is drawn would go back, only to come forward again in a tick or two.
+    if (pauses.isOn && !this.replica.beat.paused) return;
     const errors: Errors = new Map();
-    for (const track of tracks.news) this.#hear(track, errors);
-    if (settled && !this.#isPaused) this.#hearSilence(settled, errors);
+    for (const track of tracks.news) {
+      if (!pauses.isOn || track.entity.alive || track.endedAt <= pauses.lastRun) this.#hear(track, errors);
+    }
+    if (settled && pauses.isOn) this.settle(Math.min(settled.spawns, pauses.lastRun));
+    else if (settled) this.#hearSilence(settled, errors);
     tracks.news.clear();
     if (errors.size) {
       tracks.picture.smoothing.hide(() => this.#replay(errors));
@@ -97,7 +113,17 @@ export class Predictor {
       this.#announce();
     }
     this.teleported.clear();
+    if (pauses.isOn) return;
+    this.spawns.heed(this.#isAnswered);
+    this.removals.heed(this.#isAnswered);
   }
+
+  /** The same code may run a little later on the server, unless it is the pawn's, whose state is confirmed. */
+  readonly #isAnswered = (maker: Track | null | undefined, tick: number): boolean => {
+    const answered = this.replica.completeTick;
+    const isConfirmed = !!maker?.entity.isDriven && tick <= maker.base && maker.base <= answered;
+    return isConfirmed || tick <= answered - LATE_TICKS - this.stallTicks;
+  };
 
   #hear(track: Track, errors: Errors): void {
     const { entity } = track;
@@ -125,25 +151,27 @@ export class Predictor {
 
   /** The tick of this client's count that the server's newest version belongs to. */
   #tickOf(entity: Entity): number {
-    if (this.#isPaused) return this.tick;
+    if (this.pauses.isOn) return this.tick;
     const { tick: madeAt, heldUntil } = entity.history.newest;
     // It may have changed since it was made, with its next update not yet due.
     const tick = heldUntil < madeAt + entity.link.interval ? madeAt : heldUntil;
     const stamp = entity.exact(Exact.INPUT);
-    if (!entity.layout.controls) return this.#withinReach(tick - stamp);
+    if (!entity.layout.controls) return this.#withinReach(tick, stamp);
     // An older stamp means that the server has stepped the pawn without input.
     return this.#withinReach(this.stallTicks && entity.isPawn && stamp >= tick - 2 * this.stallTicks ? stamp : tick);
   }
 
-  #withinReach(tick: number): number {
-    // Nothing moved in a pause, so no replay may reach back into one.
-    return clamp(tick, Math.max(this.tick - this.tracks.depth, this.replica.beat.networkTick), this.tick);
+  #withinReach(tick: number, behind = 0): number {
+    // Nothing moved in a pause, so a state from before its end is that of its last tick.
+    const since = Math.max(tick, this.replica.beat.networkTick - 1) - behind;
+    return clamp(since, Math.max(this.tick - this.tracks.depth, 0), this.tick);
   }
 
   /** The pawn's inputs always get an answer. Of any other actor, the server says only what changes. */
   #hearSilence(settled: Settled, errors: Errors): void {
     this.settle(settled.spawns);
     this.isInDoubt = this.spawns.waiting.size > 0 || this.removals.ticks.size > 0;
+    this.#hasEndedAtRest = false;
     for (const [entity, track] of this.tracks.all) {
       if (entity.isDriven || entity.id < 0 || this.tracks.news.has(track) || track.base >= settled.heard) continue;
       if (entity.isConcluded) continue;
@@ -151,7 +179,12 @@ export class Predictor {
       const { tick: madeAt, heldUntil } = entity.history.newest;
       // One that is drawn moving gets a mark when it comes to rest. Without that, its updates are only late.
       const rests = !entity.layout.smooth.length || heldUntil >= madeAt + interval;
-      const tick = (rests ? settled.resting : settled.moving) - interval + 1;
+      let tick = (rests ? settled.resting : settled.moving) - interval + 1;
+      if (rests && !entity.alive) {
+        // A despawn would come on the stream, for which there is an answer.
+        this.#hasEndedAtRest = this.isInDoubt = true;
+        if (this.#isAnswered(null, track.endedAt)) tick = Math.max(tick, track.endedAt);
+      }
       if (tick > track.base && tick === this.#withinReach(tick)) {
         if (track.agrees(tick)) track.base = tick;
         else errors.set(track, tick);
@@ -164,7 +197,7 @@ export class Predictor {
   #replay(errors: Errors): void {
     const since = Math.min(...errors.values());
     for (const [track, tick] of errors) {
-      this.removals.doubt(track, tick);
+      if (!this.pauses.isOn) this.removals.doubt(track, tick);
       track.accept(tick);
     }
     this.spawns.undo(since);

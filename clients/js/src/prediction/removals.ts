@@ -3,7 +3,7 @@ import type { Picture } from "./picture";
 import type { Track } from "./track";
 
 /** The server may be this much later, as when an input was. */
-const LATE_TICKS = 3;
+export const LATE_TICKS = 3;
 
 /**
  * Actors that predicted code has despawned although they are not predicted, such as a coin that a pawn picks up. Each is
@@ -50,6 +50,19 @@ export class Removals {
       if (removedAt <= tick || entity.history.newest.tick >= removedAt + LATE_TICKS) this.#restore(entity);
     }
     this.announce();
+  }
+
+  /** Bring back those of whose remover and tick the server has had its say. */
+  heed(isAnswered: (remover: Track | undefined, tick: number) => boolean): void {
+    for (const [entity, removedAt] of this.ticks) {
+      if (isAnswered(this.#removers.get(entity), removedAt) && !this.picture.isEnding(entity)) this.#restore(entity);
+    }
+    this.announce();
+  }
+
+  /** After a pause. `later` gives the new tick for what a remover did in an old one. */
+  move(later: (remover: Track | undefined, tick: number) => number): void {
+    for (const [entity, removedAt] of this.ticks) this.ticks.set(entity, later(this.#removers.get(entity), removedAt));
   }
 
   cancel(entity: Entity): void {

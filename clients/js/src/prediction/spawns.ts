@@ -136,6 +136,11 @@ export class Spawns {
     for (const track of this.waiting) if (track.born <= tick) this.#withdraw(track);
   }
 
+  /** Withdraw those of whose spawner and tick the server has had its say. */
+  heed(isAnswered: (spawner: Track | null, tick: number) => boolean): void {
+    for (const track of this.waiting) if (isAnswered(track.spawner, track.born)) this.#withdraw(track);
+  }
+
   #withdraw(track: Track): void {
     this.waiting.delete(track);
     this.#undone.delete(track);

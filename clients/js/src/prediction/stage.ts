@@ -73,7 +73,7 @@ export class Stage {
         (isOwn && call.phase === Phase.SIMULATE ? controller.lagAt(call.tick) : null) ?? this.lags.at(call.tick);
       viewTick = call.tick - Math.min(lag, tracks.choices.maxRewindS / tickS);
     }
-    this.#rewoundTo = Math.max(viewTick, replica.beat.networkTick);
+    this.#rewoundTo = Math.max(viewTick, replica.beat.networkTick - 1);
     try {
       return look();
     } finally {

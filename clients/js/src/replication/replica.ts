@@ -33,6 +33,8 @@ export class Replica {
   beat = { paused: false, worldTick: 0, networkTick: 0 };
   /** In which the server made the call, the message or the despawn that is being applied. */
   messageTick = 0;
+  /** The server has said that every spawn and despawn up to this tick is here. It says so only when asked. */
+  completeTick = 0;
   #streamsTick = 0;
   #stream: Uint8Array[] = [];
   #position = 0;
@@ -83,10 +85,15 @@ export class Replica {
   #handleEvent(event: Uint8Array, near: number, isEarly = false, isFresh = false): boolean {
     const [tick, data] = undated(event, near, 0);
     this.messageTick = tick;
+    if (tick && !data.length) {
+      if (!isEarly) this.completeTick = Math.max(this.completeTick, tick);
+      return !(isEarly && isFresh);
+    }
     if (data[0] !== Letter.UPDATE && data[0] !== Letter.DESPAWN) return this.#handle(data, isEarly && isFresh);
     // An echo says something only while the stream has not brought its message.
     if (isEarly && data[0] === Letter.UPDATE) {
       this.population.readUpdate(data.subarray(1));
+      this.publisher.flush();
     } else if (isEarly) {
       for (const entity of this.population.readDespawns(data.subarray(1)).values()) {
         if (entity) this.population.hooks?.expectEnd(entity, tick);

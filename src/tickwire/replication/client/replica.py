@@ -39,6 +39,8 @@ class Replica:
         self.unseated: set[int] = set()
         """The ids of those whose seats are gone, while the stream may yet say that they joined."""
         self.newest_tick = -1
+        self.complete_tick = 0
+        """The server has said that every spawn and despawn up to this tick is here. It says so only when asked."""
         self.on_state: Callable[[int], None] | None = None
         """Told the tick of each update that is newer than all before it."""
         self._emit = emit
@@ -98,10 +100,15 @@ class Replica:
 
     def _handle_event(self, data: bytes, is_early: bool, may_wait: bool) -> bool:
         self.store.message_tick, data = self._undated(data, 0)
+        if not data and self.store.message_tick:
+            if not is_early:
+                self.complete_tick = max(self.complete_tick, self.store.message_tick)
+            return not may_wait
         if not data or data[0] not in (wire.UPDATE, wire.DESPAWN):
             return self._handle(data, may_wait)
         if is_early and data[0] == wire.UPDATE:  # An echo, of a message that the stream has not brought yet.
             self.decoder.read(data, 1)
+            self.publisher.flush()
         elif is_early:
             self.population.expect_despawns(data)
         return True
@@ -118,7 +125,7 @@ class Replica:
         self.publisher.flush()
         for known in self.locals, self.unseated, self.store.local_ids, self.store.timers:
             known.clear()
-        self._position, self.newest_tick, self.store.beat = 0, -1, Beat()
+        self._position, self.newest_tick, self.complete_tick, self.store.beat = 0, -1, 0, Beat()
 
     def _handle(self, data: bytes, may_wait: bool = False) -> bool:
         kind = data[0] if data else None

@@ -1,0 +1,115 @@
+"""What a player did before they heard of a pause happens once, after it."""
+
+import pytest
+
+import tickwire as tw
+from tests.prediction.scene import Keys, Walker, stage, strides, trace
+
+
+class Aim(Keys):
+    mark: int = 0
+
+
+class Bolt(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+    age: int = tw.field(predicted=True)
+
+    def step(self, dt):
+        self.x, self.age = self.x + 12 * dt, self.age + 1
+        if self.age == 12:
+            self.world.despawn(self)
+
+
+class Coin(tw.Actor):
+    pass
+
+
+class Archer(Walker):
+    arrows: int = tw.field(default=100, predicted=True)
+    marks: list[int] = tw.field(default_factory=list)
+
+    def simulate(self, controls: Aim, dt: float) -> None:
+        super().simulate(controls, dt)
+        if controls.fire:
+            self.arrows -= 1
+            self.marks.append(controls.mark)
+            self.world.spawn(Bolt(), owner=self.owner)
+            self.world.despawn_many(self.world.all(Coin))
+
+
+def pause(sim, ticks, meanwhile=lambda: None):
+    sim.server.world.paused = True
+    meanwhile()
+    sim.run(ticks=ticks)
+    sim.server.world.paused = False
+
+
+def lives(sim, client, cls):
+    return [type(e) for e in sim.events(client) if isinstance(getattr(e, "actor", None), cls)]
+
+
+@pytest.mark.parametrize("ticking", ["fixed", "independent"])
+@pytest.mark.parametrize("ticks", [2, 4, 10, 60])
+@pytest.mark.parametrize("shot_at", [-12, -10, -8, -3, -2, -1, 0, 1])
+def test_a_shot_near_a_pause_is_fired_once_and_drawn_once(shot_at, ticks, ticking):
+    sim, world, client = stage(Archer, Bolt, Coin, services=[tw.Prediction(ticking=ticking)])
+    world.spawn(Coin())
+    sim.run(seconds=1)
+    xs = trace(sim, client, Bolt)
+    for tick in range(-12, ticks + 60):
+        world.paused = 0 <= tick < ticks
+        client.controls = Aim(fire=True, mark=7) if tick == shot_at else Aim()
+        sim.run(ticks=1)
+    assert world.one(Archer).marks == [7] and client.mine(Archer).arrows == 99
+    assert lives(sim, client, Bolt) == lives(sim, client, Coin) == [tw.Spawned, tw.Despawned]
+    assert max(map(abs, strides(xs))) < 3 * 12 / sim.frame_rate
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_on_a_bad_link_every_shot_that_was_predicted_is_fired_once(seed):
+    sim, world, client = stage(Archer, Bolt, Coin, seed=seed)
+    sim.network, shots = tw.Network(latency_ms=75, jitter_ms=20, loss=0.1), 0
+    for tick in range(900):
+        world.paused = tick % 60 > 30 + tick // 60 * 2
+        fires = tick % 4 == 0 and tick % 60 > 25 and not client.world.paused
+        client.controls, shots = Aim(fire=fires), shots + fires
+        sim.run(ticks=1)
+    world.paused = False
+    sim.run(seconds=3)
+    bolts = {event.actor for event in sim.events(client, tw.Spawned) if isinstance(event.actor, Bolt)}
+    assert shots >= len(bolts) == len(world.one(Archer).marks) > 70 and all(bolt.id > 0 for bolt in bolts)
+
+
+@pytest.mark.parametrize("ticks", [2, 30])
+def test_a_walk_through_a_pause_loses_no_step_and_makes_no_jump(ticks):
+    sim, world, client = stage(Archer, Bolt, Coin)
+    client.controls = Aim(dx=1)
+    sim.run(seconds=1)
+    xs, archer = trace(sim, client, Archer), world.one(Archer)
+    x, tick = archer.x, world.tick
+    pause(sim, ticks)
+    sim.run(seconds=1)
+    assert archer.x - x == pytest.approx((world.tick - tick) * 6 / 30, abs=0.21)
+    assert max(map(abs, strides(xs))) < 3 * 6 / sim.frame_rate
+
+
+def test_a_key_that_is_let_go_in_a_pause_is_not_held_after_it():
+    sim, world, client = stage(Archer, Bolt, Coin)
+    client.controls = Aim(dx=1)
+    sim.run(seconds=1)
+    world.paused = True
+    sim.run(until=lambda: client.world.paused)
+    reached, client.controls = max(client.mine(Archer).x, client.mine(Archer).smoothed.x), Aim(fire=True)
+    pause(sim, 30)
+    sim.run(seconds=2)
+    assert world.one(Archer).x == pytest.approx(reached, abs=0.41) and not world.one(Archer).marks
+
+
+def test_what_waits_is_dropped_if_the_pawn_is_teleported_in_the_pause():
+    sim, world, client = stage(Archer, Bolt, Coin)
+    world.paused, client.controls = True, Aim(fire=True)
+    sim.run(seconds=1)
+    assert client.world.drawn(Bolt)
+    pause(sim, 30, world.one(Archer).net.teleport)
+    sim.run(seconds=2)
+    assert not world.one(Archer).marks and not client.world.drawn(Bolt) and client.mine(Archer).arrows == 100
