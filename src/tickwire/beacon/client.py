@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar
 
 import msgspec
 
 from tickwire.beacon import wire
 from tickwire.beacon.requests import A, Request
-from tickwire.errors import FieldTypeError, LimitError, ProtocolError, Refused, TickwireError
+from tickwire.errors import ConfigError, FieldTypeError, LimitError, ProtocolError, Refused, TickwireError
 from tickwire.protocol import Reason
 from tickwire.schema import pack
-from tickwire.session import ClientHalf, ClientSession, RateLimit, Reply, RequestFailed, ServerHalf, Service
+from tickwire.session import (
+    ClientHalf,
+    ClientSession,
+    NewMatch,
+    QuickMatch,
+    RateLimit,
+    Reply,
+    RequestFailed,
+    ServerHalf,
+    Service,
+    control,
+)
 from tickwire.transport import Network, Platform, SystemPlatform, Url
 from tickwire.transport.waiting import wait
 
@@ -22,8 +33,8 @@ _decode = msgspec.msgpack.Decoder(wire.Answer).decode
 
 
 class _Asker(ClientHalf):
-    def __init__(self, session: ClientSession) -> None:
-        self._session = session
+    def __init__(self, session: ClientSession, code: str | None) -> None:
+        self._session, self._code = session, code
         self._serials = itertools.count()
         self._rate = RateLimit(wire.QUESTIONS_PER_S, wire.QUESTION_BURST, session.now)
         self._unsent: dict[int, bytes] = {}
@@ -43,11 +54,15 @@ class _Asker(ClientHalf):
         session = self._session
         if session.challenge and session.channels and wire.CHANNEL.name not in session.channels.named:
             session.close(Reason(f"{session.challenge.game} is running, but has no Beacon() among its services"))
+        elif self._code is not None:
+            session.send(control.SESSION.name, control.encode(control.Visit(self._code)))
 
     def send(self) -> None:
         session = self._session
         if not (session.connected and session.channels and wire.CHANNEL.name in session.channels.named):
             return
+        if self._code is not None and session.code is None:
+            return  # A question could overtake the visit, and be answered by the entrance.
         if not self._unanswered and session.now - self._asked_at > session.limits.login_s / 3:
             self.ask(wire.AskStatus, lambda value: None)  # A server closes a silent connection that holds no seat.
         while self._unsent and self._rate.allow(session.now):
@@ -84,8 +99,11 @@ class _Asking(Service[ServerHalf, _Asker]):
     name = "beacon"
     channels = (wire.CHANNEL,)
 
+    def __init__(self, code: str | None) -> None:
+        self._code = code
+
     def client(self, session: ClientSession) -> _Asker:
-        return _Asker(session)
+        return _Asker(session, self._code)
 
 
 class BeaconClient:
@@ -98,12 +116,17 @@ class BeaconClient:
         self,
         url: str,
         *,
+        code: str | None = None,
         secret: str = "",
         clock: Callable[[], float] | None = None,
         network: Network | None = None,
         platform: Platform | None = None,
     ) -> None:
-        """`secret` is for a server that lets only its matchmaker reserve. Pin that server's key in `url`."""
+        """`secret` is for a server that lets only its matchmaker reserve. Pin that server's key in `url`.
+
+        With a `code`, it talks to that match of a `MatchServer`, and not to the whole server.
+        """
+        code = wire.where(None, code).code
         if not isinstance(secret, str):
             raise FieldTypeError(f"secret must be a str, not {type(secret).__name__}")
         if secret:
@@ -112,7 +135,7 @@ class BeaconClient:
         platform.conditions.set(network)
         self._secret = secret
         self._session = ClientSession(None, url, platform, None)
-        self._session.start([_Asking()])
+        self._session.start([_Asking(code)])
         self._asker = self._session.service(_Asking)
 
     @property
@@ -136,13 +159,49 @@ class BeaconClient:
 
         return self._asker.ask(wire.AskStatus, read)
 
-    def reserve(self, size: int = 1, team: str | None = None, token: str = "") -> Reply[wire.Reservation]:
-        """Seats for a whole party on one team, or `Refused` and none. They outlast this connection."""
-        party = wire.party(size, team, token)
+    def matches(
+        self,
+        settings: Mapping[str, Any] | None = None,
+        *,
+        only_free: bool = False,
+        after: str = "",
+        limit: int = wire.MAX_PAGE_MATCHES,
+    ) -> Reply[wire.Page]:
+        """A page of a `MatchServer`'s public matches that have these settings. `after` takes the last page's `next`."""
+        if type(limit) is not int or not 1 <= limit <= wire.MAX_PAGE_MATCHES:
+            raise ConfigError(f"limit must be from 1 to {wire.MAX_PAGE_MATCHES}, not {limit!r}")
+        if not isinstance(after, str) or len(after) > control.MAX_CODE_LENGTH:
+            raise ConfigError(f"after= takes a page's next, which is None after the last page, not {after!r:.80}")
+        wanted = dict(QuickMatch(settings=settings or {}).settings)
+        return self._asker.ask(
+            lambda n: wire.ListMatches(n, wanted, bool(only_free), after, limit),
+            lambda value: msgspec.convert(value, wire.Page),
+        )
+
+    def load(self) -> Reply[wire.Load]:
+        """How full a `MatchServer` is, and which kinds of match wait for players. It needs the `secret`."""
+        return self._asker.ask(lambda n: wire.AskLoad(n, self._secret), lambda value: msgspec.convert(value, wire.Load))
+
+    def reserve(
+        self,
+        size: int = 1,
+        team: str | None = None,
+        token: str = "",
+        *,
+        match: NewMatch | QuickMatch | None = None,
+        code: str | None = None,
+    ) -> Reply[wire.Reservation]:
+        """Seats for a whole party on one team, or `Refused` and none. They outlast this connection.
+
+        On a `MatchServer`, `match` or `code` says where; by default it is a quick match. Only a holder of the `secret`
+        starts a match, and may choose its map.
+        """
+        party, where = wire.party(size, team, token), wire.where(match, code)
         if token:
             self._session.dialer.url.check_proved("a token")
         return self._asker.ask(
-            lambda n: wire.Reserve(n, party, self._secret), lambda value: msgspec.convert(value, wire.Reservation)
+            lambda n: wire.Reserve(n, party, self._secret, where),
+            lambda value: msgspec.convert(value, wire.Reservation),
         )
 
     def cancel(self, reservation: wire.Reservation | str) -> Reply[int]:

@@ -7,12 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tickwire.beacon.wire import NoRoom, Party, Reservation
+from tickwire.beacon.wire import NoRoom, Party, Reservation, with_code, without_code
 from tickwire.errors import Refused, SaveError
 from tickwire.protocol import Reason
 from tickwire.session import ServerSession, Tickets
 
 SMALL_PARTY = 4
+FOREIGN_TICKET = "the reservation is not from this server"
 
 
 @dataclass(eq=False)
@@ -38,7 +39,9 @@ class Place:
 class Ledger:
     """The server's one thread makes every change, and each is checked and made in one step, so none can race."""
 
-    def __init__(self, session: ServerSession, teams: Mapping[str, int]) -> None:
+    def __init__(self, session: ServerSession, teams: Mapping[str, int], held: Counter[str | None]) -> None:
+        """`held` counts the unclaimed seats by stranger, and is shared by all the matches of a server."""
+        self._code, self._held = session.code, held
         self._seating, self._max_players, self._teams = session.seating, session.blueprint.max_players, teams
         entropy = session.platform.entropy
         self._keys: Tickets[Booking] = Tickets(entropy)
@@ -67,7 +70,7 @@ class Ledger:
 
     def move(self, player_id: int, team: str) -> None:
         if self.team_by_player.get(player_id, team) != team:
-            self._check_possible(team, 1)
+            check_possible(Party(1, team), self._teams, self._max_players)
             self._check_team(team, 1)
             self.team_by_player[player_id] = team
 
@@ -75,17 +78,10 @@ class Ledger:
         if size > (free := self.free_by_team()[team]):
             raise NoRoom(f"team {team} has room for {free}, not {size}")
 
-    def _check_possible(self, team: str | None, size: int) -> None:
-        if team is not None and team not in self._teams:
-            raise Refused(f"there is no team {team!r:.80}; the teams are {', '.join(self._teams) or 'none'}")
-        team_size = max(self._teams.values(), default=self._max_players) if team is None else self._teams[team]
-        if size > (largest := min(team_size, self._max_players)):
-            raise Refused(f"a party can be at most {largest}, not {size}")
-
     def _check_share(self, stranger: str, size: int) -> None:
         """A stranger may hold half of the seats, or a small party's, but never all."""
         share = max(self._max_players // 2, min(SMALL_PARTY, self._max_players - 1))
-        held = sum(len(booking.unclaimed) for booking in self._bookings if booking.stranger == stranger)
+        held = self._held[stranger]
         if held + size > share:
             raise (Refused if size > share else NoRoom)(
                 f"one address may hold {share} reserved seats, not {held + size}, "
@@ -94,9 +90,9 @@ class Ledger:
 
     def reserve(self, party: Party, now: float, lapse_s: float, stranger: str | None = None) -> Reservation:
         """All the seats, on one team, or `Refused` and none."""
-        self._check_possible(party.team, party.size)
+        check_possible(party, self._teams, self._max_players)
         if party.size > self.free:
-            raise NoRoom(f"the server has room for {self.free}, not {party.size}")
+            raise NoRoom(f"the {'match' if self._code else 'server'} has room for {self.free}, not {party.size}")
         team = self._emptiest_team() if party.team is None else party.team
         if team is not None:
             self._check_team(team, party.size)
@@ -108,11 +104,24 @@ class Ledger:
         for place in booking.unclaimed:
             place.ticket = self._tickets.issue(place)
         self._bookings.append(booking)
-        return Reservation(booking.key.hex(), [place.ticket.hex() for place in booking.unclaimed], team, lapse_s)
+        self._tally(booking, party.size)
+        tickets = [with_code(self._code, place.ticket) for place in booking.unclaimed]
+        return Reservation(with_code(self._code, booking.key), tickets, team, lapse_s, self._code)
+
+    def _tally(self, booking: Booking, seats: int) -> None:
+        self._held[booking.stranger] += seats
+        if not self._held[booking.stranger]:
+            del self._held[booking.stranger]
+
+    def close(self) -> None:
+        """Its seats no longer count for the server. It keeps them, for a last save."""
+        for booking in self._bookings:
+            self._tally(booking, -len(booking.unclaimed))
+        self._held = Counter()
 
     def cancel(self, key: str) -> int:
         """Return how many seats that freed."""
-        booking = self._keys.find(_from_hex(key))
+        booking = self._keys.find(without_code(key))
         return 0 if booking is None else self._release(booking, "the reservation was cancelled")
 
     def lapse(self, now: float) -> int:
@@ -121,13 +130,14 @@ class Ledger:
 
     def _release(self, booking: Booking, why: str = "") -> int:
         self._bookings.remove(booking)
+        self._tally(booking, -len(booking.unclaimed))
         self._keys.revoke(booking.key)
         for place in booking.unclaimed:
             self._tickets.revoke(place.ticket, Reason(why))
         return len(booking.unclaimed)
 
     def find(self, ticket: object) -> Place | None:
-        return self._tickets.find(_from_hex(ticket))
+        return self._tickets.find(without_code(ticket))
 
     def claim(self, ticket: object) -> Place:
         """As `find`, but it raises `Refused` with what has become of a ticket that is no longer good."""
@@ -136,7 +146,7 @@ class Ledger:
             self.unseat(place.player_id)
             place = None
         if place is None:
-            raise Refused(self._tickets.why_revoked(_from_hex(ticket)) or "the reservation is not from this server")
+            raise Refused(self._tickets.why_revoked(without_code(ticket)) or FOREIGN_TICKET)
         return place
 
     def seat(self, player_id: int, place: Place | None) -> None:
@@ -148,6 +158,7 @@ class Ledger:
         booking, place.player_id = place.booking, player_id
         self._claimed[player_id], self.team_by_player[player_id] = place, booking.team
         booking.unclaimed.remove(place)
+        self._tally(booking, -1)
         if not booking.unclaimed:
             self._release(booking)
 
@@ -202,12 +213,15 @@ class Ledger:
             if booking.unclaimed:
                 self._keys.issue(booking, booking.key)
                 self._bookings.append(booking)
+                self._tally(booking, len(booking.unclaimed))
         if unknown := [team for team in teams if team is not None and team not in self._teams]:
             raise SaveError(f"the save has the team {min(unknown)!r:.80}, which is not in Beacon(teams=)")
 
 
-def _from_hex(text: object) -> bytes:
-    try:
-        return bytes.fromhex(text) if isinstance(text, str) else b""
-    except ValueError:
-        return b""
+def check_possible(party: Party, teams: Mapping[str, int], max_players: int) -> None:
+    """Raise `Refused` if it would not fit even in an empty match."""
+    if party.team is not None and party.team not in teams:
+        raise Refused(f"there is no team {party.team!r:.80}; the teams are {', '.join(teams) or 'none'}")
+    team_size = max(teams.values(), default=max_players) if party.team is None else teams[party.team]
+    if party.size > (largest := min(team_size, max_players)):
+        raise Refused(f"a party can be at most {largest}, not {party.size}")

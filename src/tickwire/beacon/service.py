@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 
+from tickwire.beacon.entrance import EntranceBeacon
 from tickwire.beacon.server import BeaconServer
 from tickwire.beacon.wire import CHANNEL
 from tickwire.errors import DeclarationError
-from tickwire.session import Blueprint, ClientHalf, ServerSession, Service
+from tickwire.session import Blueprint, ClientHalf, ServerHalf, ServerSession, Service
 
 
 class Beacon(Service[BeaconServer, ClientHalf]):
-    """Declare it on the game, or give it to the `Server`. Players' clients work with or without it."""
+    """Declare it on the game, or give it to the server. Players' clients work with or without it."""
 
     name = "beacon"
     channels = (CHANNEL,)
@@ -46,4 +47,8 @@ class Beacon(Service[BeaconServer, ClientHalf]):
 
     def server(self, session: ServerSession) -> BeaconServer:
         self.check(session.blueprint)  # One that was given to the Server has not been checked with the game.
-        return BeaconServer(session, self)
+        return BeaconServer(session, self, session.endpoint.entrance.service(Beacon) if session.code else None)
+
+    def entrance(self, session: ServerSession) -> ServerHalf:
+        self.check(session.blueprint)
+        return EntranceBeacon(session, self)

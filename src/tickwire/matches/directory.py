@@ -46,7 +46,7 @@ class Directory:
         """By code, oldest first."""
         self.started = 0
         self._entries: dict[Match[Any], _Entry] = {}
-        self._unfilled: dict[Match[Any], None] = {}
+        self.unfilled: dict[Match[Any], None] = {}
         """Open and public, with a seat that nobody sits in."""
         self._by_key: dict[bytes, dict[Match[Any], None]] = {}
         self._by_origin: Counter[Hashable] = Counter()
@@ -104,7 +104,7 @@ class Directory:
     def remove(self, match: Match[Any]) -> None:
         if match in self._entries:
             self._index(match, set())
-            self._unfilled.pop(match, None)
+            self.unfilled.pop(match, None)
             del self.matches[match.code]
             origin = self._entries.pop(match).origin
             self._by_origin[origin] -= 1
@@ -120,9 +120,9 @@ class Directory:
         seating = match.session.seating
         self._entries[match].refusals = 0
         if match.open and not match.private and len(seating.seats) < match.session.blueprint.max_players:
-            self._unfilled[match] = None
+            self.unfilled[match] = None
         else:
-            self._unfilled.pop(match, None)
+            self.unfilled.pop(match, None)
         logins = [seat.login for seat in seating.seats.values()]
         keys = self._digests(identity for login in logins for identity in (login.claimed, login.identity))
         for absentee in seating.absentees.by_id.values():
@@ -178,7 +178,7 @@ class Directory:
         What the server has set holds unless it is asked for otherwise, so nobody lands in a stranger's variant.
         """
         wanted = {**self._settings, **settings}
-        found = [m for m in self._unfilled if has_settings(m.settings, wanted) and map in (None, m.session.map_name)]
+        found = [m for m in self.unfilled if has_settings(m.settings, wanted) and map in (None, m.session.map_name)]
         return sorted(found, key=lambda match: (self._entries[match].refusals, -match.session.seating.taken))
 
     @staticmethod

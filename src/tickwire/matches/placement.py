@@ -118,8 +118,8 @@ class Placement:
         return True
 
     def _follow(self) -> None:
-        is_alone = len(self._logins) == 1
-        self._logins[0].is_invited = not is_alone or (self._offer.is_invited and not self._offer.may_turn_back)
+        leader, is_alone = self._logins[0], len(self._logins) == 1
+        leader.is_invited = not is_alone or (leader.is_invited and not self._offer.may_turn_back)
         for match in self._refusers:
             self._directory.note_refusal(match)
         for login in self._logins[1:]:

@@ -125,7 +125,7 @@ class Simulation(Generic[G]):
         return client
 
     def beacon(self, **options: Any) -> BeaconClient:
-        """A beacon's connection to the server, updated every frame."""
+        """A beacon's connection to the server or, with `code=`, to one of its matches. It is updated every frame."""
         beacon = BeaconClient(self.server.urls[0], platform=MemoryPlatform(self.hub), **options)
         self.each_frame.append(beacon.update)
         return beacon

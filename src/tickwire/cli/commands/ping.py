@@ -7,36 +7,82 @@ import msgspec
 from cyclopts import App, Parameter
 
 from tickwire import ConfigError, logs
-from tickwire.beacon import BeaconClient
+from tickwire.beacon import BeaconClient, Listing, Status
+
+MOST_PAGES = 1000
+"""So that a server cannot keep it asking for ever."""
 
 
-def ping(url: str, *, timeout_s: float = 5.0, json: Annotated[bool, Parameter(negative="")] = False) -> None:
+def ping(
+    url: str,
+    *,
+    code: str | None = None,
+    limit: int = 20,
+    timeout_s: float = 5.0,
+    json: Annotated[bool, Parameter(negative="")] = False,
+) -> None:
     """Print a server's status, without joining it. The exit code is 1 if it does not answer.
 
     Args:
         url: The server, such as udp://127.0.0.1:7777.
-        timeout_s: How long to wait.
+        code: On a server with many matches, ask this one.
+        limit: The most public matches to list.
+        timeout_s: How long to wait for each answer.
         json: Print one JSON object.
     """
     if not timeout_s > 0:
         raise ConfigError(f"--timeout-s must be above 0, not {timeout_s}")
-    with BeaconClient(url) as beacon:
+    if limit < 0:
+        raise ConfigError(f"--limit must be 0 or more, not {limit}")
+    with BeaconClient(url, code=code) as beacon:
         status = beacon.wait(beacon.status(), timeout_s)
+        listed = _listed(beacon, limit + 1, timeout_s) if status.matches and limit else []
     if json:
-        print(dumps(msgspec.to_builtins(status, str_keys=True) | {"free": status.free}))
+        many = {} if status.matches is None else {"room": status.room, "public": listed[:limit]}
+        print(dumps(msgspec.to_builtins(msgspec.structs.asdict(status) | {"free": status.free} | many, str_keys=True)))
         return
-    rows = [
+    rows = [*_rows(status), *((match.code, _described(match, status)) for match in listed[:limit])]
+    for name, value in [*rows, *[("...", "there are more; raise --limit")] * (len(listed) > limit)]:
+        print(logs.escape(f"{name:<10} {value}"))
+
+
+def _listed(beacon: BeaconClient, count: int, timeout_s: float) -> list[Listing]:
+    listed: list[Listing] = []
+    after = ""
+    for _ in range(MOST_PAGES):
+        page = beacon.wait(beacon.matches(after=after), timeout_s)
+        listed += page.matches
+        if page.next is None or len(listed) >= count:
+            break
+        after = page.next
+    return listed
+
+
+def _rows(status: Status) -> list[tuple[str, object]]:
+    return [
         ("name", status.name),
         ("game", status.game),
+        *((name, value) for name in ("version", "code") if (value := getattr(status, name))),
         ("map", status.map or "-"),
+        *([] if status.matches is None else [("matches", f"{status.matches}/{status.max_matches}")]),
         ("players", f"{status.players}/{status.max_players}, {status.reserved} reserved"),
         *((f"team {team}", f"{free} free") for team, free in status.teams.items()),
         *status.details.items(),
+        *([] if status.open else [("state", "not open")]),
         *(("state", state) for state in ("draining", "overloaded") if getattr(status, state)),
         ("ping", f"{status.ping_ms:.1f} ms"),
     ]
-    for name, value in rows:
-        print(logs.escape(f"{name:<10} {value}"))
+
+
+def _described(match: Listing, server: Status) -> str:
+    cells = [
+        f"{match.players} playing, " + (f"{match.free} free" if match.open else "not open"),
+        f"{match.spectators} watching" if match.spectators else "",
+        match.name if match.name != server.name else "",
+        match.map,
+        " ".join(f"{name:.40}={value!s:.40}" for name, value in (match.settings | match.details).items()),
+    ]
+    return "  ".join(filter(None, cells))
 
 
 def register(app: App) -> None:
