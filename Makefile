@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNEL_TYPES := $(shell find src -name '*.pxd')
 
-.PHONY: demo test lint reference bench clean
+.PHONY: demo test lint reference bench bench-matches clean
 .NOTPARALLEL:
 
 demo: .venv/with-demo $(if $(filter racing,$(ARGS)),.venv/with-physics) .venv/built
@@ -22,6 +22,9 @@ reference: .venv/with-dev .venv/built
 
 bench: .venv/with-bench .venv/pyenet .venv/built benchmarks/tick/colyseus/node_modules
 	$(BIN)/python -m benchmarks.tick $(ARGS)
+
+bench-matches: .venv/with-bench .venv/built benchmarks/matches/colyseus/node_modules
+	$(BIN)/python -m benchmarks.matches $(ARGS)
 
 clean:
 	rm -rf .venv build dist src/*.egg-info
@@ -48,6 +51,6 @@ $(BIN)/pip:
 	@$(BIN)/pip install --quiet --disable-pip-version-check --no-deps pyenet
 	@touch $@
 
-benchmarks/tick/colyseus/node_modules: benchmarks/tick/colyseus/package-lock.json
+benchmarks/%/colyseus/node_modules: benchmarks/%/colyseus/package-lock.json
 	cd $(@D) && npm ci --no-audit --no-fund
 	@touch $@

@@ -45,8 +45,8 @@ def play(players: Players, pairs: list[list[tw.Client]], seconds: float) -> list
     round_trips_ms: list[float] = []
 
     def note(reply: tw.Reply[None], asked_at: float) -> None:
-        reply.result()
-        round_trips_ms.append(1000 * (time.perf_counter() - asked_at))
+        if reply.exception() is None:
+            round_trips_ms.append(1000 * (time.perf_counter() - asked_at))
 
     began, made = time.perf_counter(), 0
     while (now := time.perf_counter()) < began + seconds:

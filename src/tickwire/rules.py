@@ -48,7 +48,7 @@ class Rules(ServerHalf):
         note_class_variables(self.store)
         self._replication.calls.handlers = _handlers_of(game)
         self._replication.on_seatless_leave = lambda player: session.guard(game.on_leave, player)
-        self._replication.lull.run_rules = self._simulate_asleep
+        self._replication.lull.simulate = self.simulate
 
     @property
     def checks_logins(self) -> bool:
@@ -56,6 +56,8 @@ class Rules(ServerHalf):
 
     @property
     def may_sleep(self) -> bool:
+        # The lull calls `simulate`, and is told here because a test may assign the hook at any time.
+        self._replication.lull.has_on_tick = _is_overridden(self._game, "on_tick")
         return True
 
     def on_start(self) -> None:
@@ -125,13 +127,6 @@ class Rules(ServerHalf):
     def simulate(self) -> None:
         self.store.run_timers()
         self.session.guard(self._game.on_tick, self.session.tick_s)
-
-    def _simulate_asleep(self) -> bool:
-        due = self.store.timers.next_tick()
-        if (due is None or due > self.store.world_tick) and not _is_overridden(self._game, "on_tick"):
-            return False
-        self.simulate()
-        return True
 
     def on_close(self) -> None:
         if self._started:

@@ -158,8 +158,8 @@ class MatchHalf(ServerHalf):
     def may_sleep(self) -> bool:
         return bool(self._session.seats) or self._match.empty_s == math.inf
 
-    def receive(self) -> None:
-        if self._directory is not None and self.is_over:
+    def settle(self) -> None:
+        if self._directory is not None and not self._session.seats and self.is_over:
             deciding = self._session.admission.undecided.values()
             if all(application.login.is_spectator for application in deciding):
                 self._match.close()

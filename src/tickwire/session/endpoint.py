@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 LINGER_S = 1.0
 POLL_S = 0.05
-"""How often every connection is asked for resends and keep-alives, even at a low tick rate."""
+"""How often a connection with something under way is asked for acks and resends, even at a low tick rate."""
+IDLE_POLL_S = 0.25
+"""How often the others are asked for keep-alives, and whether they have timed out."""
 
 
 class Endpoint:
@@ -61,10 +63,10 @@ class Endpoint:
         self.tickets: Tickets[Peer] = Tickets(platform.entropy)
         self.salt = platform.entropy(16)
         """For the digests of identities."""
-        self.matches = Schedule(tick_s, self.now)
+        self.matches = Schedule(tick_s, platform.clock, self.now)
         self.is_updating = self.is_closed = False
         self._endings: dict[ServerSession, Reason] = {}
-        self._poll_at = self.now
+        self._poll_at = self._idle_poll_at = self.now
 
     def open(self, entrance: ServerSession) -> None:
         self.entrance = self.gate.entrance = entrance
@@ -116,10 +118,13 @@ class Endpoint:
         gate.send(gate.heard, now)
         self.matches.run(now)
         self.entrance.lap("simulate")
+        if now >= self._idle_poll_at:
+            self._idle_poll_at = now + min(IDLE_POLL_S, self.limits.timeout_s / 8) - 1e-6
+            gate.send(list(gate.peers.values()), now)
         if now >= self._poll_at:
             self._poll_at = now + POLL_S - 1e-6
-            gate.send(list(gate.peers.values()), now)
-        elif has_ticked:
+            gate.send_unsettled(now)
+        if has_ticked:
             gate.send(list(self.entrance.members), now)
 
     def end(self, session: ServerSession, reason: Reason) -> None:

@@ -12,6 +12,7 @@ cdef class Gate:
     cdef readonly dict peers, replies, accepted
     cdef public object entrance
     cdef readonly list heard
+    cdef dict unsettled
     cdef int handshakes_left
     cdef public bint accepting
     cdef readonly long long bytes_sent, bytes_received

@@ -58,6 +58,8 @@ class Gate:
         """The session in which a new peer begins."""
         self.heard: list[Peer] = []
         """The sender of each datagram that the last `receive` read."""
+        self.unsettled: dict[Peer, None] | None = None
+        """Those with something unsent or unacknowledged. It is kept from the first `send_unsettled` on."""
         self.waiting_room = WaitingRoom(limits.pending_connections)
         self.replies: dict[bytes, tuple[bytes, bytes]] = {}
         """By connection id: the client's ephemeral key, and the ACCEPT to repeat if that was lost."""
@@ -157,6 +159,10 @@ class Gate:
             prefetch.prefetch_recipients(peers, position)
             self.flush(peer, now)
 
+    def send_unsettled(self, now: float) -> None:
+        peers, self.unsettled = list(self.peers.values() if self.unsettled is None else self.unsettled), {}
+        self.send(peers, now)
+
     def flush(self, peer: Peer, now: float) -> None:
         connection = peer.connection
         before = connection.bytes_sent
@@ -168,6 +174,10 @@ class Gate:
         self.bytes_sent += connection.bytes_sent - before
         if connection.reason is not None:
             peer.session.wake()
+        if self.unsettled is not None and (
+            connection.recovery.flight_bytes or connection.mailroom.has_output or connection.acks.due_at < now + 1
+        ):
+            self.unsettled[peer] = None
 
     def transfer(self, newcomer: Peer, peer: Peer, now: float) -> None:
         """Give `peer` the connection of `newcomer`, which has proved to be the same client."""
@@ -178,14 +188,18 @@ class Gate:
         new.succeed(old)
         peer.connection, peer.transport = new, newcomer.transport
         self.peers[new.id] = peer
-        del newcomer.session.members[newcomer]
-        self.heard = [peer if each is newcomer else each for each in self.heard]
+        self.let_go(newcomer)
 
     def remove(self, peer: Peer) -> None:
         peer.channels.release()
         self.waiting_room.leave(peer)
         self.forget(peer)
+        self.let_go(peer)
+
+    def let_go(self, peer: Peer) -> None:
         del peer.session.members[peer]
+        if self.unsettled is not None:
+            self.unsettled.pop(peer, None)
         if peer in self.heard:
             self.heard = [each for each in self.heard if each is not peer]
 

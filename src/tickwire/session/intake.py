@@ -138,7 +138,7 @@ class Intake:
                 raise ProtocolError("did not start with a hello")
             elif (half := session.halves.by_channel.get(name)) is not None:
                 if session.code and half.is_woken_by_messages:
-                    session.wake()
+                    session.wake_for_message()
                 if half.serves_spectators or not peer.is_spectator:
                     half.on_message(peer, name, data)
         except ProtocolError as error:

@@ -1,65 +1,97 @@
-"""Which of a server's many matches has its turn now.
+"""Which of a server's many matches has its turn now, and how much of one.
 
 A tick's time is cut into *lanes*, and each match ticks in one of them. So the work is spread evenly, and finding what
 is due takes no search. Between its ticks, a match has a turn only if something has stirred it.
+
+A match with nothing to do *sleeps*: its `Lull` passes each tick in place of the halves.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
 
 LANE_S = 0.005
 MOST_LANES = 50
+HOGGING_S = 0.05
+"""A match whose turn takes longer than this, and than a tick, then leaves the others as much time."""
 
 
 class Schedule:
-    def __init__(self, tick_s: float, now: float) -> None:
+    def __init__(self, tick_s: float, clock: Callable[[], float], now: float) -> None:
         count = min(max(int(tick_s / LANE_S), 1), MOST_LANES)
-        self._lanes: list[dict[ServerSession, None]] = [{} for _ in range(count)]
-        self._lane_of: dict[ServerSession, dict[ServerSession, None]] = {}
-        self._tick_s, self._lane_s, self._origin = tick_s, tick_s / count, now
-        self._turn = 0
+        self.lanes: list[dict[ServerSession, None]] = [{} for _ in range(count)]
+        self.lane_of: dict[ServerSession, dict[ServerSession, None]] = {}
+        self.clock, self.tick_s, self.lane_s, self.origin = clock, tick_s, tick_s / count, now
+        self.turn = 0
         """The last that was run, counting every lane of every tick."""
         self.stirred: dict[ServerSession, None] = {}
         self.watchful: dict[ServerSession, None] = {}
         """Those with sockets of their own, which have a turn in every update."""
 
     def __iter__(self) -> Iterator[ServerSession]:
-        return iter(self._lane_of)
+        return iter(self.lane_of)
 
     def __len__(self) -> int:
-        return len(self._lane_of)
+        return len(self.lane_of)
 
     def add(self, session: ServerSession) -> None:
         """This moves its clock on by less than a tick."""
-        number = min(range(len(self._lanes)), key=lambda each: len(self._lanes[each]))
-        session.started_at -= (session.started_at - self._origin - number * self._lane_s) % self._tick_s
-        self._lane_of[session] = self._lanes[number]
-        self._lanes[number][session] = None
+        sizes = list(map(len, self.lanes))
+        number = sizes.index(min(sizes))
+        session.started_at -= (session.started_at - self.origin - number * self.lane_s) % self.tick_s
+        self.lane_of[session] = self.lanes[number]
+        self.lanes[number][session] = None
 
     def discard(self, session: ServerSession) -> None:
-        for among in self._lane_of.pop(session, {}), self.stirred, self.watchful:
+        for among in self.lane_of.pop(session, {}), self.stirred, self.watchful:
             among.pop(session, None)
 
     def next_due(self) -> float:
-        turns = range(self._turn + 1, self._turn + 1 + len(self._lanes)) if self._lane_of else ()
-        turn = next((turn for turn in turns if self._lanes[turn % len(self._lanes)]), math.inf)
-        return self._origin + turn * self._lane_s
+        for turn in range(self.turn + 1, self.turn + 1 + len(self.lanes) * bool(self.lane_of)):
+            if self.lanes[turn % len(self.lanes)]:
+                return self.origin + turn * self.lane_s
+        return math.inf
 
     def run(self, now: float) -> None:
-        last, self._turn = self._turn, math.floor((now - self._origin) / self._lane_s + 1e-4)
+        last, self.turn = self.turn, math.floor((now - self.origin) / self.lane_s + 1e-4)
         due, self.stirred = self.stirred | self.watchful, {}
-        for turn in range(max(last, self._turn - len(self._lanes)) + 1, self._turn + 1):
-            for session in list(self._lanes[turn % len(self._lanes)]):
-                if not (session.is_asleep and session.doze(now)):
+        for turn in range(max(last, self.turn - len(self.lanes)) + 1, self.turn + 1):
+            for session in list(self.lanes[turn % len(self.lanes)]):
+                if not (session.is_asleep and self.doze(session, now)):
                     due[session] = None
         for session in due:
-            if session in self._lane_of:
-                session.take_turn(now)
+            if session in self.lane_of and now >= session.rests_until:
+                began = self.clock()
+                session.take_turn(now, began)
+                self.rest_if_hogging(session, began)
                 if session.wakers:
                     self.watchful[session] = None
+
+    def doze(self, session: ServerSession, now: float) -> bool:
+        """Pass the ticks that are due. False if the match needs a turn after all."""
+        lull: Any = session.lull
+        started_at, tick = session.started_at, session.tick
+        session.now, last = now, int((now - started_at) / self.tick_s + 1e-4)
+        if last - tick > session.catch_up_ticks or lull.is_stirred():
+            return False
+        while tick < last:
+            tick += 1
+            session.tick = tick
+            if lull.pass_tick(tick):
+                began = self.clock()
+                lull.run_game()
+                self.rest_if_hogging(session, began)
+                if lull.is_stirred() or not session.is_asleep:
+                    session.finish_tick()
+                    return tick == last
+        return True
+
+    def rest_if_hogging(self, session: ServerSession, began: float) -> None:
+        ended = self.clock()
+        if ended - began > max(HOGGING_S, self.tick_s) and len(self.lane_of) > 1:
+            session.rests_until, session.is_asleep = 2 * ended - began, False

@@ -14,6 +14,7 @@ from tickwire.session import control
 from tickwire.session.admission import Admission
 from tickwire.session.peer import Login, Peer, Seat
 from tickwire.session.reception import Reception, Usher
+from tickwire.session.schedule import HOGGING_S
 from tickwire.session.seating import Seating
 from tickwire.session.service import Halves, S, ServerHalf, Service
 from tickwire.session.stats import ServerStats
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
 CATCH_UP_S = 0.25
 """A server further behind than this skips tick numbers, so that a slow tick cannot snowball."""
 SKIP_LOG_S = 30.0
-HOGGING_S = 0.05
-"""One of several matches whose turn takes longer than this, and than a tick, then leaves the others as much time."""
 _log = get_logger("tickwire.session")
 _TICK_PHASES = ("input", "simulate", "capture", "send")
 
@@ -38,7 +37,10 @@ class Lull(Protocol):
         """Whether the world has changed, or a client is owed something."""
 
     def pass_tick(self, tick: int) -> bool:
-        """Do what is left of `input` and `simulate`. Return whether any of the game's code may have run."""
+        """Move the world's clock on. Return whether `run_game` has anything to do."""
+
+    def run_game(self) -> None:
+        """Run the timers and `on_tick`, and look for edits that went unnoticed."""
 
 
 class ServerSession:
@@ -82,9 +84,10 @@ class ServerSession:
         self.reception = Reception(self)
         self.phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
         """Time spent since the start, by phase."""
-        self._ticks = self.skipped_ticks = 0
+        self._first_tick = self.skipped_ticks = 0
+        self.catch_up_ticks = math.ceil(CATCH_UP_S / self.tick_s)
         self._lap_at = self.now
-        self._skips_logged_at = self._rests_until = -math.inf
+        self._skips_logged_at = self.rests_until = -math.inf
 
     def start(
         self,
@@ -94,7 +97,7 @@ class ServerSession:
         restore: Callable[[], None] | None = None,
     ) -> None:
         """Make the halves and start them. An error here is raised, because nobody is playing yet."""
-        self.started_at = self.now - self.tick * self.tick_s
+        self.started_at, self._first_tick = self.now - self.tick * self.tick_s, self.tick
         try:
             self._set_map(map_name, settings)
             for service, make in services:
@@ -212,7 +215,8 @@ class ServerSession:
     def step(self, began: float) -> int:
         """Run the ticks that are due, and return how many. The time since `began` counts as receiving."""
         self._lap_at = began
-        self.admission.poll()
+        if self.admission.undecided:
+            self.admission.poll()
         self.announce("receive")
         self.lap("receive")
         due, ran = self._skip_what_is_overdue(), 0
@@ -227,13 +231,14 @@ class ServerSession:
 
     def _skip_what_is_overdue(self) -> int:
         """Return how many ticks are due after that."""
-        due = math.floor(self.time_s / self.tick_s + 1e-4) - self.tick
-        skipped = max(due - math.ceil(CATCH_UP_S / self.tick_s), 0)
+        due = math.floor((self.now - self.started_at) / self.tick_s + 1e-4) - self.tick
+        if (skipped := due - self.catch_up_ticks) <= 0:
+            return due
         self.tick += skipped
         self.skipped_ticks += skipped
         # When the whole server is behind, its entrance says so for all the matches.
-        teller = self if self._rests_until > self.now - CATCH_UP_S else self.endpoint.entrance
-        if skipped and teller is self and self.now >= self._skips_logged_at + SKIP_LOG_S:
+        teller = self if self.rests_until > self.now - CATCH_UP_S else self.endpoint.entrance
+        if teller is self and self.now >= self._skips_logged_at + SKIP_LOG_S:
             self._skips_logged_at = self.now
             _log.warning(
                 "%s fell %.2f s behind, and skipped %d ticks (%d in all); something blocks it or is too slow",
@@ -243,16 +248,18 @@ class ServerSession:
         return due - skipped
 
     def _run_phases(self, phases: Iterable[str]) -> None:
-        self._ticks += 1
         for phase in phases:
-            if phase == "capture":
+            if phase == "input":
+                outer = client_nesting.set(self.limits.nesting)  # Calls and messages from clients are decoded here.
+                try:
+                    self.announce(phase)
+                finally:
+                    client_nesting.reset(outer)
+            elif phase == "capture":
                 self.announce("settle")  # Timed as a part of it.
-            # Calls and messages from clients are decoded in the input phase.
-            outer = client_nesting.set(self.limits.nesting if phase == "input" else None)
-            try:
+                self.announce(phase)
+            else:
                 self.announce("idle" if phase == "simulate" and not self.may_simulate() else phase)
-            finally:
-                client_nesting.reset(outer)
             self.lap(phase)
 
     def lap(self, phase: str) -> None:
@@ -262,41 +269,26 @@ class ServerSession:
 
     # As one of many matches.
 
-    def take_turn(self, now: float) -> None:
-        if now < self._rests_until:
-            return
-        self.now, self.is_asleep, began = now, False, self.platform.clock()
+    def take_turn(self, now: float, began: float) -> None:
+        self.now, self.is_asleep = now, False
         has_ticked = self.step(began)
         self.gate.send_in_turns(list(self.members), now)
         self.lap("flush")
-        self._rest_if_hogging(began, self._lap_at)
-        if has_ticked and self.lull is not None and self._rests_until < now:
-            is_still = not self.lull.is_stirred() and self.seating.is_settled() and not self.admission.undecided
-            self.is_asleep = is_still and all(half.may_sleep for half in self.halves.all)
+        if has_ticked and self.lull is not None and not self.lull.is_stirred() and not self.admission.undecided:
+            self.is_asleep = self.seating.is_settled() and self.halves.may_sleep()
 
-    def _rest_if_hogging(self, began: float, ended: float) -> None:
-        if ended - began > max(HOGGING_S, self.tick_s) and len(self.endpoint.matches) > 1:
-            self._rests_until, self.is_asleep = 2 * ended - began, False
+    def finish_tick(self) -> None:
+        """Wake in the middle of a tick, since the game has done something."""
+        self.is_asleep, self._lap_at = False, self.platform.clock()
+        self._run_phases(("capture", "send"))
+        self.seating.sweep()
+        self.gate.send_in_turns(list(self.members), self.now)
 
-    def doze(self, now: float) -> bool:
-        """Let the ticks that are due pass, with only the timers and `on_tick`. False if it needs a turn after all."""
-        lull = self.lull
-        self.now, due = now, int((now - self.started_at) / self.tick_s + 1e-4) - self.tick
-        if lull is None or due > 1 or lull.is_stirred():
-            return False
-        if due == 1:
-            self.tick += 1
-            began = self.platform.clock()
-            if lull.pass_tick(self.tick):
-                self._rest_if_hogging(began, self.platform.clock())
-                if lull.is_stirred() or not self.is_asleep:
-                    self._lap_at = self.platform.clock()
-                    self._run_phases(("capture", "send"))
-                    self.seating.sweep()
-                    self.gate.send_in_turns(list(self.members), now)
-                    return False
-            self._ticks += 1
-        return True
+    def wake_for_message(self) -> None:
+        """It needs a turn before its next tick only if a half may answer in `receive`."""
+        self.is_asleep = False
+        if self.halves.having("receive"):
+            self.wake()
 
     def wake(self) -> None:
         """A half that `may_sleep` calls this when it is given work by anything but a client's message."""
@@ -332,7 +324,7 @@ class ServerSession:
             players=len(self.seats) + sum(len(match.seats) for match in matches),
             bytes_sent=self.gate.bytes_sent,
             bytes_received=self.gate.bytes_received,
-            ticks=self._ticks,
+            ticks=self.tick - self._first_tick - self.skipped_ticks,
             skipped_ticks=self.skipped_ticks,
             phase_ms={phase: spent_s * 1000 for phase, spent_s in self.phase_s.items()},
             drops=self.drops.copy(),

@@ -292,6 +292,15 @@ class Halves(Generic[H]):
             ]
         return self._having[hook]
 
+    def may_sleep(self) -> bool:
+        if "may_sleep" not in self._having:
+            halves: list[Any] = self.all
+            self._having["may_sleep"] = [
+                h for h in halves if type(h).may_sleep is not ServerHalf.may_sleep or not h.may_sleep
+            ]
+        doubtful: list[Any] = self._having["may_sleep"]
+        return all(half.may_sleep for half in doubtful)
+
     def find(self, cls: type[Service[Any, Any]]) -> Any:
         for service, half in zip(self._services, self.all, strict=True):
             if isinstance(service, cls):

@@ -37,7 +37,7 @@ class ReplicationServer(ServerHalf):
         self.on_seatless_leave: Callable[[Player], None] = lambda player: None
         """Told before a player without a seat, who has been kicked, is removed."""
         self._roster = Roster(self.pipeline)
-        self.lull = session.lull = Lull(self.pipeline, self._roster)
+        self.lull = session.lull = Lull(self.pipeline)
         self._viewers: dict[Peer, Viewer] = {}
         self._seatless: dict[Player, None] = {}
         self._mail: dict[Peer, list[bytes]] = {}
@@ -214,6 +214,7 @@ class ReplicationServer(ServerHalf):
         self._roster.send_arrivals()
         self.pipeline.send(self._session.tick)
         self._roster.send_departures()
+        self.lull.was_paused = self.store.clock.is_paused
 
     def stats(self) -> dict[str, Any]:
         updates = self.pipeline.updates

@@ -9,16 +9,16 @@ from tickwire.world.storage.table cimport Access, Table
 
 @cython.final
 cdef class Lull:
-    cdef object pipeline, roster, store, clock
+    cdef object pipeline, store, clock
     cdef Access access
     cdef list tables, viewers
     cdef bint has_filters
     cdef long long audit_ticks
-    cdef public object run_rules
+    cdef public object simulate
+    cdef public bint was_paused, has_on_tick
 
-    @cython.locals(table=Table, viewer=Viewer)
+    @cython.locals(table=Table, viewer=Viewer, is_paused=bint)
     cpdef bint is_stirred(self) except -1
     @cython.locals(ledger=Ledger, interest=Interest, registry=Registry)
     cdef bint is_owed(self, Viewer viewer) except -1
-    @cython.locals(has_run=bint)
     cpdef bint pass_tick(self, long long tick) except -1

@@ -16,15 +16,18 @@ AUDIT_S = 1.0
 
 
 class Lull:
-    def __init__(self, pipeline: Any, roster: Any) -> None:
-        self.pipeline, self.roster, self.store = pipeline, roster, pipeline.store
+    def __init__(self, pipeline: Any) -> None:
+        self.pipeline, self.store = pipeline, pipeline.store
         self.clock, self.access = self.store.clock, self.store.access
         self.tables: list[Table] = self.store.tables
         self.viewers: list[Viewer] = pipeline.viewers
         self.has_filters = any([spec.has_filter for spec in self.store.catalog.specs])  # noqa: C419 - no closure
         self.audit_ticks = max(round(AUDIT_S * self.store.catalog.tick_rate), 1)
-        self.run_rules: Callable[[], bool] | None = None
-        """Runs the timers that are due and `on_tick`, and says whether there was either."""
+        self.was_paused = False
+        """What the viewers were last told."""
+        self.simulate: Callable[[], None] | None = None
+        """Runs the timers that are due, and `on_tick`."""
+        self.has_on_tick = False
 
     def is_stirred(self) -> bool:
         for table in self.tables:
@@ -33,7 +36,10 @@ class Lull:
         for viewer in self.viewers:
             if self.is_owed(viewer):
                 return True
-        return self.has_filters or bool(self.pipeline.has_kicks or self.pipeline.restated or self.roster.is_behind())
+        is_paused = self.clock.is_paused
+        return (
+            self.has_filters or is_paused != self.was_paused or bool(self.pipeline.has_kicks or self.pipeline.restated)
+        )
 
     def is_owed(self, viewer: Viewer) -> bool:
         ledger, interest, registry = viewer.ledger, viewer.interest, viewer.registry
@@ -51,9 +57,15 @@ class Lull:
         )
 
     def pass_tick(self, tick: int) -> bool:
-        self.store.begin_tick(tick)
-        has_run = self.clock.run() and self.run_rules is not None and self.run_rules()
-        if has_run or tick % self.audit_ticks == 0 or len(self.access.suspects) > 0:
-            self.pipeline.without_changes(self.store.find_hidden_edits)
-            return True
-        return False
+        self.store.tick = tick
+        if not self.was_paused:
+            self.clock.tick += 1
+            due = self.store.timers.next_tick()
+            if self.has_on_tick or (due is not None and due <= self.clock.tick):
+                return True
+        return tick % self.audit_ticks == 0 or len(self.access.suspects) > 0
+
+    def run_game(self) -> None:
+        if self.simulate is not None and not self.was_paused:
+            self.simulate()
+        self.store.find_hidden_edits()
