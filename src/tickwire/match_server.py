@@ -14,10 +14,11 @@ from tickwire.matches import Directory, Match, Matchmaking, MatchService, codes
 from tickwire.runner import Runner
 from tickwire.saves import Restoration, freeze
 from tickwire.saves.format import SavedMatches
-from tickwire.session import NewMatch, ServerSession, Service
+from tickwire.session import Endpoint, NewMatch, ServerSession, Service
 from tickwire.transport import Network, Platform
 
 G = TypeVar("G", bound=Game, covariant=True)
+T = TypeVar("T")
 FIRST_PLAYER_S = 60.0
 MAX_PREFIX_LENGTH = 8
 
@@ -90,10 +91,8 @@ class MatchServer(Runner, Generic[G]):
         try:
             for code, data in saved.matches.items():
                 match = self._blank_match(code)
-                try:
-                    self._launch(match, "", {}, Restoration(data, self._game), self._directory)
-                except SaveError as error:
-                    raise SaveError(f"in the match {code}, {error}") from error
+                restoration = _for_match(code, Restoration, data, self._game)
+                _for_match(code, self._launch, match, "", {}, restoration, self._directory)
                 matches.append(match)
         except BaseException:
             for session in (*(match.session for match in matches), self.session):
@@ -125,9 +124,20 @@ class MatchServer(Runner, Generic[G]):
 
     def begin_save(self) -> Callable[[], bytes]:
         """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on."""
-        endpoint, frozen = self._endpoint, {match.code: freeze(match.session) for match in self.matches}
-        key = endpoint.secret_key if endpoint.keeps_own_key else None
-        return lambda: SavedMatches(key, endpoint.salt, {code: finish() for code, finish in frozen.items()}).encode()
+        frozen = {match.code: _for_match(match.code, freeze, match.session) for match in self.matches}
+        return lambda: bundled(self._endpoint, {code: _for_match(code, finish) for code, finish in frozen.items()})
+
+
+def bundled(endpoint: Endpoint, saves: dict[str, bytes]) -> bytes:
+    """The server's save, from those of its matches."""
+    return SavedMatches(endpoint.secret_key if endpoint.keeps_own_key else None, endpoint.salt, saves).encode()
+
+
+def _for_match(code: str, work: Callable[..., T], *arguments: Any) -> T:
+    try:
+        return work(*arguments)
+    except SaveError as error:
+        raise SaveError(f"in the match {code}, {error}") from error
 
 
 def _overrides(game: type[Game], hook: str) -> bool:

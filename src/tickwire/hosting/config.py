@@ -188,6 +188,8 @@ def _is_blank(value: Any) -> bool:
 def _nearest_key(name: str) -> str:
     if name in ("host", "port", "address", "bind", "url"):
         return f'listen, as in listen = "{DEFAULT_URL}"'
+    if name == "reload":
+        return "the flag --reload"
     if name in ("rooms", "max_rooms", "games", "lobbies"):
         return "matches"
     return f"limits.{name}" if name in tables.LIMITS else str(values.nearest(name, KEYS))

@@ -136,6 +136,11 @@ def _inspector(given: Any, config: Config) -> Any:
 def run(server: Server[Any] | MatchServer[Any], config: Config) -> None:
     """Run a server from `host` until it ends. SIGTERM drains it; Ctrl+C or a second SIGTERM closes it at once."""
     with server, _signals(server):
+        run_without_signals(server, config)
+
+
+def run_without_signals(server: Server[Any] | MatchServer[Any], config: Config) -> None:
+    with server:
         for url in server.pinned_urls:
             log.info("%s is listening on %s", config.name or server.session.blueprint.name, url)
         if config.token_secret is not None:

@@ -1,18 +1,15 @@
 """`tickwire serve`."""
 
 import dataclasses
-import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from tickwire import ConfigError, MatchServer, Server, Service, logs
+from tickwire import ConfigError, logs
+from tickwire.cli.inspecting import inspector_for, inspector_shown
 from tickwire.cli.loading import load_config, load_game
 from tickwire.cli.secret_flags import refuse_flag
-from tickwire.hosting import Config, host, run, tables, values
+from tickwire.hosting import host, run, tables, values
 from tickwire.hosting.config import KEYS, SECRETS
 
 
@@ -38,8 +35,9 @@ def serve(
     game: str | None = None,
     *,
     config: Annotated[str | None, Parameter(env_var="TICKWIRE_CONFIG")] = None,
+    reload: Annotated[bool, Parameter(negative="")] = False,
     flags: Annotated[Flags, Parameter(name="*")] = None,
-) -> None:
+) -> int:
     """Run a game's server.
 
     Each option is also a key of the config file (drain_s) and a variable (TICKWIRE_DRAIN_S). Flags win over
@@ -49,6 +47,7 @@ def serve(
     Args:
         game: The game, as module:Class or path/to/file.py:Class.
         config: A TOML file.
+        reload: Restart from a save whenever the game's source changes. Players stay in. This one is only a flag.
     """
     for name in SECRETS:
         refuse_flag(f"--{name.replace('_', '-')}", getattr(flags, name, None), f"TICKWIRE_{name.upper()}")
@@ -56,33 +55,14 @@ def serve(
     if settings.game is None:
         raise ConfigError("name the game to serve, as in: tickwire serve arena:Arena")
     logs.configure(settings.log_level)
-    server = host(load_game(settings.game), settings, _services(settings))
-    with _inspector_shown(server, settings):
+    if reload:
+        from tickwire.cli.reloading import Supervisor
+
+        return Supervisor(settings, config).run()
+    server = host(load_game(settings.game), settings, inspector_for(settings))
+    with inspector_shown(server, settings):
         run(server, settings)
-
-
-@contextmanager
-def _inspector_shown(server: Server[Any] | MatchServer[Any], config: Config) -> Iterator[None]:
-    """Its URL may hold a token that was made up just now. Unless stderr is a terminal, it is somebody's log."""
-    with ExitStack() as stack:
-        if config.inspect and config.inspect_token is None:
-            from tickwire.inspector import Inspector
-
-            shown = str(server.service(Inspector).url)
-            if "?token=" in shown and not sys.stderr.isatty():
-                file = stack.enter_context(tempfile.NamedTemporaryFile("w", prefix=".tickwire-inspector-"))
-                print(shown, file=file, flush=True)
-                shown = f"its address, with the token, is in {file.name}"
-            print(f"inspector: {shown}", file=sys.stderr, flush=True)
-        yield
-
-
-def _services(config: Config) -> list[Service[Any, Any]]:
-    if not config.inspect:
-        return []
-    from tickwire.inspector import Inspector
-
-    return [Inspector()]
+    return 0
 
 
 def register(app: App) -> None:

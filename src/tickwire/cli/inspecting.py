@@ -1,0 +1,44 @@
+"""The inspector of a served game. It is imported only where it is asked for."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+from tickwire import Service
+from tickwire.hosting import Config
+from tickwire.runner import Runner
+
+
+def inspector_for(config: Config) -> list[Service[Any, Any]]:
+    if not config.inspect:
+        return []
+    from tickwire.inspector import Inspector
+
+    return [Inspector()]
+
+
+def _url_of(server: Runner) -> str:
+    from tickwire.inspector import Inspector
+
+    return str(server.service(Inspector).url)
+
+
+def inspector_port(server: Runner) -> int | None:
+    return urlsplit(_url_of(server)).port
+
+
+@contextmanager
+def inspector_shown(server: Runner, config: Config) -> Iterator[None]:
+    """Its URL may hold a token that was made up just now. Unless stderr is a terminal, it is somebody's log."""
+    with ExitStack() as stack:
+        if config.inspect and config.inspect_token is None:
+            shown = _url_of(server)
+            if "?token=" in shown and not sys.stderr.isatty():
+                file = stack.enter_context(tempfile.NamedTemporaryFile("w", prefix=".tickwire-inspector-"))
+                print(shown, file=file, flush=True)
+                shown = f"its address, with the token, is in {file.name}"
+            print(f"inspector: {shown}", file=sys.stderr, flush=True)
+        yield
