@@ -8,6 +8,7 @@ import { plain, plainWorld } from "./plain.mjs";
 globalThis.crypto ??= webcrypto; // For Debian 12's Node 18.
 const tickwire = await import(`data:text/javascript;base64,${readFileSync(process.argv[2], "base64")}`);
 const EVENTS = ["joined", "spawned", "despawned", "playerJoined", "playerLeft", "mapLoaded", "reconnecting", "resumed"];
+const MATCH_EVENTS = ["queued", "spectating", "moved"];
 let [now, sent, link] = [0, [], null];
 
 function start(options) {
@@ -23,7 +24,8 @@ function start(options) {
     },
     ...options,
   });
-  for (const name of [...EVENTS, "disconnected"]) client.on(name, (...values) => events.push([name, ...values]));
+  for (const name of [...EVENTS, ...MATCH_EVENTS, "disconnected"])
+    client.on(name, (...values) => events.push([name, ...values]));
 }
 
 Object.assign(globalThis, { tickwire, start, plain, plainWorld });

@@ -15,6 +15,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import tickwire as tw
+from tests.matches.games import Duel
 from tests.web.kit import write_certificate
 from tests.web.node import program
 from tests.web.zoo import WALK, Beast, Walker, Zoo, from_javascript, plain, plain_world, random_sample
@@ -61,11 +62,10 @@ def page(browser):
 class Host:
     """A server and a UDP client on a thread, since the browser's calls block. Hold `lock` to touch them."""
 
-    def __init__(self, stack, site, **options):
-        self.server = stack.enter_context(
-            tw.Server(Zoo(), "udp://127.0.0.1:0", *web_urls(port=0, static=site, **options))
-        )
-        self.python = stack.enter_context(tw.Client(Zoo, self.server.urls[0], name="udp"))
+    def __init__(self, stack, site, matches_of=None, **options):
+        urls = "udp://127.0.0.1:0", *web_urls(port=0, static=site, **options)
+        self.server = stack.enter_context(tw.MatchServer(matches_of, *urls) if matches_of else tw.Server(Zoo(), *urls))
+        self.python = stack.enter_context(tw.Client(matches_of or Zoo, self.server.urls[0], name="udp"))
         self.lock, self.url, stopping = threading.Lock(), page_url(self.server.urls), threading.Event()
 
         def run():
@@ -140,6 +140,29 @@ def test_a_page_plays_beside_a_udp_client_survives_a_drop_and_ends_with_the_serv
     host.until(agreed)
     page.evaluate("client.close()")
     host.until(lambda: [player.name for player in host.server.players] == ["udp"])
+
+
+@pytest.mark.parametrize("transport", ["webtransport", "websocket"])
+def test_a_page_joins_a_udp_clients_match_by_its_code_and_both_move_to_a_rematch(page, serve, transport):
+    host = serve(matches_of=Duel)
+    old = host.until(lambda: host.python.player and host.server.match(host.python.code))
+    page.goto(host.url)
+    start = """async (options) => {
+      const { connect } = await import("/tickwire.js");
+      Object.assign(window, { client: connect(options), events: [] });
+      for (const name of ["joined", "moved", "reconnecting"]) client.on(name, () => events.push([name, client.code]));
+      return client.joined.then(() => client.world.one("Table").bump(), () => client.reason.cause);
+    }"""
+    assert page.evaluate(start, {"transport": transport, "code": "XXXX"}) == "no_match"
+    assert page.evaluate(start, {"transport": transport, "code": old.code, "version": "0.9"}) == "version"
+    assert page.evaluate(start, {"transport": transport, "code": old.code.lower(), "name": "web"}) == 1
+    with host.lock:
+        new = old.move(old.players, tw.NewMatch())
+        new.game.table.count = 10
+    page.wait_for_function("events.length >= 3 && client.world.players.length === 2")
+    assert page.evaluate("events") == [["joined", old.code], ["moved", new.code], ["joined", new.code]]
+    assert page.evaluate("client.world.one('Table').bump()") == 11
+    assert (page.evaluate("client.stats.transport"), old.closed) == (transport, True)
 
 
 def test_webtransport_comes_first_and_a_session_moves_to_websocket_when_that_stops_working(page, serve):

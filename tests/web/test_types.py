@@ -71,5 +71,5 @@ class Map(Base):
     def new(self, default: int, times: int = 2) -> None: ...
 
 
-class Awkward(tw.Game, actors=[Map]):
+class Awkward(tw.Game, actors=[Map], version="1.1"):
     """Its names clash with each other, and with TypeScript's."""

@@ -65,6 +65,8 @@ export interface Game {
   /** By class: what its `simulate` takes. */
   controls: object;
   messages: object;
+  /** The game's `version`, if it has one. `connect` must then be given the same. */
+  version?: string;
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: without declarations, a field's type is known only at run time
@@ -140,7 +142,10 @@ export type Cause =
   | "seat_lost"
   | "shutdown"
   | "error"
-  | "desync";
+  | "desync"
+  | "no_match"
+  /** The client follows a move by itself, so no page is told this. */
+  | "moved";
 
 /** Why a session ended: the text to show a player, and a cause for code to test. */
 export interface Reason {
@@ -155,9 +160,30 @@ export interface Payload {
   readonly data: Uint8Array;
 }
 
+/** How a client stands while it waits for a match. */
+export interface Queued {
+  /** 1 for whoever has waited longest; 0 while the party is not complete. */
+  readonly position: number;
+  /** How many players and parties wait in this queue. */
+  readonly waiting: number;
+  /** How many of the party have yet to come. */
+  readonly missing: number;
+  /** The game's own words. */
+  readonly note: string;
+}
+
 export interface Events<G extends Game = AnyGame> {
-  /** This client is in the game. It comes again after each change of map, and after a restart from a save. */
+  /** The client waits for its party, or in the game's queue. It comes again at a change, at most once a second. */
+  queued: [standing: Queued];
+  /** This client is in the game. It comes again after each change of map, each move, and a restart from a save. */
   joined: [player: Player];
+  /** What a spectator gets in place of `joined`: the match has arrived. */
+  spectating: [];
+  /**
+   * The game has moved this client to another match. Every actor and player has gone, pending requests and uploads have
+   * failed, and `joined` follows.
+   */
+  moved: [code: string];
   spawned: [actor: AnyActor<G>];
   /** An actor is gone, or out of view. If it comes back, it is a new object with the same id. */
   despawned: [actor: AnyActor<G>];
@@ -167,7 +193,7 @@ export interface Events<G extends Game = AnyGame> {
   /** The newest of its topic. An older one never follows it. */
   snapshot: [snapshot: Payload];
   block: [block: Payload];
-  /** The link is down. The world is kept; `resumed` or `disconnected` follows. */
+  /** The link is down. The world is kept; `resumed`, `moved` or `disconnected` follows. */
   reconnecting: [];
   /**
    * The link is back, and no reliable call or message was lost. But if `restored`, the server has restarted from a save:
@@ -210,6 +236,22 @@ export interface LinkEvents {
   lost(why: string, refused?: boolean): void;
 }
 
+/** The fullest open public match that has these `settings`, or else a new one with them. */
+export interface QuickMatch {
+  settings?: Record<string, unknown>;
+  /** Clients that give the same secret word wait until there are `partySize` of them, and get one match. */
+  party?: string;
+  partySize?: number;
+}
+
+/** A match of one's own. */
+export interface NewMatch {
+  /** It is in no list, and is joined only by its code. */
+  private?: boolean;
+  /** They are added to the server's, as `world.settings`. */
+  settings?: Record<string, unknown>;
+}
+
 export interface Options {
   /** The server, as `http(s)://`, `ws(s)://` or `wt://`. By default it is the one that served the page. */
   url?: string;
@@ -218,6 +260,15 @@ export interface Options {
   token?: string;
   /** Plain data for the game's `on_login`. */
   options?: Record<string, unknown>;
+  /** The game's version that the page was written for. A server with another refuses it. Without it, any will do. */
+  version?: string;
+  /** On a `MatchServer`, give at most one of `quickMatch`, `newMatch` and `code`. With none, any quick match will do. */
+  quickMatch?: QuickMatch | null;
+  newMatch?: NewMatch | null;
+  /** A match's code, as the player typed it. */
+  code?: string | null;
+  /** Only watch: the match with the `code`, or else the fullest public one. */
+  spectate?: boolean;
   /** By default WebTransport is tried first, and WebSocket if that fails. */
   transport?: "auto" | "webtransport" | "websocket";
   /** Runs before each join; its result is `world.map`. It may be async. */
@@ -252,17 +303,29 @@ export interface Timing {
   drawn?: boolean;
 }
 
-/** Every `on...` method returns a function that removes the handler. */
-export interface Client<G extends Game = AnyGame> {
+/** What `connect` takes. If the game's declarations have a version, the options must state it. */
+export type Arguments<G extends Game, Given> = G extends { version: string }
+  ? [options: Given & Pick<G, "version">]
+  : [options?: Given];
+
+/** Every `on...` method returns a function that removes the handler. `Me` includes null if it may be a spectator. */
+export interface Client<G extends Game = AnyGame, Me extends Player | null = Player> {
   readonly world: World<G>;
-  /** Null until joined. */
+  /** Null until joined, and for a spectator. */
   readonly player: Player | null;
-  /** Settles at the first join. It fails with `Refused` if the game says no, and `TickwireError` otherwise. */
-  readonly joined: Promise<Player>;
+  /**
+   * Settles at the first join; for a spectator with null, once the match has arrived. It fails with `Refused` if the
+   * game says no, and `TickwireError` otherwise.
+   */
+  readonly joined: Promise<Me>;
+  /** The code of its match on a `MatchServer`, to give to friends. Null until it has a seat there. */
+  readonly code: string | null;
+  /** Whether it is a spectator, and the match has arrived in its `world`. */
+  readonly spectating: boolean;
   /** Null until the session has ended. */
   readonly reason: Reason | null;
   readonly stats: Stats;
-  /** The server's clock, in seconds since it started. */
+  /** The server's clock, in seconds since it started. On a `MatchServer`, each match has its own. */
   readonly serverTimeS: number;
   /** What the player is doing. Fields that are left out take their defaults. */
   controls: Partial<G["controls"][keyof G["controls"]]> | null;

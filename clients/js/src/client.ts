@@ -1,4 +1,4 @@
-import type { Client, Events, Options, Player, Reason, Stats, Timing, World } from "./api";
+import type { AnyGame, Client, Events, Options, Player, Reason, Stats, Timing, World } from "./api";
 import { ProtocolError, Refused, TickwireError, UsageError } from "./errors";
 import { drawnTopic, type Handler, Handlers } from "./handlers";
 import { browserDial } from "./links/dial";
@@ -18,7 +18,10 @@ const MAX_REWIND_S = 0.5;
 /** After this long without a call of `update`, the client takes over. */
 const UNATTENDED_S = 0.1;
 const EVENTS: readonly (keyof Events)[] = [
+  "queued",
   "joined",
+  "spectating",
+  "moved",
   "spawned",
   "despawned",
   "playerJoined",
@@ -31,9 +34,9 @@ const EVENTS: readonly (keyof Events)[] = [
   "disconnected",
 ];
 
-export class GameClient implements Client, Choices {
+export class GameClient implements Client<AnyGame, Player | null>, Choices {
   readonly world: World;
-  readonly joined: Promise<Player>;
+  readonly joined: Promise<Player | null>;
   readonly codebook = new Codebook();
   readonly maxRewindS: number;
   predicting = true;
@@ -65,6 +68,7 @@ export class GameClient implements Client, Choices {
     this.world = new ClientWorld(this.#session, () => this.#services);
     this.joined = new Promise((resolve, reject) => {
       this.#handlers.add("joined", resolve);
+      this.#handlers.add("spectating", () => resolve(null));
       this.#handlers.add("disconnected", ({ text, cause }: Reason) => {
         this.#services?.end(`disconnected: ${text}`);
         reject(new (cause === "refused" ? Refused : TickwireError)(text));
@@ -75,10 +79,11 @@ export class GameClient implements Client, Choices {
     if (options.leaveWithPage ?? true) globalThis.addEventListener?.("pagehide", this.#leave);
   }
 
-  /** It runs again when the server has restarted from a save, perhaps with another schema. */
+  /** It runs again for a move to another match, and when the server has restarted, perhaps with another schema. */
   #start(game: string, schema: Schema): void {
     if (this.#services) {
-      this.#services.end("the server restarted from a save");
+      const why = this.#session.isMoving ? "the client moved to another match" : "the server restarted from a save";
+      this.#services.end(why);
       this.#services.clear();
       this.#controls = this.controls; // What is held stays held, and nothing is pressed again.
     }
@@ -90,6 +95,14 @@ export class GameClient implements Client, Choices {
 
   get player(): Player | null {
     return this.#services?.replica.player ?? null;
+  }
+
+  get code(): string | null {
+    return this.#session.code;
+  }
+
+  get spectating(): boolean {
+    return !this.reason && (this.#services?.isWatching ?? false);
   }
 
   get reason(): Reason | null {
@@ -129,7 +142,7 @@ export class GameClient implements Client, Choices {
     this.#updating = true;
     try {
       if (!session.finished) session.receive(this.#clock());
-      if (!session.reason) this.#services?.update();
+      if (!session.reason && session.clock) this.#services?.update();
       if (!session.finished) session.send();
     } catch (error) {
       // The page's code is guarded, so this came of what the server sent.
@@ -186,11 +199,13 @@ export class GameClient implements Client, Choices {
   }
 
   send(name: string, fields: unknown = {}, { reliable = true } = {}): void {
+    if (this.#session.wish.spectate) throw new UsageError("a spectator sends no calls or messages");
     if (!this.#services?.replica.player) throw new UsageError("the client has not joined; await client.joined first");
     this.#services.post.message(name, fields, reliable);
   }
 
   upload(data: Uint8Array, topic = ""): Promise<number> {
+    if (this.#session.wish.spectate) throw new UsageError("a spectator uploads nothing");
     if (!this.player || this.reason) throw new UsageError("the client is not in the game; await client.joined first");
     if (!this.#services?.bulk) throw new UsageError("the game has no bulk channel; add Bulk() to its services");
     return this.#services.bulk.outbox.add(data, topic);

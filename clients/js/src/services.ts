@@ -5,8 +5,8 @@ import { Prediction } from "./prediction/prediction";
 import type { UnreliableChannel } from "./protocol/unreliable";
 import { Catalog } from "./replication/layout";
 import { Population } from "./replication/population";
-import { Post } from "./replication/post";
-import { Replica } from "./replication/replica";
+import { Letter, Post } from "./replication/post";
+import { Replica, undated } from "./replication/replica";
 import type { Schema } from "./schema/description";
 import type { Session } from "./session/session";
 
@@ -18,8 +18,14 @@ export class Services {
   readonly replica: Replica;
   readonly prediction: Prediction;
   readonly bulk?: Bulk;
+  /** Whether this is a spectator, and the match has arrived. */
+  isWatching = false;
+  readonly #session: Session;
+  /** The greeting that ends a spectator's first view of the match is among the messages to apply. */
+  #isGreeted = false;
 
   constructor(game: string, schema: Schema, session: Session, choices: Choices) {
+    this.#session = session;
     this.catalog = new Catalog(game, schema);
     this.post = new Post(this.catalog, session);
     this.population = new Population(this.catalog, {
@@ -39,7 +45,10 @@ export class Services {
     this.replica = new Replica(this.population, this.post, session.handlers);
     this.prediction = new Prediction(schema, session, this.replica, choices);
     this.bulk = schema.services.bulk && new Bulk(session, schema.services.bulk.chunk_bytes);
-    session.routes.set("stream", (data) => this.replica.receiveStream(data));
+    session.routes.set("stream", (data) => {
+      this.replica.receiveStream(data);
+      this.#isGreeted ||= session.wish.spectate && undated(data, 0, 0)[1][0] === Letter.JOINED;
+    });
     session.routes.set("events", (data) => this.replica.receiveEvent(data, this.prediction.predictor.tick));
     session.routes.set("prediction.timing", (data) => this.prediction.onTiming(data));
     session.onMap = () => this.prediction.onMap();
@@ -59,6 +68,7 @@ export class Services {
 
   /** Tell the page that every actor and player has gone. */
   clear(): void {
+    this.isWatching = false;
     this.prediction.predictor.spawns.settle(Infinity);
     this.replica.clear();
     this.prediction.picture.run(Infinity);
@@ -67,6 +77,11 @@ export class Services {
   /** Between the session's receiving and its sending, so that nothing is acknowledged before it is applied. */
   update(): void {
     this.replica.apply(this.prediction.predictor.tick);
+    if (this.#isGreeted) {
+      this.#isGreeted = false;
+      this.isWatching = true;
+      this.#session.handlers.emit("spectating");
+    }
     this.prediction.simulate();
     this.prediction.send();
     this.bulk?.update();

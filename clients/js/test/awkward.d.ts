@@ -1,4 +1,4 @@
-// Written by `tickwire types`. Use it as connect<Awkward>().
+// Written by `tickwire types`. Use it as connect<Awkward>({ version: "1.1" }).
 
 import type * as tw from "./tickwire.js";
 
@@ -20,6 +20,7 @@ export interface Map2 extends tw.Actor {
 }
 
 export interface Awkward extends tw.Game {
+  version: "1.1";
   actors: {
     Map: Map2;
     Base: Map2;

@@ -40,10 +40,22 @@ client.on("despawned", (actor) => actor.id, { drawn: true });
 client.onChange("Walker", "jumps", (_, old) => old satisfies number, { drawn: true });
 connect().predict("Anything", { simulate: (actor, controls) => actor.any + controls.any, step: (actor) => actor.any });
 connect().world.spawn("Anything", { any: 1 }).any.field();
-connect<Awkward>().world.one("Base").new(1) satisfies Promise<void>;
-connect<Awkward>().world.one("Map").second.value satisfies string;
+connect<Awkward>({ version: "1.1" }).world.one("Base").new(1) satisfies Promise<void>;
+connect<Awkward>({ version: "1.1", spectate: true }).world.one("Map").second.value satisfies string;
 connect().world.one("Anything").any.field();
+connect<Zoo>().joined satisfies Promise<Player>;
+connect<Zoo>({ newMatch: { private: true, settings: { rounds: 3 } } }).code satisfies string | null;
+connect({ version: "2", quickMatch: { party: "otters", partySize: 2 } }).on("queued", ({ missing }) => missing + 1);
+connect({ code: new URLSearchParams().get("code") }).on("moved", (code) => code satisfies string);
 
+// @ts-expect-error: the game has a version, so the page must state it
+connect<Awkward>();
+// @ts-expect-error: the page is older than its declarations
+connect<Awkward>({ version: "1.0" });
+// @ts-expect-error: a spectator has no player
+connect<Zoo>({ spectate: true }).joined satisfies Promise<Player>;
+// @ts-expect-error: a quick match is public
+connect({ quickMatch: { private: true } });
 // @ts-expect-error: only the server writes a field that is not predicted
 walker.name = "eve";
 // @ts-expect-error: the argument is a number

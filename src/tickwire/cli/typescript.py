@@ -30,8 +30,8 @@ _KEYWORDS = re.compile(
 """Fine in Python, and as a property in TypeScript, but not as a parameter."""
 
 
-def declarations(game: str, schema: Description, client_module: str = "./tickwire.js") -> str:
-    return _Writer(schema["services"]["replication"]).module(game, client_module)
+def declarations(game: str, schema: Description, client_module: str = "./tickwire.js", version: str = "") -> str:
+    return _Writer(schema["services"]["replication"]).module(game, client_module, version)
 
 
 def _block(lines: Iterable[str], depth: int = 0) -> str:
@@ -56,7 +56,7 @@ class _Writer:
             self._names[wanted, meaning] = next(name for name in candidates if name not in taken)
         return self._names[wanted, meaning]
 
-    def module(self, game: str, client_module: str) -> str:
+    def module(self, game: str, client_module: str, version: str) -> str:
         game = self._name(game, "game")
         actors = [self._actor(self._name(name, "actor"), name, actor) for name, actor in self._actors.items()]
         lineages = [(name, *actor["bases"]) for name, actor in self._actors.items()]
@@ -68,9 +68,11 @@ class _Writer:
             "controls": [f"{name}: {self._type(struct)}" for name, struct in controls.items()],
             "messages": [f"{name}: {self._type(struct)}" for name, struct in self._messages.items()],
         }
-        members = _block(f"{title}: {_block(lines, 1)}" for title, lines in tables.items())
+        stated = [f"version: {json.dumps(version)}"] if version else []
+        members = _block([*stated, *(f"{title}: {_block(lines, 1)}" for title, lines in tables.items())])
+        options = f"{{ {stated[0]} }}" if stated else ""
         parts = [
-            f"// Written by `tickwire types`. Use it as connect<{game}>().",
+            f"// Written by `tickwire types`. Use it as connect<{game}>({options}).",
             f"import type * as tw from {json.dumps(client_module)};",
             *self._declared.values(),
             *actors,

@@ -26,6 +26,8 @@ export const CAUSES: readonly Cause[] = [
   "shutdown",
   "error",
   "desync",
+  "no_match",
+  "moved",
 ];
 
 export const DATAGRAM_BYTES = 1024;
@@ -46,6 +48,7 @@ export const DEFAULT_LIMITS = {
   calls_per_s: 2000,
   timeout_s: 10,
   resume_s: 30,
+  login_s: 30,
 };
 
 export type Limits = typeof DEFAULT_LIMITS;

@@ -73,6 +73,7 @@ export class Post {
   #send(letter: number, body: unknown[], reliable: boolean): void {
     const { session } = this;
     if (session.reason) throw new UsageError(`the client is not connected: ${session.reason.text}`);
+    if (session.wish.spectate) throw new UsageError("a spectator sends no calls or messages");
     if (this.#ended) throw new UsageError(`this actor is gone, since ${this.#ended}; get it from the world again`);
     const rate = session.limits.calls_per_s;
     this.#tokens = Math.min(this.#tokens + (session.now - this.#filledAt) * rate, rate * BURST_S);

@@ -10,9 +10,11 @@ import type { Schema } from "../schema/description";
 import { pack, unpack } from "../wire/msgpack";
 import { Clock } from "./clock";
 import { Dialer } from "./dialer";
+import { type Wish, wishOf } from "./wish";
 
 const WIRE_VERSION = 2;
 const MAX_NAME_LENGTH = 64;
+const MAX_VERSION_LENGTH = 32;
 const LINGER_S = 2;
 const GOODBYES = 3;
 const URGENT = 0;
@@ -27,10 +29,13 @@ const Tag = {
   NET_SPEED: 8,
   LOADED: 9,
   RESTARTED: 10,
+  PLACED: 11,
+  QUEUED: 12,
 };
 
 type Declared = [name: string, delivery: number, priority: number][];
-type Challenge = [nonce: Uint8Array, game: string, tickRate: number, timeS: number, Limits, Declared, Schema];
+/** A server with many matches gives no time, since each has its own. */
+type Challenge = [nonce: Uint8Array, game: string, tickRate: number, timeS: number | null, Limits, Declared, Schema];
 type Settings = Record<string, unknown>;
 
 /** The client's side of hello, login and resume, and the channels that outlive a connection. */
@@ -43,8 +48,15 @@ export class Session implements Mailroom {
   /** Called when the server names a map, before it is loaded. */
   onMap = (): void => {};
   now = -Infinity;
+  /** Null until there is a match to keep time with. */
   clock: Clock | null = null;
+  /** A spectator has one too, which no player has. */
   playerId = 0;
+  /** The match's, on a server that has many. */
+  code: string | null = null;
+  /** From the word that it is to go to another match, until it is there. */
+  isMoving = false;
+  readonly wish: Wish;
   map: { name: string; settings: Settings; value: unknown } = { name: "", settings: {}, value: null };
   connected = false;
   reason: Reason | null = null;
@@ -68,14 +80,18 @@ export class Session implements Mailroom {
     wake: () => void,
     readonly onSchema: (game: string, schema: Schema) => void,
   ) {
-    const { name = "", token = "", options: extra = {}, netSpeedBytesS = 1 } = options;
+    const { name = "", token = "", options: extra = {}, netSpeedBytesS = 1, version = "" } = options;
     if (typeof name !== "string" || [...name].length > MAX_NAME_LENGTH) {
       throw new UsageError(`name must be a string of at most ${MAX_NAME_LENGTH} characters`);
     }
     if (typeof token !== "string") throw new UsageError("token must be a string");
     if (!Number.isInteger(netSpeedBytesS) || netSpeedBytesS < 1) throw new UsageError("netSpeedBytesS must be above 0");
     if (extra?.constructor !== Object) throw new UsageError("options must be a plain object");
+    if (typeof version !== "string" || [...version].length > MAX_VERSION_LENGTH) {
+      throw new UsageError(`version must be a string of at most ${MAX_VERSION_LENGTH} characters`);
+    }
     pack(extra);
+    this.wish = wishOf(options);
     this.dialer = new Dialer(dial, this, wake);
     this.routes.set("clock", (data) => this.clock?.answer(data, this.now));
     this.routes.set("session", (data) => this.#onSession(unpack(data) as unknown[]));
@@ -93,7 +109,7 @@ export class Session implements Mailroom {
 
   receive(now: number): void {
     this.now = Math.max(now, this.now);
-    if (!this.clock) this.#giveUpAt ??= this.now + this.limits.timeout_s;
+    if (!this.#challenge) this.#giveUpAt ??= this.now + this.limits.timeout_s;
     this.dialer.receive(this.now, (connection) => {
       if (!connection.channels.length) this.#greet(connection);
       for (const [channel, data] of this.inbox.splice(0)) {
@@ -106,15 +122,16 @@ export class Session implements Mailroom {
 
   #greet(connection: Connection): void {
     connection.channels = connection.urgent = [new ReliableChannel(0, "control", this)];
-    connection.channels[0].send(pack([Tag.HELLO, WIRE_VERSION, null]));
+    connection.channels[0].send(pack([Tag.HELLO, WIRE_VERSION, null, this.options.version]));
   }
 
   #onControl([tag, ...values]: unknown[], connection: Connection): void {
     if (tag === Tag.CHALLENGE && this.#seat) {
       this.#challenge = values as Challenge;
       connection.channels[0].send(pack([Tag.RESUME, values[0], this.#seat[1]]));
-    } else if (tag === Tag.CHALLENGE && !this.clock) {
-      this.#onChallenge(values as Challenge);
+    } else if (tag === Tag.CHALLENGE && !this.#challenge) {
+      this.#challenge = values as Challenge;
+      this.#onChallenge(this.#challenge);
       this.#adopt(connection);
     } else if (tag === Tag.RESUMED && this.#seat && !this.connected) {
       this.#adopt(connection);
@@ -122,7 +139,8 @@ export class Session implements Mailroom {
     } else if (tag === Tag.RESTARTED && this.#challenge && !this.connected) {
       this.playerId = 0;
       this.#loads++;
-      this.handlers.emit("resumed", true);
+      this.isMoving = values[0] === true;
+      if (!this.isMoving) this.handlers.emit("resumed", true);
       if (!this.reason) this.#onChallenge(this.#challenge);
       if (!this.reason) this.#adopt(connection);
     } else {
@@ -146,10 +164,12 @@ export class Session implements Mailroom {
         : Object.assign(new UnreliableChannel(at + 1, name, this), { newestOnly: delivery === Delivery.NEWEST }),
     );
     this.#urgent = this.#channels.filter((_, at) => all[at][2] === URGENT);
-    this.clock = new Clock(timeS, this.now);
+    this.clock = timeS === null ? null : new Clock(timeS, this.now);
     this.onSchema(game, schema);
     const { name = "", token = "", options = {}, netSpeedBytesS } = this.options;
-    const login = pack([Tag.LOG_IN, nonce, 0, name, token, options, this.#seat]);
+    // After a restart, only the match that it was in will do.
+    const wish = this.code === null ? this.wish : { code: this.code, spectate: this.wish.spectate };
+    const login = pack([Tag.LOG_IN, nonce, 0, name, token, options, this.#seat, wish]);
     try {
       checkSize(login.length, limits, "before_login_bytes");
     } catch (error) {
@@ -163,7 +183,21 @@ export class Session implements Mailroom {
   #onSession([tag, ...values]: unknown[]): void {
     if (tag === Tag.WELCOME) [this.playerId] = this.#seat = values.slice(1) as [number, Uint8Array];
     else if (tag === Tag.MAP) void this.#load(...(values as [number, string, Settings]));
+    else if (tag === Tag.PLACED) this.#onPlaced(...(values as [string, number]));
+    else if (tag === Tag.QUEUED) this.#onQueued(...(values as [number, number, number, string]));
     else throw new ProtocolError(`sent the login message ${tag} out of turn`);
+  }
+
+  #onQueued(position: number, waiting: number, missing: number, note: string): void {
+    this.handlers.emit("queued", { position, waiting, missing, note });
+  }
+
+  #onPlaced(code: string, timeS: number): void {
+    const { isMoving } = this;
+    this.clock = new Clock(timeS, this.now);
+    this.code = code;
+    this.isMoving = false;
+    if (isMoving) this.handlers.emit("moved", code);
   }
 
   async #load(serial: number, name: string, settings: Settings): Promise<void> {
@@ -196,17 +230,30 @@ export class Session implements Mailroom {
     const ended = dialer.connection?.reason;
     if (dialer.refused) {
       this.close({ text: dialer.fault, cause: "refused" });
-    } else if (ended && (ended.cause !== "timeout" || !this.#seat || !this.limits.resume_s)) {
+    } else if (ended && !this.#mayGoOn(ended)) {
       this.close(ended);
     } else if (now >= (this.#giveUpAt ?? Infinity)) {
       this.close({ text: `no answer from the server${dialer.fault && `: ${dialer.fault}`}`, cause: "timeout" });
     } else if (ended) {
-      dialer.startOver(now);
-      if (!this.connected) return;
-      this.connected = false;
-      this.#giveUpAt = now + this.limits.resume_s;
-      this.handlers.emit("reconnecting");
+      this.#redial(ended);
     }
+  }
+
+  #mayGoOn({ cause }: Reason): boolean {
+    const mayResume = cause === "timeout" && (this.limits.resume_s > 0 || this.isMoving);
+    return this.#seat !== null && (mayResume || cause === "moved");
+  }
+
+  #redial(ended: Reason): void {
+    const { dialer, now, limits } = this;
+    const isMove = ended.cause === "moved";
+    if (isMove && dialer.connection) dialer.send([dialer.connection.goodbye(ended)]);
+    dialer.startOver(now);
+    if (!this.connected) return;
+    this.connected = false;
+    this.isMoving ||= isMove;
+    this.#giveUpAt = now + Math.max(limits.resume_s, this.isMoving ? limits.login_s : 0);
+    if (!this.isMoving) this.handlers.emit("reconnecting");
   }
 
   /** Later updates deliver what is queued and then the reason. */

@@ -32,7 +32,7 @@ def types(
     if with_client and out is None:
         raise ConfigError("--with-client needs --out, to know the folder")
     blueprint = blueprint_of(load_game(game))
-    text = declarations(blueprint.name, blueprint.description, client_module)
+    text = declarations(blueprint.name, blueprint.description, client_module, blueprint.version)
     if out is None:
         print(text, end="")
         return
