@@ -2,7 +2,8 @@
 
 from tickwire.schema.census import check_values
 from tickwire.schema.codec import pack, unpack
-from tickwire.schema.fingerprint import fingerprint, first_difference
+from tickwire.schema.difference import first_difference
+from tickwire.schema.fingerprint import fingerprint
 from tickwire.schema.kind import Directory, Kind, Referable
 from tickwire.schema.options import field
 from tickwire.schema.records import ChoiceKind, Field, RecordKind
