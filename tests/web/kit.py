@@ -36,13 +36,19 @@ class Bench(contextlib.ExitStack):
     def __init__(self):
         super().__init__()
         self.now, self.clients, self.server = 0.0, [], None
+        self.relays = []
 
     def serve(self, *urls, game=Zoo, **options):
         self.server = self.enter_context(tw.Server(game(), *urls, clock=lambda: self.now, **options))
         return self.server
 
-    def dial(self, url=None, name="ada", game=Zoo):
-        client = self.enter_context(tw.Client(game, url or self.server.urls[0], name=name, clock=lambda: self.now))
+    def serve_matches(self, game, *urls, **options):
+        self.server = self.enter_context(tw.MatchServer(game, *urls, clock=lambda: self.now, **options))
+        return self.server
+
+    def dial(self, url=None, name="ada", game=Zoo, **options):
+        url = url or self.server.urls[0]
+        client = self.enter_context(tw.Client(game, url, name=name, clock=lambda: self.now, **options))
         self.clients.append(client)
         return client
 
@@ -61,6 +67,8 @@ class Bench(contextlib.ExitStack):
     def update(self, step_s=0.001):
         self.now += step_s
         self.server.update()
+        for relay in self.relays:
+            relay.update()
         for client in self.clients:
             client.update()
 

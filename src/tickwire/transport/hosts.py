@@ -10,7 +10,7 @@ from tickwire.transport.base import Address
 
 def is_this_machine(host: str) -> bool:
     """For a host that is dialled, where 0.0.0.0 and :: mean loopback too."""
-    address = _ip_of(host)
+    address = ip_of(host)
     return host == "localhost" if address is None else address.is_loopback or address.is_unspecified
 
 
@@ -19,11 +19,11 @@ def origin_of(address: Address) -> Hashable:
     if not isinstance(address, tuple):
         return ""  # A simulation's clients are all on one machine.
     host = getattr(address, "steam_id", None) or getattr(address, "host", address[0])
-    ip = _ip_of(str(host))
+    ip = ip_of(str(host))
     return ip.packed[:8] if isinstance(ip, IPv6Address) else ip or host
 
 
-def _ip_of(host: str) -> IPv4Address | IPv6Address | None:
+def ip_of(host: str) -> IPv4Address | IPv6Address | None:
     try:
         address = ip_address(host)
     except ValueError:

@@ -18,6 +18,7 @@ class WebAddress(NamedTuple):
     """What `login.address` is on WebSocket and WebTransport."""
 
     host: str
+    """Behind one of the listener's `proxies`, the client's own."""
     port: int
     serial: int
     """Tells apart two links that came from one port."""

@@ -13,6 +13,7 @@ from websockets.server import ServerProtocol
 
 from tickwire.transport.url import Url
 from tickwire.transport.web.framing import WebAddress, WebSocket
+from tickwire.transport.web.proxies import Proxies
 from tickwire.transport.web.replies import Reply
 from tickwire.transport.web.stream import READ_BYTES, Stream, listening_socket
 
@@ -58,10 +59,17 @@ class _Stage(dict[_Guest, float]):
 class HttpServer:
     """It has `filenos` and `next_due`, so it can be one of a server's wakers."""
 
-    def __init__(self, url: Url, handler: Handler, max_message_bytes: int, tls: ssl.SSLContext | None = None) -> None:
+    def __init__(
+        self,
+        url: Url,
+        handler: Handler,
+        max_message_bytes: int,
+        tls: ssl.SSLContext | None = None,
+        proxies: Proxies | None = None,
+    ) -> None:
         self._listener = listening_socket(url)
         self.port: int = self._listener.getsockname()[1]
-        self.tls = tls
+        self.tls, self._proxies = tls, proxies
         self._handler, self._max_message_bytes = handler, max_message_bytes
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._listener, selectors.EVENT_READ)
@@ -152,6 +160,8 @@ class HttpServer:
             protocol.send_response(protocol.accept(request))
             guest.socket.flush()
             if guest.socket.is_open:
+                if self._proxies is not None:
+                    guest.address = guest.address._replace(host=self._proxies.client_of(request, guest.address.host))
                 self.sockets[guest.address] = guest
             self._move(guest, self._unanswered if guest.socket.is_open else self._parting)
 

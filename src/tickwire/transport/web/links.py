@@ -28,15 +28,17 @@ def web_urls(
     origins: Sequence[str] = (),
     cert: AnyPath | None = None,
     cert_key: AnyPath | None = None,
+    proxies: Sequence[str] = (),
 ) -> list[str]:
     """What to give a `Server`: WebSocket on a TCP port, and WebTransport on that UDP port if aioquic is installed."""
     given = {"origins": origins if isinstance(origins, str) else ",".join(origins), "cert": cert, "cert_key": cert_key}
-    for name, value in (("origins", origins), ("cert", cert), ("cert_key", cert_key)):
+    for name, value in (("origins", origins), ("cert", cert), ("cert_key", cert_key), ("proxies", proxies)):
         if isinstance(value, str) and not value.strip():
             raise ConfigError(f"{name}= is empty; give it a value, or leave it out")
     shared = tuple((name, os.fspath(value)) for name, value in given.items() if value)
     folder = () if static is None else (("static", os.fspath(static)),)
-    urls = [Url("wss" if cert else "ws", host, port, settings=shared + folder)]
+    trusted = (("proxies", proxies if isinstance(proxies, str) else ",".join(proxies)),) if proxies else ()
+    urls = [Url("wss" if cert else "ws", host, port, settings=shared + folder + trusted)]
     if importlib.util.find_spec("aioquic"):
         urls.append(Url("wt", host, port, settings=shared))
     return [str(url) for url in urls]

@@ -24,6 +24,7 @@ from tickwire.transport.web.framing import WebSocket
 from tickwire.transport.web.http import POLL_S, HttpServer
 from tickwire.transport.web.links import CLIENT_FOLDER, EVERY_INTERFACE, PAYLOAD_BYTES
 from tickwire.transport.web.origins import Origins, host_of
+from tickwire.transport.web.proxies import Proxies
 from tickwire.transport.web.replies import Reply, header
 from tickwire.transport.web.stream import dial
 
@@ -51,7 +52,7 @@ class WebSocketTransport(Transport):
 class _Listener(WebSocketTransport):
     def __init__(self, url: Url) -> None:
         secure = url.scheme == "wss"
-        options = url.options("static", "origins", *(certificates.OPTIONS if secure else ()))
+        options = url.options("static", "origins", "proxies", *(certificates.OPTIONS if secure else ()))
         self._origins = Origins(url, options.get("origins"))
         self._client = Folder(CLIENT_FOLDER)
         self._folder = Folder(options["static"]) if "static" in options else None
@@ -61,7 +62,7 @@ class _Listener(WebSocketTransport):
             tls, pin = self._certificates.current.ssl_context(), self._certificates.current.pin
             if self._folder and self._certificates.files and self._folder.shows(self._certificates.files[-1]):
                 raise ConfigError(f"the private key {self._certificates.files[-1]} is in the static folder; move it")
-        self._http = HttpServer(url, self._answer, PAYLOAD_BYTES, tls)
+        self._http = HttpServer(url, self._answer, PAYLOAD_BYTES, tls, Proxies(options.get("proxies")))
         self.url = str(dataclasses.replace(url.at_port(self._http.port), key=pin))
 
     def _answer(self, request: Request) -> Reply | None:
