@@ -49,7 +49,7 @@ test("the first packet", () => {
   const mailroom = { limits: DEFAULT_LIMITS, payloadBytes: 900, inbox: [] };
   const connection = new Connection(unhex(VECTORS.handshake.id), mailroom, true, 0);
   connection.channels = [new ReliableChannel(0, "control", mailroom)];
-  connection.channels[0].send(pack([0, 2, null]));
+  connection.channels[0].send(pack([0, 2, null, null]));
   deepEqual(connection.poll(0), [unhex(VECTORS.hello)]);
 });
 
