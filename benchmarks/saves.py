@@ -82,13 +82,14 @@ class Run:
         return 1000 * (time.thread_time() - began)
 
     def autosave(self) -> tuple[float, float, float]:
-        """The tick in which it begins, the longest after that, and all of them."""
+        """Its longest tick, which takes the picture, the longest of the others, and all of them."""
         saves, ticks = self.saves(), []
         while self.now + 1.5 / RATE < self.due_at():
             self.tick()
         while self.saves() == saves:
             ticks.append(self.tick())
-        return max(ticks[:2]), max(ticks[2:]), sum(ticks)
+        ticks.sort()
+        return ticks[-1], ticks[-2], sum(ticks)
 
     def saves(self) -> int:
         return self.server.stats.services["autosave"]["saves"]
@@ -114,7 +115,7 @@ def measure(cls: type[Tree]) -> list[float]:
 
 
 if __name__ == "__main__":
-    columns = "A save's first tick", "At worst", "Its longest other tick", "In all", "A recording's first tick"
+    columns = "A save's longest tick", "At worst", "Its longest other tick", "In all", "A recording's first tick"
     print("| Each actor has, and the ms that it costs |", " | ".join(columns), "| A checkpoint's longest |")
     print("|---|" + "--:|" * 6)
     for title, cls in {

@@ -20,20 +20,6 @@ cdef extern from *:
         return 0;
     }
 
-    static CYTHON_INLINE int tickwire_add_parts(PyObject *list, PyObject *source) {
-        Py_ssize_t position = 0, size = PyList_Size(list);
-        PyObject *key, *value;
-        if (!PyDict_Check(source)) {
-            if (!PyList_Check(source)) return PyList_SetSlice(list, size, size, source);
-            for (size = PyList_Size(source); position < size; position++)
-                if (PyList_Append(list, PyList_GetItem(source, position))) return -1;
-            return 0;
-        }
-        while (PyDict_Next(source, &position, &key, &value))
-            if (PyList_Append(list, key) || PyList_Append(list, value)) return -1;
-        return 0;
-    }
-
     /* These two compare addresses alone, and so never wait for an item's memory. */
     #ifdef Py_LIMITED_API
     #define TICKWIRE_ITEM(list, position) PyList_GetItem(list, position)
@@ -76,8 +62,6 @@ cdef extern from *:
     object new_block "tickwire_new_block"(Py_ssize_t size)
     int set_attribute "PyObject_GenericSetAttr"(object owner, object name, object value) except -1
     bint set_by_descriptor "tickwire_set_by_descriptor"(object owner, object name, object value) except -1
-    int add_parts "tickwire_add_parts"(list items, object source) except -1
-    void untrack "PyObject_GC_UnTrack"(list items) noexcept
     Py_ssize_t identical_run "tickwire_identical_run"(object old, Py_ssize_t old_start, object new, Py_ssize_t new_start)
     Py_ssize_t find_identical "tickwire_find_identical"(object items, object item, Py_ssize_t start)
 

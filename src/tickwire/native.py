@@ -59,15 +59,6 @@ def set_by_descriptor(owner: object, name: str, value: object) -> bool:
     return False
 
 
-def add_parts(items: list[Any], source: Any) -> None:
-    """Add the items of a list or a set, or a dict's keys and values by turns. It makes no iterator."""
-    items += itertools.chain.from_iterable(source.items()) if isinstance(source, dict) else source
-
-
-def untrack(items: list[Any]) -> None:
-    """Hide a new list from the garbage collector, which then neither reads it nor frees a cycle through it."""
-
-
 def identical_run(old: list[Any], old_start: int, new: list[Any], new_start: int) -> int:
     """For how many items two lists hold the very same objects, from these positions on."""
     differs = map(operator.is_not, itertools.islice(old, old_start, None), itertools.islice(new, new_start, None))

@@ -1,5 +1,6 @@
 """A save is of the tick in which it began, whatever the game does while it is written."""
 
+import functools
 import heapq
 import itertools
 import random
@@ -149,3 +150,87 @@ def test_a_fields_list_that_has_one_other_holder_is_shared_with_it_again(size, t
     sim.run(ticks=ticks)
     first, second, third = restored(sim.server.begin_save()).server.world.all(Mule)
     assert first.load is second.load and third.same is third.load and third.load == [3, *first.load]
+
+
+class Coin(tw.Struct):
+    worth: float
+
+
+class Trader(tw.Actor):
+    debts: list[int] = tw.field(default_factory=lambda: [5, 7])
+    purse: dict[str, Coin] = tw.field(default_factory=lambda: {"b": Coin(0.1), "a": Coin(0.2)})
+    towns: set[str] = tw.field(default_factory=lambda: {"Oslo"})
+
+
+class Market(tw.Game, actors=[Trader]):
+    pass
+
+
+def market():
+    """Its trader's collections have been sent, and left alone since."""
+    sim = Simulation(Market())
+    trader = sim.server.world.spawn(Trader())
+    sim.run(ticks=3)
+    return sim, trader
+
+
+def trader_in(finish):
+    return Simulation(Market(), restore=finish()).server.world.one(Trader)
+
+
+EDITS = [
+    lambda trader: trader.debts.append(1),
+    lambda trader: heapq.heappush(trader.debts, 1),
+    lambda trader: setattr(trader, "debts", [1]),
+    lambda trader: trader.purse.update(b=trader.purse.pop("b")),
+    lambda trader: dict.clear(trader.purse),
+    lambda trader: trader.towns.add("Bergen"),
+]
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_collection_that_was_left_alone_is_saved_as_it_was(edit):
+    sim, trader = market()
+    expected, finish = repr(tw.to_dict(trader)), sim.server.begin_save()
+    edit(trader)
+    sim.run(ticks=3)
+    assert repr(tw.to_dict(trader_in(finish))) == expected
+
+
+@pytest.mark.parametrize("ticks", [0, 1, 3])
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_edit_before_the_beginning_is_in_the_save(edit, ticks):
+    sim, trader = market()
+    edit(trader)
+    sim.run(ticks=ticks)
+    back = trader_in(sim.server.begin_save())
+    assert (back.debts, [*back.purse.items()], back.towns) == (trader.debts, [*trader.purse.items()], trader.towns)
+
+
+def test_a_hidden_edit_of_a_list_that_has_long_been_held_is_in_the_save():
+    sim, trader = market()
+    debts = trader.debts
+    sim.run(ticks=5)
+    heapq.heappush(debts, 1)
+    del debts
+    assert trader_in(sim.server.begin_save()).debts == [1, 7, 5]
+
+
+def test_a_struct_in_two_fields_that_were_left_alone_is_one_again():
+    sim, trader = market()
+    sim.game.lucky = trader.purse["a"]
+    sim.run(ticks=3)
+    back = trader_in(sim.server.begin_save())
+    assert back.world.__store__.rules.lucky is back.purse["a"]
+
+
+def test_a_timers_keywords_are_saved_as_they_were():
+    sim = Simulation(Road())
+    kick = functools.partial(Mule.kick, heard=[1])
+    sim.server.world.after(0.1, kick, sim.server.world.spawn(Mule()))
+    finish = sim.server.begin_save()
+    kick.keywords["heard"].clear()
+    kick.keywords["heard"] = 2
+    back = restored(finish)
+    back.run(seconds=0.2)
+    assert back.server.world.one(Mule).heard == [1]

@@ -13,7 +13,7 @@ from tickwire.errors import ConfigError, SaveError
 from tickwire.game import Game
 from tickwire.hosting.lifecycle import Lifecycle
 from tickwire.hosting.save_file import SaveFile
-from tickwire.saves import freeze
+from tickwire.saves import freeze, freeze_in_steps
 from tickwire.server import Server
 from tickwire.session import ClientHalf, ServerHalf, ServerSession, Service
 
@@ -49,10 +49,10 @@ class AutosaveServer(ServerHalf):
         self._on_saved()
 
     def _save_in_steps(self) -> Iterator[None]:
-        frozen = freeze(self._session)
+        frozen = yield from freeze_in_steps(self._session)
         yield
         yield from frozen.steps()
-        self._background.submit(self._file.write, frozen())
+        self._background.submit(lambda: self._file.write(frozen()))
 
     def _note_error(self, error: Exception) -> None:
         self._error = error

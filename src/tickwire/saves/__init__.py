@@ -2,6 +2,7 @@
 
 Saving has two parts. `freeze` runs between ticks. It copies the columns, and takes a `Picture` of every object that
 could change afterwards. What it returns encodes that picture while the game goes on, in short steps or on any thread.
+An autosave has a third part in front: `freeze_in_steps` makes a `Draft` of the picture over several ticks.
 
 - Nothing is left out silently. What cannot be saved raises, by its name.
 - A save is data. Reading one imports nothing, and calls only methods of the game's own objects, by their timers.
@@ -11,9 +12,19 @@ could change afterwards. What it returns encodes that picture while the game goe
 
 from tickwire.saves.class_variables import note_class_variables
 from tickwire.saves.format import Save, SaveError, is_save
-from tickwire.saves.freezing import freeze
+from tickwire.saves.freezing import freeze, freeze_in_steps
 from tickwire.saves.migration import Saved
 from tickwire.saves.plain import to_dict
 from tickwire.saves.restoring import Restoration
 
-__all__ = ["Restoration", "Save", "SaveError", "Saved", "freeze", "is_save", "note_class_variables", "to_dict"]
+__all__ = [
+    "Restoration",
+    "Save",
+    "SaveError",
+    "Saved",
+    "freeze",
+    "freeze_in_steps",
+    "is_save",
+    "note_class_variables",
+    "to_dict",
+]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import Annotated, Any, TypeVar
 
@@ -15,6 +16,8 @@ MAGIC = b"\x89TWSAVE\n"
 MANY_MAGIC = b"\x89TWMANY\n"
 VERSION = 1
 MAX_BYTES = 1 << 30
+ARRAY_32, MAP_32 = 0xDD, 0xDF
+"""In MessagePack, each is followed by a count of 32 bits."""
 _HEADER = struct.Struct("<8sHQ16s")
 """The magic, the version, the body's size and its checksum."""
 
@@ -96,9 +99,6 @@ class Save(msgspec.Struct):
     class_variables: list[tuple[str, str, dict[str, Value]]] = []
     """A class's module, its qualified name, and those that the game has changed."""
 
-    def encode(self) -> bytes:
-        return _sealed(MAGIC, self)
-
     @staticmethod
     def decode(data: object) -> Save:
         return _opened(MAGIC, data, Save)
@@ -114,7 +114,7 @@ class SavedMatches(msgspec.Struct):
     """Each match's own save, by its code, oldest first."""
 
     def encode(self) -> bytes:
-        return _sealed(MANY_MAGIC, self)
+        return b"".join(with_header([encoded(self)], MANY_MAGIC))
 
     @staticmethod
     def decode(data: object) -> SavedMatches:
@@ -125,13 +125,6 @@ _OTHER_KIND = {
     MAGIC: "the save holds a single match; restore it with a Server, or without --matches",
     MANY_MAGIC: "the save holds many matches; restore it with a MatchServer, or with --matches",
 }
-
-
-def _sealed(magic: bytes, save: object) -> bytes:
-    body = encoded(save)
-    if len(body) > MAX_BYTES:
-        raise SaveError(f"the save would be {len(body):,} bytes, and the most is {MAX_BYTES:,}")
-    return _HEADER.pack(magic, VERSION, len(body), xxhash.xxh3_128_digest(body)) + body
 
 
 def _opened(magic: bytes, data: object, cls: type[T]) -> T:
@@ -162,6 +155,19 @@ class Blank:
     value: Value
 
 
+class Pieces:
+    """A long value in MessagePack. Joining megabytes would hold up a tick, so that is left until the last."""
+
+    __slots__ = ("pieces",)
+
+    def __init__(self, pieces: list[bytes]) -> None:
+        self.pieces = pieces
+
+    @property
+    def value(self) -> msgspec.Raw:
+        return msgspec.Raw(b"".join(self.pieces))
+
+
 _ENCODER = msgspec.msgpack.Encoder(enc_hook=attrgetter("value"))
 
 
@@ -170,6 +176,41 @@ def encoded(value: Value) -> bytes:
         return _ENCODER.encode(value)
     except (UnicodeError, RecursionError) as error:
         raise SaveError(f"the game holds a value that cannot be saved: {error}") from None
+
+
+def pieces_of(value: Value) -> Iterator[bytes]:
+    """As `encoded`, a column at a time."""
+    if isinstance(value, Blank):
+        value = value.value
+    if isinstance(value, Column):
+        defaults = msgspec.structs.asdict(Column(""))
+        yield from _pieces_of_map({n: v for n, v in msgspec.structs.asdict(value).items() if v != defaults[n]})
+    elif isinstance(value, (Save, SavedClass)):
+        yield from _pieces_of_map(msgspec.structs.asdict(value))
+    elif type(value) is dict and isinstance(next(iter(value.values()), None), Column):
+        yield from _pieces_of_map(value)
+    elif type(value) is list and isinstance(next(iter(value), None), SavedClass):
+        yield struct.pack(">BI", ARRAY_32, len(value))
+        for each in value:
+            yield from pieces_of(each)
+    else:
+        yield from value.pieces if isinstance(value, Pieces) else [encoded(value)]
+
+
+def _pieces_of_map(values: dict[str, Value]) -> Iterator[bytes]:
+    yield struct.pack(">BI", MAP_32, len(values))
+    for name, value in values.items():
+        yield encoded(name)
+        yield from pieces_of(value)
+
+
+def with_header(body: list[bytes], magic: bytes = MAGIC) -> list[bytes]:
+    size_bytes, checksum = sum(map(len, body)), xxhash.xxh3_128()
+    if size_bytes > MAX_BYTES:
+        raise SaveError(f"the save would be {size_bytes:,} bytes, and the most is {MAX_BYTES:,}")
+    for piece in body:
+        checksum.update(piece)
+    return [_HEADER.pack(magic, VERSION, size_bytes, checksum.digest()), *body]
 
 
 def is_save(data: bytes | bytearray | memoryview) -> bool:

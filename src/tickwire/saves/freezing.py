@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import gc
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, cycle, islice
@@ -15,11 +16,24 @@ from msgspec import Raw
 from tickwire.errors import FieldError, LimitError
 from tickwire.replication import Replication, seat_of
 from tickwire.saves.class_variables import changed_variables
-from tickwire.saves.format import Blank, Column, Save, SavedClass, SavedPlayer, SaveError, Value, encoded
-from tickwire.saves.names import Names, games_of
+from tickwire.saves.draft import Draft
+from tickwire.saves.format import (
+    Blank,
+    Column,
+    Save,
+    SavedClass,
+    SavedPlayer,
+    SaveError,
+    Value,
+    encoded,
+    pieces_of,
+    with_header,
+)
+from tickwire.saves.names import Names, games_of, is_named_tuple
 from tickwire.saves.parts import paired, picture_of, public
 from tickwire.saves.values import ATOMS, Steps
 from tickwire.saves.writer import ATOM_US, OBJECT_US, Series, Writer
+from tickwire.schema import Struct
 from tickwire.schema.nesting import DEEPEST, too_deep
 from tickwire.schema.numbers import BoolKind, EnumKind, IntKind, VectorKind
 from tickwire.schema.records import RecordKind
@@ -31,6 +45,7 @@ from tickwire.world.collections.adoption import is_editable, parts_of, shape_of
 from tickwire.world.net import NetOptions
 from tickwire.world.storage.layout import OWNER_SHIFT, PARENT_WORD, Part, component_of
 from tickwire.world.storage.table import Table
+from tickwire.world.timers import Call
 
 _OPTIONS = [field.name for field in dataclasses.fields(NetOptions) if field.name != "controls"]
 _BATCH_US = 300
@@ -40,9 +55,9 @@ _BATCH_US = 300
 class Frozen:
     """A save that has been begun. Call it for the bytes, on any thread, or take its `steps` between ticks."""
 
-    def __init__(self, steps: Steps[bytes]) -> None:
+    def __init__(self, steps: Steps[list[bytes]]) -> None:
         self._steps = steps
-        self._outcome: bytes | Exception | None = None
+        self._outcome: list[bytes] | Exception | None = None
 
     def steps(self) -> Iterator[None]:
         try:
@@ -54,19 +69,20 @@ class Frozen:
     def __call__(self) -> bytes:
         for _ in self.steps():
             pass
-        if not isinstance(self._outcome, bytes):
+        if not isinstance(self._outcome, list):
             raise self._outcome or SaveError("this save was interrupted; begin another")
-        return self._outcome
+        return b"".join(self._outcome)  # Other threads run meanwhile.
 
 
 def freeze(session: ServerSession) -> Frozen:
-    was_collecting = gc.isenabled()
-    gc.disable()  # The services' copies would set off collections of the whole heap, and none is garbage yet.
-    try:
-        return Frozen(_Freezer(session).freeze())
-    finally:
-        if was_collecting:
-            gc.enable()
+    return _Freezer(session).freeze()
+
+
+def freeze_in_steps(session: ServerSession) -> Steps[Frozen]:
+    """Take them between ticks. The save is of the tick of the last step, which is shorter than `freeze`."""
+    freezer = _Freezer(session)
+    yield from freezer.draft.steps()
+    return (freezer if freezer.has_same_map() else _Freezer(session)).freeze()
 
 
 class _Freezer:
@@ -84,10 +100,25 @@ class _Freezer:
             self._picture.skip(fixture)
         self._writer = Writer(self._picture, self._names, {id(value): name for name, value in fixtures.items()})
         self._blanks: list[tuple[Blank, Steps[Value]]] = []
+        self._map = store.map
+        self.draft = Draft(store, self._picture)
 
-    def freeze(self) -> Steps[bytes]:
+    def has_same_map(self) -> bool:
+        return self._store.map is self._map
+
+    def freeze(self) -> Frozen:
+        was_collecting = gc.isenabled()
+        gc.disable()  # The services' copies would set off collections of the whole heap, and none is garbage yet.
+        try:
+            return Frozen(self._take())
+        finally:
+            if was_collecting:
+                gc.enable()
+
+    def _take(self) -> Steps[list[bytes]]:
         session, store = self._session, self._store
         states = {name: half.save() for name, half in session.halves.by_name().items()}
+        self._picture.end_draft()
         save = Save(
             timers=self._timers(),  # First, since any other value may hold one.
             game=session.blueprint.name,
@@ -115,13 +146,18 @@ class _Freezer:
         )
         return self._finish(save)
 
-    def _finish(self, save: Save) -> Steps[bytes]:
+    def _finish(self, save: Save) -> Steps[list[bytes]]:
         try:
             yield from self._repeat(self._picture.develop)
             for blank, steps in self._blanks:
                 blank.value = yield from steps
             yield from self._repeat(self._picture.forget)
-            return save.encode()
+            body = []
+            for piece in pieces_of(save):
+                body.append(piece)
+                if self._writer.is_tired(len(piece) / 1000):
+                    yield
+            return with_header(body)
         finally:
             while self._picture.forget():
                 pass
@@ -153,20 +189,26 @@ class _Freezer:
         return found
 
     def _timers(self) -> Any:
-        callbacks, queue = self._store.timers.pending()
-        self._picture.take_all(callbacks.values())
+        timers, queue = self._store.timers.pending()
+        calls = self._picture.take_all(self._store.timers.calls(), self.draft.timer_count())
         writer, now = self._writer, self._store.clock.last_run
 
         def write() -> Steps[Value]:
-            ticks, series, advice = list[int](), Series(), "; give world.after a method and its arguments"
+            series, advice = Series(), "; give world.after a method and its arguments"
+            positions, order, ticks = dict[int, int](), list[int](), list[int]()
+            for position, timer in enumerate(timers):
+                positions[id(timer)] = position
+                if writer.is_tired(3 * ATOM_US):
+                    yield
             for due, _, timer in queue:
-                if timer in callbacks:
-                    writer.timers[timer] = len(ticks)
+                if id(timer) in positions:
+                    writer.timers[id(timer)] = len(order)
+                    order.append(positions.pop(id(timer)))
                     ticks.append(max(due - now, 1))
                 if writer.is_tired(OBJECT_US):
                     yield
-            for timer, left in zip(writer.timers, ticks, strict=True):
-                callback = callbacks.pop(timer)
+            for position, left in zip(order, ticks, strict=True):
+                callback = _callback_of(calls[position])
                 series.add((left, (yield from writer.named(f"the timer of {_title(callback)}", callback, advice))))
             return series.close()
 
@@ -212,19 +254,20 @@ class _Freezer:
         )
 
     def _class(self, table: Table) -> SavedClass:
-        spec, link = self._store.catalog.specs[table.number], table.column(table.layout.parts[0])
+        spec, link = self._store.catalog.specs[table.number], self.draft.copy_of(table.column(table.layout.parts[0]))
         ids, options = np.empty(table.count, np.longlong), list[Any]()
-        attributes = self._picture.take_actors(table, ids.data, options)
+        drafted = self.draft.attributes_of(table)
+        changed = self._picture.take_actors(table, ids.data, options, drafted)
         values = self._picture.take_all(chain.from_iterable(map(attrgetter(*_OPTIONS), options[1::2])))
         parts = {field.name: table.layout.by_name[field.name] for field in spec.fields}
         return SavedClass(
             name=spec.name,
-            ids=_words(ids),
-            owners=_words(link[:, 0] >> OWNER_SHIFT),
-            parents=_words(link[:, PARENT_WORD]),
+            ids=self._words_later(lambda: ids),
+            owners=self._words_later(lambda: link[:, 0] >> OWNER_SHIFT),
+            parents=self._words_later(lambda: link[:, PARENT_WORD]),
             fields={n: self._numbers(table, p) if p.object < 0 else self._objects(table, p) for n, p in parts.items()},
             options=self._later(self._write_options(spec, options[::2], iter(values))),
-            attributes=self._later(self._write_attributes(spec.name, iter(attributes))),
+            attributes=self._later(self._write_attributes(spec.name, _attributes_in(drafted, changed, table.count))),
         )
 
     def _write_options(self, spec: Any, rows: list[int], values: Iterator[Any]) -> Steps[Value]:
@@ -241,17 +284,26 @@ class _Freezer:
                 yield
         return series.close()
 
-    def _write_attributes(self, label: str, taken: Iterator[Any]) -> Steps[Value]:
+    def _write_attributes(self, label: str, rows: Iterator[list[Any]]) -> Steps[Value]:
         series = Series(is_map=True)
-        for row, count in enumerate(taken):
-            if count:
-                series.add(row, (yield from self._writer.attributes(label, paired(list(islice(taken, 2 * count))))))
-            if self._writer.is_tired(OBJECT_US if count else ATOM_US):
+        for row, parts in enumerate(rows):
+            if parts:
+                series.add(row, (yield from self._writer.attributes(label, paired(parts))))
+            if self._writer.is_tired(OBJECT_US if parts else 3 * ATOM_US):
                 yield
         return series.close()
 
+    def _words_later(self, make: Callable[[], Any]) -> Any:
+        def write() -> Steps[bytes]:
+            words = make()
+            if self._writer.is_tired(words.size / 100):
+                yield
+            return _words(words)
+
+        return self._later(write())
+
     def _numbers(self, table: Table, part: Part) -> Column:
-        kind, words = part.kind, table.column(part).copy()
+        kind, words = part.kind, self.draft.copy_of(table.column(part))
         column = Column("bool" if isinstance(kind, BoolKind) else "int" if isinstance(kind, IntKind) else "float")
         if isinstance(kind, VectorKind):
             column.type = kind.cls.__name__.lower()
@@ -272,14 +324,23 @@ class _Freezer:
         kind, picture = part.kind, self._picture
         values: Iterable[Any]
         if kind.mutable:
-            taken = picture.take_collections(table, part.object)
-            self._later(self._check(kind, _collections_in(taken)))
-            values = _collections_in(taken)
+            taken = picture.take_collections(table, part.object, self._is_flat(kind))
+            self._later(self._check(kind, _collections_in(kind, taken)))
+            values = _collections_in(kind, taken)
         elif kind.has_references:
             values = picture.take_all(map(attrgetter(part.name), table.actors))
         else:
-            values = picture.take_all(islice(table.objects, part.object, None, table.shape.object_count))
+            values = picture.take_objects(table, part.object)
         return Column("value", values=self._later(self._writer.column(kind.label, values)))
+
+    def _is_flat(self, kind: Any) -> bool:
+        """Whether it is one collection whose items the picture need not see."""
+        if not is_editable(kind) or kind.item.mutable or kind.has_references:
+            return False
+        classes = [inner.cls for inner in kind.walk() if isinstance(inner, RecordKind)]
+        are_settled = all(issubclass(cls, Struct) or is_named_tuple(cls) for cls in classes)
+        # A class's variables are saved only if it has an object in the save.
+        return are_settled and not any(changed_variables(classes, self._names))
 
     def _check(self, kind: Any, values: Iterable[Any]) -> Steps[None]:
         """A plain list that the game still holds can be given anything, and is otherwise checked at the tick's end."""
@@ -314,11 +375,28 @@ class _Freezer:
                 yield
 
 
-def _collections_in(taken: list[Any]) -> Iterator[Any]:
+def _attributes_in(drafted: list[Any], changed: list[Any], count: int) -> Iterator[list[Any]]:
+    """The names and values of each row, from the draft and from what `Picture.take_actors` gave."""
+    old, new = iter(drafted), iter(changed)
+    next_changed = next(new, None)
+    for row in range(count):
+        parts = list(islice(old, next(old, 0)))
+        if row == next_changed:
+            parts, next_changed = list(islice(new, next(new))), next(new, None)
+        yield parts
+
+
+def _collections_in(kind: Any, taken: list[Any]) -> Iterator[Any]:
+    """Of what `Picture.take_collections` gave."""
     rest = iter(taken)
-    for cls in rest:
-        parts = list(islice(rest, next(rest)))
-        yield parts[0] if cls is None else paired(parts) if cls is dict else cls(parts)
+    for head in rest:
+        if type(head) is not list:
+            parts = list(islice(rest, next(rest)))
+            yield parts[0] if head is None else paired(parts) if head is dict else head(parts)
+        elif kind.cls is dict:
+            yield dict(zip(head[: len(head) // 2], head[len(head) // 2 :], strict=True))
+        else:
+            yield kind.cls(head)
 
 
 def _words(array: Any) -> bytes:
@@ -336,6 +414,15 @@ def _check_numbers(kind: Any, words: Any) -> None:
             list(map((component or kind).check, (numbers.min().item(), numbers.max().item())))
     except FieldError as error:
         raise SaveError(f"the game could not be restored from this save: {error}") from None
+
+
+def _callback_of(call: Call) -> Any:
+    """A save has it as one callable. `partial()` would read the keywords that an inner partial has now."""
+    if len(call) == 1:
+        return call[0]
+    callback: Any = functools.partial(print)
+    callback.__setstate__((call[0], call[1:], {}, None))
+    return callback
 
 
 def _title(callback: Any) -> str:

@@ -14,12 +14,13 @@ from tickwire.saves.leaves import leaf_named, name_of
 from tickwire.saves.names import Names, is_named_tuple
 from tickwire.saves.picture import Picture
 from tickwire.saves.records import state_of
-from tickwire.saves.values import Manner
+from tickwire.saves.values import ATOMS, Manner
 from tickwire.schema import Struct
 from tickwire.world import Actor, Player, ServerStore, Timer
 from tickwire.world.collections.watched import WatchedDict, WatchedList, WatchedSet
 
 _MANNERS: dict[type, Manner] = {
+    **dict.fromkeys((int, *ATOMS), Manner.WHOLE),
     **dict.fromkeys((list, WatchedList, set, WatchedSet), Manner.LIST),
     **dict.fromkeys((dict, WatchedDict), Manner.DICT),
     **dict.fromkeys((defaultdict, Counter, OrderedDict, deque), Manner.SPECIAL),

@@ -26,6 +26,7 @@ from tickwire.session import ServerSession
 from tickwire.session.absentees import Absentee, HashedIdentity
 from tickwire.world import Actor, Timer
 from tickwire.world.net import change
+from tickwire.world.timers import Call
 
 _VECTORS: dict[str, Any] = {"vec2": Vec2, "vec3": Vec3, "quat": Quat}
 _OPTIONS = "update_rate", "priority", "dormant", "physics", "room", "predicted_by"
@@ -91,7 +92,7 @@ class Restoration:
             self._finish_player(saved)
         for timer, (ticks, callback) in zip(reader.timers, save.timers, strict=True):
             ticks = max(math.ceil(ticks * store.catalog.tick_rate / save.tick_rate - 1e-9), 1)
-            store.timers.add(save.world_tick + ticks, reader.exact("a timer", callback), timer)
+            store.timers.add(save.world_tick + ticks, _call_of(reader.exact("a timer", callback)), timer)
         store.random = reader.value(save.random)
         reader.attributes(store.rules, type(store.rules).__name__, save.game_attributes)
         reader.attributes(store.world, "world", save.world_attributes)
@@ -237,3 +238,9 @@ def _line_of(id: int, rows: dict[int, tuple[SavedClass, int, int, int]]) -> Iter
         yield id
         if not (id := rows[id][3]):
             return
+
+
+def _call_of(callback: Any) -> Call:
+    """As `world.after` made it."""
+    is_plain = type(callback) is functools.partial and not callback.keywords
+    return (callback.func, *callback.args) if is_plain else (callback,)

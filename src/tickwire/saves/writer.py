@@ -17,7 +17,7 @@ from typing import Any
 
 from msgspec import Raw
 
-from tickwire.saves.format import SaveError, Value, encoded
+from tickwire.saves.format import ARRAY_32, MAP_32, Pieces, SaveError, Value, encoded
 from tickwire.saves.leaves import name_of
 from tickwire.saves.names import Names, is_named_tuple
 from tickwire.saves.parts import Unsavable, paired
@@ -54,17 +54,17 @@ class Series:
         self._pieces.append(encoded(self._loose)[1 if count < 16 else 3 :])  # Without the array's header.
         self._loose = []
 
-    def close(self) -> Raw:
+    def close(self) -> Pieces:
         self._flush()
-        header = (0xDF, self._count // 2) if self._is_map else (0xDD, self._count)
-        return Raw(b"".join([struct.pack(">BI", *header), *self._pieces]))
+        header = (MAP_32, self._count // 2) if self._is_map else (ARRAY_32, self._count)
+        return Pieces([struct.pack(">BI", *header), *self._pieces])
 
 
 class Writer:
     def __init__(self, picture: Picture, names: Names, fixtures: Mapping[int, str]) -> None:
         self._picture, self._names, self._fixtures = picture, names, fixtures
-        self.timers: dict[Timer, int] = {}
-        """The position of each."""
+        self.timers: dict[int, int] = {}
+        """The position of each, by its id. The collector would read a dict of the timers themselves."""
         self.shared: list[Value] = []
         self._positions: dict[int, int] = {}
         """Among the shared values, by id."""
@@ -160,7 +160,7 @@ class Writer:
         if isinstance(value, Player):
             return [Tag.PLAYER, value.id, value.name]
         if isinstance(value, Timer):
-            return [Tag.TIMER, self.timers.get(value)]
+            return [Tag.TIMER, self.timers.get(id(value))]
         if isinstance(value, enum.Enum):
             return [Tag.MEMBER, self._name(cls), _names_of(value)]
         if isinstance(value, (type, FunctionType)):

@@ -102,8 +102,8 @@ class Store:
         return nullcontext() if player is None else self.rewinder.rewind(player)
 
     def run_timers(self) -> None:
-        for callback in self.timers.take_due(self.world_tick):
-            self.guard(callback)
+        for call in self.timers.take_due(self.world_tick):
+            self.guard(*call)
 
     def has_authority(self, what: str) -> bool:
         if not self.is_server and not self.access.predicting:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import heapq
-import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
+from typing import Any
 
-Callback = Callable[[], object]
+Call = tuple[Any, ...]
+"""A callback and its arguments. It cannot change, so a save need not copy it."""
 
 
 class Timer:
@@ -25,25 +26,27 @@ class Timer:
 
 class Timers:
     def __init__(self) -> None:
-        self._callbacks: dict[Timer, Callback] = {}
+        self._calls: dict[Timer, Call] = {}
         self._queue: list[tuple[int, int, Timer]] = []
         """A heap by tick, then by age. Cancelled timers stay until they make up half of it."""
-        self._order = itertools.count()
+        self.added = 0
+        """How many there have ever been."""
 
-    def add(self, tick: int, callback: Callback, timer: Timer | None = None) -> Timer:
+    def add(self, tick: int, call: Call, timer: Timer | None = None) -> Timer:
         timer = timer or Timer(self)
-        self._callbacks[timer] = callback
-        heapq.heappush(self._queue, (tick, next(self._order), timer))
+        self._calls[timer] = call
+        heapq.heappush(self._queue, (tick, self.added, timer))
+        self.added += 1
         return timer
 
     def cancel(self, timer: Timer) -> None:
-        self._callbacks.pop(timer, None)
-        if len(self._queue) > 2 * len(self._callbacks) + 16:
-            self._queue = [entry for entry in self._queue if entry[2] in self._callbacks]
+        self._calls.pop(timer, None)
+        if len(self._queue) > 2 * len(self._calls) + 16:
+            self._queue = [entry for entry in self._queue if entry[2] in self._calls]
             heapq.heapify(self._queue)
 
     def clear(self) -> None:
-        self._callbacks, self._queue = {}, []
+        self._calls, self._queue = {}, []
 
     def shift(self, ticks: int) -> None:
         self._queue = [(tick + ticks, order, timer) for tick, order, timer in self._queue]
@@ -51,13 +54,17 @@ class Timers:
     def next_tick(self) -> int | None:
         return self._queue[0][0] if self._queue else None
 
-    def pending(self) -> tuple[dict[Timer, Callback], Iterator[tuple[int, int, Timer]]]:
+    def calls(self) -> Collection[Call]:
+        """A live view, oldest first."""
+        return self._calls.values()
+
+    def pending(self) -> tuple[list[Timer], Iterator[tuple[int, int, Timer]]]:
         """As they are now. The ticks come in order, sorted only as they are read, and with some that were cancelled."""
         queue = self._queue.copy()
-        return self._callbacks.copy(), (heapq.heappop(queue) for _ in range(len(queue)))
+        return list(self._calls), (heapq.heappop(queue) for _ in range(len(queue)))
 
-    def take_due(self, tick: int) -> Iterator[Callback]:
+    def take_due(self, tick: int) -> Iterator[Call]:
         """One at a time, since each may cancel the next."""
         while self._queue and self._queue[0][0] <= tick:
-            if (callback := self._callbacks.pop(heapq.heappop(self._queue)[2], None)) is not None:
-                yield callback
+            if (call := self._calls.pop(heapq.heappop(self._queue)[2], None)) is not None:
+                yield call

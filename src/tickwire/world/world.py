@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import inspect
 import math
 import sys
@@ -177,7 +176,7 @@ class World(SpellChecked):
         if store.access.predicting:  # The server runs the same line.
             return Timer()
         due = self.tick + max(math.ceil(seconds * store.catalog.tick_rate - 1e-9), 1)
-        return store.timers.add(due, functools.partial(callback, *arguments) if arguments else callback)
+        return store.timers.add(due, (callback, *arguments))
 
     # For the server, and in part for predicted code.
 

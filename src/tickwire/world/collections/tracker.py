@@ -40,6 +40,8 @@ class Tracker:
         self.is_changed = True
         self.record: Any = None
         """A `Snapshot` or an `Index`, from which `wire` was made."""
+        self.copy: list[Any] | None = None
+        """A snapshot's `flat` of the value, if that is one collection. It is never edited, so a save may keep it."""
         self.unclaimed: list[tuple[Any, Any]] | None = None
         """Where plain collections may have been put since the last read: a parent, and a position or a key."""
         self.retried: list[tuple[Any, Any]] | None = None
@@ -159,7 +161,9 @@ class Tracker:
             check_field_size(kind, value, limits)
             self.wire = kind.to_wire(kind.check(value), directory)
             self.close()
-            self.record = Snapshot(kind, value, self.on_edit)
+            self.record = record = Snapshot(kind, value, self.on_edit)
+            if len(record.copies) == 1 and record.collections[0] is value and record.loans is None:
+                self.copy = record.copies[0]
 
     def all_loans(self) -> list[Any]:
         record = self.record
@@ -189,6 +193,13 @@ class Tracker:
             self.editing()
         return is_lent or not is_due or holders_of(self.box) > self.usual_holders
 
+    def is_at_rest(self, suspects: dict[Any, None]) -> bool:
+        """Whether `copy` is sure to be current, and nothing but the field holds the collection.
+
+        A field is a suspect from each read until an audit has found it unchanged, and held by nobody else.
+        """
+        return self.copy is not None and not self.is_changed and (len(suspects) == 0 or self not in suspects)
+
     def audit_originals(self) -> bool:
         converted, self.converted = self.converted or [], None
         for copy in converted:
@@ -211,7 +222,7 @@ class Tracker:
         """Let go of every collection but the value itself."""
         if self.record is not None:
             self.record.close()
-        self.record, self.is_changed = None, True
+        self.record, self.copy, self.is_changed = None, None, True
 
     # On a client.
 
