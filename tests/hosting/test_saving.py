@@ -2,17 +2,20 @@
 
 import errno
 import os
+import signal
 import stat
+import sys
 
 import pytest
 
 import tickwire as tw
-from tests.hosting.kit import ANY_PORT, PATIENCE_S, SECRET, served, wait_for
+from tests.hosting.kit import ANY_PORT, PATIENCE_S, SECRET, command, served, wait_for
 from tickwire.cli import main
 from tickwire.hosting import Config, Lifecycle, host, run
 from tickwire.transport.web.withheld import why_withheld
 
 TOWN = "tests.hosting.test_saving:Town"
+CUT_BYTES = 50_000
 
 
 class House(tw.Actor):
@@ -25,6 +28,37 @@ class Town(tw.Game, actors=[House]):
 
     def on_join(self, player):
         self.world.spawn(House(), owner=player)
+
+
+def die_in_the_next_save():
+    """The kernel kills the process, with no chance to tidy up, when it has written `CUT_BYTES` of a file."""
+    import resource
+
+    sys.dont_write_bytecode = True
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (CUT_BYTES, CUT_BYTES))
+
+
+class Doomed(Town):
+    """It dies in its first save after the one at the start."""
+
+    def on_start(self):
+        self.day, self.ballast = 1, bytes(2 * CUT_BYTES)
+
+    def on_restore(self):
+        self.day += 1
+
+    def on_tick(self, dt):
+        die_in_the_next_save()
+        self.day = -1
+
+
+class DoomedAtOnce(Doomed):
+    def on_start(self):
+        super().on_start()
+        self.day = -1
+        die_in_the_next_save()
 
 
 class Other(tw.Game):
@@ -76,6 +110,27 @@ def test_a_player_rides_through_sigterm_and_a_restart(tmp_path, file):
             second.kill()
             second.wait(PATIENCE_S)
         start(file).close()  # The lock has ended with its process.
+
+
+def serve_until_killed(game, file):
+    options = "--save", file, "--save-every-s", 0.1, "--listen", ANY_PORT
+    with command("serve", f"tests.hosting.test_saving:{game.__name__}", *options) as process:
+        errors = process.communicate(timeout=PATIENCE_S)[1]
+        assert process.returncode == -signal.SIGXFSZ, errors
+    assert file.with_name(".town.save.tmp").stat().st_size == CUT_BYTES
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_kill_in_mid_write_leaves_the_last_good_save_and_nothing_piles_up(file):
+    serve_until_killed(DoomedAtOnce, file)
+    assert not file.exists()
+    for day in (1, 2, 3):
+        serve_until_killed(Doomed, file)
+        assert saved_day(file) == day
+        assert sorted(os.listdir(file.parent)) == [".town.save.lock", ".town.save.tmp", "town.save"]
+    with start(file) as server:
+        assert server.game.day == 3
+        assert sorted(os.listdir(file.parent)) == [".town.save.lock", "town.save"]
 
 
 def test_a_failed_autosave_keeps_the_last_one_and_is_tried_again(file, monkeypatch, caplog):

@@ -1,5 +1,6 @@
 """Lockstep, bulk, voice and the beacon across a save, a restart and a pause."""
 
+import dataclasses
 import os
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from tests.lockstep.kit import Bounty, Field, Heal, Paint, assert_in_step, half,
 from tests.voice.kit import tone
 from tickwire.beacon import Beacon, Request
 from tickwire.bulk import Block, Bulk, Outcome, Snapshot
-from tickwire.lockstep import Lockstep, Status
+from tickwire.lockstep import Lockstep, State, Status
 from tickwire.testing import Simulation
 from tickwire.voice import Voice
 
@@ -108,6 +109,27 @@ def test_a_battle_goes_on_as_if_it_had_not_stopped():
         sim.run(until=lambda sim=sim: half(sim.server).tick == 70)
     assert half(first.server).snapshot() == half(second.server).snapshot()
     assert half(second.server).state.units.health[1] == 105
+
+
+def game_of(name, *fields):
+    columns = [(field, int, 0) for field in fields]
+    state = dataclasses.make_dataclass(name, columns, bases=(State,), namespace={"step": lambda *arguments: None})
+
+    class Duel(tw.Game, services=[Bulk(), Lockstep(state, commands=[Heal])]):
+        def on_start(self):
+            self.service(Lockstep).start(state())
+
+    return Duel()
+
+
+@pytest.mark.parametrize(
+    "edition", [("Board", "red"), ("Board", "red", "blue", "green"), ("Board", "blue", "red"), ("Table", "red", "blue")]
+)
+def test_a_lockstep_state_that_has_changed_is_refused_by_name(edition):
+    data = Simulation(game_of("Board", "red", "blue")).server.save()
+    Simulation(game_of("Board", "red", "blue"), restore=data)
+    with pytest.raises(tw.SaveError, match=r"lockstep match cannot be restored.*Board had \['red', 'blue'\]"):
+        Simulation(game_of(*edition), restore=data)
 
 
 @pytest.mark.parametrize("seed", range(3))
