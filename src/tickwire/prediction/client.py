@@ -216,7 +216,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
                 raise ProtocolError("sent a malformed timing report")
 
     def simulate(self) -> None:
-        if self._session.connection is not None:
+        if self._clock.is_set:
             self._predict()
         if self._changes.is_wanted:
             self._changes.look(self.view_tick)

@@ -55,6 +55,11 @@ class PredictionServer(ServerHalf, Rewinder):
         self._viewed: dict[Player, float] = {}
         store.rewinder = self
 
+    @property
+    def may_sleep(self) -> bool:
+        pawns = (player.pawn for player in self._store.players.values())
+        return not any(pawns) and not any(table.count for table in self._stepped)
+
     def _pilot(self, player: Player) -> Pilot:
         if player not in self._pilots:
             tick_s = self._session.tick_s
