@@ -3,7 +3,7 @@
 import dataclasses
 import os
 from json import dumps
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
@@ -30,6 +30,8 @@ def bots(
     network: str | None = None,
     seed: int = 0,
     options: str | None = None,
+    code: str | None = None,
+    settings: str | None = None,
     tickets: str = "",
     token_secret: Annotated[str | None, Parameter(show=False)] = None,
     json: Annotated[bool, Parameter(negative="")] = False,
@@ -50,19 +52,18 @@ def bots(
         network: Make each bot's link worse: 4g, latency_ms=50,loss=0.05, or a trace.
         seed: For the bots' choices.
         options: For the game's on_login, such as team=red,level=3.
+        code: On a server with many matches, the one to join. By default each bot asks for a quick match.
+        settings: What that quick match must have, such as mode=blitz,rounds=3.
         tickets: The tickets of a reservation, with commas between.
         json: Print the report as one JSON object.
     """
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-    from tickwire.hosting import LoadTest, RandomBot, run_load_test, tables
+    from tickwire.hosting import LoadTest, RandomBot, run_load_test
 
     refuse_flag("--token-secret", token_secret, "TICKWIRE_TOKEN_SECRET")
-    try:
-        login_options = tables.table(options) if options else {}
-    except ConfigError as error:
-        raise ConfigError(f"--options {error}") from None
+    login_options, wanted = _table("--options", options), _table("--settings", settings)
     reserved = tickets.replace(",", " ").split()
     test = LoadTest(
         load_game(game),
@@ -77,6 +78,8 @@ def bots(
         seed=seed,
         options=login_options,
         tickets=reserved,
+        code=code,
+        settings=wanted,
         token_secret=os.environ.get("TICKWIRE_TOKEN_SECRET"),
     )
     logs.configure("warning")
@@ -89,17 +92,28 @@ def bots(
             lambda done_s, tally: bar.update(
                 task,
                 completed=done_s,
-                description=f"{tally.playing}/{test.count} playing, {tally.failures.total()} failed",
+                description=f"{tally.playing}/{test.count} playing, {tally.failures.total()} failed"
+                + f", {tally.queued} in a queue" * bool(tally.queued),
             ),
         )
     print(dumps(dataclasses.asdict(report)) if json else "\n".join(_lines(report)))
     return 1 if report.failures else 0
 
 
+def _table(flag: str, text: str | None) -> dict[str, Any]:
+    from tickwire.hosting import tables
+
+    try:
+        return tables.table(text) if text else {}
+    except ConfigError as error:
+        raise ConfigError(f"{flag} {error}") from None
+
+
 def _lines(report: "Report") -> list[str]:
     processes = f"{report.processes} process{'es' if report.processes > 1 else ''}"
     lines = [f"{report.joined} of {report.bots} bots joined ({report.seconds:.1f} s, {processes})"]
     lines += [f"{count:6} failed  {logs.escape(reason)}" for reason, count in report.failures.items()]
+    lines += report.advice
     if not report.joined:
         return lines
     lines += ["", f"{'ms':<12}{'p50':>9}{'p95':>9}{'p99':>9}{'max':>9}"]
@@ -107,6 +121,8 @@ def _lines(report: "Report") -> list[str]:
         figures = "".join(f"{value:9g}" for value in dataclasses.astuple(times)) if times else "  not measured"
         lines.append(f"{name:<12}{figures}")
     lines.append("")
+    if report.matches is not None:
+        lines.append(f"matches     {report.matches}; {report.moves} moves, and {report.rejoins} rejoins as one ended")
     if report.tick_ms:
         lines.append(f"tick budget {report.tick_budget_ms:.1f} ms; {report.skipped_ticks} ticks skipped")
     down, up = report.down_bytes_per_bot_s / 1000, report.up_bytes_per_bot_s / 1000

@@ -30,14 +30,14 @@ class Bot:
         self.random = random.Random(f"{seed}/{number}")
 
     def login(self) -> Mapping[str, Any]:
-        """Keywords for this bot's `Client`, such as `name`, `token` and `options`. They win over the test's own."""
+        """Keywords for this bot's `Client`, such as `name`, `token` and `match`. They win over the test's own."""
         return {}
 
     def on_event(self, event: Event) -> None:
         """Each event of `client.update()`."""
 
     def update(self, dt: float) -> None:
-        """Once a frame, from the join on."""
+        """Once a frame, from the join on, except while it is between two matches."""
 
 
 class RandomBot(Bot):

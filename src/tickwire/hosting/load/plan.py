@@ -12,6 +12,7 @@ from tickwire.errors import ConfigError
 from tickwire.game import Game, blueprint_of
 from tickwire.hosting.load.bot import Bot, RandomBot
 from tickwire.hosting.tokens import ANY_SERVER, JoinTokens, key_named_by
+from tickwire.session import QuickMatch
 from tickwire.session.credentials import TICKET_OPTION
 from tickwire.transport import Network, Url
 
@@ -40,6 +41,10 @@ class LoadTest:
     """Of a reservation, one for each bot."""
     token_secret: str | None = field(default=None, repr=False)
     """With the server's secret, each bot mints itself a join token."""
+    code: str | None = field(default=None, repr=False)
+    """On a `MatchServer`, the match that all join. By default each asks for a quick match."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """What that quick match must have."""
 
     def __post_init__(self) -> None:
         blueprint_of(self.game)
@@ -60,6 +65,10 @@ class LoadTest:
             raise ConfigError(f"there are {len(self.tickets)} tickets for {self.count} bots; each needs its own")
         if self.token_secret is not None:
             JoinTokens(self.token_secret)
+        if self.code is not None and not (isinstance(self.code, str) and self.code.strip()):
+            raise ConfigError(f"code must be a match's code, not {self.code!r}")
+        if QuickMatch(settings=self.settings).settings and self.code is not None:
+            raise ConfigError("give a code or settings, not both: a match that has a code has its settings")
 
     @property
     def ramp(self) -> float:
@@ -79,4 +88,11 @@ class LoadTest:
             # A client shows a token to an unpinned server only on loopback, behind TLS or if the URL says #key=any.
             server = key_named_by(self.url) or ANY_SERVER
             token = JoinTokens(self.token_secret).mint(f"bot-{run}-{number}", server=server)
-        return {"name": f"bot{number}", "token": token, "options": {**self.options, **ticket}, "network": self.network}
+        return {
+            "name": f"bot{number}",
+            "token": token,
+            "options": {**self.options, **ticket},
+            "network": self.network,
+            "code": self.code,
+            "match": QuickMatch(settings=self.settings) if self.settings else None,
+        }

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tickwire.hosting.histogram import Histogram, Percentiles
+from tickwire.hosting.load.advice import advice_for
 from tickwire.hosting.workload import TickTimes
 
 
@@ -18,7 +19,11 @@ class Tally:
     started: int = 0
     joined: int = 0
     playing: int = 0
+    queued: int = 0
     outages: int = 0
+    moves: int = 0
+    rejoins: int = 0
+    codes: Counter[str] = field(default_factory=Counter, repr=False)
     failures: Counter[str] = field(default_factory=Counter)
     join_ms: Histogram = field(default_factory=Histogram)
     rtt_ms: Histogram = field(default_factory=Histogram)
@@ -46,6 +51,14 @@ class Report:
     """How many bots were turned away, thrown out or raised, by reason."""
     outages: int
     """How often a bot lost its link and began to reconnect."""
+    matches: int | None = None
+    """How many different ones the bots were in. None unless it is a `MatchServer`."""
+    moves: int = 0
+    """How often the game moved a bot to another match."""
+    rejoins: int = 0
+    """How often a bot's match ended, and it asked for another."""
+    advice: list[str] = field(default_factory=list)
+    """For each of the server's limits that turned bots away, what to change."""
     seconds: float
     processes: int
     join_ms: Percentiles | None
@@ -66,6 +79,10 @@ class Report:
             joined=tally.joined,
             failures=dict(tally.failures.most_common()),
             outages=tally.outages,
+            matches=len(tally.codes) or None,
+            moves=tally.moves,
+            rejoins=tally.rejoins,
+            advice=advice_for(tally.failures),
             seconds=round(seconds, 2),
             processes=processes,
             join_ms=tally.join_ms.percentiles(),

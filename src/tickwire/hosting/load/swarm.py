@@ -12,22 +12,31 @@ from tickwire.client import Client
 from tickwire.hosting.load.bot import Bot
 from tickwire.hosting.load.plan import LoadTest
 from tickwire.hosting.load.report import Tally
-from tickwire.session import Reconnecting
+from tickwire.protocol import Cause, Channels
+from tickwire.session import Moved, Queued, Reconnecting
 from tickwire.transport import Platform
 
 log = logs.get_logger("tickwire.hosting")
 
 SAMPLE_S = 0.5
+BETWEEN_MATCHES_S = 2.0
 
 
 @dataclass(eq=False)
 class _Member:
     bot: Bot
     started_at: float
+    may_rejoin: bool
+    """Whether any match will do."""
+    is_rejoining: bool
+    is_queued: bool = False
+    played_at: float = 0.0
     sampled_at: float | None = None
     """None until it has joined."""
     bytes_received: int = 0
     bytes_sent: int = 0
+    channels: Channels | None = None
+    """They are new after a move or a restart, and so are the link's totals."""
 
 
 class Swarm:
@@ -47,6 +56,7 @@ class Swarm:
     def frame(self, now: float) -> None:
         dt, self._now = now - self._now, now
         while self._waiting and now >= self._waiting[0] * self._test.ramp / self._test.count:
+            self.tally.started += 1
             self._start(self._waiting.popleft())
         for member in list(self._members):
             try:
@@ -54,40 +64,63 @@ class Swarm:
             except Exception as error:
                 self._end(member, self._describe(error))
 
-    def _start(self, number: int) -> None:
+    def _start(self, number: int, is_rejoining: bool = False) -> None:
         test = self._test
-        self.tally.started += 1
         try:
             bot = test.bot(number, test.seed)
-            login = {**test.login(number, self._run), **bot.login()}
+            login, own = test.login(number, self._run), bot.login()
+            if own.keys() & {"code", "match"}:
+                login |= {"code": None, "match": None}
+            login |= own
             bot.client = Client(test.game, test.url, platform=self._platform(), **login)
         except Exception as error:
             self.tally.failures[self._describe(error)] += 1
         else:
-            self._members.append(_Member(bot, self._now))
+            self._members.append(_Member(bot, self._now, login["code"] is None and not test.tickets, is_rejoining))
 
     def _update(self, member: _Member, dt: float) -> None:
         bot, client = member.bot, member.bot.client
-        events = client.update()
-        if client.player is not None and member.sampled_at is None:
-            self.tally.joined += 1
+        was_connected, events = client.connected, client.update()
+        is_in = client.player is not None or client.spectating
+        self._set_queued(member, not is_in and (member.is_queued or any(isinstance(e, Queued) for e in events)))
+        if is_in and client.code:
+            self.tally.codes[client.code] = 1
+        if is_in and member.sampled_at is None:
+            self.tally.joined += not member.is_rejoining
             self.tally.playing += 1
             self.tally.join_ms.add((self._now - member.started_at) * 1000)
             self._sample(member)
+        elif was_connected and not client.connected and member.sampled_at is not None:
+            self._sample(member)  # The link's totals may be about to end with it.
         for event in events:
             self.tally.outages += isinstance(event, Reconnecting)
+            self.tally.moves += isinstance(event, Moved)
             bot.on_event(event)
-        if client.reason is not None:
+        has_played = member.sampled_at is not None and bool(client.code)
+        if client.reason is not None and client.reason.cause is Cause.SHUTDOWN and has_played and member.may_rejoin:
+            # Its match is over. If the whole server is, the next login fails.
+            self._end(member, None)
+            self.tally.rejoins += 1
+            self._start(bot.number, is_rejoining=True)
+        elif client.reason is not None:
             self._end(member, f"{client.reason.cause.name.lower()}: {client.reason}")
-        elif client.player is not None and member.sampled_at is not None:
+        elif is_in and member.sampled_at is not None:
             if self._now - member.sampled_at >= SAMPLE_S:
                 self._sample(member)
-            bot.update(dt)
+            if not client.session.is_moving:
+                member.played_at = self._now
+                bot.update(dt)
             if client.reason is not None:
                 self._end(member, None)  # The bot chose to leave.
 
+    def _set_queued(self, member: _Member, is_queued: bool) -> None:
+        self.tally.queued += is_queued - member.is_queued
+        member.is_queued = is_queued
+
     def _sample(self, member: _Member) -> None:
-        stats, tally = member.bot.client.stats, self.tally
+        stats, tally, channels = member.bot.client.stats, self.tally, member.bot.client.session.channels
+        if channels is not member.channels:
+            member.channels, member.bytes_received, member.bytes_sent = channels, 0, 0
         if member.sampled_at is not None:
             tally.played_s += self._now - member.sampled_at
             tally.bytes_received += stats.bytes_received - member.bytes_received
@@ -103,6 +136,7 @@ class Swarm:
 
     def _end(self, member: _Member, failure: str | None) -> None:
         self._members.remove(member)
+        self._set_queued(member, False)
         if member.sampled_at is not None:
             self._sample(member)
             self.tally.playing -= 1
@@ -113,7 +147,17 @@ class Swarm:
     def close(self) -> None:
         self._waiting.clear()
         for member in list(self._members):
-            stuck = "still joining" if member.bot.client.session.challenge else "no answer from the server"
-            if member.sampled_at is not None:
-                stuck = "" if member.bot.client.connected else "still reconnecting"
+            stuck = self._how_stuck(member)
             self._end(member, f"unfinished: {stuck} when the test ended" if stuck else None)
+
+    def _how_stuck(self, member: _Member) -> str:
+        """A test ends at any moment, so a bot may well be on its way from one match to the next."""
+        client = member.bot.client
+        is_on_its_way = self._now - max(member.started_at, member.played_at) < BETWEEN_MATCHES_S
+        if member.sampled_at is not None:
+            return "" if client.connected or (client.session.is_moving and is_on_its_way) else "still reconnecting"
+        if member.is_rejoining and (member.is_queued or is_on_its_way):
+            return ""
+        if member.is_queued:
+            return "still in the queue"
+        return "still joining" if client.session.challenge else "no answer from the server"
