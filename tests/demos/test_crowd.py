@@ -51,6 +51,22 @@ def test_a_client_has_exactly_those_in_sight_after_its_player_has_moved(monkeypa
     assert set(you.world.columns(Pilgrim).id) == set(in_sight) != set()
 
 
+def test_a_pedestrian_is_in_the_clients_pane_exactly_while_it_is_drawn(save):
+    sim = Simulation(Campus(read_tracks(save(TWO))), network=tw.Network(latency_ms=50))
+    you = sim.connect("you")
+    pygame.font.init()
+    view, surface = View(sim.server, you, "slow"), pygame.Surface((1280, 700))
+
+    def shows_second():
+        view.draw(surface)
+        pane = pygame.surfarray.array3d(surface.subsurface(660, 380, 600, 300))
+        return bool(pane.max() > 200)
+
+    for known, drawn in (2, 1), (2, 2), (1, 2), (1, 1):
+        sim.run(until=lambda: (len(you.world.all()), len(you.world.drawn())) == (known, drawn))  # noqa: B023
+        assert shows_second() == (drawn == 2)
+
+
 def test_pedestrians_come_walk_and_go_as_recorded_and_then_start_again(save):
     sim = Simulation(Campus(read_tracks(save(TWO))))
     you = sim.connect("you")

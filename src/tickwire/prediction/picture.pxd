@@ -1,11 +1,13 @@
 cimport cython
 
+from tickwire cimport native
+from tickwire.prediction.interpolator cimport Interpolator
 from tickwire.world.storage.history cimport History
 from tickwire.world.storage.table cimport Entity, Handle, Table
 
 cdef int INTERVAL_SHIFT, MOST_PLANS
 cdef long long INTERVAL_MASK
-cdef object ARRIVE, LEAVE
+cdef object ARRIVE, LEAVE, new_object
 
 
 @cython.final
@@ -22,6 +24,8 @@ cdef class Picture:
     @cython.locals(actor=Entity, handle=Handle, views=list)
     cpdef list drawn(self, object cls)
     cpdef object smoothed(self, object actor)
+    @cython.locals(handle=Handle, table=Table, interpolators=list, interpolator=Interpolator)
+    cpdef object value(self, Entity actor, object part)
     @cython.locals(table=Table, due=double)
     cpdef void arrive(self, Handle handle)
     cpdef void expect_end(self, Handle handle, long long tick)

@@ -13,6 +13,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from tickwire import native
 from tickwire.prediction.smoothing import Smoothing
 from tickwire.world import ClientStore, Columns
 from tickwire.world.storage import layout
@@ -22,6 +23,7 @@ from tickwire.world.view import view_class
 INTERVAL_SHIFT, INTERVAL_MASK = layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
 ARRIVE, LEAVE = object(), object()
 """The other plans are a callback, and the table in which to release a place."""
+new_object = object.__new__
 MAX_AHEAD_S = 5.0
 PATIENCE_TICKS = 6.0
 """The longest that a new actor waits for word of how it moves."""
@@ -62,8 +64,23 @@ class Picture:
     def smoothed(self, actor: Any) -> Any:
         cls = type(actor)
         if cls not in self.views:
-            self.views[cls] = view_class(cls, self.smoothing.value)
-        return self.views[cls](actor)
+            self.views[cls] = view_class(cls, self.value)
+        view = new_object(self.views[cls])  # Its own constructor takes as long as the rest of drawing it.
+        native.set_attribute(view, "__actor__", actor)
+        return view
+
+    def value(self, actor: Any, part: Any) -> Any:
+        """As `Smoothing.value`, with a short way for an actor that is only interpolated, as most of a crowd is."""
+        smoothing, handle = self.smoothing, actor.__handle__
+        table, interpolators = handle.table, smoothing.interpolators
+        if table is None or handle.held or not (interpolators and smoothing.interpolating):
+            return smoothing.value(actor, part)
+        if (smoothing.drawn_by and actor in smoothing.drawn_by) or (
+            smoothing.crossings and actor in smoothing.crossings
+        ):
+            return smoothing.value(actor, part)
+        interpolator = interpolators[table.number]
+        return interpolator.value(handle, smoothing.view_tick, part.first, getattr(part.kind, "cls", None))
 
     def smoothed_columns(self, number: int) -> Columns:
         return self.smoothing.columns(number)

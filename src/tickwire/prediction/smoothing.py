@@ -54,10 +54,10 @@ class Smoothing:
         )
         self.samplers: Sequence[Samples] = samplers
         """By class."""
-        self._interpolators = [Interpolator(sampler, fade_ticks) for sampler in samplers if fade_ticks]
+        self.interpolators = [Interpolator(sampler, fade_ticks) for sampler in samplers if fade_ticks]
         """They follow the picture from frame to frame, so they are asked about no other moment."""
         self._now_s = 0.0
-        self._crossings: dict[Actor, dict[Part, Fade[Any]]] = {}
+        self.crossings: dict[Actor, dict[Part, Fade[Any]]] = {}
         """What is still hidden of changes of timeline."""
         self._slides: dict[Actor, Fade[float]] = {}
         """How many ticks ahead of the view each is still drawn, of those that are no longer predicted."""
@@ -78,16 +78,16 @@ class Smoothing:
             return None
         # An effect at its end belongs where it ended, whatever was still hidden.
         is_over = handle.is_ending and handle.table is None and view_tick >= handle.drawn_at
-        is_followed = self._interpolators and view_tick == self.view_tick and not is_over
+        is_followed = self.interpolators and view_tick == self.view_tick and not is_over
         if self._slides and actor in self._slides:
             view_tick += self._slides[actor].offset
         if handle.is_ending and not is_followed:  # It goes no further than where it ended.
             view_tick = min(view_tick, handle.drawn_at)
-        sampler = (self._interpolators if is_followed else self.samplers)[self._store.catalog.numbers[handle.spec.cls]]
+        sampler = (self.interpolators if is_followed else self.samplers)[self._store.catalog.numbers[handle.spec.cls]]
         return sampler.value(handle, view_tick, part.first, getattr(part.kind, "cls", None))
 
     def _faded(self, actor: Actor, part: Part, value: Any) -> Any:
-        fade = self._crossings[actor].get(part) if self._crossings and actor in self._crossings else None
+        fade = self.crossings[actor].get(part) if self.crossings and actor in self.crossings else None
         return value if fade is None or value is None else moved(value, fade.offset)
 
     def hide(self, tracks: list[Track], teleported: list[Actor]) -> None:
@@ -96,7 +96,7 @@ class Smoothing:
             self.snap(track.actor)
 
     def snap(self, actor: Actor) -> None:
-        for kept in self._crossings, self._slides, self._leaving:
+        for kept in self.crossings, self._slides, self._leaving:
             kept.pop(actor, None)
         if actor in self.tracks:
             self.tracks[actor].drawing.snap()
@@ -122,7 +122,7 @@ class Smoothing:
                 ]
                 if path[0] != path[1] == path[2]:  # It has stopped, and an offset would carry it on past that place.
                     self._slides[actor] = Fade(newest - self.view_tick, duration_s)
-            self._crossings[actor] = {
+            self.crossings[actor] = {
                 part: Fade(difference(part, old, new), duration_s)
                 for part, old in values.items()
                 if (new := self._on_timeline(actor, part, self.view_tick)) is not None
@@ -130,25 +130,25 @@ class Smoothing:
 
     def fade(self, elapsed_s: float) -> None:
         self._now_s += elapsed_s
-        for actor, fades in list(self._crossings.items()):
+        for actor, fades in list(self.crossings.items()):
             for fade in fades.values():
                 fade.advance(elapsed_s)
             if actor in self._slides:
                 self._slides[actor].advance(elapsed_s)
             if all(fade.done for fade in fades.values()):
-                del self._crossings[actor]
+                del self.crossings[actor]
                 self._slides.pop(actor, None)
 
     def columns(self, number: int) -> Columns:
         table = self._store.tables[number]
-        rows = functools.cache(functools.partial((self._interpolators or self.samplers)[number].rows, self.view_tick))
+        rows = functools.cache(functools.partial((self.interpolators or self.samplers)[number].rows, self.view_tick))
 
         def source(part: Part) -> Any:
             if part not in table.layout.smooth:
                 return None
             live = table.column(part).view("d")
             column = rows()[:, part.first : part.first + part.size] if self.interpolating else live.copy()
-            for actor in (*self.tracks, *self.drawn_by, *self._crossings):
+            for actor in (*self.tracks, *self.drawn_by, *self.crossings):
                 if actor.__handle__.table is table and (value := self.value(actor, part)) is not None:
                     column[actor.__handle__.row] = value
             return column

@@ -1,8 +1,10 @@
-"""Draws the server's whole world beside what one client has, both from columns."""
+"""Draws the server's whole world, from its columns, beside what one client draws."""
 
 from __future__ import annotations
 
+import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -10,7 +12,7 @@ from typing import Any
 import numpy as np
 
 import tickwire as tw
-from tickwire.demos.crowd.game import SHADES, SIGHT, Campus, Controls, Crowd, Lookout
+from tickwire.demos.crowd.game import SHADES, SIGHT, Campus, Controls, Crowd, Lookout, Walker
 from tickwire.demos.crowd.tracks import Floats
 from tickwire.demos.kit import window
 from tickwire.demos.kit.window import label, panel, pygame
@@ -42,6 +44,21 @@ class Camera:
         return offsets * self.scale + SIDE / 2
 
 
+@dataclass(frozen=True)
+class Darts:
+    """Some walkers, as arrays."""
+
+    position: Any
+    heading: Any
+    shade: Any
+
+    @classmethod
+    def of(cls, walkers: Sequence[Walker]) -> Darts:
+        places = np.fromiter(itertools.chain.from_iterable([walker.position for walker in walkers]), float)
+        headings, shades = [walker.heading for walker in walkers], [walker.shade for walker in walkers]
+        return cls(places.reshape(-1, 2), np.array(headings), np.array(shades, int))
+
+
 class View:
     def __init__(self, server: tw.Server[Any], client: tw.Client, network: str) -> None:
         self._server, self._client, self._network = server, client, network.rpartition("/")[2]
@@ -55,14 +72,17 @@ class View:
     def draw(self, surface: pygame.Surface) -> None:
         surface.fill(window.BACKGROUND)
         left, right = (surface.subsurface(x, TOP, SIDE, SIDE) for x in (MARGIN, 2 * MARGIN + SIDE))
-        walkers, seen = self._server.world.columns(self._crowd.walker), self._client.world.smoothed(self._crowd.walker)
+        walkers, seen = self._server.world.columns(self._crowd.walker), self._client.world.drawn(self._crowd.walker)
         if isinstance(self._crowd, Campus):
-            for pane, columns in ((left, walkers), (right, seen)):
+            for pane, darts in (
+                (left, Darts(walkers.position, walkers.heading, walkers.shade)),
+                (right, Darts.of(seen)),
+            ):
                 pane.blit(self._ground, (0, 0))
-                _draw_darts(pane, self._whole, columns, 22)
+                _draw_darts(pane, self._whole, darts, 22)
         else:
             self._draw_overview(left, walkers)
-            self._draw_close_up(right, seen)
+            self._draw_close_up(right, Darts.of(seen))
         stats = self._client.stats
         link = f"network: {self._network}, round trip {stats.rtt_ms:.0f} ms, loss {stats.loss:.0%}"
         for pane, title, detail in (
@@ -102,11 +122,12 @@ class View:
             pygame.draw.aacircle(pane, colour, centre, SIGHT * self._whole.scale, width)
         panel(pane, [("each circle is what one client is sent", window.DIM)], "bottomleft")
 
-    def _draw_close_up(self, pane: pygame.Surface, seen: tw.Columns) -> None:
+    def _draw_close_up(self, pane: pygame.Surface, seen: Darts) -> None:
         pane.fill(CARD)
-        if (lookout := self._client.world.mine(Lookout)) is None:
+        mine = self._client.world.mine(Lookout)
+        if (lookout := next((each for each in self._client.world.drawn(Lookout) if each == mine), None)) is None:
             return
-        camera = Camera(lookout.smoothed.position, SIGHT * 1.1)
+        camera = Camera(lookout.position, SIGHT * 1.1)
         steps = np.arange(-7, 8) * 6
         marks = np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2) + np.round(np.array(camera.centre) / 6) * 6
         for mark in camera.pixels(marks).tolist():
@@ -117,7 +138,7 @@ class View:
         panel(pane, [("WASD to move", window.DIM)], "bottomleft")
 
 
-def _draw_darts(pane: pygame.Surface, camera: Camera, walkers: tw.Columns, size: int) -> None:
+def _draw_darts(pane: pygame.Surface, camera: Camera, walkers: Darts, size: int) -> None:
     turns = (np.round(walkers.heading / math.tau * HEADINGS).astype(int) % HEADINGS).tolist()
     darts = [_dart(shade, turn, size) for shade, turn in zip(walkers.shade.tolist(), turns, strict=True)]
     pane.fblits(zip(darts, (camera.pixels(walkers.position) - size / 2).round().tolist(), strict=True))
