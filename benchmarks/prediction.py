@@ -72,8 +72,9 @@ def pong_misses(seed: int, seconds: float, network: tw.Network = LINK, game: typ
 def punch_delays(seed: int, punches: int, moving: bool) -> tuple[list[float], int]:
     """For each punch, the client's ticks from its key until the damage is drawn; and how many the server counted.
 
-    The key is pressed when the opponent is drawn within reach, by more than both can walk in two ticks. A punch that a
-    correction turns into a miss before its tick is never drawn as a hit, and has an infinite delay.
+    The key is pressed when the opponent is drawn within reach, by more than both can walk in two ticks. News of a turn can still
+    arrive between the key and its tick. If the opponent is then drawn out of reach as the fist comes out, the player
+    sees a miss, and the punch is left out. Any other that is never drawn as a hit has an infinite delay.
     """
     sim, (ada, bob) = start(fighter.Fight(), seed, 2)
     random, tick_s = Random(seed), 1 / 60
@@ -99,11 +100,15 @@ def punch_delays(seed: int, punches: int, moving: bool) -> tuple[list[float], in
         ada.controls = fighter.Controls(walk=me.facing)
         sim.run(until=lambda: gap() < fighter.REACH - 4 * fighter.SPEED * tick_s and other.smoothed.health == 100)
         ada.controls, pressed_at, delay = fighter.Controls(punch=True), ticks(), math.inf
+        gaps = []
         while ticks() < pressed_at + 24:
             sim.run(seconds=1 / FRAME_RATE)
+            if ticks() > pressed_at:
+                gaps.append(gap())
             if any(each == other and each.health < 100 for each in ada.world.drawn(fighter.Fighter)):
                 delay = min(delay, ticks() - pressed_at)
-        delays.append(delay)
+        if gaps[0] < fighter.REACH or delay < math.inf:
+            delays.append(delay)
         counted += on_server.health < 100
     return delays, counted
 
@@ -357,6 +362,7 @@ def rows() -> Iterable[tuple[str, str, str]]:
         runs = [punch_delays(seed, 40, moving) for seed in SEEDS]
         delays, counted = [delay for delays, _ in runs for delay in delays], sum(count for _, count in runs)
         shown = f"{delays.count(1)} of {len(delays)} in 1 tick, {delays.count(math.inf)} never"
+        shown += f"; {40 * len(runs) - len(delays)} more drawn out of reach"
         yield f"Punch, opponent {name}", "1 tick", f"{shown}; {counted} counted"
 
     for name, steering in (("standing", False), ("walking and turning", True)):

@@ -64,7 +64,8 @@ class Fighter(tw.Actor, forward_controls=True):
                 other.health -= DAMAGE
 
 
-class Fight(tw.Game, actors=[Referee, Fighter], tick_rate=60, max_players=2):
+# A correction is not faded, or a fighter would still be drawn within reach when they are known to have left it.
+class Fight(tw.Game, actors=[Referee, Fighter], services=[tw.Prediction(correction_s=0)], tick_rate=60, max_players=2):
     def on_start(self) -> None:
         self.referee = self.world.spawn(Referee())
 

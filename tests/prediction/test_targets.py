@@ -12,10 +12,10 @@ def test_pong_bots_miss_at_most_once_a_minute_more_than_on_a_perfect_link_if_the
     assert pong_misses(0, 20, game=UnpredictedPong) > allowed
 
 
-@pytest.mark.parametrize("moving", [False, True])
-def test_a_punch_shows_in_one_tick(moving):
-    delays, counted = punch_delays(0, 20, moving)
-    assert max(delays) == 1
+@pytest.mark.parametrize(("moving", "seed"), [(False, 0), (True, 0), (True, 1), (True, 2)])
+def test_a_punch_shows_in_one_tick(moving, seed):
+    delays, counted = punch_delays(seed, 20, moving)
+    assert max(delays) == 1 and len(delays) >= (18 if moving else 20)
     assert counted > 10 if moving else counted == 20  # One who turns away unseen may yet escape.
 
 
