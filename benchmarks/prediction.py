@@ -72,9 +72,9 @@ def pong_misses(seed: int, seconds: float, network: tw.Network = LINK, game: typ
 def punch_delays(seed: int, punches: int, moving: bool) -> tuple[list[float], int]:
     """For each punch, the client's ticks from its key until the damage is drawn; and how many the server counted.
 
-    The key is pressed when the opponent is drawn within reach, by more than both can walk in two ticks. News of a turn can still
-    arrive between the key and its tick. If the opponent is then drawn out of reach as the fist comes out, the player
-    sees a miss, and the punch is left out. Any other that is never drawn as a hit has an infinite delay.
+    The key is pressed when the opponent is drawn within reach, by more than both can walk in two ticks. News of a turn
+    can still arrive between the key and its tick. If the opponent is then drawn out of reach as the fist comes out, the
+    player sees a miss, and the punch is left out. Any other that is never drawn as a hit has an infinite delay.
     """
     sim, (ada, bob) = start(fighter.Fight(), seed, 2)
     random, tick_s = Random(seed), 1 / 60
