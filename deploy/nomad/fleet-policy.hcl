@@ -6,7 +6,7 @@
 namespace "default" {
   capabilities = ["list-jobs", "read-job", "submit-job"]
 
-  # Each match's secrets.
+  # Each process's secrets.
   variables {
     path "nomad/jobs/tickwire-*" {
       capabilities = ["list", "read", "write", "destroy"]

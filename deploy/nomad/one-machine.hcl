@@ -6,6 +6,10 @@
 #
 #     export NOMAD_TOKEN=$(nomad acl bootstrap -t '{{.SecretID}}')
 #
+# It has room for eight processes at the default --cpu-mhz. Each can hold many matches:
+#
+#     tickwire fleet allocate arena:Arena --nomad http://127.0.0.1:4646 --matches 200 --max-processes 8
+#
 # Left to its defaults, or with -dev, Nomad asks cloud metadata services what it runs on, checks for
 # updates and looks for Consul. This file turns all of that off.
 

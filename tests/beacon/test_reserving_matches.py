@@ -28,7 +28,7 @@ class Closed(Table, services=[Beacon(reservation_required=True)]):
 
 class Vetting(Table):
     def on_start(self):
-        self.service(Beacon).on_reserve = self.vet
+        self.service(Beacon).on_reserve, self.match.empty_s = self.vet, 600
 
     async def vet(self, party):
         await asyncio.sleep(1)

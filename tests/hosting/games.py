@@ -14,6 +14,10 @@ class Small(Arena, max_players=4, tick_rate=10):
             player.send(Chat(f"closing in {seconds:g} s"))
 
 
+class Patient(Small, services=[Beacon(lapse_s=600)]):
+    """Its reservations outlast a test on a busy machine."""
+
+
 class Broken(Small):
     def on_start(self):
         raise RuntimeError("the level is missing")

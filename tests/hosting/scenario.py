@@ -2,7 +2,9 @@
 
 import os
 import signal
-from contextlib import ExitStack
+import threading
+from contextlib import ExitStack, contextmanager
+from unittest import mock
 
 import psutil
 
@@ -11,6 +13,21 @@ from tests.arena import Controls, Ship
 from tests.hosting.games import Small
 from tests.hosting.kit import wait_for
 from tickwire.hosting import State
+from tickwire.session import ClientSession
+
+
+@contextmanager
+def questions():
+    """The URL to which each of this thread's beacon questions goes. A fleet's background has threads of its own."""
+    asked, send, thread = [], ClientSession.send, threading.current_thread()
+
+    def counting(session, channel, data):
+        if channel == "beacon" and threading.current_thread() is thread:
+            asked.append(str(session.dialer.url))
+        send(session, channel, data)
+
+    with mock.patch.object(ClientSession, "send", counting):
+        yield asked
 
 
 def signal_match(match, number):

@@ -134,6 +134,28 @@ def test_the_commands_run_a_game_that_declares_no_beacon(tmp_path, monkeypatch, 
         assert run("fleet", "down", *fleet) == {"stopped": 1}
 
 
+def test_the_commands_run_processes_of_many_matches_and_an_empty_one_exits(tmp_path, monkeypatch, capsys):
+    def run(command, *arguments):
+        assert main(["fleet", command, SMALL, *arguments, "--state", str(tmp_path), "--matches", "2", "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr("tickwire.logs.configure", lambda level: None)
+    monkeypatch.setenv("TICKWIRE_IDLE_S", "5")
+    try:
+        host = run("allocate", "--private", "--settings", "rounds=3")
+        assert run("find", host["code"].lower())["url"] == host["url"]
+        guest = run("allocate", "--code", host["code"])
+        with tw.Client(Small, guest["url"], options={"reservation": guest["tickets"][0]}) as client:
+            wait_for(lambda: client.player, [client])
+            assert (client.code, client.world.settings) == (host["code"], {"rounds": 3})
+        assert run("allocate")["match"] == host["match"]
+        assert len(run("status")) == 2, "the first is full, so the second has been started ahead"
+        wait_for(lambda: [match["state"] for match in run("status")] == ["ready", "ended"])
+    finally:
+        run("down")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -142,6 +164,12 @@ def test_the_commands_run_a_game_that_declares_no_beacon(tmp_path, monkeypatch, 
         (["up", SMALL, "--count", "33"], "max_matches=32"),
         (["up", SMALL, "--image", "game"], "give --nomad too"),
         (["allocate", SMALL, "--size", "0"], "cannot reserve"),
+        (["allocate", SMALL, "--private"], "set matches in its config"),
+        (["allocate", SMALL, "--matches", "9", "--settings", "blitz"], "--settings must be a table"),
+        (["allocate", SMALL, "--matches", "9", "--new", "--code", "X"], "leave out --new"),
+        (["up", SMALL, "--matches", "9", "--max-matches", "4"], "give only max_processes"),
+        (["up", SMALL, "--matches", "9", "--max-processes", "2", "--count", "3"], "max_processes=2"),
+        (["find", SMALL, "../../etc"], "no match has that code"),
         (["status", SMALL, "--nomad", "127.0.0.1:4646"], "should be like http://"),
     ],
 )

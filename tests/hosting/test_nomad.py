@@ -1,4 +1,4 @@
-"""Nomad's jobs. `on_nomad.py` runs in namespaces of its own: only loopback, and processes that end with it."""
+"""Nomad's jobs. A real agent runs in namespaces of its own: only loopback, and processes that end with it."""
 
 import json
 import os
@@ -39,11 +39,12 @@ def can_run():
 
 
 @pytest.mark.skipif(not os.environ.get("CI") and not can_run(), reason="needs nomad, and the right to make namespaces")
-def test_fleets_on_a_real_nomad(tmp_path):
+@pytest.mark.parametrize("file", ["on_nomad.py", "many_on_nomad.py"])
+def test_fleets_on_a_real_nomad(file, tmp_path):
     inner = [sys.executable, "-m", "pytest", "-x", "-p", "no:cacheprovider", f"--basetemp={tmp_path / 'inner'}"]
     # The shell stays as process 1, to collect the processes that Nomad leaves behind.
     shell = ["sh", "-c", 'ip link set lo up && "$@"; exit $?', "sh"]
     done = subprocess.run(
-        [*ISOLATE, *shell, *inner, "tests/hosting/on_nomad.py"], cwd=ROOT, capture_output=True, text=True, timeout=600
+        [*ISOLATE, *shell, *inner, f"tests/hosting/{file}"], cwd=ROOT, capture_output=True, text=True, timeout=600
     )
     assert done.returncode == 0, done.stdout + done.stderr

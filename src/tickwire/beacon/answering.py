@@ -35,6 +35,8 @@ class Work(NamedTuple):
     """Turns the result into the answer."""
     release: Callable[[], None] = lambda: None
     """Called when the wait is over, however it ends, and before `finish`."""
+    undo: Callable[[], None] = lambda: None
+    """Called last, if it was refused, failed or was abandoned."""
 
 
 @dataclass
@@ -147,6 +149,7 @@ class Answering(ServerHalf, ABC):
         for pending in self._pending.pop(peer, ()):
             pending.future.cancel()
             pending.work.release()
+            pending.work.undo()
 
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
         session = self._session
@@ -211,6 +214,7 @@ class Answering(ServerHalf, ABC):
             peer.send(wire.CHANNEL.name, pack(wire.Answer(pending.serial, value)))
             self._counts["answered"] += 1
         except Exception as error:
+            pending.work.undo()
             self._tell_error(peer, pending.serial, error)
 
     def _tell_error(self, peer: Peer, serial: int, error: Exception) -> None:

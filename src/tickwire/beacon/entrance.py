@@ -110,8 +110,17 @@ class EntranceBeacon(Answering):
         elif (found := self._directory.find(where.code)) is None:
             raise Refused(NO_SUCH_MATCH)
         match = found or self._start(where)
-        work = self._beacon_of(match)._vet(peer, party, is_invited=found is None)
-        return work._replace(release=self._keep_seats(match, party.size))
+
+        def undo() -> None:
+            if found is None and match.free_seats == self._session.blueprint.max_players:
+                match.close()
+
+        try:
+            work = self._beacon_of(match)._vet(peer, party, is_invited=found is None)
+        except Exception:
+            undo()
+            raise
+        return work._replace(release=self._keep_seats(match, party.size), undo=undo)
 
     def _check_party(self, party: wire.Party) -> None:
         check_possible(party, self._settings.teams, self._session.blueprint.max_players)

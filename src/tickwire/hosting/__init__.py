@@ -3,7 +3,8 @@
 from tickwire.hosting.agones import Agones
 from tickwire.hosting.api import ApiError
 from tickwire.hosting.config import Config
-from tickwire.hosting.fleets.fleet import Allocation, Fleet, FleetError
+from tickwire.hosting.fleets.fleet import Allocation, Fleet
+from tickwire.hosting.fleets.launcher import FleetError
 from tickwire.hosting.fleets.local import LocalProcesses
 from tickwire.hosting.fleets.nomad import Nomad
 from tickwire.hosting.fleets.scheduler import Scheduler, State

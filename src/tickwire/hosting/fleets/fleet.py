@@ -4,43 +4,50 @@ from __future__ import annotations
 
 import contextlib
 import re
-import secrets
+import threading
 import time
+import weakref
 from collections.abc import Generator
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Self
 
 from tickwire.beacon import BeaconClient, NoRoom, Reservation, wire
-from tickwire.errors import ConfigError, TickwireError
+from tickwire.errors import ConfigError, Refused
 from tickwire.hosting.config import Config, refuse_unread_secret
-from tickwire.hosting.fleets import guards
+from tickwire.hosting.fleets import guards, prefixes
+from tickwire.hosting.fleets.allocator import RESERVE_S, Allocator, reserve
+from tickwire.hosting.fleets.launcher import LOOK_AGAIN_S, FleetError, Launcher, Wait
 from tickwire.hosting.fleets.local import LocalProcesses
-from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Scheduler, State
+from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Placement, Scheduler, State
 from tickwire.hosting.fleets.survey import Match, Survey
-from tickwire.session import RequestFailed
+from tickwire.hosting.fleets.watch import Watch
+from tickwire.matches import codes
+from tickwire.matches.directory import NO_SUCH_MATCH
+from tickwire.session import NewMatch, QuickMatch, RequestFailed
+from tickwire.session.wishes import wish_of
 from tickwire.transport import Url
 
 IDLE_S = 60.0
-KEPT_RECORDS = 10
-"""Of matches that are over, so that a crash can still be looked into."""
-_LOOK_AGAIN_S = 0.2
-_RESERVE_S = 10.0
-"""Longer than for a status, since the game's `on_reserve` may call its backend."""
-
-
-class FleetError(TickwireError):
-    """A match failed to start, or did not start in time."""
+MOST_PROCESSES = 32
 
 
 @dataclass(frozen=True)
 class Allocation:
     match: str
+    """The name of its process."""
     urls: tuple[str, ...]
-    """One for each that the config listens on. Those for udp:// pin the match's key."""
+    """One for each that the config listens on. Those for udp:// pin the process's key."""
     reservation: Reservation = field(repr=False)
 
     @property
     def url(self) -> str:
         return self.urls[0]
+
+    @property
+    def code(self) -> str:
+        """The match's, if its process holds many."""
+        return self.reservation.code
 
     @property
     def tickets(self) -> list[str]:
@@ -57,20 +64,20 @@ class Fleet:
         *,
         name: str | None = None,
         config: Config | None = None,
-        max_matches: int = 32,
+        max_matches: int | None = None,
+        max_processes: int | None = None,
         answer_s: float = 2.0,
     ) -> None:
-        """`game` is `module:Class`. `config` is for each match; the fleet sets its ports, name, key and secret.
+        """`game` is `module:Class`. `config` is for each process; the fleet sets its ports, name, key and secret.
 
-        A match that takes longer than `answer_s` to answer is passed over.
+        With `matches` in the config, each process holds that many. At most `max_processes` run, by default 32; where
+        each holds one match, `max_matches` says the same. One that takes longer than `answer_s` is passed over.
         """
         if not isinstance(game, str) or ":" not in game:
             raise ConfigError(f"a fleet's game is text such as 'arena:Arena', which each match imports, not {game!r}")
         self.name = re.sub(r"[^a-z0-9]+", "-", game.lower()).strip("-") if name is None else name
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", self.name):
             raise ConfigError(f"a fleet's name may hold only letters, digits, - and _, not {self.name!r}")
-        if type(max_matches) is not int or max_matches < 1:
-            raise ConfigError(f"max_matches must be a whole number from 1 up, not {max_matches!r}")
         config = config or Config()
         refuse_unread_secret(config)
         if Url.parse(config.urls()[0]).scheme != "udp":
@@ -79,47 +86,79 @@ class Fleet:
             raise ConfigError("a fleet cannot have save, because its matches would share the file")
         if config.record is not None and not ("{name}" in config.record and "{time}" in config.record):
             raise ConfigError("a fleet's record needs {name} and {time} in it, because its matches' names recur")
+        if len(config.code_prefix) > prefixes.MAX_OWN_LENGTH:
+            raise ConfigError(f"a fleet's code_prefix can be {prefixes.MAX_OWN_LENGTH} long, since it adds its own")
         idle_s = IDLE_S if config.idle_s is None else config.idle_s
         self._config = config.replace(game=game, idle_s=idle_s, beacon=True, key_file=None, url_file=None)
-        self._scheduler, self._max_matches, self._answer_s = scheduler or LocalProcesses(), max_matches, answer_s
+        self._scheduler, self._answer_s = scheduler or LocalProcesses(), answer_s
+        self._launcher = Launcher(self.name, self._scheduler, self._config, _most(max_matches, max_processes, config))
+        self._watch: Watch | None = None
+        self._lock = threading.Lock()
 
     def status(self) -> list[Match]:
-        """Every match, oldest first, with the last few that are over."""
+        """Every process, oldest first, with the last few that are over. It asks them all."""
         with self._survey() as survey:
             return survey.matches
 
     def up(self, count: int = 1, timeout_s: float = 60.0) -> list[Match]:
-        """Start matches until `count` are ready, and return those that are."""
-        if type(count) is not int or not 1 <= count <= self._max_matches:
-            raise ConfigError(f"count must be from 1 to max_matches={self._max_matches}, not {count!r}")
-        started: list[str] = []
-        with contextlib.closing(self._surveys(started, timeout_s)) as surveys:
+        """Start processes until `count` are ready, and return those that are."""
+        if type(count) is not int or not 1 <= count <= self._launcher.most:
+            raise ConfigError(f"count must be from 1 to {self._launcher.limit}, not {count!r}")
+        with contextlib.closing(self._surveys(wait := Wait(timeout_s))) as surveys:
             while (survey := next(surveys)).count(State.READY) < count:
-                self._start(survey, count - survey.count(State.READY, State.STARTING), started)
+                wait.started += self._launcher.start(survey, count - survey.count(State.READY, State.STARTING))
         return [match for match in survey.matches if match.state is State.READY]
 
-    def allocate(self, size: int = 1, team: str | None = None, token: str = "", timeout_s: float = 60.0) -> Allocation:
-        """Reserve seats in the fullest match that has room, or else in a new one.
+    def allocate(
+        self,
+        size: int = 1,
+        team: str | None = None,
+        token: str = "",
+        timeout_s: float = 60.0,
+        *,
+        match: NewMatch | QuickMatch | None = None,
+        code: str | None = None,
+    ) -> Allocation:
+        """Reserve seats in a match that has room, or else in a new one.
 
-        Raises `NoRoom` if the fleet is full, and `Refused` if the game turns the party away.
+        Where each process holds many matches, `match` or `code` says which. Raises `NoRoom` if the fleet or that match
+        is full, and `Refused` if the game turns the party away.
         """
-        party = wire.party(size, team, token)
-        started: list[str] = []
-        with contextlib.closing(self._surveys(started, timeout_s)) as surveys:
-            while (allocation := self._reserve(survey := next(surveys), party)) is None:
-                self._start(survey, 0 if survey.count(State.STARTING) else 1, started)
-        return allocation
+        party, where = wire.party(size, team, token), wire.where(match, code)
+        ask = partial(BeaconClient.reserve, size=size, team=team, token=token, match=match, code=code)
+        if where.code is not None:
+            placement = self._home_of(where.code)
+            if (reservation := reserve(placement, ask, self._answer_s, self._running_watch)) is None:
+                raise FleetError(f"{placement.name}, which that code belongs to, did not answer")
+        elif self._config.matches is not None:
+            allocator = Allocator(self._launcher, self._started_watch(), self._answer_s)
+            placement, reservation = allocator.allocate(ask, match or QuickMatch(), size, timeout_s)
+        elif match is not None:
+            raise ConfigError(
+                "each process of this fleet is one match; to choose among matches, set matches in its config"
+            )
+        else:
+            return self._allocate_process(party, timeout_s)
+        return Allocation(placement.name, placement.urls, reservation)
+
+    def find(self, code: str) -> tuple[str, ...]:
+        """The URLs of the process that a code belongs to, however it was typed. Raises `Refused` if there is none.
+
+        No process is asked, so only the client learns whether the match itself exists.
+        """
+        return self._home_of(wish_of(None, code, False).code or "").urls
 
     def cancel(self, allocation: Allocation) -> int:
         """Free the seats that are not yet claimed, and tell how many."""
-        for placement in self._scheduler.placements(self.name):
-            if placement.urls == allocation.urls and placement.beacon_url is not None:
-                with BeaconClient(placement.beacon_url, secret=placement.reserve_secret) as beacon:
-                    return beacon.wait(beacon.cancel(allocation.reservation), self._answer_s)
-        return 0
+        placement = self._scheduler.placement(self.name, allocation.match)
+        if placement is None or placement.urls != allocation.urls or placement.beacon_url is None:
+            return 0
+        with BeaconClient(placement.beacon_url, secret=placement.reserve_secret) as beacon:
+            return beacon.wait(beacon.cancel(allocation.reservation), self._answer_s)
 
     def down(self) -> int:
-        """Drain every match, wait for them to end and remove their records. Returns how many were running."""
+        """Drain every process, wait for them to end and remove their records. Returns how many were running."""
+        self.close()
         placements = self._scheduler.placements(self.name)
         running = {placement.name for placement in placements if not placement.state.is_over}
         for name in running:
@@ -129,31 +168,61 @@ class Fleet:
             placement.name in running and not placement.state.is_over
             for placement in self._scheduler.placements(self.name)
         ):
-            time.sleep(_LOOK_AGAIN_S)
+            time.sleep(LOOK_AGAIN_S)
         for placement in placements:
             self._scheduler.forget(placement.name)
         return len(running)
 
+    def close(self) -> None:
+        """End this object's background threads, until it is next used. The processes run on."""
+        if self._watch is not None:
+            self._watch.stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def _running_watch(self) -> Watch | None:
+        return watch if (watch := self._watch) is not None and watch.is_running else None
+
+    def _started_watch(self) -> Watch:
+        with self._lock:
+            if (watch := self._running_watch) is None:
+                self.close()
+                watch = self._watch = Watch(partial(self._scheduler.placements, self.name), self._answer_s)
+                weakref.finalize(self, watch.stop)
+            return watch
+
+    def _home_of(self, typed: str) -> Placement:
+        if (serial := prefixes.serial_in(codes.tidied(typed), self._config.code_prefix)) is None:
+            raise Refused(NO_SUCH_MATCH)
+        name, watch = f"{self.name}-{serial}", self._running_watch
+        known = (each for each in watch.look()[0] if each.name == name and each.urls) if watch else iter(())
+        placement = next(known, None) or self._scheduler.placement(self.name, name)
+        if placement is None or not placement.urls:
+            raise Refused(NO_SUCH_MATCH)
+        if missing := guards.missing(placement.reserve_secret, self._config):
+            raise Refused(f"that match is outdated: it was started without this config's {', '.join(missing)}")
+        return placement
+
     def _survey(self) -> Survey:
         return Survey(self._scheduler.placements(self.name), self._config, self._answer_s)
 
-    def _surveys(self, started: list[str], timeout_s: float) -> Generator[Survey, None, None]:
-        """One after another, until the time is up or a match in `started` is over, which another would be too."""
-        give_up_at = time.monotonic() + timeout_s
+    def _surveys(self, wait: Wait) -> Generator[Survey, None, None]:
         while True:
             with self._survey() as survey:
-                for match in survey.matches:
-                    if match.name in started and match.state.is_over:
-                        raise FleetError(
-                            f"{match.name} {match.state} before it was used: {match.note or 'raise idle_s'}"
-                        )
+                wait.check(survey)
                 yield survey
-            if time.monotonic() >= give_up_at:
-                late = [
-                    f"; {m.name} is {m.state} {m.note}".rstrip() for m in survey.matches if m.state is State.STARTING
-                ]
-                raise FleetError(f"no match was ready in {timeout_s:g} s{''.join(late)}")
-            time.sleep(_LOOK_AGAIN_S)
+            wait.pause(survey)
+
+    def _allocate_process(self, party: wire.Party, timeout_s: float) -> Allocation:
+        with contextlib.closing(self._surveys(wait := Wait(timeout_s))) as surveys:
+            while (allocation := self._reserve(survey := next(surveys), party)) is None:
+                wait.started += self._launcher.start(survey, 0 if survey.count(State.STARTING) else 1)
+        return allocation
 
     def _reserve(self, survey: Survey, party: wire.Party) -> Allocation | None:
         ready = {match.name: match.status for match in survey.matches if match.status and match.state is State.READY}
@@ -164,7 +233,7 @@ class Fleet:
             beacon = survey.beacons[name]
             reply = beacon.reserve(party.size, party.team, party.token)
             try:
-                return Allocation(name, survey.placements[name].urls, beacon.wait(reply, _RESERVE_S))
+                return Allocation(name, survey.placements[name].urls, beacon.wait(reply, RESERVE_S))
             except NoRoom:
                 continue
             except RequestFailed as error:
@@ -172,19 +241,11 @@ class Fleet:
                     raise FleetError(f"{name} could not reserve: {error}") from None
         return None
 
-    def _start(self, survey: Survey, count: int, started: list[str]) -> None:
-        over = [placement for placement in survey.placements.values() if placement.state.is_over]
-        if count <= 0:
-            return
-        if len(survey.matches) - len(over) + count > self._max_matches:
-            why = "".join(f"; {m.name} is outdated: {m.note}" for m in survey.matches if m.state is State.OUTDATED)
-            raise NoRoom(f"the fleet {self.name} has no room, and is at its max_matches={self._max_matches}{why}")
-        # Programs that race choose the same names, and the scheduler lets one of them have each.
-        newest = max((placement.serial for placement in survey.placements.values()), default=0)
-        for name in (f"{self.name}-{newest + number + 1}" for number in range(count)):
-            reserve_secret = guards.new_reserve_secret(self._config)
-            config = self._config.replace(name=name, key=secrets.token_hex(32), reserve_secret=reserve_secret)
-            if self._scheduler.start(name, config):
-                started.append(name)
-        for placement in over[:-KEPT_RECORDS]:
-            self._scheduler.forget(placement.name)
+
+def _most(max_matches: int | None, max_processes: int | None, config: Config) -> int:
+    if max_matches is not None and (max_processes is not None or config.matches is not None):
+        raise ConfigError("max_matches is for a fleet with one match in each process; give only max_processes")
+    name, most = ("max_processes", max_processes) if max_matches is None else ("max_matches", max_matches)
+    if most is not None and (type(most) is not int or most < 1):
+        raise ConfigError(f"{name} must be a whole number from 1 up, not {most!r}")
+    return most or MOST_PROCESSES

@@ -1,4 +1,4 @@
-"""Matches as processes of this machine."""
+"""Servers as processes of this machine."""
 
 from __future__ import annotations
 
@@ -38,6 +38,12 @@ class LocalProcesses(Scheduler):
                 if belongs(home.name, fleet) and home.is_dir():
                     found.append(self._placement(home))
         return found
+
+    def placement(self, fleet: str, name: str) -> Placement | None:
+        with contextlib.suppress(FileNotFoundError):
+            if belongs(name, fleet) and (self.folder / name).is_dir():
+                return self._placement(self.folder / name)
+        return None
 
     def _placement(self, home: Path) -> Placement:
         record = _record(home)

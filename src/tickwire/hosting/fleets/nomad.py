@@ -1,4 +1,4 @@
-"""Matches as Nomad batch jobs, through Nomad's HTTP API.
+"""Servers as Nomad batch jobs, through Nomad's HTTP API.
 
 Whoever may read jobs sees all of one, and Nomad fills in each `${...}` of a task's environment, with no way to escape
 it. So secrets, and settings that hold `${`, are kept out of the job. They go into a Nomad variable that the task may
@@ -31,6 +31,8 @@ TIMEOUT_S = 15.0
 VARIABLES = f"nomad/jobs/{JOB_PREFIX}"
 ORPHAN_S = 600.0
 """A variable is written just before its job. One this old that has no job is left over."""
+REMEMBERED = 4096
+"""Addresses, in a program that never lists a whole fleet and so never learns which are gone."""
 _EACH_ITEM = "{{ range .Tuples }}{{ .K }}={{ .V | toJSON }}\n{{ end }}"
 
 
@@ -73,9 +75,22 @@ class Nomad(Scheduler):
         prefix = f"{JOB_PREFIX}{fleet}-"
         jobs = self._call("GET", "jobs", prefix=prefix)
         listed = self._call("GET", "allocations", resources="true", filter=f'JobID matches "^{prefix}"')
-        allocations = {one["JobID"]: one for one in sorted(listed, key=lambda one: one["CreateIndex"])}
         ids = {allocation["ID"] for allocation in listed}
         known = self._addressed[fleet] = {id: p for id, p in self._addressed.get(fleet, {}).copy().items() if id in ids}
+        return self._placements(fleet, jobs, listed, known)
+
+    def placement(self, fleet: str, name: str) -> Placement | None:
+        if not belongs(name, fleet):
+            return None
+        id = JOB_PREFIX + name
+        jobs = [job for job in self._call("GET", "jobs", prefix=id) if job["ID"] == id]
+        listed = self._call("GET", "allocations", resources="true", filter=f'JobID == "{id}"') if jobs else []
+        known = self._addressed.get(fleet, {})
+        known = self._addressed[fleet] = known if len(known) < REMEMBERED else {}
+        return next(iter(self._placements(fleet, jobs, listed, known)), None)
+
+    def _placements(self, fleet: str, jobs: Any, listed: Any, known: dict[str, Placement]) -> list[Placement]:
+        allocations = {one["JobID"]: one for one in sorted(listed, key=lambda one: one["CreateIndex"])}
         found = []
         for job in jobs:
             name, allocation = job["ID"].removeprefix(JOB_PREFIX), allocations.get(job["ID"])

@@ -11,7 +11,7 @@ from tickwire.hosting.config import Config
 from tickwire.protocol import KeyPair
 
 KILL_MARGIN_S = 5.0
-"""How long after its drain a match may take to exit."""
+"""How long after its drain a process may take to exit."""
 
 
 class State(enum.StrEnum):
@@ -32,7 +32,7 @@ class State(enum.StrEnum):
 
 @dataclass(frozen=True)
 class Placement:
-    """One match, as its scheduler knows it. A running one is STARTING or UNREACHABLE until its beacon says better."""
+    """One process, as its scheduler knows it. A running one is STARTING or UNREACHABLE until its beacon says better."""
 
     name: str
     state: State
@@ -53,7 +53,11 @@ class Scheduler(ABC):
 
     @abstractmethod
     def placements(self, fleet: str) -> list[Placement]:
-        """Of every match whose name `belongs` to the fleet, those that are over too."""
+        """Of every process whose name `belongs` to the fleet, those that are over too."""
+
+    def placement(self, fleet: str, name: str) -> Placement | None:
+        """Override it where one costs less to learn of than all."""
+        return next((placement for placement in self.placements(fleet) if placement.name == name), None)
 
     @abstractmethod
     def start(self, name: str, config: Config) -> bool:
