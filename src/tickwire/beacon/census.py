@@ -24,7 +24,12 @@ PAGE_BYTES = 16 * 1024
 DETAILS_BYTES = 2 * 1024
 """A match with more is listed without its details."""
 VALUES_PER_ROW, BYTES_PER_VALUE = 8, 16
-"""What a page costs its asker, beside a value for each match that was looked at."""
+"""What a page costs its asker, beside the search."""
+
+
+def search_values(matches: int, settings: dict[str, Any]) -> float:
+    """What it costs to compare so many with a filter, which its asker can make long."""
+    return matches * (1 + len(pack(settings)) / (8 * BYTES_PER_VALUE))
 
 
 @dataclass
@@ -74,7 +79,8 @@ class Census:
                 rows.append(msgspec.Raw(row))
                 size_bytes += len(row)
         page = {"matches": rows, "next": public[end - 1] if end < len(public) else None}
-        return page, end - start + VALUES_PER_ROW * len(rows) + packed_bytes / BYTES_PER_VALUE
+        searched = search_values(end - start, question.settings)
+        return page, searched + VALUES_PER_ROW * len(rows) + packed_bytes / BYTES_PER_VALUE
 
     def _row(self, match: Match[Any]) -> tuple[bytes | None, int]:
         """With the bytes that were packed for it. One match whose data is not plain must not spoil the list."""

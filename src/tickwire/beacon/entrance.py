@@ -10,7 +10,7 @@ import msgspec
 
 from tickwire.beacon import wire
 from tickwire.beacon.answering import Answering, Work
-from tickwire.beacon.census import PAGE_BYTES, Census
+from tickwire.beacon.census import PAGE_BYTES, Census, search_values
 from tickwire.beacon.ledger import FOREIGN_TICKET, check_possible
 from tickwire.beacon.server import TICKET_NEEDED, BeaconServer
 from tickwire.errors import Refused
@@ -133,7 +133,9 @@ class EntranceBeacon(Answering):
         why = "only a holder of the server's reserve_secret may start a match through its beacon"
         if where.is_new:
             raise Refused(why)
-        self._session.intake.charge(peer, wire.CHANNEL.name, 2 * len(self._directory.unfilled))
+        self._session.intake.charge(
+            peer, wire.CHANNEL.name, 2 * search_values(len(self._directory.unfilled), where.settings)
+        )
         if (match := self._vacancy(question.party, where)) is None:
             raise wire.NoRoom(f"no public match has room, and {why}")
         return match
