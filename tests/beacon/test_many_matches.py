@@ -172,12 +172,12 @@ def test_a_match_sleeps_except_while_a_reservation_runs():
     match = sim.match_of(sim.connect("ada"))
     sim.run(seconds=2)
     result(sim, sim.beacon().matches())
-    assert match.game.service(Beacon).may_sleep
+    assert match.session.is_asleep
     match.game.service(Beacon).reserve()
     sim.run(seconds=44)
     assert match.free_seats == 0
     sim.run(seconds=2)
-    assert match.free_seats == 1 and match.game.service(Beacon).may_sleep
+    assert match.free_seats == 1 and match.session.is_asleep
 
 
 @pytest.mark.parametrize("options", [{"limit": 0}, {"limit": 51}, {"after": None}, {"settings": {1: 2}}])
