@@ -148,7 +148,7 @@ class HostingClient(ClientHalf):
 
     def send(self) -> None:
         session = self._session
-        if session.connected and session.player_ids:
+        if session.connected and session.player_ids and not session.is_spectator:
             tick = self._store.tick if self._store.is_paused else self._physics.tick  # No step is due in a pause.
             beat = self._heart.poll_beat(tick, self._is_host, session.now)
             if beat is not None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias
 
 from tickwire.bulk.payload import Payload
@@ -48,11 +48,20 @@ class SentBlock:
     """Those that may be pending, to later clients too."""
     uploader: int | None
     """The player whose upload caused it."""
+    to_spectators: list[Transfer] = field(default_factory=list)
+    """Apart from `transfers`, since no player waits for them."""
+
+    def is_awaited(self) -> bool:
+        return _any_pending(self.transfers)
 
     def is_under_way(self) -> bool:
-        while self.transfers and self.transfers[-1].outcome is not Outcome.PENDING:
-            self.transfers.pop()
-        return bool(self.transfers)
+        return self.is_awaited() or _any_pending(self.to_spectators)
+
+
+def _any_pending(transfers: list[Transfer]) -> bool:
+    while transfers and transfers[-1].outcome is not Outcome.PENDING:
+        transfers.pop()
+    return bool(transfers)
 
 
 class Blocks:

@@ -8,9 +8,10 @@ from typing import Any, TypeVar
 from tickwire.bulk.arrivals import Block, Handlers, Snapshot
 from tickwire.bulk.dialer import Dialer
 from tickwire.bulk.link import Link, Owner
+from tickwire.bulk.outbox import transfer_of
 from tickwire.bulk.payload import Data, Packer
 from tickwire.bulk.settings import BulkSettings
-from tickwire.bulk.status import Route, Status, Transfer
+from tickwire.bulk.status import Outcome, Route, Status, Transfer
 from tickwire.bulk.wire import CHUNKS, Hello, Kind, Label, NoSocket, Offer
 from tickwire.errors import ProtocolError, UsageError
 from tickwire.session import ClientHalf, ClientSession
@@ -60,6 +61,8 @@ class BulkClient(ClientHalf):
         if self._link is None or session.reason is not None:
             raise UsageError(f"the client is not connected: {session.reason or 'the server has not answered yet'}")
         label = self._packer.label(kind, data, topic, session.limits)
+        if session.is_moving and kind == Kind.UPLOAD:  # It was meant for the match that the client is leaving.
+            return transfer_of(label, Outcome.DROPPED)
         self._link.outbox.check_room(label)
         return self._link.outbox.add(self._packer.pack(label, data))
 

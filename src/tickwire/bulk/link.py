@@ -15,7 +15,8 @@ from tickwire.bulk.secure import SecureSocket
 from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.status import Route, Status
 from tickwire.bulk.wire import CHUNKS, MIN_COST_BYTES, NOTES, Cancel, Done, Kind, Label, Note, Progress
-from tickwire.limits import KIB, MIB
+from tickwire.errors import ConfigError
+from tickwire.limits import KIB, MIB, Limits
 from tickwire.protocol import Channels, ReliableChannel
 
 MAIN_WINDOW_BYTES = 512 * KIB
@@ -30,6 +31,11 @@ REST_S = 0.25
 """How seldom the outbox is gone through while the peer is silent, when it may be long and nothing can move."""
 _ENTRY_BYTES = 64
 """What Python adds to each queued chunk."""
+
+
+def check_limits(limits: Limits) -> None:
+    if (limit := limits.unacknowledged_bytes) < MIN_UNACKNOWLEDGED_BYTES:
+        raise ConfigError(f"Bulk needs Limits.unacknowledged_bytes of {MIN_UNACKNOWLEDGED_BYTES} or more, not {limit}")
 
 
 class Owner(NamedTuple):

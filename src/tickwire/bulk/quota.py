@@ -30,7 +30,7 @@ class Quota:
         return self.may_relay(topic, now) and self._uploads.allow(now)
 
     def may_relay(self, topic: str, now: float) -> bool:
-        while self._under_way and not self._under_way[0].is_under_way():
+        while self._under_way and not self._under_way[0].is_awaited():
             self._under_way_bytes -= _cost_bytes(self._under_way.popleft())
         is_backed_up = self._under_way_bytes >= RELAYS_UNDER_WAY * self._largest_bytes
         return topic not in self._relayed_topics or (not is_backed_up and self._relayed_bytes.allow(now, 0))

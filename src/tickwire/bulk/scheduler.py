@@ -22,6 +22,10 @@ class LinkScheduler(Generic[T]):
         self._swept_at = float("-inf")
         self._due_at = float("inf")
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._busy
+
     def filenos(self) -> list[int]:
         return []
 

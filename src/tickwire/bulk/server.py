@@ -10,7 +10,8 @@ from typing import Any, Protocol
 from tickwire.bulk.acceptor import Acceptor
 from tickwire.bulk.arrivals import Handlers, Upload
 from tickwire.bulk.blocks import Blocks, Lifetime, SentBlock, check_lifetime
-from tickwire.bulk.link import MIN_UNACKNOWLEDGED_BYTES
+from tickwire.bulk.entrance import BulkEntrance
+from tickwire.bulk.link import check_limits
 from tickwire.bulk.outbox import transfer_of
 from tickwire.bulk.payload import Data, Packer, Payload
 from tickwire.bulk.scheduler import STALLED_S, LinkScheduler
@@ -19,7 +20,7 @@ from tickwire.bulk.slot import Slot
 from tickwire.bulk.snapshots import KeptSnapshots
 from tickwire.bulk.status import Broadcast, Outcome, Route, Status, Transfer
 from tickwire.bulk.wire import Kind, Label, Offer
-from tickwire.errors import ConfigError, ProtocolError, Refused, UsageError
+from tickwire.errors import ProtocolError, Refused, UsageError
 from tickwire.logs import get_logger
 from tickwire.protocol import BacklogError, Cause
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
@@ -39,9 +40,13 @@ class HasId(Protocol):
 class BulkServer(ServerHalf):
     """Get it with `server.service(Bulk)` or `game.service(Bulk)`."""
 
-    def __init__(self, settings: BulkSettings, session: ServerSession) -> None:
-        self._settings, self._session = settings, session
-        self._acceptor: Acceptor[Slot] = Acceptor(settings, session.platform, session.drops)
+    serves_spectators = True
+
+    def __init__(self, settings: BulkSettings, session: ServerSession, entrance: BulkEntrance | None = None) -> None:
+        self._settings, self._session, self._entrance = settings, session, entrance
+        self._acceptor: Acceptor[Slot] = (
+            Acceptor(settings, session.platform, session.drops) if entrance is None else entrance.acceptor
+        )
         self._packer = Packer(settings, session.platform.executor, is_server=True)
         self._blocks = Blocks(settings, session.limits)
         self._snapshots = KeptSnapshots(settings.kept_bytes)
@@ -52,7 +57,7 @@ class BulkServer(ServerHalf):
         self._last_message: tuple[bytes, Payload, set[Slot]] | None = None
         self._handling: Upload | None = None
         """The upload whose handler is running."""
-        self._freed_bytes_sent = self._freed_bytes_received = 0
+        self._freed_bytes_sent = self._freed_bytes_received = self._prune_tick = 0
 
     @property
     def ports(self) -> list[int]:
@@ -136,11 +141,13 @@ class BulkServer(ServerHalf):
         slots, now = self._slots_of(to), self._session.now
         payload = self._packer.pack(label, data)
         for slot in slots:
-            self._scheduler.add(slot, now)
-        reached = any(slot.link.route != Route.WAITING for slot in slots)
-        broadcast = Broadcast(label.id, reached, {slot.player_id: slot.give(payload) for slot in slots})
+            self._attend_to(slot)
+        named = [slot for slot in slots if to is not None or not slot.peer.is_spectator]
+        reached = any(slot.link.route != Route.WAITING for slot in named)
+        broadcast = Broadcast(label.id, reached, {slot.player_id: slot.give(payload) for slot in named})
         transfers = list(broadcast.transfers.values())
         block = SentBlock(broadcast, label.size_bytes, belongs_to, now, transfers, cause.player_id if cause else None)
+        block.to_spectators = [slot.give(payload) for slot in slots if slot.player_id not in broadcast.transfers]
         self._blocks.add(block)
         if to is None:
             self._blocks.keep(payload)
@@ -160,8 +167,14 @@ class BulkServer(ServerHalf):
         for slot in self._slots.values():
             slot.link.outbox.cancel(id)
 
-    def _enqueue(self, slot: Slot, payload: Payload, transfer: Transfer | None = None) -> Transfer:
+    def _attend_to(self, slot: Slot) -> None:
+        if self._entrance is not None:
+            self._session.wake()
+            self._entrance.wake_when_due(self._session)
         self._scheduler.add(slot, self._session.now)
+
+    def _enqueue(self, slot: Slot, payload: Payload, transfer: Transfer | None = None) -> Transfer:
+        self._attend_to(slot)
         return slot.link.outbox.add(payload, transfer)
 
     def _send_message(self, slot: Slot, data: bytes) -> int:
@@ -176,12 +189,14 @@ class BulkServer(ServerHalf):
     def _admit(self, slot: Slot, label: Label) -> bool:
         if label.kind != Kind.UPLOAD:
             return True
-        is_wanted = label.topic in self._uploads.by_topic and slot.quota.admit(label.topic, self._session.now)
+        has_handler = label.topic in self._uploads.by_topic and not slot.peer.is_spectator
+        is_wanted = has_handler and slot.quota.admit(label.topic, self._session.now)
         if not is_wanted:
             self._session.drops["bulk_refused"] += 1
         return is_wanted
 
     def _take_upload(self, slot: Slot, label: Label, data: bytes) -> int | None:
+        self._session.wake()
         # Many can be admitted before the first is relayed.
         if slot.quota.may_relay(label.topic, self._session.now):
             upload = self._handling = Upload(next(self._packer.ids), label.id, slot.player_id, label.topic, data)
@@ -200,6 +215,10 @@ class BulkServer(ServerHalf):
         return None
 
     # The service's hooks
+
+    @property
+    def may_sleep(self) -> bool:
+        return self._scheduler.is_idle
 
     def save(self) -> dict[str, Any]:
         handlers, relays = {}, {}
@@ -235,10 +254,10 @@ class BulkServer(ServerHalf):
         self._uploads.on_map()  # `on_restore` may replace them.
 
     def on_start(self) -> None:
-        if (limit := self._session.limits.unacknowledged_bytes) < MIN_UNACKNOWLEDGED_BYTES:
-            raise ConfigError(
-                f"Bulk needs Limits.unacknowledged_bytes of {MIN_UNACKNOWLEDGED_BYTES} or more, not {limit}"
-            )
+        if self._entrance is not None:
+            self._entrance.add(self._session, self._scheduler, self.receive)
+            return
+        check_limits(self._session.limits)
         self._acceptor.start(self._session.gate.transports)
         self._session.wakers.append(self._scheduler)
 
@@ -262,7 +281,9 @@ class BulkServer(ServerHalf):
         listener = self._acceptor.listeners.get(peer.transport)
         slot.link.tell(Offer(listener.port if listener else 0, slot.ticket, slot.secret))
         for id, block in self._blocks.kept.items():
-            self._blocks.live[id].transfers.append(slot.give(block, is_catch_up=True))
+            sent = self._blocks.live[id]
+            (sent.to_spectators if seat.is_spectator else sent.transfers).append(slot.give(block, is_catch_up=True))
+            self._attend_to(slot)
         return slot
 
     def on_map(self) -> None:
@@ -300,30 +321,40 @@ class BulkServer(ServerHalf):
 
     def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
         if (slot := self._slots.get(peer)) is not None:
-            self._scheduler.add(slot, self._session.now)
+            self._attend_to(slot)
             slot.on_message(channel, data)
 
     def receive(self) -> None:
         now, scheduler = self._session.now, self._scheduler
         scheduler.begin(self._slots.values(), now)
-        for slot, socket in self._acceptor.poll(now):
-            slot.attach(socket)
-            scheduler.add(slot, now)
-        if self._acceptor.strangers:
-            scheduler.wake_by(now + STALLED_S)
+        if self._entrance is None:
+            self._accept(now)
         scheduler.share(Slot.read, now)
         for id in self._blocks.orphans():
             self._cancel_block(id)
         scheduler.share(Slot.write, now)
         scheduler.end(lambda slot: slot.link.is_busy, now)
         self._last_message = None
+        if self._entrance is not None and not scheduler.is_idle:
+            self._entrance.wake_when_due(self._session)
+
+    def _accept(self, now: float) -> None:
+        for slot, socket in self._acceptor.poll(now):
+            slot.attach(socket)
+            self._scheduler.add(slot, now)
+        if self._acceptor.strangers:
+            self._scheduler.wake_by(now + STALLED_S)
 
     def send(self) -> None:
-        if self._session.tick % PRUNE_TICKS == 0:
+        if self._session.tick >= self._prune_tick:
+            self._prune_tick = (self._session.tick // PRUNE_TICKS + 1) * PRUNE_TICKS
             self._blocks.prune()
 
     def on_close(self) -> None:
-        self._acceptor.close()
+        if self._entrance is None:
+            self._acceptor.close()
+        else:
+            self._entrance.remove(self._session)
         self._snapshots = KeptSnapshots(self._settings.kept_bytes)
         self._blocks = Blocks(self._settings, self._session.limits)
         self._last_message = None

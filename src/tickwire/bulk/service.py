@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tickwire.bulk.client import BulkClient
+from tickwire.bulk.entrance import BulkEntrance
 from tickwire.bulk.server import BulkServer
 from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.wire import CHUNKS, NOTES
@@ -21,7 +22,11 @@ class Bulk(BulkSettings, Service[BulkServer, BulkClient]):
         return {"chunk_bytes": self.chunk_bytes, "heartbeat_s": float(self.heartbeat_s)}
 
     def server(self, session: ServerSession) -> BulkServer:
-        return BulkServer(self, session)
+        entrance = session.endpoint.entrance.halves.find(Bulk) if session.code else None
+        return BulkServer(self, session, entrance)
+
+    def entrance(self, session: ServerSession) -> BulkEntrance:
+        return BulkEntrance(self, session)
 
     def client(self, session: ClientSession) -> BulkClient:
         return BulkClient(self, session)

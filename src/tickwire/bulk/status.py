@@ -56,7 +56,7 @@ class Broadcast:
     reached: bool
     """Whether any client could take it at once: it was authenticated, or had settled for the main link."""
     transfers: Mapping[int, Transfer]
-    """By the id of each client's own player, for the clients that there were."""
+    """By the id of each client's own player, for the clients that there were. Spectators only if `to=` named them."""
 
     @property
     def pending(self) -> int:

@@ -116,6 +116,12 @@ class VoiceClient(ClientHalf):
         if self._mixer is not None:
             self._mixer = Mixer(self._fec, self._conceal)
 
+    def on_clock(self, time_s: float) -> None:
+        if self._session.is_moving:
+            # What waits to be said was for the old match's ears, and its players' ids are other people's here.
+            self._capture = None
+            self._mutes.clear()
+
     def on_message(self, channel: str, data: bytes) -> None:
         speaker_id, frame, gain = wire.unpack_down(data)
         if self._mixer is not None and speaker_id not in self._mutes:
@@ -125,7 +131,7 @@ class VoiceClient(ClientHalf):
         session = self._session
         now = int((session.now - self._began_at) / FRAME_S + 1e-6)
         frames = self._capture.take_due(now) if self._capture else []
-        if not (session.connected and session.player_ids):
+        if not (session.connected and session.player_ids) or session.is_spectator:
             return
         if self._mutes_changed:
             self._mutes_changed = False

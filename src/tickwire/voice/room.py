@@ -54,6 +54,15 @@ class Room:
         self._quiet_rtt_s = math.inf
         self._largest_acked, self._answered_at, self._stalled_at = -1, now, -math.inf
 
+    @property
+    def is_quiet(self) -> bool:
+        return not self._heard_at
+
+    def forget_round_trips(self) -> None:
+        """After a time without `measure`, the old ones could make a link that has slowed look like a queue."""
+        self._rtts.clear()
+        self._queued = False
+
     def measure(self, connection: Connection, now: float) -> None:
         """Once a tick."""
         if not self._is_stalled(connection, now) or not self._rtts:

@@ -43,6 +43,7 @@ class VoiceServer(ServerHalf):
         self._members: dict[Peer, _Member] = {}
         self._unread_mutes: dict[Peer, bytes] = {}
         self._unread_audio: dict[Peer, deque[bytes]] = {}
+        self._measured_tick = session.tick
         self._counts = Counter(dict.fromkeys(("forwarded", "stale", "over_rate", "too_many_speakers", "no_room"), 0))
 
     def mute(self, speaker: Any, listener: Any = None) -> None:
@@ -60,6 +61,11 @@ class VoiceServer(ServerHalf):
             room = Room(self._max_speakers, voice_bytes_s, session.tick_s, session.now)
             self._members[peer] = _Member(room, session.now)
         return self._members[peer]
+
+    @property
+    def may_sleep(self) -> bool:
+        is_read = not (self._unread_mutes or self._unread_audio)
+        return is_read and all(member.room.is_quiet for member in self._members.values())
 
     def save(self) -> dict[str, Any] | None:
         mutes = self._routing.save()
@@ -93,6 +99,10 @@ class VoiceServer(ServerHalf):
         bunch.append(data)
 
     def receive(self) -> None:
+        if self._session.tick > self._measured_tick and self._members:  # The match has slept.
+            for member in self._members.values():
+                member.room.forget_round_trips()
+            self.send()
         for peer in {**self._unread_mutes, **self._unread_audio}:
             try:
                 if peer in self._unread_mutes and self._member(peer).mute_lists.allow(self._session.now):
@@ -128,6 +138,7 @@ class VoiceServer(ServerHalf):
                 peer.send(wire.AUDIO.name, packed[gain])
 
     def send(self) -> None:
+        self._measured_tick = self._session.tick
         for peer, member in self._members.items():
             member.room.measure(peer.connection, self._session.now)
 

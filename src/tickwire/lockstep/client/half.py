@@ -7,7 +7,7 @@ from typing import Any
 
 from tickwire import bulk
 from tickwire.lockstep import wire
-from tickwire.lockstep.client.outbox import Issued, Outbox
+from tickwire.lockstep.client.outbox import MOVED, Issued, Outbox
 from tickwire.lockstep.client.pace import Pace
 from tickwire.lockstep.client.runner import Runner, Status
 from tickwire.lockstep.client.stream import Blocks, Stream
@@ -90,7 +90,8 @@ class LockstepClient(ClientHalf):
         self._outbox.fail_all("the connection ended before the server answered")
 
     def on_restore(self) -> None:
-        self._outbox.fail_all("the server restarted before it answered; the command runs only if the save holds it")
+        restarted = "the server restarted before it answered; the command runs only if the save holds it"
+        self._outbox.fail_all(MOVED if self._session.is_moving else restarted)
         self._runner = self._ending = self._early = None
         self._match, self._blocks, self._pace = 0, Blocks(), Pace()
         self._target, self._is_restarting = 0.0, True

@@ -15,6 +15,8 @@ from tickwire.lockstep.rules import Rules
 from tickwire.schema import Struct, check_values, pack
 from tickwire.session import ClientSession
 
+MOVED = "the player was moved to another match"
+
 
 @dataclass(eq=False)
 class Issued:
@@ -60,9 +62,14 @@ class Outbox:
                 f"{size} bytes of commands would be waiting, over the limit reliable_to_server_bytes={limit}"
             )
         serial = next(self._serials)
-        self._unsent.append(_Unsent(serial, match, local, data))
-        self._unanswered[serial] = Issued(command)
-        return self._unanswered[serial]
+        issued = self._unanswered[serial] = Issued(command)
+        if self._session.is_moving:
+            self.answer(wire.Answer(serial, 0, MOVED))
+        elif self._session.is_spectator:
+            self.answer(wire.Answer(serial, 0, "a spectator cannot give commands"))
+        else:
+            self._unsent.append(_Unsent(serial, match, local, data))
+        return issued
 
     def on_match(self, match: int) -> None:
         """A command that was given with no match is for the next one."""

@@ -33,6 +33,8 @@ MAX_DESYNCS = 32
 
 
 class LockstepServer(ServerHalf):
+    serves_spectators = True
+
     def __init__(self, rules: Rules, session: ServerSession) -> None:
         self._rules, self._session = rules, session
         self._spectators = Spectators()
@@ -117,6 +119,7 @@ class LockstepServer(ServerHalf):
     def _replace(self, match: Match | None) -> None:
         # If an observer is ending the match, the others must see its last tick while `state` is still that match's.
         self._finish_telling()
+        self._session.wake()
         waiting = self._match.waiting if self._match else []
         if own := sum(command.player == SERVER for command in waiting):
             log.warning("the match ended before %d of the server's commands had run; end it a tick later", own)
@@ -146,6 +149,10 @@ class LockstepServer(ServerHalf):
             places = [at for at, each in enumerate(self.observers) if is_same(each, restored)]
             for at in reversed(places[1:]):
                 del self.observers[at]
+
+    @property
+    def may_sleep(self) -> bool:
+        return self._match is None
 
     def save(self) -> dict[str, Any]:
         self._drop_repeats()
@@ -293,7 +300,9 @@ class LockstepServer(ServerHalf):
     def _playing(self, match: Match) -> Iterator[Follower]:
         """Those who are worth waiting a moment for."""
         for follower in self._following(match):
-            if follower.peer.connected and any(seat.id not in self.spectators for seat in follower.peer.seats.values()):
+            peer = follower.peer
+            is_playing = not peer.is_spectator and any(seat.id not in self.spectators for seat in peer.seats.values())
+            if peer.connected and is_playing:
                 yield follower
 
     def _tell(self, match: Match, message: object) -> None:

@@ -43,7 +43,7 @@ class Intake:
             raise Refused("the match is over")
         if seat is None or not seat.joins:
             raise Refused("that player is not in the game")
-        if seat.id in spectators:
+        if seat.is_spectator or seat.id in spectators:
             raise Refused("a spectator cannot give commands")
         is_block = isinstance(message.body, int)
         if not self._commands.allow(now, 1 if is_block else 1 + len(data) // BYTES_PER_COMMAND):
