@@ -7,16 +7,21 @@ interpreter's lock, and the tick would wait 5 ms for it after every datagram. On
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any
 
 
 class Background:
-    def __init__(self, name: str, on_error: Callable[[Exception], object], has_thread: bool = True) -> None:
-        """`on_error` is called wherever the work ran. Without a thread, as on virtual time, jobs run at once."""
+    def __init__(
+        self, name: str, on_error: Callable[[Exception], object], has_thread: bool = True, lane: Executor | None = None
+    ) -> None:
+        """`on_error` is called wherever the work ran. Without a thread, as on virtual time, jobs run at once.
+
+        `lane` stands in for a thread of its own. It must run jobs in order.
+        """
         self._on_error = on_error
         self._steps: Iterator[None] | None = None
-        self._thread = ThreadPoolExecutor(1, name) if has_thread else None
+        self._thread = (lane or ThreadPoolExecutor(1, name)) if has_thread else None
         self._last_job: Future[None] | None = None
 
     def spread(self, steps: Iterator[None]) -> None:

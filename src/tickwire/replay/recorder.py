@@ -12,9 +12,13 @@ from typing import Any, Protocol
 
 from tickwire.errors import ConfigError, LimitError, UsageError
 from tickwire.replay.describing import describe
-from tickwire.replay.format import Header
+from tickwire.replay.disk import Disk
+from tickwire.replay.entrance import RecorderEntrance
+from tickwire.replay.format import Header, ReplayError
+from tickwire.replay.naming import checked_path, first_free, of_match
 from tickwire.replay.recording import Recording
 from tickwire.replay.writer import Writer
+from tickwire.replication import Replication
 from tickwire.schema import pack
 from tickwire.session import ClientSession, ServerHalf, ServerSession, Service
 from tickwire.transport import SystemPlatform
@@ -28,7 +32,8 @@ class Recorder(Service["RecorderServer", Any]):
     """Records what a spectator would be sent. Give it to a `Server`: `services=[Recorder("match.twr")]`.
 
     Args:
-        path: The file. With None, nothing is recorded until `start` is called on the server half.
+        path: The file. With None, nothing is recorded until `start` is called on the server half. On a `MatchServer`,
+            each match has a file, with its code in place of `{code}` or else before the suffix.
         overwrite: Replace a file that exists, instead of raising `ReplayError`. A restored server does neither: it
             goes on in `match.2.twr`, or the next number that is free.
         checkpoint_s: The time between whole states. A seek reads at most this much of the match.
@@ -60,7 +65,11 @@ class Recorder(Service["RecorderServer", Any]):
         self.metadata = _checked_metadata(metadata)
 
     def server(self, session: ServerSession) -> RecorderServer:
-        return RecorderServer(self, session)
+        disk = session.endpoint.entrance.halves.find(Recorder).disk if session.code else None
+        return RecorderServer(self, session, disk)
+
+    def entrance(self, session: ServerSession) -> RecorderEntrance:
+        return RecorderEntrance(self.path)
 
     def client(self, session: ClientSession) -> None:
         if session.blueprint is None or self not in session.blueprint.services:
@@ -68,8 +77,10 @@ class Recorder(Service["RecorderServer", Any]):
 
 
 class RecorderServer(ServerHalf):
-    def __init__(self, settings: Recorder, session: ServerSession) -> None:
-        self._settings, self._session = settings, session
+    def __init__(self, settings: Recorder, session: ServerSession, disk: Disk | None = None) -> None:
+        self._settings, self._session, self._disk = settings, session, disk
+        self._unnamed: Writer | None = None
+        """A match's first. Its file waits for the first tick, since `on_start` may make the match private."""
         self._current: Recording | None = None
         self._latest: Recording | None = None
         self._recordings: list[Recording] = []
@@ -86,33 +97,59 @@ class RecorderServer(ServerHalf):
         """Why the latest recording stopped by itself, if it did."""
         return self._latest.writer.error if self._latest else None
 
+    @property
+    def path(self) -> Path | None:
+        """The file of the latest recording. On a `MatchServer`, the first is named in the match's first tick."""
+        return self._latest.writer.path if self._latest else None
+
     def start(self, path: StrPath, overwrite: bool = False, metadata: Mapping[str, Any] | None = None) -> None:
         """Record to a new file from now on, and finish the last. If this raises, the last goes on."""
-        settings, session = self._settings, self._session
-        if session.closed:
+        if self._session.closed:
             raise UsageError("the server is closed")
+        writer, path = self._new_writer(metadata), self._own(checked_path(path))
+        for other in (*self._finishing, *(recording.writer for recording in self._recordings)):
+            if overwrite and other.path is not None and other.path.resolve() == path.resolve():
+                other.abandon()
+        writer.open(path, overwrite)
+        self._begin(writer)
+
+    def _own(self, path: Path) -> Path:
+        if not (session := self._session).code:
+            return path
+        return of_match(path, session.code, self._match.private, session.endpoint.salt)
+
+    @property
+    def _match(self) -> Any:
+        return self._session.service(Replication).world.game.match
+
+    def _new_writer(self, metadata: Mapping[str, Any] | None) -> Writer:
+        settings, session = self._settings, self._session
         live = isinstance(session.platform, SystemPlatform)
         header = Header(
             game=session.blueprint.name,
             tick_rate=session.blueprint.tick_rate,
             recorded_at=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds") if live else None,
-            metadata=settings.metadata | _checked_metadata(metadata),
+            metadata=({"code": session.code} if session.code else {}) | settings.metadata | _checked_metadata(metadata),
             schema=describe(session.blueprint, session.limits.collection_items),
         )
-        path = checked_path(path)
-        for writer in (*self._finishing, *(recording.writer for recording in self._recordings)):
-            if overwrite and writer.path.resolve() == path.resolve():
-                writer.abandon()
-        writer = Writer(path, header, overwrite, settings.max_bytes, live)
+        return Writer(header, settings.max_bytes, live, self._disk)
+
+    def _begin(self, writer: Writer) -> None:
+        settings, schema = self._settings, writer.header.schema
         self.stop()
-        self._current = self._latest = Recording(session, writer, header.schema, settings.checkpoint_s, settings.groups)
+        self._current = self._latest = Recording(self._session, writer, schema, settings.checkpoint_s, settings.groups)
         self._recordings.append(self._current)
         self.on_map()
 
     def stop(self) -> None:
-        """Finish the file: now, or if a tick is running, once that is recorded too."""
+        """Finish the file: now, or if a tick is running, once that is recorded too.
+
+        One of many matches records one more tick, and never waits for the disk.
+        """
         self._current = None
-        if not self._in_tick:
+        if self._disk is not None:
+            self._session.wake()
+        elif not self._in_tick:
             self._retire()
             while self._finishing:
                 self._finishing.pop().background.wait()
@@ -122,6 +159,8 @@ class RecorderServer(ServerHalf):
         text = _checked_marker(name, data)
         if self._current is not None:
             self._current.note("markers", name, text)
+            if self._disk is not None:
+                self._session.wake()
 
     def _retire(self) -> None:
         self._finishing = [writer for writer in self._finishing if writer.background.has_jobs]
@@ -130,12 +169,27 @@ class RecorderServer(ServerHalf):
             recording.finish()
             self._finishing.append(recording.writer)
 
+    @property
+    def may_sleep(self) -> bool:
+        return all(recording is self._current and recording.is_flushed for recording in self._recordings)
+
     def on_start(self) -> None:
-        path = self._settings.path
-        if path is not None and self._session.seating.is_restored:
-            self.start(_first_free(path))  # What is there is the earlier part of this game.
-        elif path is not None:
-            self.start(path, self._settings.overwrite)
+        if self._settings.path is None:
+            return
+        writer = self._new_writer(None)
+        if self._disk is None:
+            self._open_first(writer)
+        else:
+            self._unnamed = writer
+        self._begin(writer)
+
+    def _open_first(self, writer: Writer) -> None:
+        assert self._settings.path is not None
+        path = self._own(self._settings.path)
+        if self._session.seating.is_restored:
+            writer.open(first_free(path), overwrite=False)  # What is there is the earlier part of this game.
+        else:
+            writer.open(path, self._settings.overwrite)
 
     def on_map(self) -> None:
         if self._current is not None:
@@ -145,6 +199,12 @@ class RecorderServer(ServerHalf):
         self._in_tick = True
 
     def capture(self) -> None:
+        writer, self._unnamed = self._unnamed, None
+        if self._current is not None and writer is self._current.writer:
+            try:
+                self._open_first(writer)
+            except ReplayError as error:
+                writer.fail(str(error))
         for recording in self._recordings:
             recording.capture(self._session.tick)
 
@@ -158,7 +218,11 @@ class RecorderServer(ServerHalf):
             self._retire()
 
     def on_close(self) -> None:
+        # Or each stranger whom `on_login` turns away would leave a file behind.
+        if self._disk is not None and self._current and not (self._session.seating.last_id or self._match.empty_s):
+            self._current.writer.is_wanted = False
         self.stop()
+        self._retire()
 
     def stats(self) -> dict[str, Any]:
         recording = self._latest
@@ -182,20 +246,6 @@ def mark(game: HasServices, name: str, data: Any = None) -> None:
         _checked_marker(name, data)  # So that a mistake does not wait for the first recorded match.
     else:
         recorder.mark(name, data)
-
-
-def _first_free(path: Path) -> Path:
-    free, number = path, 1
-    while os.path.isfile(free):
-        number += 1
-        free = path.with_name(f"{path.stem}.{number}{path.suffix}")
-    return free
-
-
-def checked_path(path: object) -> Path:
-    if not isinstance(path, (str, os.PathLike)) or not os.fspath(path) or "\0" in os.fsdecode(path):
-        raise ConfigError(f"a replay needs the path of a file, not {path!r}")
-    return Path(path)
 
 
 def _as_json(value: Any, what: str) -> str:

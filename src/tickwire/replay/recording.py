@@ -30,7 +30,7 @@ class Recording:
     def __init__(
         self, session: ServerSession, writer: Writer, schema: Schema, checkpoint_s: float, groups: Sequence[Hashable]
     ) -> None:
-        self.writer = writer
+        self.writer, self._may_have_slept = writer, bool(session.code)
         self._block_ticks = max(math.floor(BLOCK_S / session.tick_s + 1e-9), 1)
         self._checkpoint_ticks = max(round(checkpoint_s / session.tick_s), 1)
         self._lead_ticks = min(math.ceil(self._checkpoint_ticks / 2), MAX_LEAD_TICKS)
@@ -68,7 +68,16 @@ class Recording:
         """A row for the tick that is running, or else for the next."""
         self._notes.append((table, name, data))
 
+    @property
+    def is_flushed(self) -> bool:
+        """Whether all that has happened is on its way to the disk."""
+        block = self._block
+        is_empty = block is not None and not block.frames and block.checkpoint is None
+        return is_empty and self._next_tap is None and not (self._notes or self._rows or self._tap.entries)
+
     def capture(self, tick: int) -> None:
+        if self._may_have_slept and tick > self._last_tick + 1 and self._block is not None and self._next_tap is None:
+            self._due_tick = max(self._due_tick, tick + self._lead_ticks - 1)  # An overdue one is spread out too.
         ticks_left = max(self._due_tick - tick, 0)
         if self._block is not None and self._next_tap is None and ticks_left < self._lead_ticks:
             self._next_tap = self._new_tap()

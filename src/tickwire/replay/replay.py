@@ -13,7 +13,7 @@ import msgspec
 from tickwire.errors import ConfigError
 from tickwire.replay.cursor import Cursor
 from tickwire.replay.file import ReplayFile
-from tickwire.replay.recorder import checked_path
+from tickwire.replay.naming import checked_path
 from tickwire.replay.records import Record, Transcript
 from tickwire.schema import unpack
 from tickwire.session import Event

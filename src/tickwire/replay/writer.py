@@ -5,16 +5,20 @@ from __future__ import annotations
 import os
 import sqlite3
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tickwire.background import Background
 from tickwire.logs import get_logger
+from tickwire.replay.disk import Disk
 from tickwire.replay.format import APPLICATION_ID, TABLES, VERSION, Block, Header, ReplayError, seal
 
 log = get_logger()
 MAX_BACKLOG_BYTES = 64 << 20
+MAX_SHARED_BACKLOG_BYTES, FAIR_BACKLOG_BYTES = 256 << 20, 128 << 10
+"""While all the matches together have more than the first waiting, those that have more than the second stop."""
 LOCK_PATIENCE_S = 10.0
 PAGE_BYTES = 4096
 Row = tuple[str, tuple[int, Any, Any]]
@@ -22,46 +26,82 @@ Row = tuple[str, tuple[int, Any, Any]]
 
 
 class Writer:
-    """After its first failure it writes nothing more, so the file is always the start of the match, with no holes."""
+    """After its first failure it writes nothing more, so the file is always the start of the match, with no holes.
 
-    def __init__(self, path: Path, header: Header, overwrite: bool, max_bytes: int | None, live: bool) -> None:
+    With a `Disk` it is one of a thousand. It then leaves all but the claiming of its file to that disk's threads, and
+    holds no descriptor between transactions.
+    """
+
+    def __init__(self, header: Header, max_bytes: int | None, live: bool, disk: Disk | None = None) -> None:
         """`live` is False on virtual time, where there is no tick to protect and nothing worth a disk sync."""
-        self.path = path
+        self.path: Path | None = None
+        self._absolute_path = Path()
         self.error: str | None = None
+        self.is_wanted = True
+        """If not, the file is removed when it is finished."""
         self.size_bytes = self.saved_tick = 0
-        self._max_bytes = max_bytes
-        self._backlog_bytes = 0
+        self.header, self._max_bytes, self._live, self._disk = header, max_bytes, live, disk
+        self._backlog: list[tuple[Block | None, list[Row]]] = []
+        self._backlog_bytes = self._unwritten_bytes = 0
+        """With, and without, what is being written just now."""
         self._lock = threading.Lock()
+        self._owns_file = False
+        self._database: sqlite3.Connection | None = None
+        # Going on after an error, such as running out of memory, would leave a hole.
+        self.background = Background(
+            "tickwire-replay", lambda error: self.fail(repr(error)), live, None if disk is None else disk.lane()
+        )
+
+    def open(self, path: Path, overwrite: bool) -> None:
+        self.path, self._absolute_path = path, path.absolute()
         _claim(path, overwrite)
         self._owns_file = True
-        self._database: sqlite3.Connection | None = None
+        if self._disk is not None:
+            self.background.submit(self._transact, self._create)
+            return
         try:
-            self._create(header, live)
+            self._create(self._connect())
         except sqlite3.Error as error:
             self._release()
             raise ReplayError(f"cannot record to {path}: {error}") from None
-        # Going on after an error, such as running out of memory, would leave a hole.
-        self.background = Background("tickwire-replay", lambda error: self.fail(repr(error)), has_thread=live)
 
-    def _create(self, header: Header, live: bool) -> None:
-        # A rollback journal, not WAL: after a crash, the one file is the whole recording.
-        database = sqlite3.connect(self.path.absolute(), timeout=LOCK_PATIENCE_S, check_same_thread=False)
-        self._database = database
+    def _connect(self) -> sqlite3.Connection:
+        if self._database is None:
+            # A rollback journal, not WAL: after a crash, the one file is the whole recording.
+            uri = f"{self._absolute_path.as_uri()}?mode=rw"
+            self._database = sqlite3.connect(uri, timeout=LOCK_PATIENCE_S, check_same_thread=False, uri=True)
+            self._database.executescript(
+                f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA synchronous = {'FULL' if self._live else 'OFF'}"
+            )
+            if self._max_bytes is not None:
+                self._database.execute(f"PRAGMA max_page_count = {min(self._max_bytes // PAGE_BYTES, 2**31 - 2)}")
+        return self._database
+
+    def _disconnect(self) -> None:
+        if self._database is not None:
+            self._database.close()
+            self._database = None
+
+    def _create(self, database: sqlite3.Connection) -> None:
         database.executescript(
-            f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA synchronous = {'FULL' if live else 'OFF'}; BEGIN;"
-            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}; {TABLES}"
+            f"BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}; {TABLES}"
         )
-        database.execute("INSERT INTO header VALUES (?, 0)", (seal(header),))
+        database.execute("INSERT INTO header VALUES (?, 0)", (seal(self.header),))
         database.commit()
-        if self._max_bytes is not None:
-            database.execute(f"PRAGMA max_page_count = {min(self._max_bytes // PAGE_BYTES, 2**31 - 2)}")
 
     def append(self, block: Block | None, rows: list[Row], size_bytes: int) -> None:
         with self._lock:
             waiting, self._backlog_bytes = self._backlog_bytes, self._backlog_bytes + size_bytes
-        if waiting > MAX_BACKLOG_BYTES:
-            self.fail(f"the disk is too slow, and {waiting >> 20} MiB are waiting for it")
-        self.background.submit(self._append, block, rows, size_bytes)
+            self._backlog.append((block, rows))
+            is_first = len(self._backlog) == 1
+            self._unwritten_bytes += size_bytes
+        is_crowded = self._disk is not None and self._disk.backlog_bytes > MAX_SHARED_BACKLOG_BYTES
+        if waiting > (FAIR_BACKLOG_BYTES if is_crowded else MAX_BACKLOG_BYTES):
+            self.fail(f"the disk is too slow, and {waiting / (1 << 20):.1f} MiB are waiting for it")
+        if self._disk is not None:
+            self._disk.add_backlog(size_bytes)
+        if is_first:
+            self.background.submit(self._write_backlog)
 
     def finish(self) -> None:
         self.background.submit(self._finish)
@@ -76,32 +116,47 @@ class Writer:
     def fail(self, why: str) -> None:
         if self.error is None:
             self.error = why
-            log.error("the recording to %s has stopped, and the match goes on: %s", self.path, why)
+            log.error("the recording to %s has stopped, and the match goes on: %s", self.path or "a file", why)
+            if self._disk is not None:
+                self._disk.count_failure()
 
-    def _append(self, block: Block | None, rows: list[Row], size_bytes: int) -> None:
-        statements: list[tuple[str, tuple[Any, ...]]] = [
-            (f"INSERT INTO {table} VALUES (?, ?, ?)", row) for table, row in rows
-        ]
-        data = b""
-        if block is not None:
-            data = seal(block)
-            row = block.first_tick, block.last_tick, block.checkpoint is not None, data
-            statements.append(("INSERT INTO blocks VALUES (?, ?, ?, ?)", row))
-        if self._commit(statements) and block is not None:
-            self.size_bytes += len(data)
-            self.saved_tick = block.last_tick
+    def _write_backlog(self) -> None:
+        """Among many files, a disk that has fallen behind catches up by syncing once for several blocks."""
         with self._lock:
-            self._backlog_bytes -= size_bytes
+            backlog, self._backlog = self._backlog, []
+            size_bytes, self._unwritten_bytes = self._unwritten_bytes, 0
+        try:
+            for batch in [[each] for each in backlog] if self._disk is None else [backlog]:
+                self._write([block for block, _ in batch if block], [row for _, rows in batch for row in rows])
+        finally:
+            with self._lock:
+                self._backlog_bytes -= size_bytes
+            if self._disk is not None:
+                self._disk.add_backlog(-size_bytes)
 
-    def _commit(self, statements: list[tuple[str, tuple[Any, ...]]]) -> bool:
-        if self.error is not None or self._database is None:
+    def _write(self, blocks: list[Block], rows: list[Row]) -> None:
+        sealed = [(block.first_tick, block.last_tick, block.checkpoint is not None, seal(block)) for block in blocks]
+
+        def insert(database: sqlite3.Connection) -> None:
+            for table, row in rows:
+                database.execute(f"INSERT INTO {table} VALUES (?, ?, ?)", row)
+            database.executemany("INSERT INTO blocks VALUES (?, ?, ?, ?)", sealed)
+
+        if self._transact(insert) and blocks:
+            self.size_bytes += sum(len(data) for *_, data in sealed)
+            self.saved_tick = blocks[-1].last_tick
+
+    def _transact(self, work: Callable[[sqlite3.Connection], object]) -> bool:
+        if self.error is not None or not self._owns_file:
             return False
         try:
-            with self._database:
-                for statement, values in statements:
-                    self._database.execute(statement, values)
+            with self._connect() as database:
+                work(database)
         except sqlite3.Error as error:
             self.fail(self._explain(error))
+        finally:
+            if self._disk is not None:
+                self._disconnect()
         return self.error is None
 
     def _explain(self, error: sqlite3.Error) -> str:
@@ -111,16 +166,16 @@ class Writer:
         return f"the disk is full{limit}"
 
     def _finish(self) -> None:
-        self._commit([("UPDATE header SET complete = 1", ())])
+        self._transact(lambda database: database.execute("UPDATE header SET complete = 1"))
         self._release()
 
     def _release(self) -> None:
-        if self._database is not None:
-            self._database.close()
-            self._database = None
-        if self._owns_file and not self.saved_tick:  # It would only stand in the way of the next try.
+        self._disconnect()
+        # An empty one would only stand in the way of the next try.
+        if self._owns_file and not (self.saved_tick and self.is_wanted):
             with suppress(OSError):
-                self.path.unlink()
+                self._absolute_path.unlink()
+        self._owns_file = False
 
 
 def _claim(path: Path, overwrite: bool) -> None:
