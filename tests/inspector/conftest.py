@@ -2,7 +2,9 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+import tickwire as tw
 from tests.inspector.kit import Match
+from tests.matches.games import Duel
 
 
 @pytest.fixture
@@ -15,3 +17,10 @@ def start():
 @pytest.fixture
 def match(start):
     return start()
+
+
+@pytest.fixture
+def many(start):
+    """Ada is in the public match #1, and Cat in the private match #2."""
+    live = start(Duel)
+    return live, live.join("ada")[0], live.join("cat", match=tw.NewMatch(private=True))[0]

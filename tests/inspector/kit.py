@@ -30,12 +30,14 @@ def row(rows, name, **more):
 
 
 class Match:
-    """Hold `lock` to touch the game; the server stands still meanwhile."""
+    """Hold `lock` to touch the game; the server stands still meanwhile. Given a game's class, it runs many."""
 
     def __init__(self, game=None, services=(), port=0, **options):
         self._stack = ExitStack()
         services = [Inspector(port=port, **options), *services]
-        self.server = self._stack.enter_context(tw.Server(game or Arena(), "udp://127.0.0.1:0", services=services))
+        game = game or Arena()
+        self._game_class, serve = (game, tw.MatchServer) if isinstance(game, type) else (type(game), tw.Server)
+        self.server = self._stack.enter_context(serve(game, "udp://127.0.0.1:0", services=services))
         self.url = self.server.service(Inspector).url
         self.port = urlsplit(self.url).port
         self.clients, self.lock, self._done = [], threading.RLock(), threading.Event()
@@ -49,13 +51,14 @@ class Match:
                 for client in self.clients:
                     client.update()
 
-    def join(self, name):
+    def join(self, name, **options):
         """Returns the client, and the server's side of its player."""
         with self.lock:
-            client = self._stack.enter_context(tw.Client(type(self.server.game), self.server.urls[0], name=name))
+            client = self._stack.enter_context(tw.Client(self._game_class, self.server.urls[0], name=name, **options))
             self.clients.append(client)
-        self.wait(lambda: client.player)
-        return client, self.server.world.player(client.player.id)
+        self.wait(lambda: client.player or client.spectating)
+        host = self.server.match(client.code) if client.code else self.server
+        return client, client.player and host.world.player(client.player.id)
 
     def wait(self, condition):
         deadline = time.monotonic() + PATIENCE_S

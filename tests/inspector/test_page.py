@@ -162,3 +162,30 @@ def test_the_page_says_when_the_server_is_gone_and_follows_the_next(start, match
     expect(page.locator("#game")).to_have_text("Flight")
     expect(page.locator("#status")).to_have_text("live")
     expect(page.get_by_label("Plane")).to_have_value("0,2")
+
+
+def test_the_page_lists_many_matches_and_leads_into_one_and_back(many, page):
+    live, ada, cat = many
+    page.goto(live.url)
+    rows = page.locator("#matches tbody tr")
+    expect(page.locator("#match-count")).to_have_text("2")
+    expect(page.locator("#players")).to_be_hidden()
+    page.get_by_role("button", name="Age").click()
+    expect(rows).to_contain_text([f"#1 {ada.code}", "#2 (private)"])
+    page.locator("#matches tr[data-number='1']").click()
+    expect(page.locator("#players tbody tr")).to_contain_text(["ada"])
+    expect(page.locator("#matches")).to_be_hidden()
+
+    page.get_by_text("All matches", exact=True).click()
+    page.get_by_label("Open a match").fill(cat.code.lower())
+    page.keyboard.press("Enter")
+    expect(page.locator("#game")).to_have_text("Duel #2 (private)")
+    assert page.url.endswith("#match=2") and cat.code not in page.content()
+    page.locator("#players tbody tr").click()
+    page.locator("#profile").select_option("4g")
+    live.wait(lambda: live.server.match(cat.code).players[0].network)
+
+    with live.lock:
+        live.server.match(cat.code).close()
+    expect(page.locator("#match-gone")).to_contain_text("may have ended")
+    expect(rows).to_have_count(1)

@@ -10,26 +10,25 @@ import msgspec
 import numpy as np
 
 from tickwire.errors import MissingDependencyError, TickwireError
-from tickwire.inspector import figures, metrics, page, relevancy, worldmap
+from tickwire.inspector import metrics, page
 from tickwire.inspector.access import RequestError
 from tickwire.inspector.errands import Errands, UnansweredError
-from tickwire.inspector.readings import Readings
+from tickwire.inspector.overview import COLUMNS, DEFAULT_ORDER
+from tickwire.inspector.subjects import Choice, GameSubject, Subject
 from tickwire.inspector.web import Request, Response, failure
 from tickwire.logs import get_logger
-from tickwire.replication import view_of
-from tickwire.replication.server.view import PlayerView
-from tickwire.session import ServerSession
 from tickwire.transport import Network
-from tickwire.world import ServerStore
 
 _log = get_logger("tickwire.inspector")
 _SETTINGS = [name for name in Network.__dataclass_fields__ if not name.endswith("_trace")]
 
 
-class Impairment(msgspec.Struct, forbid_unknown_fields=True):
+class Impairment(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     player: int
     network: str | dict[str, float | None] | None
     """A profile's name, the figures of a `Network`, or null to heal the link."""
+    match: int | str = ""
+    """On a `MatchServer`, its number or its code."""
 
 
 def _plain(value: object) -> object:
@@ -45,15 +44,12 @@ _encode = msgspec.json.Encoder(enc_hook=_plain).encode
 class Api:
     """`answer` runs on a connection's thread. It touches the game only inside an errand, which returns bytes."""
 
-    def __init__(
-        self, session: ServerSession, store: ServerStore, readings: Readings, errands: Errands, controls: bool
-    ) -> None:
-        self._session, self._store, self._readings, self._errands = session, store, readings, errands
-        self._controls = controls
+    def __init__(self, find: Callable[[str], Subject | None], errands: Errands, controls: bool) -> None:
+        self._find, self._errands, self._controls = find, errands, controls
         self._routes: dict[tuple[str, str], Callable[[Request], Response]] = {
             ("GET", "/"): lambda request: page.response(),
             ("GET", "/metrics"): self._metrics,
-            ("GET", "/api/stats"): lambda request: self._json(lambda: self._session.stats),
+            ("GET", "/api/stats"): self._stats,
             ("GET", "/api/view"): self._view,
             ("POST", "/api/impair"): self._impair,
         }
@@ -72,29 +68,29 @@ class Api:
     def _json(self, errand: Callable[[], object]) -> Response:
         return Response(self._errands.ask(lambda: _encode(errand())))
 
+    def _subject(self, match: str) -> Subject:
+        if (subject := self._find(match)) is None:
+            raise RequestError(404, "no match has that number or code; it may have ended")
+        return subject
+
+    def _stats(self, request: Request) -> Response:
+        return self._json(lambda: self._subject(request.query.get("match", "")).stats())
+
     def _metrics(self, request: Request) -> Response:
-        return Response(*metrics.render(msgspec.json.decode(self._json(lambda: self._session.stats).body)))
+        """Never of one match: other users may ask for these, and must not be able to try codes here."""
+        return Response(*metrics.render(msgspec.json.decode(self._json(lambda: self._subject("").stats()).body)))
 
     def _view(self, request: Request) -> Response:
         """All that the page shows, with the history after the time that it has already."""
         after_s, player_id, actor_id = (_number(request, name) for name in ("after", "player", "actor"))
-        return self._json(lambda: self._look(after_s, int(player_id), int(actor_id)))
+        if (order := request.query.get("order", DEFAULT_ORDER)) not in COLUMNS:
+            raise RequestError(400, f"order= is one of {', '.join(COLUMNS)}, not {order!r}")
+        choice = Choice(after_s, int(player_id), int(actor_id), order)
+        return self._json(lambda: self._look(self._subject(request.query.get("match", "")), choice))
 
-    def _look(self, after_s: float, player_id: int, actor_id: int) -> dict[str, Any]:
-        player, actor = self._player(player_id), self._store.actors.get(actor_id)
-        return {
-            "stats": self._session.stats,
-            "run": self._session.public_key.hex()[:8] + f"{self._session.started_at:.3f}",
-            "controls": self._controls,
-            "history": figures.server_history(self._readings, after_s),
-            "link_history": figures.link_history(self._readings, player_id, after_s) if player else [],
-            "map": worldmap.draw(self._store, player),
-            "explanation": relevancy.explain(actor, player) if actor is not None and player else None,
-        }
-
-    def _player(self, player_id: int) -> PlayerView | None:
-        player = self._store.players.get(player_id)
-        return None if player is None else view_of(player)
+    def _look(self, subject: Subject, choice: Choice) -> dict[str, Any]:
+        run = subject.session.public_key.hex()[:8] + f"{subject.session.started_at:.3f}"
+        return subject.look(choice) | {"run": run, "controls": self._controls}
 
     def _impair(self, request: Request) -> Response:
         if not self._controls:
@@ -107,11 +103,14 @@ class Api:
             raise RequestError(400, str(error)) from None
 
     def _set_network(self, wish: Impairment, network: Network | None) -> Impairment:
-        if (player := self._player(wish.player)) is None:
-            raise RequestError(404, f"there is no player {wish.player}")
-        player.player.network = network
+        subject = self._subject(str(wish.match))
+        if (player := subject.player(wish.player)) is None:
+            hint = "" if isinstance(subject, GameSubject) else ' outside a match; say which with "match"'
+            raise RequestError(404, f"there is no player {wish.player}{hint}")
+        player.network = network
+        where = f" of the match #{subject.number}" if isinstance(subject, GameSubject) and subject.number else ""
         _log.warning(
-            "the inspector set the link of player %d (%.64r) to %s", wish.player, player.player.name, wish.network
+            "the inspector set the link of player %d (%.64r)%s to %s", wish.player, player.name, where, wish.network
         )
         return wish
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from tickwire.inspector import bandwidth
 from tickwire.inspector.findings import findings
-from tickwire.inspector.readings import BOUNDS_S, Reading, Readings
+from tickwire.inspector.readings import BOUNDS_S, GameReadings, Reading, Readings
 from tickwire.logs import escape
 from tickwire.replication import view_of
 from tickwire.replication.server.view import PlayerView
@@ -25,20 +25,32 @@ def name_of(player: Player) -> str:
     return escape(player.name[:NAME_LENGTH]) or f"player {player.id}"
 
 
-def current(session: ServerSession, store: ServerStore, readings: Readings) -> dict[str, Any]:
+def current(session: ServerSession, store: ServerStore, readings: GameReadings, **more: Any) -> dict[str, Any]:
     """Totals are as of now. Rates and percentiles cover the last five to six seconds."""
-    now, (window, old_totals) = readings.read(), readings.window()
-    rates = _server_rates(window[0], now)
+    readings.catch_up()
+    now, window = readings.read(), readings.window()
+    figures = of_session(session, readings, now) | {
+        "paused": store.is_paused,
+        "actors": len(store.actors),
+        "players": [_player(player, window, now) for player in store.players.values()],
+        **bandwidth.rows(store, (window[0], readings.totals_at_window_start()), (now, readings.traffic.totals())),
+        **more,
+    }
+    return figures | {"findings": findings(figures)}
+
+
+def of_session(session: ServerSession, readings: Readings, now: Reading) -> dict[str, Any]:
+    """Those that need no world."""
+    old = readings.window_start()
+    rates = _server_rates(old, now)
     times_s, (counts, total_s) = readings.tick_times_s() or [0.0], readings.histogram()
-    figures = {
+    return {
         "game": session.blueprint.name,
         "map": session.map_name,
         "time_s": now.time_s,
         "uptime_s": now.time_s - readings.first_time_s,
-        "paused": store.is_paused,
-        "actors": len(store.actors),
         "max_players": session.blueprint.max_players,
-        "recent_failures": now.failures - window[0].failures,
+        "recent_failures": now.failures - old.failures,
         "tick": {
             "number": session.tick,
             "budget_ms": session.tick_s * 1000,
@@ -51,10 +63,7 @@ def current(session: ServerSession, store: ServerStore, readings: Readings) -> d
         },
         "sent_bytes_s": rates["sent_bytes_s"],
         "received_bytes_s": rates["received_bytes_s"],
-        "players": [_player(player, window, now) for player in store.players.values()],
-        **bandwidth.rows(store, (window[0], old_totals), (now, readings.traffic.totals())),
     }
-    return figures | {"findings": findings(figures)}
 
 
 def server_history(readings: Readings, after_s: float) -> list[dict[str, Any]]:
@@ -88,7 +97,7 @@ def _server_rates(old: Reading, new: Reading) -> dict[str, Any]:
     spent_s = {phase: total_s - old.phase_s[phase] for phase, total_s in new.phase_s.items()}
     return {
         "phase_ms": {phase: time_s * 1000 / ticks for phase, time_s in spent_s.items()},
-        "load": min(sum(spent_s.values()) / span_s, 1.0),
+        "load": min((sum(spent_s.values()) + new.dozed_s - old.dozed_s) / span_s, 1.0),
         "skipped": new.skipped_ticks - old.skipped_ticks,
         "sent_bytes_s": (new.bytes_sent - old.bytes_sent) / span_s,
         "received_bytes_s": (new.bytes_received - old.bytes_received) / span_s,

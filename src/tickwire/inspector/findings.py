@@ -8,6 +8,7 @@ from typing import Any
 from tickwire.inspector.bandwidth import EXACT, HEADER
 
 BUSY_LOAD = 0.8
+BUSY_MATCH_LOAD = 0.1
 NAMES_SHOWN = 3
 Figures = dict[str, Any]
 
@@ -18,6 +19,8 @@ _PHASES = {
     "capture": "finding what changed",
     "send": "relevancy and packing",
     "flush": "encrypting and sending packets",
+    "matchmaking": "on_queue, and the other services of the whole server",
+    "matches": "their games, and packing what they send",
 }
 
 _OWN_PARTS = {
@@ -45,16 +48,33 @@ def findings(figures: Figures) -> list[dict[str, str]]:
     ]
 
 
+def findings_of_matches(figures: Figures, failing: list[Figures]) -> list[dict[str, str]]:
+    """For a whole `MatchServer`. Its `matches` have the highest load first."""
+    problems = [*_server(figures), *(f"The match {match_name(match)} has raised most often." for match in failing)]
+    busy = [f"{match_name(m)} ({m['load']:.0%})" for m in figures["matches"] if m["load"] >= BUSY_MATCH_LOAD]
+    warnings = [f"A large share of the server's time goes to the match {_some(busy)}."] if busy else []
+    return [
+        {"level": level, "text": text}
+        for level, texts in (("problem", problems), ("warning", warnings))
+        for text in texts
+    ]
+
+
+def match_name(match: Figures) -> str:
+    return f"#{match['number']} {match['code'] or '(private)'}"
+
+
 def _server(figures: Figures) -> Iterator[str]:
     tick = figures["tick"]
     phase = max(tick["phase_ms"], key=tick["phase_ms"].get)
     cause = f"Most of the time goes to {phase}: {_PHASES.get(phase, phase)}."
     budget = f"of a {tick['budget_ms']:.1f} ms budget"
     if tick["load"] >= BUSY_LOAD:
-        yield f"The server is overloaded: a tick takes {tick['mean_ms']:.1f} ms {budget}. {cause}"
+        whole = "match" if "match" in figures else "server"
+        yield f"The {whole} is overloaded: a tick takes {tick['mean_ms']:.1f} ms {budget}. {cause}"
     elif tick["max_ms"] > tick["budget_ms"]:
         yield f"Some ticks run long: the longest took {tick['max_ms']:.0f} ms {budget}. {cause}"
-    elif tick["skipped"]:
+    elif tick["skipped"] and "match" not in figures:
         yield "The server is not updated often enough: something outside update() holds up its loop."
     if tick["skipped"]:
         yield f"Ticks skipped in the last seconds: {tick['skipped']}."
@@ -73,6 +93,8 @@ def _links(figures: Figures) -> Iterator[str]:
 
 
 def _notes(figures: Figures) -> Iterator[str]:
+    if figures.get("match", {}).get("state") == "asleep":
+        yield "The match sleeps: only its timers and on_tick run, until something changes."
     if figures["paused"]:
         yield "The game is paused."
     if away := [player["name"] for player in figures["players"] if player["state"] == "away"]:

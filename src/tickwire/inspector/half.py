@@ -1,47 +1,38 @@
-"""The inspector's half on the server."""
+"""The inspector's half in a game: that of a `Server`, or one match of a `MatchServer`."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tickwire.errors import UsageError
 from tickwire.inspector import figures, relevancy
-from tickwire.inspector.errands import Errands
-from tickwire.inspector.readings import Readings
+from tickwire.inspector.entrance import InspectorEntrance
+from tickwire.inspector.front import Front
+from tickwire.inspector.readings import GameReadings
+from tickwire.inspector.subjects import GameSubject
 from tickwire.inspector.traffic import Traffic
 from tickwire.replication import Replication, view_of
 from tickwire.session import Peer, ServerHalf, ServerSession
 from tickwire.world import Actor, Player
 
-if TYPE_CHECKING:
-    from tickwire.inspector.web import Site
-
 
 class InspectorServer(ServerHalf):
-    def __init__(self, session: ServerSession) -> None:
-        self._session = session
+    def __init__(self, session: ServerSession, entrance: InspectorEntrance | None = None) -> None:
+        self._session, self._entrance = session, entrance
         self._store = session.service(Replication).store
         self._traffic = Traffic(session.service(Replication))
-        self._readings = Readings(session, self._store, self._traffic)
-        self._errands = Errands()
-        self._site: Site | None = None
+        self._readings = GameReadings(session, self._store, self._traffic)
+        self._subject = GameSubject(session, self._store, self._readings, next(entrance.numbers) if entrance else 0)
+        self._front = entrance.front if entrance else Front(lambda match: None if match else self._subject)
 
     def listen(self, host: str, ports: Sequence[int], token: str | None, controls: bool) -> None:
         """On the first of `ports` that is free."""
-        # Imported here, so that a server with no page loads no web server.
-        from tickwire.inspector.api import Api
-        from tickwire.inspector.web import Site
-
-        api = Api(self._session, self._store, self._readings, self._errands, controls)
-        self._site = Site(host, ports, token, api.answer)
+        self._front.listen(host, ports, token, controls)
 
     @property
     def url(self) -> str:
-        """The page's address, with the token if there is one."""
-        if self._site is None:
-            raise UsageError("this inspector has no page, because it was made with serve=False")
-        return self._site.url
+        """The page's address, with the token if there is one. On a `MatchServer`, it leads to this match."""
+        return self._front.url + (f"#match={self._subject.number}" if self._entrance else "")
 
     def explain(self, actor: Actor, player: Player) -> relevancy.Explanation:
         """Why an actor is or is not sent to a player, as of the last tick."""
@@ -51,15 +42,26 @@ class InspectorServer(ServerHalf):
 
     def history(self, player: Player | None = None) -> list[dict[str, Any]]:
         """A point for each second of the last five minutes: of the server, or of one player's link."""
+        self._readings.keep_all()
+        self._readings.catch_up()
         if player is None:
             return figures.server_history(self._readings, after_s=-1.0)
         return figures.link_history(self._readings, player.id, after_s=-1.0)
 
     def stats(self) -> dict[str, Any]:
-        return figures.current(self._session, self._store, self._readings)
+        return self._subject.figures()
+
+    @property
+    def may_sleep(self) -> bool:
+        return True
+
+    def on_start(self) -> None:
+        if self._entrance is not None:
+            self._entrance.overview.matches[self._session.code] = self._subject
 
     def receive(self) -> None:
-        self._errands.run()
+        if self._entrance is None:
+            self._front.errands.run()
 
     def input(self) -> None:
         self._readings.on_tick()
@@ -71,6 +73,7 @@ class InspectorServer(ServerHalf):
         self._traffic.remove_peer(peer)
 
     def on_close(self) -> None:
-        self._errands.close()
-        if self._site is not None:
-            self._site.close()
+        if self._entrance is None:
+            self._front.close()
+        else:
+            self._entrance.overview.matches.pop(self._session.code, None)

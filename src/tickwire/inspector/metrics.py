@@ -34,7 +34,8 @@ class _Collector:
     def collect(self) -> Iterator[Metric]:
         from prometheus_client.core import HistogramMetricFamily, Metric
 
-        for name, meaning, samples in itertools.chain(self._server(), self._traffic(), self._players()):
+        details = [self._matches()] if "matches" in self._figures else [self._traffic(), self._players()]
+        for name, meaning, samples in itertools.chain(self._server(), *details):
             kind = "counter" if name.endswith("_total") else "gauge"
             family = Metric(f"tickwire_{name.removesuffix('_total')}", meaning, kind)
             for labels, value in samples:
@@ -65,9 +66,28 @@ class _Collector:
             ({"service": service, "figure": name}, len(value) if isinstance(value, list) else value)
             for service, named in stats["services"].items()
             for name, value in named.items()
-            if service != "inspector" and isinstance(value, (int, float, list))
+            if service not in ("inspector", "matches") and isinstance(value, (int, float, list))
         ]
         yield "service_figure", "The numbers in stats.services, and the lengths of its lists.", others
+
+    def _matches(self) -> Iterator[Family]:
+        """Totals alone. A series for each match or player would grow without bound, and a code lets anyone in."""
+        counts = self._stats["services"]["matches"]
+        states = {"running": counts["matches"] - counts["asleep"], "asleep": counts["asleep"]}
+        yield "matches", "Matches that have not ended.", [({"state": state}, n) for state, n in states.items()]
+        for name, meaning, value in (
+            ("matches_started_total", "Matches started or restored.", counts["started"]),
+            ("matches_limit", "How many matches there may be.", self._figures["max_matches"]),
+            ("queued", "Clients that wait for a match.", counts["queued"]),
+            ("spectators", "Spectators in all matches.", counts["spectators"]),
+            ("actors", "Actors in all matches.", self._figures["actors"]),
+            (
+                "busiest_match_load_ratio",
+                "The largest share of the time that one match takes.",
+                max((match["load"] for match in self._figures["matches"]), default=0),
+            ),
+        ):
+            yield name, meaning, [({}, value)]
 
     def _traffic(self) -> Iterator[Family]:
         classes = [({"class": row["name"]}, row) for row in self._figures["classes"]]

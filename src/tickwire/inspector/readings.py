@@ -15,6 +15,8 @@ from tickwire.world import ServerStore
 
 INTERVAL_S = 1.0
 KEPT = 300
+KEPT_UNSEEN = 30
+"""For one of many matches, until somebody looks at it."""
 WINDOW = 5
 """How many intervals the current rates and percentiles cover."""
 BOUNDS_S = (0.0005, 0.001, 0.002, 0.004, 0.008, 0.0167, 0.0334, 0.05, 0.1, 0.25, 1.0)
@@ -44,6 +46,7 @@ class Reading(NamedTuple):
     skipped_ticks: int
     failures: int
     phase_s: dict[str, float]
+    dozed_s: float
     longest_tick_s: float
     """Since the reading before."""
     bytes_sent: int
@@ -57,33 +60,50 @@ class Reading(NamedTuple):
 class Readings:
     """A tick's time is all the work from its start to the next one's, so it includes receiving and flushing."""
 
-    def __init__(self, session: ServerSession, store: ServerStore, traffic: Traffic) -> None:
-        self._session, self._store, self.traffic = session, store, traffic
-        self._counts_of = session.service(Prediction).counts_of
+    def __init__(self, session: ServerSession, kept: int = KEPT) -> None:
+        self._session = session
         self._ticks = 0
-        self._busy_s, self._phase_s = 0.0, session.phase_s.copy()
+        self._busy_s, self._phase_s = 0.0, self._spent_s()
         """As the newest tick began, so that they cover whole ticks."""
         self.first_time_s = session.time_s
         """Not 0 on a restored server, whose clock goes on from the save."""
         self._due_s = self.first_time_s + INTERVAL_S
         self._tick_times_s: list[float] = []
         self._histogram = [0] * (len(BOUNDS_S) + 1)
-        self.history = deque([self.read()], maxlen=KEPT + 1)
-        self.recent_totals = deque([traffic.totals()], maxlen=WINDOW + 1)
+        self.history = deque([self.read()], maxlen=kept + 1)
         self._recent_tick_times_s: deque[list[float]] = deque(maxlen=WINDOW)
+
+    def _spent_s(self) -> dict[str, float]:
+        return self._session.phase_s.copy()
+
+    def _links(self) -> dict[int, bytes]:
+        return {}
+
+    def link_bytes(self) -> tuple[int, int]:
+        """Sent and received."""
+        return self._session.gate.bytes_sent, self._session.gate.bytes_received
 
     def on_tick(self) -> None:
         session = self._session
-        busy_s = sum(session.phase_s.values())
-        self._tick_times_s.append(busy_s - self._busy_s)
-        self._busy_s, self._phase_s = busy_s, session.phase_s.copy()
+        self._end_tick()
         if session.now - session.started_at >= self._due_s:
+            self._keep()
+
+    def _end_tick(self) -> None:
+        busy_s = sum(self._session.phase_s.values())
+        self._tick_times_s.append(busy_s - self._busy_s)
+        self._busy_s, self._phase_s = busy_s, self._spent_s()
+
+    def catch_up(self) -> None:
+        """A sleeping match takes a reading only when it is looked at."""
+        if self._session.is_asleep and self._session.time_s >= self._due_s:
+            if sum(self._session.phase_s.values()) > self._busy_s:
+                self._end_tick()
             self._keep()
 
     def _keep(self) -> None:
         self._due_s = (self._session.time_s // INTERVAL_S + 1) * INTERVAL_S
         self.history.append(self.read())
-        self.recent_totals.append(self.traffic.totals())
         self._histogram = self.histogram()[0]
         self._ticks += len(self._tick_times_s)
         self._recent_tick_times_s.append(self._tick_times_s)
@@ -97,11 +117,78 @@ class Readings:
             session.skipped_ticks,
             session.guard.failures,
             self._phase_s,
+            session.dozed_s,
             max(self._tick_times_s, default=0.0),
-            session.gate.bytes_sent,
-            session.gate.bytes_received,
-            {player.id: self._read_link(player) for player in self._store.players.values()},
+            *self.link_bytes(),
+            self._links(),
         )
+
+    def _window_length(self) -> int:
+        """Around a sleep, readings are far apart, and fewer of them reach as far back."""
+        history, since_s = self.history, self._session.time_s - (WINDOW + 1) * INTERVAL_S
+        length = min(len(history), WINDOW + 1)
+        while length > 1 and history[1 - length].time_s <= since_s:
+            length -= 1
+        return length
+
+    def window_start(self) -> Reading:
+        return self.history[-self._window_length()]
+
+    def window(self) -> list[Reading]:
+        """The last few readings, oldest first."""
+        return [self.history[at] for at in range(-self._window_length(), 0)]
+
+    def tick_times_s(self) -> list[float]:
+        """Of the ticks in the window, shortest first."""
+        recent = [*self._recent_tick_times_s, self._tick_times_s][-self._window_length() :]
+        return sorted([time_s for times in recent for time_s in times])
+
+    def histogram(self) -> tuple[list[int], float]:
+        """Of all ticks: how many fell under each of `BOUNDS_S` and over the last, and their total time."""
+        counts = list(self._histogram)
+        for time_s in self._tick_times_s:
+            counts[bisect_left(BOUNDS_S, time_s)] += 1
+        return counts, self._busy_s
+
+
+class EntranceReadings(Readings):
+    """Of a whole `MatchServer`, whose entrance counts all that its matches do as its own `simulate`."""
+
+    def _spent_s(self) -> dict[str, float]:
+        spent_s = self._session.phase_s
+        return {
+            "receive": spent_s["receive"],
+            "matchmaking": spent_s["input"] + spent_s["capture"] + spent_s["send"],
+            "matches": spent_s["simulate"],
+            "flush": spent_s["flush"],
+        }
+
+
+class GameReadings(Readings):
+    """With each player's link, and with where the bytes go."""
+
+    def __init__(self, session: ServerSession, store: ServerStore, traffic: Traffic) -> None:
+        self._store, self.traffic = store, traffic
+        self._counts_of = session.service(Prediction).counts_of
+        super().__init__(session, KEPT_UNSEEN if session.code else KEPT)
+        self._recent_totals = deque([traffic.totals()], maxlen=WINDOW + 1)
+
+    def keep_all(self) -> None:
+        if self.history.maxlen != KEPT + 1:
+            self.history = deque(self.history, maxlen=KEPT + 1)
+
+    def link_bytes(self) -> tuple[int, int]:
+        return self.traffic.link_bytes() if self._session.code else super().link_bytes()
+
+    def _keep(self) -> None:
+        super()._keep()
+        self._recent_totals.append(self.traffic.totals())
+
+    def totals_at_window_start(self) -> Totals:
+        return self._recent_totals[-self._window_length()]
+
+    def _links(self) -> dict[int, bytes]:
+        return {player.id: self._read_link(player) for player in self._store.players.values()}
 
     def _read_link(self, player: Any) -> bytes:
         viewer, seat = view_of(player).viewer, view_of(player).seat
@@ -122,18 +209,3 @@ class Readings:
             missed_inputs,
             viewer.starved_ticks,
         )
-
-    def window(self) -> tuple[list[Reading], Totals]:
-        """The last few readings, oldest first, and the traffic at the oldest."""
-        return [self.history[at] for at in range(-len(self.recent_totals), 0)], self.recent_totals[0]
-
-    def tick_times_s(self) -> list[float]:
-        """Of the ticks in the window, shortest first."""
-        return sorted([time_s for times in (*self._recent_tick_times_s, self._tick_times_s) for time_s in times])
-
-    def histogram(self) -> tuple[list[int], float]:
-        """Of all ticks: how many fell under each of `BOUNDS_S` and over the last, and their total time."""
-        counts = list(self._histogram)
-        for time_s in self._tick_times_s:
-            counts[bisect_left(BOUNDS_S, time_s)] += 1
-        return counts, self._busy_s

@@ -18,8 +18,8 @@ class StalledError(TransportError):
     """The inspector is there, but its server is not being updated."""
 
 
-def fetch_stats(url: str, token: str | None = None) -> dict[str, Any]:
-    """`url` is the page's. A token in it comes before `token`."""
+def fetch_stats(url: str, token: str | None = None, match: str | None = None) -> dict[str, Any]:
+    """`url` is the page's. A token in it comes before `token`, and a match in it after `match`."""
     try:
         parts = urlsplit(url if "://" in url else f"http://{url}")
         connect = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}[parts.scheme]
@@ -28,10 +28,11 @@ def fetch_stats(url: str, token: str | None = None) -> dict[str, Any]:
         shown = url.partition("?")[0]
         raise ConfigError(f"{shown!r} is not an inspector's address, such as http://127.0.0.1:7780") from None
     token = dict(parse_qsl(parts.query)).get("token", token)
+    query = urlencode({"token": token or "", "match": match or dict(parse_qsl(parts.fragment)).get("match", "")})
     where = f"{parts.scheme}://{parts.netloc}"
     try:
         with closing(connection):
-            connection.request("GET", f"{parts.path.rstrip('/')}/api/stats?{urlencode({'token': token or ''})}")
+            connection.request("GET", f"{parts.path.rstrip('/')}/api/stats?{query}")
             response = connection.getresponse()
             status, answer = response.status, json.loads(response.read())
     except OSError as error:

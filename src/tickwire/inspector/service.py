@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from tickwire.errors import ConfigError
+from tickwire.inspector.entrance import InspectorEntrance
 from tickwire.inspector.half import InspectorServer
 from tickwire.session import ServerSession, Service
 
 DEFAULT_PORT = 7780
 MIN_TOKEN_LENGTH = 16
+H = TypeVar("H", InspectorServer, InspectorEntrance)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +49,14 @@ class Inspector(Service[InspectorServer, Any]):
                 raise ConfigError(f"the inspector's {option}= must be True or False, not {getattr(self, option)!r}")
 
     def server(self, session: ServerSession) -> InspectorServer:
-        half = InspectorServer(session)
+        if session.code:
+            return InspectorServer(session, session.endpoint.entrance.halves.find(Inspector))
+        return self._listening(InspectorServer(session))
+
+    def entrance(self, session: ServerSession) -> InspectorEntrance:
+        return self._listening(InspectorEntrance(session))
+
+    def _listening(self, half: H) -> H:
         if self.serve:
             half.listen(self.host, (DEFAULT_PORT, 0) if self.port is None else (self.port,), self.token, self.controls)
         return half

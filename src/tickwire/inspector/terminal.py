@@ -11,6 +11,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from tickwire.inspector.findings import match_name
 from tickwire.logs import escape
 
 MAX_ROWS = 10
@@ -25,7 +26,7 @@ def render(stats: Mapping[str, Any]) -> RenderableType:
     desyncs = stats["services"].get("lockstep", {}).get("desyncs", [])
     lines = [
         _text(
-            f"{figures['game']}: tick {tick['number']}, {len(figures['players'])} players, {figures['actors']} actors, "
+            f"{_headline(stats)}, {figures['actors']} actors, "
             f"{_rate(figures['sent_bytes_s'])} out, {_rate(figures['received_bytes_s'])} in",
             "bold",
         ),
@@ -37,7 +38,41 @@ def render(stats: Mapping[str, Any]) -> RenderableType:
         *(_text(f"Desync: {each['name'][:64]}, {each['text'][:300]}", "bold red") for each in desyncs[-MAX_DESYNCS:]),
         *(_text(finding["text"], _COLOURS[finding["level"]]) for finding in figures["findings"]),
     ]
+    if "matches" in figures:
+        return Group(*lines, _matches(figures["matches"], stats["services"]["matches"]["matches"]))
     return Group(*lines, _players(figures["players"]), Columns(_traffic(figures)))
+
+
+def _headline(stats: Mapping[str, Any]) -> str:
+    figures = stats["services"]["inspector"]
+    if "matches" in figures:
+        counts = stats["services"]["matches"]
+        return (
+            f"{figures['game']}: {counts['matches']} matches ({counts['asleep']} asleep), {stats['players']} players, "
+            f"{counts['spectators']} spectators, {counts['queued']} queued"
+        )
+    match = f", match {match_name(figures['match'])}" if "match" in figures else ""
+    return f"{figures['game']}{match}: tick {figures['tick']['number']}, {len(figures['players'])} players"
+
+
+def _matches(matches: list[dict[str, Any]], total: int) -> Table:
+    rows = [
+        [
+            match_name(match),
+            match["state"],
+            f"{match['load']:.1%}",
+            str(match["failures"]),
+            str(match["players"]),
+            f"{match['rtt_ms']:.0f} ms",
+            f"{match['loss']:.1%}",
+            _rate(match["sent_bytes_s"]),
+        ]
+        for match in matches[:MAX_ROWS]
+    ]
+    table = _table(("match", "state", "load", "raised", "players", "worst rtt", "loss", "out"), rows)
+    more = f"and {total - len(rows)} more; " if total > len(rows) else ""
+    table.caption = f"{more}--match NUMBER looks into one" if rows else None
+    return table
 
 
 def _text(text: str, style: str = "") -> Text:

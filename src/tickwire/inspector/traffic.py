@@ -35,6 +35,7 @@ class Traffic:
         self._peers: dict[Peer, None] = {}
         self._departed: Pairs = {}
         self._channels: Pairs = {}
+        self._departed_bytes = 0, 0
 
     def _count_call(self, name: str, outgoing: bool, count: int, size_bytes: int) -> None:
         had_count, had_bytes = self._calls.get((name, outgoing), (0, 0))
@@ -46,6 +47,16 @@ class Traffic:
     def remove_peer(self, peer: Peer) -> None:
         del self._peers[peer]
         self._departed = _with_channels(self._departed, [peer])
+        sent, received = self._departed_bytes
+        self._departed_bytes = sent + peer.connection.bytes_sent, received + peer.connection.bytes_received
+
+    def link_bytes(self) -> tuple[int, int]:
+        """The datagrams sent to this session's peers, and received from them."""
+        sent, received = self._departed_bytes
+        for peer in self._peers:
+            sent += peer.connection.bytes_sent
+            received += peer.connection.bytes_received
+        return sent, received
 
     def totals(self) -> Totals:
         # A resume swaps a peer's control channel for a new one, and a total must never fall.

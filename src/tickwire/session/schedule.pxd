@@ -15,4 +15,4 @@ cdef class Schedule:
     @cython.locals(started_at=double, tick=cython.longlong, last=cython.longlong, began=double)
     cdef bint doze(self, object session, double now) except -1
     @cython.locals(ended=double)
-    cdef void rest_if_hogging(self, object session, double began)
+    cdef double rest_if_hogging(self, object session, double began)

@@ -85,13 +85,15 @@ class Schedule:
             if lull.pass_tick(tick):
                 began = self.clock()
                 lull.run_game()
-                self.rest_if_hogging(session, began)
+                session.dozed_s += self.rest_if_hogging(session, began)
                 if lull.is_stirred() or not session.is_asleep:
                     session.finish_tick()
                     return tick == last
         return True
 
-    def rest_if_hogging(self, session: ServerSession, began: float) -> None:
+    def rest_if_hogging(self, session: ServerSession, began: float) -> float:
+        """Return how long it has taken."""
         ended = self.clock()
         if ended - began > max(HOGGING_S, self.tick_s) and len(self.lane_of) > 1:
             session.rests_until, session.is_asleep = 2 * ended - began, False
+        return ended - began

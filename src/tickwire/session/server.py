@@ -84,6 +84,8 @@ class ServerSession:
         self.reception = Reception(self)
         self.phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
         """Time spent since the start, by phase."""
+        self.dozed_s = 0.0
+        """And the time that its timers and `on_tick` have taken while it slept."""
         self._first_tick = self.skipped_ticks = 0
         self.catch_up_ticks = math.ceil(CATCH_UP_S / self.tick_s)
         self._lap_at = self.now

@@ -23,6 +23,7 @@ def inspect(
     /,
     *,
     token: str | None = None,
+    match: str | None = None,
     once: Annotated[bool, Parameter(negative="")] = False,
     as_json: Annotated[bool, Parameter(name="--json", negative="")] = False,
 ) -> int:
@@ -34,6 +35,8 @@ def inspect(
         The address that the server printed.
     token
         The inspector's token, for --once and --json. The live view takes it only from TICKWIRE_INSPECT_TOKEN.
+    match
+        On a server with many matches, the number or the code of one to look into.
     once
         Print the figures and exit, as it does when the output is not a terminal.
     as_json
@@ -52,7 +55,7 @@ def inspect(
         refuse_flag("--token, or a URL with ?token=,", url if "token=" in url else token, "TICKWIRE_INSPECT_TOKEN")
     token = token or os.environ.get("TICKWIRE_INSPECT_TOKEN")
     try:
-        stats = fetch_stats(url, token)
+        stats = fetch_stats(url, token, match)
     except StalledError as error:  # It holds a stack, whose lines are escaped one by one.
         print(f"tickwire: {error}", file=sys.stderr)
         return 1
@@ -66,7 +69,7 @@ def inspect(
                 live.refresh()
                 time.sleep(REFRESH_S)
                 try:
-                    live.update(terminal.render(fetch_stats(url, token)))
+                    live.update(terminal.render(fetch_stats(url, token, match)))
                 except StalledError as error:
                     live.update(Text(str(error), "red"))
     return 0

@@ -12,6 +12,11 @@ const percent = (share) => `${trimmed(Number((share * 100).toFixed(1)))}%`;
 const perSecond = (value) => `${trimmed(Number(value.toFixed(1)))}/s`;
 const rate = (value) => `${size(value)}/s`;
 
+function duration(seconds) {
+  const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map(Math.floor);
+  return parts.map((part, at) => String(part).padStart(at ? 2 : 1, "0")).join(":");
+}
+
 function size(bytes) {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
   return `${power ? trimmed(bytes / 1000 ** power) : Math.round(bytes)} ${["B", "kB", "MB", "GB", "TB"][power]}`;

@@ -16,12 +16,13 @@ function showOverview({ stats, map }, history, period) {
   tickChart.show([...phases, longest], history, period, figures.tick.budget_ms);
   bandwidthChart.show(IN_AND_OUT, history, period);
   showTiles(stats, figures);
-  showTraffic(figures, map.classes.map((cls) => cls.name));
+  if (map) showTraffic(figures, map.classes.map((cls) => cls.name));
 
   const desyncs = stats.services.lockstep?.desyncs ?? [];
   const findings = figures.findings.map(({ level, text }) => ({ text, className: level }));
   if (!desyncs.length && findings.every((finding) => finding.className === "note")) {
-    findings.unshift({ text: "Ticks fit their budget, and every link is healthy.", className: "good" });
+    const text = figures.matches ? "Ticks fit their budget." : "Ticks fit their budget, and every link is healthy.";
+    findings.unshift({ text, className: "good" });
   }
   fill($("findings"), "li", findings);
   showDesyncs(desyncs);
@@ -30,22 +31,20 @@ function showOverview({ stats, map }, history, period) {
 }
 
 function showTiles(stats, figures) {
-  const { tick, players } = figures;
-  const each = (total) => (players.length ? `${rate(total / players.length)} a player` : "no players");
-  const uptime = [figures.uptime_s / 3600, (figures.uptime_s / 60) % 60, figures.uptime_s % 60].map(Math.floor);
-  const clock = uptime.map((part, at) => String(part).padStart(at ? 2 : 1, "0")).join(":");
-  document.title = `${figures.game} · tickwire inspector`;
+  const { tick, match } = figures;
+  const players = figures.players?.length ?? stats.players;
+  const each = (total) => (players ? `${rate(total / players)} a player` : "no players");
+  const title = match ? `${figures.game} ${matchName(match)}` : figures.game;
+  document.title = `${title} · tickwire inspector`;
   for (const [id, text] of Object.entries({
-    game: figures.game,
-    where: [figures.map, `tick ${count(tick.number)}`, `up ${clock}`].filter(Boolean).join(" · "),
+    game: title,
+    where: [figures.map, `tick ${count(tick.number)}`, `up ${duration(figures.uptime_s)}`].filter(Boolean).join(" · "),
     "tick-mean": ms(tick.mean_ms),
     "tick-more": `p99 ${ms(tick.p99_ms)} · budget ${ms(tick.budget_ms)}`,
     load: percent(tick.load),
     "load-more": `${count(stats.skipped_ticks)} ticks skipped`,
-    "player-count": count(players.length),
-    "player-more": `of ${count(figures.max_players)} seats`,
-    "actor-count": count(figures.actors),
-    "actor-more": `${count(Math.round(figures.classes.reduce((sum, cls) => sum + cls.records_s, 0)))} updates a second`,
+    "player-count": count(players),
+    ...(figures.matches ? tilesOfMatches(stats.services.matches) : tilesOfGame(figures)),
     sent: rate(figures.sent_bytes_s),
     "sent-more": each(figures.sent_bytes_s),
     received: rate(figures.received_bytes_s),
@@ -53,6 +52,22 @@ function showTiles(stats, figures) {
   })) {
     $(id).textContent = text;
   }
+}
+
+function tilesOfGame({ max_players, match, actors, classes }) {
+  return {
+    "player-more": `of ${count(max_players)} seats${match?.spectators ? ` · ${count(match.spectators)} watching` : ""}`,
+    "actor-count": count(actors),
+    "actor-more": `${count(Math.round(classes.reduce((sum, cls) => sum + cls.records_s, 0)))} updates a second`,
+  };
+}
+
+function tilesOfMatches({ matches, asleep, started, spectators, queued }) {
+  return {
+    "match-count": count(matches),
+    "match-more": `${count(asleep)} asleep · ${count(started)} started`,
+    "player-more": `${count(spectators)} watching · ${count(queued)} queued`,
+  };
 }
 
 function showTraffic({ classes, calls, channels }, classOrder) {
