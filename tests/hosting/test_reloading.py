@@ -125,7 +125,7 @@ def project(tmp_path):
         yield Project(tmp_path, stack)
 
 
-@pytest.mark.parametrize("saving", [()], ids=["memory"])
+@pytest.mark.parametrize("saving", [(), ("--save", "tally.save")], ids=["memory", "file"])
 @pytest.mark.parametrize("many", [(), ("--matches", 5)], ids=["one", "many"])
 def test_players_ride_through_each_edit_with_their_state(project, many, saving):
     urls = project.serve("--listen", "ws://127.0.0.1:0", *many, *saving)
@@ -193,9 +193,10 @@ def test_a_game_that_cannot_be_saved_is_not_given_up(project):
     assert project.call(ada) == 1
 
 
-def test_only_an_edit_of_the_game_restarts_it_and_each_version_has_its_own_replay(project):
+@pytest.mark.parametrize("many", [(), ("--matches", 5, "--overwrite")], ids=["one", "many"])
+def test_only_an_edit_of_the_game_restarts_it_and_each_version_has_its_own_replay(project, many):
     options = "--save", "tally.save", "--save-every-s", 0.05, "--record", "tally.twr", "--inspect", "--inspect-port", 0
-    ada = project.join(project.serve(*options)[0])
+    ada = project.join(project.serve(*options, *many)[0])
     for name in ".game.py.swp", "game.py~", ".#game.py", "4913", "player.py":
         project.write(name, "not Python")
     (project.folder / "game.py").rename(project.folder / "game.py~")
@@ -206,7 +207,7 @@ def test_only_an_edit_of_the_game_restarts_it_and_each_version_has_its_own_repla
     assert project.call(ada, restarts=1) == 3
     pages = wait_for(lambda: (found := [n for n in project.lines if n.startswith("inspector:")])[1:] and found)
     assert pages[0] == pages[1]
-    assert len(list(project.folder.glob("tally*.twr"))) == 2
+    wait_for(lambda: len(list(project.folder.glob("tally*.twr"))) == 2, [ada])
     assert sum("changed" in line for line in project.lines) == 1
 
 

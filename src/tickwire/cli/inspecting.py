@@ -40,5 +40,5 @@ def inspector_shown(server: Runner, config: Config) -> Iterator[None]:
                 file = stack.enter_context(tempfile.NamedTemporaryFile("w", prefix=".tickwire-inspector-"))
                 print(shown, file=file, flush=True)
                 shown = f"its address, with the token, is in {file.name}"
-            print(f"inspector: {shown}", file=sys.stderr, flush=True)
+            sys.stderr.write(f"inspector: {shown}\n")  # In one piece, since a supervisor may be logging too.
         yield

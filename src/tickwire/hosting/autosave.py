@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -12,10 +13,14 @@ from tickwire.background import Background
 from tickwire.errors import ConfigError, SaveError
 from tickwire.game import Game
 from tickwire.hosting.lifecycle import Lifecycle
+from tickwire.hosting.match_saves import MatchSaves
 from tickwire.hosting.save_file import SaveFile
+from tickwire.match_server import MatchServer
+from tickwire.runner import Runner
 from tickwire.saves import freeze, freeze_in_steps
+from tickwire.saves.values import Steps
 from tickwire.server import Server
-from tickwire.session import ClientHalf, ServerHalf, ServerSession, Service
+from tickwire.session import ClientHalf, Seat, ServerHalf, ServerSession, Service
 
 G = TypeVar("G", bound=Game, covariant=True)
 RETRY_S = 1.0
@@ -43,16 +48,26 @@ class AutosaveServer(ServerHalf):
     def _save_now(self) -> None:
         self._began_at = self._session.now
         try:
-            self._file.write(freeze(self._session)())
+            self._file.write(self._take())
         except SaveError as error:
             raise SaveError(f"cannot save to {self._file.name}: {error}") from None
         self._on_saved()
 
     def _save_in_steps(self) -> Iterator[None]:
+        finish = yield from self._take_in_steps()
+        self._background.submit(lambda: self._file.write(finish()))
+
+    def _take(self) -> bytes:
+        return freeze(self._session)()
+
+    def _take_in_steps(self) -> Steps[Callable[[], bytes]]:
         frozen = yield from freeze_in_steps(self._session)
         yield
         yield from frozen.steps()
-        self._background.submit(lambda: self._file.write(frozen()))
+        return frozen
+
+    def _what_was_left_out(self) -> str:
+        return ""
 
     def _note_error(self, error: Exception) -> None:
         self._error = error
@@ -97,10 +112,13 @@ class AutosaveServer(ServerHalf):
             except SaveError as error:
                 age_s = self._session.now - self._saved_at
                 self.final_error = SaveError(f"{error}. The last good save is {age_s:.0f} s old")
-                log.error("%s", self.final_error)
             else:
-                self.final_error = None
+                left_out = self._what_was_left_out()
+                self.final_error = SaveError(f"in {self._file.name}, {left_out}") if left_out else None
+            if self.final_error is None:
                 log.info("saved to %s", self._file.name)
+            else:
+                log.error("%s", self.final_error)
 
     def on_close(self) -> None:
         self._background.close()
@@ -111,20 +129,47 @@ class AutosaveServer(ServerHalf):
         return {"saves": self._saves, "failures": self._failures, "age_s": self._session.now - self._saved_at}
 
 
+class _AutosaveOfMatches(AutosaveServer):
+    def __init__(self, session: ServerSession, file: SaveFile, every_s: float, restored: bytes | None) -> None:
+        super().__init__(session, file, every_s)
+        self._matches = MatchSaves(session, restored)
+
+    def _take(self) -> bytes:
+        return self._matches.take()
+
+    def _take_in_steps(self) -> Steps[Callable[[], bytes]]:
+        return self._matches.take_in_steps()
+
+    def _what_was_left_out(self) -> str:
+        return self._matches.complaint()
+
+    def on_leave(self, seat: Seat) -> None:
+        self._matches.on_leave(seat)
+
+    def stats(self) -> dict[str, float]:
+        return super().stats() | {"unsaved_matches": self._matches.unsaved}
+
+
 @dataclass(frozen=True)
 class Autosave(Service[AutosaveServer, ClientHalf]):
     file: SaveFile
     every_s: float
 
     name = "autosave"
+    is_shared = True
 
     def server(self, session: ServerSession) -> AutosaveServer:
         return AutosaveServer(session, self.file, self.every_s)
 
+    def entrance(self, session: ServerSession) -> AutosaveServer:
+        return _AutosaveOfMatches(session, self.file, self.every_s, self.file.read())
 
-class SavingServer(Server[G]):
+
+class Saving(Runner):
+    """Goes before `Server` or `MatchServer` among a class's bases."""
+
     def __init__(
-        self, game: G, *urls: str, save: str, every_s: float, services: Sequence[Service[Any, Any]], **options: Any
+        self, game: Any, *urls: str, save: str, every_s: float, services: Sequence[Service[Any, Any]], **options: Any
     ) -> None:
         if options.pop("restore", None) is not None:
             raise ConfigError("both save and restore= are set; keep one")
@@ -132,14 +177,18 @@ class SavingServer(Server[G]):
             file = SaveFile(save)
             on_failure.callback(file.close)
             data = file.read()
+            options |= {"services": [*services, Autosave(file, every_s)], "restore": data}
             try:
-                super().__init__(game, *urls, services=[*services, Autosave(file, every_s)], restore=data, **options)
+                super().__init__(game, *urls, **options)
             except SaveError as error:
                 raise SaveError(f"cannot restore {save}: {error}. The file was left as it is") from None
             on_failure.pop_all()
         self.service(Lifecycle).is_restarting = True
         if data is not None:
-            log.info("restored %s at tick %d, with %d players", save, self.tick, len(self.players))
+            log.info("restored %s %s", save, self._describe())
+
+    @abstractmethod
+    def _describe(self) -> str: ...
 
     def start_saving(self) -> None:
         with ExitStack() as on_failure:
@@ -149,3 +198,13 @@ class SavingServer(Server[G]):
 
     def close(self, reason: str = "the server is shutting down", *, restarting: bool = True) -> None:
         super().close(reason, restarting=restarting)
+
+
+class SavingServer(Saving, Server[G]):
+    def _describe(self) -> str:
+        return f"at tick {self.tick}, with {len(self.players)} players"
+
+
+class SavingMatchServer(Saving, MatchServer[G]):
+    def _describe(self) -> str:
+        return f"with {len(self.matches)} matches and {sum(len(match.players) for match in self.matches)} players"

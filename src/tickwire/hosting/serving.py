@@ -21,7 +21,7 @@ from tickwire.beacon import Beacon
 from tickwire.errors import ConfigError
 from tickwire.game import Game, blueprint_of
 from tickwire.hosting.agones import Agones
-from tickwire.hosting.autosave import Autosave, SavingServer
+from tickwire.hosting.autosave import Autosave, Saving, SavingMatchServer, SavingServer
 from tickwire.hosting.config import SECRETS, Config, refuse_unread_secret
 from tickwire.hosting.lifecycle import Lifecycle
 from tickwire.hosting.occupancy import beacon_of
@@ -78,14 +78,13 @@ def host(
         raise ConfigError("inspect is set; give host() services=[Inspector(...)], as tickwire serve does")
     if config.agones:
         own.append(Agones() if config.idle_s is None else Agones(idle_s=config.idle_s))
-    make: Callable[..., Server[G] | MatchServer[G]] = Server
+    make: Callable[..., Server[G] | MatchServer[G]] = Server if config.matches is None else MatchServer
+    if config.save is not None:
+        make = SavingServer if config.matches is None else SavingMatchServer
+        make = partial(make, save=config.save, every_s=config.save_every_s)
     limits = dict(config.limits)
     if config.matches is not None:
-        make, limits["matches"] = partial(MatchServer, code_prefix=config.code_prefix), config.matches
-        if config.save is not None:
-            raise ConfigError("save cannot be used with matches")
-    elif config.save is not None:
-        make = partial(SavingServer, save=config.save, every_s=config.save_every_s)
+        make, limits["matches"] = partial(make, code_prefix=config.code_prefix), config.matches
     server = make(
         game,
         *config.urls(),
@@ -100,7 +99,7 @@ def host(
     )
     if (beacon := beacon_of(server.session)) is not None:
         beacon.configure(config.name, config.reserve_secret)
-    if isinstance(server, SavingServer):
+    if isinstance(server, Saving):
         server.start_saving()
     return server
 
@@ -153,7 +152,7 @@ def run_without_signals(server: Server[Any] | MatchServer[Any], config: Config) 
         server.run(config.seconds)
     _publish([], config.url_file)
     log.info("closed at tick %d", server.tick)
-    if isinstance(server, SavingServer) and (error := server.service(Autosave).final_error) is not None:
+    if isinstance(server, Saving) and (error := server.service(Autosave).final_error) is not None:
         raise error
 
 

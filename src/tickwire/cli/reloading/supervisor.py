@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import math
 import os
 import queue
@@ -50,7 +49,6 @@ class Supervisor:
         """The sources as they were at the last attempt."""
         self._is_due = False
         self._ends_at = math.inf
-        self._restarts = itertools.count(2)
 
     def run(self) -> int:
         """Return the exit code."""
@@ -154,12 +152,7 @@ class Supervisor:
         return answer
 
     def _next_config(self) -> Config:
-        """A replay is of one version of the game, so each gets a file of its own."""
         config = self._config
-        if config.record is not None:
-            stem, suffix = os.path.splitext(config.record)
-            stamp = "" if "{time}" in stem else "-{time}"
-            config = config.replace(record=f"{stem}{stamp}-{next(self._restarts)}{suffix}")
         return config if config.seconds is None else config.replace(seconds=max(self._ends_at - time.monotonic(), 0))
 
     def _spawn(self) -> Handle:
