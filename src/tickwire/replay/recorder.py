@@ -14,7 +14,7 @@ from tickwire.errors import ConfigError, LimitError, UsageError
 from tickwire.replay.describing import describe
 from tickwire.replay.disk import Disk
 from tickwire.replay.entrance import RecorderEntrance
-from tickwire.replay.format import Header, ReplayError
+from tickwire.replay.format import Header
 from tickwire.replay.naming import checked_path, first_free, of_match
 from tickwire.replay.recording import Recording
 from tickwire.replay.writer import Writer
@@ -99,7 +99,7 @@ class RecorderServer(ServerHalf):
 
     @property
     def path(self) -> Path | None:
-        """The file of the latest recording. On a `MatchServer`, the first is named in the match's first tick."""
+        """The file of the latest recording. On a `MatchServer`, it is None until just after the first tick."""
         return self._latest.writer.path if self._latest else None
 
     def start(self, path: StrPath, overwrite: bool = False, metadata: Mapping[str, Any] | None = None) -> None:
@@ -108,6 +108,8 @@ class RecorderServer(ServerHalf):
             raise UsageError("the server is closed")
         writer, path = self._new_writer(metadata), self._own(checked_path(path))
         for other in (*self._finishing, *(recording.writer for recording in self._recordings)):
+            if overwrite and other.path is None:
+                other.background.wait()  # It may be about to make this very file.
             if overwrite and other.path is not None and other.path.resolve() == path.resolve():
                 other.abandon()
         writer.open(path, overwrite)
@@ -186,10 +188,16 @@ class RecorderServer(ServerHalf):
     def _open_first(self, writer: Writer) -> None:
         assert self._settings.path is not None
         path = self._own(self._settings.path)
-        if self._session.seating.is_restored:
-            writer.open(first_free(path), overwrite=False)  # What is there is the earlier part of this game.
+        is_restored = self._session.seating.is_restored  # Then what is there is the earlier part of this game.
+        overwrite = self._settings.overwrite and not is_restored
+
+        def choose() -> Path:
+            return first_free(path) if is_restored else path
+
+        if self._disk is None:
+            writer.open(choose(), overwrite)
         else:
-            writer.open(path, self._settings.overwrite)
+            writer.open_later(choose, overwrite)
 
     def on_map(self) -> None:
         if self._current is not None:
@@ -201,10 +209,7 @@ class RecorderServer(ServerHalf):
     def capture(self) -> None:
         writer, self._unnamed = self._unnamed, None
         if self._current is not None and writer is self._current.writer:
-            try:
-                self._open_first(writer)
-            except ReplayError as error:
-                writer.fail(str(error))
+            self._open_first(writer)
         for recording in self._recordings:
             recording.capture(self._session.tick)
 

@@ -28,7 +28,7 @@ Row = tuple[str, tuple[int, Any, Any]]
 class Writer:
     """After its first failure it writes nothing more, so the file is always the start of the match, with no holes.
 
-    With a `Disk` it is one of a thousand. It then leaves all but the claiming of its file to that disk's threads, and
+    With a `Disk` it is one of a thousand. It then leaves even the tables of a new file to that disk's threads, and
     holds no descriptor between transactions.
     """
 
@@ -52,10 +52,25 @@ class Writer:
             "tickwire-replay", lambda error: self.fail(repr(error)), live, None if disk is None else disk.lane()
         )
 
-    def open(self, path: Path, overwrite: bool) -> None:
+    def open_later(self, choose: Callable[[], Path], overwrite: bool) -> None:
+        """Even making an empty file can take a second on a busy disk. A failure becomes the `error`."""
+
+        def job() -> None:
+            try:
+                self._take(choose(), overwrite)
+            except ReplayError as error:
+                self.fail(str(error))
+            self._transact(self._create)
+
+        self.background.submit(job)
+
+    def _take(self, path: Path, overwrite: bool) -> None:
         self.path, self._absolute_path = path, path.absolute()
         _claim(path, overwrite)
         self._owns_file = True
+
+    def open(self, path: Path, overwrite: bool) -> None:
+        self._take(path, overwrite)
         if self._disk is not None:
             self.background.submit(self._transact, self._create)
             return
