@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 import tickwire as tw
+from tests.hosting.kit import ANY_PORT, PATIENCE_S, served, wait_for
 from tests.lockstep.kit import Heal, game, half
 from tests.matches.games import Duel, Table, refusal, rush
 from tests.matches.tour import Tour
@@ -156,6 +157,22 @@ def test_a_file_that_is_full_gone_or_cannot_be_made_costs_only_its_own_recording
 def test_a_path_that_no_match_could_use_stops_the_server(tmp_path, path, cause):
     with pytest.raises(ReplayError, match=cause):
         Simulation(Duel, services=[Recorder(tmp_path / path)])
+
+
+def test_tickwire_serve_records_each_match(tmp_path):
+    (folder := tmp_path / "replays").mkdir()
+    flags = "--listen", ANY_PORT, "--matches", 5, "--drain-s", 0, "--record", folder / "{name}-{code}.twr"
+    with (
+        served(tmp_path, "tests.matches.games:Duel", *flags) as (server, url),
+        tw.Client(Duel, url, name="ada", match=tw.NewMatch()) as ada,
+        tw.Client(Duel, url, name="bob", match=tw.NewMatch()) as bob,
+    ):
+        wait_for(lambda: ada.player and bob.player, [ada, bob])
+        server.terminate()
+        wait_for(lambda: ada.reason and bob.reason, [ada, bob])
+        assert server.wait(PATIENCE_S) == 0
+    found = [facts(folder / f"Duel-{client.code}.twr") for client in (ada, bob)]
+    assert found == [(True, ["ada"], 0), (True, ["bob"], 0)]
 
 
 def test_real_matches_share_a_few_threads_and_a_locked_file_holds_up_no_other(tmp_path):

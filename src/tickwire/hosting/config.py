@@ -65,7 +65,9 @@ class Config:
     url_file: str | None = _key(values.path, None, "This file holds the pinned URLs while the server runs.")
     save: str | None = _key(values.path, None, "Keep the game in this file: restored at the start, saved at the end.")
     save_every_s: float = _key(values.seconds, SAVE_EVERY_S, "How often it is saved in between. Default 60.")
-    record: str | None = _key(values.path, None, "Record a replay to this file; {name} and {time} are filled in.")
+    record: str | None = _key(
+        values.path, None, "Record to this file; {name}, {time} and a match's {code} are filled in."
+    )
     overwrite: bool = _key(values.truth, False, "Let record replace a file that exists.")
     inspect: bool = _key(values.truth, False, "Serve the inspector's page, and Prometheus metrics at its /metrics.")
     inspect_host: str = _key(values.text, "127.0.0.1", "Its address. Default 127.0.0.1; any other needs a token.")
