@@ -23,7 +23,7 @@ class Board(tw.Actor):
     def rematch(self) -> None:
         self.world.caller.is_keen, match = bool(self.result), self.world.game.match
         if all(player.is_keen for player in match.players):
-            match.move(match.players + match.spectators, tw.NewMatch(private=match.private))
+            match.move_all(tw.NewMatch())
 
 
 class TicTacToe(tw.Game, actors=[Board], max_players=2, tick_rate=10, version="1.0"):

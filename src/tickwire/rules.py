@@ -106,7 +106,8 @@ class Rules(ServerHalf):
             seat.kick(Reason("the server failed while setting this player up", Cause.ERROR))
         handle = player.__handle__
         is_blind = handle.chosen_viewpoints is None and not handle.viewpoints and self.store.catalog.uses_distance
-        is_meant_to_see = seat.is_spectator or any(actor.__spec__.layout.position for actor in handle.owned)
+        is_forgotten = seat.is_spectator and not _is_overridden(self._game, hook)
+        is_meant_to_see = is_forgotten or any(actor.__spec__.layout.position for actor in handle.owned)
         if is_blind and is_meant_to_see and not self._hinted:
             self._hinted = True
             text = "%r has no pawn and no viewpoint, so sees nothing that has relevant_within; set one in %s"

@@ -53,7 +53,7 @@ class Room(tw.Game, actors=[Card, Runner], messages=[Stamped], max_players=SEATS
         self.world.spawn(Card(code=self.match.code))
 
     def on_login(self, login):
-        assert not self.match.private or login.options["code"] == self.match.code or login.options["is_host"]
+        assert not self.match.private or login.options["code"] or login.options["is_host"]
         return login.name
 
     def on_join(self, player):
@@ -157,7 +157,10 @@ class Storm:
             everyone = match.players + match.spectators
             to = self.random.choice([tw.NewMatch(), tw.QuickMatch(), *self.some(self.sim.server.matches)])
             try:
-                match.move(self.random.sample(everyone, self.random.randint(0, len(everyone))), to)
+                if self.random.random() < 0.3:
+                    match.move_all(to)
+                else:
+                    match.move(self.random.sample(everyone, self.random.randint(0, len(everyone))), to)
             except tw.Refused:
                 return
 

@@ -175,3 +175,101 @@ def test_the_wrong_kind_of_save_and_a_match_that_no_longer_fits_are_named():
     with pytest.raises(tw.SaveError, match=f"in the match {code}, .*Hand"):
         Simulation(type("Duel", (tw.Game,), {}, actors=[Table]), restore=sim.server.save())
     assert refusal(sim, code=code) is None
+
+
+class Accounts(Duel):
+    def on_login(self, login):
+        if "account" in login.options:
+            login.identity = login.options["account"]
+        return {"wins": 0}
+
+
+@pytest.mark.parametrize("is_by_code", [False, True])
+@pytest.mark.parametrize("crashed_s", [0, 12])
+@pytest.mark.parametrize("known_by", [{"token": "secret"}, {"options": {"account": 7}}])
+def test_a_player_who_crashes_around_a_move_finds_their_seat_and_data(known_by, crashed_s, is_by_code):
+    sim = Simulation(Accounts, network=tw.Network(latency_ms=40))
+    ada, _ = sim.connect("ada", **known_by), sim.connect("bob")
+    old = sim.match_of(ada)
+    old.players[0].data = {"wins": 1}
+    sim.drop(ada)
+    sim.run(seconds=crashed_s)
+    new = old.move_all(tw.NewMatch())
+    new.open = False
+    sim.connect("ada", code=old.code if is_by_code else None, **known_by)
+    settle(sim)
+    assert {player.name: player.data["wins"] for player in new.players} == {"ada": 1, "bob": 0}
+
+
+def test_a_namesake_does_not_take_the_seat_of_a_player_who_is_moving():
+    sim = Simulation(Duel, network=tw.Network(latency_ms=100))
+    ada = sim.connect("ada", token="shared", match=tw.NewMatch(private=True))
+    other = sim.connect("ada", token="shared", wait=False)
+    sim.run(seconds=0.4)
+    new = sim.match_of(ada).move_all(tw.NewMatch())
+    sim.run(until=lambda: other.player and ada.code == new.code and ada.player)
+    assert new.private and other.code != new.code
+
+
+@pytest.mark.parametrize("frames", range(0, 130, 6))
+def test_a_redeploy_at_any_moment_of_a_move_loses_and_doubles_nobody(frames):
+    sim = Simulation(Accounts, network=tw.Network(latency_ms=60))
+    clients = [*rush(sim, ["ada", "bob"]), sim.connect("eve", spectate=True)]
+    old = sim.match_of(clients[0])
+    for player in old.players:
+        player.data = {"wins": 1}
+    code = old.move(old.players + old.spectators, tw.NewMatch()).code
+    sim.run(seconds=frames / sim.frame_rate)
+    save = sim.server.save()
+    sim.server.close(restarting=True)
+    sim.restart(save)
+    sim.run(seconds=15)
+    sim.assert_converged()
+    assert [client.code for client in clients] == [match.code for match in sim.server.matches] * 3 == [code] * 3
+    assert [player.data for player in sim.server.matches[0].players] == [{"wins": 1}] * 2
+
+
+def test_what_on_leave_assigns_is_brought_along():
+    class Packs(Duel):
+        def on_leave(self, player):
+            player.data = [hand.secret for hand in self.world.owned_by(player, Hand)]
+
+    sim = Simulation(Packs)
+    new = sim.match_of(sim.connect()).move_all(tw.NewMatch())
+    sim.run(until=lambda: new.players)
+    assert new.players[0].data == [1]
+
+
+def test_players_who_are_away_since_a_restart_can_be_moved():
+    sim = Simulation(Accounts)
+    ada, _ = rush(sim, ["ada", "bob"])
+    sim.match_of(ada).players[0].data = {"wins": 1}
+    sim.restart(sim.server.save())
+    old = sim.match_of(ada)
+    new = old.move(old.players, tw.NewMatch())
+    sim.run(until=lambda: len(new.players) == 2)
+    settle(sim)
+    assert {player.name: player.data["wins"] for player in new.players} == {"ada": 1, "bob": 0}
+    assert (sorted(old.game.left), sim.server.matches) == (["ada", "bob"], [new])
+
+
+def test_rematches_take_along_the_slow_and_keep_the_first_code_through_a_restart():
+    sim = Simulation(Squad)
+    ada = sim.connect("ada", match=tw.NewMatch(private=True))
+    first, eve = ada.code, sim.connect("eve", code=ada.code, spectate=True, network=tw.Network(latency_ms=300))
+    for _ in range(12):
+        new = sim.match_of(ada).move_all(tw.NewMatch())
+        sim.run(until=lambda new=new: new.players and ada.player)
+    sim.restart(sim.server.save())
+    sim.run(seconds=15)
+    assert sim.connect("bob", code=first).code == eve.code == new.code != sim.connect().code
+    assert eve.spectating
+
+
+def test_a_newcomer_starts_on_the_servers_map_and_still_finds_a_match_that_has_changed_it():
+    sim = Simulation(Squad, map="lobby", settings={"rounds": 3})
+    lobby = sim.match_of(rush(sim, "abc")[0])
+    lobby.move(lobby.players[:2], tw.QuickMatch(map="boss"))
+    lobby.game.change_map("lobby at night")
+    sim.restart(sim.server.save())
+    assert sim.connect().code == lobby.code

@@ -161,3 +161,58 @@ def test_slips_in_the_hooks_are_named():
         Simulation(Plain)
     with pytest.raises(tw.UsageError, match=r"call queue\.seat"):
         Simulation(Yields).connect()
+
+
+@pytest.mark.parametrize("match", [None, tw.QuickMatch(party="w", party_size=2)])
+def test_a_player_who_restarts_while_waiting_is_not_grouped_with_their_old_self(match):
+    sim, given = Simulation(Ranked), {"token": "secret", "options": {"skill": 1}, "match": match}
+    sim.drop(wait(sim, "ada", **given))
+    again = wait(sim, "ada", **given)
+    sim.run(seconds=5)
+    assert sim.server.matches == []
+    assert sim.connect("bob", **given).code == again.code
+
+
+def test_two_who_share_a_name_and_a_password_both_wait():
+    sim = Simulation(Ranked)
+    rush(sim, ["ada", "ada"], token="shared", options={"skill": 1})
+    assert rosters(sim) == [["ada", "ada"]]
+
+
+def test_an_identity_from_on_enqueue_leads_back_to_its_seat():
+    class Knows(Ranked):
+        @classmethod
+        def on_enqueue(cls, login):
+            login.identity = login.name
+            return 0
+
+    sim = Simulation(Knows)
+    ada, _ = rush(sim, ["ada", "bob"])
+    sim.drop(ada)
+    assert sim.connect("ada").code == ada.code
+
+
+@pytest.mark.parametrize("is_redeploy", [False, True])
+def test_a_client_waits_on_after_an_outage_or_a_redeploy(is_redeploy):
+    sim = Simulation(Ranked)
+    ada = wait(sim, "ada", options={"skill": 1})
+    if is_redeploy:
+        save = sim.server.save()
+        sim.server.close(restarting=True)
+        sim.restart(save)
+    else:
+        ada.network = tw.Network(loss=1.0)
+        sim.run(seconds=12)
+        ada.network = None
+    assert sim.connect("bob", options={"skill": 1}).code == ada.code
+    assert sim.events(ada, tw.Resumed) == [tw.Resumed()]
+
+
+def test_a_group_that_can_never_fit_is_a_mistake():
+    class Greedy(Duel):
+        @classmethod
+        def on_queue(cls, queue):
+            queue.seat(queue.waiting)
+
+    with pytest.raises(tw.UsageError, match="need 3 seats, and a match has 2"):
+        rush(Simulation(Greedy), "abc")

@@ -24,7 +24,7 @@ def matches_of(session: ServerSession) -> Iterable[ServerSession]:
 def players_of(session: ServerSession) -> int:
     """With those who are on their way from one match to another."""
     return sum(
-        len(match.seats) + sum(not guest.is_spectator for guest in match.seating.promises.guests.values())
+        len(match.seats) + sum(not guest.is_spectator for guest in match.seating.promises.guests)
         for match in matches_of(session)
     )
 

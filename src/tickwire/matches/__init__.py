@@ -12,6 +12,6 @@ The `Matchmaker` stands at the entrance. It lets a login wait in the `WaitingLis
 from tickwire.matches.directory import Directory
 from tickwire.matches.match import Match, MatchService
 from tickwire.matches.matchmaker import Matchmaker, Matchmaking
-from tickwire.matches.waiting import Queue, Waiter
+from tickwire.matches.queue import Queue, Waiter
 
 __all__ = ["Directory", "Match", "MatchService", "Matchmaker", "Matchmaking", "Queue", "Waiter"]

@@ -10,7 +10,7 @@ from typing import Any
 
 from tickwire.errors import ConfigError, Refused, UsageError
 from tickwire.matches import codes
-from tickwire.matches.match import Match, MatchService
+from tickwire.matches.match import Match, MatchHalf, MatchService
 from tickwire.matches.rations import Rations
 from tickwire.protocol import Cause, Reason
 from tickwire.session import Endpoint, NewMatch, Peer, QuickMatch
@@ -18,6 +18,8 @@ from tickwire.session.absentees import digest_of_identity
 from tickwire.session.reception import has_settings
 from tickwire.transport.hosts import origin_of
 
+FORMER_CODES = 8
+"""A match answers to the first code of a series of rematches, and to so many of the latest."""
 Launch = Callable[[str, str, dict[str, Any], bool], Match[Any]]
 """Starts a game with a code, a map and settings, and says whether it is private."""
 NO_SUCH_MATCH = Reason("no match has that code; it may have ended", Cause.NO_MATCH)
@@ -32,6 +34,7 @@ class _Entry:
     """Whose allowance it counts against."""
     keys: set[bytes] = field(default_factory=set)
     """The digests of the identities and tickets that lead to it."""
+    half: MatchHalf = field(kw_only=True)
     refusals: int = 0
     """How many logins in a row it has refused that another match then took."""
 
@@ -45,6 +48,7 @@ class Directory:
         self.matches: dict[str, Match[Any]] = {}
         """By code, oldest first."""
         self.started = 0
+        self._by_former_code: dict[str, Match[Any]] = {}
         self._entries: dict[Match[Any], _Entry] = {}
         self.unfilled: dict[Match[Any], None] = {}
         """Open and public, with a seat that nobody sits in."""
@@ -84,10 +88,12 @@ class Directory:
             raise Refused(_FULL)
         self._new_matches.spend(origin, self.now)
         code = self._prefix + codes.new_code(self._endpoint.platform.entropy)
-        while code in self.matches:
+        while self.find(code) is not None:
             code = self._prefix + codes.new_code(self._endpoint.platform.entropy)
         settings = copy.deepcopy({**self._settings, **wish.settings})
-        match = self._launch(code, self._map if wish.map is None else wish.map, settings, wish.private)
+        match = self._launch(code, self._map if wish.map is None else wish.map, settings, bool(wish.private))
+        half = match.session.service(MatchService)
+        half.zone, half.first_settings = None if wish.map == self._map else wish.map, copy.deepcopy(settings)
         self.add(match, origin)
         return match
 
@@ -96,7 +102,9 @@ class Directory:
             raise Refused("the match ended as it began")
         match.session.start_clock()
         self._endpoint.matches.add(match.session)
-        self.matches[match.code], self._entries[match] = match, _Entry(origin)
+        entry = self._entries[match] = _Entry(origin, half=match.session.service(MatchService))
+        self.matches[match.code] = match
+        self._by_former_code |= dict.fromkeys(entry.half.former_codes, match)
         self._by_origin[origin] += 1
         self.started += 1
         self.note(match)
@@ -106,10 +114,27 @@ class Directory:
             self._index(match, set())
             self.unfilled.pop(match, None)
             del self.matches[match.code]
+            self._forget_former_codes(match)
             origin = self._entries.pop(match).origin
             self._by_origin[origin] -= 1
             if not self._by_origin[origin]:
                 del self._by_origin[origin]
+
+    def founder_of(self, match: Match[Any]) -> Hashable:
+        """The address against whose allowance it counts, as do the matches that it makes."""
+        return self._entries[match].origin if match in self._entries else None
+
+    def hand_down_codes(self, source: Match[Any], heir: Match[Any]) -> None:
+        first, *later = *self._entries[source].half.former_codes, source.code
+        self._forget_former_codes(source)
+        kept = self._entries[heir].half.former_codes = [first, *later[-FORMER_CODES:]]
+        self._by_former_code |= dict.fromkeys(kept, heir)
+
+    def _forget_former_codes(self, match: Match[Any]) -> None:
+        half = self._entries[match].half
+        for code in half.former_codes:
+            self._by_former_code.pop(code, None)
+        half.former_codes = []
 
     # Keeping track.
 
@@ -127,7 +152,9 @@ class Directory:
         keys = self._digests(identity for login in logins for identity in (login.claimed, login.identity))
         for absentee in seating.absentees.by_id.values():
             keys |= {absentee.ticket} if absentee.identity is None else {absentee.ticket, absentee.identity.digest}
-        self._index(match, keys | {ticket for ticket, _ in seating.promises.guests})
+        for guest in seating.promises.guests:
+            keys |= {guest.ticket, *self._digests(() if guest.is_spectator else guest.identities)}
+        self._index(match, keys)
 
     def _digests(self, identities: Iterable[Any]) -> set[bytes]:
         digests = (digest_of_identity(each, self._endpoint.salt) for each in identities if each is not None)
@@ -150,7 +177,8 @@ class Directory:
     # Finding.
 
     def find(self, typed: str) -> Match[Any] | None:
-        return self.matches.get(codes.tidied(typed))
+        code = codes.tidied(typed)
+        return self._by_former_code.get(code) or self.matches.get(code)
 
     def look_up(self, typed: str, origin: Hashable) -> Match[Any]:
         """For a stranger, who may be guessing. Raises `Refused`."""
@@ -162,7 +190,8 @@ class Directory:
         return match
 
     def expecting(self, ticket_digest: bytes) -> list[Match[Any]]:
-        return list(self._by_key.get(ticket_digest, ()))
+        """A match that has just lost them to another may have been saved with them, so that other comes first."""
+        return sorted(self._by_key.get(ticket_digest, ()), key=lambda match: not match.session.seating.promises.guests)
 
     def homes_of(self, *identities: Any) -> list[Match[Any]]:
         """The matches in which someone with one of these identities has a seat."""
@@ -177,8 +206,11 @@ class Directory:
 
         What the server has set holds unless it is asked for otherwise, so nobody lands in a stranger's variant.
         """
-        wanted = {**self._settings, **settings}
-        found = [m for m in self.unfilled if has_settings(m.settings, wanted) and map in (None, m.session.map_name)]
+        wanted, zone = {**self._settings, **settings}, None if map == self._map else map
+        halves = ((match, self._entries[match].half) for match in self.unfilled)
+        found = [
+            m for m, half in halves if half.zone == zone and has_settings(half.first_settings | m.settings, wanted)
+        ]
         return sorted(found, key=lambda match: (self._entries[match].refusals, -match.session.seating.taken))
 
     @staticmethod
@@ -195,13 +227,17 @@ class Directory:
             raise Refused(f"{players} players do not fit in a match of {self._endpoint.blueprint.max_players}")
         if isinstance(to, QuickMatch):
             fits = (m for m in self.vacancies(to.settings, to.map) if self.can_take(m, players, spectators))
-            to = next((m for m in fits if m is not unless), None) or NewMatch(settings=to.settings, map=to.map)
+            to = next((m for m in fits if m is not unless), None) or NewMatch(
+                private=False, settings=to.settings, map=to.map
+            )
         match = self.create(to, origin) if isinstance(to, NewMatch) else self.find(to) if isinstance(to, str) else to
         if not isinstance(match, Match | None):
             hint = f"; write {to.__name__}()" if isinstance(to, type) else ""
             raise ConfigError(f"to= takes a NewMatch, a QuickMatch, a match or a code, not {to!r:.80}{hint}")
-        if match is None or match not in self._entries:
-            raise Refused(NO_SUCH_MATCH)
+        if match is None:
+            raise Refused(Reason(f"{NO_SUCH_MATCH}. For a map, write tickwire.QuickMatch(map=...)", Cause.NO_MATCH))
+        if match not in self._entries:
+            raise Refused(Reason("that match has ended", Cause.NO_MATCH))
         if match is unless:
             raise Refused("they are in that match already")
         if match.free_seats < players or match.session.seating.free_for_spectators < spectators:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from tickwire.errors import ConfigError, UsageError
-from tickwire.matches.moving import move, seats_of
+from tickwire.matches.moving import as_guest, everyone_in, move, travellers_for
 from tickwire.protocol import Cause, Reason
 from tickwire.replication import Replication
 from tickwire.session import ClientHalf, NewMatch, QuickMatch, Seat, ServerHalf, ServerSession, Service
-from tickwire.session.absentees import HashedIdentity
+from tickwire.session.absentees import HashedIdentity, digest_of_identity
 from tickwire.session.promises import Guest
 from tickwire.spelling import SpellChecked
 from tickwire.world import Player, World
@@ -27,7 +26,7 @@ G = TypeVar("G", bound="Game", covariant=True)
 class Match(SpellChecked, Generic[G]):
     """A game's code has its own as `self.match`. A `MatchServer` lists them in `matches`."""
 
-    __synonyms__ = dict.fromkeys(("is_open", "locked", "lock", "closed_to_joiners", "joinable"), "open")
+    __synonyms__ = dict.fromkeys(("is_open", "opened", "locked", "lock", "started", "joinable"), "open")
 
     def __init__(self, game: G, session: ServerSession, directory: Directory | None) -> None:
         self.game = game
@@ -120,10 +119,25 @@ class Match(SpellChecked, Generic[G]):
         They leave after this tick, and arrive with their name, identity and `data`, and without `on_login`. Those who
         share a screen go together. Raises `Refused` if there is no room for all, and then nobody moves.
         """
+        travellers = travellers_for(self, [players] if isinstance(players, Player) else list(players))
+        return move(self, travellers, to, self._many())
+
+    def move_all(self, to: NewMatch | QuickMatch | Match[Any] | str) -> Match[G]:
+        """`move` everyone, even those who are still loading or on their way here, and end this match: for a rematch.
+
+        If `to` is a `NewMatch`, this match's code leads there from now on.
+        """
+        directory = self._many()
+        target = move(self, everyone_in(self), to, directory)
+        if isinstance(to, NewMatch):
+            directory.hand_down_codes(self, target)
+        self.session.close(Reason("the match has ended", Cause.SHUTDOWN))
+        return target
+
+    def _many(self) -> Directory:
         if self._directory is None:
             raise UsageError("a Server has no other match to move to; run the game in a tickwire.MatchServer")
-        seats = seats_of(self, [players] if isinstance(players, Player) else list(players))
-        return move(self, seats, to, self._directory)
+        return self._directory
 
     def close(self, reason: str = "the match has ended") -> None:
         """Deliver what is queued and the reason, and end it. Closing twice is safe. On a `Server`, that closes too."""
@@ -141,6 +155,11 @@ class MatchHalf(ServerHalf):
         self._match, self._session, self._directory = match, match.session, directory
         self.parties: dict[int, str] = {}
         """By player id."""
+        self.zone: str | None = None
+        """The map that it was started for, unless that was the server's."""
+        self.first_settings: dict[str, Any] = {}
+        """What quick match takes it to have, where `change_map` has left them out."""
+        self.former_codes: list[str] = []
         self.awaited_until = -math.inf
         """For a match that the server's own code has made, until its first player comes."""
         self._used_at = self._session.now
@@ -188,31 +207,44 @@ class MatchHalf(ServerHalf):
 
     def save(self) -> dict[str, Any] | None:
         match, seating = self._match, self._session.seating
+        seats = [*seating.seats.values(), *seating.spectators.values()] if self._directory else []
+        # A save knows only of those who have joined, so those who are loading are saved as still on their way.
+        loading = [seat for seat in seats if not (seat.joins or seat.absentee or seat.peer.closing)]
         state = {
             "is_shut": not match.open,
             "is_private": match.private,
             "empty_s": match.empty_s,
             "awaited_s": max(self.awaited_until - self._session.now, 0),
+            "zone": [] if self.zone is None else [self.zone],
+            "first_settings": self.first_settings,
+            "former_codes": self.former_codes,
             "parties": self.parties,
-            "guests": [[*key, self._saved(guest)] for key, guest in seating.promises.guests.items()],
+            "guests": list(map(self._saved, [*seating.promises.guests, *(as_guest(seat, match) for seat in loading)])),
+            "moved": [s.id for s in seats if s.peer.closing is not None and s.peer.closing.cause is Cause.MOVED],
         }
         return {name: value for name, value in state.items() if value} or None
 
     def _saved(self, guest: Guest) -> dict[str, Any]:
-        salt = self._session.seating.absentees.salt
-        digest = None if guest.identity is None else HashedIdentity.of(guest.identity, salt).digest
-        return vars(dataclasses.replace(guest, identity=digest))
+        salt, (name, data) = self._session.seating.absentees.salt, guest.luggage()
+        digests = [None if each is None else digest_of_identity(each, salt) for each in guest.identities]
+        kept = "ticket", "ids", "is_vouched_for", "is_spectator", "party", "sought"
+        return {key: getattr(guest, key) for key in kept} | {"name": name, "data": data, "identities": digests}
 
     def restore(self, state: dict[str, Any] | None) -> None:
         match, session, state = self._match, self._session, state or {}
         match.open, match.private = not state.get("is_shut"), state.get("is_private", False)
         match.empty_s, self.parties = state.get("empty_s", 0.0), state.get("parties", {})
+        self.zone, self.former_codes = next(iter(state.get("zone", ())), None), state.get("former_codes", [])
+        self.first_settings = state.get("first_settings", {})
         self.awaited_until = session.now + state.get("awaited_s", 0)
-        for ticket, id, saved in state.get("guests", ()):
+        absentees = session.seating.absentees
+        for saved in state.get("guests", ()):
             guest = Guest(**saved)
-            if guest.identity is not None:
-                guest.identity = HashedIdentity(session.seating.absentees.salt, guest.identity)
-            session.seating.promises.make((ticket, id), session.now + session.limits.login_s, guest)
+            guest.identities = [each and HashedIdentity(absentees.salt, each) for each in guest.identities]
+            session.seating.promises.make(guest, session.now + max(session.limits.resume_s, session.limits.login_s))
+        for id in absentees.by_id.keys() & state.get("moved", ()):
+            absentees.by_id[id].player.kick()
+            absentees.discard(id)
 
 
 class MatchService(Service[MatchHalf, ClientHalf]):

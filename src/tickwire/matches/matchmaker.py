@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from tickwire.errors import Refused
@@ -33,7 +33,7 @@ class Matchmaker(ServerHalf):
 
     def __init__(self, session: ServerSession, game: type[Game], is_grouped: bool, directory: Directory) -> None:
         self._session, self._is_grouped, self.directory = session, is_grouped, directory
-        self._waiting = WaitingList(session, game, is_grouped, directory, self._quick_match)
+        self._waiting = WaitingList(session, game, is_grouped, directory, self._quick_match, self._go_home)
         self._shared_state = SharedStateCheck(session.guard)
         session.usher = self
 
@@ -59,9 +59,13 @@ class Matchmaker(ServerHalf):
         elif wish.is_new:
             Placement([login], self._new_match(login, wish.is_private), directory)
         else:
-            homes = sorted(directory.homes_of(login.identity), key=lambda match: _last_heard(match, login))
-            offers = (Offer(match, only_returns=True) for match in homes[:MOST_HOMES] if not match.closed)
-            Placement([login], offers, directory, otherwise=lambda: self._as_newcomer(login))
+            self._go_home(login, lambda: self._as_newcomer(login))
+
+    def _go_home(self, login: Login, otherwise: Callable[[], None]) -> None:
+        """To a seat that is held for this login's identity."""
+        homes = sorted(self.directory.homes_of(login.identity), key=lambda match: _last_heard(match, login))
+        offers = (Offer(match, only_returns=True) for match in homes[:MOST_HOMES] if not match.closed)
+        Placement([login], offers, self.directory, otherwise=otherwise)
 
     def _as_newcomer(self, login: Login) -> None:
         try:
@@ -111,8 +115,8 @@ class Matchmaker(ServerHalf):
 
     def has_moved(self, ticket: bytes) -> bool:
         digest, peer = digest_of(ticket), self._session.endpoint.tickets.find(ticket)
-        guests = (key for match in self.directory.expecting(digest) for key in match.session.seating.promises.guests)
-        return (peer is None or peer.closing is not None) and any(key[0] == digest for key in guests)
+        guests = (each for match in self.directory.expecting(digest) for each in match.session.seating.promises.guests)
+        return (peer is None or peer.closing is not None) and any(guest.ticket == digest for guest in guests)
 
     def find_another(self, seat: Seat) -> bool:
         wish = seat.login.wish

@@ -1,14 +1,14 @@
-"""Sends seated players to another match. Their connections end, and their tickets are good for seats there."""
+"""Sends players to another match. Their connections end, and their tickets are good for seats there."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tickwire.errors import FieldTypeError, Refused, UsageError
 from tickwire.protocol import Cause, Reason
-from tickwire.replication import seat_of
 from tickwire.session import NewMatch, QuickMatch, Seat
+from tickwire.session.absentees import Absentee
 from tickwire.session.promises import Guest
 from tickwire.session.tickets import digest_of
 from tickwire.world import Player
@@ -17,46 +17,94 @@ if TYPE_CHECKING:
     from tickwire.matches.directory import Directory
     from tickwire.matches.match import Match
 
+Traveller = Seat | Absentee | Guest
+"""Someone who is seated, is away since a restart, or has not arrived yet."""
 _MOVED = Reason("moved to another match", Cause.MOVED)
 
 
-def seats_of(match: Match[Any], players: Sequence[Player]) -> list[Seat]:
-    """With all who share a connection with them, and without those who are leaving anyway."""
-    seats: dict[Seat, None] = {}
+def everyone_in(match: Match[Any]) -> list[Traveller]:
+    """But for those who are leaving anyway."""
+    seating = match.session.seating
+    seats = [*seating.seats.values(), *seating.spectators.values()]
+    return [
+        *(seat for seat in seats if seat.peer.closing is None and seat.leaving is None),
+        *(absentee for id, absentee in seating.absentees.by_id.items() if id not in seating.seats),
+        *seating.promises.guests,
+    ]
+
+
+def travellers_for(match: Match[Any], players: Sequence[Player]) -> list[Traveller]:
+    """With all who share a connection with them."""
     for player in players:
         if not isinstance(player, Player):
             raise FieldTypeError(f"move takes players, not {player!r:.80}")
         if player.world is not match.world:
             raise UsageError(f"{player!r} is not in this match; call move on their own")
-        if (seat := seat_of(player)) is None and player.alive:
-            raise Refused(f"{player.name or 'a player'} has no connection, so cannot be moved")
-        if seat is not None and seat.peer.closing is None and seat.leaving is None:
-            seats.update({each: None for each in seat.peer.seats.values() if each.leaving is None})
-    return list(seats)
+    everyone, ids = everyone_in(match), {player.id for player in players}
+    tickets = {_ticket_of(each) for each in everyone if not isinstance(each, Guest) and each.id in ids}
+    return [each for each in everyone if _ticket_of(each) in tickets]
+
+
+def _ticket_of(traveller: Traveller) -> bytes:
+    return digest_of(traveller.peer.ticket) if isinstance(traveller, Seat) else traveller.ticket
+
+
+def as_guest(traveller: Traveller, match: Match[Any]) -> Guest:
+    if isinstance(traveller, Guest):
+        return traveller
+    ticket, player = _ticket_of(traveller), traveller.player
+    if isinstance(traveller, Absentee):
+        known = [traveller.identity], traveller.is_vouched_for
+        return Guest(ticket, [traveller.id], "", *known, False, None, match.party_of(player), player=player)
+    login, player = traveller.login, player or (traveller.absentee and traveller.absentee.player)
+    return Guest(
+        ticket,
+        [traveller.id, *([] if player else login.former_ids)],
+        login.name,
+        [login.identity, login.claimed],
+        login.is_vouched_for,
+        traveller.is_spectator,
+        traveller.data,
+        match.party_of(player) if player else login.party,
+        heard_at=traveller.peer.connection.heard_at,
+        player=player or None,
+    )
 
 
 def move(
     source: Match[Any],
-    seats: Sequence[Seat],
+    travellers: Sequence[Traveller],
     to: NewMatch | QuickMatch | Match[Any] | str,
     directory: Directory,
     sought: dict[str, Any] | None = None,
 ) -> Match[Any]:
-    if not seats:
-        raise Refused("there is nobody to move: they have left, or are on their way already")
-    watching = sum(seat.is_spectator for seat in seats)
-    origin = directory.origin_of(seats[0].peer)
-    target = directory.choose(to, len(seats) - watching, watching, origin, unless=source)
+    if not travellers:
+        raise Refused("there is nobody to move: they have left, are on their way already, or are stand-ins")
+    guests = [as_guest(each, source) for each in travellers]
+    watching = sum(guest.is_spectator for guest in guests)
+    if isinstance(to, NewMatch) and to.private is None:
+        to = NewMatch(private=source.private, settings=to.settings, map=to.map)
+    target = directory.choose(to, len(guests) - watching, watching, directory.founder_of(source), unless=source)
     session = target.session
     until = directory.now + max(session.limits.resume_s, session.limits.login_s)
-    for seat in seats:
-        login, player = seat.login, seat.player
-        name, data = (login.name, seat.data) if player is None else (player.name, player.data)
-        party = login.party if player is None else source.party_of(player)
-        guest = Guest(name, login.identity, login.is_vouched_for, seat.is_spectator, data, party)
+    for guest in guests:
         guest.sought = sought if target.open else None
-        session.seating.promises.make((digest_of(seat.peer.ticket), seat.id), until, guest)
-        seat.peer.close(_MOVED)
-    session.wake()
-    directory.note(target)
+        session.seating.promises.make(guest, until)
+    _send_off(travellers, source)
+    for match in source, target:
+        match.session.wake()
+        directory.note(match)
     return target
+
+
+def _send_off(travellers: Iterable[Traveller], source: Match[Any]) -> None:
+    seating = source.session.seating
+    for traveller in travellers:
+        if isinstance(traveller, Guest):
+            seating.promises.withdraw(traveller)
+            continue
+        if isinstance(traveller, Seat):
+            traveller.peer.close(_MOVED)
+        if (absentee := seating.absentees.by_id.get(traveller.id)) is not None:
+            seating.absentees.discard(absentee.id)
+            absentee.player.kick()

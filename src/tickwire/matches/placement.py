@@ -85,7 +85,7 @@ class Placement:
     def _look_for_home(self) -> None:
         leader = self._logins[0]
         is_news = leader.is_vouched_for and leader.identity != self._as_it_came.identity
-        if self._seeks_home and is_news and leader.held_seat is None and leader.absentee is None:
+        if self._seeks_home and is_news and not (leader.held_seat or leader.absentee or leader.guest):
             self._seeks_home = False
             if homes := [home for home in self._directory.homes_of(leader.identity) if home is not self._offer.match]:
                 self._detour = [self._offer, Offer(homes[0], only_returns=True)]

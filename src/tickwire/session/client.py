@@ -69,6 +69,8 @@ class ClientSession:
         self._credentials, self._load_map, self._net_speed_bytes_s = credentials, load_map, net_speed_bytes_s
         self._events: list[Event] = []
         self._ticket = b""
+        self._was_queued = False
+        """If so, it logs in again after an outage, although it has no seat to resume."""
         self._leaving: dict[int, list[tuple[ReliableChannel, int]]] = {}
         self._waiting_children: dict[int, Credentials] = {}
         self._children: dict[int, Credentials | None] = {}
@@ -133,7 +135,10 @@ class ClientSession:
         """Raises `LimitError` for an oversized message or a full queue. During an outage, reliable ones wait."""
         if self.channels is None or self.reason is not None:
             raise UsageError(f"the client is not connected: {self.reason or 'the server has not answered yet'}")
-        self.channels.named[channel].send(data)
+        chosen = self.channels.named[channel]
+        # After a restart or a move, what a half still had to repeat is for a seat that it no longer has.
+        if self.player_ids or chosen.spec.before_login or chosen.spec.delivery is Delivery.RELIABLE:
+            chosen.send(data)
 
     def log_in(self, local: int, credentials: Credentials) -> None:
         """A child waits until the client's own player has its seat."""
@@ -243,6 +248,9 @@ class ClientSession:
                 pass
             case control.Challenge() if self.challenge is None:
                 self._on_challenge(message, connection)
+            case control.Challenge() if not self._ticket:
+                self.emit(Resumed())
+                self._start_over(message, connection)
             case control.Challenge(nonce=nonce):
                 self._new_challenge = message
                 connection.channels.numbered[0].send(control.encode(control.Resume(nonce, self._ticket)))
@@ -250,8 +258,11 @@ class ClientSession:
                 self._on_resumed(connection)
             case control.Restarted() if not self.connected and self._new_challenge is not None:
                 self.is_moving = message.is_move
-                self._on_restarted(self._new_challenge, connection)
+                if not self.is_moving:
+                    self.emit(Resumed(restored=True))
+                self._start_over(self._new_challenge, connection)
             case control.Queued():
+                self._was_queued = True
                 self.emit(Queued(*msgspec.structs.astuple(message)))
             case control.Placed(code=code):
                 self.announce("on_clock", message.time_s)
@@ -318,9 +329,7 @@ class ClientSession:
         self.announce("on_resume")
         self.emit(Resumed())
 
-    def _on_restarted(self, challenge: control.Challenge, connection: Connection) -> None:
-        if not self.is_moving:
-            self.emit(Resumed(restored=True))
+    def _start_over(self, challenge: control.Challenge, connection: Connection) -> None:
         for local in [local for local, credentials in self._children.items() if credentials is None]:
             self._unseat(local, Reason("the player left", Cause.CLOSED))
         self._formers |= {local: (id, self._ticket) for local, id in self.player_ids.items()}
@@ -356,7 +365,7 @@ class ClientSession:
 
     def _judge_link(self) -> None:
         ended = self.dialer.connection.reason if self.dialer.connection else None
-        if self.dialer.wrong_key and self._ticket:
+        if self.dialer.wrong_key and (self._ticket or self._was_queued):
             self.close(Reason("the server has restarted, so the seat is gone", Cause.SEAT_LOST))
         elif self.dialer.wrong_key:
             self.close(Reason(f"{self.dialer.url.host} does not hold the pinned key", Cause.KEY))
@@ -377,7 +386,7 @@ class ClientSession:
 
     def _may_go_on(self, ended: Reason) -> bool:
         may_resume = ended.cause is Cause.TIMEOUT and (self.limits.resume_s > 0 or self.is_moving)
-        return bool(self._ticket) and (may_resume or ended.cause is Cause.MOVED)
+        return (bool(self._ticket) or self._was_queued) and (may_resume or ended.cause is Cause.MOVED)
 
     def close(self, reason: Reason) -> None:
         """Deliver what is queued and the reason. Inside an update, this happens at its end."""

@@ -15,6 +15,7 @@ from tickwire.transport import Transport
 
 if TYPE_CHECKING:
     from tickwire.session.absentees import Absentee
+    from tickwire.session.promises import Guest
     from tickwire.session.seating import Seating
     from tickwire.session.server import ServerSession
 
@@ -102,6 +103,8 @@ class Login:
         self.only_returns = False
         """Whether it may do nothing but take back a seat."""
         self.party: str | None = None
+        self.former_ids: list[int] = []
+        """Its ids in the matches that it came from, one of which its client has until the welcome arrives."""
         self.before_seat: Callable[[], None] = lambda: None
         """For the matchmaker. It may raise `Refused`."""
         self.on_verdict: Callable[[Reason | None], bool] = lambda refusal: False
@@ -172,6 +175,12 @@ class Login:
         known = self._seating.absentees.known_as((self._identity, self.claimed), self.name)
         waiting = (each for each in known if each.id not in self._seating.seats)
         return next((each for each in waiting if self.is_vouched_for or self.former_id in (None, each.id)), None)
+
+    @property
+    def guest(self) -> Guest | None:
+        """The player on the way from another match whom this login would become, since their program has restarted."""
+        guests = () if self.is_spectator else self._seating.promises.known_as(self._identity)
+        return next(iter(guests), None)
 
     @property
     def returning(self) -> Any:

@@ -19,7 +19,7 @@ class Probe:
         self._login, self._ping_at = login, now
         self._began_at: dict[Peer, float] = {}
         self._undecided: list[Peer] = []
-        if login.namesakes() and not login.local:
+        if (login.namesakes() or login.guest) and not login.local:
             login.peer.deadline += 2 * SILENCE_S
 
     def poll(self, now: float) -> bool:
@@ -35,7 +35,9 @@ class Probe:
             for peer in self._undecided:
                 ping = peer.connection.seal_alone(bytearray([PING]), now)
                 peer.transport.send(ping, peer.connection.path.address, now)
-        return not self._undecided
+        # A namesake who is on the way from another match has no link to ping, and is given time to arrive.
+        guest = None if self._login.is_vouched_for else self._login.guest
+        return not self._undecided and (guest is None or guest.is_vouched_for or now >= guest.heard_at + SILENCE_S)
 
     def _is_decided(self, peer: Peer, now: float) -> bool:
         connection, login = peer.connection, self._login

@@ -2,45 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 
 @dataclass(eq=False)
 class Guest:
-    """What a player takes along to another match, in place of a login."""
+    """A player who is expected, and what they bring in place of a login."""
 
+    ticket: bytes = field(repr=False)
+    """The digest of their connection's."""
+    ids: list[int]
+    """What their client may take its player's id to be."""
     name: str
-    identity: Any = field(repr=False)
+    identities: list[Any] = field(repr=False)
+    """That of their login, and then the name and token that they gave, which lead a restarted program here."""
     is_vouched_for: bool
     is_spectator: bool
     data: Any = field(repr=False)
     party: str | None
     sought: dict[str, Any] | None = None
     """For one who is not invited, but still on a quick match: the settings that they asked for."""
+    heard_at: float = float("-inf")
+    player: Any = None
+    """Their `Player` in the match that they are leaving, whose `on_leave` may yet change its name and data."""
+
+    def luggage(self) -> tuple[str, Any]:
+        """Their name and data, as they are now."""
+        return (self.name, self.data) if self.player is None else (self.player.name, self.player.data)
 
 
 class Promises:
-    """The key is a peer and a local number or, for a guest, the digest of their old ticket and their old id."""
+    """The key is a peer and a local number, or a `Guest`."""
 
     def __init__(self) -> None:
         self.until: dict[Hashable, float] = {}
-        self.guests: dict[tuple[bytes, int], Guest] = {}
+        self.guests: dict[Guest, None] = {}
 
-    def make(self, key: Any, until: float, guest: Guest | None = None) -> None:
+    def make(self, key: Hashable, until: float) -> None:
         self.until[key] = until
-        if guest is not None:
-            self.guests[key] = guest
+        if isinstance(key, Guest):
+            self.guests[key] = None
 
-    def withdraw(self, key: Any) -> Guest | None:
+    def withdraw(self, key: Any) -> None:
         self.until.pop(key, None)
-        return self.guests.pop(key, None)
+        self.guests.pop(key, None)
 
     def lapse(self, now: float) -> None:
         for key in [key for key, until in self.until.items() if until <= now]:
             self.withdraw(key)
 
     def count(self, spectators: bool) -> int:
-        watching = sum(guest.is_spectator for guest in self.guests.values())
+        watching = sum(guest.is_spectator for guest in self.guests)
         return watching if spectators else len(self.until) - watching
+
+    def holding(self, ticket_digest: bytes, id: int) -> Guest | None:
+        return next((guest for guest in self.guests if guest.ticket == ticket_digest and id in guest.ids), None)
+
+    def known_as(self, identity: Any) -> Iterable[Guest]:
+        return (g for g in self.guests if identity is not None and not g.is_spectator and g.identities[0] == identity)

@@ -10,7 +10,7 @@ from tickwire.session import control
 from tickwire.session.absentees import Absentees
 from tickwire.session.control import SESSION
 from tickwire.session.peer import Login, Peer, Seat
-from tickwire.session.promises import Promises
+from tickwire.session.promises import Guest, Promises
 from tickwire.session.tickets import digest_of
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Seating:
     def may_return(self, login: Login) -> bool:
         """Whether `on_login` might find that a seat here is theirs."""
         is_known = bool(self.absentees.by_id) or any(seat.login.identity is not None for seat in self.seats.values())
-        return is_known and not login.is_spectator
+        return (is_known or bool(self.promises.guests)) and not login.is_spectator
 
     def has_room(self, login: Login) -> bool:
         if login.is_spectator:
@@ -111,7 +111,7 @@ class Seating:
         absentee, digest = self.absentees.by_id.get(id), digest_of(ticket)
         if absentee is not None and absentee.ticket == digest and id not in self.seats and self._holds_for_absentees():
             return True
-        return (digest, id) in self.promises.guests
+        return self.promises.holding(digest, id) is not None
 
     def readmit(self, login: Login, id: int, ticket: bytes) -> bool:
         """Seat a client that comes from another match, or was connected when the save was made.
@@ -121,11 +121,10 @@ class Seating:
         if not self.expects(id, ticket):
             return False
         login.is_invited = True
-        if (guest := self.promises.withdraw((digest_of(ticket), id))) is not None:
-            login.name, login.identity, login.is_vouched_for = guest.name, guest.identity, guest.is_vouched_for
-            login.party, login.is_invited = guest.party, guest.sought is None
-            login.wish = control.Wish(spectate=guest.is_spectator, settings=guest.sought or {})
-            seat = Seat(self.new_id(), login, guest.data)
+        if (guest := self.promises.holding(digest_of(ticket), id)) is not None:
+            login.identity, login.is_vouched_for = guest.identities[0], guest.is_vouched_for
+            login.former_ids = [id]
+            seat = self._seat_of(guest, login)
         else:
             absentee, login.wish = self.absentees.by_id[id], control.Wish()
             login.name, login.identity, login.is_vouched_for = absentee.name, absentee.identity, absentee.is_vouched_for
@@ -133,6 +132,13 @@ class Seating:
         # It keeps the ticket: the welcome may be lost, or the server be started from the same save again.
         self._sit(seat, ticket if self.tickets.find(ticket) is None else b"")
         return True
+
+    def _seat_of(self, guest: Guest, login: Login) -> Seat:
+        self.promises.withdraw(guest)
+        login.name, data = guest.luggage()
+        login.party, login.is_invited = guest.party, guest.sought is None
+        login.wish = control.Wish(spectate=guest.is_spectator, settings=guest.sought or {})
+        return Seat(self.new_id(), login, data)
 
     def forget_absentee(self, id: int) -> None:
         """The game has kicked them."""
@@ -146,6 +152,8 @@ class Seating:
             self._take_over(seat, login, data)
         elif (absentee := login.absentee) is not None and self._has_room_again(login):
             seat = Seat(absentee.id, login, data, absentee=absentee)
+        elif (guest := login.guest) is not None:
+            seat = self._seat_of(guest, login)
         elif self.has_room(login):
             seat = Seat(self.new_id(), login, data)
         else:

@@ -23,12 +23,13 @@ def _as_sent(settings: object, owner: str) -> dict[str, Any]:
 
 @dataclass(frozen=True, kw_only=True)
 class NewMatch:
-    """A match of one's own. A `private` one is in no list, and is joined only by its code.
+    """A match of one's own. A `private` one is in no list, and is joined only by its code. Unless
+    that is said, it is public, or as private as the match from which its players are moved.
 
     `settings` are added to the server's, as `world.settings`. Only the server's own code can choose a `map`.
     """
 
-    private: bool = False
+    private: bool | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     map: str | None = None
 
