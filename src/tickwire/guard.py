@@ -18,13 +18,13 @@ REMEMBERED = 1000
 class Guard:
     """Calls the game's code. An exception is logged; a strict guard also raises it, once the update is complete."""
 
-    def __init__(self, strict: bool, whole: Guard | None = None, place: str = "") -> None:
+    def __init__(self, strict: bool, whole: Guard | None = None, place: Callable[[], str] = str) -> None:
         self._strict, self._whole, self._place = strict, whole, place
         self._first: BaseException | None = None
         self._counts: dict[Any, int] = {}
         self.failures = 0
 
-    def within(self, place: str) -> Guard:
+    def within(self, place: Callable[[], str]) -> Guard:
         """A guard for one part of the program. It names that place, and the same fault in many counts as one."""
         return Guard(self._strict, self, place)
 
@@ -41,7 +41,7 @@ class Guard:
         count = self.count(error, (where, type(error), lines[-8:] or str(error)))
         if count in LOGGED_AT or count % THEN_EVERY == 0:
             again = f", for the {count:,}th time" if count > 1 else ""
-            log.error("%s raised%s", where, f" {self._place}".rstrip() + again, exc_info=error)
+            log.error("%s raised%s", where, f" {self._place()}".rstrip() + again, exc_info=error)
 
     def complain(self, mistake: Exception) -> None:
         """For a mistake of the game's that shows only as it runs, where there is no line to raise at."""

@@ -11,32 +11,11 @@ import tickwire as tw
 from tests.hosting.kit import ANY_PORT, served, wait_for
 from tests.matches.games import Duel, Table
 from tickwire.hosting import Config, host, run
-from tickwire.session import ServerHalf
 from tickwire.testing import Simulation
 from tickwire.transport import MemoryPlatform
 
 
-class LoadingHalf(ServerHalf):
-    def __init__(self, session):
-        self.session, self.saved = session, []
-
-    def save(self):
-        return [seat.name for seat in self.session.seats.values() if not seat.joins]
-
-    def restore(self, state):
-        self.saved = state or []
-
-
-class Loading(tw.Service):
-    """Puts into each save the names of those who have a seat, and are not yet players."""
-
-    name = "loading"
-
-    def server(self, session):
-        return LoadingHalf(session)
-
-
-class Restless(Duel, services=[Loading()]):
+class Restless(Duel):
     def move_on(self, code):
         with contextlib.suppress(tw.Refused):
             self.match.move(self.world.players, code or tw.NewMatch())
@@ -140,9 +119,8 @@ def test_whoever_moves_during_an_autosave_is_in_it_exactly_once(file, seed):
             sim.run_to_the_next_save()
             matches = sim.saved().matches
             seated = [player.name for match in matches for player in match.players]
-            expected = [guest.name for match in matches for guest in match.session.seating.promises.guests.values()]
-            loading = {name for match in matches for name in match.game.service(Loading).saved} - set(expected)
-            assert sorted([*seated, *expected, *loading]) == sorted(names)
+            expected = [guest.name for match in matches for guest in match.session.seating.promises.guests]
+            assert sorted([*seated, *expected]) == sorted(names)
         assert sim.figures["unsaved_matches"] == 0 and sum(len(sim.events(c, tw.Moved)) for c in sim.clients) > 30
 
 
@@ -159,11 +137,11 @@ def test_a_match_that_cannot_be_saved_keeps_its_last_save_and_spoils_no_other(fi
     assert counts(sim.saved()) == {sound.code: 7, spoilt.code: 0}
     assert (sim.figures["unsaved_matches"], sim.figures["failures"]) == (6, 0)
     (complaint,) = [record.message for record in caplog.records if record.levelname == "ERROR"]
-    assert f"the match {spoilt.code} was not saved (its last good save is kept): " in complaint
-    assert f"{newer[0].code} was not saved (it has no earlier save)" in complaint
+    assert f"the match {spoilt.session.label} was not saved (its last good save is kept): " in complaint
+    assert f"{newer[0].session.label} was not saved (it has no earlier save)" in complaint
     assert "lambda" in complaint and complaint.endswith("Nor were 3 more")
     sound.game.table.count = 8
-    with pytest.raises(tw.SaveError, match=rf"duels\.save, the match {spoilt.code} was not saved"):
+    with pytest.raises(tw.SaveError, match=rf"duels\.save, the match {spoilt.session.label} was not saved"):
         run(sim.server, Config(seconds=0))
     assert counts(sim.saved()) == {sound.code: 8, spoilt.code: 0}
 

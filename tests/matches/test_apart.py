@@ -119,3 +119,13 @@ def test_the_same_seed_gives_the_same_bytes():
         return sent
 
     assert record() == record()
+
+
+def test_a_private_matchs_code_is_in_no_log(caplog, monkeypatch):
+    monkeypatch.setattr(MemoryPlatform, "strict", False)
+    caplog.set_level(logging.INFO, "tickwire")
+    sim = Simulation(Duel)
+    match = sim.match_of(sim.connect(match=tw.NewMatch(private=True)))
+    match.world.after(0, lambda: 1 / 0)
+    sim.run(seconds=1)
+    assert caplog.text.count(match.session.label) == 2 and match.code not in caplog.text

@@ -273,3 +273,43 @@ def test_a_newcomer_starts_on_the_servers_map_and_still_finds_a_match_that_has_c
     lobby.game.change_map("lobby at night")
     sim.restart(sim.server.save())
     assert sim.connect().code == lobby.code
+
+
+def test_after_a_crash_players_whose_ids_a_later_rematch_had_swapped_get_their_own_seats():
+    sim = Simulation(Duel, network=tw.Network(latency_ms=40))
+    ada, bob = sim.connect("ada"), sim.connect("bob")
+    code, save = ada.code, sim.server.save()
+    new = sim.match_of(ada).move_all(tw.NewMatch())
+    sim.freeze(ada, 1)
+    sim.run(until=lambda: len(new.players) == 2 and ada.player)
+    assert (ada.player.id, bob.player.id) == (2, 1)
+    sim.restart(save)
+    sim.run(seconds=15)
+    assert [(each.code, each.player.id, each.player.name) for each in (ada, bob)] == [
+        (code, 1, "ada"),
+        (code, 2, "bob"),
+    ]
+
+
+@pytest.mark.parametrize("ahead_ticks", range(0, 16, 2))
+def test_nothing_is_drawn_on_its_way_from_where_its_namesake_in_the_last_match_was(ahead_ticks):
+    class Dot(tw.Actor):
+        position: tw.Vec2 = tw.field(step=0.01, smooth=True)
+
+        def step(self, dt):
+            self.position += (dt, 0)
+
+    class Zones(tw.Game, actors=[Dot], tick_rate=20):
+        def on_start(self):
+            self.world.spawn(Dot(position=(0, self.world.settings.get("y", 0))))
+
+    sim, wrong = Simulation(Zones, network=tw.Network(latency_ms=30)), []
+    ada = sim.connect(wait=False)
+    sim.run(until=lambda: sim.server.matches)
+    sim.run(ticks=ahead_ticks)
+    cave = sim.server.new_match(settings={"y": 200})
+    sim.each_frame.append(lambda: wrong.extend({dot.position.y for dot in ada.world.drawn(Dot)} - {0, 200}))
+    sim.run(seconds=3)
+    sim.match_of(ada).move_all(cave)
+    sim.run(seconds=3)
+    assert ([dot.position.y for dot in ada.world.drawn(Dot)], wrong) == ([200], [])

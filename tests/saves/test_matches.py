@@ -45,7 +45,7 @@ def test_every_match_comes_back_with_its_door_and_those_it_expects(save):
     assert (lobby.world.map_name, lobby.empty_s, private.settings) == ("lobby", math.inf, {"ante": 50})
     assert (shut.open, shut.private, private.open, private.private) == (False, False, True, True)
     assert shut.party_of(shut.players[0]) == shut.party_of(shut.players[1]) is not None
-    (guest,) = rematch.session.seating.promises.guests.values()
+    (guest,) = rematch.session.seating.promises.guests
     assert (guest.name, guest.data, rematch.free_seats) == ("fay", {"wins": 2}, 2)
     assert sim.connect("ada", token="ada's password").code == shut.code
 

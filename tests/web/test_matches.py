@@ -275,3 +275,15 @@ def test_a_page_is_told_to_update_when_its_server_comes_back_newer(node):
 def test_a_mistake_in_the_options_throws_at_the_call(node, options, complaint):
     with pytest.raises(Thrown, match=complaint):
         node.ask(code=f"start({{ {options} }})")
+
+
+def test_a_page_waits_on_for_its_party_through_a_redeploy(node):
+    sim = Simulation(Duel)
+    page = Page(node, sim, options="quickMatch: { party: 'otters', partySize: 2 }", wait=False)
+    page.run_until("events.length")
+    save = sim.server.save()
+    sim.server.close(restarting=True)
+    sim.restart(save)
+    sim.connect("bob", match=tw.QuickMatch(party="otters", party_size=2))
+    page.run_until("client.player")
+    assert rosters(sim) == [["bob", "web"]]

@@ -133,8 +133,9 @@ class MatchSaves:
 
     def complaint(self) -> str:
         """Empty if the last save has every match."""
+        labels = {match.code: match.label for match in self._entrance.endpoint.matches}
         lines = [
-            f"the match {code} was not saved "
+            f"the match {labels.get(code, 'that has just ended')} was not saved "
             f"({'its last good save is kept' if code in self._saves else 'it has no earlier save'}): {error}"
             for code, error in list(self._errors.items())[:MOST_NAMED]
         ]

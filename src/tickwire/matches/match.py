@@ -33,7 +33,7 @@ class Match(SpellChecked, Generic[G]):
         self.session = session
         """What services are given. A game has no need of it."""
         self._directory = directory
-        self._is_private, self._empty_s = False, 0.0
+        self._empty_s = 0.0
 
     def __repr__(self) -> str:
         return f"<Match of {len(self.session.seats)} players>"  # Its code lets anyone in.
@@ -83,11 +83,11 @@ class Match(SpellChecked, Generic[G]):
     @property
     def private(self) -> bool:
         """Whether it is left out of quick match and of the list of matches."""
-        return self._is_private
+        return self.session.is_private
 
     @private.setter
     def private(self, is_private: bool) -> None:
-        self._is_private = bool(is_private)
+        self.session.is_private = bool(is_private)
         self._tell_directory()
 
     @property

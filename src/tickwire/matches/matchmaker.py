@@ -39,7 +39,7 @@ class Matchmaker(ServerHalf):
 
     def log_in(self, login: Login, former: tuple[int, bytes] | None) -> None:
         for match in () if former is None else self.directory.expecting(digest_of(former[1])):
-            if former is not None and match.session.seating.expects(*former):
+            if former is not None and match.session.seating.expected(login, *former):
                 match.session.adopt(login.peer)
                 match.session.seating.readmit(login, *former)
                 return

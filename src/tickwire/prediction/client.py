@@ -99,7 +99,8 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self._start_time()
         self._predictor.restart()
         self._picture.run(math.inf)
-        self._picture.now = self._picture.cut_tick = self._smoothing.view_tick = 0.0
+        self._picture.now = self._picture.cut_tick = 0.0
+        self._smoothing.restart()
         for controller in self._controllers.values():
             controller.restart()
 

@@ -54,7 +54,10 @@ class Smoothing:
         )
         self.samplers: Sequence[Samples] = samplers
         """By class."""
-        self.interpolators = [Interpolator(sampler, fade_ticks) for sampler in samplers if fade_ticks]
+        self._new_interpolators: Callable[[], list[Interpolator]] = lambda: [
+            Interpolator(sampler, fade_ticks) for sampler in samplers if fade_ticks
+        ]
+        self.interpolators = self._new_interpolators()
         """They follow the picture from frame to frame, so they are asked about no other moment."""
         self._now_s = 0.0
         self.crossings: dict[Actor, dict[Part, Fade[Any]]] = {}
@@ -62,6 +65,10 @@ class Smoothing:
         self._slides: dict[Actor, Fade[float]] = {}
         """How many ticks ahead of the view each is still drawn, of those that are no longer predicted."""
         self._leaving: dict[Actor, tuple[dict[Part, Any], float]] = {}
+
+    def restart(self) -> None:
+        """Another world follows, whose ids and ticks may be the same as this one's."""
+        self.view_tick, self.interpolators = 0.0, self._new_interpolators()
 
     def value(self, actor: Actor, part: Part) -> Any:
         """None if the live value is all there is."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hmac
 import os
 from pathlib import Path
 
@@ -38,8 +37,6 @@ def check_folder(path: Path) -> None:
         raise ReplayError(f"cannot record to {path}: this user may not write to {path.parent}")
 
 
-def of_match(path: Path, code: str, is_private: bool, salt: bytes) -> Path:
-    """Whoever can list the folder or read the log sees the name, and a code would let them into a private match."""
-    label = f"private-{hmac.digest(salt, b'replay ' + code.encode(), 'sha256')[:8].hex()}" if is_private else code
+def of_match(path: Path, label: str) -> Path:
     name = path.name.replace(PLACEHOLDER, label) if PLACEHOLDER in path.name else f"{path.stem}-{label}{path.suffix}"
     return path.parent / name

@@ -116,9 +116,7 @@ class RecorderServer(ServerHalf):
         self._begin(writer)
 
     def _own(self, path: Path) -> Path:
-        if not (session := self._session).code:
-            return path
-        return of_match(path, session.code, self._match.private, session.endpoint.salt)
+        return of_match(path, self._session.label) if self._session.code else path
 
     @property
     def _match(self) -> Any:

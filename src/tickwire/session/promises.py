@@ -57,8 +57,5 @@ class Promises:
         watching = sum(guest.is_spectator for guest in self.guests)
         return watching if spectators else len(self.until) - watching
 
-    def holding(self, ticket_digest: bytes, id: int) -> Guest | None:
-        return next((guest for guest in self.guests if guest.ticket == ticket_digest and id in guest.ids), None)
-
     def known_as(self, identity: Any) -> Iterable[Guest]:
         return (g for g in self.guests if identity is not None and not g.is_spectator and g.identities[0] == identity)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tickwire.logs import get_logger
 from tickwire.protocol import Cause, Reason
 from tickwire.session import control
-from tickwire.session.absentees import Absentees
+from tickwire.session.absentees import Absentee, Absentees
 from tickwire.session.control import SESSION
 from tickwire.session.peer import Login, Peer, Seat
 from tickwire.session.promises import Guest, Promises
@@ -106,29 +106,31 @@ class Seating:
     def _has_room_again(self, login: Login) -> bool:
         return self._holds_for_absentees() or self._has_free_seat(login)
 
-    def expects(self, id: int, ticket: bytes) -> bool:
-        """Whether `readmit` would seat them."""
-        absentee, digest = self.absentees.by_id.get(id), digest_of(ticket)
-        if absentee is not None and absentee.ticket == digest and id not in self.seats and self._holds_for_absentees():
-            return True
-        return self.promises.holding(digest, id) is not None
+    def expected(self, login: Login, id: int, ticket: bytes) -> Guest | Absentee | None:
+        """Whom `readmit` would take this login for."""
+        digest, absentees = digest_of(ticket), self.absentees.by_id.values() if self._holds_for_absentees() else ()
+        holders: dict[Guest | Absentee, list[int]] = {g: g.ids for g in self.promises.guests if g.ticket == digest}
+        holders |= {each: [each.id] for each in absentees if each.ticket == digest and each.id not in self.seats}
+        # A move since the save has given it another id, which matters only where several share the ticket.
+        is_alone = len(holders) == 1 and not login.local
+        return next((holder for holder, ids in holders.items() if is_alone or id in ids), None)
 
     def readmit(self, login: Login, id: int, ticket: bytes) -> bool:
         """Seat a client that comes from another match, or was connected when the save was made.
 
         As in any resume, its ticket is all the proof.
         """
-        if not self.expects(id, ticket):
+        if (former := self.expected(login, id, ticket)) is None:
             return False
         login.is_invited = True
-        if (guest := self.promises.holding(digest_of(ticket), id)) is not None:
-            login.identity, login.is_vouched_for = guest.identities[0], guest.is_vouched_for
+        if isinstance(former, Guest):
+            login.identity, login.is_vouched_for = former.identities[0], former.is_vouched_for
             login.former_ids = [id]
-            seat = self._seat_of(guest, login)
+            seat = self._seat_of(former, login)
         else:
-            absentee, login.wish = self.absentees.by_id[id], control.Wish()
-            login.name, login.identity, login.is_vouched_for = absentee.name, absentee.identity, absentee.is_vouched_for
-            seat = Seat(id, login, None, absentee=absentee)
+            login.name, login.identity, login.is_vouched_for = former.name, former.identity, former.is_vouched_for
+            login.wish = control.Wish()
+            seat = Seat(former.id, login, None, absentee=former)
         # It keeps the ticket: the welcome may be lost, or the server be started from the same save again.
         self._sit(seat, ticket if self.tickets.find(ticket) is None else b"")
         return True
@@ -187,7 +189,7 @@ class Seating:
         peer.send(SESSION.name, control.encode(control.Placed(self._session.code, max(self._session.time_s, 0.0))))
 
     def _note(self, seat: Seat, what: str) -> None:
-        where = f" of the match {self._session.code}" if self._session.code else ""
+        where = f" of the match {self._session.label}" if self._session.code else ""
         _log.info(
             "%s %d (%.64r)%s %.200s", "spectator" if seat.is_spectator else "player", seat.id, seat.name, where, what
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hmac
 import math
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Protocol
@@ -57,6 +58,7 @@ class ServerSession:
         """Whether its save must hold the server's key."""
         self.code = code
         """The match's, on a `MatchServer`."""
+        self.is_private = False
         self.tick_s = 1 / self.blueprint.tick_rate
         self.tick = 0
         """Tick n is due n * tick_s after the start. During a tick this is its number, and afterwards still."""
@@ -66,7 +68,7 @@ class ServerSession:
         self.map: Any = None
         self.settings: dict[str, Any] = {}
         self.closed = False
-        self.guard = endpoint.guard.within(f"in the match {code}") if code else endpoint.guard
+        self.guard = endpoint.guard.within(lambda: f"in the match {self.label}") if code else endpoint.guard
         self.halves: Halves[ServerHalf] = Halves()
         self._load_map = load_map
         self.may_simulate: Callable[[], bool] = lambda: True
@@ -130,6 +132,13 @@ class ServerSession:
     def time_s(self) -> float:
         """The shared clock, which clients estimate: seconds since the start."""
         return self.now - self.started_at
+
+    @property
+    def label(self) -> str:
+        """Names a match in logs and files: by its code, unless that would let their readers into a private one."""
+        if not self.is_private:
+            return self.code
+        return f"private-{hmac.digest(self.endpoint.salt, self.code.encode(), 'sha256')[:8].hex()}"
 
     @property
     def next_tick_at(self) -> float:
@@ -244,7 +253,7 @@ class ServerSession:
             self._skips_logged_at = self.now
             _log.warning(
                 "%s fell %.2f s behind, and skipped %d ticks (%d in all); something blocks it or is too slow",
-                *(f"the match {self.code}" if self.code else "the server", due * self.tick_s, skipped),
+                *(f"the match {self.label}" if self.code else "the server", due * self.tick_s, skipped),
                 self.skipped_ticks,
             )
         return due - skipped

@@ -72,6 +72,8 @@ export class Session implements Mailroom {
   /** Only the last load that began may finish. */
   #loads = 0;
   #giveUpAt: number | null = null;
+  /** If so, it logs in again after an outage, although it has no seat to resume. */
+  #wasQueued = false;
 
   constructor(
     readonly options: Options,
@@ -129,7 +131,8 @@ export class Session implements Mailroom {
     if (tag === Tag.CHALLENGE && this.#seat) {
       this.#challenge = values as Challenge;
       connection.channels[0].send(pack([Tag.RESUME, values[0], this.#seat[1]]));
-    } else if (tag === Tag.CHALLENGE && !this.#challenge) {
+    } else if (tag === Tag.CHALLENGE && !this.connected) {
+      if (this.#challenge) this.handlers.emit("resumed", false);
       this.#challenge = values as Challenge;
       this.#onChallenge(this.#challenge);
       this.#adopt(connection);
@@ -189,6 +192,7 @@ export class Session implements Mailroom {
   }
 
   #onQueued(position: number, waiting: number, missing: number, note: string): void {
+    this.#wasQueued = true;
     this.handlers.emit("queued", { position, waiting, missing, note });
   }
 
@@ -241,7 +245,7 @@ export class Session implements Mailroom {
 
   #mayGoOn({ cause }: Reason): boolean {
     const mayResume = cause === "timeout" && (this.limits.resume_s > 0 || this.isMoving);
-    return this.#seat !== null && (mayResume || cause === "moved");
+    return (this.#seat !== null || this.#wasQueued) && (mayResume || cause === "moved");
   }
 
   #redial(ended: Reason): void {

@@ -134,11 +134,11 @@ fields.find(({first:s,size:o})=>!o&&s===t)?.kind instanceof G?wi(e??[],A(n)):A(n
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#s(this.#n,!0)}flushHeld(){this.#s(this.#i,!1)}#s(t,e){for(let[n,
 i,s]of t.splice(0)){if(!n.alive)continue;let o={[i.name]:n.confirmed[i.name]},a=e&&!(i.predicted&&this.population.hooks?.isShownAhead(n));for(let l of n.layout.
 lineage){let[c,h]=[St(l,i.name),[n.actor,s]];a&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,c,h,o),this.handlers.emit(c,...h)}}}publish(t){let e=t.
-map(({link:n})=>n);for(let n of t)this.#r(n);for(let[n,i]of t.entries())this.population.hooks?.updated(i,e[n])}#r(t){let{shown:e,confirmed:n,history:i,layout:s}=t,
+map(({link:n})=>n);for(let n of t)this.#o(n);for(let[n,i]of t.entries())this.population.hooks?.updated(i,e[n])}#o(t){let{shown:e,confirmed:n,history:i,layout:s}=t,
 o=i.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=I(o),t.parentId=Number(o.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||
-o.objects.some((h,d)=>h!==e.objects[d]);l&&this.#a(t);let c=this.#o(t);for(let h of s.fields){let d=n[h.name],m=!e||gi(h,e,o);if(!(m||h.shadow>=0||l&&!h.size&&h.
+o.objects.some((h,d)=>h!==e.objects[d]);l&&this.#a(t);let c=this.#r(t);for(let h of s.fields){let d=n[h.name],m=!e||gi(h,e,o);if(!(m||h.shadow>=0||l&&!h.size&&h.
 refers))continue;let p=ki(h,o,s.exact,c);if(e&&!h.size&&w(d,p))continue;n[h.name]=p;let y=t.held&&h.predicted;y?t.relinked||=h.refers:t.values[h.name]=p,e&&(m||
-!h.size)&&(y?this.#i:this.#n).push([t,h,d])}}#o(t){return(e,n)=>{let i=n?-e:e;return t.targets.add(i),this.#t.set(i,(this.#t.get(i)??new Set).add(t)),this.population.
+!h.size)&&(y?this.#i:this.#n).push([t,h,d])}}#r(t){return(e,n)=>{let i=n?-e:e;return t.targets.add(i),this.#t.set(i,(this.#t.get(i)??new Set).add(t)),this.population.
 find(e,n)}}#a(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(
 e?-t:t)??[])this.#e.add(n)}forget(t){this.#a(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function gi({first:r,size:t},e,n){if(!t)return e.
 objects[r]!==n.objects[r];for(let i=r;i<r+t;i++)if(e.words[i]!==n.words[i])return!0;return!1}function ki(r,{words:t,objects:e},n,i){let{kind:s,first:o,size:a,shadow:l}=r;
@@ -157,10 +157,10 @@ autonomous":"simulated"}get net(){let t=this[M],{around:e,confirmed:n,parentId:i
 predictedBy:s,teleport:o}}get smoothed(){let t=this[M],{smooth:e}=t.layout,n=i=>({enumerable:!0,get:()=>t.around.smoothed(t,i)??t.actor[i.name]});return t.smoothed??=
 Object.create(t.actor,Object.fromEntries(e.map(i=>[i.name,n(i)]))),t.smoothed}};var g={SPAWN:0,DESPAWN:1,UPDATE:2,CALL:3,MESSAGE:4,REPLY:5,PLAYERS_CAME:6,PLAYERS_LEFT:7,JOINED:8,PLAYERS_STATUS:9,BEAT:10,AT:11},Sn={ANSWERED:0,REFUSED:1},An=5,
 ee=class{constructor(t,e){this.catalog=t;this.session=e}catalog;session;sent=!1;#t=new Map;#e=0;#n=null;#i=1/0;#s=0;message(t,e,n){let i=this.catalog.message(t),
-s=i.toWire(i.check(e,[0,this.session.limits.nesting]));this.#r(g.MESSAGE,[0,this.catalog.messages.indexOf(i),s],n)}call(t,e,n){let{parameters:i}=e;if(n.length>i.
+s=i.toWire(i.check(e,[0,this.session.limits.nesting]));this.#o(g.MESSAGE,[0,this.catalog.messages.indexOf(i),s],n)}call(t,e,n){let{parameters:i}=e;if(n.length>i.
 fields.length)throw new v(`${i.name} takes ${i.fields.length} arguments, not ${n.length}`);let s=i.fields.find((c,h)=>h<e.required&&n[h]===void 0);if(s)throw new v(
 `${i.name} needs the argument ${s.name}`);let o=Object.fromEntries(n.map((c,h)=>[i.fields[h].name,c])),a=e.route==="request"?++this.#e:0,l=i.toWire(i.check(o,[-1,
-this.session.limits.nesting]));return this.#r(g.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((c,h)=>this.#t.set(a,{call:e,resolve:c,reject:h})):void 0}#r(t,e,n){
+this.session.limits.nesting]));return this.#o(g.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((c,h)=>this.#t.set(a,{call:e,resolve:c,reject:h})):void 0}#o(t,e,n){
 let{session:i}=this;if(i.reason)throw new u(`the client is not connected: ${i.reason.text}`);if(i.wish.spectate)throw new u("a spectator sends no calls or messa\
 ges");if(this.#n)throw new u(`this actor is gone, since ${this.#n}; get it from the world again`);let s=i.limits.calls_per_s;if(this.#i=Math.min(this.#i+(i.now-
 this.#s)*s,s*An),this.#s=i.now,this.#i<1)throw new N(`${s*An} calls in a burst is over the limit calls_per_s=${s}`);!n&&!i.connected||(i.channel(n?"stream":"eve\
@@ -170,13 +170,13 @@ t+n,r.subarray(1+Tn)]}var Ge=(r,t)=>`call ${r}.${t}`,Ye=r=>`message ${r}`,ie=cla
 new Jt(t,n)}population;post;handlers;publisher;player=null;beat={paused:!1,worldTick:0,networkTick:0};messageTick=0;completeTick=0;#t=0;#e=[];#n=0;#i=[];worldTickAt(t){
 let{paused:e,worldTick:n,networkTick:i}=this.beat;return e?n:n+t-i}receiveStream(t){this.#e.push(t)}receiveEvent(t,e){let n=new C(t);this.#i.push({position:n.varint(),
 cameAt:e,data:n.take(n.left)})}apply(t){for(let n of this.#e.splice(0)){for(;this.#i[0]?.position<=this.#n;)this.#s(this.#i.splice(0,1)[0].data,t);this.#n++;let[
-i,s]=ne(n,t,this.#t);this.messageTick=this.#t=i,s.length&&this.#r(s)}this.publisher.flush();let e=this.#i.length>Si;this.#i=this.#i.filter(({position:n,cameAt:i,
+i,s]=ne(n,t,this.#t);this.messageTick=this.#t=i,s.length&&this.#o(s)}this.publisher.flush();let e=this.#i.length>Si;this.#i=this.#i.filter(({position:n,cameAt:i,
 data:s})=>!this.#s(s,t,n>this.#n,t-i<Ai&&!e))}#s(t,e,n=!1,i=!1){let[s,o]=ne(t,e,0);if(this.messageTick=s,s&&!o.length)return n||(this.completeTick=Math.max(this.
-completeTick,s)),!(n&&i);if(o[0]!==g.UPDATE&&o[0]!==g.DESPAWN)return this.#r(o,n&&i);if(n&&o[0]===g.UPDATE)this.population.readUpdate(o.subarray(1)),this.publisher.
+completeTick,s)),!(n&&i);if(o[0]!==g.UPDATE&&o[0]!==g.DESPAWN)return this.#o(o,n&&i);if(n&&o[0]===g.UPDATE)this.population.readUpdate(o.subarray(1)),this.publisher.
 flush();else if(n)for(let a of this.population.readDespawns(o.subarray(1)).values())a&&this.population.hooks?.expectEnd(a,s);return!0}clear(){this.player=null,this.#a(
-this.population.remove());for(let t of[...this.population.players.keys()])this.#d(t)}#r(t,e=!1){let[n,i]=[t[0],t.subarray(1)];if(n===g.SPAWN)return this.#o(i),!0;
+this.population.remove());for(let t of[...this.population.players.keys()])this.#d(t)}#o(t,e=!1){let[n,i]=[t[0],t.subarray(1)];if(n===g.SPAWN)return this.#r(i),!0;
 if(n===g.UPDATE){if(this.population.readUpdate(i))return!0;throw new f("sent a large update against a state that the client does not hold")}return n!==g.PLAYERS_CAME&&
-this.publisher.flush(),n===g.DESPAWN?(this.#a(this.population.remove(this.population.readDespawns(i).keys())),!0):this.#c(n,A(i),e)}#o(t){let e=this.population.
+this.publisher.flush(),n===g.DESPAWN?(this.#a(this.population.remove(this.population.readDespawns(i).keys())),!0):this.#c(n,A(i),e)}#r(t){let e=this.population.
 readSpawns(t),n=e.filter(({held:i})=>!i);for(let i of e)this.publisher.cameOrWent(i.id,!1);this.publisher.publish(e);for(let i of n)this.population.hooks?.arrive(
 i)}#a(t){let e=t.map(({alive:n})=>n);for(let n of t)n.alive=!1,this.publisher.forget(n);for(let[n,i]of t.entries())this.population.hooks?.depart(i,this.messageTick,
 e[n])}#l(t,e,n){this.population.hooks?.whenDrawn(t,this.messageTick,e,n),this.handlers.emit(e,...n)}#c(t,e,n){let{population:i,handlers:s}=this,o=!1,a=(l,c)=>{let h=i.
@@ -192,15 +192,15 @@ delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};
 stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function Mn(r,t){let e=new Blob([r]).stream().
 pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let i=await e.read();!i.done;i=await e.read())t.set(i.value,n),n+=i.value.length;if(n<t.length)
 throw new RangeError("too few bytes")}var Ti=.25,xi=30,Mi=4096,re=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#i=Promise.resolve();#s=!1;add([
-t,e,n]){let i=this.#t.get(t[1])??this.#r(t);if(!i||i.bitmap[e>>3]&1<<(e&7))return;let s=i.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&s.length))
+t,e,n]){let i=this.#t.get(t[1])??this.#o(t);if(!i||i.bitmap[e>>3]&1<<(e&7))return;let s=i.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&s.length))
 throw new f("sent a chunk beyond the end of its payload");i.bitmap[e>>3]|=1<<(e&7),i.missing--,i.inflating++,i.progressAt=this.session.now,this.#i=this.#i.then(
-async()=>{try{await Mn(n,s),i.inflating--}catch{this.#s=!0}})}#r(t){let[e,n,i,,s]=t;if(e!==Q.SNAPSHOT&&e!==Q.BLOCK)throw new f(`sent a payload of the kind ${e}`);
+async()=>{try{await Mn(n,s),i.inflating--}catch{this.#s=!0}})}#o(t){let[e,n,i,,s]=t;if(e!==Q.SNAPSHOT&&e!==Q.BLOCK)throw new f(`sent a payload of the kind ${e}`);
 if(O(s,this.session.limits,"reliable_to_client_bytes",f),this.#e.has(n))return;if(e===Q.SNAPSHOT){let h=this.#n.get(i)??n;if(n<h)return;this.#t.delete(h),this.#n.
 set(i,n)}let[o,a]=[Math.ceil(s/this.chunkBytes),this.session.now],[l,c]=[new Uint8Array(s),new Uint8Array(Math.ceil(o/8))];return this.#t.set(n,{label:t,data:l,
 bitmap:c,missing:o,inflating:0,progressAt:a,reportedAt:a}),this.#t.get(n)}update(){if(this.#s)throw new f("sent a chunk that does not inflate to its declared si\
 ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=xi?(this.#t.delete(e),this.#a(F.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
-t-n.reportedAt>=Ti&&(n.reportedAt=t,this.#a(F.PROGRESS,e,n.bitmap)):n.inflating||this.#o(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>Mi&&this.#e.
-delete(this.#e.values().next().value)}#o({label:[t,e,n],data:i}){this.forget(e),this.#a(F.DONE,e,e),this.session.handlers.emit(t===Q.SNAPSHOT?"snapshot":"block",
+t-n.reportedAt>=Ti&&(n.reportedAt=t,this.#a(F.PROGRESS,e,n.bitmap)):n.inflating||this.#r(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>Mi&&this.#e.
+delete(this.#e.values().next().value)}#r({label:[t,e,n],data:i}){this.forget(e),this.#a(F.DONE,e,e),this.session.handlers.emit(t===Q.SNAPSHOT?"snapshot":"block",
 {id:e,topic:n,data:i})}#a(...t){this.session.channel(dt).send(b(t))}};var On=32,Rn=1024,Oi=128*1024,Ri=5,oe=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
 Uint8Array)||!t.length)throw new u("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>On)throw new u(`a topic is a string of at most ${On}\
  characters`);if(O(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=Rn)throw new N(`${Rn} uploads are waiting, which is the limit`);let n=[
@@ -214,7 +214,7 @@ s,o]=A(n);i===F.DONE&&this.outbox.onDone(s,o),i===F.CANCEL&&this.#t.forget(s),i=
 this.#t.update(),this.outbox.update()}};var At=64,Pi=1,Pn=4,_i=1,Ii=512,le=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#i=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
 0)/At}note(t,e){let n=Math.max(Math.round(e*At),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=Pi)&&(_(this.#t,[t,n],Ii),this.#i=Pn)}poll(t){t||(this.#i=
 Pn);let e=this.#i||(this.#e-this.#n)*this.tickS>=_i;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#i=Math.max(this.#i-1,0),this.#t.at(-1)}};var Li=32;function _n({fields:r},t){return Object.fromEntries(r.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ce=class{constructor(t,e,n){this.inputs=t;this.
-depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#i=[];#s=new Map;#r=0;get held(){return this.#t&&Object.freeze(
+depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#i=[];#s=new Map;#o=0;get held(){return this.#t&&Object.freeze(
 {...this.#t.controls})}set(t,e,n,i=st){let s=({fields:c})=>Object.keys(t??{}).every(h=>c.some(d=>d.name===h)),o=e&&s(e)?e:this.inputs.find(s)??e??this.inputs[0];
 if(t&&!o)throw new u("this game takes no controls, since no actor has a simulate method");let a=t&&o.check(t,[0,i]);(!a||o.name!==this.#t?.kind.name)&&(this.#e=
 {}),this.#t=a&&{kind:o,controls:a};let l=!1;for(let c of a?o.fields.filter(({press:h})=>h):[])!a||w(a[c.name],c.default())||(this.#e[c.name]=a[c.name],a[c.name]=
@@ -222,14 +222,14 @@ c.default(),l=!0);(l||!Object.keys(this.#e).length||this.#n?.viewed===n)&&(this.
 viewed:n},o=this.#e;if(this.#e={},this.#n=null,!e)return;let a=i?.kind.name===e.name?i.controls:null,l=e.toWire(a?{...a,...o}:e.zero()),c=e.fromWire(l,this.directory),
 h=Math.max(Math.round((t-s)*At),0);this.#i.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,pressed:!!a&&Object.keys(o).length>0}),this.#i.splice(this.depth),w(l,
 e.toWire(e.zero()))||(this.activeTick=t)}defer(t,e,n){let s=[...this.#i.filter(({tick:l})=>t<=l&&l<Math.min(e,t+n)).map(l=>[l.tick,l]),...this.#s],o=new Map;this.#s=
-new Map;let a=0;for(let[l,c]of s.filter(([h])=>h>=t).sort(([h],[d])=>h-d)){for(a=Math.max(l-t+e,a+1);this.#o(a);)a++;o.set(l,a),this.#s.set(a,c)}return o}#o(t){
-return this.#i.find(e=>e.tick===t)??this.#s.get(t)}repeat(){this.#i.length&&(this.#r=Math.min(this.#r,this.#i[0].tick-1))}at(t,e){let n=this.#o(t);return n?.kind.
-name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),it)}lagAt(t){let e=this.#o(t);return e?e.lag/At:null}cut(){this.#i.length=0,this.#s.clear(),this.#n=null,
-this.#e={}}encode(t,e,n){let i=this.#i[0];if(!i||i.tick===this.#r)return null;let s=this.#r-t;if(this.#r=i.tick,n&&this.confirmedTick>this.activeTick)return null;
+new Map;let a=0;for(let[l,c]of s.filter(([h])=>h>=t).sort(([h],[d])=>h-d)){for(a=Math.max(l-t+e,a+1);this.#r(a);)a++;o.set(l,a),this.#s.set(a,c)}return o}#r(t){
+return this.#i.find(e=>e.tick===t)??this.#s.get(t)}repeat(){this.#i.length&&(this.#o=Math.min(this.#o,this.#i[0].tick-1))}at(t,e){let n=this.#r(t);return n?.kind.
+name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),it)}lagAt(t){let e=this.#r(t);return e?e.lag/At:null}cut(){this.#i.length=0,this.#s.clear(),this.#n=null,
+this.#e={}}encode(t,e,n){let i=this.#i[0];if(!i||i.tick===this.#o)return null;let s=this.#o-t;if(this.#o=i.tick,n&&this.confirmedTick>this.activeTick)return null;
 let o=[],a;for(let{tick:l,kind:c,wire:h,lag:d,pressed:m}of this.#i){let p=l>s;if(c.name!==i.kind.name||o.length===3*Li||!p&&l<=Math.max(this.confirmedTick,i.tick-
-e))break;!p&&!m||(o.push(i.tick-l,d,w(h,a)?null:h),a=h)}return b([0,this.inputs.findIndex(({name:l})=>l===i.kind.name),i.tick,o])}};var Di=5,Wi=6,he=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#i=new Map;#s=new WeakMap;#r=new WeakMap;shownAhead=new Map;arrive(t){
-let e=this.#c(t,t.history.newest?.tick??0);this.#h(t,Math.max(e,this.#i.get(t.id)??0),n=>{let i=this.smoothing.viewTick+Wi;i>n&&this.#o(t)?this.#e.set(t,{until:i,
-plans:[]}):this.drawn.add(t)}),this.#l("spawned",t)}#o(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||this.isEnding(t)?!1:e.versions.length===
+e))break;!p&&!m||(o.push(i.tick-l,d,w(h,a)?null:h),a=h)}return b([0,this.inputs.findIndex(({name:l})=>l===i.kind.name),i.tick,o])}};var Di=5,Wi=6,he=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#i=new Map;#s=new WeakMap;#o=new WeakMap;shownAhead=new Map;arrive(t){
+let e=this.#c(t,t.history.newest?.tick??0);this.#h(t,Math.max(e,this.#i.get(t.id)??0),n=>{let i=this.smoothing.viewTick+Wi;i>n&&this.#r(t)?this.#e.set(t,{until:i,
+plans:[]}):this.drawn.add(t)}),this.#l("spawned",t)}#r(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||this.isEnding(t)?!1:e.versions.length===
 1&&e.newest.tick===e.newest.heldUntil}isEnding(t){return this.#s.has(t)}depart(t,e,n){let{id:i}=t,s=this.#h(t,this.#c(t,e),()=>{this.drawn.delete(t),this.#i.get(
 i)===s&&this.#i.delete(i)});this.#i.set(i,s),this.#a(t,s),n&&this.#l("despawned",t)}expectEnd(t,e){t.held||this.#a(t,this.#c(t,e))}#a(t,e){this.#s.set(t,Math.min(
 e,this.#s.get(t)??e))}leaveAfter(t,e){let{viewTick:n,share:i}=this.smoothing;this.#h(t,n+e-i,()=>this.drawn.delete(t)),this.#l("despawned",t)}value(t,e){let n=this.#s.
@@ -241,8 +241,8 @@ o,a)})}#c(t,e){let{viewTick:n,tickS:i}=this.smoothing;if(t?.held)return n;let s=
 for(;s<o;){let a=s+o>>1;this.#t[a].due<=i?s=a+1:o=a}return this.#t.splice(s,0,{due:i,entity:t,act:n}),i}advance(){let{tracks:t,viewTick:e,choices:n}=this.smoothing;
 for(let{entity:i,fields:s}of t.values())this.tellChanges(i,s);for(let[i,s]of this.shownAhead)i.alive&&Math.max(i.history.newest.tick,e)<s||(this.shownAhead.delete(
 i),i.alive&&this.tellChanges(i,i.confirmed,s));this.run(n.interpolating?Math.max(e,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#d(this.#t.shift(),t);
-for(let[e,n]of[...this.#e])if(!(n.until>t&&this.#o(e))){this.#e.delete(e),this.drawn.add(e);for(let i of n.plans)this.#d(i,t)}}#d(t,e){let n=t.entity&&this.#e.get(
-t.entity);n?n.plans.push(t):t.act(e)}follow({entity:t,fields:e}){this.shownAhead.delete(t)||this.#r.set(t,e)}tellChanges(t,e,n=0){let i=this.#r.get(t)??e;this.#r.
+for(let[e,n]of[...this.#e])if(!(n.until>t&&this.#r(e))){this.#e.delete(e),this.drawn.add(e);for(let i of n.plans)this.#d(i,t)}}#d(t,e){let n=t.entity&&this.#e.get(
+t.entity);n?n.plans.push(t):t.act(e)}follow({entity:t,fields:e}){this.shownAhead.delete(t)||this.#o.set(t,e)}tellChanges(t,e,n=0){let i=this.#o.get(t)??e;this.#o.
 set(t,e);for(let{name:s,kind:o}of i===e?[]:t.layout.predicted){if(w(i[s],e[s]))continue;let a={[s]:o.check(e[s])};for(let l of t.layout.lineage)this.whenDrawn(t,
 n,St(l,s),[t.actor,i[s]],a)}}};var de=class{constructor(t,e,n,i,s){this.controller=t;this.spawns=e;this.removals=n;this.stallTicks=i;this.mostTicks=s}controller;spawns;removals;stallTicks;mostTicks;isOn=!1;heardAt=0;lastRun=0;#t=0;#e=0;follow({
 paused:t,worldTick:e,networkTick:n},i){let s=this.isOn,o=n-e-this.#t;return t?this.lastRun=e+this.#t-this.stallTicks:o>0&&(this.#t+=o,this.#e=this.#n(n-o,n)),this.
@@ -264,19 +264,19 @@ n),!0);return Number(Dn(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var V
 n;this.phase=i}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?Nn([...this.#n,
 Wn.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),Ve(...this.#n,Wn.OFFSPRING,t.number,e)}};var Ci={owner:S.OWNER,everyone:S.EVERYONE,nobody:S.NOBODY};function Ui({layout:r,link:t},e){let n=r.controls?S.NOBODY:e?.step&&!t.ownerId?S.EVERYONE:S.OWNER,i=e?.
 predictedBy?Ci[e.predictedBy]:n;return!r.predicted.length||i===S.OWNER&&!t.ownerId?S.NOBODY:i}function Cn(r,t){let e=r.map(t);return r[e.indexOf(Math.min(...e))]}
-var fe=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n;e.onStop=i=>this.#r(i)}population;tracks;stepper;waiting=new Set;#t=new Set;#e=0;spawn(t,e,n,i,s){
+var fe=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n;e.onStop=i=>this.#o(i)}population;tracks;stepper;waiting=new Set;#t=new Set;#e=0;spawn(t,e,n,i,s){
 let o=new ct(0,e,t.tick,this.population.around);Object.assign(o.values,n),Object.assign(o,{alive:!1,parentId:s,link:{...o.link,ownerId:i}});let a=this.tracks.choices.
 codebook.of(e),[l,c]=[Ui(o,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Bi(o,
 a,l,h.entity,t.phase))return o;let m=this.#i(o,h,t.tick)??this.#n(o,a??{}),{entity:p}=m;return p.alive=!0,p.seed=l===S.NOBODY?0:Ve(c,l===S.OWNER?i:0),m.spawner=
 h,this.stepper.giveBirth(m,t.tick),p}#n(t,e){t.id=--this.#e;let n=this.tracks.add(t,e);return n.announced=null,this.waiting.add(n),n}#i({layout:t,values:e,link:n,
 parentId:i},s,o){let a=[...this.#t].filter(c=>c.spawner===s&&c.entity.layout===t),l=Cn(a,({born:c})=>Math.abs(c-o));if(l)return this.#t.delete(l),Object.assign(
 Object.assign(l.entity,{link:n,parentId:i}).values,e),l}undo(t){for(let e of this.waiting){let n=e.spawner;!this.tracks.has(n)||e.born<=Math.max(t,n.base,n.claimed)||
-(this.#t.add(e),e.start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)this.#o(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#s(n,
+(this.#t.add(e),e.start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)this.#r(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#s(n,
 e)}#s({id:t,layout:e,origin:n,history:i},s){if(!n)return;let o=d=>d?.entity.id===n.spawnerId,a=[...this.tracks.all.values()].find(o);a&&(a.claimed=Math.max(a.claimed,
 n.tick));let l=({born:d,entity:m})=>d<n.tick?1/0:Fi(m,i.newest),c=d=>d.entity.layout===e&&d.born<=n.tick&&o(d.spawner),h=Cn([...this.waiting].filter(c),l);if(!(!h||
-l(h)>s))return this.waiting.delete(h),this.tracks.rearrange(),h.spawner=null,h.entity.id=t,h.entity}#r(t){let{tick:e}=t.entity.history.newest;for(let n of this.
-waiting)n.spawner===t&&n.born>e&&this.#o(n)}settle(t){for(let e of this.waiting)e.born<=t&&this.#o(e)}heed(t){for(let e of this.waiting)t(e.spawner,e.born)&&this.#o(
-e)}#o(t){this.waiting.delete(t),this.#t.delete(t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Bi(r,t,e,n,i){return t?.
+l(h)>s))return this.waiting.delete(h),this.tracks.rearrange(),h.spawner=null,h.entity.id=t,h.entity}#o(t){let{tick:e}=t.entity.history.newest;for(let n of this.
+waiting)n.spawner===t&&n.born>e&&this.#r(n)}settle(t){for(let e of this.waiting)e.born<=t&&this.#r(e)}heed(t){for(let e of this.waiting)t(e.spawner,e.born)&&this.#r(
+e)}#r(t){this.waiting.delete(t),this.#t.delete(t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Bi(r,t,e,n,i){return t?.
 predictedBy==="nobody"?!1:n.isDriven&&i===J.SIMULATE||e===S.EVERYONE||e===S.OWNER&&r.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&r.layout.smooth.length)}function Fi({
 layout:r,values:t,seed:e},{words:n,objects:i}){return e&&e===n[r.exact+T.SEED]?0:r.fields.filter(({name:s,kind:o,first:a,size:l})=>o instanceof U?!w(o.toWords(t[s]),
 n.slice(a,a+l)):!w(o.toWire(t[s]),i[a])).length}var pe=class{constructor(t,e,n,i,s){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=i;this.spawns=new fe(t.population,e,n),this.removals=new ue(e.picture),
@@ -289,15 +289,15 @@ spawns.settle(t),this.removals.settle(t)}#e(){for(let t of this.tracks.all.value
 if(n.follow(this.replica.beat,this.tick))for(let[{id:s,isConcluded:o},a]of e.all)s>0&&!o&&e.news.add(a);if(n.isOn&&!this.replica.beat.paused)return;let i=new Map;
 for(let s of e.news)(!n.isOn||s.entity.alive||s.endedAt<=n.lastRun)&&this.#i(s,i);t&&n.isOn?this.settle(Math.min(t.spawns,n.lastRun)):t&&this.#a(t,i),e.news.clear(),
 i.size&&(e.picture.smoothing.hide(()=>this.#l(i)),this.spawns.dropUndone(),this.#e()),this.teleported.clear(),!n.isOn&&(this.spawns.heed(this.#n),this.removals.
-heed(this.#n))}#n=(t,e)=>{let n=this.replica.completeTick;return!!t?.entity.isDriven&&e<=t.base&&t.base<=n||e<=n-3-this.stallTicks};#i(t,e){let{entity:n}=t,i=this.#r(
+heed(this.#n))}#n=(t,e)=>{let n=this.replica.completeTick;return!!t?.entity.isDriven&&e<=t.base&&t.base<=n||e<=n-3-this.stallTicks};#i(t,e){let{entity:n}=t,i=this.#o(
 n),s=t.agrees(i),o=s&&!n.relinked;if(n.relinked=!1,n.isDriven)!s&&t.first<=i&&t.first<t.last&&this.corrections++;else if(n.isPawn){let a=this.#s(n);o&&=w(a,t.forwarded),
 t.forwarded=a}o?t.base=Math.max(t.base,i):e.set(t,i)}#s({layout:t,history:e}){let n=t.controls,i=e.newest.objects[t.forwarded]??n.toWire(n.zero());return _n(n,n.
-fromWire(i,this.replica.population.around.find))}#r(t){if(this.pauses.isOn)return this.tick;let{tick:e,heldUntil:n}=t.history.newest,i=n<e+t.link.interval?e:n,s=t.
-exact(T.INPUT);return t.layout.controls?this.#o(this.stallTicks&&t.isPawn&&s>=i-2*this.stallTicks?s:i):this.#o(i,s)}#o(t,e=0){let n=Math.max(t,this.replica.beat.
+fromWire(i,this.replica.population.around.find))}#o(t){if(this.pauses.isOn)return this.tick;let{tick:e,heldUntil:n}=t.history.newest,i=n<e+t.link.interval?e:n,s=t.
+exact(T.INPUT);return t.layout.controls?this.#r(this.stallTicks&&t.isPawn&&s>=i-2*this.stallTicks?s:i):this.#r(i,s)}#r(t,e=0){let n=Math.max(t,this.replica.beat.
 networkTick-1)-e;return P(n,Math.max(this.tick-this.tracks.depth,0),this.tick)}#a(t,e){this.settle(t.spawns),this.isInDoubt=this.spawns.waiting.size>0||this.removals.
 ticks.size>0,this.#t=!1;for(let[n,i]of this.tracks.all){if(n.isDriven||n.id<0||this.tracks.news.has(i)||i.base>=t.heard||n.isConcluded)continue;let{interval:s}=n.
 link,{tick:o,heldUntil:a}=n.history.newest,l=!n.layout.smooth.length||a>=o+s,c=(l?t.resting:t.moving)-s+1;l&&!n.alive&&(this.#t=this.isInDoubt=!0,this.#n(null,i.
-endedAt)&&(c=Math.max(c,i.endedAt))),c>i.base&&c===this.#o(c)&&(i.agrees(c)?i.base=c:e.set(i,c)),this.isInDoubt||=l&&!i.agrees(Math.min(t.heard,this.tick))}}#l(t){
+endedAt)&&(c=Math.max(c,i.endedAt))),c>i.base&&c===this.#r(c)&&(i.agrees(c)?i.base=c:e.set(i,c)),this.isInDoubt||=l&&!i.agrees(Math.min(t.heard,this.tick))}}#l(t){
 let e=Math.min(...t.values());for(let[n,i]of t)this.pauses.isOn||this.removals.doubt(n,i),n.accept(i);this.spawns.undo(e),this.removals.undo(e),this.stepper.goBack(
 e),this.stepper.replaying=!0;for(let n=e+1;n<=this.tick;n++)this.stepper.run(n);this.stepper.replaying=!1;for(let n of t.keys())this.teleported.has(n.entity)&&(n.
 teleportedAt=Math.max(n.teleportedAt,n.base))}};var ji=3,zi=2.5,Un=1,ye=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=0;arrived(t,e){_(this.#t,{readAt:t,tick:e},4*Un/
@@ -316,16 +316,16 @@ n-s+1),0)]),a=ut(t,e,n),l={at:n,sample:a,teleports:o,interval:s,offset:a.map(()=
 h?.teleports!==o||n<h.at)return a;let d=h.interval===s?ut(t,e,h.at):h.sample;w(d,h.sample)||(h.offset=xt(i,d,this.#e(i,h)),Object.assign(h,{sample:d,fadedAt:h.at+
 this.fadeTicks}));let m=i.isRotation&&Y(a,h.sample)<0?-1:1;return Object.assign(l,{offset:h.offset.map(p=>m*p),fadedAt:h.fadedAt}),this.#e(i,l)}#e(t,{at:e,sample:n,
 offset:i,fadedAt:s}){return s>e?Mt(t,n,i,((s-e)/this.fadeTicks)**2):n}};var qe=.2,Hi=3,we=class{constructor(t,e){this.choices=t;this.tickS=e;this.#i=new be(qe/e)}choices;tickS;viewTick=0;share=0;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#i;#s=new Map;value(t,e,n=this.
-viewTick,i=1/0){let s=this.#r(t,e,n,i);for(let o of[this.#t,this.#e]){let a=o.get(t)?.get(e);s&&a&&(s=Mt(e.kind,s,a.offset,1))}return s}#r(t,e,n,i=1/0){if(t.held&&
+viewTick,i=1/0){let s=this.#o(t,e,n,i);for(let o of[this.#t,this.#e]){let a=o.get(t)?.get(e);s&&a&&(s=Mt(e.kind,s,a.offset,1))}return s}#o(t,e,n,i=1/0){if(t.held&&
 e.predicted)return this.tracks.get(t)?.drawn(e,this.share);if(!this.choices.interpolating||!t.history.newest)return;let s=this.#n.get(t)?.offset[0]??0,o=!t.alive&&
-n>=i;return n===this.viewTick&&!o?this.#i.value(t.history,e,n+s):ut(t.history,e,Math.min(n+s,i))}#o(t,e=this.viewTick){return t.layout.smooth.map(n=>this.#r(t,n,
-e))}#a(t,e){return this.#o(t).flatMap((n,i)=>{let[s,o]=[t.layout.smooth[i],e[i]];return n&&o&&!w(n,o)?[[s,xt(s.kind,n,o)]]:[]})}hide(t){let e=[...this.tracks].map(
-([n,i])=>[i,i.teleportedAt,this.#o(n)]);t();for(let[{entity:n,teleportedAt:i},s,o]of e)for(let[a,l]of this.#a(n,o)){if(i!==s){this.snap(n);break}let c=this.#t.get(
+n>=i;return n===this.viewTick&&!o?this.#i.value(t.history,e,n+s):ut(t.history,e,Math.min(n+s,i))}#r(t,e=this.viewTick){return t.layout.smooth.map(n=>this.#o(t,n,
+e))}#a(t,e){return this.#r(t).flatMap((n,i)=>{let[s,o]=[t.layout.smooth[i],e[i]];return n&&o&&!w(n,o)?[[s,xt(s.kind,n,o)]]:[]})}hide(t){let e=[...this.tracks].map(
+([n,i])=>[i,i.teleportedAt,this.#r(n)]);t();for(let[{entity:n,teleportedAt:i},s,o]of e)for(let[a,l]of this.#a(n,o)){if(i!==s){this.snap(n);break}let c=this.#t.get(
 n)??new Map,h=c.get(a),d=h?.offset.map((m,p)=>m+l[p])??l;this.#t.set(n,c.set(a,new mt(d,qe,h?.rate)))}}snap(t){for(let e of[this.#t,this.#e,this.#n,this.#s])e.delete(
 t)}leaveTimeline(t,e){if(this.#s.has(t))return;let n=t.layout.smooth.map(i=>this.value(t,i,this.viewTick+e));this.#s.set(t,{pose:n,shiftTicks:e})}enterTimelines(t){
 for(let[e,{pose:n,shiftTicks:i}]of this.#s){let s=Math.max(Hi*(Math.abs(i)||t)*this.tickS,qe);this.snap(e),!i&&!e.held&&this.#l(e)&&this.#n.set(e,new mt([e.history.
-newest.tick-this.viewTick],s));let o=this.#a(e,n).map(([a,l])=>[a,new mt(l,s)]);this.#e.set(e,new Map(o))}}#l(t){let{tick:e}=t.history.newest,n=this.#o(t,e);return w(
-this.#o(t,e-1),n)&&!w(this.#o(t),n)}fade(t){for(let[e,n]of this.#n)n.advance(t)||this.#n.delete(e);for(let e of[this.#t,this.#e])for(let[n,i]of e){for(let[s,o]of i)
+newest.tick-this.viewTick],s));let o=this.#a(e,n).map(([a,l])=>[a,new mt(l,s)]);this.#e.set(e,new Map(o))}}#l(t){let{tick:e}=t.history.newest,n=this.#r(t,e);return w(
+this.#r(t,e-1),n)&&!w(this.#r(t),n)}fade(t){for(let[e,n]of this.#n)n.advance(t)||this.#n.delete(e);for(let e of[this.#t,this.#e])for(let[n,i]of e){for(let[s,o]of i)
 o.advance(t)||i.delete(s);i.size||e.delete(n)}}};var ge=class{constructor(t,e){this.predictor=t;this.lags=e}predictor;lags;#t=null;#e(t){let{call:e}=this.predictor.stepper;if(!e)throw new u(`${t} is for a simu\
 late or step function; elsewhere only the server does that`);return e}read(t,e){let{stepper:n}=this.predictor,{kind:i,name:s}=e;if(this.#t!==null&&e.smooth&&t.id>
 0&&!t.isMeantToBePredicted&&!t.isDriven)return i.join(Bn(t.history,e,this.#t));if(!n.call)return t.values[s];if(t.held&&e.predicted)n.touch(t);else if(e.predicted||
@@ -347,10 +347,10 @@ o.undo();this.replaying||this.replica.handlers.report(s)}this.#e.clear()}};var S
 let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let i=(t-this.#t)*(Math.abs(n)>Se?Yi:Gi);this.offset+=P(e-this.offset,-i,i)}
 this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},ve=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){_(this.#t,t,Vi);let e=this.#t.slice(-Fn);
 Math.max(...e)<(this.#e??0)-Se/this.tickS&&(this.#t=e),this.#e=z(this.#t).at(this.#t.length>Fn?-2:-1)??t}target(t,e){let n=t/2/this.tickS,i=this.#e??n+2*e/this.
-tickS+1;return P(i,n,n+Math.max(qi/this.tickS,2))+Xi}},Ee=class{constructor(t){this.tickS=t}tickS;#t=[];#e=[];#n=[];#i=0;#s=0;#r=-1/0;arrived(t,e){this.#r=t,_(this.#t,
-t-e,Math.max($n/this.tickS,16));let n=z(this.#t),i=n[n.length>>1],o=n[n.length-1-Math.floor(n.length*Qi)]+this.#o(e);this.#s=Math.min(o,i+jn/this.tickS)+Ji}#o(t){
+tickS+1;return P(i,n,n+Math.max(qi/this.tickS,2))+Xi}},Ee=class{constructor(t){this.tickS=t}tickS;#t=[];#e=[];#n=[];#i=0;#s=0;#o=-1/0;arrived(t,e){this.#o=t,_(this.#t,
+t-e,Math.max($n/this.tickS,16));let n=z(this.#t),i=n[n.length>>1],o=n[n.length-1-Math.floor(n.length*Qi)]+this.#r(e);this.#s=Math.min(o,i+jn/this.tickS)+Ji}#r(t){
 _(this.#e,t-this.#i,zn),this.#i=t;let e=this.#e.length>>1,[n,i]=[this.#e[e],z(this.#e)[e]],o=i>0&&2*this.#e.filter(c=>c===i).length>zn?i:1,a=Math.floor((n-1)/o);
-n>=o&&a<=ts&&_(this.#n,a,Zi);let l=this.#n.filter(c=>c>0);return 3*l.length>this.#n.length?0:Math.min((z(l).at(-2)??0)*o,es/this.tickS)}target(t,e,n){return(t-this.#r)*
+n>=o&&a<=ts&&_(this.#n,a,Zi);let l=this.#n.filter(c=>c>0);return 3*l.length>this.#n.length?0:Math.min((z(l).at(-2)??0)*o,es/this.tickS)}target(t,e,n){return(t-this.#o)*
 this.tickS<=$n?this.#s:(e/2+Math.min(2*n,jn))/this.tickS+2}};var ns=1e-9,Ae=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
 return Object.fromEntries(this.entity.layout.predicted.map(({name:e,kind:n})=>[e,n.check(t[e])]))}commit(){this.#e=this.#n(this.entity.values),this.undo()}undo(){
 Object.assign(this.entity.values,this.#n(this.#e))}get fields(){return this.#e}begin(t){this.#t.clear(),this.first=this.last=this.base=this.start=t,this.endedAt=
@@ -379,25 +379,25 @@ let{entity:e}=t;(t.announced===null||e.alive&&!t.announced)&&(t.announced=!0,thi
 e,t.fields),this.picture.leaveAfter(e,t.endedAt-t.last+1))}};var Kn=.4,is=.5,ss=2,rs=2,Ze=1,os=.5,as=1,ls={fixed:3,independent:8},xe=class{constructor(t,e,n,i){this.session=e;this.replica=n;this.choices=i;let{population:s}=n,
 o=1/t.tick_rate,a=Math.ceil(rs/o);this.tickS=o,this.#t=t.services.prediction.ticking;let l=this.#t==="independent"?Math.ceil(os/o):0;this.#e=new ce(s.catalog.inputs,
 a+1,s.around.find),this.picture=new he(new we(i,o),e.handlers),this.#n=new Te(i,this.picture,a);let c=new ke(n,this.#n,this.#e,o,l>0);this.predictor=new pe(n,this.#n,
-c,l,Math.ceil(Ze/o)),this.stage=new ge(this.predictor,new le(o)),this.#i=new ye(o,l),this.ahead=new Ot(o,Se),this.behind=new Ot(o,is),this.#s=new ve(o),this.#r=
-new Ee(o),this.#h=e.now,s.hooks=this.#d()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#i;#s;#r;#o=new Map;#a="";#l=0;#c=0;#h;#d(){
+c,l,Math.ceil(Ze/o)),this.stage=new ge(this.predictor,new le(o)),this.#i=new ye(o,l),this.ahead=new Ot(o,Se),this.behind=new Ot(o,is),this.#s=new ve(o),this.#o=
+new Ee(o),this.#h=e.now,s.hooks=this.#d()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#i;#s;#o;#r=new Map;#a="";#l=0;#c=0;#h;#d(){
 let{picture:t,predictor:e}=this;return{claim:e.spawns.claim.bind(e.spawns),updated:this.#f.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,i,s)=>{
 s&&this.#n.conclude(n),this.#n.forget(n),e.removals.forget(n),t.depart(n,i,s)},isShownAhead:n=>t.shownAhead.has(n),whenDrawn:t.whenDrawn.bind(t)}}get#u(){return(this.
 session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.choices.interpolating?this.behind.tick:this.#i.newest}get#m(){return[...this.replica.
 publisher.mine].find(t=>t.isDriven)}get controls(){return this.#e.held}setControls(t){this.#e.set(t,this.#m?.layout.controls??null,this.viewTick,this.session.limits.
-nesting)}onState(t){t<=this.#i.newest||(this.#i.arrived(this.session.now,t),this.session.now-this.#h<Kn&&this.#r.arrived(this.#u,t))}onTiming(t){let[e,n]=A(t),i=this.#o.
+nesting)}onState(t){t<=this.#i.newest||(this.#i.arrived(this.session.now,t),this.session.now-this.#h<Kn&&this.#o.arrived(this.#u,t))}onTiming(t){let[e,n]=A(t),i=this.#r.
 get(e);i!==void 0&&this.#s.report(n-e+i)}onMap(){this.replica.population.entities.size&&(this.picture.cutTick=this.#u),this.predictor.settle(1/0),this.#e.cut()}#f(t,e){
 let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(t,n.interval-e.interval),t.held&&(n.ownerId!==e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),
 (t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.tick),t.isDriven&&(this.#e.confirmedTick=Math.max(this.#e.confirmedTick,t.exact(T.INPUT))),n.teleports!==
-e.teleports&&(t.held?this.predictor.teleported.add(t):this.picture.smoothing.snap(t))}simulate(){let{predictor:t,picture:e,session:n}=this,{smoothing:i}=e;this.#b();
-let s=Math.floor(this.ahead.tick);(!t.tick||(s-1-t.tick)*this.tickS>Kn)&&t.skipTo(Math.max(s-1,t.tick)),this.#p();let o=t.tick<s&&n.connected&&n.dialer.connection,
+e.teleports&&(t.held?this.predictor.teleported.add(t):this.picture.smoothing.snap(t))}simulate(){let{predictor:t,picture:e,session:n}=this,{smoothing:i}=e;this.#y();
+let s=Math.floor(this.ahead.tick);(!t.tick||(s-1-t.tick)*this.tickS>Kn)&&t.skipTo(Math.max(s-1,t.tick)),this.#b();let o=t.tick<s&&n.connected&&n.dialer.connection,
 a=this.replica.population.waiting>0;for(t.correct(o?this.#i.settled(n.now,this.behind.tick,o,a):null),i.enterTimelines(this.ahead.tick-this.behind.tick),i.fade(
-n.now-this.#h),this.#h=n.now,i.viewTick=this.behind.tick,i.share=this.ahead.tick-s;t.tick<s;)this.#y(t.tick+1);for(let l of[...this.#o.keys()].slice(0,-this.#n.
-depth))this.#o.delete(l);this.replica.publisher.flushHeld(),e.advance()}#y(t){let{pauses:e}=this.predictor,{paused:n}=this.replica.beat,i=e.isOn?void 0:this.#m;
+n.now-this.#h),this.#h=n.now,i.viewTick=this.behind.tick,i.share=this.ahead.tick-s;t.tick<s;)this.#p(t.tick+1);for(let l of[...this.#r.keys()].slice(0,-this.#n.
+depth))this.#r.delete(l);this.replica.publisher.flushHeld(),e.advance()}#p(t){let{pauses:e}=this.predictor,{paused:n}=this.replica.beat,i=e.isOn?void 0:this.#m;
 (n||!e.isOn)&&this.#e.sample(t,i?.layout.controls??null,this.viewTick),n&&(t-e.heardAt)*this.tickS<Ze&&this.#e.repeat(),this.stage.lags.note(t,this.ahead.tick-1-
-this.viewTick),this.#o.set(t,this.ahead.offset),this.predictor.advance(),i&&(this.predictor.isInDoubt||this.#n.all.get(i)?.hasChanged)&&(this.#e.activeTick=t)}#b(){
+this.viewTick),this.#r.set(t,this.ahead.offset),this.predictor.advance(),i&&(this.predictor.isInDoubt||this.#n.all.get(i)?.hasChanged)&&(this.#e.activeTick=t)}#y(){
 let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#s.target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.
-advance(this.#u,Math.min(e,ss/this.tickS));let n=t?this.#r.target(this.#u,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(this.#u,-n)}#p(){let{predicting:t,
+advance(this.#u,Math.min(e,ss/this.tickS));let n=t?this.#o.target(this.#u,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(this.#u,-n)}#b(){let{predicting:t,
 codebook:e}=this.choices,{tick:n}=this.predictor,i=`${t} ${e.revision}`;if(i!==this.#a){this.#a=i,t||this.predictor.settle(n);for(let s of this.replica.population.
 entities.values())this.#n.consider(s,n);this.#n.rearrange()}for(let[{layout:s},o]of this.#n.missing)(n-o)*this.tickS>as&&e.warnOfMissing(s)}send(){let{post:t}=this.
 replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel("prediction.inputs"),i=Math.ceil(Ze/this.tickS),s=this.#e.encode(
@@ -435,45 +435,45 @@ Gn=1024,Yn=11,nn=48,K=20,Pe=1e4,Vn={datagram_bytes:1200,unreliable_bytes:64*1024
 Object.assign(this.#t[i],{last:t,reports:0}):this.#t.splice(i,0,{first:t,last:t,reports:0}),this.#t.splice(ds),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
 length)return;let i=this.#t[0].last,s=P(Math.floor((n-this.#e)*Pe),0,2097151),o=t.byte(k.ACK).varint(i).varint(s).byte(0).length-1,a=i+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[o]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
-us)}};var ms=.06,fs=.5,ps=64,Xn=.995,ys=1.5,bs=1024,Ie=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#i=new Map;#s=new Map;#r=-1;#o=0;#a=0;#l=0;#c=0;get loss(){
-return this.#c?this.#l/this.#c:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#i.size||(this.#o=e.at),this.#i.set(t,e),this.flightBytes+=
+us)}};var ms=.06,fs=.5,ps=64,Xn=.995,ys=1.5,bs=1024,Ie=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#i=new Map;#s=new Map;#o=-1;#r=0;#a=0;#l=0;#c=0;get loss(){
+return this.#c?this.#l/this.#c:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#i.size||(this.#r=e.at),this.#i.set(t,e),this.flightBytes+=
 e.sizeBytes}readAck(t,e){let n=t.varint(),i=t.varint()/Pe;if(n>=this.nextSequence)throw new f("acknowledged a packet that was never sent");let s=this.#i.get(n),
 o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let c of this.#i.keys()){if(c>l)break;c>=o&&this.#d(c,!0)}for(let c of this.#s.keys()){
-if(c>l)break;c>=o&&this.#s.delete(c)&&this.#u(!0)}}n<=this.#r||(this.#r=n,this.#o=e,this.#a=0,s&&this.#h(Math.max(e-s.at-i,0)))}#h(t){this.#e<0?(this.rttS=t,this.#t=
+if(c>l)break;c>=o&&this.#s.delete(c)&&this.#u(!0)}}n<=this.#o||(this.#o=n,this.#r=e,this.#a=0,s&&this.#h(Math.max(e-s.at-i,0)))}#h(t){this.#e<0?(this.rttS=t,this.#t=
 t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.jitterS)/16),this.#e=t,_(this.#n,
 t,ps)}#d(t,e){let n=this.#i.get(t);this.#i.delete(t),this.flightBytes-=n.sizeBytes,e?this.#u(!0):this.#s.set(t,n.at);for(let i of n.receipts)i(e)}#u(t){this.#c=
-this.#c*Xn+1,this.#l=this.#l*Xn+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,i]of this.#i){if(n>this.#r||t-i.at<=
-e)break;this.#d(n,!1)}for(let[n,i]of this.#s){let s=n<this.#r;if(this.#s.size<=bs&&!(s&&t-i>e+ys))break;this.#s.delete(n),s&&this.#u(!1)}}probeDue(t){let e=this.
-rttS+4*this.#t+ms,n=Math.max(e,Math.min(e*2**this.#a,fs));return!this.#i.size||t-this.#o<n?!1:(this.#o=t,this.#a++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#i.
+this.#c*Xn+1,this.#l=this.#l*Xn+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,i]of this.#i){if(n>this.#o||t-i.at<=
+e)break;this.#d(n,!1)}for(let[n,i]of this.#s){let s=n<this.#o;if(this.#s.size<=bs&&!(s&&t-i>e+ys))break;this.#s.delete(n),s&&this.#u(!1)}}probeDue(t){let e=this.
+rttS+4*this.#t+ms,n=Math.max(e,Math.min(e*2**this.#a,fs));return!this.#i.size||t-this.#r<n?!1:(this.#r=t,this.#a++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#i.
 size){for(let e of[...this.#i.keys()].slice(0,t))this.#d(e,!1)}};var ws=1.25,Le=4096,gs=48*1024,ks=256,De=class{constructor(t,e,n,i){this.mailroom=e;this.#t=Uint8Array.of(Rt.DATA,...t),this.recovery=new Ie(n),this.heardAt=this.#s=
 i}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new _e;#n=new Float64Array(Le).fill(-1);#i=-1;#s;handle(t,e){if(this.reason||!Wt(t,this.#t))
 return;let n=new C(t,this.#t.length),i=n.varint();if(i<=this.#i-Le||this.#n[i%Le]===i)return;this.#n[i%Le]=i,this.#i=Math.max(this.#i,i),this.heardAt=e;let s=!1;
 for(;n.left;){let o=n.byte();if(o===k.PADDING)break;if(s||=o!==k.ACK,o===k.ACK)this.recovery.readAck(n,e);else if(o===k.CLOSE){this.reason={cause:en[n.byte()]??
 "closed",text:bt.decode(n.sized())};return}else if(o>=k.SEGMENT&&o<=k.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==k.PING)throw new f(`se\
 nt the unknown frame type ${o}`)}this.#e.accept(i,s,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for\
- ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#s>=Math.min(ws,e/4),i=[];for(;;){let s=this.#r(),
+ ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#s>=Math.min(ws,e/4),i=[];for(;;){let s=this.#o(),
 o=s.length,a=o+this.mailroom.payloadBytes+K,l=[];for(let h of this.urgent)h.write(s,a,l);if(this.recovery.flightBytes<gs)for(let h of this.channels)h.write(s,a,
 l);n&&s.length===o&&s.byte(k.PING);let c=s.length>o;if(!c&&!this.#e.due)return i;i.length||this.#e.write(s,a+nn,t),c&&(this.recovery.sent(this.recovery.nextSequence,
-{at:t,sizeBytes:s.length,receipts:l}),this.#s=t),i.push(this.#o(s)),n=!1}}goodbye({text:t,cause:e}){let n=this.#r().byte(k.CLOSE).byte(en.indexOf(e));return this.#o(
-n.sized(tt.encode(t).subarray(0,ks)))}#r(){return new E().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
-function qn(r){return r-Yn-nn-K}var Qn=4*2**20,vs=64,Es=8,Pt=class extends ht{#t=new E;#e=0;#n=0;#i=0;#s=new Map;#r=[];#o=0;#a=new Map;#l=new E;get#c(){return this.#e+this.#t.length}get flushed(){
+{at:t,sizeBytes:s.length,receipts:l}),this.#s=t),i.push(this.#r(s)),n=!1}}goodbye({text:t,cause:e}){let n=this.#o().byte(k.CLOSE).byte(en.indexOf(e));return this.#r(
+n.sized(tt.encode(t).subarray(0,ks)))}#o(){return new E().bytes(this.#t).varint(this.recovery.nextSequence)}#r(t){return this.recovery.nextSequence++,t.finish()}};
+function qn(r){return r-Yn-nn-K}var Qn=4*2**20,vs=64,Es=8,Pt=class extends ht{#t=new E;#e=0;#n=0;#i=0;#s=new Map;#o=[];#r=0;#a=new Map;#l=new E;get#c(){return this.#e+this.#t.length}get flushed(){
 return this.#i===this.#c}send(t){let e=this.mailroom.limits;O(t.length,e,"reliable_to_server_bytes"),O(this.#c-this.#i,e,"unacknowledged_bytes"),this.#t.varint(
 2*t.length).bytes(t)}write(t,e,n){for(;;){let i=this.#h(e-t.length-K);if(!i)return;t.byte(k.SEGMENT).byte(this.number).varint(i.offset).sized(i.data),n.push(s=>s?
-this.#d(i):this.#r.push(i))}}#h(t){if(this.#r.length)return this.#r[0].data.length<=t?this.#r.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#i+Qn)-e;if(n<=
+this.#d(i):this.#o.push(i))}}#h(t){if(this.#o.length)return this.#o[0].data.length<=t?this.#o.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#i+Qn)-e;if(n<=
 0||t<Math.min(n,vs))return;this.#n+=Math.min(n,t);let i=this.#t.finish(),s=this.#n-this.#e,o=i.slice(e-this.#e,s);return 2*s>=i.length&&(this.#t=new E().bytes(i.
 subarray(s)),this.#e=this.#n),{offset:e,data:o}}#d({offset:t,data:e}){this.#s.set(t,e.length);for(let n=this.#s.get(this.#i);n;n=this.#s.get(this.#i))this.#s.delete(
-this.#i),this.#i+=n}read(t,e){t!==k.SEGMENT&&this.unexpected(t);let n=e.varint(),i=e.sized();if(n>this.#o+Qn)throw new f("sent reliable data beyond the window");
-n>=this.#o&&i.length&&this.#a.set(n,i);for(let s=this.#a.get(this.#o);s;s=this.#a.get(this.#o))this.#a.delete(this.#o),this.#o+=s.length,this.#l.bytes(s);return this.#u(),
+this.#i),this.#i+=n}read(t,e){t!==k.SEGMENT&&this.unexpected(t);let n=e.varint(),i=e.sized();if(n>this.#r+Qn)throw new f("sent reliable data beyond the window");
+n>=this.#r&&i.length&&this.#a.set(n,i);for(let s=this.#a.get(this.#r);s;s=this.#a.get(this.#r))this.#a.delete(this.#r),this.#r+=s.length,this.#l.bytes(s);return this.#u(),
 !0}#u(){let t=new C(this.#l.finish()),e=0;for(;Ss(t);){let n=t.varint();if(n%2)throw new f("sent a message by a side channel that this client never opened");if(O(
 n/2,this.mailroom.limits,"reliable_to_client_bytes",f),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#l=new E().bytes(
 t.data.subarray(e)))}};function Ss({data:r,position:t,left:e}){return e>=Es||r.subarray(t).some(n=>n<128)}var As=256*1024,Ts=128,xs=8,We=class extends ht{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#i=-1;#s=new Map;send(t){for(O(t.length,this.mailroom.limits,"unreliab\
-le_bytes");this.#e>As;)this.#r();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+K}#r(){this.#e-=(this.#t.shift()?.data.length??0)+K}write(t,e){
+le_bytes");this.#e>As;)this.#o();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+K}#o(){this.#e-=(this.#t.shift()?.data.length??0)+K}write(t,e){
 for(;this.#t.length;){let n=this.#t[0],{number:i,data:s,written:o}=n,a=e-t.length-K,l=s.length<=this.mailroom.payloadBytes,c=l?s.length:Math.min(s.length-o,Math.
 max(a,Ts));if(c>a)return;t.byte(l?k.MESSAGE:k.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(i),l||t.varint(s.length).varint(o),t.sized(s.subarray(
-o,o+c)),n.written+=c,n.written===s.length&&this.#r()}}read(t,e){if(t===k.MESSAGE)return this.#o(this.newestOnly?e.varint():0,e.sized());t!==k.FRAGMENT&&this.unexpected(
+o,o+c)),n.written+=c,n.written===s.length&&this.#o()}}read(t,e){if(t===k.MESSAGE)return this.#r(this.newestOnly?e.varint():0,e.sized());t!==k.FRAGMENT&&this.unexpected(
 t);let[n,i,s,o]=[e.varint(),e.varint(),e.varint(),e.sized()];if(O(i,this.mailroom.limits,"unreliable_bytes",f),s+o.length>i)throw new f("sent a fragment that do\
 es not fit its message");let a=this.#s.get(n)??new Map;if(this.#s.set(n,a.set(s,o)),[...a.values()].reduce((c,h)=>c+h.length,0)<i){for(let c of[...this.#s.keys()].
-slice(0,-xs))this.#s.delete(c);return!0}this.#s.delete(n);let l=new E;for(let c of z(a.keys()))l.bytes(a.get(c));return this.#o(n,l.finish())}#o(t,e){return this.
+slice(0,-xs))this.#s.delete(c);return!0}this.#s.delete(n);let l=new E;for(let c of z(a.keys()))l.bytes(a.get(c));return this.#r(n,l.finish())}#r(t,e){return this.
 accept?this.accept(e):((!this.newestOnly||t>this.#i)&&this.mailroom.inbox.push([this.name,e]),this.#i=Math.max(this.#i,t),!0)}};var Ms=16,Os=6,Rs=.05,Ps=1,_s=.02,sn=.25,_t=class{#t=[];#e;#n;#i=-1/0;#s;constructor(t,e){this.#e=this.#n=t-e,this.#s=e}ask(t){if(t-this.#i<(this.#t.length<Os?Rs:
 Ps))return null;this.#i=t;let e=new E;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new f("sent a malformed clock sample");let[
 n,i]=[0,8].map(a=>et(t).getFloat64(a,!0)),s={rttS:e-n,offsetS:i-(n+e)/2};Math.abs(s.offsetS-this.#e)>s.rttS/2+sn&&(this.#t=[]),_(this.#t,s,Ms);let o=[...this.#t].
@@ -502,33 +502,33 @@ this.options=t;this.handlers=n;this.onSchema=s;let{name:o="",token:a="",options:
 throw new u(`name must be a string of at most ${si} characters`);if(typeof a!="string")throw new u("token must be a string");if(!Number.isInteger(c)||c<1)throw new u(
 "netSpeedBytesS must be above 0");if(l?.constructor!==Object)throw new u("options must be a plain object");if(typeof h!="string"||[...h].length>ri)throw new u(`\
 version must be a string of at most ${ri} characters`);b(l),this.wish=ii(t),this.dialer=new Ne(e,this,i),this.routes.set("clock",d=>this.clock?.answer(d,this.now)),
-this.routes.set("session",d=>this.#h(A(d)))}options;handlers;onSchema;limits=Vn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
-name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#i=null;#s=0;#r=null;get payloadBytes(){return qn(Math.min(this.limits.
+this.routes.set("session",d=>this.#d(A(d)))}options;handlers;onSchema;limits=Vn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
+name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#i=null;#s=0;#o=null;#r=!1;get payloadBytes(){return qn(Math.min(this.limits.
 datagram_bytes,Gn))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new f(`has no channel ${t}`);return e}receive(t){this.now=Math.max(t,this.now),this.#i||
-(this.#r??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#o(e);for(let[n,i]of this.inbox.splice(0)){if(this.reason)return;
-n==="control"?this.#a(A(i),e):this.routes.get(n)?.(i)}})}#o(t){t.channels=t.urgent=[new Pt(0,"control",this)],t.channels[0].send(b([L.HELLO,js,null,this.options.
-version]))}#a([t,...e],n){if(t===L.CHALLENGE&&this.#n)this.#i=e,n.channels[0].send(b([L.RESUME,e[0],this.#n[1]]));else if(t===L.CHALLENGE&&!this.#i)this.#i=e,this.#c(
-this.#i),this.#l(n);else if(t===L.RESUMED&&this.#n&&!this.connected)this.#l(n),this.handlers.emit("resumed",!1);else if(t===L.RESTARTED&&this.#i&&!this.connected)
-this.playerId=0,this.#s++,this.isMoving=e[0]===!0,this.isMoving||this.handlers.emit("resumed",!0),this.reason||this.#c(this.#i),this.reason||this.#l(n);else throw new f(
-`sent the login message ${t} out of turn`)}#l(t){t.urgent=[t.channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#r=null}#c([t,
-e,,n,i,s,o]){let a=[["session",Re.RELIABLE,1],...s];this.limits=i,this.#t=a.map(([y,R],D)=>R===Re.RELIABLE?new Pt(D+1,y,this):Object.assign(new We(D+1,y,this),{
-newestOnly:R===Re.NEWEST})),this.#e=this.#t.filter((y,R)=>a[R][2]===Hs),this.clock=n===null?null:new _t(n,this.now),this.onSchema(e,o);let{name:l="",token:c="",
-options:h={},netSpeedBytesS:d}=this.options,m=this.code===null?this.wish:{code:this.code,spectate:this.wish.spectate},p=b([L.LOG_IN,t,0,l,c,h,this.#n,m]);try{O(
-p.length,i,"before_login_bytes")}catch(y){y instanceof N&&this.close({text:`the login of ${y.message}`,cause:"limit"});return}this.channel("session").send(p),d&&
-this.channel("session").send(b([L.NET_SPEED,d]))}#h([t,...e]){if(t===L.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===L.MAP)this.#m(...e);else if(t===L.
-PLACED)this.#u(...e);else if(t===L.QUEUED)this.#d(...e);else throw new f(`sent the login message ${t} out of turn`)}#d(t,e,n,i){this.handlers.emit("queued",{position:t,
-waiting:e,missing:n,note:i})}#u(t,e){let{isMoving:n}=this;this.clock=new _t(e,this.now),this.code=t,this.isMoving=!1,n&&this.handlers.emit("moved",t)}async#m(t,e,n){
-let i=++this.#s;this.onMap();try{let s=this.options.loadMap?.(e,n)??null;if(s instanceof Promise&&(s=await s),i!==this.#s||this.reason)return;this.map={name:e,settings:n,
-value:s},this.channel("session").send(b([L.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(s){if(i!==this.#s)return;this.handlers.report(s),this.close({text:`\
-the client could not load the map "${e}": ${s}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&this.clock?.ask(this.now);t&&this.channel("clock").
-send(t),this.dialer.poll(this.now),this.reason?this.#p(this.reason):this.#f()}#f(){let{dialer:t,now:e}=this,n=t.connection?.reason;t.refused?this.close({text:t.
-fault,cause:"refused"}):n&&!this.#y(n)?this.close(n):e>=(this.#r??1/0)?this.close({text:`no answer from the server${t.fault&&`: ${t.fault}`}`,cause:"timeout"}):
-n&&this.#b(n)}#y({cause:t}){let e=t==="timeout"&&(this.limits.resume_s>0||this.isMoving);return this.#n!==null&&(e||t==="moved")}#b(t){let{dialer:e,now:n,limits:i}=this,
-s=t.cause==="moved";s&&e.connection&&e.send([e.connection.goodbye(t)]),e.startOver(n),this.connected&&(this.connected=!1,this.isMoving||=s,this.#r=n+Math.max(i.
-resume_s,this.isMoving?i.login_s:0),this.isMoving||this.handlers.emit("reconnecting"))}close(t){this.reason||(this.reason=t,this.connected=!1,this.#r=this.now+zs,
-this.dialer.poll(this.now),this.#p(t),this.handlers.emit("disconnected",t),this.handlers.clear())}#p(t){let e=this.dialer.connection;(!(!e?.reason&&e?.channels.
-some(i=>!i.flushed))||t.cause==="protocol"||this.now>=(this.#r??0))&&this.finish()}finish(){let{connection:t}=this.dialer;for(let e=0;e<Ks&&t&&this.reason;e++)this.
-dialer.send([t.goodbye(this.reason)]);this.dialer.startOver(1/0),this.finished=!0}};var Ue=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
+(this.#o??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#a(e);for(let[n,i]of this.inbox.splice(0)){if(this.reason)return;
+n==="control"?this.#l(A(i),e):this.routes.get(n)?.(i)}})}#a(t){t.channels=t.urgent=[new Pt(0,"control",this)],t.channels[0].send(b([L.HELLO,js,null,this.options.
+version]))}#l([t,...e],n){if(t===L.CHALLENGE&&this.#n)this.#i=e,n.channels[0].send(b([L.RESUME,e[0],this.#n[1]]));else if(t===L.CHALLENGE&&!this.connected)this.#i&&
+this.handlers.emit("resumed",!1),this.#i=e,this.#h(this.#i),this.#c(n);else if(t===L.RESUMED&&this.#n&&!this.connected)this.#c(n),this.handlers.emit("resumed",!1);else if(t===
+L.RESTARTED&&this.#i&&!this.connected)this.playerId=0,this.#s++,this.isMoving=e[0]===!0,this.isMoving||this.handlers.emit("resumed",!0),this.reason||this.#h(this.#i),
+this.reason||this.#c(n);else throw new f(`sent the login message ${t} out of turn`)}#c(t){t.urgent=[t.channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],
+this.connected=!0,this.#o=null}#h([t,e,,n,i,s,o]){let a=[["session",Re.RELIABLE,1],...s];this.limits=i,this.#t=a.map(([y,R],D)=>R===Re.RELIABLE?new Pt(D+1,y,this):
+Object.assign(new We(D+1,y,this),{newestOnly:R===Re.NEWEST})),this.#e=this.#t.filter((y,R)=>a[R][2]===Hs),this.clock=n===null?null:new _t(n,this.now),this.onSchema(
+e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:d}=this.options,m=this.code===null?this.wish:{code:this.code,spectate:this.wish.spectate},p=b([L.LOG_IN,
+t,0,l,c,h,this.#n,m]);try{O(p.length,i,"before_login_bytes")}catch(y){y instanceof N&&this.close({text:`the login of ${y.message}`,cause:"limit"});return}this.channel(
+"session").send(p),d&&this.channel("session").send(b([L.NET_SPEED,d]))}#d([t,...e]){if(t===L.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===L.MAP)this.#f(
+...e);else if(t===L.PLACED)this.#m(...e);else if(t===L.QUEUED)this.#u(...e);else throw new f(`sent the login message ${t} out of turn`)}#u(t,e,n,i){this.#r=!0,this.
+handlers.emit("queued",{position:t,waiting:e,missing:n,note:i})}#m(t,e){let{isMoving:n}=this;this.clock=new _t(e,this.now),this.code=t,this.isMoving=!1,n&&this.
+handlers.emit("moved",t)}async#f(t,e,n){let i=++this.#s;this.onMap();try{let s=this.options.loadMap?.(e,n)??null;if(s instanceof Promise&&(s=await s),i!==this.#s||
+this.reason)return;this.map={name:e,settings:n,value:s},this.channel("session").send(b([L.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(s){if(i!==this.#s)
+return;this.handlers.report(s),this.close({text:`the client could not load the map "${e}": ${s}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&this.
+clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(this.now),this.reason?this.#w(this.reason):this.#p()}#p(){let{dialer:t,now:e}=this,n=t.connection?.
+reason;t.refused?this.close({text:t.fault,cause:"refused"}):n&&!this.#y(n)?this.close(n):e>=(this.#o??1/0)?this.close({text:`no answer from the server${t.fault&&
+`: ${t.fault}`}`,cause:"timeout"}):n&&this.#b(n)}#y({cause:t}){let e=t==="timeout"&&(this.limits.resume_s>0||this.isMoving);return(this.#n!==null||this.#r)&&(e||
+t==="moved")}#b(t){let{dialer:e,now:n,limits:i}=this,s=t.cause==="moved";s&&e.connection&&e.send([e.connection.goodbye(t)]),e.startOver(n),this.connected&&(this.
+connected=!1,this.isMoving||=s,this.#o=n+Math.max(i.resume_s,this.isMoving?i.login_s:0),this.isMoving||this.handlers.emit("reconnecting"))}close(t){this.reason||
+(this.reason=t,this.connected=!1,this.#o=this.now+zs,this.dialer.poll(this.now),this.#w(t),this.handlers.emit("disconnected",t),this.handlers.clear())}#w(t){let e=this.
+dialer.connection;(!(!e?.reason&&e?.channels.some(i=>!i.flushed))||t.cause==="protocol"||this.now>=(this.#o??0))&&this.finish()}finish(){let{connection:t}=this.
+dialer;for(let e=0;e<Ks&&t&&this.reason;e++)this.dialer.send([t.goodbye(this.reason)]);this.dialer.startOver(1/0),this.finished=!0}};var Ue=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
 t.replica.worldTickAt(n)}get replaying(){return this.#e()?.prediction.predictor.stepper.replaying??!1}get paused(){return this.#e()?.replica.beat.paused??!1}get players(){
 return[...this.#e()?.population.players.values()??[]]}get map(){return this.#t.map.value}get mapName(){return this.#t.map.name}get settings(){return this.#t.map.
 settings}#n(t=[],e){let n=e===void 0?void 0:this.#e()?.catalog.under(e);return[...t].filter(({layout:i})=>n?.includes(i)??!0)}#i(t=[]){let e=[...this.#e()?.prediction.
@@ -543,21 +543,21 @@ omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n
 e):e()}spawn(t,e={},{owner:n,parent:i}={}){let s=this.#e();if(!s)throw new u("world.spawn is for a simulate or step function");let{game:o,layouts:a}=s.catalog,l=a.
 find(h=>h.name===t)??q(o,"actor class",t,a),c=(i?i.owner:n)?.id??0;return s.prediction.stage.spawn(l,e,c,Math.max(i?.id??0,0)).actor}despawn(t){this.#e()?.prediction.
 stage.despawn(En(t))}};var oi=16,Gs=.5,Ys=.1,ai=["queued","joined","spectating","moved","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","block","reconnecting",
-"resumed","disconnected"],Be=class{world;joined;codebook=new Nt;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#i;#s=null;#r=[];#o=null;#a=-1/0;#l=!1;constructor(t){
+"resumed","disconnected"],Be=class{world;joined;codebook=new Nt;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#i;#s=null;#o=[];#r=null;#a=-1/0;#l=!1;constructor(t){
 if(this.maxRewindS=t.maxRewindS??Gs,!(this.maxRewindS>=0))throw new u("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Lt(
 t.onError??(i=>console.error(i)));let e=()=>{let i=this.#t();this.#l||i-this.#a>Ys&&i-this.#n.now>oi/2e3&&this.#h()},n=t.dial??hn(t);this.#n=new Ce(t,n,this.#e,
 t.clock?()=>{}:e,this.#c.bind(this)),this.world=new Ue(this.#n,()=>this.#s),this.joined=new Promise((i,s)=>{this.#e.add("joined",i),this.#e.add("spectating",()=>i(
 null)),this.#e.add("disconnected",({text:o,cause:a})=>{this.#s?.end(`disconnected: ${o}`),s(new(a==="refused"?H:W)(o))})}),this.joined.catch(()=>{}),t.clock||(this.#i=
 setInterval(e,oi)),(t.leaveWithPage??!0)&&globalThis.addEventListener?.("pagehide",this.#m)}#c(t,e){if(this.#s){let i=this.#n.isMoving?"the client moved to anot\
-her match":"the server restarted from a save";this.#s.end(i),this.#s.clear(),this.#o=this.controls}let n=new Oe(t,e,this.#n,this);this.#s=n;for(let i of this.#r.
-splice(0))this.#e.guard(()=>i(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#o))}get player(){return this.#s?.replica.player??null}get code(){return this.#n.
+her match":"the server restarted from a save";this.#s.end(i),this.#s.clear(),this.#r=this.controls}let n=new Oe(t,e,this.#n,this);this.#s=n;for(let i of this.#o.
+splice(0))this.#e.guard(()=>i(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#r))}get player(){return this.#s?.replica.player??null}get code(){return this.#n.
 code}get spectating(){return!this.reason&&(this.#s?.isWatching??!1)}get reason(){return this.#n.reason}get serverTimeS(){return this.#n.clock?.timeS(this.#n.now)??
-0}get controls(){return this.#s?this.#s.prediction.controls:this.#o}set controls(t){this.#s?.prediction.setControls(t),this.#o=t}get stats(){let{transport:t,bytesSent:e,
+0}get controls(){return this.#s?this.#s.prediction.controls:this.#r}set controls(t){this.#s?.prediction.setControls(t),this.#r=t}get stats(){let{transport:t,bytesSent:e,
 bytesReceived:n,connection:i}=this.#n.dialer,{predictor:s,tickS:o=0,ahead:a,behind:l}=this.#s?.prediction??{},c=s?.corrections??0,{rttS:h=0,loss:d=0}=i?.recovery??
 {},[m,p]=[a?.offset??0,0-(l?.offset??0)].map(y=>y*o*1e3);return{transport:t,rttMs:h*1e3,loss:d,bytesSent:e,bytesReceived:n,corrections:c,leadMs:m,delayMs:p}}update(){
 if(this.#l)throw new u("update() was called from inside an update");this.#a=this.#t(),this.#h()}#h(){let t=this.#n;this.#l=!0;try{t.finished||t.receive(this.#t()),
 !t.reason&&t.clock&&this.#s?.update(),t.finished||t.send()}catch(e){let n=e instanceof f?e.message:`sent something unreadable (${e})`;t.close({text:`protocol er\
-ror: the server ${n}`,cause:"protocol"}),t.finish()}this.#l=!1,t.finished&&this.#f()}#d(t){this.#s?t(this.#s.catalog):this.#r.push(t)}#u(t,e,n){return this.#e.add(
+ror: the server ${n}`,cause:"protocol"}),t.finish()}this.#l=!1,t.finished&&this.#f()}#d(t){this.#s?t(this.#s.catalog):this.#o.push(t)}#u(t,e,n){return this.#e.add(
 n?.drawn?yt(t):t,e)}on(t,e,n){if(!ai.includes(t))throw new u(`there is no event ${t}; there are ${ai.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawned")throw new u(
 `drawn is for calls, messages, changes, spawned and despawned; ${t} is not drawn`);return this.#u(t,e,n)}onChange(t,e,n,i){return this.#d(s=>{let{fields:o}=s.under(
 t)[0];return o.some(a=>a.name===e)||q(t,"field",e,o)}),this.#u(St(t,e),n,i)}onCall(t,e,n,i){return this.#d(s=>{let o=s.under(t)[0].calls.filter(({toServer:a})=>!a);
