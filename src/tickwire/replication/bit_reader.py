@@ -46,6 +46,10 @@ class BitReader:
         return low | self.get(bits - 32) << 32
 
     def get_count(self) -> int:
+        if self.pending & 1:  # The usual count, as bits that have not been read yet are zeros.
+            self.pending >>= 1
+            self.pending_bits -= 1
+            return 1
         bits = 0
         top = 1
         while not self.get(1):

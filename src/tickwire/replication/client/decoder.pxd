@@ -3,7 +3,7 @@ cimport cython
 from tickwire.replication.bit_reader cimport BitReader
 from tickwire.replication.client.mirror cimport Mirror
 
-cdef int TICK_BITS
+cdef int AT, AT_BYTES, TICK_BITS
 
 
 @cython.final
@@ -21,5 +21,7 @@ cdef class Decoder:
     cpdef void open(self, Py_ssize_t slot, object actor, Py_ssize_t place, int kind, long long tick)
     cdef Mirror mirror_at(self, Py_ssize_t slot)
     cpdef object close(self, Py_ssize_t slot)
+    @cython.locals(near=cython.longlong, span=cython.longlong, low_bits=cython.longlong, position=Py_ssize_t)
+    cpdef tuple undated(self, bytes data, long long newest_tick, long long own_tick)
     @cython.locals(reader=BitReader, tick=cython.longlong, slot=cython.longlong, kind=int, mirror=Mirror, stored=bint, known=bint, unsettled=list)
     cpdef bint read(self, bytes data, Py_ssize_t position) except -1

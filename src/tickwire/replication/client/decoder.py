@@ -8,7 +8,7 @@ from typing import Any
 from tickwire.errors import ProtocolError
 from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.client.mirror import Mirror
-from tickwire.replication.wire import TICK_BITS
+from tickwire.replication.wire import AT, AT_BYTES, TICK_BITS
 from tickwire.world.storage.arrays import grown, zeros
 
 
@@ -50,6 +50,17 @@ class Decoder:
     def close(self, slot: int) -> Any:
         actor, self.actors[slot], self.kinds[slot] = self.actors[slot], None, -1
         return actor
+
+    def undated(self, data: bytes, newest_tick: int, own_tick: int) -> tuple[int, bytes]:
+        """A message's tick, which is 0 unless it says, and the rest of it. Only the low bits travel."""
+        if not data or data[0] != AT:
+            return 0, data
+        if len(data) <= AT_BYTES:
+            raise ProtocolError("sent a malformed tick")
+        near, span, low_bits = max(newest_tick, own_tick), 1 << 8 * AT_BYTES, 0
+        for position in range(AT_BYTES, 0, -1):
+            low_bits = low_bits << 8 | data[position]
+        return near + (low_bits - near + span // 2 & span - 1) - span // 2, data[1 + AT_BYTES :]
 
     def read(self, data: bytes, position: int) -> bool:
         """Store every record of an update. False if any could not be, so that the update must not be acknowledged."""

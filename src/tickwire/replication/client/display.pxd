@@ -14,12 +14,18 @@ cdef class Display:
     cdef History history
     cdef long long attention
     cdef readonly long long carried
-    cdef long long[::1] before, shown, received
+    cdef long long[::1] before, scratch, shown, received
     cdef int[::1] touched
     cdef unsigned char[::1] is_touched
     cdef Py_ssize_t capacity, touched_count
 
     cpdef void admit(self, Py_ssize_t place)
+    @cython.locals(history=History, start=Py_ssize_t, word=Py_ssize_t)
+    cdef void load(self, Py_ssize_t entry) noexcept
+    @cython.locals(history=History, start=Py_ssize_t, word=Py_ssize_t)
+    cdef void save(self, Py_ssize_t entry) noexcept
+    @cython.locals(shape=Shape, start=Py_ssize_t, found=cython.longlong, part=int, word=int, differs=cython.longlong)
+    cdef long long differences(self, Py_ssize_t entry, long long parts) noexcept
     @cython.locals(handle=Handle, watched=list, count=Py_ssize_t, position=Py_ssize_t, place=Py_ssize_t)
     cpdef list publish_quietly(self)
     @cython.locals(

@@ -17,6 +17,8 @@ class Display:
         self.attention = attention
         self.before = zeros(self.shape.word_count, "q")
         """What `publish` replaced last."""
+        self.scratch = zeros(self.shape.word_count, "q")
+        """The words of a version that is being put together."""
         self.capacity = 0
         # By place.
         self.shown = zeros(0, "q")
@@ -35,6 +37,32 @@ class Display:
             self.received = grown(self.received, self.capacity)
             self.touched, self.is_touched = grown(self.touched, self.capacity), grown(self.is_touched, self.capacity)
         self.received[place] = 0
+
+    def load(self, entry: int) -> None:
+        """Copy a version's words to `scratch`."""
+        history = self.history
+        start = entry * history.width + HEADER
+        for word in range(self.shape.word_count):
+            self.scratch[word] = history.words[start + word]
+
+    def save(self, entry: int) -> None:
+        """Make `scratch` a version's words."""
+        history = self.history
+        start = entry * history.width + HEADER
+        for word in range(self.shape.word_count):
+            history.words[start + word] = self.scratch[word]
+
+    def differences(self, entry: int, parts: int) -> int:
+        """Which of `parts` differ from a version. A value that went back to its baseline's is in no record's mask."""
+        shape, start, found = self.shape, entry * self.history.width + HEADER, 0
+        for part in range(shape.part_count):
+            if not parts >> part:
+                break
+            if parts >> part & 1 and shape.slot[part] < 0:
+                for word in range(shape.first[part], shape.first[part + 1]):
+                    differs = self.scratch[word] != self.history.words[start + word]
+                    found |= differs << part
+        return found
 
     def publish_quietly(self) -> list[Handle]:
         """Publish the actors that nothing is watching, and return the others."""

@@ -13,7 +13,7 @@ cdef long long ARRIVED, DELTA_REACH
 
 @cython.final
 cdef class Mirror(Display):
-    cdef long long[::1] defaults, scratch
+    cdef long long[::1] defaults
     cdef list objects
     cdef Batch batch
 
@@ -26,6 +26,8 @@ cdef class Mirror(Display):
         entry=Py_ssize_t, held=Py_ssize_t, base=Py_ssize_t,
     )
     cdef bint take(self, Py_ssize_t at, long long tick) except -1
+    @cython.locals(shape=Shape, batch=Batch, present=cython.longlong, first=Py_ssize_t, word=Py_ssize_t, old=cython.longlong)
+    cdef int add_changes(self, Py_ssize_t at, Py_ssize_t base) except -1
     @cython.locals(
         history=History, shape=Shape, batch=Batch, present=cython.longlong, kept=cython.longlong, start=Py_ssize_t,
         first=Py_ssize_t, word=Py_ssize_t, part=Py_ssize_t, old=cython.longlong, slot=Py_ssize_t,
@@ -33,7 +35,5 @@ cdef class Mirror(Display):
     cdef void rebuild(self, Py_ssize_t at, Py_ssize_t base, bint whole)
     @cython.locals(entry=Py_ssize_t)
     cdef Py_ssize_t entry_if(self, Py_ssize_t place, long long version, long long tick) except -2
-    @cython.locals(history=History, shape=Shape, is_newest=bint, entry=Py_ssize_t, start=Py_ssize_t, word=int, slot=int)
+    @cython.locals(history=History, shape=Shape, is_newest=bint, entry=Py_ssize_t, start=Py_ssize_t, slot=int)
     cdef bint store(self, Py_ssize_t place, long long after, long long made_at, long long tick, long long mask) except -1
-    @cython.locals(shape=Shape, start=Py_ssize_t, found=cython.longlong, part=int, word=int, differs=cython.longlong)
-    cdef long long differences(self, Py_ssize_t entry, long long parts) noexcept

@@ -14,7 +14,7 @@ from tickwire.replication.bits import BATCH_RECORDS, DELTA_REACH, REST, WHOLE
 from tickwire.replication.client.batch import Batch
 from tickwire.replication.client.display import Display
 from tickwire.session import prefetch
-from tickwire.world.storage.arrays import filled, zeros
+from tickwire.world.storage.arrays import filled
 from tickwire.world.storage.layout import HEADER
 from tickwire.world.storage.table import Table
 
@@ -33,7 +33,6 @@ class Mirror(Display):
                     part, part.field.kind, part.field.default()
                 )
         self.defaults = filled(defaults, "q")
-        self.scratch = zeros(self.shape.word_count, "q")
         self.objects: list[Any] = [None] * self.shape.object_count
         self.batch = Batch(self.shape)
 
@@ -70,8 +69,21 @@ class Mirror(Display):
             base = self.entry_if(place, history.find(place, batch.base_at[at]), batch.base_at[at])
             if base < 0:
                 return False
-        self.rebuild(at, base, whole)
+        if whole or self.shape.object_count:
+            self.rebuild(at, base, whole)
+        else:
+            self.add_changes(at, base)
         return self.store(place, after, made_at, tick, batch.present[at])
+
+    def add_changes(self, at: int, base: int) -> None:
+        """`rebuild` for the usual record: changes to numbers alone."""
+        shape, batch = self.shape, self.batch
+        present, first = batch.present[at], at * shape.word_count
+        self.load(base)
+        for word in range(shape.word_count):
+            if present >> shape.part[word] & 1:
+                old = 0 if batch.raw[first + word] else self.scratch[word]
+                self.scratch[word] = old + batch.changes[first + word] * (-DELTA_REACH <= old <= DELTA_REACH)
 
     def rebuild(self, at: int, base: int, whole: bool) -> None:
         """Put the version that a record describes in `scratch` and `objects`."""
@@ -115,8 +127,7 @@ class Mirror(Display):
         entry = history.make_room(place, after)
         start = entry * history.width
         history.words[start], history.words[start + 1] = made_at, tick
-        for word in range(shape.word_count):
-            history.words[start + HEADER + word] = self.scratch[word]
+        self.save(entry)
         for slot in range(shape.object_count):
             history.objects[entry * shape.object_count + slot] = self.objects[slot]
         if is_newest:
@@ -125,15 +136,3 @@ class Mirror(Display):
                 self.touched_count += 1
             self.received[place] |= mask | ARRIVED
         return True
-
-    def differences(self, entry: int, parts: int) -> int:
-        """Which of `parts` differ from a version. A value that went back to its baseline's is in no record's mask."""
-        shape, start, found = self.shape, entry * self.history.width + HEADER, 0
-        for part in range(shape.part_count):
-            if not parts >> part:
-                break
-            if parts >> part & 1 and shape.slot[part] < 0:
-                for word in range(shape.first[part], shape.first[part + 1]):
-                    differs = self.scratch[word] != self.history.words[start + word]
-                    found |= differs << part
-        return found

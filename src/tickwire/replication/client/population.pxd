@@ -8,7 +8,8 @@ from tickwire.replication.client.publisher cimport Publisher
 from tickwire.world.rows cimport create, withdraw
 from tickwire.world.storage.table cimport Entity, Handle
 
-cdef object new_object
+cdef object new_object, plain_on_spawn, plain_on_despawn, Spawned, Despawned
+cdef int TICK_BITS, WAITING_BYTES
 
 
 @cython.final

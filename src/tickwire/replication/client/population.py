@@ -17,6 +17,7 @@ from tickwire.world import Actor, ClientStore, Origin
 from tickwire.world.rows import create, withdraw
 
 new_object = object.__new__
+plain_on_spawn, plain_on_despawn = Actor.on_spawn, Actor.on_despawn
 
 
 class Population:
@@ -119,12 +120,12 @@ class Population:
             self.bid_farewell(actor)
 
     def announce(self, actor: Actor) -> None:
-        if type(actor).on_spawn is not Actor.on_spawn:
+        if type(actor).on_spawn is not plain_on_spawn:
             self.store.call.aside(self.store.guard, actor.on_spawn)
         self.tell(Spawned, actor)
 
     def bid_farewell(self, actor: Actor) -> None:
-        if type(actor).on_despawn is not Actor.on_despawn:
+        if type(actor).on_despawn is not plain_on_despawn:
             self.store.call.aside(self.store.guard, actor.on_despawn)
         self.tell(Despawned, actor)
 

@@ -76,11 +76,15 @@ class Replica:
                 self._handle_event(self._events.popleft()[2], False, False)
             self._position += 1
             if (data := self._stream.popleft())[0] == wire.AT:
-                self._streams_tick, data = self._undated(data, 0)
+                self._streams_tick, data = self.decoder.undated(data, self.newest_tick, self.store.tick)
             self.store.message_tick = self._streams_tick
             if data:
                 self._handle(data)
         self.publisher.flush()
+        if self._events:
+            self._apply_events()
+
+    def _apply_events(self) -> None:
         for _ in range(len(self._events)):
             event = position, came_at, data = self._events.popleft()
             # It overtook part of the stream. It waits only if that part holds an actor that it names.
@@ -88,18 +92,8 @@ class Replica:
             if not self._handle_event(data, position > self._position, position > self._position and fresh):
                 self._events.append(event)
 
-    def _undated(self, data: bytes, tick: int) -> tuple[int, bytes]:
-        """A message's tick, which is `tick` unless it says, and the rest of it."""
-        if not data or data[0] != wire.AT:
-            return tick, data
-        if len(data) <= wire.AT_BYTES:
-            raise ProtocolError("sent a malformed tick")
-        near, span = max(self.newest_tick, self.store.tick), 1 << 8 * wire.AT_BYTES
-        low_bits = int.from_bytes(data[1 : 1 + wire.AT_BYTES], "little")
-        return near + (low_bits - near + span // 2) % span - span // 2, data[1 + wire.AT_BYTES :]
-
     def _handle_event(self, data: bytes, is_early: bool, may_wait: bool) -> bool:
-        self.store.message_tick, data = self._undated(data, 0)
+        self.store.message_tick, data = self.decoder.undated(data, self.newest_tick, self.store.tick)
         if not data and self.store.message_tick:
             if not is_early:
                 self.complete_tick = max(self.complete_tick, self.store.message_tick)
