@@ -5,6 +5,8 @@ from tickwire import native
 from tickwire.replication import structs
 from tickwire.replication.bits import DELTA_REACH, LOW_32, RAW, WIDTHS
 from tickwire.world.storage.arrays import filled
+from tickwire.world.storage.history import History
+from tickwire.world.storage.shape import Shape
 
 SMALL = 1024
 NEAR = SMALL // 2
@@ -97,6 +99,12 @@ class BitWriter:
         self.put(new & LOW_32, 32)
         self.put(new >> 32 & LOW_32, 32)
 
+    def put_changes(self, history: History, shape: Shape, new: int, old: int, mask: int) -> None:
+        """`put_word` for each word of the parts in `mask`, of two versions that start at `new` and `old`."""
+        for word in range(shape.word_count):
+            if mask >> shape.part[word] & 1:
+                self.put_word(history.words[new + word], history.words[old + word])
+
     def put_bytes(self, data: bytes) -> None:
         self.reserve(8 * len(data) + 128)
         self.put_count(len(data) + 1)
@@ -135,17 +143,49 @@ class BitWriter:
         class number follows. The loop is here because calls between kernels cannot be inlined.
         """
         last_slot, last_kind = -1, 0
+        # This is `put`, on locals that can stay in the processor's registers.
+        words, count, pending, pending_bits = self.words, self.count, self.pending, self.pending_bits
         for position in range(first, end):
             slot, kind, bits = rows[position].slot, rows[position].kind, rows[position].bits
-            if self.size_bits() + bits > room_bits:
-                return position
-            self.put_count(slot - last_slot)
-            if kind != last_kind:
-                self.put(1 | kind << 1, 1 + class_bits)
-            elif class_bits:
-                self.put(0, 1)
-            self.append(source, rows[position].start, bits)
+            if 32 * count + pending_bits + bits > room_bits:
+                end = position
+                break
+            if slot - last_slot < SMALL and kind == last_kind:
+                code = COUNT_CODES[slot - last_slot]
+                pending, pending_bits = (
+                    pending | code >> 5 << pending_bits,
+                    pending_bits + (code & 31) + (class_bits > 0),
+                )
+                words[count] = pending & LOW_32
+                count, pending, pending_bits = (
+                    count + (pending_bits >> 5),
+                    pending >> (pending_bits & 32),
+                    pending_bits & 31,
+                )
+            else:
+                self.count, self.pending, self.pending_bits = count, pending, pending_bits
+                self.put_count(slot - last_slot)
+                if kind != last_kind:
+                    self.put(1 | kind << 1, 1 + class_bits)
+                elif class_bits:
+                    self.put(0, 1)
+                count, pending, pending_bits = self.count, self.pending, self.pending_bits
+            start = rows[position].start
+            while bits > 32:
+                word = source.words[start]
+                pending |= word << pending_bits
+                words[count] = pending & LOW_32
+                count, pending, start, bits = count + 1, pending >> 32, start + 1, bits - 32
+            word = source.words[start]
+            pending, pending_bits = pending | word << pending_bits, pending_bits + bits
+            words[count] = pending & LOW_32
+            count, pending, pending_bits = (
+                count + (pending_bits >> 5),
+                pending >> (pending_bits & 32),
+                pending_bits & 31,
+            )
             last_slot, last_kind = slot, kind
+        self.count, self.pending, self.pending_bits = count, pending, pending_bits
         return end
 
     def take(self) -> bytes:

@@ -34,7 +34,11 @@ cdef extern from *:
     }
 
     #define tickwire_load_array(list) TICKWIRE_LOAD(((PyListObject *)(list))->ob_item)
-    #define tickwire_load_item(list, position) TICKWIRE_LOAD_OBJECT(PyList_GET_ITEM(list, position))
+    /* The items are handles. An object does not start at a cache line, so their first 112 bytes can lie in three. */
+    static CYTHON_INLINE void tickwire_load_item(PyObject *list, Py_ssize_t position) {
+        TICKWIRE_LOAD_OBJECT(PyList_GET_ITEM(list, position));
+        TICKWIRE_LOAD((char *)PyList_GET_ITEM(list, position) + 111);
+    }
     #endif
     """
     void load "TICKWIRE_LOAD"(void* address) noexcept
@@ -84,20 +88,23 @@ cdef inline void prefetch_versions(History history, Py_ssize_t entry, Py_ssize_t
 
 
 cdef inline void prefetch_ledger(
-    int* indices, unsigned char* flags, Py_ssize_t count, long long* notes, Py_ssize_t note, long long* cargo,
-    Py_ssize_t start, Py_ssize_t end,
+    int* indices, unsigned char* flags, Py_ssize_t count, long long* notes, Py_ssize_t first_note, Py_ssize_t end_note
 ) noexcept:
-    load(notes + note)
-    load_bytes(cargo + start, (end - start) * sizeof(long long))
+    load(notes + first_note)
+    load(notes + end_note)
     load_bytes(indices, min(count, MOST_SLOTS) * sizeof(int))
     load_bytes(flags, min(count, MOST_SLOTS))
+
+
+cdef inline void prefetch_shipment(long long* cargo, Py_ssize_t start, Py_ssize_t end, object following) noexcept:
+    load_bytes(cargo + start, (end - start) * sizeof(long long))
+    load_bytes(<void*>following, 2 * LINE_BYTES)
 
 
 cdef inline void prefetch_acked(
     Holding* holdings, long long* cargo, Py_ssize_t start, Py_ssize_t end, long long slot_mask
 ) noexcept:
     cdef Py_ssize_t at
-    load_bytes(cargo + start, (end - start) * sizeof(long long))
     for at in range(start, end):
         load(&holdings[cargo[at] & slot_mask])
 
@@ -111,8 +118,11 @@ cdef inline void prefetch_upcoming(Holding* holdings, Py_ssize_t slot) noexcept:
     load(holdings + slot)
 
 
-cdef inline void prefetch_ways(int[::1] ways, Py_ssize_t first, long long[::1] versions, Py_ssize_t index) noexcept:
+cdef inline void prefetch_ways(
+    int[::1] ways, Py_ssize_t first, long long[::1] versions, int[::1] kinds, Py_ssize_t index
+) noexcept:
     load(&ways[first])
+    load(&kinds[index])
     load(&versions[index])
 
 
@@ -156,35 +166,39 @@ cdef inline void prefetch_received(
         load_item(table.residents, place)
 
 
-cdef inline int prefetch_turns(list viewers, Py_ssize_t position) except -1:
-    """In passes, as `load_peers`."""
-    cdef list interests, groups, observers, items
+cdef inline list prefetch_viewers(list viewers, Py_ssize_t position):
     if position % CLIENTS_AT_ONCE or len(viewers) <= CLIENTS_AT_ONCE:
-        return 0
-    viewers, interests, groups, observers = viewers[position : position + CLIENTS_AT_ONCE], [], [], []
+        return None
+    viewers = viewers[position : position + CLIENTS_AT_ONCE]
     for viewer in viewers:
-        load_bytes(<void*>viewer, 4 * LINE_BYTES)
+        load_bytes(<void*>viewer, 5 * LINE_BYTES)
     for viewer in viewers:
         load_members(viewer)
-    for viewer in viewers:
-        ledger, interest = viewer.ledger, viewer.interest
-        load_bytes(<void*>ledger, 4 * LINE_BYTES)
-        load_members(ledger)
-        load_members(interest)
-        load_members(viewer.outlet)
-        interests.append(interest)
-    for interest in interests:
-        items = interest.observers
-        load_array(items)
-        groups.append(items)
-    for viewer in viewers:
-        viewer.ledger.prefetch_arrays()
-    for items in groups:
-        observers.extend(items)
-    for observer in observers:
-        load_members(observer)
-    for observer in observers:
-        load_members(observer.viewpoints)
+    return viewers
+
+
+cdef inline void prefetch_parts(object ledger, object interest, object outlet, object references) noexcept:
+    load_bytes(<void*>ledger, 4 * LINE_BYTES)
+    load_members(ledger)
+    load_members(interest)
+    load_members(outlet)
+    load_members(references)
+
+
+cdef inline void prefetch_interest(list observers, double* points, long long* player_ids) noexcept:
+    load_array(observers)
+    load(points)
+    load(player_ids)
+
+
+cdef inline void prefetch_members(object owner) noexcept:
+    load_members(owner)
+
+
+cdef inline void prefetch_budget(Connection connection) noexcept:
+    load_bytes(<void*>connection, 3 * LINE_BYTES)
+    load_bytes(<void*>connection.pacer, 2 * LINE_BYTES)
+    load_bytes(<void*>connection.congestion, 4 * LINE_BYTES)
 
 
 cdef inline int prefetch_senders(dict peers, list arrivals, Py_ssize_t position, int id_bytes) except -1:
@@ -229,16 +243,22 @@ cdef inline int load_peers(list peers, bint sending) except -1:
         load_array(connection.acks.ranges)
         load_array(connection.recovery.sent)
         load_array(connection.recovery.receipts)
+        load_array(connection.recovery.given_up)
         if sending:
             load_array(connection.channels.numbered)
             load_array(connection.channels.tiers)
     for connection in connections:
         load_members(connection.acks.ranges)
         load_members(connection.recovery.sent)
+        load_members(connection.recovery.given_up)
         load_members(connection.channels.numbered if sending else connection.recovery.receipts)
         if sending:
             load_members(connection.channels.tiers)
     if not sending:
+        for connection in connections:
+            items = connection.recovery.receipts
+            if items:
+                load_members(items[0])
         return 0
     for connection in connections:
         for items in connection.channels.tiers:

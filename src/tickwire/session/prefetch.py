@@ -21,6 +21,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tickwire.protocol.connection import Connection
     from tickwire.replication.server.viewer import Viewer
     from tickwire.replication.structs import Holding, Node
     from tickwire.session.peer import Peer
@@ -46,21 +47,35 @@ def prefetch_versions(history: History, entry: int, base_entry: int) -> None:
     """For the encoder: the two versions that a record is the difference of."""
 
 
-def prefetch_turns(viewers: list[Viewer], position: int) -> None:
-    """For the next few viewers: their own objects, down to the actors that they look from."""
+def prefetch_viewers(viewers: list[Viewer], position: int) -> list[Viewer] | None:
+    """For `prefetch_turns`: the next few viewers, which it returns at the positions where they are due."""
+    return None
+
+
+def prefetch_parts(ledger: object, interest: object, outlet: object, references: object) -> None:
+    """For `prefetch_turns`: what a viewer's parts refer to."""
+
+
+def prefetch_interest(observers: list[Any], points: list[float], player_ids: list[int]) -> None:
+    """For `prefetch_turns`: who a viewer's players are, and where they looked from."""
+
+
+def prefetch_members(owner: object) -> None:
+    """For `prefetch_turns`: the first few objects that one refers to."""
+
+
+def prefetch_budget(connection: Connection) -> None:
+    """For `prefetch_turns`: what says how much a client may be sent."""
 
 
 def prefetch_ledger(
-    indices: list[int],
-    flags: list[int],
-    count: int,
-    notes: list[int],
-    note: int,
-    cargo: list[int],
-    start: int,
-    end: int,
+    indices: list[int], flags: list[int], count: int, notes: list[int], first_note: int, end_note: int
 ) -> None:
-    """For `prefetch_turns`, by way of a ledger: its slots, its oldest unconfirmed note, and a settled shipment."""
+    """For `prefetch_turns`, by way of a ledger: its slots, and both ends of its unconfirmed notes."""
+
+
+def prefetch_shipment(cargo: list[int], start: int, end: int, following: object) -> None:
+    """For a ledger: the records of the next shipment that it will settle, and the shipment after that."""
 
 
 def prefetch_acked(holdings: list[Holding], cargo: list[int], start: int, end: int, slot_mask: int) -> None:
@@ -75,7 +90,7 @@ def prefetch_upcoming(holdings: list[Holding], slot: int) -> None:
     """For booking, which waits for no memory of its own: what the next viewer holds."""
 
 
-def prefetch_ways(ways: Array[int], first: int, versions: Array[int], index: int) -> None:
+def prefetch_ways(ways: Array[int], first: int, versions: Array[int], kinds: Array[int], index: int) -> None:
     """For a record that is not shared: where the encoder may have it from another client."""
 
 

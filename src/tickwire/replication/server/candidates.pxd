@@ -24,7 +24,7 @@ cdef class CandidateSearch:
         size=Py_ssize_t, stamp=int, position=Py_ssize_t,
     )
     cdef void search(self, Interest interest)
-    @cython.locals(index=Py_ssize_t, end=Py_ssize_t, observer=Observer, position=Py_ssize_t)
+    @cython.locals(index=Py_ssize_t, end=Py_ssize_t, observer=Observer, position=Py_ssize_t, lacking=Py_ssize_t)
     cdef void gather(self, Interest interest, Ledger ledger, bint everywhere)
     @cython.locals(bucket=dict, index=Py_ssize_t)
     cdef void consider_bucket(self, Interest interest, object key)

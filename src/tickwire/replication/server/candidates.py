@@ -79,9 +79,14 @@ class CandidateSearch:
                 index = ledger.index[position]
                 if index >= 0 and self.registry.followed[index]:
                     self.consider_bucket(interest, ("anchor", index))
+        # Most of what is near is held. The rest is moved to the front, without a branch that would be mispredicted.
+        lacking = 0
         for position in range(self.near_count):
-            if self.stamps[self.near[position]] != self.stamp:
-                self.consider(interest, self.near[position])
+            index = self.near[lacking] = self.near[position]
+            lacking += self.stamps[index] != self.stamp
+        self.near_count = lacking
+        for position in range(lacking):
+            self.consider(interest, self.near[position])
 
     def consider_bucket(self, interest: Interest, key: Hashable) -> None:
         bucket = self.registry.buckets.get(key)

@@ -46,6 +46,7 @@ cdef class Capture:
     @cython.locals(
         table=Table, live=cython.longlong[::1], captured=cython.longlong[::1], dirty=cython.uchar[::1], word=int,
         differences=cython.longlong[::1], count=Py_ssize_t, start=Py_ssize_t, stride=Py_ssize_t, row=Py_ssize_t,
+        at=Py_ssize_t,
     )
     cdef void find_column_writes(self, Py_ssize_t first, Py_ssize_t end)
     @cython.locals(count=Py_ssize_t, parts=cython.longlong, part=Py_ssize_t, is_later=cython.longlong)

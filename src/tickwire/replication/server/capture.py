@@ -14,7 +14,7 @@ from tickwire.world.storage.arrays import grown, zeros
 from tickwire.world.storage.layout import CODE, EXACT, FORCED, HEADER, INTEGER, OBJECT, STEPS
 from tickwire.world.storage.table import Table
 
-BLOCK = 512
+BLOCK = 2048
 MAX_REPORTS = 8
 QUAT_SLACK = 1e-3
 EVEN_SO = 1 << 62
@@ -129,8 +129,17 @@ class Capture:
                 continue
             stride = table.stride[word]
             start = table.origin[word] + first * stride
-            for row in range(count):
-                differences[row] |= live[start + row * stride] ^ captured[start + row * stride]
+            # With a stride that it knows, the C compiler compares several words at once.
+            if stride == 1:
+                for row in range(count):
+                    differences[row] |= live[start + row] ^ captured[start + row]
+            elif stride != 2:
+                for row in range(count):
+                    differences[row] |= live[start + row * stride] ^ captured[start + row * stride]
+            elif word == self.shape.first[self.shape.part[word]]:
+                for row in range(count):
+                    at = start + 2 * row
+                    differences[row] |= live[at] ^ captured[at] | live[at + 1] ^ captured[at + 1]
         for row in range(count):
             dirty[first + row] |= differences[row] != 0  # True is CHANGED.
             differences[row] = 0

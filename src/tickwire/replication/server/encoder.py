@@ -147,10 +147,13 @@ class Encoder:
                 changed |= self.registry.referring[node.kind]
             mask &= changed
             arena.put_heading(self.tick - node.made_at + 1, node.made_at - history.words[old], mask, shape.part_count)
+            if meter is None and not shape.object_count:
+                arena.put_changes(history, shape, new + HEADER, old + HEADER, mask)
+                mask = 0
         else:
             arena.put(3, 2)
             arena.put_count(self.tick - node.made_at + 1)
-        for part in range(shape.part_count):
+        for part in range(shape.part_count if mask or baseline < 0 else 0):
             if not mask >> part & 1:
                 if baseline < 0:
                     arena.put((-1 - baseline >> part & 1) << 1, 2)

@@ -47,8 +47,8 @@ cdef class Ledger:
     @cython.locals(slot=Py_ssize_t, holding=HoldingPointer)
     cdef Py_ssize_t open(self, Py_ssize_t index, long long version, long long version_tick, int view) except -1
     cdef void close(self, Py_ssize_t slot)
-    @cython.locals(start=Py_ssize_t, end=Py_ssize_t)
     cpdef void prefetch_arrays(self)
+    cdef void prefetch_settled(self) noexcept
     @cython.locals(shipment=Shipment)
     cdef void settle(self) noexcept
     @cython.locals(

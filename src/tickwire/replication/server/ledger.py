@@ -110,18 +110,21 @@ class Ledger:
         self.expect(DESPAWNED, slot)
 
     def prefetch_arrays(self) -> None:
-        start = end = 0
-        if self.settled is not None:
-            start, end = self.settled.start, self.settled.end
         prefetch.prefetch_ledger(
-            self.index, self.flags, self.top, self.unconfirmed, self.confirmed_end, self.cargo, start, end
+            self.index, self.flags, self.top, self.unconfirmed, self.confirmed_end, self.unconfirmed_end
         )
+        self.prefetch_settled()
+
+    def prefetch_settled(self) -> None:
+        if self.settled is not None:
+            prefetch.prefetch_shipment(self.cargo, self.settled.start, self.settled.end, self.settled.next)
 
     def settle(self) -> None:
         """Act on the fates of datagrams."""
         while self.settled is not None:
             shipment = self.settled
             self.settled, shipment.next, self.spare = shipment.next, self.spare, shipment
+            self.prefetch_settled()
             if shipment.arrived:
                 self.acknowledge(shipment)
             else:

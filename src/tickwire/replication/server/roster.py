@@ -43,8 +43,9 @@ class Roster:
             self.newcomers = {}
 
     def send_departures(self) -> None:
-        _send(self._pipeline.viewers, wire.PLAYERS_LEFT, self.left)
-        self.left = []
+        if self.left:
+            _send(self._pipeline.viewers, wire.PLAYERS_LEFT, self.left)
+            self.left = []
 
     def _introduce(self, viewers: Iterable[Viewer], came: list[PlayerHandle], restated: list[PlayerHandle]) -> None:
         _send(viewers, wire.PLAYERS_CAME, [(player.id, player.name) for player in came])

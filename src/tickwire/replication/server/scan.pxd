@@ -26,11 +26,17 @@ cdef class ChangeScan:
     cdef int[::1] leaving
 
     @cython.locals(
-        indices=cython.p_int, flags=cython.p_uchar, marks=cython.uchar[::1], stamps=cython.uchar[::1], due=cython.p_int,
-        wanted=int,
-        stamp=int, stale=int, stirring=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, mark=int, is_near=bint, flag=int,
+        stale=int, wanted=int, marks=cython.uchar[::1], stamps=cython.uchar[::1], slot=Py_ssize_t, index=Py_ssize_t
     )
     cdef void run(self, Ledger ledger, Interest interest, ReferenceFilter references, long long tick)
+    @cython.locals(
+        indices=cython.p_int, flags=cython.p_uchar, due=cython.p_int, count=Py_ssize_t, top=Py_ssize_t,
+        stamp=int, news=int, special=int, unbounded=int,
+        slot=Py_ssize_t, index=Py_ssize_t, mark=int, is_near=bint, flag=int,
+    )
+    cdef inline Py_ssize_t take_near(
+        self, Ledger ledger, unsigned char[::1] marks, unsigned char[::1] stamps, Py_ssize_t first, int stale, int wanted
+    ) noexcept
     @cython.locals(index=Py_ssize_t, stirring=Py_ssize_t, slot=Py_ssize_t)
     cdef void revisit(self, Ledger ledger, Interest interest, ReferenceFilter references, long long tick)
     cdef void reserve(self, Py_ssize_t capacity)

@@ -14,7 +14,7 @@ from tickwire.replication.server.ledger import Ledger
 from tickwire.replication.server.references import ReferenceFilter
 from tickwire.replication.server.registry import Registry
 from tickwire.session import prefetch
-from tickwire.world.storage.arrays import zeros
+from tickwire.world.storage.arrays import Array, zeros
 
 
 class ChangeScan:
@@ -31,33 +31,48 @@ class ChangeScan:
     def run(self, ledger: Ledger, interest: Interest, references: ReferenceFilter, tick: int) -> None:
         """Between the candidates' `search` and its `gather`, for which it stamps what the client holds."""
         self.reserve(ledger.capacity)
-        indices, flags, marks, stamps, due = (
-            ledger.index,
-            ledger.flags,
-            self.registry.marks,
-            self.candidates.stamps,
-            self.due,
-        )
-        stamp, stale, stirring = self.candidates.stamp, STALE * interest.regrouped, 0
-        wanted, self.leaving_count = WANTED * (ledger.lags is not None), 0
-        for slot in range(ledger.top):
+        stale, wanted = STALE * interest.regrouped, WANTED * (ledger.lags is not None)
+        marks, stamps = self.registry.marks, self.candidates.stamps
+        self.due_count = self.leaving_count = 0
+        slot = self.take_near(ledger, marks, stamps, 0, stale, wanted)
+        while slot < ledger.top:
+            index = ledger.index[slot]
+            if interest.relevant(index, True):
+                ledger.flags[slot] |= marks[index] & NEWS | stale
+                self.due[self.due_count] = slot
+                self.due_count += ledger.flags[slot] != 0
+            else:
+                self.leaving[self.leaving_count] = slot
+                self.leaving_count += 1
+                prefetch.prefetch_slot(ledger.slots.cells, ledger.slots.home(index + 1))
+            slot = self.take_near(ledger, marks, stamps, slot + 1, stale, wanted)
+        self.sift(ledger, interest, references, self.due_count, tick)
+
+    def take_near(
+        self, ledger: Ledger, marks: Array[int], stamps: Array[int], first: int, stale: int, wanted: int
+    ) -> int:
+        """Stamp slots, and list those that stir, up to one that needs the whole judgement. Return that, or the top.
+
+        Most actors pass here. The loop makes no call, so that its variables can stay in the processor's registers.
+        """
+        indices, flags, due, count, top = ledger.index, ledger.flags, self.due, self.due_count, ledger.top
+        stamp, news, special, unbounded = self.candidates.stamp, NEWS, SPECIAL, UNBOUNDED
+        for slot in range(first, top):
             index = indices[slot]
             if index < 0:
                 continue
             mark = marks[index]
-            # Most actors pass this, which is much quicker than the whole judgement.
-            is_near = stamps[index] == stamp - 1 or mark & UNBOUNDED
+            is_near = stamps[index] == stamp - 1 or mark & unbounded
             stamps[index], marks[index] = stamp, mark | wanted
-            if (mark & SPECIAL or not is_near) and not interest.relevant(index, True):
-                self.leaving[self.leaving_count] = slot
-                self.leaving_count += 1
-                prefetch.prefetch_slot(ledger.slots.cells, ledger.slots.home(index + 1))
-                continue
+            if mark & special or not is_near:
+                self.due_count = count
+                return slot
             # Most slots of a quiet world end here, and a branch for each would be mispredicted.
-            flag = flags[slot] = flags[slot] | mark & NEWS | stale
-            due[stirring] = slot
-            stirring += flag != 0
-        self.sift(ledger, interest, references, stirring, tick)
+            flag = flags[slot] = flags[slot] | mark & news | stale
+            due[count] = slot
+            count += flag != 0
+        self.due_count = count
+        return top
 
     def revisit(self, ledger: Ledger, interest: Interest, references: ReferenceFilter, tick: int) -> None:
         """List what is due once more, after spawns and despawns that have stirred the reference filter."""

@@ -44,7 +44,7 @@ cdef class Updates:
     )
     cdef bint choose(self, Ledger ledger, Interest interest, ReferenceFilter references, long long budget_bytes, long long tick) except -1
     @cython.locals(
-        encoder=Encoder, due=cython.p_int, chosen=cython.p_int, masks=cython.longlong[::1], nodes=NodePointer,
+        encoder=Encoder, due=cython.p_int, chosen=cython.p_int, registry=Registry, nodes=NodePointer,
         holdings=HoldingPointer, indices=cython.p_int, flags=cython.p_uchar, count=Py_ssize_t, bits=cython.longlong,
         tick=cython.longlong, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, holding=HoldingPointer,
         node=NodePointer, back=cython.longlong, held=cython.longlong, is_outdated=bint,
@@ -70,7 +70,7 @@ cdef class Updates:
     cdef int64_t send(self, Ledger ledger, Outlet outlet, long long tick) except? -1
     @cython.locals(
         registry=Registry, due=cython.p_int, chosen=cython.p_int, flags=cython.p_uchar, nodes=NodePointer,
-        holdings=HoldingPointer, upcoming=HoldingPointer, smooth=cython.uchar[::1], count=Py_ssize_t, records=Py_ssize_t, record_bits=Py_ssize_t,
+        holdings=HoldingPointer, upcoming=HoldingPointer, count=Py_ssize_t, records=Py_ssize_t, record_bits=Py_ssize_t,
         position=Py_ssize_t, number=Py_ssize_t, slot=Py_ssize_t, row=RecordPointer, node=NodePointer, flag=int,
     )
     cdef Py_ssize_t book(self, Ledger ledger, Py_ssize_t most_bits, long long tick) except -1

@@ -100,7 +100,7 @@ class Updates:
 
         A shared record will do if its baseline is among the client's newest `reach` versions.
         """
-        encoder, due, chosen, masks = self.encoder, self.scan.due, self.chosen, self.registry.masks
+        registry, encoder, due, chosen = self.registry, self.encoder, self.scan.due, self.chosen
         nodes, holdings, indices, flags = encoder.nodes, ledger.holdings, ledger.index, ledger.flags
         count, bits, tick = 0, (end - first) * TYPICAL_HEADER_BITS, encoder.tick
         for position in range(first, end):
@@ -111,14 +111,14 @@ class Updates:
                 continue
             index, holding = indices[slot], structs.holding_at(holdings, slot)
             node = structs.node_at(nodes, index)
-            if node.made_at == tick and node.baseline >= 0 and node.mask == masks[holding.view]:
+            if node.made_at == tick and node.baseline >= 0 and node.mask == registry.masks[holding.view]:
                 back, held = holding.acked - node.baseline, holding.held
-                is_outdated = references.capacity > slot and references.reformed[slot] > node.baseline
+                is_outdated = registry.referring[node.kind] != 0 and references.reformed[slot] > node.baseline
                 if 0 <= back < reach and held >> back & 1 and not is_outdated:
                     chosen[position] = index
                     bits += node.bits
                     continue
-            prefetch.prefetch_ways(encoder.ways, index * WAYS, self.registry.version, index)
+            prefetch.prefetch_ways(encoder.ways, index * WAYS, registry.version, registry.kind, index)
             self.unshared[count] = position
             count += 1
         return bits + self.prepare_own(ledger, references, count)
@@ -192,7 +192,7 @@ class Updates:
     def book(self, ledger: Ledger, most_bits: int, tick: int) -> int:
         """Enter the chosen records as sent. Put those that fit a datagram in `rows`, and return their count."""
         registry, due, chosen, flags = self.registry, self.scan.due, self.chosen, ledger.flags
-        nodes, holdings, smooth = self.encoder.nodes, ledger.holdings, self.registry.smooth
+        nodes, holdings = self.encoder.nodes, ledger.holdings
         count = records = record_bits = 0
         upcoming = holdings if self.upcoming is None else self.upcoming.holdings
         for position in range(self.scan.due_count):
@@ -208,7 +208,7 @@ class Updates:
             row.slot, row.kind, row.start, row.bits = slot, node.kind, node.start, node.bits
             node.copies += 1
             flag, records, record_bits = 0, records + 1, record_bits + node.bits
-            if smooth[node.kind]:
+            if registry.smooth[node.kind]:
                 ledger.version_tick[slot] = node.made_at
                 # A record that is older than its interval says by itself that the actor rests.
                 flag = MOVING if tick - node.made_at < registry.interval[node.index] else 0

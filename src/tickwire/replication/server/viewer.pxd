@@ -1,13 +1,14 @@
 cimport cython
 from libc.stdint cimport int64_t
 
+from tickwire.protocol.connection cimport Connection
 from tickwire.replication.bit_writer cimport BitWriter
 from tickwire.replication cimport structs
 from tickwire.replication.server.encoder cimport Encoder
 from tickwire.replication.server.endings cimport Endings
-from tickwire.replication.server.interest cimport Interest
+from tickwire.replication.server.interest cimport Interest, Observer
 from tickwire.replication.server.ledger cimport Ledger
-from tickwire.replication.server.outlet cimport Outlet
+from tickwire.replication.server.outlet cimport Outlet, PeerOutlet
 from tickwire.replication.server.registry cimport Registry
 from tickwire.replication.server.candidates cimport CandidateSearch
 from tickwire.replication.structs cimport NodePointer
@@ -95,5 +96,7 @@ cdef class Viewer:
 
 @cython.locals(witnesses=set, viewer=Viewer, slot=Py_ssize_t, is_owed=bint)
 cpdef set find_witnesses(list viewers, Py_ssize_t index, bint is_unsent)
-@cython.locals(position=Py_ssize_t, viewer=Viewer, following=Viewer)
+@cython.locals(viewer=Viewer, connections=list, outlet=PeerOutlet, connection=Connection, observer=Observer)
+cdef int prefetch_turns(list viewers) except -1
+@cython.locals(position=Py_ssize_t, viewer=Viewer, following=Viewer, upcoming=list)
 cpdef void update_all(list viewers, long long tick, bint has_filters)

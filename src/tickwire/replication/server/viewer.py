@@ -22,7 +22,7 @@ from tickwire.replication.server.flags import MOVING, NEAR_BOOST, UPDATED
 from tickwire.replication.server.forms import Forms
 from tickwire.replication.server.interest import Interest
 from tickwire.replication.server.ledger import Ledger
-from tickwire.replication.server.outlet import Outlet
+from tickwire.replication.server.outlet import Outlet, PeerOutlet
 from tickwire.replication.server.references import ReferenceFilter
 from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.scan import ChangeScan
@@ -386,9 +386,41 @@ def find_witnesses(viewers: list[Viewer], index: int, is_unsent: bool) -> set[In
     return witnesses
 
 
+def prefetch_turns(viewers: list[Viewer]) -> None:
+    """Each pass follows the references that the one before has loaded, so the viewers wait for memory side by side.
+
+    The passes are here, where the types are known, since finding each object by name would use up the gain.
+    """
+    for viewer in viewers:
+        prefetch.prefetch_parts(viewer.ledger, viewer.interest, viewer.outlet, viewer.references)
+    connections = []
+    for viewer in viewers:
+        viewer.ledger.prefetch_arrays()
+        prefetch.prefetch_interest(viewer.interest.observers, viewer.interest.points, viewer.interest.ids)
+        if type(viewer.outlet) is PeerOutlet:
+            outlet: PeerOutlet = viewer.outlet
+            prefetch.prefetch_members(outlet.state)
+            prefetch.prefetch_members(outlet.stream)
+            connections.append(outlet.peer.connection)
+    for viewer in viewers:
+        prefetch.prefetch_members(viewer.interest.observers)
+    for connection in connections:
+        prefetch.prefetch_budget(connection)
+    for viewer in viewers:
+        for observer in viewer.interest.observers:
+            prefetch.prefetch_members(observer)
+    for connection in connections:
+        prefetch.prefetch_members(connection.congestion)
+    for viewer in viewers:
+        for observer in viewer.interest.observers:
+            prefetch.prefetch_members(observer.viewpoints)
+
+
 def update_all(viewers: list[Viewer], tick: int, has_filters: bool) -> None:
     for position, viewer in enumerate(viewers):
-        prefetch.prefetch_turns(viewers, position)
+        upcoming = prefetch.prefetch_viewers(viewers, position)
+        if upcoming is not None:
+            prefetch_turns(upcoming)
         following = viewers[(position + 1) % len(viewers)]
         viewer.updates.upcoming = following.ledger
         viewer.update(tick, has_filters)
