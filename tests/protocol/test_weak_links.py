@@ -8,6 +8,7 @@ import pytest
 import tickwire as tw
 from tests.protocol.test_channels import numbered, pipes
 from tests.protocol.weak_links import Bird, ages_s, excess_s, flock, trace
+from tickwire.testing import Simulation
 from tickwire.transport.emulator import Lane
 
 
@@ -58,6 +59,44 @@ def test_a_very_thin_link_carries_state_rather_than_headers():
     sim, client = flock()
     ages, _ = ages_s(sim, client, tw.Network(latency_ms=30, bandwidth_kbps=24), 20)
     assert ages[100:].mean() < 0.8
+
+
+class Lamp(tw.Actor):
+    level: int = 0
+
+
+class Lights(tw.Game, actors=[Lamp]):
+    pass
+
+
+@pytest.mark.parametrize("quiet_ticks", [4, 6, 8, 10])
+def test_one_loss_on_a_quiet_link_does_not_hold_back_the_state_that_follows(quiet_ticks):
+    network = tw.Network(latency_ms=70)
+    sim = Simulation(Lights(), network=network, frame_rate=30)
+    lamps = sim.server.world.spawn_many(Lamp, 1000)
+    sim.connect()
+    sim.run(4.1)
+    sim.network, lamps[0].level = tw.Network(loss=1.0), 1
+    sim.run(ticks=1)
+    sim.network = network
+    sim.run(ticks=quiet_ticks)
+    for level in range(2, 30):
+        sim.server.world.columns(Lamp).level[:] = level
+        sim.run(ticks=1)
+    assert sim.server.stats.services["replication"]["records_deferred"] == 0
+
+
+@pytest.mark.parametrize("gap_ticks", [9, 12])
+def test_what_a_trickle_delivered_is_not_taken_for_the_capacity_of_the_link(gap_ticks):
+    sim, _ = flock(1200)
+    sim.network, player = tw.Network(latency_ms=30), sim.server.players[0]
+    sim.run(2)
+    rate_bytes_s, sim.network = player.stats.rate_bytes_s, tw.Network(loss=1.0)
+    sim.run(ticks=gap_ticks)
+    sim.network = tw.Network(latency_ms=70)  # The longer round trip looks like a queue.
+    for _ in range(20):
+        sim.run(0.1)
+        assert player.stats.rate_bytes_s > rate_bytes_s / 2
 
 
 def test_a_peer_that_never_answers_is_sent_little():

@@ -10,8 +10,8 @@ cdef int ENOUGH_SAMPLES
 cdef class Congestion:
     cdef public double rate_bytes_s, base_rtt_s, growth, rate_before_queue, capacity_bytes_s
     cdef double least_rtt_s, older_least_rtt_s, least_since, round_began_at, round_rtt_s, first_queue_s, lengthened_at
-    cdef double loss, stall_s
-    cdef bint had_backlog, trickles, trickled
+    cdef double loss, stall_s, trickled_at
+    cdef bint had_backlog, trickles, follows_trickle, trickled, was_held_back
     cdef readonly Unanswered unanswered
     cdef int queued_rounds, round_samples
     cdef long long delivered_bytes, lost_bytes

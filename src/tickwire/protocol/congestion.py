@@ -49,7 +49,8 @@ class Congestion:
         self.least_since = now
         self.loss = 0.0
         self.unanswered = Unanswered(now)
-        self.trickles = False
+        self.trickles = self.follows_trickle = self.held_back = False
+        self.trickled_at = float("-inf")
         self.start_round(now)
 
     def start_round(self, now: float) -> None:
@@ -61,6 +62,8 @@ class Congestion:
         self.stall_s = 0.0
         """The longest in this round."""
         self.had_backlog = self.trickled = False
+        self.was_held_back = self.held_back
+        """In the round before, which sent most of what this one sees delivered."""
         self.held_back = False
         """Whether there was more to send than the rate allowed. Only then does a round say that more would fit."""
 
@@ -68,12 +71,16 @@ class Congestion:
         """What may be sent at this moment."""
         limit_bytes_s = self.unanswered.limit_bytes_s(now)
         self.trickles = limit_bytes_s < self.rate_bytes_s
-        self.trickled |= self.trickles
+        if self.trickles:
+            self.trickled_at = now
+        # The ack that ends a trickle may start a round, in which little but the trickle is delivered.
+        self.follows_trickle = now - self.trickled_at < MIN_ROUND_S
+        self.trickled |= self.follows_trickle
         return min(self.rate_bytes_s, limit_bytes_s)
 
     def on_held_back(self) -> None:
-        """There is more to send than may be. During a trickle, that says nothing about the rate."""
-        self.held_back |= not self.trickles
+        """There is more to send than may be. In a trickle, or while making up for one, the rate is not why."""
+        self.held_back |= not self.follows_trickle
 
     def on_answer(self, unanswered_bytes: int, since: float, now: float) -> None:
         self.stall_s = max(self.stall_s, self.unanswered.on_answer(unanswered_bytes, since, now))
@@ -114,7 +121,9 @@ class Congestion:
         # A sender below its rate is to blame only for a delay that keeps growing: now, or since the path last seemed
         # to have become longer.
         growing = queue_s > self.first_queue_s + jitter_s + GROWTH_S or now - self.lengthened_at < SUSPICION_S
-        to_blame = self.held_back or self.had_backlog or (self.queued_rounds > 1 and growing)
+        # One that has only just reached its rate gets a second round. What little it sent before made no queue.
+        is_pressing = self.held_back and (self.was_held_back or self.queued_rounds > 1)
+        to_blame = is_pressing or self.had_backlog or (self.queued_rounds > 1 and growing)
         if self.queued_rounds > ROUNDS_TO_DRAIN:
             # A queue of ours would be gone by now. The path itself has become longer.
             self.least_rtt_s = self.older_least_rtt_s = self.round_rtt_s

@@ -4,6 +4,9 @@ When acks are overdue, either the link to the peer has stalled or the link back 
 sent waits in a queue and holds up fresh state afterwards. In the second it arrives, and a pause would freeze the
 game for nothing. The sender cannot tell which, so it sends a trickle that thins out as the silence goes on.
 
+One small packet without an answer is no sign of either, since any link loses some. So on a quiet link the wait is counted
+from the send after it.
+
 If acks do come, but answer only a small part of what is overdue, the link is crawling and has a *backlog*. Then next
 to nothing is sent until it has drained.
 """
@@ -11,6 +14,10 @@ to nothing is sent until it has drained.
 SLACK_S = 0.07
 SLACK_SHARE = 0.25
 """Acks are overdue this long, and this share of a round trip, after they usually come."""
+QUIET_S = 0.05
+"""A link is quiet if this long passes between two sends."""
+SMALL_BYTES = 400
+"""Less than a sender that is being held back puts in a packet."""
 LONGEST_USUAL_S = 0.3
 STEADY_WITHIN_S = 0.04
 STEADY_FOR_S = 0.15
@@ -37,7 +44,7 @@ class Unanswered:
         self.size_bytes = 0
         self.timely_bytes = 0
         """The size when it last was not overdue."""
-        self.since = self.answered_at = self.stall_ended_at = now
+        self.since = self.sent_at = self.answered_at = self.stall_ended_at = now
         self.usual_rtt_s = self.steady_rtt_s = self.steady_since = 0.0
         self.steady_samples = 0
         self.usual_silence_s = 0.0
@@ -50,9 +57,17 @@ class Unanswered:
     def patience_s(self) -> float:
         return self.usual_rtt_s * (1 + SLACK_SHARE) + self.usual_silence_s + SLACK_S
 
+    def is_lone(self) -> bool:
+        """Whether it is little, and was sent at one moment, so that a single loss explains the silence."""
+        return self.sent_at <= self.since and self.size_bytes < SMALL_BYTES
+
     def on_sent(self, size_bytes: int, now: float) -> None:
         if not self.size_bytes:
             self.since = now
+        elif size_bytes and self.is_lone():
+            self.since = max(self.since, now - QUIET_S)
+        if size_bytes:
+            self.sent_at = now
         self.size_bytes += size_bytes
         if now - self.since < self.patience_s():
             self.timely_bytes = self.size_bytes
@@ -87,7 +102,7 @@ class Unanswered:
 
     def limit_bytes_s(self, now: float) -> float:
         waited_s, patience_s = now - self.since, self.patience_s()
-        if not self.size_bytes or waited_s < patience_s:
+        if not self.size_bytes or waited_s < patience_s or self.is_lone():
             return UNLIMITED
         if self.has_backlog(now):
             return DRIP_BYTES_S
