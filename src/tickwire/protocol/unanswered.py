@@ -4,8 +4,8 @@ When acks are overdue, either the link to the peer has stalled or the link back 
 sent waits in a queue and holds up fresh state afterwards. In the second it arrives, and a pause would freeze the
 game for nothing. The sender cannot tell which, so it sends a trickle that thins out as the silence goes on.
 
-One small packet without an answer is no sign of either, since any link loses some. So on a quiet link the wait is counted
-from the send after it.
+One small packet without an answer is no sign of either, since any link loses some. So on a quiet link the wait is
+counted from the send after it.
 
 If acks do come, but answer only a small part of what is overdue, the link is crawling and has a *backlog*. Then next
 to nothing is sent until it has drained.
