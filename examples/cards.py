@@ -121,7 +121,7 @@ class Table(tw.Actor):
         if self.timer:
             self.timer.cancel()
         self.turn = seat
-        self.timer = self.world.after(TURN_S, lambda: self.draw(seat)) if seat else None
+        self.timer = self.world.after(TURN_S, self.draw, seat) if seat else None
 
     def finish(self, winner: Seat) -> None:
         self.winner = winner.name

@@ -9,6 +9,7 @@ class Board(tw.Actor):
     cells: str = "." * 9
     turn: tw.Player | None = None
     result: str = ""
+    keen: set[tw.Player | None] = tw.field(default_factory=set[tw.Player | None])  # On a rematch.
 
     @tw.rpc.request(anyone=True)
     def mark(self, cell: int) -> None:
@@ -21,9 +22,9 @@ class Board(tw.Actor):
 
     @tw.rpc.request(anyone=True)
     def rematch(self) -> None:
-        self.world.caller.is_keen, match = bool(self.result), self.world.game.match
-        if all(player.is_keen for player in match.players):
-            match.move_all(tw.NewMatch())
+        self.keen.add(self.world.caller)
+        if self.result and self.keen.issuperset(self.world.players):
+            self.world.game.match.move_all(tw.NewMatch())
 
 
 class TicTacToe(tw.Game, actors=[Board], max_players=2, tick_rate=10, version="1.0"):
@@ -31,7 +32,6 @@ class TicTacToe(tw.Game, actors=[Board], max_players=2, tick_rate=10, version="1
         self.board = self.world.spawn(Board())
 
     def on_join(self, player: tw.Player) -> None:
-        player.is_keen = False
         if len(self.world.players) == 2:
             self.match.open, self.board.turn = False, self.world.random.choice(self.world.players)
 

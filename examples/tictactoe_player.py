@@ -38,8 +38,13 @@ def obey(board: Board, line: str) -> None:
 
 
 def main(name: str = "player", how: str = "quick", *code: str) -> None:
-    lines, shown = queue.Queue[str](), []
-    threading.Thread(target=lambda: [lines.put(line.strip().lower()) for line in sys.stdin], daemon=True).start()
+    lines, shown = queue.Queue[str](), list[str]()
+
+    def read() -> None:
+        for line in sys.stdin:
+            lines.put(line.strip().lower())
+
+    threading.Thread(target=read, daemon=True).start()  # Waiting for a line must not stop the updates.
     match, typed = tw.NewMatch(private=True) if how == "new" else None, " ".join(code) or None
     with tw.Client(TicTacToe, URL, name=name, match=match, code=typed, spectate=how == "watch") as client:
         while not client.reason:

@@ -114,6 +114,7 @@ def test_whoever_moves_during_an_autosave_is_in_it_exactly_once(file, seed):
             free = [zone for zone in zones if zone.free_seats == 2 and zone is not match]
             match.world.after(0, match.game.move_on, chance.choice([None, chance.choice(free).code]))
 
+        sim.run_to_the_next_save()  # It may have begun before the last had joined.
         sim.each_frame.append(lambda: chance.random() < 0.5 and move_some())
         for _ in range(4):
             sim.run_to_the_next_save()

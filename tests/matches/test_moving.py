@@ -45,7 +45,7 @@ def test_seats_are_held_for_movers_through_an_outage_and_then_lapse():
     sim.run(seconds=15)
     ada.network = None
     sim.run(until=lambda: new.players)
-    sim.run(seconds=20)
+    sim.run(seconds=26)
     assert ([player.name for player in new.players], new.free_seats) == (["ada"], 1)
 
 
@@ -313,3 +313,87 @@ def test_nothing_is_drawn_on_its_way_from_where_its_namesake_in_the_last_match_w
     sim.match_of(ada).move_all(cave)
     sim.run(seconds=3)
     assert ([dot.position.y for dot in ada.world.drawn(Dot)], wrong) == ([200], [])
+
+
+@pytest.mark.parametrize("moved_after_s", [0.5, 2, 3.9, 4.0, 4.1, 4.2])
+@pytest.mark.parametrize("how", ["quick", "code", "code, and the match goes on"])
+def test_a_player_who_is_moved_while_their_restart_is_being_checked_ends_up_there_alone(how, moved_after_s):
+    sim = Simulation(Accounts, network=tw.Network(latency_ms=20))
+    ada, _ = sim.connect("ada", token="secret"), sim.connect("bob")
+    old = sim.match_of(ada)
+    old.players[0].data = {"wins": 3}
+    sim.drop(ada)
+    again = sim.connect("ada", token="secret", code=None if how == "quick" else old.code, wait=False)
+    sim.run(seconds=moved_after_s)
+    new = old.move(old.players[0], tw.NewMatch()) if "goes on" in how else old.move_all(tw.NewMatch())
+    sim.run(seconds=8)
+    where = [(m.code, p.data) for m in sim.server.matches for p in m.players if p.name == "ada"]
+    assert (again.code, where) == (new.code, [(new.code, {"wins": 3})])
+
+
+def test_the_code_that_was_typed_leads_a_restarted_player_two_matches_on_and_nobody_else():
+    sim = Simulation(Accounts)
+    ada = sim.connect("ada", token="secret", match=tw.NewMatch(private=True))
+    typed = ada.code
+    for _ in range(2):
+        final = sim.match_of(ada).move(sim.match_of(ada).players, tw.NewMatch())
+        sim.run(until=lambda final=final: final.players and ada.player)
+    sim.drop(ada)
+    assert refusal(sim, "eve", token="secret", code=typed).cause is tw.Cause.NO_MATCH
+    assert sim.connect("ada", token="secret", code=typed).code == final.code
+
+
+@pytest.mark.parametrize("is_kicked_first", [False, True])
+def test_a_kick_overrules_a_move(is_kicked_first):
+    sim = Simulation(Squad)
+    ada, bob = rush(sim, ["ada", "bob"])
+    child = ada.add_player("kid")
+    sim.run(until=lambda: child.player)
+    old = sim.match_of(ada)
+    unwanted = [player for player in old.players if player.name != "ada"]
+    for player in unwanted * is_kicked_first:
+        player.kick("out")
+    new = old.move_all(tw.NewMatch())
+    for player in unwanted * (not is_kicked_first):
+        player.kick("out")
+    settle(sim)
+    assert (rosters(sim), new.free_seats, bob.reason, bob.reason.cause) == ([["ada"]], 3, "out", tw.Cause.KICKED)
+    assert [event.reason for event in sim.events(ada, tw.ChildLeft)] == ["out"]
+
+
+@pytest.mark.parametrize("outage_s", [0, 6, 20])
+def test_the_old_matchs_last_word_arrives_through_an_outage(outage_s):
+    sim = Simulation(Duel)
+    ada, notes = sim.connect(), []
+    ada.on(Note, lambda note: notes.append((note.text, ada.code)))
+    old, ada.network = sim.match_of(ada), tw.Network(loss=1.0)
+    old.world.broadcast(Note("you won"))
+    new = old.move_all(tw.NewMatch())
+    old.players[0].send(Note("bye"))
+    sim.run(seconds=outage_s)
+    ada.network = None
+    sim.run(until=lambda: new.players)
+    assert notes == [("you won", old.code), ("bye", old.code)]
+
+
+def test_a_rematch_keeps_the_settings_and_its_spectators_through_a_crash_of_the_server():
+    sim = Simulation(Duel)
+    ada = sim.connect(match=tw.NewMatch(settings={"rounds": 3, "round": 1}))
+    eve = sim.connect(code=ada.code, spectate=True)
+    sim.restart(sim.server.save())
+    new = sim.match_of(ada).move_all(tw.NewMatch(settings={"round": 2}))
+    final = new.move_all(sim.server.new_match())
+    sim.run(until=lambda: final.players and final.spectators and eve.spectating)
+    assert (new.settings, final.find(eve.code)) == ({"rounds": 3, "round": 2}, final)
+
+
+@pytest.mark.parametrize("frames", range(10, 60, 5))
+def test_a_client_that_is_logging_in_rides_through_a_redeploy(frames):
+    sim = Simulation(Duel, network=tw.Network(latency_ms=40))
+    ada = sim.connect(wait=False)
+    sim.run(seconds=frames / sim.frame_rate)
+    save = sim.server.save()
+    sim.server.close(restarting=True)
+    sim.restart(save)
+    sim.run(until=lambda: ada.reason or (ada.player and ada.connected and sim.server.matches))
+    assert ada.reason is None

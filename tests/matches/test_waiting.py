@@ -216,3 +216,15 @@ def test_a_group_that_can_never_fit_is_a_mistake():
 
     with pytest.raises(tw.UsageError, match="need 3 seats, and a match has 2"):
         rush(Simulation(Greedy), "abc")
+
+
+@pytest.mark.parametrize("last_comes_after_s", [0.3, 2, 5])
+def test_a_member_who_restarts_as_the_party_completes_plays_with_it(last_comes_after_s):
+    sim = Simulation(Squad)
+    ada, bob = wait(sim, "ada", token="a", match=TRIO), wait(sim, "bob", token="b", match=TRIO)
+    sim.drop(bob)
+    again = sim.connect("bob", token="b", match=TRIO, wait=False)
+    sim.run(seconds=last_comes_after_s)
+    sim.connect("cat", token="c", match=TRIO)
+    sim.run(until=lambda: again.player, seconds=10)
+    assert (again.code, rosters(sim)) == (ada.code, [["ada", "bob", "cat"]])

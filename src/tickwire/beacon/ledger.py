@@ -13,7 +13,7 @@ from tickwire.protocol import Reason
 from tickwire.session import ServerSession, Tickets
 
 SMALL_PARTY = 4
-FOREIGN_TICKET = "the reservation is not from this server"
+FOREIGN_TICKET = "the reservation is not from this server, or its match has ended"
 
 
 @dataclass(eq=False)

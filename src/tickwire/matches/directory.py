@@ -20,6 +20,8 @@ from tickwire.transport.hosts import origin_of
 
 FORMER_CODES = 8
 """A match answers to the first code of a series of rematches, and to so many of the latest."""
+SOURCES = 16
+"""Of the matches that its players have come through, it remembers so many of the first, and of the last."""
 Launch = Callable[[str, str, dict[str, Any], bool], Match[Any]]
 """Starts a game with a code, a map and settings, and says whether it is private."""
 NO_SUCH_MATCH = Reason("no match has that code; it may have ended", Cause.NO_MATCH)
@@ -124,6 +126,14 @@ class Directory:
         """The address against whose allowance it counts, as do the matches that it makes."""
         return self._entries[match].origin if match in self._entries else None
 
+    def note_move(self, source: Match[Any], target: Match[Any]) -> None:
+        half, earlier = self._entries[target].half, source.session.service(MatchService)
+        codes = list(dict.fromkeys([*earlier.former_codes[:1], *earlier.sources, *half.sources, source.code]))
+        half.sources = codes[:SOURCES] + codes[SOURCES:][-SOURCES:]
+        for match in source, target:
+            match.session.wake()
+            self.note(match)
+
     def hand_down_codes(self, source: Match[Any], heir: Match[Any]) -> None:
         first, *later = *self._entries[source].half.former_codes, source.code
         self._forget_former_codes(source)
@@ -193,10 +203,10 @@ class Directory:
         """A match that has just lost them to another may have been saved with them, so that other comes first."""
         return sorted(self._by_key.get(ticket_digest, ()), key=lambda match: not match.session.seating.promises.guests)
 
-    def homes_of(self, *identities: Any) -> list[Match[Any]]:
-        """The matches in which someone with one of these identities has a seat."""
-        found = (match for key in sorted(self._digests(identities)) for match in self._by_key.get(key, ()))
-        return list(dict.fromkeys(found))
+    def homes_of(self, identity: Any, moved_from: str | None = None) -> list[Match[Any]]:
+        """The matches in which someone with this identity has a seat, or those of them that a code has led to."""
+        found = (match for key in self._digests([identity]) for match in self._by_key.get(key, ()))
+        return [match for match in found if moved_from is None or moved_from in self._entries[match].half.sources]
 
     def public(self, settings: Mapping[str, Any]) -> list[Match[Any]]:
         return [m for m in self.matches.values() if not m.private and has_settings(m.settings, dict(settings))]

@@ -125,14 +125,22 @@ class Match(SpellChecked, Generic[G]):
     def move_all(self, to: NewMatch | QuickMatch | Match[Any] | str) -> Match[G]:
         """`move` everyone, even those who are still loading or on their way here, and end this match: for a rematch.
 
-        If `to` is a `NewMatch`, this match's code leads there from now on.
+        If `to` is a `NewMatch`, it has this match's settings and first map unless it names others, and this match's
+        code leads there from now on.
         """
-        directory = self._many()
+        directory, half = self._many(), self.session.service(MatchService)
+        if isinstance(to, NewMatch):
+            zone = half.zone if to.map is None else to.map
+            to = NewMatch(private=to.private, settings=half.first_settings | dict(to.settings), map=zone)
         target = move(self, everyone_in(self), to, directory)
         if isinstance(to, NewMatch):
             directory.hand_down_codes(self, target)
-        self.session.close(Reason("the match has ended", Cause.SHUTDOWN))
+        self.open, half.is_spent = False, True
         return target
+
+    def find(self, code: str) -> Match[G] | None:
+        """Another match of this server. A game that is saved keeps a match's code, since it cannot keep the match."""
+        return self._many().find(code)
 
     def _many(self) -> Directory:
         if self._directory is None:
@@ -160,6 +168,10 @@ class MatchHalf(ServerHalf):
         self.first_settings: dict[str, Any] = {}
         """What quick match takes it to have, where `change_map` has left them out."""
         self.former_codes: list[str] = []
+        self.sources: list[str] = []
+        """The codes of the matches that its players have come through."""
+        self.is_spent = False
+        """Whether it ends with this tick, since everyone has been moved."""
         self.awaited_until = -math.inf
         """For a match that the server's own code has made, until its first player comes."""
         self._used_at = self._session.now
@@ -175,10 +187,12 @@ class MatchHalf(ServerHalf):
 
     @property
     def may_sleep(self) -> bool:
-        return bool(self._session.seats) or self._match.empty_s == math.inf
+        return not self.is_spent and (bool(self._session.seats) or self._match.empty_s == math.inf)
 
     def settle(self) -> None:
-        if self._directory is not None and not self._session.seats and self.is_over:
+        if self.is_spent:
+            self._match.close()
+        elif self._directory is not None and not self._session.seats and self.is_over:
             deciding = self._session.admission.undecided.values()
             if all(application.login.is_spectator for application in deciding):
                 self._match.close()
@@ -208,8 +222,8 @@ class MatchHalf(ServerHalf):
     def save(self) -> dict[str, Any] | None:
         match, seating = self._match, self._session.seating
         seats = [*seating.seats.values(), *seating.spectators.values()] if self._directory else []
-        # A save knows only of those who have joined, so those who are loading are saved as still on their way.
-        loading = [seat for seat in seats if not (seat.joins or seat.absentee or seat.peer.closing)]
+        # A save knows only of players who have joined, so the others are saved as still on their way.
+        loading = [s for s in seats if (s.is_spectator or not s.joins) and not (s.absentee or s.peer.closing)]
         state = {
             "is_shut": not match.open,
             "is_private": match.private,
@@ -218,6 +232,8 @@ class MatchHalf(ServerHalf):
             "zone": [] if self.zone is None else [self.zone],
             "first_settings": self.first_settings,
             "former_codes": self.former_codes,
+            "sources": self.sources,
+            "is_spent": self.is_spent,
             "parties": self.parties,
             "guests": list(map(self._saved, [*seating.promises.guests, *(as_guest(seat, match) for seat in loading)])),
             "moved": [s.id for s in seats if s.peer.closing is not None and s.peer.closing.cause is Cause.MOVED],
@@ -227,7 +243,7 @@ class MatchHalf(ServerHalf):
     def _saved(self, guest: Guest) -> dict[str, Any]:
         salt, (name, data) = self._session.seating.absentees.salt, guest.luggage()
         digests = [None if each is None else digest_of_identity(each, salt) for each in guest.identities]
-        kept = "ticket", "ids", "is_vouched_for", "is_spectator", "party", "sought"
+        kept = "ticket", "ids", "is_vouched_for", "is_spectator", "party", "sought", "is_moving"
         return {key: getattr(guest, key) for key in kept} | {"name": name, "data": data, "identities": digests}
 
     def restore(self, state: dict[str, Any] | None) -> None:
@@ -235,7 +251,8 @@ class MatchHalf(ServerHalf):
         match.open, match.private = not state.get("is_shut"), state.get("is_private", False)
         match.empty_s, self.parties = state.get("empty_s", 0.0), state.get("parties", {})
         self.zone, self.former_codes = next(iter(state.get("zone", ())), None), state.get("former_codes", [])
-        self.first_settings = state.get("first_settings", {})
+        self.first_settings, self.sources = state.get("first_settings", {}), state.get("sources", [])
+        self.is_spent = state.get("is_spent", False)
         self.awaited_until = session.now + state.get("awaited_s", 0)
         absentees = session.seating.absentees
         for saved in state.get("guests", ()):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from tickwire.errors import Refused
 from tickwire.matches.apart import SharedStateCheck
+from tickwire.matches.codes import tidied
 from tickwire.matches.directory import Directory
 from tickwire.matches.match import Match
 from tickwire.matches.moving import move
@@ -51,15 +52,22 @@ class Matchmaker(ServerHalf):
             refuse(login, self._session.admission.refusal_for(error, "on_login"))
 
     def _route(self, login: Login) -> None:
-        wish, directory, origin = login.wish, self.directory, self.directory.origin_of(login.peer)
+        wish, directory = login.wish, self.directory
         if wish.code is not None:
-            Placement([login], iter([Offer(directory.look_up(wish.code, origin), is_last=True)]), directory)
+            Placement([login], self._by_code(login, wish.code), directory)
         elif wish.spectate:
             Placement([login], self._to_watch(login), directory)
         elif wish.is_new:
             Placement([login], self._new_match(login, wish.is_private), directory)
         else:
             self._go_home(login, lambda: self._as_newcomer(login))
+
+    def _by_code(self, login: Login, typed: str) -> Iterator[Offer]:
+        """A player who restarts knows only the code that they typed, although the game may have moved them since."""
+        homes = [] if login.is_spectator else self.directory.homes_of(login.identity, moved_from=tidied(typed))
+        yield from (Offer(match, only_returns=True) for match in homes[:MOST_HOMES] if not match.closed)
+        for _ in range(2):  # A rematch may take the code over while the first decides.
+            yield Offer(self.directory.look_up(typed, self.directory.origin_of(login.peer)), is_last=True)
 
     def _go_home(self, login: Login, otherwise: Callable[[], None]) -> None:
         """To a seat that is held for this login's identity."""
@@ -116,7 +124,9 @@ class Matchmaker(ServerHalf):
     def has_moved(self, ticket: bytes) -> bool:
         digest, peer = digest_of(ticket), self._session.endpoint.tickets.find(ticket)
         guests = (each for match in self.directory.expecting(digest) for each in match.session.seating.promises.guests)
-        return (peer is None or peer.closing is not None) and any(guest.ticket == digest for guest in guests)
+        return (peer is None or (peer.closing is not None and not peer.is_delivering)) and any(
+            guest.ticket == digest and guest.is_moving for guest in guests
+        )
 
     def find_another(self, seat: Seat) -> bool:
         wish = seat.login.wish

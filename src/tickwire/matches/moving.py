@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tickwire.errors import FieldTypeError, Refused, UsageError
@@ -22,13 +23,17 @@ Traveller = Seat | Absentee | Guest
 _MOVED = Reason("moved to another match", Cause.MOVED)
 
 
-def everyone_in(match: Match[Any]) -> list[Traveller]:
-    """But for those who are leaving anyway."""
+def everyone_in(match: Match[Any], even_lapsed: bool = False) -> list[Traveller]:
+    """But for those who are leaving anyway, and those whose seats are no longer held since a restart."""
     seating = match.session.seating
     seats = [*seating.seats.values(), *seating.spectators.values()]
     return [
         *(seat for seat in seats if seat.peer.closing is None and seat.leaving is None),
-        *(absentee for id, absentee in seating.absentees.by_id.items() if id not in seating.seats),
+        *(
+            absentee
+            for id, absentee in seating.absentees.by_id.items()
+            if id not in seating.seats and (even_lapsed or seating.holds(id))
+        ),
         *seating.promises.guests,
     ]
 
@@ -40,7 +45,7 @@ def travellers_for(match: Match[Any], players: Sequence[Player]) -> list[Travell
             raise FieldTypeError(f"move takes players, not {player!r:.80}")
         if player.world is not match.world:
             raise UsageError(f"{player!r} is not in this match; call move on their own")
-    everyone, ids = everyone_in(match), {player.id for player in players}
+    everyone, ids = everyone_in(match, even_lapsed=True), {player.id for player in players}
     tickets = {_ticket_of(each) for each in everyone if not isinstance(each, Guest) and each.id in ids}
     return [each for each in everyone if _ticket_of(each) in tickets]
 
@@ -86,14 +91,14 @@ def move(
         to = NewMatch(private=source.private, settings=to.settings, map=to.map)
     target = directory.choose(to, len(guests) - watching, watching, directory.founder_of(source), unless=source)
     session = target.session
-    until = directory.now + max(session.limits.resume_s, session.limits.login_s)
-    for guest in guests:
-        guest.sought = sought if target.open else None
+    until = directory.now + session.limits.timeout_s + max(session.limits.resume_s, session.limits.login_s)
+    for traveller, guest in zip(travellers, guests, strict=True):
+        guest.sought, guest.is_moving = sought if target.open else None, True
         session.seating.promises.make(guest, until)
+        if isinstance(traveller, Seat):
+            traveller.cancel_move = partial(session.seating.promises.withdraw, guest)
     _send_off(travellers, source)
-    for match in source, target:
-        match.session.wake()
-        directory.note(match)
+    directory.note_move(source, target)
     return target
 
 

@@ -13,6 +13,8 @@ from tickwire.protocol import Cause, Reason
 from tickwire.session import Login
 from tickwire.session.admission import refuse
 
+MOST_DETOURS = 4
+
 
 class Offer(NamedTuple):
     match: Match[Any]
@@ -44,7 +46,10 @@ class Placement:
         self._logins, self._offers, self._directory = list(logins), offers, directory
         self._seeks_home, self._otherwise = seeks_home, otherwise
         self._detour: list[Offer] = []
+        self._visited: set[Match[Any]] = set()
+        """Those that a detour has led to."""
         self._refusers: list[Match[Any]] = []
+        self._refusal = Reason("no match took this login", Cause.NO_MATCH)
         self._entrance = logins[0].peer.session
         self._advance()
 
@@ -59,9 +64,12 @@ class Placement:
             for login in self._logins:
                 refuse(login, reason)
             return
-        if offer is None:
-            assert self._otherwise is not None
+        if offer is None and self._otherwise is not None:
             self._otherwise()
+            return
+        if offer is None:
+            for login in self._logins:
+                refuse(login, self._refusal)
             return
         self._offer, session, leader = offer, offer.match.session, self._logins[0]
         # One who has a code may be returning to a full match, and is promised nothing.
@@ -82,14 +90,18 @@ class Placement:
         session.adopt(login.peer)
         session.admission.begin(login)
 
+    def _home_elsewhere(self) -> Match[Any] | None:
+        """Where the login's seat is, if the game has moved it from this match, or `on_login` has said who this is."""
+        leader, here = self._logins[0], self._offer.match
+        if len(self._logins) > 1 or leader.is_spectator or leader.held_seat or leader.absentee or leader.guest:
+            return None
+        is_news = self._seeks_home and leader.is_vouched_for and leader.identity != self._as_it_came.identity
+        homes = self._directory.homes_of(leader.identity, moved_from=None if is_news else here.code)
+        return next((home for home in homes if home is not here and home not in self._visited), None)
+
     def _look_for_home(self) -> None:
-        leader = self._logins[0]
-        is_news = leader.is_vouched_for and leader.identity != self._as_it_came.identity
-        if self._seeks_home and is_news and not (leader.held_seat or leader.absentee or leader.guest):
-            self._seeks_home = False
-            if homes := [home for home in self._directory.homes_of(leader.identity) if home is not self._offer.match]:
-                self._detour = [self._offer, Offer(homes[0], only_returns=True)]
-                raise Refused("has a seat in another match")
+        if len(self._visited) < MOST_DETOURS and self._home_elsewhere() is not None:
+            raise Refused("has a seat in another match")
 
     def _on_verdict(self, refusal: Reason | None) -> bool:
         leader, offer = self._logins[0], self._offer
@@ -100,20 +112,21 @@ class Placement:
             return True
         for key in self._keys():
             offer.match.session.seating.promises.withdraw(key)
+        home, self._refusal = self._home_elsewhere(), refusal
         vars(leader).update(vars(self._as_it_came))
         self._entrance.adopt(leader.peer)
-        is_own_fault = offer.is_last and len(self._detour) < 2
-        if leader.peer.closing is not None or is_own_fault or self._entrance.closed:
+        if self._entrance.closed:
+            for login in self._logins:
+                refuse(login, refusal)
+        elif home is not None and len(self._visited) < MOST_DETOURS:
+            self._visited.add(home)
+            self._detour += [offer, Offer(home, only_returns=True)]
+        elif leader.peer.closing is not None or (offer.is_last and not offer.match.closed):
             refuse(self._logins.pop(0), refusal)
-            if offer.match.closed or self._entrance.closed:
-                for login in self._logins:
-                    refuse(login, refusal)
-                return True
             self._detour = [offer]
-        elif not (offer.only_returns or self._detour) and refusal.cause is Cause.REFUSED:
+        elif not offer.only_returns and refusal.cause is Cause.REFUSED:
             self._refusers.append(offer.match)
-        if self._detour and self._detour[-1].match.closed:
-            self._detour.pop()
+        self._detour = [each for each in self._detour if not each.match.closed]
         self._advance()
         return True
 

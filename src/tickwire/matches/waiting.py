@@ -41,6 +41,8 @@ class _Check:
     identity: Any
     """The last for which a seat was looked for."""
     since: float
+    double: Login | None = None
+    """A login with the same identity that came before, and may be this player's old self."""
 
 
 @dataclass
@@ -123,11 +125,12 @@ class WaitingList:
             if not check.verdict.done():
                 return
             refuse_false(check.verdict.result(), "on_enqueue")
-            if login.identity != check.identity:
+            is_double_placed = check.double is not None and check.double.peer.session is not self._session
+            if login.identity != check.identity or is_double_placed:
                 del self._checks[login]
-                check.identity = login.identity
+                check.identity, check.double = login.identity, None
                 self._go_home(login, lambda: self._begin_check(login, check))
-            elif self._has_no_double(login, check.since):
+            elif self._has_no_double(login, check):
                 self._join_party(login, check.verdict.result())
                 del self._checks[login]
         except Exception as error:
@@ -135,7 +138,7 @@ class WaitingList:
             check.verdict.cancel()
             refuse(login, self._session.admission.refusal_for(error, "on_enqueue"))
 
-    def _has_no_double(self, login: Login, since: float) -> bool:
+    def _has_no_double(self, login: Login, check: _Check) -> bool:
         """A player who has restarted must not be grouped with their old self. False until that is ruled out."""
         digest = None if login.identity is None else digest_of_identity(login.identity, self._session.endpoint.salt)
         if digest is None:
@@ -145,7 +148,8 @@ class WaitingList:
             heard_at = former.peer.connection.heard_at
             if login.is_vouched_for or self._session.now - heard_at >= SILENCE_S:
                 former.peer.close(_REPLACED)
-            elif heard_at <= since + LAST_WORDS_S:
+            elif heard_at <= check.since + LAST_WORDS_S:
+                check.double = former
                 return False
         self._by_identity[digest] = login
         return True

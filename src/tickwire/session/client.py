@@ -257,7 +257,7 @@ class ClientSession:
             case control.Resumed() if not self.connected:
                 self._on_resumed(connection)
             case control.Restarted() if not self.connected and self._new_challenge is not None:
-                self.is_moving = message.is_move
+                self.is_moving |= message.is_move
                 if not self.is_moving:
                     self.emit(Resumed(restored=True))
                 self._start_over(self._new_challenge, connection)
@@ -386,7 +386,11 @@ class ClientSession:
 
     def _may_go_on(self, ended: Reason) -> bool:
         may_resume = ended.cause is Cause.TIMEOUT and (self.limits.resume_s > 0 or self.is_moving)
-        return (bool(self._ticket) or self._was_queued) and (may_resume or ended.cause is Cause.MOVED)
+        connection = self.dialer.connection
+        # A server that is about to restart says so with a timeout, which then comes although it has just been heard.
+        was_told = connection is not None and self.now - connection.heard_at < self.limits.timeout_s
+        is_worth_it = bool(self._ticket) or self._was_queued or (was_told and self._credentials is not None)
+        return is_worth_it and (may_resume or ended.cause is Cause.MOVED)
 
     def close(self, reason: Reason) -> None:
         """Deliver what is queued and the reason. Inside an update, this happens at its end."""

@@ -55,6 +55,8 @@ class Peer:
         self.has_applied = False
         """Whether it has sent its own player's login."""
         self.is_spectator = False
+        self.is_delivering = False
+        """Whether it has been moved, and is kept until it has received the last that its old match sent."""
         self.is_dismissed = False
         """Whether all that is left of it is its goodbye."""
 
@@ -158,7 +160,7 @@ class Login:
     def _alike(self) -> list[Seat]:
         if self._identity is None or self.is_spectator:
             return []
-        others = (seat for seat in self._seating.seats.values() if seat.peer is not self.peer and not seat.leaving)
+        others = (seat for seat in self._seating.seats.values() if seat.peer is not self.peer and not seat.is_ending)
         return [seat for seat in others if seat.login.identity == self._identity]
 
     def _may_take(self, seat: Seat) -> bool:
@@ -214,6 +216,13 @@ class Seat:
     player: Any = None
     """The game's `Player`, once the seat has joined: for services that cannot import replication."""
 
+    cancel_move: Callable[[], None] | None = None
+    """Set while it is about to go to another match."""
+
+    @property
+    def is_ending(self) -> bool:
+        return self.leaving is not None or self.peer.closing is not None
+
     @property
     def peer(self) -> Peer:
         return self.login.peer
@@ -227,7 +236,12 @@ class Seat:
         return self.login.is_spectator
 
     def kick(self, reason: Reason) -> None:
-        """A child leaves alone. The first player takes the whole connection along."""
+        """A child leaves alone. The first player takes the whole connection along. It overrules a move."""
+        for seat in (self,) if self.login.local else self.peer.seats.values():
+            if seat.cancel_move is not None and seat.leaving is None:
+                seat.cancel_move()
+                seat.cancel_move = None
+                self.peer.closing = self.peer.closing if self.login.local else None
         if self.login.local == 0:
             self.peer.close(reason)
         elif self.leaving is None:

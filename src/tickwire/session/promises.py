@@ -24,6 +24,8 @@ class Guest:
     party: str | None
     sought: dict[str, Any] | None = None
     """For one who is not invited, but still on a quick match: the settings that they asked for."""
+    is_moving: bool = False
+    """False for one who was in this match already when it was saved."""
     heard_at: float = float("-inf")
     player: Any = None
     """Their `Player` in the match that they are leaving, whose `on_leave` may yet change its name and data."""

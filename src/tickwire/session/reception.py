@@ -101,7 +101,7 @@ class Reception:
     def _resume(self, newcomer: Peer, ticket: bytes) -> None:
         session, tickets = self._session, self._session.endpoint.tickets
         peer = tickets.find(ticket)
-        reason = tickets.why_revoked(ticket) if peer is None else peer.closing
+        reason = tickets.why_revoked(ticket) if peer is None else None if peer.is_delivering else peer.closing
         is_move = session.usher is not None and session.usher.has_moved(ticket)
         if is_move or (peer is None and reason is None and self._seating.is_restored):
             newcomer.send(CONTROL.name, control.encode(control.Restarted(is_move)))
@@ -117,7 +117,8 @@ class Reception:
         self._seating.part_with(newcomer, Reason("resumed"))
         session.gate.transfer(newcomer, peer, session.now)
         peer.send(CONTROL.name, control.encode(control.Resumed()))
-        peer.session.seating.resume(peer)
+        if not peer.is_delivering:
+            peer.session.seating.resume(peer)
 
     def _log_in(self, peer: Peer, message: control.LogIn) -> None:
         local, session = message.local, self._session
@@ -136,7 +137,11 @@ class Reception:
             refuse(login, _ONE_MATCH)
         elif not has_settings(session.settings, wish.settings):
             refuse(login, Reason("this server's match has other settings", Cause.NO_MATCH))
-        elif message.former is None or not self._seating.readmit(login, *message.former):
+        elif message.former is not None and self._seating.readmit(login, *message.former):
+            pass
+        elif message.former is not None and local and peer.seats[0].login.former_ids and not self._seating.is_restored:
+            refuse(login, Reason("this player was not moved with the others", Cause.KICKED))
+        else:
             login.is_invited = local > 0 and (peer, local) in self._seating.promises.until
             self._admission.begin(login)
 

@@ -282,7 +282,9 @@ class Seating:
             connection = peer.connection
             if peer.closing is None and connection.reason is None and now < peer.deadline and len(peer.seats) <= 1:
                 continue
-            if peer.is_dismissed:
+            if peer.is_delivering:
+                self._go_on_delivering(peer, now)
+            elif peer.is_dismissed:
                 if connection.finished:
                     self._session.gate.remove(peer)
             elif (reason := self._verdict(peer, now)) is not None:
@@ -310,15 +312,33 @@ class Seating:
     def dismiss(self, peer: Peer, reason: Reason) -> None:
         """Free a peer's seats, and have it say its goodbye at the entrance."""
         if not peer.is_dismissed:
-            reason = peer.closing if peer.closing is not None and peer.closing.cause is Cause.MOVED else reason
+            reason = reason if peer.closing is None else peer.closing
+            for seat in peer.seats.values():
+                if seat.leaving is not None and seat.login.local:
+                    self._tell_unseated(seat, seat.leaving)
+            peer.is_delivering = reason.cause is Cause.MOVED and not peer.channels.is_flushed()
+            peer.held_until = self._session.now + self._session.limits.timeout_s + self._session.limits.resume_s
             self.part_with(peer, reason)
             self._session.endpoint.entrance.adopt(peer)
-            peer.connection.close(reason, self._session.now, reason.cause not in (Cause.TOO_SLOW, Cause.PROTOCOL))
+            if peer.is_delivering:
+                return
+        elif peer.is_delivering:
+            peer.is_delivering = False
+            self.tickets.revoke(peer.ticket, peer.closing)
+        peer.connection.close(reason, self._session.now, reason.cause not in (Cause.TOO_SLOW, Cause.PROTOCOL))
+
+    def _go_on_delivering(self, peer: Peer, now: float) -> None:
+        """Through an outage too, since it may resume."""
+        ended = peer.connection.reason
+        has_left = ended is not None and ended.cause is not Cause.TIMEOUT
+        if peer.closing is not None and (has_left or peer.channels.is_flushed() or now >= peer.held_until):
+            self.dismiss(peer, peer.closing)
 
     def part_with(self, peer: Peer, reason: Reason) -> None:
         peer.close(reason)
-        # One who left will not ask why.
-        self.tickets.revoke(peer.ticket, None if reason.cause is Cause.CLOSED else reason)
+        if not peer.is_delivering:
+            # One who left will not ask why.
+            self.tickets.revoke(peer.ticket, None if reason.cause is Cause.CLOSED else reason)
         for seat in reversed(list(peer.seats.values())):
             self._free(seat, reason)
         for local in range(control.MAX_CHILDREN + 1) if self.promises.until else ():

@@ -142,7 +142,7 @@ export class Session implements Mailroom {
     } else if (tag === Tag.RESTARTED && this.#challenge && !this.connected) {
       this.playerId = 0;
       this.#loads++;
-      this.isMoving = values[0] === true;
+      this.isMoving ||= values[0] === true;
       if (!this.isMoving) this.handlers.emit("resumed", true);
       if (!this.reason) this.#onChallenge(this.#challenge);
       if (!this.reason) this.#adopt(connection);

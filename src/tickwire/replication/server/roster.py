@@ -22,10 +22,6 @@ class Roster:
         """Those who have been told nothing yet."""
         self._told_beat = Beat()
 
-    def is_behind(self) -> bool:
-        """Whether the game has paused, or gone on, since the viewers were told."""
-        return self._told_beat.is_paused != self._pipeline.store.clock.is_paused
-
     def send_arrivals(self) -> None:
         pipeline, beat = self._pipeline, self._pipeline.store.beat
         if not self._told_beat.agrees_with(beat):

@@ -509,7 +509,7 @@ datagram_bytes,Gn))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new
 n==="control"?this.#l(A(i),e):this.routes.get(n)?.(i)}})}#a(t){t.channels=t.urgent=[new Pt(0,"control",this)],t.channels[0].send(b([L.HELLO,js,null,this.options.
 version]))}#l([t,...e],n){if(t===L.CHALLENGE&&this.#n)this.#i=e,n.channels[0].send(b([L.RESUME,e[0],this.#n[1]]));else if(t===L.CHALLENGE&&!this.connected)this.#i&&
 this.handlers.emit("resumed",!1),this.#i=e,this.#h(this.#i),this.#c(n);else if(t===L.RESUMED&&this.#n&&!this.connected)this.#c(n),this.handlers.emit("resumed",!1);else if(t===
-L.RESTARTED&&this.#i&&!this.connected)this.playerId=0,this.#s++,this.isMoving=e[0]===!0,this.isMoving||this.handlers.emit("resumed",!0),this.reason||this.#h(this.#i),
+L.RESTARTED&&this.#i&&!this.connected)this.playerId=0,this.#s++,this.isMoving||=e[0]===!0,this.isMoving||this.handlers.emit("resumed",!0),this.reason||this.#h(this.#i),
 this.reason||this.#c(n);else throw new f(`sent the login message ${t} out of turn`)}#c(t){t.urgent=[t.channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],
 this.connected=!0,this.#o=null}#h([t,e,,n,i,s,o]){let a=[["session",Re.RELIABLE,1],...s];this.limits=i,this.#t=a.map(([y,R],D)=>R===Re.RELIABLE?new Pt(D+1,y,this):
 Object.assign(new We(D+1,y,this),{newestOnly:R===Re.NEWEST})),this.#e=this.#t.filter((y,R)=>a[R][2]===Hs),this.clock=n===null?null:new _t(n,this.now),this.onSchema(
