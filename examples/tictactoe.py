@@ -22,8 +22,9 @@ class Board(tw.Actor):
 
     @tw.rpc.request(anyone=True)
     def rematch(self) -> None:
-        self.keen.add(self.world.caller)
-        if self.result and self.keen.issuperset(self.world.players):
+        if self.result:
+            self.keen.add(self.world.caller)
+        if self.keen.issuperset(self.world.players):
             self.world.game.match.move_all(tw.NewMatch())
 
 
