@@ -263,10 +263,12 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
     def _correct(self, is_tick_due: bool) -> None:
         session, settled = self._session, None
         if is_tick_due and (self._tracks.all or self._predictor.removals.ticks) and session.connection is not None:
-            is_backlogged = self._replica.population.waiting > 0
-            settled = self._silence.settled(session.now, self._behind.time, session.connection, is_backlogged)
+            used = min((track.controller.confirmed_tick for track in self._pawns()), default=math.inf)
+            settled = self._silence.settled(session.now, self._behind.time, session.connection, self._replica, used)
         if (self._tracks.news or settled is not None) and self._predictor.correct(settled):
-            self._smoothing.hide(self._tracks.active(), self._teleported)
+            self._teleported += self._smoothing.hide(self._tracks.active(), self._teleported)
+        for actor in self._predictor.spawns.uprooted(self._teleported):
+            self._smoothing.snap(actor)
         self._predictor.heed_answer()
         self._teleported.clear()
         self._smoothing.enter_timelines(self._ahead.time - self._behind.time)
@@ -363,7 +365,8 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if store.call.phase == SIMULATE:
             local = next((local for local, id in store.local_ids.items() if id == player.id), None)
             lag = None if local is None else self.controller(local).lag_at(store.tick)
-        lag = self._step_lags.at(store.tick) or 0.0 if lag is None else lag
+        if lag is None:
+            lag = (self._step_lags.at(store.tick) or 0.0) - self._predictor.spawns.lateness.of(store.call.actor)
         at = max(store.tick - min(lag, self._settings.max_rewind_s / self._session.tick_s), store.beat.network_tick - 1)
         samplers = [each for each in self._samplers if each.table.number not in self._picture.in_present]
         return rewound(store, samplers, at, [track.handle for track in self._tracks.all.values()])

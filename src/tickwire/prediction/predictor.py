@@ -125,7 +125,7 @@ class Predictor:
 
     def _is_answered(self, maker: Track | None, tick: int) -> bool:
         """The same code may run a little later on the server, unless it is a local pawn's whose state is confirmed."""
-        answered = self._replica.complete_tick
+        answered = self._replica.complete_tick - self.spawns.lateness.of(None if maker is None else maker.actor)
         is_confirmed = maker is not None and maker.controller is not None and tick <= maker.base <= answered
         return is_confirmed or tick <= answered - LATE_TICKS - self._stall_ticks
 
@@ -136,6 +136,7 @@ class Predictor:
         news, self._tracks.news = self._tracks.news, {}
         if self.pauses.is_on:
             news = {track: None for track in news if track.actor.alive or track.ended_at <= self.pauses.last_run}
+        self.spawns.lateness.prune()
         verdicts = [self._hear(track) for track in news]
         if settled is not None and self.pauses.is_on:
             self.settle(min(settled.spawns, self.pauses.last_run))
@@ -147,7 +148,8 @@ class Predictor:
             return False
         drawing.remember(self._tracks.active())
         for track, tick, errors in wrong:
-            if self.removals.ticks and not self.pauses.is_on:
+            # A state can overtake the despawn of what somebody else took first.
+            if self.removals.ticks and not self.pauses.is_on and tick <= self._replica.complete_tick:
                 self.removals.doubt(track, tick, errors)
             track.accept(tick)
         since = min(verdict.tick for verdict in wrong)
@@ -156,6 +158,7 @@ class Predictor:
         return True
 
     def _hear(self, track: Track) -> Verdict:
+        self.spawns.lateness.ease(track, self.tick, self.pauses.is_on)
         plan, tick = track.plan, self._tick_of(track)
         if plan.objects:
             track.truth = [self._publisher.built(track.actor, part) for part, _ in plan.objects]
@@ -186,7 +189,7 @@ class Predictor:
         if self.pauses.is_on:
             return self.tick
         if handle.spec.controls is None:
-            return self._within_reach(tick, stamp)
+            return self._within_reach(tick, stamp + self.spawns.lateness.of(track.actor))
         is_stamped = self._stall_ticks and track.is_pawn and stamp >= tick - 2 * self._stall_ticks
         return self._within_reach(stamp if is_stamped else tick)
 
@@ -209,10 +212,11 @@ class Predictor:
             interval, history = interval_of(handle.link), track.plan.table.history
             # One that is drawn moving gets a mark when it comes to rest. Without that, its updates are only late.
             rests = not handle.spec.layout.smooth or history.held_until(handle.place) >= track.made_at() + interval
-            tick = (settled.resting if rests else settled.moving) - interval + 1
+            late = self.spawns.lateness.of(track.actor)
+            tick = (settled.resting if rests else settled.moving) - interval + 1 - late
             if rests and handle.table is None:  # A despawn would come on the stream, for which there is an answer.
                 self._has_ended_at_rest = self.is_in_doubt = True
-                if self._is_answered(None, track.ended_at):
+                if self._is_answered(None, track.ended_at + late):
                     tick = max(tick, track.ended_at)
             if tick > track.base and tick == self._within_reach(tick):
                 if errors := track.errors(tick):

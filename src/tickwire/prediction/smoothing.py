@@ -97,10 +97,12 @@ class Smoothing:
         fade = self.crossings[actor].get(part) if self.crossings and actor in self.crossings else None
         return value if fade is None or value is None else moved(value, fade.offset)
 
-    def hide(self, tracks: list[Track], teleported: list[Actor]) -> None:
-        """After a correction, go on drawing each where it was."""
-        for track in drawing.hide(tracks, teleported, self.share, self._now_s):
-            self.snap(track.actor)
+    def hide(self, tracks: list[Track], teleported: list[Actor]) -> list[Actor]:
+        """After a correction, go on drawing each where it was. Return those that jump instead."""
+        jumped = [track.actor for track in drawing.hide(tracks, teleported, self.share, self._now_s)]
+        for actor in jumped:
+            self.snap(actor)
+        return jumped
 
     def snap(self, actor: Actor) -> None:
         for kept in self.crossings, self._slides, self._leaving:

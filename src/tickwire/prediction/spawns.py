@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 
+from tickwire.prediction.lateness import Lateness
 from tickwire.prediction.stepper import NEVER, Stepper
 from tickwire.prediction.track import Track
 from tickwire.prediction.tracks import Tracks
@@ -23,6 +24,11 @@ class Spawns:
         self.waiting: dict[Track, None] = {}
         """Oldest first."""
         self.matched = self.withdrawn = 0
+        self.lateness = Lateness(replica.store.catalog.tick_rate)
+        self._claimed: dict[Track, Track | None] = {}
+        """Those that the server has sent since the last correction, with their spawners."""
+        self._uprooted: set[Track] = set()
+        """Those whose spawner has teleported while they waited."""
         self._undone: list[Track] = []
         """In a replay: those that exist only if it spawns them again."""
         self._ids = itertools.count(-1, -1)
@@ -103,7 +109,8 @@ class Spawns:
     def claim(self, cls: type[Actor], origin: Origin) -> Actor | None:
         actor = self._known.get(origin.spawner_id)
         if actor in self._tracks.all:
-            self._tracks.all[actor].claimed = max(self._tracks.all[actor].claimed, origin.tick)
+            spawner = self._tracks.all[actor]
+            spawner.claimed = max(spawner.claimed, origin.tick - self.lateness.of(actor))
         fitting = [
             track
             for track in self.waiting
@@ -113,14 +120,27 @@ class Spawns:
             and origin.site in (0, track.site)
         ]
         # An input that came late makes the server's spawn late.
-        track = min(fitting, key=lambda track: track.born != origin.tick, default=None)
+        track = min(fitting, key=lambda track: track.born + self.lateness.of(actor) != origin.tick, default=None)
         if track is None:
             return None
         del self.waiting[track]
-        track.spawner = None
+        self._claimed[track], track.spawner = track.spawner, None
+        self.lateness.add(track, origin.tick - track.born, self._store.tick)
         self.matched += 1
         self._tracks.rearrange()
         return track.actor  # type: ignore[no-any-return]
+
+    def uprooted(self, teleported: list[Actor]) -> list[Actor]:
+        """After a correction: those that it may have moved to the other side of their spawner's teleport."""
+        if not (teleported or self._uprooted or self._claimed):
+            return []
+        spawners, self._claimed = self._claimed | {track: track.spawner for track in self.waiting}, {}
+        for track, spawner in spawners.items():
+            if spawner is not None and (spawner.actor in teleported or spawner in self._uprooted):
+                self._uprooted.add(track)
+        actors = [track.actor for track in self._uprooted]
+        self._uprooted.intersection_update(self.waiting)
+        return actors
 
     def _disown(self, spawner: Track) -> None:
         """It is no longer predicted here, so the server will not say which of its later spawns is which."""

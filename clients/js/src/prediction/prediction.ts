@@ -175,8 +175,8 @@ export class Prediction {
     }
     this.#followChoices();
     const link = predictor.tick < due && session.connected && session.dialer.connection;
-    const isBacklogged = this.replica.population.waiting > 0;
-    predictor.correct(link ? this.#silence.settled(session.now, this.behind.tick, link, isBacklogged) : null);
+    const used = this.#pawn ? this.#controller.confirmedTick : Infinity;
+    predictor.correct(link ? this.#silence.settled(session.now, this.behind.tick, link, this.replica, used) : null);
     smoothing.enterTimelines(this.ahead.tick - this.behind.tick);
     smoothing.fade(session.now - this.#updatedAt);
     this.#updatedAt = session.now;

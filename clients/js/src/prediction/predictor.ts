@@ -108,10 +108,11 @@ export class Predictor {
     else if (settled) this.#hearSilence(settled, errors);
     tracks.news.clear();
     if (errors.size) {
-      tracks.picture.smoothing.hide(() => this.#replay(errors));
+      for (const entity of tracks.picture.smoothing.hide(() => this.#replay(errors))) this.teleported.add(entity);
       this.spawns.dropUndone();
       this.#announce();
     }
+    for (const entity of this.spawns.uprooted(this.teleported)) tracks.picture.smoothing.snap(entity);
     this.teleported.clear();
     if (pauses.isOn) return;
     this.spawns.heed(this.#isAnswered);
@@ -120,14 +121,15 @@ export class Predictor {
 
   /** The same code may run a little later on the server, unless it is the pawn's, whose state is confirmed. */
   readonly #isAnswered = (maker: Track | null | undefined, tick: number): boolean => {
-    const answered = this.replica.completeTick;
+    const answered = this.replica.completeTick - (maker ? this.spawns.lateness.of(maker) : 0);
     const isConfirmed = !!maker?.entity.isDriven && tick <= maker.base && maker.base <= answered;
     return isConfirmed || tick <= answered - LATE_TICKS - this.stallTicks;
   };
 
   #hear(track: Track, errors: Errors): void {
     const { entity } = track;
-    const tick = this.#tickOf(entity);
+    this.spawns.lateness.ease(track, this.tick, this.pauses.isOn);
+    const tick = this.#tickOf(track);
     const agrees = track.agrees(tick);
     let isSound = agrees && !entity.relinked;
     entity.relinked = false;
@@ -150,13 +152,14 @@ export class Predictor {
   }
 
   /** The tick of this client's count that the server's newest version belongs to. */
-  #tickOf(entity: Entity): number {
+  #tickOf(track: Track): number {
+    const { entity } = track;
     if (this.pauses.isOn) return this.tick;
     const { tick: madeAt, heldUntil } = entity.history.newest;
     // It may have changed since it was made, with its next update not yet due.
     const tick = heldUntil < madeAt + entity.link.interval ? madeAt : heldUntil;
     const stamp = entity.exact(Exact.INPUT);
-    if (!entity.layout.controls) return this.#withinReach(tick, stamp);
+    if (!entity.layout.controls) return this.#withinReach(tick, stamp + this.spawns.lateness.of(track));
     // An older stamp means that the server has stepped the pawn without input.
     return this.#withinReach(this.stallTicks && entity.isPawn && stamp >= tick - 2 * this.stallTicks ? stamp : tick);
   }
@@ -179,11 +182,12 @@ export class Predictor {
       const { tick: madeAt, heldUntil } = entity.history.newest;
       // One that is drawn moving gets a mark when it comes to rest. Without that, its updates are only late.
       const rests = !entity.layout.smooth.length || heldUntil >= madeAt + interval;
-      let tick = (rests ? settled.resting : settled.moving) - interval + 1;
+      const late = this.spawns.lateness.of(track);
+      let tick = (rests ? settled.resting : settled.moving) - interval + 1 - late;
       if (rests && !entity.alive) {
         // A despawn would come on the stream, for which there is an answer.
         this.#hasEndedAtRest = this.isInDoubt = true;
-        if (this.#isAnswered(null, track.endedAt)) tick = Math.max(tick, track.endedAt);
+        if (this.#isAnswered(null, track.endedAt + late)) tick = Math.max(tick, track.endedAt);
       }
       if (tick > track.base && tick === this.#withinReach(tick)) {
         if (track.agrees(tick)) track.base = tick;
@@ -197,7 +201,8 @@ export class Predictor {
   #replay(errors: Errors): void {
     const since = Math.min(...errors.values());
     for (const [track, tick] of errors) {
-      if (!this.pauses.isOn) this.removals.doubt(track, tick);
+      // A state can overtake the despawn of what somebody else took first.
+      if (!this.pauses.isOn && tick <= this.replica.completeTick) this.removals.doubt(track, tick);
       track.accept(tick);
     }
     this.spawns.undo(since);

@@ -69,14 +69,16 @@ export class Smoothing {
     });
   }
 
-  /** Go on drawing what `correct` moves where it was, unless that finds a teleport. */
-  hide(correct: () => void): void {
+  /** Go on drawing what `correct` moves where it was, unless that finds a teleport. Returns those that jump. */
+  hide(correct: () => void): Entity[] {
+    const jumped: Entity[] = [];
     const before = [...this.tracks].map(([entity, track]) => [track, track.teleportedAt, this.#pose(entity)] as const);
     correct();
     for (const [{ entity, teleportedAt }, wasTeleportedAt, pose] of before) {
       for (const [field, offset] of this.#offsets(entity, pose)) {
         if (teleportedAt !== wasTeleportedAt) {
           this.snap(entity);
+          jumped.push(entity);
           break;
         }
         const fades = this.#errors.get(entity) ?? new Map<FieldPart, Fade>();
@@ -85,6 +87,7 @@ export class Smoothing {
         this.#errors.set(entity, fades.set(field, new Fade(total, FADE_S, old?.rate)));
       }
     }
+    return jumped;
   }
 
   snap(entity: Entity): void {

@@ -8,6 +8,7 @@ import { same } from "../schema/kind";
 import { WordKind } from "../schema/numbers";
 import { Phase, type PredictedCall, seedFrom } from "./call";
 import type { Code } from "./code";
+import { Lateness } from "./lateness";
 import type { Stepper } from "./stepper";
 import type { Track } from "./track";
 import type { Tracks } from "./tracks";
@@ -33,6 +34,11 @@ export class Spawns {
   readonly waiting = new Set<Track>();
   /** In a replay: those that exist only if it spawns them again. */
   readonly #undone = new Set<Track>();
+  readonly lateness: Lateness;
+  /** Those that the server has sent since the last correction, with their spawners. */
+  readonly #claimed = new Map<Track, Track | null>();
+  /** Those whose spawner has teleported while they waited. */
+  readonly #uprooted = new Set<Track>();
   #lastId = 0;
 
   constructor(
@@ -40,6 +46,7 @@ export class Spawns {
     readonly tracks: Tracks,
     readonly stepper: Stepper,
   ) {
+    this.lateness = new Lateness(tracks.picture.smoothing.tickS);
     tracks.onStop = (track) => this.#disown(track);
   }
 
@@ -111,18 +118,33 @@ export class Spawns {
     if (!origin) return undefined;
     const isSpawner = (track: Track | null) => track?.entity.id === origin.spawnerId;
     const spawner = [...this.tracks.all.values()].find(isSpawner);
-    if (spawner) spawner.claimed = Math.max(spawner.claimed, origin.tick);
+    const tick = origin.tick - (spawner ? this.lateness.of(spawner) : 0);
+    if (spawner) spawner.claimed = Math.max(spawner.claimed, tick);
     // An input that came late makes the server's spawn late.
-    const rank = ({ born, entity }: Track) => (born < origin.tick ? Infinity : differences(entity, history.newest));
+    const rank = ({ born, entity }: Track) => (born !== tick ? Infinity : differences(entity, history.newest));
     const fits = (track: Track) =>
       track.entity.layout === layout && track.born <= origin.tick && isSpawner(track.spawner);
     const track = best([...this.waiting].filter(fits), rank);
     if (!track || rank(track) > worst) return undefined;
     this.waiting.delete(track);
     this.tracks.rearrange();
+    this.#claimed.set(track, track.spawner);
+    this.lateness.add(track, origin.tick - track.born);
     track.spawner = null;
     track.entity.id = id;
     return track.entity;
+  }
+
+  /** After a correction: those that it may have moved to the other side of their spawner's teleport. */
+  uprooted(teleported: Set<Entity>): Entity[] {
+    for (const track of [...this.#claimed.keys(), ...this.waiting]) {
+      const spawner = track.spawner ?? this.#claimed.get(track);
+      if (spawner && (teleported.has(spawner.entity) || this.#uprooted.has(spawner))) this.#uprooted.add(track);
+    }
+    this.#claimed.clear();
+    const tracks = [...this.#uprooted];
+    for (const track of tracks) if (!this.waiting.has(track)) this.#uprooted.delete(track);
+    return tracks.map(({ entity }) => entity);
   }
 
   /** It is no longer predicted here, so the server will not say which of its later spawns is which. */

@@ -69,8 +69,8 @@ export class Stage {
     const { call, controller, tickS } = stepper;
     const outer = this.#rewoundTo;
     if (call) {
-      const lag =
-        (isOwn && call.phase === Phase.SIMULATE ? controller.lagAt(call.tick) : null) ?? this.lags.at(call.tick);
+      const stepLag = this.lags.at(call.tick) - this.predictor.spawns.lateness.of(call.track);
+      const lag = (isOwn && call.phase === Phase.SIMULATE ? controller.lagAt(call.tick) : null) ?? stepLag;
       viewTick = call.tick - Math.min(lag, tracks.choices.maxRewindS / tickS);
     }
     this.#rewoundTo = Math.max(viewTick, replica.beat.networkTick - 1);

@@ -38,6 +38,8 @@ export class Replica {
   #streamsTick = 0;
   #stream: Uint8Array[] = [];
   #position = 0;
+  /** The last place in the stream that an unreliable message has named. */
+  #furthest = 0;
   /** Unreliable calls and messages, each with how many messages the stream held before it. */
   #events: { position: number; cameAt: number; data: Uint8Array }[] = [];
 
@@ -55,13 +57,20 @@ export class Replica {
     return paused ? worldTick : worldTick + tick - networkTick;
   }
 
+  /** Whether the server is known to have sent spawns, despawns or calls that are not here yet. */
+  get isStreamBehind(): boolean {
+    return this.#furthest > this.#position;
+  }
+
   receiveStream(data: Uint8Array): void {
     this.#stream.push(data);
   }
 
   receiveEvent(data: Uint8Array, tick: number): void {
     const reader = new Reader(data);
-    this.#events.push({ position: reader.varint(), cameAt: tick, data: reader.take(reader.left) });
+    const position = reader.varint();
+    this.#furthest = Math.max(this.#furthest, position);
+    this.#events.push({ position, cameAt: tick, data: reader.take(reader.left) });
   }
 
   apply(tick: number): void {

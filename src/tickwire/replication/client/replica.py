@@ -46,8 +46,15 @@ class Replica:
         self._emit = emit
         self._stream: deque[bytes] = deque()
         self._position = self._streams_tick = 0
+        self._furthest = 0
+        """The last place in the stream that an unreliable message has named."""
         self._events: deque[tuple[int, int, bytes]] = deque()
         """Unreliable calls and messages: their place in the stream, when they came, and themselves."""
+
+    @property
+    def is_stream_behind(self) -> bool:
+        """Whether the server is known to have sent spawns, despawns or calls that are not here yet."""
+        return self._furthest > self._position
 
     def receive(self, channel: str, data: bytes) -> bool:
         """False if an update could not be stored in full. Raises `ProtocolError`."""
@@ -60,6 +67,7 @@ class Replica:
         else:
             reader = Reader(data)
             self._events.append((reader.varint(), self.store.tick, data[reader.position :]))
+            self._furthest = max(self._furthest, self._events[-1][0])
         return True
 
     def accept(self, update: bytes) -> bool:
@@ -111,6 +119,7 @@ class Replica:
         """Despawn everything and forget the server, as if nothing had ever arrived."""
         self._stream.clear()
         self._events.clear()
+        self._furthest = 0
         self.publisher.flush()
         self.store.message_tick = self._streams_tick = 0
         self.population.clear()

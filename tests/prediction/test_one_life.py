@@ -1,0 +1,115 @@
+"""A shot or a pickup comes and goes once on the screen of the player who predicts it, whatever the link does."""
+
+import pytest
+
+import tickwire as tw
+from tests.prediction.scene import Keys, Walker, stage, strides, trace
+
+LINK, DOWN = tw.Network(latency_ms=75), tw.Network(latency_ms=75, loss=1.0)
+
+
+class Shell(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+    fuse: int = tw.field(default=9, predicted=True)
+
+    def step(self, dt: float) -> None:
+        self.x += 15 * dt
+        self.fuse -= 1
+        if not self.fuse:
+            self.world.despawn(self)
+
+
+class Gem(tw.Actor):
+    x: float = 0.0
+
+
+class Tank(Walker):
+    shots: int = tw.field(predicted=True)
+    gems: int = tw.field(predicted=True)
+
+    def simulate(self, controls: Keys, dt: float) -> None:
+        super().simulate(controls, dt)
+        if controls.fire:
+            self.shots += 1
+            self.world.spawn(Shell(x=self.x, fuse=300 if controls.hold else 9), owner=self.owner)
+        for gem in self.world.all(Gem):
+            if abs(gem.x - self.x) < 0.5:
+                self.gems += 1
+                self.world.despawn(gem)
+
+
+def arena(**options):
+    return stage(Tank, Shell, Gem, **options)
+
+
+def lives(client, cls):
+    seen = []
+    for kind in tw.Spawned, tw.Despawned:
+        client.on(kind, lambda event: isinstance(event.actor, cls) and seen.append(type(event)), drawn=True)
+    return seen
+
+
+@pytest.mark.parametrize(("after_s", "gap_s"), [(0, 0.1), (0, 0.4), (0, 0.8), (0.07, 0.4), (0.07, 1.5), (0.3, 1.5)])
+def test_a_shot_around_a_dropout_flies_once(after_s, gap_s):
+    sim, _, client = arena()
+    seen, xs = lives(client, Shell), trace(sim, client, Shell)
+    client.controls = Keys(fire=True)
+    sim.run(seconds=after_s)
+    client.network = DOWN
+    sim.run(seconds=gap_s)
+    client.network = LINK
+    sim.run(seconds=3)
+    assert seen == [tw.Spawned, tw.Despawned] and client.mine(Tank).shots == 1
+    assert min(strides(xs)) >= 0 and max(xs) <= 9 * 15 / 30 + 1e-6
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_shot_flies_once_under_bursts_of_loss(seed):
+    sim, _, client = arena(seed=seed)
+    sim.network = tw.Network(latency_ms=75, jitter_ms=10, loss=0.05, burst=3)
+    seen = lives(client, Shell)
+    for _ in range(60):
+        client.controls = Keys(fire=True)
+        sim.run(ticks=13)
+    sim.run(seconds=2)
+    assert seen == [tw.Spawned, tw.Despawned] * 60
+
+
+def test_a_late_shot_that_flies_on_falls_into_step_without_turning_back():
+    sim, world, client = arena()
+    xs = trace(sim, client, Shell)
+    client.controls, client.network = Keys(fire=True, hold=True), DOWN
+    sim.run(seconds=0.4)
+    client.network = LINK
+    sim.run(seconds=5)
+    assert min(strides(xs)) > 0
+    ticks_ahead = client.world.tick - world.tick
+    assert client.world.one(Shell).fuse == world.one(Shell).fuse - ticks_ahead
+
+
+@pytest.mark.parametrize("ticks", range(5))
+def test_a_shot_does_not_glide_across_its_shooters_teleport(ticks):
+    sim, world, client = arena()
+    xs, tank = trace(sim, client, Shell), world.one(Tank)
+    tank.x = 100
+    tank.net.teleport()
+    sim.run(ticks=ticks)
+    client.controls = Keys(fire=True)
+    sim.run(seconds=1)
+    assert max(xs) > 100 and not [x for x in xs if 5 < x < 99.9]
+
+
+@pytest.mark.parametrize("lost_tick", range(10, 18))
+def test_a_pickup_that_another_took_first_stays_away_although_its_despawn_is_lost(lost_tick):
+    sim, world, ada, bob = arena(players=2)
+    world.get(bob.mine(Tank).id).x = 5.6
+    world.spawn(Gem(x=3))
+    sim.run(seconds=1)
+    seen = lives(ada, Gem)
+    ada.controls, bob.controls = Keys(dx=1), Keys(dx=-1)
+    sim.run(ticks=lost_tick)
+    ada.network = DOWN
+    sim.run(ticks=2)
+    ada.network = LINK
+    sim.run(seconds=2)
+    assert seen == [tw.Despawned] and bob.mine(Tank).gems == 1

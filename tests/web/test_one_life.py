@@ -1,0 +1,38 @@
+"""A shot comes and goes once on a page, as it does on a Python client."""
+
+import pytest
+
+import tickwire as tw
+from tests.web.pitch import Runner, Target
+from tests.web.test_client import as_on_the_web, node  # noqa: F401
+from tests.web.test_timelines import film, lives, play, press, strides
+
+# ruff: noqa: F811
+
+LINK, DOWN = tw.Network(latency_ms=75), tw.Network(latency_ms=75, loss=1.0)
+BOLT = "client.world.drawn('Bolt')[0]?.x ?? null"
+
+
+@pytest.mark.parametrize(("after_s", "gap_s"), [(0, 0.1), (0, 0.4), (0.07, 1.5)])
+def test_a_shot_around_a_dropout_flies_once(node, after_s, gap_s):
+    sim, page, world = play(node, LINK)
+    world.spawn(Target(x=4))
+    sim.run(seconds=1)
+    xs = film(page, BOLT)
+    page("client.controls = { throw: true }")
+    sim.run(seconds=after_s)
+    sim.network = DOWN
+    sim.run(seconds=gap_s)
+    sim.network = LINK
+    sim.run(seconds=3)
+    assert lives(page, "Bolt") == ["spawned", "despawned"] and min(strides(xs)) >= 0
+
+
+def test_a_shot_does_not_glide_across_its_shooters_teleport(node):
+    sim, page, world = play(node, LINK)
+    xs, runner = film(page, BOLT), world.one(Runner)
+    runner.x = 100
+    runner.net.teleport()
+    press(page, "throw: true")
+    sim.run(seconds=1)
+    assert xs[-1] > 100 and not [x for x in xs if x is not None and 5 < x < 99.9]
