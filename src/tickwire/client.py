@@ -53,7 +53,7 @@ class LocalPlayer(SpellChecked):
 
     @property
     def controls(self) -> Input | None:
-        """Set it each frame. It holds until it is set again, except for `press` fields, which count once."""
+        """Set it each frame. It holds until it is set again, except for `press` fields, which count in one tick."""
         return None if self._has_left else self._prediction.controller(self.local).controls
 
     @controls.setter

@@ -113,3 +113,32 @@ def test_a_pickup_that_another_took_first_stays_away_although_its_despawn_is_los
     ada.network = LINK
     sim.run(seconds=2)
     assert seen == [tw.Despawned] and bob.mine(Tank).gems == 1
+
+
+@pytest.mark.parametrize("pause_s", [0.1, 1.0])
+def test_a_hit_marker_shows_once_around_a_pause(pause_s):
+    sim, world, client = arena()
+    changes = []
+    client.on_change(Tank, "shots", lambda tank, old: changes.append((old, tank.shots)), drawn=True)
+    client.controls, world.paused = Keys(fire=True), True
+    sim.run(seconds=pause_s)
+    world.paused = False
+    sim.run(seconds=1)
+    assert changes == [(0, 1)] and world.one(Tank).shots == 1
+
+
+def test_what_the_server_changes_as_it_pauses_is_drawn_in_the_pause():
+    sim, world, client = arena()
+    changes = []
+    client.on_change(Tank, "shots", lambda tank, old: changes.append((old, tank.shots)), drawn=True)
+    client.controls, world.paused, world.one(Tank).shots = Keys(fire=True), True, 7
+    sim.run(seconds=1)
+    assert changes == [(0, 1), (1, 7)]
+
+
+def test_presses_between_two_ticks_count_as_one():
+    sim, world, client = arena()
+    client.controls = Keys(fire=True)
+    client.controls = Keys(fire=True)
+    sim.run(seconds=1)
+    assert world.one(Tank).shots == client.mine(Tank).shots == 1

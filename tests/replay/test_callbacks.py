@@ -123,6 +123,20 @@ def test_lockstep_observers_hear_the_ticks_that_are_played_and_not_those_that_ar
         assert (rerun.status, rerun.verified_tick) == (Status.PLAYING, rerun.tick)
 
 
+def test_an_actor_ends_in_play_but_not_with_its_map_or_in_a_seek(tmp_path):
+    with Simulation(Street(), map="day", services=[Recorder(tmp_path / "street.twr")]) as sim:
+        extra = sim.server.world.spawn(Lamp())
+        sim.run(seconds=1)
+        sim.server.world.despawn(extra)
+        sim.run(seconds=1)
+        sim.game.change_map("night")
+        sim.run(seconds=1)
+    with Playback(Street, tmp_path / "street.twr") as playback:
+        assert [event.ended for event in playback.advance(9) if isinstance(event, tw.Despawned)] == [True, False]
+        playback.seek(0.5)
+        assert [event.ended for event in playback.advance(0) if isinstance(event, tw.Despawned)] == [False]
+
+
 def test_the_same_map_twice_in_one_tick_plays(tmp_path):
     with Simulation(Street(), map="day", services=[Recorder(tmp_path / "street.twr")]) as sim:
         sim.run(seconds=1)

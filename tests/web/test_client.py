@@ -144,7 +144,7 @@ def test_changes_are_told_with_the_old_value_after_the_whole_update_and_referenc
         change()
         sim.run(ticks=5)
     assert page("log") == [[1, 2, "two"], [None, plain(friend)], [plain(friend), None]]
-    assert [name for name, actor in page.events("spawned", "despawned") if actor == plain(friend)] == [
+    assert [name for name, actor, *_ in page.events("spawned", "despawned") if actor == plain(friend)] == [
         "spawned",
         "despawned",
     ]

@@ -36,3 +36,27 @@ def test_a_shot_does_not_glide_across_its_shooters_teleport(node):
     press(page, "throw: true")
     sim.run(seconds=1)
     assert xs[-1] > 100 and not [x for x in xs if x is not None and 5 < x < 99.9]
+
+
+def test_a_drawn_change_shows_once_around_a_pause(node):
+    sim, page, world = play(node, LINK)
+    page("client.onChange('Runner', 'ammo', (me, old) => log.push([old, me.ammo]), { drawn: true }); null")
+    world.paused = True
+    press(page, "throw: true")
+    sim.run(seconds=1)
+    world.paused = False
+    sim.run(seconds=1)
+    assert page("log") == [[100, 99]]
+
+
+def test_a_page_can_tell_an_end_from_going_away(node):
+    sim, page, world = play(node, LINK)
+    ending, hidden, _ = world.spawn_many([Target(x=1), Target(x=2), Target(x=3)])
+    sim.run(seconds=1)
+    page("client.on('despawned', (it, ended) => it.$type === 'Target' && log.push([it.x, ended]), { drawn: true }); 0")
+    world.hide(hidden, world.players[0])
+    world.despawn(ending)
+    sim.run(seconds=1)
+    sim.game.change_map("next")
+    sim.run(seconds=1)
+    assert sorted(page("log")) == [[1, True], [2, False], [3, False]]

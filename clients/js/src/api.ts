@@ -185,8 +185,11 @@ export interface Events<G extends Game = AnyGame> {
    */
   moved: [code: string];
   spawned: [actor: AnyActor<G>];
-  /** An actor is gone, or out of view. If it comes back, it is a new object with the same id. */
-  despawned: [actor: AnyActor<G>];
+  /**
+   * An actor is gone, or out of view. If it comes back, it is a new object with the same id. `ended` says that the game
+   * despawned it; it is false for one that only goes away, as with the view, the map, the match or a restore.
+   */
+  despawned: [actor: AnyActor<G>, ended: boolean];
   playerJoined: [player: Player];
   playerLeft: [player: Player];
   mapLoaded: [name: string];
@@ -335,7 +338,8 @@ export interface Client<G extends Game = AnyGame, Me extends Player | null = Pla
   /** Call it at the start of each frame. While a page does not, as in a hidden tab, the client updates itself. */
   update(): void;
   on<Event extends keyof Events<G>>(event: Event, handler: (...values: Events<G>[Event]) => void): () => void;
-  on(event: "spawned" | "despawned", handler: (actor: AnyActor<G>) => void, timing: Timing): () => void;
+  on(event: "spawned", handler: (actor: AnyActor<G>) => void, timing: Timing): () => void;
+  on(event: "despawned", handler: (actor: AnyActor<G>, ended: boolean) => void, timing: Timing): () => void;
   /** Runs after the whole update is applied, but not for the values that an actor arrives with. */
   onChange<Class extends Name<G["actors"]>, Field extends Name<Omit<ActorOf<G, Class>, keyof Actor>>>(
     name: Class,

@@ -67,7 +67,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             replica, self._tracks, removals, stepper, self._presses, self._depth, self._stall_ticks
         )
         self._samplers = [Sampler(table, reach_ticks) for table in store.tables if table.layout.smooth]
-        self._changes = PredictedChanges(replica, self._tracks)
+        self._changes = PredictedChanges(replica, self._tracks, self._predictor.pauses)
         self._teleported: list[Actor] = []
         """The predicted actors that the server has just said so of."""
         self._sync_test = SyncTest(self._predictor, self._tracks, session.guard)

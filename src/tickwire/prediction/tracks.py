@@ -187,4 +187,4 @@ class Tracks:
             self._picture.leave_after(track.handle, track.ended_at - track.last + 1)
             # Its effect belongs where it ended, whatever of a correction was still hidden.
             self._picture.when_drawn(track.handle, 0, track.drawing.snap)
-            self._replica.population.bid_farewell(track.actor)
+            self._replica.population.bid_farewell(track.actor, track.ended_at >= 0)

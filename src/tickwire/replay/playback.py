@@ -262,7 +262,7 @@ class Playback:
             self._position = min(frame.tick, position)
             pass_up_to(frame.tick, frame.is_checkpoint)
             with self._file.reading(frame.tick):
-                self._stage.show(frame, cursor)
+                self._stage.show(frame, cursor, self._map > 0 and frame.tick == self.replay.maps[self._map].tick)
             if frame.tick < position:
                 self._tell_services(jumped=False)
                 self._stage.picture.advance()

@@ -66,7 +66,7 @@ class Stage(PredictionHooks):
     def window(self, cls: type[Actor], fields: Sequence[str], behind_s: float, ahead_s: float) -> Window:
         return Window(self._file, cls.__name__, fields, behind_s, ahead_s)
 
-    def show(self, frame: Frame, cursor: Cursor) -> None:
+    def show(self, frame: Frame, cursor: Cursor, is_new_map: bool) -> None:
         """`cursor` has just given the frame."""
         self.store.tick, state = frame.tick, cursor.state
         if frame.is_checkpoint and self.rerun is not None and self.rerun.diverged:
@@ -76,7 +76,7 @@ class Stage(PredictionHooks):
         self._lookahead.watch(frame.spawned + [entity for entity in frame.updated if entity.changed & 1], cursor)
         for kind, body in frame.letters:
             self._post(kind, body, frame, state)
-        self._depart([entity.id for entity in frame.despawned], [id for id, _ in frame.left])
+        self._depart([entity.id for entity in frame.despawned], [id for id, _ in frame.left], not is_new_map)
 
     def jump(self, cursor: Cursor) -> None:
         """Change the world into the cursor's state, in one step. Actors that are in both stay the same objects."""
@@ -90,6 +90,7 @@ class Stage(PredictionHooks):
             self._depart(
                 [id for id in staged if id not in state.entities],
                 [id for id in store.players if id not in state.players],
+                ended=False,
             )
             self._lookahead.forget()
             self.smoothing.view_tick = tick + self._shift
@@ -135,9 +136,9 @@ class Stage(PredictionHooks):
         elif kind == STEP and self.rerun is not None:
             self.rerun.step(body)
 
-    def _depart(self, actors: list[int], players: list[int]) -> None:
+    def _depart(self, actors: list[int], players: list[int], ended: bool) -> None:
         if actors:
-            self._feed(self._staging.despawns(actors))
+            self._feed(bytes([wire.DESPAWN if ended else wire.VANISH]) + self._staging.despawns(actors)[1:])
         if players:
             self._feed(bytes([wire.PLAYERS_LEFT]) + pack(players))
         self.replica.apply()

@@ -26,6 +26,13 @@ class Spawned(ActorEvent):
 class Despawned(ActorEvent):
     """An actor is gone, or out of view. If it comes back, it is a new object with the same id."""
 
+    ended: bool = True
+    """Whether the game despawned it, on the server or in predicted code. Test it before an effect such as an explosion.
+
+    It is False when the actor only goes away: it left the view, the map changed, the server was restored from a save,
+    the client moved to another match, a replay was sought, or a predicted spawn was withdrawn.
+    """
+
 
 @dataclass(frozen=True)
 class PlayerJoined(Event):

@@ -22,6 +22,7 @@ JOINED = 8
 PLAYERS_STATUS = 9
 BEAT = 10
 AT = 11  # The low bits of the tick of the calls, messages and despawns that follow; one of them may be attached.
+VANISH = 12  # As DESPAWN, for actors that have not ended: they have left the view, or the map has changed.
 
 TICK_BITS = 40
 WAITING_BYTES = AT_BYTES = 3

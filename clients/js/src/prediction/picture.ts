@@ -6,6 +6,7 @@ import type { Fields } from "../schema/containers";
 import { same } from "../schema/kind";
 import type { Smoothing } from "./smoothing";
 import type { Track } from "./track";
+import { Unconfirmed } from "./unconfirmed";
 
 const MAX_AHEAD_S = 5;
 /** The longest that a new actor waits for word of how it moves. */
@@ -37,6 +38,7 @@ export class Picture {
   readonly #lastTicks = new WeakMap<Entity, number>();
   /** The predicted fields that the page was last told of. */
   readonly #told = new WeakMap<Entity, Fields>();
+  readonly #unconfirmed = new Unconfirmed();
   /** Those that are no longer predicted, and the tick up to which their changes were drawn. */
   readonly shownAhead = new Map<Entity, number>();
 
@@ -67,7 +69,7 @@ export class Picture {
   }
 
   /** The server has despawned it in that tick. With `isNews`, the page is told. */
-  depart(entity: Entity, tick: number, isNews: boolean): void {
+  depart(entity: Entity, tick: number, isNews: boolean, ended: boolean): void {
     const { id } = entity;
     const due = this.#plan(entity, this.#due(entity, tick), () => {
       this.drawn.delete(entity);
@@ -75,7 +77,7 @@ export class Picture {
     });
     this.#ends.set(id, due);
     this.#endAt(entity, due);
-    if (isNews) this.#tell("despawned", entity);
+    if (isNews) this.#tell("despawned", entity, ended);
   }
 
   /** It stands where it ended until its despawn arrives, since a page drops its sprite only when it is told. */
@@ -88,10 +90,10 @@ export class Picture {
   }
 
   /** For a predicted despawn, whose tick is over after so many ticks from the start of the last. */
-  leaveAfter(entity: Entity, ticks: number): void {
+  leaveAfter(entity: Entity, ticks: number, ended = true): void {
     const { viewTick, share } = this.smoothing;
     this.#plan(entity, viewTick + ticks - share, () => this.drawn.delete(entity));
-    this.#tell("despawned", entity);
+    this.#tell("despawned", entity, ended);
   }
 
   /** Undefined if the live value is all there is. */
@@ -106,9 +108,9 @@ export class Picture {
     if (entity.alive && this.drawn.has(entity)) this.smoothing.leaveTimeline(entity, shiftTicks);
   }
 
-  #tell(topic: string, entity: Entity): void {
-    this.whenDrawn(entity, 0, topic, [entity.actor]);
-    this.handlers.emit(topic, entity.actor);
+  #tell(topic: string, entity: Entity, ...more: unknown[]): void {
+    this.whenDrawn(entity, 0, topic, [entity.actor, ...more]);
+    this.handlers.emit(topic, entity.actor, ...more);
   }
 
   /**
@@ -150,9 +152,11 @@ export class Picture {
   }
 
   /** Carry out what is due. */
-  advance(): void {
+  advance(isPaused: boolean): void {
     const { tracks, viewTick, choices } = this.smoothing;
-    for (const { entity, fields } of tracks.values()) this.tellChanges(entity, fields);
+    for (const [entity, track] of tracks) {
+      this.tellChanges(entity, this.#unconfirmed.toTell(track, this.#told.get(entity) ?? track.fields, isPaused));
+    }
     for (const [entity, tick] of this.shownAhead) {
       if (entity.alive && Math.max(entity.history.newest.tick, viewTick) < tick) continue;
       this.shownAhead.delete(entity);

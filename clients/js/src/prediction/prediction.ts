@@ -99,11 +99,11 @@ export class Prediction {
       updated: this.#onUpdate.bind(this),
       arrive: picture.arrive.bind(picture),
       expectEnd: picture.expectEnd.bind(picture),
-      depart: (entity, tick, isNews) => {
+      depart: (entity, tick, isNews, ended) => {
         if (isNews) this.#tracks.conclude(entity);
         this.#tracks.forget(entity);
         predictor.removals.forget(entity);
-        picture.depart(entity, tick, isNews);
+        picture.depart(entity, tick, isNews, ended);
       },
       isShownAhead: (entity) => picture.shownAhead.has(entity),
       whenDrawn: picture.whenDrawn.bind(picture),
@@ -185,7 +185,7 @@ export class Prediction {
     while (predictor.tick < due) this.#advance(predictor.tick + 1);
     for (const tick of [...this.#leads.keys()].slice(0, -this.#tracks.depth)) this.#leads.delete(tick);
     this.replica.publisher.flushHeld();
-    picture.advance();
+    picture.advance(predictor.pauses.isOn);
   }
 
   #advance(tick: number): void {

@@ -26,7 +26,7 @@ export interface Hooks {
   /** An echo says that the stream will despawn it. */
   expectEnd(entity: Entity, tick: number): void;
   /** Tells the page, unless prediction has despawned it already. */
-  depart(entity: Entity, tick: number, isNews: boolean): void;
+  depart(entity: Entity, tick: number, isNews: boolean, ended: boolean): void;
   /** Whether prediction has drawn changes of its predicted fields that the server has yet to tell. */
   isShownAhead(entity: Entity): boolean;
   /** While the handlers run, the actor reads as `fields` say. */

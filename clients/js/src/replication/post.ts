@@ -19,6 +19,7 @@ export const Letter = {
   PLAYERS_STATUS: 9,
   BEAT: 10,
   AT: 11,
+  VANISH: 12,
 } as const;
 
 const Outcome = { ANSWERED: 0, REFUSED: 1 } as const;

@@ -114,7 +114,7 @@ export class Replica {
   /** Tell the page that every actor and player has gone. */
   clear(): void {
     this.player = null;
-    this.#despawn(this.population.remove());
+    this.#despawn(this.population.remove(), false);
     for (const id of [...this.population.players.keys()]) this.#removePlayer(id);
   }
 
@@ -130,8 +130,8 @@ export class Replica {
       throw new ProtocolError("sent a large update against a state that the client does not hold");
     }
     if (letter !== Letter.PLAYERS_CAME) this.publisher.flush();
-    if (letter === Letter.DESPAWN) {
-      this.#despawn(this.population.remove(this.population.readDespawns(body).keys()));
+    if (letter === Letter.DESPAWN || letter === Letter.VANISH) {
+      this.#despawn(this.population.remove(this.population.readDespawns(body).keys()), letter === Letter.DESPAWN);
       return true;
     }
     return this.#handlePacked(letter, unpack(body) as never[], mayWait);
@@ -146,14 +146,14 @@ export class Replica {
     for (const entity of unseen) this.population.hooks?.arrive(entity);
   }
 
-  #despawn(departures: Entity[]): void {
+  #despawn(departures: Entity[], ended: boolean): void {
     const wereAlive = departures.map(({ alive }) => alive);
     for (const entity of departures) {
       entity.alive = false;
       this.publisher.forget(entity);
     }
     for (const [at, entity] of departures.entries())
-      this.population.hooks?.depart(entity, this.messageTick, wereAlive[at]);
+      this.population.hooks?.depart(entity, this.messageTick, wereAlive[at], ended);
   }
 
   #tell(entity: Entity | null, topic: string, values: unknown[]): void {

@@ -48,7 +48,7 @@ class View:
             self._beams.append((self._client.server_time_s, ship, length, victim is not None))
 
     def _add_impact(self, event: tw.Despawned) -> None:
-        if isinstance(event.actor, Rocket):
+        if event.ended and isinstance(event.actor, Rocket):
             self._add_explosion(event.actor.position, 0.25)
 
     def _add_explosion(self, position: tw.Vec2, size: float) -> None:

@@ -81,12 +81,12 @@ class Population:
             raise ProtocolError("spawned an actor without its whole state")
         return actor, mirror, predicted is not None
 
-    def read_despawns(self, data: bytes) -> None:
+    def read_despawns(self, data: bytes, ended: bool) -> None:
         reader = BitReader(data, 1)  # Its own, since the game's code runs in between.
         slot = -1
         while not reader.at_end():
             slot += reader.get_count()
-            self.despawn(slot)
+            self.despawn(slot, ended)
 
     def expect_despawns(self, data: bytes) -> None:
         """The echo of a message that is still to come on the stream."""
@@ -100,10 +100,10 @@ class Population:
     def clear(self) -> None:
         for slot, actor in enumerate(self.decoder.actors):
             if actor is not None:
-                self.despawn(slot)
+                self.despawn(slot, False)
         self.waiting = 0
 
-    def despawn(self, slot: int) -> None:
+    def despawn(self, slot: int, ended: bool) -> None:
         mirror = self.decoder.mirror_at(slot)
         actor: Any = self.decoder.close(slot)
         handle = actor.__handle__
@@ -117,20 +117,23 @@ class Population:
         withdraw(store, actor)
         store.picture.depart(handle, mirror.table, tick)
         if was_there:
-            self.bid_farewell(actor)
+            self.bid_farewell(actor, ended)
 
     def announce(self, actor: Actor) -> None:
         if type(actor).on_spawn is not plain_on_spawn:
             self.store.call.aside(self.store.guard, actor.on_spawn)
-        self.tell(Spawned, actor)
+        self.tell(new_object(Spawned), actor)
 
-    def bid_farewell(self, actor: Actor) -> None:
+    def bid_farewell(self, actor: Actor, ended: bool) -> None:
         if type(actor).on_despawn is not plain_on_despawn:
             self.store.call.aside(self.store.guard, actor.on_despawn)
-        self.tell(Despawned, actor)
+        event = new_object(Despawned)
+        if not ended:
+            native.set_attribute(event, "ended", False)
+        self.tell(event, actor)
 
-    def tell(self, cls: Any, actor: Actor) -> None:
-        event = new_object(cls)  # A frozen dataclass's own constructor takes as long as the rest of a spawn.
+    def tell(self, event: Any, actor: Actor) -> None:
+        """The event is blank, since a frozen dataclass's own constructor takes as long as the rest of a spawn."""
         native.set_attribute(event, "actor", actor)
         self.emit(event)
         if self.drawn_handlers:

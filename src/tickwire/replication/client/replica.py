@@ -139,10 +139,10 @@ class Replica:
             if not self.decoder.read(data, 1):
                 raise ProtocolError("sent a large update against a state that the client does not hold")
             return True
-        if kind == wire.DESPAWN:
+        if kind in (wire.DESPAWN, wire.VANISH):
             self.publisher.flush()
             self.calls.catch_up()
-            self.population.read_despawns(data)
+            self.population.read_despawns(data, kind == wire.DESPAWN)
             return True
         try:
             return self._handle_packed(kind, unpack(data[1:]), may_wait)

@@ -88,8 +88,11 @@ cdef class Viewer:
     @cython.locals(endings=list, is_small=bint)
     cdef void send_endings(self, long long tick)
     cdef void send_echoes(self)
-    @cython.locals(last_slot=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t)
+    @cython.locals(ended_count=Py_ssize_t, position=Py_ssize_t)
     cdef void send_despawns(self, long long tick)
+    cdef bint has_ended(self, Py_ssize_t slot) except -1
+    @cython.locals(last_slot=Py_ssize_t, position=Py_ssize_t, slot=Py_ssize_t)
+    cdef bytes send_departures(self, int kind, bint takes_all, long long tick)
     @cython.locals(registry=Registry, index=Py_ssize_t, handle=Handle)
     cdef void close(self, Py_ssize_t slot)
 

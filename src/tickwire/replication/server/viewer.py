@@ -27,7 +27,7 @@ from tickwire.replication.server.references import ReferenceFilter
 from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.scan import ChangeScan
 from tickwire.replication.server.updates import Updates
-from tickwire.replication.wire import AT, AT_BYTES, DESPAWN, SPAWN, TICK_BITS, WAITING_BYTES, date_of
+from tickwire.replication.wire import AT, AT_BYTES, DESPAWN, SPAWN, TICK_BITS, VANISH, WAITING_BYTES, date_of
 from tickwire.schema.when import INITIAL
 from tickwire.session import prefetch
 from tickwire.world.storage.table import Entity, Handle
@@ -342,22 +342,41 @@ class Viewer:
             self.send_event(data, self.echoed_count)
 
     def send_despawns(self, tick: int) -> None:
+        ended_count = 0
+        for position in range(self.scan.leaving_count):
+            ended_count += self.has_ended(self.scan.leaving[position])
+        if ended_count and not (self.interest.spectator or self.outlet.loaded):  # They went with the old map.
+            ended_count = 0
+        if ended_count < self.scan.leaving_count:
+            self.send_departures(VANISH, ended_count == 0, tick)
+        if ended_count:
+            data = self.send_departures(DESPAWN, ended_count == self.scan.leaving_count, tick)
+            if self.echoes:
+                self.echoes.append(data)
+        if self.echoes:
+            self.echoed_count = self.stream_count
+
+    def has_ended(self, slot: int) -> bool:
+        """A recording has only one way for an actor to go."""
+        return self.interest.spectator or self.registry.gone[self.ledger.index[slot]] != 0
+
+    def send_departures(self, kind: int, takes_all: bool, tick: int) -> bytes:
+        """VANISH comes first, so DESPAWN takes the slots that are still open."""
         self.writer.reserve(64 * self.scan.leaving_count + 40)
         if not self.interest.spectator:
             self.writer.put(AT, 8)
             self.writer.put(tick & 0xFFFFFF, 8 * AT_BYTES)
-        self.writer.put(DESPAWN, 8)
+        self.writer.put(kind, 8)
         last_slot = -1
         for position in range(self.scan.leaving_count):
             slot = self.scan.leaving[position]
-            self.writer.put_count(slot - last_slot)
-            self.close(slot)
-            last_slot = slot
+            if takes_all or (self.ledger.index[slot] >= 0 if kind == DESPAWN else not self.has_ended(slot)):
+                self.writer.put_count(slot - last_slot)
+                self.close(slot)
+                last_slot = slot
         data, self.told_tick = self.writer.take(), tick
         self.ledger.note_sent(self.send(data))
-        if self.echoes:
-            self.echoes.append(data)
-            self.echoed_count = self.stream_count
+        return data
 
     def close(self, slot: int) -> None:
         registry, index = self.registry, self.ledger.index[slot]

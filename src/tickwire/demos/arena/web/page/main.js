@@ -33,7 +33,11 @@ client.predict("Rocket", { step: (rocket, dt) => burn(client.world, rocket, dt) 
 client.onCall("Ship", "beam", (ship, ...beam) => ship.role !== "autonomous" && view.addBeam(ship, ...beam), drawn);
 client.onChange("Ship", "cooldown", addOwnBeam, drawn);
 client.onCall("Ship", "explode", (ship, position) => view.addExplosion(ship, position), drawn);
-client.on("despawned", (actor) => actor.$type === "Rocket" && view.addExplosion(actor, actor.position, 0.3), drawn);
+client.on(
+  "despawned",
+  (actor, ended) => ended && actor.$type === "Rocket" && view.addExplosion(actor, actor.position, 0.3),
+  drawn,
+);
 client.onChange("Ship", "health", flashIfHurt, drawn);
 client.on("joined", () => show("notice", ""));
 client.on("reconnecting", () => show("notice", "Reconnecting…"));
