@@ -1,3 +1,4 @@
+import logging
 import os
 import re
 from pathlib import Path
@@ -16,6 +17,17 @@ def pytest_runtest_makereport(item, call):
     if missing and not os.environ.get("CI"):
         report.outcome, report.longrepr = "skipped", (str(item.path), item.location[1], missing[0])
     return report
+
+
+@pytest.fixture(autouse=True)
+def _own_logging():
+    """A test that runs a command in this process sets up the log, which the next must not inherit."""
+    root = logging.getLogger()
+    level, handlers = root.level, list(root.handlers)
+    yield
+    root.setLevel(level)
+    for handler in [each for each in root.handlers if type(each) is logging.StreamHandler and each not in handlers]:
+        root.removeHandler(handler)
 
 
 @pytest.fixture

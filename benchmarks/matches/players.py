@@ -6,6 +6,7 @@ It prints a line once every match has been dealt. Then, for each line of input, 
 for that many seconds, and prints the moves' round trips as JSON.
 """
 
+import gc
 import json
 import queue
 import selectors
@@ -73,6 +74,7 @@ def main(game: str, url: str, matches: str) -> None:
     pairs: dict[str | None, list[tw.Client]] = {}
     for client in players.clients:
         pairs.setdefault(client.code, []).append(client)
+    gc.freeze()  # Or searching 2,000 clients for garbage would stall them all.
     print(len(pairs), flush=True)
     threading.Thread(target=lambda: [lines.put(line) for line in sys.stdin], daemon=True).start()
     while True:
