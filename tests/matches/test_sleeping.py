@@ -18,6 +18,9 @@ def is_asleep(sim):
 def sleeping(game=Duel, **options):
     sim = Simulation(game, **options)
     ada, _ = rush(sim, ["ada", "bob"])
+    match, hidden = sim.match_of(ada), Hand()
+    hidden.net.room, match.game.kept = "cellar", match.game.table.log
+    match.world.spawn(hidden)
     sim.run(until=lambda: is_asleep(sim), seconds=10)
     sim.run(seconds=2)
     return sim, ada, sim.match_of(ada)
@@ -43,6 +46,8 @@ CHANGES = {
     "owner": lambda m: setattr(m.world.all(Hand)[1], "owner", m.players[0]),
     "hide": lambda m: m.world.hide(m.game.table, m.players[0]),
     "room": lambda m: setattr(m.game.table.net, "room", "attic"),
+    "group": lambda m: m.players[0].groups.add("cellar"),
+    "kept list": lambda m: heapq.heappush(m.game.kept, 3),
     "name": lambda m: setattr(m.players[1], "name", "robert"),
     "kick": lambda m: m.players[1].kick(),
     "timer": lambda m: m.world.after(0, setattr, m.game.table, "count", 3),
@@ -112,6 +117,7 @@ def test_a_request_wakes_it_and_a_slow_answer_is_not_slept_through():
 
     class Delphi(Duel, actors=[Oracle]):
         def on_start(self):
+            super().on_start()
             self.world.spawn(Oracle())
 
     sim, ada, _ = sleeping(Delphi, network=BAD)

@@ -204,7 +204,7 @@ class PredictionServer(ServerHalf, Rewinder):
         tick, dt = self._session.tick, self._session.tick_s
         skipped = tick - 1 - self._last_tick
         driven: set[Actor] = set()
-        for player in self._store.world.players if self._presses or self._pilots else ():
+        for player in self._store.world.players if self._presses else ():
             pawn = player.pawn
             if pawn is None or pawn.__spec__.controls is None:
                 if player in self._pilots:

@@ -133,7 +133,9 @@ class Player(SpellChecked, Referable):
     @property
     def groups(self) -> set[Any]:
         """The teams and rooms that the player is in. Edit it, or assign it."""
-        return _on_server(self, "groups").groups
+        handle = _on_server(self, "groups")
+        handle.store.is_touched = True
+        return handle.groups
 
     @groups.setter
     def groups(self, groups: Any) -> None:

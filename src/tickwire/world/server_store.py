@@ -38,6 +38,8 @@ class ServerStore(Store):
         """The `Game`."""
         self.clock = WorldClock()
         self.last_id = 0
+        self.is_touched = False
+        """Set when something may have to be sent although no actor has changed. A sleeping match looks at it."""
         self.spectators: dict[int, Player] = {}
         """By id. No client and no save is told of them."""
         self._auditor = Auditor(self.tables, self.access)

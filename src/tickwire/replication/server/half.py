@@ -214,7 +214,7 @@ class ReplicationServer(ServerHalf):
         self._roster.send_arrivals()
         self.pipeline.send(self._session.tick)
         self._roster.send_departures()
-        self.lull.was_paused = self.store.clock.is_paused
+        self.lull.on_sent()
 
     def stats(self) -> dict[str, Any]:
         updates = self.pipeline.updates

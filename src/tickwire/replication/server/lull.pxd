@@ -1,24 +1,29 @@
 cimport cython
 
 from tickwire.replication.server.interest cimport Interest
-from tickwire.replication.server.ledger cimport Ledger
+from tickwire.replication.server.ledger cimport Ledger, Shipment
 from tickwire.replication.server.registry cimport Registry
 from tickwire.replication.server.viewer cimport Viewer
 from tickwire.world.storage.table cimport Access, Table
+
+cdef int MAX_RECORDS
 
 
 @cython.final
 cdef class Lull:
     cdef object pipeline, store, clock
     cdef Access access
-    cdef list tables, viewers
-    cdef bint has_filters
-    cdef long long audit_ticks
+    cdef list tables
+    cdef Registry registry
+    cdef bint has_filters, has_inner_lists, is_audit_due, was_paused
+    cdef long long audit_ticks, marks
     cdef public object simulate
-    cdef public bint was_paused, has_on_tick
+    cdef public bint has_on_tick
 
-    @cython.locals(table=Table, viewer=Viewer, is_paused=bint)
+    @cython.locals(table=Table, viewer=Viewer, is_paused=bint, marks=cython.longlong, is_settled=bint)
     cpdef bint is_stirred(self) except -1
-    @cython.locals(ledger=Ledger, interest=Interest, registry=Registry)
+    @cython.locals(ledger=Ledger, interest=Interest)
     cdef bint is_owed(self, Viewer viewer) except -1
+    @cython.locals(shipment=Shipment, room=Py_ssize_t)
+    cdef bint has_landed(self, Viewer viewer) noexcept
     cpdef bint pass_tick(self, long long tick) except -1

@@ -1,6 +1,8 @@
 """What is left of a tick while a match sleeps, and the test of whether it may sleep on.
 
-The test reads the state itself, so nothing that changes the world has to remember to wake the match.
+The test runs for every match in every tick, and its cost is the memory that it touches. So it reads a few marks that
+every change leaves anyway, and goes through the viewers only when one of those is set, while a datagram's fate is open,
+and once a second.
 """
 
 from __future__ import annotations
@@ -8,11 +10,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from tickwire.replication.server.flags import MAX_RECORDS
+from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.viewer import Viewer
 from tickwire.world.storage.table import Table
 
 AUDIT_S = 1.0
-"""How often hidden edits are searched for when none of the game's hooks runs."""
+"""How often it looks for what leaves no mark: an edit to a collection that the game has kept from an earlier read."""
 
 
 class Lull:
@@ -20,9 +24,17 @@ class Lull:
         self.pipeline, self.store = pipeline, pipeline.store
         self.clock, self.access = self.store.clock, self.store.access
         self.tables: list[Table] = self.store.tables
-        self.viewers: list[Viewer] = pipeline.viewers
-        self.has_filters = any([spec.has_filter for spec in self.store.catalog.specs])  # noqa: C419 - no closure
+        self.registry: Registry = pipeline.registry
+        self.has_filters = self.has_inner_lists = False
+        for spec in self.store.catalog.specs:
+            self.has_filters |= spec.has_filter
+            for field in spec.fields:
+                for kind in list(field.kind.walk())[1:]:
+                    self.has_inner_lists |= getattr(kind, "cls", None) is list or field.kind.recursive
         self.audit_ticks = max(round(AUDIT_S * self.store.catalog.tick_rate), 1)
+        self.is_audit_due = False
+        self.marks = -1
+        """The registry's counts when the viewers were last found to be owed nothing, or -1."""
         self.was_paused = False
         """What the viewers were last told."""
         self.simulate: Callable[[], None] | None = None
@@ -33,39 +45,63 @@ class Lull:
         for table in self.tables:
             if table.any_dirty or table.exposed:
                 return True
-        for viewer in self.viewers:
+        is_paused, marks = self.clock.is_paused, self.registry.epoch + self.registry.structure
+        if self.has_filters or is_paused != self.was_paused:
+            return True
+        if marks == self.marks and not self.store.is_touched:
+            return False
+        self.marks = -1
+        if self.pipeline.has_kicks or self.pipeline.restated:
+            return True
+        is_settled = True
+        for viewer in self.pipeline.viewers:
             if self.is_owed(viewer):
                 return True
-        is_paused = self.clock.is_paused
-        return (
-            self.has_filters or is_paused != self.was_paused or bool(self.pipeline.has_kicks or self.pipeline.restated)
-        )
+            is_settled &= self.has_landed(viewer)
+        self.marks, self.store.is_touched = marks if is_settled else -1, False
+        return False
 
     def is_owed(self, viewer: Viewer) -> bool:
-        ledger, interest, registry = viewer.ledger, viewer.interest, viewer.registry
+        ledger, interest = viewer.ledger, viewer.interest
         ledger.settle()
         interest.look()
         return bool(
             ledger.restless
             or ledger.confirmed_end < ledger.sent_end
-            or viewer.epoch != registry.epoch
-            or viewer.structure != registry.structure
+            or viewer.epoch != self.registry.epoch
+            or viewer.structure != self.registry.structure
             or interest.moved
             or interest.regrouped
             or viewer.waiting > 0
             or len(viewer.outbox) + len(viewer.needed) + len(viewer.greetings) + len(viewer.echoes) > 0
         )
 
+    def has_landed(self, viewer: Viewer) -> bool:
+        """Whether every shipment is spare."""
+        shipment, room = viewer.ledger.spare, 0
+        while shipment is not None:
+            shipment, room = shipment.next, room + MAX_RECORDS
+        return room == viewer.ledger.cargo_end
+
+    def on_sent(self) -> None:
+        """A whole tick has run."""
+        self.marks, self.was_paused = -1, self.clock.is_paused
+
     def pass_tick(self, tick: int) -> bool:
-        self.store.tick = tick
+        self.store.tick, self.is_audit_due = tick, tick % self.audit_ticks == 0
         if not self.was_paused:
             self.clock.tick += 1
-            due = self.store.timers.next_tick()
-            if self.has_on_tick or (due is not None and due <= self.clock.tick):
+            if self.has_on_tick:
                 return True
-        return tick % self.audit_ticks == 0 or len(self.access.suspects) > 0
+            due = self.store.timers.next_tick()
+            if due is not None and due <= self.clock.tick:
+                return True
+        return self.is_audit_due or len(self.access.suspects) > 0
 
     def run_game(self) -> None:
         if self.simulate is not None and not self.was_paused:
             self.simulate()
-        self.store.find_hidden_edits()
+        if self.is_audit_due:
+            self.marks = -1
+        if self.is_audit_due or self.has_inner_lists or len(self.access.suspects) > 0:
+            self.store.find_hidden_edits()

@@ -163,9 +163,10 @@ class Pipeline(Replicator):
                 handle.table.mark(handle, True)  # Or the player could be sent what it held while it was hidden.
 
     def on_status(self, player: PlayerHandle) -> None:
-        self.restated[player] = None
+        self.restated[player], self.store.is_touched = None, True
 
     def on_focus(self, player: PlayerHandle) -> None:
+        self.store.is_touched = True
         if isinstance(player.link, PlayerView):
             player.link.observer.viewpoints, player.link.observer.groups = player.viewpoints, player.groups
         for actor in player.owned if self._follows_owners else ():
@@ -203,6 +204,7 @@ class Pipeline(Replicator):
     def open_viewer(self, outlet: Outlet, spectator: bool = False) -> Viewer:
         viewer = Viewer(self.updates, self._endings, self._forms, self.store.actors, outlet, spectator)
         self.viewers.append(viewer)
+        self.store.is_touched = True
         self.recipients[viewer] = ViewerRecipient(viewer, self)
         return viewer
 

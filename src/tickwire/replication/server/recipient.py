@@ -44,3 +44,4 @@ class ViewerRecipient:
 
     def post(self, letter: bytes, reliable: bool) -> None:
         self.viewer.outbox.append((letter, reliable))
+        self._store.is_touched = True

@@ -38,7 +38,7 @@ class PlayerView(PlayerLink):
         self._conditions.set(network, self._address())
 
     def kick(self, reason: str) -> None:
-        self.is_kicked = self.pipeline.has_kicks = True
+        self.is_kicked = self.pipeline.has_kicks = self.pipeline.store.is_touched = True
         if self.seat is not None:
             self.seat.kick(Reason(reason, Cause.KICKED))
 
