@@ -5,7 +5,6 @@ and memory, first while nothing happens and then while each match has a move a s
 """
 
 import argparse
-import json
 import resource
 import statistics
 import subprocess
@@ -30,7 +29,6 @@ class Figures(NamedTuple):
     idle_cores: float
     playing_cores: float
     megabytes: float
-    round_trip_ms: float
 
 
 @contextmanager
@@ -61,15 +59,15 @@ def run(side: str, game: str, matches: int, seconds: float) -> Figures:
         time.sleep(seconds)
         idle_cores = (busy_s(server) - before) / seconds
         if game == "Tickless":
-            return Figures(idle_cores, 0.0, 0.0, 0.0)
+            return Figures(idle_cores, 0.0, 0.0)
         for length_s in SETTLE_S, seconds:  # The first lets Node compile its hot code.
             before = busy_s(server)
             print(length_s, file=players.stdin, flush=True)
-            round_trips_ms = json.loads(players.stdout.readline())
-        if len(round_trips_ms) < 0.95 * matches * seconds:
-            raise SystemExit(f"{side} answered {len(round_trips_ms)} of {matches * seconds:.0f} moves")
+            answered = int(players.stdout.readline())
+        if answered < 0.95 * matches * seconds:
+            raise SystemExit(f"{side} answered {answered} of {matches * seconds:.0f} moves")
         playing_cores = (busy_s(server) - before) / seconds
-        return Figures(idle_cores, playing_cores, server.memory_info().rss / 1e6, statistics.median(round_trips_ms))
+        return Figures(idle_cores, playing_cores, server.memory_info().rss / 1e6)
 
 
 def medians(runs: list[Figures]) -> Figures:
@@ -84,8 +82,8 @@ def main() -> None:
     options = parser.parse_args()
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(4 * options.matches + 256, most_files), most_files))
-    print("| Matches | Idle, % of a core | A move a second, % | Times Colyseus's | MB | A move's round trip, ms |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| Matches | Idle, % of a core | A move a second, % | Times Colyseus's | MB |")
+    print("|---|--:|--:|--:|--:|")
     for game, matches in ("Cards", options.matches // 10), ("Cards", options.matches), ("Polling", options.matches):
         pairs = [[run(side, game, matches, options.seconds) for side in COMMANDS] for _ in range(options.pairs)]
         both = [medians(list(side)) for side in zip(*pairs, strict=True)]
@@ -96,7 +94,6 @@ def main() -> None:
             ", ".join(f"{100 * side.playing_cores:.1f}" for side in both),
             f"{statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})",
             ", ".join(f"{side.megabytes:.0f}" for side in both),
-            ", ".join(f"{side.round_trip_ms:.0f}" for side in both),
         ]
         print(f"| {' | '.join(cells)} |", flush=True)
     bare = medians([run("tickwire", "Tickless", options.matches, options.seconds) for _ in range(options.pairs)])

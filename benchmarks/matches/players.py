@@ -3,11 +3,10 @@
 python -m benchmarks.matches.players CLASS URL MATCHES
 
 It prints a line once every match has been dealt. Then, for each line of input, it plays a move a second in each match
-for that many seconds, and prints the moves' round trips as JSON.
+for that many seconds, and prints how many were accepted.
 """
 
 import gc
-import json
 import queue
 import selectors
 import sys
@@ -42,23 +41,18 @@ class Players:
                 raise SystemExit(f"a client ended: {client.reason}")
 
 
-def play(players: Players, pairs: list[list[tw.Client]], seconds: float) -> list[float]:
-    round_trips_ms: list[float] = []
-
-    def note(reply: tw.Reply[None], asked_at: float) -> None:
-        if reply.exception() is None:
-            round_trips_ms.append(1000 * (time.perf_counter() - asked_at))
-
+def play(players: Players, pairs: list[list[tw.Client]], seconds: float) -> int:
+    replies: list[tw.Reply[None]] = []
     began, made = time.perf_counter(), 0
     while (now := time.perf_counter()) < began + seconds:
         while made < (now - began) * len(pairs):
             for client in pairs[made % len(pairs)]:
                 if (seat := client.mine(Seat)) and client.world.one(Table).turn is seat:
-                    seat.play(seat.hand[0]).add_done_callback(lambda reply, now=now: note(reply, now))
+                    replies.append(seat.play(seat.hand[0]))
                     client.update()
             made += 1
         players.pump()
-    return round_trips_ms
+    return sum(reply.done() and reply.exception() is None for reply in replies)
 
 
 def main(game: str, url: str, matches: str) -> None:
@@ -80,7 +74,7 @@ def main(game: str, url: str, matches: str) -> None:
     while True:
         players.pump()
         if not lines.empty():
-            print(json.dumps(play(players, list(pairs.values()), float(lines.get()))), flush=True)
+            print(play(players, list(pairs.values()), float(lines.get())), flush=True)
 
 
 if __name__ == "__main__":

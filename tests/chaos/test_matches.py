@@ -213,13 +213,9 @@ class Storm:
         for client in self.names:
             had_a_seat = sim.events(client, tw.Joined)
             if had_a_seat and client.reason and client.reason.cause is not tw.Cause.CLOSED:
-                # A move counts as the match that it leads to, which the client may never have heard of.
-                is_lost_with_its_match = client.reason.cause in (
-                    tw.Cause.SHUTDOWN,
-                    tw.Cause.SEAT_LOST,
-                    tw.Cause.NO_MATCH,
-                )
-                assert is_lost_with_its_match and self.excused, (self.names[client], client.reason)
+                # Moved to a match that then closed, a client may have heard of neither, and ask for its old one.
+                causes = tw.Cause.SHUTDOWN, tw.Cause.SEAT_LOST, tw.Cause.NO_MATCH, tw.Cause.FULL
+                assert client.reason.cause in causes and self.excused, (self.names[client], client.reason)
 
     def empty_and_check(self):
         for client in self.sim.clients:

@@ -10,19 +10,18 @@ while (rooms.length < 2 * matches) rooms.push(await client.joinOrCreate("cards")
 const handOf = (room) => room.state.seats?.get(room.sessionId)?.hand;
 while (!rooms.every((room) => handOf(room)?.length)) await sleep(10);
 const pairs = [...Map.groupBy(rooms, (room) => room.roomId).values()];
-console.log(pairs.length);
+console.log(String(pairs.length));
 
 for await (const seconds of createInterface({ input: process.stdin })) {
-  const roundTripsMs = [];
+  let answered = 0;
   const began = performance.now();
   for (let made = 0, now = began; now < began + 1000 * seconds; now = performance.now()) {
     for (; made < ((now - began) / 1000) * pairs.length; made++) {
       const room = pairs[made % pairs.length].find((each) => each.state.turn === each.sessionId);
-      const askedAt = now;
       const { suit, rank } = room ? handOf(room)[0] : {};
-      room?.request("play", { suit, rank }).then(() => roundTripsMs.push(performance.now() - askedAt));
+      room?.request("play", { suit, rank }).then(() => answered++);
     }
     await sleep(1);
   }
-  console.log(JSON.stringify(roundTripsMs));
+  console.log(String(answered));
 }

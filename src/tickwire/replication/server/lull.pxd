@@ -24,6 +24,8 @@ cdef class Lull:
     cpdef bint is_stirred(self) except -1
     @cython.locals(ledger=Ledger, interest=Interest)
     cdef bint is_owed(self, Viewer viewer) except -1
+    @cython.locals(ledger=Ledger, slot=Py_ssize_t)
+    cdef bint has_flags(self, Viewer viewer) except -1
     @cython.locals(shipment=Shipment, room=Py_ssize_t)
     cdef bint has_landed(self, Viewer viewer) noexcept
     cpdef bint pass_tick(self, long long tick) except -1

@@ -66,7 +66,7 @@ class Lull:
         ledger.settle()
         interest.look()
         return bool(
-            ledger.restless
+            (ledger.restless and self.has_flags(viewer))
             or ledger.confirmed_end < ledger.sent_end
             or viewer.epoch != self.registry.epoch
             or viewer.structure != self.registry.structure
@@ -75,6 +75,14 @@ class Lull:
             or viewer.waiting > 0
             or len(viewer.outbox) + len(viewer.needed) + len(viewer.greetings) + len(viewer.echoes) > 0
         )
+
+    def has_flags(self, viewer: Viewer) -> bool:
+        """A viewer that has sent anything looks again in the next tick, which without these would find nothing."""
+        ledger = viewer.ledger
+        for slot in range(ledger.top):
+            if ledger.flags[slot] and ledger.index[slot] >= 0:
+                return True
+        return bool(viewer.references.stirred)
 
     def has_landed(self, viewer: Viewer) -> bool:
         """Whether every shipment is spare."""
