@@ -32,6 +32,7 @@ def test_a_rematch_needs_no_login_and_brings_the_players_data(seed):
     settle(sim)
     assert {player.name: player.data["wins"] for player in new.players} == {"ada": 1, "bob": 0}
     assert (ada.world.one(Table).count, ada.world.settings, notes) == (0, {"round": 2}, [Note("good game")])
+    assert not any(event.ended for event in sim.events(ada, tw.Despawned))
     assert (sim.events(ada, tw.Moved), sim.events(ada, tw.Reconnecting)) == ([tw.Moved(new.code)], [])
     assert (sorted(old.game.left), sim.server.matches) == (["ada", "bob"], [new])
 
@@ -92,6 +93,14 @@ def test_a_move_that_cannot_be_made_moves_nobody():
         match.move(sim.match_of(cat).players, tw.NewMatch())
     settle(sim)
     assert rosters(sim) == [["ada", "bob"], ["cat"]]
+
+
+def test_nobody_is_moved_into_a_match_that_is_ending():
+    sim = Simulation(Squad)
+    one, two = (sim.match_of(sim.connect(match=tw.NewMatch())) for _ in range(2))
+    one.move_all(sim.server.new_match())
+    with pytest.raises(tw.Refused, match="that match has ended"):
+        two.move_all(one)
 
 
 def test_a_match_may_close_in_the_tick_in_which_it_moves_its_players():
@@ -240,12 +249,14 @@ def test_what_on_leave_assigns_is_brought_along():
     assert new.players[0].data == [1]
 
 
-def test_players_who_are_away_since_a_restart_can_be_moved():
-    sim = Simulation(Accounts)
+@pytest.mark.parametrize("is_loading", [False, True])
+def test_players_who_are_away_since_a_restart_can_be_moved(is_loading):
+    sim = Simulation(Accounts, network=tw.Network(latency_ms=150))
     ada, _ = rush(sim, ["ada", "bob"])
     sim.match_of(ada).players[0].data = {"wins": 1}
     sim.restart(sim.server.save())
     old = sim.match_of(ada)
+    sim.run(until=lambda: not is_loading or old.session.seats)
     new = old.move(old.players, tw.NewMatch())
     sim.run(until=lambda: len(new.players) == 2)
     settle(sim)

@@ -246,7 +246,7 @@ class Directory:
             raise ConfigError(f"to= takes a NewMatch, a QuickMatch, a match or a code, not {to!r:.80}{hint}")
         if match is None:
             raise Refused(Reason(f"{NO_SUCH_MATCH}. For a map, write tickwire.QuickMatch(map=...)", Cause.NO_MATCH))
-        if match not in self._entries:
+        if match not in self._entries or self._entries[match].half.is_spent:
             raise Refused(Reason("that match has ended", Cause.NO_MATCH))
         if match is unless:
             raise Refused("they are in that match already")

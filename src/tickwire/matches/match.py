@@ -149,6 +149,7 @@ class Match(SpellChecked, Generic[G]):
 
     def close(self, reason: str = "the match has ended") -> None:
         """Deliver what is queued and the reason, and end it. Closing twice is safe. On a `Server`, that closes too."""
+        self.session.service(MatchService).is_spent = True
         self.session.close(Reason(str(reason), Cause.SHUTDOWN))
 
     def _tell_directory(self) -> None:
@@ -171,7 +172,7 @@ class MatchHalf(ServerHalf):
         self.sources: list[str] = []
         """The codes of the matches that its players have come through."""
         self.is_spent = False
-        """Whether it ends with this tick, since everyone has been moved."""
+        """Whether it ends with this tick: it was closed, or everyone was moved."""
         self.awaited_until = -math.inf
         """For a match that the server's own code has made, until its first player comes."""
         self._used_at = self._session.now
@@ -180,6 +181,8 @@ class MatchHalf(ServerHalf):
     def is_over(self) -> bool:
         """Whether it has stood empty for as long as it may."""
         session = self._session
+        if self.is_spent:
+            return True
         if session.seats or self._match.free_seats < session.blueprint.max_players:
             self._used_at = session.now
             return False
@@ -190,9 +193,7 @@ class MatchHalf(ServerHalf):
         return not self.is_spent and (bool(self._session.seats) or self._match.empty_s == math.inf)
 
     def settle(self) -> None:
-        if self.is_spent:
-            self._match.close()
-        elif self._directory is not None and not self._session.seats and self.is_over:
+        if self._directory is not None and (self.is_spent or not self._session.seats) and self.is_over:
             deciding = self._session.admission.undecided.values()
             if all(application.login.is_spectator for application in deciding):
                 self._match.close()
@@ -233,7 +234,7 @@ class MatchHalf(ServerHalf):
             "first_settings": self.first_settings,
             "former_codes": self.former_codes,
             "sources": self.sources,
-            "is_spent": self.is_spent,
+            "is_spent": self.is_spent and self._directory is not None,
             "parties": self.parties,
             "guests": list(map(self._saved, [*seating.promises.guests, *(as_guest(seat, match) for seat in loading)])),
             "moved": [s.id for s in seats if s.peer.closing is not None and s.peer.closing.cause is Cause.MOVED],

@@ -143,10 +143,10 @@ class Seating:
         return Seat(self.new_id(), login, data)
 
     def forget_absentee(self, id: int) -> None:
-        """The game has kicked them."""
-        self.absentees.discard(id)
-        if id in self.seats:
+        """The game has kicked them. If it has moved them, they are forgotten already."""
+        if id in self.seats and id in self.absentees.by_id:
             self.seats[id].kick(Reason("the seat is gone", Cause.SEAT_LOST))
+        self.absentees.discard(id)
 
     def seat(self, login: Login, data: Any) -> bool:
         """Give an admitted login its old seat or a new one. False if there is none."""
