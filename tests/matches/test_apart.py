@@ -129,3 +129,39 @@ def test_a_private_matchs_code_is_in_no_log(caplog, monkeypatch):
     match.world.after(0, lambda: 1 / 0)
     sim.run(seconds=1)
     assert caplog.text.count(match.session.label) == 2 and match.code not in caplog.text
+
+
+class Roll(tw.Actor):
+    first: tw.Player | None = None
+    rest: list[tw.Player | None] = tw.field(default_factory=list)
+
+    @tw.rpc.multicast
+    def cheer(self, player: tw.Player | None) -> None: ...
+
+
+class Rolled(Duel, actors=[Roll]):
+    pass
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda roll, player: setattr(roll, "first", player),
+        lambda roll, player: roll.rest.append(player),
+        lambda roll, player: roll.world.spawn(Roll(first=player)),
+        lambda roll, player: roll.cheer(player),
+    ],
+)
+def test_a_player_of_another_match_is_never_taken_for_their_namesake(slip):
+    sim, ada, bob = two_matches(Rolled)
+    roll = sim.match_of(ada).world.spawn(Roll())
+    with pytest.raises(tw.UsageError, match="'bob'>, which belongs to another match"):
+        slip(roll, sim.match_of(bob).players[0])
+        sim.run(ticks=2)
+
+
+def test_a_player_of_another_match_is_not_saved_as_their_namesake():
+    sim, ada, bob = two_matches()
+    sim.match_of(ada).game.rival = sim.match_of(bob).players[0]
+    with pytest.raises(tw.SaveError, match=r"Duel\.rival.*another world"):
+        sim.server.save()

@@ -316,3 +316,26 @@ def test_another_version_is_told_so_before_any_difference_in_the_schema(many, th
 
     reason = refusal(Simulation(New if many else New()), game=Other)
     assert reason.startswith(words) and reason.cause is tw.Cause.VERSION
+
+
+def test_a_neighbours_wrong_codes_do_not_keep_a_player_from_their_seat():
+    sim = Simulation(Duel, limits=tw.Limits(wrong_codes_per_min=1))
+    ada = sim.connect("ada", token="secret", match=tw.NewMatch(private=True))
+    sim.drop(ada)
+    assert [refusal(sim, code=code).cause for code in ("NOPE", ada.code)] == [tw.Cause.NO_MATCH, tw.Cause.LIMIT]
+    assert sim.connect("ada", token="secret", code=ada.code).player.id == ada.player.id
+
+
+def test_a_login_that_waits_for_a_database_is_made_again_after_an_outage():
+    class Slow(Duel):
+        async def on_login(self, login):
+            await asyncio.sleep(1)
+
+    sim = Simulation(Slow)
+    ada = sim.connect(wait=False)
+    sim.run(seconds=0.5)
+    ada.network = tw.Network(loss=1.0)
+    sim.run(seconds=14)
+    ada.network = None
+    sim.run(until=lambda: ada.player or ada.reason)
+    assert ada.reason is None

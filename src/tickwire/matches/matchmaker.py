@@ -67,7 +67,14 @@ class Matchmaker(ServerHalf):
         homes = [] if login.is_spectator else self.directory.homes_of(login.identity, moved_from=tidied(typed))
         yield from (Offer(match, only_returns=True) for match in homes[:MOST_HOMES] if not match.closed)
         for _ in range(2):  # A rematch may take the code over while the first decides.
-            yield Offer(self.directory.look_up(typed, self.directory.origin_of(login.peer)), is_last=True)
+            try:
+                match = self.directory.look_up(typed, self.directory.origin_of(login.peer))
+            except Refused:
+                # A neighbour's wrong codes must not cost a player their seat.
+                own = (each for each in self.directory.homes_of(login.identity) if each is self.directory.find(typed))
+                yield from [Offer(each, only_returns=True) for each in own]
+                raise
+            yield Offer(match, is_last=True)
 
     def _go_home(self, login: Login, otherwise: Callable[[], None]) -> None:
         """To a seat that is held for this login's identity."""

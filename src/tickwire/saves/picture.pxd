@@ -18,7 +18,8 @@ cdef bint is_simple(int manner) noexcept
 
 @cython.final
 cdef class Picture:
-    cdef object access, manner_of, read
+    cdef readonly object access
+    cdef object manner_of, read
     cdef readonly dict manners
     cdef readonly list tape
     cdef long long[::1] recent

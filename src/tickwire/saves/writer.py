@@ -158,6 +158,8 @@ class Writer:
         """None for a value of a well-known class."""
         cls = type(value)
         if isinstance(value, Player):
+            if value.__handle__.store.access is not self._picture.access:
+                raise Unsavable(f"{value!r} is in another world")
             return [Tag.PLAYER, value.id, value.name]
         if isinstance(value, Timer):
             return [Tag.TIMER, self.timers.get(id(value))]

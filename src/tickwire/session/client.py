@@ -69,8 +69,6 @@ class ClientSession:
         self._credentials, self._load_map, self._net_speed_bytes_s = credentials, load_map, net_speed_bytes_s
         self._events: list[Event] = []
         self._ticket = b""
-        self._was_queued = False
-        """If so, it logs in again after an outage, although it has no seat to resume."""
         self._leaving: dict[int, list[tuple[ReliableChannel, int]]] = {}
         self._waiting_children: dict[int, Credentials] = {}
         self._children: dict[int, Credentials | None] = {}
@@ -262,7 +260,6 @@ class ClientSession:
                     self.emit(Resumed(restored=True))
                 self._start_over(self._new_challenge, connection)
             case control.Queued():
-                self._was_queued = True
                 self.emit(Queued(*msgspec.structs.astuple(message)))
             case control.Placed(code=code):
                 self.announce("on_clock", message.time_s)
@@ -365,7 +362,7 @@ class ClientSession:
 
     def _judge_link(self) -> None:
         ended = self.dialer.connection.reason if self.dialer.connection else None
-        if self.dialer.wrong_key and (self._ticket or self._was_queued):
+        if self.dialer.wrong_key and (self._ticket or self._is_seeking):
             self.close(Reason("the server has restarted, so the seat is gone", Cause.SEAT_LOST))
         elif self.dialer.wrong_key:
             self.close(Reason(f"{self.dialer.url.host} does not hold the pinned key", Cause.KEY))
@@ -384,12 +381,17 @@ class ClientSession:
                 if not self.is_moving:
                     self.emit(Reconnecting())
 
+    @property
+    def _is_seeking(self) -> bool:
+        """Whether it waits for a match. It then logs in again after an outage, although it has no seat to resume."""
+        return self._credentials is not None and self.challenge is not None and self.challenge.time_s is None
+
     def _may_go_on(self, ended: Reason) -> bool:
         may_resume = ended.cause is Cause.TIMEOUT and (self.limits.resume_s > 0 or self.is_moving)
         connection = self.dialer.connection
         # A server that is about to restart says so with a timeout, which then comes although it has just been heard.
         was_told = connection is not None and self.now - connection.heard_at < self.limits.timeout_s
-        is_worth_it = bool(self._ticket) or self._was_queued or (was_told and self._credentials is not None)
+        is_worth_it = bool(self._ticket) or self._is_seeking or (was_told and self._credentials is not None)
         return is_worth_it and (may_resume or ended.cause is Cause.MOVED)
 
     def close(self, reason: Reason) -> None:

@@ -281,11 +281,23 @@ class ObjectAccessor(Accessor):
         self.editing(handle)
 
 
+def foreign(target: Any, store: Any, where: str) -> UsageError | None:
+    """The error for an actor or a player of another match, whose id means someone else in this one."""
+    home = target.__handle__.store
+    if home is store or home is None or store is None or not (home.is_server and store.is_server):
+        return None
+    return UsageError(f"{where} refers to {target!r}, which belongs to another match; pass on its name or its data")
+
+
 class ReferenceAccessor(ObjectAccessor):
     """It stores the target's handle, which lets go of an actor or a player that is gone."""
 
     def stored(self, handle: Handle, value: Any) -> Any:
-        return None if self.kind.check(value) is None else value.__handle__
+        if self.kind.check(value) is None:
+            return None
+        if (mistake := foreign(value, handle.store, self.label)) is not None:
+            raise mistake
+        return value.__handle__
 
     def value_of(self, stored: Any) -> Any:
         if type(stored) is not Handle:

@@ -72,8 +72,6 @@ export class Session implements Mailroom {
   /** Only the last load that began may finish. */
   #loads = 0;
   #giveUpAt: number | null = null;
-  /** If so, it logs in again after an outage, although it has no seat to resume. */
-  #wasQueued = false;
 
   constructor(
     readonly options: Options,
@@ -192,7 +190,6 @@ export class Session implements Mailroom {
   }
 
   #onQueued(position: number, waiting: number, missing: number, note: string): void {
-    this.#wasQueued = true;
     this.handlers.emit("queued", { position, waiting, missing, note });
   }
 
@@ -245,7 +242,8 @@ export class Session implements Mailroom {
 
   #mayGoOn({ cause }: Reason): boolean {
     const mayResume = cause === "timeout" && (this.limits.resume_s > 0 || this.isMoving);
-    return (this.#seat !== null || this.#wasQueued) && (mayResume || cause === "moved");
+    // One that waits for a match logs in again, although it has no seat to resume.
+    return (this.#seat !== null || this.#challenge?.[3] === null) && (mayResume || cause === "moved");
   }
 
   #redial(ended: Reason): void {

@@ -38,7 +38,7 @@ class Pipeline(Replicator):
     def __init__(self, store: ServerStore) -> None:
         self.store, catalog = store, store.catalog
         self.registry = Registry(catalog.specs, store.tables)
-        self._wire_forms = WireForms(store.guard)
+        self._wire_forms = WireForms(store)
         self._captures = [Capture(table, self.registry, self._wire_forms.of) for table in store.tables]
         self._grids = [
             Grid(capture, self.registry, spec.settings.relevant_within)

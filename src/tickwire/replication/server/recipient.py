@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from tickwire.replication.server.viewer import Viewer
 from tickwire.world import Actor, Player
+from tickwire.world.accessors import foreign
 
 if TYPE_CHECKING:
     from tickwire.replication.server.pipeline import Pipeline
@@ -31,6 +32,9 @@ class ViewerRecipient:
         return True
 
     def id_of(self, target: Actor | Player) -> int:
+        if target.__handle__.store is not self._store and (mistake := foreign(target, self._store, "a call")):
+            self._store.guard.complain(mistake)
+            return 0
         return target.id if (self.reveal(target) if isinstance(target, Actor) else target.alive) else 0
 
     def find(self, id: int, is_player: bool) -> Any:

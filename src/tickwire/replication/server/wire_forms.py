@@ -5,15 +5,15 @@ from __future__ import annotations
 import weakref
 from typing import Any
 
-from tickwire.guard import Guard
-from tickwire.world import Actor, Handle, Player
+from tickwire.world import Actor, Handle, Player, ServerStore
+from tickwire.world.accessors import foreign
 
 
 class WireForms:
     """As a `Directory` it knows every id. Each viewer's `ReferenceFilter` then takes out what it may not see."""
 
-    def __init__(self, guard: Guard) -> None:
-        self._guard = guard
+    def __init__(self, store: ServerStore) -> None:
+        self._store, self._guard = store, store.guard
         self._field: tuple[Handle, Any] | None = None
         """The one that is being converted, and its accessor."""
         self._awaited: weakref.WeakKeyDictionary[Actor, dict[Any, None]] = weakref.WeakKeyDictionary()
@@ -45,6 +45,9 @@ class WireForms:
             accessor.reconvert(referrer)
 
     def id_of(self, target: Actor | Player) -> int:
+        if target.__handle__.store is not self._store and (mistake := foreign(target, self._store, "a field")):
+            self._guard.complain(mistake)
+            return 0
         if isinstance(target, Actor) and not target.id:
             self._awaited.setdefault(target, {})[self._field] = None
         return target.id

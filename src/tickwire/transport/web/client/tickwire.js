@@ -177,16 +177,16 @@ o[0]===g.UPDATE)this.population.readUpdate(o.subarray(1)),this.publisher.flush()
 this.population.hooks?.expectEnd(a,s);return!0}clear(){this.player=null,this.#l(this.population.remove(),!1);for(let t of[...this.population.players.keys()])this.#c(
 t)}#o(t,e=!1){let[n,i]=[t[0],t.subarray(1)];if(n===g.SPAWN)return this.#a(i),!0;if(n===g.UPDATE){if(this.population.readUpdate(i))return!0;throw new f("sent a l\
 arge update against a state that the client does not hold")}return n!==g.PLAYERS_CAME&&this.publisher.flush(),n===g.DESPAWN||n===g.VANISH?(this.#l(this.population.
-remove(this.population.readDespawns(i).keys()),n===g.DESPAWN),!0):this.#d(n,A(i),e)}#a(t){let e=this.population.readSpawns(t),n=e.filter(({held:i})=>!i);for(let i of e)
+remove(this.population.readDespawns(i).keys()),n===g.DESPAWN),!0):this.#u(n,A(i),e)}#a(t){let e=this.population.readSpawns(t),n=e.filter(({held:i})=>!i);for(let i of e)
 this.publisher.cameOrWent(i.id,!1);this.publisher.publish(e);for(let i of n)this.population.hooks?.arrive(i)}#l(t,e){let n=t.map(({alive:i})=>i);for(let i of t)
 i.alive=!1,this.publisher.forget(i);for(let[i,s]of t.entries())this.population.hooks?.depart(s,this.messageTick,n[i],e)}#h(t,e,n){this.population.hooks?.whenDrawn(
-t,this.messageTick,e,n),this.handlers.emit(e,...n)}#d(t,e,n){let{population:i,handlers:s}=this,o=!1,a=(l,h)=>{let c=i.find(l,h);return o||=!c,c};switch(t){case g.
+t,this.messageTick,e,n),this.handlers.emit(e,...n)}#u(t,e,n){let{population:i,handlers:s}=this,o=!1,a=(l,h)=>{let c=i.find(l,h);return o||=!c,c};switch(t){case g.
 MESSAGE:{let l=i.catalog.messages[e[0]],h=l.fromWire(e[1],a);if(n&&o)return!1;this.#h(null,Xe(l.name),[h]);break}case g.CALL:{let l=i.entities.get(e[0]);if(!l)return!n;
 let h=l.layout.calls[e[1]],c=Object.values(h.parameters.fromWire(e[2],a));if(n&&o)return!1;for(let d of l.layout.lineage)this.#h(l,Ve(d,h.name),[l.actor,...c]);
-break}case g.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case g.PLAYERS_CAME:for(let[l,h]of e)this.#u(l,h);break;case g.PLAYERS_STATUS:for(let[l,h,c]of e)Object.
+break}case g.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case g.PLAYERS_CAME:for(let[l,h]of e)this.#d(l,h);break;case g.PLAYERS_STATUS:for(let[l,h,c]of e)Object.
 assign(i.players.get(l)??{},{name:h,connected:c});break;case g.PLAYERS_LEFT:for(let l of e)this.#c(l);break;case g.BEAT:this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]};
 break;case g.JOINED:this.player=i.players.get(e[1])??null,this.player&&s.emit("joined",this.player);break;default:throw new f(`sent a message of the unknown kin\
-d ${t}`)}return!0}#u(t,e){if(this.population.players.has(t))return;let n=new Zt(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.
+d ${t}`)}return!0}#d(t,e){if(this.population.players.has(t))return;let n=new Zt(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.
 emit("playerJoined",n)}#c(t){let e=this.population.players.get(t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.
 handlers.emit("playerLeft",e))}};var ct=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new f(`sent a frame of\
  type ${t} on the channel ${this.name}`)}};function O(r,t,e,n=N){if(r>t[e])throw new n(`${r} bytes is over the limit ${e}=${t[e]}`)}var dt="bulk",se="bulk.chunks",F={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},Q={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function On(r){let t=new Blob([r]).
@@ -230,16 +230,16 @@ this.#e={}}encode(t,e,n){let i=this.#i[0];if(!i||i.tick===this.#r)return null;le
 let o=[],a;for(let{tick:l,kind:h,wire:c,lag:d,pressed:u}of this.#i){let p=l>s;if(h.name!==i.kind.name||o.length===3*Wi||!p&&l<=Math.max(this.confirmedTick,i.tick-
 e))break;!p&&!u||(o.push(i.tick-l,d,b(c,a)?null:c),a=c)}return w([0,this.inputs.findIndex(({name:l})=>l===i.kind.name),i.tick,o])}};var ce=class{#t=new WeakMap;toTell(t,e,n){let i=this.#t.get(t)??[];if(!n){let o=i.filter(({tick:a})=>a>t.base);return this.#t.set(t,e===t.fields?o:[...o,{tick:t.
 last,old:e}]),t.fields}let s={...t.fields};for(let o of Object.keys(s))i.some(a=>b(a.old[o],s[o]))&&(s[o]=e[o]);return s}};var Ni=5,Ci=6,de=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#i=new Map;#s=new WeakMap;#r=new WeakMap;#o=new ce;shownAhead=new Map;arrive(t){
-let e=this.#d(t,t.history.newest?.tick??0);this.#u(t,Math.max(e,this.#i.get(t.id)??0),n=>{let i=this.smoothing.viewTick+Ci;i>n&&this.#a(t)?this.#e.set(t,{until:i,
+let e=this.#u(t,t.history.newest?.tick??0);this.#d(t,Math.max(e,this.#i.get(t.id)??0),n=>{let i=this.smoothing.viewTick+Ci;i>n&&this.#a(t)?this.#e.set(t,{until:i,
 plans:[]}):this.drawn.add(t)}),this.#h("spawned",t)}#a(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||this.isEnding(t)?!1:e.versions.length===
-1&&e.newest.tick===e.newest.heldUntil}isEnding(t){return this.#s.has(t)}depart(t,e,n,i){let{id:s}=t,o=this.#u(t,this.#d(t,e),()=>{this.drawn.delete(t),this.#i.get(
-s)===o&&this.#i.delete(s)});this.#i.set(s,o),this.#l(t,o),n&&this.#h("despawned",t,i)}expectEnd(t,e){t.held||this.#l(t,this.#d(t,e))}#l(t,e){this.#s.set(t,Math.
-min(e,this.#s.get(t)??e))}leaveAfter(t,e,n=!0){let{viewTick:i,share:s}=this.smoothing;this.#u(t,i+e-s,()=>this.drawn.delete(t)),this.#h("despawned",t,n)}value(t,e){
+1&&e.newest.tick===e.newest.heldUntil}isEnding(t){return this.#s.has(t)}depart(t,e,n,i){let{id:s}=t,o=this.#d(t,this.#u(t,e),()=>{this.drawn.delete(t),this.#i.get(
+s)===o&&this.#i.delete(s)});this.#i.set(s,o),this.#l(t,o),n&&this.#h("despawned",t,i)}expectEnd(t,e){t.held||this.#l(t,this.#u(t,e))}#l(t,e){this.#s.set(t,Math.
+min(e,this.#s.get(t)??e))}leaveAfter(t,e,n=!0){let{viewTick:i,share:s}=this.smoothing;this.#d(t,i+e-s,()=>this.drawn.delete(t)),this.#h("despawned",t,n)}value(t,e){
 let n=this.#s.get(t);return!t.alive&&!this.drawn.has(t)&&(t.held||n!==void 0)?void 0:this.smoothing.value(t,e,this.smoothing.viewTick,n)}leaveTimeline(t,e=0){t.
 alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}#h(t,e,...n){this.whenDrawn(e,0,t,[e.actor,...n]),this.handlers.emit(t,e.actor,...n)}whenDrawn(t,e,n,i,s={}){
-this.handlers.has(yt(n))&&this.#u(t,this.#d(t,e),()=>{let o=t?.values??{},a=Object.fromEntries(Object.keys(s).map(l=>[l,o[l]]));Object.assign(o,s),this.handlers.
-emit(yt(n),...i),Object.assign(o,a)})}#d(t,e){let{viewTick:n,tickS:i}=this.smoothing;if(t?.held)return n;let s=Math.min(e,n+Ni/i);if(!t?.layout.smooth.length||!e)
-return s;let o=t.link.interval-1;return e<=t.history.newest.tick+o?s+o:s}#u(t,e,n){let i=Math.max(e,this.smoothing.viewTick,(t&&this.#n.get(t))??0);t&&this.#n.set(
+this.handlers.has(yt(n))&&this.#d(t,this.#u(t,e),()=>{let o=t?.values??{},a=Object.fromEntries(Object.keys(s).map(l=>[l,o[l]]));Object.assign(o,s),this.handlers.
+emit(yt(n),...i),Object.assign(o,a)})}#u(t,e){let{viewTick:n,tickS:i}=this.smoothing;if(t?.held)return n;let s=Math.min(e,n+Ni/i);if(!t?.layout.smooth.length||!e)
+return s;let o=t.link.interval-1;return e<=t.history.newest.tick+o?s+o:s}#d(t,e,n){let i=Math.max(e,this.smoothing.viewTick,(t&&this.#n.get(t))??0);t&&this.#n.set(
 t,i);let[s,o]=[0,this.#t.length];for(;s<o;){let a=s+o>>1;this.#t[a].due<=i?s=a+1:o=a}return this.#t.splice(s,0,{due:i,entity:t,act:n}),i}advance(t){let{tracks:e,
 viewTick:n,choices:i}=this.smoothing;for(let[s,o]of e)this.tellChanges(s,this.#o.toTell(o,this.#r.get(s)??o.fields,t));for(let[s,o]of this.shownAhead)s.alive&&Math.
 max(s.history.newest.tick,n)<o||(this.shownAhead.delete(s),s.alive&&this.tellChanges(s,s.confirmed,o));this.run(i.interpolating?Math.max(n,this.cutTick):1/0)}run(t){
@@ -389,25 +389,25 @@ e,t.fields),this.picture.leaveAfter(e,t.endedAt-t.last+1,t.endedAt>=0))}};var Gn
 o=1/t.tick_rate,a=Math.ceil(as/o);this.tickS=o,this.#t=t.services.prediction.ticking;let l=this.#t==="independent"?Math.ceil(ls/o):0;this.#e=new he(s.catalog.inputs,
 a+1,s.around.find),this.picture=new de(new ke(i,o),e.handlers),this.#n=new Me(i,this.picture,a);let h=new Ee(n,this.#n,this.#e,o,l>0);this.predictor=new be(n,this.#n,
 h,l,Math.ceil(en/o)),this.stage=new ve(this.predictor,new le(o)),this.#i=new we(o,l),this.ahead=new Ot(o,Te),this.behind=new Ot(o,rs),this.#s=new Se(o),this.#r=
-new Ae(o),this.#d=e.now,s.hooks=this.#u()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#i;#s;#r;#o=new Map;#a="";#l=0;#h=0;#d;#u(){
+new Ae(o),this.#u=e.now,s.hooks=this.#d()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#i;#s;#r;#o=new Map;#a="";#l=0;#h=0;#u;#d(){
 let{picture:t,predictor:e}=this;return{claim:e.spawns.claim.bind(e.spawns),updated:this.#f.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,i,s,o)=>{
 s&&this.#n.conclude(n),this.#n.forget(n),e.removals.forget(n),t.depart(n,i,s,o)},isShownAhead:n=>t.shownAhead.has(n),whenDrawn:t.whenDrawn.bind(t)}}get#c(){return(this.
 session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.choices.interpolating?this.behind.tick:this.#i.newest}get#m(){return[...this.replica.
 publisher.mine].find(t=>t.isDriven)}get controls(){return this.#e.held}setControls(t){this.#e.set(t,this.#m?.layout.controls??null,this.viewTick,this.session.limits.
-nesting)}onState(t){t<=this.#i.newest||(this.#i.arrived(this.session.now,t),this.session.now-this.#d<Gn&&this.#r.arrived(this.#c,t))}onTiming(t){let[e,n]=A(t),i=this.#o.
+nesting)}onState(t){t<=this.#i.newest||(this.#i.arrived(this.session.now,t),this.session.now-this.#u<Gn&&this.#r.arrived(this.#c,t))}onTiming(t){let[e,n]=A(t),i=this.#o.
 get(e);i!==void 0&&this.#s.report(n-e+i)}onMap(){this.replica.population.entities.size&&(this.picture.cutTick=this.#c),this.predictor.settle(1/0),this.#e.cut()}#f(t,e){
 let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(t,n.interval-e.interval),t.held&&(n.ownerId!==e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),
 (t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.tick),t.isDriven&&(this.#e.confirmedTick=Math.max(this.#e.confirmedTick,t.exact(T.INPUT))),n.teleports!==
-e.teleports&&(t.held?this.predictor.teleported.add(t):this.picture.smoothing.snap(t))}simulate(){let{predictor:t,picture:e,session:n}=this,{smoothing:i}=e;this.#y();
-let s=Math.floor(this.ahead.tick);(!t.tick||(s-1-t.tick)*this.tickS>Gn)&&t.skipTo(Math.max(s-1,t.tick)),this.#b();let o=t.tick<s&&n.connected&&n.dialer.connection,
+e.teleports&&(t.held?this.predictor.teleported.add(t):this.picture.smoothing.snap(t))}simulate(){let{predictor:t,picture:e,session:n}=this,{smoothing:i}=e;this.#b();
+let s=Math.floor(this.ahead.tick);(!t.tick||(s-1-t.tick)*this.tickS>Gn)&&t.skipTo(Math.max(s-1,t.tick)),this.#p();let o=t.tick<s&&n.connected&&n.dialer.connection,
 a=this.#m?this.#e.confirmedTick:1/0;for(t.correct(o?this.#i.settled(n.now,this.behind.tick,o,this.replica,a):null),i.enterTimelines(this.ahead.tick-this.behind.
-tick),i.fade(n.now-this.#d),this.#d=n.now,i.viewTick=this.behind.tick,i.share=this.ahead.tick-s;t.tick<s;)this.#p(t.tick+1);for(let l of[...this.#o.keys()].slice(
-0,-this.#n.depth))this.#o.delete(l);this.replica.publisher.flushHeld(),e.advance(t.pauses.isOn)}#p(t){let{pauses:e}=this.predictor,{paused:n}=this.replica.beat,
+tick),i.fade(n.now-this.#u),this.#u=n.now,i.viewTick=this.behind.tick,i.share=this.ahead.tick-s;t.tick<s;)this.#y(t.tick+1);for(let l of[...this.#o.keys()].slice(
+0,-this.#n.depth))this.#o.delete(l);this.replica.publisher.flushHeld(),e.advance(t.pauses.isOn)}#y(t){let{pauses:e}=this.predictor,{paused:n}=this.replica.beat,
 i=e.isOn?void 0:this.#m;(n||!e.isOn)&&this.#e.sample(t,i?.layout.controls??null,this.viewTick),n&&(t-e.heardAt)*this.tickS<en&&this.#e.repeat(),this.stage.lags.
 note(t,this.ahead.tick-1-this.viewTick),this.#o.set(t,this.ahead.offset),this.predictor.advance(),i&&(this.predictor.isInDoubt||this.#n.all.get(i)?.hasChanged)&&
-(this.#e.activeTick=t)}#y(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#s.target(t.leastRttS,t.jitterS):
+(this.#e.activeTick=t)}#b(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#s.target(t.leastRttS,t.jitterS):
 this.ahead.offset;this.ahead.advance(this.#c,Math.min(e,os/this.tickS));let n=t?this.#r.target(this.#c,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(
-this.#c,-n)}#b(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,i=`${t} ${e.revision}`;if(i!==this.#a){this.#a=i,t||this.predictor.settle(n);
+this.#c,-n)}#p(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,i=`${t} ${e.revision}`;if(i!==this.#a){this.#a=i,t||this.predictor.settle(n);
 for(let s of this.replica.population.entities.values())this.#n.consider(s,n);this.#n.rearrange()}for(let[{layout:s},o]of this.#n.missing)(n-o)*this.tickS>hs&&e.
 warnOfMissing(s)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel("prediction.inputs"),
 i=Math.ceil(en/this.tickS),s=this.#e.encode(cs[this.#t],i,this.#t==="fixed");s&&n.send(s),this.#h!==this.predictor.tick&&this.predictor.hasQuestion&&(this.#h=this.
@@ -447,14 +447,14 @@ length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=h;break
 fs)}};var ps=.06,ys=.5,bs=64,Qn=.995,ws=1.5,gs=1024,De=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#i=new Map;#s=new Map;#r=-1;#o=0;#a=0;#l=0;#h=0;get loss(){
 return this.#h?this.#l/this.#h:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#i.size||(this.#o=e.at),this.#i.set(t,e),this.flightBytes+=
 e.sizeBytes}readAck(t,e){let n=t.varint(),i=t.varint()/Ie;if(n>=this.nextSequence)throw new f("acknowledged a packet that was never sent");let s=this.#i.get(n),
-o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let h of this.#i.keys()){if(h>l)break;h>=o&&this.#u(h,!0)}for(let h of this.#s.keys()){
-if(h>l)break;h>=o&&this.#s.delete(h)&&this.#c(!0)}}n<=this.#r||(this.#r=n,this.#o=e,this.#a=0,s&&this.#d(Math.max(e-s.at-i,0)))}#d(t){this.#e<0?(this.rttS=t,this.#t=
+o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let h of this.#i.keys()){if(h>l)break;h>=o&&this.#d(h,!0)}for(let h of this.#s.keys()){
+if(h>l)break;h>=o&&this.#s.delete(h)&&this.#c(!0)}}n<=this.#r||(this.#r=n,this.#o=e,this.#a=0,s&&this.#u(Math.max(e-s.at-i,0)))}#u(t){this.#e<0?(this.rttS=t,this.#t=
 t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.jitterS)/16),this.#e=t,_(this.#n,
-t,bs)}#u(t,e){let n=this.#i.get(t);this.#i.delete(t),this.flightBytes-=n.sizeBytes,e?this.#c(!0):this.#s.set(t,n.at);for(let i of n.receipts)i(e)}#c(t){this.#h=
+t,bs)}#d(t,e){let n=this.#i.get(t);this.#i.delete(t),this.flightBytes-=n.sizeBytes,e?this.#c(!0):this.#s.set(t,n.at);for(let i of n.receipts)i(e)}#c(t){this.#h=
 this.#h*Qn+1,this.#l=this.#l*Qn+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,i]of this.#i){if(n>this.#r||t-i.at<=
-e)break;this.#u(n,!1)}for(let[n,i]of this.#s){let s=n<this.#r;if(this.#s.size<=gs&&!(s&&t-i>e+ws))break;this.#s.delete(n),s&&this.#c(!1)}}probeDue(t){let e=this.
+e)break;this.#d(n,!1)}for(let[n,i]of this.#s){let s=n<this.#r;if(this.#s.size<=gs&&!(s&&t-i>e+ws))break;this.#s.delete(n),s&&this.#c(!1)}}probeDue(t){let e=this.
 rttS+4*this.#t+ps,n=Math.max(e,Math.min(e*2**this.#a,ys));return!this.#i.size||t-this.#o<n?!1:(this.#o=t,this.#a++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#i.
-size){for(let e of[...this.#i.keys()].slice(0,t))this.#u(e,!1)}};var ks=1.25,We=4096,vs=48*1024,Es=256,Ne=class{constructor(t,e,n,i){this.mailroom=e;this.#t=Uint8Array.of(Rt.DATA,...t),this.recovery=new De(n),this.heardAt=this.#s=
+size){for(let e of[...this.#i.keys()].slice(0,t))this.#d(e,!1)}};var ks=1.25,We=4096,vs=48*1024,Es=256,Ne=class{constructor(t,e,n,i){this.mailroom=e;this.#t=Uint8Array.of(Rt.DATA,...t),this.recovery=new De(n),this.heardAt=this.#s=
 i}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Le;#n=new Float64Array(We).fill(-1);#i=-1;#s;handle(t,e){if(this.reason||!Wt(t,this.#t))
 return;let n=new C(t,this.#t.length),i=n.varint();if(i<=this.#i-We||this.#n[i%We]===i)return;this.#n[i%We]=i,this.#i=Math.max(this.#i,i),this.heardAt=e;let s=!1;
 for(;n.left;){let o=n.byte();if(o===k.PADDING)break;if(s||=o!==k.ACK,o===k.ACK)this.recovery.readAck(n,e);else if(o===k.CLOSE){this.reason={cause:sn[n.byte()]??
@@ -467,10 +467,10 @@ l);n&&s.length===o&&s.byte(k.PING);let h=s.length>o;if(!h&&!this.#e.due)return i
 n.sized(tt.encode(t).subarray(0,Es)))}#r(){return new E().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
 function Jn(r){return r-Xn-rn-z}var Zn=4*2**20,Ss=64,As=8,Pt=class extends ct{#t=new E;#e=0;#n=0;#i=0;#s=new Map;#r=[];#o=0;#a=new Map;#l=new E;get#h(){return this.#e+this.#t.length}get flushed(){
 return this.#i===this.#h}send(t){let e=this.mailroom.limits;O(t.length,e,"reliable_to_server_bytes"),O(this.#h-this.#i,e,"unacknowledged_bytes"),this.#t.varint(
-2*t.length).bytes(t)}write(t,e,n){for(;;){let i=this.#d(e-t.length-z);if(!i)return;t.byte(k.SEGMENT).byte(this.number).varint(i.offset).sized(i.data),n.push(s=>s?
-this.#u(i):this.#r.push(i))}}#d(t){if(this.#r.length)return this.#r[0].data.length<=t?this.#r.shift():void 0;let e=this.#n,n=Math.min(this.#h,this.#i+Zn)-e;if(n<=
+2*t.length).bytes(t)}write(t,e,n){for(;;){let i=this.#u(e-t.length-z);if(!i)return;t.byte(k.SEGMENT).byte(this.number).varint(i.offset).sized(i.data),n.push(s=>s?
+this.#d(i):this.#r.push(i))}}#u(t){if(this.#r.length)return this.#r[0].data.length<=t?this.#r.shift():void 0;let e=this.#n,n=Math.min(this.#h,this.#i+Zn)-e;if(n<=
 0||t<Math.min(n,Ss))return;this.#n+=Math.min(n,t);let i=this.#t.finish(),s=this.#n-this.#e,o=i.slice(e-this.#e,s);return 2*s>=i.length&&(this.#t=new E().bytes(i.
-subarray(s)),this.#e=this.#n),{offset:e,data:o}}#u({offset:t,data:e}){this.#s.set(t,e.length);for(let n=this.#s.get(this.#i);n;n=this.#s.get(this.#i))this.#s.delete(
+subarray(s)),this.#e=this.#n),{offset:e,data:o}}#d({offset:t,data:e}){this.#s.set(t,e.length);for(let n=this.#s.get(this.#i);n;n=this.#s.get(this.#i))this.#s.delete(
 this.#i),this.#i+=n}read(t,e){t!==k.SEGMENT&&this.unexpected(t);let n=e.varint(),i=e.sized();if(n>this.#o+Zn)throw new f("sent reliable data beyond the window");
 n>=this.#o&&i.length&&this.#a.set(n,i);for(let s=this.#a.get(this.#o);s;s=this.#a.get(this.#o))this.#a.delete(this.#o),this.#o+=s.length,this.#l.bytes(s);return this.#c(),
 !0}#c(){let t=new C(this.#l.finish()),e=0;for(;Ts(t);){let n=t.varint();if(n%2)throw new f("sent a message by a side channel that this client never opened");if(O(
@@ -512,30 +512,30 @@ throw new m(`name must be a string of at most ${oi} characters`);if(typeof a!="s
 "netSpeedBytesS must be above 0");if(l?.constructor!==Object)throw new m("options must be a plain object");if(typeof c!="string"||[...c].length>ai)throw new m(`\
 version must be a string of at most ${ai} characters`);w(l),this.wish=ri(t),this.dialer=new Ue(e,this,i),this.routes.set("clock",d=>this.clock?.answer(d,this.now)),
 this.routes.set("session",d=>this.#u(A(d)))}options;handlers;onSchema;limits=qn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
-name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#i=null;#s=0;#r=null;#o=!1;get payloadBytes(){return Jn(Math.min(this.limits.
+name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#i=null;#s=0;#r=null;get payloadBytes(){return Jn(Math.min(this.limits.
 datagram_bytes,Vn))}channel(t){let e=this.#t.find(n=>n.name===t);if(!e)throw new f(`has no channel ${t}`);return e}receive(t){this.now=Math.max(t,this.now),this.#i||
-(this.#r??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#a(e);for(let[n,i]of this.inbox.splice(0)){if(this.reason)return;
-n==="control"?this.#l(A(i),e):this.routes.get(n)?.(i)}})}#a(t){t.channels=t.urgent=[new Pt(0,"control",this)],t.channels[0].send(w([L.HELLO,zs,null,this.options.
-version]))}#l([t,...e],n){if(t===L.CHALLENGE&&this.#n)this.#i=e,n.channels[0].send(w([L.RESUME,e[0],this.#n[1]]));else if(t===L.CHALLENGE&&!this.connected)this.#i&&
-this.handlers.emit("resumed",!1),this.#i=e,this.#d(this.#i),this.#h(n);else if(t===L.RESUMED&&this.#n&&!this.connected)this.#h(n),this.handlers.emit("resumed",!1);else if(t===
-L.RESTARTED&&this.#i&&!this.connected)this.playerId=0,this.#s++,this.isMoving||=e[0]===!0,this.isMoving||this.handlers.emit("resumed",!0),this.reason||this.#d(this.#i),
-this.reason||this.#h(n);else throw new f(`sent the login message ${t} out of turn`)}#h(t){t.urgent=[t.channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],
-this.connected=!0,this.#r=null}#d([t,e,,n,i,s,o]){let a=[["session",_e.RELIABLE,1],...s];this.limits=i,this.#t=a.map(([y,R],D)=>R===_e.RELIABLE?new Pt(D+1,y,this):
+(this.#r??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#o(e);for(let[n,i]of this.inbox.splice(0)){if(this.reason)return;
+n==="control"?this.#a(A(i),e):this.routes.get(n)?.(i)}})}#o(t){t.channels=t.urgent=[new Pt(0,"control",this)],t.channels[0].send(w([L.HELLO,zs,null,this.options.
+version]))}#a([t,...e],n){if(t===L.CHALLENGE&&this.#n)this.#i=e,n.channels[0].send(w([L.RESUME,e[0],this.#n[1]]));else if(t===L.CHALLENGE&&!this.connected)this.#i&&
+this.handlers.emit("resumed",!1),this.#i=e,this.#h(this.#i),this.#l(n);else if(t===L.RESUMED&&this.#n&&!this.connected)this.#l(n),this.handlers.emit("resumed",!1);else if(t===
+L.RESTARTED&&this.#i&&!this.connected)this.playerId=0,this.#s++,this.isMoving||=e[0]===!0,this.isMoving||this.handlers.emit("resumed",!0),this.reason||this.#h(this.#i),
+this.reason||this.#l(n);else throw new f(`sent the login message ${t} out of turn`)}#l(t){t.urgent=[t.channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],
+this.connected=!0,this.#r=null}#h([t,e,,n,i,s,o]){let a=[["session",_e.RELIABLE,1],...s];this.limits=i,this.#t=a.map(([y,R],D)=>R===_e.RELIABLE?new Pt(D+1,y,this):
 Object.assign(new Ce(D+1,y,this),{newestOnly:R===_e.NEWEST})),this.#e=this.#t.filter((y,R)=>a[R][2]===Ys),this.clock=n===null?null:new _t(n,this.now),this.onSchema(
 e,o);let{name:l="",token:h="",options:c={},netSpeedBytesS:d}=this.options,u=this.code===null?this.wish:{code:this.code,spectate:this.wish.spectate},p=w([L.LOG_IN,
 t,0,l,h,c,this.#n,u]);try{O(p.length,i,"before_login_bytes")}catch(y){y instanceof N&&this.close({text:`the login of ${y.message}`,cause:"limit"});return}this.channel(
-"session").send(p),d&&this.channel("session").send(w([L.NET_SPEED,d]))}#u([t,...e]){if(t===L.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===L.MAP)this.#f(
-...e);else if(t===L.PLACED)this.#m(...e);else if(t===L.QUEUED)this.#c(...e);else throw new f(`sent the login message ${t} out of turn`)}#c(t,e,n,i){this.#o=!0,this.
-handlers.emit("queued",{position:t,waiting:e,missing:n,note:i})}#m(t,e){let{isMoving:n}=this;this.clock=new _t(e,this.now),this.code=t,this.isMoving=!1,n&&this.
-handlers.emit("moved",t)}async#f(t,e,n){let i=++this.#s;this.onMap();try{let s=this.options.loadMap?.(e,n)??null;if(s instanceof Promise&&(s=await s),i!==this.#s||
-this.reason)return;this.map={name:e,settings:n,value:s},this.channel("session").send(w([L.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(s){if(i!==this.#s)
-return;this.handlers.report(s),this.close({text:`the client could not load the map "${e}": ${s}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&this.
-clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(this.now),this.reason?this.#w(this.reason):this.#p()}#p(){let{dialer:t,now:e}=this,n=t.connection?.
-reason;t.refused?this.close({text:t.fault,cause:"refused"}):n&&!this.#y(n)?this.close(n):e>=(this.#r??1/0)?this.close({text:`no answer from the server${t.fault&&
-`: ${t.fault}`}`,cause:"timeout"}):n&&this.#b(n)}#y({cause:t}){let e=t==="timeout"&&(this.limits.resume_s>0||this.isMoving);return(this.#n!==null||this.#o)&&(e||
-t==="moved")}#b(t){let{dialer:e,now:n,limits:i}=this,s=t.cause==="moved";s&&e.connection&&e.send([e.connection.goodbye(t)]),e.startOver(n),this.connected&&(this.
+"session").send(p),d&&this.channel("session").send(w([L.NET_SPEED,d]))}#u([t,...e]){if(t===L.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===L.MAP)this.#m(
+...e);else if(t===L.PLACED)this.#c(...e);else if(t===L.QUEUED)this.#d(...e);else throw new f(`sent the login message ${t} out of turn`)}#d(t,e,n,i){this.handlers.
+emit("queued",{position:t,waiting:e,missing:n,note:i})}#c(t,e){let{isMoving:n}=this;this.clock=new _t(e,this.now),this.code=t,this.isMoving=!1,n&&this.handlers.
+emit("moved",t)}async#m(t,e,n){let i=++this.#s;this.onMap();try{let s=this.options.loadMap?.(e,n)??null;if(s instanceof Promise&&(s=await s),i!==this.#s||this.reason)
+return;this.map={name:e,settings:n,value:s},this.channel("session").send(w([L.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(s){if(i!==this.#s)return;this.
+handlers.report(s),this.close({text:`the client could not load the map "${e}": ${s}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&this.clock?.ask(
+this.now);t&&this.channel("clock").send(t),this.dialer.poll(this.now),this.reason?this.#p(this.reason):this.#f()}#f(){let{dialer:t,now:e}=this,n=t.connection?.reason;
+t.refused?this.close({text:t.fault,cause:"refused"}):n&&!this.#y(n)?this.close(n):e>=(this.#r??1/0)?this.close({text:`no answer from the server${t.fault&&`: ${t.
+fault}`}`,cause:"timeout"}):n&&this.#b(n)}#y({cause:t}){let e=t==="timeout"&&(this.limits.resume_s>0||this.isMoving);return(this.#n!==null||this.#i?.[3]===null)&&
+(e||t==="moved")}#b(t){let{dialer:e,now:n,limits:i}=this,s=t.cause==="moved";s&&e.connection&&e.send([e.connection.goodbye(t)]),e.startOver(n),this.connected&&(this.
 connected=!1,this.isMoving||=s,this.#r=n+Math.max(i.resume_s,this.isMoving?i.login_s:0),this.isMoving||this.handlers.emit("reconnecting"))}close(t){this.reason||
-(this.reason=t,this.connected=!1,this.#r=this.now+Hs,this.dialer.poll(this.now),this.#w(t),this.handlers.emit("disconnected",t),this.handlers.clear())}#w(t){let e=this.
+(this.reason=t,this.connected=!1,this.#r=this.now+Hs,this.dialer.poll(this.now),this.#p(t),this.handlers.emit("disconnected",t),this.handlers.clear())}#p(t){let e=this.
 dialer.connection;(!(!e?.reason&&e?.channels.some(i=>!i.flushed))||t.cause==="protocol"||this.now>=(this.#r??0))&&this.finish()}finish(){let{connection:t}=this.
 dialer;for(let e=0;e<Gs&&t&&this.reason;e++)this.dialer.send([t.goodbye(this.reason)]);this.dialer.startOver(1/0),this.finished=!0}};var Fe=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
 t.replica.worldTickAt(n)}get replaying(){return this.#e()?.prediction.predictor.stepper.replaying??!1}get paused(){return this.#e()?.replica.beat.paused??!1}get players(){
@@ -554,7 +554,7 @@ find(c=>c.name===t)??q(o,"actor class",t,a),h=(i?i.owner:n)?.id??0;return s.pred
 stage.despawn(An(t))}};var li=16,Vs=.5,Xs=.1,hi=["queued","joined","spectating","moved","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","block","reconnecting",
 "resumed","disconnected"],$e=class{world;joined;codebook=new Nt;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#i;#s=null;#r=[];#o=null;#a=-1/0;#l=!1;constructor(t){
 if(this.maxRewindS=t.maxRewindS??Vs,!(this.maxRewindS>=0))throw new m("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Lt(
-t.onError??(i=>console.error(i)));let e=()=>{let i=this.#t();this.#l||i-this.#a>Xs&&i-this.#n.now>li/2e3&&this.#d()},n=t.dial??un(t);this.#n=new Be(t,n,this.#e,
+t.onError??(i=>console.error(i)));let e=()=>{let i=this.#t();this.#l||i-this.#a>Xs&&i-this.#n.now>li/2e3&&this.#u()},n=t.dial??un(t);this.#n=new Be(t,n,this.#e,
 t.clock?()=>{}:e,this.#h.bind(this)),this.world=new Fe(this.#n,()=>this.#s),this.joined=new Promise((i,s)=>{this.#e.add("joined",i),this.#e.add("spectating",()=>i(
 null)),this.#e.add("disconnected",({text:o,cause:a})=>{this.#s?.end(`disconnected: ${o}`),s(new(a==="refused"?H:W)(o))})}),this.joined.catch(()=>{}),t.clock||(this.#i=
 setInterval(e,li)),(t.leaveWithPage??!0)&&globalThis.addEventListener?.("pagehide",this.#m)}#h(t,e){if(this.#s){let i=this.#n.isMoving?"the client moved to anot\
@@ -564,14 +564,14 @@ code}get spectating(){return!this.reason&&(this.#s?.isWatching??!1)}get reason()
 0}get controls(){return this.#s?this.#s.prediction.controls:this.#o}set controls(t){this.#s?.prediction.setControls(t),this.#o=t}get stats(){let{transport:t,bytesSent:e,
 bytesReceived:n,connection:i}=this.#n.dialer,{predictor:s,tickS:o=0,ahead:a,behind:l}=this.#s?.prediction??{},h=s?.corrections??0,{rttS:c=0,loss:d=0}=i?.recovery??
 {},[u,p]=[a?.offset??0,0-(l?.offset??0)].map(y=>y*o*1e3);return{transport:t,rttMs:c*1e3,loss:d,bytesSent:e,bytesReceived:n,corrections:h,leadMs:u,delayMs:p}}update(){
-if(this.#l)throw new m("update() was called from inside an update");this.#a=this.#t(),this.#d()}#d(){let t=this.#n;this.#l=!0;try{t.finished||t.receive(this.#t()),
+if(this.#l)throw new m("update() was called from inside an update");this.#a=this.#t(),this.#u()}#u(){let t=this.#n;this.#l=!0;try{t.finished||t.receive(this.#t()),
 !t.reason&&t.clock&&this.#s?.update(),t.finished||t.send()}catch(e){let n=e instanceof f?e.message:`sent something unreadable (${e})`;t.close({text:`protocol er\
-ror: the server ${n}`,cause:"protocol"}),t.finish()}this.#l=!1,t.finished&&this.#f()}#u(t){this.#s?t(this.#s.catalog):this.#r.push(t)}#c(t,e,n){return this.#e.add(
+ror: the server ${n}`,cause:"protocol"}),t.finish()}this.#l=!1,t.finished&&this.#f()}#d(t){this.#s?t(this.#s.catalog):this.#r.push(t)}#c(t,e,n){return this.#e.add(
 n?.drawn?yt(t):t,e)}on(t,e,n){if(!hi.includes(t))throw new m(`there is no event ${t}; there are ${hi.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawned")throw new m(
-`drawn is for calls, messages, changes, spawned and despawned; ${t} is not drawn`);return this.#c(t,e,n)}onChange(t,e,n,i){return this.#u(s=>{let{fields:o}=s.under(
-t)[0];return o.some(a=>a.name===e)||q(t,"field",e,o)}),this.#c(St(t,e),n,i)}onCall(t,e,n,i){return this.#u(s=>{let o=s.under(t)[0].calls.filter(({toServer:a})=>!a);
-return o.some(a=>a.name===e)||q(t,"call to clients",e,o)}),this.#c(Ve(t,e),n,i)}onMessage(t,e,n){return this.#u(i=>i.message(t)),this.#c(Xe(t),e,n)}predict(t,e={}){
-let n=fn(e);this.#u(i=>pn(i,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(this.#n.wish.spectate)throw new m("a spectator sends no calls or mes\
+`drawn is for calls, messages, changes, spawned and despawned; ${t} is not drawn`);return this.#c(t,e,n)}onChange(t,e,n,i){return this.#d(s=>{let{fields:o}=s.under(
+t)[0];return o.some(a=>a.name===e)||q(t,"field",e,o)}),this.#c(St(t,e),n,i)}onCall(t,e,n,i){return this.#d(s=>{let o=s.under(t)[0].calls.filter(({toServer:a})=>!a);
+return o.some(a=>a.name===e)||q(t,"call to clients",e,o)}),this.#c(Ve(t,e),n,i)}onMessage(t,e,n){return this.#d(i=>i.message(t)),this.#c(Xe(t),e,n)}predict(t,e={}){
+let n=fn(e);this.#d(i=>pn(i,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(this.#n.wish.spectate)throw new m("a spectator sends no calls or mes\
 sages");if(!this.#s?.replica.player)throw new m("the client has not joined; await client.joined first");this.#s.post.message(t,e,n)}upload(t,e=""){if(this.#n.wish.
 spectate)throw new m("a spectator uploads nothing");if(!this.player||this.reason)throw new m("the client is not in the game; await client.joined first");if(!this.#s?.
 bulk)throw new m("the game has no bulk channel; add Bulk() to its services");return this.#s.bulk.outbox.add(t,e)}close(t="the player left"){this.#n.close({text:t,
