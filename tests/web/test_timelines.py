@@ -405,6 +405,17 @@ def test_a_change_of_timeline_makes_no_jump(node, network, change):
         assert all(0 <= stride < 0.25 for stride in strides(drawn))
 
 
+def test_an_actor_that_stops_being_predicted_goes_no_further_than_its_timelines(node):
+    sim, page, world = play(node)
+    lift = world.spawn(Lift())
+    sim.run(seconds=2)
+    frames = film(page, "[client.world.one('Lift').x, client.world.drawn('Lift')[0].x]")
+    lift.net.predicted_by = "nobody"
+    sim.run(seconds=2)
+    known = itertools.accumulate((x for x, _ in frames), max)
+    assert all(drawn <= most + 0.01 for most, (_, drawn) in zip(known, frames, strict=True))
+
+
 def test_a_predicted_teleport_is_drawn_at_once_and_only_once(node):
     sim, page, _ = play(node, SLOW)
     drawn = film(page, f"{ME}.smoothed.x")

@@ -265,8 +265,10 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if is_tick_due and (self._tracks.all or self._predictor.removals.ticks) and session.connection is not None:
             used = min((track.controller.confirmed_tick for track in self._pawns()), default=math.inf)
             settled = self._silence.settled(session.now, self._behind.time, session.connection, self._replica, used)
+        paths = self._smoothing.paths() if self._smoothing.crossings else []
         if (self._tracks.news or settled is not None) and self._predictor.correct(settled):
             self._teleported += self._smoothing.hide(self._tracks.active(), self._teleported)
+            self._smoothing.rejoin(paths)
         for actor in self._predictor.spawns.uprooted(self._teleported):
             self._smoothing.snap(actor)
         self._predictor.heed_answer()

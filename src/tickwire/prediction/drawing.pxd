@@ -31,6 +31,11 @@ cdef class Drawing:
         at=Py_ssize_t, offset=Py_ssize_t, size=Py_ssize_t, turn=double, hidden=double, values=list,
     )
     cpdef object value(self, object part, double share, double now_s)
+    @cython.locals(
+        track=Track, tick=cython.longlong, following=cython.longlong, before=Py_ssize_t, after=Py_ssize_t,
+        offset=Py_ssize_t, size=Py_ssize_t, turn=double, n=Py_ssize_t,
+    )
+    cpdef object value_at(self, object part, double at)
 
 
 @cython.locals(change=double)

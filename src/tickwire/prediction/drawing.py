@@ -97,6 +97,17 @@ class Drawing:
             return turned(value, Vec3(values[:3])) if of_offset else value
         return values[0] if size == 1 else tuple.__new__(part.kind.cls, values)
 
+    def value_at(self, part: Part, at: float) -> Any:
+        """A smooth field at a fractional tick of the track."""
+        track, tick = self.track, min(int(at), self.track.last)
+        offset, size, turn = track.plan.smooth[part]
+        following = tick if tick == track.last or track.teleported_at == tick + 1 else tick + 1
+        before, after = track.entry(tick) * self.width + offset, track.entry(following) * self.width + offset
+        if size == 4:
+            return rotation(track.floats, before, after, at - tick)
+        values = [between(track.floats[before + n], track.floats[after + n], at - tick, turn) for n in range(size)]
+        return values[0] if size == 1 else tuple.__new__(part.kind.cls, values)
+
 
 def between(old: float, new: float, share: float, turn: float) -> float:
     change: float = remainder(new - old, turn) if turn else new - old

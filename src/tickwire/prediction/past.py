@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from tickwire.errors import UsageError
+from tickwire.prediction.crossing import difference, moved
 from tickwire.prediction.rewinding import Rewound
 from tickwire.prediction.sampler import Sampler
-from tickwire.prediction.smoothing import difference, moved
 from tickwire.world import Handle, Store, bytecode
 from tickwire.world.storage.layout import Part
 

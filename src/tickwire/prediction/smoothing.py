@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from tickwire.fading import Fade
 from tickwire.prediction import drawing
+from tickwire.prediction.crossing import Crossing
 from tickwire.prediction.interpolator import Interpolator
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.track import Track
-from tickwire.schema import Quat
-from tickwire.schema.vectors import turn_between, turned
 from tickwire.world import Actor, ClientStore, Columns, Handle
-from tickwire.world.storage.layout import Part
+from tickwire.world.storage.layout import Part, interval_of
 
 CROSSING = 3.0
 """An actor takes this many times as long to reach its new timeline as the two are apart, so it never turns back."""
@@ -26,17 +23,6 @@ class Samples(Protocol):
 
     def value(self, handle: Handle, at: float, first: int, cls: Any) -> Any: ...
     def rows(self, at: float) -> Any: ...
-
-
-def difference(part: Part, new: Any, old: Any) -> Any:
-    if isinstance(new, Quat):
-        return turn_between(old, new)
-    turn = getattr(part.kind, "turn", None)
-    return math.remainder(new - old, turn) if turn else new - old
-
-
-def moved(value: Any, by: Any) -> Any:
-    return turned(value, by) if isinstance(value, Quat) else value + by
 
 
 class Smoothing:
@@ -60,10 +46,7 @@ class Smoothing:
         self.interpolators = self._new_interpolators()
         """They follow the picture from frame to frame, so they are asked about no other moment."""
         self._now_s = 0.0
-        self.crossings: dict[Actor, dict[Part, Fade[Any]]] = {}
-        """What is still hidden of changes of timeline."""
-        self._slides: dict[Actor, Fade[float]] = {}
-        """How many ticks ahead of the view each is still drawn, of those that are no longer predicted."""
+        self.crossings: dict[Actor, Crossing] = {}
         self._leaving: dict[Actor, tuple[dict[Part, Any], float]] = {}
 
     def restart(self) -> None:
@@ -80,22 +63,48 @@ class Smoothing:
         handle = actor.__handle__
         if handle.held & part.bit & handle.spec.layout.predicted_mask:
             track = self.tracks.get(actor)
-            return None if track is None else track.drawing.value(part, self.share, self._now_s)
+            if track is None:
+                return None
+            if self.crossings and actor in self.crossings and (lag := self.crossings[actor].lag.offset):
+                return self._catching_up(track, part, lag)
+            return track.drawing.value(part, self.share, self._now_s)
         if not self.interpolating or handle.place < 0:
             return None
         # An effect at its end belongs where it ended, whatever was still hidden.
         is_over = handle.is_ending and handle.table is None and view_tick >= handle.drawn_at
         is_followed = self.interpolators and view_tick == self.view_tick and not is_over
-        if self._slides and actor in self._slides:
-            view_tick += self._slides[actor].offset
         if handle.is_ending and not is_followed:  # It goes no further than where it ended.
             view_tick = min(view_tick, handle.drawn_at)
         sampler = (self.interpolators if is_followed else self.samplers)[self._store.catalog.numbers[handle.spec.cls]]
         return sampler.value(handle, view_tick, part.first, getattr(part.kind, "cls", None))
 
+    def _catching_up(self, track: Track, part: Part, lag: float) -> Any:
+        """Its path is the server's history up to where the track begins."""
+        handle, at = track.handle, track.last - 1 + self.share - lag
+        if at >= track.first:
+            return track.drawing.value_at(part, at)
+        sampler = self.samplers[track.plan.table.number]
+        return sampler.value(handle, at + interval_of(handle.link) - 1, part.first, getattr(part.kind, "cls", None))
+
     def _faded(self, actor: Actor, part: Part, value: Any) -> Any:
-        fade = self.crossings[actor].get(part) if self.crossings and actor in self.crossings else None
-        return value if fade is None or value is None else moved(value, fade.offset)
+        return self.crossings[actor].value(part, value) if self.crossings and actor in self.crossings else value
+
+    def paths(self) -> list[tuple[Actor, Part, Any]]:
+        """Before a correction: where on its path each field is, of the predicted actors that are crossing."""
+        return [
+            (actor, part, self._on_timeline(actor, part, self.view_tick))
+            for actor in self.crossings
+            if actor in self.tracks and actor not in self._leaving
+            for part in self.tracks[actor].handle.spec.layout.smooth
+        ]
+
+    def rejoin(self, paths: list[tuple[Actor, Part, Any]]) -> None:
+        """After it, go on drawing those where they were."""
+        for actor, part, old in paths:
+            new = self._on_timeline(actor, part, self.view_tick)
+            crossing = self.crossings.get(actor)
+            if crossing is not None and crossing.lag.offset and None not in (old, new) and new != old:
+                crossing.hide(part, crossing.value(part, old), new, self.fade_s)
 
     def hide(self, tracks: list[Track], teleported: list[Actor]) -> list[Actor]:
         """After a correction, go on drawing each where it was. Return those that jump instead."""
@@ -105,7 +114,7 @@ class Smoothing:
         return jumped
 
     def snap(self, actor: Actor) -> None:
-        for kept in self.crossings, self._slides, self._leaving:
+        for kept in self.crossings, self._leaving:
             kept.pop(actor, None)
         if actor in self.tracks:
             self.tracks[actor].drawing.snap()
@@ -123,30 +132,22 @@ class Smoothing:
         for actor, (values, shift_ticks) in leaving.items():
             self.snap(actor)
             duration_s = CROSSING * (abs(shift_ticks) or apart_ticks) / self._store.catalog.tick_rate
-            duration_s, handle = max(duration_s, self.fade_s), actor.__handle__
-            if handle.table is not None and not (shift_ticks or handle.seed):
-                newest = handle.table.history.newest(handle.place)[0]
-                path = [
-                    [self._on_timeline(actor, p, at) for p in values] for at in (self.view_tick, newest - 1, newest)
-                ]
-                if path[0] != path[1] == path[2]:  # It has stopped, and an offset would carry it on past that place.
-                    self._slides[actor] = Fade(newest - self.view_tick, duration_s)
-            self.crossings[actor] = {
-                part: Fade(difference(part, old, new), duration_s)
-                for part, old in values.items()
-                if (new := self._on_timeline(actor, part, self.view_tick)) is not None
-            }
+            duration_s, track, lag = max(duration_s, self.fade_s), self.tracks.get(actor), 0.0
+            if track is not None and track.is_active and self.interpolating and not shift_ticks:
+                lag = max(track.last - 1 + self.share - self.view_tick + interval_of(track.handle.link) - 1, 0.0)
+            crossing = self.crossings[actor] = Crossing(lag, duration_s, not shift_ticks)
+            for part, old in values.items():
+                if (new := self._on_timeline(actor, part, self.view_tick)) is not None:
+                    crossing.hide(part, old, new, duration_s)
 
     def fade(self, elapsed_s: float) -> None:
         self._now_s += elapsed_s
-        for actor, fades in list(self.crossings.items()):
-            for fade in fades.values():
-                fade.advance(elapsed_s)
-            if actor in self._slides:
-                self._slides[actor].advance(elapsed_s)
-            if all(fade.done for fade in fades.values()):
+        for actor, crossing in list(self.crossings.items()):
+            crossing.advance(elapsed_s)
+            if crossing.done:
                 del self.crossings[actor]
-                self._slides.pop(actor, None)
+            elif crossing.lag.offset and actor in self.tracks:  # The crossing hides its corrections.
+                self.tracks[actor].drawing.snap()
 
     def columns(self, number: int) -> Columns:
         table = self._store.tables[number]

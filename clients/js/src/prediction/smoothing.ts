@@ -4,6 +4,7 @@ import { same } from "../schema/kind";
 import type { RealKind } from "../schema/numbers";
 import { difference, interpolate, moved } from "./blending";
 import type { Choices } from "./choices";
+import { Crossing } from "./crossing";
 import { Fade } from "./fade";
 import { Interpolator } from "./interpolator";
 import type { Track } from "./track";
@@ -22,11 +23,9 @@ export class Smoothing {
   /** How far the present is from the last predicted tick to the next. */
   share = 0;
   readonly tracks = new Map<Entity, Track>();
-  /** What is still hidden of corrections, and of changes of timeline. */
+  /** What is still hidden of corrections. */
   readonly #errors: Fades = new Map();
-  readonly #crossings: Fades = new Map();
-  /** How many ticks ahead of the view each is still drawn, of those that are no longer predicted. */
-  readonly #slides = new Map<Entity, Fade>();
+  readonly #crossings = new Map<Entity, Crossing>();
   readonly #interpolator: Interpolator;
   readonly #leaving = new Map<Entity, { pose: Pose; shiftTicks: number }>();
 
@@ -39,22 +38,32 @@ export class Smoothing {
 
   /** It goes no further than where it was at `lastTick`. */
   value(entity: Entity, field: FieldPart, at = this.viewTick, lastTick = Infinity): number[] | undefined {
-    let value = this.#onTimeline(entity, field, at, lastTick);
-    for (const fades of [this.#errors, this.#crossings]) {
-      const fade = fades.get(entity)?.get(field);
-      if (value && fade) value = moved(field.kind as RealKind, value, fade.offset, 1);
-    }
-    return value;
+    const onPath = this.#onTimeline(entity, field, at, lastTick);
+    const error = this.#errors.get(entity)?.get(field);
+    const value = onPath && error ? moved(field.kind as RealKind, onPath, error.offset, 1) : onPath;
+    return value && (this.#crossings.get(entity)?.value(field, value) ?? value);
+  }
+
+  #predicted(track: Track, field: FieldPart): number[] {
+    const { entity } = track;
+    const lag = this.#crossings.get(entity)?.lag.offset[0];
+    if (!lag) return track.drawn(field, this.share);
+    const at = track.last - 1 + this.share - lag;
+    // Its path is the server's history up to where the track begins.
+    if (at < track.first) return interpolate(entity.history, field, at + entity.link.interval - 1);
+    return track.drawn(field, at % 1, Math.floor(at) + 1);
   }
 
   #onTimeline(entity: Entity, field: FieldPart, at: number, lastTick = Infinity): number[] | undefined {
-    if (entity.held && field.predicted) return this.tracks.get(entity)?.drawn(field, this.share);
+    if (entity.held && field.predicted) {
+      const track = this.tracks.get(entity);
+      return track && this.#predicted(track, field);
+    }
     if (!this.choices.interpolating || !entity.history.newest) return undefined;
-    const slide = this.#slides.get(entity)?.offset[0] ?? 0;
     // An effect at its end belongs where it ended, whatever was still hidden.
     const isOver = !entity.alive && at >= lastTick;
-    if (at === this.viewTick && !isOver) return this.#interpolator.value(entity.history, field, at + slide);
-    return interpolate(entity.history, field, Math.min(at + slide, lastTick));
+    if (at === this.viewTick && !isOver) return this.#interpolator.value(entity.history, field, at);
+    return interpolate(entity.history, field, Math.min(at, lastTick));
   }
 
   #pose(entity: Entity, at = this.viewTick): Pose {
@@ -91,7 +100,7 @@ export class Smoothing {
   }
 
   snap(entity: Entity): void {
-    for (const kept of [this.#errors, this.#crossings, this.#slides, this.#leaving]) kept.delete(entity);
+    for (const kept of [this.#errors, this.#crossings, this.#leaving]) kept.delete(entity);
   }
 
   /** It is about to be drawn at another time. Until now that was `shiftTicks` after what its history says. */
@@ -106,29 +115,21 @@ export class Smoothing {
     for (const [entity, { pose, shiftTicks }] of this.#leaving) {
       const durationS = Math.max(CROSSING * (Math.abs(shiftTicks) || apartTicks) * this.tickS, FADE_S);
       this.snap(entity);
-      // An offset would carry it on past the place where it stopped.
-      if (!shiftTicks && !entity.held && this.#stopsAhead(entity)) {
-        this.#slides.set(entity, new Fade([entity.history.newest.tick - this.viewTick], durationS));
+      const track = !shiftTicks && this.choices.interpolating ? this.tracks.get(entity) : undefined;
+      const lag = track ? track.last - 1 + this.share - this.viewTick + entity.link.interval - 1 : 0;
+      const crossing = new Crossing(Math.max(lag, 0), durationS, !shiftTicks);
+      this.#crossings.set(entity, crossing);
+      for (const [field, offset] of this.#offsets(entity, pose)) {
+        crossing.hide(field, pose[entity.layout.smooth.indexOf(field)] as number[], offset);
       }
-      const fades = this.#offsets(entity, pose).map(([field, offset]) => [field, new Fade(offset, durationS)] as const);
-      this.#crossings.set(entity, new Map(fades));
     }
   }
 
-  /** Whether it comes to rest between the view and its newest version. */
-  #stopsAhead(entity: Entity): boolean {
-    const { tick } = entity.history.newest;
-    const last = this.#pose(entity, tick);
-    return same(this.#pose(entity, tick - 1), last) && !same(this.#pose(entity), last);
-  }
-
   fade(elapsedS: number): void {
-    for (const [entity, slide] of this.#slides) if (!slide.advance(elapsedS)) this.#slides.delete(entity);
-    for (const kept of [this.#errors, this.#crossings]) {
-      for (const [entity, fades] of kept) {
-        for (const [field, fade] of fades) if (!fade.advance(elapsedS)) fades.delete(field);
-        if (!fades.size) kept.delete(entity);
-      }
+    for (const [entity, crossing] of this.#crossings) if (!crossing.advance(elapsedS)) this.#crossings.delete(entity);
+    for (const [entity, fades] of this.#errors) {
+      for (const [field, fade] of fades) if (!fade.advance(elapsedS)) fades.delete(field);
+      if (!fades.size) this.#errors.delete(entity);
     }
   }
 }

@@ -167,11 +167,11 @@ export class Track {
     return !same(this.#states.get(this.last - 1), this.#states.get(this.last));
   }
 
-  /** A smooth field, `share` of the way through the last tick. */
-  drawn({ name, kind }: FieldPart, share: number): number[] {
+  /** A smooth field, `share` of the way through a tick. */
+  drawn({ name, kind }: FieldPart, share: number, to = this.last): number[] {
     const real = kind as RealKind;
-    const from = this.last > this.first && this.teleportedAt !== this.last ? this.last - 1 : this.last;
-    const [before, after] = [from, this.last].map((tick) => (this.#states.get(tick) ?? this).fields[name]);
+    const from = to > this.first && this.teleportedAt !== to ? to - 1 : to;
+    const [before, after] = [from, to].map((tick) => (this.#states.get(tick) ?? this).fields[name]);
     return blend(real, real.split(before), real.split(after), share);
   }
 }
