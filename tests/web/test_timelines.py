@@ -453,6 +453,19 @@ def test_nothing_of_the_old_map_is_drawn_or_pressed_in_the_new_one(node):
     assert_ends_in_step(page)
 
 
+@LINKS
+def test_a_kept_actor_is_drawn_at_its_new_place_or_not_at_all(node, network):
+    sim, page, world = play(node, network, map="cave")
+    target = world.spawn(Target(x=3))
+    sim.run(seconds=1)
+    page("client.on('mapLoaded', () => log.push('loaded')); null")
+    sim.game.change_map("sky", keep=[target])
+    target.x = 40
+    frames = film(page, "log.length ? client.world.drawn('Target').map(({ x }) => x) : []")
+    sim.run(seconds=1.5)
+    assert [3] not in frames and frames[-1] == [40]
+
+
 def test_a_restore_ends_every_picture_and_predicted_spawn(node):
     sim, page, world = play(node, limits=tw.Limits(timeout_s=1.5))
     world.spawn(Lift())

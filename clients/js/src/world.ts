@@ -66,7 +66,7 @@ export class ClientWorld implements World {
   }
 
   drawn(name?: string): AnyActor[] {
-    const found = this.#among(this.#services()?.prediction.picture.drawn, name);
+    const found = this.#among(this.#services()?.prediction.drawn, name);
     return found.map(({ actor }) => actor.smoothed);
   }
 

@@ -107,6 +107,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
     def on_map(self) -> None:
         if self._replica.population.known:
             self._picture.cut_tick = self._clock.tick
+            self._smoothing.leftovers.on_map(self._replica.population.known.values(), self._clock.tick)
         self._predictor.settle(self._predictor.tick)
         for controller in self._controllers.values():
             controller.cut()
@@ -221,6 +222,9 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             self._predict()
         if self._changes.is_wanted:
             self._changes.look(self.view_tick)
+        if self._smoothing.leftovers.actors:
+            view_tick = self.view_tick if self.interpolating else math.inf
+            self._smoothing.leftovers.release(view_tick, self._replica.newest_tick)
         self._picture.advance()
 
     def _predict(self) -> None:

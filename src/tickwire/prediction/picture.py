@@ -59,7 +59,8 @@ class Picture:
         for handle in self.lingering:
             if handle.is_drawn and handle.table is None and isinstance(handle.actor, cls):
                 views.append(self.smoothed(handle.actor))
-        return views
+        hidden = self.smoothing.leftovers.actors
+        return [view for view in views if view.__actor__ not in hidden] if hidden else views
 
     def smoothed(self, actor: Any) -> Any:
         cls = type(actor)

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from tickwire.prediction import drawing
 from tickwire.prediction.crossing import Crossing
 from tickwire.prediction.interpolator import Interpolator
+from tickwire.prediction.leftovers import Leftovers
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.track import Track
 from tickwire.world import Actor, ClientStore, Columns, Handle
@@ -33,6 +34,7 @@ class Smoothing:
         """How far the present is from the last predicted tick to the next."""
         self.drawn_by: dict[Actor, Callable[[str], Any]] = {}
         self.tracks: dict[Actor, Track] = {}
+        self.leftovers = Leftovers(store)
         self._store, self.fade_s = store, 2 * correction_s
         samplers, fade_ticks = (
             [Sampler(table, reach_ticks) for table in store.tables],
@@ -52,6 +54,7 @@ class Smoothing:
     def restart(self) -> None:
         """Another world follows, whose ids and ticks may be the same as this one's."""
         self.view_tick, self.interpolators = 0.0, self._new_interpolators()
+        self.leftovers.on_map((), 0)
 
     def value(self, actor: Actor, part: Part) -> Any:
         """None if the live value is all there is."""

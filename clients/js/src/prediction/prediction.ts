@@ -22,6 +22,7 @@ import { Float, pack, unpack } from "../wire/msgpack";
 import type { Choices } from "./choices";
 import { Controller } from "./controller";
 import { StepLags } from "./lags";
+import { Leftovers } from "./leftovers";
 import { Picture } from "./picture";
 import { Predictor } from "./predictor";
 import { Silence } from "./silence";
@@ -55,6 +56,7 @@ export class Prediction {
   readonly #controller: Controller;
   readonly #tracks: Tracks;
   readonly #silence: Silence;
+  readonly #leftovers: Leftovers;
   readonly #lead: Lead;
   readonly #delay: Delay;
   /** By tick: the lead when its input was made. */
@@ -84,6 +86,7 @@ export class Prediction {
     this.predictor = new Predictor(replica, this.#tracks, stepper, stallTicks, Math.ceil(PRESS_PATIENCE_S / tickS));
     this.stage = new Stage(this.predictor, new StepLags(tickS));
     this.#silence = new Silence(tickS, stallTicks);
+    this.#leftovers = new Leftovers(tickS);
     this.ahead = new Timeline(tickS, FAR_OFF_S);
     this.behind = new Timeline(tickS, LOST_S);
     this.#lead = new Lead(tickS);
@@ -119,6 +122,10 @@ export class Prediction {
     return this.choices.interpolating ? this.behind.tick : this.#silence.newest;
   }
 
+  get drawn(): Set<Entity> {
+    return this.#leftovers.without(this.picture.drawn);
+  }
+
   get #pawn(): Entity | undefined {
     return [...this.replica.publisher.mine].find((entity) => entity.isDriven);
   }
@@ -147,6 +154,7 @@ export class Prediction {
   /** Nothing of the old map is drawn, predicted or pressed in the new one. */
   onMap(): void {
     if (this.replica.population.entities.size) this.picture.cutTick = this.#clockTick;
+    this.#leftovers.onMap(this.replica.population.entities.values(), this.#clockTick);
     this.predictor.settle(Infinity);
     this.#controller.cut();
   }
@@ -185,6 +193,7 @@ export class Prediction {
     while (predictor.tick < due) this.#advance(predictor.tick + 1);
     for (const tick of [...this.#leads.keys()].slice(0, -this.#tracks.depth)) this.#leads.delete(tick);
     this.replica.publisher.flushHeld();
+    this.#leftovers.release(this.choices.interpolating ? this.viewTick : Infinity, this.#silence.newest);
     picture.advance(predictor.pauses.isOn);
   }
 

@@ -1,0 +1,43 @@
+"""Actors that a client still has at their places in the old map. They are not drawn in the new one.
+
+The server teleports every actor that it keeps, but sends no states until the client has loaded the map.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from tickwire.world import Actor, ClientStore
+from tickwire.world.storage.layout import interval_of, teleports_of
+
+PATIENCE_S = 2.0
+"""An actor of which nothing is said in so much of the new map's updates is taken to be in its place."""
+
+
+class Leftovers:
+    def __init__(self, store: ClientStore) -> None:
+        self._store = store
+        self.actors: dict[Actor, int] = {}
+        """With each one's count of teleports in the old map."""
+        self._moved_at: dict[Actor, int] = {}
+        """The tick of the view at which each is in its new place, once that is known."""
+        self._given_up_at = 0.0
+
+    def on_map(self, actors: Iterable[Actor], tick: float) -> None:
+        placed = [actor for actor in actors if actor.__spec__.layout.smooth or actor.__spec__.layout.position]
+        self.actors, self._moved_at = {actor: teleports_of(actor.__handle__.link) for actor in placed}, {}
+        self._given_up_at = tick + PATIENCE_S * self._store.catalog.tick_rate
+
+    def release(self, view_tick: float, newest_tick: int) -> None:
+        """After the corrections of a frame."""
+        for actor, teleports in list(self.actors.items()):
+            handle, layout = actor.__handle__, actor.__spec__.layout
+            if handle.place < 0 or newest_tick > self._given_up_at:
+                del self.actors[actor]
+            elif teleports_of(handle.link) != teleports:
+                made_at = self._store.table_for(actor).history.newest(handle.place)[0]
+                due = self._moved_at.setdefault(actor, made_at + interval_of(handle.link) - 1)
+                if view_tick >= due or all(handle.held & layout.predicted_mask & part.bit for part in layout.smooth):
+                    del self.actors[actor]
+        if not self.actors:
+            self._moved_at.clear()
