@@ -113,3 +113,45 @@ def test_what_waits_is_dropped_if_the_pawn_is_teleported_in_the_pause():
     pause(sim, 30, world.one(Archer).net.teleport)
     sim.run(seconds=2)
     assert not world.one(Archer).marks and not client.world.drawn(Bolt) and client.mine(Archer).arrows == 100
+
+
+class Boar(tw.Actor):
+    x: float = tw.field(default=20, step=0.01, smooth=True)
+    wounds: int = 0
+
+    def step(self, dt):
+        self.x -= 6 * dt
+
+
+class Dart(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+
+    def step(self, dt):
+        self.x += 12 * dt
+        with self.world.rewind(self.owner):
+            struck = [boar for boar in self.world.all(Boar) if abs(boar.x - self.x) < 0.4]
+        for boar in struck:
+            boar.wounds += 1
+        if struck or self.x > 20:
+            self.world.despawn(self)
+
+
+class Hunter(Walker):
+    def simulate(self, controls: Keys, dt: float) -> None:
+        if controls.fire:
+            self.world.spawn(Dart(), owner=self.owner)
+
+
+@pytest.mark.parametrize("ticks", [2, 18, 90])
+@pytest.mark.parametrize("wait", range(4))
+def test_a_hit_that_was_drawn_before_a_pause_counts_and_has_one_life(wait, ticks):
+    sim, world, client = stage(Hunter, Dart, Boar)
+    boar = world.spawn(Boar())
+    sim.run(seconds=1)
+    client.controls = Keys(fire=True)
+    sim.run(until=lambda: client.world.drawn(Dart))
+    sim.run(until=lambda: not client.world.drawn(Dart))
+    sim.run(ticks=wait)
+    pause(sim, ticks)
+    sim.run(seconds=2)
+    assert boar.wounds == 1 and lives(sim, client, Dart) == [tw.Spawned, tw.Despawned]

@@ -32,7 +32,7 @@ from tickwire.replication import Replication
 from tickwire.schema import Input, pack, unpack
 from tickwire.session import ClientHalf, ClientSession, Clock, Event
 from tickwire.world import Actor, Lookup, Origin, Player, PredictionHooks, Rewinder
-from tickwire.world.predicted_call import SIMULATE
+from tickwire.world.predicted_call import SIMULATE, STEP
 from tickwire.world.storage.layout import POSSESSED, interval_of, teleports_of
 
 CATCH_UP_S = 0.4
@@ -373,6 +373,8 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             lag = None if local is None else self.controller(local).lag_at(store.tick)
         if lag is None:
             lag = (self._step_lags.at(store.tick) or 0.0) - self._predictor.spawns.lateness.of(store.call.actor)
-        at = max(store.tick - min(lag, self._settings.max_rewind_s / self._session.tick_s), store.beat.network_tick - 1)
+        at = store.tick - min(lag, self._settings.max_rewind_s / self._session.tick_s)
+        if at < (last_pause := store.beat.network_tick - 1):  # As the server's `view_tick` has it.
+            at = max(at - self._predictor.pauses.length, 0) if store.call.phase == STEP else last_pause
         samplers = [each for each in self._samplers if each.table.number not in self._picture.in_present]
         return rewound(store, samplers, at, [track.handle for track in self._tracks.all.values()])

@@ -29,6 +29,8 @@ class Pauses:
         """It lasts until this client has come as far past the end as it was past the start."""
         self.heard_at = self.last_run = 0
         """This client's tick when it heard of the pause, and the last that the server has surely run for it."""
+        self.length = 0
+        """In ticks, of the last that has ended."""
         self._paused_ticks = self._over_at = 0
 
     def follow(self, beat: Beat, tick: int, controllers: Iterable[Controller]) -> bool:
@@ -37,7 +39,7 @@ class Pauses:
         if beat.is_paused:
             self.last_run = beat.world_tick + self._paused_ticks - self._stall_ticks
         elif (shift := beat.network_tick - beat.world_tick - self._paused_ticks) > 0:
-            self._paused_ticks += shift
+            self._paused_ticks, self.length = self._paused_ticks + shift, shift
             self._over_at = self._defer(beat.network_tick - shift, beat.network_tick, controllers)
         self.is_on = beat.is_paused or tick < self._over_at
         if self.is_on and not was_on:

@@ -47,6 +47,8 @@ class PredictionServer(ServerHalf, Rewinder):
         self._stepped = [table for spec, table in classes if spec.has_step]
         self._samplers = [Sampler(table, 0.0) for spec, table in classes if spec.layout.smooth]
         self._last_tick, self._last_pause = session.tick, 0
+        self._pause_ticks = 0
+        """How long the last pause was."""
         self._rewinds = 0
         self._is_moving_actors = self._is_driving = False
         self._rewinders: list[Callable[[Player, float], AbstractContextManager[None]]] = []
@@ -237,6 +239,8 @@ class PredictionServer(ServerHalf, Rewinder):
                         self._session.guard.report(error, f"{type(actor).__name__}.step")
 
     def idle(self) -> None:
+        so_far = self._pause_ticks if self._last_pause == self._last_tick else 0
+        self._pause_ticks = so_far + self._session.tick - self._last_tick
         self._last_tick = self._last_pause = self._session.tick
         for pilot in self._pilots.values():
             pilot.sit_out(self._last_tick)
@@ -303,11 +307,15 @@ class PredictionServer(ServerHalf, Rewinder):
         if self._store.caller is player or (self._last_tick < tick and not self._is_driving):
             viewed = viewed if pilot.glance is None else pilot.glance
         call = self._store.call
-        if call.actor is not None and call.phase == STEP and call.actor.owner is player:
+        stepping = call.actor if call.phase == STEP else None
+        if stepping is not None and stepping.owner is player:
             lag = pilot.step_lags.at(call.clients_tick())
             viewed = viewed if lag is None else call.clients_tick() - lag
         viewed = self._viewed.get(player, viewed)
-        return min(max(viewed, tick - self._settings.max_rewind_s / self._session.tick_s, self._last_pause), tick)
+        viewed = min(max(viewed, tick - self._settings.max_rewind_s / self._session.tick_s), tick)
+        if stepping is not None and viewed < self._last_pause:  # Its client ran this step before it heard of the pause.
+            return max(viewed - self._pause_ticks, 0)
+        return max(viewed, self._last_pause)
 
     @contextmanager
     def rewind(self, player: Player) -> Iterator[None]:

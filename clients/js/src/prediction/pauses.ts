@@ -15,6 +15,8 @@ export class Pauses {
   /** This client's tick when it heard of the pause, and the last that the server has surely run for it. */
   heardAt = 0;
   lastRun = 0;
+  /** In ticks, of the last that has ended. */
+  length = 0;
   #pausedTicks = 0;
   #overAt = 0;
 
@@ -35,6 +37,7 @@ export class Pauses {
       this.lastRun = worldTick + this.#pausedTicks - this.stallTicks;
     } else if (shift > 0) {
       this.#pausedTicks += shift;
+      this.length = shift;
       this.#overAt = this.#defer(networkTick - shift, networkTick);
     }
     this.isOn = paused || tick < this.#overAt;

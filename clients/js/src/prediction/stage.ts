@@ -73,7 +73,10 @@ export class Stage {
       const lag = (isOwn && call.phase === Phase.SIMULATE ? controller.lagAt(call.tick) : null) ?? stepLag;
       viewTick = call.tick - Math.min(lag, tracks.choices.maxRewindS / tickS);
     }
-    this.#rewoundTo = Math.max(viewTick, replica.beat.networkTick - 1);
+    const lastPause = replica.beat.networkTick - 1;
+    // A step that was first run before the client heard of a pause sees the same picture after it.
+    const isRepeated = call?.phase === Phase.STEP && viewTick < lastPause;
+    this.#rewoundTo = isRepeated ? viewTick - this.predictor.pauses.length : Math.max(viewTick, lastPause);
     try {
       return look();
     } finally {
