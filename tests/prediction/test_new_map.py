@@ -3,7 +3,7 @@
 import pytest
 
 import tickwire as tw
-from tests.prediction.scene import Walker, stage
+from tests.prediction.scene import Keys, Walker, stage, trace
 
 
 @pytest.mark.parametrize(("latency_ms", "loss", "seed"), [(0, 0, 0), (75, 0, 0), *((75, 0.1, n) for n in range(4))])
@@ -22,3 +22,31 @@ def test_a_kept_actor_is_drawn_at_its_new_place_or_not_at_all(latency_ms, loss, 
     sim.each_frame.append(lambda: frames.append([actor.x for actor in client.world.drawn() if actor.id in ids]))
     sim.run(seconds=1)
     assert {x for frame in frames for x in frame} == {-20} and frames[-1] == [-20, -20]
+
+
+class Arrow(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+
+    def step(self, dt):
+        self.x += 15 * dt
+
+
+class Archer(Walker):
+    def simulate(self, controls: Keys, dt: float) -> None:
+        if controls.fire:
+            self.world.spawn(Arrow(), owner=self.owner)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("ticks", [2, 5, 7, 15])
+def test_an_arrow_in_flight_goes_once_and_where_it_was_drawn(ticks, seed):
+    sim, world, client = stage(Archer, Arrow, loss=0.1, seed=seed)
+    xs, told = trace(sim, client, Arrow), []
+    for kind in tw.Spawned, tw.Despawned:
+        client.on(kind, lambda e: isinstance(e.actor, Arrow) and told.append((type(e), e.actor.smoothed.x)), drawn=True)
+    client.controls = Keys(fire=True)
+    sim.run(ticks=ticks)
+    sim.game.change_map("cellar", keep=world.all(Archer))
+    sim.run(seconds=2)
+    assert [kind for kind, _ in told] == [tw.Spawned, tw.Despawned]
+    assert told[1][1] == pytest.approx(xs[-1], abs=1.01) and not client.world.all(Arrow)

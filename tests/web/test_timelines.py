@@ -466,6 +466,19 @@ def test_a_kept_actor_is_drawn_at_its_new_place_or_not_at_all(node, network):
     assert [3] not in frames and frames[-1] == [40]
 
 
+@LINKS
+@pytest.mark.parametrize("ticks", [3, 12])
+def test_a_bolt_in_flight_at_a_change_of_map_goes_once_and_where_it_was_drawn(node, network, ticks):
+    sim, page, world = play(node, network, map="cave")
+    page("client.on('despawned', (actor) => log.push(actor.smoothed.x), { drawn: true }); null")
+    frames = film(page, "client.world.drawn('Bolt').map(({ x }) => x)")
+    press(page, "throw: true")
+    sim.run(ticks=ticks)
+    sim.game.change_map("sky", keep=world.all(Runner))
+    sim.run(seconds=2)
+    assert page("log") == pytest.approx([frame for frame in frames if frame][-1], abs=1.01)
+
+
 def test_a_restore_ends_every_picture_and_predicted_spawn(node):
     sim, page, world = play(node, limits=tw.Limits(timeout_s=1.5))
     world.spawn(Lift())

@@ -108,7 +108,8 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if self._replica.population.known:
             self._picture.cut_tick = self._clock.tick
             self._smoothing.leftovers.on_map(self._replica.population.known.values(), self._clock.tick)
-        self._predictor.settle(self._predictor.tick)
+        self._predictor.spawns.end_all(self._predictor.tick)
+        self._predictor.removals.settle(self._predictor.tick)
         for controller in self._controllers.values():
             controller.cut()
 

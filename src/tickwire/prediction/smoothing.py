@@ -34,7 +34,7 @@ class Smoothing:
         """How far the present is from the last predicted tick to the next."""
         self.drawn_by: dict[Actor, Callable[[str], Any]] = {}
         self.tracks: dict[Actor, Track] = {}
-        self.leftovers = Leftovers(store)
+        self.leftovers = Leftovers(store, self.value)
         self._store, self.fade_s = store, 2 * correction_s
         samplers, fade_ticks = (
             [Sampler(table, reach_ticks) for table in store.tables],
@@ -58,6 +58,8 @@ class Smoothing:
 
     def value(self, actor: Actor, part: Part) -> Any:
         """None if the live value is all there is."""
+        if self.leftovers.poses and actor in self.leftovers.poses:
+            return self.leftovers.poses[actor].get(part)
         if actor in self.drawn_by and (value := self.drawn_by[actor](part.name)) is not None:
             return value
         return self._faded(actor, part, self._on_timeline(actor, part, self.view_tick))

@@ -152,6 +152,15 @@ class Spawns:
         for track in [track for track in self.waiting if track.born <= tick]:
             self.withdraw(track)
 
+    def end_all(self, tick: int) -> None:
+        """The map has changed. They go on waiting, or the server's, if still on its way, would begin a second life."""
+        for track in self.waiting:
+            if track.actor.alive:
+                track.record_end(tick)
+                self._tracks.take_out(track.actor)
+            track.begin(tick)
+            self._tracks.tell(track)
+
     def heed(self, is_answered: Callable[[Track | None, int], bool]) -> None:
         """Withdraw those of whose spawner and tick the server has had its say."""
         for track in [track for track in self.waiting if is_answered(track.spawner, track.born)]:

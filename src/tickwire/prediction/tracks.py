@@ -123,12 +123,14 @@ class Tracks:
         self.tell(track)
 
     def conclude(self, actor: Actor) -> None:
-        """The server has despawned it. It is left as the server left it, whatever was predicted past that."""
+        """If it has ended, it is left as the server left it. If it only goes away, it does so where it was drawn."""
         track = self.all.get(actor)
         if track is not None and track.is_active and actor.alive:
-            self._show_servers(actor, track.handle.spec.layout.predicted_mask)
             if track.is_concluded:
+                self._show_servers(actor, track.handle.spec.layout.predicted_mask)
                 self._show(track)
+            else:
+                self._picture.smoothing.leftovers.put_back(actor)
         self.forget(actor)
 
     def forget(self, actor: Actor) -> None:

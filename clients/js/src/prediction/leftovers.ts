@@ -1,4 +1,6 @@
 import type { Entity } from "../replication/entity";
+import type { FieldPart } from "../replication/layout";
+import type { Picture } from "./picture";
 
 /** An actor of which nothing is said in so much of the new map's updates is taken to be in its place. */
 const PATIENCE_S = 2;
@@ -9,11 +11,14 @@ const PATIENCE_S = 2;
  */
 export class Leftovers {
   /** Each one's count of teleports in the old map, and the tick of the view at which it is in its new place. */
-  readonly #entities = new Map<Entity, { teleports: number; due?: number }>();
+  readonly #entities = new Map<Entity, { teleports: number; due?: number; pose?: (number[] | undefined)[] }>();
   #cutTick = 0;
   #givenUpAt: number | undefined;
 
-  constructor(readonly tickS: number) {}
+  constructor(
+    readonly picture: Picture,
+    readonly tickS: number,
+  ) {}
 
   onMap(entities: Iterable<Entity>, tick: number): void {
     this.#entities.clear();
@@ -22,8 +27,14 @@ export class Leftovers {
     for (const entity of entities) {
       const { smooth, fields } = entity.layout;
       const isPlaced = smooth.length || fields.some(({ name }) => name === "position");
-      if (isPlaced) this.#entities.set(entity, { teleports: entity.link.teleports });
+      const pose = entity.held ? smooth.map((field) => this.picture.value(entity, field)) : undefined;
+      if (isPlaced) this.#entities.set(entity, { teleports: entity.link.teleports, pose });
     }
+  }
+
+  /** Where a predicted one was last drawn. If its despawn is late, it runs on unseen. */
+  value(entity: Entity, field: FieldPart): number[] | undefined {
+    return this.#entities.get(entity)?.pose?.[entity.layout.smooth.indexOf(field)];
   }
 
   without(drawn: Set<Entity>): Set<Entity> {

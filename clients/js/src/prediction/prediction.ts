@@ -86,7 +86,7 @@ export class Prediction {
     this.predictor = new Predictor(replica, this.#tracks, stepper, stallTicks, Math.ceil(PRESS_PATIENCE_S / tickS));
     this.stage = new Stage(this.predictor, new StepLags(tickS));
     this.#silence = new Silence(tickS, stallTicks);
-    this.#leftovers = new Leftovers(tickS);
+    this.#leftovers = new Leftovers(this.picture, tickS);
     this.ahead = new Timeline(tickS, FAR_OFF_S);
     this.behind = new Timeline(tickS, LOST_S);
     this.#lead = new Lead(tickS);
@@ -155,7 +155,8 @@ export class Prediction {
   onMap(): void {
     if (this.replica.population.entities.size) this.picture.cutTick = this.#clockTick;
     this.#leftovers.onMap(this.replica.population.entities.values(), this.#clockTick);
-    this.predictor.settle(Infinity);
+    this.predictor.spawns.endAll(this.predictor.tick);
+    this.predictor.removals.settle(Infinity);
     this.#controller.cut();
   }
 
@@ -260,7 +261,7 @@ export class Prediction {
 
   /** Undefined if the live value is all there is. */
   smoothed(entity: Entity, field: FieldPart): unknown {
-    const value = this.picture.value(entity, field);
+    const value = this.#leftovers.value(entity, field) ?? this.picture.value(entity, field);
     return value && (field.kind as RealKind).join(value);
   }
 }

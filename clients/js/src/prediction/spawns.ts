@@ -158,6 +158,15 @@ export class Spawns {
     for (const track of this.waiting) if (track.born <= tick) this.#withdraw(track);
   }
 
+  /** The map has changed. They go on waiting, or the server's, if still on its way, would begin a second life. */
+  endAll(tick: number): void {
+    for (const track of this.waiting) {
+      track.entity.alive = false;
+      track.begin(tick);
+      this.tracks.announce(track);
+    }
+  }
+
   /** Withdraw those of whose spawner and tick the server has had its say. */
   heed(isAnswered: (spawner: Track | null, tick: number) => boolean): void {
     for (const track of this.waiting) if (isAnswered(track.spawner, track.born)) this.#withdraw(track);

@@ -102,11 +102,11 @@ export class Tracks {
     else this.announce(track);
   }
 
-  /** The server has despawned it. It is left as the server left it, whatever was predicted past that. */
+  /** If it has ended, it is left as the server left it. If it only goes away, it does so where it was drawn. */
   conclude(entity: Entity): void {
-    if (!this.all.has(entity)) return;
+    if (!this.all.has(entity) || !entity.isConcluded) return;
     Object.assign(entity.values, entity.confirmed);
-    if (entity.isConcluded) this.picture.tellChanges(entity, entity.confirmed);
+    this.picture.tellChanges(entity, entity.confirmed);
   }
 
   forget(entity: Entity): void {
