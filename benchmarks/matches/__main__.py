@@ -19,6 +19,7 @@ import psutil
 
 HERE = Path(__file__).parent
 SETTLE_S = 3.0
+IDLE_S = 8.0
 COMMANDS = {
     "tickwire": [[sys.executable, "-m", f"benchmarks.matches.{module}"] for module in ("game", "players")],
     "Colyseus": [["node", str(HERE / "colyseus" / f"{script}.mjs")] for script in ("server", "players")],
@@ -56,8 +57,8 @@ def run(side: str, game: str, matches: int, seconds: float) -> Figures:
             raise SystemExit(f"{side} formed {formed or 'no'} matches, not {matches}")
         time.sleep(SETTLE_S)
         before = busy_s(server)
-        time.sleep(seconds)
-        idle_cores = (busy_s(server) - before) / seconds
+        time.sleep(IDLE_S)
+        idle_cores = (busy_s(server) - before) / IDLE_S
         if game == "Tickless":
             return Figures(idle_cores, 0.0, 0.0)
         for length_s in SETTLE_S, seconds:  # The first lets Node compile its hot code.
@@ -77,7 +78,9 @@ def medians(runs: list[Figures]) -> Figures:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--matches", type=int, default=1000)
-    parser.add_argument("--seconds", type=float, default=10.0)
+    parser.add_argument(
+        "--seconds", type=float, default=30.0, help="of play; less may or may not hold a full collection"
+    )
     parser.add_argument("--pairs", type=int, default=3)
     options = parser.parse_args()
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]

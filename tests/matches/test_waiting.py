@@ -228,3 +228,16 @@ def test_a_member_who_restarts_as_the_party_completes_plays_with_it(last_comes_a
     sim.connect("cat", token="c", match=TRIO)
     sim.run(until=lambda: again.player, seconds=10)
     assert (again.code, rosters(sim)) == (ada.code, [["ada", "bob", "cat"]])
+
+
+def test_a_grouped_player_who_restarts_while_loading_gets_into_their_shut_match():
+    class Shuts(Ranked):
+        def on_start(self):
+            self.match.open = False
+
+    sim, given = Simulation(Shuts, network=tw.Network(latency_ms=100)), {"token": "secret", "options": {"skill": 1}}
+    ada, _ = sim.connect("ada", wait=False, **given), sim.connect("bob", wait=False, **given)
+    sim.run(until=lambda: sim.server.stats.players == 2)
+    sim.drop(ada)
+    sim.connect("ada", **given)
+    assert rosters(sim) == [["ada", "bob"]]

@@ -10,7 +10,8 @@ The `Matchmaker` stands at the entrance. It lets a login wait in the `WaitingLis
 """
 
 from tickwire.matches.directory import Directory
-from tickwire.matches.match import Match, MatchService
+from tickwire.matches.half import MatchService
+from tickwire.matches.match import Match
 from tickwire.matches.matchmaker import Matchmaker, Matchmaking
 from tickwire.matches.queue import Queue, Waiter
 

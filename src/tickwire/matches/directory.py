@@ -10,7 +10,8 @@ from typing import Any
 
 from tickwire.errors import ConfigError, Refused, UsageError
 from tickwire.matches import codes
-from tickwire.matches.match import Match, MatchHalf, MatchService
+from tickwire.matches.half import MatchHalf, MatchService
+from tickwire.matches.match import Match
 from tickwire.matches.rations import Rations
 from tickwire.protocol import Cause, Reason
 from tickwire.session import Endpoint, NewMatch, Peer, QuickMatch

@@ -202,6 +202,7 @@ class Seating:
             self._replace(seat.peer, reason)
         else:
             self._tell_unseated(seat, reason)
+        login.is_invited, login.party = login.is_invited or seat.login.is_invited, seat.login.party
         seat.login = login
         if seat.data is None:
             seat.data = data

@@ -1,0 +1,134 @@
+"""The service that every match has: what the directory needs to know of it, its end, and its part of a save."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from tickwire.matches.moving import as_guest
+from tickwire.protocol import Cause
+from tickwire.session import ClientHalf, Seat, ServerHalf, ServerSession, Service
+from tickwire.session.absentees import HashedIdentity, digest_of_identity
+from tickwire.session.promises import Guest
+
+if TYPE_CHECKING:
+    from tickwire.matches.directory import Directory
+    from tickwire.matches.match import Match
+
+
+class MatchHalf(ServerHalf):
+    """Keeps the directory up to date, ends a match that stands empty, and saves its door."""
+
+    def __init__(self, match: Match[Any], directory: Directory | None) -> None:
+        self._match, self._session, self._directory = match, match.session, directory
+        self.parties: dict[int, str] = {}
+        """By player id."""
+        self.zone: str | None = None
+        """The map that it was started for, unless that was the server's."""
+        self.first_settings: dict[str, Any] = {}
+        """What quick match takes it to have, where `change_map` has left them out."""
+        self.former_codes: list[str] = []
+        self.sources: list[str] = []
+        """The codes of the matches that its players have come through."""
+        self.is_spent = False
+        """Whether it ends with this tick: it was closed, or everyone was moved."""
+        self.awaited_until = -math.inf
+        """For a match that the server's own code has made, until its first player comes."""
+        self._used_at = self._session.now
+
+    @property
+    def is_over(self) -> bool:
+        """Whether it has stood empty for as long as it may."""
+        session = self._session
+        if self.is_spent:
+            return True
+        if session.seats or self._match.free_seats < session.blueprint.max_players:
+            self._used_at = session.now
+            return False
+        return session.now >= max(self._used_at + self._match.empty_s, self.awaited_until)
+
+    @property
+    def may_sleep(self) -> bool:
+        return not self.is_spent and (bool(self._session.seats) or self._match.empty_s == math.inf)
+
+    def settle(self) -> None:
+        if self._directory is not None and (self.is_spent or not self._session.seats) and self.is_over:
+            deciding = self._session.admission.undecided.values()
+            if all(application.login.is_spectator for application in deciding):
+                self._match.close()
+
+    def on_seat(self, seat: Seat) -> None:
+        self.awaited_until = -math.inf
+        if seat.login.party is not None:
+            self.parties[seat.id] = seat.login.party
+        self._note()
+
+    def on_resume(self, seat: Seat) -> None:
+        self._note()
+
+    def on_leave(self, seat: Seat) -> None:
+        self._used_at = self._session.now
+        self.parties.pop(seat.id, None)
+        self._note()
+
+    def _note(self) -> None:
+        if self._directory is not None:
+            self._directory.note(self._match)
+
+    def on_close(self) -> None:
+        if self._directory is not None:
+            self._directory.remove(self._match)
+
+    def save(self) -> dict[str, Any] | None:
+        match, seating = self._match, self._session.seating
+        seats = [*seating.seats.values(), *seating.spectators.values()] if self._directory else []
+        # A save knows only of players who have joined, so the others are saved as still on their way.
+        loading = [s for s in seats if (s.is_spectator or not s.joins) and not (s.absentee or s.peer.closing)]
+        state = {
+            "is_shut": not match.open,
+            "is_private": match.private,
+            "empty_s": match.empty_s,
+            "awaited_s": max(self.awaited_until - self._session.now, 0),
+            "zone": [] if self.zone is None else [self.zone],
+            "first_settings": self.first_settings,
+            "former_codes": self.former_codes,
+            "sources": self.sources,
+            "is_spent": self.is_spent and self._directory is not None,
+            "parties": self.parties,
+            "guests": list(map(self._saved, [*seating.promises.guests, *(as_guest(seat, match) for seat in loading)])),
+            "moved": [s.id for s in seats if s.peer.closing is not None and s.peer.closing.cause is Cause.MOVED],
+        }
+        return {name: value for name, value in state.items() if value} or None
+
+    def _saved(self, guest: Guest) -> dict[str, Any]:
+        salt, (name, data) = self._session.seating.absentees.salt, guest.luggage()
+        digests = [None if each is None else digest_of_identity(each, salt) for each in guest.identities]
+        kept = "ticket", "ids", "is_vouched_for", "is_spectator", "party", "sought", "is_moving"
+        return {key: getattr(guest, key) for key in kept} | {"name": name, "data": data, "identities": digests}
+
+    def restore(self, state: dict[str, Any] | None) -> None:
+        match, session, state = self._match, self._session, state or {}
+        match.open, match.private = not state.get("is_shut"), state.get("is_private", False)
+        match.empty_s, self.parties = state.get("empty_s", 0.0), state.get("parties", {})
+        self.zone, self.former_codes = next(iter(state.get("zone", ())), None), state.get("former_codes", [])
+        self.first_settings, self.sources = state.get("first_settings", {}), state.get("sources", [])
+        self.is_spent = state.get("is_spent", False)
+        self.awaited_until = session.now + state.get("awaited_s", 0)
+        absentees = session.seating.absentees
+        for saved in state.get("guests", ()):
+            guest = Guest(**saved)
+            guest.identities = [each and HashedIdentity(absentees.salt, each) for each in guest.identities]
+            session.seating.promises.make(guest, session.now + max(session.limits.resume_s, session.limits.login_s))
+        for id in absentees.by_id.keys() & state.get("moved", ()):
+            absentees.by_id[id].player.kick()
+            absentees.discard(id)
+
+
+class MatchService(Service[MatchHalf, ClientHalf]):
+    name = "match"
+
+    def __init__(self, match: Match[Any], directory: Directory | None) -> None:
+        self._match, self._directory = match, directory
+
+    def server(self, session: ServerSession) -> MatchHalf:
+        return MatchHalf(self._match, self._directory)
