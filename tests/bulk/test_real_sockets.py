@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import os
 import select
 import socket
@@ -156,6 +157,7 @@ def test_no_descriptor_leaks():
     def descriptors():
         return len(os.listdir("/dev/fd"))
 
+    gc.collect()  # Or other tests' garbage would give up its descriptors meanwhile.
     before = descriptors()
     with Loopback() as rig:
         idle = descriptors()

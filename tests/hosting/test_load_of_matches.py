@@ -108,10 +108,13 @@ def test_a_full_server_and_a_wrong_code_are_explained():
 
 def test_the_command_reports_the_matches_and_the_limit_that_it_met(tmp_path, capsys):
     game = "tests.matches.games:Duel"
-    with served(tmp_path, game, "--listen", ANY_PORT, "--matches", 9, "--limits", "matches_per_address=2") as (_, url):
+    arguments = game, "--listen", ANY_PORT, "--matches", 9, "--limits", "matches_per_address=2"
+    with served(tmp_path, *arguments) as (_, url):
         assert main(["bots", game, url, "--count", "4", "--seconds", "3", "--settings", "mode=blitz", "--json"]) == 0
         report = json.loads(capsys.readouterr().out)
         assert (report["matches"], report["tick_budget_ms"]) == (2, 100)
+    (tmp_path / "again").mkdir()
+    with served(tmp_path / "again", *arguments) as (_, url):  # Those matches may not have ended yet.
         assert main(["bots", game, url, "--count", "6", "--seconds", "3"]) == 1
     shown = capsys.readouterr().out
     assert "matches     2;" in shown and "--limits matches_per_address=" in shown

@@ -350,8 +350,8 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         else:
             self._teleported.append(actor)
 
-    def on_despawn(self, actor: Actor) -> None:
-        self._tracks.conclude(actor)
+    def on_despawn(self, actor: Actor, ended: bool) -> None:
+        self._tracks.conclude(actor, ended)
 
     def spawn(self, actor: Any, owner: Player | None) -> Any:
         return self._predictor.spawns.spawn(actor, owner)

@@ -122,14 +122,15 @@ class Tracks:
         self._show_servers(actor, mask)
         self.tell(track)
 
-    def conclude(self, actor: Actor) -> None:
+    def conclude(self, actor: Actor, ended: bool) -> None:
         """If it has ended, it is left as the server left it. If it only goes away, it does so where it was drawn."""
         track = self.all.get(actor)
         if track is not None and track.is_active and actor.alive:
+            layout, stays_put = track.handle.spec.layout, not (ended or track.is_concluded)
+            self._show_servers(actor, layout.predicted_mask & ~sum(part.bit for part in layout.smooth if stays_put))
             if track.is_concluded:
-                self._show_servers(actor, track.handle.spec.layout.predicted_mask)
                 self._show(track)
-            else:
+            elif stays_put:
                 self._picture.smoothing.leftovers.put_back(actor)
         self.forget(actor)
 

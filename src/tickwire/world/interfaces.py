@@ -111,7 +111,7 @@ class PredictionHooks:
     def on_update(self, actor: Actor, former_link: int) -> None:
         """A newer version has arrived, of an actor that is predicted or whose link or exact part has changed."""
 
-    def on_despawn(self, actor: Actor) -> None:
+    def on_despawn(self, actor: Actor, ended: bool) -> None:
         pass
 
     def spawn(self, actor: A, owner: Player | None) -> A:

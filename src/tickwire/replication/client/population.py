@@ -111,7 +111,7 @@ class Population:
         store, was_there = self.store, handle.table is not None
         tick = 0 if handle.seed else store.message_tick  # What is predicted is drawn past that tick already.
         if mirror.shape.exact_word >= 0:
-            store.prediction.on_despawn(actor)
+            store.prediction.on_despawn(actor, ended)
         self.publisher.forget(actor, mirror)
         self.publisher.came_or_went(False, handle.id)
         withdraw(store, actor)
