@@ -85,7 +85,7 @@ class Directory:
 
     def create(self, wish: NewMatch, origin: Hashable) -> Match[Any]:
         """Raises `Refused` if the server is full, and whatever the game's `on_start` raises."""
-        if self._endpoint.is_closed:
+        if self._endpoint.entrance.closed:
             raise UsageError("the server is closed")
         if len(self.matches) >= self._endpoint.limits.matches:
             raise Refused(_FULL)

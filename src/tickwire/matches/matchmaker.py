@@ -39,11 +39,12 @@ class Matchmaker(ServerHalf):
         session.usher = self
 
     def log_in(self, login: Login, former: tuple[int, bytes] | None) -> None:
-        for match in () if former is None else self.directory.expecting(digest_of(former[1])):
-            if former is not None and match.session.seating.expected(login, *former):
-                match.session.adopt(login.peer)
-                match.session.seating.readmit(login, *former)
-                return
+        if former is not None:
+            for match in self.directory.expecting(digest_of(former[1])):
+                if match.session.seating.expected(login, *former):
+                    match.session.adopt(login.peer)
+                    match.session.seating.readmit(login, *former)
+                    return
         try:
             self._session.admission.screen(login)
             self.directory.check_settings(login.wish.settings)

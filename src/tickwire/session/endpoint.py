@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -64,7 +64,7 @@ class Endpoint:
         self.salt = platform.entropy(16)
         """For the digests of identities."""
         self.matches = Schedule(tick_s, platform.clock, self.now)
-        self.is_updating = self.is_closed = False
+        self.is_updating = False
         self._endings: dict[ServerSession, Reason] = {}
         self._poll_at = self._idle_poll_at = self.now
 
@@ -83,8 +83,10 @@ class Endpoint:
 
     def update(self) -> int:
         """Return how many ticks the entrance ran."""
-        if self.is_closed or self.is_updating:
-            raise UsageError("the server is closed" if self.is_closed else "update() was called from inside an update")
+        if self.entrance.closed:
+            raise UsageError("the server is closed")
+        if self.is_updating:
+            raise UsageError("update() was called from inside an update")
         self.is_updating = True
         try:
             ticks = self._update()
@@ -151,21 +153,17 @@ class Endpoint:
             self.is_updating = False
 
     def _close(self, reason: Reason) -> None:
-        self.is_closed, self.gate.accepting = True, False
+        self.gate.accepting = False
         self.entrance.run_last_tick()
-        for session in self._remaining_matches():
+        for session in list(self.matches):
             session.run_last_tick()
             session.wind_up(reason)
         self.entrance.wind_up(reason)
         slowest_s = max((peer.connection.recovery.rtt.smoothed_s for peer in self.gate.peers.values()), default=0.0)
         self.platform.linger(self._say_goodbye, min(0.05 + 6 * slowest_s, LINGER_S), self.release)
 
-    def _remaining_matches(self) -> Iterator[ServerSession]:
-        return (session for session in list(self.matches) if not session.closed)
-
     def abandon(self) -> None:
         """End as a crash would: nothing more is sent, and no hook runs."""
-        self.is_closed = True
         for session in (self.entrance, *self.matches):
             session.closed = True
         self.gate.peers.clear()
