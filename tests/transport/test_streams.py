@@ -178,7 +178,7 @@ def test_the_seed_decides_which_frames_are_lost(stack):
 
 
 def test_a_reset_is_noticed_at_once(stack):
-    listener = stack.enter_context(contextlib.closing(TcpListener("127.0.0.1", [0], 8, MIB)))
+    listener = stack.enter_context(contextlib.closing(TcpListener(("127.0.0.1", 0), [0], 8, MIB)))
     with socket.create_connection(("127.0.0.1", listener.port)) as other:
         stream = eventually(listener.accept)
         other.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
@@ -193,15 +193,15 @@ def test_a_refused_connection_ends_the_stream():
 
 
 def test_a_port_in_use_is_passed_over_and_is_free_again_right_after_a_close():
-    first = TcpListener("127.0.0.1", [0], 8, MIB)
+    first = TcpListener(("127.0.0.1", 0), [0], 8, MIB)
     with pytest.raises(TransportError, match="in use"):
-        TcpListener("127.0.0.1", [first.port], 8, MIB)
-    with contextlib.closing(TcpListener("127.0.0.1", [first.port, 0], 8, MIB)) as second:
+        TcpListener(("127.0.0.1", 0), [first.port], 8, MIB)
+    with contextlib.closing(TcpListener(("127.0.0.1", 0), [first.port, 0], 8, MIB)) as second:
         assert second.port != first.port
     with socket.create_connection(("127.0.0.1", first.port)):
         eventually(first.accept).close()  # The end that closes first keeps the port in TIME_WAIT.
     first.close()
-    with contextlib.closing(TcpListener("127.0.0.1", [first.port], 8, MIB)) as again:
+    with contextlib.closing(TcpListener(("127.0.0.1", 0), [first.port], 8, MIB)) as again:
         assert again.port == first.port
 
 

@@ -19,6 +19,7 @@ from tickwire.inspector import local_user
 from tickwire.inspector.access import Access, RequestError
 from tickwire.logs import get_logger
 from tickwire.transport import secrecy
+from tickwire.transport.names import Lookup, family_of
 
 MAX_CONNECTIONS = 32
 MAX_BODY_BYTES = 4096
@@ -98,11 +99,11 @@ class Site:
 
 
 def _listen(host: str, ports: Sequence[int]) -> socket.socket:
+    address = Lookup(host, 0).wait()
     for port in ports:
         try:
-            family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-            listener = socket.create_server(address, family=family)
-        except (OSError, UnicodeError) as error:
+            listener = socket.create_server((address[0], port, *address[2:]), family=family_of(address))
+        except OSError as error:
             cause = error
         else:
             listener.setblocking(False)

@@ -15,10 +15,13 @@ from tickwire.errors import ConfigError, TransportError
 from tickwire.transport.base import Transport
 from tickwire.transport.coroutines import Coroutines
 from tickwire.transport.emulator import Conditions, Impaired
+from tickwire.transport.hosts import ip_of
 from tickwire.transport.network import Network
+from tickwire.transport.resolving import Resolving
 from tickwire.transport.stream import Listener, Stream
 from tickwire.transport.stream_emulator import ImpairedListener, ImpairedStream
 from tickwire.transport.tcp import TcpListener, TcpStream
+from tickwire.transport.udp import UdpTransport
 from tickwire.transport.url import Url
 
 SCHEMES = {
@@ -88,14 +91,18 @@ class SystemPlatform(Platform):
         return self._open(url, is_server=False)
 
     def listen_tcp(self, beside: Transport, ports: Sequence[int], backlog: int, buffer_bytes: int) -> Listener:
-        listener = TcpListener(Url.parse(beside.url).host, ports, backlog, buffer_bytes)
+        # Here and below, looking up the name again would block, and might give another address.
+        link = _unwrapped(beside)
+        if not isinstance(link, UdpTransport):
+            raise TransportError(f"{beside.url} has no IP address to listen on")
+        listener = TcpListener(link.local, ports, backlog, buffer_bytes)
         return ImpairedListener(listener, self.conditions, buffer_bytes)
 
     def connect_tcp(self, beside: Transport, port: int, buffer_bytes: int) -> Stream:
-        # Resolving the name again would block, and might give another machine.
-        if not isinstance(beside.remote, tuple):
+        remote = _unwrapped(beside).remote
+        if not (isinstance(remote, tuple) and ip_of(str(remote[0]))):
             raise TransportError(f"{beside.url} has no IP address to connect to")
-        stream = TcpStream.connect((beside.remote[0], port, *beside.remote[2:]), buffer_bytes)
+        stream = TcpStream.connect((remote[0], port, *remote[2:]), buffer_bytes)
         return ImpairedStream(stream, self.conditions, buffer_bytes, is_server=False)
 
     def _open(self, url: Url, is_server: bool) -> Transport:
@@ -117,3 +124,9 @@ class SystemPlatform(Platform):
                 time.sleep(0.001)
         finally:
             finish()
+
+
+def _unwrapped(transport: Transport) -> Transport:
+    while isinstance(transport, Impaired | Resolving) and transport.inner is not None:
+        transport = transport.inner
+    return transport

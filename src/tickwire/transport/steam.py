@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from tickwire.errors import ConfigError, TransportError
 from tickwire.transport import steam_api as api
 from tickwire.transport.base import Address, Transport
+from tickwire.transport.names import Lookup, SocketAddress
+from tickwire.transport.resolving import open_when_found
 from tickwire.transport.udp import MAX_DRAIN
 from tickwire.transport.url import Url
 
@@ -67,7 +69,7 @@ class SteamTransport(Transport):
             url = Url(url.scheme, str(me.steam_id), url.port)
             listener = sockets.listen_p2p(url.port, *sockets.options(True))
         else:
-            host = _resolve(url)
+            host = Lookup(url.host, url.port).wait()[0]
             url = url.at_port(url.port or _free_port(host, url))
             listener = sockets.listen_ip(_ip_address(host, url.port), *sockets.options(True))
         if not listener:
@@ -75,20 +77,22 @@ class SteamTransport(Transport):
         return cls(sockets, url, listener)
 
     @classmethod
-    def connect(cls, url: Url) -> SteamTransport:
+    def connect(cls, url: Url) -> Transport:
         sockets = _sockets_for(url, is_server=False)
-        if _is_peer_to_peer(url):
-            if url.host == _THIS_ACCOUNT or int(url.host) >= 2**64:
-                raise ConfigError(f"cannot connect to {url}: it takes the host's Steam id, which is in its `urls`")
-            connection = sockets.connect_p2p(
-                api.Identity(api.STEAM_ID, 8, int(url.host)), url.port, *sockets.options(False)
-            )
-        else:
-            if not url.port:
-                raise ConfigError(f"cannot connect to port 0 in {url}; a server's real port is in its `urls`")
-            host = _resolve(url)
-            host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-            connection = sockets.connect_ip(_ip_address(host, url.port), *sockets.options(False))
+
+        def by_ip(address: SocketAddress) -> Transport:
+            connection = sockets.connect_ip(_ip_address(address[0], url.port), *sockets.options(False))
+            return cls._dialled(sockets, url, connection)
+
+        if not _is_peer_to_peer(url):
+            return open_when_found(url, cls, by_ip)
+        if url.host == _THIS_ACCOUNT or int(url.host) >= 2**64:
+            raise ConfigError(f"cannot connect to {url}: it takes the host's Steam id, which is in its `urls`")
+        host = api.Identity(api.STEAM_ID, 8, int(url.host))
+        return cls._dialled(sockets, url, sockets.connect_p2p(host, url.port, *sockets.options(False)))
+
+    @classmethod
+    def _dialled(cls, sockets: api.Sockets, url: Url, connection: int) -> SteamTransport:
         if not connection:
             raise TransportError(f"cannot connect to {url}: Valve's library refused the address")
         transport = cls(sockets, url)
@@ -187,14 +191,6 @@ def _sockets_for(url: Url, is_server: bool) -> api.Sockets:
     if _is_peer_to_peer(url) and not sockets.is_steamworks:
         raise ConfigError(f"{url}: peer to peer needs the Steamworks library, not the open-source one")
     return sockets
-
-
-def _resolve(url: Url) -> str:
-    """IPv4 wins a tie, as on UDP."""
-    try:
-        return str(min(socket.getaddrinfo(url.host, url.port, type=socket.SOCK_DGRAM), key=lambda e: e[0])[4][0])
-    except (OSError, UnicodeError) as error:
-        raise TransportError(f"cannot use the host of {url}: {error}") from None
 
 
 def _free_port(host: str, url: Url) -> int:

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tickwire.errors import TransportError
+from tickwire.transport.names import SocketAddress
 from tickwire.transport.stream import Frame, Listener, Stream
 
 QUEUE_BYTES = 64 * 1024
@@ -103,13 +104,8 @@ class TcpStream(Stream):
 
 
 class TcpListener(Listener):
-    def __init__(self, host: str, ports: Sequence[int], backlog: int, buffer_bytes: int) -> None:
-        """Listen on the first of `ports` that is free; 0 stands for any."""
-        try:
-            # IPv4 wins a tie, as it does for the game link.
-            address = min(socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM), key=lambda entry: entry[0])[4]
-        except (OSError, UnicodeError) as error:
-            raise TransportError(f"cannot use the host {host}: {error}") from None
+    def __init__(self, address: SocketAddress, ports: Sequence[int], backlog: int, buffer_bytes: int) -> None:
+        """Listen on the host of `address`, at the first of `ports` that is free; 0 stands for any."""
         failure = "no port was given"
         for port in ports:
             self._socket = _open(address, buffer_bytes)
@@ -124,7 +120,7 @@ class TcpListener(Listener):
             else:
                 self.port = self._socket.getsockname()[1]
                 return
-        raise TransportError(f"cannot listen for TCP on {host}: {failure}")
+        raise TransportError(f"cannot listen for TCP on {address[0]}: {failure}")
 
     def accept(self) -> Stream | None:
         try:

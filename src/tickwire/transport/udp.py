@@ -12,6 +12,8 @@ from typing import Any
 
 from tickwire.errors import ConfigError, TransportError
 from tickwire.transport.base import Address, Transport
+from tickwire.transport.names import Lookup, SocketAddress, family_of
+from tickwire.transport.resolving import open_when_found
 from tickwire.transport.url import Url
 
 BUFFER_BYTES = 4 * 1024 * 1024
@@ -30,6 +32,7 @@ class UdpTransport(Transport):
         self.url, self.remote = str(url), remote
         self._batching = sys.platform == "linux"
         self.errors = 0
+        self._has_heard = self._is_refused = False
 
     @classmethod
     def listen(cls, url: Url) -> UdpTransport:
@@ -37,7 +40,8 @@ class UdpTransport(Transport):
         tries = url.options("ports").get("ports", "1")
         if not tries.isdecimal() or not 1 <= int(tries) <= 65536 - url.port:
             raise ConfigError(f"{url}: ports= must be a count of ports to try, not {tries!r}")
-        sock, address = _open(url)
+        address = Lookup(url.host, url.port).wait()
+        sock = _open(url, address)
         for port in range(url.port, url.port + int(tries)):
             try:
                 sock.bind((address[0], port, *address[2:]))
@@ -51,16 +55,26 @@ class UdpTransport(Transport):
         raise TransportError(f"cannot listen on {url}: {failure.strerror}{advice}")
 
     @classmethod
-    def connect(cls, url: Url) -> UdpTransport:
+    def connect(cls, url: Url) -> Transport:
         url.options()
-        if not url.port:
-            raise ConfigError(f"cannot connect to port 0 in {url}; a server's real port is in its `urls`")
-        sock, address = _open(url)
-        # A server's own URL may name every interface. To a client, that means this machine.
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address[0], address[0])
-        # Not connect()ed, so that the source address follows the route when the machine changes networks.
-        sock.bind((host if host in ("127.0.0.1", "::1") else "", 0))
-        return cls(sock, url, (host, *address[1:]))
+        return open_when_found(url, cls, lambda address: cls.towards(url, address))
+
+    @classmethod
+    def towards(cls, url: Url, address: SocketAddress) -> UdpTransport:
+        """A client's, once the address of `url` is known."""
+        sock = _open(url, address)
+        try:
+            # Not connect()ed, so that the source address follows the route when the machine changes networks.
+            sock.bind((address[0] if address[0] in ("127.0.0.1", "::1") else "", 0))
+        except OSError as error:
+            sock.close()
+            raise TransportError(f"cannot connect to {url}: {error.strerror}") from None
+        return cls(sock, url, address)
+
+    @property
+    def local(self) -> SocketAddress:
+        address: SocketAddress = self._socket.getsockname()
+        return address
 
     def receive(self, now: float) -> list[tuple[bytes, Address]]:
         received: list[tuple[bytes, Address]] = []
@@ -78,6 +92,12 @@ class UdpTransport(Transport):
                 continue
             # Anyone can send an empty datagram, so it must not read as a lost link.
             received.append(item if item[0] else (b"\0", item[1]))
+        if received:
+            self._has_heard = True
+        elif self._is_refused:
+            # Once the server has been heard, a refusal is only loss: the machine may be changing networks.
+            received = [] if self._has_heard else [(b"", self.remote)]
+        self._is_refused = False
         return received
 
     def send(self, datagrams: Sequence[bytes], address: Any, now: float) -> None:
@@ -95,6 +115,10 @@ class UdpTransport(Transport):
                     self._batching = False  # This kernel or network card cannot segment.
                     continue
                 self.errors += 1
+                if address == self.remote and not isinstance(error, BlockingIOError):
+                    self.fault, self._is_refused = _refusal(error), True
+            else:
+                self.fault = ""
             start = end
 
     def filenos(self) -> list[int]:
@@ -114,13 +138,19 @@ def _end_of_run(datagrams: Sequence[bytes], start: int) -> int:
     return end + 1 if end < limit and len(datagrams[end]) < size else end
 
 
-def _open(url: Url) -> tuple[socket.socket, Any]:
-    """A socket of the family that the host resolves to. IPv4 wins a tie, so both ends of `localhost` agree."""
+def _refusal(error: OSError) -> str:
+    words = f"this machine refused to send: {error.strerror or error}"
+    if sys.platform == "darwin" and error.errno == errno.EHOSTUNREACH:
+        # Since macOS 15, this is also what a program gets that has not been let onto the local network.
+        words += "; allow this program in System Settings, Privacy & Security, Local Network"
+    return words
+
+
+def _open(url: Url, address: SocketAddress) -> socket.socket:
+    family = family_of(address)
     try:
-        found = sorted(socket.getaddrinfo(url.host, url.port, type=socket.SOCK_DGRAM), key=lambda entry: entry[0])
-        family, address = found[0][0], found[0][4]
         sock = socket.socket(family, socket.SOCK_DGRAM)
-    except (OSError, UnicodeError) as error:
+    except OSError as error:
         raise TransportError(f"cannot use the host of {url}: {error}") from None
     sock.setblocking(False)
     if family == socket.AF_INET6:
@@ -129,4 +159,4 @@ def _open(url: Url) -> tuple[socket.socket, Any]:
     for option in (socket.SO_RCVBUF, socket.SO_SNDBUF):
         with contextlib.suppress(OSError):
             sock.setsockopt(socket.SOL_SOCKET, option, BUFFER_BYTES)
-    return sock, address
+    return sock

@@ -5,9 +5,9 @@ from __future__ import annotations
 import contextlib
 import socket
 import ssl
-from typing import Any
 
-from tickwire.errors import ConfigError, TransportError
+from tickwire.errors import TransportError
+from tickwire.transport.names import Lookup, SocketAddress, family_of
 from tickwire.transport.url import Url
 
 READ_BYTES = 64 * 1024
@@ -95,36 +95,22 @@ class Stream:
 
 
 def listening_socket(url: Url) -> socket.socket:
-    family, address = _resolve(url)
+    address = Lookup(url.host, url.port).wait()
     try:
-        sock = socket.create_server(address, family=family, backlog=512)
+        sock = socket.create_server(address, family=family_of(address), backlog=512)
     except OSError as error:
         raise TransportError(f"cannot listen on {url.at_port(url.port)}: {error.strerror}") from None
     sock.setblocking(False)
     return sock
 
 
-def dial(url: Url, tls: ssl.SSLContext | None) -> Stream:
-    if not url.port:
-        raise ConfigError(f"cannot connect to port 0 in {url}; a server's real port is in its `urls`")
-    family, address = _resolve(url)
-    # A server's own URL may name every interface. To a client, that means this machine.
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address[0], address[0])
+def dial(url: Url, address: SocketAddress, tls: ssl.SSLContext | None) -> Stream:
     try:
-        stream = Stream(socket.socket(family), tls, url.host)
+        stream = Stream(socket.socket(family_of(address)), tls, url.host)
     except OSError as error:
         raise TransportError(f"cannot connect to {url}: {error.strerror}") from None
     try:
-        stream.socket.connect((host, *address[1:]))
+        stream.socket.connect(address)
     except OSError as error:
         stream._fail(error)
     return stream
-
-
-def _resolve(url: Url) -> tuple[socket.AddressFamily, Any]:
-    """IPv4 wins a tie, as on UDP."""
-    try:
-        found = min(socket.getaddrinfo(url.host, url.port, type=socket.SOCK_STREAM), key=lambda entry: entry[0])
-    except (OSError, UnicodeError) as error:
-        raise TransportError(f"cannot use the host of {url}: {error}") from None
-    return found[0], found[4]

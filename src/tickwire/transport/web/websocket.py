@@ -17,6 +17,8 @@ from websockets.uri import WebSocketURI
 
 from tickwire.errors import ConfigError
 from tickwire.transport.base import Address, Transport
+from tickwire.transport.names import SocketAddress
+from tickwire.transport.resolving import MAX_EARLY, open_when_found
 from tickwire.transport.url import Url
 from tickwire.transport.web import certificates
 from tickwire.transport.web.folder import Folder
@@ -30,7 +32,6 @@ from tickwire.transport.web.stream import dial
 
 CERTIFICATE_DAYS = 800
 OPENING_S = 5.0
-MAX_EARLY = 64
 MAX_READS = 16
 
 
@@ -45,8 +46,9 @@ class WebSocketTransport(Transport):
         return _Listener(url)
 
     @classmethod
-    def connect(cls, url: Url) -> WebSocketTransport:
-        return _Dialled(url)
+    def connect(cls, url: Url) -> Transport:
+        tls = _client_tls(url)
+        return open_when_found(url, cls, lambda address: _Dialled(url, address, tls))
 
 
 class _Listener(WebSocketTransport):
@@ -120,11 +122,11 @@ class _Listener(WebSocketTransport):
 
 
 class _Dialled(WebSocketTransport):
-    def __init__(self, url: Url) -> None:
-        self.url, self.remote, self._pin = str(url), (url.host, url.port), url.key
+    def __init__(self, url: Url, address: SocketAddress, tls: ssl.SSLContext | None) -> None:
+        self.url, self.remote, self._pin = str(url), address, url.key
         uri = WebSocketURI(url.scheme == "wss", url.host, url.port, url.path, "")
         self._protocol = ClientProtocol(uri, max_size=PAYLOAD_BYTES)
-        self._socket = WebSocket(dial(url, _client_tls(url)), self._protocol)
+        self._socket = WebSocket(dial(url, address, tls), self._protocol)
         self._early: list[bytes] = []
         self._requested = self._ended = False
         self._deadline: float | None = None

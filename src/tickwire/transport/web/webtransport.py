@@ -20,6 +20,8 @@ from aioquic.quic.retry import QuicRetryTokenHandler
 from cryptography.hazmat.primitives import hashes
 
 from tickwire.transport.base import Address, Transport
+from tickwire.transport.names import SocketAddress
+from tickwire.transport.resolving import open_when_found
 from tickwire.transport.udp import UdpTransport
 from tickwire.transport.url import Url
 from tickwire.transport.web import certificates
@@ -46,8 +48,9 @@ class WebTransport(Transport):
         return _Listener(url)
 
     @classmethod
-    def connect(cls, url: Url) -> WebTransport:
-        return _Dialled(url)
+    def connect(cls, url: Url) -> Transport:
+        trusted = certificates.authorities(url.options("ca"))
+        return open_when_found(url, cls, lambda address: _Dialled(url, address, trusted))
 
     def filenos(self) -> list[int]:
         return [fileno for fileno in self._udp.filenos() if fileno >= 0]
@@ -220,9 +223,8 @@ class _Request(Session):
 
 
 class _Dialled(WebTransport):
-    def __init__(self, url: Url) -> None:
-        trusted = certificates.authorities(url.options("ca"))
-        self._udp = UdpTransport.connect(url.at_port(url.port))
+    def __init__(self, url: Url, address: SocketAddress, trusted: bytes | None) -> None:
+        self._udp = UdpTransport.towards(url, address)
         self.url, self.remote = str(url), self._udp.remote
         # A pin takes the place of an authority. It is checked before the session is asked for.
         checking = ssl.CERT_REQUIRED if url.key is None else ssl.CERT_NONE
@@ -239,7 +241,10 @@ class _Dialled(WebTransport):
         if self._deadline is None:
             self._deadline = now + OPENING_S
             session.quic.connect(self.remote, now)
-        datagrams = session.advance(self._udp.receive(now), now)
+        packets = self._udp.receive(now)
+        if packets == [(b"", self.remote)]:
+            session.end(self._udp.fault)
+        datagrams = session.advance(packets, now)
         received: list[tuple[bytes, Address]] = [(datagram, self.remote) for datagram in datagrams]
         if session.stream_id is None and now > self._deadline:
             session.end(f"the session did not open within {OPENING_S:g} s")
