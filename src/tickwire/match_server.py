@@ -7,10 +7,11 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
+from tickwire import codes
 from tickwire.errors import ConfigError, DeclarationError, SaveError, UsageError
 from tickwire.game import Game, blueprint_of
 from tickwire.limits import Limits
-from tickwire.matches import Directory, Match, Matchmaking, MatchService, codes
+from tickwire.matches import Directory, Match, Matchmaking, MatchService
 from tickwire.runner import Runner
 from tickwire.saves import Restoration, freeze
 from tickwire.saves.format import SavedMatches

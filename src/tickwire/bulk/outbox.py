@@ -13,7 +13,8 @@ from tickwire.bulk.status import Outcome, Transfer
 from tickwire.bulk.wire import MAX_BLOCKS, MAX_TRANSFERS, MIN_COST_BYTES, Cancel, Done, Kind, Label, Note, Progress
 from tickwire.limits import MIB
 from tickwire.protocol import BacklogError, Mailroom
-from tickwire.session.rate import RateLimit, messages_per_s
+from tickwire.rate import RateLimit
+from tickwire.session.rate import messages_per_s
 
 REPEAT_BYTES_S = 4 * MIB
 """For chunks that have been sent before. A peer can ask for those without end, by dropping sockets or forgetting."""

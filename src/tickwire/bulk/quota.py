@@ -8,7 +8,8 @@ from tickwire.bulk.blocks import SentBlock
 from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.wire import MIN_COST_BYTES
 from tickwire.limits import Limits
-from tickwire.session.rate import RateLimit, call_limit
+from tickwire.rate import RateLimit
+from tickwire.session.rate import call_limit
 
 RELAYS_UNDER_WAY = 4
 """In uploads of the largest size. One client cannot fill the queue of a slower one, which would close that one."""

@@ -12,11 +12,11 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from tickwire.codes import ALPHABET
 from tickwire.errors import ConfigError
 from tickwire.hosting import secret_text
 from tickwire.limits import LARGEST
 from tickwire.match_server import MAX_PREFIX_LENGTH
-from tickwire.matches.codes import ALPHABET
 from tickwire.transport import Url
 from tickwire.transport.platform import SCHEMES
 

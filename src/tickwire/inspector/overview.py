@@ -8,11 +8,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from tickwire import codes
 from tickwire.inspector import figures
 from tickwire.inspector.findings import findings_of_matches
 from tickwire.inspector.readings import EntranceReadings
 from tickwire.inspector.subjects import Choice, GameSubject
-from tickwire.matches import codes
 from tickwire.session import ServerSession, ServerStats
 
 MAX_ROWS = 50

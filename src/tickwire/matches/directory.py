@@ -8,12 +8,12 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from tickwire import codes
 from tickwire.errors import ConfigError, Refused, UsageError
-from tickwire.matches import codes
 from tickwire.matches.half import MatchHalf, MatchService
 from tickwire.matches.match import Match
-from tickwire.matches.rations import Rations
 from tickwire.protocol import Cause, Reason
+from tickwire.rate import Rations
 from tickwire.session import Endpoint, NewMatch, Peer, QuickMatch
 from tickwire.session.absentees import digest_of_identity
 from tickwire.session.reception import has_settings
@@ -90,9 +90,9 @@ class Directory:
         if len(self.matches) >= self._endpoint.limits.matches:
             raise Refused(_FULL)
         self._new_matches.spend(origin, self.now)
-        code = self._prefix + codes.new_code(self._endpoint.platform.entropy)
+        code = self._prefix + codes.code_from(self._endpoint.platform.entropy(16))
         while self.find(code) is not None:
-            code = self._prefix + codes.new_code(self._endpoint.platform.entropy)
+            code = self._prefix + codes.code_from(self._endpoint.platform.entropy(16))
         settings = copy.deepcopy({**self._settings, **wish.settings})
         match = self._launch(code, self._map if wish.map is None else wish.map, settings, bool(wish.private))
         half = match.session.service(MatchService)

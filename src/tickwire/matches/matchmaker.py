@@ -7,9 +7,9 @@ import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from tickwire.codes import tidied
 from tickwire.errors import Refused
 from tickwire.matches.apart import SharedStateCheck
-from tickwire.matches.codes import tidied
 from tickwire.matches.directory import Directory
 from tickwire.matches.match import Match
 from tickwire.matches.moving import move

@@ -11,13 +11,13 @@ the *entrance* session. A `Server` has only that one; at a `MatchServer`'s, an u
 
 from tickwire.guard import Guard
 from tickwire.protocol import ChannelSpec, Delivery, Priority
+from tickwire.rate import RateLimit
 from tickwire.session.client import ClientSession
 from tickwire.session.clock import Clock
 from tickwire.session.credentials import Credentials
 from tickwire.session.endpoint import Endpoint
 from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, Moved, Queued, Reconnecting, Resumed
 from tickwire.session.peer import Login, Peer, Seat
-from tickwire.session.rate import RateLimit
 from tickwire.session.reply import Reply, RequestFailed
 from tickwire.session.server import ServerSession
 from tickwire.session.service import Blueprint, ClientHalf, ServerHalf, Service

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 
 from tickwire.protocol.channel import Channel
-from tickwire.session.rate import RateLimit
+from tickwire.rate import RateLimit
 
 SAVINGS_S = 0.25
 """How much of its allowance an idle client may save up."""

@@ -1,31 +1,9 @@
-"""A limit on how often something may happen."""
+"""How often a client may call and send."""
 
 from tickwire.limits import Limits
+from tickwire.rate import RateLimit
 
 BURST_S = 5.0
-
-
-class RateLimit:
-    def __init__(self, per_s: float, burst: float, now: float, ceiling: float | None = None) -> None:
-        """It starts with `burst` in hand, and saves up to `ceiling`."""
-        self.per_s = per_s
-        self.ceiling = burst if ceiling is None else ceiling
-        self.tokens = burst
-        self.filled_at = now
-
-    def allow(self, now: float, cost: float = 1.0) -> bool:
-        if self.tokens < cost or now > self.filled_at:
-            self.tokens = min(self.tokens + (now - self.filled_at) * self.per_s, max(self.ceiling, self.tokens))
-            self.filled_at = now
-        if self.tokens < cost:
-            return False
-        self.tokens -= cost
-        return True
-
-    def save_up(self, now: float) -> None:
-        """Keep all that has accrued, even above the ceiling."""
-        self.tokens += (now - self.filled_at) * self.per_s
-        self.filled_at = now
 
 
 def call_limit(limits: Limits, now: float, is_server: bool) -> RateLimit:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Self
 
+from tickwire import codes
 from tickwire.beacon import BeaconClient, NoRoom, Reservation, wire
 from tickwire.errors import ConfigError, Refused
 from tickwire.hosting.config import Config, refuse_unread_secret
@@ -22,7 +23,6 @@ from tickwire.hosting.fleets.local import LocalProcesses
 from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Placement, Scheduler, State
 from tickwire.hosting.fleets.survey import Match, Survey
 from tickwire.hosting.fleets.watch import Watch
-from tickwire.matches import codes
 from tickwire.matches.directory import NO_SUCH_MATCH
 from tickwire.session import NewMatch, QuickMatch, RequestFailed
 from tickwire.session.wishes import wish_of

@@ -1,6 +1,6 @@
 """The start of a match's code is the number of its process, written in the alphabet of codes."""
 
-from tickwire.matches import codes
+from tickwire import codes
 
 MAX_OWN_LENGTH = 3
 """Of the fleet's own `code_prefix`, which comes first. That leaves room for three million processes."""

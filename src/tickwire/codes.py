@@ -1,7 +1,6 @@
-"""The codes by which players name a match."""
+"""The codes by which players name a match, or a host at a relay."""
 
 import unicodedata
-from collections.abc import Callable
 
 ALPHABET = "34679CDFHJKMNPRTVWXY"
 """No two look alike, and without vowels they spell no words."""
@@ -9,8 +8,8 @@ LENGTH = 8
 """That makes 25 billion codes."""
 
 
-def new_code(entropy: Callable[[int], bytes]) -> str:
-    number = int.from_bytes(entropy(16))
+def code_from(randomness: bytes) -> str:
+    number = int.from_bytes(randomness)
     return "".join(ALPHABET[number // len(ALPHABET) ** place % len(ALPHABET)] for place in range(LENGTH))
 
 
