@@ -6,6 +6,7 @@ With TICKWIRE_ABI3=1 they use only Python's limited API, so that one wheel serve
 import os
 import re
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -59,6 +60,11 @@ class BuildKernels(build_ext):
         for extension in self.extensions:
             extension.sources = sources[extension.name]
         super().build_extensions()
+
+    def get_ext_filename(self, fullname: str) -> str:
+        if sysconfig.get_platform().startswith("win") and sys.platform != "win32":  # Cross-compiled by .ci/wheels.
+            return os.path.join(*fullname.split(".")) + ".pyd"
+        return super().get_ext_filename(fullname)
 
     def compiler_works(self) -> bool:
         with tempfile.TemporaryDirectory() as folder:
