@@ -1,12 +1,44 @@
+import faulthandler
 import logging
 import os
 import re
+import signal
+import sys
 from pathlib import Path
 
 import pytest
 
 DATA = Path(os.environ.get("TICKWIRE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 MISSING_LIBRARY = re.compile(r"needs the (Opus|PortAudio) library[^'\n]*")
+_STDERR, _TIMEOUT_S = pytest.StashKey[int](), pytest.StashKey[float]()
+
+
+def pytest_configure(config):
+    # A shell's background job ignores SIGINT, and so would the programs that tests start and then interrupt.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    config.stash[_STDERR] = os.dup(sys.__stderr__.fileno())
+
+
+def _set_last_resort(item):
+    """A timeout raises in the test, whose clean-up may hang too, as `with Popen(...)` does. Then the process ends."""
+    if _TIMEOUT_S in item.stash:
+        faulthandler.dump_traceback_later(item.stash[_TIMEOUT_S] + 5, exit=True, file=item.config.stash[_STDERR])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_timeout_set_timer(item, settings):
+    item.stash[_TIMEOUT_S] = settings.timeout
+    _set_last_resort(item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item):
+    _set_last_resort(item)  # A failure has stopped every timer.
+    try:
+        return (yield)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -212,15 +212,7 @@ def test_the_manuals_page_flies_its_ship_against_the_manuals_game(page, tmp_path
             server.terminate()
 
 
-@pytest.fixture
-def interruptible():
-    """A shell's background job ignores SIGINT, and so would the programs that it starts."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
-def test_the_demo_prints_a_link_to_an_arena_shared_with_its_bots(page, interruptible):
+def test_the_demo_prints_a_link_to_an_arena_shared_with_its_bots(page):
     command = [sys.executable, "-m", "tickwire", "demo", "--web", "--headless", "--json", "--bots", "1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as demo:
         try:
