@@ -3,6 +3,7 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 from types import MappingProxyType
 
 import numpy as np
@@ -253,3 +254,17 @@ def test_metrics_without_the_extra_give_the_install_command(match, monkeypatch):
     monkeypatch.setitem(sys.modules, "prometheus_client", None)
     status, answer = match.ask("/metrics")
     assert status == 501 and "tickwire[metrics]" in answer["error"]
+
+
+def test_a_body_may_come_after_its_head_and_idle_callers_keep_nobody_out(match):
+    _, ada = match.join("ada")
+    body = b'{"player": %d, "network": "4g"}' % ada.id
+    head = b"POST /api/impair HTTP/1.1\r\nHost: localhost\r\ncontent-length:%d\r\nContent-Type:application/json\r\n\r\n"
+    with ExitStack() as stack:
+        *_, caller = (stack.enter_context(socket.create_connection(("127.0.0.1", match.port))) for _ in range(40))
+        caller.sendall(head % len(body) + body[:5])
+        assert match.ask("/api/stats")[0] == 200
+        assert ada.network is None
+        caller.sendall(body[5:])
+        assert caller.recv(12) == b"HTTP/1.1 200"
+    assert ada.network == tw.Network.named("4g")

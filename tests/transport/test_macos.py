@@ -2,7 +2,10 @@
 
 import errno
 import socket
+import subprocess
+import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -56,3 +59,20 @@ def test_a_client_joins_once_it_is_allowed_and_rides_out_later_refusals(mac):
             system.is_allowed, system.refusals = False, 0
             pump(lambda: system.refusals > 3 or not ada.connected, server, ada)
             assert ada.connected
+
+
+CROWD = """
+import resource
+resource.setrlimit(resource.RLIMIT_NOFILE, (256, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+from tests.web.kit import UPGRADE, Bench
+with Bench() as bench:
+    bench.serve("ws://127.0.0.1:0")
+    for _ in range(256):
+        assert bench.answer(bench.request(**UPGRADE)).status == 101
+    bench.assert_playing(bench.join())
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on open sockets")
+def test_strangers_do_not_use_up_a_limit_of_256_files():
+    subprocess.run([sys.executable, "-c", CROWD], cwd=Path(__file__).parents[2], check=True)

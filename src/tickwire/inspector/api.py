@@ -42,7 +42,7 @@ _encode = msgspec.json.Encoder(enc_hook=_plain).encode
 
 
 class Api:
-    """`answer` runs on a connection's thread. It touches the game only inside an errand, which returns bytes."""
+    """`answer` runs on a request's thread. It touches the game only inside an errand, which returns bytes."""
 
     def __init__(self, find: Callable[[str], Subject | None], errands: Errands, controls: bool) -> None:
         self._find, self._errands, self._controls = find, errands, controls

@@ -1,15 +1,14 @@
-"""The inspector's HTTP server: a thread for each connection, and no knowledge of the game."""
+"""The inspector's site. It has a thread of its own, so that it answers while the game is stuck."""
 
 from __future__ import annotations
 
-import selectors
 import socket
 import threading
+import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
-from functools import cached_property
-from http.server import BaseHTTPRequestHandler
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import parse_qsl, quote
 
 import msgspec
@@ -18,12 +17,15 @@ from tickwire.errors import TransportError
 from tickwire.inspector import local_user
 from tickwire.inspector.access import Access, RequestError
 from tickwire.logs import get_logger
-from tickwire.transport import secrecy
-from tickwire.transport.names import Lookup, family_of
+from tickwire.transport import secrecy, waiting
+from tickwire.transport.names import Lookup, dialable
+from tickwire.transport.web.http import Call, HttpServer
+from tickwire.transport.web.replies import Reply, header
 
-MAX_CONNECTIONS = 32
+MAX_ANSWERING = 32
+"""Requests that are worked on at once. Each has a thread, which mostly waits for the game's."""
 MAX_BODY_BYTES = 4096
-SILENCE_S = 20.0
+LONGEST_WAIT_S = 60.0
 _log = get_logger("tickwire.inspector")
 
 
@@ -49,124 +51,111 @@ class Site:
     def __init__(
         self, host: str, ports: Sequence[int], token: str | None, answer: Callable[[Request], Response]
     ) -> None:
-        self._listener = _listen(host, ports)
-        address, port = self._listener.getsockname()[:2]
-        self.access, self.answer = Access(address, token), answer
-        address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+        try:
+            self._http = HttpServer(Lookup(host, 0).wait(), ports, self._take, max_body_bytes=MAX_BODY_BYTES)
+        except TransportError as error:
+            raise TransportError(f"the inspector {error}") from None
+        self.access, self._answer = Access(self._http.address[0], token), answer
+        address, port = dialable(self._http.address)[:2]
         self.url = f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
         _log.info("the inspector is at %s%s", self.url, ", behind a token" if self.access.token else "")
         if self.access.token:
             secrecy.keep(self.access.token)
             self.url += f"?token={quote(self.access.token, safe='')}"
-        self._connections: dict[socket.socket, threading.Thread] = {}
-        self._stop_signal, self._stop_switch = socket.socketpair()
-        self._acceptor = threading.Thread(target=self._accept, name="tickwire inspector", daemon=True)
-        self._acceptor.start()
+        self._workers: list[threading.Thread] = []
+        self._bell, self._is_closing = _Bell(), False
+        self._thread = threading.Thread(None, self._serve, "tickwire inspector", daemon=True)
+        self._thread.start()
 
-    def _accept(self) -> None:
-        with selectors.DefaultSelector() as selector:
-            selector.register(self._listener, selectors.EVENT_READ)
-            selector.register(self._stop_signal, selectors.EVENT_READ)
-            while all(key.fileobj is self._listener for key, _ in selector.select()):
-                try:
-                    connection, address = self._listener.accept()
-                except OSError:  # The caller gave up, or the process has no descriptors left; then do not spin.
-                    threading.Event().wait(0.05)
-                    continue
-                if len(self._connections) >= MAX_CONNECTIONS:
-                    connection.close()
-                    continue
-                thread = threading.Thread(None, self._serve, "tickwire inspector", (connection, address), daemon=True)
-                self._connections[connection] = thread
-                thread.start()
+    def _serve(self) -> None:
+        while not self._is_closing:
+            self._http.poll(time.monotonic())
+            left_s = max(self._http.next_due() - time.monotonic(), 0.0)
+            waiting.wait([self._http, self._bell], min(left_s, LONGEST_WAIT_S))
+            self._bell.clear()
 
-    def _serve(self, connection: socket.socket, address: Any) -> None:
+    def _take(self, call: Call) -> Reply | Future[Reply]:
         try:
-            with connection, suppress(OSError):
-                _Handler(connection, address, self)  # type: ignore[arg-type]
-        finally:
-            del self._connections[connection]
+            request = self._admit(call)
+        except RequestError as error:
+            return _reply(failure(error.status, str(error)))
+        except OSError:  # The caller has hung up, so there is no telling who it was.
+            return _reply(failure(403, "the connection has ended"))
+        self._workers = [worker for worker in self._workers if worker.is_alive()]
+        if len(self._workers) >= MAX_ANSWERING:
+            return _reply(failure(503, f"the inspector is working on {MAX_ANSWERING} requests already"))
+        promise: Future[Reply] = Future()
+        self._workers.append(threading.Thread(None, self._work, "tickwire inspector", (request, promise), daemon=True))
+        self._workers[-1].start()
+        return promise
 
-    def close(self) -> None:
-        self._stop_switch.close()
-        self._acceptor.join()
-        self._stop_signal.close()
-        self._listener.close()
-        for connection, thread in self._connections.copy().items():
-            with suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
-            thread.join(1.0)
+    def _admit(self, call: Call) -> Request:
+        request, (path, _, query_text) = call.request, call.request.path.partition("?")
+        query = dict(parse_qsl(query_text))
+        token = query.get("token", (header(request, "Authorization") or "").removeprefix("Bearer "))
+        # The metrics are only totals, and Prometheus runs as a user of its own.
+        is_allowed_user = path == "/metrics" or (self.access.token is None and local_user.is_own(call.socket))
+        self.access.check(token, header(request, "Host") or "", header(request, "Origin"), is_allowed_user)
+        # A form on another site can post anything but this type.
+        content_type = (header(request, "Content-Type") or "").partition(";")[0].strip().lower()
+        if request.method == "POST" and content_type != "application/json":
+            raise RequestError(415, "send the body with Content-Type: application/json")
+        return Request(request.method, path, query, call.body)
 
-
-def _listen(host: str, ports: Sequence[int]) -> socket.socket:
-    address = Lookup(host, 0).wait()
-    for port in ports:
+    def _work(self, request: Request, promise: Future[Reply]) -> None:
         try:
-            listener = socket.create_server((address[0], port, *address[2:]), family=family_of(address))
-        except OSError as error:
-            cause = error
-        else:
-            listener.setblocking(False)
-            return listener
-    raise TransportError(f"the inspector cannot listen on {host}, port {ports[0]}: {cause}")
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    timeout = SILENCE_S
-    disable_nagle_algorithm = True
-    server: Site  # type: ignore[assignment]
-
-    def do_GET(self) -> None:
-        try:
-            response = self.server.answer(self._read())
+            response = self._answer(request)
         except RequestError as error:
             response = failure(error.status, str(error))
-            self.close_connection = True  # Its body may be unread.
-        except OSError:
-            raise
         except Exception:
-            _log.exception("the inspector could not answer %s", self.path.partition("?")[0])
+            _log.exception("the inspector could not answer %s", request.path)
             response = failure(500, "the inspector failed; the server's log has the traceback")
-        self._write(response)
+        promise.set_result(_reply(response))
+        self._bell.ring()
 
-    do_POST = do_GET
+    def close(self) -> None:
+        self._is_closing = True
+        self._bell.ring()
+        self._thread.join()
+        self._http.close()
+        for worker in self._workers:
+            worker.join(1.0)
+        self._bell.close()
 
-    @cached_property
-    def _is_own_user(self) -> bool:
-        return self.server.access.token is None and local_user.is_own(self.connection)
 
-    def _read(self) -> Request:
-        headers, (path, _, query_text) = self.headers, self.path.partition("?")
-        query = dict(parse_qsl(query_text))
-        token = headers.get("Authorization", "").removeprefix("Bearer ") if "token" not in query else query["token"]
-        # The metrics are only totals, and Prometheus runs as a user of its own.
-        is_allowed_user = path == "/metrics" or self._is_own_user
-        self.server.access.check(token, headers.get("Host", ""), headers.get("Origin"), is_allowed_user)
-        length = headers.get("Content-Length", "0")
-        if not (length.isdecimal() and len(length) < 10 and int(length) <= MAX_BODY_BYTES):
-            raise RequestError(413, f"a request's body may have {MAX_BODY_BYTES} bytes at most")
-        body = self.rfile.read(int(length))
-        # A form on another site can post anything but this type.
-        if self.command == "POST" and headers.get_content_type() != "application/json":
-            raise RequestError(415, "send the body with Content-Type: application/json")
-        return Request(self.command, path, query, body)
+class _Bell:
+    """A waker that any thread can ring."""
 
-    def _write(self, response: Response) -> None:
-        self.send_response_only(response.status)
-        for name, value in {
-            "Content-Type": response.content_type,
-            "Content-Length": str(len(response.body)),
-            "Content-Security-Policy": f"{response.policy}; frame-ancestors 'none'",
-            "Cache-Control": "no-store",
-            "Referrer-Policy": "same-origin",
-            "X-Content-Type-Options": "nosniff",
-            **({"WWW-Authenticate": "Bearer"} if response.status == 401 else {}),
-            **({"Connection": "close"} if self.close_connection else {}),
-        }.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(response.body)
+    def __init__(self) -> None:
+        self._ear, self._rope = socket.socketpair()
+        self._ear.setblocking(False)
+        self._rope.setblocking(False)
 
-    def log_message(self, format: str, *args: Any) -> None:
-        """A request's line may hold the token, so it is not logged."""
+    def ring(self) -> None:
+        with suppress(OSError):
+            self._rope.send(b"!")
+
+    def clear(self) -> None:
+        with suppress(BlockingIOError):
+            self._ear.recv(4096)
+
+    def filenos(self) -> list[int]:
+        return [self._ear.fileno()]
+
+    def next_due(self) -> float:
+        return float("inf")
+
+    def close(self) -> None:
+        self._ear.close()
+        self._rope.close()
+
+
+def _reply(response: Response) -> Reply:
+    reply = Reply.of(response.body, response.status, response.content_type)
+    reply.headers |= {
+        "Content-Security-Policy": f"{response.policy}; frame-ancestors 'none'",
+        "Cache-Control": "no-store",
+        "Referrer-Policy": "same-origin",
+        **({"WWW-Authenticate": "Bearer"} if response.status == 401 else {}),
+    }
+    return reply

@@ -15,6 +15,7 @@ from tickwire.errors import ConfigError, TransportError
 from tickwire.transport.base import Transport
 from tickwire.transport.coroutines import Coroutines
 from tickwire.transport.emulator import Conditions, Impaired
+from tickwire.transport.file_limit import raise_file_limit
 from tickwire.transport.hosts import ip_of
 from tickwire.transport.network import Network
 from tickwire.transport.resolving import Resolving
@@ -80,6 +81,7 @@ class SystemPlatform(Platform):
         self.conditions = Conditions(network)
         self.executor = ThreadPoolExecutor(2, "tickwire")  # Its threads start with the first job.
         self._listeners: list[Transport] = []
+        raise_file_limit()
 
     def entropy(self, size_bytes: int) -> bytes:
         return os.urandom(size_bytes)

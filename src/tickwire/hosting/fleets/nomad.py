@@ -16,6 +16,7 @@ import sys
 import time
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -24,6 +25,7 @@ from tickwire.hosting.api import Api, ApiError
 from tickwire.hosting.config import PREFIX, SECRETS, Config
 from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Placement, Scheduler, State, belongs, public_key
 from tickwire.transport import Url
+from tickwire.transport.tls import trusting
 
 JOB_PREFIX = "tickwire-"
 TASK = "match"
@@ -267,9 +269,10 @@ def _tls(address: str) -> ssl.SSLContext | None:
     if not address.startswith("https:"):
         return None
     try:
-        context = ssl.create_default_context(cafile=os.environ.get("NOMAD_CACERT") or None)
+        authorities = os.environ.get("NOMAD_CACERT")
+        context = trusting(Path(authorities).read_text("ascii", "ignore") if authorities else None)
         if certificate := os.environ.get("NOMAD_CLIENT_CERT"):
             context.load_cert_chain(certificate, os.environ.get("NOMAD_CLIENT_KEY") or None)
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise ConfigError(f"cannot use NOMAD_CACERT, NOMAD_CLIENT_CERT or NOMAD_CLIENT_KEY: {error}") from None
     return context

@@ -7,7 +7,6 @@ import multiprocessing
 import multiprocessing.connection
 import pickle
 import signal
-import sys
 import time
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -56,7 +55,6 @@ def _ask_tick_times(url: str) -> TickTimes | None:
 
 
 def _here(test: LoadTest, numbers: range, tallies: list[Tally]) -> Progress:
-    _allow_many_sockets()
     swarm = Swarm(test, numbers, SystemPlatform)
     tallies[0] = tally = swarm.tally
     began, told_at, frame_s = time.perf_counter(), 0.0, 1 / test.frame_rate
@@ -71,15 +69,6 @@ def _here(test: LoadTest, numbers: range, tallies: list[Tally]) -> Progress:
                 told_at = now
                 yield now, tally
             time.sleep(max(spare_s, 0.0))
-
-
-def _allow_many_sockets() -> None:
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_240, hard % 2**63)), hard))
 
 
 def _in_processes(test: LoadTest, tallies: list[Tally]) -> Progress:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import Protocol, State
 
-from tickwire.transport.web.stream import READ_BYTES, Stream
+from tickwire.transport.tcp_socket import READ_BYTES, TcpSocket
 
 MAX_UNSENT_BYTES = 1024 * 1024
 """Beyond this, messages are dropped. A session's own window stops it sending long before."""
@@ -25,7 +25,7 @@ class WebAddress(NamedTuple):
 
 
 class WebSocket:
-    def __init__(self, stream: Stream, protocol: Protocol) -> None:
+    def __init__(self, stream: TcpSocket, protocol: Protocol) -> None:
         self.stream, self.protocol = stream, protocol
         self._parts = bytearray()
 

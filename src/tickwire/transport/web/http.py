@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import itertools
+import re
 import selectors
+import socket
 import ssl
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from websockets.http11 import Request
 from websockets.server import ServerProtocol
 
-from tickwire.transport.url import Url
+from tickwire.transport.names import SocketAddress
+from tickwire.transport.tcp_socket import READ_BYTES, TcpSocket, listening_socket
+from tickwire.transport.tls import TlsSocket
+from tickwire.transport.waiting import new_selector
 from tickwire.transport.web.framing import WebAddress, WebSocket
+from tickwire.transport.web.links import PAYLOAD_BYTES
 from tickwire.transport.web.proxies import Proxies
 from tickwire.transport.web.replies import Reply
-from tickwire.transport.web.stream import READ_BYTES, Stream, listening_socket
 
 REQUEST_S = 5.0
 """How long a connection has to make its request, TLS included."""
@@ -32,9 +39,20 @@ MAX_SERVED_BYTES = 1024 * 1024
 MIN_READ_BYTES = 2048
 """The WebSockets that have something to read share READ_BYTES in one poll, but each gets at least this."""
 POLL_S = 0.005
+BACKLOG = 512
+_END_OF_HEAD = b"\r\n\r\n"
+_CONTENT_LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d{1,18})[ \t]*(?=\r\n|\Z)", re.IGNORECASE)
 
-Handler = Callable[[Request], Reply | None]
-"""Returns None to make the connection a WebSocket."""
+
+class Call(NamedTuple):
+    request: Request
+    body: bytes
+    socket: socket.socket
+    """For asking who is at its other end, before the handler returns."""
+
+
+Handler = Callable[[Call], Reply | Future[Reply] | None]
+"""Returns None to make the connection a WebSocket. A future's reply goes out in the first poll after it is done."""
 
 
 @dataclass(eq=False)
@@ -43,6 +61,10 @@ class _Guest:
     socket: WebSocket
     protocol: ServerProtocol
     stage: _Stage | None = None
+    unparsed: bytes = b""
+    """A request that may have a body, until all of it is here."""
+    promise: Future[Reply] | None = None
+    wants_body: bool = True
     reply: Reply | None = None
     counted_bytes: int = 0
     """Of the request, so far; then of the reply, still to come."""
@@ -61,22 +83,26 @@ class HttpServer:
 
     def __init__(
         self,
-        url: Url,
+        address: SocketAddress,
+        ports: Sequence[int],
         handler: Handler,
-        max_message_bytes: int,
+        *,
+        max_body_bytes: int = 0,
         tls: ssl.SSLContext | None = None,
         proxies: Proxies | None = None,
     ) -> None:
-        self._listener = listening_socket(url)
-        self.port: int = self._listener.getsockname()[1]
+        """Listen on the host of `address`, at the first of `ports` that is free."""
+        self._listener = listening_socket(address, ports, BACKLOG)
+        self.address: SocketAddress = self._listener.getsockname()
         self.tls, self._proxies = tls, proxies
-        self._handler, self._max_message_bytes = handler, max_message_bytes
-        self._selector = selectors.DefaultSelector()
+        self._handler, self._max_body_bytes = handler, max_body_bytes
+        self._selector = new_selector()
         self._selector.register(self._listener, selectors.EVENT_READ)
         self._asking, self._fetching, self._parting = _Stage(REQUEST_S), _Stage(STALL_S), _Stage(PARTING_S)
         self._unanswered = _Stage(STALL_S)
         """WebSockets on which the server has never spoken."""
-        self._stages = (self._asking, self._fetching, self._parting, self._unanswered)
+        self._promised = _Stage(STALL_S)
+        self._stages = (self._asking, self._promised, self._fetching, self._parting, self._unanswered)
         self.sockets: dict[WebAddress, _Guest] = {}
         """The open WebSockets."""
         self._received: list[tuple[bytes, WebAddress]] = []
@@ -95,6 +121,10 @@ class HttpServer:
                 self._accept()
             elif key.data.events:
                 self._serve(key.data, max(READ_BYTES // len(ready), MIN_READ_BYTES))
+        for guest in list(self._promised):
+            if guest.promise is not None and guest.promise.done():
+                self._answer(guest, guest.promise.result())
+                self._serve(guest, MIN_READ_BYTES)
         for stage in self._stages:
             while stage and next(iter(stage.values())) <= now:
                 self._drop(next(iter(stage)))
@@ -125,9 +155,10 @@ class HttpServer:
                 if self._asking:
                     self._drop(next(iter(self._asking)))
                 return
-            protocol = ServerProtocol(max_size=self._max_message_bytes)
+            protocol = ServerProtocol(max_size=PAYLOAD_BYTES)
             address = WebAddress(peer[0], peer[1], next(self._serials))
-            guest = _Guest(address, WebSocket(Stream(sock, self.tls), protocol), protocol)
+            stream = TcpSocket(sock) if self.tls is None else TlsSocket(sock, self.tls)
+            guest = _Guest(address, WebSocket(stream, protocol), protocol)
             self._selector.register(sock, guest.events, guest)
             self._move(guest, self._asking)
 
@@ -149,24 +180,47 @@ class HttpServer:
         if guest.counted_bytes > MAX_REQUEST_BYTES:
             self._answer(guest, Reply.of(f"the request is over {MAX_REQUEST_BYTES} bytes\n", 431))
             return
+        body = b""
+        if self._max_body_bytes:
+            data, body = self._split_off_body(guest, data)
         protocol.receive_data(data)
         events = protocol.events_received()
         if protocol.handshake_exc is not None or len(events) > 1 or protocol.eof_sent:
             self._answer(guest, Reply.of("that is not an HTTP request that this server takes\n", 400))
         elif events and isinstance(request := events[0], Request):
-            if (reply := self._handler(request)) is not None:
-                self._answer(guest, reply, with_body=request.method != "HEAD")
-                return
-            protocol.send_response(protocol.accept(request))
-            guest.socket.flush()
-            if guest.socket.is_open:
-                if self._proxies is not None:
-                    guest.address = guest.address._replace(host=self._proxies.client_of(request, guest.address.host))
-                self.sockets[guest.address] = guest
-            self._move(guest, self._unanswered if guest.socket.is_open else self._parting)
+            guest.wants_body = request.method != "HEAD"
+            reply = self._handler(Call(request, body, guest.socket.stream.socket))
+            if isinstance(reply, Reply):
+                self._answer(guest, reply)
+            elif reply is None:
+                self._upgrade(guest, request)
+            else:
+                guest.promise = reply
+                self._move(guest, self._promised)
 
-    def _answer(self, guest: _Guest, reply: Reply, with_body: bool = True) -> None:
-        guest.reply, guest.counted_bytes = reply, reply.size_bytes if with_body and reply.status != 304 else 0
+    def _split_off_body(self, guest: _Guest, data: bytes) -> tuple[bytes, bytes]:
+        """The head and the body, once both are here. The head loses its Content-Length, which the parser refuses."""
+        guest.unparsed += data
+        head, end, body = guest.unparsed.partition(_END_OF_HEAD)
+        length = _CONTENT_LENGTH.search(head) if end else None
+        size_bytes = int(length[1]) if length else 0
+        if size_bytes > self._max_body_bytes:
+            self._answer(guest, Reply.of(f"a request's body may have {self._max_body_bytes} bytes at most\n", 413))
+        elif end and len(body) >= size_bytes:
+            return _CONTENT_LENGTH.sub(b"", head, count=1) + end, body[:size_bytes]
+        return b"", b""
+
+    def _upgrade(self, guest: _Guest, request: Request) -> None:
+        guest.protocol.send_response(guest.protocol.accept(request))
+        guest.socket.flush()
+        if guest.socket.is_open:
+            if self._proxies is not None:
+                guest.address = guest.address._replace(host=self._proxies.client_of(request, guest.address.host))
+            self.sockets[guest.address] = guest
+        self._move(guest, self._unanswered if guest.socket.is_open else self._parting)
+
+    def _answer(self, guest: _Guest, reply: Reply) -> None:
+        guest.reply, guest.counted_bytes = reply, reply.size_bytes if guest.wants_body and reply.status != 304 else 0
         guest.socket.stream.write(reply.head())
         self._move(guest, self._fetching)
 

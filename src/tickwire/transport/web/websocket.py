@@ -11,24 +11,24 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from websockets.client import ClientProtocol
-from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.uri import WebSocketURI
 
 from tickwire.errors import ConfigError
 from tickwire.transport.base import Address, Transport
-from tickwire.transport.names import SocketAddress
+from tickwire.transport.names import Lookup, SocketAddress
 from tickwire.transport.resolving import MAX_EARLY, open_when_found
+from tickwire.transport.tcp_socket import TcpSocket, new_socket
+from tickwire.transport.tls import TlsSocket, trusting
 from tickwire.transport.url import Url
 from tickwire.transport.web import certificates
 from tickwire.transport.web.folder import Folder
 from tickwire.transport.web.framing import WebSocket
-from tickwire.transport.web.http import POLL_S, HttpServer
+from tickwire.transport.web.http import POLL_S, Call, HttpServer
 from tickwire.transport.web.links import CLIENT_FOLDER, EVERY_INTERFACE, PAYLOAD_BYTES
 from tickwire.transport.web.origins import Origins, host_of
 from tickwire.transport.web.proxies import Proxies
 from tickwire.transport.web.replies import Reply, header
-from tickwire.transport.web.stream import dial
 
 CERTIFICATE_DAYS = 800
 OPENING_S = 5.0
@@ -64,10 +64,12 @@ class _Listener(WebSocketTransport):
             tls, pin = self._certificates.current.ssl_context(), self._certificates.current.pin
             if self._folder and self._certificates.files and self._folder.shows(self._certificates.files[-1]):
                 raise ConfigError(f"the private key {self._certificates.files[-1]} is in the static folder; move it")
-        self._http = HttpServer(url, self._answer, PAYLOAD_BYTES, tls, Proxies(options.get("proxies")))
-        self.url = str(dataclasses.replace(url.at_port(self._http.port), key=pin))
+        proxies, address = Proxies(options.get("proxies")), Lookup(url.host, url.port).wait()
+        self._http = HttpServer(address, [url.port], self._answer, tls=tls, proxies=proxies)
+        self.url = str(dataclasses.replace(url.at_port(self._http.address[1]), key=pin))
 
-    def _answer(self, request: Request) -> Reply | None:
+    def _answer(self, call: Call) -> Reply | None:
+        request = call.request
         (path, _, query), authority = request.path.partition("?"), header(request, "Host") or ""
         # A browser sends no Origin when a page fetches from its own server, so the client names it too.
         origin = header(request, "Origin") or dict(parse_qsl(query)).get("origin")
@@ -126,7 +128,10 @@ class _Dialled(WebSocketTransport):
         self.url, self.remote, self._pin = str(url), address, url.key
         uri = WebSocketURI(url.scheme == "wss", url.host, url.port, url.path, "")
         self._protocol = ClientProtocol(uri, max_size=PAYLOAD_BYTES)
-        self._socket = WebSocket(dial(url, address, tls), self._protocol)
+        sock = new_socket(address)
+        stream = TlsSocket(sock, tls, url.host) if url.scheme == "wss" else TcpSocket(sock)
+        stream.connect(address)
+        self._socket = WebSocket(stream, self._protocol)
         self._early: list[bytes] = []
         self._requested = self._ended = False
         self._deadline: float | None = None
@@ -158,8 +163,8 @@ class _Dialled(WebSocketTransport):
         if self._deadline is None:
             self._deadline = now + OPENING_S
         if stream.established and not self._requested:
-            shown = stream.tls.getpeercert(binary_form=True) if stream.tls else None
-            if self._pin is not None and hashlib.sha256(shown or b"").digest() != self._pin:
+            shown = stream.peer_certificate if isinstance(stream, TlsSocket) else b""
+            if self._pin is not None and hashlib.sha256(shown).digest() != self._pin:
                 self.fault = certificates.WRONG_PIN
                 return
             self._protocol.send_request(self._protocol.connect())
@@ -196,6 +201,7 @@ class _Dialled(WebSocketTransport):
 
 
 def _client_tls(url: Url) -> ssl.SSLContext | None:
+    """None for ws://, and where the system is to judge the certificate."""
     if url.scheme == "ws":
         url.options()
         if url.key is not None:
@@ -203,7 +209,7 @@ def _client_tls(url: Url) -> ssl.SSLContext | None:
         return None
     trusted = certificates.authorities(url.options("ca"))
     if url.key is None:
-        return ssl.create_default_context(cadata=trusted.decode() if trusted else None)
+        return trusting(trusted.decode()) if trusted else None
     # The pin takes the place of an authority. It is checked before anything is sent.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
