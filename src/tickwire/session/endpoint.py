@@ -105,7 +105,7 @@ class Endpoint:
             self.intake.hand_out(peer)
         self.platform.coroutines.step()
         for peer in gate.waiting_room.take_pushed_out():
-            peer.session.seating.push_out(peer)
+            peer.session.departures.push_out(peer)
         ticks = entrance.step(began)
         if entrance.usher is None:
             gate.send_in_turns(list(gate.peers.values()), now)

@@ -114,7 +114,7 @@ class Reception:
             return
         peer.session.wake()
         peer.session.seating.suspend(peer)
-        self._seating.part_with(newcomer, Reason("resumed"))
+        session.departures.part_with(newcomer, Reason("resumed"))
         session.gate.transfer(newcomer, peer, session.now)
         peer.send(CONTROL.name, control.encode(control.Resumed()))
         if not peer.is_delivering:

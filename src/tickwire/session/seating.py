@@ -1,4 +1,4 @@
-"""The life of seats and peers on the server: taken, joined, suspended, resumed, freed."""
+"""The life of seats on the server: taken, joined, suspended, resumed, freed."""
 
 from __future__ import annotations
 
@@ -41,14 +41,6 @@ class Seating:
         self.last_id += 1
         return self.last_id
 
-    def push_out(self, peer: Peer) -> None:
-        """End a peer that has lost its place in the waiting room, unless it has just logged in or resumed."""
-        gate = self._session.gate
-        if not peer.seats and peer in self._session.members:
-            self.dismiss(peer, Reason("too many connections are waiting to log in", Cause.FULL))
-            gate.flush(peer, self._session.now)
-            gate.remove(peer)
-
     def may_return(self, login: Login) -> bool:
         """Whether `on_login` might find that a seat here is theirs."""
         is_known = bool(self.absentees.by_id) or any(seat.login.identity is not None for seat in self.seats.values())
@@ -86,15 +78,6 @@ class Seating:
         """The seats that are in use, held or promised."""
         held = self.absentees.by_id.keys() - self.seats.keys() if self._holds_for_absentees() else ()
         return len(self.seats) + len(held) + self.promises.count(spectators=False)
-
-    def is_settled(self) -> bool:
-        """Whether no seat will change unless a client or the game does something."""
-        for peer in self._session.members:
-            if not (peer.loaded and peer.connected and peer.closing is None and peer.connection.reason is None):
-                return False
-            if len(peer.seats) > 1 and any(seat.leaving for seat in peer.seats.values()):
-                return False
-        return not self.promises.until
 
     def holds(self, id: int) -> bool:
         """Whether that player's seat is among those that are `taken`."""
@@ -201,7 +184,7 @@ class Seating:
         if seat.login.local == 0:
             self._replace(seat.peer, reason)
         else:
-            self._tell_unseated(seat, reason)
+            self.tell_unseated(seat, reason)
         login.is_invited, login.party = login.is_invited or seat.login.is_invited, seat.login.party
         seat.login = login
         if seat.data is None:
@@ -274,86 +257,11 @@ class Seating:
             self._note(seat, "is back")
             self._session.announce_seat("on_resume", seat)
 
-    def sweep(self) -> None:
-        """Carry out every ending. This runs between ticks, so that no seat vanishes under the game's feet."""
-        now = self._session.now
-        if self.promises.until:
-            self.promises.lapse(now)
-        for peer in list(self._session.members):
-            connection = peer.connection
-            if peer.closing is None and connection.reason is None and now < peer.deadline and len(peer.seats) <= 1:
-                continue
-            if peer.is_delivering:
-                self._go_on_delivering(peer, now)
-            elif peer.is_dismissed:
-                if connection.finished:
-                    self._session.gate.remove(peer)
-            elif (reason := self._verdict(peer, now)) is not None:
-                self.dismiss(peer, reason)
-            else:
-                for seat in list(peer.seats.values()):
-                    if seat.leaving is not None:
-                        self._tell_unseated(seat, seat.leaving)
-                        self._free(seat, seat.leaving)
-
-    def _verdict(self, peer: Peer, now: float) -> Reason | None:
-        ended = peer.connection.reason
-        if peer.closing is not None:
-            return peer.closing
-        if ended is None and now >= peer.deadline:
-            late = "load the map" if peer.seats else "log in"
-            return Reason(f"took too long to {late}", Cause.LIMIT)
-        if ended is not None and ended.cause is Cause.CLOSED and peer.seats and peer.account.waiting:
-            return None  # The client was told that these had arrived.
-        if ended is None or ended.cause not in (Cause.TIMEOUT, Cause.REPLACED) or not peer.seats:
-            return ended
-        self.suspend(peer)
-        return ended if now >= peer.held_until else None
-
-    def dismiss(self, peer: Peer, reason: Reason) -> None:
-        """Free a peer's seats, and have it say its goodbye at the entrance."""
-        if not peer.is_dismissed:
-            reason = reason if peer.closing is None else peer.closing
-            for seat in peer.seats.values():
-                if seat.leaving is not None and seat.login.local:
-                    self._tell_unseated(seat, seat.leaving)
-            peer.is_delivering = reason.cause is Cause.MOVED and not peer.channels.is_flushed()
-            peer.held_until = self._session.now + self._session.limits.timeout_s + self._session.limits.resume_s
-            self.part_with(peer, reason)
-            self._session.endpoint.entrance.adopt(peer)
-            if peer.is_delivering:
-                return
-        elif peer.is_delivering:
-            peer.is_delivering = False
-            self.tickets.revoke(peer.ticket, peer.closing)
-        peer.connection.close(reason, self._session.now, reason.cause not in (Cause.TOO_SLOW, Cause.PROTOCOL))
-
-    def _go_on_delivering(self, peer: Peer, now: float) -> None:
-        """Through an outage too, since it may resume."""
-        ended = peer.connection.reason
-        has_left = ended is not None and ended.cause is not Cause.TIMEOUT
-        if peer.closing is not None and (has_left or peer.channels.is_flushed() or now >= peer.held_until):
-            self.dismiss(peer, peer.closing)
-
-    def part_with(self, peer: Peer, reason: Reason) -> None:
-        peer.close(reason)
-        if not peer.is_delivering:
-            # One who left will not ask why.
-            self.tickets.revoke(peer.ticket, None if reason.cause is Cause.CLOSED else reason)
-        for seat in reversed(list(peer.seats.values())):
-            self._free(seat, reason)
-        for local in range(control.MAX_CHILDREN + 1) if self.promises.until else ():
-            self.promises.withdraw((peer, local))
-        peer.connected = False
-        if peer.is_introduced:
-            self._session.announce("on_disconnect", peer, reverse=True)
-        peer.is_dismissed = True
-
-    def _free(self, seat: Seat, reason: Reason) -> None:
+    def free(self, seat: Seat, reason: Reason) -> None:
         seat.leaving = reason
         self._note(seat, f"left: {reason}")
         del (self.spectators if seat.is_spectator else self.seats)[seat.id], seat.peer.seats[seat.login.local]
         self._session.announce_seat("on_leave", seat, reverse=True)
 
-    def _tell_unseated(self, seat: Seat, reason: Reason) -> None:
+    def tell_unseated(self, seat: Seat, reason: Reason) -> None:
         seat.peer.send(SESSION.name, control.encode(control.Unseated(seat.login.local, reason.cause, str(reason))))

@@ -13,6 +13,7 @@ from tickwire.protocol import Reason
 from tickwire.schema.nesting import client_nesting
 from tickwire.session import control
 from tickwire.session.admission import Admission
+from tickwire.session.departures import Departures
 from tickwire.session.peer import Login, Peer, Seat
 from tickwire.session.reception import Reception, Usher
 from tickwire.session.schedule import HOGGING_S
@@ -82,6 +83,7 @@ class ServerSession:
         self.members: dict[Peer, None] = {}
         """All its connections, even those that have not said hello or are saying goodbye."""
         self.seating = Seating(self)
+        self.departures = Departures(self)
         self.admission = Admission(self, admit)
         self.reception = Reception(self)
         self.phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
@@ -236,7 +238,7 @@ class ServerSession:
         while ran < due and (not ran or self._lap_at - began < patience_s):
             self.tick += 1
             self._run_phases(_TICK_PHASES)
-            self.seating.sweep()
+            self.departures.sweep()
             ran += 1
         return ran
 
@@ -286,13 +288,13 @@ class ServerSession:
         self.gate.send_in_turns(list(self.members), now)
         self.lap("flush")
         if has_ticked and self.lull is not None and not self.lull.is_stirred() and not self.admission.undecided:
-            self.is_asleep = self.seating.is_settled() and self.halves.may_sleep()
+            self.is_asleep = self.departures.is_settled() and self.halves.may_sleep()
 
     def finish_tick(self) -> None:
         """Wake in the middle of a tick, since the game has done something."""
         self.is_asleep, self._lap_at = False, self.platform.clock()
         self._run_phases(("capture", "send"))
-        self.seating.sweep()
+        self.departures.sweep()
         self.gate.send_in_turns(list(self.members), self.now)
 
     def wake_for_message(self) -> None:
@@ -322,7 +324,7 @@ class ServerSession:
     def wind_up(self, reason: Reason) -> None:
         self.admission.refuse_all(reason)
         for peer in list(self.members):
-            self.seating.dismiss(peer, reason)
+            self.departures.dismiss(peer, reason)
         self.announce("on_close", reverse=True)
         self.endpoint.matches.discard(self)
 

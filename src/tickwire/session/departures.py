@@ -1,0 +1,109 @@
+"""How a peer's stay in a session ends: it leaves, is closed, runs out of time, or is moved to another match."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tickwire.protocol import Cause, Reason
+from tickwire.session import control
+from tickwire.session.peer import Peer
+
+if TYPE_CHECKING:
+    from tickwire.session.server import ServerSession
+
+
+class Departures:
+    def __init__(self, session: ServerSession) -> None:
+        self._session, self._seating = session, session.seating
+
+    def push_out(self, peer: Peer) -> None:
+        """End a peer that has lost its place in the waiting room, unless it has just logged in or resumed."""
+        gate = self._session.gate
+        if not peer.seats and peer in self._session.members:
+            self.dismiss(peer, Reason("too many connections are waiting to log in", Cause.FULL))
+            gate.flush(peer, self._session.now)
+            gate.remove(peer)
+
+    def is_settled(self) -> bool:
+        """Whether no seat will change unless a client or the game does something."""
+        for peer in self._session.members:
+            if not (peer.loaded and peer.connected and peer.closing is None and peer.connection.reason is None):
+                return False
+            if len(peer.seats) > 1 and any(seat.leaving for seat in peer.seats.values()):
+                return False
+        return not self._seating.promises.until
+
+    def sweep(self) -> None:
+        """Carry out every ending. This runs between ticks, so that no seat vanishes under the game's feet."""
+        now = self._session.now
+        if self._seating.promises.until:
+            self._seating.promises.lapse(now)
+        for peer in list(self._session.members):
+            connection = peer.connection
+            if peer.closing is None and connection.reason is None and now < peer.deadline and len(peer.seats) <= 1:
+                continue
+            if peer.is_delivering:
+                self._go_on_delivering(peer, now)
+            elif peer.is_dismissed:
+                if connection.finished:
+                    self._session.gate.remove(peer)
+            elif (reason := self._verdict(peer, now)) is not None:
+                self.dismiss(peer, reason)
+            else:
+                for seat in list(peer.seats.values()):
+                    if seat.leaving is not None:
+                        self._seating.tell_unseated(seat, seat.leaving)
+                        self._seating.free(seat, seat.leaving)
+
+    def _verdict(self, peer: Peer, now: float) -> Reason | None:
+        ended = peer.connection.reason
+        if peer.closing is not None:
+            return peer.closing
+        if ended is None and now >= peer.deadline:
+            late = "load the map" if peer.seats else "log in"
+            return Reason(f"took too long to {late}", Cause.LIMIT)
+        if ended is not None and ended.cause is Cause.CLOSED and peer.seats and peer.account.waiting:
+            return None  # The client was told that these had arrived.
+        if ended is None or ended.cause not in (Cause.TIMEOUT, Cause.REPLACED) or not peer.seats:
+            return ended
+        self._seating.suspend(peer)
+        return ended if now >= peer.held_until else None
+
+    def dismiss(self, peer: Peer, reason: Reason) -> None:
+        """Free a peer's seats, and have it say its goodbye at the entrance."""
+        if not peer.is_dismissed:
+            reason = reason if peer.closing is None else peer.closing
+            for seat in peer.seats.values():
+                if seat.leaving is not None and seat.login.local:
+                    self._seating.tell_unseated(seat, seat.leaving)
+            peer.is_delivering = reason.cause is Cause.MOVED and not peer.channels.is_flushed()
+            peer.held_until = self._session.now + self._session.limits.timeout_s + self._session.limits.resume_s
+            self.part_with(peer, reason)
+            self._session.endpoint.entrance.adopt(peer)
+            if peer.is_delivering:
+                return
+        elif peer.is_delivering:
+            peer.is_delivering = False
+            self._seating.tickets.revoke(peer.ticket, peer.closing)
+        peer.connection.close(reason, self._session.now, reason.cause not in (Cause.TOO_SLOW, Cause.PROTOCOL))
+
+    def _go_on_delivering(self, peer: Peer, now: float) -> None:
+        """Through an outage too, since it may resume."""
+        ended = peer.connection.reason
+        has_left = ended is not None and ended.cause is not Cause.TIMEOUT
+        if peer.closing is not None and (has_left or peer.channels.is_flushed() or now >= peer.held_until):
+            self.dismiss(peer, peer.closing)
+
+    def part_with(self, peer: Peer, reason: Reason) -> None:
+        peer.close(reason)
+        if not peer.is_delivering:
+            # One who left will not ask why.
+            self._seating.tickets.revoke(peer.ticket, None if reason.cause is Cause.CLOSED else reason)
+        for seat in reversed(list(peer.seats.values())):
+            self._seating.free(seat, reason)
+        for local in range(control.MAX_CHILDREN + 1) if self._seating.promises.until else ():
+            self._seating.promises.withdraw((peer, local))
+        peer.connected = False
+        if peer.is_introduced:
+            self._session.announce("on_disconnect", peer, reverse=True)
+        peer.is_dismissed = True
