@@ -49,6 +49,7 @@ class Rules(ServerHalf):
         self._replication.calls.handlers = _handlers_of(game)
         self._replication.on_seatless_leave = lambda player: session.guard(game.on_leave, player)
         self._replication.lull.simulate = self.simulate
+        self._replication.lull.wants_every_tick = lambda: _is_overridden(game, "on_tick")
 
     @property
     def checks_logins(self) -> bool:
@@ -56,8 +57,6 @@ class Rules(ServerHalf):
 
     @property
     def may_sleep(self) -> bool:
-        # The lull calls `simulate`, and is told here because a test may assign the hook at any time.
-        self._replication.lull.has_on_tick = _is_overridden(self._game, "on_tick")
         return True
 
     def on_start(self) -> None:

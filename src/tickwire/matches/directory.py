@@ -14,8 +14,9 @@ from tickwire.matches.half import MatchHalf, MatchService
 from tickwire.matches.match import Match
 from tickwire.protocol import Cause, Reason
 from tickwire.rate import Rations
-from tickwire.session import Endpoint, NewMatch, Peer, QuickMatch
+from tickwire.session import Endpoint, Login, NewMatch, Peer, QuickMatch
 from tickwire.session.absentees import digest_of_identity
+from tickwire.session.promises import Guest
 from tickwire.session.reception import has_settings
 from tickwire.transport.hosts import origin_of
 
@@ -37,6 +38,8 @@ class _Entry:
     """Whose allowance it counts against."""
     keys: set[bytes] = field(default_factory=set)
     """The digests of the identities and tickets that lead to it."""
+    keys_by_holder: dict[Login | Guest, set[bytes]] = field(default_factory=dict)
+    """So that each identity is hashed once."""
     half: MatchHalf = field(kw_only=True)
     refusals: int = 0
     """How many logins in a row it has refused that another match then took."""
@@ -110,7 +113,7 @@ class Directory:
         self._by_former_code |= dict.fromkeys(entry.half.former_codes, match)
         self._by_origin[origin] += 1
         self.started += 1
-        self.note(match)
+        self.note_seats(match)
 
     def remove(self, match: Match[Any]) -> None:
         if match in self._entries:
@@ -133,7 +136,7 @@ class Directory:
         half.sources = codes[:SOURCES] + codes[SOURCES:][-SOURCES:]
         for match in source, target:
             match.session.wake()
-            self.note(match)
+            self.note_seats(match)
 
     def hand_down_codes(self, source: Match[Any], heir: Match[Any]) -> None:
         first, *later = *self._entries[source].half.former_codes, source.code
@@ -149,23 +152,34 @@ class Directory:
 
     # Keeping track.
 
-    def note(self, match: Match[Any]) -> None:
-        """Its seats or its door have changed."""
+    def note_door(self, match: Match[Any]) -> None:
+        """Whether it is open, private or full may have changed."""
         if match not in self._entries or match.closed:
             return
-        seating = match.session.seating
         self._entries[match].refusals = 0
-        if match.open and not match.private and len(seating.seats) < match.session.blueprint.max_players:
+        if match.open and not match.private and len(match.session.seats) < match.session.blueprint.max_players:
             self.unfilled[match] = None
         else:
             self.unfilled.pop(match, None)
-        logins = [seat.login for seat in seating.seats.values()]
-        keys = self._digests(identity for login in logins for identity in (login.claimed, login.identity))
+
+    def note_seats(self, match: Match[Any]) -> None:
+        """Who holds them, or is expected, has changed."""
+        if match not in self._entries or match.closed:
+            return
+        self.note_door(match)
+        entry, seating = self._entries[match], match.session.seating
+        holders: list[Login | Guest] = [*(seat.login for seat in seating.seats.values()), *seating.promises.guests]
+        known = entry.keys_by_holder
+        entry.keys_by_holder = {each: known[each] if each in known else self._keys_of(each) for each in holders}
+        keys = set[bytes]().union(*entry.keys_by_holder.values())
         for absentee in seating.absentees.by_id.values():
             keys |= {absentee.ticket} if absentee.identity is None else {absentee.ticket, absentee.identity.digest}
-        for guest in seating.promises.guests:
-            keys |= {guest.ticket, *self._digests(() if guest.is_spectator else guest.identities)}
         self._index(match, keys)
+
+    def _keys_of(self, holder: Login | Guest) -> set[bytes]:
+        if isinstance(holder, Login):
+            return self._digests((holder.claimed, holder.identity))
+        return {holder.ticket, *self._digests(() if holder.is_spectator else holder.identities)}
 
     def _digests(self, identities: Iterable[Any]) -> set[bytes]:
         digests = (digest_of_identity(each, self._endpoint.salt) for each in identities if each is not None)

@@ -61,19 +61,19 @@ class MatchHalf(ServerHalf):
         self.awaited_until = -math.inf
         if seat.login.party is not None:
             self.parties[seat.id] = seat.login.party
-        self._note()
+        self._note_seats()
 
     def on_resume(self, seat: Seat) -> None:
-        self._note()
+        self._note_seats()
 
     def on_leave(self, seat: Seat) -> None:
         self._used_at = self._session.now
         self.parties.pop(seat.id, None)
-        self._note()
+        self._note_seats()
 
-    def _note(self) -> None:
+    def _note_seats(self) -> None:
         if self._directory is not None:
-            self._directory.note(self._match)
+            self._directory.note_seats(self._match)
 
     def on_close(self) -> None:
         if self._directory is not None:

@@ -76,7 +76,7 @@ class Match(SpellChecked, Generic[G]):
     @open.setter
     def open(self, is_open: bool) -> None:
         self.session.seating.is_open = bool(is_open)
-        self._tell_directory()
+        self._note_door()
 
     @property
     def private(self) -> bool:
@@ -86,7 +86,7 @@ class Match(SpellChecked, Generic[G]):
     @private.setter
     def private(self, is_private: bool) -> None:
         self.session.is_private = bool(is_private)
-        self._tell_directory()
+        self._note_door()
 
     @property
     def empty_s(self) -> float:
@@ -150,6 +150,6 @@ class Match(SpellChecked, Generic[G]):
         self.session.service(MatchService).is_spent = True
         self.session.close(Reason(str(reason), Cause.SHUTDOWN))
 
-    def _tell_directory(self) -> None:
+    def _note_door(self) -> None:
         if self._directory is not None:
-            self._directory.note(self)
+            self._directory.note_door(self)

@@ -15,10 +15,9 @@ cdef class Lull:
     cdef Access access
     cdef list tables
     cdef Registry registry
-    cdef bint has_filters, has_inner_lists, is_audit_due, was_paused
+    cdef bint has_filters, has_inner_lists, has_on_tick, is_audit_due, was_paused
     cdef long long audit_ticks, marks
-    cdef public object simulate
-    cdef public bint has_on_tick
+    cdef public object simulate, wants_every_tick
 
     @cython.locals(table=Table, viewer=Viewer, is_paused=bint, marks=cython.longlong, is_settled=bint)
     cpdef bint is_stirred(self) except -1

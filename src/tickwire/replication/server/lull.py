@@ -39,6 +39,8 @@ class Lull:
         """What the viewers were last told."""
         self.simulate: Callable[[], None] | None = None
         """Runs the timers that are due, and `on_tick`."""
+        self.wants_every_tick: Callable[[], bool] = bool
+        """Whether the game has an `on_tick`. It is asked again and again, since a test may assign one at any time."""
         self.has_on_tick = False
 
     def is_stirred(self) -> bool:
@@ -93,7 +95,7 @@ class Lull:
 
     def on_sent(self) -> None:
         """A whole tick has run."""
-        self.marks, self.was_paused = -1, self.clock.is_paused
+        self.marks, self.was_paused, self.has_on_tick = -1, self.clock.is_paused, self.wants_every_tick()
 
     def pass_tick(self, tick: int) -> bool:
         self.store.tick, self.is_audit_due = tick, tick % self.audit_ticks == 0
