@@ -178,7 +178,10 @@ class Game:
         """
 
     def on_join(self, player: Player) -> None:
-        """The player has loaded the map. If this raises, they are closed; raise `Refused("why")` to say why."""
+        """The player has loaded the map. If this raises, they are closed; raise `Refused("why")` to say why.
+
+        One who was grouped or moved here and never arrives comes too, not `connected`, and leaves at once.
+        """
 
     def on_spectate(self, spectator: Player) -> None:
         """In place of `on_join`, for a spectator. Give them a `viewpoint` or `groups` here, if they need any."""

@@ -14,6 +14,7 @@ from tickwire.replication import Replication
 from tickwire.saves import note_class_variables
 from tickwire.schema import Message
 from tickwire.session import Seat, ServerHalf, ServerSession, Service
+from tickwire.session.promises import Guest
 from tickwire.world import Actor, Player
 
 log = get_logger("tickwire")
@@ -111,6 +112,21 @@ class Rules(ServerHalf):
             self._hinted = True
             text = "%r has no pawn and no viewpoint, so sees nothing that has relevant_within; set one in %s"
             log.warning(text, player, hook)
+
+    def on_no_show(self, guest: Guest) -> None:
+        """As if they had come and left at once, which any game must cope with. One that waits for them is released."""
+        name, data = guest.luggage()
+        player = guest.player = self._replication.enrol(guest.id, name)
+        player.data = data
+        self.store.set_connected(player.__handle__, False)
+        try:
+            self._game.on_join(player)
+        except Refused:
+            pass
+        except Exception as error:
+            self.session.guard.report(error, f"{type(self._game).__name__}.on_join")
+        self.session.seating.promises.withdraw(guest)  # Or `on_leave` could move them on with the others.
+        self._replication.expel(player)
 
     def on_suspend(self, seat: Seat) -> None:
         self._tell(self._game.on_disconnect, seat)

@@ -221,3 +221,40 @@ def test_a_reservation_survives_a_restart():
     assert sim.server.service(Beacon).reserved == 2
     match = sim.match_of(sim.connect("ada", options=seats.options(0)))
     assert (match.code, match.game.service(Beacon).team_of(match.players[0])) == (seats.code, "blue")
+
+
+class Booked(Table, services=[Beacon(teams={"red": 2, "blue": 2}, reservation_required=True)]):
+    pass
+
+
+@pytest.mark.parametrize("is_restarted", [False, True])
+def test_a_rematch_keeps_reserved_seats_teams_and_parties(is_restarted):
+    sim, beacon = guarded(Booked)
+    seats = result(sim, beacon.reserve(2, team="blue"))
+    sim.connect("ada", options=seats.options(0))
+    code = sim.server.matches[0].move_all(tw.NewMatch()).code
+    assert (sim.server.match(code).free_seats, sim.server.service(Beacon).reserved) == (2, 1)
+    sim.run(ticks=1)
+    if is_restarted:
+        sim.restart(sim.server.save())
+    assert sim.connect("bob", options=seats.options(1)).code == code
+    match = sim.server.match(code)
+    sim.run(until=lambda: len(match.players) == 2)
+    own = match.game.service(Beacon)
+    assert [own.team_of(player) for player in match.players] == ["blue", "blue"]
+    assert own.party_of(match.players[0]) is own.party_of(match.players[1]) is not None
+    assert (match.free_seats, sim.server.service(Beacon).reserved) == (2, 0)
+
+
+def test_after_a_rematch_a_ticket_still_serves_its_own_player_alone_and_a_key_still_cancels():
+    sim, beacon = guarded(Booked)
+    seats = result(sim, beacon.reserve(2))
+    ada = sim.connect("ada", token="hers", options=seats.options(0))
+    match = sim.server.matches[0].move_all(tw.NewMatch())
+    sim.run(until=lambda: match.players)
+    sim.drop(ada)
+    thief = sim.connect("eve", options=seats.options(0), wait=False)
+    sim.run(until=lambda: thief.reason)
+    assert thief.reason == "the reservation's ticket has been used"
+    assert sim.connect("ada", token="hers", options=seats.options(0)).code == match.code
+    assert (result(sim, beacon.cancel(seats.key)), match.free_seats) == (1, 3)

@@ -286,19 +286,20 @@ def test_a_newcomer_starts_on_the_servers_map_and_still_finds_a_match_that_has_c
     assert sim.connect().code == lobby.code
 
 
-def test_after_a_crash_players_whose_ids_a_later_rematch_had_swapped_get_their_own_seats():
-    sim = Simulation(Duel, network=tw.Network(latency_ms=40))
-    ada, bob = sim.connect("ada"), sim.connect("bob")
+def test_after_a_crash_players_whose_ids_a_later_rematch_had_shifted_get_their_own_seats():
+    sim = Simulation(Squad, network=tw.Network(latency_ms=40))
+    first, ada, bob = sim.connect("first"), sim.connect("ada"), sim.connect("bob")
+    first.close()
+    sim.run(seconds=1)
     code, save = ada.code, sim.server.save()
     new = sim.match_of(ada).move_all(tw.NewMatch())
-    sim.freeze(ada, 1)
-    sim.run(until=lambda: len(new.players) == 2 and ada.player)
-    assert (ada.player.id, bob.player.id) == (2, 1)
+    sim.run(until=lambda: len(new.players) == 2 and ada.player and bob.player)
+    assert (ada.player.id, bob.player.id) == (1, 2)
     sim.restart(save)
     sim.run(seconds=15)
     assert [(each.code, each.player.id, each.player.name) for each in (ada, bob)] == [
-        (code, 1, "ada"),
-        (code, 2, "bob"),
+        (code, 2, "ada"),
+        (code, 3, "bob"),
     ]
 
 

@@ -94,7 +94,7 @@ class EntranceBeacon(Answering):
         return self._beacon_of(match).reserve(size, team, token)
 
     def _cancel(self, key: str) -> int:
-        match = self._directory.matches.get(wire.code_in(key))
+        match = self._directory.find(wire.code_in(key))
         return 0 if match is None else self._beacon_of(match)._cancel(key)
 
     def _begin_reserving(self, peer: Peer, question: wire.Reserve) -> Work:

@@ -168,12 +168,27 @@ class Ledger:
             why = "the reservation's ticket has been used, and lapsed when its player left"
             self._tickets.revoke(self._claimed.pop(player_id).ticket, Reason(why))
 
+    def forget_the_gone(self) -> None:
+        for id in list(filter(self._is_gone, self.team_by_player)):
+            self.unseat(id)
+
+    def hand_over(self, heir: Ledger, ids: Mapping[int, int], now: float) -> None:
+        """To a rematch: the teams, the tickets of those who go, and the seats that are not claimed yet."""
+        state = self.save(now)
+        state["teams"] = {ids[id]: team for id, team in state["teams"].items() if id in ids}
+        for saved in state["reservations"]:
+            kept = (each for each in saved["tickets"] if each["player"] is None or each["player"] in ids)
+            saved["tickets"] = [each | {"player": ids.get(each["player"])} for each in kept]
+        heir.restore(state, now)
+        for booking in list(self._bookings):
+            self._release(booking, "the reservation has moved to a rematch")
+
     def party_of(self, player_id: int) -> Party | None:
         return self._claimed[player_id].booking.party if player_id in self._claimed else None
 
     def _is_gone(self, player_id: int) -> bool:
-        """One who is kicked before coming back from a save has no seat to leave."""
-        return player_id not in self._seating.seats and player_id not in self._seating.absentees.by_id
+        """One who never arrives from a save or another match has no seat to leave."""
+        return not self._seating.knows(player_id)
 
     def save(self, now: float) -> dict[str, Any]:
         places = {booking: list(booking.unclaimed) for booking in self._bookings}
@@ -196,7 +211,7 @@ class Ledger:
         }
 
     def restore(self, state: Mapping[str, Any], now: float) -> None:
-        self.team_by_player = {id: team for id, team in state.get("teams", {}).items() if not self._is_gone(id)}
+        self.team_by_player |= {id: team for id, team in state.get("teams", {}).items() if not self._is_gone(id)}
         teams = set(self.team_by_player.values())
         for saved in state.get("reservations", ()):
             lapses_at = now + saved["lapses_in_s"]
@@ -205,11 +220,12 @@ class Ledger:
             for each in saved["tickets"]:
                 place = Place(booking, each["ticket"])
                 self._tickets.issue(place, place.ticket)
-                # One who was still loading the map is no player in the save, and logs in with the ticket again.
+                # One who was still loading the map of a `Server` is not in its save, and shows the ticket again.
                 if each["player"] is None or self._is_gone(each["player"]):
                     booking.unclaimed.append(place)
                 else:
                     place.player_id, self._claimed[each["player"]] = each["player"], place
+                    self.team_by_player.setdefault(each["player"], None)
             if booking.unclaimed:
                 self._keys.issue(booking, booking.key)
                 self._bookings.append(booking)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tickwire.beacon import wire
@@ -11,6 +12,7 @@ from tickwire.errors import Refused, SaveError, refuse_false
 from tickwire.session import Login, Peer, Seat, ServerSession
 from tickwire.session.callbacks import is_the_games
 from tickwire.session.credentials import TICKET_OPTION
+from tickwire.session.promises import Guest
 from tickwire.session.reception import has_settings
 from tickwire.transport.hosts import origin_of
 
@@ -27,6 +29,7 @@ class BeaconServer(Answering):
     def __init__(self, session: ServerSession, settings: Beacon, entrance: Answering | None = None) -> None:
         super().__init__(session, settings, entrance)
         self._ledger = Ledger(session, settings.teams, self._held)
+        self._saved: dict[str, Any] = {}
 
     @property
     def status(self) -> wire.Status:
@@ -130,13 +133,18 @@ class BeaconServer(Answering):
     def restore(self, state: dict[str, Any] | None) -> None:
         if state is None:
             return
-        self._ledger.restore(state, self._session.now)
+        self._saved = state
         self._name, self.secret = state.get("name", self._name), state.get("secret")
         self.details, self.on_reserve = state.get("details", {}), state.get("on_reserve")
         if "on_reserve" in state and self.on_reserve is None:
             raise SaveError("the beacon's on_reserve cannot be restored, and without it anyone could reserve")
         for each in state.get("handlers", ()):
             self.answer(each["request"], each["handler"])
+
+    def on_start(self) -> None:
+        # Not in `restore`, since the ledger must know who is on their way here, which a later half restores.
+        self._ledger.restore(self._saved, self._session.now)
+        self._saved = {}
 
     def on_login(self, login: Login) -> None:
         ticket = login.options.get(TICKET_OPTION)
@@ -169,8 +177,14 @@ class BeaconServer(Answering):
     on_resume = on_seat
 
     def on_leave(self, seat: Seat) -> None:
-        if seat.id not in self._session.seating.absentees.by_id:
-            self._ledger.unseat(seat.id)
+        self._ledger.forget_the_gone()
+
+    def on_no_show(self, guest: Guest) -> None:
+        self._ledger.forget_the_gone()
+        self._ledger.seat(guest.id, None)
+
+    def on_rematch(self, heir: ServerSession, ids: Mapping[int, int]) -> None:
+        self._ledger.hand_over(heir.service(type(self._settings))._ledger, ids, self._session.now)
 
     def receive(self) -> None:
         self._counts["lapsed"] += self._ledger.lapse(self._session.now)

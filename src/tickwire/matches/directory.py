@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from tickwire import codes
 from tickwire.errors import ConfigError, Refused, UsageError
@@ -38,8 +39,6 @@ class _Entry:
     """Whose allowance it counts against."""
     keys: set[bytes] = field(default_factory=set)
     """The digests of the identities and tickets that lead to it."""
-    keys_by_holder: dict[Login | Guest, set[bytes]] = field(default_factory=dict)
-    """So that each identity is hashed once."""
     half: MatchHalf = field(kw_only=True)
     refusals: int = 0
     """How many logins in a row it has refused that another match then took."""
@@ -59,6 +58,8 @@ class Directory:
         self.unfilled: dict[Match[Any], None] = {}
         """Open and public, with a seat that nobody sits in."""
         self._by_key: dict[bytes, dict[Match[Any], None]] = {}
+        self._keys_by_holder: WeakKeyDictionary[Login | Guest, set[bytes]] = WeakKeyDictionary()
+        """So that each identity is hashed once."""
         self._by_origin: Counter[Hashable] = Counter()
         self._new_matches = Rations(endpoint.limits.new_matches_per_min)
         self._wrong_codes = Rations(endpoint.limits.wrong_codes_per_min)
@@ -167,11 +168,12 @@ class Directory:
         if match not in self._entries or match.closed:
             return
         self.note_door(match)
-        entry, seating = self._entries[match], match.session.seating
+        seating = match.session.seating
         holders: list[Login | Guest] = [*(seat.login for seat in seating.seats.values()), *seating.promises.guests]
-        known = entry.keys_by_holder
-        entry.keys_by_holder = {each: known[each] if each in known else self._keys_of(each) for each in holders}
-        keys = set[bytes]().union(*entry.keys_by_holder.values())
+        for holder in holders:
+            if holder not in self._keys_by_holder:
+                self._keys_by_holder[holder] = self._keys_of(holder)
+        keys = set[bytes]().union(*(self._keys_by_holder[holder] for holder in holders))
         for absentee in seating.absentees.by_id.values():
             keys |= {absentee.ticket} if absentee.identity is None else {absentee.ticket, absentee.identity.digest}
         self._index(match, keys)

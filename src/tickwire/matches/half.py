@@ -68,8 +68,17 @@ class MatchHalf(ServerHalf):
 
     def on_leave(self, seat: Seat) -> None:
         self._used_at = self._session.now
+        is_moved = seat.leaving is not None and seat.leaving.cause is Cause.MOVED
+        if seat.login.is_awaited and not (seat.joins or is_moved or self._session.closed):
+            # Overdue at once, so that all who never arrive take one way to `on_no_show`.
+            self._session.seating.promises.make(as_guest(seat, self._match), self._session.now)
         self.parties.pop(seat.id, None)
         self._note_seats()
+
+    def on_no_show(self, guest: Guest) -> None:
+        self.parties = {id: party for id, party in self.parties.items() if self._session.seating.knows(id)}
+        if guest.party is not None:
+            self.parties[guest.id] = guest.party
 
     def _note_seats(self) -> None:
         if self._directory is not None:
@@ -103,7 +112,7 @@ class MatchHalf(ServerHalf):
     def _saved(self, guest: Guest) -> dict[str, Any]:
         salt, (name, data) = self._session.seating.absentees.salt, guest.luggage()
         digests = [None if each is None else digest_of_identity(each, salt) for each in guest.identities]
-        kept = "ticket", "ids", "is_vouched_for", "is_spectator", "party", "sought", "is_moving"
+        kept = "ticket", "ids", "is_vouched_for", "is_spectator", "party", "sought", "is_moving", "is_awaited", "id"
         return {key: getattr(guest, key) for key in kept} | {"name": name, "data": data, "identities": digests}
 
     def restore(self, state: dict[str, Any] | None) -> None:
@@ -117,6 +126,7 @@ class MatchHalf(ServerHalf):
         absentees = session.seating.absentees
         for saved in state.get("guests", ()):
             guest = Guest(**saved)
+            guest.id = guest.id or session.seating.new_id()
             guest.identities = [each and HashedIdentity(absentees.salt, each) for each in guest.identities]
             session.seating.promises.make(guest, session.now + max(session.limits.resume_s, session.limits.login_s))
         for id in absentees.by_id.keys() & state.get("moved", ()):

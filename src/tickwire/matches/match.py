@@ -118,21 +118,22 @@ class Match(SpellChecked, Generic[G]):
         share a screen go together. Raises `Refused` if there is no room for all, and then nobody moves.
         """
         travellers = travellers_for(self, [players] if isinstance(players, Player) else list(players))
-        return move(self, travellers, to, self._many())
+        return move(self, travellers, to, self._many())[0]
 
     def move_all(self, to: NewMatch | QuickMatch | Match[Any] | str) -> Match[G]:
         """`move` everyone, even those who are still loading or on their way here, and end this match: for a rematch.
 
         If `to` is a `NewMatch`, it has this match's settings and first map unless it names others, and this match's
-        code leads there from now on.
+        code and its reservations lead there from now on.
         """
         directory, half = self._many(), self.session.service(MatchService)
         if isinstance(to, NewMatch):
             zone = half.zone if to.map is None else to.map
             to = NewMatch(private=to.private, settings=half.first_settings | dict(to.settings), map=zone)
-        target = move(self, everyone_in(self), to, directory)
+        target, ids = move(self, everyone_in(self), to, directory)
         if isinstance(to, NewMatch):
             directory.hand_down_codes(self, target)
+            self.session.announce("on_rematch", target.session, ids)
         self.open, half.is_spent = False, True
         return target
 

@@ -46,7 +46,7 @@ def travellers_for(match: Match[Any], players: Sequence[Player]) -> list[Travell
         if player.world is not match.world:
             raise UsageError(f"{player!r} is not in this match; call move on their own")
     everyone, ids = everyone_in(match, even_lapsed=True), {player.id for player in players}
-    tickets = {_ticket_of(each) for each in everyone if not isinstance(each, Guest) and each.id in ids}
+    tickets = {_ticket_of(each) for each in everyone if each.id in ids}
     return [each for each in everyone if _ticket_of(each) in tickets]
 
 
@@ -60,7 +60,9 @@ def as_guest(traveller: Traveller, match: Match[Any]) -> Guest:
     ticket, player = _ticket_of(traveller), traveller.player
     if isinstance(traveller, Absentee):
         known = [traveller.identity], traveller.is_vouched_for
-        return Guest(ticket, [traveller.id], "", *known, False, None, match.party_of(player), player=player)
+        return Guest(
+            ticket, [traveller.id], "", *known, False, None, match.party_of(player), id=player.id, player=player
+        )
     login, player = traveller.login, player or (traveller.absentee and traveller.absentee.player)
     return Guest(
         ticket,
@@ -71,6 +73,8 @@ def as_guest(traveller: Traveller, match: Match[Any]) -> Guest:
         traveller.is_spectator,
         traveller.data,
         match.party_of(player) if player else login.party,
+        is_awaited=login.is_awaited,
+        id=traveller.id,
         heard_at=traveller.peer.connection.heard_at,
         player=player or None,
     )
@@ -82,7 +86,8 @@ def move(
     to: NewMatch | QuickMatch | Match[Any] | str,
     directory: Directory,
     sought: dict[str, Any] | None = None,
-) -> Match[Any]:
+) -> tuple[Match[Any], dict[int, int]]:
+    """Return where they go, and their ids there by those that they had."""
     if not travellers:
         raise Refused("there is nobody to move: they have left, are on their way already, or are stand-ins")
     guests = [as_guest(each, source) for each in travellers]
@@ -90,16 +95,17 @@ def move(
     if isinstance(to, NewMatch) and to.private is None:
         to = NewMatch(private=source.private, settings=to.settings, map=to.map)
     target = directory.choose(to, len(guests) - watching, watching, directory.founder_of(source), unless=source)
-    session = target.session
+    session, old_ids = target.session, [guest.id for guest in guests]
     until = directory.now + session.limits.timeout_s + max(session.limits.resume_s, session.limits.login_s)
     for traveller, guest in zip(travellers, guests, strict=True):
         guest.sought, guest.is_moving = sought if target.open else None, True
+        guest.id, guest.is_awaited = session.seating.new_id(), sought is None
         session.seating.promises.make(guest, until)
         if isinstance(traveller, Seat):
             traveller.cancel_move = partial(session.seating.promises.withdraw, guest)
     _send_off(travellers, source)
     directory.note_move(source, target)
-    return target
+    return target, {id: guest.id for id, guest in zip(old_ids, guests, strict=True)}
 
 
 def _send_off(travellers: Iterable[Traveller], source: Match[Any]) -> None:

@@ -31,6 +31,11 @@ def seats_for(logins: Sequence[Login]) -> int:
     return sum(1 + login.wish.children for login in logins if not login.is_spectator)
 
 
+def promises_for(logins: Sequence[Login]) -> list[tuple[object, int]]:
+    """The keys under which their seats are promised."""
+    return [(login.peer, local) for login in logins for local in range(seats_for([login]))]
+
+
 class Placement:
     """The first of a group goes ahead, and the others follow into the match that takes it, so they never split."""
 
@@ -74,16 +79,13 @@ class Placement:
         self._offer, session, leader = offer, offer.match.session, self._logins[0]
         # One who has a code may be returning to a full match, and is promised nothing.
         if not offer.only_returns and offer.match.free_seats >= seats_for(self._logins):
-            for key in self._keys():
+            for key in promises_for(self._logins):
                 session.seating.promises.make(key, self._directory.now + session.limits.login_s)
         self._as_it_came = copy.copy(leader)
         self._as_it_came.options, self._as_it_came.silent = dict(leader.options), {}
         leader.only_returns, leader.is_invited = offer.only_returns, offer.is_invited
         leader.on_verdict, leader.before_seat = self._on_verdict, self._look_for_home
         self._enter(leader)
-
-    def _keys(self) -> list[tuple[object, int]]:
-        return [(login.peer, local) for login in self._logins for local in range(seats_for([login]))]
 
     def _enter(self, login: Login) -> None:
         session = self._offer.match.session
@@ -99,9 +101,10 @@ class Placement:
         homes = self._directory.homes_of(leader.identity, moved_from=None if is_news else here.code)
         return next((home for home in homes if home is not here and home not in self._visited), None)
 
-    def _look_for_home(self) -> None:
+    def _look_for_home(self) -> bool:
         if len(self._visited) < MOST_DETOURS and self._home_elsewhere() is not None:
             raise Refused("has a seat in another match")
+        return True
 
     def _on_verdict(self, refusal: Reason | None) -> bool:
         leader, offer = self._logins[0], self._offer
@@ -110,7 +113,7 @@ class Placement:
             leader.on_verdict, leader.before_seat = self._as_it_came.on_verdict, self._as_it_came.before_seat
             self._follow()
             return True
-        for key in self._keys():
+        for key in promises_for(self._logins):
             offer.match.session.seating.promises.withdraw(key)
         home, self._refusal = self._home_elsewhere(), refusal
         vars(leader).update(vars(self._as_it_came))

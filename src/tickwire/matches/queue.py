@@ -8,6 +8,7 @@ from typing import Any
 
 from tickwire.errors import UsageError
 from tickwire.matches.directory import Directory
+from tickwire.matches.group import GroupPlacement
 from tickwire.matches.match import Match
 from tickwire.matches.placement import Offer, Placement, seats_for
 from tickwire.protocol import Cause, Reason
@@ -65,9 +66,15 @@ def are_there(logins: Iterable[Login]) -> bool:
 class Queue:
     """What `Game.on_queue` is given: all who asked for a quick match with the same `settings`."""
 
-    def __init__(self, settings: dict[str, Any], waiters: dict[Waiter, None], directory: Directory) -> None:
+    def __init__(
+        self,
+        settings: dict[str, Any],
+        waiters: dict[Waiter, None],
+        directory: Directory,
+        put_back: Callable[[list[Waiter]], None],
+    ) -> None:
         self.settings = settings
-        self._waiters, self._directory = waiters, directory
+        self._waiters, self._directory, self._put_back = waiters, directory, put_back
 
     @property
     def waiting(self) -> list[Waiter]:
@@ -82,9 +89,9 @@ class Queue:
     def seat(
         self, waiters: Waiter | Iterable[Waiter], to: NewMatch | QuickMatch | Match[Any] | None = None
     ) -> Match[Any]:
-        """Put them in one match, by default a new one, and return it. Its `on_login` still has its say on each.
+        """Put them in one match, by default a new one, and return it.
 
-        Raises `Refused` if there is no room, and then they all wait on.
+        Raises `Refused` if there is no room, and then they all wait on. If `on_login` refuses one, the rest wait on.
         """
         group = [waiters] if isinstance(waiters, Waiter) else list(dict.fromkeys(waiters))
         if not group or not all(isinstance(each, Waiter) and each in self._waiters for each in group):
@@ -101,11 +108,15 @@ class Queue:
         for waiter in group:
             del self._waiters[waiter]
         go_on(logins)
-        Placement(logins, iter([Offer(match, is_last=True, is_invited=True)]), self._directory)
+        if len(logins) == 1:
+            Placement(logins, iter([Offer(match, is_last=True, is_invited=True)]), self._directory)
+        else:
+            GroupPlacement(logins, match, lambda: self._put_back(group))
         return match
 
 
 def go_on(logins: list[Login]) -> None:
     """Their wait is over, and their login has its usual time from now."""
     for login in logins:
+        login.is_awaited = True
         login.peer.deadline = login.peer.session.now + login.peer.session.limits.login_s

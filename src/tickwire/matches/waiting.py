@@ -76,6 +76,8 @@ class WaitingList:
         """The last of each to pass its check."""
         self._told: dict[Login, tuple[control.Queued, float]] = {}
         self._due_at = -math.inf
+        self._refusal: Reason | None = None
+        """Set once nobody may wait any more."""
 
     def __len__(self) -> int:
         return len(self._origins)
@@ -101,6 +103,7 @@ class WaitingList:
         self._check(login, check)
 
     def refuse_all(self, reason: Reason) -> None:
+        self._refusal = reason
         for login in self._origins:
             if login.peer.session is self._session:
                 refuse(login, reason)
@@ -138,9 +141,12 @@ class WaitingList:
             check.verdict.cancel()
             refuse(login, self._session.admission.refusal_for(error, "on_enqueue"))
 
+    def _digest_of(self, login: Login) -> bytes | None:
+        return None if login.identity is None else digest_of_identity(login.identity, self._session.endpoint.salt)
+
     def _has_no_double(self, login: Login, check: _Check) -> bool:
         """A player who has restarted must not be grouped with their old self. False until that is ruled out."""
-        digest = None if login.identity is None else digest_of_identity(login.identity, self._session.endpoint.salt)
+        digest = self._digest_of(login)
         if digest is None:
             return True
         former = self._by_identity.get(digest)
@@ -180,18 +186,34 @@ class WaitingList:
             login.party = label
         if self._is_grouped:
             waiter = Waiter(logins, list(party.members.values()), lambda: self._session.now)
-            name = msgspec.msgpack.encode(party.wish.settings, order="deterministic")
-            self._queues.setdefault(name, (party.wish.settings, {}))[1][waiter] = None
+            self._queue_of(party.wish.settings)[waiter] = None
         else:
             go_on(logins)
             self._place(logins)
+
+    def _queue_of(self, settings: dict[str, Any]) -> dict[Waiter, None]:
+        name = msgspec.msgpack.encode(settings, order="deterministic")
+        return self._queues.setdefault(name, (settings, {}))[1]
+
+    def _put_back(self, group: list[Waiter]) -> None:
+        """In their old places. The next poll drops those who were refused or have left."""
+        for login in (login for waiter in group for login in waiter.logins):
+            self._origins[login] = self._directory.origin_of(login.peer)
+            if (digest := self._digest_of(login)) is not None:
+                self._by_identity.setdefault(digest, login)
+            if self._refusal is not None:
+                refuse(login, self._refusal)
+        queue = self._queue_of(group[0].logins[0].wish.settings)
+        everyone = sorted([*group, *queue], key=lambda waiter: -waiter.waited_s)
+        queue.clear()
+        queue.update(dict.fromkeys(everyone))
 
     def _group(self, settings: dict[str, Any], waiters: dict[Waiter, None]) -> None:
         for waiter in [waiter for waiter in waiters if any(map(has_left, waiter.logins))]:
             del waiters[waiter]
             self._wait_for_the_rest(waiter)
         try:
-            if waiters and self._game.on_queue(Queue(settings, waiters, self._directory)) is not None:
+            if waiters and self._game.on_queue(Queue(settings, waiters, self._directory, self._put_back)) is not None:
                 raise UsageError("what on_queue returns or yields is not used; call queue.seat(waiters) for each group")
         except Refused:
             pass  # There was no room. They wait on.

@@ -103,8 +103,7 @@ class Admission:
         refuse_false(data, "on_login")
         if (promised := login.was_to_replace) is not None and login.returning is not promised:
             raise Refused("the seat that this login was to take over is no longer free; try again")
-        login.before_seat()
-        return self._seating.seat(login, data)
+        return self._seating.seat(login, data) if login.before_seat() else None
 
     def _conclude(self, application: _Application, refusal: Reason | None, is_heard: bool = True) -> None:
         login = application.login

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tickwire.protocol import Cause, Reason
 from tickwire.session import control
 from tickwire.session.peer import Peer
+from tickwire.session.promises import Guest
 
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
@@ -37,7 +38,7 @@ class Departures:
         """Carry out every ending. This runs between ticks, so that no seat vanishes under the game's feet."""
         now = self._session.now
         if self._seating.promises.until:
-            self._seating.promises.lapse(now)
+            self._let_promises_lapse(now)
         for peer in list(self._session.members):
             connection = peer.connection
             if peer.closing is None and connection.reason is None and now < peer.deadline and len(peer.seats) <= 1:
@@ -54,6 +55,14 @@ class Departures:
                     if seat.leaving is not None:
                         self._seating.tell_unseated(seat, seat.leaving)
                         self._seating.free(seat, seat.leaving)
+
+    def _let_promises_lapse(self, now: float) -> None:
+        promises = self._seating.promises
+        for key in promises.overdue(now):
+            # The game may move the next one while it is told of this.
+            if key in promises.guests and isinstance(key, Guest) and key.is_awaited and not key.is_spectator:
+                self._session.announce("on_no_show", key)
+            promises.withdraw(key)
 
     def _verdict(self, peer: Peer, now: float) -> Reason | None:
         ended = peer.connection.reason

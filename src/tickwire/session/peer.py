@@ -102,13 +102,15 @@ class Login:
         """Whether the services at the entrance have had their say."""
         self.is_invited = False
         """Whether it gets in although the match is not open."""
+        self.is_awaited = False
+        """Whether it was grouped with others or moved, so that its match must be told if it never joins."""
         self.only_returns = False
         """Whether it may do nothing but take back a seat."""
         self.party: str | None = None
         self.former_ids: list[int] = []
         """Its ids in the matches that it came from, one of which its client has until the welcome arrives."""
-        self.before_seat: Callable[[], None] = lambda: None
-        """For the matchmaker. It may raise `Refused`."""
+        self.before_seat: Callable[[], bool] = lambda: True
+        """For the matchmaker. It may raise `Refused`, or return False to be asked again later."""
         self.on_verdict: Callable[[Reason | None], bool] = lambda refusal: False
         """For the matchmaker. If it returns True for a refusal, the client is not told."""
         self.silent: dict[Peer, float] = {}

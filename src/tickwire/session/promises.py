@@ -26,9 +26,13 @@ class Guest:
     """For one who is not invited, but still on a quick match: the settings that they asked for."""
     is_moving: bool = False
     """False for one who was in this match already when it was saved."""
+    is_awaited: bool = False
+    """As for a `Login`."""
+    id: int = 0
+    """Their player's in the match that expects them."""
     heard_at: float = float("-inf")
     player: Any = None
-    """Their `Player` in the match that they are leaving, whose `on_leave` may yet change its name and data."""
+    """Their `Player` in the last match that had one, whose `on_leave` may yet change its name and data."""
 
     def luggage(self) -> tuple[str, Any]:
         """Their name and data, as they are now."""
@@ -51,9 +55,11 @@ class Promises:
         self.until.pop(key, None)
         self.guests.pop(key, None)
 
-    def lapse(self, now: float) -> None:
-        for key in [key for key, until in self.until.items() if until <= now]:
-            self.withdraw(key)
+    def overdue(self, now: float) -> list[Hashable]:
+        return [key for key, until in self.until.items() if until <= now]
+
+    def expects(self, id: int) -> bool:
+        return any(guest.id == id for guest in self.guests)
 
     def count(self, spectators: bool) -> int:
         watching = sum(guest.is_spectator for guest in self.guests)

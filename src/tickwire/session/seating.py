@@ -81,7 +81,11 @@ class Seating:
 
     def holds(self, id: int) -> bool:
         """Whether that player's seat is among those that are `taken`."""
-        return id in self.seats or (id in self.absentees.by_id and self._holds_for_absentees())
+        return self.knows(id) and (id in self.seats or id not in self.absentees.by_id or self._holds_for_absentees())
+
+    def knows(self, id: int) -> bool:
+        """Whether that player has a seat, or may yet come for one."""
+        return id in self.seats or id in self.absentees.by_id or self.promises.expects(id)
 
     def _holds_for_absentees(self) -> bool:
         return self._session.now < self.absentees.held_until
@@ -121,9 +125,9 @@ class Seating:
     def _seat_of(self, guest: Guest, login: Login) -> Seat:
         self.promises.withdraw(guest)
         login.name, data = guest.luggage()
-        login.party, login.is_invited = guest.party, guest.sought is None
+        login.party, login.is_invited, login.is_awaited = guest.party, guest.sought is None, guest.is_awaited
         login.wish = control.Wish(spectate=guest.is_spectator, settings=guest.sought or {})
-        return Seat(self.new_id(), login, data)
+        return Seat(guest.id, login, data)
 
     def forget_absentee(self, id: int) -> None:
         """The game has kicked them. If it has moved them, they are forgotten already."""
@@ -186,7 +190,7 @@ class Seating:
         else:
             self.tell_unseated(seat, reason)
         login.is_invited, login.party = login.is_invited or seat.login.is_invited, seat.login.party
-        seat.login = login
+        login.is_awaited, seat.login = seat.login.is_awaited, login
         if seat.data is None:
             seat.data = data
 

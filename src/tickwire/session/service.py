@@ -15,6 +15,7 @@ from tickwire.session.events import Event
 if TYPE_CHECKING:
     from tickwire.session.client import ClientSession
     from tickwire.session.peer import Login, Peer, Seat
+    from tickwire.session.promises import Guest
     from tickwire.session.server import ServerSession
 
 MAX_CHANNELS = 250
@@ -89,6 +90,12 @@ class ServerHalf(Half):
 
     def on_leave(self, seat: Seat) -> None:
         """The seat is free. It may never have joined."""
+
+    def on_no_show(self, guest: Guest) -> None:
+        """A player who was grouped or moved here will not join. The game sees them come and go, without a seat."""
+
+    def on_rematch(self, heir: ServerSession, ids: Mapping[int, int]) -> None:
+        """Everyone goes to a new match that takes over this one's code. `ids` has each player's new id by the old."""
 
     def on_disconnect(self, peer: Peer) -> None:
         """The peer is gone for good, and its seats have left or moved."""

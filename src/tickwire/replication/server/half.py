@@ -35,7 +35,7 @@ class ReplicationServer(ServerHalf):
         self.pipeline = store.replicator = Pipeline(store)
         self.calls = store.messenger = RpcDispatcher(store, self.pipeline, session.platform.coroutines, session.drops)
         self.on_seatless_leave: Callable[[Player], None] = lambda player: None
-        """Told before a player without a seat, who has been kicked, is removed."""
+        """Told before a player without a seat is removed."""
         self._roster = Roster(self.pipeline)
         self.lull = session.lull = Lull(self.pipeline)
         self._viewers: dict[Peer, Viewer] = {}
@@ -89,6 +89,16 @@ class ReplicationServer(ServerHalf):
         self._seatless[player] = None
         self._roster.came.append(player.__handle__)
         return player
+
+    def expel(self, player: Player) -> None:
+        """Remove one who has no seat."""
+        viewer = view_of(player).viewer
+        self.on_seatless_leave(player)
+        self._session.seating.forget_absentee(player.id)
+        del self._seatless[player]
+        self._remove(player)
+        if viewer is not self.pipeline.nobody:
+            self.close_viewer(viewer)
 
     def _link(self, player: Player) -> Player:
         player.__handle__.link = PlayerView(player, self.pipeline, self._session.platform.conditions)
@@ -200,13 +210,7 @@ class ReplicationServer(ServerHalf):
         kicked = [player for player in self._seatless if view_of(player).is_kicked] if self.pipeline.has_kicks else []
         self.pipeline.has_kicks = bool(kicked)
         for player in kicked:
-            viewer = view_of(player).viewer
-            self.on_seatless_leave(player)
-            self._session.seating.forget_absentee(player.id)
-            del self._seatless[player]
-            self._remove(player)
-            if viewer is not self.pipeline.nobody:
-                self.close_viewer(viewer)
+            self.expel(player)
         self.pipeline.capture(self._session.tick)
 
     def send(self) -> None:
