@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from tickwire import codes
@@ -14,8 +15,9 @@ from tickwire.limits import Limits
 from tickwire.matches import Directory, Match, Matchmaking, MatchService
 from tickwire.runner import Runner
 from tickwire.saves import Restoration, freeze
+from tickwire.saves.bundle import Bundler, restore_entrance
 from tickwire.saves.format import SavedMatches
-from tickwire.session import Endpoint, NewMatch, ServerSession, Service
+from tickwire.session import NewMatch, ServerSession, Service
 from tickwire.transport import Network, Platform
 
 G = TypeVar("G", bound=Game, covariant=True)
@@ -70,9 +72,12 @@ class MatchServer(Runner, Generic[G]):
             self.session = ServerSession(endpoint, lambda login: None, lambda name: None)
             endpoint.open(self.session)
             everything = [Matchmaking(game, _overrides(game, "on_queue"), self._directory), *self._services]
-            self.session.start([(service, service.entrance) for service in everything], map, dict(settings or {}))
+            restoring = None if saved is None else partial(restore_entrance, self.session, saved)
+            makers = [(service, service.entrance) for service in everything]
+            self.session.start(makers, map, dict(settings or {}), restoring)
             if saved is not None:
                 self._restore(saved)
+        self._bundler = Bundler(self.session)
         self.session.start_clock()
 
     def _blank_match(self, code: str) -> Match[G]:
@@ -87,7 +92,6 @@ class MatchServer(Runner, Generic[G]):
 
     def _restore(self, saved: SavedMatches) -> None:
         """All or nothing, so that new code which does not fit one match can be mended with the save intact."""
-        self._endpoint.salt, self.session.seating.is_restored = saved.salt, True
         matches: list[Match[G]] = []
         try:
             for code, data in saved.matches.items():
@@ -126,12 +130,11 @@ class MatchServer(Runner, Generic[G]):
     def begin_save(self) -> Callable[[], bytes]:
         """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on."""
         frozen = {match.code: _for_match(match.code, freeze, match.session) for match in self.matches}
-        return lambda: bundled(self._endpoint, {code: _for_match(code, finish) for code, finish in frozen.items()})
-
-
-def bundled(endpoint: Endpoint, saves: dict[str, bytes]) -> bytes:
-    """The server's save, from those of its matches."""
-    return SavedMatches(endpoint.secret_key if endpoint.keeps_own_key else None, endpoint.salt, saves).encode()
+        bundle = self._bundler.begin()
+        return lambda: bundle(
+            {code: _for_match(code, each) for code, each in frozen.items()},
+            {code: each.mutables for code, each in frozen.items()},
+        )
 
 
 def _for_match(code: str, work: Callable[..., T], *arguments: Any) -> T:

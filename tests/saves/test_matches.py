@@ -1,7 +1,9 @@
 """The save of a `MatchServer`. `fixtures/matches-1.save` was made by `played`, and must restore for good."""
 
 import math
+from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import pytest
 
@@ -56,3 +58,49 @@ def test_the_match_that_cannot_be_saved_is_named():
     match.world.after(5, lambda: None)
     with pytest.raises(tw.SaveError, match=f"in the match {match.code}, .*lambda"):
         sim.server.save()
+
+
+LEADERS = {"best": [0]}
+
+
+@dataclass
+class House:
+    cuts: list[int]
+
+
+HOUSE = House([1])
+
+
+class Shares(Poker):
+    def on_start(self):
+        self.scores = {"all": LEADERS["best"], "own": []}
+
+
+class Apart(Poker):
+    played: ClassVar[list[str]] = []
+
+    def on_start(self):
+        self.scores, self.house, self.suits = {"own": []}, HOUSE, ("red", "black")
+        self.played.append(self.match.code)
+
+
+def test_an_object_that_would_come_back_as_two_is_named_once(caplog):
+    sim = Simulation(Shares)
+    sim.server.new_match()
+    sim.server.save()
+    assert caplog.messages == []
+    for _ in range(2):
+        sim.server.new_match()
+        sim.server.save()
+    assert [text.partition(",")[0] for text in caplog.messages] == [
+        "Shares.scores holds a list that another match holds too"
+    ]
+
+
+def test_a_class_variable_and_a_constant_come_back_as_one_without_a_word(caplog):
+    sim = Simulation(Apart)
+    codes = [sim.server.new_match().code for _ in range(2)]
+    sim.restart(sim.server.save())
+    first, second = (match.game for match in sim.server.matches)
+    assert first.played is second.played and first.played[-2:] == codes and first.house is second.house
+    assert caplog.messages == []

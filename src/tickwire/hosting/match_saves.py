@@ -15,13 +15,13 @@ from functools import partial
 
 from tickwire import logs
 from tickwire.errors import SaveError
-from tickwire.match_server import bundled
 from tickwire.matches import Matchmaking
 from tickwire.protocol import Cause
 from tickwire.saves import freeze, freeze_in_steps
+from tickwire.saves.bundle import Bundler
 from tickwire.saves.format import SavedMatches
 from tickwire.saves.freezing import Frozen
-from tickwire.saves.values import Steps
+from tickwire.saves.values import Mutables, Steps
 from tickwire.session import Seat, ServerSession
 from tickwire.session.tickets import digest_of
 
@@ -40,6 +40,9 @@ class MatchSaves:
         self._entrance = entrance
         self._saves = {} if restored is None else SavedMatches.decode(restored).matches
         """The last good one of each match, by code."""
+        self._mutables: dict[str, Mutables] = {}
+        """Of those that were saved since the last bundle."""
+        self._bundler = Bundler(entrance)
         self._errors: dict[str, Exception] = {}
         self._fresh: set[str] = set()
         self._logged_at = self._step_ends_at = -math.inf
@@ -113,7 +116,7 @@ class MatchSaves:
         if frozen is not None:
             yield from frozen.steps()
             try:
-                self._saves[code] = frozen()
+                self._saves[code], self._mutables[code] = frozen(), frozen.mutables
             except Exception as error:
                 self._errors[code] = error
             else:
@@ -129,7 +132,8 @@ class MatchSaves:
             self._logged_at = now
             surprise = next((each for each in self._errors.values() if not isinstance(each, SaveError)), None)
             log.error("%s", self.complaint(), exc_info=surprise)
-        return partial(bundled, self._entrance.endpoint, dict(self._saves))
+        mutables, self._mutables = {code: self._mutables[code] for code in codes if code in self._mutables}, {}
+        return partial(self._bundler.begin(), dict(self._saves), mutables)
 
     def complaint(self) -> str:
         """Empty if the last save has every match."""

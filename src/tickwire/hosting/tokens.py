@@ -3,6 +3,9 @@
 A token works once, and servers share no record of that. So a token names its server, by the server's key, and that
 server remembers it until it expires. A server that keeps its key forgets at a restart, so it takes only tokens that
 were issued since it started.
+
+A client that waits for a match has no seat to resume, so after an outage or a redeploy it shows its token again. That
+token is *excused*: it has passed once and is not spent, so its age no longer counts.
 """
 
 from __future__ import annotations
@@ -13,7 +16,7 @@ import math
 import re
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 from weakref import WeakKeyDictionary
 
@@ -21,6 +24,7 @@ import msgspec
 
 from tickwire.errors import ConfigError, Refused, UsageError
 from tickwire.hosting import values
+from tickwire.protocol import Cause
 from tickwire.session import ClientHalf, Login, Seat, ServerHalf, ServerSession, Service
 from tickwire.session.control import MAX_NAME_LENGTH
 from tickwire.transport import secrecy
@@ -31,6 +35,7 @@ LONGEST_LIFE_S = 24 * 3600.0
 """A used token is remembered until it expires, so this bounds that memory."""
 CLOCK_SLACK_S = 1.0
 """How far the backend's clock may be ahead of a server that keeps its key."""
+EXCUSE_EVERY_S = 1.0
 _OWN_CHECKS: Any = {f"verify_{claim}": False for claim in ("exp", "nbf", "iat", "aud", "sub", "jti")}
 
 Word = Annotated[str, msgspec.Meta(min_length=1)]
@@ -109,16 +114,21 @@ class JoinTokens(Service["JoinTokensServer", ClientHalf]):
 
     def read(self, token: str) -> Claims:
         """Check the signature and the time, or raise `Refused`."""
+        return self._check_time(self._verify(token))
+
+    def _verify(self, token: str) -> Claims:
         import jwt
 
         if not token:
             raise Refused("this server needs a join token")
         try:
-            claims = msgspec.convert(jwt.decode(token, self._secret, [ALGORITHM], _OWN_CHECKS), Claims)
+            return msgspec.convert(jwt.decode(token, self._secret, [ALGORITHM], _OWN_CHECKS), Claims)
         except jwt.InvalidSignatureError:
             raise Refused("the join token was signed with another secret") from None
         except (jwt.PyJWTError, msgspec.ValidationError, RecursionError) as error:
             raise Refused(f"the join token is malformed: {error!s:.120}") from None
+
+    def _check_time(self, claims: Claims) -> Claims:
         now = self.clock()
         if now >= claims.expires_at:
             raise Refused("the join token has expired")
@@ -149,6 +159,9 @@ class JoinTokensServer(ServerHalf):
         self._undecided: dict[str, Login] = {}
         self._used: set[str] = set()
         self._expiries: list[tuple[float, str]] = []
+        self._excused: dict[str, float] = {}
+        """By a token's id: until when, by the session's clock."""
+        self._excused_at = -math.inf
 
     def claims_of(self, login: Login) -> Claims:
         """For `Game.on_login`, which runs only for a valid token."""
@@ -157,9 +170,12 @@ class JoinTokensServer(ServerHalf):
         return self._claims[login]
 
     def on_login(self, login: Login) -> None:
-        claims = self._tokens.read(login.token)
+        claims = self._tokens._verify(login.token)
+        is_excused = self._is_excused(claims.id)
+        if not is_excused:
+            self._tokens._check_time(claims)
         self._check_server(claims)
-        if not self._session.endpoint.key_is_new:
+        if not (is_excused or self._session.endpoint.key_is_new):
             self._check_run(claims)
         rival = self._undecided.get(claims.id)
         # A peer has a ticket once it has had a seat, and a takeover is not announced until the map has loaded.
@@ -168,6 +184,8 @@ class JoinTokensServer(ServerHalf):
         if rival is None:
             heapq.heappush(self._expiries, (claims.expires_at, claims.id))
         self._undecided[claims.id], self._claims[login] = login, claims
+        if self._session.usher is not None:
+            self._excuse([claims.id])
         login.identity = claims.account
         if claims.name is not None:
             login.name = claims.name
@@ -196,11 +214,40 @@ class JoinTokensServer(ServerHalf):
         claims = self._claims.get(seat.login)  # One who rode through a restart has shown none to this server.
         if claims is not None and self._undecided.pop(claims.id, None) is not None:
             self._used.add(claims.id)
+            self._excused.pop(claims.id, None)
 
     on_resume = on_seat
 
+    def _is_excused(self, token_id: str) -> bool:
+        login = self._undecided.get(token_id)
+        return self._session.now < self._excused.get(token_id, -math.inf) and (login is None or _may_come_back(login))
+
+    def _excuse(self, token_ids: Iterable[str]) -> None:
+        limits = self._session.limits
+        self._excused |= dict.fromkeys(token_ids, self._session.now + limits.timeout_s + limits.resume_s)
+
     def input(self) -> None:
+        if self._session.now >= self._excused_at + EXCUSE_EVERY_S:
+            self._excused_at = self._session.now
+            self._excused = {each: until for each, until in self._excused.items() if self._is_excused(each)}
+            logins = ((each, self._undecided.get(each)) for each in self._excused)
+            self._excuse([each for each, login in logins if login is not None and login.peer.closing is None])
         while self._expiries and self._expiries[0][0] <= self._tokens.clock():
             token_id = heapq.heappop(self._expiries)[1]
-            self._used.discard(token_id)
-            self._undecided.pop(token_id, None)
+            if self._is_excused(token_id):
+                heapq.heappush(self._expiries, (self._tokens.clock() + EXCUSE_EVERY_S, token_id))
+            else:
+                self._used.discard(token_id)
+                self._undecided.pop(token_id, None)
+
+    def save(self) -> list[str] | None:
+        return list(filter(self._is_excused, self._excused)) or None
+
+    def restore(self, state: list[str] | None) -> None:
+        self._excuse(state or ())
+
+
+def _may_come_back(login: Login) -> bool:
+    """Not one that was refused, has left, or has had a seat."""
+    closing = login.peer.closing
+    return not login.peer.ticket and (closing is None or closing.cause is Cause.TIMEOUT)

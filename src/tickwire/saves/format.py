@@ -112,6 +112,8 @@ class SavedMatches(msgspec.Struct):
     salt: bytes
     matches: dict[Annotated[str, msgspec.Meta(pattern="^[0-9A-Z]{1,64}$")], bytes]
     """Each match's own save, by its code, oldest first."""
+    services: dict[str, bytes] = {}
+    """What the halves at the entrance saved, in MessagePack."""
 
     def encode(self) -> bytes:
         return b"".join(with_header([encoded(self)], MANY_MAGIC))

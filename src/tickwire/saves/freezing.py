@@ -31,7 +31,7 @@ from tickwire.saves.format import (
 )
 from tickwire.saves.names import Names, games_of, is_named_tuple
 from tickwire.saves.parts import paired, picture_of, public
-from tickwire.saves.values import ATOMS, Steps
+from tickwire.saves.values import ATOMS, Mutables, Steps
 from tickwire.saves.writer import ATOM_US, OBJECT_US, Series, Writer
 from tickwire.schema import Struct
 from tickwire.schema.nesting import DEEPEST, too_deep
@@ -55,8 +55,10 @@ _BATCH_US = 300
 class Frozen:
     """A save that has been begun. Call it for the bytes, on any thread, or take its `steps` between ticks."""
 
-    def __init__(self, steps: Steps[list[bytes]]) -> None:
+    def __init__(self, steps: Steps[list[bytes]], mutables: Mutables) -> None:
         self._steps = steps
+        self.mutables = mutables
+        """Of one of many matches, once the steps are done."""
         self._outcome: list[bytes] | Exception | None = None
 
     def steps(self) -> Iterator[None]:
@@ -98,7 +100,8 @@ class _Freezer:
             fixtures["map"] = store.map
         for fixture in fixtures.values():
             self._picture.skip(fixture)
-        self._writer = Writer(self._picture, self._names, {id(value): name for name, value in fixtures.items()})
+        by_id = {id(value): name for name, value in fixtures.items()}
+        self._writer = Writer(self._picture, self._names, by_id, bool(session.code))
         self._blanks: list[tuple[Blank, Steps[Value]]] = []
         self._map = store.map
         self.draft = Draft(store, self._picture)
@@ -110,7 +113,7 @@ class _Freezer:
         was_collecting = gc.isenabled()
         gc.disable()  # The services' copies would set off collections of the whole heap, and none is garbage yet.
         try:
-            return Frozen(self._take())
+            return Frozen(self._take(), self._writer.mutables)
         finally:
             if was_collecting:
                 gc.enable()
@@ -138,9 +141,7 @@ class _Freezer:
             players=[self._player(player) for player in store.players.values()],
             game_attributes=self._attributes(type(store.rules).__name__, public(store.rules)),
             world_attributes=self._attributes("world", public(store.world)),
-            services={
-                name: self._named(f"the service {name}", each) for name, each in states.items() if each is not None
-            },
+            services={name: self._service(name, each) for name, each in states.items() if each is not None},
             shared=self._writer.shared,
             class_variables=self._class_variables(),  # Last, when it is known which classes have objects in the save.
         )
@@ -181,11 +182,18 @@ class _Freezer:
             self._picture.take(value)
         return self._later(self._writer.attributes(label, values))
 
+    def _service(self, name: str, state: Any) -> Any:
+        self._picture.take(state)
+        return self._later(self._writer.unnoted(self._writer.named(f"the service {name}", state)))
+
     def _class_variables(self) -> list[tuple[str, str, dict[str, Value]]]:
         names, found = self._names, []
         classes = [names.game, *names.actors.values(), *self._picture.manners]
         for cls, values in changed_variables(classes, names):
-            found.append((cls.__module__, cls.__qualname__, self._attributes(cls.__name__, values)))
+            for value in values.values():
+                self._picture.take(value)
+            steps = self._writer.unnoted(self._writer.attributes(cls.__name__, values))
+            found.append((cls.__module__, cls.__qualname__, self._later(steps)))
         return found
 
     def _timers(self) -> Any:

@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Generator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 ATOMS = frozenset({type(None), bool, float, str, bytes})
 """And an int that fits in 64 bits."""
@@ -10,6 +10,8 @@ DEEPEST = 100
 T = TypeVar("T")
 Steps = Generator[None, None, T]
 """Work that yields every few milliseconds, and returns its result."""
+Mutables = dict[int, tuple[str, Any]]
+"""By id, each object in a save that can change: where the game keeps it, and itself, so that its id is not reused."""
 
 
 class Manner(enum.Enum):

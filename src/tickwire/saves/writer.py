@@ -17,13 +17,14 @@ from typing import Any
 
 from msgspec import Raw
 
+from tickwire.saves.constants import Address
 from tickwire.saves.format import ARRAY_32, MAP_32, Pieces, SaveError, Value, encoded
 from tickwire.saves.leaves import name_of
 from tickwire.saves.names import Names, is_named_tuple
 from tickwire.saves.parts import Unsavable, paired
 from tickwire.saves.picture import Picture
 from tickwire.saves.records import declared_names
-from tickwire.saves.values import ATOMS, DEEPEST, Manner, Steps, Tag
+from tickwire.saves.values import ATOMS, DEEPEST, Manner, Mutables, Steps, T, Tag
 from tickwire.world import Player, Timer
 
 STEP_US, OBJECT_US, ATOM_US = 4000, 2.5, 0.1
@@ -61,7 +62,8 @@ class Series:
 
 
 class Writer:
-    def __init__(self, picture: Picture, names: Names, fixtures: Mapping[int, str]) -> None:
+    def __init__(self, picture: Picture, names: Names, fixtures: Mapping[int, str], has_neighbours: bool) -> None:
+        """`has_neighbours` says that the game is one of many matches."""
         self._picture, self._names, self._fixtures = picture, names, fixtures
         self.timers: dict[int, int] = {}
         """The position of each, by its id. The collector would read a dict of the timers themselves."""
@@ -72,6 +74,9 @@ class Writer:
         self._classes: dict[Any, Value] = {}
         self._declared_names = functools.cache(declared_names)
         self._left_us: float = STEP_US
+        self.mutables: Mutables = {}
+        """Empty unless it has neighbours."""
+        self._is_noting, self._label = has_neighbours, ""
 
     def is_tired(self, spent_us: float) -> bool:
         """Whether it is time to yield."""
@@ -86,6 +91,7 @@ class Writer:
             yield
         if _is_atom(value):
             return value
+        self._label = label
         try:
             node = yield from self._write(value, 0)
             while self._postponed:
@@ -94,6 +100,13 @@ class Writer:
             return node
         except Unsavable as error:
             raise SaveError(f"{label}{error.path} cannot be saved: {error.why}{advice}") from None
+
+    def unnoted(self, steps: Steps[T]) -> Steps[T]:
+        """For what is not among its `mutables`, since other matches may well hold it too."""
+        was_noting, self._is_noting = self._is_noting, False
+        written = yield from steps
+        self._is_noting = was_noting
+        return written
 
     def column(self, label: str, values: Iterable[Any]) -> Steps[Value]:
         series = Series()
@@ -115,6 +128,8 @@ class Writer:
         key, manner = id(value), self._picture.manners.get(type(value)) or self._picture.learn(value)
         if key in self._fixtures:
             return [Tag.FIXTURE, self._fixtures[key]]
+        if self._is_noting and self._may_change(value, manner):
+            self.mutables.setdefault(key, (self._label, value))
         is_far = depth > _LONGEST_CHAIN and manner in _RECORDS and self._names.kind_of(type(value)) is None
         if not (is_far or key in self._picture.shared):
             return (yield from self._contents(value, manner, depth))
@@ -126,6 +141,15 @@ class Writer:
             else:
                 self.shared[self._positions[key]] = Raw(encoded((yield from self._contents(value, manner, depth))))
         return [Tag.SHARED, self._positions[key]]
+
+    def _may_change(self, value: Any, manner: Manner) -> bool:
+        """But for a constant, which comes back as the same object."""
+        if manner not in (Manner.PLAIN, Manner.SLOTTED):
+            return manner in (Manner.LIST, Manner.DICT, Manner.LEAF, Manner.SPECIAL)
+        return not _is_frozen(type(value)) and self._address_of(value) is None
+
+    def _address_of(self, value: Any) -> Address | None:
+        return self._names.constants.address_of(value) if self._names.kind_of(type(value)) is None else None
 
     def _contents(self, value: Any, manner: Manner, depth: int) -> Steps[Value]:
         if manner in _RECORDS:
@@ -185,13 +209,14 @@ class Writer:
 
     def _record(self, value: Any, depth: int) -> Steps[Value]:
         cls: Any = type(value)
-        address = self._names.constants.address_of(value) if self._names.kind_of(cls) is None else None
-        if address is not None and getattr(getattr(cls, "__dataclass_params__", None), "frozen", False):
+        address = self._address_of(value)
+        if address is not None and _is_frozen(cls):
             return [Tag.CONSTANT, *address]
         node = [Tag.RECORD, self._name(cls)] if address is None else [Tag.CONSTANT, *address]
         state = paired(self._parts(value))
         state.pop("__orig_class__", None)  # What `Pool[Card]()` leaves for type checkers.
-        written, known = (yield from self._by_name(state, depth)), self._declared_names(cls)
+        steps = self._by_name(state, depth)
+        written, known = (yield from steps if address is None else self.unnoted(steps)), self._declared_names(cls)
         extras = {name: written.pop(name) for name in list(written) if known is not None and name not in known}
         return [*node, written, extras] if extras else [*node, written]
 
@@ -243,6 +268,10 @@ class Writer:
 
     def _by_name(self, values: Mapping[str, Any], depth: int) -> Steps[dict[str, Value]]:
         return paired((yield from self._few([part for pair in values.items() for part in pair], depth, ".{}")))
+
+
+def _is_frozen(cls: type) -> bool:
+    return bool(getattr(getattr(cls, "__dataclass_params__", None), "frozen", False))
 
 
 def _names_of(member: Any) -> list[str]:
