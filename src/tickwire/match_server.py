@@ -17,6 +17,7 @@ from tickwire.runner import Runner
 from tickwire.saves import Restoration, freeze
 from tickwire.saves.bundle import Bundler, restore_entrance
 from tickwire.saves.format import SavedMatches
+from tickwire.schema.scope import signature_of
 from tickwire.session import NewMatch, ServerSession, Service
 from tickwire.transport import Network, Platform
 
@@ -151,7 +152,7 @@ def _overrides(game: type[Game], hook: str) -> bool:
 def _check_game(game: type[Game]) -> None:
     blueprint_of(game)
     try:
-        inspect.signature(game).bind()
+        signature_of(game).bind()
     except TypeError as error:
         raise UsageError(f"{game.__name__}() is {error}; serve a subclass that needs no arguments") from None
     for hook in "on_enqueue", "on_queue":

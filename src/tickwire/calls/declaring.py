@@ -16,6 +16,7 @@ from tickwire.schema.atoms import ReferenceKind
 from tickwire.schema.containers import TupleKind
 from tickwire.schema.declare import Scope, annotations_of, declare_field
 from tickwire.schema.options import MISSING
+from tickwire.schema.scope import signature_of
 from tickwire.session.reply import Reply
 from tickwire.world.spec import RemoteMethod
 
@@ -62,7 +63,7 @@ class Call(RemoteMethod):
             raise DeclarationError(f"{label}: an RPC cannot be a generator")
         if inspect.iscoroutinefunction(self.body) and self.route is not Route.REQUEST:
             raise DeclarationError(f"{label}: only an rpc.request can be async; start a task from a plain method")
-        self.signature = inspect.signature(self.body)
+        self.signature = signature_of(self.body)
         annotations, parameters = annotations_of(self.body), []
         for parameter in list(self.signature.parameters.values())[1:]:
             name = parameter.name

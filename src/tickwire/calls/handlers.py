@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from tickwire.errors import DeclarationError
 from tickwire.schema import Message
+from tickwire.schema.scope import signature_of
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -53,6 +54,6 @@ def _check_handler(label: str, method: Callable[..., object]) -> None:
     if inspect.iscoroutinefunction(method) or inspect.isgeneratorfunction(method):
         raise DeclarationError(f"{label} cannot be async or a generator; start a task from a plain method")
     try:
-        inspect.signature(method).bind("self", "player", "message")
+        signature_of(method).bind("self", "player", "message")
     except TypeError:
         raise DeclarationError(f"{label} is an on_message method, so it takes (self, player, message)") from None

@@ -13,6 +13,7 @@ from tickwire.calls import wire
 from tickwire.calls.declaring import Call, Route, call_of
 from tickwire.errors import ProtocolError, Refused, UsageError
 from tickwire.schema import Message
+from tickwire.schema.scope import signature_of
 from tickwire.session import Event, Reply, RequestFailed
 from tickwire.world import Actor, ClientStore, Lookup, Messenger
 
@@ -36,7 +37,7 @@ def check_handler(label: str, handler: Any, *parameters: str) -> None:
         raise UsageError(f"{label} needs a function to call, and not an async one; got {handler!r}")
     if parameters and (inspect.isfunction(handler) or inspect.ismethod(handler)):
         try:
-            inspect.signature(handler).bind(*parameters)
+            signature_of(handler).bind(*parameters)
         except TypeError:
             raise UsageError(f"the handler of {label} takes ({', '.join(parameters)})") from None
 

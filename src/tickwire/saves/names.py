@@ -137,10 +137,11 @@ def _folder_of(module: str) -> Path | None:
 
 def _all_classes() -> list[type]:
     """Those that were defined inside a function have no other trace."""
-    found: dict[type, None] = {object: None}
-    waiting = [object]
-    for cls in waiting:
-        new = [each for each in type.__subclasses__(cls) if each not in found]
-        found.update(dict.fromkeys(new))
-        waiting += new
-    return list(found)
+    found: list[type] = [object]
+    seen: set[int] = set()  # By identity, since a metaclass may define hashing, or warn of it.
+    for cls in found:
+        subclasses: list[type] = type.__subclasses__(cls)
+        new = [each for each in subclasses if id(each) not in seen]
+        seen.update(map(id, new))
+        found += new
+    return found

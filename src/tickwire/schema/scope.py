@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import inspect
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import FrameType
 from typing import Any, ForwardRef
 
@@ -85,3 +85,12 @@ def annotations_of(target: Any) -> dict[str, Any]:
 
         return annotationlib.get_annotations(target, format=annotationlib.Format.FORWARDREF)
     return inspect.get_annotations(target)
+
+
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """From 3.14, `inspect.signature` evaluates annotations, which may name a class that does not exist yet."""
+    if sys.version_info >= (3, 14):
+        import annotationlib
+
+        return inspect.signature(function, annotation_format=annotationlib.Format.FORWARDREF)  # noqa: TID251
+    return inspect.signature(function)  # noqa: TID251

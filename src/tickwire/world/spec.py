@@ -17,6 +17,7 @@ from tickwire.schema.declare import Scope, annotations_of, declared_fields
 from tickwire.schema.exact import without_steps
 from tickwire.schema.numbers import FloatKind, VectorKind
 from tickwire.schema.options import Options
+from tickwire.schema.scope import signature_of
 from tickwire.schema.when import AUTONOMOUS, OWNER
 from tickwire.world import slips
 from tickwire.world.accessors import accessors_for
@@ -189,7 +190,7 @@ class ActorSpec:
         for spec in reversed(ancestors):
             if getattr(spec.cls, "simulate", None) is method:
                 return spec.controls
-        label, names = f"{self.name}.simulate", list(inspect.signature(method).parameters)
+        label, names = f"{self.name}.simulate", list(signature_of(method).parameters)
         controls = scope.evaluate(annotations_of(method).get(names[1]), label) if len(names) == 3 else None
         if controls is None and len(names) == 3:
             controls = next((spec.controls for spec in reversed(ancestors) if spec.controls), None)
@@ -219,7 +220,7 @@ class ActorSpec:
         watches = {name: m.__watches__ for c in reversed(self.cls.__mro__) for name, m in vars(c).items() if hasattr(m, "__watches__")}  # fmt: skip # noqa: E501
         for method_name, watched in watches.items():
             method = getattr(self.cls, method_name)
-            parameters = len(inspect.signature(method).parameters)
+            parameters = len(signature_of(method).parameters)
             if parameters not in (1, 2):
                 raise DeclarationError(f"{self.name}.{method_name}: an on_change method takes (self) or (self, old)")
             for name, always in watched:
