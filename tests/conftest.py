@@ -68,3 +68,10 @@ def data():
     if not DATA.is_dir():
         pytest.skip("set TICKWIRE_DATA to a folder with the traces and vectors that docs/contributing.md lists")
     return DATA
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test of another system is not skipped, since nothing is missing."""
+    other = "unix" if os.name == "nt" else "windows"
+    config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])
+    items[:] = [item for item in items if not item.get_closest_marker(other)]

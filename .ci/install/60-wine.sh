@@ -10,6 +10,8 @@ wheels_install "$TOOLS/python-windows/Lib/site-packages" windows 3.12 "${TEST_NE
 wine_random="$TOOLS/wine/drive_c/windows/system32/bcryptprimitives.dll"
 if [ ! -e "$wine_random" ]; then
     .ci/wine winecfg -v win10
+    mkdir -p "$TOOLS/wine/dosdevices/unc/localhost"  # Windows shares each drive, as \\localhost\C$.
+    ln -sfn ../../../drive_c "$TOOLS/wine/dosdevices/unc/localhost/c\$"
     printf 'LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$TOOLS/wine/random.def"
     ld -m i386pep --shared --entry 0 "$TOOLS/wine/random.def" -o "$wine_random"
 fi

@@ -4,12 +4,14 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from tickwire import Service
 from tickwire.hosting import Config
 from tickwire.runner import Runner
+from tickwire.transport import secrecy
 
 
 def inspector_for(config: Config) -> list[Service[Any, Any]]:
@@ -37,8 +39,11 @@ def inspector_shown(server: Runner, config: Config) -> Iterator[None]:
         if config.inspect and config.inspect_token is None:
             shown = _url_of(server)
             if "?token=" in shown and not sys.stderr.isatty():
-                file = stack.enter_context(tempfile.NamedTemporaryFile("w", prefix=".tickwire-inspector-"))
-                print(shown, file=file, flush=True)
-                shown = f"its address, with the token, is in {file.name}"
+                # Not a NamedTemporaryFile, which no other program can open on Windows.
+                folder = tempfile.TemporaryDirectory(prefix=".tickwire-inspector-", ignore_cleanup_errors=True)
+                path = Path(stack.enter_context(folder), "url")
+                with open(path, "x", encoding="utf-8", opener=secrecy.open_private) as file:
+                    print(shown, file=file)
+                shown = f"its address, with the token, is in {path}"
             sys.stderr.write(f"inspector: {shown}\n")  # In one piece, since a supervisor may be logging too.
         yield

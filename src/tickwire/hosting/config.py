@@ -62,6 +62,7 @@ class Config:
     idle_s: float | None = _key(values.seconds, None, "Exit after this long with no players and no reservations.")
     seconds: float | None = _key(values.seconds, None, "Exit after this long.")
     log_level: str = _key(values.level, "info", "debug, info, warning or error.")
+    drain_file: str | None = _key(values.path, None, "The server drains once this file exists, as after SIGTERM.")
     url_file: str | None = _key(values.path, None, "This file holds the pinned URLs while the server runs.")
     save: str | None = _key(values.path, None, "Keep the game in this file: restored at the start, saved at the end.")
     save_every_s: float = _key(values.seconds, SAVE_EVERY_S, "How often it is saved in between. Default 60.")
@@ -94,7 +95,7 @@ class Config:
             raise ConfigError("save_every_s must be above 0")
         if self.save is None and self.save_every_s != SAVE_EVERY_S:
             raise ConfigError("save_every_s is set, but save is not; name the file")
-        for name in ("key_file", "url_file", "record") if self.save is not None else ():
+        for name in ("key_file", "url_file", "drain_file", "record") if self.save is not None else ():
             if (other := getattr(self, name)) and os.path.realpath(other) == os.path.realpath(str(self.save)):
                 raise ConfigError(f"save and {name} are the same file; give each its own")
 

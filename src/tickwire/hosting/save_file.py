@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from tickwire.errors import SaveError
+from tickwire.hosting.busy_files import patiently
 from tickwire.transport import secrecy
 
 
@@ -47,7 +48,7 @@ class SaveFile:
                 draft.write(data)
                 draft.flush()
                 os.fsync(draft.fileno())
-            self._draft.replace(self._path)
+            patiently(self._draft.replace, self._path)
         except OSError as error:
             with contextlib.suppress(OSError):
                 self._draft.unlink()

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-import inspect
 import os
 import re
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -22,6 +22,7 @@ from tickwire.errors import ConfigError
 from tickwire.game import Game, blueprint_of
 from tickwire.hosting.agones import Agones
 from tickwire.hosting.autosave import Autosave, Saving, SavingMatchServer, SavingServer
+from tickwire.hosting.busy_files import patiently
 from tickwire.hosting.config import SECRETS, Config, refuse_unread_secret
 from tickwire.hosting.lifecycle import Lifecycle
 from tickwire.hosting.occupancy import beacon_of
@@ -31,11 +32,17 @@ from tickwire.limits import Limits
 from tickwire.match_server import MatchServer
 from tickwire.replay import Recorder
 from tickwire.runner import Runner
+from tickwire.schema.scope import signature_of
 from tickwire.server import Server
 from tickwire.session import Service
 from tickwire.transport import Network, secrecy
 
 G = TypeVar("G", bound=Game)
+if sys.platform == "win32":
+    DRAIN_SIGNALS = (signal.SIGTERM, signal.SIGBREAK)  # No other process can send the first.
+else:
+    DRAIN_SIGNALS = (signal.SIGTERM,)
+LOOK_FOR_DRAIN_S = 0.2
 log = logs.get_logger("tickwire.hosting")
 
 
@@ -111,7 +118,7 @@ def _fitted(game: G | type[G], config: Config) -> G | type[G]:
             raise ConfigError(f"matches is set, so host() takes the class {type(game).__name__}, and not an instance")
         return game
     try:
-        inspect.signature(game).bind()
+        signature_of(game).bind()
     except TypeError as error:
         raise ConfigError(f"{game.__name__}() is {error}; serve a subclass that needs no arguments") from None
     if config.matches is None:
@@ -139,7 +146,7 @@ def run(server: Server[Any] | MatchServer[Any], config: Config) -> None:
 
 
 def run_without_signals(server: Server[Any] | MatchServer[Any], config: Config) -> None:
-    with server:
+    with server, _draining_on(config.drain_file, server):
         for url in server.pinned_urls:
             log.info("%s is listening on %s", config.name or server.session.blueprint.name, url)
         if config.token_secret is not None:
@@ -162,19 +169,39 @@ def _signals(server: Runner) -> Iterator[None]:
 
     def handle(number: int, frame: object) -> None:
         # Ctrl+C is handled here too, because a KeyboardInterrupt could land in the middle of a tick.
-        if number == signal.SIGTERM and lifecycle.draining is None:
+        if number in DRAIN_SIGNALS and lifecycle.draining is None:
             lifecycle.drain()
         else:
             server.stop()
             signal.signal(number, signal.SIG_DFL)  # If a tick is stuck, one more ends the process.
 
-    numbers = (signal.SIGTERM, signal.SIGINT) if threading.current_thread() is threading.main_thread() else ()
+    numbers = (*DRAIN_SIGNALS, signal.SIGINT) if threading.current_thread() is threading.main_thread() else ()
     previous = {number: signal.signal(number, handle) for number in numbers}
     try:
         yield
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def _draining_on(file: str | None, server: Runner) -> Iterator[None]:
+    """A thread looks for it, since a slow disk must not hold up a tick."""
+    lifecycle, is_over = server.service(Lifecycle), threading.Event()
+
+    def watch(path: str) -> None:
+        while not os.path.exists(path):
+            if is_over.wait(LOOK_FOR_DRAIN_S):
+                return
+        log.info("the drain_file %s exists", path)
+        lifecycle.drain()
+
+    if file is not None:
+        threading.Thread(target=watch, args=(os.path.abspath(file),), name="tickwire-drain", daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
 
 
 def _check_url_file(path: Path) -> None:
@@ -196,7 +223,7 @@ def _publish(urls: Sequence[str], file: str | None) -> None:
             draft = Path(folder, "urls")
             with open(draft, "w", encoding="utf-8", opener=secrecy.open_private) as lines:
                 lines.writelines(f"{url}\n" for url in urls)
-            draft.replace(path)
+            patiently(draft.replace, path)
         secrecy.keep_file(path)
     except OSError as error:
         raise ConfigError(f"cannot write the url_file {path}: {error.strerror}") from None

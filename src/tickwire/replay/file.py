@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import msgspec
 
@@ -24,6 +26,11 @@ _SYMPTOMS = (
     TypeError,
     ValueError,
 )
+
+
+def uri_of(path: Path, mode: str) -> str:
+    """With every separator escaped, since SQLite would take the server of a UNC path for a host, and refuse it."""
+    return f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={mode}"
 
 
 class ReplayFile:
@@ -65,8 +72,7 @@ class ReplayFile:
 
     def _identify(self, mode: str) -> tuple[int, int]:
         self.close()
-        uri = f"{self.path.absolute().as_uri()}?mode={mode}"
-        database = self._database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        database = self._database = sqlite3.connect(uri_of(self.path, mode), uri=True, check_same_thread=False)
         database.execute("PRAGMA trusted_schema = OFF")
         ((application,),) = database.execute("PRAGMA application_id")
         ((version,),) = database.execute("PRAGMA user_version")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +14,9 @@ from typing import Any
 from tickwire.background import Background
 from tickwire.logs import get_logger
 from tickwire.replay.disk import Disk
+from tickwire.replay.file import uri_of
 from tickwire.replay.format import APPLICATION_ID, TABLES, VERSION, Block, Header, ReplayError, seal
+from tickwire.transport import secrecy
 
 log = get_logger()
 MAX_BACKLOG_BYTES = 64 << 20
@@ -83,14 +86,22 @@ class Writer:
     def _connect(self) -> sqlite3.Connection:
         if self._database is None:
             # A rollback journal, not WAL: after a crash, the one file is the whole recording.
-            uri = f"{self._absolute_path.as_uri()}?mode=rw"
+            uri = uri_of(self._absolute_path, "rw")
             self._database = sqlite3.connect(uri, timeout=LOCK_PATIENCE_S, check_same_thread=False, uri=True)
             self._database.executescript(
                 f"PRAGMA page_size = {PAGE_BYTES}; PRAGMA synchronous = {'FULL' if self._live else 'OFF'}"
             )
             if self._max_bytes is not None:
                 self._database.execute(f"PRAGMA max_page_count = {min(self._max_bytes // PAGE_BYTES, 2**31 - 2)}")
+        if sys.platform == "win32":
+            # On Unix, SQLite gives each transaction's journal the file's permissions. Here it takes over an empty one.
+            with suppress(OSError):
+                os.close(secrecy.open_private(self._journal, os.O_WRONLY | os.O_CREAT))
         return self._database
+
+    @property
+    def _journal(self) -> Path:
+        return Path(f"{self._absolute_path}-journal")
 
     def _disconnect(self) -> None:
         if self._database is not None:
@@ -186,6 +197,9 @@ class Writer:
 
     def _release(self) -> None:
         self._disconnect()
+        with suppress(OSError):
+            if self._owns_file and not self._journal.stat().st_size:  # The last transaction wrote nothing.
+                self._journal.unlink()
         # An empty one would only stand in the way of the next try.
         if self._owns_file and not (self.saved_tick and self.is_wanted):
             with suppress(OSError):
@@ -197,14 +211,13 @@ def _claim(path: Path, overwrite: bool) -> None:
     """Make an empty file for its owner alone, in a way that two recorders cannot both win.
 
     A replay holds settings and hidden fields. An old file is removed, not emptied, since others may have it open.
-    SQLite gives its journal the same permissions.
     """
     try:
         if path.exists() and not path.is_file():
             raise ReplayError(f"cannot record to {path}: it is {'a folder' if path.is_dir() else 'not a plain file'}")
         if overwrite:
             path.unlink(missing_ok=True)
-        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        os.close(secrecy.open_private(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL))
     except FileExistsError:
         raise ReplayError(
             f"{path} already exists; choose another name, or ask to overwrite it (overwrite=True, or --overwrite)"

@@ -9,8 +9,12 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
+import sys
 
 from tickwire.logs import get_logger
+
+if sys.platform == "win32":
+    from tickwire.transport import windows_access
 
 AnyPath = str | os.PathLike[str]
 HEAD_BYTES = 64 * 1024
@@ -46,8 +50,18 @@ def keep_file(path: AnyPath) -> None:
 
 
 def open_private(path: AnyPath, flags: int) -> int:
-    """An `opener` for `open`: a file that it makes is its owner's alone from the first moment."""
+    """An `opener` for `open`, to write: a file that it makes is its owner's alone from the first moment."""
+    if sys.platform == "win32":
+        return windows_access.create_private(os.fspath(path), flags)
     return os.open(path, flags, 0o600)
+
+
+def make_private(descriptor: int) -> None:
+    """For a file that another program made, such as a shell."""
+    if sys.platform == "win32":
+        windows_access.make_private(windows_access.path_of(descriptor))
+    else:
+        os.fchmod(descriptor, 0o600)
 
 
 def tighten(path: AnyPath) -> None:
@@ -57,8 +71,14 @@ def tighten(path: AnyPath) -> None:
     """
     try:
         mode = os.stat(path).st_mode
-        if os.name == "posix" and stat.S_ISREG(mode) and mode & stat.S_IRWXO:
+        if sys.platform == "win32":
+            if not (stat.S_ISREG(mode) and windows_access.is_open_to_all(os.fspath(path))):
+                return
+            windows_access.make_private(os.fspath(path))
+        else:
+            if not (stat.S_ISREG(mode) and mode & stat.S_IRWXO):
+                return
             os.chmod(path, mode & stat.S_IRWXU)
-            _log.warning("%s holds a secret and was open to other users; it is now its owner's alone", path)
+        _log.warning("%s holds a secret and was open to other users; it is now its owner's alone", path)
     except OSError as error:
         _log.warning("%s holds a secret, and cannot be closed to other users: %s", path, error.strerror)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import math
 import os
@@ -11,7 +12,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TextIO
 
@@ -19,6 +19,7 @@ from cyclopts import App, Parameter
 
 from tickwire import ConfigError
 from tickwire.logs import escape
+from tickwire.transport import secrecy
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -159,7 +160,7 @@ def _opened(path: Path | None, overwrite: bool) -> Iterator[TextIO]:
                 path = path.resolve()
                 path.unlink()  # Whoever has the old file open could read what is written into it.
             mode: Literal["w", "x"] = "w" if overwrite and path.exists() else "x"
-            with open(path, mode, encoding="utf-8", newline="", opener=partial(os.open, mode=0o600)) as out:
+            with open(path, mode, encoding="utf-8", newline="", opener=secrecy.open_private) as out:
                 yield out
     except FileExistsError:
         raise ConfigError(f"{path} already exists; add --overwrite to replace it") from None
@@ -175,9 +176,8 @@ def _keep_private(out: TextIO) -> bool:
         return False
     if not stat.S_ISREG(status.st_mode) or status.st_size:
         return False
-    if sys.platform != "win32":
-        with suppress(PermissionError):  # Another user's file, or a disk that has no permissions.
-            os.fchmod(out.fileno(), 0o600)
+    with suppress(OSError):  # Another user's file, or a disk that has no permissions.
+        secrecy.make_private(out.fileno())
     return True
 
 
@@ -187,7 +187,9 @@ def _quiet_pipe() -> Iterator[None]:
     try:
         yield
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno != errno.EPIPE and (sys.platform, error.errno) != ("win32", errno.EINVAL):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

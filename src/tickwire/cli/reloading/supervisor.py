@@ -17,6 +17,7 @@ from tickwire.cli.reloading.messages import Closed, Done, Exited, Failed, Order,
 from tickwire.cli.reloading.sources import are_current, digest_of
 from tickwire.cli.reloading.watcher import Watcher
 from tickwire.hosting import Config
+from tickwire.hosting.serving import DRAIN_SIGNALS
 
 POLL_S = 0.25
 """On Windows, Ctrl+C does not interrupt a wait."""
@@ -71,7 +72,7 @@ class Supervisor:
 
     @contextlib.contextmanager
     def _signals(self) -> Iterator[None]:
-        numbers = signal.SIGINT, signal.SIGTERM
+        numbers = signal.SIGINT, *DRAIN_SIGNALS
         previous = [signal.signal(each, lambda n, _: self._events.put((None, signal.Signals(n)))) for each in numbers]
         try:
             yield
@@ -211,7 +212,7 @@ class Supervisor:
             for worker in list(self._workers):
                 self._end(worker, 0)
             raise _Over(Failed("the server was ended before it had closed"))
-        self._wish = Order.DRAIN if number == signal.SIGTERM and self._wish is None else Order.STOP
+        self._wish = Order.DRAIN if number in DRAIN_SIGNALS and self._wish is None else Order.STOP
         for worker in self._workers:
             worker.tell(self._wish)
 

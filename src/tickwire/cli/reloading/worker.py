@@ -22,7 +22,7 @@ from tickwire.cli.reloading.messages import Closed, Done, Failed, Order, Read, S
 from tickwire.cli.reloading.sources import SourceFinder
 from tickwire.hosting import Config, Lifecycle, host
 from tickwire.hosting.config import SAVE_EVERY_S
-from tickwire.hosting.serving import run_without_signals
+from tickwire.hosting.serving import DRAIN_SIGNALS, run_without_signals
 from tickwire.session import ClientHalf, ServerHalf, ServerSession, Service
 from tickwire.transport import Url, secrecy
 
@@ -50,7 +50,8 @@ class _Worker:
         self._is_handing_over = False
         # A terminal or a service manager signals the supervisor as well, so only that one counts the signals.
         signal.signal(signal.SIGINT, lambda *_: self._wishes.add(Order.STOP))
-        signal.signal(signal.SIGTERM, lambda *_: self._wishes.add(Order.DRAIN))
+        for number in DRAIN_SIGNALS:
+            signal.signal(number, lambda *_: self._wishes.add(Order.DRAIN))
         threading.Thread(target=self._listen, name="tickwire-orders", daemon=True).start()
 
     def _listen(self) -> None:

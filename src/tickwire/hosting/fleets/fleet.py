@@ -89,7 +89,9 @@ class Fleet:
         if len(config.code_prefix) > prefixes.MAX_OWN_LENGTH:
             raise ConfigError(f"a fleet's code_prefix can be {prefixes.MAX_OWN_LENGTH} long, since it adds its own")
         idle_s = IDLE_S if config.idle_s is None else config.idle_s
-        self._config = config.replace(game=game, idle_s=idle_s, beacon=True, key_file=None, url_file=None)
+        self._config = config.replace(
+            game=game, idle_s=idle_s, beacon=True, key_file=None, url_file=None, drain_file=None
+        )
         self._scheduler, self._answer_s = scheduler or LocalProcesses(), answer_s
         self._launcher = Launcher(self.name, self._scheduler, self._config, _most(max_matches, max_processes, config))
         self._watch: Watch | None = None

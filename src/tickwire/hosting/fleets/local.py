@@ -16,8 +16,9 @@ from typing import Any
 import psutil
 
 from tickwire.errors import ConfigError
+from tickwire.hosting.busy_files import patiently
 from tickwire.hosting.config import KEYS, PREFIX, Config
-from tickwire.hosting.fleets.scheduler import Placement, Scheduler, State, belongs
+from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Placement, Scheduler, State, belongs
 from tickwire.transport import Url, secrecy
 
 LAUNCH_S = 10.0
@@ -51,7 +52,7 @@ class LocalProcesses(Scheduler):
             return Placement(home.name, State.STARTING)
         running = _process(home) is not None
         # Read after looking for the process: a server empties the file, and only then exits.
-        urls = tuple((home / "urls").read_text(encoding="utf-8").split()) if (home / "urls").exists() else None
+        urls = tuple(patiently((home / "urls").read_text, "utf-8").split()) if (home / "urls").exists() else None
         if not running or record is None:
             if urls == ():
                 return Placement(home.name, State.ENDED)
@@ -77,15 +78,15 @@ class LocalProcesses(Scheduler):
         listen = tuple(str(dataclasses.replace(Url.parse(url), port=0)) for url in config.listen)
         settings = {PREFIX + key.upper() for key in (*KEYS, "config")}
         environment = {variable: value for variable, value in os.environ.items() if variable not in settings}
+        environment["PYTHONIOENCODING"] = "utf-8"  # As the log is read, whatever the machine's code page.
         with open(home / "log", "wb", opener=secrecy.open_private) as log:
-            process = subprocess.Popen(
+            process = _start_apart(
                 [sys.executable, "-m", "tickwire", "serve", "--url-file", str(home / "urls")],
                 # It makes its own key, and so knows that no earlier run has spent a join token that names it.
-                env=environment | config.replace(listen=listen, key=None).environment(),
+                env=environment | config.replace(listen=listen, key=None, drain_file=home / "drain").environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
             )
         # Waiting keeps it from lingering as a zombie in a backend that runs for months.
         threading.Thread(target=process.wait, name=f"tickwire-{name}", daemon=True).start()
@@ -93,28 +94,42 @@ class LocalProcesses(Scheduler):
             time.sleep(0.002)  # Its command line can be read only a moment after the start.
         with open(home / "draft", "w", opener=secrecy.open_private) as draft:
             json.dump({"pid": process.pid, "reserve_secret": config.reserve_secret}, draft)
-        (home / "draft").replace(home / "match.json")
+        patiently((home / "draft").replace, home / "match.json")
         return True
 
     def stop(self, name: str) -> None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            if process := _process(self.folder / name):
-                process.terminate()
+        """By a file, since Windows has no signal for a process that is outside the sender's terminal."""
+        with contextlib.suppress(FileNotFoundError):
+            os.close(secrecy.open_private(self.folder / name / "drain", os.O_WRONLY | os.O_CREAT))
 
     def forget(self, name: str) -> None:
         home = self.folder / name
-        with contextlib.suppress(psutil.NoSuchProcess):
+        with contextlib.suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
             if process := _process(home):
                 process.kill()
-        for file in ("match.json", "draft", "urls", "log"):
-            (home / file).unlink(missing_ok=True)
+                process.wait(KILL_MARGIN_S)  # Until it is gone, Windows may keep its log.
+        for file in ("match.json", "draft", "drain", "urls", "log"):
+            with contextlib.suppress(FileNotFoundError, PermissionError):  # Somebody is reading it; next time, then.
+                patiently((home / file).unlink)
         with contextlib.suppress(OSError):  # What someone else put there stays.
             home.rmdir()
 
 
+def _start_apart(command: list[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Neither Ctrl+C nor the end of this terminal reaches it."""
+    if sys.platform != "win32":
+        return subprocess.Popen(command, start_new_session=True, **options)
+    # A hidden console of its own. With none, a virtual environment's launcher would open a window for the real Python.
+    flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    try:  # SSH and some terminals put all that they start in a job, which ends with them.
+        return subprocess.Popen(command, creationflags=flags | subprocess.CREATE_BREAKAWAY_FROM_JOB, **options)
+    except PermissionError:  # The job lets nothing out.
+        return subprocess.Popen(command, creationflags=flags, **options)
+
+
 def _record(home: Path) -> dict[str, Any] | None:
     try:
-        record: dict[str, Any] = json.loads((home / "match.json").read_text())
+        record: dict[str, Any] = json.loads(patiently((home / "match.json").read_text))
     except (FileNotFoundError, ValueError):
         return None
     return record
@@ -131,7 +146,7 @@ def _process(home: Path) -> psutil.Process | None:
 def _is_match(pid: int, home: Path) -> bool:
     """Process ids are reused, so the id alone must never get a signal."""
     try:
-        return str(home / "urls") in psutil.Process(pid).cmdline()
+        return home / "urls" in map(Path, psutil.Process(pid).cmdline())  # Windows ignores case.
     except psutil.Error:
         return False
 
