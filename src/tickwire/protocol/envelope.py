@@ -1,11 +1,8 @@
 """A packet's header and encryption, and the window that turns away replays."""
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
-
 from tickwire import native
 from tickwire.errors import ProtocolError
-from tickwire.protocol.noise import TAG_BYTES, Keys
+from tickwire.protocol.noise import TAG_BYTES, Keys, cipher, invalid_tag
 from tickwire.protocol.wire import DATA, Reader, write_varint
 
 OVERHEAD_BYTES = 1 + 4 + 6 + TAG_BYTES
@@ -18,8 +15,8 @@ class Envelope:
 
     def __init__(self, connection_id: bytes, keys: Keys | None) -> None:
         self.prefix = bytes([DATA]) + connection_id
-        self.encrypt = ChaCha20Poly1305(keys.send).encrypt if keys else None
-        self.decrypt = ChaCha20Poly1305(keys.receive).decrypt if keys else None
+        self.encrypt = cipher(keys.send).encrypt if keys else None
+        self.decrypt = cipher(keys.receive).decrypt if keys else None
         self.newest = -1
         self.seen = bytearray(WINDOW)
         self.nonce = bytearray(12)
@@ -55,7 +52,7 @@ class Envelope:
         if self.decrypt is not None:
             try:
                 body = self.decrypt(self.nonce_of(sequence), body, datagram[: reader.position])
-            except InvalidTag:
+            except invalid_tag():
                 return self.refuse("not_authentic")
         for skipped in range(max(self.newest + 1, sequence - WINDOW), sequence):
             self.seen[skipped % WINDOW] = 0

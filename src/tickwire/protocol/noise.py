@@ -2,19 +2,20 @@
 
 -> e
 <- e, ee, s, es
+
+cryptography is imported when a key is first used, so that importing a client does not need it.
 """
 
 from __future__ import annotations
 
 import hashlib
 import hmac
-from typing import NamedTuple
-
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+from typing import TYPE_CHECKING, NamedTuple
 
 from tickwire.errors import ProtocolError
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 KEY_BYTES = 32
 TAG_BYTES = 16
@@ -32,14 +33,31 @@ class Keys(NamedTuple):
 
 class KeyPair:
     def __init__(self, secret: bytes) -> None:
+        from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
+
         self._private = X25519PrivateKey.from_private_bytes(secret)
         self.public = self._private.public_key().public_bytes_raw()
 
     def agree(self, public: bytes) -> bytes:
+        from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PublicKey
+
         try:
             return self._private.exchange(X25519PublicKey.from_public_bytes(public))
         except ValueError:
             raise ProtocolError("the peer's key is not a usable X25519 key") from None
+
+
+def cipher(key: bytes) -> ChaCha20Poly1305:
+    from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+
+    return ChaCha20Poly1305(key)
+
+
+def invalid_tag() -> type[Exception]:
+    """What a cipher raises for data that is not authentic."""
+    from cryptography.exceptions import InvalidTag
+
+    return InvalidTag
 
 
 def nonce(counter: int) -> bytes:
@@ -69,15 +87,15 @@ class _Transcript:
         self.counter = 0
 
     def encrypt(self, plaintext: bytes) -> bytes:
-        ciphertext = ChaCha20Poly1305(self.key).encrypt(nonce(self.counter), plaintext, self.hash)
+        ciphertext = cipher(self.key).encrypt(nonce(self.counter), plaintext, self.hash)
         self.counter += 1
         self.mix_hash(ciphertext)
         return ciphertext
 
     def decrypt(self, ciphertext: bytes) -> bytes:
         try:
-            plaintext = ChaCha20Poly1305(self.key).decrypt(nonce(self.counter), ciphertext, self.hash)
-        except InvalidTag:
+            plaintext = cipher(self.key).decrypt(nonce(self.counter), ciphertext, self.hash)
+        except invalid_tag():
             raise ProtocolError("the handshake was altered on the way") from None
         self.counter += 1
         self.mix_hash(ciphertext)
