@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import gc
 import os
-import select
 import socket
 import struct
 import time
@@ -49,7 +48,7 @@ class Loopback(contextlib.ExitStack):
         while not until():
             assert time.monotonic() < deadline
             self.frame()
-            select.select([], [], [], 0.001)
+            time.sleep(0.001)
 
     def figure(self, name):
         return self.server.stats.services["bulk"][name]

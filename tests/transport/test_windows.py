@@ -167,10 +167,7 @@ def mute(monkeypatch):
 def test_a_refused_websocket_is_no_timeout(mute, scheme):
     with Bench() as bench:
         bench.serve("udp://127.0.0.1:0")
-        client = bench.dial(f"{scheme}://127.0.0.1:{mute[1]}")
-        bench.until(lambda: client.session.dialer.fault, step_s=0)
-        bench.until(lambda: client.reason, step_s=1)
-        assert client.reason.endswith("Connection refused")
+        assert bench.refusal(f"{scheme}://127.0.0.1:{mute[1]}").endswith("Connection refused")
 
 
 def test_a_refused_stream_ends_although_it_only_sends(mute):

@@ -60,8 +60,9 @@ class Bench(contextlib.ExitStack):
 
     def refusal(self, url):
         client = self.dial(url)
-        self.until(lambda: client.session.dialer.fault)
-        self.until(lambda: client.reason, step_s=1)
+        # A wss:// client's thread takes real time, in which the clock must not run out. QUIC needs it to move.
+        self.until(lambda: client.session.dialer.fault, step_s=0.001 if url.startswith("wt") else 0)
+        self.until(lambda: client.reason, step_s=client.session.limits.timeout_s)
         return client.reason
 
     def update(self, step_s=0.001):

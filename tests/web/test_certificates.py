@@ -15,7 +15,8 @@ secure = pytest.mark.parametrize("scheme", ["wss", "wt"])
 
 
 @secure
-def test_a_client_accepts_only_the_certificate_that_it_pins(bench, scheme):
+def test_a_client_accepts_only_the_certificate_that_it_pins(bench, scheme, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(write_certificate(tmp_path)[0]))  # Each system has its own words.
     url = bench.serve(f"{scheme}://127.0.0.1:0").urls[0].partition("#")[0]
     assert "not the one that #key= pins" in bench.refusal(f"{url}#key={'ab' * 32}")
     assert re.search("self.signed", bench.refusal(url.replace("127.0.0.1", "localhost")))
