@@ -11,6 +11,7 @@ from tickwire.game import Game, blueprint_of
 from tickwire.kernels import say_if_interpreted
 from tickwire.prediction import Prediction
 from tickwire.protocol import Cause, Reason
+from tickwire.relay.address import dial_code, with_directness
 from tickwire.replication import Replication
 from tickwire.schema import Input, Message, check_message_size
 from tickwire.session import ChildLeft, ClientHalf, ClientSession, Clock, Credentials, Event, LinkStats, Service
@@ -90,6 +91,8 @@ class Client(LocalPlayer):
 
     On a `MatchServer` it asks for a quick match, unless it is given a `match` or a `code`. With `spectate` it only
     watches, and has no `player`.
+
+    With a relay's URL it needs the host's `code`. `direct=False` keeps it on the relay, which hides its address.
     """
 
     def __init__(
@@ -107,8 +110,10 @@ class Client(LocalPlayer):
         network: Network | None = None,
         services: Sequence[Service[Any, Any]] = (),
         net_speed_bytes_s: int | None = None,
+        direct: bool = True,
         platform: Platform | None = None,
     ) -> None:
+        url, code = dial_code(with_directness([url], direct)[0], code)
         blueprint, credentials = blueprint_of(game), Credentials.of(name, token, options)
         credentials = dataclasses.replace(credentials, wish=wish_of(match, code, spectate))
         check_local(services)
@@ -134,8 +139,11 @@ class Client(LocalPlayer):
 
     @property
     def code(self) -> str | None:
-        """The code of its match on a `MatchServer`, to give to friends. None until it has a seat there."""
-        return self.session.code
+        """What friends type to join it, through a relay or on a `MatchServer`. None until it has a seat."""
+        session, guest = self.session, self.session.dialer.guest
+        if guest is None or not (session.code or session.player_ids):
+            return session.code
+        return guest.relay.code + (session.code or "").removeprefix(guest.relay.code)
 
     @property
     def spectating(self) -> bool:

@@ -48,6 +48,7 @@ class MatchServer(Runner, Generic[G]):
         settings: Mapping[str, Any] | None = None,
         restore: bytes | None = None,
         code_prefix: str = "",
+        direct: bool = True,
         platform: Platform | None = None,
     ) -> None:
         _check_game(game)
@@ -65,6 +66,7 @@ class MatchServer(Runner, Generic[G]):
             key_file=key_file,
             key=key,
             saved_key=None if saved is None else saved.key,
+            direct=direct,
             platform=platform,
         )
         self._game, endpoint = game, self._endpoint
@@ -124,6 +126,8 @@ class MatchServer(Runner, Generic[G]):
 
         Raises `Refused` if the server holds as many as it may.
         """
+        if self._endpoint.host is not None and self.code is None and self.relay_reason is None:
+            raise UsageError("a match's code begins with the server's, so update until server.code is not None")
         match: Match[G] = self._directory.create(NewMatch(private=private, settings=settings or {}, map=map), None)
         match.session.service(MatchService).awaited_until = match.session.now + FIRST_PLAYER_S
         return match

@@ -16,6 +16,7 @@ from tickwire.kernels import say_if_interpreted
 from tickwire.limits import Limits
 from tickwire.matches import Directory, Match, MatchService
 from tickwire.protocol import Cause, Reason
+from tickwire.relay.address import with_directness
 from tickwire.rules import RulesService
 from tickwire.saves import Restoration
 from tickwire.session import Endpoint, ServerHalf, ServerSession, ServerStats, Service
@@ -48,6 +49,7 @@ class Runner(ABC):
         key_file: str | os.PathLike[str] | None,
         key: bytes | None,
         saved_key: bytes | None,
+        direct: bool,
         platform: Platform | None,
     ) -> None:
         if not isinstance(limits, Limits | None):
@@ -65,7 +67,8 @@ class Runner(ABC):
         blueprint, on_wire = blueprint_of(game), [service for service in services if service.channels]
         blueprint = dataclasses.replace(blueprint, services=(*blueprint.services, *on_wire))
         self._services = [*blueprint.services, *(service for service in services if not service.channels)]
-        self._endpoint = Endpoint(blueprint, urls or [DEFAULT_URL], platform, limits or Limits(), secret)
+        urls = with_directness(urls or [DEFAULT_URL], direct)
+        self._endpoint = Endpoint(blueprint, urls, platform, limits or Limits(), secret)
         self._endpoint.keeps_own_key = key is None
         self._stopping = False
 
@@ -96,16 +99,24 @@ class Runner(ABC):
     @property
     def urls(self) -> list[str]:
         """Where it listens, with the real ports."""
-        return self.session.urls
+        return list(dict.fromkeys(self.session.urls))
 
     @property
     def pinned_urls(self) -> list[str]:
         """The same with the server's public key. A client given one accepts no other server."""
         key = self.session.public_key
-        return [
-            link.url if link.encrypted else str(dataclasses.replace(Url.parse(link.url), key=key))
-            for link in self.session.gate.transports
-        ]
+        bare = {link.url for link in self.session.gate.transports if not (link.encrypted or link.proves_addresses)}
+        return [str(dataclasses.replace(Url.parse(url), key=key)) if url in bare else url for url in self.urls]
+
+    @property
+    def code(self) -> str | None:
+        """What friends type to join through the relay. None until the relay has answered, and without one."""
+        return self._endpoint.code
+
+    @property
+    def relay_reason(self) -> Reason | None:
+        """Why nobody can join by the code just now, in words for a player. The server goes on trying."""
+        return None if self._endpoint.host is None else self._endpoint.host.trouble
 
     @property
     def tick(self) -> int:

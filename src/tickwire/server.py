@@ -29,6 +29,8 @@ class Server(Runner, Generic[G]):
     recorder. `key_file` keeps the server's key across restarts, so that clients can pin it; a missing one is made.
     `key` is the secret itself, for where there are no files. `restore` takes what `save` gave, and the game goes on
     from there, with the save's map and settings.
+
+    With a relay's URL it has a `code`. `direct=False` keeps its guests on the relay, so that none learns its address.
     """
 
     def __init__(
@@ -44,6 +46,7 @@ class Server(Runner, Generic[G]):
         map: str = "",
         settings: Mapping[str, Any] | None = None,
         restore: bytes | None = None,
+        direct: bool = True,
         platform: Platform | None = None,
     ) -> None:
         if not isinstance(game, Game):
@@ -63,6 +66,7 @@ class Server(Runner, Generic[G]):
             key_file=key_file,
             key=key,
             saved_key=None if restoration is None else restoration.save.key,
+            direct=direct,
             platform=platform,
         )
         self.session = ServerSession(self._endpoint, game.on_login, game.load_map)

@@ -60,8 +60,8 @@ class Everything(Chaos, actors=[Stroller, Crate], services=SERVICES):
 
 
 class FullStorm(Storm):
-    def __init__(self, seed, path):
-        super().__init__(seed, Everything(), services=[Recorder(path, checkpoint_s=2)])
+    def __init__(self, seed, path, **options):
+        super().__init__(seed, Everything(), services=[Recorder(path, checkpoint_s=2)], **options)
         self.path, self.bulk, self.lockstep = path, self.sim.server.service(Bulk), self.sim.server.service(Lockstep)
         self.beacon, self.questions = self.sim.beacon(), []
         self.payloads, self.uploads, self.orders, self.loudest = set(), [], [], {}

@@ -97,7 +97,7 @@ def frame(opcode, size, payload=b""):
     ("data", "code"),
     [
         (frame(0x82, 2**40), 1009),
-        (frame(0x02, 100, bytes(100)) + frame(0x00, 100, bytes(100)) * 11, 1009),
+        (frame(0x02, 100, bytes(100)) + frame(0x00, 100, bytes(100)) * 12, 1009),
         (b"\x82\x01x", 1002),
     ],
     ids=["oversized", "oversized in parts", "unmasked"],

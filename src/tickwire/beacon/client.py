@@ -12,6 +12,7 @@ from tickwire.beacon import wire
 from tickwire.beacon.requests import A, Request
 from tickwire.errors import ConfigError, FieldTypeError, LimitError, ProtocolError, Refused, TickwireError
 from tickwire.protocol import Reason
+from tickwire.relay.address import dial_code
 from tickwire.schema import pack
 from tickwire.session import (
     ClientHalf,
@@ -124,8 +125,10 @@ class BeaconClient:
     ) -> None:
         """`secret` is for a server that lets only its matchmaker reserve. Pin that server's key in `url`.
 
-        With a `code`, it talks to that match of a `MatchServer`, and not to the whole server.
+        With a `code`, it talks to that match of a `MatchServer`, and not to the whole server. With a
+        relay's URL, the code is the host's or a match's.
         """
+        url, code = dial_code(url, code)
         code = wire.where(None, code).code
         if not isinstance(secret, str):
             raise FieldTypeError(f"secret must be a str, not {type(secret).__name__}")
@@ -227,9 +230,7 @@ class BeaconClient:
         self.update()
         while not reply.done():
             if self._session.now >= give_up_at:
-                raise RequestFailed(
-                    f"no answer from {str(self._session.dialer.url).partition('#')[0]} in {timeout_s:g} s"
-                )
+                raise RequestFailed(f"{self._session.dialer.why_silent} (waited {timeout_s:g} s)")
             wait([self._session.dialer.transport], 0.002)
             self.update()
         return reply.result()

@@ -94,9 +94,9 @@ class Directory:
         if len(self.matches) >= self._endpoint.limits.matches:
             raise Refused(_FULL)
         self._new_matches.spend(origin, self.now)
-        code = self._prefix + codes.code_from(self._endpoint.platform.entropy(16))
-        while self.find(code) is not None:
-            code = self._prefix + codes.code_from(self._endpoint.platform.entropy(16))
+        prefix = (self._endpoint.code or "") + self._prefix
+        while self.find(code := prefix + codes.code_from(self._endpoint.platform.entropy(16))) is not None:
+            pass
         settings = copy.deepcopy({**self._settings, **wish.settings})
         match = self._launch(code, self._map if wish.map is None else wish.map, settings, bool(wish.private))
         half = match.session.service(MatchService)
@@ -204,8 +204,10 @@ class Directory:
     # Finding.
 
     def find(self, typed: str) -> Match[Any] | None:
-        code = codes.tidied(typed)
-        return self._by_former_code.get(code) or self.matches.get(code)
+        # One that began before the relay answered lacks the server's code, which its guests put in front.
+        whole = codes.tidied(typed)
+        forms = whole, whole.removeprefix(self._endpoint.code or "")
+        return next(filter(None, (self._by_former_code.get(code) or self.matches.get(code) for code in forms)), None)
 
     def look_up(self, typed: str, origin: Hashable) -> Match[Any]:
         """For a stranger, who may be guessing. Raises `Refused`."""

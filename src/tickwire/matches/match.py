@@ -38,8 +38,8 @@ class Match(SpellChecked, Generic[G]):
 
     @property
     def code(self) -> str:
-        """Whoever has it can ask to join or to watch. On a `Server`, which has one match, it is empty."""
-        return self.session.code
+        """Whoever has it can ask to join or to watch. On a `Server` it is `server.code`, or empty."""
+        return self.session.code or self.session.endpoint.code or ""
 
     @property
     def world(self) -> World:

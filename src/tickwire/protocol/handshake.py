@@ -8,10 +8,14 @@
 
 An INIT is padded to the size of the largest reply, so the server amplifies nothing. A link that is already
 encrypted has proved its address too: there the first INIT is accepted, with the id in the clear.
+
+An INIT may end in a *hint*: a digest of the first message that the client will send. A server that expects just that
+message answers it along with the ACCEPT, which saves a round trip.
 """
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
@@ -27,6 +31,7 @@ _ECHO_BYTES = 8
 """A reply repeats this much of the ephemeral key, so that someone who never saw the INIT cannot answer it."""
 _PREFIX = bytes([INIT]) + PROLOGUE
 INIT_BYTES = 1 + _ECHO_BYTES + 2 * KEY_BYTES + 2 * TAG_BYTES + ID_BYTES
+_HINT_BYTES = 8
 _RETRY_S = 0.2
 
 
@@ -44,27 +49,38 @@ class Agreement(NamedTuple):
 class Init(NamedTuple):
     cookie: bytes
     ephemeral: bytes
+    hint: bytes
 
     @classmethod
     def parse(cls, datagram: bytes) -> Init | None:
         if len(datagram) != INIT_BYTES or not datagram.startswith(_PREFIX):
             return None
         body = datagram[len(_PREFIX) :]
-        return cls(body[:COOKIE_BYTES], body[COOKIE_BYTES : COOKIE_BYTES + KEY_BYTES])
+        return cls(body[:COOKIE_BYTES], body[COOKIE_BYTES : COOKIE_BYTES + KEY_BYTES], body[-_HINT_BYTES:])
+
+    def foretells(self, message: bytes) -> bool:
+        return self.hint == _hint_of(self.ephemeral, message)
+
+
+def _hint_of(ephemeral: bytes, message: bytes) -> bytes:
+    return hashlib.sha256(ephemeral + message).digest()[:_HINT_BYTES]
 
 
 class ClientHandshake:
-    def __init__(self, secret: bytes, encrypt: bool, pinned_key: bytes | None) -> None:
+    def __init__(self, secret: bytes, encrypt: bool, pinned_key: bytes | None, first_message: bytes = b"") -> None:
         self._initiator = noise.Initiator(PROLOGUE, KeyPair(secret))
         self._encrypt, self._pinned_key = encrypt, pinned_key
         self._cookie = bytes(COOKIE_BYTES)
+        self._hint = _hint_of(self._initiator.message, first_message) if first_message else b""
         self._due_at = float("-inf")
 
     def poll_datagrams(self, now: float) -> list[bytes]:
         if now < self._due_at:
             return []
         self._due_at = now + _RETRY_S
-        return [(_PREFIX + self._cookie + self._initiator.message).ljust(INIT_BYTES, b"\0")]
+        return [
+            (_PREFIX + self._cookie + self._initiator.message).ljust(INIT_BYTES - len(self._hint), b"\0") + self._hint
+        ]
 
     def handle_datagram(self, datagram: bytes) -> Agreement | None:
         """Raises `ProtocolError` for a datagram that is to be dropped."""

@@ -15,12 +15,13 @@ from tickwire.protocol import Cause, Channels, ChannelSpec, Connection, Delivery
 from tickwire.protocol.reliable import ReliableChannel
 from tickwire.schema import first_difference
 from tickwire.session import control
-from tickwire.session.control import SESSION, WIRE_VERSION
+from tickwire.session.control import SESSION
 from tickwire.session.credentials import Credentials
 from tickwire.session.dialer import Dialer
 from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, Moved, Queued, Reconnecting, Resumed
 from tickwire.session.service import Blueprint, C, ClientHalf, Halves, Service
 from tickwire.session.stats import LinkStats
+from tickwire.session.versions import hello_of
 from tickwire.transport import Platform, Url
 from tickwire.transport.coroutines import AnyFuture
 
@@ -85,7 +86,7 @@ class ClientSession:
         address = Url.parse(url)
         if credentials is not None:
             credentials.check_destination(address)
-        self.dialer = Dialer(address, platform)
+        self.dialer = Dialer(address, platform, hello_of(blueprint))
         self.drops = self.dialer.drops
 
     def start(self, local_services: Sequence[Service[Any, Any]]) -> None:
@@ -110,9 +111,10 @@ class ClientSession:
 
     @property
     def stats(self) -> LinkStats:
+        path = self.dialer.transport.path_to(self.dialer.transport.remote)
         if self.connection is None:
-            return LinkStats(drops=self.drops.copy(), services=self.halves.stats())
-        return LinkStats.of(self.connection, self.halves.stats())
+            return LinkStats(drops=self.drops.copy(), services=self.halves.stats(), path=path)
+        return LinkStats.of(self.connection, self.halves.stats(), path)
 
     def service(self, cls: type[Service[Any, C]]) -> C:
         half: C = self.halves.find(cls)
@@ -208,9 +210,7 @@ class ClientSession:
         self.now = max(self.platform.clock(), self.now)
         if self._give_up_at is None and self.challenge is None:
             self._give_up_at = self.now + self.limits.timeout_s
-        if self.dialer.receive(self.now) and self.dialer.connection is not None:
-            build = (self.blueprint.fingerprint, self.blueprint.version) if self.blueprint else (None, None)
-            self.dialer.connection.channels.numbered[0].send(control.encode(control.Hello(WIRE_VERSION, *build)))
+        self.dialer.receive(self.now)
         self._hand_out()
         self.platform.coroutines.step()
         self._finish_loading()
@@ -271,6 +271,8 @@ class ClientSession:
             case control.Welcome(local=local, player_id=player_id):
                 self._ticket, self.player_ids[local] = message.ticket, player_id
                 self._formers.pop(local, None)
+                if local == 0:
+                    self.dialer.admit(self._ticket)
                 self.announce("on_seat", local, player_id)
                 for child in list(self._waiting_children):
                     self.log_in(child, self._waiting_children.pop(child))
@@ -323,6 +325,7 @@ class ClientSession:
         connection.succeed(self._last_connection)
         self._last_connection = connection
         self.connected, self._give_up_at = True, None
+        self.dialer.admit(self._ticket)
         self.announce("on_resume")
         self.emit(Resumed())
 
@@ -364,13 +367,12 @@ class ClientSession:
         ended = self.dialer.connection.reason if self.dialer.connection else None
         if self.dialer.wrong_key and (self._ticket or self._is_seeking):
             self.close(Reason("the server has restarted, so the seat is gone", Cause.SEAT_LOST))
-        elif self.dialer.wrong_key:
-            self.close(Reason(f"{self.dialer.url.host} does not hold the pinned key", Cause.KEY))
+        elif (refusal := self.dialer.refusal) is not None:
+            self.close(refusal)
         elif ended is not None and not self._may_go_on(ended):
             self.close(ended)
         elif self._give_up_at is not None and self.now >= self._give_up_at:
-            why = f": {self.dialer.fault}" if self.dialer.fault else ""
-            self.close(Reason(f"no answer from {self.dialer.transport.url.partition('#')[0]}{why}", Cause.TIMEOUT))
+            self.close(self.dialer.why_silent)
         elif ended is not None:
             self.dialer.start_over(self.now)
             if self.connected:
@@ -420,7 +422,7 @@ class ClientSession:
         if self.reason is None:
             self.reason, self.connected = Reason("the client was dropped", Cause.CLOSED), False
             self.announce("on_disconnect", reverse=True)
-            self.dialer.transport.close()
+            self.dialer.transport.abandon()
             self.platform.close()
 
     def _say_goodbye(self, now: float) -> bool:

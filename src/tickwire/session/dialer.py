@@ -17,6 +17,7 @@ from tickwire.protocol import (
     Reason,
     WrongKeyError,
 )
+from tickwire.relay.guest import GuestTransport
 from tickwire.session.control import CONTROL
 from tickwire.transport import Platform, Url
 
@@ -24,12 +25,14 @@ REDIAL_S = 1.0
 
 
 class Dialer:
-    def __init__(self, url: Url, platform: Platform) -> None:
-        self.url, self._platform = url, platform
-        self.transport = platform.connect(url)
+    def __init__(self, url: Url, platform: Platform, hello: bytes) -> None:
+        """`hello` is the first message of each connection."""
+        self.url, self._platform, self._hello = url, platform, hello
+        self.guest = GuestTransport(url, platform) if url.scheme == "relay" else None
+        self.transport = platform.connect(url) if self.guest is None else platform.impaired(self.guest, False)
         self.limits = Limits()
         self.drops: Counter[str] = Counter()
-        self.server_key = url.key
+        self.server_key = url.key if self.guest is None else None
         """Pinned from the first handshake on, so that a resume cannot show its ticket to an impostor."""
         self.wrong_key = False
         self.fault = ""
@@ -39,7 +42,25 @@ class Dialer:
         self._handshake = self._new_handshake()
 
     def _new_handshake(self) -> ClientHandshake:
-        return ClientHandshake(self._platform.entropy(32), not self.transport.encrypted, self.server_key)
+        return ClientHandshake(self._platform.entropy(32), not self.transport.encrypted, self.server_key, self._hello)
+
+    @property
+    def refusal(self) -> Reason | None:
+        """Why it is no use to go on dialling."""
+        if self.wrong_key:
+            name = self.url.host if self.guest is None else "the host"
+            return Reason(f"{name} does not hold the pinned key", Cause.KEY)
+        return None if self.guest is None else self.guest.final_refusal
+
+    @property
+    def why_silent(self) -> Reason:
+        if self.guest is not None:
+            return self.guest.why_silent
+        why = f": {fault}" if (fault := self.transport.fault or self.fault) else ""
+        return Reason(f"no answer from {self.transport.url.partition('#')[0]}{why}", Cause.TIMEOUT)
+
+    def admit(self, ticket: bytes) -> None:
+        self.transport.admit(self.transport.remote, ticket)
 
     def start_over(self, now: float) -> None:
         self.connection = None
@@ -47,11 +68,9 @@ class Dialer:
         if self.transport.reliable:
             self._redial_at = now  # A stream that has failed stays failed.
 
-    def receive(self, now: float) -> bool:
-        """Read what is waiting. True if that completed a handshake."""
+    def receive(self, now: float) -> None:
         if self._redial_at is not None and now >= self._redial_at:
             self._redial(now)
-        had_connection = self.connection is not None
         for datagram, _ in self.transport.receive(now):
             if not datagram:
                 self._redial_at, self.fault = now + REDIAL_S, self.transport.fault
@@ -61,7 +80,6 @@ class Dialer:
                 self.connection.handle_datagram(datagram, self.connection.path.address, now)
             else:
                 self._shake_hands(datagram, now)
-        return self.connection is not None and not had_connection
 
     def _redial(self, now: float) -> None:
         self.transport.close()
@@ -80,20 +98,23 @@ class Dialer:
         except WrongKeyError:
             self.wrong_key = True
             return
-        if agreement is not None:
+        if agreement is not None and self.guest is not None and agreement.server_key != self.guest.host_key:
+            self.wrong_key = True
+        elif agreement is not None:
             self.server_key = agreement.server_key or self.server_key
             self.connection = Connection(
                 agreement,
                 Channels([CONTROL], Mailroom(self.limits, False, Allowance(self.limits.transfers_bytes), self.drops)),
                 Path(self.transport.remote, self._platform.entropy),
                 now,
-                datagram_bytes=min(self.limits.datagram_bytes, self.transport.max_payload_bytes),
+                datagram_bytes=self.transport.payload_within(self.limits.datagram_bytes),
                 link_is_reliable=self.transport.reliable,
             )
+            self.connection.channels.numbered[0].send(self._hello)
 
     def adopt_limits(self, limits: Limits, connection: Connection) -> None:
         self.limits = connection.mailroom.limits = limits
-        connection.set_datagram_bytes(min(limits.datagram_bytes, self.transport.max_payload_bytes))
+        connection.set_datagram_bytes(self.transport.payload_within(limits.datagram_bytes))
 
     def send(self, now: float) -> None:
         datagrams = (self.connection or self._handshake).poll_datagrams(now)

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
-from tickwire.errors import UsageError
+from tickwire.errors import ConfigError, UsageError
 from tickwire.guard import Guard
 from tickwire.limits import Limits
 from tickwire.protocol import KeyPair, Reason
+from tickwire.relay.host import HostTransport
 from tickwire.session.control import CONTROL, SESSION
 from tickwire.session.gate import Gate
 from tickwire.session.intake import Intake
@@ -17,7 +18,8 @@ from tickwire.session.peer import Peer
 from tickwire.session.schedule import Schedule
 from tickwire.session.service import Blueprint
 from tickwire.session.tickets import Tickets
-from tickwire.transport import Platform, Url
+from tickwire.session.versions import hello_of
+from tickwire.transport import Platform, Transport, Url
 from tickwire.transport.waiting import Waker
 
 if TYPE_CHECKING:
@@ -51,14 +53,16 @@ class Endpoint:
         """Whether the key was made for this run, so that no earlier run can have had it."""
         key = KeyPair(self.secret_key)
         self.public_key = key.public
+        self.host: HostTransport | None = None
+        """The way to its relay, if it has one."""
         with ExitStack() as on_failure:
-            transports = []
-            for url in urls:
-                transports.append(platform.listen(Url.parse(url)))
+            transports: list[Transport] = []
+            for url in map(Url.parse, urls):
+                transports += self._use_relay(url, key) if url.scheme == "relay" else [platform.listen(url)]
                 on_failure.callback(transports[-1].close)
             on_failure.pop_all()
         specs, tick_s = [CONTROL, SESSION, *blueprint.channels], 1 / blueprint.tick_rate
-        self.gate = Gate(transports, key, specs, limits, tick_s, platform.entropy, self.now)
+        self.gate = Gate(transports, key, specs, limits, tick_s, platform.entropy, hello_of(blueprint), self.now)
         self.intake = Intake(self)
         self.tickets: Tickets[Peer] = Tickets(platform.entropy)
         self.salt = platform.entropy(16)
@@ -67,6 +71,17 @@ class Endpoint:
         self.is_updating = False
         self._endings: dict[ServerSession, Reason] = {}
         self._poll_at = self._idle_poll_at = self.now
+
+    def _use_relay(self, url: Url, key: KeyPair) -> list[Transport]:
+        if self.host is not None:
+            raise ConfigError("a server has one code, so it takes one relay")
+        self.host = HostTransport(url, self.platform, key, self.blueprint.name)
+        return [self.platform.impaired(each, is_server=True) for each in (self.host, self.host.pages)]
+
+    @property
+    def code(self) -> str | None:
+        """What its relay has given it."""
+        return None if self.host is None else self.host.code
 
     def open(self, entrance: ServerSession) -> None:
         self.entrance = self.gate.entrance = entrance
@@ -167,6 +182,8 @@ class Endpoint:
         for session in (self.entrance, *self.matches):
             session.closed = True
         self.gate.peers.clear()
+        for transport in self.gate.transports:
+            transport.abandon()
         self.release()
 
     def _say_goodbye(self, now: float) -> bool:

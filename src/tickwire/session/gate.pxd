@@ -9,6 +9,7 @@ cdef int DATA, ID_BYTES
 @cython.final
 cdef class Gate:
     cdef readonly object transports, specs, limits, tick_s, entropy, handshake, allowance, drops, waiting_room
+    cdef readonly bytes hello
     cdef readonly dict peers, replies, accepted
     cdef public object entrance
     cdef readonly list heard

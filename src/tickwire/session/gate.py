@@ -42,8 +42,11 @@ class Gate:
         limits: Limits,
         tick_s: float,
         entropy: Callable[[int], bytes],
+        hello: bytes,
         now: float,
     ) -> None:
+        """`hello` is what a client of the same build says first."""
+        self.hello = hello
         self.transports = transports
         self.specs = specs
         self.limits = limits
@@ -86,7 +89,7 @@ class Gate:
             if not datagram:
                 self.link_lost(transport, address, now)
             elif datagram[0] != DATA:
-                self.shake_hands(transport, datagram, address, now)
+                self.shake_hands(transport, datagram, address, with_mail, now)
             else:
                 peer = self.peers.get(datagram[1 : 1 + ID_BYTES])
                 if peer is None or peer.transport is not transport:
@@ -105,12 +108,15 @@ class Gate:
             if peer.transport is transport and peer.connection.path.address == address:
                 peer.connection.close(Reason("the link was lost", Cause.TIMEOUT), now, False)
 
-    def shake_hands(self, transport: Transport, datagram: bytes, address: Address, now: float) -> None:
+    def shake_hands(
+        self, transport: Transport, datagram: bytes, address: Address, with_mail: list[Peer], now: float
+    ) -> None:
         init = Init.parse(datagram)
         if init is None:
             self.drops["malformed"] += 1
             return
-        reply = None if transport.encrypted else self.handshake.challenge(init, address, now)
+        is_proved = transport.encrypted or transport.proves_addresses
+        reply = None if is_proved else self.handshake.challenge(init, address, now)
         if reply is None and init.ephemeral in self.accepted:
             reply = self.replies[self.accepted[init.ephemeral]][1]
         if reply is None:
@@ -123,6 +129,12 @@ class Gate:
             except ProtocolError:
                 self.drops["malformed"] += 1
                 return
+            if init.foretells(self.hello):
+                peer = self.peers[self.accepted[init.ephemeral]]
+                peer.owes_hello = True
+                peer.channels.mailroom.inbox.append((peer.channels.numbered[0], self.hello))
+                with_mail.append(peer)
+                self.heard.append(peer)
         self.bytes_sent += len(reply)
         transport.send([reply], address, now)
 
@@ -136,7 +148,7 @@ class Gate:
             Channels(self.specs, Mailroom(self.limits, True, self.allowance, self.drops)),
             Path(address, self.entropy),
             now,
-            datagram_bytes=min(self.limits.datagram_bytes, transport.max_payload_bytes),
+            datagram_bytes=transport.payload_within(self.limits.datagram_bytes),
             link_is_reliable=transport.reliable,
             tick_s=self.tick_s,
         )
@@ -189,6 +201,7 @@ class Gate:
         peer.connection, peer.transport = new, newcomer.transport
         self.peers[new.id] = peer
         self.let_go(newcomer)
+        peer.transport.admit(new.path.address, peer.ticket)
 
     def remove(self, peer: Peer) -> None:
         peer.channels.release()

@@ -51,6 +51,8 @@ class Peer:
         self.held_until = 0.0
         self.nonce = b""
         """Set once the hello has passed."""
+        self.owes_hello = False
+        """Whether it was greeted on its handshake's hint, so that its hello is still to come."""
         self.ticket = b""
         self.has_applied = False
         """Whether it has sent its own player's login."""
@@ -80,7 +82,7 @@ class Peer:
 
     @property
     def stats(self) -> LinkStats:
-        return LinkStats.of(self.connection)
+        return LinkStats.of(self.connection, path=self.transport.path_to(self.connection.path.address))
 
 
 class Login:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import dataclasses
 from typing import TYPE_CHECKING, Protocol
 
+from tickwire.codes import tidied
 from tickwire.errors import ProtocolError
 from tickwire.protocol import Cause, Reason
+from tickwire.relay.registry import NO_SUCH_CODE
 from tickwire.session import control
 from tickwire.session.admission import refuse
 from tickwire.session.control import CONTROL, SESSION
@@ -53,6 +55,8 @@ class Reception:
             self._greet(peer, message)
             return
         match message:
+            case control.Hello() if peer.owes_hello and data == session.gate.hello:
+                peer.owes_hello = False
             case control.LogIn(nonce=peer.nonce):
                 self._log_in(peer, message)
             case control.Resume(nonce=peer.nonce) if not peer.has_applied and not session.code:
@@ -133,7 +137,9 @@ class Reception:
             session.usher.log_in(login, message.former)
         elif peer.is_spectator:
             refuse(login, Reason("a spectator's client takes no players", Cause.REFUSED))
-        elif wish.code is not None or wish.is_new or wish.party:
+        elif wish.code is not None and session.endpoint.code not in (None, tidied(wish.code)):
+            refuse(login, NO_SUCH_CODE)
+        elif (wish.code is not None and session.endpoint.code is None) or wish.is_new or wish.party:
             refuse(login, _ONE_MATCH)
         elif not has_settings(session.settings, wish.settings):
             refuse(login, Reason("this server's match has other settings", Cause.NO_MATCH))

@@ -27,9 +27,13 @@ class LinkStats:
     drops: Counter[str] = field(default_factory=Counter)
     """What this end dropped, by reason. On a server, it covers all links."""
     services: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    path: str = "direct"
+    """It is "relayed" while datagrams go through a relay, and "direct" otherwise."""
 
     @classmethod
-    def of(cls, connection: Connection, services: Mapping[str, Mapping[str, Any]] | None = None) -> LinkStats:
+    def of(
+        cls, connection: Connection, services: Mapping[str, Mapping[str, Any]] | None = None, path: str = "direct"
+    ) -> LinkStats:
         rtt, channels = connection.recovery.rtt, connection.channels.named
         return cls(
             rtt_ms=rtt.smoothed_s * 1000 if rtt.samples else 0.0,
@@ -42,6 +46,7 @@ class LinkStats:
             channel_bytes_received={name: channel.bytes_received for name, channel in channels.items()},
             drops=Counter(connection.mailroom.drops),
             services=services or {},
+            path=path,
         )
 
 

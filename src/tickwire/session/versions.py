@@ -1,9 +1,14 @@
-"""What a player is told when their build is not the server's."""
+"""How a client names its build, and what a player is told when it is not the server's."""
 
 import re
 
 from tickwire.protocol import Cause, Reason
-from tickwire.session.control import WIRE_VERSION, Hello
+from tickwire.session.control import WIRE_VERSION, Hello, encode
+from tickwire.session.service import Blueprint
+
+
+def hello_of(blueprint: Blueprint | None) -> bytes:
+    return encode(Hello(WIRE_VERSION, *((blueprint.fingerprint, blueprint.version) if blueprint else (None, None))))
 
 
 def why_incompatible(hello: Hello, version: str) -> Reason | None:

@@ -2,5 +2,6 @@
 
 from tickwire.testing.convergence import differences
 from tickwire.testing.simulation import Simulation
+from tickwire.transport.routers import Router
 
-__all__ = ["Simulation", "differences"]
+__all__ = ["Router", "Simulation", "differences"]

@@ -12,10 +12,13 @@ from tickwire.errors import ConfigError, Refused, UsageError
 from tickwire.game import Game
 from tickwire.match_server import MatchServer
 from tickwire.matches import Match
+from tickwire.relay import RelayLimits
 from tickwire.server import Server
 from tickwire.session import Event
 from tickwire.testing.convergence import differences
+from tickwire.testing.relay import SimulatedRelay
 from tickwire.transport import Hub, MemoryPlatform, Network
+from tickwire.transport.routers import Router
 
 G = TypeVar("G", bound=Game, covariant=True)
 E = TypeVar("E", bound=Event)
@@ -30,6 +33,8 @@ class Simulation(Generic[G]):
     least 120. Other keywords, such as `limits` and `services`, go to the `Server`.
 
     Given the game's class in place of an instance, it runs a `MatchServer`.
+
+    With `relay=True`, or a `router` for the server's home, the server has a code, and clients come through a relay.
     """
 
     def __init__(
@@ -38,6 +43,9 @@ class Simulation(Generic[G]):
         seed: int = 0,
         network: Network | None = None,
         frame_rate: float | None = None,
+        *,
+        relay: bool | RelayLimits = False,
+        router: Router | None = None,
         **server_options: Any,
     ) -> None:
         if frame_rate is not None and not (isinstance(frame_rate, (int, float)) and 0 < frame_rate < math.inf):
@@ -46,6 +54,9 @@ class Simulation(Generic[G]):
         self.hub = Hub(seed)
         """The in-memory network. Its `taps` see every datagram."""
         self.network = network or Network()
+        self._router, self._relay = router, None
+        if relay or router is not None:
+            self._relay = SimulatedRelay(self.hub, relay if isinstance(relay, RelayLimits) else None)
         self.server: Server[G] | Any = self._serve(game, server_options)
         self._game_class = game if isinstance(game, type) else type(game)
         self._server_options = server_options
@@ -60,10 +71,25 @@ class Simulation(Generic[G]):
         self._frozen_until: dict[Client, float] = {}
 
     def _serve(self, game: G | type[G], options: dict[str, Any]) -> Server[G] | MatchServer[G]:
-        platform = MemoryPlatform(self.hub)
+        platform, urls = MemoryPlatform(self.hub, router=self._router), [self._relay.url] if self._relay else []
         if isinstance(game, type):
-            return MatchServer(game, platform=platform, **options)
-        return Server(game, platform=platform, **options)
+            return MatchServer(game, *urls, platform=platform, **options)
+        return Server(game, *urls, platform=platform, **options)
+
+    @property
+    def relay(self) -> SimulatedRelay:
+        """Its `url`, its `stats`, and `stop` and `start` for an outage."""
+        if self._relay is None:
+            raise UsageError("this simulation has no relay; write Simulation(game, relay=True)")
+        return self._relay
+
+    def _url_for(self, code: str | None) -> str:
+        if self._relay is None:
+            return self.server.urls[0]
+        self.run(until=lambda: self.server.code is not None or self.server.relay_reason is not None)
+        if self.server.code is None:
+            raise Refused(self.server.relay_reason)
+        return self.server.urls[0] if code is None else self._relay.url
 
     @property
     def game(self) -> G:
@@ -105,17 +131,20 @@ class Simulation(Generic[G]):
         wait: bool = True,
         clock: Callable[[], float] | None = None,
         port: int = 0,
+        router: Router | None = None,
         **client_options: Any,
     ) -> Client:
         """Make a client and run until it has joined; raise `Refused` if it is turned away.
 
         With `wait=False` it returns at once. `clock` is the client's own, for drift; `port` is the one it sends from.
+        `router` is that of its home. Through a relay it joins the server's code, unless it is given another `code`.
         Other keywords, such as `token` and `network`, go to the `Client`.
         """
-        platform = MemoryPlatform(self.hub, clock, port)
-        client = Client(
-            game or self._game_class, url or self.server.urls[0], name=name, platform=platform, **client_options
-        )
+        if router is not None and self._relay is None:
+            raise UsageError("routers matter only with a relay; write Simulation(game, relay=True)")
+        url = url or self._url_for(client_options.get("code"))
+        platform = MemoryPlatform(self.hub, clock, port, router)
+        client = Client(game or self._game_class, url, name=name, platform=platform, **client_options)
         self.clients.append(client)
         self._events[client] = []
         if wait:
@@ -126,7 +155,7 @@ class Simulation(Generic[G]):
 
     def beacon(self, **options: Any) -> BeaconClient:
         """A beacon's connection to the server or, with `code=`, to one of its matches. It is updated every frame."""
-        beacon = BeaconClient(self.server.urls[0], platform=MemoryPlatform(self.hub), **options)
+        beacon = BeaconClient(self._url_for(options.get("code")), platform=MemoryPlatform(self.hub), **options)
         self.each_frame.append(beacon.update)
         return beacon
 
@@ -158,7 +187,15 @@ class Simulation(Generic[G]):
         """Move a client to another port, as a NAT or a change of network does."""
         self._check_running(client)
         transport: Any = client.session.dialer.transport
-        transport.rebind()
+        machine: Any = client.session.dialer.guest and client.session.platform.machine
+        if machine is None:
+            transport.rebind()
+        else:
+            machine.change_address()
+
+    def reboot(self, router: Router) -> None:
+        """Make a router forget its mappings."""
+        self.hub.internet.reboot(router)
 
     def _check_running(self, client: Client) -> None:
         if client not in self.clients:
@@ -204,6 +241,7 @@ class Simulation(Generic[G]):
             if not self.server.closed:
                 self.server.update()
             self.hub.run_lingering()
+            self._update_relay()
             for client in list(self.clients):
                 if self._frozen_until.get(client, 0.0) <= self.now:
                     self._events[client] += client.update()
@@ -212,9 +250,15 @@ class Simulation(Generic[G]):
                         self.clients.remove(client)
             for callback in self.each_frame:
                 callback()
+            self._update_relay()
         except Exception as error:
             error.add_note(f"in a Simulation with seed {self.seed}, at tick {self.server.tick}")
             raise
+
+    def _update_relay(self) -> None:
+        """After each side, so that it adds no delay of its own."""
+        if self._relay is not None:
+            self._relay.update()
 
     def assert_converged(self) -> None:
         """Raise `AssertionError` unless each running client holds exactly what it should see at this moment.

@@ -140,7 +140,8 @@ class Impaired(Transport):
         self.inner, self._conditions, self._rng, self._is_server = inner, conditions, rng, is_server
         self.url, self.remote = inner.url, inner.remote
         self.encrypted, self.reliable = inner.encrypted, inner.reliable
-        self.max_payload_bytes = inner.max_payload_bytes
+        self.proves_addresses = inner.proves_addresses
+        self.max_payload_bytes, self.overhead_bytes = inner.max_payload_bytes, inner.overhead_bytes
         self._lanes: dict[Address, tuple[Lane, Lane]] = {}
         self._outgoing, self._incoming = DelayLine(), DelayLine()
 
@@ -182,6 +183,12 @@ class Impaired(Transport):
         self._conditions.set(None, address)
         self.inner.forget(address)
 
+    def admit(self, address: Address, ticket: bytes) -> None:
+        self.inner.admit(address, ticket)
+
+    def path_to(self, address: Address) -> str:
+        return self.inner.path_to(address)
+
     def filenos(self) -> list[int]:
         return self.inner.filenos()
 
@@ -192,3 +199,6 @@ class Impaired(Transport):
         # What is on its way would still have arrived.
         self._flush(float("inf"), 0.0)
         self.inner.close()
+
+    def abandon(self) -> None:
+        self.inner.abandon()

@@ -6,14 +6,17 @@ import itertools
 import random
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
+from functools import cached_property
 from typing import Any
 
 from tickwire.errors import TransportError
 from tickwire.transport import memory_stream
 from tickwire.transport.base import Address, Transport
 from tickwire.transport.emulator import Conditions, DelayLine, Lane
+from tickwire.transport.internet import Internet, MemoryMachine
 from tickwire.transport.network import Network
 from tickwire.transport.platform import Platform
+from tickwire.transport.routers import Router
 from tickwire.transport.stream import Listener, Stream
 from tickwire.transport.url import Url
 
@@ -33,6 +36,11 @@ class Hub:
         self.lingering: list[tuple[Callable[[float], bool], Callable[[], float], Callable[[], None]]] = []
         self._serials = itertools.count()
         self._free_ports = itertools.count(40_000)
+
+    @cached_property
+    def internet(self) -> Internet:
+        """For what needs IP addresses and routers."""
+        return Internet(self)
 
     def random(self) -> random.Random:
         """A stream of its own for each user, so that a change in one does not shift the others."""
@@ -105,15 +113,26 @@ class InlineExecutor(Executor):
 class MemoryPlatform(Platform):
     strict = True
 
-    def __init__(self, hub: Hub, clock: Callable[[], float] | None = None, port: int = 0) -> None:
-        """`port` is the one that a client sends from."""
+    def __init__(
+        self, hub: Hub, clock: Callable[[], float] | None = None, port: int = 0, router: Router | None = None
+    ) -> None:
+        """`port` is the one that a client sends from. `router` is that of the home where its `machine` stands."""
         self.hub = hub
         self.clock = clock or (lambda: hub.now)
         self.conditions = Conditions()
         self.executor = InlineExecutor()
         self.transports: list[MemoryTransport] = []
         self._rng = hub.random()
-        self._port = port
+        self._port, self._router = port, router
+
+    @cached_property
+    def machine(self) -> MemoryMachine:
+        return MemoryMachine(self.hub.internet, self._router, self.conditions, self._open_bare)
+
+    def _open_bare(self, url: Url, is_server: bool) -> Transport:
+        """Stands for TCP, which passes every router."""
+        bare = Conditions(self.conditions.default and Network())
+        return MemoryTransport(self.hub, bare, url, is_server, url.port if is_server else 0)
 
     def entropy(self, size_bytes: int) -> bytes:
         return self._rng.randbytes(size_bytes)

@@ -17,6 +17,7 @@ from tickwire.transport.coroutines import Coroutines
 from tickwire.transport.emulator import Conditions, Impaired
 from tickwire.transport.file_limit import raise_file_limit
 from tickwire.transport.hosts import ip_of
+from tickwire.transport.machine import Machine, SystemMachine
 from tickwire.transport.network import Network
 from tickwire.transport.resolving import Resolving
 from tickwire.transport.stream import Listener, Stream
@@ -45,6 +46,10 @@ class Platform(ABC):
     strict = False
     """Whether an exception in the game's code is raised from `update`, rather than only logged."""
 
+    @cached_property
+    def machine(self) -> Machine:
+        raise TransportError("this platform has no UDP ports")
+
     @abstractmethod
     def entropy(self, size_bytes: int) -> bytes: ...
 
@@ -53,6 +58,10 @@ class Platform(ABC):
 
     @abstractmethod
     def connect(self, url: Url) -> Transport: ...
+
+    def impaired(self, transport: Transport, is_server: bool) -> Transport:
+        """A transport that is built on the `machine`, behind this endpoint's emulated network."""
+        return Impaired(transport, self.conditions, random.Random(self.entropy(16)), is_server)
 
     def listen_tcp(self, beside: Transport, ports: Sequence[int], backlog: int, buffer_bytes: int) -> Listener:
         """Listen on the host of a server's transport, at the first of `ports` that is free; 0 stands for any."""
@@ -83,14 +92,21 @@ class SystemPlatform(Platform):
         self._listeners: list[Transport] = []
         raise_file_limit()
 
+    @cached_property
+    def machine(self) -> Machine:
+        return SystemMachine(self._open)
+
     def entropy(self, size_bytes: int) -> bytes:
         return os.urandom(size_bytes)
 
     def listen(self, url: Url) -> Transport:
-        return self._open(url, is_server=True)
+        transport = self._open(url, is_server=True)
+        self._listeners.append(transport)
+        transport.siblings = self._listeners
+        return self.impaired(transport, is_server=True)
 
     def connect(self, url: Url) -> Transport:
-        return self._open(url, is_server=False)
+        return self.impaired(self._open(url, is_server=False), is_server=False)
 
     def listen_tcp(self, beside: Transport, ports: Sequence[int], backlog: int, buffer_bytes: int) -> Listener:
         # Here and below, looking up the name again would block, and might give another address.
@@ -109,14 +125,11 @@ class SystemPlatform(Platform):
 
     def _open(self, url: Url, is_server: bool) -> Transport:
         if url.scheme not in SCHEMES:
-            raise ConfigError(f"{url}: no transport speaks {url.scheme}://; there are {', '.join(SCHEMES)}")
+            raise ConfigError(f"{url}: no transport speaks {url.scheme}://; there are {', '.join(SCHEMES)}, relay")
         module, _, name = SCHEMES[url.scheme].partition(":")
         cls = getattr(importlib.import_module(module), name)
         transport: Transport = cls.listen(url) if is_server else cls.connect(url)
-        if is_server:
-            self._listeners.append(transport)
-            transport.siblings = self._listeners
-        return Impaired(transport, self.conditions, random.Random(), is_server)
+        return transport
 
     def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
         # Counted in real time, because the endpoint's own clock may be one that only its owner moves.

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tickwire.errors import ConfigError, TransportError
-from tickwire.transport.base import Address, Transport
+from tickwire.transport.base import Address, Port, Transport
 from tickwire.transport.names import Lookup, SocketAddress, family_of
 from tickwire.transport.resolving import open_when_found
 from tickwire.transport.url import Url
@@ -26,7 +26,7 @@ _MAX_BATCH_BYTES = 60_000
 _SIZE = struct.Struct("=H").pack
 
 
-class UdpTransport(Transport):
+class UdpTransport(Port):
     def __init__(self, sock: socket.socket, url: Url, remote: Address = None) -> None:
         self._socket = sock
         self.url, self.remote = str(url), remote
@@ -120,6 +120,15 @@ class UdpTransport(Transport):
             else:
                 self.fault = ""
             start = end
+
+    def send_short(self, datagram: bytes, address: SocketAddress, hops: int) -> None:
+        is_ipv6 = self._socket.family == socket.AF_INET6
+        option = (socket.IPPROTO_IPV6, socket.IPV6_UNICAST_HOPS) if is_ipv6 else (socket.IPPROTO_IP, socket.IP_TTL)
+        with contextlib.suppress(OSError):
+            usual = self._socket.getsockopt(*option)
+            self._socket.setsockopt(*option, hops)
+            self.send([datagram], address, 0.0)
+            self._socket.setsockopt(*option, usual)
 
     def filenos(self) -> list[int]:
         return [self._socket.fileno()]

@@ -10,6 +10,7 @@ from tickwire.errors import ConfigError
 from tickwire.transport.hosts import is_this_machine
 
 DEFAULT_PORT = 7777
+_DEFAULT_PORTS = {"wss": 443, "relay": 7770}
 ANY_KEY = "key=any"
 
 
@@ -40,7 +41,7 @@ class Url:
         takes_any_key = parts.fragment == ANY_KEY
         key = _parse_key(parts.fragment) if parts.fragment and not takes_any_key else None
         if port is None:
-            port = 443 if parts.scheme == "wss" else DEFAULT_PORT  # As in a browser, and behind most proxies.
+            port = _DEFAULT_PORTS.get(parts.scheme, DEFAULT_PORT)
         settings = tuple(parse_qsl(parts.query, True))
         return cls(parts.scheme, parts.hostname, port, parts.path, settings, key, takes_any_key)
 
@@ -52,6 +53,8 @@ class Url:
             fix = "use wss://, which has TLS"
         elif self.scheme == "steam":
             fix = "" if self.host.isdecimal() else "dial the host's Steam id, or a pinned udp:// URL"
+        elif self.scheme == "relay":
+            fix = "" if self.key else "use the whole URL that `tickwire relay` prints, which ends in #key=..."
         else:
             fix = "" if self.key else "pin its key: use the URL from server.pinned_urls, which ends in #key=..."
         if fix:
@@ -73,7 +76,7 @@ class Url:
 
     def __str__(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else self.host
-        query = f"?{urlencode(self.settings)}" if self.settings else ""
+        query = f"?{urlencode(self.settings, safe=':/' if self.scheme == 'relay' else '')}" if self.settings else ""
         pin = f"#key={self.key.hex()}" if self.key else f"#{ANY_KEY}" if self.takes_any_key else ""
         return f"{self.scheme}://{host}:{self.port}{self.path}{query}{pin}"
 

@@ -20,7 +20,7 @@ from tickwire.transport.tcp_socket import READ_BYTES, TcpSocket, listening_socke
 from tickwire.transport.tls import TlsSocket
 from tickwire.transport.waiting import new_selector
 from tickwire.transport.web.framing import WebAddress, WebSocket
-from tickwire.transport.web.links import PAYLOAD_BYTES
+from tickwire.transport.web.links import MAX_MESSAGE_BYTES
 from tickwire.transport.web.proxies import Proxies
 from tickwire.transport.web.replies import Reply
 
@@ -155,7 +155,7 @@ class HttpServer:
                 if self._asking:
                     self._drop(next(iter(self._asking)))
                 return
-            protocol = ServerProtocol(max_size=PAYLOAD_BYTES)
+            protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES)
             address = WebAddress(peer[0], peer[1], next(self._serials))
             stream = TcpSocket(sock) if self.tls is None else TlsSocket(sock, self.tls)
             guest = _Guest(address, WebSocket(stream, protocol), protocol)

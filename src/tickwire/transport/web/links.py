@@ -15,6 +15,8 @@ CLIENT_FOLDER = Path(__file__).with_name("client")
 """Holds the built browser client: `tickwire.js` and `tickwire.d.ts`."""
 PAYLOAD_BYTES = 1024
 """Fits a QUIC datagram. WebSocket keeps to it too, so that a session can resume over either."""
+MAX_MESSAGE_BYTES = 1232
+"""What is taken over WebSocket. A relay sends whole UDP datagrams that way."""
 EVERY_INTERFACE = ("0.0.0.0", "::")
 
 AnyPath = str | os.PathLike[str]

@@ -25,7 +25,7 @@ from tickwire.transport.web import certificates
 from tickwire.transport.web.folder import Folder
 from tickwire.transport.web.framing import WebSocket
 from tickwire.transport.web.http import POLL_S, Call, HttpServer
-from tickwire.transport.web.links import CLIENT_FOLDER, EVERY_INTERFACE, PAYLOAD_BYTES
+from tickwire.transport.web.links import CLIENT_FOLDER, EVERY_INTERFACE, MAX_MESSAGE_BYTES, PAYLOAD_BYTES
 from tickwire.transport.web.origins import Origins, host_of
 from tickwire.transport.web.proxies import Proxies
 from tickwire.transport.web.replies import Reply, header
@@ -127,7 +127,7 @@ class _Dialled(WebSocketTransport):
     def __init__(self, url: Url, address: SocketAddress, tls: ssl.SSLContext | None) -> None:
         self.url, self.remote, self._pin = str(url), address, url.key
         uri = WebSocketURI(url.scheme == "wss", url.host, url.port, url.path, "")
-        self._protocol = ClientProtocol(uri, max_size=PAYLOAD_BYTES)
+        self._protocol = ClientProtocol(uri, max_size=MAX_MESSAGE_BYTES)
         sock = new_socket(address)
         stream = TlsSocket(sock, tls, url.host) if url.scheme == "wss" else TcpSocket(sock)
         stream.connect(address)
