@@ -7,7 +7,7 @@ from pathlib import Path
 
 PINNED = Path(__file__).with_name("public_api.txt")
 PACKAGES = ["", ".testing", ".authority", ".beacon", ".bulk", ".hosting", ".inspector", ".lockstep", ".motion"]
-PACKAGES += [".physics", ".prediction", ".replay", ".session", ".voice"]
+PACKAGES += [".physics", ".prediction", ".relay", ".replay", ".session", ".voice"]
 
 
 def parameters(function):

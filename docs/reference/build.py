@@ -11,7 +11,10 @@ HERE = Path(__file__).parent
 SOURCE = HERE.parents[1] / "src"
 PACKAGES = [
     "tickwire",
-    *(f"tickwire.{name}" for name in ("testing", "physics", "authority", "lockstep", "motion", "bulk", "voice")),
+    *(
+        f"tickwire.{name}"
+        for name in ("testing", "physics", "authority", "lockstep", "motion", "bulk", "voice", "relay")
+    ),
     *(f"tickwire.{name}" for name in ("replay", "beacon", "hosting", "inspector", "session")),
 ]
 UNEXPORTED = {

@@ -6,6 +6,7 @@ import pytest
 import tickwire as tw
 from tests.arena import LOSSY, Arena, Chat, Controls, Ship, game_of, settle, texts
 from tickwire.session import client as client_session
+from tickwire.session import control
 from tickwire.testing import Simulation
 
 
@@ -39,7 +40,9 @@ def test_a_full_server_says_so():
 
 
 def test_another_wire_version_is_told_to_update(monkeypatch):
-    monkeypatch.setattr(client_session, "WIRE_VERSION", 999)
+    monkeypatch.setattr(
+        client_session, "hello_of", lambda game: control.encode(control.Hello(999, game.fingerprint, ""))
+    )
     reason = turned_away(Simulation(Arena()))
     assert reason.cause is tw.Cause.VERSION
     assert "999" in reason
