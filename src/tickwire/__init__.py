@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         UsageError,
     )
     from tickwire.game import Game
+    from tickwire.hosting.process import ServerProcess
     from tickwire.limits import Limits
     from tickwire.match_server import MatchServer
     from tickwire.matches import Match, Queue, Waiter
@@ -109,6 +110,7 @@ __all__ = [
     "SaveError",
     "Saved",
     "Server",
+    "ServerProcess",
     "ServerStats",
     "Service",
     "Skipped",
@@ -138,6 +140,7 @@ _NAMES_IN = {
     "errors": "ConfigError DeclarationError FieldError FieldTypeError LimitError MissingDependencyError "
     "ProtocolError Refused TickwireError TransportError UsageError",
     "game": "Game",
+    "hosting.process": "ServerProcess",
     "limits": "Limits",
     "match_server": "MatchServer",
     "matches": "Match Queue Waiter",

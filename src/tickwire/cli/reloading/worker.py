@@ -12,7 +12,6 @@ import tempfile
 import threading
 import time
 import traceback
-from collections.abc import Callable
 from typing import Any
 
 from tickwire import Game, MatchServer, Server, TickwireError, logs
@@ -23,7 +22,7 @@ from tickwire.cli.reloading.sources import SourceFinder
 from tickwire.hosting import Config, Lifecycle, host
 from tickwire.hosting.config import SAVE_EVERY_S
 from tickwire.hosting.serving import DRAIN_SIGNALS, run_without_signals
-from tickwire.session import ClientHalf, ServerHalf, ServerSession, Service
+from tickwire.hosting.turns import Turns
 from tickwire.transport import Url, secrecy
 
 ORPHAN_S = 10.0
@@ -101,7 +100,7 @@ class _Worker:
         self._tell(Done())
 
     def _serve(self, game: type[Game], config: Config, save: bytes | None) -> None:
-        services = [*inspector_for(config), _Obedience(self._obey, self._before_closing)]
+        services = [*inspector_for(config), Turns(self._obey, self._before_closing)]
         server = self._server = host(game, config, services, restore=None if config.save else save)
         self._is_handing_over, failure = False, None
         self._tell(Done(config=_with_the_ports_of(server, config)))
@@ -154,29 +153,3 @@ def _with_the_ports_of(server: Server[Any] | MatchServer[Any], config: Config) -
     pairs = zip(map(Url.parse, config.listen), map(Url.parse, server.urls), strict=True)
     listen = [str(dataclasses.replace(asked, port=asked.port or given.port)) for asked, given in pairs]
     return config.replace(listen=listen, inspect_port=inspector_port(server) if config.inspect else None)
-
-
-class _ObedienceHalf(ServerHalf):
-    def __init__(self, session: ServerSession, service: _Obedience) -> None:
-        self._session, self._service = session, service
-
-    def receive(self) -> None:
-        self._service.between_ticks()
-
-    def send(self) -> None:
-        if self._session.closed:
-            self._service.before_closing()
-
-
-@dataclasses.dataclass(frozen=True)
-class _Obedience(Service[ServerHalf, ClientHalf]):
-    """Gives the worker a turn between ticks, and a last one while the players are still seated."""
-
-    between_ticks: Callable[[], None]
-    before_closing: Callable[[], None]
-
-    name = "reload"
-    is_shared = True
-
-    def server(self, session: ServerSession) -> ServerHalf:
-        return _ObedienceHalf(session, self)
