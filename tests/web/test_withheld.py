@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 import tickwire as tw
 from tests.arena import Arena
 from tickwire.hosting import Config, JoinTokens, host
-from tickwire.hosting.serving import _publish
+from tickwire.hosting.operating import publish
 from tickwire.replay import Recorder
 from tickwire.transport import Url
 from tickwire.transport.web import web_urls
@@ -69,7 +69,7 @@ def test_the_servers_files_are_withheld_under_any_name(folder, caplog):
         'listen = "ws://127.0.0.1:0"\nstatic = "."\nkey_file = "identity"\nrecord = "match"'
     )
     server = host(Arena(), Config.load(folder / "settings", {"TICKWIRE_TOKEN_SECRET": secret}))
-    _publish(server.pinned_urls, folder / "urls")
+    publish(server.pinned_urls, folder / "urls")
     with running(server) as served:
         for number, name in enumerate(sorted(set(os.listdir(folder)) - set(PUBLIC))):
             if not name.endswith(("-wal", "-shm", "-journal")):

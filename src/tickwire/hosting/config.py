@@ -32,8 +32,11 @@ GUARDS = (*SECRETS, "key_file", "cert", "cert_key", "origins", "listen", "limits
 _NEVER_EMPTY = (*GUARDS, "save")
 
 
-def _key(read: Callable[[Any], Any], default: Any, help: str) -> Any:
-    metadata = {"read": read, "help": help, "optional": default is None}
+Keys = Mapping[str, dataclasses.Field[Any]]
+
+
+def setting(read: Callable[[Any], Any], default: Any, help: str, is_guard: bool = False) -> Any:
+    metadata = {"read": read, "help": help, "optional": default is None, "is_guard": is_guard}
     is_secret = isinstance(read, values.Kind) and read.is_secret
     return dataclasses.field(default_factory=lambda: default, repr=not is_secret, metadata=metadata)
 
@@ -42,51 +45,49 @@ def _key(read: Callable[[Any], Any], default: Any, help: str) -> Any:
 class Config:
     """Make one directly, or `load` it. Either way every value is checked."""
 
-    game: str | None = _key(values.text, None, "The game, as module:Class.")
-    listen: tuple[str, ...] = _key(
+    game: str | None = setting(values.text, None, "The game, as module:Class.")
+    listen: tuple[str, ...] = setting(
         values.urls, (DEFAULT_URL,), f"A URL to listen on; repeatable. Default {DEFAULT_URL}."
     )
-    name: str | None = _key(values.text, None, "The server's name in its status. Default: the game's.")
-    matches: int | None = _key(values.count, None, "Run up to this many matches of the game, and not a single one.")
-    code_prefix: str = _key(values.code_prefix, "", "With matches: what every match's code starts with.")
-    map: str = _key(values.text, "", "The first map.")
-    settings: Mapping[str, Any] = _key(tables.table, {}, "The map's settings, such as mode=duel,rounds=3.")
-    limits: Mapping[str, Any] = _key(tables.limits, {}, "Fields of tickwire.Limits, such as timeout_s=5.")
-    network: str | None = _key(values.text, None, "Make every link worse: 4g, latency_ms=50,loss=0.05, or a trace.")
-    key_file: str | None = _key(values.path, None, "Keeps the server's key across restarts; made if missing.")
-    key: str | None = _key(values.key, None, "The secret key itself, as 64 hexadecimal digits.")
-    token_secret: str | None = _key(values.secret, None, "Admit only join tokens signed with this.")
-    reserve_secret: str | None = _key(values.secret, None, "Only beacons that know this may reserve.")
-    beacon: bool = _key(values.truth, True, "Answer pings even if the game declares no Beacon. On by default.")
-    drain_s: float = _key(values.seconds, 5.0, "After SIGTERM, how long the players may stay. Default 5.")
-    idle_s: float | None = _key(values.seconds, None, "Exit after this long with no players and no reservations.")
-    seconds: float | None = _key(values.seconds, None, "Exit after this long.")
-    log_level: str = _key(values.level, "info", "debug, info, warning or error.")
-    drain_file: str | None = _key(values.path, None, "The server drains once this file exists, as after SIGTERM.")
-    url_file: str | None = _key(values.path, None, "This file holds the pinned URLs while the server runs.")
-    save: str | None = _key(values.path, None, "Keep the game in this file: restored at the start, saved at the end.")
-    save_every_s: float = _key(values.seconds, SAVE_EVERY_S, "How often it is saved in between. Default 60.")
-    record: str | None = _key(
+    name: str | None = setting(values.text, None, "The server's name in its status. Default: the game's.")
+    matches: int | None = setting(values.count, None, "Run up to this many matches of the game, and not a single one.")
+    code_prefix: str = setting(values.code_prefix, "", "With matches: what every match's code starts with.")
+    map: str = setting(values.text, "", "The first map.")
+    settings: Mapping[str, Any] = setting(tables.table, {}, "The map's settings, such as mode=duel,rounds=3.")
+    limits: Mapping[str, Any] = setting(tables.limits, {}, "Fields of tickwire.Limits, such as timeout_s=5.")
+    network: str | None = setting(values.text, None, "Make every link worse: 4g, latency_ms=50,loss=0.05, or a trace.")
+    key_file: str | None = setting(values.path, None, "Keeps the server's key across restarts; made if missing.")
+    key: str | None = setting(values.key, None, "The secret key itself, as 64 hexadecimal digits.")
+    token_secret: str | None = setting(values.secret, None, "Admit only join tokens signed with this.")
+    reserve_secret: str | None = setting(values.secret, None, "Only beacons that know this may reserve.")
+    beacon: bool = setting(values.truth, True, "Answer pings even if the game declares no Beacon. On by default.")
+    drain_s: float = setting(values.seconds, 5.0, "After SIGTERM, how long the players may stay. Default 5.")
+    idle_s: float | None = setting(values.seconds, None, "Exit after this long with no players and no reservations.")
+    seconds: float | None = setting(values.seconds, None, "Exit after this long.")
+    log_level: str = setting(values.level, "info", "debug, info, warning or error.")
+    drain_file: str | None = setting(values.path, None, "The server drains once this file exists, as after SIGTERM.")
+    url_file: str | None = setting(values.path, None, "This file holds the pinned URLs while the server runs.")
+    save: str | None = setting(
+        values.path, None, "Keep the game in this file: restored at the start, saved at the end."
+    )
+    save_every_s: float = setting(values.seconds, SAVE_EVERY_S, "How often it is saved in between. Default 60.")
+    record: str | None = setting(
         values.path, None, "Record to this file; {name}, {time} and a match's {code} are filled in."
     )
-    overwrite: bool = _key(values.truth, False, "Let record replace a file that exists.")
-    inspect: bool = _key(values.truth, False, "Serve the inspector's page, and Prometheus metrics at its /metrics.")
-    inspect_host: str = _key(values.text, "127.0.0.1", "Its address. Default 127.0.0.1; any other needs a token.")
-    inspect_port: int | None = _key(values.port, None, "Its port. Default 7780, or any if that is taken.")
-    inspect_token: str | None = _key(values.token, None, "Its token. Default: random, where one is needed.")
-    inspect_controls: bool = _key(values.truth, True, "Let its page impair players' links. On by default.")
-    static: str | None = _key(values.path, None, "A folder of files to serve on each ws:// and wss:// port.")
-    origins: str | None = _key(values.words, None, "Sites whose pages may connect, with commas between, or *.")
-    cert: str | None = _key(values.path, None, "The PEM certificate for wss:// and wt://.")
-    cert_key: str | None = _key(values.path, None, "Its private key, if that is a file of its own.")
-    agones: bool = _key(values.truth, False, "Report to the Agones sidecar: ready, health, allocated, shutdown.")
+    overwrite: bool = setting(values.truth, False, "Let record replace a file that exists.")
+    inspect: bool = setting(values.truth, False, "Serve the inspector's page, and Prometheus metrics at its /metrics.")
+    inspect_host: str = setting(values.text, "127.0.0.1", "Its address. Default 127.0.0.1; any other needs a token.")
+    inspect_port: int | None = setting(values.port, None, "Its port. Default 7780, or any if that is taken.")
+    inspect_token: str | None = setting(values.token, None, "Its token. Default: random, where one is needed.")
+    inspect_controls: bool = setting(values.truth, True, "Let its page impair players' links. On by default.")
+    static: str | None = setting(values.path, None, "A folder of files to serve on each ws:// and wss:// port.")
+    origins: str | None = setting(values.words, None, "Sites whose pages may connect, with commas between, or *.")
+    cert: str | None = setting(values.path, None, "The PEM certificate for wss:// and wt://.")
+    cert_key: str | None = setting(values.path, None, "Its private key, if that is a file of its own.")
+    agones: bool = setting(values.truth, False, "Report to the Agones sidecar: ready, health, allocated, shutdown.")
 
     def __post_init__(self) -> None:
-        for name, field in KEYS.items():
-            if getattr(self, name) is not None or not field.metadata["optional"]:
-                object.__setattr__(self, name, _read(name, getattr(self, name), name))
-        if self.key is not None and self.key_file is not None:
-            raise ConfigError("both key and key_file are set; keep one")
+        check(self, KEYS)
         if self.limits.get("matches", self.matches) != self.matches:
             raise ConfigError("matches is a setting of its own; take it out of limits (in a file, above any [table])")
         if self.code_prefix and self.matches is None:
@@ -110,34 +111,14 @@ class Config:
 
         Without `file`, it is the one that the environment's TICKWIRE_CONFIG names, if any.
         """
-        file = (environment or {}).get(FILE_VARIABLE) if file is None else file
-        merged: dict[str, Any] = {}
-        given = [
-            (name, value, f"--{name.replace('_', '-')}") for name, value in (flags or {}).items() if value is not None
-        ]
-        written = () if file is None else _of_file(file)
-        for name, value, origin in (*written, *_of_environment(environment or {}), *given):
-            if name not in KEYS:
-                raise ConfigError(f"{origin} is not a setting; did you mean {_nearest_key(name)}?")
-            value = _read(name, value, origin)
-            merged[name] = merged.get(name, {}) | value if isinstance(value, dict) else value
-        return cls(**merged)
+        return cls(**gather(KEYS, file, environment, flags))
 
     def replace(self, **changes: Any) -> Config:
         return dataclasses.replace(self, **changes)
 
     def urls(self) -> list[str]:
         """`listen`, with the settings for browsers in the query of each URL that takes them."""
-        urls = [Url.parse(url) for url in self.listen]
-        for name, schemes in _FOR_SCHEMES.items():
-            if (value := getattr(self, name)) is None:
-                continue
-            if not any(url.scheme in schemes for url in urls):
-                raise ConfigError(f"{name} is set, but listen has no {' or '.join(f'{s}://' for s in schemes)} URL")
-            for index, url in enumerate(urls):
-                if url.scheme in schemes and name not in dict(url.settings):
-                    urls[index] = dataclasses.replace(url, settings=(*url.settings, (name, value)))
-        return [str(url) for url in urls]
+        return urls_of(self)
 
     def environment(self) -> dict[str, str]:
         """The variables that give another process this config."""
@@ -147,6 +128,46 @@ class Config:
 
 
 KEYS = {field.name: field for field in dataclasses.fields(Config)}
+
+
+def gather(
+    keys: Keys,
+    file: str | os.PathLike[str] | None,
+    environment: Mapping[str, str] | None,
+    flags: Mapping[str, Any] | None,
+) -> dict[str, Any]:
+    """What `Config.load` does, for any settings."""
+    file = (environment or {}).get(FILE_VARIABLE) if file is None else file
+    merged: dict[str, Any] = {}
+    given = [(name, value, f"--{name.replace('_', '-')}") for name, value in (flags or {}).items() if value is not None]
+    written = () if file is None else _of_file(keys, file)
+    for name, value, origin in (*written, *_of_environment(keys, environment or {}), *given):
+        if name not in keys:
+            raise ConfigError(f"{origin} is not a setting; did you mean {_nearest_key(keys, name)}?")
+        value = _read(keys, name, value, origin)
+        merged[name] = merged.get(name, {}) | value if isinstance(value, dict) else value
+    return merged
+
+
+def check(config: Any, keys: Keys) -> None:
+    for name, field in keys.items():
+        if getattr(config, name) is not None or not field.metadata["optional"]:
+            object.__setattr__(config, name, _read(keys, name, getattr(config, name), name))
+    if config.key is not None and config.key_file is not None:
+        raise ConfigError("both key and key_file are set; keep one")
+
+
+def urls_of(config: Any) -> list[str]:
+    urls = [Url.parse(url) for url in config.listen]
+    for name, schemes in _FOR_SCHEMES.items():
+        if (value := getattr(config, name, None)) is None:
+            continue
+        if not any(url.scheme in schemes for url in urls):
+            raise ConfigError(f"{name} is set, but listen has no {' or '.join(f'{s}://' for s in schemes)} URL")
+        for index, url in enumerate(urls):
+            if url.scheme in schemes and name not in dict(url.settings):
+                urls[index] = dataclasses.replace(url, settings=(*url.settings, (name, value)))
+    return [str(url) for url in urls]
 
 
 def refuse_unread_secret(config: Config) -> None:
@@ -169,12 +190,16 @@ def _as_text(value: Any) -> str:
     return " ".join(value) if isinstance(value, tuple) else value if isinstance(value, str) else json.dumps(value)
 
 
-def _read(name: str, value: Any, origin: str) -> Any:
+def _is_never_empty(key: dataclasses.Field[Any]) -> bool:
+    return key.name in _NEVER_EMPTY or key.metadata["is_guard"]
+
+
+def _read(keys: Keys, name: str, value: Any, origin: str) -> Any:
     value = os.fspath(value) if isinstance(value, os.PathLike) else value
     try:
-        if name in _NEVER_EMPTY and name != "listen" and _is_blank(value):
+        if _is_never_empty(keys[name]) and name != "listen" and _is_blank(value):
             raise ConfigError("is empty; give it a value, or leave it out")
-        value = KEYS[name].metadata["read"](value)
+        value = keys[name].metadata["read"](value)
         if name == "settings":
             misplaced.check_settings(value)
         elif name == "listen":
@@ -188,9 +213,11 @@ def _is_blank(value: Any) -> bool:
     return all(map(_is_blank, value)) if isinstance(value, (list, tuple)) else not str(value).strip(" ,\t\r\n")
 
 
-def _nearest_key(name: str) -> str:
+def _nearest_key(keys: Keys, name: str) -> str:
     if name in ("host", "port", "address", "bind", "url"):
         return f'listen, as in listen = "{DEFAULT_URL}"'
+    if keys is not KEYS:
+        return str(values.nearest(name, keys))
     if name == "reload":
         return "the flag --reload"
     if name in ("rooms", "max_rooms", "games", "lobbies"):
@@ -198,7 +225,7 @@ def _nearest_key(name: str) -> str:
     return f"limits.{name}" if name in tables.LIMITS else str(values.nearest(name, KEYS))
 
 
-def _of_file(file: str | os.PathLike[str]) -> Iterator[tuple[str, Any, str]]:
+def _of_file(keys: Keys, file: str | os.PathLike[str]) -> Iterator[tuple[str, Any, str]]:
     if _is_blank(os.fspath(file)):
         raise ConfigError(f"the config file's name (--config, {FILE_VARIABLE}) is empty; name one, or leave it out")
     try:
@@ -222,27 +249,27 @@ def _of_file(file: str | os.PathLike[str]) -> Iterator[tuple[str, Any, str]]:
             hint = f"did you mean [{near}]?" if (near := values.nearest(name, ("settings", "limits"), 0.7)) else ""
             hint = hint or f"put its keys at the top of the file: {', '.join(value)}"
             raise ConfigError(f"{file}: [{written}] is not a section; {hint}")
-        if name in KEYS and isinstance(value, str) and value.strip() and _is_path(name, value, Path(file).parent):
+        if name in keys and isinstance(value, str) and value.strip() and _is_path(keys[name], value, Path(file).parent):
             value = Path(file).absolute().parent / os.path.expanduser(value)
         yield name, value, f"{file}: {written}"
     secrecy.keep_file(file)
-    if spellings.keys() & SECRETS:
+    if any(not keys[name].repr for name in spellings.keys() & keys):
         secrecy.tighten(file)
 
 
-def _is_path(name: str, value: str, folder: Path) -> bool:
-    if name == "game":
+def _is_path(key: dataclasses.Field[Any], value: str, folder: Path) -> bool:
+    if key.name == "game":
         return ".py:" in value
-    if name == "network":
+    if key.name == "network":
         return os.path.isfile(folder / split_description(value, folder)[0])
-    return KEYS[name].metadata["read"] is values.path
+    return key.metadata["read"] is values.path
 
 
-def _of_environment(environment: Mapping[str, str]) -> Iterator[tuple[str, Any, str]]:
+def _of_environment(keys: Keys, environment: Mapping[str, str]) -> Iterator[tuple[str, Any, str]]:
     for variable, value in environment.items():
         name = variable.removeprefix(PREFIX).lower()
-        if variable.startswith(PREFIX) and name in KEYS:
-            if value or name in _NEVER_EMPTY:
+        if variable.startswith(PREFIX) and name in keys:
+            if value or _is_never_empty(keys[name]):
                 yield name, value, variable
-        elif variable != FILE_VARIABLE and (near := misplaced.meant_by_variable(variable, KEYS)):
+        elif variable != FILE_VARIABLE and (near := misplaced.meant_by_variable(variable, keys)):
             raise ConfigError(f"{variable} is not a setting; did you mean {PREFIX}{near.upper()}?")

@@ -3,15 +3,9 @@
 from __future__ import annotations
 
 import dataclasses
-import os
 import re
-import signal
-import sys
-import tempfile
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, overload
@@ -22,27 +16,21 @@ from tickwire.errors import ConfigError
 from tickwire.game import Game, blueprint_of
 from tickwire.hosting.agones import Agones
 from tickwire.hosting.autosave import Autosave, Saving, SavingMatchServer, SavingServer
-from tickwire.hosting.busy_files import patiently
 from tickwire.hosting.config import SECRETS, Config, refuse_unread_secret
 from tickwire.hosting.lifecycle import Lifecycle
 from tickwire.hosting.occupancy import beacon_of
+from tickwire.hosting.operating import check_url_file, draining_on, publish, signals
 from tickwire.hosting.tokens import JoinTokens
 from tickwire.hosting.workload import Workload
 from tickwire.limits import Limits
 from tickwire.match_server import MatchServer
 from tickwire.replay import Recorder
-from tickwire.runner import Runner
 from tickwire.schema.scope import signature_of
 from tickwire.server import Server
 from tickwire.session import Service
 from tickwire.transport import Network, secrecy
 
 G = TypeVar("G", bound=Game)
-if sys.platform == "win32":
-    DRAIN_SIGNALS = (signal.SIGTERM, signal.SIGBREAK)  # No other process can send the first.
-else:
-    DRAIN_SIGNALS = (signal.SIGTERM,)
-LOOK_FOR_DRAIN_S = 0.2
 log = logs.get_logger("tickwire.hosting")
 
 
@@ -62,7 +50,7 @@ def host(
     blueprint = blueprint_of(type(game) if isinstance(game, Game) else game)
     game = _fitted(game, config)
     if config.url_file is not None:
-        _check_url_file(Path(config.url_file))  # Before a recorder takes its file.
+        check_url_file(Path(config.url_file))  # Before a recorder takes its file.
     for secret in filter(None, (getattr(config, name) for name in SECRETS)):
         secrecy.keep(secret)
     own: list[Service[Any, Any]] = [Lifecycle(drain_s=config.drain_s, idle_s=config.idle_s), Workload()]
@@ -141,12 +129,13 @@ def _inspector(given: Any, config: Config) -> Any:
 
 def run(server: Server[Any] | MatchServer[Any], config: Config) -> None:
     """Run a server from `host` until it ends. SIGTERM drains it; Ctrl+C or a second SIGTERM closes it at once."""
-    with server, _signals(server):
+    lifecycle = server.service(Lifecycle)
+    with server, signals(lifecycle.drain, lambda: lifecycle.draining is not None, server.stop):
         run_without_signals(server, config)
 
 
 def run_without_signals(server: Server[Any] | MatchServer[Any], config: Config) -> None:
-    with server, _draining_on(config.drain_file, server):
+    with server, draining_on(config.drain_file, server.service(Lifecycle).drain):
         for url in server.pinned_urls:
             log.info("%s is listening on %s", config.name or server.session.blueprint.name, url)
         if config.token_secret is not None:
@@ -155,75 +144,9 @@ def run_without_signals(server: Server[Any] | MatchServer[Any], config: Config) 
             from tickwire.transport.web import page_url
 
             log.info("its page is at %s", page_url(server.urls))
-        _publish(server.pinned_urls, config.url_file)
+        publish(server.pinned_urls, config.url_file)
         server.run(config.seconds)
-    _publish([], config.url_file)
+    publish([], config.url_file)
     log.info("closed at tick %d", server.tick)
     if isinstance(server, Saving) and (error := server.service(Autosave).final_error) is not None:
         raise error
-
-
-@contextmanager
-def _signals(server: Runner) -> Iterator[None]:
-    lifecycle = server.service(Lifecycle)
-
-    def handle(number: int, frame: object) -> None:
-        # Ctrl+C is handled here too, because a KeyboardInterrupt could land in the middle of a tick.
-        if number in DRAIN_SIGNALS and lifecycle.draining is None:
-            lifecycle.drain()
-        else:
-            server.stop()
-            signal.signal(number, signal.SIG_DFL)  # If a tick is stuck, one more ends the process.
-
-    numbers = (*DRAIN_SIGNALS, signal.SIGINT) if threading.current_thread() is threading.main_thread() else ()
-    previous = {number: signal.signal(number, handle) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-
-@contextmanager
-def _draining_on(file: str | None, server: Runner) -> Iterator[None]:
-    """A thread looks for it, since a slow disk must not hold up a tick."""
-    lifecycle, is_over = server.service(Lifecycle), threading.Event()
-
-    def watch(path: str) -> None:
-        while not os.path.exists(path):
-            if is_over.wait(LOOK_FOR_DRAIN_S):
-                return
-        log.info("the drain_file %s exists", path)
-        lifecycle.drain()
-
-    if file is not None:
-        threading.Thread(target=watch, args=(os.path.abspath(file),), name="tickwire-drain", daemon=True).start()
-    try:
-        yield
-    finally:
-        is_over.set()
-
-
-def _check_url_file(path: Path) -> None:
-    readable = path.is_file() and os.access(path, os.R_OK)
-    if path.exists() and not (readable and all(b"://" in word for word in path.read_bytes().split())):
-        raise ConfigError(f"the url_file {path} exists and holds something else; name another")
-    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise ConfigError(f"cannot write the url_file {path}: its folder is missing or read-only")
-
-
-def _publish(urls: Sequence[str], file: str | None) -> None:
-    """Whoever waits for the file never reads half of it."""
-    if file is None:
-        return
-    path = Path(file)
-    _check_url_file(path)
-    try:
-        with tempfile.TemporaryDirectory(prefix=".", dir=path.parent) as folder:
-            draft = Path(folder, "urls")
-            with open(draft, "w", encoding="utf-8", opener=secrecy.open_private) as lines:
-                lines.writelines(f"{url}\n" for url in urls)
-            patiently(draft.replace, path)
-        secrecy.keep_file(path)
-    except OSError as error:
-        raise ConfigError(f"cannot write the url_file {path}: {error.strerror}") from None

@@ -49,15 +49,16 @@ def table(value: Any, read: Callable[[str, str], Any] = _typed) -> dict[str, Any
     return dict(value)
 
 
-def limits(value: Any) -> dict[str, Any]:
+def limits(value: Any, of: type[Any] = Limits) -> dict[str, Any]:
     found = {name.lower().replace("-", "_"): item for name, item in table(value, lambda _, written: written).items()}
+    known = get_type_hints(of)
     for name in found:
-        if name not in LIMITS:
-            near = nearest(name, LIMITS, 0.6)
+        if name not in known:
+            near = nearest(name, known, 0.6)
             hint = f"did you mean {near}?" if near else "other settings go at the top of the file, above any [table]"
             raise ConfigError(f"has no {name!r}; {hint}")
     try:
-        checked = msgspec.convert(found, Limits, strict=False)
+        checked = msgspec.convert(found, of, strict=False)
     except (ConfigError, msgspec.ValidationError) as error:
         raise ConfigError(f"is wrong: {error}") from None
     return {name: getattr(checked, name) for name in found}

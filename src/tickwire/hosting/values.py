@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Meta
@@ -58,6 +59,14 @@ def _like(pattern: str) -> Any:
     return Annotated[str, Meta(pattern=rf"(?s)\A{pattern}\Z")]
 
 
+def _with_port(url: str) -> str:
+    """A proxy's ws:// is on HTTP's port, and not on a game's."""
+    parts = urlsplit(url.strip())
+    return (
+        parts._replace(netloc=f"{parts.netloc}:80") if (parts.port, parts.scheme) == (None, "ws") else parts
+    ).geturl()
+
+
 text = Kind("text in quotes, with no NUL", _like(r"[^\0]*"))
 words = Kind("text, or a list of texts", text.type, lambda v: ",".join(map(text, v)) if type(v) in (list, tuple) else v)
 path = Kind("the name of a file or folder", _like(r"(?=.*\S)[^\0\n]+"))
@@ -74,6 +83,19 @@ seconds = Kind(
     "a number of seconds, such as 30 or 0.5",
     Annotated[float, Meta(ge=0, le=sys.float_info.max)],
     lambda value: float(str(value)),
+)
+host = Kind(
+    "a host's name or IP address alone, such as relay.example",
+    _like(r"(?!(0\.0\.0\.0|::)\Z)([a-z0-9_.-]+|([0-9a-f.]*:){2,7}[0-9a-f.]*)"),
+    lambda value: text(value).strip(" []").lower(),
+)
+web_url = Kind(
+    "a ws:// or wss:// URL, such as wss://relay.example/ws",
+    _like(r"wss?://[^\s?#]+"),
+    lambda value: _with_port(text(value)),
+)
+game_name = Kind(
+    "the name of a game's class, such as Arena", _like(r"\w+"), lambda value: text(value).strip().rpartition(":")[2]
 )
 secret = Kind("at least 32 characters", _like(r"[^\0]{32,}"), is_secret=True)
 token = Kind("at least 16 ASCII characters, without spaces", _like(r"[!-~]{16,}"), is_secret=True)

@@ -19,11 +19,11 @@ class RequestError(Exception):
 class Access:
     """With a token, whoever shows it. Without, this user's programs, but not the web sites open in their browser.
 
-    There is always a token where the system cannot tell whose a connection is.
+    There is always a token where the system cannot tell whose a connection is, unless the site has only metrics.
     """
 
-    def __init__(self, bound_to: str, token: str | None) -> None:
-        knows_callers = _is_loopback(bound_to) and local_user.can_tell()
+    def __init__(self, bound_to: str, token: str | None, is_only_metrics: bool = False) -> None:
+        knows_callers = _is_loopback(bound_to) and (is_only_metrics or local_user.can_tell())
         self.token = token or (None if knows_callers else secrets.token_urlsafe(24))
 
     def check(self, shown_token: str, host: str, origin: str | None, is_allowed_user: bool) -> None:

@@ -1,4 +1,4 @@
-"""A server's stats in Prometheus's text format."""
+"""A server's or a relay's stats in Prometheus's text format."""
 
 from __future__ import annotations
 
@@ -18,13 +18,52 @@ Family = tuple[str, str, Samples]
 
 def render(stats: Mapping[str, Any]) -> tuple[bytes, str]:
     """The text and its content type, from a `ServerStats` as JSON."""
+    return _text_of(_Collector(stats))
+
+
+def render_relay(stats: Mapping[str, Any]) -> tuple[bytes, str]:
+    """The same from `Relay.stats`."""
+    return _text_of(_RelayCollector(stats))
+
+
+def _text_of(collector: _Collector | _RelayCollector) -> tuple[bytes, str]:
     try:
         from prometheus_client import CollectorRegistry, generate_latest
     except ImportError:
         raise MissingDependencyError("metrics need prometheus-client: pip install 'tickwire[metrics]'") from None
     registry = CollectorRegistry()
-    registry.register(_Collector(stats))
+    registry.register(collector)
     return generate_latest(registry), "text/plain; version=0.0.4; charset=utf-8"
+
+
+def _metric(family: Family) -> Metric:
+    from prometheus_client.core import Metric
+
+    name, meaning, samples = family
+    kind = "counter" if name.endswith("_total") else "gauge"
+    metric = Metric(f"tickwire_{name.removesuffix('_total')}", meaning, kind)
+    for labels, value in samples:
+        metric.add_sample(f"tickwire_{name}", labels, value)
+    return metric
+
+
+class _RelayCollector:
+    def __init__(self, stats: Mapping[str, Any]) -> None:
+        self._stats = stats
+
+    def collect(self) -> Iterator[Metric]:
+        for name, meaning, key in (
+            ("links", "Hosts, guests, and those who have yet to say which they are.", "links"),
+            ("hosts", "Hosts that hold a code.", "hosts"),
+            ("guests", "Guests of those hosts, whether relayed or direct.", "guests"),
+            ("pages", "Guests that are web pages.", "pages"),
+            ("draining", "1 during a drain.", "draining"),
+            ("forwarded_datagrams_total", "Datagrams forwarded.", "datagrams"),
+            ("forwarded_bytes_total", "Their size, without UDP and IP headers.", "bytes"),
+        ):
+            yield _metric((f"relay_{name}", meaning, [({}, self._stats[key])]))
+        drops = [({"reason": reason}, count) for reason, count in self._stats["drops"].items()]
+        yield _metric(("relay_drops_total", "Datagrams dropped and requests refused.", drops))
 
 
 class _Collector:
@@ -32,15 +71,10 @@ class _Collector:
         self._stats, self._figures = stats, stats["services"]["inspector"]
 
     def collect(self) -> Iterator[Metric]:
-        from prometheus_client.core import HistogramMetricFamily, Metric
+        from prometheus_client.core import HistogramMetricFamily
 
         details = [self._matches()] if "matches" in self._figures else [self._traffic(), self._players()]
-        for name, meaning, samples in itertools.chain(self._server(), *details):
-            kind = "counter" if name.endswith("_total") else "gauge"
-            family = Metric(f"tickwire_{name.removesuffix('_total')}", meaning, kind)
-            for labels, value in samples:
-                family.add_sample(f"tickwire_{name}", labels, value)
-            yield family
+        yield from map(_metric, itertools.chain(self._server(), *details))
         histogram = self._figures["tick"]["histogram"]
         bounds, counts = [*map(str, histogram["bounds_s"]), "+Inf"], itertools.accumulate(histogram["counts"])
         buckets = list(zip(bounds, counts, strict=True))

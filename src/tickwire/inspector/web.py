@@ -49,16 +49,22 @@ def failure(status: int, text: str, **more: str) -> Response:
 
 class Site:
     def __init__(
-        self, host: str, ports: Sequence[int], token: str | None, answer: Callable[[Request], Response]
+        self,
+        host: str,
+        ports: Sequence[int],
+        token: str | None,
+        answer: Callable[[Request], Response],
+        is_only_metrics: bool = False,
     ) -> None:
+        name = "the metrics server" if is_only_metrics else "the inspector"
         try:
             self._http = HttpServer(Lookup(host, 0).wait(), ports, self._take, max_body_bytes=MAX_BODY_BYTES)
         except TransportError as error:
-            raise TransportError(f"the inspector {error}") from None
-        self.access, self._answer = Access(self._http.address[0], token), answer
+            raise TransportError(f"{name} {error}") from None
+        self.access, self._answer = Access(self._http.address[0], token, is_only_metrics), answer
         address, port = dialable(self._http.address)[:2]
         self.url = f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
-        _log.info("the inspector is at %s%s", self.url, ", behind a token" if self.access.token else "")
+        _log.info("%s is at %s%s", name, self.url, ", behind a token" if self.access.token else "")
         if self.access.token:
             secrecy.keep(self.access.token)
             self.url += f"?token={quote(self.access.token, safe='')}"

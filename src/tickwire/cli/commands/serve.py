@@ -1,6 +1,5 @@
 """`tickwire serve`."""
 
-import dataclasses
 from typing import Annotated, Any
 
 from cyclopts import App, Parameter
@@ -8,27 +7,11 @@ from cyclopts import App, Parameter
 from tickwire import ConfigError, logs
 from tickwire.cli.inspecting import inspector_for, inspector_shown
 from tickwire.cli.loading import load_config, load_game
-from tickwire.cli.secret_flags import refuse_flag
-from tickwire.hosting import host, run, tables, values
-from tickwire.hosting.config import KEYS, SECRETS
+from tickwire.cli.setting_flags import flags_for, given
+from tickwire.hosting import host, run
+from tickwire.hosting.config import KEYS
 
-
-def _flag(key: dataclasses.Field[Any]) -> Any:
-    """Flags stay text, so that `Config` reads them exactly as it reads the file and the environment."""
-    read, help = key.metadata["read"], key.metadata["help"]
-    if key.name in SECRETS:
-        return Annotated[str | None, Parameter(show=False)]  # Taken only to say where it goes.
-    if read is values.truth:
-        return Annotated[bool | None, Parameter(help=help, show_default=False)]
-    if read in (values.urls, tables.table, tables.limits):
-        return Annotated[list[str] | None, Parameter(help=help, negative="", json_list=False)]
-    return Annotated[str | None, Parameter(help=help)]
-
-
-Flags: Any = dataclasses.make_dataclass(
-    "Flags", [(name, _flag(key), None) for name, key in KEYS.items() if name != "game"], kw_only=True
-)
-Flags.__module__ = __name__  # cyclopts does not look inside a class that seems to be the standard library's.
+Flags: Any = flags_for(key for key in KEYS.values() if key.name != "game")
 
 
 def serve(
@@ -49,9 +32,7 @@ def serve(
         config: A TOML file.
         reload: Restart from a save whenever the game's source changes. Players stay in. This one is only a flag.
     """
-    for name in SECRETS:
-        refuse_flag(f"--{name.replace('_', '-')}", getattr(flags, name, None), f"TICKWIRE_{name.upper()}")
-    settings = load_config(config, {"game": game, **(vars(flags) if flags else {})})
+    settings = load_config(config, {"game": game, **given(flags, KEYS)})
     if settings.game is None:
         raise ConfigError("name the game to serve, as in: tickwire serve arena:Arena")
     logs.configure(settings.log_level)

@@ -17,7 +17,7 @@ from tickwire.cli.reloading.messages import Closed, Done, Exited, Failed, Order,
 from tickwire.cli.reloading.sources import are_current, digest_of
 from tickwire.cli.reloading.watcher import Watcher
 from tickwire.hosting import Config
-from tickwire.hosting.serving import DRAIN_SIGNALS
+from tickwire.hosting.operating import DRAIN_SIGNALS
 
 POLL_S = 0.25
 """On Windows, Ctrl+C does not interrupt a wait."""

@@ -21,7 +21,8 @@ from tickwire.cli.reloading.messages import Closed, Done, Failed, Order, Read, S
 from tickwire.cli.reloading.sources import SourceFinder
 from tickwire.hosting import Config, Lifecycle, host
 from tickwire.hosting.config import SAVE_EVERY_S
-from tickwire.hosting.serving import DRAIN_SIGNALS, run_without_signals
+from tickwire.hosting.operating import DRAIN_SIGNALS
+from tickwire.hosting.serving import run_without_signals
 from tickwire.hosting.turns import Turns
 from tickwire.transport import Url, secrecy
 
