@@ -1,38 +1,25 @@
-"""The client in real Chromium."""
+"""The JavaScript client in real browsers."""
 
-import contextlib
 import json
 import re
 import signal
 import socket
 import subprocess
 import sys
-import threading
-import time
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import tickwire as tw
 from tests.matches.games import Duel
+from tests.web.browsers import PATIENCE_S, in_each_browser
 from tests.web.kit import write_certificate
-from tests.web.node import program
 from tests.web.zoo import WALK, Beast, Walker, Zoo, from_javascript, plain, plain_world, random_sample
 from tickwire.testing import differences
 from tickwire.transport import Url
 from tickwire.transport.web import page_url, web_urls
 
-PATIENCE_S = 60
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-gpu",
-    "--no-first-run",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
-]
 JOIN = f"""async (options) => {{
   const {{ connect }} = await import("/tickwire.js");
   Object.assign(window, await import("/plain.mjs"), {{ client: connect(options), events: [] }});
@@ -43,61 +30,25 @@ JOIN = f"""async (options) => {{
 }}"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(ignore_https_errors=True, viewport={"width": 900, "height": 600}), []
-    page.set_default_timeout(PATIENCE_S * 1000)
-    page.on("pageerror", lambda error: faults.append(error))
-    yield page
-    page.close()
-    assert faults == []
-
-
 class Host:
-    """A server and a UDP client on a thread, since the browser's calls block. Hold `lock` to touch them."""
+    """A server, and a desktop client on UDP."""
 
-    def __init__(self, stack, site, matches_of=None, **options):
-        urls = "udp://127.0.0.1:0", *web_urls(port=0, static=site, **options)
-        self.server = stack.enter_context(tw.MatchServer(matches_of, *urls) if matches_of else tw.Server(Zoo(), *urls))
-        self.python = stack.enter_context(tw.Client(matches_of or Zoo, self.server.urls[0], name="udp"))
-        self.lock, self.url, stopping = threading.Lock(), page_url(self.server.urls), threading.Event()
-
-        def run():
-            while not stopping.wait(0.008):
-                with self.lock:
-                    self.server.update()
-                    self.python.update()
-
-        thread = threading.Thread(target=run)
-        thread.start()
-        stack.callback(lambda: (stopping.set(), thread.join()))
-
-    def until(self, condition):
-        deadline = time.monotonic() + PATIENCE_S
-        while True:
-            with self.lock:
-                if result := condition():
-                    return result
-            assert time.monotonic() < deadline, "it never happened"
-            time.sleep(0.05)
+    def __init__(self, background, *urls, matches_of=None):
+        urls = "udp://127.0.0.1:0", *urls
+        self.server = background.add(tw.MatchServer(matches_of, *urls) if matches_of else tw.Server(Zoo(), *urls))
+        self.python = background.add(tw.Client(matches_of or Zoo, self.server.urls[0], name="udp"))
+        self.lock, self.until, self.url = background.lock, background.until, page_url(self.server.urls)
 
     def peer(self):
         return next(login.peer for login in self.server.game.logins if login.name == "web")
 
 
 @pytest.fixture
-def serve(tmp_path):
-    (site := tmp_path / "site").mkdir()
-    (site / "index.html").write_text("<!doctype html><link rel=icon href=data:,>")
-    (site / "plain.mjs").write_bytes(Path(__file__).with_name("plain.mjs").read_bytes())
-    with contextlib.ExitStack() as stack:
-        yield lambda **options: Host(stack, site, **options)
+def serve(background, site):
+    def serve(matches_of=None, **options):
+        return Host(background, *web_urls(port=0, static=site, **options), matches_of=matches_of)
+
+    return serve
 
 
 def join(page, host, **options):
@@ -106,11 +57,25 @@ def join(page, host, **options):
     return page.evaluate("client.stats.transport")
 
 
+@in_each_browser
 @pytest.mark.parametrize("transport", ["webtransport", "websocket"])
 def test_a_page_plays_beside_a_udp_client_survives_a_drop_and_ends_with_the_servers_state(page, serve, transport):
     host = serve()
-    world = host.server.world
     assert join(page, host, transport=transport) == transport
+    play_through(page, host, transport)
+
+
+@in_each_browser
+def test_a_page_does_the_same_over_wss_behind_nginx_and_may_show_a_token(page, background, site, nginx):
+    host = Host(background, web_urls(port=0, static=site, origins=[nginx.https], proxies=["127.0.0.1"])[0])
+    nginx.start(host.server.urls)
+    host.url = nginx.https
+    assert (join(page, host, token="hunter2"), page.url[:6]) == ("websocket", "https:")
+    play_through(page, host, "websocket")
+
+
+def play_through(page, host, transport):
+    world = host.server.world
     with host.lock:
         walker = next(walker for walker in world.all(Walker) if walker.name == "web")
         for _ in range(20):
