@@ -151,7 +151,7 @@ def test_a_crashed_client_is_noticed_long_before_any_timeout():
         assert not rig.server.session.seats[1].suspended
 
 
-@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="this system does not list descriptors")
+@pytest.mark.unix
 def test_no_descriptor_leaks():
     def descriptors():
         return len(os.listdir("/dev/fd"))

@@ -7,6 +7,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.systems import IS_WINDOWS
 from tickwire.hosting import Config, host
 
 ROOT = Path(__file__).parents[2]
@@ -40,9 +41,11 @@ def command(*arguments, **options):
 
 @contextmanager
 def served(folder, *arguments, **options):
-    """`tickwire serve`, and its pinned URL."""
-    file = folder / "urls"
-    with command("serve", *arguments, "--url-file", file, **options) as process:
+    """`tickwire serve`, and its pinned URL. The process's `drain` does what a supervisor does on this system."""
+    file, drain = folder / "urls", folder / "drain"
+    drain.unlink(missing_ok=True)
+    with command("serve", *arguments, "--url-file", file, "--drain-file", drain, **options) as process:
+        process.drain = drain.touch if IS_WINDOWS else process.terminate
         wait_for(lambda: file.exists() or process.poll() is not None)
         assert file.exists(), process.stderr.read()
         yield process, file.read_text().split()[0]

@@ -1,7 +1,5 @@
 """What must hold for a fleet on any scheduler."""
 
-import os
-import signal
 import threading
 from contextlib import ExitStack, contextmanager
 from unittest import mock
@@ -30,11 +28,11 @@ def questions():
         yield asked
 
 
-def signal_match(match, number):
+def process_of(match):
     """The test game tells its process id, which is checked against the match's name before it gets a signal."""
-    pid = match.status.details["pid"]
-    assert psutil.Process(pid).environ()["TICKWIRE_NAME"] == match.name
-    os.kill(pid, number)
+    process = psutil.Process(match.status.details["pid"])
+    assert process.environ()["TICKWIRE_NAME"] == match.name
+    return process
 
 
 def fill_three_and_kill_one(fleet):
@@ -63,7 +61,7 @@ def fill_three_and_kill_one(fleet):
         matches = {match.name: match for match in fleet.status()}
         assert [(match.status.players, match.status.reserved) for match in matches.values()] == [(4, 0)] * 3
 
-        signal_match(matches[second], signal.SIGKILL)
+        process_of(matches[second]).kill()
         for client in bots.pop(second):
             client.close()
         wait_for(lambda: {match.name: match.state for match in fleet.status()}[second] is State.FAILED, everyone())

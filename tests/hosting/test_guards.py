@@ -12,6 +12,7 @@ import pytest
 import tickwire as tw
 from tests.hosting.games import Small
 from tests.hosting.kit import ANY_PORT, SECRET, SMALL
+from tests.systems import is_private
 from tickwire.cli import main
 from tickwire.hosting import Config, Fleet, JoinTokens, LoadTest, host, run
 from tickwire.inspector import Inspector, local_user
@@ -274,8 +275,8 @@ def test_no_repr_or_log_shows_a_secret(caplog):
 def test_a_token_that_the_inspector_made_up_stays_out_of_the_log(serve, monkeypatch, capsys):
     def look(server, config):
         with server, open(capsys.readouterr().err.split()[-1]) as file:
-            seen.append((file.read().strip(), stat.S_IMODE(os.stat(file.name).st_mode)))
-            assert seen == [(server.service(Inspector).url, 0o600)]
+            seen.append((file.read().strip(), is_private(file.name)))
+            assert seen == [(server.service(Inspector).url, True)]
 
     seen = []
     monkeypatch.setattr(local_user, "can_tell", lambda: False)
@@ -284,6 +285,7 @@ def test_a_token_that_the_inspector_made_up_stays_out_of_the_log(serve, monkeypa
     assert "?token=" in seen[0][0]
 
 
+@pytest.mark.unix
 def test_files_with_secrets_are_closed_to_other_users(tmp_path):
     def modes():
         return {path.name: stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()}

@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -9,7 +8,8 @@ import pytest
 import tickwire as tw
 from tests.hosting.games import Small
 from tests.hosting.kit import REPORTING, ROOT, SECRET, SMALL, wait_for
-from tests.hosting.scenario import fill_three_and_kill_one, signal_match
+from tests.hosting.scenario import fill_three_and_kill_one, process_of
+from tests.systems import IS_WINDOWS, is_private
 from tickwire.beacon import NoRoom
 from tickwire.cli import main
 from tickwire.hosting import Config, Fleet, FleetError, JoinTokens, LocalProcesses, State
@@ -59,7 +59,8 @@ def test_a_token_opens_one_match_and_other_users_see_no_secret(make_fleet, tmp_p
         wait_for(lambda: seated.player and refused.reason, [seated, refused])
     assert "another server" in refused.reason
     home = tmp_path / "state" / ours.match
-    assert [path.name for path in (home.parent, home, *home.iterdir()) if path.stat().st_mode & 0o077] == []
+    folders = () if IS_WINDOWS else (home.parent, home)  # Windows guards each file, and not the way to it.
+    assert [path.name for path in (*folders, *home.iterdir()) if not is_private(path)] == []
     process = psutil.Process(fleet.status()[0].status.details["pid"])
     shown = f"{process.cmdline()} {(home / 'log').read_text()} {ours} {fleet.status()}"
     assert not any(
@@ -82,13 +83,13 @@ def test_a_match_that_lacks_a_guard_of_the_config_is_not_handed_out(make_fleet):
 
 def test_a_hung_match_is_not_handed_out(make_fleet):
     (hung,) = make_fleet().up()
-    signal_match(hung, signal.SIGSTOP)
+    process_of(hung).suspend()
     try:
         fleet = make_fleet(answer_s=1)
         assert fleet.allocate().match != hung.name
         assert fleet.status()[0].state is State.UNREACHABLE
     finally:
-        signal_match(hung, signal.SIGCONT)
+        process_of(hung).resume()
 
 
 def test_an_empty_match_exits(tmp_path, monkeypatch):

@@ -39,7 +39,7 @@ def test_serve_runs_as_many_matches_as_it_is_told(tmp_path):
         assert seated[0].code == seated[1].code != seated[2].code == seated[3].code
         assert all(client.code.startswith("K7") for client in seated)
         assert (late.reason, late.reason.cause) == ("the server has no room for another match", tw.Cause.FULL)
-        server.terminate()
+        server.drain()
         wait_for(lambda: all(client.reason for client in seated), seated)
         assert {client.reason.cause for client in seated} == {tw.Cause.SHUTDOWN}
         assert server.wait(PATIENCE_S) == 0

@@ -38,6 +38,7 @@ def can_run():
     return programs and subprocess.run([*ISOLATE, "true"], capture_output=True).returncode == 0
 
 
+@pytest.mark.unix
 @pytest.mark.skipif(not os.environ.get("CI") and not can_run(), reason="needs nomad, and the right to make namespaces")
 @pytest.mark.parametrize("file", ["on_nomad.py", "many_on_nomad.py"])
 def test_fleets_on_a_real_nomad(file, tmp_path):

@@ -41,7 +41,6 @@ class Tally(tw.Game, actors=[Counter], max_players=2, tick_rate=20):
     def on_start(self):
         self.world.spawn(Counter())
 """
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 
 
 class Project:
@@ -219,7 +218,7 @@ def test_a_client_of_the_old_schema_is_told_what_differs(project):
     assert reason.cause is tw.Cause.SCHEMA and "best" in reason
 
 
-@posix_only
+@pytest.mark.unix
 @pytest.mark.parametrize("kill", [os.kill, getattr(os, "killpg", None)], ids=["alone", "with its workers"])
 def test_sigterm_drains_and_ctrl_c_closes(project, kill):
     ada = project.join(project.serve("--drain-s", 600)[0])
@@ -232,7 +231,7 @@ def test_sigterm_drains_and_ctrl_c_closes(project, kill):
     assert (project.folder / "urls").read_text() == ""
 
 
-@posix_only
+@pytest.mark.unix
 def test_ctrl_c_during_a_reload_saves_and_leaves_no_process(project):
     ada = project.join(project.serve("--save", "tally.save")[0])
     project.call(ada)
@@ -244,7 +243,7 @@ def test_ctrl_c_during_a_reload_saves_and_leaves_no_process(project):
         assert server.world.one(project.module.Counter).total == 1
 
 
-@posix_only
+@pytest.mark.unix
 def test_one_more_signal_ends_a_tick_that_is_stuck(project):
     ada = project.join(project.serve()[0])
     ada.world.one(project.module.Counter).hang()

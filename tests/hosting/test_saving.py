@@ -3,13 +3,13 @@
 import errno
 import os
 import signal
-import stat
 import sys
 
 import pytest
 
 import tickwire as tw
 from tests.hosting.kit import ANY_PORT, PATIENCE_S, SECRET, command, served, wait_for
+from tests.systems import is_private
 from tickwire.cli import main
 from tickwire.hosting import Config, Lifecycle, host, run
 from tickwire.transport.web.withheld import why_withheld
@@ -94,14 +94,13 @@ def full_disk(descriptor):
     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs SIGTERM")
 def test_a_player_rides_through_sigterm_and_a_restart(tmp_path, file):
     options = TOWN, "--save", file, "--drain-s", 600, "--listen"
     with served(tmp_path, *options, ANY_PORT) as (first, url), tw.Client(Town, url, name="ada") as ada:
         house = wait_for(lambda: ada.world.all(House), [ada])[0].id
-        first.terminate()
+        first.drain()
         wait_for(lambda: first.poll() is not None, [ada])
-        assert (first.returncode, stat.S_IMODE(file.stat().st_mode)) == (0, 0o600)
+        assert first.returncode == 0 and is_private(file)
         (tmp_path / "urls").unlink()
         with served(tmp_path, *options, url.partition("#")[0]) as (second, again):
             assert again == url
@@ -120,7 +119,7 @@ def serve_until_killed(game, file):
     assert file.with_name(".town.save.tmp").stat().st_size == CUT_BYTES
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+@pytest.mark.unix
 def test_a_kill_in_mid_write_leaves_the_last_good_save_and_nothing_piles_up(file):
     serve_until_killed(DoomedAtOnce, file)
     assert not file.exists()
@@ -217,6 +216,13 @@ def test_what_would_fail_later_fails_at_the_start(file, capsys):
 
 
 def test_two_servers_cannot_share_a_file(file):
+    with start(file), pytest.raises(tw.SaveError, match="another server"):
+        start(file)
+    start(file).close()
+
+
+@pytest.mark.unix
+def test_a_link_stays_a_link_and_shares_the_lock_of_its_target(file):
     link = file.with_name("link")
     link.symlink_to(file)
     with start(file), pytest.raises(tw.SaveError, match="another server"):

@@ -1,7 +1,6 @@
 """`tickwire serve --matches --save`."""
 
 import contextlib
-import os
 import random
 from collections import Counter
 
@@ -58,7 +57,6 @@ def lasting(server, count):
     return matches
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs SIGTERM")
 def test_matches_and_codes_survive_sigterm_and_players_ride_through(tmp_path, file):
     options = "tests.matches.games:Duel", "--matches", 9, "--save", file, "--listen"
     with served(tmp_path, *options, ANY_PORT) as (first, url):
@@ -68,7 +66,7 @@ def test_matches_and_codes_survive_sigterm_and_players_ride_through(tmp_path, fi
         codes, back = [client.code for client in clients], []
         for client in clients:
             client.on(tw.Joined, lambda event: back.append(event))
-        first.terminate()
+        first.drain()
         wait_for(lambda: first.poll() is not None, clients)
         assert first.returncode == 0
     (tmp_path / "urls").unlink()

@@ -1,9 +1,9 @@
 import json
 import os
-import re
 import signal
 import urllib.request
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +11,7 @@ import tickwire as tw
 from tests.arena import Chat, Ship
 from tests.hosting.games import Small
 from tests.hosting.kit import ANY_PORT, PATIENCE_S, SECRET, SMALL, command, on_a_thread, served, wait_for
+from tests.systems import IS_WINDOWS
 from tickwire.beacon import Beacon, BeaconClient
 from tickwire.cli import main
 from tickwire.hosting import Config, JoinTokens, host, run
@@ -29,7 +30,7 @@ def test_serve_and_bots_run_a_game_in_separate_processes(tmp_path):
         ) as bots:
             report = json.loads(bots.communicate(timeout=PATIENCE_S)[0])
         assert bots.returncode == 1
-        server.send_signal(signal.SIGINT)
+        server.drain() if IS_WINDOWS else server.send_signal(signal.SIGINT)
         assert url in server.communicate(timeout=PATIENCE_S)[1]
         assert server.returncode == 0
     assert (report["bots"], report["joined"], report["processes"]) == (6, 4, 2)
@@ -51,6 +52,7 @@ def test_a_token_spent_before_a_restart_is_refused_after_it(tmp_path):
     assert outcomes == [None, "the join token was issued before this server started; ask for a new one"]
 
 
+@pytest.mark.unix
 def test_sigterm_drains_and_a_second_one_closes_with_the_reason(tmp_path):
     with served(tmp_path, SMALL, "--listen", ANY_PORT, "--drain-s", 600) as (server, url), tw.Client(Small, url) as ada:
         heard = []
@@ -71,12 +73,13 @@ def test_a_served_match_can_be_recorded_and_inspected(tmp_path, capsys):
         served(tmp_path, SMALL, "--listen", ANY_PORT, *options) as (server, url),
         tw.Client(Small, url, name="ada") as ada,
     ):
-        page = next(found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+/", line)))
+        page = next(line for line in server.stderr if line.startswith("inspector: ")).split()[-1]
+        page = page if page.startswith("http://") else Path(page).read_text().strip()  # Off Linux, it has a token.
         wait_for(lambda: ada.player and ada.world.mine(Ship), [ada])
         assert main(["inspect", page, "--json"]) == 0
         assert json.loads(capsys.readouterr().out)["players"] == 1
-        assert "tickwire_" in fetch(page + "metrics")
-        server.terminate()
+        assert "tickwire_" in fetch(page.replace("/?", "/metrics?") if "?" in page else page + "metrics")
+        server.drain()
         assert server.wait(PATIENCE_S) == 0
     with Replay(tmp_path / "Small.twr") as replay:
         assert any("ada" in repr(record) for record in replay.records())
@@ -90,7 +93,8 @@ def test_one_server_takes_every_kind_of_client_and_serves_a_page(tmp_path):
     schemes = "udp", "ws", "wss", "wt"
     listen = [word for scheme in schemes for word in ("--listen", f"{scheme}://127.0.0.1:0")]
     with served(tmp_path, SMALL, *listen, "--static", tmp_path / "www") as (server, _), ExitStack() as stack:
-        page = next(found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+/", line)))
+        page = next(line for line in server.stderr if line.startswith("inspector: ")).split()[-1]
+        page = page if page.startswith("http://") else Path(page).read_text().strip()  # Off Linux, it has a token.
         assert fetch(page) == "<h1>Play</h1>"
         urls = (tmp_path / "urls").read_text().split()
         assert tuple(url.partition(":")[0] for url in urls) == schemes

@@ -85,7 +85,7 @@ def test_a_file_is_replaced_although_a_reader_had_it_open(name, tmp_path, monkey
 
 @pytest.mark.parametrize("flags", [[], ["--reload"]])
 def test_a_server_drains_once_its_drain_file_exists(flags, tmp_path):
-    arguments = SMALL, "--listen", ANY_PORT, "--drain-s", 600, "--drain-file", tmp_path / "drain", *flags
+    arguments = SMALL, "--listen", ANY_PORT, "--drain-s", 600, *flags
     with served(tmp_path, *arguments) as (server, url):
         with tw.Client(Small, url) as ada:
             ada.on(Chat, (heard := []).append)

@@ -60,12 +60,14 @@ for path in sys.argv[2:]:
 """
 
 
+@pytest.mark.unix
 @pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="needs the right to become another user")
 def test_another_user_of_the_machine_gets_only_the_metrics(match):
     asked = subprocess.run([sys.executable, "-c", AS_NOBODY, str(match.port), *PATHS], capture_output=True, text=True)
     assert asked.stdout.split() == ["403", "200", "403", "403"], asked.stderr
 
 
+@pytest.mark.unix
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells whose a socket is")
 def test_a_caller_that_has_hung_up_is_not_taken_for_root():
     with (

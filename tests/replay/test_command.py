@@ -3,12 +3,12 @@ import io
 import json
 import os
 import re
-import sys
 
 import pytest
 
 import tickwire as tw
 from tests.replay.kit import Arrow, Chat, Item, Knight, Stance, played, recording
+from tests.systems import is_private, open_to_all
 from tickwire.cli import main
 from tickwire.replay import mark
 
@@ -120,7 +120,7 @@ def test_a_csv_file_tells_excel_its_encoding_and_a_pipe_does_not(run, path, tmp_
     assert (tmp_path / "out.csv").read_bytes() == b"\xef\xbb\xbf" + piped.encode() and "Zo\u00eb" in piped
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it has no file modes")
+@pytest.mark.unix
 def test_only_the_owner_can_read_a_replay_or_an_export(run, path, tmp_path, monkeypatch, request):
     umask = os.umask(0)
     request.addfinalizer(lambda: os.umask(umask))
@@ -136,6 +136,15 @@ def test_only_the_owner_can_read_a_replay_or_an_export(run, path, tmp_path, monk
         run("export", path)
     assert redirected.read_text() == old.read_text() != ""
     assert {file.stat().st_mode & 0o777 for file in (path, new, old, redirected)} == {0o600}
+
+
+def test_an_export_is_private_wherever_it_is_written(run, melee, tmp_path, monkeypatch):
+    run("export", melee, "-o", tmp_path / "new")
+    with (tmp_path / "redirected").open("w") as out, monkeypatch.context() as patch:
+        open_to_all(out.name)
+        patch.setattr("sys.stdout", out)
+        run("export", melee)
+    assert is_private(tmp_path / "new") and is_private(tmp_path / "redirected")
 
 
 def test_export_overwrites_only_when_asked_and_never_the_replay(run, melee, tmp_path):

@@ -1,4 +1,3 @@
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -14,7 +13,6 @@ from tickwire.replay import Finished, Playback, Recorder, Replay, ReplayError, m
 from tickwire.testing import Simulation
 
 ROOT = Path(__file__).parents[2]
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 
 def python(script, *arguments):
@@ -22,7 +20,6 @@ def python(script, *arguments):
     return subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
-@posix
 def test_a_killed_recorder_leaves_a_file_that_plays_and_seeks(path):
     script = """
         import sys, tickwire as tw
@@ -42,7 +39,7 @@ def test_a_killed_recorder_leaves_a_file_that_plays_and_seeks(path):
             tick, saved = map(int, line.split())
             if saved > 30 and tick > saved:
                 break
-        server.send_signal(signal.SIGKILL)
+        server.kill()
     with Playback(Joust, path) as playback:
         assert playback.advance(999)[-1] == Finished(complete=False)
         assert playback.world.one(Knight).aim == playback.replay.last_tick >= saved
@@ -61,15 +58,14 @@ def test_the_file_is_never_more_than_half_a_second_behind(path):
         assert replay.complete and replay.last_tick == sim.server.tick
 
 
-@posix
 def test_a_kill_in_the_middle_of_a_write_is_undone(melee, path):
     path.write_bytes(melee.read_bytes())
     script = """
-        import os, signal, sqlite3, sys
+        import psutil, sqlite3, sys
         database = sqlite3.connect(sys.argv[1])
         database.execute("PRAGMA cache_size = 1")
         database.execute("UPDATE blocks SET data = zeroblob(50000)")
-        os.kill(os.getpid(), signal.SIGKILL)
+        psutil.Process().kill()
     """
     python(script, path).communicate()
     assert path.read_bytes() != melee.read_bytes()
@@ -90,7 +86,7 @@ def test_a_full_file_stops_the_recording_and_not_the_match(path, caplog):
     assert events[-1] == Finished(complete=False) and 5 < playback.time_s < 50
 
 
-@posix
+@pytest.mark.unix
 def test_a_disk_that_refuses_a_write_does_not_stop_a_real_server(path):
     script = """
         import os, resource, sys, time, tickwire as tw

@@ -73,6 +73,6 @@ with Bench() as bench:
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on open sockets")
+@pytest.mark.unix
 def test_strangers_do_not_use_up_a_limit_of_256_files():
     subprocess.run([sys.executable, "-c", CROWD], cwd=Path(__file__).parents[2], check=True)

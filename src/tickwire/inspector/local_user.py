@@ -13,6 +13,8 @@ _TABLES = Path("/proc/net/tcp"), Path("/proc/net/tcp6")
 
 
 def can_tell() -> bool:
+    if sys.platform != "linux":  # On Windows, any user may make a folder of that name.
+        return False
     with contextlib.suppress(OSError), open(_TABLES[0]) as table:
         table.readline()
         return bool(table.readline())  # The caller's own listener at least, unless the table is only a pretence.

@@ -14,6 +14,7 @@ from tickwire.errors import ConfigError, TransportError
 from tickwire.transport.base import Address, Port, Transport
 from tickwire.transport.names import Lookup, SocketAddress, family_of
 from tickwire.transport.resolving import open_when_found
+from tickwire.transport.tcp_socket import words_for
 from tickwire.transport.url import Url
 
 BUFFER_BYTES = 4 * 1024 * 1024
@@ -52,7 +53,7 @@ class UdpTransport(Port):
         advice = (
             "; pick another port, or add ?ports=10 to try the next ones" if failure.errno == errno.EADDRINUSE else ""
         )
-        raise TransportError(f"cannot listen on {url}: {failure.strerror}{advice}")
+        raise TransportError(f"cannot listen on {url}: {words_for(failure)}{advice}")
 
     @classmethod
     def connect(cls, url: Url) -> Transport:
