@@ -58,10 +58,10 @@ class Claims(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def key_named_by(server: str) -> str | None:
-    """What a token for `server` has as its `aud`. None if that is a URL which pins no key."""
+    """What a token for `server` has as its `aud`. None if that is a URL which pins no key, or only a relay's."""
     if server == ANY_SERVER:
         return server
-    found = re.fullmatch(r"(?:\w+://[^#]*#key=)?([0-9a-f]{64})", server.strip().lower())
+    found = re.fullmatch(r"(?:(?!relay:)\w+://[^#]*#key=)?([0-9a-f]{64})", server.strip().lower())
     return found[1] if found else None
 
 
@@ -98,7 +98,8 @@ class JoinTokens(Service["JoinTokensServer", ClientHalf]):
         if key is None:
             raise ConfigError(
                 "mint needs server=, a URL that pins the server's key with #key=, such as server.pinned_urls[0] or "
-                f'allocation.url; or server="{ANY_SERVER}", for a token that works once on each server with this secret'
+                f'allocation.url; or server="{ANY_SERVER}", for a token that works once on each server with this secret. '
+                "Behind a relay, give the key itself: server.service(JoinTokens).server_key"
             )
         now = float(self.clock())
         expires_at = math.ceil(now + expires_in_s)

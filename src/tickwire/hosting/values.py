@@ -112,6 +112,6 @@ def urls(value: Any) -> tuple[str, ...]:
             scheme = Url.parse(url.partition("?")[0]).scheme  # The error would quote a secret in the query.
         except ConfigError as error:
             raise ConfigError(f"is wrong: {error}") from None
-        if scheme not in SCHEMES:
-            raise ConfigError(f"cannot use {scheme}://; did you mean {nearest(scheme, SCHEMES)}://?")
+        if scheme not in (known := [*SCHEMES, "relay"]):
+            raise ConfigError(f"cannot use {scheme}://; did you mean {nearest(scheme, known)}://?")
     return found

@@ -69,6 +69,14 @@ class RelayEnd(Transport):
         port = None if self.seen is None else self.ports.main(self.seen.place[0])
         return self.seen is None or port is None or port.local[1] == self.seen.place[1]
 
+    @property
+    def router(self) -> wire.Behind:
+        if not self.relay.is_direct:
+            return wire.Behind.HIDDEN
+        if self.seen is None:
+            return wire.Behind.UNKNOWN if self.link.is_udp else wire.Behind.NO_UDP
+        return wire.Behind.KEEPS_PORTS if self.keeps_ports else wire.Behind.CHANGES_PORTS
+
     def places(self, now: float) -> list[wire.Place]:
         return self.ports.places(now)
 

@@ -23,6 +23,7 @@ class GuestTransport(RelayEnd):
         super().__init__(url, platform, KEEP_ALIVE_S)
         self.host_key: bytes | None = None
         """What the relay vouched for. A code is computed from it, so it never changes."""
+        self.host_router = wire.Behind.UNKNOWN
         self._secret = platform.entropy(32)
         self.paths = Paths(self, wire.guest_id_of(self._secret), self.remote)
         self._first = b""
@@ -54,6 +55,7 @@ class GuestTransport(RelayEnd):
             self.refusal = message.reason
         elif isinstance(message, wire.Joined) and self.host_key in (None, message.host_key):
             self.host_key, self.paths.mark = message.host_key, message.host_mark
+            self.host_router = message.host_router
             self.peers[self.paths.guest_id] = self.paths
             self.note_seen(message.seen)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tickwire import codes
 from tickwire.errors import ConfigError
@@ -30,23 +30,32 @@ class HostTransport(RelayEnd):
             raise ConfigError("a host cannot choose its code; give it the relay's URL as `tickwire relay` prints it")
         self._key, self._game = key, game
         self._run, self._slot = platform.entropy(8), 0
+        self._proved: tuple[Agreement, bytes] | None = None
         self.code: str | None = None
+        self.on_code: Callable[[], None] = lambda: None
         self.url = str(self.relay.for_guests(""))
         self.pages = PageTransport(self)
         self._logged: Reason | None = None
 
     def request(self, agreement: Agreement) -> wire.Message:
-        proof = wire.proof_of(self._key.agree(agreement.server_key or b""), agreement)
-        return wire.Host(self._game[:128], self.relay.permit[:128], self._key.public, proof, self._run, self._slot)
+        game, permit, proof = self._game[:128], self.relay.permit[:128], self._proof(agreement)
+        return wire.Host(game, permit, self._key.public, proof, self._run, self._slot, self.router)
+
+    def _proof(self, agreement: Agreement) -> bytes:
+        if self._proved is None or self._proved[0] is not agreement:
+            self._proved = agreement, wire.proof_of(self._key.agree(agreement.server_key or b""), agreement)
+        return self._proved[1]
 
     def on_message(self, message: wire.Message, now: float) -> None:
         match message:
             case wire.Refusal():
                 self.refusal = message.reason
             case wire.Hosting(code=code) if len(code) == codes.LENGTH and set(code) <= set(codes.ALPHABET):
-                self.code, self._slot = code, message.slot
+                is_new, self.code, self._slot = code != self.code, code, message.slot
                 self.url = self.pages.url = str(self.relay.for_guests(code))
                 self.note_seen(message.seen)
+                if is_new:
+                    self.on_code()
             case wire.Knock():
                 self._on_knock(message, now)
             case wire.PageData():

@@ -49,8 +49,8 @@ class _Attempt:
 
 
 class _Leg:
-    def __init__(self, attempt: _Attempt, agreement: Agreement, request: wire.Message) -> None:
-        self.carrier, self.address, self.request = attempt.carrier, attempt.address, request
+    def __init__(self, attempt: _Attempt, agreement: Agreement) -> None:
+        self.carrier, self.address, self.agreement = attempt.carrier, attempt.address, agreement
         self.sealer = wire.Sealer(agreement)
         self.prefix = bytes([wire.FORWARD]) + agreement.connection_id
         self.is_udp = isinstance(self.carrier, Port)
@@ -132,7 +132,7 @@ class RelayLink:
         self._suspect_at = math.inf
         self._ask_at = now + (REFUSED_RETRY_S if self._searches > 1 else RETRY_S)
         self.unanswered_since = now if self.unanswered_since is None else self.unanswered_since
-        self.tell(leg.request, now)
+        self.tell(self._end.request(leg.agreement), now)
         if self._hop_tries and isinstance(leg.carrier, Port) and isinstance(leg.address, tuple):
             self._hop_tries -= 1
             for hops in FEW_HOPS:
@@ -198,7 +198,7 @@ class RelayLink:
         if self._leg is not None:
             _hang_up(self._leg.carrier)
         self._attempts.remove(attempt)
-        self._leg = leg = _Leg(attempt, agreement, self._end.request(agreement))
+        self._leg = leg = _Leg(attempt, agreement)
         self.wrong_key, self.hops, self.unanswered_since = False, None, None
         self._hop_tries = HOP_TRIES if self._address.is_direct else 0
         self._searches, self._back_to_udp_at = 0, math.inf if leg.is_udp else now + BACK_TO_UDP_S
@@ -233,7 +233,7 @@ class RelayLink:
         if isinstance(message, wire.Ping):
             self.hops = min(self.hops or message.hops, message.hops)
             return
-        if isinstance(message, wire.Hosting | wire.Joined | wire.Refusal | wire.Wait):
+        if isinstance(message, wire.Hosting | wire.Joined | wire.Sight | wire.Refusal | wire.Wait):
             if self._searches:
                 self._end_search()
             leg.is_lost, self.unanswered_since, self._searches = False, None, 0

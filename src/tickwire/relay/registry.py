@@ -9,7 +9,6 @@ from __future__ import annotations
 import hmac
 from collections.abc import Hashable, Sequence
 from ipaddress import IPv4Address
-from typing import Any
 
 from tickwire import codes
 from tickwire.errors import Refused
@@ -18,6 +17,7 @@ from tickwire.rate import Rations
 from tickwire.relay import wire
 from tickwire.relay.limits import RelayLimits
 from tickwire.relay.switchboard import Link, Switchboard
+from tickwire.transport import Address
 
 HOSTS_RETURN_S = 3.0
 """A running host is heard at least this often. So after a start, the relay knows of every host by then."""
@@ -45,10 +45,8 @@ class Registry:
 
     def _see(self, link: Link, host_key: bytes) -> None:
         """An address has another mark for each host, so that hosts cannot compare their guests."""
-        address: Any = link.address
-        place = (str(address[0]).partition("%")[0], address[1] or 1) if isinstance(address, tuple) else ("0.0.0.0", 1)
         salt = self._derive(link.role.encode(), host_key + repr(link.account.origin).encode())[:8]
-        link.seen = wire.Seen(place, salt)
+        link.seen = wire.Seen(place_of(link.address), salt)
         link.mark = link.seen.mark
 
     def host(self, link: Link, request: wire.Host, now: float) -> bool:
@@ -135,6 +133,11 @@ class Registry:
             self._ended[link.code] = None
             if len(self._ended) > ENDED_CODES:
                 del self._ended[next(iter(self._ended))]
+
+
+def place_of(address: Address) -> wire.Place:
+    """A simulation's WebSocket has no IP address."""
+    return (address[0].partition("%")[0], address[1] or 1) if isinstance(address, tuple) else ("0.0.0.0", 1)
 
 
 def _neighbourhood(origin: Hashable) -> Hashable:

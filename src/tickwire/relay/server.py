@@ -19,9 +19,10 @@ from tickwire.protocol.wire import DATA
 from tickwire.rate import Rations
 from tickwire.relay import wire
 from tickwire.relay.limits import RelayLimits
-from tickwire.relay.registry import Registry
+from tickwire.relay.registry import Registry, place_of
 from tickwire.relay.switchboard import Account, Link, Switchboard
 from tickwire.transport import Address, Platform, SystemPlatform, Transport, Url, secrecy, waiting
+from tickwire.transport.base import Port
 from tickwire.transport.hosts import origin_of
 
 DEFAULT_URL = "udp://127.0.0.1:7770"
@@ -31,7 +32,6 @@ SWEEP_S = 1.0
 SILENCE_S = 30.0
 PAGE_SILENCE_S = 120.0
 STRANGER_S = 10.0
-LEAVING_S = 2.0
 QUIET_S = 5.0
 """A drain ends once nothing has been forwarded for this long."""
 _WAIT_S = 0.05
@@ -154,12 +154,15 @@ class Relay:
             link = self._links.get(link_id := datagram[1 : 1 + ID_BYTES])
             if link is None or link.address != address or link.transport is not transport or link.sealer is None:
                 self._drops["unknown_link"] += 1
-                transport.send([bytes([wire.RESET]) + link_id], address, self._now)
+                if transport.encrypted:
+                    transport.forget(address)  # A WebSocket that has been answered would be kept for ever.
+                else:
+                    transport.send([bytes([wire.RESET]) + link_id], address, self._now)
             elif datagram[0] == wire.FORWARD or link.has_left:
                 self._drops["no_route"] += 1
             else:
                 self._from_link(link, link.sealer, datagram)
-        elif datagram[0] == wire.PAGE and not transport.url.startswith("udp:"):
+        elif datagram[0] == wire.PAGE and not isinstance(transport, Port):
             self._greet_page(transport, datagram, address)
         elif (init := Init.parse(datagram)) is not None:
             self._shake_hands(transport, init, address)
@@ -228,6 +231,7 @@ class Relay:
                 if not (link.role or self._registry.host(link, message, self._now)) or link.seen is None:
                     return wire.Wait()
                 self._forget_greeting(link)
+                link.router = message.router
                 return wire.Hosting(link.code, link.slot, link.seen)
             case wire.Join() if link.role != "host":
                 host = self._registry.join(link, message.code, wire.guest_id_of(message.secret), self._now)
@@ -235,7 +239,9 @@ class Relay:
                     return wire.Wait()
                 self._forget_greeting(link)
                 host.tell(wire.Knock(link.guest_id, link.mark, message.first), self._now)
-                return wire.Joined(host.key, host.mark, link.seen)
+                return wire.Joined(host.key, host.mark, link.seen, host.router)
+            case wire.Look():
+                return wire.Sight(place_of(link.address))
             case wire.Leave():
                 self._registry.retire(link)
             case wire.Ping():
@@ -272,6 +278,8 @@ class Relay:
         transport.send([bytes([wire.PAGE]) + msgspec.json.encode(answer)], address, self._now)
         if answer.text and (transport, address) in self._pages:
             self._remove(self._pages[transport, address])
+        elif answer.text:
+            transport.forget(address)
 
     def _from_page(self, page: Link, datagram: bytes) -> None:
         page.heard_at = self._now
@@ -304,8 +312,9 @@ class Relay:
         self._sweep_at = now + SWEEP_S
         for link in self._links.copy().values():
             is_idle_stranger = not link.role and now - link.came_at > STRANGER_S
-            if is_idle_stranger or now - link.heard_at > (LEAVING_S if link.has_left else SILENCE_S):
+            if is_idle_stranger or now - link.heard_at > SILENCE_S or link.has_lingered:
                 self._remove(link)
+            link.has_lingered = link.has_left
         for page in self._pages.copy().values():
             if page.host is None or now - page.heard_at > PAGE_SILENCE_S:
                 self._remove(page)

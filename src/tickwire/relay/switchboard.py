@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable
 
 from tickwire.rate import RateLimit
-from tickwire.relay.wire import FORWARD, HEADER_BYTES, MAX_DATAGRAM_BYTES, Message, Sealer, Seen
+from tickwire.relay.wire import FORWARD, HEADER_BYTES, MAX_DATAGRAM_BYTES, Behind, Message, Sealer, Seen
 from tickwire.transport import Address, Transport
 
 MESSAGES_PER_S = 20
@@ -44,7 +44,8 @@ class Link:
         self.guests: dict[bytes, Link] = {}
         self.key = self.run = b""
         self.slot = 0
-        self.has_left = False
+        self.router = Behind.UNKNOWN
+        self.has_left = self.has_lingered = False
 
     def tell(self, message: Message, now: float) -> None:
         if self.sealer is not None:

@@ -12,6 +12,7 @@ An envelope holds `VERSION` and then one `Message` in MessagePack. `Refusal` kee
 
 from __future__ import annotations
 
+import enum
 import hashlib
 import hmac
 from typing import Annotated
@@ -56,6 +57,17 @@ class Seen(Struct, array_like=True, frozen=True):
         return hashlib.sha256(self.salt + repr(origin_of(self.place)).encode()).digest()[:8]
 
 
+class Behind(enum.IntEnum):
+    """What an end's router does, as far as one relay can show."""
+
+    UNKNOWN = 0
+    KEEPS_PORTS = 1
+    CHANGES_PORTS = 2
+    NO_UDP = 3
+    HIDDEN = 4
+    """The end wants no direct path."""
+
+
 class Message(Struct, array_like=True):
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"
@@ -84,6 +96,7 @@ class Host(Message, tag=1):
     """Tells a host that has dialled again from a second one with the same key."""
     slot: Slot
     """Which of that key's codes it wants."""
+    router: Behind
 
 
 class Hosting(Message, tag=2):
@@ -104,6 +117,7 @@ class Joined(Message, tag=4):
     host_key: Key
     host_mark: Token
     seen: Seen
+    host_router: Behind
 
 
 class Wait(Message, tag=5):
@@ -136,8 +150,16 @@ class Leave(Message, tag=9):
     pass
 
 
+class Look(Message, tag=10):
+    """From one who only tries the relay out."""
+
+
+class Sight(Message, tag=11):
+    place: Place
+
+
 _decode = msgspec.msgpack.Decoder(
-    Refusal | Host | Hosting | Join | Joined | Wait | Knock | PageData | Ping | Leave
+    Refusal | Host | Hosting | Join | Joined | Wait | Knock | PageData | Ping | Leave | Look | Sight
 ).decode
 _encode = msgspec.msgpack.Encoder().encode
 

@@ -1,5 +1,6 @@
 """`tickwire ping`."""
 
+from collections.abc import Sequence
 from json import dumps
 from typing import Annotated
 
@@ -8,6 +9,8 @@ from cyclopts import App, Parameter
 
 from tickwire import ConfigError, logs
 from tickwire.beacon import BeaconClient, Listing, Status
+from tickwire.relay.survey import survey
+from tickwire.transport import Url
 
 MOST_PAGES = 1000
 """So that a server cannot keep it asking for ever."""
@@ -24,8 +27,8 @@ def ping(
     """Print a server's status, without joining it. The exit code is 1 if it does not answer.
 
     Args:
-        url: The server, such as udp://127.0.0.1:7777.
-        code: On a server with many matches, ask this one.
+        url: The server, such as udp://127.0.0.1:7777. For a relay, it also shows what the routers allow.
+        code: The host's code at a relay. On a server with many matches, the match to ask.
         limit: The most public matches to list.
         timeout_s: How long to wait for each answer.
         json: Print one JSON object.
@@ -34,15 +37,27 @@ def ping(
         raise ConfigError(f"--timeout-s must be above 0, not {timeout_s}")
     if limit < 0:
         raise ConfigError(f"--limit must be 0 or more, not {limit}")
+    route = survey(url, code, timeout_s) if Url.parse(url).scheme == "relay" else None
+    if route is not None and not json:
+        _show(route.rows())
+    if route is not None and route.host_router is None:
+        if json:
+            print(dumps(route.figures()))
+        return
     with BeaconClient(url, code=code) as beacon:
         status = beacon.wait(beacon.status(), timeout_s)
         listed = _listed(beacon, limit + 1, timeout_s) if status.matches and limit else []
     if json:
-        many = {} if status.matches is None else {"room": status.room, "public": listed[:limit]}
+        many: dict[str, object] = {} if status.matches is None else {"room": status.room, "public": listed[:limit]}
+        many |= {} if route is None else route.figures()
         print(dumps(msgspec.to_builtins(msgspec.structs.asdict(status) | {"free": status.free} | many, str_keys=True)))
         return
     rows = [*_rows(status), *((match.code, _described(match, status)) for match in listed[:limit])]
-    for name, value in [*rows, *[("...", "there are more; raise --limit")] * (len(listed) > limit)]:
+    _show([*rows, *[("...", "there are more; raise --limit")] * (len(listed) > limit)])
+
+
+def _show(rows: Sequence[tuple[str, object]]) -> None:
+    for name, value in rows:
         print(logs.escape(f"{name:<10} {value}"))
 
 
