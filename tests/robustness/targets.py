@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 
-from tests.robustness import links, parsers
+from tests.robustness import links, parsers, relays
 from tests.robustness.live import Match
 
 MATCH_LENGTH = 300
@@ -53,6 +53,10 @@ TARGETS = {
     **{name: plain(getattr(parsers, name)) for name in [*PARSERS, "replays", "hosted_physics"]},
     "handshakes": plain(links.handshakes),
     "packets": plain(links.packets),
+    "relay_datagrams": plain(relays.datagrams),
+    "relay_messages": plain(relays.messages),
+    "relay_notes": plain(relays.notes),
+    "relay_pages": plain(relays.pages),
     "http": parsers.http,
     **{f"{name}_up": live(layer, to_server=True) for name, layer in UP.items()},
     **{f"{name}_down": live(layer, to_server=False) for name, layer in DOWN.items()},

@@ -22,7 +22,7 @@ from tickwire.testing import Simulation
 from tickwire.world.storage.layout import float_bits
 
 COMPARISONS = int(os.environ.get("TICKWIRE_FUZZ_COMPARISONS", "60"))
-EXAMPLES = {"decoder": 60, "replays": 60, "hosted_physics": 60} | {
+EXAMPLES = {"decoder": 60, "replays": 60, "hosted_physics": 60, "relay_notes": 60, "relay_datagrams": 60} | {
     name: 8 for name in TARGETS if name.endswith(("_up", "_down"))
 }
 

@@ -230,7 +230,9 @@ class BeaconClient:
         self.update()
         while not reply.done():
             if self._session.now >= give_up_at:
-                raise RequestFailed(f"{self._session.dialer.why_silent} (waited {timeout_s:g} s)")
+                dialer = self._session.dialer
+                silence = f"no answer from {str(dialer.url).partition('#')[0]} in {timeout_s:g} s"
+                raise RequestFailed(silence if dialer.guest is None else dialer.why_silent)
             wait([self._session.dialer.transport], 0.002)
             self.update()
         return reply.result()

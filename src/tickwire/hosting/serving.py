@@ -136,17 +136,33 @@ def run(server: Server[Any] | MatchServer[Any], config: Config) -> None:
 
 def run_without_signals(server: Server[Any] | MatchServer[Any], config: Config) -> None:
     with server, draining_on(config.drain_file, server.service(Lifecycle).drain):
-        for url in server.pinned_urls:
-            log.info("%s is listening on %s", config.name or server.session.blueprint.name, url)
+        _announce(server, config)
         if config.token_secret is not None:
             log.info("join tokens must name this server: %s", server.service(JoinTokens).server_key)
         if config.static is not None:
             from tickwire.transport.web import page_url
 
             log.info("its page is at %s", page_url(server.urls))
-        publish(server.pinned_urls, config.url_file)
         server.run(config.seconds)
     publish([], config.url_file)
     log.info("closed at tick %d", server.tick)
     if isinstance(server, Saving) and (error := server.service(Autosave).final_error) is not None:
         raise error
+
+
+def _announce(server: Server[Any] | MatchServer[Any], config: Config) -> None:
+    """A relay's URL leads here only with the code in it, so that one is told when the relay has answered."""
+    name, host = config.name or server.session.blueprint.name, server.session.endpoint.host
+
+    def tell() -> None:
+        urls = [url for url in server.pinned_urls if server.code or not url.startswith("relay:")]
+        for url in urls:
+            log.info("%s is listening on %s", name, url)
+        if server.code:
+            log.info("its code is %s", server.code)
+        if urls:
+            publish(urls, config.url_file)
+
+    if host is not None:
+        host.on_code = partial(server.session.guard, tell)
+    tell()

@@ -98,8 +98,8 @@ class JoinTokens(Service["JoinTokensServer", ClientHalf]):
         if key is None:
             raise ConfigError(
                 "mint needs server=, a URL that pins the server's key with #key=, such as server.pinned_urls[0] or "
-                f'allocation.url; or server="{ANY_SERVER}", for a token that works once on each server with this secret. '
-                "Behind a relay, give the key itself: server.service(JoinTokens).server_key"
+                f'allocation.url; or server="{ANY_SERVER}", for a token that works once on each server with this '
+                "secret. Behind a relay, give the key itself: server.service(JoinTokens).server_key"
             )
         now = float(self.clock())
         expires_at = math.ceil(now + expires_in_s)

@@ -41,7 +41,9 @@ class Findings:
             return "relayed, unless both are in one home"
         if routers.count(Behind.CHANGES_PORTS) == 2:
             return "probably relayed, unless both have IPv6 or are in one home"
-        return "relayed until the login, then " + ("probably direct" if set(routers) - {Behind.KEEPS_PORTS} else "direct")
+        return "relayed until the login, then " + (
+            "probably direct" if set(routers) - {Behind.KEEPS_PORTS} else "direct"
+        )
 
     def rows(self) -> list[tuple[str, object]]:
         carrier = "WebSocket" if self.router is Behind.NO_UDP else "UDP"

@@ -32,7 +32,7 @@ _BY_START = {
     ),
     re.compile(rb"(?s).[\x0d\x0e]\r\n[\0-\3]\0\0\0.{8}[\x63\xe3]"): _CODE,
     re.compile(rb"[\d-]{10} [\d:,]{12} [A-Z]+ [\w.]+: "): "it is a log",
-    re.compile(rb"(udp|wss?|wt)://\S+#key=[0-9a-f]{64}\n"): "it is a url_file",
+    re.compile(rb"(udp|wss?|wt|relay)://\S+#key=[0-9a-f]{64}\n"): "it is a url_file",
 }
 # These are matched in folded text. Each begins with fixed text, which makes the search fast.
 _ASSIGNED = rb"""["']?\s*[=:]\s*(["']+[^"'\n]{16}|[\w+/=-]{16,}[\s"'])"""
