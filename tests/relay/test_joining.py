@@ -60,6 +60,15 @@ def test_a_relay_without_a_code_is_a_mistake_of_the_programmer(sim):
         tw.Client(Echoing, sim.relay.url, code=None, platform=MemoryPlatform(sim.hub))
 
 
+def test_a_game_cannot_store_its_code_before_it_has_one():
+    class Eager(Echoing):
+        def on_start(self):
+            self.shown = self.match.code
+
+    with pytest.raises(tw.UsageError, match="on_tick"):
+        Simulation(Eager(), relay=True)
+
+
 def test_a_host_that_has_closed_is_said_to_have_gone(sim):
     ada, code = sim.connect(), sim.server.code
     sim.server.close("good night")

@@ -12,6 +12,7 @@ from tickwire.cli import main
 from tickwire.hosting import Config, host
 from tickwire.hosting.serving import run_without_signals
 from tickwire.relay import Relay
+from tickwire.relay.address import RelayAddress
 from tickwire.transport import Url, waiting
 
 PATIENCE = 60_000
@@ -49,7 +50,7 @@ def without_udp(relay, stack):
     """The same relay, by a URL whose UDP port leads to nobody."""
     url, deaf = Url.parse(relay.url), stack.enter_context(tw.Server(Echoing(), "udp://127.0.0.1:0"))
     return str(
-        Url("relay", url.host, Url.parse(deaf.urls[0]).port, "", (("ws", f"ws://{url.host}:{url.port}"),), url.key)
+        Url("relay", url.host, Url.parse(deaf.urls[0]).port, "", (("ws", str(RelayAddress.of(url).web_url)),), url.key)
     )
 
 
@@ -75,7 +76,7 @@ def test_serve_publishes_its_code_and_ping_shows_the_way(relay, tmp_path, capsys
     with running(server, lambda: run_without_signals(server, config)):
         until((tmp_path / "url").exists)
         url = (tmp_path / "url").read_text().strip()
-        assert url == relay.url.replace("#", f"/{server.code}#")
+        assert url == server.urls[0] and Url.parse(url).path == f"/{server.code}"
 
         assert main(["ping", relay.url, "--code", server.code.lower(), "--timeout-s", "60"]) == 0
         rows = dict(line.split(None, 1) for line in capsys.readouterr().out.splitlines())

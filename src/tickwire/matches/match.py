@@ -39,7 +39,10 @@ class Match(SpellChecked, Generic[G]):
     @property
     def code(self) -> str:
         """Whoever has it can ask to join or to watch. On a `Server` it is `server.code`, or empty."""
-        return self.session.code or self.session.endpoint.code or ""
+        endpoint = self.session.endpoint
+        if not self.session.code and endpoint.host is not None and not endpoint.has_updated:
+            raise UsageError("the relay cannot have given a code yet; read match.code in on_tick, or show server.code")
+        return self.session.code or endpoint.code or ""
 
     @property
     def world(self) -> World:

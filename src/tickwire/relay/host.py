@@ -32,10 +32,17 @@ class HostTransport(RelayEnd):
         self._run, self._slot = platform.entropy(8), 0
         self._proved: tuple[Agreement, bytes] | None = None
         self.code: str | None = None
+        self._told_code: str | None = None
         self.on_code: Callable[[], None] = lambda: None
         self.url = str(self.relay.for_guests(""))
         self.pages = PageTransport(self)
         self._logged: Reason | None = None
+
+    def receive(self, now: float) -> list[tuple[bytes, Address]]:
+        if self._told_code != self.code:  # An update late, so that the server's URLs have it too.
+            self._told_code = self.code
+            self.on_code()
+        return super().receive(now)
 
     def request(self, agreement: Agreement) -> wire.Message:
         game, permit, proof = self._game[:128], self.relay.permit[:128], self._proof(agreement)
@@ -51,11 +58,9 @@ class HostTransport(RelayEnd):
             case wire.Refusal():
                 self.refusal = message.reason
             case wire.Hosting(code=code) if len(code) == codes.LENGTH and set(code) <= set(codes.ALPHABET):
-                is_new, self.code, self._slot = code != self.code, code, message.slot
+                self.code, self._slot = code, message.slot
                 self.url = self.pages.url = str(self.relay.for_guests(code))
                 self.note_seen(message.seen)
-                if is_new:
-                    self.on_code()
             case wire.Knock():
                 self._on_knock(message, now)
             case wire.PageData():

@@ -12,7 +12,7 @@ from typing import Any, Self
 import msgspec
 
 from tickwire import codes
-from tickwire.errors import ConfigError, ProtocolError, Refused
+from tickwire.errors import ConfigError, ProtocolError, Refused, TransportError
 from tickwire.protocol import Agreement, Cause, Init, KeyPair, Reason, ServerHandshake
 from tickwire.protocol.handshake import ID_BYTES
 from tickwire.protocol.wire import DATA
@@ -91,12 +91,20 @@ class Relay:
                 transports.append(machine.open_port(url))
                 on_failure.callback(transports[-1].close)
             for url in web or [dataclasses.replace(Url.parse(each.url), scheme="ws") for each in transports]:
-                # A game's page is served from elsewhere, and a relay knows no cookies that another page could abuse.
-                settings = tuple(({"origins": "*"} | dict(url.settings)).items())
-                transports.append(machine.open(dataclasses.replace(url, settings=settings), is_server=True))
+                transports.append(self._listen_for_pages(url, may_move=not (web or udp[0].port)))
                 on_failure.callback(transports[-1].close)
             on_failure.pop_all()
         return transports
+
+    def _listen_for_pages(self, url: Url, may_move: bool) -> Transport:
+        # A game's page is served from elsewhere, and a relay knows no cookies that another page could abuse.
+        url = dataclasses.replace(url, settings=tuple(({"origins": "*"} | dict(url.settings)).items()))
+        try:
+            return self._platform.machine.open(url, is_server=True)
+        except TransportError:
+            if not may_move:
+                raise
+        return self._platform.machine.open(dataclasses.replace(url, port=0), is_server=True)
 
     @property
     def url(self) -> str:

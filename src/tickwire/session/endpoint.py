@@ -68,7 +68,7 @@ class Endpoint:
         self.salt = platform.entropy(16)
         """For the digests of identities."""
         self.matches = Schedule(tick_s, platform.clock, self.now)
-        self.is_updating = False
+        self.is_updating = self.has_updated = False
         self._endings: dict[ServerSession, Reason] = {}
         self._poll_at = self._idle_poll_at = self.now
 
@@ -102,7 +102,7 @@ class Endpoint:
             raise UsageError("the server is closed")
         if self.is_updating:
             raise UsageError("update() was called from inside an update")
-        self.is_updating = True
+        self.is_updating = self.has_updated = True
         try:
             ticks = self._update()
         finally:
