@@ -4,7 +4,8 @@ A round has three steps. Both ends take them alike.
 
 1. **Open.** Send towards the other's public address, with so few hops to live that it passes this home's routers and
    dies before the other's. If it arrived before the other had opened, a Linux router would remember it, and give the
-   other's own datagram a new port.
+   other's own datagram a new port. Nobody knows how many hops that is. So each end sends three times, each time
+   further, and only once the other has done the time before. `Offer.opened_for` is the serial and then that count.
 2. **Greet.** Once the other says that it has opened too, send to all its addresses. Local ones and IPv6 do not wait.
 3. **Guess.** A router that picks a new port for each destination has opened one that nobody knows. So an end whose
    router does not keep ports opens 128, and the other tries 2,048 at random. They meet 98 times in 100.
@@ -21,6 +22,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tickwire.rate import RateLimit
 from tickwire.relay.notes import MAX_PLACES, Hello, Offer
 from tickwire.relay.wire import Place, Seen
+from tickwire.transport.base import Port
 from tickwire.transport.hosts import ip_of
 
 if TYPE_CHECKING:
@@ -30,6 +32,9 @@ OFFER_S = 0.15
 LONGEST_OFFER_S = 2.0
 UNHEARD_OFFERS = 20
 """Then the other is taken to want no direct path."""
+OPENINGS = 3
+FEWEST_HOPS = 2
+"""It passes one router."""
 GREET_S = 0.1
 GREETINGS = 15
 GUESS_AFTER_S = 0.5
@@ -66,9 +71,10 @@ class Punching:
         self._rng = random.Random(self._end.entropy(16))
         self._serial = self._rng.randbytes(4)
         self._theirs: Offer | None = None
-        self._opened_for = b""
-        self._is_confirmed = False
-        """Whether the other has opened towards this end's present offer."""
+        self._openings = self._their_openings = 0
+        """How many times each end has opened towards the other's present offer."""
+        self._openers: list[Port] = []
+        self._hops = FEWEST_HOPS
         self._offer_at, self._offers = math.inf if is_host else now, 0
         self._owes_answer = False
         self._rounds = RateLimit(ROUNDS_PER_S, 4, now)
@@ -84,18 +90,24 @@ class Punching:
     def theirs(self) -> Offer | None:
         return self._theirs
 
+    @property
+    def _is_confirmed(self) -> bool:
+        return self._their_openings >= OPENINGS
+
     def start_again(self, now: float) -> None:
         """Something has changed on the way, so the other must open again too."""
-        self._serial, self._is_confirmed, self._is_round_due = self._rng.randbytes(4), False, True
+        self._serial, self._is_round_due = self._rng.randbytes(4), True
+        self._openings = self._their_openings = 0
         self._offer_at, self._offers, self._retry_at = now if self._theirs else self._offer_at, 0, math.inf
         self._greet_at = self._guess_at = math.inf
 
     def on_offer(self, offer: Offer, now: float) -> None:
-        if self._theirs is None:
-            self._offer_at, self._offers = now, 0
         if self._theirs is None or (offer.serial and offer.serial != self._theirs.serial):
             self._theirs, self._is_round_due = offer, True
-        self._is_confirmed |= offer.opened_for == self._serial
+            self._offer_at, self._offers, self._openings, self._their_openings = now, 0, 0, 0
+            self._greet_at = self._guess_at = math.inf
+        if offer.opened_for[:-1] == self._serial:
+            self._their_openings = max(self._their_openings, offer.opened_for[-1])
         self._owes_answer |= offer.wants_answer
 
     def poll(self, now: float) -> None:
@@ -105,7 +117,10 @@ class Punching:
             self.start_again(now)
         theirs = self._theirs
         if theirs is not None and theirs.serial and self._is_round_due and self._rounds.allow(now):
-            self._open(theirs, now)
+            self._begin_round(theirs, now)
+        if theirs is not None and not self._is_round_due:
+            while self._openings < min(self._their_openings + 1, OPENINGS):
+                self._open(theirs)
         if self._owes_answer or (now >= self._offer_at and not self._is_confirmed):
             self._offer(now)
         if theirs is not None and now >= self._greet_at:
@@ -119,19 +134,18 @@ class Punching:
         offer = Offer(b"", b"", wants_answer=True)
         if self._theirs is not None:
             places = self._end.places(now)[:MAX_PLACES]
-            offer = Offer(
-                self._serial, self._opened_for, not self._is_confirmed, places, self._seen, self._end.keeps_ports
-            )
+            opened_for = self._theirs.serial + bytes([self._openings])
+            offer = Offer(self._serial, opened_for, not self._is_confirmed, places, self._seen, self._end.keeps_ports)
         self._paths.tell_relayed(offer, now)
         self._owes_answer, self._offers = False, self._offers + 1
         has_given_up = self._theirs is None and self._offers >= UNHEARD_OFFERS
         self._offer_at = math.inf if has_given_up else now + min(OFFER_S * max(self._offers - 5, 1), LONGEST_OFFER_S)
 
-    def _open(self, theirs: Offer, now: float) -> None:
-        self._is_round_due, self._opened_for, self._owes_answer = False, theirs.serial, True
+    def _begin_round(self, theirs: Offer, now: float) -> None:
+        self._is_round_due, self._openers = False, []
         self._greet_at, self._greetings, self._guess_at, self._guesses = now, 0, math.inf, []
         begun = sum(each.at_s <= now - self._relayed_since + SKEW_S for each in ROUNDS)
-        _, hops, guesses = ROUNDS[begun - 1]
+        _, self._hops, guesses = ROUNDS[begun - 1]
         self._retry_at = self._relayed_since + ROUNDS[begun].at_s if begun < len(ROUNDS) else now + THEN_EVERY_S
         if theirs.seen is None or not self._is_sendable(theirs.seen.place):
             return
@@ -141,10 +155,19 @@ class Punching:
         may_guess &= theirs.seen.mark == self._their_mark
         if may_guess and self._seen is not None and not end.keeps_ports:
             ports += end.ports.spares(now)
-        for port in filter(None, ports):
-            port.send_short(self._paths.seal(Hello()), place, min(hops, end.link.hops or hops))
+        self._openers = list(filter(None, ports))
         if may_guess and not theirs.keeps_ports and self._guessing_rounds.allow(now):
             self._guesses = self._rng.sample(range(1024, 65_536), GUESSES)
+
+    def _open(self, theirs: Offer) -> None:
+        """The other's router may be as near as the relay is."""
+        most = min(self._hops, self._end.link.hops or self._hops)
+        hops = (FEWEST_HOPS, max(most - 1, FEWEST_HOPS), most)[self._openings]
+        self._openings, self._owes_answer, self._offers = self._openings + 1, True, 0
+        hello = self._paths.seal(Hello())
+        if theirs.seen is not None:
+            for port in self._openers:
+                port.send_short(hello, theirs.seen.place, hops)
 
     def _is_sendable(self, place: Place) -> bool:
         ip = ip_of(place[0])
