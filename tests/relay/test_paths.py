@@ -156,14 +156,17 @@ def test_a_game_outlasts_a_router_that_reboots(kind, side):
     assert not sim.events(ada, tw.Reconnecting)
 
 
-def test_a_guest_that_changes_its_address_goes_direct_again():
-    sim, ada = direct_game()
+@pytest.mark.parametrize("home", ["same", "other", "open"])
+def test_a_guest_that_changes_its_address_goes_direct_again(home):
+    router = Router("full-cone" if home == "open" else "port-restricted")
+    sim, ada = direct_game(router, router if home == "same" else Router())
     talker = Talker(sim, ada)
     sim.change_address(ada)
     sim.run(4)
     talker.finish()
     assert is_direct(sim, ada)
-    assert talker.back == list(range(talker.sent)) and not sim.events(ada, tw.Reconnecting)
+    assert talker.back == list(range(talker.sent)) and talker.times[0] < talker.times[-1] - 3.5
+    assert talker.longest_pause_s < 0.8
 
 
 @pytest.mark.parametrize("seconds", [0.5, 3, 20, 35])

@@ -42,7 +42,6 @@ class Route:
         ip = ip_of(address[0].partition("%")[0])
         self.rank = 0 if ip is not None and any(ip in each for each in _LOCAL) else 1 if ":" in address[0] else 2
         """Lower is better: within the home, by IPv6, or through the routers."""
-        self.is_proved = False
         self.rtt_s = 0.0
         self.probes: dict[bytes, float] = {}
         self.probed_at = self.prove_until = self.heard_at = -math.inf
@@ -103,9 +102,13 @@ class Paths:
     def on_direct(self, route: Route, now: float) -> None:
         """Anything has come by it."""
         self.idle_s, route.heard_at = 0.0, now
-        self._unanswered_since = math.inf
-        if not route.is_proved and (self.route is None or route.rank < self.route.rank):
+        if route is self.route:  # What comes by another says nothing of this one: the peer may have moved there.
+            self._unanswered_since = math.inf
+        elif self._would_take(route):
             route.prove_until = now + PROVING_S
+
+    def _would_take(self, route: Route) -> bool:
+        return self.route is None or self._doubted_at < math.inf or route.rank < self.route.rank
 
     def on_note(self, datagram: bytes, port: Port | None, address: Address, now: float) -> None:
         """`port` is None for one that came through the relay."""
@@ -143,13 +146,11 @@ class Paths:
         self._last_route = None if self._last_route is route else self._last_route
 
     def _on_echo(self, route: Route, rtt_s: float) -> None:
-        route.rtt_s = (
-            min(rtt_s, DEAD_S) if not route.is_proved else route.rtt_s + (min(rtt_s, DEAD_S) - route.rtt_s) / 4
-        )
-        route.is_proved = True
+        route.rtt_s += (min(rtt_s, DEAD_S) - route.rtt_s) / (4 if route is self.route else 1)
+        route.prove_until = -math.inf
         route.probes.clear()
-        if self.route is None or self.route is route or route.rank < self.route.rank:
-            self.route, self._doubted_at = route, math.inf
+        if self.route is route or self._would_take(route):
+            self.route, self._doubted_at, self._unanswered_since = route, math.inf, math.inf
 
     def _doubt(self, now: float) -> None:
         if self.route is not None and self._doubted_at == math.inf:
@@ -165,7 +166,7 @@ class Paths:
         if self.route is not None:
             self._watch(self.route, self.punching, now)
         for route in self.routes.values():
-            if not route.is_proved and now < route.prove_until and now - route.probed_at >= PROBE_S:
+            if route is not self.route and now < route.prove_until and now - route.probed_at >= PROBE_S:
                 self._probe(route, now)
         self.punching.poll(now)
 
@@ -183,7 +184,7 @@ class Paths:
         if now - self._doubted_at > DEAD_S + 4 * route.rtt_s:
             self.route, self._last_route, self._doubted_at, self._unanswered_since = None, route, math.inf, math.inf
             for each in self.routes.values():
-                each.is_proved, each.prove_until = False, now + PROVING_S
+                each.prove_until = now + PROVING_S
             punching.start_again(now)
 
     def _probe(self, route: Route, now: float) -> None:
