@@ -23,6 +23,7 @@ class Storm:
         self.sim = Simulation(game, seed=seed, frame_rate=40, limits=LIMITS, **server_options)
         self.world = self.sim.server.world
         self.seen_at, self.plans, self.ids_on_wire = {}, {}, set()
+        self.things, self.things_at = [], None
         self.counter = itertools.count(1)
         self.overrides, self.seats, self.wires, self.allowed, self.names = {}, {}, {}, {}, {}
         self.sent_up, self.sent_down, self.replies, self.players = {}, {}, [], []
@@ -281,11 +282,14 @@ class Storm:
             # A slow or dormant actor is sent as it was last released, also to someone who joins its team later.
             held_back = self.plans.get(thing, set()) if thing.net.update_rate or thing.net.dormant else set()
             self.plans[thing] = {thing.plan, *held_back}
+        # A tick is judged as a whole, so one who joins a team may get the last values of what ended earlier in it.
+        ended = [thing for thing in self.things if not thing.alive] if self.things_at == self.world.tick else []
+        self.things, self.things_at = [*ended, *self.world.all(Thing)], self.world.tick
         for client in self.sim.clients:
             # The server seats a player before the client hears of it, so they are told by name.
             players = [player for player in self.world.players if player.name.split()[0] == self.names[client]]
-            for thing in self.world.all(Thing):
-                if any(oracle.sees(player, thing, self.overrides, math.inf) for player in players):
+            for thing in self.things:
+                if thing.alive and any(oracle.sees(player, thing, self.overrides, math.inf) for player in players):
                     self.seen_at[client, thing] = self.world.tick
                 # A call can reveal an actor in the middle of a tick, and it then arrives as that tick leaves it.
                 if self.seen_at.get((client, thing)) == self.world.tick:
