@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tickwire.calls import Received, rpc
     from tickwire.calls.handlers import on_message
     from tickwire.client import Child, Client, LocalPlayer
+    from tickwire.discovery import Discovered, Discovery, discover
     from tickwire.errors import (
         ConfigError,
         DeclarationError,
@@ -70,6 +71,8 @@ __all__ = [
     "Degrees",
     "Despawned",
     "Disconnected",
+    "Discovered",
+    "Discovery",
     "Event",
     "FieldError",
     "FieldTypeError",
@@ -125,6 +128,7 @@ __all__ = [
     "Waiter",
     "When",
     "World",
+    "discover",
     "field",
     "is_compiled",
     "on_change",
@@ -137,6 +141,7 @@ _NAMES_IN = {
     "calls": "Received rpc",
     "calls.handlers": "on_message",
     "client": "Child Client LocalPlayer",
+    "discovery": "Discovered Discovery discover",
     "errors": "ConfigError DeclarationError FieldError FieldTypeError LimitError MissingDependencyError "
     "ProtocolError Refused TickwireError TransportError UsageError",
     "game": "Game",

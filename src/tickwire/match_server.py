@@ -49,6 +49,7 @@ class MatchServer(Runner, Generic[G]):
         restore: bytes | None = None,
         code_prefix: str = "",
         direct: bool = True,
+        discoverable: bool | str = False,
         platform: Platform | None = None,
     ) -> None:
         _check_game(game)
@@ -67,6 +68,7 @@ class MatchServer(Runner, Generic[G]):
             key=key,
             saved_key=None if saved is None else saved.key,
             direct=direct,
+            discoverable=discoverable,
             platform=platform,
         )
         self._game, endpoint = game, self._endpoint

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
+from tickwire import discovery
 from tickwire.errors import ConfigError
 from tickwire.game import Game, blueprint_of
 from tickwire.kernels import say_if_interpreted
@@ -50,6 +51,7 @@ class Runner(ABC):
         key: bytes | None,
         saved_key: bytes | None,
         direct: bool,
+        discoverable: bool | str,
         platform: Platform | None,
     ) -> None:
         if not isinstance(limits, Limits | None):
@@ -57,6 +59,7 @@ class Runner(ABC):
         if key is not None and (not isinstance(key, bytes) or len(key) != 32 or key_file is not None):
             raise ConfigError("key= takes the secret as 32 bytes, in place of key_file=")
         check_local(services)
+        services = [*services, *discovery.services_for(game, services, urls, discoverable)]
         say_if_interpreted()
         platform = platform or SystemPlatform(clock)
         platform.conditions.set(network)

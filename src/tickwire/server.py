@@ -31,6 +31,7 @@ class Server(Runner, Generic[G]):
     from there, with the save's map and settings.
 
     With a relay's URL it has a `code`. `direct=False` keeps its guests on the relay, so that none learns its address.
+    `discoverable` lets `discover` list it on the local network; in place of True, it takes the name to be listed by.
     """
 
     def __init__(
@@ -47,6 +48,7 @@ class Server(Runner, Generic[G]):
         settings: Mapping[str, Any] | None = None,
         restore: bytes | None = None,
         direct: bool = True,
+        discoverable: bool | str = False,
         platform: Platform | None = None,
     ) -> None:
         if not isinstance(game, Game):
@@ -67,6 +69,7 @@ class Server(Runner, Generic[G]):
             key=key,
             saved_key=None if restoration is None else restoration.save.key,
             direct=direct,
+            discoverable=discoverable,
             platform=platform,
         )
         self.session = ServerSession(self._endpoint, game.on_login, game.load_map)

@@ -15,6 +15,7 @@ import pytest
 import tickwire as tw
 from tests.hosting.kit import ANY_PORT, PATIENCE_S, ROOT, wait_for
 from tickwire.hosting.process import parent
+from tickwire.relay import Relay
 from tickwire.testing import Simulation
 
 
@@ -104,6 +105,15 @@ def test_it_serves_an_instance_saves_and_tells_its_guests_why_it_closes():
     with pytest.raises(tw.UsageError, match="closed"):
         server.save()
     tw.Server(Counting(), server.urls[0]).close()
+
+
+def test_its_code_and_its_trouble_with_the_relay_reach_the_parent():
+    with Relay(ANY_PORT) as relay, tw.ServerProcess(Counting, relay.url) as server:
+        assert "does not answer" in wait_for(lambda: server.relay_reason) and server.code is None
+        with tw.Client(Counting, relay.url, code=wait_for(lambda: server.code, [relay])) as guest:
+            assert server.relay_reason is None and server.code in server.urls[0]
+            wait_for(lambda: guest.player, [guest, relay])
+    assert server.code is None
 
 
 def test_it_runs_many_matches():

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 
+from tests.discovery import kit as discovery
 from tests.robustness import links, parsers, relays
 from tests.robustness.live import Match
 
@@ -57,6 +58,7 @@ TARGETS = {
     "relay_messages": plain(relays.messages),
     "relay_notes": plain(relays.notes),
     "relay_pages": plain(relays.pages),
+    "discovery": plain(discovery.fuzz),
     "http": parsers.http,
     **{f"{name}_up": live(layer, to_server=True) for name, layer in UP.items()},
     **{f"{name}_down": live(layer, to_server=False) for name, layer in DOWN.items()},

@@ -61,6 +61,7 @@ class Config:
     token_secret: str | None = setting(values.secret, None, "Admit only join tokens signed with this.")
     reserve_secret: str | None = setting(values.secret, None, "Only beacons that know this may reserve.")
     beacon: bool = setting(values.truth, True, "Answer pings even if the game declares no Beacon. On by default.")
+    discoverable: bool = setting(values.truth, False, "Let players on the local network list it, by its name.")
     drain_s: float = setting(values.seconds, 5.0, "After SIGTERM, how long the players may stay. Default 5.")
     idle_s: float | None = setting(values.seconds, None, "Exit after this long with no players and no reservations.")
     seconds: float | None = setting(values.seconds, None, "Exit after this long.")
@@ -90,6 +91,8 @@ class Config:
         check(self, KEYS)
         if self.limits.get("matches", self.matches) != self.matches:
             raise ConfigError("matches is a setting of its own; take it out of limits (in a file, above any [table])")
+        if self.discoverable and not self.beacon:
+            raise ConfigError("a discoverable server tells its status, so it needs a beacon; leave out beacon = false")
         if self.code_prefix and self.matches is None:
             raise ConfigError("code_prefix is set, but matches is not, and a single match has no code")
         if not self.save_every_s:

@@ -90,7 +90,7 @@ def host(
         key_file=config.key_file,
         map=config.map,
         settings=config.settings,
-        **server_options,
+        **{"discoverable": config.discoverable} | server_options,
     )
     if (beacon := beacon_of(server.session)) is not None:
         beacon.configure(config.name, config.reserve_secret)

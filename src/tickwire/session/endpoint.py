@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -69,6 +69,8 @@ class Endpoint:
         """For the digests of identities."""
         self.matches = Schedule(tick_s, platform.clock, self.now)
         self.is_updating = self.has_updated = False
+        self.on_release: list[Callable[[], None]] = []
+        """What frees the ports of services, however the server ends."""
         self._endings: dict[ServerSession, Reason] = {}
         self._poll_at = self._idle_poll_at = self.now
 
@@ -199,4 +201,6 @@ class Endpoint:
                 peer.transport.send(peer.connection.last_words(self.now), peer.connection.path.address, self.now)
         for transport in self.gate.transports:
             transport.close()
+        for release in self.on_release:
+            release()
         self.platform.close()

@@ -11,7 +11,7 @@ def hello_of(blueprint: Blueprint | None) -> bytes:
     return encode(Hello(WIRE_VERSION, *((blueprint.fingerprint, blueprint.version) if blueprint else (None, None))))
 
 
-def why_incompatible(hello: Hello, version: str) -> Reason | None:
+def why_incompatible(hello: Hello, version: str, wire_version: int = WIRE_VERSION) -> Reason | None:
     """The game's own version comes first, because that is the one a player knows."""
     theirs = hello.game_version
     if theirs is not None and theirs != version:
@@ -19,10 +19,10 @@ def why_incompatible(hello: Hello, version: str) -> Reason | None:
         if _order(theirs) > _order(version):
             return Reason(f"The server has not been updated yet. {both} Please try again later.", Cause.VERSION)
         return Reason(f"Please update the game. {both}", Cause.VERSION)
-    if hello.version < WIRE_VERSION and version:
+    if hello.version < wire_version and version:
         return Reason(f"Please update the game. The server has {_named(version)}.", Cause.VERSION)
-    if hello.version != WIRE_VERSION:
-        text = f"the server speaks wire version {WIRE_VERSION} and the client {hello.version}; update the older"
+    if hello.version != wire_version:
+        text = f"the server speaks wire version {wire_version} and the client {hello.version}; update the older"
         return Reason(text, Cause.VERSION)
     return None
 

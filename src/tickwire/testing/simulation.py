@@ -8,6 +8,7 @@ from typing import Any, Generic, Self, TypeVar, overload
 
 from tickwire.beacon import BeaconClient
 from tickwire.client import Client
+from tickwire.discovery import Discovery
 from tickwire.errors import ConfigError, Refused, UsageError
 from tickwire.game import Game
 from tickwire.match_server import MatchServer
@@ -72,6 +73,7 @@ class Simulation(Generic[G]):
 
     def _serve(self, game: G | type[G], options: dict[str, Any]) -> Server[G] | MatchServer[G]:
         platform, urls = MemoryPlatform(self.hub, router=self._router), [self._relay.url] if self._relay else []
+        urls += ["udp://0.0.0.0:7777"] if options.get("discoverable") else []
         if isinstance(game, type):
             return MatchServer(game, *urls, platform=platform, **options)
         return Server(game, *urls, platform=platform, **options)
@@ -158,6 +160,12 @@ class Simulation(Generic[G]):
         beacon = BeaconClient(self._url_for(options.get("code")), platform=MemoryPlatform(self.hub), **options)
         self.each_frame.append(beacon.update)
         return beacon
+
+    def discovery(self, game: type[Game] | None = None, *, router: Router | None = None) -> Discovery:
+        """A list of the `discoverable` servers in the home behind `router`. It is updated every frame."""
+        discovery = Discovery(game or self._game_class, platform=MemoryPlatform(self.hub, router=router))
+        self.each_frame.append(lambda: discovery.closed or discovery.update())
+        return discovery
 
     def drop(self, client: Client) -> None:
         """End a client without a word, as a crash would. The server learns of it by the timeout."""

@@ -10,14 +10,14 @@ import itertools
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from ipaddress import IPv4Address
+from ipaddress import IPv4Interface
 from typing import TYPE_CHECKING, Any
 
 from tickwire.errors import ConfigError, TransportError
 from tickwire.transport.base import Address, Port, Transport
 from tickwire.transport.emulator import MAX_HELD, Conditions, DelayLine, Lane
 from tickwire.transport.hosts import ip_of
-from tickwire.transport.machine import Found, Machine
+from tickwire.transport.machine import Found, Interfaces, Machine
 from tickwire.transport.names import SocketAddress
 from tickwire.transport.routers import Place, Router, Translator
 from tickwire.transport.url import Url
@@ -29,7 +29,7 @@ HOPS = 6
 """The routers of the internet itself, between any two homes."""
 USUAL_HOPS = 64
 MAX_ROUTERS = 8
-_FIRST_PUBLIC = IPv4Address("198.18.0.1")
+_FIRST_PUBLIC = "198.18.0.1/15"
 """Of a range that is set aside for tests."""
 
 
@@ -40,12 +40,14 @@ class Lan:
         self.outer = outer
         self.depth: int = 0 if outer is None else outer.depth + 1
         self.members: dict[str, Home | MemoryMachine] = {}
+        self._first = IPv4Interface(f"10.{self.depth}.0.2/16" if self.depth else _FIRST_PUBLIC)
+        self.network = self._first.network
+        self.broadcast = str(self.network.broadcast_address)
         self._serials = itertools.count()
 
     def add(self, member: Home | MemoryMachine) -> str:
         """Homes number their machines alike, so an address from another home leads to the wrong one."""
-        first = IPv4Address(f"10.{self.depth}.0.2") if self.depth else _FIRST_PUBLIC
-        self.members[ip := str(first + next(self._serials))] = member
+        self.members[ip := str(self._first.ip + next(self._serials))] = member
         return ip
 
 
@@ -98,6 +100,11 @@ class Internet:
             elif machine.ipv6 and self._passes(lan, to) and hops > lan.depth + HOPS:
                 self._cross(machine, datagram, source, to)
             return
+        if to[0] == lan.broadcast:
+            for ip, member in list(lan.members.items()):
+                if isinstance(member, MemoryMachine):
+                    self._send_within(lan, machine, datagram, source, (ip, to[1]))
+            return
         while isinstance(lan, Home) and to[0] not in lan.members:
             if (hops := hops - 1) <= 0 or not self._passes(lan, to) or (to[0] == lan.ip and not lan.router.hairpin):
                 return
@@ -110,6 +117,13 @@ class Internet:
             self._descend(lan.members[to[0]], datagram, source, to)
         elif to[0] in lan.members and hops > HOPS:
             self._cross(machine, datagram, source, to)
+
+    def _send_within(self, lan: Lan, machine: MemoryMachine, datagram: bytes, source: Place, to: Place) -> None:
+        """Machines that are in no home count as one network, with the simulation's delay and loss."""
+        if lan is self._top:
+            self._cross(machine, datagram, source, to)
+        else:
+            self._descend(lan.members[to[0]], datagram, source, to)
 
     def _passes(self, lan: Lan, other: Place) -> bool:
         udp = lan.router.udp if isinstance(lan, Home) else "all"
@@ -191,6 +205,14 @@ class MemoryMachine(Machine):
             number = self._rng.randrange(32_768, 61_000)
         port = self.ports[is_ipv6, number] = MemoryPort(self, url.at_port(number))
         return port
+
+    def open_local_port(self, url: Url) -> Port:
+        if ":" in url.host:
+            raise TransportError("a simulated home has broadcast only for IPv4")
+        return self.open_port(url)
+
+    def interfaces(self) -> Interfaces:
+        return Interfaces([IPv4Interface((self.ip, self.lan.network.prefixlen))], [])
 
     def open(self, url: Url, is_server: bool) -> Transport:
         return self._opener(url, is_server)

@@ -7,8 +7,9 @@ from typing import Annotated
 import msgspec
 from cyclopts import App, Parameter
 
-from tickwire import ConfigError, logs
+from tickwire import ConfigError, Discovered, discover, logs
 from tickwire.beacon import BeaconClient, Listing, Status
+from tickwire.discovery.wire import PORT
 from tickwire.relay.survey import survey
 from tickwire.transport import Url
 
@@ -17,22 +18,28 @@ MOST_PAGES = 1000
 
 
 def ping(
-    url: str,
+    url: str | None = None,
     *,
+    lan: Annotated[bool, Parameter(negative="")] = False,
     code: str | None = None,
     limit: int = 20,
     timeout_s: float = 5.0,
     json: Annotated[bool, Parameter(negative="")] = False,
-) -> None:
+) -> int:
     """Print a server's status, without joining it. The exit code is 1 if it does not answer.
 
     Args:
         url: The server, such as udp://127.0.0.1:7777. For a relay, it also shows what the routers allow.
         code: The host's code at a relay. On a server with many matches, the match to ask.
+        lan: In place of a URL: list the discoverable servers on this network, of any game.
         limit: The most public matches to list.
         timeout_s: How long to wait for each answer.
         json: Print one JSON object.
     """
+    if (url is not None) == lan or (lan and code is not None):
+        raise ConfigError("give a server's URL, or --lan alone to list those on this network")
+    if url is None:
+        return _print_discovered(discover(None), json)
     if not timeout_s > 0:
         raise ConfigError(f"--timeout-s must be above 0, not {timeout_s}")
     if limit < 0:
@@ -43,7 +50,7 @@ def ping(
     if route is not None and route.host_router is None:
         if json:
             print(dumps(route.figures()))
-        return
+        return 0
     with BeaconClient(url, code=code) as beacon:
         status = beacon.wait(beacon.status(), timeout_s)
         listed = _listed(beacon, limit + 1, timeout_s) if status.matches and limit else []
@@ -51,14 +58,30 @@ def ping(
         many: dict[str, object] = {} if status.matches is None else {"room": status.room, "public": listed[:limit]}
         many |= {} if route is None else route.figures()
         print(dumps(msgspec.to_builtins(msgspec.structs.asdict(status) | {"free": status.free} | many, str_keys=True)))
-        return
+        return 0
     rows = [*_rows(status), *((match.code, _described(match, status)) for match in listed[:limit])]
     _show([*rows, *[("...", "there are more; raise --limit")] * (len(listed) > limit)])
+    return 0
 
 
 def _show(rows: Sequence[tuple[str, object]]) -> None:
     for name, value in rows:
         print(logs.escape(f"{name:<10} {value}"))
+
+
+def _print_discovered(servers: list[Discovered], json: bool) -> int:
+    if json:
+        rows = [msgspec.structs.asdict(each.status) | {"free": each.status.free, "url": each.url} for each in servers]
+        for row in rows:
+            del row["details"]  # A stranger's may not be JSON.
+        print(dumps({"servers": rows}))
+    elif not servers:
+        print("no server answered; one must be discoverable, and its firewall must let in UDP port", PORT)
+    for server in [] if json else servers:
+        status = server.status
+        cells = status.name, f"{status.game} {status.version}".strip(), f"{status.players}/{status.max_players}"
+        print(server.url, *filter(None, (*cells, status.map)), sep="  ")
+    return 0 if servers else 1
 
 
 def _listed(beacon: BeaconClient, count: int, timeout_s: float) -> list[Listing]:

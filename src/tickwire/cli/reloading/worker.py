@@ -93,6 +93,7 @@ class _Worker:
                 **dict.fromkeys(("save", "url_file", "static", "origins", "cert", "cert_key")),
                 save_every_s=SAVE_EVERY_S,
                 listen="udp://127.0.0.1:0",
+                discoverable=False,
                 inspect_host="127.0.0.1",
                 inspect_port=0,
                 record=config.record and os.path.join(folder, os.path.basename(config.record)),

@@ -155,7 +155,7 @@ class _Child:
 
     def _report(self) -> None:
         server, told = self._server, self._state
-        code, reason = getattr(server, "code", None), getattr(server, "relay_reason", None)
+        code, reason = server.code, server.relay_reason
         if told is None or (told.code, told.relay_reason) != (code, reason):
             self._state = State(os.getpid(), server.urls, server.pinned_urls, code, reason)
             self._outbox.tell(self._state)
