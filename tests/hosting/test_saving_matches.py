@@ -164,3 +164,19 @@ def test_a_save_of_the_other_kind_is_refused_and_left_alone(file):
     with pytest.raises(tw.SaveError, match=r"cannot restore .*duels\.save.*with --matches"):
         host(Duel, Config(listen=ANY_PORT, save=file))
     assert file.read_bytes() == data
+
+
+def test_an_autosave_warns_of_an_object_that_matches_share_and_not_of_what_a_mover_brings(file, caplog):
+    sim = Hosted(file)
+    first, second = lasting(sim.server, 2)
+    sim.connect("ada", code=first.code)
+    first.players[0].data = {"bag": []}
+    first.move(first.players, second)
+    for _ in range(2):
+        sim.run_to_the_next_save()
+    assert "another match" not in caplog.text
+    first.game.board = second.game.board = {}
+    for _ in range(2):
+        sim.run_to_the_next_save()
+    assert "Duel.board holds a dict that another match holds too" in caplog.text
+    sim.server.close()

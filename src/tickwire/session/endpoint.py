@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 LINGER_S = 1.0
 POLL_S = 0.05
 """How often a connection with something under way is asked for acks and resends, even at a low tick rate."""
-IDLE_POLL_S = 0.25
+IDLE_POLL_S = 1.0
 """How often the others are asked for keep-alives, and whether they have timed out."""
 
 

@@ -1,5 +1,9 @@
 cimport cython
 
+from tickwire.session cimport prefetch
+
+cdef Py_ssize_t AT_ONCE
+
 
 @cython.final
 cdef class Schedule:
@@ -10,8 +14,9 @@ cdef class Schedule:
     cdef long long turn
     cdef readonly dict stirred, watchful
 
-    @cython.locals(last=cython.longlong, turn=cython.longlong, due=dict, began=double)
+    @cython.locals(last=cython.longlong, turn=cython.longlong, due=dict, lane=list, position=Py_ssize_t, began=double)
     cpdef void run(self, double now)
+    cdef void load_ahead(self, list sessions)
     @cython.locals(started_at=double, tick=cython.longlong, last=cython.longlong, began=double)
     cdef bint doze(self, object session, double now) except -1
     @cython.locals(ended=double)

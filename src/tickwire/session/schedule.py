@@ -12,11 +12,15 @@ import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from tickwire.collector import stopped_s
+from tickwire.session import prefetch
+
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
 
 LANE_S = 0.005
 MOST_LANES = 50
+AT_ONCE = 16
 HOGGING_S = 0.05
 """A match whose turn takes longer than this, and than a tick, then leaves the others as much time."""
 
@@ -61,7 +65,10 @@ class Schedule:
         last, self.turn = self.turn, math.floor((now - self.origin) / self.lane_s + 1e-4)
         due, self.stirred = self.stirred | self.watchful, {}
         for turn in range(max(last, self.turn - len(self.lanes)) + 1, self.turn + 1):
-            for session in list(self.lanes[turn % len(self.lanes)]):
+            lane = list(self.lanes[turn % len(self.lanes)])
+            for position, session in enumerate(lane):
+                if position % AT_ONCE == 0:
+                    self.load_ahead(lane[position : position + AT_ONCE])
                 if not (session.is_asleep and self.doze(session, now)):
                     due[session] = None
         for session in due:
@@ -71,6 +78,14 @@ class Schedule:
                 self.rest_if_hogging(session, began)
                 if session.wakers:
                     self.watchful[session] = None
+
+    def load_ahead(self, sessions: list[ServerSession]) -> None:
+        """What `doze` will read. Each pass follows the references that the one before has loaded."""
+        prefetch.prefetch_members(sessions)
+        for session in sessions:
+            prefetch.prefetch_members(session)
+        for session in sessions:
+            prefetch.prefetch_members(session.lull)
 
     def doze(self, session: ServerSession, now: float) -> bool:
         """Pass the ticks that are due. False if the match needs a turn after all."""
@@ -95,5 +110,7 @@ class Schedule:
         """Return how long it has taken."""
         ended = self.clock()
         if ended - began > max(HOGGING_S, self.tick_s) and len(self.lane_of) > 1:
-            session.rests_until, session.is_asleep = 2 * ended - began, False
+            own_s = ended - began - stopped_s(self.clock, began)
+            if own_s > max(HOGGING_S, self.tick_s):
+                session.rests_until, session.is_asleep = ended + own_s, False
         return ended - began

@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Protocol
 
+from tickwire.collector import stopped_s
 from tickwire.errors import ConfigError, ProtocolError
 from tickwire.logs import get_logger
 from tickwire.protocol import Reason
@@ -47,6 +48,9 @@ class Lull(Protocol):
 
 class ServerSession:
     """What a service's server half is given."""
+
+    # All that the schedule reads of a match that sleeps, in one place in memory.
+    __slots__ = ("__dict__", "__weakref__", "catch_up_ticks", "is_asleep", "lull", "now", "started_at", "tick")
 
     def __init__(
         self, endpoint: Endpoint, admit: Callable[[Login], Any], load_map: Callable[[str], Any], code: str = ""
@@ -253,10 +257,14 @@ class ServerSession:
         teller = self if self.rests_until > self.now - CATCH_UP_S else self.endpoint.entrance
         if teller is self and self.now >= self._skips_logged_at + SKIP_LOG_S:
             self._skips_logged_at = self.now
+            collected_s = stopped_s(self.platform.clock, self.now - due * self.tick_s)
             _log.warning(
-                "%s fell %.2f s behind, and skipped %d ticks (%d in all); something blocks it or is too slow",
+                "%s fell %.2f s behind, and skipped %d ticks (%d in all); %s",
                 *(f"the match {self.label}" if self.code else "the server", due * self.tick_s, skipped),
                 self.skipped_ticks,
+                f"Python's garbage collector stopped it for {collected_s:.2f} s"
+                if 2 * collected_s > due * self.tick_s
+                else "something blocks it or is too slow",
             )
         return due - skipped
 

@@ -23,6 +23,8 @@ class Beat(NamedTuple):
 class WorldClock:
     """The server's. Each of the world's ticks runs once, wherever in a tick the game pauses or goes on."""
 
+    __slots__ = ("_has_run", "is_paused", "tick")
+
     def __init__(self) -> None:
         self.tick = 0
         self.is_paused = False

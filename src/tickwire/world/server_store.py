@@ -30,6 +30,8 @@ _PACING = layout.INTERVAL_MASK << layout.INTERVAL_SHIFT | layout.POSSESSED
 
 
 class ServerStore(Store):
+    __slots__ = ("is_touched", "tick")  # All that is read of a match that sleeps.
+
     def __init__(self, catalog: Catalog, limits: Limits, guard: Guard, seed: object) -> None:
         super().__init__(catalog, limits, guard, seed, is_server=True)
         self.replicator = Replicator()

@@ -25,6 +25,8 @@ class Timer:
 
 
 class Timers:
+    __slots__ = ("_calls", "_queue", "added")
+
     def __init__(self) -> None:
         self._calls: dict[Timer, Call] = {}
         self._queue: list[tuple[int, int, Timer]] = []

@@ -11,12 +11,14 @@ cdef int MAX_RECORDS
 
 @cython.final
 cdef class Lull:
-    cdef object pipeline, store, clock
+    cdef object store, clock, timers
     cdef Access access
     cdef list tables
     cdef Registry registry
+    cdef object pipeline
     cdef bint has_filters, has_inner_lists, has_on_tick, is_audit_due, was_paused
-    cdef long long audit_ticks, marks
+    cdef long long audit_ticks, marks, timers_added
+    cdef double timer_due
     cdef public object simulate, wants_every_tick
 
     @cython.locals(table=Table, viewer=Viewer, is_paused=bint, marks=cython.longlong, is_settled=bint)

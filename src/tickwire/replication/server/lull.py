@@ -7,6 +7,7 @@ and once a second.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -22,7 +23,7 @@ AUDIT_S = 1.0
 class Lull:
     def __init__(self, pipeline: Any) -> None:
         self.pipeline, self.store = pipeline, pipeline.store
-        self.clock, self.access = self.store.clock, self.store.access
+        self.clock, self.access, self.timers = self.store.clock, self.store.access, self.store.timers
         self.tables: list[Table] = self.store.tables
         self.registry: Registry = pipeline.registry
         self.has_filters = self.has_inner_lists = False
@@ -35,6 +36,8 @@ class Lull:
         self.is_audit_due = False
         self.marks = -1
         """The registry's counts when the viewers were last found to be owed nothing, or -1."""
+        self.timers_added, self.timer_due = 0, math.inf
+        """No timer is due before that tick, unless more have been added than these."""
         self.was_paused = False
         """What the viewers were last told."""
         self.simulate: Callable[[], None] | None = None
@@ -103,9 +106,11 @@ class Lull:
             self.clock.tick += 1
             if self.has_on_tick:
                 return True
-            due = self.store.timers.next_tick()
-            if due is not None and due <= self.clock.tick:
-                return True
+            if self.timers.added != self.timers_added or self.timer_due <= self.clock.tick:
+                due, self.timers_added = self.timers.next_tick(), self.timers.added
+                self.timer_due = math.inf if due is None else due
+                if self.timer_due <= self.clock.tick:
+                    return True
         return self.is_audit_due or len(self.access.suspects) > 0
 
     def run_game(self) -> None:

@@ -1,9 +1,10 @@
 """Flat arrays for the kernels.
 
-They are handed over as memoryviews: compiled code indexes them as C arrays, and interpreted code gets plain Python
+They are handed over as buffers: compiled code indexes them as C arrays, and interpreted code gets plain Python
 numbers from them, which unlike NumPy's never wrap.
 """
 
+from array import array as SmallArray
 from collections.abc import Iterable
 from typing import Any, Literal, Protocol, TypeVar, overload
 
@@ -12,10 +13,12 @@ import numpy as np
 T = TypeVar("T")
 IntegerCode = Literal["B", "i", "I", "q"]
 """As in `struct`. The one code for floats is "d"."""
+SMALL_BYTES = 4096
+"""Up to here an array is one object, where a view of NumPy's is three. Beyond, NumPy's pages are free until used."""
 
 
 class Array(Protocol[T]):
-    """A one-dimensional memoryview."""
+    """A one-dimensional memoryview, or an `array.array`."""
 
     def __buffer__(self, flags: int, /) -> memoryview: ...
     def __getitem__(self, index: int, /) -> T: ...
@@ -27,7 +30,10 @@ def zeros(size: int, code: IntegerCode) -> Array[int]: ...
 @overload
 def zeros(size: int, code: Literal["d"]) -> Array[float]: ...
 def zeros(size: int, code: Any) -> Any:
-    return np.zeros(max(size, 1) * np.dtype(code).itemsize, np.uint8).data.cast(code)
+    size_bytes = max(size, 1) * np.dtype(code).itemsize
+    if size_bytes <= SMALL_BYTES:
+        return SmallArray(code, bytes(size_bytes))
+    return np.zeros(size_bytes, np.uint8).data.cast(code)
 
 
 @overload

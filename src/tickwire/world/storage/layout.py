@@ -119,6 +119,8 @@ class Layout:
         self.words = [Word(INTEGER, 0), Word(INTEGER, 0)]
         self.parts = [Part(0, 0, 2)]
         self.object_count = 0
+        self.shape: Any = None
+        """Made by its first table, and shared by all."""
         for field in fields:
             self._add_field(field)
         self.by_name = {part.field.name: part for part in self.parts if part.field}

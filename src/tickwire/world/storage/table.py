@@ -92,7 +92,8 @@ class Table:
         self.layout = layout
         self.number = number
         self.access = access
-        self.shape = Shape(layout)
+        self.shape: Shape = layout.shape or Shape(layout)
+        layout.shape = self.shape
         self.history = History(self.shape, depth)
         self.count = self.capacity = 0
         self.actors: list[Any] = []
