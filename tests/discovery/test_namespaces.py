@@ -12,6 +12,7 @@ import pytest
 
 CAN_RUN = sys.platform == "linux" and os.geteuid() == 0 and shutil.which("ip")
 pytestmark = pytest.mark.skipif(not (CAN_RUN or os.environ.get("CI")), reason="needs Linux, root and iproute2")
+PING = "-m", "tickwire", "ping", "--lan", "--timeout-s", "3"
 PYTHON = """
 import json, sys, threading, time
 import tickwire as tw
@@ -137,10 +138,8 @@ def test_a_server_process_and_the_serve_command_are_found_by_discover_and_by_pin
     host("tw.ServerProcess(Sequel, 'udp://0.0.0.0:7001', matches=2, discoverable='Ada').pid")
     found = player("[(each.url, each.reason.cause.name) for each in tw.discover(Dungeon, 3)]")
     assert found == [["udp://10.1.0.2:7001", "VERSION"]]
-    assert (
-        player.start("-m", "tickwire", "ping", "--lan").stdout.read() == "udp://10.1.0.2:7001  Ada  Sequel 2.0  0/8\n"
-    )
-    (row,) = json.load(player.start("-m", "tickwire", "ping", "--lan", "--json").stdout)["servers"]
+    assert player.start(*PING).stdout.read() == "udp://10.1.0.2:7001  Ada  Sequel 2.0  0/8\n"
+    (row,) = json.load(player.start(*PING, "--json").stdout)["servers"]
     assert (row["url"], row["name"], row["max_matches"]) == ("udp://10.1.0.2:7001", "Ada", 2)
     flags = "--listen udp://0.0.0.0:7002 --discoverable --name Bob"
     host.start("-m", "tickwire", "serve", "tests.discovery.games:Dungeon", *flags.split())

@@ -312,7 +312,10 @@ ONE_FILE = """
 """
 
 
-@pytest.mark.parametrize("how", [["game.py"], ["-m", "game"]], ids=["file", "module"])
+LAUNCHES = {"file": ["game.py"], "module": ["-m", "game"], "as IDLE does": ["-c", "exec(open('game.py').read())"]}
+
+
+@pytest.mark.parametrize("how", LAUNCHES.values(), ids=LAUNCHES)
 def test_a_game_in_one_file_opens_one_window_and_shares_its_saves_and_errors(tmp_path, monkeypatch, how):
     monkeypatch.delenv("SDL_VIDEODRIVER", raising=False)
     output, errors = run(tmp_path, ONE_FILE + '\n    if __name__ == "__main__":\n        main()\n', *how, "easy")

@@ -26,6 +26,8 @@ from tickwire.transport.hosts import ip_of
 FIRST_PAUSES_S = 0.1, 0.15, 0.25
 """Wi-Fi does not repeat a lost broadcast, so the first questions follow each other quickly."""
 PAUSE_S = 0.75
+WAIT_S = 0.75
+"""Long enough for the answers to four questions."""
 MISSED_QUESTIONS = 4
 """A server is dropped after so many. Counted in questions, so that a menu which has stalled loses none."""
 MAX_SERVERS = 256
@@ -182,7 +184,7 @@ class Discovery:
         self.close()
 
 
-def discover(game: type[Game] | None, seconds: float = 0.75) -> list[Discovered]:
+def discover(game: type[Game] | None, seconds: float = WAIT_S) -> list[Discovered]:
     """The discoverable servers of `game` on this network, or with None of any game. It waits `seconds` for them.
 
     A `Server` that this thread updates cannot answer meanwhile. In a frame loop, use a `Discovery`.

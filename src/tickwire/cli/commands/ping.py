@@ -9,6 +9,7 @@ from cyclopts import App, Parameter
 
 from tickwire import ConfigError, Discovered, discover, logs
 from tickwire.beacon import BeaconClient, Listing, Status
+from tickwire.discovery.asking import WAIT_S
 from tickwire.discovery.wire import PORT
 from tickwire.relay.survey import survey
 from tickwire.transport import Url
@@ -23,7 +24,7 @@ def ping(
     lan: Annotated[bool, Parameter(negative="")] = False,
     code: str | None = None,
     limit: int = 20,
-    timeout_s: float = 5.0,
+    timeout_s: float | None = None,
     json: Annotated[bool, Parameter(negative="")] = False,
 ) -> int:
     """Print a server's status, without joining it. The exit code is 1 if it does not answer.
@@ -33,15 +34,17 @@ def ping(
         code: The host's code at a relay. On a server with many matches, the match to ask.
         lan: In place of a URL: list the discoverable servers on this network, of any game.
         limit: The most public matches to list.
-        timeout_s: How long to wait for each answer.
+        timeout_s: How long to wait for each answer. Default 5, or 0.75 with --lan.
         json: Print one JSON object.
     """
     if (url is not None) == lan or (lan and code is not None):
         raise ConfigError("give a server's URL, or --lan alone to list those on this network")
-    if url is None:
-        return _print_discovered(discover(None), json)
+    if timeout_s is None:
+        timeout_s = WAIT_S if lan else 5.0
     if not timeout_s > 0:
         raise ConfigError(f"--timeout-s must be above 0, not {timeout_s}")
+    if url is None:
+        return _print_discovered(discover(None, timeout_s), json)
     if limit < 0:
         raise ConfigError(f"--limit must be 0 or more, not {limit}")
     route = survey(url, code, timeout_s) if Url.parse(url).scheme == "relay" else None

@@ -14,7 +14,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Mapping
-from types import FrameType, FunctionType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from tickwire.errors import UsageError
@@ -54,24 +54,27 @@ def pack(values: Mapping[str, Any]) -> tuple[tuple[bytes, dict[str, Any]] | None
                 f"the server's process must import {module} for {name}, and importing it starts a ServerProcess; {FIX}"
             )
     needed = packer.modules.get("__main__")
-    return None if needed is None else _script(running.get("__main__"), needed), file.getvalue()
+    return None if needed is None else _script(running.get("__main__", []), needed), file.getvalue()
 
 
-def _running_modules() -> dict[str, FrameType]:
-    """The modules whose top level has not finished, on this thread or the main one."""
+def _running_modules() -> dict[str, list[FrameType]]:
+    """The modules whose top level has not finished, on this thread or the main one.
+
+    IDLE and pdb run a script in their own `__main__`, so that can have several frames.
+    """
     frames = sys._current_frames()
     tops = [frames[ident] for ident in (threading.get_ident(), threading.main_thread().ident) if ident in frames]
-    return {
-        name: frame
-        for top in tops
-        for frame, _ in traceback.walk_stack(top)
-        if frame.f_code.co_name == "<module>"
-        and getattr(sys.modules.get(name := frame.f_globals.get("__name__", "")), "__dict__", None) is frame.f_globals
-    }
+    running: dict[str, list[FrameType]] = {}
+    for frame, _ in (each for top in tops for each in traceback.walk_stack(top)):
+        name = frame.f_globals.get("__name__", "")
+        if frame.f_code.co_name == "<module>" and getattr(sys.modules.get(name), "__dict__", None) is frame.f_globals:
+            running.setdefault(name, []).append(frame)
+    return running
 
 
-def _script(frame: FrameType | None, needed: str) -> tuple[bytes, dict[str, Any]]:
-    if frame is None or hasattr(sys, "ps1") or needed.partition(".")[0] not in frame.f_code.co_names:
+def _script(frames: list[FrameType], needed: str) -> tuple[bytes, dict[str, Any]]:
+    frame = next((frame for frame in frames if _defines(frame.f_code, needed.partition(".")[0])), None)
+    if frame is None:
         raise UsageError(f"{needed} is in no script that another process could run; move it to a module, and import it")
     before = [each.argval for each in dis.get_instructions(frame.f_code) if each.offset < frame.f_lasti]
     if not any("__main__" in (value if isinstance(value, (tuple, frozenset)) else [value]) for value in before):
@@ -81,6 +84,10 @@ def _script(frame: FrameType | None, needed: str) -> tuple[bytes, dict[str, Any]
         )
     attributes = {name: value for name, value in frame.f_globals.items() if name in ("__file__", "__package__")}
     return marshal.dumps(frame.f_code), attributes
+
+
+def _defines(code: CodeType, name: str) -> bool:
+    return any(each.opname.startswith("STORE_") and each.argval == name for each in dis.get_instructions(code))
 
 
 class _Unpacker(pickle.Unpickler):
