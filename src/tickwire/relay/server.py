@@ -5,8 +5,9 @@ from __future__ import annotations
 import dataclasses
 import hmac
 import math
+import sys
 from collections.abc import Hashable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Any, Self
 
 import msgspec
@@ -24,6 +25,7 @@ from tickwire.relay.switchboard import Account, Link, Switchboard
 from tickwire.transport import Address, Platform, SystemPlatform, Transport, Url, secrecy, waiting
 from tickwire.transport.base import Port
 from tickwire.transport.hosts import origin_of
+from tickwire.transport.udp import UdpTransport
 
 DEFAULT_URL = "udp://127.0.0.1:7770"
 MAX_HANDSHAKES = 64
@@ -34,7 +36,7 @@ PAGE_SILENCE_S = 120.0
 STRANGER_S = 10.0
 QUIET_S = 5.0
 """A drain ends once nothing has been forwarded for this long."""
-_WAIT_S = 0.05
+_WAIT_S = 0.25
 _OTHER_VERSION = Reason("the game and its relay are of different versions; please update the game", Cause.VERSION)
 
 
@@ -138,20 +140,21 @@ class Relay:
 
     def update(self) -> None:
         """Forward and answer what has arrived. It never blocks."""
-        if not self.closed:
-            self._serve(self._transports)
-
-    def _serve(self, transports: Sequence[Transport]) -> None:
+        if self.closed:
+            return
         self._now = now = self._platform.clock()
         self._handshakes_left = MAX_HANDSHAKES
-        for transport in transports:
-            for datagram, address in self._switchboard.forward(transport.receive(now), now):
-                try:
-                    self._handle(transport, datagram, address)
-                except ProtocolError:
-                    self._drops["malformed"] += 1
+        for transport in self._transports:
+            self._serve(transport, self._switchboard.forward(transport.receive(now), now))
         if now >= self._sweep_at:
             self._sweep()
+
+    def _serve(self, transport: Transport, arrivals: list[tuple[bytes, Address]]) -> None:
+        for datagram, address in arrivals:
+            try:
+                self._handle(transport, datagram, address)
+            except ProtocolError:
+                self._drops["malformed"] += 1
 
     def _handle(self, transport: Transport, datagram: bytes, address: Address) -> None:
         if (page := self._pages.get((transport, address))) is not None:
@@ -356,11 +359,22 @@ class Relay:
         """Update until `stop`, the end of a drain or `seconds`; then close."""
         clock = self._platform.clock
         end = math.inf if seconds is None else clock() + seconds
-        with self:
+        ports = {
+            number: each for each in self._transports if isinstance(each, UdpTransport) for number in each.filenos()
+        }
+        with self, ExitStack() as stack:
+            epoll = stack.enter_context(closing(waiting.Epoll(self._transports))) if sys.platform == "linux" else None
             while not (self._stopping or self.closed) and self._now < end:
                 self.update()
-                due_at = min([transport.next_due() for transport in self._transports])
-                waiting.wait(self._transports, min(max(due_at - clock(), 0.0), _WAIT_S))
+                until = min(end, self._now + _WAIT_S, *[transport.next_due() for transport in self._transports])
+                if epoll is None:
+                    waiting.wait(self._transports, max(until - clock(), 0.0))
+                    continue
+                while (rest := self._switchboard.forward_until(until, ports, epoll.poll, clock)) is not None:
+                    self._now = clock()
+                    self._serve(*rest)
+                    if not self._handshakes_left:
+                        break
 
     def stop(self) -> None:
         """Make `run` return. Any thread, and a signal handler, may call this."""

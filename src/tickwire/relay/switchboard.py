@@ -3,25 +3,43 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from typing import Any
 
 from tickwire.rate import RateLimit
 from tickwire.relay.wire import FORWARD, HEADER_BYTES, MAX_DATAGRAM_BYTES, Behind, Message, Sealer, Seen
 from tickwire.transport import Address, Transport
+from tickwire.transport.udp import UdpTransport
 
 MESSAGES_PER_S = 20
+BUSY_S = 0.0001
+"""When a datagram comes this soon after the last, more are likely to be waiting."""
+PREPAID_BYTES = 8192
+_AMPLE_BYTES = 16 * PREPAID_BYTES
+_READ_BYTES = 2048
+"""More than any datagram that is taken."""
 _FORWARD = bytes([FORWARD])
 
 
 class Account:
     """What one address holds."""
 
-    __slots__ = ("bytes", "guests", "hosts", "links", "origin")
+    __slots__ = ("bytes", "guests", "hosts", "links", "origin", "prepaid")
 
     def __init__(self, origin: Hashable, bytes_per_s: int, now: float) -> None:
         self.origin = origin
         self.bytes = RateLimit(bytes_per_s, max(bytes_per_s, MAX_DATAGRAM_BYTES), now)
-        self.links = self.hosts = self.guests = 0
+        self.links = self.hosts = self.guests = self.prepaid = 0
+
+    def pay(self, size_bytes: int, now: float) -> bool:
+        """While the limit is far, it is asked for many datagrams at once."""
+        if self.prepaid < size_bytes:
+            if self.bytes.tokens < _AMPLE_BYTES:
+                return self.bytes.allow(now, size_bytes)
+            self.bytes.allow(now, PREPAID_BYTES)
+            self.prepaid += PREPAID_BYTES
+        self.prepaid -= size_bytes
+        return True
 
 
 class Link:
@@ -53,11 +71,21 @@ class Link:
 
 
 class _Route:
-    __slots__ = ("address", "allow", "header", "send", "source", "to")
+    __slots__ = ("account", "address", "header", "sendto", "source", "to", "transport")
 
     def __init__(self, source: Link, target: Link, header: bytes) -> None:
-        self.source, self.address, self.allow = source, source.address, source.account.bytes.allow
-        self.send, self.to, self.header = target.transport.send, target.address, header
+        self.source, self.address, self.account = source, source.address, source.account
+        self.transport, self.to, self.header = target.transport, target.address, header
+        self.sendto: Any = target.transport.sendto if isinstance(target.transport, UdpTransport) else None
+
+    def send(self, datagram: bytes, now: float) -> None:
+        if self.sendto is None:
+            self.transport.send([datagram], self.to, now)
+            return
+        try:  # noqa: SIM105
+            self.sendto(datagram, self.to)
+        except OSError:
+            pass  # It is lost, as it might be anywhere on the way.
 
 
 class Switchboard:
@@ -87,23 +115,48 @@ class Switchboard:
 
     def forward(self, arrivals: list[tuple[bytes, Address]], now: float) -> list[tuple[bytes, Address]]:
         """Send on what has a route, and return the rest."""
-        rest, find, count, total = [], self._routes.get, 0, 0
-        for datagram, address in arrivals:
-            route, size = find(datagram[:HEADER_BYTES]), len(datagram)
-            if route is None or route.address != address:
-                rest.append((datagram, address))
-            elif not HEADER_BYTES < size <= MAX_DATAGRAM_BYTES:
-                self.drops["malformed"] += 1
-            elif route.allow(now, size):
-                route.source.heard_at = now
-                route.send([route.header + datagram[HEADER_BYTES:]], route.to, now)
-                count += 1
-                total += size
+        return [each for each in arrivals if not self._take(each[0], each[1], now)]
+
+    def _take(self, datagram: bytes, address: Address, now: float) -> bool:
+        route, size = self._routes.get(datagram[:HEADER_BYTES]), len(datagram)
+        if route is None or route.address != address:
+            return False
+        if not HEADER_BYTES < size <= MAX_DATAGRAM_BYTES:
+            self.drops["malformed"] += 1
+        elif route.account.pay(size, now):
+            route.source.heard_at = now
+            route.send(route.header + datagram[HEADER_BYTES:], now)
+            self.datagrams += 1
+            self.bytes += size
+        else:
+            self.drops["over_bytes"] += 1
+        return True
+
+    def forward_until(
+        self, until: float, ports: dict[int, UdpTransport], poll: Any, clock: Callable[[], float]
+    ) -> tuple[Transport, list[tuple[bytes, Address]]] | None:
+        """Sleep and forward, until that time or until there is anything else to do. Gives what has no route.
+
+        `ports` are by the numbers that `poll`, an `Epoll`'s, gives. A quiet relay wakes for each datagram with cold
+        caches, so its time goes by how much code it touches. It does not even read on to find that no more are waiting.
+        """
+        now = clock()
+        while now < until:
+            ready, before, now = poll(until - now, 1), now, clock()
+            port = ports.get(ready[0][0]) if ready else None
+            if port is None:
+                break
+            if now - before < BUSY_S:
+                rest = self.forward(port.receive(now), now)
             else:
-                self.drops["over_bytes"] += 1
-        self.datagrams += count
-        self.bytes += total
-        return rest
+                try:
+                    datagram, address = port.recvfrom(_READ_BYTES)
+                except OSError:
+                    break
+                rest = [] if self._take(datagram, address, now) else [(datagram, address)]
+            if rest:
+                return port, rest
+        return None
 
 
 def _header(end: Link, guest: Link) -> bytes:

@@ -31,6 +31,8 @@ class UdpTransport(Port):
     def __init__(self, sock: socket.socket, url: Url, remote: Address = None) -> None:
         self._socket = sock
         self.url, self.remote = str(url), remote
+        self.recvfrom, self.sendto = sock.recvfrom, sock.sendto
+        """For a loop that cannot afford a call around them."""
         self._batching = sys.platform == "linux"
         self.errors = 0
         self._has_heard = self._is_refused = False

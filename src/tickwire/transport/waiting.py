@@ -14,7 +14,7 @@ import select
 import selectors
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
@@ -39,6 +39,24 @@ def _filenos(wakers: Sequence[Waker]) -> list[int]:
 
 def wait(wakers: Sequence[Waker], timeout_s: float) -> None:
     _wait(_filenos(wakers), timeout_s)
+
+
+class Epoll:
+    """For a loop that wakes for each datagram, where `wait` would cost more than the work. Only Linux has one.
+
+    There, the `filenos` of a listener never change.
+    """
+
+    poll: Callable[[float, int], list[tuple[int, int]]]
+    """Takes the timeout in seconds and the most to report. Gives each file's number and its events."""
+    close: Callable[[], None]
+
+    def __init__(self, listeners: Sequence[Waker]) -> None:
+        if sys.platform == "linux":
+            epoll = select.epoll()
+            self.poll, self.close = epoll.poll, epoll.close
+            for fileno in _filenos(listeners):
+                epoll.register(fileno, select.EPOLLIN)
 
 
 def _wait(filenos: list[int], timeout_s: float) -> None:
