@@ -1,29 +1,52 @@
 """Compiles each module that has a .pxd beside it. Without a C compiler the same modules run interpreted.
 
 With TICKWIRE_ABI3=1 they use only Python's limited API, so that one wheel serves 3.11 and every later version.
+With TICKWIRE_COMPILE=0 nothing is compiled.
 """
 
+import gc
 import os
 import re
 import sys
 import sysconfig
 import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 # Types come from the .pxd files alone; the annotations in the .py files are for mypy.
-DIRECTIVES = {"language_level": 3, "annotation_typing": False, "auto_pickle": False}
+DIRECTIVES = {"language_level": 3, "annotation_typing": False, "auto_pickle": False, "emit_code_comments": False}
+SHARED = "tickwire._cython"
+"""Holds the support code, such as memoryviews, that would otherwise be more than half of each kernel."""
+HOT = {
+    f"tickwire.{package}.{module}"
+    for package, modules in {
+        "replication": "bit_reader bit_writer",
+        "replication.client": "display mirror",
+        "replication.server": "candidates capture encoder grid ledger scan sharing updates viewer",
+        "world": "accessors",
+    }.items()
+    for module in modules.split()
+}
+"""Where a profile of benchmarks/tick has its time. Only these gain enough from -O2, which takes half as long again."""
 # A fused multiply-add rounds differently from the interpreter, and both must give the same bytes.
 # Warnings are off, because they are about C that Cython wrote.
-FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off", "-w"]
-if os.environ.get("TICKWIRE_SANITIZE"):  # See .ci/sanitize.
-    FLAGS += ["-Og", "-g1", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+FLAGS = ["-g0", "-ffp-contract=off", "-fno-plt", "-w"]
+# Cython marks the code that runs once, at import, which need not be optimised. Clang ignores `optimize`.
+FLAGS += ['-DCYTHON_SMALL_CODE=__attribute__((cold,optimize("O0")))']
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow"] if os.environ.get("TICKWIRE_SANITIZE") else []
 ABI3 = os.environ.get("TICKWIRE_ABI3", "0") not in ("", "0")
+COMPILE = os.environ.get("TICKWIRE_COMPILE") != "0"
 # Its own build folder keeps the other kind of module out of the wheel.
 ABI3_OPTIONS = {"bdist_wheel": {"py_limited_api": "cp311"}, "build": {"build_base": "build/abi3"}}
 MAX_JOBS = 16
+ADVICE = {
+    "win32": "To compile it, install Microsoft's C++ Build Tools.",
+    "darwin": "To compile it, run `xcode-select --install`.",
+}.get(sys.platform, "To compile it, install gcc and Python's headers: on Debian, gcc and python3-dev.")
 HEADER = "# A header"
 """A .pxd that starts so stands in for its module in compiled code, and the module is left as it is."""
 
@@ -31,35 +54,60 @@ HEADER = "# A header"
 class BuildKernels(build_ext):
     def run(self) -> None:
         # A module that has lost its .pxd would otherwise stay hidden behind its last build.
+        names = {extension.name for extension in self.extensions}
         for folder in (self.build_lib, "src") if self.inplace else (self.build_lib,):
             for built in built_in(folder):
-                if not Path("src", built.parent.relative_to(folder), built.name.partition(".")[0] + ".pxd").exists():
+                if ".".join([*built.parent.relative_to(folder).parts, built.name.partition(".")[0]]) not in names:
                     built.unlink()
         super().run()
 
     def build_extensions(self) -> None:
-        if not self.compiler_works():
-            self.warn("no working C compiler: tickwire will run interpreted")
+        if not (COMPILE and self.compiler_works()):
+            if COMPILE:
+                print(f"no working C compiler: tickwire will run interpreted, and slower. {ADVICE}", file=sys.stderr)
             self.extensions = []
             for built in built_in(self.build_lib):  # They may be older than their source, and must not be packed.
                 built.unlink()
             return
+        forget_outdated(self.extensions)
+        gc.set_threshold(1_000_000)  # At the usual threshold, half of Cython's time goes to collecting.
+        progress = Progress(len(self.extensions))
+        # Cython translates in this thread, while compilers work on what it has finished.
+        pool = ThreadPoolExecutor(self.parallel or min(os.cpu_count() or 1, MAX_JOBS))
+        try:
+            builds = [pool.submit(self.compile, self.translate(extension), progress) for extension in self.extensions]
+            for build in builds:
+                build.result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def translate(self, extension: Extension) -> Extension:
         from Cython.Build import cythonize
 
-        forget_outdated(self.extensions)
-        self.parallel = self.parallel or min(os.cpu_count() or 1, MAX_JOBS)
-        translated = cythonize(
-            self.extensions,
+        [translated] = cythonize(
+            [extension],
             build_dir="build/cython",
             include_path=["src"],
             compiler_directives=DIRECTIVES | {"show_performance_hints": bool(self.distribution.verbose)},
-            nthreads=self.parallel,
+            shared_utility_qualified_name=SHARED,
             quiet=True,
         )
-        sources = {extension.name: extension.sources for extension in translated}
-        for extension in self.extensions:
-            extension.sources = sources[extension.name]
-        super().build_extensions()
+        extension.sources = translated.sources
+        return extension
+
+    def compile(self, extension: Extension, progress: "Progress") -> None:
+        extension.extra_compile_args, extension.extra_link_args = self.flags_for(extension.name), SANITIZERS
+        built = Path(self.get_ext_fullpath(extension.name))
+        was = built.exists() and built.stat().st_mtime
+        self.build_extension(extension)
+        progress.advance(extension.name, was_built=built.stat().st_mtime != was)
+
+    def flags_for(self, name: str) -> list[str]:
+        if self.compiler.compiler_type == "msvc":
+            return ["/fp:precise"]
+        if SANITIZERS:  # See .ci/sanitize.
+            return [*FLAGS, "-Og", "-g1", *SANITIZERS, "-fno-sanitize-recover=all"]
+        return [*FLAGS, "-O2" if name in HOT else "-O1"]
 
     def get_ext_filename(self, fullname: str) -> str:
         if sysconfig.get_platform().startswith("win") and sys.platform != "win32":  # Cross-compiled by .ci/wheels.
@@ -77,40 +125,65 @@ class BuildKernels(build_ext):
         return True
 
 
+class Progress:
+    """Counts the kernels, and names those that were not up to date. In a terminal it keeps to one line."""
+
+    def __init__(self, total: int) -> None:
+        self.total, self.done, self.has_spoken = total, 0, False
+        self.lock = threading.Lock()
+
+    def advance(self, name: str, was_built: bool) -> None:
+        with self.lock:
+            self.done += 1
+            line = f"compiling the kernels: {self.done} of {self.total}"
+            self.has_spoken |= was_built
+            if sys.stderr.isatty() and self.has_spoken:
+                print(f"\r{line}", end="\n" if self.done == self.total else "", file=sys.stderr, flush=True)
+            elif was_built:
+                print(f"{line}, {name}", file=sys.stderr, flush=True)
+
+
 def forget_outdated(extensions: list[Extension]) -> None:
-    """Cython does not follow `from package cimport module`, so it misses a change to a header or to what that uses."""
-    headers = [types for types in Path("src").rglob("*.pxd") if types.read_text().startswith(HEADER)]
+    """Removes the C that Cython would wrongly keep.
+
+    It misses a change to this file. Nor does it follow `from package cimport module`, so it misses a change to a header
+    or to what that uses.
+    """
+    for translated in Path("build/cython").rglob("*.c"):
+        if translated.stat().st_mtime < Path("setup.py").stat().st_mtime:
+            translated.unlink()
+    headers = [types for types in Path("src").rglob("*.pxd") if is_header(types)]
     for header in headers:
         used = re.findall(r"^from (tickwire\S+) cimport", header.read_text(), re.MULTILINE)
         paths = [header, *(Path("src", *name.split(".")).with_suffix(".pxd") for name in used)]
         changed_at = max(path.stat().st_mtime for path in paths)
-        for source in (Path(extension.sources[0]) for extension in extensions):
+        for source in (Path(extension.sources[0]) for extension in extensions if extension.name != SHARED):
             translated = Path("build/cython", source).with_suffix(".c")
             is_old = translated.exists() and translated.stat().st_mtime < changed_at
             if is_old and re.search(rf"cimport {header.stem}$", source.with_suffix(".pxd").read_text(), re.MULTILINE):
                 translated.unlink()
 
 
+def is_header(types: Path) -> bool:
+    return types.read_text(encoding="utf-8").startswith(HEADER)
+
+
 def built_in(folder: str) -> list[Path]:
     return [path for suffix in ("so", "pyd") for path in Path(folder).glob(f"tickwire/**/*.{suffix}")]
 
 
-def kernel(types: Path) -> Extension:
-    return Extension(
-        ".".join(types.relative_to("src").with_suffix("").parts),
-        [types.with_suffix(".py").as_posix()],
-        extra_compile_args=FLAGS,
-        extra_link_args=[flag for flag in FLAGS if flag.startswith("-fsanitize")],
-        define_macros=[("Py_LIMITED_API", "0x030B0000")] if ABI3 else [],
-        py_limited_api=ABI3,
-    )
+def extension(name: str, sources: list[str]) -> Extension:
+    macros = [("Py_LIMITED_API", "0x030B0000")] if ABI3 else []
+    return Extension(name, sources, define_macros=macros, py_limited_api=ABI3)
 
 
-if __name__ == "__main__":  # Cython's worker processes may import this file.
-    setup(
-        cmdclass={"build_ext": BuildKernels},
-        ext_modules=[
-            kernel(types) for types in sorted(Path("src").rglob("*.pxd")) if not types.read_text().startswith(HEADER)
-        ],
-        options=ABI3_OPTIONS if ABI3 else {},
-    )
+kernels = [
+    extension(".".join(types.relative_to("src").with_suffix("").parts), [types.with_suffix(".py").as_posix()])
+    for types in sorted(Path("src").rglob("*.pxd"))
+    if not is_header(types)
+]
+setup(
+    cmdclass={"build_ext": BuildKernels},
+    ext_modules=[extension(SHARED, []), *kernels],
+    options=ABI3_OPTIONS if ABI3 else {},
+)

@@ -27,6 +27,7 @@ def check_files(compiled: bool) -> None:
     assert source and not source - installed, f"not installed: {sorted(source - installed)}"
     typed = [name for name in source if name.endswith(".pxd")]
     kernels = {name.removesuffix(".pxd") for name in typed if not (SOURCE / name).read_text().startswith("# A header")}
+    kernels.add("tickwire/_cython")
     built = {name.partition(".")[0] for name in installed if name.endswith((".so", ".pyd"))}
     assert built == (kernels if compiled else set()), f"{len(built)} of {len(kernels)} kernels are built"
 
