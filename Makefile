@@ -1,15 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-KERNEL_TYPES := $(shell find src -name '*.pxd')
 
-.PHONY: demo test lint reference bench bench-matches clean
+.PHONY: demo test lint reference bench bench-matches clean kernels
 .NOTPARALLEL:
 
-demo: .venv/with-demo $(if $(filter racing,$(ARGS)),.venv/with-physics) .venv/built
-	$(BIN)/tickwire demo $(ARGS)
-
-test: .venv/with-dev .venv/built
-	$(BIN)/pytest -n auto $(ARGS)
+demo test:
+	@$(PYTHON) run.py $@ $(ARGS)
 
 lint: .venv/with-dev
 	$(BIN)/ruff check .
@@ -17,37 +13,27 @@ lint: .venv/with-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-reference: .venv/with-dev .venv/built
+reference: .venv/with-dev kernels
 	$(BIN)/python docs/reference/build.py
 
-bench: .venv/with-bench .venv/pyenet .venv/built benchmarks/tick/colyseus/node_modules
+bench: .venv/with-bench .venv/pyenet kernels benchmarks/tick/colyseus/node_modules
 	$(BIN)/python -m benchmarks.tick $(ARGS)
 
-bench-matches: .venv/with-bench .venv/built benchmarks/matches/colyseus/node_modules
+bench-matches: .venv/with-bench kernels benchmarks/matches/colyseus/node_modules
 	$(BIN)/python -m benchmarks.matches $(ARGS)
 
 clean:
 	rm -rf .venv build dist src/*.egg-info
 	find src -name '*.so' -delete
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+.venv/with-%: pyproject.toml
+	@$(PYTHON) run.py install $*
 
-# Installs one extra. CC=false leaves the kernels to the next rule, which keeps its objects; pip would discard them.
-.venv/with-%: pyproject.toml | $(BIN)/pip
-	@echo "installing tickwire[$*] into .venv"
-	@$(BIN)/pip install --quiet --disable-pip-version-check 'setuptools>=77' 'Cython>=3.1'
-	@CC=false $(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
-	@touch $@
-
-# A compiled module hides its source, so it is rebuilt whenever the source changes.
-.venv/built: setup.py $(KERNEL_TYPES) $(KERNEL_TYPES:.pxd=.py)
-	@echo "compiling the kernels, which takes a minute or two the first time"
-	@$(BIN)/python setup.py --quiet build_ext --inplace
-	@touch $@
+kernels:
+	@$(PYTHON) run.py build
 
 # Not in the extra, because it requires an old Cython, which it does not use once built and which cannot build the kernels.
-.venv/pyenet: | $(BIN)/pip
+.venv/pyenet: | .venv/with-bench
 	@$(BIN)/pip install --quiet --disable-pip-version-check --no-deps pyenet
 	@touch $@
 
