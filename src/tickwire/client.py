@@ -11,7 +11,7 @@ from tickwire.game import Game, blueprint_of
 from tickwire.kernels import say_if_interpreted
 from tickwire.prediction import Prediction
 from tickwire.protocol import Cause, Reason
-from tickwire.relay.address import dial_code, with_directness
+from tickwire.relay.address import dial_code, with_options
 from tickwire.replication import Replication
 from tickwire.schema import Input, Message, check_message_size
 from tickwire.session import ChildLeft, ClientHalf, ClientSession, Clock, Credentials, Event, LinkStats, Service
@@ -93,6 +93,7 @@ class Client(LocalPlayer):
     watches, and has no `player`.
 
     With a relay's URL it needs the host's `code`. `direct=False` keeps it on the relay, which hides its address.
+    `map_port=True` is as for `Server`.
     """
 
     def __init__(
@@ -111,9 +112,10 @@ class Client(LocalPlayer):
         services: Sequence[Service[Any, Any]] = (),
         net_speed_bytes_s: int | None = None,
         direct: bool = True,
+        map_port: bool = False,
         platform: Platform | None = None,
     ) -> None:
-        url, code = dial_code(with_directness([url], direct)[0], code)
+        url, code = dial_code(with_options([url], direct, map_port)[0], code)
         blueprint, credentials = blueprint_of(game), Credentials.of(name, token, options)
         credentials = dataclasses.replace(credentials, wish=wish_of(match, code, spectate))
         check_local(services)

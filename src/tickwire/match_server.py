@@ -51,6 +51,7 @@ class MatchServer(Runner, Generic[G]):
         restore: bytes | None = None,
         code_prefix: str = "",
         direct: bool = True,
+        map_port: bool = False,
         discoverable: bool | str = False,
         platform: Platform | None = None,
     ) -> None:
@@ -70,6 +71,7 @@ class MatchServer(Runner, Generic[G]):
             key=key,
             saved_key=None if saved is None else saved.key,
             direct=direct,
+            map_port=map_port,
             discoverable=discoverable,
             platform=platform,
         )

@@ -17,7 +17,7 @@ from tickwire.kernels import say_if_interpreted
 from tickwire.limits import Limits
 from tickwire.matches import Directory, Match, MatchService
 from tickwire.protocol import Cause, Reason
-from tickwire.relay.address import with_directness
+from tickwire.relay.address import with_options
 from tickwire.rules import RulesService
 from tickwire.saves import Restoration
 from tickwire.session import Endpoint, ServerHalf, ServerSession, ServerStats, Service
@@ -51,6 +51,7 @@ class Runner(ABC):
         key: bytes | None,
         saved_key: bytes | None,
         direct: bool,
+        map_port: bool,
         discoverable: bool | str,
         platform: Platform | None,
     ) -> None:
@@ -70,7 +71,7 @@ class Runner(ABC):
         blueprint, on_wire = blueprint_of(game), [service for service in services if service.channels]
         blueprint = dataclasses.replace(blueprint, services=(*blueprint.services, *on_wire))
         self._services = [*blueprint.services, *(service for service in services if not service.channels)]
-        urls = with_directness(urls or [DEFAULT_URL], direct)
+        urls = with_options(urls or [DEFAULT_URL], direct, map_port)
         self._endpoint = Endpoint(blueprint, urls, platform, limits or Limits(), secret)
         self._endpoint.keeps_own_key = key is None
         self._stopping = False

@@ -31,6 +31,7 @@ class Server(Runner, Generic[G]):
     from there, with the save's map and settings.
 
     With a relay's URL it has a `code`. `direct=False` keeps its guests on the relay, so that none learns its address.
+    `map_port=True` asks the home's router to open a port, so that more guests go direct. It needs the extra `upnp`.
     `discoverable` lets `discover` list it on the local network; in place of True, it takes the name to be listed by.
     """
 
@@ -48,6 +49,7 @@ class Server(Runner, Generic[G]):
         settings: Mapping[str, Any] | None = None,
         restore: bytes | None = None,
         direct: bool = True,
+        map_port: bool = False,
         discoverable: bool | str = False,
         platform: Platform | None = None,
     ) -> None:
@@ -69,6 +71,7 @@ class Server(Runner, Generic[G]):
             key=key,
             saved_key=None if restoration is None else restoration.save.key,
             direct=direct,
+            map_port=map_port,
             discoverable=discoverable,
             platform=platform,
         )

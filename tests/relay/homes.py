@@ -87,6 +87,31 @@ class Router(Namespace):
         """Drop what would pass through, if it fits this nftables expression."""
         self.nft(f"table inet block {{ chain pass {{ type filter hook forward priority -5; {match} drop; }}; }}")
 
+    def start_upnp(self, folder):
+        """A real miniupnpd, which is to be killed. It would refuse to work behind an address that is for tests, so it
+        is told of another. Nothing is ever sent to that one."""
+        self.nft("""table inet upnp {
+            chain passing {}; chain inward {}; chain outward {}
+            chain arriving { type nat hook prerouting priority -100; jump inward; }
+        }""")
+        (folder / "upnp.conf").write_text(
+            "ext_ifname=wan\next_ip=11.0.0.1\nlistening_ip=lan\nipv6_disable=yes\next_perform_stun=no\n"
+            "enable_natpmp=no\nsecure_mode=yes\nuuid=00000000-0000-4000-8000-000000000001\n"
+            "upnp_table_name=upnp\nupnp_nat_table_name=upnp\n"
+            "upnp_forward_chain=passing\nupnp_nat_chain=inward\nupnp_nat_postrouting_chain=outward\n"
+            f"lease_file={folder / 'leases'}\nallow 1024-65535 {self.prefix}.0/24 1024-65535\n"
+        )
+        with self, open(folder / "upnp.log", "w") as log:
+            words = "miniupnpd", "-d", "-f", folder / "upnp.conf", "-P", folder / "upnp.pid"
+            return subprocess.Popen(words, stdout=log, stderr=log)
+
+    @property
+    def mappings(self):
+        with self:
+            return [
+                line for line in run("nft", "list", "chain", "inet", "upnp", "inward").split("\n") if "dnat" in line
+            ]
+
     def unblock(self):
         self.nft("delete table inet block")
 

@@ -4,6 +4,8 @@ Nothing here is timed, so that it holds on a busy machine. `benchmarks/punching.
 """
 
 import os
+import sys
+import time
 
 import pytest
 
@@ -12,7 +14,8 @@ from tests.relay.game import Count, Echoing
 from tests.relay.homes import RELAY_IP, RELAY_IPV6, Internet, Players, can_run, run
 
 pytestmark = pytest.mark.skipif(
-    not os.environ.get("CI") and not can_run(), reason="needs nftables, and the right to make namespaces"
+    sys.platform != "linux" or not (os.environ.get("CI") or can_run("miniupnpd")),
+    reason="needs nftables, miniupnpd, and the right to make namespaces",
 )
 PATIENT = tw.Limits(timeout_s=60)
 ROUTERS = {
@@ -157,6 +160,45 @@ def test_with_direct_off_nothing_is_sent_to_the_other_home(net, match):
     for router in routers:
         with router:
             assert "counter packets 0 " in run("nft", "list", "table", "inet", "block")
+
+
+@pytest.mark.parametrize("side", ["host", "guest"])
+def test_a_mapping_joins_two_symmetric_routers_and_is_renewed_and_removed(net, match, tmp_path, monkeypatch, side):
+    monkeypatch.setattr("tickwire.transport.upnp.RENEW_S", 0.5)
+    routers = {"host": net.router(symmetric=True), "guest": net.router(symmetric=True)}
+    machines, mapping = [net.machine(router) for router in routers.values()], routers[side]
+    match.callback(match.enter_context(mapping.start_upnp(tmp_path)).kill)
+    match.begin(net.url, *machines, {"map_port": side == "host"}, map_port=side == "guest")
+    match.plays("direct")
+
+    def lease_ends_at():
+        """Its line is protocol:port:address:port:end:description, and is gone for a moment as it is renewed."""
+        return max((int(line.split(":")[4]) for line in (tmp_path / "leases").read_text().splitlines()), default=0)
+
+    first = match.until(lease_ends_at)
+    assert first <= time.time() + 121
+    match.until(lambda: lease_ends_at() > first)
+    keep_from_relay(*routers.values())
+    match.plays("direct")
+    assert len(match.until(lambda: mapping.mappings)) == 1
+    match.each_frame.clear()
+    match.stop(match.server if side == "host" else match.client)
+    match.until(lambda: not mapping.mappings and not lease_ends_at())
+
+
+def test_a_router_is_asked_for_nothing_unless_the_game_allows_it(net, match):
+    routers = net.router(), net.router()
+    for router in routers:
+        router.nft("table ip ssdp { chain seen { type filter hook prerouting priority 0; udp dport 1900 counter; }; }")
+
+    def was_searched_for(router):
+        with router:
+            return "counter packets 0 " not in run("nft", "list", "table", "ip", "ssdp")
+
+    match.begin(net.url, *map(net.machine, routers), map_port=True)
+    match.plays("direct")  # Although no router answers.
+    match.until(lambda: was_searched_for(routers[1]))
+    assert not was_searched_for(routers[0])
 
 
 def test_a_killed_relay_ends_no_game_and_its_restart_knows_the_code(tmp_path):

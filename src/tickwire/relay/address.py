@@ -28,18 +28,22 @@ class RelayAddress:
     permit: str
     """For a relay that is kept to one game. Only hosts need it."""
     is_direct: bool
+    maps_port: bool
 
     @classmethod
     def of(cls, url: Url) -> RelayAddress:
-        options = url.options("ws", "permit", "direct")
+        options = url.options("ws", "permit", "direct", "map_port")
         web_url = Url.parse(options["ws"]) if "ws" in options else Url("ws", url.host, url.port)
         if web_url.scheme not in ("ws", "wss"):
             raise ConfigError(f"a relay's ?ws= takes a ws:// or wss:// URL, not {web_url}")
-        if options.get("direct", "true") not in ("true", "false"):
-            raise ConfigError(f"a relay's ?direct= takes true or false, not {options['direct']!r}")
+        for name in ("direct", "map_port"):
+            if options.get(name, "true") not in ("true", "false"):
+                raise ConfigError(f"a relay's ?{name}= takes true or false, not {options[name]!r}")
         if not url.port:
             raise ConfigError("a relay has no port 0; use the URL that `tickwire relay` prints")
-        return cls(url, web_url, options.get("permit", ""), options.get("direct") != "false")
+        is_direct = options.get("direct") != "false"
+        # A player who hides their address has no use for an open port, whatever the game asks for.
+        return cls(url, web_url, options.get("permit", ""), is_direct, is_direct and options.get("map_port") == "true")
 
     @property
     def code(self) -> str:
@@ -55,20 +59,24 @@ class RelayAddress:
         return dataclasses.replace(self.url, path=f"/{code}" if code else "", settings=kept)
 
 
-def with_directness(urls: Sequence[str], direct: bool) -> Sequence[str]:
-    """For the keyword `direct=`, which says the same as a relay's `?direct=`."""
-    if type(direct) is not bool:
-        raise ConfigError(f"direct= takes True or False, not {direct!r}")
-    if direct:
-        return urls
-    parsed = [Url.parse(url) for url in urls]
-    if all(url.scheme != "relay" for url in parsed):
-        raise ConfigError(f"direct=False keeps a game on its relay, but {parsed[0].scheme}:// is not a relay's URL")
-    hidden = ("direct", "false")
-    return [
-        str(dataclasses.replace(url, settings=(*url.settings, hidden))) if url.scheme == "relay" else text
-        for url, text in zip(parsed, urls, strict=True)
-    ]
+def with_options(urls: Sequence[str], direct: bool, map_port: bool) -> Sequence[str]:
+    """For the keywords `direct=` and `map_port=`, which say the same as those options of a relay's URL."""
+    for name, value, usual, does in (
+        ("direct", direct, True, "keeps a game on its relay"),
+        ("map_port", map_port, False, "helps a game that is joined by a code"),
+    ):
+        if type(value) is not bool:
+            raise ConfigError(f"{name}= takes True or False, not {value!r}")
+        if value is usual:
+            continue
+        parsed, option = [Url.parse(url) for url in urls], (name, str(value).lower())
+        if all(url.scheme != "relay" for url in parsed):
+            raise ConfigError(f"{name}={value} {does}, but {parsed[0].scheme}:// is not a relay's URL")
+        urls = [
+            str(dataclasses.replace(url, settings=(*url.settings, option))) if url.scheme == "relay" else text
+            for url, text in zip(parsed, urls, strict=True)
+        ]
+    return urls
 
 
 def dial_code(url: str, code: str | None) -> tuple[str, str | None]:

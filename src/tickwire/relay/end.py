@@ -32,7 +32,7 @@ class RelayEnd(Transport):
     def __init__(self, url: Url, platform: Platform, keep_alive_s: float) -> None:
         self.relay = RelayAddress.of(url)
         self.url, self.entropy, self.now = str(url), platform.entropy, platform.clock()
-        self.ports = Ports(platform.machine, self.now)
+        self.ports = Ports(platform.machine, self.relay.maps_port, self.now)
         self.link = RelayLink(self, self.relay, platform, self.ports, keep_alive_s)
         self.peers: dict[bytes, Paths] = {}
         """By guest id."""
@@ -82,6 +82,8 @@ class RelayEnd(Transport):
 
     def note_seen(self, seen: wire.Seen) -> None:
         self.seen, self.refusal = seen if self.link.is_udp else None, None
+        if self.seen is not None:
+            self.ports.map_at(seen.place[0])
 
     def on_forwarded(self, guest_id: bytes, datagram: bytes, now: float) -> None:
         if (paths := self.peers.get(guest_id)) is not None:

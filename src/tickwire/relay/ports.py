@@ -11,7 +11,7 @@ from tickwire.rate import RateLimit
 from tickwire.transport import Address, Url
 from tickwire.transport.base import Port
 from tickwire.transport.hosts import is_this_machine
-from tickwire.transport.machine import Machine
+from tickwire.transport.machine import Machine, PortMapping
 
 SPARES = 128
 """Fewer than the 256 files that macOS gives a program."""
@@ -23,8 +23,11 @@ ADDRESSES_S = 2.0
 
 
 class Ports:
-    def __init__(self, machine: Machine, now: float) -> None:
+    def __init__(self, machine: Machine, may_map: bool, now: float) -> None:
         self._machine = machine
+        self._mapper = machine.port_mapper() if may_map else None
+        self._mapping: PortMapping | None = None
+        self._public_host = ""
         self._hosts = "0.0.0.0", "::"
         self._main: dict[bool, Port | None] = {}
         """By whether it is IPv6. None if the machine has no such thing."""
@@ -57,11 +60,28 @@ class Ports:
         return None
 
     def places(self, now: float) -> list[tuple[str, int]]:
-        """Where they are, as this machine itself sees it."""
+        """Where they are, as this machine itself sees it, and where its router has mapped one."""
         if now >= self._addresses_at:
             self._addresses_at = now + ADDRESSES_S
             self._addresses = ["127.0.0.1"] if self.is_loopback else self._machine.addresses()
-        return [(host, port.local[1]) for host in self._addresses if (port := self.main(host)) is not None]
+        own = [(host, port.local[1]) for host in self._addresses if (port := self.main(host)) is not None]
+        return own if self.mapped is None else [self.mapped, *own]
+
+    def map_at(self, public_host: str) -> None:
+        """Ask the home's router for a mapping, if the game allows it. Another address may mean another router."""
+        if self._mapper is None or self.is_loopback or ":" in public_host or public_host == self._public_host:
+            return
+        if self._mapping is not None:
+            self._mapping.close()
+        self._public_host, port = public_host, self.main(public_host)
+        is_behind_router = public_host not in self._machine.addresses()
+        self._mapping = self._mapper(port.local[1]) if port is not None and is_behind_router else None
+
+    @property
+    def mapped(self) -> tuple[str, int] | None:
+        """The address is the one that the relay sees. The router's own word could send peers anywhere."""
+        port = None if self._mapping is None else self._mapping.outside_port
+        return None if port is None else (self._public_host, port)
 
     def spares(self, now: float) -> list[Port]:
         """They serve every peer, and are closed once none has asked for them for a while."""
@@ -97,6 +117,8 @@ class Ports:
         return [fileno for port in self._watched() for fileno in port.filenos()]
 
     def close(self) -> None:
+        if self._mapping is not None:
+            self._mapping.close()
         for port in (*self._watched(), *self._spares):
             port.close()
         self._main, self._spares, self._kept = {False: None, True: None}, [], []

@@ -81,6 +81,7 @@ class Punching:
         self._guessing_rounds = RateLimit(GUESSING_ROUNDS / 300, GUESSING_ROUNDS, now)
         self._relayed_since = now
         self._seen, self._their_mark = self._end.seen, paths.mark
+        self._mapped = self._end.ports.mapped
         self._is_round_due = False
         self._greet_at = self._guess_at = self._retry_at = math.inf
         self._greetings = 0.0
@@ -115,6 +116,10 @@ class Punching:
             self._relayed_since = self._relayed_since if now >= self._retry_at else now
             self._seen, self._their_mark = self._end.seen, self._paths.mark
             self.start_again(now)
+        if self._mapped != (mapped := self._end.ports.mapped):
+            self._mapped = mapped
+            if mapped is not None and not self._paths.is_direct:
+                self.start_again(now)
         theirs = self._theirs
         if theirs is not None and theirs.serial and self._is_round_due and self._rounds.allow(now):
             self._begin_round(theirs, now)

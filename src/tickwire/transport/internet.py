@@ -7,6 +7,7 @@ through the receiver's routers when it arrives. So two that cross meet the route
 from __future__ import annotations
 
 import itertools
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from tickwire.errors import ConfigError, TransportError
 from tickwire.transport.base import Address, Port, Transport
 from tickwire.transport.emulator import MAX_HELD, Conditions, DelayLine, Lane
 from tickwire.transport.hosts import ip_of
-from tickwire.transport.machine import Found, Interfaces, Machine
+from tickwire.transport.machine import Found, Interfaces, Machine, PortMapping
 from tickwire.transport.names import SocketAddress
 from tickwire.transport.routers import Place, Router, Translator
 from tickwire.transport.url import Url
@@ -29,6 +30,7 @@ HOPS = 6
 """The routers of the internet itself, between any two homes."""
 USUAL_HOPS = 64
 MAX_ROUTERS = 8
+MAPPING_S = 0.5
 _FIRST_PUBLIC = "198.18.0.1/15"
 """Of a range that is set aside for tests."""
 
@@ -222,6 +224,33 @@ class MemoryMachine(Machine):
 
     def addresses(self) -> list[str]:
         return [self.ip, self.ipv6] if self.ipv6 else [self.ip]
+
+    def port_mapper(self) -> Callable[[int], PortMapping]:
+        return lambda port: _MemoryMapping(self, port)
+
+
+class _MemoryMapping:
+    """The router answers after a moment, as a real one does, and is asked again once it has restarted."""
+
+    def __init__(self, machine: MemoryMachine, port: int) -> None:
+        self._machine, self._port = machine, port
+        self._answer_at = machine.internet.hub.now + MAPPING_S
+        self._granted: dict[int, Place] = {}
+        self._outside = 0
+
+    @property
+    def outside_port(self) -> int | None:
+        home, now, inside = self._machine.lan, self._machine.internet.hub.now, (self._machine.ip, self._port)
+        if not (isinstance(home, Home) and home.router.upnp and now >= self._answer_at):
+            return None
+        if home.translator.granted.get(self._outside) != inside:
+            self._granted.pop(self._outside, None)
+            self._granted, self._outside = home.translator.granted, home.translator.grant(inside, now)
+        return self._outside
+
+    def close(self) -> None:
+        self._answer_at = math.inf
+        self._granted.pop(self._outside, None)
 
 
 class MemoryPort(Port):

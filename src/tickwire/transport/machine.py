@@ -30,6 +30,16 @@ class Found(Protocol):
     fault: str
 
 
+class PortMapping(Protocol):
+    """A UDP port that the home's router passes on to this machine, from anyone, until it is closed."""
+
+    @property
+    def outside_port(self) -> int | None:
+        """None unless the router has agreed."""
+
+    def close(self) -> None: ...
+
+
 class Interfaces(NamedTuple):
     addresses: list[IPv4Interface | IPv6Interface]
     """Each with its network. Loopback is among them."""
@@ -65,6 +75,10 @@ class Machine(ABC):
     @abstractmethod
     def addresses(self) -> list[str]:
         """Those by which another machine might reach this one, the likeliest first."""
+
+    @abstractmethod
+    def port_mapper(self) -> Callable[[int], PortMapping]:
+        """What asks for a mapping of a port, without blocking. Raises `MissingDependencyError`."""
 
 
 class SystemMachine(Machine):
@@ -121,6 +135,11 @@ class SystemMachine(Machine):
         four = [_default_source(socket.AF_INET), *(each.address for each in listed if each.family == socket.AF_INET)]
         # Of a machine's IPv6 addresses, its firewall lets answers in only to the one that it sends from.
         return _usable(four)[:MAX_ADDRESSES] + _usable([_default_source(socket.AF_INET6)])
+
+    def port_mapper(self) -> Callable[[int], PortMapping]:
+        from tickwire.transport.upnp import UpnpMapping
+
+        return lambda port: UpnpMapping(port, lambda: _default_source(socket.AF_INET))
 
 
 def _local_options(family: socket.AddressFamily, is_shared: bool) -> list[tuple[int, int]]:

@@ -38,6 +38,8 @@ class Router:
     """How long a mapping lasts after the last datagram that went out by it."""
     ipv6: bool = False
     """Whether the home has IPv6 too, with a firewall that lets only answers in."""
+    upnp: bool = False
+    """Whether it opens a port for a game that asks, with `map_port=True`."""
     udp: Passes = "all"
     """Which UDP gets to and from the internet: `"all"`, only that of the `"relay"`, or `"none"`."""
 
@@ -71,10 +73,21 @@ class Translator:
         """By the place inside, and by the destination unless it serves for all."""
         self._unasked: dict[tuple[int, Place], float] = {}
         self._tidy_at = _TIDY_AT
+        self.granted: dict[int, Place] = {}
+        """By outside port: the place inside that has asked for it."""
+        self._answering: dict[tuple[Place, Place], tuple[int, float]] = {}
+        """By the places inside and outside: the granted port that the latter came by, and when."""
+
+    def grant(self, inside: Place, now: float) -> int:
+        self.granted[port := self._free_port(self._rng.randrange(FIRST_PORT, PORTS), now)] = inside
+        return port
 
     def outward(self, inside: Place, destination: Place, now: float) -> int:
         """The outside port that it leaves from."""
         self._tidy(now)
+        granted, at = self._answering.get((inside, destination), (0, None))
+        if self._is_fresh(at, now):
+            return granted
         port = self._port_of(inside, destination, now)
         if port is None and self._router.kind != "symmetric":
             port = self._port_of(inside, None, now) or self._open(inside, None, self._router.keeps_ports, now)
@@ -88,6 +101,9 @@ class Translator:
     def inward(self, source: Place, port: int, now: float) -> Place | None:
         """Where it goes inside, or None if it is dropped."""
         self._tidy(now)
+        if port in self.granted:
+            self._answering[self.granted[port], source] = port, now
+            return self.granted[port]
         mapping, kind = self._live(port, now), self._router.kind
         if mapping is not None:
             by_address = (at for place, at in mapping.sent_at.items() if place[0] == source[0])
@@ -111,14 +127,18 @@ class Translator:
         return port if mapping is not None and mapping.inside == inside else None
 
     def _open(self, inside: Place, destination: Place | None, keeps_port: bool, now: float) -> int:
-        port = inside[1] if keeps_port else self._rng.randrange(FIRST_PORT, PORTS)
-        while self._live(port, now) is not None:
-            port = self._rng.randrange(FIRST_PORT, PORTS)
+        port = self._free_port(inside[1] if keeps_port else self._rng.randrange(FIRST_PORT, PORTS), now)
         self._mappings[port], self._ports[inside, destination] = _Mapping(inside, {}, now), port
+        return port
+
+    def _free_port(self, port: int, now: float) -> int:
+        while self._live(port, now) is not None or port in self.granted:
+            port = self._rng.randrange(FIRST_PORT, PORTS)
         return port
 
     def _tidy(self, now: float) -> None:
         if len(self._ports) + len(self._unasked) > self._tidy_at:
             self._ports = {key: port for key, port in self._ports.items() if self._port_of(*key, now)}
             self._unasked = {key: at for key, at in self._unasked.items() if self._is_fresh(at, now)}
+            self._answering = {key: came for key, came in self._answering.items() if self._is_fresh(came[1], now)}
             self._tidy_at = _TIDY_AT + 2 * (len(self._ports) + len(self._unasked))
