@@ -7,6 +7,7 @@ import pytest
 
 import tickwire as tw
 from tests.arena import LOSSY, Arena, Ship
+from tests.matches.games import Duel, Hand
 from tickwire.beacon import Beacon
 from tickwire.testing import Simulation
 
@@ -167,3 +168,11 @@ def test_a_reservation_tells_namesakes_apart():
     sim.drop(first)
     sim.drop(second)
     assert [alex(sim, options=options).player.id for options in (blue, red)] == [2, 1]
+
+
+def test_one_who_takes_a_seat_back_has_their_own_actors_when_they_have_joined():
+    sim = Simulation(Duel())
+    first = alex(sim)
+    sim.run(seconds=1)
+    sim.drop(first)
+    assert alex(sim).world.mine(Hand).secret == 1

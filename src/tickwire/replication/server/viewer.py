@@ -187,6 +187,8 @@ class Viewer:
                 # A checkpoint must be whole, and what a spectator may see changes only with a new version.
                 if self.interest.spectator or not self.registry.outdates(index):
                     self.spawn(index, tick)
+                else:
+                    self.essentials_waiting |= self.is_essential(index, tick)
             elif self.ledger.slots.find(index) < 0:
                 since = self.passed_over[index] = waited.get(index, tick)
                 self.essentials_waiting |= self.is_essential(index, since)
