@@ -213,3 +213,13 @@ def test_a_page_is_told_where_webtransport_is(bench, tmp_path):
         assert json.loads(bench.get("/tickwire.json", Host=host).body) == {
             "webtransport": wt.replace("127.0.0.1", told)
         }
+
+
+def test_on_an_emulated_network_the_end_of_a_socket_does_not_overtake_its_goodbye(bench):
+    server = bench.serve("ws://127.0.0.1:0", network=tw.Network(latency_ms=100))
+    client = bench.join()
+    (player,) = server.players
+    client.close()
+    bench.until(lambda: not player.connected)
+    bench.update(0.1)
+    assert server.players == []

@@ -78,6 +78,10 @@ class Lane:
             return arrival, arrival + rng.random() * network.jitter_ms / 1000
         return (arrival,)
 
+    def end_arrival(self, now: float) -> float:
+        """The end of a link is never lost, and does not overtake the goodbye that was sent before it."""
+        return now if self._network is None else max(now, self._last_arrival)
+
     def _loses(self, network: Network) -> bool:
         chance = network.loss
         if network.burst > 1 and chance < 1:
@@ -163,8 +167,9 @@ class Impaired(Transport):
             return received
         self._flush(now, now)
         for datagram, address in received:
-            network = self._conditions.of(address) if datagram else None
-            self._incoming.put(self._lanes_to(address)[1].arrivals(network, len(datagram), now), datagram, address)
+            lane, network = self._lanes_to(address)[1], self._conditions.of(address)
+            arrivals = lane.arrivals(network, len(datagram), now) if datagram else (lane.end_arrival(now),)
+            self._incoming.put(arrivals, datagram, address)
         return self._incoming.take(now)
 
     def send(self, datagrams: Sequence[bytes], address: Address, now: float) -> None:
