@@ -50,6 +50,8 @@ class Limits:
     """Silence after which the link counts as down."""
     resume_s: float = 30.0
     """How long a seat is then held for a resume; 0 frees it at once."""
+    reload_s: float = 5.0
+    """How long it is held for a page that was closed or reloaded, and at most `resume_s`."""
     matches: int = 2048
     """The matches that a `MatchServer` holds at once."""
     matches_per_address: int = 256
@@ -65,7 +67,7 @@ class Limits:
         for field in fields(self):
             value = getattr(self, field.name)
             kinds = (int, float) if field.type is float else (int,)
-            if type(value) not in kinds or not (value > 0 or (value == 0 and field.name == "resume_s")):
+            if type(value) not in kinds or not (value > 0 or (value == 0 and field.name in ("resume_s", "reload_s"))):
                 noun = "number" if field.type is float else "whole number"
                 raise ConfigError(f"Limits.{field.name} must be a positive {noun}, not {value!r}")
             if type(value) is int and value > LARGEST:

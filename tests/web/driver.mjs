@@ -11,7 +11,25 @@ const EVENTS = ["joined", "spawned", "despawned", "playerJoined", "playerLeft", 
 const MATCH_EVENTS = ["queued", "spectating", "moved"];
 let [now, sent, link] = [0, [], null];
 
-function start(options) {
+/** As much of a tab as the client uses. It outlasts a page only if that is reloaded. */
+function openTab(navigation) {
+  const window = new EventTarget();
+  const stored = navigation ? globalThis.stored : new Map();
+  for (const name of ["addEventListener", "removeEventListener", "dispatchEvent"]) {
+    globalThis[name] = window[name].bind(window);
+  }
+  const storage = {
+    getItem: (k) => stored.get(k),
+    setItem: (k, v) => stored.set(k, v),
+    removeItem: (k) => stored.delete(k),
+  };
+  Object.defineProperty(globalThis, "sessionStorage", { value: storage, configurable: true });
+  globalThis.stored = stored;
+  performance.getEntriesByType = () => [{ type: navigation ?? "navigate" }];
+}
+
+function start({ navigation, ...options }) {
+  openTab(navigation);
   Object.assign(globalThis, { log: [], events: [], errors: [], warnings: [] });
   console.warn = (text) => warnings.push(text);
   globalThis.client = tickwire.connect({
@@ -24,7 +42,7 @@ function start(options) {
     },
     ...options,
   });
-  for (const name of [...EVENTS, ...MATCH_EVENTS, "disconnected"])
+  for (const name of [...EVENTS, ...MATCH_EVENTS, "disconnected", "rejoining"])
     client.on(name, (...values) => events.push([name, ...values]));
 }
 

@@ -7,6 +7,7 @@ import base64
 import contextlib
 import itertools
 import json
+import re
 import subprocess
 import tempfile
 import time
@@ -25,6 +26,8 @@ _PREFERENCES = {
     "browser.newtabpage.enabled": False,
     "browser.startup.page": 0,
 }
+_UNCAUGHT = re.compile(r"(\w*Error|Refused|RequestFailed|uncaught exception)\b")
+"""Firefox logs a socket that fails in the same way."""
 
 
 class ScriptError(Exception):
@@ -67,8 +70,9 @@ class Firefox(contextlib.ExitStack):
     def ask(self, method, **params):
         self._socket.send(json.dumps({"id": (id := next(self._ids)), "method": method, "params": params}))
         while (message := json.loads(self._socket.recv(self.patience_s))).get("id") != id:
-            if message.get("method") == "log.entryAdded" and message["params"]["type"] == "javascript":
-                self._faults += [message["params"]["text"]] * (message["params"]["level"] == "error")
+            entry = message["params"] if message.get("method") == "log.entryAdded" else {}
+            if entry.get("type") == "javascript" and _UNCAUGHT.match(entry["text"] or ""):
+                self._faults.append(entry["text"])
         assert message["type"] == "success", message
         return message["result"]
 
@@ -80,7 +84,7 @@ class Firefox(contextlib.ExitStack):
             yield Tab(self, self.ask("browsingContext.create", type="tab", userContext=profile)["context"])
         finally:
             self.ask("browser.removeUserContext", userContext=profile)
-        assert self._faults == []
+        assert not self._faults, self._faults
 
 
 class Tab:

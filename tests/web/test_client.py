@@ -268,7 +268,7 @@ def test_an_outage_that_outlasts_the_seat_ends_the_session_and_fails_its_request
     page("client.world.mine('Walker').halve(2).catch((error) => log.push(error))")
     page.run_until("log.length")
     assert page("[log[0], client.reason.cause]") == [
-        "RequestFailed: disconnected: no answer from the server",
+        "RequestFailed: disconnected: the server does not answer",
         "timeout",
     ]
 

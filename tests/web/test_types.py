@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import tickwire as tw
+from tests.test_docs import blocks
 from tickwire.cli import main
 from tickwire.demos.arena.web import PAGE
 
@@ -73,3 +74,11 @@ class Map(Base):
 
 class Awkward(tw.Game, actors=[Map], version="1.1"):
     """Its names clash with each other, and with TypeScript's."""
+
+
+def test_the_manuals_server_file_can_be_loaded_for_its_types_without_serving(tmp_path, monkeypatch, capsys):
+    (tmp_path / "manuals_arena.py").write_text(blocks(ROOT / "docs/browsers.md", "python")[0])
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert main(["types", "manuals_arena:Arena"]) == 0
+    assert capsys.readouterr().out.startswith("// Written by") and not (tmp_path / "web").exists()

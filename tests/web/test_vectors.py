@@ -87,7 +87,7 @@ def test_varints():
 def test_the_handshake_of_an_encrypted_link():
     vector = {name: unhex(data) for name, data in VECTORS["handshake"].items()}
     init = Init.parse(vector["init"])
-    assert init == (bytes(16), vector["ephemeral"])
+    assert init == (bytes(16), vector["ephemeral"], bytes(8))
     server = handshake.ServerHandshake(KeyPair(bytes(32)), bytes, 0)
     assert server.accept(init, vector["id"], encrypt=False)[1] == vector["accept"]
 

@@ -104,3 +104,21 @@ def test_garbage_and_unproven_addresses_get_nothing_larger_than_they_sent(bench,
         while True:
             sizes.append(len(visitor.socket.recv(2000)))
     assert 0 < max(sizes) < 200
+
+
+def test_the_server_announces_one_session_as_safari_needs(bench):
+    bench.serve("wt://127.0.0.1:0")
+    visitor = Visitor(bench)
+    bench.until(lambda: visitor.step().http.received_settings)
+    assert [visitor.http.received_settings.get(setting) for setting in (0x14E9CD29, 0xC671706A, 0x2B603742)] == [1] * 3
+
+
+@pytest.mark.parametrize("capsule", ["6843", "6843 06 00000000 ff00", "6843 06 00000000 7a7a", "6843 3f 00", "00 00"])
+def test_a_session_that_closes_with_a_broken_capsule_only_ends(bench, caplog, capsule):
+    bench.serve("wt://127.0.0.1:0")
+    player, visitor = bench.join(), Visitor(bench)
+    visitor.ask(CONNECT)
+    visitor.http.send_data(0, bytes.fromhex(capsule), end_stream=True)
+    bench.until(lambda: visitor.step().quic.is_closing())
+    bench.assert_playing(player)
+    assert "QUIC" not in caplog.text

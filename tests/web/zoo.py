@@ -242,7 +242,7 @@ def plain(value, name=""):
         case None | bool() | str() | float():
             return value
         case int():
-            return {"bigint": str(value)} if name == "wide" else float(value)
+            return {"bigint": str(value)} if name == "wide" or abs(value) >= 2**53 else float(value)
         case bytes():
             return {"bytes": value.hex()}
         case tw.Vec2() | tw.Vec3() | tw.Quat():

@@ -2,6 +2,7 @@ import type { AnyGame, Client, Events, Options, Player, Reason, Stats, Timing, W
 import { ProtocolError, Refused, TickwireError, UsageError } from "./errors";
 import { drawnTopic, type Handler, Handlers } from "./handlers";
 import { browserDial } from "./links/dial";
+import { type Relayed, relayedBy } from "./links/relay";
 import type { Choices } from "./prediction/choices";
 import { Codebook, checkCode, codeFrom } from "./prediction/code";
 import { type Catalog, unknown } from "./replication/layout";
@@ -10,9 +11,13 @@ import { callTopic, messageTopic } from "./replication/replica";
 import type { Fields } from "./schema/containers";
 import type { Schema } from "./schema/description";
 import { Services } from "./services";
-import { Session } from "./session/session";
+import { REDIAL_S } from "./session/dialer";
+import { findSeat, leaveSeat } from "./session/reloading";
+import { type Past, Session } from "./session/session";
+import { repeat } from "./timer";
 import { ClientWorld } from "./world";
 
+const LEFT = "the player left";
 const TIMER_MS = 16;
 const MAX_REWIND_S = 0.5;
 /** After this long without a call of `update`, the client takes over. */
@@ -32,19 +37,25 @@ const EVENTS: readonly (keyof Events)[] = [
   "reconnecting",
   "resumed",
   "disconnected",
+  "rejoining",
 ];
 
 export class GameClient implements Client<AnyGame, Player | null>, Choices {
   readonly world: World;
-  readonly joined: Promise<Player | null>;
+  joined!: Promise<Player | null>;
   readonly codebook = new Codebook();
   readonly maxRewindS: number;
   predicting = true;
   interpolating = true;
   readonly #clock: () => number;
   readonly #handlers: Handlers;
-  readonly #session: Session;
-  readonly #timer?: ReturnType<typeof setInterval>;
+  readonly #options: Options;
+  readonly #relayed: Relayed | null;
+  #session: Session;
+  #settle!: { resolve(player: Player | null): void; reject(error: Error): void };
+  #stopTimer: (() => void) | null = null;
+  /** From `rejoin`, which a handler may call, until the next update starts the new session. */
+  #isRejoining = false;
   #services: Services | null = null;
   /** Names that the page has used, to be checked once the schema is here. */
   #unchecked: ((catalog: Catalog) => unknown)[] = [];
@@ -57,26 +68,65 @@ export class GameClient implements Client<AnyGame, Player | null>, Choices {
     if (!(this.maxRewindS >= 0)) throw new UsageError("maxRewindS must be 0 or more");
     this.#clock = options.clock ?? (() => performance.now() / 1000);
     this.#handlers = new Handlers(options.onError ?? ((error) => console.error(error)));
-    // A hidden tab's timers are slowed to a crawl, but its sockets still deliver.
-    const wake = () => {
-      const now = this.#clock();
-      if (this.#updating) return;
-      if (now - this.#attendedAt > UNATTENDED_S && now - this.#session.now > TIMER_MS / 2000) this.#update();
-    };
-    const dial = options.dial ?? browserDial(options);
-    this.#session = new Session(options, dial, this.#handlers, options.clock ? () => {} : wake, this.#start.bind(this));
-    this.world = new ClientWorld(this.#session, () => this.#services);
+    this.#options = options;
+    this.#relayed = relayedBy(options);
+    this.#session = this.#newSession({ seat: findSeat(options), code: null });
+    this.world = new ClientWorld(
+      () => this.#session,
+      () => this.#services,
+    );
+    this.#handlers.add("joined", (player: Player) => this.#settle.resolve(player));
+    this.#handlers.add("spectating", () => this.#settle.resolve(null));
+    this.#handlers.add("disconnected", ({ text, cause }: Reason) => {
+      this.#services?.end(`disconnected: ${text}`);
+      this.#settle.reject(new (cause === "refused" ? Refused : TickwireError)(text));
+    });
+    this.#engage();
+  }
+
+  #newSession(past: Past): Session {
+    const [options, relayed] = [this.#options, this.#relayed];
+    const dial = options.dial ?? browserDial(options, relayed);
+    const asked = relayed ? { ...options, code: relayed.matchCode } : options;
+    return new Session(asked, past, dial, this.#handlers, this.#wake, this.#start.bind(this));
+  }
+
+  /** A hidden tab's timers are slowed to a crawl, but its sockets still deliver. */
+  readonly #wake = (): void => {
+    if (this.#updating || this.#options.clock) return;
+    const [now, session] = [this.#clock(), this.#session];
+    const isDue = !session.connected || now - session.now > TIMER_MS / 2000;
+    if (isDue && now - this.#attendedAt > UNATTENDED_S) this.#update();
+  };
+
+  #engage(): void {
     this.joined = new Promise((resolve, reject) => {
-      this.#handlers.add("joined", resolve);
-      this.#handlers.add("spectating", () => resolve(null));
-      this.#handlers.add("disconnected", ({ text, cause }: Reason) => {
-        this.#services?.end(`disconnected: ${text}`);
-        reject(new (cause === "refused" ? Refused : TickwireError)(text));
-      });
+      this.#settle = { resolve, reject };
     });
     this.joined.catch(() => {}); // A page may listen for "disconnected" instead.
-    if (!options.clock) this.#timer = setInterval(wake, TIMER_MS);
-    if (options.leaveWithPage ?? true) globalThis.addEventListener?.("pagehide", this.#leave);
+    if (!this.#options.clock) this.#stopTimer ??= repeat(this.#wake, TIMER_MS);
+    globalThis.addEventListener?.("pagehide", this.#leave);
+  }
+
+  rejoin(): Promise<Player | null> {
+    if (this.reason) {
+      this.#isRejoining = true;
+      this.#engage();
+    }
+    return this.joined;
+  }
+
+  #startAgain(): void {
+    const ended = this.#session;
+    if (!ended.finished) ended.finish();
+    this.#isRejoining = this.#handlers.muted = false;
+    this.#session = this.#newSession(ended.past);
+    // A handler may answer every refusal with another try.
+    this.#session.dialer.startOver(ended.now + REDIAL_S);
+    this.#controls = this.controls;
+    this.#services?.clear();
+    this.#services = null;
+    this.#handlers.emit("rejoining");
   }
 
   /** It runs again for a move to another match, and when the server has restarted, perhaps with another schema. */
@@ -94,19 +144,22 @@ export class GameClient implements Client<AnyGame, Player | null>, Choices {
   }
 
   get player(): Player | null {
-    return this.#services?.replica.player ?? null;
+    return this.#isRejoining ? null : (this.#services?.replica.player ?? null);
   }
 
   get code(): string | null {
-    return this.#session.code;
+    const { code, playerId } = this.#session;
+    const host = this.#relayed?.hostCode;
+    if (host === undefined || !(code || playerId)) return code;
+    return code?.startsWith(host) ? code : host + (code ?? "");
   }
 
   get spectating(): boolean {
-    return !this.reason && (this.#services?.isWatching ?? false);
+    return !this.#session.reason && (this.#services?.isWatching ?? false);
   }
 
   get reason(): Reason | null {
-    return this.#session.reason;
+    return this.#isRejoining ? null : this.#session.reason;
   }
 
   get serverTimeS(): number {
@@ -128,7 +181,8 @@ export class GameClient implements Client<AnyGame, Player | null>, Choices {
     const corrections = predictor?.corrections ?? 0;
     const { rttS = 0, loss = 0 } = connection?.recovery ?? {};
     const [leadMs, delayMs] = [ahead?.offset ?? 0, 0 - (behind?.offset ?? 0)].map((ticks) => ticks * tickS * 1000);
-    return { transport, rttMs: rttS * 1000, loss, bytesSent, bytesReceived, corrections, leadMs, delayMs };
+    const path = this.#relayed ? "relayed" : "direct";
+    return { transport, path, rttMs: rttS * 1000, loss, bytesSent, bytesReceived, corrections, leadMs, delayMs };
   }
 
   update(): void {
@@ -138,8 +192,9 @@ export class GameClient implements Client<AnyGame, Player | null>, Choices {
   }
 
   #update(): void {
-    const session = this.#session;
     this.#updating = true;
+    if (this.#isRejoining) this.#startAgain();
+    const session = this.#session;
     try {
       if (!session.finished) session.receive(this.#clock());
       if (!session.reason && session.clock) this.#services?.update();
@@ -151,7 +206,7 @@ export class GameClient implements Client<AnyGame, Player | null>, Choices {
       session.finish();
     }
     this.#updating = false;
-    if (session.finished) this.#release();
+    this.#releaseIfOver();
   }
 
   #check(check: (catalog: Catalog) => unknown): void {
@@ -211,18 +266,36 @@ export class GameClient implements Client<AnyGame, Player | null>, Choices {
     return this.#services.bulk.outbox.add(data, topic);
   }
 
-  close(text = "the player left"): void {
+  close(text = LEFT): void {
+    if (this.#isRejoining) this.#settle.reject(new TickwireError(text));
+    this.#isRejoining = false;
     this.#session.close({ text, cause: "closed" });
-    if (this.#session.finished) this.#release();
+    this.#releaseIfOver();
   }
 
+  /** Nothing tells a page whether it is being closed or reloaded, or whether the player will press Back. */
   readonly #leave = (): void => {
-    this.close();
-    this.#session.finish();
+    const session = this.#session;
+    const { seat } = session.past;
+    const mayReturn = !this.reason;
+    if (mayReturn && seat) leaveSeat(this.#options, seat, this.code);
+    if (mayReturn) globalThis.addEventListener("pageshow", this.#comeBack, { once: true });
+    if (mayReturn && this.#options.leaveWithPage === false) return;
+    const cause = seat && !session.wish.spectate ? "reloading" : "closed";
+    session.close({ text: LEFT, cause: "closed" }, { text: LEFT, cause });
+    session.finish();
+    this.#releaseIfOver();
   };
 
-  #release(): void {
-    clearInterval(this.#timer);
+  readonly #comeBack = (): void => {
+    findSeat(this.#options); // This client still has the seat, so no other page is to find it.
+    void this.rejoin();
+  };
+
+  #releaseIfOver(): void {
+    if (!this.#session.finished || this.#isRejoining) return;
+    this.#stopTimer?.();
+    this.#stopTimer = null;
     globalThis.removeEventListener?.("pagehide", this.#leave);
   }
 }

@@ -6,6 +6,9 @@ export const drawnTopic = (topic: string) => `drawn ${topic}`;
 export class Handlers {
   readonly #byTopic = new Map<string, Handler[]>();
 
+  /** Set from the end of a session until the next begins. */
+  muted = false;
+
   constructor(readonly report: (error: unknown) => void) {}
 
   add(topic: string, handler: Handler): () => void {
@@ -21,18 +24,15 @@ export class Handlers {
   }
 
   emit(topic: string, ...values: unknown[]): void {
-    for (const handler of this.#byTopic.get(topic) ?? []) {
+    for (const handler of (this.muted ? null : this.#byTopic.get(topic)) ?? []) {
       this.guard(() => handler(...(values as never[])));
     }
   }
 
-  clear(): void {
-    this.#byTopic.clear();
-  }
-
   guard(action: () => unknown): void {
     try {
-      action();
+      const result = action();
+      if (result instanceof Promise) result.catch(this.report);
     } catch (error) {
       this.report(error);
     }

@@ -1,5 +1,6 @@
 import type { AnyGame, Arguments, Client, Game, Options, Player } from "./api";
 import { GameClient } from "./client";
+import { attachNotices } from "./notices";
 
 export type * from "./api";
 export * from "./errors";
@@ -11,4 +12,12 @@ export function connect<G extends Game = AnyGame>(...given: Arguments<G, Options
 // The client learns the game from the server, so only the caller can vouch for its type.
 export function connect(options: Options = {}): unknown {
   return new GameClient(options);
+}
+
+/**
+ * Tell the player while the client is joining or reconnecting, and why it has ended, with a button to join again. The
+ * words go in `element`, which is hidden while there are none, or else in a box in the middle of the window.
+ */
+export function showNotices<G extends Game>(client: Client<G, Player | null>, element?: HTMLElement): void {
+  attachNotices(client, element);
 }

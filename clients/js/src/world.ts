@@ -10,10 +10,10 @@ type AnyActor = AnyGame["actors"][string];
 
 /** The page's view of the replica. It is empty until the server has answered. */
 export class ClientWorld implements World {
-  readonly #session: Session;
+  readonly #session: () => Session;
   readonly #services: () => Services | null;
 
-  constructor(session: Session, services: () => Services | null) {
+  constructor(session: () => Session, services: () => Services | null) {
     this.#session = session;
     this.#services = services;
   }
@@ -38,15 +38,15 @@ export class ClientWorld implements World {
   }
 
   get map(): unknown {
-    return this.#session.map.value;
+    return this.#session().map.value;
   }
 
   get mapName(): string {
-    return this.#session.map.name;
+    return this.#session().map.name;
   }
 
   get settings(): Record<string, unknown> {
-    return this.#session.map.settings;
+    return this.#session().map.settings;
   }
 
   #among(entities: Iterable<Entity> = [], name?: string): Entity[] {
@@ -118,7 +118,7 @@ export class ClientWorld implements World {
   rewind<T>(player: Player | null, look: () => T): T {
     const prediction = this.#services()?.prediction;
     return prediction
-      ? prediction.stage.rewind(player?.id === this.#session.playerId, prediction.viewTick, look)
+      ? prediction.stage.rewind(player?.id === this.#session().playerId, prediction.viewTick, look)
       : look();
   }
 

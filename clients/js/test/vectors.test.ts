@@ -7,7 +7,6 @@ import { test } from "node:test";
 import { Handlers } from "../src/handlers";
 import { PredictedCall, seedFrom } from "../src/prediction/call";
 import { Controller } from "../src/prediction/controller";
-import { sha256 } from "../src/prediction/sha256";
 import type { Track } from "../src/prediction/track";
 import { Acks } from "../src/protocol/acks";
 import { Connection } from "../src/protocol/connection";
@@ -25,6 +24,7 @@ import { NOBODY } from "../src/schema/kind";
 import { BitReader } from "../src/wire/bits";
 import { fromHex, Reader, Writer } from "../src/wire/bytes";
 import { pack, unpack } from "../src/wire/msgpack";
+import { sha256 } from "../src/wire/sha256";
 import { wordOf } from "../src/wire/words";
 
 const PAGE = readFileSync("../../docs/protocol.md", "utf8");
@@ -131,8 +131,8 @@ test("rolls", () => {
   equal(seedFrom(call.legacy({ number } as Layout), owner), first_spawns_seed);
 });
 
-test("SHA-256 is Node's for each length that fits a block", () => {
-  for (let length = 0; length <= 55; length++) {
+test("SHA-256 is Node's for each length up to three blocks", () => {
+  for (let length = 0; length <= 183; length++) {
     const message = Uint8Array.from({ length }, (_, at) => 251 * at + length);
     const digest = Buffer.from(sha256(message).buffer, 0, 32).toString("hex");
     equal(digest, createHash("sha256").update(message).digest("hex"));

@@ -37,6 +37,8 @@ class Cause(enum.IntEnum):
     """No match has that code, or none fits what was asked for."""
     MOVED = 17
     """The player goes on in another match. A client follows by itself, so no game is told this."""
+    RELOADING = 18
+    """A page is unloading, and may be back within `Limits.reload_s`. If it is not, the game is told `CLOSED`."""
 
     @classmethod
     def of(cls, code: int) -> Cause:

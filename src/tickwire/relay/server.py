@@ -70,6 +70,8 @@ class Relay:
         self._registry = Registry(secret, game, self._limits, self._switchboard, self._now)
         self._links: dict[bytes, Link] = {}
         self._pages: dict[tuple[Transport, Address], Link] = {}
+        self._asked_by_pages: dict[tuple[Hashable, str], None] = {}
+        """The codes that each address has been allowed to try, oldest first."""
         self._greetings: dict[Link, tuple[bytes, Agreement]] = {}
         """Until a link has been let in: the key that it began with, and what its proof must fit."""
         self._replies: dict[bytes, tuple[Address, bytes]] = {}
@@ -279,9 +281,8 @@ class Relay:
             answer = wire.PageAnswer(Cause.VERSION, str(_OTHER_VERSION))
         elif self._may_enter(address):
             page = self._pages[transport, address] = self._new_link(transport, address, None)
-            guest_id = self._platform.entropy(wire.GUEST_ID_BYTES)
             try:
-                if self._registry.join(page, codes.tidied(hello.code)[: codes.LENGTH] or "0", guest_id, self._now):
+                if self._join_page(page, codes.tidied(hello.code)[: codes.LENGTH] or "0"):
                     answer = wire.PageAnswer()
             except Refused as refusal:
                 self._drops["refused"] += 1
@@ -291,6 +292,18 @@ class Relay:
             self._remove(self._pages[transport, address])
         elif answer.text:
             transport.forget(address)
+
+    def _join_page(self, page: Link, code: str) -> bool:
+        """A page dials anew each time that it asks. As for any guest, asking again for a code is no further guess."""
+        asked = page.account.origin, code
+        page.code = code if asked in self._asked_by_pages else ""
+        try:
+            return bool(self._registry.join(page, code, self._platform.entropy(wire.GUEST_ID_BYTES), self._now))
+        finally:
+            if page.code:
+                self._asked_by_pages[asked] = None
+            if len(self._asked_by_pages) > self._limits.links:
+                del self._asked_by_pages[next(iter(self._asked_by_pages))]
 
     def _from_page(self, page: Link, datagram: bytes) -> None:
         page.heard_at = self._now

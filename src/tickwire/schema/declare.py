@@ -57,7 +57,7 @@ def _as_hidden_as(former: Field | None, field: Field) -> Field:
     """Declaring a field again makes it public only by saying so."""
     if former is None or field.options.when is not INHERITED:
         return field
-    return Field(field.name, field.kind, dataclasses.replace(field.options, when=former.options.when))
+    return dataclasses.replace(field, options=dataclasses.replace(field.options, when=former.options.when))
 
 
 def declare_field(

@@ -149,8 +149,7 @@ def _settled(field: Field) -> Field:
         if isinstance(part, (SetKind, DictKind)) and (key := part.inner()[0]).mutable:
             raise DeclarationError(f"{kind.label}: {key.noun} can change, so it cannot be a key or a member of a set")
     try:
-        if options.default_factory is not None:
-            kind.check(options.default_factory())
+        sample = MISSING if options.default_factory is None else kind.check(options.default_factory())
     except (FieldError, LimitError, TypeError, NameError, RecursionError) as error:
         cause = error if isinstance(error, NameError) else None
         raise DeclarationError(f"{kind.label}: default_factory does not make a valid value: {error}") from cause
@@ -159,4 +158,4 @@ def _settled(field: Field) -> Field:
             options = dataclasses.replace(options, default=kind.check(options.default))
     except (FieldError, LimitError) as error:
         raise DeclarationError(f"wrong default: {error}") from None
-    return Field(field.name, kind, options)
+    return Field(field.name, kind, options, sample)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
 import math
 import weakref
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -18,6 +21,18 @@ from tickwire.schema.kind import Directory, Gauge, Kind, Links, described
 from tickwire.schema.nesting import DEEPEST, client_nesting, too_deep
 from tickwire.schema.options import MISSING, Options
 
+_with_samples = ContextVar("with_samples", default=False)
+
+
+@contextmanager
+def describing_samples() -> Iterator[None]:
+    """Meanwhile, a field with a `default_factory` is described as if its `sample` were its default."""
+    token = _with_samples.set(True)
+    try:
+        yield
+    finally:
+        _with_samples.reset(token)
+
 
 @dataclass(frozen=True)
 class Field:
@@ -26,6 +41,8 @@ class Field:
     name: str
     kind: Kind
     options: Options
+    sample: Any = dataclasses.field(default_factory=lambda: MISSING, compare=False, repr=False)
+    """What its `default_factory` made when it was declared."""
 
     def default(self) -> Any:
         if self.options.default_factory is not None:
@@ -36,9 +53,10 @@ class Field:
 
     def describe(self, links: Links | None = None) -> dict[str, Any]:
         description = self.kind.describe(links) | ({"press": True} if self.options.press else {})
-        # A client shows the default for a hidden field. A factory's result is left out, since it may vary.
-        if self.options.default is not MISSING:
-            default = pack(self.kind.to_wire(self.options.default))
+        # A client shows the default for a hidden field. A factory's may vary, so no fingerprint has it.
+        value = self.sample if self.options.default is MISSING and _with_samples.get() else self.options.default
+        if value is not MISSING:
+            default = pack(self.kind.to_wire(value))
             if default != pack(self.kind.to_wire(self.kind.zero())):
                 description["default"] = default.hex()
         return description

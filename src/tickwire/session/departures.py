@@ -71,12 +71,23 @@ class Departures:
         if ended is None and now >= peer.deadline:
             late = "load the map" if peer.seats else "log in"
             return Reason(f"took too long to {late}", Cause.LIMIT)
+        if ended is not None and ended.cause is Cause.RELOADING:
+            if self._holds_for_reload(peer, now):
+                return None
+            ended = Reason(ended, Cause.CLOSED)
         if ended is not None and ended.cause is Cause.CLOSED and peer.seats and peer.account.waiting:
             return None  # The client was told that these had arrived.
         if ended is None or ended.cause not in (Cause.TIMEOUT, Cause.REPLACED) or not peer.seats:
             return ended
         self._seating.suspend(peer)
         return ended if now >= peer.held_until else None
+
+    def _holds_for_reload(self, peer: Peer, now: float) -> bool:
+        limits = self._session.limits
+        if peer.seats and peer.connected and min(limits.reload_s, limits.resume_s) > 0:
+            self._seating.suspend(peer)
+            peer.held_until = min(peer.held_until, now + limits.reload_s)
+        return now < peer.held_until
 
     def dismiss(self, peer: Peer, reason: Reason) -> None:
         """Free a peer's seats, and have it say its goodbye at the entrance."""

@@ -25,6 +25,7 @@ from tickwire.protocol.handshake import ID_BYTES
 from tickwire.protocol.wire import DATA
 from tickwire.session import prefetch
 from tickwire.session.peer import Peer
+from tickwire.session.versions import usual_hellos
 from tickwire.session.waiting_room import WaitingRoom
 from tickwire.transport import Address, Transport
 
@@ -129,10 +130,10 @@ class Gate:
             except ProtocolError:
                 self.drops["malformed"] += 1
                 return
-            if init.foretells(self.hello):
+            for hello in filter(init.foretells, usual_hellos(self.hello)):
                 peer = self.peers[self.accepted[init.ephemeral]]
                 peer.owes_hello = True
-                peer.channels.mailroom.inbox.append((peer.channels.numbered[0], self.hello))
+                peer.channels.mailroom.inbox.append((peer.channels.numbered[0], hello))
                 with_mail.append(peer)
                 self.heard.append(peer)
         self.bytes_sent += len(reply)

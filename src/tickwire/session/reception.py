@@ -13,7 +13,7 @@ from tickwire.session import control
 from tickwire.session.admission import refuse
 from tickwire.session.control import CONTROL, SESSION
 from tickwire.session.peer import Login, Peer, Seat
-from tickwire.session.versions import why_incompatible
+from tickwire.session.versions import usual_hellos, why_incompatible
 
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
@@ -55,7 +55,7 @@ class Reception:
             self._greet(peer, message)
             return
         match message:
-            case control.Hello() if peer.owes_hello and data == session.gate.hello:
+            case control.Hello() if peer.owes_hello and data in usual_hellos(session.gate.hello):
                 peer.owes_hello = False
             case control.LogIn(nonce=peer.nonce):
                 self._log_in(peer, message)
@@ -93,7 +93,7 @@ class Reception:
             None if session.usher else session.time_s,
             dataclasses.asdict(session.limits),
             [(spec.name, spec.delivery, spec.priority, spec.before_login) for spec in blueprint.channels],
-            None if matches else blueprint.description,
+            None if matches else blueprint.description if hello.fingerprint else blueprint.description_for_learners,
             blueprint.version,
         )
         peer.send(CONTROL.name, control.encode(challenge))
@@ -133,7 +133,11 @@ class Reception:
             session.intake.charge(peer, SESSION.name, session.limits.values_per_s / CHILD_LOGINS_PER_S)
         peer.has_applied, wish = True, control.Wish() if local else message.wish
         login = Login(message.name, message.token, message.options, peer, local, wish)
-        if session.usher is not None:
+        if not local and message.former is not None and (seat := self._held_for(*message.former)) is not None:
+            seat.peer.session.wake()
+            seat.peer.session.adopt(peer)
+            seat.peer.session.seating.hand_back(seat, login)
+        elif session.usher is not None:
             session.usher.log_in(login, message.former)
         elif peer.is_spectator:
             refuse(login, Reason("a spectator's client takes no players", Cause.REFUSED))
@@ -150,6 +154,11 @@ class Reception:
         else:
             login.is_invited = local > 0 and (peer, local) in self._seating.promises.until
             self._admission.begin(login)
+
+    def _held_for(self, id: int, ticket: bytes) -> Seat | None:
+        holder = self._session.endpoint.tickets.find(ticket)
+        seat = None if holder is None else holder.seats.get(0)
+        return seat if seat is not None and seat.id == id and not (seat.is_ending or seat.is_spectator) else None
 
 
 def has_settings(settings: dict[str, object], wanted: dict[str, object]) -> bool:

@@ -122,6 +122,14 @@ class Seating:
         self._sit(seat, ticket if self.tickets.find(ticket) is None else b"")
         return True
 
+    def hand_back(self, seat: Seat, login: Login) -> None:
+        """To a page that has been reloaded. Its ticket is all the proof, so `on_login` does not run again."""
+        former = seat.login
+        login.name, login.token, login.options, login.wish = former.name, former.token, former.options, former.wish
+        login.identity, login.is_vouched_for, login.claimed = former.identity, former.is_vouched_for, former.claimed
+        self._take_over(seat, login, None)
+        self._sit(seat, b"")
+
     def _seat_of(self, guest: Guest, login: Login) -> Seat:
         self.promises.withdraw(guest)
         login.name, data = guest.luggage()

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from tickwire.errors import DeclarationError, ProtocolError, UsageError
 from tickwire.protocol import ChannelSpec
 from tickwire.schema import fingerprint
+from tickwire.schema.records import describing_samples
 from tickwire.session.events import Event
 
 if TYPE_CHECKING:
@@ -261,6 +262,15 @@ class Blueprint:
 
     @cached_property
     def description(self) -> dict[str, Any]:
+        return self._describe()
+
+    @cached_property
+    def description_for_learners(self) -> dict[str, Any]:
+        """For a client that has no declarations, such as a page, and so cannot call a `default_factory`."""
+        with describing_samples():
+            return self._describe()
+
+    def _describe(self) -> dict[str, Any]:
         return {
             "tick_rate": self.tick_rate,
             "services": {s.name: s.describe() for s in self.services if not s.optional},

@@ -1,14 +1,23 @@
 """How a client names its build, and what a player is told when it is not the server's."""
 
+import functools
 import re
 
 from tickwire.protocol import Cause, Reason
-from tickwire.session.control import WIRE_VERSION, Hello, encode
+from tickwire.session.control import WIRE_VERSION, Hello, decode, encode
 from tickwire.session.service import Blueprint
 
 
 def hello_of(blueprint: Blueprint | None) -> bytes:
     return encode(Hello(WIRE_VERSION, *((blueprint.fingerprint, blueprint.version) if blueprint else (None, None))))
+
+
+@functools.lru_cache(64)
+def usual_hellos(own: bytes) -> tuple[bytes, ...]:
+    """Those that a handshake's hint may stand for: the same build's, and a page's with and without the version."""
+    hello = decode(own)
+    assert isinstance(hello, Hello)
+    return tuple({own, *(encode(Hello(hello.version, None, each)) for each in (hello.game_version, None))})
 
 
 def why_incompatible(hello: Hello, version: str, wire_version: int = WIRE_VERSION) -> Reason | None:

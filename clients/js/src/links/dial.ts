@@ -1,5 +1,6 @@
 import type { LinkEvents, Options } from "../api";
 import { UsageError } from "../errors";
+import { type Relayed, relayDial } from "./relay";
 import { openWebSocket } from "./websocket";
 import { openWebTransport } from "./webtransport";
 
@@ -7,22 +8,34 @@ const ASKING_MS = 2000;
 const TRANSPORTS = ["auto", "webtransport", "websocket"];
 const THIS_MACHINE = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
-/** Dials WebTransport if the server offers it and it works, and WebSocket otherwise. */
-export function browserDial({ url = globalThis.location?.origin, transport = "auto", token, options }: Options) {
-  if (!TRANSPORTS.includes(transport)) throw new UsageError(`transport is one of ${TRANSPORTS}, not ${transport}`);
-  if (!/^(https?|wss?|wt):\/\/[^/]/.test(url)) {
-    throw new UsageError(`url must start with http://, https://, ws://, wss:// or wt://, not ${url}`);
+export function browserDial(options: Options, relayed: Relayed | null = null): (events: LinkEvents) => void {
+  const { url = globalThis.location?.origin, transport = "auto" } = options;
+  if (!TRANSPORTS.includes(transport)) {
+    throw new UsageError(`transport is one of ${TRANSPORTS.join(", ")}, not ${transport}`);
   }
-  const direct = url.startsWith("wt:") ? url : null;
-  const site = new URL(url.replace(/^ws/, "http").replace(/#.*/, ""));
-  const isProved = /^(https|wss|wt):/.test(url) || THIS_MACHINE.test(site.hostname) || url.endsWith("#key=any");
-  const secret = token ? "the token" : options?.reservation ? "the reservation's ticket" : "";
-  if (secret && !isProved) {
+  if (!/^(https?|wss?|wt|relay):\/\/[^/]/.test(url)) {
+    throw new UsageError(`url must start with http://, https://, ws://, wss://, wt:// or relay://, not ${url}`);
+  }
+  if (relayed && transport === "webtransport") throw new UsageError("a relay takes pages only by WebSocket");
+  const dialled = relayed?.socketUrl ?? url;
+  const site = new URL(dialled.replace(/^ws/, "http").replace(/#.*/, ""));
+  const isSafe = /^(https|wss|wt):/.test(dialled) || THIS_MACHINE.test(site.hostname);
+  const secret = options.token ? "the token" : options.options?.reservation ? "the reservation's ticket" : "";
+  if (secret && !isSafe && !url.endsWith("#key=any")) {
     throw new UsageError(
       `${site.origin} does not prove who it is, so anyone on the way could take ${secret}; ` +
-        "use https:// or wss://, which have TLS, or end the url in #key=any to accept whoever answers",
+        `use ${relayed ? "a relay whose url has ?ws=wss://, which has" : "https:// or wss://, which have"} TLS, ` +
+        "or end the url in #key=any to accept whoever answers",
     );
   }
+  if (!isSafe && globalThis.location?.protocol === "https:") {
+    throw new UsageError(`browsers do not let a page from https:// dial ${site.host} without TLS; it needs wss://`);
+  }
+  return relayed ? relayDial(relayed) : serverDial(site, url.startsWith("wt:") ? url : null, transport);
+}
+
+/** Dials WebTransport if the server offers it and it works, and WebSocket otherwise. */
+function serverDial(site: URL, direct: string | null, transport: string) {
   const mayFallBack = transport !== "webtransport" && !direct;
   let failedBefore = false;
 

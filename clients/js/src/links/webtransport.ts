@@ -1,9 +1,10 @@
 import type { LinkEvents } from "../api";
-import { fromHex } from "../wire/bytes";
+import { fromHex, toHex } from "../wire/bytes";
 
 /** Where UDP is blocked nothing answers, so this is how long the fallback takes. */
 const OPENING_MS = 2500;
-const PARTING_MS = 100;
+/** A reason for closing has at most 1,024 bytes. */
+const MAX_GOODBYE_BYTES = 512;
 const QUEUED_DATAGRAMS = 256;
 
 /** `url` is `wt://host:port`, with `#key=` if the certificate is pinned. Rejects if the session does not open. */
@@ -34,8 +35,11 @@ export async function openWebTransport(url: string, events: LinkEvents): Promise
       // The stream wants one datagram at a time, and counts those that wait as a negative size.
       if ((writer.desiredSize ?? -Infinity) > -QUEUED_DATAGRAMS) writer.write(datagram).catch(ignore);
     },
-    // Closing at once would discard the goodbye.
-    close: () => void setTimeout(() => session.close(), PARTING_MS),
+    // Closing discards the datagrams that are queued, and a page that is unloading cannot wait for them.
+    close(goodbye) {
+      if (goodbye && goodbye.length <= MAX_GOODBYE_BYTES) session.close({ closeCode: 0, reason: toHex(goodbye) });
+      else session.close();
+    },
   });
   const reading = read(datagrams.readable.getReader(), events).catch(ignore);
   void Promise.all([ended, reading]).then(([why]) => events.lost(why));

@@ -1,5 +1,5 @@
 import type { Layout } from "../replication/layout";
-import { sha256 } from "./sha256";
+import { sha256 } from "../wire/sha256";
 import type { Track } from "./track";
 
 export const Phase = { SIMULATE: 0, STEP: 1 } as const;

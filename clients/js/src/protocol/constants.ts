@@ -28,6 +28,7 @@ export const CAUSES: readonly Cause[] = [
   "desync",
   "no_match",
   "moved",
+  "reloading",
 ];
 
 export const DATAGRAM_BYTES = 1024;

@@ -1,16 +1,23 @@
 import { type Bytes, startsWith, utf8 } from "../wire/bytes";
+import { sha256 } from "../wire/sha256";
 import { Datagram } from "./constants";
 
 const INIT_BYTES = 109;
 const NONCE_AT = 25;
 const ECHO_BYTES = 8;
 const ID_BYTES = 4;
+const HINT_BYTES = 8;
 
-/** On these links there is no cookie and no Noise, so 32 random bytes stand where the key would. */
-export function initDatagram(nonce: Uint8Array): Bytes {
+/**
+ * On these links there is no cookie and no Noise, so 32 random bytes stand where the key would. A server that expects
+ * just this `hello` answers it along with the ACCEPT, which saves a round trip.
+ */
+export function initDatagram(nonce: Uint8Array, hello?: Uint8Array): Bytes {
   const datagram = new Uint8Array(INIT_BYTES);
   datagram.set([Datagram.INIT, ...utf8.encode("tickwire")]);
   datagram.set(nonce, NONCE_AT);
+  const hint = hello && new Uint8Array(sha256(Uint8Array.of(...nonce, ...hello)).buffer, 0, HINT_BYTES);
+  if (hint) datagram.set(hint, INIT_BYTES - HINT_BYTES);
   return datagram;
 }
 

@@ -43,7 +43,9 @@ function bounded(label: string, type: Type, value: Word, low: Word, high: Word):
   return bound;
 }
 
-/** A number; or a bigint, if a bound is beyond what a number holds exactly. */
+const exactly = (value: Word): Word => (typeof value === "number" ? value : wordOf(value));
+
+/** A bigint if a bound is beyond what a number holds exactly. Otherwise a number, unless the value itself is. */
 export class IntKind extends WordKind {
   readonly #convert: (value: Word) => Word;
 
@@ -52,7 +54,7 @@ export class IntKind extends WordKind {
     readonly type: Type,
   ) {
     super(label);
-    this.#convert = [type.min, type.max].every((bound) => Number.isSafeInteger(bound ?? 0)) ? Number : BigInt;
+    this.#convert = [type.min, type.max].every((bound) => Number.isSafeInteger(bound ?? 0)) ? exactly : BigInt;
   }
 
   zero(): Word {
@@ -64,7 +66,11 @@ export class IntKind extends WordKind {
   check(value: unknown): Word {
     if (typeof value !== "bigint" && !Number.isInteger(value)) this.wrong("a whole number", value);
     const { min = -(2n ** 63n), max = 2n ** 63n - 1n } = this.type;
-    return this.#convert(bounded(this.label, this.type, value as Word, min, max));
+    const kept = bounded(this.label, this.type, value as Word, min, max);
+    if (typeof kept === "number" && !Number.isSafeInteger(kept)) {
+      throw new FieldError(`${this.label} is ${kept}, which a number may have rounded; give it as a bigint`);
+    }
+    return this.#convert(kept);
   }
 
   override toWire(value: unknown): Word {

@@ -10,6 +10,7 @@ import type { Schema } from "../schema/description";
 import { pack, unpack } from "../wire/msgpack";
 import { Clock } from "./clock";
 import { Dialer } from "./dialer";
+import type { Seat } from "./reloading";
 import { type Wish, wishOf } from "./wish";
 
 const WIRE_VERSION = 2;
@@ -18,6 +19,9 @@ const MAX_VERSION_LENGTH = 32;
 const LINGER_S = 2;
 const GOODBYES = 3;
 const URGENT = 0;
+/** A page that was frozen through its time to resume has this long to find out how things stand. */
+const AFTER_FREEZE_S = 5;
+const SEAT_LOST: Reason = { text: "you were away too long, or the server has restarted", cause: "seat_lost" };
 const Tag = {
   HELLO: 0,
   CHALLENGE: 1,
@@ -37,6 +41,13 @@ type Declared = [name: string, delivery: number, priority: number][];
 /** A server with many matches gives no time, since each has its own. */
 type Challenge = [nonce: Uint8Array, game: string, tickRate: number, timeS: number | null, Limits, Declared, Schema];
 type Settings = Record<string, unknown>;
+
+/** What an earlier session of this player had. */
+export interface Past {
+  seat: Seat | null;
+  /** A match to try before what the options ask for. */
+  code: string | null;
+}
 
 /** The client's side of hello, login and resume, and the channels that outlive a connection. */
 export class Session implements Mailroom {
@@ -66,15 +77,19 @@ export class Session implements Mailroom {
   #channels: Channel[] = [];
   #urgent: Channel[] = [];
   /** From the last Welcome. It resumes the session, and tells a restarted server who this was. */
-  #seat: [playerId: number, ticket: Uint8Array] | null = null;
+  #seat: Seat | null = null;
+  #past: Past;
   /** The latest, which holds if the server turns out to have restarted. */
   #challenge: Challenge | null = null;
   /** Only the last load that began may finish. */
   #loads = 0;
   #giveUpAt: number | null = null;
+  /** The reason, as the server is told it. */
+  #goodbye: Reason | null = null;
 
   constructor(
     readonly options: Options,
+    past: Past,
     dial: (events: LinkEvents) => void,
     readonly handlers: Handlers,
     wake: () => void,
@@ -92,13 +107,19 @@ export class Session implements Mailroom {
     }
     pack(extra);
     this.wish = wishOf(options);
-    this.dialer = new Dialer(dial, this, wake);
+    this.#past = past;
+    this.dialer = new Dialer(dial, this, pack([Tag.HELLO, WIRE_VERSION, null, options.version]), wake);
     this.routes.set("clock", (data) => this.clock?.answer(data, this.now));
     this.routes.set("session", (data) => this.#onSession(unpack(data) as unknown[]));
   }
 
   get payloadBytes(): number {
     return payloadBytes(Math.min(this.limits.datagram_bytes, DATAGRAM_BYTES));
+  }
+
+  /** For the next session. Only a match that it made is worth asking for: any other wish can simply be made again. */
+  get past(): Past {
+    return { seat: this.#seat ?? this.#past.seat, code: this.wish.is_new ? (this.code ?? this.#past.code) : null };
   }
 
   channel(name: string): Channel {
@@ -108,6 +129,9 @@ export class Session implements Mailroom {
   }
 
   receive(now: number): void {
+    if (now - this.now > AFTER_FREEZE_S && this.#giveUpAt !== null && !this.reason) {
+      this.#giveUpAt = Math.max(this.#giveUpAt, now + AFTER_FREEZE_S);
+    }
     this.now = Math.max(now, this.now);
     if (!this.#challenge) this.#giveUpAt ??= this.now + this.limits.timeout_s;
     this.dialer.receive(this.now, (connection) => {
@@ -122,7 +146,7 @@ export class Session implements Mailroom {
 
   #greet(connection: Connection): void {
     connection.channels = connection.urgent = [new ReliableChannel(0, "control", this)];
-    connection.channels[0].send(pack([Tag.HELLO, WIRE_VERSION, null, this.options.version]));
+    connection.channels[0].send(this.dialer.hello);
   }
 
   #onControl([tag, ...values]: unknown[], connection: Connection): void {
@@ -169,8 +193,9 @@ export class Session implements Mailroom {
     this.onSchema(game, schema);
     const { name = "", token = "", options = {}, netSpeedBytesS } = this.options;
     // After a restart, only the match that it was in will do.
-    const wish = this.code === null ? this.wish : { code: this.code, spectate: this.wish.spectate };
-    const login = pack([Tag.LOG_IN, nonce, 0, name, token, options, this.#seat, wish]);
+    const code = this.code ?? this.#past.code;
+    const wish = code === null ? this.wish : { code, spectate: this.wish.spectate };
+    const login = pack([Tag.LOG_IN, nonce, 0, name, token, options, this.past.seat, wish]);
     try {
       checkSize(login.length, limits, "before_login_bytes");
     } catch (error) {
@@ -229,12 +254,19 @@ export class Session implements Mailroom {
   #judgeLink(): void {
     const { dialer, now } = this;
     const ended = dialer.connection?.reason;
+    const { fault } = dialer;
     if (dialer.refused) {
-      this.close({ text: dialer.fault, cause: "refused" });
+      this.close(typeof fault === "string" ? { text: fault, cause: "refused" } : fault);
+    } else if (ended?.cause === "no_match" && this.#past.code !== null && !this.#seat) {
+      this.#past = { seat: null, code: null };
+      this.#challenge = null;
+      this.connected = false;
+      dialer.startOver(now);
     } else if (ended && !this.#mayGoOn(ended)) {
-      this.close(ended);
+      this.close(ended.cause === "seat_lost" ? SEAT_LOST : ended);
     } else if (now >= (this.#giveUpAt ?? Infinity)) {
-      this.close({ text: `no answer from the server${dialer.fault && `: ${dialer.fault}`}`, cause: "timeout" });
+      const silence = { text: "the server does not answer", cause: "timeout" } as const;
+      this.close(typeof fault === "string" ? { ...silence, ...(fault && { detail: fault }) } : fault);
     } else if (ended) {
       this.#redial(ended);
     }
@@ -249,8 +281,9 @@ export class Session implements Mailroom {
   #redial(ended: Reason): void {
     const { dialer, now, limits } = this;
     const isMove = ended.cause === "moved";
-    if (isMove && dialer.connection) dialer.send([dialer.connection.goodbye(ended)]);
-    dialer.startOver(now);
+    const goodbye = isMove ? dialer.connection?.goodbye(ended) : undefined;
+    if (goodbye) dialer.send([goodbye]);
+    dialer.startOver(now, goodbye);
     if (!this.connected) return;
     this.connected = false;
     this.isMoving ||= isMove;
@@ -259,15 +292,16 @@ export class Session implements Mailroom {
   }
 
   /** Later updates deliver what is queued and then the reason. */
-  close(reason: Reason): void {
+  close(reason: Reason, goodbye = reason): void {
     if (this.reason) return;
     this.reason = reason;
+    this.#goodbye = goodbye;
     this.connected = false;
     this.#giveUpAt = this.now + LINGER_S;
     this.dialer.poll(this.now);
     this.#linger(reason);
     this.handlers.emit("disconnected", reason);
-    this.handlers.clear();
+    this.handlers.muted = true;
   }
 
   #linger(reason: Reason): void {
@@ -278,11 +312,10 @@ export class Session implements Mailroom {
 
   /** Say goodbye now, whatever is still on its way. */
   finish(): void {
-    const { connection } = this.dialer;
-    for (let count = 0; count < GOODBYES && connection && this.reason; count++) {
-      this.dialer.send([connection.goodbye(this.reason)]);
-    }
-    this.dialer.startOver(Infinity);
+    const [{ connection }, goodbye] = [this.dialer, this.#goodbye];
+    const datagrams = connection && goodbye ? Array.from({ length: GOODBYES }, () => connection.goodbye(goodbye)) : [];
+    this.dialer.send(datagrams);
+    this.dialer.startOver(Infinity, datagrams.at(-1));
     this.finished = true;
   }
 }

@@ -101,3 +101,7 @@ export class Reader {
     return this.take(this.varint());
   }
 }
+
+export function toHex(data: Uint8Array): string {
+  return Array.from(data, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

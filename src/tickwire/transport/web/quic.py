@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from tickwire.errors import MissingDependencyError
@@ -10,6 +11,7 @@ from tickwire.logs import get_logger
 from tickwire.transport.udp import UdpTransport
 
 try:
+    from aioquic.buffer import Buffer  # type: ignore[attr-defined, unused-ignore]  # Only some versions export it.
     from aioquic.h3 import events as h3
     from aioquic.h3.connection import H3_ALPN, H3Connection
     from aioquic.h3.exceptions import H3Error
@@ -24,6 +26,10 @@ except ImportError:
 IDLE_S = 15.0
 WINDOW_BYTES = 2 * 1024 * 1024
 MAX_PENDING = 512
+WT_MAX_SESSIONS = 0x14E9CD29, 0xC671706A
+"""The setting, in draft 13 and in draft 7. Safari opens no session without it."""
+CLOSE_SESSION = 0x2843
+MAX_CAPSULE_BYTES = 2048
 
 _log = get_logger("quic")  # aioquic's own, in which it repeats what peers say.
 
@@ -68,6 +74,23 @@ def configuration(**settings: Any) -> QuicConfiguration:
     )
 
 
+class _Http(H3Connection):
+    def _get_local_settings(self) -> dict[int, int]:
+        """aioquic announces WebTransport only as the early drafts do. More than one session would need flow control."""
+        return super()._get_local_settings() | dict.fromkeys(WT_MAX_SESSIONS, 1)
+
+
+def _goodbye_in(capsules: bytes) -> list[bytes]:
+    """A browser drops its queued datagrams when a session closes, so a page gives its last as the reason, in hex."""
+    buffer = Buffer(data=capsules)
+    with suppress(ValueError):
+        while True:
+            kind, body = buffer.pull_uint_var(), buffer.pull_bytes(buffer.pull_uint_var())
+            if kind == CLOSE_SESSION and (datagram := bytes.fromhex(body[4:].decode())):
+                return [datagram]
+    return []
+
+
 class Session:
     """Subclasses open it, each from its own side."""
 
@@ -79,6 +102,7 @@ class Session:
         self.fault: str | None = None
         """Why it has ended."""
         self.due_at = float("inf")
+        self._capsules = b""
 
     def on_quic_event(self, event: events.QuicEvent) -> None:
         raise NotImplementedError
@@ -103,7 +127,7 @@ class Session:
         datagrams = []
         while self.fault is None and (event := self.quic.next_event()) is not None:
             if isinstance(event, events.ProtocolNegotiated):
-                self.http = H3Connection(self.quic, enable_webtransport=True)
+                self.http = _Http(self.quic, enable_webtransport=True)
             elif isinstance(event, events.ConnectionTerminated):
                 self.fault = event.reason_phrase or "the connection was closed"
             self.on_quic_event(event)
@@ -113,6 +137,9 @@ class Session:
                         datagrams.append(found.data)
                     else:
                         self._on_http_event(self.http, found)
+        if self._capsules and (self.fault is not None or self.quic.is_closing()):
+            datagrams += _goodbye_in(self._capsules)
+            self._capsules = b""
         if self.quic.is_closing() and self.fault is None:
             self.quic.handle_timer(float("inf"))  # The draining period would only delay the news.
             return datagrams + self._advance(now)
@@ -125,8 +152,11 @@ class Session:
                 self.on_headers(http, event.stream_id, {name: value.decode("latin-1") for name, value in event.headers})
             except H3Error as error:  # The peer has cancelled its request already.
                 self.end(str(error))
-        elif isinstance(event, h3.DataReceived) and not event.stream_ended:
-            pass  # Capsules, such as the one that comes before the end of the stream.
+        elif isinstance(event, h3.DataReceived):
+            if event.stream_id == self.stream_id:
+                self._capsules = (self._capsules + event.data)[:MAX_CAPSULE_BYTES]
+            if event.stream_ended:
+                self.end("the session was closed")
         elif not isinstance(event, h3.DatagramReceived):
             self.end("the session was closed, or used for more than datagrams")
 

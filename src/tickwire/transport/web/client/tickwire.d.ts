@@ -111,11 +111,15 @@ export interface World<G extends Game = AnyGame> {
 }
 export type Cause = "closed" | "timeout" | "kicked" | "refused" | "full" | "version" | "schema" | "key" | "protocol" | "limit" | "too_slow" | "replaced" | "seat_lost" | "shutdown" | "error" | "desync" | "no_match"
 /** The client follows a move by itself, so no page is told this. */
- | "moved";
+ | "moved"
+/** What a page that is unloading tells the server. No page is told this. */
+ | "reloading";
 /** Why a session ended: the text to show a player, and a cause for code to test. */
 export interface Reason {
     readonly text: string;
     readonly cause: Cause;
+    /** What the browser said of the link, for a developer. */
+    readonly detail?: string;
 }
 /** A snapshot or a block, from the server's bulk channel. */
 export interface Payload {
@@ -165,12 +169,16 @@ export interface Events<G extends Game = AnyGame> {
      * every actor and player goes and arrives anew, pending requests and uploads fail, and `joined` follows.
      */
     resumed: [restored: boolean];
-    /** The last event. */
+    /** The last event, unless the client joins again. */
     disconnected: [reason: Reason];
+    /** After `rejoin`, or when the browser has brought the page back. Every actor and player has gone. */
+    rejoining: [];
 }
 export interface Stats {
     /** "webtransport" or "websocket"; empty while there is no link. */
     transport: string;
+    /** A page that joins through a relay stays on it. */
+    path: "direct" | "relayed";
     rttMs: number;
     /** The share of this client's recent packets that were lost, from 0 to 1. */
     loss: number;
@@ -188,14 +196,16 @@ export interface Link {
     readonly transport: string;
     /** Whether it loses nothing. */
     readonly reliable: boolean;
+    readonly relayed?: boolean;
     send(datagram: Uint8Array<ArrayBuffer>): void;
-    close(): void;
+    /** `goodbye` has just been sent, and is for a link that drops what is queued when it closes. */
+    close(goodbye?: Uint8Array): void;
 }
 export interface LinkEvents {
     opened(link: Link): void;
     received(datagram: Uint8Array): void;
-    /** With `refused`, the client does not dial again. */
-    lost(why: string, refused?: boolean): void;
+    /** With `refused`, the client does not dial again. A `Reason` is what the player is told, should this be the end. */
+    lost(why: string | Reason, refused?: boolean): void;
 }
 /** The fullest open public match that has these `settings`, or else a new one with them. */
 export interface QuickMatch {
@@ -212,7 +222,7 @@ export interface NewMatch {
     settings?: Record<string, unknown>;
 }
 export interface Options {
-    /** The server, as `http(s)://`, `ws(s)://` or `wt://`. By default it is the one that served the page. */
+    /** The server, as `http(s)://`, `ws(s)://` or `wt://`, or a `relay://`. By default, the one that served the page. */
     url?: string;
     name?: string;
     /** Sent only by TLS, to this machine, or to a `url` that ends in `#key=any`. */
@@ -224,7 +234,7 @@ export interface Options {
     /** On a `MatchServer`, give at most one of `quickMatch`, `newMatch` and `code`. With none, any quick match will do. */
     quickMatch?: QuickMatch | null;
     newMatch?: NewMatch | null;
-    /** A match's code, as the player typed it. */
+    /** A match's code or, with a relay, a host's, as the player typed it. */
     code?: string | null;
     /** Only watch: the match with the `code`, or else the fullest public one. */
     spectate?: boolean;
@@ -236,9 +246,9 @@ export interface Options {
     netSpeedBytesS?: number;
     /** The game's `max_rewind_s`, if that is not 0.5. */
     maxRewindS?: number;
-    /** Leaving the page frees the seat at once, unless this is false. Then the same name and token can take it back. */
+    /** When the page goes, its seat is held for the server's `reload_s`; or if this is false, for its `resume_s`. */
     leaveWithPage?: boolean;
-    /** Told of an exception in one of the page's handlers. By default it is logged. */
+    /** Told of an exception in one of the page's handlers, async or not. By default it is logged. */
     onError?(error: unknown): void;
     /** Returns seconds. A client with a clock of its own does nothing between calls of `update`. */
     clock?(): number;
@@ -269,10 +279,10 @@ export interface Client<G extends Game = AnyGame, Me extends Player | null = Pla
     readonly player: Player | null;
     /**
      * Settles at the first join; for a spectator with null, once the match has arrived. It fails with `Refused` if the
-     * game says no, and `TickwireError` otherwise.
+     * game says no, and `TickwireError` otherwise. After `rejoin` it is a new promise.
      */
     readonly joined: Promise<Me>;
-    /** The code of its match on a `MatchServer`, to give to friends. Null until it has a seat there. */
+    /** What friends type to join it, through a relay or on a `MatchServer`. Null until it has a seat. */
     readonly code: string | null;
     /** Whether it is a spectator, and the match has arrived in its `world`. */
     readonly spectating: boolean;
@@ -307,6 +317,11 @@ export interface Client<G extends Game = AnyGame, Me extends Player | null = Pla
     }): void;
     /** Send a large payload to the server's `on_upload`. The result is the server's id for it; it fails with `Refused`. */
     upload(data: Uint8Array, topic?: string): Promise<number>;
+    /**
+     * Once the session has ended, start another with the same options, handlers and predicted code. Until then it does
+     * nothing. It returns `joined`.
+     */
+    rejoin(): Promise<Me>;
     /** Deliver what is queued, and leave. Closing twice is safe. */
     close(reason?: string): void;
 }
@@ -345,3 +360,8 @@ export declare function connect<G extends Game = AnyGame>(...given: Arguments<G,
 }>): Client<G>;
 /** The same, for a client that may be a spectator. */
 export declare function connect<G extends Game = AnyGame>(...given: Arguments<G, Options>): Client<G, Player | null>;
+/**
+ * Tell the player while the client is joining or reconnecting, and why it has ended, with a button to join again. The
+ * words go in `element`, which is hidden while there are none, or else in a box in the middle of the window.
+ */
+export declare function showNotices<G extends Game>(client: Client<G, Player | null>, element?: HTMLElement): void;
