@@ -9,8 +9,19 @@ import pytest
 import tickwire as tw
 from tests.demos.kit import colours_in, refusal_of, report_of
 from tickwire.cli import main
-from tickwire.demos.arena.game import ROCKET_DAMAGE, ROCKET_SPEED, Arena, Controls, Rocket, Ship
+from tickwire.demos.arena.game import (
+    HALF_HEIGHT,
+    HALF_WIDTH,
+    ROCKET_DAMAGE,
+    ROCKET_SPEED,
+    Arena,
+    Controls,
+    Rocket,
+    Ship,
+)
+from tickwire.demos.arena.scene import point_of
 from tickwire.demos.arena.view import View
+from tickwire.demos.kit.window import colour_of
 from tickwire.testing import Simulation
 
 
@@ -139,3 +150,25 @@ def test_your_own_beam_is_drawn_before_the_server_hears_of_it(sim):
     sim.run(ticks=2)
     view.draw(surface)
     assert surface.get_at((300, 350)) != before and sim.server.world.get(you.mine(Ship).id).cooldown == 0
+
+
+def test_a_rocket_leaves_at_once_while_the_laser_is_held(sim, monkeypatch):
+    you = sim.connect("you")
+    view = View(you, None, "perfect")
+    monkeypatch.setattr(pygame.mouse, "get_pressed", lambda: (True, False, False))
+    while you.mine(Ship).cooldown < 5:
+        view.handle([])
+        sim.run(ticks=1)
+    press(view, pygame.K_SPACE)
+    view.handle([])
+    sim.run(0.5)
+    assert len(sim.server.world.all(Rocket)) == 1
+
+
+@pytest.mark.parametrize("corner", [(-1, -1), (-1, 1), (1, -1), (1, 1)])
+def test_no_panel_hides_a_ship_in_a_corner(sim, corner):
+    you, surface = sim.connect("you"), pygame.Surface((1120, 700))
+    sim.server.world.one(Ship).position = corner[0] * HALF_WIDTH, corner[1] * HALF_HEIGHT
+    sim.run(2)
+    View(you, None, "perfect").draw(surface, "34679CDF")
+    assert surface.get_at(point_of(you.mine(Ship).position) + tw.Vec2(3, -2))[:3] == colour_of(you.player.id)

@@ -1,4 +1,4 @@
-"""Puts the arena together: the server, the bots, the player, and the switches."""
+"""Puts the arena together: the player, the bots and the window, and then a server for them."""
 
 from __future__ import annotations
 
@@ -9,35 +9,46 @@ import tickwire as tw
 from tickwire.demos.arena.bot import Bot
 from tickwire.demos.arena.game import Arena, Controls, Ship
 from tickwire.demos.kit import Demo, Options
+from tickwire.demos.kit.demo import Playable
 
 if TYPE_CHECKING:
     import pygame
 
     from tickwire.demos.arena.view import View
+    from tickwire.prediction import PredictionServer
 
 DEFAULT_BOTS = 5
 
 
-class ArenaDemo(Demo):
+class ArenaPlayers(Playable):
+    """This program's side of an arena, wherever its server is."""
+
     title = "tickwire arena"
 
-    def __init__(self, options: Options, *urls: str, **server_options: Any) -> None:
-        super().__init__(Arena(), options, *urls, **server_options)
-        self.you = self.connect("you")
-        for number in range(DEFAULT_BOTS if options.bots is None else options.bots):
+    def take_seats(self, name: str, default_bots: int, server: PredictionServer | None) -> None:
+        options, self._prediction = self.options, server
+        self.you = self.connect(name)
+        for number in range(default_bots if options.bots is None else options.bots):
             self.connect(f"bot {number + 1}")
         # With no window, a bot flies for the player too.
         self._bots = {c: Bot(seed) for seed, c in enumerate(self.clients) if c is not self.you or not options.windowed}
-        if options.windowed or options.screenshot:
+        self._is_drawn = options.windowed or options.screenshot is not None
+        if self._is_drawn:
             self._view.listen()
+
+    @property
+    def code(self) -> str | None:
+        return self.you.code
 
     @cached_property
     def _view(self) -> View:
         from tickwire.demos.arena.view import View
 
-        return View(self.you, self.server.service(tw.Prediction), self.options.network or "perfect")
+        return View(self.you, self._prediction, self.options.network or "perfect")
 
     def frame(self, dt: float) -> None:
+        if self._is_drawn:
+            self._view.frame()
         if not self.resting:
             for client, bot in self._bots.items():
                 client.controls = bot.controls(client.world, dt)
@@ -46,7 +57,7 @@ class ArenaDemo(Demo):
         self._view.handle(events)
 
     def draw(self, surface: pygame.Surface) -> None:
-        self._view.draw(surface)
+        self._view.draw(surface, self.code)
 
     def rest(self) -> None:
         super().rest()
@@ -56,6 +67,12 @@ class ArenaDemo(Demo):
     def figures(self) -> dict[str, Any]:
         predicted = [client.stats.services["prediction"] for client in self.clients]
         return {
-            "kills": sum(ship.score for ship in self.server.world.all(Ship)),
+            "kills": sum(ship.score for ship in self.you.world.all(Ship)),
             **{name: sum(figures[name] for figures in predicted) for name in ("corrections", "matched_spawns")},
         }
+
+
+class ArenaDemo(ArenaPlayers, Demo):
+    def __init__(self, game: Arena, options: Options, name: str, *urls: str) -> None:
+        super().__init__(game, options, *urls)
+        self.take_seats(name, DEFAULT_BOTS, self.server.service(tw.Prediction))

@@ -25,6 +25,7 @@ class Ship(tw.Actor):
     heading: tw.Angle = tw.field(smooth=True, predicted=True)
     velocity: tw.Vec2 = tw.field(step=0.01, predicted=True, when=tw.When.OWNER_ONLY)
     cooldown: int = tw.field(predicted=True, when=tw.When.OWNER_ONLY)
+    reloading: int = tw.field(predicted=True, when=tw.When.OWNER_ONLY)
     health: int = tw.field(default=100, min=0, max=100, clamp=True)
     score: int = 0
     name: str = ""
@@ -35,12 +36,12 @@ class Ship(tw.Actor):
         x, y = self.position + self.velocity * dt
         self.position = min(max(x, -HALF_WIDTH), HALF_WIDTH), min(max(y, -HALF_HEIGHT), HALF_HEIGHT)
         self.heading = controls.aim
-        self.cooldown = max(self.cooldown - 1, 0)
-        if controls.rocket and not self.cooldown:
-            self.cooldown = ROCKET_TICKS
+        self.cooldown, self.reloading = max(self.cooldown - 1, 0), max(self.reloading - 1, 0)
+        if controls.rocket and not self.reloading:
+            self.reloading = ROCKET_TICKS
             nose = self.position + tw.Vec2.from_angle(self.heading, SHIP_RADIUS)
             self.world.spawn(Rocket(position=nose, heading=self.heading), owner=self.owner)
-        elif controls.laser and not self.cooldown:
+        if controls.laser and not self.cooldown:
             self.cooldown = LASER_TICKS
             if self.world.is_server:
                 self.fire_laser()

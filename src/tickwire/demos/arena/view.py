@@ -1,58 +1,41 @@
-"""Draws the arena as one client sees it, and reads that player's keys."""
+"""The arena's window as one client sees it, and that player's keys."""
 
 from __future__ import annotations
 
 import itertools
-from collections import deque
 
 import tickwire as tw
-from tickwire.demos.arena.game import HALF_HEIGHT, HALF_WIDTH, LASER_TICKS, SHIP_RADIUS, Controls, Rocket, Ship
+from tickwire.demos.arena.game import Controls, Ship
+from tickwire.demos.arena.scene import FIELD, Scene, point_of
 from tickwire.demos.kit import window
-from tickwire.demos.kit.window import colour_of, label, panel, pygame
+from tickwire.demos.kit.window import ACCENT, BAD, DIM, GOOD, TEXT, Colour, colour_of, label, pygame
 from tickwire.prediction import PredictionServer
 
-SCALE = 20
-BEAM_S, EXPLOSION_S = 0.25, 0.6
 NETWORKS = ("4g", "3g", "bad", "awful", "satellite", "perfect")
-HULL = ((1.2, 0.0), (-0.8, 0.8), (-0.4, 0.0), (-0.8, -0.8))
+TOP_SCORES = 10
+CARD: Colour = (17, 22, 39)
+EDGE: Colour = (37, 44, 66)
+SIDE = pygame.Rect(FIELD.right + 22, FIELD.top, 158, FIELD.height)
 
 
 class View:
-    def __init__(self, client: tw.Client, server: PredictionServer, network: str) -> None:
-        self._client, self._prediction = client, client.service(tw.Prediction)
-        self._switches = {
-            pygame.K_1: ("prediction", self._prediction, "predicting"),
-            pygame.K_2: ("interpolation", self._prediction, "interpolating"),
-            pygame.K_3: ("lag compensation", server, "rewinding"),
-        }
+    """Everything but the scene is drawn around the field, so nothing hides a ship."""
+
+    def __init__(self, client: tw.Client, server: PredictionServer | None, network: str) -> None:
+        """`server` is None for a guest, who has no say in lag compensation."""
+        self._client, prediction = client, client.service(tw.Prediction)
+        self._switches: dict[int, tuple[str, object, str]] = {
+            pygame.K_1: ("prediction", prediction, "predicting"),
+            pygame.K_2: ("interpolation", prediction, "interpolating"),
+        } | ({pygame.K_3: ("lag compensation", server, "rewinding")} if server else {})
         self._network, self._networks = network.rpartition("/")[2], itertools.cycle(NETWORKS)
-        self._centre = tw.Vec2()
-        self._beams: deque[tuple[float, Ship, float, bool]] = deque(maxlen=64)
-        self._explosions: deque[tuple[float, tw.Vec2, float]] = deque(maxlen=64)
+        self._scene = Scene(client)
 
     def listen(self) -> None:
-        """Start each effect when the picture gets there."""
-        self._client.on(Ship.beam, self._add_beam, drawn=True)
-        self._client.on_change(Ship, "cooldown", self._add_own_beam, drawn=True)
-        self._client.on(Ship.explode, lambda ship, position: self._add_explosion(position, 1.0), drawn=True)
-        self._client.on(tw.Despawned, self._add_impact, drawn=True)
+        self._scene.listen()
 
-    def _add_beam(self, ship: Ship, length: float, hit: bool) -> None:
-        if ship.owner is not self._client.player:
-            self._beams.append((self._client.server_time_s, ship, length, hit))
-
-    def _add_own_beam(self, ship: Ship, old_cooldown: int) -> None:
-        """The call would take a round trip, but the cooldown is predicted. A correction moves it only a little."""
-        if old_cooldown + LASER_TICKS / 2 < ship.cooldown <= LASER_TICKS:
-            length, victim = ship.trace_laser(ship.world.drawn(Ship))
-            self._beams.append((self._client.server_time_s, ship, length, victim is not None))
-
-    def _add_impact(self, event: tw.Despawned) -> None:
-        if event.ended and isinstance(event.actor, Rocket):
-            self._add_explosion(event.actor.position, 0.25)
-
-    def _add_explosion(self, position: tw.Vec2, size: float) -> None:
-        self._explosions.append((self._client.server_time_s, position, size))
+    def frame(self) -> None:
+        self._scene.note_trails()
 
     def handle(self, events: list[pygame.event.Event]) -> None:
         for event in events:
@@ -63,71 +46,99 @@ class View:
                 self._network = next(self._networks)
                 self._client.network = tw.Network.named(self._network)
         if (ship := self._client.world.mine(Ship)) is not None:
-            keys, (left, _, right) = pygame.key.get_pressed(), pygame.mouse.get_pressed()
-            x, y = window.steering()
-            aim = (tw.Vec2(pygame.mouse.get_pos()) - self._point(ship.position)).angle()
-            self._client.controls = Controls(move=(x, y), aim=aim, laser=left, rocket=right or keys[pygame.K_SPACE])
+            # A quick tap is over before the frame, and shows only as an event.
+            clicks = {event.button for event in events if event.type == pygame.MOUSEBUTTONDOWN}
+            tapped = any(event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE for event in events)
+            left, _, right = pygame.mouse.get_pressed()
+            self._client.controls = Controls(
+                move=window.steering(),
+                aim=(tw.Vec2(pygame.mouse.get_pos()) - point_of(ship.position)).angle(),
+                laser=left or pygame.BUTTON_LEFT in clicks,
+                rocket=right or pygame.BUTTON_RIGHT in clicks or tapped or pygame.key.get_pressed()[pygame.K_SPACE],
+            )
 
-    def _point(self, position: tw.Vec2) -> tw.Vec2:
-        return self._centre + position * SCALE
+    def draw(self, surface: pygame.Surface, code: str | None = None) -> None:
+        self._scene.draw(surface)
+        self._draw_header(surface)
+        self._draw_side(surface, code)
+        self._draw_footer(surface)
+        if notice := self._notice():
+            words = label(notice, TEXT, 28)
+            _card(surface, words.get_rect(center=FIELD.center).inflate(56, 40))
+            surface.blit(words, words.get_rect(center=FIELD.center))
 
-    def _hull(self, position: tw.Vec2, heading: float) -> list[tw.Vec2]:
-        return [self._point(position + tw.Vec2(corner).rotated(heading) * SHIP_RADIUS) for corner in HULL]
-
-    def draw(self, surface: pygame.Surface) -> None:
-        self._centre = tw.Vec2(surface.get_rect().center)
-        surface.fill(window.BACKGROUND)
-        for x, y in itertools.product(range(-int(HALF_WIDTH), 28, 3), range(-int(HALF_HEIGHT) + 1, 17, 3)):
-            pygame.draw.circle(surface, window.GRID, self._point(tw.Vec2(x, y)), 2)
-        self._draw_effects(surface)
-        world = self._client.world
-        for rocket in world.drawn(Rocket):
-            tip, colour = rocket.position, colour_of(rocket.owner.id if rocket.owner else 0)
-            pygame.draw.aaline(surface, colour, self._point(tip), self._point(tip - tw.Vec2.from_angle(rocket.heading)))
-            pygame.draw.aacircle(surface, colour, self._point(tip), 4)
-        for ship in world.drawn(Ship):
-            self._draw_ship(surface, ship)
-        self._draw_panels(surface)
-
-    def _draw_effects(self, surface: pygame.Surface) -> None:
-        now = self._client.server_time_s
-        for began, ship, length, hit in self._beams:
-            if (age := (now - began) / BEAM_S) < 1:
-                start = ship.smoothed.position
-                end = start + tw.Vec2.from_angle(ship.smoothed.heading, length)
-                colour = pygame.Color(window.ACCENT if hit else window.DIM).lerp(window.BACKGROUND, age)
-                pygame.draw.line(surface, colour, self._point(start), self._point(end), 3 if hit else 1)
-        for began, position, size in self._explosions:
-            if (age := (now - began) / EXPLOSION_S) < 1:
-                colour = pygame.Color(window.BAD).lerp(window.BACKGROUND, age)
-                pygame.draw.aacircle(surface, colour, self._point(position), (10 + 60 * age) * size, 3)
-
-    def _draw_ship(self, surface: pygame.Surface, ship: Ship) -> None:
-        colour = colour_of(ship.owner.id if ship.owner else 0)
-        if ship.role is tw.Role.AUTONOMOUS:
-            ghost = [self._prediction.confirmed(ship, name) for name in ("position", "heading")]
-            pygame.draw.aalines(surface, window.DIM, True, self._hull(*ghost))
-        pygame.draw.polygon(surface, colour, self._hull(ship.position, ship.heading))
-        pygame.draw.aalines(surface, colour, True, self._hull(ship.position, ship.heading))
-        x, y = self._point(ship.position)
-        pygame.draw.rect(surface, window.GRID, (x - 18, y - 32, 36, 4))
-        pygame.draw.rect(
-            surface, window.GOOD if ship.health > 35 else window.BAD, (x - 18, y - 32, 0.36 * ship.health, 4)
+    def _notice(self) -> str:
+        if (reason := self._client.reason) is not None:
+            return f"{reason[:1].upper()}{reason[1:].rstrip('.')}. Esc closes the window."
+        return (
+            "Joining..." if self._client.player is None else "" if self._client.session.connected else "Reconnecting..."
         )
-        name = label(ship.name, colour, 18)
-        surface.blit(name, name.get_rect(midbottom=(x, y - 35)))
 
-    def _draw_panels(self, surface: pygame.Surface) -> None:
+    def _draw_header(self, surface: pygame.Surface) -> None:
+        title = surface.blit(label("tickwire", TEXT, 32), (FIELD.left, 24))
+        surface.blit(label("arena", ACCENT, 32), (title.right + 8, 24))
         stats = self._client.stats
         predicted = stats.services["prediction"]
-        switches = [
-            (f"{key}  {title}: on", window.GOOD) if getattr(half, name) else (f"{key}  {title}: off", window.BAD)
-            for key, (title, half, name) in enumerate(self._switches.values(), 1)
-        ]
-        panel(surface, [*switches, f"N  network: {self._network}"])
-        link = f"round trip {stats.rtt_ms:.0f} ms, loss {stats.loss:.0%}, {predicted['corrections']} corrections"
-        times = f"predicting {predicted['lead_ms']:.0f} ms ahead, drawing others {predicted['delay_ms']:.0f} ms behind"
-        panel(surface, [link, times, ("the outline is where the server last had you", window.DIM)], "bottomleft")
-        panel(surface, [("WASD fly, left button laser, right button rocket", window.DIM)], "bottomright")
-        best = sorted(self._client.world.all(Ship), key=lambda ship: -ship.score)[:8]
-        panel(surface, [(f"{s.score}  {s.name}", colour_of(s.owner.id if s.owner else 0)) for s in best], "topright")
+        figures = {
+            "ROUND TRIP": f"{stats.rtt_ms:.0f} ms",
+            "LOSS": f"{stats.loss:.0%}",
+            "YOU, AHEAD": f"{predicted['lead_ms']:.0f} ms",
+            "OTHERS, BEHIND": f"{predicted['delay_ms']:.0f} ms",
+            "CORRECTIONS": str(predicted["corrections"]),
+        }
+        right = SIDE.right
+        for heading, figure in reversed(({"PATH": stats.path} | figures if self._client.code else figures).items()):
+            small = label(heading, DIM, 15)
+            right -= max(small.width, 56)
+            surface.blit(small, (right, 20))
+            surface.blit(label(figure, TEXT, 22), (right, 35))
+            right -= 30
+
+    def _draw_side(self, surface: pygame.Surface, code: str | None) -> None:
+        top = SIDE.top
+        if code:
+            card = _card(surface, pygame.Rect(SIDE.left, top, SIDE.width, 66), ACCENT)
+            for words, y in (
+                (label("FRIENDS JOIN WITH", DIM, 15), 19),
+                (label(f"{code[:4]} {code[4:]}", ACCENT, 30), 43),
+            ):
+                surface.blit(words, words.get_rect(center=(card.centerx, top + y)))
+            top = card.bottom + 14
+        ranked = sorted(self._client.world.all(Ship), key=lambda ship: -ship.score)
+        shown = [ship for rank, ship in enumerate(ranked) if rank < TOP_SCORES or ship.role is tw.Role.AUTONOMOUS]
+        card = _card(surface, pygame.Rect(SIDE.left, top, SIDE.width, 44 + 25 * len(shown)))
+        surface.blit(label("SCORES", DIM, 15), (card.left + 14, top + 14))
+        for number, ship in enumerate(shown):
+            row = pygame.Rect(card.left + 6, top + 35 + 25 * number, card.width - 12, 24)
+            if ship.role is tw.Role.AUTONOMOUS:
+                pygame.draw.rect(surface, EDGE, row, border_radius=5)
+            colour = colour_of(ship.owner.id if ship.owner else 0)
+            surface.blit(label(ship.name, colour), (row.left + 8, row.top + 5), (0, 0, row.width - 44, row.height))
+            score = label(str(ship.score))
+            surface.blit(score, (row.right - 8 - score.width, row.top + 5))
+        hints = (("WASD", "fly"), ("click", "laser"), ("space", "rocket"))
+        for number, (key, does) in enumerate(hints):
+            _key(surface, SIDE.left, SIDE.bottom - 30 * (len(hints) - number) + 6, key, does, DIM, 56)
+
+    def _draw_footer(self, surface: pygame.Surface) -> None:
+        left, top = FIELD.left, FIELD.bottom + 24
+        for number, (title, half, name) in enumerate(self._switches.values(), 1):
+            is_on = getattr(half, name)
+            left = _key(surface, left, top, str(number), f"{title} {'on' if is_on else 'off'}", GOOD if is_on else BAD)
+        _key(surface, left, top, "N", f"network: {self._network[:16]}", TEXT)
+        hint = label("The outline is where the server last had you.", DIM, 18)
+        surface.blit(hint, hint.get_rect(midright=(SIDE.right, top + 13)))
+
+
+def _card(surface: pygame.Surface, area: pygame.Rect, edge: Colour = EDGE, radius: int = 10) -> pygame.Rect:
+    pygame.draw.rect(surface, CARD, area, border_radius=radius)
+    pygame.draw.rect(surface, edge, area, 1, border_radius=radius)
+    return area
+
+
+def _key(surface: pygame.Surface, left: int, top: int, key: str, does: str, colour: Colour, width: int = 24) -> int:
+    """Returns where the next one goes."""
+    cap = _card(surface, pygame.Rect(left, top, width, 24), radius=5)
+    name, words = label(key, TEXT, 17), label(does, colour)
+    surface.blit(name, name.get_rect(center=(cap.centerx, cap.centery + 1)))
+    return surface.blit(words, words.get_rect(midleft=(cap.right + 9, cap.centery + 1))).right + 26

@@ -55,39 +55,48 @@ class Options:
         return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
-class Demo:
-    """Subclass it, `connect` the clients in `__init__`, and give it to `play`."""
+class Playable:
+    """What `play` runs: clients, and perhaps a window. Most are a `Demo`, which has their server too."""
 
     title = "tickwire"
     size = (1120, 700)
     endless = False
     """Whether it runs until it is stopped even without a window, because people join from elsewhere."""
 
-    def __init__(self, game: tw.Game, options: Options, *urls: str, **server_options: Any) -> None:
+    def __init__(self, options: Options) -> None:
         self.options = options
         self.network = tw.Network.parse(options.network) if options.network else None
         self.resources = ExitStack()
-        if options.inspect:
-            server_options["services"] = [*server_options.get("services", ()), Inspector()]
-        self.server: tw.Server[Any] = self.resources.enter_context(
-            tw.Server(game, "udp://127.0.0.1:0", *urls, **server_options)
-        )
-        if options.inspect:
-            print(f"inspector: {self.server.service(Inspector).url}", file=sys.stderr, flush=True)
         self.clients: list[tw.Client] = []
         self.resting = False
         """Set for the last moments. Everything should then stand still, so that the clients can be checked."""
+        self.ended: str | None = None
+        """Why it cannot go on, as when its host has gone."""
+
+    def dial(self, name: str, **client_options: Any) -> tw.Client:
+        raise NotImplementedError
 
     def connect(self, name: str, **client_options: Any) -> tw.Client:
-        client = tw.Client(
-            type(self.server.game), self.server.urls[0], name=name, network=self.network, **client_options
-        )
-        self.clients.append(self.resources.enter_context(client))
-        return client
+        self.clients.append(self.resources.enter_context(self.dial(name, network=self.network, **client_options)))
+        return self.clients[-1]
+
+    @property
+    def world(self) -> tw.World:
+        return self.clients[0].world
+
+    @property
+    def tick(self) -> int:
+        return self.world.tick
+
+    @property
+    def errors(self) -> int:
+        return sum(client.session.guard.failures for client in self.clients)
+
+    def is_ready(self) -> bool:
+        return all(client.player or client.reason for client in self.clients)
 
     def update(self) -> None:
         """Runs a few times a frame."""
-        self.server.update()
         for client in self.clients:
             for event in client.update():
                 self.on_event(client, event)
@@ -108,7 +117,7 @@ class Demo:
         self.resting = True
 
     def converged(self) -> bool:
-        return not any(client.reason or differences(self.server, client) for client in self.clients)
+        raise NotImplementedError
 
     def columns(self, client: tw.Client) -> dict[str, object]:
         """What the terminal's table shows of a client, beside its link."""
@@ -118,3 +127,39 @@ class Demo:
     def figures(self) -> dict[str, Any]:
         """More for the report, as JSON."""
         return {}
+
+
+class Demo(Playable):
+    """Subclass it, `connect` the clients in `__init__`, and give it to `play`."""
+
+    def __init__(self, game: tw.Game, options: Options, *urls: str, **server_options: Any) -> None:
+        super().__init__(options)
+        if options.inspect:
+            server_options["services"] = [*server_options.get("services", ()), Inspector()]
+        self.server: tw.Server[Any] = self.resources.enter_context(
+            tw.Server(game, "udp://127.0.0.1:0", *urls, **server_options)
+        )
+        if options.inspect:
+            print(f"inspector: {self.server.service(Inspector).url}", file=sys.stderr, flush=True)
+
+    def dial(self, name: str, **client_options: Any) -> tw.Client:
+        return tw.Client(type(self.server.game), self.server.urls[0], name=name, **client_options)
+
+    @property
+    def world(self) -> tw.World:
+        return self.server.world
+
+    @property
+    def tick(self) -> int:
+        return self.server.tick
+
+    @property
+    def errors(self) -> int:
+        return super().errors + self.server.stats.failures
+
+    def update(self) -> None:
+        self.server.update()
+        super().update()
+
+    def converged(self) -> bool:
+        return not any(client.reason or differences(self.server, client) for client in self.clients)

@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 import tickwire as tw
-from tickwire.demos.kit.demo import Demo, Options
+from tickwire.demos.kit.demo import Options, Playable
 from tickwire.logs import escape
 
 FRAME_S = 1 / 60
@@ -26,27 +26,27 @@ LOOK_S = 0.25
 MAX_ROWS = 12
 
 
-def play(make: Callable[[], Demo], options: Options) -> int:
+def play(make: Callable[[], Playable], options: Options) -> int:
     """Returns the exit code: 0 if every client ended with what it should see."""
     if options.windowed or options.screenshot:
         from tickwire.demos.kit import window
     demo = make()
     with demo.resources, ExitStack() as display:
         screen = display.enter_context(window.Window(demo)) if options.windowed else None
+        _run_until(demo, demo.is_ready, JOIN_PATIENCE_S)
         live = display.enter_context(Live(console=Console(stderr=True), auto_refresh=False, transient=True))
-        _run_until(demo, lambda: all(client.player or client.reason for client in demo.clients), JOIN_PATIENCE_S)
-        began, first_tick, received = time.perf_counter(), demo.server.tick, _received(demo)
+        began, first_tick, received = time.perf_counter(), demo.tick, _received(demo)
         shown_at, endless = 0.0, screen or options.inspect or demo.endless
         with suppress(KeyboardInterrupt):
             for now in _frames(demo, options.seconds or (math.inf if endless else HEADLESS_S)):
-                if screen is not None and not screen.show():
+                if demo.ended if screen is None else not screen.show():
                     break
                 if screen is None and now - shown_at > LOOK_S:
                     shown_at = now
                     live.update(_table(demo), refresh=True)
         seconds, ticks, received = (
             time.perf_counter() - began,
-            demo.server.tick - first_tick,
+            demo.tick - first_tick,
             _received(demo) - received,
         )
         if options.screenshot:
@@ -54,24 +54,24 @@ def play(make: Callable[[], Demo], options: Options) -> int:
         display.close()
         demo.rest()
         report = {
-            "converged": _run_until(demo, demo.converged, REST_PATIENCE_S),
+            "converged": _run_until(demo, demo.converged, 0 if demo.ended else REST_PATIENCE_S),
             "clients": len(demo.clients),
             "seconds": round(seconds, 2),
             "ticks": ticks,
             "compiled": tw.is_compiled(),
             "bytes_per_client_s": round(received / max(len(demo.clients), 1) / seconds, 1),
-            "errors": demo.server.stats.failures + sum(client.session.guard.failures for client in demo.clients),
+            "errors": demo.errors,
             **demo.figures(),
         }
         _print(demo, report)
     return 0 if report["converged"] and not report["errors"] else 1
 
 
-def _received(demo: Demo) -> int:
+def _received(demo: Playable) -> int:
     return sum(client.stats.bytes_received for client in demo.clients)
 
 
-def _frames(demo: Demo, seconds: float) -> Iterator[float]:
+def _frames(demo: Playable, seconds: float) -> Iterator[float]:
     began = last_frame = time.perf_counter()
     while (now := time.perf_counter()) - began < seconds:
         demo.update()
@@ -82,7 +82,7 @@ def _frames(demo: Demo, seconds: float) -> Iterator[float]:
         time.sleep(max(now + UPDATE_S - time.perf_counter(), 0.0))
 
 
-def _run_until(demo: Demo, condition: Callable[[], bool], patience_s: float) -> bool:
+def _run_until(demo: Playable, condition: Callable[[], bool], patience_s: float) -> bool:
     looked_at = 0.0
     for now in _frames(demo, patience_s):
         if now - looked_at > LOOK_S:
@@ -92,9 +92,9 @@ def _run_until(demo: Demo, condition: Callable[[], bool], patience_s: float) -> 
     return condition()
 
 
-def _table(demo: Demo) -> Table:
-    actors = len(demo.server.world.all())
-    table = Table("player", title=f"{demo.title}: tick {demo.server.tick}" + (f", {actors} actors" if actors else ""))
+def _table(demo: Playable) -> Table:
+    actors = len(demo.world.all())
+    table = Table("player", title=f"{demo.title}: tick {demo.tick}" + (f", {actors} actors" if actors else ""))
     for client in demo.clients[:MAX_ROWS]:
         stats = client.stats
         link = {"round trip": f"{stats.rtt_ms:.0f} ms", "loss": f"{stats.loss:.1%}"}
@@ -108,7 +108,7 @@ def _table(demo: Demo) -> Table:
     return table
 
 
-def _print(demo: Demo, report: dict[str, Any]) -> None:
+def _print(demo: Playable, report: dict[str, Any]) -> None:
     if demo.options.json:
         print(json.dumps(report))
         return

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 import tickwire as tw
-from tickwire.demos.kit.demo import Demo
+from tickwire.demos.kit.demo import Playable
 from tickwire.logs import escape
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # It would spoil --json.
@@ -31,7 +31,7 @@ ACCENT: Colour = (255, 200, 87)
 
 
 class Window:
-    def __init__(self, demo: Demo) -> None:
+    def __init__(self, demo: Playable) -> None:
         self._demo = demo
         try:
             pygame.display.init()
@@ -55,7 +55,7 @@ class Window:
         pygame.display.quit()
 
 
-def save_screenshot(demo: Demo, path: Path) -> None:
+def save_screenshot(demo: Playable, path: Path) -> None:
     surface = pygame.Surface(demo.size)
     demo.draw(surface)
     try:

@@ -15,6 +15,7 @@ export interface Ship extends tw.Actor {
   heading: number;
   velocity: tw.Vec2;
   cooldown: number;
+  reloading: number;
   readonly health: number;
   readonly score: number;
   readonly name: string;

@@ -29,13 +29,13 @@ export function fly(world, ship, controls, dt) {
   position.y = Math.min(Math.max(position.y + velocity.y * dt, -HALF_HEIGHT), HALF_HEIGHT);
   ship.heading = controls.aim;
   ship.cooldown = Math.max(ship.cooldown - 1, 0);
-  if (controls.rocket && !ship.cooldown) {
-    ship.cooldown = ROCKET_TICKS;
+  ship.reloading = Math.max(ship.reloading - 1, 0);
+  if (controls.rocket && !ship.reloading) {
+    ship.reloading = ROCKET_TICKS;
     const { heading, owner } = ship;
     world.spawn("Rocket", { position: along(position, heading, SHIP_RADIUS), heading }, { owner });
-  } else if (controls.laser && !ship.cooldown) {
-    ship.cooldown = LASER_TICKS;
   }
+  if (controls.laser && !ship.cooldown) ship.cooldown = LASER_TICKS;
 }
 
 /**

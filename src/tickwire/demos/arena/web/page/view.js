@@ -8,12 +8,18 @@ import { along, HALF_HEIGHT, HALF_WIDTH, SHIP_RADIUS } from "./rules.js";
  * @typedef {import("./arena.js").Rocket} Rocket
  */
 
-const MARGIN = 2.4;
+const MARGIN = 1.7;
 const HULL = new Path2D("M1.3 0 L-.8 .85 L-.4 0 L-.8 -.85 Z");
 const WING = new Path2D("M1.3 0 L-.8 .85 L-.4 0 Z");
 const TRAIL_S = 0.45;
 const MAX_EFFECTS = 64;
 const SPARKS = 26;
+const STARS = Array.from({ length: 140 }, () => ({
+  x: (2 * Math.random() - 1) * HALF_WIDTH,
+  y: (2 * Math.random() - 1) * HALF_HEIGHT,
+  size: 0.06 + 0.07 * Math.random(),
+  alpha: 0.12 + 0.33 * Math.random(),
+}));
 
 /** The hues are those of the pygame window.
  * @param {Ship | Rocket} actor */
@@ -24,6 +30,8 @@ export function colourOf({ owner }, alpha = 1) {
 export class View {
   #pen;
   #scale = 1;
+  /** In an upright window, the arena is drawn a quarter turn clockwise. */
+  #isTurned = false;
   #now = 0;
   /** @type {{began: number, lastsS: number, draw: (age: number) => void}[]} */
   #effects = [];
@@ -35,10 +43,16 @@ export class View {
     this.#pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   }
 
-  /** @param {Vec2} position */
-  toCanvas({ x, y }) {
-    const { clientWidth, clientHeight } = this.#pen.canvas;
-    return { x: clientWidth / 2 + x * this.#scale, y: clientHeight / 2 + y * this.#scale };
+  /** A direction on the screen, as one in the arena.
+   * @param {Vec2} direction */
+  unturned({ x, y }) {
+    return this.#isTurned ? { x: y, y: 0 - x } : { x, y };
+  }
+
+  /** @param {Vec2} point In the window's pixels. */
+  positionAt(point) {
+    const { x, y, width, height } = this.#pen.canvas.getBoundingClientRect();
+    return this.unturned({ x: (point.x - x - width / 2) / this.#scale, y: (point.y - y - height / 2) / this.#scale });
   }
 
   /** @param {number} lastsS @param {(age: number) => void} draw Its argument runs from 0 to 1. */
@@ -100,11 +114,14 @@ export class View {
     const { clientWidth, clientHeight } = canvas;
     const [width, height] = [clientWidth, clientHeight].map((size) => Math.round(size * devicePixelRatio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    this.#scale = Math.min(clientWidth / (HALF_WIDTH + MARGIN), clientHeight / (HALF_HEIGHT + MARGIN)) / 2;
+    this.#isTurned = clientHeight > clientWidth;
+    const [long, short] = this.#isTurned ? [clientHeight, clientWidth] : [clientWidth, clientHeight];
+    this.#scale = Math.min(long / (HALF_WIDTH + MARGIN), short / (HALF_HEIGHT + MARGIN)) / 2;
     const zoom = this.#scale * devicePixelRatio;
     this.#pen.resetTransform();
     this.#pen.clearRect(0, 0, width, height);
     this.#pen.setTransform(zoom, 0, 0, zoom, width / 2, height / 2);
+    if (this.#isTurned) this.#pen.rotate(Math.PI / 2);
     this.#pen.lineCap = this.#pen.lineJoin = "round";
   }
 
@@ -115,6 +132,10 @@ export class View {
     this.#pen.fill(walls());
     for (let x = -27; x <= 27; x += 3) this.#line({ x, y: -bottom }, { x, y: bottom }, grid, 0.05);
     for (let y = -15; y <= 15; y += 3) this.#line({ x: -right, y }, { x: right, y }, grid, 0.05);
+    for (const { x, y, size, alpha } of STARS) {
+      this.#pen.fillStyle = `rgb(190 205 255 / ${alpha})`;
+      this.#pen.fillRect(x, y, size, size);
+    }
     this.#frame("rgb(110 140 255 / 0.08)", 0.6);
     this.#frame("rgb(130 160 255 / 0.55)", 0.08);
   }
@@ -138,6 +159,7 @@ export class View {
   #drawShip(ship) {
     const pen = this.#pen;
     const { position, heading } = ship;
+    pen.globalAlpha = ship.owner?.connected === false ? 0.35 : 1;
     this.#glow(position, 2.4, colourOf(ship, 0.28));
     pen.save();
     pen.translate(position.x, position.y);
@@ -154,17 +176,28 @@ export class View {
     pen.fillStyle = "rgb(8 10 30 / 0.3)";
     pen.fill(WING);
     pen.restore();
+    this.#drawTag(ship);
+    pen.globalAlpha = 1;
+  }
 
-    const side = position.y < 2.5 - HALF_HEIGHT ? 1 : -1; // Under the ship when there is no room above.
-    const left = { x: position.x - 0.9, y: position.y + 1.85 * side };
+  /** Its health and its name, upright and inside the walls.
+   * @param {Ship} ship */
+  #drawTag(ship) {
+    const pen = this.#pen;
+    const { position } = ship;
+    const [x, y] = this.#isTurned ? [-position.y, position.x] : [position.x, position.y];
+    const [right, bottom] = this.#isTurned ? [HALF_HEIGHT, HALF_WIDTH] : [HALF_WIDTH, HALF_HEIGHT];
+    const side = y < 3.5 - bottom ? 1 : -1; // Under the ship when there is no room above.
+    pen.save();
+    if (this.#isTurned) pen.rotate(-Math.PI / 2);
+    const left = { x: x - 0.9, y: y + 1.85 * side };
     this.#line(left, along(left, 0, 1.8), "#252c42", 0.18);
     this.#line(left, along(left, 0, 0.018 * ship.health), ship.health > 35 ? "#68dc96" : "#fa6868", 0.18);
-    pen.save();
-    pen.translate(position.x, position.y + 2.5 * side);
     pen.scale(1 / this.#scale, 1 / this.#scale);
     Object.assign(pen, { font: "12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
     pen.fillStyle = colourOf(ship);
-    pen.fillText(ship.name, 0, 0);
+    const reach = (right + SHIP_RADIUS) * this.#scale - pen.measureText(ship.name).width / 2 - 3;
+    pen.fillText(ship.name, Math.min(Math.max(x * this.#scale, -reach), reach), left.y * this.#scale + 10 * side);
     pen.restore();
   }
 
