@@ -40,12 +40,12 @@ def can_run():
 
 @pytest.mark.unix
 @pytest.mark.skipif(not os.environ.get("CI") and not can_run(), reason="needs nomad, and the right to make namespaces")
-@pytest.mark.parametrize("file", ["on_nomad.py", "many_on_nomad.py"])
-def test_fleets_on_a_real_nomad(file, tmp_path):
+@pytest.mark.parametrize("file", ["hosting/on_nomad.py", "hosting/many_on_nomad.py", "relay/on_nomad.py"])
+def test_on_a_real_nomad(file, tmp_path):
     inner = [sys.executable, "-m", "pytest", "-x", "-p", "no:cacheprovider", f"--basetemp={tmp_path / 'inner'}"]
     # The shell stays as process 1, to collect the processes that Nomad leaves behind.
     shell = ["sh", "-c", 'ip link set lo up && "$@"; exit $?', "sh"]
     done = subprocess.run(
-        [*ISOLATE, *shell, *inner, f"tests/hosting/{file}"], cwd=ROOT, capture_output=True, text=True, timeout=600
+        [*ISOLATE, *shell, *inner, f"tests/{file}"], cwd=ROOT, capture_output=True, text=True, timeout=600
     )
     assert done.returncode == 0, done.stdout + done.stderr

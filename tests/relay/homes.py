@@ -21,6 +21,13 @@ from tests.hosting.kit import PATIENCE_S, command
 CLONE_NEWNET = 0x40000000
 RELAY_IP, RELAY_IPV6 = "203.0.113.2", "2001:db8::2"
 FRAME_S = 1 / 120
+ROUTERS = {
+    "drop rule": lambda net: net.router(),
+    "no drop rule": lambda net: net.router(drops_unasked=False),
+    "double": lambda net: net.router(behind=net.router()),
+    "double, no drop rule": lambda net: net.router(drops_unasked=False, behind=net.router(drops_unasked=False)),
+    "symmetric": lambda net: net.router(symmetric=True),
+}
 
 
 def can_run(*programs):

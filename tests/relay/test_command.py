@@ -1,9 +1,11 @@
 """`tickwire relay` as a real process, on loopback."""
 
+import dataclasses
 import json
 import os
 import re
 import signal
+import socket
 import sys
 import urllib.error
 import urllib.request
@@ -14,6 +16,8 @@ import pytest
 import tickwire as tw
 from tests.hosting.kit import ANY_PORT, command, wait_for
 from tests.relay.game import Count, Echoing
+from tests.web.browsers import Nginx
+from tests.web.kit import write_certificate
 from tickwire.cli import main
 from tickwire.transport import Url
 from tickwire.transport.machine import SystemMachine
@@ -183,6 +187,40 @@ def test_an_empty_or_misspelt_guard_stops_it(printed, monkeypatch, variable):
     monkeypatch.setenv(variable, "")
     with pytest.raises(tw.ConfigError, match=variable):
         printed()
+
+
+def without_udp(url, silent, cert):
+    """Its UDP leads to a port that never answers, and its certificate is believed."""
+    url, port = Url.parse(url), silent.getsockname()[1]
+    web = dataclasses.replace(Url.parse(dict(url.settings)["ws"]), settings=(("ca", str(cert)),))
+    return str(dataclasses.replace(url, port=port, settings=(("ws", str(web)),)))
+
+
+@pytest.fixture
+def silent():
+    with socket.socket(type=socket.SOCK_DGRAM) as sock:
+        sock.bind(("127.0.0.1", 0))
+        yield sock
+
+
+def test_it_takes_wss_with_a_certificate(tmp_path, silent):
+    cert, key = write_certificate(tmp_path)
+    flags = "--listen", "wss://127.0.0.1:0", "--cert", cert, "--cert-key", key
+    with relay(*flags) as (_, url), playing(without_udp(url, silent, cert)) as (server, client):
+        assert echo(server, client, 1) == [1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs nginx")
+def test_it_takes_wss_behind_nginx(tmp_path, silent):
+    with Nginx(tmp_path) as nginx, socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))  # Not listening, so the relay can take it.
+        inner = f"ws://127.0.0.1:{holder.getsockname()[1]}?proxies=127.0.0.1"
+        with relay("--listen", inner, "--public-ws", f"wss://127.0.0.1:{nginx.port}/relay") as (_, url):
+            nginx.start([inner])
+            cert = dict(Url.parse(nginx.wss).settings)["ca"]
+            with playing(without_udp(url, silent, cert)) as (server, client):
+                assert echo(server, client, 1) == [1]
 
 
 def test_origins_keep_other_sites_pages_out():

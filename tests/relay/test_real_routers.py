@@ -11,20 +11,13 @@ import pytest
 
 import tickwire as tw
 from tests.relay.game import Count, Echoing
-from tests.relay.homes import RELAY_IP, RELAY_IPV6, Internet, Players, can_run, run
+from tests.relay.homes import RELAY_IP, RELAY_IPV6, ROUTERS, Internet, Players, can_run, run
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or not (os.environ.get("CI") or can_run("miniupnpd")),
     reason="needs nftables, miniupnpd, and the right to make namespaces",
 )
 PATIENT = tw.Limits(timeout_s=60)
-ROUTERS = {
-    "drop rule": lambda net: net.router(),
-    "no drop rule": lambda net: net.router(drops_unasked=False),
-    "double": lambda net: net.router(behind=net.router()),
-    "double, no drop rule": lambda net: net.router(drops_unasked=False, behind=net.router(drops_unasked=False)),
-    "symmetric": lambda net: net.router(symmetric=True),
-}
 
 
 @pytest.fixture(scope="module")
