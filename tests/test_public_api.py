@@ -7,7 +7,7 @@ from pathlib import Path
 
 PINNED = Path(__file__).with_name("public_api.txt")
 PACKAGES = ["", ".testing", ".authority", ".beacon", ".bulk", ".hosting", ".inspector", ".lockstep", ".motion"]
-PACKAGES += [".physics", ".prediction", ".relay", ".replay", ".session", ".voice"]
+PACKAGES += [".page", ".physics", ".prediction", ".relay", ".replay", ".session", ".voice"]
 
 
 def parameters(function):

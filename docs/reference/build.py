@@ -15,7 +15,7 @@ PACKAGES = [
         f"tickwire.{name}"
         for name in ("testing", "physics", "authority", "lockstep", "motion", "bulk", "voice", "relay")
     ),
-    *(f"tickwire.{name}" for name in ("replay", "beacon", "hosting", "inspector", "session")),
+    *(f"tickwire.{name}" for name in ("replay", "beacon", "hosting", "inspector", "page", "session")),
 ]
 UNEXPORTED = {
     "tickwire": [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self, TypeVar, TypeVarTuple, overload
 
@@ -19,13 +20,16 @@ from tickwire.session.control import MAX_CHILDREN
 from tickwire.session.service import check_local
 from tickwire.session.wishes import NewMatch, QuickMatch, wish_of
 from tickwire.spelling import SpellChecked
-from tickwire.transport import Network, Platform, SystemPlatform
+from tickwire.transport import Network, Platform
+from tickwire.transport.platform import client_platform
 from tickwire.world import Actor, Player, World
 
 A = TypeVar("A", bound=Actor)
 C = TypeVar("C", bound=ClientHalf)
 T = TypeVar("T", bound=Event | Message)
 Ts = TypeVarTuple("Ts")
+UNSEEN_S = 0.5
+MAX_UNSEEN_EVENTS = 100_000
 
 
 class LocalPlayer(SpellChecked):
@@ -119,15 +123,18 @@ class Client(LocalPlayer):
         blueprint, credentials = blueprint_of(game), Credentials.of(name, token, options)
         credentials = dataclasses.replace(credentials, wish=wish_of(match, code, spectate))
         check_local(services)
-        say_if_interpreted()
-        platform = platform or SystemPlatform(clock)
+        platform = platform or client_platform(clock)
+        if platform.has_udp:  # A page has no kernels.
+            say_if_interpreted()
         platform.conditions.set(network)
         session = ClientSession(blueprint, url, platform, credentials, game.load_map, net_speed_bytes_s)
         session.start(services)
         super().__init__(session, 0)
         self._children: dict[int, Child] = {}
         self._undelivered: list[Event] = []
+        self._updated_at = math.inf
         self.on(ChildLeft, self._forget_child)
+        platform.watch_over(self._update_unseen, self.close)
 
     @property
     def connected(self) -> bool:
@@ -214,12 +221,24 @@ class Client(LocalPlayer):
 
     def update(self) -> list[Event]:
         """Receive, predict and send. Call it once a frame; it never blocks. Returns what has happened since."""
-        events, guard = self.session.update(), self.session.guard
-        self._replication.replica.calls.deliver(events)
-        self._undelivered += events
-        guard.raise_pending()
+        self._update()
+        self._updated_at = self.session.now
         events, self._undelivered = self._undelivered, []
         return events
+
+    def _update(self) -> None:
+        events = self.session.update()
+        self._replication.replica.calls.deliver(events)
+        self._undelivered += events
+        self.session.guard.raise_pending()
+
+    def _update_unseen(self) -> None:
+        """So that a hidden tab keeps its seat, whatever its loop waits for. The events wait for the next `update`."""
+        now = self.session.platform.clock()
+        if now - self._updated_at > UNSEEN_S and now - self.session.now > UNSEEN_S / 10:
+            self._update()
+            if len(self._undelivered) > MAX_UNSEEN_EVENTS:
+                self.session.close(Reason("the game was left in the background for too long", Cause.TOO_SLOW))
 
     def keep_alive(self) -> None:
         """Call this every second or so from code that blocks for longer than the timeout, such as a level load."""

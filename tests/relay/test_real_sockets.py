@@ -89,6 +89,14 @@ def test_serve_publishes_its_code_and_ping_shows_the_way(relay, tmp_path, capsys
     assert capsys.readouterr().err == "tickwire: the host has gone\n"
 
 
+def test_ping_reaches_a_host_that_has_no_beacon(relay, capsys):
+    server = tw.Server(Echoing(), relay.url)
+    with running(server, server.run):
+        until(lambda: server.code)
+        assert main(["ping", relay.url, "--code", server.code, "--json", "--timeout-s", "60"]) == 0
+    assert json.loads(capsys.readouterr().out).items() >= {"game": "Echoing", "host_router": "keeps_ports"}.items()
+
+
 def test_ping_tries_a_relay_alone(relay, capsys):
     with ExitStack() as stack:
         assert main(["ping", without_udp(relay, stack), "--timeout-s", "60"]) == 0

@@ -10,7 +10,7 @@ import msgspec
 
 from tickwire.beacon import wire
 from tickwire.beacon.requests import A, Request
-from tickwire.errors import ConfigError, FieldTypeError, LimitError, ProtocolError, Refused, TickwireError
+from tickwire.errors import ConfigError, FieldTypeError, LimitError, ProtocolError, Refused, TickwireError, UsageError
 from tickwire.protocol import Reason
 from tickwire.relay.address import dial_code
 from tickwire.schema import pack
@@ -26,7 +26,9 @@ from tickwire.session import (
     Service,
     control,
 )
-from tickwire.transport import Network, Platform, SystemPlatform, Url
+from tickwire.session.dialer import first_hop
+from tickwire.transport import Network, Platform, Url
+from tickwire.transport.platform import client_platform
 from tickwire.transport.waiting import wait
 
 T = TypeVar("T")
@@ -132,9 +134,9 @@ class BeaconClient:
         code = wire.where(None, code).code
         if not isinstance(secret, str):
             raise FieldTypeError(f"secret must be a str, not {type(secret).__name__}")
+        platform = platform or client_platform(clock)
         if secret:
-            Url.parse(url).check_proved("the secret")
-        platform = platform or SystemPlatform(clock)
+            first_hop(Url.parse(url), platform).check_proved("the secret")
         platform.conditions.set(network)
         self._secret = secret
         self._session = ClientSession(None, url, platform, None)
@@ -226,6 +228,8 @@ class BeaconClient:
 
     def wait(self, reply: Reply[T], timeout_s: float = 15.0) -> T:
         """Block until the reply is here, and return its result. The server must be running elsewhere."""
+        if not self._session.platform.has_udp:
+            raise UsageError("wait would freeze the page; call update in each frame until reply.done()")
         give_up_at = self._session.platform.clock() + timeout_s
         self.update()
         while not reply.done():

@@ -17,11 +17,9 @@ from __future__ import annotations
 import hmac
 from typing import NamedTuple
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
-
 from tickwire.bulk import wire
 from tickwire.bulk.settings import BulkSettings
+from tickwire.protocol import noise
 from tickwire.protocol.noise import TAG_BYTES, nonce
 from tickwire.session.tickets import TICKET_BYTES
 from tickwire.transport import Frame, Stream
@@ -51,7 +49,7 @@ class Proof(NamedTuple):
 class Cipher:
     def __init__(self, secret: bytes, challenge: bytes, client_random: bytes, is_server: bool) -> None:
         down, up = (
-            ChaCha20Poly1305(hmac.digest(secret, b"tickwire bulk " + way + challenge + client_random, "sha256"))
+            noise.cipher(hmac.digest(secret, b"tickwire bulk " + way + challenge + client_random, "sha256"))
             for way in (b"down", b"up")
         )
         self._sending, self._receiving = (down, up) if is_server else (up, down)
@@ -70,7 +68,7 @@ class Cipher:
             return None
         try:
             data = self._receiving.decrypt(nonce(counter), memoryview(frame.data)[_HEADER_BYTES:], header)
-        except InvalidTag:
+        except noise.invalid_tag():
             return None
         self._received[frame.control] = counter
         return data

@@ -68,24 +68,22 @@ def _hint_of(ephemeral: bytes, message: bytes) -> bytes:
 
 class ClientHandshake:
     def __init__(self, secret: bytes, encrypt: bool, pinned_key: bytes | None, first_message: bytes = b"") -> None:
-        self._initiator = noise.Initiator(PROLOGUE, KeyPair(secret))
-        self._encrypt, self._pinned_key = encrypt, pinned_key
+        self._initiator = noise.Initiator(PROLOGUE, KeyPair(secret)) if encrypt else None
+        self._ephemeral, self._pinned_key = self._initiator.message if self._initiator else secret, pinned_key
         self._cookie = bytes(COOKIE_BYTES)
-        self._hint = _hint_of(self._initiator.message, first_message) if first_message else b""
+        self._hint = _hint_of(self._ephemeral, first_message) if first_message else b""
         self._due_at = float("-inf")
 
     def poll_datagrams(self, now: float) -> list[bytes]:
         if now < self._due_at:
             return []
         self._due_at = now + _RETRY_S
-        return [
-            (_PREFIX + self._cookie + self._initiator.message).ljust(INIT_BYTES - len(self._hint), b"\0") + self._hint
-        ]
+        return [(_PREFIX + self._cookie + self._ephemeral).ljust(INIT_BYTES - len(self._hint), b"\0") + self._hint]
 
     def handle_datagram(self, datagram: bytes) -> Agreement | None:
         """Raises `ProtocolError` for a datagram that is to be dropped."""
         echo, body = datagram[1 : 1 + _ECHO_BYTES], datagram[1 + _ECHO_BYTES :]
-        if echo != self._initiator.message[:_ECHO_BYTES]:
+        if echo != self._ephemeral[:_ECHO_BYTES]:
             raise ProtocolError("not a reply to this handshake")
         if datagram[0] == COOKIE and len(body) == COOKIE_BYTES:
             if body != self._cookie:
@@ -93,10 +91,10 @@ class ClientHandshake:
             return None
         if datagram[0] != ACCEPT:
             raise ProtocolError("not a handshake reply")
-        keys, server_key, connection_id = self._initiator.finish(body) if self._encrypt else (None, None, body)
+        keys, server_key, connection_id = self._initiator.finish(body) if self._initiator else (None, None, body)
         if len(connection_id) != ID_BYTES:
             raise ProtocolError("the connection id has the wrong size")
-        if self._encrypt and self._pinned_key not in (None, server_key):
+        if self._initiator and self._pinned_key not in (None, server_key):
             raise WrongKeyError
         return Agreement(connection_id, keys, server_key)
 

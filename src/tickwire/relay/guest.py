@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tickwire.protocol import Agreement, Cause, Reason
+from tickwire.protocol import Agreement, Reason
 from tickwire.protocol.wire import INIT
 from tickwire.relay import wire
 from tickwire.relay.end import RelayEnd
@@ -12,7 +12,6 @@ from tickwire.relay.paths import Paths
 from tickwire.transport import Address, Platform, Url
 
 KEEP_ALIVE_S = 5.0
-_HOST_SILENT = Reason("the host does not answer; it may have gone", Cause.TIMEOUT)
 
 
 class GuestTransport(RelayEnd):
@@ -40,9 +39,7 @@ class GuestTransport(RelayEnd):
     def why_silent(self) -> Reason:
         if self.host_key is None:
             return self.trouble or self.link.silence
-        if self.trouble is None:
-            return _HOST_SILENT
-        return Reason("the host has gone", Cause.TIMEOUT) if self.trouble.cause is Cause.NO_MATCH else self.trouble
+        return wire.HOST_SILENT if self.trouble is None else wire.as_outage(self.trouble)
 
     def request(self, agreement: Agreement) -> wire.Message:
         return self._join(b"")

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from typing import Annotated
 
 import msgspec
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from msgspec import Meta, Struct
 
+from tickwire.protocol import noise
 from tickwire.relay.wire import GUEST_ID_BYTES, NOTE, Place, Seen, Token
 
 MAX_PLACES = 8
@@ -60,7 +59,7 @@ class NoteSealer:
     def __init__(self, ticket: bytes, guest_id: bytes, is_host: bool, entropy: Callable[[int], bytes]) -> None:
         self.ticket, self._entropy = ticket, entropy
         self._header = bytes([NOTE]) + guest_id
-        keys = [ChaCha20Poly1305(hmac.digest(ticket, b"tickwire notes of the " + end, "sha256")) for end in _ENDS]
+        keys = [noise.cipher(hmac.digest(ticket, b"tickwire notes of the " + end, "sha256")) for end in _ENDS]
         self._own, self._theirs = keys[is_host], keys[not is_host]
 
     def seal(self, note: Note) -> bytes:
@@ -71,7 +70,7 @@ class NoteSealer:
         nonce, sealed = datagram[_NONCE_AT : _NONCE_AT + _NONCE_BYTES], datagram[_NONCE_AT + _NONCE_BYTES :]
         try:
             note: Note = _decode(self._theirs.decrypt(nonce, sealed, datagram[:_NONCE_AT]))
-        except (InvalidTag, ValueError, msgspec.DecodeError, RecursionError):
+        except (noise.invalid_tag(), ValueError, msgspec.DecodeError, RecursionError):
             return None
         return note
 

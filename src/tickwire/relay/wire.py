@@ -211,6 +211,14 @@ class PageAnswer(Struct):
     again: bool = False
 
 
+HOST_SILENT = Reason("the host does not answer; it may have gone", Cause.TIMEOUT)
+
+
+def as_outage(refusal: Reason) -> Reason:
+    """For a guest that has been in. A relay that has restarted does not know that the code ever was."""
+    return Reason("the host has gone", Cause.TIMEOUT) if refusal.cause is Cause.NO_MATCH else refusal
+
+
 def guest_id_of(secret: bytes) -> bytes:
     return hashlib.sha256(secret).digest()[:GUEST_ID_BYTES]
 

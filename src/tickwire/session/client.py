@@ -17,7 +17,7 @@ from tickwire.schema import first_difference
 from tickwire.session import control
 from tickwire.session.control import SESSION
 from tickwire.session.credentials import Credentials
-from tickwire.session.dialer import Dialer
+from tickwire.session.dialer import Dialer, first_hop
 from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, Moved, Queued, Reconnecting, Resumed
 from tickwire.session.service import Blueprint, C, ClientHalf, Halves, Service
 from tickwire.session.stats import LinkStats
@@ -85,7 +85,7 @@ class ClientSession:
         self._close_requested: Reason | None = None
         address = Url.parse(url)
         if credentials is not None:
-            credentials.check_destination(address)
+            credentials.check_destination(first_hop(address, platform))
         self.dialer = Dialer(address, platform, hello_of(blueprint))
         self.drops = self.dialer.drops
 

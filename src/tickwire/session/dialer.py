@@ -17,19 +17,32 @@ from tickwire.protocol import (
     Reason,
     WrongKeyError,
 )
+from tickwire.relay.address import RelayAddress
 from tickwire.relay.guest import GuestTransport
+from tickwire.relay.page import PageGuest
 from tickwire.session.control import CONTROL
 from tickwire.transport import Platform, Url
 
 REDIAL_S = 1.0
 
 
+def first_hop(url: Url, platform: Platform) -> Url:
+    """What must prove itself before a secret is sent. A page cannot check a relay's key, so it relies on TLS."""
+    return RelayAddress.of(url).web_url if url.scheme == "relay" and not platform.has_udp else url
+
+
 class Dialer:
     def __init__(self, url: Url, platform: Platform, hello: bytes) -> None:
         """`hello` is the first message of each connection."""
-        self.url, self._platform, self._hello = url, platform, hello
-        self.guest = GuestTransport(url, platform) if url.scheme == "relay" else None
-        self.transport = platform.connect(url) if self.guest is None else platform.impaired(self.guest, False)
+        self.url, self._platform, self._hello = first_hop(url, platform), platform, hello
+        self.guest: GuestTransport | PageGuest | None = None
+        if url.scheme != "relay":
+            self.transport = platform.connect(url)
+        elif platform.has_udp:
+            self.guest = GuestTransport(url, platform)
+            self.transport = platform.impaired(self.guest, is_server=False)
+        else:
+            self.transport = self.guest = PageGuest(url, platform)
         self.limits = Limits()
         self.drops: Counter[str] = Counter()
         self.server_key = url.key if self.guest is None else None
@@ -82,9 +95,10 @@ class Dialer:
                 self._shake_hands(datagram, now)
 
     def _redial(self, now: float) -> None:
-        self.transport.close()
         try:
-            self.transport = self._platform.connect(self.url)
+            if self.guest is None:  # That one dials again by itself.
+                self.transport.close()
+                self.transport = self._platform.connect(self.url)
             self._handshake, self._redial_at = self._new_handshake(), None
         except TransportError:
             self._redial_at = now + REDIAL_S

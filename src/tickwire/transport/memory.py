@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import random
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,7 @@ from tickwire.errors import TransportError
 from tickwire.transport import memory_stream
 from tickwire.transport.base import Address, Transport
 from tickwire.transport.emulator import Conditions, DelayLine, Lane
+from tickwire.transport.inline import InlineExecutor
 from tickwire.transport.internet import Internet, MemoryMachine
 from tickwire.transport.network import Network
 from tickwire.transport.platform import Platform
@@ -96,18 +96,6 @@ class MemoryTransport(Transport):
     def close(self) -> None:
         if self._hub.ports.get(self.port) is self:
             del self._hub.ports[self.port]
-
-
-class InlineExecutor(Executor):
-    """Runs each job at once, since threads would make a run differ from the last."""
-
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        future: Future[Any] = Future()
-        try:
-            future.set_result(fn(*args, **kwargs))
-        except Exception as error:
-            future.set_exception(error)
-        return future
 
 
 class MemoryPlatform(Platform):

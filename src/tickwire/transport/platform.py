@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import random
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -43,6 +44,7 @@ class Platform(ABC):
     conditions: Conditions
     executor: Executor
     """For work that must not stall a tick."""
+    has_udp = True
     strict = False
     """Whether an exception in the game's code is raised from `update`, rather than only logged."""
 
@@ -74,6 +76,9 @@ class Platform(ABC):
     @abstractmethod
     def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
         """Keep a closing endpoint going until `step(now)` returns False or patience runs out; then call `finish`."""
+
+    def watch_over(self, on_beat: Callable[[], None], on_leave: Callable[[], None]) -> None:  # noqa: B027
+        """For a page, whose program may be left without frames for long, or be left altogether."""
 
     @cached_property
     def coroutines(self) -> Coroutines:
@@ -139,6 +144,14 @@ class SystemPlatform(Platform):
                 time.sleep(0.001)
         finally:
             finish()
+
+
+def client_platform(clock: Callable[[], float] | None) -> Platform:
+    if sys.platform == "emscripten":
+        from tickwire.transport.browser import BrowserPlatform
+
+        return BrowserPlatform(clock)
+    return SystemPlatform(clock)
 
 
 def _unwrapped(transport: Transport) -> Transport:

@@ -12,6 +12,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import BinaryIO
 
 from tickwire.transport import keyfile, secrecy
@@ -68,8 +69,19 @@ def why_withheld(name: str, file: BinaryIO) -> str | None:
     return _OWN if head in secrecy.heads else _judge(name.lower(), head, frozenset(secrecy.secrets))
 
 
+def why_secret(path: Path) -> str | None:
+    """For a file that is about to be published, which may be code."""
+    with path.open("rb") as file:
+        head = file.read(secrecy.HEAD_BYTES if path.suffix != ".py" else -1)
+    return next((why for why in _reasons(path.name.lower(), head, frozenset()) if why != _CODE), None)
+
+
 @functools.lru_cache(maxsize=128)  # Requests are answered between ticks, and most are for the same few files.
 def _judge(name: str, head: bytes, secrets: frozenset[bytes]) -> str | None:
+    return next(iter(_reasons(name, head, secrets)), None)
+
+
+def _reasons(name: str, head: bytes, secrets: frozenset[bytes]) -> list[str]:
     text = b"\n" + secrecy.folded(head) + b"\n"
     reasons = ["it holds one of the server's secrets" for secret in secrets if secret in text]
     reasons += [why for pattern, why in _BY_START.items() if pattern.match(head)]
@@ -77,7 +89,7 @@ def _judge(name: str, head: bytes, secrets: frozenset[bytes]) -> str | None:
     reasons += [why for pattern, why in _BY_CONTENT.items() if pattern.search(text)]
     if not name.endswith(_MAY_QUOTE_CODE) and _IMPORTS_TICKWIRE.search(text):
         reasons.append(_CODE)
-    return next(iter(reasons), None)
+    return reasons
 
 
 def _own_files() -> Iterator[os.stat_result]:

@@ -1,0 +1,57 @@
+"""`tickwire site`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from tickwire import logs
+
+MOST_NAMED = 12
+
+
+def site(
+    client: str,
+    /,
+    *,
+    out: Annotated[Path, Parameter(alias="-o")] = Path("site"),
+    pyodide: Path | None = None,
+    include: Annotated[list[str] | None, Parameter(negative="", json_list=False)] = None,
+    html: Path | None = None,
+) -> None:
+    """Turn a game's client into a static site, which runs it in a browser.
+
+    It takes the modules that the client imports as it starts, and the pictures, sounds and fonts in its folder.
+
+    Args:
+        client: The file with `async def main()`, or path/to/file.py:function.
+        out: The folder to write.
+        pyodide: A folder with Pyodide and its wheels, to copy. Without it, the page fetches them from their makers.
+        include: More files or folders to ship, such as 'levels/*.json'.
+        html: A page of your own, in place of the plain one.
+    """
+    from tickwire.site import build
+
+    file, _, function = client.rpartition(":") if ".py:" in client else (client, "", "main")
+    built = build(Path(file), function, out, pyodide=pyodide, include=include or (), page=html)
+    contents, folder = built.contents, Path(file).parent.resolve()
+    for title, paths in (
+        ("shipped", contents.files),
+        ("left out", contents.left_out),
+        ("imported only by a function, so add --include if the page calls it", contents.deferred),
+    ):
+        if paths:
+            print(logs.escape(f"{title}: {_listed([path.relative_to(folder).as_posix() for path in paths])}"))
+    print(logs.escape(f"wrote {out} ({built.size_bytes / 1e6:.1f} MB)"))
+
+
+def _listed(names: Sequence[str]) -> str:
+    """Code first, since that is where a secret is likeliest."""
+    code, rest = [name for name in names if name.endswith(".py")], [name for name in names if not name.endswith(".py")]
+    more = f", and {len(rest) - MOST_NAMED} more" if len(rest) > MOST_NAMED else ""
+    return ", ".join([*code, *rest[:MOST_NAMED]]) + more
+
+
+def register(app: App) -> None:
+    app.command(site)
