@@ -179,6 +179,16 @@ def test_a_stuck_server_is_killed_when_it_is_closed(monkeypatch, capsys):
     assert "was killed" in str(server.error) and isinstance(saving.exception(0), tw.UsageError)
 
 
+def test_the_host_is_in_the_last_save_although_its_client_closes_first(tmp_path):
+    with tw.ServerProcess(Counting, ANY_PORT, save=tmp_path / "game.save") as server:
+        with tw.Client(Counting, server.urls[0], name="host") as client:
+            wait_for(lambda: client.player, [client])
+        for _ in range(3):  # Each takes a turn of the server's loop.
+            server.save()
+    restored = Simulation(Counting(), restore=(tmp_path / "game.save").read_bytes())
+    assert [player.name for player in restored.server.players] == ["host"]
+
+
 def test_a_save_that_fails_raises_in_the_parent(tmp_path):
     server = tw.ServerProcess(Counting, ANY_PORT, save=tmp_path / "game.save")
     with joined(server.urls[0]) as client:

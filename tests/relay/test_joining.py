@@ -203,7 +203,9 @@ def test_hosts_and_guests_are_limited_for_each_address():
 
 def test_a_host_knows_a_home_again_but_not_its_address(sim):
     home = Router()
-    for router in home, home, Router():
+    sim.connect(router=home)
+    home.udp = "none"
+    for router in home, Router(udp="none"):
         sim.connect(router=router)
     ada, bo, cy = (address[0] for address in sim.game.addresses)
     assert ada == bo != cy and ada.startswith("relayed-")

@@ -34,7 +34,7 @@ FILES = {
     "window.py": "",
     "admin.py": "",
     "game/__init__.py": "",
-    "game/shared.py": "import tickwire as tw\nfrom . import maths\nfrom .parts.cards import Card\nclass Quiz(tw.Game): pass",
+    "game/shared.py": "from . import maths\nfrom .parts.cards import Card\nclass Quiz(tw.Game): pass",
     "game/maths.py": "import numpy",
     "game/parts/cards.py": "from ..maths import *",
     "game/rules.py": "from game.shared import Quiz\nclass ServedQuiz(Quiz): answers = [42]",

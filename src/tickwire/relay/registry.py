@@ -9,6 +9,7 @@ from __future__ import annotations
 import hmac
 from collections.abc import Hashable, Sequence
 from ipaddress import IPv4Address
+from typing import Any
 
 from tickwire import codes
 from tickwire.errors import Refused
@@ -17,7 +18,6 @@ from tickwire.rate import Rations
 from tickwire.relay import wire
 from tickwire.relay.limits import RelayLimits
 from tickwire.relay.switchboard import Link, Switchboard
-from tickwire.transport import Address
 
 HOSTS_RETURN_S = 3.0
 """A running host is heard at least this often. So after a start, the relay knows of every host by then."""
@@ -135,9 +135,8 @@ class Registry:
                 del self._ended[next(iter(self._ended))]
 
 
-def place_of(address: Address) -> wire.Place:
-    """A simulation's WebSocket has no IP address."""
-    return (address[0].partition("%")[0], address[1] or 1) if isinstance(address, tuple) else ("0.0.0.0", 1)
+def place_of(address: Any) -> wire.Place:
+    return address[0].partition("%")[0], min(max(address[1], 1), 65_535)
 
 
 def _neighbourhood(origin: Hashable) -> Hashable:

@@ -79,7 +79,9 @@ class Surveyor(GuestTransport):
         ping_s, self._asked_at = now - self._asked_at, math.inf
         if isinstance(message, wire.Sight):
             self.note_seen(wire.Seen(message.place, bytes(8)))
-        if isinstance(message, wire.Sight | wire.Joined) and self.findings is None:
+        # A new host tells of its router a moment after it has its code.
+        is_complete = isinstance(message, wire.Joined) and message.host_router is not Behind.UNKNOWN
+        if (is_complete or isinstance(message, wire.Sight)) and self.findings is None:
             has_ipv6 = any(":" in host for host, _ in self.places(now))
             host_router = self.host_router if self.relay.code else None
             self.findings = Findings(self.relay.name, max(ping_s, 0.0) * 1000, self.router, has_ipv6, host_router)

@@ -8,6 +8,7 @@ from tickwire.protocol import Cause, Reason
 from tickwire.session import control
 from tickwire.session.peer import Peer
 from tickwire.session.promises import Guest
+from tickwire.transport.hosts import is_this_machine
 
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
@@ -77,6 +78,8 @@ class Departures:
             ended = Reason(ended, Cause.CLOSED)
         if ended is not None and ended.cause is Cause.CLOSED and peer.seats and peer.account.waiting:
             return None  # The client was told that these had arrived.
+        if ended is not None and ended.cause is Cause.CLOSED and peer.seats and self._may_be_the_host(peer, now):
+            return None
         if ended is None or ended.cause not in (Cause.TIMEOUT, Cause.REPLACED) or not peer.seats:
             return ended
         self._seating.suspend(peer)
@@ -88,6 +91,11 @@ class Departures:
             self._seating.suspend(peer)
             peer.held_until = min(peer.held_until, now + limits.reload_s)
         return now < peer.held_until
+
+    def _may_be_the_host(self, peer: Peer, now: float) -> bool:
+        address = peer.connection.path.address
+        is_recent = now < peer.connection.heard_at + self._session.endpoint.host_lingers_s
+        return is_recent and isinstance(address, tuple) and is_this_machine(str(address[0]))
 
     def dismiss(self, peer: Peer, reason: Reason) -> None:
         """Free a peer's seats, and have it say its goodbye at the entrance."""

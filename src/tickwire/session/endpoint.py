@@ -68,6 +68,8 @@ class Endpoint:
         self.salt = platform.entropy(16)
         """For the digests of identities."""
         self.matches = Schedule(tick_s, platform.clock, self.now)
+        self.host_lingers_s = 0.0
+        """How long a player on this machine keeps their seat after they have left."""
         self.is_updating = self.has_updated = False
         self.on_release: list[Callable[[], None]] = []
         """What frees the ports of services, however the server ends."""

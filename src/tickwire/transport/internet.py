@@ -190,6 +190,13 @@ class MemoryMachine(Machine):
         self.ip = self.lan.add(self)
         self.ipv6 = internet.give_ipv6(self) if router is not None and router.ipv6 else ""
 
+    @property
+    def public_ip(self) -> str:
+        ip, lan = self.ip, self.lan
+        while isinstance(lan, Home) and lan.outer is not None:
+            ip, lan = lan.ip, lan.outer
+        return ip
+
     def change_address(self) -> None:
         """Move to another address in the same place, as a new lease would."""
         del self.lan.members[self.ip]

@@ -31,6 +31,8 @@ class Hub:
         """For every link whose client and server have no network of their own."""
         self.ports: dict[int, MemoryTransport] = {}
         self.listeners: dict[int, memory_stream.MemoryListener] = {}
+        self.dialled_from: dict[Address, str] = {}
+        """The public IP address behind a port that a `machine` has dialled from."""
         self.taps: list[Callable[[bytes, Address, Address], None]] = []
         """Each is shown every datagram as it is sent, with its source and destination."""
         self.lingering: list[tuple[Callable[[float], bool], Callable[[], float], Callable[[], None]]] = []
@@ -98,6 +100,23 @@ class MemoryTransport(Transport):
             del self._hub.ports[self.port]
 
 
+class _SeeingAddresses(Transport):
+    """A listener that knows each peer by its home's IP address, and not by its port alone."""
+
+    def __init__(self, inner: MemoryTransport, hub: Hub) -> None:
+        self._inner, self._hub, self.url = inner, hub, inner.url
+
+    def receive(self, now: float) -> list[tuple[bytes, Address]]:
+        arrivals = self._inner.receive(now)
+        return [(data, (self._hub.dialled_from.get(port, "127.0.0.1"), port)) for data, port in arrivals]
+
+    def send(self, datagrams: Sequence[bytes], address: Any, now: float) -> None:
+        self._inner.send(datagrams, address[1], now)
+
+    def close(self) -> None:
+        self._inner.close()
+
+
 class MemoryPlatform(Platform):
     strict = True
 
@@ -120,7 +139,11 @@ class MemoryPlatform(Platform):
     def _open_bare(self, url: Url, is_server: bool) -> Transport:
         """Stands for TCP, which passes every router."""
         bare = Conditions(self.conditions.default and Network())
-        return MemoryTransport(self.hub, bare, url, is_server, url.port if is_server else 0)
+        transport = MemoryTransport(self.hub, bare, url, is_server, url.port if is_server else 0)
+        if is_server:
+            return _SeeingAddresses(transport, self.hub)
+        self.hub.dialled_from[transport.port] = self.machine.public_ip
+        return transport
 
     def entropy(self, size_bytes: int) -> bytes:
         return self._rng.randbytes(size_bytes)

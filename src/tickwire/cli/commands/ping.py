@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 from cyclopts import App, Parameter
 
-from tickwire import ConfigError, Discovered, discover, logs
+from tickwire import Cause, ConfigError, Discovered, RequestFailed, discover, logs
 from tickwire.beacon import BeaconClient, Listing, Status
 from tickwire.discovery.asking import WAIT_S
 from tickwire.discovery.wire import PORT
@@ -55,7 +55,14 @@ def ping(
             print(dumps(route.figures()))
         return 0
     with BeaconClient(url, code=code) as beacon:
-        status = beacon.wait(beacon.status(), timeout_s)
+        try:
+            status = beacon.wait(beacon.status(), timeout_s)
+        except RequestFailed:
+            if route is None or beacon.game is None or not (beacon.reason and beacon.reason.cause is Cause.CLOSED):
+                raise
+            # A player's game seldom has a beacon, and the way to it is what was asked.
+            print(dumps(route.figures() | {"game": beacon.game})) if json else _show([("game", beacon.game)])
+            return 0
         listed = _listed(beacon, limit + 1, timeout_s) if status.matches and limit else []
     if json:
         many: dict[str, object] = {} if status.matches is None else {"room": status.room, "public": listed[:limit]}

@@ -34,6 +34,7 @@ WATCH_S = 0.25
 
 is_loading = False
 """Whether this is a child that is importing the game. If that starts another child, there would be no end of them."""
+HOST_LINGERS_S = 3.0
 
 
 def main() -> None:
@@ -138,6 +139,8 @@ class _Child:
             services += [] if any(isinstance(service, Lifecycle) for service in services) else [Lifecycle()]
         server = make(game, *urls, services=services, **options)
         if isinstance(server, Saving):
+            # A host's program closes its own client first, which must not take the host out of the last save.
+            server.session.endpoint.host_lingers_s = HOST_LINGERS_S
             server.start_saving()
         return server
 
