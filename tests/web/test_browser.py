@@ -23,6 +23,8 @@ from tickwire.testing import differences
 from tickwire.transport import Url
 from tickwire.transport.web import page_url, web_urls
 
+PATIENT = tw.Limits(timeout_s=2 * PATIENCE_S, resume_s=2 * PATIENCE_S, reload_s=2 * PATIENCE_S)
+"""A busy machine makes nothing time out, and a link that is lost must be noticed without a timeout."""
 RELAY_KEY = bytes(range(32))
 JOIN = f"""async (options) => {{
   const {{ connect }} = await import("/tickwire.js");
@@ -37,9 +39,9 @@ JOIN = f"""async (options) => {{
 class Host:
     """A server, and a desktop client on UDP."""
 
-    def __init__(self, background, *urls, matches_of=None, limits=None):
+    def __init__(self, background, *urls, matches_of=None):
         urls = "udp://127.0.0.1:0", *urls
-        server = tw.MatchServer(matches_of, *urls) if matches_of else tw.Server(Zoo(), *urls, limits=limits)
+        server = (tw.MatchServer if matches_of else tw.Server)(matches_of or Zoo(), *urls, limits=PATIENT)
         self.server = background.add(server)
         self.python = background.add(tw.Client(matches_of or Zoo, self.server.urls[0], name="udp"))
         self.lock, self.until, self.url = background.lock, background.until, page_url(self.server.urls)
@@ -50,8 +52,8 @@ class Host:
 
 @pytest.fixture
 def serve(background, site):
-    def serve(matches_of=None, limits=None, **options):
-        return Host(background, *web_urls(port=0, static=site, **options), matches_of=matches_of, limits=limits)
+    def serve(matches_of=None, **options):
+        return Host(background, *web_urls(port=0, static=site, **options), matches_of=matches_of)
 
     return serve
 
@@ -155,7 +157,7 @@ def test_a_browser_without_webtransport_joins_over_tls_and_leaves_with_its_page(
     assert (join(page, host), page.url[:6]) == ("websocket", "https:")
     peer = host.peer()
     page.goto("about:blank")
-    assert host.until(lambda: peer.closing) == "the player left"
+    assert host.until(lambda: peer.connection.reason).cause is tw.Cause.RELOADING
 
 
 def test_a_page_from_another_origin_is_told_why_it_may_not_join(page, serve):
@@ -194,7 +196,7 @@ def serve_a_page_that_joins(site, serve, **options):
     script = f"<script type=module>({SHOW})({json.dumps({'name': 'web', **options})})</script>"
     (site / "index.html").write_text(f"<!doctype html><link rel=icon href=data:,><body>{script}")
     (site / "elsewhere.html").write_text("<!doctype html><link rel=icon href=data:,>")
-    return serve(limits=tw.Limits(reload_s=PATIENCE_S, resume_s=2 * PATIENCE_S))
+    return serve()
 
 
 def wait_until_in(page):
@@ -329,8 +331,7 @@ PHONES = {"upright": {"width": 390, "height": 760}, "on its side": {"width": 844
 
 @pytest.fixture
 def arena(background):
-    limits = tw.Limits(reload_s=PATIENCE_S, resume_s=PATIENCE_S)
-    return background.add(tw.Server(Arena(), *web_urls(port=0, static=PAGE), limits=limits))
+    return background.add(tw.Server(Arena(), *web_urls(port=0, static=PAGE), limits=PATIENT))
 
 
 def enter(page, background, arena, query=""):

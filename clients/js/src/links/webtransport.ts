@@ -5,6 +5,7 @@ import { fromHex, toHex } from "../wire/bytes";
 const OPENING_MS = 2500;
 /** A reason for closing has at most 1,024 bytes. */
 const MAX_GOODBYE_BYTES = 512;
+const LAST_READ_MS = 100;
 const QUEUED_DATAGRAMS = 256;
 
 /** `url` is `wt://host:port`, with `#key=` if the certificate is pinned. Rejects if the session does not open. */
@@ -42,7 +43,11 @@ export async function openWebTransport(url: string, events: LinkEvents): Promise
     },
   });
   const reading = read(datagrams.readable.getReader(), events).catch(ignore);
-  void Promise.all([ended, reading]).then(([why]) => events.lost(why));
+  void ended.then(async (why) => {
+    // The server's goodbye may still be queued. Firefox never ends the stream, though.
+    await Promise.race([reading, new Promise((resolve) => setTimeout(resolve, LAST_READ_MS))]);
+    events.lost(why);
+  });
 }
 
 type Datagrams = WebTransportDatagramDuplexStream & { createWritable?(): WritableStream };

@@ -24,23 +24,23 @@ let e=Uint8Array.of(kn,...Y.encode(JSON.stringify({version:xi,code:t}))),n=!1;re
 the host has gone",cause:"timeout"}:l,!c&&!n)};jt(r,{opened(l){s=l,l.send(e)},received(l){if(o==="in")return i.received(l);if(o==="out")return;let{cause:c=0,text:h,
 again:d=!1}=Pi(l);if(o=h?"out":"in",h)return s.close(),a({text:h,cause:at[c]??"closed"},d);n=!0,i.opened({...s,reliable:!1,relayed:!0})},lost(l){o!=="out"&&i.lost(
 {text:"the relay does not answer",cause:"timeout",detail:String(l)})}})}}function Pi(r){try{let t=r[0]===kn&&JSON.parse(Q.decode(r.subarray(1)));if(typeof t.text==
-"string")return t}catch{}return{cause:at.indexOf("protocol"),text:"what answers at the relay's address is not a relay"}}var _i=2500,Ii=512,xt=256;async function An(r,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, and a pag\
-e from https or localhost");let[e,n]=r.replace(/^wt:/,"https:").split("#key="),i=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:lt(n)}]}:
-{}),s=i.closed.then(()=>"the WebTransport session was closed",String),o=setTimeout(()=>i.close(),_i);await i.ready.finally(()=>clearTimeout(o));let a=Object.assign(
-i.datagrams,{incomingHighWaterMark:xt,incomingMaxBufferedDatagrams:xt,outgoingHighWaterMark:xt,outgoingMaxBufferedDatagrams:xt}),l=(a.createWritable?.()??a.writable).
-getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-xt&&l.write(h).catch(Sn)},close(h){h&&h.length<=Ii?i.close({closeCode:0,
-reason:Tt(h)}):i.close()}});let c=Li(a.readable.getReader(),t).catch(Sn);Promise.all([s,c]).then(([h])=>t.lost(h))}async function Li(r,t){for(let e=await r.read();!e.
-done;e=await r.read())t.received(e.value)}function Sn(){}var Ci=2e3,Tn=["auto","webtransport","websocket"],Ni=/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;function xn(r,t=null){let{url:e=globalThis.location?.origin,
+"string")return t}catch{}return{cause:at.indexOf("protocol"),text:"what answers at the relay's address is not a relay"}}var _i=2500,Ii=512,Li=100,xt=256;async function An(r,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, an\
+d a page from https or localhost");let[e,n]=r.replace(/^wt:/,"https:").split("#key="),i=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:lt(
+n)}]}:{}),s=i.closed.then(()=>"the WebTransport session was closed",String),o=setTimeout(()=>i.close(),_i);await i.ready.finally(()=>clearTimeout(o));let a=Object.
+assign(i.datagrams,{incomingHighWaterMark:xt,incomingMaxBufferedDatagrams:xt,outgoingHighWaterMark:xt,outgoingMaxBufferedDatagrams:xt}),l=(a.createWritable?.()??
+a.writable).getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-xt&&l.write(h).catch(Sn)},close(h){h&&h.length<=Ii?i.close(
+{closeCode:0,reason:Tt(h)}):i.close()}});let c=Ci(a.readable.getReader(),t).catch(Sn);s.then(async h=>{await Promise.race([c,new Promise(d=>setTimeout(d,Li))]),
+t.lost(h)})}async function Ci(r,t){for(let e=await r.read();!e.done;e=await r.read())t.received(e.value)}function Sn(){}var Ni=2e3,Tn=["auto","webtransport","websocket"],Di=/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;function xn(r,t=null){let{url:e=globalThis.location?.origin,
 transport:n="auto"}=r;if(!Tn.includes(n))throw new u(`transport is one of ${Tn.join(", ")}, not ${n}`);if(!/^(https?|wss?|wt|relay):\/\/[^/]/.test(e))throw new u(
 `url must start with http://, https://, ws://, wss://, wt:// or relay://, not ${e}`);if(t&&n==="webtransport")throw new u("a relay takes pages only by WebSocket");
-let i=t?.socketUrl??e,s=new URL(i.replace(/^ws/,"http").replace(/#.*/,"")),o=/^(https|wss|wt):/.test(i)||Ni.test(s.hostname),a=r.token?"the token":r.options?.reservation?
+let i=t?.socketUrl??e,s=new URL(i.replace(/^ws/,"http").replace(/#.*/,"")),o=/^(https|wss|wt):/.test(i)||Di.test(s.hostname),a=r.token?"the token":r.options?.reservation?
 "the reservation's ticket":"";if(a&&!o&&!e.endsWith("#key=any"))throw new u(`${s.origin} does not prove who it is, so anyone on the way could take ${a}; use ${t?
 "a relay whose url has ?ws=wss://, which has":"https:// or wss://, which have"} TLS, or end the url in #key=any to accept whoever answers`);if(!o&&globalThis.location?.
-protocol==="https:")throw new u(`browsers do not let a page from https:// dial ${s.host} without TLS; it needs wss://`);return t?En(t):Di(s,e.startsWith("wt:")?
-e:null,n)}function Di(r,t,e){let n=e!=="webtransport"&&!t,i=!1;async function s(o){let{webtransport:a,refusal:l}=t?{webtransport:t,refusal:""}:await Wi(r);if(l)
+protocol==="https:")throw new u(`browsers do not let a page from https:// dial ${s.host} without TLS; it needs wss://`);return t?En(t):Wi(s,e.startsWith("wt:")?
+e:null,n)}function Wi(r,t,e){let n=e!=="webtransport"&&!t,i=!1;async function s(o){let{webtransport:a,refusal:l}=t?{webtransport:t,refusal:""}:await Ui(r);if(l)
 return o.lost(l,!0);if(!n||a&&e==="auto"&&!i)try{if(!a)throw new Error(`${r} offers no WebTransport`);return i=!0,await An(a,{...o,received(c){i=!1,o.received(c)}})}catch(c){
-if(!n)throw c}jt(r.href.replace(/^http/,"ws"),o)}return o=>{s(o).catch(a=>o.lost(String(a)))}}async function Wi(r){try{let t=`${r.origin}${r.pathname.replace(/\/$/,
-"")}/tickwire.json`,e=globalThis.location?`?origin=${encodeURIComponent(location.origin)}`:"",n=await fetch(t+e,{signal:AbortSignal.timeout(Ci)}),i=await n.text();
+if(!n)throw c}jt(r.href.replace(/^http/,"ws"),o)}return o=>{s(o).catch(a=>o.lost(String(a)))}}async function Ui(r){try{let t=`${r.origin}${r.pathname.replace(/\/$/,
+"")}/tickwire.json`,e=globalThis.location?`?origin=${encodeURIComponent(location.origin)}`:"",n=await fetch(t+e,{signal:AbortSignal.timeout(Ni)}),i=await n.text();
 return n.status===403&&i.includes("?origins=")?{refusal:i.trim()}:{...JSON.parse(i)}}catch{return{}}}var Mn=["owner","everyone","nobody"],$t=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
 this.revision++}of(t){if(!this.#e.has(t)){let e=t.lineage.flatMap(n=>this.#t.get(n)??[]).reverse();this.#e.set(t,e.length?Object.assign({},...e):null)}return this.#e.
 get(t)??null}warnOfMissing({name:t,controls:e}){this.#n.has(t)||(this.#n.add(t),console.warn(`tickwire: the server expects this client to predict ${t}, so it do\
@@ -52,12 +52,12 @@ entries(r).filter(([,e])=>e!==void 0);for(let[e,n]of t)if(e==="simulate"||e==="s
 od`);if(!e&&!n.some(({predicted:i})=>i.length))throw new u(`${t} has no field with predicted=True, so nothing of it runs ahead`)}var Ht=new DataView(new ArrayBuffer(8));function F(r){return Number.isSafeInteger(Number(r))?Number(r):r}function Kt(r){return Ht.setBigInt64(0,BigInt(r)),Ht.getFloat64(
 0)}function Pn(r){return Ht.setFloat64(0,r),F(Ht.getBigInt64(0))}var Ln=256,ht=class{constructor(t){this.value=t}value};function y(r,t=new S){return Xe(t,r,0),t.finish()}function T(r){let t=new U(r),e=Cn(t,0);if(t.left)throw new p(
 "sent bytes after the end of a message");return e}function Xe(r,t,e){if(e>Ln)throw new v("a value is nested too deeply to be sent");if(t==null)r.byte(192);else if(typeof t==
-"boolean")r.byte(t?195:194);else if(typeof t=="bigint"||Number.isSafeInteger(t)&&!Object.is(t,-0))Ui(r,BigInt(t));else if(typeof t=="number"||t instanceof ht)r.
+"boolean")r.byte(t?195:194);else if(typeof t=="bigint"||Number.isSafeInteger(t)&&!Object.is(t,-0))Fi(r,BigInt(t));else if(typeof t=="number"||t instanceof ht)r.
 byte(203).view(8).setFloat64(0,t instanceof ht?t.value:t);else if(typeof t=="string"){let n=Y.encode(t);zt(r,n.length,32,160,217,218).bytes(n)}else if(t instanceof
 Uint8Array)zt(r,t.length,0,0,196,197).bytes(t);else if(Array.isArray(t)){zt(r,t.length,16,144,0,220);for(let n of t)Xe(r,n,e+1)}else if([Object.prototype,null].
 includes(Object.getPrototypeOf(t))){let n=Object.entries(t);zt(r,n.length,16,128,0,222);for(let i of n.flat())Xe(r,i,e+1)}else throw new v(`${String(t)} is not \
 plain data, so it cannot be sent`)}function zt(r,t,e,n,i,s){return t<e?r.byte(n+t):t<256&&i?r.byte(i).byte(t):t<65536?r.byte(s).view(2).setUint16(0,t):(r.byte(s+
-1),r.view(4).setUint32(0,t)),r}function Ui(r,t){if(t>=-32n&&t<128n){r.byte(Number(t)&255);return}let e=t<0n?BigInt.asIntN:BigInt.asUintN,n=[8,16,32,64].findIndex(
+1),r.view(4).setUint32(0,t)),r}function Fi(r,t){if(t>=-32n&&t<128n){r.byte(Number(t)&255);return}let e=t<0n?BigInt.asIntN:BigInt.asUintN,n=[8,16,32,64].findIndex(
 i=>e(i,t)===t);if(n<0)throw new v(`${t} does not fit in 64 bits`);r.byte((t<0n?208:204)+n);for(let i=(8<<n)-8;i>=0;i-=8)r.byte(Number(t>>BigInt(i)&0xffn))}function Cn(r,t){
 if(t>Ln)throw new p("sent a value that is nested too deeply");let e=r.byte(),n=i=>Number(_n(r,i,!1));if(e<128)return e;if(e<144)return In(r,e-128,t);if(e<160)return qe(
 r,e-144,t);if(e<192)return Q.decode(r.take(e-160));if(e>=224)return e-256;if(e===192)return null;if(e===194||e===195)return e===195;if(e>=196&&e<=198)return new Uint8Array(
@@ -94,14 +94,14 @@ this.choices=n;this.zeroPosition=i}choices;zeroPosition;#t(e){let n=this.choices
 hose $type is one of ${n.join(", ")}`,e):i}zero(){return this.check({$type:this.choices[this.zeroPosition].name})}check(e,n){let i=this.choices[this.#t(e)];return{
 $type:i.name,...i.check(e,n)}}toWire(e){let n=this.#t(e);return[n,this.choices[n].toWire(e)]}fromWire(e,n){let[i,s]=e;return{$type:this.choices[i].name,...this.
 choices[i].fromWire(s,n)}}};function I(r,t,e){return Math.min(Math.max(r,t),e)}function z(r){return[...r].sort((t,e)=>t-e)}function L(r,t,e){r.push(t)>e&&r.shift()}function W(r,t){return r.
-reduce((e,n,i)=>e+n*t[i],0)}function pt(r){let t=Math.sqrt(W(r,r))||1;return r.map(e=>e/t)}var Fi=2**52,Bi=["x","y","z","w"],B=class extends O{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],dt)}},Qt=class extends B{zero(){
+reduce((e,n,i)=>e+n*t[i],0)}function pt(r){let t=Math.sqrt(W(r,r))||1;return r.map(e=>e/t)}var Bi=2**52,ji=["x","y","z","w"],B=class extends O{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],dt)}},Qt=class extends B{zero(){
 return!1}check(t){return typeof t=="boolean"||t===0||t===1?!!t:this.wrong("a boolean",t)}toWords(t){return[Number(t)]}};function Nn(r,t,e,n,i){if(e>=n&&e<=i)return e;
 let[s,o]=e>i?["above its max",t.max]:["below its min",t.min];if(o===void 0)throw new v(`${r} is ${e}, too far from zero to be sent`);if(!t.clamp)throw new v(`${r}\
- is ${e}, ${s} of ${o}`);return o}var ji=r=>typeof r=="number"?r:F(r),Zt=class extends B{constructor(e,n){super(e);this.type=n;this.#t=[n.min,n.max].every(i=>Number.
-isSafeInteger(i??0))?ji:BigInt}type;#t;zero(){let{min:e=0,max:n=0}=this.type;return e>0?this.#t(e):this.#t(n>=0?0n:n)}check(e){typeof e!="bigint"&&!Number.isInteger(
+ is ${e}, ${s} of ${o}`);return o}var $i=r=>typeof r=="number"?r:F(r),Zt=class extends B{constructor(e,n){super(e);this.type=n;this.#t=[n.min,n.max].every(i=>Number.
+isSafeInteger(i??0))?$i:BigInt}type;#t;zero(){let{min:e=0,max:n=0}=this.type;return e>0?this.#t(e):this.#t(n>=0?0n:n)}check(e){typeof e!="bigint"&&!Number.isInteger(
 e)&&this.wrong("a whole number",e);let{min:n=-(2n**63n),max:i=2n**63n-1n}=this.type,s=Nn(this.label,this.type,e,n,i);if(typeof s=="number"&&!Number.isSafeInteger(
 s))throw new v(`${this.label} is ${s}, which a number may have rounded; give it as a bigint`);return this.#t(s)}toWire(e){return F(BigInt(e))}},j=class extends B{constructor(e,n){
-super(e);this.type=n;let i=n.step?1/n.step:0;this.scale=Math.abs(i-Math.round(i))<=1e-12*i?Math.round(i):i;let s=n.step?Fi*n.step:Number.MAX_VALUE;this.low=Number(
+super(e);this.type=n;let i=n.step?1/n.step:0;this.scale=Math.abs(i-Math.round(i))<=1e-12*i?Math.round(i):i;let s=n.step?Bi*n.step:Number.MAX_VALUE;this.low=Number(
 n.min??-s),this.high=Number(n.max??s),this.#t=Math.floor(this.low*this.scale+1e-9)+0,this.#e=Math.ceil(this.high*this.scale-1e-9)+0,this.isRotation=n.type==="qu\
 at"}type;scale;low;high;isRotation;#t;#e;zero(){return this.join(this.isRotation?[0,0,0,1]:Array(this.size).fill(I(0,this.low,this.high)))}check(e){let n=this.split(
 e).map(s=>(Number.isFinite(s)||this.wrong(this.size>1?"made of finite numbers":"a finite number",s),Number(Nn(this.label,this.type,s,this.low,this.high))));if(!this.
@@ -110,7 +110,7 @@ return this.scale?e>=this.high?this.#e:e<=this.low?this.#t:Math.floor(e*this.sca
 this.#t?this.low:i/this.scale);return this.isRotation?pt(n):n}toWire(e){let n=this.split(e).map(i=>this.#n(i));return this.size>1?n:n[0]}fromWire(e){return this.
 join(this.#i((this.size>1?e:[e]).map(Number)))}toWords(e){return this.split(e).map(n=>this.scale?this.#n(n):Pn(n))}components(e,n){return this.#i(e.slice(n,n+this.
 size).map(this.scale?Number:Kt))}fromWords(e,n){return this.join(this.components(e,n))}},te=class extends j{split(t){return[t]}join(t){return t[0]}},ft=class extends j{constructor(e,n,i){
-super(e,n);this.size=i}size;split(e){if(Array.isArray(e)&&e.length===this.size)return e;let n=Bi.slice(0,this.size);return(typeof e!="object"||!e||Array.isArray(
+super(e,n);this.size=i}size;split(e){if(Array.isArray(e)&&e.length===this.size)return e;let n=ji.slice(0,this.size);return(typeof e!="object"||!e||Array.isArray(
 e))&&this.wrong(`{${n}}`,e),n.map(i=>e[i])}join([e,n,i,s]){return this.size===2?{x:e,y:n}:this.size===3?{x:e,y:n,z:i}:{x:e,y:n,z:i,w:s}}},ee=class extends B{constructor(e,n){
 super(e);this.type=n;this.#t=new Map(Object.entries(n.members))}type;#t;zero(){return this.type.flags?[]:[...this.#t.keys()][0]}check(e){return this.fromWire(this.
 toWire(e))}#e(e){return this.#t.get(e)??this.wrong(`one of ${[...this.#t.keys()].join(", ")}`,e)}toWire(e){return this.type.flags?(Array.isArray(e)||this.wrong(
@@ -143,32 +143,32 @@ e)),n!==void 0}store(t){let e=this.find(t.tick);e<0&&this.versions.length||(this
 function tn(r,t,e,n){let i=r.flag(),s=i&&!r.flag(),o=t-r.count()+1;if(s)return n?.confirm(o,t)??!0;let a=i?1/0:o-r.count(),l=i?n?.newest:n?.madeAt(a),c=i?null:e.
 parts.map(()=>r.flag()),h=n!==void 0&&(i||l!==void 0),d={tick:o,heldUntil:t,words:[],objects:[],hidden:[]};return e.parts.forEach(({first:m,size:f},g)=>{let E=c?
 c[g]:r.flag(),M=(E?!i:!i||r.flag())?l:void 0;d.hidden[g]=!E&&(M?.hidden[g]??!0);for(let vt=m;vt<m+f;vt++)d.words[vt]=E?r.word(M?.words[vt]??0):(M?.words??e.defaults)[vt];
-if(f)return;let J=E?r.bytes():null;d.objects[m]=J&&h?$i(e,m,M?.objects[m],J):M?.objects[m]}),!n||n.confirm(o,t)?!0:(h&&n.store(d),h)}function $i(r,t,e,n){return r.
-fields.find(({first:s,size:o})=>!o&&s===t)?.kind instanceof V?Hi(e??[],T(n)):T(n)}function Hi(r,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
+if(f)return;let J=E?r.bytes():null;d.objects[m]=J&&h?Hi(e,m,M?.objects[m],J):M?.objects[m]}),!n||n.confirm(o,t)?!0:(h&&n.store(d),h)}function Hi(r,t,e,n){return r.
+fields.find(({first:s,size:o})=>!o&&s===t)?.kind instanceof V?Ki(e??[],T(n)):T(n)}function Ki(r,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
 0&&n>=0&&e+n<=r.length))throw new p("sent a malformed edit");return r.slice(e,e+n)})}var _t=(r,t)=>`change ${r}.${t}`,se=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#i=[];flush(){
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#s(this.#n,!0)}flushHeld(){this.#s(this.#i,!1)}#s(t,e){for(let[n,
 i,s]of t.splice(0)){if(!n.alive)continue;let o={[i.name]:n.confirmed[i.name]},a=e&&!(i.predicted&&this.population.hooks?.isShownAhead(n));for(let l of n.layout.
 lineage){let[c,h]=[_t(l,i.name),[n.actor,s]];a&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,c,h,o),this.handlers.emit(c,...h)}}}publish(t){let e=t.
 map(({link:n})=>n);for(let n of t)this.#r(n);for(let[n,i]of t.entries())this.population.hooks?.updated(i,e[n])}#r(t){let{shown:e,confirmed:n,history:i,layout:s}=t,
 o=i.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=C(o),t.parentId=Number(o.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||
-o.objects.some((h,d)=>h!==e.objects[d]);l&&this.#l(t);let c=this.#o(t);for(let h of s.fields){let d=n[h.name],m=!e||Ki(h,e,o);if(!(m||h.shadow>=0||l&&!h.size&&h.
-refers))continue;let f=zi(h,o,s.exact,c);if(e&&!h.size&&b(d,f))continue;n[h.name]=f;let g=t.held&&h.predicted;g?t.relinked||=h.refers:t.values[h.name]=f,e&&(m||
+o.objects.some((h,d)=>h!==e.objects[d]);l&&this.#l(t);let c=this.#o(t);for(let h of s.fields){let d=n[h.name],m=!e||zi(h,e,o);if(!(m||h.shadow>=0||l&&!h.size&&h.
+refers))continue;let f=Gi(h,o,s.exact,c);if(e&&!h.size&&b(d,f))continue;n[h.name]=f;let g=t.held&&h.predicted;g?t.relinked||=h.refers:t.values[h.name]=f,e&&(m||
 !h.size)&&(g?this.#i:this.#n).push([t,h,d])}}#o(t){return(e,n)=>{let i=n?-e:e;return t.targets.add(i),this.#t.set(i,(this.#t.get(i)??new Set).add(t)),this.population.
 find(e,n)}}#l(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(
-e?-t:t)??[])this.#e.add(n)}forget(t){this.#l(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function Ki({first:r,size:t},e,n){if(!t)return e.
-objects[r]!==n.objects[r];for(let i=r;i<r+t;i++)if(e.words[i]!==n.words[i])return!0;return!1}function zi(r,{words:t,objects:e},n,i){let{kind:s,first:o,size:a,shadow:l}=r;
+e?-t:t)??[])this.#e.add(n)}forget(t){this.#l(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function zi({first:r,size:t},e,n){if(!t)return e.
+objects[r]!==n.objects[r];for(let i=r;i<r+t;i++)if(e.words[i]!==n.words[i])return!0;return!1}function Gi(r,{words:t,objects:e},n,i){let{kind:s,first:o,size:a,shadow:l}=r;
 return a?l<0||!t[n+x.PREDICTORS]?s.fromWords(t,o):s.join(t.slice(l,l+a).map(Kt)):e[o]===void 0?r.default():s.fromWire(e[o],i)}var re=class extends Z{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;connected=!0;$is(e){return e==="Player"}},bt=class{constructor(t,e,n,i){this.
 id=t;this.layout=e;this.spawnedAt=n;this.around=i;this.actor=new oe(this)}id;layout;spawnedAt;around;actor;history=new yt(0);values={};confirmed={};shown=null;link=C(
 {words:[0]});parentId=0;targets=new Set;held=!1;seed=0;relinked=!1;alive=!0;smoothed=null;get isMine(){return this.link.ownerId===this.around.playerId()}get isPawn(){
 return this.link.possessed&&this.layout.controls!==null}get isDriven(){return this.isPawn&&this.isMine}exact(t){return this.layout.exact<0?0:Number(this.shown?.
 words[this.layout.exact+t]??0)}get isConcluded(){return this.exact(x.INPUT)===Dn}get isMeantToBePredicted(){let t=this.exact(x.PREDICTORS);return t===A.EVERYONE||
-t===A.OWNER&&this.isMine}},R=Symbol("entity"),Gi=[null,"owner","everyone","nobody"],Wn=new WeakMap;function Un(r){if(!(r instanceof oe))throw new u(`expected an\
- actor, not ${r}`);return r[R]}function Yi(r){let t=n=>({enumerable:!0,get(){return this[R].around.read(this[R],n)},set(i){this[R].around.write(this[R],n,i)}}),
+t===A.OWNER&&this.isMine}},R=Symbol("entity"),Yi=[null,"owner","everyone","nobody"],Wn=new WeakMap;function Un(r){if(!(r instanceof oe))throw new u(`expected an\
+ actor, not ${r}`);return r[R]}function Vi(r){let t=n=>({enumerable:!0,get(){return this[R].around.read(this[R],n)},set(i){this[R].around.write(this[R],n,i)}}),
 e=Wn.get(r)??{id:{enumerable:!0,get(){return this[R].id}},...Object.fromEntries(r.fields.map(n=>[n.name,t(n)]))};return Wn.set(r,e),e}var oe=class extends Z{$type;constructor(t){
-super(),this.$type=t.layout.name,Object.defineProperty(this,R,{value:t}),Object.defineProperties(this,Yi(t.layout));for(let e of t.layout.calls.filter(({toServer:n})=>n))
+super(),this.$type=t.layout.name,Object.defineProperty(this,R,{value:t}),Object.defineProperties(this,Vi(t.layout));for(let e of t.layout.calls.filter(({toServer:n})=>n))
 Object.defineProperty(this,e.name,{value:(...n)=>t.around.call(t,e,n)})}$is(t){return t==="Actor"||this[R].layout.lineage.includes(t)}get alive(){return this[R].
 alive}get owner(){return this[R].around.find(this[R].link.ownerId,!0)}get role(){let{alive:t,id:e,isDriven:n,isMine:i,held:s}=this[R];return t&&(e<0||n||i&&s)?"\
-autonomous":"simulated"}get net(){let t=this[R],{around:e,confirmed:n,parentId:i}=t,s=Gi[t.exact(x.PREDICTORS)],o=()=>e.teleport(t);return{parent:e.find(i,!1),confirmed:n,
+autonomous":"simulated"}get net(){let t=this[R],{around:e,confirmed:n,parentId:i}=t,s=Yi[t.exact(x.PREDICTORS)],o=()=>e.teleport(t);return{parent:e.find(i,!1),confirmed:n,
 predictedBy:s,teleport:o}}get smoothed(){let t=this[R],{smooth:e}=t.layout,n=i=>({enumerable:!0,get:()=>t.around.smoothed(t,i)??t.actor[i.name]});return t.smoothed??=
 Object.create(t.actor,Object.fromEntries(e.map(i=>[i.name,n(i)]))),t.smoothed}};var w={SPAWN:0,DESPAWN:1,UPDATE:2,CALL:3,MESSAGE:4,REPLY:5,PLAYERS_CAME:6,PLAYERS_LEFT:7,JOINED:8,PLAYERS_STATUS:9,BEAT:10,AT:11,VANISH:12},Fn={ANSWERED:0,REFUSED:1},
 Bn=5,ae=class{constructor(t,e){this.catalog=t;this.session=e}catalog;session;sent=!1;#t=new Map;#e=0;#n=null;#i=1/0;#s=0;message(t,e,n){let i=this.catalog.message(
@@ -180,13 +180,13 @@ let{session:i}=this;if(i.reason)throw new u(`the client is not connected: ${i.re
 ges");if(this.#n)throw new u(`this actor is gone, since ${this.#n}; get it from the world again`);let s=i.limits.calls_per_s;if(this.#i=Math.min(this.#i+(i.now-
 this.#s)*s,s*Bn),this.#s=i.now,this.#i<1)throw new D(`${s*Bn} calls in a burst is over the limit calls_per_s=${s}`);!n&&!i.connected||(i.channel(n?"stream":"eve\
 nts").send(y(e,new S().byte(t))),this.#i--,this.sent=!0)}settle(t,e,n,i){let s=this.#t.get(t);e===Fn.ANSWERED?s?.resolve(s.call.result?.fromWire(n,i)):s?.reject(
-new(e===Fn.REFUSED?G:Et)(String(n))),this.#t.delete(t)}end(t){this.#n=t;for(let{reject:e}of this.#t.values())e(new Et(t));this.#t.clear()}};var Vi=256,Xi=60,jn=3;function le(r,t,e){if(r[0]!==w.AT)return[e,r];if(r.length<=jn)throw new p("sent a malformed tick");let n=(r[1]|r[2]<<8|r[3]<<16)-t<<8>>8;return[
+new(e===Fn.REFUSED?G:Et)(String(n))),this.#t.delete(t)}end(t){this.#n=t;for(let{reject:e}of this.#t.values())e(new Et(t));this.#t.clear()}};var Xi=256,qi=60,jn=3;function le(r,t,e){if(r[0]!==w.AT)return[e,r];if(r.length<=jn)throw new p("sent a malformed tick");let n=(r[1]|r[2]<<8|r[3]<<16)-t<<8>>8;return[
 t+n,r.subarray(1+jn)]}var en=(r,t)=>`call ${r}.${t}`,nn=r=>`message ${r}`,ce=class{constructor(t,e,n){this.population=t;this.post=e;this.handlers=n;this.publisher=
 new se(t,n)}population;post;handlers;publisher;player=null;beat={paused:!1,worldTick:0,networkTick:0};messageTick=0;completeTick=0;#t=0;#e=[];#n=0;#i=0;#s=[];worldTickAt(t){
 let{paused:e,worldTick:n,networkTick:i}=this.beat;return e?n:n+t-i}get isStreamBehind(){return this.#i>this.#n}receiveStream(t){this.#e.push(t)}receiveEvent(t,e){
 let n=new U(t),i=n.varint();this.#i=Math.max(this.#i,i),this.#s.push({position:i,cameAt:e,data:n.take(n.left)})}apply(t){for(let n of this.#e.splice(0)){for(;this.#s[0]?.
 position<=this.#n;)this.#r(this.#s.splice(0,1)[0].data,t);this.#n++;let[i,s]=le(n,t,this.#t);this.messageTick=this.#t=i,s.length&&this.#o(s)}this.publisher.flush();
-let e=this.#s.length>Vi;this.#s=this.#s.filter(({position:n,cameAt:i,data:s})=>!this.#r(s,t,n>this.#n,t-i<Xi&&!e))}#r(t,e,n=!1,i=!1){let[s,o]=le(t,e,0);if(this.
+let e=this.#s.length>Xi;this.#s=this.#s.filter(({position:n,cameAt:i,data:s})=>!this.#r(s,t,n>this.#n,t-i<qi&&!e))}#r(t,e,n=!1,i=!1){let[s,o]=le(t,e,0);if(this.
 messageTick=s,s&&!o.length)return n||(this.completeTick=Math.max(this.completeTick,s)),!(n&&i);if(o[0]!==w.UPDATE&&o[0]!==w.DESPAWN)return this.#o(o,n&&i);if(n&&
 o[0]===w.UPDATE)this.population.readUpdate(o.subarray(1)),this.publisher.flush();else if(n)for(let a of this.population.readDespawns(o.subarray(1)).values())a&&
 this.population.hooks?.expectEnd(a,s);return!0}clear(){this.player=null,this.#a(this.population.remove(),!1);for(let t of[...this.population.players.keys()])this.#u(
@@ -207,29 +207,29 @@ handlers.emit("playerLeft",e))}};var wt=class{constructor(t,e,n){this.number=t;t
  type ${t} on the channel ${this.name}`)}};function P(r,t,e,n=D){if(r>t[e])throw new n(`${r} bytes is over the limit ${e}=${t[e]}`)}var gt="bulk",he="bulk.chunks",$={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},nt={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function $n(r){let t=new Blob([
 r]).stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function Hn(r,t){let e=new Blob([r]).
 stream().pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let i=await e.read();!i.done;i=await e.read())t.set(i.value,n),n+=i.value.length;if(n<
-t.length)throw new RangeError("too few bytes")}var qi=.25,Ji=30,Qi=4096,de=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#i=Promise.resolve();#s=!1;add([
+t.length)throw new RangeError("too few bytes")}var Ji=.25,Qi=30,Zi=4096,de=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#i=Promise.resolve();#s=!1;add([
 t,e,n]){let i=this.#t.get(t[1])??this.#r(t);if(!i||i.bitmap[e>>3]&1<<(e&7))return;let s=i.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&s.length))
 throw new p("sent a chunk beyond the end of its payload");i.bitmap[e>>3]|=1<<(e&7),i.missing--,i.inflating++,i.progressAt=this.session.now,this.#i=this.#i.then(
 async()=>{try{await Hn(n,s),i.inflating--}catch{this.#s=!0}})}#r(t){let[e,n,i,,s]=t;if(e!==nt.SNAPSHOT&&e!==nt.BLOCK)throw new p(`sent a payload of the kind ${e}`);
 if(P(s,this.session.limits,"reliable_to_client_bytes",p),this.#e.has(n))return;if(e===nt.SNAPSHOT){let h=this.#n.get(i)??n;if(n<h)return;this.#t.delete(h),this.#n.
 set(i,n)}let[o,a]=[Math.ceil(s/this.chunkBytes),this.session.now],[l,c]=[new Uint8Array(s),new Uint8Array(Math.ceil(o/8))];return this.#t.set(n,{label:t,data:l,
 bitmap:c,missing:o,inflating:0,progressAt:a,reportedAt:a}),this.#t.get(n)}update(){if(this.#s)throw new p("sent a chunk that does not inflate to its declared si\
-ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=Ji?(this.#t.delete(e),this.#l($.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
-t-n.reportedAt>=qi&&(n.reportedAt=t,this.#l($.PROGRESS,e,n.bitmap)):n.inflating||this.#o(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>Qi&&this.#e.
+ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=Qi?(this.#t.delete(e),this.#l($.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
+t-n.reportedAt>=Ji&&(n.reportedAt=t,this.#l($.PROGRESS,e,n.bitmap)):n.inflating||this.#o(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>Zi&&this.#e.
 delete(this.#e.values().next().value)}#o({label:[t,e,n],data:i}){this.forget(e),this.#l($.DONE,e,e),this.session.handlers.emit(t===nt.SNAPSHOT?"snapshot":"block",
-{id:e,topic:n,data:i})}#l(...t){this.session.channel(gt).send(y(t))}};var Kn=32,zn=1024,Zi=128*1024,ts=5,ue=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
+{id:e,topic:n,data:i})}#l(...t){this.session.channel(gt).send(y(t))}};var Kn=32,zn=1024,ts=128*1024,es=5,ue=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
 Uint8Array)||!t.length)throw new u("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>Kn)throw new u(`a topic is a string of at most ${Kn}\
  characters`);if(P(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=zn)throw new D(`${zn} uploads are waiting, which is the limit`);let n=[
 nt.UPLOAD,++this.#e,e,0,t.length];return new Promise((i,s)=>{let o={chunks:[],cursor:0,resolve:i,reject:s};this.#t.set(n[1],o),this.#i(n,new Uint8Array(t)).then(
 a=>Object.assign(o,{chunks:a}),a=>this.#t.delete(n[1])&&s(a))})}async#i(t,e){let n=[];for(let i=0;i<e.length;i+=this.chunkBytes){let s=y([t,n.length,await $n(e.
 subarray(i,i+this.chunkBytes))]);P(s.length,this.session.limits,"reliable_to_server_bytes"),n.push(s)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
-he);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=ts&&(t.cursor=0);for(let n=0;n<Zi&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
+he);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=es&&(t.cursor=0);for(let n=0;n<ts&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
 chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new G("the server refused the upload")):this.#t.
 get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new _(t));this.#t.clear()}};var me=class{outbox;#t;constructor(t,e){this.#t=new de(t,e),this.outbox=new ue(t,e),t.routes.set(he,n=>{n.length&&this.#t.add(T(n))}),t.routes.set(gt,n=>{let[i,
 s,o]=T(n);i===$.DONE&&this.outbox.onDone(s,o),i===$.CANCEL&&this.#t.forget(s),i===$.OFFER&&(t.channel(gt).send(y([$.HELLO,!1])),t.channel(gt).send(y([$.NO_SOCKET])))})}update(){
-this.#t.update(),this.outbox.update()}};var It=64,es=1,Gn=4,ns=1,is=512,pe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#i=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
-0)/It}note(t,e){let n=Math.max(Math.round(e*It),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=es)&&(L(this.#t,[t,n],is),this.#i=Gn)}poll(t){t||(this.#i=
-Gn);let e=this.#i||(this.#e-this.#n)*this.tickS>=ns;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#i=Math.max(this.#i-1,0),this.#t.at(-1)}};var ss=32;function Yn({fields:r},t){return Object.fromEntries(r.map(e=>[e.name,e.press?e.default():t[e.name]]))}var fe=class{constructor(t,e,n){this.inputs=t;this.
+this.#t.update(),this.outbox.update()}};var It=64,ns=1,Gn=4,is=1,ss=512,pe=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#i=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
+0)/It}note(t,e){let n=Math.max(Math.round(e*It),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=ns)&&(L(this.#t,[t,n],ss),this.#i=Gn)}poll(t){t||(this.#i=
+Gn);let e=this.#i||(this.#e-this.#n)*this.tickS>=is;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#i=Math.max(this.#i-1,0),this.#t.at(-1)}};var rs=32;function Yn({fields:r},t){return Object.fromEntries(r.map(e=>[e.name,e.press?e.default():t[e.name]]))}var fe=class{constructor(t,e,n){this.inputs=t;this.
 depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#i=[];#s=new Map;#r=0;get held(){return this.#t&&Object.freeze(
 {...this.#t.controls})}set(t,e,n,i=ut){let s=({fields:c})=>Object.keys(t??{}).every(h=>c.some(d=>d.name===h)),o=e&&s(e)?e:this.inputs.find(s)??e??this.inputs[0];
 if(t&&!o)throw new u("this game takes no controls, since no actor has a simulate method");let a=t&&o.check(t,[0,i]);(!a||o.name!==this.#t?.kind.name)&&(this.#e=
@@ -242,14 +242,14 @@ new Map;let a=0;for(let[l,c]of s.filter(([h])=>h>=t).sort(([h],[d])=>h-d)){for(a
 return this.#i.find(e=>e.tick===t)??this.#s.get(t)}repeat(){this.#i.length&&(this.#r=Math.min(this.#r,this.#i[0].tick-1))}at(t,e){let n=this.#o(t);return n?.kind.
 name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),dt)}lagAt(t){let e=this.#o(t);return e?e.lag/It:null}cut(){this.#i.length=0,this.#s.clear(),this.#n=null,
 this.#e={}}encode(t,e,n){let i=this.#i[0];if(!i||i.tick===this.#r)return null;let s=this.#r-t;if(this.#r=i.tick,n&&this.confirmedTick>this.activeTick)return null;
-let o=[],a;for(let{tick:l,kind:c,wire:h,lag:d,pressed:m}of this.#i){let f=l>s;if(c.name!==i.kind.name||o.length===3*ss||!f&&l<=Math.max(this.confirmedTick,i.tick-
+let o=[],a;for(let{tick:l,kind:c,wire:h,lag:d,pressed:m}of this.#i){let f=l>s;if(c.name!==i.kind.name||o.length===3*rs||!f&&l<=Math.max(this.confirmedTick,i.tick-
 e))break;!f&&!m||(o.push(i.tick-l,d,b(h,a)?null:h),a=h)}return y([0,this.inputs.findIndex(({name:l})=>l===i.kind.name),i.tick,o])}};var ye=class{constructor(t,e){this.picture=t;this.tickS=e}picture;tickS;#t=new Map;#e=0;#n;onMap(t,e){this.#t.clear(),this.#e=e,this.#n=void 0;for(let n of t){let{
 smooth:i,fields:s}=n.layout,o=i.length||s.some(({name:l})=>l==="position"),a=n.held?i.map(l=>this.picture.value(n,l)):void 0;o&&this.#t.set(n,{teleports:n.link.
 teleports,pose:a})}}value(t,e){return this.#t.get(t)?.pose?.[t.layout.smooth.indexOf(e)]}without(t){return this.#t.size?new Set([...t].filter(e=>!this.#t.has(e))):
 t}release(t,e){e>this.#e&&(this.#n??=e+2/this.tickS),e>(this.#n??1/0)&&this.#t.clear();for(let[n,i]of this.#t){if(n.link.teleports===i.teleports)continue;i.due??=
 n.history.newest.tick+n.link.interval-1;let s=n.layout.smooth.every(({predicted:o})=>n.held&&o);(t>=i.due||s)&&this.#t.delete(n)}}};var be=class{#t=new WeakMap;toTell(t,e,n){let i=this.#t.get(t)??[];if(!n){let o=i.filter(({tick:a})=>a>t.base);return this.#t.set(t,e===t.fields?o:[...o,{tick:t.
-last,old:e}]),t.fields}let s={...t.fields};for(let o of Object.keys(s))i.some(a=>b(a.old[o],s[o]))&&(s[o]=e[o]);return s}};var rs=5,os=6,we=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#i=new Map;#s=new WeakMap;#r=new WeakMap;#o=new be;shownAhead=new Map;arrive(t){
-let e=this.#c(t,t.history.newest?.tick??0);this.#d(t,Math.max(e,this.#i.get(t.id)??0),n=>{let i=this.smoothing.viewTick+os;i>n&&this.#l(t)?this.#e.set(t,{until:i,
+last,old:e}]),t.fields}let s={...t.fields};for(let o of Object.keys(s))i.some(a=>b(a.old[o],s[o]))&&(s[o]=e[o]);return s}};var os=5,as=6,we=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#i=new Map;#s=new WeakMap;#r=new WeakMap;#o=new be;shownAhead=new Map;arrive(t){
+let e=this.#c(t,t.history.newest?.tick??0);this.#d(t,Math.max(e,this.#i.get(t.id)??0),n=>{let i=this.smoothing.viewTick+as;i>n&&this.#l(t)?this.#e.set(t,{until:i,
 plans:[]}):this.drawn.add(t)}),this.#h("spawned",t)}#l(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||this.isEnding(t)?!1:e.versions.length===
 1&&e.newest.tick===e.newest.heldUntil}isEnding(t){return this.#s.has(t)}depart(t,e,n,i){let{id:s}=t,o=this.#d(t,this.#c(t,e),()=>{this.drawn.delete(t),this.#i.get(
 s)===o&&this.#i.delete(s)});this.#i.set(s,o),this.#a(t,o),n&&this.#h("despawned",t,i)}expectEnd(t,e){t.held||this.#a(t,this.#c(t,e))}#a(t,e){this.#s.set(t,Math.
@@ -257,7 +257,7 @@ min(e,this.#s.get(t)??e))}leaveAfter(t,e,n=!0){let{viewTick:i,share:s}=this.smoo
 let n=this.#s.get(t);return!t.alive&&!this.drawn.has(t)&&(t.held||n!==void 0)?void 0:this.smoothing.value(t,e,this.smoothing.viewTick,n)}leaveTimeline(t,e=0){t.
 alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}#h(t,e,...n){this.whenDrawn(e,0,t,[e.actor,...n]),this.handlers.emit(t,e.actor,...n)}whenDrawn(t,e,n,i,s={}){
 this.handlers.has(St(n))&&this.#d(t,this.#c(t,e),()=>{let o=t?.values??{},a=Object.fromEntries(Object.keys(s).map(l=>[l,o[l]]));Object.assign(o,s),this.handlers.
-emit(St(n),...i),Object.assign(o,a)})}#c(t,e){let{viewTick:n,tickS:i}=this.smoothing;if(t?.held)return n;let s=Math.min(e,n+rs/i);if(!t?.layout.smooth.length||!e)
+emit(St(n),...i),Object.assign(o,a)})}#c(t,e){let{viewTick:n,tickS:i}=this.smoothing;if(t?.held)return n;let s=Math.min(e,n+os/i);if(!t?.layout.smooth.length||!e)
 return s;let o=t.link.interval-1;return e<=t.history.newest.tick+o?s+o:s}#d(t,e,n){let i=Math.max(e,this.smoothing.viewTick,(t&&this.#n.get(t))??0);t&&this.#n.set(
 t,i);let[s,o]=[0,this.#t.length];for(;s<o;){let a=s+o>>1;this.#t[a].due<=i?s=a+1:o=a}return this.#t.splice(s,0,{due:i,entity:t,act:n}),i}advance(t){let{tracks:e,
 viewTick:n,choices:i}=this.smoothing;for(let[s,o]of e)this.tellChanges(s,this.#o.toTell(o,this.#r.get(s)??o.fields,t));for(let[s,o]of this.shownAhead)s.alive&&Math.
@@ -276,35 +276,35 @@ n)}undo(t){for(let[e,n]of this.ticks)n>t&&this.#n(e)}settle(t){for(let[e,n]of th
 this.announce()}heed(t){for(let[e,n]of this.ticks)t(this.#t.get(e),n)&&!this.picture.isEnding(e)&&this.#n(e);this.announce()}move(t){for(let[e,n]of this.ticks)this.
 ticks.set(e,t(this.#t.get(e),n))}cancel(t){this.ticks.has(t)&&(this.#n(t),this.announce())}forget(t){this.ticks.delete(t),this.#e.delete(t)}#n(t){this.ticks.delete(
 t),t.alive=!0}announce(){for(let t of this.#e)this.ticks.has(t)||(this.#e.delete(t),this.picture.arrive(t));for(let t of this.ticks.keys())this.#e.has(t)||(this.#e.
-add(t),this.picture.leaveAfter(t,0))}};var Lt=[];for(let r=2;Lt.length<64;r++)Lt.every(t=>r%t)&&Lt.push(r);var Vn=r=>r%1*2**32|0,as=Lt.slice(0,8).map(r=>Vn(Math.sqrt(r))),ls=Lt.map(r=>Vn(Math.cbrt(r))),
+add(t),this.picture.leaveAfter(t,0))}};var Lt=[];for(let r=2;Lt.length<64;r++)Lt.every(t=>r%t)&&Lt.push(r);var Vn=r=>r%1*2**32|0,ls=Lt.slice(0,8).map(r=>Vn(Math.sqrt(r))),cs=Lt.map(r=>Vn(Math.cbrt(r))),
 H=(r,t)=>r>>>t|r<<32-t;function kt(r){let t=new Uint8Array(64*Math.ceil((r.length+9)/64)),e=new DataView(t.buffer);t.set(r),t[r.length]=128,e.setUint32(t.length-
-4,8*r.length);let n=as;for(let i=0;i<t.length;i+=64)n=cs(n,e,i);for(let[i,s]of n.entries())e.setInt32(4*i,s);return new DataView(t.buffer,0,32)}function cs(r,t,e){
+4,8*r.length);let n=ls;for(let i=0;i<t.length;i+=64)n=hs(n,e,i);for(let[i,s]of n.entries())e.setInt32(4*i,s);return new DataView(t.buffer,0,32)}function hs(r,t,e){
 let n=new Int32Array(64),[i,s,o,a,l,c,h,d]=r;for(let m=0;m<64;m++){if(m<16)n[m]=t.getInt32(e+4*m);else{let[E,M]=[n[m-15],n[m-2]],J=(H(E,7)^H(E,18)^E>>>3)+(H(M,17)^
-H(M,19)^M>>>10);n[m]=n[m-16]+n[m-7]+J}let f=d+(H(l,6)^H(l,11)^H(l,25))+(l&c^~l&h)+ls[m]+n[m],g=(H(i,2)^H(i,13)^H(i,22))+(i&s^i&o^s&o);[d,h,c,l,a,o,s,i]=[h,c,l,a+
+H(M,19)^M>>>10);n[m]=n[m-16]+n[m-7]+J}let f=d+(H(l,6)^H(l,11)^H(l,25))+(l&c^~l&h)+cs[m]+n[m],g=(H(i,2)^H(i,13)^H(i,22))+(i&s^i&o^s&o);[d,h,c,l,a,o,s,i]=[h,c,l,a+
 f|0,o,s,i,f+g|0]}return[i,s,o,a,l,c,h,d].map((m,f)=>m+r[f]|0)}var X={SIMULATE:0,STEP:1},Xn={ROLL:0,OFFSPRING:1};function qn(r){let t=new DataView(new ArrayBuffer(8*r.length));for(let[e,n]of r.entries())t.setBigInt64(8*e,BigInt(
 n),!0);return Number(kt(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var sn=(...r)=>qn(r)||1,ve=class{constructor(t,e,n,i){this.track=t;this.tick=e;this.worldTick=
 n;this.phase=i}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?qn([...this.#n,
 Xn.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),sn(...this.#n,Xn.OFFSPRING,t.number,e)}};var Ee=class{constructor(t){this.tickS=t}tickS;#t=new WeakMap;add(t,e){e<=0||!t.code.step||t.entity.layout.controls||this.#t.set(t,{ticks:e,until:t.last+Math.ceil(
 1/this.tickS)+4*e})}of(t){return this.#t.get(t)?.ticks??0}ease(t,e,n){let i=this.#t.get(t);!i||!t.entity.alive||(i.ticks=n?0:Math.min(i.ticks,Math.floor(Math.max(
-i.until-e,0)/4)))}};var hs={owner:A.OWNER,everyone:A.EVERYONE,nobody:A.NOBODY};function ds({layout:r,link:t},e){let n=r.controls?A.NOBODY:e?.step&&!t.ownerId?A.EVERYONE:A.OWNER,i=e?.
-predictedBy?hs[e.predictedBy]:n;return!r.predicted.length||i===A.OWNER&&!t.ownerId?A.NOBODY:i}function Jn(r,t){let e=r.map(t);return r[e.indexOf(Math.min(...e))]}
+i.until-e,0)/4)))}};var ds={owner:A.OWNER,everyone:A.EVERYONE,nobody:A.NOBODY};function us({layout:r,link:t},e){let n=r.controls?A.NOBODY:e?.step&&!t.ownerId?A.EVERYONE:A.OWNER,i=e?.
+predictedBy?ds[e.predictedBy]:n;return!r.predicted.length||i===A.OWNER&&!t.ownerId?A.NOBODY:i}function Jn(r,t){let e=r.map(t);return r[e.indexOf(Math.min(...e))]}
 var Se=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n;this.lateness=new Ee(e.picture.smoothing.tickS),e.onStop=i=>this.#l(i)}population;tracks;stepper;waiting=new Set;#t=new Set;lateness;#e=new Map;#n=new Set;#i=0;spawn(t,e,n,i,s){
 let o=new bt(0,e,t.tick,this.population.around);Object.assign(o.values,n),Object.assign(o,{alive:!1,parentId:s,link:{...o.link,ownerId:i}});let a=this.tracks.choices.
-codebook.of(e),[l,c]=[ds(o,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!us(o,
+codebook.of(e),[l,c]=[us(o,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!ms(o,
 a,l,h.entity,t.phase))return o;let m=this.#r(o,h,t.tick)??this.#s(o,a??{}),{entity:f}=m;return f.alive=!0,f.seed=l===A.NOBODY?0:sn(c,l===A.OWNER?i:0),m.spawner=
 h,this.stepper.giveBirth(m,t.tick),f}#s(t,e){t.id=--this.#i;let n=this.tracks.add(t,e);return n.announced=null,this.waiting.add(n),n}#r({layout:t,values:e,link:n,
 parentId:i},s,o){let a=[...this.#t].filter(c=>c.spawner===s&&c.entity.layout===t),l=Jn(a,({born:c})=>Math.abs(c-o));if(l)return this.#t.delete(l),Object.assign(
 Object.assign(l.entity,{link:n,parentId:i}).values,e),l}undo(t){for(let e of this.waiting){let n=e.spawner;!this.tracks.has(n)||e.born<=Math.max(t,n.base,n.claimed)||
 (this.#t.add(e),e.start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)this.#a(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#o(n,
 e)}#o({id:t,layout:e,origin:n,history:i},s){if(!n)return;let o=m=>m?.entity.id===n.spawnerId,a=[...this.tracks.all.values()].find(o),l=n.tick-(a?this.lateness.of(
-a):0);a&&(a.claimed=Math.max(a.claimed,l));let c=({born:m,entity:f})=>m!==l?1/0:ms(f,i.newest),h=m=>m.entity.layout===e&&m.born<=n.tick&&o(m.spawner),d=Jn([...this.
+a):0);a&&(a.claimed=Math.max(a.claimed,l));let c=({born:m,entity:f})=>m!==l?1/0:ps(f,i.newest),h=m=>m.entity.layout===e&&m.born<=n.tick&&o(m.spawner),d=Jn([...this.
 waiting].filter(h),c);if(!(!d||c(d)>s))return this.waiting.delete(d),this.tracks.rearrange(),this.#e.set(d,d.spawner),this.lateness.add(d,n.tick-d.born),d.spawner=
 null,d.entity.id=t,d.entity}uprooted(t){for(let n of[...this.#e.keys(),...this.waiting]){let i=n.spawner??this.#e.get(n);i&&(t.has(i.entity)||this.#n.has(i))&&this.#n.
 add(n)}this.#e.clear();let e=[...this.#n];for(let n of e)this.waiting.has(n)||this.#n.delete(n);return e.map(({entity:n})=>n)}#l(t){let{tick:e}=t.entity.history.
 newest;for(let n of this.waiting)n.spawner===t&&n.born>e&&this.#a(n)}settle(t){for(let e of this.waiting)e.born<=t&&this.#a(e)}endAll(t){for(let e of this.waiting)
 e.entity.alive=!1,e.begin(t),this.tracks.announce(e)}heed(t){for(let e of this.waiting)t(e.spawner,e.born)&&this.#a(e)}#a(t){this.waiting.delete(t),this.#t.delete(
-t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function us(r,t,e,n,i){return t?.predictedBy==="nobody"?!1:n.isDriven&&
-i===X.SIMULATE||e===A.EVERYONE||e===A.OWNER&&r.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&r.layout.smooth.length)}function ms({layout:r,values:t,seed:e},{words:n,
+t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function ms(r,t,e,n,i){return t?.predictedBy==="nobody"?!1:n.isDriven&&
+i===X.SIMULATE||e===A.EVERYONE||e===A.OWNER&&r.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&r.layout.smooth.length)}function ps({layout:r,values:t,seed:e},{words:n,
 objects:i}){return e&&e===n[r.exact+x.SEED]?0:r.fields.filter(({name:s,kind:o,first:a,size:l})=>o instanceof B?!b(o.toWords(t[s]),n.slice(a,a+l)):!b(o.toWire(t[s]),
 i[a])).length}var Ae=class{constructor(t,e,n,i,s){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=i;this.spawns=new Se(t.population,e,n),this.removals=new ke(e.picture),
 this.pauses=new ge(n.controller,this.spawns,this.removals,i,s),e.onStart=o=>this.removals.cancel(o),e.onEndedEarly=o=>this.removals.adopt(o)}replica;tracks;stepper;stallTicks;tick=0;corrections=0;isInDoubt=!1;teleported=new Set;spawns;removals;pauses;#t=!1;get hasQuestion(){
@@ -329,13 +329,13 @@ a>=o+s,c=this.spawns.lateness.of(i),h=(l?t.resting:t.moving)-s+1-c;l&&!n.alive&&
 h>i.base&&h===this.#o(h)&&(i.agrees(h)?i.base=h:e.set(i,h)),this.isInDoubt||=l&&!i.agrees(Math.min(t.heard,this.tick))}}#a(t){let e=Math.min(...t.values());for(let[
 n,i]of t)!this.pauses.isOn&&i<=this.replica.completeTick&&this.removals.doubt(n,i),n.accept(i);this.spawns.undo(e),this.removals.undo(e),this.stepper.goBack(e),
 this.stepper.replaying=!0;for(let n=e+1;n<=this.tick;n++)this.stepper.run(n);this.stepper.replaying=!1;for(let n of t.keys())this.teleported.has(n.entity)&&(n.teleportedAt=
-Math.max(n.teleportedAt,n.base))}};var fs=3,ys=2.5,Qn=1,Te=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=[];#n=0;arrived(t,e){L(this.#t,{readAt:t,tick:e},
-4*Qn/this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:i},s,o){let l=(n.loss?ys:1)*(n.rttS+4*n.jitterS)+fs*this.tickS;for(;this.#t[0]?.readAt<=t-l;)this.#n=
+Math.max(n.teleportedAt,n.base))}};var ys=3,bs=2.5,Qn=1,Te=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=[];#n=0;arrived(t,e){L(this.#t,{readAt:t,tick:e},
+4*Qn/this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:i},s,o){let l=(n.loss?bs:1)*(n.rttS+4*n.jitterS)+ys*this.tickS;for(;this.#t[0]?.readAt<=t-l;)this.#n=
 this.#t.splice(0,1)[0].tick;let c=Math.floor(e-(t-i)/this.tickS),h=Qn+l;for(this.#e.push({at:t,tick:c});this.#e[1]?.at<=t-h;)this.#e.shift();let d=Math.min(c-Math.
 ceil(h/this.tickS),this.#e[0].tick)-this.stallTicks,m=s.isStreamBehind?d:Math.max(this.#n-this.stallTicks,d),f=s.population.waiting?d:Math.max(Math.min(m,o),d);
-return{heard:Math.max(this.newest,c),resting:m,moving:d,spawns:f}}};var bs=.9995;function it(r,t,e){let{turn:n}=r.type,i=r.isRotation&&W(t,e)<0?-1:1,s=e.map((o,a)=>i*o-t[a]);return n?s.map(o=>o-Math.round(o/n)*n):s}function q(r,t,e,n){
+return{heard:Math.max(this.newest,c),resting:m,moving:d,spawns:f}}};var ws=.9995;function it(r,t,e){let{turn:n}=r.type,i=r.isRotation&&W(t,e)<0?-1:1,s=e.map((o,a)=>i*o-t[a]);return n?s.map(o=>o-Math.round(o/n)*n):s}function q(r,t,e,n){
 let i=t.map((s,o)=>s+e[o]*n);return r.isRotation?pt(i):r.type.turn?i:i.map(s=>I(s,r.low,r.high))}function rn(r,t,e,n){let i=r.isRotation?W(t,e):1;if(Math.abs(i)>
-bs)return q(r,t,it(r,t,e),n);let s=Math.acos(Math.abs(i)),[o,a]=[Math.sin((1-n)*s),Math.sin(n*s)*(i<0?-1:1)];return pt(t.map((l,c)=>l*o+e[c]*a))}function st(r,t,e){
+ws)return q(r,t,it(r,t,e),n);let s=Math.acos(Math.abs(i)),[o,a]=[Math.sin((1-n)*s),Math.sin(n*s)*(i<0?-1:1)];return pt(t.map((l,c)=>l*o+e[c]*a))}function st(r,t,e){
 let n=t.kind,{versions:i,newest:s}=r,{interval:o}=C(s),a=d=>n.components(d.words,t.first);function l(d,m,f){let g=d.heldUntil>d.tick?Math.max(d.heldUntil,m.tick-
 o):d.tick;return g>=m.tick||C(d).teleports!==C(m).teleports?a(f<m.tick?d:m):rn(n,a(d),a(m),Math.max(f-g,0)/(m.tick-g))}let c=e-o+1,h=r.find(c);return h<0?a(i[0]):
 h<i.length-1?l(i[h],i[h+1],c):a(s)}function Zn(r,t,e){let{versions:n,newest:i}=r,{interval:s,teleports:o}=C(i),a=n.length-1;for(;a>0&&C(n[a-1]).teleports===o;)a--;
@@ -347,7 +347,7 @@ i.type.turn)return q(i,e,n.fade.offset,1);let s=it(i,e,n.drawn),o=W(n.fade.offse
 n-s+1),0)]),a=st(t,e,n),l={at:n,sample:a,teleports:o,interval:s,offset:a.map(()=>0),fadedAt:0},c=this.#t.get(t)??new Map,h=c.get(e);if(this.#t.set(t,c.set(e,l)),
 h?.teleports!==o||n<h.at)return a;let d=h.interval===s?st(t,e,h.at):h.sample;b(d,h.sample)||(h.offset=it(i,d,this.#e(i,h)),Object.assign(h,{sample:d,fadedAt:h.at+
 this.fadeTicks}));let m=i.isRotation&&W(a,h.sample)<0?-1:1;return Object.assign(l,{offset:h.offset.map(f=>m*f),fadedAt:h.fadedAt}),this.#e(i,l)}#e(t,{at:e,sample:n,
-offset:i,fadedAt:s}){return s>e?q(t,n,i,((s-e)/this.fadeTicks)**2):n}};var on=.2,ws=3,Oe=class{constructor(t,e){this.choices=t;this.tickS=e;this.#n=new Me(on/e)}choices;tickS;viewTick=0;share=0;tracks=new Map;#t=new Map;#e=new Map;#n;#i=new Map;value(t,e,n=this.
+offset:i,fadedAt:s}){return s>e?q(t,n,i,((s-e)/this.fadeTicks)**2):n}};var on=.2,gs=3,Oe=class{constructor(t,e){this.choices=t;this.tickS=e;this.#n=new Me(on/e)}choices;tickS;viewTick=0;share=0;tracks=new Map;#t=new Map;#e=new Map;#n;#i=new Map;value(t,e,n=this.
 viewTick,i=1/0){let s=this.#r(t,e,n,i),o=this.#t.get(t)?.get(e),a=s&&o?q(e.kind,s,o.offset,1):s;return a&&(this.#e.get(t)?.value(e,a)??a)}#s(t,e){let{entity:n}=t,
 i=this.#e.get(n)?.lag.offset[0];if(!i)return t.drawn(e,this.share);let s=t.last-1+this.share-i;return s<t.first?st(n.history,e,s+n.link.interval-1):t.drawn(e,s%
 1,Math.floor(s)+1)}#r(t,e,n,i=1/0){if(t.held&&e.predicted){let o=this.tracks.get(t);return o&&this.#s(o,e)}if(!this.choices.interpolating||!t.history.newest)return;
@@ -356,7 +356,7 @@ t,n,e))}#l(t,e){return this.#o(t).flatMap((n,i)=>{let[s,o]=[t.layout.smooth[i],e
 tracks].map(([i,s])=>[s,s.teleportedAt,this.#o(i)]);t();for(let[{entity:i,teleportedAt:s},o,a]of n)for(let[l,c]of this.#l(i,a)){if(s!==o){this.snap(i),e.push(i);
 break}let h=this.#t.get(i)??new Map,d=h.get(l),m=d?.offset.map((f,g)=>f+c[g])??c;this.#t.set(i,h.set(l,new rt(m,on,d?.rate)))}return e}snap(t){for(let e of[this.#t,
 this.#e,this.#i])e.delete(t)}leaveTimeline(t,e){if(this.#i.has(t))return;let n=t.layout.smooth.map(i=>this.value(t,i,this.viewTick+e));this.#i.set(t,{pose:n,shiftTicks:e})}enterTimelines(t){
-for(let[e,{pose:n,shiftTicks:i}]of this.#i){let s=Math.max(ws*(Math.abs(i)||t)*this.tickS,on);this.snap(e);let o=!i&&this.choices.interpolating?this.tracks.get(
+for(let[e,{pose:n,shiftTicks:i}]of this.#i){let s=Math.max(gs*(Math.abs(i)||t)*this.tickS,on);this.snap(e);let o=!i&&this.choices.interpolating?this.tracks.get(
 e):void 0,a=o?o.last-1+this.share-this.viewTick+e.link.interval-1:0,l=new xe(Math.max(a,0),s,!i);this.#e.set(e,l);for(let[c,h]of this.#l(e,n))l.hide(c,n[e.layout.
 smooth.indexOf(c)],h)}}fade(t){for(let[e,n]of this.#e)n.advance(t)||this.#e.delete(e);for(let[e,n]of this.#t){for(let[i,s]of n)s.advance(t)||n.delete(i);n.size||
 this.#t.delete(e)}}};var Re=class{constructor(t,e){this.predictor=t;this.lags=e}predictor;lags;#t=null;#e(t){let{call:e}=this.predictor.stepper;if(!e)throw new u(`${t} is for a simu\
@@ -376,15 +376,15 @@ this.#t=i.number;for(let s of e.order.stepping.get(i)??[])n(s)&&!(this.stepsWith
 i.base?i.load(t):(i.recordBirth(t),i.record(t)))}#n(t,e){let{entity:n,code:i,forwarded:s}=t,o=n.isMine?this.controller.at(e,n.layout.controls):s;this.#s(t,e,X.SIMULATE,
 ()=>i.simulate?.(n.actor,o,this.tickS,this.replaying))}#i(t,e){t.recordBirth(e),this.#s(t,e,X.STEP,()=>t.code.step?.(t.entity.actor,this.tickS,this.replaying))}#s(t,e,n,i){
 this.call=new ve(t,e,this.replica.worldTickAt(e),n),this.#e.add(t);try{i(),this.call=null;for(let s of this.#e)s.commit()}catch(s){this.call=null;for(let o of this.#e)
-o.undo();this.replaying||this.replica.handlers.report(s)}this.#e.clear()}};var Le=.15,gs=.04,ks=.5,vs=40,ti=8,Es=.75,Ss=.25,ei=2,As=.05,Ts=1.5,ni=.3,xs=300,ii=5,Ms=3,Os=.2,Ct=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
-let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let i=(t-this.#t)*(Math.abs(n)>Le?ks:gs);this.offset+=I(e-this.offset,-i,i)}
-this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},_e=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){L(this.#t,t,vs);let e=this.#t.slice(-ti);
+o.undo();this.replaying||this.replica.handlers.report(s)}this.#e.clear()}};var Le=.15,ks=.04,vs=.5,Es=40,ti=8,Ss=.75,As=.25,ei=2,Ts=.05,xs=1.5,ni=.3,Ms=300,ii=5,Os=3,Rs=.2,Ct=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
+let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let i=(t-this.#t)*(Math.abs(n)>Le?vs:ks);this.offset+=I(e-this.offset,-i,i)}
+this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},_e=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){L(this.#t,t,Es);let e=this.#t.slice(-ti);
 Math.max(...e)<(this.#e??0)-Le/this.tickS&&(this.#t=e),this.#e=z(this.#t).at(this.#t.length>ti?-2:-1)??t}target(t,e){let n=t/2/this.tickS,i=this.#e??n+2*e/this.
-tickS+1;return I(i,n,n+Math.max(Ss/this.tickS,2))+Es}},Ie=class{constructor(t){this.tickS=t}tickS;#t=[];#e=[];#n=[];#i=0;#s=0;#r=-1/0;arrived(t,e){this.#r=t,L(this.#t,
-t-e,Math.max(ei/this.tickS,16));let n=z(this.#t),i=n[n.length>>1],o=n[n.length-1-Math.floor(n.length*As)]+this.#o(e);this.#s=Math.min(o,i+ni/this.tickS)+Ts}#o(t){
+tickS+1;return I(i,n,n+Math.max(As/this.tickS,2))+Ss}},Ie=class{constructor(t){this.tickS=t}tickS;#t=[];#e=[];#n=[];#i=0;#s=0;#r=-1/0;arrived(t,e){this.#r=t,L(this.#t,
+t-e,Math.max(ei/this.tickS,16));let n=z(this.#t),i=n[n.length>>1],o=n[n.length-1-Math.floor(n.length*Ts)]+this.#o(e);this.#s=Math.min(o,i+ni/this.tickS)+xs}#o(t){
 L(this.#e,t-this.#i,ii),this.#i=t;let e=this.#e.length>>1,[n,i]=[this.#e[e],z(this.#e)[e]],o=i>0&&2*this.#e.filter(c=>c===i).length>ii?i:1,a=Math.floor((n-1)/o);
-n>=o&&a<=Ms&&L(this.#n,a,xs);let l=this.#n.filter(c=>c>0);return 3*l.length>this.#n.length?0:Math.min((z(l).at(-2)??0)*o,Os/this.tickS)}target(t,e,n){return(t-this.#r)*
-this.tickS<=ei?this.#s:(e/2+Math.min(2*n,ni))/this.tickS+2}};var Rs=1e-9,Ce=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
+n>=o&&a<=Os&&L(this.#n,a,Ms);let l=this.#n.filter(c=>c>0);return 3*l.length>this.#n.length?0:Math.min((z(l).at(-2)??0)*o,Rs/this.tickS)}target(t,e,n){return(t-this.#r)*
+this.tickS<=ei?this.#s:(e/2+Math.min(2*n,ni))/this.tickS+2}};var Ps=1e-9,Ce=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
 return Object.fromEntries(this.entity.layout.predicted.map(({name:e,kind:n})=>[e,n.check(t[e])]))}commit(){this.#e=this.#n(this.entity.values),this.undo()}undo(){
 Object.assign(this.entity.values,this.#n(this.#e))}get fields(){return this.#e}begin(t){this.#t.clear(),this.first=this.last=this.base=this.start=t,this.endedAt=
 -1,this.record(t)}record(t){let{alive:e}=this.entity;if(t>this.last)for(this.last=t;this.first<t-this.depth-1;)this.#t.delete(this.first++);let n=e?void 0:this.#t.
@@ -398,7 +398,7 @@ entity.layout.predicted)e&&this.#s(i)&&(n[i.name]=e[i.name]);if(!e||t===this.las
 base<this.teleportedAt&&this.teleportedAt<=t&&(this.teleportedAt=-1),this.#t.set(t,{fields:n,alive:!0}),this.base=t}get hasChanged(){return!b(this.#t.get(this.last-
 1),this.#t.get(this.last))}drawn({name:t,kind:e},n,i=this.last){let s=e,o=i>this.first&&this.teleportedAt!==i?i-1:i,[a,l]=[o,i].map(c=>(this.#t.get(c)??this).fields[t]);
 return rn(s,s.split(a),s.split(l),n)}};function an(r,t){return Array.isArray(r)&&Array.isArray(t)?r.length===t.length&&r.every((e,n)=>an(e,t[n])):typeof r!="num\
-ber"||typeof t!="number"||Number.isInteger(r)&&Number.isInteger(t)?b(r,t):Math.abs(r-t)<=Rs*(1+Math.abs(r))}var ln=(r,t)=>r.id>0&&t.id>0?r.id-t.id:t.id-r.id,Ne=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;onStart;onStop;onEndedEarly;#t=null;get order(){
+ber"||typeof t!="number"||Number.isInteger(r)&&Number.isInteger(t)?b(r,t):Math.abs(r-t)<=Ps*(1+Math.abs(r))}var ln=(r,t)=>r.id>0&&t.id>0?r.id-t.id:t.id-r.id,Ne=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;onStart;onStop;onEndedEarly;#t=null;get order(){
 if(this.#t)return this.#t;let t=[...this.all.values()].sort((i,s)=>ln(i.entity,s.entity)),e=new Map;for(let i of t.filter(({code:s})=>s.step))e.get(i.entity.layout)?.
 push(i)||e.set(i.entity.layout,[i]);let n=t.filter(({entity:i})=>i.isPawn);return this.#t={pawns:n.sort((i,s)=>i.entity.link.ownerId-s.entity.link.ownerId),stepping:e},
 this.#t}rearrange(){this.#t=null}has(t){return this.all.get(t.entity)===t}add(t,e){let n=new Ce(t,e,this.depth);return this.all.set(t,n),this.picture.follow(n),
@@ -409,11 +409,11 @@ this.picture.leaveTimeline(e),this.onStop?.(t),this.picture.shownAhead.set(e,t.l
 {held:!1,seed:0,alive:!0}),Object.assign(e.values,e.confirmed),n?this.onEndedEarly?.(t):this.announce(t)}conclude(t){!this.all.has(t)||!t.isConcluded||(Object.assign(
 t.values,t.confirmed),this.picture.tellChanges(t,t.confirmed))}forget(t){this.missing.delete(t),this.news.delete(this.all.get(t)),this.all.delete(t)&&this.rearrange()}announce(t){
 let{entity:e}=t;(t.announced===null||e.alive&&!t.announced)&&(t.announced=!0,this.picture.arrive(e)),t.announced&&!e.alive&&(t.announced=!1,this.picture.tellChanges(
-e,t.fields),this.picture.leaveAfter(e,t.endedAt-t.last+1,t.endedAt>=0))}};var si=.4,Ps=.5,_s=2,Is=2,cn=1,Ls=.5,Cs=1,Ns={fixed:3,independent:8},De=class{constructor(t,e,n,i){this.session=e;this.replica=n;this.choices=i;let{population:s}=n,
-o=1/t.tick_rate,a=Math.ceil(Is/o);this.tickS=o,this.#t=t.services.prediction.ticking;let l=this.#t==="independent"?Math.ceil(Ls/o):0;this.#e=new fe(s.catalog.inputs,
+e,t.fields),this.picture.leaveAfter(e,t.endedAt-t.last+1,t.endedAt>=0))}};var si=.4,_s=.5,Is=2,Ls=2,cn=1,Cs=.5,Ns=1,Ds={fixed:3,independent:8},De=class{constructor(t,e,n,i){this.session=e;this.replica=n;this.choices=i;let{population:s}=n,
+o=1/t.tick_rate,a=Math.ceil(Ls/o);this.tickS=o,this.#t=t.services.prediction.ticking;let l=this.#t==="independent"?Math.ceil(Cs/o):0;this.#e=new fe(s.catalog.inputs,
 a+1,s.around.find),this.picture=new we(new Oe(i,o),e.handlers),this.#n=new Ne(i,this.picture,a);let c=new Pe(n,this.#n,this.#e,o,l>0);this.predictor=new Ae(n,this.#n,
 c,l,Math.ceil(cn/o)),this.stage=new Re(this.predictor,new pe(o)),this.#i=new Te(o,l),this.#s=new ye(this.picture,o),this.ahead=new Ct(o,Le),this.behind=new Ct(o,
-Ps),this.#r=new _e(o),this.#o=new Ie(o),this.#d=e.now,s.hooks=this.#u()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#i;#s;#r;#o;#l=new Map;#a="";#h=0;#c=0;#d;#u(){
+_s),this.#r=new _e(o),this.#o=new Ie(o),this.#d=e.now,s.hooks=this.#u()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#i;#s;#r;#o;#l=new Map;#a="";#h=0;#c=0;#d;#u(){
 let{picture:t,predictor:e}=this;return{claim:e.spawns.claim.bind(e.spawns),updated:this.#y.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,i,s,o)=>{
 s&&this.#n.conclude(n),this.#n.forget(n),e.removals.forget(n),t.depart(n,i,s,o)},isShownAhead:n=>t.shownAhead.has(n),whenDrawn:t.whenDrawn.bind(t)}}get#m(){return(this.
 session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.choices.interpolating?this.behind.tick:this.#i.newest}get drawn(){return this.#s.
@@ -431,18 +431,18 @@ keys()].slice(0,-this.#n.depth))this.#l.delete(l);this.replica.publisher.flushHe
 e.advance(t.pauses.isOn)}#w(t){let{pauses:e}=this.predictor,{paused:n}=this.replica.beat,i=e.isOn?void 0:this.#p;(n||!e.isOn)&&this.#e.sample(t,i?.layout.controls??
 null,this.viewTick),n&&(t-e.heardAt)*this.tickS<cn&&this.#e.repeat(),this.stage.lags.note(t,this.ahead.tick-1-this.viewTick),this.#l.set(t,this.ahead.offset),this.
 predictor.advance(),i&&(this.predictor.isInDoubt||this.#n.all.get(i)?.hasChanged)&&(this.#e.activeTick=t)}#g(){let t=this.session.connected?this.session.dialer.
-connection?.recovery:null,e=t&&this.#t==="fixed"?this.#r.target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,_s/this.tickS));let n=t?
+connection?.recovery:null,e=t&&this.#t==="fixed"?this.#r.target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,Is/this.tickS));let n=t?
 this.#o.target(this.#m,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(this.#m,-n)}#b(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,
 i=`${t} ${e.revision}`;if(i!==this.#a){this.#a=i,t||this.predictor.settle(n);for(let s of this.replica.population.entities.values())this.#n.consider(s,n);this.#n.
-rearrange()}for(let[{layout:s},o]of this.#n.missing)(n-o)*this.tickS>Cs&&e.warnOfMissing(s)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.
-session.connected)return;let n=this.session.channel("prediction.inputs"),i=Math.ceil(cn/this.tickS),s=this.#e.encode(Ns[this.#t],i,this.#t==="fixed");s&&n.send(
+rearrange()}for(let[{layout:s},o]of this.#n.missing)(n-o)*this.tickS>Ns&&e.warnOfMissing(s)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.
+session.connected)return;let n=this.session.channel("prediction.inputs"),i=Math.ceil(cn/this.tickS),s=this.#e.encode(Ds[this.#t],i,this.#t==="fixed");s&&n.send(
 s),this.#c!==this.predictor.tick&&this.predictor.hasQuestion&&(this.#c=this.predictor.tick,n.send(y([!1,this.#c])));let o=this.stage.lags.poll([...this.#n.all].
 some(([{isMine:a},{code:l}])=>a&&l.step));o&&n.send(y([!0,...o])),t.sent&&n.send(y([new ht(this.viewTick)])),t.sent=!1,e>this.#h&&n.send(y([null,e])),this.#h=e}smoothed(t,e){
-let n=this.#s.value(t,e)??this.picture.value(t,e);return n&&e.kind.join(n)}};var Ds=[0,3,5,7,10,16,32],Ws=7,ot=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
+let n=this.#s.value(t,e)??this.picture.value(t,e);return n&&e.kind.join(n)}};var Ws=[0,3,5,7,10,16,32],Us=7,ot=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
 data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new p("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,i=1;n<t;){let s=this.#t%
 8,o=Math.min(8-s,t-n);e+=(this.data[(this.#t-s)/8]>>s&(1<<o)-1)*i,i*=1<<o,n+=o,this.#t+=o}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
-if(++t>48)throw new p("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Ws)return F(BigInt.asIntN(64,
-BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(Ds[e]),i=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+i)?
+if(++t>48)throw new p("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Us)return F(BigInt.asIntN(64,
+BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(Ws[e]),i=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+i)?
 t+i:F(BigInt(t)+BigInt(i))}bytes(){let t=this.count()-1;return this.#e(8*t),Uint8Array.from({length:t},()=>this.bits(8))}};var ri=40,hn=3,We=class{constructor(t,e){this.catalog=t;this.around=e}catalog;around;entities=new Map;players=new Map;touched=new Set;tick=-1;waiting=0;hooks;#t=[];find(t,e){
 return(e?this.players.get(t):this.entities.get(t)?.actor)??null}#e(t){let e=this.catalog.layouts[t.bits(this.catalog.classBits)];if(!e)throw new p("sent an acto\
 r of a class that does not exist");return e}readUpdate(t){let e=new ot(t);this.tick=e.bits(ri);let n=this.catalog.layouts[0],i=!0;for(let s=-1;!e.atEnd;){s+=e.count(),
@@ -463,83 +463,83 @@ s,this.prediction.predictor.tick)),n.routes.set("prediction.timing",s=>this.pred
 s=>{let o=this.population.readUpdate(s);return this.prediction.onState(this.population.tick),o}}end(t){this.post.end(t),this.bulk?.outbox.failAll(t),this.prediction.
 picture.run(1/0)}clear(){this.isWatching=!1,this.prediction.predictor.spawns.settle(1/0),this.replica.clear(),this.prediction.picture.run(1/0)}update(){this.replica.
 apply(this.prediction.predictor.tick),this.#e&&(this.#e=!1,this.isWatching=!0,this.#t.handlers.emit("spectating")),this.prediction.simulate(),this.prediction.send(),
-this.bulk?.update()}};var Us=127,Fs=5,Fe=class{due=!1;#t=[];#e=0;accept(t,e,n){let i=this.#t.findIndex(s=>s.first<t);i<0&&(i=this.#t.length),i===0&&(this.#e=n),this.#t[i]?.last===t-1?
-Object.assign(this.#t[i],{last:t,reports:0}):this.#t.splice(i,0,{first:t,last:t,reports:0}),this.#t.splice(Us),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
+this.bulk?.update()}};var Fs=127,Bs=5,Fe=class{due=!1;#t=[];#e=0;accept(t,e,n){let i=this.#t.findIndex(s=>s.first<t);i<0&&(i=this.#t.length),i===0&&(this.#e=n),this.#t[i]?.last===t-1?
+Object.assign(this.#t[i],{last:t,reports:0}):this.#t.splice(i,0,{first:t,last:t,reports:0}),this.#t.splice(Fs),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
 length)return;let i=this.#t[0].last,s=I(Math.floor((n-this.#e)*Ft),0,2097151),o=t.byte(k.ACK).varint(i).varint(s).byte(0).length-1,a=i+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[o]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
-Fs)}};var Bs=.06,js=.5,$s=64,oi=.995,Hs=1.5,Ks=1024,Be=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#i=new Map;#s=new Map;#r=-1;#o=0;#l=0;#a=0;#h=0;get loss(){
+Bs)}};var js=.06,$s=.5,Hs=64,oi=.995,Ks=1.5,zs=1024,Be=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#i=new Map;#s=new Map;#r=-1;#o=0;#l=0;#a=0;#h=0;get loss(){
 return this.#h?this.#a/this.#h:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#i.size||(this.#o=e.at),this.#i.set(t,e),this.flightBytes+=
 e.sizeBytes}readAck(t,e){let n=t.varint(),i=t.varint()/Ft;if(n>=this.nextSequence)throw new p("acknowledged a packet that was never sent");let s=this.#i.get(n),
 o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let c of this.#i.keys()){if(c>l)break;c>=o&&this.#d(c,!0)}for(let c of this.#s.keys()){
 if(c>l)break;c>=o&&this.#s.delete(c)&&this.#u(!0)}}n<=this.#r||(this.#r=n,this.#o=e,this.#l=0,s&&this.#c(Math.max(e-s.at-i,0)))}#c(t){this.#e<0?(this.rttS=t,this.#t=
 t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.jitterS)/16),this.#e=t,L(this.#n,
-t,$s)}#d(t,e){let n=this.#i.get(t);this.#i.delete(t),this.flightBytes-=n.sizeBytes,e?this.#u(!0):this.#s.set(t,n.at);for(let i of n.receipts)i(e)}#u(t){this.#h=
+t,Hs)}#d(t,e){let n=this.#i.get(t);this.#i.delete(t),this.flightBytes-=n.sizeBytes,e?this.#u(!0):this.#s.set(t,n.at);for(let i of n.receipts)i(e)}#u(t){this.#h=
 this.#h*oi+1,this.#a=this.#a*oi+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,i]of this.#i){if(n>this.#r||t-i.at<=
-e)break;this.#d(n,!1)}for(let[n,i]of this.#s){let s=n<this.#r;if(this.#s.size<=Ks&&!(s&&t-i>e+Hs))break;this.#s.delete(n),s&&this.#u(!1)}}probeDue(t){let e=this.
-rttS+4*this.#t+Bs,n=Math.max(e,Math.min(e*2**this.#l,js));return!this.#i.size||t-this.#o<n?!1:(this.#o=t,this.#l++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#i.
-size){for(let e of[...this.#i.keys()].slice(0,t))this.#d(e,!1)}};var zs=1.25,je=4096,Gs=48*1024,Ys=256,$e=class{constructor(t,e,n,i){this.mailroom=e;this.#t=Uint8Array.of(At.DATA,...t),this.recovery=new Be(n),this.heardAt=this.#s=
+e)break;this.#d(n,!1)}for(let[n,i]of this.#s){let s=n<this.#r;if(this.#s.size<=zs&&!(s&&t-i>e+Ks))break;this.#s.delete(n),s&&this.#u(!1)}}probeDue(t){let e=this.
+rttS+4*this.#t+js,n=Math.max(e,Math.min(e*2**this.#l,$s));return!this.#i.size||t-this.#o<n?!1:(this.#o=t,this.#l++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#i.
+size){for(let e of[...this.#i.keys()].slice(0,t))this.#d(e,!1)}};var Gs=1.25,je=4096,Ys=48*1024,Vs=256,$e=class{constructor(t,e,n,i){this.mailroom=e;this.#t=Uint8Array.of(At.DATA,...t),this.recovery=new Be(n),this.heardAt=this.#s=
 i}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Fe;#n=new Float64Array(je).fill(-1);#i=-1;#s;handle(t,e){if(this.reason||!Bt(t,this.#t))
 return;let n=new U(t,this.#t.length),i=n.varint();if(i<=this.#i-je||this.#n[i%je]===i)return;this.#n[i%je]=i,this.#i=Math.max(this.#i,i),this.heardAt=e;let s=!1;
 for(;n.left;){let o=n.byte();if(o===k.PADDING)break;if(s||=o!==k.ACK,o===k.ACK)this.recovery.readAck(n,e);else if(o===k.CLOSE){this.reason={cause:at[n.byte()]??
 "closed",text:Q.decode(n.sized())};return}else if(o>=k.SEGMENT&&o<=k.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==k.PING)throw new p(`sen\
 t the unknown frame type ${o}`)}this.#e.accept(i,s,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for ${e}\
- s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#s>=Math.min(zs,e/4),i=[];for(;;){let s=this.#r(),
-o=s.length,a=o+this.mailroom.payloadBytes+K,l=[];for(let h of this.urgent)h.write(s,a,l);if(this.recovery.flightBytes<Gs)for(let h of this.channels)h.write(s,a,
+ s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#s>=Math.min(Gs,e/4),i=[];for(;;){let s=this.#r(),
+o=s.length,a=o+this.mailroom.payloadBytes+K,l=[];for(let h of this.urgent)h.write(s,a,l);if(this.recovery.flightBytes<Ys)for(let h of this.channels)h.write(s,a,
 l);n&&s.length===o&&s.byte(k.PING);let c=s.length>o;if(!c&&!this.#e.due)return i;i.length||this.#e.write(s,a+Ve,t),c&&(this.recovery.sent(this.recovery.nextSequence,
 {at:t,sizeBytes:s.length,receipts:l}),this.#s=t),i.push(this.#o(s)),n=!1}}goodbye({text:t,cause:e}){let n=this.#r().byte(k.CLOSE).byte(at.indexOf(e));return this.#o(
-n.sized(Y.encode(t).subarray(0,Ys)))}#r(){return new S().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
-function ai(r){return r-bn-Ve-K}var li=109,Vs=25,Xs=8,qs=4,ci=8;function hi(r,t){let e=new Uint8Array(li);e.set([At.INIT,...Y.encode("tickwire")]),e.set(r,Vs);let n=t&&new Uint8Array(kt(Uint8Array.
-of(...r,...t)).buffer,0,ci);return n&&e.set(n,li-ci),e}function di(r,t){let e=Uint8Array.of(At.ACCEPT,...t.subarray(0,Xs));return r.length===e.length+qs&&Bt(r,e)?
-r.subarray(e.length):null}var un=.5,Js=.2,Qs=4,Zs=8192,tr={text:"the host does not answer; it may have gone",cause:"timeout"},dn=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
+n.sized(Y.encode(t).subarray(0,Vs)))}#r(){return new S().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
+function ai(r){return r-bn-Ve-K}var li=109,Xs=25,qs=8,Js=4,ci=8;function hi(r,t){let e=new Uint8Array(li);e.set([At.INIT,...Y.encode("tickwire")]),e.set(r,Xs);let n=t&&new Uint8Array(kt(Uint8Array.
+of(...r,...t)).buffer,0,ci);return n&&e.set(n,li-ci),e}function di(r,t){let e=Uint8Array.of(At.ACCEPT,...t.subarray(0,qs));return r.length===e.length+Js&&Bt(r,e)?
+r.subarray(e.length):null}var un=.5,Qs=.2,Zs=4,tr=8192,er={text:"the host does not answer; it may have gone",cause:"timeout"},dn=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
 He=class{constructor(t,e,n,i){this.dial=t;this.mailroom=e;this.hello=n;this.wake=i}dial;mailroom;hello;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
 return this.#t?.link?.transport??""}get isRelayed(){return this.#t?.link?.relayed??!1}#n(){let t=new dn;return this.dial({opened:e=>{if(t.abandoned)return e.close();
-t.link=e,this.wake()},received:e=>{t.waiting.length<Zs&&t.waiting.push(e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){
+t.link=e,this.wake()},received:e=>{t.waiting.length<tr&&t.waiting.push(e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){
 !this.#t&&t>=this.#e&&(this.#t=this.#n());let n=this.#t;if(n){n.link&&(n.openedAt=Math.min(n.openedAt,t));for(let i of n.waiting.splice(0)){this.bytesReceived+=
 i.length;let s=this.connection?null:di(i,n.nonce);if(s?this.connection=new $e(s,this.mailroom,n.link?.reliable??!1,t):this.connection?.handle(i,t),s&&(this.fault=
-""),this.connection&&e(this.connection),n.abandoned)return}!this.connection&&t-n.openedAt>Qs&&(n.fault??=this.isRelayed?tr:"the link opened, but was silent"),n.
+""),this.connection&&e(this.connection),n.abandoned)return}!this.connection&&t-n.openedAt>Zs&&(n.fault??=this.isRelayed?er:"the link opened, but was silent"),n.
 fault!==null&&(this.fault=n.fault,this.refused=n.refused,this.connection?this.connection.reason??={text:"the link was lost",cause:"timeout"}:this.startOver(t+un))}}poll(t){
-let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=Js&&(e.initAt=t,this.send([hi(e.nonce,this.hello)]))}send(t){for(let e of t)
+let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=Qs&&(e.initAt=t,this.send([hi(e.nonce,this.hello)]))}send(t){for(let e of t)
 this.bytesSent+=e.length,this.#t?.link?.send(e)}startOver(t,e){this.#t&&(this.#t.abandoned=!0),this.#t?.link?.close(e),this.connection?.recovery.giveUp(),this.#t=
 this.connection=null,this.#e=t}};function ui({url:r="",name:t="",token:e="",options:n={},spectate:i=!1}){let s=kt(y([r,t,e,n,i]));return`tickwire seat ${Tt(new Uint8Array(s.buffer,0,16))}`}function mi(r,[
 t,e],n){try{sessionStorage.setItem(ui(r),JSON.stringify([t,Tt(e),[r.code??null,n]]))}catch{}}function mn(r){try{let t=ui(r),[e,n,i]=JSON.parse(sessionStorage.getItem(
 t)??"");sessionStorage.removeItem(t);let[{type:s}]=performance.getEntriesByType("navigation");return s!=="navigate"&&i.includes(r.code??null)?[e,lt(n)]:null}catch{
-return null}}var pi=4*2**20,er=64,nr=8,Nt=class extends wt{#t=new S;#e=0;#n=0;#i=0;#s=new Map;#r=[];#o=0;#l=new Map;#a=new S;get#h(){return this.#e+this.#t.length}get flushed(){
+return null}}var pi=4*2**20,nr=64,ir=8,Nt=class extends wt{#t=new S;#e=0;#n=0;#i=0;#s=new Map;#r=[];#o=0;#l=new Map;#a=new S;get#h(){return this.#e+this.#t.length}get flushed(){
 return this.#i===this.#h}send(t){let e=this.mailroom.limits;P(t.length,e,"reliable_to_server_bytes"),P(this.#h-this.#i,e,"unacknowledged_bytes"),this.#t.varint(
 2*t.length).bytes(t)}write(t,e,n){for(;;){let i=this.#c(e-t.length-K);if(!i)return;t.byte(k.SEGMENT).byte(this.number).varint(i.offset).sized(i.data),n.push(s=>s?
 this.#d(i):this.#r.push(i))}}#c(t){if(this.#r.length)return this.#r[0].data.length<=t?this.#r.shift():void 0;let e=this.#n,n=Math.min(this.#h,this.#i+pi)-e;if(n<=
-0||t<Math.min(n,er))return;this.#n+=Math.min(n,t);let i=this.#t.finish(),s=this.#n-this.#e,o=i.slice(e-this.#e,s);return 2*s>=i.length&&(this.#t=new S().bytes(i.
+0||t<Math.min(n,nr))return;this.#n+=Math.min(n,t);let i=this.#t.finish(),s=this.#n-this.#e,o=i.slice(e-this.#e,s);return 2*s>=i.length&&(this.#t=new S().bytes(i.
 subarray(s)),this.#e=this.#n),{offset:e,data:o}}#d({offset:t,data:e}){this.#s.set(t,e.length);for(let n=this.#s.get(this.#i);n;n=this.#s.get(this.#i))this.#s.delete(
 this.#i),this.#i+=n}read(t,e){t!==k.SEGMENT&&this.unexpected(t);let n=e.varint(),i=e.sized();if(n>this.#o+pi)throw new p("sent reliable data beyond the window");
 n>=this.#o&&i.length&&this.#l.set(n,i);for(let s=this.#l.get(this.#o);s;s=this.#l.get(this.#o))this.#l.delete(this.#o),this.#o+=s.length,this.#a.bytes(s);return this.#u(),
-!0}#u(){let t=new U(this.#a.finish()),e=0;for(;ir(t);){let n=t.varint();if(n%2)throw new p("sent a message by a side channel that this client never opened");if(P(
+!0}#u(){let t=new U(this.#a.finish()),e=0;for(;sr(t);){let n=t.varint();if(n%2)throw new p("sent a message by a side channel that this client never opened");if(P(
 n/2,this.mailroom.limits,"reliable_to_client_bytes",p),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#a=new S().bytes(
-t.data.subarray(e)))}};function ir({data:r,position:t,left:e}){return e>=nr||r.subarray(t).some(n=>n<128)}var sr=256*1024,rr=128,or=8,Ke=class extends wt{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#i=-1;#s=new Map;send(t){for(P(t.length,this.mailroom.limits,"unreliab\
-le_bytes");this.#e>sr;)this.#r();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+K}#r(){this.#e-=(this.#t.shift()?.data.length??0)+K}write(t,e){
+t.data.subarray(e)))}};function sr({data:r,position:t,left:e}){return e>=ir||r.subarray(t).some(n=>n<128)}var rr=256*1024,or=128,ar=8,Ke=class extends wt{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#i=-1;#s=new Map;send(t){for(P(t.length,this.mailroom.limits,"unreliab\
+le_bytes");this.#e>rr;)this.#r();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+K}#r(){this.#e-=(this.#t.shift()?.data.length??0)+K}write(t,e){
 for(;this.#t.length;){let n=this.#t[0],{number:i,data:s,written:o}=n,a=e-t.length-K,l=s.length<=this.mailroom.payloadBytes,c=l?s.length:Math.min(s.length-o,Math.
-max(a,rr));if(c>a)return;t.byte(l?k.MESSAGE:k.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(i),l||t.varint(s.length).varint(o),t.sized(s.subarray(
+max(a,or));if(c>a)return;t.byte(l?k.MESSAGE:k.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(i),l||t.varint(s.length).varint(o),t.sized(s.subarray(
 o,o+c)),n.written+=c,n.written===s.length&&this.#r()}}read(t,e){if(t===k.MESSAGE)return this.#o(this.newestOnly?e.varint():0,e.sized());t!==k.FRAGMENT&&this.unexpected(
 t);let[n,i,s,o]=[e.varint(),e.varint(),e.varint(),e.sized()];if(P(i,this.mailroom.limits,"unreliable_bytes",p),s+o.length>i)throw new p("sent a fragment that do\
 es not fit its message");let a=this.#s.get(n)??new Map;if(this.#s.set(n,a.set(s,o)),[...a.values()].reduce((c,h)=>c+h.length,0)<i){for(let c of[...this.#s.keys()].
-slice(0,-or))this.#s.delete(c);return!0}this.#s.delete(n);let l=new S;for(let c of z(a.keys()))l.bytes(a.get(c));return this.#o(n,l.finish())}#o(t,e){return this.
-accept?this.accept(e):((!this.newestOnly||t>this.#i)&&this.mailroom.inbox.push([this.name,e]),this.#i=Math.max(this.#i,t),!0)}};var ar=16,lr=6,cr=.05,hr=1,dr=.02,pn=.25,Dt=class{#t=[];#e;#n;#i=-1/0;#s;constructor(t,e){this.#e=this.#n=t-e,this.#s=e}ask(t){if(t-this.#i<(this.#t.length<lr?cr:
-hr))return null;this.#i=t;let e=new S;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new p("sent a malformed clock sample");let[
-n,i]=[0,8].map(a=>ct(t).getFloat64(a,!0)),s={rttS:e-n,offsetS:i-(n+e)/2};Math.abs(s.offsetS-this.#e)>s.rttS/2+pn&&(this.#t=[]),L(this.#t,s,ar);let o=[...this.#t].
+slice(0,-ar))this.#s.delete(c);return!0}this.#s.delete(n);let l=new S;for(let c of z(a.keys()))l.bytes(a.get(c));return this.#o(n,l.finish())}#o(t,e){return this.
+accept?this.accept(e):((!this.newestOnly||t>this.#i)&&this.mailroom.inbox.push([this.name,e]),this.#i=Math.max(this.#i,t),!0)}};var lr=16,cr=6,hr=.05,dr=1,ur=.02,pn=.25,Dt=class{#t=[];#e;#n;#i=-1/0;#s;constructor(t,e){this.#e=this.#n=t-e,this.#s=e}ask(t){if(t-this.#i<(this.#t.length<cr?hr:
+dr))return null;this.#i=t;let e=new S;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new p("sent a malformed clock sample");let[
+n,i]=[0,8].map(a=>ct(t).getFloat64(a,!0)),s={rttS:e-n,offsetS:i-(n+e)/2};Math.abs(s.offsetS-this.#e)>s.rttS/2+pn&&(this.#t=[]),L(this.#t,s,lr);let o=[...this.#t].
 sort((a,l)=>a.rttS-l.rttS).slice(0,Math.max(this.#t.length/3,1));this.#e=z(o.map(({offsetS:a})=>a))[o.length>>1],this.#t.length===1&&(this.#n=Math.max(this.#n,this.#e))}timeS(t){
-let e=this.#e-this.#n,n=(t-this.#s)*(e<-pn?.9:dr);return this.#n+=e>pn?e:I(e,-n,n),this.#s=t,t+this.#n}};var ur=64,fi=64,mr=65535;function wi({quickMatch:r,newMatch:t,code:e,spectate:n=!1}){if(typeof n!="boolean")throw new u("spectate must be true or false");if([r,
+let e=this.#e-this.#n,n=(t-this.#s)*(e<-pn?.9:ur);return this.#n+=e>pn?e:I(e,-n,n),this.#s=t,t+this.#n}};var mr=64,fi=64,pr=65535;function wi({quickMatch:r,newMatch:t,code:e,spectate:n=!1}){if(typeof n!="boolean")throw new u("spectate must be true or false");if([r,
 t,e].filter(a=>a!=null).length>1)throw new u("give only one of quickMatch, newMatch and code");if(e!=null){if(typeof e!="string")throw new u("code must be a str\
-ing");return{spectate:n,code:[...e.replace(/\s/g,"")].slice(0,ur).join("")}}if(t!=null){if(yi("newMatch",t,["private","settings"]),n)throw new u("a new match ha\
+ing");return{spectate:n,code:[...e.replace(/\s/g,"")].slice(0,mr).join("")}}if(t!=null){if(yi("newMatch",t,["private","settings"]),n)throw new u("a new match ha\
 s nobody to watch; give a spectator its code");return{spectate:n,is_new:!0,is_private:!!t.private,settings:bi(t.settings)}}yi("quickMatch",r??{},["settings","pa\
 rty","partySize"]);let{settings:i,party:s="",partySize:o=1}=r??{};if(typeof s!="string"||[...s].length>fi)throw new u(`party must be a string of at most ${fi} c\
-haracters`);if(!Number.isInteger(o)||o<1||o>mr)throw new u("partySize must be a positive whole number");if(!!s.trim()!=o>1)throw new u('a party needs both a wor\
+haracters`);if(!Number.isInteger(o)||o<1||o>pr)throw new u("partySize must be a positive whole number");if(!!s.trim()!=o>1)throw new u('a party needs both a wor\
 d and a size of 2 or more: { party: "otters", partySize: 2 }');if(n&&o>1)throw new u("spectators form no party; give each of them the match's code");return{spectate:n,
 settings:bi(i),party:s,size:o}}function yi(r,t,e){if(t.constructor!==Object)throw new u(`${r} must be a plain object`);let n=Object.keys(t).find(i=>!e.includes(
 i));if(n!==void 0)throw new u(`${r} has no option ${n}; it has ${e.join(", ")}`)}function bi(r={}){if(r?.constructor!==Object)throw new u("settings must be a pl\
-ain object");let t=Object.fromEntries(Object.entries(r).filter(([,e])=>e!==void 0));return y(t),t}var pr=2,gi=64,ki=32,fr=2,yr=3,br=0,vi=5,wr={text:"you were away too long, or the server has restarted",cause:"seat_lost"},N={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,
+ain object");let t=Object.fromEntries(Object.entries(r).filter(([,e])=>e!==void 0));return y(t),t}var fr=2,gi=64,ki=32,yr=2,br=3,wr=0,vi=5,gr={text:"you were away too long, or the server has restarted",cause:"seat_lost"},N={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,
 LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10,PLACED:11,QUEUED:12},ze=class{constructor(t,e,n,i,s,o){this.options=t;this.handlers=i;this.onSchema=o;
 let{name:a="",token:l="",options:c={},netSpeedBytesS:h=1,version:d=""}=t;if(typeof a!="string"||[...a].length>gi)throw new u(`name must be a string of at most ${gi}\
  characters`);if(typeof l!="string")throw new u("token must be a string");if(!Number.isInteger(h)||h<1)throw new u("netSpeedBytesS must be above 0");if(c?.constructor!==
 Object)throw new u("options must be a plain object");if(typeof d!="string"||[...d].length>ki)throw new u(`version must be a string of at most ${ki} characters`);
-y(c),this.wish=wi(t),this.#i=e,this.dialer=new He(n,this,y([N.HELLO,pr,null,t.version]),s),this.routes.set("clock",m=>this.clock?.answer(m,this.now)),this.routes.
+y(c),this.wish=wi(t),this.#i=e,this.dialer=new He(n,this,y([N.HELLO,fr,null,t.version]),s),this.routes.set("clock",m=>this.clock?.answer(m,this.now)),this.routes.
 set("session",m=>this.#u(T(m)))}options;handlers;onSchema;limits=wn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
 name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#i;#s=null;#r=0;#o=null;#l=null;get payloadBytes(){return ai(Math.min(this.
 limits.datagram_bytes,yn))}get past(){return{seat:this.#n??this.#i.seat,code:this.wish.is_new?this.code??this.#i.code:null}}channel(t){let e=this.#t.find(n=>n.name===
@@ -551,7 +551,7 @@ this.handlers.emit("resumed",!1),this.#s=e,this.#d(this.#s),this.#c(n);else if(t
 N.RESTARTED&&this.#s&&!this.connected)this.playerId=0,this.#r++,this.isMoving||=e[0]===!0,this.isMoving||this.handlers.emit("resumed",!0),this.reason||this.#d(this.#s),
 this.reason||this.#c(n);else throw new p(`sent the login message ${t} out of turn`)}#c(t){t.urgent=[t.channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],
 this.connected=!0,this.#o=null}#d([t,e,,n,i,s,o]){let a=[["session",Ut.RELIABLE,1],...s];this.limits=i,this.#t=a.map(([E,M],J)=>M===Ut.RELIABLE?new Nt(J+1,E,this):
-Object.assign(new Ke(J+1,E,this),{newestOnly:M===Ut.NEWEST})),this.#e=this.#t.filter((E,M)=>a[M][2]===br),this.clock=n===null?null:new Dt(n,this.now),this.onSchema(
+Object.assign(new Ke(J+1,E,this),{newestOnly:M===Ut.NEWEST})),this.#e=this.#t.filter((E,M)=>a[M][2]===wr),this.clock=n===null?null:new Dt(n,this.now),this.onSchema(
 e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:d}=this.options,m=this.code??this.#i.code,f=m===null?this.wish:{code:m,spectate:this.wish.spectate},g=y(
 [N.LOG_IN,t,0,l,c,h,this.past.seat,f]);try{P(g.length,i,"before_login_bytes")}catch(E){E instanceof D&&this.close({text:`the login of ${E.message}`,cause:"limit"});
 return}this.channel("session").send(g),d&&this.channel("session").send(y([N.NET_SPEED,d]))}#u([t,...e]){if(t===N.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===
@@ -562,13 +562,13 @@ this.reason)return;this.map={name:e,settings:n,value:s},this.channel("session").
 return;this.handlers.report(s),this.close({text:`the client could not load the map "${e}": ${s}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&this.
 clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(this.now),this.reason?this.#f(this.reason):this.#w()}#w(){let{dialer:t,now:e}=this,n=t.connection?.
 reason,{fault:i}=t;if(t.refused)this.close(typeof i=="string"?{text:i,cause:"refused"}:i);else if(n?.cause==="no_match"&&this.#i.code!==null&&!this.#n)this.#i={
-seat:null,code:null},this.#s=null,this.connected=!1,t.startOver(e);else if(n&&!this.#g(n))this.close(n.cause==="seat_lost"?wr:n);else if(e>=(this.#o??1/0)){let s={
+seat:null,code:null},this.#s=null,this.connected=!1,t.startOver(e);else if(n&&!this.#g(n))this.close(n.cause==="seat_lost"?gr:n);else if(e>=(this.#o??1/0)){let s={
 text:"the server does not answer",cause:"timeout"};this.close(typeof i=="string"?{...s,...i&&{detail:i}}:i)}else n&&this.#b(n)}#g({cause:t}){let e=t==="timeout"&&
 (this.limits.resume_s>0||this.isMoving);return(this.#n!==null||this.#s?.[3]===null)&&(e||t==="moved")}#b(t){let{dialer:e,now:n,limits:i}=this,s=t.cause==="moved",
 o=s?e.connection?.goodbye(t):void 0;o&&e.send([o]),e.startOver(n,o),this.connected&&(this.connected=!1,this.isMoving||=s,this.#o=n+Math.max(i.resume_s,this.isMoving?
-i.login_s:0),this.isMoving||this.handlers.emit("reconnecting"))}close(t,e=t){this.reason||(this.reason=t,this.#l=e,this.connected=!1,this.#o=this.now+fr,this.dialer.
+i.login_s:0),this.isMoving||this.handlers.emit("reconnecting"))}close(t,e=t){this.reason||(this.reason=t,this.#l=e,this.connected=!1,this.#o=this.now+yr,this.dialer.
 poll(this.now),this.#f(t),this.handlers.emit("disconnected",t),this.handlers.muted=!0)}#f(t){let e=this.dialer.connection;(!(!e?.reason&&e?.channels.some(i=>!i.
-flushed))||t.cause==="protocol"||this.now>=(this.#o??0))&&this.finish()}finish(){let[{connection:t},e]=[this.dialer,this.#l],n=t&&e?Array.from({length:yr},()=>t.
+flushed))||t.cause==="protocol"||this.now>=(this.#o??0))&&this.finish()}finish(){let[{connection:t},e]=[this.dialer,this.#l],n=t&&e?Array.from({length:br},()=>t.
 goodbye(e)):[];this.dialer.send(n),this.dialer.startOver(1/0,n.at(-1)),this.finished=!0}};function Ei(r,t){let{port1:e,port2:n}=new MessageChannel,i;return e.onmessage=()=>{i=setTimeout(()=>{n.postMessage(null),r()},t)},n.postMessage(null),()=>{e.onmessage=
 null,e.close(),clearTimeout(i)}}var Ge=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
 t.replica.worldTickAt(n)}get replaying(){return this.#e()?.prediction.predictor.stepper.replaying??!1}get paused(){return this.#e()?.replica.beat.paused??!1}get players(){
@@ -584,13 +584,13 @@ not ${t} and ${e}`);for(let i=2**n.toString(2).length;;){let s=Math.floor(this.r
 omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n=this.#e()?.prediction;return n?n.stage.rewind(t?.id===this.#t().playerId,n.viewTick,
 e):e()}spawn(t,e={},{owner:n,parent:i}={}){let s=this.#e();if(!s)throw new u("world.spawn is for a simulate or step function");let{game:o,layouts:a}=s.catalog,l=a.
 find(h=>h.name===t)??et(o,"actor class",t,a),c=(i?i.owner:n)?.id??0;return s.prediction.stage.spawn(l,e,c,Math.max(i?.id??0,0)).actor}despawn(t){this.#e()?.prediction.
-stage.despawn(Un(t))}};var fn="the player left",Si=16,gr=.5,kr=.1,Ai=["queued","joined","spectating","moved","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","\
+stage.despawn(Un(t))}};var fn="the player left",Si=16,kr=.5,vr=.1,Ai=["queued","joined","spectating","moved","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","\
 block","reconnecting","resumed","disconnected","rejoining"],Ye=class{world;joined;codebook=new $t;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#i;#s;#r;#o=null;#l=!1;#a=null;#h=[];#c=null;#d=-1/0;#u=!1;constructor(t){
-if(this.maxRewindS=t.maxRewindS??gr,!(this.maxRewindS>=0))throw new u("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Wt(
+if(this.maxRewindS=t.maxRewindS??kr,!(this.maxRewindS>=0))throw new u("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Wt(
 t.onError??(e=>console.error(e))),this.#n=t,this.#i=vn(t),this.#s=this.#m({seat:mn(t),code:null}),this.world=new Ge(()=>this.#s,()=>this.#a),this.#e.add("joined",
 e=>this.#r.resolve(e)),this.#e.add("spectating",()=>this.#r.resolve(null)),this.#e.add("disconnected",({text:e,cause:n})=>{this.#a?.end(`disconnected: ${e}`),this.#r.
 reject(new(n==="refused"?G:_)(e))}),this.#y()}#m(t){let[e,n]=[this.#n,this.#i],i=e.dial??xn(e,n),s=n?{...e,code:n.matchCode}:e;return new ze(s,t,i,this.#e,this.#p,
-this.#g.bind(this))}#p=()=>{if(this.#u||this.#n.clock)return;let[t,e]=[this.#t(),this.#s];(!e.connected||t-e.now>Si/2e3)&&t-this.#d>kr&&this.#b()};#y(){this.joined=
+this.#g.bind(this))}#p=()=>{if(this.#u||this.#n.clock)return;let[t,e]=[this.#t(),this.#s];(!e.connected||t-e.now>Si/2e3)&&t-this.#d>vr&&this.#b()};#y(){this.joined=
 new Promise((t,e)=>{this.#r={resolve:t,reject:e}}),this.joined.catch(()=>{}),this.#n.clock||(this.#o??=Ei(this.#p,Si)),globalThis.addEventListener?.("pagehide",
 this.#E)}rejoin(){return this.reason&&(this.#l=!0,this.#y()),this.joined}#w(){let t=this.#s;t.finished||t.finish(),this.#l=this.#e.muted=!1,this.#s=this.#m(t.past),
 this.#s.dialer.startOver(t.now+un),this.#c=this.controls,this.#a?.clear(),this.#a=null,this.#e.emit("rejoining")}#g(t,e){if(this.#a){let i=this.#s.isMoving?"the\
@@ -615,11 +615,11 @@ if(this.#s.wish.spectate)throw new u("a spectator uploads nothing");if(!this.pla
 reject(new _(t)),this.#l=!1,this.#s.close({text:t,cause:"closed"}),this.#v()}#E=()=>{let t=this.#s,{seat:e}=t.past,n=!this.reason;if(n&&e&&mi(this.#n,e,this.code),
 n&&globalThis.addEventListener("pageshow",this.#S,{once:!0}),n&&this.#n.leaveWithPage===!1)return;let i=e&&!t.wish.spectate?"reloading":"closed";t.close({text:fn,
 cause:"closed"},{text:fn,cause:i}),t.finish(),this.#v()};#S=()=>{mn(this.#n),this.rejoin()};#v(){!this.#s.finished||this.#l||(this.#o?.(),this.#o=null,globalThis.
-removeEventListener?.("pagehide",this.#E))}};var vr=`position: fixed; top: 50%; left: 50%; z-index: 1000; transform: translate(-50%, -50%); max-width: 80vw;
+removeEventListener?.("pagehide",this.#E))}};var Er=`position: fixed; top: 50%; left: 50%; z-index: 1000; transform: translate(-50%, -50%); max-width: 80vw;
   padding: 1em 1.5em; border-radius: 10px; color: #fff; background: #111e; font: 18px system-ui; text-align: center`;function Ti(r,t){let e=t??(document.body??document.
-documentElement).appendChild(document.createElement("div"));t||(e.style.cssText=vr),e.role="status";function n(s,...o){let a=Object.assign(document.createElement(
+documentElement).appendChild(document.createElement("div"));t||(e.style.cssText=Er),e.role="status";function n(s,...o){let a=Object.assign(document.createElement(
 "p"),{textContent:s});e.replaceChildren(...s?[a,...o]:[]),e.hidden=!s}function i(){if(!r.reason){n(r.player||r.spectating?"":"Joining\u2026");return}let{text:s,
 cause:o}=r.reason,a=o==="version",l=Object.assign(document.createElement("button"),{type:"button",textContent:a?"Reload":"Join again",onclick:()=>a?location.reload():
 r.rejoin()});l.style.font="inherit",n(`${s.charAt(0).toUpperCase()}${s.slice(1)}${/[.!?…]$/.test(s)?"":"."}`,l)}for(let s of["joined","spectating","moved","di\
 sconnected","rejoining"])r.on(s,i);r.on("resumed",s=>s?n("Joining\u2026"):i()),r.on("reconnecting",()=>n("Reconnecting\u2026")),r.on("queued",({note:s})=>n(s||"\
-Waiting for other players\u2026")),i()}function Oh(r={}){return new Ye(r)}function Rh(r,t){Ti(r,t)}export{v as FieldError,D as LimitError,p as ProtocolError,G as Refused,Et as RequestFailed,_ as TickwireError,u as UsageError,Oh as connect,Rh as showNotices};
+Waiting for other players\u2026")),i()}function Rh(r={}){return new Ye(r)}function Ph(r,t){Ti(r,t)}export{v as FieldError,D as LimitError,p as ProtocolError,G as Refused,Et as RequestFailed,_ as TickwireError,u as UsageError,Rh as connect,Ph as showNotices};
