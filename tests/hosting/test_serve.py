@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import urllib.request
 from contextlib import ExitStack
@@ -93,8 +94,7 @@ def test_one_server_takes_every_kind_of_client_and_serves_a_page(tmp_path):
     schemes = "udp", "ws", "wss", "wt"
     listen = [word for scheme in schemes for word in ("--listen", f"{scheme}://127.0.0.1:0")]
     with served(tmp_path, SMALL, *listen, "--static", tmp_path / "www") as (server, _), ExitStack() as stack:
-        page = next(line for line in server.stderr if line.startswith("inspector: ")).split()[-1]
-        page = page if page.startswith("http://") else Path(page).read_text().strip()  # Off Linux, it has a token.
+        page = next(found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+/", line)))
         assert fetch(page) == "<h1>Play</h1>"
         urls = (tmp_path / "urls").read_text().split()
         assert tuple(url.partition(":")[0] for url in urls) == schemes
