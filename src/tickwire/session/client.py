@@ -12,9 +12,9 @@ from tickwire.errors import ConfigError, LimitError, ProtocolError, UsageError
 from tickwire.guard import Guard
 from tickwire.limits import Limits
 from tickwire.protocol import Cause, Channels, ChannelSpec, Connection, Delivery, Priority, Reason
-from tickwire.protocol.reliable import ReliableChannel
 from tickwire.schema import first_difference
 from tickwire.session import control
+from tickwire.session.children import Children
 from tickwire.session.control import SESSION
 from tickwire.session.credentials import Credentials
 from tickwire.session.dialer import Dialer, first_hop
@@ -70,12 +70,9 @@ class ClientSession:
         self._credentials, self._load_map, self._net_speed_bytes_s = credentials, load_map, net_speed_bytes_s
         self._events: list[Event] = []
         self._ticket = b""
-        self._leaving: dict[int, list[tuple[ReliableChannel, int]]] = {}
-        self._waiting_children: dict[int, Credentials] = {}
-        self._children: dict[int, Credentials | None] = {}
-        """Kept to log in again, should the server restart. None for one who has asked to leave."""
+        self._children = Children()
         self._formers: dict[int, tuple[int, bytes]] = {}
-        """After it has: each player's id and ticket from before, until they are seated."""
+        """After a restart: each player's id and ticket from before, until they are seated."""
         self._new_challenge: control.Challenge | None = None
         self._loading: tuple[control.Map, AnyFuture] | None = None
         self._last_connection: Connection | None = None
@@ -147,31 +144,22 @@ class ClientSession:
             self.challenge.nonce if self.challenge else b"", local, self.limits, self._formers.get(local)
         )
         if local:
-            self._children[local] = credentials
+            self._children.add(local, credentials)
         if local and 0 not in self.player_ids and self.reason is None:
-            self._waiting_children[local] = credentials
+            self._children.waiting[local] = credentials
         else:
             self.send(SESSION.name, data)
 
     def log_out(self, local: int) -> None:
-        if self._waiting_children.pop(local, None) is not None:
+        if self._children.waiting.pop(local, None) is not None:
             self._unseat(local, Reason("the player left", Cause.CLOSED))
         elif self.reason is None and self.channels is not None:
-            self._children[local] = None
-            reliable = [channel for channel in self.channels.numbered[2:] if isinstance(channel, ReliableChannel)]
-            self._leaving.setdefault(local, [(channel, channel.queued_offset) for channel in reliable])
-
-    def _let_children_go(self) -> None:
-        """A farewell has a channel of its own, so it waits until what was sent before it has arrived."""
-        for local, marks in list(self._leaving.items()):
-            if all(channel.delivered_offset() >= offset for channel, offset in marks):
-                del self._leaving[local]
-                self.send(SESSION.name, control.encode(control.Unseated(local)))
+            self._children.begin_leaving(local, self.channels)
 
     def _unseat(self, local: int, reason: Reason) -> None:
         self.player_ids.pop(local, None)
-        for known in self._leaving, self._children, self._formers:
-            known.pop(local, None)
+        self._formers.pop(local, None)
+        self._children.forget(local)
         self.announce("on_leave", local, reverse=True)
         self.emit(ChildLeft(local, reason))
 
@@ -216,7 +204,8 @@ class ClientSession:
         self._finish_loading()
         for phase in ("receive", "simulate", "send"):
             self.announce(phase)
-        self._let_children_go()
+        for local in self._children.take_farewells():
+            self.send(SESSION.name, control.encode(control.Unseated(local)))
         self.dialer.send(self.now)
         self._judge_link()
 
@@ -274,8 +263,8 @@ class ClientSession:
                 if local == 0:
                     self.dialer.admit(self._ticket)
                 self.announce("on_seat", local, player_id)
-                for child in list(self._waiting_children):
-                    self.log_in(child, self._waiting_children.pop(child))
+                for child in list(self._children.waiting):
+                    self.log_in(child, self._children.waiting.pop(child))
             case control.Unseated(local=local, cause=cause, text=text):
                 self._unseat(local, Reason(text, Cause.of(cause)))
             case _:
@@ -311,7 +300,7 @@ class ClientSession:
         if self._credentials is not None:
             # After a restart, only the match that it was in will do.
             wish = self._credentials.wish if self.code is None else control.Wish(self.code, self.is_spectator)
-            wish = msgspec.structs.replace(wish, children=len(self._waiting_children))
+            wish = msgspec.structs.replace(wish, children=len(self._children.waiting))
             try:
                 self.log_in(0, dataclasses.replace(self._credentials, wish=wish))
             except LimitError as error:
@@ -330,10 +319,9 @@ class ClientSession:
         self.emit(Resumed())
 
     def _start_over(self, challenge: control.Challenge, connection: Connection) -> None:
-        for local in [local for local, credentials in self._children.items() if credentials is None]:
+        for local in self._children.start_over():
             self._unseat(local, Reason("the player left", Cause.CLOSED))
         self._formers |= {local: (id, self._ticket) for local, id in self.player_ids.items()}
-        self._waiting_children = {local: each for local, each in self._children.items() if each is not None}
         self._loading = None
         self.player_ids.clear()
         self.announce("on_restore")
