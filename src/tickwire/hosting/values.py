@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -95,7 +96,9 @@ web_url = Kind(
     lambda value: _with_port(text(value)),
 )
 game_name = Kind(
-    "the name of a game's class, such as Arena", _like(r"\w+"), lambda value: text(value).strip().rpartition(":")[2]
+    "the name of a game's class, such as Arena",
+    _like(r"\w+"),
+    lambda value: unicodedata.normalize("NFKC", text(value)).strip().rpartition(":")[2],  # As Python reads names.
 )
 secret = Kind("at least 32 characters", _like(r"[^\0]{32,}"), is_secret=True)
 token = Kind("at least 16 ASCII characters, without spaces", _like(r"[!-~]{16,}"), is_secret=True)

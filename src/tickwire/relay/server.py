@@ -5,9 +5,8 @@ from __future__ import annotations
 import dataclasses
 import hmac
 import math
-import sys
 from collections.abc import Hashable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, nullcontext
 from typing import Any, Self
 
 import msgspec
@@ -372,18 +371,15 @@ class Relay:
         """Update until `stop`, the end of a drain or `seconds`; then close."""
         clock = self._platform.clock
         end = math.inf if seconds is None else clock() + seconds
-        ports = {
-            number: each for each in self._transports if isinstance(each, UdpTransport) for number in each.filenos()
-        }
-        with self, ExitStack() as stack:
-            epoll = stack.enter_context(closing(waiting.Epoll(self._transports))) if sys.platform == "linux" else None
+        ports = {each.raw.fileno(): (each, each.raw) for each in self._transports if isinstance(each, UdpTransport)}
+        with self, waiting.new_epoll(self._transports) or nullcontext() as epoll:
             while not (self._stopping or self.closed) and self._now < end:
                 self.update()
                 until = min(end, self._now + _WAIT_S, *[transport.next_due() for transport in self._transports])
                 if epoll is None:
                     waiting.wait(self._transports, max(until - clock(), 0.0))
                     continue
-                while (rest := self._switchboard.forward_until(until, ports, epoll.poll, clock)) is not None:
+                while (rest := self._switchboard.forward_until(until, ports, epoll, clock)) is not None:
                     self._now = clock()
                     self._serve(*rest)
                     if not self._handshakes_left:

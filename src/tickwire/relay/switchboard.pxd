@@ -1,6 +1,9 @@
 cimport cython
 
+from tickwire.transport cimport syscalls
+
 cdef double BUSY_S
+cdef Py_ssize_t MAX_BURST
 
 
 @cython.final
@@ -15,7 +18,8 @@ cdef class Account:
 @cython.final
 cdef class _Route:
     cdef Account account
-    cdef object source, address, transport, sendto, to
+    cdef object source, address, packed, transport, sock, to
+    cdef int fileno
     cdef bytes header
 
     cdef object send(self, bytes datagram, object now)
@@ -28,4 +32,6 @@ cdef class Switchboard:
     cdef readonly object drops
 
     @cython.locals(route=_Route, size=Py_ssize_t)
-    cdef bint _take(self, bytes datagram, object address, object now) except -1
+    cdef bint _take(self, bytes datagram, object source, bint is_packed, object now) except -1
+    @cython.locals(before=double, epoll_number=int, number=int, item=tuple, _=Py_ssize_t)
+    cpdef object forward_until(self, double until, dict ports, object epoll, object clock)

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import Any
 
 from tickwire.rate import RateLimit
 from tickwire.relay.wire import FORWARD, HEADER_BYTES, MAX_DATAGRAM_BYTES, Behind, Message, Sealer, Seen
-from tickwire.transport import Address, Transport
+from tickwire.transport import Address, Transport, syscalls
 from tickwire.transport.udp import UdpTransport
 
 MESSAGES_PER_S = 20
 BUSY_S = 0.0001
 """When a datagram comes this soon after the last, more are likely to be waiting."""
+MAX_BURST = 64
 PREPAID_BYTES = 8192
 _AMPLE_BYTES = 16 * PREPAID_BYTES
-_READ_BYTES = 2048
-"""More than any datagram that is taken."""
 _FORWARD = bytes([FORWARD])
 
 
@@ -71,21 +71,25 @@ class Link:
 
 
 class _Route:
-    __slots__ = ("account", "address", "header", "sendto", "source", "to", "transport")
+    __slots__ = ("account", "address", "fileno", "header", "packed", "sock", "source", "to", "transport")
 
     def __init__(self, source: Link, target: Link, header: bytes) -> None:
         self.source, self.address, self.account = source, source.address, source.account
-        self.transport, self.to, self.header = target.transport, target.address, header
-        self.sendto: Any = target.transport.sendto if isinstance(target.transport, UdpTransport) else None
+        self.packed = None if _raw(source.transport) is None else syscalls.pack(source.address)
+        self.transport, self.header, self.sock = target.transport, header, _raw(target.transport)
+        self.fileno = -1 if self.sock is None else self.sock.fileno()
+        self.to: Any = target.address if self.sock is None else syscalls.pack(target.address)
 
     def send(self, datagram: bytes, now: float) -> None:
-        if self.sendto is None:
+        if self.sock is None:
             self.transport.send([datagram], self.to, now)
-            return
-        try:  # noqa: SIM105
-            self.sendto(datagram, self.to)
-        except OSError:
-            pass  # It is lost, as it might be anywhere on the way.
+        else:
+            syscalls.send(self.sock, self.fileno, datagram, self.to)
+
+
+def _raw(transport: Transport) -> Any:
+    """Its socket, if `syscalls` can use it."""
+    return transport.raw if isinstance(transport, UdpTransport) and sys.platform == "linux" else None
 
 
 class Switchboard:
@@ -115,11 +119,11 @@ class Switchboard:
 
     def forward(self, arrivals: list[tuple[bytes, Address]], now: float) -> list[tuple[bytes, Address]]:
         """Send on what has a route, and return the rest."""
-        return [each for each in arrivals if not self._take(each[0], each[1], now)]
+        return [each for each in arrivals if not self._take(each[0], each[1], False, now)]
 
-    def _take(self, datagram: bytes, address: Address, now: float) -> bool:
+    def _take(self, datagram: bytes, source: object, is_packed: bool, now: float) -> bool:
         route, size = self._routes.get(datagram[:HEADER_BYTES]), len(datagram)
-        if route is None or route.address != address:
+        if route is None or source != (route.packed if is_packed else route.address):
             return False
         if not HEADER_BYTES < size <= MAX_DATAGRAM_BYTES:
             self.drops["malformed"] += 1
@@ -133,29 +137,26 @@ class Switchboard:
         return True
 
     def forward_until(
-        self, until: float, ports: dict[int, UdpTransport], poll: Any, clock: Callable[[], float]
+        self, until: float, ports: dict[int, tuple[UdpTransport, Any]], epoll: Any, clock: Callable[[], float]
     ) -> tuple[Transport, list[tuple[bytes, Address]]] | None:
-        """Sleep and forward, until that time or until there is anything else to do. Gives what has no route.
+        """Sleep and forward, until that time or until there is anything else to do. Gives a datagram with no route.
 
-        `ports` are by the numbers that `poll`, an `Epoll`'s, gives. A quiet relay wakes for each datagram with cold
-        caches, so its time goes by how much code it touches. It does not even read on to find that no more are waiting.
+        `ports` has each UDP port and its socket, by their number in `epoll`.
         """
-        now = clock()
+        now, epoll_number = clock(), epoll.fileno()
         while now < until:
-            ready, before, now = poll(until - now, 1), now, clock()
-            port = ports.get(ready[0][0]) if ready else None
-            if port is None:
+            number = syscalls.wait(epoll, epoll_number, until - now)
+            before, now = now, clock()
+            if number not in ports:
                 break
-            if now - before < BUSY_S:
-                rest = self.forward(port.receive(now), now)
-            else:
-                try:
-                    datagram, address = port.recvfrom(_READ_BYTES)
-                except OSError:
+            port, sock = ports[number]
+            for _ in range(MAX_BURST if now - before < BUSY_S else 1):
+                item = syscalls.receive(sock, number)
+                if item is None:
                     break
-                rest = [] if self._take(datagram, address, now) else [(datagram, address)]
-            if rest:
-                return port, rest
+                if not self._take(item[0], item[1], True, now):
+                    # An empty one must not read as a lost link.
+                    return port, [(item[0] or b"\0", syscalls.unpack(item[1]))]
         return None
 
 

@@ -31,8 +31,6 @@ class UdpTransport(Port):
     def __init__(self, sock: socket.socket, url: Url, remote: Address = None) -> None:
         self._socket = sock
         self.url, self.remote = str(url), remote
-        self.recvfrom, self.sendto = sock.recvfrom, sock.sendto
-        """For a loop that cannot afford a call around them."""
         self._batching = sys.platform == "linux"
         self.errors = 0
         self._has_heard = self._is_refused = False
@@ -73,6 +71,11 @@ class UdpTransport(Port):
             sock.close()
             raise TransportError(f"cannot connect to {url}: {error.strerror}") from None
         return cls(sock, url, address)
+
+    @property
+    def raw(self) -> socket.socket:
+        """For `syscalls`."""
+        return self._socket
 
     @property
     def local(self) -> SocketAddress:

@@ -14,9 +14,9 @@ import select
 import selectors
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Protocol
+from typing import Any, Protocol
 
 POLL_S = 0.001
 MAX_SELECT = 512
@@ -41,22 +41,14 @@ def wait(wakers: Sequence[Waker], timeout_s: float) -> None:
     _wait(_filenos(wakers), timeout_s)
 
 
-class Epoll:
-    """For a loop that wakes for each datagram, where `wait` would cost more than the work. Only Linux has one.
-
-    There, the `filenos` of a listener never change.
-    """
-
-    poll: Callable[[float, int], list[tuple[int, int]]]
-    """Takes the timeout in seconds and the most to report. Gives each file's number and its events."""
-    close: Callable[[], None]
-
-    def __init__(self, listeners: Sequence[Waker]) -> None:
-        if sys.platform == "linux":
-            epoll = select.epoll()
-            self.poll, self.close = epoll.poll, epoll.close
-            for fileno in _filenos(listeners):
-                epoll.register(fileno, select.EPOLLIN)
+def new_epoll(listeners: Sequence[Waker]) -> Any:
+    """For `syscalls.wait`. None but on Linux, where the `filenos` of a listener never change."""
+    epoll = None
+    if sys.platform == "linux":
+        epoll = select.epoll()
+        for fileno in _filenos(listeners):
+            epoll.register(fileno, select.EPOLLIN)
+    return epoll
 
 
 def _wait(filenos: list[int], timeout_s: float) -> None:

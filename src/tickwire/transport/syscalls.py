@@ -1,0 +1,42 @@
+"""Linux's calls for one datagram, with the least code around them. Compiled kernels get the bodies from the .pxd.
+
+A relay that wakes for each datagram finds its caches cold, and the `socket` module's parsing and printing of addresses
+then is a large part of its work. So here an address is *packed*: a value that is only compared and
+sent to. Each call is given a file both as an object and as its number, and uses one of them.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import socket
+from typing import Any
+
+READ_BYTES = 2048
+"""A longer datagram is cut off."""
+
+
+def pack(address: Any) -> object:
+    return address
+
+
+def unpack(packed: object) -> Any:
+    return packed
+
+
+def wait(epoll: Any, fileno: int, timeout_s: float) -> int:
+    """The number of one file that is ready, or -1."""
+    ready = epoll.poll(timeout_s, 1)
+    return int(ready[0][0]) if ready else -1
+
+
+def receive(sock: socket.socket, fileno: int) -> tuple[bytes, object] | None:
+    """One datagram, and its packed source."""
+    with contextlib.suppress(OSError):
+        return sock.recvfrom(READ_BYTES)
+    return None
+
+
+def send(sock: socket.socket, fileno: int, datagram: bytes, packed: Any) -> None:
+    """One that cannot be sent is lost, as it might be anywhere on the way."""
+    with contextlib.suppress(OSError):
+        sock.sendto(datagram, packed)
