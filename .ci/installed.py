@@ -36,6 +36,8 @@ def check_demo(command: list[str], compiled: bool, folder: str) -> None:
     """The arena converges, and meanwhile serves its page, the browser client and the inspector."""
     flags = ["--headless", "--json", "--seconds", "4", "--bots", "2", "--network", "4g", "--web", "--inspect"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    # Before the demo's seconds start to run, since on Windows this reads all the system's certificates.
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
     with subprocess.Popen([*command, "demo", *flags], cwd=folder, encoding="utf-8", **pipes) as demo:
         said = ""
         for line in demo.stderr:
@@ -45,7 +47,6 @@ def check_demo(command: list[str], compiled: bool, folder: str) -> None:
         links = re.findall(r"http://127\.0\.0\.1:\S+", said)
         assert len(links) == 2, said
         inspector, page = links
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
         for url in (inspector, page, page + "main.js", page + "tickwire.js"):
             with opener.open(url, timeout=30) as response:
                 assert len(response.read()) > 500, url

@@ -59,7 +59,7 @@ def play_on_real_sockets():
 
 def test_a_block_and_a_repair_work_on_real_sockets_and_leak_no_descriptor():
     def descriptors():
-        return len(os.listdir("/dev/fd")) if os.path.isdir("/dev/fd") else 0
+        return len(os.listdir("/dev/fd")) if os.name == "posix" else 0
 
     gc.collect()
     before = descriptors()

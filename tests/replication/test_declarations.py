@@ -82,6 +82,7 @@ def test_a_cycle_of_parents_is_refused():
         top.net.parent = world.spawn(Ship(), parent=top)
 
 
+@pytest.mark.tools
 @pytest.mark.parametrize(
     "checker",
     [["mypy", "--strict", "--cache-dir", "cache"], ["pyright", "--pythonpath", sys.executable]],

@@ -225,6 +225,7 @@ def test_the_seats_of_absentees_are_free_once_they_are_kicked_or_no_longer_held(
     assert (beacon.status.free, beacon.status.teams) == (3, {"red": 2, "blue": 1})
 
 
+@pytest.mark.tools
 def test_mutes_outlast_a_restart_and_voice_goes_on_in_a_pause():
     sim = Simulation(Siege())
     ada, bob, cat = (join(sim, name) for name in ("ada", "bob", "cat"))

@@ -43,7 +43,11 @@ def library(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(
     ("path", "cause"),
-    [("", "needs Valve's library"), ("no-such-library.so", "cannot load"), (ctypes.util.find_library("m"), "no known")],
+    [
+        ("", "needs Valve's library"),
+        ("no-such-library.so", "cannot load"),
+        (ctypes.util.find_library("m") or "kernel32.dll", "no known"),
+    ],
 )
 def test_a_missing_library_gets_one_line_that_says_what_to_set(monkeypatch, path, cause):
     monkeypatch.setenv("TICKWIRE_GNS_LIBRARY", path)
