@@ -34,7 +34,7 @@ class Echoing(tw.Game, actors=[Counter], messages=[Count], max_players=8):
         self.addresses = []
 
     def on_login(self, login):
-        self.addresses.append(login.address)
+        self.addresses.append(login.address[0])
 
     def on_tick(self, dt):
         self.counter.ticks += 1

@@ -207,7 +207,7 @@ def test_a_host_knows_a_home_again_but_not_its_address(sim):
     home.udp = "none"
     for router in home, Router(udp="none"):
         sim.connect(router=router)
-    ada, bo, cy = (address[0] for address in sim.game.addresses)
+    ada, bo, cy = sim.game.addresses
     assert ada == bo != cy and ada.startswith("relayed-")
 
 

@@ -217,14 +217,14 @@ class Link:
     def _account(self) -> None:
         self._mailroom.allowance.hold(self, self._inbox.held_bytes + self._carrier.held_bytes + self._unread_bytes)
 
-    def write(self, budget_bytes: int) -> int:
-        """Send about `budget_bytes`, and return how much it was."""
+    def write(self, budget_bytes: int, is_held: bool = False) -> int:
+        """Send about `budget_bytes`, and return how much it was. While it `is_held`, nothing goes or stalls."""
         now = self._clock()
         if self.socket is not None:
             self.socket.flush(now)
         up_s = self._uptime_s(now)
         elapsed_s, self._judged_s = up_s - self._judged_s, up_s
-        if not self.outbox or (self._is_silent(now) and now - self._written_at < REST_S):
+        if is_held or not self.outbox or (self._is_silent(now) and now - self._written_at < REST_S):
             return 0
         self._written_at = now
         # A client that is busy with its map may not have read the offer yet.

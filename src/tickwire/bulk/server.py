@@ -278,6 +278,7 @@ class BulkServer(ServerHalf):
         peer = seat.peer
         slot = Slot(self._settings, self._session, peer, seat.id, self._send_message, self._admit, self._take_upload)
         self._slots[peer], slot.ticket = slot, self._acceptor.tickets.issue(slot)
+        slot.on_map()
         listener = self._acceptor.listeners.get(peer.transport)
         slot.link.tell(Offer(listener.port if listener else 0, slot.ticket, slot.secret))
         for id, block in self._blocks.kept.items():
@@ -288,6 +289,8 @@ class BulkServer(ServerHalf):
 
     def on_map(self) -> None:
         self._uploads.on_map()
+        for slot in self._slots.values():
+            slot.on_map()
         self._snapshots = KeptSnapshots(self._settings.kept_bytes)
         ended = [block for block in self._blocks.live.values() if block.belongs_to == "map"]
         if any(block.sent_at == self._session.now and block.is_under_way() for block in ended):

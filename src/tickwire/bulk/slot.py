@@ -15,9 +15,10 @@ from tickwire.bulk.settings import BulkSettings
 from tickwire.bulk.status import Outcome, Transfer
 from tickwire.bulk.wire import CHUNKS, Hello, Kind, Label, NoSocket
 from tickwire.errors import ProtocolError
-from tickwire.protocol import BacklogError, Cause, Reason
+from tickwire.protocol import BacklogError, Cause, Reason, ReliableChannel
 from tickwire.session import Peer, ServerSession
 from tickwire.session.account import SAVINGS_S
+from tickwire.session.control import SESSION
 
 BYTES_PER_VALUE = 256
 """Decrypting and inflating this many takes about as long as checking one value of a message."""
@@ -38,6 +39,7 @@ class Slot:
     ) -> None:
         self.peer, self.player_id, self._session = peer, player_id, session
         self.ticket, self.secret = b"", session.platform.entropy(SECRET_BYTES)
+        self._map_offset = 0
         self.quota = Quota(settings, session.limits, session.now)
         owner = Owner(
             peer.send,
@@ -106,4 +108,14 @@ class Slot:
         return math.ceil(saved_s * self._session.limits.values_per_s * BYTES_PER_VALUE)
 
     def write(self, budget_bytes: int) -> int:
-        return self.link.write(budget_bytes)
+        return self.link.write(budget_bytes, self._session_channel.delivered_offset() < self._map_offset)
+
+    def on_map(self) -> None:
+        """Payloads wait until the client has been told of the map, or one could be handed out on the map before."""
+        self._map_offset = self._session_channel.queued_offset
+
+    @property
+    def _session_channel(self) -> ReliableChannel:
+        channel = self.peer.channels.named[SESSION.name]
+        assert isinstance(channel, ReliableChannel)
+        return channel

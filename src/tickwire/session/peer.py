@@ -198,7 +198,8 @@ class Login:
 
     @property
     def address(self) -> Any:
-        return self.peer.connection.path.address
+        """A pair of the client's IP address and its port, or what stands for them."""
+        return self.peer.transport.shown(self.peer.connection.path.address)
 
 
 @dataclass(eq=False)

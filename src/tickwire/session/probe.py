@@ -42,7 +42,9 @@ class Probe:
     def _is_decided(self, peer: Peer, now: float) -> bool:
         connection, login = peer.connection, self._login
         # Two running programs cannot send from one port.
-        lost_its_port = peer.transport is login.peer.transport and connection.path.address == login.address
+        lost_its_port = (
+            peer.transport is login.peer.transport and connection.path.address == login.peer.connection.path.address
+        )
         if lost_its_port or now - connection.heard_at >= min(SILENCE_S, connection.timeout_s / 2):
             login.silent[peer] = connection.heard_at
             return True

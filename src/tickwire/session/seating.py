@@ -169,7 +169,7 @@ class Seating:
         if not peer.ticket:
             peer.ticket = self.tickets.issue(peer, ticket)
             peer.channels.mailroom.trusted, peer.is_spectator = True, seat.is_spectator
-            peer.transport.admit(login.address, peer.ticket)
+            peer.transport.admit(peer.connection.path.address, peer.ticket)
             self._session.gate.waiting_room.leave(peer)
             if self._session.code:
                 self.tell_placed(peer)

@@ -50,6 +50,10 @@ class Transport(ABC):
     def admit(self, address: Address, ticket: bytes) -> None:  # noqa: B027
         """The login at this address has passed, and both ends hold the secret `ticket`."""
 
+    def shown(self, address: Address) -> Address:
+        """As `login.address`."""
+        return address
+
     def path_to(self, address: Address) -> str:
         """As `stats.path`."""
         return "direct"

@@ -72,6 +72,9 @@ class MemoryTransport(Transport):
         self._incoming = DelayLine()
         self._up, self._down = Lane(hub.random(), False), Lane(hub.random(), True)
 
+    def shown(self, address: Address) -> Address:
+        return "127.0.0.1", address
+
     def rebind(self, port: int = 0) -> None:
         """Move to another port, as when a NAT forgets a mapping. What was on its way is lost."""
         self.close()
