@@ -31,8 +31,7 @@ KEEPING = (
     ("double, no drop rule", "no drop rule"),
     ("double, no drop rule", "double, no drop rule"),
 )
-GUESSING = "symmetric", "drop rule"
-OTHERS = ("symmetric", "no drop rule"), ("symmetric", "symmetric")
+GUESSING = ("symmetric", "drop rule"), ("symmetric", "no drop rule")
 
 
 def join(net, url, kinds):
@@ -67,8 +66,8 @@ def main():
     options, is_met = parser.parse_args(), True
     logging.disable(logging.WARNING)
     print("| Routers | Joined | Direct | Median, s | Slowest, s |\n|---|--:|--:|--:|--:|")
-    for pair in (*KEEPING, GUESSING, *OTHERS):
-        results = list(joins(pair, options.guessing_joins if pair == GUESSING else options.joins))
+    for pair in (*KEEPING, *GUESSING, ("symmetric", "symmetric")):
+        results = list(joins(pair, options.guessing_joins if pair in GUESSING else options.joins))
         joined, times = sum(has for has, _ in results), [each for _, each in results if each is not None]
         shown = f"{statistics.median(times):.2f} | {max(times):.2f}" if times else " | "
         print(f"| {'; '.join(pair)} | {joined} of {len(results)} | {len(times)} | {shown} |", flush=True)

@@ -170,8 +170,10 @@ class Punching:
         hops = (FEWEST_HOPS, max(most - 1, FEWEST_HOPS), most)[self._openings]
         self._openings, self._owes_answer, self._offers = self._openings + 1, True, 0
         hello = self._paths.seal(Hello())
+        # The other cannot open towards spare ports, so half hold back in case the last step reaches its router.
+        count = len(self._openers) // 2 + 1 if self._openings == OPENINGS else None
         if theirs.seen is not None:
-            for port in self._openers:
+            for port in self._openers[:count]:
                 port.send_short(hello, theirs.seen.place, hops)
 
     def _is_sendable(self, place: Place) -> bool:
