@@ -27,7 +27,7 @@ class Offer(Note, tag=0):
     serial: bytes
     """New for each round. Empty if it names nowhere."""
     opened_for: bytes
-    """The other's serial, once the sender's router has been opened towards it."""
+    """The other's serial, and one byte: how many times the sender has opened its router towards it."""
     wants_answer: bool
     places: Annotated[list[Place], Meta(max_length=MAX_PLACES)] = []
     seen: Seen | None = None
