@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 import inspect
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any
+from typing import Any, NoReturn
 
-from tickwire.errors import UsageError
+from tickwire.errors import FieldError, UsageError
 from tickwire.world.actor import Actor
 from tickwire.world.bytecode import is_games_module
 from tickwire.world.storage.layout import Part
@@ -46,6 +48,25 @@ class Smoothed:
 
     def __repr__(self) -> str:
         return f"{self.__actor__!r}.smoothed"
+
+    def __copy__(self) -> Actor:
+        """As a copy of the actor, with its smooth fields where they are drawn now."""
+        return _posed(copy.copy(self.__actor__), self)
+
+    def __deepcopy__(self, memo: dict[Any, Any]) -> Actor:
+        twin = self.__actor__.__deepcopy__(memo)
+        return twin if twin is self.__actor__ else _posed(twin, self)
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        self.__actor__.__reduce_ex__(protocol)
+
+
+def _posed(twin: Actor, view: Smoothed) -> Actor:
+    for part in twin.__spec__.layout.smooth:
+        # A fading correction or an extrapolation can be drawn beyond the field's range, which a plain write refuses.
+        with contextlib.suppress(FieldError):
+            setattr(twin, part.name, getattr(view, part.name))
+    return twin
 
 
 def view_class(cls: type[Actor], drawn: Drawn) -> type[Smoothed]:
