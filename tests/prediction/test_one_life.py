@@ -142,3 +142,36 @@ def test_presses_between_two_ticks_count_as_one():
     client.controls = Keys(fire=True)
     sim.run(seconds=1)
     assert world.one(Tank).shots == client.mine(Tank).shots == 1
+
+
+class Pellet(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+    goal: float = tw.field(default=9, predicted=True)
+
+    def step(self, dt: float) -> None:
+        self.x += 15 * dt
+        if self.x >= self.goal:
+            self.world.despawn(self)
+
+
+@pytest.mark.parametrize(("further", "endings"), [(5, [True, False]), (30, [True, True])])
+def test_an_end_that_a_correction_only_puts_off_is_not_a_second_impact(further, endings):
+    sim, world, client = stage(Walker, Pellet)
+    pellet, seen = world.spawn(Pellet(x=-10)), []
+    client.on(tw.Despawned, lambda event: seen.append(event.ended), drawn=True)
+    sim.run(until=lambda: seen)
+    pellet.goal += further
+    sim.run(seconds=4)
+    assert seen == endings and not client.world.drawn(Pellet)
+
+
+def test_an_end_that_is_taken_back_and_then_comes_from_the_server_is_not_a_second_impact():
+    sim, world, client = stage(Walker, Pellet)
+    pellet, seen = world.spawn(Pellet(x=-10)), []
+    client.on(tw.Despawned, lambda event: seen.append(event.ended), drawn=True)
+    sim.run(until=lambda: seen)
+    pellet.goal = 100
+    sim.run(until=lambda: client.world.drawn(Pellet))
+    world.despawn(pellet)
+    sim.run(seconds=1)
+    assert seen == [True, False]

@@ -3,7 +3,7 @@
 import pytest
 
 import tickwire as tw
-from tests.prediction.scene import Keys, Walker, stage, strides, trace
+from tests.prediction.scene import Keys, Walker, corrections, stage, strides, trace
 
 
 class Aim(Keys):
@@ -155,3 +155,87 @@ def test_a_hit_that_was_drawn_before_a_pause_counts_and_has_one_life(wait, ticks
     pause(sim, ticks)
     sim.run(seconds=2)
     assert boar.wounds == 1 and lives(sim, client, Dart) == [tw.Spawned, tw.Despawned]
+
+
+def resume_into_loss(sim, client, lost_ticks):
+    sim.server.world.paused = True
+    sim.run(seconds=1)
+    sim.server.world.paused, client.network = False, tw.Network(loss=1)
+    sim.run(ticks=lost_ticks)
+    client.network = None
+
+
+@pytest.mark.parametrize("lost_ticks", [1, 2, 4])
+def test_the_end_of_a_pause_is_heard_with_the_first_datagram_that_arrives(lost_ticks):
+    sim, _, client = stage(Walker)
+    resume_into_loss(sim, client, lost_ticks)
+    sim.run(seconds=0.075 + 2 / 30)
+    assert not client.world.paused
+
+
+def test_the_start_of_a_pause_is_heard_with_the_first_datagram_that_arrives():
+    sim, world, client = stage(Walker)
+    world.paused, client.network = True, tw.Network(loss=1)
+    sim.run(ticks=3)
+    client.network = None
+    sim.run(seconds=0.075 + 2 / 30)
+    assert client.world.paused
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_word_of_a_pause_that_is_overtaken_by_that_of_its_end_is_ignored(seed):
+    sim, _, client = stage(Walker, seed=seed)
+    sim.network, seen = tw.Network(latency_ms=75, jitter_ms=60, loss=0.3), [False]
+    sim.each_frame.append(lambda: seen[-1] == client.world.paused or seen.append(client.world.paused))
+    for _ in range(10):
+        del seen[1:]
+        pause(sim, 3)
+        sim.run(seconds=1.5)
+        assert seen in ([False], [False, True, False])
+
+
+@pytest.mark.parametrize("lost_ticks", [1, 2, 4])
+def test_a_walk_goes_on_although_the_end_of_a_pause_is_heard_late(lost_ticks):
+    sim, world, client = stage(Walker)
+    client.controls = Keys(dx=1)
+    sim.run(seconds=1)
+    walker = world.one(Walker)
+    x, tick = walker.x, world.tick
+    resume_into_loss(sim, client, lost_ticks)
+    sim.run(until=lambda: not client.world.paused)
+    sim.run(ticks=1)
+    before = corrections(client)
+    sim.run(seconds=1)
+    assert walker.x - x == pytest.approx((world.tick - tick) * 6 / 30) and corrections(client) == before
+
+
+def test_a_walk_from_before_a_pause_goes_on_only_briefly_without_word_from_its_player():
+    sim, world, client = stage(Walker)
+    client.controls = Keys(dx=1)
+    sim.run(seconds=1)
+    reached = client.mine(Walker).x
+    resume_into_loss(sim, client, 45)
+    assert 0 < world.one(Walker).x - reached < 6 * (0.25 + 0.2)
+
+
+class Arrow(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+
+    def step(self, dt):
+        self.x += 12 * dt
+        if self.x > 9.9:
+            self.world.despawn(self)
+
+
+@pytest.mark.parametrize("lost_ticks", [0, 3])
+@pytest.mark.parametrize("paused_at", [5, 6, 6.5, 7])
+def test_what_ends_soon_after_a_pause_is_drawn_all_the_way_there(paused_at, lost_ticks):
+    sim, world, client = stage(Walker, Arrow, frame_rate=100)
+    arrow, xs, impacts = world.spawn(Arrow(x=-10)), trace(sim, client, Arrow), []
+    client.on(tw.Despawned, lambda event: impacts.append(event.actor.smoothed.x), drawn=True)
+    sim.run(until=lambda: arrow.x > paused_at)
+    resume_into_loss(sim, client, lost_ticks)
+    del xs[:-1]
+    sim.run(seconds=1)
+    assert impacts == [pytest.approx(10)]
+    assert all(0 <= stride < 4 * 12 / 100 for stride in strides(xs + impacts))

@@ -64,7 +64,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self._tracks = Tracks(replica, self._picture, stepper, self.controller, self._depth)
         removals = Removals(replica, self._tracks, self._picture)
         self._predictor = Predictor(
-            replica, self._tracks, removals, stepper, self._presses, self._depth, self._stall_ticks
+            replica, self._tracks, removals, stepper, self._presses, self._depth, settings, tick_s
         )
         self._samplers = [Sampler(table, reach_ticks) for table in store.tables if table.layout.smooth]
         self._changes = PredictedChanges(replica, self._tracks, self._predictor.pauses)
@@ -274,6 +274,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if (self._tracks.news or settled is not None) and self._predictor.correct(settled):
             self._teleported += self._smoothing.hide(self._tracks.active(), self._teleported)
             self._smoothing.rejoin(paths)
+            self._predictor.announce()
         for actor in self._predictor.spawns.uprooted(self._teleported):
             self._smoothing.snap(actor)
         self._predictor.heed_answer()

@@ -30,6 +30,8 @@ class Controller:
         self._samples: dict[int, Sample] = {}
         self._deferred: dict[int, Sample] = {}
         """Those of paused ticks, by the tick in which the server will use each. They are not sent under that one."""
+        self._bridge: dict[int, Sample] = {}
+        """What the server repeats after those, if this client has heard of the pause's end too late to make inputs."""
         self._newest = self._sent = 0
         self.active_tick = 0
         """The last tick in which the player did something, or their pawn changed."""
@@ -44,7 +46,7 @@ class Controller:
     def cut(self) -> None:
         """The map has changed. What was pressed in the old one is not repeated."""
         self._samples, self._latched, self._moment, self._sent = {}, {}, None, self._newest
-        self._deferred = {}
+        self._deferred, self._bridge = {}, {}
 
     def set(self, controls: Input | None) -> None:
         if controls is not None and type(controls) not in self._presses:
@@ -94,13 +96,24 @@ class Controller:
         self._deferred = {moves[tick]: sample for tick, sample in waiting.items()}
         return moves
 
+    def bridge(self, until: int, most: int) -> None:
+        """After `defer`. The ticks up to `until` have passed without an input of their own."""
+        self._bridge = {}
+        if self._deferred and (newest := self._samples.get(self._newest)) is not None:
+            last = max(self._deferred)
+            held = newest._replace(controls=self._presses[type(newest.controls)].released(newest.controls))
+            self._bridge = dict.fromkeys(range(last + 1, min(until, last + most) + 1), held)
+
+    def _used_in(self, tick: int) -> Sample | None:
+        return self._samples.get(tick) or self._deferred.get(tick) or self._bridge.get(tick)
+
     def at(self, tick: int, cls: type[Input]) -> Input:
-        sample = self._samples.get(tick) or self._deferred.get(tick)
+        sample = self._used_in(tick)
         return sample.controls if sample and type(sample.controls) is cls else self._presses[cls].neutral
 
     def lag_at(self, tick: int) -> float | None:
         """How many ticks behind that one the player's view was."""
-        sample = self._samples.get(tick) or self._deferred.get(tick)
+        sample = self._used_in(tick)
         return sample.lag / LAG_STEPS if sample else None
 
     def repeat(self) -> None:

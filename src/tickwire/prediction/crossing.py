@@ -27,7 +27,7 @@ def moved(value: Any, by: Any) -> Any:
     return turned(value, by) if isinstance(value, Quat) else value + by
 
 
-def _dot(a: Any, b: Any) -> float:
+def dot(a: Any, b: Any) -> float:
     return float(a.dot(b) if isinstance(a, tuple) else a * b)  # type: ignore[attr-defined]
 
 
@@ -60,5 +60,5 @@ class Crossing:
         if not self._is_bounded or isinstance(drawn, Quat) or getattr(part.kind, "turn", None):
             return moved(on_path, fade.offset)
         back = drawn - on_path
-        along = _dot(fade.offset, back)
-        return on_path + back * min(along / _dot(back, back), 1.0) if along > 0 else on_path
+        along = dot(fade.offset, back)
+        return on_path + back * min(along / dot(back, back), 1.0) if along > 0 else on_path

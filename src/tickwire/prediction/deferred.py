@@ -13,6 +13,8 @@ class Entry(NamedTuple):
     """Its tick in a count that leaves out the paused ones."""
     controls: Input
     lag: float
+    made_for: int
+    """The tick under which it was sent."""
 
 
 class Deferred:
@@ -33,7 +35,7 @@ class Deferred:
         """For a tick in the last pause, or before it."""
         if tick < self.pause.start + self._most_ticks and len(self.entries) < 2 * self._most_ticks:
             run_tick = tick - self._paused_ticks + len(self.pause)
-            bisect.insort(self.entries, Entry(run_tick, controls, lag), key=lambda entry: entry.run_tick)
+            bisect.insort(self.entries, Entry(run_tick, controls, lag, tick), key=lambda entry: entry.run_tick)
 
     def fill(self, tick: int) -> Entry | None:
         """For a tick without an input of its own."""

@@ -7,21 +7,25 @@ has spawned or despawned stays so. The replay after the pause does it again, and
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Collection, Iterable
 
 from tickwire.prediction.controller import Controller
 from tickwire.prediction.removals import Removals
+from tickwire.prediction.settings import Settings
 from tickwire.prediction.spawns import Spawns
 from tickwire.prediction.track import Track
 from tickwire.prediction.tracks import Tracks
+from tickwire.prediction.wire import PRESS_PATIENCE_S
 from tickwire.world.clock import Beat
 
 
 class Pauses:
-    def __init__(self, tracks: Tracks, spawns: Spawns, removals: Removals, stall_ticks: int, most_ticks: int) -> None:
-        """`most_ticks` is how many inputs the server keeps for after a pause."""
+    def __init__(self, tracks: Tracks, spawns: Spawns, removals: Removals, settings: Settings, tick_s: float) -> None:
         self._tracks, self._spawns, self._removals = tracks, spawns, removals
-        self._stall_ticks, self._most_ticks = stall_ticks, most_ticks
+        self._stall_ticks, self._bridge_ticks = settings.stall_ticks(tick_s), settings.bridge_ticks(tick_s)
+        self._most_ticks = math.ceil(PRESS_PATIENCE_S / tick_s)
+        """How many inputs the server keeps for after a pause."""
         self.restart()
 
     def restart(self) -> None:
@@ -33,7 +37,7 @@ class Pauses:
         """In ticks, of the last that has ended."""
         self._paused_ticks = self._over_at = 0
 
-    def follow(self, beat: Beat, tick: int, controllers: Iterable[Controller]) -> bool:
+    def follow(self, beat: Beat, tick: int, controllers: Collection[Controller]) -> bool:
         """Return whether a pause has begun or ended."""
         was_on = self.is_on
         if beat.is_paused:
@@ -41,6 +45,8 @@ class Pauses:
         elif (shift := beat.network_tick - beat.world_tick - self._paused_ticks) > 0:
             self._paused_ticks, self.length = self._paused_ticks + shift, shift
             self._over_at = self._defer(beat.network_tick - shift, beat.network_tick, controllers)
+            for controller in controllers:
+                controller.bridge(tick, self._bridge_ticks)
         self.is_on = beat.is_paused or tick < self._over_at
         if self.is_on and not was_on:
             self.heard_at = tick

@@ -29,7 +29,7 @@ cdef class Picture:
     @cython.locals(table=Table, due=double)
     cpdef void arrive(self, Handle handle)
     cpdef void expect_end(self, Handle handle, long long tick)
-    cpdef void leave_after(self, Handle handle, long long ticks)
+    cpdef void leave_after(self, Handle handle, double ticks)
     cpdef void depart(self, Handle handle, Table table, long long tick)
     cpdef void when_drawn(self, Handle handle, long long tick, object callback)
     @cython.locals(history=History, count=cython.longlong)

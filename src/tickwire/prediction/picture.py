@@ -97,10 +97,10 @@ class Picture:
             due = self.due(handle, self.store.table_for(handle.actor), tick)
             handle.is_ending, handle.drawn_at = True, max(handle.drawn_at, due)
 
-    def leave_after(self, handle: Handle, ticks: int) -> None:
-        """For a predicted despawn, whose tick is over after so many ticks from the start of the last."""
+    def leave_after(self, handle: Handle, ticks: float) -> None:
+        """For a predicted despawn, whose picture is over so many ticks from now."""
         self.lingering[handle] = None
-        self.plan(handle, self.now + max(ticks - self.smoothing.share, 0.0), LEAVE)
+        self.plan(handle, self.now + ticks, LEAVE)
 
     def depart(self, handle: Handle, table: Table, tick: int) -> None:
         self.lingering[handle], handle.is_ending = None, True

@@ -15,8 +15,8 @@ REPORT_INTERVAL_S = 0.25
 
 
 class Pilot:
-    def __init__(self, tick: int, repeat_ticks: float, patience_ticks: int) -> None:
-        self._repeat_ticks, self._patience_ticks = repeat_ticks, patience_ticks
+    def __init__(self, tick: int, repeat_ticks: float, bridge_ticks: int, patience_ticks: int) -> None:
+        self._repeat_ticks, self._bridge_ticks, self._patience_ticks = repeat_ticks, bridge_ticks, patience_ticks
         self.applied = tick
         """The last tick for which the pawn was simulated."""
         self.newest = 0
@@ -38,6 +38,8 @@ class Pilot:
         """Bit n is set if the input n ticks before `newest` has arrived."""
         self._held: Input | None = None
         self._held_since = tick
+        self._is_bridging = False
+        """Whether what is held was made before a pause, in which the player may have let go."""
         self._late_presses: deque[tuple[int, type[Input], dict[str, Any], float]] = deque(maxlen=patience_ticks)
         self._deferred = Deferred(patience_ticks)
         self._cut_at = 0
@@ -92,6 +94,7 @@ class Pilot:
 
     def _hold(self, tick: int, controls: Input, lag: float) -> None:
         self._held, self._held_since, self.used, self.lag = controls, self.applied, tick, lag
+        self._is_bridging = False
 
     def steer(self, controls: Input) -> None:
         """For a stand-in, whose controls hold until they are changed."""
@@ -143,17 +146,20 @@ class Pilot:
         self.applied = tick = self.applied + 1
         cls = presses.kind.cls
         entry = self._buffer.pop(tick, None)
+        if self._is_bridging and tick - self._held_since > self._bridge_ticks:
+            self._held = None
         overdue = entry is None and type(self._held) is cls and self._held != presses.neutral
         self.overdue_ticks = tick - self._held_since if overdue else 0
         if entry is not None and type(entry[0]) is cls:
             controls = entry[0]
             self._hold(tick, presses.released(controls), entry[1])
-            for _, left_over, lag in self._deferred.overtaken(tick) if self._deferred.entries else ():
+            for _, left_over, lag, _ in self._deferred.overtaken(tick) if self._deferred.entries else ():
                 if type(left_over) is cls and (pressed := presses.of(left_over)):
                     self._late_presses.append((tick, cls, pressed, lag))
         elif (deferred := self._deferred.fill(tick)) is not None and type(deferred.controls) is cls:
-            # It is not held, since a client that let go in the pause may have nothing to say.
-            controls, self.lag, self._held = deferred.controls, deferred.lag, None
+            controls, self.lag = deferred.controls, deferred.lag
+            if deferred.made_for > self.used:  # Its client goes on sending until a later input is confirmed.
+                self._held, self._held_since, self._is_bridging = presses.released(controls), tick, True
         elif type(self._held) is cls and self._held is not None and tick - self._held_since <= self._repeat_ticks:
             controls = self._held
             self.missed += controls != presses.neutral

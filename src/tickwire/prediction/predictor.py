@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from tickwire.prediction import drawing
@@ -11,12 +10,12 @@ from tickwire.prediction.controller import Controller
 from tickwire.prediction.pauses import Pauses
 from tickwire.prediction.presses import Presses
 from tickwire.prediction.removals import LATE_TICKS, Removals
+from tickwire.prediction.settings import Settings
 from tickwire.prediction.silence import Settled
 from tickwire.prediction.spawns import Spawns
 from tickwire.prediction.stepper import NEVER, Stepper
 from tickwire.prediction.track import Track
 from tickwire.prediction.tracks import Tracks
-from tickwire.prediction.wire import PRESS_PATIENCE_S
 from tickwire.replication import Replica
 from tickwire.schema import Input
 from tickwire.world import Actor
@@ -45,13 +44,14 @@ class Predictor:
         stepper: Stepper,
         presses: dict[type[Input], Presses],
         depth: int,
-        stall_ticks: int,
+        settings: Settings,
+        tick_s: float,
     ) -> None:
         self._store, self._publisher, self._presses = replica.store, replica.publisher, presses
-        self._tracks, self._stepper, self._depth, self._stall_ticks = tracks, stepper, depth, stall_ticks
+        self._tracks, self._stepper, self._depth = tracks, stepper, depth
         self.spawns, self.removals = Spawns(replica, tracks, stepper), removals
-        self._replica, patience_ticks = replica, math.ceil(PRESS_PATIENCE_S * replica.store.catalog.tick_rate)
-        self.pauses = Pauses(tracks, self.spawns, removals, stall_ticks, patience_ticks)
+        self._replica, self._stall_ticks = replica, settings.stall_ticks(tick_s)
+        self.pauses = Pauses(tracks, self.spawns, removals, settings, tick_s)
         self.tick = 0
         self.ticks = self.corrections = self.replayed_ticks = 0
         """Only a disagreement about a local player's own pawn counts as a correction."""
@@ -81,7 +81,7 @@ class Predictor:
         self.tick += 1
         self._tracks.active()
         self._stepper.run(self.tick, self.tick)
-        self._announce()
+        self.announce()
 
     def despawn(self, actor: Actor) -> None:
         track = self._tracks.all.get(actor)
@@ -100,7 +100,8 @@ class Predictor:
         self.spawns.settle(tick)
         self.removals.settle(tick)
 
-    def _announce(self) -> None:
+    def announce(self) -> None:
+        """Tell the game what has come or gone. It is due after a replay too, once the jump has been hidden."""
         self._tracks.active()
         for track in self._stepper.unannounced():
             self._tracks.tell(track)
@@ -112,7 +113,7 @@ class Predictor:
         presses, controls = self._presses[actor.__spec__.controls], getattr(actor, CONTROLS, None)
         return presses.neutral if controls is None else presses.released(controls)
 
-    def follow_pause(self, controllers: Iterable[Controller]) -> None:
+    def follow_pause(self, controllers: Collection[Controller]) -> None:
         """In a pause, predicted actors stand where the server has them."""
         if self.pauses.follow(self._store.beat, self.tick, controllers):
             self._tracks.news |= {t: None for t in self._tracks.active() if t.handle.id > 0 and not t.is_concluded}
@@ -238,7 +239,6 @@ class Predictor:
         finally:
             self._store.replaying, self._store.tick = False, self.tick
             self.spawns.drop_undone()
-        self._announce()
 
     def enable(self, enabled: bool) -> None:
         self._tracks.enabled = enabled

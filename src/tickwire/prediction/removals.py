@@ -100,4 +100,4 @@ class Removals:
         for actor in [actor for actor in self.ticks if actor not in self._announced]:
             self._announced[actor] = None
             self._picture.leave_after(actor.__handle__, 0)
-            self._population.bid_farewell(actor, True)
+            self._population.foretell_farewell(actor, True)

@@ -66,7 +66,8 @@ class PredictionServer(ServerHalf, Rewinder):
         if player not in self._pilots:
             tick_s = self._session.tick_s
             patience_ticks = math.ceil(wire.PRESS_PATIENCE_S / tick_s)
-            self._pilots[player] = Pilot(self._last_tick, self._settings.repeat_s / tick_s, patience_ticks)
+            repeat_ticks, bridge_ticks = self._settings.repeat_s / tick_s, self._settings.bridge_ticks(tick_s)
+            self._pilots[player] = Pilot(self._last_tick, repeat_ticks, bridge_ticks, patience_ticks)
         return self._pilots[player]
 
     def _players_of(self, peer: Peer) -> list[Player]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tickwire.errors import DeclarationError
+from tickwire.prediction.wire import BRIDGE_S
 
 MIN_HISTORY_S = 0.5
 MAX_SECONDS = 5.0
@@ -40,6 +41,9 @@ class Settings:
     @property
     def history_s(self) -> float:
         return max(self.max_rewind_s, MIN_HISTORY_S)
+
+    def bridge_ticks(self, tick_s: float) -> int:
+        return math.floor(min(BRIDGE_S, self.repeat_s) / tick_s)
 
     def stall_ticks(self, tick_s: float) -> int:
         """How far behind the server's tick a pawn may be. Fixed ticking is the case of none."""

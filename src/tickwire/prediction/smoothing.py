@@ -10,6 +10,7 @@ from tickwire.prediction import drawing
 from tickwire.prediction.crossing import Crossing
 from tickwire.prediction.interpolator import Interpolator
 from tickwire.prediction.leftovers import Leftovers
+from tickwire.prediction.run_in import RunIn, ticks_to_go
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.track import Track
 from tickwire.world import Actor, ClientStore, Columns, Handle
@@ -17,6 +18,8 @@ from tickwire.world.storage.layout import Part, interval_of
 
 CROSSING = 3.0
 """An actor takes this many times as long to reach its new timeline as the two are apart, so it never turns back."""
+SLACK_TICKS = 0.25
+"""A despawn does not wait for a picture that needs no more than this."""
 
 
 class Samples(Protocol):
@@ -49,6 +52,7 @@ class Smoothing:
         """They follow the picture from frame to frame, so they are asked about no other moment."""
         self._now_s = 0.0
         self.crossings: dict[Actor, Crossing] = {}
+        self._run_ins: dict[Actor, RunIn] = {}
         self._leaving: dict[Actor, tuple[dict[Part, Any], float]] = {}
 
     def restart(self) -> None:
@@ -60,6 +64,8 @@ class Smoothing:
         """None if the live value is all there is."""
         if self.leftovers.poses and actor in self.leftovers.poses:
             return self.leftovers.poses[actor].get(part)
+        if self._run_ins and actor in self._run_ins and part in self._run_ins[actor].ways:
+            return self._run_ins[actor].value(part, self.view_tick)
         if actor in self.drawn_by and (value := self.drawn_by[actor](part.name)) is not None:
             return value
         return self._faded(actor, part, self._on_timeline(actor, part, self.view_tick))
@@ -119,10 +125,24 @@ class Smoothing:
         return jumped
 
     def snap(self, actor: Actor) -> None:
-        for kept in self.crossings, self._leaving:
+        for kept in self.crossings, self._leaving, self._run_ins:
             kept.pop(actor, None)
         if actor in self.tracks:
             self.tracks[actor].drawing.snap()
+
+    def finish(self, track: Track) -> float:
+        """A predicted actor has gone. Return in how many ticks its picture has come as far."""
+        usual = max(track.ended_at - track.last + 1 - self.share, 0.0)
+        if track.ended_at < track.first or not track.handle.is_drawn:
+            return usual
+        layout = track.handle.spec.layout
+        drawn = {part: self.value(track.actor, part) for part in layout.smooth if part.bit & layout.predicted_mask}
+        drawn = {part: value for part, value in drawn.items() if value is not None}
+        ticks = min(ticks_to_go(track, drawn), self.fade_s * self._store.catalog.tick_rate)
+        if ticks <= usual + SLACK_TICKS:
+            return usual
+        self._run_ins[track.actor] = RunIn(track, drawn, self.view_tick, ticks)
+        return ticks
 
     def leave_timeline(self, actor: Actor, shift_ticks: float = 0.0) -> None:
         """It is about to be drawn at another time. Until now that was `shift_ticks` after what its history says."""

@@ -58,6 +58,7 @@ class SyncTest:
 
     def _rerun(self) -> Outcome:
         self._predictor.replay(self._predictor.tick - 1)
+        self._predictor.announce()
         return self._outcome()
 
     def _suspects(self, first: Outcome, actors: list[Actor], before: Attributes, after: Attributes) -> list[Name]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -181,13 +182,13 @@ class Tracks:
         """Let the game know if an actor has come or gone, which a replay may have undone and done again."""
         if track.is_announced == track.actor.alive:
             return
-        track.is_announced = track.actor.alive
+        track.is_announced, smoothing = track.actor.alive, self._picture.smoothing
         if track.is_announced:
             self._picture.arrive(track.handle)
             self._replica.population.announce(track.actor)
         else:
             self._show(track)
-            self._picture.leave_after(track.handle, track.ended_at - track.last + 1)
+            self._picture.leave_after(track.handle, smoothing.finish(track))
             # Its effect belongs where it ended, whatever of a correction was still hidden.
-            self._picture.when_drawn(track.handle, 0, track.drawing.snap)
-            self._replica.population.bid_farewell(track.actor, track.ended_at >= 0)
+            self._picture.when_drawn(track.handle, 0, functools.partial(smoothing.snap, track.actor))
+            self._replica.population.foretell_farewell(track.actor, track.ended_at >= 0)

@@ -18,6 +18,8 @@ TIMING = ChannelSpec("prediction.timing", Delivery.NEWEST, Priority.URGENT)
 
 LAG_STEPS = 64
 MAX_ENTRIES = 32
+BRIDGE_S = 0.25
+"""After a pause, the last input that waited is repeated for so long, while the first new one is late."""
 PRESS_PATIENCE_S = 1.0
 """A press that has not reached the server by now is forgotten, because a shot that late would be a surprise."""
 MAX_LEAD_S = 2.0

@@ -19,6 +19,7 @@ cdef class Population:
     cdef Publisher publisher
     cdef readonly Decoder decoder
     cdef readonly dict known
+    cdef dict foretold
     cdef readonly long long waiting
 
     @cython.locals(

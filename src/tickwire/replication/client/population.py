@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
+from weakref import ref
 
 from tickwire import native
 from tickwire.calls import RpcReceiver
@@ -18,6 +19,8 @@ from tickwire.world.rows import create, withdraw
 
 new_object = object.__new__
 plain_on_spawn, plain_on_despawn = Actor.on_spawn, Actor.on_despawn
+ONE_END_S = 1.0
+"""An actor that ends again so soon, after a correction has brought it back, has had its explosion."""
 
 
 class Population:
@@ -30,6 +33,8 @@ class Population:
         """What the server says that the client holds. Prediction can add to the world, and take from it."""
         self.waiting = 0
         """How many relevant actors the server has yet to send."""
+        self.foretold: dict[ref[Actor], float] = {}
+        """Those whose end was predicted, oldest first, and until which tick another is no news."""
 
     def read_spawns(self, data: bytes) -> None:
         reader, end = self.decoder.reader, max(len(data) - WAITING_BYTES, 0)
@@ -102,6 +107,7 @@ class Population:
             if actor is not None:
                 self.despawn(slot, False)
         self.waiting = 0
+        self.foretold.clear()
 
     def despawn(self, slot: int, ended: bool) -> None:
         mirror = self.decoder.mirror_at(slot)
@@ -124,11 +130,19 @@ class Population:
             self.store.call.aside(self.store.guard, actor.on_spawn)
         self.tell(new_object(Spawned), actor)
 
+    def foretell_farewell(self, actor: Actor, ended: bool) -> None:
+        """For a despawn that a correction may take back."""
+        while self.foretold and next(iter(self.foretold.values())) < self.store.tick:
+            del self.foretold[next(iter(self.foretold))]
+        self.bid_farewell(actor, ended)
+        if ended:
+            self.foretold.setdefault(ref(actor), self.store.tick + ONE_END_S * self.store.catalog.tick_rate)
+
     def bid_farewell(self, actor: Actor, ended: bool) -> None:
         if type(actor).on_despawn is not plain_on_despawn:
             self.store.call.aside(self.store.guard, actor.on_despawn)
         event = new_object(Despawned)
-        if not ended:
+        if not ended or (self.foretold and self.store.tick <= self.foretold.get(ref(actor), -1)):
             native.set_attribute(event, "ended", False)
         self.tell(event, actor)
 

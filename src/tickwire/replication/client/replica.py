@@ -163,7 +163,8 @@ class Replica:
                 for id in ids:
                     self._remove_player(id)
             case wire.BEAT, [bool(is_paused), int(world_tick), int(network_tick)]:
-                self.store.beat = Beat(is_paused, world_tick, network_tick)
+                if network_tick >= self.store.beat.network_tick:  # Its echoes come in any order.
+                    self.store.beat = Beat(is_paused, world_tick, network_tick)
             case wire.JOINED, [int(local), int(id)]:
                 if (player := self.store.players.get(id)) is not None and id not in self.unseated:
                     self.locals[local] = player

@@ -56,7 +56,7 @@ class Lull:
         if marks == self.marks and not self.store.is_touched:
             return False
         self.marks = -1
-        if self.pipeline.has_kicks or self.pipeline.restated:
+        if self.pipeline.has_kicks or self.pipeline.restated or self.pipeline.unaware:
             return True
         is_settled = True
         for viewer in self.pipeline.viewers:

@@ -58,6 +58,8 @@ class Pipeline(Replicator):
         self.recipients: dict[Viewer, ViewerRecipient] = {}
         self.restated: dict[PlayerHandle, None] = {}
         """The players whose status has changed since it was last sent."""
+        self.unaware: dict[Viewer, int] = {}
+        """Those who may not have heard that a pause has begun or ended, and the mark in the stream that tells them."""
         self.has_kicks = False
         """Whether a player may have been kicked, and not yet removed."""
         self.is_judging_end = False
@@ -211,6 +213,7 @@ class Pipeline(Replicator):
     def close_viewer(self, viewer: Viewer) -> None:
         self.viewers.remove(viewer)
         del self.recipients[viewer]
+        self.unaware.pop(viewer, None)
 
     def capture(self, tick: int) -> None:
         self._captured_tick, self._is_captured = tick, True

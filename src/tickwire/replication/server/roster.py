@@ -20,15 +20,11 @@ class Roster:
         self.left: list[int] = []
         self.newcomers: dict[Viewer, None] = {}
         """Those who have been told nothing yet."""
-        self._told_beat = Beat()
+        self._told_beat, self._echo = Beat(), b""
 
     def send_arrivals(self) -> None:
-        pipeline, beat = self._pipeline, self._pipeline.store.beat
-        if not self._told_beat.agrees_with(beat):
-            self._told_beat = beat
-            _send(pipeline.viewers, wire.BEAT, list(beat))
-        elif self.newcomers and not Beat().agrees_with(beat):
-            _send(self.newcomers, wire.BEAT, list(self._told_beat))
+        pipeline = self._pipeline
+        self._send_beat()
         if self.came or pipeline.restated:
             others = [viewer for viewer in pipeline.viewers if viewer not in self.newcomers]
             self._introduce(others, self.came, [player for player in pipeline.restated if player.player is not None])
@@ -37,6 +33,20 @@ class Roster:
             everyone = [player.__handle__ for player in pipeline.store.players.values()]
             self._introduce(self.newcomers, everyone, [player for player in everyone if not player.is_connected])
             self.newcomers = {}
+
+    def _send_beat(self) -> None:
+        """A change is echoed in each tick until it has arrived, since a paused client makes no inputs."""
+        pipeline, beat = self._pipeline, self._pipeline.store.beat
+        if not self._told_beat.agrees_with(beat):
+            self._told_beat, self._echo = beat, bytes([wire.BEAT]) + pack(list(beat))
+            pipeline.unaware = {viewer: viewer.send(self._echo) for viewer in pipeline.viewers}
+        elif self.newcomers and not Beat().agrees_with(beat):
+            _send(self.newcomers, wire.BEAT, list(self._told_beat))
+        for viewer, mark in list(pipeline.unaware.items()):
+            if viewer.outlet.connected and viewer.outlet.delivered() < mark:
+                viewer.outbox.append((self._echo, False))
+            else:
+                del pipeline.unaware[viewer]
 
     def send_departures(self) -> None:
         if self.left:
