@@ -7,6 +7,7 @@ import sys
 import threading
 import types
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import psutil
 import pytest
@@ -82,6 +83,14 @@ class Project:
     def urls(self):
         file = self.folder / "urls"
         return wait_for(lambda: file.exists() and file.read_text().split(), self.clients)
+
+    def inspector(self, restarts):
+        """Its URL. One with a token is in a file, for as long as that server runs."""
+        lines = wait_for(
+            lambda: [line for line in self.lines if line.startswith("inspector:")][restarts:], self.clients
+        )
+        shown = lines[0].strip().removeprefix("inspector: ").rpartition(" is in ")[2]
+        return shown if shown.startswith("http://") else Path(shown).read_text().strip()
 
     def expect(self, text):
         """Return what has been logged since the last call, up to a line with that text."""
@@ -196,18 +205,27 @@ def test_a_game_that_cannot_be_saved_is_not_given_up(project):
 def test_only_an_edit_of_the_game_restarts_it_and_each_version_has_its_own_replay(project, many):
     options = "--save", "tally.save", "--save-every-s", 0.05, "--record", "tally.twr", "--inspect", "--inspect-port", 0
     ada = project.join(project.serve(*options, *many)[0])
+    page = project.inspector(0)
     for name in ".game.py.swp", "game.py~", ".#game.py", "4913", "player.py":
         project.write(name, "not Python")
-    (project.folder / "game.py").rename(project.folder / "game.py~")
+    (project.folder / "game.py").replace(project.folder / "game.py~")
     project.write("game.py", GAME)
     project.write("draft", "STEP = 3")
     (project.folder / "draft").replace(project.folder / "rules.py")
     assert "ERROR" not in project.expect("reloaded")
     assert project.call(ada, restarts=1) == 3
-    pages = wait_for(lambda: (found := [n for n in project.lines if n.startswith("inspector:")])[1:] and found)
-    assert pages[0] == pages[1]
+    assert project.inspector(1) == page
     wait_for(lambda: len(list(project.folder.glob("tally*.twr"))) == 2, [ada])
     assert sum("changed" in line for line in project.lines) == 1
+
+
+def test_a_token_that_the_inspector_made_up_outlasts_a_reload(project):
+    off_linux = "from tickwire.inspector import local_user\nlocal_user.can_tell = lambda: False\n"
+    project.write("rules.py", off_linux + "STEP = 1")
+    project.serve("--inspect", "--inspect-port", 0)
+    page = project.inspector(0)
+    project.write("rules.py", off_linux + "STEP = 2")
+    assert "?token=" in page and project.inspector(1) == page
 
 
 def test_a_client_of_the_old_schema_is_told_what_differs(project):

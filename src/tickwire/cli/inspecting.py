@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from tickwire import Service
 from tickwire.hosting import Config
@@ -14,12 +14,12 @@ from tickwire.runner import Runner
 from tickwire.transport import secrecy
 
 
-def inspector_for(config: Config) -> list[Service[Any, Any]]:
+def inspector_for(config: Config, token: str | None = None) -> list[Service[Any, Any]]:
     if not config.inspect:
         return []
     from tickwire.inspector import Inspector
 
-    return [Inspector()]
+    return [Inspector(token=token)]
 
 
 def _url_of(server: Runner) -> str:
@@ -30,6 +30,10 @@ def _url_of(server: Runner) -> str:
 
 def inspector_port(server: Runner) -> int | None:
     return urlsplit(_url_of(server)).port
+
+
+def inspector_token(server: Runner) -> str | None:
+    return next(iter(parse_qs(urlsplit(_url_of(server)).query).get("token", ())), None)
 
 
 @contextmanager

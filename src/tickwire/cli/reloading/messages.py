@@ -25,6 +25,7 @@ class Start:
     config: Config
     save: bytes | None = field(repr=False)
     is_trial: bool = False
+    inspect_token: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Read:
 class Done:
     save: bytes | None = field(default=None, repr=False)
     config: Config | None = None
+    inspect_token: str | None = field(default=None, repr=False)
+    """The inspector may have made it up. The next server takes it, so that an open page goes on working."""
 
 
 @dataclass(frozen=True)

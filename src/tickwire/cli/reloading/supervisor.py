@@ -46,6 +46,7 @@ class Supervisor:
         self._workers: list[Handle] = []
         self._running: Handle | None = None
         self._wish: Order | None = None
+        self._inspect_token: str | None = None
         self._tried: dict[str, bytes] = {}
         """The sources as they were at the last attempt."""
         self._is_due = False
@@ -145,10 +146,10 @@ class Supervisor:
             _show("the new code did not start", failure)
 
     def _serve(self, worker: Handle, config: Config, save: bytes | None) -> Done | Failed:
-        worker.tell(Start(config, save))
+        worker.tell(Start(config, save, inspect_token=self._inspect_token))
         answer = self._answer(worker)
         if isinstance(answer, Done) and answer.config is not None:
-            self._running = worker
+            self._running, self._inspect_token = worker, answer.inspect_token
             self._config = self._config.replace(listen=answer.config.listen, inspect_port=answer.config.inspect_port)
         return answer
 

@@ -15,7 +15,7 @@ import traceback
 from typing import Any
 
 from tickwire import Game, MatchServer, Server, TickwireError, logs
-from tickwire.cli.inspecting import inspector_for, inspector_port, inspector_shown
+from tickwire.cli.inspecting import inspector_for, inspector_port, inspector_shown, inspector_token
 from tickwire.cli.loading import load_game
 from tickwire.cli.reloading.messages import Closed, Done, Failed, Order, Read, Start
 from tickwire.cli.reloading.sources import SourceFinder
@@ -82,12 +82,13 @@ class _Worker:
         while (order := self._orders.get()) is not Order.EXIT:
             try:
                 if isinstance(order, Start):
-                    (self._try if order.is_trial else self._serve)(game, order.config, order.save)
+                    (self._try if order.is_trial else self._serve)(game, order)
             except (Exception, SystemExit) as error:
                 self._tell(self._describe(error))
 
-    def _try(self, game: type[Game], config: Config, save: bytes | None) -> None:
+    def _try(self, game: type[Game], start: Start) -> None:
         """With the same services, but none of the running server's ports and files."""
+        config, save = start.config, start.save
         with tempfile.TemporaryDirectory(prefix="tickwire-") as folder:
             config = config.replace(
                 **dict.fromkeys(("save", "url_file", "static", "origins", "cert", "cert_key")),
@@ -101,11 +102,13 @@ class _Worker:
             host(game, config, inspector_for(config), restore=save).close(restarting=True)
         self._tell(Done())
 
-    def _serve(self, game: type[Game], config: Config, save: bytes | None) -> None:
-        services = [*inspector_for(config), Turns(self._obey, self._before_closing)]
+    def _serve(self, game: type[Game], start: Start) -> None:
+        config, save = start.config, start.save
+        services = [*inspector_for(config, start.inspect_token), Turns(self._obey, self._before_closing)]
         server = self._server = host(game, config, services, restore=None if config.save else save)
         self._is_handing_over, failure = False, None
-        self._tell(Done(config=_with_the_ports_of(server, config)))
+        token = inspector_token(server) if config.inspect else None
+        self._tell(Done(config=_with_the_ports_of(server, config), inspect_token=token))
         try:
             with inspector_shown(server, config):
                 run_without_signals(server, config)
