@@ -202,7 +202,8 @@ export class Replica {
         for (const id of body) this.#removePlayer(id);
         break;
       case Letter.BEAT:
-        this.beat = { paused: body[0], worldTick: body[1], networkTick: body[2] };
+        // Its echoes come in any order. Where the ticks start again, after a move or a restore, so does the replica.
+        if (body[2] >= this.beat.networkTick) this.beat = { paused: body[0], worldTick: body[1], networkTick: body[2] };
         break;
       case Letter.JOINED:
         this.player = population.players.get(body[1]) ?? null;

@@ -199,11 +199,11 @@ t,this.messageTick,e,n),this.handlers.emit(e,...n)}#c(t,e,n){let{population:i,ha
 MESSAGE:{let l=i.catalog.messages[e[0]],c=l.fromWire(e[1],a);if(n&&o)return!1;this.#h(null,nn(l.name),[c]);break}case w.CALL:{let l=i.entities.get(e[0]);if(!l)return!n;
 let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],a));if(n&&o)return!1;for(let d of l.layout.lineage)this.#h(l,en(d,c.name),[l.actor,...h]);
 break}case w.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case w.PLAYERS_CAME:for(let[l,c]of e)this.#d(l,c);break;case w.PLAYERS_STATUS:for(let[l,c,h]of e)Object.
-assign(i.players.get(l)??{},{name:c,connected:h});break;case w.PLAYERS_LEFT:for(let l of e)this.#u(l);break;case w.BEAT:this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]};
-break;case w.JOINED:this.player=i.players.get(e[1])??null,this.player&&s.emit("joined",this.player);break;default:throw new p(`sent a message of the unknown kin\
-d ${t}`)}return!0}#d(t,e){if(this.population.players.has(t))return;let n=new re(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.
-emit("playerJoined",n)}#u(t){let e=this.population.players.get(t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.
-handlers.emit("playerLeft",e))}};var wt=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new p(`sent a frame of\
+assign(i.players.get(l)??{},{name:c,connected:h});break;case w.PLAYERS_LEFT:for(let l of e)this.#u(l);break;case w.BEAT:e[2]>=this.beat.networkTick&&(this.beat=
+{paused:e[0],worldTick:e[1],networkTick:e[2]});break;case w.JOINED:this.player=i.players.get(e[1])??null,this.player&&s.emit("joined",this.player);break;default:
+throw new p(`sent a message of the unknown kind ${t}`)}return!0}#d(t,e){if(this.population.players.has(t))return;let n=new re(t,e);this.population.players.set(t,
+n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#u(t){let e=this.population.players.get(t);e&&(e.alive=e.connected=!1,this.population.players.
+delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var wt=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new p(`sent a frame of\
  type ${t} on the channel ${this.name}`)}};function P(r,t,e,n=D){if(r>t[e])throw new n(`${r} bytes is over the limit ${e}=${t[e]}`)}var gt="bulk",he="bulk.chunks",$={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},nt={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function $n(r){let t=new Blob([
 r]).stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function Hn(r,t){let e=new Blob([r]).
 stream().pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let i=await e.read();!i.done;i=await e.read())t.set(i.value,n),n+=i.value.length;if(n<
