@@ -1,6 +1,7 @@
 """Parties, and games that group their players themselves."""
 
 import asyncio
+import contextlib
 
 import pytest
 
@@ -241,3 +242,34 @@ def test_a_grouped_player_who_restarts_while_loading_gets_into_their_shut_match(
     sim.drop(ada)
     sim.connect("ada", **given)
     assert rosters(sim) == [["ada", "bob"]]
+
+
+@pytest.mark.parametrize(
+    ("size", "reason", "cause"),
+    [(9, "bad size", tw.Cause.REFUSED), (0, "the server failed while starting the match", tw.Cause.ERROR)],
+)
+def test_a_group_whose_match_does_not_start_is_told_and_the_queue_goes_on(size, reason, cause):
+    class Picky(Ranked):
+        def on_start(self):
+            if 16 / self.world.settings["size"] != 4:
+                raise tw.Refused("bad size")
+
+    sim, skill = Simulation(Picky, settings={"size": 4}), {"skill": 1}
+    wish = tw.QuickMatch(settings={"size": size})
+    clients = [sim.connect(name, wait=False, options=skill, match=wish) for name in "ab"]
+    with contextlib.nullcontext() if size else pytest.raises(ZeroDivisionError):
+        sim.run(seconds=1)
+    sim.run(seconds=1)
+    assert [(client.reason, client.reason.cause) for client in clients] == [(reason, cause)] * 2
+    rush(sim, "cd", options=skill)
+    assert rosters(sim) == [["c", "d"]]
+
+
+def test_a_refusal_that_on_queue_raises_itself_is_a_mistake():
+    class Rude(Duel):
+        @classmethod
+        def on_queue(cls, queue):
+            raise tw.Refused("bad size")
+
+    with pytest.raises(tw.UsageError, match=r"reaches nobody; call waiter\.refuse"):
+        Simulation(Rude).connect()

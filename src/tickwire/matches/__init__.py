@@ -7,6 +7,7 @@ The `Matchmaker` stands at the entrance. It lets a login wait in the `WaitingLis
 - A match decides for itself who gets in, by its `on_login`. The matchmaker only chooses whom to ask.
 - A seat is promised from the moment that a match is chosen, so logins that arrive together never overfill one.
 - Nothing here finds a private match but its code, the ticket of a player who is expected there, or a seat's identity.
+  A party's word gets its match asked, but takes only a seat that is the login's own.
 """
 
 from tickwire.matches.directory import Directory

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import hmac
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -25,6 +26,8 @@ FORMER_CODES = 8
 """A match answers to the first code of a series of rematches, and to so many of the latest."""
 SOURCES = 16
 """Of the matches that its players have come through, it remembers so many of the first, and of the last."""
+WORD_DIGITS = 16
+"""A party's label starts with so many of its word's digest."""
 Launch = Callable[[str, str, dict[str, Any], bool], Match[Any]]
 """Starts a game with a code, a map and settings, and says whether it is private."""
 NO_SUCH_MATCH = Reason("no match has that code; it may have ended", Cause.NO_MATCH)
@@ -38,10 +41,14 @@ class _Entry:
     origin: Hashable
     """Whose allowance it counts against."""
     keys: set[bytes] = field(default_factory=set)
-    """The digests of the identities and tickets that lead to it."""
+    """The digests of the identities, tickets and parties' words that lead to it."""
     half: MatchHalf = field(kw_only=True)
     refusals: int = 0
     """How many logins in a row it has refused that another match then took."""
+
+
+def _asked_for(login: Login) -> list[Any]:
+    return [login.wish.is_private, dict(login.wish.settings)]
 
 
 class Directory:
@@ -138,6 +145,20 @@ class Directory:
         for match in source, target:
             match.session.wake()
             self.note_seats(match)
+        keys = self._entries[target].keys
+        half.hosts = {key: wish for key, wish in (half.hosts | earlier.hosts).items() if key in keys}
+
+    def note_host(self, match: Match[Any], login: Login) -> None:
+        """They asked for it as a `NewMatch`, which is what their program will ask for again after a crash."""
+        if match in self._entries:
+            self._entries[match].half.hosts |= dict.fromkeys(self._keys_of(login), _asked_for(login))
+
+    def new_party(self, word: str) -> str:
+        """A label that no other party has, and by which the word finds their match."""
+        return self._digest_of_word(word) + self._endpoint.platform.entropy(8).hex()
+
+    def _digest_of_word(self, word: str) -> str:
+        return hmac.digest(self._endpoint.salt, b"party " + word.encode(), "sha256").hex()[:WORD_DIGITS]
 
     def hand_down_codes(self, source: Match[Any], heir: Match[Any]) -> None:
         first, *later = *self._entries[source].half.former_codes, source.code
@@ -176,7 +197,8 @@ class Directory:
         keys = set[bytes]().union(*(self._keys_by_holder[holder] for holder in holders))
         for absentee in seating.absentees.by_id.values():
             keys |= {absentee.ticket} if absentee.identity is None else {absentee.ticket, absentee.identity.digest}
-        self._index(match, keys)
+        labels = *self._entries[match].half.parties.values(), *(guest.party for guest in seating.promises.guests)
+        self._index(match, keys | {label[:WORD_DIGITS].encode() for label in labels if label})
 
     def _keys_of(self, holder: Login | Guest) -> set[bytes]:
         if isinstance(holder, Login):
@@ -226,6 +248,21 @@ class Directory:
         """The matches in which someone with this identity has a seat, or those of them that a code has led to."""
         found = (match for key in self._digests([identity]) for match in self._by_key.get(key, ()))
         return [match for match in found if moved_from is None or moved_from in self._entries[match].half.sources]
+
+    def homes_of_party(self, word: str) -> list[Match[Any]]:
+        return list(self._by_key.get(self._digest_of_word(word).encode(), ()))
+
+    def hosted_by(self, login: Login) -> list[Match[Any]]:
+        """The matches that this identity asked for as this login does, and has not left."""
+        keys, found = self._digests([login.identity]), []
+        for match in self.homes_of(login.identity):
+            hosts, seats = self._entries[match].half.hosts, match.session.seats.values()
+            # A goodbye frees its seat only with the next tick.
+            ends = (seat.peer.connection.reason for seat in seats if not keys.isdisjoint(self._keys_of(seat.login)))
+            has_left = any(end is not None and end.cause is Cause.CLOSED for end in ends)
+            if not has_left and any(hosts.get(key) == _asked_for(login) for key in keys):
+                found.append(match)
+        return found
 
     def public(self, settings: Mapping[str, Any]) -> list[Match[Any]]:
         return [m for m in self.matches.values() if not m.private and has_settings(m.settings, dict(settings))]

@@ -30,6 +30,8 @@ class MatchHalf(ServerHalf):
         self.former_codes: list[str] = []
         self.sources: list[str] = []
         """The codes of the matches that its players have come through."""
+        self.hosts: dict[bytes, list[Any]] = {}
+        """By the digest of an identity that asked for a `NewMatch`: whether it was to be private, and its settings."""
         self.is_spent = False
         """Whether it ends with this tick: it was closed, or everyone was moved."""
         self.awaited_until = -math.inf
@@ -61,6 +63,8 @@ class MatchHalf(ServerHalf):
         self.awaited_until = -math.inf
         if seat.login.party is not None:
             self.parties[seat.id] = seat.login.party
+        if seat.login.wish.is_new and self._directory is not None:
+            self._directory.note_host(self._match, seat.login)
         self._note_seats()
 
     def on_resume(self, seat: Seat) -> None:
@@ -102,6 +106,7 @@ class MatchHalf(ServerHalf):
             "first_settings": self.first_settings,
             "former_codes": self.former_codes,
             "sources": self.sources,
+            "hosts": self.hosts,
             "is_spent": self.is_spent and self._directory is not None,
             "parties": self.parties,
             "guests": list(map(self._saved, [*seating.promises.guests, *(as_guest(seat, match) for seat in loading)])),
@@ -121,7 +126,7 @@ class MatchHalf(ServerHalf):
         match.empty_s, self.parties = state.get("empty_s", 0.0), state.get("parties", {})
         self.zone, self.former_codes = next(iter(state.get("zone", ())), None), state.get("former_codes", [])
         self.first_settings, self.sources = state.get("first_settings", {}), state.get("sources", [])
-        self.is_spent = state.get("is_spent", False)
+        self.hosts, self.is_spent = state.get("hosts", {}), state.get("is_spent", False)
         self.awaited_until = session.now + state.get("awaited_s", 0)
         absentees = session.seating.absentees
         for saved in state.get("guests", ()):

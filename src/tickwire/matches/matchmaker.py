@@ -33,7 +33,7 @@ class Matchmaker(ServerHalf):
     """`server.service(Matchmaking)`."""
 
     def __init__(self, session: ServerSession, game: type[Game], is_grouped: bool, directory: Directory) -> None:
-        self._session, self._is_grouped, self.directory = session, is_grouped, directory
+        self._session, self.game, self._is_grouped, self.directory = session, game, is_grouped, directory
         self._waiting = WaitingList(session, game, is_grouped, directory, self._quick_match, self._go_home)
         self._shared_state = SharedStateCheck(session.guard)
         session.usher = self
@@ -59,14 +59,16 @@ class Matchmaker(ServerHalf):
         elif wish.spectate:
             Placement([login], self._to_watch(login), directory)
         elif wish.is_new:
-            Placement([login], self._new_match(login, wish.is_private), directory)
+            Placement([login], self._as_host(login), directory, seeks_home=True)
+        elif wish.party:
+            self._go_home(login, lambda: self._rejoin_party(login))
         else:
             self._go_home(login, lambda: self._as_newcomer(login))
 
     def _by_code(self, login: Login, typed: str) -> Iterator[Offer]:
         """A player who restarts knows only the code that they typed, although the game may have moved them since."""
         homes = [] if login.is_spectator else self.directory.homes_of(login.identity, moved_from=tidied(typed))
-        yield from (Offer(match, only_returns=True) for match in homes[:MOST_HOMES] if not match.closed)
+        yield from _returns_to(homes)
         for _ in range(2):  # A rematch may take the code over while the first decides.
             try:
                 match = self.directory.look_up(typed, self.directory.origin_of(login.peer))
@@ -80,8 +82,18 @@ class Matchmaker(ServerHalf):
     def _go_home(self, login: Login, otherwise: Callable[[], None]) -> None:
         """To a seat that is held for this login's identity."""
         homes = sorted(self.directory.homes_of(login.identity), key=lambda match: _last_heard(match, login))
-        offers = (Offer(match, only_returns=True) for match in homes[:MOST_HOMES] if not match.closed)
-        Placement([login], offers, self.directory, otherwise=otherwise)
+        Placement([login], _returns_to(homes), self.directory, otherwise=otherwise)
+
+    def _rejoin_party(self, login: Login) -> None:
+        """Only the `on_login` of the party's match may be able to tell that this is one of them, restarted."""
+        homes = sorted(self.directory.homes_of_party(login.wish.party), key=lambda match: _last_heard(match, None))
+        Placement([login], _returns_to(homes), self.directory, True, lambda: self._as_newcomer(login))
+
+    def _as_host(self, login: Login) -> Iterator[Offer]:
+        """One who has restarted gets back the match that they asked for, in which their guests are waiting."""
+        yield from _returns_to(sorted(self.directory.hosted_by(login), key=lambda match: _last_heard(match, login)))
+        for _ in range(2):  # The first ends, being empty, if its `on_login` leads them to a seat that is then lost.
+            yield from self._new_match(login, login.wish.is_private)
 
     def _as_newcomer(self, login: Login) -> None:
         try:
@@ -168,8 +180,14 @@ class Matchmaker(ServerHalf):
         }
 
 
-def _last_heard(match: Match[Any], login: Login) -> float:
-    seats = [s for s in match.session.seats.values() if login.identity in (s.login.identity, s.login.claimed)]
+def _returns_to(homes: list[Match[Any]]) -> Iterator[Offer]:
+    return (Offer(match, only_returns=True) for match in homes[:MOST_HOMES] if not match.closed)
+
+
+def _last_heard(match: Match[Any], login: Login | None) -> float:
+    """From the quietest of its seats, or of those with a login's identity."""
+    everyone = match.session.seats.values()
+    seats = [s for s in everyone if login is None or login.identity in (s.login.identity, s.login.claimed)]
     return min((seat.peer.connection.heard_at for seat in seats), default=-math.inf)
 
 

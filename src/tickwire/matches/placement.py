@@ -98,7 +98,10 @@ class Placement:
         if len(self._logins) > 1 or leader.is_spectator or leader.held_seat or leader.absentee or leader.guest:
             return None
         is_news = self._seeks_home and leader.is_vouched_for and leader.identity != self._as_it_came.identity
-        homes = self._directory.homes_of(leader.identity, moved_from=None if is_news else here.code)
+        if is_news and leader.wish.is_new:
+            homes = self._directory.hosted_by(leader)
+        else:
+            homes = self._directory.homes_of(leader.identity, moved_from=None if is_news else here.code)
         return next((home for home in homes if home is not here and home not in self._visited), None)
 
     def _look_for_home(self) -> bool:

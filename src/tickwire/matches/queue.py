@@ -6,18 +6,19 @@ import dataclasses
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from tickwire.errors import UsageError
+from tickwire.errors import Refused, UsageError
 from tickwire.matches.directory import Directory
 from tickwire.matches.group import GroupPlacement
 from tickwire.matches.match import Match
-from tickwire.matches.placement import Offer, Placement, seats_for
+from tickwire.matches.placement import seats_for
 from tickwire.protocol import Cause, Reason
 from tickwire.session import Login, NewMatch, QuickMatch
-from tickwire.session.admission import refuse
+from tickwire.session.admission import refusal_of, refuse
 from tickwire.spelling import SpellChecked
 
 QUIET_S = 3.0
 """A client that has been silent for this long may have crashed, so nobody is grouped with it."""
+_FAILED = Reason("the server failed while starting the match", Cause.ERROR)
 
 
 class Waiter(SpellChecked):
@@ -91,7 +92,8 @@ class Queue:
     ) -> Match[Any]:
         """Put them in one match, by default a new one, and return it.
 
-        Raises `Refused` if there is no room, and then they all wait on. If `on_login` refuses one, the rest wait on.
+        Raises `Refused` if there is no room, and then they all wait on; or if `on_start` does, and then they are told.
+        If `on_login` refuses one, the rest wait on.
         """
         group = [waiters] if isinstance(waiters, Waiter) else list(dict.fromkeys(waiters))
         if not group or not all(isinstance(each, Waiter) and each in self._waiters for each in group):
@@ -104,15 +106,22 @@ class Queue:
             raise UsageError(
                 f"{group!r:.200} need {seats_for(logins)} seats, and a match has {most}; count waiter.size"
             )
-        match = self._directory.choose(to, seats_for(logins), 0, self._directory.origin_of(logins[0].peer))
+        match = self._match_for(logins, to)
         for waiter in group:
             del self._waiters[waiter]
         go_on(logins)
-        if len(logins) == 1:
-            Placement(logins, iter([Offer(match, is_last=True, is_invited=True)]), self._directory)
-        else:
-            GroupPlacement(logins, match, lambda: self._put_back(group))
+        GroupPlacement(logins, match, lambda: self._put_back(group))
         return match
+
+    def _match_for(self, logins: list[Login], to: object) -> Match[Any]:
+        """Only a lack of room can pass. After any other failure, they would wait for ever."""
+        try:
+            return self._directory.choose(to, seats_for(logins), 0, self._directory.origin_of(logins[0].peer))
+        except Exception as error:
+            reason = refusal_of(error) if isinstance(error, Refused) else _FAILED
+            for login in logins if reason.cause in (Cause.REFUSED, Cause.ERROR) else ():
+                refuse(login, reason)
+            raise
 
 
 def go_on(logins: list[Login]) -> None:

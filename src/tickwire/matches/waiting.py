@@ -12,13 +12,14 @@ import msgspec
 
 from tickwire.errors import Refused, UsageError, refuse_false
 from tickwire.matches.directory import Directory
+from tickwire.matches.group import REPLACED
 from tickwire.matches.queue import Queue, Waiter, are_there, go_on, has_left
 from tickwire.protocol import Cause, Reason
 from tickwire.session import Login, ServerSession, control
 from tickwire.session.absentees import digest_of_identity
-from tickwire.session.admission import refuse
+from tickwire.session.admission import refusal_of, refuse
 from tickwire.session.control import SESSION
-from tickwire.session.probe import LAST_WORDS_S, SILENCE_S
+from tickwire.session.probe import LAST_WORDS_S, SILENCE_S, ping
 from tickwire.transport.coroutines import AnyFuture
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ PARTY_S = 300.0
 SHARES = 16
 """Once half of `queued_clients` is in use, one address gets no more than this part of it."""
 MAX_NOTE_LENGTH = 200
-_REPLACED = Reason("this player logged in from somewhere else", Cause.REPLACED)
+_COMPLETE = Reason("that party is complete", Cause.REFUSED)
 
 
 @dataclass
@@ -51,6 +52,19 @@ class _Party:
     since: float
     members: dict[Login, Any] = field(default_factory=dict)
     """With what `on_enqueue` returned."""
+    asked_at: dict[Login, int] = field(default_factory=dict)
+    """The first sequence that each was sent after the last member came. A program that crashed before cannot ack it."""
+
+    def present(self) -> list[Login]:
+        """One who has gone quiet keeps their place only until the party is complete without them."""
+        return [login for login in self.members if are_there([login])]
+
+    def have_answered(self, logins: list[Login], now: float) -> bool:
+        """Until they have, the last to come may be the restart of one of them."""
+        silent = [each for each in logins if each.peer.connection.recovery.largest_acked < self.asked_at.get(each, -1)]
+        for login in silent:
+            ping(login.peer, now)
+        return not silent
 
 
 class WaitingList:
@@ -153,7 +167,7 @@ class WaitingList:
         if former is not None and not has_left(former) and former.peer.session is self._session:
             heard_at = former.peer.connection.heard_at
             if login.is_vouched_for or self._session.now - heard_at >= SILENCE_S:
-                former.peer.close(_REPLACED)
+                former.peer.close(REPLACED)
             elif heard_at <= check.since + LAST_WORDS_S:
                 check.double = former
                 return False
@@ -166,8 +180,7 @@ class WaitingList:
         party.members = {each: data for each, data in party.members.items() if not has_left(each)}
         if (party.wish.size, party.wish.settings) != (wish.size, wish.settings):
             raise Refused("the others in that party asked for another party_size, or for other settings")
-        if len(party.members) == wish.size:
-            raise Refused("that party is complete")
+        party.asked_at = {each: each.peer.connection.recovery.next_sequence() for each in party.members}
         self._parties[key], party.members[login], login.peer.deadline = party, data, math.inf
         self._gather(key, party)
 
@@ -176,16 +189,20 @@ class WaitingList:
             for login in party.members:
                 refuse(login, Reason("the rest of the party did not come", Cause.LIMIT))
         party.members = {login: data for login, data in party.members.items() if not has_left(login)}
-        is_complete = len(party.members) == party.wish.size and are_there(party.members)
+        logins, now = party.present()[: party.wish.size], self._session.now
+        is_complete = len(logins) == party.wish.size and party.have_answered(logins, now)
         if is_complete or not party.members:
             del self._parties[key]
         if not is_complete:
             return
-        logins, label = list(party.members), self._session.platform.entropy(8).hex() if party.wish.party else None
-        for login in logins:
-            login.party = label
+        label = self._directory.new_party(party.wish.party) if party.wish.party else None
+        for login in party.members:
+            if login in logins:
+                login.party = label
+            else:
+                refuse(login, _COMPLETE)
         if self._is_grouped:
-            waiter = Waiter(logins, list(party.members.values()), lambda: self._session.now)
+            waiter = Waiter(logins, [party.members[login] for login in logins], lambda: self._session.now)
             self._queue_of(party.wish.settings)[waiter] = None
         else:
             go_on(logins)
@@ -212,11 +229,16 @@ class WaitingList:
         for waiter in [waiter for waiter in waiters if any(map(has_left, waiter.logins))]:
             del waiters[waiter]
             self._wait_for_the_rest(waiter)
+        queue = Queue(settings, waiters, self._directory, self._put_back)
+        first_logins = [waiter.logins[0] for waiter in waiters]
         try:
-            if waiters and self._game.on_queue(Queue(settings, waiters, self._directory, self._put_back)) is not None:
+            if waiters and self._game.on_queue(queue) is not None:
                 raise UsageError("what on_queue returns or yields is not used; call queue.seat(waiters) for each group")
-        except Refused:
-            pass  # There was no room. They wait on.
+        except Refused as refusal:
+            # If there was no room they wait on, and if their match would not start they have been told.
+            if refusal_of(refusal).cause is Cause.REFUSED and not any(map(has_left, first_logins)):
+                advice = "raised Refused, which reaches nobody; call waiter.refuse(why), or raise it in on_enqueue"
+                self._session.guard.complain(UsageError(f"{self._game.__name__}.on_queue {advice}"))
         except Exception as error:
             self._session.guard.report(error, f"{self._game.__name__}.on_queue")
 
@@ -233,7 +255,8 @@ class WaitingList:
         """And forget those who wait no longer."""
         news: dict[Login, control.Queued] = {}
         for party in self._parties.values():
-            news |= dict.fromkeys(party.members, control.Queued(0, 0, party.wish.size - len(party.members), ""))
+            missing = max(party.wish.size - len(party.present()), 0)
+            news |= dict.fromkeys(party.members, control.Queued(0, 0, missing, ""))
         for _, waiters in self._queues.values():
             for position, waiter in enumerate(waiters, 1):
                 note = str(waiter.note)[:MAX_NOTE_LENGTH].encode(errors="replace").decode()

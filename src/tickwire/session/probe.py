@@ -12,6 +12,10 @@ SILENCE_S = 4.0
 """A running client is heard more often than this, even while it loads and only calls `keep_alive`."""
 
 
+def ping(peer: Peer, now: float) -> None:
+    peer.transport.send(peer.connection.seal_alone(bytearray([PING]), now), peer.connection.path.address, now)
+
+
 class Probe:
     """Pings the links of a login's namesakes, and notes in the login each that does not answer."""
 
@@ -33,8 +37,7 @@ class Probe:
         if now >= self._ping_at:
             self._ping_at = now + INTERVAL_S
             for peer in self._undecided:
-                ping = peer.connection.seal_alone(bytearray([PING]), now)
-                peer.transport.send(ping, peer.connection.path.address, now)
+                ping(peer, now)
         # A namesake who is on the way from another match has no link to ping, and is given time to arrive.
         guest = None if self._login.is_vouched_for else self._login.guest
         return not self._undecided and (guest is None or guest.is_vouched_for or now >= guest.heard_at + SILENCE_S)
