@@ -80,6 +80,7 @@ class MatchServer(Runner, Generic[G]):
             self._directory = Directory(endpoint, self._new_game, map, settings or {}, code_prefix)
             self.session = ServerSession(endpoint, lambda login: None, lambda name: None)
             endpoint.open(self.session)
+            self._bundler = Bundler(self.session, game)
             everything = [Matchmaking(game, _overrides(game, "on_queue"), self._directory), *self._services]
             restoring = None if saved is None else partial(restore_entrance, self.session, saved)
             makers = [(service, service.entrance) for service in everything]
@@ -87,7 +88,6 @@ class MatchServer(Runner, Generic[G]):
             if saved is not None:
                 self._restore(saved)
         time_collections()
-        self._bundler = Bundler(self.session)
         self.session.start_clock()
 
     def _blank_match(self, code: str) -> Match[G]:
@@ -104,6 +104,7 @@ class MatchServer(Runner, Generic[G]):
         """All or nothing, so that new code which does not fit one match can be mended with the save intact."""
         matches: list[Match[G]] = []
         try:
+            self._bundler.restore(saved, lambda misfit: self._game().on_migrate(misfit))
             for code, data in saved.matches.items():
                 match = self._blank_match(code)
                 restoration = _for_match(code, Restoration, data, self._game)

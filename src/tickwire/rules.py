@@ -46,7 +46,7 @@ class Rules(ServerHalf):
         self.store, self.world = self._replication.store, self._replication.world
         self._started = self._hinted = self._is_restored = False
         game.__rules__, self.store.rules = self, game
-        note_class_variables(self.store)
+        note_class_variables(self.store.catalog, type(game))
         self._replication.calls.handlers = _handlers_of(game)
         self._replication.on_seatless_leave = lambda player: session.guard(game.on_leave, player)
         self._replication.lull.simulate = self.simulate

@@ -3,6 +3,7 @@
 import contextlib
 import random
 from collections import Counter
+from typing import ClassVar
 
 import pytest
 
@@ -18,6 +19,14 @@ class Restless(Duel):
     def move_on(self, code):
         with contextlib.suppress(tw.Refused):
             self.match.move(self.world.players, code or tw.NewMatch())
+
+
+class Ladder(Duel):
+    visits: ClassVar[list[str]] = []
+
+    def on_join(self, player):
+        self.visits.append(player.name)
+        self.table.count = len(self.visits)
 
 
 class Hosted(Simulation):
@@ -78,6 +87,35 @@ def test_matches_and_codes_survive_sigterm_and_players_ride_through(tmp_path, fi
         assert [client.world.one(Table).count for client in clients] == [0, 1, 1]
         for client in clients:
             client.close()
+
+
+def visit(url):
+    """Return how many visits there have been, once the match has ended again."""
+    with tw.Client(Ladder, url) as client:
+        wait_for(lambda: client.player and client.world.one(Table).count, [client])
+        count, code = client.world.one(Table).count, client.code
+    with tw.Client(Ladder, url, code=code, spectate=True) as watcher:
+        wait_for(lambda: watcher.reason, [watcher])
+    return count
+
+
+def test_an_idle_server_keeps_its_class_variables_from_one_process_to_the_next(tmp_path, file):
+    with served(tmp_path, f"{__name__}:Ladder", "--matches", 9, "--save", file, "--listen", ANY_PORT) as (first, url):
+        assert visit(url) == 1
+        first.drain()
+        assert wait_for(lambda: first.poll() is not None) and first.returncode == 0
+    for count in 2, 3:
+        with tw.ServerProcess(Ladder, ANY_PORT, matches=9, save=str(file)) as server:
+            assert visit(server.urls[0]) == count
+
+
+def test_an_autosave_with_no_match_holds_the_class_variables(file, monkeypatch):
+    with Hosted(file, Ladder) as sim:
+        monkeypatch.setattr(Ladder, "visits", ["ada"])
+        sim.run_to_the_next_save()
+        Ladder.visits = []
+        assert Simulation(Ladder, restore=file.read_bytes()).server.matches == []
+        assert Ladder.visits == ["ada"]
 
 
 def test_an_autosave_takes_a_few_matches_in_each_update_and_forgets_those_that_ended(file):

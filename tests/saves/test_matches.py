@@ -18,17 +18,25 @@ class Pot(tw.Actor):
 
 
 class Poker(tw.Game, actors=[Pot], max_players=3, tick_rate=10):
+    champions: ClassVar[dict[str, list[str]]] = {}
+
     def on_start(self):
         self.world.spawn(Pot(chips=self.world.settings["ante"]))
 
 
+@pytest.fixture(autouse=True)
+def no_champions(monkeypatch):
+    monkeypatch.setattr(Poker, "champions", {})
+
+
 def played():
     sim = Simulation(Poker, settings={"ante": 1}, code_prefix="K7")
+    Poker.champions = dict.fromkeys(("week", "year"), ["eve"])  # noqa: RUF024 - one list in two places
     sim.server.new_match(settings={"ante": 0}, map="lobby").empty_s = math.inf
     party = tw.QuickMatch(party="otters", party_size=2)
     sim.connect("ada", token="ada's password", match=party, wait=False)
     sim.match_of(sim.connect("bob", match=party)).open = False
-    eve = sim.connect("eve", match=tw.NewMatch(private=True, settings={"ante": 50}))
+    eve = sim.connect("eve", token="eve's password", match=tw.NewMatch(private=True, settings={"ante": 50}))
     sim.connect("fay", code=eve.code)
     table = sim.match_of(eve)
     table.players[1].data = {"wins": 2}
@@ -39,7 +47,9 @@ def played():
 
 @pytest.mark.parametrize("save", [lambda: played().server.save(), FIXTURE.read_bytes], ids=["new", "fixture"])
 def test_every_match_comes_back_with_its_door_and_those_it_expects(save):
-    sim = Simulation(Poker, seed=9, restore=save())
+    data, Poker.champions = save(), {}
+    sim = Simulation(Poker, seed=9, restore=data)
+    assert Poker.champions["week"] == ["eve"] and Poker.champions["week"] is Poker.champions["year"]
     lobby, shut, private, rematch = matches = sim.server.matches
     assert all(match.code.startswith("K7") and sim.server.match(match.code) is match for match in matches)
     assert [match.world.one(Pot).chips for match in matches] == [0, 1, 50, 1]
@@ -50,6 +60,8 @@ def test_every_match_comes_back_with_its_door_and_those_it_expects(save):
     (guest,) = rematch.session.seating.promises.guests
     assert (guest.name, guest.data, rematch.free_seats) == ("fay", {"wins": 2}, 2)
     assert sim.connect("ada", token="ada's password").code == shut.code
+    hosts_wish = tw.NewMatch(private=True, settings={"ante": 50})
+    assert sim.connect("eve", token="eve's password", match=hosts_wish).code == private.code
 
 
 def test_the_match_that_cannot_be_saved_is_named():
@@ -104,3 +116,86 @@ def test_a_class_variable_and_a_constant_come_back_as_one_without_a_word(caplog)
     first, second = (match.game for match in sim.server.matches)
     assert first.played is second.played and first.played[-2:] == codes and first.house is second.house
     assert caplog.messages == []
+
+
+def edition():
+    """Each stands for a new process, whose classes are as the code has them."""
+
+    @dataclass
+    class Rating:
+        issued: ClassVar[int] = 0
+        points: int
+
+    class Ladder(Poker):
+        ratings: ClassVar[dict] = {}
+        top: ClassVar[list] = []
+        restores: ClassVar[int] = 0
+
+        @classmethod
+        def rate(cls, name):
+            Rating.issued += 1
+            cls.top.append(cls.ratings.setdefault(name, Rating(1010)))
+
+        def on_restore(self):
+            Ladder.restores += 1
+
+    return Ladder
+
+
+@pytest.mark.parametrize("matches", [0, 1, 3])
+def test_class_variables_outlast_the_matches_and_are_saved_once(matches):
+    game = edition()
+    sim = Simulation(game, settings={"ante": 1})
+    game.rate("ada lovelace")  # As on_enqueue may, before there has been any match.
+    for _ in range(matches):
+        sim.server.new_match()
+    finish = sim.server.begin_save()
+    game.rate("too late")
+    data = finish()
+    assert data.count(b"ada lovelace") == 1
+    for _ in range(2):
+        game = edition()
+        data = Simulation(game, restore=data).server.save()
+    (rating,) = game.top
+    assert (list(game.ratings), rating.points, game.restores) == (["ada lovelace"], 1010, 2 * matches)
+    assert game.ratings["ada lovelace"] is rating
+
+
+def test_the_variables_of_a_class_count_if_a_class_variable_holds_its_objects(monkeypatch):
+    monkeypatch.setattr(House, "built", 0, raising=False)
+    game = edition()
+    sim = Simulation(game)
+    game.top.append(House([2]))
+    House.built = 5
+    data, House.built = sim.server.save(), 0
+    Simulation(edition(), restore=data)
+    assert House.built == 5
+
+
+@pytest.mark.parametrize("kind", ["actor", "player", "timer"])
+def test_a_class_variable_that_holds_a_part_of_one_match_is_named(kind):
+    game = edition()
+    sim = Simulation(game, settings={"ante": 1})
+    world = sim.match_of(sim.connect("ada")).world
+    game.top.append({"actor": world.one(Pot), "player": world.players[0], "timer": world.after(9, game.rate, "")}[kind])
+    with pytest.raises(tw.SaveError, match=r"Ladder\.top cannot be saved: .* belongs to one match"):
+        sim.server.begin_save()()
+
+
+def test_a_class_variable_that_no_longer_fits_goes_to_on_migrate():
+    game = edition()
+    sim = Simulation(game)
+    game.restores = 7
+    data = sim.server.save()
+
+    class Ladder(Poker):
+        def restores(self): ...
+
+    class Mended(Ladder):
+        def on_migrate(self, saved):
+            saved.values["restarts"] = saved.values.pop("restores")
+
+    with pytest.raises(tw.SaveError, match=r"Ladder\.restores is not a variable"):
+        Simulation(Ladder, restore=data)
+    Simulation(Mended, restore=data)
+    assert Ladder.restarts == 7

@@ -42,7 +42,7 @@ class MatchSaves:
         """The last good one of each match, by code."""
         self._mutables: dict[str, Mutables] = {}
         """Of those that were saved since the last bundle."""
-        self._bundler = Bundler(entrance)
+        self._bundler = Bundler(entrance, entrance.service(Matchmaking).game)
         self._errors: dict[str, Exception] = {}
         self._fresh: set[str] = set()
         self._logged_at = self._step_ends_at = -math.inf
@@ -77,7 +77,7 @@ class MatchSaves:
                     yield from self._pause()
         yield from self._pause()
         matches = list(self._entrance.endpoint.matches)
-        # The newest is restored last, so the class variables that count are those in its save.
+        # The newest is restored last, so the variables of its objects' classes count as they are in its save.
         frozen = {match.code: self._freeze(match) for match in dict.fromkeys([*self._stale(), *matches[-1:]])}
         for code, each in frozen.items():
             yield from self._pause()

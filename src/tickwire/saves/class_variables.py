@@ -2,50 +2,76 @@
 
 Only those that the game has changed are saved, so the others follow the code. They are compared with what they held
 when the process's first server of that game began.
+
+Many matches share the classes of the game and its actors, so their bundle holds those variables, and no match does.
 """
 
 from __future__ import annotations
 
 import enum
+import inspect
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
+from tickwire.saves.format import ClassVariables
 from tickwire.saves.leaves import name_of
+from tickwire.saves.migration import Misfit, Saved, fitted
 from tickwire.saves.names import Names
 from tickwire.saves.parts import picture_of, public
+from tickwire.saves.reader import Reader
 from tickwire.saves.values import ATOMS
-from tickwire.world import ServerStore
+from tickwire.world import Catalog
 
 _at_first: WeakKeyDictionary[type, dict[str, tuple[Any, ...]]] = WeakKeyDictionary()
 """By class and name: a variable's value, and all that was in it."""
 _games: WeakSet[type] = WeakSet()
 
 
-def note_class_variables(store: ServerStore) -> None:
+def note_class_variables(catalog: Catalog, game: type) -> None:
     """Before the game's first hook."""
-    if type(store.rules) not in _games:
-        _games.add(type(store.rules))
-        names = Names(store.catalog, type(store.rules))
+    if game not in _games:
+        _games.add(game)
+        names = Names(catalog, game)
         for cls in classes_of(names):
             if cls not in _at_first:
                 _at_first[cls] = {name: _contents(value, names) for name, value in _variables(cls).items()}
 
 
-def changed_variables(classes: Iterable[type], names: Names) -> Iterator[tuple[type, dict[str, Any]]]:
+def changed_variables(
+    classes: Iterable[type], names: Names, but_for: Iterable[type] = ()
+) -> Iterator[tuple[type, dict[str, Any]]]:
     """Of those classes and their bases."""
-    for cls in dict.fromkeys(base for each in classes for base in each.__mro__ if base in _at_first):
+    skipped = {base for each in but_for for base in each.__mro__}
+    bases = dict.fromkeys(base for each in classes for base in each.__mro__ if base in _at_first)
+    for cls in (base for base in bases if base not in skipped):
         changed = {name: value for name, value in _variables(cls).items() if _has_changed(cls, name, value, names)}
         if changed:
             yield cls, changed
 
 
-def restore_variables(cls: type, values: Mapping[str, Any]) -> None:
-    for name, value in values.items():
-        setattr(cls, name, value)
-        _at_first.get(cls, {}).pop(name, None)  # It is the game's state now, even if it equals what the code says.
+def restore_variables(saved: ClassVariables, names: Names, reader: Reader, migrate: Callable[[Saved], None]) -> None:
+    for module, qualified, nodes in saved:
+        name, classes = qualified.rpartition(".")[2], classes_of(names)
+        namesakes = [cls for cls in classes if cls.__name__ == name]
+        exact = [cls for cls in namesakes if (cls.__module__, cls.__qualname__) == (module, qualified)]
+        cls = names.actors.get(name) or next(iter(exact + namesakes), None)
+        values = {variable: reader.exact(f"{name}.{variable}", node) for variable, node in nodes.items()}
+        fitted(name, values, partial(_assign, cls, name, min(nodes, default="")), migrate)
+
+
+def _assign(cls: type | None, name: str, example: str, values: Mapping[str, Any]) -> None:
+    if cls is None:
+        raise Misfit(f"there is no class {name} any more, whose variable {example} was saved")
+    for variable in values:
+        if variable.startswith("_") or hasattr(type(inspect.getattr_static(cls, variable, None)), "__get__"):
+            raise Misfit(f"{name}.{variable} is not a variable of the class any more")
+    for variable, value in values.items():
+        setattr(cls, variable, value)
+        _at_first.get(cls, {}).pop(variable, None)  # It is the game's state now, even if it equals what the code says.
 
 
 def classes_of(names: Names) -> list[type]:

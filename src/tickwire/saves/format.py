@@ -25,6 +25,8 @@ Id = Annotated[int, msgspec.Meta(ge=0, lt=1 << 40)]
 T = TypeVar("T")
 Value = Any
 """As `values` encodes it."""
+ClassVariables = list[tuple[str, str, dict[str, Value]]]
+"""A class's module, its qualified name, and those that the game has changed."""
 
 
 class Column(msgspec.Struct, omit_defaults=True):
@@ -96,8 +98,7 @@ class Save(msgspec.Struct):
     world_attributes: dict[str, Value]
     services: dict[str, Value]
     shared: list[Value]
-    class_variables: list[tuple[str, str, dict[str, Value]]] = []
-    """A class's module, its qualified name, and those that the game has changed."""
+    class_variables: ClassVariables = []
 
     @staticmethod
     def decode(data: object) -> Save:
@@ -114,6 +115,9 @@ class SavedMatches(msgspec.Struct):
     """Each match's own save, by its code, oldest first."""
     services: dict[str, bytes] = {}
     """What the halves at the entrance saved, in MessagePack."""
+    class_variables: ClassVariables = []
+    shared: list[Value] = []
+    """Among the values of those variables."""
 
     def encode(self) -> bytes:
         return b"".join(with_header([encoded(self)], MANY_MAGIC))

@@ -19,6 +19,7 @@ from tickwire.saves.class_variables import changed_variables
 from tickwire.saves.draft import Draft
 from tickwire.saves.format import (
     Blank,
+    ClassVariables,
     Column,
     Save,
     SavedClass,
@@ -186,10 +187,11 @@ class _Freezer:
         self._picture.take(state)
         return self._later(self._writer.unnoted(self._writer.named(f"the service {name}", state)))
 
-    def _class_variables(self) -> list[tuple[str, str, dict[str, Value]]]:
+    def _class_variables(self) -> ClassVariables:
         names, found = self._names, []
-        classes = [names.game, *names.actors.values(), *self._picture.manners]
-        for cls, values in changed_variables(classes, names):
+        declared = [names.game, *names.actors.values()]
+        in_the_bundle = declared if self._session.code else []
+        for cls, values in changed_variables([*declared, *self._picture.manners], names, in_the_bundle):
             for value in values.values():
                 self._picture.take(value)
             steps = self._writer.unnoted(self._writer.attributes(cls.__name__, values))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from tickwire.errors import FieldError, LimitError
+from tickwire.errors import FieldError, LimitError, TickwireError
 from tickwire.saves.format import SaveError
 
 T = TypeVar("T")
@@ -27,6 +28,30 @@ class Saved:
     def drop(self) -> None:
         """Leave it out. An actor counts as despawned; a struct leaves its collection, or becomes None."""
         self.is_dropped = True
+
+
+class Reading:
+    """Tells an error in the game's `on_migrate` from one that the save has caused."""
+
+    def __init__(self, on_migrate: Callable[[Saved], None]) -> None:
+        self._on_migrate = on_migrate
+        self._is_in_the_games_code = False
+
+    def migrate(self, saved: Saved) -> None:
+        self._is_in_the_games_code = True
+        self._on_migrate(saved)
+        self._is_in_the_games_code = False
+
+    @contextmanager
+    def blaming_the_save(self) -> Iterator[None]:
+        """A save whose checksum is right may still have been written by something else."""
+        try:
+            yield
+        except Exception as error:
+            if isinstance(error, SaveError) or self._is_in_the_games_code:
+                raise
+            what = "does not fit the game" if isinstance(error, TickwireError) else "is damaged"
+            raise SaveError(f"the save {what}: {error!s:.300}") from error
 
 
 class Misfit(Exception):

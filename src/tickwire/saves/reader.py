@@ -64,7 +64,10 @@ def _member_of(cls: Any, names: list[str]) -> Any:
 
 
 class Reader:
-    def __init__(self, store: ServerStore, names: Names, shared: list[Value], migrate: Callable[[Saved], None]) -> None:
+    def __init__(
+        self, store: ServerStore | None, names: Names, shared: list[Value], migrate: Callable[[Saved], None]
+    ) -> None:
+        """With no store, the values belong to no world."""
         self._store, self._names, self._shared, self._migrate = store, names, shared, migrate
         self.actors: dict[int, Actor] = {}
         """By their saved ids. One that is missing reads as None."""
@@ -232,14 +235,14 @@ class Reader:
                 return found
             case [Tag.LOOSE_ACTOR, str(name), int(id), dict(fields), dict(attributes)]:
                 return self._loose_actor(name, id, fields, attributes, depth, keep)
-            case [Tag.PLAYER, int(id), str(name)]:
+            case [Tag.PLAYER, int(id), str(name)] if store is not None:
                 if id not in store.players and id not in self._former_players:
                     self._former_players[id] = Player(id, name, store)
                     self._former_players[id].__handle__.end()
                 return store.players.get(id) or self._former_players[id]
             case [Tag.TIMER, position]:
                 return Timer() if position is None else self.timers[position]
-            case [Tag.FIXTURE, str(name)]:
+            case [Tag.FIXTURE, str(name)] if store is not None:
                 return {"game": store.rules, "world": store.world, "map": store.map}[name]
             case [Tag.NAMED, str(module), str(name)]:
                 if (found := self._names.find(module, name)) is None:
@@ -301,7 +304,7 @@ class Reader:
         if self.fit(actor, name, values) is None or actor is None:
             actor = _DROPPED
         else:
-            if id:
+            if id and self._store is not None:
                 self._store.entomb(actor, id)
             self.attributes(actor, name, attributes)
         self._is_postponing = was_postponing

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import functools
-import inspect
 import math
 import operator
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from tickwire.errors import TickwireError
 from tickwire.replication import Replication
-from tickwire.saves.class_variables import classes_of, restore_variables
+from tickwire.saves.class_variables import restore_variables
 from tickwire.saves.format import Column, Save, SavedClass, SavedPlayer, SaveError
-from tickwire.saves.migration import Misfit, Saved, fitted
+from tickwire.saves.migration import Reading, Saved
 from tickwire.saves.names import Names, games_of
 from tickwire.saves.reader import Reader, shell
 from tickwire.schema import Quat, Vec2, Vec3, When
@@ -49,35 +46,16 @@ class Restoration:
         self._session, self._replication = session, session.service(Replication)
         self._store = store = self._replication.store
         self._names = Names(store.catalog, type(store.rules))
-        self._migrate = self._guarded(migrate)
+        reading = Reading(migrate)
+        self._migrate = reading.migrate
         self._reader = Reader(store, self._names, self.save.shared, self._migrate)
-        self._is_in_the_games_code = False
-        with self._reading():
+        with reading.blaming_the_save():
             states = self._apply()
         halves = session.halves.by_name()
         if unknown := states.keys() - halves.keys():
             raise SaveError(f"the save holds the state of the service {min(unknown)}, which the game no longer has")
         for name, half in halves.items():
             half.restore(states.get(name))
-
-    def _guarded(self, migrate: Callable[[Saved], None]) -> Callable[[Saved], None]:
-        def call(saved: Saved) -> None:
-            self._is_in_the_games_code = True
-            migrate(saved)
-            self._is_in_the_games_code = False
-
-        return call
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        """A save whose checksum is right may still have been written by something else."""
-        try:
-            yield
-        except Exception as error:
-            if isinstance(error, SaveError) or self._is_in_the_games_code:
-                raise
-            what = "does not fit the game" if isinstance(error, TickwireError) else "is damaged"
-            raise SaveError(f"the save {what}: {error!s:.300}") from error
 
     def _apply(self) -> dict[str, Any]:
         save, store, reader = self.save, self._store, self._reader
@@ -96,26 +74,8 @@ class Restoration:
         store.random = reader.value(save.random)
         reader.attributes(store.rules, type(store.rules).__name__, save.game_attributes)
         reader.attributes(store.world, "world", save.world_attributes)
-        for module, name, nodes in save.class_variables:
-            self._set_variables(module, name, nodes)
+        restore_variables(save.class_variables, self._names, reader, self._migrate)
         return {name: reader.exact(f"the service {name}", state) for name, state in save.services.items()}
-
-    def _set_variables(self, module: str, qualified: str, nodes: dict[str, Any]) -> None:
-        name, classes = qualified.rpartition(".")[2], classes_of(self._names)
-        namesakes = [cls for cls in classes if cls.__name__ == name]
-        exact = [cls for cls in namesakes if (cls.__module__, cls.__qualname__) == (module, qualified)]
-        cls = self._names.actors.get(name) or next(iter(exact + namesakes), None)
-
-        def assign(values: dict[str, Any]) -> None:
-            if cls is None:
-                raise Misfit(f"there is no class {name} any more, whose variable {min(nodes)} was saved")
-            for variable in values:
-                if variable.startswith("_") or hasattr(type(inspect.getattr_static(cls, variable, None)), "__get__"):
-                    raise Misfit(f"{name}.{variable} is not a variable of the class any more")
-            restore_variables(cls, values)
-
-        values = {variable: self._reader.exact(f"{name}.{variable}", node) for variable, node in nodes.items()}
-        fitted(name, values, assign, self._migrate)
 
     def _add_player(self, saved: SavedPlayer) -> None:
         if not 0 < saved.id <= self.save.last_player_id or saved.id in self._store.players:

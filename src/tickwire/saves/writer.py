@@ -63,7 +63,7 @@ class Series:
 
 class Writer:
     def __init__(self, picture: Picture, names: Names, fixtures: Mapping[int, str], has_neighbours: bool) -> None:
-        """`has_neighbours` says that the game is one of many matches."""
+        """`has_neighbours` says that the game is one of many matches. With no `fixtures`, there is no world."""
         self._picture, self._names, self._fixtures = picture, names, fixtures
         self.timers: dict[int, int] = {}
         """The position of each, by its id. The collector would read a dict of the timers themselves."""
@@ -128,6 +128,8 @@ class Writer:
         key, manner = id(value), self._picture.manners.get(type(value)) or self._picture.learn(value)
         if key in self._fixtures:
             return [Tag.FIXTURE, self._fixtures[key]]
+        if not self._fixtures and (isinstance(value, (Player, Timer)) or (manner is Manner.ACTOR and value.id)):
+            raise Unsavable(f"{value!r} belongs to one match, and all share this variable; keep a name or an id")
         if self._is_noting and self._may_change(value, manner):
             self.mutables.setdefault(key, (self._label, value))
         is_far = depth > _LONGEST_CHAIN and manner in _RECORDS and self._names.kind_of(type(value)) is None
