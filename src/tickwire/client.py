@@ -134,7 +134,9 @@ class Client(LocalPlayer):
         self._undelivered: list[Event] = []
         self._updated_at = math.inf
         self.on(ChildLeft, self._forget_child)
-        platform.watch_over(self._update_unseen, self.close)
+        platform.watch_over(
+            self._update_unseen, lambda is_unloading: session.leave_page() if is_unloading else self.close()
+        )
 
     @property
     def connected(self) -> bool:

@@ -41,9 +41,9 @@ def rules(monkeypatch):
 
 
 class Tab:
-    def __init__(self, page, url):
+    def __init__(self, page, url=None):
         self.page = page
-        page.goto(url)
+        page.goto(url) if url else page.reload()
         page.wait_for_function("globalThis.pyodide && !document.querySelector('progress')")
         assert page.evaluate("() => document.body.innerText") == ""
         self.run("""
@@ -102,15 +102,17 @@ def test_a_page_plays_every_feature_with_a_desktop_over_wss(page, background, ng
     assert tab.value("[type(e).__name__ for e in events if 'sync' in type(e).__name__.lower()]") == ["Synced"]
     assert game.service(Lockstep).state.speed and tab.value("ada.session.guard.failures") == 0
 
-    tab.run("visitor.farewell = 'Good <b>night</b>'; ada.close()")
+    tab.run("visitor.farewell = 'Good <b>night</b>'")
     page.wait_for_function("document.body.innerText.includes('Good <b>night</b>')")
     background.until(lambda: [player.name for player in game.world.players] == ["bo"])
 
 
-def test_a_page_joins_by_a_code_and_keeps_its_seat_while_it_is_hidden(page, background, fair_site, rules):
+def test_a_page_joins_by_a_code_and_keeps_its_seat_while_hidden_and_through_a_reload(
+    page, background, fair_site, rules
+):
     files = background.add(tw.Server(rules.ServedFair(), f"ws://127.0.0.1:0?static={fair_site}"))
     relay = background.add(Relay("udp://127.0.0.1:0", key=bytes(range(32))))
-    server = background.add(tw.Server(rules.ServedFair(), relay.url, limits=tw.Limits(timeout_s=3, resume_s=60)))
+    server = background.add(tw.Server(rules.ServedFair(), relay.url, limits=tw.Limits(timeout_s=3, resume_s=300)))
     tab, code = Tab(page, page_url(files.urls)), background.until(lambda: server.code)
     tab.run(f"lost = join({relay.url!r}, code='XXXXXXXX')")
     tab.until("lost.reason")
@@ -138,8 +140,12 @@ def test_a_page_joins_by_a_code_and_keeps_its_seat_while_it_is_hidden(page, back
     page.evaluate("() => { Object.assign(globalThis, usual); }")
     tab.run("visitor.paused = False")
     tab.until("any(isinstance(event, tw.Resumed) for event in events)")
-    page.goto("about:blank")
-    background.until(lambda: not server.players)
+
+    player = server.players[0]
+    tab = Tab(page)
+    tab.run(f"ada = join({relay.url!r}, code={code.lower()!r}, name='ada')")
+    tab.until("ada.mine(Cart)")
+    assert tab.value("ada.player.id") == player.id and server.players == [player]
 
 
 def test_the_example_is_played_with_the_keys_and_shows_why_it_ended(page, background, tmp_path):
@@ -160,4 +166,6 @@ def test_the_example_is_played_with_the_keys_and_shows_why_it_ended(page, backgr
     background.until(lambda: server.world.one(game["Dot"]).position == (600, 300))
     background.stop(server)
     page.wait_for_function("document.body.innerText.includes('the server is shutting down')")
-    assert page.get_by_role("button", name="Play again").is_visible()
+    server = background.add(tw.Server(game["Meadow"](), server.urls[0]))
+    page.get_by_role("button", name="Play again").click()
+    page.wait_for_function(is_gold(300))

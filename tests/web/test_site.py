@@ -74,7 +74,7 @@ def refusal(capsys, *arguments, client="main.py"):
 def test_it_ships_what_the_client_imports_and_its_media_and_says_what_it_left(folder, capsys):
     assert shipped() == SHIPPED == shipped(), "and a second time, not the first site"
     said = capsys.readouterr().out
-    assert "levels/one.json" in said and "add --include if the page calls it: game/rules.py" in said
+    assert "levels/one.json" in said and "add --include: game/rules.py" in said
     manifest = json.loads((folder / "site/tickwire-site.json").read_bytes())
     assert manifest["pyodide"] == runtime.MAKERS_URL and "pygame" not in manifest["imports"]
     for path in (folder / "site").iterdir():
@@ -106,6 +106,37 @@ def test_a_secret_is_refused_even_by_name(pattern, folder, capsys):
 def test_a_client_that_would_leak_or_fail_is_refused(line, words, folder, capsys):
     (folder / "main.py").write_text(CLIENT + line)
     assert words in refusal(capsys)
+
+
+@pytest.mark.parametrize(
+    ("test", "is_shipped"),
+    [
+        ("WEB", True),
+        ("not WEB", False),
+        ("settings.DESKTOP", False),
+        ("not settings.DESKTOP", True),
+        ("sys.platform in ('emscripten', 'wasi')", True),
+        ("'--host' in sys.argv", False),
+        ("os.environ.get('HOST')", False),
+    ],
+)
+def test_a_module_under_a_condition_is_shipped_only_if_that_surely_holds_in_a_page(test, is_shipped, folder):
+    (folder / "settings.py").write_text("DESKTOP: bool = sys.platform != 'emscripten'")
+    (folder / "words.py").touch()
+    (folder / "main.py").write_text(
+        f"{CLIENT}import settings\nWEB = sys.platform == 'emscripten'\nif {test}: import words"
+    )
+    assert ("words.py" in shipped()) == is_shipped
+
+
+@pytest.mark.parametrize("client", ["game/client.py", "game.client", "game.client:main", "play.py"])
+def test_a_client_may_be_in_a_package(client, folder):
+    (folder / "game/client.py").write_text("from . import shared\nasync def main(): pass")
+    (folder / "play.py").write_text("from game.client import main")
+    assert main(["site", client]) == 0
+    assert json.loads((folder / "site/tickwire-site.json").read_bytes())["module"] in ("game.client", "play")
+    with zipfile.ZipFile("site/game.zip") as archive:
+        assert {"game/__init__.py", "game/client.py", "game/maths.py"} < set(archive.namelist())
 
 
 def test_server_code_is_shipped_only_when_it_is_named(folder, capsys):

@@ -13,7 +13,7 @@ from tickwire.guard import Guard
 from tickwire.limits import Limits
 from tickwire.protocol import Cause, Channels, ChannelSpec, Connection, Delivery, Priority, Reason
 from tickwire.schema import first_difference
-from tickwire.session import control
+from tickwire.session import control, reloading
 from tickwire.session.children import Children
 from tickwire.session.control import SESSION
 from tickwire.session.credentials import Credentials
@@ -80,11 +80,13 @@ class ClientSession:
         self.update_count = 0
         self._updating = False
         self._close_requested: Reason | None = None
-        address = Url.parse(url)
+        address = self._url = Url.parse(url)
         if credentials is not None:
             credentials.check_destination(first_hop(address, platform))
         self.dialer = Dialer(address, platform, hello_of(blueprint))
         self.drops = self.dialer.drops
+        if credentials is not None and (former := reloading.find_seat(platform, address, credentials)):
+            self._formers[0] = former
 
     def start(self, local_services: Sequence[Service[Any, Any]]) -> None:
         try:
@@ -404,6 +406,13 @@ class ClientSession:
         connection.close(reason, self.now)
         patience_s = 0.0 if in_vain else 0.05 + 8 * connection.recovery.rtt.smoothed_s
         self.platform.linger(self._say_goodbye, min(patience_s, LINGER_S), self._release)
+
+    def leave_page(self) -> None:
+        """It may be a reload. Python takes longer to start than `reload_s`, so the seat is held as in an outage."""
+        if self._credentials is not None and 0 in self.player_ids:
+            seat = self.player_ids[0], self._ticket
+            reloading.leave_seat(self.platform, self._url, self._credentials, seat)
+        self.abandon()
 
     def abandon(self) -> None:
         """End as a crash would: nothing more is sent."""

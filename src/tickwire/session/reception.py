@@ -113,7 +113,7 @@ class Reception:
         if peer is None or reason is not None:
             # For these, a client would dial again.
             if reason is None or reason.cause in (Cause.TIMEOUT, Cause.MOVED):
-                reason = Reason("the seat is gone", Cause.SEAT_LOST)
+                reason = Reason("the seat is gone; the server may have restarted", Cause.SEAT_LOST)
             newcomer.close(reason)
             return
         peer.session.wake()

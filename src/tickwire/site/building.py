@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import msgspec
 
 from tickwire.errors import ConfigError
 from tickwire.site import runtime
-from tickwire.site.contents import MARKER, Contents, contents_of
+from tickwire.site.contents import MARKER, Contents, contents_of, root_of
 
 LOADER = "tickwire-site.js"
 _PAGE = Path(__file__).with_name("page")
@@ -20,6 +21,8 @@ _PAGE = Path(__file__).with_name("page")
 class _Manifest(msgspec.Struct):
     """What the loader reads."""
 
+    digest: str
+    """Tells a page that is open whether there is a newer build."""
     module: str
     function: str
     pyodide: str
@@ -33,6 +36,8 @@ class _Manifest(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Site:
+    folder: Path
+    """The game's."""
     contents: Contents
     size_bytes: int
 
@@ -47,7 +52,7 @@ def build(
     try:
         earlier = _earlier_files(out)
         contents = contents_of(entry, function, include, [out, *([pyodide.resolve()] if pyodide else [])])
-        files = _files(entry, function, contents, pyodide) | {"index.html": _page(page, entry.parent.name)}
+        files = _files(entry, function, contents, pyodide) | {"index.html": _page(page, root_of(entry).name)}
         for name in earlier - files.keys():
             (out / name).unlink(missing_ok=True)
         for name, data in files.items():
@@ -55,7 +60,7 @@ def build(
             (out / name).write_bytes(data)
     except OSError as error:
         raise ConfigError(f"cannot use {error.filename}: {error.strerror}") from None
-    return Site(contents, sum(map(len, files.values())))
+    return Site(root_of(entry), contents, sum(map(len, files.values())))
 
 
 def _earlier_files(out: Path) -> set[str]:
@@ -69,7 +74,7 @@ def _earlier_files(out: Path) -> set[str]:
 
 
 def _files(entry: Path, function: str, contents: Contents, pyodide: Path | None) -> dict[str, bytes]:
-    game = {path.relative_to(entry.parent).as_posix(): path.read_bytes() for path in contents.files}
+    game = {path.relative_to(root_of(entry)).as_posix(): path.read_bytes() for path in contents.files}
     wheel_name, wheel = runtime.own_wheel()
     files, wheels = {"game.zip": runtime.zipped(game), wheel_name: wheel}, [wheel_name]
     source, imports, more_bytes = runtime.MAKERS_URL, [*runtime.NEEDS, *sorted(contents.packages)], runtime.MAKERS_BYTES
@@ -80,7 +85,9 @@ def _files(entry: Path, function: str, contents: Contents, pyodide: Path | None)
         wheels += [f"pyodide/{path.name}" for path in local.wheels]
     # The browser loads modules itself, where the progress bar cannot count them.
     size_bytes = more_bytes + sum(len(data) for name, data in files.items() if not name.endswith(".mjs"))
-    manifest = _Manifest(entry.stem, function, source, imports, wheels, size_bytes, list(files))
+    module = ".".join(entry.relative_to(root_of(entry)).with_suffix("").parts)
+    digest = hashlib.sha256(files["game.zip"] + wheel).hexdigest()
+    manifest = _Manifest(digest, module, function, source, imports, wheels, size_bytes, list(files))
     return {MARKER: msgspec.json.encode(manifest), LOADER: (_PAGE / LOADER).read_bytes()} | files
 
 

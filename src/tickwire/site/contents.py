@@ -28,15 +28,21 @@ class Contents:
     files: list[Path]
     left_out: list[Path]
     deferred: list[Path]
-    """Of those left out, the modules that a function imports."""
+    """Of those left out, the modules that a page might import."""
     packages: dict[str, bool]
 
 
+def root_of(entry: Path) -> Path:
+    """The game's folder: the one that holds the client's file, or else its package."""
+    return next(folder for folder in entry.parents if not (folder / "__init__.py").is_file() or folder == folder.parent)
+
+
 def contents_of(entry: Path, function: str, include: Sequence[str], ignore: Sequence[Path]) -> Contents:
-    folder = entry.parent
+    folder = root_of(entry)
+    packages = [each / "__init__.py" for each in reversed(entry.parents) if folder in each.parents]
     everything = sorted(_files_in(folder, ignore))
     named = {path for pattern in include for path in _matching(folder, pattern, everything)}
-    modules = modules_of(folder, [entry, *(path for path in named if path.suffix == ".py")])
+    modules = modules_of(folder, [*packages, entry, *(path for path in named if path.suffix == ".py")])
     _check_entry(entry, modules.trees[entry], function)
     for path, why in server_code_in(modules.trees):
         if path not in {folder / pattern.replace("\\", "/") for pattern in include}:
@@ -58,7 +64,8 @@ def contents_of(entry: Path, function: str, include: Sequence[str], ignore: Sequ
 
 
 def _check_entry(entry: Path, tree: ast.Module, function: str) -> None:
-    if not any(isinstance(node, ast.AsyncFunctionDef) and node.name == function for node in ast.walk(tree)):
+    defined = (node for node in ast.walk(tree) if isinstance(node, ast.AsyncFunctionDef | ast.alias))
+    if function not in (getattr(node, "asname", None) or node.name for node in defined):
         raise ConfigError(f"{entry.name} has no `async def {function}()`. A page may not block, so its loop is async")
     for node in tree.body:
         if isinstance(node, ast.Expr) and ast.unparse(node).startswith("asyncio.run("):

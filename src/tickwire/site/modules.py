@@ -10,13 +10,7 @@ from pathlib import Path
 
 from tickwire.errors import ConfigError
 
-_IN_A_PAGE = {
-    "sys.platform == 'emscripten'": True,
-    "sys.platform != 'emscripten'": False,
-    "__name__ == '__main__'": False,
-    "TYPE_CHECKING": False,
-    "typing.TYPE_CHECKING": False,
-}
+_IN_A_PAGE = {"sys.platform": "emscripten", "platform.system()": "Emscripten", "__name__": "", "TYPE_CHECKING": False}
 _PROVIDED = {"tickwire", "js", "pyodide", "pyodide_js", *sys.stdlib_module_names}
 
 
@@ -27,24 +21,30 @@ class Modules:
     packages: dict[str, bool] = field(default_factory=dict)
     """Other people's, by the name that is imported, and whether the game cannot start without it."""
     deferred: set[Path] = field(default_factory=set)
-    """The game's own that only a function imports. That is how a host's code reaches the server's, so they stay out."""
+    """The game's own that a page may never import. That is how a host's code reaches the server's, so they stay out."""
+    constants: dict[str, object] = field(default_factory=lambda: dict(_IN_A_PAGE))
+    """What is known of names such as `WEB = sys.platform == "emscripten"`, in any module."""
 
 
 def modules_of(folder: Path, starts: Iterable[Path]) -> Modules:
-    found, waiting = Modules(), list(starts)
-    while waiting:
-        if (path := waiting.pop()) in found.trees:
-            continue
-        tree = found.trees[path] = _parsed(path)
-        for node, is_deferred, is_sure in _imports(tree.body, False, True):
-            own = _files_for(folder, path, node)
-            if own:
-                (found.deferred.update if is_deferred else waiting.extend)(own)
-            for name in _top_names(node):
-                if name not in _PROVIDED and not (folder / name).is_dir() and not (folder / f"{name}.py").exists():
-                    found.packages[name] = found.packages.get(name, False) or is_sure
+    found = Modules()
+    for path in starts:
+        _read(folder, path, found)
     found.deferred -= found.trees.keys()
     return found
+
+
+def _read(folder: Path, path: Path, found: Modules) -> None:
+    """In the order in which Python would, so that a constant is known where it is imported."""
+    if path in found.trees:
+        return
+    tree = found.trees[path] = _parsed(path)
+    for node, is_deferred, is_sure in _imports(tree.body, found.constants, False, True):
+        for own in _files_for(folder, path, node):
+            found.deferred.add(own) if is_deferred else _read(folder, own, found)
+        for name in _top_names(node):
+            if name not in _PROVIDED and not (folder / name).is_dir() and not (folder / f"{name}.py").exists():
+                found.packages[name] = found.packages.get(name, False) or is_sure
 
 
 def _parsed(path: Path) -> ast.Module:
@@ -57,15 +57,41 @@ def _parsed(path: Path) -> ast.Module:
 _Import = ast.Import | ast.ImportFrom
 
 
-def _imports(nodes: Iterable[ast.AST], is_deferred: bool, is_sure: bool) -> Iterator[tuple[_Import, bool, bool]]:
+def _imports(
+    nodes: Iterable[ast.AST], constants: dict[str, object], is_deferred: bool, is_sure: bool
+) -> Iterator[tuple[_Import, bool, bool]]:
     for node in nodes:
         if isinstance(node, _Import):
             yield node, is_deferred, is_sure
-        elif isinstance(node, ast.If) and (holds := _IN_A_PAGE.get(ast.unparse(node.test))) is not None:
-            yield from _imports(node.body if holds else node.orelse, is_deferred, is_sure)
+        elif isinstance(node, ast.If) and (holds := _value(node.test, constants)) is not None:
+            yield from _imports(node.body if holds else node.orelse, constants, is_deferred, is_sure)
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and node.value is not None:
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                value, name = _value(node.value, constants) if is_sure else None, _last_name(target)
+                constants[name] = value if constants.get(name, value) == value else None
         elif not isinstance(node, ast.expr):
-            is_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-            yield from _imports(ast.iter_child_nodes(node), is_deferred or is_function, False)
+            runs = isinstance(node, ast.Try | ast.With | ast.ClassDef)
+            yield from _imports(ast.iter_child_nodes(node), constants, is_deferred or not runs, False)
+
+
+def _value(node: ast.expr, constants: dict[str, object]) -> object:
+    """In a page. None if it cannot be told."""
+    match node:
+        case ast.Constant():
+            return node.value
+        case ast.Tuple() | ast.List() if None not in (items := [_value(each, constants) for each in node.elts]):
+            return items
+        case ast.UnaryOp(ast.Not()) if (inner := _value(node.operand, constants)) is not None:
+            return not inner
+        case ast.Compare(_, [operator], [other]):
+            left, right = _value(node.left, constants), _value(other, constants)
+            if left is not None and right is not None and isinstance(operator, ast.Eq | ast.NotEq):
+                return (left == right) == isinstance(operator, ast.Eq)
+            if left is not None and isinstance(right, list) and isinstance(operator, ast.In | ast.NotIn):
+                return (left in right) == isinstance(operator, ast.In)
+        case ast.Name() | ast.Attribute() | ast.Call():
+            return constants.get(ast.unparse(node), constants.get(_last_name(node)))
+    return None
 
 
 def _top_names(node: _Import) -> list[str]:

@@ -37,7 +37,8 @@ class Heartbeat:
 
     def __init__(self) -> None:
         self.listeners: list[Callable[[], None]] = []
-        self.leavers: list[Callable[[], None]] = []
+        self.leavers: list[Callable[[bool], None]] = []
+        """Each is told whether the whole page is going."""
         self._beat = create_proxy(self.beat)
         js.setInterval(self._beat, BEAT_MS)
         with contextlib.suppress(AttributeError, JsException):
@@ -53,7 +54,12 @@ class Heartbeat:
 
     def _leave(self, event: object) -> None:
         for leaver in list(self.leavers):
-            leaver()
+            leaver(True)
+
+    def close_clients(self) -> None:
+        """For the site's loader, once the game's function has ended."""
+        for leaver in list(self.leavers):
+            leaver(False)
 
 
 heartbeat = functools.cache(Heartbeat)
@@ -130,8 +136,7 @@ class BrowserPlatform(Platform):
     def __init__(self, clock: Callable[[], float] | None = None) -> None:
         self.clock = clock or time.perf_counter
         self.conditions, self.executor = Conditions(), InlineExecutor()
-        self._watchers: tuple[Callable[[], None], Callable[[], None]] | None = None
-        self._is_leaving = False
+        self._watchers: tuple[Callable[[], None], Callable[[bool], None]] | None = None
 
     def entropy(self, size_bytes: int) -> bytes:
         return os.urandom(size_bytes)
@@ -146,20 +151,28 @@ class BrowserPlatform(Platform):
             )
         return self.impaired(BrowserSocket(url), is_server=False)
 
-    def watch_over(self, on_beat: Callable[[], None], on_leave: Callable[[], None]) -> None:
-        def leave() -> None:
-            self._is_leaving = True
-            on_leave()
-
-        self._watchers = on_beat, leave
+    def watch_over(self, on_beat: Callable[[], None], on_leave: Callable[[bool], None]) -> None:
+        self._watchers = on_beat, on_leave
         heartbeat().listeners.append(on_beat)
-        heartbeat().leavers.append(leave)
+        heartbeat().leavers.append(on_leave)
+
+    def leave_note(self, key: str, note: str) -> None:
+        with contextlib.suppress(AttributeError, JsException):  # The page may not be allowed to store anything.
+            js.sessionStorage.setItem(key, note)
+
+    def take_note(self, key: str) -> str | None:
+        with contextlib.suppress(AttributeError, IndexError, JsException):
+            note = js.sessionStorage.getItem(key)
+            js.sessionStorage.removeItem(key)
+            if isinstance(note, str) and js.performance.getEntriesByType("navigation")[0].type != "navigate":
+                return note
+        return None
 
     def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
         end = self.clock() + patience_s
 
         def go_on() -> None:
-            if self._is_leaving or not step(self.clock()) or self.clock() >= end:
+            if not step(self.clock()) or self.clock() >= end:
                 finish()
             else:
                 asyncio.get_event_loop().call_later(0.01, go_on)

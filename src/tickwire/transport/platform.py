@@ -77,8 +77,14 @@ class Platform(ABC):
     def linger(self, step: Callable[[float], bool], patience_s: float, finish: Callable[[], None]) -> None:
         """Keep a closing endpoint going until `step(now)` returns False or patience runs out; then call `finish`."""
 
-    def watch_over(self, on_beat: Callable[[], None], on_leave: Callable[[], None]) -> None:  # noqa: B027
+    def watch_over(self, on_beat: Callable[[], None], on_leave: Callable[[bool], None]) -> None:  # noqa: B027
         """For a page, whose program may be left without frames for long, or be left altogether."""
+
+    def leave_note(self, key: str, note: str) -> None:  # noqa: B027
+        """For this page's next load, if that is a reload."""
+
+    def take_note(self, key: str) -> str | None:
+        return None
 
     @cached_property
     def coroutines(self) -> Coroutines:

@@ -1,5 +1,7 @@
 """The page's program. A test makes its clients, by `join`."""
 
+import sys
+
 from fair import Fair
 
 import tickwire as tw
@@ -23,7 +25,6 @@ def host():
 async def main():
     async for _ in frames():
         if farewell:
-            break
+            sys.exit(farewell)
         for client in [] if paused else clients:
             events.extend(client.update())
-    return farewell

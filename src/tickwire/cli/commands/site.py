@@ -25,7 +25,7 @@ def site(
     It takes the modules that the client imports as it starts, and the pictures, sounds and fonts in its folder.
 
     Args:
-        client: The file with `async def main()`, or path/to/file.py:function.
+        client: The file with `async def main()`, or file.py:function, or package.module:function.
         out: The folder to write.
         pyodide: A folder with Pyodide and its wheels, to copy. Without it, the page fetches them from their makers.
         include: More files or folders to ship, such as 'levels/*.json'.
@@ -33,13 +33,20 @@ def site(
     """
     from tickwire.site import build
 
-    file, _, function = client.rpartition(":") if ".py:" in client else (client, "", "main")
+    file, _, function = client.rpartition(":")
+    if not (file and function.isidentifier()):
+        file, function = client, "main"
+    if not file.endswith(".py"):
+        file = f"{file.replace('.', '/')}.py"
     built = build(Path(file), function, out, pyodide=pyodide, include=include or (), page=html)
-    contents, folder = built.contents, Path(file).parent.resolve()
+    contents, folder = built.contents, built.folder
     for title, paths in (
         ("shipped", contents.files),
         ("left out", contents.left_out),
-        ("imported only by a function, so add --include if the page calls it", contents.deferred),
+        (
+            "left out, but imported somewhere; if the page needs one and players may read it, add --include",
+            contents.deferred,
+        ),
     ):
         if paths:
             print(logs.escape(f"{title}: {_listed([path.relative_to(folder).as_posix() for path in paths])}"))

@@ -9,7 +9,7 @@ const words = document.createElement("div");
 words.style.cssText = "white-space: pre-wrap; overflow-wrap: anywhere; max-width: 90vw; max-height: 70vh; overflow: auto";
 const bar = Object.assign(document.createElement("progress"), { max: 1, value: 0, ariaLabel: "Loading" });
 bar.style.cssText = "width: min(320px, 80vw); accent-color: #5ad1b3";
-const again = Object.assign(document.createElement("button"), { onclick: () => location.reload() });
+const again = document.createElement("button");
 again.style.cssText = "font: inherit; padding: 8px 20px";
 
 function show(text, ...more) {
@@ -18,7 +18,8 @@ function show(text, ...more) {
   document.body.append(panel);
 }
 
-function end(text, label) {
+function end(text, label, onclick) {
+  again.onclick = onclick;
   again.textContent = label;
   show(text, again);
   again.focus();
@@ -48,8 +49,10 @@ async function download(name) {
   return response.arrayBuffer();
 }
 
+const manifest = async () => JSON.parse(new TextDecoder().decode(await download("tickwire-site.json")));
+
 async function load() {
-  const site = JSON.parse(new TextDecoder().decode(await download("tickwire-site.json")));
+  const site = await manifest();
   const usual = globalThis.fetch;
   let fetched = 0;
   globalThis.fetch = counting(usual, (count) => {
@@ -74,26 +77,71 @@ async function load() {
   }
 }
 
-async function play() {
+// Each run imports the game's own modules anew, so that it starts as the first did.
+const RUNNER = `
+import importlib, os, sys
+
+sys.path.insert(0, "/game")
+
+async def run(module, function, on_start):
+    os.chdir("/game")
+    for name, each in list(sys.modules.items()):
+        if str(getattr(each, "__file__", "")).startswith("/game/"):
+            del sys.modules[name]
+    importlib.invalidate_caches()
+    try:
+        main = getattr(importlib.import_module(module), function)
+        on_start()
+        result = await main()
+    except SystemExit as exit:
+        result = exit.code
+    finally:
+        if browser := sys.modules.get("tickwire.transport.browser"):
+            browser.heartbeat().close_clients()
+    return str(result) if isinstance(result, str) else "The game has ended."
+
+run
+`;
+
+async function start() {
   show("Loading…", bar);
   const { site, pyodide } = await load();
   const canvas = document.getElementById("canvas");
   if (canvas) pyodide.canvas.setCanvas2D(canvas); // Where pygame draws.
   pyodide._api._skip_unwind_fatal_error = true; // Pyodide's docs ask for this, for packages that use SDL.
   globalThis.pyodide = pyodide;
-  await new Promise((painted) => setTimeout(painted, 30));
-  pyodide.runPython("import importlib, os, sys\nos.chdir('/game')\nsys.path.insert(0, '/game')\nimportlib.invalidate_caches()");
-  const main = pyodide.pyimport(site.module)[site.function];
-  panel.remove();
-  canvas?.focus();
-  const result = await main();
-  end(typeof result === "string" ? result : "The game has ended.", "Play again");
+  const run = pyodide.runPython(RUNNER, { globals: pyodide.toPy({}) });
+
+  async function play() {
+    show("Starting…", bar);
+    await new Promise((painted) => setTimeout(painted, 30));
+    const onStart = () => {
+      panel.remove();
+      canvas?.focus();
+    };
+    await run(site.module, site.function, onStart).then(
+      (text) => end(text, "Play again", playAgain),
+      (error) => fail(error, playAgain),
+    );
+  }
+
+  // A reload would take long, and would show the browser's own error while the server is away.
+  async function playAgain() {
+    show("Starting…", bar);
+    const newest = await manifest().catch(() => site);
+    if (newest.digest === site.digest) play();
+    else location.reload();
+  }
+
+  await play();
 }
 
-// The client said goodbye when the player went to another page.
+function fail(error, retry) {
+  console.error(error);
+  end(`The game has stopped.\n\n${error.message}`, "Try again", retry);
+}
+
+// The client let go of its link when the player went to another page.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-play().catch((error) => {
-  console.error(error);
-  end(`The game has stopped.\n\n${error.message}`, "Try again");
-});
+start().catch((error) => fail(error, () => location.reload()));
