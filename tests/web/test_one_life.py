@@ -5,6 +5,8 @@ import pytest
 import tickwire as tw
 from tests.web.pitch import Runner, Target
 from tests.web.test_client import as_on_the_web, node  # noqa: F401
+from tests.web.test_mispredictions import Coin, dig
+from tests.web.test_pauses import shoot
 from tests.web.test_timelines import film, lives, play, press, strides
 
 # ruff: noqa: F811
@@ -60,3 +62,35 @@ def test_a_page_can_tell_an_end_from_going_away(node):
     sim.game.change_map("next")
     sim.run(seconds=1)
     assert sorted(page("log")) == [[1, True], [2, False], [3, False]]
+
+
+@pytest.mark.parametrize(("further", "endings"), [(4, [True, False]), (24, [True, True])])
+def test_an_end_that_a_correction_only_puts_off_is_not_a_second_impact(node, further, endings):
+    sim, page, arrow = shoot(node)
+    page.run_until("log.length")
+    arrow.goal += further
+    sim.run(seconds=3)
+    assert [ended for _, ended in page("log")] == endings and not page("client.world.drawn('Arrow').length")
+
+
+def test_an_end_that_is_taken_back_and_then_comes_from_the_server_is_not_a_second_impact(node):
+    sim, page, arrow = shoot(node)
+    page.run_until("log.length")
+    arrow.goal = 100
+    page.run_until("client.world.drawn('Arrow').length")
+    sim.server.world.despawn(arrow)
+    sim.run(seconds=1)
+    assert [ended for _, ended in page("log")] == [True, False]
+
+
+def test_a_pickup_that_is_refused_and_then_granted_ends_once(node):
+    sim, page, world = dig(node)
+    coin = world.spawn(Coin(x=5, is_fake=True))
+    sim.run(seconds=1)
+    page("client.on('despawned', (_, ended) => log.push(ended), { drawn: true }); null")
+    press(page, "shoot: true")
+    page.run_until("client.world.all('Coin').length")
+    coin.is_fake = False
+    press(page, "shoot: true")
+    sim.run(seconds=1)
+    assert page("log") == [True, False] and not coin.alive

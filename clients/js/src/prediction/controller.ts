@@ -38,6 +38,8 @@ export class Controller {
   readonly #samples: Sample[] = [];
   /** Those of paused ticks, by the tick in which the server will use each. They are not sent under that one. */
   #deferred = new Map<number, Sample>();
+  /** What the server repeats after those, if this client has heard of the pause's end too late to make inputs. */
+  readonly #bridge = new Map<number, Sample>();
   #sent = 0;
 
   constructor(
@@ -95,6 +97,7 @@ export class Controller {
     const waiting = [...paused.map((sample) => [sample.tick, sample] as const), ...this.#deferred];
     const moves = new Map<number, number>();
     this.#deferred = new Map();
+    this.#bridge.clear();
     let last = 0;
     for (const [tick, sample] of waiting.filter(([each]) => each >= first).sort(([a], [b]) => a - b)) {
       last = Math.max(tick - first + resumed, last + 1);
@@ -105,8 +108,18 @@ export class Controller {
     return moves;
   }
 
+  /** After `defer`. The ticks up to `until` have passed without an input of their own. */
+  bridge(until: number, most: number): void {
+    const newest = this.#samples[0];
+    if (!newest || !this.#deferred.size) return;
+    const held = { ...newest, controls: released(newest.kind, newest.controls) };
+    const last = Math.max(...this.#deferred.keys());
+    for (let tick = last + 1; tick <= Math.min(until, last + most); tick++) this.#bridge.set(tick, held);
+  }
+
   #sampleAt(tick: number): Sample | undefined {
-    return this.#samples.find((candidate) => candidate.tick === tick) ?? this.#deferred.get(tick);
+    const own = this.#samples.find((candidate) => candidate.tick === tick);
+    return own ?? this.#deferred.get(tick) ?? this.#bridge.get(tick);
   }
 
   /** Have the newest inputs sent again, although no new one is there to carry them. */
@@ -129,6 +142,7 @@ export class Controller {
   cut(): void {
     this.#samples.length = 0;
     this.#deferred.clear();
+    this.#bridge.clear();
     this.#moment = null;
     this.#latched = {};
   }

@@ -11,6 +11,8 @@ import { Unconfirmed } from "./unconfirmed";
 const MAX_AHEAD_S = 5;
 /** The longest that a new actor waits for word of how it moves. */
 const PATIENCE_TICKS = 6;
+/** An actor that ends again so soon, after a correction has brought it back, has had its explosion. */
+const ONE_END_S = 1;
 
 interface Plan {
   due: number;
@@ -36,6 +38,8 @@ export class Picture {
   readonly #ends = new Map<number, number>();
   /** The tick of the view at which each ends, of those whose end the server has told. */
   readonly #lastTicks = new WeakMap<Entity, number>();
+  /** The tick of the view at which the page was told that each had ended, which a correction may have taken back. */
+  readonly #impacts = new WeakMap<Entity, number>();
   /** The predicted fields that the page was last told of. */
   readonly #told = new WeakMap<Entity, Fields>();
   readonly #unconfirmed = new Unconfirmed();
@@ -77,7 +81,7 @@ export class Picture {
     });
     this.#ends.set(id, due);
     this.#endAt(entity, due);
-    if (isNews) this.#tell("despawned", entity, ended);
+    if (isNews) this.#tellGone(entity, ended);
   }
 
   /** It stands where it ended until its despawn arrives, since a page drops its sprite only when it is told. */
@@ -89,11 +93,28 @@ export class Picture {
     this.#lastTicks.set(entity, Math.min(due, this.#lastTicks.get(entity) ?? due));
   }
 
-  /** For a predicted despawn, whose tick is over after so many ticks from the start of the last. */
-  leaveAfter(entity: Entity, ticks: number, ended = true): void {
-    const { viewTick, share } = this.smoothing;
-    this.#plan(entity, viewTick + ticks - share, () => this.drawn.delete(entity));
-    this.#tell("despawned", entity, ended);
+  /** For a predicted despawn of an actor that is not itself predicted. */
+  leave(entity: Entity): void {
+    this.#plan(entity, this.smoothing.viewTick, () => this.drawn.delete(entity));
+    this.#tellGone(entity, true);
+  }
+
+  /** For a predicted actor that has gone. It is drawn until its picture has come as far. */
+  finish(track: Track): void {
+    const { smoothing } = this;
+    const { entity } = track;
+    this.#plan(entity, smoothing.viewTick + smoothing.finish(track, this.drawn.has(entity)), () => {
+      this.drawn.delete(entity);
+      smoothing.snap(entity);
+    });
+    this.#tellGone(entity, track.endedAt >= 0);
+  }
+
+  #tellGone(entity: Entity, ended: boolean): void {
+    const { viewTick, tickS } = this.smoothing;
+    const isImpact = ended && (viewTick - (this.#impacts.get(entity) ?? -Infinity)) * tickS > ONE_END_S;
+    if (isImpact) this.#impacts.set(entity, viewTick);
+    this.#tell("despawned", entity, isImpact);
   }
 
   /** Undefined if the live value is all there is. */

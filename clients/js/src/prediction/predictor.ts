@@ -40,7 +40,7 @@ export class Predictor {
   ) {
     this.spawns = new Spawns(replica.population, tracks, stepper);
     this.removals = new Removals(tracks.picture);
-    this.pauses = new Pauses(stepper.controller, this.spawns, this.removals, stallTicks, patienceTicks);
+    this.pauses = new Pauses(stepper.controller, this.spawns, this.removals, stallTicks, patienceTicks, stepper.tickS);
     tracks.onStart = (entity) => this.removals.cancel(entity);
     tracks.onEndedEarly = (track) => this.removals.adopt(track);
   }

@@ -92,7 +92,7 @@ export class Removals {
     for (const entity of this.ticks.keys()) {
       if (this.#announced.has(entity)) continue;
       this.#announced.add(entity);
-      this.picture.leaveAfter(entity, 0);
+      this.picture.leave(entity);
     }
   }
 }

@@ -7,11 +7,14 @@ import type { Choices } from "./choices";
 import { Crossing } from "./crossing";
 import { Fade } from "./fade";
 import { Interpolator } from "./interpolator";
+import { RunIn } from "./runin";
 import type { Track } from "./track";
 
 const FADE_S = 0.2;
 /** An actor takes this many times as long to reach its new timeline as the two are apart, so it never turns back. */
 const CROSSING = 3;
+/** A despawn does not wait for a picture that needs no more than this. */
+const SLACK_TICKS = 0.25;
 
 type Fades = Map<Entity, Map<FieldPart, Fade>>;
 /** Of an actor's smooth fields. Undefined where the live value is all there is. */
@@ -26,6 +29,7 @@ export class Smoothing {
   /** What is still hidden of corrections. */
   readonly #errors: Fades = new Map();
   readonly #crossings = new Map<Entity, Crossing>();
+  readonly #runIns = new Map<Entity, RunIn>();
   readonly #interpolator: Interpolator;
   readonly #leaving = new Map<Entity, { pose: Pose; shiftTicks: number }>();
 
@@ -38,6 +42,8 @@ export class Smoothing {
 
   /** It goes no further than where it was at `lastTick`. */
   value(entity: Entity, field: FieldPart, at = this.viewTick, lastTick = Infinity): number[] | undefined {
+    const runningIn = this.#runIns.get(entity)?.value(field, this.viewTick);
+    if (runningIn) return runningIn;
     const onPath = this.#onTimeline(entity, field, at, lastTick);
     const error = this.#errors.get(entity)?.get(field);
     const value = onPath && error ? moved(field.kind as RealKind, onPath, error.offset, 1) : onPath;
@@ -100,7 +106,22 @@ export class Smoothing {
   }
 
   snap(entity: Entity): void {
-    for (const kept of [this.#errors, this.#crossings, this.#leaving]) kept.delete(entity);
+    for (const kept of [this.#errors, this.#crossings, this.#leaving, this.#runIns]) kept.delete(entity);
+  }
+
+  /** A predicted actor has gone. Returns in how many ticks its picture has come as far. */
+  finish(track: Track, isDrawn: boolean): number {
+    const { entity, endedAt } = track;
+    const usual = Math.max(endedAt - track.last + 1 - this.share, 0);
+    if (endedAt < track.first || !isDrawn) return usual;
+    const drawn = entity.layout.smooth.flatMap((field): [FieldPart, number[]][] => {
+      const value = field.predicted && this.value(entity, field);
+      return value ? [[field, value]] : [];
+    });
+    const runIn = new RunIn(track, drawn, this.viewTick, FADE_S / this.tickS);
+    if (runIn.ticks <= usual + SLACK_TICKS) return usual;
+    this.#runIns.set(entity, runIn);
+    return runIn.ticks;
   }
 
   /** It is about to be drawn at another time. Until now that was `shiftTicks` after what its history says. */

@@ -126,7 +126,7 @@ export class Tracks {
     if (track.announced && !entity.alive) {
       track.announced = false;
       this.picture.tellChanges(entity, track.fields);
-      this.picture.leaveAfter(entity, track.endedAt - track.last + 1, track.endedAt >= 0);
+      this.picture.finish(track);
     }
   }
 }
