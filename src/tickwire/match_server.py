@@ -148,7 +148,7 @@ class MatchServer(Runner, Generic[G]):
 
     def begin_save(self) -> Callable[[], bytes]:
         """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on."""
-        frozen = {match.code: _for_match(match.code, freeze, match.session) for match in self.matches}
+        frozen = {match.session.code: _for_match(match.code, freeze, match.session) for match in self.matches}
         bundle = self._bundler.begin()
         return lambda: bundle(
             {code: _for_match(code, each) for code, each in frozen.items()},

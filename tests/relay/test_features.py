@@ -152,8 +152,26 @@ def test_a_match_cannot_be_given_a_code_that_lacks_the_servers():
     early = sim.server.new_match(private=True)
     sim.relay.start()
     sim.run(until=lambda: sim.server.code)
-    ada = sim.connect(code=sim.server.code + early.code)
-    assert sim.match_of(ada) is early and sim.match_of(sim.connect(code=ada.code)) is early
+    ada = sim.connect(code=early.code)
+    assert sim.match_of(ada) is early and ada.code == early.code
+
+
+@pytest.mark.parametrize("relay_is_down", [False, True])
+def test_the_match_that_the_host_opens_at_once_has_a_code_for_friends(relay_is_down):
+    sim = Simulation(Duel, network=tw.Network(latency_ms=300), relay=True)
+    if relay_is_down:
+        sim.relay.stop()
+    server = tw.MatchServer(Duel, sim.relay.url, "udp://127.0.0.1:7778", platform=MemoryPlatform(sim.hub))
+    sim.each_frame.append(server.update)
+    ada = sim.connect("ada", url=server.urls[1], match=tw.NewMatch(private=True), network=tw.Network())
+    if relay_is_down:
+        sim.relay.start()
+        sim.run(until=lambda: server.code)
+        sim.run(1)
+    assert ada.code == server.matches[0].code and len(ada.code) == 16
+    sim.connect("bo", code=ada.code)
+    sim.connect("cy", url=server.urls[1], code=server.code)
+    assert [[player.name for player in match.players] for match in server.matches] == [["ada", "bo"], ["cy"]]
 
 
 def test_the_host_plays_on_its_own_machine_beside_its_guests():

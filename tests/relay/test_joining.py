@@ -96,6 +96,15 @@ def test_both_ends_say_when_the_relay_does_not_answer(sim):
     assert sim.connect().player
 
 
+def test_a_guest_whose_own_network_is_down_is_told_to_check_it(sim):
+    assert "check the internet connection" in refusal(sim, network=tw.Network(loss=1))
+    ada = sim.connect()
+    sim.run(1)
+    ada.network = tw.Network(loss=1)
+    sim.run(until=lambda: ada.reason)
+    assert "check the internet connection" in ada.reason
+
+
 def test_a_relay_with_another_key_is_told_nothing(sim):
     url = sim.relay.url.partition("#")[0] + "#key=" + "ab" * 32
     assert refusal(sim, url=url, code=sim.server.code, token="secret").cause is tw.Cause.KEY

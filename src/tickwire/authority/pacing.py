@@ -6,6 +6,7 @@ host that has too many moving bodies sends each of them less often instead. Thos
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Mapping, Sized
 
 from tickwire.authority.wire import ENTRIES_PER_UPLOAD, MAX_CONTACTS
@@ -45,6 +46,9 @@ class Pacer:
         per_s = allowance_per_s(limits, tick_s)
         self._allowance = RateLimit(per_s, max(per_s * SAVINGS_S, STATE_VALUES + MAX_CONTACTS), now)
         self._due_at: dict[Follower, float] = {}
+        self._turns: dict[Follower, int] = {}
+        """When each was last sent. Among those that became due together, the same ones must not always be first."""
+        self._count = itertools.count(1)
 
     def __contains__(self, follower: Follower) -> bool:
         return follower in self._due_at
@@ -54,9 +58,12 @@ class Pacer:
 
     def poll(self, contacts: Mapping[Follower, Sized], now: float) -> Iterator[Follower]:
         """The bodies to upload now. `contacts` has an item for each that is still hosted."""
-        for follower in sorted(self._due_at, key=self._due_at.__getitem__):
+        if len(self._turns) > 2 * len(contacts):
+            self._turns = {follower: turn for follower, turn in self._turns.items() if follower in contacts}
+        for follower in sorted(self._due_at, key=lambda each: (self._due_at[each], self._turns.get(each, 0))):
             if follower in contacts:
                 if not self._allowance.allow(now, price(contacts[follower])):
                     return
+                self._turns[follower] = next(self._count)
                 yield follower
             del self._due_at[follower]

@@ -47,7 +47,7 @@ class BeaconServer(Answering):
             overloaded=self._whole.overloaded,
             version=session.blueprint.version,
             open=session.seating.is_open,
-            code=session.code,
+            code=session.code and session.whole_code,
         )
 
     @property

@@ -117,7 +117,7 @@ class Directory:
         match.session.start_clock()
         self._endpoint.matches.add(match.session)
         entry = self._entries[match] = _Entry(origin, half=match.session.service(MatchService))
-        self.matches[match.code] = match
+        self.matches[match.session.code] = match
         self._by_former_code |= dict.fromkeys(entry.half.former_codes, match)
         self._by_origin[origin] += 1
         self.started += 1
@@ -127,7 +127,7 @@ class Directory:
         if match in self._entries:
             self._index(match, set())
             self.unfilled.pop(match, None)
-            del self.matches[match.code]
+            del self.matches[match.session.code]
             self._forget_former_codes(match)
             origin = self._entries.pop(match).origin
             self._by_origin[origin] -= 1
@@ -140,7 +140,7 @@ class Directory:
 
     def note_move(self, source: Match[Any], target: Match[Any]) -> None:
         half, earlier = self._entries[target].half, source.session.service(MatchService)
-        codes = list(dict.fromkeys([*earlier.former_codes[:1], *earlier.sources, *half.sources, source.code]))
+        codes = list(dict.fromkeys([*earlier.former_codes[:1], *earlier.sources, *half.sources, source.session.code]))
         half.sources = codes[:SOURCES] + codes[SOURCES:][-SOURCES:]
         for match in source, target:
             match.session.wake()
@@ -161,7 +161,7 @@ class Directory:
         return hmac.digest(self._endpoint.salt, b"party " + word.encode(), "sha256").hex()[:WORD_DIGITS]
 
     def hand_down_codes(self, source: Match[Any], heir: Match[Any]) -> None:
-        first, *later = *self._entries[source].half.former_codes, source.code
+        first, *later = *self._entries[source].half.former_codes, source.session.code
         self._forget_former_codes(source)
         kept = self._entries[heir].half.former_codes = [first, *later[-FORMER_CODES:]]
         self._by_former_code |= dict.fromkeys(kept, heir)

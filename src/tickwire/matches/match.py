@@ -42,7 +42,7 @@ class Match(SpellChecked, Generic[G]):
         endpoint = self.session.endpoint
         if not self.session.code and endpoint.host is not None and not endpoint.has_updated:
             raise UsageError("the relay cannot have given a code yet; read match.code in on_tick, or show server.code")
-        return self.session.code or endpoint.code or ""
+        return self.session.whole_code
 
     @property
     def world(self) -> World:

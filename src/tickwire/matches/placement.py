@@ -101,7 +101,7 @@ class Placement:
         if is_news and leader.wish.is_new:
             homes = self._directory.hosted_by(leader)
         else:
-            homes = self._directory.homes_of(leader.identity, moved_from=None if is_news else here.code)
+            homes = self._directory.homes_of(leader.identity, moved_from=None if is_news else here.session.code)
         return next((home for home in homes if home is not here and home not in self._visited), None)
 
     def _look_for_home(self) -> bool:

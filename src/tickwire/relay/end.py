@@ -32,7 +32,9 @@ class RelayEnd(Transport):
     def __init__(self, url: Url, platform: Platform, keep_alive_s: float) -> None:
         self.relay = RelayAddress.of(url)
         self.url, self.entropy, self.now = str(url), platform.entropy, platform.clock()
-        self.ports = Ports(platform.machine, self.relay.maps_port, self.now)
+        # A guest's emulated network is that of its whole machine. A host has one for each guest, around all of this.
+        wrap = (lambda port: port) if self.is_host else platform.impaired_port
+        self.ports = Ports(platform.machine, wrap, self.relay.maps_port, self.now)
         self.link = RelayLink(self, self.relay, platform, self.ports, keep_alive_s)
         self.peers: dict[bytes, Paths] = {}
         """By guest id."""

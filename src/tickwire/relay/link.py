@@ -35,6 +35,8 @@ HOP_TRIES = 3
 class End(Protocol):
     """A host or a guest."""
 
+    is_host: bool
+
     def request(self, agreement: Agreement) -> wire.Message:
         """What to ask of the relay, again and again."""
 
@@ -165,6 +167,7 @@ class RelayLink:
             self._web_at = math.inf
             try:
                 carrier = self._platform.machine.open(self._address.web_url, is_server=False)
+                carrier = carrier if self._end.is_host else self._platform.impaired(carrier, is_server=False)
                 self._attempt(carrier, carrier.remote)
             except TransportError:
                 pass  # The next search tries again.

@@ -23,8 +23,8 @@ ADDRESSES_S = 2.0
 
 
 class Ports:
-    def __init__(self, machine: Machine, may_map: bool, now: float) -> None:
-        self._machine = machine
+    def __init__(self, machine: Machine, wrap: Callable[[Port], Port], may_map: bool, now: float) -> None:
+        self._machine, self._wrap = machine, wrap
         self._mapper = machine.port_mapper() if may_map else None
         self._mapping: PortMapping | None = None
         self._public_host = ""
@@ -56,7 +56,7 @@ class Ports:
 
     def _open(self, host: str) -> Port | None:
         with contextlib.suppress(TransportError):
-            return self._machine.open_port(Url("udp", host, 0))
+            return self._wrap(self._machine.open_port(Url("udp", host, 0)))
         return None
 
     def places(self, now: float) -> list[tuple[str, int]]:

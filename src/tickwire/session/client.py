@@ -252,6 +252,8 @@ class ClientSession:
                 self._start_over(self._new_challenge, connection)
             case control.Queued():
                 self.emit(Queued(*msgspec.structs.astuple(message)))
+            case control.Placed(code=code) if self.player_ids and not self.is_moving:
+                self.code = code  # The server's relay has answered only now.
             case control.Placed(code=code):
                 self.announce("on_clock", message.time_s)
                 if self.is_moving:

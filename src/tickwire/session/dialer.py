@@ -38,11 +38,8 @@ class Dialer:
         self.guest: GuestTransport | PageGuest | None = None
         if url.scheme != "relay":
             self.transport = platform.connect(url)
-        elif platform.has_udp:
-            self.guest = GuestTransport(url, platform)
-            self.transport = platform.impaired(self.guest, is_server=False)
         else:
-            self.transport = self.guest = PageGuest(url, platform)
+            self.transport = self.guest = (GuestTransport if platform.has_udp else PageGuest)(url, platform)
         self.limits = Limits()
         self.drops: Counter[str] = Counter()
         self.server_key = url.key if self.guest is None else None

@@ -73,6 +73,7 @@ class Endpoint:
         self.is_updating = self.has_updated = False
         self.on_release: list[Callable[[], None]] = []
         """What frees the ports of services, however the server ends."""
+        self._told_code: str | None = None
         self._endings: dict[ServerSession, Reason] = {}
         self._poll_at = self._idle_poll_at = self.now
 
@@ -118,6 +119,8 @@ class Endpoint:
     def _update(self) -> int:
         gate, entrance, began = self.gate, self.entrance, self.platform.clock()
         self.now = entrance.now = now = max(began, self.now)
+        if self.host is not None and entrance.usher is not None:
+            self._follow_relay(self.host)
         for peer in gate.receive(now):
             self.intake.hand_out(peer)
         for peer in self.intake.held_back():
@@ -132,6 +135,15 @@ class Endpoint:
             self._run_matches(ticks > 0)
         entrance.lap("flush")
         return ticks
+
+    def _follow_relay(self, host: HostTransport) -> None:
+        """A match's code begins with the server's. So clients wait for that, unless the relay is in trouble."""
+        self.gate.accepting = host.code is not None or host.trouble is not None
+        if host.code != self._told_code:
+            self._told_code = host.code
+            for session in (each for each in self.matches if each.whole_code != each.code):
+                for peer in (each for each in session.peers if each.seats):
+                    session.seating.tell_placed(peer)
 
     def _run_matches(self, has_ticked: bool) -> None:
         """Only what may have something to say is asked, so that a match costs nothing while it sleeps."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 import dataclasses
 from typing import TYPE_CHECKING, Protocol
 
+import msgspec
+
 from tickwire.codes import tidied
 from tickwire.errors import ProtocolError
 from tickwire.protocol import Cause, Reason
@@ -132,6 +134,8 @@ class Reception:
         if local:
             session.intake.charge(peer, SESSION.name, session.limits.values_per_s / CHILD_LOGINS_PER_S)
         peer.has_applied, wish = True, control.Wish() if local else message.wish
+        if wish.code is not None and tidied(wish.code) == session.endpoint.code:
+            wish = msgspec.structs.replace(wish, code=None)  # It names the server, and no match.
         login = Login(message.name, message.token, message.options, peer, local, wish)
         if not local and message.former is not None and (seat := self._held_for(*message.former)) is not None:
             seat.peer.session.wake()
@@ -141,9 +145,9 @@ class Reception:
             session.usher.log_in(login, message.former)
         elif peer.is_spectator:
             refuse(login, Reason("a spectator's client takes no players", Cause.REFUSED))
-        elif wish.code is not None and session.endpoint.code not in (None, tidied(wish.code)):
+        elif wish.code is not None and session.endpoint.code is not None:
             refuse(login, NO_SUCH_CODE)
-        elif (wish.code is not None and session.endpoint.code is None) or wish.is_new or wish.party:
+        elif wish.code is not None or wish.is_new or wish.party:
             refuse(login, _ONE_MATCH)
         elif not has_settings(session.settings, wish.settings):
             refuse(login, Reason("this server's match has other settings", Cause.NO_MATCH))

@@ -182,7 +182,8 @@ class Seating:
             self._arrive(seat)
 
     def tell_placed(self, peer: Peer) -> None:
-        peer.send(SESSION.name, control.encode(control.Placed(self._session.code, max(self._session.time_s, 0.0))))
+        placed = control.Placed(self._session.whole_code, max(self._session.time_s, 0.0))
+        peer.send(SESSION.name, control.encode(placed))
 
     def _note(self, seat: Seat, what: str) -> None:
         where = f" of the match {self._session.label}" if self._session.code else ""

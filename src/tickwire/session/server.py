@@ -135,6 +135,12 @@ class ServerSession:
             self.seating.absentees.held_until = self.now + self.limits.resume_s
 
     @property
+    def whole_code(self) -> str:
+        """What players type. Behind a relay it begins with the server's code, which may have come after the match's."""
+        first = self.endpoint.code or ""
+        return first + self.code.removeprefix(first)
+
+    @property
     def time_s(self) -> float:
         """The shared clock, which clients estimate: seconds since the start."""
         return self.now - self.started_at

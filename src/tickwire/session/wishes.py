@@ -68,7 +68,7 @@ def wish_of(match: NewMatch | QuickMatch | None, code: str | None, spectate: boo
     if not isinstance(code, str | None):
         raise ConfigError(f"code= takes a str, not {code!r:.80}")
     if match is not None and code is not None:
-        raise ConfigError("give match= or code=, not both")
+        raise ConfigError("give match= or a match's code=, not both")
     if match is None:
         # What a player has typed is never an error here. The server says that there is no such match.
         typed = None if code is None else "".join(code.split()).encode(errors="replace").decode()[:MAX_CODE_LENGTH]

@@ -7,9 +7,10 @@ import itertools
 import random
 from collections import deque
 from collections.abc import Sequence
+from typing import Any
 
 from tickwire.errors import ConfigError
-from tickwire.transport.base import Address, Transport
+from tickwire.transport.base import Address, Port, Transport
 from tickwire.transport.network import Network
 from tickwire.transport.traces import OPPORTUNITY_BYTES, CapacityTrace, DelayTrace
 
@@ -207,3 +208,14 @@ class Impaired(Transport):
 
     def abandon(self) -> None:
         self.inner.abandon()
+
+
+class ImpairedPort(Impaired, Port):
+    inner: Port
+
+    @property
+    def local(self) -> tuple[Any, ...]:
+        return self.inner.local
+
+    def send_short(self, datagram: bytes, address: tuple[Any, ...], hops: int) -> None:
+        self.inner.send_short(datagram, address, hops)  # It is meant to die before the emulated part of the way.

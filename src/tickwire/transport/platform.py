@@ -13,9 +13,9 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property
 
 from tickwire.errors import ConfigError, TransportError
-from tickwire.transport.base import Transport
+from tickwire.transport.base import Port, Transport
 from tickwire.transport.coroutines import Coroutines
-from tickwire.transport.emulator import Conditions, Impaired
+from tickwire.transport.emulator import Conditions, Impaired, ImpairedPort
 from tickwire.transport.file_limit import raise_file_limit
 from tickwire.transport.hosts import ip_of
 from tickwire.transport.machine import Machine, SystemMachine
@@ -64,6 +64,10 @@ class Platform(ABC):
     def impaired(self, transport: Transport, is_server: bool) -> Transport:
         """A transport that is built on the `machine`, behind this endpoint's emulated network."""
         return Impaired(transport, self.conditions, random.Random(self.entropy(16)), is_server)
+
+    def impaired_port(self, port: Port) -> Port:
+        """The same for a client's bare port."""
+        return ImpairedPort(port, self.conditions, random.Random(self.entropy(16)), is_server=False)
 
     def listen_tcp(self, beside: Transport, ports: Sequence[int], backlog: int, buffer_bytes: int) -> Listener:
         """Listen on the host of a server's transport, at the first of `ports` that is free; 0 stands for any."""
