@@ -3,7 +3,7 @@ apt_install wine wine64 binutils
 conda_install python-windows --platform win-64 python=3.12
 # `lib` would be taken for `Lib`, and _wmi crashes Wine 8. The platform module does without it.
 rm -rf "$TOOLS/python-windows/lib" "$TOOLS/python-windows/DLLs/_wmi.pyd"
-wheels_install "$TOOLS/python-windows/Lib/site-packages" windows 3.12 "${TEST_NEEDS[@]}" pip pyinstaller
+wheels_install "$TOOLS/python-windows/Lib/site-packages" windows 3.12 "${TEST_NEEDS[@]}" pip pyinstaller tzdata
 
 # Rust's wheels, such as cryptography, take their randomness from a library that Wine 8 lacks. This one forwards to the
 # older function that does the same. It is made last, and so marks a finished prefix.
