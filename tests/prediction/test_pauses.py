@@ -220,10 +220,11 @@ def test_a_walk_from_before_a_pause_goes_on_only_briefly_without_word_from_its_p
 
 class Arrow(tw.Actor):
     x: float = tw.field(step=0.01, smooth=True, predicted=True)
+    goal: float = tw.field(default=9.9, predicted=True)
 
     def step(self, dt):
         self.x += 12 * dt
-        if self.x > 9.9:
+        if self.x > self.goal:
             self.world.despawn(self)
 
 
@@ -239,3 +240,23 @@ def test_what_ends_soon_after_a_pause_is_drawn_all_the_way_there(paused_at, lost
     sim.run(seconds=1)
     assert impacts == [pytest.approx(10)]
     assert all(0 <= stride < 4 * 12 / 100 for stride in strides(xs + impacts))
+
+
+@pytest.mark.parametrize("further", [1.6, 50])
+@pytest.mark.parametrize("paused_at", [6.5, 7, 7.5])
+def test_an_end_that_is_taken_back_while_its_picture_catches_up_leaves_no_jump(paused_at, further):
+    sim, world, client = stage(Walker, Arrow, frame_rate=100)
+    arrow, xs, impacts = world.spawn(Arrow(x=-10, goal=50)), trace(sim, client, Arrow), []
+    client.on(tw.Despawned, lambda event: impacts.append(event.ended), drawn=True)
+    sim.run(until=lambda: arrow.x > paused_at)
+    world.paused = True
+    sim.run(seconds=0.5)
+    arrow.goal = 9.9
+    sim.run(seconds=0.5)
+    world.paused = False
+    sim.run(ticks=2)
+    arrow.goal += further
+    del xs[:-1]
+    sim.run(seconds=1)
+    assert impacts[0] and not any(impacts[1:]) and xs[-1] > 10.2
+    assert all(0 <= stride < 4 * 12 / 100 for stride in strides(xs))

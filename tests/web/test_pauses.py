@@ -127,3 +127,22 @@ def test_what_ends_soon_after_a_pause_is_drawn_all_the_way_there(node, paused_at
     sim.run(seconds=1)
     assert page("log") == [[pytest.approx(10), True]]
     assert all(0 <= stride < 4 * 12 / 60 for stride in strides([x for x in frames if x is not None] + [10]))
+
+
+@pytest.mark.parametrize("further", [1.6, 50])
+@pytest.mark.parametrize("paused_at", [6.5, 7, 7.5])
+def test_an_end_that_is_taken_back_while_its_picture_catches_up_leaves_no_jump(node, paused_at, further):
+    sim, page, arrow = shoot(node)
+    arrow.goal, world = 50, sim.server.world
+    sim.run(until=lambda: arrow.x > paused_at)
+    world.paused = True
+    sim.run(seconds=0.5)
+    arrow.goal = 9.9
+    sim.run(seconds=0.5)
+    frames, world.paused = film(page, "client.world.drawn('Arrow')[0]?.x ?? null"), False
+    sim.run(ticks=2)
+    arrow.goal += further
+    sim.run(seconds=1)
+    xs, (first, *later) = [x for x in frames if x is not None], [ended for _, ended in page("log")]
+    assert first and not any(later) and xs[-1] > 10.2
+    assert all(0 <= stride < 4 * 12 / 60 for stride in strides(xs))

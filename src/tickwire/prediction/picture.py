@@ -170,6 +170,8 @@ class Picture:
         if self.held_back and handle in self.held_back:
             self.held_back[handle][1].append(what)
         elif what is ARRIVE:
+            if handle.table is None:  # It has gone again, and the end of its last life has struck it off.
+                self.lingering[handle] = None
             if self.now + self.patience > until and self.lacks_motion(handle):
                 self.held_back[handle] = self.now + self.patience, []
             else:

@@ -144,6 +144,22 @@ class Smoothing:
         self._run_ins[track.actor] = RunIn(track, drawn, self.view_tick, ticks)
         return ticks
 
+    def closer(self, actor: Actor) -> Callable[[], None]:
+        """After `finish`: what to call when the picture has come as far."""
+        return functools.partial(self._close, actor, self._run_ins.get(actor))
+
+    def _close(self, actor: Actor, run_in: RunIn | None) -> None:
+        """Its effect belongs where it ended, whatever of a correction was still hidden."""
+        if self._run_ins.get(actor) not in (None, run_in):  # It has come back, and is on its way to a later end.
+            return
+        is_back = self._run_ins.get(actor) is not None and actor.alive
+        self.snap(actor)
+        if is_back and run_in is not None:  # It flies on from there.
+            crossing = self.crossings[actor] = Crossing(0.0, self.fade_s, False)
+            for part in run_in.ways:
+                if (new := self._on_timeline(actor, part, self.view_tick)) is not None:
+                    crossing.hide(part, run_in.value(part, self.view_tick), new, self.fade_s)
+
     def leave_timeline(self, actor: Actor, shift_ticks: float = 0.0) -> None:
         """It is about to be drawn at another time. Until now that was `shift_ticks` after what its history says."""
         if actor.alive and actor.__handle__.is_drawn and self.fade_s and actor not in self._leaving:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -189,6 +188,5 @@ class Tracks:
         else:
             self._show(track)
             self._picture.leave_after(track.handle, smoothing.finish(track))
-            # Its effect belongs where it ended, whatever of a correction was still hidden.
-            self._picture.when_drawn(track.handle, 0, functools.partial(smoothing.snap, track.actor))
+            self._picture.when_drawn(track.handle, 0, smoothing.closer(track.actor))
             self._replica.population.foretell_farewell(track.actor, track.ended_at >= 0)

@@ -103,9 +103,11 @@ export class Picture {
   finish(track: Track): void {
     const { smoothing } = this;
     const { entity } = track;
-    this.#plan(entity, smoothing.viewTick + smoothing.finish(track, this.drawn.has(entity)), () => {
+    const ticks = smoothing.finish(track, this.drawn.has(entity));
+    const close = smoothing.closer(entity);
+    this.#plan(entity, smoothing.viewTick + ticks, () => {
       this.drawn.delete(entity);
-      smoothing.snap(entity);
+      close();
     });
     this.#tellGone(entity, track.endedAt >= 0);
   }

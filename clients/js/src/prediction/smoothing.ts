@@ -124,6 +124,20 @@ export class Smoothing {
     return runIn.ticks;
   }
 
+  /** After `finish`: what to call when the picture has come as far. */
+  closer(entity: Entity): () => void {
+    const planned = this.#runIns.get(entity);
+    return () => {
+      const runIn = this.#runIns.get(entity);
+      if (runIn && runIn !== planned) return; // It has come back, and is on its way to a later end.
+      this.snap(entity);
+      if (!runIn || !entity.alive) return;
+      // It has come back, and flies on from there.
+      const pose = entity.layout.smooth.map((field) => runIn.value(field, this.viewTick));
+      this.#cross(entity, pose, new Crossing(0, FADE_S, false));
+    };
+  }
+
   /** It is about to be drawn at another time. Until now that was `shiftTicks` after what its history says. */
   leaveTimeline(entity: Entity, shiftTicks: number): void {
     if (this.#leaving.has(entity)) return;
@@ -138,11 +152,14 @@ export class Smoothing {
       this.snap(entity);
       const track = !shiftTicks && this.choices.interpolating ? this.tracks.get(entity) : undefined;
       const lag = track ? track.last - 1 + this.share - this.viewTick + entity.link.interval - 1 : 0;
-      const crossing = new Crossing(Math.max(lag, 0), durationS, !shiftTicks);
-      this.#crossings.set(entity, crossing);
-      for (const [field, offset] of this.#offsets(entity, pose)) {
-        crossing.hide(field, pose[entity.layout.smooth.indexOf(field)] as number[], offset);
-      }
+      this.#cross(entity, pose, new Crossing(Math.max(lag, 0), durationS, !shiftTicks));
+    }
+  }
+
+  #cross(entity: Entity, from: Pose, crossing: Crossing): void {
+    this.#crossings.set(entity, crossing);
+    for (const [field, offset] of this.#offsets(entity, from)) {
+      crossing.hide(field, from[entity.layout.smooth.indexOf(field)] as number[], offset);
     }
   }
 
