@@ -141,7 +141,8 @@ def test_everything_is_forgotten_when_everyone_has_gone(sim):
     sim.server.close()
     sim.run(35)
     relay = sim.relay._relay
-    assert not any((relay._links, relay._accounts, relay._greetings, relay._replies, relay._switchboard._routes))
+    links = relay._links
+    assert not any((links.by_id, links.accounts, links.greetings, links.replies, relay._switchboard._routes))
 
 
 def own_relay(sim, **options):

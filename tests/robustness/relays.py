@@ -77,7 +77,7 @@ def messages(game, script):
         if script.below(2):
             stranger.exchange(sealed(stranger.sealer, body))
         else:
-            link = script.choice(list(sim.relay._relay._links.values()))
+            link = script.choice(list(sim.relay._relay._links.by_id.values()))
             link.transport.send([sealed(link.sealer, body)], link.address, sim.now)
 
 

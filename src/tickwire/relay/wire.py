@@ -211,6 +211,7 @@ class PageAnswer(Struct):
     again: bool = False
 
 
+OTHER_VERSION = Reason("the game and its relay are of different versions; please update the game", Cause.VERSION)
 HOST_SILENT = Reason("the host does not answer; it may have gone", Cause.TIMEOUT)
 
 
