@@ -114,8 +114,8 @@ class Runner(ABC):
 
     @property
     def code(self) -> str | None:
-        """What friends type to join through the relay. None until the relay has answered, and without one."""
-        return self._endpoint.code
+        """What friends type to join through the relay. None until the relay has answered, and once closed."""
+        return None if self.closed else self._endpoint.code
 
     @property
     def relay_reason(self) -> Reason | None:

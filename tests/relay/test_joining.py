@@ -3,6 +3,7 @@
 import pytest
 
 import tickwire as tw
+from tests.matches.games import Duel
 from tests.relay.game import INTERNET, Echoing, Talker
 from tickwire import codes
 from tickwire.relay import RelayLimits, wire
@@ -73,7 +74,7 @@ def test_a_host_that_has_closed_is_said_to_have_gone(sim):
     ada, code = sim.connect(), sim.server.code
     sim.server.close("good night")
     sim.run(2)
-    assert ada.reason == "good night"
+    assert ada.reason == "good night" and sim.server.code is None
     reason = refusal(sim, code=code)
     assert (reason, reason.cause) == ("the host has gone", tw.Cause.NO_MATCH)
 
@@ -103,6 +104,23 @@ def test_a_guest_whose_own_network_is_down_is_told_to_check_it(sim):
     ada.network = tw.Network(loss=1)
     sim.run(until=lambda: ada.reason)
     assert "check the internet connection" in ada.reason
+
+
+def test_a_host_whose_own_network_is_down_says_so(sim):
+    sim.server.network = tw.Network(loss=1)
+    sim.run(10)
+    assert "check the internet connection" in sim.server.relay_reason
+
+
+def test_one_guest_can_be_given_a_worse_network_by_the_host(sim):
+    ada, bo = sim.connect(), sim.connect()
+    sim.server.players[0].network = tw.Network(latency_ms=100)
+    sim.run(20)
+    assert ada.stats.rtt_ms > bo.stats.rtt_ms + 150
+
+
+def test_a_code_of_another_game_is_called_that(sim):
+    assert refusal(sim, code=second_server(sim, Duel()).code).startswith("that code is for another game")
 
 
 def test_a_relay_with_another_key_is_told_nothing(sim):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 
 from tickwire.protocol import Agreement, Reason
 from tickwire.protocol.wire import DATA
@@ -32,8 +33,7 @@ class RelayEnd(Transport):
     def __init__(self, url: Url, platform: Platform, keep_alive_s: float) -> None:
         self.relay = RelayAddress.of(url)
         self.url, self.entropy, self.now = str(url), platform.entropy, platform.clock()
-        # A guest's emulated network is that of its whole machine. A host has one for each guest, around all of this.
-        wrap = (lambda port: port) if self.is_host else platform.impaired_port
+        wrap = partial(platform.impaired_port, is_server=self.is_host)
         self.ports = Ports(platform.machine, wrap, self.relay.maps_port, self.now)
         self.link = RelayLink(self, self.relay, platform, self.ports, keep_alive_s)
         self.peers: dict[bytes, Paths] = {}
@@ -137,7 +137,7 @@ class RelayEnd(Transport):
 
     def next_due(self) -> float:
         is_busy = self.peers or self.link.unanswered_since is not None
-        return min(self._poll_at if is_busy else math.inf, self.link.next_due())
+        return min(self._poll_at if is_busy else math.inf, self.link.next_due(), self.ports.next_due())
 
     def abandon(self) -> None:
         self._is_closed = True

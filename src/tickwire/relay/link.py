@@ -167,7 +167,7 @@ class RelayLink:
             self._web_at = math.inf
             try:
                 carrier = self._platform.machine.open(self._address.web_url, is_server=False)
-                carrier = carrier if self._end.is_host else self._platform.impaired(carrier, is_server=False)
+                carrier = self._platform.impaired(carrier, self._end.is_host)
                 self._attempt(carrier, carrier.remote)
             except TransportError:
                 pass  # The next search tries again.

@@ -116,6 +116,9 @@ class Ports:
     def filenos(self) -> list[int]:
         return [fileno for port in self._watched() for fileno in port.filenos()]
 
+    def next_due(self) -> float:
+        return min((port.next_due() for port in self._watched()), default=math.inf)
+
     def close(self) -> None:
         if self._mapping is not None:
             self._mapping.close()

@@ -279,7 +279,10 @@ class ClientSession:
         if self.blueprint is None or challenge.schema is None:
             return False
         difference = first_difference(challenge.schema, self.blueprint.description)
-        self.close(Reason(f"the client and the server declare the game differently: {difference}", Cause.SCHEMA))
+        what = "the client and the server declare the game differently"
+        if self.dialer.guest is not None:
+            what = "that code is for another game, or another build of it"
+        self.close(Reason(f"{what}: {difference}", Cause.SCHEMA))
         return True
 
     def _on_challenge(self, challenge: control.Challenge, connection: Connection) -> None:

@@ -81,7 +81,7 @@ class Endpoint:
         if self.host is not None:
             raise ConfigError("a server has one code, so it takes one relay")
         self.host = HostTransport(url, self.platform, key, self.blueprint.name)
-        return [self.platform.impaired(each, is_server=True) for each in (self.host, self.host.pages)]
+        return [self.platform.impaired_by_peer(each) for each in (self.host, self.host.pages)]
 
     @property
     def code(self) -> str | None:

@@ -88,8 +88,9 @@ class Simulation(Generic[G]):
     def _url_for(self, code: str | None) -> str:
         if self._relay is None:
             return self.server.urls[0]
-        self.run(until=lambda: self.server.code is not None or self.server.relay_reason is not None)
-        if self.server.code is None:
+        endpoint = self.server.session.endpoint
+        self.run(until=lambda: endpoint.code is not None or self.server.relay_reason is not None)
+        if endpoint.code is None:
             raise Refused(self.server.relay_reason)
         return self.server.urls[0] if code is None else self._relay.url
 

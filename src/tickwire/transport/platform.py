@@ -65,9 +65,14 @@ class Platform(ABC):
         """A transport that is built on the `machine`, behind this endpoint's emulated network."""
         return Impaired(transport, self.conditions, random.Random(self.entropy(16)), is_server)
 
-    def impaired_port(self, port: Port) -> Port:
-        """The same for a client's bare port."""
-        return ImpairedPort(port, self.conditions, random.Random(self.entropy(16)), is_server=False)
+    def impaired_port(self, port: Port, is_server: bool) -> Port:
+        return ImpairedPort(port, self.conditions, random.Random(self.entropy(16)), is_server)
+
+    def impaired_by_peer(self, transport: Transport) -> Transport:
+        """For a server's that is built on impaired ports: it adds only the networks of single players."""
+        own = Conditions()
+        own.special = self.conditions.special
+        return Impaired(transport, own, random.Random(self.entropy(16)), is_server=True)
 
     def listen_tcp(self, beside: Transport, ports: Sequence[int], backlog: int, buffer_bytes: int) -> Listener:
         """Listen on the host of a server's transport, at the first of `ports` that is free; 0 stands for any."""
