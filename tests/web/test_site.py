@@ -87,7 +87,7 @@ def test_other_files_are_shipped_by_name(pattern):
     assert shipped("--include", pattern) == SHIPPED | {"levels/one.json"}
 
 
-@pytest.mark.parametrize("pattern", ["*", "server.toml", "server.key"])
+@pytest.mark.parametrize("pattern", ["*", ".", "server.toml", "server.key"])
 def test_a_secret_is_refused_even_by_name(pattern, folder, capsys):
     assert "would be public" in refusal(capsys, "--include", pattern) and not (folder / "site").exists()
 
@@ -137,6 +137,26 @@ def test_a_client_may_be_in_a_package(client, folder):
     assert json.loads((folder / "site/tickwire-site.json").read_bytes())["module"] in ("game.client", "play")
     with zipfile.ZipFile("site/game.zip") as archive:
         assert {"game/__init__.py", "game/client.py", "game/maths.py"} < set(archive.namelist())
+
+
+@pytest.mark.parametrize(
+    ("rules", "client"),
+    [
+        ("from game.shared import Quiz as Base\nclass Real(Base): pass", "tw.Client(Quiz, '')"),
+        ("Base = shared.Quiz\nclass Real(Base): pass", "tw.Client(Quiz, '')"),
+        ("class Real(Quiz): pass", "GAME = Quiz\ntw.Client(GAME, '')"),
+        ("class Real(Quiz): pass", "tw.Client(chosen(), '')"),
+    ],
+)
+def test_a_server_only_subclass_is_known_under_any_name(rules, client, folder, capsys):
+    (folder / "game/rules.py").write_text(rules)
+    (folder / "main.py").write_text(f"import game.shared, game.rules\nasync def main(): pass\n{client}")
+    assert "it defines Real" in refusal(capsys)
+
+
+def test_the_subclass_that_the_client_plays_is_shipped(folder):
+    (folder / "main.py").write_text(CLIENT.replace("(Quiz,", "(GAME,") + "class Hard(Quiz): pass\nGAME = Hard")
+    assert shipped() == SHIPPED
 
 
 def test_server_code_is_shipped_only_when_it_is_named(folder, capsys):

@@ -219,7 +219,9 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
                 raise ProtocolError("sent a malformed timing report")
 
     def simulate(self) -> None:
-        if self._clock.is_set:
+        # The timelines move slowly, so they must not begin from a guess at the round trip.
+        connection = self._session.connection
+        if self._clock.is_set and (self._predictor.tick or (connection and connection.recovery.rtt.samples)):
             self._predict()
         if self._changes.is_wanted:
             self._changes.look(self.view_tick)

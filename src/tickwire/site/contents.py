@@ -89,7 +89,7 @@ def _files_in(folder: Path, ignore: Sequence[Path]) -> Iterator[Path]:
 
 def _matching(folder: Path, pattern: str, everything: Sequence[Path]) -> list[Path]:
     try:
-        hits = set(folder.glob(pattern.replace("\\", "/")))
+        hits = set(folder.glob(pattern.replace("\\", "/"))) if Path(pattern).parts else {folder}
     except (ValueError, NotImplementedError):
         hits = set()
     found = [path for path in everything if path in hits or not hits.isdisjoint(path.parents)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -114,16 +115,44 @@ def _files_for(folder: Path, importer: Path, node: _Import) -> list[Path]:
 
 
 def server_code_in(trees: dict[Path, ast.Module]) -> Iterator[tuple[Path, str]]:
-    """The signs of it: a subclass of the game that the client plays, and the making of join tokens."""
+    """The signs of it: a subclass of a game that the client is not seen to play, and the making of join tokens."""
     nodes = [(path, node) for path, tree in trees.items() for node in ast.walk(tree)]
+    sources = _sources(node for _, node in nodes)
     calls = [(path, _last_name(node.func), node) for path, node in nodes if isinstance(node, ast.Call)]
-    played = {_last_name(call.args[0]) for _, name, call in calls if name == "Client" and call.args}
-    for path, node in nodes:
-        if isinstance(node, ast.ClassDef) and node.name not in played and played & set(map(_last_name, node.bases)):
-            yield path, f"it defines {node.name}, a subclass of the game that only a server runs"
+    played = _behind(sources, (_last_name(call.args[0]) for _, name, call in calls if name == "Client" and call.args))
+    classes = [(path, node) for path, node in nodes if isinstance(node, ast.ClassDef)]
+    games = {node.name for _, node in classes if "Game" in _behind(sources, map(_last_name, node.bases))}
+    for path, node in classes:
+        if node.name not in played and (games - {node.name}) & _behind(sources, map(_last_name, node.bases)):
+            yield path, f"it defines {node.name}, a subclass of a game that only a server seems to run"
     yield from (
         (path, "it makes JoinTokens, whose secret is the server's") for path, name, _ in calls if name == "JoinTokens"
     )
+
+
+def _sources(nodes: Iterable[ast.AST]) -> dict[str, set[str]]:
+    """For each name, those that it stands for or derives from."""
+    sources = defaultdict[str, set[str]](set)
+    for node in nodes:
+        match node:
+            case ast.alias(name, str(other)):
+                sources[other].add(name.rpartition(".")[2])
+            case ast.Assign([target], ast.Name() | ast.Attribute() as value) | ast.AnnAssign(
+                target, _, ast.Name() | ast.Attribute() as value
+            ):
+                sources[_last_name(target)].add(_last_name(value))
+            case ast.ClassDef(name, bases):
+                sources[name].update(map(_last_name, bases))
+    return sources
+
+
+def _behind(sources: dict[str, set[str]], names: Iterable[str]) -> set[str]:
+    found, waiting = set[str](), list(names)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += sources.get(name, ())
+    return found
 
 
 def _last_name(node: ast.expr) -> str:

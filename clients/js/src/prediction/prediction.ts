@@ -177,6 +177,8 @@ export class Prediction {
   simulate(): void {
     const { predictor, picture, session } = this;
     const { smoothing } = picture;
+    // The timelines move slowly, so they must not begin from a guess at the round trip.
+    if (!predictor.tick && !session.dialer.connection?.recovery.isMeasured) return;
     this.#keepTime();
     const due = Math.floor(this.ahead.tick);
     if (!predictor.tick || (due - 1 - predictor.tick) * this.tickS > CATCH_UP_S) {

@@ -45,6 +45,10 @@ export class Recovery {
     return this.#settled ? this.#lost / this.#settled : 0;
   }
 
+  get isMeasured(): boolean {
+    return this.#latestS >= 0;
+  }
+
   /** Of the last few. A gap in the link swells the mean for seconds after it has passed. */
   get leastRttS(): number {
     return Math.min(this.rttS, ...this.#recentS);

@@ -17,7 +17,7 @@ def site(
     *,
     out: Annotated[Path, Parameter(alias="-o")] = Path("site"),
     pyodide: Path | None = None,
-    include: Annotated[list[str] | None, Parameter(negative="", json_list=False)] = None,
+    include: Annotated[list[str] | None, Parameter(negative="", json_list=False, consume_multiple=True)] = None,
     html: Path | None = None,
 ) -> None:
     """Turn a game's client into a static site, which runs it in a browser.

@@ -93,6 +93,9 @@ async def run(module, function, on_start):
         main = getattr(importlib.import_module(module), function)
         on_start()
         result = await main()
+    except (ModuleNotFoundError, FileNotFoundError) as error:
+        error.add_note("If that is one of the game's own, and players may read it, build the site with --include.")
+        raise
     except SystemExit as exit:
         result = exit.code
     finally:

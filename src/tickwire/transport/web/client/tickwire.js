@@ -433,21 +433,22 @@ cutTick=this.#m),this.#s.onMap(this.replica.population.entities.values(),this.#m
 1/0),this.#e.cut()}#y(t,e){let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(t,n.interval-e.interval),t.held&&(n.ownerId!==e.ownerId||n.possessed!==
 e.possessed)&&this.#n.rearrange(),(t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.tick),t.isDriven&&(this.#e.confirmedTick=Math.max(this.#e.confirmedTick,
 t.exact(O.INPUT))),n.teleports!==e.teleports&&(t.held?this.predictor.teleported.add(t):this.picture.smoothing.snap(t))}simulate(){let{predictor:t,picture:e,session:n}=this,
-{smoothing:i}=e;this.#g();let s=Math.floor(this.ahead.tick);(!t.tick||(s-1-t.tick)*this.tickS>ri)&&t.skipTo(Math.max(s-1,t.tick)),this.#b();let o=t.tick<s&&n.connected&&
-n.dialer.connection,a=this.#p?this.#e.confirmedTick:1/0;for(t.correct(o?this.#i.settled(n.now,this.behind.tick,o,this.replica,a):null),i.enterTimelines(this.ahead.
-tick-this.behind.tick),i.fade(n.now-this.#u),this.#u=n.now,i.viewTick=this.behind.tick,i.share=this.ahead.tick-s;t.tick<s;)this.#w(t.tick+1);for(let l of[...this.#l.
-keys()].slice(0,-this.#n.depth))this.#l.delete(l);this.replica.publisher.flushHeld(),this.#s.release(this.choices.interpolating?this.viewTick:1/0,this.#i.newest),
-e.advance(t.pauses.isOn)}#w(t){let{pauses:e}=this.predictor,{paused:n}=this.replica.beat,i=e.isOn?void 0:this.#p;(n||!e.isOn)&&this.#e.sample(t,i?.layout.controls??
-null,this.viewTick),n&&(t-e.heardAt)*this.tickS<dn&&this.#e.repeat(),this.stage.lags.note(t,this.ahead.tick-1-this.viewTick),this.#l.set(t,this.ahead.offset),this.
-predictor.advance(),i&&(this.predictor.isInDoubt||this.#n.all.get(i)?.hasChanged)&&(this.#e.activeTick=t)}#g(){let t=this.session.connected?this.session.dialer.
-connection?.recovery:null,e=t&&this.#t==="fixed"?this.#o.target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,Ds/this.tickS));let n=t?
-this.#r.target(this.#m,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(this.#m,-n)}#b(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,
-i=`${t} ${e.revision}`;if(i!==this.#a){this.#a=i,t||this.predictor.settle(n);for(let s of this.replica.population.entities.values())this.#n.consider(s,n);this.#n.
-rearrange()}for(let[{layout:s},o]of this.#n.missing)(n-o)*this.tickS>Fs&&e.warnOfMissing(s)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.
-session.connected)return;let n=this.session.channel("prediction.inputs"),i=Math.ceil(dn/this.tickS),s=this.#e.encode(Bs[this.#t],i,this.#t==="fixed");s&&n.send(
-s),this.#h!==this.predictor.tick&&this.predictor.hasQuestion&&(this.#h=this.predictor.tick,n.send(y([!1,this.#h])));let o=this.stage.lags.poll([...this.#n.all].
-some(([{isMine:a},{code:l}])=>a&&l.step));o&&n.send(y([!0,...o])),t.sent&&n.send(y([new ht(this.viewTick)])),t.sent=!1,e>this.#c&&n.send(y([null,e])),this.#c=e}smoothed(t,e){
-let n=this.#s.value(t,e)??this.picture.value(t,e);return n&&e.kind.join(n)}};var js=[0,3,5,7,10,16,32],$s=7,ot=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
+{smoothing:i}=e;if(!t.tick&&!n.dialer.connection?.recovery.isMeasured)return;this.#g();let s=Math.floor(this.ahead.tick);(!t.tick||(s-1-t.tick)*this.tickS>ri)&&
+t.skipTo(Math.max(s-1,t.tick)),this.#b();let o=t.tick<s&&n.connected&&n.dialer.connection,a=this.#p?this.#e.confirmedTick:1/0;for(t.correct(o?this.#i.settled(n.
+now,this.behind.tick,o,this.replica,a):null),i.enterTimelines(this.ahead.tick-this.behind.tick),i.fade(n.now-this.#u),this.#u=n.now,i.viewTick=this.behind.tick,
+i.share=this.ahead.tick-s;t.tick<s;)this.#w(t.tick+1);for(let l of[...this.#l.keys()].slice(0,-this.#n.depth))this.#l.delete(l);this.replica.publisher.flushHeld(),
+this.#s.release(this.choices.interpolating?this.viewTick:1/0,this.#i.newest),e.advance(t.pauses.isOn)}#w(t){let{pauses:e}=this.predictor,{paused:n}=this.replica.
+beat,i=e.isOn?void 0:this.#p;(n||!e.isOn)&&this.#e.sample(t,i?.layout.controls??null,this.viewTick),n&&(t-e.heardAt)*this.tickS<dn&&this.#e.repeat(),this.stage.
+lags.note(t,this.ahead.tick-1-this.viewTick),this.#l.set(t,this.ahead.offset),this.predictor.advance(),i&&(this.predictor.isInDoubt||this.#n.all.get(i)?.hasChanged)&&
+(this.#e.activeTick=t)}#g(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#o.target(t.leastRttS,t.jitterS):
+this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,Ds/this.tickS));let n=t?this.#r.target(this.#m,t.leastRttS,t.jitterS):-this.behind.offset;this.behind.advance(
+this.#m,-n)}#b(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,i=`${t} ${e.revision}`;if(i!==this.#a){this.#a=i,t||this.predictor.settle(n);
+for(let s of this.replica.population.entities.values())this.#n.consider(s,n);this.#n.rearrange()}for(let[{layout:s},o]of this.#n.missing)(n-o)*this.tickS>Fs&&e.
+warnOfMissing(s)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel("prediction.inputs"),
+i=Math.ceil(dn/this.tickS),s=this.#e.encode(Bs[this.#t],i,this.#t==="fixed");s&&n.send(s),this.#h!==this.predictor.tick&&this.predictor.hasQuestion&&(this.#h=this.
+predictor.tick,n.send(y([!1,this.#h])));let o=this.stage.lags.poll([...this.#n.all].some(([{isMine:a},{code:l}])=>a&&l.step));o&&n.send(y([!0,...o])),t.sent&&n.
+send(y([new ht(this.viewTick)])),t.sent=!1,e>this.#c&&n.send(y([null,e])),this.#c=e}smoothed(t,e){let n=this.#s.value(t,e)??this.picture.value(t,e);return n&&e.
+kind.join(n)}};var js=[0,3,5,7,10,16,32],$s=7,ot=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
 data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new p("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,i=1;n<t;){let s=this.#t%
 8,o=Math.min(8-s,t-n);e+=(this.data[(this.#t-s)/8]>>s&(1<<o)-1)*i,i*=1<<o,n+=o,this.#t+=o}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
 if(++t>48)throw new p("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===$s)return B(BigInt.asIntN(64,
@@ -477,16 +478,16 @@ Object.assign(this.#t[i],{last:t,reports:0}):this.#t.splice(i,0,{first:t,last:t,
 length)return;let i=this.#t[0].last,s=R(Math.floor((n-this.#e)*jt),0,2097151),o=t.byte(v.ACK).varint(i).varint(s).byte(0).length-1,a=i+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[o]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
 Hs)}};var Gs=.06,zs=.5,Ys=64,ai=.995,Vs=1.5,Xs=1024,$e=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#i=new Map;#s=new Map;#o=-1;#r=0;#l=0;#a=0;#c=0;get loss(){
-return this.#c?this.#a/this.#c:0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#i.size||(this.#r=e.at),this.#i.set(t,e),this.flightBytes+=
-e.sizeBytes}readAck(t,e){let n=t.varint(),i=t.varint()/jt;if(n>=this.nextSequence)throw new p("acknowledged a packet that was never sent");let s=this.#i.get(n),
-o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let c of this.#i.keys()){if(c>l)break;c>=o&&this.#u(c,!0)}for(let c of this.#s.keys()){
-if(c>l)break;c>=o&&this.#s.delete(c)&&this.#d(!0)}}n<=this.#o||(this.#o=n,this.#r=e,this.#l=0,s&&this.#h(Math.max(e-s.at-i,0)))}#h(t){this.#e<0?(this.rttS=t,this.#t=
-t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.jitterS)/16),this.#e=t,C(this.#n,
-t,Ys)}#u(t,e){let n=this.#i.get(t);this.#i.delete(t),this.flightBytes-=n.sizeBytes,e?this.#d(!0):this.#s.set(t,n.at);for(let i of n.receipts)i(e)}#d(t){this.#c=
-this.#c*ai+1,this.#a=this.#a*ai+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,i]of this.#i){if(n>this.#o||t-i.at<=
-e)break;this.#u(n,!1)}for(let[n,i]of this.#s){let s=n<this.#o;if(this.#s.size<=Xs&&!(s&&t-i>e+Vs))break;this.#s.delete(n),s&&this.#d(!1)}}probeDue(t){let e=this.
-rttS+4*this.#t+Gs,n=Math.max(e,Math.min(e*2**this.#l,zs));return!this.#i.size||t-this.#r<n?!1:(this.#r=t,this.#l++,this.linkIsReliable||this.giveUp(2),!0)}giveUp(t=this.#i.
-size){for(let e of[...this.#i.keys()].slice(0,t))this.#u(e,!1)}};var qs=1.25,Ke=4096,Js=48*1024,Qs=256,He=class{constructor(t,e,n,i){this.mailroom=e;this.#t=Uint8Array.of(At.DATA,...t),this.recovery=new $e(n),this.heardAt=this.#s=
+return this.#c?this.#a/this.#c:0}get isMeasured(){return this.#e>=0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#i.size||(this.#r=e.at),
+this.#i.set(t,e),this.flightBytes+=e.sizeBytes}readAck(t,e){let n=t.varint(),i=t.varint()/jt;if(n>=this.nextSequence)throw new p("acknowledged a packet that was\
+ never sent");let s=this.#i.get(n),o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let c of this.#i.keys()){if(c>l)break;c>=o&&this.#u(
+c,!0)}for(let c of this.#s.keys()){if(c>l)break;c>=o&&this.#s.delete(c)&&this.#d(!0)}}n<=this.#o||(this.#o=n,this.#r=e,this.#l=0,s&&this.#h(Math.max(e-s.at-i,0)))}#h(t){
+this.#e<0?(this.rttS=t,this.#t=t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.
+jitterS)/16),this.#e=t,C(this.#n,t,Ys)}#u(t,e){let n=this.#i.get(t);this.#i.delete(t),this.flightBytes-=n.sizeBytes,e?this.#d(!0):this.#s.set(t,n.at);for(let i of n.
+receipts)i(e)}#d(t){this.#c=this.#c*ai+1,this.#a=this.#a*ai+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,i]of this.#i){
+if(n>this.#o||t-i.at<=e)break;this.#u(n,!1)}for(let[n,i]of this.#s){let s=n<this.#o;if(this.#s.size<=Xs&&!(s&&t-i>e+Vs))break;this.#s.delete(n),s&&this.#d(!1)}}probeDue(t){
+let e=this.rttS+4*this.#t+Gs,n=Math.max(e,Math.min(e*2**this.#l,zs));return!this.#i.size||t-this.#r<n?!1:(this.#r=t,this.#l++,this.linkIsReliable||this.giveUp(2),
+!0)}giveUp(t=this.#i.size){for(let e of[...this.#i.keys()].slice(0,t))this.#u(e,!1)}};var qs=1.25,Ke=4096,Js=48*1024,Qs=256,He=class{constructor(t,e,n,i){this.mailroom=e;this.#t=Uint8Array.of(At.DATA,...t),this.recovery=new $e(n),this.heardAt=this.#s=
 i}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new je;#n=new Float64Array(Ke).fill(-1);#i=-1;#s;handle(t,e){if(this.reason||!$t(t,this.#t))
 return;let n=new F(t,this.#t.length),i=n.varint();if(i<=this.#i-Ke||this.#n[i%Ke]===i)return;this.#n[i%Ke]=i,this.#i=Math.max(this.#i,i),this.heardAt=e;let s=!1;
 for(;n.left;){let o=n.byte();if(o===v.PADDING)break;if(s||=o!==v.ACK,o===v.ACK)this.recovery.readAck(n,e);else if(o===v.CLOSE){this.reason={cause:at[n.byte()]??
