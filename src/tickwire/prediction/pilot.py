@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from typing import Any
+from typing import NamedTuple
 
 from tickwire.prediction.deferred import Deferred
 from tickwire.prediction.presses import Presses
@@ -12,6 +12,14 @@ from tickwire.prediction.step_lag import StepLags
 from tickwire.schema import Input
 
 REPORT_INTERVAL_S = 0.25
+
+
+class LatePress(NamedTuple):
+    """An input with a press, whose own tick has passed."""
+
+    tick: int
+    controls: Input
+    lag: float
 
 
 class Pilot:
@@ -23,8 +31,9 @@ class Pilot:
         """The newest tick received."""
         self.used = 0
         """The tick of the input in force."""
-        self.lag = 0.0
-        """How many ticks behind `applied` the player's view was."""
+        self._lag = 0.0
+        self._late_lag: float | None = None
+        """In place of that, for the one tick that a late press takes."""
         self.glance: float | None = None
         """The tick on the player's screen when they made the calls that run in this tick."""
         self.step_lags = StepLags()
@@ -40,11 +49,16 @@ class Pilot:
         self._held_since = tick
         self._is_bridging = False
         """Whether what is held was made before a pause, in which the player may have let go."""
-        self._late_presses: deque[tuple[int, type[Input], dict[str, Any], float]] = deque(maxlen=patience_ticks)
+        self._late_presses: deque[LatePress] = deque(maxlen=patience_ticks)
         self._deferred = Deferred(patience_ticks)
         self._cut_at = 0
         self._tightest: tuple[int, float] | None = None
         self._reported_at = -math.inf
+
+    @property
+    def lag(self) -> float:
+        """How many ticks behind `applied` the player's view was."""
+        return self._lag if self._late_lag is None else self._late_lag
 
     @property
     def is_behind(self) -> bool:
@@ -77,8 +91,8 @@ class Pilot:
             if tick in self._deferred.pause or presses.of(controls):
                 self._deferred.add(tick, controls, lag)
             return
-        if pressed := presses.of(controls):
-            self._late_presses.append((tick, type(controls), pressed, lag))
+        if presses.of(controls):
+            self._late_presses.append(LatePress(tick, controls, lag))
         if tick > self.used:
             self._hold(tick, presses.released(controls), lag)
 
@@ -93,8 +107,8 @@ class Pilot:
         return tightest
 
     def _hold(self, tick: int, controls: Input, lag: float) -> None:
-        self._held, self._held_since, self.used, self.lag = controls, self.applied, tick, lag
-        self._is_bridging = False
+        self._held, self._held_since, self.used, self._lag = controls, self.applied, tick, lag
+        self._is_bridging, self._late_lag = False, None
 
     def steer(self, controls: Input) -> None:
         """For a stand-in, whose controls hold until they are changed."""
@@ -138,13 +152,13 @@ class Pilot:
         for passed in sorted(buffered for buffered in self._buffer if buffered <= tick):
             self._deferred.add(passed, *self._buffer.pop(passed))
         for _ in range(len(self._late_presses)):  # They grow no older in a pause.
-            pressed_at, cls, pressed, lag = self._late_presses.popleft()
-            self._late_presses.append((pressed_at + self.applied + 1 - first, cls, pressed, lag))
+            late = self._late_presses.popleft()
+            self._late_presses.append(late._replace(tick=late.tick + self.applied + 1 - first))
 
     def take(self, presses: Presses) -> Input:
         """Advance `applied` by one, and give the controls for it."""
         self.applied = tick = self.applied + 1
-        cls = presses.kind.cls
+        cls, self._late_lag = presses.kind.cls, None
         entry = self._buffer.pop(tick, None)
         if self._is_bridging and tick - self._held_since > self._bridge_ticks:
             self._held = None
@@ -154,10 +168,10 @@ class Pilot:
             controls = entry[0]
             self._hold(tick, presses.released(controls), entry[1])
             for _, left_over, lag, _ in self._deferred.overtaken(tick) if self._deferred.entries else ():
-                if type(left_over) is cls and (pressed := presses.of(left_over)):
-                    self._late_presses.append((tick, cls, pressed, lag))
+                if type(left_over) is cls and presses.of(left_over):
+                    self._late_presses.append(LatePress(tick, left_over, lag))
         elif (deferred := self._deferred.fill(tick)) is not None and type(deferred.controls) is cls:
-            controls, self.lag = deferred.controls, deferred.lag
+            controls, self._lag = deferred.controls, deferred.lag
             if deferred.made_for > self.used:  # Its client goes on sending until a later input is confirmed.
                 self._held, self._held_since, self._is_bridging = presses.released(controls), tick, True
         elif type(self._held) is cls and self._held is not None and tick - self._held_since <= self._repeat_ticks:
@@ -165,8 +179,24 @@ class Pilot:
             self.missed += controls != presses.neutral
         else:
             controls = presses.neutral
-        while self._late_presses and not presses.of(controls):
-            pressed_at, pressed_cls, pressed, lag = self._late_presses.popleft()
-            if pressed_cls is cls and tick - pressed_at <= self._patience_ticks:
-                controls, self.lag = presses.added(controls, pressed), lag + tick - pressed_at
-        return controls
+        return self._make_up(controls, presses) if self._late_presses else controls
+
+    def _make_up(self, present: Input, presses: Presses) -> Input:
+        """Give this tick to a late press, whole: any of its fields may be the aim.
+
+        It waits while the present input presses all that it does. Otherwise a field that is pressed in every tick would
+        keep every input late from then on.
+        """
+        tick, pressed = self.applied, presses.of(present).keys()
+        for _ in range(len(self._late_presses)):
+            late = self._late_presses.popleft()
+            if type(late.controls) is presses.kind.cls and tick - late.tick <= self._patience_ticks:
+                self._late_presses.append(late)
+        for at, late in enumerate(self._late_presses):
+            if presses.of(late.controls).keys() - pressed:
+                del self._late_presses[at]
+                if pressed:
+                    self._late_presses.append(LatePress(tick, present, self._lag))
+                self._late_lag = late.lag + tick - late.tick
+                return late.controls
+        return present
