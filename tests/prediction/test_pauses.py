@@ -258,5 +258,26 @@ def test_an_end_that_is_taken_back_while_its_picture_catches_up_leaves_no_jump(p
     arrow.goal += further
     del xs[:-1]
     sim.run(seconds=1)
-    assert impacts[0] and not any(impacts[1:]) and xs[-1] > 10.2
+    assert impacts == ([True] if further < 50 else []) and xs[-1] > 10.2
     assert all(0 <= stride < 4 * 12 / 100 for stride in strides(xs))
+
+
+def test_an_end_that_the_picture_never_reached_is_not_drawn_and_the_true_one_is_the_impact():
+    sim, world, client = stage(Walker, Arrow, frame_rate=100)
+    arrow, told, drawn = world.spawn(Arrow(x=-10, goal=50)), [], []
+    sim.run(until=lambda: arrow.x > 7)
+    for kind in tw.Spawned, tw.Despawned:
+        client.on(kind, lambda event: told.append(getattr(event, "ended", "back")))
+        client.on(kind, lambda event: drawn.append(getattr(event, "ended", "back")), drawn=True)
+    world.paused = True
+    sim.run(seconds=0.5)
+    arrow.goal = 9.9
+    sim.run(seconds=0.5)
+    world.paused = False
+    sim.run(ticks=2)
+    arrow.goal = 50
+    sim.run(seconds=0.5)
+    assert (told, drawn) == ([True, "back"], [])
+    world.despawn(arrow)
+    sim.run(seconds=1)
+    assert (told, drawn) == ([True, "back", False], [True])

@@ -143,6 +143,25 @@ def test_an_end_that_is_taken_back_while_its_picture_catches_up_leaves_no_jump(n
     sim.run(ticks=2)
     arrow.goal += further
     sim.run(seconds=1)
-    xs, (first, *later) = [x for x in frames if x is not None], [ended for _, ended in page("log")]
-    assert first and not any(later) and xs[-1] > 10.2
+    xs, impacts = [x for x in frames if x is not None], [ended for _, ended in page("log")]
+    assert impacts == ([True] if further < 50 else []) and xs[-1] > 10.2
     assert all(0 <= stride < 4 * 12 / 60 for stride in strides(xs))
+
+
+def test_an_end_that_the_picture_never_reached_is_not_drawn_and_the_true_one_is_the_impact(node):
+    sim, page, arrow = shoot(node)
+    arrow.goal, world = 50, sim.server.world
+    sim.run(until=lambda: arrow.x > 7)
+    page("client.on('spawned', () => log.push([0, 'back']), { drawn: true }); null")
+    world.paused = True
+    sim.run(seconds=0.5)
+    arrow.goal = 9.9
+    sim.run(seconds=0.5)
+    world.paused = False
+    sim.run(ticks=2)
+    arrow.goal = 50
+    sim.run(seconds=0.5)
+    assert page("log") == []
+    world.despawn(arrow)
+    sim.run(seconds=1)
+    assert [ended for _, ended in page("log")] == [True]

@@ -92,6 +92,10 @@ class RpcReceiver(Messenger):
         handle, tick = (None, self._store.message_tick) if isinstance(event, Received) else (event.actor.__handle__, 0)
         self._store.picture.when_drawn(handle, tick, partial(self._run_handlers, event, self.drawn_handlers))
 
+    def run_drawn(self, event: ActorEvent) -> None:
+        """For an event that has waited for the picture elsewhere."""
+        self._run_handlers(event, self.drawn_handlers)
+
     def deliver(self, events: list[Event]) -> None:
         """Run the handlers that `on` was given for events and messages."""
         heard, self._heard = self._heard, 0

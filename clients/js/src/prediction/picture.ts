@@ -20,6 +20,13 @@ interface Plan {
   act: (until: number) => void;
 }
 
+/** An end that the picture has yet to reach. */
+interface UndrawnEnd {
+  due: number;
+  isImpact: boolean;
+  isTakenBack: boolean;
+}
+
 /**
  * Which actors are to be drawn, and when the page's `drawn` handlers run. What the server says is planned for the moment
  * at which the picture of its actor reaches that tick. For one actor, plans come true in the order of their making.
@@ -40,6 +47,9 @@ export class Picture {
   readonly #lastTicks = new WeakMap<Entity, number>();
   /** The tick of the view at which the page was told that each had ended, which a correction may have taken back. */
   readonly #impacts = new WeakMap<Entity, number>();
+  /** The same for its drawn handlers. */
+  readonly #drawnImpacts = new WeakMap<Entity, number>();
+  readonly #undrawn = new WeakMap<Entity, UndrawnEnd>();
   /** The predicted fields that the page was last told of. */
   readonly #told = new WeakMap<Entity, Fields>();
   readonly #unconfirmed = new Unconfirmed();
@@ -58,7 +68,18 @@ export class Picture {
       if (until > now && this.#lacksMotion(entity)) this.#heldBack.set(entity, { until, plans: [] });
       else this.drawn.add(entity);
     });
-    this.#tell("spawned", entity);
+    if (!this.#takeBack(entity)) this.whenDrawn(entity, 0, "spawned", [entity.actor]);
+    this.handlers.emit("spawned", entity.actor);
+  }
+
+  /** Whether it is back before its picture has ended, so that the drawn handlers need hear of neither. */
+  #takeBack(entity: Entity): boolean {
+    const end = this.#undrawn.get(entity);
+    this.#undrawn.delete(entity);
+    if (!end || end.due !== this.#dues.get(entity)) return false;
+    end.isTakenBack = true;
+    if (end.isImpact) this.#drawnImpacts.delete(entity);
+    return true;
   }
 
   /** If it were drawn now, it might stand where it began, and then jump to where it is. */
@@ -113,10 +134,21 @@ export class Picture {
   }
 
   #tellGone(entity: Entity, ended: boolean): void {
+    const end = { due: 0, isImpact: ended && this.#addImpact(this.#drawnImpacts, entity), isTakenBack: false };
+    this.#undrawn.set(entity, end);
+    end.due = this.#plan(entity, this.#due(entity, 0), () => {
+      if (this.#undrawn.get(entity) === end) this.#undrawn.delete(entity);
+      if (!end.isTakenBack) this.handlers.emit(drawnTopic("despawned"), entity.actor, end.isImpact);
+    });
+    this.handlers.emit("despawned", entity.actor, ended && this.#addImpact(this.#impacts, entity));
+  }
+
+  /** Returns whether it is news. */
+  #addImpact(impacts: WeakMap<Entity, number>, entity: Entity): boolean {
     const { viewTick, tickS } = this.smoothing;
-    const isImpact = ended && (viewTick - (this.#impacts.get(entity) ?? -Infinity)) * tickS > ONE_END_S;
-    if (isImpact) this.#impacts.set(entity, viewTick);
-    this.#tell("despawned", entity, isImpact);
+    const isNews = (viewTick - (impacts.get(entity) ?? -Infinity)) * tickS > ONE_END_S;
+    if (isNews) impacts.set(entity, viewTick);
+    return isNews;
   }
 
   /** Undefined if the live value is all there is. */
@@ -129,11 +161,6 @@ export class Picture {
 
   leaveTimeline(entity: Entity, shiftTicks = 0): void {
     if (entity.alive && this.drawn.has(entity)) this.smoothing.leaveTimeline(entity, shiftTicks);
-  }
-
-  #tell(topic: string, entity: Entity, ...more: unknown[]): void {
-    this.whenDrawn(entity, 0, topic, [entity.actor, ...more]);
-    this.handlers.emit(topic, entity.actor, ...more);
   }
 
   /**

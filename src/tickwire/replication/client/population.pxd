@@ -14,12 +14,12 @@ cdef int TICK_BITS, WAITING_BYTES
 
 @cython.final
 cdef class Population:
-    cdef object store, emit, calls
+    cdef object store, emit, calls, impacts, drawn_impacts
     cdef list specs, drawn_handlers
     cdef Publisher publisher
     cdef readonly Decoder decoder
     cdef readonly dict known
-    cdef dict foretold
+    cdef dict undrawn
     cdef readonly long long waiting
 
     @cython.locals(
@@ -35,4 +35,7 @@ cdef class Population:
     cdef void despawn(self, Py_ssize_t slot, bint ended)
     cpdef void announce(self, object actor)
     cpdef void bid_farewell(self, object actor, bint ended)
-    cdef void tell(self, object event, object actor)
+    cdef bint has_had(self, object impacts, object actor) except -1
+    cdef void call_on_despawn(self, object actor)
+    cdef object despawned(self, object actor, bint ended)
+    cdef object about(self, object cls, object actor)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
-from weakref import ref
 
 from tickwire import native
 from tickwire.calls import RpcReceiver
 from tickwire.errors import ProtocolError
 from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.client.decoder import Decoder
+from tickwire.replication.client.foretold import Impacts, UndrawnEnd
 from tickwire.replication.client.mirror import Mirror
 from tickwire.replication.client.publisher import Publisher
 from tickwire.replication.events import Despawned, Spawned
@@ -19,8 +20,6 @@ from tickwire.world.rows import create, withdraw
 
 new_object = object.__new__
 plain_on_spawn, plain_on_despawn = Actor.on_spawn, Actor.on_despawn
-ONE_END_S = 1.0
-"""An actor that ends again so soon, after a correction has brought it back, has had its explosion."""
 
 
 class Population:
@@ -33,8 +32,8 @@ class Population:
         """What the server says that the client holds. Prediction can add to the world, and take from it."""
         self.waiting = 0
         """How many relevant actors the server has yet to send."""
-        self.foretold: dict[ref[Actor], float] = {}
-        """Those whose end was predicted, oldest first, and until which tick another is no news."""
+        self.impacts, self.drawn_impacts = Impacts(store.catalog.tick_rate), Impacts(store.catalog.tick_rate)
+        self.undrawn: dict[Actor, UndrawnEnd] = {}
 
     def read_spawns(self, data: bytes) -> None:
         reader, end = self.decoder.reader, max(len(data) - WAITING_BYTES, 0)
@@ -107,7 +106,9 @@ class Population:
             if actor is not None:
                 self.despawn(slot, False)
         self.waiting = 0
-        self.foretold.clear()
+        self.impacts.until.clear()
+        self.drawn_impacts.until.clear()
+        self.undrawn.clear()
 
     def despawn(self, slot: int, ended: bool) -> None:
         mirror = self.decoder.mirror_at(slot)
@@ -128,27 +129,58 @@ class Population:
     def announce(self, actor: Actor) -> None:
         if type(actor).on_spawn is not plain_on_spawn:
             self.store.call.aside(self.store.guard, actor.on_spawn)
-        self.tell(new_object(Spawned), actor)
+        event = self.about(Spawned, actor)
+        self.emit(event)
+        if not (self.undrawn and self.take_back(actor)) and self.drawn_handlers:
+            self.calls.await_picture(event)
+
+    def take_back(self, actor: Actor) -> bool:
+        """Whether it is back before its picture has ended, so that the drawn handlers need hear of neither."""
+        end = self.undrawn.pop(actor, None)
+        if end is None or end.due != actor.__handle__.drawn_at:
+            return False
+        end.is_taken_back = True
+        if end.event.ended:
+            self.drawn_impacts.discard(actor)
+        return True
 
     def foretell_farewell(self, actor: Actor, ended: bool) -> None:
         """For a despawn that a correction may take back."""
-        while self.foretold and next(iter(self.foretold.values())) < self.store.tick:
-            del self.foretold[next(iter(self.foretold))]
-        self.bid_farewell(actor, ended)
-        if ended:
-            self.foretold.setdefault(ref(actor), self.store.tick + ONE_END_S * self.store.catalog.tick_rate)
+        self.call_on_despawn(actor)
+        self.emit(self.despawned(actor, ended and self.impacts.add(actor, self.store.tick)))
+        event = self.despawned(actor, ended and self.drawn_impacts.add(actor, self.store.tick))
+        end = self.undrawn[actor] = UndrawnEnd(event, actor.__handle__.drawn_at)
+        self.store.picture.when_drawn(actor.__handle__, 0, partial(self.draw_farewell, end))
+
+    def draw_farewell(self, end: UndrawnEnd) -> None:
+        if self.undrawn.get(end.event.actor) is end:
+            del self.undrawn[end.event.actor]
+        if not end.is_taken_back:
+            self.calls.run_drawn(end.event)
 
     def bid_farewell(self, actor: Actor, ended: bool) -> None:
-        if type(actor).on_despawn is not plain_on_despawn:
-            self.store.call.aside(self.store.guard, actor.on_despawn)
-        event = new_object(Despawned)
-        if not ended or (self.foretold and self.store.tick <= self.foretold.get(ref(actor), -1)):
-            native.set_attribute(event, "ended", False)
-        self.tell(event, actor)
-
-    def tell(self, event: Any, actor: Actor) -> None:
-        """The event is blank, since a frozen dataclass's own constructor takes as long as the rest of a spawn."""
-        native.set_attribute(event, "actor", actor)
+        self.call_on_despawn(actor)
+        event = self.despawned(actor, ended and not self.has_had(self.impacts, actor))
         self.emit(event)
         if self.drawn_handlers:
-            self.calls.await_picture(event)
+            is_news = ended and not self.has_had(self.drawn_impacts, actor)
+            self.calls.await_picture(event if is_news == event.ended else self.despawned(actor, is_news))
+
+    def has_had(self, impacts: Impacts, actor: Actor) -> bool:
+        return bool(impacts.until) and impacts.has(actor, self.store.tick)
+
+    def call_on_despawn(self, actor: Actor) -> None:
+        if type(actor).on_despawn is not plain_on_despawn:
+            self.store.call.aside(self.store.guard, actor.on_despawn)
+
+    def despawned(self, actor: Actor, ended: bool) -> Any:
+        event = self.about(Despawned, actor)
+        if not ended:
+            native.set_attribute(event, "ended", False)
+        return event
+
+    def about(self, cls: Any, actor: Actor) -> Any:
+        """An event. A frozen dataclass's own constructor takes as long as the rest of a spawn."""
+        event = new_object(cls)
+        native.set_attribute(event, "actor", actor)
+        return event
