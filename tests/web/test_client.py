@@ -42,8 +42,8 @@ def as_on_the_web(monkeypatch):
     monkeypatch.setattr(MemoryTransport, "max_payload_bytes", 1024)
 
 
-def simulation(network=None, seed=0, game=Zoo, **options):
-    return Simulation(game(), seed=seed, network=network, frame_rate=60, **options)
+def simulation(network=None, seed=0, game=Zoo, frame_rate=60, **options):
+    return Simulation(game(), seed=seed, network=network, frame_rate=frame_rate, **options)
 
 
 def stir(world, rng):

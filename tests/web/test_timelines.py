@@ -278,7 +278,7 @@ def test_a_projectile_ends_at_the_drawn_target_in_the_tick_in_which_the_server_e
 
 
 def test_a_click_is_judged_by_the_aim_and_the_picture_of_its_own_frame(node):
-    sim, page, world = play(node)
+    sim, page, world = play(node, frame_rate=120)  # At 60, two frames in a row may each have a tick.
     target = world.spawn(Target(speed=30))
     sim.run(seconds=2)
     press(page, "")
