@@ -11,15 +11,16 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import Any
-
-import psutil
+from typing import TYPE_CHECKING, Any
 
 from tickwire.errors import ConfigError
 from tickwire.hosting.busy_files import patiently
 from tickwire.hosting.config import KEYS, PREFIX, Config
 from tickwire.hosting.fleets.scheduler import KILL_MARGIN_S, Placement, Scheduler, State, belongs
 from tickwire.transport import Url, secrecy
+
+if TYPE_CHECKING:
+    import psutil  # It is imported where it is used, since a page has none.
 
 LAUNCH_S = 10.0
 """How long a match's folder may be without its record before the launch counts as failed."""
@@ -104,6 +105,8 @@ class LocalProcesses(Scheduler):
 
     def forget(self, name: str) -> None:
         home = self.folder / name
+        import psutil
+
         with contextlib.suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
             if process := _process(home):
                 process.kill()
@@ -136,6 +139,8 @@ def _record(home: Path) -> dict[str, Any] | None:
 
 
 def _process(home: Path) -> psutil.Process | None:
+    import psutil
+
     record = _record(home)
     with contextlib.suppress(psutil.NoSuchProcess):
         if record is not None and _is_match(record["pid"], home):
@@ -145,6 +150,8 @@ def _process(home: Path) -> psutil.Process | None:
 
 def _is_match(pid: int, home: Path) -> bool:
     """Process ids are reused, so the id alone must never get a signal."""
+    import psutil
+
     try:
         return home / "urls" in map(Path, psutil.Process(pid).cmdline())  # Windows ignores case.
     except psutil.Error:
