@@ -25,7 +25,7 @@ class Roster:
         self._replication = session.service(Replication)
         self._fitness: dict[Peer, Fitness] = {}
         self._relieved: dict[Peer, tuple[float, float]] = {}
-        """When it last lost a vehicle, and its round trip then."""
+        """When it last lost a vehicle, and its longest round trip since."""
 
     def handle_beat(self, peer: Peer, beat: wire.Beat) -> None:
         now = self._session.time_s
@@ -44,6 +44,8 @@ class Roster:
         for peer, (at, strained_s) in list(self._relieved.items()):
             if now - at > STRAIN_S or (now - at > DRAIN_S and rtt_s(peer) > strained_s / 2):
                 del self._relieved[peer]
+            elif rtt_s(peer) > strained_s:  # The measure lags behind the queue, so its peak comes after the relief.
+                self._relieved[peer] = at, rtt_s(peer)
         return failed
 
     def pardon(self) -> None:

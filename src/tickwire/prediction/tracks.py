@@ -8,6 +8,7 @@ from typing import Any
 from tickwire.prediction.controller import Controller
 from tickwire.prediction.drawing import Drawing
 from tickwire.prediction.picture import Picture
+from tickwire.prediction.presses import Presses
 from tickwire.prediction.stepper import Stepper
 from tickwire.prediction.track import Plan, Track
 from tickwire.replication import Replica
@@ -81,6 +82,8 @@ class Tracks:
         controller = self._controller(local) if is_own_pawn and local is not None else None
         if (track.is_pawn, track.controller) != (is_pawn, controller) or handle.seed != words[layout.EXACT_SEED]:
             track.is_pawn, track.controller, self._is_arranged = is_pawn, controller, False
+            if is_pawn and track.forwarded is None and (controls := actor.__spec__.controls) is not None:
+                track.forwarded = Presses(controls).neutral  # It may run before its news is heard, or end first.
         if controller is not None:
             controller.confirmed_tick = max(controller.confirmed_tick, words[layout.EXACT_INPUT])
         if is_wanted:

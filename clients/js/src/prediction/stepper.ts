@@ -77,7 +77,9 @@ export class Stepper {
 
   #simulate(track: Track, tick: number): void {
     const { entity, code, forwarded } = track;
-    const controls = entity.isMine ? this.controller.at(tick, entity.layout.controls as StructKind) : forwarded;
+    const kind = entity.layout.controls as StructKind;
+    // Another player's pawn may run before its news is heard.
+    const controls = entity.isMine ? this.controller.at(tick, kind) : (forwarded ?? kind.zero());
     this.#enter(track, tick, Phase.SIMULATE, () =>
       code.simulate?.(entity.actor, controls as Fields, this.tickS, this.replaying),
     );

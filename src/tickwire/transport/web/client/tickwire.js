@@ -4,7 +4,7 @@ ProtocolError"},V=class extends L{name="Refused"},St=class extends L{name="Reque
 t,this.#t.get(t)?.filter(n=>n!==e)??[])}}has(t){return!!this.#t.get(t)?.length}emit(t,...e){for(let n of(this.muted?null:this.#t.get(t))??[])this.guard(()=>n(...e))}guard(t){
 try{let e=t();e instanceof Promise&&e.catch(this.report)}catch(e){this.report(e)}}};var At={INIT:1,ACCEPT:3,DATA:4},v={PADDING:0,PING:1,ACK:2,CLOSE:3,SEGMENT:6,MESSAGE:7,FRAGMENT:8},Ft={RELIABLE:0,UNRELIABLE:1,NEWEST:2,TRACKED:3},lt=["closed","\
 timeout","kicked","refused","full","version","schema","key","protocol","limit","too_slow","replaced","seat_lost","shutdown","error","desync","no_match","moved",
-"reloading"],wn=1024,gn=11,qe=48,z=20,jt=1e4,kn={datagram_bytes:1200,unreliable_bytes:64*1024,reliable_to_client_bytes:512*2**20,reliable_to_server_bytes:16*2**
+"reloading"],wn=1024,gn=11,qe=48,G=20,jt=1e4,kn={datagram_bytes:1200,unreliable_bytes:64*1024,reliable_to_client_bytes:512*2**20,reliable_to_server_bytes:16*2**
 20,unacknowledged_bytes:8*2**20,before_login_bytes:4096,nesting:32,calls_per_s:2e3,timeout_s:10,resume_s:30,login_s:30};var X=new TextEncoder,Z=new TextDecoder("utf-8",{ignoreBOM:!0});function ct(r){return Uint8Array.from(r.match(/../g)??[],t=>Number.parseInt(t,16))}function $t(r,t){
 return t.every((e,n)=>r[n]===e)}function ht(r){return new DataView(r.buffer,r.byteOffset,r.length)}var S=class{length=0;#t=new Uint8Array(64);#e(t){if(this.length+
 t>this.#t.length){let e=new Uint8Array(Math.max(2*this.#t.length,this.length+t));e.set(this.#t),this.#t=e}return this.length+=t,this.length-t}byte(t){let e=this.#e(
@@ -49,8 +49,8 @@ body".`))}};function Pn(r){if(typeof r=="function")return{simulate:r};if(typeof 
 entries(r).filter(([,e])=>e!==void 0);for(let[e,n]of t)if(e==="simulate"||e==="step"){if(typeof n!="function")throw new m(`${e} must be a function`)}else{if(e!==
 "predictedBy")throw new m(`predict has no option ${e}; it has simulate, step, predictedBy`);if(!On.includes(n))throw new m(`predictedBy is one of ${On.join(", ")}\
 , not ${n}`)}return Object.fromEntries(t)}function _n(r,t,{simulate:e}){let n=r.under(t);if(e&&!n.some(({controls:i})=>i))throw new m(`${t} has no simulate meth\
-od`);if(!e&&!n.some(({predicted:i})=>i.length))throw new m(`${t} has no field with predicted=True, so nothing of it runs ahead`)}var Gt=new DataView(new ArrayBuffer(8));function F(r){return Number.isSafeInteger(Number(r))?Number(r):r}function zt(r){return Gt.setBigInt64(0,BigInt(r)),Gt.getFloat64(
-0)}function In(r){return Gt.setFloat64(0,r),F(Gt.getBigInt64(0))}var Nn=256,dt=class{constructor(t){this.value=t}value};function y(r,t=new S){return Je(t,r,0),t.finish()}function M(r){let t=new B(r),e=Dn(t,0);if(t.left)throw new p(
+od`);if(!e&&!n.some(({predicted:i})=>i.length))throw new m(`${t} has no field with predicted=True, so nothing of it runs ahead`)}var zt=new DataView(new ArrayBuffer(8));function F(r){return Number.isSafeInteger(Number(r))?Number(r):r}function Gt(r){return zt.setBigInt64(0,BigInt(r)),zt.getFloat64(
+0)}function In(r){return zt.setFloat64(0,r),F(zt.getBigInt64(0))}var Nn=256,dt=class{constructor(t){this.value=t}value};function y(r,t=new S){return Je(t,r,0),t.finish()}function M(r){let t=new B(r),e=Dn(t,0);if(t.left)throw new p(
 "sent bytes after the end of a message");return e}function Je(r,t,e){if(e>Nn)throw new E("a value is nested too deeply to be sent");if(t==null)r.byte(192);else if(typeof t==
 "boolean")r.byte(t?195:194);else if(typeof t=="bigint"||Number.isSafeInteger(t)&&!Object.is(t,-0))Fi(r,BigInt(t));else if(typeof t=="number"||t instanceof dt)r.
 byte(203).view(8).setFloat64(0,t instanceof dt?t.value:t);else if(typeof t=="string"){let n=X.encode(t);Yt(r,n.length,32,160,217,218).bytes(n)}else if(t instanceof
@@ -109,7 +109,7 @@ isRotation)return this.join(n);let i=A(n,n);if(!i)throw new E(`${this.label} is 
 return this.scale?e>=this.high?this.#e:e<=this.low?this.#t:Math.floor(e*this.scale+.5):e}#i(e){if(!this.scale)return[...e];let n=e.map(i=>i>=this.#e?this.high:i<=
 this.#t?this.low:i/this.scale);return this.isRotation?ft(n):n}toWire(e){let n=this.split(e).map(i=>this.#n(i));return this.size>1?n:n[0]}fromWire(e){return this.
 join(this.#i((this.size>1?e:[e]).map(Number)))}toWords(e){return this.split(e).map(n=>this.scale?this.#n(n):In(n))}components(e,n){return this.#i(e.slice(n,n+this.
-size).map(this.scale?Number:zt))}fromWords(e,n){return this.join(this.components(e,n))}},ne=class extends ${split(t){return[t]}join(t){return t[0]}},yt=class extends ${constructor(e,n,i){
+size).map(this.scale?Number:Gt))}fromWords(e,n){return this.join(this.components(e,n))}},ne=class extends ${split(t){return[t]}join(t){return t[0]}},yt=class extends ${constructor(e,n,i){
 super(e,n);this.size=i}size;split(e){if(Array.isArray(e)&&e.length===this.size)return e;let n=$i.slice(0,this.size);return(typeof e!="object"||!e||Array.isArray(
 e))&&this.wrong(`{${n}}`,e),n.map(i=>e[i])}join([e,n,i,s]){return this.size===2?{x:e,y:n}:this.size===3?{x:e,y:n,z:i}:{x:e,y:n,z:i,w:s}}},ie=class extends j{constructor(e,n){
 super(e);this.type=n;this.#t=new Map(Object.entries(n.members))}type;#t;zero(){return this.type.flags?[]:[...this.#t.keys()][0]}check(e){return this.fromWire(this.
@@ -144,20 +144,20 @@ function nn(r,t,e,n){let i=r.flag(),s=i&&!r.flag(),o=t-r.count()+1;if(s)return n
 parts.map(()=>r.flag()),h=n!==void 0&&(i||l!==void 0),d={tick:o,heldUntil:t,words:[],objects:[],hidden:[]};return e.parts.forEach(({first:u,size:f},b)=>{let g=c?
 c[b]:r.flag(),T=(g?!i:!i||r.flag())?l:void 0;d.hidden[b]=!g&&(T?.hidden[b]??!0);for(let Et=u;Et<u+f;Et++)d.words[Et]=g?r.word(T?.words[Et]??0):(T?.words??e.defaults)[Et];
 if(f)return;let Q=g?r.bytes():null;d.objects[u]=Q&&h?Hi(e,u,T?.objects[u],Q):T?.objects[u]}),!n||n.confirm(o,t)?!0:(h&&n.store(d),h)}function Hi(r,t,e,n){return r.
-fields.find(({first:s,size:o})=>!o&&s===t)?.kind instanceof q?Gi(e??[],M(n)):M(n)}function Gi(r,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
+fields.find(({first:s,size:o})=>!o&&s===t)?.kind instanceof q?zi(e??[],M(n)):M(n)}function zi(r,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
 0&&n>=0&&e+n<=r.length))throw new p("sent a malformed edit");return r.slice(e,e+n)})}var _t=(r,t)=>`change ${r}.${t}`,oe=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#i=[];flush(){
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#s(this.#n,!0)}flushHeld(){this.#s(this.#i,!1)}#s(t,e){for(let[n,
 i,s]of t.splice(0)){if(!n.alive)continue;let o={[i.name]:n.confirmed[i.name]},a=e&&!(i.predicted&&this.population.hooks?.isShownAhead(n));for(let l of n.layout.
 lineage){let[c,h]=[_t(l,i.name),[n.actor,s]];a&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,c,h,o),this.handlers.emit(c,...h)}}}publish(t){let e=t.
 map(({link:n})=>n);for(let n of t)this.#o(n);for(let[n,i]of t.entries())this.population.hooks?.updated(i,e[n])}#o(t){let{shown:e,confirmed:n,history:i,layout:s}=t,
 o=i.newest,a=this.#e.delete(t);if(o===e&&!a)return;t.shown=o,t.link=N(o),t.parentId=Number(o.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||
-o.objects.some((h,d)=>h!==e.objects[d]);l&&this.#l(t);let c=this.#r(t);for(let h of s.fields){let d=n[h.name],u=!e||zi(h,e,o);if(!(u||h.shadow>=0||l&&!h.size&&h.
+o.objects.some((h,d)=>h!==e.objects[d]);l&&this.#l(t);let c=this.#r(t);for(let h of s.fields){let d=n[h.name],u=!e||Gi(h,e,o);if(!(u||h.shadow>=0||l&&!h.size&&h.
 refers))continue;let f=Yi(h,o,s.exact,c);if(e&&!h.size&&w(d,f))continue;n[h.name]=f;let b=t.held&&h.predicted;b?t.relinked||=h.refers:t.values[h.name]=f,e&&(u||
 !h.size)&&(b?this.#i:this.#n).push([t,h,d])}}#r(t){return(e,n)=>{let i=n?-e:e;return t.targets.add(i),this.#t.set(i,(this.#t.get(i)??new Set).add(t)),this.population.
 find(e,n)}}#l(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(
-e?-t:t)??[])this.#e.add(n)}forget(t){this.#l(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function zi({first:r,size:t},e,n){if(!t)return e.
+e?-t:t)??[])this.#e.add(n)}forget(t){this.#l(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function Gi({first:r,size:t},e,n){if(!t)return e.
 objects[r]!==n.objects[r];for(let i=r;i<r+t;i++)if(e.words[i]!==n.words[i])return!0;return!1}function Yi(r,{words:t,objects:e},n,i){let{kind:s,first:o,size:a,shadow:l}=r;
-return a?l<0||!t[n+O.PREDICTORS]?s.fromWords(t,o):s.join(t.slice(l,l+a).map(zt)):e[o]===void 0?r.default():s.fromWire(e[o],i)}var ae=class extends tt{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;connected=!0;$is(e){return e==="Player"}},wt=class{constructor(t,e,n,i){
+return a?l<0||!t[n+O.PREDICTORS]?s.fromWords(t,o):s.join(t.slice(l,l+a).map(Gt)):e[o]===void 0?r.default():s.fromWire(e[o],i)}var ae=class extends tt{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;connected=!0;$is(e){return e==="Player"}},wt=class{constructor(t,e,n,i){
 this.id=t;this.layout=e;this.spawnedAt=n;this.around=i;this.actor=new le(this)}id;layout;spawnedAt;around;actor;history=new bt(0);values={};confirmed={};shown=null;link=N(
 {words:[0]});parentId=0;targets=new Set;held=!1;seed=0;relinked=!1;alive=!0;smoothed=null;get isMine(){return this.link.ownerId===this.around.playerId()}get isPawn(){
 return this.link.possessed&&this.layout.controls!==null}get isDriven(){return this.isPawn&&this.isMine}exact(t){return this.layout.exact<0?0:Number(this.shown?.
@@ -205,20 +205,20 @@ throw new p(`sent a message of the unknown kind ${t}`)}return!0}#d(t,e){if(this.
 n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#u(t){let e=this.population.players.get(t);e&&(e.alive=e.connected=!1,this.population.players.
 delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var gt=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new p(`sent a frame of\
  type ${t} on the channel ${this.name}`)}};function I(r,t,e,n=W){if(r>t[e])throw new n(`${r} bytes is over the limit ${e}=${t[e]}`)}var kt="bulk",ue="bulk.chunks",K={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},it={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function Hn(r){let t=new Blob([
-r]).stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function Gn(r,t){let e=new Blob([r]).
+r]).stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function zn(r,t){let e=new Blob([r]).
 stream().pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let i=await e.read();!i.done;i=await e.read())t.set(i.value,n),n+=i.value.length;if(n<
 t.length)throw new RangeError("too few bytes")}var Qi=.25,Zi=30,ts=4096,me=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#i=Promise.resolve();#s=!1;add([
 t,e,n]){let i=this.#t.get(t[1])??this.#o(t);if(!i||i.bitmap[e>>3]&1<<(e&7))return;let s=i.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&s.length))
 throw new p("sent a chunk beyond the end of its payload");i.bitmap[e>>3]|=1<<(e&7),i.missing--,i.inflating++,i.progressAt=this.session.now,this.#i=this.#i.then(
-async()=>{try{await Gn(n,s),i.inflating--}catch{this.#s=!0}})}#o(t){let[e,n,i,,s]=t;if(e!==it.SNAPSHOT&&e!==it.BLOCK)throw new p(`sent a payload of the kind ${e}`);
+async()=>{try{await zn(n,s),i.inflating--}catch{this.#s=!0}})}#o(t){let[e,n,i,,s]=t;if(e!==it.SNAPSHOT&&e!==it.BLOCK)throw new p(`sent a payload of the kind ${e}`);
 if(I(s,this.session.limits,"reliable_to_client_bytes",p),this.#e.has(n))return;if(e===it.SNAPSHOT){let h=this.#n.get(i)??n;if(n<h)return;this.#t.delete(h),this.#n.
 set(i,n)}let[o,a]=[Math.ceil(s/this.chunkBytes),this.session.now],[l,c]=[new Uint8Array(s),new Uint8Array(Math.ceil(o/8))];return this.#t.set(n,{label:t,data:l,
 bitmap:c,missing:o,inflating:0,progressAt:a,reportedAt:a}),this.#t.get(n)}update(){if(this.#s)throw new p("sent a chunk that does not inflate to its declared si\
 ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=Zi?(this.#t.delete(e),this.#l(K.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
 t-n.reportedAt>=Qi&&(n.reportedAt=t,this.#l(K.PROGRESS,e,n.bitmap)):n.inflating||this.#r(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>ts&&this.#e.
 delete(this.#e.values().next().value)}#r({label:[t,e,n],data:i}){this.forget(e),this.#l(K.DONE,e,e),this.session.handlers.emit(t===it.SNAPSHOT?"snapshot":"block",
-{id:e,topic:n,data:i})}#l(...t){this.session.channel(kt).send(y(t))}};var zn=32,Yn=1024,es=128*1024,ns=5,pe=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
-Uint8Array)||!t.length)throw new m("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>zn)throw new m(`a topic is a string of at most ${zn}\
+{id:e,topic:n,data:i})}#l(...t){this.session.channel(kt).send(y(t))}};var Gn=32,Yn=1024,es=128*1024,ns=5,pe=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
+Uint8Array)||!t.length)throw new m("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>Gn)throw new m(`a topic is a string of at most ${Gn}\
  characters`);if(I(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=Yn)throw new W(`${Yn} uploads are waiting, which is the limit`);let n=[
 it.UPLOAD,++this.#e,e,0,t.length];return new Promise((i,s)=>{let o={chunks:[],cursor:0,resolve:i,reject:s};this.#t.set(n[1],o),this.#i(n,new Uint8Array(t)).then(
 a=>Object.assign(o,{chunks:a}),a=>this.#t.delete(n[1])&&s(a))})}async#i(t,e){let n=[];for(let i=0;i<e.length;i+=this.chunkBytes){let s=y([t,n.length,await Hn(e.
@@ -339,9 +339,9 @@ Math.max(n.teleportedAt,n.base))}};var ws=3,gs=2.5,Zn=1,Me=class{constructor(t,e
 4*Zn/this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:i},s,o){let l=(n.loss?gs:1)*(n.rttS+4*n.jitterS)+ws*this.tickS;for(;this.#t[0]?.readAt<=t-l;)this.#n=
 this.#t.splice(0,1)[0].tick;let c=Math.floor(e-(t-i)/this.tickS),h=Zn+l;for(this.#e.push({at:t,tick:c});this.#e[1]?.at<=t-h;)this.#e.shift();let d=Math.min(c-Math.
 ceil(h/this.tickS),this.#e[0].tick)-this.stallTicks,u=s.isStreamBehind?d:Math.max(this.#n-this.stallTicks,d),f=s.population.waiting?d:Math.max(Math.min(u,o),d);
-return{heard:Math.max(this.newest,c),resting:u,moving:d,spawns:f}}};var ks=.9995;function U(r,t,e){let{turn:n}=r.type,i=r.isRotation&&A(t,e)<0?-1:1,s=e.map((o,a)=>i*o-t[a]);return n?s.map(o=>o-Math.round(o/n)*n):s}function G(r,t,e,n){
+return{heard:Math.max(this.newest,c),resting:u,moving:d,spawns:f}}};var ks=.9995;function U(r,t,e){let{turn:n}=r.type,i=r.isRotation&&A(t,e)<0?-1:1,s=e.map((o,a)=>i*o-t[a]);return n?s.map(o=>o-Math.round(o/n)*n):s}function z(r,t,e,n){
 let i=t.map((s,o)=>s+e[o]*n);return r.isRotation?ft(i):r.type.turn?i:i.map(s=>R(s,r.low,r.high))}function ln(r,t,e,n){let i=r.isRotation?A(t,e):1;if(Math.abs(i)>
-ks)return G(r,t,U(r,t,e),n);let s=Math.acos(Math.abs(i)),[o,a]=[Math.sin((1-n)*s),Math.sin(n*s)*(i<0?-1:1)];return ft(t.map((l,c)=>l*o+e[c]*a))}function st(r,t,e){
+ks)return z(r,t,U(r,t,e),n);let s=Math.acos(Math.abs(i)),[o,a]=[Math.sin((1-n)*s),Math.sin(n*s)*(i<0?-1:1)];return ft(t.map((l,c)=>l*o+e[c]*a))}function st(r,t,e){
 let n=t.kind,{versions:i,newest:s}=r,{interval:o}=N(s),a=d=>n.components(d.words,t.first);function l(d,u,f){let b=d.heldUntil>d.tick?Math.max(d.heldUntil,u.tick-
 o):d.tick;return b>=u.tick||N(d).teleports!==N(u).teleports?a(f<u.tick?d:u):ln(n,a(d),a(u),Math.max(f-b,0)/(u.tick-b))}let c=e-o+1,h=r.find(c);return h<0?a(i[0]):
 h<i.length-1?l(i[h],i[h+1],c):a(s)}function ti(r,t,e){let{versions:n,newest:i}=r,{interval:s,teleports:o}=N(i),a=n.length-1;for(;a>0&&N(n[a-1]).teleports===o;)a--;
@@ -349,15 +349,15 @@ return st(r,t,a?Math.max(e,n[a].tick+s-1):e)}var rt=class{constructor(t,e,n=t.ma
 max(this.#t-t,0),this.#t>0}#e(t,e){return this.first.map((n,i)=>n*t+this.firstRate[i]*e)}get offset(){let t=this.#t/this.durationS;return this.#e(t**3*(4-3*t),(this.
 durationS-this.#t)*t**3)}get rate(){let t=this.#t/this.durationS;return this.#e(-12*(1-t)*t**2/this.durationS,t**2*(4*t-3))}};var Ct=class{constructor(t,e,n){this.isBounded=n;this.lag=new rt([t],e)}isBounded;lag;#t=new Map;hide(t,e,n){this.#t.set(t,{drawn:e,fade:new rt(n,this.lag.durationS)})}advance(t){
 for(let{fade:e}of this.#t.values())e.advance(t);return this.lag.advance(t)}value(t,e){let n=this.#t.get(t);if(!n)return e;let i=t.kind;if(!this.isBounded||i.isRotation||
-i.type.turn)return G(i,e,n.fade.offset,1);let s=U(i,e,n.drawn),o=A(n.fade.offset,s);return o>0?G(i,e,s,Math.min(o/A(s,s),1)):e}};var Re=class{constructor(t){this.fadeTicks=t}fadeTicks;#t=new WeakMap;value(t,e,n){let i=e.kind,{interval:s}=N(t.newest),{teleports:o}=N(t.versions[Math.max(t.find(
+i.type.turn)return z(i,e,n.fade.offset,1);let s=U(i,e,n.drawn),o=A(n.fade.offset,s);return o>0?z(i,e,s,Math.min(o/A(s,s),1)):e}};var Re=class{constructor(t){this.fadeTicks=t}fadeTicks;#t=new WeakMap;value(t,e,n){let i=e.kind,{interval:s}=N(t.newest),{teleports:o}=N(t.versions[Math.max(t.find(
 n-s+1),0)]),a=st(t,e,n),l={at:n,sample:a,teleports:o,interval:s,offset:a.map(()=>0),fadedAt:0},c=this.#t.get(t)??new Map,h=c.get(e);if(this.#t.set(t,c.set(e,l)),
 h?.teleports!==o||n<h.at)return a;let d=h.interval===s?st(t,e,h.at):h.sample;w(d,h.sample)||(h.offset=U(i,d,this.#e(i,h)),Object.assign(h,{sample:d,fadedAt:h.at+
 this.fadeTicks}));let u=i.isRotation&&A(a,h.sample)<0?-1:1;return Object.assign(l,{offset:h.offset.map(f=>u*f),fadedAt:h.fadedAt}),this.#e(i,l)}#e(t,{at:e,sample:n,
-offset:i,fadedAt:s}){return s>e?G(t,n,i,((s-e)/this.fadeTicks)**2):n}};var vs=2,Oe=class{constructor(t,e,n,i){this.beganAt=n;let s=0;for(let[o,a]of e){let l=o.kind,[c,h,d]=[2,1,0].map(T=>t.drawn(o,1,Math.max(t.endedAt-T,t.first))),
+offset:i,fadedAt:s}){return s>e?z(t,n,i,((s-e)/this.fadeTicks)**2):n}};var vs=2,Oe=class{constructor(t,e,n,i){this.beganAt=n;let s=0;for(let[o,a]of e){let l=o.kind,[c,h,d]=[2,1,0].map(T=>t.drawn(o,1,Math.max(t.endedAt-T,t.first))),
 u=U(l,a,d);if(this.#t.set(o,{start:a,way:u}),l.isRotation||l.type.turn)continue;let[f,b]=[U(l,c,h),U(l,h,d)],g=A(b,b)>A(f,f)?b:f;A(g,g)&&(s=Math.max(s,A(u,g)/A(
-g,g)/vs))}this.ticks=Math.min(s,i)}beganAt;ticks;#t=new Map;value(t,e){let n=this.#t.get(t),i=R((e-this.beganAt)/this.ticks,0,1);return n&&G(t.kind,n.start,n.way,
+g,g)/vs))}this.ticks=Math.min(s,i)}beganAt;ticks;#t=new Map;value(t,e){let n=this.#t.get(t),i=R((e-this.beganAt)/this.ticks,0,1);return n&&z(t.kind,n.start,n.way,
 i)}};var Nt=.2,Es=3,Ss=.25,Pe=class{constructor(t,e){this.choices=t;this.tickS=e;this.#i=new Re(Nt/e)}choices;tickS;viewTick=0;share=0;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#i;#s=new Map;value(t,e,n=this.
-viewTick,i=1/0){let s=this.#n.get(t)?.value(e,this.viewTick);if(s)return s;let o=this.#r(t,e,n,i),a=this.#t.get(t)?.get(e),l=o&&a?G(e.kind,o,a.offset,1):o;return l&&
+viewTick,i=1/0){let s=this.#n.get(t)?.value(e,this.viewTick);if(s)return s;let o=this.#r(t,e,n,i),a=this.#t.get(t)?.get(e),l=o&&a?z(e.kind,o,a.offset,1):o;return l&&
 (this.#e.get(t)?.value(e,l)??l)}#o(t,e){let{entity:n}=t,i=this.#e.get(n)?.lag.offset[0];if(!i)return t.drawn(e,this.share);let s=t.last-1+this.share-i;return s<
 t.first?st(n.history,e,s+n.link.interval-1):t.drawn(e,s%1,Math.floor(s)+1)}#r(t,e,n,i=1/0){if(t.held&&e.predicted){let o=this.tracks.get(t);return o&&this.#o(o,
 e)}if(!this.choices.interpolating||!t.history.newest)return;let s=!t.alive&&n>=i;return n===this.viewTick&&!s?this.#i.value(t.history,e,n):st(t.history,e,Math.min(
@@ -385,10 +385,10 @@ isNewborn:!0,teleportedAt:-1})}goBack(t){for(let e of this.tracks.all.values())e
 e.teleportedAt>Math.max(e.start,e.base)&&(e.teleportedAt=-1),e.load(e.born?t:e.start))}run(t){let{tracks:e}=this,n=i=>i.start<t&&i.firstStep<=t&&i.entity.alive;
 this.#t=-1;for(let i of e.order.pawns)n(i)&&this.#n(i,t),n(i)&&this.stepsWithInput&&i.code.step&&this.#i(i,t);for(let i of this.replica.population.catalog.layouts){
 this.#t=i.number;for(let s of e.order.stepping.get(i)??[])n(s)&&!(this.stepsWithInput&&s.entity.isPawn)&&this.#i(s,t)}for(let i of e.all.values())i.start>t||(t<=
-i.base?i.load(t):(i.recordBirth(t),i.record(t)))}#n(t,e){let{entity:n,code:i,forwarded:s}=t,o=n.isMine?this.controller.at(e,n.layout.controls):s;this.#s(t,e,J.SIMULATE,
-()=>i.simulate?.(n.actor,o,this.tickS,this.replaying))}#i(t,e){t.recordBirth(e),this.#s(t,e,J.STEP,()=>t.code.step?.(t.entity.actor,this.tickS,this.replaying))}#s(t,e,n,i){
-this.call=new Se(t,e,this.replica.worldTickAt(e),n),this.#e.add(t);try{i(),this.call=null;for(let s of this.#e)s.commit()}catch(s){this.call=null;for(let o of this.#e)
-o.undo();this.replaying||this.replica.handlers.report(s)}this.#e.clear()}};var Ne=.15,As=.04,Ts=.5,xs=40,ei=8,Ms=.75,Rs=.25,ni=2,Os=.05,Ps=1.5,ii=.3,_s=300,si=5,Is=3,Ls=.2,Dt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
+i.base?i.load(t):(i.recordBirth(t),i.record(t)))}#n(t,e){let{entity:n,code:i,forwarded:s}=t,o=n.layout.controls,a=n.isMine?this.controller.at(e,o):s??o.zero();this.#s(
+t,e,J.SIMULATE,()=>i.simulate?.(n.actor,a,this.tickS,this.replaying))}#i(t,e){t.recordBirth(e),this.#s(t,e,J.STEP,()=>t.code.step?.(t.entity.actor,this.tickS,this.
+replaying))}#s(t,e,n,i){this.call=new Se(t,e,this.replica.worldTickAt(e),n),this.#e.add(t);try{i(),this.call=null;for(let s of this.#e)s.commit()}catch(s){this.
+call=null;for(let o of this.#e)o.undo();this.replaying||this.replica.handlers.report(s)}this.#e.clear()}};var Ne=.15,As=.04,Ts=.5,xs=40,ei=8,Ms=.75,Rs=.25,ni=2,Os=.05,Ps=1.5,ii=.3,_s=300,si=5,Is=3,Ls=.2,Dt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
 let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let i=(t-this.#t)*(Math.abs(n)>Ne?Ts:As);this.offset+=R(e-this.offset,-i,i)}
 this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},Le=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){C(this.#t,t,xs);let e=this.#t.slice(-ei);
 Math.max(...e)<(this.#e??0)-Ne/this.tickS&&(this.#t=e),this.#e=Y(this.#t).at(this.#t.length>ei?-2:-1)??t}target(t,e){let n=t/2/this.tickS,i=this.#e??n+2*e/this.
@@ -480,7 +480,7 @@ this.bulk?.update()}};var Ks=127,Hs=5,je=class{due=!1;#t=[];#e=0;accept(t,e,n){l
 Object.assign(this.#t[i],{last:t,reports:0}):this.#t.splice(i,0,{first:t,last:t,reports:0}),this.#t.splice(Ks),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
 length)return;let i=this.#t[0].last,s=R(Math.floor((n-this.#e)*jt),0,2097151),o=t.byte(v.ACK).varint(i).varint(s).byte(0).length-1,a=i+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[o]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
-Hs)}};var Gs=.06,zs=.5,Ys=64,ai=.995,Vs=1.5,Xs=1024,$e=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#i=new Map;#s=new Map;#o=-1;#r=0;#l=0;#a=0;#c=0;get loss(){
+Hs)}};var zs=.06,Gs=.5,Ys=64,ai=.995,Vs=1.5,Xs=1024,$e=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#i=new Map;#s=new Map;#o=-1;#r=0;#l=0;#a=0;#c=0;get loss(){
 return this.#c?this.#a/this.#c:0}get isMeasured(){return this.#e>=0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#i.size||(this.#r=e.at),
 this.#i.set(t,e),this.flightBytes+=e.sizeBytes}readAck(t,e){let n=t.varint(),i=t.varint()/jt;if(n>=this.nextSequence)throw new p("acknowledged a packet that was\
  never sent");let s=this.#i.get(n),o=n+1;for(let a=t.byte();a>0;a--){let l=o-1-t.varint();o=l-t.varint();for(let c of this.#i.keys()){if(c>l)break;c>=o&&this.#d(
@@ -489,7 +489,7 @@ this.#e<0?(this.rttS=t,this.#t=t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,
 jitterS)/16),this.#e=t,C(this.#n,t,Ys)}#d(t,e){let n=this.#i.get(t);this.#i.delete(t),this.flightBytes-=n.sizeBytes,e?this.#u(!0):this.#s.set(t,n.at);for(let i of n.
 receipts)i(e)}#u(t){this.#c=this.#c*ai+1,this.#a=this.#a*ai+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,i]of this.#i){
 if(n>this.#o||t-i.at<=e)break;this.#d(n,!1)}for(let[n,i]of this.#s){let s=n<this.#o;if(this.#s.size<=Xs&&!(s&&t-i>e+Vs))break;this.#s.delete(n),s&&this.#u(!1)}}probeDue(t){
-let e=this.rttS+4*this.#t+Gs,n=Math.max(e,Math.min(e*2**this.#l,zs));return!this.#i.size||t-this.#r<n?!1:(this.#r=t,this.#l++,this.linkIsReliable||this.giveUp(2),
+let e=this.rttS+4*this.#t+zs,n=Math.max(e,Math.min(e*2**this.#l,Gs));return!this.#i.size||t-this.#r<n?!1:(this.#r=t,this.#l++,this.linkIsReliable||this.giveUp(2),
 !0)}giveUp(t=this.#i.size){for(let e of[...this.#i.keys()].slice(0,t))this.#d(e,!1)}};var qs=1.25,Ke=4096,Js=48*1024,Qs=256,He=class{constructor(t,e,n,i){this.mailroom=e;this.#t=Uint8Array.of(At.DATA,...t),this.recovery=new $e(n),this.heardAt=this.#s=
 i}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new je;#n=new Float64Array(Ke).fill(-1);#i=-1;#s;handle(t,e){if(this.reason||!$t(t,this.#t))
 return;let n=new B(t,this.#t.length),i=n.varint();if(i<=this.#i-Ke||this.#n[i%Ke]===i)return;this.#n[i%Ke]=i,this.#i=Math.max(this.#i,i),this.heardAt=e;let s=!1;
@@ -497,14 +497,14 @@ for(;n.left;){let o=n.byte();if(o===v.PADDING)break;if(s||=o!==v.ACK,o===v.ACK)t
 "closed",text:Z.decode(n.sized())};return}else if(o>=v.SEGMENT&&o<=v.FRAGMENT){if(!this.channels[n.byte()]?.read(o,n))return}else if(o!==v.PING)throw new p(`sen\
 t the unknown frame type ${o}`)}this.#e.accept(i,s,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for ${e}\
  s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#s>=Math.min(qs,e/4),i=[];for(;;){let s=this.#o(),
-o=s.length,a=o+this.mailroom.payloadBytes+z,l=[];for(let h of this.urgent)h.write(s,a,l);if(this.recovery.flightBytes<Js)for(let h of this.channels)h.write(s,a,
+o=s.length,a=o+this.mailroom.payloadBytes+G,l=[];for(let h of this.urgent)h.write(s,a,l);if(this.recovery.flightBytes<Js)for(let h of this.channels)h.write(s,a,
 l);n&&s.length===o&&s.byte(v.PING);let c=s.length>o;if(!c&&!this.#e.due)return i;i.length||this.#e.write(s,a+qe,t),c&&(this.recovery.sent(this.recovery.nextSequence,
 {at:t,sizeBytes:s.length,receipts:l}),this.#s=t),i.push(this.#r(s)),n=!1}}goodbye({text:t,cause:e}){let n=this.#o().byte(v.CLOSE).byte(lt.indexOf(e));return this.#r(
 n.sized(X.encode(t).subarray(0,Qs)))}#o(){return new S().bytes(this.#t).varint(this.recovery.nextSequence)}#r(t){return this.recovery.nextSequence++,t.finish()}};
-function li(r){return r-gn-qe-z}var ci=109,Zs=25,tr=8,er=4,hi=8;function di(r,t){let e=new Uint8Array(ci);e.set([At.INIT,...X.encode("tickwire")]),e.set(r,Zs);let n=t&&new Uint8Array(vt(Uint8Array.
+function li(r){return r-gn-qe-G}var ci=109,Zs=25,tr=8,er=4,hi=8;function di(r,t){let e=new Uint8Array(ci);e.set([At.INIT,...X.encode("tickwire")]),e.set(r,Zs);let n=t&&new Uint8Array(vt(Uint8Array.
 of(...r,...t)).buffer,0,hi);return n&&e.set(n,ci-hi),e}function ui(r,t){let e=Uint8Array.of(At.ACCEPT,...t.subarray(0,tr));return r.length===e.length+er&&$t(r,e)?
 r.subarray(e.length):null}var pn=.5,nr=.2,ir=4,sr=8192,rr={text:"the host does not answer; it may have gone",cause:"timeout"},mn=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
-Ge=class{constructor(t,e,n,i){this.dial=t;this.mailroom=e;this.hello=n;this.wake=i}dial;mailroom;hello;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
+ze=class{constructor(t,e,n,i){this.dial=t;this.mailroom=e;this.hello=n;this.wake=i}dial;mailroom;hello;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
 return this.#t?.link?.transport??""}get isRelayed(){return this.#t?.link?.relayed??!1}#n(){let t=new mn;return this.dial({opened:e=>{if(t.abandoned)return e.close();
 t.link=e,this.wake()},received:e=>{t.waiting.length<sr&&t.waiting.push(e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){
 !this.#t&&t>=this.#e&&(this.#t=this.#n());let n=this.#t;if(n){n.link&&(n.openedAt=Math.min(n.openedAt,t));for(let i of n.waiting.splice(0)){this.bytesReceived+=
@@ -518,7 +518,7 @@ t,e],n){try{sessionStorage.setItem(mi(r),JSON.stringify([t,Tt(e),[r.code??null,n
 t)??"");sessionStorage.removeItem(t);let[{type:s}]=performance.getEntriesByType("navigation");return s!=="navigate"&&i.includes(r.code??null)?[e,ct(n)]:null}catch{
 return null}}var fi=4*2**20,or=64,ar=8,Wt=class extends gt{#t=new S;#e=0;#n=0;#i=0;#s=new Map;#o=[];#r=0;#l=new Map;#a=new S;get#c(){return this.#e+this.#t.length}get flushed(){
 return this.#i===this.#c}send(t){let e=this.mailroom.limits;I(t.length,e,"reliable_to_server_bytes"),I(this.#c-this.#i,e,"unacknowledged_bytes"),this.#t.varint(
-2*t.length).bytes(t)}write(t,e,n){for(;;){let i=this.#h(e-t.length-z);if(!i)return;t.byte(v.SEGMENT).byte(this.number).varint(i.offset).sized(i.data),n.push(s=>s?
+2*t.length).bytes(t)}write(t,e,n){for(;;){let i=this.#h(e-t.length-G);if(!i)return;t.byte(v.SEGMENT).byte(this.number).varint(i.offset).sized(i.data),n.push(s=>s?
 this.#d(i):this.#o.push(i))}}#h(t){if(this.#o.length)return this.#o[0].data.length<=t?this.#o.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#i+fi)-e;if(n<=
 0||t<Math.min(n,or))return;this.#n+=Math.min(n,t);let i=this.#t.finish(),s=this.#n-this.#e,o=i.slice(e-this.#e,s);return 2*s>=i.length&&(this.#t=new S().bytes(i.
 subarray(s)),this.#e=this.#n),{offset:e,data:o}}#d({offset:t,data:e}){this.#s.set(t,e.length);for(let n=this.#s.get(this.#i);n;n=this.#s.get(this.#i))this.#s.delete(
@@ -526,9 +526,9 @@ this.#i),this.#i+=n}read(t,e){t!==v.SEGMENT&&this.unexpected(t);let n=e.varint()
 n>=this.#r&&i.length&&this.#l.set(n,i);for(let s=this.#l.get(this.#r);s;s=this.#l.get(this.#r))this.#l.delete(this.#r),this.#r+=s.length,this.#a.bytes(s);return this.#u(),
 !0}#u(){let t=new B(this.#a.finish()),e=0;for(;lr(t);){let n=t.varint();if(n%2)throw new p("sent a message by a side channel that this client never opened");if(I(
 n/2,this.mailroom.limits,"reliable_to_client_bytes",p),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#a=new S().bytes(
-t.data.subarray(e)))}};function lr({data:r,position:t,left:e}){return e>=ar||r.subarray(t).some(n=>n<128)}var cr=256*1024,hr=128,dr=8,ze=class extends gt{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#i=-1;#s=new Map;send(t){for(I(t.length,this.mailroom.limits,"unreliab\
-le_bytes");this.#e>cr;)this.#o();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+z}#o(){this.#e-=(this.#t.shift()?.data.length??0)+z}write(t,e){
-for(;this.#t.length;){let n=this.#t[0],{number:i,data:s,written:o}=n,a=e-t.length-z,l=s.length<=this.mailroom.payloadBytes,c=l?s.length:Math.min(s.length-o,Math.
+t.data.subarray(e)))}};function lr({data:r,position:t,left:e}){return e>=ar||r.subarray(t).some(n=>n<128)}var cr=256*1024,hr=128,dr=8,Ge=class extends gt{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#i=-1;#s=new Map;send(t){for(I(t.length,this.mailroom.limits,"unreliab\
+le_bytes");this.#e>cr;)this.#o();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+G}#o(){this.#e-=(this.#t.shift()?.data.length??0)+G}write(t,e){
+for(;this.#t.length;){let n=this.#t[0],{number:i,data:s,written:o}=n,a=e-t.length-G,l=s.length<=this.mailroom.payloadBytes,c=l?s.length:Math.min(s.length-o,Math.
 max(a,hr));if(c>a)return;t.byte(l?v.MESSAGE:v.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(i),l||t.varint(s.length).varint(o),t.sized(s.subarray(
 o,o+c)),n.written+=c,n.written===s.length&&this.#o()}}read(t,e){if(t===v.MESSAGE)return this.#r(this.newestOnly?e.varint():0,e.sized());t!==v.FRAGMENT&&this.unexpected(
 t);let[n,i,s,o]=[e.varint(),e.varint(),e.varint(),e.sized()];if(I(i,this.mailroom.limits,"unreliable_bytes",p),s+o.length>i)throw new p("sent a fragment that do\
@@ -552,7 +552,7 @@ LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10,PLACED:11,QUEUED:12},
 let{name:a="",token:l="",options:c={},netSpeedBytesS:h=1,version:d=""}=t;if(typeof a!="string"||[...a].length>ki)throw new m(`name must be a string of at most ${ki}\
  characters`);if(typeof l!="string")throw new m("token must be a string");if(!Number.isInteger(h)||h<1)throw new m("netSpeedBytesS must be above 0");if(c?.constructor!==
 Object)throw new m("options must be a plain object");if(typeof d!="string"||[...d].length>vi)throw new m(`version must be a string of at most ${vi} characters`);
-y(c),this.wish=gi(t),this.#i=e,this.dialer=new Ge(n,this,y([D.HELLO,gr,null,t.version]),s),this.routes.set("clock",u=>this.clock?.answer(u,this.now)),this.routes.
+y(c),this.wish=gi(t),this.#i=e,this.dialer=new ze(n,this,y([D.HELLO,gr,null,t.version]),s),this.routes.set("clock",u=>this.clock?.answer(u,this.now)),this.routes.
 set("session",u=>this.#u(M(u)))}options;handlers;onSchema;limits=kn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
 name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#i;#s=null;#o=0;#r=null;#l=null;get payloadBytes(){return li(Math.min(this.
 limits.datagram_bytes,wn))}get past(){return{seat:this.#n??this.#i.seat,code:this.wish.is_new?this.code??this.#i.code:null}}channel(t){let e=this.#t.find(n=>n.name===
@@ -564,7 +564,7 @@ this.handlers.emit("resumed",!1),this.#s=e,this.#d(this.#s),this.#h(n);else if(t
 D.RESTARTED&&this.#s&&!this.connected)this.playerId=0,this.#o++,this.isMoving||=e[0]===!0,this.isMoving||this.handlers.emit("resumed",!0),this.reason||this.#d(this.#s),
 this.reason||this.#h(n);else throw new p(`sent the login message ${t} out of turn`)}#h(t){t.urgent=[t.channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],
 this.connected=!0,this.#r=null}#d([t,e,,n,i,s,o]){let a=[["session",Ft.RELIABLE,1],...s];this.limits=i,this.#t=a.map(([g,T],Q)=>T===Ft.RELIABLE?new Wt(Q+1,g,this):
-Object.assign(new ze(Q+1,g,this),{newestOnly:T===Ft.NEWEST})),this.#e=this.#t.filter((g,T)=>a[T][2]===Er),this.clock=n===null?null:new Ut(n,this.now),this.onSchema(
+Object.assign(new Ge(Q+1,g,this),{newestOnly:T===Ft.NEWEST})),this.#e=this.#t.filter((g,T)=>a[T][2]===Er),this.clock=n===null?null:new Ut(n,this.now),this.onSchema(
 e,o);let{name:l="",token:c="",options:h={},netSpeedBytesS:d}=this.options,u=this.code??this.#i.code,f=u===null?this.wish:{code:u,spectate:this.wish.spectate},b=y(
 [D.LOG_IN,t,0,l,c,h,this.past.seat,f]);try{I(b.length,i,"before_login_bytes")}catch(g){g instanceof W&&this.close({text:`the login of ${g.message}`,cause:"limit"});
 return}this.channel("session").send(b),d&&this.channel("session").send(y([D.NET_SPEED,d]))}#u([t,...e]){if(t===D.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===
