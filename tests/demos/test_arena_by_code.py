@@ -12,8 +12,8 @@ from tests.demos.kit import refusal_of, report_of
 from tests.web.browsers import Background
 from tickwire.cli import main
 from tickwire.demos.arena import hosting
-from tickwire.demos.arena.game import Controls, Ship
-from tickwire.demos.arena.roll_call import OpenArena, Roll, RollCall, Sighting, Witness, sighting_of
+from tickwire.demos.arena.game import Arena, Controls, Roll, RollCall, Ship, Sighting
+from tickwire.demos.arena.roll_call import OpenArena, Witness, sighting_of
 from tickwire.demos.kit import Options
 from tickwire.relay import Relay
 from tickwire.testing import Simulation
@@ -108,7 +108,7 @@ def test_the_link_has_the_first_usual_port_that_is_free_at_each_start(monkeypatc
 
 def test_the_network_flag_reaches_visitors_and_the_hosts_own_players_only_once(background):
     host = background.add(Hosting(listen="127.0.0.1:0", bots=0, network="latency_ms=150")).demo
-    visitor = background.add(tw.Client(OpenArena, host.server.urls[1]))
+    visitor = background.add(tw.Client(Arena, host.server.urls[1]))
     background.until(lambda: visitor.player and visitor.stats.rtt_ms > 280)
     with background.lock:
         assert [player.network for player in host.server.players if player.name == "host"] == [None]

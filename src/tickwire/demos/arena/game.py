@@ -108,6 +108,21 @@ class Rocket(tw.Actor):
         return ship.position.distance_to(self.position) < SHIP_RADIUS + 0.3 and ship.owner is not self.owner
 
 
-class Arena(tw.Game, actors=[Ship, Rocket], tick_rate=30, max_players=512):
+class Sighting(tw.Struct):
+    name: str
+    score: int
+    health: int
+    position: tw.Vec2 = tw.field(step=0.01)
+
+
+class RollCall(tw.Message):
+    """By which a guest of the demo checks what it sees."""
+
+
+class Roll(tw.Message):
+    ships: dict[int, Sighting]
+
+
+class Arena(tw.Game, actors=[Ship, Rocket], messages=[RollCall, Roll], tick_rate=30, max_players=512):
     def on_join(self, player: tw.Player) -> None:
         self.world.spawn(Ship(name=player.name[:16]), owner=player).respawn()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 
 import tickwire as tw
-from tickwire.demos.arena.game import Arena, Ship
+from tickwire.demos.arena.game import Arena, Roll, RollCall, Ship, Sighting
 
 INTERVAL_S = 0.5
 ANSWER_TICKS = 8
@@ -13,22 +13,9 @@ ANSWER_TICKS = 8
 REMEMBERED = 256
 
 
-class Sighting(tw.Struct):
-    name: str
-    score: int
-    health: int
-    position: tw.Vec2 = tw.field(step=0.01)
+class OpenArena(Arena):
+    """The same game on the wire, so any client of the arena can join it."""
 
-
-class RollCall(tw.Message):
-    pass
-
-
-class Roll(tw.Message):
-    ships: dict[int, Sighting]
-
-
-class OpenArena(Arena, messages=[RollCall, Roll]):
     def on_join(self, player: tw.Player) -> None:
         super().on_join(player)
         player.data = 0  # The tick from which it may next call the roll.

@@ -9,6 +9,19 @@ export interface Controls {
   readonly rocket: boolean;
 }
 
+export interface RollCall {}
+
+export interface Sighting {
+  readonly name: string;
+  readonly score: number;
+  readonly health: number;
+  readonly position: tw.Vec2;
+}
+
+export interface Roll {
+  readonly ships: ReadonlyMap<number, Sighting>;
+}
+
 export interface Ship extends tw.Actor {
   readonly $type: "Ship";
   position: tw.Vec2;
@@ -44,5 +57,8 @@ export interface Arena extends tw.Game {
   controls: {
     Ship: Controls;
   };
-  messages: {};
+  messages: {
+    RollCall: RollCall;
+    Roll: Roll;
+  };
 }
