@@ -154,6 +154,12 @@ def test_a_server_only_subclass_is_known_under_any_name(rules, client, folder, c
     assert "it defines Real" in refusal(capsys)
 
 
+def test_a_pattern_that_the_shell_has_expanded_names_nothing_as_public(folder):
+    with pytest.raises(SystemExit):
+        main(["site", "main.py", "--include", "game/maths.py", "game/rules.py"])
+    assert not (folder / "site").exists()
+
+
 def test_the_subclass_that_the_client_plays_is_shipped(folder):
     (folder / "main.py").write_text(CLIENT.replace("(Quiz,", "(GAME,") + "class Hard(Quiz): pass\nGAME = Hard")
     assert shipped() == SHIPPED

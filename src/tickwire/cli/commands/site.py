@@ -17,7 +17,8 @@ def site(
     *,
     out: Annotated[Path, Parameter(alias="-o")] = Path("site"),
     pyodide: Path | None = None,
-    include: Annotated[list[str] | None, Parameter(negative="", json_list=False, consume_multiple=True)] = None,
+    # One value each time, or a shell's expansion of *.py would name the server's rules as public.
+    include: Annotated[list[str] | None, Parameter(negative="", json_list=False)] = None,
     html: Path | None = None,
 ) -> None:
     """Turn a game's client into a static site, which runs it in a browser.
@@ -28,7 +29,7 @@ def site(
         client: The file with `async def main()`, or file.py:function, or package.module:function.
         out: The folder to write.
         pyodide: A folder with Pyodide and its wheels, to copy. Without it, the page fetches them from their makers.
-        include: More files or folders to ship, such as 'levels/*.json'.
+        include: More files or folders to ship, such as 'levels/*.json', with the quotes.
         html: A page of your own, in place of the plain one.
     """
     from tickwire.site import build
