@@ -152,9 +152,7 @@ class Client(LocalPlayer):
     def code(self) -> str | None:
         """What friends type to join it, through a relay or on a `MatchServer`. None until it has a seat."""
         session, guest = self.session, self.session.dialer.guest
-        if guest is None or not (session.code or session.player_ids):
-            return session.code
-        return guest.relay.code + (session.code or "").removeprefix(guest.relay.code)
+        return session.code or (guest.relay.code if guest is not None and session.player_ids else None)
 
     @property
     def spectating(self) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tickwire import codes
 from tickwire.errors import ConfigError
+from tickwire.protocol import Cause, Reason
 from tickwire.transport import Url
 
 
@@ -53,6 +54,10 @@ class RelayAddress:
     def name(self) -> str:
         """For messages."""
         return str(Url(self.url.scheme, self.url.host, self.url.port)).partition("://")[2]
+
+    def silence(self, fault: str = "") -> Reason:
+        cause = f": {fault}" if fault else "; check the internet connection"
+        return Reason(f"the relay {self.name} does not answer{cause}", Cause.TIMEOUT)
 
     def for_guests(self, code: str) -> Url:
         kept = tuple(each for each in self.url.settings if each[0] == "ws")

@@ -126,7 +126,7 @@ class RelayEnd(Transport):
 
     def admit(self, address: Address, ticket: bytes) -> None:
         if self.relay.is_direct and (paths := self.paths_to(address)) is not None:
-            paths.admit(ticket, self.is_host, self.now)
+            paths.admit(ticket, self.now)
 
     def path_to(self, address: Address) -> str:
         paths = self.paths_to(address)

@@ -97,8 +97,7 @@ class RelayLink:
         """Why the relay has not answered."""
         if self.wrong_key:
             return Reason(f"the relay {self._address.name} does not hold the key in its URL", Cause.KEY)
-        cause = f": {self._lookup_fault}" if self._lookup_fault else "; check the internet connection"
-        return Reason(f"the relay {self._address.name} does not answer{cause}", Cause.TIMEOUT)
+        return self._address.silence(self._lookup_fault)
 
     def tell(self, message: wire.Message, now: float) -> None:
         if self._leg is not None:

@@ -57,7 +57,7 @@ class NoteSealer:
     """Each direction has its own key, since an address from another home often leads back to the sender."""
 
     def __init__(self, ticket: bytes, guest_id: bytes, is_host: bool, entropy: Callable[[int], bytes]) -> None:
-        self.ticket, self._entropy = ticket, entropy
+        self._entropy = entropy
         self._header = bytes([NOTE]) + guest_id
         keys = [noise.cipher(hmac.digest(ticket, b"tickwire notes of the " + end, "sha256")) for end in _ENDS]
         self._own, self._theirs = keys[is_host], keys[not is_host]

@@ -43,9 +43,7 @@ class PageGuest(Transport):
     def why_silent(self) -> Reason:
         if self._is_in:
             return wire.HOST_SILENT
-        if self._refusal is None:
-            return Reason(f"the relay {self.relay.name} does not answer; check the internet connection", Cause.TIMEOUT)
-        return wire.as_outage(self._refusal)
+        return self.relay.silence() if self._refusal is None else wire.as_outage(self._refusal)
 
     def receive(self, now: float) -> list[tuple[bytes, Address]]:
         if self._redial_at is not None and now >= self._redial_at:

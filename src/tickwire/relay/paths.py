@@ -68,9 +68,9 @@ class Paths:
     def is_direct(self) -> bool:
         return self.route is not None
 
-    def admit(self, ticket: bytes, is_host: bool, now: float) -> None:
-        self._sealer = NoteSealer(ticket, self.guest_id, is_host, self.end.entropy)
-        self.punching = Punching(self, is_host, now)
+    def admit(self, ticket: bytes, now: float) -> None:
+        self._sealer = NoteSealer(ticket, self.guest_id, self.end.is_host, self.end.entropy)
+        self.punching = Punching(self, now)
 
     def seal(self, note: Note) -> bytes:
         assert self._sealer is not None

@@ -66,7 +66,7 @@ ROUNDS_PER_S = 0.5
 
 
 class Punching:
-    def __init__(self, paths: Paths, is_host: bool, now: float) -> None:
+    def __init__(self, paths: Paths, now: float) -> None:
         self._paths, self._end = paths, paths.end
         self._rng = random.Random(self._end.entropy(16))
         self._serial = self._rng.randbytes(4)
@@ -75,7 +75,7 @@ class Punching:
         """How many times each end has opened towards the other's present offer."""
         self._openers: list[Port] = []
         self._hops = FEWEST_HOPS
-        self._offer_at, self._offers = math.inf if is_host else now, 0
+        self._offer_at, self._offers = math.inf if self._end.is_host else now, 0
         self._owes_answer = False
         self._rounds = RateLimit(ROUNDS_PER_S, 4, now)
         self._guessing_rounds = RateLimit(GUESSING_ROUNDS / 300, GUESSING_ROUNDS, now)
@@ -86,10 +86,6 @@ class Punching:
         self._greet_at = self._guess_at = self._retry_at = math.inf
         self._greetings = 0.0
         self._guesses: list[int] = []
-
-    @property
-    def theirs(self) -> Offer | None:
-        return self._theirs
 
     @property
     def _is_confirmed(self) -> bool:

@@ -25,7 +25,6 @@ _NOT_FOR_PAGES = {"cli", "demos", "site", "_pyinstaller"}
 
 
 class _Package(msgspec.Struct):
-    file_name: str
     imports: list[str] = []
     depends: list[str] = []
 

@@ -18,14 +18,13 @@ from tickwire.transport.base import Address, Transport
 from tickwire.transport.emulator import Conditions
 from tickwire.transport.inline import InlineExecutor
 from tickwire.transport.platform import Platform
+from tickwire.transport.resolving import MAX_EARLY
 from tickwire.transport.url import Url
-from tickwire.transport.web.links import PAYLOAD_BYTES
+from tickwire.transport.web.links import OPENING_S, PAYLOAD_BYTES
 
 BEAT_MS = 100
-MAX_EARLY = 64
 MAX_UNREAD = 65_536
 MAX_UNSENT_BYTES = 4 * 1024 * 1024
-OPENING_S = 5.0
 
 
 class Heartbeat:

@@ -17,6 +17,8 @@ PAYLOAD_BYTES = 1024
 """Fits a QUIC datagram. WebSocket keeps to it too, so that a session can resume over either."""
 MAX_MESSAGE_BYTES = 1232
 """What is taken over WebSocket. A relay sends whole UDP datagrams that way."""
+OPENING_S = 5.0
+"""How long a WebSocket may take to open."""
 EVERY_INTERFACE = ("0.0.0.0", "::")
 
 AnyPath = str | os.PathLike[str]

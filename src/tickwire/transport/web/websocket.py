@@ -25,13 +25,12 @@ from tickwire.transport.web import certificates
 from tickwire.transport.web.folder import Folder
 from tickwire.transport.web.framing import WebSocket
 from tickwire.transport.web.http import POLL_S, Call, HttpServer
-from tickwire.transport.web.links import CLIENT_FOLDER, EVERY_INTERFACE, MAX_MESSAGE_BYTES, PAYLOAD_BYTES
+from tickwire.transport.web.links import CLIENT_FOLDER, EVERY_INTERFACE, MAX_MESSAGE_BYTES, OPENING_S, PAYLOAD_BYTES
 from tickwire.transport.web.origins import Origins, host_of
 from tickwire.transport.web.proxies import Proxies
 from tickwire.transport.web.replies import Reply, header
 
 CERTIFICATE_DAYS = 800
-OPENING_S = 5.0
 MAX_READS = 16
 
 
