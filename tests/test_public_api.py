@@ -20,6 +20,10 @@ def parameters(function):
     return str(inspect.Signature(bare)).replace("Ellipsis", "...")
 
 
+def is_function(thing):
+    return inspect.isfunction(thing) or type(thing).__name__ == "cython_function_or_method"
+
+
 def members(cls):
     """Its own, and those from bases that are not pinned themselves."""
     inherited = {name for base in cls.__mro__[1:] if is_exported(base) for name in dir(base)}
@@ -44,7 +48,7 @@ def describe(path, thing):
     for name in set(members(thing)):
         member = inspect.getattr_static(thing, name, None)
         member = getattr(member, "__func__", member)
-        yield f"{path}.{name}{parameters(member) if inspect.isfunction(member) else ''}"
+        yield f"{path}.{name}{parameters(member) if is_function(member) else ''}"
 
 
 def test_the_public_names_and_signatures_are_the_pinned_ones():

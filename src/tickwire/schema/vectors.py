@@ -1,18 +1,23 @@
 """Immutable vectors and rotations.
 
-They are tuples, so they unpack, hash, compare with plain tuples and go straight into pygame and NumPy.
+They are tuples, so they unpack, hash, compare with plain tuples and go straight into pygame and NumPy. Their
+components are always floats, whatever they were computed from, so the compiled arithmetic gives the same bits.
 """
 
 from __future__ import annotations
 
 import math
+from collections import namedtuple
 from collections.abc import Iterator
-from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
 
-_new = tuple.__new__
+from tickwire.schema import tuples
+
+_new, _ndarray = tuple.__new__, np.ndarray
+_Named = namedtuple("_Named", "x y z w")
+"""Its descriptors read any tuple, in half the time of a property."""
 
 
 class VectorLike(Protocol):
@@ -48,8 +53,7 @@ class _Components(tuple[float, ...]):
         @property
         def y(self) -> float: ...
     else:
-        x = property(itemgetter(0))
-        y = property(itemgetter(1))
+        x, y = _Named.x, _Named.y
 
         def __setattr__(self, name, value):
             example = "actor.position += (1, 0)"
@@ -58,40 +62,44 @@ class _Components(tuple[float, ...]):
     def __getnewargs__(self) -> tuple[Any, ...]:
         return tuple(self)
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return object.__reduce_ex__(self, max(protocol, 2))  # The older ones would take `_Operators2` for the data.
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}{tuple(self)!r}"
 
     def dot(self, other: VectorLike) -> float:
-        total = 0.0
-        for a, b in zip(self, other, strict=True):
-            total += a * b
-        return total
+        return _dot(self, _matched(self, other))
 
     def length(self) -> float:
         return math.hypot(*self)
 
     def normalized(self) -> Self:
         """The same direction with length 1. Zero stays zero."""
-        length = self.length()
-        return _new(type(self), [a / length for a in self]) if length else self
+        length = math.hypot(*self)
+        normalized: Self = _scaled(self, 1.0, length) if length else self
+        return normalized
 
 
 class _Vector(_Components):
     __slots__ = ()
 
     def distance_to(self, other: VectorLike) -> float:
-        return math.dist(self, tuple(other))
+        return math.dist(self, other if isinstance(other, tuple) else tuple(other))
 
     def clamped(self, max_length: float) -> Self:
         """The same direction, no longer than `max_length`."""
-        length = self.length()
-        return self if length <= max_length else _new(type(self), [a * max_length / length for a in self])
+        length = math.hypot(*self)
+        clamped: Self = self if length <= max_length else _scaled(self, tuples.real(max_length), length)
+        return clamped
 
     def lerp(self, other: VectorLike, share: float) -> Self:
-        return _new(type(self), [a + (b - a) * share for a, b in zip(self, other, strict=True)])
+        between: Self = _lerp(self, _matched(self, other), tuples.real(share))
+        return between
 
     def __neg__(self) -> Self:
-        return _new(type(self), [-a for a in self])
+        opposite: Self = _like(self, -tuples.number(self, 0), -tuples.number(self, 1), -_z(self))
+        return opposite
 
     def __bool__(self) -> bool:
         return any(self)
@@ -104,19 +112,161 @@ def _unpack(first: float | VectorLike, size: int) -> list[float]:
     return components
 
 
+def _is_many(other: Any) -> bool:
+    """An array with a vector in each row does the arithmetic itself."""
+    return type(other) is _ndarray and other.ndim > 1
+
+
+def _matched(vector: Any, other: Any) -> Any:
+    """`other` as a tuple of as many floats as `vector` has."""
+    if type(other) is type(vector):
+        return other
+    if len(vector) == 2:
+        x, y = other
+        return tuples.pair(_VEC2, tuples.real(x), tuples.real(y))
+    if len(vector) == 3:
+        x, y, z = other
+        return tuples.triple(_VEC3, tuples.real(x), tuples.real(y), tuples.real(z))
+    x, y, z, w = other
+    return tuples.real(x), tuples.real(y), tuples.real(z), tuples.real(w)
+
+
 def _scalar(factor: Any) -> float:
-    if hasattr(factor, "__len__"):
+    if type(factor) is not float and type(factor) is not int and hasattr(factor, "__len__"):
         raise TypeError(f"a vector is multiplied by a number, not by {factor!r}; for the dot product, use .dot()")
     return float(factor)
 
 
-class Vec2(_Vector):
+def _z(vector: Any) -> float:
+    return tuples.number(vector, 2) if len(vector) > 2 else 0.0
+
+
+def _like(vector: Any, x: float, y: float, z: float) -> Any:
+    """Of the same class, which may be the game's own."""
+    if type(vector) is _VEC2:
+        return tuples.pair(_VEC2, x, y)
+    if type(vector) is _VEC3:
+        return tuples.triple(_VEC3, x, y, z)
+    return _new(type(vector), (x, y, z)[: len(vector)])
+
+
+def _scaled(vector: Any, times: float, over: float) -> Any:
+    if len(vector) > 3:
+        return _new(type(vector), [a * times / over for a in vector])
+    x, y = tuples.number(vector, 0), tuples.number(vector, 1)
+    return _like(vector, x * times / over, y * times / over, _z(vector) * times / over)
+
+
+def _dot(vector: Any, other: Any) -> float:
+    total = 0.0
+    for at in range(len(vector)):
+        total += tuples.number(vector, at) * tuples.number(other, at)
+    return total
+
+
+def _lerp(start: Any, end: Any, share: float) -> Any:
+    a, b, c = tuples.number(start, 0), tuples.number(start, 1), _z(start)
+    x, y, z = tuples.number(end, 0), tuples.number(end, 1), _z(end)
+    return _like(start, a + (x - a) * share, b + (y - b) * share, c + (z - c) * share)
+
+
+def _cross(vector: Any, other: Any) -> Vec3:
+    a, b, c = tuples.number(vector, 0), tuples.number(vector, 1), tuples.number(vector, 2)
+    x, y, z = tuples.number(other, 0), tuples.number(other, 1), tuples.number(other, 2)
+    return tuples.triple(_VEC3, b * z - c * y, c * x - a * z, a * y - b * x)
+
+
+def _sum2(vector: Any, other: Any, sign: float) -> Vec2:
+    if type(other) is not _VEC2:
+        if _is_many(other):
+            return NotImplemented  # type: ignore[no-any-return]
+        other = _matched(vector, other)
+    x, y = tuples.number(other, 0) * sign, tuples.number(other, 1) * sign
+    return tuples.pair(_VEC2, tuples.number(vector, 0) + x, tuples.number(vector, 1) + y)
+
+
+def _sum3(vector: Any, other: Any, sign: float) -> Vec3:
+    if type(other) is not _VEC3:
+        if _is_many(other):
+            return NotImplemented  # type: ignore[no-any-return]
+        other = _matched(vector, other)
+    x, y, z = tuples.number(other, 0) * sign, tuples.number(other, 1) * sign, tuples.number(other, 2) * sign
+    a, b, c = tuples.number(vector, 0), tuples.number(vector, 1), tuples.number(vector, 2)
+    return tuples.triple(_VEC3, a + x, b + y, c + z)
+
+
+def _product2(vector: Any, times: float) -> Vec2:
+    return tuples.pair(_VEC2, tuples.number(vector, 0) * times, tuples.number(vector, 1) * times)
+
+
+def _product3(vector: Any, times: float) -> Vec3:
+    x, y, z = tuples.number(vector, 0), tuples.number(vector, 1), tuples.number(vector, 2)
+    return tuples.triple(_VEC3, x * times, y * times, z * times)
+
+
+class _Operators2:
+    """Only an extension type has operators in C. Cython cannot derive one from tuple, so this is mixed in."""
+
+    __slots__ = ()
+
+    def __add__(self, other: VectorLike) -> Vec2:
+        return _sum2(self, other, 1.0)
+
+    def __radd__(self, other: VectorLike) -> Vec2:
+        return _sum2(self, other, 1.0)
+
+    def __sub__(self, other: VectorLike) -> Vec2:
+        return _sum2(self, other, -1.0)
+
+    def __rsub__(self, other: VectorLike) -> Vec2:
+        return _product2(self, -1.0) + other
+
+    def __mul__(self, factor: float) -> Vec2:
+        return _product2(self, _scalar(factor))
+
+    def __rmul__(self, factor: float) -> Vec2:
+        return _product2(self, _scalar(factor))
+
+    def __truediv__(self, divisor: float) -> Vec2:
+        over = tuples.real(divisor)
+        return tuples.pair(_VEC2, tuples.number(self, 0) / over, tuples.number(self, 1) / over)
+
+
+class _Operators3:
+    __slots__ = ()
+
+    def __add__(self, other: VectorLike) -> Vec3:
+        return _sum3(self, other, 1.0)
+
+    def __radd__(self, other: VectorLike) -> Vec3:
+        return _sum3(self, other, 1.0)
+
+    def __sub__(self, other: VectorLike) -> Vec3:
+        return _sum3(self, other, -1.0)
+
+    def __rsub__(self, other: VectorLike) -> Vec3:
+        return _product3(self, -1.0) + other
+
+    def __mul__(self, factor: float) -> Vec3:
+        return _product3(self, _scalar(factor))
+
+    def __rmul__(self, factor: float) -> Vec3:
+        return _product3(self, _scalar(factor))
+
+    def __truediv__(self, divisor: float) -> Vec3:
+        over = tuples.real(divisor)
+        return tuples.triple(_VEC3, tuples.number(self, 0) / over, tuples.number(self, 1) / over, _z(self) / over)
+
+
+class Vec2(_Operators2, _Vector):  # type: ignore[misc]
     """`Vec2(1, 2)`, or `Vec2(sequence)`."""
 
     __slots__ = ()
 
     def __new__(cls, x: float | VectorLike = 0.0, y: float = 0.0) -> Self:
         if isinstance(x, (float, int)) or not hasattr(x, "__len__"):
+            if cls is _VEC2:
+                return tuples.pair(cls, float(x), float(y))  # type: ignore[arg-type]
             return _new(cls, (float(x), float(y)))  # type: ignore[arg-type]
         return _new(cls, _unpack(x, 2))
 
@@ -130,77 +280,38 @@ class Vec2(_Vector):
 
     def rotated(self, radians: float) -> Vec2:
         cos, sin = math.cos(radians), math.sin(radians)
-        return Vec2(self[0] * cos - self[1] * sin, self[0] * sin + self[1] * cos)
-
-    def __add__(self, other: VectorLike) -> Vec2:  # type: ignore[override]
-        if type(other) is np.ndarray and other.ndim > 1:
-            return NotImplemented
-        x, y = other
-        return _new(Vec2, (self[0] + x, self[1] + y))
-
-    def __sub__(self, other: VectorLike) -> Vec2:
-        if type(other) is np.ndarray and other.ndim > 1:
-            return NotImplemented
-        x, y = other
-        return _new(Vec2, (self[0] - x, self[1] - y))
-
-    def __rsub__(self, other: VectorLike) -> Vec2:
-        return -self + other
-
-    def __mul__(self, factor: float) -> Vec2:  # type: ignore[override]
-        factor = factor if type(factor) is float else _scalar(factor)
-        return _new(Vec2, (self[0] * factor, self[1] * factor))
-
-    def __truediv__(self, divisor: float) -> Vec2:
-        return _new(Vec2, (self[0] / divisor, self[1] / divisor))
-
-    __radd__ = __add__
-    __rmul__ = __mul__  # type: ignore[assignment]
+        x, y = tuples.number(self, 0), tuples.number(self, 1)
+        return tuples.pair(_VEC2, x * cos - y * sin, x * sin + y * cos)
 
 
-class Vec3(_Vector):
+class Vec3(_Operators3, _Vector):  # type: ignore[misc]
     """`Vec3(1, 2, 3)`, or `Vec3(sequence)`."""
 
     __slots__ = ()
 
     def __new__(cls, x: float | VectorLike = 0.0, y: float = 0.0, z: float = 0.0) -> Self:
         if isinstance(x, (float, int)) or not hasattr(x, "__len__"):
+            if cls is _VEC3:
+                return tuples.triple(cls, float(x), float(y), float(z))  # type: ignore[arg-type]
             return _new(cls, (float(x), float(y), float(z)))  # type: ignore[arg-type]
         return _new(cls, _unpack(x, 3))
 
-    @property
-    def z(self) -> float:
-        return self[2]
+    if TYPE_CHECKING:
+
+        @property
+        def z(self) -> float: ...
+    else:
+        z = _Named.z
 
     def cross(self, other: VectorLike) -> Vec3:
-        a, b, c = self
-        x, y, z = other
-        return _new(Vec3, (b * z - c * y, c * x - a * z, a * y - b * x))
+        return _cross(self, _matched(self, other))
 
-    def __add__(self, other: VectorLike) -> Vec3:  # type: ignore[override]
-        if type(other) is np.ndarray and other.ndim > 1:
-            return NotImplemented
-        x, y, z = other
-        return _new(Vec3, (self[0] + x, self[1] + y, self[2] + z))
 
-    def __sub__(self, other: VectorLike) -> Vec3:
-        if type(other) is np.ndarray and other.ndim > 1:
-            return NotImplemented
-        x, y, z = other
-        return _new(Vec3, (self[0] - x, self[1] - y, self[2] - z))
-
-    def __rsub__(self, other: VectorLike) -> Vec3:
-        return -self + other
-
-    def __mul__(self, factor: float) -> Vec3:  # type: ignore[override]
-        factor = factor if type(factor) is float else _scalar(factor)
-        return _new(Vec3, (self[0] * factor, self[1] * factor, self[2] * factor))
-
-    def __truediv__(self, divisor: float) -> Vec3:
-        return _new(Vec3, (self[0] / divisor, self[1] / divisor, self[2] / divisor))
-
-    __radd__ = __add__
-    __rmul__ = __mul__  # type: ignore[assignment]
+_VEC2: type[Vec2] = Vec2
+_VEC3: type[Vec3] = Vec3
+"""Compiled, these are C variables, and the classes' own names are looked up in a dict."""
+tuples.inherit_operators(Vec2, _Operators2)
+tuples.inherit_operators(Vec3, _Operators3)
 
 
 class Quat(_Components):

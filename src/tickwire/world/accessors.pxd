@@ -1,5 +1,6 @@
 cimport cython
 
+from tickwire.schema cimport tuples
 from tickwire.world.collections.tracker cimport Tracker
 from tickwire.world.storage.table cimport Entity, Handle, Table
 

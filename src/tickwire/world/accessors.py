@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from tickwire.errors import UsageError
-from tickwire.schema import Field, check_field_size
+from tickwire.schema import Field, check_field_size, tuples
 from tickwire.schema.atoms import ReferenceKind
 from tickwire.schema.numbers import BoolKind, EnumKind, FloatKind, IntKind, VectorKind
 from tickwire.world.collections.tracker import Tracker
@@ -210,21 +210,21 @@ class VectorAccessor(FloatAccessor):
         at = table.origin[self.word] + row * self.size
         x, y = table.floats[at], table.floats[at + 1]
         if self.size == 2:
-            return _new_tuple(self.cls, (x, y))
+            return tuples.pair(self.cls, x, y)
         if self.size == 3:
-            return _new_tuple(self.cls, (x, y, table.floats[at + 2]))
+            return tuples.triple(self.cls, x, y, table.floats[at + 2])
         return _new_tuple(self.cls, (x, y, table.floats[at + 2], table.floats[at + 3]))
 
     def write_plain(self, table: Table, row: int, value: Any) -> bool:
         if self.size == 4 or (type(value) is not tuple and type(value) is not self.cls) or len(value) != self.size:
             return False
-        x, y, z = value[0], value[1], value[2] if self.size > 2 else None
-        if not (self.is_plain(x) and self.is_plain(y) and (self.size == 2 or self.is_plain(z))):
+        x, y, z = tuples.item(value, 0), tuples.item(value, 1), tuples.item(value, self.size - 1)
+        if not (self.is_plain(x) and self.is_plain(y) and self.is_plain(z)):
             return False
         at = table.origin[self.word] + row * self.size
         table.floats[at], table.floats[at + 1] = x, y
         if self.size > 2:
-            table.floats[at + 2] = value[2]
+            table.floats[at + 2] = z
         return True
 
     def write(self, table: Table, handle: Handle, value: Any) -> None:
