@@ -1,11 +1,13 @@
-"""Reliable 32-byte messages a second, 100 in flight, from a client to a server in one thread over loopback."""
+"""Reliable 32-byte messages a second, 100 in flight, between a client and a server in one thread over loopback."""
 
 import datetime
 import json
 import socket
 import ssl
+import statistics
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +17,7 @@ from tickwire.session import Peer, ServerHalf, ServerSession
 
 PAYLOAD = bytes(range(32))
 IN_FLIGHT = 100
-SECONDS = 1.0
+TURNS, ROUNDS = 25, 60
 Link = tuple[Callable[[], object], Callable[[], int]]
 """Send one message; and do a round of both ends' work, giving the count received so far."""
 
@@ -39,31 +41,86 @@ class Raw(tw.Service[Counter, Any]):
         return Counter()
 
 
-class Sink(tw.Game, messages=[Blob], services=[Raw()]):
+class Phone(tw.Actor):
+    _count = 0
+
+    @tw.rpc.server
+    def tell_server(self, data: bytes) -> None:
+        self._count += data == PAYLOAD
+
+    @tw.rpc.owner
+    def tell_owner(self, data: bytes) -> None:
+        self._count += data == PAYLOAD
+
+    @tw.rpc.request
+    def echo(self, data: bytes) -> bytes:
+        return data
+
+
+class Sink(tw.Game, actors=[Phone], messages=[Blob], services=[Raw()]):
     count = 0
 
-    def on_message(self, player: tw.Player, message: tw.Message) -> None:
-        self.count += isinstance(message, Blob) and message.data == PAYLOAD
+    def on_join(self, player: tw.Player) -> None:
+        self.world.spawn(Phone(), owner=player)
+
+    @tw.on_message(Blob)
+    def on_blob(self, player: tw.Player, message: Blob) -> None:
+        self.count += message.data == PAYLOAD
 
 
-def _tickwire(typed: bool) -> Link:
-    # The game's messages are handed out in ticks, so each round is given a tick's worth of time.
+def _joined(is_downstream: bool = False) -> tuple[tw.Server[Sink], tw.Client, Callable[[], object]]:
+    """The third does a round of both ends' work, the sender's first."""
     now = 0.0
     server = tw.Server(Sink(), "udp://127.0.0.1:0", clock=lambda: now, limits=tw.Limits(calls_per_s=10**6))
     client = tw.Client(Sink, server.urls[0], clock=lambda: now)
-    counter = server.game if typed else server.service(Raw)
+    sender, receiver = (server, client) if is_downstream else (client, server)
+
+    def update() -> None:
+        nonlocal now
+        now += 1 / 30  # Calls and messages are handed out in ticks, so each round is given a tick's worth of time.
+        sender.update()
+        receiver.update()
+
+    while client.mine(Phone) is None:
+        update()
+    return server, client, update
+
+
+def _raw() -> Link:
+    server, client, update = _joined()
+    counter, send = server.service(Raw), client.session.send
+    return lambda: send("raw", PAYLOAD), lambda: update() or counter.count
+
+
+def _typed() -> Link:
+    server, client, update = _joined()
+    return lambda: client.send(Blob(PAYLOAD)), lambda: update() or server.game.count
+
+
+def _calls_to_server() -> Link:
+    server, client, update = _joined()
+    near, far = client.world.one(Phone), server.world.one(Phone)
+    return lambda: near.tell_server(PAYLOAD), lambda: update() or far._count
+
+
+def _calls_to_client() -> Link:
+    server, client, update = _joined(is_downstream=True)
+    near, far = server.world.one(Phone), client.world.one(Phone)
+    return lambda: near.tell_owner(PAYLOAD), lambda: update() or far._count
+
+
+def _requests() -> Link:
+    _, client, update = _joined()
+    phone, replies, count = client.world.one(Phone), deque[tw.Reply[bytes]](), 0
 
     def pump() -> int:
-        nonlocal now
-        now += 1 / 30
-        client.update()
-        server.update()
-        return counter.count
+        nonlocal count
+        update()
+        while replies and replies[0].done():
+            count += replies.popleft().result() == PAYLOAD
+        return count
 
-    while client.player is None:
-        pump()
-    send = client.session.send
-    return (lambda: client.send(Blob(PAYLOAD))) if typed else (lambda: send("raw", PAYLOAD)), pump
+    return lambda: replies.append(phone.echo(PAYLOAD)), pump
 
 
 def _aioquic() -> Link:
@@ -150,24 +207,32 @@ def _pyenet() -> Link:
 
 
 LINKS: dict[str, Callable[[], Link]] = {
-    "tickwire": lambda: _tickwire(False),
-    "tickwire, typed": lambda: _tickwire(True),
+    "tickwire": _raw,
+    "tickwire, typed": _typed,
+    "tickwire, calls to the server": _calls_to_server,
+    "tickwire, calls to a client": _calls_to_client,
+    "tickwire, requests with their replies": _requests,
     "aioquic": _aioquic,
     "websockets": _websockets,
     "pyenet": _pyenet,
 }
 
 
-def per_second(name: str) -> float:
-    send, pump = LINKS[name]()
-    sent = received = 0
-    began = time.perf_counter()
-    while (spent_s := time.perf_counter() - began) < SECONDS:
-        for _ in range(IN_FLIGHT - (sent - received)):
-            send()
-        sent, received = received + IN_FLIGHT, pump()
-    return received / spent_s
+def per_second(names: list[str]) -> dict[str, float]:
+    """By processor time. The links take short turns, so that whatever else the machine does weighs on all alike."""
+    links = {name: LINKS[name]() for name in names}
+    sent, received = dict.fromkeys(names, 0), dict.fromkeys(names, 0)
+    rates: dict[str, list[float]] = {name: [] for name in names}
+    for _ in range(TURNS):
+        for name, (send, pump) in links.items():
+            before, began = received[name], time.process_time()
+            for _ in range(ROUNDS):
+                for _ in range(IN_FLIGHT - (sent[name] - received[name])):
+                    send()
+                sent[name], received[name] = received[name] + IN_FLIGHT, pump()
+            rates[name].append((received[name] - before) / (time.process_time() - began))
+    return {name: statistics.median(each) for name, each in rates.items()}
 
 
 if __name__ == "__main__":
-    print(json.dumps({name: per_second(name) for name in sys.argv[1:]}))
+    print(json.dumps(per_second(sys.argv[1:] or list(LINKS))))
