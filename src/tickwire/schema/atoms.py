@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 import reprlib
 from collections.abc import Container, Iterator, Sequence
 from typing import Any
@@ -15,7 +16,7 @@ from tickwire.schema.kind import Directory, Gauge, Kind, Links, Referable, descr
 
 class BytesKind(Kind):
     noun = "bytes"
-    has_length = True
+    has_length = is_own_wire_form = True
 
     def __init__(self, label: str, max_length: int | None) -> None:
         super().__init__(label)
@@ -31,9 +32,18 @@ class BytesKind(Kind):
             self.check_length(length_of(value), self.max_length)
         return value if type(value) is bytes else bytes(value)
 
+    def plain_test(self, variable: str) -> str:
+        return f"type({variable}) is bytes{self._length_test(variable)}"
+
+    def _length_test(self, variable: str) -> str:
+        return "" if self.max_length is None else f" and len({variable}) <= {self.max_length}"
+
     def measure(self, value: Any, gauge: Gauge) -> None:
         if isinstance(value, (str, bytes, bytearray, memoryview)):
             gauge.text(self, value)
+
+    def text_length(self, value: Any) -> float:
+        return len(value) if type(value) is str or type(value) is bytes else math.inf
 
     def describe(self, links: Links | None = None) -> dict[str, Any]:
         return described("bytes", max_length=self.max_length)
@@ -55,6 +65,9 @@ class StrKind(BytesKind):
             except UnicodeEncodeError as error:
                 raise FieldError(f"{self.label} is not valid Unicode: {error.reason}") from None
         return value if type(value) is str else str.__str__(value)
+
+    def plain_test(self, variable: str) -> str:
+        return f"type({variable}) is str{self._length_test(variable)} and {variable}.isascii()"
 
     def describe(self, links: Links | None = None) -> dict[str, Any]:
         return described("str", max_length=self.max_length)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from tickwire.schema.atoms import ReferenceKind
 from tickwire.schema.codec import pack
+from tickwire.schema.generated import Code, tuple_code
 from tickwire.schema.kind import Directory, Gauge, Kind, Links, described
 
 _NOT_SEQUENCES = (str, bytes, bytearray, memoryview, Mapping, np.generic)
@@ -137,6 +138,17 @@ class TupleKind(Kind):
         self.kinds = kinds
         self.noun = f"a tuple of {len(kinds)} values"
 
+    def __copy__(self) -> Self:
+        """A copy is made to be changed, so it gets code of its own."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        vars(twin).pop("code", None)
+        return twin
+
+    @cached_property
+    def code(self) -> Code:
+        return tuple_code(self)
+
     @cached_property
     def least_values(self) -> int:
         return 1 + sum(kind.least_values for kind in self.inner())
@@ -163,7 +175,7 @@ class TupleKind(Kind):
         return zip(self.kinds, values)  # noqa: B905
 
     def check(self, value: Any) -> Any:
-        return tuple([kind.check(item) for kind, item in self.paired(value)])
+        return self.code.check(value)
 
     def measure(self, value: Any, gauge: Gauge) -> None:
         if is_sequence(value):
@@ -171,11 +183,14 @@ class TupleKind(Kind):
                 if kind.has_length:
                     kind.measure(item, gauge)
 
+    def text_length(self, value: Any) -> float:
+        return self.code.text_length(value)
+
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
-        return tuple([kind.to_wire(item, directory) for kind, item in self.paired(value)])
+        return self.code.to_wire(value, directory)
 
     def from_wire(self, wire: Any, directory: Directory | None = None) -> Any:
-        return tuple([kind.from_wire(item, directory) for kind, item in self.paired(wire)])
+        return self.code.from_wire(wire, directory)
 
     def actor_ids(self, wire: Any) -> Iterator[int]:
         return chain.from_iterable(kind.actor_ids(item) for kind, item in self.paired(wire))
@@ -227,6 +242,7 @@ class OptionalKind(Kind):
         super().__init__(kind.label)
         self.kind = kind
         self.noun = f"{kind.noun} or None"
+        self.is_own_wire_form = kind.is_own_wire_form
 
     def zero(self) -> None:
         return None
@@ -240,8 +256,14 @@ class OptionalKind(Kind):
     def check(self, value: Any) -> Any:
         return None if value is None else self.kind.check(value)
 
+    def plain_test(self, variable: str) -> str:
+        return f"{variable} is None or ({self.kind.plain_test(variable) or False})"
+
     def measure(self, value: Any, gauge: Gauge) -> None:
         self.kind.measure(value, gauge)
+
+    def text_length(self, value: Any) -> float:
+        return 0 if value is None else self.kind.text_length(value)
 
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
         return None if value is None else self.kind.to_wire(value, directory)

@@ -28,7 +28,7 @@ def _twin(kind: Kind, twins: dict[Kind, Kind]) -> Kind:
     vars(twin).pop("least_bytes", None)
     match twin:
         case FloatKind():
-            twin.step, twin.scale, twin.least_bytes = None, 0.0, 9
+            twin.step, twin.scale, twin.least_bytes, twin.is_own_wire_form = None, 0.0, 9, True
         case VectorKind():
             twin.component = _twin(twin.component, twins)  # type: ignore[assignment]
             twin.least_bytes = 1 + twin.size * twin.component.least_bytes
@@ -43,6 +43,7 @@ def _twin(kind: Kind, twins: dict[Kind, Kind]) -> Kind:
             twin.item = _twin(twin.item, twins)
         case OptionalKind():
             twin.kind = _twin(twin.kind, twins)
+            twin.is_own_wire_form = twin.kind.is_own_wire_form
         case ChoiceKind():
             twin.choices = [_twin(choice, twins) for choice in twin.choices]  # type: ignore[misc]
     return twin

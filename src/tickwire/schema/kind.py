@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterator, Sequence
@@ -49,9 +50,15 @@ class Kind(ABC):
     """For errors: "an int"."""
     is_editable = False
     """Whether it is a list, a dict or a set."""
+    is_own_wire_form = False
+    """Whether `to_wire` changes nothing, and `from_wire` is `check`."""
 
     def __init__(self, label: str) -> None:
         self.label = label
+
+    def plain_test(self, variable: str) -> str:
+        """For `generated`: an expression that is true only of a value that `check` returns as it is; or no text."""
+        return ""
 
     @abstractmethod
     def zero(self) -> Any: ...
@@ -73,6 +80,10 @@ class Kind(ABC):
 
     def measure(self, value: Any, gauge: Gauge) -> None:  # noqa: B027
         """Show `gauge` a value that may be unchecked. What has the wrong type is left for `check` to name."""
+
+    def text_length(self, value: Any) -> float:
+        """No less than `measure` would add up; infinity, unless that is quick to tell and there is no collection."""
+        return math.inf
 
     def inner(self) -> Sequence[Kind]:
         return ()

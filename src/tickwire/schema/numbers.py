@@ -26,6 +26,7 @@ QUAT_STEP = 2.0**-14
 
 class BoolKind(Kind):
     noun = "a bool"
+    is_own_wire_form = True
 
     def zero(self) -> bool:
         return False
@@ -34,6 +35,9 @@ class BoolKind(Kind):
         if isinstance(value, (int, np.bool_, np.integer)) and value in (0, 1):
             return bool(value)
         raise self.wrong_type(value)
+
+    def plain_test(self, variable: str) -> str:
+        return f"type({variable}) is bool"
 
     def describe(self, links: Links | None = None) -> dict[str, Any]:
         return described("bool")
@@ -72,6 +76,7 @@ class _Bounded(Kind):
 
 class IntKind(_Bounded):
     noun = "an int"
+    is_own_wire_form = True
 
     def __init__(self, label: str, options: Options) -> None:
         super().__init__(label, options, INT_MIN, INT_MAX)
@@ -89,6 +94,9 @@ class IntKind(_Bounded):
             raise self.wrong_type(value) from None
         return number if self.low <= number <= self.high else self.outside(number)
 
+    def plain_test(self, variable: str) -> str:
+        return f"type({variable}) is int and {self.low!r} <= {variable} <= {self.high!r}"
+
     def describe(self, links: Links | None = None) -> dict[str, Any]:
         return described("int", min=self.min, max=self.max, clamp=self.clamp or None)
 
@@ -103,7 +111,7 @@ class FloatKind(_Bounded):
         if step is not None and not (isinstance(step, (int, float)) and 1e-30 < step < 1e30):
             raise DeclarationError(f"{label}: step must be a positive number, not {step!r}")
         self.step, self.turn = step, turn
-        self.least_bytes = 1 if step else 9
+        self.least_bytes, self.is_own_wire_form = 1 if step else 9, not step
         # Dividing by 100 gives 12.34 where multiplying by 0.01 gives 12.340000000000002.
         self.scale = 1 / step if step else 0.0
         if math.isclose(self.scale, round(self.scale), rel_tol=1e-12):
@@ -126,6 +134,9 @@ class FloatKind(_Bounded):
                 return float(self.outside(value))
             value = float(value)
         return value if self.low <= value <= self.high else float(self.outside(value))
+
+    def plain_test(self, variable: str) -> str:
+        return f"type({variable}) is float and {self.low!r} <= {variable} <= {self.high!r}"
 
     def to_wire(self, value: float, directory: Directory | None = None) -> float:
         if not self.scale:

@@ -14,9 +14,10 @@ from functools import cached_property
 from operator import attrgetter
 from typing import Any, ClassVar, Self
 
-from tickwire.errors import FieldError, LimitError
+from tickwire.errors import FieldError, FieldTypeError, LimitError
 from tickwire.schema.codec import pack
 from tickwire.schema.containers import TupleKind
+from tickwire.schema.generated import Code, record_code
 from tickwire.schema.kind import Directory, Gauge, Kind, Links, described
 from tickwire.schema.nesting import DEEPEST, client_nesting, too_deep
 from tickwire.schema.options import MISSING, Options
@@ -112,6 +113,7 @@ class RecordKind(TupleKind):
     def share(self, **attributes: Any) -> None:
         """Set them on its copies too, which may have been made before the fields were known."""
         for twin in list(self._twins):
+            vars(twin).pop("code", None)
             for name, value in attributes.items():
                 setattr(twin, name, value)
 
@@ -127,6 +129,18 @@ class RecordKind(TupleKind):
         if self.level not in self._kinds_by_level:
             self._kinds_by_level[self.level] = [field.kind.below(self.level) for field in self.fields]
         return self._kinds_by_level[self.level]
+
+    @cached_property
+    def code(self) -> Code:
+        return record_code(self, issubclass(self.cls, Record))
+
+    def name_arguments(self, arguments: Sequence[Any], named: dict[str, Any]) -> None:
+        if len(arguments) > len(self.names) or not named.keys().isdisjoint(self.names[: len(arguments)]):
+            raise FieldTypeError(f"{self.label} takes each of {self.names} once")
+        named.update(zip(self.names, arguments, strict=False))
+
+    def unknown_field(self, name: str) -> FieldTypeError:
+        return FieldTypeError(f"{self.label} has no field {name!r}; it has {self.names}")
 
     def inner(self) -> Sequence[Kind]:
         return [field.kind for field in self.fields]
@@ -160,7 +174,7 @@ class RecordKind(TupleKind):
         return record
 
     def received(self, values: Sequence[Any]) -> Any:
-        """As `build`, for values from a peer."""
+        """As `build`, for values from a peer. A Struct's `code` does without it."""
         return self.build(values)
 
     def zero(self) -> Any:
@@ -171,10 +185,10 @@ class RecordKind(TupleKind):
             raise self.wrong_type(value)
         return self.build(self.checked(self.values_of(value))) if self.mutable else value
 
-    def checked(self, values: Sequence[Any]) -> list[Any]:
+    def checked(self, values: Sequence[Any]) -> Sequence[Any]:
         if self.level > DEEPEST:
             raise LimitError(too_deep(self.label, DEEPEST))
-        return [kind.check(item) for kind, item in zip(self.kinds, values)]  # noqa: B905
+        return self.code.check(values)
 
     def measure(self, value: Any, gauge: Gauge) -> None:
         if self.takes(value):
@@ -187,12 +201,12 @@ class RecordKind(TupleKind):
     def to_wire(self, value: Any, directory: Directory | None = None) -> Any:
         if self.level > DEEPEST:
             raise LimitError(too_deep(self.label, DEEPEST))
-        return tuple([kind.to_wire(item, directory) for kind, item in zip(self.kinds, self._getter(value))])  # noqa: B905
+        return self.code.to_wire(value, directory)
 
     def from_wire(self, wire: Any, directory: Directory | None = None) -> Any:
         if self.level and self.level > (most := min(client_nesting.get() or DEEPEST, DEEPEST)):
             raise FieldError(too_deep(self.label, most))
-        return self.received([kind.from_wire(item, directory) for kind, item in self.paired(wire)])
+        return self.code.from_wire(wire, directory)
 
     def describe(self, links: Links | None = None) -> dict[str, Any]:
         """The outermost recursive record lists the others in `linked`, and all mentions inside it are links."""

@@ -19,8 +19,15 @@ def check_field_size(kind: Kind, value: Any, limits: Limits) -> None:
 
 def check_message_size(kind: Kind, value: Any, limits: Limits, to_server: bool, reliable: bool) -> None:
     """Raise `LimitError` if even the least that `value` can take is too much. The channel judges the exact size."""
-    if kind.has_length:
+    if kind.has_length and kind.text_length(value) > getattr(limits, size_limit(to_server, reliable)):
         kind.measure(value, _MessageGauge(limits, to_server, reliable))
+
+
+def size_limit(to_server: bool, reliable: bool) -> str:
+    """Its name in `Limits`."""
+    if not reliable:
+        return "unreliable_bytes"
+    return "reliable_to_server_bytes" if to_server else "reliable_to_client_bytes"
 
 
 class FieldGauge:
@@ -50,8 +57,7 @@ class _MessageGauge:
 
     def __init__(self, limits: Limits, to_server: bool, reliable: bool) -> None:
         self._limits, self._to_server = limits, to_server
-        direction = "reliable_to_server_bytes" if to_server else "reliable_to_client_bytes"
-        self._limit = direction if reliable else "unreliable_bytes"
+        self._limit = size_limit(to_server, reliable)
         self._size_bytes = self._values = 0
 
     def text(self, kind: Kind, text: Text) -> None:

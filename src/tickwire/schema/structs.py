@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar, Self, dataclass_transform
 
-from tickwire.errors import DeclarationError, FieldTypeError, TickwireError
+from tickwire.errors import DeclarationError, TickwireError
 from tickwire.schema.declare import Scope, declared_fields
 from tickwire.schema.graph import Declaration, Graph
 from tickwire.schema.records import Field, Record
@@ -41,17 +41,7 @@ class Struct(Record):
         declaration.begin()
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
-        kind = self.__kind__
-        if arguments:
-            if len(arguments) > len(kind.names) or not named.keys().isdisjoint(kind.names[: len(arguments)]):
-                raise FieldTypeError(f"{kind.label} takes each of {kind.names} once")
-            named.update(zip(kind.names, arguments, strict=False))
-        values = self.__dict__
-        for field in kind.fields:
-            name = field.name
-            values[name] = field.kind.check(named.pop(name)) if name in named else field.default()
-        if named:
-            raise FieldTypeError(f"{kind.label} has no field {min(named)!r}; it has {kind.names}")
+        self.__kind__.code.fill(self, arguments, named)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
