@@ -176,3 +176,31 @@ def test_split_screen_players_cannot_come_and_go_at_the_speed_of_the_link():
                 break
         sim.run(ticks=1)
     assert 50 < len(sim.game.joins) <= 1 + 20 * 5.25 + 1
+
+
+def test_a_burst_of_small_messages_is_paid_for_like_any_other():
+    sim, ada = board(calls_per_s=1000)  # The allowance then pays for 5,960 messages a second.
+    for serial in range(4900):
+        ada.send(Paint(serial))
+    sim.run(until=lambda: len(sim.game.arrived) == 4900)
+    ticks = [tick for tick, _, _ in sim.game.arrived]
+    assert sim.game.serials() == list(range(4900)) and ada.connected
+    assert ticks[-1] - ticks[0] >= 30 * (4900 / 5960 - 0.25) - 1
+
+
+def test_a_large_message_among_small_ones_holds_back_those_after_it():
+    sim, ada = board()
+    for serial in range(6):
+        ada.send(Paint(serial, [1] * 800 * (serial == 2)))
+    sim.run(until=lambda: len(sim.game.arrived) == 6)
+    ticks = [tick for tick, _, _ in sim.game.arrived]
+    assert sim.game.serials() == list(range(6))
+    assert ticks[0] == ticks[2] < ticks[3] - 3
+
+
+def test_each_call_of_a_batch_counts_towards_the_limit():
+    sim, ada = board(calls_per_s=1)
+    for _ in range(100):
+        ada.session.send("stream", b"\4" + pack([0, 0, [0, [], b""]]))
+    sim.run(until=lambda: ada.reason)
+    assert "sent more than calls_per_s=1 calls a second" in ada.reason and not sim.game.arrived

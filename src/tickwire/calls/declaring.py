@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar, overload
 
 from tickwire.errors import DeclarationError, FieldTypeError, UsageError
-from tickwire.limits import Limits
 from tickwire.schema import Field, Kind, check_message_size
 from tickwire.schema.atoms import ReferenceKind
 from tickwire.schema.containers import TupleKind
 from tickwire.schema.declare import Scope, annotations_of, declare_field
 from tickwire.schema.options import MISSING
 from tickwire.schema.scope import signature_of
+from tickwire.schema.sizes import size_limit
 from tickwire.session.reply import Reply
 from tickwire.world.spec import RemoteMethod
 
@@ -46,16 +46,16 @@ class Call(RemoteMethod):
     declared_on: type | None = None
     parameters: Sequence[Field] = ()
     result: Kind | None = None
+    name: str = ""
     required: Sequence[int] = ()
     """The positions of the references that are declared never to be None."""
 
-    @property
-    def name(self) -> str:
-        return self.body.__name__
-
-    @property
-    def to_server(self) -> bool:
-        return self.route in (Route.SERVER, Route.REQUEST)
+    def __post_init__(self) -> None:
+        self.name = self.body.__name__
+        # Each is read in every call, and to look up a member of an enum is slow.
+        self.to_server = self.route in (Route.SERVER, Route.REQUEST)
+        self.is_request = self.route is Route.REQUEST
+        self.is_multicast = self.route is Route.MULTICAST
 
     def declare(self, cls: type, scope: Scope) -> None:
         self.label = label = f"{cls.__name__}.{self.name}"
@@ -83,24 +83,20 @@ class Call(RemoteMethod):
             self.result = declare_field("result", f"the result of {label}", returns, MISSING, scope).kind
         self.declared_on, self.parameters = cls, parameters
         self.arguments = TupleKind(f"the arguments of {label}", [parameter.kind for parameter in parameters])
+        self.code = self.arguments.code
 
     def inherit(self, overridden: Call) -> None:
         """An override with the same parameters keeps the validator, unless it names its own."""
         if self.validate is None and [p.name for p in self.parameters] == [p.name for p in overridden.parameters]:
             self.validate = overridden.validate
 
-    def checked(self, arguments: Sequence[Any], named: dict[str, Any], limits: Limits | None) -> tuple[Any, ...]:
-        """`limits` is None for a call that does not travel."""
-        if named or len(arguments) != len(self.parameters):
-            try:
-                given = self.signature.bind(None, *arguments, **named).arguments
-            except TypeError as error:
-                raise FieldTypeError(f"{self.label}: {error}") from None
-            arguments = [given[p.name] if p.name in given else p.default() for p in self.parameters]
-        if limits is not None:
-            check_message_size(self.arguments, arguments, limits, self.to_server, self.reliable)
-        values: tuple[Any, ...] = self.arguments.check(arguments)
-        return values
+    def bound(self, arguments: Sequence[Any], named: dict[str, Any]) -> tuple[Any, ...]:
+        """All the arguments, in order."""
+        try:
+            given = self.signature.bind(None, *arguments, **named).arguments
+        except TypeError as error:
+            raise FieldTypeError(f"{self.label}: {error}") from None
+        return tuple([given[p.name] if p.name in given else p.default() for p in self.parameters])
 
     def lacking(self, values: Sequence[Any]) -> str | None:
         """The name of a required reference that has arrived as None."""
@@ -128,14 +124,22 @@ def _decorator(
         if not inspect.isfunction(body) or call_of(body) or not (validate is None or callable(validate)):
             raise DeclarationError(f"rpc.{route} goes once on a method, with options by name, not on {body!r}")
         call = Call(body, route, reliable, anyone, validate)
+        to_server, limit = call.to_server, size_limit(call.to_server, reliable)
 
         @functools.wraps(body)
         def invoke(self: Any, *arguments: Any, **named: Any) -> Any:
-            store = getattr(getattr(self, "__handle__", None), "store", None)
+            try:
+                store = self.__handle__.store
+            except AttributeError:
+                store = None
             if store is None:
                 raise UsageError(f"{body.__qualname__} is an RPC, so it can only be called on a spawned actor")
-            limits = None if call.to_server == store.is_server else store.access.limits
-            return store.messenger.invoke(self, call, call.checked(arguments, named, limits))
+            if named or len(arguments) != len(call.parameters):
+                arguments = call.bound(arguments, named)
+            code, limits = call.code, store.access.limits
+            if to_server != store.is_server and code.text_length(arguments) > getattr(limits, limit):
+                check_message_size(call.arguments, arguments, limits, to_server, reliable)
+            return store.messenger.invoke(self, call, code.check(arguments))
 
         invoke.__remote__ = call  # type: ignore[attr-defined]
         return invoke

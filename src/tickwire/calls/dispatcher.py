@@ -10,18 +10,24 @@ from concurrent.futures import Future
 from typing import Any, Protocol
 
 from tickwire.calls import wire
-from tickwire.calls.declaring import Call, Route
+from tickwire.calls.declaring import Call
 from tickwire.errors import FieldError, ProtocolError, Refused
 from tickwire.schema import Directory, Kind, Message, check_message_size, pack, unpack
 from tickwire.schema.containers import TupleKind
-from tickwire.session import Reply, RequestFailed
+from tickwire.schema.generated import Code
+from tickwire.session import Peer, Reply, RequestFailed
 from tickwire.transport.coroutines import AnyFuture, Coroutines
 from tickwire.world import Actor, Messenger, Player, ServerStore
 
 MOST_UNANSWERED = 256
 """The `async` requests that one player may have running."""
+ALWAYS_ALLOWED_BYTES = 128
+"""A letter of at most this size passes every limit."""
 _CALL, _MESSAGE, _REPLY = bytes([wire.CALL]), bytes([wire.MESSAGE]), bytes([wire.REPLY])
+_MALFORMED = "sent a malformed call or message"
 _NOTHING = TupleKind("nothing", ())
+_PLAIN = frozenset({bool, int, float, str, bytes, list, tuple, dict})
+"""Results that need no slow test for being awaitable."""
 
 Answer = Callable[[Any, BaseException | None], None]
 """Takes a request's result, or why there is none."""
@@ -45,6 +51,7 @@ class Audience(Protocol):
 class RpcDispatcher(Messenger):
     def __init__(self, store: ServerStore, audience: Audience, coroutines: Coroutines, drops: Counter[str]) -> None:
         self._store, self._audience, self._coroutines, self._drops = store, audience, coroutines, drops
+        self._messages = [(kind.cls, kind.code.from_wire) for kind in store.catalog.messages.choices]
         self.handlers: dict[type[Any], list[Callable[[Player, Message], object]]] = {}
         """For each class of message that clients may send."""
         self.meter: Callable[[str, bool, int, int], None] | None = None
@@ -57,21 +64,26 @@ class RpcDispatcher(Messenger):
     def send(self, player: Player | None, message: Message, reliable: bool) -> None:
         catalog = self._store.catalog
         checked = catalog.checked_message(message, self._store.access.limits, False, reliable)
-        head = (catalog.messages.positions[type(message)],)
+        kind = checked.__kind__
+        head = (catalog.messages.positions[kind.cls],)
         recipients = self._audience.everyone() if player is None else self._only(player)
-        self._post(recipients, type(message).__name__, _MESSAGE, head, checked.__kind__, checked, reliable)
+        self._post(recipients, kind.cls.__name__, _MESSAGE, head, kind.code, checked, reliable)
 
     def invoke(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Any:
-        if call.route is Route.SERVER:
-            return self._store.call.aside(call.body, actor, *arguments)
-        if call.route is Route.REQUEST:
+        if call.is_request:
             return self._store.call.aside(self._request_here, actor, call, arguments)
-        recipients = self._audience.everyone() if call.route is Route.MULTICAST else self._only(actor.owner)
-        recipients = [recipient for recipient in recipients if recipient.reveal(actor)]
-        if not recipients and call.route is Route.OWNER:
-            self._drops["call_without_owner"] += 1
-        head = actor.id, actor.__spec__.call_numbers[call.name]
-        self._post(recipients, call.label, _CALL, head, call.arguments, arguments, call.reliable)
+        if call.to_server:
+            return self._store.call.aside(call.body, actor, *arguments)
+        handle = actor.__handle__
+        if call.is_multicast:
+            recipients = [recipient for recipient in self._audience.everyone() if recipient.reveal(actor)]
+        else:
+            recipients = self._only(self._store.owner_of(handle))
+            if not (recipients and recipients[0].reveal(actor)):
+                self._drops["call_without_owner"] += 1
+                recipients = []
+        head = handle.id, handle.spec.call_numbers[call.name]
+        self._post(recipients, call.label, _CALL, head, call.code, arguments, call.reliable)
         return None
 
     def _only(self, player: Player | None) -> list[Recipient]:
@@ -84,100 +96,114 @@ class RpcDispatcher(Messenger):
         name: str,
         prefix: bytes,
         head: tuple[int, ...],
-        kind: Kind,
+        kind: Kind | Code,
         value: Any,
         reliable: bool,
     ) -> None:
         """To all of them, or raise and post to none."""
         if kind.has_references:
-            letters = [prefix + pack((*head, kind.to_wire(value, recipient))) for recipient in recipients]
+            letters = [(to, prefix + pack((*head, kind.to_wire(value, to)))) for to in recipients]
+            for recipient, letter in letters:
+                if len(letter) > ALWAYS_ALLOWED_BYTES:
+                    recipient.check_size(len(letter), reliable)
+            for recipient, letter in letters:
+                recipient.post(letter, reliable)
+            size_bytes = sum([len(letter) for _, letter in letters])
         else:
-            letters = [prefix + pack((*head, kind.to_wire(value)))] * len(recipients)
-        for recipient, letter in zip(recipients, letters, strict=True):
-            if len(letter) > 128:
-                recipient.check_size(len(letter), reliable)
-        for recipient, letter in zip(recipients, letters, strict=True):
-            recipient.post(letter, reliable)
+            letter = prefix + pack((*head, kind.to_wire(value, None)))
+            if len(letter) > ALWAYS_ALLOWED_BYTES:
+                for recipient in recipients:
+                    recipient.check_size(len(letter), reliable)
+            for recipient in recipients:
+                recipient.post(letter, reliable)
+            size_bytes = len(letter) * len(recipients)
         if self.meter is not None:
-            self.meter(name, True, len(letters), sum(map(len, letters)))
+            self.meter(name, True, len(recipients), size_bytes)
 
     # Receiving.
 
-    def receive(self, sender: Recipient, players: Mapping[int, Player], letter: bytes) -> None:
-        """Run one call or message from a client with these local players. Raises `ProtocolError`."""
-        messages = self._store.catalog.messages.choices
+    def receive(self, peer: Peer, sender: Recipient, players: Mapping[int, Player], letters: list[bytes]) -> None:
+        """Run the calls and messages of a client with these local players, until it closes. Raises `ProtocolError`."""
+        messages, meter, guard = self._messages, self.meter, self._store.guard.__call__
         try:
-            match letter[0] if letter else None, unpack(letter[1:]):
-                case wire.MESSAGE, [int(local), int(number), fields] if 0 <= number < len(messages):
-                    if local in players:
-                        self._receive_message(sender, players[local], messages[number], fields, len(letter))
-                    else:
-                        self._drops["call_without_player"] += 1
-                case wire.CALL, [int(local), int(actor_id), int(number), arguments, int(request)]:
-                    self._receive_call(sender, players.get(local), actor_id, number, arguments, request, len(letter))
-                case _:
-                    raise ProtocolError("sent a malformed call or message")
+            for letter in letters:
+                if peer.closing is not None:
+                    return
+                body = unpack(letter[1:])
+                # A `match` would say this better, and take as long as all the rest.
+                length = len(body) if type(body) is list else 0
+                if length == 5 and letter[0] == wire.CALL:
+                    self._receive_call(sender, players, body, len(letter))
+                    continue
+                if length != 3 or letter[0] != wire.MESSAGE:
+                    raise ProtocolError(_MALFORMED)
+                local, number, fields = body
+                if not (isinstance(local, int) and isinstance(number, int) and 0 <= number < len(messages)):
+                    raise ProtocolError(_MALFORMED)
+                if local not in players:
+                    self._drops["call_without_player"] += 1
+                    continue
+                cls, from_wire = messages[number]
+                if meter is not None:
+                    meter(cls.__name__, False, 1, len(letter))
+                if cls not in self.handlers:
+                    name = cls.__name__
+                    raise ProtocolError(f"sent {name}, and the game has no method marked @on_message({name})")
+                message = from_wire(fields, sender)
+                for handler in self.handlers[cls]:
+                    guard(handler, players[local], message)
         except FieldError as error:
             raise ProtocolError(str(error)) from None
 
-    def _receive_message(self, sender: Recipient, player: Player, kind: Any, fields: Any, size_bytes: int) -> None:
-        name = kind.cls.__name__
-        if self.meter is not None:
-            self.meter(name, False, 1, size_bytes)
-        if kind.cls not in self.handlers:
-            raise ProtocolError(f"sent {name}, and the game has no method marked @on_message({name})")
-        message = kind.from_wire(fields, sender)
-        for handler in self.handlers[kind.cls]:
-            self._store.guard(handler, player, message)
-
-    def _receive_call(
-        self,
-        sender: Recipient,
-        player: Player | None,
-        actor_id: int,
-        number: int,
-        arguments: Any,
-        request: int,
-        size_bytes: int,
-    ) -> None:
-        def drop(why: str, text: str) -> None:
-            self._drops[why] += 1
-            _fail(sender, request, wire.FAILED, text)
-
-        if player is None:
-            return drop("call_without_player", "the caller has left")
-        actor = self._store.actors.get(actor_id)
+    def _receive_call(self, sender: Recipient, players: Mapping[int, Player], body: list[Any], size_bytes: int) -> None:
+        local, actor_id, number, arguments, request = body
+        if not (
+            isinstance(local, int)
+            and isinstance(actor_id, int)
+            and isinstance(number, int)
+            and isinstance(request, int)
+        ):
+            raise ProtocolError(_MALFORMED)
+        if (player := players.get(local)) is None:
+            return self._drop(sender, request, "call_without_player", "the caller has left")
+        store = self._store
+        actor = store.actors.get(actor_id)
+        is_owner = actor is not None and store.owner_of(actor.__handle__) is player
         # Any other answer would tell a client which ids are hidden actors, and of which class.
-        if actor is None or not (actor.owner is player or sender.find(actor_id, False) is not None):
-            return drop("call_on_missing_actor", "the actor is gone")
+        if actor is None or not (is_owner or sender.find(actor_id, False) is not None):
+            return self._drop(sender, request, "call_on_missing_actor", "the actor is gone")
         calls: list[Call] = actor.__spec__.calls
-        if not 0 <= number < len(calls) or not calls[number].to_server:
+        if not 0 <= number < len(calls) or not (call := calls[number]).to_server:
             raise ProtocolError(f"called something that is not a server RPC of {type(actor).__name__}")
-        call = calls[number]
         if self.meter is not None:
             self.meter(call.label, False, 1, size_bytes)
-        if not (actor.owner is player or call.anyone):
-            return drop("call_not_owner", f"only the owner may call {call.label}, since it lacks anyone=True")
-        values = call.arguments.from_wire(arguments, sender)
-        if (name := call.lacking(values)) is not None:
-            return drop("call_on_missing_actor", f"the argument {name} of {call.label} is gone")
-        if len(self._unanswered.get(player, ())) >= MOST_UNANSWERED and call.route is Route.REQUEST:
-            return drop("too_many_requests", f"{MOST_UNANSWERED} earlier requests are still running")
-        return self._run(actor, call, values, player, functools.partial(self._reply, sender, call, request))
-
-    def _run(self, actor: Actor, call: Call, values: tuple[Any, ...], player: Player, answer: Answer) -> None:
-        self._store.caller = player
+        if not (is_owner or call.anyone):
+            text = f"only the owner may call {call.label}, since it lacks anyone=True"
+            return self._drop(sender, request, "call_not_owner", text)
+        values = call.code.from_wire(arguments, sender)
+        if call.required and (name := call.lacking(values)) is not None:
+            return self._drop(sender, request, "call_on_missing_actor", f"the argument {name} of {call.label} is gone")
+        if call.is_request and len(self._unanswered.get(player, ())) >= MOST_UNANSWERED:
+            text = f"{MOST_UNANSWERED} earlier requests are still running"
+            return self._drop(sender, request, "too_many_requests", text)
+        store.caller = player
         try:
-            is_valid = call.validate is None or call.validate(actor, *values)
-            if is_valid:
-                self._finish(call.body(actor, *values), player, answer)
+            if call.validate is None or call.validate(actor, *values):
+                result = call.body(actor, *values)
+                if result is not None and _is_pending(result):
+                    self._wait_for(result, player, functools.partial(self._reply, sender, call, request))
+                elif request:
+                    self._reply(sender, call, request, result, None)
+                return None
         except Exception as error:
-            return answer(None, error)
+            return self._reply(sender, call, request, None, error)
         finally:
-            self._store.caller = None
-        if not is_valid:
-            raise ProtocolError(f"a call to {call.label} failed its validator")
-        return None
+            store.caller = None
+        raise ProtocolError(f"a call to {call.label} failed its validator")
+
+    def _drop(self, sender: Recipient, request: int, why: str, text: str) -> None:
+        self._drops[why] += 1
+        _fail(sender, request, wire.FAILED, text)
 
     def _reply(self, to: Recipient, call: Call, request: int, result: Any, error: BaseException | None) -> None:
         try:
@@ -206,18 +232,18 @@ class RpcDispatcher(Messenger):
             reply.settle(result, error, guard)
 
         try:
-            self._finish(call.body(actor, *arguments), self._store.caller, answer)
+            if _is_pending(result := call.body(actor, *arguments)):
+                self._wait_for(result, self._store.caller, answer)
+            else:
+                answer(result, None)
         except Refused as refusal:
             answer(None, refusal)
         return reply
 
-    def _finish(self, result: Any, caller: Player | None, answer: Answer) -> None:
+    def _wait_for(self, result: Any, caller: Player | None, answer: Answer) -> None:
         if inspect.iscoroutine(result):
             result = _OnBehalfOf(caller, self._store, result)
-        if inspect.isawaitable(result) or isinstance(result, Future):
-            self._unanswered.setdefault(caller, []).append((self._coroutines.future_of(result), answer))
-        else:
-            answer(result, None)
+        self._unanswered.setdefault(caller, []).append((self._coroutines.future_of(result), answer))
 
     @property
     def has_unanswered(self) -> bool:
@@ -256,6 +282,10 @@ class _OnBehalfOf:
                 step = functools.partial(steps.send, (yield awaited))
             except BaseException as error:
                 step = functools.partial(steps.throw, error)
+
+
+def _is_pending(result: Any) -> bool:
+    return type(result) not in _PLAIN and (inspect.isawaitable(result) or isinstance(result, Future))
 
 
 def _fail(to: Recipient, request: int, outcome: int, text: str) -> None:

@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any
 
 from tickwire.calls import wire
-from tickwire.calls.declaring import Call, Route, call_of
+from tickwire.calls.declaring import Call, call_of
 from tickwire.errors import ProtocolError, Refused, UsageError
-from tickwire.schema import Message
+from tickwire.schema import Message, RecordKind
 from tickwire.schema.scope import signature_of
 from tickwire.session import Event, Reply, RequestFailed
 from tickwire.world import Actor, ClientStore, Lookup, Messenger
@@ -65,7 +65,7 @@ class RpcReceiver(Messenger):
     def invoke(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Any:
         if self._store.access.predicting:
             # The server runs this same line, and its call is the one that counts.
-            return Reply() if call.route is Route.REQUEST else None
+            return Reply() if call.is_request else None
         if call.to_server and self.send_call is not None:
             return self.send_call(actor, call, arguments)
         if self._is_running_a_call and not call.to_server:
@@ -119,35 +119,42 @@ class RpcReceiver(Messenger):
 
     def receive(self, kind: int | None, body: Any, may_wait: bool) -> bool:
         """False if it names an actor that has not arrived, and `may_wait` for it. Raises `ProtocolError`."""
-        messages = self._store.catalog.messages.choices
-        match kind, body:
-            case wire.MESSAGE, [int(number), fields] if 0 <= number < len(messages):
-                lookup = Lookup(self._store) if messages[number].has_references else None
-                message = messages[number].from_wire(fields, lookup)
-                if may_wait and lookup and lookup.missed:
-                    return False
-                if not self.muted:
-                    self.emit(event := Received(message))
-                    if self.drawn_handlers:
-                        self.await_picture(event)
-            case wire.CALL, [int(actor_id), int(number), arguments]:
-                return self._run_call(self._known.get(actor_id), number, arguments, may_wait)
-            case wire.REPLY, [int(request), int(outcome), value] if request in self.replies:
-                self._settle(request, outcome, value)
-            case _:
-                raise ProtocolError("sent a malformed message")
+        # A `match` would say this better, and take as long as all the rest.
+        if type(body) is list and len(body) == 3 and isinstance(body[0], int) and isinstance(body[1], int):
+            first, second, value = body
+            if kind == wire.CALL:
+                return self._run_call(self._known.get(first), second, value, may_wait)
+            if kind == wire.REPLY and first in self.replies:
+                self._settle(first, second, value)
+                return True
+        elif type(body) is list and len(body) == 2 and kind == wire.MESSAGE:
+            number, messages = body[0], self._store.catalog.messages.choices
+            if isinstance(number, int) and 0 <= number < len(messages):
+                return self._emit_message(messages[number], body[1], may_wait)
+        raise ProtocolError("sent a malformed message")
+
+    def _emit_message(self, kind: RecordKind, fields: Any, may_wait: bool) -> bool:
+        lookup = Lookup(self._store) if kind.has_references else None
+        message = kind.code.from_wire(fields, lookup)
+        if may_wait and lookup and lookup.missed:
+            return False
+        if not self.muted:
+            self.emit(event := Received(message))
+            if self.drawn_handlers:
+                self.await_picture(event)
         return True
 
     def _run_call(self, actor: Actor | None, number: int, arguments: Any, may_wait: bool) -> bool:
         if actor is None:
             self.drops["call_on_missing_actor"] += not may_wait
             return not may_wait
-        calls, lookup, guard = actor.__spec__.calls, Lookup(self._store), self._store.guard
+        calls, guard = actor.__spec__.calls, self._store.guard.__call__
         if not 0 <= number < len(calls) or calls[number].to_server:
             raise ProtocolError(f"called something that is not a client RPC of {type(actor).__name__}")
         call: Call = calls[number]
-        values = call.arguments.from_wire(arguments, lookup)
-        if may_wait and lookup.missed:
+        lookup = Lookup(self._store) if call.code.has_references else None
+        values = call.code.from_wire(arguments, lookup)
+        if may_wait and lookup and lookup.missed:
             return False
         if not self.muted:
             self.catch_up()
@@ -166,11 +173,12 @@ class RpcReceiver(Messenger):
 
     def _settle(self, request: int, outcome: int, value: Any) -> None:
         call, reply = self.replies[request]
-        result = call.result.from_wire(value, Lookup(self._store)) if outcome == wire.ANSWERED and call.result else None
+        result = error = None
+        if outcome != wire.ANSWERED:
+            error = (Refused if outcome == wire.REFUSED else RequestFailed)(str(value))
+        elif (kind := call.result) is not None:
+            result = kind.from_wire(value, Lookup(self._store) if kind.has_references else None)
         del self.replies[request]
-        error = (
-            None if outcome == wire.ANSWERED else (Refused if outcome == wire.REFUSED else RequestFailed)(str(value))
-        )
         self.catch_up()
         reply.settle(result, error, self._store.guard)
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Collection
 from typing import Any
 
 from tickwire.calls import wire
-from tickwire.calls.declaring import Call, Route
+from tickwire.calls.declaring import Call
 from tickwire.calls.receiver import RpcReceiver
 from tickwire.errors import LimitError, UsageError
 from tickwire.schema import Message, check_values, pack
@@ -17,6 +18,7 @@ from tickwire.session.rate import call_limit
 from tickwire.world import Actor, ClientStore, Lookup
 
 _CALL, _MESSAGE = bytes([wire.CALL]), bytes([wire.MESSAGE])
+_UNKNOWN: Any = (0, lambda message: math.inf, None)
 
 
 class RpcSender:
@@ -31,25 +33,34 @@ class RpcSender:
         """`joined` has the local numbers of the players who are in the game. `post` is told whether it is reliable."""
         self._session, self._store, self._receiver, self._joined, self._post = session, store, receiver, joined, post
         self.on_sent: Callable[[], None] = lambda: None
+        self._lookup, self._is_spectator = Lookup(store), session.is_spectator
+        self._messages = {
+            kind.cls: (number, kind.code.text_length, kind.code.to_wire)
+            for number, kind in enumerate(store.catalog.messages.choices)
+        }
         self._request_ids = itertools.count(1)
         self._early: dict[int, list[bytes]] = {}
         """By local number: reliable letters from players who have not joined yet."""
         self.take_limits()
 
     def take_limits(self) -> None:
-        self._allowance = call_limit(self._session.limits, self._session.now, is_server=False)
+        self._limits = limits = self._session.limits
+        self._allowance = call_limit(limits, self._session.now, is_server=False)
+        self._most_values = most_values(limits)
 
     def send_message(self, local: int, message: Message, reliable: bool) -> None:
-        catalog = self._store.catalog
-        message = catalog.checked_message(message, self._session.limits, True, reliable)
-        kind = message.__kind__
-        fields = kind.to_wire(message, Lookup(self._store) if kind.has_references else None)
-        self._send(local, _MESSAGE + pack((local, catalog.messages.positions[kind.cls], fields)), reliable)
+        number, text_length, to_wire = self._messages.get(type(message), _UNKNOWN)
+        if text_length(message) > (
+            self._limits.reliable_to_server_bytes if reliable else self._limits.unreliable_bytes
+        ):
+            # It has a collection, or is too large, or is no message of this game.
+            message = self._store.catalog.checked_message(message, self._limits, True, reliable)
+        self._send(local, _MESSAGE + pack((local, number, to_wire(message, self._lookup))), reliable)
 
     def call(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Reply[Any] | None:
-        local = self._store.local_of(actor)
+        local, handle = self._store.local_of(actor), actor.__handle__
         # A request's reply says so. An actor that has gone was perhaps this player's when the game last looked.
-        if local is None and not call.anyone and call.route is not Route.REQUEST and actor.alive:
+        if local is None and not call.anyone and not call.is_request and actor.alive:
             self._session.guard.complain(
                 UsageError(
                     f"a client called {call.label} of an actor that its player does not own, so the server drops the "
@@ -57,23 +68,26 @@ class RpcSender:
                 )
             )
         local = local or 0
-        request = next(self._request_ids) if call.route is Route.REQUEST else 0
-        values = call.arguments.to_wire(arguments, Lookup(self._store))
-        number = actor.__spec__.call_numbers[call.name]
-        self._send(local, _CALL + pack((local, actor.id, number, values, request)), call.reliable)
+        request = next(self._request_ids) if call.is_request else 0
+        values = call.code.to_wire(arguments, self._lookup)
+        number = handle.spec.call_numbers[call.name]
+        self._send(local, _CALL + pack((local, handle.id, number, values, request)), call.reliable)
         if not request:
             return None
-        reply = Reply[Any](lambda: self._session.update_count)
+        reply: Reply[Any] = Reply(self._count_updates)
         self._receiver.replies[request] = call, reply
         return reply
 
+    def _count_updates(self) -> int:
+        return self._session.update_count
+
     def _send(self, local: int, letter: bytes, reliable: bool) -> None:
-        session, limits = self._session, self._session.limits
+        session, limits = self._session, self._limits
         if session.reason is not None:
             raise UsageError(f"the client is not connected: {session.reason}")
-        if session.is_spectator:
+        if self._is_spectator:
             raise UsageError("a spectator sends no calls or messages")
-        if len(letter) > most_values(limits):
+        if len(letter) > self._most_values:
             check_values(letter, limits, 1, LimitError)
         if not self._allowance.allow(session.now) and not self._allowance.allow(session.platform.clock()):
             raise LimitError(

@@ -2,7 +2,8 @@
 
 Work is counted in *values*: the numbers, strings and collections that the server has to build and check. Counting
 these, and not processor time, lets a `Simulation` repeat. Each message costs a little for itself and for its bytes, and
-the service that decodes it charges the rest.
+the service that decodes it charges the rest. Small messages have no rest, so a run of them can be paid for and handed
+out in one go.
 
 A client that is in debt is not closed, since it may be honest. Its reliable messages wait, in order; when too many
 wait, the connection takes no more, which holds the sender back. Its unreliable messages are dropped, but only on the
@@ -11,7 +12,10 @@ channel that ran up the debt, so a large upload does not cost a player their inp
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from itertools import groupby
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
 
 from tickwire.errors import ProtocolError
 from tickwire.limits import MIB
@@ -37,6 +41,7 @@ STRANGER_PRICE = 10
 WAITING_BYTES = 4 * MIB
 """With this much waiting, a player's connection takes no more."""
 NOTICEABLE_S = 1.0
+_CHANNEL, _DATA = itemgetter(0), itemgetter(1)
 _log = get_logger("tickwire.session")
 
 
@@ -73,17 +78,8 @@ class Intake:
         while mailroom.inbox:
             mail, mailroom.inbox = mailroom.inbox, []
             self._count_messages(peer, len(mail))
-            for channel, data in mail:
-                if peer.closing is not None:
-                    break
-                budget = account.budgets.get(channel.spec.name) or self._budget(account, channel)
-                if budget is account.reliable and (account.waiting or budget.paid_at > now):
-                    account.hold(channel, data)
-                elif budget.paid_at <= now:
-                    self._deliver(peer, budget, channel, data)
-                else:
-                    self._endpoint.gate.drops["over_budget"] += 1
-                    self._log_once(peer, "its unreliable messages are dropped")
+            for channel, run in groupby(mail, _CHANNEL):
+                self._hand_out_run(peer, channel, list(map(_DATA, run)))
         self._push_back(peer)
         if account.waiting and peer.closing is None:
             self._held_back[peer] = None
@@ -91,6 +87,34 @@ class Intake:
                 self._log_once(peer, "its reliable messages wait")
         else:
             self._held_back.pop(peer, None)
+
+    def _hand_out_run(self, peer: Peer, channel: Channel, run: list[bytes]) -> None:
+        """Messages that followed each other on one channel."""
+        account, now = peer.account, self._endpoint.now
+        budget = account.budgets.get(channel.spec.name) or self._budget(account, channel)
+        for position, data in enumerate(run):
+            if peer.closing is not None:
+                return
+            if budget is account.reliable and (account.waiting or budget.paid_at > now):
+                account.hold(channel, data)
+            elif budget.paid_at > now:
+                self._endpoint.gate.drops["over_budget"] += 1
+                self._log_once(peer, "its unreliable messages are dropped")
+            elif position == 1 and self._deliver_together(peer, budget, channel, run[1:]):
+                return
+            else:
+                self._deliver(peer, budget, channel, data)
+
+    def _deliver_together(self, peer: Peer, budget: Budget, channel: Channel, rest: list[bytes]) -> bool:
+        """The first of the run has been delivered, so the peer has said hello and its match is awake."""
+        session, name, now = peer.session, channel.spec.name, self._endpoint.now
+        half, price_s = session.halves.by_channel.get(name), len(rest) * self._message_s
+        if half is None or not peer.seats or peer.is_spectator or budget.paid_at + price_s > now:
+            return False
+        if max(map(len, rest)) > UNCOUNTED_BYTES or not self._guarded(peer, name, half.on_small_messages, rest):
+            return False
+        budget.spend(price_s, now)
+        return True
 
     def _budget(self, account: Account, channel: Channel) -> Budget:
         name = channel.spec.name
@@ -129,24 +153,21 @@ class Intake:
         price_s = self._message_s + len(data) // BYTES_PER_VALUE * self._value_s
         budget.spend(price_s if peer.seats else STRANGER_PRICE * price_s, now)
         session.now = now
+        self._guarded(peer, name, _to_control if channel.number <= 1 else _to_service, data)
+
+    def _guarded(self, peer: Peer, channel: str, handler: Callable[[Peer, str, Any], object], data: Any) -> object:
+        """Return what the handler does, or True if it raises."""
+        session = peer.session
         outer = client_nesting.set(session.limits.nesting)
         try:
-            if channel.number <= 1:
-                session.wake()
-                session.reception.on_message(peer, data)
-            elif not peer.nonce:
-                raise ProtocolError("did not start with a hello")
-            elif (half := session.halves.by_channel.get(name)) is not None:
-                if session.code and half.is_woken_by_messages:
-                    session.wake_for_message()
-                if half.serves_spectators or not peer.is_spectator:
-                    half.on_message(peer, name, data)
+            return handler(peer, channel, data)
         except ProtocolError as error:
             peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
         except Exception as error:
-            session.guard.report(error, f"the handler of the channel {name}")
+            session.guard.report(error, f"the handler of the channel {channel}")
         finally:
             client_nesting.reset(outer)
+        return True
 
     def _log_once(self, peer: Peer, outcome: str) -> None:
         if 0 in peer.seats and not peer.account.was_logged:
@@ -155,3 +176,19 @@ class Intake:
                 "player %d (%.64r) sends more than the limit values_per_s=%d, so %s; send large data as bytes",
                 *(peer.seats[0].id, peer.seats[0].name, self._endpoint.limits.values_per_s, outcome),
             )
+
+
+def _to_control(peer: Peer, channel: str, data: bytes) -> None:
+    peer.session.wake()
+    peer.session.reception.on_message(peer, data)
+
+
+def _to_service(peer: Peer, channel: str, data: bytes) -> None:
+    session = peer.session
+    if not peer.nonce:
+        raise ProtocolError("did not start with a hello")
+    if (half := session.halves.by_channel.get(channel)) is not None:
+        if session.code and half.is_woken_by_messages:
+            session.wake_for_message()
+        if half.serves_spectators or not peer.is_spectator:
+            half.on_message(peer, channel, data)

@@ -108,6 +108,10 @@ class ServerHalf(Half):
         """A message on one of the service's channels. Raise `ProtocolError` to close the peer."""
         raise ProtocolError(f"sent a message on {channel}, which only the server may do")
 
+    def on_small_messages(self, peer: Peer, channel: str, messages: list[bytes]) -> bool:
+        """Take several at once, none large enough for `count_values`; or return False to get each by `on_message`."""
+        return False
+
     def save(self) -> Any:
         """What a save must hold of this service beyond its actors, or None. It may be anything that a game can save.
 

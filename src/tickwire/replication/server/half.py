@@ -190,6 +190,12 @@ class ReplicationServer(ServerHalf):
         self._session.intake.count_values(peer, channel, data, 1)
         self._mail.setdefault(peer, []).append(data)
 
+    def on_small_messages(self, peer: Peer, channel: str, messages: list[bytes]) -> bool:
+        if not peer.calls.allow(self._session.now, len(messages)):
+            return False
+        self._mail.setdefault(peer, []).extend(messages)
+        return True
+
     def input(self) -> None:
         self.store.begin_tick(self._session.tick)
         self.calls.poll()
@@ -200,9 +206,7 @@ class ReplicationServer(ServerHalf):
                 continue
             sender, players = self.pipeline.recipients[self._viewers[peer]], self._locals(peer)
             try:
-                for letter in letters:
-                    if peer.closing is None:
-                        self.calls.receive(sender, players, letter)
+                self.calls.receive(peer, sender, players, letters)
             except ProtocolError as error:
                 peer.close(Reason(f"protocol error: {error}", Cause.PROTOCOL))
 
