@@ -66,18 +66,28 @@ class Absentees:
         """They count towards `max_players` until then."""
         self.by_id: dict[int, Absentee] = {}
         self._by_key: dict[bytes | str, list[Absentee]] = {}
+        self._by_ticket: dict[bytes, list[Absentee]] = {}
 
     def add(self, absentee: Absentee) -> None:
         self.by_id[absentee.id] = absentee
         self._by_key.setdefault(absentee.key, []).append(absentee)
+        self._by_ticket.setdefault(absentee.ticket, []).append(absentee)
 
     def discard(self, id: int) -> None:
         if (absentee := self.by_id.pop(id, None)) is not None:
-            self._by_key[absentee.key].remove(absentee)
-            if not self._by_key[absentee.key]:
-                del self._by_key[absentee.key]
+            _unfile(self._by_key, absentee.key, absentee)
+            _unfile(self._by_ticket, absentee.ticket, absentee)
+
+    def holding(self, ticket_digest: bytes) -> list[Absentee]:
+        return self._by_ticket.get(ticket_digest, [])
 
     def known_as(self, identities: Iterable[Any], name: str) -> list[Absentee]:
         """A login that gives neither claims to be nobody."""
         digests = [digest_of_identity(each, self.salt) for each in identities if each is not None and self.by_id]
         return [absentee for key in (*digests, name) if key for absentee in self._by_key.get(key, ())]
+
+
+def _unfile(index: dict[Any, list[Absentee]], key: bytes | str, absentee: Absentee) -> None:
+    index[key].remove(absentee)
+    if not index[key]:
+        del index[key]

@@ -133,6 +133,7 @@ class Endpoint:
             gate.send_in_turns(list(gate.peers.values()), now)
         else:
             self._run_matches(ticks > 0)
+        gate.forget_addresses()
         entrance.lap("flush")
         return ticks
 
@@ -148,7 +149,7 @@ class Endpoint:
     def _run_matches(self, has_ticked: bool) -> None:
         """Only what may have something to say is asked, so that a match costs nothing while it sleeps."""
         gate, now = self.gate, self.now
-        gate.send(gate.heard, now)
+        gate.send([peer for peer in gate.heard if peer in peer.session.members], now)
         self.matches.run(now)
         self.entrance.lap("simulate")
         if now >= self._idle_poll_at:

@@ -11,6 +11,7 @@ cdef class Gate:
     cdef readonly object transports, specs, limits, tick_s, entropy, handshake, allowance, drops, waiting_room
     cdef readonly bytes hello
     cdef readonly dict peers, replies, accepted
+    cdef dict waiting_handshakes, vacated
     cdef public object entrance
     cdef readonly list heard
     cdef dict unsettled
@@ -20,7 +21,7 @@ cdef class Gate:
 
     @cython.locals(with_mail=list)
     cpdef list receive(self, double now)
-    @cython.locals(bound_to_address=bint, arrivals=list, position=Py_ssize_t, datagram=bytes, connection=Connection)
+    @cython.locals(bound_to_address=bint, arrivals=list, position=Py_ssize_t, datagram=bytes, connection=Connection, lost=set)
     cdef void receive_from(self, object transport, list with_mail, double now)
     cpdef void send_in_turns(self, list peers, double now)
     @cython.locals(position=Py_ssize_t)

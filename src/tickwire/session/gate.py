@@ -30,7 +30,9 @@ from tickwire.session.waiting_room import WaitingRoom
 from tickwire.transport import Address, Transport
 
 MAX_HANDSHAKES = 64
-"""Key agreements in one update. The rest are retried by their clients."""
+"""Key agreements in one update."""
+MAX_WAITING_HANDSHAKES = 16 * MAX_HANDSHAKES
+"""These wait for the next updates. Any more are retried by their clients."""
 TURN_S = 0.25
 
 
@@ -61,7 +63,7 @@ class Gate:
         self.entrance: Any = None
         """The session in which a new peer begins."""
         self.heard: list[Peer] = []
-        """The sender of each datagram that the last `receive` read."""
+        """The sender of each datagram that the last `receive` read. Some may have been removed since."""
         self.unsettled: dict[Peer, None] | None = None
         """Those with something unsent or unacknowledged. It is kept from the first `send_unsettled` on."""
         self.waiting_room = WaitingRoom(limits.pending_connections)
@@ -70,6 +72,10 @@ class Gate:
         self.accepted: dict[bytes, bytes] = {}
         """Connection ids by ephemeral key."""
         self.handshakes_left = 0
+        self.waiting_handshakes: dict[bytes, tuple[Transport, Init, Address]] = {}
+        """By ephemeral key, oldest first."""
+        self.vacated: dict[tuple[Transport, Address], None] = {}
+        """Where the connections were that have ended since `forget_addresses`."""
         self.accepting = True
         self.bytes_sent = 0
         self.bytes_received = 0
@@ -78,18 +84,25 @@ class Gate:
         """Read everything that is waiting. Return the peers that have mail."""
         with_mail: list[Peer] = []
         self.handshakes_left, self.heard = MAX_HANDSHAKES, []
+        while self.waiting_handshakes and self.handshakes_left:
+            transport, init, address = self.waiting_handshakes.pop(next(iter(self.waiting_handshakes)))
+            self.let_in(transport, init, address, with_mail, now)
         for transport in self.transports:
             self.receive_from(transport, with_mail, now)
         return with_mail
 
     def receive_from(self, transport: Transport, with_mail: list[Peer], now: float) -> None:
         bound_to_address, arrivals = transport.encrypted, transport.receive(now)
+        lost: set[Address] = set()
         for position, (datagram, address) in enumerate(arrivals):
             prefetch.prefetch_senders(self.peers, arrivals, position, ID_BYTES)
             self.bytes_received += len(datagram)
             if not datagram:
-                self.link_lost(transport, address, now)
+                lost.add(address)
             elif datagram[0] != DATA:
+                if address in lost:  # It is in use again.
+                    self.close_links(transport, lost, now)
+                    lost.clear()
                 self.shake_hands(transport, datagram, address, with_mail, now)
             else:
                 peer = self.peers.get(datagram[1 : 1 + ID_BYTES])
@@ -103,11 +116,16 @@ class Gate:
                     self.heard.append(peer)
                     if connection.mailroom.inbox:
                         with_mail.append(peer)
+        if lost:
+            self.close_links(transport, lost, now)
 
-    def link_lost(self, transport: Transport, address: Address, now: float) -> None:
+    def close_links(self, transport: Transport, lost: set[Address], now: float) -> None:
         for peer in self.peers.values():
-            if peer.transport is transport and peer.connection.path.address == address:
+            if peer.transport is transport and peer.connection.path.address in lost:
                 peer.connection.close(Reason("the link was lost", Cause.TIMEOUT), now, False)
+        for ephemeral, (way, _, address) in list(self.waiting_handshakes.items()):
+            if way is transport and address in lost:
+                del self.waiting_handshakes[ephemeral]
 
     def shake_hands(
         self, transport: Transport, datagram: bytes, address: Address, with_mail: list[Peer], now: float
@@ -120,22 +138,34 @@ class Gate:
         reply = None if is_proved else self.handshake.challenge(init, address, now)
         if reply is None and init.ephemeral in self.accepted:
             reply = self.replies[self.accepted[init.ephemeral]][1]
-        if reply is None:
-            if not self.accepting or self.handshakes_left <= 0 or not self.waiting_room.has_place(address, now):
-                self.drops["busy"] += 1
-                return
-            self.handshakes_left -= 1
-            try:
-                reply = self.accept(transport, init, address, now)
-            except ProtocolError:
-                self.drops["malformed"] += 1
-                return
-            for hello in filter(init.foretells, usual_hellos(self.hello)):
-                peer = self.peers[self.accepted[init.ephemeral]]
-                peer.owes_hello = True
-                peer.channels.mailroom.inbox.append((peer.channels.numbered[0], hello))
-                with_mail.append(peer)
-                self.heard.append(peer)
+        if reply is not None:
+            self.answer(transport, reply, address, now)
+        elif self.handshakes_left:
+            self.let_in(transport, init, address, with_mail, now)
+        elif len(self.waiting_handshakes) < MAX_WAITING_HANDSHAKES:
+            self.waiting_handshakes.setdefault(init.ephemeral, (transport, init, address))
+        else:
+            self.drops["busy"] += 1
+
+    def let_in(self, transport: Transport, init: Init, address: Address, with_mail: list[Peer], now: float) -> None:
+        if not (self.accepting and self.waiting_room.has_place(address, now)):
+            self.drops["busy"] += 1
+            return
+        self.handshakes_left -= 1
+        try:
+            reply = self.accept(transport, init, address, now)
+        except ProtocolError:
+            self.drops["malformed"] += 1
+            return
+        for hello in filter(init.foretells, usual_hellos(self.hello)):
+            peer = self.peers[self.accepted[init.ephemeral]]
+            peer.owes_hello = True
+            peer.channels.mailroom.inbox.append((peer.channels.numbered[0], hello))
+            with_mail.append(peer)
+            self.heard.append(peer)
+        self.answer(transport, reply, address, now)
+
+    def answer(self, transport: Transport, reply: bytes, address: Address, now: float) -> None:
         self.bytes_sent += len(reply)
         transport.send([reply], address, now)
 
@@ -214,14 +244,18 @@ class Gate:
         del peer.session.members[peer]
         if self.unsettled is not None:
             self.unsettled.pop(peer, None)
-        if peer in self.heard:
-            self.heard = [each for each in self.heard if each is not peer]
 
     def forget(self, peer: Peer) -> None:
         connection = peer.connection
         del self.peers[connection.id]
         del self.accepted[self.replies.pop(connection.id)[0]]
-        for other in self.peers.values():
-            if other.transport is peer.transport and other.connection.path.address == connection.path.address:
-                return
-        peer.transport.forget(connection.path.address)
+        self.vacated[peer.transport, connection.path.address] = None
+
+    def forget_addresses(self) -> None:
+        """Tell the transports which are out of use. That takes a look at every peer, so it is done once an update."""
+        if self.vacated:
+            vacated, self.vacated = self.vacated, {}
+            for peer in self.peers.values():
+                vacated.pop((peer.transport, peer.connection.path.address), None)
+            for transport, address in vacated:
+                transport.forget(address)

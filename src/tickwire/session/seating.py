@@ -9,6 +9,7 @@ from tickwire.protocol import Cause, Reason
 from tickwire.session import control
 from tickwire.session.absentees import Absentee, Absentees
 from tickwire.session.control import SESSION
+from tickwire.session.identities import Identities
 from tickwire.session.peer import Login, Peer, Seat
 from tickwire.session.promises import Guest, Promises
 from tickwire.session.tickets import digest_of
@@ -28,6 +29,7 @@ class Seating:
         self._session = session
         self.seats: dict[int, Seat] = {}
         self.spectators: dict[int, Seat] = {}
+        self.identities = Identities()
         self.tickets = session.endpoint.tickets
         self.absentees = Absentees(session.endpoint.salt)
         self.promises = Promises()
@@ -43,8 +45,7 @@ class Seating:
 
     def may_return(self, login: Login) -> bool:
         """Whether `on_login` might find that a seat here is theirs."""
-        is_known = bool(self.absentees.by_id) or any(seat.login.identity is not None for seat in self.seats.values())
-        return (is_known or bool(self.promises.guests)) and not login.is_spectator
+        return bool(self.absentees.by_id or self.identities or self.promises.guests) and not login.is_spectator
 
     def has_room(self, login: Login) -> bool:
         if login.is_spectator:
@@ -95,9 +96,10 @@ class Seating:
 
     def expected(self, login: Login, id: int, ticket: bytes) -> Guest | Absentee | None:
         """Whom `readmit` would take this login for."""
-        digest, absentees = digest_of(ticket), self.absentees.by_id.values() if self._holds_for_absentees() else ()
+        digest = digest_of(ticket)
+        absentees = self.absentees.holding(digest) if self._holds_for_absentees() else ()
         holders: dict[Guest | Absentee, list[int]] = {g: g.ids for g in self.promises.guests if g.ticket == digest}
-        holders |= {each: [each.id] for each in absentees if each.ticket == digest and each.id not in self.seats}
+        holders |= {each: [each.id] for each in absentees if each.id not in self.seats}
         # A move since the save has given it another id, which matters only where several share the ticket.
         is_alone = len(holders) == 1 and not login.local
         return next((holder for holder, ids in holders.items() if is_alone or id in ids), None)
@@ -165,6 +167,7 @@ class Seating:
         among = self.spectators if seat.is_spectator else self.seats
         is_new = seat.id not in among
         among[seat.id] = peer.seats[login.local] = seat
+        self.identities.file(seat)
         self.promises.withdraw((peer, login.local))
         if not peer.ticket:
             peer.ticket = self.tickets.issue(peer, ticket)
@@ -275,6 +278,7 @@ class Seating:
         seat.leaving = reason
         self._note(seat, f"left: {reason}")
         del (self.spectators if seat.is_spectator else self.seats)[seat.id], seat.peer.seats[seat.login.local]
+        self.identities.discard(seat)
         self._session.announce_seat("on_leave", seat, reverse=True)
 
     def tell_unseated(self, seat: Seat, reason: Reason) -> None:
