@@ -38,12 +38,14 @@ class Clock(tw.Actor):
 
 
 def play(inputs, lost_ticks, **settings):
-    """The server's inputs and rewound clocks, tick by tick, and the clock on screen as the first input was made."""
+    """The server's inputs and rewound clocks, tick by tick, and the clock on screen as each input was made."""
     sim, world, client = stage(Archer, Clock, services=[tw.Prediction(max_rewind_s=1, **settings)])
     world.spawn(Clock())
     sim.run(seconds=1)
-    seen = client.world.drawn(Clock)[0].ticks
+    seen = []
+    sim.each_frame.append(lambda: client.world.drawn(Clock)[0].ticks)
     for tick, controls in enumerate(inputs):
+        seen.append(client.world.drawn(Clock)[0].ticks)
         client.network, client.controls = DOWN if tick in lost_ticks else LINK, controls
         sim.run(ticks=1)
     return world.one(Archer)._inputs, world.one(Archer)._views, seen
@@ -57,7 +59,7 @@ def test_a_late_shot_has_its_own_aim_and_view_and_takes_one_tick(lost, look, tic
     ran, views, seen = play([shot] + [after] * 25, range(lost), ticking=ticking)
     assert [controls for controls in ran if controls.fire] == [shot]
     at = ran.index(shot)
-    assert views[at] == pytest.approx(seen, abs=0.1)
+    assert views[at] == pytest.approx(seen[0], abs=0.1)
     assert set(map(repr, ran[at + 1 :])) == {repr(after)}
 
 
@@ -69,7 +71,7 @@ def test_a_late_press_and_a_later_one_each_keep_their_own(second, gap, lost):
     inputs[0], inputs[gap] = first, second
     ran, views, seen = play(inputs, range(lost))
     assert sorted(controls.aim for controls in ran if controls.fire or controls.jump) == [-1, 1]
-    assert [views[ran.index(first)], views[ran.index(second)]] == pytest.approx([seen, seen + gap], abs=0.1)
+    assert [views[ran.index(first)], views[ran.index(second)]] == pytest.approx([seen[0], seen[gap]], abs=0.1)
 
 
 def test_presses_in_every_tick_do_not_leave_a_pawn_behind_after_a_loss():
@@ -79,6 +81,7 @@ def test_presses_in_every_tick_do_not_leave_a_pawn_behind_after_a_loss():
 
 
 def test_a_repeated_input_is_not_judged_by_the_view_of_a_late_press():
-    ran, views, _ = play([Bow(fire=True)] + [Bow(dx=1)] * 25, {0, 1, 2, 3, 4, *range(6, 12)})
+    lost = {0, 1, 2, 3, 4, *range(6, 12)}
+    ran, views, _ = play([Bow(fire=True)] + [Bow(dx=1)] * 25, lost, max_extrapolation_s=1)  # So no picture stalls.
     at = ran.index(Bow(fire=True))
     assert views[at + 1] > views[at] + 4 and min(strides(views[at + 1 :])) > 0

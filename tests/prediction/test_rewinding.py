@@ -3,7 +3,7 @@
 import pytest
 
 import tickwire as tw
-from tests.prediction.scene import Keys, Walker, stage, trace
+from tests.prediction.scene import Keys, Walker, stage, strides, trace
 
 
 class Target(tw.Actor):
@@ -178,3 +178,30 @@ def test_a_click_is_judged_by_the_aim_and_the_picture_of_its_own_frame():
         sim.run(seconds=1 / sim.frame_rate)
     sim.run(seconds=1)
     assert seen == clicks
+
+
+@pytest.mark.parametrize("settings", [{}, {"correction_s": 0}, {"max_extrapolation_s": 0.05}], ids=str)
+@pytest.mark.parametrize("update_rate", [None, 10])
+@pytest.mark.parametrize("gaps", [[6], [4, 1, 4]], ids=str)
+def test_a_shot_is_judged_by_a_picture_that_waits_for_lost_updates_or_catches_up(gaps, update_rate, settings):
+    seen, drawn = {True: [], False: []}, []
+
+    def look(me, target):
+        if not me.world.replaying:
+            seen[me.world.is_server].append(target.x)
+
+    services = [tw.Prediction(max_rewind_s=1, **settings)]
+    sim, client, target = shooting_range(look, latency_ms=40, services=services)
+    target.net.update_rate = update_rate
+    sim.run(seconds=2)
+    is_lost = [at % 2 == 0 for at, ticks in enumerate(gaps) for _ in range(ticks)] + [False] * 15
+    xs = trace(sim, client, Target)
+    for tick, lost in enumerate(is_lost):
+        client.network = tw.Network(latency_ms=40, loss=float(lost))
+        if tick % 2:
+            drawn.append(client.world.drawn(Target)[0].x)
+            client.controls = Keys(fire=True)
+        sim.run(ticks=1)
+    sim.run(seconds=1)
+    assert min(strides(xs)) < 0.01, "the picture never stalled"
+    assert sorted(seen[True]) == pytest.approx(drawn, abs=0.03) and seen[False] == pytest.approx(drawn, abs=0.03)

@@ -83,6 +83,22 @@ def test_a_walk_goes_on_although_the_end_of_a_pause_is_heard_late(node, lost_tic
     assert runner.x - x == pytest.approx((world.tick - tick) * 6 / 30) and page("client.stats.corrections") == before
 
 
+class Twitchy(Pitch, services=[tw.Prediction(repeat_s=0.04)]):
+    pass
+
+
+def test_a_page_repeats_an_input_after_a_pause_for_as_long_as_its_server_does(node):
+    sim, page, _ = play(node, LINK, game=Twitchy)
+    page("client.controls = { run: 6 }")
+    sim.run(seconds=1)
+    resume_into_loss(sim, 4)
+    page.run_until("!client.world.paused")
+    sim.run(ticks=1)
+    before = page("client.stats.corrections")
+    sim.run(seconds=1)
+    assert page("client.stats.corrections") == before
+
+
 def test_a_press_in_the_last_input_before_a_pause_is_not_repeated_after_it(node):
     sim, page, world = play(node, LINK)
     sim.each_frame.append(lambda: page("if (!log.length) client.controls = { throw: true }; null"))

@@ -405,15 +405,57 @@ def test_a_change_of_timeline_makes_no_jump(node, network, change):
         assert all(0 <= stride < 0.25 for stride in strides(drawn))
 
 
-def test_an_actor_that_stops_being_predicted_goes_no_further_than_its_timelines(node):
+@pytest.mark.parametrize("name", ["Lift", "Runner"])
+def test_an_actor_that_stops_being_predicted_keeps_moving(node, name):
     sim, page, world = play(node)
-    lift = world.spawn(Lift())
+    actor = world.spawn(Lift()) if name == "Lift" else world.one(Runner)
+    page("client.controls = { run: 6 }")
     sim.run(seconds=2)
-    frames = film(page, "[client.world.one('Lift').x, client.world.drawn('Lift')[0].x]")
-    lift.net.predicted_by = "nobody"
+    drawn, actor.net.predicted_by = film(page, f"client.world.drawn('{name}')[0].x"), "nobody"
     sim.run(seconds=2)
-    known = itertools.accumulate((x for x, _ in frames), max)
-    assert all(drawn <= most + 0.01 for most, (_, drawn) in zip(known, frames, strict=True))
+    assert all(0.3 < stride * sim.frame_rate / 6 < 1.15 for stride in strides(drawn)) and drawn[-1] < actor.x
+
+
+def test_an_actor_that_stops_being_predicted_goes_no_further_than_its_end(node):
+    sim, page, world = play(node)
+    bolt = world.spawn(Bolt(), owner=world.players[0])
+    sim.run(ticks=48)
+    drawn, bolt.net.predicted_by = film(page, "client.world.drawn('Bolt')[0]?.x ?? null"), "nobody"
+    sim.run(seconds=2)
+    assert min(strides(drawn)) >= 0 and max(filter(None, drawn)) == pytest.approx(24, abs=0.01)
+    assert lives(page, "Bolt") == ["spawned", "despawned"]
+
+
+@pytest.mark.parametrize("update_rate", [None, 10])
+def test_a_shot_is_judged_by_a_picture_that_waits_for_lost_updates_or_catches_up(node, update_rate):
+    link = tw.Network(latency_ms=20)
+    sim, page, world = play(node, link)
+    target, runner, drawn, seen = world.spawn(Target(speed=6)), world.one(Runner), [], {}
+    target.net.update_rate = update_rate
+    sim.run(seconds=2)
+    xs, mine = film(page, "client.world.drawn('Target')[0].x"), film(page, f"{ME}.seen")
+    sim.each_frame.append(lambda: seen.update({runner.seen: None}))
+    for tick in range(20):
+        sim.network = link.replace(loss=float(tick < 6))
+        if tick % 2:
+            drawn.append(page("client.controls = { shoot: true }; client.world.drawn('Target')[0].x"))
+        sim.run(ticks=1)
+    sim.run(seconds=1)
+    assert min(strides(xs)) < 0.01, "the picture never stalled"
+    for judged in seen, mine:
+        assert all(min(abs(x - each) for each in judged) < 0.03 for x in drawn)
+
+
+@LINKS
+def test_smoothed_leaves_the_old_map_as_soon_as_the_field_does(node, network):
+    sim, page, world = play(node, network, map="cave")
+    target = world.spawn(Target(speed=1))
+    sim.run(seconds=1)
+    sim.game.change_map("sky", keep=[target])
+    target.x = 40
+    frames = film(page, "client.world.all('Target').flatMap((it) => [it.x > 30, it.smoothed.x > 30])")
+    sim.run(seconds=1.5)
+    assert [True, False] not in frames and frames[-1] == [True, True]
 
 
 def test_a_predicted_teleport_is_drawn_at_once_and_only_once(node):

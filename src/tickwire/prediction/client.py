@@ -13,6 +13,7 @@ from tickwire.prediction import wire
 from tickwire.prediction.changes import PredictedChanges
 from tickwire.prediction.controller import Controller
 from tickwire.prediction.corrections import WINDOW_TICKS, CorrectionWatch
+from tickwire.prediction.forecast import Forecaster
 from tickwire.prediction.past import rewound
 from tickwire.prediction.picture import PATIENCE_TICKS, Picture
 from tickwire.prediction.predictor import MAX_REPLAY_S, Predictor
@@ -22,6 +23,7 @@ from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.settings import Settings
 from tickwire.prediction.silence import Silence
 from tickwire.prediction.smoothing import Smoothing
+from tickwire.prediction.stalls import Stalls
 from tickwire.prediction.step_lag import StepLagTeller
 from tickwire.prediction.stepper import Stepper
 from tickwire.prediction.sync_test import SyncTest
@@ -66,6 +68,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self._predictor = Predictor(
             replica, self._tracks, removals, stepper, self._presses, self._depth, settings, tick_s
         )
+        self._forecaster = Forecaster(store, self._tracks, self.controller, tick_s, self._depth)
         self._samplers = [Sampler(table, reach_ticks) for table in store.tables if table.layout.smooth]
         self._changes = PredictedChanges(replica, self._tracks, self._predictor.pauses)
         self._teleported: list[Actor] = []
@@ -88,6 +91,8 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self._lead, self._delay = Lead(tick_s, self._settings.lead == "cautious"), Delay(tick_s)
         self._ahead, self._behind = timeline(tick_s, FAR_OFF_S), timeline(tick_s, LOST_S)
         self._silence, self._step_lags = Silence(tick_s, self._stall_ticks), StepLagTeller(tick_s)
+        self._stalls = Stalls(self._smoothing.fade_s / tick_s, self._settings.max_extrapolation_s / tick_s)
+        self._stalls_told_in = 0
         self._leads: dict[int, float] = {}
         """By tick: the lead when its input was made."""
         self._glance: float | None = None
@@ -245,6 +250,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self._smoothing.fade(elapsed_s)
         self._picture.now = self._smoothing.view_tick = self._behind.time
         self._smoothing.share = self._ahead.time - due
+        self._stalls.note(self._replica.newest_tick, self.view_tick)
         while predictor.tick < due:
             self._sample(predictor.tick + 1)
             is_tested = (self.sync_test or predictor.tick < self._tested_until) and not predictor.pauses.is_on
@@ -281,7 +287,9 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             self._smoothing.snap(actor)
         self._predictor.heed_answer()
         self._teleported.clear()
-        self._smoothing.enter_timelines(self._ahead.time - self._behind.time)
+        if self._smoothing.leaving or self._forecaster.stopped:
+            apart_ticks = self._ahead.time - self._behind.time
+            self._smoothing.enter_timelines(apart_ticks, self._forecaster.run(self._smoothing.leaving, apart_ticks))
 
     def _sample(self, tick: int) -> None:
         pawns = {track.controller: track.handle.spec.controls for track in self._pawns()}
@@ -302,10 +310,14 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if not session.connected:
             return
         patience_ticks = math.ceil(wire.PRESS_PATIENCE_S / session.tick_s)
-        for controller in self._controllers.values():
-            repeats = STALLING_REPEATS if self._stall_ticks else REPEATS
-            if data := controller.encode(repeats, patience_ticks, may_rest=not self._stall_ticks):
-                session.send(wire.INPUTS.name, data)
+        repeats, may_rest = STALLING_REPEATS if self._stall_ticks else REPEATS, not self._stall_ticks
+        inputs = [
+            data for each in self._controllers.values() if (data := each.encode(repeats, patience_ticks, may_rest))
+        ]
+        if self._samplers:
+            self._tell_stalls(bool(inputs) or self._glance is not None)
+        for data in inputs:
+            session.send(wire.INPUTS.name, data)
         if self._asked_tick != self._predictor.tick and self._predictor.has_question:
             self._asked_tick = self._predictor.tick
             session.send(wire.INPUTS.name, pack((False, self._asked_tick)))
@@ -319,6 +331,14 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if self._tellings_left and session.now - self._told_at >= TELL_INTERVAL_S:
             self._told_at, self._tellings_left = session.now, self._tellings_left - 1
             session.send(wire.INPUTS.name, pack((None, self._told_corrections)))
+
+    def _tell_stalls(self, has_acted: bool) -> None:
+        """A world at rest is one long stall, which is worth no datagram of its own."""
+        since, tick = self.view_tick - self._settings.max_rewind_s / self._session.tick_s, self._predictor.tick
+        is_stepping = self._tracks.has_own_step and tick != self._stalls_told_in and self._stalls.began_since(since)
+        if (has_acted or is_stepping) and (message := self._stalls.message(since)):
+            self._stalls_told_in = tick
+            self._session.send(wire.INPUTS.name, pack(message))
 
     def stats(self) -> dict[str, Any]:
         tick_ms, predictor = self._session.tick_s * 1000, self._predictor
@@ -360,11 +380,13 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         return self._predictor.spawns.spawn(actor, owner)
 
     def despawn(self, actor: Actor) -> None:
-        self._predictor.despawn(actor)
+        (self._predictor if self._forecaster.actor is None else self._forecaster).despawn(actor)
 
     def teleport(self, actor: Actor) -> None:
         track = self._tracks.all.get(actor)
-        if track is not None and track.is_active and self._store.tick > track.base:
+        if self._forecaster.actor is not None:
+            self._forecaster.teleport(actor)
+        elif track is not None and track.is_active and self._store.tick > track.base:
             track.teleported_at = self._store.tick
             if not self._store.replaying:
                 self._smoothing.snap(actor)
@@ -377,8 +399,13 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             lag = None if local is None else self.controller(local).lag_at(store.tick)
         if lag is None:
             lag = (self._step_lags.at(store.tick) or 0.0) - self._predictor.spawns.lateness.of(store.call.actor)
-        at = store.tick - min(lag, self._settings.max_rewind_s / self._session.tick_s)
+        earliest = store.tick - self._settings.max_rewind_s / self._session.tick_s
+        at = max(store.tick - lag, earliest)
         if at < (last_pause := store.beat.network_tick - 1):  # As the server's `view_tick` has it.
             at = max(at - self._predictor.pauses.length, 0) if store.call.phase == STEP else last_pause
         samplers = [each for each in self._samplers if each.table.number not in self._picture.in_present]
-        return rewound(store, samplers, at, [track.handle for track in self._tracks.all.values()])
+        spared = [track.handle for track in self._tracks.all.values()]
+        if self._forecaster.actor is not None:
+            spared.append(self._forecaster.actor.__handle__)
+        stalls = self._stalls if player.id in store.local_ids.values() else Stalls()
+        return rewound(store, samplers, at, spared, stalls, max(earliest, last_pause))

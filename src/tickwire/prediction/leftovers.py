@@ -23,7 +23,6 @@ class Leftovers:
         self.poses: dict[Actor, dict[Part, Any]] = {}
         """Where each predicted one was last drawn. If its despawn is late, it runs on unseen."""
         self._moved_at: dict[Actor, int] = {}
-        """The tick of the view at which each is in its new place, once that is known."""
         self._given_up_at = 0.0
 
     def on_map(self, actors: Iterable[Actor], tick: float) -> None:
@@ -36,15 +35,22 @@ class Leftovers:
         }
         self._given_up_at = tick + PATIENCE_S * self._store.catalog.tick_rate
 
+    def moved_at(self, actor: Actor) -> int | None:
+        """The tick of the view at which one is in its new place, once that is known."""
+        handle = actor.__handle__
+        if actor not in self._moved_at and self.actors.get(actor) not in (None, teleports_of(handle.link)):
+            made_at = self._store.table_for(actor).history.newest(handle.place)[0]
+            self._moved_at[actor] = made_at + interval_of(handle.link) - 1
+        return self._moved_at.get(actor)
+
     def release(self, view_tick: float, newest_tick: int) -> None:
         """After the corrections of a frame."""
-        for actor, teleports in list(self.actors.items()):
+        for actor in list(self.actors):
             handle, layout = actor.__handle__, actor.__spec__.layout
             if handle.place < 0 or newest_tick > self._given_up_at:
                 self._forget(actor)
-            elif teleports_of(handle.link) != teleports:
-                made_at = self._store.table_for(actor).history.newest(handle.place)[0]
-                due = self._moved_at.setdefault(actor, made_at + interval_of(handle.link) - 1)
+            elif (due := self.moved_at(actor)) is not None:
+                self.poses.pop(actor, None)
                 if view_tick >= due or all(handle.held & layout.predicted_mask & part.bit for part in layout.smooth):
                     self._forget(actor)
 

@@ -11,13 +11,19 @@ from tickwire.errors import UsageError
 from tickwire.prediction.crossing import difference, moved
 from tickwire.prediction.rewinding import Rewound
 from tickwire.prediction.sampler import Sampler
+from tickwire.prediction.stalls import Stalls
 from tickwire.world import Handle, Store, bytecode
 from tickwire.world.storage.layout import Part
 
 
 @contextmanager
-def rewound(store: Store, samplers: Sequence[Sampler], at: float, spared: Sequence[Handle]) -> Iterator[None]:
-    past = Past(store, {each.table: Rewound(each, at, spared) for each in samplers if each.table.count})
+def rewound(
+    store: Store, samplers: Sequence[Sampler], at: float, spared: Sequence[Handle], stalls: Stalls, earliest: float
+) -> Iterator[None]:
+    shown = stalls.shown_at(at)
+    past = Past(
+        store, {each.table: Rewound(each, at, spared, shown, earliest) for each in samplers if each.table.count}
+    )
     store.access.rewind = past
     try:
         yield

@@ -74,7 +74,12 @@ class Picture:
         """As `Smoothing.value`, with a short way for an actor that is only interpolated, as most of a crowd is."""
         smoothing, handle = self.smoothing, actor.__handle__
         table, interpolators = handle.table, smoothing.interpolators
-        if table is None or handle.held or not (interpolators and smoothing.interpolating):
+        if (
+            table is None
+            or handle.held
+            or smoothing.leftovers.actors
+            or not (interpolators and smoothing.interpolating)
+        ):
             return smoothing.value(actor, part)
         if (smoothing.drawn_by and actor in smoothing.drawn_by) or (
             smoothing.crossings and actor in smoothing.crossings

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tickwire.prediction.deferred import Deferred
 from tickwire.prediction.presses import Presses
+from tickwire.prediction.stalls import Stalls
 from tickwire.prediction.step_lag import StepLags
 from tickwire.schema import Input
 
@@ -36,7 +37,7 @@ class Pilot:
         """In place of that, for the one tick that a late press takes."""
         self.glance: float | None = None
         """The tick on the player's screen when they made the calls that run in this tick."""
-        self.step_lags = StepLags()
+        self.step_lags, self.stalls = StepLags(), Stalls()
         self.life: object = None
         """Which pawn it drove last, and how often that had teleported."""
         self.missed = self.late = 0

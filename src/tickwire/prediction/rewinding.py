@@ -7,18 +7,23 @@ from collections.abc import Sequence
 from typing import Any
 
 from tickwire.prediction.sampler import Sampler
+from tickwire.prediction.stalls import Stall
 from tickwire.world.storage import layout
 from tickwire.world.storage.arrays import zeros
 from tickwire.world.storage.layout import Part
 from tickwire.world.storage.table import Handle
 
 BY_EVERYONE = layout.BY_EVERYONE
+HEADER, INTERVAL_SHIFT, INTERVAL_MASK = layout.HEADER, layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
 TELEPORTS = layout.TELEPORT_MASK << layout.TELEPORT_SHIFT
 
 
 class Rewound:
-    def __init__(self, sampler: Sampler, at: float, spared: Sequence[Handle]) -> None:
-        self.sampler = sampler
+    def __init__(
+        self, sampler: Sampler, at: float, spared: Sequence[Handle], stalls: list[Stall], earliest: float
+    ) -> None:
+        """`stalls` take no actor further back than `earliest`."""
+        self.sampler, self.stalls, self.earliest = sampler, stalls, min(earliest, at)
         self.place_count = sampler.table.place_count
         # By place, because a despawn in between moves rows.
         self.moved, self.links = zeros(self.place_count, "B"), zeros(self.place_count, "q")
@@ -42,7 +47,7 @@ class Rewound:
         for row in range(table.count):
             place = table.places[row]
             link = self.links[place] = table.ints[table.origin[0] + row * table.stride[0]]
-            if not (self.moved[place] and sampler.sample_since_teleport(place, at, link)):
+            if not (self.moved[place] and sampler.sample_since_teleport(place, self.moment(place, at), link)):
                 self.moved[place] = 0
                 continue
             for position in range(sampler.part_count):
@@ -51,6 +56,26 @@ class Rewound:
                     live, kept = table.origin[word] + row * table.stride[word], place * shape.word_count + word
                     self.present[kept] = table.floats[live]
                     self.past[kept] = table.floats[live] = sampler.out[word]
+
+    def moment(self, place: int, at: float) -> float:
+        """The tick at which an actor was drawn when the view was at `at`."""
+        sampler, history = self.sampler, self.sampler.history
+        count = history.counts[place]
+        if not (self.stalls and count):
+            return at
+        wait = history.words[sampler.start(place, count - 1) + HEADER] >> INTERVAL_SHIFT & INTERVAL_MASK
+        for newest_tick, ended_at, known_until, reach, share in self.stalls:
+            version = history.find(place, newest_tick)
+            if version < 0:
+                continue
+            start = sampler.start(place, version)
+            missed_from = history.words[start]
+            if history.words[start + 1] != missed_from:  # As `Sampler.between` has it.
+                if version == count - 1:
+                    continue
+                missed_from = max(missed_from, history.words[sampler.start(place, version + 1)] - wait - 1)
+            at -= share * max(min(ended_at - wait, known_until) - missed_from - reach, 0.0)
+        return max(at, self.earliest)
 
     def has_moved(self, handle: Handle) -> bool:
         return handle.table is self.sampler.table and handle.place < self.place_count and self.moved[handle.place] != 0

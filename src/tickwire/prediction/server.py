@@ -137,6 +137,9 @@ class PredictionServer(ServerHalf, Rewinder):
                 case [True, int(tick), int(lag)] if lag >= 0:
                     for each in self._players_of(peer):
                         self._pilot(each).step_lags.add(tick, lag)
+                case [list(stalls), int(fade), int(reach)]:
+                    for each in self._players_of(peer):
+                        self._pilot(each).stalls.hear(stalls, fade, reach)
                 case [False, int(tick)] if tick >= 0:
                     self._questions[peer] = max(tick, self._questions.get(peer, 0))
                 case [int(local), int(number), int(newest), list(entries)] if 0 <= number < len(self._by_number):
@@ -334,7 +337,9 @@ class PredictionServer(ServerHalf, Rewinder):
             for actor in neighbour.__handle__.owned
             if actor.__handle__.seed or actor is neighbour.__handle__.pawn
         ]
-        with self._moving_actors(), rewound(self._store, self._samplers, at, spared), ExitStack() as others:
+        earliest = max(self._session.tick - self._settings.max_rewind_s / self._session.tick_s, self._last_pause)
+        past = rewound(self._store, self._samplers, at, spared, self._pilot(player).stalls, earliest)
+        with self._moving_actors(), past, ExitStack() as others:
             for rewinder in self._rewinders:
                 others.enter_context(rewinder(player, at))
             yield

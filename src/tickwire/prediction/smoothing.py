@@ -6,8 +6,9 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
+from tickwire.fading import Fade
 from tickwire.prediction import drawing
-from tickwire.prediction.crossing import Crossing
+from tickwire.prediction.crossing import Crossing, Forecast
 from tickwire.prediction.interpolator import Interpolator
 from tickwire.prediction.leftovers import Leftovers
 from tickwire.prediction.run_in import RunIn, ticks_to_go
@@ -53,7 +54,7 @@ class Smoothing:
         self._now_s = 0.0
         self.crossings: dict[Actor, Crossing] = {}
         self._run_ins: dict[Actor, RunIn] = {}
-        self._leaving: dict[Actor, tuple[dict[Part, Any], float]] = {}
+        self.leaving: dict[Actor, tuple[dict[Part, Any], float]] = {}
 
     def restart(self) -> None:
         """Another world follows, whose ids and ticks may be the same as this one's."""
@@ -81,13 +82,19 @@ class Smoothing:
             return track.drawing.value(part, self.share, self._now_s)
         if not self.interpolating or handle.place < 0:
             return None
+        if self.leftovers.actors:
+            view_tick = max(view_tick, self.leftovers.moved_at(actor) or view_tick)
         # An effect at its end belongs where it ended, whatever was still hidden.
         is_over = handle.is_ending and handle.table is None and view_tick >= handle.drawn_at
         is_followed = self.interpolators and view_tick == self.view_tick and not is_over
         if handle.is_ending and not is_followed:  # It goes no further than where it ended.
             view_tick = min(view_tick, handle.drawn_at)
         sampler = (self.interpolators if is_followed else self.samplers)[self._store.catalog.numbers[handle.spec.cls]]
-        return sampler.value(handle, view_tick, part.first, getattr(part.kind, "cls", None))
+        value = sampler.value(handle, view_tick, part.first, getattr(part.kind, "cls", None))
+        crossing = self.crossings.get(actor) if self.crossings else None
+        if crossing is None or crossing.forecast is None or value is None or is_over:
+            return value
+        return crossing.forecast.ahead_of(part, value, view_tick - interval_of(handle.link) + 1, crossing.lead.offset)
 
     def _catching_up(self, track: Track, part: Part, lag: float) -> Any:
         """Its path is the server's history up to where the track begins."""
@@ -105,7 +112,7 @@ class Smoothing:
         return [
             (actor, part, self._on_timeline(actor, part, self.view_tick))
             for actor in self.crossings
-            if actor in self.tracks and actor not in self._leaving
+            if actor in self.tracks and actor not in self.leaving
             for part in self.tracks[actor].handle.spec.layout.smooth
         ]
 
@@ -125,7 +132,7 @@ class Smoothing:
         return jumped
 
     def snap(self, actor: Actor) -> None:
-        for kept in self.crossings, self._leaving, self._run_ins:
+        for kept in self.crossings, self.leaving, self._run_ins:
             kept.pop(actor, None)
         if actor in self.tracks:
             self.tracks[actor].drawing.snap()
@@ -162,21 +169,27 @@ class Smoothing:
 
     def leave_timeline(self, actor: Actor, shift_ticks: float = 0.0) -> None:
         """It is about to be drawn at another time. Until now that was `shift_ticks` after what its history says."""
-        if actor.alive and actor.__handle__.is_drawn and self.fade_s and actor not in self._leaving:
+        if actor.alive and actor.__handle__.is_drawn and self.fade_s and actor not in self.leaving:
             at, smooth = self.view_tick + shift_ticks, actor.__spec__.layout.smooth
             values = {part: self._faded(actor, part, self._on_timeline(actor, part, at)) for part in smooth}
-            self._leaving[actor] = {part: value for part, value in values.items() if value is not None}, shift_ticks
+            self.leaving[actor] = {part: value for part, value in values.items() if value is not None}, shift_ticks
 
-    def enter_timelines(self, apart_ticks: float) -> None:
+    def enter_timelines(self, apart_ticks: float, forecasts: dict[Actor, Forecast]) -> None:
         """For those that have left one, once they are predicted as far as they will be."""
-        leaving, self._leaving = self._leaving, {}
+        leaving, self.leaving = self.leaving, {}
         for actor, (values, shift_ticks) in leaving.items():
+            former, track, forecast = self.crossings.get(actor), self.tracks.get(actor), forecasts.get(actor)
             self.snap(actor)
-            duration_s = CROSSING * (abs(shift_ticks) or apart_ticks) / self._store.catalog.tick_rate
-            duration_s, track, lag = max(duration_s, self.fade_s), self.tracks.get(actor), 0.0
-            if track is not None and track.is_active and self.interpolating and not shift_ticks:
-                lag = max(track.last - 1 + self.share - self.view_tick + interval_of(track.handle.link) - 1, 0.0)
-            crossing = self.crossings[actor] = Crossing(lag, duration_s, not shift_ticks)
+            is_shift = bool(shift_ticks) and forecast is None
+            ticks = self._store.tick - 1 + self.share - self.view_tick + interval_of(actor.__handle__.link) - 1
+            ticks = max(ticks - (former.lag.offset + former.lead.offset if former else 0.0), 0.0)
+            duration_s = CROSSING * (abs(shift_ticks) if is_shift else max(apart_ticks, ticks if forecast else 0.0))
+            duration_s = max(duration_s / self._store.catalog.tick_rate, self.fade_s)
+            is_behind = track is not None and track.is_active and self.interpolating and not is_shift
+            crossing = self.crossings[actor] = Crossing(ticks if is_behind else 0.0, duration_s, not is_shift)
+            if forecast is not None:
+                lead = forecast.lead_of(values, self.view_tick - interval_of(actor.__handle__.link) + 1, ticks)
+                crossing.forecast, crossing.lead = forecast, Fade(lead, duration_s)
             for part, old in values.items():
                 if (new := self._on_timeline(actor, part, self.view_tick)) is not None:
                     crossing.hide(part, old, new, duration_s)
@@ -199,7 +212,7 @@ class Smoothing:
                 return None
             live = table.column(part).view("d")
             column = rows()[:, part.first : part.first + part.size] if self.interpolating else live.copy()
-            for actor in (*self.tracks, *self.drawn_by, *self.crossings):
+            for actor in (*self.tracks, *self.drawn_by, *self.crossings, *self.leftovers.actors):
                 if actor.__handle__.table is table and (value := self.value(actor, part)) is not None:
                     column[actor.__handle__.row] = value
             return column

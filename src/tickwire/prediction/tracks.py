@@ -122,7 +122,7 @@ class Tracks:
                 self.on_ended_early(track)
                 return
             self.put_back(actor)
-        self._show_servers(actor, mask)
+        self.show_servers(actor, mask)
         self.tell(track)
 
     def conclude(self, actor: Actor, ended: bool) -> None:
@@ -130,7 +130,7 @@ class Tracks:
         track = self.all.get(actor)
         if track is not None and track.is_active and actor.alive:
             layout, stays_put = track.handle.spec.layout, not (ended or track.is_concluded)
-            self._show_servers(actor, layout.predicted_mask & ~sum(part.bit for part in layout.smooth if stays_put))
+            self.show_servers(actor, layout.predicted_mask & ~sum(part.bit for part in layout.smooth if stays_put))
             if track.is_concluded:
                 self._show(track)
             elif stays_put:
@@ -157,7 +157,7 @@ class Tracks:
         words = self._store.table_for(actor).history.newest(actor.__handle__.place)[1]
         return actor.__spec__.layout.from_words(part, part.field.kind, words[part.first : part.first + part.size])
 
-    def _show_servers(self, actor: Actor, parts: int) -> None:
+    def show_servers(self, actor: Actor, parts: int) -> None:
         publisher, table = self._replica.publisher, self._store.table_for(actor)
         publisher.mirrors[table.number].restore(actor.__handle__, parts)
         for part in actor.__spec__.layout.object_parts:
@@ -178,7 +178,7 @@ class Tracks:
         self._store.present(actor)
         self._store.set_link(actor, handle.link, parent_id)
         if handle.id > 0:  # Updates came while it had no row.
-            self._show_servers(actor, ~handle.held)
+            self.show_servers(actor, ~handle.held)
 
     def tell(self, track: Track) -> None:
         """Let the game know if an actor has come or gone, which a replay may have undone and done again."""

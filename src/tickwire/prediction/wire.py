@@ -5,6 +5,7 @@ from the newest tick. `lag` is how far behind that input's tick the player's vie
 is nil when it equals the entry before. A *glance* is `[tick]`: the fractional tick on screen when a call was made.
 `[nil, count]` is how many corrections the client has had so far. It is for the server's figures, and optional.
 `[true, tick, lag]` is the lag of the picture behind what is predicted, from that tick on.
+`[[tick, length, tick, length, ...], fade, reach]` tells of recent *stalls*; all but the ticks are in LAG_STEPS.
 `[false, tick]` is a *question*: it asks to be told once the stream has every spawn and despawn up to that tick.
 
 Timing is `[input tick, fractional server tick]`: of the inputs since the last report, the one that arrived with the

@@ -47,9 +47,12 @@ class Stage(PredictionHooks):
         self.smoothing.samplers = self._lookahead.samplers
         self._shift = 0
         """A replica's ticks must never go back, so they are the file's plus all that was ever rewound."""
+        self._map_tick = 0
+        """The frame of a tick is shown just before the picture gets there. That of a new map cuts to it."""
 
     def look_at(self, tick: float) -> None:
         """Call it before showing a frame too, with a tick that is past the one before."""
+        tick = max(tick, self._map_tick)
         self.picture.now = self.smoothing.view_tick = tick + self._shift
         self._lookahead.look_at(tick, self._shift)
         if self.rerun is not None:
@@ -69,6 +72,9 @@ class Stage(PredictionHooks):
     def show(self, frame: Frame, cursor: Cursor, is_new_map: bool) -> None:
         """`cursor` has just given the frame."""
         self.store.tick, state = frame.tick, cursor.state
+        if is_new_map:
+            self._map_tick = frame.tick
+            self.look_at(frame.tick)
         if frame.is_checkpoint and self.rerun is not None and self.rerun.diverged:
             self.rerun.restore(state.snapshot, state.steps)
         self._feed(date_of(frame.tick + self._shift))
@@ -82,7 +88,7 @@ class Stage(PredictionHooks):
         """Change the world into the cursor's state, in one step. Actors that are in both stay the same objects."""
         state, tick = cursor.state, cursor.tick
         store, staged, frame = self.store, self._staging.slots, Frame(tick)
-        self._shift += max(store.tick - tick, 0)
+        self._shift, self._map_tick = self._shift + max(store.tick - tick, 0), 0
         store.timers.shift(cursor.beat.tick_at(tick) - store.world_tick)
         store.tick, store.beat, store.replaying = tick, cursor.beat, True
         try:

@@ -3,15 +3,18 @@ import type { FieldPart } from "../replication/layout";
 import type { RealKind } from "../schema/numbers";
 import { difference, moved } from "./blending";
 import { Fade } from "./fade";
+import type { Forecast } from "./forecast";
 
 /**
  * An actor on its way from one timeline to the other. One that has become predicted has a known path up to the present,
- * so it is drawn on that, catching up in time. One that is predicted no longer was drawn past all that is known of it, so
- * it waits there for its new timeline. Where the two disagree, it is drawn on the line from where it was to where it is.
+ * so it is drawn on that, catching up in time. One that is predicted no longer is drawn on a forecast of its path, falling
+ * back in time. Where the two disagree, it is drawn on the line from where it was to where it is.
  */
 export class Crossing {
   /** How many ticks behind the predicted present it is drawn. */
   readonly lag: Fade;
+  /** How many ticks ahead of its delayed timeline it is drawn, and on what. */
+  ahead?: { lead: Fade; forecast: Forecast };
   /** Where each field was drawn, and what is still hidden of the way from there to its path. */
   readonly #gaps = new Map<FieldPart, { drawn: number[]; fade: Fade }>();
 
@@ -31,6 +34,7 @@ export class Crossing {
   /** False once it is over. */
   advance(elapsedS: number): boolean {
     for (const { fade } of this.#gaps.values()) fade.advance(elapsedS);
+    this.ahead?.lead.advance(elapsedS);
     return this.lag.advance(elapsedS);
   }
 

@@ -1,5 +1,6 @@
 import type { Entity } from "../replication/entity";
 import type { FieldPart } from "../replication/layout";
+import { interpolate } from "./blending";
 import type { Picture } from "./picture";
 
 /** An actor of which nothing is said in so much of the new map's updates is taken to be in its place. */
@@ -32,9 +33,18 @@ export class Leftovers {
     }
   }
 
-  /** Where a predicted one was last drawn. If its despawn is late, it runs on unseen. */
+  /** Its new place, once that is known. Until then a predicted one is where it was last drawn, and runs on unseen. */
   value(entity: Entity, field: FieldPart): number[] | undefined {
-    return this.#entities.get(entity)?.pose?.[entity.layout.smooth.indexOf(field)];
+    const due = this.#due(entity);
+    if (due === undefined) return this.#entities.get(entity)?.pose?.[entity.layout.smooth.indexOf(field)];
+    return entity.held && field.predicted ? undefined : interpolate(entity.history, field, due);
+  }
+
+  #due(entity: Entity): number | undefined {
+    const old = this.#entities.get(entity);
+    if (old && entity.link.teleports !== old.teleports)
+      old.due ??= entity.history.newest.tick + entity.link.interval - 1;
+    return old?.due;
   }
 
   without(drawn: Set<Entity>): Set<Entity> {
@@ -46,11 +56,11 @@ export class Leftovers {
     // The map may take long to load.
     if (newestTick > this.#cutTick) this.#givenUpAt ??= newestTick + PATIENCE_S / this.tickS;
     if (newestTick > (this.#givenUpAt ?? Infinity)) this.#entities.clear();
-    for (const [entity, old] of this.#entities) {
-      if (entity.link.teleports === old.teleports) continue;
-      old.due ??= entity.history.newest.tick + entity.link.interval - 1;
+    for (const entity of this.#entities.keys()) {
+      const due = this.#due(entity);
+      if (due === undefined) continue;
       const isAhead = entity.layout.smooth.every(({ predicted }) => entity.held && predicted);
-      if (viewTick >= old.due || isAhead) this.#entities.delete(entity);
+      if (viewTick >= due || isAhead) this.#entities.delete(entity);
     }
   }
 }

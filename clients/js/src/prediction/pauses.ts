@@ -4,9 +4,6 @@ import type { Removals } from "./removals";
 import type { Spawns } from "./spawns";
 import type { Track } from "./track";
 
-/** After a pause, the server repeats the last input that waited for so long, while the first new one is late. */
-const BRIDGE_S = 0.25;
-
 /**
  * A pause as the client lives it. It hears a round trip late, when it has made inputs for ticks that never ran. It hears
  * of the end just as late, so the first ticks after a pause have no inputs. Both sides put the one in the place of the
@@ -23,14 +20,14 @@ export class Pauses {
   #pausedTicks = 0;
   #overAt = 0;
 
-  /** `mostTicks` is how many inputs the server keeps for after a pause. */
+  /** `mostTicks` is how many inputs the server keeps for after a pause, and `bridgeTicks` how long it repeats the last. */
   constructor(
     readonly controller: Controller,
     readonly spawns: Spawns,
     readonly removals: Removals,
     readonly stallTicks: number,
     readonly mostTicks: number,
-    readonly tickS: number,
+    readonly bridgeTicks: number,
   ) {}
 
   /** Whether a pause has begun or ended. */
@@ -43,7 +40,7 @@ export class Pauses {
       this.#pausedTicks += shift;
       this.length = shift;
       this.#overAt = this.#defer(networkTick - shift, networkTick);
-      this.controller.bridge(tick, Math.floor(BRIDGE_S / this.tickS));
+      this.controller.bridge(tick, this.bridgeTicks);
     }
     this.isOn = paused || tick < this.#overAt;
     if (this.isOn && !wasOn) this.heardAt = tick;

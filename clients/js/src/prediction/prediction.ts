@@ -21,13 +21,15 @@ import type { Session } from "../session/session";
 import { Float, pack, unpack } from "../wire/msgpack";
 import type { Choices } from "./choices";
 import { Controller } from "./controller";
+import { Forecaster } from "./forecaster";
 import { StepLags } from "./lags";
 import { Leftovers } from "./leftovers";
 import { Picture } from "./picture";
 import { Predictor } from "./predictor";
 import { Silence } from "./silence";
-import { Smoothing } from "./smoothing";
+import { FADE_S, Smoothing } from "./smoothing";
 import { Stage } from "./stage";
+import { Stalls } from "./stalls";
 import { Stepper } from "./stepper";
 import { Delay, FAR_OFF_S, Lead, Timeline } from "./timelines";
 import { Tracks } from "./tracks";
@@ -40,6 +42,8 @@ const MAX_REPLAY_S = 2;
 const PRESS_PATIENCE_S = 1;
 /** With independent ticking: how far a pawn may fall behind before the server steps it without input. */
 const MAX_STALL_S = 0.5;
+/** After a pause, the server repeats the last input that waited for so long, while the first new one is late. */
+const BRIDGE_S = 0.25;
 /** A page may call `predict` just after it has joined. */
 const CODE_PATIENCE_S = 1;
 const REPEATS = { fixed: 3, independent: 8 };
@@ -65,6 +69,7 @@ export class Prediction {
   #chosen = "";
   #toldCorrections = 0;
   #askedTick = 0;
+  #stallsToldIn = 0;
   #updatedAt: number;
 
   constructor(
@@ -77,14 +82,16 @@ export class Prediction {
     const tickS = 1 / schema.tick_rate;
     const depth = Math.ceil(MAX_REPLAY_S / tickS);
     this.tickS = tickS;
-    this.#ticking = schema.services.prediction.ticking;
-    const stallTicks = this.#ticking === "independent" ? Math.ceil(MAX_STALL_S / tickS) : 0;
+    const { ticking, max_stall_s = MAX_STALL_S, repeat_s = BRIDGE_S } = schema.services.prediction;
+    this.#ticking = ticking;
+    const stallTicks = ticking === "independent" ? Math.max(Math.ceil(max_stall_s / tickS), 1) : 0;
     this.#controller = new Controller(population.catalog.inputs, depth + 1, population.around.find);
     this.picture = new Picture(new Smoothing(choices, tickS), session.handlers);
     this.#tracks = new Tracks(choices, this.picture, depth);
     const stepper = new Stepper(replica, this.#tracks, this.#controller, tickS, stallTicks > 0);
-    this.predictor = new Predictor(replica, this.#tracks, stepper, stallTicks, Math.ceil(PRESS_PATIENCE_S / tickS));
-    this.stage = new Stage(this.predictor, new StepLags(tickS));
+    const [patienceTicks, bridgeTicks] = [Math.ceil(PRESS_PATIENCE_S / tickS), Math.floor(repeat_s / tickS)];
+    this.predictor = new Predictor(replica, this.#tracks, stepper, stallTicks, patienceTicks, bridgeTicks);
+    this.stage = new Stage(this.predictor, new Forecaster(stepper), new StepLags(tickS), new Stalls(FADE_S / tickS));
     this.#silence = new Silence(tickS, stallTicks);
     this.#leftovers = new Leftovers(this.picture, tickS);
     this.ahead = new Timeline(tickS, FAR_OFF_S);
@@ -188,11 +195,16 @@ export class Prediction {
     const link = predictor.tick < due && session.connected && session.dialer.connection;
     const used = this.#pawn ? this.#controller.confirmedTick : Infinity;
     predictor.correct(link ? this.#silence.settled(session.now, this.behind.tick, link, this.replica, used) : null);
-    smoothing.enterTimelines(this.ahead.tick - this.behind.tick);
+    const apart = this.ahead.tick - this.behind.tick;
+    smoothing.enterTimelines(predictor.tick, apart, (entity) =>
+      this.stage.forecaster.run(entity, predictor.tick, apart),
+    );
+    this.#tracks.stopped.clear();
     smoothing.fade(session.now - this.#updatedAt);
     this.#updatedAt = session.now;
     smoothing.viewTick = this.behind.tick;
     smoothing.share = this.ahead.tick - due;
+    this.stage.stalls.note(this.#silence.newest, this.viewTick);
     while (predictor.tick < due) this.#advance(predictor.tick + 1);
     for (const tick of [...this.#leads.keys()].slice(0, -this.#tracks.depth)) this.#leads.delete(tick);
     this.replica.publisher.flushHeld();
@@ -247,18 +259,31 @@ export class Prediction {
     const inputs = this.session.channel("prediction.inputs");
     const patience = Math.ceil(PRESS_PATIENCE_S / this.tickS);
     const data = this.#controller.encode(REPEATS[this.#ticking], patience, this.#ticking === "fixed");
+    const hasOwnStep = [...this.#tracks.all].some(([{ isMine }, { code }]) => isMine && code.step);
+    const stalls = this.#stallsToTell(!!data || post.sent, hasOwnStep);
+    if (stalls) inputs.send(pack(stalls));
     if (data) inputs.send(data);
     if (this.#askedTick !== this.predictor.tick && this.predictor.hasQuestion) {
       this.#askedTick = this.predictor.tick;
       inputs.send(pack([false, this.#askedTick]));
     }
-    const lag = this.stage.lags.poll([...this.#tracks.all].some(([{ isMine }, { code }]) => isMine && code.step));
+    const lag = this.stage.lags.poll(hasOwnStep);
     if (lag) inputs.send(pack([true, ...lag]));
     // So that the server can rewind to what the player saw when they made a call.
     if (post.sent) inputs.send(pack([new Float(this.viewTick)]));
     post.sent = false;
     if (corrections > this.#toldCorrections) inputs.send(pack([null, corrections]));
     this.#toldCorrections = corrections;
+  }
+
+  /** A world at rest is one long stall, which is worth no datagram of its own. */
+  #stallsToTell(hasActed: boolean, hasOwnStep: boolean): unknown[] | undefined {
+    const { stalls } = this.stage;
+    const since = this.viewTick - this.choices.maxRewindS / this.tickS;
+    const isStepping = hasOwnStep && this.#stallsToldIn !== this.predictor.tick && stalls.beganSince(since);
+    if (!hasActed && !isStepping) return undefined;
+    this.#stallsToldIn = this.predictor.tick;
+    return stalls.message(since);
   }
 
   /** Undefined if the live value is all there is. */

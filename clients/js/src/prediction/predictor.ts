@@ -37,10 +37,11 @@ export class Predictor {
     readonly stepper: Stepper,
     readonly stallTicks: number,
     patienceTicks: number,
+    bridgeTicks: number,
   ) {
     this.spawns = new Spawns(replica.population, tracks, stepper);
     this.removals = new Removals(tracks.picture);
-    this.pauses = new Pauses(stepper.controller, this.spawns, this.removals, stallTicks, patienceTicks, stepper.tickS);
+    this.pauses = new Pauses(stepper.controller, this.spawns, this.removals, stallTicks, patienceTicks, bridgeTicks);
     tracks.onStart = (entity) => this.removals.cancel(entity);
     tracks.onEndedEarly = (track) => this.removals.adopt(track);
   }

@@ -6,13 +6,14 @@ import { difference, interpolate, moved } from "./blending";
 import type { Choices } from "./choices";
 import { Crossing } from "./crossing";
 import { Fade } from "./fade";
+import type { Forecast } from "./forecast";
 import { Interpolator } from "./interpolator";
 import { RunIn } from "./runin";
 import type { Track } from "./track";
 
-const FADE_S = 0.2;
+export const FADE_S = 0.2;
 /** An actor takes this many times as long to reach its new timeline as the two are apart, so it never turns back. */
-const CROSSING = 3;
+export const CROSSING = 3;
 /** A despawn does not wait for a picture that needs no more than this. */
 const SLACK_TICKS = 0.25;
 
@@ -68,8 +69,13 @@ export class Smoothing {
     if (!this.choices.interpolating || !entity.history.newest) return undefined;
     // An effect at its end belongs where it ended, whatever was still hidden.
     const isOver = !entity.alive && at >= lastTick;
-    if (at === this.viewTick && !isOver) return this.#interpolator.value(entity.history, field, at);
-    return interpolate(entity.history, field, Math.min(at, lastTick));
+    const { history, link } = entity;
+    const isFollowed = at === this.viewTick && !isOver;
+    const value = isFollowed
+      ? this.#interpolator.value(history, field, at)
+      : interpolate(history, field, Math.min(at, lastTick));
+    const ahead = isOver ? undefined : this.#crossings.get(entity)?.ahead;
+    return ahead?.forecast.aheadOf(field, value, at - link.interval + 1, ahead.lead.offset[0]) ?? value;
   }
 
   #pose(entity: Entity, at = this.viewTick): Pose {
@@ -146,13 +152,23 @@ export class Smoothing {
   }
 
   /** For those that have left one, once they are predicted as far as they will be. */
-  enterTimelines(apartTicks: number): void {
+  enterTimelines(tick: number, apartTicks: number, forecastOf: (entity: Entity) => Forecast | undefined): void {
     for (const [entity, { pose, shiftTicks }] of this.#leaving) {
-      const durationS = Math.max(CROSSING * (Math.abs(shiftTicks) || apartTicks) * this.tickS, FADE_S);
+      const [former, forecast] = [this.#crossings.get(entity), forecastOf(entity)];
       this.snap(entity);
-      const track = !shiftTicks && this.choices.interpolating ? this.tracks.get(entity) : undefined;
-      const lag = track ? track.last - 1 + this.share - this.viewTick + entity.link.interval - 1 : 0;
-      this.#cross(entity, pose, new Crossing(Math.max(lag, 0), durationS, !shiftTicks));
+      const isShift = shiftTicks !== 0 && !forecast;
+      const delayed = this.viewTick - entity.link.interval + 1;
+      const left = (former?.lag.offset[0] ?? 0) + (former?.ahead?.lead.offset[0] ?? 0);
+      const ticks = Math.max(tick - 1 + this.share - delayed - left, 0);
+      const span = isShift ? Math.abs(shiftTicks) : Math.max(apartTicks, forecast ? ticks : 0);
+      const durationS = Math.max(CROSSING * span * this.tickS, FADE_S);
+      const isBehind = !isShift && this.choices.interpolating && this.tracks.has(entity);
+      const crossing = new Crossing(isBehind ? ticks : 0, durationS, !isShift);
+      if (forecast) {
+        const lead = forecast.leadOf((field) => pose[entity.layout.smooth.indexOf(field)], delayed, ticks);
+        crossing.ahead = { lead: new Fade([lead], durationS), forecast };
+      }
+      this.#cross(entity, pose, crossing);
     }
   }
 

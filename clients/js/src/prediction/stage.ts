@@ -5,17 +5,21 @@ import { StructKind } from "../schema/containers";
 import { RealKind } from "../schema/numbers";
 import { sinceTeleport } from "./blending";
 import { Phase, type PredictedCall } from "./call";
+import type { Forecaster } from "./forecaster";
 import type { StepLags } from "./lags";
 import type { Predictor } from "./predictor";
+import type { Stalls } from "./stalls";
 
 /** The world as the page's predicted code finds it. The server runs the same code, and sends what is not predicted. */
 export class Stage {
-  /** The moment that `rewind` shows. */
-  #rewoundTo: number | null = null;
+  /** The moment at which `rewind` shows each actor. */
+  #rewoundTo: ((entity: Entity) => number) | null = null;
 
   constructor(
     readonly predictor: Predictor,
+    readonly forecaster: Forecaster,
     readonly lags: StepLags,
+    readonly stalls: Stalls,
   ) {}
 
   #call(what: string): PredictedCall {
@@ -28,8 +32,9 @@ export class Stage {
     const { stepper } = this.predictor;
     const { kind, name } = field;
     // The server, too, leaves in the present what it takes this client to predict.
-    if (this.#rewoundTo !== null && field.smooth && entity.id > 0 && !entity.isMeantToBePredicted && !entity.isDriven) {
-      return (kind as RealKind).join(sinceTeleport(entity.history, field, this.#rewoundTo));
+    const isSpared = entity.isMeantToBePredicted || entity.isDriven || entity === this.forecaster.entity;
+    if (this.#rewoundTo && field.smooth && entity.id > 0 && !isSpared) {
+      return (kind as RealKind).join(sinceTeleport(entity.history, field, this.#rewoundTo(entity)));
     }
     if (!stepper.call) return entity.values[name];
     if (entity.held && field.predicted) stepper.touch(entity);
@@ -51,14 +56,17 @@ export class Stage {
   }
 
   despawn(entity: Entity): void {
-    this.predictor.despawn(entity, this.#call("world.despawn").tick);
+    const { tick } = this.#call("world.despawn");
+    if (this.forecaster.entity) this.forecaster.despawn(entity);
+    else this.predictor.despawn(entity, tick);
   }
 
   teleport(entity: Entity): void {
     const { tick } = this.#call("teleport");
     const { tracks, stepper } = this.predictor;
     const track = tracks.all.get(entity);
-    if (!track || tick <= track.base) return;
+    this.forecaster.teleport(entity);
+    if (!track || tick <= track.base || this.forecaster.entity) return;
     track.teleportedAt = tick;
     if (!stepper.replaying) tracks.picture.smoothing.snap(entity);
   }
@@ -68,15 +76,18 @@ export class Stage {
     const { stepper, tracks, replica } = this.predictor;
     const { call, controller, tickS } = stepper;
     const outer = this.#rewoundTo;
+    const earliest = (call?.tick ?? this.predictor.tick) - tracks.choices.maxRewindS / tickS;
     if (call) {
       const stepLag = this.lags.at(call.tick) - this.predictor.spawns.lateness.of(call.track);
       const lag = (isOwn && call.phase === Phase.SIMULATE ? controller.lagAt(call.tick) : null) ?? stepLag;
-      viewTick = call.tick - Math.min(lag, tracks.choices.maxRewindS / tickS);
+      viewTick = Math.max(call.tick - lag, earliest);
     }
     const lastPause = replica.beat.networkTick - 1;
     // A step that was first run before the client heard of a pause sees the same picture after it.
     const isRepeated = call?.phase === Phase.STEP && viewTick < lastPause;
-    this.#rewoundTo = isRepeated ? viewTick - this.predictor.pauses.length : Math.max(viewTick, lastPause);
+    const at = isRepeated ? viewTick - this.predictor.pauses.length : Math.max(viewTick, lastPause);
+    const floor = isOwn ? Math.min(Math.max(earliest, lastPause), at) : at;
+    this.#rewoundTo = ({ history }) => Math.max(this.stalls.moment(history, at), floor);
     try {
       return look();
     } finally {

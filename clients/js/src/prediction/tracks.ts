@@ -15,6 +15,8 @@ export class Tracks {
   readonly news = new Set<Track>();
   /** Those that lack their code, and since which tick. */
   readonly missing = new Map<Entity, number>();
+  /** Those that have stopped being predicted since the last frame. */
+  readonly stopped = new Map<Entity, Track>();
   /** Runs before one of the server's actors becomes predicted. */
   onStart?: (entity: Entity) => void;
   /** Runs before one that is still there stops being predicted. */
@@ -92,6 +94,7 @@ export class Tracks {
     const { entity } = track;
     this.picture.leaveTimeline(entity);
     this.onStop?.(track);
+    this.stopped.set(entity, track);
     this.picture.shownAhead.set(entity, track.last);
     this.forget(entity);
     const hasEndedEarly = !entity.alive && track.born > 0;

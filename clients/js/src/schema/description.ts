@@ -6,7 +6,7 @@ export interface Schema {
   tick_rate: number;
   services: {
     replication: { history: number; actors: Record<string, ActorType>; messages: Record<string, Type> };
-    prediction: { ticking: "fixed" | "independent" };
+    prediction: { ticking: "fixed" | "independent"; repeat_s?: number; max_stall_s?: number };
     bulk?: { chunk_bytes: number };
   };
 }
