@@ -5,6 +5,8 @@ import pytest
 import tickwire as tw
 from tests.prediction.scene import Keys
 from tests.prediction.test_one_life import Gem, Shell, Tank
+from tests.replay.kit import recording
+from tickwire.replay import Playback
 from tickwire.testing import Simulation
 
 
@@ -71,3 +73,29 @@ def test_nothing_ends_in_a_restore(sim, client):
     sim.restart(save)
     sim.run(seconds=3)
     assert [event.ended for event in seen] == [False] * 4
+
+
+class TeamGem(Gem, relevant_to=tw.Relevancy.GROUP):
+    pass
+
+
+class Teams(Arena, actors=[TeamGem]):
+    pass
+
+
+@pytest.mark.parametrize("checkpoint_s", [0.1, 30])
+def test_a_replay_tells_an_end_from_leaving_the_view(checkpoint_s, tmp_path):
+    with recording(tmp_path / "arena.twr", Teams(), checkpoint_s=checkpoint_s, groups=["red"]) as sim:
+        first, _, _ = sim.server.world.all(Gem)
+        hidden = sim.server.world.spawn(TeamGem(x=40))
+        hidden.group = "red"
+        sim.run(seconds=1)
+        hidden.group = "blue"
+        sim.server.world.despawn(first)
+        sim.run(seconds=1)
+        sim.game.change_map("next")
+        sim.run(seconds=1)
+    with Playback(Teams, tmp_path / "arena.twr") as playback:
+        seen = departures(playback, Gem)
+        playback.advance(3)
+    assert {event.actor.x: event.ended for event in seen} == {10: True, 20: False, 30: False, 40: False}

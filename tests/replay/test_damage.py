@@ -30,7 +30,7 @@ def copy(melee, path):
         (lambda path: path.write_text("hello " * 99), "is not a tickwire replay"),
         (lambda path: (path.unlink(), sql(path, "CREATE TABLE pets (name)")), "another program's SQLite database"),
         (lambda path: path.write_bytes(path.read_bytes()[:20_000]), "copied only in part"),
-        (lambda path: sql(path, "PRAGMA user_version = 2"), "has replay format 2.*upgrade tickwire"),
+        (lambda path: sql(path, "PRAGMA user_version = 3"), "has replay format 3.*upgrade tickwire"),
         (lambda path: sql(path, "UPDATE header SET data = substr(data, 1, 50)"), "damaged in its header"),
         (lambda path: sql(path, "DROP TABLE maps"), "damaged: no such table: maps"),
         (lambda path: sql(path, "UPDATE markers SET data = '{'"), "damaged in its markers"),

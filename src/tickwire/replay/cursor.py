@@ -88,6 +88,7 @@ def difference(old: Decoder, new: Decoder, tick: int) -> Frame:
     frame.came = [player for player in new.players.items() if player[0] not in old.players]
     frame.left = [player for player in old.players.items() if player[0] not in new.players]
     frame.despawned = [entity for id, entity in old.entities.items() if id not in new.entities]
+    frame.vanished = {entity.id for entity in frame.despawned}
     for id, entity in new.entities.items():
         if (before := old.entities.get(id)) is None:
             frame.spawned.append(entity)

@@ -1,4 +1,4 @@
-"""Reads the entries of format 1 with nothing but the file's schema, and keeps the state that they add up to.
+"""Reads the entries of a file with nothing but the file's schema, and keeps the state that they add up to.
 
 It shares no parsing with a client, whose wire may change. A recording loses nothing, so one version of each actor is
 all the history that it needs.
@@ -19,6 +19,7 @@ from tickwire.replay.format import (
     STEP,
     TICK_BITS,
     UPDATE,
+    VANISH,
     ClassSchema,
     Schema,
 )
@@ -65,6 +66,8 @@ class Frame:
         self.letters: list[tuple[int, Any]] = []
         """Calls, messages, and lockstep's snapshots and steps: the kind of entry, and its body."""
         self.despawned: list[Entity] = []
+        self.vanished: set[int] = set()
+        """The ids of those among them that have only left the view."""
         self.left: list[tuple[int, str]] = []
 
 
@@ -117,9 +120,11 @@ class Decoder:
                         raise ValueError(f"the actor {entity.id} spawns twice")
                     self.slots[slot] = self.entities[entity.id] = entity
                     frame.spawned.append(entity)
-            elif kind == DESPAWN:
+            elif kind in (DESPAWN, VANISH):
                 for slot in despawned_slots(entry):
                     frame.despawned.append(self.entities.pop(self.slots.pop(slot).id))
+                    if kind == VANISH:
+                        frame.vanished.add(frame.despawned[-1].id)
             elif kind == PLAYERS_CAME:
                 for id, name in unpack(entry[1:]):
                     self.players[id] = name

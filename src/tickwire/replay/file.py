@@ -66,9 +66,11 @@ class ReplayFile:
             raise self._explain(error) from None
         if application != APPLICATION_ID:
             raise ReplayError(f"{path} is not a tickwire replay; it is another program's SQLite database")
-        if self.version != VERSION:
+        if not 1 <= self.version <= VERSION:
             advice = "; upgrade tickwire" if self.version > VERSION else ""
-            raise ReplayError(f"{path} has replay format {self.version}, and this tickwire reads {VERSION}{advice}")
+            raise ReplayError(
+                f"{path} has replay format {self.version}, and this tickwire reads 1 to {VERSION}{advice}"
+            )
 
     def _identify(self, mode: str) -> tuple[int, int]:
         self.close()

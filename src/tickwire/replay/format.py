@@ -1,4 +1,4 @@
-"""Version 1 of the replay file: its tables and what their blobs hold. `docs/replay-format.md` is the standard.
+"""The replay file: its tables and what their blobs hold. `docs/replay-format.md` is the standard.
 
 Files outlive programs, so nothing here may change its meaning. A change is a new `VERSION`, read beside the old ones.
 """
@@ -12,7 +12,8 @@ import msgspec
 
 from tickwire.errors import ConfigError
 
-VERSION = 1
+VERSION = 2
+"""Version 1 has no VANISH."""
 APPLICATION_ID = int.from_bytes(b"TWRP")
 MAX_BLOB_BYTES = 1 << 30
 
@@ -37,6 +38,7 @@ PLAYERS_CAME = 6
 PLAYERS_LEFT = 7
 PLAYERS_STATUS = 9
 BEAT = 10
+VANISH = 12
 # And those of lockstep.
 SNAPSHOT = 64
 STEP = 65

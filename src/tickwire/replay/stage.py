@@ -82,7 +82,8 @@ class Stage(PredictionHooks):
         self._lookahead.watch(frame.spawned + [entity for entity in frame.updated if entity.changed & 1], cursor)
         for kind, body in frame.letters:
             self._post(kind, body, frame, state)
-        self._depart([entity.id for entity in frame.despawned], [id for id, _ in frame.left], not is_new_map)
+        gone = [entity.id for entity in frame.despawned]
+        self._depart(gone, set(gone) if is_new_map else frame.vanished, [id for id, _ in frame.left])
 
     def jump(self, cursor: Cursor) -> None:
         """Change the world into the cursor's state, in one step. Actors that are in both stay the same objects."""
@@ -93,11 +94,8 @@ class Stage(PredictionHooks):
         store.tick, store.beat, store.replaying = tick, cursor.beat, True
         try:
             self.picture.run(math.inf)
-            self._depart(
-                [id for id in staged if id not in state.entities],
-                [id for id in store.players if id not in state.players],
-                ended=False,
-            )
+            gone = [id for id in staged if id not in state.entities]
+            self._depart(gone, set(gone), [id for id in store.players if id not in state.players])
             self._lookahead.forget()
             self.smoothing.view_tick = tick + self._shift
             for actor in store.actors.values():  # Or they would be drawn gliding from where they were.
@@ -142,9 +140,10 @@ class Stage(PredictionHooks):
         elif kind == STEP and self.rerun is not None:
             self.rerun.step(body)
 
-    def _depart(self, actors: list[int], players: list[int], ended: bool) -> None:
-        if actors:
-            self._feed(bytes([wire.DESPAWN if ended else wire.VANISH]) + self._staging.despawns(actors)[1:])
+    def _depart(self, actors: list[int], vanished: set[int], players: list[int]) -> None:
+        for kind, ids in (wire.VANISH, list(vanished)), (wire.DESPAWN, [id for id in actors if id not in vanished]):
+            if ids:
+                self._feed(bytes([kind]) + self._staging.despawns(ids)[1:])
         if players:
             self._feed(bytes([wire.PLAYERS_LEFT]) + pack(players))
         self.replica.apply()

@@ -7,7 +7,7 @@ from typing import Any
 
 from tickwire.protocol.wire import Reader
 from tickwire.replay.decoder import Decoder, despawned_slots
-from tickwire.replay.format import DESPAWN, SPAWN, UPDATE, Schema
+from tickwire.replay.format import DESPAWN, SPAWN, UPDATE, VANISH, Schema
 from tickwire.replication import Outlet, wire
 from tickwire.replication.server.half import ReplicationServer
 
@@ -88,7 +88,7 @@ class InitialValues:
                     self._ids[slot], self._values[entity.id] = entity.id, first
                     if first != sent:
                         self.outdated[entity.id] = first
-            for slot in despawned_slots(entry) if entry[0] == DESPAWN else ():
+            for slot in despawned_slots(entry) if entry[0] in (DESPAWN, VANISH) else ():
                 id = self._ids.pop(slot, 0)
                 self._values.pop(id, None)
                 self.outdated.pop(id, None)

@@ -347,7 +347,7 @@ class Viewer:
         ended_count = 0
         for position in range(self.scan.leaving_count):
             ended_count += self.has_ended(self.scan.leaving[position])
-        if ended_count and not (self.interest.spectator or self.outlet.loaded):  # They went with the old map.
+        if ended_count and not self.outlet.loaded:  # They went with the old map.
             ended_count = 0
         if ended_count < self.scan.leaving_count:
             self.send_departures(VANISH, ended_count == 0, tick)
@@ -359,8 +359,7 @@ class Viewer:
             self.echoed_count = self.stream_count
 
     def has_ended(self, slot: int) -> bool:
-        """A recording has only one way for an actor to go."""
-        return self.interest.spectator or self.registry.gone[self.ledger.index[slot]] != 0
+        return self.registry.gone[self.ledger.index[slot]] != 0
 
     def send_departures(self, kind: int, takes_all: bool, tick: int) -> bytes:
         """VANISH comes first, so DESPAWN takes the slots that are still open."""
