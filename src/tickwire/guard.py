@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from tickwire.logs import get_logger
 
@@ -15,6 +15,23 @@ REMEMBERED = 1000
 """How many different faults are counted. The one that was seen longest ago makes way."""
 
 
+T = TypeVar("T")
+
+
+class Observer(Protocol):
+    """What an inspector puts on a guard, to learn where the time goes and what goes wrong."""
+
+    def start(self) -> float:
+        """For `stop`."""
+
+    def stop(self, name: str, started: float) -> None: ...
+
+    def name_of(self, callback: Callable[..., Any]) -> str:
+        """Empty for the library's own code, which is not timed."""
+
+    def note(self, kind: str, what: str) -> None: ...
+
+
 class Guard:
     """Calls the game's code. An exception is logged; a strict guard also raises it, once the update is complete."""
 
@@ -23,6 +40,7 @@ class Guard:
         self._first: BaseException | None = None
         self._counts: dict[Any, int] = {}
         self.failures = 0
+        self.observer: Observer | None = None
 
     def within(self, place: Callable[[], str]) -> Guard:
         """A guard for one part of the program. It names that place, and the same fault in many counts as one."""
@@ -30,21 +48,38 @@ class Guard:
 
     def __call__(self, callback: Callable[..., Any], *arguments: Any) -> Any:
         try:
-            return callback(*arguments)
+            return callback(*arguments) if self.observer is None else self.timed(callback, *arguments)
         except Exception as error:
             self.report(error, getattr(callback, "__qualname__", repr(callback)))
             return None
+
+    def timed(self, callback: Callable[..., T], *arguments: Any, name: str = "") -> T:
+        """Call the game's code where the caller deals with what it raises."""
+        if (observer := self.observer) is None or not (name := name or observer.name_of(callback)):
+            return callback(*arguments)
+        started = observer.start()
+        try:
+            return callback(*arguments)
+        finally:
+            observer.stop(name, started)
+
+    def note(self, kind: str, what: str) -> None:
+        """Tell the inspector of an incident, if there is one."""
+        if self.observer is not None:
+            self.observer.note(kind, what)
 
     def report(self, error: BaseException, where: str) -> None:
         """Exceptions of one class from one line count as the same, whatever they say."""
         lines = tuple((frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__))
         count = self.count(error, (where, type(error), lines[-8:] or str(error)))
+        self.note("exception", f"{where.rpartition('<locals>.')[2]} raised {type(error).__name__}")
         if count in LOGGED_AT or count % THEN_EVERY == 0:
             again = f", for the {count:,}th time" if count > 1 else ""
             log.error("%s raised%s", where, f" {self._place()}".rstrip() + again, exc_info=error)
 
     def complain(self, mistake: Exception) -> None:
         """For a mistake of the game's that shows only as it runs, where there is no line to raise at."""
+        self.note("exception", str(mistake))
         if self.count(mistake, str(mistake)) == 1:
             log.error("%s", mistake)
 

@@ -24,6 +24,12 @@ def figures(server):
     return server.stats.services["inspector"]
 
 
+def findings(subject, level=None):
+    """Of a server, or of a match."""
+    found = figures(subject) if hasattr(subject, "stats") else subject.game.service(Inspector).stats()
+    return [finding["text"] for finding in found["findings"] if level in (None, finding["level"])]
+
+
 def row(rows, name, **more):
     (found,) = [each for each in rows if each["name"] == name and more.items() <= each.items()]
     return found

@@ -2,14 +2,12 @@ import json
 import subprocess
 import sys
 
-import pytest
 from pytest import approx
 
 import tickwire as tw
 from tests.arena import Arena, Chat, Controls, Ship
-from tests.inspector.kit import figures, inspected, row
+from tests.inspector.kit import figures, findings, inspected, row
 from tickwire.inspector import Inspector
-from tickwire.testing import Simulation
 
 
 class Lamp(tw.Actor):
@@ -29,10 +27,6 @@ class Room(tw.Game, actors=[Mote, Lamp]):
 
 def field_bytes(sim, name):
     return {field["name"]: field["bytes"] for field in row(figures(sim.server)["classes"], name)["fields"]}
-
-
-def findings(server, level):
-    return [finding["text"] for finding in figures(server)["findings"] if finding["level"] == level]
 
 
 def test_a_field_is_charged_its_bits_for_each_client_that_gets_it():
@@ -117,8 +111,8 @@ def test_each_player_has_the_figures_of_their_own_link():
     assert 200 <= bad["rtt_ms"] < 240 and bad["loss"] == approx(0.2, abs=0.1)
     assert bad["network"] == {"latency_ms": 100, "loss": 0.2}
     assert good["sent_bytes_s"] == approx((ada.stats.bytes_received - before) / 5, rel=0.05)
-    assert all("bob" in text and "ada" not in text for text in findings(sim.server, "warning"))
-    assert any("round trip is long" in text for text in findings(sim.server, "warning"))
+    assert all("ada" not in text for text in findings(sim.server))
+    assert any("round trip is long for bob" in text for text in findings(sim.server))
 
 
 def test_the_server_learns_of_a_clients_corrections_despite_loss():
@@ -142,7 +136,7 @@ def test_a_thin_link_is_reported_as_starved():
     sim.server.world.spawn_many(Mote, 200)
     sim.run(7)
     assert figures(sim.server)["players"][0]["starved"] > 0.9
-    assert "lack of bandwidth for ada" in findings(sim.server, "warning")[0]
+    assert "by the limit net_speed_bytes_s for ada" in findings(sim.server, "warning")[0]
 
 
 def test_history_shows_when_a_link_went_bad_and_keeps_five_minutes():
@@ -176,69 +170,6 @@ def test_a_player_is_followed_through_an_outage_and_a_restart():
     assert min(point["sent_bytes_s"] for point in sim.server.service(Inspector).history(sim.server.players[0])) >= 0
 
 
-class Sluggish(tw.Game, tick_rate=20):
-    """Its ticks move the server's clock."""
-
-    now = cost_s = 0.0
-
-    def on_tick(self, dt):
-        self.now += self.cost_s
-
-    def play(self, server, seconds):
-        end = self.now + seconds
-        while self.now < end:
-            self.now += 0.001
-            server.update()
-
-
-@pytest.fixture
-def sluggish():
-    game = Sluggish()
-    with tw.Server(game, "udp://127.0.0.1:0", clock=lambda: game.now, services=[Inspector(serve=False)]) as server:
-        yield game, server
-
-
-def test_tick_time_is_charged_to_its_phase(sluggish):
-    game, server = sluggish
-    game.cost_s = 0.01
-    game.play(server, 8)
-    tick = figures(server)["tick"]
-    assert tick["phase_ms"] == approx(dict.fromkeys(tick["phase_ms"], 0) | {"simulate": 10})
-    assert [tick[name] for name in ("mean_ms", "p50_ms", "p99_ms", "max_ms", "budget_ms")] == approx([10] * 4 + [50])
-    assert tick["load"] == approx(0.2, abs=0.01)
-    assert figures(server)["findings"] == []
-
-
-def test_one_long_tick_is_reported_and_then_forgotten(sluggish):
-    game, server = sluggish
-    game.play(server, 2.02)
-    game.cost_s = 0.12
-    game.play(server, 0.05)
-    game.cost_s = 0
-    game.play(server, 2)
-    assert "the longest took 120 ms" in findings(server, "problem")[0]
-    game.play(server, 6)
-    assert findings(server, "problem") == []
-    assert [round(point["max_ms"]) for point in server.service(Inspector).history()[:5]] == [0, 0, 120, 0, 0]
-
-
-def test_an_overloaded_server_names_the_phase(sluggish):
-    game, server = sluggish
-    game.cost_s = 0.08
-    game.play(server, 8)
-    overloaded, skipped = findings(server, "problem")
-    assert "takes 80.0 ms of a 50.0 ms budget. Most of the time goes to simulate" in overloaded
-    assert "skipped" in skipped
-
-
-def test_a_stall_outside_the_server_is_not_blamed_on_a_phase(sluggish):
-    game, server = sluggish
-    game.play(server, 1)
-    game.now += 2
-    game.play(server, 0.2)
-    assert "outside update()" in findings(server, "problem")[0]
-
-
 def test_the_figures_are_json_from_the_start_and_with_stand_ins():
     sim = inspected()
     assert json.loads(json.dumps(figures(sim.server), allow_nan=False))["players"] == []
@@ -249,17 +180,17 @@ def test_the_figures_are_json_from_the_start_and_with_stand_ins():
     assert player["bytes_sent"] > 0
 
 
-def test_the_inspector_changes_nothing_on_the_wire():
-    def datagrams(services):
-        sim, seen = Simulation(Arena(), seed=5, network=tw.Network.named("bad"), services=services), []
+def test_looking_at_the_figures_changes_nothing_on_the_wire():
+    def datagrams(is_watched):
+        sim, seen = inspected(seed=5, network=tw.Network.named("bad")), []
         sim.hub.taps.append(lambda *datagram: seen.append(datagram))
         for name in "ab":
             sim.connect(name).controls = Controls(move=(1, 0))
-        sim.each_frame.append(lambda: sim.server.stats)
+        sim.each_frame.append(lambda: is_watched and sim.server.stats)
         sim.run(2)
         return seen
 
-    assert datagrams([Inspector(serve=False)]) == datagrams([]) != []
+    assert datagrams(True) == datagrams(False) != []
 
 
 def test_a_server_without_one_loads_none_of_it():

@@ -32,6 +32,7 @@ def test_with_a_token_every_address_needs_it(start):
         assert match.ask(path)[0] == match.ask(f"{path}?token=wr%C3%B6ng")[0] == 401
         assert match.ask(path, Authorization=f"Bearer {TOKEN}")[0] == 200
         assert match.ask(path + "?" + match.url.partition("?")[2])[0] == 200
+    assert match.ask("/api/stats?token=" + TOKEN.replace("&", "%26"))[0] == 200  # With its + as it is.
     assert match.ask("/api/impair", {"player": player.id, "network": "bad"})[0] == 401
     assert player.network is None
     assert TOKEN not in repr(Inspector(token=TOKEN)) + str(match.server.stats)
@@ -98,6 +99,17 @@ def test_one_link_is_impaired_and_healed(match, caplog):
     assert "set the link of player 1 ('ada') to 4g" in caplog.text
 
 
+def test_an_impairment_can_keep_the_rest_of_the_network_that_a_link_has(match):
+    _, ada = match.join("ada")
+    with match.lock:
+        match.server.network = tw.Network(duplicate=0.1, tcp_mode="blocked")
+    for change in {"latency_ms": 5}, {"jitter_ms": 2}:
+        assert match.ask("/api/impair", {"player": ada.id, "network": change, "keep": True})[0] == 200
+    assert ada.network == tw.Network(latency_ms=5, jitter_ms=2, duplicate=0.1, tcp_mode="blocked")
+    assert match.ask("/api/impair", {"player": ada.id, "network": {"tcp_mode": "discard"}})[0] == 200
+    assert ada.network == tw.Network(tcp_mode="discard")
+
+
 def test_a_wrong_request_names_its_fault_and_changes_nothing(match):
     _, ada = match.join("ada")
     with match.lock:
@@ -105,6 +117,7 @@ def test_a_wrong_request_names_its_fault_and_changes_nothing(match):
     for body, status, words in [
         ({"player": ada.id, "network": {"loss": 5}}, 400, "5% is 0.05"),
         ({"player": ada.id, "network": {"loss": None}}, 400, "Network.loss"),
+        ({"player": ada.id, "network": {"loss": "much"}}, 400, "Network.loss"),
         ({"player": ada.id, "network": {"latency": 5}}, 400, "no 'latency'; it has latency_ms"),
         ({"player": ada.id, "network": {"down_trace": 5}}, 400, "no 'down_trace'"),
         ({"player": ada.id, "network": "trace.csv"}, 400, "no network is named"),
@@ -202,7 +215,7 @@ def test_a_wrong_setting_names_itself(options):
 
 
 def test_two_inspectors_are_refused():
-    with pytest.raises(tw.UsageError, match="one Inspector"):
+    with pytest.raises(tw.DeclarationError, match="'inspector' twice"):
         tw.Server(Arena(), "udp://127.0.0.1:0", services=[Inspector(port=0), Inspector(port=0)])
 
 

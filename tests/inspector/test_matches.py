@@ -91,7 +91,7 @@ def test_moves_and_a_restart_keep_the_figures_with_their_matches():
 
 
 def test_a_second_inspector_is_refused_at_the_start():
-    with pytest.raises(tw.UsageError, match="one Inspector"):
+    with pytest.raises(tw.DeclarationError, match="'inspector' twice"):
         Simulation(Duel, services=[Inspector(serve=False), Inspector(serve=False)])
 
 
@@ -121,7 +121,7 @@ def test_the_match_that_takes_the_time_or_raises_is_first_even_while_it_sleeps(m
         match.world.after(0, int, "x")
         match.game.table.count = 1
     live.wait(lambda: match.session.guard.failures)
-    assert order("failures")[0] == [2, 1] and "#2 (private) has raised" in order("failures")[1]
+    assert order("failures")[0] == [2, 1] and "int raised ValueError in the match #2" in order("failures")[1]
     live.wait(lambda: "time goes to the match #2 (private)" in str(figures(live.server)["findings"]))
     assert order("load")[0] == [2, 1] and order("age_s")[0] == [1, 2]
 

@@ -3,6 +3,9 @@
 import os
 import re
 import shutil
+import signal
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -39,7 +42,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     """It fails its test if a script throws, breaks the page's policy, or asks a second origin for anything."""
-    page, faults, origins = browser.new_page(viewport={"width": 1400, "height": 1200}), [], set()
+    page, faults, origins = browser.new_page(viewport={"width": 1280, "height": 1200}), [], set()
     page.set_default_timeout(PATIENCE_S * 1000)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
@@ -54,7 +57,7 @@ def player_row(page, player):
 
 
 def wait_for_rtt(page, player, condition):
-    cell = player_row(page, player).locator("td").nth(2)
+    cell = player_row(page, player).locator("td").nth(3)
     page.wait_for_function(f"cell => parseFloat(cell.textContent) {condition}", arg=cell.element_handle())
 
 
@@ -138,9 +141,94 @@ def test_a_lockstep_desync_is_reported_on_the_page_and_in_the_terminal(start, pa
         half(client).state.units.health[17] = 99
     expect(page.locator("#desyncs summary")).to_contain_text("units.health[17] is 100 on the server and 99")
     expect(page.locator("#desyncs summary")).to_contain_text(MARKUP)
+    expect(page.locator("#findings")).to_contain_text(f"Desync: the state of {MARKUP} differed")
     expect(page.locator("img, b")).to_have_count(0)
     assert main(["inspect", match.url]) == 0
     assert "units.health[17]" in capsys.readouterr().out
+
+
+def test_a_token_can_be_pasted_into_the_address_or_typed_into_a_field(start, page):
+    match = start(token="with+a+plus/in/it")
+    page.goto(f"http://127.0.0.1:{match.port}/?token=with+a+plus/in/it")
+    expect(page.locator("#status")).to_have_text("live")
+    page.goto(f"http://127.0.0.1:{match.port}/")
+    for typed, before in ("wröng", "needs its token"), ("with+a+plus/in/it", "not this inspector's token"):
+        expect(page.locator("#unlock")).to_contain_text(before)
+        expect(page.locator("main")).to_be_hidden()
+        page.get_by_label("Token").fill(typed)
+        page.keyboard.press("Enter")
+    expect(page.locator("#game")).to_have_text("Arena")
+    expect(page.locator("#unlock")).to_be_hidden()
+
+
+def test_impair_changes_only_what_was_edited(match, page):
+    _, ada = match.join("ada")
+    with match.lock:
+        before = ada.network = tw.Network.named("awful").replace(loss=0.01, reorder_ms=20)
+    page.goto(match.url)
+    player_row(page, ada).click()
+    expect(page.get_by_label("Reorder")).to_have_value("10")
+    page.get_by_label("Latency").fill("7")
+    page.get_by_label("Jitter").fill("")
+    page.get_by_role("button", name="Impair").click()
+    match.wait(lambda: ada.network != before)
+    assert ada.network == before.replace(latency_ms=7, jitter_ms=0)
+
+
+def test_a_paused_page_keeps_its_figures_and_still_says_when_the_server_goes(match, page):
+    _, ada = match.join("ada")
+    match.wait(lambda: match.server.tick > 70)
+    page.goto(match.url)
+    expect(page.locator("#actor-count")).to_have_text("1")
+    page.get_by_role("button", name="Pause").click()
+    where = page.locator("#where").text_content()
+    with match.lock:
+        match.server.world.spawn(Ship())
+    player_row(page, ada).click()
+    page.get_by_label("Actor id").fill(str(ada.pawn.id))
+    expect(page.locator("#rtt-chart")).to_contain_text(re.compile(r"round trip \d"))
+    expect(page.locator("#why-hint")).to_contain_text("paused")
+    assert (page.locator("#where").text_content(), page.locator("#actor-count").text_content()) == (where, "1")
+    page.get_by_role("button", name="Resume").click()
+    expect(page.locator("#verdict")).to_contain_text("is sent to ada")
+    page.get_by_role("button", name="Pause").click()
+    match.close()
+    expect(page.locator("#status")).to_have_text("offline")
+    for name in "Resume", "Pause":
+        page.get_by_role("button", name=name).click()
+        assert page.locator("#trouble").is_visible() and page.locator("#status").text_content() == "offline"
+
+
+@pytest.mark.unix
+def test_a_suspended_server_is_not_live(page):
+    arguments = "serve tickwire.demos.arena.game:Arena --listen udp://127.0.0.1:0 --inspect --inspect-port 0"
+    with subprocess.Popen([sys.executable, "-m", "tickwire", *arguments.split()], stderr=subprocess.PIPE) as server:
+        try:
+            page.goto(next(line for line in server.stderr if line.startswith(b"inspector: ")).split()[1].decode())
+            expect(page.locator("#status")).to_have_text("live")
+            server.send_signal(signal.SIGSTOP)
+            expect(page.locator("#status")).to_have_text("not answering")
+            expect(page.locator("#trouble")).to_contain_text("may be suspended")
+            server.send_signal(signal.SIGCONT)
+            expect(page.locator("#status")).to_have_text("live")
+            expect(page.locator("#findings")).to_contain_text(re.compile("process was (suspended|held up)"))
+        finally:
+            server.kill()
+
+
+CUT_OFF = """() => [...document.querySelectorAll("html, section, .scroll, td, th, dd, fieldset")]
+    .filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.outerHTML.slice(0, 80))"""
+
+
+def test_no_column_is_cut_off_at_1280_pixels(match, page):
+    _, player = match.join("W" * 64)
+    with match.lock:
+        player.network = tw.Network(latency_ms=600)
+    page.goto(match.url)
+    player_row(page, player).click()
+    page.get_by_label("Actor id").fill(str(player.pawn.id))
+    expect(page.locator("#fields")).to_contain_text("ammo")
+    assert page.evaluate(CUT_OFF) == []
 
 
 class Bird(tw.Actor):
@@ -172,6 +260,7 @@ def test_the_page_lists_many_matches_and_leads_into_one_and_back(many, page):
     expect(page.locator("#players")).to_be_hidden()
     page.get_by_role("button", name="Age").click()
     expect(rows).to_contain_text([f"#1 {ada.code}", "#2 (private)"])
+    assert page.evaluate(CUT_OFF) == []
     page.locator("#matches tr[data-number='1']").click()
     expect(page.locator("#players tbody tr")).to_contain_text(["ada"])
     expect(page.locator("#matches")).to_be_hidden()

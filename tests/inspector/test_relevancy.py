@@ -102,6 +102,43 @@ def test_show_hide_and_filters_are_named(scene):
     scene.check(spy, False, "hidden", "world.hide")
 
 
+def test_a_move_that_does_not_count_yet_is_told_from_the_distance_that_does(scene):
+    body = scene.world.spawn(Body(position=(100, 0)))
+    body.net.dormant = True
+    scene.why(body)
+    body.position = (3, 4)
+    scene.check(body, False, "distance", "It is 5.0 from the viewpoint, but it is dormant, so its move does not count")
+    assert "taken to be 100.0 away, beyond" in scene.why(body).reason
+    body.net.dormant, body.net.update_rate = False, 0.2
+    scene.sim.run(6)
+    scene.check(body, True, "distance", "It is 5.0 from the viewpoint, inside")
+    body.position = (6, 0)
+    scene.sim.run(until=lambda: scene.client.world.get(body.id).position.x == 6)
+    body.position = (50, 0)
+    scene.check(body, True, "distance", "It is 50.0 from the viewpoint, but its move counts only from its next update")
+
+
+def test_a_distance_is_not_rounded_to_the_other_side_of_the_edge(scene):
+    scene.check(scene.world.spawn(Body(position=(10.02, 0))), False, "distance", "10.02 from the viewpoint, beyond")
+
+
+def test_an_actor_that_no_tick_has_seen_is_not_taken_to_be_at_the_origin(scene):
+    why = scene.sim.server.service(Inspector).explain(scene.world.spawn(Body(position=(100, 0))), scene.ada)
+    assert why.reason.startswith("It is 100.0 from the viewpoint, beyond") and "just spawned" in why.delivery
+
+
+@pytest.mark.parametrize(("broken", "words"), [(lambda: {}["team"], "KeyError: 'team'"), (lambda: [1], "must return")])
+def test_a_filter_that_fails_is_not_said_to_have_returned_false(scene, monkeypatch, broken, words):
+    spy = scene.world.spawn(Spy())
+    with monkeypatch.context() as patch:
+        patch.setattr(Spy, "visible_to", classmethod(lambda cls, columns, player: broken()))
+        with pytest.raises((KeyError, tw.FieldError)):
+            scene.sim.run(0.3)
+    why = scene.sim.server.service(Inspector).explain(spy, scene.ada)
+    assert (why.sent, why.rule) == (False, "filter") and "Spy.visible_to failed" in why.reason and words in why.reason
+    scene.check(spy, True, "filter", "returned True")
+
+
 def test_a_sub_object_points_to_what_keeps_its_parent_away(scene):
     body = scene.world.spawn(Body(position=(30, 0)))
     sign = scene.world.spawn(Sign(), parent=body)
@@ -127,7 +164,9 @@ def test_what_holds_changes_back_is_named(scene):
     sign.net.dormant = True
     assert "dormant" in scene.why(sign).delivery
     scene.sim.drop(scene.client)
-    scene.sim.run(11)
+    scene.sim.run(5)
+    assert "Nothing has come from the player" in scene.why(sign).delivery
+    scene.sim.run(6)
     assert "link is down" in scene.why(sign).delivery
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import tickwire as tw
-from tests.inspector.kit import figures, inspected, row
+from tests.inspector.kit import figures, findings, inspected, row
 from tickwire.inspector import Inspector
 
 
@@ -23,10 +23,6 @@ class Yard(tw.Game, actors=[Cart], tick_rate=20):
         self.world.spawn(Cart(), owner=player)
 
 
-def said(server, level):
-    return [finding["text"] for finding in figures(server)["findings"] if finding["level"] == level]
-
-
 def test_a_restored_server_counts_from_its_own_start_and_shows_who_is_not_back():
     with inspected(Yard(), frame_rate=20) as sim:
         sim.connect("ada"), sim.connect("bob")
@@ -41,8 +37,8 @@ def test_a_restored_server_counts_from_its_own_start_and_shows_who_is_not_back()
         assert 2.5 <= now["uptime_s"] < 3.5
         assert now["sent_bytes_s"] == pytest.approx(server.stats.bytes_sent / now["uptime_s"])
         assert [row(now["players"], name)["state"] for name in ("ada", "bob")] == ["playing", "away"]
-        assert said(server, "warning") == []
-        assert "Restored from the save, and not back yet: bob." in said(server, "note")
+        assert findings(server, "warning") == []
+        assert "Restored from the save, and not back yet: bob." in findings(server, "note")
         assert inspector.history()[0]["time_s"] > 21 and inspector.history(bob)
         verdicts = [inspector.explain(cart, bob) for cart in server.world.all(Cart)]
         assert [verdict.sent for verdict in verdicts] == [False, False]
@@ -57,5 +53,5 @@ def test_a_pause_is_a_note_and_no_trouble():
             sim.server.world.paused = is_paused
             for _ in range(6):
                 sim.run(seconds=1)
-                assert said(sim.server, "warning") == []
-                assert ("The game is paused." in said(sim.server, "note")) == is_paused
+                assert findings(sim.server, "warning") == []
+                assert ("The game is paused." in findings(sim.server, "note")) == is_paused

@@ -1,12 +1,17 @@
+import io
 import json
+import re
 import socket
 import subprocess
 import sys
 
 import pytest
+from rich.console import Console
 
-from tests.inspector.kit import TOKEN
+import tickwire as tw
+from tests.inspector.kit import TOKEN, inspected
 from tickwire.cli import main
+from tickwire.inspector import terminal
 
 
 def test_the_terminal_view_shows_the_figures_and_a_name_stays_text(match, capsys):
@@ -35,6 +40,24 @@ def test_the_live_view_keeps_no_token_on_its_command_line(start, capsys, monkeyp
     monkeypatch.setattr("rich.console.Console.is_terminal", True)
     assert main(["inspect", match.url]) == main(["inspect", f"127.0.0.1:{match.port}", "--token", TOKEN]) == 1
     assert capsys.readouterr().err.count("set TICKWIRE_INSPECT_TOKEN instead") == 2
+
+
+def test_a_server_that_accepts_and_does_not_answer_is_not_said_to_lack_an_inspector(capsys, monkeypatch):
+    monkeypatch.setattr("tickwire.inspector.remote.PATIENCE_S", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as suspended:
+        assert main(["inspect", f"127.0.0.1:{suspended.getsockname()[1]}"]) == 1
+    assert "may be suspended" in capsys.readouterr().err
+
+
+def test_no_figure_is_cut_short_in_eighty_columns():
+    sim = inspected(network=tw.Network(latency_ms=100), relay=True)
+    sim.connect("w" * 60, network=tw.Network(jitter_ms=1)), sim.drop(sim.connect("bob"))
+    sim.run(8)
+    console = Console(width=80, record=True, file=io.StringIO())
+    console.print(terminal.render(vars(sim.server.stats)))
+    shown = console.export_text()
+    assert "…" not in shown and "Nothing has come from bob" in shown and "no link shows trouble" not in shown
+    assert re.search(r"bob +silent +(relayed|direct) +- +- ", shown)
 
 
 def test_a_wrong_address_is_named(capsys):

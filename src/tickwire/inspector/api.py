@@ -25,10 +25,12 @@ _SETTINGS = [name for name in Network.__dataclass_fields__ if not name.endswith(
 
 class Impairment(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     player: int
-    network: str | dict[str, float | None] | None
+    network: str | dict[str, float | str | None] | None
     """A profile's name, the figures of a `Network`, or null to heal the link."""
     match: int | str = ""
     """On a `MatchServer`, its number or its code."""
+    keep: bool = False
+    """Whether the figures that are left out stay as they are in the network that the link has now."""
 
 
 def _plain(value: object) -> object:
@@ -51,6 +53,7 @@ class Api:
             ("GET", "/metrics"): self._metrics,
             ("GET", "/api/stats"): self._stats,
             ("GET", "/api/view"): self._view,
+            ("GET", "/api/ping"): lambda request: self._json(dict),
             ("POST", "/api/impair"): self._impair,
         }
 
@@ -97,17 +100,17 @@ class Api:
             raise RequestError(403, "this inspector is read-only: it was made with controls=False")
         try:
             wish = msgspec.json.decode(request.body, type=Impairment)
-            network = _network(wish.network)
-            return self._json(lambda: self._set_network(wish, network))
+            return self._json(lambda: self._set_network(wish))
         except (msgspec.DecodeError, UnicodeDecodeError, TickwireError) as error:
             raise RequestError(400, str(error)) from None
 
-    def _set_network(self, wish: Impairment, network: Network | None) -> Impairment:
+    def _set_network(self, wish: Impairment) -> Impairment:
         subject = self._subject(str(wish.match))
         if (player := subject.player(wish.player)) is None:
             hint = "" if isinstance(subject, GameSubject) else ' outside a match; say which with "match"'
             raise RequestError(404, f"there is no player {wish.player}{hint}")
-        player.network = network
+        present = player.network or subject.session.platform.conditions.default
+        player.network = _network(wish.network, present if wish.keep and present else Network())
         where = f" of the match #{subject.number}" if isinstance(subject, GameSubject) and subject.number else ""
         _log.warning(
             "the inspector set the link of player %d (%.64r)%s to %s", wish.player, player.name, where, wish.network
@@ -126,10 +129,10 @@ def _number(request: Request, name: str) -> float:
     return number
 
 
-def _network(wish: str | dict[str, Any] | None) -> Network | None:
+def _network(wish: str | dict[str, Any] | None, base: Network) -> Network | None:
     # Not `Network.parse`, which would open any file that a request names.
     if wish is None or isinstance(wish, str):
         return None if wish is None else Network.named(wish)
     if unknown := wish.keys() - _SETTINGS:
         raise RequestError(400, f"a network has no {min(unknown)!r}; it has {', '.join(_SETTINGS)}")
-    return Network(**wish)
+    return base.replace(**wish)

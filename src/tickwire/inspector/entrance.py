@@ -6,17 +6,15 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from tickwire.errors import UsageError
 from tickwire.inspector import figures
 from tickwire.inspector.front import Front
 from tickwire.inspector.overview import Overview
-from tickwire.session import ServerHalf, ServerSession
+from tickwire.inspector.stopwatch import time_services
+from tickwire.session import Peer, ServerHalf, ServerSession
 
 
 class InspectorEntrance(ServerHalf):
     def __init__(self, session: ServerSession) -> None:
-        if any(isinstance(half, InspectorEntrance) for half in session.halves.all):
-            raise UsageError("a server takes one Inspector, and this one was given two")
         overview = self.overview = Overview(session)
         self.front = Front(lambda match: overview.find(match) if match else overview)
         self.numbers = itertools.count(1)
@@ -34,8 +32,14 @@ class InspectorEntrance(ServerHalf):
     def stats(self) -> dict[str, Any]:
         return self.overview.figures()
 
+    def on_start(self) -> None:
+        time_services(self.overview.session)
+
     def receive(self) -> None:
-        self.front.errands.run()
+        self.front.errands.run(self.overview.session.guard)
+
+    def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
+        """A report that was on its way when its player left their match."""
 
     def input(self) -> None:
         self.overview.on_tick()

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import sys
 import threading
+import time
 import traceback
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
 from typing import Any, TypeVar
+
+from tickwire.guard import Guard
 
 T = TypeVar("T")
 PATIENCE_S = 3.0
@@ -31,7 +34,7 @@ class Errands:
         self._waiting: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
         self._lock = threading.Lock()
         self._closed = False
-        self._game_thread = threading.get_ident()
+        self._game_thread, self._ran_at = threading.get_ident(), time.monotonic()
 
     def ask(self, errand: Callable[[], T]) -> T:
         """From any other thread: have it run between ticks, and wait for the result."""
@@ -52,20 +55,22 @@ class Errands:
             raise self._stalled() from None
 
     def _stalled(self) -> UnansweredError:
+        if (still_s := time.monotonic() - self._ran_at) < PATIENCE_S:
+            return UnansweredError("the server runs, but has more requests than it can answer")
         frame = sys._current_frames().get(self._game_thread)
         stack = "".join(traceback.format_stack(frame, STACK_DEPTH)) if frame else ""
-        return UnansweredError(f"the server has not finished an update for {PATIENCE_S:g} s", stack)
+        return UnansweredError(f"the server has not finished an update for {still_s:.0f} s", stack)
 
-    def run(self) -> None:
+    def run(self, guard: Guard) -> None:
         """On the game's thread."""
-        self._game_thread = threading.get_ident()
+        self._game_thread, self._ran_at = threading.get_ident(), time.monotonic()
         done = 0
         while self._waiting and done < PER_UPDATE:
             errand, future = self._waiting.popleft()
             if future.set_running_or_notify_cancel():
                 done += 1
                 try:
-                    future.set_result(errand())
+                    future.set_result(guard.timed(errand, name="the inspector's own answers"))
                 except Exception as error:
                     future.set_exception(error)
                 except BaseException:  # Ctrl+C belongs to the game's loop.

@@ -2,41 +2,35 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tickwire.inspector import bandwidth
-from tickwire.inspector.findings import findings
+from tickwire.inspector import bandwidth, findings, links, reports
 from tickwire.inspector.readings import BOUNDS_S, GameReadings, Reading, Readings
-from tickwire.logs import escape
-from tickwire.replication import view_of
-from tickwire.replication.server.view import PlayerView
 from tickwire.session import ServerSession
-from tickwire.transport import Network
-from tickwire.world import Player, ServerStore
-
-NAME_LENGTH = 64
-_DEFAULTS = {field.name: field.default for field in dataclasses.fields(Network)}
+from tickwire.world import ServerStore
 
 
-def name_of(player: Player) -> str:
-    return escape(player.name[:NAME_LENGTH]) or f"player {player.id}"
-
-
-def current(session: ServerSession, store: ServerStore, readings: GameReadings, **more: Any) -> dict[str, Any]:
-    """Totals are as of now. Rates and percentiles cover the last five to six seconds."""
+def current(
+    session: ServerSession, store: ServerStore, readings: GameReadings, whole: Readings | None, **more: Any
+) -> dict[str, Any]:
+    """Totals are as of now. Rates and percentiles cover the last five to six seconds. `whole` is a `MatchServer`'s."""
     readings.catch_up()
     now, window = readings.read(), readings.window()
-    figures = of_session(session, readings, now) | {
+    span_s = now.time_s - window[0].time_s
+    corrections = reports.rows(readings.corrections_at_window_start(), readings.reports.counts, span_s)
+    figures: dict[str, Any] = of_session(session, readings, now) | {
         "paused": store.is_paused,
         "actors": len(store.actors),
-        "players": [_player(player, window, now) for player in store.players.values()],
+        "players": [links.row(player, window, now, readings.reports) for player in store.players.values()],
+        "corrections": corrections,
         **bandwidth.rows(store, (window[0], readings.totals_at_window_start()), (now, readings.traffic.totals())),
         **more,
     }
-    return figures | {"findings": findings(figures)}
+    of_whole = None if whole is None else of_session(session.endpoint.entrance, whole, whole.read())
+    figures["tick"]["delay_ms"] = (of_whole or figures)["tick"]["delay_ms"]
+    return figures | findings.of_game(figures, of_whole) | {"corrections": corrections[: reports.MAX_SHOWN]}
 
 
 def of_session(session: ServerSession, readings: Readings, now: Reading) -> dict[str, Any]:
@@ -51,6 +45,8 @@ def of_session(session: ServerSession, readings: Readings, now: Reading) -> dict
         "uptime_s": now.time_s - readings.first_time_s,
         "max_players": session.blueprint.max_players,
         "recent_failures": now.failures - old.failures,
+        "incidents": readings.stopwatch.incidents.rows(session.endpoint.now),
+        "network": links.settings_of(session.platform.conditions.default),
         "tick": {
             "number": session.tick,
             "budget_ms": session.tick_s * 1000,
@@ -59,6 +55,8 @@ def of_session(session: ServerSession, readings: Readings, now: Reading) -> dict
             "p99_ms": _percentile(times_s, 0.99) * 1000,
             "max_ms": times_s[-1] * 1000,
             **{name: rates[name] for name in ("phase_ms", "load", "skipped")},
+            "culprit": readings.culprit(),
+            "delay_ms": readings.delay_s(now) * 1000,
             "histogram": {"bounds_s": list(BOUNDS_S), "counts": counts, "total_s": total_s},
         },
         "sent_bytes_s": rates["sent_bytes_s"],
@@ -75,7 +73,7 @@ def server_history(readings: Readings, after_s: float) -> list[dict[str, Any]]:
 
 def link_history(readings: Readings, player_id: int, after_s: float) -> list[dict[str, Any]]:
     return [
-        {"time_s": new.time_s, **_link_rates(old if player_id in old.links else new, new, player_id)}
+        {"time_s": new.time_s, **links.rates(old if player_id in old.links else new, new, player_id)}
         for old, new in _steps(readings, after_s)
         if player_id in new.links
     ]
@@ -102,52 +100,3 @@ def _server_rates(old: Reading, new: Reading) -> dict[str, Any]:
         "sent_bytes_s": (new.bytes_sent - old.bytes_sent) / span_s,
         "received_bytes_s": (new.bytes_received - old.bytes_received) / span_s,
     }
-
-
-def _link_rates(old: Reading, new: Reading, player_id: int) -> dict[str, Any]:
-    was, link = old.link(player_id), new.link(player_id)
-    span_s, ticks = new.time_s - old.time_s or math.inf, new.ticks - old.ticks or math.inf
-    # A player who restarts their program keeps the seat, but counts from zero again.
-    return {
-        "rtt_ms": link.rtt_ms,
-        "jitter_ms": link.jitter_ms,
-        "loss": link.loss,
-        "allowed_bytes_s": link.allowed_bytes_s,
-        "sent_bytes_s": max(link.bytes_sent - was.bytes_sent, 0) / span_s,
-        "received_bytes_s": max(link.bytes_received - was.bytes_received, 0) / span_s,
-        "corrections_s": max(link.corrections - was.corrections, 0) / span_s,
-        "missed_inputs_s": max(link.missed_inputs - was.missed_inputs, 0) / span_s,
-        "starved": min(max(link.starved_ticks - was.starved_ticks, 0) / ticks, 1.0),
-    }
-
-
-def _player(player: Player, window: list[Reading], now: Reading) -> dict[str, Any]:
-    link, old = now.link(player.id), next((reading for reading in window if player.id in reading.links), now)
-    return {
-        "id": player.id,
-        "name": name_of(player),
-        "state": _state(view_of(player)),
-        "actors": len(view_of(player).viewer.ledger.slots),
-        "network": None if view_of(player).seat is None else _impairment(player.network),
-        "bytes_sent": link.bytes_sent,
-        "bytes_received": link.bytes_received,
-        "corrections": link.corrections,
-        "missed_inputs": link.missed_inputs,
-        **_link_rates(old, now, player.id),
-    }
-
-
-def _state(player: PlayerView) -> str:
-    if player.seat is None:
-        return "stand-in" if player.player.connected else "away"
-    if player.seat.suspended:
-        return "link down"
-    return "playing" if player.seat.peer.loaded else "loading"
-
-
-def _impairment(network: Network | None) -> dict[str, Any] | None:
-    """The settings that differ from a perfect link."""
-    if network is None:
-        return None
-    changed = {name: value for name, default in _DEFAULTS.items() if (value := getattr(network, name)) != default}
-    return {name: True if name.endswith("_trace") else value for name, value in changed.items()}

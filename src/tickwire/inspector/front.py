@@ -23,10 +23,11 @@ class Front:
     def listen(self, host: str, ports: Sequence[int], token: str | None, controls: bool) -> None:
         """On the first of `ports` that is free."""
         # Imported here, so that a server with no page loads no web server.
+        from tickwire.inspector import page
         from tickwire.inspector.api import Api
         from tickwire.inspector.web import Site
 
-        self._site = Site(host, ports, token, Api(self._find, self.errands, controls).answer)
+        self._site = Site(host, ports, token, Api(self._find, self.errands, controls).answer, front_page=page.response)
 
     @property
     def url(self) -> str:

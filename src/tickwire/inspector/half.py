@@ -9,20 +9,25 @@ from tickwire.inspector import figures, relevancy
 from tickwire.inspector.entrance import InspectorEntrance
 from tickwire.inspector.front import Front
 from tickwire.inspector.readings import GameReadings
+from tickwire.inspector.stopwatch import Stopwatch, time_services
 from tickwire.inspector.subjects import GameSubject
 from tickwire.inspector.traffic import Traffic
 from tickwire.replication import Replication, view_of
-from tickwire.session import Peer, ServerHalf, ServerSession
+from tickwire.session import Peer, Seat, ServerHalf, ServerSession
 from tickwire.world import Actor, Player
 
 
 class InspectorServer(ServerHalf):
+    is_woken_by_messages = False
+
     def __init__(self, session: ServerSession, entrance: InspectorEntrance | None = None) -> None:
         self._session, self._entrance = session, entrance
         self._store = session.service(Replication).store
         self._traffic = Traffic(session.service(Replication))
-        self._readings = GameReadings(session, self._store, self._traffic)
-        self._subject = GameSubject(session, self._store, self._readings, next(entrance.numbers) if entrance else 0)
+        whole = entrance.overview.readings if entrance else None
+        stopwatch = Stopwatch(session, whole.stopwatch if whole else None, next(entrance.numbers) if entrance else 0)
+        self._readings = GameReadings(session, self._store, self._traffic, stopwatch)
+        self._subject = GameSubject(session, self._store, self._readings, whole)
         self._front = entrance.front if entrance else Front(lambda match: None if match else self._subject)
 
     def listen(self, host: str, ports: Sequence[int], token: str | None, controls: bool) -> None:
@@ -56,21 +61,27 @@ class InspectorServer(ServerHalf):
         return True
 
     def on_start(self) -> None:
+        time_services(self._session)
         if self._entrance is not None:
             self._entrance.overview.matches[self._session.code] = self._subject
 
     def receive(self) -> None:
         if self._entrance is None:
-            self._front.errands.run()
+            self._front.errands.run(self._session.guard)
 
-    def input(self) -> None:
-        self._readings.on_tick()
+    def on_message(self, peer: Peer, channel: str, data: bytes) -> None:
+        self._session.intake.count_values(peer, channel, data)
+        self._readings.reports.take(peer, data)
+
+    def on_leave(self, seat: Seat) -> None:
+        self._readings.reports.forget(seat.id)
 
     def on_connect(self, peer: Peer) -> None:
         self._traffic.add_peer(peer)
 
     def on_disconnect(self, peer: Peer) -> None:
         self._traffic.remove_peer(peer)
+        self._readings.reports.emulating.discard(peer)
 
     def on_close(self) -> None:
         if self._entrance is None:

@@ -9,22 +9,28 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwire import codes
-from tickwire.inspector import figures
-from tickwire.inspector.findings import findings_of_matches
-from tickwire.inspector.readings import EntranceReadings
+from tickwire.inspector import figures, findings, links
+from tickwire.inspector.findings import LOSS, RTT, is_links_fault
+from tickwire.inspector.readings import EntranceReadings, Reading
+from tickwire.inspector.stopwatch import Stopwatch
 from tickwire.inspector.subjects import Choice, GameSubject
 from tickwire.session import ServerSession, ServerStats
 
 MAX_ROWS = 50
 DEFAULT_ORDER = "load"
 NOTICEABLE_S = 0.01
+LINK_TROUBLES = ("silent", "poor", "emulated")
+"""Worst first."""
+
+
+def _spent_s(match: GameSubject, since: Reading) -> float:
+    return sum(match.session.phase_s.values()) + match.session.dozed_s - sum(since.phase_s.values()) - since.dozed_s
 
 
 def _load(match: GameSubject) -> float:
-    session, old = match.session, match.readings.window_start()
-    spent_s = sum(session.phase_s.values()) + session.dozed_s - sum(old.phase_s.values()) - old.dozed_s
+    old = match.readings.window_start()
     # A match that has only just begun is not judged by the cost of its first moment.
-    return min(spent_s / max(session.time_s - old.time_s, 1.0), 1.0)
+    return min(_spent_s(match, old) / max(match.session.time_s - old.time_s, 1.0), 1.0)
 
 
 def _sent_bytes_s(match: GameSubject) -> float:
@@ -41,11 +47,26 @@ def _loss(match: GameSubject) -> float:
     return max((seat.peer.connection.recovery.loss() for seat in match.session.seats.values()), default=0.0)
 
 
+def _troubles(match: GameSubject, tick: dict[str, Any]) -> set[str]:
+    found = set()
+    for seat in match.session.seats.values():
+        recovery = seat.peer.connection.recovery
+        rtt_ms = recovery.rtt.smoothed_s * 1000 if recovery.rtt.samples else 0.0
+        if links.is_silent(seat.peer):
+            found.add("silent")
+        elif links.emulated_by(seat.peer, match.readings.reports):
+            found.add("emulated")
+        elif is_links_fault(RTT, rtt_ms, tick) or is_links_fault(LOSS, recovery.loss(), tick):
+            found.add("poor")
+    return found
+
+
 COLUMNS: dict[str, Callable[[GameSubject], float]] = {
     "load": _load,
     "failures": lambda match: match.session.guard.failures,
     "players": lambda match: len(match.session.seats),
     "spectators": lambda match: len(match.session.seating.spectators),
+    "relayed": lambda match: sum(links.path_of(seat.peer) == "relayed" for seat in match.session.seats.values()),
     "actors": lambda match: len(match.store.actors),
     "rtt_ms": _rtt_ms,
     "loss": _loss,
@@ -57,17 +78,17 @@ COLUMNS: dict[str, Callable[[GameSubject], float]] = {
 
 class Overview:
     def __init__(self, session: ServerSession) -> None:
-        self.session, self.readings = session, EntranceReadings(session)
+        self.session, self.readings = session, EntranceReadings(session, Stopwatch(session))
         self.matches: dict[str, GameSubject] = {}
         """By code."""
+        self._newest = self.readings.history[-1]
 
     def on_tick(self) -> None:
-        newest = self.readings.history[-1]
-        self.readings.on_tick()
-        if self.readings.history[-1] is not newest:
+        if self.readings.history[-1] is not self._newest:
+            self._newest = self.readings.history[-1]
             # Or an `on_tick` that turns slow after an hour's sleep would be averaged over that hour.
             for match in self.matches.values():
-                if match.session.dozed_s > match.readings.history[-1].dozed_s + NOTICEABLE_S:
+                if match.session.is_asleep and _spent_s(match, match.readings.history[-1]) > NOTICEABLE_S:
                     match.readings.catch_up()
 
     def find(self, typed: str) -> GameSubject | None:
@@ -75,19 +96,26 @@ class Overview:
         by_number = (match for match in self.matches.values() if str(match.number) == typed.strip().lstrip("#"))
         return self.matches.get(codes.tidied(typed)) or next(by_number, None)
 
-    def _top(self, count: int, order: str) -> list[dict[str, Any]]:
-        matches = heapq.nlargest(count, self.matches.values(), key=COLUMNS[order])
-        return [match.label | {name: read(match) for name, read in COLUMNS.items()} for match in matches]
+    def _top(self, order: str, tick: dict[str, Any]) -> list[dict[str, Any]]:
+        return [
+            match.label
+            | {name: read(match) for name, read in COLUMNS.items()}
+            | {"links": next(filter(_troubles(match, tick).__contains__, LINK_TROUBLES), None)}
+            for match in heapq.nlargest(MAX_ROWS, self.matches.values(), key=COLUMNS[order])
+        ]
 
     def figures(self) -> dict[str, Any]:
         found = figures.of_session(self.session, self.readings, self.readings.read())
         found |= {
             "actors": sum([len(match.store.actors) for match in self.matches.values()]),
             "max_matches": self.session.limits.matches,
-            "matches": self._top(MAX_ROWS, DEFAULT_ORDER),
+            "matches": self._top(DEFAULT_ORDER, found["tick"]),
         }
-        failing = self._top(1, "failures") if found["recent_failures"] else []
-        return found | {"findings": findings_of_matches(found, failing)}
+        troubled: dict[str, list[int]] = {trouble: [] for trouble in LINK_TROUBLES}
+        for match in self.matches.values():
+            for trouble in _troubles(match, found["tick"]):
+                troubled[trouble].append(match.number)
+        return found | findings.of_matches(found, troubled)
 
     def stats(self) -> ServerStats:
         return self.session.stats
@@ -95,7 +123,8 @@ class Overview:
     def look(self, choice: Choice) -> dict[str, Any]:
         stats = self.stats()
         if choice.order != DEFAULT_ORDER:
-            resorted = {**stats.services["inspector"], "matches": self._top(MAX_ROWS, choice.order)}
+            found = stats.services["inspector"]
+            resorted = {**found, "matches": self._top(choice.order, found["tick"])}
             stats = dataclasses.replace(stats, services={**stats.services, "inspector": resorted})
         return {"stats": stats, "history": figures.server_history(self.readings, choice.after_s), "link_history": []}
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from bisect import bisect_left
 from collections import deque
 from typing import Any, NamedTuple
 
+from tickwire.inspector.blame import Blame, Costs, culprit_of_all
+from tickwire.inspector.reports import Counts, Reports
+from tickwire.inspector.stopwatch import Stopwatch
 from tickwire.inspector.traffic import Totals, Traffic
 from tickwire.prediction import Prediction
 from tickwire.replication import view_of
@@ -19,6 +23,12 @@ KEPT_UNSEEN = 30
 """For one of many matches, until somebody looks at it."""
 WINDOW = 5
 """How many intervals the current rates and percentiles cover."""
+AFTERMATH = 30
+"""For how many intervals a server's delay may still show in the smoothed figures of a quiet link."""
+STALL_S = 0.3
+"""Round trips are not measured across a longer stall."""
+BRIEF_S = 0.001
+"""A shorter tick of a sleeping match counts only towards its load."""
 BOUNDS_S = (0.0005, 0.001, 0.002, 0.004, 0.008, 0.0167, 0.0334, 0.05, 0.1, 0.25, 1.0)
 
 
@@ -47,6 +57,9 @@ class Reading(NamedTuple):
     failures: int
     phase_s: dict[str, float]
     dozed_s: float
+    """In ticks of a sleep that were too brief to be in `phase_s`."""
+    held_s2: float
+    """The sum of the squares of the times for which the server read no packets."""
     longest_tick_s: float
     """Since the reading before."""
     bytes_sent: int
@@ -60,11 +73,14 @@ class Reading(NamedTuple):
 class Readings:
     """A tick's time is all the work from its start to the next one's, so it includes receiving and flushing."""
 
-    def __init__(self, session: ServerSession, kept: int = KEPT) -> None:
-        self._session = session
+    def __init__(self, session: ServerSession, stopwatch: Stopwatch, kept: int = KEPT) -> None:
+        self._session, self.stopwatch, self._blame = session, stopwatch, Blame(session, stopwatch)
         self._ticks = 0
+        self._dozed_s = self._brief_s = self._held_s2 = 0.0
         self._busy_s, self._phase_s = 0.0, self._spent_s()
         """As the newest tick began, so that they cover whole ticks."""
+        self._began, self._updated_at, self._is_dozing = math.inf, math.inf, False
+        """Of the newest tick."""
         self.first_time_s = session.time_s
         """Not 0 on a restored server, whose clock goes on from the save."""
         self._due_s = self.first_time_s + INTERVAL_S
@@ -72,9 +88,13 @@ class Readings:
         self._histogram = [0] * (len(BOUNDS_S) + 1)
         self.history = deque([self.read()], maxlen=kept + 1)
         self._recent_tick_times_s: deque[list[float]] = deque(maxlen=WINDOW)
+        self._recent_costs: deque[Costs] = deque(maxlen=WINDOW)
+        session.before_tick = self.on_tick
 
     def _spent_s(self) -> dict[str, float]:
-        return self._session.phase_s.copy()
+        spent_s = self._session.phase_s.copy()
+        spent_s["simulate"] += self._dozed_s - self._brief_s
+        return spent_s
 
     def _links(self) -> dict[int, bytes]:
         return {}
@@ -83,22 +103,51 @@ class Readings:
         """Sent and received."""
         return self._session.gate.bytes_sent, self._session.gate.bytes_received
 
-    def on_tick(self) -> None:
+    def on_tick(self, began: float) -> None:
         session = self._session
-        self._end_tick()
-        if session.now - session.started_at >= self._due_s:
-            self._keep()
+        if not (self._is_dozing and session.is_asleep and self._pass_over_brief_doze()):
+            took_s = self._end_tick()
+            if not session.code:
+                self._note_delay(began, took_s)
+            if not session.is_asleep and session.now - session.started_at >= self._due_s:
+                self._keep()
+        self._began, self._is_dozing = began, session.is_asleep
 
-    def _end_tick(self) -> None:
-        busy_s = sum(self._session.phase_s.values())
-        self._tick_times_s.append(busy_s - self._busy_s)
-        self._busy_s, self._phase_s = busy_s, self._spent_s()
+    def _pass_over_brief_doze(self) -> bool:
+        """Thousands of matches may sleep, so their ticks must cost next to nothing here."""
+        if (took_s := self._session.dozed_s - self._dozed_s) >= BRIEF_S:
+            return False
+        self._dozed_s, self._brief_s = self._session.dozed_s, self._brief_s + took_s
+        self.stopwatch.spent.clear()
+        return True
+
+    def _end_tick(self) -> float:
+        self._dozed_s, former_s = self._session.dozed_s, self._phase_s
+        self._phase_s = self._spent_s()
+        busy_s, cpu_s = sum(self._phase_s.values()), self._blame.cpu_since_last_s()
+        took_s, self._busy_s = busy_s - self._busy_s, busy_s
+        self._tick_times_s.append(took_s)
+        if 2 * took_s >= self._session.tick_s:
+            phase_s = {phase: total_s - former_s[phase] for phase, total_s in self._phase_s.items()}
+            self._blame.on_slow_tick(phase_s, min(self._began, self._session.endpoint.now), cpu_s)
+        self.stopwatch.spent.clear()
+        return took_s
+
+    def _note_delay(self, began: float, took_s: float) -> None:
+        session = self._session
+        self._blame.on_late_tick(began - self._began - took_s - session.tick_s, self._began)
+        # Between ticks that are on time, the server waits on its sockets, and keeps nobody waiting.
+        gap_s, self._updated_at = session.now - self._updated_at, session.now
+        held_s = gap_s if gap_s > 1.5 * session.tick_s else took_s if gap_s else 0.0
+        self._held_s2 += held_s * min(held_s, STALL_S)
 
     def catch_up(self) -> None:
         """A sleeping match takes a reading only when it is looked at."""
-        if self._session.is_asleep and self._session.time_s >= self._due_s:
-            if sum(self._session.phase_s.values()) > self._busy_s:
+        session = self._session
+        if session.is_asleep and session.time_s >= self._due_s:
+            if not (self._is_dozing and self._pass_over_brief_doze()):
                 self._end_tick()
+                self._is_dozing = True
             self._keep()
 
     def _keep(self) -> None:
@@ -107,6 +156,7 @@ class Readings:
         self._histogram = self.histogram()[0]
         self._ticks += len(self._tick_times_s)
         self._recent_tick_times_s.append(self._tick_times_s)
+        self._recent_costs.append(self._blame.take_costs())
         self._tick_times_s = []
 
     def read(self) -> Reading:
@@ -117,7 +167,8 @@ class Readings:
             session.skipped_ticks,
             session.guard.failures,
             self._phase_s,
-            session.dozed_s,
+            self._brief_s,
+            self._held_s2,
             max(self._tick_times_s, default=0.0),
             *self.link_bytes(),
             self._links(),
@@ -143,6 +194,15 @@ class Readings:
         recent = [*self._recent_tick_times_s, self._tick_times_s][-self._window_length() :]
         return sorted([time_s for times in recent for time_s in times])
 
+    def culprit(self) -> dict[str, Any] | None:
+        """Of the ticks in the window that took half their budget or more."""
+        return culprit_of_all([*self._recent_costs, self._blame.costs][-self._window_length() :])
+
+    def delay_s(self, now: Reading) -> float:
+        """For about how long a packet waits for the server, or has lately."""
+        starts = self.window_start(), self.history[-min(len(self.history), AFTERMATH)]
+        return max((now.held_s2 - old.held_s2) / max(now.time_s - old.time_s, INTERVAL_S) for old in starts)
+
     def histogram(self) -> tuple[list[int], float]:
         """Of all ticks: how many fell under each of `BOUNDS_S` and over the last, and their total time."""
         counts = list(self._histogram)
@@ -167,11 +227,12 @@ class EntranceReadings(Readings):
 class GameReadings(Readings):
     """With each player's link, and with where the bytes go."""
 
-    def __init__(self, session: ServerSession, store: ServerStore, traffic: Traffic) -> None:
-        self._store, self.traffic = store, traffic
+    def __init__(self, session: ServerSession, store: ServerStore, traffic: Traffic, stopwatch: Stopwatch) -> None:
+        self._store, self.traffic, self.reports = store, traffic, Reports(store.catalog)
         self._counts_of = session.service(Prediction).counts_of
-        super().__init__(session, KEPT_UNSEEN if session.code else KEPT)
+        super().__init__(session, stopwatch, KEPT_UNSEEN if session.code else KEPT)
         self._recent_totals = deque([traffic.totals()], maxlen=WINDOW + 1)
+        self._recent_corrections: deque[Counts] = deque([{}], maxlen=WINDOW + 1)
 
     def keep_all(self) -> None:
         if self.history.maxlen != KEPT + 1:
@@ -183,6 +244,10 @@ class GameReadings(Readings):
     def _keep(self) -> None:
         super()._keep()
         self._recent_totals.append(self.traffic.totals())
+        self._recent_corrections.append(self.reports.counts.copy())
+
+    def corrections_at_window_start(self) -> Counts:
+        return self._recent_corrections[-self._window_length()]
 
     def totals_at_window_start(self) -> Totals:
         return self._recent_totals[-self._window_length()]

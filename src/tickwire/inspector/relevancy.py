@@ -6,6 +6,7 @@ import math
 import reprlib
 from dataclasses import dataclass
 
+from tickwire.inspector.links import is_silent, silent_s
 from tickwire.logs import escape
 from tickwire.replication.server.flags import BUSY, OWED
 from tickwire.replication.server.view import PlayerView
@@ -45,7 +46,9 @@ def explain(actor: Actor, player: PlayerView) -> Explanation:
     relevant, rule, reason = _judge(actor, player)
     ledger = player.viewer.ledger
     slot = found if (found := ledger.slots.find(actor.__handle__.index)) >= 0 else None
-    if slot is not None and not relevant:
+    if _is_new(actor, player):
+        delivery = "It has only just spawned, and is judged at the next tick."
+    elif slot is not None and not relevant:
         shared = len(player.viewer.interest.observers) > 1
         delivery = "Another player on the same screen sees it." if shared else "It leaves the view at the next tick."
     else:
@@ -70,6 +73,10 @@ def viewpoints_of(player: PlayerView) -> list[tuple[float, ...]]:
 
 def position_of(actor: Actor) -> tuple[float, ...] | None:
     return (*getattr(actor, "position"), 0.0)[:3] if actor.__spec__.layout.position else None  # noqa: B009
+
+
+def _is_new(actor: Actor, player: PlayerView) -> bool:
+    return bool(player.pipeline.registry.version[actor.__handle__.index] < 0)
 
 
 def _label(actor: Actor) -> str:
@@ -133,27 +140,46 @@ def _by_distance(actor: Actor, player: PlayerView) -> Verdict | None:
     if not (reach := settings.relevant_within):
         return None
     if not (points := viewpoints_of(player)):
-        return False, "viewpoint", f"Its class has relevant_within={reach:g}, and player.viewpoint is not set."
-    # The registry has the position that was last captured, which for a dormant actor is not the live one.
-    distance = min(math.dist(point, (registry.x[index], registry.y[index], registry.z[index])) for point in points)
-    away, stay = f"It is {distance:.1f} from the viewpoint", reach * (1 + settings.hysteresis)
-    if distance <= reach:
-        return True, "distance", f"{away}, inside relevant_within={reach:g}."
-    if distance <= stay and index in player.viewer.ledger.slots:
-        return True, "distance", f"{away}, beyond relevant_within={reach:g}; once seen, it stays up to {stay:g}."
-    return False, "distance", f"{away}, beyond relevant_within={reach:g}."
+        lack = (
+            "this player's viewpoint has no position" if player.observer.viewpoints else "player.viewpoint is not set"
+        )
+        return False, "viewpoint", f"Its class has relevant_within={reach:g}, and {lack}."
+    # What counts is the position that was last captured, which a dormant or slow actor may have left since.
+    live = position_of(actor)
+    assert live is not None
+    captured = live if _is_new(actor, player) else (registry.x[index], registry.y[index], registry.z[index])
+    distance, present = (min(math.dist(point, place) for point in points) for place in (captured, live))
+    stay = reach * (1 + settings.hysteresis)
+    is_near = distance <= (stay if index in player.viewer.ledger.slots else reach)
+    side = f"{'inside' if distance <= reach else 'beyond'} relevant_within={reach:g}"
+    side += f"; once seen, it stays up to {stay:g}" if is_near and distance > reach else ""
+    if (was := _shown(distance, reach, stay)) == (now := _shown(present, reach, stay)):
+        return is_near, "distance", f"It is {now} from the viewpoint, {side}."
+    if actor.net.dormant:
+        why = "it is dormant, so its move does not count until it is flushed or woken"
+    else:
+        rate = actor.net.update_rate
+        why = f"its move counts only from its next update, of {rate:g} a second" if rate else "it has only just moved"
+    return is_near, "distance", f"It is {now} from the viewpoint, but {why}. It is taken to be {was} away, {side}."
+
+
+def _shown(distance: float, *edges: float) -> str:
+    """With enough digits to show on which side of each edge it is."""
+    for digits in range(1, 10):
+        if all((round(distance, digits) <= edge) == (distance <= edge) for edge in edges):
+            break
+    return f"{distance:.{digits}f}"
 
 
 def _by_filter(actor: Actor, player: PlayerView) -> Verdict | None:
     if not actor.__spec__.has_filter:
         return None
-    assert actor.__handle__.table is not None
-    method, answers = (
-        f"{type(actor).__name__}.visible_to",
-        player.observer.filters.get(actor.__handle__.table.number, b""),
-    )
-    if actor.__handle__.row >= len(answers):
-        return False, "filter", f"{method} has not been asked about it yet."
+    table, method = actor.__handle__.table, f"{type(actor).__name__}.visible_to"
+    assert table is not None
+    if len(answers := player.observer.filters.get(table.number, b"")) != table.count:
+        return False, "filter", f"{method} has not been asked about the actors that there are now."
+    if (fault := player.filter_faults.get(table.number)) is not None:
+        return False, "filter", f"{method} failed, which hides the class from this player: {fault[:200]}"
     passed = bool(answers[actor.__handle__.row])
     return passed, "filter", f"{method} returned {passed} for this player."
 
@@ -162,6 +188,8 @@ def _delivery(actor: Actor, player: PlayerView, slot: int | None) -> str:
     viewer, net = player.viewer, actor.net
     if not player.player.connected:
         return "The player has not come back yet." if player.seat is None else "The player's link is down."
+    if player.seat is not None and is_silent(player.seat.peer):
+        return f"Nothing has come from the player for {silent_s(player.seat.peer):.0f} s, so changes may not arrive."
     if not viewer.outlet.loaded:
         return "The player is still loading the map."
     if slot is None:

@@ -11,11 +11,12 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from tickwire.errors import ConfigError, TransportError
 from tickwire.logs import escape
 
-PATIENCE_S = 10.0
+PATIENCE_S = 5.0
+"""Longer than the inspector itself waits for the game's thread."""
 
 
 class StalledError(TransportError):
-    """The inspector is there, but its server is not being updated."""
+    """Something is there, but it gives no figures."""
 
 
 def fetch_stats(url: str, token: str | None = None, match: str | None = None) -> dict[str, Any]:
@@ -35,6 +36,9 @@ def fetch_stats(url: str, token: str | None = None, match: str | None = None) ->
             connection.request("GET", f"{parts.path.rstrip('/')}/api/stats?{query}")
             response = connection.getresponse()
             status, answer = response.status, json.loads(response.read())
+    except TimeoutError:
+        why = "its process may be suspended, at a breakpoint or in a long call into C, or the way to it is cut"
+        raise StalledError(f"{where} has not answered for {PATIENCE_S:g} s; {why}") from None
     except OSError as error:
         raise TransportError(f"no inspector answers at {where} ({error}); was --inspect given?") from None
     except (ValueError, http.client.HTTPException):

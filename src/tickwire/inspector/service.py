@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from tickwire.errors import ConfigError
 from tickwire.inspector.entrance import InspectorEntrance
 from tickwire.inspector.half import InspectorServer
+from tickwire.prediction.reports import REPORTS
 from tickwire.session import ServerSession, Service
 
 DEFAULT_PORT = 7780
@@ -18,7 +19,7 @@ H = TypeVar("H", InspectorServer, InspectorEntrance)
 
 @dataclass(frozen=True, kw_only=True)
 class Inspector(Service[InspectorServer, Any]):
-    """A local service: `Server(game, services=[Inspector()])`. Its address is `server.service(Inspector).url`."""
+    """Give it to a server: `Server(game, services=[Inspector()])`. Its address is `server.service(Inspector).url`."""
 
     host: str = "127.0.0.1"
     port: int | None = None
@@ -31,6 +32,8 @@ class Inspector(Service[InspectorServer, Any]):
     """Without it there is no socket and no thread, and the figures are only in `stats`."""
 
     name = "inspector"
+    channels = (REPORTS,)
+    optional = True
 
     def __post_init__(self) -> None:
         if not isinstance(self.host, str) or not self.host or "/" in self.host or self.host.count(":") == 1:

@@ -6,7 +6,7 @@ import dataclasses
 from typing import Any, NamedTuple, Protocol
 
 from tickwire.inspector import figures, relevancy, worldmap
-from tickwire.inspector.readings import GameReadings
+from tickwire.inspector.readings import GameReadings, Readings
 from tickwire.replication import view_of
 from tickwire.session import ServerSession, ServerStats
 from tickwire.world import Player, ServerStore
@@ -35,9 +35,11 @@ class Subject(Protocol):
 class GameSubject:
     """The game of a `Server`, or one match of many."""
 
-    def __init__(self, session: ServerSession, store: ServerStore, readings: GameReadings, number: int) -> None:
-        self.session, self.store, self.readings = session, store, readings
-        self.number = number
+    def __init__(
+        self, session: ServerSession, store: ServerStore, readings: GameReadings, whole: Readings | None
+    ) -> None:
+        self.session, self.store, self.readings, self._whole = session, store, readings, whole
+        self.number = readings.stopwatch.match
         """It stands for a match where its code must not. It is 0 on a `Server`."""
 
     @property
@@ -53,7 +55,7 @@ class GameSubject:
 
     def figures(self) -> dict[str, Any]:
         more = {"match": self.label} if self.number else {}
-        return figures.current(self.session, self.store, self.readings, **more)
+        return figures.current(self.session, self.store, self.readings, self._whole, **more)
 
     def stats(self) -> ServerStats:
         sent, received = self.readings.link_bytes()

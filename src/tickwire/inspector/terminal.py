@@ -35,12 +35,13 @@ def render(stats: Mapping[str, Any]) -> RenderableType:
             f"of {tick['budget_ms']:.1f} ms; load {tick['load']:.0%}"
         ),
         _text("  ".join(f"{phase} {time_ms:.2f}" for phase, time_ms in tick["phase_ms"].items())),
-        *(_text(f"Desync: {each['name'][:64]}, {each['text'][:300]}", "bold red") for each in desyncs[-MAX_DESYNCS:]),
+        *([_text(figures["verdict"], "green")] if figures["verdict"] else []),
         *(_text(finding["text"], _COLOURS[finding["level"]]) for finding in figures["findings"]),
+        *(_text(f"Desync of {each['name'][:64]}: {each['text'][:300]}", "red") for each in desyncs[-MAX_DESYNCS:]),
     ]
     if "matches" in figures:
         return Group(*lines, _matches(figures["matches"], stats["services"]["matches"]["matches"]))
-    return Group(*lines, _players(figures["players"]), Columns(_traffic(figures)))
+    return Group(*lines, _players(figures["players"]), Columns([*_corrections(figures), *_traffic(figures)]))
 
 
 def _headline(stats: Mapping[str, Any]) -> str:
@@ -60,16 +61,18 @@ def _matches(matches: list[dict[str, Any]], total: int) -> Table:
         [
             match_name(match),
             match["state"],
+            match["links"] or "",
             f"{match['load']:.1%}",
             str(match["failures"]),
             str(match["players"]),
+            str(match["relayed"]),
             f"{match['rtt_ms']:.0f} ms",
             f"{match['loss']:.1%}",
             _rate(match["sent_bytes_s"]),
         ]
         for match in matches[:MAX_ROWS]
     ]
-    table = _table(("match", "state", "load", "raised", "players", "worst rtt", "loss", "out"), rows)
+    table = _table(("match", "state", "links", "load", "raised", "players", "relayed", "rtt", "loss", "out"), rows)
     more = f"and {total - len(rows)} more; " if total > len(rows) else ""
     table.caption = f"{more}--match NUMBER looks into one" if rows else None
     return table
@@ -87,9 +90,10 @@ def _rate(bytes_s: float) -> str:
 
 
 def _table(headings: Iterable[str], rows: list[list[str]]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, collapse_padding=True)
+    table = Table(box=box.SIMPLE_HEAD, padding=(0, 0), show_edge=True)
     for number, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if number else "left", no_wrap=True, max_width=28)
+        # In a narrow terminal a name folds, and no figure is cut short.
+        table.add_column(heading, justify="right" if number else "left", no_wrap=number > 0, overflow="fold")
     for row in rows[:MAX_ROWS]:
         table.add_row(*map(_text, row))
     if len(rows) > MAX_ROWS:
@@ -98,19 +102,41 @@ def _table(headings: Iterable[str], rows: list[list[str]]) -> Table:
 
 
 def _players(players: list[dict[str, Any]]) -> Table:
+    worst_first = sorted(
+        players, key=lambda player: (player["state"] not in ("silent", "link down"), -player["rtt_ms"])
+    )
+    headings = "player", "link", "path", "rtt", "loss", "out", "in", "corrected", "sees"
+    return _table(headings, [_player(player) for player in worst_first])
+
+
+def _player(player: dict[str, Any]) -> list[str]:
+    is_measured = player["state"] in ("playing", "loading")
+    return [
+        f"{player['id']} {player['name']}",
+        "emulated" if player["state"] == "playing" and player["emulated_by"] else player["state"],
+        player["path"] or "-",
+        f"{player['rtt_ms']:.0f} ms" if is_measured else "-",
+        "-" if not is_measured else "TCP" if player["is_tcp"] and not player["loss"] else f"{player['loss']:.1%}",
+        _rate(player["sent_bytes_s"]),
+        _rate(player["received_bytes_s"]),
+        str(player["corrections"]),
+        str(player["actors"]),
+    ]
+
+
+def _corrections(figures: Mapping[str, Any]) -> list[Table]:
+    names = {player["id"]: player["name"][:16] for player in figures["players"]}
     rows = [
         [
-            f"{player['id']} {player['name']}",
-            f"{player['rtt_ms']:.0f} ms" if player["state"] == "playing" else player["state"],
-            f"{player['loss']:.1%}",
-            _rate(player["sent_bytes_s"]),
-            _rate(player["received_bytes_s"]),
-            str(player["corrections"]),
-            str(player["actors"]),
+            f"{row['class']}.{row['field']}",
+            f"{'own ' if row['is_own'] else ''}{row['actor']}",
+            names.get(row["player"], str(row["player"])),
+            f"{row['count_s']:.1f}/s",
+            str(row["count"]),
         ]
-        for player in sorted(players, key=lambda player: -player["rtt_ms"])
+        for row in figures["corrections"]
     ]
-    return _table(("player", "round trip", "loss", "out", "in", "corrections", "sees"), rows)
+    return [_table(("corrected", "last actor", "for", "rate", "total"), rows)] if rows else []
 
 
 def _traffic(figures: Mapping[str, Any]) -> list[Table]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tickwire.errors import UsageError
 from tickwire.replication.server.half import ReplicationServer
 from tickwire.replication.server.meter import Meter
 from tickwire.session import Peer
@@ -26,8 +25,6 @@ class Totals(NamedTuple):
 class Traffic:
     def __init__(self, replication: ReplicationServer) -> None:
         encoder = replication.pipeline.encoder
-        if encoder.meter is not None:
-            raise UsageError("a server takes one Inspector, and this one was given two")
         self._class_count = len(replication.store.tables)
         self._meter = encoder.meter = Meter(self._class_count)
         self._calls: dict[tuple[str, bool], tuple[int, int]] = {}

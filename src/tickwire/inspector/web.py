@@ -55,7 +55,10 @@ class Site:
         token: str | None,
         answer: Callable[[Request], Response],
         is_only_metrics: bool = False,
+        front_page: Callable[[], Response] | None = None,
     ) -> None:
+        """`front_page` is shown even to a browser that is refused, so it must hold no figures."""
+        self._front_page = front_page
         name = "the metrics server" if is_only_metrics else "the inspector"
         try:
             self._http = HttpServer(Lookup(host, 0).wait(), ports, self._take, max_body_bytes=MAX_BODY_BYTES)
@@ -84,6 +87,9 @@ class Site:
         try:
             request = self._admit(call)
         except RequestError as error:
+            is_for_page = call.request.method == "GET" and call.request.path.partition("?")[0] == "/"
+            if is_for_page and self._front_page is not None:
+                return _reply(self._front_page()._replace(status=error.status))
             return _reply(failure(error.status, str(error)))
         except OSError:  # The caller has hung up, so there is no telling who it was.
             return _reply(failure(403, "the connection has ended"))
@@ -99,6 +105,7 @@ class Site:
         request, (path, _, query_text) = call.request, call.request.path.partition("?")
         query = dict(parse_qsl(query_text))
         token = query.get("token", (header(request, "Authorization") or "").removeprefix("Bearer "))
+        token = token.replace(" ", "+")  # No token has a space, but a + that is pasted into an address reads as one.
         # The metrics are only totals, and Prometheus runs as a user of its own.
         is_allowed_user = path == "/metrics" or (self.access.token is None and local_user.is_own(call.socket))
         self.access.check(token, header(request, "Host") or "", header(request, "Origin"), is_allowed_user)

@@ -232,7 +232,7 @@ class WaitingList:
         queue = Queue(settings, waiters, self._directory, self._put_back)
         first_logins = [waiter.logins[0] for waiter in waiters]
         try:
-            if waiters and self._game.on_queue(queue) is not None:
+            if waiters and self._session.guard.timed(self._game.on_queue, queue) is not None:
                 raise UsageError("what on_queue returns or yields is not used; call queue.seat(waiters) for each group")
         except Refused as refusal:
             # If there was no room they wait on, and if their match would not start they have been told.

@@ -125,7 +125,8 @@ class Endpoint:
             self.intake.hand_out(peer)
         for peer in self.intake.held_back():
             self.intake.hand_out(peer)
-        self.platform.coroutines.step()
+        if self.platform.coroutines.is_used:
+            self.guard.timed(self.platform.coroutines.step, name="the game's async handlers")
         for peer in gate.waiting_room.take_pushed_out():
             peer.session.departures.push_out(peer)
         ticks = entrance.step(began)

@@ -99,6 +99,8 @@ class Schedule:
             session.tick = tick
             if lull.pass_tick(tick):
                 began = self.clock()
+                if session.before_tick is not None:
+                    session.before_tick(began)
                 lull.run_game()
                 session.dozed_s += self.rest_if_hogging(session, began)
                 if lull.is_stirred() or not session.is_asleep:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hmac
 import math
 from collections.abc import Callable, Iterable
@@ -78,6 +79,10 @@ class ServerSession:
         self._load_map = load_map
         self.may_simulate: Callable[[], bool] = lambda: True
         """Asked once in each tick. It says no while the world is paused."""
+        self.before_tick: Callable[[float], None] | None = None
+        """For the inspector. It is given the time as each tick begins, even in a sleep if the game has work in it."""
+        self.timed_halves: dict[int, str] = {}
+        """For the inspector: by `id`, the halves whose time it wants to know, and under which name."""
         self.lull: Lull | None = None
         self.is_asleep = False
         self.usher: Usher | None = None
@@ -88,7 +93,7 @@ class ServerSession:
         """All its connections, even those that have not said hello or are saying goodbye."""
         self.seating = Seating(self)
         self.departures = Departures(self)
-        self.admission = Admission(self, admit)
+        self.admission = Admission(self, functools.partial(self.guard.timed, admit))
         self.reception = Reception(self)
         self.phase_s = dict.fromkeys(("receive", *_TICK_PHASES, "flush"), 0.0)
         """Time spent since the start, by phase."""
@@ -182,7 +187,10 @@ class ServerSession:
         halves = self.halves.having(hook)
         for half in reversed(halves) if reverse else halves:
             try:
-                getattr(half, hook)(*arguments)
+                if self.timed_halves and id(half) in self.timed_halves:
+                    self.guard.timed(getattr(half, hook), *arguments, name=self.timed_halves[id(half)])
+                else:
+                    getattr(half, hook)(*arguments)
             except Exception as error:
                 self.guard.report(error, f"{type(half).__name__}.{hook}")
 
@@ -221,7 +229,7 @@ class ServerSession:
                 f"a map's name must be a str, and its settings plain data with str keys: {error}"
             ) from None
         try:
-            self.map = self._load_map(name)
+            self.map = self.guard.timed(self._load_map, name)
         except Exception as error:
             error.add_note(f"in load_map({name!r})" + ("" if name else "; name a map with Server(map=...)"))
             raise
@@ -247,6 +255,8 @@ class ServerSession:
         patience_s = min(2 * self.tick_s, HOGGING_S if self.code else math.inf)
         while ran < due and (not ran or self._lap_at - began < patience_s):
             self.tick += 1
+            if self.before_tick is not None:
+                self.before_tick(self._lap_at)
             self._run_phases(_TICK_PHASES)
             self.departures.sweep()
             ran += 1

@@ -44,6 +44,10 @@ class Coroutines:
             loop = self._loop = self._loop or _SteppedLoop(self._clock)
         return asyncio.ensure_future(awaitable, loop=loop)
 
+    @property
+    def is_used(self) -> bool:
+        return self._loop is not None
+
     def step(self) -> None:
         """Run what is ready, on the caller's thread, without waiting."""
         if self._loop is not None and asyncio._get_running_loop() is None:

@@ -10,6 +10,7 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from tickwire.cli.secret_flags import refuse_flag
+from tickwire.errors import TransportError
 
 REFRESH_S = 1.0
 
@@ -70,6 +71,6 @@ def inspect(
                 time.sleep(REFRESH_S)
                 try:
                     live.update(terminal.render(fetch_stats(url, token, match)))
-                except StalledError as error:
+                except TransportError as error:  # The server may go on, or come back.
                     live.update(Text(str(error), "red"))
     return 0

@@ -9,7 +9,7 @@ from importlib import resources
 
 from tickwire.inspector.web import Response
 
-_SCRIPTS = ("dom.js", "chart.js", "map.js", "matches.js", "overview.js", "player.js", "main.js")
+_SCRIPTS = ("dom.js", "contact.js", "chart.js", "map.js", "matches.js", "overview.js", "player.js", "main.js")
 
 
 def _read(name: str) -> str:

@@ -2,10 +2,9 @@
 
 const REFRESH_MS = 1000;
 const KEPT_POINTS = 300;
-const token = new URLSearchParams(location.search).get("token");
 const state = { view: null, history: [], linkHistory: [], after: 0, player: 0, actor: 0, order: { key: "id", sign: 1 } };
 const matchInAddress = () => new URLSearchParams(location.hash.slice(1)).get("match") ?? "";
-Object.assign(state, { match: matchInAddress(), matchOrder: "load" });
+Object.assign(state, { match: matchInAddress(), matchOrder: "load", linkOf: 0 });
 const worldMap = new WorldMap((actor) => {
   $("actor").value = actor || "";
   pick({ actor });
@@ -13,42 +12,53 @@ const worldMap = new WorldMap((actor) => {
 let timer = 0;
 let asked = 0;
 
-async function ask(path, body) {
-  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
-  const response = await fetch(path, { headers, ...(body && { method: "POST", body: JSON.stringify(body) }) });
-  const answer = await response.json();
-  if (!response.ok) throw Object.assign(new Error(answer.error), { answer, status: response.status });
-  return answer;
-}
-
-const isPaused = () => $("pause").ariaPressed === "true";
-
+/** In a pause, it only asks whether the server is still there. */
 async function refresh() {
   clearTimeout(timer);
-  const [number, { after, player, actor, match, matchOrder: order }] = [++asked, state];
-  const view = await ask(`api/view?${new URLSearchParams({ after, player, actor, match, order })}`).catch((error) => error);
+  const [number, { after, player, actor, match, matchOrder: order }, wasPaused] = [++asked, state, isPaused()];
+  expectAnswer();
+  const view = await ask(wasPaused ? "api/ping" : `api/view?${new URLSearchParams({ after, player, actor, match, order })}`);
   if (number !== asked) return; // The user has picked something else meanwhile.
   if (view.status === 404 && match) return leaveMatch(view.message);
-  if (!isPaused() && !document.hidden) timer = setTimeout(refresh, REFRESH_MS);
-  showStatus(view instanceof Error ? view : null);
-  if (view instanceof Error) return;
+  if (!document.hidden) timer = setTimeout(refresh, REFRESH_MS);
+  noteAnswer(view);
+  if (view instanceof Error || wasPaused) return;
   if (state.view && state.view.run !== view.run) {
     return startOver(); // Another server has this address now.
   }
   const joined = (old, more) => [...(after ? old : []), ...more].slice(-KEPT_POINTS);
-  Object.assign(state, { view, history: joined(state.history, view.history), linkHistory: joined(state.linkHistory, view.link_history) });
-  state.after = state.history.at(-1)?.time_s ?? 0;
+  Object.assign(state, { history: joined(state.history, view.history), linkHistory: joined(state.linkHistory, view.link_history) });
+  Object.assign(state, { view: { ...view, player, actor }, linkOf: player, after: state.history.at(-1)?.time_s ?? 0 });
   show();
 }
 
 function pick(changes) {
   Object.assign(state, changes);
-  refresh();
+  if (!isPaused()) return refresh();
+  show();
+  if (state.player && state.player !== state.linkOf) loadPastOfLink();
 }
 
+/** What came after the pause began is left out. */
+async function loadPastOfLink() {
+  const { player, match, view: paused } = state;
+  const view = await ask(`api/view?${new URLSearchParams({ player, match })}`);
+  if (view.run !== paused.run || state.view !== paused || state.player !== player) return;
+  const end = state.history.at(-1)?.time_s ?? 0;
+  Object.assign(state, { linkHistory: view.link_history.filter((point) => point.time_s <= end), linkOf: player });
+  show();
+}
+
+function setPaused(is) {
+  Object.assign($("pause"), { ariaPressed: is, textContent: is ? "Resume" : "Pause" });
+  showStatus();
+}
+
+/** Another match or server has no figures to hold, so this ends a pause. */
 function startOver(match = state.match) {
   Object.assign(worldMap, { world: null, axes: null }).refit();
   $("actor").value = "";
+  if (isPaused()) setPaused(false);
   pick({ view: null, after: 0, player: 0, actor: 0, match });
 }
 
@@ -58,20 +68,10 @@ function leaveMatch(why) {
   startOver("");
 }
 
-function showStatus(error) {
-  const word = error ? (error.answer?.stack ? "stalled" : "offline") : isPaused() ? "paused" : "live";
-  paint($("status"), { text: word, className: { live: "good", paused: "warning" }[word] ?? "problem" });
-  $("trouble").hidden = !error;
-  document.querySelector("main").classList.toggle("stale", Boolean(error));
-  const cause = error?.answer ? `No figures: ${error.message}.` : "The server does not answer. Still trying.";
-  $("trouble-text").textContent = error?.answer?.stack ? `${cause} Its thread is here:` : cause;
-  $("trouble-stack").textContent = error?.answer?.stack ?? "";
-}
-
 function show() {
   const { view, history, linkHistory, actor, order } = state;
   if (!view) return;
-  const { players, matches, match } = view.stats.services.inspector;
+  const { players, matches, match, network } = view.stats.services.inspector;
   document.querySelector("main").classList.toggle("many", Boolean(matches));
   $("all-matches").hidden = !match;
   const period = { end: history.at(-1)?.time_s ?? 0, span: Number($("span").value) };
@@ -79,15 +79,17 @@ function show() {
   if (matches) return showMatches(matches, view.stats.services.matches.matches, state.matchOrder);
   const player = players.find(({ id }) => id === state.player);
   showPlayers(players, player?.id, order);
-  showLink(player, linkHistory, period, view.controls);
-  showExplanation(view, player, actor);
-  $("map-subject").textContent = player ? `filled dots are sent to ${player.name}` : "";
-  worldMap.show(view.map, new Map(players.map(({ id, name }) => [id, name])), player?.id, actor);
+  const barrier = !view.controls ? "This inspector is read-only." : isPaused() ? "Resume the page to impair a link." : "";
+  showLink(player, state.linkOf === state.player ? linkHistory : [], period, network, barrier);
+  showExplanation(view, player, actor, view.player === state.player && view.actor === actor);
+  const mapped = players.find(({ id }) => id === view.player);
+  $("map-subject").textContent = mapped ? `filled dots are sent to ${mapped.name}` : "";
+  worldMap.show(view.map, new Map(players.map(({ id, name }) => [id, name])), mapped?.id, actor);
 }
 
 async function impair(network) {
   $("profile").value = "";
-  const answer = await ask("api/impair", { player: state.player, network, match: state.match }).catch((error) => error);
+  const answer = await ask("api/impair", { player: state.player, network, match: state.match, keep: true });
   $("impair-error").textContent = answer instanceof Error ? answer.message : "";
   refresh();
 }
@@ -108,8 +110,8 @@ function onMatchTable(event) {
 
 /** Only its number goes into the address, so that a private code does not stay in the browser's history. */
 async function findMatch(match) {
-  const answer = await ask(`api/stats?${new URLSearchParams({ match })}`).catch((error) => error);
-  if (answer instanceof Error) $("match-gone").textContent = `Not found: ${answer.message}.`;
+  const answer = await ask(`api/stats?${new URLSearchParams({ match })}`);
+  if (answer instanceof Error) $("match-gone").textContent = `${answer.status === 404 ? "Not found" : "No answer"}: ${answer.message}.`;
   else location.hash = `match=${answer.services.inspector.match.number}`;
 }
 
@@ -140,10 +142,15 @@ $("impair").onsubmit = (event) => {
   impair(networkInForm());
 };
 $("pause").onclick = () => {
-  $("pause").ariaPressed = !isPaused();
-  if (!isPaused()) return refresh();
-  clearTimeout(timer);
-  showStatus(null);
+  setPaused(!isPaused());
+  show();
+  refresh();
 };
-document.onvisibilitychange = () => document.hidden || isPaused() || refresh();
+$("unlock").onsubmit = (event) => {
+  event.preventDefault();
+  token = event.target.elements.token.value.trim();
+  event.target.reset();
+  refresh();
+};
+document.onvisibilitychange = () => document.hidden || refresh();
 refresh();

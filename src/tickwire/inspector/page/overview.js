@@ -3,6 +3,7 @@
 const MAX_DESYNCS = 20;
 const tickChart = new Chart("tick-chart", ms, 0.1);
 const bandwidthChart = new Chart("bandwidth-chart", rate, 1000);
+const orNothing = (rows) => (rows.length ? rows : [{ cells: [{ text: "None so far.", className: "quiet" }] }]);
 
 function showOverview({ stats, map }, history, period) {
   const figures = stats.services.inspector;
@@ -17,15 +18,11 @@ function showOverview({ stats, map }, history, period) {
   bandwidthChart.show(IN_AND_OUT, history, period);
   showTiles(stats, figures);
   if (map) showTraffic(figures, map.classes.map((cls) => cls.name));
+  if (map) showCorrections(figures);
 
-  const desyncs = stats.services.lockstep?.desyncs ?? [];
   const findings = figures.findings.map(({ level, text }) => ({ text, className: level }));
-  if (!desyncs.length && findings.every((finding) => finding.className === "note")) {
-    const text = figures.matches ? "Ticks fit their budget." : "Ticks fit their budget, and every link is healthy.";
-    findings.unshift({ text, className: "good" });
-  }
-  fill($("findings"), "li", findings);
-  showDesyncs(desyncs);
+  fill($("findings"), "li", [...(figures.verdict ? [{ text: figures.verdict, className: "good" }] : []), ...findings]);
+  showDesyncs(stats.services.lockstep?.desyncs ?? []);
   const { inspector, ...services } = stats.services;
   paint($("services"), JSON.stringify({ drops: stats.drops, failures: stats.failures, ...services }, null, 2));
 }
@@ -40,9 +37,9 @@ function showTiles(stats, figures) {
     game: title,
     where: [figures.map, `tick ${count(tick.number)}`, `up ${duration(figures.uptime_s)}`].filter(Boolean).join(" · "),
     "tick-mean": ms(tick.mean_ms),
-    "tick-more": `p99 ${ms(tick.p99_ms)} · budget ${ms(tick.budget_ms)}`,
+    "tick-more": `longest ${ms(tick.max_ms)} · budget ${ms(tick.budget_ms)}`,
     load: percent(tick.load),
-    "load-more": `${count(stats.skipped_ticks)} ticks skipped`,
+    "load-more": `${count(stats.skipped_ticks)} ticks skipped in all`,
     "player-count": count(players),
     ...(figures.matches ? tilesOfMatches(stats.services.matches) : tilesOfGame(figures)),
     sent: rate(figures.sent_bytes_s),
@@ -88,10 +85,23 @@ function showTraffic({ classes, calls, channels }, classOrder) {
       cells: cells(row, classes, row.name, palette(classOrder.indexOf(cls.name))),
     })),
   );
-  const orNothing = (rows) => (rows.length ? rows : [{ cells: [{ text: "None so far.", className: "quiet" }] }]);
   fillTable("classes", orNothing(classRows));
   fillTable("calls", orNothing(calls.map((row) => directed(row, calls, perSecond(row.count_s)))));
   fillTable("channels", orNothing(channels.map((row) => directed(row, channels))));
+}
+
+function showCorrections({ corrections, players }) {
+  const names = new Map(players.map(({ id, name }) => [id, name]));
+  const rows = corrections.map((row) => ({
+    cells: [
+      `${row.class}.${row.field}`,
+      { text: `${row.class} ${row.actor}${row.is_own ? ", own pawn" : ""}`, className: "text name" },
+      { text: names.get(row.player) ?? `player ${row.player}`, className: "text name" },
+      perSecond(row.count_s),
+      { text: count(row.count), className: "quiet" },
+    ],
+  }));
+  fillTable("corrections", orNothing(rows));
 }
 
 function showDesyncs(reports) {

@@ -284,6 +284,7 @@ class LockstepServer(ServerHalf):
             who = {"player": follower.seat.id, "name": follower.seat.name}
             follower.unexplained = who | Desynced(request.tick, request.tick, ()).as_json()
             self._desyncs.append(follower.unexplained)
+            self._session.guard.note("desync", follower.seat.name or f"player {follower.seat.id}")
             before = f" (before that, at {follower.last_desync})" if follower.last_desync else ""
             failure, cause = f"its state differs from the server's at tick {request.tick}{before}", Cause.DESYNC
         elif request.why is wire.Why.MISSING_BLOCK:

@@ -27,6 +27,8 @@ class PlayerView(PlayerLink):
         self.viewer: Viewer = pipeline.nobody
         self.observer = Observer(player.id, self._run_filter)
         self.is_kicked = False
+        self.filter_faults: dict[int, str] = {}
+        """For the inspector, by class: what `visible_to` raised when it was last asked."""
 
     def stats(self) -> LinkStats:
         return LinkStats() if self.seat is None else self.seat.peer.stats
@@ -60,14 +62,18 @@ class PlayerView(PlayerLink):
         store = self.pipeline.store
         cls: Any = store.catalog.specs[kind].cls
         columns, count = store.views.columns(kind, False), store.tables[kind].count
+        self.filter_faults.pop(kind, None)
         try:
-            verdicts = np.asarray(self.pipeline.without_changes(cls.visible_to, columns, self.player))
+            verdicts = np.asarray(
+                self.pipeline.without_changes(store.guard.timed, cls.visible_to, columns, self.player)
+            )
             if verdicts.dtype != np.bool_ or verdicts.shape not in ((), (count,)):
                 raise FieldError(
                     f"{cls.__name__}.visible_to must return a bool for each of {count} rows, "
                     f"not {verdicts.dtype} of shape {verdicts.shape}"
                 )
         except Exception as error:
+            self.filter_faults[kind] = f"{type(error).__name__}: {error}"
             # In the middle of a tick the world may be half changed, as when a player is between two pawns.
             if not self.pipeline.is_judging_end:
                 store.guard.report(error, f"{cls.__name__}.visible_to")
