@@ -98,7 +98,7 @@ class Rules(ServerHalf):
             actor.net.teleport()
         hook = "on_spectate" if seat.is_spectator else "on_join"
         try:
-            getattr(self._game, hook)(player)
+            self.session.guard.timed(getattr(self._game, hook), player)
         except Refused as refusal:
             seat.kick(Reason(str(refusal) or "refused", Cause.REFUSED))
         except Exception as error:  # Half set up, the player would sit in a game that does not work.
@@ -120,7 +120,7 @@ class Rules(ServerHalf):
         player.data = data
         self.store.set_connected(player.__handle__, False)
         try:
-            self._game.on_join(player)
+            self.session.guard.timed(self._game.on_join, player)
         except Refused:
             pass
         except Exception as error:

@@ -155,6 +155,7 @@ def test_a_rare_long_tick_is_blamed_on_its_own_phase_and_hook_and_stays_in_view(
 
 HOOKS = [
     ("Quiet.on_login", "receive"),
+    ("Busy.on_join", "receive"),
     ("Quiet.on_message", "input"),
     ("Cart.simulate", "simulate"),
     ("Quiet.tidy", "simulate"),
