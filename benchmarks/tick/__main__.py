@@ -12,14 +12,16 @@ from benchmarks.tick.runs import Match
 from benchmarks.tick.workload import Case
 
 FULL = Match("10,000 actors, 100 clients, all moving", Case(10_000, 100), 5)
+SHARED = Case(1000, 100, everyone_sees_all=True)
 MATCHES = [
     Match("10,000 actors, 100 clients, 20% moving", Case(10_000, 100, 20), 5),
     FULL,
     Match("20% moving, written an actor at a time", Case(10_000, 100, 20), 4, by_actor=True),
     Match("all moving, written an actor at a time", Case(10_000, 100), 4, by_actor=True),
-    Match("10,000 actors, 500 clients, sockets on our side only", Case(10_000, 500), 5, sockets=True),
+    Match("10,000 actors, 500 clients, sockets on our side only", Case(10_000, 500), 8, sockets=True),
     Match("100,000 actors, 100 clients, 20% moving", Case(100_000, 100, 20), 8),
-    Match("1,000 actors that all 100 see, sockets on both sides", Case(1000, 100, 100, True), 1 / 6, sockets=True),
+    Match("1,000 actors that all 100 see, both sides encrypting", SHARED, 0.7, sockets=True, tls=True),
+    Match("the same, with Colyseus in plaintext", SHARED, sockets=True),
 ]
 GROWTH = {"ten times the actors": Case(100_000, 100), "ten times the clients": Case(10_000, 1000)}
 

@@ -11,8 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+
 from benchmarks.tick import workload
 from benchmarks.tick.workload import Case
+from tickwire.transport.web.certificates import Certificates
 
 HERE = Path(__file__).parent
 
@@ -25,6 +28,8 @@ class Match:
     """How many times as fast as Colyseus."""
     by_actor: bool = False
     sockets: bool = False
+    tls: bool = False
+    """Whether Colyseus encrypts. tickwire always does."""
 
 
 def _output(*command: str, **environment: str) -> Any:
@@ -39,13 +44,21 @@ def order_for(match: Match) -> str:
     return json.dumps({"case": dataclasses.asdict(match.case), "sockets": match.sockets, "by_actor": match.by_actor})
 
 
-def colyseus(case: Case, trace: Path) -> Any:
+def _throwaway_pem() -> str:
+    made = Certificates({}, lifetime_days=7).current
+    key = made.key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    return (key + made.chain[0].public_bytes(Encoding.PEM)).decode()
+
+
+def colyseus(match: Match, trace: Path) -> Any:
+    case = match.case
     settings = {
         "clients": case.clients,
         "width": case.width_cm,
         "radius": workload.VIEW_CM,
         "seesAll": case.everyone_sees_all,
         "sockets": case.everyone_sees_all,
+        "pem": _throwaway_pem() if match.tls else None,
         "warmUp": workload.WARM_UP_TICKS,
     }
     return _output("node", str(HERE / "colyseus" / "run.mjs"), str(trace), json.dumps(settings))
@@ -56,7 +69,7 @@ def play(match: Match, pairs: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         trace = Path(folder, "trace")
         workload.save(match.case, trace)
-        runs = [(python("ours", order_for(match)), colyseus(match.case, trace)) for _ in range(pairs)]
+        runs = [(python("ours", order_for(match)), colyseus(match, trace)) for _ in range(pairs)]
     ours, theirs = (
         {key: statistics.median(run[side][key] for run in runs) for key in runs[0][side]} for side in (0, 1)
     )

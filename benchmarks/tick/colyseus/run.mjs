@@ -2,10 +2,12 @@
 // It makes the calls that a Colyseus room's serializer makes in each patch, with the smallest types that fit.
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import http from "node:http";
+import https from "node:https";
 import { Decoder, Encoder, StateView, schema, t } from "@colyseus/schema";
 import { WebSocket, WebSocketServer } from "ws";
 
-const { clients, width, radius, seesAll, sockets, warmUp } = JSON.parse(process.argv[3]);
+const { clients, width, radius, seesAll, sockets, pem, warmUp } = JSON.parse(process.argv[3]);
 const file = readFileSync(process.argv[2]);
 const trace = new Int32Array(file.buffer, file.byteOffset, file.length / 4);
 const ROW = 7;
@@ -103,11 +105,12 @@ function look(eye, x, y, tick) {
 }
 
 async function openSockets() {
-  const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
-  await once(server, "listening");
+  const listener = (pem ? https.createServer({ key: pem, cert: pem }) : http.createServer()).listen(0, "127.0.0.1");
+  await once(listener, "listening");
+  const server = new WebSocketServer({ server: listener });
   const ends = [];
   for (let n = 0; n < clients; n++) {
-    ends.push(new WebSocket(`ws://127.0.0.1:${server.address().port}`));
+    ends.push(new WebSocket(`${pem ? "wss" : "ws"}://127.0.0.1:${listener.address().port}`, { rejectUnauthorized: false }));
     await once(ends[n], "open");
   }
   return [[...server.clients], ends];
