@@ -114,6 +114,38 @@ class Ghost(Thing, relevant_to=tw.Relevancy.SHOWN):
     pass
 
 
+class Mote(tw.Actor):
+    """Every client sees it alike until the storm steps in, so it goes in shared views."""
+
+    position: tw.Vec2 = tw.field(step=0.01, smooth=True)
+    stamp: int = 0
+    name: str = ""
+    born: int = tw.field(when=tw.When.INITIAL_ONLY)
+    secret: int = 0
+    is_locked_away: bool = False
+    moves_until: int = tw.field(when=tw.When.NEVER)
+
+    def on_spawn(self):
+        self.newest_stamp = self.stamp
+
+    def move(self):
+        self.stamp += 1
+        self.position = self.place()
+
+    def place(self):
+        return tw.Vec2(self.stamp**2 % 97, self.stamp % 5)
+
+    def check(self):
+        assert self.position == self.place(), f"{self} was built on a wrong baseline"
+        assert self.stamp >= self.newest_stamp, f"{self} went back in time"
+        assert self.secret >= 0 and not self.is_locked_away, f"{self} has leaked"
+        self.newest_stamp = self.stamp
+
+
+class SlowMote(Mote, update_rate=5):
+    pass
+
+
 class Bolt(tw.Actor):
     position: tw.Vec2 = tw.field(step=0.01, smooth=True, predicted=True)
     fuel: int = tw.field(default=12, predicted=True)
@@ -143,7 +175,7 @@ class Herald(Hero, forward_controls=True):
 KINDS = [Thing, Unit, Spy, Snail, Door, Banner, Diary, Pet, Ghost, Hero, Herald]
 
 
-class Chaos(tw.Game, actors=[*KINDS, Bolt], messages=[Numbered], tick_rate=20):
+class Chaos(tw.Game, actors=[*KINDS, Bolt, Mote, SlowMote], messages=[Numbered], tick_rate=20):
     def __init__(self):
         self.received, self._after_join = {}, lambda: None
 
@@ -152,6 +184,11 @@ class Chaos(tw.Game, actors=[*KINDS, Bolt], messages=[Numbered], tick_rate=20):
         cls = Herald if player.id % 3 == 0 else Hero
         player.viewpoint = self.world.spawn(cls(), owner=player)
         self._after_join()
+
+    def on_tick(self, dt):
+        for mote in self.world.all(Mote):
+            if self.world.tick < mote.moves_until:
+                mote.move()
 
     def on_message(self, player, message):
         self.received[player.id].append(message.number)

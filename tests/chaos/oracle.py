@@ -3,7 +3,7 @@
 import math
 
 import tickwire as tw
-from tests.chaos.game import Banner, Diary, Ghost, Hero, Pet, Spy, Thing, Unit
+from tests.chaos.game import Banner, Diary, Ghost, Hero, Mote, Pet, Spy, Thing, Unit
 
 REACH, STAY = 30.0, 33.0
 EDGE = 0.02
@@ -41,6 +41,9 @@ def check_view(world, players, client, overrides):
             assert actor.id in held, f"{players} should see {actor}"
         elif not any(sees(player, actor, overrides, STAY + EDGE) for player in players):
             assert actor.id not in held, f"{players} should not see {actor}"
+        if actor.id in held and isinstance(actor, Mote):
+            copy = client.world.get(actor.id)
+            assert (copy.stamp, copy.name, copy.smoothed.position) == (actor.stamp, actor.name, actor.position)
         if actor.id in held and isinstance(actor, Thing):
             copy, is_owner = client.world.get(actor.id), actor.owner in players
             in_group = any(actor.group in player.groups for player in players)

@@ -7,7 +7,21 @@ import re
 
 import tickwire as tw
 from tests.chaos import oracle
-from tests.chaos.game import KINDS, Chaos, Gear, Hero, IndependentChaos, Mood, Numbered, Pet, Stick, Thing, Unit
+from tests.chaos.game import (
+    KINDS,
+    Chaos,
+    Gear,
+    Hero,
+    IndependentChaos,
+    Mood,
+    Mote,
+    Numbered,
+    Pet,
+    SlowMote,
+    Stick,
+    Thing,
+    Unit,
+)
 from tickwire.replication import Replication
 from tickwire.testing import Simulation
 
@@ -24,6 +38,7 @@ class Storm:
         self.world = self.sim.server.world
         self.seen_at, self.plans, self.ids_on_wire = {}, {}, set()
         self.things, self.things_at = [], None
+        self.shared_frames = 0
         self.counter = itertools.count(1)
         self.overrides, self.seats, self.wires, self.allowed, self.names = {}, {}, {}, {}, {}
         self.sent_up, self.sent_down, self.replies, self.players = {}, {}, [], []
@@ -39,12 +54,13 @@ class Storm:
     def begin(self):
         self.do_join()
         self.do_join()
+        self.do_stir_motes()
         self.sim.run(seconds=0.5)
         self.do_change_network()
 
     def blow(self, steps):
         actions = [getattr(self, name) for name in sorted(dir(self)) if name.startswith("do_")]
-        common = [self.do_spawn, self.do_stamp, self.do_write, self.do_edit, self.do_steer]
+        common = [self.do_spawn, self.do_stamp, self.do_write, self.do_edit, self.do_steer, self.do_stir_motes]
         for _ in range(steps):
             for _ in range(self.random.randrange(8)):
                 self.random.choice(actions + 2 * common)()
@@ -274,6 +290,31 @@ class Storm:
             verdict = self.overrides[thing, player] = self.random.choice([True, False, None])
             {True: self.world.show, False: self.world.hide, None: self.world.reset_visibility}[verdict](thing, player)
 
+    def do_stir_motes(self):
+        rng = self.random
+        while len(self.world.all(Mote)) < 5:
+            self.world.spawn(rng.choice([Mote, Mote, SlowMote])())
+        for mote in self.some(self.world.all(Mote), 3):
+            mote.moves_until = self.world.tick + rng.choice([0, 2, 5, 30])
+
+    def do_single_out_a_mote(self):
+        for mote, player in zip(self.some(self.world.all(Mote)), self.some(self.world.players), strict=False):
+            roll = self.random.randrange(6)
+            if roll == 0:
+                mote.name, mote.born = self.random.choice(["a", "b", "c" * 300]), mote.stamp
+            elif roll == 1:
+                mote.set_when("secret", False)
+                mote.secret = -1
+            elif roll == 2:
+                mote.is_locked_away = not mote.is_locked_away
+                mote.net.room = "vault" if mote.is_locked_away else None
+            elif roll == 3:
+                verdict = self.overrides[mote, player] = self.random.choice([False, None])
+                (self.world.reset_visibility if verdict is None else self.world.hide)(mote, player)
+            else:
+                mote.move()
+                self.world.despawn(mote)
+
     # The promises.
 
     def note_entitlements(self):
@@ -298,11 +339,14 @@ class Storm:
                     self.allowed[client].update(self.plans[thing] if shared else ())
 
     def watch(self):
+        followers = self.sim.server.service(Replication).pipeline.followers
+        followers.fewest_clients = followers.fewest_changes = 1  # A storm is too small to be worth sharing.
+        self.shared_frames += len(followers.all)
         if self.world.players != self.players:
             self.players = self.world.players
             self.note_entitlements()
         for client in self.sim.clients:
-            for thing in client.world.all(Thing):
+            for thing in *client.world.all(Thing), *client.world.all(Mote):
                 thing.check()
             # Whatever a field names, the client waits for.
             awaited = client.service(Replication).replica.publisher._referrers
@@ -316,6 +360,8 @@ class Storm:
                 seat.controls = Stick()
         for thing in self.world.all(Thing):
             thing.net.dormant = False
+        for mote in self.world.all(Mote):
+            mote.moves_until = 0
         self.sim.run(until=lambda: all(client.player and client.connected for client in self.sim.clients))
         self.sim.run(seconds=3)
         self.sim.run(seconds=30, until=self.is_quiet)

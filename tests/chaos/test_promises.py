@@ -19,6 +19,14 @@ def test_the_promises_hold_through_random_faults(seed):
     Storm(seed).run(steps=40)
 
 
+def test_most_storms_share_views():
+    storms = [Storm(seed) for seed in range(5)]
+    for storm in storms:
+        storm.begin()
+        storm.blow(steps=40)
+    assert sum(storm.shared_frames > 100 for storm in storms) >= 3
+
+
 def digest(seed):
     storm, hashed = Storm(seed), hashlib.sha256()
     storm.sim.hub.taps.append(lambda datagram, source, destination: hashed.update(datagram))

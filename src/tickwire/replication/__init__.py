@@ -4,6 +4,7 @@ On the server, a *viewer* stands for one client. In each tick, *capture* gives e
 in its history. Each viewer then finds what it may see (its *interest*), spawns and despawns on the reliable *stream*,
 and is sent a *record* for each actor that it is *owed*: the difference from a *baseline*, a version that it has
 acknowledged. Its *ledger* has those versions. On a client, a `Replica` stores records and publishes the newest.
+Actors that every client sees alike form the *commons*, whose datagrams are packed once for all its *followers*.
 
 - What a viewer may not see is never written for it: no field, no actor, no id.
 - A version reaches a client in one form only, because later records are differences from it.

@@ -59,6 +59,33 @@ class Record:
     bits: int = 0
 
 
+@dataclass(slots=True)
+class Member:
+    """An actor in the commons."""
+
+    version: int = 0
+    admitted_in: int = 0
+    changed_in: int = 0
+    stirred_in: int = 0
+    """Issues: its first; its last with a new version; and its last with that or a rest mark."""
+    recent: int = 0
+    """Bit n says that it had a new version in the issue `changed_in - n`."""
+    moved_at: int = 0
+    """The tick of its last change, while a rest mark is still to come. Or 0."""
+    id: int = 0
+    index: int = 0
+    plan: int = 0
+
+
+def members(store: Store, count: int) -> list[Member]:
+    return extended(store, "members", count, Member)
+
+
+def new_member(array: list[Member], position: int) -> Member:
+    array[position] = Member()
+    return array[position]
+
+
 def records(store: Store, count: int) -> list[Record]:
     return extended(store, "records", count, Record)
 
@@ -71,4 +98,4 @@ def nodes(store: Store, count: int) -> list[Node]:
     return extended(store, "nodes", count, Node)
 
 
-record_at = holding_at = node_at = getitem
+member_at = record_at = holding_at = node_at = getitem

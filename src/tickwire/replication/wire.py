@@ -25,6 +25,8 @@ AT = 11  # The low bits of the tick of the calls, messages and despawns that fol
 VANISH = 12  # As DESPAWN, for actors that have not ended: they have left the view, or the map has changed.
 
 TICK_BITS = 40
+BY_ID = 1 << TICK_BITS - 1
+"""Set in the tick of an update that names actors by id, and not by slot."""
 WAITING_BYTES = AT_BYTES = 3
 
 

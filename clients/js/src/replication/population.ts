@@ -39,14 +39,15 @@ export class Population {
   /** Store every record of an update. False if any could not be, so that the update must not be acknowledged. */
   readUpdate(data: Uint8Array): boolean {
     const reader = new BitReader(data);
-    this.tick = reader.bits(TICK_BITS);
+    this.tick = reader.bits(TICK_BITS - 1);
+    const isById = reader.flag();
     let layout = this.catalog.layouts[0];
     let stored = true;
-    for (let slot = -1; !reader.atEnd; ) {
-      slot += reader.count();
+    for (let number = -1; !reader.atEnd; ) {
+      number += reader.count();
       if (this.catalog.classBits && reader.flag()) layout = this.#readClass(reader);
       // The record may have overtaken its actor's spawn, or be left from the slot's last holder.
-      const holder = this.#slots[slot];
+      const holder = isById ? this.entities.get(number) : this.#slots[number];
       const entity = holder?.layout === layout && holder.spawnedAt <= this.tick ? holder : undefined;
       if (!readRecord(reader, this.tick, layout, entity?.history)) stored = false;
       if (entity) this.touched.add(entity);

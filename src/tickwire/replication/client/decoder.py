@@ -8,7 +8,7 @@ from typing import Any
 from tickwire.errors import ProtocolError
 from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.client.mirror import Mirror
-from tickwire.replication.wire import AT, AT_BYTES, TICK_BITS
+from tickwire.replication.wire import AT, AT_BYTES, BY_ID, TICK_BITS
 from tickwire.world.storage.arrays import grown, zeros
 
 
@@ -19,6 +19,8 @@ class Decoder:
         """By slot, as are the arrays."""
         self.kinds, self.places, self.spawned_at = zeros(0, "i"), zeros(0, "i"), zeros(0, "q")
         self.capacity = 0
+        self.slots: dict[int, int] = {}
+        """By id."""
         self.reader = BitReader(b"", 0)
         self.tick = -1
         """Of the update read last."""
@@ -39,7 +41,7 @@ class Decoder:
             self.spawned_at = grown(self.spawned_at, self.capacity)
         if slot == len(self.actors):
             self.actors.append(None)
-        self.actors[slot] = actor
+        self.actors[slot], self.slots[actor.__handle__.id] = actor, slot
         self.kinds[slot], self.places[slot], self.spawned_at[slot] = kind, place, tick
 
     def mirror_at(self, slot: int) -> Mirror:
@@ -49,6 +51,7 @@ class Decoder:
 
     def close(self, slot: int) -> Any:
         actor, self.actors[slot], self.kinds[slot] = self.actors[slot], None, -1
+        del self.slots[actor.__handle__.id]
         return actor
 
     def undated(self, data: bytes, newest_tick: int, own_tick: int) -> tuple[int, bytes]:
@@ -66,18 +69,20 @@ class Decoder:
         """Store every record of an update. False if any could not be, so that the update must not be acknowledged."""
         reader = self.reader
         reader.start(data, position, len(data))
-        tick = self.tick = reader.get_wide(TICK_BITS)
-        slot, kind = -1, 0
+        heading = reader.get_wide(TICK_BITS)
+        tick = self.tick = heading & ~BY_ID
+        number, kind = -1, 0
         mirror = self.mirror(kind)
         stored, unsettled = True, []
         try:
             while not reader.at_end():
-                slot += reader.get_count()
+                number += reader.get_count()
+                slot = self.slots.get(number, -1) if heading & BY_ID else number
                 if self.class_bits and reader.get(1):
                     kind = reader.get(self.class_bits)
                     mirror = self.mirror(kind)
                 # The record may have overtaken its actor's spawn, or be left from the slot's last holder.
-                known = slot < len(self.actors) and self.kinds[slot] == kind and self.spawned_at[slot] <= tick
+                known = 0 <= slot < len(self.actors) and self.kinds[slot] == kind and self.spawned_at[slot] <= tick
                 if known and not mirror.batch.count:
                     unsettled.append(mirror)
                 stored &= mirror.read(reader, tick, self.places[slot] if known else -1)

@@ -23,6 +23,10 @@ UNBOUNDED = 8
 """Distance does not count."""
 WANTED = 32
 """Since its last version, a client that takes shared records has held it."""
+COMMON = 64
+"""It is a member of the `commons`."""
+BULKY = 128
+"""It is too large to be one."""
 
 # How an actor is gone.
 ENDED, WITNESSED = 1, 2
@@ -37,6 +41,12 @@ SLOT_BITS = 26
 """What a slot takes in a word of cargo. The version has the rest."""
 HELD_BITS = 32
 """How many versions back a client's acks are remembered."""
+NEVER = 1 << 62
+"""In place of the tick since which a slot's acks count, until its spawn is confirmed."""
+REMEMBERED = 60
+"""How many issues of the commons are."""
+MAX_HEADER_BITS = 160
+DATAGRAM_COST_BYTES = 45
 
 BATCH = 64
 """Rows that are captured together."""

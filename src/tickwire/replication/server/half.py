@@ -229,6 +229,7 @@ class ReplicationServer(ServerHalf):
         return {
             "actors": len(self.store.actors),
             "viewers": len(self.pipeline.viewers),
+            "viewers_sharing": len(self.pipeline.followers.all),
             "records_sent": updates.records,
             "records_packed": self.pipeline.encoder.packed,
             "records_deferred": updates.deferred,

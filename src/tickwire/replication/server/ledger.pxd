@@ -41,7 +41,7 @@ cdef class Ledger:
     cdef dict store
     cdef Py_ssize_t top, lowest_free, capacity, cargo_end, cargo_capacity
     cdef Py_ssize_t confirmed_end, sent_end, unconfirmed_end, unconfirmed_capacity
-    cdef bint restless
+    cdef bint restless, is_following
 
     cdef void grow(self, Py_ssize_t capacity)
     @cython.locals(slot=Py_ssize_t, holding=HoldingPointer)

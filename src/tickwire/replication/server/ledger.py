@@ -17,6 +17,7 @@ from tickwire.replication.server.flags import (
     HELD_BITS,
     MAX_RECORDS,
     MOVING,
+    NEVER,
     OWED,
     SLOT_BITS,
     SPAWNED,
@@ -27,7 +28,6 @@ from tickwire.replication.server.lags import Lags
 from tickwire.replication.server.slots import Slots
 from tickwire.session import prefetch
 
-NEVER = 1 << 62
 SLOT_MASK = (1 << SLOT_BITS) - 1
 CLOSED, FREE = -1, -2
 
@@ -76,6 +76,8 @@ class Ledger:
         self.spare: Shipment | None = None
         self.restless = False
         """Whether there is work although the world has not changed."""
+        self.is_following = False
+        """Whether the news of the `commons` reaches the client without passing through here."""
 
     def grow(self, capacity: int) -> None:
         self.capacity = capacity

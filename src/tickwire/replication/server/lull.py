@@ -72,6 +72,7 @@ class Lull:
         interest.look()
         return bool(
             (ledger.restless and self.has_flags(viewer))
+            or viewer.follower.is_owed()
             or ledger.confirmed_end < ledger.sent_end
             or viewer.epoch != self.registry.epoch
             or viewer.structure != self.registry.structure
@@ -90,11 +91,11 @@ class Lull:
         return bool(viewer.references.stirred)
 
     def has_landed(self, viewer: Viewer) -> bool:
-        """Whether every shipment is spare."""
+        """Whether every shipment is spare, and no edition is on its way."""
         shipment, room = viewer.ledger.spare, 0
         while shipment is not None:
             shipment, room = shipment.next, room + MAX_RECORDS
-        return room == viewer.ledger.cargo_end
+        return room == viewer.ledger.cargo_end and not viewer.follower.flying
 
     def on_sent(self) -> None:
         """A whole tick has run."""

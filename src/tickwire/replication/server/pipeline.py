@@ -1,4 +1,4 @@
-"""From the live tables to every viewer, once a tick: capture, grids, shared records, then each viewer's turn."""
+"""From the live tables to every viewer, once a tick: capture, grids, what is shared, then each viewer's turn."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
 from tickwire.replication.server.endings import Endings
 from tickwire.replication.server.flags import ENDED, WITNESSED
+from tickwire.replication.server.following import Followers
 from tickwire.replication.server.forms import Forms
 from tickwire.replication.server.grid import Grid
 from tickwire.replication.server.origins import Origins
@@ -49,11 +50,12 @@ class Pipeline(Replicator):
         self._sharing = Sharing(self.encoder, catalog.depth)
         scan = ChangeScan(CandidateSearch(self.registry, self._grids), self.encoder)
         self.updates = Updates(scan, self._sharing, catalog.class_bits, catalog.depth)
+        self.followers = Followers(self.updates, catalog.class_bits, catalog.depth)
         self._endings = Endings(scan, self.registry, self.encoder, catalog.class_bits, catalog.depth)
         self._forms = Forms()
         self._origins = Origins(store, self.registry.births)
         self.viewers: list[Viewer] = []
-        self.nobody = Viewer(self.updates, self._endings, self._forms, store.actors, Outlet(), False)
+        self.nobody = Viewer(self.followers, self._endings, self._forms, store.actors, Outlet(), False)
         """Stands for the client of a player who has none. It is never sent anything."""
         self.recipients: dict[Viewer, ViewerRecipient] = {}
         self.restated: dict[PlayerHandle, None] = {}
@@ -204,7 +206,7 @@ class Pipeline(Replicator):
     # A tick.
 
     def open_viewer(self, outlet: Outlet, spectator: bool = False) -> Viewer:
-        viewer = Viewer(self.updates, self._endings, self._forms, self.store.actors, outlet, spectator)
+        viewer = Viewer(self.followers, self._endings, self._forms, self.store.actors, outlet, spectator)
         self.viewers.append(viewer)
         self.store.is_touched = True
         self.recipients[viewer] = ViewerRecipient(viewer, self)
@@ -212,6 +214,7 @@ class Pipeline(Replicator):
 
     def close_viewer(self, viewer: Viewer) -> None:
         self.viewers.remove(viewer)
+        viewer.follower.stop()
         del self.recipients[viewer]
         self.unaware.pop(viewer, None)
 
@@ -251,6 +254,7 @@ class Pipeline(Replicator):
         self.encoder.begin(tick)
         self._forms.begin()
         self._sharing.begin(tick)
+        self.followers.begin(tick, len(self.viewers))
         update_all(list(self.viewers), tick, self._has_filters)  # An outlet may close viewers meanwhile.
 
     def _capture_late(self, tick: int) -> None:

@@ -13,7 +13,7 @@ cdef class Registry:
     cdef readonly Py_ssize_t capacity, renewed_count, ended_count
     cdef double[::1] enter, stay
     cdef int[::1] rule, position_word
-    cdef unsigned char[::1] filtered, smooth, has_conditions, conditional
+    cdef unsigned char[::1] filtered, smooth, has_conditions, conditional, alike
     cdef long long[::1] masks, referring
     cdef public int[::1] kind, place, anchor, plan, interval, overrides, renewed
     cdef public long long[::1] version, owner, pilot

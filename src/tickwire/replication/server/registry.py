@@ -8,7 +8,7 @@ from typing import Any
 
 from tickwire.replication.server.flags import CONDITIONAL, NEWS, OWED, SPECIAL, STALE, UNBOUNDED
 from tickwire.schema import When
-from tickwire.schema.when import AUDIENCES, INITIAL
+from tickwire.schema.when import AUDIENCES, INITIAL, REPLAY
 from tickwire.world.spec import ActorSpec, Relevancy
 from tickwire.world.storage.arrays import filled, grown, zeros
 from tickwire.world.storage.table import Handle, Table
@@ -88,6 +88,8 @@ class Registry:
         # A plan is a class with a set of conditions: a mask of parts for each audience.
         self.plans: dict[Hashable, int] = {}
         self.masks, self.conditional = zeros(0, "q"), zeros(0, "B")
+        self.alike = zeros(0, "B")
+        """Whether all clients are sent the same parts, though a spawn or a recording may have more."""
 
     def add(self, handle: Handle) -> int:
         table = handle.table
@@ -175,7 +177,10 @@ class Registry:
             masks = self.specs[kind].layout.masks(whens, predicted_by_all)
             self.masks, self.conditional = grown(self.masks, (plan + 1) * AUDIENCES), grown(self.conditional, plan + 1)
             self.conditional[plan] = len(set(masks)) > 1
+            self.alike = grown(self.alike, plan + 1)
+            self.alike[plan] = True
             for audience in range(AUDIENCES):
+                self.alike[plan] &= audience & REPLAY != 0 or masks[audience] == masks[audience & INITIAL]
                 self.masks[plan * AUDIENCES + audience] = masks[audience]
         return self.plans[key]
 

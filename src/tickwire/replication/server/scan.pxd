@@ -12,7 +12,7 @@ from tickwire.replication.structs cimport HoldingPointer, NodePointer
 from tickwire.session cimport prefetch
 from tickwire cimport native
 
-cdef int BUSY, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, WANTED
+cdef int BUSY, COMMON, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, WANTED
 
 
 @cython.final
@@ -31,7 +31,7 @@ cdef class ChangeScan:
     cdef void run(self, Ledger ledger, Interest interest, ReferenceFilter references, long long tick)
     @cython.locals(
         indices=cython.p_int, flags=cython.p_uchar, due=cython.p_int, count=Py_ssize_t, top=Py_ssize_t,
-        stamp=int, news=int, special=int, unbounded=int,
+        stamp=int, news=int, special=int, unbounded=int, shared=int,
         slot=Py_ssize_t, index=Py_ssize_t, mark=int, is_near=bint, flag=int,
     )
     cdef inline Py_ssize_t take_near(
@@ -42,7 +42,7 @@ cdef class ChangeScan:
     cdef void reserve(self, Py_ssize_t capacity)
     @cython.locals(
         registry=Registry, count=Py_ssize_t, pending=bint, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, flags=int,
-        due=cython.p_int, indices=cython.p_int, holdings=HoldingPointer, nodes=NodePointer,
+        due=cython.p_int, indices=cython.p_int, holdings=HoldingPointer, nodes=NodePointer, is_shared=bint,
     )
     cdef void sift(self, Ledger ledger, Interest interest, ReferenceFilter references, Py_ssize_t stirring, long long tick)
     @cython.locals(

@@ -8,7 +8,7 @@ from tickwire.replication import structs
 from tickwire.replication.server.candidates import CandidateSearch
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
-from tickwire.replication.server.flags import BUSY, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, WANTED
+from tickwire.replication.server.flags import BUSY, COMMON, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, WANTED
 from tickwire.replication.server.interest import Interest
 from tickwire.replication.server.ledger import Ledger
 from tickwire.replication.server.references import ReferenceFilter
@@ -57,6 +57,7 @@ class ChangeScan:
         """
         indices, flags, due, count, top = ledger.index, ledger.flags, self.due, self.due_count, ledger.top
         stamp, news, special, unbounded = self.candidates.stamp, NEWS, SPECIAL, UNBOUNDED
+        shared = COMMON * ledger.is_following
         for slot in range(first, top):
             index = indices[slot]
             if index < 0:
@@ -68,7 +69,7 @@ class ChangeScan:
                 self.due_count = count
                 return slot
             # Most slots of a quiet world end here, and a branch for each would be mispredicted.
-            flag = flags[slot] = flags[slot] | mark & news | stale
+            flag = flags[slot] = flags[slot] | mark & news * (not mark & shared) | stale
             due[count] = slot
             count += flag != 0
         self.due_count = count
@@ -99,6 +100,13 @@ class ChangeScan:
             index, flags = indices[slot], ledger.flags[slot]
             prefetch.prefetch_due(holdings, slot, nodes, index)
             if flags & BUSY:
+                continue
+            if (
+                ledger.is_following
+                and registry.marks[index] & COMMON
+                and registry.version[index] != holdings[slot].sent
+            ):
+                ledger.flags[slot] = 0  # They are about a version that an edition has overtaken.
                 continue
             if flags & STALE:
                 if not self.review(ledger, interest, references, slot, tick):

@@ -14,7 +14,9 @@ from tickwire.replication.bit_writer import BitWriter
 from tickwire.replication.server.encoder import Encoder
 from tickwire.replication.server.flags import (
     BUSY,
+    DATAGRAM_COST_BYTES,
     HELD_BITS,
+    MAX_HEADER_BITS,
     MAX_RECORDS,
     MOVING,
     NEAR_BOOST,
@@ -38,8 +40,6 @@ REST = -1
 LEFT_OUT = -2
 TYPICAL_HEADER_BITS = 6
 REST_BITS = 3
-MAX_HEADER_BITS = 160
-DATAGRAM_COST_BYTES = 45
 OWNER_BOOST = 16.0
 
 

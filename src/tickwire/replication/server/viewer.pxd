@@ -6,6 +6,8 @@ from tickwire.replication.bit_writer cimport BitWriter
 from tickwire.replication cimport structs
 from tickwire.replication.server.encoder cimport Encoder
 from tickwire.replication.server.endings cimport Endings
+from tickwire.replication.server.commons cimport Edition
+from tickwire.replication.server.following cimport Follower, Followers
 from tickwire.replication.server.interest cimport Interest, Observer
 from tickwire.replication.server.ledger cimport Ledger
 from tickwire.replication.server.outlet cimport Outlet, PeerOutlet
@@ -34,6 +36,7 @@ cdef class Viewer:
     cdef Encoder encoder
     cdef BitWriter writer
     cdef readonly Ledger ledger
+    cdef readonly Follower follower
     cdef readonly Interest interest
     cdef readonly ReferenceFilter references
     cdef readonly list needed, outbox, greetings
@@ -49,6 +52,7 @@ cdef class Viewer:
     @cython.locals(
         registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, scan=ChangeScan, budget=cython.longlong,
         everywhere=bint, index=Py_ssize_t, share=cython.longlong, complete=bint, left=cython.longlong,
+        edition=Edition, shared_bytes=cython.longlong, has_news=bint,
     )
     cpdef void update(self, long long tick, bint has_filters)
     @cython.locals(spent=cython.longlong)

@@ -19,6 +19,7 @@ from tickwire.replication.server.candidates import CandidateSearch
 from tickwire.replication.server.encoder import Encoder
 from tickwire.replication.server.endings import Endings
 from tickwire.replication.server.flags import MOVING, NEAR_BOOST, UPDATED
+from tickwire.replication.server.following import Follower, Followers
 from tickwire.replication.server.forms import Forms
 from tickwire.replication.server.interest import Interest
 from tickwire.replication.server.ledger import Ledger
@@ -42,13 +43,14 @@ FLEETING_BYTES = 256
 class Viewer:
     def __init__(
         self,
-        updates: Updates,
+        followers: Followers,
         endings: Endings,
         forms: Forms,
         actors: Mapping[int, Entity],
         outlet: Outlet,
         spectator: bool,
     ) -> None:
+        updates: Updates = followers.updates
         self.updates, self.endings, self.outlet = updates, endings, outlet
         self.registry: Registry = updates.registry
         self.encoder: Encoder = updates.encoder
@@ -60,6 +62,7 @@ class Viewer:
             self.ledger = Ledger(None, len(self.registry.handles) * 5 // 4)
         else:
             self.ledger = Ledger(updates.sharing.lags)
+        self.follower = Follower(followers, self.ledger)
         self.interest = Interest(self.registry, self.ledger.slots, spectator)
         self.references = ReferenceFilter(self.encoder, forms, actors, self.interest, self.ledger)
         self.needed: list[int] = []
@@ -103,7 +106,11 @@ class Viewer:
         everywhere = registry.structure != self.structure or interest.regrouped or self.waiting > 0 or has_filters
         if self.echoes:
             self.send_echoes()
-        if not (everywhere or registry.epoch != self.epoch or interest.moved or ledger.restless or self.needed):
+        edition = self.follower.choose(0 if self.waiting else budget, self.update_bytes, outlet.payload_bytes, tick)
+        shared_bytes = 0 if edition is None else edition.cost_bytes
+        budget -= shared_bytes
+        has_news = registry.epoch != self.epoch or edition is not None
+        if not (everywhere or has_news or interest.moved or ledger.restless or self.needed):
             self.send_outbox(tick)
             return
         self.epoch, self.structure = registry.epoch, registry.structure
@@ -138,10 +145,12 @@ class Viewer:
             left = max(budget - self.spawn_bytes, min(budget, 1))
             complete = self.updates.choose(ledger, interest, self.references, left, tick)
             self.update_bytes = self.send_updates(tick) if left > 0 else 0
-        outlet.spent(self.spawn_bytes + self.update_bytes, not complete or self.waiting > 0)
+        if edition is not None:
+            self.follower.send(edition, outlet, tick)
+        outlet.spent(self.spawn_bytes + self.update_bytes + shared_bytes, not complete or self.waiting > 0)
         self.starved_ticks += not complete or self.waiting > 0
         if not complete:
-            self.update_bytes = budget
+            self.update_bytes = budget + shared_bytes
 
     def send_updates(self, tick: int) -> int:
         spent = self.updates.send(self.ledger, self.outlet, tick)

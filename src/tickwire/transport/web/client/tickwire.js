@@ -481,15 +481,16 @@ if(++t>48)throw new f("sent a count that is too large");return 2**t+this.bits(t)
 BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(Vi[e]),s=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+s)?
 t+s:z(BigInt(t)+BigInt(s))}bytes(){let t=this.count()-1;return this.#e(8*t),Uint8Array.from({length:t},()=>this.bits(8))}};var ds=40,yn=3,He=class{constructor(t,e){this.catalog=t;this.around=e}catalog;around;entities=new Map;players=new Map;touched=new Set;tick=-1;waiting=0;hooks;#t=[];find(t,e){
 return(e?this.players.get(t):this.entities.get(t)?.actor)??null}#e(t){let e=this.catalog.layouts[t.bits(this.catalog.classBits)];if(!e)throw new f("sent an acto\
-r of a class that does not exist");return e}readUpdate(t){let e=new ct(t);this.tick=e.bits(ds);let n=this.catalog.layouts[0],s=!0;for(let i=-1;!e.atEnd;){i+=e.count(),
-this.catalog.classBits&&e.flag()&&(n=this.#e(e));let r=this.#t[i],a=r?.layout===n&&r.spawnedAt<=this.tick?r:void 0;ln(e,this.tick,n,a?.history)||(s=!1),a&&this.
-touched.add(a)}return s}readSpawns(t){let e=new ct(t.subarray(0,-yn)),n=e.bits(ds),s=[];this.waiting=new ct(t.subarray(-yn)).bits(8*yn);for(let i=0;!e.atEnd;){let r=e.
-count()-1;i=Number(e.word(i));let a=this.#e(e),l=e.flag()?{spawnerId:e.count(),tick:n+1-e.count(),site:e.count()-1}:null,c=new kt(this.catalog.depth);if(ln(e,n,
-a,c),!c.newest)throw new f("spawned an actor without its whole state");s.push({slot:r,id:i,layout:a,origin:l,history:c})}return this.hooks?.claim(s),s.map(({slot:i,
-id:r,layout:a,history:l,predicted:c})=>{if(r<=0||i>this.#t.length||this.#t[i]||this.entities.has(r))throw new f(`spawned the actor ${r}, whose id or slot is not\
- free`);let h=c??new vt(r,a,n,this.around);return this.#t[i]=Object.assign(h,{history:l,spawnedAt:n}),this.entities.set(r,h),h})}readDespawns(t){let e=new ct(t),
-n=new Map;for(let s=-1;!e.atEnd;)s+=e.count(),n.set(s,this.#t[s]);return n}remove(t=this.#t.flatMap((e,n)=>e?[n]:[])){return[...t].map(e=>{let n=this.#t[e];if(!n)
-throw new f(`despawned slot ${e}, which is empty`);return this.#t[e]=void 0,this.entities.delete(n.id),this.touched.delete(n),n})}};var ze=class{catalog;population;post;replica;prediction;bulk;isWatching=!1;#t;#e=!1;constructor(t,e,n,s){this.#t=n,this.catalog=new ce(t,e),this.post=new me(this.
+r of a class that does not exist");return e}readUpdate(t){let e=new ct(t);this.tick=e.bits(ds-1);let n=e.flag(),s=this.catalog.layouts[0],i=!0;for(let r=-1;!e.atEnd;){
+r+=e.count(),this.catalog.classBits&&e.flag()&&(s=this.#e(e));let a=n?this.entities.get(r):this.#t[r],l=a?.layout===s&&a.spawnedAt<=this.tick?a:void 0;ln(e,this.
+tick,s,l?.history)||(i=!1),l&&this.touched.add(l)}return i}readSpawns(t){let e=new ct(t.subarray(0,-yn)),n=e.bits(ds),s=[];this.waiting=new ct(t.subarray(-yn)).
+bits(8*yn);for(let i=0;!e.atEnd;){let r=e.count()-1;i=Number(e.word(i));let a=this.#e(e),l=e.flag()?{spawnerId:e.count(),tick:n+1-e.count(),site:e.count()-1}:null,
+c=new kt(this.catalog.depth);if(ln(e,n,a,c),!c.newest)throw new f("spawned an actor without its whole state");s.push({slot:r,id:i,layout:a,origin:l,history:c})}
+return this.hooks?.claim(s),s.map(({slot:i,id:r,layout:a,history:l,predicted:c})=>{if(r<=0||i>this.#t.length||this.#t[i]||this.entities.has(r))throw new f(`spaw\
+ned the actor ${r}, whose id or slot is not free`);let h=c??new vt(r,a,n,this.around);return this.#t[i]=Object.assign(h,{history:l,spawnedAt:n}),this.entities.set(
+r,h),h})}readDespawns(t){let e=new ct(t),n=new Map;for(let s=-1;!e.atEnd;)s+=e.count(),n.set(s,this.#t[s]);return n}remove(t=this.#t.flatMap((e,n)=>e?[n]:[])){return[
+...t].map(e=>{let n=this.#t[e];if(!n)throw new f(`despawned slot ${e}, which is empty`);return this.#t[e]=void 0,this.entities.delete(n.id),this.touched.delete(
+n),n})}};var ze=class{catalog;population;post;replica;prediction;bulk;isWatching=!1;#t;#e=!1;constructor(t,e,n,s){this.#t=n,this.catalog=new ce(t,e),this.post=new me(this.
 catalog,n),this.population=new He(this.catalog,{playerId:()=>n.playerId,find:(i,r)=>this.population.find(i,r),call:({id:i},r,a)=>{if(!this.prediction.predictor.
 stepper.call){if(i>0)return this.post.call(i,r,a);throw new m(`${r.parameters.name} needs the server's actor, and this one is only predicted so far`)}},smoothed:(i,r)=>this.
 prediction.smoothed(i,r),read:(i,r)=>this.prediction.stage.read(i,r),write:(i,r,a)=>this.prediction.stage.write(i,r,a),teleport:i=>this.prediction.stage.teleport(
