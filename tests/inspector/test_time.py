@@ -157,6 +157,7 @@ HOOKS = [
     ("Quiet.on_login", "receive"),
     ("Busy.on_join", "receive"),
     ("Quiet.on_message", "input"),
+    ("Cart.honk", "input"),
     ("Cart.simulate", "simulate"),
     ("Quiet.tidy", "simulate"),
     ("Mole.on_spawn", "simulate"),

@@ -186,7 +186,8 @@ class RpcDispatcher(Messenger):
         if call.is_request and len(self._unanswered.get(player, ())) >= MOST_UNANSWERED:
             text = f"{MOST_UNANSWERED} earlier requests are still running"
             return self._drop(sender, request, "too_many_requests", text)
-        store.caller = player
+        store.caller, observer = player, store.guard.observer
+        started = 0.0 if observer is None else observer.start()
         try:
             if call.validate is None or call.validate(actor, *values):
                 result = call.body(actor, *values)
@@ -199,6 +200,8 @@ class RpcDispatcher(Messenger):
             return self._reply(sender, call, request, None, error)
         finally:
             store.caller = None
+            if observer is not None:
+                observer.stop(call.label, started)
         raise ProtocolError(f"a call to {call.label} failed its validator")
 
     def _drop(self, sender: Recipient, request: int, why: str, text: str) -> None:
