@@ -270,6 +270,16 @@ def test_a_crate_on_a_cars_roof_falls_asleep(turn):
     assert crate.touching == [car]
 
 
+@pytest.mark.parametrize(("tilt", "y"), [(0.005, 1.497), (0.01, 1.5)])
+def test_a_sleeper_that_is_put_a_little_inside_another_does_not_float_off_and_wake(tilt, y):
+    sim = start(Harbour)
+    upper = Crate(position=(0.2, y, 50), rotation=Quat.from_axis_angle((0, 0, 1), tilt), asleep=True)
+    crates = sim.server.world.spawn_many([Crate(position=(0, 0.5, 50), asleep=True), upper])
+    for _ in range(120):
+        sim.run(ticks=1)
+        assert all(crate.asleep for crate in crates)
+
+
 def test_a_car_tips_a_seesaw_and_holds_it_down_asleep():
     sim = start(Harbour)
     plank = sim.server.world.spawn(Plank(position=(0, 0.7, -200)))

@@ -118,6 +118,14 @@ class RapierBody:
             or any(then and now and not now.is_near(then, _SHIFTED * self._unit) for then, now in pairs)
         )
 
+    def hold_still(self) -> None:
+        """For one that was put to sleep. Without weight it has no friction, so the least nudge would carry it away."""
+        if not self._native.is_sleeping:
+            state = self.known or self._read()
+            if max(state.velocity.length() / self._unit, state.angular_velocity.length()) > _STILL:
+                self._native.linvel = self._native.angvel = ZERO  # type: ignore[assignment]
+                self.known = None
+
     def wake(self) -> None:
         if self.laid is not None:
             self.laid = None

@@ -96,8 +96,8 @@ class RapierEngine:
                 self._met.setdefault(event.collider2, []).append(event.collider1)
         for body in self._bodies.values():
             body.after_step(awake.get(body), body in pressed, dt)
-        for body in [body for body in self._bodies.values() if body.laid is not None and body.is_disturbed()]:
-            body.wake()
+        for body, is_disturbed in [(body, body.is_disturbed()) for body in self._bodies.values() if body.laid]:
+            (body.wake if is_disturbed else body.hold_still)()
 
     def _advance(self, dt: float, wanted_steps: int) -> None:
         """More steps share the solver's substeps between them, so that gravity is summed as it would have been."""
