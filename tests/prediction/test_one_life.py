@@ -154,7 +154,7 @@ class Pellet(tw.Actor):
             self.world.despawn(self)
 
 
-@pytest.mark.parametrize(("further", "endings"), [(5, [True, False]), (30, [True, True])])
+@pytest.mark.parametrize(("further", "endings"), [(5, [True]), (10, [True, False]), (30, [True, True])])
 def test_an_end_that_a_correction_only_puts_off_is_not_a_second_impact(further, endings):
     sim, world, client = stage(Walker, Pellet)
     pellet, seen = world.spawn(Pellet(x=-10)), []
@@ -175,3 +175,21 @@ def test_an_end_that_is_taken_back_and_then_comes_from_the_server_is_not_a_secon
     world.despawn(pellet)
     sim.run(seconds=1)
     assert seen == [True, False]
+
+
+@pytest.mark.parametrize("ticks", [4, 7])
+@pytest.mark.parametrize("cls", [Gem, Pellet])
+def test_an_end_that_the_server_makes_a_little_later_does_not_come_back(cls, ticks):
+    sim, world, client = stage(Tank, Shell, Gem, Pellet)
+    actor, events, present = world.spawn(Gem(x=8) if cls is Gem else Pellet(x=-10)), [], []
+    client.controls = Keys(dx=1)
+    for kind in tw.Spawned, tw.Despawned:
+        client.on(kind, lambda event: events.append(type(event)))
+    sim.run(until=lambda: tw.Despawned in events)
+    mover, speed = (world.one(Tank), 6) if cls is Gem else (actor, 15)
+    mover.x -= speed * ticks / 30
+    sim.run(until=lambda: not client.world.drawn(cls))
+    sim.each_frame.append(lambda: present.extend(client.world.all(cls) + client.world.drawn(cls)))
+    sim.run(seconds=2)
+    assert not present and events == [tw.Spawned, tw.Despawned] and not actor.alive
+    assert client.mine(Tank).gems == (cls is Gem)

@@ -64,7 +64,7 @@ def test_a_page_can_tell_an_end_from_going_away(node):
     assert sorted(page("log")) == [[1, True], [2, False], [3, False]]
 
 
-@pytest.mark.parametrize(("further", "endings"), [(4, [True, False]), (24, [True, True])])
+@pytest.mark.parametrize(("further", "endings"), [(4, [True]), (8, [True, False]), (24, [True, True])])
 def test_an_end_that_a_correction_only_puts_off_is_not_a_second_impact(node, further, endings):
     sim, page, arrow = shoot(node)
     page.run_until("log.length")

@@ -113,6 +113,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if self._replica.population.known:
             self._picture.cut_tick = self._clock.tick
             self._smoothing.leftovers.on_map(self._replica.population.known.values(), self._clock.tick)
+        self._predictor.returns.restore()
         self._predictor.spawns.end_all(self._predictor.tick)
         self._predictor.removals.settle(self._predictor.tick)
         for controller in self._controllers.values():
@@ -227,7 +228,12 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         # The timelines move slowly, so they must not begin from a guess at the round trip.
         connection = self._session.connection
         if self._clock.is_set and (self._predictor.tick or (connection and connection.recovery.rtt.samples)):
+            returns = self._predictor.returns
+            if returns.doubted:
+                returns.restore()
             self._predict()
+            if returns.doubted:
+                returns.hide()
         if self._changes.is_wanted:
             self._changes.look(self.view_tick)
         if self._smoothing.leftovers.actors:

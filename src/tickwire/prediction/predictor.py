@@ -49,7 +49,7 @@ class Predictor:
     ) -> None:
         self._store, self._publisher, self._presses = replica.store, replica.publisher, presses
         self._tracks, self._stepper, self._depth = tracks, stepper, depth
-        self.spawns, self.removals = Spawns(replica, tracks, stepper), removals
+        self.spawns, self.removals, self.returns = Spawns(replica, tracks, stepper), removals, removals.returns
         self._replica, self._stall_ticks = replica, settings.stall_ticks(tick_s)
         self.pauses = Pauses(tracks, self.spawns, removals, settings, tick_s)
         self.tick = 0
@@ -103,8 +103,15 @@ class Predictor:
     def announce(self) -> None:
         """Tell the game what has come or gone. It is due after a replay too, once the jump has been hidden."""
         self._tracks.active()
-        for track in self._stepper.unannounced():
-            self._tracks.tell(track)
+        tracks = self._stepper.unannounced()
+        for track in tracks:
+            if track.base < track.ended_at:  # The server has not seen it outlive its end.
+                self.returns.doubt(track.actor)
+        if self.returns.doubted:
+            self.returns.review()
+        for track in tracks:
+            if track.actor not in self.returns.doubted:
+                self._tracks.tell(track)
         self.removals.announce()
 
     def forwarded(self, actor: Actor) -> Input:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from tickwire.prediction.picture import Picture
+from tickwire.prediction.returns import Returns
 from tickwire.prediction.track import Track
 from tickwire.prediction.tracks import Tracks
 from tickwire.replication import Replica
@@ -20,6 +21,7 @@ LATE_TICKS = 3
 class Removals:
     def __init__(self, replica: Replica, tracks: Tracks, picture: Picture) -> None:
         self._population, self._store, self._tracks, self._picture = replica.population, replica.store, tracks, picture
+        self.returns = Returns(replica, tracks)
         self.ticks: dict[Actor, int] = {}
         self._removers: dict[Actor, Actor | None] = {}
         """Whose code despawned each."""
@@ -35,6 +37,7 @@ class Removals:
     def _adopt(self, track: Track) -> None:
         self.ticks[track.actor], self._removers[track.actor] = track.ended_at, None
         self._announced[track.actor] = None
+        self.returns.doubted.pop(track.actor, None)
 
     def doubt(self, remover: Track, tick: int, errors: int) -> None:
         """Before a correction. If what a despawn did to its remover, such as a score, is wrong, the despawn was too."""
@@ -50,6 +53,8 @@ class Removals:
         """Before a replay of the ticks after `since`."""
         for actor in [actor for actor, tick in self.ticks.items() if tick > since]:
             self._restore(actor)
+            if actor in self._announced:
+                self.returns.doubt(actor)
 
     def settle(self, tick: int) -> None:
         """The server would have despawned by now what went up to this tick. A later version says as much."""
@@ -78,6 +83,10 @@ class Removals:
         if actor in self.ticks:
             self._restore(actor)
             self.announce()
+        elif actor in self._announced and self.returns.doubted.pop(actor, None) is not None:
+            if not actor.alive:
+                self._tracks.put_back(actor)
+            self.announce()
 
     def _is_known(self, actor: Actor) -> bool:
         return self._population.known.get(actor.id) is actor
@@ -92,7 +101,9 @@ class Removals:
 
     def announce(self) -> None:
         """What a replay has undone and done again is no news."""
-        for actor in [actor for actor in self._announced if actor not in self.ticks]:
+        for actor in [
+            actor for actor in self._announced if actor not in self.ticks and actor not in self.returns.doubted
+        ]:
             del self._announced[actor]
             if actor.alive:
                 self._picture.arrive(actor.__handle__)

@@ -162,6 +162,7 @@ export class Prediction {
   onMap(): void {
     if (this.replica.population.entities.size) this.picture.cutTick = this.#clockTick;
     this.#leftovers.onMap(this.replica.population.entities.values(), this.#clockTick);
+    this.predictor.returns.restore();
     this.predictor.spawns.endAll(this.predictor.tick);
     this.predictor.removals.settle(Infinity);
     this.#controller.cut();
@@ -186,6 +187,7 @@ export class Prediction {
     const { smoothing } = picture;
     // The timelines move slowly, so they must not begin from a guess at the round trip.
     if (!predictor.tick && !session.dialer.connection?.recovery.isMeasured) return;
+    predictor.returns.restore();
     this.#keepTime();
     const due = Math.floor(this.ahead.tick);
     if (!predictor.tick || (due - 1 - predictor.tick) * this.tickS > CATCH_UP_S) {
@@ -207,6 +209,7 @@ export class Prediction {
     this.stage.stalls.note(this.#silence.newest, this.viewTick);
     while (predictor.tick < due) this.#advance(predictor.tick + 1);
     for (const tick of [...this.#leads.keys()].slice(0, -this.#tracks.depth)) this.#leads.delete(tick);
+    predictor.returns.hide();
     this.replica.publisher.flushHeld();
     this.#leftovers.release(this.choices.interpolating ? this.viewTick : Infinity, this.#silence.newest);
     picture.advance(predictor.pauses.isOn);

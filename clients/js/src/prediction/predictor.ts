@@ -7,6 +7,7 @@ import { same } from "../schema/kind";
 import { released } from "./controller";
 import { Pauses } from "./pauses";
 import { LATE_TICKS, Removals } from "./removals";
+import { Returns } from "./returns";
 import type { Settled } from "./silence";
 import { Spawns } from "./spawns";
 import type { Stepper } from "./stepper";
@@ -28,6 +29,7 @@ export class Predictor {
   readonly teleported = new Set<Entity>();
   readonly spawns: Spawns;
   readonly removals: Removals;
+  readonly returns: Returns;
   readonly pauses: Pauses;
   #hasEndedAtRest = false;
 
@@ -40,7 +42,8 @@ export class Predictor {
     bridgeTicks: number,
   ) {
     this.spawns = new Spawns(replica.population, tracks, stepper);
-    this.removals = new Removals(tracks.picture);
+    this.returns = new Returns(replica.population.entities, tracks);
+    this.removals = new Removals(tracks.picture, this.returns);
     this.pauses = new Pauses(stepper.controller, this.spawns, this.removals, stallTicks, patienceTicks, bridgeTicks);
     tracks.onStart = (entity) => this.removals.cancel(entity);
     tracks.onEndedEarly = (track) => this.removals.adopt(track);
@@ -88,7 +91,13 @@ export class Predictor {
   }
 
   #announce(): void {
-    for (const track of this.tracks.all.values()) this.tracks.announce(track);
+    const { returns } = this;
+    for (const [entity, { announced, base, endedAt }] of this.tracks.all) {
+      // The server has not seen it outlive its end.
+      if (announced === false && base < endedAt) returns.doubt(entity, this.tick);
+    }
+    returns.review(this.tick);
+    for (const [entity, track] of this.tracks.all) if (!returns.doubted.has(entity)) this.tracks.announce(track);
     this.removals.announce();
   }
 
@@ -207,7 +216,7 @@ export class Predictor {
       track.accept(tick);
     }
     this.spawns.undo(since);
-    this.removals.undo(since);
+    this.removals.undo(since, this.tick);
     this.stepper.goBack(since);
     this.stepper.replaying = true;
     for (let tick = since + 1; tick <= this.tick; tick++) this.stepper.run(tick);

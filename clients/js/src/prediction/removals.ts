@@ -1,5 +1,6 @@
 import type { Entity } from "../replication/entity";
 import type { Picture } from "./picture";
+import type { Returns } from "./returns";
 import type { Track } from "./track";
 
 /** The server may be this much later, as when an input was. */
@@ -16,7 +17,10 @@ export class Removals {
   /** Those of which the page has been told. */
   readonly #announced = new Set<Entity>();
 
-  constructor(readonly picture: Picture) {}
+  constructor(
+    readonly picture: Picture,
+    readonly returns: Returns,
+  ) {}
 
   add(entity: Entity, tick: number, remover?: Track): void {
     this.ticks.set(entity, tick);
@@ -27,6 +31,7 @@ export class Removals {
   /** For a predicted spawn that the page has seen end, and that is not predicted now that the server's has come. */
   adopt({ entity, endedAt }: Track): void {
     this.add(entity, endedAt);
+    this.returns.doubted.delete(entity);
     this.#announced.add(entity);
   }
 
@@ -39,8 +44,12 @@ export class Removals {
   }
 
   /** Before a replay of the ticks after `since`. */
-  undo(since: number): void {
-    for (const [entity, tick] of this.ticks) if (tick > since) this.#restore(entity);
+  undo(since: number, now: number): void {
+    for (const [entity, tick] of this.ticks) {
+      if (tick <= since) continue;
+      this.#restore(entity);
+      if (this.#announced.has(entity)) this.returns.doubt(entity, now);
+    }
   }
 
   /** The server would have despawned by now what went up to this tick. A later version says as much. */
@@ -66,7 +75,7 @@ export class Removals {
   }
 
   cancel(entity: Entity): void {
-    if (!this.ticks.has(entity)) return;
+    if (!this.ticks.has(entity) && !this.returns.doubted.delete(entity)) return;
     this.#restore(entity);
     this.announce();
   }
@@ -85,7 +94,7 @@ export class Removals {
   /** What a replay has undone and done again is no news. */
   announce(): void {
     for (const entity of this.#announced) {
-      if (this.ticks.has(entity)) continue;
+      if (this.ticks.has(entity) || this.returns.doubted.has(entity)) continue;
       this.#announced.delete(entity);
       this.picture.arrive(entity);
     }
