@@ -23,15 +23,17 @@ class CandidateSearch:
         self.stamp = self.capacity = 0
         self.near = zeros(0, "i")
         self.near_capacity = self.near_count = 0
-        self.found = zeros(0, "i")
-        """Relevant actors that the client lacks."""
-        self.found_count = 0
+        self.found, self.since = zeros(0, "i"), zeros(0, "q")
+        """Relevant actors that the client lacks, and the tick in which each was found."""
+        self.found_count = self.judged_from = 0
+        """Those before `judged_from` were found in an earlier tick, and may not be relevant any more."""
 
     def search(self, interest: Interest) -> None:
         """Begin a viewer's turn: stamp what is within reach of its viewpoints as near."""
         if self.capacity < self.registry.capacity:
             self.capacity = self.registry.capacity
             self.stamps, self.found = zeros(self.capacity, "B"), zeros(self.capacity, "i")
+            self.since = zeros(self.capacity, "q")
         stamps = self.stamps
         if self.stamp == LAST_STAMP:  # A stamp is a byte so that they all stay in the processor's cache.
             self.stamp = 0
@@ -50,14 +52,21 @@ class CandidateSearch:
                     index = self.near[count + position] = grid.found[position]
                     stamps[index] = stamp
                 count += size
-        self.near_count = count
+        self.near_count, self.found_count, self.judged_from = count, 0, 0
 
-    def gather(self, interest: Interest, ledger: Ledger, everywhere: bool) -> None:
-        """Fill `found`. What the client holds must carry `stamp`.
+    def gather(self, interest: Interest, ledger: Ledger, searched_at: int, tick: int) -> None:
+        """Add to `found`. What the client holds must carry `stamp`.
 
-        Unless `everywhere` is set, only distance can have changed, so only what is near is considered.
+        `searched_at` is the registry's `structure` at the last search, or -1 if that counts for nothing. While it stays
+        the same only distance can change, so only what is near is considered.
         """
-        self.found_count = 0
+        first = self.found_count
+        self.consider_all(interest, ledger, searched_at)
+        for position in range(first, self.found_count):
+            self.since[position] = tick
+
+    def consider_all(self, interest: Interest, ledger: Ledger, searched_at: int) -> None:
+        everywhere = searched_at != self.registry.structure
         if interest.spectator:
             end = int(len(self.registry.handles) * interest.share)
             for index in range(0 if everywhere else interest.searched, end):
@@ -65,11 +74,11 @@ class CandidateSearch:
             interest.searched = end
             return
         if everywhere:
-            self.consider_bucket(interest, "open")
+            self.consider_news(interest, "open", searched_at)
             for observer in interest.observers:
                 self.consider_bucket(interest, ("owner", observer.player_id))
                 for group in observer.ordered_groups:
-                    self.consider_bucket(interest, ("group", group))
+                    self.consider_news(interest, ("group", group), searched_at)
                 for index in observer.overrides:
                     self.consider(interest, index)
         if (
@@ -87,6 +96,18 @@ class CandidateSearch:
         self.near_count = lacking
         for position in range(lacking):
             self.consider(interest, self.near[position])
+
+    def consider_news(self, interest: Interest, key: Hashable, searched_at: int) -> None:
+        """Of a bucket that may be large, only the actors that have been reviewed since the last search."""
+        registry = self.registry
+        bucket = registry.buckets.get(key)
+        if searched_at < registry.reviewed_after:
+            self.consider_bucket(interest, key)
+        elif bucket is not None:
+            for reviewed in (registry.reviewed_before, registry.reviewed):
+                for entry in reviewed.get(key, ()):
+                    if entry in bucket:
+                        self.consider(interest, entry)
 
     def consider_bucket(self, interest: Interest, key: Hashable) -> None:
         bucket = self.registry.buckets.get(key)

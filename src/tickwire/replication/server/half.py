@@ -115,20 +115,23 @@ class ReplicationServer(ServerHalf):
         players = {local: self.player_of(seat) for local, seat in peer.seats.items()}
         return {local: p for local, p in players.items() if p is not None and view_of(p).viewer is viewer}
 
-    def _refocus(self) -> None:
-        for peer, viewer in self._viewers.items():
-            if len(viewer.interest.observers) > 1 or len(viewer.interest.observers) != len(peer.seats):
-                viewer.interest.set_observers([view_of(player).observer for player in self._locals(peer).values()])
+    def _refocus(self, viewer: Viewer) -> None:
+        """It has gained a player, or lost one."""
+        if isinstance(viewer.outlet, PeerOutlet) and self._viewers.get(peer := viewer.outlet.peer) is viewer:
+            viewer.interest.set_observers([view_of(player).observer for player in self._locals(peer).values()])
 
     def _welcome(self, player: Player, seat: Seat) -> None:
         if seat.peer not in self._viewers:
             self._viewers[seat.peer] = self._open(PeerOutlet(seat.peer, self._session))
+        former = view_of(player).viewer
         viewer = view_of(player).viewer = self._viewers[seat.peer]
         viewer.outlet.loaded = seat.peer.loaded
         greeting = bytes([wire.JOINED]) + pack((seat.login.local, seat.id))
         if greeting not in viewer.greetings:
             viewer.greetings.append(greeting)
-        self._refocus()
+        self._refocus(viewer)
+        if former is not viewer:
+            self._refocus(former)
 
     def on_join(self, seat: Seat) -> None:
         if seat.player is None and seat.is_spectator:
@@ -156,8 +159,9 @@ class ReplicationServer(ServerHalf):
     def on_leave(self, seat: Seat) -> None:
         # When the server closes, the world stays as it is, for `on_close`.
         if (player := self.player_of(seat)) is not None and not self._session.closed:
+            viewer = view_of(player).viewer
             self._remove(player)
-            self._refocus()
+            self._refocus(viewer)
 
     def _remove(self, player: Player) -> None:
         if player.id not in self.store.spectators:

@@ -21,7 +21,8 @@ cdef class Registry:
     cdef public unsigned char[::1] marks, gone, followed, physics
     cdef list free
     cdef readonly dict births, witnesses, buckets, room_sizes
-    cdef dict filed, plans
+    cdef dict filed, plans, reviewed, reviewed_before
+    cdef long long reviewed_after, structure_at_tick
 
     @cython.locals(table=Table, kind=int, index=Py_ssize_t)
     cpdef Py_ssize_t add(self, Handle handle) except -1
@@ -30,6 +31,7 @@ cdef class Registry:
     cdef void set_room(self, Py_ssize_t index, object room)
     @cython.locals(kind=int, narrowed=bint, special=int)
     cdef void review(self, Py_ssize_t index)
+    cdef void note_review(self, Py_ssize_t index)
     cdef void file(self, Py_ssize_t index, tuple keys)
     cdef long long kept(self, int view) noexcept
     @cython.locals(word=int, at=Py_ssize_t)
@@ -37,7 +39,7 @@ cdef class Registry:
     @cython.locals(marks=int, depends_on_client=cython.longlong)
     cdef void renew(self, Table table, Py_ssize_t row, Py_ssize_t index, long long version, long long changed) noexcept
     @cython.locals(position=Py_ssize_t)
-    cpdef void clear_news(self) noexcept
+    cpdef void clear_news(self)
     cpdef void retire(self, Py_ssize_t index, int how)
     cpdef bint can_be_judged_gone(self, Py_ssize_t index) noexcept
     @cython.locals(handle=Handle, table=Table)

@@ -85,6 +85,11 @@ class Registry:
         # Actors that the grid does not find, filed under whatever leads a viewer to them.
         self.buckets: dict[Hashable, dict[int, None]] = {}
         self.filed: dict[int, tuple[Hashable, ...]] = {}
+        self.reviewed: dict[Hashable, list[int]] = {}
+        self.reviewed_before: dict[Hashable, list[int]] = {}
+        """By bucket: who has moved `structure` in this tick, and in the last, which may have been after a search."""
+        self.reviewed_after = self.structure_at_tick = 0
+        """What `structure` was when the last tick began, and this one."""
         # A plan is a class with a set of conditions: a mask of parts for each audience.
         self.plans: dict[Hashable, int] = {}
         self.masks, self.conditional = zeros(0, "q"), zeros(0, "B")
@@ -153,7 +158,12 @@ class Registry:
         special = SPECIAL if narrowed or self.overrides[index] or self.gone[index] else 0
         self.marks[index] = self.marks[index] & ~SPECIAL | special
         self.epoch += 1
+        self.note_review(index)
+
+    def note_review(self, index: int) -> None:
         self.structure += 1
+        for key in self.filed.get(index, ()):
+            self.reviewed.setdefault(key, []).append(index)
 
     def file(self, index: int, keys: tuple[Any, ...]) -> None:
         old: Any = self.filed.pop(index, ())
@@ -204,7 +214,7 @@ class Registry:
         if table is None or not table.dirty[handle.row]:
             return False
         table.mark(handle, True)
-        self.structure += 1
+        self.note_review(index)
         return True
 
     def count_override(self, index: int, change: int) -> None:
@@ -243,6 +253,9 @@ class Registry:
         for position in range(self.renewed_count):
             self.marks[self.renewed[position]] &= ~NEWS
         self.renewed_count = 0
+        if self.reviewed or self.reviewed_before:
+            self.reviewed_before, self.reviewed = self.reviewed, {}
+        self.reviewed_after, self.structure_at_tick = self.structure_at_tick, self.structure
 
     def retire(self, index: int, how: int) -> None:
         """Nobody sees it any more. The index stays its own until `release`, when every viewer has let go."""

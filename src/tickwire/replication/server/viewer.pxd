@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t
 from tickwire.protocol.connection cimport Connection
 from tickwire.replication.bit_writer cimport BitWriter
 from tickwire.replication cimport structs
+from tickwire.replication.server.backlog cimport Backlog
 from tickwire.replication.server.encoder cimport Encoder
 from tickwire.replication.server.endings cimport Endings
 from tickwire.replication.server.commons cimport Edition
@@ -22,7 +23,6 @@ from tickwire.world.storage.table cimport Handle
 
 cdef int AT, AT_BYTES, MOVING, SPAWN, DESPAWN, TICK_BITS, UPDATED, WAITING_BYTES, INITIAL, FEW, MOST_ECHOED, MAX_ECHO_BYTES, MAX_SPAWN_BITS
 cdef int FLEETING_BYTES
-cdef double NEAR_BOOST
 
 
 @cython.final
@@ -46,13 +46,13 @@ cdef class Viewer:
     cdef readonly long long waiting, starved_ticks
     cdef long long told_waiting, greeted_at
     cdef bint essentials_waiting, was_greeting, is_spawning
-    cdef dict passed_over
+    cdef Backlog backlog
 
     cpdef int64_t send(self, bytes data) except? -1
     @cython.locals(
         registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, scan=ChangeScan, budget=cython.longlong,
-        everywhere=bint, index=Py_ssize_t, share=cython.longlong, complete=bint, left=cython.longlong,
-        edition=Edition, shared_bytes=cython.longlong, has_news=bint,
+        searched_at=cython.longlong, is_stirred=bint, index=Py_ssize_t, share=cython.longlong, complete=bint,
+        left=cython.longlong, edition=Edition, shared_bytes=cython.longlong,
     )
     cpdef void update(self, long long tick, bint has_filters)
     @cython.locals(spent=cython.longlong)
@@ -62,17 +62,10 @@ cdef class Viewer:
     @cython.locals(anchor=Py_ssize_t, is_lacking=bint)
     cdef bint spawn_with_anchors(self, Py_ssize_t index, list fleeting, long long tick) except -1
     @cython.locals(
-        candidates=CandidateSearch, count=Py_ssize_t, order=cython.longlong[::1], position=Py_ssize_t, index=Py_ssize_t,
-        waited=dict, since=cython.longlong,
+        candidates=CandidateSearch, interest=Interest, count=Py_ssize_t, greeted_at=cython.longlong, position=Py_ssize_t,
+        index=Py_ssize_t,
     )
     cdef void spawn_found(self, long long budget_bytes, long long tick)
-    @cython.locals(
-        registry=Registry, interest=Interest, candidates=CandidateSearch, count=Py_ssize_t, keys=double[::1], furthest=double, position=Py_ssize_t,
-        index=Py_ssize_t, since=cython.longlong, key=double,
-    )
-    cdef object rank(self, long long tick)
-    @cython.locals(registry=Registry, is_placed=bint)
-    cdef bint is_essential(self, Py_ssize_t index, long long since) noexcept
     @cython.locals(registry=Registry, interest=Interest, anchor=Py_ssize_t, follower=Py_ssize_t)
     cdef void spawn(self, Py_ssize_t index, long long tick)
     @cython.locals(

@@ -10,15 +10,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from tickwire.protocol.wire import write_varint
 from tickwire.replication import structs
 from tickwire.replication.bit_writer import BitWriter
+from tickwire.replication.server.backlog import Backlog
 from tickwire.replication.server.candidates import CandidateSearch
 from tickwire.replication.server.encoder import Encoder
 from tickwire.replication.server.endings import Endings
-from tickwire.replication.server.flags import MOVING, NEAR_BOOST, UPDATED
+from tickwire.replication.server.flags import MOVING, UPDATED
 from tickwire.replication.server.following import Follower, Followers
 from tickwire.replication.server.forms import Forms
 from tickwire.replication.server.interest import Interest
@@ -77,10 +76,10 @@ class Viewer:
         self.stream_count = self.told_tick = self.echoed_count = 0
         self.epoch = self.structure = -1
         self.waiting = self.told_waiting = 0
+        """How many actors the backlog has."""
         self.starved_ticks = 0
         """In how many ticks the budget held something back."""
-        self.passed_over: dict[int, int] = {}
-        """The actors that the budget kept from being spawned, and since which tick."""
+        self.backlog = Backlog(self.candidates)
         self.essentials_waiting = self.was_greeting = False
         self.greeted_at = 0
         self.update_bytes = 0
@@ -103,14 +102,14 @@ class Viewer:
         if has_filters:
             for observer in interest.observers:
                 observer.filters.clear()
-        everywhere = registry.structure != self.structure or interest.regrouped or self.waiting > 0 or has_filters
+        searched_at = -1 if interest.regrouped or has_filters else self.structure
+        is_stirred = registry.structure != searched_at or registry.epoch != self.epoch or self.waiting > 0
         if self.echoes:
             self.send_echoes()
         edition = self.follower.choose(0 if self.waiting else budget, self.update_bytes, outlet.payload_bytes, tick)
         shared_bytes = 0 if edition is None else edition.cost_bytes
         budget -= shared_bytes
-        has_news = registry.epoch != self.epoch or edition is not None
-        if not (everywhere or has_news or interest.moved or ledger.restless or self.needed):
+        if not (is_stirred or edition is not None or interest.moved or ledger.restless or self.needed):
             self.send_outbox(tick)
             return
         self.epoch, self.structure = registry.epoch, registry.structure
@@ -125,11 +124,15 @@ class Viewer:
         self.candidates.search(interest)
         scan.run(ledger, interest, self.references, tick)
         interest.moved = interest.regrouped = False
+        if self.waiting:
+            self.backlog.unpack()
         if interest.observers:
-            self.candidates.gather(interest, ledger, everywhere)
+            self.candidates.gather(interest, ledger, searched_at, tick)
             # Updates and spawns each get half of a tight budget, and what the other leaves.
             share = budget - min(self.update_bytes if scan.due_count else 0, budget // 2)
             self.spawn_found(share - outlet.backlog_bytes(), tick)
+        elif self.waiting:
+            self.waiting = self.backlog.pack(interest, self.candidates.found_count)
         self.send_spawns(tick)
         if scan.leaving_count and registry.ended_count:
             self.send_endings(tick)
@@ -178,62 +181,27 @@ class Viewer:
         return True
 
     def spawn_found(self, budget_bytes: int, tick: int) -> None:
-        """Spawn what the budget allows, in the order of `rank`."""
-        candidates, count = self.candidates, self.candidates.found_count
+        """Spawn what the budget allows, and leave the rest in the backlog."""
+        candidates, interest, count = self.candidates, self.interest, self.candidates.found_count
         if not (self.was_greeting and self.outlet.loaded):
             self.greeted_at = tick
         self.was_greeting = len(self.greetings) > 0
-        order = None
-        if count > FEW or (count > 1 and (budget_bytes < 64 * count or self.waiting > 0)):
-            order = self.rank(tick)
-        waited = self.passed_over
-        if self.waiting:
-            self.passed_over = {}
-        self.essentials_waiting = False
-        for position in range(count):
-            index = candidates.found[position if order is None else order[position]]
-            if self.spawn_bytes + self.writer.size_bits() // 8 < budget_bytes:
-                # A checkpoint must be whole, and what a spectator may see changes only with a new version.
-                if self.interest.spectator or not self.registry.outdates(index):
-                    self.spawn(index, tick)
-                else:
-                    self.essentials_waiting |= self.is_essential(index, tick)
-            elif self.ledger.slots.find(index) < 0:
-                since = self.passed_over[index] = waited.get(index, tick)
-                self.essentials_waiting |= self.is_essential(index, since)
-        self.waiting = len(self.passed_over)
-
-    def rank(self, tick: int) -> Any:
-        """The positions in `found`: the client's own, the essential, then by nearness, priority and waiting time."""
-        registry, interest, candidates, count = (
-            self.registry,
-            self.interest,
-            self.candidates,
-            self.candidates.found_count,
-        )
-        keys: Any = np.empty(count).data
-        furthest = 1e-18
-        for position in range(count):
-            keys[position] = interest.remoteness(candidates.found[position])
-            furthest = max(furthest, keys[position])
-        for position in range(count):
+        greeted_at = self.greeted_at if self.was_greeting else -1
+        if self.waiting or count > FEW or (count > 1 and budget_bytes < 64 * count):
+            self.backlog.arrange(interest, greeted_at, tick)
+        self.essentials_waiting, position = False, 0
+        while position < candidates.found_count and self.spawn_bytes + self.writer.size_bits() // 8 < budget_bytes:
             index = candidates.found[position]
-            since = self.passed_over.get(index, tick)
-            key = (1 + NEAR_BOOST * keys[position] / furthest) / (registry.weight[index] * (tick - since + 1))
-            if interest.is_local(registry.owner[index]):
-                key = -2.0
-            elif self.is_essential(index, since):
-                key = -1 / (1 + key)
-            keys[position] = key
-        return np.argsort(keys, kind="stable").astype(np.int64).data
-
-    def is_essential(self, index: int, since: int) -> bool:
-        """Whether a greeting waits for it. It does not wait for later arrivals, which might never end."""
-        registry = self.registry
-        if not self.was_greeting or since > self.greeted_at:
-            return False
-        is_placed = registry.enter[registry.kind[index]] > 0 or registry.anchor[index] >= 0
-        return not is_placed or self.interest.is_local(registry.owner[index])
+            if position >= candidates.judged_from or interest.relevant(index, False):
+                # A checkpoint must be whole, and what a spectator may see changes only with a new version.
+                if interest.spectator or not self.registry.outdates(index):
+                    self.spawn(index, tick)
+                elif candidates.since[position] <= greeted_at:
+                    self.essentials_waiting |= self.backlog.is_essential(interest, index)
+            position += 1
+        if self.waiting or position < candidates.found_count:
+            self.waiting = self.backlog.pack(interest, position)
+            self.essentials_waiting |= self.was_greeting and self.backlog.has_essentials(interest, greeted_at)
 
     def spawn(self, index: int, tick: int) -> None:
         """Write one actor into the spawn message, after its parent and before what is seen with it."""
