@@ -52,7 +52,7 @@ cdef class Viewer:
     @cython.locals(
         registry=Registry, ledger=Ledger, interest=Interest, outlet=Outlet, scan=ChangeScan, budget=cython.longlong,
         searched_at=cython.longlong, is_stirred=bint, index=Py_ssize_t, share=cython.longlong, complete=bint,
-        left=cython.longlong, edition=Edition, shared_bytes=cython.longlong,
+        left=cython.longlong, edition=Edition, shared_bytes=cython.longlong, structure=cython.longlong,
     )
     cpdef void update(self, long long tick, bint has_filters)
     @cython.locals(spent=cython.longlong)

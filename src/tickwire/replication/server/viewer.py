@@ -112,7 +112,8 @@ class Viewer:
         if not (is_stirred or edition is not None or interest.moved or ledger.restless or self.needed):
             self.send_outbox(tick)
             return
-        self.epoch, self.structure = registry.epoch, registry.structure
+        # If an outlet raises before the spawns are out, the next search must be a whole one.
+        self.epoch, structure, self.structure = registry.epoch, registry.structure, -1
         self.writer.reset()  # An outlet that raised may have broken off a message for another client.
         self.spawn_bytes, self.is_spawning = 0, False
         if self.needed:
@@ -133,6 +134,7 @@ class Viewer:
             self.spawn_found(share - outlet.backlog_bytes(), tick)
         elif self.waiting:
             self.waiting = self.backlog.pack(interest, self.candidates.found_count)
+        self.structure = structure
         self.send_spawns(tick)
         if scan.leaving_count and registry.ended_count:
             self.send_endings(tick)
