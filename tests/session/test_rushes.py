@@ -1,5 +1,7 @@
 """Many clients at once: the work for each must not grow with their number."""
 
+import pytest
+
 import tickwire as tw
 from tickwire.session import gate
 from tickwire.testing import Simulation
@@ -57,3 +59,35 @@ def test_a_client_that_resumes_is_not_compared_with_every_other():
         return Counted.looks
 
     assert looks(60) <= 11 * looks(6)
+
+
+class Accounts(Hall):
+    kind = Counted
+
+    def on_login(self, login):
+        login.identity, self.last = self.kind(login.name), login
+
+
+def test_a_login_is_not_compared_with_every_seat():
+    def looks(count):
+        Counted.looks = 0
+        rush(Simulation(Accounts(), frame_rate=30), count)
+        return Counted.looks
+
+    assert looks(60) <= 11 * looks(6)
+
+
+@pytest.mark.parametrize(("first", "second"), [(int, float), (list, list), (set, frozenset), (frozenset, set)])
+def test_equal_identities_lead_to_one_seat_even_if_they_cannot_be_hashed(first, second):
+    sim = Simulation(Accounts())
+    sim.game.kind = first
+    ids = [sim.connect(name).player.id for name in "12"]
+    sim.game.kind = second
+    assert [sim.connect(name).player.id for name in "321"] == [3, *reversed(ids)]
+
+
+def test_an_identity_that_is_changed_after_the_login_counts_from_then_on():
+    sim = Simulation(Accounts())
+    guest = sim.connect("1").player.id
+    sim.game.last.identity = 7
+    assert [sim.connect(name).player.id == guest for name in "17"] == [False, True]

@@ -151,6 +151,8 @@ class Login:
     @identity.setter
     def identity(self, identity: Any) -> None:
         self._identity, self.is_vouched_for, self.was_to_replace = identity, True, None
+        if (seat := self.peer.seats.get(self.local)) is not None:
+            self._seating.identities.file(seat)
 
     def namesakes(self) -> list[Seat]:
         """The seats with the same identity that may yet be someone else's."""
@@ -164,8 +166,8 @@ class Login:
     def _alike(self) -> list[Seat]:
         if self._identity is None or self.is_spectator:
             return []
-        others = (seat for seat in self._seating.seats.values() if seat.peer is not self.peer and not seat.is_ending)
-        return [seat for seat in others if seat.login.identity == self._identity]
+        alike = self._seating.identities.seats_of(self._identity)
+        return [seat for seat in alike if seat.peer is not self.peer and not seat.is_ending]
 
     def _may_take(self, seat: Seat) -> bool:
         connection = seat.peer.connection
