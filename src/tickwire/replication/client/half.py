@@ -11,6 +11,8 @@ from tickwire.replication.client.replica import Replica
 from tickwire.session import ClientHalf, ClientSession
 from tickwire.world import Catalog
 
+_STREAM = wire.STREAM.name
+
 
 class ReplicationClient(ClientHalf):
     def __init__(self, catalog: Catalog, session: ClientSession) -> None:
@@ -32,14 +34,17 @@ class ReplicationClient(ClientHalf):
         return float(self.is_watching or bool(self.replica.locals))
 
     def _post(self, letter: bytes, reliable: bool) -> None:
-        self._session.send((wire.STREAM if reliable else wire.EVENTS).name, letter)
+        if reliable:
+            self._stream.send(letter)
+        else:
+            self._session.send(wire.EVENTS.name, letter)
 
     def on_connect(self) -> None:
         session = self._session
         assert session.channels is not None
         state = session.channels.named[wire.STATE.name]
         assert isinstance(state, TrackedChannel)
-        state.accept = self.replica.accept
+        state.accept, self._stream = self.replica.accept, session.channels.named[wire.STREAM.name]
         self.store.access.limits = session.limits
         self.calls.take_limits()
 
@@ -61,7 +66,7 @@ class ReplicationClient(ClientHalf):
 
     def on_message(self, channel: str, data: bytes) -> None:
         self.replica.receive(channel, data)
-        if self._session.is_spectator and channel == wire.STREAM.name and data[0] == wire.JOINED:
+        if channel == _STREAM and data[0] == wire.JOINED and self._session.is_spectator:
             self.is_watching = True
 
     def receive(self) -> None:

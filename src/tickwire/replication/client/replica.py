@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tickwire.calls import RpcReceiver
+from tickwire.calls.wire import CALL, MESSAGE, REPLY
 from tickwire.errors import FieldError, ProtocolError
 from tickwire.limits import Limits
 from tickwire.protocol.wire import Reader
@@ -21,6 +22,7 @@ from tickwire.world.clock import Beat
 
 MAX_EARLY_EVENTS = 256
 EARLY_TICKS = 60
+_LETTERS = (CALL, MESSAGE, REPLY)
 
 
 class Replica:
@@ -145,13 +147,17 @@ class Replica:
             self.population.read_despawns(data, kind == wire.DESPAWN)
             return True
         try:
-            return self._handle_packed(kind, unpack(data[1:]), may_wait)
+            body = unpack(data[1:])
+            if kind != wire.PLAYERS_CAME:
+                self.publisher.flush()
+            if kind in _LETTERS:
+                return self.calls.receive(kind, body, may_wait)
+            self._handle_packed(kind, body)
+            return True
         except FieldError as error:
             raise ProtocolError(f"sent a wrong value: {error}") from None
 
-    def _handle_packed(self, kind: int | None, body: Any, may_wait: bool) -> bool:
-        if kind != wire.PLAYERS_CAME:
-            self.publisher.flush()
+    def _handle_packed(self, kind: int | None, body: Any) -> None:
         match kind, body:
             case wire.PLAYERS_CAME, list(players):
                 for entry in players:
@@ -171,8 +177,7 @@ class Replica:
                     self.store.local_ids[local] = id
                     self._emit(Joined(player))
             case _:
-                return self.calls.receive(kind, body, may_wait)
-        return True
+                raise ProtocolError("sent a malformed message")
 
     def _add_player(self, entry: Any) -> None:
         match entry:
