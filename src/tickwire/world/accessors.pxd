@@ -2,15 +2,16 @@ cimport cython
 
 from tickwire.schema cimport tuples
 from tickwire.world.collections.tracker cimport Tracker
-from tickwire.world.storage.table cimport Entity, Handle, Table
+from tickwire.world.storage.table cimport Entity, Handle, Table, bind
 
-cdef object _new_tuple
+cdef object _new_tuple, MISSING
 cdef unsigned char CHANGED
 
 
 cdef class Accessor:
     cdef readonly object layout, field, kind
     cdef readonly str label
+    cdef object name, default
     cdef readonly int part, word
 
     @cython.locals(table=Table, own=Accessor)
@@ -37,12 +38,16 @@ cdef class Accessor:
 cdef class IntAccessor(Accessor):
     cdef long long low, high
 
+    @cython.final
     @cython.locals(number=cython.longlong)
+    cdef bint is_plain(self, object value) except -1
+    cdef object stored(self, Handle handle, object value)
     cdef bint write_plain(self, Table table, Py_ssize_t row, object value) except -1
     cdef int write(self, Table table, Handle handle, object value) except -1
 
 
 cdef class BoolAccessor(Accessor):
+    cdef object stored(self, Handle handle, object value)
     cdef object read(self, Table table, Py_ssize_t row)
     @cython.locals(truth=bint)
     cdef int write(self, Table table, Handle handle, object value) except -1
@@ -64,6 +69,7 @@ cdef class FloatAccessor(Accessor):
     cdef bint is_plain(self, object value) noexcept
     @cython.locals(number=double)
     cdef double number(self, object value) except? -1.5
+    cdef object stored(self, Handle handle, object value)
     cdef object read(self, Table table, Py_ssize_t row)
     cdef bint write_plain(self, Table table, Py_ssize_t row, object value) except -1
     @cython.locals(number=double)
@@ -76,8 +82,13 @@ cdef class VectorAccessor(FloatAccessor):
 
     @cython.locals(at=Py_ssize_t, x=double, y=double)
     cdef object read(self, Table table, Py_ssize_t row)
-    @cython.locals(at=Py_ssize_t)
+    @cython.final
+    @cython.locals(at=int)
+    cdef bint is_plain_vector(self, object value) except -1
+    cdef object stored(self, Handle handle, object value)
+    @cython.locals(at=Py_ssize_t, component=int)
     cdef bint write_plain(self, Table table, Py_ssize_t row, object value) except -1
+    cdef void put_in(self, Table table, Handle handle, object stored)
     @cython.locals(at=Py_ssize_t, x=double, y=double, z=double, w=double)
     cdef int write(self, Table table, Handle handle, object value) except -1
 
@@ -112,9 +123,11 @@ cdef class CollectionAccessor(ObjectAccessor):
     cpdef void overwrite(self, Handle handle, object value)
 
 
-@cython.locals(handle=Handle, stored=list, accessor=Accessor)
+@cython.locals(accessors=list, values=list, accessor=Accessor)
+cpdef void initialise(Entity actor, object spec, dict named)
+@cython.locals(handle=Handle, stored=list, accessors=list, position=Py_ssize_t, accessor=Accessor)
 cpdef void fill(Entity actor, list values)
-@cython.locals(values=list, handle=Handle, position=Py_ssize_t, accessor=Accessor)
+@cython.locals(values=list, handle=Handle, accessors=list, position=Py_ssize_t, accessor=Accessor)
 cpdef void attach(Table table, Entity actor)
 @cython.locals(values=list, handle=Handle, table=Table, accessor=Accessor)
 cpdef void detach(Entity actor)

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from tickwire.errors import UsageError
+from tickwire.errors import FieldTypeError, UsageError
 from tickwire.schema import Field, check_field_size, tuples
 from tickwire.schema.atoms import ReferenceKind
 from tickwire.schema.numbers import BoolKind, EnumKind, FloatKind, IntKind, VectorKind
+from tickwire.schema.options import MISSING
 from tickwire.world.collections.tracker import Tracker
 from tickwire.world.storage.layout import CHANGED, Layout, Part, component_of
-from tickwire.world.storage.table import Entity, Handle, Table
+from tickwire.world.storage.table import Entity, Handle, Table, bind
 
 _new_tuple = tuple.__new__
 
@@ -27,7 +28,9 @@ class Accessor:
         self.kind: Any = field.kind
         self.label = field.kind.label
         self.part = part.number
-        self.word = part.first
+        self.name, self.word = field.name, part.first
+        is_constant = part.object < 0 and field.options.default_factory is None
+        self.default = field.default() if is_constant else MISSING
 
     def __get__(self, instance: Any, owner: Any) -> Any:
         return self if instance is None else self.get(instance)
@@ -126,16 +129,22 @@ class IntAccessor(Accessor):
         Accessor.__init__(self, layout, part, field)
         self.low, self.high = self.kind.low, self.kind.high
 
-    def write_plain(self, table: Table, row: int, value: Any) -> bool:
+    def is_plain(self, value: Any) -> bool:
         if type(value) is not int:
             return False
         try:
             number = value
         except OverflowError:  # Compiled, it does not fit in 64 bits.
             return False
-        if not self.low <= number <= self.high:
+        return self.low <= number <= self.high  # type: ignore[no-any-return]
+
+    def stored(self, handle: Handle, value: Any) -> Any:
+        return value if self.is_plain(value) else self.kind.check(value)
+
+    def write_plain(self, table: Table, row: int, value: Any) -> bool:
+        if not self.is_plain(value):
             return False
-        table.ints[table.origin[self.word] + row] = number
+        table.ints[table.origin[self.word] + row] = value
         return True
 
     def write(self, table: Table, handle: Handle, value: Any) -> None:
@@ -144,6 +153,9 @@ class IntAccessor(Accessor):
 
 
 class BoolAccessor(Accessor):
+    def stored(self, handle: Handle, value: Any) -> Any:
+        return value if value is True or value is False else self.kind.check(value)
+
     def read(self, table: Table, row: int) -> Any:
         return table.ints[table.origin[self.word] + row] != 0
 
@@ -186,6 +198,9 @@ class FloatAccessor(Accessor):
         number: float = value if self.is_plain(value) else self.component.check(value)
         return number
 
+    def stored(self, handle: Handle, value: Any) -> Any:
+        return self.number(value)
+
     def read(self, table: Table, row: int) -> Any:
         return table.floats[table.origin[self.word] + row]
 
@@ -215,17 +230,30 @@ class VectorAccessor(FloatAccessor):
             return tuples.triple(self.cls, x, y, table.floats[at + 2])
         return _new_tuple(self.cls, (x, y, table.floats[at + 2], table.floats[at + 3]))
 
-    def write_plain(self, table: Table, row: int, value: Any) -> bool:
+    def is_plain_vector(self, value: Any) -> bool:
         if self.size == 4 or (type(value) is not tuple and type(value) is not self.cls) or len(value) != self.size:
             return False
-        x, y, z = tuples.item(value, 0), tuples.item(value, 1), tuples.item(value, self.size - 1)
-        if not (self.is_plain(x) and self.is_plain(y) and self.is_plain(z)):
+        for at in range(self.size):  # noqa: SIM110 - compiled, a generator is slow
+            if not self.is_plain(tuples.item(value, at)):
+                return False
+        return True
+
+    def stored(self, handle: Handle, value: Any) -> Any:
+        if not self.is_plain_vector(value):
+            return self.kind.check(value)
+        return value if type(value) is self.cls else _new_tuple(self.cls, value)
+
+    def write_plain(self, table: Table, row: int, value: Any) -> bool:
+        if not self.is_plain_vector(value):
             return False
         at = table.origin[self.word] + row * self.size
-        table.floats[at], table.floats[at + 1] = x, y
-        if self.size > 2:
-            table.floats[at + 2] = z
+        for component in range(self.size):
+            table.floats[at + component] = tuples.number(value, component)
         return True
+
+    def put_in(self, table: Table, handle: Handle, stored: Any) -> None:
+        if not self.write_plain(table, table.row_of(handle), stored):
+            self.write(table, handle, stored)
 
     def write(self, table: Table, handle: Handle, value: Any) -> None:
         if self.size == 4 or not isinstance(value, (tuple, list)) or len(value) != self.size:
@@ -368,11 +396,32 @@ def accessors_for(layout: Layout) -> list[Accessor]:
     return accessors
 
 
+def initialise(actor: Entity, spec: Any, named: dict[str, Any]) -> None:
+    """Give an actor the fields that are named, and the others their defaults."""
+    accessors, values = spec.accessors, []
+    for accessor in accessors:
+        value = named.pop(accessor.name, accessor.default)
+        values.append(accessor.field.default() if value is MISSING else value)
+    if named:
+        names = ", ".join([field.name for field in spec.fields])
+        advice = "pass it to world.spawn" if min(named) in ("owner", "parent") else f"its fields are {names}"
+        raise FieldTypeError(f"{spec.name} has no field {min(named)!r}; {advice}")
+    if bind(actor, spec).table is None:
+        fill(actor, values)
+    else:  # Called again, to start afresh.
+        for accessor, value in zip(accessors, values, strict=True):
+            setattr(actor, accessor.name, value)
+
+
 def fill(actor: Entity, values: list[Any]) -> None:
     """Give an actor that is in no world its fields, in their order."""
     handle, stored = actor.__handle__, []
-    for accessor, value in zip(handle.spec.accessors, values, strict=True):
-        stored.append(accessor.stored(handle, value))
+    accessors = handle.spec.accessors
+    if len(values) != len(accessors):
+        raise ValueError(f"{handle.spec.name} has {len(accessors)} fields, not {len(values)}")
+    for position in range(len(accessors)):
+        accessor = accessors[position]
+        stored.append(accessor.stored(handle, values[position]))
     if handle.table is None:
         actor.__values__ = stored
 

@@ -13,7 +13,7 @@ from tickwire.schema import Referable, When
 from tickwire.schema.mistakes import refuse_async, refuse_misspelt_hooks, refuse_options_in_body
 from tickwire.schema.options import former_names
 from tickwire.world import net
-from tickwire.world.accessors import fill
+from tickwire.world.accessors import fill, initialise
 from tickwire.world.net import Net
 from tickwire.world.spec import ActorSpec, PredictedBy, Relevancy, Settings
 from tickwire.world.storage.table import Entity, bind
@@ -100,17 +100,7 @@ class Actor(Entity, Referable):
             raise FieldTypeError("Actor itself cannot be made; declare a subclass")
         if positional:
             raise FieldTypeError(f"{type(self).__name__} takes its fields by name")
-        spec = self.__spec__
-        given = [values.pop(field.name) if field.name in values else field.default() for field in spec.layout.fields]
-        if values:
-            names = ", ".join(field.name for field in spec.fields)
-            advice = "pass it to world.spawn" if min(values) in ("owner", "parent") else f"its fields are {names}"
-            raise FieldTypeError(f"{type(self).__name__} has no field {min(values)!r}; {advice}")
-        if bind(self, spec).table is None:
-            fill(self, given)
-        else:  # Called again, to start afresh.
-            for field, value in zip(spec.layout.fields, given, strict=True):
-                setattr(self, field.name, value)
+        initialise(self, self.__spec__, values)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.id or 'unspawned'}{', despawned' if self.id and not self.alive else ''}>"

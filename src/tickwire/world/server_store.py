@@ -11,7 +11,8 @@ from tickwire.guard import Guard
 from tickwire.limits import Limits
 from tickwire.schema import check_field_size
 from tickwire.schema.atoms import StrKind
-from tickwire.world.accessors import attach, detach
+from tickwire.world import rows
+from tickwire.world.accessors import detach
 from tickwire.world.actor import Actor
 from tickwire.world.catalog import Catalog
 from tickwire.world.clock import Beat, WorldClock
@@ -26,7 +27,6 @@ from tickwire.world.store import A, Store
 
 _TELEPORTS = layout.TELEPORT_MASK << layout.TELEPORT_SHIFT
 _NAME = StrKind("Player.name", 64)
-_PACING = layout.INTERVAL_MASK << layout.INTERVAL_SHIFT | layout.POSSESSED
 
 
 class ServerStore(Store):
@@ -81,7 +81,7 @@ class ServerStore(Store):
 
     def check_new(self, actor: Actor) -> Table:
         self.replicator.check_population_may_change()
-        table = super().check_new(actor)
+        table = Store.check_new(self, actor)
         for part in table.layout.object_parts:
             if part.kind.has_length:
                 check_field_size(part.kind, getattr(actor, part.name), self.access.limits)
@@ -105,16 +105,14 @@ class ServerStore(Store):
 
     def enter(self, actor: Actor, table: Table, id: int, parent_id: int, owner: PlayerHandle | None) -> None:
         """A spawn with no checks, and with none of the game's code."""
-        handle = actor.__handle__
-        self.views.expire(table)
-        handle.id, handle.store = id, self
-        attach(table, actor)
-        table.settle(handle)
-        self.actors[id] = actor
+        rows.enter(self, table, actor, id)
         if parent_id:
             self._reparent(actor, parent_id)
-        self.replicator.on_spawn(handle)
-        self._give(actor, owner)
+        self.replicator.on_spawn(actor.__handle__)
+        if owner is None:
+            rows.configure(self, actor.__handle__, True)
+        else:
+            self._give(actor, owner)
 
     def entomb(self, actor: Actor, id: int) -> None:
         """Make a new actor one that has despawned, for a save that still refers to it."""
@@ -144,7 +142,8 @@ class ServerStore(Store):
             self.despawn(next(iter(self._children[handle.id])))
         if handle.table is None:
             return
-        self.views.expire(table)
+        if table.has_views:
+            self.views.expire(table)
         if self.access.rewind is not None:
             self.access.rewind.release(handle)
         self.replicator.on_despawning(handle)
@@ -154,8 +153,9 @@ class ServerStore(Store):
         detach(actor)
         del self.actors[handle.id]
         self.predictors.legacies.pop(handle.id, None)
-        self._reparent(actor, 0)
-        if (owner := self.owner_of(handle)) is not None:
+        if handle.parent_id:
+            self._reparent(actor, 0)
+        if handle.link >> OWNER_SHIFT and (owner := self.owner_of(handle)) is not None:
             self._disown(actor, owner.__handle__)
         self.replicator.on_despawn(handle, table)
         if type(actor).on_despawn is not Actor.on_despawn:
@@ -188,18 +188,7 @@ class ServerStore(Store):
         table.mark(handle, True)
 
     def configure(self, handle: Handle, flush: bool = True) -> None:
-        table, owner, interval = handle.table, self.owner_of(handle), 1
-        assert table is not None
-        if rate := (handle.options or handle.spec.settings).update_rate:
-            interval = max(math.ceil(min(self.catalog.tick_rate / rate - 1e-6, layout.INTERVAL_MASK + 1)), 1)
-        is_possessed = owner is not None and owner.__handle__.pawn is handle.actor
-        handle.link = handle.link & ~_PACING | interval - 1 << layout.INTERVAL_SHIFT | is_possessed
-        table.set_word(handle, 0, handle.link)
-        table.set_word(handle, layout.PARENT_WORD, handle.parent_id)
-        if table.layout.exact is not None:
-            self.predictors.assign(handle)
-        table.mark(handle, flush)
-        self.replicator.on_configure(handle)
+        rows.configure(self, handle, flush)
 
     def predictors_of(self, handle: Handle) -> int:
         return self.predictors.of(handle)

@@ -62,6 +62,9 @@ class Store:
         self._children: dict[int, dict[Actor, None]] = {}
 
     def table_for(self, actor: Actor) -> Table:
+        number = self.catalog.numbers.get(type(actor))
+        if number is not None:
+            return self.tables[number]
         if not isinstance(actor, Actor):
             hint = f"; write {actor.__name__}()" if isinstance(actor, type) else ""
             raise FieldTypeError(f"expected an actor, not {actor!r}{hint}")

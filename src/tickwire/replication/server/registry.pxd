@@ -2,7 +2,7 @@ cimport cython
 
 from tickwire.world.storage.table cimport Handle, Table
 
-cdef int CONDITIONAL, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, INITIAL
+cdef int CONDITIONAL, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, INITIAL, EVERYONE, GROUP
 
 
 @cython.final

@@ -13,6 +13,7 @@ from tickwire.world.spec import ActorSpec, Relevancy
 from tickwire.world.storage.arrays import filled, grown, zeros
 from tickwire.world.storage.table import Handle, Table
 
+EVERYONE, GROUP = int(Relevancy.EVERYONE), int(Relevancy.GROUP)
 _BY_INDEX = [
     "kind",
     "place",
@@ -122,13 +123,15 @@ class Registry:
         """`net` is the actor's `NetOptions`, or None for the class's settings."""
         kind = self.kind[index]
         spec = self.specs[kind]
-        group, room, whens = (None, None, {}) if net is None else (net.group, net.room, net.whens)
+        group, room, whens = (None, None, None) if net is None else (net.group, net.room, net.whens)
         self.owner[index], self.anchor[index], self.interval[index] = owner, anchor, interval
         self.groups[index] = group
         self.set_room(index, room)
         self.physics[index] = spec.settings.physics if net is None else net.physics
         self.weight[index] = spec.settings.priority if net is None else net.priority
-        plan = self.plan_for(kind, whens, predicted_by_all)
+        plan = self.plans.get(kind, -1) if not (whens or predicted_by_all) else -1
+        if plan < 0:
+            plan = self.plan_for(kind, whens or {}, predicted_by_all)
         if self.conditional[plan] or (self.version[index] >= 0 and plan != self.plan[index]):
             self.marks[index] |= CONDITIONAL
             self.has_conditions[kind] = 1
@@ -136,9 +139,9 @@ class Registry:
         keys: list[Hashable] = [("owner", owner)] if owner else []
         if anchor >= 0:
             keys.append(("anchor", anchor))
-        elif not self.enter[kind] and self.rule[kind] == Relevancy.GROUP:
+        elif not self.enter[kind] and self.rule[kind] == GROUP:
             keys.append(("group", group))
-        elif not self.enter[kind] and self.rule[kind] == Relevancy.EVERYONE:
+        elif not self.enter[kind] and self.rule[kind] == EVERYONE:
             keys.append("open" if room is None else ("group", room))
         self.file(index, tuple(keys))
         self.review(index)
@@ -174,11 +177,14 @@ class Registry:
                 del self.buckets[key][index]
                 if not self.buckets[key]:
                     del self.buckets[key]
+                    if key[0] == "anchor":
+                        self.followed[key[1]] = False
         for key in keys:
-            self.buckets.setdefault(key, {})[index] = None
-        for key in old + keys:
-            if key[0] == "anchor":
-                self.followed[key[1]] = key in self.buckets
+            if key not in self.buckets:
+                self.buckets[key] = {}
+                if key[0] == "anchor":
+                    self.followed[key[1]] = True
+            self.buckets[key][index] = None
 
     def plan_for(self, kind: int, whens: dict[str, When], predicted_by_all: bool) -> int:
         key = (kind, frozenset(whens.items()), predicted_by_all) if whens or predicted_by_all else kind
