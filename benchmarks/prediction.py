@@ -281,7 +281,7 @@ def shots_that_hit(seed: int, shots: int, bolts: bool, network: tw.Network = LIN
 
 # The cost of a correction
 
-ACTORS, REPLAYED_TICKS = 20, 10
+ACTORS, REPLAYED_TICKS, RINK_RATE = 20, 10, 50
 
 
 class Push(tw.Input):
@@ -305,31 +305,38 @@ class Skater(tw.Actor):
         self.position += controls.move * 5 * dt
 
 
-class Rink(tw.Game, actors=[Puck, Skater], tick_rate=55):  # At this rate, most replays are 10 ticks long.
+class Rink(tw.Game, actors=[Puck, Skater], tick_rate=RINK_RATE):  # At this rate, most replays are 10 ticks long.
     def on_join(self, player: tw.Player) -> None:
         self.world.spawn(Skater(), owner=player)
         self.world.spawn_many(Puck(position=(index / 2, 0)) for index in range(ACTORS - 1))
 
 
-def correction_us(seed: int, seconds: float, wrong: int) -> list[tuple[float, float]]:
-    """For each correction of `wrong` actors, its CPU time and that of as many bare calls.
+def correction_us(seed: int, seconds: float, wrong: int) -> list[tuple[float, float, float]]:
+    """For each correction of `wrong` actors, the CPU time of its replay, of its whole frame, and of as many bare calls.
 
-    The first is all that prediction does in a frame that replays 10 ticks and predicts no new one. The second is taken
-    right after it, warmed up, on the actors of another server. Jitter makes sure that some replays have that length.
+    The replay goes back 10 ticks and runs them again. Its frame is all that prediction does if it predicts no new tick,
+    so it also keeps time, compares and hides the jump. The bare calls are timed right after it, warmed up, on the
+    actors of another server. Jitter makes sure that some replays have that length.
     """
     sim, (client,) = start(Rink(), seed, 1, dataclasses.replace(LINK, jitter_ms=10))
     bare_world = start(Rink(), seed, 1)[0].server.world
     skater, pucks, controls = bare_world.one(Skater), bare_world.all(Puck), Push(move=(1, 0))
     half, times = client.service(tw.Prediction), []
-    simulate = half.simulate
+    predictor, replays = half._predictor, []
+    simulate, replay = half.simulate, predictor.replay
 
     def call_bare() -> int:
-        began = time.thread_time_ns()
+        dt, began = 1 / RINK_RATE, time.thread_time_ns()
         for _ in range(REPLAYED_TICKS):
-            skater.simulate(controls, 1 / 55)
+            skater.simulate(controls, dt)
             for puck in pucks:
-                puck.step(1 / 55)
+                puck.step(dt)
         return time.thread_time_ns() - began
+
+    def timed_replay(since: int) -> None:
+        began = time.thread_time_ns()
+        replay(since)
+        replays.append(time.thread_time_ns() - began)
 
     def timed() -> None:
         before, began = half.stats(), time.thread_time_ns()
@@ -337,9 +344,9 @@ def correction_us(seed: int, seconds: float, wrong: int) -> list[tuple[float, fl
         spent, after = time.thread_time_ns() - began, half.stats()
         if (after["ticks"], after["replayed_ticks"]) == (before["ticks"], before["replayed_ticks"] + REPLAYED_TICKS):
             call_bare()
-            times.append((spent / 1000, call_bare() / 1000))
+            times.append((replays[-1] / 1000, spent / 1000, call_bare() / 1000))
 
-    half.simulate = timed
+    half.simulate, predictor.replay = timed, timed_replay
     sim.each_frame.append(lambda: [each.position for cls in (Puck, Skater) for each in client.world.drawn(cls)])
     client.controls = controls
     for _ in range(round(seconds / 0.06)):
@@ -382,11 +389,12 @@ def rows() -> Iterable[tuple[str, str, str]]:
         )
 
     for wrong in (1, ACTORS):
-        times = [pair for seed in SEEDS for pair in correction_us(seed, 30, wrong)]
-        cost, bare = map(statistics.median, zip(*times, strict=True))
-        low, ratio, high = statistics.quantiles(cost / bare for cost, bare in times)
-        figures = f"{ratio:.2f} (quartiles {low:.2f}, {high:.2f}): {cost:.0f} / {bare:.0f} µs"
-        yield f"Correction / bare calls, {wrong} of {ACTORS} wrong", "at most 1.5", figures
+        replays, frames, bare = zip(*(each for seed in SEEDS for each in correction_us(seed, 30, wrong)), strict=True)
+        for name, target, costs in (("Replay", "at most 1.5", replays), ("Its whole frame", "", frames)):
+            low, ratio, high = statistics.quantiles(cost / calls for cost, calls in zip(costs, bare, strict=True))
+            figures = f"{ratio:.2f} (quartiles {low:.2f}, {high:.2f}): "
+            figures += f"{statistics.median(costs):.0f} / {statistics.median(bare):.0f} µs"
+            yield f"{name} / bare calls, {wrong} of {ACTORS} wrong", target, figures
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 import tickwire as tw
-from tests.web.pitch import Runner, Target
+from tests.web.pitch import Flag, Pad, Pitch, Runner, Target
 from tests.web.test_client import as_on_the_web, node  # noqa: F401
 from tests.web.test_mispredictions import Coin, dig
 from tests.web.test_pauses import shoot
@@ -13,6 +13,20 @@ from tests.web.test_timelines import film, lives, play, press, strides
 
 LINK, DOWN = tw.Network(latency_ms=75), tw.Network(latency_ms=75, loss=1.0)
 BOLT = "client.world.drawn('Bolt')[0]?.x ?? null"
+
+
+class Collector(tw.Actor):
+    x: float = tw.field(step=0.01, smooth=True, predicted=True)
+
+    def simulate(self, controls: Pad, dt: float) -> None:
+        self.x += controls.run * dt
+        if self.x > 5:
+            self.world.despawn_many(self.world.all(Flag))
+
+
+class Course(Pitch, actors=[Collector]):
+    def on_join(self, player):
+        self.world.spawn(Collector(), owner=player)
 
 
 @pytest.mark.parametrize(("after_s", "gap_s"), [(0, 0.1), (0, 0.4), (0.07, 1.5)])
@@ -81,6 +95,22 @@ def test_an_end_that_is_taken_back_and_then_comes_from_the_server_is_not_a_secon
     sim.server.world.despawn(arrow)
     sim.run(seconds=1)
     assert [ended for _, ended in page("log")] == [True, False]
+
+
+def test_a_pickup_that_the_server_makes_a_little_later_does_not_come_back(node):
+    rules = """client.predict("Collector", (me, { run }, dt) => {
+      me.x += run * dt;
+      for (const flag of client.world.all("Flag")) if (me.x > 5) client.world.despawn(flag);
+    })"""
+    sim, page, world = play(node, LINK, rules, game=Course)
+    flag = world.spawn(Flag())
+    page.run_until("client.world.drawn('Flag').length")
+    page("client.controls = { run: 6 }")
+    page.run_until("!client.world.drawn('Flag').length")
+    world.one(Collector).x -= 1.2
+    counts = film(page, "client.world.all('Flag').length + client.world.drawn('Flag').length")
+    sim.run(seconds=1)
+    assert not any(counts) and not flag.alive and lives(page, "Flag") == ["spawned", "despawned"]
 
 
 def test_a_pickup_that_is_refused_and_then_granted_ends_once(node):

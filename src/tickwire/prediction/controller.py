@@ -108,7 +108,7 @@ class Controller:
         return self._samples.get(tick) or self._deferred.get(tick) or self._bridge.get(tick)
 
     def at(self, tick: int, cls: type[Input]) -> Input:
-        sample = self._used_in(tick)
+        sample = self._samples.get(tick) or self._used_in(tick)  # A replay asks this for each of its ticks.
         return sample.controls if sample and type(sample.controls) is cls else self._presses[cls].neutral
 
     def lag_at(self, tick: int) -> float | None:

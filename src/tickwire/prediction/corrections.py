@@ -22,13 +22,18 @@ class CorrectionWatch:
         self._told: set[tuple[ActorSpec, str]] = set()
 
     def note(self, verdicts: list[Verdict]) -> None:
-        wrong = [verdict for verdict in verdicts if verdict.errors]
-        # Another player's next move cannot be known, nor what it does to the rest.
-        if not verdicts or any(each.track.is_pawn and each.track.controller is None for each in wrong):
-            return
-        errors = {(each.track.handle.spec, each.errors) for each in wrong}
-        self._wrong.update({(spec, p.name) for spec, parts in errors for p in spec.layout.predicted if parts & p.bit})
-        self._ticks += 1
+        wrong: dict[ActorSpec, int] = {}
+        for track, _, errors in verdicts:
+            if errors:
+                if track.is_pawn and track.controller is None:
+                    return  # Another player's next move cannot be known, nor what it does to the rest.
+                spec = track.handle.spec
+                wrong[spec] = wrong.get(spec, 0) | errors
+        for spec, errors in wrong.items():
+            for part in spec.layout.predicted:
+                if errors & part.bit:
+                    self._wrong[spec, part.name] += 1
+        self._ticks += bool(verdicts)
         if self._ticks < WINDOW_TICKS:
             return
         for key, count in sorted(self._wrong.items(), key=lambda item: item[0][1]):

@@ -237,15 +237,17 @@ class Predictor:
     def replay(self, since: int) -> None:
         """Everything that is predicted goes back together, since one actor may act on another."""
         self._tracks.active()
-        self.spawns.undo(since)
-        self.removals.undo(since)
+        if self.spawns.waiting or self.removals.ticks:
+            self.spawns.undo(since)
+            self.removals.undo(since)
         self._store.replaying = True
         try:
             self._stepper.go_back(since)
             self._stepper.run(since + 1, self.tick)
         finally:
             self._store.replaying, self._store.tick = False, self.tick
-            self.spawns.drop_undone()
+            if self.spawns.waiting:
+                self.spawns.drop_undone()
 
     def enable(self, enabled: bool) -> None:
         self._tracks.enabled = enabled

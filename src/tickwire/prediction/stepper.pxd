@@ -5,7 +5,7 @@ from tickwire.prediction.track cimport Track
 
 @cython.final
 cdef class Stepper:
-    cdef object store, call, dt
+    cdef object store, call, begin, dt
     cdef bint steps_with_input
     cdef readonly list tracks
     cdef list pawns, classes
@@ -19,7 +19,7 @@ cdef class Stepper:
     cpdef void go_back(self, long long since)
     @cython.locals(track=Track)
     cpdef list unannounced(self)
-    @cython.locals(tick=cython.longlong)
+    @cython.locals(tick=cython.longlong, track=Track)
     cpdef void run(self, long long first, long long last)
     @cython.locals(track=Track, number=Py_ssize_t, position=Py_ssize_t, group=list)
     cdef void run_tick(self, long long tick)

@@ -29,6 +29,7 @@ class Stepper:
     def __init__(self, store: ClientStore, tick_s: float, steps_with_input: bool) -> None:
         """With `steps_with_input`, a pawn's `step` follows its `simulate` at once."""
         self.store, self.call, self.dt, self.steps_with_input = store, store.call, tick_s, steps_with_input
+        self.begin = store.call.begin
         self.tracks: list[Track] = []
         self.pawns: list[Track] = []
         self.classes: list[list[Track]] = [[] for _ in store.tables]
@@ -73,14 +74,16 @@ class Stepper:
                 self.run_tick(tick)
         finally:
             self.store.access.predicting, self.call.actor = False, None
+            for track in self.tracks:
+                track.step = None
 
     def run_tick(self, tick: int) -> None:
         call, self.stepping = self.call, -1
-        call.begin(tick, SIMULATE)
+        self.begin(tick, SIMULATE)
         for track in self.pawns:
             if track.start < tick and track.handle.table is not None:
                 self.simulate(track, tick)
-        call.begin(tick, STEP)
+        self.begin(tick, STEP)
         for number in range(len(self.classes)):
             self.stepping, group = number, self.classes[number]
             for position in range(len(group)):
@@ -108,15 +111,17 @@ class Stepper:
         except Exception as error:
             self.store.guard.report(error, f"{type(actor).__name__}.simulate")
         if self.steps_with_input and track.handle.spec.has_step and track.handle.table is not None:
-            self.call.begin(tick, STEP)
+            self.begin(tick, STEP)
             self.step(track, tick)
-            self.call.begin(tick, SIMULATE)
+            self.begin(tick, SIMULATE)
 
     def step(self, track: Track, tick: int) -> None:
         if track.is_newborn:
             track.record_birth(tick)
         actor = self.call.actor = track.actor
         try:
-            actor.step(self.dt)
+            if track.step is None:
+                track.step = actor.step
+            track.step(self.dt)
         except Exception as error:
             self.store.guard.report(error, f"{type(actor).__name__}.step")

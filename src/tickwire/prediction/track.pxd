@@ -31,7 +31,7 @@ cdef class Track:
     cdef public long long ended_at, teleported_at
     cdef public bint is_active, is_pawn, is_newborn, is_announced, is_concluded
     cdef public list truth
-    cdef public object controller, forwarded, drawing
+    cdef public object controller, forwarded, drawing, step
     cdef public Track spawner
 
     @cython.locals(entry=Py_ssize_t)

@@ -69,6 +69,8 @@ class Track:
         self.born = self.first_step = self.site = self.claimed = 0
         """Of a predicted spawn: its tick, that of its first step, and its site; and the tick of its own last child
         that the server has sent."""
+        self.step: Any = None
+        """The actor's method, from its first call in a run to the end of that run."""
         self.spawner: Track | None = None
         """Until the server's arrives."""
         self.is_newborn, self.is_announced = False, True
