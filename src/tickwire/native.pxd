@@ -1,5 +1,5 @@
 # A header: compiled kernels use this in place of the module beside it, which is not compiled.
-from cpython.bytearray cimport PyByteArray_AsString
+from cpython.bytearray cimport PyByteArray_AsString, PyByteArray_FromStringAndSize, PyByteArray_Resize
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.string cimport memcpy
@@ -103,6 +103,20 @@ cdef inline double* floats(dict store, str name, Py_ssize_t count) except NULL:
 
 cdef inline bytes bytes_of(unsigned int* array, Py_ssize_t size):
     return PyBytes_FromStringAndSize(<char*>array, size)
+
+
+cdef inline int paste(bytearray buffer, Py_ssize_t start, bytes data) except -1:
+    if not 0 <= start <= len(buffer) - len(data):
+        raise ValueError("the data does not fit the buffer")
+    memcpy(PyByteArray_AsString(buffer) + start, <char*>data, len(data))
+
+
+cdef inline bytearray new_buffer(Py_ssize_t size):
+    return PyByteArray_FromStringAndSize(NULL, size)
+
+
+cdef inline int shorten(bytearray buffer, Py_ssize_t size) except -1:
+    return PyByteArray_Resize(buffer, size)
 
 
 cdef inline bytes cut(bytearray buffer, Py_ssize_t start, Py_ssize_t end):

@@ -46,6 +46,19 @@ def cut(buffer: bytearray, start: int, end: int) -> bytes:
     return bytes(memoryview(buffer)[start:end])
 
 
+new_buffer = bytearray
+"""Of a size. Compiled, it is not zeroed."""
+
+
+def shorten(buffer: bytearray, size: int) -> None:
+    del buffer[size:]
+
+
+def paste(buffer: bytearray, start: int, data: bytes) -> None:
+    """Write over a part of the buffer, which does not grow."""
+    memoryview(buffer)[start : start + len(data)] = data
+
+
 set_attribute = object.__setattr__
 """Which Python does not let a compiled class call by that name."""
 

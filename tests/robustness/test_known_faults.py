@@ -76,6 +76,7 @@ def test_draining_goes_on_in_the_same_poll_after_a_reset(monkeypatch):
             return super().recvfrom(*arguments)
 
     monkeypatch.setattr(socket, "socket", Windows)
+    monkeypatch.setattr("tickwire.transport.udp.IS_NATIVE", False)
     listener = UdpTransport.listen(Url.parse("udp://127.0.0.1:0"))
     sender = UdpTransport.connect(Url.parse(listener.url))
     sender.send([b"after"], sender.remote, 0)

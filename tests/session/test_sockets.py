@@ -137,6 +137,7 @@ def test_socket_errors_count_as_loss(monkeypatch):
             return super().sendto(*arguments)
 
     monkeypatch.setattr(socket, "socket", Flaky)
+    monkeypatch.setattr("tickwire.transport.udp.IS_NATIVE", False)
     with tw.Server(Arena(), "udp://127.0.0.1:0") as server, tw.Client(Arena, server.urls[0]) as ada:
         pump(lambda: ada.player, server, ada)
         assert Flaky.calls > 10

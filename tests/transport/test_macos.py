@@ -33,6 +33,7 @@ def mac(monkeypatch):
 
     def start():
         monkeypatch.setattr(socket, "socket", Mac)
+        monkeypatch.setattr(udp, "IS_NATIVE", False)
         monkeypatch.setattr(udp, "sys", SimpleNamespace(platform="darwin"))
         return Mac
 

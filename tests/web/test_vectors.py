@@ -7,6 +7,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Literal
 
+import pytest
+
 import tickwire as tw
 from tests.web.zoo import plain
 from tickwire.prediction.controller import Controller
@@ -15,7 +17,7 @@ from tickwire.protocol import Allowance, Cause, Channels, Connection, Init, KeyP
 from tickwire.protocol import Path as Route
 from tickwire.protocol.acks import Acks
 from tickwire.protocol.envelope import Envelope
-from tickwire.protocol.wire import Reader, write_varint
+from tickwire.protocol.wire import Reader, new_writer, write_varint
 from tickwire.replication import Replica, Replication, edits
 from tickwire.replication.bit_reader import BitReader
 from tickwire.replication.bit_writer import BitWriter
@@ -87,21 +89,25 @@ def test_varints():
 def test_the_handshake_of_an_encrypted_link():
     vector = {name: unhex(data) for name, data in VECTORS["handshake"].items()}
     init = Init.parse(vector["init"])
-    assert init == (bytes(16), vector["ephemeral"], bytes(8))
+    assert init == (bytes(16), vector["ephemeral"], bytes(8), False)
     server = handshake.ServerHandshake(KeyPair(bytes(32)), bytes, 0)
     assert server.accept(init, vector["id"], encrypt=False)[1] == vector["accept"]
 
 
-def test_the_noise_handshake_and_a_sealed_packet():
+@pytest.mark.parametrize(("is_aes", "packet"), [(False, "packet"), (True, "aes_packet")])
+def test_the_noise_handshake_and_a_sealed_packet(monkeypatch, is_aes, packet):
+    monkeypatch.setattr(handshake, "PREFERS_AES", is_aes)
     vector = {name: unhex(data) for name, data in VECTORS["noise"].items()}
     client = handshake.ClientHandshake(vector["client_ephemeral_secret"] * 32, True, None)
     init = Init.parse(client.poll_datagrams(0)[0])
     assert init.ephemeral == vector["ephemeral"]
     static, ephemeral = KeyPair(vector["server_static_secret"] * 32), vector["server_ephemeral_secret"]
     server = handshake.ServerHandshake(static, lambda size: ephemeral * size, 0)
-    assert server.accept(init, vector["id"], encrypt=True)[1] == vector["accept"]
+    accepted, reply = server.accept(init, vector["id"], encrypt=True)
+    assert reply == vector["accept"]
+    assert Envelope(vector["id"], accepted.keys).open(vector[packet]) == bytes([1])
     agreement = client.handle_datagram(vector["accept"])
-    assert Envelope(agreement.connection_id, agreement.keys).seal(0, bytearray([1])) == vector["packet"]
+    assert Envelope(agreement.connection_id, agreement.keys).seal(0, bytearray([1])) == vector[packet]
 
 
 def test_the_first_packet():
@@ -116,7 +122,8 @@ def test_an_ack():
     acks = Acks(0.0)
     for sequence in VECTORS["ack"]["received"]:
         acks.accept(sequence, True, False, 0.0)
-    acks.write(frame := bytearray(), 1000, 0.0)
+    acks.write(writer := new_writer(1000), 1000, 0.0)
+    frame = writer.finish()
     assert frame == unhex(VECTORS["ack"]["frame"])
 
 

@@ -1,6 +1,6 @@
 """The receiver's half of acknowledgement: which packets were accepted, and when to say so."""
 
-from tickwire.protocol.wire import ACK, write_varint
+from tickwire.protocol.wire import ACK, Writer
 
 ACK_ROOM_BYTES = 24
 """Kept free in every packet, so that data never crowds out an ack."""
@@ -52,33 +52,33 @@ class Acks:
                 self.due_at, now if at_once or self.unreported >= URGENT_COUNT else now + self.max_delay_s
             )
 
-    def write(self, body: bytearray, capacity: int, now: float) -> None:
+    def write(self, body: Writer, capacity: int, now: float) -> None:
         """Add an ACK frame with as many of the newest ranges as fit."""
         ranges = self.ranges
         if not ranges:
             return
         newest = ranges[-1]
-        body.append(ACK)
-        write_varint(body, newest.last)
+        body.byte(ACK)
+        body.varint(newest.last)
         delay = int(min(max(now - self.newest_at, 0.0), 200.0) * DELAY_UNITS_S)
-        write_varint(body, delay)
-        count_at = len(body)
-        body.append(0)
+        body.varint(delay)
+        count_at = body.size
+        body.byte(0)
         above = newest.last + 1
         count = 0
         for position in range(len(ranges) - 1, -1, -1):
             span = ranges[position]
-            size = len(body)
-            write_varint(body, above - span.last - 1)
-            write_varint(body, span.last - span.first)
-            if len(body) > capacity:
-                del body[size:]
+            size = body.size
+            body.varint(above - span.last - 1)
+            body.varint(span.last - span.first)
+            if body.size > capacity:
+                body.size = size
                 break
             above = span.first
             count += 1
             span.reports += 1
             if span.reports >= REPEATS and span is not newest:
                 del ranges[position]
-        body[count_at] = count
+        body.buffer[count_at] = count
         self.unreported = 0
         self.due_at = NEVER

@@ -1,6 +1,6 @@
 cimport cython
 
-from tickwire.protocol.wire cimport Reader
+from tickwire.protocol.wire cimport Reader, Writer
 
 
 @cython.final
@@ -20,6 +20,6 @@ cdef class Channel:
 
     cpdef void send(self, bytes data)
     cpdef void wake(self)
-    cdef void write(self, bytearray body, Py_ssize_t capacity, list receipts, double now)
+    cdef void write(self, Writer body, Py_ssize_t capacity, list receipts, double now)
     cdef bint read(self, int frame, Reader reader) except -1
     cpdef bint is_flushed(self) except -1

@@ -8,7 +8,7 @@ from tickwire.errors import LimitError, ProtocolError
 from tickwire.limits import Limits
 from tickwire.protocol.receipt import Receipt
 from tickwire.protocol.spec import ChannelSpec, Priority
-from tickwire.protocol.wire import Reader
+from tickwire.protocol.wire import Reader, Writer
 
 FRAME_HEADER_BYTES = 14
 """The most that any frame adds to its payload."""
@@ -91,7 +91,7 @@ class Channel:
     def wake(self) -> None:
         self.waiting = self.mailroom.has_output = True
 
-    def write(self, body: bytearray, capacity: int, receipts: list[Receipt | None], now: float) -> None:
+    def write(self, body: Writer, capacity: int, receipts: list[Receipt | None], now: float) -> None:
         """Add frames to a packet until it has `capacity` bytes or nothing more fits."""
 
     def read(self, frame: int, reader: Reader) -> bool:

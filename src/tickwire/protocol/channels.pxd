@@ -1,7 +1,7 @@
 cimport cython
 
 from tickwire.protocol.channel cimport Channel, Mailroom
-from tickwire.protocol.wire cimport Reader
+from tickwire.protocol.wire cimport Reader, Writer
 
 
 @cython.final
@@ -12,7 +12,7 @@ cdef class Channels:
     cdef list tiers
 
     @cython.locals(still_waiting=bint, tier=list, first=Channel, channel=Channel, size=Py_ssize_t)
-    cdef void write(self, bytearray body, Py_ssize_t capacity, list receipts, bint paced_too, double now)
+    cdef void write(self, Writer body, Py_ssize_t capacity, list receipts, bint paced_too, double now)
     @cython.locals(channel=Channel)
     cdef void expire(self, double now)
     @cython.locals(number=int, channel=Channel, start=Py_ssize_t, kept=bint)

@@ -8,7 +8,7 @@ from tickwire.protocol.receipt import Receipt
 from tickwire.protocol.reliable import ReliableChannel
 from tickwire.protocol.spec import ChannelSpec, Delivery
 from tickwire.protocol.unreliable import TrackedChannel, UnreliableChannel
-from tickwire.protocol.wire import Reader
+from tickwire.protocol.wire import Reader, Writer
 
 _CLASSES: dict[Delivery, type[Channel]] = {
     Delivery.RELIABLE: ReliableChannel,
@@ -43,9 +43,7 @@ class Channels:
         tier[tier.index(stale)] = control
         self.mailroom.has_output = True
 
-    def write(
-        self, body: bytearray, capacity: int, receipts: list[Receipt | None], paced_too: bool, now: float
-    ) -> None:
+    def write(self, body: Writer, capacity: int, receipts: list[Receipt | None], paced_too: bool, now: float) -> None:
         """Fill one packet. Channels of one priority take turns to go first."""
         still_waiting = False
         for tier in self.tiers:
@@ -54,10 +52,10 @@ class Channels:
                 if not channel.waiting:
                     continue
                 if paced_too or not channel.paced:
-                    size = len(body)
+                    size = body.size
                     channel.write(body, capacity, receipts, now)
-                    channel.bytes_sent += len(body) - size
-                    if first is None and channel.waiting and len(body) > size:
+                    channel.bytes_sent += body.size - size
+                    if first is None and channel.waiting and body.size > size:
                         first = channel
                 still_waiting |= channel.waiting
             if first is not None and first.paced:

@@ -8,10 +8,9 @@ from tickwire.protocol.envelope cimport Envelope
 from tickwire.protocol.pacer cimport Pacer
 from tickwire.protocol.path cimport Path
 from tickwire.protocol.recovery cimport Recovery
-from tickwire.protocol.wire cimport Reader, write_varint
+from tickwire.protocol.wire cimport Reader, Writer, new_writer, write_varint
 
 cdef int ACK_ROOM_BYTES, OVERHEAD_BYTES, MAX_PADDING_BYTES
-cdef bytes ZEROS
 cdef int ACK, CLOSE, FRAGMENT, PADDING, PATH_CHALLENGE, PATH_RESPONSE, PING, SEGMENT
 
 
@@ -43,8 +42,10 @@ cdef class Connection:
     cdef void read_frames(self, Reader reader, object address, double now)
     @cython.locals(ping=bint, sequence=cython.longlong, bodies=list)
     cpdef list poll_datagrams(self, double now)
-    @cython.locals(bodies=list, body=bytearray, paced_too=bint, receipt_count=Py_ssize_t, wants_ack=bint, size=Py_ssize_t)
+    @cython.locals(bodies=list, body=Writer, paced_too=bint, receipt_count=Py_ssize_t, wants_ack=bint, size=Py_ssize_t)
     cdef list write_packets(self, bint ping, double now)
-    @cython.locals(longest=Py_ssize_t, body=bytearray, datagrams=list, position=Py_ssize_t, datagram=bytes)
-    cdef list seal(self, long long sequence, list bodies)
+    @cython.locals(longest=Py_ssize_t, body=Writer, datagrams=list, position=Py_ssize_t)
+    cdef list seal_all(self, long long sequence, list bodies)
+    @cython.locals(datagram=bytes)
+    cdef bytes seal(self, long long sequence, bytearray body)
     cpdef list seal_alone(self, bytearray body, double now)

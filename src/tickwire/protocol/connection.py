@@ -25,6 +25,8 @@ from tickwire.protocol.wire import (
     PING,
     SEGMENT,
     Reader,
+    Writer,
+    new_writer,
     write_varint,
 )
 
@@ -34,7 +36,6 @@ KEEP_ALIVE_S = 1.25
 GOODBYES = 10
 GOODBYE_INTERVAL_S = 0.1
 MAX_PADDING_BYTES = 64
-ZEROS = bytes(MAX_PADDING_BYTES)
 
 
 class Connection:
@@ -180,28 +181,30 @@ class Connection:
         if self.mailroom.has_output:
             self.congestion.on_held_back()
             self.channels.expire(now)
-        return self.seal(sequence, bodies)
+        return self.seal_all(sequence, bodies)
 
-    def write_packets(self, ping: bool, now: float) -> list[bytearray]:
-        bodies: list[bytearray] = []
+    def write_packets(self, ping: bool, now: float) -> list[Writer]:
+        bodies: list[Writer] = []
         while ping or self.mailroom.has_output or self.path_response or now >= self.acks.due_at:
-            body = bytearray()
+            body = new_writer(
+                self.capacity + ACK_ROOM_BYTES
+            )  # An ack tries each range before it measures.
             if self.path_response:
-                body.append(PATH_RESPONSE)
-                body += self.path_response
+                body.byte(PATH_RESPONSE)
+                body.put(self.path_response)
                 self.path_response = b""
             paced_too, receipt_count = self.pacer.tokens > 0, len(self.recovery.receipts)
             if self.mailroom.has_output:
                 self.channels.write(body, self.capacity - ACK_ROOM_BYTES, self.recovery.receipts, paced_too, now)
-            if not body and ping:
-                body.append(PING)
+            if not body.size and ping:
+                body.byte(PING)
             ping = False
-            wants_ack = len(body) > 0
+            wants_ack = body.size > 0
             if not wants_ack and now < self.acks.due_at:
                 break
             if not bodies:
                 self.acks.write(body, self.capacity, now)
-            size = len(body) + OVERHEAD_BYTES
+            size = body.size + OVERHEAD_BYTES
             self.recovery.on_sent(size if wants_ack else 0, now)
             self.pacer.spend(size, not paced_too and len(self.recovery.receipts) == receipt_count)
             bodies.append(body)
@@ -209,25 +212,29 @@ class Connection:
                 self.asked_at = now
         return bodies
 
-    def seal(self, sequence: int, bodies: list[bytearray]) -> list[bytes]:
+    def seal_all(self, sequence: int, bodies: list[Writer]) -> list[bytes]:
         """Nearly full packets are padded to one size, because the system can send such a run in one call."""
         longest = 0
         for body in bodies:
-            longest = max(longest, len(body))
+            longest = max(longest, body.size)
         datagrams = []
         for position in range(len(bodies)):
             body = bodies[position]
-            if position < len(bodies) - 1 and 0 < longest - len(body) <= MAX_PADDING_BYTES:
-                body += ZEROS[: longest - len(body)]
-            datagram = self.envelope.seal(sequence + position, body)
-            self.bytes_sent += len(datagram)
-            datagrams.append(datagram)
+            if position < len(bodies) - 1 and longest - body.size <= MAX_PADDING_BYTES:
+                while body.size < longest:
+                    body.byte(PADDING)
+            datagrams.append(self.seal(sequence + position, body.finish()))
         return datagrams
+
+    def seal(self, sequence: int, body: bytearray) -> bytes:
+        datagram = self.envelope.seal(sequence, body)
+        self.bytes_sent += len(datagram)
+        return datagram
 
     def seal_alone(self, body: bytearray, now: float) -> list[bytes]:
         sequence = self.recovery.next_sequence()
         self.recovery.on_sent(0, now)
-        return self.seal(sequence, [body])
+        return [self.seal(sequence, body)]
 
     def poll_keep_alive(self, now: float) -> list[bytes]:
         """A ping if one is due, for an owner too busy to read."""

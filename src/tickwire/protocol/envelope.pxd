@@ -1,7 +1,7 @@
 cimport cython
 
 from tickwire cimport native
-from tickwire.protocol.wire cimport Reader, write_varint
+from tickwire.protocol.wire cimport Reader, Writer, new_writer
 
 cdef long long WINDOW
 
@@ -11,12 +11,13 @@ cdef class Envelope:
     cdef readonly bytes prefix
     cdef readonly object encrypt, decrypt
     cdef readonly long long newest, sequence
+    cdef Writer header
     cdef bytearray seen, nonce
     cdef readonly str fault
 
     @cython.locals(position=int)
     cdef bytearray nonce_of(self, long long sequence)
-    @cython.locals(packet=bytearray, header=bytes)
+    @cython.locals(header=bytes)
     cpdef bytes seal(self, long long sequence, bytearray body)
     @cython.locals(reader=Reader, sequence=cython.longlong, skipped=cython.longlong, body=bytes)
     cpdef bytes open(self, bytes datagram)

@@ -3,7 +3,7 @@
 from tickwire import native
 from tickwire.errors import ProtocolError
 from tickwire.protocol.noise import TAG_BYTES, Keys, cipher, invalid_tag
-from tickwire.protocol.wire import DATA, Reader, write_varint
+from tickwire.protocol.wire import DATA, Reader, new_writer
 
 OVERHEAD_BYTES = 1 + 4 + 6 + TAG_BYTES
 """Type, connection id, a sequence of up to 42 bits, and the tag."""
@@ -15,8 +15,10 @@ class Envelope:
 
     def __init__(self, connection_id: bytes, keys: Keys | None) -> None:
         self.prefix = bytes([DATA]) + connection_id
-        self.encrypt = cipher(keys.send).encrypt if keys else None
-        self.decrypt = cipher(keys.receive).decrypt if keys else None
+        self.header = new_writer(OVERHEAD_BYTES)
+        self.header.put(self.prefix)
+        self.encrypt = cipher(keys.send, keys.is_aes).encrypt if keys else None
+        self.decrypt = cipher(keys.receive, keys.is_aes).decrypt if keys else None
         self.newest = -1
         self.seen = bytearray(WINDOW)
         self.nonce = bytearray(12)
@@ -32,10 +34,9 @@ class Envelope:
         return self.nonce
 
     def seal(self, sequence: int, body: bytearray) -> bytes:
-        packet = bytearray()
-        packet += self.prefix
-        write_varint(packet, sequence)
-        header = native.cut(packet, 0, len(packet))
+        self.header.size = len(self.prefix)
+        self.header.varint(sequence)
+        header = native.cut(self.header.buffer, 0, self.header.size)
         return header + (body if self.encrypt is None else self.encrypt(self.nonce_of(sequence), body, header))
 
     def open(self, datagram: bytes) -> bytes | None:

@@ -16,6 +16,7 @@ message answers it along with the ACCEPT, which saves a round trip.
 from __future__ import annotations
 
 import hashlib
+import sys
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
@@ -33,6 +34,8 @@ _PREFIX = bytes([INIT]) + PROLOGUE
 INIT_BYTES = 1 + _ECHO_BYTES + 2 * KEY_BYTES + 2 * TAG_BYTES + ID_BYTES
 _HINT_BYTES = 8
 _RETRY_S = 0.2
+PREFERS_AES = sys.maxsize > 1 << 32
+"""It takes half of ChaCha20's time where the processor has instructions for it, as nearly all with 64 bits do."""
 
 
 class WrongKeyError(TickwireError):
@@ -50,13 +53,15 @@ class Init(NamedTuple):
     cookie: bytes
     ephemeral: bytes
     hint: bytes
+    is_aes: bool = False
 
     @classmethod
     def parse(cls, datagram: bytes) -> Init | None:
         if len(datagram) != INIT_BYTES or not datagram.startswith(_PREFIX):
             return None
         body = datagram[len(_PREFIX) :]
-        return cls(body[:COOKIE_BYTES], body[COOKIE_BYTES : COOKIE_BYTES + KEY_BYTES], body[-_HINT_BYTES:])
+        end = COOKIE_BYTES + KEY_BYTES
+        return cls(body[:COOKIE_BYTES], body[COOKIE_BYTES:end], body[-_HINT_BYTES:], body[end] == 1)
 
     def foretells(self, message: bytes) -> bool:
         return self.hint == _hint_of(self.ephemeral, message)
@@ -72,13 +77,15 @@ class ClientHandshake:
         self._ephemeral, self._pinned_key = self._initiator.message if self._initiator else secret, pinned_key
         self._cookie = bytes(COOKIE_BYTES)
         self._hint = _hint_of(self._ephemeral, first_message) if first_message else b""
+        self._is_aes = encrypt and PREFERS_AES
         self._due_at = float("-inf")
 
     def poll_datagrams(self, now: float) -> list[bytes]:
         if now < self._due_at:
             return []
         self._due_at = now + _RETRY_S
-        return [(_PREFIX + self._cookie + self._ephemeral).ljust(INIT_BYTES - len(self._hint), b"\0") + self._hint]
+        start = _PREFIX + self._cookie + self._ephemeral + bytes([self._is_aes])
+        return [start.ljust(INIT_BYTES - len(self._hint), b"\0") + self._hint]
 
     def handle_datagram(self, datagram: bytes) -> Agreement | None:
         """Raises `ProtocolError` for a datagram that is to be dropped."""
@@ -96,7 +103,7 @@ class ClientHandshake:
             raise ProtocolError("the connection id has the wrong size")
         if self._initiator and self._pinned_key not in (None, server_key):
             raise WrongKeyError
-        return Agreement(connection_id, keys, server_key)
+        return Agreement(connection_id, keys and keys._replace(is_aes=self._is_aes), server_key)
 
 
 class ServerHandshake:
@@ -117,4 +124,5 @@ class ServerHandshake:
         if encrypt:
             ephemeral = KeyPair(self._entropy(KEY_BYTES))
             keys, body = noise.respond(PROLOGUE, self._static, ephemeral, init.ephemeral, connection_id)
+            keys = keys._replace(is_aes=init.is_aes)
         return Agreement(connection_id, keys), bytes([ACCEPT]) + init.ephemeral[:_ECHO_BYTES] + body

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tickwire.errors import ProtocolError
 
 if TYPE_CHECKING:
-    from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM, ChaCha20Poly1305
 
 KEY_BYTES = 32
 TAG_BYTES = 16
@@ -26,6 +26,8 @@ class Keys(NamedTuple):
     send: bytes
     receive: bytes
     handshake_hash: bytes
+    is_aes: bool = False
+    """Whether packets are sealed with AES-256-GCM, and not ChaCha20-Poly1305."""
 
     def __repr__(self) -> str:
         return "<Keys>"
@@ -47,10 +49,10 @@ class KeyPair:
             raise ProtocolError("the peer's key is not a usable X25519 key") from None
 
 
-def cipher(key: bytes) -> ChaCha20Poly1305:
-    from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+def cipher(key: bytes, is_aes: bool = False) -> AESGCM | ChaCha20Poly1305:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM, ChaCha20Poly1305
 
-    return ChaCha20Poly1305(key)
+    return AESGCM(key) if is_aes else ChaCha20Poly1305(key)
 
 
 def invalid_tag() -> type[Exception]:

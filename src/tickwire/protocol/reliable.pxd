@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t
 from tickwire cimport native
 from tickwire.protocol.channel cimport Channel
 from tickwire.protocol.receipt cimport Receipt
-from tickwire.protocol.wire cimport Reader, write_varint
+from tickwire.protocol.wire cimport Reader, Writer, write_varint
 
 cdef int FRAME_HEADER_BYTES, SEGMENT, LARGE_BYTES, WINDOW_BYTES, MIN_SEGMENT_BYTES, ALWAYS_ALLOWED_BYTES
 
@@ -35,7 +35,7 @@ cdef class ReliableChannel(Channel):
     cpdef bint is_flushed(self) except -1
     cdef void on_acked(self, long long offset, Py_ssize_t size)
     @cython.locals(room=Py_ssize_t, size=cython.longlong, segment=Segment)
-    cdef void write(self, bytearray body, Py_ssize_t capacity, list receipts, double now)
+    cdef void write(self, Writer body, Py_ssize_t capacity, list receipts, double now)
     @cython.locals(offset=cython.longlong, data=bytes)
     cdef bint read(self, int frame, Reader reader) except -1
     @cython.locals(

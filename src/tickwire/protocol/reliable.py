@@ -14,7 +14,7 @@ from tickwire.errors import LimitError, ProtocolError
 from tickwire.protocol.channel import FRAME_HEADER_BYTES, Channel, Mailroom
 from tickwire.protocol.receipt import Receipt
 from tickwire.protocol.spec import ChannelSpec
-from tickwire.protocol.wire import SEGMENT, Reader, write_varint
+from tickwire.protocol.wire import SEGMENT, Reader, Writer, write_varint
 
 LARGE_BYTES = 64 * 1024
 WINDOW_BYTES = 4 * 1024 * 1024
@@ -133,9 +133,9 @@ class ReliableChannel(Channel):
         if self.uncut:
             self.wake()
 
-    def write(self, body: bytearray, capacity: int, receipts: list[Receipt | None], now: float) -> None:
+    def write(self, body: Writer, capacity: int, receipts: list[Receipt | None], now: float) -> None:
         while True:
-            room = capacity - len(body) - FRAME_HEADER_BYTES
+            room = capacity - body.size - FRAME_HEADER_BYTES
             if self.resend:
                 segment = self.resend[0]
                 if len(segment.data) > room:
@@ -152,11 +152,11 @@ class ReliableChannel(Channel):
                 segment = Segment(self, self.cut_offset, native.cut(self.uncut, 0, size))
                 del self.uncut[:size]
                 self.cut_offset += size
-            body.append(SEGMENT)
-            body.append(self.number)
-            write_varint(body, segment.offset)
-            write_varint(body, len(segment.data))
-            body += segment.data
+            body.byte(SEGMENT)
+            body.byte(self.number)
+            body.varint(segment.offset)
+            body.varint(len(segment.data))
+            body.put(segment.data)
             receipts.append(segment)
 
     def read(self, frame: int, reader: Reader) -> bool:

@@ -10,7 +10,7 @@ from tickwire.errors import LimitError, ProtocolError
 from tickwire.protocol.channel import FRAME_HEADER_BYTES, Channel, Mailroom
 from tickwire.protocol.receipt import Receipt
 from tickwire.protocol.spec import ChannelSpec, Delivery
-from tickwire.protocol.wire import FRAGMENT, MESSAGE, Reader, write_varint
+from tickwire.protocol.wire import FRAGMENT, MESSAGE, Reader, Writer
 
 STALE_S = 1.0
 """A message that congestion has held back this long is dropped, not sent."""
@@ -69,24 +69,24 @@ class UnreliableChannel(Channel):
         while self.queue and not self.queue[0].written and now - self.queue[0].waiting_since > STALE_S:
             self.drop_oldest("unreliable_stale")
 
-    def write(self, body: bytearray, capacity: int, receipts: list[Receipt | None], now: float) -> None:
+    def write(self, body: Writer, capacity: int, receipts: list[Receipt | None], now: float) -> None:
         while self.queue:
             message = self.queue[0]
             total = len(message.data)
-            room = capacity - len(body) - FRAME_HEADER_BYTES
+            room = capacity - body.size - FRAME_HEADER_BYTES
             whole = total <= self.mailroom.payload_bytes
             size = total if whole else min(total - message.written, max(room - SPARE_HEADER_BYTES, MIN_FRAGMENT_BYTES))
             if size + (0 if whole else SPARE_HEADER_BYTES) > room:
                 return
-            body.append(MESSAGE if whole else FRAGMENT)
-            body.append(self.number)
+            body.byte(MESSAGE if whole else FRAGMENT)
+            body.byte(self.number)
             if self.newest_only or not whole:
-                write_varint(body, message.number)
+                body.varint(message.number)
             if not whole:
-                write_varint(body, total)
-                write_varint(body, message.written)
-            write_varint(body, size)
-            body += message.data if whole else message.data[message.written : message.written + size]
+                body.varint(total)
+                body.varint(message.written)
+            body.varint(size)
+            body.put(message.data if whole else message.data[message.written : message.written + size])
             message.written += size
             if message.written == total:
                 self.queue.popleft()
@@ -144,6 +144,8 @@ class TrackedChannel(Channel):
         self.paced = False
         self.queue: list[Any] = []
         """Each message, and then its receipt."""
+        self.written = 0
+        """How much of that is in packets."""
         self.accept: Callable[[bytes], bool] | None = None
         """Called in the middle of a packet, so it must run none of the game's code."""
 
@@ -157,18 +159,18 @@ class TrackedChannel(Channel):
         self.queue.append(receipt)
         self.wake()
 
-    def write(self, body: bytearray, capacity: int, receipts: list[Receipt | None], now: float) -> None:
-        while self.queue:
-            data = self.queue[0]
-            if len(body) + FRAME_HEADER_BYTES + len(data) > capacity:
+    def write(self, body: Writer, capacity: int, receipts: list[Receipt | None], now: float) -> None:
+        while self.written < len(self.queue):
+            data = self.queue[self.written]
+            if body.size + FRAME_HEADER_BYTES + len(data) > capacity:
                 return
-            body.append(MESSAGE)
-            body.append(self.number)
-            write_varint(body, len(data))
-            body += data
-            receipts.append(self.queue[1])
-            del self.queue[:2]
-        self.waiting = False
+            body.byte(MESSAGE)
+            body.byte(self.number)
+            body.varint(len(data))
+            body.put(data)
+            receipts.append(self.queue[self.written + 1])
+            self.written += 2
+        self.queue, self.written, self.waiting = [], 0, False
 
     def read(self, frame: int, reader: Reader) -> bool:
         if frame != MESSAGE or self.accept is None:

@@ -1,5 +1,6 @@
 """The constants and the one integer encoding of the packet format."""
 
+from tickwire import native
 from tickwire.errors import ProtocolError
 
 # The first byte of a datagram.
@@ -26,6 +27,37 @@ def write_varint(out: bytearray, value: int) -> None:
         out.append(value & 0x7F | 0x80)
         value >>= 7
     out.append(value)
+
+
+class Writer:
+    """Fills a buffer whose size is fixed, because a bytearray that grows is moved several times for each packet."""
+
+    buffer: bytearray
+    size: int
+
+    def byte(self, value: int) -> None:
+        self.buffer[self.size] = value
+        self.size += 1
+
+    def varint(self, value: int) -> None:
+        while value >= 0x80:
+            self.byte(value & 0x7F | 0x80)
+            value >>= 7
+        self.byte(value)
+
+    def put(self, data: bytes) -> None:
+        native.paste(self.buffer, self.size, data)
+        self.size += len(data)
+
+    def finish(self) -> bytearray:
+        native.shorten(self.buffer, self.size)
+        return self.buffer
+
+
+def new_writer(most_bytes: int) -> Writer:
+    writer = Writer.__new__(Writer)
+    writer.buffer, writer.size = native.new_buffer(most_bytes), 0
+    return writer
 
 
 class Reader:

@@ -27,4 +27,5 @@ cdef class Gate:
     @cython.locals(position=Py_ssize_t)
     cpdef void send(self, list peers, double now)
     @cython.locals(connection=Connection, before=cython.longlong, datagrams=list)
+    cdef void flush_by(self, object sender, object peer, double now)
     cpdef void flush(self, object peer, double now)

@@ -198,22 +198,29 @@ class Gate:
         self.send(peers, now)
 
     def send(self, peers: list[Peer], now: float) -> None:
+        transport: Any = None
         for position, peer in enumerate(peers):
             prefetch.prefetch_recipients(peers, position)
-            self.flush(peer, now)
+            if peer.transport is not transport:
+                transport = peer.transport
+                sender = transport.sender()
+            self.flush_by(sender, peer, now)
 
     def send_unsettled(self, now: float) -> None:
         peers, self.unsettled = list(self.peers.values() if self.unsettled is None else self.unsettled), {}
         self.send(peers, now)
 
     def flush(self, peer: Peer, now: float) -> None:
+        self.flush_by(peer.transport, peer, now)
+
+    def flush_by(self, sender: Transport, peer: Peer, now: float) -> None:
         connection = peer.connection
         before = connection.bytes_sent
         datagrams = connection.poll_datagrams(now)
         if datagrams:
-            peer.transport.send(datagrams, connection.path.address, now)
+            sender.send(datagrams, connection.path.address, now)
         if connection.path.challenge_due:
-            peer.transport.send(connection.poll_path_challenge(now), connection.path.candidate, now)
+            sender.send(connection.poll_path_challenge(now), connection.path.candidate, now)
         self.bytes_sent += connection.bytes_sent - before
         if connection.reason is not None:
             peer.session.wake()

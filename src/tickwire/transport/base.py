@@ -41,6 +41,10 @@ class Transport(ABC):
     def send(self, datagrams: Sequence[bytes], address: Address, now: float) -> None:
         """Send, or drop what cannot be sent: the layers above treat that as loss."""
 
+    def sender(self) -> Transport:
+        """What `send` would only pass its datagrams on to, as things stand."""
+        return self
+
     def payload_within(self, datagram_bytes: int) -> int:
         return min(datagram_bytes - self.overhead_bytes, self.max_payload_bytes)
 

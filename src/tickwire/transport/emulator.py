@@ -184,6 +184,9 @@ class Impaired(Transport):
             self._outgoing.put(lane.arrivals(network, len(datagram), now), datagram, address)
         self._flush(now, now)
 
+    def sender(self) -> Transport:
+        return self if self._conditions.default or self._conditions.special else self.inner
+
     def forget(self, address: Address) -> None:
         self._lanes.pop(address, None)
         self._conditions.set(None, address)

@@ -1,7 +1,7 @@
-"""Linux's calls for one datagram, with the least code around them. Compiled kernels get the bodies from the .pxd.
+"""Linux's calls for datagrams, with the least code around them. Compiled kernels get the bodies from the .pxd.
 
 A relay that wakes for each datagram finds its caches cold, and the `socket` module's parsing and printing of addresses
-then is a large part of its work. So here an address is *packed*: a value that is only compared and
+then is a large part of its work. So for it an address is *packed*: a value that is only compared and
 sent to. Each call is given a file both as an object and as its number, and uses one of them.
 """
 
@@ -13,6 +13,24 @@ from typing import Any
 
 READ_BYTES = 2048
 """A longer datagram is cut off."""
+
+
+def is_available() -> bool:
+    """Whether `receive_many` and `send_run` may be called: only compiled, and on Linux."""
+    return False
+
+
+def receive_many(fileno: int, received: list[tuple[bytes, Any]]) -> bool:
+    """Add a batch of datagrams and their sources, cutting up those that `UDP_GRO` joined. True if more may be waiting.
+
+    An empty one is given as a zero byte. Raises `OSError`.
+    """
+    raise NotImplementedError
+
+
+def send_run(fileno: int, datagrams: list[bytes], start: int, end: int, address: Any) -> None:
+    """At most 64, of one size but for the last, in one call (`UDP_SEGMENT`). Raises `OSError`."""
+    raise NotImplementedError
 
 
 def pack(address: Any) -> object:

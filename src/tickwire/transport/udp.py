@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import errno
 import socket
-import struct
 import sys
 from collections.abc import Sequence
 from typing import Any
 
 from tickwire.errors import ConfigError, TransportError
+from tickwire.transport import syscalls
 from tickwire.transport.base import Address, Port, Transport
 from tickwire.transport.names import Lookup, SocketAddress, family_of
 from tickwire.transport.resolving import open_when_found
@@ -20,18 +20,18 @@ from tickwire.transport.url import Url
 BUFFER_BYTES = 4 * 1024 * 1024
 MAX_DRAIN = 8192
 """Datagrams read in one call, so that a flood cannot keep the game from its tick."""
+IS_NATIVE = syscalls.is_available()
 _READ_BYTES = 16_384
-_UDP_SEGMENT = 103
+_UDP_GRO = 104
 _MAX_SEGMENTS = 64
 _MAX_BATCH_BYTES = 60_000
-_SIZE = struct.Struct("=H").pack
 
 
 class UdpTransport(Port):
     def __init__(self, sock: socket.socket, url: Url, remote: Address = None) -> None:
         self._socket = sock
         self.url, self.remote = str(url), remote
-        self._batching = sys.platform == "linux"
+        self._is_native = self._batching = IS_NATIVE
         self.errors = 0
         self._has_heard = self._is_refused = False
 
@@ -70,6 +70,9 @@ class UdpTransport(Port):
         except OSError as error:
             sock.close()
             raise TransportError(f"cannot connect to {url}: {error.strerror}") from None
+        if IS_NATIVE:
+            with contextlib.suppress(OSError):  # A tick's datagrams may then cross the kernel as one.
+                sock.setsockopt(socket.IPPROTO_UDP, _UDP_GRO, 1)
         return cls(sock, url, address)
 
     @property
@@ -84,10 +87,10 @@ class UdpTransport(Port):
 
     def receive(self, now: float) -> list[tuple[bytes, Address]]:
         received: list[tuple[bytes, Address]] = []
-        read = self._socket.recvfrom
         for _ in range(MAX_DRAIN):
             try:
-                item = read(_READ_BYTES)
+                if not self._read(received) or len(received) >= MAX_DRAIN:
+                    break
             except BlockingIOError:
                 break
             except OSError:
@@ -95,9 +98,6 @@ class UdpTransport(Port):
                 self.errors += 1
                 if self._socket.fileno() < 0:
                     break
-                continue
-            # Anyone can send an empty datagram, so it must not read as a lost link.
-            received.append(item if item[0] else (b"\0", item[1]))
         if received:
             self._has_heard = True
         elif self._is_refused:
@@ -106,16 +106,24 @@ class UdpTransport(Port):
         self._is_refused = False
         return received
 
+    def _read(self, received: list[tuple[bytes, Address]]) -> bool:
+        """Whether more may be waiting."""
+        if self._is_native:
+            return syscalls.receive_many(self._socket.fileno(), received)
+        datagram, address = self._socket.recvfrom(_READ_BYTES)
+        received.append((datagram or b"\0", address))  # Anyone can send an empty one, so it must not mean a lost link.
+        return True
+
     def send(self, datagrams: Sequence[bytes], address: Any, now: float) -> None:
-        start, count = 0, len(datagrams)
+        run = list(datagrams)
+        start, count = 0, len(run)
         while start < count:
-            end = _end_of_run(datagrams, start) if self._batching and count - start > 1 else start + 1
+            end = _end_of_run(run, start) if self._batching and count - start > 1 else start + 1
             try:
-                if sys.platform != "linux" or end - start == 1:
-                    self._socket.sendto(datagrams[start], address)
+                if self._is_native:
+                    syscalls.send_run(self._socket.fileno(), run, start, end, address)
                 else:
-                    size = [(socket.IPPROTO_UDP, _UDP_SEGMENT, _SIZE(len(datagrams[start])))]
-                    self._socket.sendmsg(datagrams[start:end], size, 0, address)
+                    self._socket.sendto(run[start], address)
             except OSError as error:
                 if end - start > 1 and error.errno in (errno.EIO, errno.EINVAL, errno.ENOPROTOOPT, errno.EOPNOTSUPP):
                     self._batching = False  # This kernel or network card cannot segment.
@@ -143,7 +151,7 @@ class UdpTransport(Port):
         self._socket.close()
 
 
-def _end_of_run(datagrams: Sequence[bytes], start: int) -> int:
+def _end_of_run(datagrams: list[bytes], start: int) -> int:
     """The kernel cuts a batch into equal parts, of which only the last may be shorter."""
     size = len(datagrams[start])
     limit = min(len(datagrams), start + min(_MAX_SEGMENTS, _MAX_BATCH_BYTES // size))

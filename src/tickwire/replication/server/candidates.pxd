@@ -7,7 +7,7 @@ from tickwire.replication.server.registry cimport Registry
 from tickwire.replication.server.slots cimport Slots
 from tickwire.session cimport prefetch
 
-cdef int LAST_STAMP
+cdef int COMMON, LAST_STAMP
 
 
 @cython.final

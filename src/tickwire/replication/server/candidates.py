@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from tickwire.replication.server.flags import COMMON
 from tickwire.replication.server.grid import Grid
 from tickwire.replication.server.interest import Interest
 from tickwire.replication.server.ledger import Ledger
@@ -118,6 +119,8 @@ class CandidateSearch:
     def consider(self, interest: Interest, index: int) -> None:
         if self.stamps[index] != self.stamp:
             self.stamps[index], known, slots = self.stamp, self.registry, interest.slots
+            if known.marks[index] & COMMON and slots.find(index) >= 0:  # The scan may have passed it by.
+                return
             prefetch.prefetch_slot(slots.cells, slots.home(index + 1))
             prefetch.prefetch_candidate(
                 index, known.handles, known.version, known.kind, known.place, known.plan, known.anchor,

@@ -36,7 +36,7 @@ cdef class Commons:
     cdef long long[::1] ticks
     cdef BitWriter writer
 
-    @cython.locals(registry=Registry, capture=Capture, is_alike=bint)
+    @cython.locals(registry=Registry, capture=Capture)
     cdef bint may_admit(self, Py_ssize_t index) noexcept
     @cython.locals(registry=Registry, capture=Capture, shared=cython.longlong)
     cdef bint is_calm(self, Py_ssize_t index, long long since) noexcept

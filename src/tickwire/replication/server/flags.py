@@ -11,6 +11,8 @@ WAITING = 8
 """It has been owed since before this tick's scan, and the ledger's `waiting_since` says since when."""
 STALE = 16
 """Which parts the client is sent, and whether any of them changed, must be looked at again."""
+SHARED = 32
+"""Its news reaches the client in the editions of the `commons`, so the scan passes it by."""
 
 # The marks of an actor.
 NEWS = OWED | STALE

@@ -11,7 +11,7 @@ from tickwire.replication.server.updates cimport Updates
 from tickwire.replication.structs cimport HoldingPointer, MemberPointer
 from tickwire.world.storage.table cimport Handle
 
-cdef int AUDIENCES, BUSY, COMMON, HELD_BITS, MOVING, MOST_ADMITTED, RETRY_TICKS, MIN_PAYLOAD_BYTES
+cdef int AUDIENCES, BUSY, COMMON, HELD_BITS, MOVING, SHARED, MOST_ADMITTED, RETRY_TICKS, MIN_PAYLOAD_BYTES
 cdef long long NEVER, ONE
 
 cdef class Follower

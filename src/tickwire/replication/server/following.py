@@ -12,7 +12,7 @@ from __future__ import annotations
 from tickwire.protocol.receipt import Receipt
 from tickwire.replication import structs
 from tickwire.replication.server.commons import Commons, Edition
-from tickwire.replication.server.flags import BUSY, COMMON, HELD_BITS, MOVING, NEVER, REMEMBERED
+from tickwire.replication.server.flags import BUSY, COMMON, HELD_BITS, MOVING, NEVER, REMEMBERED, SHARED
 from tickwire.replication.server.ledger import Ledger
 from tickwire.replication.server.outlet import Outlet
 from tickwire.replication.server.registry import Registry
@@ -170,6 +170,7 @@ class Follower:
             holding.acked, holding.held = acked, 1
         holding.sent = max(holding.sent, member.version)
         ledger.version_tick[slot], ledger.restless = commons.made_at(member), True
+        ledger.flags[slot] &= ~SHARED
         if holding.acked != holding.sent:
             ledger.owe(slot, ledger.version_tick[slot])
         elif member.moved_at or member.stirred_in > self.complete_in:

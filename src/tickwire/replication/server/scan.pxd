@@ -12,7 +12,7 @@ from tickwire.replication.structs cimport HoldingPointer, NodePointer
 from tickwire.session cimport prefetch
 from tickwire cimport native
 
-cdef int BUSY, COMMON, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, WANTED
+cdef int BUSY, COMMON, NEWS, OWED, SHARED, SPECIAL, STALE, UNBOUNDED, WANTED
 
 
 @cython.final
@@ -42,7 +42,7 @@ cdef class ChangeScan:
     cdef void reserve(self, Py_ssize_t capacity)
     @cython.locals(
         registry=Registry, count=Py_ssize_t, pending=bint, position=Py_ssize_t, slot=Py_ssize_t, index=Py_ssize_t, flags=int,
-        due=cython.p_int, indices=cython.p_int, holdings=HoldingPointer, nodes=NodePointer, is_shared=bint,
+        due=cython.p_int, indices=cython.p_int, holdings=HoldingPointer, nodes=NodePointer, is_common=bint,
     )
     cdef void sift(self, Ledger ledger, Interest interest, ReferenceFilter references, Py_ssize_t stirring, long long tick)
     @cython.locals(

@@ -8,7 +8,7 @@ from tickwire.replication import structs
 from tickwire.replication.server.candidates import CandidateSearch
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
-from tickwire.replication.server.flags import BUSY, COMMON, NEWS, OWED, SPECIAL, STALE, UNBOUNDED, WANTED
+from tickwire.replication.server.flags import BUSY, COMMON, NEWS, OWED, SHARED, SPECIAL, STALE, UNBOUNDED, WANTED
 from tickwire.replication.server.interest import Interest
 from tickwire.replication.server.ledger import Ledger
 from tickwire.replication.server.references import ReferenceFilter
@@ -29,7 +29,7 @@ class ChangeScan:
         """Slots, in order."""
 
     def run(self, ledger: Ledger, interest: Interest, references: ReferenceFilter, tick: int) -> None:
-        """Between the candidates' `search` and its `gather`, for which it stamps what the client holds."""
+        """Between the candidates' `search` and its `gather`, for which it stamps the slots that it visits."""
         self.reserve(ledger.capacity)
         stale, wanted = STALE * interest.regrouped, WANTED * (ledger.lags is not None)
         marks, stamps = self.registry.marks, self.candidates.stamps
@@ -57,10 +57,10 @@ class ChangeScan:
         """
         indices, flags, due, count, top = ledger.index, ledger.flags, self.due, self.due_count, ledger.top
         stamp, news, special, unbounded = self.candidates.stamp, NEWS, SPECIAL, UNBOUNDED
-        shared = COMMON * ledger.is_following
+        shared = SHARED
         for slot in range(first, top):
             index = indices[slot]
-            if index < 0:
+            if index < 0 or flags[slot] == shared:
                 continue
             mark = marks[index]
             is_near = stamps[index] == stamp - 1 or mark & unbounded
@@ -69,7 +69,7 @@ class ChangeScan:
                 self.due_count = count
                 return slot
             # Most slots of a quiet world end here, and a branch for each would be mispredicted.
-            flag = flags[slot] = flags[slot] | mark & news * (not mark & shared) | stale
+            flag = flags[slot] = flags[slot] | mark & news | stale
             due[count] = slot
             count += flag != 0
         self.due_count = count
@@ -101,12 +101,9 @@ class ChangeScan:
             prefetch.prefetch_due(holdings, slot, nodes, index)
             if flags & BUSY:
                 continue
-            if (
-                ledger.is_following
-                and registry.marks[index] & COMMON
-                and registry.version[index] != holdings[slot].sent
-            ):
-                ledger.flags[slot] = 0  # They are about a version that an edition has overtaken.
+            is_common = ledger.is_following and registry.marks[index] & COMMON != 0
+            if is_common and registry.version[index] != holdings[slot].sent:
+                ledger.flags[slot] = SHARED  # Any others are about a version that an edition has overtaken.
                 continue
             if flags & STALE:
                 if not self.review(ledger, interest, references, slot, tick):
