@@ -323,8 +323,11 @@ class Storm:
             # A slow or dormant actor is sent as it was last released, also to someone who joins its team later.
             held_back = self.plans.get(thing, set()) if thing.net.update_rate or thing.net.dormant else set()
             self.plans[thing] = {thing.plan, *held_back}
-        # A tick is judged as a whole, so one who joins a team may get the last values of what ended earlier in it.
-        ended = [thing for thing in self.things if not thing.alive] if self.things_at == self.world.tick else []
+        # The time between two sends is judged whole, so one who joins a team may get the last values of what ended.
+        ended = [thing for thing in self.things if not thing.alive and thing.__handle__.index >= 0]
+        for pair in itertools.product(self.sim.clients, ended):
+            if self.seen_at.get(pair, -1) == self.things_at:
+                self.seen_at[pair] = self.world.tick
         self.things, self.things_at = [*ended, *self.world.all(Thing)], self.world.tick
         for client in self.sim.clients:
             # The server seats a player before the client hears of it, so they are told by name.
