@@ -53,6 +53,38 @@ def test_a_party_that_never_fills_or_disagrees_or_cannot_fit_is_told():
     assert ada.reason == "the rest of the party did not come"
 
 
+@pytest.mark.parametrize("login_s", [0, 1])
+@pytest.mark.parametrize("names", ["aab", "aba", "baa"])
+def test_two_clients_that_on_login_finds_to_be_one_player_do_not_fill_a_party(names, login_s):
+    class Accounts(Squad):
+        def on_login(self, login):
+            login.identity = login.name
+            return asyncio.sleep(login_s) if login_s else None
+
+    sim = Simulation(Accounts)
+    clients = [wait(sim, name, match=TRIO) for name in names]
+    sim.run(seconds=40)
+    first = clients.pop(names.index("a"))
+    assert first.reason.cause is tw.Cause.REPLACED and sim.server.matches == []
+    assert [sim.events(client, tw.Queued)[-1].missing for client in clients] == [1, 1]
+    sim.connect("c", match=TRIO)
+    settle(sim)
+    assert rosters(sim) == [["a", "b", "c"]]
+    assert len({sim.server.matches[0].party_of(player) for player in sim.server.matches[0].players}) == 1
+
+
+def test_a_party_goes_on_without_a_member_who_quits_during_a_slow_login():
+    class Slow(Squad):
+        async def on_login(self, login):
+            await asyncio.sleep(5)
+
+    sim = Simulation(Slow)
+    ada, bob, cat = (wait(sim, name, match=TRIO) for name in "abc")
+    bob.close()
+    sim.run(until=lambda: ada.player and cat.player, seconds=15)
+    assert rosters(sim) == [["a", "c"]]
+
+
 def test_a_party_goes_on_without_a_member_who_is_refused():
     class Bans(Squad):
         def on_login(self, login):

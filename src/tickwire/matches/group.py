@@ -9,13 +9,12 @@ from functools import partial
 from typing import Any
 
 from tickwire.errors import Refused, UsageError
+from tickwire.matches.followers import REPLACED
 from tickwire.matches.match import Match
 from tickwire.matches.placement import promises_for
-from tickwire.protocol import Cause, Reason
+from tickwire.protocol import Reason
 from tickwire.session import Login
 from tickwire.session.admission import refuse
-
-REPLACED = Reason("this player logged in from somewhere else", Cause.REPLACED)
 
 
 class GroupPlacement:

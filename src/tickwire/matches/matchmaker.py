@@ -105,7 +105,8 @@ class Matchmaker(ServerHalf):
             refuse(login, self._session.admission.refusal_for(error, "on_enqueue"))
 
     def _quick_match(self, logins: list[Login]) -> None:
-        Placement(logins, self._open_matches(logins), self.directory, seeks_home=len(logins) == 1)
+        offers = self._open_matches(logins)
+        Placement(logins, offers, self.directory, seeks_home=len(logins) == 1, wait_again=self._as_newcomer)
 
     def _open_matches(self, logins: list[Login]) -> Iterator[Offer]:
         """The list is made anew after each refusal, since the others who are logging in have not waited."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from tickwire.errors import Refused
 from tickwire.matches.directory import Directory
+from tickwire.matches.followers import Followers
 from tickwire.matches.match import Match
 from tickwire.protocol import Cause, Reason
 from tickwire.session import Login
@@ -46,10 +47,15 @@ class Placement:
         directory: Directory,
         seeks_home: bool = False,
         otherwise: Callable[[], None] | None = None,
+        wait_again: Callable[[Login], None] = lambda login: None,
     ) -> None:
-        """`offers` may raise `Refused`. With `seeks_home`, an identity that `on_login` sets leads back to its seat."""
+        """`offers` may raise `Refused`. With `seeks_home`, an identity that `on_login` sets leads back to its seat.
+
+        `wait_again` is for the members of a party that turns out not to be complete.
+        """
         self._logins, self._offers, self._directory = list(logins), offers, directory
-        self._seeks_home, self._otherwise = seeks_home, otherwise
+        self._seeks_home, self._otherwise, self._wait_again = seeks_home, otherwise, wait_again
+        self._followers: Followers | None = None
         self._detour: list[Offer] = []
         self._visited: set[Match[Any]] = set()
         """Those that a detour has led to."""
@@ -84,13 +90,9 @@ class Placement:
         self._as_it_came = copy.copy(leader)
         self._as_it_came.options, self._as_it_came.silent = dict(leader.options), {}
         leader.only_returns, leader.is_invited = offer.only_returns, offer.is_invited
-        leader.on_verdict, leader.before_seat = self._on_verdict, self._look_for_home
-        self._enter(leader)
-
-    def _enter(self, login: Login) -> None:
-        session = self._offer.match.session
-        session.adopt(login.peer)
-        session.admission.begin(login)
+        leader.on_verdict, leader.before_seat = self._on_verdict, self._before_seat
+        session.adopt(leader.peer)
+        session.admission.begin(leader)
 
     def _home_elsewhere(self) -> Match[Any] | None:
         """Where the login's seat is, if the game has moved it from this match, or `on_login` has said who this is."""
@@ -104,17 +106,21 @@ class Placement:
             homes = self._directory.homes_of(leader.identity, moved_from=None if is_news else here.session.code)
         return next((home for home in homes if home is not here and home not in self._visited), None)
 
-    def _look_for_home(self) -> bool:
+    def _before_seat(self) -> bool:
         if len(self._visited) < MOST_DETOURS and self._home_elsewhere() is not None:
             raise Refused("has a seat in another match")
-        return True
+        if len(self._logins) > 1 and self._followers is None:
+            self._followers = Followers(self._logins[0], self._logins[1:], self._wait_again)
+        return self._followers is None or self._followers.are_ready()
 
     def _on_verdict(self, refusal: Reason | None) -> bool:
         leader, offer = self._logins[0], self._offer
+        if self._followers is not None:
+            self._followers.conclude(refusal is None)
         if refusal is None:
             # The login lasts as long as its seat, and must not keep other matches in memory.
             leader.on_verdict, leader.before_seat = self._as_it_came.on_verdict, self._as_it_came.before_seat
-            self._follow()
+            self._note_seated()
             return True
         for key in promises_for(self._logins):
             offer.match.session.seating.promises.withdraw(key)
@@ -124,6 +130,10 @@ class Placement:
         if self._entrance.closed:
             for login in self._logins:
                 refuse(login, refusal)
+        elif self._followers is not None:
+            if leader.peer.closing is None:
+                self._wait_again(leader)
+            return True
         elif home is not None and len(self._visited) < MOST_DETOURS:
             self._visited.add(home)
             self._detour += [offer, Offer(home, only_returns=True)]
@@ -136,14 +146,8 @@ class Placement:
         self._advance()
         return True
 
-    def _follow(self) -> None:
+    def _note_seated(self) -> None:
         leader, is_alone = self._logins[0], len(self._logins) == 1
         leader.is_invited = not is_alone or (leader.is_invited and not self._offer.may_turn_back)
         for match in self._refusers:
             self._directory.note_refusal(match)
-        for login in self._logins[1:]:
-            login.is_invited = True
-            if login.peer.closing is None:
-                self._enter(login)
-            else:
-                self._offer.match.session.seating.promises.withdraw((login.peer, 0))
