@@ -29,9 +29,9 @@ S = TypeVar("S", bound=ServerHalf)
 DEFAULT_URL = "udp://127.0.0.1:7777"
 LONGEST_WAIT_S = 0.05
 """So that `stop` is noticed, and pacing and resends go on, even at a low tick rate."""
-GATHER_S = 4e-6
+GATHER_S = 5e-6
 """For each match, up to `LONGEST_GATHER_S`: a pause after an update, so that the next has more than one datagram."""
-LONGEST_GATHER_S = 0.004
+LONGEST_GATHER_S = 0.005
 
 
 class Runner(ABC):
@@ -189,7 +189,11 @@ class Runner(ABC):
                 return
             due_at, gather_s = min(endpoint.next_due(), end), min(len(endpoint.matches) * GATHER_S, LONGEST_GATHER_S)
             if gather_s >= waiting.POLL_S / 4:
-                yield (), min(max(due_at - clock(), 0.0), gather_s)
+                left_s = max(due_at - clock(), 0.0)
+                if left_s <= 1.25 * gather_s:  # Two updates so close together would cost twice, and gain nothing.
+                    yield (), left_s
+                    continue
+                yield (), gather_s
             yield endpoint.wakers, min(max(due_at - clock(), 0.0), LONGEST_WAIT_S)
 
     def stop(self) -> None:
