@@ -7,6 +7,8 @@ REMEMBERED = 65_536
 
 
 class RateLimit:
+    __slots__ = ("ceiling", "filled_at", "per_s", "tokens")
+
     def __init__(self, per_s: float, burst: float, now: float, ceiling: float | None = None) -> None:
         """It starts with `burst` in hand, and saves up to `ceiling`."""
         self.per_s = per_s

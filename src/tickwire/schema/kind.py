@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import reprlib
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Protocol, Self
@@ -39,11 +39,13 @@ class Gauge(Protocol):
     def most_levels(self) -> int: ...
 
 
-class Kind(ABC):
+class Kind:
     """The type of one field, with its options applied.
 
     A value has two forms: the one that the game holds, and the *wire form*, which is quantised, hashable and
     made only of None, bool, int, float, str, bytes and tuples.
+
+    It is no `ABC`, because `isinstance` is several times slower for those. mypy finds a missing method all the same.
     """
 
     noun: str
@@ -78,7 +80,7 @@ class Kind(ABC):
         """The inverse of `to_wire`. It trusts nothing, and raises `FieldError`."""
         return self.check(wire)
 
-    def measure(self, value: Any, gauge: Gauge) -> None:  # noqa: B027
+    def measure(self, value: Any, gauge: Gauge) -> None:
         """Show `gauge` a value that may be unchecked. What has the wrong type is left for `check` to name."""
 
     def text_length(self, value: Any) -> float:
@@ -109,7 +111,7 @@ class Kind(ABC):
         twin.sink(level)
         return twin
 
-    def sink(self, level: int) -> None:  # noqa: B027
+    def sink(self, level: int) -> None:
         """Turn a fresh copy into the result of `below`."""
 
     def least_height(self) -> float:

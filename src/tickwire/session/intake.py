@@ -41,6 +41,8 @@ STRANGER_PRICE = 10
 WAITING_BYTES = 4 * MIB
 """With this much waiting, a player's connection takes no more."""
 NOTICEABLE_S = 1.0
+BATCH_FROM = 4
+"""In less mail than this, looking for runs costs more than it saves."""
 _CHANNEL, _DATA = itemgetter(0), itemgetter(1)
 _log = get_logger("tickwire.session")
 
@@ -68,18 +70,24 @@ class Intake:
         return list(self._held_back)
 
     def hand_out(self, peer: Peer) -> None:
-        account, mailroom = peer.account, peer.channels.mailroom
-        now = self._endpoint.now
-        if account.waiting:
+        account, mailroom, now = peer.account, peer.channels.mailroom, self._endpoint.now
+        was_held_back = bool(account.waiting)
+        if was_held_back:
             self._excuse(peer)
-        while account.waiting and account.reliable.paid_at <= now and peer.closing is None:
-            self._deliver(peer, account.reliable, *account.take())
-        self._push_back(peer)
+            while account.waiting and account.reliable.paid_at <= now and peer.closing is None:
+                self._deliver(peer, account.reliable, *account.take())
+            self._push_back(peer)
         while mailroom.inbox:
             mail, mailroom.inbox = mailroom.inbox, []
             self._count_messages(peer, len(mail))
-            for channel, run in groupby(mail, _CHANNEL):
-                self._hand_out_run(peer, channel, list(map(_DATA, run)))
+            if len(mail) < BATCH_FROM:
+                for channel, data in mail:
+                    self._take(peer, channel, data)
+            else:
+                for channel, run in groupby(mail, _CHANNEL):
+                    self._take_run(peer, channel, list(map(_DATA, run)))
+        if not (was_held_back or account.waiting):
+            return
         self._push_back(peer)
         if account.waiting and peer.closing is None:
             self._held_back[peer] = None
@@ -88,30 +96,39 @@ class Intake:
         else:
             self._held_back.pop(peer, None)
 
-    def _hand_out_run(self, peer: Peer, channel: Channel, run: list[bytes]) -> None:
-        """Messages that followed each other on one channel."""
+    def _take(self, peer: Peer, channel: Channel, data: bytes) -> bool:
+        """Return whether it was delivered, and not held or dropped."""
+        if peer.closing is not None:
+            return False
         account, now = peer.account, self._endpoint.now
         budget = account.budgets.get(channel.spec.name) or self._budget(account, channel)
-        for position, data in enumerate(run):
-            if peer.closing is not None:
-                return
-            if budget is account.reliable and (account.waiting or budget.paid_at > now):
-                account.hold(channel, data)
-            elif budget.paid_at > now:
-                self._endpoint.gate.drops["over_budget"] += 1
-                self._log_once(peer, "its unreliable messages are dropped")
-            elif position == 1 and self._deliver_together(peer, budget, channel, run[1:]):
-                return
-            else:
-                self._deliver(peer, budget, channel, data)
+        if budget is account.reliable and (account.waiting or budget.paid_at > now):
+            account.hold(channel, data)
+            return False
+        if budget.paid_at > now:
+            self._endpoint.gate.drops["over_budget"] += 1
+            self._log_once(peer, "its unreliable messages are dropped")
+            return False
+        self._deliver(peer, budget, channel, data)
+        return True
 
-    def _deliver_together(self, peer: Peer, budget: Budget, channel: Channel, rest: list[bytes]) -> bool:
+    def _take_run(self, peer: Peer, channel: Channel, run: list[bytes]) -> None:
+        """Messages that followed each other on one channel."""
+        first, rest = run[0], run[1:]
+        if not (self._take(peer, channel, first) and rest and self._deliver_together(peer, channel, rest)):
+            for data in rest:
+                self._take(peer, channel, data)
+
+    def _deliver_together(self, peer: Peer, channel: Channel, rest: list[bytes]) -> bool:
         """The first of the run has been delivered, so the peer has said hello and its match is awake."""
         session, name, now = peer.session, channel.spec.name, self._endpoint.now
         half, price_s = session.halves.by_channel.get(name), len(rest) * self._message_s
-        if half is None or not peer.seats or peer.is_spectator or budget.paid_at + price_s > now:
+        budget = peer.account.budgets[name]
+        if half is None or not peer.seats or peer.is_spectator or peer.closing is not None:
             return False
-        if max(map(len, rest)) > UNCOUNTED_BYTES or not self._guarded(peer, name, half.on_small_messages, rest):
+        if budget.paid_at + price_s > now or max(map(len, rest)) > UNCOUNTED_BYTES:
+            return False
+        if not self._guarded(peer, name, half.on_small_messages, rest):
             return False
         budget.spend(price_s, now)
         return True

@@ -48,7 +48,10 @@ class ClientStore(Store):
     def local_of(self, actor: Actor) -> int | None:
         """The local number of the actor's owner, if that is one of this client's players."""
         owner_id = actor.__handle__.link >> OWNER_SHIFT
-        return next((local for local, id in self.local_ids.items() if id == owner_id), None)
+        for local, id in self.local_ids.items():
+            if id == owner_id:
+                return local
+        return None
 
     def role_of(self, actor: Actor) -> Role:
         handle = actor.__handle__
