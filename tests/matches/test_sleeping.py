@@ -82,6 +82,36 @@ def test_whatever_changes_reaches_the_client_within_two_ticks(change, is_in_on_t
     sim.assert_converged()
 
 
+def test_edits_that_leave_no_mark_arrive_within_a_second():
+    class Shelf(tw.Actor):
+        rows: list[list[int]] = tw.field(default_factory=lambda: [[5]])
+
+    class Library(Duel, actors=[Shelf]):
+        def on_start(self):
+            super().on_start()
+            self.row = self.world.spawn(Shelf()).rows[0]
+
+    sim, ada, match = sleeping(Library)
+    groups = match.players[0].groups
+    sim.run(seconds=3)
+    heapq.heappush(match.game.row, 3)
+    sim.run(ticks=12)
+    assert ada.world.one(Shelf).rows == [[3, 5]]
+    sim.run(seconds=3)
+    hands = len(ada.world.all(Hand))
+    groups.add("cellar")
+    sim.run(ticks=13)
+    assert len(ada.world.all(Hand)) == hands + 1
+
+
+def test_an_on_tick_that_is_assigned_in_its_sleep_runs_in_every_tick():
+    sim, _, match = sleeping()
+    ticks = []
+    match.game.on_tick = lambda dt: ticks.append(match.world.tick)
+    sim.run(seconds=3)
+    assert len(ticks) >= 20 and ticks == list(range(ticks[0], match.world.tick + 1))
+
+
 def test_timers_and_on_tick_run_in_the_very_ticks_in_which_they_would():
     class Counts(Duel):
         def on_start(self):

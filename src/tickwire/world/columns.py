@@ -107,7 +107,7 @@ class Views:
         self._tables, self._guard = tables, guard
         self._open: dict[int, dict[bool | None, Columns]] = {}
         """By class, then by whether they are writable; or None for those with other values than the live ones."""
-        self._kept: deque[tuple[str, weakref.ref[Any], NDArray[Any], bytes]] = deque(maxlen=MOST_KEPT)
+        self.kept: deque[tuple[str, weakref.ref[Any], NDArray[Any], bytes]] = deque(maxlen=MOST_KEPT)
         """A column's name, the array that all its slices refer to, the memory left behind, and what that held."""
 
     def columns(self, number: int, writable: bool) -> Columns:
@@ -134,13 +134,13 @@ class Views:
             part = table.layout.by_name[name]
             where = slice(part.first * table.capacity, part.first * table.capacity + table.count * part.size)
             left = np.asarray(memory.base)[where]
-            self._kept.append((f"{table.layout.name}.{name}", memories[name], left, left.tobytes()))
+            self.kept.append((f"{table.layout.name}.{name}", memories[name], left, left.tobytes()))
         if kept:
             table.move()
 
     def check_kept(self) -> None:
-        for _ in range(len(self._kept)):
-            entry = label, slices, left, contents = self._kept.popleft()
+        for _ in range(len(self.kept)):
+            entry = label, slices, left, contents = self.kept.popleft()
             if left.tobytes() != contents:
                 self._guard.complain(
                     UsageError(
@@ -149,7 +149,7 @@ class Views:
                     )
                 )
             elif slices() is not None:
-                self._kept.append(entry)
+                self.kept.append(entry)
 
 
 def _expired(columns: Columns | None) -> dict[str, NDArray[Any]]:

@@ -45,7 +45,6 @@ class ServerStore(Store):
         self.spectators: dict[int, Player] = {}
         """By id. No client and no save is told of them."""
         self._auditor = Auditor(self.tables, self.access)
-        self._has_collections = any(p.kind.mutable for table in self.tables for p in table.layout.object_parts)
         self._overriders: dict[Handle, dict[PlayerHandle, None]] = {}
 
     @property
@@ -73,8 +72,7 @@ class ServerStore(Store):
 
     def find_hidden_edits(self) -> None:
         """Once a tick, when the game has had its turn."""
-        if self._has_collections:
-            self._auditor.run(self.tick)
+        self._auditor.run(self.tick)
         self.views.check_kept()
 
     # Actors.

@@ -11,12 +11,12 @@ cdef int MAX_RECORDS
 
 @cython.final
 cdef class Lull:
-    cdef object store, clock, timers
+    cdef object store, clock, timers, kept_slices
     cdef Access access
     cdef list tables
     cdef Registry registry
     cdef object pipeline
-    cdef bint has_filters, has_inner_lists, has_on_tick, is_audit_due, was_paused
+    cdef bint has_filters, has_inner_collections, has_inner_lists, has_on_tick, is_audit_due, is_game_due, was_paused
     cdef long long audit_ticks, marks, timers_added
     cdef double timer_due
     cdef public object simulate, wants_every_tick
@@ -30,3 +30,4 @@ cdef class Lull:
     @cython.locals(shipment=Shipment, room=Py_ssize_t)
     cdef bint has_landed(self, Viewer viewer) noexcept
     cpdef bint pass_tick(self, long long tick) except -1
+    cdef bint is_timer_due(self) except -1

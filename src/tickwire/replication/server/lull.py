@@ -17,7 +17,7 @@ from tickwire.replication.server.viewer import Viewer
 from tickwire.world.storage.table import Table
 
 AUDIT_S = 1.0
-"""How often it looks for what leaves no mark: an edit to a collection that the game has kept from an earlier read."""
+"""How often it looks for what leaves no mark: an edit to a player's groups, or to a collection inside a field's."""
 
 
 class Lull:
@@ -26,14 +26,16 @@ class Lull:
         self.clock, self.access, self.timers = self.store.clock, self.store.access, self.store.timers
         self.tables: list[Table] = self.store.tables
         self.registry: Registry = pipeline.registry
-        self.has_filters = self.has_inner_lists = False
+        self.kept_slices = self.store.views.kept
+        self.has_filters = self.has_inner_collections = self.has_inner_lists = False
         for spec in self.store.catalog.specs:
             self.has_filters |= spec.has_filter
             for field in spec.fields:
                 for kind in list(field.kind.walk())[1:]:
+                    self.has_inner_collections |= kind.mutable
                     self.has_inner_lists |= getattr(kind, "cls", None) is list or field.kind.recursive
         self.audit_ticks = max(round(AUDIT_S * self.store.catalog.tick_rate), 1)
-        self.is_audit_due = False
+        self.is_audit_due = self.is_game_due = False
         self.marks = -1
         """The registry's counts when the viewers were last found to be owed nothing, or -1."""
         self.timers_added, self.timer_due = 0, math.inf
@@ -102,22 +104,24 @@ class Lull:
         self.marks, self.was_paused, self.has_on_tick = -1, self.clock.is_paused, self.wants_every_tick()
 
     def pass_tick(self, tick: int) -> bool:
-        self.store.tick, self.is_audit_due = tick, tick % self.audit_ticks == 0
+        self.store.tick, self.is_audit_due, self.is_game_due = tick, False, False
+        if tick % self.audit_ticks == 0:
+            self.marks, self.has_on_tick = -1, self.wants_every_tick()
+            self.is_audit_due = self.has_inner_collections or len(self.kept_slices) > 0
         if not self.was_paused:
             self.clock.tick += 1
-            if self.has_on_tick:
-                return True
-            if self.timers.added != self.timers_added or self.timer_due <= self.clock.tick:
-                due, self.timers_added = self.timers.next_tick(), self.timers.added
-                self.timer_due = math.inf if due is None else due
-                if self.timer_due <= self.clock.tick:
-                    return True
-        return self.is_audit_due or len(self.access.suspects) > 0
+            self.is_game_due = self.has_on_tick or self.is_timer_due()
+        return self.is_game_due or self.is_audit_due or len(self.access.suspects) > 0
+
+    def is_timer_due(self) -> bool:
+        if self.timers.added == self.timers_added and self.timer_due > self.clock.tick:
+            return False
+        due, self.timers_added = self.timers.next_tick(), self.timers.added
+        self.timer_due = math.inf if due is None else due
+        return bool(self.timer_due <= self.clock.tick)
 
     def run_game(self) -> None:
-        if self.simulate is not None and not self.was_paused:
+        if self.is_game_due and self.simulate is not None:
             self.simulate()
-        if self.is_audit_due:
-            self.marks = -1
         if self.is_audit_due or self.has_inner_lists or len(self.access.suspects) > 0:
             self.store.find_hidden_edits()
