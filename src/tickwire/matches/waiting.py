@@ -12,7 +12,7 @@ import msgspec
 
 from tickwire.errors import Refused, UsageError, refuse_false
 from tickwire.matches.directory import Directory
-from tickwire.matches.group import REPLACED
+from tickwire.matches.followers import REPLACED
 from tickwire.matches.queue import Queue, Waiter, are_there, go_on, has_left
 from tickwire.protocol import Cause, Reason
 from tickwire.session import Login, ServerSession, control
