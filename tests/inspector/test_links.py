@@ -44,11 +44,8 @@ def test_an_idle_player_of_a_sleeping_match_is_not_silent_but_one_who_is_cut_off
     assert "Nothing has come from bob" in findings(match, "warning")[0]
 
 
-EMULATORS = ["player", "server"]
-
-
 @pytest.mark.parametrize("is_many", [False, True])
-@pytest.mark.parametrize("by", EMULATORS)
+@pytest.mark.parametrize("by", ["player", "server", "client"])
 def test_an_emulated_network_is_not_taken_for_trouble(by, is_many):
     sim = inspected(Arena if is_many else Arena())
     ada = sim.connect("ada")

@@ -161,6 +161,16 @@ def test_a_token_can_be_pasted_into_the_address_or_typed_into_a_field(start, pag
     expect(page.locator("#unlock")).to_be_hidden()
 
 
+def test_corrections_are_listed_by_actor_and_field(match, page):
+    client, ada = match.join("ada")
+    match.wait(lambda: client.stats.services["prediction"]["ticks"] > 30)
+    with match.lock:
+        ada.pawn.position += (1, 0)
+    page.goto(match.url)
+    cells = page.locator("#corrections tbody tr").first.locator("td")
+    expect(cells).to_contain_text(["Ship.position", f"Ship {ada.pawn.id}, own pawn", "ada"])
+
+
 def test_impair_changes_only_what_was_edited(match, page):
     _, ada = match.join("ada")
     with match.lock:

@@ -158,6 +158,7 @@ HOOKS = [
     ("Busy.on_join", "receive"),
     ("Quiet.on_message", "input"),
     ("Cart.honk", "input"),
+    ("Mole.step", "simulate"),
     ("Cart.simulate", "simulate"),
     ("Quiet.tidy", "simulate"),
     ("Mole.on_spawn", "simulate"),

@@ -7,6 +7,7 @@ import { Catalog } from "./replication/layout";
 import { Population } from "./replication/population";
 import { Letter, Post } from "./replication/post";
 import { Replica, undated } from "./replication/replica";
+import { Reporter } from "./reports";
 import type { Schema } from "./schema/description";
 import type { Session } from "./session/session";
 
@@ -21,6 +22,7 @@ export class Services {
   /** Whether this is a spectator, and the match has arrived. */
   isWatching = false;
   readonly #session: Session;
+  readonly #reporter?: Reporter;
   /** The greeting that ends a spectator's first view of the match is among the messages to apply. */
   #isGreeted = false;
 
@@ -45,6 +47,9 @@ export class Services {
     this.replica = new Replica(this.population, this.post, session.handlers);
     this.prediction = new Prediction(schema, session, this.replica, choices);
     this.bulk = schema.services.bulk && new Bulk(session, schema.services.bulk.chunk_bytes);
+    const reports = session.findChannel("inspector.reports");
+    this.#reporter = reports && new Reporter(session, reports);
+    this.prediction.predictor.onError = this.#reporter?.note.bind(this.#reporter);
     session.routes.set("stream", (data) => {
       this.replica.receiveStream(data);
       this.#isGreeted ||= session.wish.spectate && undated(data, 0, 0)[1][0] === Letter.JOINED;
@@ -84,6 +89,7 @@ export class Services {
     }
     this.prediction.simulate();
     this.prediction.send();
+    this.#reporter?.send();
     this.bulk?.update();
   }
 }

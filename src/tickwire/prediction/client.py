@@ -16,9 +16,10 @@ from tickwire.prediction.corrections import WINDOW_TICKS, CorrectionWatch
 from tickwire.prediction.forecast import Forecaster
 from tickwire.prediction.past import rewound
 from tickwire.prediction.picture import PATIENCE_TICKS, Picture
-from tickwire.prediction.predictor import MAX_REPLAY_S, Predictor
+from tickwire.prediction.predictor import MAX_REPLAY_S, Predictor, Verdict
 from tickwire.prediction.presses import Presses
 from tickwire.prediction.removals import Removals
+from tickwire.prediction.reports import REPORTS, Reporter
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.settings import Settings
 from tickwire.prediction.silence import Silence
@@ -77,10 +78,12 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self.sync_test = session.platform.strict
         """Whether each predicted tick is run twice, to find what a replay would get wrong. It is in a `Simulation`."""
         self._tested_until = 0
-        self._predictor.on_verdicts = CorrectionWatch(lambda: session.stats.loss, self._test_for_a_while).note
+        self._watch = CorrectionWatch(lambda: session.stats.loss, self._test_for_a_while)
+        self._reporter: Reporter | None = None
+        self._predictor.on_verdicts = self._on_verdicts
         self._start_time()
         self._updated_at = self._told_at = session.now
-        self._told_corrections = self._tellings_left = self._asked_tick = 0
+        self._told_corrections = self._earlier_corrections = self._tellings_left = self._asked_tick = 0
         self.on_tick: list[Callable[[int], None]] = []
         """For services that simulate along: each is told every new tick that is not paused, after its `step`."""
         store.prediction, store.rewinder, store.picture = self, self, self._picture  # type: ignore[assignment]
@@ -100,7 +103,17 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
     def _test_for_a_while(self) -> None:
         self._tested_until = self._predictor.tick + WINDOW_TICKS
 
+    def _on_verdicts(self, verdicts: list[Verdict]) -> None:
+        self._watch.note(verdicts)
+        if self._reporter is not None:
+            self._reporter.note(verdicts)
+
+    def on_connect(self) -> None:
+        channels = self._session.channels
+        self._reporter = Reporter(self._session) if channels is not None and REPORTS.name in channels.named else None
+
     def on_restore(self) -> None:
+        self._earlier_corrections = self._predictor.corrections  # Another match must not take them for its own.
         self._start_time()
         self._predictor.restart()
         self._picture.run(math.inf)
@@ -336,7 +349,9 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             self._told_corrections, self._tellings_left = self._predictor.corrections, REPEATS
         if self._tellings_left and session.now - self._told_at >= TELL_INTERVAL_S:
             self._told_at, self._tellings_left = session.now, self._tellings_left - 1
-            session.send(wire.INPUTS.name, pack((None, self._told_corrections)))
+            session.send(wire.INPUTS.name, pack((None, self._told_corrections - self._earlier_corrections)))
+        if self._reporter is not None:
+            self._reporter.send()
 
     def _tell_stalls(self, has_acted: bool) -> None:
         """A world at rest is one long stall, which is worth no datagram of its own."""

@@ -230,7 +230,9 @@ class PredictionServer(ServerHalf, Rewinder):
                 driven.add(pawn)
         self._last_tick, call = tick, self._store.call
         call.begin(tick, STEP)
+        observer = self._session.guard.observer
         for table in self._stepped:
+            started = 0.0 if observer is None else observer.start()
             call.actor, is_predictable = None, bool(table.layout.predicted)
             # Rows are in another order on a client.
             for actor in self._store.oldest_first(table) if is_predictable else list(table.actors):
@@ -241,6 +243,8 @@ class PredictionServer(ServerHalf, Rewinder):
                         actor.step(dt)
                     except Exception as error:
                         self._session.guard.report(error, f"{type(actor).__name__}.step")
+            if observer is not None:  # A class at a time, since there may be a hundred thousand actors.
+                observer.stop(f"{table.layout.name}.step", started)
 
     def idle(self) -> None:
         so_far = self._pause_ticks if self._last_pause == self._last_tick else 0

@@ -31,6 +31,8 @@ export class Predictor {
   readonly removals: Removals;
   readonly returns: Returns;
   readonly pauses: Pauses;
+  /** Told of each track that is about to start again from the server's word. */
+  onError?: (track: Track, tick: number) => void;
   #hasEndedAtRest = false;
 
   constructor(
@@ -118,6 +120,7 @@ export class Predictor {
     else if (settled) this.#hearSilence(settled, errors);
     tracks.news.clear();
     if (errors.size) {
+      for (const [track, tick] of errors) this.onError?.(track, tick);
       for (const entity of tracks.picture.smoothing.hide(() => this.#replay(errors))) this.teleported.add(entity);
       this.spawns.dropUndone();
       this.#announce();

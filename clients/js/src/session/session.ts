@@ -122,8 +122,12 @@ export class Session implements Mailroom {
     return { seat: this.#seat ?? this.#past.seat, code: this.wish.is_new ? (this.code ?? this.#past.code) : null };
   }
 
+  findChannel(name: string): Channel | undefined {
+    return this.#channels.find((candidate) => candidate.name === name);
+  }
+
   channel(name: string): Channel {
-    const channel = this.#channels.find((candidate) => candidate.name === name);
+    const channel = this.findChannel(name);
     if (!channel) throw new ProtocolError(`has no channel ${name}`);
     return channel;
   }
