@@ -19,7 +19,7 @@ def test_a_websocket_player_who_falls_silent_is_not_healthy():
         server = bench.serve("ws://127.0.0.1:0", services=[Inspector(serve=False)])
         ada = bench.join()
         bench.until(lambda: bench.now > 6, step_s=0.01)
-        assert figures(server)["verdict"] == "Ticks fit their budget, and no link shows trouble."
+        assert figures(server)["verdict"] == "Ticks fit their budget, and no player's link shows trouble."
         bench.clients.remove(ada)
         bench.until(lambda: bench.now > 14, step_s=0.01)
         (player,) = figures(server)["players"]
@@ -54,7 +54,7 @@ def test_an_emulated_network_is_not_taken_for_trouble(by, is_many):
     emulator.network = SLOW
     sim.run(15)
     found = host.game.service(Inspector).stats()
-    assert found["players"][0]["emulated_by"] == by and "no link" not in found["verdict"]
+    assert found["players"][0]["emulated_by"] == by and "link" not in found["verdict"]
     assert findings(host, "warning") == findings(sim.server, "warning") == []
     assert any("round trip is long for ada" in text and "emulated" in text for text in findings(host, "note"))
 
@@ -101,3 +101,27 @@ def test_a_desync_stands_out_even_after_its_match_has_ended(is_many):
     (text,) = findings(sim.server, "problem")
     assert text.startswith("Desync: the state of ada\\x1b differed") and ("match #1" in text) == is_many
     assert figures(sim.server)["verdict"] is None
+
+
+def test_what_an_outage_held_back_is_not_blamed_on_bandwidth():
+    sim = inspected()
+    sim.connect("ada")
+    (player,) = sim.server.players
+    ships = sim.server.world.spawn_many(type(player.pawn), 20)
+    sim.each_frame.append(lambda: [setattr(ship, "name", f"{sim.now:.3f}") for ship in ships])
+    sim.run(6)
+    sim.network = tw.Network(loss=1)
+    sim.run(14)
+    sim.network = tw.Network()
+    sim.run(until=lambda: figures(sim.server)["players"][0]["state"] == "playing")
+    for _ in range(8):
+        sim.run(0.5)
+        assert "held back" not in str(findings(sim.server))
+
+
+def test_a_player_of_a_sleeping_match_has_rates_at_the_first_look():
+    sim = inspected(Duel)
+    match = sim.match_of(sim.connect("ada"))
+    sim.run(8)
+    found = match.game.service(Inspector).stats()
+    assert found["players"][0]["sent_bytes_s"] == pytest.approx(found["sent_bytes_s"], rel=0.1)

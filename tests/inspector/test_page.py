@@ -221,7 +221,7 @@ def test_a_suspended_server_is_not_live(page):
             expect(page.locator("#trouble")).to_contain_text("may be suspended")
             server.send_signal(signal.SIGCONT)
             expect(page.locator("#status")).to_have_text("live")
-            expect(page.locator("#findings")).to_contain_text(re.compile("process was (suspended|held up)"))
+            expect(page.locator("#findings")).to_contain_text(re.compile("process was suspended|or suspended it"))
         finally:
             server.kill()
 

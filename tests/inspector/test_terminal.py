@@ -56,7 +56,7 @@ def test_no_figure_is_cut_short_in_eighty_columns():
     console = Console(width=80, record=True, file=io.StringIO())
     console.print(terminal.render(vars(sim.server.stats)))
     shown = console.export_text()
-    assert "…" not in shown and "Nothing has come from bob" in shown and "no link shows trouble" not in shown
+    assert "…" not in shown and "Nothing has come from bob" in shown and "shows trouble" not in shown
     assert re.search(r"bob +silent +(relayed|direct) +- +- ", shown)
 
 

@@ -219,7 +219,9 @@ def test_a_long_tick_of_a_sleeping_match_is_named_there_and_felt_by_its_neighbou
         sim.hub.now += next(ticks, 0)
 
     slow.game.on_tick = hiccup
-    sim.run(20)
+    for _ in range(20):
+        sim.run(1)
+        assert "overloaded" not in str(findings(slow))
     (own,) = findings(slow, "problem")
     assert "A tick of the match took 80 ms" in own and "in the phase simulate, and 100% in hiccup." in own
     for subject in sim.server, *others:

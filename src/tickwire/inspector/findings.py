@@ -15,6 +15,7 @@ from tickwire.inspector.readings import INTERVAL_S, WINDOW
 
 BUSY_LOAD, FULL_LOAD = 0.8, 0.95
 BUSY_MATCH_LOAD = 0.1
+NOTICEABLE_BYTES_S = 100
 NAMES_SHOWN = INCIDENTS_SHOWN = 3
 FRESH_S = 60.0
 """A long tick or an exception is a problem for so long, and then a note."""
@@ -72,7 +73,8 @@ def of_game(figures: Figures, whole: Figures | None) -> Figures:
     if whole is not None:
         found += _of_the_whole(whole, figures)
     links = list(_links(figures["players"], figures["tick"]))
-    is_playing = any(player["state"] == "playing" for player in figures["players"])
+    states = {player["state"] for player in figures["players"]}
+    is_playing = "playing" in states and "loading" not in states
     return _judged([*found, *links, *_corrections(figures), *_notes(figures)], is_playing and not links)
 
 
@@ -101,7 +103,9 @@ def is_links_fault(trouble: Trouble, value: float, tick: Figures) -> bool:
 
 def _judged(found: list[Finding], are_links_good: bool) -> Figures:
     found.sort(key=lambda finding: LEVELS.index(finding[0]))
-    verdict = "Ticks fit their budget, and no link shows trouble." if are_links_good else "Ticks fit their budget."
+    verdict = (
+        "Ticks fit their budget, and no player's link shows trouble." if are_links_good else "Ticks fit their budget."
+    )
     return {
         "findings": [{"level": level, "text": text} for level, text in found],
         "verdict": verdict if all(level == NOTE for level, _ in found) else None,
@@ -114,7 +118,8 @@ def _judged(found: list[Finding], are_links_good: bool) -> Figures:
 def _is_overloaded(tick: Figures, uptime_s: float) -> bool:
     """One very long tick raises the load too. A slow match is made to rest, which keeps its load low."""
     is_busy = tick["load"] >= BUSY_LOAD and tick["max_ms"] / 1000 < min(uptime_s, WINDOW * INTERVAL_S) / 2
-    return tick["culprit"] is not None and (is_busy or tick["p50_ms"] > tick["budget_ms"])
+    is_resting = tick["load"] >= BUSY_LOAD / 2 and tick["p50_ms"] > tick["budget_ms"]
+    return tick["culprit"] is not None and (is_busy or is_resting)
 
 
 def _ticks(figures: Figures, subject: str) -> Iterator[Finding]:
@@ -139,7 +144,7 @@ def _long_tick(incident: Figures, budget_ms: float, subject: str, names_match: b
         why = f"{COLLECTOR} held it up." if incident["what"] else why
         return f"The server was not updated for {_time(incident['ms'])}, {_when(incident)}. {why}"
     took = f"A tick of the {subject} took {_time(incident['ms'])} of a {budget_ms:.1f} ms budget, {_when(incident)}."
-    idle = " It mostly waited: for a sleep, a file, a socket or a thread, or because the process was held up."
+    idle = " It computed for less than half of that: it slept or waited, or the machine was busy or suspended it."
     return f"{took} {_cause(incident, names_match)}{idle if incident['was_idle'] else ''}"
 
 
@@ -243,7 +248,7 @@ def _notes(figures: Figures) -> Iterator[Finding]:
         f"{cls['name']}.{field['name']}": field["bytes_s"] for cls in figures["classes"] for field in cls["fields"]
     }
     dearest = max(rates, key=rates.__getitem__, default="")
-    if rates.get(dearest):
+    if rates.get(dearest, 0) >= NOTICEABLE_BYTES_S:
         share, gloss = rates[dearest] / sum(rates.values()), _OWN_PARTS.get(dearest.rpartition(".")[2], "")
         yield NOTE, f"{dearest} costs most: {share:.0%} of the state and calls sent.{gloss}"
 

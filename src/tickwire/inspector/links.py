@@ -6,18 +6,16 @@ import dataclasses
 import math
 from typing import Any
 
-from tickwire.inspector.readings import Reading
+from tickwire.inspector.readings import NO_LINK, SILENT_S, Reading
 from tickwire.inspector.reports import Reports
 from tickwire.logs import escape
-from tickwire.protocol.connection import KEEP_ALIVE_S
 from tickwire.replication import seat_of, view_of
 from tickwire.session import Peer
 from tickwire.transport import Network
 from tickwire.world import Player
 
 NAME_LENGTH = 64
-SILENT_S = 2 * KEEP_ALIVE_S + 0.5
-"""Even a client with nothing to say has sent two keep-alives by then."""
+SHORTEST_SPAN_S = 2.0
 NEAR_LIMIT = 0.8
 _DEFAULTS = {field.name: field.default for field in dataclasses.fields(Network)}
 
@@ -73,7 +71,7 @@ def rates(old: Reading, new: Reading, player_id: int) -> dict[str, Any]:
 
 
 def row(player: Player, window: list[Reading], now: Reading, reports: Reports) -> dict[str, Any]:
-    link, old = now.link(player.id), next((reading for reading in window if player.id in reading.links), now)
+    link = now.link(player.id)
     found = {
         "id": player.id,
         "name": name_of(player),
@@ -83,7 +81,8 @@ def row(player: Player, window: list[Reading], now: Reading, reports: Reports) -
         "bytes_received": link.bytes_received,
         "corrections": link.corrections,
         "missed_inputs": link.missed_inputs,
-        **rates(old, now, player.id),
+        **rates(_start(window, now, player.id), now, player.id),
+        "starved": _starved(window, now, player.id),
     }
     if (seat := seat_of(player)) is None:
         return found | dict.fromkeys(("network", "emulated_by", "path", "silent_s", "is_tcp", "limited_by"))
@@ -97,6 +96,24 @@ def row(player: Player, window: list[Reading], now: Reading, reports: Reports) -
         "is_tcp": peer.transport.reliable,
         "limited_by": "net_speed" if is_capped else "link",
     }
+
+
+def _start(window: list[Reading], now: Reading, player_id: int) -> Reading:
+    """A newcomer's rates count from before they came, or one correction would be many a second."""
+    first = next((reading for reading in window if player_id in reading.links), now)
+    if first is window[0] or now.time_s - first.time_s >= SHORTEST_SPAN_S:
+        return first
+    return window[0]._replace(links={player_id: NO_LINK})
+
+
+def _starved(window: list[Reading], now: Reading, player_id: int) -> float:
+    """Since the client has been there to be sent anything."""
+    old = now
+    for reading in reversed([*window, now]):
+        if player_id not in reading.links or not reading.link(player_id).is_served:
+            break
+        old = reading
+    return float(rates(old, now, player_id)["starved"]) if now.time_s - old.time_s >= SHORTEST_SPAN_S else 0.0
 
 
 def _state(player: Player) -> str:

@@ -13,6 +13,7 @@ from tickwire.inspector.reports import Counts, Reports
 from tickwire.inspector.stopwatch import Stopwatch
 from tickwire.inspector.traffic import Totals, Traffic
 from tickwire.prediction import Prediction
+from tickwire.protocol.connection import KEEP_ALIVE_S
 from tickwire.replication import view_of
 from tickwire.session import ServerSession
 from tickwire.world import ServerStore
@@ -25,6 +26,8 @@ WINDOW = 5
 """How many intervals the current rates and percentiles cover."""
 AFTERMATH = 30
 """For how many intervals a server's delay may still show in the smoothed figures of a quiet link."""
+SILENT_S = 2 * KEEP_ALIVE_S + 0.5
+"""Even a client with nothing to say has sent two keep-alives by then."""
 STALL_S = 0.3
 """Round trips are not measured across a longer stall."""
 BRIEF_S = 0.001
@@ -33,7 +36,7 @@ BOUNDS_S = (0.0005, 0.001, 0.002, 0.004, 0.008, 0.0167, 0.0334, 0.05, 0.1, 0.25,
 
 
 class Link(NamedTuple):
-    """The first four are as of the reading, and the others count up."""
+    """The floats are as of the reading, and the ints count up."""
 
     rtt_ms: float
     jitter_ms: float
@@ -44,10 +47,13 @@ class Link(NamedTuple):
     corrections: int
     missed_inputs: int
     starved_ticks: int
+    is_served: bool
+    """False in an outage and while the client loads, when every tick counts as starved."""
 
 
 # Packed, because 500 players' history would otherwise be 150,000 objects for the garbage collector to walk.
-_LINK = struct.Struct("4d5Q")
+_LINK = struct.Struct("4d5Q?")
+NO_LINK = _LINK.pack(*[0] * len(Link._fields))
 
 
 class Reading(NamedTuple):
@@ -258,7 +264,7 @@ class GameReadings(Readings):
     def _read_link(self, player: Any) -> bytes:
         viewer, seat = view_of(player).viewer, view_of(player).seat
         if seat is None:
-            return _LINK.pack(0, 0, 0, 0, viewer.outlet.bytes_sent, 0, 0, 0, viewer.starved_ticks)
+            return _LINK.pack(0, 0, 0, 0, viewer.outlet.bytes_sent, 0, 0, 0, viewer.starved_ticks, True)
         peer = seat.peer
         connection = peer.connection
         rtt = connection.recovery.rtt
@@ -273,4 +279,5 @@ class GameReadings(Readings):
             corrections,
             missed_inputs,
             viewer.starved_ticks,
+            peer.connected and peer.loaded and self._session.now - connection.heard_at < SILENT_S,
         )

@@ -58,6 +58,7 @@ function setPaused(is) {
 function startOver(match = state.match) {
   Object.assign(worldMap, { world: null, axes: null }).refit();
   $("actor").value = "";
+  $("findings").style.minHeight = "";
   if (isPaused()) setPaused(false);
   pick({ view: null, after: 0, player: 0, actor: 0, match });
 }

@@ -22,6 +22,8 @@ function showOverview({ stats, map }, history, period) {
 
   const findings = figures.findings.map(({ level, text }) => ({ text, className: level }));
   fill($("findings"), "li", [...(figures.verdict ? [{ text: figures.verdict, className: "good" }] : []), ...findings]);
+  // It never shrinks, so that the rows below do not keep moving under the pointer.
+  $("findings").style.minHeight = `${$("findings").offsetHeight}px`;
   showDesyncs(stats.services.lockstep?.desyncs ?? []);
   const { inspector, ...services } = stats.services;
   paint($("services"), JSON.stringify({ drops: stats.drops, failures: stats.failures, ...services }, null, 2));
@@ -37,7 +39,7 @@ function showTiles(stats, figures) {
     game: title,
     where: [figures.map, `tick ${count(tick.number)}`, `up ${duration(figures.uptime_s)}`].filter(Boolean).join(" · "),
     "tick-mean": ms(tick.mean_ms),
-    "tick-more": `longest ${ms(tick.max_ms)} · budget ${ms(tick.budget_ms)}`,
+    "tick-more": `max ${ms(tick.max_ms)} · budget ${ms(tick.budget_ms)}`,
     load: percent(tick.load),
     "load-more": `${count(stats.skipped_ticks)} ticks skipped in all`,
     "player-count": count(players),
