@@ -26,8 +26,8 @@ class Observer(Protocol):
 
     def stop(self, name: str, started: float) -> None: ...
 
-    def name_of(self, callback: Callable[..., Any]) -> str:
-        """Empty for the library's own code, which is not timed."""
+    def call(self, callback: Callable[..., T], arguments: tuple[Any, ...], name: str = "") -> T:
+        """Without a name, it goes by its own; and then the library's code is not timed."""
 
     def note(self, kind: str, what: str) -> None: ...
 
@@ -48,20 +48,14 @@ class Guard:
 
     def __call__(self, callback: Callable[..., Any], *arguments: Any) -> Any:
         try:
-            return callback(*arguments) if self.observer is None else self.timed(callback, *arguments)
+            return callback(*arguments) if self.observer is None else self.observer.call(callback, arguments)
         except Exception as error:
             self.report(error, getattr(callback, "__qualname__", repr(callback)))
             return None
 
     def timed(self, callback: Callable[..., T], *arguments: Any, name: str = "") -> T:
         """Call the game's code where the caller deals with what it raises."""
-        if (observer := self.observer) is None or not (name := name or observer.name_of(callback)):
-            return callback(*arguments)
-        started = observer.start()
-        try:
-            return callback(*arguments)
-        finally:
-            observer.stop(name, started)
+        return callback(*arguments) if self.observer is None else self.observer.call(callback, arguments, name)
 
     def note(self, kind: str, what: str) -> None:
         """Tell the inspector of an incident, if there is one."""

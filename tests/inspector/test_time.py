@@ -1,5 +1,6 @@
 """Whom the inspector blames for the server's time. Hooks take time by moving the simulation's clock."""
 
+import functools
 import gc
 import time
 
@@ -192,7 +193,7 @@ def test_many_short_calls_add_up():
     sim = start(Quiet())
     costs.always["Quiet.tidy"] = 0.0001
     for _ in range(700):
-        sim.server.world.after(1, sim.game.tidy)
+        sim.server.world.after(1, functools.partial(sim.game.tidy))
     sim.run(2)
     assert "took 70 ms" in (text := findings(sim.server, "problem")[0]) and "100% in Quiet.tidy" in text
 

@@ -37,7 +37,10 @@ class Blame:
             time_collections()
 
     def cpu_since_last_s(self) -> float:
-        """At least what the last tick has computed. The thread may also have drawn a frame, or run other matches."""
+        """At least what the last tick has computed, since the thread may also have drawn a frame.
+
+        It takes a system call, so for many matches only the whole server asks.
+        """
         former_s, self._cpu_s = self._cpu_s, time.thread_time()
         return self._cpu_s - former_s
 

@@ -157,9 +157,9 @@ def _cause(culprit: Figures, names_match: bool) -> str:
 
 
 def _of_the_whole(whole: Figures, figures: Figures) -> Iterator[Finding]:
-    """Without what the match has said already."""
+    """Without what the match has said already. Only the whole server knows whether it was idle."""
     told = {(figures["match"]["number"], each["what"]) for each in figures["incidents"]}
-    others = [each for each in whole["incidents"] if (each["match"], each["what"]) not in told]
+    others = [each for each in whole["incidents"] if each.get("was_idle") or (each["match"], each["what"]) not in told]
     return _ticks(whole | {"incidents": others}, "whole server")
 
 

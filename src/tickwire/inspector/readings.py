@@ -130,7 +130,7 @@ class Readings:
     def _end_tick(self) -> float:
         self._dozed_s, former_s = self._session.dozed_s, self._phase_s
         self._phase_s = self._spent_s()
-        busy_s, cpu_s = sum(self._phase_s.values()), self._blame.cpu_since_last_s()
+        busy_s, cpu_s = sum(self._phase_s.values()), math.inf if self._session.code else self._blame.cpu_since_last_s()
         took_s, self._busy_s = busy_s - self._busy_s, busy_s
         self._tick_times_s.append(took_s)
         if 2 * took_s >= self._session.tick_s:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from tickwire.guard import Observer
 from tickwire.inspector.incidents import Incidents
 from tickwire.session import ServerSession
 
+T = TypeVar("T")
 MAX_NAMES = 1000
 _USUAL_SERVICES = ("clock", "replication", "prediction", "match", "matches", "rules", "inspector")
 Spent = dict[tuple[int, str], float]
@@ -44,16 +46,32 @@ class Stopwatch(Observer):
         if whole is not self:
             self.spent[key] += own_s
 
-    def name_of(self, callback: Callable[..., Any]) -> str:
+    def call(self, callback: Callable[..., T], arguments: tuple[Any, ...], name: str = "") -> T:
+        """It runs for each pawn in each tick, so `start` and `stop` are written out."""
         try:
-            return self._names[callback.__qualname__]
-        except KeyError:
-            if len(self._names) >= MAX_NAMES:
-                self._names.clear()
-            name = self._names[callback.__qualname__] = _name_of(callback)
-            return name
-        except AttributeError:  # A partial, or an object that can be called.
-            return self.name_of(getattr(callback, "func", type(callback)))
+            name = name or self._names[callback.__qualname__]
+        except (KeyError, AttributeError):
+            name = self._learn(callback)
+        if not name:
+            return callback(*arguments)
+        whole, clock = self._whole, self._clock
+        started = clock() - whole._charged_s
+        try:
+            return callback(*arguments)
+        finally:
+            own_s = clock() - whole._charged_s - started
+            whole._charged_s += own_s
+            whole.spent[self.match, name] += own_s
+            if whole is not self:
+                self.spent[self.match, name] += own_s
+
+    def _learn(self, callback: Callable[..., Any]) -> str:
+        while not hasattr(callback, "__qualname__"):  # A partial, or an object that can be called.
+            callback = callback.func if isinstance(callback, partial) else type(callback)
+        if len(self._names) >= MAX_NAMES:
+            self._names.clear()
+        name = self._names[callback.__qualname__] = _name_of(callback)
+        return name
 
     def note(self, kind: str, what: str) -> None:
         for each in dict.fromkeys((self, self._whole)):
