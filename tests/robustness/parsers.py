@@ -9,6 +9,7 @@ import zlib
 from collections import deque
 
 import tickwire as tw
+from tests.arena import Arena
 from tests.chaos.game import Chaos, Thing, Unit
 from tests.chaos.storm import Storm
 from tests.lockstep.kit import Field
@@ -19,6 +20,7 @@ from tests.physics import rig
 from tests.replay.kit import Joust, Melee, brawl, recording
 from tickwire.authority import HostedPhysics
 from tickwire.errors import ConfigError, FieldError, ProtocolError
+from tickwire.inspector import Inspector
 from tickwire.lockstep import SnapshotError, snapshot
 from tickwire.lockstep.classes import Classes
 from tickwire.motion import ClipError, classic, parse_clip, parse_motlist
@@ -169,6 +171,21 @@ def traces(folder):
             sim = Simulation(Chaos(), network=tw.Network.from_trace(path), frame_rate=10)
             sim.connect(wait=False)
             sim.run(seconds=0.3)
+
+    return feed
+
+
+def inspector_reports(folder):
+    sim = Simulation(Arena(), services=[Inspector(serve=False)])
+    sim.connect()
+    inspector, (peer,) = sim.server.service(Inspector), sim.server.session.peers
+    sample = pack([True, [[0, 1, True, 1, 3], [0, 1, False, 70_000, 300]]])
+    inspector.on_message(peer, "inspector.reports", sample)
+
+    def feed(script):
+        with contextlib.suppress(ProtocolError):
+            inspector.on_message(peer, "inspector.reports", script.spoil(sample))
+        assert {row["field"] for row in inspector.stats()["corrections"]} == {"position"}
 
     return feed
 

@@ -51,7 +51,7 @@ def plain(make):
 
 PARSERS = ["decoder", "collection_edits", "lockstep_snapshots", "classic_packets", "clips", "traces", "key_files"]
 TARGETS = {
-    **{name: plain(getattr(parsers, name)) for name in [*PARSERS, "replays", "hosted_physics"]},
+    **{name: plain(getattr(parsers, name)) for name in [*PARSERS, "replays", "hosted_physics", "inspector_reports"]},
     "handshakes": plain(links.handshakes),
     "packets": plain(links.packets),
     "relay_datagrams": plain(relays.datagrams),
