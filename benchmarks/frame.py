@@ -93,7 +93,7 @@ def read_smoothed(world: tw.World) -> None:
 
 
 def reading(read: Callable[[tw.World], None]) -> Side:
-    """Each actor once after each update of the client, which samples nothing ahead. All of them move in every tick."""
+    """Each actor once after each update of the client, which samples nothing ahead. All move, and none spawns."""
     sim = Simulation(Flock(), frame_rate=FRAME_RATE)
     world, times = sim.connect().world, []
     sim.each_frame.append(lambda: times.append(cpu_s(partial(read, world))))

@@ -20,6 +20,12 @@ cdef extern from *:
         return 0;
     }
 
+    static CYTHON_INLINE void tickwire_inherit_lookup(PyObject *cls, PyObject *base) {
+    #ifndef Py_LIMITED_API
+        ((PyTypeObject *)cls)->tp_getattro = ((PyTypeObject *)base)->tp_getattro;
+    #endif
+    }
+
     /* These two compare addresses alone, and so never wait for an item's memory. */
     #ifdef Py_LIMITED_API
     #define TICKWIRE_ITEM(list, position) PyList_GetItem(list, position)
@@ -62,6 +68,7 @@ cdef extern from *:
     object new_block "tickwire_new_block"(Py_ssize_t size)
     int set_attribute "PyObject_GenericSetAttr"(object owner, object name, object value) except -1
     bint set_by_descriptor "tickwire_set_by_descriptor"(object owner, object name, object value) except -1
+    void inherit_lookup "tickwire_inherit_lookup"(object cls, object base)
     Py_ssize_t identical_run "tickwire_identical_run"(object old, Py_ssize_t old_start, object new, Py_ssize_t new_start)
     Py_ssize_t find_identical "tickwire_find_identical"(object items, object item, Py_ssize_t start)
 

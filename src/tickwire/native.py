@@ -72,6 +72,10 @@ def set_by_descriptor(owner: object, name: str, value: object) -> bool:
     return False
 
 
+def inherit_lookup(cls: type, base: type) -> None:
+    """Make Python call the attribute lookup of a compiled base directly, where it would look for `__getattr__`."""
+
+
 def identical_run(old: list[Any], old_start: int, new: list[Any], new_start: int) -> int:
     """For how many items two lists hold the very same objects, from these positions on."""
     differs = map(operator.is_not, itertools.islice(old, old_start, None), itertools.islice(new, new_start, None))

@@ -1,7 +1,9 @@
 """`world.drawn`, and the handlers that wait for it."""
 
+import gc
 import itertools
 import math
+import weakref
 
 import pytest
 
@@ -353,3 +355,45 @@ def test_a_shot_that_ends_while_a_correction_fades_explodes_where_it_ended(ticks
     world.paused = False
     sim.run(seconds=2)
     assert ends and ends == pytest.approx([9.75] * len(ends))
+
+
+class Barge(tw.Actor):
+    position: tw.Vec3 = tw.field(step=0.01, smooth=True)
+
+
+def test_an_actor_keeps_its_pace_while_others_of_its_class_come_and_go():
+    sim, world, client = stage(Walker, Barge)
+    first, xs, counts = world.spawn(Barge()), [], []
+    sim.game.on_tick = lambda dt: setattr(first, "position", first.position + tw.Vec3(1, 2, 3))
+    sim.run(seconds=1)
+
+    def draw():
+        drawn = client.world.drawn(Barge)
+        counts.append(len(drawn))
+        xs.append(next(barge.position.z for barge in drawn if barge.id == first.id))
+        drawn.clear()  # The list is the game's own.
+
+    sim.each_frame.append(draw)
+    others = world.spawn_many(Barge, 40, position=(0, 0, -50))
+    sim.run(seconds=1)
+    world.despawn_many(others)
+    newer = world.spawn_many(Barge, 40, position=(0, 0, -70))
+    sim.run(seconds=1)
+    assert strides(xs) == pytest.approx([0.75] * (len(xs) - 1), rel=0.1) and (counts[0], counts[-1]) == (1, 41)
+    assert {barge.id: barge.position.z for barge in client.world.drawn(Barge)} == {
+        first.id: xs[-1],
+        **{barge.id: -70 for barge in newer},
+    }
+
+
+def test_an_actor_that_was_drawn_is_freed_once_its_picture_is_over():
+    sim, world, client = stage(Walker, Barge)
+    barge = world.spawn(Barge())
+    sim.run(until=lambda: client.world.drawn(Barge))
+    copy = weakref.ref(client.world.get(barge.id))
+    world.despawn(barge)
+    sim.run(seconds=2)
+    sim.drop(client)
+    del sim  # It has kept the client's events.
+    gc.collect()
+    assert copy() is None and not client.world.drawn(Barge)

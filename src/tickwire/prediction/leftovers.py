@@ -27,7 +27,9 @@ class Leftovers:
 
     def on_map(self, actors: Iterable[Actor], tick: float) -> None:
         placed = [actor for actor in actors if actor.__spec__.layout.smooth or actor.__spec__.layout.position]
-        self.actors, self._moved_at = {actor: teleports_of(actor.__handle__.link) for actor in placed}, {}
+        self.actors.clear()  # In place, since `Smoothing` has it too.
+        self.actors.update({actor: teleports_of(actor.__handle__.link) for actor in placed})
+        self._moved_at = {}
         self.poses = {
             actor: {part: self._drawn(actor, part) for part in actor.__spec__.layout.smooth}
             for actor in placed

@@ -1,13 +1,12 @@
 cimport cython
 
 from tickwire cimport native
-from tickwire.prediction.interpolator cimport Interpolator
 from tickwire.world.storage.history cimport History
-from tickwire.world.storage.table cimport Entity, Handle, Table
+from tickwire.world.storage.table cimport Entity, Handle, Table, View
 
 cdef int INTERVAL_SHIFT, MOST_PLANS
 cdef long long INTERVAL_MASK
-cdef object ARRIVE, LEAVE, new_object
+cdef object ARRIVE, LEAVE
 
 
 @cython.final
@@ -17,15 +16,17 @@ cdef class Picture:
     cdef readonly set in_present
     cdef public double cut_tick, now
     cdef double most_ahead, patience
-    cdef dict plans, held_back, lingering, ends, views
+    cdef dict plans, held_back, lingering, ends, views, listed
     cdef list dues
     cdef Py_ssize_t count
 
-    @cython.locals(actor=Entity, handle=Handle, views=list)
+    @cython.locals(handle=Handle, views=list)
     cpdef list drawn(self, object cls)
-    cpdef object smoothed(self, object actor)
-    @cython.locals(handle=Handle, table=Table, interpolators=list, interpolator=Interpolator)
-    cpdef object value(self, Entity actor, object part)
+    @cython.locals(actors=list, views=list, row=Py_ssize_t, handle=Handle)
+    cdef list views_of(self, Table table)
+    cdef void set_drawn(self, Handle handle, bint is_drawn)
+    @cython.locals(handle=Handle)
+    cpdef object smoothed(self, Entity actor)
     @cython.locals(table=Table, due=double)
     cpdef void arrive(self, Handle handle)
     cpdef void expect_end(self, Handle handle, long long tick)

@@ -8,22 +8,23 @@ before its drawn `Despawned`.
 
 from __future__ import annotations
 
+import functools
 import heapq
 import math
 from collections.abc import Callable
 from typing import Any
 
 from tickwire import native
+from tickwire.prediction.interpolator import DrawnField
 from tickwire.prediction.smoothing import Smoothing
 from tickwire.world import ClientStore, Columns
 from tickwire.world.storage import layout
-from tickwire.world.storage.table import Handle, Table
+from tickwire.world.storage.table import Handle, Table, View
 from tickwire.world.view import view_class
 
 INTERVAL_SHIFT, INTERVAL_MASK = layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
 ARRIVE, LEAVE = object(), object()
 """The other plans are a callback, and the table in which to release a place."""
-new_object = object.__new__
 MAX_AHEAD_S = 5.0
 PATIENCE_TICKS = 6.0
 """The longest that a new actor waits for word of how it moves."""
@@ -49,44 +50,50 @@ class Picture:
         self.dues: list[float] = []
         self.count = 0
         self.views: dict[type, Any] = {}
+        self.listed: dict[int, tuple[list[Any], list[Any]]] = {}
+        """By class: the actors of its table when it was last drawn, and the views of those that are in the picture."""
         self.lingering: dict[Handle, None] = {}
         """Those that have no row any more, and are still drawn."""
         self.ends: dict[int, float] = {}
         """By id, for an actor that comes back into view while it lingers."""
 
     def drawn(self, cls: Any) -> list[Any]:
-        views = [self.smoothed(actor) for actor in self.store.world.all(cls) if actor.__handle__.is_drawn]
+        views = []
+        for number in self.store.catalog.numbers_under(cls):
+            views += self.views_of(self.store.tables[number])
         for handle in self.lingering:
             if handle.is_drawn and handle.table is None and isinstance(handle.actor, cls):
                 views.append(self.smoothed(handle.actor))
         hidden = self.smoothing.leftovers.actors
         return [view for view in views if view.__actor__ not in hidden] if hidden else views
 
-    def smoothed(self, actor: Any) -> Any:
-        cls = type(actor)
-        if cls not in self.views:
-            self.views[cls] = view_class(cls, self.value)
-        view = new_object(self.views[cls])  # Its own constructor takes as long as the rest of drawing it.
-        native.set_attribute(view, "__actor__", actor)
-        return view
+    def views_of(self, table: Table) -> list[Any]:
+        actors, views = self.listed.get(table.number, ([], []))
+        if len(actors) == table.count == native.identical_run(actors, 0, table.actors, 0):
+            return views
+        views = []
+        for row in range(table.count):
+            handle = table.residents[table.places[row]]
+            if handle.is_drawn:
+                views.append(self.smoothed(handle.actor) if handle.view is None else handle.view)
+        self.listed[table.number] = list(table.actors), views
+        return views
 
-    def value(self, actor: Any, part: Any) -> Any:
-        """As `Smoothing.value`, with a short way for an actor that is only interpolated, as most of a crowd is."""
-        smoothing, handle = self.smoothing, actor.__handle__
-        table, interpolators = handle.table, smoothing.interpolators
-        if (
-            table is None
-            or handle.held
-            or smoothing.leftovers.actors
-            or not (interpolators and smoothing.interpolating)
-        ):
-            return smoothing.value(actor, part)
-        if (smoothing.drawn_by and actor in smoothing.drawn_by) or (
-            smoothing.crossings and actor in smoothing.crossings
-        ):
-            return smoothing.value(actor, part)
-        interpolator = interpolators[table.number]
-        return interpolator.value(handle, smoothing.view_tick, part.first, getattr(part.kind, "cls", None))
+    def set_drawn(self, handle: Handle, is_drawn: bool) -> None:
+        handle.is_drawn = is_drawn
+        if self.listed:
+            self.listed.pop(self.store.catalog.numbers[handle.spec.cls], None)
+
+    def smoothed(self, actor: Any) -> Any:
+        cls, handle = type(actor), actor.__handle__
+        if handle.view is None:
+            if cls not in self.views:
+                self.views[cls] = view_class(cls, functools.partial(DrawnField, self.smoothing))
+                native.inherit_lookup(self.views[cls], View)
+            view = self.views[cls]()
+            native.set_attribute(view, "__actor__", actor)
+            handle.view = view
+        return handle.view
 
     def smoothed_columns(self, number: int) -> Columns:
         return self.smoothing.columns(number)
@@ -157,7 +164,7 @@ class Picture:
                 self.carry_out(plans[position], plans[position + 1], until)
         for handle in list(self.held_back):
             if self.held_back[handle][0] <= until or not self.lacks_motion(handle):
-                handle.is_drawn = True
+                self.set_drawn(handle, True)
                 for what in self.held_back.pop(handle)[1]:
                     self.carry_out(handle, what, until)
 
@@ -180,9 +187,9 @@ class Picture:
             if self.now + self.patience > until and self.lacks_motion(handle):
                 self.held_back[handle] = self.now + self.patience, []
             else:
-                handle.is_drawn = True
+                self.set_drawn(handle, True)
         elif what is LEAVE or type(what) is Table:
-            handle.is_drawn = False
+            self.set_drawn(handle, False)
             self.lingering.pop(handle, None)
             if type(what) is Table:
                 self.ends.pop(handle.id, None)

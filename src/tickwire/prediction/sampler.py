@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from tickwire import native
+from tickwire.schema import tuples
 from tickwire.world.storage import layout
 from tickwire.world.storage.arrays import filled, zeros
 from tickwire.world.storage.history import History
@@ -28,12 +30,18 @@ class Sampler:
         parts = table.layout.smooth
         self.parts = filled([part.number for part in parts], "i")
         self.part_count = len(parts)
+        words = [word for part in parts for word in range(part.first, part.first + part.size)]
+        self.words, self.word_count = filled(words, "i"), len(words)
+        """Those of the smooth fields."""
         self.turn = zeros(self.shape.part_count, "d")
         """By part: a full turn if it is an angle, else 0."""
         for part in parts:
             self.turn[part.number] = getattr(component_of(part.kind), "turn", 0) or 0
         self.out = zeros(self.shape.word_count, "d")
         """By word: the last sample."""
+        self.arrays: native.Store = {}
+        self.ends = native.floats(self.arrays, "ends", 2 * self.shape.word_count)
+        """By word: the two versions that it lay between."""
         self.teleports = 0
         """The count of teleports that goes with it, as a link has it."""
 
@@ -76,46 +84,67 @@ class Sampler:
         return self.history.entry(place, version) * self.history.width
 
     def between(self, old: int, new: int, at: float, interval: int) -> None:
-        history = self.history
-        began, ended = history.words[old], history.words[new]
-        if (history.words[old + HEADER] ^ history.words[new + HEADER]) & TELEPORTS:
-            began = ended
-        elif history.words[old + 1] != began:
-            # No version is missing in between, so the motion began just before the new one.
-            began = max(history.words[old + 1], began, ended - interval)
+        began, ended = self.began(old, new, interval), self.history.words[new]
         if began >= ended:
             old = new if at >= ended else old
             self.blend(old, old, 0.0)
         else:
             self.blend(old, new, max(at - began, 0.0) / (ended - began))
 
-    def number(self, start: int, word: int) -> float:
-        if self.shape.mode[word] == STEPS:
-            return self.shape.restore(word, self.history.words[start + HEADER + word])
-        return self.history.floats[start + HEADER + word]
+    def began(self, old: int, new: int, interval: int) -> int:
+        """The tick in which the actor set out from one version to the next. For a jump, that is the next one's."""
+        history = self.history
+        if (history.words[old + HEADER] ^ history.words[new + HEADER]) & TELEPORTS:
+            return history.words[new]
+        if history.words[old + 1] == history.words[old]:
+            return history.words[old]
+        # No version is missing in between, so the motion began just before the new one.
+        return max(history.words[old + 1], history.words[old], history.words[new] - interval)
 
     def blend(self, old: int, new: int, share: float) -> None:
-        shape, self.teleports = self.shape, self.history.words[old + HEADER] & TELEPORTS
+        self.teleports = self.history.words[old + HEADER] & TELEPORTS
+        self.decode(old, new, self.ends, 0)
         for position in range(self.part_count):
-            part = self.parts[position]
-            if shape.rotation[part]:
-                self.slerp(old, new, share, shape.first[part])
-                continue
-            turn = self.turn[part]
-            for word in range(shape.first[part], shape.first[part + 1]):
-                value = self.number(old, word)
-                change = self.number(new, word) - value
-                if turn > 0:
-                    turns = change / turn + 0.5
-                    whole = int(turns)
-                    self.out[word] = value + (change - (whole - (whole > turns)) * turn) * share
-                else:
-                    self.out[word] = min(max(value + change * share, shape.lowest[word]), shape.highest[word])
+            self.mix(self.parts[position], self.ends, 0, share)
 
-    def slerp(self, old: int, new: int, share: float, first: int) -> None:
+    def decode(self, old: int, new: int, ends: list[float], start: int) -> None:
+        """Put two versions' smooth fields in `ends`: from `start` on, two numbers for each word."""
+        for position in range(self.word_count):
+            word = self.words[position]
+            ends[start + 2 * word], ends[start + 2 * word + 1] = self.number(old, word), self.number(new, word)
+
+    def number(self, start: int, word: int) -> float:
+        """Agrees with `Shape.restore`. It is here so that it can be inlined."""
+        if self.shape.mode[word] != STEPS:
+            return self.history.floats[start + HEADER + word]
+        steps = self.history.words[start + HEADER + word]
+        if steps >= self.shape.high[word]:
+            return self.shape.highest[word]
+        return self.shape.lowest[word] if steps <= self.shape.low[word] else steps / self.shape.scale[word]
+
+    def mix(self, part: int, ends: list[float], start: int, share: float) -> None:
+        """Fill one part of `out` from what `decode` gave."""
+        if self.shape.rotation[part]:
+            self.slerp(self.shape.first[part], ends, start, share)
+        else:
+            self.lerp(part, ends, start, share)
+
+    def lerp(self, part: int, ends: list[float], start: int, share: float) -> None:
+        shape, turn = self.shape, self.turn[part]
+        for word in range(shape.first[part], shape.first[part + 1]):
+            value = ends[start + 2 * word]
+            change = ends[start + 2 * word + 1] - value
+            if turn > 0:
+                turns = change / turn + 0.5
+                whole = int(turns)
+                self.out[word] = value + (change - (whole - (whole > turns)) * turn) * share
+            else:
+                self.out[word] = min(max(value + change * share, shape.lowest[word]), shape.highest[word])
+
+    def slerp(self, first: int, ends: list[float], start: int, share: float) -> None:
         dot = 0.0
         for word in range(first, first + 4):
-            dot += self.number(old, word) * self.number(new, word)
+            dot += ends[start + 2 * word] * ends[start + 2 * word + 1]
         sign = -1.0 if dot < 0 else 1.0
         from_old, from_new = 1 - share, share
         if dot * sign < NEARLY_PARALLEL:
@@ -123,7 +152,7 @@ class Sampler:
             from_old, from_new = sin(from_old * angle), sin(from_new * angle)
         squared = 0.0
         for word in range(first, first + 4):
-            self.out[word] = self.number(old, word) * from_old + self.number(new, word) * from_new * sign
+            self.out[word] = ends[start + 2 * word] * from_old + ends[start + 2 * word + 1] * from_new * sign
             squared += self.out[word] * self.out[word]
         length = sqrt(squared) if squared > 0 else 1.0
         for word in range(first, first + 4):
@@ -137,9 +166,12 @@ class Sampler:
         """Of the last sample."""
         if cls is None:
             return self.out[first]
-        return tuple.__new__(
-            cls, [self.out[word] for word in range(first, self.shape.first[self.shape.part[first] + 1])]
-        )
+        size = self.shape.first[self.shape.part[first] + 1] - first
+        if size == 2:
+            return tuples.pair(cls, self.out[first], self.out[first + 1])
+        if size == 3:
+            return tuples.triple(cls, self.out[first], self.out[first + 1], self.out[first + 2])
+        return tuple.__new__(cls, [self.out[word] for word in range(first, first + size)])
 
     def rows(self, at: float) -> Any:
         """A row for each actor and a column for each word. Only the words of smooth fields are filled."""

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from tickwire.fading import Fade
 from tickwire.prediction import drawing
 from tickwire.prediction.crossing import Crossing, Forecast
-from tickwire.prediction.interpolator import Interpolator
+from tickwire.prediction.interpolator import Interpolator, Moment
 from tickwire.prediction.leftovers import Leftovers
 from tickwire.prediction.run_in import RunIn, ticks_to_go
 from tickwire.prediction.sampler import Sampler
@@ -30,7 +30,7 @@ class Samples(Protocol):
     def rows(self, at: float) -> Any: ...
 
 
-class Smoothing:
+class Smoothing(Moment):
     def __init__(self, store: ClientStore, reach_ticks: float, correction_s: float) -> None:
         self.interpolating = True
         self.view_tick = 0.0
@@ -39,6 +39,7 @@ class Smoothing:
         self.drawn_by: dict[Actor, Callable[[str], Any]] = {}
         self.tracks: dict[Actor, Track] = {}
         self.leftovers = Leftovers(store, self.value)
+        self.left_behind = self.leftovers.actors
         self._store, self.fade_s = store, 2 * correction_s
         samplers, fade_ticks = (
             [Sampler(table, reach_ticks) for table in store.tables],

@@ -186,9 +186,7 @@ class Connection:
     def write_packets(self, ping: bool, now: float) -> list[Writer]:
         bodies: list[Writer] = []
         while ping or self.mailroom.has_output or self.path_response or now >= self.acks.due_at:
-            body = new_writer(
-                self.capacity + ACK_ROOM_BYTES
-            )  # An ack tries each range before it measures.
+            body = new_writer(self.capacity + ACK_ROOM_BYTES)  # An ack tries each range before it measures.
             if self.path_response:
                 body.byte(PATH_RESPONSE)
                 body.put(self.path_response)

@@ -173,13 +173,6 @@ class Actor(Entity, Referable):
         """How this one actor is replicated: its parent, room, update rate, priority, dormancy and predictors."""
         return Net(self)
 
-    @property
-    def smoothed(self) -> Self:
-        """This one actor as `world.drawn` gives it: `smooth` fields are interpolated, or predicted."""
-        handle = self.__handle__
-        smoothed: Self = self if handle.place < 0 else handle.store.picture.smoothed(self)
-        return smoothed
-
     def set_when(self, field: str, when: When | bool | None) -> None:
         """Change who is sent one field of this actor. True and False switch it on and off; None undoes the change."""
         net.set_when(self, field, when)

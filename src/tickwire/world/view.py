@@ -13,27 +13,18 @@ from tickwire.errors import FieldError, UsageError
 from tickwire.world.actor import Actor
 from tickwire.world.bytecode import is_games_module
 from tickwire.world.storage.layout import Part
-
-Drawn = Callable[[Actor, Part], Any]
-"""Gives the value of a smooth field, or None for the actor's own."""
-_set = object.__setattr__
+from tickwire.world.storage.table import View
 
 
-class Smoothed:
+class Smoothed(View):
     """It passes for its actor, also as a key, except that its `smooth` fields are where they are to be drawn."""
 
-    __slots__ = ("__actor__",)
+    __slots__ = ()
     __actor__: Actor
-
-    def __init__(self, actor: Actor) -> None:
-        _set(self, "__actor__", actor)
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         return type(self.__actor__)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.__actor__, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in self.__actor__.__spec__.layout.by_name:
@@ -69,7 +60,7 @@ def _posed(twin: Actor, view: Smoothed) -> Actor:
     return twin
 
 
-def view_class(cls: type[Actor], drawn: Drawn) -> type[Smoothed]:
+def view_class(cls: type[Actor], descriptor_for: Callable[[Part], object]) -> type[Smoothed]:
     """What the game derives from a smooth field, or draws in a method of its own, is smooth too."""
     members: dict[str, Any] = {"__slots__": ()}
     for name in (name for name in dir(cls) if not name.startswith("__")):
@@ -79,18 +70,8 @@ def view_class(cls: type[Actor], drawn: Drawn) -> type[Smoothed]:
             declared if is_derived and not hasattr(Actor, name) else property(attrgetter(f"__actor__.{name}"))
         )
     for part in cls.__spec__.layout.smooth:
-        members[part.name] = _smooth(part, drawn)
+        members[part.name] = descriptor_for(part)
     return type(cls.__name__, (Smoothed,), members)
-
-
-def _smooth(part: Part, drawn: Drawn) -> property:
-    name = part.name
-
-    def read(view: Smoothed) -> Any:
-        value = drawn(view.__actor__, part)
-        return getattr(view.__actor__, name) if value is None else value
-
-    return property(read)
 
 
 def _is_the_games(method: Callable[..., Any]) -> bool:

@@ -5,16 +5,20 @@ from tickwire.world.storage.history cimport History
 from tickwire.world.storage.shape cimport Shape
 
 cdef class Table
+cdef class View
 
 
 @cython.final
 cdef class Handle:
+    # What a frame reads comes first, so that it shares a cache line.
     cdef readonly Table table
-    cdef readonly Py_ssize_t row, place, index
+    cdef View view
+    cdef public bint is_drawn, is_ending
+    cdef public long long held, id
+    cdef readonly Py_ssize_t place, row, index
     cdef set plain_names
     cdef readonly object actor, spec
-    cdef public long long id, link, parent_id, held, seed
-    cdef public bint is_drawn, is_ending
+    cdef public long long link, parent_id, seed
     cdef public double drawn_at
     cdef public object store, options
 
@@ -24,6 +28,10 @@ cdef class Entity:
     cdef Py_ssize_t __row__
     cdef readonly Handle __handle__
     cdef list __values__
+
+
+cdef class View:
+    cdef public Entity __actor__
 
 
 cpdef Handle bind(Entity actor, object spec)

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,8 @@ class Handle:
         """Of its rolls in predicted code; 0 while nobody predicts it."""
         self.is_drawn, self.is_ending, self.drawn_at = False, False, 0.0
         """On a client: whether it is in the picture, whether its end is known, and when its last plan there is due."""
+        self.view: View | None = None
+        """What a client's picture has handed out for the actor, for as long as it has a place."""
         self.options: Any = None
         """Its `NetOptions`, once they differ from its class's."""
 
@@ -48,6 +50,14 @@ class Entity:
     __row__: int
     """Copies of its handle's, so that reading or writing a field has one object fewer to wait for."""
 
+    @property
+    def smoothed(self) -> Self:
+        """This one actor as `world.drawn` gives it: `smooth` fields are interpolated, or predicted."""
+        handle = self.__handle__
+        if handle is None or handle.place < 0:
+            return self
+        return handle.store.picture.smoothed(self) if handle.view is None else handle.view  # type: ignore[return-value]
+
     def __setattr__(self, name: str, value: Any) -> None:
         if native.set_by_descriptor(self, name, value):  # A field or a property, so no slip.
             return
@@ -59,6 +69,16 @@ class Entity:
 
 if not hasattr(Entity, "__handle__"):  # Compiled, they are fields that start as None.
     Entity.__handle__ = Entity.__values__ = Entity.__table__ = None  # type: ignore[assignment]
+
+
+class View:
+    """What stands for an actor in a picture."""
+
+    __slots__ = ("__actor__",)
+    __actor__: Any
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__actor__, name)
 
 
 def bind(actor: Entity, spec: Any) -> Handle:
@@ -209,7 +229,7 @@ class Table:
         self.history.clear(place)
         self.residents[place] = None
         self.free_places.append(place)
-        handle.place, handle.actor = -1, None
+        handle.place, handle.actor, handle.view = -1, None, None
 
     def word(self, handle: Handle, word: int) -> int:
         return self.ints[self.position_of(handle, word)]
