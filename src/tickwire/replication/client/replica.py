@@ -15,6 +15,7 @@ from tickwire.replication import wire
 from tickwire.replication.client.population import Population
 from tickwire.replication.client.publisher import Publisher
 from tickwire.replication.events import Joined, PlayerJoined, PlayerLeft
+from tickwire.replication.wire import AT, DESPAWN, SPAWN, UPDATE, VANISH
 from tickwire.schema import unpack
 from tickwire.session import Event, Guard
 from tickwire.world import Actor, Catalog, ClientStore, Player
@@ -22,6 +23,7 @@ from tickwire.world.clock import Beat
 
 MAX_EARLY_EVENTS = 256
 EARLY_TICKS = 60
+_STATE, _STREAM = wire.STATE.name, wire.STREAM.name
 _LETTERS = (CALL, MESSAGE, REPLY)
 
 
@@ -60,11 +62,11 @@ class Replica:
 
     def receive(self, channel: str, data: bytes) -> bool:
         """False if an update could not be stored in full. Raises `ProtocolError`."""
-        if channel == wire.STATE.name:
+        if channel == _STATE:
             return self.accept(data)
         if not data:
             raise ProtocolError("sent an empty message")
-        if channel == wire.STREAM.name:
+        if channel == _STREAM:
             self._stream.append(data)
         else:
             reader = Reader(data)
@@ -85,11 +87,12 @@ class Replica:
             while self._events and self._events[0][0] <= self._position:
                 self._handle_event(self._events.popleft()[2], False, False)
             self._position += 1
-            if (data := self._stream.popleft())[0] == wire.AT:
+            data = self._stream.popleft()
+            if data[0] == AT:
                 self._streams_tick, data = self.decoder.undated(data, self.newest_tick, self.store.tick)
             self.store.message_tick = self._streams_tick
             if data:
-                self._handle(data)
+                self._handle(data, False)
         self.publisher.flush()
         if self._events:
             self._apply_events()
@@ -108,9 +111,9 @@ class Replica:
             if not is_early:
                 self.complete_tick = max(self.complete_tick, self.store.message_tick)
             return not may_wait
-        if not data or data[0] not in (wire.UPDATE, wire.DESPAWN):
+        if not data or data[0] not in (UPDATE, DESPAWN):
             return self._handle(data, may_wait)
-        if is_early and data[0] == wire.UPDATE:  # An echo, of a message that the stream has not brought yet.
+        if is_early and data[0] == UPDATE:  # An echo, of a message that the stream has not brought yet.
             self.decoder.read(data, 1)
             self.publisher.flush()
         elif is_early:
@@ -132,19 +135,19 @@ class Replica:
             known.clear()
         self._position, self.newest_tick, self.complete_tick, self.store.beat = 0, -1, 0, Beat()
 
-    def _handle(self, data: bytes, may_wait: bool = False) -> bool:
-        kind = data[0] if data else None
-        if kind == wire.SPAWN:
+    def _handle(self, data: bytes, may_wait: bool) -> bool:
+        kind = data[0] if data else -1
+        if kind == SPAWN:
             self.population.read_spawns(data)
             return True
-        if kind == wire.UPDATE:
+        if kind == UPDATE:
             if not self.decoder.read(data, 1):
                 raise ProtocolError("sent a large update against a state that the client does not hold")
             return True
-        if kind in (wire.DESPAWN, wire.VANISH):
+        if kind in (DESPAWN, VANISH):
             self.publisher.flush()
             self.calls.catch_up()
-            self.population.read_despawns(data, kind == wire.DESPAWN)
+            self.population.read_despawns(data, kind == DESPAWN)
             return True
         try:
             body = unpack(data[1:])
@@ -157,7 +160,7 @@ class Replica:
         except FieldError as error:
             raise ProtocolError(f"sent a wrong value: {error}") from None
 
-    def _handle_packed(self, kind: int | None, body: Any) -> None:
+    def _handle_packed(self, kind: int, body: Any) -> None:
         match kind, body:
             case wire.PLAYERS_CAME, list(players):
                 for entry in players:
