@@ -39,11 +39,16 @@ class Walker(Rock, relevant_within=VIEW_M):
 class Plain(tw.Game, actors=[Rock, Walker], max_players=1000):
     """Players stand in a line, so each sees as many others however many there are."""
 
-    def __init__(self, cls: type[Rock] = Walker, count: int = 0) -> None:
-        self.cls, self.positions = cls, np.random.default_rng(0).random((count, 2)) * (count / 0.04) ** 0.5
+    def __init__(self, cls: type[Rock] = Walker, count: int = 0, is_moving: bool = False) -> None:
+        self.cls, self.is_moving = cls, is_moving
+        self.positions = np.random.default_rng(0).random((count, 2)) * (count / 0.04) ** 0.5
 
     def on_start(self) -> None:
         self.world.spawn_many(self.cls, len(self.positions), position=self.positions)
+
+    def on_tick(self, dt: float) -> None:
+        if self.is_moving:
+            self.world.columns(self.cls).position[::5] += 0.1
 
     def on_join(self, player: tw.Player) -> None:
         player.viewpoint = self.world.spawn(Walker(position=(player.id * VIEW_M / 4, VIEW_M)), player)
@@ -58,6 +63,8 @@ class Clients:
         self.joins = 0
 
     def start(self, url: str, count: int) -> None:
+        if count > 1:
+            gc.disable()  # No real client has the objects of a thousand to trace.
         self.clients = [
             tw.Client(Plain, url, name=f"player {number}", token="secret", clock=lambda: self.now)
             for number in range(count)
@@ -150,11 +157,11 @@ def seeing(count: int) -> float:
         return sum(spent_ms)
 
 
-def changing_map(cls: type[Rock]) -> tuple[float, float]:
+def changing_map(cls: type[Rock], is_moving: bool) -> tuple[float, float]:
     """The longest update of the server and of a client, until a second after the client has joined the new map."""
-    with running(Plain(cls, MAP_ACTORS)) as run:
+    with running(Plain(cls, MAP_ACTORS, is_moving)) as run:
         run.join(1)
-        run.wait(0.5)
+        run.wait(2)
         run.clients.call("take_longest_ms")
         run.server.world.after(0.1, run.server.game.change_map, "next")
         spent_ms = run.until(lambda: run.joins == 2) + run.wait(1)
@@ -166,7 +173,11 @@ GROWTH: dict[str, tuple[Callable[[int], float], int]] = {
     "clients resuming at once": (resuming, 100),
     "actors that a joiner sees": (seeing, 10_000),
 }
-MAPS: dict[str, type[Rock]] = {"the client sees about 200": Walker, "the client sees them all": Rock}
+MAPS: dict[str, tuple[type[Rock], bool]] = {
+    "at rest; the client sees those nearby": (Walker, False),
+    "a fifth moving; the client sees those nearby": (Walker, True),
+    "at rest; the client sees them all": (Rock, False),
+}
 
 
 def measure(word: str = "") -> dict[str, Any]:
@@ -175,9 +186,9 @@ def measure(word: str = "") -> dict[str, Any]:
         if word in title:
             small, large = zip(*[(work(size), work(10 * size)) for _ in range(RUNS)], strict=True)
             growth[title] = {"size": size, "ms": min(small), "ten_times_ms": min(large)}
-    for title, cls in MAPS.items():
+    for title, case in MAPS.items():
         if word in f"change_map: {title}":
-            server, client = zip(*[changing_map(cls) for _ in range(RUNS)], strict=True)
+            server, client = zip(*[changing_map(*case) for _ in range(RUNS)], strict=True)
             maps[title] = {"server_ms": min(server), "client_ms": min(client)}
     return {"growth": growth, "maps": maps}
 

@@ -10,7 +10,9 @@ import gc
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Self
 
 GROWTH = 1.25
@@ -19,6 +21,9 @@ LOOK_EVERY_S = 2.0
 SELDOMEST_S = 600.0
 """A few objects may hold much memory."""
 NOTICEABLE_S = 0.01
+MANY, MOST_AGINGS = 10_000, 16
+_agings: deque[int] = deque(maxlen=MOST_AGINGS)
+"""How many full collections there had been at each of the last."""
 _NEVER = 2**31 - 1
 
 
@@ -49,6 +54,25 @@ class FullCollections:
         if sys.getallocatedblocks() > GROWTH * self._blocks or now >= self._collected_at + SELDOMEST_S:
             gc.collect()
             self._blocks, self._collected_at = sys.getallocatedblocks(), now
+
+
+@contextmanager
+def put_off(count: int) -> Iterator[None]:
+    """While so many actors are made or detached. Python would read them again and again, and find no garbage."""
+    if count < MANY or not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        # There and back makes every object old without reading any. It also restarts the count towards a full
+        # collection, so it must not happen again and again without one.
+        _agings.append(gc.get_stats()[-1]["collections"])
+        if _agings.count(_agings[-1]) < MOST_AGINGS and not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()
+        gc.enable()
 
 
 class _Stopwatch:

@@ -76,7 +76,7 @@ class Rules(ServerHalf):
     def change_map(self, name: str, settings: dict[str, Any], keep: set[Actor]) -> None:
         self.session.change_map(name, settings)
         self.store.timers.clear()
-        self.world.despawn_many([actor for actor in self.world.all() if actor not in keep and actor.net.parent is None])
+        self.world.despawn_many([each for each in self.world.all() if not (each.__handle__.parent_id or each in keep)])
         for actor in self.world.all():  # Wherever the game puts it in the new map, it did not go there.
             actor.net.teleport()
         self._game.on_start()

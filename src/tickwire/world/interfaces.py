@@ -31,12 +31,18 @@ class Replicator:
     def on_configure(self, handle: Handle) -> None:
         """Its owner, parent or options may have changed."""
 
+    def on_copies(self, model: Handle, handles: list[Handle]) -> None:
+        """In place of those two, for actors that differ only in their fields from one that has just spawned."""
+
     def on_despawning(self, handle: Handle) -> None:
         """It is about to lose its row."""
 
     def on_despawn(self, handle: Handle, table: Table) -> None:
         """It has lost its row. Its place must be released, now or when its history is no longer needed."""
         table.release(handle)
+
+    def vacate_unseen(self) -> None:
+        """Many have despawned, and as many may be about to spawn: release now the places that can be."""
 
     def on_override(self, player: PlayerHandle, handle: Handle, shown: bool | None) -> None:
         pass

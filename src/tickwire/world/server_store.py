@@ -45,7 +45,7 @@ class ServerStore(Store):
         self.spectators: dict[int, Player] = {}
         """By id. No client and no save is told of them."""
         self._auditor = Auditor(self.tables, self.access)
-        self._overriders: dict[Handle, dict[PlayerHandle, None]] = {}
+        self.overriders: dict[Handle, dict[PlayerHandle, None]] = {}
 
     @property
     def game(self) -> Any:
@@ -136,8 +136,8 @@ class ServerStore(Store):
         table, handle = self.table_for(actor), actor.__handle__
         if handle is None or handle.store is not self:
             raise UsageError(f"{actor!r} is not in this world")
-        while handle.id in self._children:  # Their hooks may give it more.
-            self.despawn(next(iter(self._children[handle.id])))
+        while handle.id in self.children:  # Their hooks may give it more.
+            self.despawn(next(iter(self.children[handle.id])))
         if handle.table is None:
             return
         if table.has_views:
@@ -145,7 +145,7 @@ class ServerStore(Store):
         if self.access.rewind is not None:
             self.access.rewind.release(handle)
         self.replicator.on_despawning(handle)
-        for player in self._overriders.pop(handle, ()):
+        for player in self.overriders.pop(handle, ()):
             del player.overrides[handle]
             self.replicator.on_override(player, handle, None)
         detach(actor)
@@ -261,9 +261,9 @@ class ServerStore(Store):
     def _override(self, handle: Handle, player: PlayerHandle, shown: bool | None) -> None:
         if shown is not None:
             player.overrides[handle] = shown
-            self._overriders.setdefault(handle, {})[player] = None
+            self.overriders.setdefault(handle, {})[player] = None
         elif player.overrides.pop(handle, None) is not None:
-            del self._overriders[handle][player]
+            del self.overriders[handle][player]
         self.replicator.on_override(player, handle, shown)
 
     def look_from(self, player: PlayerHandle, viewpoints: Iterable[Any] | None) -> None:

@@ -59,7 +59,7 @@ class Store:
         self.in_row_order: set[int] = set()
         """The classes whose columns predicted code has asked for, which `world.all` must then line up with."""
         self.world = World(self)
-        self._children: dict[int, dict[Actor, None]] = {}
+        self.children: dict[int, dict[Actor, None]] = {}
 
     def table_for(self, actor: Actor) -> Table:
         number = self.catalog.numbers.get(type(actor))
@@ -85,7 +85,7 @@ class Store:
         return [actor for actor in self.world.all(cls) if actor.__handle__.link >> OWNER_SHIFT == player.id]
 
     def children_of(self, handle: Handle) -> list[Actor]:
-        return list(self._children.get(handle.id, ()))
+        return list(self.children.get(handle.id, ()))
 
     def actors_of(self, number: int) -> list[Actor]:
         """Rows are in another order on each side. So predicted code gets the actors that it can touch oldest first."""
@@ -119,12 +119,12 @@ class Store:
     def _reparent(self, actor: Actor, parent_id: int) -> None:
         handle = actor.__handle__
         if handle.parent_id:
-            siblings = self._children.get(handle.parent_id, {})
+            siblings = self.children.get(handle.parent_id, {})
             siblings.pop(actor, None)
             if not siblings:
-                self._children.pop(handle.parent_id, None)
+                self.children.pop(handle.parent_id, None)
         if parent_id:
-            self._children.setdefault(parent_id, {})[actor] = None
+            self.children.setdefault(parent_id, {})[actor] = None
         handle.parent_id = parent_id
 
     # Where the sides differ.

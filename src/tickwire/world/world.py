@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, TypeVarTuple, overload
 
 import numpy as np
 
+from tickwire import collector
 from tickwire.errors import ConfigError, FieldError, FieldTypeError, UsageError
 from tickwire.schema import Message
 from tickwire.schema.numbers import EnumKind
 from tickwire.spelling import SpellChecked
+from tickwire.world import batches
 from tickwire.world.actor import Actor
 from tickwire.world.columns import Columns
 from tickwire.world.player import Player
@@ -195,7 +197,19 @@ class World(SpellChecked):
     def spawn_many(self, actors: type[A], count: int, /, owner: Player | None = None, **columns: Any) -> list[A]: ...
     def spawn_many(self, actors: Any, /, *more: Any, **named: Any) -> list[Any]:
         """Spawn some actors; or `count` of a class, with an array or one value for each field named."""
-        return self.__store__.spawn_many(*_unpack_many(actors, more, named))
+        store = self.__store__
+        if not isinstance(actors, type):
+            return store.spawn_many(list(actors), _owner_argument(*more, **named))
+        count, *rest = more or (named.pop("count", None),)
+        owner = rest[0] if rest else named.pop("owner", None)
+        columns = _columns_among(actors, count, named)
+        with collector.put_off(count):
+            is_plain = count > 1 and owner is None and store.is_server and store.call.actor is None
+            if not (is_plain and batches.may_copy(actors, named, columns)):
+                return store.spawn_many(_made(actors, count, named, columns), owner)
+            model: Actor = _made(actors, 1, named, {name: values[:1] for name, values in columns.items()})[0]
+            store.spawn(model, None, None)
+            return [model, *batches.copy(store, model, count - 1, {name: each[1:] for name, each in columns.items()})]
 
     def despawn(self, actor: Actor) -> None:
         """Remove an actor and its sub-objects. Removing it again does nothing."""
@@ -203,12 +217,21 @@ class World(SpellChecked):
 
     def despawn_many(self, actors: Iterable[Actor | int]) -> None:
         """Actors or their ids, so that `despawn_many(columns.id[dead])` works."""
-        for actor in list(actors):
+
+        def despawn_one(actor: Any) -> None:
             if isinstance(actor, (bool, np.bool_)):
                 raise FieldTypeError("despawn_many got a mask; write despawn_many(columns.id[mask])")
             target = actor if isinstance(actor, Actor) else self.get(int(actor))
             if target is not None:
                 self.despawn(target)
+
+        targets = actors.tolist() if isinstance(actors, np.ndarray) else list(actors)
+        with collector.put_off(len(targets)):
+            if self.__store__.is_server and targets:
+                batches.despawn_all(self.__store__, targets, despawn_one)
+            else:
+                for target in targets:
+                    despawn_one(target)
 
     def show(self, actor: Actor, player: Player) -> None:
         """Make a player see an actor, whatever the rules say."""
@@ -236,34 +259,36 @@ class World(SpellChecked):
             self.__store__.messenger.send(None, message, reliable)
 
 
-def _unpack_many(actors: Any, more: tuple[Any, ...], named: dict[str, Any]) -> tuple[list[Any], Player | None]:
-    if not isinstance(actors, type):
-        return list(actors), _owner_argument(*more, **named)
-    count, *rest = more or (named.pop("count", None),)
-    owner = rest[0] if rest else named.pop("owner", None)
-    return _from_columns(actors, count, named), owner
-
-
 def _owner_argument(owner: Player | None = None) -> Player | None:
     return owner
 
 
-def _from_columns(cls: type[A], count: Any, columns: dict[str, Any]) -> list[A]:
+def _columns_among(cls: type[A], count: Any, named: dict[str, Any]) -> dict[str, Any]:
+    """Those that have a value for each actor."""
     if not isinstance(count, (int, np.integer)) or count < 0:
         raise FieldTypeError(f"spawn_many({cls.__name__}, count) needs a whole number of actors, not {count!r}")
-    lists = {}
-    for name, values in columns.items():
+    columns = {}
+    for name, values in named.items():
         part = cls.__spec__.layout.by_name.get(name)
         # One value for a vector is itself a sequence.
-        depth = 1 if part is None or part.object >= 0 or part.size == 1 else 2
-        per_actor = isinstance(values, (list, np.ndarray)) if depth == 1 else np.ndim(values) == depth
-        if per_actor and len(values) != count:
-            raise FieldError(f"spawn_many got {len(values)} values of {cls.__name__}.{name} for {count} actors")
+        is_scalar = part is None or part.object >= 0 or part.size == 1
+        if isinstance(values, (list, np.ndarray)) if is_scalar else np.ndim(values) == 2:
+            if len(values) != count:
+                raise FieldError(f"spawn_many got {len(values)} values of {cls.__name__}.{name} for {count} actors")
+            columns[name] = values
+    return columns
+
+
+def _made(cls: type[A], count: int, named: dict[str, Any], columns: dict[str, Any]) -> list[A]:
+    lists = {}
+    for name, given in named.items():
+        part, values = cls.__spec__.layout.by_name.get(name), columns.get(name, given)
         if isinstance(values, np.ndarray) and part and isinstance(part.kind, EnumKind) and values.dtype.kind in "iu":
             values = [part.kind.from_wire(code) for code in values.tolist()]  # As a column holds them.
-        lists[name] = (values.tolist() if isinstance(values, np.ndarray) else values) if per_actor else [values] * count
-    for name in lists:
-        part = cls.__spec__.layout.by_name.get(name)
-        if part is not None and part.kind.mutable:  # One value for all is a value for each.
-            lists[name] = list(map(part.kind.check, lists[name]))
+        if name not in columns:
+            values = [values] * count
+        elif isinstance(values, np.ndarray):
+            values = values.tolist()
+        # One value for all is a value for each.
+        lists[name] = list(map(part.kind.check, values)) if part is not None and part.kind.mutable else values
     return [cls(**{name: values[row] for name, values in lists.items()}) for row in range(count)]

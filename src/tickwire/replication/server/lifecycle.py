@@ -17,11 +17,13 @@ from tickwire.schema import When
 from tickwire.world import Relevancy, ServerStore
 from tickwire.world.net import when_of
 from tickwire.world.storage import layout
+from tickwire.world.storage.arrays import zeros
 from tickwire.world.storage.table import Handle, Table
 
 T = TypeVar("T")
 OWNER_SHIFT, INTERVAL_SHIFT, INTERVAL_MASK = layout.OWNER_SHIFT, layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
 WITH_OWNER = int(Relevancy.WITH_OWNER)
+RELEASES_PER_TICK = 10_000
 
 
 class Lifecycle:
@@ -37,6 +39,10 @@ class Lifecycle:
         self.is_judging_end = False
         """Whether `visible_to` is being run for a despawn, at a moment that the game did not choose."""
         self.retired: list[int] = []
+        self.remains: list[Any] = []
+        """Actors whose places are free. They are kept so as to be freed over several ticks, as the retired are."""
+        self.overdue_count = 0
+        """How many of the retired must be released in the next tick besides, so that they cannot pile up."""
         self.captured_tick = 0
         self.is_captured = False
         """Whether this tick's capture is over, and its sending is not."""
@@ -84,6 +90,14 @@ class Lifecycle:
         if by_all and handle.options is not None and handle.options.whens:
             self.check_hidden(handle)
 
+    def on_copies(self, model: Handle, handles: list[Handle]) -> None:
+        assert model.table is not None
+        capture = self.captures[model.table.number]
+        if self.is_captured:
+            self.late += handles
+        for handle in handles:
+            capture.configure(handle.place, self.registry.add_like(handle, model.index), capture.pace[model.place])
+
     def check_hidden(self, handle: Handle) -> None:
         """To hide where an actor is, is to stop its prediction. To hide its stamina is not meant so."""
         for part in handle.spec.layout.shadowed:
@@ -103,8 +117,11 @@ class Lifecycle:
         if table.exposed or table.is_dirty(handle):
             if table.shape.exact_word >= 0:
                 table.set_word(handle, table.shape.exact_word + layout.EXACT_INPUT, layout.LAST_VERSION)
-            tick = max(self.captured_tick + (not self.is_captured), self.store.tick)
-            self.without_changes(capture.take, handle.row, tick)
+            was_reading, self.is_reading = self.is_reading, True
+            try:
+                capture.take(handle.row, max(self.captured_tick + (not self.is_captured), self.store.tick))
+            finally:
+                self.is_reading = was_reading
         capture.repopulated = True
         if is_unsent or not registry.can_be_judged_gone(index):
             self.note_witnesses(index, table, is_unsent)
@@ -112,6 +129,34 @@ class Lifecycle:
         else:
             registry.retire(index, ENDED)
         self.retired.append(index)
+
+    def vacate_unseen(self) -> None:
+        """Free the places of despawned actors that no client is to hear of again, though their indices must wait.
+
+        Or the actors of a new map would need places of their own, and the history would be copied to make room.
+        """
+        registry = self.registry
+        is_needed = zeros(registry.capacity, "B")
+        for viewer in self.viewers:
+            for slot in range(viewer.ledger.top):
+                if viewer.ledger.index[slot] >= 0:
+                    is_needed[viewer.ledger.index[slot]] = 1
+            for index in viewer.needed:
+                is_needed[index] = 1
+        for index in self.retired:
+            handle, table = registry.handles[index], registry.tables[registry.kind[index]]
+            # One that a client has only just let go of may still be packed, for nobody. Any numbers will do for that.
+            if registry.gone[index] == ENDED and not (is_needed[index] or table.shape.object_count or handle.place < 0):
+                self.remains.append(handle.actor)
+                table.release(handle)
+
+    def release_retired(self) -> None:
+        """Once every viewer has let go of them. Freeing a whole map at once would hold up the tick."""
+        count = min(len(self.retired), self.overdue_count + RELEASES_PER_TICK)
+        for index in self.retired[:count]:
+            self.registry.release(index)
+        del self.retired[:count], self.remains[:count]
+        self.overdue_count = len(self.retired) // 4
 
     def is_from_this_tick(self, handle: Handle, table: Table) -> bool:
         return table.history.newest(handle.place)[0] == self.captured_tick

@@ -131,9 +131,7 @@ class Pipeline(Lifecycle, Replicator):
             self.is_captured = False
         # Not unless every viewer has had its turn.
         self.registry.clear_news()
-        for index in self.retired:
-            self.registry.release(index)
-        self.retired.clear()
+        self.release_retired()
 
     def _send(self, tick: int) -> None:
         if self.late:

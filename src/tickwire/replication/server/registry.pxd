@@ -28,6 +28,8 @@ cdef class Registry:
     cpdef Py_ssize_t add(self, Handle handle) except -1
     @cython.locals(kind=int, plan=int)
     cpdef void configure(self, Py_ssize_t index, long long owner, int anchor, object net, int interval, bint predicted_by_all)
+    @cython.locals(index=Py_ssize_t)
+    cdef Py_ssize_t add_like(self, Handle handle, Py_ssize_t model) except -1
     cdef void set_room(self, Py_ssize_t index, object room)
     @cython.locals(kind=int, narrowed=bint, special=int)
     cdef void review(self, Py_ssize_t index)

@@ -119,6 +119,17 @@ class Registry:
         self.marks[index] = 0 if self.stay[kind] else UNBOUNDED
         return index
 
+    def add_like(self, handle: Handle, model: int) -> int:
+        """`add` and `configure`, with all that has been worked out for an actor that has just spawned, in no room."""
+        index = self.add(handle)
+        self.owner[index], self.anchor[index] = self.owner[model], self.anchor[model]
+        self.interval[index], self.physics[index] = self.interval[model], self.physics[model]
+        self.weight[index], self.plan[index] = self.weight[model], self.plan[model]
+        self.marks[index] = self.marks[model]
+        self.file(index, self.filed.get(model, ()))
+        self.review(index)
+        return index
+
     def configure(self, index: int, owner: int, anchor: int, net: Any, interval: int, predicted_by_all: bool) -> None:
         """`net` is the actor's `NetOptions`, or None for the class's settings."""
         kind = self.kind[index]
@@ -273,7 +284,8 @@ class Registry:
     def release(self, index: int) -> None:
         handle = self.handles[index]
         self.ended_count -= 1
-        self.tables[self.kind[index]].release(handle)
+        if handle.place >= 0:
+            self.tables[self.kind[index]].release(handle)
         handle.index = -1
         self.handles[index] = self.groups[index] = None
         self.set_room(index, None)

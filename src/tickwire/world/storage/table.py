@@ -154,7 +154,7 @@ class Table:
                     self.origin[part.first + component] = part.first * capacity + component
         places = self.place_count + more - len(self.free_places)
         if places > self.history.capacity:
-            self.history.reserve(max(places, self.history.capacity * 3 // 2, 8))
+            self.history.reserve(max(places + places // 8, self.history.capacity * 3 // 2, 8))
 
     def spread(self, array: Array[int], capacity: int) -> Array[int]:
         old, new = np.asarray(array), zeros(self.shape.word_count * capacity, "q")
