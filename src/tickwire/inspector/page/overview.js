@@ -39,7 +39,7 @@ function showTiles(stats, figures) {
     game: title,
     where: [figures.map, `tick ${count(tick.number)}`, `up ${duration(figures.uptime_s)}`].filter(Boolean).join(" · "),
     "tick-mean": ms(tick.mean_ms),
-    "tick-more": `max ${ms(tick.max_ms)} · budget ${ms(tick.budget_ms)}`,
+    "tick-more": `max ${ms(tick.max_ms)} of ${ms(tick.budget_ms)}`,
     load: percent(tick.load),
     "load-more": `${count(stats.skipped_ticks)} ticks skipped in all`,
     "player-count": count(players),
