@@ -19,6 +19,8 @@ from tickwire.world.storage.layout import Part, interval_of
 
 CROSSING = 3.0
 """An actor takes this many times as long to reach its new timeline as the two are apart, so it never turns back."""
+STALLED_S = 0.5
+"""A picture so far behind its time is about to leap, as after an outage. Falling back to it would take many seconds."""
 SLACK_TICKS = 0.25
 """A despawn does not wait for a picture that needs no more than this."""
 
@@ -184,6 +186,8 @@ class Smoothing(Moment):
             is_shift = bool(shift_ticks) and forecast is None
             ticks = self._store.tick - 1 + self.share - self.view_tick + interval_of(actor.__handle__.link) - 1
             ticks = max(ticks - (former.lag.offset + former.lead.offset if former else 0.0), 0.0)
+            if ticks - apart_ticks - interval_of(actor.__handle__.link) > STALLED_S * self._store.catalog.tick_rate:
+                forecast = None
             duration_s = CROSSING * (abs(shift_ticks) if is_shift else max(apart_ticks, ticks if forecast else 0.0))
             duration_s = max(duration_s / self._store.catalog.tick_rate, self.fade_s)
             is_behind = track is not None and track.is_active and self.interpolating and not is_shift

@@ -14,6 +14,8 @@ import type { Track } from "./track";
 export const FADE_S = 0.2;
 /** An actor takes this many times as long to reach its new timeline as the two are apart, so it never turns back. */
 export const CROSSING = 3;
+/** A picture so far behind its time is about to leap. Falling back to it would take many seconds. */
+const STALLED_S = 0.5;
 /** A despawn does not wait for a picture that needs no more than this. */
 const SLACK_TICKS = 0.25;
 
@@ -154,12 +156,14 @@ export class Smoothing {
   /** For those that have left one, once they are predicted as far as they will be. */
   enterTimelines(tick: number, apartTicks: number, forecastOf: (entity: Entity) => Forecast | undefined): void {
     for (const [entity, { pose, shiftTicks }] of this.#leaving) {
-      const [former, forecast] = [this.#crossings.get(entity), forecastOf(entity)];
+      const former = this.#crossings.get(entity);
+      let forecast = forecastOf(entity);
       this.snap(entity);
       const isShift = shiftTicks !== 0 && !forecast;
       const delayed = this.viewTick - entity.link.interval + 1;
       const left = (former?.lag.offset[0] ?? 0) + (former?.ahead?.lead.offset[0] ?? 0);
       const ticks = Math.max(tick - 1 + this.share - delayed - left, 0);
+      if ((ticks - apartTicks - entity.link.interval) * this.tickS > STALLED_S) forecast = undefined;
       const span = isShift ? Math.abs(shiftTicks) : Math.max(apartTicks, forecast ? ticks : 0);
       const durationS = Math.max(CROSSING * span * this.tickS, FADE_S);
       const isBehind = !isShift && this.choices.interpolating && this.tracks.has(entity);

@@ -1,6 +1,6 @@
 // The tickwire browser client, built from clients/js. MIT licence.
-var N=class extends Error{name="TickwireError"},S=class extends N{name="FieldError"},W=class extends N{name="LimitError"},m=class extends N{name="UsageError"},p=class extends N{name="\
-ProtocolError"},Q=class extends N{name="Refused"},Mt=class extends N{name="RequestFailed"};var ht=o=>`drawn ${o}`,Kt=class{constructor(t){this.report=t}report;#t=new Map;muted=!1;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(
+var D=class extends Error{name="TickwireError"},S=class extends D{name="FieldError"},W=class extends D{name="LimitError"},m=class extends D{name="UsageError"},p=class extends D{name="\
+ProtocolError"},Q=class extends D{name="Refused"},Mt=class extends D{name="RequestFailed"};var ht=o=>`drawn ${o}`,Kt=class{constructor(t){this.report=t}report;#t=new Map;muted=!1;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(
 t,this.#t.get(t)?.filter(n=>n!==e)??[])}}has(t){return!!this.#t.get(t)?.length}emit(t,...e){for(let n of(this.muted?null:this.#t.get(t))??[])this.guard(()=>n(...e))}guard(t){
 try{let e=t();e instanceof Promise&&e.catch(this.report)}catch(e){this.report(e)}}};var Rt={INIT:1,ACCEPT:3,DATA:4},E={PADDING:0,PING:1,ACK:2,CLOSE:3,SEGMENT:6,MESSAGE:7,FRAGMENT:8},Ht={RELIABLE:0,UNRELIABLE:1,NEWEST:2,TRACKED:3},dt=["closed","\
 timeout","kicked","refused","full","version","schema","key","protocol","limit","too_slow","replaced","seat_lost","shutdown","error","desync","no_match","moved",
@@ -15,11 +15,11 @@ let e=t;for(;e>=128;e=Math.floor(e/128))this.byte(e%128+128);return this.byte(e)
 this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new p("sent \
 a number longer than 8 bytes")}sized(){return this.take(this.varint())}};function Ot(o){return Array.from(o,t=>t.toString(16).padStart(2,"0")).join("")}function Yt(o,t){let e=new WebSocket(o),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:s})=>t.received(new Uint8Array(s)),e.onclose=
 ({code:s})=>{clearTimeout(n),t.lost(`the WebSocket to ${o} closed with code ${s}`)},e.onopen=()=>{clearTimeout(n),t.opened({transport:"websocket",reliable:!0,send(s){
-e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(s)},close:()=>e.close()})}}var Cs=1,Rn=18,Ns=7770,Ds=8,Us=64;function Mn(o){return o.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu,"").toUpperCase()}function On({url:o,code:t}){if(!o?.startsWith(
+e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(s)},close:()=>e.close()})}}var Cs=1,Rn=18,Ds=7770,Ns=8,Us=64;function Mn(o){return o.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu,"").toUpperCase()}function On({url:o,code:t}){if(!o?.startsWith(
 "relay://"))return null;if(t!=null&&typeof t!="string")throw new m("code must be a string");let{hostname:e,pathname:n,searchParams:s}=new URL(o.replace(/^relay/,
-"ws")),i=/^relay:\/\/[^/?#]*:(\d+)([/?#]|$)/.exec(o)?.[1],r=s.get("ws")?.replace(/#.*/,"")??`ws://${e}:${i||Ns}`;if(!/^wss?:\/\/[^/]/.test(r))throw new m("a rel\
+"ws")),i=/^relay:\/\/[^/?#]*:(\d+)([/?#]|$)/.exec(o)?.[1],r=s.get("ws")?.replace(/#.*/,"")??`ws://${e}:${i||Ds}`;if(!/^wss?:\/\/[^/]/.test(r))throw new m("a rel\
 ay's ?ws= takes a ws:// or wss:// URL");let a=Mn(decodeURIComponent(n));if(!a&&t==null)throw new m("a relay needs the host's code: give code");let l=[...Mn(t??"")].
-slice(0,Us).join(""),c=[...a||l].slice(0,Ds).join("");return{socketUrl:r,hostCode:c,matchCode:[l,a].find(h=>h&&h!==c)??null}}function Pn({socketUrl:o,hostCode:t}){
+slice(0,Us).join(""),c=[...a||l].slice(0,Ns).join("");return{socketUrl:r,hostCode:c,matchCode:[l,a].find(h=>h&&h!==c)??null}}function Pn({socketUrl:o,hostCode:t}){
 let e=Uint8Array.of(Rn,...Z.encode(JSON.stringify({version:Cs,code:t}))),n=!1;return s=>{let i,r="awaited",a=(l,c)=>{let h=n&&l.cause==="no_match";s.lost(h?{text:"\
 the host has gone",cause:"timeout"}:l,!c&&!n)};Yt(o,{opened(l){i=l,l.send(e)},received(l){if(r==="in")return s.received(l);if(r==="out")return;let{cause:c=0,text:h,
 again:d=!1}=Ws(l);if(r=h?"out":"in",h)return i.close(),a({text:h,cause:dt[c]??"closed"},d);n=!0,s.opened({...i,reliable:!1,relayed:!0})},lost(l){r!=="out"&&s.lost(
@@ -41,13 +41,13 @@ e:null,n)}function zs(o,t,e){let n=e!=="webtransport"&&!t,s=!1;async function i(
 return r.lost(l,!0);if(!n||a&&e==="auto"&&!s)try{if(!a)throw new Error(`${o} offers no WebTransport`);return s=!0,await In(a,{...r,received(c){s=!1,r.received(c)}})}catch(c){
 if(!n)throw c}Yt(o.href.replace(/^http/,"ws"),r)}return r=>{i(r).catch(a=>r.lost(String(a)))}}async function Gs(o){try{let t=`${o.origin}${o.pathname.replace(/\/$/,
 "")}/tickwire.json`,e=globalThis.location?`?origin=${encodeURIComponent(location.origin)}`:"",n=await fetch(t+e,{signal:AbortSignal.timeout(Ks)}),s=await n.text();
-return n.status===403&&s.includes("?origins=")?{refusal:s.trim()}:{...JSON.parse(s)}}catch{return{}}}var Nn=["owner","everyone","nobody"],Vt=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
+return n.status===403&&s.includes("?origins=")?{refusal:s.trim()}:{...JSON.parse(s)}}catch{return{}}}var Dn=["owner","everyone","nobody"],Vt=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
 this.revision++}of(t){if(!this.#e.has(t)){let e=t.lineage.flatMap(n=>this.#t.get(n)??[]).reverse();this.#e.set(t,e.length?Object.assign({},...e):null)}return this.#e.
 get(t)??null}warnOfMissing({name:t,controls:e}){this.#n.has(t)||(this.#n.add(t),console.warn(`tickwire: the server expects this client to predict ${t}, so it do\
 es not rewind it for hits. It is drawn in the past until you call client.predict("${t}", { ${e?"simulate":"step"} }); or declare the class with predicted_by="no\
-body".`))}};function Dn(o){if(typeof o=="function")return{simulate:o};if(typeof o!="object"||!o)throw new m("predict takes a function, or { simulate, step }");let t=Object.
+body".`))}};function Nn(o){if(typeof o=="function")return{simulate:o};if(typeof o!="object"||!o)throw new m("predict takes a function, or { simulate, step }");let t=Object.
 entries(o).filter(([,e])=>e!==void 0);for(let[e,n]of t)if(e==="simulate"||e==="step"){if(typeof n!="function")throw new m(`${e} must be a function`)}else{if(e!==
-"predictedBy")throw new m(`predict has no option ${e}; it has simulate, step, predictedBy`);if(!Nn.includes(n))throw new m(`predictedBy is one of ${Nn.join(", ")}\
+"predictedBy")throw new m(`predict has no option ${e}; it has simulate, step, predictedBy`);if(!Dn.includes(n))throw new m(`predictedBy is one of ${Dn.join(", ")}\
 , not ${n}`)}return Object.fromEntries(t)}function Un(o,t,{simulate:e}){let n=o.under(t);if(e&&!n.some(({controls:s})=>s))throw new m(`${t} has no simulate meth\
 od`);if(!e&&!n.some(({predicted:s})=>s.length))throw new m(`${t} has no field with predicted=True, so nothing of it runs ahead`)}var Xt=new DataView(new ArrayBuffer(8));function z(o){return Number.isSafeInteger(Number(o))?Number(o):o}function qt(o){return Xt.setBigInt64(0,BigInt(o)),Xt.getFloat64(
 0)}function Wn(o){return Xt.setFloat64(0,o),z(Xt.getBigInt64(0))}var jn=256,ft=class{constructor(t){this.value=t}value};function w(o,t=new T){return rn(t,o,0),t.finish()}function R(o){let t=new H(o),e=$n(t,0);if(t.left)throw new p(
@@ -93,7 +93,7 @@ fields.map(({name:n,kind:s})=>s.toWire(e[n]))}fromWire(e,n){return this.#t(({kin
 this.choices=n;this.zeroPosition=s}choices;zeroPosition;#t(e){let n=this.choices.map(({name:i})=>i),s=n.indexOf(e?.$type??"");return s<0?this.wrong(`an object w\
 hose $type is one of ${n.join(", ")}`,e):s}zero(){return this.check({$type:this.choices[this.zeroPosition].name})}check(e,n){let s=this.choices[this.#t(e)];return{
 $type:s.name,...s.check(e,n)}}toWire(e){let n=this.#t(e);return[n,this.choices[n].toWire(e)]}fromWire(e,n){let[s,i]=e;return{$type:this.choices[s].name,...this.
-choices[s].fromWire(i,n)}}};function x(o,t,e){return Math.min(Math.max(o,t),e)}function $(o){return[...o].sort((t,e)=>t-e)}function D(o,t,e){o.push(t)>e&&o.shift()}function A(o,t){return o.
+choices[s].fromWire(i,n)}}};function x(o,t,e){return Math.min(Math.max(o,t),e)}function $(o){return[...o].sort((t,e)=>t-e)}function N(o,t,e){o.push(t)>e&&o.shift()}function A(o,t){return o.
 reduce((e,n,s)=>e+n*t[s],0)}function wt(o){let t=Math.sqrt(A(o,o))||1;return o.map(e=>e/t)}var Vs=2**52,Xs=["x","y","z","w"],G=class extends _{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],pt)}},ie=class extends G{zero(){
 return!1}check(t){return typeof t=="boolean"||t===0||t===1?!!t:this.wrong("a boolean",t)}toWords(t){return[Number(t)]}};function Kn(o,t,e,n,s){if(e>=n&&e<=s)return e;
 let[i,r]=e>s?["above its max",t.max]:["below its min",t.min];if(r===void 0)throw new S(`${o} is ${e}, too far from zero to be sent`);if(!t.clamp)throw new S(`${o}\
@@ -145,10 +145,10 @@ parts.map(()=>o.flag()),h=n!==void 0&&(s||l!==void 0),d={tick:r,heldUntil:t,word
 c[y]:o.flag(),k=(b?!s:!s||o.flag())?l:void 0;d.hidden[y]=!b&&(k?.hidden[y]??!0);for(let nt=u;nt<u+f;nt++)d.words[nt]=b?o.word(k?.words[nt]??0):(k?.words??e.defaults)[nt];
 if(f)return;let j=b?o.bytes():null;d.objects[u]=j&&h?Js(e,u,k?.objects[u],j):k?.objects[u]}),!n||n.confirm(r,t)?!0:(h&&n.store(d),h)}function Js(o,t,e,n){return o.
 fields.find(({first:i,size:r})=>!r&&i===t)?.kind instanceof tt?Qs(e??[],R(n)):R(n)}function Qs(o,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
-0&&n>=0&&e+n<=o.length))throw new p("sent a malformed edit");return o.slice(e,e+n)})}var Nt=(o,t)=>`change ${o}.${t}`,he=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#s=[];flush(){
+0&&n>=0&&e+n<=o.length))throw new p("sent a malformed edit");return o.slice(e,e+n)})}var Dt=(o,t)=>`change ${o}.${t}`,he=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#s=[];flush(){
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#i(this.#n,!0)}flushHeld(){this.#i(this.#s,!1)}#i(t,e){for(let[n,
 s,i]of t.splice(0)){if(!n.alive)continue;let r={[s.name]:n.confirmed[s.name]},a=e&&!(s.predicted&&this.population.hooks?.isShownAhead(n));for(let l of n.layout.
-lineage){let[c,h]=[Nt(l,s.name),[n.actor,i]];a&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,c,h,r),this.handlers.emit(c,...h)}}}publish(t){let e=t.
+lineage){let[c,h]=[Dt(l,s.name),[n.actor,i]];a&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,c,h,r),this.handlers.emit(c,...h)}}}publish(t){let e=t.
 map(({link:n})=>n);for(let n of t)this.#o(n);for(let[n,s]of t.entries())this.population.hooks?.updated(s,e[n])}#o(t){let{shown:e,confirmed:n,history:s,layout:i}=t,
 r=s.newest,a=this.#e.delete(t);if(r===e&&!a)return;t.shown=r,t.link=P(r),t.parentId=Number(r.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||
 r.objects.some((h,d)=>h!==e.objects[d]);l&&this.#l(t);let c=this.#r(t);for(let h of i.fields){let d=n[h.name],u=!e||Zs(h,e,r);if(!(u||h.shadow>=0||l&&!h.size&&h.
@@ -225,11 +225,11 @@ a=>Object.assign(r,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#s(t,e){let
 subarray(s,s+this.chunkBytes))]);L(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
 ye);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=ci&&(t.cursor=0);for(let n=0;n<li&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
 chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new Q("the server refused the upload")):this.#t.
-get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new N(t));this.#t.clear()}};var ge=class{outbox;#t;constructor(t,e){this.#t=new be(t,e),this.outbox=new we(t,e),t.routes.set(ye,n=>{n.length&&this.#t.add(R(n))}),t.routes.set(St,n=>{let[s,
+get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new D(t));this.#t.clear()}};var ge=class{outbox;#t;constructor(t,e){this.#t=new be(t,e),this.outbox=new we(t,e),t.routes.set(ye,n=>{n.length&&this.#t.add(R(n))}),t.routes.set(St,n=>{let[s,
 i,r]=R(n);s===V.DONE&&this.outbox.onDone(i,r),s===V.CANCEL&&this.#t.forget(i),s===V.OFFER&&(t.channel(St).send(w([V.HELLO,!1])),t.channel(St).send(w([V.NO_SOCKET])))})}update(){
 this.#t.update(),this.outbox.update()}};var F=64,hi=1,ts=4,di=1,ui=512,ke=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#s=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
-0)/F}note(t,e){let n=Math.max(Math.round(e*F),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=hi)&&(D(this.#t,[t,n],ui),this.#s=ts)}poll(t){t||(this.#s=ts);
-let e=this.#s||(this.#e-this.#n)*this.tickS>=di;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#s=Math.max(this.#s-1,0),this.#t.at(-1)}};var mi=32;function Dt({fields:o},t){return Object.fromEntries(o.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ve=class{constructor(t,e,n){this.inputs=t;this.
+0)/F}note(t,e){let n=Math.max(Math.round(e*F),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=hi)&&(N(this.#t,[t,n],ui),this.#s=ts)}poll(t){t||(this.#s=ts);
+let e=this.#s||(this.#e-this.#n)*this.tickS>=di;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#s=Math.max(this.#s-1,0),this.#t.at(-1)}};var mi=32;function Nt({fields:o},t){return Object.fromEntries(o.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ve=class{constructor(t,e,n){this.inputs=t;this.
 depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#s=[];#i=new Map;#o=new Map;#r=0;get held(){return this.#t&&Object.
 freeze({...this.#t.controls})}set(t,e,n,s=yt){let i=({fields:c})=>Object.keys(t??{}).every(h=>c.some(d=>d.name===h)),r=e&&i(e)?e:this.inputs.find(i)??e??this.inputs[0];
 if(t&&!r)throw new m("this game takes no controls, since no actor has a simulate method");let a=t&&r.check(t,[0,s]);(!a||r.name!==this.#t?.kind.name)&&(this.#e=
@@ -239,7 +239,7 @@ viewed:n},r=this.#e;if(this.#e={},this.#n=null,!e)return;let a=s?.kind.name===e.
 h=Math.max(Math.round((t-i)*F),0);this.#s.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,pressed:!!a&&Object.keys(r).length>0}),this.#s.splice(this.depth),g(l,e.
 toWire(e.zero()))||(this.activeTick=t)}defer(t,e,n){let i=[...this.#s.filter(({tick:l})=>t<=l&&l<Math.min(e,t+n)).map(l=>[l.tick,l]),...this.#i],r=new Map;this.#i=
 new Map,this.#o.clear();let a=0;for(let[l,c]of i.filter(([h])=>h>=t).sort(([h],[d])=>h-d)){for(a=Math.max(l-t+e,a+1);this.#l(a);)a++;r.set(l,a),this.#i.set(a,c)}
-return r}bridge(t,e){let n=this.#s[0];if(!n||!this.#i.size)return;let s={...n,controls:Dt(n.kind,n.controls)},i=Math.max(...this.#i.keys());for(let r=i+1;r<=Math.
+return r}bridge(t,e){let n=this.#s[0];if(!n||!this.#i.size)return;let s={...n,controls:Nt(n.kind,n.controls)},i=Math.max(...this.#i.keys());for(let r=i+1;r<=Math.
 min(t,i+e);r++)this.#o.set(r,s)}#l(t){return this.#s.find(n=>n.tick===t)??this.#i.get(t)??this.#o.get(t)}repeat(){this.#s.length&&(this.#r=Math.min(this.#r,this.#s[0].
 tick-1))}at(t,e){let n=this.#l(t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),pt)}lagAt(t){let e=this.#l(t);return e?e.lag/F:null}cut(){
 this.#s.length=0,this.#i.clear(),this.#o.clear(),this.#n=null,this.#e={}}encode(t,e,n){let s=this.#s[0];if(!s||s.tick===this.#r)return null;let i=this.#r-t;if(this.#r=
@@ -274,7 +274,7 @@ this.fadeTicks}));let u=s.isRotation&&A(a,h.sample)<0?-1:1;return Object.assign(
 offset:s,fadedAt:i}){return i>e?B(t,n,s,((i-e)/this.fadeTicks)**2):n}};var wi=2,Ae=class{constructor(t,e,n,s){this.beganAt=n;let i=0;for(let[r,a]of e){let l=r.kind,[c,h,d]=[2,1,0].map(k=>t.drawn(r,1,Math.max(t.endedAt-k,t.first))),
 u=C(l,a,d);if(this.#t.set(r,{start:a,way:u}),l.isRotation||l.type.turn)continue;let[f,y]=[C(l,c,h),C(l,h,d)],b=A(y,y)>A(f,f)?y:f;A(b,b)&&(i=Math.max(i,A(u,b)/A(
 b,b)/wi))}this.ticks=Math.min(i,s)}beganAt;ticks;#t=new Map;value(t,e){let n=this.#t.get(t),s=x((e-this.beganAt)/this.ticks,0,1);return n&&B(t.kind,n.start,n.way,
-s)}};var lt=.2,fn=3,gi=.25,Te=class{constructor(t,e){this.choices=t;this.tickS=e;this.#s=new Se(lt/e)}choices;tickS;viewTick=0;share=0;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#s;#i=new Map;value(t,e,n=this.
+s)}};var lt=.2,fn=3,gi=.5,ki=.25,Te=class{constructor(t,e){this.choices=t;this.tickS=e;this.#s=new Se(lt/e)}choices;tickS;viewTick=0;share=0;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#s;#i=new Map;value(t,e,n=this.
 viewTick,s=1/0){let i=this.#n.get(t)?.value(e,this.viewTick);if(i)return i;let r=this.#r(t,e,n,s),a=this.#t.get(t)?.get(e),l=r&&a?B(e.kind,r,a.offset,1):r;return l&&
 (this.#e.get(t)?.value(e,l)??l)}#o(t,e){let{entity:n}=t,s=this.#e.get(n)?.lag.offset[0];if(!s)return t.drawn(e,this.share);let i=t.last-1+this.share-s;return i<
 t.first?J(n.history,e,i+n.link.interval-1):t.drawn(e,i%1,Math.floor(i)+1)}#r(t,e,n,s=1/0){if(t.held&&e.predicted){let d=this.tracks.get(t);return d&&this.#o(d,e)}
@@ -284,14 +284,14 @@ t,n,e))}#a(t,e){return this.#l(t).flatMap((n,s)=>{let[i,r]=[t.layout.smooth[s],e
 map(([s,i])=>[i,i.teleportedAt,this.#l(s)]);t();for(let[{entity:s,teleportedAt:i},r,a]of n)for(let[l,c]of this.#a(s,a)){if(i!==r){this.snap(s),e.push(s);break}let h=this.#t.
 get(s)??new Map,d=h.get(l),u=d?.offset.map((f,y)=>f+c[y])??c;this.#t.set(s,h.set(l,new et(u,lt,d?.rate)))}return e}snap(t){for(let e of[this.#t,this.#e,this.#i,
 this.#n])e.delete(t)}finish(t,e){let{entity:n,endedAt:s}=t,i=Math.max(s-t.last+1-this.share,0);if(s<t.first||!e)return i;let r=n.layout.smooth.flatMap(l=>{let c=l.
-predicted&&this.value(n,l);return c?[[l,c]]:[]}),a=new Ae(t,r,this.viewTick,lt/this.tickS);return a.ticks<=i+gi?i:(this.#n.set(n,a),a.ticks)}closer(t){let e=this.#n.
+predicted&&this.value(n,l);return c?[[l,c]]:[]}),a=new Ae(t,r,this.viewTick,lt/this.tickS);return a.ticks<=i+ki?i:(this.#n.set(n,a),a.ticks)}closer(t){let e=this.#n.
 get(t);return()=>{let n=this.#n.get(t);if(n&&n!==e||(this.snap(t),!n||!t.alive))return;let s=t.layout.smooth.map(i=>n.value(i,this.viewTick));this.#c(t,s,new Ft(
 0,lt,!1))}}leaveTimeline(t,e){if(this.#i.has(t))return;let n=t.layout.smooth.map(s=>this.value(t,s,this.viewTick+e));this.#i.set(t,{pose:n,shiftTicks:e})}enterTimelines(t,e,n){
-for(let[s,{pose:i,shiftTicks:r}]of this.#i){let[a,l]=[this.#e.get(s),n(s)];this.snap(s);let c=r!==0&&!l,h=this.viewTick-s.link.interval+1,d=(a?.lag.offset[0]??0)+
-(a?.ahead?.lead.offset[0]??0),u=Math.max(t-1+this.share-h-d,0),f=c?Math.abs(r):Math.max(e,l?u:0),y=Math.max(fn*f*this.tickS,lt),b=!c&&this.choices.interpolating&&
-this.tracks.has(s),k=new Ft(b?u:0,y,!c);if(l){let j=l.leadOf(nt=>i[s.layout.smooth.indexOf(nt)],h,u);k.ahead={lead:new et([j],y),forecast:l}}this.#c(s,i,k)}}#c(t,e,n){
-this.#e.set(t,n);for(let[s,i]of this.#a(t,e))n.hide(s,e[t.layout.smooth.indexOf(s)],i)}fade(t){for(let[e,n]of this.#e)n.advance(t)||this.#e.delete(e);for(let[e,
-n]of this.#t){for(let[s,i]of n)i.advance(t)||n.delete(s);n.size||this.#t.delete(e)}}};var ki=1e-9,xt=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
+for(let[s,{pose:i,shiftTicks:r}]of this.#i){let a=this.#e.get(s),l=n(s);this.snap(s);let c=r!==0&&!l,h=this.viewTick-s.link.interval+1,d=(a?.lag.offset[0]??0)+(a?.
+ahead?.lead.offset[0]??0),u=Math.max(t-1+this.share-h-d,0);(u-e-s.link.interval)*this.tickS>gi&&(l=void 0);let f=c?Math.abs(r):Math.max(e,l?u:0),y=Math.max(fn*f*
+this.tickS,lt),b=!c&&this.choices.interpolating&&this.tracks.has(s),k=new Ft(b?u:0,y,!c);if(l){let j=l.leadOf(nt=>i[s.layout.smooth.indexOf(nt)],h,u);k.ahead={lead:new et(
+[j],y),forecast:l}}this.#c(s,i,k)}}#c(t,e,n){this.#e.set(t,n);for(let[s,i]of this.#a(t,e))n.hide(s,e[t.layout.smooth.indexOf(s)],i)}fade(t){for(let[e,n]of this.#e)
+n.advance(t)||this.#e.delete(e);for(let[e,n]of this.#t){for(let[s,i]of n)i.advance(t)||n.delete(s);n.size||this.#t.delete(e)}}};var vi=1e-9,xt=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
 return Object.fromEntries(this.entity.layout.predicted.map(({name:e,kind:n})=>[e,n.check(t[e])]))}commit(){this.#e=this.#n(this.entity.values),this.undo()}undo(){
 Object.assign(this.entity.values,this.#n(this.#e))}get fields(){return this.#e}begin(t){this.#t.clear(),this.first=this.last=this.base=this.start=t,this.endedAt=
 -1,this.record(t)}record(t){let{alive:e}=this.entity;if(t>this.last)for(this.last=t;this.first<t-this.depth-1;)this.#t.delete(this.first++);let n=e?void 0:this.#t.
@@ -305,22 +305,22 @@ entity.layout.predicted)e&&this.#i(s)&&(n[s.name]=e[s.name]);if(!e||t===this.las
 base<this.teleportedAt&&this.teleportedAt<=t&&(this.teleportedAt=-1),this.#t.set(t,{fields:n,alive:!0}),this.base=t}get hasChanged(){return!g(this.#t.get(this.last-
 1),this.#t.get(this.last))}drawn({name:t,kind:e},n,s=this.last){let i=e,r=s>this.first&&this.teleportedAt!==s?s-1:s,[a,l]=[r,s].map(c=>(this.#t.get(c)??this).fields[t]);
 return Wt(i,i.split(a),i.split(l),n)}};function pn(o,t){return Array.isArray(o)&&Array.isArray(t)?o.length===t.length&&o.every((e,n)=>pn(e,t[n])):typeof o!="num\
-ber"||typeof t!="number"||Number.isInteger(o)&&Number.isInteger(t)?g(o,t):Math.abs(o-t)<=ki*(1+Math.abs(o))}var xe=class{constructor(t){this.stepper=t}stepper;entity=null;#t=[];#e=!1;run(t,e,n){let{stepper:s}=this,{tracks:i,replica:r}=s,a=i.stopped.get(t);if(!a||!t.alive||
+ber"||typeof t!="number"||Number.isInteger(o)&&Number.isInteger(t)?g(o,t):Math.abs(o-t)<=vi*(1+Math.abs(o))}var xe=class{constructor(t){this.stepper=t}stepper;entity=null;#t=[];#e=!1;run(t,e,n){let{stepper:s}=this,{tracks:i,replica:r}=s,a=i.stopped.get(t);if(!a||!t.alive||
 t.held||r.beat.paused)return;let l=new xt(t,a.code,0);l.forwarded=a.forwarded,this.entity=t,this.#e=!1,s.replaying=!0;let c=Math.ceil((fn-1)*(n+t.link.interval)),
 h=this.#n(l,e,e+Math.min(c,i.depth));this.entity=s.call=null,s.replaying=t.held=!1;for(let d of this.#t.splice(0))d.alive=!0;Object.assign(t.values,t.confirmed);
 for(let d of i.all.values())d.undo();return h}#n(t,e,n){let{stepper:s}=this,{entity:i,code:r}=t,{tick:a,heldUntil:l}=i.history.newest,c=Math.max(l>=a+i.link.interval?
 l:a,e-s.tracks.depth),h=new Map(i.layout.smooth.filter(f=>f.predicted).map(f=>[f,[]])),d=()=>{for(let[{name:f,kind:y},b]of h)b.push(y.split(t.fields[f]))},u=(f,y)=>{
 s.call=new Tt(t,f,s.replica.worldTickAt(f),y)};d();try{for(let f=c+1;f<=n&&i.alive&&(u(f,K.SIMULATE),i.isPawn&&r.simulate?.(i.actor,this.#s(t,f,e),s.tickS,!0),u(
 f,K.STEP),i.alive&&r.step?.(i.actor,s.tickS,!0),!this.#e);f++)t.commit(),d()}catch{}return new Ee(c,h)}#s({entity:t,forwarded:e},n,s){let i=t.layout.controls;if(!t.
-isMine)return e??i.zero();let r=this.stepper.controller.at(Math.min(n,s),i);return n<=s?r:Dt(i,r)}despawn(t){t.alive&&this.#t.push(t),t.alive=!1}teleport(t){this.#e||=
-t===this.entity}};var vi=2,Me=class{constructor(t,e){this.picture=t;this.tickS=e}picture;tickS;#t=new Map;#e=0;#n;onMap(t,e){this.#t.clear(),this.#e=e,this.#n=void 0;for(let n of t){
+isMine)return e??i.zero();let r=this.stepper.controller.at(Math.min(n,s),i);return n<=s?r:Nt(i,r)}despawn(t){t.alive&&this.#t.push(t),t.alive=!1}teleport(t){this.#e||=
+t===this.entity}};var Ei=2,Me=class{constructor(t,e){this.picture=t;this.tickS=e}picture;tickS;#t=new Map;#e=0;#n;onMap(t,e){this.#t.clear(),this.#e=e,this.#n=void 0;for(let n of t){
 let{smooth:s,fields:i}=n.layout,r=s.length||i.some(({name:l})=>l==="position"),a=n.held?s.map(l=>this.picture.value(n,l)):void 0;r&&this.#t.set(n,{teleports:n.link.
 teleports,pose:a})}}value(t,e){let n=this.#s(t);return n===void 0?this.#t.get(t)?.pose?.[t.layout.smooth.indexOf(e)]:t.held&&e.predicted?void 0:J(t.history,e,n)}#s(t){
 let e=this.#t.get(t);return e&&t.link.teleports!==e.teleports&&(e.due??=t.history.newest.tick+t.link.interval-1),e?.due}without(t){return this.#t.size?new Set([
-...t].filter(e=>!this.#t.has(e))):t}release(t,e){e>this.#e&&(this.#n??=e+vi/this.tickS),e>(this.#n??1/0)&&this.#t.clear();for(let n of this.#t.keys()){let s=this.#s(
+...t].filter(e=>!this.#t.has(e))):t}release(t,e){e>this.#e&&(this.#n??=e+Ei/this.tickS),e>(this.#n??1/0)&&this.#t.clear();for(let n of this.#t.keys()){let s=this.#s(
 n);if(s===void 0)continue;let i=n.layout.smooth.every(({predicted:r})=>n.held&&r);(t>=s||i)&&this.#t.delete(n)}}};var Re=class{#t=new WeakMap;toTell(t,e,n){let s=this.#t.get(t)??[];if(!n){let r=s.filter(({tick:a})=>a>t.base);return this.#t.set(t,e===t.fields?r:[...r,{tick:t.
-last,old:e}]),t.fields}let i={...t.fields};for(let r of Object.keys(i))s.some(a=>g(a.old[r],i[r]))&&(i[r]=e[r]);return i}};var Ei=5,Si=6,Ai=1,Oe=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#s=new Map;#i=new WeakMap;#o=new WeakMap;#r=new WeakMap;#l=new WeakMap;#a=new WeakMap;#c=new Re;shownAhead=new Map;arrive(t){
-let e=this.#f(t,t.history.newest?.tick??0);this.#p(t,Math.max(e,this.#s.get(t.id)??0),n=>{let s=this.smoothing.viewTick+Si;s>n&&this.#u(t)?this.#e.set(t,{until:s,
+last,old:e}]),t.fields}let i={...t.fields};for(let r of Object.keys(i))s.some(a=>g(a.old[r],i[r]))&&(i[r]=e[r]);return i}};var Si=5,Ai=6,Ti=1,Oe=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#s=new Map;#i=new WeakMap;#o=new WeakMap;#r=new WeakMap;#l=new WeakMap;#a=new WeakMap;#c=new Re;shownAhead=new Map;arrive(t){
+let e=this.#f(t,t.history.newest?.tick??0);this.#p(t,Math.max(e,this.#s.get(t.id)??0),n=>{let s=this.smoothing.viewTick+Ai;s>n&&this.#u(t)?this.#e.set(t,{until:s,
 plans:[]}):this.drawn.add(t)}),this.#d(t)||this.whenDrawn(t,0,"spawned",[t.actor]),this.handlers.emit("spawned",t.actor)}#d(t){let e=this.#l.get(t);return this.#l.
 delete(t),!e||e.due!==this.#n.get(t)?!1:(e.isTakenBack=!0,e.isImpact&&this.#r.delete(t),!0)}#u(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||
 this.isEnding(t)?!1:e.versions.length===1&&e.newest.tick===e.newest.heldUntil}isEnding(t){return this.#i.has(t)}depart(t,e,n,s){let{id:i}=t,r=this.#p(t,this.#f(
@@ -329,10 +329,10 @@ e))}#h(t,e){this.#i.set(t,Math.min(e,this.#i.get(t)??e))}leave(t){this.#p(t,this
 {entity:n}=t,s=e.finish(t,this.drawn.has(n)),i=e.closer(n);this.#p(n,e.viewTick+s,()=>{this.drawn.delete(n),i()}),this.#y(n,t.endedAt>=0)}#y(t,e){let n={due:0,isImpact:e&&
 this.#m(this.#r,t),isTakenBack:!1};this.#l.set(t,n),n.due=this.#p(t,this.#f(t,0),()=>{this.#l.get(t)===n&&this.#l.delete(t),n.isTakenBack||this.handlers.emit(ht(
 "despawned"),t.actor,n.isImpact)}),this.handlers.emit("despawned",t.actor,e&&this.#m(this.#o,t))}#m(t,e){let{viewTick:n,tickS:s}=this.smoothing,i=(n-(t.get(e)??
--1/0))*s>Ai;return i&&t.set(e,n),i}value(t,e){let n=this.#i.get(t);return!t.alive&&!this.drawn.has(t)&&(t.held||n!==void 0)?void 0:this.smoothing.value(t,e,this.
+-1/0))*s>Ti;return i&&t.set(e,n),i}value(t,e){let n=this.#i.get(t);return!t.alive&&!this.drawn.has(t)&&(t.held||n!==void 0)?void 0:this.smoothing.value(t,e,this.
 smoothing.viewTick,n)}leaveTimeline(t,e=0){t.alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}whenDrawn(t,e,n,s,i={}){this.handlers.has(ht(n))&&this.#p(
 t,this.#f(t,e),()=>{let r=t?.values??{},a=Object.fromEntries(Object.keys(i).map(l=>[l,r[l]]));Object.assign(r,i),this.handlers.emit(ht(n),...s),Object.assign(r,
-a)})}#f(t,e){let{viewTick:n,tickS:s}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Ei/s);if(!t?.layout.smooth.length||!e)return i;let r=t.link.interval-
+a)})}#f(t,e){let{viewTick:n,tickS:s}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Si/s);if(!t?.layout.smooth.length||!e)return i;let r=t.link.interval-
 1;return e<=t.history.newest.tick+r?i+r:i}#p(t,e,n){let s=Math.max(e,this.smoothing.viewTick,(t&&this.#n.get(t))??0);t&&this.#n.set(t,s);let[i,r]=[0,this.#t.length];
 for(;i<r;){let a=i+r>>1;this.#t[a].due<=s?i=a+1:r=a}return this.#t.splice(i,0,{due:s,entity:t,act:n}),s}advance(t){let{tracks:e,viewTick:n,choices:s}=this.smoothing;
 for(let[i,r]of e)this.tellChanges(i,this.#c.toTell(r,this.#a.get(i)??r.fields,t));for(let[i,r]of this.shownAhead)i.alive&&Math.max(i.history.newest.tick,n)<r||(this.
@@ -340,7 +340,7 @@ shownAhead.delete(i),i.alive&&this.tellChanges(i,i.confirmed,r));this.run(s.inte
 this.#t.shift(),t);for(let[e,n]of[...this.#e])if(!(n.until>t&&this.#u(e))){this.#e.delete(e),this.drawn.add(e);for(let s of n.plans)this.#w(s,t)}}#w(t,e){let n=t.
 entity&&this.#e.get(t.entity);n?n.plans.push(t):t.act(e)}follow({entity:t,fields:e}){this.shownAhead.delete(t)||this.#a.set(t,e)}tellChanges(t,e,n=0){let s=this.#a.
 get(t)??e;this.#a.set(t,e);for(let{name:i,kind:r}of s===e?[]:t.layout.predicted){if(g(s[i],e[i]))continue;let a={[i]:r.check(e[i])};for(let l of t.layout.lineage)
-this.whenDrawn(t,n,Nt(l,i),[t.actor,s[i]],a)}}};var Pe=class{constructor(t,e,n,s,i,r){this.controller=t;this.spawns=e;this.removals=n;this.stallTicks=s;this.mostTicks=i;this.bridgeTicks=r}controller;spawns;removals;stallTicks;mostTicks;bridgeTicks;isOn=!1;heardAt=0;lastRun=0;length=0;#t=0;#e=0;follow({
+this.whenDrawn(t,n,Dt(l,i),[t.actor,s[i]],a)}}};var Pe=class{constructor(t,e,n,s,i,r){this.controller=t;this.spawns=e;this.removals=n;this.stallTicks=s;this.mostTicks=i;this.bridgeTicks=r}controller;spawns;removals;stallTicks;mostTicks;bridgeTicks;isOn=!1;heardAt=0;lastRun=0;length=0;#t=0;#e=0;follow({
 paused:t,worldTick:e,networkTick:n},s){let i=this.isOn,r=n-e-this.#t;return t?this.lastRun=e+this.#t-this.stallTicks:r>0&&(this.#t+=r,this.length=r,this.#e=this.#n(
 n-r,n),this.controller.bridge(s,this.bridgeTicks)),this.isOn=t||s<this.#e,this.isOn&&!i&&(this.heardAt=s),this.isOn!==i}#n(t,e){let n=Math.min(Math.max(t-1-this.
 controller.confirmedTick,0),this.stallTicks),s=this.controller.defer(t-n,e,this.mostTicks),i=Math.max(0,...s.values()),r=(a,l)=>{let c=t-this.stallTicks<=l&&l<e?
@@ -357,27 +357,27 @@ has(t)||this.doubted.has(t)||this.doubted.set(t,e+Math.ceil(.25/s.tickS))}review
 this.review(-1/0),this.#t=!0;for(let t of this.doubted.keys())t.alive=!1}restore(){for(let t of this.#t?this.doubted.keys():[])t.alive?this.doubted.delete(t):t.
 alive=this.tracks.all.has(t)||this.known.get(t.id)===t;this.#t=!1}};var Le=class{constructor(t){this.tickS=t}tickS;#t=new WeakMap;add(t,e){e<=0||!t.code.step||t.entity.layout.controls||this.#t.set(t,{ticks:e,until:t.last+Math.ceil(
 1/this.tickS)+4*e})}of(t){return this.#t.get(t)?.ticks??0}ease(t,e,n){let s=this.#t.get(t);!s||!t.entity.alive||(s.ticks=n?0:Math.min(s.ticks,Math.floor(Math.max(
-s.until-e,0)/4)))}};var Ti={owner:M.OWNER,everyone:M.EVERYONE,nobody:M.NOBODY};function xi({layout:o,link:t},e){let n=o.controls?M.NOBODY:e?.step&&!t.ownerId?M.EVERYONE:M.OWNER,s=e?.
-predictedBy?Ti[e.predictedBy]:n;return!o.predicted.length||s===M.OWNER&&!t.ownerId?M.NOBODY:s}function rs(o,t){let e=o.map(t);return o[e.indexOf(Math.min(...e))]}
+s.until-e,0)/4)))}};var xi={owner:M.OWNER,everyone:M.EVERYONE,nobody:M.NOBODY};function Mi({layout:o,link:t},e){let n=o.controls?M.NOBODY:e?.step&&!t.ownerId?M.EVERYONE:M.OWNER,s=e?.
+predictedBy?xi[e.predictedBy]:n;return!o.predicted.length||s===M.OWNER&&!t.ownerId?M.NOBODY:s}function rs(o,t){let e=o.map(t);return o[e.indexOf(Math.min(...e))]}
 var Ce=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n;this.lateness=new Le(e.picture.smoothing.tickS),e.onStop=s=>this.#l(s)}population;tracks;stepper;waiting=new Set;#t=new Set;lateness;#e=new Map;#n=new Set;#s=0;spawn(t,e,n,s,i){
 let r=new vt(0,e,t.tick,this.population.around);Object.assign(r.values,n),Object.assign(r,{alive:!1,parentId:i,link:{...r.link,ownerId:s}});let a=this.tracks.choices.
-codebook.of(e),[l,c]=[xi(r,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Mi(r,
+codebook.of(e),[l,c]=[Mi(r,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Ri(r,
 a,l,h.entity,t.phase))return r;let u=this.#o(r,h,t.tick)??this.#i(r,a??{}),{entity:f}=u;return f.alive=!0,f.seed=l===M.NOBODY?0:mn(c,l===M.OWNER?s:0),u.spawner=
 h,this.stepper.giveBirth(u,t.tick),f}#i(t,e){t.id=--this.#s;let n=this.tracks.add(t,e);return n.announced=null,this.waiting.add(n),n}#o({layout:t,values:e,link:n,
 parentId:s},i,r){let a=[...this.#t].filter(c=>c.spawner===i&&c.entity.layout===t),l=rs(a,({born:c})=>Math.abs(c-r));if(l)return this.#t.delete(l),Object.assign(
 Object.assign(l.entity,{link:n,parentId:s}).values,e),l}undo(t){for(let e of this.waiting){let n=e.spawner;!this.tracks.has(n)||e.born<=Math.max(t,n.base,n.claimed)||
 (this.#t.add(e),e.start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)this.#a(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#r(n,
 e)}#r({id:t,layout:e,origin:n,history:s},i){if(!n)return;let r=u=>u?.entity.id===n.spawnerId,a=[...this.tracks.all.values()].find(r),l=n.tick-(a?this.lateness.of(
-a):0);a&&(a.claimed=Math.max(a.claimed,l));let c=({born:u,entity:f})=>u!==l?1/0:Ri(f,s.newest),h=u=>u.entity.layout===e&&u.born<=n.tick&&r(u.spawner),d=rs([...this.
+a):0);a&&(a.claimed=Math.max(a.claimed,l));let c=({born:u,entity:f})=>u!==l?1/0:Oi(f,s.newest),h=u=>u.entity.layout===e&&u.born<=n.tick&&r(u.spawner),d=rs([...this.
 waiting].filter(h),c);if(!(!d||c(d)>i))return this.waiting.delete(d),this.tracks.rearrange(),this.#e.set(d,d.spawner),this.lateness.add(d,n.tick-d.born),d.spawner=
 null,d.entity.id=t,d.entity}uprooted(t){for(let n of[...this.#e.keys(),...this.waiting]){let s=n.spawner??this.#e.get(n);s&&(t.has(s.entity)||this.#n.has(s))&&this.#n.
 add(n)}this.#e.clear();let e=[...this.#n];for(let n of e)this.waiting.has(n)||this.#n.delete(n);return e.map(({entity:n})=>n)}#l(t){let{tick:e}=t.entity.history.
 newest;for(let n of this.waiting)n.spawner===t&&n.born>e&&this.#a(n)}settle(t){for(let e of this.waiting)e.born<=t&&this.#a(e)}endAll(t){for(let e of this.waiting)
 e.entity.alive=!1,e.begin(t),this.tracks.announce(e)}heed(t){for(let e of this.waiting)t(e.spawner,e.born)&&this.#a(e)}#a(t){this.waiting.delete(t),this.#t.delete(
-t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Mi(o,t,e,n,s){return t?.predictedBy==="nobody"?!1:n.isDriven&&
-s===K.SIMULATE||e===M.EVERYONE||e===M.OWNER&&o.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&o.layout.smooth.length)}function Ri({layout:o,values:t,seed:e},{words:n,
+t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Ri(o,t,e,n,s){return t?.predictedBy==="nobody"?!1:n.isDriven&&
+s===K.SIMULATE||e===M.EVERYONE||e===M.OWNER&&o.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&o.layout.smooth.length)}function Oi({layout:o,values:t,seed:e},{words:n,
 objects:s}){return e&&e===n[o.exact+O.SEED]?0:o.fields.filter(({name:i,kind:r,first:a,size:l})=>r instanceof G?!g(r.toWords(t[i]),n.slice(a,a+l)):!g(r.toWire(t[i]),
-s[a])).length}var Ne=class{constructor(t,e,n,s,i,r){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=s;this.spawns=new Ce(t.population,e,n),this.returns=new Ie(t.population.
+s[a])).length}var De=class{constructor(t,e,n,s,i,r){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=s;this.spawns=new Ce(t.population,e,n),this.returns=new Ie(t.population.
 entities,e),this.removals=new _e(e.picture,this.returns),this.pauses=new Pe(n.controller,this.spawns,this.removals,s,i,r),e.onStart=a=>this.removals.cancel(a),e.
 onEndedEarly=a=>this.removals.adopt(a)}replica;tracks;stepper;stallTicks;tick=0;corrections=0;isInDoubt=!1;teleported=new Set;spawns;removals;returns;pauses;onError;#t=!1;get hasQuestion(){
 return!this.pauses.isOn&&(this.spawns.waiting.size>0||this.removals.ticks.size>0||this.#t)}skipTo(t){this.tick=t;for(let e of this.tracks.all.values())e.entity.
@@ -393,7 +393,7 @@ spawns.uprooted(this.teleported))e.picture.smoothing.snap(i);this.teleported.cle
 let n=this.replica.completeTick-(t?this.spawns.lateness.of(t):0);return!!t?.entity.isDriven&&e<=t.base&&t.base<=n||e<=n-3-this.stallTicks};#s(t,e){let{entity:n}=t;
 this.spawns.lateness.ease(t,this.tick,this.pauses.isOn);let s=this.#o(t),i=t.agrees(s),r=i&&!n.relinked;if(n.relinked=!1,n.isDriven)!i&&t.first<=s&&t.first<t.last&&
 this.corrections++;else if(n.isPawn){let a=this.#i(n);r&&=g(a,t.forwarded),t.forwarded=a}r?t.base=Math.max(t.base,s):e.set(t,s)}#i({layout:t,history:e}){let n=t.
-controls,s=e.newest.objects[t.forwarded]??n.toWire(n.zero());return Dt(n,n.fromWire(s,this.replica.population.around.find))}#o(t){let{entity:e}=t;if(this.pauses.
+controls,s=e.newest.objects[t.forwarded]??n.toWire(n.zero());return Nt(n,n.fromWire(s,this.replica.population.around.find))}#o(t){let{entity:e}=t;if(this.pauses.
 isOn)return this.tick;let{tick:n,heldUntil:s}=e.history.newest,i=s<n+e.link.interval?n:s,r=e.exact(O.INPUT);return e.layout.controls?this.#r(this.stallTicks&&e.
 isPawn&&r>=i-2*this.stallTicks?r:i):this.#r(i,r+this.spawns.lateness.of(t))}#r(t,e=0){let n=Math.max(t,this.replica.beat.networkTick-1)-e;return x(n,Math.max(this.
 tick-this.tracks.depth,0),this.tick)}#l(t,e){this.settle(t.spawns),this.isInDoubt=this.spawns.waiting.size>0||this.removals.ticks.size>0,this.#t=!1;for(let[n,s]of this.
@@ -402,8 +402,8 @@ l=!n.layout.smooth.length||a>=r+i,c=this.spawns.lateness.of(s),h=(l?t.resting:t.
 (h=Math.max(h,s.endedAt))),h>s.base&&h===this.#r(h)&&(s.agrees(h)?s.base=h:e.set(s,h)),this.isInDoubt||=l&&!s.agrees(Math.min(t.heard,this.tick))}}#a(t){let e=Math.
 min(...t.values());for(let[n,s]of t)!this.pauses.isOn&&s<=this.replica.completeTick&&this.removals.doubt(n,s),n.accept(s);this.spawns.undo(e),this.removals.undo(
 e,this.tick),this.stepper.goBack(e),this.stepper.replaying=!0;for(let n=e+1;n<=this.tick;n++)this.stepper.run(n);this.stepper.replaying=!1;for(let n of t.keys())
-this.teleported.has(n.entity)&&(n.teleportedAt=Math.max(n.teleportedAt,n.base))}};var Pi=3,_i=2.5,os=1,De=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=[];#n=0;arrived(t,e){D(this.#t,{readAt:t,tick:e},
-4*os/this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:s},i,r){let l=(n.loss?_i:1)*(n.rttS+4*n.jitterS)+Pi*this.tickS;for(;this.#t[0]?.readAt<=t-l;)this.#n=
+this.teleported.has(n.entity)&&(n.teleportedAt=Math.max(n.teleportedAt,n.base))}};var _i=3,Ii=2.5,os=1,Ne=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=[];#n=0;arrived(t,e){N(this.#t,{readAt:t,tick:e},
+4*os/this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:s},i,r){let l=(n.loss?Ii:1)*(n.rttS+4*n.jitterS)+_i*this.tickS;for(;this.#t[0]?.readAt<=t-l;)this.#n=
 this.#t.splice(0,1)[0].tick;let c=Math.floor(e-(t-s)/this.tickS),h=os+l;for(this.#e.push({at:t,tick:c});this.#e[1]?.at<=t-h;)this.#e.shift();let d=Math.min(c-Math.
 ceil(h/this.tickS),this.#e[0].tick)-this.stallTicks,u=i.isStreamBehind?d:Math.max(this.#n-this.stallTicks,d),f=i.population.waiting?d:Math.max(Math.min(u,r),d);
 return{heard:Math.max(this.newest,c),resting:u,moving:d,spawns:f}}};var Ue=class{constructor(t,e,n,s){this.predictor=t;this.forecaster=e;this.lags=n;this.stalls=s}predictor;forecaster;lags;stalls;#t=null;#e(t){let{call:e}=this.predictor.
@@ -416,8 +416,8 @@ e)}teleport(t){let{tick:e}=this.#e("teleport"),{tracks:n,stepper:s}=this.predict
 (i.teleportedAt=e,s.replaying||n.picture.smoothing.snap(t))}rewind(t,e,n){let{stepper:s,tracks:i,replica:r}=this.predictor,{call:a,controller:l,tickS:c}=s,h=this.#t,
 d=(a?.tick??this.predictor.tick)-i.choices.maxRewindS/c;if(a){let k=this.lags.at(a.tick)-this.predictor.spawns.lateness.of(a.track),j=(t&&a.phase===K.SIMULATE?l.
 lagAt(a.tick):null)??k;e=Math.max(a.tick-j,d)}let u=r.beat.networkTick-1,y=a?.phase===K.STEP&&e<u?e-this.predictor.pauses.length:Math.max(e,u),b=t?Math.min(Math.
-max(d,u),y):y;this.#t=({history:k})=>Math.max(this.stalls.moment(k,y),b);try{return n()}finally{this.#t=h}}};var Ii=32,as=6,We=class{#t=[];#e;constructor(t){this.#e=Math.round(t*F)}note(t,e){if(e<=t||t<0)return;let n=[t,Math.round((e-t)*F)];this.#t.splice(0,+(this.#t[0]?.[0]===
-t),n),this.#t.splice(Ii)}beganSince(t){return this.#t[0]?.[0]>t-this.#e/F}message(t){let e=this.#t.filter(([n,s])=>n+(s+this.#e)/F>=t);return e.length?[e.slice(
+max(d,u),y):y;this.#t=({history:k})=>Math.max(this.stalls.moment(k,y),b);try{return n()}finally{this.#t=h}}};var Li=32,as=6,We=class{#t=[];#e;constructor(t){this.#e=Math.round(t*F)}note(t,e){if(e<=t||t<0)return;let n=[t,Math.round((e-t)*F)];this.#t.splice(0,+(this.#t[0]?.[0]===
+t),n),this.#t.splice(Li)}beganSince(t){return this.#t[0]?.[0]>t-this.#e/F}message(t){let e=this.#t.filter(([n,s])=>n+(s+this.#e)/F>=t);return e.length?[e.slice(
 0,as).flat(),this.#e,0]:void 0}moment(t,e){let{interval:n}=P(t.newest),[s,i,r,a]=[e,1,e,e];for(let[l,c]of this.#t.filter(([h])=>h<e).slice(0,as)){let h=Math.min(
 l+c/F,r),d=(r-h)*F;if(d>1&&(i*=Math.max(1-d/this.#e,0)**2),!i)break;let u=t.find(l),[f,y]=[t.versions[u],t.versions[u+1]];if(f){let b=f.heldUntil>f.tick?Math.max(
 f.tick,(y?.tick??1/0)-n):f.tick;s-=i*Math.max(Math.min(h-n+1,a)-b,0)}[r,a]=[h,l]}return s}};var Fe=class{constructor(t,e,n,s,i){this.replica=t;this.tracks=e;this.controller=n;this.tickS=s;this.stepsWithInput=i}replica;tracks;controller;tickS;stepsWithInput;call=null;replaying=!1;#t=-1;#e=new Set;touch(t){
@@ -429,14 +429,14 @@ this.#t=s.number;for(let i of e.order.stepping.get(s)??[])n(i)&&!(this.stepsWith
 s.base?s.load(t):(s.recordBirth(t),s.record(t)))}#n(t,e){let{entity:n,code:s,forwarded:i}=t,r=n.layout.controls,a=n.isMine?this.controller.at(e,r):i??r.zero();this.#i(
 t,e,K.SIMULATE,()=>s.simulate?.(n.actor,a,this.tickS,this.replaying))}#s(t,e){t.recordBirth(e),this.#i(t,e,K.STEP,()=>t.code.step?.(t.entity.actor,this.tickS,this.
 replaying))}#i(t,e,n,s){this.call=new Tt(t,e,this.replica.worldTickAt(e),n),this.#e.add(t);try{s(),this.call=null;for(let i of this.#e)i.commit()}catch(i){this.
-call=null;for(let r of this.#e)r.undo();this.replaying||this.replica.handlers.report(i)}this.#e.clear()}};var $e=.15,Li=.04,Ci=.5,Ni=40,ls=8,Di=.75,Ui=.25,cs=2,Wi=.05,Fi=1.5,hs=.3,Bi=300,ds=5,ji=3,$i=.2,Bt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
-let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let s=(t-this.#t)*(Math.abs(n)>$e?Ci:Li);this.offset+=x(e-this.offset,-s,s)}
-this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},Be=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){D(this.#t,t,Ni);let e=this.#t.slice(-ls);
+call=null;for(let r of this.#e)r.undo();this.replaying||this.replica.handlers.report(i)}this.#e.clear()}};var $e=.15,Ci=.04,Di=.5,Ni=40,ls=8,Ui=.75,Wi=.25,cs=2,Fi=.05,Bi=1.5,hs=.3,ji=300,ds=5,$i=3,Ki=.2,Bt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
+let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let s=(t-this.#t)*(Math.abs(n)>$e?Di:Ci);this.offset+=x(e-this.offset,-s,s)}
+this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},Be=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){N(this.#t,t,Ni);let e=this.#t.slice(-ls);
 Math.max(...e)<(this.#e??0)-$e/this.tickS&&(this.#t=e),this.#e=$(this.#t).at(this.#t.length>ls?-2:-1)??t}target(t,e){let n=t/2/this.tickS,s=this.#e??n+2*e/this.
-tickS+1;return x(s,n,n+Math.max(Ui/this.tickS,2))+Di}},je=class{constructor(t){this.tickS=t}tickS;#t=[];#e=[];#n=[];#s=0;#i=0;#o=-1/0;arrived(t,e){this.#o=t,D(this.#t,
-t-e,Math.max(cs/this.tickS,16));let n=$(this.#t),s=n[n.length>>1],r=n[n.length-1-Math.floor(n.length*Wi)]+this.#r(e);this.#i=Math.min(r,s+hs/this.tickS)+Fi}#r(t){
-D(this.#e,t-this.#s,ds),this.#s=t;let e=this.#e.length>>1,[n,s]=[this.#e[e],$(this.#e)[e]],r=s>0&&2*this.#e.filter(c=>c===s).length>ds?s:1,a=Math.floor((n-1)/r);
-n>=r&&a<=ji&&D(this.#n,a,Bi);let l=this.#n.filter(c=>c>0);return 3*l.length>this.#n.length?0:Math.min(($(l).at(-2)??0)*r,$i/this.tickS)}target(t,e,n){return(t-this.#o)*
+tickS+1;return x(s,n,n+Math.max(Wi/this.tickS,2))+Ui}},je=class{constructor(t){this.tickS=t}tickS;#t=[];#e=[];#n=[];#s=0;#i=0;#o=-1/0;arrived(t,e){this.#o=t,N(this.#t,
+t-e,Math.max(cs/this.tickS,16));let n=$(this.#t),s=n[n.length>>1],r=n[n.length-1-Math.floor(n.length*Fi)]+this.#r(e);this.#i=Math.min(r,s+hs/this.tickS)+Bi}#r(t){
+N(this.#e,t-this.#s,ds),this.#s=t;let e=this.#e.length>>1,[n,s]=[this.#e[e],$(this.#e)[e]],r=s>0&&2*this.#e.filter(c=>c===s).length>ds?s:1,a=Math.floor((n-1)/r);
+n>=r&&a<=$i&&N(this.#n,a,ji);let l=this.#n.filter(c=>c>0);return 3*l.length>this.#n.length?0:Math.min(($(l).at(-2)??0)*r,Ki/this.tickS)}target(t,e,n){return(t-this.#o)*
 this.tickS<=cs?this.#i:(e/2+Math.min(2*n,hs))/this.tickS+2}};var yn=(o,t)=>o.id>0&&t.id>0?o.id-t.id:t.id-o.id,Ke=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;stopped=new Map;onStart;onStop;onEndedEarly;#t=null;get order(){
 if(this.#t)return this.#t;let t=[...this.all.values()].sort((s,i)=>yn(s.entity,i.entity)),e=new Map;for(let s of t.filter(({code:i})=>i.step))e.get(s.entity.layout)?.
 push(s)||e.set(s.entity.layout,[s]);let n=t.filter(({entity:s})=>s.isPawn);return this.#t={pawns:n.sort((s,i)=>s.entity.link.ownerId-i.entity.link.ownerId),stepping:e},
@@ -448,11 +448,11 @@ this.picture.leaveTimeline(e),this.onStop?.(t),this.stopped.set(e,t),this.pictur
 t),Object.assign(e,{held:!1,seed:0,alive:!0}),Object.assign(e.values,e.confirmed),n?this.onEndedEarly?.(t):this.announce(t)}conclude(t){!this.all.has(t)||!t.isConcluded||
 (Object.assign(t.values,t.confirmed),this.picture.tellChanges(t,t.confirmed))}forget(t){this.missing.delete(t),this.news.delete(this.all.get(t)),this.all.delete(
 t)&&this.rearrange()}announce(t){let{entity:e}=t;(t.announced===null||e.alive&&!t.announced)&&(t.announced=!0,this.picture.arrive(e)),t.announced&&!e.alive&&(t.
-announced=!1,this.picture.tellChanges(e,t.fields),this.picture.finish(t))}};var us=.4,Ki=.5,Hi=2,zi=2,bn=1,Gi=.5,Yi=.25,Vi=1,Xi={fixed:3,independent:8},He=class{constructor(t,e,n,s){this.session=e;this.replica=n;this.choices=s;let{population:i}=n,
-r=1/t.tick_rate,a=Math.ceil(zi/r);this.tickS=r;let{ticking:l,max_stall_s:c=Gi,repeat_s:h=Yi}=t.services.prediction;this.#t=l;let d=l==="independent"?Math.max(Math.
+announced=!1,this.picture.tellChanges(e,t.fields),this.picture.finish(t))}};var us=.4,Hi=.5,zi=2,Gi=2,bn=1,Yi=.5,Vi=.25,Xi=1,qi={fixed:3,independent:8},He=class{constructor(t,e,n,s){this.session=e;this.replica=n;this.choices=s;let{population:i}=n,
+r=1/t.tick_rate,a=Math.ceil(Gi/r);this.tickS=r;let{ticking:l,max_stall_s:c=Yi,repeat_s:h=Vi}=t.services.prediction;this.#t=l;let d=l==="independent"?Math.max(Math.
 ceil(c/r),1):0;this.#e=new ve(i.catalog.inputs,a+1,i.around.find),this.picture=new Oe(new Te(s,r),e.handlers),this.#n=new Ke(s,this.picture,a);let u=new Fe(n,this.#n,
-this.#e,r,d>0),[f,y]=[Math.ceil(bn/r),Math.floor(h/r)];this.predictor=new Ne(n,this.#n,u,d,f,y),this.stage=new Ue(this.predictor,new xe(u),new ke(r),new We(lt/r)),
-this.#s=new De(r,d),this.#i=new Me(this.picture,r),this.ahead=new Bt(r,$e),this.behind=new Bt(r,Ki),this.#o=new Be(r),this.#r=new je(r),this.#h=e.now,i.hooks=this.#y()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#s;#i;#o;#r;#l=new Map;#a="";#c=0;#d=0;#u=0;#h;#y(){
+this.#e,r,d>0),[f,y]=[Math.ceil(bn/r),Math.floor(h/r)];this.predictor=new De(n,this.#n,u,d,f,y),this.stage=new Ue(this.predictor,new xe(u),new ke(r),new We(lt/r)),
+this.#s=new Ne(r,d),this.#i=new Me(this.picture,r),this.ahead=new Bt(r,$e),this.behind=new Bt(r,Hi),this.#o=new Be(r),this.#r=new je(r),this.#h=e.now,i.hooks=this.#y()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#s;#i;#o;#r;#l=new Map;#a="";#c=0;#d=0;#u=0;#h;#y(){
 let{picture:t,predictor:e}=this;return{claim:e.spawns.claim.bind(e.spawns),updated:this.#p.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,s,i,r)=>{
 i&&this.#n.conclude(n),this.#n.forget(n),e.removals.forget(n),t.depart(n,s,i,r)},isShownAhead:n=>t.shownAhead.has(n),whenDrawn:t.whenDrawn.bind(t)}}get#m(){return(this.
 session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.choices.interpolating?this.behind.tick:this.#s.newest}get drawn(){return this.#i.
@@ -472,19 +472,19 @@ hide(),this.replica.publisher.flushHeld(),this.#i.release(this.choices.interpola
 predictor,{paused:n}=this.replica.beat,s=e.isOn?void 0:this.#f;(n||!e.isOn)&&this.#e.sample(t,s?.layout.controls??null,this.viewTick),n&&(t-e.heardAt)*this.tickS<
 bn&&this.#e.repeat(),this.stage.lags.note(t,this.ahead.tick-1-this.viewTick),this.#l.set(t,this.ahead.offset),this.predictor.advance(),s&&(this.predictor.isInDoubt||
 this.#n.all.get(s)?.hasChanged)&&(this.#e.activeTick=t)}#g(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#o.
-target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,Hi/this.tickS));let n=t?this.#r.target(this.#m,t.leastRttS,t.jitterS):-this.
+target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,zi/this.tickS));let n=t?this.#r.target(this.#m,t.leastRttS,t.jitterS):-this.
 behind.offset;this.behind.advance(this.#m,-n)}#b(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,s=`${t} ${e.revision}`;if(s!==this.#a){this.#a=
 s,t||this.predictor.settle(n);for(let i of this.replica.population.entities.values())this.#n.consider(i,n);this.#n.rearrange()}for(let[{layout:i},r]of this.#n.missing)
-(n-r)*this.tickS>Vi&&e.warnOfMissing(i)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel(
-"prediction.inputs"),s=Math.ceil(bn/this.tickS),i=this.#e.encode(Xi[this.#t],s,this.#t==="fixed"),r=[...this.#n.all].some(([{isMine:c},{code:h}])=>c&&h.step),a=this.#k(
+(n-r)*this.tickS>Xi&&e.warnOfMissing(i)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel(
+"prediction.inputs"),s=Math.ceil(bn/this.tickS),i=this.#e.encode(qi[this.#t],s,this.#t==="fixed"),r=[...this.#n.all].some(([{isMine:c},{code:h}])=>c&&h.step),a=this.#k(
 !!i||t.sent,r);a&&n.send(w(a)),i&&n.send(i),this.#d!==this.predictor.tick&&this.predictor.hasQuestion&&(this.#d=this.predictor.tick,n.send(w([!1,this.#d])));let l=this.
 stage.lags.poll(r);l&&n.send(w([!0,...l])),t.sent&&n.send(w([new ft(this.viewTick)])),t.sent=!1,e>this.#c&&n.send(w([null,e])),this.#c=e}#k(t,e){let{stalls:n}=this.
 stage,s=this.viewTick-this.choices.maxRewindS/this.tickS,i=e&&this.#u!==this.predictor.tick&&n.beganSince(s);if(!(!t&&!i))return this.#u=this.predictor.tick,n.message(
-s)}smoothed(t,e){let n=this.#i.value(t,e)??this.picture.value(t,e);return n&&e.kind.join(n)}};var qi=[0,3,5,7,10,16,32],Ji=7,ct=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
+s)}smoothed(t,e){let n=this.#i.value(t,e)??this.picture.value(t,e);return n&&e.kind.join(n)}};var Ji=[0,3,5,7,10,16,32],Qi=7,ct=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
 data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new p("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,s=1;n<t;){let i=this.#t%
 8,r=Math.min(8-i,t-n);e+=(this.data[(this.#t-i)/8]>>i&(1<<r)-1)*s,s*=1<<r,n+=r,this.#t+=r}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
-if(++t>48)throw new p("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Ji)return z(BigInt.asIntN(64,
-BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(qi[e]),s=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+s)?
+if(++t>48)throw new p("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Qi)return z(BigInt.asIntN(64,
+BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(Ji[e]),s=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+s)?
 t+s:z(BigInt(t)+BigInt(s))}bytes(){let t=this.count()-1;return this.#e(8*t),Uint8Array.from({length:t},()=>this.bits(8))}};var ms=40,wn=3,ze=class{constructor(t,e){this.catalog=t;this.around=e}catalog;around;entities=new Map;players=new Map;touched=new Set;tick=-1;waiting=0;hooks;#t=[];find(t,e){
 return(e?this.players.get(t):this.entities.get(t)?.actor)??null}#e(t){let e=this.catalog.layouts[t.bits(this.catalog.classBits)];if(!e)throw new p("sent an acto\
 r of a class that does not exist");return e}readUpdate(t){let e=new ct(t);this.tick=e.bits(ms-1);let n=e.flag(),s=this.catalog.layouts[0],i=!0;for(let r=-1;!e.atEnd;){
@@ -496,10 +496,10 @@ return this.hooks?.claim(s),s.map(({slot:i,id:r,layout:a,history:l,predicted:c})
 ned the actor ${r}, whose id or slot is not free`);let h=c??new vt(r,a,n,this.around);return this.#t[i]=Object.assign(h,{history:l,spawnedAt:n}),this.entities.set(
 r,h),h})}readDespawns(t){let e=new ct(t),n=new Map;for(let s=-1;!e.atEnd;)s+=e.count(),n.set(s,this.#t[s]);return n}remove(t=this.#t.flatMap((e,n)=>e?[n]:[])){return[
 ...t].map(e=>{let n=this.#t[e];if(!n)throw new p(`despawned slot ${e}, which is empty`);return this.#t[e]=void 0,this.entities.delete(n.id),this.touched.delete(
-n),n})}};var Qi=.5,Zi=32,tr=65535,Ge=class{constructor(t,e){this.session=t;this.channel=e}session;channel;#t=new Map;#e=-1/0;note(t,e){let{id:n,layout:s,isDriven:i}=t.entity,
+n),n})}};var Zi=.5,tr=32,er=65535,Ge=class{constructor(t,e){this.session=t;this.channel=e}session;channel;#t=new Map;#e=-1/0;note(t,e){let{id:n,layout:s,isDriven:i}=t.entity,
 r=t.first<t.last&&t.agrees(e,[]);for(let a of n>0&&r?s.predicted:[]){if(t.agrees(e,[a]))continue;let l=`${s.number} ${a.number} ${i}`,c=Math.min((this.#t.get(l)?.[4]??
-0)+1,tr);this.#t.set(l,[s.number,a.number,i,n,c])}}send(){let{connected:t,now:e}=this.session;if(!(this.#t.size&&t&&this.channel.flushed)||e<this.#e+Qi)return;let n=[
-...this.#t].slice(0,Zi);for(let[s]of n)this.#t.delete(s);this.channel.send(w([!1,n.map(([,s])=>s)])),this.#e=e}};var Ye=class{catalog;population;post;replica;prediction;bulk;isWatching=!1;#t;#e;#n=!1;constructor(t,e,n,s){this.#t=n,this.catalog=new ce(t,e),this.post=new me(
+0)+1,er);this.#t.set(l,[s.number,a.number,i,n,c])}}send(){let{connected:t,now:e}=this.session;if(!(this.#t.size&&t&&this.channel.flushed)||e<this.#e+Zi)return;let n=[
+...this.#t].slice(0,tr);for(let[s]of n)this.#t.delete(s);this.channel.send(w([!1,n.map(([,s])=>s)])),this.#e=e}};var Ye=class{catalog;population;post;replica;prediction;bulk;isWatching=!1;#t;#e;#n=!1;constructor(t,e,n,s){this.#t=n,this.catalog=new ce(t,e),this.post=new me(
 this.catalog,n),this.population=new ze(this.catalog,{playerId:()=>n.playerId,find:(r,a)=>this.population.find(r,a),call:({id:r},a,l)=>{if(!this.prediction.predictor.
 stepper.call){if(r>0)return this.post.call(r,a,l);throw new m(`${a.parameters.name} needs the server's actor, and this one is only predicted so far`)}},smoothed:(r,a)=>this.
 prediction.smoothed(r,a),read:(r,a)=>this.prediction.stage.read(r,a),write:(r,a,l)=>this.prediction.stage.write(r,a,l),teleport:r=>this.prediction.stage.teleport(
@@ -509,83 +509,83 @@ receiveStream(r),this.#n||=n.wish.spectate&&fe(r,0,0)[1][0]===v.JOINED}),n.route
 routes.set("prediction.timing",r=>this.prediction.onTiming(r)),n.onMap=()=>this.prediction.onMap(),n.channel("state").accept=r=>{let a=this.population.readUpdate(
 r);return this.prediction.onState(this.population.tick),a}}end(t){this.post.end(t),this.bulk?.outbox.failAll(t),this.prediction.picture.run(1/0)}clear(){this.isWatching=
 !1,this.prediction.predictor.spawns.settle(1/0),this.replica.clear(),this.prediction.picture.run(1/0)}update(){this.replica.apply(this.prediction.predictor.tick),
-this.#n&&(this.#n=!1,this.isWatching=!0,this.#t.handlers.emit("spectating")),this.prediction.simulate(),this.prediction.send(),this.#e?.send(),this.bulk?.update()}};var er=127,nr=5,Ve=class{due=!1;#t=[];#e=0;accept(t,e,n){let s=this.#t.findIndex(i=>i.first<t);s<0&&(s=this.#t.length),s===0&&(this.#e=n),this.#t[s]?.last===t-1?
-Object.assign(this.#t[s],{last:t,reports:0}):this.#t.splice(s,0,{first:t,last:t,reports:0}),this.#t.splice(er),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
+this.#n&&(this.#n=!1,this.isWatching=!0,this.#t.handlers.emit("spectating")),this.prediction.simulate(),this.prediction.send(),this.#e?.send(),this.bulk?.update()}};var nr=127,sr=5,Ve=class{due=!1;#t=[];#e=0;accept(t,e,n){let s=this.#t.findIndex(i=>i.first<t);s<0&&(s=this.#t.length),s===0&&(this.#e=n),this.#t[s]?.last===t-1?
+Object.assign(this.#t[s],{last:t,reports:0}):this.#t.splice(s,0,{first:t,last:t,reports:0}),this.#t.splice(nr),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
 length)return;let s=this.#t[0].last,i=x(Math.floor((n-this.#e)*zt),0,2097151),r=t.byte(E.ACK).varint(s).varint(i).byte(0).length-1,a=s+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[r]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
-nr)}};var sr=.06,ir=.5,rr=64,fs=.995,or=1.5,ar=1024,Xe=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#s=new Map;#i=new Map;#o=-1;#r=0;#l=0;#a=0;#c=0;get loss(){
+sr)}};var ir=.06,rr=.5,or=64,fs=.995,ar=1.5,lr=1024,Xe=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#s=new Map;#i=new Map;#o=-1;#r=0;#l=0;#a=0;#c=0;get loss(){
 return this.#c?this.#a/this.#c:0}get isMeasured(){return this.#e>=0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#s.size||(this.#r=e.at),
 this.#s.set(t,e),this.flightBytes+=e.sizeBytes}readAck(t,e){let n=t.varint(),s=t.varint()/zt;if(n>=this.nextSequence)throw new p("acknowledged a packet that was\
  never sent");let i=this.#s.get(n),r=n+1;for(let a=t.byte();a>0;a--){let l=r-1-t.varint();r=l-t.varint();for(let c of this.#s.keys()){if(c>l)break;c>=r&&this.#u(
 c,!0)}for(let c of this.#i.keys()){if(c>l)break;c>=r&&this.#i.delete(c)&&this.#h(!0)}}n<=this.#o||(this.#o=n,this.#r=e,this.#l=0,i&&this.#d(Math.max(e-i.at-s,0)))}#d(t){
 this.#e<0?(this.rttS=t,this.#t=t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.
-jitterS)/16),this.#e=t,D(this.#n,t,rr)}#u(t,e){let n=this.#s.get(t);this.#s.delete(t),this.flightBytes-=n.sizeBytes,e?this.#h(!0):this.#i.set(t,n.at);for(let s of n.
+jitterS)/16),this.#e=t,N(this.#n,t,or)}#u(t,e){let n=this.#s.get(t);this.#s.delete(t),this.flightBytes-=n.sizeBytes,e?this.#h(!0):this.#i.set(t,n.at);for(let s of n.
 receipts)s(e)}#h(t){this.#c=this.#c*fs+1,this.#a=this.#a*fs+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,s]of this.#s){
-if(n>this.#o||t-s.at<=e)break;this.#u(n,!1)}for(let[n,s]of this.#i){let i=n<this.#o;if(this.#i.size<=ar&&!(i&&t-s>e+or))break;this.#i.delete(n),i&&this.#h(!1)}}probeDue(t){
-let e=this.rttS+4*this.#t+sr,n=Math.max(e,Math.min(e*2**this.#l,ir));return!this.#s.size||t-this.#r<n?!1:(this.#r=t,this.#l++,this.linkIsReliable||this.giveUp(2),
-!0)}giveUp(t=this.#s.size){for(let e of[...this.#s.keys()].slice(0,t))this.#u(e,!1)}};var lr=1.25,qe=4096,cr=48*1024,hr=256,Je=class{constructor(t,e,n,s){this.mailroom=e;this.#t=Uint8Array.of(Rt.DATA,...t),this.recovery=new Xe(n),this.heardAt=this.#i=
+if(n>this.#o||t-s.at<=e)break;this.#u(n,!1)}for(let[n,s]of this.#i){let i=n<this.#o;if(this.#i.size<=lr&&!(i&&t-s>e+ar))break;this.#i.delete(n),i&&this.#h(!1)}}probeDue(t){
+let e=this.rttS+4*this.#t+ir,n=Math.max(e,Math.min(e*2**this.#l,rr));return!this.#s.size||t-this.#r<n?!1:(this.#r=t,this.#l++,this.linkIsReliable||this.giveUp(2),
+!0)}giveUp(t=this.#s.size){for(let e of[...this.#s.keys()].slice(0,t))this.#u(e,!1)}};var cr=1.25,qe=4096,hr=48*1024,dr=256,Je=class{constructor(t,e,n,s){this.mailroom=e;this.#t=Uint8Array.of(Rt.DATA,...t),this.recovery=new Xe(n),this.heardAt=this.#i=
 s}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Ve;#n=new Float64Array(qe).fill(-1);#s=-1;#i;handle(t,e){if(this.reason||!Gt(t,this.#t))
 return;let n=new H(t,this.#t.length),s=n.varint();if(s<=this.#s-qe||this.#n[s%qe]===s)return;this.#n[s%qe]=s,this.#s=Math.max(this.#s,s),this.heardAt=e;let i=!1;
 for(;n.left;){let r=n.byte();if(r===E.PADDING)break;if(i||=r!==E.ACK,r===E.ACK)this.recovery.readAck(n,e);else if(r===E.CLOSE){this.reason={cause:dt[n.byte()]??
 "closed",text:st.decode(n.sized())};return}else if(r>=E.SEGMENT&&r<=E.FRAGMENT){if(!this.channels[n.byte()]?.read(r,n))return}else if(r!==E.PING)throw new p(`se\
 nt the unknown frame type ${r}`)}this.#e.accept(s,i,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for\
- ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(lr,e/4),s=[];for(;;){let i=this.#o(),
-r=i.length,a=r+this.mailroom.payloadBytes+q,l=[];for(let h of this.urgent)h.write(i,a,l);if(this.recovery.flightBytes<cr)for(let h of this.channels)h.write(i,a,
+ ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(cr,e/4),s=[];for(;;){let i=this.#o(),
+r=i.length,a=r+this.mailroom.payloadBytes+q,l=[];for(let h of this.urgent)h.write(i,a,l);if(this.recovery.flightBytes<hr)for(let h of this.channels)h.write(i,a,
 l);n&&i.length===r&&i.byte(E.PING);let c=i.length>r;if(!c&&!this.#e.due)return s;s.length||this.#e.write(i,a+sn,t),c&&(this.recovery.sent(this.recovery.nextSequence,
 {at:t,sizeBytes:i.length,receipts:l}),this.#i=t),s.push(this.#r(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#o().byte(E.CLOSE).byte(dt.indexOf(e));return this.#r(
-n.sized(Z.encode(t).subarray(0,hr)))}#o(){return new T().bytes(this.#t).varint(this.recovery.nextSequence)}#r(t){return this.recovery.nextSequence++,t.finish()}};
-function ps(o){return o-Tn-sn-q}var ys=109,dr=25,ur=8,mr=4,bs=8;function ws(o,t){let e=new Uint8Array(ys);e.set([Rt.INIT,...Z.encode("tickwire")]),e.set(o,dr);let n=t&&new Uint8Array(At(Uint8Array.
-of(...o,...t)).buffer,0,bs);return n&&e.set(n,ys-bs),e}function gs(o,t){let e=Uint8Array.of(Rt.ACCEPT,...t.subarray(0,ur));return o.length===e.length+mr&&Gt(o,e)?
-o.subarray(e.length):null}var kn=.5,fr=.2,pr=4,yr=8192,br={text:"the host does not answer; it may have gone",cause:"timeout"},gn=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
+n.sized(Z.encode(t).subarray(0,dr)))}#o(){return new T().bytes(this.#t).varint(this.recovery.nextSequence)}#r(t){return this.recovery.nextSequence++,t.finish()}};
+function ps(o){return o-Tn-sn-q}var ys=109,ur=25,mr=8,fr=4,bs=8;function ws(o,t){let e=new Uint8Array(ys);e.set([Rt.INIT,...Z.encode("tickwire")]),e.set(o,ur);let n=t&&new Uint8Array(At(Uint8Array.
+of(...o,...t)).buffer,0,bs);return n&&e.set(n,ys-bs),e}function gs(o,t){let e=Uint8Array.of(Rt.ACCEPT,...t.subarray(0,mr));return o.length===e.length+fr&&Gt(o,e)?
+o.subarray(e.length):null}var kn=.5,pr=.2,yr=4,br=8192,wr={text:"the host does not answer; it may have gone",cause:"timeout"},gn=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
 Qe=class{constructor(t,e,n,s){this.dial=t;this.mailroom=e;this.hello=n;this.wake=s}dial;mailroom;hello;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
 return this.#t?.link?.transport??""}get isRelayed(){return this.#t?.link?.relayed??!1}#n(){let t=new gn;return this.dial({opened:e=>{if(t.abandoned)return e.close();
-t.link=e,this.wake()},received:e=>{t.waiting.length<yr&&t.waiting.push(e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){
+t.link=e,this.wake()},received:e=>{t.waiting.length<br&&t.waiting.push(e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){
 !this.#t&&t>=this.#e&&(this.#t=this.#n());let n=this.#t;if(n){n.link&&(n.openedAt=Math.min(n.openedAt,t));for(let s of n.waiting.splice(0)){this.bytesReceived+=
 s.length;let i=this.connection?null:gs(s,n.nonce);if(i?this.connection=new Je(i,this.mailroom,n.link?.reliable??!1,t):this.connection?.handle(s,t),i&&(this.fault=
-""),this.connection&&e(this.connection),n.abandoned)return}!this.connection&&t-n.openedAt>pr&&(n.fault??=this.isRelayed?br:"the link opened, but was silent"),n.
+""),this.connection&&e(this.connection),n.abandoned)return}!this.connection&&t-n.openedAt>yr&&(n.fault??=this.isRelayed?wr:"the link opened, but was silent"),n.
 fault!==null&&(this.fault=n.fault,this.refused=n.refused,this.connection?this.connection.reason??={text:"the link was lost",cause:"timeout"}:this.startOver(t+kn))}}poll(t){
-let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=fr&&(e.initAt=t,this.send([ws(e.nonce,this.hello)]))}send(t){for(let e of t)
+let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=pr&&(e.initAt=t,this.send([ws(e.nonce,this.hello)]))}send(t){for(let e of t)
 this.bytesSent+=e.length,this.#t?.link?.send(e)}startOver(t,e){this.#t&&(this.#t.abandoned=!0),this.#t?.link?.close(e),this.connection?.recovery.giveUp(),this.#t=
 this.connection=null,this.#e=t}};function ks({url:o="",name:t="",token:e="",options:n={},spectate:s=!1}){let i=At(w([o,t,e,n,s]));return`tickwire seat ${Ot(new Uint8Array(i.buffer,0,16))}`}function vs(o,[
 t,e],n){try{sessionStorage.setItem(ks(o),JSON.stringify([t,Ot(e),[o.code??null,n]]))}catch{}}function vn(o){try{let t=ks(o),[e,n,s]=JSON.parse(sessionStorage.getItem(
 t)??"");sessionStorage.removeItem(t);let[{type:i}]=performance.getEntriesByType("navigation");return i!=="navigate"&&s.includes(o.code??null)?[e,ut(n)]:null}catch{
-return null}}var Es=4*2**20,wr=64,gr=8,jt=class extends Et{#t=new T;#e=0;#n=0;#s=0;#i=new Map;#o=[];#r=0;#l=new Map;#a=new T;get#c(){return this.#e+this.#t.length}get flushed(){
+return null}}var Es=4*2**20,gr=64,kr=8,jt=class extends Et{#t=new T;#e=0;#n=0;#s=0;#i=new Map;#o=[];#r=0;#l=new Map;#a=new T;get#c(){return this.#e+this.#t.length}get flushed(){
 return this.#s===this.#c}send(t){let e=this.mailroom.limits;L(t.length,e,"reliable_to_server_bytes"),L(this.#c-this.#s,e,"unacknowledged_bytes"),this.#t.varint(
 2*t.length).bytes(t)}write(t,e,n){for(;;){let s=this.#d(e-t.length-q);if(!s)return;t.byte(E.SEGMENT).byte(this.number).varint(s.offset).sized(s.data),n.push(i=>i?
 this.#u(s):this.#o.push(s))}}#d(t){if(this.#o.length)return this.#o[0].data.length<=t?this.#o.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#s+Es)-e;if(n<=
-0||t<Math.min(n,wr))return;this.#n+=Math.min(n,t);let s=this.#t.finish(),i=this.#n-this.#e,r=s.slice(e-this.#e,i);return 2*i>=s.length&&(this.#t=new T().bytes(s.
+0||t<Math.min(n,gr))return;this.#n+=Math.min(n,t);let s=this.#t.finish(),i=this.#n-this.#e,r=s.slice(e-this.#e,i);return 2*i>=s.length&&(this.#t=new T().bytes(s.
 subarray(i)),this.#e=this.#n),{offset:e,data:r}}#u({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#s);n;n=this.#i.get(this.#s))this.#i.delete(
 this.#s),this.#s+=n}read(t,e){t!==E.SEGMENT&&this.unexpected(t);let n=e.varint(),s=e.sized();if(n>this.#r+Es)throw new p("sent reliable data beyond the window");
 n>=this.#r&&s.length&&this.#l.set(n,s);for(let i=this.#l.get(this.#r);i;i=this.#l.get(this.#r))this.#l.delete(this.#r),this.#r+=i.length,this.#a.bytes(i);return this.#h(),
-!0}#h(){let t=new H(this.#a.finish()),e=0;for(;kr(t);){let n=t.varint();if(n%2)throw new p("sent a message by a side channel that this client never opened");if(L(
+!0}#h(){let t=new H(this.#a.finish()),e=0;for(;vr(t);){let n=t.varint();if(n%2)throw new p("sent a message by a side channel that this client never opened");if(L(
 n/2,this.mailroom.limits,"reliable_to_client_bytes",p),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#a=new T().bytes(
-t.data.subarray(e)))}};function kr({data:o,position:t,left:e}){return e>=gr||o.subarray(t).some(n=>n<128)}var vr=256*1024,Er=128,Sr=8,Ze=class extends Et{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#s=-1;#i=new Map;send(t){for(L(t.length,this.mailroom.limits,"unreliab\
-le_bytes");this.#e>vr;)this.#o();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+q}#o(){this.#e-=(this.#t.shift()?.data.length??0)+q}write(t,e){
+t.data.subarray(e)))}};function vr({data:o,position:t,left:e}){return e>=kr||o.subarray(t).some(n=>n<128)}var Er=256*1024,Sr=128,Ar=8,Ze=class extends Et{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#s=-1;#i=new Map;send(t){for(L(t.length,this.mailroom.limits,"unreliab\
+le_bytes");this.#e>Er;)this.#o();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+q}#o(){this.#e-=(this.#t.shift()?.data.length??0)+q}write(t,e){
 for(;this.#t.length;){let n=this.#t[0],{number:s,data:i,written:r}=n,a=e-t.length-q,l=i.length<=this.mailroom.payloadBytes,c=l?i.length:Math.min(i.length-r,Math.
-max(a,Er));if(c>a)return;t.byte(l?E.MESSAGE:E.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(s),l||t.varint(i.length).varint(r),t.sized(i.subarray(
+max(a,Sr));if(c>a)return;t.byte(l?E.MESSAGE:E.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(s),l||t.varint(i.length).varint(r),t.sized(i.subarray(
 r,r+c)),n.written+=c,n.written===i.length&&this.#o()}}read(t,e){if(t===E.MESSAGE)return this.#r(this.newestOnly?e.varint():0,e.sized());t!==E.FRAGMENT&&this.unexpected(
 t);let[n,s,i,r]=[e.varint(),e.varint(),e.varint(),e.sized()];if(L(s,this.mailroom.limits,"unreliable_bytes",p),i+r.length>s)throw new p("sent a fragment that do\
 es not fit its message");let a=this.#i.get(n)??new Map;if(this.#i.set(n,a.set(i,r)),[...a.values()].reduce((c,h)=>c+h.length,0)<s){for(let c of[...this.#i.keys()].
-slice(0,-Sr))this.#i.delete(c);return!0}this.#i.delete(n);let l=new T;for(let c of $(a.keys()))l.bytes(a.get(c));return this.#r(n,l.finish())}#r(t,e){return this.
-accept?this.accept(e):((!this.newestOnly||t>this.#s)&&this.mailroom.inbox.push([this.name,e]),this.#s=Math.max(this.#s,t),!0)}};var Ar=16,Tr=6,xr=.05,Mr=1,Rr=.02,En=.25,$t=class{#t=[];#e;#n;#s=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#s<(this.#t.length<Tr?xr:
-Mr))return null;this.#s=t;let e=new T;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new p("sent a malformed clock sample");let[
-n,s]=[0,8].map(a=>mt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:s-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+En&&(this.#t=[]),D(this.#t,i,Ar);let r=[...this.#t].
+slice(0,-Ar))this.#i.delete(c);return!0}this.#i.delete(n);let l=new T;for(let c of $(a.keys()))l.bytes(a.get(c));return this.#r(n,l.finish())}#r(t,e){return this.
+accept?this.accept(e):((!this.newestOnly||t>this.#s)&&this.mailroom.inbox.push([this.name,e]),this.#s=Math.max(this.#s,t),!0)}};var Tr=16,xr=6,Mr=.05,Rr=1,Or=.02,En=.25,$t=class{#t=[];#e;#n;#s=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#s<(this.#t.length<xr?Mr:
+Rr))return null;this.#s=t;let e=new T;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new p("sent a malformed clock sample");let[
+n,s]=[0,8].map(a=>mt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:s-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+En&&(this.#t=[]),N(this.#t,i,Tr);let r=[...this.#t].
 sort((a,l)=>a.rttS-l.rttS).slice(0,Math.max(this.#t.length/3,1));this.#e=$(r.map(({offsetS:a})=>a))[r.length>>1],this.#t.length===1&&(this.#n=Math.max(this.#n,this.#e))}timeS(t){
-let e=this.#e-this.#n,n=(t-this.#i)*(e<-En?.9:Rr);return this.#n+=e>En?e:x(e,-n,n),this.#i=t,t+this.#n}};var Or=64,Ss=64,Pr=65535;function xs({quickMatch:o,newMatch:t,code:e,spectate:n=!1}){if(typeof n!="boolean")throw new m("spectate must be true or false");if([o,
+let e=this.#e-this.#n,n=(t-this.#i)*(e<-En?.9:Or);return this.#n+=e>En?e:x(e,-n,n),this.#i=t,t+this.#n}};var Pr=64,Ss=64,_r=65535;function xs({quickMatch:o,newMatch:t,code:e,spectate:n=!1}){if(typeof n!="boolean")throw new m("spectate must be true or false");if([o,
 t,e].filter(a=>a!=null).length>1)throw new m("give only one of quickMatch, newMatch and code");if(e!=null){if(typeof e!="string")throw new m("code must be a str\
-ing");return{spectate:n,code:[...e.replace(/\s/g,"")].slice(0,Or).join("")}}if(t!=null){if(As("newMatch",t,["private","settings"]),n)throw new m("a new match ha\
+ing");return{spectate:n,code:[...e.replace(/\s/g,"")].slice(0,Pr).join("")}}if(t!=null){if(As("newMatch",t,["private","settings"]),n)throw new m("a new match ha\
 s nobody to watch; give a spectator its code");return{spectate:n,is_new:!0,is_private:!!t.private,settings:Ts(t.settings)}}As("quickMatch",o??{},["settings","pa\
 rty","partySize"]);let{settings:s,party:i="",partySize:r=1}=o??{};if(typeof i!="string"||[...i].length>Ss)throw new m(`party must be a string of at most ${Ss} c\
-haracters`);if(!Number.isInteger(r)||r<1||r>Pr)throw new m("partySize must be a positive whole number");if(!!i.trim()!=r>1)throw new m('a party needs both a wor\
+haracters`);if(!Number.isInteger(r)||r<1||r>_r)throw new m("partySize must be a positive whole number");if(!!i.trim()!=r>1)throw new m('a party needs both a wor\
 d and a size of 2 or more: { party: "otters", partySize: 2 }');if(n&&r>1)throw new m("spectators form no party; give each of them the match's code");return{spectate:n,
 settings:Ts(s),party:i,size:r}}function As(o,t,e){if(t.constructor!==Object)throw new m(`${o} must be a plain object`);let n=Object.keys(t).find(s=>!e.includes(
 s));if(n!==void 0)throw new m(`${o} has no option ${n}; it has ${e.join(", ")}`)}function Ts(o={}){if(o?.constructor!==Object)throw new m("settings must be a pl\
-ain object");let t=Object.fromEntries(Object.entries(o).filter(([,e])=>e!==void 0));return w(t),t}var _r=2,Ms=64,Rs=32,Ir=2,Lr=3,Cr=0,Os=5,Nr={text:"you were away too long, or the server has restarted",cause:"seat_lost"},U={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,
+ain object");let t=Object.fromEntries(Object.entries(o).filter(([,e])=>e!==void 0));return w(t),t}var Ir=2,Ms=64,Rs=32,Lr=2,Cr=3,Dr=0,Os=5,Nr={text:"you were away too long, or the server has restarted",cause:"seat_lost"},U={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,
 LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10,PLACED:11,QUEUED:12},tn=class{constructor(t,e,n,s,i,r){this.options=t;this.handlers=s;this.onSchema=r;
 let{name:a="",token:l="",options:c={},netSpeedBytesS:h=1,version:d=""}=t;if(typeof a!="string"||[...a].length>Ms)throw new m(`name must be a string of at most ${Ms}\
  characters`);if(typeof l!="string")throw new m("token must be a string");if(!Number.isInteger(h)||h<1)throw new m("netSpeedBytesS must be above 0");if(c?.constructor!==
 Object)throw new m("options must be a plain object");if(typeof d!="string"||[...d].length>Rs)throw new m(`version must be a string of at most ${Rs} characters`);
-w(c),this.wish=xs(t),this.#s=e,this.dialer=new Qe(n,this,w([U.HELLO,_r,null,t.version]),i),this.routes.set("clock",u=>this.clock?.answer(u,this.now)),this.routes.
+w(c),this.wish=xs(t),this.#s=e,this.dialer=new Qe(n,this,w([U.HELLO,Ir,null,t.version]),i),this.routes.set("clock",u=>this.clock?.answer(u,this.now)),this.routes.
 set("session",u=>this.#h(R(u)))}options;handlers;onSchema;limits=xn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
 name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#s;#i=null;#o=0;#r=null;#l=null;get payloadBytes(){return ps(Math.min(this.
 limits.datagram_bytes,An))}get past(){return{seat:this.#n??this.#s.seat,code:this.wish.is_new?this.code??this.#s.code:null}}findChannel(t){return this.#t.find(e=>e.
@@ -597,7 +597,7 @@ U.CHALLENGE&&!this.connected)this.#i&&this.handlers.emit("resumed",!1),this.#i=e
 n),this.handlers.emit("resumed",!1);else if(t===U.RESTARTED&&this.#i&&!this.connected)this.playerId=0,this.#o++,this.isMoving||=e[0]===!0,this.isMoving||this.handlers.
 emit("resumed",!0),this.reason||this.#u(this.#i),this.reason||this.#d(n);else throw new p(`sent the login message ${t} out of turn`)}#d(t){t.urgent=[t.channels[0],
 ...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#r=null}#u([t,e,,n,s,i,r]){let a=[["session",Ht.RELIABLE,1],...i];this.limits=s,this.#t=
-a.map(([b,k],j)=>k===Ht.RELIABLE?new jt(j+1,b,this):Object.assign(new Ze(j+1,b,this),{newestOnly:k===Ht.NEWEST})),this.#e=this.#t.filter((b,k)=>a[k][2]===Cr),this.
+a.map(([b,k],j)=>k===Ht.RELIABLE?new jt(j+1,b,this):Object.assign(new Ze(j+1,b,this),{newestOnly:k===Ht.NEWEST})),this.#e=this.#t.filter((b,k)=>a[k][2]===Dr),this.
 clock=n===null?null:new $t(n,this.now),this.onSchema(e,r);let{name:l="",token:c="",options:h={},netSpeedBytesS:d}=this.options,u=this.code??this.#s.code,f=u===null?
 this.wish:{code:u,spectate:this.wish.spectate},y=w([U.LOG_IN,t,0,l,c,h,this.past.seat,f]);try{L(y.length,s,"before_login_bytes")}catch(b){b instanceof W&&this.close(
 {text:`the login of ${b.message}`,cause:"limit"});return}this.channel("session").send(y),d&&this.channel("session").send(w([U.NET_SPEED,d]))}#h([t,...e]){if(t===
@@ -613,9 +613,9 @@ n.cause==="seat_lost"?Nr:n);else if(e>=(this.#r??1/0)){let i={text:"the server d
 s)}else n&&this.#g(n)}#w({cause:t}){let e=t==="timeout"&&(this.limits.resume_s>0||this.isMoving);return(this.#n!==null||this.#i?.[3]===null)&&(e||t==="moved")}#g(t){
 let{dialer:e,now:n,limits:s}=this,i=t.cause==="moved",r=i?e.connection?.goodbye(t):void 0;r&&e.send([r]),e.startOver(n,r),this.connected&&(this.connected=!1,this.
 isMoving||=i,this.#r=n+Math.max(s.resume_s,this.isMoving?s.login_s:0),this.isMoving||this.handlers.emit("reconnecting"))}close(t,e=t){this.reason||(this.reason=
-t,this.#l=e,this.connected=!1,this.#r=this.now+Ir,this.dialer.poll(this.now),this.#b(t),this.handlers.emit("disconnected",t),this.handlers.muted=!0)}#b(t){let e=this.
+t,this.#l=e,this.connected=!1,this.#r=this.now+Lr,this.dialer.poll(this.now),this.#b(t),this.handlers.emit("disconnected",t),this.handlers.muted=!0)}#b(t){let e=this.
 dialer.connection;(!(!e?.reason&&e?.channels.some(s=>!s.flushed))||t.cause==="protocol"||this.now>=(this.#r??0))&&this.finish()}finish(){let[{connection:t},e]=[
-this.dialer,this.#l],n=t&&e?Array.from({length:Lr},()=>t.goodbye(e)):[];this.dialer.send(n),this.dialer.startOver(1/0,n.at(-1)),this.finished=!0}};function Ps(o,t){let{port1:e,port2:n}=new MessageChannel,s;return e.onmessage=()=>{s=setTimeout(()=>{n.postMessage(null),o()},t)},n.postMessage(null),()=>{e.onmessage=
+this.dialer,this.#l],n=t&&e?Array.from({length:Cr},()=>t.goodbye(e)):[];this.dialer.send(n),this.dialer.startOver(1/0,n.at(-1)),this.finished=!0}};function Ps(o,t){let{port1:e,port2:n}=new MessageChannel,s;return e.onmessage=()=>{s=setTimeout(()=>{n.postMessage(null),o()},t)},n.postMessage(null),()=>{e.onmessage=
 null,e.close(),clearTimeout(s)}}var en=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
 t.replica.worldTickAt(n)}get replaying(){return this.#e()?.prediction.predictor.stepper.replaying??!1}get paused(){return this.#e()?.replica.beat.paused??!1}get players(){
 return[...this.#e()?.population.players.values()??[]]}get map(){return this.#t().map.value}get mapName(){return this.#t().map.name}get settings(){return this.#t().
@@ -630,13 +630,13 @@ not ${t} and ${e}`);for(let s=2**n.toString(2).length;;){let i=Math.floor(this.r
 omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n=this.#e()?.prediction;return n?n.stage.rewind(t?.id===this.#t().playerId,n.viewTick,
 e):e()}spawn(t,e={},{owner:n,parent:s}={}){let i=this.#e();if(!i)throw new m("world.spawn is for a simulate or step function");let{game:r,layouts:a}=i.catalog,l=a.
 find(h=>h.name===t)??ot(r,"actor class",t,a),c=(s?s.owner:n)?.id??0;return i.prediction.stage.spawn(l,e,c,Math.max(s?.id??0,0)).actor}despawn(t){this.#e()?.prediction.
-stage.despawn(Gn(t))}};var Sn="the player left",_s=16,Dr=.5,Ur=.1,Is=["queued","joined","spectating","moved","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","\
+stage.despawn(Gn(t))}};var Sn="the player left",_s=16,Ur=.5,Wr=.1,Is=["queued","joined","spectating","moved","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","\
 block","reconnecting","resumed","disconnected","rejoining"],nn=class{world;joined;codebook=new Vt;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#s;#i;#o;#r=null;#l=!1;#a=null;#c=[];#d=null;#u=-1/0;#h=!1;constructor(t){
-if(this.maxRewindS=t.maxRewindS??Dr,!(this.maxRewindS>=0))throw new m("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Kt(
+if(this.maxRewindS=t.maxRewindS??Ur,!(this.maxRewindS>=0))throw new m("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Kt(
 t.onError??(e=>console.error(e))),this.#n=t,this.#s=On(t),this.#i=this.#y({seat:vn(t),code:null}),this.world=new en(()=>this.#i,()=>this.#a),this.#e.add("joined",
 e=>this.#o.resolve(e)),this.#e.add("spectating",()=>this.#o.resolve(null)),this.#e.add("disconnected",({text:e,cause:n})=>{this.#a?.end(`disconnected: ${e}`),this.#o.
-reject(new(n==="refused"?Q:N)(e))}),this.#f()}#y(t){let[e,n]=[this.#n,this.#s],s=e.dial??Cn(e,n),i=n?{...e,code:n.matchCode}:e;return new tn(i,t,s,this.#e,this.#m,
-this.#w.bind(this))}#m=()=>{if(this.#h||this.#n.clock)return;let[t,e]=[this.#t(),this.#i];(!e.connected||t-e.now>_s/2e3)&&t-this.#u>Ur&&this.#g()};#f(){this.joined=
+reject(new(n==="refused"?Q:D)(e))}),this.#f()}#y(t){let[e,n]=[this.#n,this.#s],s=e.dial??Cn(e,n),i=n?{...e,code:n.matchCode}:e;return new tn(i,t,s,this.#e,this.#m,
+this.#w.bind(this))}#m=()=>{if(this.#h||this.#n.clock)return;let[t,e]=[this.#t(),this.#i];(!e.connected||t-e.now>_s/2e3)&&t-this.#u>Wr&&this.#g()};#f(){this.joined=
 new Promise((t,e)=>{this.#o={resolve:t,reject:e}}),this.joined.catch(()=>{}),this.#n.clock||(this.#r??=Ps(this.#m,_s)),globalThis.addEventListener?.("pagehide",
 this.#E)}rejoin(){return this.reason&&(this.#l=!0,this.#f()),this.joined}#p(){let t=this.#i;t.finished||t.finish(),this.#l=this.#e.muted=!1,this.#i=this.#y(t.past),
 this.#i.dialer.startOver(t.now+kn),this.#d=this.controls,this.#a?.clear(),this.#a=null,this.#e.emit("rejoining")}#w(t,e){if(this.#a){let s=this.#i.isMoving?"the\
@@ -652,20 +652,20 @@ t.receive(this.#t()),!t.reason&&t.clock&&this.#a?.update(),t.finished||t.send()}
 {text:`protocol error: the server ${n}`,cause:"protocol"}),t.finish()}this.#h=!1,this.#v()}#b(t){this.#a?t(this.#a.catalog):this.#c.push(t)}#k(t,e,n){return this.#e.
 add(n?.drawn?ht(t):t,e)}on(t,e,n){if(!Is.includes(t))throw new m(`there is no event ${t}; there are ${Is.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawne\
 d")throw new m(`drawn is for calls, messages, changes, spawned and despawned; ${t} is not drawn`);return this.#k(t,e,n)}onChange(t,e,n,s){return this.#b(i=>{let{
-fields:r}=i.under(t)[0];return r.some(a=>a.name===e)||ot(t,"field",e,r)}),this.#k(Nt(t,e),n,s)}onCall(t,e,n,s){return this.#b(i=>{let r=i.under(t)[0].calls.filter(
+fields:r}=i.under(t)[0];return r.some(a=>a.name===e)||ot(t,"field",e,r)}),this.#k(Dt(t,e),n,s)}onCall(t,e,n,s){return this.#b(i=>{let r=i.under(t)[0].calls.filter(
 ({toServer:a})=>!a);return r.some(a=>a.name===e)||ot(t,"call to clients",e,r)}),this.#k(dn(t,e),n,s)}onMessage(t,e,n){return this.#b(s=>s.message(t)),this.#k(un(
-t),e,n)}predict(t,e={}){let n=Dn(e);this.#b(s=>Un(s,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(this.#i.wish.spectate)throw new m("a spectat\
+t),e,n)}predict(t,e={}){let n=Nn(e);this.#b(s=>Un(s,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(this.#i.wish.spectate)throw new m("a spectat\
 or sends no calls or messages");if(!this.#a?.replica.player)throw new m("the client has not joined; await client.joined first");this.#a.post.message(t,e,n)}upload(t,e=""){
 if(this.#i.wish.spectate)throw new m("a spectator uploads nothing");if(!this.player||this.reason)throw new m("the client is not in the game; await client.joined\
  first");if(!this.#a?.bulk)throw new m("the game has no bulk channel; add Bulk() to its services");return this.#a.bulk.outbox.add(t,e)}close(t=Sn){this.#l&&this.#o.
-reject(new N(t)),this.#l=!1,this.#i.close({text:t,cause:"closed"}),this.#v()}#E=()=>{let t=this.#i,{seat:e}=t.past,n=!this.reason;if(n&&e&&vs(this.#n,e,this.code),
+reject(new D(t)),this.#l=!1,this.#i.close({text:t,cause:"closed"}),this.#v()}#E=()=>{let t=this.#i,{seat:e}=t.past,n=!this.reason;if(n&&e&&vs(this.#n,e,this.code),
 n&&globalThis.addEventListener("pageshow",this.#S,{once:!0}),n&&this.#n.leaveWithPage===!1)return;let s=e&&!t.wish.spectate?"reloading":"closed";t.close({text:Sn,
 cause:"closed"},{text:Sn,cause:s}),t.finish(),this.#v()};#S=()=>{vn(this.#n),this.rejoin()};#v(){!this.#i.finished||this.#l||(this.#r?.(),this.#r=null,globalThis.
-removeEventListener?.("pagehide",this.#E))}};var Wr=`position: fixed; top: 50%; left: 50%; z-index: 1000; transform: translate(-50%, -50%); max-width: 80vw;
+removeEventListener?.("pagehide",this.#E))}};var Fr=`position: fixed; top: 50%; left: 50%; z-index: 1000; transform: translate(-50%, -50%); max-width: 80vw;
   padding: 1em 1.5em; border-radius: 10px; color: #fff; background: #111e; font: 18px system-ui; text-align: center`;function Ls(o,t){let e=t??(document.body??document.
-documentElement).appendChild(document.createElement("div"));t||(e.style.cssText=Wr),e.role="status";function n(i,...r){let a=Object.assign(document.createElement(
+documentElement).appendChild(document.createElement("div"));t||(e.style.cssText=Fr),e.role="status";function n(i,...r){let a=Object.assign(document.createElement(
 "p"),{textContent:i});e.replaceChildren(...i?[a,...r]:[]),e.hidden=!i}function s(){if(!o.reason){n(o.player||o.spectating?"":"Joining\u2026");return}let{text:i,
 cause:r}=o.reason,a=r==="version",l=Object.assign(document.createElement("button"),{type:"button",textContent:a?"Reload":"Join again",onclick:()=>a?location.reload():
 o.rejoin()});l.style.font="inherit",n(`${i.charAt(0).toUpperCase()}${i.slice(1)}${/[.!?…]$/.test(i)?"":"."}`,l)}for(let i of["joined","spectating","moved","di\
 sconnected","rejoining"])o.on(i,s);o.on("resumed",i=>i?n("Joining\u2026"):s()),o.on("reconnecting",()=>n("Reconnecting\u2026")),o.on("queued",({note:i})=>n(i||"\
-Waiting for other players\u2026")),s()}function pd(o={}){return new nn(o)}function yd(o,t){Ls(o,t)}export{S as FieldError,W as LimitError,p as ProtocolError,Q as Refused,Mt as RequestFailed,N as TickwireError,m as UsageError,pd as connect,yd as showNotices};
+Waiting for other players\u2026")),s()}function yd(o={}){return new nn(o)}function bd(o,t){Ls(o,t)}export{S as FieldError,W as LimitError,p as ProtocolError,Q as Refused,Mt as RequestFailed,D as TickwireError,m as UsageError,yd as connect,bd as showNotices};
