@@ -7,6 +7,7 @@ With TICKWIRE_COMPILE=0 nothing is compiled.
 import gc
 import os
 import re
+import subprocess
 import sys
 import sysconfig
 import tempfile
@@ -19,11 +20,15 @@ from setuptools.command.build_ext import build_ext
 
 # Types come from the .pxd files alone; the annotations in the .py files are for mypy.
 DIRECTIVES = {"language_level": 3, "annotation_typing": False, "auto_pickle": False, "emit_code_comments": False}
+PUBLIC = {"tickwire.schema.vectors"}
+"""Their functions keep signatures and annotations. In the rest they are built-ins, which takes a tenth less C."""
 SHARED = "tickwire._cython"
 """Holds the support code, such as memoryviews, that would otherwise be more than half of each kernel."""
 HOT = {
     f"tickwire.{package}.{module}"
     for package, modules in {
+        "prediction": "rewinding sampler",
+        "replay": "decoder staging",
         "replication": "bit_reader bit_writer",
         "replication.client": "display mirror",
         "replication.server": "candidates capture encoder grid ledger scan sharing updates viewer",
@@ -31,12 +36,23 @@ HOT = {
     }.items()
     for module in modules.split()
 }
-"""Where a profile of benchmarks/tick has its time. Only these gain enough from -O2, which takes half as long again."""
+"""Where profiles of the benchmarks have their time. Only these gain enough from -O2, which takes half as long again."""
 # A fused multiply-add rounds differently from the interpreter, and both must give the same bytes.
 # Warnings are off, because they are about C that Cython wrote.
 FLAGS = ["-g0", "-ffp-contract=off", "-fno-plt", "-w"]
 # Cython marks the code that runs once, at import, which need not be optimised. Clang ignores `optimize`.
 FLAGS += ['-DCYTHON_SMALL_CODE=__attribute__((cold,optimize("O0")))']
+IDLE_PASSES = """
+    tree-pta ipa-modref ipa-reference tree-dse dse tree-sink tree-slsr tree-reassoc tree-copy-prop cprop-registers
+    split-wide-types schedule-insns2 tree-pre code-hoisting tree-tail-merge crossjumping gcse tree-vectorize
+    store-merging ipa-cp ipa-sra ipa-icf partial-inlining rerun-cse-after-loop cse-follow-jumps
+"""
+"""gcc's passes that gain next to nothing on what Cython writes."""
+HOT_PASSES = """
+    tree-dominator-opts thread-jumps tree-bit-ccp if-conversion if-conversion2 forward-propagate ssa-phiopt
+    tree-loop-optimize move-loop-invariants
+"""
+"""Those that earn their time only in `HOT`. The other kernels spend theirs in calls of Python's library."""
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow"] if os.environ.get("TICKWIRE_SANITIZE") else []
 ABI3 = os.environ.get("TICKWIRE_ABI3", "0") not in ("", "0")
 COMPILE = os.environ.get("TICKWIRE_COMPILE") != "0"
@@ -69,6 +85,7 @@ class BuildKernels(build_ext):
             for built in built_in(self.build_lib):  # They may be older than their source, and must not be packed.
                 built.unlink()
             return
+        self.is_gcc = self.compiler_is_gcc()
         forget_outdated(self.extensions)
         gc.set_threshold(1_000_000)  # At the usual threshold, half of Cython's time goes to collecting.
         progress = Progress(len(self.extensions))
@@ -84,11 +101,12 @@ class BuildKernels(build_ext):
     def translate(self, extension: Extension) -> Extension:
         from Cython.Build import cythonize
 
+        own = {"binding": extension.name in PUBLIC, "show_performance_hints": bool(self.distribution.verbose)}
         [translated] = cythonize(
             [extension],
             build_dir="build/cython",
             include_path=["src"],
-            compiler_directives=DIRECTIVES | {"show_performance_hints": bool(self.distribution.verbose)},
+            compiler_directives=DIRECTIVES | own,
             shared_utility_qualified_name=SHARED,
             quiet=True,
         )
@@ -107,12 +125,20 @@ class BuildKernels(build_ext):
             return ["/fp:precise"]
         if SANITIZERS:  # See .ci/sanitize.
             return [*FLAGS, "-Og", "-g1", *SANITIZERS, "-fno-sanitize-recover=all"]
-        return [*FLAGS, "-O2" if name in HOT else "-O1"]
+        level, skipped = ("-O2", IDLE_PASSES) if name in HOT else ("-O1", IDLE_PASSES + HOT_PASSES)
+        return [*FLAGS, level, *(without(skipped) if self.is_gcc else ())]
 
     def get_ext_filename(self, fullname: str) -> str:
         if sysconfig.get_platform().startswith("win") and sys.platform != "win32":  # Cross-compiled by .ci/wheels.
             return os.path.join(*fullname.split(".")) + ".pyd"
         return super().get_ext_filename(fullname)
+
+    def compiler_is_gcc(self) -> bool:
+        """Whether it knows those passes. Clang may be called gcc, and an old gcc lacks some."""
+        if self.compiler.compiler_type == "msvc":
+            return False
+        command = [*self.compiler.compiler_so, *without(IDLE_PASSES + HOT_PASSES), "-fsyntax-only", "-xc", "-"]
+        return subprocess.run(command, input=b"", capture_output=True).returncode == 0
 
     def compiler_works(self) -> bool:
         with tempfile.TemporaryDirectory() as folder:
@@ -162,6 +188,10 @@ def forget_outdated(extensions: list[Extension]) -> None:
             is_old = translated.exists() and translated.stat().st_mtime < changed_at
             if is_old and re.search(rf"cimport {header.stem}$", source.with_suffix(".pxd").read_text(), re.MULTILINE):
                 translated.unlink()
+
+
+def without(passes: str) -> list[str]:
+    return [f"-fno-{name}" for name in passes.split()]
 
 
 def is_header(types: Path) -> bool:

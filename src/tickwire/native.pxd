@@ -1,8 +1,15 @@
 # A header: compiled kernels use this in place of the module beside it, which is not compiled.
-from cpython.bytearray cimport PyByteArray_AsString, PyByteArray_FromStringAndSize, PyByteArray_Resize
-from cpython.bytes cimport PyBytes_FromStringAndSize
-from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.string cimport memcpy
+
+# Not cimported from cpython or libc, whose files Cython would read again for nearly every kernel.
+cdef extern from "<string.h>":
+    void* memcpy(void* target, const void* source, size_t size) nogil
+
+cdef extern from "Python.h":
+    char* PyByteArray_AsString(object buffer)
+    bytearray PyByteArray_FromStringAndSize(char* start, Py_ssize_t size)
+    int PyByteArray_Resize(object buffer, Py_ssize_t size) except -1
+    bytes PyBytes_FromStringAndSize(char* start, Py_ssize_t size)
+    void* PyCapsule_GetPointer(object capsule, const char* name) except? NULL
 
 cdef extern from *:
     """
