@@ -1,0 +1,1 @@
+"""What a player sees and touches. A screen's `frame` reads the input, draws, and returns the screen for the next."""

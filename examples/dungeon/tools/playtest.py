@@ -1,0 +1,41 @@
+"""Has bots play whole runs on virtual time, to see how hard the game is and how long it lasts.
+
+From examples/dungeon: python -m tools.playtest --players 4 --runs 5
+"""
+
+import argparse
+
+from emberdeep.bot import Bot
+from emberdeep.rules.game import Emberdeep
+from emberdeep.rules.heroes import Hero
+from emberdeep.rules.quest import Phase, Quest
+
+import tickwire as tw
+from tickwire.testing import Simulation
+
+SKILLS = {"sharp": (0.13, 0.05), "fair": (0.2, 0.1), "clumsy": (0.4, 0.25)}
+
+
+def play(seed: int, players: int, skill: str, network: str) -> str:
+    sim = Simulation(Emberdeep(), seed=seed, network=tw.Network.parse(network), frame_rate=30)
+    for seat in range(players):
+        client = sim.connect(f"bot {seat}")
+        client.service(tw.Prediction).sync_test = False  # The tests do that. Here it would only take time.
+        sim.each_frame.append(Bot(client, seed * 4 + seat, *SKILLS[skill]).play)
+    world = sim.server.world
+    quest = world.one(Quest)
+    sim.run(until=lambda: quest.phase in (Phase.WON, Phase.LOST), seconds=30 * 60)
+    minutes, seconds = divmod(int(quest.elapsed_s), 60)
+    party = ", ".join(f"{hero.kills} kills and {hero.health} health" for hero in world.all(Hero))
+    return f"{quest.phase.name.lower()} on floor {world.map.depth} after {minutes}:{seconds:02}, with {party}"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--players", type=int, default=4)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--skill", choices=SKILLS, default="fair")
+    parser.add_argument("--network", default="4g")
+    options = parser.parse_args()
+    for seed in range(options.runs):
+        print(f"seed {seed}: {play(seed, options.players, options.skill, options.network)}", flush=True)

@@ -1,0 +1,53 @@
+"""Films four bots from one's screen, over a 4G link on virtual time. It needs Pillow.
+
+From examples/dungeon: python -m tools.record ../../docs/images/dungeon.webp
+"""
+
+import os
+import sys
+from collections.abc import Callable
+
+import pygame
+from emberdeep.bot import Bot
+from emberdeep.connection import Connection
+from emberdeep.rules.boss import AshKing, Attack
+from emberdeep.rules.game import Emberdeep
+from emberdeep.rules.monsters import Monster
+from emberdeep.screens.playing import Playing
+from emberdeep.screens.ui import Ui
+from emberdeep.window import open_window
+from PIL import Image
+
+import tickwire as tw
+from tickwire.testing import Simulation
+
+SIZE, FRAME_RATE, QUALITY = (768, 432), 20, 42
+
+
+def main(path: str) -> None:
+    os.environ["SDL_VIDEODRIVER"] = os.environ["SDL_AUDIODRIVER"] = "dummy"
+    sim = Simulation(Emberdeep(), seed=1, network=tw.Network.named("4g"))
+    clients = [sim.connect(name) for name in ("Wren", "Moss", "Pike", "Tansy")]
+    sim.each_frame += [Bot(client, seed).play for seed, client in enumerate(clients)]
+    world, ui, frames = sim.server.world, Ui(open_window()), []
+    screen = Playing(ui, Connection(clients[0]), leave=print)
+
+    def film(seconds: float, once: Callable[[], object]) -> None:
+        sim.run(until=once, seconds=900)
+        for frame in range(-3 * FRAME_RATE, int(seconds * FRAME_RATE)):  # The camera needs time to catch up.
+            sim.run(seconds=1 / FRAME_RATE)
+            ui.begin([], 1 / FRAME_RATE)
+            screen.show(ui)
+            if frame >= 0:
+                small = pygame.transform.smoothscale(ui.screen, SIZE)
+                frames.append(Image.frombytes("RGB", SIZE, pygame.image.tobytes(small, "RGB")))
+
+    film(3, once=lambda: world.map.depth == 2 and len(world.all(Monster)) >= 9)
+    film(3, once=lambda: any(king.fury and king.attack is Attack.CHARGE for king in world.all(AshKing)))
+    frames[0].save(
+        path, save_all=True, append_images=frames[1:], duration=1000 // FRAME_RATE, quality=QUALITY, method=6
+    )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
