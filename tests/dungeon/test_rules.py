@@ -207,6 +207,25 @@ def test_a_run_that_is_saved_in_mid_attack_goes_on_and_keeps_a_place_for_the_abs
     assert join(sim, "bob").mine(Hero).pack.contents == (POUCHES,)
 
 
+def test_a_stranger_takes_the_seat_of_one_who_has_not_come_back_to_a_saved_game():
+    sim, *_ = start(*"abcd")
+    sim = Simulation(Emberdeep(), restore=sim.server.save(), network=BAD, frame_rate=30)
+    join(sim, "a")
+    sim.run(seconds=31)
+    eve = join(sim, "eve")
+    settle(sim)
+    assert [hero.name for hero in sorted(eve.world.all(Hero), key=lambda hero: hero.seat)] == ["a", "eve", "c", "d"]
+
+
+def test_namesakes_are_told_apart_and_each_gets_their_own_hero_back():
+    sim, _ = start("ada")
+    other = sim.connect("ada", token="another")
+    seen = other.mine(Hero).id, other.mine(Hero).name
+    sim.drop(other)
+    other = sim.connect("ada", token="another")
+    assert seen == (other.mine(Hero).id, "ada 2")
+
+
 def test_a_friend_raises_the_fallen():
     sim, ada, bob = start("ada", "bob")
     true_hero(sim, bob).health = 0

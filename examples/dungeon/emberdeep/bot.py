@@ -6,7 +6,7 @@ import random
 import tickwire as tw
 
 from .rules import bags
-from .rules.encounters import Brazier, Flame, Stairs
+from .rules.encounters import TOUCH, Brazier, Flame, Stairs
 from .rules.floors import Floor, steps_to, tile_at
 from .rules.heroes import ARMS_REACH, Controls, Hero
 from .rules.items import HANDLING, Charm, Item, Potion, Weapon
@@ -17,11 +17,14 @@ WAYS = [tw.Vec2(), *(tw.Vec2.from_angle(math.tau * n / 8) for n in range(8))]
 
 
 class Bot:
-    """It decides anew every `reaction_s`, and its aim is off by about `tremor` radians."""
+    """It decides anew every `reaction_s`, aims off by about `tremor` radians, and leaves loot be for `manners_s`."""
 
-    def __init__(self, client: tw.Client, seed: int = 0, reaction_s: float = 0.2, tremor: float = 0.1) -> None:
+    def __init__(
+        self, client: tw.Client, seed: int = 0, reaction_s: float = 0.2, tremor: float = 0.1, manners_s: float = 0.0
+    ) -> None:
         self.client, self.world, self.dice = client, client.world, random.Random(seed)
-        self.reaction_s, self.tremor = reaction_s, tremor
+        self.reaction_s, self.tremor, self.manners_s = reaction_s, tremor, manners_s
+        self.noticed_at_s: dict[Loot, float] = {}
         self.decide_at_s = 0.0
         self.request: tw.Reply[None] | None = None
 
@@ -31,6 +34,7 @@ class Bot:
         if hero is None or self.world.paused or now_s < self.decide_at_s:
             return
         self.decide_at_s = now_s + self.reaction_s
+        self.noticed_at_s = {loot: self.noticed_at_s.get(loot, now_s) for loot in self.world.all(Loot)}
         if self.world.map.depth == 0:
             if not hero.ready:
                 hero.choose(hero.calling, ready=True)
@@ -83,23 +87,28 @@ class Bot:
     def errand(self, hero: Hero) -> tw.Vec2:
         """Where to go when there is nothing to fight."""
         world, here = self.world, hero.position
-        finds = [loot.position for loot in world.all(Loot) if wants(hero, loot.item)]
+        finds = [loot.position for loot in self.coveted(hero)]
         finds += [ember.position for ember in world.all(Ember) if hero.health < 0.8 * hero.max_health]
         if near := [place for place in finds if place.distance_to(here) < 9]:
             return min(near, key=here.distance_to)
         leader = min((each for each in world.all(Hero) if not each.is_away), key=lambda each: each.seat, default=hero)
-        if leader is not hero and leader.position.distance_to(here) > 5:
-            return leader.position
         goals = [brazier.position for brazier in world.all(Brazier) if brazier.flame is not Flame.LIT]
         goals = goals or [stairs.position for stairs in world.all(Stairs)] or [world.map.rooms[-1].middle]
-        return min(goals, key=lambda goal: steps_to(world.map, tile_at(goal)).get(tile_at(leader.position), 0))
+        goal = min(goals, key=lambda goal: steps_to(world.map, tile_at(goal)).get(tile_at(leader.position), 0))
+        if leader is hero or leader.position.distance_to(goal) < TOUCH:
+            return goal
+        return leader.position if leader.position.distance_to(here) > 1.5 + 0.7 * hero.seat else here
+
+    def coveted(self, hero: Hero) -> list[Loot]:
+        before_s = self.client.server_time_s - self.manners_s
+        return [loot for loot, at_s in self.noticed_at_s.items() if at_s <= before_s and wants(hero, loot.item)]
 
     def rummage(self, hero: Hero) -> tw.Reply[None] | None:
         packed = list(bags.unpack(hero.pack))
         if hero.health < 0.35 * hero.max_health and any(isinstance(item, Potion) for item, _ in packed):
             return hero.drink()
-        for loot in self.world.all(Loot):
-            if loot.position.distance_to(hero.position) < ARMS_REACH and wants(hero, loot.item):
+        for loot in self.coveted(hero):
+            if loot.position.distance_to(hero.position) < ARMS_REACH:
                 return hero.pick_up(loot)
         plain = [item for item, boost in packed if isinstance(item, Charm) and boost == 1]
         runed = [bag for bag in bags.bags_in(hero.pack) if bag.boost > 1 and len(bag.contents) < bag.slots]

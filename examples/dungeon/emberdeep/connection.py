@@ -17,7 +17,7 @@ SAVE_EVERY_S = 20
 class Connection:
     client: tw.Client
     server: tw.ServerProcess | None = None  # If this player hosts.
-    companions: list[Bot] = field(default_factory=list)
+    companions: dict[str, Bot] = field(default_factory=dict)
 
     @property
     def code(self) -> str | None:
@@ -29,18 +29,17 @@ class Connection:
 
     def update(self) -> None:
         self.client.update()
-        self.companions = [bot for bot in self.companions if not bot.client.reason]
-        for bot in self.companions:
+        self.companions = {name: bot for name, bot in self.companions.items() if not bot.client.reason}
+        for bot in self.companions.values():
             bot.play()
             bot.client.update()
 
     def add_companion(self) -> None:
         """A bot joins as any player does."""
-        taken = {player.name for player in self.client.world.players if player.connected}
-        name = next((name for name in COMPANIONS if name not in taken), None)
+        name = next((name for name in COMPANIONS if name not in self.companions), None)
         if self.server and name:
             client = tw.Client(Emberdeep, self.server.pinned_urls[0], name=name)
-            self.companions.append(Bot(client, seed=len(taken)))
+            self.companions[name] = Bot(client, seed=len(self.companions), manners_s=8)
 
     def close(self) -> None:
         """The server goes first, so that it saves the party as it stands."""
@@ -48,7 +47,7 @@ class Connection:
             if self.server:
                 self.server.close("The host has left. They can continue this run later.")
         finally:
-            for client in (self.client, *(bot.client for bot in self.companions)):
+            for client in (self.client, *(bot.client for bot in self.companions.values())):
                 client.close()
 
 

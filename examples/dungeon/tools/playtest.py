@@ -24,10 +24,16 @@ def play(seed: int, players: int, skill: str, network: str) -> str:
         sim.each_frame.append(Bot(client, seed * 4 + seat, *SKILLS[skill]).play)
     world = sim.server.world
     quest = world.one(Quest)
-    sim.run(until=lambda: quest.phase in (Phase.WON, Phase.LOST), seconds=30 * 60)
-    minutes, seconds = divmod(int(quest.elapsed_s), 60)
-    party = ", ".join(f"{hero.kills} kills and {hero.health} health" for hero in world.all(Hero))
-    return f"{quest.phase.name.lower()} on floor {world.map.depth} after {minutes}:{seconds:02}, with {party}"
+    left_at_s = {}
+
+    def is_over() -> bool:
+        left_at_s[world.map.depth] = quest.elapsed_s
+        return quest.phase in (Phase.WON, Phase.LOST)
+
+    sim.run(until=is_over, seconds=30 * 60)
+    floors = ", ".join(f"{seconds / 60:.1f}" for depth, seconds in left_at_s.items() if depth)
+    health = [hero.health for hero in world.all(Hero)]
+    return f"{quest.phase.name.lower()} with health {health}; the floors ended after {floors} minutes"
 
 
 if __name__ == "__main__":

@@ -10,8 +10,11 @@ from collections.abc import Callable
 import pygame
 from emberdeep.bot import Bot
 from emberdeep.connection import Connection
+from emberdeep.rules import bags
 from emberdeep.rules.boss import AshKing, Attack
 from emberdeep.rules.game import Emberdeep
+from emberdeep.rules.heroes import Hero
+from emberdeep.rules.items import Charm, Power
 from emberdeep.rules.monsters import Monster
 from emberdeep.screens.playing import Playing
 from emberdeep.screens.ui import Ui
@@ -32,9 +35,14 @@ def main(path: str) -> None:
     world, ui, frames = sim.server.world, Ui(open_window()), []
     screen = Playing(ui, Connection(clients[0]), leave=print)
 
-    def film(seconds: float, once: Callable[[], object]) -> None:
-        sim.run(until=once, seconds=900)
-        for frame in range(-3 * FRAME_RATE, int(seconds * FRAME_RATE)):  # The camera needs time to catch up.
+    def film(depth: int, seconds: float, once: Callable[[], object]) -> None:
+        sim.run(until=lambda: world.map.depth)
+        while world.map.depth < depth:  # Skip ahead, with some of what the party would have found.
+            sim.game.descend()
+            for hero in world.all(Hero):
+                hero.carry(bags.stow(hero.pack, Charm(world.map.depth, Power.PRISM, rank=1)))
+        sim.run(until=once)
+        for frame in range(-3 * FRAME_RATE, int(seconds * FRAME_RATE)):  # The floor's title fades first.
             sim.run(seconds=1 / FRAME_RATE)
             ui.begin([], 1 / FRAME_RATE)
             screen.show(ui)
@@ -42,8 +50,8 @@ def main(path: str) -> None:
                 small = pygame.transform.smoothscale(ui.screen, SIZE)
                 frames.append(Image.frombytes("RGB", SIZE, pygame.image.tobytes(small, "RGB")))
 
-    film(3, once=lambda: world.map.depth == 2 and len(world.all(Monster)) >= 9)
-    film(3, once=lambda: any(king.fury and king.attack is Attack.CHARGE for king in world.all(AshKing)))
+    film(3, seconds=3, once=lambda: len(world.all(Monster)) >= 9)
+    film(5, seconds=3, once=lambda: any(king.attack is Attack.CHARGE for king in world.all(AshKing)))
     frames[0].save(
         path, save_all=True, append_images=frames[1:], duration=1000 // FRAME_RATE, quality=QUALITY, method=6
     )

@@ -15,7 +15,7 @@ class Attack(enum.Enum):
 
 
 class AshKing(Monster):
-    HEALTH, SPEED, RANGE = 4200, 2.6, 12.0
+    HEALTH, SPEED, RANGE = 3600, 2.6, 12.0
     WIND_UP_S, STRIKE_S, REST_S = 0.8, 0.7, 1.3
     RADIUS, DAMAGE, WEIGHT = 1.0, 26, 40.0
 

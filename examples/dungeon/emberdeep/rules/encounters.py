@@ -18,7 +18,6 @@ DWELLERS: dict[int, list[type[Monster]]] = {
     3: [Slime, Bat, Bat, Skeleton, Skeleton, Cultist, Brute],
     4: [Slime, Slime, Bat, Bat, Skeleton, Cultist, Cultist, Brute],
 }
-WAVES = 3
 TOUCH = 1.6
 DESCENT_S = 1.5  # With the whole party on the stairs. A part of it takes longer.
 
@@ -52,14 +51,18 @@ class Brazier(tw.Actor):
     def position(self) -> tw.Vec2:
         return self.room.middle
 
+    @property
+    def waves(self) -> int:
+        return 2 if self.world.map.depth < 3 else 3
+
     def tend(self, heroes: list[Hero]) -> None:
         if self.flame is Flame.COLD and any(hero.position.distance_to(self.position) < TOUCH for hero in heroes):
             self.flame = Flame.KINDLING
         if self.flame is Flame.KINDLING:
             left = sum(monster.position.distance_to(self.position) < 12 for monster in self.world.all(Monster))
-            if self.wave < WAVES and left <= 1:
+            if self.wave < self.waves and left <= 1:
                 self.wave += 1
-                raise_wave(self.world, self.room, heroes, size=2 + self.wave)
+                raise_wave(self.world, self.room, heroes, size=4 + self.wave // 2)
             elif not left:
                 self.flame = Flame.LIT
                 self.reward(heroes)
@@ -95,7 +98,7 @@ def furnish(world: tw.World) -> None:
 
 
 def toughness(depth: int, party_size: int) -> float:
-    return (0.7 + 0.3 * depth) * (0.5 + 0.5 * party_size)
+    return (0.75 + 0.25 * depth) * (0.4 + 0.6 * party_size)
 
 
 def raise_wave(world: tw.World, room: Room, heroes: list[Hero], size: int) -> None:

@@ -78,18 +78,21 @@ class Emberdeep(
         self.world.after(WAIT_FOR_ABSENT_S, self.dismiss_the_absent)
 
     def dismiss_the_absent(self) -> None:
-        """Free the seats of those who have not come back to a saved game. Their keepsakes stay."""
         for player in self.world.players:
             if not player.connected:
-                player.kick("the party has gone on")
+                self.dismiss(player)
 
     # Players
 
     def on_join(self, player: tw.Player) -> None:
         if player.pawn:  # It has come down the stairs with them.
             return
-        player.name = printable(player.name)[:MAX_NAME] or "Stranger"
+        if len(self.world.all(Hero)) == SEATS:  # Those who are absent from a saved game hold no seat against others.
+            self.dismiss(next(other for other in self.world.players if other.pawn and not other.connected))
         party, dice = self.world.all(Hero), self.world.random
+        wish = printable(player.name)[:MAX_NAME] or "Stranger"
+        names = wish, *(f"{wish} {n}" for n in range(2, SEATS + 1))
+        player.name = next(name for name in names if all(hero.name != name for hero in party))
         seat = min(set(range(SEATS)) - {hero.seat for hero in party})
         beside = next((hero.position for hero in party if self.world.map.depth), self.place_for(seat))
         hero = self.world.spawn(Hero(seat=seat, position=beside, mercy_s=3.0), owner=player)
@@ -103,9 +106,17 @@ class Emberdeep(
         self.quest.tell(f"{player.name} {'is back' if kept else 'has joined'}")
 
     def on_leave(self, player: tw.Player) -> None:
+        self.retire_hero(player)
+
+    def dismiss(self, player: tw.Player) -> None:
+        self.retire_hero(player)
+        player.kick("the party has gone on")
+
+    def retire_hero(self, player: tw.Player) -> None:
         if isinstance(hero := player.pawn, Hero):
             self.keepsakes[player.name] = Keepsake(hero.calling, hero.weapon, hero.pack, hero.health, hero.kills)
             self.keepsakes = dict(list(self.keepsakes.items())[-MAX_KEEPSAKES:])
+            self.world.despawn(hero)
             self.quest.tell(f"{player.name} has left")
 
     @tw.on_message(Say)

@@ -14,7 +14,7 @@ from ..art.sprites import colour_of, icon, sprite
 from ..rules import bags
 from ..rules.boss import AshKing
 from ..rules.digging import TITLES
-from ..rules.encounters import WAVES, Brazier, Flame, Stairs
+from ..rules.encounters import Brazier, Flame, Stairs
 from ..rules.heroes import Hero
 from ..rules.items import Potion, describe
 from ..rules.loot import Loot
@@ -91,8 +91,8 @@ class Hud:
         if kings := self.world.drawn(AshKing):
             goal, places = "The Ash King", [kings[0].position]
             ui.image(meter(kings[0].health / kings[0].max_health, FIRE, (520, 20)), (MIDDLE, 56))
-        elif kindling := [each for each in unlit if each.flame is Flame.KINDLING]:
-            goal, places = f"Defend the flame: wave {kindling[0].wave} of {WAVES}", [kindling[0].position]
+        elif kindling := next((each for each in unlit if each.flame is Flame.KINDLING), None):
+            goal, places = f"Defend the flame: wave {kindling.wave} of {kindling.waves}", [kindling.position]
         elif unlit:
             goal = f"Light the braziers: {len(braziers) - len(unlit)} of {len(braziers)}"
             places = [each.position for each in unlit]
