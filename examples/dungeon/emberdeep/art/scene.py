@@ -144,7 +144,8 @@ class Scene:
             self.sound(Sound.HIT, shot.smoothed.position)
 
     def on_monster_hurt(self, monster: Monster, old: int) -> None:
-        self.show_number(f"{old - monster.health}", monster.smoothed.position, PAPER)
+        overhead = monster.smoothed.position + scatter(monster.RADIUS) - (0, 1.5 * monster.RADIUS - 0.4)
+        self.show_number(f"{old - monster.health}", overhead, PAPER)
 
     def on_hero_health(self, hero: Hero, old: int) -> None:
         place = hero.smoothed.position
@@ -177,4 +178,4 @@ class Scene:
             self.shake = max(self.shake, shake)
 
     def show_number(self, text: str, place: tw.Vec2, colour: Colour) -> None:
-        self.numbers.append(Number(lettering(text, 26, colour), place + scatter(0.3), self.stage.time_s))
+        self.numbers.append(Number(lettering(text, 26, colour), place, self.stage.time_s))
