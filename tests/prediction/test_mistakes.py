@@ -105,6 +105,23 @@ def test_constant_corrections_are_logged_once_with_the_field(caplog):
     assert [record.getMessage()[:31] for record in caplog.records] == ["Ship.x is corrected in most tic"]
 
 
+@pytest.mark.parametrize("predicted", [False, True])
+def test_corrections_that_come_of_a_rounded_field_name_it_and_a_cure_that_works(caplog, predicted):
+    class Bolt(tw.Actor):
+        position: tw.Vec2 = tw.field(predicted=True)
+        angle: tw.Angle = tw.field(predicted=predicted)
+        damage: float = 0.5
+
+        def step(self, dt):
+            self.position += tw.Vec2.from_angle(self.angle, 17 * dt)
+
+    sim, world, _ = stage(Walker, Bolt)
+    world.spawn(Bolt(angle=1.0))
+    sim.run(seconds=6)
+    cure = "If it reads Bolt.angle, which a client has only rounded, give that field predicted=True"
+    assert [record.getMessage().split(". ")[-1] for record in caplog.records] == ([] if predicted else [cure])
+
+
 def test_a_client_without_the_sync_test_finds_the_attribute_from_its_corrections():
     sim, client = play(float, speed_up)
     client.service(tw.Prediction).sync_test = False

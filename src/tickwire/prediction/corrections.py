@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from tickwire.logs import get_logger
 from tickwire.prediction.predictor import Verdict
+from tickwire.schema.exact import is_stepped
 from tickwire.world.spec import ActorSpec
 
 log = get_logger()
@@ -43,9 +44,17 @@ class CorrectionWatch:
                 log.warning(
                     "%s.%s is corrected in most ticks, on a link without loss. Its predicted code depends on something "
                     "that this client does not predict or see, such as another player's pawn without "
-                    "forward_controls=True, or the server changes it outside simulate and step",
+                    "forward_controls=True, or the server changes it outside simulate and step%s",
                     key[0].name,
                     key[1],
+                    _rounding_hint(key[0]),
                 )
         self._ticks = 0
         self._wrong.clear()
+
+
+def _rounding_hint(spec: ActorSpec) -> str:
+    """A shot's fixed angle is the usual case: it has a step by default, and nothing about it looks predicted."""
+    parts = (part for part in spec.layout.by_name.values() if not part.bit & spec.layout.predicted_mask)
+    rounded = " or ".join(f"{spec.name}.{part.name}" for part in parts if is_stepped(part.kind))
+    return rounded and f". If it reads {rounded}, which a client has only rounded, give that field predicted=True"
