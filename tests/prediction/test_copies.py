@@ -1,4 +1,4 @@
-"""What `world.drawn` gives can be copied as its actor can."""
+"""What `world.drawn` gives can be copied, and looked up by its class, as its actor can."""
 
 import copy
 import pickle
@@ -32,6 +32,12 @@ def test_a_copy_is_an_unspawned_actor_that_stays_where_the_picture_was(scene, du
     assert x < cart.x - 0.1
     sim.run(seconds=1)
     assert (type(twin), twin.id, twin.x, twin.load) == (Cart, 0, x, [1]) and twin.load is not cart.load
+
+
+def test_its_type_finds_what_the_actors_class_would(scene):
+    kind = type(scene[2])
+    assert {Walker: "walker.png", Cart: "cart.png"}[kind] == "cart.png"
+    assert kind in (Walker, Cart) and kind != Walker and Cart in {kind}
 
 
 def test_pickling_is_refused_as_for_the_actor(scene):

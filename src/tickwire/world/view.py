@@ -60,6 +60,18 @@ def _posed(twin: Actor, view: Smoothed) -> Actor:
     return twin
 
 
+class _ViewType(type):
+    """A view's class equals its actor's, so that `SPRITES[type(item)]` works on what is drawn."""
+
+    __actor_class__: type[Actor]
+
+    def __eq__(cls, other: object) -> bool:
+        return cls.__actor_class__ is (other.__actor_class__ if isinstance(other, _ViewType) else other)
+
+    def __hash__(cls) -> int:
+        return hash(cls.__actor_class__)
+
+
 def view_class(cls: type[Actor], descriptor_for: Callable[[Part], object]) -> type[Smoothed]:
     """What the game derives from a smooth field, or draws in a method of its own, is smooth too."""
     members: dict[str, Any] = {"__slots__": ()}
@@ -71,7 +83,7 @@ def view_class(cls: type[Actor], descriptor_for: Callable[[Part], object]) -> ty
         )
     for part in cls.__spec__.layout.smooth:
         members[part.name] = descriptor_for(part)
-    return type(cls.__name__, (Smoothed,), members)
+    return _ViewType(cls.__name__, (Smoothed,), members | {"__actor_class__": cls})
 
 
 def _is_the_games(method: Callable[..., Any]) -> bool:
