@@ -24,7 +24,7 @@ from PIL import Image
 import tickwire as tw
 from tickwire.testing import Simulation
 
-SIZE, FRAME_RATE, QUALITY = (736, 414), 20, 38
+SIZE, FRAME_RATE, QUALITY = (736, 414), 20, 34
 
 
 def main(path: str) -> None:
@@ -50,8 +50,8 @@ def main(path: str) -> None:
                 small = pygame.transform.smoothscale(ui.screen, SIZE)
                 frames.append(Image.frombytes("RGB", SIZE, pygame.image.tobytes(small, "RGB")))
 
-    film(3, seconds=2.5, once=lambda: len(world.all(Monster)) >= 9)
-    film(5, seconds=2.5, once=lambda: any(king.attack is Attack.CHARGE for king in world.all(AshKing)))
+    film(3, seconds=2, once=lambda: len(world.all(Monster)) >= 9)
+    film(5, seconds=2, once=lambda: any(king.attack is Attack.CHARGE for king in world.all(AshKing)))
     frames[0].save(path, save_all=True, append_images=frames[1:], duration=1000 // FRAME_RATE, quality=QUALITY)
 
 

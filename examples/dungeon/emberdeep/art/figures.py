@@ -42,7 +42,7 @@ LOOKS: dict[type[Monster], Look] = {
 
 
 def look_of(monster: Monster) -> Look:
-    return LOOKS[monster.__class__]
+    return LOOKS[type(monster)]
 
 
 def draw_hero(stage: Stage, hero: Hero, is_moving: bool, is_flashing: bool) -> None:

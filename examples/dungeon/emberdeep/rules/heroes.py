@@ -127,7 +127,7 @@ class Hero(tw.Actor):
         with self.world.rewind(self.owner):
             hit = next((t for t in threats if t.position.distance_to(self.position) < t.RADIUS + self.RADIUS), None)
         if hit:
-            self.health -= hit.DAMAGE
+            self.health -= round(hit.DAMAGE * (0.8 + 0.2 * self.world.map.depth))
             self.mercy_s = MERCY_S
             if isinstance(hit, Hex):
                 self.world.despawn(hit)
