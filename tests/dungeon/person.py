@@ -4,6 +4,7 @@ What takes time is a generator, which yields once for each frame.
 """
 
 import itertools
+import random
 
 import pygame
 from emberdeep.art.figures import CHEST
@@ -88,7 +89,8 @@ class Person:
             controls, stage = bot.steer(self.hero), self.window.screen.scene.stage
             x, y = controls.move
             ways = {pygame.K_d: x, pygame.K_a: -x, pygame.K_s: y, pygame.K_w: -y}
-            self._hold({key for key, amount in ways.items() if amount > 0.3})
+            # Keys have eight directions. Tapping gives those between, which it takes to get round a corner.
+            self._hold({key for key, amount in ways.items() if amount > random.uniform(0, 0.7)})
             target = stage.to_screen(self.hero.position + CHEST + tw.Vec2.from_angle(controls.aim, 4))
             kind = pygame.MOUSEBUTTONDOWN if controls.shoot else pygame.MOUSEBUTTONUP
             self.do(kind, pos=target, button=pygame.BUTTON_LEFT)

@@ -7,7 +7,7 @@ import copy
 import inspect
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from tickwire.errors import FieldError, UsageError
 from tickwire.world.actor import Actor
@@ -83,7 +83,7 @@ def view_class(cls: type[Actor], descriptor_for: Callable[[Part], object]) -> ty
         )
     for part in cls.__spec__.layout.smooth:
         members[part.name] = descriptor_for(part)
-    return _ViewType(cls.__name__, (Smoothed,), members | {"__actor_class__": cls})
+    return cast("type[Smoothed]", _ViewType(cls.__name__, (Smoothed,), members | {"__actor_class__": cls}))
 
 
 def _is_the_games(method: Callable[..., Any]) -> bool:
