@@ -131,3 +131,15 @@ def test_new_actors_take_the_places_of_a_despawned_crowd_but_for_those_that_a_cl
     assert last == {stump.id: stump.rings for stump in (*old[:11], old[500])}
     assert history.capacity == capacity
     sim.assert_converged()
+
+
+def test_a_client_does_not_collect_garbage_all_through_a_change_of_map():
+    game = Forest()
+    game.count = 12_000
+    sim = Simulation(game, frame_rate=30)
+    client = sim.connect()
+    game.count = 0
+    game.change_map("next")
+    collections = gc.get_stats()[0]["collections"]
+    sim.run(until=lambda: not client.world.all())
+    assert gc.get_stats()[0]["collections"] <= collections + 10

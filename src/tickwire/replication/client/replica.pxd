@@ -4,7 +4,7 @@ from tickwire.replication.client.decoder cimport Decoder
 from tickwire.replication.client.population cimport Population
 from tickwire.replication.client.publisher cimport Publisher
 
-cdef int AT, SPAWN, UPDATE, DESPAWN, VANISH
+cdef int AT, SPAWN, UPDATE, DESPAWN, VANISH, _MANY_DESPAWNS_BYTES
 cdef str _STATE, _STREAM
 
 

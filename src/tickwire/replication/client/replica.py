@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+from tickwire import collector
 from tickwire.calls import RpcReceiver
 from tickwire.calls.wire import CALL, MESSAGE, REPLY
 from tickwire.errors import FieldError, ProtocolError
@@ -24,6 +25,8 @@ from tickwire.world.clock import Beat
 MAX_EARLY_EVENTS = 256
 EARLY_TICKS = 60
 _STATE, _STREAM = wire.STATE.name, wire.STREAM.name
+_MANY_DESPAWNS_BYTES = collector.MANY // 8
+"""At a change of map, each slot takes one bit."""
 _LETTERS = (CALL, MESSAGE, REPLY)
 
 
@@ -147,7 +150,11 @@ class Replica:
         if kind in (DESPAWN, VANISH):
             self.publisher.flush()
             self.calls.catch_up()
-            self.population.read_despawns(data, kind == DESPAWN)
+            if len(data) < _MANY_DESPAWNS_BYTES:
+                self.population.read_despawns(data, kind == DESPAWN)
+            else:
+                with collector.put_off(collector.MANY):
+                    self.population.read_despawns(data, kind == DESPAWN)
             return True
         try:
             body = unpack(data[1:])
