@@ -1,6 +1,7 @@
 cimport cython
 
 from tickwire.prediction.track cimport Track
+from tickwire.schema cimport tuples
 
 
 @cython.final
@@ -38,6 +39,7 @@ cdef class Drawing:
     cpdef object value_at(self, object part, double at)
 
 
+cdef object field_from(list numbers)
 @cython.locals(change=double)
 cdef double between(double old, double new, double share, double turn) except? -1.5
 @cython.locals(at=Py_ssize_t)

@@ -12,7 +12,7 @@ from typing import Any
 
 from tickwire.fading import offset_weights, rate_weights
 from tickwire.prediction.track import Track
-from tickwire.schema import Quat, Vec3
+from tickwire.schema import Quat, Vec2, Vec3, tuples
 from tickwire.schema.vectors import turn_between, turned
 from tickwire.world.storage.arrays import zeros
 from tickwire.world.storage.layout import Part
@@ -95,7 +95,7 @@ class Drawing:
         if size == 4:
             value = rotation(floats, before + offset, after + offset, share)
             return turned(value, Vec3(values[:3])) if of_offset else value
-        return values[0] if size == 1 else tuple.__new__(part.kind.cls, values)
+        return field_from(values)
 
     def value_at(self, part: Part, at: float) -> Any:
         """A smooth field at a fractional tick of the track."""
@@ -106,7 +106,15 @@ class Drawing:
         if size == 4:
             return rotation(track.floats, before, after, at - tick)
         values = [between(track.floats[before + n], track.floats[after + n], at - tick, turn) for n in range(size)]
-        return values[0] if size == 1 else tuple.__new__(part.kind.cls, values)
+        return field_from(values)
+
+
+def field_from(numbers: list[float]) -> Any:
+    if len(numbers) == 1:
+        return numbers[0]
+    if len(numbers) == 2:
+        return tuples.pair(Vec2, numbers[0], numbers[1])
+    return tuples.triple(Vec3, numbers[0], numbers[1], numbers[2])
 
 
 def between(old: float, new: float, share: float, turn: float) -> float:

@@ -14,10 +14,10 @@ cdef object VEC2, VEC3
 
 
 cdef class Moment:
-    cdef public double view_tick
+    cdef public double view_tick, share, now_s
     cdef public bint interpolating
     cdef public list interpolators
-    cdef public dict drawn_by, crossings, left_behind
+    cdef public dict drawn_by, crossings, left_behind, run_ins, tracks
 
 
 @cython.final
@@ -89,6 +89,7 @@ cdef class DrawnField:
     cdef Moment smoothing
     cdef object part, name, cls
     cdef int first
+    cdef long long predicted_bit
 
     @cython.locals(smoothing=Moment, actor=Entity, handle=Handle, interpolator=Interpolator)
     cdef inline object read(self, View view)

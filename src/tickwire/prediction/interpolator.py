@@ -33,11 +33,15 @@ class Moment:
     """The attributes of `Smoothing` that each drawn field is read by. Compiled, they need no look-up."""
 
     view_tick: float
+    share: float
+    now_s: float
     interpolating: bool
     interpolators: list[Interpolator]
     drawn_by: dict[Any, Any]
     crossings: dict[Any, Any]
     left_behind: dict[Any, Any]
+    run_ins: dict[Any, Any]
+    tracks: dict[Any, Any]
 
 
 class Leg:
@@ -271,6 +275,7 @@ class DrawnField:
     def __init__(self, smoothing: Any, part: Any) -> None:
         self.smoothing, self.part, self.name = smoothing, part, part.name
         self.first, self.cls = part.first, getattr(part.kind, "cls", None)
+        self.predicted_bit = part.bit if part.field.options.predicted else 0
 
     def __get__(self, instance: Any, owner: Any) -> Any:
         return self if instance is None else self.read(instance)
@@ -279,21 +284,25 @@ class DrawnField:
         raise AttributeError(f"a drawn {self.name} is only for reading")
 
     def read(self, view: View) -> Any:
-        """As `Smoothing.value`, with a short way for an actor that is only interpolated, as most of a crowd is."""
+        """As `Smoothing.value`, with short ways for an actor that is only predicted or only interpolated."""
         smoothing, actor = self.smoothing, view.__actor__
         if actor is None:
             raise AttributeError("this view has no actor")
         handle = actor.__handle__
         if (
             handle.table is None
-            or handle.held
-            or not (smoothing.interpolators and smoothing.interpolating)
             or smoothing.left_behind
             or (smoothing.drawn_by and actor in smoothing.drawn_by)
             or (smoothing.crossings and actor in smoothing.crossings)
+            or (smoothing.run_ins and actor in smoothing.run_ins)
         ):
             value = smoothing.value(actor, self.part)
-        else:
+        elif handle.held & self.predicted_bit:
+            track = smoothing.tracks.get(actor)
+            value = None if track is None else track.drawing.value(self.part, smoothing.share, smoothing.now_s)
+        elif smoothing.interpolators and smoothing.interpolating:
             interpolator = smoothing.interpolators[handle.table.number]
             value = interpolator.value(handle, smoothing.view_tick, self.first, self.cls)
+        else:
+            value = smoothing.value(actor, self.part)
         return getattr(actor, self.name) if value is None else value

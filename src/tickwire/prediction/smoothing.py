@@ -54,9 +54,9 @@ class Smoothing(Moment):
         ]
         self.interpolators = self._new_interpolators()
         """They follow the picture from frame to frame, so they are asked about no other moment."""
-        self._now_s = 0.0
+        self.now_s = 0.0
         self.crossings: dict[Actor, Crossing] = {}
-        self._run_ins: dict[Actor, RunIn] = {}
+        self.run_ins: dict[Actor, RunIn] = {}
         self.leaving: dict[Actor, tuple[dict[Part, Any], float]] = {}
 
     def restart(self) -> None:
@@ -68,8 +68,8 @@ class Smoothing(Moment):
         """None if the live value is all there is."""
         if self.leftovers.poses and actor in self.leftovers.poses:
             return self.leftovers.poses[actor].get(part)
-        if self._run_ins and actor in self._run_ins and part in self._run_ins[actor].ways:
-            return self._run_ins[actor].value(part, self.view_tick)
+        if self.run_ins and actor in self.run_ins and part in self.run_ins[actor].ways:
+            return self.run_ins[actor].value(part, self.view_tick)
         if actor in self.drawn_by and (value := self.drawn_by[actor](part.name)) is not None:
             return value
         return self._faded(actor, part, self._on_timeline(actor, part, self.view_tick))
@@ -82,7 +82,7 @@ class Smoothing(Moment):
                 return None
             if self.crossings and actor in self.crossings and (lag := self.crossings[actor].lag.offset):
                 return self._catching_up(track, part, lag)
-            return track.drawing.value(part, self.share, self._now_s)
+            return track.drawing.value(part, self.share, self.now_s)
         if not self.interpolating or handle.place < 0:
             return None
         if self.leftovers.actors:
@@ -129,13 +129,13 @@ class Smoothing(Moment):
 
     def hide(self, tracks: list[Track], teleported: list[Actor]) -> list[Actor]:
         """After a correction, go on drawing each where it was. Return those that jump instead."""
-        jumped = [track.actor for track in drawing.hide(tracks, teleported, self.share, self._now_s)]
+        jumped = [track.actor for track in drawing.hide(tracks, teleported, self.share, self.now_s)]
         for actor in jumped:
             self.snap(actor)
         return jumped
 
     def snap(self, actor: Actor) -> None:
-        for kept in self.crossings, self.leaving, self._run_ins:
+        for kept in self.crossings, self.leaving, self.run_ins:
             kept.pop(actor, None)
         if actor in self.tracks:
             self.tracks[actor].drawing.snap()
@@ -151,18 +151,18 @@ class Smoothing(Moment):
         ticks = min(ticks_to_go(track, drawn), self.fade_s * self._store.catalog.tick_rate)
         if ticks <= usual + SLACK_TICKS:
             return usual
-        self._run_ins[track.actor] = RunIn(track, drawn, self.view_tick, ticks)
+        self.run_ins[track.actor] = RunIn(track, drawn, self.view_tick, ticks)
         return ticks
 
     def closer(self, actor: Actor) -> Callable[[], None]:
         """After `finish`: what to call when the picture has come as far."""
-        return functools.partial(self._close, actor, self._run_ins.get(actor))
+        return functools.partial(self._close, actor, self.run_ins.get(actor))
 
     def _close(self, actor: Actor, run_in: RunIn | None) -> None:
         """Its effect belongs where it ended, whatever of a correction was still hidden."""
-        if self._run_ins.get(actor) not in (None, run_in):  # It has come back, and is on its way to a later end.
+        if self.run_ins.get(actor) not in (None, run_in):  # It has come back, and is on its way to a later end.
             return
-        is_back = self._run_ins.get(actor) is not None and actor.alive
+        is_back = self.run_ins.get(actor) is not None and actor.alive
         self.snap(actor)
         if is_back and run_in is not None:  # It flies on from there.
             crossing = self.crossings[actor] = Crossing(0.0, self.fade_s, False)
@@ -200,7 +200,7 @@ class Smoothing(Moment):
                     crossing.hide(part, old, new, duration_s)
 
     def fade(self, elapsed_s: float) -> None:
-        self._now_s += elapsed_s
+        self.now_s += elapsed_s
         for actor, crossing in list(self.crossings.items()):
             crossing.advance(elapsed_s)
             if crossing.done:
