@@ -29,6 +29,7 @@ with tw.Client(Small, url) as client:
             time.sleep(0.01)
 
     play_until(lambda: client.player and client.stats.rtt_ms)
+    assert client.player, client.reason
     if manner == "stuck":
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         ids.append(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(200)"]).pid)
