@@ -121,7 +121,7 @@ def test_a_guest_sees_the_host_move_and_leaves_when_the_host_does(engine):
         with away.run("join", url) as guest:
             wait_for(lambda: seen(home, host, SECOND) and seen(away, guest, SECOND) and away.find(GOLD))
             x, y = wait_for(lambda: away.find(FIRST))
-            home.do("search", "--onlyvisible", "--class", ".", "windowfocus", "--sync", "keydown", "Left", "Up")
+            home.do("search", "--onlyvisible", ".", "windowfocus", "--sync", "keydown", "Left", "Up")
             for where, process in (away, guest), (home, host):
                 wait_for(lambda w=where, p=process: (at := seen(w, p, FIRST)) and at[0] < x - 80 and at[1] > y + 80)
             if folder := os.environ.get("TICKWIRE_SCREENSHOTS"):

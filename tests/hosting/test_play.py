@@ -39,7 +39,7 @@ with tw.Client(Small, url) as client:
     if manner == "stuck":
         time.sleep(200)
     play_until((folder / "leave").exists)
-    print("window:", client.reason)
+    os.write(1, f"window: {{client.reason}};".encode())  # In one piece, since all share the stream.
 sys.exit(3 if rest == ["--crash=2"] else 0)
 """
 

@@ -25,6 +25,7 @@ class Window(arcade.Window):
 
     def on_update(self, delta_time: float) -> None:
         held = self.keyboard
+        assert held is not None  # It is None only with enable_polling=False.
         self.client.controls = Controls(move=tw.Vec2(held[key.RIGHT] - held[key.LEFT], held[key.UP] - held[key.DOWN]))
         self.client.update()
         if self.client.reason:
