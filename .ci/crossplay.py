@@ -1,103 +1,72 @@
-"""A game that is played between two systems.
+"""usage: crossplay.py COMMAND...
 
-`crossplay.py host` prints its URLs and plays against one guest on each. `crossplay.py join URL...` is those guests.
-`crossplay.py against COMMAND...` runs this program in both roles against COMMAND, which is the same program, frozen.
+Plays the dungeon against COMMAND, which is the game frozen with frozen_player.py: as its guests, and then as its host.
+Each time there is a guest over UDP and one over WebSocket.
 """
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack
+
+from emberdeep.bot import Bot
+from emberdeep.rules.game import Emberdeep
+from emberdeep.rules.heroes import Hero
+from emberdeep.rules.quest import Quest, Say
 
 import tickwire as tw
 
 LISTEN = "udp://127.0.0.1:0", "ws://127.0.0.1:0"
 PATIENCE_S = 300
-GOAL = 5.0
 
 
-class Controls(tw.Input):
-    move: float = tw.field(step=0.5, min=0, max=1)
+def launch(stack: ExitStack, *arguments: str) -> subprocess.Popen:
+    command = [*sys.argv[1:], "--folder", stack.enter_context(tempfile.TemporaryDirectory()), *arguments]
+    drivers = {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+    game = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | drivers)
+    stack.callback(game.kill)
+    return game
 
 
-class Runner(tw.Actor):
-    x: float = tw.field(step=0.01, smooth=True, predicted=True)
-    words: list[str] = tw.field(default_factory=list)
-
-    def simulate(self, controls: Controls, dt: float) -> None:
-        self.x = min(self.x + controls.move * 10 * dt, GOAL)
-
-    @tw.rpc.request
-    def say(self, word: str) -> str:
-        self.words.append(word)
-        return word.upper()
-
-
-class Race(tw.Game, actors=[Runner], tick_rate=30):
-    def on_join(self, player: tw.Player) -> None:
-        self.world.spawn(Runner(), owner=player)
-
-
-def play(clients: list[tw.Client], is_host: bool, has_failed=lambda: False) -> None:
-    """Each runs to the goal and says a word, and sees that all others have. The host stays until they have left."""
+def watch(games: list[subprocess.Popen], clients: list[tw.Client]) -> None:
+    """Go along, without shooting, until the frozen players have slain a monster and cheered. Then answer them."""
     give_up_at = time.monotonic() + PATIENCE_S
 
     def until(holds) -> None:
         while not all(map(holds, clients)):
             assert time.monotonic() < give_up_at, "it never came about"
-            assert not has_failed(), "the guests' program has failed"
+            assert not any(game.poll() for game in games), "the frozen game has failed"
             for client in clients:
-                client.controls = Controls(move=1)
+                if client.mine(Hero) and client.world.map.depth:
+                    client.controls = Bot(client).steer(client.mine(Hero)).replace(shoot=False)
                 client.update()
-                assert not client.reason, client.reason
+                assert not client.reason or client.reason.cause is tw.Cause.SHUTDOWN, (
+                    client.reason.cause,
+                    client.reason,
+                )
             time.sleep(0.01)
 
-    def have_said(client: tw.Client, words: list[str]) -> int:
-        return sum(runner.x == GOAL and runner.words[: len(words)] == words for runner in client.world.all(Runner))
-
-    everyone = 1 + len(LISTEN)
-    until(lambda client: client.player and client.world.mine(Runner))
-    replies = {client: client.world.mine(Runner).say("ol\u00e9") for client in clients}
-    until(lambda client: replies[client].done() and have_said(client, ["ol\u00e9"]) == everyone)
-    assert all(reply.result() == "OL\u00c9" for reply in replies.values())
-    if is_host:  # A guest that left earlier could be gone before the host had seen it.
-        clients[0].world.mine(Runner).say("bye")
-        until(lambda client: len(client.world.players) == 1)
-    else:
-        until(lambda client: have_said(client, ["ol\u00e9", "bye"]))
+    until(lambda client: len(client.world.all(Hero)) == 3)
+    for client in clients:
+        client.mine(Hero).choose(client.mine(Hero).calling, ready=True)
+    until(lambda client: client.world.map.depth and any(hero.kills for hero in client.world.all(Hero)))
+    until(lambda client: sum(line.text.endswith(": olé") for line in client.world.one(Quest).log) == len(games))
+    clients[0].send(Say("bravo"))
+    until(lambda client: all(game.poll() == 0 for game in games))
 
 
-def host(announce, has_failed=lambda: False) -> None:
-    with tw.ServerProcess(Race, *LISTEN) as server, tw.Client(Race, server.urls[0]) as own:
-        announce(server.pinned_urls)
-        play([own], True, has_failed)
+with ExitStack() as stack:
+    host = launch(stack, "--listen", *LISTEN)
+    urls = next(line for line in host.stdout if line.startswith("listening on")).split()[2:]
+    guests = [stack.enter_context(tw.Client(Emberdeep, url, name=url[:2])) for url in urls]
+    watch([host], guests)
+    assert all(guest.reason for guest in guests)
+    print("the frozen dungeon has hosted from its menu, saved and continued")
 
-
-def join(*urls: str) -> None:
-    with ExitStack() as stack:
-        play([stack.enter_context(tw.Client(Race, url)) for url in urls], False)
-
-
-def against(*command: str) -> None:
-    with ExitStack() as stack:
-
-        def start(*arguments: str) -> subprocess.Popen:
-            started.append(subprocess.Popen([*command, *arguments], stdout=subprocess.PIPE, text=True))
-            stack.callback(started[-1].kill)
-            return started[-1]
-
-        started: list[subprocess.Popen] = []
-        host(lambda urls: start("join", *urls), lambda: started[0].poll())
-        assert started[0].wait(PATIENCE_S) == 0
-        print("the frozen game has played on this system's server")
-        urls = start("host").stdout.readline().split()
-        assert len(urls) == len(LISTEN), urls
-        join(*urls)
-        assert started[1].wait(PATIENCE_S) == 0
-        print("the frozen game has been the host")
-
-
-if __name__ == "__main__":
-    assert tw.is_compiled()
-    roles = {"host": lambda: host(lambda urls: print(*urls, flush=True)), "join": join, "against": against}
-    roles[sys.argv[1]](*sys.argv[2:])
+with ExitStack() as stack:
+    server = stack.enter_context(tw.ServerProcess(Emberdeep, *LISTEN))
+    own = stack.enter_context(tw.Client(Emberdeep, server.urls[0], name="host"))
+    watch([launch(stack, "--join", url) for url in server.pinned_urls], [own])
+    print("the frozen dungeon has played on this system's server")
