@@ -16,6 +16,7 @@ PACKAGES = [
         for name in ("testing", "physics", "authority", "lockstep", "motion", "bulk", "voice", "relay")
     ),
     *(f"tickwire.{name}" for name in ("replay", "beacon", "hosting", "inspector", "page", "session")),
+    "tickwire.transport.web",
 ]
 UNEXPORTED = {
     "tickwire": [

@@ -1,4 +1,14 @@
-"""One `async` game loop for the desktop and for a page. See `tickwire site`."""
+"""One `async` game loop for the desktop and for a page. See `tickwire site`.
+
+In a page, a `Client` can dial any `ws://` or `wss://` URL, or join by a code. The page's canvas is set up for pygame-ce
+as Pyodide's docs ask, but that has not been tried.
+
+- While the game does not call `update` for half a second, as in a hidden tab, the client updates itself and keeps its
+  seat. Handlers run then, and events wait for the game's next `update`. After 100,000 of them, the client closes.
+- A reloaded page is the same player. A page cannot tell a reload from being closed, so its seat is held as in an
+  outage. Tell the player of outages yourself, on `Reconnecting` and `Resumed`.
+- The page shows an exception that ends `main`. Those of other tasks and of event handlers go to the browser's console.
+"""
 
 from __future__ import annotations
 

@@ -33,6 +33,13 @@ class Server(Runner, Generic[G]):
     With a relay's URL it has a `code`. `direct=False` keeps its guests on the relay, so that none learns its address.
     `map_port=True` asks the home's router to open a port, so that more guests go direct. It needs the extra `upnp`.
     `discoverable` lets `discover` list it on the local network; in place of True, it takes the name to be listed by.
+
+    A new key file can be read only by its owner. A UDP server keeps no state and does no key work until a client has
+    returned a cookie, which proves its address, and no reply before then is larger than its request. The handshake uses
+    X25519, ChaCha20-Poly1305 and SHA-256 from the `cryptography` package. Packets are sealed with AES-256-GCM, or with
+    ChaCha20-Poly1305 for a 32-bit client, whose processor may lack instructions for AES. Those that are altered or
+    replayed are counted in `stats.drops`. A client that resumes makes fresh keys, accepts only the server key that it
+    first saw, and shows its resume secret only after the handshake.
     """
 
     def __init__(

@@ -21,7 +21,24 @@ export interface Player {
   readonly connected: boolean;
 }
 
-/** What every actor has. Its fields and its calls to the server are properties too, under their Python names. */
+/**
+ * What every actor has. Its fields and its calls to the server are properties too, under their Python names.
+ *
+ * Values in fields, arguments and messages have these types:
+ *
+ * - `bool`, `float`, `str` and `bytes` are `boolean`, `number`, `string` and `Uint8Array`.
+ * - An `int` is a `number`, or a `bigint` for a value beyond 2^53. It is always a `bigint` if the field's `min` or
+ *   `max` is beyond that, so give a field such as a Steam id `max=2**63 - 1`. No int is rounded, and sending a `number`
+ *   beyond 2^53 throws.
+ * - `Vec2`, `Vec3` and `Quat` are `{x, y}`, `{x, y, z}` and `{x, y, z, w}`.
+ * - An enum is its member's name, and flags are an array of names.
+ * - A `list` or `tuple` is an array, a `set` is a `Set`, and a `dict` is a `Map`.
+ * - A struct is an object. In a union of structs, it also has a `$type`.
+ * - An actor or a `Player` is the client's own object for it, and `None` is `null`.
+ *
+ * A hidden field reads as its default. For a `default_factory`, that is the one value that it made when the class was
+ * declared. Anyone who connects is sent these defaults. An RPC argument whose default is its type's zero must be given.
+ */
 export interface Actor {
   /** The name of its class. */
   readonly $type: string;
@@ -89,7 +106,11 @@ export interface World<G extends Game = AnyGame> {
   readonly tick: number;
   /** Whether predicted code is running a tick again. Guard sounds and other effects with it. */
   readonly replaying: boolean;
-  /** Whether the server has paused the game. Prediction stops and controls do nothing; calls and messages run. */
+  /**
+   * Whether the server has paused the game. Prediction stops and controls do nothing; calls and messages run.
+   *
+   * What the player did before the page heard of the pause happens after it.
+   */
   readonly paused: boolean;
   readonly players: Player[];
   /** What `loadMap` returned. */
@@ -99,7 +120,13 @@ export interface World<G extends Game = AnyGame> {
   /** A snapshot of the actors that the client knows now: all, or those of a class and its subclasses. */
   all(): AnyActor<G>[];
   all<Class extends Name<G["actors"]>>(name: Class): ActorOf<G, Class>[];
-  /** What to draw in this frame: the `smoothed` of each actor whose picture has begun, and has not yet ended. */
+  /**
+   * What to draw in this frame: the `smoothed` of each actor whose picture has begun, and has not yet ended.
+   *
+   * Each is the same object in every frame, so it can be the key of a `Map`; in a handler, it is `actor.smoothed`. An
+   * actor glides across when its timeline changes. If a lost packet holds up its despawn, it stands where it ended
+   * until that arrives.
+   */
   drawn(): Readonly<AnyActor<G>>[];
   drawn<Class extends Name<G["actors"]>>(name: Class): Readonly<ActorOf<G, Class>>[];
   get(id: number): AnyActor<G> | null;
@@ -116,13 +143,22 @@ export interface World<G extends Game = AnyGame> {
   choice<T>(items: readonly T[]): T;
   /** While `look` runs, the `smooth` fields of what is not predicted are where the player saw them. */
   rewind<T>(player: Player | null, look: () => T): T;
-  /** For predicted code. The actor appears at once, and becomes the server's or is withdrawn. */
+  /**
+   * For predicted code. The actor appears at once, and becomes the server's or is withdrawn.
+   *
+   * Until the server's arrives, its calls throw. It is withdrawn if the server makes none, or if its spawner stops
+   * being predicted first.
+   */
   spawn<Class extends Name<G["actors"]>>(
     name: Class,
     fields?: Partial<Omit<ActorOf<G, Class>, keyof Actor>>,
     placement?: Placement,
   ): ActorOf<G, Class>;
-  /** For predicted code. Any actor goes at once, and comes back if the server does otherwise. */
+  /**
+   * For predicted code. Any actor goes at once, and comes back if the server does otherwise.
+   *
+   * It comes back as the same object, with another `spawned`.
+   */
   despawn(actor: Actor): void;
 }
 
@@ -177,7 +213,11 @@ export interface Queued {
 }
 
 export interface Events<G extends Game = AnyGame> {
-  /** The client waits for its party, or in the game's queue. It comes again at a change, at most once a second. */
+  /**
+   * The client waits for its party, or in the game's queue. It comes again at a change, at most once a second.
+   *
+   * Until it has a match, `client.code` is null and its world is empty.
+   */
   queued: [standing: Queued];
   /** This client is in the game. It comes again after each change of map, each move, and a restart from a save. */
   joined: [player: Player];
@@ -201,11 +241,20 @@ export interface Events<G extends Game = AnyGame> {
   /** The newest of its topic. An older one never follows it. */
   snapshot: [snapshot: Payload];
   block: [block: Payload];
-  /** The link is down. The world is kept; `resumed`, `moved` or `disconnected` follows. */
+  /**
+   * The link is down. The world is kept; `resumed`, `moved` or `disconnected` follows.
+   *
+   * That happens when a tab is frozen, too. The game's `on_disconnect` runs, and then `on_resume`, or after `resume_s`
+   * `on_leave`. A browser that crashes says no goodbye, so its seat is held in the same way.
+   */
   reconnecting: [];
   /**
-   * The link is back, and no reliable call or message was lost. But if `restored`, the server has restarted from a save:
-   * every actor and player goes and arrives anew, pending requests and uploads fail, and `joined` follows.
+   * The link is back, and no reliable call or message was lost. But if `restored`, the server has restarted from a
+   * save: every actor and player goes and arrives anew, pending requests and uploads fail, and `joined` follows.
+   *
+   * Handlers, predicted code and held controls stay. Until `joined`, `client.player` is null and `send` throws. A call
+   * on an actor from before the restart throws too. On a `MatchServer` the page returns to its own match, or ends with
+   * `no_match` if that is not in the save.
    */
   resumed: [restored: boolean];
   /** The last event, unless the client joins again. */
@@ -224,7 +273,12 @@ export interface Stats {
   loss: number;
   bytesSent: number;
   bytesReceived: number;
-  /** How often the server has disagreed with a prediction. */
+  /**
+   * How often the server has disagreed with a prediction.
+   *
+   * It counts those for the player's pawn. Everything that is predicted is replayed together when the server differs by
+   * more than rounding.
+   */
   corrections: number;
   /** How far ahead of the server this client predicts. */
   leadMs: number;
@@ -267,23 +321,44 @@ export interface NewMatch {
 }
 
 export interface Options {
-  /** The server, as `http(s)://`, `ws(s)://` or `wt://`, or a `relay://`. By default, the one that served the page. */
+  /**
+   * The server, as `http(s)://`, `ws(s)://` or `wt://`, or a `relay://`. By default, the one that served the page.
+   *
+   * With a relay, the page dials the URL's `?ws=`, or else `ws://` on the relay's own port. A refusal is final until
+   * the page has been let in. After that, it resumes through a restart of the relay.
+   */
   url?: string;
   name?: string;
   /** Sent only by TLS, to this machine, or to a `url` that ends in `#key=any`. */
   token?: string;
   /** Plain data for the game's `on_login`. */
   options?: Record<string, unknown>;
-  /** The game's version that the page was written for. A server with another refuses it. Without it, any will do. */
+  /**
+   * The game's version that the page was written for. Without it, any will do. A server with another ends the session
+   * with the cause `version` and words for the player, even if the page was open during a redeploy.
+   */
   version?: string;
   /** On a `MatchServer`, give at most one of `quickMatch`, `newMatch` and `code`. With none, any quick match will do. */
   quickMatch?: QuickMatch | null;
   newMatch?: NewMatch | null;
-  /** A match's code or, with a relay, a host's, as the player typed it. */
+  /**
+   * A match's code or, with a relay, a host's, as the player typed it.
+   *
+   * Null asks for nothing. With a relay, the first 8 characters name the host, and any others one of its matches. An
+   * unknown code ends the session with the cause `no_match`.
+   */
   code?: string | null;
-  /** Only watch: the match with the `code`, or else the fullest public one. */
+  /**
+   * Only watch: the match with the `code`, or else the fullest public one.
+   *
+   * A spectator's calls, messages and uploads throw.
+   */
   spectate?: boolean;
-  /** By default WebTransport is tried first, and WebSocket if that fails. */
+  /**
+   * By default WebTransport is tried first, and WebSocket if that fails.
+   *
+   * That includes not opening within 2.5 s. A dropped link is dialled again over either.
+   */
   transport?: "auto" | "webtransport" | "websocket";
   /** Runs before each join; its result is `world.map`. It may be async. */
   loadMap?(name: string, settings: Record<string, unknown>): unknown;
@@ -291,9 +366,20 @@ export interface Options {
   netSpeedBytesS?: number;
   /** The game's `max_rewind_s`, if that is not 0.5. */
   maxRewindS?: number;
-  /** When the page goes, its seat is held for the server's `reload_s`; or if this is false, for its `resume_s`. */
+  /**
+   * When the page goes, its seat is held for the server's `reload_s`; or if this is false, for its `resume_s`.
+   *
+   * A page cannot tell a reload from being closed, so raise `reload_s` for one that loads slowly. The seat's ticket
+   * waits in the tab's `sessionStorage`. On a reload, the game's `on_disconnect` and `on_resume` run, with no
+   * `on_login`. The Back button works like a reload within that time, and joins as a new player after it. If the page
+   * does not come back, `on_leave` runs.
+   */
   leaveWithPage?: boolean;
-  /** Told of an exception in one of the page's handlers, async or not. By default it is logged. */
+  /**
+   * Told of an exception in one of the page's handlers, async or not. By default it is logged.
+   *
+   * The exception stops nothing else.
+   */
   onError?(error: unknown): void;
   /** Returns seconds. A client with a clock of its own does nothing between calls of `update`. */
   clock?(): number;
@@ -304,7 +390,17 @@ export interface Options {
 /** One tick of a pawn: Python's `simulate`. */
 export type Step<A, Controls> = (actor: A, controls: Readonly<Controls>, dt: number, replaying: boolean) => void;
 
-/** A class's predicted code. Each function must do to the `predicted` fields what its namesake does in Python. */
+/**
+ * A class's predicted code. Each function must do to the `predicted` fields what its namesake does in Python.
+ *
+ * - Leave out what Python has under `if self.world.is_server`.
+ * - As in Python, an RPC does nothing, and neither does a write to a field that this client does not predict.
+ * - Bounds with `clamp=True` apply when the function returns, and not at each write.
+ * - If a function throws, its writes are undone.
+ * - With `forward_controls`, `simulate` also runs for other players' pawns.
+ *
+ * The client always uses the defaults of `correction_s`, `max_extrapolation_s` and `lead`.
+ */
 export interface Predicted<A, Controls> {
   simulate?: Step<A, Controls>;
   step?: (actor: A, dt: number, replaying: boolean) => void;
@@ -313,7 +409,12 @@ export interface Predicted<A, Controls> {
 }
 
 export interface Timing {
-  /** Wait until the picture has reached the event. By default a handler runs on arrival, which is earlier. */
+  /**
+   * Wait until the picture has reached the event. By default a handler runs on arrival, which is earlier.
+   *
+   * For a predicted actor, `onChange`, `spawned` and `despawned` then follow the prediction. In a drawn `onChange`, the
+   * field reads as that change left it, even if a newer value has arrived.
+   */
   drawn?: boolean;
 }
 
@@ -341,7 +442,11 @@ export interface Client<G extends Game = AnyGame, Me extends Player | null = Pla
   readonly stats: Stats;
   /** The server's clock, in seconds since it started. On a `MatchServer`, each match has its own. */
   readonly serverTimeS: number;
-  /** What the player is doing. Fields that are left out take their defaults. */
+  /**
+   * What the player is doing. Fields that are left out take their defaults.
+   *
+   * They hold until they are set again, except for presses.
+   */
   controls: Partial<G["controls"][keyof G["controls"]]> | null;
   /** Switch these off to see what they are worth. */
   predicting: boolean;
@@ -376,7 +481,13 @@ export interface Client<G extends Game = AnyGame, Me extends Player | null = Pla
     fields?: Partial<G["messages"][Message]>,
     options?: { reliable?: boolean },
   ): void;
-  /** Predict a class and its subclasses wherever the server says so. One with neither method takes no functions. */
+  /**
+   * Predict a class and its subclasses wherever the server says so. One with neither method takes no functions.
+   *
+   * A lone function is a `simulate`. An actor whose class was not given here is interpolated, and controls are still
+   * sent. But the server does not rewind what it takes the client to predict, so a shot at that actor's picture can
+   * miss. The console says so once for each class.
+   */
   predict<Class extends Name<G["controls"]>>(
     name: Class,
     code: Step<ActorOf<G, Class>, G["controls"][Class]> | Predicted<ActorOf<G, Class>, G["controls"][Class]>,
@@ -385,11 +496,18 @@ export interface Client<G extends Game = AnyGame, Me extends Player | null = Pla
     name: Class,
     code?: Predicted<ActorOf<G, Class>, never> & { simulate?: never },
   ): void;
-  /** Send a large payload to the server's `on_upload`. The result is the server's id for it; it fails with `Refused`. */
+  /**
+   * Send a large payload to the server's `on_upload`. The result is the server's id for it; it fails with `Refused`.
+   *
+   * Uploads, snapshots and blocks share the page's one link, with no second socket.
+   */
   upload(data: Uint8Array, topic?: string): Promise<number>;
   /**
    * Once the session has ended, start another with the same options, handlers and predicted code. Until then it does
    * nothing. It returns `joined`.
+   *
+   * The controls stay too. The old actors despawn, and `rejoining` and `joined` follow. A page that made its match with
+   * `newMatch` returns to it, if it still runs.
    */
   rejoin(): Promise<Me>;
   /** Deliver what is queued, and leave. Closing twice is safe. */

@@ -100,7 +100,10 @@ class Answering(ServerHalf, ABC):
                 self._given[setting] = value
 
     def answer(self, request: type[R], handler: Callable[[R], Struct | Awaitable[Struct] | Future[Any]]) -> None:
-        """Have `handler` answer a class of request. It may raise `Refused`, and may be `async` or return a future."""
+        """Have `handler` answer a class of request. It may raise `Refused`, and may be `async` or return a future.
+
+        Any other exception is logged, and the asker learns only that the server failed.
+        """
         if not (isinstance(request, type) and issubclass(request, Request)):
             raise DeclarationError(f"answer takes a subclass of tickwire.beacon.Request, not {request!r}")
         self._handlers[request.__name__] = request, handler

@@ -113,6 +113,16 @@ class BeaconClient:
     """It needs none of the game's code, holds no seat and is sent no actors.
 
     Each request returns a `Reply` at once. Call `update` from a frame loop, or `wait` in a script.
+
+    On a `MatchServer`, `code` leads to that match's beacon, and a wrong one counts towards `wrong_codes_per_min`. A
+    match does not sleep while such a beacon is connected or a seat is reserved.
+
+    A request may be at most `Limits.before_login_bytes`. It sends 20 a second after a burst of 100, and can have 100
+    unanswered; the server closes a peer that sends far more. Beacons count towards `Limits.pending_connections`, and
+    make way for newcomers. It does not reconnect, so seats that were reserved just as the link was lost are held until
+    they lapse.
+
+    A reply raises `RequestFailed` if the connection ended, the server has no beacon, or the game's code raised.
     """
 
     def __init__(
@@ -172,7 +182,12 @@ class BeaconClient:
         after: str = "",
         limit: int = wire.MAX_PAGE_MATCHES,
     ) -> Reply[wire.Page]:
-        """A page of a `MatchServer`'s public matches that have these settings. `after` takes the last page's `next`."""
+        """A page of a `MatchServer`'s public matches that have these settings. `after` takes the last page's `next`.
+
+        A page ends after 50 matches, 16 KiB, or a search through 500. A match with over 2 KiB of `details` is listed
+        without them. With 2,000 matches, a new one may take a second to appear, and the totals in the status may be as
+        old.
+        """
         if type(limit) is not int or not 1 <= limit <= wire.MAX_PAGE_MATCHES:
             raise ConfigError(f"limit must be from 1 to {wire.MAX_PAGE_MATCHES}, not {limit!r}")
         if not isinstance(after, str) or len(after) > control.MAX_CODE_LENGTH:
@@ -200,6 +215,15 @@ class BeaconClient:
 
         On a `MatchServer`, `match` or `code` says where; by default it is a quick match. Only a holder of the `secret`
         starts a match, and may choose its map.
+
+        Without a `team`, the party gets the one with the most room. The reply raises `NoRoom` if the party does not fit
+        now, the match is not open, or the server is draining. It raises a plain `Refused` if the party can never fit,
+        the team is unknown, or `on_reserve`, which is given the `token`, said no.
+
+        A quick match is the fullest open public one that fits, or else a new one, and the party does not wait in the
+        game's `on_queue`. A match that `NewMatch` starts ends if its seats lapse unclaimed. The holder of the secret is
+        exempt from the limits for one address, so a backend must itself limit the codes that its users try. Without the
+        secret, each match's own rules apply, and a stranger's share of seats is for all the matches together.
         """
         party, where = wire.party(size, team, token), wire.where(match, code)
         if token:
@@ -217,6 +241,7 @@ class BeaconClient:
         return self._asker.ask(lambda n: wire.Cancel(n, key), lambda value: msgspec.convert(value, int))
 
     def ask(self, request: Request[A]) -> Reply[A]:
+        """Make one of the game's own requests. It fails, with its name, if the two sides declare it differently."""
         if not isinstance(request, Request):
             raise FieldTypeError(f"ask takes a tickwire.beacon.Request, not {request!r:.80}")
         parts = type(request).__name__, request.__fingerprint__, request.__kind__.to_wire(request)

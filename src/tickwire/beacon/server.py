@@ -24,7 +24,10 @@ _USED = "the reservation's ticket has been used"
 
 
 class BeaconServer(Answering):
-    """`game.service(Beacon)`. A `MatchServer`'s own `service(Beacon)` has all but what concerns a player."""
+    """`game.service(Beacon)`. A `MatchServer`'s own `service(Beacon)` has all but what concerns a player.
+
+    The whole server's `on_reserve` is asked for each match that has none.
+    """
 
     def __init__(self, session: ServerSession, settings: Beacon, entrance: Answering | None = None) -> None:
         super().__init__(session, settings, entrance)

@@ -13,7 +13,17 @@ from tickwire.session import Blueprint, ClientHalf, ServerHalf, ServerSession, S
 
 
 class Beacon(Service[BeaconServer, ClientHalf]):
-    """Declare it on the game, or give it to the server. Players' clients work with or without it."""
+    """Declare it on the game, or give it to the server. Players' clients work with or without it.
+
+    `teams` gives the seats of each team, which must add up to at least `max_players`. Unclaimed seats are held for
+    `lapse_s`. With `reservations=False`, only the server's own code can reserve. With `reservation_required`, a login
+    without a good ticket is refused, and starts no match.
+
+    A save holds the teams, the reservations with their tickets and the time that they have left, `name`, `details`,
+    `secret`, `on_reserve` and the handlers of requests. The last two must be methods or top-level functions, and a
+    lambda is a `SaveError`. While their seats are held, players who have not come back count in `players` and in their
+    teams. A `MatchServer` saves the beacon of each match, but not that of the whole server.
+    """
 
     name = "beacon"
     channels = (CHANNEL,)

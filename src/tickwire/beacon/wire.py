@@ -120,6 +120,16 @@ def party(size: int, team: str | None, token: str) -> Party:
 
 
 class Reservation(msgspec.Struct, frozen=True):
+    """Seats that are held for a party. However requests and logins race, each goes only to the holder of its ticket.
+
+    - A ticket seats one player. After a restart, that player can show it again with the same name and token.
+    - If `Game.on_login` refuses the login, the ticket stays good.
+    - A ticket that was used, has lapsed or was cancelled is refused with those words, even when the server is full.
+    - A ticket gets its holder in even after the game has set `match.open = False`.
+    - A ticket does not reveal the `key`.
+    - A rematch, by `match.move_all(NewMatch())`, takes along the reservations, the tickets and everyone's team.
+    """
+
     key: str
     """Cancels the whole reservation, so the party's leader keeps it."""
     tickets: list[str]

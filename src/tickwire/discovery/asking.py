@@ -41,7 +41,11 @@ _OTHER_BUILD = Reason("The server has another build of the game. You both need t
 
 @dataclass(frozen=True)
 class Discovered:
-    """A server on this network. All of it is that server's own claim."""
+    """A server on this network. All of it is that server's own claim.
+
+    The URL prefers UDP to WebSocket, and IPv4 to IPv6. The status has no `details` if they would take the answer past
+    1,200 bytes.
+    """
 
     url: str
     """For `Client`. It pins no key, since anyone on the network could have answered."""
@@ -68,7 +72,19 @@ class _Server:
 
 
 class Discovery:
-    """A list of `game`'s servers on this network that keeps itself current, for a menu. With None, of any game's."""
+    """A list of `game`'s servers on this network that keeps itself current, for a menu. With None, of any game's.
+
+    A new server is listed within a second, and one that has closed goes after about four. The list holds 256 servers,
+    and 32 from one address. Games are told apart by the names of their classes, and a subclass and its base list each
+    other.
+
+    A server offers those of its `udp://` and `ws://` URLs that the asker can reach. A discoverable server with neither
+    raises `ConfigError`. One on loopback is listed only on its own machine, and logs that. On a link with only IPv6,
+    listen on `udp://[::]:7777`. If its game declares no `Beacon`, it gets one that takes no reservations.
+
+    A server answers only addresses on its own networks, never with more bytes than it was sent, and at most 30 times a
+    second for one address and 500 in all. `tickwire.discovery.wire` gives the format of the datagrams.
+    """
 
     def __init__(self, game: type[Game] | None, *, platform: Platform | None = None) -> None:
         self._blueprint = None if game is None else blueprint_of(game)

@@ -1,4 +1,24 @@
-"""The two datagrams. They are maps whose unknown keys are skipped, so that any version can list any other."""
+"""The two datagrams. They are maps whose unknown keys are skipped, so that any version can list any other.
+
+A question goes to port 7769, at the broadcast address of each IPv4 network and at `ff02::1` on each interface. The
+answer goes to its sender, and neither passes a router. Each is nine bytes of ASCII and then a MessagePack map.
+
+A question starts with `tickwire?`, and has:
+
+- `nonce`: 8 random bytes.
+- `names`: for the game's class and up to 7 of its bases, the first 8 bytes of the SHA-256 of the name. The list starts
+  at the furthest base that has the game's fingerprint, and is empty to ask for any game. A server answers if either
+  side's first name is in the other's list.
+- `padding`: bytes that bring the datagram to exactly 1,200.
+
+An answer starts with `tickwire!`, and has:
+
+- `nonce`: the question's.
+- `server`: 8 bytes that are the same in all of a server's answers.
+- `wire_version` and `fingerprint`: as in the session's hello.
+- `doors`: up to 4 of `[scheme, IP address, port]`. An empty address stands for the answer's source.
+- `status`: the beacon's status, as a map.
+"""
 
 import hashlib
 from typing import Annotated, TypeVar

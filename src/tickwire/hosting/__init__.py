@@ -1,4 +1,9 @@
-"""Running a game for real: config, join tokens, draining, load tests and fleets."""
+"""Running a game for real: config, join tokens, draining, load tests and fleets.
+
+tickwire logs through `logging`, under the name `tickwire`. It escapes control characters, so a player's text cannot
+forge a line. `tickwire.logs.configure("info")` logs to stderr, and escapes what every logger writes. With handlers of
+your own, get your loggers from `tickwire.logs.get_logger(name)`.
+"""
 
 from tickwire.hosting.agones import Agones
 from tickwire.hosting.api import ApiError

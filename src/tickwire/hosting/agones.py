@@ -100,7 +100,22 @@ class AgonesServer(ServerHalf):
 
 @dataclass(frozen=True, kw_only=True)
 class Agones(Service[AgonesServer, ClientHalf]):
-    """A local service, beside a `Lifecycle`. Once allocated, the server shuts down after `idle_s` empty."""
+    """A local service, beside a `Lifecycle`. Once allocated, the server shuts down after `idle_s` empty.
+
+    It speaks to the sidecar's REST API, on the port in `AGONES_SDK_HTTP_PORT`:
+
+    - Once the map has loaded, it puts the public key in the annotation `agones.dev/sdk-key` and calls `/ready`. It
+      retries until the sidecar is up.
+    - Each second it calls `/health`, but only if the server's loop has run since the last call.
+    - If a player joins or reserves while it is Ready, it calls `/allocate`, so that it is not scaled away. Until it is
+      allocated, it waits for ever.
+    - It drains on SIGTERM, or in the state Shutdown or Unhealthy, and calls `/shutdown` when it closes.
+
+    `game.service(Agones)` has the server's `state`, `labels` and `annotations`, up to a second old.
+
+    The image and the manifest in `deploy/` have not been run. A test checks only that they agree with each other and
+    with the settings.
+    """
 
     port: int | None = None
     """The sidecar's, on this machine. By default the one that Agones puts in the environment."""

@@ -43,38 +43,100 @@ def setting(read: Callable[[Any], Any], default: Any, help: str, is_guard: bool 
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """Make one directly, or `load` it. Either way every value is checked."""
+    """Make one directly, or `load` it. Either way every value is checked.
+
+    In a file, paths are relative to that file. In a variable, a list has spaces between its items, as in
+    `TICKWIRE_LISTEN="URL URL"`; as a flag it is repeated. `beacon = false` is `--no-beacon` or `TICKWIRE_BEACON=false`.
+
+    In a flag or a variable, a table is a JSON object or pairs, such as `--settings
+    'rounds=3,mode=duel,version="1.10"'`. A value that is valid JSON is read as JSON, and any other is text.
+    `version=1.10` and `cheats=False` could be either, so they are errors.
+
+    These mistakes raise `ConfigError`, with a message that shows no secret:
+
+    - An unknown key, table or flag, or a variable that is written after the command.
+    - A `TICKWIRE_` variable that is close to a setting, or that speaks of a secret, key, token or certificate. Other
+      unknown ones are ignored, because Kubernetes sets some.
+    - An empty config file or key file, an empty `save`, or an empty value for a *guard*, which is a setting that keeps
+      people out. The guards are the four secrets, `key_file`, `cert`, `cert_key`, `origins`, `listen`, `limits`,
+      `beacon` and `inspect_controls`. For any other setting, an empty variable counts as unset.
+    - A guard, a password or another credential among the game's `settings`, which every client is sent. A game may use
+      a similar name with a value of its own sort, such as `key = "C minor"`.
+    - A placeholder or a path in place of a secret, such as `{{ secret }}`, `%SECRET%` or `/run/secrets/token`.
+    - A secret with quotes, a space or a line end around it, as an env file that was saved on Windows leaves.
+
+    The key file, the `url_file`, saves and replays are made so that only their owner can read them. If everyone may
+    read a key file, a TLS key or a config that holds a secret, the server restricts it to its owner and logs that.
+    Where it cannot, as on a read-only mount, it logs a warning. A file that is shared only with its group stays so. On
+    Windows, a private file is open to its user, the system and administrators, whatever its folder allows, and
+    "everyone" includes the groups Users and Authenticated Users.
+    """
 
     game: str | None = setting(values.text, None, "The game, as module:Class.")
     listen: tuple[str, ...] = setting(
         values.urls, (DEFAULT_URL,), f"A URL to listen on; repeatable. Default {DEFAULT_URL}."
     )
+    """The schemes are `udp`, `ws`, `wss`, `wt`, `steam` and `relay`. Port 0 picks a free one. With a relay, the server
+    logs its code.
+    """
     name: str | None = setting(values.text, None, "The server's name in its status. Default: the game's.")
     matches: int | None = setting(values.count, None, "Run up to this many matches of the game, and not a single one.")
+    """This becomes `Limits.matches`. The map is loaded once at the start, so an unknown one stops the server before it
+    listens. `on_start` is not tried then, since it may have side effects. If it raises later, that is logged and the
+    player is refused.
+    """
     code_prefix: str = setting(values.code_prefix, "", "With matches: what every match's code starts with.")
+    """Up to 8 of `34679CDFHJKMNPRTVWXY`."""
     map: str = setting(values.text, "", "The first map.")
     settings: Mapping[str, Any] = setting(tables.table, {}, "The map's settings, such as mode=duel,rounds=3.")
     limits: Mapping[str, Any] = setting(tables.limits, {}, "Fields of tickwire.Limits, such as timeout_s=5.")
     network: str | None = setting(values.text, None, "Make every link worse: 4g, latency_ms=50,loss=0.05, or a trace.")
     key_file: str | None = setting(values.path, None, "Keeps the server's key across restarts; made if missing.")
+    """Without this or `key`, each start has a new key."""
     key: str | None = setting(values.key, None, "The secret key itself, as 64 hexadecimal digits.")
     token_secret: str | None = setting(values.secret, None, "Admit only join tokens signed with this.")
     reserve_secret: str | None = setting(values.secret, None, "Only beacons that know this may reserve.")
     beacon: bool = setting(values.truth, True, "Answer pings even if the game declares no Beacon. On by default.")
+    """The beacon that this adds takes reservations only with `reserve_secret`."""
     discoverable: bool = setting(values.truth, False, "Let players on the local network list it, by its name.")
     drain_s: float = setting(values.seconds, 5.0, "After SIGTERM, how long the players may stay. Default 5.")
     idle_s: float | None = setting(values.seconds, None, "Exit after this long with no players and no reservations.")
+    """With `matches`, the server is idle while it has no match and no queue."""
     seconds: float | None = setting(values.seconds, None, "Exit after this long.")
     log_level: str = setting(values.level, "info", "debug, info, warning or error.")
     drain_file: str | None = setting(values.path, None, "The server drains once this file exists, as after SIGTERM.")
+    """Remove the file before the next start, or that run drains at once."""
     url_file: str | None = setting(values.path, None, "This file holds the pinned URLs while the server runs.")
+    """It is written once the server listens, and emptied when it closes."""
     save: str | None = setting(
         values.path, None, "Keep the game in this file: restored at the start, saved at the end."
     )
+    """The game is saved at the start, at each interval, and at the close before any player leaves. SIGTERM then closes
+    at once, since a player who left during a drain would be missing from the save.
+
+    A save is written to `.NAME.tmp`, synced and renamed. One at an interval is encoded between ticks, and written on a
+    thread. With `matches`, the file holds every match with its code. A server with `matches` refuses the save of one
+    without, and the other way round.
+
+    - The server does not start if the file is damaged, empty or of another game, if the game cannot be saved, if the
+      folder cannot be written, or if another server has the file. The lock is on `.NAME.lock`, and ends with its
+      process.
+    - If a save at an interval fails, that is logged. It is tried again after 1 s, then 2 s, and so on up to the
+      interval.
+    - If one of many matches cannot be saved, the others are, and it keeps its last good save if it has one. An error
+      with its code is logged at most once a minute. If it is still so at the close, the exit code is 1.
+    - If the save at the close fails, that is logged and the exit code is 1.
+
+    `stats.services["autosave"]` has `saves`, `failures`, the `age_s` of the last good save and, with `matches`,
+    `unsaved_matches`.
+    """
     save_every_s: float = setting(values.seconds, SAVE_EVERY_S, "How often it is saved in between. Default 60.")
     record: str | None = setting(
         values.path, None, "Record to this file; {name}, {time} and a match's {code} are filled in."
     )
+    """`{time}` is in UTC. With `matches`, `{code}` gives each match its own file. A file that exists is an error,
+    unless `overwrite` is set.
+    """
     overwrite: bool = setting(values.truth, False, "Let record replace a file that exists.")
     inspect: bool = setting(values.truth, False, "Serve the inspector's page, and Prometheus metrics at its /metrics.")
     inspect_host: str = setting(values.text, "127.0.0.1", "Its address. Default 127.0.0.1; any other needs a token.")
@@ -83,7 +145,9 @@ class Config:
     inspect_controls: bool = setting(values.truth, True, "Let its page impair players' links. On by default.")
     static: str | None = setting(values.path, None, "A folder of files to serve on each ws:// and wss:// port.")
     origins: str | None = setting(values.words, None, "Sites whose pages may connect, with commas between, or *.")
+    """By default, only pages from the same host may."""
     cert: str | None = setting(values.path, None, "The PEM certificate for wss:// and wt://.")
+    """Without it, the server makes its own."""
     cert_key: str | None = setting(values.path, None, "Its private key, if that is a file of its own.")
     agones: bool = setting(values.truth, False, "Report to the Agones sidecar: ready, health, allocated, shutdown.")
 

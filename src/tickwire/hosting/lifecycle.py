@@ -90,6 +90,12 @@ class Lifecycle(Service[LifecycleServer, ClientHalf]):
     """A local service. `drain_s` is how long players may stay in a drain; after `idle_s` empty, the server closes.
 
     A `MatchServer` is empty while it has no match, and nobody waits for one.
+
+    `server.service(Lifecycle).drain(reason)` starts a drain, in which logins and reservations are refused. At its end,
+    each client gets `Disconnected` with the reason and `Cause.SHUTDOWN`, unless the server keeps a save.
+
+    On a `MatchServer`, every match's `on_drain` runs, and those who wait in a queue are turned away. A rematch may
+    still begin. Its `on_drain` runs once its players have joined, with the seconds that are left.
     """
 
     drain_s: float = 5.0

@@ -46,6 +46,10 @@ def host(
     """A listening server with what `config` asks for. Other keywords go to the server.
 
     With `matches` in the config it is a `MatchServer`, which needs the game's class and not an instance.
+
+    For the inspector, pass `services=[tickwire.inspector.Inspector()]`, to which the config's `inspect_` settings
+    apply. It raises `ConfigError` if `TICKWIRE_TOKEN_SECRET`, or the file that `TICKWIRE_CONFIG` names, sets a token
+    secret and `config` has none.
     """
     blueprint = blueprint_of(type(game) if isinstance(game, Game) else game)
     game = _fitted(game, config)
@@ -128,7 +132,11 @@ def _inspector(given: Any, config: Config) -> Any:
 
 
 def run(server: Server[Any] | MatchServer[Any], config: Config) -> None:
-    """Run a server from `host` until it ends. SIGTERM drains it; Ctrl+C or a second SIGTERM closes it at once."""
+    """Run a server from `host` until it ends. SIGTERM drains it; Ctrl+C or a second SIGTERM closes it at once.
+
+    On Windows, Ctrl+Break drains it, and everywhere so does the appearance of the `drain_file`. A close waits for the
+    current tick to end. Either way, `tickwire serve` exits with 0.
+    """
     lifecycle = server.service(Lifecycle)
     with server, signals(lifecycle.drain, lambda: lifecycle.draining is not None, server.stop):
         run_without_signals(server, config)

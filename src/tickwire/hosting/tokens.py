@@ -42,19 +42,27 @@ Word = Annotated[str, msgspec.Meta(min_length=1)]
 
 
 class Claims(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a token says, in the fields of a JSON Web Token."""
+    """What a token says, in the fields of a JSON Web Token.
+
+    A token is signed with HS256. `sub`, `exp`, `jti` and `aud` are required.
+    """
 
     account: Word = msgspec.field(name="sub")
+    """The player's identity. A new token for the same account takes over its seat."""
     expires_at: float = msgspec.field(name="exp")
-    """In seconds since 1970."""
+    """In seconds since 1970, and at most a day ahead."""
     id: Word = msgspec.field(name="jti")
+    """A random word, by which the token works only once."""
     name: Annotated[str, msgspec.Meta(max_length=MAX_NAME_LENGTH)] | None = None
     """It replaces the name that the client chose."""
     server_key: str | list[str] | None = msgspec.field(name="aud", default=None)
     """The key of each server that takes it, or "any"."""
     not_before: float = msgspec.field(name="nbf", default=0.0)
+    """The token is not valid before this time."""
     data: Any = None
+    """Any JSON. Players can read it."""
     issued_at: int | float | None = msgspec.field(name="iat", default=None)
+    """A server with `key` or `key_file` requires it, and so does a match on Nomad."""
 
 
 def key_named_by(server: str) -> str | None:
@@ -66,7 +74,15 @@ def key_named_by(server: str) -> str | None:
 
 
 class JoinTokens(Service["JoinTokensServer", ClientHalf]):
-    """The backend calls `mint`. A server that has this among its local services admits only those tokens."""
+    """The backend calls `mint`. A server that has this among its local services admits only those tokens.
+
+    A token is spent when its login gets a seat. A server that keeps its key refuses tokens that were issued before it
+    started, so that none works again after a restart. It also refuses one that was issued more than a second ahead of
+    its own clock. A server that starts with a new key counts as another server.
+
+    A client that waits for a match keeps its unspent token through an outage, and through a restart from a save that
+    was made while it waited, even if the token has expired meanwhile.
+    """
 
     name = "join_tokens"
     is_shared = True
@@ -91,6 +107,9 @@ class JoinTokens(Service["JoinTokensServer", ClientHalf]):
 
         `server` is needed: a URL that pins the server's key, or that key as 64 hexadecimal digits. With `"any"`, the
         token works once on each server that has the secret.
+
+        A server logs its key at the start, which helps where no URL pins it, as with `wss://` and your own certificate.
+        `expires_in_s` may be at most half a day.
         """
         if not isinstance(expires_in_s, (int, float)) or not 0 < expires_in_s <= LONGEST_LIFE_S / 2:
             raise ConfigError(f"expires_in_s must be above 0 and at most {LONGEST_LIFE_S / 2:g}, not {expires_in_s!r}")

@@ -98,7 +98,15 @@ class WorkloadServer(ServerHalf):
 
 
 class Workload(Service[WorkloadServer, ClientHalf]):
-    """A local service. It logs an overload, shows it in the beacon's status, and gives load tests their tick times."""
+    """A local service. It logs an overload, shows it in the beacon's status, and gives load tests their tick times.
+
+    A server that is a quarter of a second late skips tick numbers, and it reads and writes its sockets between slow
+    ticks. It counts as overloaded when, over two seconds, it is busy 95% of the time or skips a tenth of its ticks.
+    That ends when it keeps up and is less than 80% busy.
+
+    Meanwhile the warning is repeated every 30 s, `stats.services["workload"]` has `overloaded` set, and fleets fill
+    other matches first. On a `MatchServer`, the figures are those of the whole server.
+    """
 
     name = "workload"
     is_shared = True

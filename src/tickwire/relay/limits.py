@@ -7,7 +7,10 @@ from tickwire.errors import ConfigError
 
 @dataclass(frozen=True, kw_only=True)
 class RelayLimits:
-    """An address is an IPv4 address, or an IPv6 /64."""
+    """An address is an IPv4 address, or an IPv6 /64.
+
+    A school or a mobile carrier puts many players behind one address.
+    """
 
     links: int = 20_000
     """All hosts and guests together."""
@@ -15,7 +18,7 @@ class RelayLimits:
     guests_per_address: int = 128
     guests_per_host: int = 256
     bytes_per_s: int = 2_000_000
-    """What one address may have forwarded. It may save up one second's worth."""
+    """What one address may have forwarded. It may save up one second's worth, and the rest is dropped."""
     handshakes_per_min: int = 600
     """For one address."""
     wrong_codes_per_min: int = 20

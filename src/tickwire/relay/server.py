@@ -38,6 +38,22 @@ class Relay:
     It listens on `udp://` URLs, and on `ws://` or `wss://` ones for pages and for networks that block UDP. Given no
     such URL, it takes WebSocket on the TCP port with the same number. `key` is its secret, which must outlast a
     restart. With `game`, the name of a game's class, it serves no other.
+
+    The permit that `game` adds to the URL comes from the key and the name, so it cannot be revoked without cutting off
+    your own players. Adding `game` later cuts off hosts whose URL has no permit. Anyone who has your game can read the
+    permit, give their own class the same name, and send what they like. The limits still hold for them, and they can
+    reach only their own guests.
+
+    `tickwire relay --metrics-port` serves its `stats` to Prometheus, under names that start with `tickwire_relay_`.
+    `hosts`, `guests`, `pages` and `links` say how many there are now, and `guests` includes direct ones and pages.
+    `forwarded_datagrams_total` and `forwarded_bytes_total` leave out UDP and IP headers. `draining` is 1 during a
+    drain. `drops_total` has these reasons:
+
+    - `over_bytes`: an address is over `bytes_per_s`, and its players see loss.
+    - `busy`: a handshake was put off by `links`, or by a limit for its address.
+    - `refused`: a wrong code or permit, a limit on hosts or guests, or a new host during a drain.
+    - `unknown_link`, `no_route`: datagrams of a link that has ended. There is a burst of them after a restart.
+    - `malformed`, `over_messages`: scanners, or a program that is not tickwire.
     """
 
     def __init__(

@@ -1,4 +1,28 @@
-"""Steam sockets: `steam://host:port` by IP address, and `steam://<Steam id>:port` peer to peer."""
+"""Steam sockets: `steam://host:port` by IP address, and `steam://<Steam id>:port` peer to peer.
+
+The library is loaded through ctypes, from the file that `TICKWIRE_GNS_LIBRARY` names. tickwire starts and stops the
+open-source GameNetworkingSockets. The game starts Steamworks, because it has the app id; a server then uses the game
+server's interface if that is started, and otherwise the user's. By IP address, a server's port 0 picks a free one. In
+`steam://me:0`, the port is a virtual one. `login.address` is a `SteamAddress`.
+
+Valve's library connects and encrypts, so tickwire leaves out its own encryption, and refuses a pinned key. Each
+datagram is one unreliable message of at most 1,100 bytes. Acks, resending, pacing and resuming are tickwire's, as on
+UDP, and the library's own rate limit is raised out of their way. The library has no socket to wait on, so `Server.run`
+polls it every 2 ms.
+
+These were tried outside CI, with GameNetworkingSockets at commit `e707b3a` (seven after v1.6.0), built with OpenSSL and
+without ICE, on Debian 12, x86-64, over loopback. `pytest tests/transport -k steam` repeats the first two.
+
+- The conformance suite that every transport must pass.
+- A `Server` with one `Client` on `steam://` at 5% emulated loss and one on UDP: state, prediction, calls, a 60 kB
+  message, the reason for closing, and a resume after an outage.
+- A server in its own process with eight clients, on IPv4 and on IPv6. When the IPv4 server was killed, the client that
+  was watched tried to resume, and then timed out.
+- The sizes of the structures that ctypes declares, the offsets that it reads in a connection's info, and the option
+  numbers, against that commit's headers.
+
+The paths for Steamworks have run only against a mock, which checks which functions are called and with what.
+"""
 
 from __future__ import annotations
 

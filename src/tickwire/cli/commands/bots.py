@@ -38,6 +38,8 @@ def bots(
 ) -> int:
     """Load-test a server with bots. The exit code is 1 if any bot failed.
 
+    Ctrl+C ends the test early, and there is still a report.
+
     With the server's TICKWIRE_TOKEN_SECRET, each bot mints itself a join token.
 
     Args:

@@ -20,7 +20,7 @@ class Options:
     nomad: Annotated[str | None, Parameter(env_var="TICKWIRE_NOMAD")] = None
     """Nomad's address, such as http://127.0.0.1:4646. Without it, the processes are local."""
     config: Annotated[str | None, Parameter(env_var="TICKWIRE_CONFIG")] = None
-    """A TOML file for each new process, as for tickwire serve."""
+    """A TOML file for each new process, as for tickwire serve. TICKWIRE_ variables apply too."""
     name: str | None = None
     """The fleet's name. By default it comes from the game's."""
     matches: int | None = None

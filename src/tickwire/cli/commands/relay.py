@@ -28,6 +28,20 @@ def relay(
     variables, and those over the file. Secrets have no flag, since other users can read a command line: set
     TICKWIRE_KEY and TICKWIRE_METRICS_TOKEN, or use the file.
 
+    The URL goes to stdout, and the log to stderr. Unless --listen has a ws:// or wss:// URL, each UDP port is also a
+    WebSocket port; the relay opens no others. For IPv6, add `--listen 'udp://[::]:7770'`. On a machine with several
+    addresses of one family, listen on the public one and not on 0.0.0.0.
+
+    Every address of --public-host must lead to this one relay. Without it, the URL has the machine's public address, or
+    a private one with a warning, as on AWS. With wss:// or --public-ws, the URL gains ?ws=, which Python clients use
+    too when UDP is blocked; port 443 passes more firewalls than 7770. A renewed certificate is read without a restart.
+    --origins needs a ws:// or wss:// URL in --listen, and --metrics-port needs the extra "metrics".
+
+    SIGTERM or the drain file starts a drain: the relay takes no new hosts, and exits once it has forwarded nothing for
+    5 s, or after --drain-s. Ctrl+C or a second SIGTERM ends it at once. Keep --drain-s short for a restart, since
+    nobody can host meanwhile. To retire a relay, make it as long as a match, and raise systemd's TimeoutStopSec or
+    Nomad's kill_timeout with it.
+
     Args:
         config: A TOML file.
     """

@@ -27,6 +27,17 @@ def serve(
     variables, and those over the file. Secrets have no flag, since other users can read a command line: set
     TICKWIRE_KEY, TICKWIRE_TOKEN_SECRET, TICKWIRE_RESERVE_SECRET and TICKWIRE_INSPECT_TOKEN, or use the file.
 
+    With --reload, a new process imports the game and restores a trial save while the old one serves on. So on_restore
+    and on_close run once more, on a server that nobody can join. The old code runs on if the new code does not import,
+    if the game cannot be saved, or if the save does not fit; add was= or on_migrate, or stop the server to start
+    afresh. If the new code passes the trial and then does not start, the old code is restored. Clients whose
+    declarations differ are disconnected with Cause.SCHEMA.
+
+    It watches each .py file that the server has imported, apart from installed libraries, and acts once changed content
+    has been left alone for 0.2 s. It does not watch maps, other data or the config. The ports and the key stay the
+    same, but a self-made certificate does not, so give --cert for players on wss:// or wt://. With --record, each
+    version gets its own replay.
+
     Args:
         game: The game, as module:Class or path/to/file.py:Class.
         config: A TOML file.

@@ -25,12 +25,24 @@ def site(
 
     It takes the modules that the client imports as it starts, and the pictures, sounds and fonts in its folder.
 
+    Python opens those files by relative paths, but they have no URL. If the client is in a package, the game's folder
+    is the one that holds the package. That is the page's working folder, and --include starts from it.
+
+    It leaves out modules that are imported only inside a function, or under an `if` that is not known to hold in a
+    page. So import server-only rules inside the function that hosts, or serve them as in `tickwire serve
+    rules:ServedMeadow`. It refuses a module that subclasses the client's game, or makes join tokens, unless --include
+    names that file. It never ships keys, configs with secrets, saves, replays or logs.
+
+    A new build replaces only its own files, so a JavaScript page can lie beside them. An open page fetches it when its
+    player chooses to play again. Any static host can serve the site; then give the client your server's wss:// URL, and
+    list the page's address in the server's origins.
+
     Args:
         client: The file with `async def main()`, or file.py:function, or package.module:function.
         out: The folder to write.
         pyodide: A folder with Pyodide and its wheels, to copy. Without it, the page fetches them from their makers.
         include: More files or folders to ship, such as 'levels/*.json', with the quotes.
-        html: A page of your own, in place of the plain one.
+        html: A page of your own, in place of the plain one. It must load tickwire-site.js as a module.
     """
     from tickwire.site import build
 

@@ -55,7 +55,26 @@ class Allocation:
 
 
 class Fleet:
-    """Its methods block, and any number of threads and programs may call them on the same fleet."""
+    """Its methods block, and any number of threads and programs may call them on the same fleet.
+
+    At most `max_processes` run at once, by default 32. Where each is one match, `max_matches` says the same. Callers
+    that race to start a process start the same one, so the limit holds. `name` tells two fleets of one game apart.
+
+    Each process has its own key and its own `reserve_secret`, so only the fleet can reserve its seats. The first URL in
+    the config's `listen` must be `udp://`, and each gets a free port. With one match in each process, an allocation
+    asks them all for their status, and waits out `answer_s` if one hangs.
+
+    With `matches` in the config, an allocation asks only one process. From the first allocation until `close`, two
+    threads ask each process for its load every second, and list the processes every two. A new `Fleet` needs nothing
+    from the last one, and the matches play on meanwhile.
+
+    - New matches go to the fullest process that has room and is not overloaded, so the others empty and exit.
+    - A tenth of each process's `matches` is left unused, so that rematches find room. A move never leaves its process.
+    - When an allocation leaves no more room than a fifth of one process, the next process is started ahead of need.
+    - Loads are up to a second old. If one is wrong, the next process is asked. Within that second, two programs may
+      start separate matches for two players who could have met.
+    - While the scheduler cannot be reached, a running `Fleet` goes on with the processes that it knows.
+    """
 
     def __init__(
         self,
@@ -125,6 +144,9 @@ class Fleet:
 
         Where each process holds many matches, `match` or `code` says which. Raises `NoRoom` if the fleet or that match
         is full, and `Refused` if the game turns the party away.
+
+        It raises `FleetError`, with the cause, if a new process fails or none is ready in `timeout_s`. It raises
+        `ApiError` if Nomad cannot be reached, or turns the request down.
         """
         party, where = wire.party(size, team, token), wire.where(match, code)
         ask = partial(BeaconClient.reserve, size=size, team=team, token=token, match=match, code=code)
@@ -147,6 +169,9 @@ class Fleet:
         """The URLs of the process that a code belongs to, however it was typed. Raises `Refused` if there is none.
 
         No process is asked, so only the client learns whether the match itself exists.
+
+        A code starts with its process's number, in one letter for the first 19 and two up to 399. The config's
+        `code_prefix`, of up to three letters, comes before that.
         """
         return self._home_of(wish_of(None, code, False).code or "").urls
 

@@ -28,7 +28,11 @@ _LOG_TAIL_BYTES = 1000
 
 
 class LocalProcesses(Scheduler):
-    """The matches outlive this program. Each has a folder under `folder`, with its log."""
+    """The matches outlive this program. Each has a folder under `folder`, with its log.
+
+    Only their owner can read those folders. The processes outlive the terminal too, unless Windows runs it in a job
+    that lets no process out, as some CI runners and service wrappers do.
+    """
 
     def __init__(self, folder: str | os.PathLike[str] = ".tickwire") -> None:
         self.folder = Path(folder).absolute()

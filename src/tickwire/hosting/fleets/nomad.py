@@ -39,7 +39,28 @@ _EACH_ITEM = "{{ range .Tuples }}{{ .K }}={{ .V | toJSON }}\n{{ end }}"
 
 
 class Nomad(Scheduler):
-    """NOMAD_TOKEN, NOMAD_NAMESPACE, NOMAD_CACERT, NOMAD_CLIENT_CERT and NOMAD_CLIENT_KEY apply as usual."""
+    """NOMAD_TOKEN, NOMAD_NAMESPACE, NOMAD_CACERT, NOMAD_CLIENT_CERT and NOMAD_CLIENT_KEY apply as usual.
+
+    NOMAD_ADDR does not, so that a local fleet never moves to a cluster unasked.
+
+    Each process is a batch job named `tickwire-FLEET-N`. Its settings travel as environment variables, so the nodes
+    need no config file, but paths in the settings must exist there. Secrets, and settings with a `${` that Nomad would
+    fill in, go into a Nomad variable under `nomad/jobs/tickwire-FLEET-N/`, which `down` removes.
+
+    - The `raw_exec` driver runs `python` in `folder`, by default this interpreter and the current folder. With `image`,
+      the `docker` driver runs that on the host's network. A `${` or `%{` in any of the three is an error.
+    - `cpu_mhz` and `memory_mb` are set aside for each process. Raise both for many matches.
+    - `public_host` is a node's `meta.KEY` or `attr.KEY` that holds its address for players. By default the port's
+      address is used.
+    - `start_s` is how long a process that does not answer yet counts as starting.
+    - A `wss://` or `wt://` URL is handed out without a pin, so give such listeners a `cert`.
+    - Nomad cuts a drain short at its client's `max_kill_timeout`, by default 30 s.
+
+    The tests place three matches on a real agent, fill them, kill one, and see the others play on and the next
+    allocation succeed. Another fills eight processes of many matches, finds every code from a new `Fleet`, and kills
+    one process. They need `nomad` on the path and the right to make namespaces. Nomad accepts the `docker` job, but no
+    container has been run.
+    """
 
     def __init__(
         self,
@@ -179,7 +200,7 @@ class Nomad(Scheduler):
     def job(self, name: str, config: Config) -> dict[str, Any]:
         """The job of one match, in the JSON of Nomad's API. Override it to add constraints, artifacts or secrets.
 
-        Keep the name of its group, by which the task finds its variable.
+        Keep the name of its group, by which the task finds its variable, and the task's template.
         """
         urls = [Url.parse(url) for url in config.listen]
         for url in urls:

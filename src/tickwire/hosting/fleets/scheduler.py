@@ -16,14 +16,24 @@ KILL_MARGIN_S = 5.0
 
 class State(enum.StrEnum):
     STARTING = "starting"
+    """It waits for a node, or is loading."""
     READY = "ready"
+    """It has just answered its beacon, with the right key. Only these are handed out."""
     OUTDATED = "outdated"
-    """It plays on, but lacks a guard that the fleet's config has now, so it is not handed out."""
+    """It plays on, but lacks a guard that the fleet's config has now, so it is not handed out.
+
+    That is so if the config sets `token_secret`, `inspect_token`, `inspect_controls`, `origins`, `cert`, `cert_key`,
+    `listen` or `limits`, and it was started without that value; or if it runs a single match and the config sets
+    `matches`. Removing a setting, or changing any other, outdates nothing. It counts towards the limit until it ends,
+    and `find` refuses its codes.
+    """
     DRAINING = "draining"
+    """It was told to stop."""
     UNREACHABLE = "unreachable"
-    """Its process runs, but its beacon did not answer."""
+    """Its process runs, but its beacon did not answer in `answer_s`. It counts towards the limit until it ends."""
     ENDED = "ended"
     FAILED = "failed"
+    """It crashed. Like one that has ended, it is not restarted."""
 
     @property
     def is_over(self) -> bool:
@@ -49,7 +59,10 @@ class Placement:
 
 
 class Scheduler(ABC):
-    """It holds all of a fleet's state, so any number of programs can use one fleet."""
+    """It holds all of a fleet's state, so any number of programs can use one fleet.
+
+    To use another scheduler than Nomad, implement `placements`, `start`, `stop` and `forget`.
+    """
 
     @abstractmethod
     def placements(self, fleet: str) -> list[Placement]:

@@ -19,7 +19,11 @@ _WIDEST_RANGE = 1e6
 
 
 class Bot:
-    """Subclass it and override `update`. Left as it is, it joins and does nothing."""
+    """Subclass it and override `update`. Left as it is, it joins and does nothing.
+
+    Its `random` is its own seeded `random.Random`. A bot that calls `self.client.close()` in `update` leaves without a
+    failure. One that raises leaves and counts as a failure, and the first traceback of each kind is logged.
+    """
 
     client: Client
     """There from the first `on_event` or `update`."""
@@ -30,7 +34,10 @@ class Bot:
         self.random = random.Random(f"{seed}/{number}")
 
     def login(self) -> Mapping[str, Any]:
-        """Keywords for this bot's `Client`, such as `name`, `token` and `match`. They win over the test's own."""
+        """Keywords for this bot's `Client`, such as `name`, `token` and `match`. They win over the test's own.
+
+        The others are `options`, `network`, `code` and `spectate`.
+        """
         return {}
 
     def on_event(self, event: Event) -> None:

@@ -22,7 +22,12 @@ JOINS_PER_S = 50
 
 @dataclass(frozen=True)
 class LoadTest:
-    """`count` bots join evenly over `ramp_s`, and then all play for `seconds`."""
+    """`count` bots join evenly over `ramp_s`, and then all play for `seconds`.
+
+    Bots wait in queues and follow moves, and one that never leaves the queue counts as a failure. When the game closes
+    a match, its bots ask for another, each as a new `Bot` with the same number. With `code` or `tickets` they cannot,
+    and count as failures.
+    """
 
     game: type[Game]
     url: str

@@ -44,11 +44,13 @@ class Tally:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
+    """What a load test measured. `tickwire bots --json` prints these fields. Percentiles are right to within 2%."""
+
     bots: int
     """How many tried to join."""
     joined: int
     failures: dict[str, int]
-    """How many bots were turned away, thrown out or raised, by reason."""
+    """How many bots were turned away, were thrown out, raised, or were not in the game at the end, by reason."""
     outages: int
     """How often a bot lost its link and began to reconnect."""
     matches: int | None = None
@@ -62,12 +64,18 @@ class Report:
     seconds: float
     processes: int
     join_ms: Percentiles | None
+    """From making the client to `Joined`, with any time in a queue."""
     rtt_ms: Percentiles | None
+    """Each bot's smoothed round trip, sampled twice a second."""
     tick_ms: Percentiles | None = None
-    """The server's work per tick once the ramp was over. None unless `tickwire serve` runs it with a beacon."""
+    """The server's work in each tick after the ramp, with receiving and sending. With many matches, it is for one tick
+    of them all. The server tells this to anyone who asks its beacon. It is None with `--no-beacon`, or on a server of
+    your own that lacks `Beacon()` and `Workload()`.
+    """
     tick_budget_ms: float | None = None
     skipped_ticks: int | None = None
     down_bytes_per_bot_s: float
+    """This and the next count datagrams after the join, without IP and UDP headers."""
     up_bytes_per_bot_s: float
     late_frames: float
     """The share of the bots' own frames that overran. If it is high, the figures describe the bots' machine."""

@@ -38,6 +38,24 @@ class ServerProcess:
     `game` is the class, or an instance that can be pickled. It returns once the server listens, or raises what the
     server raised. `matches` makes it a `MatchServer` with that many at most. `save` is a file that keeps the game: it
     is restored at the start, and saved every `save_every_s` and at the end. Other keywords go to the server.
+
+    They travel through a pipe, so a `key` is never on a command line. `clock` and `platform` cannot be given. The start
+    takes as long as starting Python and importing the game.
+
+    If the game's class is in a module that the script imports, the script does not run again, and needs no guard. If it
+    is in the script, above `if __name__ == "__main__":`, the script runs again without what is under that guard. A
+    pygame window that it opens there is invisible, but another library's is not. It raises `UsageError` for a class in
+    a script with no guard, under the guard, in a function or typed at a prompt. A game that PyInstaller has frozen does
+    not need `freeze_support`, and another freezer raises `UsageError`.
+
+    The server's `print` output comes out of this program's streams. Its log, with any crash, goes to this program's
+    handlers. While this program is frozen, up to 10,000 lines wait, and later ones are dropped.
+
+    Ctrl+C, Ctrl+Z and a closed console reach only this program, so it can catch `KeyboardInterrupt` and still save. A
+    server that is stuck in a tick is killed 30 s after `stop` or `close`, or 10 s after this program has gone.
+
+    With `save`, a player on this machine keeps their seat for 3 s after leaving, so the host is in the last save even
+    if their client closes first. A guest who leaves earlier loses their actors.
     """
 
     def __init__(

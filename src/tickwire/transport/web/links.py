@@ -34,7 +34,10 @@ def web_urls(
     cert_key: AnyPath | None = None,
     proxies: Sequence[str] = (),
 ) -> list[str]:
-    """What to give a `Server`: WebSocket on a TCP port, and WebTransport on that UDP port if aioquic is installed."""
+    """What to give a `Server`: WebSocket on a TCP port, and WebTransport on that UDP port if aioquic is installed.
+
+    Port 0 picks free ones. The package's docstring explains the other arguments, which become options of the URLs.
+    """
     given = {"origins": origins if isinstance(origins, str) else ",".join(origins), "cert": cert, "cert_key": cert_key}
     for name, value in (("origins", origins), ("cert", cert), ("cert_key", cert_key), ("proxies", proxies)):
         if isinstance(value, str) and not value.strip():
