@@ -26,6 +26,7 @@ UNEXPORTED = {
         "prediction.PredictionClient",
         "prediction.PredictionServer",
     ],
+    "tickwire.motion": ["motion.classic"],
 }
 """What users meet through a package, although they do not import it from there."""
 SEAMS = {"Service", "Half", "ServerHalf", "ClientHalf", "PredictionHooks"}

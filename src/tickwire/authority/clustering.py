@@ -16,7 +16,25 @@ _COST_OF_LEAVING_OUT = 4.0
 
 
 def cluster(sites: Sequence[Site], policy: Clustering | None = None) -> list[Cluster]:
-    """Puts each vehicle in exactly one cluster. The result does not depend on the order of `sites`."""
+    """Puts each vehicle in exactly one cluster. The result does not depend on the order of `sites`.
+
+    It can be used by itself, with no game:
+
+        sites = [Site(n, (x, 0), 55, [Occupant(player=n, ping_ms=50)]) for n, x in enumerate((0, 10, 20, 70), 1)]
+        cluster(sites, Clustering(warning_range=52))  # One cluster.
+        cluster(sites, Clustering(warning_range=52, reach="mutual"))  # Members (1, 2, 3) and (4,).
+
+    `python benchmarks/clustering.py` gives the median CPU time of 31 random layouts, at 500 vehicles a km² with a sync
+    range of 100 m and `reach="host"`. The targets are about a tenth of a 30 Hz tick for 200 vehicles, and at most 20
+    times that for 2,000. These figures are from a shared two-core AMD EPYC with Python 3.11, compiled. With both cores
+    busy, "merge" took up to 6.4 ms for 200.
+
+    | Strategy | 200 vehicles | Of a 30 Hz tick | 2,000 vehicles | Ratio |
+    |---|---:|---:|---:|---:|
+    | merge | 3.5 ms | 10% | 56 ms | 16 |
+    | rounds | 3.6 ms | 11% | 56 ms | 16 |
+    | score | 3.1 ms | 9% | 37 ms | 12 |
+    """
     if not sites:
         return []
     policy = policy or Clustering()

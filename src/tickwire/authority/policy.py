@@ -41,14 +41,33 @@ class Clustering:
     """How vehicles are grouped, and how each group's host is picked."""
 
     warning_range: float = 30.0
-    """Vehicles this close should share a host."""
+    """Vehicles this close should share a host. It may not exceed their sync range. Make it more than two vehicles can
+    close in `replan_s` plus a round trip.
+    """
     strategy: Literal["merge", "rounds", "score"] = "merge"
+    """How vehicles are grouped.
+
+    - "merge": each vehicle starts alone. The most crowded cluster joins its nearest neighbour in warning range that
+      satisfies `reach`, with ties going to the larger, until nothing merges.
+    - "rounds": the same in rounds of pairs, so a cluster merges at most once a round.
+    - "score": in each group that is connected by warning range, the best scorer takes all within its reach, and the
+      rest are grouped again. A candidate loses score for each vehicle that it would leave out.
+    """
     reach: Literal["host", "mutual"] = "host"
-    """The hard rule: some occupant has every member within sync range, or every member has every other."""
+    """The hard rule, which no cluster breaks. With "host", some occupant has every member within sync range. With
+    "mutual", every member has every other, so any of them can take over.
+    """
     ping_weight: float = 0.7
-    """The share of a score that comes from ping quality. The rest comes from crowdedness."""
+    """The share of a score that comes from ping quality. The rest comes from crowdedness.
+
+    Crowdedness is the sum of 1/d² over the other vehicles within sync range. Both parts are relative to the best
+    candidate.
+    """
     hysteresis: float = 0.2
-    """The share by which the distance between former cluster mates is discounted. The hard rule ignores it."""
+    """The share by which the distance between former cluster mates is discounted. The hard rule ignores it.
+
+    The sitting host of an empty body also counts as this much nearer to it.
+    """
 
     def __post_init__(self) -> None:
         owner = type(self).__name__

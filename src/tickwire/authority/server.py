@@ -34,6 +34,30 @@ MAX_TAKEOVER_CARRY_S = 1.0
 
 
 class HostingServer(ServerHalf):
+    """Chooses the hosts and checks their uploads. Its figures are in `server.stats.services["authority"]`.
+
+    Every client exchanges a small timed message with the server 16 times a second, whether it hosts or not, so the
+    server knows who is fit before it chooses. `fit` is the number of players who could host. `replaced` counts the
+    hosts that were replaced, by fault:
+
+    - `silent`: it was not heard for `quiet_s`. A host that leaves is replaced at once, and is not counted.
+    - `lagging`: it keeps taking over `quiet_s` to respond, because its frames take 0.35 s or more, or its link is long
+      or congested. One hitch is forgiven.
+    - `lossy`: it loses about half of its datagrams, in either direction. A tenth is tolerated.
+    - `no_uploads`: it responds, but its uploads for a moving body are missing or refused.
+
+    A malformed upload closes its sender. `refused` counts the other bad uploads, by reason:
+
+    - `not_host`: the client does not host that body. A few are normal after a change of host.
+    - `stale`: it has an old `epoch`, or is no newer than the last one.
+    - `not_finite`: it holds a NaN or an infinity.
+    - `impossible`: it is over `max_speed` or `max_spin`, has moved further than `max_speed` allows, is from the future,
+      or has no valid rotation. Honest hosts hold their bodies just under both limits, and log that once.
+    - `collision`: it puts a vehicle more than 10 cm inside one that the host sees and another client hosts. An empty
+      vehicle's upload gives way to an occupied one's. Otherwise that of the higher actor id is dropped, for at most 0.5
+      s.
+    """
+
     def __init__(self, settings: Settings, session: ServerSession) -> None:
         self._settings, self._session = settings, session
         self._physics = session.service(Physics)

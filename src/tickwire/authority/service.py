@@ -17,7 +17,26 @@ from tickwire.session import Blueprint, ClientSession, Event, ServerSession, Ser
 
 @dataclass(frozen=True, kw_only=True)
 class HostedPhysics(Settings, Service[HostingServer, HostingClient]):
-    """Clients simulate the bodies, and the server only checks and forwards. It trusts them: see the docs."""
+    """Clients simulate the bodies, and the server only checks and forwards. It trusts them: see the docs.
+
+    It also takes the settings of `Clustering`. A vehicle's *sync range* is its `relevant_within`, and its *occupants*
+    are its driver and `passengers`. The fit occupant with the best score who satisfies `reach` hosts a cluster. A body
+    with no such occupant goes to the nearest fit player who has it. Spectators never host, and a stand-in's vehicle is
+    hosted as an empty one is. A host loses a body that it no longer sees within 0.15 s.
+
+    **Contacts.** On the server, two bodies are in each other's `touching`, or neither is. A contact ends as soon as
+    `place` or an impulse parts them. A bump between two uploads is listed for one tick, when its upload arrives. An
+    upload names up to 16 contacts.
+
+    **Many bodies.** Uploads count against the host's `Limits.values_per_s`: 20 for each state, and 1 for each contact.
+    A host keeps to half of the limit, which by default is about 2,400 states a second. Beyond that its bodies take
+    turns, and those that somebody drives go first. A sleeping body sends nothing. For more, raise the limit on the
+    server, where each state takes about 35 µs.
+
+    **Saves and pauses.** A save holds each body as it was last uploaded, with the impulses that its host had yet to
+    confirm. After a restore nobody hosts, until players are back and have shown that they are fit. In a pause the
+    server ignores uploads, and no host is judged or replaced. Afterwards the same hosts go on.
+    """
 
     name = "authority"
     channels = (UPLOADS, ANSWERS, INPUTS, ORDERS)

@@ -21,7 +21,10 @@ A = TypeVar("A", Snapshot, Block)
 
 
 class BulkClient(ClientHalf):
-    """Get it with `client.service(Bulk)`. It connects by itself, right after the login."""
+    """Get it with `client.service(Bulk)`. It connects by itself, right after the login.
+
+    A topic has one handler, which may be set again after a change of map.
+    """
 
     def __init__(self, settings: BulkSettings, session: ClientSession) -> None:
         self._settings, self._session = settings, session

@@ -69,6 +69,9 @@ class BulkServer(ServerHalf):
 
         With `keep`, a player who restarts their program on this map is sent it again, as is one who comes back from
         a save.
+
+        Pass `keep=False` for one that soon goes out of date. One that is sent before the client has a socket waits for
+        it.
         """
         label = self._packer.label(Kind.SNAPSHOT, data, topic, self._session.limits, _id_of(to))
         if (slot := self._by_player.get(label.player_id)) is not None:
@@ -88,6 +91,8 @@ class BulkServer(ServerHalf):
         """Send a block to every client, and keep it for those that come later; or send it `to` some players alone.
 
         It is cancelled when what it belongs to is gone: the map, an actor or a player. With "server", it never is.
+
+        A cancelled block is no longer kept, and its transfers stop. A block that is sent with `to` is never kept.
         """
         label = self._packer.label(Kind.BLOCK, data, topic, self._session.limits)
         return self._broadcast(label, data, belongs_to, to, self._handling)
@@ -126,7 +131,13 @@ class BulkServer(ServerHalf):
         self._blocks.forget(topic)
 
     def on_upload(self, handler: Callable[[Upload], object], topic: str = "") -> None:
-        """The handler may raise `Refused`. Uploads of a topic that has no handler are refused too."""
+        """The handler may raise `Refused`. Uploads of a topic that has no handler are refused too.
+
+        So are those over `Limits.calls_per_s`, or over `relay_bytes_s` on a topic that is passed on.
+
+        Handlers are kept in a save, so each must be a method or a top-level function, and a lambda is a `SaveError`.
+        `on_restore` may replace one.
+        """
         self._uploads.add(handler, topic)
 
     def status(self, of: HasId | int) -> Status:

@@ -31,7 +31,9 @@ class BulkSettings:
     connect_s: float = 5.0
     """How long a client has to connect and authenticate, and how long a payload waits for that."""
     redial_s: float = 1.0
+    """The client's pause between attempts to connect."""
     heartbeat_s: float = 15.0
+    """The time between heartbeats on a socket. It must be the same on both sides."""
     dead_s: float = 60.0
     """Silence after which a socket is closed."""
     retry_s: float = 5.0
@@ -44,10 +46,17 @@ class BulkSettings:
     kept_blocks: int = 16
     kept_bytes: int = 64 * MIB
     """The last blocks are kept for clients that authenticate later, up to both of these. The server's own and those
-    of uploads are counted apart, and share the bytes. Snapshots are kept up to `kept_bytes` of their own."""
+    of uploads are counted apart, and share the bytes. Snapshots are kept up to `kept_bytes` of their own.
+
+    Newer payloads pass the kept blocks. Blocks that come of uploads, whether relayed or broadcast by an upload's
+    handler, get only the bytes that the server's blocks leave, so they never push one of those out. When there is no
+    room, the oldest block of the player or topic that has most goes, and the server logs a warning, once for each
+    topic. It also warns if a player comes back to a snapshot that did not fit.
+    """
     level: int = 1
     """Of zlib: 0 stores, 1 is the fastest, 9 the smallest."""
     chunk_bytes: int = 64 * KIB
+    """The size that is compressed, sent and confirmed as one. It must be the same on both sides."""
     slice_bytes: int = MIB
     """The most that one job compresses, and about the most that one update sends or inflates."""
 

@@ -28,6 +28,10 @@ def check_determinism(game: Any, state: State, script: Script | None = None, tic
 
     `game` is the game's class, or its `Lockstep`. `script` gives each tick's `(player, command)` pairs: it is a dict by
     tick, or a function of the tick and the state. Commands that `State.check` refuses are left out.
+
+    It steps the state beside two copies that are restored from a snapshot in every tick, and then runs the whole match
+    again. The error names the likely cause: something outside the state, an attribute that is not a field, two fields
+    that share an object, or a `check` that changes the state.
     """
     rules = rules_of(game)
     rules.check_state(state)

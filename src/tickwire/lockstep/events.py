@@ -23,13 +23,20 @@ class Synced(Event):
 
 @dataclass(frozen=True)
 class CommandRefused(Event):
+    """An event of the client's `update()`: the server turned down one of its commands."""
+
     command: Any
     reason: str
 
 
 @dataclass(frozen=True)
 class Desynced(Event):
-    """This client's state was not the server's. It is being repaired, and `Synced` follows."""
+    """This client's state was not the server's. It is being repaired, and `Synced` follows.
+
+    On a mismatch, the client stops, and is sent the server's state of that tick with the commands since. The report
+    names up to 16 fields. The server logs it, and keeps the last 32 as JSON in
+    `server.stats.services["lockstep"]["desyncs"]`.
+    """
 
     tick: int
     """The first whose hashes differed."""

@@ -5,6 +5,8 @@ Results round down. Angles are in turns: `ONE` is 360 degrees.
 
 No step on the way to a result overflows. A result that does not fit in 64 bits, which is 2**47 or about 1.4e14 as a
 fixed-point number, raises `FieldError`.
+
+Arrays take a slower path when a product on the way passes 64 bits, as in `mul` of two values over 46,340.
 """
 
 from __future__ import annotations

@@ -72,7 +72,10 @@ class Random:
     @overload
     def chance(self, times: ArrayLike, out_of: int, size: Size) -> NDArray[np.bool_]: ...
     def chance(self, times: Any, out_of: int, size: Size | None = None) -> Any:
-        """`chance(1, 6)` is true one time in six, and `chance(0.25, 1)` one in four. One draw each."""
+        """`chance(1, 6)` is true one time in six, and `chance(0.25, 1)` one in four. One draw each.
+
+        With `size`, `times` may be an array.
+        """
         out_of, is_first_edition = _whole(out_of, "out_of"), edition.running.get() == 1
         if not 0 < out_of < 2**63:
             raise ConfigError(f"chance needs an out_of above 0 and within 64 bits, not {out_of}")

@@ -28,29 +28,48 @@ class Rules:
     """What the server alone may send."""
     min_delay_s: float = 0.0
     max_delay_s: float = 0.25
-    """Between these, the delay of a command follows the players' pings. It is at least one tick."""
+    """Between these, the delay of a command follows the players' pings. It is at least one tick.
+
+    The delay is half the worst player's round trip, plus jitter and one tick, so that all see a tick at the same
+    moment. It rises at once, and falls by a tick a second. A player who would need more than this does not raise it for
+    the others, and plays a little behind them. The server never waits for a client.
+    """
     commands_per_s: int = 100
-    """From one client, which may save up five seconds' worth. A command counts once more for each 256 bytes."""
+    """From one client, which may save up five seconds' worth. A command counts once more for each 256 bytes.
+
+    More are refused. Each number, string and collection in a command also counts twice towards the client's
+    `Limits.values_per_s`. Beyond that limit, its commands wait, in order.
+    """
     block_over_bytes: int = 16 * KIB
-    """A larger command travels as a block on the bulk channel."""
+    """A larger command travels as a block on the bulk channel.
+
+    The largest block from a client is `Limits.reliable_to_server_bytes`.
+    """
     block_bytes_s: int = 1 * MIB
-    """Blocks from one client. It may save up for one of the largest size."""
+    """Blocks from one client. It may save up for one of the largest size, and more are refused."""
     block_lead_s: float = 1.0
     """The longest that a block's command is held back for clients to receive it."""
     block_wait_s: float = 10.0
     """How long a client that lacks a block at its tick waits, before it asks for a snapshot."""
     hash_every: int = 1
-    """In ticks."""
+    """In ticks. Raise it if hashing is slow. A desync report then names the first hashed tick that differs."""
     history_s: float = 5.0
     history_bytes: int = 64 * MIB
-    """Old states are kept within both bounds, to show the values on the very tick of a desync."""
+    """Old states are kept within both bounds, to show the values on the very tick of a desync.
+
+    Arrays that did not change are shared between them.
+    """
     max_steps: int = 8
-    """The most ticks that a client runs in one update."""
+    """The most ticks that a client runs in one update, while it catches up."""
     max_behind_s: float = 20.0
     """A client that falls further behind than this takes a snapshot instead of catching up."""
     max_resyncs: int = 3
     forgive_s: float = 60.0
-    """A client is closed if it fails again after `max_resyncs` repairs, without this long in step between any two."""
+    """A client is closed if it fails again after `max_resyncs` repairs, without this long in step between any two.
+
+    A repair, or resync, is a new snapshot after a failure. The reason for closing says what kept failing, and has the
+    cause `Cause.DESYNC` or `Cause.TOO_SLOW`.
+    """
 
     def __post_init__(self) -> None:
         for field in fields(Rules):

@@ -17,7 +17,20 @@ _decode_step = msgspec.msgpack.Decoder(tuple[int, int | None, list[Encoded]]).de
 
 
 class Stepper:
-    """Starts from the bytes of the server's `snapshot()`. `game` is the game's class, or its `Lockstep`."""
+    """Starts from the bytes of the server's `snapshot()`. `game` is the game's class, or its `Lockstep`.
+
+    A snapshot and the steps after it are a whole recording, which you can keep in a format of your own. A `Stepper`
+    runs one with no network, and raises `Diverged` if `step` has changed since. A recording from an earlier tickwire
+    runs by that version's rules, unless it relied on a `fixed` function that overflowed.
+
+        server = game.service(Lockstep)
+        snapshot, steps = server.snapshot(), []
+        server.observers.append(lambda step: steps.append(step.data))
+        ...  # The match runs.
+        stepper = Stepper(Race, snapshot)
+        for data in steps:
+            stepper.advance(data)
+    """
 
     def __init__(self, game: Any, snapshot: bytes) -> None:
         rules = rules_of(game)

@@ -24,7 +24,11 @@ _HALF_WRAP_MS = WRAP_MS // 2
 
 
 class Gate(Enum):
-    """Why a character's queue is held."""
+    """Why a character's queue is held.
+
+    DEAD lasts until revival, KNOCKED_DOWN until it has stood up, and the other two until their motion ends. A
+    character's `end_motion()` and `has_model = False` open all but DEAD early.
+    """
 
     DEAD = "dead"
     KNOCKED_DOWN = "knocked down"
@@ -63,6 +67,7 @@ class Character:
         """That of the last correction."""
         self.dead = False
         self.playing: Played | None = None
+        """The action, fall or death that is under way."""
         self.played_ms = 0.0
         """How far into `playing` it is."""
         self.steered = False
@@ -129,7 +134,7 @@ class Character:
 
     @property
     def motion(self) -> int:
-        """The motion to draw now."""
+        """The motion to draw now: `Motion.WAIT`, `WALK`, `RUN`, `DEAD`, or the one that is playing."""
         if self.playing:
             return self.playing.motion
         if self.dead:
@@ -288,6 +293,8 @@ class Character:
         """Takes the authority's position, unless `serial` is no newer than the last. None counts as the next.
 
         `knock_down` overrules the distance and the terrain, for an authority that has already decided.
+
+        If the character walks on while the correction is eased in, the drawn position stops at terrain.
         """
         scene, settings = self._scene, self._scene.settings
         old, new, drawn = self.position, as_point("a corrected position", position), self.drawn_position

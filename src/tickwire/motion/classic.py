@@ -1,4 +1,16 @@
-"""The packets of classic online RPG servers: little-endian, packed, and led by a header byte."""
+"""The packets of classic online RPG servers: little-endian, packed, and led by a header byte.
+
+| Header | Class | Fields |
+|---|---|---|
+| 3 | `Move` | u8 function, u8 argument, u8 heading / 5, u32 id, i32 x, i32 y, u32 time, u32 duration |
+| 5 | `Sync` | u16 total size, then u32 id, i32 x, i32 y for each |
+| 18 | `Speed` | u32 id, u16 speed |
+| 36 | `Motion` | u32 id, u32 partner, u16 motion |
+| 111 | `WalkMode` | u32 id, u8 mode; 0 is run |
+| 255 | `Handshake` | u32 token, u32 time, i32 delta |
+
+A `Handshake` sets the clock to time + delta, and is answered with time + 2 * delta and a delta of 0.
+"""
 
 import struct
 from collections.abc import Iterator

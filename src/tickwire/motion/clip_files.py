@@ -121,7 +121,19 @@ def _entries(data: bytes, file: str) -> Iterator[tuple[tuple[str, ...], _Line]]:
 
 
 def parse_clip(data: bytes, file: str = "<clip>") -> Clip:
-    """Parses the bytes of an `.msa` file. `file` is the name to give in errors."""
+    """Parses the bytes of an `.msa` file. `file` is the name to give in errors.
+
+    The file is lines of a key and its values, in any case, with quoted strings and nested `Group Name { }` blocks.
+
+    - `MotionDuration` is in seconds, and is required.
+    - `Accumulation x y z` is centimetres a cycle, with forward as -y.
+    - `LoopCancelEnable`, in `Group LoopData`, says whether the skill can be cancelled.
+    - `MotionFileName` is kept as `Clip.file`, for your renderer.
+
+    Other keys are ignored. But if one of those is missing and another looks meant for it, such as `Accumulaton`, the
+    file is refused. So is a file that gives one key two values. CRLF, tabs, a byte-order mark and paths that are not
+    UTF-8 are accepted, here and in a motion list.
+    """
     entries = list(_entries(data, file))
     duration, travel, animation = (_find(entries, key) for key in ("MotionDuration", "Accumulation", "MotionFileName"))
     cancel = _find(entries, "LoopData", "LoopCancelEnable")
@@ -153,7 +165,12 @@ def _resembles(word: str, key: str) -> bool:
 
 
 def parse_motlist(data: bytes, read: Callable[[str], bytes], file: str = "<motlist>") -> Clips:
-    """Parses the bytes of a `motlist.txt`. `read` gives the bytes of a clip that it names, or raises OSError."""
+    """Parses the bytes of a `motlist.txt`. `read` gives the bytes of a clip that it names, or raises OSError.
+
+    The columns are mode, type, file and weight. A type is a name from `Motion`, a classic name such as `NORMAL_ATTACK`,
+    or a number. A digit after `COMBO`, `SPECIAL` or `SKILL` picks a later motion. After any other name it marks a
+    variant, and variants are drawn by weight. A row of an unknown type is skipped with a warning.
+    """
     clips, rows = Clips(), 0
     for line, brace in _lines(data, file):
         if brace or len(line.words) < 4:
@@ -195,7 +212,10 @@ def read_clip(path: str | os.PathLike[str]) -> Clip:
 
 
 def read_motlist(path: str | os.PathLike[str]) -> Clips:
-    """Reads a `motlist.txt`, or the one in a folder, and the clips that it names."""
+    """Reads a `motlist.txt`, or the one in a folder, and the clips that it names.
+
+    Files are found in any case, and with either slash.
+    """
     file = Path(path)
     if file.is_dir():
         file = _locate(file, "motlist.txt")

@@ -14,14 +14,37 @@ _SKILL_MASK = 0x7F
 
 
 class Function(IntEnum):
+    """What a command says to do at its target.
+
+    A character that is nearer than the function's threshold in `Settings` snaps to the target and acts. Otherwise it
+    walks there first, and skips actor collisions on the way, except for an EMOTION. A walk follows the root motion of
+    the walk or run clip, scaled by `Traits.speed`. With no such clip it is linear over the command's duration. With no
+    duration either, it goes at `run_cm_s` or `walk_cm_s`.
+    """
+
     WAIT = 0
+    """Stands at the target."""
     MOVE = 1
+    """Walks on through the target. At the end of its overshoot, it turns back and becomes a WAIT. A MOVE that finds the
+    character just past its target, and going its way, does not turn it round.
+
+    A player's MOVE also has a `velocity`. The character goes on from the target at that velocity until the next report
+    is overdue or terrain is in the way, and then stands.
+    """
     ATTACK = 2
+    """Plays `Motion.ATTACK`."""
     COMBO = 3
+    """Plays the motion in its argument."""
     MOB_SKILL = 4
+    """Plays `Motion.SPECIAL` plus its argument."""
     EMOTION = 5
+    """Plays the motion in its argument, with its partner."""
     SKILL = 0x80
-    """A flag: the skill's number is in the low 7 bits. `skill` puts the two together."""
+    """A flag: the skill's number is in the low 7 bits. `skill` puts the two together.
+
+    It plays `Motion.SKILL` plus that number. The argument's low 4 bits count loops, and above them is the flag for a
+    moving skill.
+    """
 
 
 def function_of(code: int) -> Function:

@@ -19,7 +19,12 @@ class Started(session.Event):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Played(session.Event):
-    """A motion that plays once has begun: an action, a fall, standing up or dying."""
+    """A motion that plays once has begun: an action, a fall, standing up or dying.
+
+    Its clip is looked for in the mounted modes (`horse_sword`, `horse`), in the weapon's mode, and then in `general`. A
+    missing combo or special falls back to the attack, a missing skill to its first grade, and the rest to a generic
+    clip of `generic_clip_ms`.
+    """
 
     actor: int
     motion: int
@@ -37,9 +42,11 @@ class Played(session.Event):
     """None for falling, standing up and dying."""
     skill: int | None = None
     grade: int = 0
+    """The skill's number divided by `skills_per_grade`."""
     loops: int = 0
     moving: bool = False
     partner: int | None = None
+    """The other actor of an emotion. It is None for a client that cannot see that actor."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,3 +59,4 @@ class Corrected(session.Event):
 
 
 Event = Started | Played | Corrected
+"""`Client.update` returns these, as `Stage.update` does. The `actor` of each is an id."""

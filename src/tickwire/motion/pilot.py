@@ -28,7 +28,13 @@ _STILL = (0.0, 0.0)
 
 @dataclass(frozen=True, slots=True)
 class Report:
-    """What the local player did. The command's origin and target are where it was at the time."""
+    """What the local player did. The command's origin and target are where it was at the time.
+
+    A position travels in whole centimetres, and is rounded away from terrain.
+
+    Reports count against the client's `Limits.values_per_s`: 20 values to judge one, 40 to pass it on, and 1 for every
+    four terrain tests. Beyond that limit they wait. The default is enough for one client that steers 200 walkers.
+    """
 
     command: Command
     serial: int
@@ -69,7 +75,10 @@ class Pilot:
             self.character.steered = False
 
     def move(self, position: Iterable[float], heading: float, *, moving: bool) -> bool:
-        """For a game with its own controller: says where the character is now. False if a gate holds it."""
+        """For a game with its own controller: says where the character is now. False if a gate holds it.
+
+        Call it in each frame instead of `steer`, and keep the character out of terrain yourself.
+        """
         point, facing = as_point("a position", position), as_heading("a heading", heading)
         character, now_ms = self.character, self._stage.now_ms
         if character.gate:

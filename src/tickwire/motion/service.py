@@ -23,6 +23,18 @@ class Movement(Service[MovementServer, MovementClient]):
     """Moves the game's `Walker` actors: `services=[Movement(models={"wolf": read_motlist("wolf")})]`.
 
     `models` holds the clips for each `Traits.model`. `is_blocked(world.map, x, y)` is the terrain.
+
+    If you give any models, a name that is not among them is an error.
+
+    `server.stats.services["movement"]` has these counters. A client's has the first and the last line.
+
+    - `characters`: the walkers now.
+    - `news`, `news_bytes`: commands and other changes, once each however many see them.
+    - `reports`: those received. Of them, `stale_reports` were dropped for crossing a correction, `refused_reports` were
+      refused by `allows`, and `skipped_reports` were over `reports_per_tick`.
+    - `cheats`: corrections for speed or terrain.
+    - `ignored`, `overflowed`, `discarded`, `stale_corrections`: commands and corrections that did not take the usual
+      course.
     """
 
     name = "movement"

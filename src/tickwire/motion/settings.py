@@ -27,13 +27,22 @@ class Settings:
     """Distances are centimetres and times are milliseconds."""
 
     gap_percent: int = 30
-    """The weight of the newest command in a character's average delay."""
+    """The weight of the newest command in a character's average delay. `Movement` does not use it.
+
+    On a bare stage, each character keeps a running average of how late its commands arrive, and plays each at its time
+    plus that gap. By default, `gap = (70 * gap + 30 * (server now - command time)) / 100`. The gap is an integer that
+    starts at 0 and truncates toward zero.
+    """
     queue_commands: int = 64
     """Commands that one character may have waiting. One more applies the oldest at once, or at a gate drops it."""
     valve_ms: float | None = 1000
     """A head due further ahead than this is released at once. None turns the valve off."""
     discard_gated: bool = False
-    """Drop a command that falls due behind a gate, instead of holding it."""
+    """Drop a command that falls due behind a gate, instead of holding it.
+
+    The original client does so. With `Movement`, the server decides this once for everyone, and never drops a player's
+    report.
+    """
 
     wait_near_cm: float = 1
     """WAIT walks first when its target is further than this."""
@@ -42,7 +51,10 @@ class Settings:
     emotion_near_cm: float = 100
     """EMOTION walks first when its target is further than this."""
     overshoot_cm: float = 100
-    """How far MOVE walks on through its target before it turns back, unless the next report is not yet overdue."""
+    """How far MOVE walks on through its target before it turns back, unless the next report is not yet overdue.
+
+    So it grows with the pace, to last 1.25 times `report_ms`.
+    """
     run_cm_s: float = 450
     """The pace when there is neither a clip nor a duration to take it from."""
     walk_cm_s: float = 150
@@ -55,12 +67,13 @@ class Settings:
     probes: int = 100
     """Points tested with `is_blocked` between the old and the corrected position."""
     ease_ms: float = 1000
+    """How long a correction takes to slide in, if all the probes are clear. If not, or with no terrain, it jumps."""
     knock_down_cm: float = 150
-    """A correction longer than this, over open ground, knocks the character down."""
+    """A correction longer than this, over open ground, knocks the character down, unless it is in a skill."""
     hurry: float = 1.25
     """How many times its pace a character is drawn at while it makes up for late news."""
     leap_ms: float = 1000
-    """One that is more than this much of a walk from where it should be jumps there."""
+    """One that is more than this much of a walk from where it should be jumps there, with a `Corrected` event."""
 
     report_ms: float = 300
     """How often the local player reports while it moves."""
@@ -73,7 +86,7 @@ class Settings:
     speed_tolerance: float = 1.1
     """How many times its pace a player may keep up."""
     speed_slack_cm: float = 100
-    """How far a player may be ahead of that."""
+    """How far a player may be ahead of that, and the most distance that they can save up."""
     report_age_ms: float = 5000
     """The longest delay that the speed check makes allowance for, on top of the time that the link was silent."""
     slow_notice_ms: float = 1000

@@ -113,7 +113,10 @@ class Stage:
         self._scene.is_blocked = is_blocked
 
     def push(self, command: Command, now_ms: float) -> bool:
-        """Queues a command that arrived at `now_ms` on the server's clock. Returns False if it is ignored."""
+        """Queues a command that arrived at `now_ms` on the server's clock. Returns False if it is ignored.
+
+        A command for an unknown id or for a local character is ignored, and counted.
+        """
         character = self._characters.get(command.actor)
         if character is None or command.actor in self.local:
             self.counts.ignored += 1

@@ -39,7 +39,11 @@ class Walker(Actor):
     position: Vec2 = field(
         step=1, min=-REACH_CM, max=REACH_CM - 1, clamp=True, when=When.INITIAL_ONLY | When.REPLAY_ONLY
     )
-    """In centimetres. Each side works it out for itself. Setting it on the server is a teleport."""
+    """In centimetres. Each side works it out for itself. Setting it on the server is a teleport.
+
+    The server advances it in every tick. A client works it out in each frame, with corrections eased in, so it is the
+    same in `world.drawn`.
+    """
     motion_snapshot: bytes = field(when=When.INITIAL_ONLY | When.REPLAY_ONLY)
     """What it is in the middle of, for a viewer who comes late and for replays. The service writes it."""
     motion_partner: Actor | None = field(default=None, when=When.INITIAL_ONLY | When.REPLAY_ONLY)
@@ -73,7 +77,11 @@ class Walker(Actor):
         partner: Actor | None = None,
         duration_ms: int = 0,
     ) -> None:
-        """Walk to `target`, then act. It replaces what the walker was doing, unless a gate holds it."""
+        """Walk to `target`, then act. It replaces what the walker was doing, unless a gate holds it.
+
+        For a skill, write `command(*skill(3, loops=2))`. It raises on a walker that a player pilots, because a client
+        ignores commands for its own character. `correct`, `teleport`, `die` and `change` work on any walker.
+        """
         point = None if target is None else as_point("a command's target", target)
         if not isinstance(partner, Actor | None):
             raise FieldError(f"a command's partner must be an actor, not {partner!r}")
@@ -88,6 +96,12 @@ class Walker(Actor):
         """Put it there, or as near as terrain lets it stand, and end its walk.
 
         Unless `knock_down` says, a long way over open terrain knocks it down.
+
+        The server decides who falls. For a cheat, it measures from the position that was claimed. A walker that your
+        own controller moves is not eased on its owner's screen, because the controller goes on from where it is drawn.
+
+        A player's action that crosses the correction on its way is still played, at the corrected place. A fall, a
+        teleport, death or a change of owner cuts it short instead.
         """
         _presence_of(self).correct(as_point("a corrected position", position), knock_down)
 
@@ -123,7 +137,20 @@ class Walker(Actor):
         return True
 
     def on_cheat(self, command: Command) -> None:
-        """On the server, when its owner was corrected for being too fast or inside terrain."""
+        """On the server, when its owner was corrected for being too fast or inside terrain.
+
+        An outage, a long frame or late news of a slower pace does not cause it. A player who runs on through an outage
+        keeps the ground, for as long as their seat is held. These reports do not count as cheating either:
+
+        - One sent before the player heard of a correction is dropped.
+        - One that is too old, or at a former pace that the player may not have heard is over, gets a correction.
+        - One on open ground, where the straight way there crosses terrain, gets a correction.
+        - One from inside terrain, where the server put the walker, gets a correction to the nearest open ground within
+          100 times `stride_cm`.
+
+        In each case an action is still played where the server has the walker, unless it has since fallen, died or
+        teleported.
+        """
 
     # What travels.
 

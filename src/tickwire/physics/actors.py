@@ -28,19 +28,29 @@ class RigidBody(Actor, physics=True):
     """Its fields are the authority's last word. On a client, `state` is the present and `smoothed` is what to draw.
 
     The server may assign the fields. To move the body, use `place`.
+
+    A field that the server assigns takes effect in the engine's next step. A body that is spawned in `simulate` is a
+    predicted spawn, and flies at once on the client.
+
+    Whatever rests on a body, asleep or on wheels, follows it when it moves and falls when it goes. Wheels press on the
+    body under them, so a car tips a seesaw. Assigning a body's pose carries its riders as `place` does.
     """
 
     __needs__ = ("physics",)
     body = cast("BodySpec", Overridable("body", BodySpec(Box(1, 1, 1))))
     """Set it on the class. The server may assign another to one actor, and clients get that."""
     mode = cast("Mode", Resimulation())
-    """How a client corrects its copy. It is not sent: set it on the class, or on one actor on a client at any time."""
+    """How a client corrects its copy. It is not sent: set it on the class, or on one actor on a client at any time.
+
+    It may also be a property. Clients may use different modes for the same body.
+    """
 
     position: Vec3 = field(step=0.001, smooth=True)
     rotation: Quat = field(smooth=True)
     velocity: Vec3 = field(step=0.005)
     angular_velocity: Vec3 = field(step=0.002)
     asleep: bool = False
+    """A sleeping body sends nothing, and clients show it at exactly the pose in its fields."""
     state_tick: int = 0
     """The server's tick that the fields above belong to. Unlike `world.tick`, that counts on in a pause."""
     host_id: int = 0
@@ -83,11 +93,16 @@ class RigidBody(Actor, physics=True):
 
     @property
     def driver(self) -> Player | None:
-        """The player whose controls go to it, unless their link is down."""
+        """The player whose controls go to it. While their link is down this is None, and `owner` stays.
+
+        The server notices a lost link in about 1 s if they were holding a control, and in 3.5 s if not, since an idle
+        client sends little.
+        """
         return self.owner if self.__handle__.link & POSSESSED and not self.driver_away else None
 
     @property
     def host(self) -> Player | None:
+        """With `HostedPhysics`, the player who simulates it, or None if no client does. Every side knows it."""
         return self.world.player(self.host_id)
 
     def place(
@@ -141,12 +156,17 @@ class RigidBody(Actor, physics=True):
 
 
 class Vehicle(RigidBody, forward_controls=True):
-    """Its owner drives it. To take more controls, override `simulate` with a subclass of `VehicleControls`."""
+    """Its owner drives it. To take more controls, override `simulate` with a subclass of `VehicleControls`.
+
+    The suspension, tyres, engine and gearbox are tickwire's own, built on the physics engine's ray casts. The driver
+    sends inputs and receives the state. Other clients receive both.
+    """
 
     body = BodySpec(Box(4.0, 0.7, 1.8), mass_kg=1200, friction=0.3)
     vehicle = VehicleSpec()
     """As `body`, but the number of wheels cannot change."""
     stops_when_driver_leaves: ClassVar[bool] = False
+    """Whether it brakes, instead of coasting, while it has neither a `driver` nor an `autopilot`."""
 
     passengers: list[Player] = field(default_factory=list)
     """They may host it, as its driver may."""

@@ -68,7 +68,11 @@ class Body(Protocol):
 
 
 class Engine(Protocol):
-    """One world. An engine class is called with the gravity vector."""
+    """One world. An engine class is called with the gravity vector.
+
+    There is no call to save or restore a world. A rewind sets each body from checked numbers, so a peer's bytes never
+    reach an engine's deserialiser.
+    """
 
     @property
     def gravity(self) -> Vec3: ...

@@ -18,7 +18,10 @@ from tickwire.session import Blueprint, ClientSession, ServerSession, Service
 
 @dataclass(frozen=True, kw_only=True)
 class Physics(Settings, Service[PhysicsServer, PhysicsClient]):
-    """Moves every `RigidBody`, one step a tick, on the server and on each client."""
+    """Moves every `RigidBody`, one step a tick, on the server and on each client.
+
+    On a client, `stats.services["physics"]` counts `bodies`, `snaps`, `replays` and `replayed_ticks`.
+    """
 
     name = "physics"
 

@@ -19,7 +19,7 @@ class Settings:
     """What never moves; or a function that makes it from `world.map`, on every side."""
     gravity: Sequence[float] = (0.0, -9.81, 0.0)
     engine: Callable[[Sequence[float]], Engine] = RapierEngine
-    """Called with the gravity, for each map."""
+    """Any class that meets the protocols `Engine` and `Body`. It is called with the gravity, for each map."""
 
     def __post_init__(self) -> None:
         gravity = self.gravity if isinstance(self.gravity, Sequence) else ()

@@ -92,7 +92,11 @@ class BodySpec:
     linear_damping: float = 0.0
     angular_damping: float = 0.1
     kinematic: bool = False
-    """It keeps the velocities that it is given: no gravity, damping, impulse or contact changes them."""
+    """It keeps the velocities that it is given: no gravity, damping, impulse or contact changes them.
+
+    Use it for any deck that carries a load. If an ordinary body is dragged over the ground by assigning its velocity, a
+    crate on it can creep a few centimetres a second.
+    """
 
     def __post_init__(self) -> None:
         if not isinstance(self.shape, Box | Sphere):

@@ -25,6 +25,8 @@ class Priority(enum.IntEnum):
 
 @dataclass(frozen=True)
 class ChannelSpec:
+    """One of a service's channels. A stalled channel does not hold up another, and there is no order between them."""
+
     name: str
     delivery: Delivery = Delivery.RELIABLE
     priority: Priority = Priority.NORMAL

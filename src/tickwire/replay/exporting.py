@@ -24,14 +24,18 @@ def as_json(value: Any) -> str:
 
 
 def write_json_lines(records: Iterable[Record], out: TextIO) -> None:
+    """One record a line, with its text exactly as it was. Bytes are base64."""
     for record in records:
         out.write(as_json(record) + "\n")
 
 
 def write_csv(records: Iterable[Record], out: TextIO) -> None:
-    """A row for each value, so that one set of columns fits every game.
+    r"""A row for each value, so that one set of columns fits every game.
 
     Open `out` with `newline=""`, and for Excel with `encoding="utf-8-sig"`.
+
+    Where text could start a formula in a spreadsheet (`=`, `+`, `-` or `@`, at the start or after a semicolon, tab or
+    line break), a `'` is put in front. Control characters other than tabs and line breaks are spelt out, as in `\x1b`.
     """
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(COLUMNS)

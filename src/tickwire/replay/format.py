@@ -58,7 +58,12 @@ Tick = Annotated[int, msgspec.Meta(ge=0, lt=1 << TICK_BITS)]
 
 
 class ReplayError(ConfigError):
-    """A replay file cannot be written, or is missing, damaged, or not a replay."""
+    """A replay file cannot be written, or is missing, damaged, or not a replay.
+
+    It names the cause, which may also be a file that is cut off or too new. For a damaged stretch it gives the time:
+    seek past the next checkpoint to go on. The match and the schema have checksums, but the tables of players, maps and
+    markers do not.
+    """
 
 
 class FieldSchema(msgspec.Struct):

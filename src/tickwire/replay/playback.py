@@ -39,7 +39,17 @@ class Finished(Event):
 
 
 class Playback:
-    """Its `world` is a client's, so code that draws a match draws its replay. It starts at the start, playing."""
+    """Its `world` is a client's, so code that draws a match draws its replay. It starts at the start, playing.
+
+    `world.drawn` shows where an actor was at `time_s`, at any speed and after any seek. A client draws an actor with an
+    `update_rate` a little in the past, but a replay reads ahead to its next update, and needs no such delay. Between
+    two updates the actor is drawn on a straight line, and after its last it stands still. Plain fields hold the last
+    update, as on a client.
+
+    Where the game was paused, the replay runs on through the pause with `world.paused` set. `world.tick` and timers
+    then stand still, while `tick` and `time_s` go on. Playing and seeking both wait for a `load_map` that is `async` or
+    returns a future, so keep calling `update()` meanwhile.
+    """
 
     def __init__(
         self,
@@ -56,6 +66,7 @@ class Playback:
         self.replay = Replay(path)
         """The duration, the markers and the rest of what the file says."""
         self.paused = False
+        """The viewer's own pause. Set it at any time."""
         self._file, self._platform = self.replay._file, platform or SystemPlatform(clock)
         self._guard = Guard(self._platform.strict)
         self._events: list[Event] = []
@@ -98,7 +109,19 @@ class Playback:
 
     @property
     def changes(self) -> list[str]:
-        """How the game differs from the one that was recorded, such as "Ship.shield is new"."""
+        """How the game differs from the one that was recorded, such as "Ship.shield is new".
+
+        Classes, fields, calls, arguments, messages, commands and enum members are matched by name. `was=` renames an
+        actor class or a field, in a struct or a message too. Any other rename counts as a removal and an addition.
+
+        - If the tick rate has changed, the file's rate holds, for `tick`, timers and all times.
+        - A value becomes the nearest that fits if a step, bound or `max_length` has changed, or if an int became a
+          float, a list a set or a value optional, or the reverse.
+        - After any other change of type, or if an enum member is gone, a value has its default, and an item of a
+          collection is left out.
+        - If a lockstep `State` has other fields, `Playback` raises `ReplayError`. `tickwire replay info` and `export`
+          still work.
+        """
         changes, was, now = self._stage.mapping.changes(), self.replay.tick_rate, self._games_tick_rate
         return changes if was == now else [*changes, f"the tick rate has changed from {was:g} to {now:g}"]
 
@@ -143,7 +166,12 @@ class Playback:
         self._stage.store.local_ids = {0: self._followed} if self._followed else {}
 
     def service(self, cls: type[Lockstep]) -> Rerun:
-        """Of a client's services, only lockstep has anything to show in a replay."""
+        """Of a client's services, only lockstep has anything to show in a replay.
+
+        It has a client's `state`, `tick`, `hash`, `fraction`, `status`, `verified_tick` and `observers`. Playing runs
+        `step` again. A seek runs it from the last checkpoint, and makes a new `state`. If `step` has changed, a
+        `Desynced` event says where, and the next checkpoint puts the state right.
+        """
         if cls is not Lockstep or self._stage.rerun is None:
             raise UsageError(f"{cls.__name__} does not run in this replay")
         return self._stage.rerun
@@ -165,7 +193,10 @@ class Playback:
         return self.world.mine(cls)
 
     def update(self) -> list[Event]:
-        """Play the time that has passed since the last call. Returns what has happened since then."""
+        """Play the time that has passed since the last call. Returns what has happened since then.
+
+        Those are a client's events, with `Marker` and `Finished`.
+        """
         now = self._platform.clock()
         elapsed_s = 0.0 if self._updated_at is None else min(max(now - self._updated_at, 0.0), MAX_FRAME_S)
         self._updated_at = now
@@ -198,6 +229,11 @@ class Playback:
         """Go to a time, or to a tick of the server's. No call, message or marker on the way is delivered.
 
         If that is in another map, the world changes once the map has loaded.
+
+        It goes either way, to the nearest tick. An actor that is there before and after stays the same object, and the
+        others get `on_spawn` or `on_despawn`. `on_change` runs once for a field that differs, with `world.replaying`
+        set. As on a client, the order of `world.all` depends on which actors have come and gone, so sort what must be
+        drawn in order. Timers keep the time that they had left, until the map changes.
         """
         if (time_s is None) == (tick is None) or not isinstance(tick, int | None):
             raise UsageError("seek takes a time in seconds, or a whole number as tick=")

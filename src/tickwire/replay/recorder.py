@@ -31,6 +31,29 @@ MIN_FILE_BYTES = 64 * 1024
 class Recorder(Service["RecorderServer", Any]):
     """Records what a spectator would be sent. Give it to a `Server`: `services=[Recorder("match.twr")]`.
 
+    It records every public actor, at any distance, in any room, whatever `visible_to` says. It records public fields
+    and those with `When.REPLAY_ONLY` or `REPLAY_OR_OWNER`; multicasts, reliable or not, and `world.broadcast`; players,
+    maps and markers; and lockstep's commands and snapshots. It leaves out actors with `Relevancy.OWNER` or `SHOWN`,
+    fields with `When.SKIP_REPLAY` or `OWNER_ONLY`, `rpc.owner` calls and `player.send`.
+
+    If the disk is full, fails, or is 64 MiB behind, the recording stops, with one logged error and
+    `stats.services["recorder"]["error"]`. What was written still plays. Half a second is written at a time.
+
+    On a `MatchServer`, or with `tickwire serve --matches N --record PATH`, each file is finished when its match ends.
+
+    - With the path `duel.twr`, a public match writes `duel-7KQ2M9XH.twr`, and after a restart `duel-7KQ2M9XH.2.twr`.
+      Each file starts at 0 s and plays by itself. A path that is given to `start` gets the code in the same way.
+    - A private match writes `duel-private-5f0c1e9ab37d2c48.twr`, since folder listings and the log show the name. Its
+      code is inside the file, as `replay.metadata["code"]`.
+    - A folder that is missing or cannot be written stops the server as it starts. Any later failure is logged, ends
+      only that recording, and is counted in `stats.services["recorder"]["failed"]`. `max_bytes` is for each file.
+    - Four threads write all the files, and none is kept open between writes. A match waits for the disk only in
+      `start()`, which makes its file at once so that it can raise. Closing the server waits for every file.
+    - Each busy match syncs its file twice a second. A disk that cannot keep up gets several blocks in one write, so a
+      crash can then cost more than half a second.
+    - A match that nobody ever got into leaves no file, unless it has an `empty_s`.
+    - A match that sleeps writes nothing, and its checkpoints wait until it wakes.
+
     Args:
         path: The file. With None, nothing is recorded until `start` is called on the server half. On a `MatchServer`,
             each match has a file, with its code in place of `{code}` or else before the suffix.
@@ -77,6 +100,8 @@ class Recorder(Service["RecorderServer", Any]):
 
 
 class RecorderServer(ServerHalf):
+    """`game.service(Recorder)`. For a file for each round, pass `Recorder(None)`, and call `start` in each round."""
+
     def __init__(self, settings: Recorder, session: ServerSession, disk: Disk | None = None) -> None:
         self._settings, self._session, self._disk = settings, session, disk
         self._unnamed: Writer | None = None

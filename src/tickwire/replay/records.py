@@ -23,7 +23,10 @@ class Record(TypedDict):
     id: int | None
     """Of the actor or player."""
     values: dict[str, Any]
-    """Fields, arguments or settings. An update has only those that changed, and None for one that became hidden."""
+    """Fields, arguments or settings. An update has only those that changed, and None for one that became hidden.
+
+    References are ids, enums are names, and a dict whose keys are not text is a list of pairs.
+    """
 
 
 class Transcript:

@@ -38,7 +38,11 @@ class MapChange:
 
 
 class Replay:
-    """Times count from the first recorded tick. Ticks are the server's own."""
+    """Times count from the first recorded tick. Ticks are the server's own.
+
+    It needs none of the game's code. It also has the recording's `markers`, `players`, `maps` and `metadata`. A file
+    that is still being recorded can be opened, and is seen as it was at that moment.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         file = self._file = ReplayFile(checked_path(path))

@@ -44,6 +44,16 @@ class Half:
 
 
 class ServerHalf(Half):
+    """A service's part on the server. On a `MatchServer`, `Service.server` makes one for each match.
+
+    `receive` is called in each update. Each tick then has the phases `input`, `simulate` (in a pause, `idle`),
+    `settle`, `capture` and `send`. A player comes by `on_connect`, `on_login`, `on_seat` and `on_join`, and goes by
+    `on_leave` and `on_disconnect`.
+
+    Every half finishes one phase before any starts the next. Halves are called in the order of their services, and in
+    reverse when something ends.
+    """
+
     serves_spectators = False
     """Whether it hears of spectators' seats and messages too. It hears of their logins in any case."""
     is_woken_by_messages = True
@@ -54,6 +64,8 @@ class ServerHalf(Half):
         """Whether `receive` and a tick's phases have nothing to do, until a client's message or `session.wake()`.
 
         While every half says so and the world is still, one of many matches skips them.
+
+        A half that overrides one of those hooks keeps its match awake, unless it overrides this too.
         """
         return all(getattr(type(self), hook) is getattr(ServerHalf, hook) for hook in _REGULAR_HOOKS)
 
@@ -65,7 +77,11 @@ class ServerHalf(Half):
 
     @property
     def checks_logins(self) -> bool:
-        """Whether it may turn a login away for who it is. If any half does, strangers cannot reserve seats."""
+        """Whether it may turn a login away for who it is. If any half does, strangers cannot reserve seats.
+
+        A half that overrides `on_login` counts as checking. If yours turns nobody away for who they are, set this to
+        False.
+        """
         return type(self).on_login is not ServerHalf.on_login
 
     def reserved_seats(self, login: Login) -> int:
@@ -148,6 +164,8 @@ class ServerHalf(Half):
 
 
 class ClientHalf(Half):
+    """A service's part on a client. Each update has the phases `receive`, `simulate` and `send`."""
+
     def on_connect(self) -> None:
         """The server answered the hello, so channels exist. Until `on_seat`, only `before_login` ones may be used."""
 
@@ -202,7 +220,11 @@ class Service(Generic[S, C]):
     optional = False
     """Whether clients can do without it. It then stays out of the fingerprint, and may be given to a `Server`."""
     is_shared = False
-    """Whether a `MatchServer` runs one half for all its matches, at the entrance, and not one in each."""
+    """Whether a `MatchServer` runs one half for all its matches, at the entrance, and not one in each.
+
+    That half has no world. It sees each login before a match is chosen, and the seats of every match. `game.service`
+    finds it. What it saves must be plain data.
+    """
 
     def describe(self) -> dict[str, Any]:
         """What both sides must agree on, as JSON. It enters the fingerprint."""

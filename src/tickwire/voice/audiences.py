@@ -9,7 +9,11 @@ from typing import Any
 from tickwire.errors import ConfigError, DeclarationError
 
 Audience = Callable[[Any, Any], float]
-"""Given the speaker and a listener, both `Player`s: how loud, from 0 or False to 1 or True. It runs on the server."""
+"""Given the speaker and a listener, both `Player`s: how loud, from 0 or False to 1 or True. It runs on the server.
+
+It is called ten times a second for each speaker and listener. A change of `groups` counts from the next frame. If it
+raises, the listener does not hear the speaker: a `Simulation` raises the error, and a server logs it once.
+"""
 
 UNSEEN_GAIN = 0.5
 """For a speaker whose position the listener is not sent. A volume that faded would be a range finder."""
@@ -60,6 +64,9 @@ def within(distance: float, full_within: float = 0.0) -> Audience:
     """By the distance between viewpoints: full volume up to `full_within`, fading to nothing at `distance`.
 
     An actor in a room is heard only in that room. One whose position the listener is not sent does not fade.
+
+    It is heard at half volume anywhere in range, because a fading volume would give the distance away. A viewpoint that
+    is a point counts as the position of the speaker's pawn.
     """
     if not 0 <= full_within <= distance or not 0 < distance < math.inf:
         raise DeclarationError(f"within({distance}, full_within={full_within}) needs 0 <= full_within <= distance")

@@ -31,7 +31,7 @@ class Mic(enum.Enum):
     OFF = "off"
     OPEN = "open"
     ACTIVATED = "activated"
-    """While it is louder than `threshold_db`."""
+    """The default: while it is louder than `threshold_db`, which starts at -45, and for 0.3 s longer."""
 
 
 def as_samples(audio: ArrayLike) -> Samples:

@@ -77,7 +77,14 @@ class VoiceClient(ClientHalf):
         return frozenset(self._mutes)
 
     def speak(self, audio: ArrayLike) -> None:
-        """Hand in any amount of audio, as floats from -1 to 1 or as int16. Updates send it at the pace of speech."""
+        """Hand in any amount of audio, as floats from -1 to 1 or as int16. Updates send it at the pace of speech.
+
+        Its shape is `(samples,)` or `(samples, channels)`, and up to 60 s may wait.
+
+        Audio counts as live when it comes in small blocks, at the pace of the clock. A recording that is handed in at
+        once, or faster than the clock, is sent whole. Live speech is not mixed with it, and is dropped until it has
+        ended.
+        """
         samples = as_samples(audio)
         if self._capture is None:
             self._capture = Capture(Encoder(self._bitrate, self._fec))
@@ -86,7 +93,7 @@ class VoiceClient(ClientHalf):
             self._capture.add(samples, threshold_db, self._route)
 
     def listen(self, count: int) -> Samples:
-        """The next `count` samples of everyone, mixed. Call it at the pace at which they are played."""
+        """The next `count` samples of everyone, mixed and softly limited. Call it at the pace at which they play."""
         return mix(self.listen_apart(count).values(), count)
 
     def listen_apart(self, count: int) -> dict[int, Samples]:
@@ -99,7 +106,10 @@ class VoiceClient(ClientHalf):
         return self._mixer.read(int(count))
 
     def mute(self, player: Any) -> None:
-        """Stop hearing a player, or a player's id. The server stops sending their voice here."""
+        """Stop hearing a player, or a player's id. The server stops sending their voice here.
+
+        The client keeps its mutes across a restart of the server.
+        """
         if len(self._mutes | {_id_of(player)}) > wire.MAX_MUTES:
             raise LimitError(f"{len(self._mutes)} players are muted, which is the most")
         self._mutes.add(_id_of(player))

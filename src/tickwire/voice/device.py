@@ -111,7 +111,17 @@ class _Speaker(_Port):
 
 
 class AudioDevice:
-    """A microphone and a loudspeaker. It starts no thread: call `update` once a frame, before `client.update()`."""
+    """A microphone and a loudspeaker. It starts no thread: call `update` once a frame, before `client.update()`.
+
+    If a device fails, the game goes on. The device is listed in `lost`, a warning is logged, and it is tried again
+    every 2 s. PortAudio lists the devices once, when it is loaded, so one that is first plugged in later may need a
+    restart.
+
+    Args:
+        microphone: True for the system's default, False for none, or a number or name from `python -m sounddevice`.
+        speaker: The same.
+        latency_s: How much sound waits in the speaker. If a frame of the game is longer, the sound breaks up.
+    """
 
     def __init__(
         self,
@@ -120,10 +130,6 @@ class AudioDevice:
         speaker: int | str | bool = True,
         latency_s: float = 0.06,
     ) -> None:
-        """A device is True for the system's default, False for none, or a number or name from `python -m sounddevice`.
-
-        `latency_s` must be longer than the game's frames, or the sound breaks up.
-        """
         if not isinstance(voice, VoiceClient):
             raise ConfigError(f"AudioDevice takes client.service(Voice), not {voice!r}")
         if not isinstance(latency_s, (int, float)) or not 0 < latency_s <= 1:

@@ -47,7 +47,10 @@ class VoiceServer(ServerHalf):
         self._counts = Counter(dict.fromkeys(("forwarded", "stale", "over_rate", "too_many_speakers", "no_room"), 0))
 
     def mute(self, speaker: Any, listener: Any = None) -> None:
-        """Keep a player's voice from one listener, or from all, whatever their clients ask for."""
+        """Keep a player's voice from one listener, or from all, whatever their clients ask for.
+
+        It lasts until either player leaves, and is kept in a save.
+        """
         self._routing.set_muted(speaker.id, None if listener is None else listener.id, True)
 
     def unmute(self, speaker: Any, listener: Any = None) -> None:

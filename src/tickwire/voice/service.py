@@ -14,7 +14,21 @@ from tickwire.voice.wire import AUDIO, MUTES
 
 
 class Voice(Service[VoiceServer, VoiceClient]):
-    """Declare it on the game: `class Arena(tw.Game, services=[Voice(to=team)])`."""
+    """Declare it on the game: `class Arena(tw.Game, services=[Voice(to=team)])`.
+
+    Speech travels in frames of 20 ms. A frame names its player, and never an actor. A client that sends more than one
+    and a half times the rate of speech has the excess dropped. Voice goes on during a pause.
+
+    On a `MatchServer`, voices stay in their match, and a match in which nobody speaks can sleep. A move drops the
+    speech that has not been sent yet, and ends the player's mutes, since ids belong to a match.
+
+    Args:
+        to: One audience, or several by name for the speaker to choose from.
+        bitrate: Bits a second, from 8,000 to 64,000. Below 48,000 the sound is limited to 8 kHz.
+        max_speakers: How many voices one listener is sent at once. Those who began first are kept.
+        fec: Each frame carries a rough copy of the one before. It costs 20 ms of delay.
+        conceal: Opus guesses a frame that is still missing.
+    """
 
     name = "voice"
     channels = (AUDIO, MUTES)
@@ -28,10 +42,6 @@ class Voice(Service[VoiceServer, VoiceClient]):
         fec: bool = True,
         conceal: bool = True,
     ) -> None:
-        """`to` is one audience, or several by name for the speaker to choose from.
-
-        `bitrate` is in bits a second, and a listener is sent at most `max_speakers` voices at once.
-        """
         self.routes = dict(to) if isinstance(to, Mapping) else {"default": to}
         if not 0 < len(self.routes) <= 256 or not all(type(n) is str and callable(a) for n, a in self.routes.items()):
             raise DeclarationError(f"Voice(to=) takes an audience such as voice.team, or a dict of them, not {to!r}")

@@ -124,6 +124,10 @@ def export(
 ) -> None:
     """Write everything that happened, as JSON Lines or CSV.
 
+    In JSON Lines, bytes are base64. CSV has a row for each value, and alters text that a spreadsheet could take for a
+    formula, so use JSON Lines for the exact text. A CSV file starts with a byte-order mark, so that Excel shows its
+    accents. CSV in a pipe has none.
+
     Args:
         file: The replay.
         format: The default is jsonl, or csv for an output that ends in .csv.

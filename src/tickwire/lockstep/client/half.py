@@ -24,7 +24,10 @@ class LockstepClient(ClientHalf):
     def __init__(self, rules: Rules, session: ClientSession) -> None:
         self._rules, self._session = rules, session
         self.observers: list[Callable[[Step], object]] = []
-        """Each is called after every tick of `state`, never twice for one: the place for sounds and effects."""
+        """Each is called after every tick of `state`, never twice for one: the place for sounds and effects.
+
+        A snapshot may skip some ticks.
+        """
         self._match = 0
         self._runner: Runner | None = None
         self._ending: Runner | None = None

@@ -39,7 +39,11 @@ class LockstepServer(ServerHalf):
         self._rules, self._session = rules, session
         self._spectators = Spectators()
         self.observers: list[Callable[[Step], object]] = []
-        """Each is called after every tick, and with tick 0 when a match starts."""
+        """Each is called after every tick, and with tick 0 when a match starts.
+
+        They are kept in a save, so each must be a method or a top-level function, and a lambda is a `SaveError`. Adding
+        one again in `on_restore` does not make it run twice.
+        """
         self._restored_observers: list[Callable[[Step], object]] = []
         self._absent_spectators: set[int] = set()
         self._is_paused = False
@@ -58,7 +62,9 @@ class LockstepServer(ServerHalf):
 
     @property
     def spectators(self) -> Spectators:
-        """The ids of players who only watch. Their commands are refused, and their pings do not count."""
+        """The ids of players who only watch. Their commands are refused, their pings do not count, and nobody waits for
+        them. It is a set, to which you can add a player or an id.
+        """
         return self._spectators
 
     @spectators.setter
@@ -99,7 +105,14 @@ class LockstepServer(ServerHalf):
         self._tell_observers(Step(0, run.hash, (), self._rules))
 
     def stop(self) -> None:
-        """End the match at `tick`, for every peer. A change of map does this too."""
+        """End the match at `tick`, for every peer. A change of map does this too.
+
+        Each client runs up to that tick, calling its observers, and then its `state` is None. It cannot run the last
+        ticks if it is being repaired, lacks a block or is over `max_behind_s` behind.
+
+        Players' commands that have not run are refused. The server's own are dropped with a warning, so stop a tick
+        after the last one. If an observer calls `stop` or `start`, the other observers see the last tick first.
+        """
         if self._match is not None:
             self._replace(None)
 

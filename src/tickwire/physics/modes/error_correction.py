@@ -16,21 +16,30 @@ _LEAST_PROGRESS_PER_S = 0.2
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ErrorCorrection:
-    """Cheap and direct, and good when updates are frequent. By default a unit of error is a centimetre or a degree."""
+    """Cheap and direct, and good when updates are frequent. By default a unit of error is a centimetre or a degree.
+
+    The pose and velocities are blended towards the last state. The error is the distance times `linear_weight`, plus
+    the angle times `angular_weight`. The defaults follow Unreal's, converted to metres.
+    """
 
     linear_weight: float = 100.0
     """Error per metre."""
     angular_weight: float = 1.0
     """Error per degree."""
     tolerance: float = 1.0
+    """An error within this is left alone."""
     snap_error: float = 400.0
+    """Above this error, the body jumps to its target. Raise it for fast bodies: 25 m/s is 4 m in 160 ms."""
     stuck_s: float = 0.5
+    """The body also jumps after this long without progress."""
     position_lerp: float = 0.0
     """The share of the distance that the body is moved each tick."""
     angle_lerp: float = 0.4
+    """The share of the angle that the body is turned each tick."""
     linear_velocity_coefficient: float = 100.0
     """The remaining distance, times this and the tick's length, is added to the target's velocity."""
     angular_velocity_coefficient: float = 10.0
+    """The same for the remaining angle and the angular velocity."""
     ping_extrapolation: float = 0.1
     """The share of the round trip by which the target is moved along its velocities."""
     at_once: bool = False

@@ -27,7 +27,12 @@ _SAME_GROUND = 0.5
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PredictiveInterpolation:
-    """Smooth at low update rates. Local pushes survive, and the body stays on its side of a wall."""
+    """Smooth at low update rates. Local pushes survive, and the body stays on its side of a wall.
+
+    Each state that arrives is compared with the local one of the same tick. The difference is carried to the present,
+    and steered away by velocity alone. It never replays. For a vehicle on its wheels, height, pitch and roll are left
+    to the springs.
+    """
 
     base_s: float = 0.15
     """An error is steered away over this long, plus the two shares below."""
@@ -37,11 +42,15 @@ class PredictiveInterpolation:
     max_carry_s: float = 1.0
     """A state that is older than this is treated as if it were this old."""
     snap_distance: float = 8.0
+    """A body that is further off than this jumps to its target."""
     settle_distance: float = 0.25
     """Friction would hold a body short of a sleeping target, so it is slid over this last stretch."""
     stuck_s: float = 2.0
     """A body that steering has not brought within `settle_distance` for this long, at a crawl, snaps."""
     correct_owner: bool = True
+    """Without it, the owner's copy is never corrected. In `benchmarks/vehicles.py`, a player's own car is then about
+    150 m from the server's after 20 s.
+    """
 
     def __post_init__(self) -> None:
         require_positive(self, "base_s", "max_carry_s", "snap_distance", "stuck_s")

@@ -11,13 +11,23 @@ from tickwire.physics.state import BodyState
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Resimulation:
-    """The most exact, and the most work: a correction runs a round trip's worth of ticks in one frame."""
+    """The most exact, and the most work: a correction runs a round trip's worth of ticks in one frame.
+
+    Each state that arrives is compared with the local one of the same tick. Past a threshold, all bodies in this mode
+    go back and replay with the inputs that prediction kept, while bodies in other modes retrace their own path.
+    `world.replaying` is true meanwhile. On average a client replays at most two ticks for each new one, and a
+    correction over that budget waits.
+    """
 
     distance: float = 0.1
     angle_deg: float = 4.0
     """A state that is further off than either of these causes a replay."""
     history_s: float = 0.5
-    """The longest replay. The history of inputs is two seconds long, so more than that has no effect."""
+    """The longest replay. The history of inputs is two seconds long, so more than that has no effect.
+
+    An older state is steered towards, not replayed. At a round trip of 600 ms, a car that is hit in a corner can then
+    stay a metre off for several seconds. Raise this if clients can afford the longer replays.
+    """
     hide_s: float = 0.25
     """How long the jump takes to leave the drawn pose. With 0 it shows at once."""
     fallback: PredictiveInterpolation = field(default_factory=PredictiveInterpolation)

@@ -22,6 +22,19 @@ _wrap = tuple.__new__
 
 
 class RapierEngine:
+    """The default engine. With it, `service(Physics).engine.world` is Rapier's own world.
+
+    - It takes about 60 steps a second or more, at any tick rate, on the calling thread.
+    - Speed and spin have no cap. A tick is split into at most 24 steps while a ball rolls fast, or while two fast
+      bodies could cross.
+    - Fast bodies are swept against scenery and other bodies, so they do not pass through thin ones.
+    - A mesh's inner edges are smooth, its duplicate vertices are merged, and both sides of a triangle collide.
+    - A body sleeps after half a second below 2 cm/s. One that drifts in empty space stays awake.
+    - Tolerances scale with the sizes in your classes' `body`, so a game may measure in pixels. If you do, scale
+      `gravity` and the modes' distances too.
+    - A contact has the mean of its two sides' friction and restitution. For ice or a full bounce, set both sides.
+    """
+
     def __init__(self, gravity: Sequence[float] = (0.0, -9.81, 0.0)) -> None:
         if rapier3d is None:
             raise MissingDependencyError("the default physics engine needs Rapier: pip install 'tickwire[physics]'")

@@ -14,7 +14,7 @@ class VehicleControls(Input):
     brake: float = field(step=1 / 127, min=0, max=1)
     handbrake: float = field(step=1 / 127, min=0, max=1)
     pitch: float = field(step=1 / 127, min=-1, max=1)
-    """Positive is nose up."""
+    """Positive is nose up. `pitch`, `roll` and `yaw` turn the vehicle in the air."""
     roll: float = field(step=1 / 127, min=-1, max=1)
     """Positive is right side down."""
     yaw: float = field(step=1 / 127, min=-1, max=1)

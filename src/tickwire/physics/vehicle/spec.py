@@ -69,6 +69,20 @@ class DrivetrainSpec:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class VehicleSpec:
+    """A vehicle's wheels, engine and gearbox. The default is a small car with four driven wheels. This is a trike:
+
+    class Trike(Vehicle, update_rate=10):
+        body = BodySpec(Box(3, 0.6, 1.6), mass_kg=700)
+        vehicle = VehicleSpec(
+            wheels=(
+                WheelSpec(mount=(1.2, 0, 0), steer_deg=35, driven=False),
+                WheelSpec(mount=(-0.9, 0, -0.8), handbrake_nm=1500),
+                WheelSpec(mount=(-0.9, 0, 0.8), handbrake_nm=1500),
+            ),
+            drivetrain=DrivetrainSpec(torque_nm=120, ratios=(10, 6, 4)),
+        )
+    """
+
     wheels: tuple[WheelSpec, ...] = (
         WheelSpec(mount=(1.3, 0.0, -0.8), steer_deg=30.0),
         WheelSpec(mount=(1.3, 0.0, 0.8), steer_deg=30.0),

@@ -27,6 +27,10 @@ class WheelState(NamedTuple):
 
 
 class VehicleState(NamedTuple):
+    """All of it is sent, in 11 bytes and 11 more for each wheel. `Resimulation` restores all of it. The other two modes
+    correct the chassis, the gear and the wheels' windows, and the rest follows.
+    """
+
     last_velocity: Vec3
     """The chassis' velocity one step ago. The acceleration since then moves load between the tyres."""
     engine_rpm: float
