@@ -99,7 +99,10 @@ class Server(Runner, Generic[G]):
         return self.world.players
 
     def add_stand_in(self, name: str = "", outlet: Outlet | None = None) -> Player:
-        """Join a player who has no socket and acknowledges everything: for load tests. `kick` removes it."""
+        """Join a player who has no socket and acknowledges everything: for load tests. `kick` removes it.
+
+        It costs the server a client's replication work, without encryption or sending.
+        """
         player = self.service(Replication).add_stand_in(name, outlet or Outlet())
         self.session.guard(self.game.on_join, player)
         self.session.guard.raise_pending()

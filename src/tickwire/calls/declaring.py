@@ -148,7 +148,11 @@ def _decorator(
 
 
 class rpc:
-    """Decorators that make an actor's method run on the other side. Arguments are checked against their annotations."""
+    """Decorators that make an actor's method run on the other side. Arguments are checked against their annotations.
+
+    A subclass inherits RPCs, and an override needs the same decorator. An unreliable call arrives whole, at most once,
+    or not at all. An actor among the arguments that the receiver does not see arrives as None.
+    """
 
     @overload
     @staticmethod
@@ -166,6 +170,13 @@ class rpc:
 
         With `anyone`, every player who sees the actor may call it. `validate` gets the same arguments as the method;
         if it returns False, the caller is disconnected.
+
+        Keep `validate` for calls that no honest client makes, since under lag honest clients act on old state. An
+        override keeps its base's `validate`, unless it has its own.
+
+        A call from a player who may not make it is dropped, and counted in `server.stats.drops`. The client logs such a
+        call, and in a `Simulation` raises. Raising `Refused` ends the call without telling the caller. Called on the
+        server, the method just runs.
         """
         return _decorator(method, Route.SERVER, reliable, anyone, validate)
 
@@ -184,7 +195,8 @@ class rpc:
     def request(method: Any = None, /, *, anyone: bool = False, validate: Validator | None = None) -> Any:
         """As `server`, and the caller gets a `Reply` with the result. Raise `Refused` to fail it with a message.
 
-        It may be `async`, or return a future.
+        It may be `async`, or return a future, so it can ask a database while the game goes on. The request fails if an
+        actor among its arguments has despawned, unless that parameter allows None.
         """
         return _decorator(method, Route.REQUEST, True, anyone, validate)
 
@@ -207,5 +219,8 @@ class rpc:
     def multicast(*, reliable: bool = True) -> Callable[[F], F]: ...
     @staticmethod
     def multicast(method: Any = None, /, *, reliable: bool = True) -> Any:
-        """Called on the server, and run on every client that sees the actor."""
+        """Called on the server, and run on every client that sees the actor.
+
+        It does not run on the server.
+        """
         return _decorator(method, Route.MULTICAST, reliable)

@@ -57,6 +57,29 @@ def field(
 ) -> Any:
     """Set the options of a field of an actor, input, message or struct.
 
+    A field's annotation is one of these types. Any other, such as `Any`, a bare `list`, a `deque` or a `TypedDict`,
+    raises `DeclarationError` when the class is defined.
+
+    - `bool`, `int` (signed 64-bit), `float` (neither NaN nor infinity), `str`, `bytes` or an enum.
+    - `Angle` or `Degrees`, whose default step is 1/4096 of a turn; `Vec2`, `Vec3` or `Quat`.
+    - A `Literal` of strings, ints, bools or members of an enum. The field starts at the first.
+    - A `Struct`, a `NamedTuple`, a frozen dataclass, or a union of those. `Struct` has the details.
+    - An actor class or `Player`, as a reference. Quote the name of an actor class that comes later. A client gets None
+      for an actor that it does not see, and that actor is left out of a set or a dict's keys, until it comes into view.
+      So a visible list of hidden cards tells only its length, and shuffling it sends nothing.
+    - A `list`, `dict`, `set`, `frozenset` or `tuple` of any of these, nested. `Sequence`, `Mapping` and `AbstractSet`
+      read back as a list, a dict and a set. A tuple of fixed length takes any sequence of that length, such as a
+      `pygame.Rect`, and reads back as a tuple.
+    - `X | None`, `Optional[X]`, `Final[X]`, a `NewType`, or an alias made by `type`.
+
+    Collections act as Python's do. A field holds the very list that you assign, so a list in two fields is one list. An
+    inner list stays live when you hold it or move it, and `heapq` works. The cost of an edit does not depend on the
+    size of the collection. A wrong item raises at the edit or, if C code or another name for a plain list put it in, at
+    the end of the tick. A dict field holds a plain dict, so a `Counter` or a `defaultdict` is refused.
+
+    To give options to a parameter of an RPC, or to a field of a NamedTuple or dataclass, write `Annotated[int,
+    tw.field(min=0)]`.
+
     Args:
         default: The starting value. Without one, a field starts at its type's zero.
         default_factory: Makes the starting value.

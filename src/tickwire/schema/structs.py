@@ -19,6 +19,19 @@ class Struct(Record):
     """Named, typed values that can be a field or an argument. Every value is checked when the struct is made.
 
     A struct is immutable, so that a change cannot go unnoticed: assign `old.replace(speed=3)` instead.
+
+    Type checkers take any `tw.field(...)` for a default, so put bare annotations such as `suit: Suit` first.
+
+    A struct may hold itself, or a struct that comes later. Quote the name, which is optional from Python 3.14, and
+    define them all before the actor that uses them. There must be a way to end: a collection, `| None`, or a union with
+    a struct that ends. A value may be `Limits.nesting` levels deep, where each struct, tuple and collection is a level,
+    so a struct in a list in a struct is at level 3. Assigning or sending a deeper one raises `LimitError`.
+
+    A `NamedTuple` or a frozen dataclass can be used in the same places. Its values are checked when you assign or send
+    it, and a NamedTuple field also takes a plain tuple. A dataclass arrives with the fields that the sender's had. Its
+    `__post_init__` runs on each copy, so it can set attributes that are not fields, but its changes to fields are not
+    applied a second time. If it raises for a value from a client, the server closes that client. An `InitVar` is
+    refused.
     """
 
     _extra_options: ClassVar[tuple[str, ...]] = ()

@@ -22,6 +22,10 @@ class When:
     """Who is sent a field. Combine conditions with `|` (either), `&` (both) and `~` (not).
 
     A client reads a field that it is not sent as the field's default.
+
+    When an owner, a group or a condition changes, clients get the fields that became visible to them, and those that
+    became hidden go back to their defaults. A subclass that declares a field again keeps its condition, unless it
+    states another.
     """
 
     truth: int
@@ -34,6 +38,7 @@ class When:
     """With the actor's arrival on a client, which then keeps that value."""
     OWNER_ONLY: ClassVar[When]
     SKIP_OWNER: ClassVar[When]
+    """To all but the owner."""
     AUTONOMOUS_ONLY: ClassVar[When]
     """To the client that controls the actor."""
     SIMULATED_ONLY: ClassVar[When]
@@ -41,9 +46,13 @@ class When:
     SIMULATED_OR_PHYSICS: ClassVar[When]
     """As `SIMULATED_ONLY`, and to everyone while `actor.net.physics` is set."""
     INITIAL_OR_OWNER: ClassVar[When]
+    """As `INITIAL_ONLY`, and the owner also gets its changes."""
     REPLAY_ONLY: ClassVar[When]
+    """To replays alone."""
     REPLAY_OR_OWNER: ClassVar[When]
+    """To replays and to the owner."""
     SKIP_REPLAY: ClassVar[When]
+    """To all but replays."""
     GROUP_ONLY: ClassVar[When]
     """To players whose `groups` hold the actor's `group`."""
 

@@ -19,7 +19,19 @@ class RequestFailed(TickwireError):
 
 
 class Reply(Generic[T]):
-    """Filled in by a later `client.update()`. Poll `done`, give it a callback, or await it."""
+    """Filled in by a later `client.update()`. Poll `done`, give it a callback, or await it.
+
+    Nothing updates a client for you, so an `await` needs another task that does, and raises without one:
+
+    ```py
+    async def pump(client: tw.Client) -> None:
+        while not client.reason:
+            client.update()
+            await asyncio.sleep(1 / 60)
+    ```
+
+    Start it with `asyncio.create_task(pump(client))`, and then `price = await shop.buy(3)` works.
+    """
 
     def __init__(self, progress: Callable[[], int] | None = None) -> None:
         """`progress` counts the updates of what will fill it in."""

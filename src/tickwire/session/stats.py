@@ -17,11 +17,29 @@ class LinkStats:
     rtt_ms: float = 0.0
     jitter_ms: float = 0.0
     loss: float = 0.0
-    """The share of recently sent packets that did not arrive."""
+    """The share of the last few seconds' packets that never arrived.
+
+    Packets that are only late, reordered or unread by a program that hitches do not count, so the figure lags by about
+    two seconds.
+    """
     bytes_sent: int = 0
     bytes_received: int = 0
     rate_bytes_s: float = 0.0
-    """What congestion control allows this end to send."""
+    """What congestion control allows this end to send.
+
+    The JavaScript client sends little, and is not limited. Every other sender, including its server, reacts in these
+    ways:
+
+    - When the round trip grows, it lowers its rate to what was delivered, and raises it again gently. If the round trip
+      stays longer, it takes that for the length of the path, and restores its rate.
+    - It ignores up to 20% loss, since a wireless link loses packets at any rate. With more, it lowers its rate, for the
+      sake of a small buffer or a policer.
+    - On a quiet link, it ignores one small packet without an answer, until the next is overdue too.
+    - While acks are overdue, it sends a trickle, which thins out to 4% of what it sent before, or 500 B/s. It does so
+      too when only the acks are held up, and each packet of the trickle that is lost then makes state up to a second
+      older.
+    - When acks answer little of what is overdue, it sends 500 B/s until the backlog has drained.
+    """
     channel_bytes_sent: Mapping[str, int] = field(default_factory=dict)
     channel_bytes_received: Mapping[str, int] = field(default_factory=dict)
     drops: Counter[str] = field(default_factory=Counter)

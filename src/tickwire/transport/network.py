@@ -34,9 +34,11 @@ class Network:
     """Each delay is up to this much more or less than `latency_ms`. Jitter alone keeps datagrams in order."""
     loss: float = 0.0
     duplicate: float = 0.0
+    """The share of datagrams that arrive twice."""
     reorder: float = 0.0
     """The share of datagrams that are held for up to `reorder_ms`, so that later ones pass them."""
     bandwidth_kbps: float | None = None
+    """The link's capacity. None is unlimited."""
     burst: float = 1.0
     """The mean length of a run of lost datagrams. At 1, each is lost or not by itself."""
     reorder_ms: float = 80.0
@@ -84,6 +86,17 @@ class Network:
         """Replay a Mahimahi capacity trace, or a table of round-trip times, from when the network is first used.
 
         The uplink follows `up`; without that, the `.up` file beside a `.down` file, or else the same trace.
+
+        A trace repeats when it ends. In Mahimahi's format, each line is a whole millisecond at which 1,500 bytes may
+        cross.
+
+        A table's header names a `time` (or `timestamp`) and a `delay` (or `rtt`, `ping` or `latency`). Both titles need
+        a unit, as in `time(s)` or `rtt_ms`: `s`, `ms`, `us` or `ns`, short or spelt out. Times in ISO 8601 need none.
+        Other columns are ignored. A row with an empty delay, as for a lost ping, is left out; to lose datagrams, add
+        `loss=0.05`. The output of `ping` is not a trace, so make it such a table first.
+
+        Commas, semicolons, tabs or spaces may separate the cells, and `#` starts a comment. A file that could be read
+        in two ways, such as one with `1,250` among decimal points, raises `ConfigError` with the line and the cause.
         """
         sibling = Path(path).with_suffix(".up") if Path(path).suffix == ".down" else None
         if up is None and sibling and sibling.exists():

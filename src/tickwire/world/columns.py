@@ -30,6 +30,13 @@ class Columns:
 
     It lasts until an actor of that class spawns or despawns. Ints and enums are int64, floats float64, and vectors
     have a second axis.
+
+    Stale columns raise. NumPy cannot revoke a slice that you took of one, so do not keep slices. A wrong value in a
+    column is reported by name, and undone, when the actor's changes are next sent.
+
+    `world.spawn_many` with arrays, and `world.despawn_many`, take about half a microsecond for an actor that has no
+    owner, parent, hook, collection, reference, predicted field or `__init__` of its own. So `change_map` can replace
+    100,000 of those in a few ticks' time. Other actors come and go one by one.
     """
 
     __table__: Table | None

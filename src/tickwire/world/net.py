@@ -110,7 +110,10 @@ class Net(SpellChecked):
 
     @property
     def update_rate(self) -> float | None:
-        """The most updates a second; None is one a tick."""
+        """The most updates a second; None is one a tick.
+
+        Updates are a whole number of ticks apart, and the last change always arrives.
+        """
         rate: float | None = option(self._actor.__handle__, "update_rate")
         return rate
 
@@ -120,7 +123,10 @@ class Net(SpellChecked):
 
     @property
     def priority(self) -> float:
-        """Its weight when a client's bandwidth does not cover all that changed."""
+        """Its weight when a client's bandwidth does not cover all that changed.
+
+        An actor's claim on that bandwidth also grows with nearness, ownership and the time that it has waited.
+        """
         priority: float = option(self._actor.__handle__, "priority")
         return priority
 
@@ -130,7 +136,11 @@ class Net(SpellChecked):
 
     @property
     def dormant(self) -> bool:
-        """A dormant actor stays on clients, but its changes wait until it is flushed or woken."""
+        """A dormant actor stays on clients, but its changes wait until it is flushed or woken.
+
+        A change in its owner, parent or rate, or in who gets which of its fields, also flushes it, and so does its
+        despawn.
+        """
         return bool(option(self._actor.__handle__, "dormant"))
 
     @dormant.setter
@@ -148,7 +158,10 @@ class Net(SpellChecked):
 
     @property
     def predicted_by(self) -> PredictedBy:
-        """Which clients run it ahead of the server, at present. Assign None to go back to what its class says."""
+        """Which clients run it ahead of the server, at present. Assign None to go back to what its class says.
+
+        It is `"owner"`, `"everyone"` or `"nobody"`.
+        """
         handle = self._actor.__handle__
         who = predictors.predictors_of(handle, False) if handle.table is None else handle.store.predictors_of(handle)
         return predictors.NAMES[who]
@@ -161,7 +174,10 @@ class Net(SpellChecked):
 
     @property
     def parent(self) -> Actor | None:
-        """A sub-object is seen with its parent, has its parent's owner, and is despawned with it."""
+        """A sub-object is seen with its parent, has its parent's owner, and is despawned with it.
+
+        It has its own fields and RPCs. While it has a parent, its own `relevant_within` does not count.
+        """
         parent_id = self._actor.__handle__.parent_id
         return self._actor.world.get(parent_id) if parent_id else None
 

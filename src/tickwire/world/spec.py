@@ -35,7 +35,7 @@ class Relevancy(enum.IntEnum):
     EVERYONE = 0
     OWNER = 1
     GROUP = 2
-    """Players whose `groups` hold the actor's `group`."""
+    """Players whose `groups` hold the actor's `group`. It combines with `relevant_within`."""
     WITH_OWNER = 3
     """Whoever sees the actor that its owner controls, or else looks from."""
     SHOWN = 4

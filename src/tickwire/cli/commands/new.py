@@ -22,6 +22,9 @@ _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 def new(name: str, /, *, engine: Literal["pygame", "arcade", "panda3d"] = "pygame") -> None:
     """Write a small working game, with a test, into a new folder.
 
+    The name starts with a letter, and has letters, digits, - and _. If something of that name exists, nothing is
+    changed.
+
     Args:
         name: The folder, such as coin-rush. The game's class is named after it.
         engine: What draws it.

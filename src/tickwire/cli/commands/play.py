@@ -32,13 +32,15 @@ def play(
 ) -> int:
     """Run a game's server and several windows of it on this machine.
 
-    It ends with the last window, and Ctrl+C ends them all. The exit code is 1 if any window failed.
+    It ends with the last window, and Ctrl+C ends them all. That closes the server, so each client gets a reason. A
+    window that is still there 3 seconds later is ended, with the processes that it started. The exit code is 1 if a
+    window failed by itself.
 
     Args:
         game: The game, as module:Class or path/to/file.py:Class.
         script: The Python file that opens a player's window.
         arguments: What the script is given, after --. By default, join {url}. {number} counts the windows from 1.
-        players: How many windows.
+        players: How many windows, from 1 to 16.
         config: A TOML file, as for serve. The server listens on loopback whatever it says.
     """
     arguments = arguments or ("join", "{url}")
