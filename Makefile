@@ -17,7 +17,7 @@ reference: .venv/with-dev kernels
 	$(BIN)/python docs/reference/build.py
 
 bench: .venv/with-bench .venv/pyenet kernels benchmarks/tick/colyseus/node_modules
-	$(BIN)/python -m benchmarks.tick $(ARGS)
+	$(BIN)/python -m benchmarks $(ARGS)
 
 bench-matches: .venv/with-bench kernels benchmarks/matches/colyseus/node_modules
 	$(BIN)/python -m benchmarks.matches $(ARGS)

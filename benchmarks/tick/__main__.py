@@ -2,12 +2,11 @@
 
 import argparse
 import json
-import statistics
 import sys
 from pathlib import Path
 from typing import Any
 
-from benchmarks.tick import messages, report, runs
+from benchmarks.tick import report, runs
 from benchmarks.tick.runs import Match
 from benchmarks.tick.workload import Case
 
@@ -39,27 +38,24 @@ def measure(pairs: int) -> dict[str, Any]:
         "dicts and msgspec, by hand": runs.python("by_hand", order),
         **{title: runs.python("ours", runs.order_for(Match(title, case))) for title, case in GROWTH.items()},
     }
-    rates = [runs.python("messages", *messages.LINKS) for _ in range(pairs)]
     return {
         "pairs": pairs,
         "matches": matches,
         "other_ticks_ms": {title: figures["tick_ms"] for title, figures in ticks.items()},
-        "messages_per_s": {name: statistics.median(rate[name] for rate in rates) for name in messages.LINKS},
+        "messages_per_s": runs.python("messages"),
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--pairs", type=int, default=3, help="how many times each side runs each case")
-    parser.add_argument("--json", type=Path, help="write the JSON here instead of after the tables")
+    parser.add_argument("--json", type=Path, help="write the figures here too")
     parser.add_argument("--plot", type=Path, help="draw the tick times into this image")
     arguments = parser.parse_args()
     results = measure(arguments.pairs)
     print(report.tables(results))
     if arguments.json:
         arguments.json.write_text(json.dumps(results, indent=1))
-    else:
-        print(json.dumps(results))
     if arguments.plot:
         report.plot(results, arguments.plot)
 
