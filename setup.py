@@ -55,6 +55,7 @@ HOT_PASSES = """
 """Those that earn their time only in `HOT`. The other kernels spend theirs in calls of Python's library."""
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow"] if os.environ.get("TICKWIRE_SANITIZE") else []
 ABI3 = os.environ.get("TICKWIRE_ABI3", "0") not in ("", "0")
+MACROS = [("Py_LIMITED_API", "0x030B0000")] if ABI3 else []
 COMPILE = os.environ.get("TICKWIRE_COMPILE") != "0"
 # Its own build folder keeps the other kind of module out of the wheel.
 ABI3_OPTIONS = {"bdist_wheel": {"py_limited_api": "cp311"}, "build": {"build_base": "build/abi3"}}
@@ -86,7 +87,8 @@ class BuildKernels(build_ext):
                 built.unlink()
             return
         self.is_gcc = self.compiler_is_gcc()
-        forget_outdated(self.extensions)
+        self.prelude = self.precompile() if self.is_gcc and not SANITIZERS else []
+        forget_outdated()
         gc.set_threshold(1_000_000)  # At the usual threshold, half of Cython's time goes to collecting.
         progress = Progress(len(self.extensions))
         # Cython translates in this thread, while compilers work on what it has finished.
@@ -126,7 +128,17 @@ class BuildKernels(build_ext):
         if SANITIZERS:  # See .ci/sanitize.
             return [*FLAGS, "-Og", "-g1", *SANITIZERS, "-fno-sanitize-recover=all"]
         level, skipped = ("-O2", IDLE_PASSES) if name in HOT else ("-O1", IDLE_PASSES + HOT_PASSES)
-        return [*FLAGS, level, *(without(skipped) if self.is_gcc else ())]
+        return [*FLAGS, level, *(without(skipped) if self.is_gcc else ()), *self.prelude]
+
+    def precompile(self) -> list[str]:
+        """Reads Python.h once for all kernels, and returns the flags that use it. If gcc cannot, it reads the text."""
+        header, compiled = Path(self.build_temp, "prelude.h"), Path(self.build_temp, "prelude.h.gch")
+        if not compiled.exists() or compiled.stat().st_mtime < Path("setup.py").stat().st_mtime:
+            header.parent.mkdir(parents=True, exist_ok=True)
+            header.write_text("#define PY_SSIZE_T_CLEAN\n#include <Python.h>\n")
+            options = [*(f"-D{name}={value}" for name, value in MACROS), *(f"-I{each}" for each in self.include_dirs)]
+            subprocess.run([*self.compiler.compiler_so, *FLAGS, "-O1", *options, "-xc-header", header, "-o", compiled])
+        return ["-include", str(header)]
 
     def get_ext_filename(self, fullname: str) -> str:
         if sysconfig.get_platform().startswith("win") and sys.platform != "win32":  # Cross-compiled by .ci/wheels.
@@ -169,25 +181,26 @@ class Progress:
                 print(f"{line}, {name}", file=sys.stderr, flush=True)
 
 
-def forget_outdated(extensions: list[Extension]) -> None:
+def forget_outdated() -> None:
     """Removes the C that Cython would wrongly keep.
 
     It misses a change to this file. Nor does it follow `from package cimport module`, so it misses a change to a header
     or to what that uses.
     """
     for translated in Path("build/cython").rglob("*.c"):
-        if translated.stat().st_mtime < Path("setup.py").stat().st_mtime:
+        types = translated.relative_to("build/cython").with_suffix(".pxd")
+        if any(translated.stat().st_mtime < path.stat().st_mtime for path in used_by(types, {Path("setup.py")})):
             translated.unlink()
-    headers = [types for types in Path("src").rglob("*.pxd") if is_header(types)]
-    for header in headers:
-        used = re.findall(r"^from (tickwire\S+) cimport", header.read_text(), re.MULTILINE)
-        paths = [header, *(Path("src", *name.split(".")).with_suffix(".pxd") for name in used)]
-        changed_at = max(path.stat().st_mtime for path in paths)
-        for source in (Path(extension.sources[0]) for extension in extensions if extension.name != SHARED):
-            translated = Path("build/cython", source).with_suffix(".c")
-            is_old = translated.exists() and translated.stat().st_mtime < changed_at
-            if is_old and re.search(rf"cimport {header.stem}$", source.with_suffix(".pxd").read_text(), re.MULTILINE):
-                translated.unlink()
+
+
+def used_by(types: Path, found: set[Path]) -> set[Path]:
+    """Adds a .pxd to `found`, with all that it cimports, directly or not."""
+    if types not in found and types.exists():
+        found.add(types)
+        for module, name in re.findall(r"^from (tickwire\S*) cimport (\w+)", types.read_text(), re.MULTILINE):
+            for path in Path("src", *module.split(".")), Path("src", *module.split("."), name):
+                used_by(path.with_suffix(".pxd"), found)
+    return found
 
 
 def without(passes: str) -> list[str]:
@@ -203,8 +216,7 @@ def built_in(folder: str) -> list[Path]:
 
 
 def extension(name: str, sources: list[str]) -> Extension:
-    macros = [("Py_LIMITED_API", "0x030B0000")] if ABI3 else []
-    return Extension(name, sources, define_macros=macros, py_limited_api=ABI3)
+    return Extension(name, sources, define_macros=MACROS, py_limited_api=ABI3)
 
 
 kernels = [

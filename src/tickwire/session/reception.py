@@ -93,7 +93,7 @@ class Reception:
             blueprint.name,
             blueprint.tick_rate,
             None if session.usher else session.time_s,
-            dataclasses.asdict(session.limits),
+            {field.name: getattr(session.limits, field.name) for field in dataclasses.fields(session.limits)},
             [(spec.name, spec.delivery, spec.priority, spec.before_login) for spec in blueprint.channels],
             None if matches else blueprint.description if hello.fingerprint else blueprint.description_for_learners,
             blueprint.version,

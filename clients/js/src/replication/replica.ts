@@ -194,8 +194,10 @@ export class Replica {
         for (const [id, name] of body as [number, string][]) this.#addPlayer(id, name);
         break;
       case Letter.PLAYERS_STATUS:
-        for (const [id, name, connected] of body as [number, string, boolean][]) {
-          Object.assign(population.players.get(id) ?? {}, { name, connected });
+        for (const entry of body as (number | [number, string, boolean])[]) {
+          const id = typeof entry === "number" ? Math.abs(entry) : entry[0];
+          const status = typeof entry === "number" ? { connected: entry > 0 } : { name: entry[1], connected: entry[2] };
+          Object.assign(population.players.get(id) ?? {}, status);
         }
         break;
       case Letter.PLAYERS_LEFT:

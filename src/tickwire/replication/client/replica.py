@@ -203,6 +203,9 @@ class Replica:
         match entry:
             case [int(id), str(name), bool(is_connected)]:
                 self.store.restate_player(id, name, is_connected)
+            case int(id):
+                if (player := self.store.players.get(abs(id))) is not None:
+                    self.store.restate_player(abs(id), player.name, id > 0)
             case _:
                 raise ProtocolError("sent a malformed player")
 

@@ -21,13 +21,17 @@ class Roster:
         self.newcomers: dict[Viewer, None] = {}
         """Those who have been told nothing yet."""
         self._told_beat, self._echo = Beat(), b""
+        self._told_names: dict[int, str] = {}
 
     def send_arrivals(self) -> None:
         pipeline = self._pipeline
         self._send_beat()
         if self.came or pipeline.restated:
             others = [viewer for viewer in pipeline.viewers if viewer not in self.newcomers]
-            self._introduce(others, self.came, [player for player in pipeline.restated if player.player is not None])
+            restated = [player for player in pipeline.restated if player.player is not None]
+            self._told_names.update((player.id, player.name) for player in self.came)
+            self._introduce(others, self.came, restated)
+            self._told_names.update((player.id, player.name) for player in restated)
             self.came, pipeline.restated = [], {}
         if self.newcomers:
             everyone = [player.__handle__ for player in pipeline.store.players.values()]
@@ -51,11 +55,21 @@ class Roster:
     def send_departures(self) -> None:
         if self.left:
             _send(self._pipeline.viewers, wire.PLAYERS_LEFT, self.left)
+            for id in self.left:
+                self._told_names.pop(id, None)
             self.left = []
 
     def _introduce(self, viewers: Iterable[Viewer], came: list[PlayerHandle], restated: list[PlayerHandle]) -> None:
         _send(viewers, wire.PLAYERS_CAME, [(player.id, player.name) for player in came])
-        _send(viewers, wire.PLAYERS_STATUS, [(player.id, player.name, player.is_connected) for player in restated])
+        if restated:
+            whole = [(player.id, player.name, player.is_connected) for player in restated]
+            _send([viewer for viewer in viewers if viewer.interest.spectator], wire.PLAYERS_STATUS, whole)
+            brief = [self._brief(*status) for status in whole]
+            _send([viewer for viewer in viewers if not viewer.interest.spectator], wire.PLAYERS_STATUS, brief)
+
+    def _brief(self, id: int, name: str, is_connected: bool) -> Any:
+        """After an outage each client hears of every other twice, so a name that it knows is left out."""
+        return (id, name, is_connected) if self._told_names.get(id) != name else id if is_connected else -id
 
 
 def _send(viewers: Iterable[Viewer], kind: int, entries: list[Any]) -> None:

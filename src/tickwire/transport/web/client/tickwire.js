@@ -198,12 +198,12 @@ s.alive=!1,this.publisher.forget(s);for(let[s,i]of t.entries())this.population.h
 t,this.messageTick,e,n),this.handlers.emit(e,...n)}#d(t,e,n){let{population:s,handlers:i}=this,r=!1,a=(l,c)=>{let h=s.find(l,c);return r||=!h,h};switch(t){case v.
 MESSAGE:{let l=s.catalog.messages[e[0]],c=l.fromWire(e[1],a);if(n&&r)return!1;this.#c(null,un(l.name),[c]);break}case v.CALL:{let l=s.entities.get(e[0]);if(!l)return!n;
 let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],a));if(n&&r)return!1;for(let d of l.layout.lineage)this.#c(l,dn(d,c.name),[l.actor,...h]);
-break}case v.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case v.PLAYERS_CAME:for(let[l,c]of e)this.#u(l,c);break;case v.PLAYERS_STATUS:for(let[l,c,h]of e)Object.
-assign(s.players.get(l)??{},{name:c,connected:h});break;case v.PLAYERS_LEFT:for(let l of e)this.#h(l);break;case v.BEAT:e[2]>=this.beat.networkTick&&(this.beat=
-{paused:e[0],worldTick:e[1],networkTick:e[2]});break;case v.JOINED:this.player=s.players.get(e[1])??null,this.player&&i.emit("joined",this.player);break;default:
-throw new p(`sent a message of the unknown kind ${t}`)}return!0}#u(t,e){if(this.population.players.has(t))return;let n=new de(t,e);this.population.players.set(t,
-n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#h(t){let e=this.population.players.get(t);e&&(e.alive=e.connected=!1,this.population.players.
-delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var Et=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new p(`sent a frame of\
+break}case v.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case v.PLAYERS_CAME:for(let[l,c]of e)this.#u(l,c);break;case v.PLAYERS_STATUS:for(let l of e){let c=typeof l==
+"number"?Math.abs(l):l[0],h=typeof l=="number"?{connected:l>0}:{name:l[1],connected:l[2]};Object.assign(s.players.get(c)??{},h)}break;case v.PLAYERS_LEFT:for(let l of e)
+this.#h(l);break;case v.BEAT:e[2]>=this.beat.networkTick&&(this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]});break;case v.JOINED:this.player=s.players.get(
+e[1])??null,this.player&&i.emit("joined",this.player);break;default:throw new p(`sent a message of the unknown kind ${t}`)}return!0}#u(t,e){if(this.population.players.
+has(t))return;let n=new de(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#h(t){let e=this.population.
+players.get(t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var Et=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new p(`sent a frame of\
  type ${t} on the channel ${this.name}`)}};function L(o,t,e,n=W){if(o>t[e])throw new n(`${o} bytes is over the limit ${e}=${t[e]}`)}var St="bulk",ye="bulk.chunks",V={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},at={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function qn(o){let t=new Blob([
 o]).stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function Jn(o,t){let e=new Blob([o]).
 stream().pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let s=await e.read();!s.done;s=await e.read())t.set(s.value,n),n+=s.value.length;if(n<
