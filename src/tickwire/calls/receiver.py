@@ -72,6 +72,10 @@ class RpcReceiver(Messenger):
             return call.body(actor, *arguments)  # One handler calling another, or its base class's.
         return super().invoke(actor, call, arguments)
 
+    def holds(self, actor: Actor) -> bool:
+        """Whether the server counts on the client to hold it, although predicted code may have despawned it."""
+        return self._known.get(actor.id) is actor
+
     def on(self, what: Any, handler: Callable[..., object], drawn: bool) -> None:
         check_handler("on", handler)
         if isinstance(what, type) and issubclass(what, (Event, Message)):

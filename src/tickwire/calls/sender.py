@@ -39,8 +39,10 @@ class RpcSender:
             for number, kind in enumerate(store.catalog.messages.choices)
         }
         self._request_ids = itertools.count(1)
-        self._early: dict[int, list[bytes]] = {}
-        """By local number: reliable letters from players who have not joined yet."""
+        self._early: dict[int, list[tuple[bytes, object]]] = {}
+        """By local number: reliable letters from players who have not joined yet. One that may name an actor or a
+        player is kept with the session's challenge, which is another once a move or a restore has reused their ids."""
+        store.has_ended = lambda: session.reason is not None
         self.take_limits()
 
     def take_limits(self) -> None:
@@ -55,6 +57,7 @@ class RpcSender:
         ):
             # It has a collection, or is too large, or is no message of this game.
             message = self._store.catalog.checked_message(message, self._limits, True, reliable)
+        self._lookup.has_named = False
         self._send(local, _MESSAGE + pack((local, number, to_wire(message, self._lookup))), reliable)
 
     def call(self, actor: Actor, call: Call, arguments: tuple[Any, ...]) -> Reply[Any] | None:
@@ -69,9 +72,12 @@ class RpcSender:
             )
         local = local or 0
         request = next(self._request_ids) if call.is_request else 0
+        # The id of one that has gone may be another's by now. No actor has 0, so the server answers that it is gone.
+        id = handle.id if self._session.player_ids and (actor.alive or self._receiver.holds(actor)) else 0
         values = call.code.to_wire(arguments, self._lookup)
+        self._lookup.has_named = id != 0
         number = handle.spec.call_numbers[call.name]
-        self._send(local, _CALL + pack((local, handle.id, number, values, request)), call.reliable)
+        self._send(local, _CALL + pack((local, id, number, values, request)), call.reliable)
         if not request:
             return None
         reply: Reply[Any] = Reply(self._count_updates)
@@ -93,21 +99,22 @@ class RpcSender:
             raise LimitError(
                 f"{self._allowance.ceiling:.0f} calls in a burst is over the limit calls_per_s={limits.calls_per_s}"
             )
-        if local in self._joined and local not in self._early:
+        if local in self._joined and local not in self._early and session.player_ids:
             if reliable or session.connected:
                 self._post(letter, reliable)
                 self.on_sent()
         elif reliable:
-            size_bytes = len(letter) + sum(map(len, self._early.get(local, ())))
+            size_bytes = len(letter) + sum(len(each) for each, _ in self._early.get(local, ()))
             if size_bytes > limits.reliable_to_server_bytes:
                 most = limits.reliable_to_server_bytes
                 raise LimitError(f"{size_bytes} bytes before joining is over the limit reliable_to_server_bytes={most}")
-            self._early.setdefault(local, []).append(letter)
+            self._early.setdefault(local, []).append((letter, session.challenge if self._lookup.has_named else None))
 
     def send_early(self) -> None:
         for local in sorted(local for local in self._early if local in self._joined):
-            for letter in self._early.pop(local):
-                self._post(letter, True)
+            for letter, challenge in self._early.pop(local):
+                if challenge is None or challenge is self._session.challenge:
+                    self._post(letter, True)
 
     def forget(self, local: int) -> None:
         self._early.pop(local, None)

@@ -148,9 +148,17 @@ class Lookup:
         self.asked: list[tuple[bool, int]] = []
         """Whether each is a player, and its id."""
         self.missed = False
+        self.has_named = False
+        """Whether it has given an id out."""
 
     def id_of(self, target: Any) -> int:
-        return max(target.id, 0) if target.alive else 0
+        if not target.alive or target.id < 0:
+            return 0
+        if (store := target.__handle__.store) is not self.store and store.has_ended():
+            return 0  # From before a rejoin, perhaps to another match.
+        self.has_named = True
+        id: int = target.id
+        return id
 
     def find(self, id: int, is_player: bool) -> Any:
         self.asked.append((is_player, id))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from random import Random
 from typing import Any, NoReturn, TypeVar
@@ -17,6 +18,7 @@ from tickwire.world.dice import Dice
 from tickwire.world.interfaces import Messenger, PictureHooks, Rewinder
 from tickwire.world.player import Player
 from tickwire.world.predicted_call import PredictedCall
+from tickwire.world.read_only import ReadOnlyDict
 from tickwire.world.storage.layout import OWNER_SHIFT
 from tickwire.world.storage.table import Access, Handle, Table
 from tickwire.world.timers import Timers
@@ -50,7 +52,9 @@ class Store:
         self.random: Random = Dice(repr(seed).encode())
         self.map: Any = None
         self.map_name = ""
-        self.settings: dict[str, Any] = {}
+        self.settings: dict[str, Any] = ReadOnlyDict()
+        self.has_ended: Callable[[], bool] = lambda: False
+        """Whether it is that of a closed client, whose actors are left only to be drawn."""
         self.replaying = False
         self.caller: Player | None = None
         self.extras: dict[type, Any] = {}
