@@ -117,6 +117,8 @@ class MatchServer(Runner, Generic[G]):
         for match in matches:
             if not match.closed:
                 self._directory.add(match)
+        for match in self.matches:
+            match.session.service(MatchService).finish_moves()
 
     @property
     def matches(self) -> list[Match[G]]:
@@ -148,6 +150,11 @@ class MatchServer(Runner, Generic[G]):
 
     def begin_save(self) -> Callable[[], bytes]:
         """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on."""
+        if self.closed:
+            raise UsageError(
+                "the server is closed, and its matches have ended; save before close(), as `tickwire serve --save` "
+                "does. run() and serve() close it, so use update() in a loop of your own"
+            )
         frozen = {match.session.code: _for_match(match.code, freeze, match.session) for match in self.matches}
         bundle = self._bundler.begin()
         return lambda: bundle(

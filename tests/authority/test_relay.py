@@ -32,7 +32,7 @@ class Drone(RigidBody, update_rate=10, relevant_within=100.0):
 class Ghost(Drone):
     @classmethod
     def visible_to(cls, columns, player):
-        return player.name not in player.world.settings.get("blind", ())
+        return player.name not in getattr(player.world, "blind", ())
 
 
 class Space(tw.Game, actors=[Drone, Ghost, Crate], services=[Physics(gravity=(0, 0, 0)), HostedPhysics()]):
@@ -169,7 +169,7 @@ def test_a_host_is_told_nothing_of_a_body_from_the_tick_in_which_it_is_hidden(ho
     elif how == "room":
         second.net.room = "cellar"
     else:
-        world.settings["blind"] = [ada.player.name]
+        world.blind = [ada.player.name]
     last_tick = second.state_tick
     for number in range(15):
         bob.controls = Thrust(forward=number, kick=True)

@@ -51,7 +51,8 @@ def test_a_quick_match_never_lands_where_a_stranger_changed_the_servers_settings
 def test_matches_do_not_share_a_list_in_the_servers_settings():
     sim = Simulation(Duel, settings={"bans": []})
     one, two = sim.server.new_match(), sim.server.new_match()
-    one.settings["bans"].append("ada")
+    with pytest.raises(tw.UsageError, match="settings cannot be edited"):
+        one.settings["bans"].append("ada")
     assert two.settings == {"bans": []}
 
 

@@ -166,7 +166,9 @@ def test_after_a_restart_a_name_alone_opens_no_private_match_and_a_password_does
 def test_a_match_that_is_newer_than_the_save_has_ended_and_one_that_nobody_returns_to_ends():
     sim = Simulation(Duel)
     sim.drop(sim.connect())
-    save, late = sim.server.save(), sim.connect(match=tw.NewMatch())
+    save = sim.server.save()
+    late = sim.connect(code=(host := sim.connect(match=tw.NewMatch())).code)
+    sim.drop(host)
     sim.restart(save)
     sim.run(until=lambda: late.reason)
     assert (late.reason.cause, len(sim.server.matches)) == (tw.Cause.NO_MATCH, 1)

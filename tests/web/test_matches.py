@@ -223,12 +223,34 @@ def test_a_page_rides_through_a_restart_into_its_own_match(node, is_graceful, ro
     sim.run(until=lambda: rosters(sim) == before)
 
 
-def test_a_page_whose_match_is_newer_than_the_save_is_told_that_it_has_ended(node):
+@pytest.mark.parametrize("options", ["", "newMatch: { private: true }"])
+def test_a_page_whose_match_is_newer_than_the_save_logs_in_as_it_first_did(node, options):
     sim = Simulation(Duel, limits=QUICK)
-    save, page = sim.server.save(), Page(node, sim)
+    save, page = sim.server.save(), Page(node, sim, options=options)
     sim.restart(save)
+    page.run_until("client.reason || (events.some(([name]) => name === 'resumed') && client.player)")
+    assert (page("client.reason"), rosters(sim), match_of(page).private) == (None, [["web"]], bool(options))
+
+
+def test_a_page_that_was_kicked_after_a_restore_is_told_why(node):
+    sim = Simulation(Duel, limits=QUICK)
+    page = Page(node, sim)
+    sim.restart(sim.server.save())
+    sim.server.matches[0].players[0].kick("too late")
     page.run_until("client.reason")
-    assert (page("client.reason.cause"), sim.server.matches) == ("no_match", [])
+    assert page("client.reason") == {"text": "too late", "cause": "kicked"}
+
+
+def test_a_page_can_neither_edit_the_settings_nor_call_an_actor_of_its_last_match(node):
+    sim = Simulation(Duel, settings={"dice": [6]})
+    page = Page(node, sim)
+    with pytest.raises(Thrown, match="not extensible"):
+        page("client.world.settings.dice.push(8)")
+    page(f"void log.push({TABLE})")
+    new = match_of(page).move_all(tw.NewMatch())
+    page.run_until(f"client.code === '{new.code}' && client.player")
+    with pytest.raises(Thrown, match="this actor is gone"):
+        page("void log[0].bump()")
 
 
 @pytest.mark.parametrize("game", [Versioned, Versioned()], ids=["many", "one"])

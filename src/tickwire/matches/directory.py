@@ -94,6 +94,10 @@ class Directory:
             if given is not usual and (given, usual) != (int, float) and self._settings[name] is not None:
                 raise Refused(f"the setting {name} takes a value like {self._settings[name]!r:.80}")
 
+    def with_defaults(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """So that to ask for a default is the same as not to ask."""
+        return {**self._settings, **settings}
+
     def create(self, wish: NewMatch, origin: Hashable) -> Match[Any]:
         """Raises `Refused` if the server is full, and whatever the game's `on_start` raises."""
         if self._endpoint.entrance.closed:
@@ -104,7 +108,7 @@ class Directory:
         prefix = (self._endpoint.code or "") + self._prefix
         while self.find(code := prefix + codes.code_from(self._endpoint.platform.entropy(16))) is not None:
             pass
-        settings = copy.deepcopy({**self._settings, **wish.settings})
+        settings = self.with_defaults(wish.settings)
         match = self._launch(code, self._map if wish.map is None else wish.map, settings, bool(wish.private))
         half = match.session.service(MatchService)
         half.zone, half.first_settings = None if wish.map == self._map else wish.map, copy.deepcopy(settings)
@@ -272,10 +276,10 @@ class Directory:
 
         What the server has set holds unless it is asked for otherwise, so nobody lands in a stranger's variant.
         """
-        wanted, zone = {**self._settings, **settings}, None if map == self._map else map
+        wanted, zone = self.with_defaults(settings), None if map == self._map else map
         halves = ((match, self._entries[match].half) for match in self.unfilled)
         found = [
-            m for m, half in halves if half.zone == zone and has_settings(half.first_settings | m.settings, wanted)
+            m for m, half in halves if half.zone == zone and has_settings({**half.first_settings, **m.settings}, wanted)
         ]
         return sorted(found, key=lambda match: (self._entries[match].refusals, -match.session.seating.taken))
 
@@ -283,7 +287,8 @@ class Directory:
     def can_take(match: Match[Any], players: int, spectators: int = 0) -> bool:
         """For one of the `vacancies`. One that has just been left is about to end, and its game is over."""
         has_room = match.free_seats >= players and match.session.seating.free_for_spectators >= spectators
-        return has_room and match.open and not match.closed and not match.session.service(MatchService).is_over
+        half = match.session.service(MatchService)
+        return has_room and match.open and not (match.closed or half.is_over or half.is_gathering)
 
     def choose(
         self, to: object, players: int, spectators: int, origin: Hashable, unless: Match[Any] | None = None

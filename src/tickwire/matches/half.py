@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
-from tickwire.matches.moving import as_guest
-from tickwire.protocol import Cause
+from tickwire.matches.moving import MOVED, as_guest
+from tickwire.protocol import Cause, Reason
+from tickwire.replication import Replication
 from tickwire.session import ClientHalf, Seat, ServerHalf, ServerSession, Service
 from tickwire.session.absentees import HashedIdentity, digest_of_identity
 from tickwire.session.promises import Guest
@@ -34,6 +35,8 @@ class MatchHalf(ServerHalf):
         """By the digest of an identity that asked for a `NewMatch`: whether it was to be private, and its settings."""
         self.is_spent = False
         """Whether it ends with this tick: it was closed, or everyone was moved."""
+        self.is_rematch = False
+        """Whether it follows a match that was shut, until the players of that one have joined."""
         self.awaited_until = -math.inf
         """For a match that the server's own code has made, until its first player comes."""
         self._used_at = self._session.now
@@ -48,6 +51,13 @@ class MatchHalf(ServerHalf):
             self._used_at = session.now
             return False
         return session.now >= max(self._used_at + self._match.empty_s, self.awaited_until)
+
+    @property
+    def is_gathering(self) -> bool:
+        """Whether it is a rematch whose game has yet to see who is coming, and so to say if it wants more."""
+        if self.is_rematch and all(guest.is_spectator for guest in self._session.seating.promises.guests):
+            self.is_rematch = any(seat.login.is_awaited and not seat.joins for seat in self._session.seats.values())
+        return self.is_rematch
 
     @property
     def may_sleep(self) -> bool:
@@ -97,6 +107,11 @@ class MatchHalf(ServerHalf):
         seats = [*seating.seats.values(), *seating.spectators.values()] if self._directory else []
         # A save knows only of players who have joined, so the others are saved as still on their way.
         loading = [s for s in seats if (s.is_spectator or not s.joins) and not (s.absentee or s.peer.closing)]
+        leaving = {id: absentee.leaving for id, absentee in seating.absentees.leaving.items()}
+        leaving |= {
+            id: seat.peer.closing if seat.leaving is None else seat.leaving for id, seat in seating.seats.items()
+        }
+        reasons = {id: reason for id, reason in leaving.items() if reason is not None}
         state = {
             "is_shut": not match.open,
             "is_private": match.private,
@@ -108,9 +123,11 @@ class MatchHalf(ServerHalf):
             "sources": self.sources,
             "hosts": self.hosts,
             "is_spent": self.is_spent and self._directory is not None,
+            "is_rematch": self.is_gathering,
             "parties": self.parties,
             "guests": list(map(self._saved, [*seating.promises.guests, *(as_guest(seat, match) for seat in loading)])),
-            "moved": [s.id for s in seats if s.peer.closing is not None and s.peer.closing.cause is Cause.MOVED],
+            "moved": [id for id, reason in reasons.items() if reason.cause is Cause.MOVED],
+            "kicked": {id: [str(why), int(why.cause)] for id, why in reasons.items() if why.cause is not Cause.MOVED},
         }
         return {name: value for name, value in state.items() if value} or None
 
@@ -128,15 +145,30 @@ class MatchHalf(ServerHalf):
         self.first_settings, self.sources = state.get("first_settings", {}), state.get("sources", [])
         self.hosts, self.is_spent = state.get("hosts", {}), state.get("is_spent", False)
         self.awaited_until = session.now + state.get("awaited_s", 0)
-        absentees = session.seating.absentees
+        self.is_rematch, absentees = state.get("is_rematch", False), session.seating.absentees
         for saved in state.get("guests", ()):
             guest = Guest(**saved)
             guest.id = guest.id or session.seating.new_id()
             guest.identities = [each and HashedIdentity(absentees.salt, each) for each in guest.identities]
             session.seating.promises.make(guest, session.now + max(session.limits.resume_s, session.limits.login_s))
-        for id in absentees.by_id.keys() & state.get("moved", ()):
-            absentees.by_id[id].player.kick()
-            absentees.discard(id)
+        for id in state.get("moved", ()):
+            if id in absentees.by_id:
+                absentees.dismiss(absentees.by_id[id], MOVED)
+        for id, (text, cause) in state.get("kicked", {}).items():
+            session.seating.kick_absentee(id, Reason(text, Cause.of(cause)))
+        for absentee in absentees.leaving.values():
+            absentee.player.kick()
+
+    def finish_moves(self) -> None:
+        """Once every match is restored: run `on_leave` for those who were about to go, so that they bring its work."""
+        assert self._directory is not None
+        for absentee in list(self._session.seating.absentees.leaving.values()):
+            if absentee.leaving is MOVED and absentee.player.alive and not self._session.closed:
+                for match in self._directory.expecting(absentee.ticket):
+                    for guest in match.session.seating.promises.guests:
+                        if guest.is_moving and guest.ticket == absentee.ticket and guest.ids[0] == absentee.id:
+                            guest.player = absentee.player
+                self._session.service(Replication).expel(absentee.player)
 
 
 class MatchService(Service[MatchHalf, ClientHalf]):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from tickwire.errors import ConfigError, UsageError
@@ -59,7 +59,7 @@ class Match(SpellChecked, Generic[G]):
         return [seat.player for seat in self.session.seating.spectators.values() if seat.player is not None]
 
     @property
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Mapping[str, Any]:
         """The same as `world.settings`."""
         return self.session.settings
 
@@ -136,6 +136,7 @@ class Match(SpellChecked, Generic[G]):
         target, ids = move(self, everyone_in(self), to, directory)
         if isinstance(to, NewMatch):
             directory.hand_down_codes(self, target)
+            target.session.service(MatchService).is_rematch = not self.open
             self.session.announce("on_rematch", target.session, ids)
         self.open, half.is_spent = False, True
         return target

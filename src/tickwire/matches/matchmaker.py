@@ -39,16 +39,19 @@ class Matchmaker(ServerHalf):
         session.usher = self
 
     def log_in(self, login: Login, former: tuple[int, bytes] | None) -> None:
-        if former is not None:
-            for match in self.directory.expecting(digest_of(former[1])):
-                if match.session.seating.expected(login, *former):
-                    match.session.adopt(login.peer)
-                    match.session.seating.readmit(login, *former)
-                    return
+        homes = [] if former is None else self.directory.expecting(digest_of(former[1]))
+        for match in homes:
+            if former is not None and match.session.seating.expected(login, *former):
+                match.session.adopt(login.peer)
+                match.session.seating.readmit(login, *former)
+                return
         try:
             self._session.admission.screen(login)
             self.directory.check_settings(login.wish.settings)
-            self._route(login)
+            if homes:  # It is too late for the ticket to be proof, but the match may know them by name.
+                Placement([login], _returns_to(homes), self.directory, otherwise=lambda: self._route(login))
+            else:
+                self._route(login)
         except Exception as error:
             refuse(login, self._session.admission.refusal_for(error, "on_login"))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Traveller = Seat | Absentee | Guest
 """Someone who is seated, is away since a restart, or has not arrived yet."""
-_MOVED = Reason("moved to another match", Cause.MOVED)
+MOVED = Reason("moved to another match", Cause.MOVED)
 
 
 def everyone_in(match: Match[Any], even_lapsed: bool = False) -> list[Traveller]:
@@ -100,22 +100,21 @@ def move(
     for traveller, guest in zip(travellers, guests, strict=True):
         guest.sought, guest.is_moving = sought if target.open else None, True
         guest.id, guest.is_awaited = session.seating.new_id(), sought is None
+        if isinstance(traveller, Guest):
+            source.session.seating.promises.withdraw(traveller)
+        else:
+            _send_off(traveller, source, partial(session.seating.promises.withdraw, guest))
         session.seating.promises.make(guest, until)
-        if isinstance(traveller, Seat):
-            traveller.cancel_move = partial(session.seating.promises.withdraw, guest)
-    _send_off(travellers, source)
     directory.note_move(source, target)
     return target, {id: guest.id for id, guest in zip(old_ids, guests, strict=True)}
 
 
-def _send_off(travellers: Iterable[Traveller], source: Match[Any]) -> None:
+def _send_off(traveller: Seat | Absentee, source: Match[Any], cancel: Callable[[], None]) -> None:
     seating = source.session.seating
-    for traveller in travellers:
-        if isinstance(traveller, Guest):
-            seating.promises.withdraw(traveller)
-            continue
-        if isinstance(traveller, Seat):
-            traveller.peer.close(_MOVED)
-        if (absentee := seating.absentees.by_id.get(traveller.id)) is not None:
-            seating.absentees.discard(absentee.id)
-            absentee.player.kick()
+    if isinstance(traveller, Seat):
+        traveller.peer.close(MOVED)
+        traveller.cancel_move = cancel
+    if (absentee := seating.absentees.by_id.get(traveller.id)) is not None:
+        seating.absentees.dismiss(absentee, MOVED)
+        absentee.player.kick()
+        absentee.cancel_move = cancel

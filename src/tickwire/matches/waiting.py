@@ -21,6 +21,7 @@ from tickwire.session.admission import refusal_of, refuse
 from tickwire.session.control import SESSION
 from tickwire.session.probe import LAST_WORDS_S, SILENCE_S, ping
 from tickwire.transport.coroutines import AnyFuture
+from tickwire.world.read_only import read_only
 
 if TYPE_CHECKING:
     from tickwire.game import Game
@@ -178,7 +179,8 @@ class WaitingList:
         wish, key = login.wish, login.wish.party or login
         party = self._parties.get(key) or _Party(wish, self._session.now)
         party.members = {each: data for each, data in party.members.items() if not has_left(each)}
-        if (party.wish.size, party.wish.settings) != (wish.size, wish.settings):
+        in_full = self._directory.with_defaults
+        if (party.wish.size, in_full(party.wish.settings)) != (wish.size, in_full(wish.settings)):
             raise Refused("the others in that party asked for another party_size, or for other settings")
         party.asked_at = {each: each.peer.connection.recovery.next_sequence() for each in party.members}
         self._parties[key], party.members[login], login.peer.deadline = party, data, math.inf
@@ -209,8 +211,9 @@ class WaitingList:
             self._place(logins)
 
     def _queue_of(self, settings: dict[str, Any]) -> dict[Waiter, None]:
+        settings = self._directory.with_defaults(settings)
         name = msgspec.msgpack.encode(settings, order="deterministic")
-        return self._queues.setdefault(name, (settings, {}))[1]
+        return self._queues.setdefault(name, (read_only(settings), {}))[1]
 
     def _put_back(self, group: list[Waiter]) -> None:
         """In their old places. The next poll drops those who were refused or have left."""

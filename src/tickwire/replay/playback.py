@@ -23,6 +23,7 @@ from tickwire.session import Event, Guard, MapLoaded
 from tickwire.transport import Platform, SystemPlatform
 from tickwire.transport.coroutines import AnyFuture
 from tickwire.world import Actor, Catalog, Player, World
+from tickwire.world.read_only import read_only
 
 A = TypeVar("A", bound=Actor)
 T = TypeVar("T", bound=Event | Message)
@@ -327,7 +328,7 @@ class Playback:
         number, loaded = self._loading
         if loaded.done():
             store, change, self._loading = self._stage.store, self.replay.maps[number], None
-            store.map, store.map_name, store.settings = loaded.result(), change.name, change.settings
+            store.map, store.map_name, store.settings = loaded.result(), change.name, read_only(change.settings)
             store.timers.clear()
             self._map = number
             self._events.append(MapLoaded(change.name))

@@ -248,9 +248,8 @@ class _Freezer:
     def _as_absentee(self, player: Player) -> Absentee:
         seating, seat = self._session.seating, seat_of(player)
         if seat is None:  # Still away since the last save, or a stand-in.
-            return seating.absentees.by_id.get(player.id) or Absentee(
-                player.id, "", None, False, b"", seating.map_serial
-            )
+            away = seating.absentees.by_id.get(player.id) or seating.absentees.leaving.get(player.id)
+            return away or Absentee(player.id, "", None, False, b"", seating.map_serial)
         login = seat.login
         try:
             identity = None if login.identity is None else HashedIdentity.of(login.identity, seating.absentees.salt)

@@ -18,11 +18,12 @@ from tickwire.saves.values import ATOMS, Manner
 from tickwire.schema import Struct
 from tickwire.world import Actor, Player, ServerStore, Timer
 from tickwire.world.collections.watched import WatchedDict, WatchedList, WatchedSet
+from tickwire.world.read_only import ReadOnlyDict, ReadOnlyList
 
 _MANNERS: dict[type, Manner] = {
     **dict.fromkeys((int, *ATOMS), Manner.WHOLE),
-    **dict.fromkeys((list, WatchedList, set, WatchedSet), Manner.LIST),
-    **dict.fromkeys((dict, WatchedDict), Manner.DICT),
+    **dict.fromkeys((list, ReadOnlyList, WatchedList, set, WatchedSet), Manner.LIST),
+    **dict.fromkeys((dict, ReadOnlyDict, WatchedDict), Manner.DICT),
     **dict.fromkeys((defaultdict, Counter, OrderedDict, deque), Manner.SPECIAL),
     **dict.fromkeys((tuple, frozenset, functools.partial, MethodType, BuiltinMethodType), Manner.FIXED),
 }

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+
+from tickwire.protocol import Reason
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,9 @@ class Absentee:
     map_serial: int
     """Of the map that they joined last."""
     player: Any = None
+    leaving: Reason | None = None
+    cancel_move: Callable[[], None] | None = None
+    """Set while they are about to go to another match."""
 
     @property
     def key(self) -> bytes | str:
@@ -65,6 +70,8 @@ class Absentees:
         self.held_until = 0.0
         """They count towards `max_players` until then."""
         self.by_id: dict[int, Absentee] = {}
+        self.leaving: dict[int, Absentee] = {}
+        """Those who were kicked or moved, until their player is removed. Nobody can log in as one of them."""
         self._by_key: dict[bytes | str, list[Absentee]] = {}
         self._by_ticket: dict[bytes, list[Absentee]] = {}
 
@@ -77,6 +84,10 @@ class Absentees:
         if (absentee := self.by_id.pop(id, None)) is not None:
             _unfile(self._by_key, absentee.key, absentee)
             _unfile(self._by_ticket, absentee.ticket, absentee)
+
+    def dismiss(self, absentee: Absentee, reason: Reason) -> None:
+        self.discard(absentee.id)
+        absentee.leaving, self.leaving[absentee.id] = reason, absentee
 
     def holding(self, ticket_digest: bytes) -> list[Absentee]:
         return self._by_ticket.get(ticket_digest, [])

@@ -24,6 +24,7 @@ from tickwire.session.stats import LinkStats
 from tickwire.session.versions import hello_of
 from tickwire.transport import Platform, Url
 from tickwire.transport.coroutines import AnyFuture
+from tickwire.world.read_only import read_only
 
 LINGER_S = 2.0
 
@@ -251,6 +252,7 @@ class ClientSession:
                     self.emit(Resumed(restored=True))
                 self._start_over(self._new_challenge, connection)
             case control.Queued():
+                self.code = None
                 self.emit(Queued(*msgspec.structs.astuple(message)))
             case control.Placed(code=code) if self.player_ids and not self.is_moving:
                 self.code = code  # The server's relay has answered only now.
@@ -305,9 +307,8 @@ class ClientSession:
         if challenge.time_s is not None:
             self.announce("on_clock", challenge.time_s)
         if self._credentials is not None:
-            # After a restart, only the match that it was in will do.
-            wish = self._credentials.wish if self.code is None else control.Wish(self.code, self.is_spectator)
-            wish = msgspec.structs.replace(wish, children=len(self._children.waiting))
+            # After a restart or a move, its ticket leads to its match. If the save is older, it asks as it first did.
+            wish = msgspec.structs.replace(self._credentials.wish, children=len(self._children.waiting))
             try:
                 self.log_in(0, dataclasses.replace(self._credentials, wish=wish))
             except LimitError as error:
@@ -335,7 +336,7 @@ class ClientSession:
         self._on_challenge(challenge, connection)
 
     def _start_loading(self, message: control.Map, name: str) -> None:
-        self.settings = message.settings
+        self.settings = read_only(message.settings)
         try:
             self._loading = message, self.platform.coroutines.future_of(self._load_map(name))
         except Exception as error:

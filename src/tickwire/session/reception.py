@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Protocol
 
 import msgspec
@@ -141,6 +142,8 @@ class Reception:
             seat.peer.session.wake()
             seat.peer.session.adopt(peer)
             seat.peer.session.seating.hand_back(seat, login)
+        elif message.former is not None and (reason := self._why_removed(*message.former)) is not None:
+            refuse(login, reason)
         elif session.usher is not None:
             session.usher.log_in(login, message.former)
         elif peer.is_spectator:
@@ -159,11 +162,15 @@ class Reception:
             login.is_invited = local > 0 and (peer, local) in self._seating.promises.until
             self._admission.begin(login)
 
+    def _why_removed(self, id: int, ticket: bytes) -> Reason | None:
+        reason, usher = self._seating.tickets.take_why_removed(id, ticket), self._session.usher
+        return None if reason is None or (usher is not None and usher.has_moved(ticket)) else reason
+
     def _held_for(self, id: int, ticket: bytes) -> Seat | None:
         holder = self._session.endpoint.tickets.find(ticket)
         seat = None if holder is None else holder.seats.get(0)
         return seat if seat is not None and seat.id == id and not (seat.is_ending or seat.is_spectator) else None
 
 
-def has_settings(settings: dict[str, object], wanted: dict[str, object]) -> bool:
+def has_settings(settings: Mapping[str, object], wanted: Mapping[str, object]) -> bool:
     return all(name in settings and settings[name] == value for name, value in wanted.items())

@@ -139,11 +139,21 @@ class Seating:
         login.wish = control.Wish(spectate=guest.is_spectator, settings=guest.sought or {})
         return Seat(guest.id, login, data)
 
-    def forget_absentee(self, id: int) -> None:
-        """The game has kicked them. If it has moved them, they are forgotten already."""
-        if id in self.seats and id in self.absentees.by_id:
-            self.seats[id].kick(Reason("the seat is gone", Cause.SEAT_LOST))
-        self.absentees.discard(id)
+    def kick_absentee(self, id: int, reason: Reason) -> None:
+        """Their client is told why when it comes back. As for a seat, the first reason counts, but overrules a move."""
+        absentee = self.absentees.by_id.get(id) or self.absentees.leaving.get(id)
+        if absentee is None or (absentee.leaving is not None and absentee.cancel_move is None):
+            return
+        if absentee.cancel_move is not None:
+            absentee.cancel_move()
+            absentee.cancel_move = None
+        self.absentees.dismiss(absentee, reason)
+        if id in self.seats:
+            self.seats[id].kick(reason)
+            return
+        self.tickets.note_revoked(absentee.ticket, reason, id)
+        if not self.absentees.holding(absentee.ticket):  # Or those who share the screen may still come back.
+            self.tickets.note_revoked(absentee.ticket, reason)
 
     def seat(self, login: Login, data: Any) -> bool:
         """Give an admitted login its old seat or a new one. False if there is none."""

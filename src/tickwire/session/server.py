@@ -23,6 +23,7 @@ from tickwire.session.seating import Seating
 from tickwire.session.service import Halves, S, ServerHalf, Service
 from tickwire.session.stats import ServerStats
 from tickwire.transport.waiting import Waker
+from tickwire.world.read_only import read_only
 
 if TYPE_CHECKING:
     from tickwire.session.endpoint import Endpoint
@@ -233,7 +234,7 @@ class ServerSession:
         except Exception as error:
             error.add_note(f"in load_map({name!r})" + ("" if name else "; name a map with Server(map=...)"))
             raise
-        self.map_name, self.settings = name, dict(settings)
+        self.map_name, self.settings = name, read_only(dict(settings))
 
     def flush(self, peer: Peer) -> None:
         """Send what is queued for one peer now, not at the end of the update."""
@@ -349,6 +350,8 @@ class ServerSession:
         self.admission.refuse_all(reason)
         for peer in list(self.members):
             self.departures.dismiss(peer, reason)
+        for absentee in self.seating.absentees.by_id.values():
+            self.seating.tickets.note_revoked(absentee.ticket, reason)
         self.announce("on_close", reverse=True)
         self.endpoint.matches.discard(self)
 

@@ -174,7 +174,10 @@ class Actor(Entity, Referable):
         return Net(self)
 
     def set_when(self, field: str, when: When | bool | None) -> None:
-        """Change who is sent one field of this actor. True and False switch it on and off; None undoes the change."""
+        """Change who is sent one field of this actor. `When.ALWAYS` shows it to everyone, and False to nobody.
+
+        None goes back to the declared `when`. So does True, except that it shows a `When.NEVER` field to everyone.
+        """
         net.set_when(self, field, when)
 
     def step(self, dt: float) -> None:

@@ -77,7 +77,7 @@ class World(SpellChecked):
 
     @property
     def settings(self) -> Mapping[str, Any]:
-        """What the server gave along with the map."""
+        """What the server gave along with the map. Editing it, or anything in it, raises `UsageError`."""
         return self.__store__.settings
 
     @property

@@ -42,6 +42,11 @@ type Declared = [name: string, delivery: number, priority: number][];
 type Challenge = [nonce: Uint8Array, game: string, tickRate: number, timeS: number | null, Limits, Declared, Schema];
 type Settings = Record<string, unknown>;
 
+/** An edit of the settings would reach nobody, so it throws. */
+function freeze(value: unknown): void {
+  if (Array.isArray(value) || value?.constructor === Object) Object.values(Object.freeze(value)).forEach(freeze);
+}
+
 /** What an earlier session of this player had. */
 export interface Past {
   seat: Seat | null;
@@ -196,8 +201,8 @@ export class Session implements Mailroom {
     this.clock = timeS === null ? null : new Clock(timeS, this.now);
     this.onSchema(game, schema);
     const { name = "", token = "", options = {}, netSpeedBytesS } = this.options;
-    // After a restart, only the match that it was in will do.
-    const code = this.code ?? this.#past.code;
+    // After a restart or a move, its ticket leads to its match. If the save is older, it asks as it first did.
+    const code = this.code === null ? this.#past.code : null;
     const wish = code === null ? this.wish : { code, spectate: this.wish.spectate };
     const login = pack([Tag.LOG_IN, nonce, 0, name, token, options, this.past.seat, wish]);
     try {
@@ -219,6 +224,7 @@ export class Session implements Mailroom {
   }
 
   #onQueued(position: number, waiting: number, missing: number, note: string): void {
+    this.code = null;
     this.handlers.emit("queued", { position, waiting, missing, note });
   }
 
@@ -232,6 +238,7 @@ export class Session implements Mailroom {
 
   async #load(serial: number, name: string, settings: Settings): Promise<void> {
     const load = ++this.#loads;
+    freeze(settings);
     this.onMap();
     try {
       let value = this.options.loadMap?.(name, settings) ?? null;

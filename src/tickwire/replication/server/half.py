@@ -94,14 +94,14 @@ class ReplicationServer(ServerHalf):
         """Remove one who has no seat."""
         viewer = view_of(player).viewer
         self.on_seatless_leave(player)
-        self._session.seating.forget_absentee(player.id)
+        self._session.seating.absentees.leaving.pop(player.id, None)
         del self._seatless[player]
         self._remove(player)
         if viewer is not self.pipeline.nobody:
             self.close_viewer(viewer)
 
     def _link(self, player: Player) -> Player:
-        player.__handle__.link = PlayerView(player, self.pipeline, self._session.platform.conditions)
+        player.__handle__.link = PlayerView(player, self.pipeline, self._session)
         self.pipeline.on_focus(player.__handle__)
         return player
 

@@ -11,8 +11,8 @@ from tickwire.errors import FieldError, UsageError
 from tickwire.protocol import Cause, Reason
 from tickwire.replication.server.interest import Observer
 from tickwire.replication.server.viewer import Viewer
-from tickwire.session import LinkStats, Seat
-from tickwire.transport import Conditions, Network
+from tickwire.session import LinkStats, Seat, ServerSession
+from tickwire.transport import Network
 from tickwire.world import Actor, Player, PlayerLink
 
 if TYPE_CHECKING:
@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 
 
 class PlayerView(PlayerLink):
-    def __init__(self, player: Player, pipeline: Pipeline, conditions: Conditions) -> None:
-        self.player, self.pipeline, self._conditions = player, pipeline, conditions
+    def __init__(self, player: Player, pipeline: Pipeline, session: ServerSession) -> None:
+        self.player, self.pipeline, self._conditions = player, pipeline, session.platform.conditions
+        self._seating = session.seating
         self.seat: Seat | None = None
         """None for a stand-in, and for a restored player who has not come back."""
         self.viewer: Viewer = pipeline.nobody
@@ -41,7 +42,9 @@ class PlayerView(PlayerLink):
 
     def kick(self, reason: str) -> None:
         self.is_kicked = self.pipeline.has_kicks = self.pipeline.store.is_touched = True
-        if self.seat is not None:
+        if self.seat is None:
+            self._seating.kick_absentee(self.player.id, Reason(reason, Cause.KICKED))
+        else:
             self.seat.kick(Reason(reason, Cause.KICKED))
 
     def rooms(self) -> set[Hashable]:
