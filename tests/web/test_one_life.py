@@ -124,3 +124,14 @@ def test_a_pickup_that_is_refused_and_then_granted_ends_once(node):
     press(page, "shoot: true")
     sim.run(seconds=1)
     assert page("log") == [True, False] and not coin.alive
+
+
+def test_a_shot_as_the_pawn_is_replaced_is_one_bolt(node):
+    sim, page, world = play(node, LINK)
+    xs = film(page, "client.world.drawn('Bolt').map((bolt) => bolt.x)")
+    world.despawn(world.one(Runner))
+    world.spawn(Runner(x=100), owner=world.players[0])
+    press(page, "throw: true")
+    sim.run(seconds=1)
+    assert max(map(len, xs)) == 1 and xs[-1][0] > 100 and lives(page, "Bolt") == ["spawned"]
+    assert not [x for frame in xs for x in frame if 5 < x < 99.9]

@@ -210,7 +210,7 @@ def test_rolls():
 def test_inputs():
     vector = VECTORS["inputs"]
     assert Pedal.__kind__.describe() == vector["controls"]
-    controller = Controller(0, {Pedal: Presses(Pedal)}, lambda: vector["view_tick"], 60)
+    controller = Controller(0, {Pedal: Presses(Pedal)}, lambda: (vector["view_tick"],), 60)
     controller.set(Pedal(**vector["held"]))
     for tick in vector["ticks"]:
         controller.sample(tick, Pedal, None)

@@ -231,8 +231,9 @@ export interface Events<G extends Game = AnyGame> {
   spawned: [actor: AnyActor<G>];
   /**
    * An actor is gone, or out of view. If it comes back, it is a new object with the same id. `ended` says that the game
-   * despawned it; it is false for one that only goes away, as with the view, the map, the match or a restore. It is
-   * also false for one that ends again within a second, after a correction has taken its predicted end back.
+   * despawned it; it is false for one that only goes away, as with the view, its owner, the map, the match or a
+   * restore. It is also false for one that ends again within a second, after a correction has taken its predicted
+   * end back.
    */
   despawned: [actor: AnyActor<G>, ended: boolean];
   playerJoined: [player: Player];

@@ -118,7 +118,7 @@ export class ClientWorld implements World {
   rewind<T>(player: Player | null, look: () => T): T {
     const prediction = this.#services()?.prediction;
     return prediction
-      ? prediction.stage.rewind(player?.id === this.#session().playerId, prediction.viewTick, look)
+      ? prediction.stage.rewind(player?.id, player?.id === this.#session().playerId, prediction.viewTick, look)
       : look();
   }
 

@@ -143,7 +143,7 @@ test("inputs", () => {
   const { controls, held, ticks, view_tick, data } = VECTORS.inputs;
   const kind = structOf(controls.name, controls.fields);
   const controller = new Controller([kind], 60, NOBODY);
-  controller.set(held, kind, view_tick);
-  for (const tick of ticks) controller.sample(tick, kind, view_tick);
+  controller.set(held, kind, [view_tick]);
+  for (const tick of ticks) controller.sample(tick, kind, [view_tick]);
   deepEqual(controller.encode(3, 30, true), unhex(data));
 });

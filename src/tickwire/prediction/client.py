@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from tickwire.errors import ProtocolError
 from tickwire.prediction import wire
 from tickwire.prediction.changes import PredictedChanges
-from tickwire.prediction.controller import Controller
+from tickwire.prediction.controller import Controller, View
 from tickwire.prediction.corrections import WINDOW_TICKS, CorrectionWatch
 from tickwire.prediction.forecast import Forecaster
-from tickwire.prediction.past import rewound
+from tickwire.prediction.past import recalled, rewound
 from tickwire.prediction.picture import PATIENCE_TICKS, Picture
 from tickwire.prediction.predictor import MAX_REPLAY_S, Predictor, Verdict
 from tickwire.prediction.presses import Presses
+from tickwire.prediction.recall import is_target, pose_in
 from tickwire.prediction.removals import Removals
 from tickwire.prediction.reports import REPORTS, Reporter
 from tickwire.prediction.sampler import Sampler
@@ -42,6 +43,8 @@ CATCH_UP_S = 0.4
 """A client further behind than this skips ticks, where it would otherwise run them."""
 REPEATS = 3
 TELL_INTERVAL_S = 0.25
+GUESSED_LAG_TICKS = 1.5
+"""A predicted picture is from one to two ticks behind the input that is made from it."""
 STALLING_REPEATS = 8
 """Independent ticking can use an input however late it is, so more are worth repeating."""
 
@@ -98,7 +101,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         self._stalls_told_in = 0
         self._leads: dict[int, float] = {}
         """By tick: the lead when its input was made."""
-        self._glance: float | None = None
+        self._glance: View | None = None
 
     def _test_for_a_while(self) -> None:
         self._tested_until = self._predictor.tick + WINDOW_TICKS
@@ -208,8 +211,21 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
 
     def controller(self, local: int) -> Controller:
         if local not in self._controllers:
-            self._controllers[local] = Controller(local, self._presses, lambda: self.view_tick, self._depth + 1)
+            self._controllers[local] = Controller(local, self._presses, lambda: self._view(local), self._depth + 1)
         return self._controllers[local]
+
+    def _targets(self, player_id: int) -> Iterator[Track]:
+        for track in self._tracks.all.values():
+            table = track.handle.table
+            is_blended = table is not None and table.layout.smooth and table.number not in self._picture.in_present
+            if is_blended and track.is_active and is_target(track.handle, player_id):
+                yield track
+
+    def _view(self, *locals: int) -> View:
+        for local in locals:
+            if local in self._store.local_ids and any(self._targets(self._store.local_ids[local])):
+                return self.view_tick, self._predictor.tick - 1 + self.share
+        return (self.view_tick,)
 
     def on_seat(self, local: int, player_id: int) -> None:
         # The word of a seat travels apart from actors, so its pawn may be here already.
@@ -227,7 +243,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             self._delay.arrived(self._clock.tick, tick)
 
     def _on_call(self) -> None:
-        self._glance = self.view_tick
+        self._glance = self._view(*self._store.local_ids)
 
     def on_message(self, channel: str, data: bytes) -> None:
         match unpack(data):
@@ -343,7 +359,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if self._samplers and (told := self._step_lags.poll(self._tracks.has_own_step)):
             session.send(wire.INPUTS.name, pack((True, *told)))
         if self._glance is not None:
-            session.send(wire.INPUTS.name, pack((self._glance,)))
+            session.send(wire.INPUTS.name, pack(self._glance))
             self._glance = None
         if self._predictor.corrections != self._told_corrections:
             self._told_corrections, self._tellings_left = self._predictor.corrections, REPEATS
@@ -409,15 +425,19 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             self._forecaster.teleport(actor)
         elif track is not None and track.is_active and self._store.tick > track.base:
             track.teleported_at = self._store.tick
+            if self._store.access.rewind is not None:
+                self._store.access.rewind.note_teleport(track.handle)
             if not self._store.replaying:
                 self._smoothing.snap(actor)
 
-    def rewind(self, player: Player) -> AbstractContextManager[None]:
+    @contextmanager
+    def rewind(self, player: Player) -> Iterator[None]:
         """Another player's view is not known here, and is taken to be like this client's."""
-        store, lag = self._store, None
+        store, lag, predicted_lag = self._store, None, None
         if store.call.phase == SIMULATE:
             local = next((local for local, id in store.local_ids.items() if id == player.id), None)
-            lag = None if local is None else self.controller(local).lag_at(store.tick)
+            told = None if local is None else self.controller(local).lag_at(store.tick)
+            lag, predicted_lag = told or (None, GUESSED_LAG_TICKS)
         if lag is None:
             lag = (self._step_lags.at(store.tick) or 0.0) - self._predictor.spawns.lateness.of(store.call.actor)
         earliest = store.tick - self._settings.max_rewind_s / self._session.tick_s
@@ -429,4 +449,11 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         if self._forecaster.actor is not None:
             spared.append(self._forecaster.actor.__handle__)
         stalls = self._stalls if player.id in store.local_ids.values() else Stalls()
-        return rewound(store, samplers, at, spared, stalls, max(earliest, last_pause))
+        earliest = max(earliest, last_pause)
+        with rewound(store, samplers, at, spared, stalls, earliest):
+            if predicted_lag is None or self._forecaster.actor is not None:
+                yield
+                return
+            at = min(max(store.tick - predicted_lag, earliest), store.tick - 1)
+            with recalled(store, [(each.handle, pose_in(each, at, store.tick)) for each in self._targets(player.id)]):
+                yield

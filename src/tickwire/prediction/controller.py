@@ -7,25 +7,29 @@ from typing import Any, NamedTuple
 
 from tickwire.errors import FieldTypeError
 from tickwire.prediction.presses import Presses
-from tickwire.prediction.wire import LAG_STEPS, MAX_ENTRIES
+from tickwire.prediction.wire import LAG_STEPS, MAX_ENTRIES, Lag, read_lag
 from tickwire.schema import Directory, Input, pack
+
+View = tuple[float, ...]
+"""The fractional tick on screen and, if there are any to aim at, that of the predicted actors."""
 
 
 class Sample(NamedTuple):
     controls: Input
     """Quantised, as the server will see them."""
     values: Any
-    lag: int
+    lag: int | list[int]
+    """As it is sent."""
     pressed: bool
 
 
 class Controller:
-    def __init__(self, local: int, presses: dict[type[Input], Presses], view: Callable[[], float], depth: int) -> None:
-        """`view` gives the fractional tick on screen. `depth` is how many ticks of input are kept."""
+    def __init__(self, local: int, presses: dict[type[Input], Presses], view: Callable[[], View], depth: int) -> None:
+        """`depth` is how many ticks of input are kept."""
         self._local, self._presses, self._view, self._depth = local, presses, view, depth
         self.controls: Input | None = None
         self._latched: dict[str, Any] = {}
-        self._moment: tuple[Input | None, float] | None = None
+        self._moment: tuple[Input | None, View] | None = None
         """What the next tick takes, and the tick that was on screen: of the frame with a press, or else of the last."""
         self._samples: dict[int, Sample] = {}
         self._deferred: dict[int, Sample] = {}
@@ -59,7 +63,7 @@ class Controller:
         self.controls = controls
         pressed, viewed = {} if controls is None else self._presses[type(controls)].of(controls), self._view()
         # A click is judged by the aim and the picture of its own frame.
-        if pressed or not self._latched or self._moment is None or self._moment[1] == viewed:
+        if pressed or not self._latched or self._moment is None or self._moment[1][0] == viewed[0]:
             self._moment = controls, viewed
         if controls is not None:
             self._latched |= pressed
@@ -75,7 +79,8 @@ class Controller:
         controls = presses.added(held, latched) if held is not None and type(held) is cls else presses.neutral
         values = presses.kind.to_wire(controls, directory)
         controls = presses.kind.from_wire(values, directory)
-        lag = max(round((tick - viewed) * LAG_STEPS), 0)
+        lags = [max(round((tick - each) * LAG_STEPS), 0) for each in viewed]
+        lag = lags if len(lags) > 1 else lags[0]
         self._samples[tick], self._newest = Sample(controls, values, lag, bool(presses.of(controls))), tick
         while (oldest := next(iter(self._samples))) <= tick - self._depth:
             del self._samples[oldest]
@@ -111,10 +116,9 @@ class Controller:
         sample = self._samples.get(tick) or self._used_in(tick)  # A replay asks this for each of its ticks.
         return sample.controls if sample and type(sample.controls) is cls else self._presses[cls].neutral
 
-    def lag_at(self, tick: int) -> float | None:
-        """How many ticks behind that one the player's view was."""
+    def lag_at(self, tick: int) -> Lag | None:
         sample = self._used_in(tick)
-        return sample.lag / LAG_STEPS if sample else None
+        return read_lag(sample.lag) if sample else None
 
     def repeat(self) -> None:
         """Have the newest inputs sent again, although no new one is there to carry them."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 from typing import NamedTuple
 
+from tickwire.prediction.wire import Lag
 from tickwire.schema import Input
 
 
@@ -12,7 +13,7 @@ class Entry(NamedTuple):
     run_tick: int
     """Its tick in a count that leaves out the paused ones."""
     controls: Input
-    lag: float
+    lag: Lag
     made_for: int
     """The tick under which it was sent."""
 
@@ -31,7 +32,7 @@ class Deferred:
         self.pause = range(self.pause.start if self.pause and first == self.pause.stop else first, last + 1)
         self._paused_ticks, self._had_gap = self._paused_ticks + last + 1 - first, False
 
-    def add(self, tick: int, controls: Input, lag: float) -> None:
+    def add(self, tick: int, controls: Input, lag: Lag) -> None:
         """For a tick in the last pause, or before it."""
         if tick < self.pause.start + self._most_ticks and len(self.entries) < 2 * self._most_ticks:
             run_tick = tick - self._paused_ticks + len(self.pause)

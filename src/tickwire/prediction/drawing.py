@@ -7,7 +7,7 @@ takes three of its four numbers.
 
 from __future__ import annotations
 
-from math import remainder
+from math import dist, remainder
 from typing import Any
 
 from tickwire.fading import offset_weights, rate_weights
@@ -54,6 +54,26 @@ class Drawing:
                 if floats[before + at] != self.numbers[at] or floats[after + at] != self.numbers[self.width + at]:
                     return True
         return False
+
+    def has_shifted_teleport(self) -> bool:
+        """Whether a correction has only put a teleport in another tick. Motion then accounts for how far it moves."""
+        ticks = self.track.last - self.track.base + 1
+        earlier, later = sorted((self.teleported_at, self.track.teleported_at))
+        if earlier < 0 or later - earlier > ticks:
+            return False
+        starts = [self.track.entry(self.track.base + step) * self.width for step in range(ticks)]
+        for offset, size, turn in self.track.plan.smooth.values():
+            if turn or size == 4:
+                continue
+            was = [self.numbers[self.width + offset + at] for at in range(size)]
+            speed = dist([self.numbers[offset + at] for at in range(size)], was)
+            path = [[self.track.floats[start + offset + at] for at in range(size)] for start in starts]
+            for step in range(1, ticks):
+                if self.track.base + step != self.track.teleported_at:
+                    speed = max(speed, dist(path[step - 1], path[step]))
+            if dist(was, path[ticks - 1]) > 2 * speed * ticks:  # The two may have gone opposite ways.
+                return False
+        return True
 
     def hide(self, share: float, now_s: float) -> None:
         """Go on drawing it where it was at `remember`."""
@@ -144,7 +164,7 @@ def hide(tracks: list[Track], teleported: list[Any], share: float, now_s: float)
             continue
         if teleported and track.actor in teleported:
             track.teleported_at = max(track.teleported_at, track.base)
-        if track.teleported_at != drawing.teleported_at:
+        if track.teleported_at != drawing.teleported_at and not drawing.has_shifted_teleport():
             jumped.append(track)
         elif drawing.fade_s:
             drawing.hide(share, now_s)

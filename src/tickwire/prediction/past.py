@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from tickwire.errors import UsageError
 from tickwire.prediction.crossing import difference, moved
+from tickwire.prediction.recall import Pose, Recalled
 from tickwire.prediction.rewinding import Rewound
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.stalls import Stalls
@@ -21,10 +22,25 @@ def rewound(
     store: Store, samplers: Sequence[Sampler], at: float, spared: Sequence[Handle], stalls: Stalls, earliest: float
 ) -> Iterator[None]:
     shown = stalls.shown_at(at)
-    past = Past(
-        store, {each.table: Rewound(each, at, spared, shown, earliest) for each in samplers if each.table.count}
-    )
-    store.access.rewind = past
+    tables = {each.table: Rewound(each, at, spared, shown, earliest) for each in samplers if each.table.count}
+    with _entered(store, tables):
+        yield
+
+
+@contextmanager
+def recalled(store: Store, poses: Iterable[tuple[Handle, Pose]]) -> Iterator[None]:
+    """The same for predicted actors."""
+    tables: dict[Any, dict[Handle, Pose]] = {}
+    for handle, pose in poses:
+        if pose:
+            tables.setdefault(handle.table, {})[handle] = pose
+    with _entered(store, {table: Recalled(each) for table, each in tables.items()}):
+        yield
+
+
+@contextmanager
+def _entered(store: Store, tables: Mapping[Any, Rewound | Recalled]) -> Iterator[None]:
+    past = store.access.rewind = Past(store, tables)
     try:
         yield
     finally:
@@ -35,7 +51,7 @@ def rewound(
 class Past:
     """A push, such as `position += step`, is applied to the present. Any other assignment stands."""
 
-    def __init__(self, store: Store, tables: dict[Any, Rewound]) -> None:
+    def __init__(self, store: Store, tables: Mapping[Any, Rewound | Recalled]) -> None:
         self._store, self._tables = store, tables
         self.outer: Past | None = store.access.rewind
         self._writes: dict[tuple[Handle, Part], bool] = {}
@@ -52,6 +68,12 @@ class Past:
             self._writes[handle, part] = is_push and self._writes.get((handle, part), True)
         if self.outer is not None:
             self.outer._note(handle, part, is_push)  # noqa: SLF001
+
+    def note_teleport(self, handle: Handle) -> None:
+        """On a client, whose links do not count predicted teleports. What was written to it stands."""
+        self._writes |= {key: False for key in self._writes if key[0] is handle}
+        if self.outer is not None:
+            self.outer.note_teleport(handle)
 
     def release(self, handle: Handle) -> None:
         """It is about to despawn, which it does where it is now."""

@@ -10,6 +10,7 @@ from tickwire.prediction.deferred import Deferred
 from tickwire.prediction.presses import Presses
 from tickwire.prediction.stalls import Stalls
 from tickwire.prediction.step_lag import StepLags
+from tickwire.prediction.wire import Lag
 from tickwire.schema import Input
 
 REPORT_INTERVAL_S = 0.25
@@ -20,7 +21,7 @@ class LatePress(NamedTuple):
 
     tick: int
     controls: Input
-    lag: float
+    lag: Lag
 
 
 class Pilot:
@@ -32,18 +33,20 @@ class Pilot:
         """The newest tick received."""
         self.used = 0
         """The tick of the input in force."""
-        self._lag = 0.0
-        self._late_lag: float | None = None
+        self._lag = Lag()
+        self._late_lag: Lag | None = None
         """In place of that, for the one tick that a late press takes."""
         self.glance: float | None = None
         """The tick on the player's screen when they made the calls that run in this tick."""
+        self.predicted_glance: float | None = None
+        """The same for the actors that they predict."""
         self.step_lags, self.stalls = StepLags(), Stalls()
         self.life: object = None
         """Which pawn it drove last, and how often that had teleported."""
         self.missed = self.late = 0
         self.overdue_ticks = 0
         """For how long inputs have been missing while something is held. A client that holds nothing may be silent."""
-        self._buffer: dict[int, tuple[Input, float]] = {}
+        self._buffer: dict[int, tuple[Input, Lag]] = {}
         self._seen = 0
         """Bit n is set if the input n ticks before `newest` has arrived."""
         self._held: Input | None = None
@@ -57,7 +60,7 @@ class Pilot:
         self._reported_at = -math.inf
 
     @property
-    def lag(self) -> float:
+    def lag(self) -> Lag:
         """How many ticks behind `applied` the player's view was."""
         return self._lag if self._late_lag is None else self._late_lag
 
@@ -70,7 +73,7 @@ class Pilot:
         age = self.newest - tick
         return age < 0 or (age <= self._patience_ticks and not self._seen >> age & 1)
 
-    def add(self, tick: int, controls: Input, lag: float, presses: Presses) -> None:
+    def add(self, tick: int, controls: Input, lag: Lag, presses: Presses) -> None:
         """The tick must be new."""
         if tick > self.newest:
             self._seen = (
@@ -84,7 +87,7 @@ class Pilot:
             self.late += 1
             self._carry(tick, controls, lag, presses)
 
-    def _carry(self, tick: int, controls: Input, lag: float, presses: Presses) -> None:
+    def _carry(self, tick: int, controls: Input, lag: Lag, presses: Presses) -> None:
         """Make what can be made of an input whose tick has passed."""
         if tick <= self._cut_at:
             return
@@ -107,7 +110,7 @@ class Pilot:
         tightest, self._tightest, self._reported_at = self._tightest, None, now
         return tightest
 
-    def _hold(self, tick: int, controls: Input, lag: float) -> None:
+    def _hold(self, tick: int, controls: Input, lag: Lag) -> None:
         self._held, self._held_since, self.used, self._lag = controls, self.applied, tick, lag
         self._is_bridging, self._late_lag = False, None
 
@@ -115,7 +118,7 @@ class Pilot:
         """For a stand-in, whose controls hold until they are changed."""
         self._repeat_ticks = math.inf
         self.newest = self.applied + 1
-        self._buffer[self.newest] = controls, 0.0
+        self._buffer[self.newest] = controls, Lag()
 
     def let_go(self) -> None:
         self._held = None
@@ -198,6 +201,6 @@ class Pilot:
                 del self._late_presses[at]
                 if pressed:
                     self._late_presses.append(LatePress(tick, present, self._lag))
-                self._late_lag = late.lag + tick - late.tick
+                self._late_lag = late.lag.later(tick - late.tick)
                 return late.controls
         return present

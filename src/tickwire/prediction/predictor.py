@@ -89,6 +89,8 @@ class Predictor:
             return
         for child in actor.net.children:
             self.despawn(child)
+        if self._store.access.rewind is not None:
+            self._store.access.rewind.release(actor.__handle__)
         if track is not None and track.is_active:
             track.record_end(self._store.tick)
             self._tracks.take_out(actor)

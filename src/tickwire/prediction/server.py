@@ -10,20 +10,21 @@ from typing import Any
 
 from tickwire.errors import FieldError, FieldTypeError, ProtocolError, UsageError
 from tickwire.prediction import wire
-from tickwire.prediction.past import rewound
+from tickwire.prediction.past import recalled, rewound
 from tickwire.prediction.pilot import Pilot
 from tickwire.prediction.presses import Presses
+from tickwire.prediction.recall import Pose, Trail, is_target, moving_parts
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.settings import Settings
 from tickwire.protocol.connection import KEEP_ALIVE_S
 from tickwire.replication import Replication, seat_of, view_of
 from tickwire.schema import Input, pack, unpack
 from tickwire.session import Peer, Seat, ServerHalf, ServerSession
-from tickwire.world import Actor, Player, Rewinder
+from tickwire.world import Actor, Handle, Player, Rewinder
 from tickwire.world.net import options_of
 from tickwire.world.predicted_call import SIMULATE, STEP
 from tickwire.world.spec import CONTROLS
-from tickwire.world.storage.layout import EXACT_INPUT, teleports_of
+from tickwire.world.storage.layout import BY_EVERYONE, EXACT_INPUT, EXACT_PREDICTORS, EXACT_SEED, teleports_of
 
 AWAY_S = 1.0
 """A player whose inputs are overdue for this long is taken to be away."""
@@ -46,6 +47,9 @@ class PredictionServer(ServerHalf, Rewinder):
         classes = list(zip(store.catalog.specs, store.tables, strict=True))
         self._stepped = [table for spec, table in classes if spec.has_step]
         self._samplers = [Sampler(table, 0.0) for spec, table in classes if spec.layout.smooth]
+        depth = math.ceil(settings.max_rewind_s / session.tick_s) + 2
+        self._trails = [Trail(table, depth) for table in store.tables if moving_parts(table.layout)]
+        self._has_split_screen = False
         self._last_tick, self._last_pause = session.tick, 0
         self._pause_ticks = 0
         """How long the last pause was."""
@@ -84,6 +88,7 @@ class PredictionServer(ServerHalf, Rewinder):
         """For a service whose clients draw a class, and its subclasses, in the present."""
         numbers = self._store.catalog.numbers_under(cls)
         self._samplers = [sampler for sampler in self._samplers if sampler.table.number not in numbers]
+        self._trails = [trail for trail in self._trails if trail.table.number not in numbers]
 
     def _also_rewind(self, rewinder: Callable[[Player, float], AbstractContextManager[None]]) -> float:
         """For a service that keeps its own history. It is given the player and tick. Returns the seconds to keep."""
@@ -109,6 +114,9 @@ class PredictionServer(ServerHalf, Rewinder):
                 if silent or not peer.connected or pilot.overdue_ticks * session.tick_s > AWAY_S:
                     deserted.add(player.pawn)
         return deserted
+
+    def on_join(self, seat: Seat) -> None:
+        self._has_split_screen |= len(seat.peer.seats) > 1
 
     def on_suspend(self, seat: Seat) -> None:
         # If the player restarted their program, it knows nothing of these inputs either.
@@ -147,14 +155,19 @@ class PredictionServer(ServerHalf, Rewinder):
                     if seat is not None and peer.loaded and (player := self._replication.player_of(seat)) is not None:
                         self._receive(player, self._by_number[number], newest, entries)
                 case [float(tick)] if math.isfinite(tick):
-                    for each in self._players_of(peer):
-                        self._pilot(each).glance = tick
+                    self._note_glance(peer, tick, None)
+                case [float(tick), float(predicted)] if math.isfinite(tick) and math.isfinite(predicted):
+                    self._note_glance(peer, tick, predicted)
                 case [None, int(count)]:
                     self._corrections[peer] = max(count, self._corrections.get(peer, 0))
                 case _:
                     raise ProtocolError("sent malformed inputs")
         except FieldError as error:
             raise ProtocolError(f"sent a wrong input: {error}") from None
+
+    def _note_glance(self, peer: Peer, tick: float, predicted: float | None) -> None:
+        for pilot in map(self._pilot, self._players_of(peer)):
+            pilot.glance, pilot.predicted_glance = tick, predicted
 
     def _receive(self, player: Player, presses: Presses, newest: int, entries: list[Any]) -> None:
         session, pilot = self._session, self._pilot(player)
@@ -168,7 +181,7 @@ class PredictionServer(ServerHalf, Rewinder):
         fresh, values, was_newest = [], None, pilot.newest
         for at in range(0, len(entries), 3):
             age, lag, given = entries[at : at + 3]
-            if type(age) is not int or type(lag) is not int or age < 0 or lag < 0:
+            if type(age) is not int or age < 0:
                 raise ProtocolError("sent malformed inputs")
             values = values if given is None else given
             fresh.append((newest - age, values, lag))
@@ -180,7 +193,7 @@ class PredictionServer(ServerHalf, Rewinder):
                     pilot.note_arrival(tick, now)
                 if decoded is None or decoded[0] is not values:  # A repeat is one byte, and must cost as little.
                     decoded = values, presses.kind.from_wire(values, directory)
-                pilot.add(tick, decoded[1], lag / wire.LAG_STEPS, presses)
+                pilot.add(tick, decoded[1], wire.read_lag(lag), presses)
 
     def save(self) -> Any:
         if self._is_moving_actors:
@@ -279,6 +292,9 @@ class PredictionServer(ServerHalf, Rewinder):
         call.actor, self._is_driving = None, False
 
     def send(self) -> None:
+        for trail in self._trails:
+            if self._has_split_screen or trail.table.number in self._store.predictors.seen_ahead:
+                trail.record(self._session.tick)
         for player, pilot in list(self._pilots.items()):
             if not player.alive:
                 del self._pilots[player]
@@ -286,7 +302,7 @@ class PredictionServer(ServerHalf, Rewinder):
                 continue
             if pilot.glance is not None:
                 self._glance_lags[player] = self._session.tick - pilot.glance
-            pilot.glance = None
+            pilot.glance = pilot.predicted_glance = None
             if (report := pilot.report(self._session.now)) is not None and (seat := seat_of(player)) is not None:
                 seat.peer.send(wire.TIMING.name, pack(report))
         for peer in list(self._questions):
@@ -308,7 +324,7 @@ class PredictionServer(ServerHalf, Rewinder):
         pawn = self._store.handle_of(player).pawn
         pilot, tick = self._pilot(player), self._session.tick
         if pawn is not None and pawn.__spec__.controls is not None:
-            viewed = pilot.applied - pilot.lag
+            viewed = pilot.applied - pilot.lag.view
         else:
             # No inputs tell of the picture, and the word that goes with a call may be lost.
             viewed = tick - self._glance_lags.get(player, 0.0)
@@ -332,7 +348,7 @@ class PredictionServer(ServerHalf, Rewinder):
             return
         at = self.view_tick(player)
         self._rewinds += 1
-        # What the player's machine predicts, they see in the present.
+        # What the player's machine predicts, they see at another moment.
         seat = seat_of(player)
         neighbours = self._players_of(seat.peer) if seat else [player]
         spared = [
@@ -344,9 +360,30 @@ class PredictionServer(ServerHalf, Rewinder):
         earliest = max(self._session.tick - self._settings.max_rewind_s / self._session.tick_s, self._last_pause)
         past = rewound(self._store, self._samplers, at, spared, self._pilot(player).stalls, earliest)
         with self._moving_actors(), past, ExitStack() as others:
+            if (seen_at := self._predicted_view_tick(player)) is not None:
+                others.enter_context(recalled(self._store, self._poses(player, neighbours, max(seen_at, earliest))))
             for rewinder in self._rewinders:
                 others.enter_context(rewinder(player, at))
             yield
+
+    def _predicted_view_tick(self, player: Player) -> float | None:
+        """None where the player has not aimed. A `step` meets predicted actors on their own timeline."""
+        pilot = self._pilot(player)
+        if self._is_driving and self._store.call.phase == SIMULATE:
+            return None if pilot.lag.predicted is None else pilot.applied - pilot.lag.predicted
+        return pilot.predicted_glance if self._store.caller is player else None
+
+    def _poses(self, player: Player, neighbours: list[Player], at: float) -> Iterator[tuple[Handle, Pose]]:
+        owned = {actor for neighbour in neighbours for actor in neighbour.__handle__.owned}
+        for trail in self._trails:
+            table, exact = trail.table, trail.table.layout.exact
+            assert exact is not None
+            for row in table.column(exact)[:, EXACT_SEED].nonzero()[0]:
+                handle = table.actors[row].__handle__
+                is_seen = handle.actor in owned or table.word(handle, exact.first + EXACT_PREDICTORS) == BY_EVERYONE
+                if is_seen and is_target(handle, player.id):
+                    behind = 0 if handle.spec.controls else table.word(handle, exact.first + EXACT_INPUT)
+                    yield handle, trail.pose(handle, at + behind)
 
     def stats(self) -> dict[str, Any]:
         return {

@@ -17,6 +17,14 @@ from tickwire.world.predictors import predictors_of, seed_of
 from tickwire.world.storage.layout import BY_EVERYONE, BY_OWNER, OWNER_SHIFT
 
 
+def _inherits(spawner: Track, track: Track) -> bool:
+    """A player's input goes to their new pawn, which then spawns what the old one was predicted to."""
+    former = track.spawner
+    if former is None or former.is_active:
+        return former is spawner
+    return spawner.controller is not None and spawner.controller is former.controller
+
+
 class Spawns:
     def __init__(self, replica: Replica, tracks: Tracks, stepper: Stepper) -> None:
         self._known, self._store = replica.population.known, replica.store
@@ -79,21 +87,31 @@ class Spawns:
     def _again(self, actor: Actor, spawner: Track) -> Track | None:
         """In a replay, the game gets the object that it got before."""
         tick, site = self._store.call.tick, self._store.call.site()
-        alike = [each for each in self._undone if each.spawner is spawner and type(each.actor) is type(actor)]
+        alike = [each for each in self._undone if _inherits(spawner, each) and type(each.actor) is type(actor)]
         track = min(alike, key=lambda each: (each.site != site, abs(each.born - tick)), default=None)
         if track is not None:
             self._undone.remove(track)
+            if track.spawner is not spawner:
+                self._uprooted.add(track)
             track.handle.link = actor.__handle__.link
             self._tracks.put_back(track.actor)
             for accessor in actor.__spec__.accessors:
                 accessor.overwrite(track.handle, accessor.kind.check(getattr(actor, accessor.field.name)))
         return track
 
+    def _is_orphan(self, track: Track) -> bool:
+        """Whether the server has despawned its spawner, before getting as far as this spawn."""
+        spawner = track.spawner
+        if spawner is None or spawner.is_active or spawner.actor.id < 0:
+            return False
+        return track.born > spawner.base and self._known.get(spawner.actor.id) is not spawner.actor
+
     def undo(self, since: int) -> None:
         """Before a replay of the ticks after `since`."""
         for track in self.waiting:
             spawner = track.spawner
-            if spawner is not None and spawner.is_active and track.born > max(since, spawner.base, spawner.claimed):
+            is_open = spawner is not None and track.born > max(since, spawner.base, spawner.claimed)
+            if is_open and spawner is not None and (spawner.is_active or self._is_orphan(track)):
                 self._undone.append(track)
                 track.start = NEVER
                 self._tracks.take_out(track.actor)
@@ -163,7 +181,9 @@ class Spawns:
 
     def heed(self, is_answered: Callable[[Track | None, int], bool]) -> None:
         """Withdraw those of whose spawner and tick the server has had its say."""
-        for track in [track for track in self.waiting if is_answered(track.spawner, track.born)]:
+        for track in [
+            track for track in self.waiting if self._is_orphan(track) or is_answered(track.spawner, track.born)
+        ]:
             self.withdraw(track)
 
     def withdraw(self, track: Track) -> None:

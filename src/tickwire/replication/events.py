@@ -29,9 +29,9 @@ class Despawned(ActorEvent):
     ended: bool = True
     """Whether the game despawned it, on the server or in predicted code. Test it before an effect such as an explosion.
 
-    It is False when the actor only goes away: it left the view, the map changed, the server was restored from a save,
-    the client moved to another match, a replay was sought, or a predicted spawn was withdrawn. It is also False
-    for an actor that ends again within a second, after a correction has taken its predicted end back.
+    It is False when the actor only goes away: it left the view, its owner left, the map changed, the server was
+    restored from a save, the client moved to another match, a replay was sought, or a predicted spawn was withdrawn. It
+    is also False for an actor that ends again within a second, after a correction has taken its predicted end back.
     """
 
 

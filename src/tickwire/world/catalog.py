@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from types import UnionType
 from typing import Any
 
 from tickwire.errors import DeclarationError, FieldTypeError
@@ -50,7 +51,7 @@ class Catalog:
             raise DeclarationError(f"{self.game}: {option}= takes a list of classes, not {classes!r}")
         by_name: dict[str, type] = {}
         for cls in classes:
-            if not (isinstance(cls, type) and issubclass(cls, base) and cls is not base):
+            if not (issubclass(cls, base) and cls is not base):
                 raise DeclarationError(f"{self.game}: {cls!r} in {option}=[...] is not a subclass of {base.__name__}")
             if by_name.setdefault(cls.__name__, cls) is not cls:
                 raise DeclarationError(f"{self.game}: two different {option} are named {cls.__name__}")
@@ -65,14 +66,18 @@ class Catalog:
         return kinds
 
     def number_of(self, cls: type) -> int:
+        if isinstance(cls, (tuple, list, set, UnionType)):
+            raise FieldTypeError(f"pass one class of actor, not {cls!r}; a base class stands for all its subclasses")
         if cls not in self.numbers:
             raise FieldTypeError(f"{getattr(cls, '__name__', cls)} is not in the actors=[...] of {self.game}")
         return self.numbers[cls]
 
     def numbers_under(self, cls: type) -> list[int]:
         """The numbers of a class and its subclasses."""
+        if not isinstance(cls, type):
+            return [self.number_of(cls)]
         if cls not in self._numbers_under:
-            numbers = [n for c, n in self.numbers.items() if isinstance(cls, type) and issubclass(c, cls)]
+            numbers = [n for c, n in self.numbers.items() if issubclass(c, cls)]
             self._numbers_under[cls] = numbers if numbers or cls is Actor else [self.number_of(cls)]
         return self._numbers_under[cls]
 

@@ -53,6 +53,8 @@ class Predictors:
         self.secret = 0
         self.legacies: dict[int, int] = {}
         """By id, for offspring."""
+        self.seen_ahead: set[int] = set()
+        """The numbers of the classes with an actor that a player has predicted, other than as their own pawn."""
 
     def of(self, handle: Handle) -> int:
         return predictors_of(handle, handle.id in self.legacies)
@@ -62,6 +64,8 @@ class Predictors:
         assert table is not None
         legacy = 0 if predictors == BY_NOBODY else self.legacies.get(handle.id) or self._legacy_of(handle.id)
         handle.seed = seed_of(handle, predictors, legacy)
+        if predictors == BY_EVERYONE or (predictors == BY_OWNER and not handle.link & POSSESSED):
+            self.seen_ahead.add(table.number)
         # A pawn's exact part also tells its owner which input the server has used.
         is_sent = predictors != BY_NOBODY or handle.link & POSSESSED
         table.set_word(handle, exact.first + layout.EXACT_PREDICTORS, predictors if is_sent else 0)

@@ -40,6 +40,8 @@ class ServerStore(Store):
         """The `Game`."""
         self.clock = WorldClock()
         self.last_id = 0
+        self.leaving_id = -1
+        """Of the player whose actors are going because they have left."""
         self.is_touched = False
         """Set when something may have to be sent although no actor has changed. A sleeping match looks at it."""
         self.spectators: dict[int, Player] = {}
@@ -214,8 +216,12 @@ class ServerStore(Store):
         self._restate(player)
 
     def remove_player(self, player: PlayerHandle) -> None:
-        while player.owned:
-            self.despawn(next(iter(player.owned)))
+        former, self.leaving_id = self.leaving_id, player.id
+        try:
+            while player.owned:
+                self.despawn(next(iter(player.owned)))
+        finally:
+            self.leaving_id = former
         for handle in list(player.overrides):
             self._override(handle, player, None)
         del (self.spectators if player.id in self.spectators else self.players)[player.id]

@@ -8,13 +8,16 @@ const MAX_ENTRIES = 32;
 
 type Held = { kind: StructKind; controls: Fields } | null;
 
+/** The fractional tick on screen and, if there are any to aim at, that of the predicted actors. */
+export type View = number[];
+
 interface Sample {
   tick: number;
   kind: StructKind;
   /** Quantised, as the server will see them. */
   controls: Fields;
   wire: unknown;
-  lag: number;
+  lags: number[];
   pressed: boolean;
 }
 
@@ -33,7 +36,7 @@ export class Controller {
   /** Presses wait here until a tick takes them. */
   #latched: Fields = {};
   /** What the next tick takes, and the tick that was on screen: of the frame with a press, or else of the last. */
-  #moment: { held: Held; viewed: number } | null = null;
+  #moment: { held: Held; viewed: View } | null = null;
   /** Newest first. */
   readonly #samples: Sample[] = [];
   /** Those of paused ticks, by the tick in which the server will use each. They are not sent under that one. */
@@ -54,7 +57,7 @@ export class Controller {
   }
 
   /** Controls are of the class that the pawn takes, or else of the first class that has all the fields that are given. */
-  set(given: Fields | null, pawnKind: StructKind | null, viewTick: number, nesting = DEEPEST): void {
+  set(given: Fields | null, pawnKind: StructKind | null, view: View, nesting = DEEPEST): void {
     const fits = ({ fields }: StructKind) =>
       Object.keys(given ?? {}).every((key) => fields.some((f) => f.name === key));
     const kind = pawnKind && fits(pawnKind) ? pawnKind : (this.inputs.find(fits) ?? pawnKind ?? this.inputs[0]);
@@ -70,14 +73,14 @@ export class Controller {
       isPressed = true;
     }
     // A click is judged by the aim and the picture of its own frame.
-    if (isPressed || !Object.keys(this.#latched).length || this.#moment?.viewed === viewTick) {
-      this.#moment = { held: this.#held, viewed: viewTick };
+    if (isPressed || !Object.keys(this.#latched).length || this.#moment?.viewed[0] === view[0]) {
+      this.#moment = { held: this.#held, viewed: view };
     }
   }
 
   /** Make this tick's input for a pawn that takes `kind`. With no pawn, presses are dropped. */
-  sample(tick: number, kind: StructKind | null, viewTick: number): void {
-    const { held: taken, viewed } = this.#moment ?? { held: this.#held, viewed: viewTick };
+  sample(tick: number, kind: StructKind | null, view: View): void {
+    const { held: taken, viewed } = this.#moment ?? { held: this.#held, viewed: view };
     const latched = this.#latched;
     this.#latched = {};
     this.#moment = null;
@@ -85,8 +88,8 @@ export class Controller {
     const held = taken?.kind.name === kind.name ? taken.controls : null;
     const wire = kind.toWire(held ? { ...held, ...latched } : kind.zero());
     const controls = kind.fromWire(wire, this.directory);
-    const lag = Math.max(Math.round((tick - viewed) * LAG_STEPS), 0);
-    this.#samples.unshift({ tick, kind, controls, wire, lag, pressed: !!held && Object.keys(latched).length > 0 });
+    const lags = viewed.map((each) => Math.max(Math.round((tick - each) * LAG_STEPS), 0));
+    this.#samples.unshift({ tick, kind, controls, wire, lags, pressed: !!held && Object.keys(latched).length > 0 });
     this.#samples.splice(this.depth);
     if (!same(wire, kind.toWire(kind.zero()))) this.activeTick = tick;
   }
@@ -132,10 +135,9 @@ export class Controller {
     return sample?.kind.name === kind.name ? sample.controls : kind.fromWire(kind.toWire(kind.zero()), NOBODY);
   }
 
-  /** How many ticks behind that one the player's view was. */
-  lagAt(tick: number): number | null {
-    const sample = this.#sampleAt(tick);
-    return sample ? sample.lag / LAG_STEPS : null;
+  /** How many ticks behind that one each part of the player's view was. */
+  lagsAt(tick: number): number[] | undefined {
+    return this.#sampleAt(tick)?.lags.map((lag) => lag / LAG_STEPS);
   }
 
   /** The map has changed. What was pressed in the old one is not repeated. */
@@ -156,12 +158,12 @@ export class Controller {
     if (mayRest && this.confirmedTick > this.activeTick) return null;
     const entries: unknown[] = [];
     let previous: unknown;
-    for (const { tick, kind, wire, lag, pressed } of this.#samples) {
+    for (const { tick, kind, wire, lags, pressed } of this.#samples) {
       const isRepeat = tick > oldestRepeat;
       if (kind.name !== newest.kind.name || entries.length === 3 * MAX_ENTRIES) break;
       if (!isRepeat && tick <= Math.max(this.confirmedTick, newest.tick - patienceTicks)) break;
       if (!isRepeat && !pressed) continue;
-      entries.push(newest.tick - tick, lag, same(wire, previous) ? null : wire);
+      entries.push(newest.tick - tick, lags.length > 1 ? lags : lags[0], same(wire, previous) ? null : wire);
       previous = wire;
     }
     return pack([0, this.inputs.findIndex(({ name }) => name === newest.kind.name), newest.tick, entries]);

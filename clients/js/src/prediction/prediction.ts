@@ -20,12 +20,13 @@ import type { RealKind } from "../schema/numbers";
 import type { Session } from "../session/session";
 import { Float, pack, unpack } from "../wire/msgpack";
 import type { Choices } from "./choices";
-import { Controller } from "./controller";
+import { Controller, type View } from "./controller";
 import { Forecaster } from "./forecaster";
 import { StepLags } from "./lags";
 import { Leftovers } from "./leftovers";
 import { Picture } from "./picture";
 import { Predictor } from "./predictor";
+import { isTarget } from "./recall";
 import { Silence } from "./silence";
 import { FADE_S, Smoothing } from "./smoothing";
 import { Stage } from "./stage";
@@ -129,6 +130,11 @@ export class Prediction {
     return this.choices.interpolating ? this.behind.tick : this.#silence.newest;
   }
 
+  get #view(): View {
+    const hasTargets = [...this.#tracks.all.values()].some((track) => isTarget(track, this.session.playerId));
+    return hasTargets ? [this.viewTick, this.predictor.tick - 1 + this.picture.smoothing.share] : [this.viewTick];
+  }
+
   get drawn(): Set<Entity> {
     return this.#leftovers.without(this.picture.drawn);
   }
@@ -142,7 +148,7 @@ export class Prediction {
   }
 
   setControls(controls: Fields | null): void {
-    this.#controller.set(controls, this.#pawn?.layout.controls ?? null, this.viewTick, this.session.limits.nesting);
+    this.#controller.set(controls, this.#pawn?.layout.controls ?? null, this.#view, this.session.limits.nesting);
   }
 
   onState(tick: number): void {
@@ -220,7 +226,7 @@ export class Prediction {
     const { paused } = this.replica.beat;
     const pawn = pauses.isOn ? undefined : this.#pawn;
     // In the few ticks from the end of a pause to this client's, a press waits.
-    if (paused || !pauses.isOn) this.#controller.sample(tick, pawn?.layout.controls ?? null, this.viewTick);
+    if (paused || !pauses.isOn) this.#controller.sample(tick, pawn?.layout.controls ?? null, this.#view);
     if (paused && (tick - pauses.heardAt) * this.tickS < PRESS_PATIENCE_S) this.#controller.repeat();
     // The state that a tick leaves is drawn a tick later.
     this.stage.lags.note(tick, this.ahead.tick - 1 - this.viewTick);
@@ -273,7 +279,7 @@ export class Prediction {
     const lag = this.stage.lags.poll(hasOwnStep);
     if (lag) inputs.send(pack([true, ...lag]));
     // So that the server can rewind to what the player saw when they made a call.
-    if (post.sent) inputs.send(pack([new Float(this.viewTick)]));
+    if (post.sent) inputs.send(pack(this.#view.map((tick) => new Float(tick))));
     post.sent = false;
     if (corrections > this.#toldCorrections) inputs.send(pack([null, corrections]));
     this.#toldCorrections = corrections;

@@ -95,11 +95,15 @@ export class Smoothing {
   /** Go on drawing what `correct` moves where it was, unless that finds a teleport. Returns those that jump. */
   hide(correct: () => void): Entity[] {
     const jumped: Entity[] = [];
-    const before = [...this.tracks].map(([entity, track]) => [track, track.teleportedAt, this.#pose(entity)] as const);
+    const before = [...this.tracks].map(
+      ([entity, track]) => [track, track.teleportedAt, track.lastStep, this.#pose(entity)] as const,
+    );
     correct();
-    for (const [{ entity, teleportedAt }, wasTeleportedAt, pose] of before) {
+    for (const [track, wasTeleportedAt, lastStep, pose] of before) {
+      const { entity } = track;
+      const jumps = track.teleportedAt !== wasTeleportedAt && !track.hasShiftedTeleport(wasTeleportedAt, lastStep);
       for (const [field, offset] of this.#offsets(entity, pose)) {
-        if (teleportedAt !== wasTeleportedAt) {
+        if (jumps) {
           this.snap(entity);
           jumped.push(entity);
           break;

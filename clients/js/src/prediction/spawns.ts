@@ -80,19 +80,31 @@ export class Spawns {
 
   /** In a replay, the page gets the object that it got before. */
   #again({ layout, values, link, parentId }: Entity, spawner: Track, tick: number): Track | undefined {
-    const alike = [...this.#undone].filter((track) => track.spawner === spawner && track.entity.layout === layout);
+    // A player's input goes to their new pawn, which then spawns what the old one was predicted to.
+    const isHeir = (track: Track) => spawner.entity.isDriven && track.spawner?.entity.isDriven && this.#isOrphan(track);
+    const alike = [...this.#undone].filter(
+      (track) => (track.spawner === spawner || isHeir(track)) && track.entity.layout === layout,
+    );
     const track = best(alike, ({ born }) => Math.abs(born - tick));
     if (!track) return undefined;
     this.#undone.delete(track);
+    if (track.spawner !== spawner) this.#uprooted.add(track);
     Object.assign(Object.assign(track.entity, { link, parentId }).values, values);
     return track;
+  }
+
+  /** Whether the server has despawned its spawner, before getting as far as this spawn. */
+  #isOrphan({ spawner, born }: Track): boolean {
+    if (!spawner || this.tracks.has(spawner) || spawner.entity.id < 0) return false;
+    return born > spawner.base && this.population.entities.get(spawner.entity.id) !== spawner.entity;
   }
 
   /** Before a replay of the ticks after `since`. */
   undo(since: number): void {
     for (const track of this.waiting) {
       const spawner = track.spawner as Track;
-      if (!this.tracks.has(spawner) || track.born <= Math.max(since, spawner.base, spawner.claimed)) continue;
+      const isOpen = this.tracks.has(spawner) || this.#isOrphan(track);
+      if (!isOpen || track.born <= Math.max(since, spawner.base, spawner.claimed)) continue;
       this.#undone.add(track);
       track.start = Infinity;
       track.entity.alive = false;
@@ -169,7 +181,8 @@ export class Spawns {
 
   /** Withdraw those of whose spawner and tick the server has had its say. */
   heed(isAnswered: (spawner: Track | null, tick: number) => boolean): void {
-    for (const track of this.waiting) if (isAnswered(track.spawner, track.born)) this.#withdraw(track);
+    for (const track of this.waiting)
+      if (this.#isOrphan(track) || isAnswered(track.spawner, track.born)) this.#withdraw(track);
   }
 
   #withdraw(track: Track): void {

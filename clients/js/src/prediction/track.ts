@@ -3,7 +3,7 @@ import type { FieldPart } from "../replication/layout";
 import type { Fields } from "../schema/containers";
 import { same } from "../schema/kind";
 import { RealKind } from "../schema/numbers";
-import { blend } from "./blending";
+import { blend, difference } from "./blending";
 import type { Code } from "./code";
 
 /** Python and JavaScript may round `sin` or `hypot` differently in the last place. */
@@ -167,11 +167,34 @@ export class Track {
     return !same(this.#states.get(this.last - 1), this.#states.get(this.last));
   }
 
+  /** The fields from which a tick is drawn coming, and those that it left. */
+  #step(to: number): Fields[] {
+    const from = to > this.first && this.teleportedAt !== to ? to - 1 : to;
+    return [from, to].map((tick) => (this.#states.get(tick) ?? this).fields);
+  }
+
+  get lastStep(): Fields[] {
+    return this.#step(this.last);
+  }
+
+  /** Whether a correction has only put a teleport in another tick. Motion then accounts for how far it moves. */
+  hasShiftedTeleport(formerTick: number, formerStep: Fields[]): boolean {
+    const ticks = this.last - this.base + 1;
+    if (Math.min(formerTick, this.teleportedAt) < 0 || Math.abs(formerTick - this.teleportedAt) > ticks) return false;
+    const steps = [formerStep, ...Array.from({ length: ticks - 1 }, (_, n) => this.#step(this.last - n))];
+    return this.entity.layout.smooth.every(({ name, kind, predicted }) => {
+      const real = kind as RealKind;
+      if (!predicted || real.isRotation || real.type.turn) return true;
+      const length = ([a, b]: Fields[]) => Math.hypot(...difference(real, real.split(a[name]), real.split(b[name])));
+      // The two may have gone opposite ways.
+      return length([formerStep[1], this.lastStep[1]]) <= 2 * Math.max(...steps.map(length)) * ticks;
+    });
+  }
+
   /** A smooth field, `share` of the way through a tick. */
   drawn({ name, kind }: FieldPart, share: number, to = this.last): number[] {
     const real = kind as RealKind;
-    const from = to > this.first && this.teleportedAt !== to ? to - 1 : to;
-    const [before, after] = [from, to].map((tick) => (this.#states.get(tick) ?? this).fields[name]);
+    const [before, after] = this.#step(to).map((fields) => fields[name]);
     return blend(real, real.split(before), real.split(after), share);
   }
 }

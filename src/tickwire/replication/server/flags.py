@@ -33,6 +33,8 @@ BULKY = 128
 # How an actor is gone.
 ENDED, WITNESSED = 1, 2
 """Who may see its last state is judged when the tick is sent; or that was judged at the despawn."""
+ABANDONED = 4
+"""Beside either: it went because its owner left, which is no end to show."""
 
 # What a message in the reliable stream did to its slots.
 SPAWNED, UPDATED, DESPAWNED = range(3)

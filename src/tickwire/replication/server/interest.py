@@ -155,7 +155,7 @@ class Interest:
 
     def saw_end(self, index: int) -> bool:
         """Whether an actor that is gone would still be seen as it was last."""
-        if self.registry.gone[index] == WITNESSED:
+        if self.registry.gone[index] & WITNESSED:
             return self in self.registry.witnesses[index]
         gone, self.registry.gone[index] = self.registry.gone[index], 0
         is_seen = self.relevant(index, True)

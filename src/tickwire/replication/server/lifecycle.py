@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from tickwire.errors import UsageError
 from tickwire.replication.server.anchors import anchor_of
 from tickwire.replication.server.capture import Capture
-from tickwire.replication.server.flags import ENDED, WITNESSED
+from tickwire.replication.server.flags import ABANDONED, ENDED, WITNESSED
 from tickwire.replication.server.origins import Origins
 from tickwire.replication.server.registry import Registry
 from tickwire.replication.server.viewer import Viewer, find_witnesses
@@ -123,11 +123,12 @@ class Lifecycle:
             finally:
                 self.is_reading = was_reading
         capture.repopulated = True
+        abandoned = ABANDONED if handle.link >> layout.OWNER_SHIFT == self.store.leaving_id else 0
         if is_unsent or not registry.can_be_judged_gone(index):
             self.note_witnesses(index, table, is_unsent)
-            registry.retire(index, WITNESSED)
+            registry.retire(index, WITNESSED | abandoned)
         else:
-            registry.retire(index, ENDED)
+            registry.retire(index, ENDED | abandoned)
         self.retired.append(index)
 
     def vacate_unseen(self) -> None:
@@ -146,7 +147,7 @@ class Lifecycle:
         for index in self.retired:
             handle, table = registry.handles[index], registry.tables[registry.kind[index]]
             # One that a client has only just let go of may still be packed, for nobody. Any numbers will do for that.
-            if registry.gone[index] == ENDED and not (is_needed[index] or table.shape.object_count or handle.place < 0):
+            if registry.gone[index] & ENDED and not (is_needed[index] or table.shape.object_count or handle.place < 0):
                 self.remains.append(handle.actor)
                 table.release(handle)
 

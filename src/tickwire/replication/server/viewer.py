@@ -17,7 +17,7 @@ from tickwire.replication.server.backlog import Backlog
 from tickwire.replication.server.candidates import CandidateSearch
 from tickwire.replication.server.encoder import Encoder
 from tickwire.replication.server.endings import Endings
-from tickwire.replication.server.flags import MOVING, UPDATED
+from tickwire.replication.server.flags import ABANDONED, MOVING, UPDATED
 from tickwire.replication.server.following import Follower, Followers
 from tickwire.replication.server.forms import Forms
 from tickwire.replication.server.interest import Interest
@@ -338,7 +338,7 @@ class Viewer:
             self.echoed_count = self.stream_count
 
     def has_ended(self, slot: int) -> bool:
-        return self.registry.gone[self.ledger.index[slot]] != 0
+        return 0 < self.registry.gone[self.ledger.index[slot]] < ABANDONED
 
     def send_departures(self, kind: int, takes_all: bool, tick: int) -> bytes:
         """VANISH comes first, so DESPAWN takes the slots that are still open."""

@@ -1,297 +1,298 @@
 // The tickwire browser client, built from clients/js. MIT licence.
-var D=class extends Error{name="TickwireError"},S=class extends D{name="FieldError"},W=class extends D{name="LimitError"},m=class extends D{name="UsageError"},p=class extends D{name="\
-ProtocolError"},Q=class extends D{name="Refused"},Mt=class extends D{name="RequestFailed"};var ht=o=>`drawn ${o}`,Kt=class{constructor(t){this.report=t}report;#t=new Map;muted=!1;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(
+var U=class extends Error{name="TickwireError"},S=class extends U{name="FieldError"},B=class extends U{name="LimitError"},f=class extends U{name="UsageError"},p=class extends U{name="\
+ProtocolError"},Z=class extends U{name="Refused"},Rt=class extends U{name="RequestFailed"};var ht=o=>`drawn ${o}`,Ht=class{constructor(t){this.report=t}report;#t=new Map;muted=!1;add(t,e){return this.#t.set(t,[...this.#t.get(t)??[],e]),()=>{this.#t.set(
 t,this.#t.get(t)?.filter(n=>n!==e)??[])}}has(t){return!!this.#t.get(t)?.length}emit(t,...e){for(let n of(this.muted?null:this.#t.get(t))??[])this.guard(()=>n(...e))}guard(t){
-try{let e=t();e instanceof Promise&&e.catch(this.report)}catch(e){this.report(e)}}};var Ot={INIT:1,ACCEPT:3,DATA:4},E={PADDING:0,PING:1,ACK:2,CLOSE:3,SEGMENT:6,MESSAGE:7,FRAGMENT:8},Ht={RELIABLE:0,UNRELIABLE:1,NEWEST:2,TRACKED:3},dt=["closed","\
+try{let e=t();e instanceof Promise&&e.catch(this.report)}catch(e){this.report(e)}}};var Ot={INIT:1,ACCEPT:3,DATA:4},E={PADDING:0,PING:1,ACK:2,CLOSE:3,SEGMENT:6,MESSAGE:7,FRAGMENT:8},zt={RELIABLE:0,UNRELIABLE:1,NEWEST:2,TRACKED:3},dt=["closed","\
 timeout","kicked","refused","full","version","schema","key","protocol","limit","too_slow","replaced","seat_lost","shutdown","error","desync","no_match","moved",
-"reloading"],An=1024,Tn=11,sn=48,q=20,zt=1e4,xn={datagram_bytes:1200,unreliable_bytes:64*1024,reliable_to_client_bytes:512*2**20,reliable_to_server_bytes:16*2**
-20,unacknowledged_bytes:8*2**20,before_login_bytes:4096,nesting:32,calls_per_s:2e3,timeout_s:10,resume_s:30,login_s:30};var Z=new TextEncoder,st=new TextDecoder("utf-8",{ignoreBOM:!0});function ut(o){return Uint8Array.from(o.match(/../g)??[],t=>Number.parseInt(t,16))}function Gt(o,t){
-return t.every((e,n)=>o[n]===e)}function mt(o){return new DataView(o.buffer,o.byteOffset,o.length)}var T=class{length=0;#t=new Uint8Array(64);#e(t){if(this.length+
+"reloading"],On=1024,Pn=11,ln=48,J=20,Gt=1e4,_n={datagram_bytes:1200,unreliable_bytes:64*1024,reliable_to_client_bytes:512*2**20,reliable_to_server_bytes:16*2**
+20,unacknowledged_bytes:8*2**20,before_login_bytes:4096,nesting:32,calls_per_s:2e3,timeout_s:10,resume_s:30,login_s:30};var tt=new TextEncoder,st=new TextDecoder("utf-8",{ignoreBOM:!0});function ut(o){return Uint8Array.from(o.match(/../g)??[],t=>Number.parseInt(t,16))}function Yt(o,t){
+return t.every((e,n)=>o[n]===e)}function mt(o){return new DataView(o.buffer,o.byteOffset,o.length)}var x=class{length=0;#t=new Uint8Array(64);#e(t){if(this.length+
 t>this.#t.length){let e=new Uint8Array(Math.max(2*this.#t.length,this.length+t));e.set(this.#t),this.#t=e}return this.length+=t,this.length-t}byte(t){let e=this.#e(
 1);return this.#t[e]=t,this}bytes(t){let e=this.#e(t.length);return this.#t.set(t,e),this}view(t){let e=this.#e(t);return new DataView(this.#t.buffer,e,t)}varint(t){
 let e=t;for(;e>=128;e=Math.floor(e/128))this.byte(e%128+128);return this.byte(e)}sized(t){return this.varint(t.length).bytes(t)}finish(){return this.#t.subarray(
 0,this.length)}},H=class{constructor(t,e=0){this.data=t;this.position=e}data;position;get left(){return this.data.length-this.position}byte(){if(this.left<1)throw new p(
 "sent a frame that is cut short");return this.data[this.position++]}take(t){if(t>this.left)throw new p("sent a frame that is cut short");return this.position+=t,
 this.data.subarray(this.position-t,this.position)}varint(){let t=0;for(let e=0;e<56;e+=7){let n=this.byte();if(t+=(n&127)*2**e,n<128)return t}throw new p("sent \
-a number longer than 8 bytes")}sized(){return this.take(this.varint())}};function Rt(o){return Array.from(o,t=>t.toString(16).padStart(2,"0")).join("")}function Yt(o,t){let e=new WebSocket(o),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:s})=>t.received(new Uint8Array(s)),e.onclose=
+a number longer than 8 bytes")}sized(){return this.take(this.varint())}};function Pt(o){return Array.from(o,t=>t.toString(16).padStart(2,"0")).join("")}function Vt(o,t){let e=new WebSocket(o),n=setTimeout(()=>e.close(),5e3);e.binaryType="arraybuffer",e.onmessage=({data:s})=>t.received(new Uint8Array(s)),e.onclose=
 ({code:s})=>{clearTimeout(n),t.lost(`the WebSocket to ${o} closed with code ${s}`)},e.onopen=()=>{clearTimeout(n),t.opened({transport:"websocket",reliable:!0,send(s){
-e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(s)},close:()=>e.close()})}}var Ds=1,On=18,Ns=7770,Us=8,Ws=64;function Mn(o){return o.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu,"").toUpperCase()}function Rn({url:o,code:t}){if(!o?.startsWith(
-"relay://"))return null;if(t!=null&&typeof t!="string")throw new m("code must be a string");let{hostname:e,pathname:n,searchParams:s}=new URL(o.replace(/^relay/,
-"ws")),i=/^relay:\/\/[^/?#]*:(\d+)([/?#]|$)/.exec(o)?.[1],r=s.get("ws")?.replace(/#.*/,"")??`ws://${e}:${i||Ns}`;if(!/^wss?:\/\/[^/]/.test(r))throw new m("a rel\
-ay's ?ws= takes a ws:// or wss:// URL");let a=Mn(decodeURIComponent(n));if(!a&&t==null)throw new m("a relay needs the host's code: give code");let l=[...Mn(t??"")].
-slice(0,Ws).join(""),c=[...a||l].slice(0,Us).join("");return{socketUrl:r,hostCode:c,matchCode:[l,a].find(h=>h&&h!==c)??null}}function Pn({socketUrl:o,hostCode:t}){
-let e=Uint8Array.of(On,...Z.encode(JSON.stringify({version:Ds,code:t}))),n=!1;return s=>{let i,r="awaited",a=(l,c)=>{let h=n&&l.cause==="no_match";s.lost(h?{text:"\
-the host has gone",cause:"timeout"}:l,!c&&!n)};Yt(o,{opened(l){i=l,l.send(e)},received(l){if(r==="in")return s.received(l);if(r==="out")return;let{cause:c=0,text:h,
-again:d=!1}=Fs(l);if(r=h?"out":"in",h)return i.close(),a({text:h,cause:dt[c]??"closed"},d);n=!0,s.opened({...i,reliable:!1,relayed:!0})},lost(l){r!=="out"&&s.lost(
-{text:"the relay does not answer",cause:"timeout",detail:String(l)})}})}}function Fs(o){try{let t=o[0]===On&&JSON.parse(st.decode(o.subarray(1)));if(typeof t.text==
-"string")return t}catch{}return{cause:dt.indexOf("protocol"),text:"what answers at the relay's address is not a relay"}}var Bs=2500,js=512,$s=100,Pt=256;async function In(o,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, an\
+e.readyState===e.OPEN&&e.bufferedAmount<1048576&&e.send(s)},close:()=>e.close()})}}var $s=1,Ln=18,Ks=7770,Hs=8,zs=64;function In(o){return o.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu,"").toUpperCase()}function Cn({url:o,code:t}){if(!o?.startsWith(
+"relay://"))return null;if(t!=null&&typeof t!="string")throw new f("code must be a string");let{hostname:e,pathname:n,searchParams:s}=new URL(o.replace(/^relay/,
+"ws")),i=/^relay:\/\/[^/?#]*:(\d+)([/?#]|$)/.exec(o)?.[1],r=s.get("ws")?.replace(/#.*/,"")??`ws://${e}:${i||Ks}`;if(!/^wss?:\/\/[^/]/.test(r))throw new f("a rel\
+ay's ?ws= takes a ws:// or wss:// URL");let a=In(decodeURIComponent(n));if(!a&&t==null)throw new f("a relay needs the host's code: give code");let l=[...In(t??"")].
+slice(0,zs).join(""),c=[...a||l].slice(0,Hs).join("");return{socketUrl:r,hostCode:c,matchCode:[l,a].find(h=>h&&h!==c)??null}}function Dn({socketUrl:o,hostCode:t}){
+let e=Uint8Array.of(Ln,...tt.encode(JSON.stringify({version:$s,code:t}))),n=!1;return s=>{let i,r="awaited",a=(l,c)=>{let h=n&&l.cause==="no_match";s.lost(h?{text:"\
+the host has gone",cause:"timeout"}:l,!c&&!n)};Vt(o,{opened(l){i=l,l.send(e)},received(l){if(r==="in")return s.received(l);if(r==="out")return;let{cause:c=0,text:h,
+again:d=!1}=Gs(l);if(r=h?"out":"in",h)return i.close(),a({text:h,cause:dt[c]??"closed"},d);n=!0,s.opened({...i,reliable:!1,relayed:!0})},lost(l){r!=="out"&&s.lost(
+{text:"the relay does not answer",cause:"timeout",detail:String(l)})}})}}function Gs(o){try{let t=o[0]===Ln&&JSON.parse(st.decode(o.subarray(1)));if(typeof t.text==
+"string")return t}catch{}return{cause:dt.indexOf("protocol"),text:"what answers at the relay's address is not a relay"}}var Ys=2500,Vs=512,Xs=100,_t=256;async function Un(o,t){if(typeof WebTransport>"u")throw new Error("there is no WebTransport here; it needs a recent browser, an\
 d a page from https or localhost");let[e,n]=o.replace(/^wt:/,"https:").split("#key="),s=new WebTransport(e,n?{serverCertificateHashes:[{algorithm:"sha-256",value:ut(
-n)}]}:{}),i=s.closed.then(()=>"the WebTransport session was closed",String),r=setTimeout(()=>s.close(),Bs);await s.ready.finally(()=>clearTimeout(r));let a=Object.
-assign(s.datagrams,{incomingHighWaterMark:Pt,incomingMaxBufferedDatagrams:Pt,outgoingHighWaterMark:Pt,outgoingMaxBufferedDatagrams:Pt}),l=(a.createWritable?.()??
-a.writable).getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-Pt&&l.write(h).catch(_n)},close(h){h&&h.length<=js?s.close(
-{closeCode:0,reason:Rt(h)}):s.close()}});let c=Ks(a.readable.getReader(),t).catch(_n);i.then(async h=>{await Promise.race([c,new Promise(d=>setTimeout(d,$s))]),
-t.lost(h)})}async function Ks(o,t){for(let e=await o.read();!e.done;e=await o.read())t.received(e.value)}function _n(){}var Hs=2e3,Ln=["auto","webtransport","websocket"],zs=/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;function Cn(o,t=null){let{url:e=globalThis.location?.origin,
-transport:n="auto"}=o;if(!Ln.includes(n))throw new m(`transport is one of ${Ln.join(", ")}, not ${n}`);if(!/^(https?|wss?|wt|relay):\/\/[^/]/.test(e))throw new m(
-`url must start with http://, https://, ws://, wss://, wt:// or relay://, not ${e}`);if(t&&n==="webtransport")throw new m("a relay takes pages only by WebSocket");
-let s=t?.socketUrl??e,i=new URL(s.replace(/^ws/,"http").replace(/#.*/,"")),r=/^(https|wss|wt):/.test(s)||zs.test(i.hostname),a=o.token?"the token":o.options?.reservation?
-"the reservation's ticket":"";if(a&&!r&&!e.endsWith("#key=any"))throw new m(`${i.origin} does not prove who it is, so anyone on the way could take ${a}; use ${t?
+n)}]}:{}),i=s.closed.then(()=>"the WebTransport session was closed",String),r=setTimeout(()=>s.close(),Ys);await s.ready.finally(()=>clearTimeout(r));let a=Object.
+assign(s.datagrams,{incomingHighWaterMark:_t,incomingMaxBufferedDatagrams:_t,outgoingHighWaterMark:_t,outgoingMaxBufferedDatagrams:_t}),l=(a.createWritable?.()??
+a.writable).getWriter();t.opened({transport:"webtransport",reliable:!1,send(h){(l.desiredSize??-1/0)>-_t&&l.write(h).catch(Nn)},close(h){h&&h.length<=Vs?s.close(
+{closeCode:0,reason:Pt(h)}):s.close()}});let c=qs(a.readable.getReader(),t).catch(Nn);i.then(async h=>{await Promise.race([c,new Promise(d=>setTimeout(d,Xs))]),
+t.lost(h)})}async function qs(o,t){for(let e=await o.read();!e.done;e=await o.read())t.received(e.value)}function Nn(){}var Js=2e3,Wn=["auto","webtransport","websocket"],Qs=/^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;function Fn(o,t=null){let{url:e=globalThis.location?.origin,
+transport:n="auto"}=o;if(!Wn.includes(n))throw new f(`transport is one of ${Wn.join(", ")}, not ${n}`);if(!/^(https?|wss?|wt|relay):\/\/[^/]/.test(e))throw new f(
+`url must start with http://, https://, ws://, wss://, wt:// or relay://, not ${e}`);if(t&&n==="webtransport")throw new f("a relay takes pages only by WebSocket");
+let s=t?.socketUrl??e,i=new URL(s.replace(/^ws/,"http").replace(/#.*/,"")),r=/^(https|wss|wt):/.test(s)||Qs.test(i.hostname),a=o.token?"the token":o.options?.reservation?
+"the reservation's ticket":"";if(a&&!r&&!e.endsWith("#key=any"))throw new f(`${i.origin} does not prove who it is, so anyone on the way could take ${a}; use ${t?
 "a relay whose url has ?ws=wss://, which has":"https:// or wss://, which have"} TLS, or end the url in #key=any to accept whoever answers`);if(!r&&globalThis.location?.
-protocol==="https:")throw new m(`browsers do not let a page from https:// dial ${i.host} without TLS; it needs wss://`);return t?Pn(t):Gs(i,e.startsWith("wt:")?
-e:null,n)}function Gs(o,t,e){let n=e!=="webtransport"&&!t,s=!1;async function i(r){let{webtransport:a,refusal:l}=t?{webtransport:t,refusal:""}:await Ys(o);if(l)
-return r.lost(l,!0);if(!n||a&&e==="auto"&&!s)try{if(!a)throw new Error(`${o} offers no WebTransport`);return s=!0,await In(a,{...r,received(c){s=!1,r.received(c)}})}catch(c){
-if(!n)throw c}Yt(o.href.replace(/^http/,"ws"),r)}return r=>{i(r).catch(a=>r.lost(String(a)))}}async function Ys(o){try{let t=`${o.origin}${o.pathname.replace(/\/$/,
-"")}/tickwire.json`,e=globalThis.location?`?origin=${encodeURIComponent(location.origin)}`:"",n=await fetch(t+e,{signal:AbortSignal.timeout(Hs)}),s=await n.text();
-return n.status===403&&s.includes("?origins=")?{refusal:s.trim()}:{...JSON.parse(s)}}catch{return{}}}var Dn=["owner","everyone","nobody"],Vt=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
+protocol==="https:")throw new f(`browsers do not let a page from https:// dial ${i.host} without TLS; it needs wss://`);return t?Dn(t):Zs(i,e.startsWith("wt:")?
+e:null,n)}function Zs(o,t,e){let n=e!=="webtransport"&&!t,s=!1;async function i(r){let{webtransport:a,refusal:l}=t?{webtransport:t,refusal:""}:await ti(o);if(l)
+return r.lost(l,!0);if(!n||a&&e==="auto"&&!s)try{if(!a)throw new Error(`${o} offers no WebTransport`);return s=!0,await Un(a,{...r,received(c){s=!1,r.received(c)}})}catch(c){
+if(!n)throw c}Vt(o.href.replace(/^http/,"ws"),r)}return r=>{i(r).catch(a=>r.lost(String(a)))}}async function ti(o){try{let t=`${o.origin}${o.pathname.replace(/\/$/,
+"")}/tickwire.json`,e=globalThis.location?`?origin=${encodeURIComponent(location.origin)}`:"",n=await fetch(t+e,{signal:AbortSignal.timeout(Js)}),s=await n.text();
+return n.status===403&&s.includes("?origins=")?{refusal:s.trim()}:{...JSON.parse(s)}}catch{return{}}}var Bn=["owner","everyone","nobody"],Xt=class{revision=0;#t=new Map;#e=new WeakMap;#n=new Set;add(t,e){this.#t.set(t,{...this.#t.get(t),...e}),this.#e=new WeakMap,
 this.revision++}of(t){if(!this.#e.has(t)){let e=t.lineage.flatMap(n=>this.#t.get(n)??[]).reverse();this.#e.set(t,e.length?Object.assign({},...e):null)}return this.#e.
 get(t)??null}warnOfMissing({name:t,controls:e}){this.#n.has(t)||(this.#n.add(t),console.warn(`tickwire: the server expects this client to predict ${t}, so it do\
 es not rewind it for hits. It is drawn in the past until you call client.predict("${t}", { ${e?"simulate":"step"} }); or declare the class with predicted_by="no\
-body".`))}};function Nn(o){if(typeof o=="function")return{simulate:o};if(typeof o!="object"||!o)throw new m("predict takes a function, or { simulate, step }");let t=Object.
-entries(o).filter(([,e])=>e!==void 0);for(let[e,n]of t)if(e==="simulate"||e==="step"){if(typeof n!="function")throw new m(`${e} must be a function`)}else{if(e!==
-"predictedBy")throw new m(`predict has no option ${e}; it has simulate, step, predictedBy`);if(!Dn.includes(n))throw new m(`predictedBy is one of ${Dn.join(", ")}\
-, not ${n}`)}return Object.fromEntries(t)}function Un(o,t,{simulate:e}){let n=o.under(t);if(e&&!n.some(({controls:s})=>s))throw new m(`${t} has no simulate meth\
-od`);if(!e&&!n.some(({predicted:s})=>s.length))throw new m(`${t} has no field with predicted=True, so nothing of it runs ahead`)}var Xt=new DataView(new ArrayBuffer(8));function z(o){return Number.isSafeInteger(Number(o))?Number(o):o}function qt(o){return Xt.setBigInt64(0,BigInt(o)),Xt.getFloat64(
-0)}function Wn(o){return Xt.setFloat64(0,o),z(Xt.getBigInt64(0))}var jn=256,ft=class{constructor(t){this.value=t}value};function w(o,t=new T){return rn(t,o,0),t.finish()}function O(o){let t=new H(o),e=$n(t,0);if(t.left)throw new p(
-"sent bytes after the end of a message");return e}function rn(o,t,e){if(e>jn)throw new S("a value is nested too deeply to be sent");if(t==null)o.byte(192);else if(typeof t==
-"boolean")o.byte(t?195:194);else if(typeof t=="bigint"||Number.isSafeInteger(t)&&!Object.is(t,-0))Vs(o,BigInt(t));else if(typeof t=="number"||t instanceof ft)o.
-byte(203).view(8).setFloat64(0,t instanceof ft?t.value:t);else if(typeof t=="string"){let n=Z.encode(t);Jt(o,n.length,32,160,217,218).bytes(n)}else if(t instanceof
-Uint8Array)Jt(o,t.length,0,0,196,197).bytes(t);else if(Array.isArray(t)){Jt(o,t.length,16,144,0,220);for(let n of t)rn(o,n,e+1)}else if([Object.prototype,null].
-includes(Object.getPrototypeOf(t))){let n=Object.entries(t);Jt(o,n.length,16,128,0,222);for(let s of n.flat())rn(o,s,e+1)}else throw new S(`${String(t)} is not \
-plain data, so it cannot be sent`)}function Jt(o,t,e,n,s,i){return t<e?o.byte(n+t):t<256&&s?o.byte(s).byte(t):t<65536?o.byte(i).view(2).setUint16(0,t):(o.byte(i+
-1),o.view(4).setUint32(0,t)),o}function Vs(o,t){if(t>=-32n&&t<128n){o.byte(Number(t)&255);return}let e=t<0n?BigInt.asIntN:BigInt.asUintN,n=[8,16,32,64].findIndex(
-s=>e(s,t)===t);if(n<0)throw new S(`${t} does not fit in 64 bits`);o.byte((t<0n?208:204)+n);for(let s=(8<<n)-8;s>=0;s-=8)o.byte(Number(t>>BigInt(s)&0xffn))}function $n(o,t){
-if(t>jn)throw new p("sent a value that is nested too deeply");let e=o.byte(),n=s=>Number(Fn(o,s,!1));if(e<128)return e;if(e<144)return Bn(o,e-128,t);if(e<160)return on(
+body".`))}};function jn(o){if(typeof o=="function")return{simulate:o};if(typeof o!="object"||!o)throw new f("predict takes a function, or { simulate, step }");let t=Object.
+entries(o).filter(([,e])=>e!==void 0);for(let[e,n]of t)if(e==="simulate"||e==="step"){if(typeof n!="function")throw new f(`${e} must be a function`)}else{if(e!==
+"predictedBy")throw new f(`predict has no option ${e}; it has simulate, step, predictedBy`);if(!Bn.includes(n))throw new f(`predictedBy is one of ${Bn.join(", ")}\
+, not ${n}`)}return Object.fromEntries(t)}function $n(o,t,{simulate:e}){let n=o.under(t);if(e&&!n.some(({controls:s})=>s))throw new f(`${t} has no simulate meth\
+od`);if(!e&&!n.some(({predicted:s})=>s.length))throw new f(`${t} has no field with predicted=True, so nothing of it runs ahead`)}var qt=new DataView(new ArrayBuffer(8));function z(o){return Number.isSafeInteger(Number(o))?Number(o):o}function Jt(o){return qt.setBigInt64(0,BigInt(o)),qt.getFloat64(
+0)}function Kn(o){return qt.setFloat64(0,o),z(qt.getBigInt64(0))}var Gn=256,ft=class{constructor(t){this.value=t}value};function w(o,t=new x){return cn(t,o,0),t.finish()}function O(o){let t=new H(o),e=Yn(t,0);if(t.left)throw new p(
+"sent bytes after the end of a message");return e}function cn(o,t,e){if(e>Gn)throw new S("a value is nested too deeply to be sent");if(t==null)o.byte(192);else if(typeof t==
+"boolean")o.byte(t?195:194);else if(typeof t=="bigint"||Number.isSafeInteger(t)&&!Object.is(t,-0))ei(o,BigInt(t));else if(typeof t=="number"||t instanceof ft)o.
+byte(203).view(8).setFloat64(0,t instanceof ft?t.value:t);else if(typeof t=="string"){let n=tt.encode(t);Qt(o,n.length,32,160,217,218).bytes(n)}else if(t instanceof
+Uint8Array)Qt(o,t.length,0,0,196,197).bytes(t);else if(Array.isArray(t)){Qt(o,t.length,16,144,0,220);for(let n of t)cn(o,n,e+1)}else if([Object.prototype,null].
+includes(Object.getPrototypeOf(t))){let n=Object.entries(t);Qt(o,n.length,16,128,0,222);for(let s of n.flat())cn(o,s,e+1)}else throw new S(`${String(t)} is not \
+plain data, so it cannot be sent`)}function Qt(o,t,e,n,s,i){return t<e?o.byte(n+t):t<256&&s?o.byte(s).byte(t):t<65536?o.byte(i).view(2).setUint16(0,t):(o.byte(i+
+1),o.view(4).setUint32(0,t)),o}function ei(o,t){if(t>=-32n&&t<128n){o.byte(Number(t)&255);return}let e=t<0n?BigInt.asIntN:BigInt.asUintN,n=[8,16,32,64].findIndex(
+s=>e(s,t)===t);if(n<0)throw new S(`${t} does not fit in 64 bits`);o.byte((t<0n?208:204)+n);for(let s=(8<<n)-8;s>=0;s-=8)o.byte(Number(t>>BigInt(s)&0xffn))}function Yn(o,t){
+if(t>Gn)throw new p("sent a value that is nested too deeply");let e=o.byte(),n=s=>Number(Hn(o,s,!1));if(e<128)return e;if(e<144)return zn(o,e-128,t);if(e<160)return hn(
 o,e-144,t);if(e<192)return st.decode(o.take(e-160));if(e>=224)return e-256;if(e===192)return null;if(e===194||e===195)return e===195;if(e>=196&&e<=198)return new Uint8Array(
-o.take(n(e-196)));if(e===202)return mt(o.take(4)).getFloat32(0);if(e===203)return mt(o.take(8)).getFloat64(0);if(e>=204&&e<=211)return Fn(o,e&3,e>=208);if(e>=217&&
-e<=219)return st.decode(o.take(n(e-217)));if(e===220||e===221)return on(o,n(e-219),t);if(e===222||e===223)return Bn(o,n(e-221),t);throw new p(`sent the MessageP\
-ack type ${e}, which this client does not read`)}function Fn(o,t,e){let n=mt(o.take(1<<t));return t===0?e?n.getInt8(0):n.getUint8(0):t===1?e?n.getInt16(0):n.getUint16(
-0):t===2?e?n.getInt32(0):n.getUint32(0):z(e?n.getBigInt64(0):n.getBigUint64(0))}function on(o,t,e){if(t>o.left)throw new p("sent a message that is cut short");return Array.
-from({length:t},()=>$n(o,e+1))}function Bn(o,t,e){let n=on(o,2*t,e);return Object.fromEntries(Array.from({length:t},(s,i)=>[String(n[2*i]),n[2*i+1]]))}var pt=()=>null,yt=64;function _t([o,t]=[0,yt],e=1){return[o+e,t]}var _=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
+o.take(n(e-196)));if(e===202)return mt(o.take(4)).getFloat32(0);if(e===203)return mt(o.take(8)).getFloat64(0);if(e>=204&&e<=211)return Hn(o,e&3,e>=208);if(e>=217&&
+e<=219)return st.decode(o.take(n(e-217)));if(e===220||e===221)return hn(o,n(e-219),t);if(e===222||e===223)return zn(o,n(e-221),t);throw new p(`sent the MessageP\
+ack type ${e}, which this client does not read`)}function Hn(o,t,e){let n=mt(o.take(1<<t));return t===0?e?n.getInt8(0):n.getUint8(0):t===1?e?n.getInt16(0):n.getUint16(
+0):t===2?e?n.getInt32(0):n.getUint32(0):z(e?n.getBigInt64(0):n.getBigUint64(0))}function hn(o,t,e){if(t>o.left)throw new p("sent a message that is cut short");return Array.
+from({length:t},()=>Yn(o,e+1))}function zn(o,t,e){let n=hn(o,2*t,e);return Object.fromEntries(Array.from({length:t},(s,i)=>[String(n[2*i]),n[2*i+1]]))}var pt=()=>null,yt=64;function It([o,t]=[0,yt],e=1){return[o+e,t]}var I=class{constructor(t){this.label=t}label;toWire(t){return t}fromWire(t,e){return this.check(
 t)}wrong(t,e){let n=typeof e=="object"&&e?Object.prototype.toString.call(e):String(e);throw new S(`${this.label} must be ${t}, not ${typeof e} ${n.slice(0,40)}`)}checkLength(t,e=1/0){
 if(t>e)throw new S(`${this.label} has length ${t}, above its max_length of ${e}`)}};function g(o,t){if(o===t)return!0;if(typeof o!="object"||typeof t!="object"||
 !o||!t)return!1;if(Symbol.iterator in o&&Symbol.iterator in t){let[e,n]=[[...o],[...t]];return e.length===n.length&&e.every((s,i)=>g(s,n[i]))}return[o,t].every(
-e=>e.constructor===Object)&&g(Object.entries(o),Object.entries(t))}var It=class extends _{constructor(e,n){super(e);this.type=n}type;zero(){return new Uint8Array}check(e){return e instanceof Uint8Array||this.wrong("a Uint8Array",
-e),this.checkLength(e.length,this.type.max_length),new Uint8Array(e)}},Qt=class extends It{zero(){return""}check(t){return typeof t!="string"&&this.wrong("a str\
-ing",t),t.length>(this.type.max_length??1/0)&&this.checkLength([...t].length,this.type.max_length),t}},it=class{},rt=class extends _{constructor(e,n){super(e);this.
+e=>e.constructor===Object)&&g(Object.entries(o),Object.entries(t))}var Lt=class extends I{constructor(e,n){super(e);this.type=n}type;zero(){return new Uint8Array}check(e){return e instanceof Uint8Array||this.wrong("a Uint8Array",
+e),this.checkLength(e.length,this.type.max_length),new Uint8Array(e)}},Zt=class extends Lt{zero(){return""}check(t){return typeof t!="string"&&this.wrong("a str\
+ing",t),t.length>(this.type.max_length??1/0)&&this.checkLength([...t].length,this.type.max_length),t}},it=class{},rt=class extends I{constructor(e,n){super(e);this.
 target=n}target;zero(){return null}check(e){return e===null||e instanceof it&&e.$is(this.target)?e:this.wrong(`a ${this.target} or null`,e)}toWire(e){return e instanceof
-it&&e.alive?Math.max(e.id,0):0}fromWire(e,n){return e?n(e,this.target==="Player"):null}},Zt=class extends _{constructor(e,n){super(e);this.values=n}values;zero(){
+it&&e.alive?Math.max(e.id,0):0}fromWire(e,n){return e?n(e,this.target==="Player"):null}},te=class extends I{constructor(e,n){super(e);this.values=n}values;zero(){
 return this.values[0]}check(e){return this.values.includes(e)?e:this.wrong(`one of ${this.values.join(", ")}`,e)}toWire(e){return this.values.indexOf(e)}fromWire(e){
-return this.check(this.values[e])}};var tt=class extends _{constructor(e,n,s){super(e);this.item=n;this.maxLength=s}item;maxLength;itemsOf(e){return Array.isArray(e)||e instanceof Set?[...e]:this.
+return this.check(this.values[e])}};var et=class extends I{constructor(e,n,s){super(e);this.item=n;this.maxLength=s}item;maxLength;itemsOf(e){return Array.isArray(e)||e instanceof Set?[...e]:this.
 wrong("an array or a Set",e)}build(e){return e}zero(){return this.build([])}check(e,n){let s=this.itemsOf(e);return this.checkLength(s.length,this.maxLength),this.
-build(s.map(i=>this.item.check(i,_t(n))))}toWire(e){return this.itemsOf(e).map(n=>this.item.toWire(n))}fromWire(e,n){return this.build(e.map(s=>this.item.fromWire(
-s,n)))}},te=class extends tt{build(t){return new Set(this.item instanceof rt?t.filter(Boolean):t)}},ee=class extends tt{constructor(e,n,s,i){super(e,new Lt(e,[n,
-s]),i);this.key=n}key;check(e,n){return super.check(e,_t(n,-1))}itemsOf(e){return e instanceof Map?[...e]:this.wrong("a Map",e)}build(e){let n=e;return new Map(
-this.key instanceof rt?n.filter(([s])=>s):n)}},Lt=class extends _{constructor(e,n){super(e);this.kinds=n}kinds;zero(){return this.kinds.map(e=>e.zero())}check(e,n){
-let s=this.kinds.length;return(!Array.isArray(e)||e.length!==s)&&this.wrong(`an array of ${s} values`,e),this.kinds.map((i,r)=>i.check(e[r],_t(n)))}toWire(e){return this.
-kinds.map((n,s)=>n.toWire(e[s]))}fromWire(e,n){return this.kinds.map((s,i)=>s.fromWire(e[i],n))}},ne=class extends _{constructor(e){super(e.label);this.kind=e}kind;zero(){
+build(s.map(i=>this.item.check(i,It(n))))}toWire(e){return this.itemsOf(e).map(n=>this.item.toWire(n))}fromWire(e,n){return this.build(e.map(s=>this.item.fromWire(
+s,n)))}},ee=class extends et{build(t){return new Set(this.item instanceof rt?t.filter(Boolean):t)}},ne=class extends et{constructor(e,n,s,i){super(e,new Ct(e,[n,
+s]),i);this.key=n}key;check(e,n){return super.check(e,It(n,-1))}itemsOf(e){return e instanceof Map?[...e]:this.wrong("a Map",e)}build(e){let n=e;return new Map(
+this.key instanceof rt?n.filter(([s])=>s):n)}},Ct=class extends I{constructor(e,n){super(e);this.kinds=n}kinds;zero(){return this.kinds.map(e=>e.zero())}check(e,n){
+let s=this.kinds.length;return(!Array.isArray(e)||e.length!==s)&&this.wrong(`an array of ${s} values`,e),this.kinds.map((i,r)=>i.check(e[r],It(n)))}toWire(e){return this.
+kinds.map((n,s)=>n.toWire(e[s]))}fromWire(e,n){return this.kinds.map((s,i)=>s.fromWire(e[i],n))}},se=class extends I{constructor(e){super(e.label);this.kind=e}kind;zero(){
 return null}check(e,n){return e===null?null:this.kind.check(e,n)}toWire(e){return e===null?null:this.kind.toWire(e)}fromWire(e,n){return e===null?null:this.kind.
-fromWire(e,n)}},bt=class extends _{constructor(e,n,s=!1){super(e);this.name=e;this.fields=n;this.recursive=s}name;fields;recursive;#t(e){return Object.fromEntries(
+fromWire(e,n)}},bt=class extends I{constructor(e,n,s=!1){super(e);this.name=e;this.fields=n;this.recursive=s}name;fields;recursive;#t(e){return Object.fromEntries(
 this.fields.map((n,s)=>[n.name,e(n,s)]))}zero(){return this.#t(e=>e.default())}check(e,n){(typeof e!="object"||!e||Symbol.iterator in e)&&this.wrong("an object",
-e);let[s,i]=_t(n);if(this.recursive&&s>Math.min(i,yt))throw new W(`${this.label} is nested too deeply, over the limit nesting=${Math.min(i,yt)}`);let r=this.fields.
+e);let[s,i]=It(n);if(this.recursive&&s>Math.min(i,yt))throw new B(`${this.label} is nested too deeply, over the limit nesting=${Math.min(i,yt)}`);let r=this.fields.
 map(l=>l.name),a=Object.keys(e).find(l=>l!=="$type"&&!r.includes(l));if(a)throw new S(`${this.label} has no field ${a}; it has ${r.join(", ")}`);return this.#t(
 l=>{let c=Object.hasOwn(e,l.name)?e[l.name]:void 0;return c===void 0&&!this.recursive?l.default():l.kind.check(c===void 0?l.default():c,[s,i])})}toWire(e){return this.
-fields.map(({name:n,kind:s})=>s.toWire(e[n]))}fromWire(e,n){return this.#t(({kind:s},i)=>s.fromWire(e[i],n))}},se=class extends _{constructor(e,n,s=0){super(e);
+fields.map(({name:n,kind:s})=>s.toWire(e[n]))}fromWire(e,n){return this.#t(({kind:s},i)=>s.fromWire(e[i],n))}},ie=class extends I{constructor(e,n,s=0){super(e);
 this.choices=n;this.zeroPosition=s}choices;zeroPosition;#t(e){let n=this.choices.map(({name:i})=>i),s=n.indexOf(e?.$type??"");return s<0?this.wrong(`an object w\
 hose $type is one of ${n.join(", ")}`,e):s}zero(){return this.check({$type:this.choices[this.zeroPosition].name})}check(e,n){let s=this.choices[this.#t(e)];return{
 $type:s.name,...s.check(e,n)}}toWire(e){let n=this.#t(e);return[n,this.choices[n].toWire(e)]}fromWire(e,n){let[s,i]=e;return{$type:this.choices[s].name,...this.
-choices[s].fromWire(i,n)}}};function x(o,t,e){return Math.min(Math.max(o,t),e)}function $(o){return[...o].sort((t,e)=>t-e)}function N(o,t,e){o.push(t)>e&&o.shift()}function A(o,t){return o.
-reduce((e,n,s)=>e+n*t[s],0)}function wt(o){let t=Math.sqrt(A(o,o))||1;return o.map(e=>e/t)}var Xs=2**52,qs=["x","y","z","w"],G=class extends _{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],pt)}},ie=class extends G{zero(){
-return!1}check(t){return typeof t=="boolean"||t===0||t===1?!!t:this.wrong("a boolean",t)}toWords(t){return[Number(t)]}};function Kn(o,t,e,n,s){if(e>=n&&e<=s)return e;
+choices[s].fromWire(i,n)}}};function M(o,t,e){return Math.min(Math.max(o,t),e)}function $(o){return[...o].sort((t,e)=>t-e)}function W(o,t,e){o.push(t)>e&&o.shift()}function A(o,t){return o.
+reduce((e,n,s)=>e+n*t[s],0)}function wt(o){let t=Math.sqrt(A(o,o))||1;return o.map(e=>e/t)}var ni=2**52,si=["x","y","z","w"],G=class extends I{size=1;toWords(t){return[this.toWire(t)]}fromWords(t,e){return this.fromWire(t[e],pt)}},re=class extends G{zero(){
+return!1}check(t){return typeof t=="boolean"||t===0||t===1?!!t:this.wrong("a boolean",t)}toWords(t){return[Number(t)]}};function Vn(o,t,e,n,s){if(e>=n&&e<=s)return e;
 let[i,r]=e>s?["above its max",t.max]:["below its min",t.min];if(r===void 0)throw new S(`${o} is ${e}, too far from zero to be sent`);if(!t.clamp)throw new S(`${o}\
- is ${e}, ${i} of ${r}`);return r}var Js=o=>typeof o=="number"?o:z(o),re=class extends G{constructor(e,n){super(e);this.type=n;this.#t=[n.min,n.max].every(s=>Number.
-isSafeInteger(s??0))?Js:BigInt}type;#t;zero(){let{min:e=0,max:n=0}=this.type;return e>0?this.#t(e):this.#t(n>=0?0n:n)}check(e){typeof e!="bigint"&&!Number.isInteger(
-e)&&this.wrong("a whole number",e);let{min:n=-(2n**63n),max:s=2n**63n-1n}=this.type,i=Kn(this.label,this.type,e,n,s);if(typeof i=="number"&&!Number.isSafeInteger(
+ is ${e}, ${i} of ${r}`);return r}var ii=o=>typeof o=="number"?o:z(o),oe=class extends G{constructor(e,n){super(e);this.type=n;this.#t=[n.min,n.max].every(s=>Number.
+isSafeInteger(s??0))?ii:BigInt}type;#t;zero(){let{min:e=0,max:n=0}=this.type;return e>0?this.#t(e):this.#t(n>=0?0n:n)}check(e){typeof e!="bigint"&&!Number.isInteger(
+e)&&this.wrong("a whole number",e);let{min:n=-(2n**63n),max:s=2n**63n-1n}=this.type,i=Vn(this.label,this.type,e,n,s);if(typeof i=="number"&&!Number.isSafeInteger(
 i))throw new S(`${this.label} is ${i}, which a number may have rounded; give it as a bigint`);return this.#t(i)}toWire(e){return z(BigInt(e))}},Y=class extends G{constructor(e,n){
-super(e);this.type=n;let s=n.step?1/n.step:0;this.scale=Math.abs(s-Math.round(s))<=1e-12*s?Math.round(s):s;let i=n.step?Xs*n.step:Number.MAX_VALUE;this.low=Number(
+super(e);this.type=n;let s=n.step?1/n.step:0;this.scale=Math.abs(s-Math.round(s))<=1e-12*s?Math.round(s):s;let i=n.step?ni*n.step:Number.MAX_VALUE;this.low=Number(
 n.min??-i),this.high=Number(n.max??i),this.#t=Math.floor(this.low*this.scale+1e-9)+0,this.#e=Math.ceil(this.high*this.scale-1e-9)+0,this.isRotation=n.type==="qu\
-at"}type;scale;low;high;isRotation;#t;#e;zero(){return this.join(this.isRotation?[0,0,0,1]:Array(this.size).fill(x(0,this.low,this.high)))}check(e){let n=this.split(
-e).map(i=>(Number.isFinite(i)||this.wrong(this.size>1?"made of finite numbers":"a finite number",i),Number(Kn(this.label,this.type,i,this.low,this.high))));if(!this.
+at"}type;scale;low;high;isRotation;#t;#e;zero(){return this.join(this.isRotation?[0,0,0,1]:Array(this.size).fill(M(0,this.low,this.high)))}check(e){let n=this.split(
+e).map(i=>(Number.isFinite(i)||this.wrong(this.size>1?"made of finite numbers":"a finite number",i),Number(Vn(this.label,this.type,i,this.low,this.high))));if(!this.
 isRotation)return this.join(n);let s=A(n,n);if(!s)throw new S(`${this.label} is all zeros, which is no rotation`);return this.join(Math.abs(s-1)<1e-9?n:wt(n))}#n(e){
 return this.scale?e>=this.high?this.#e:e<=this.low?this.#t:Math.floor(e*this.scale+.5):e}#s(e){if(!this.scale)return[...e];let n=e.map(s=>s>=this.#e?this.high:s<=
 this.#t?this.low:s/this.scale);return this.isRotation?wt(n):n}toWire(e){let n=this.split(e).map(s=>this.#n(s));return this.size>1?n:n[0]}fromWire(e){return this.
-join(this.#s((this.size>1?e:[e]).map(Number)))}toWords(e){return this.split(e).map(n=>this.scale?this.#n(n):Wn(n))}components(e,n){return this.#s(e.slice(n,n+this.
-size).map(this.scale?Number:qt))}fromWords(e,n){return this.join(this.components(e,n))}},oe=class extends Y{split(t){return[t]}join(t){return t[0]}},gt=class extends Y{constructor(e,n,s){
-super(e,n);this.size=s}size;split(e){if(Array.isArray(e)&&e.length===this.size)return e;let n=qs.slice(0,this.size);return(typeof e!="object"||!e||Array.isArray(
-e))&&this.wrong(`{${n}}`,e),n.map(s=>e[s])}join([e,n,s,i]){return this.size===2?{x:e,y:n}:this.size===3?{x:e,y:n,z:s}:{x:e,y:n,z:s,w:i}}},ae=class extends G{constructor(e,n){
+join(this.#s((this.size>1?e:[e]).map(Number)))}toWords(e){return this.split(e).map(n=>this.scale?this.#n(n):Kn(n))}components(e,n){return this.#s(e.slice(n,n+this.
+size).map(this.scale?Number:Jt))}fromWords(e,n){return this.join(this.components(e,n))}},ae=class extends Y{split(t){return[t]}join(t){return t[0]}},gt=class extends Y{constructor(e,n,s){
+super(e,n);this.size=s}size;split(e){if(Array.isArray(e)&&e.length===this.size)return e;let n=si.slice(0,this.size);return(typeof e!="object"||!e||Array.isArray(
+e))&&this.wrong(`{${n}}`,e),n.map(s=>e[s])}join([e,n,s,i]){return this.size===2?{x:e,y:n}:this.size===3?{x:e,y:n,z:s}:{x:e,y:n,z:s,w:i}}},le=class extends G{constructor(e,n){
 super(e);this.type=n;this.#t=new Map(Object.entries(n.members))}type;#t;zero(){return this.type.flags?[]:[...this.#t.keys()][0]}check(e){return this.fromWire(this.
 toWire(e))}#e(e){return this.#t.get(e)??this.wrong(`one of ${[...this.#t.keys()].join(", ")}`,e)}toWire(e){return this.type.flags?(Array.isArray(e)||this.wrong(
 `an array of ${this.type.name} names`,e),z(e.reduce((n,s)=>n|BigInt(this.#e(s)),0n))):this.#e(e)}fromWire(e){let n=[...this.#t];return this.type.flags?n.filter(
-([,s])=>BigInt(s)&BigInt(e)).map(([s])=>s):n.find(([,s])=>s===e)?.[0]??this.wrong(`a member of ${this.type.name}`,e)}};function le(o,t,e=[]){let n=s=>le(o,s,e);switch(t.type){case"bool":return new ie(o);case"int":return new re(o,t);case"float":return new oe(o,t);case"vec2":return new gt(
-o,t,2);case"vec3":return new gt(o,t,3);case"quat":return new gt(o,t,4);case"enum":return new ae(o,t);case"literal":return new Zt(o,t.values);case"str":return new Qt(
-o,t);case"bytes":return new It(o,t);case"reference":return new rt(o,t.target);case"list":case"tuple":return new tt(o,n(t.item),t.max_length);case"set":case"froz\
-enset":return new te(o,n(t.item),t.max_length);case"dict":return new ee(o,n(t.key),n(t.value),t.max_length);case"fixed":return new Lt(o,t.items.map(n));case"opt\
-ional":return new ne(n(t.item));case"struct":return Ct(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new se(o,t.items.map(n),t.zero);default:
-throw new p(`declares ${o} as ${t.type}, which this client does not know; update it`)}}function Ct(o,t,e){let n=[{name:o,fields:t},...e??[]].map(i=>({...i,made:[]})),
-s=n.map(i=>new bt(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(r=>an(i.name,...r,s)));return s[0]}function an(o,t,e,n=[]){let s=le(
-`${o}.${t}`,e,n),i=e.default===void 0?void 0:O(ut(e.default));return{name:t,kind:s,press:e.press??!1,default:()=>i===void 0?s.zero():s.fromWire(i,pt)}}function ln({
-type:o,item:t,key:e,value:n,items:s=[],fields:i={},linked:r=[]}){let a=[t,e,n,...s,...Object.values(i),...r];return o==="reference"||a.some(l=>l&&ln(l))}var R={PREDICTORS:0,INPUT:1,SEED:2,SIZE:3},Hn=-1,M={OWNER:1,EVERYONE:2,NOBODY:3},cn=class{constructor(t,e,n){this.name=t;this.number=n;this.lineage=[t,...e.bases],
-this.controls=e.controls&&Ct(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let s=0;for(let[i,r]of Object.entries(e.fields)){let a=an(t,i,r),
-{kind:l}=a,c=l instanceof G?this.#e(l.toWords(a.default())):this.#t(s++,0),{smooth:h=!1,predicted:d=!1}=r,u=ln(r);i.startsWith("_")||this.fields.push({...a,...c,
+([,s])=>BigInt(s)&BigInt(e)).map(([s])=>s):n.find(([,s])=>s===e)?.[0]??this.wrong(`a member of ${this.type.name}`,e)}};function ce(o,t,e=[]){let n=s=>ce(o,s,e);switch(t.type){case"bool":return new re(o);case"int":return new oe(o,t);case"float":return new ae(o,t);case"vec2":return new gt(
+o,t,2);case"vec3":return new gt(o,t,3);case"quat":return new gt(o,t,4);case"enum":return new le(o,t);case"literal":return new te(o,t.values);case"str":return new Zt(
+o,t);case"bytes":return new Lt(o,t);case"reference":return new rt(o,t.target);case"list":case"tuple":return new et(o,n(t.item),t.max_length);case"set":case"froz\
+enset":return new ee(o,n(t.item),t.max_length);case"dict":return new ne(o,n(t.key),n(t.value),t.max_length);case"fixed":return new Ct(o,t.items.map(n));case"opt\
+ional":return new se(n(t.item));case"struct":return Dt(t.name,t.fields,t.linked);case"link":return e[t.to];case"choice":return new ie(o,t.items.map(n),t.zero);default:
+throw new p(`declares ${o} as ${t.type}, which this client does not know; update it`)}}function Dt(o,t,e){let n=[{name:o,fields:t},...e??[]].map(i=>({...i,made:[]})),
+s=n.map(i=>new bt(i.name,i.made,!!e));for(let i of n)i.made.push(...Object.entries(i.fields).map(r=>dn(i.name,...r,s)));return s[0]}function dn(o,t,e,n=[]){let s=ce(
+`${o}.${t}`,e,n),i=e.default===void 0?void 0:O(ut(e.default));return{name:t,kind:s,press:e.press??!1,default:()=>i===void 0?s.zero():s.fromWire(i,pt)}}function un({
+type:o,item:t,key:e,value:n,items:s=[],fields:i={},linked:r=[]}){let a=[t,e,n,...s,...Object.values(i),...r];return o==="reference"||a.some(l=>l&&un(l))}var P={PREDICTORS:0,INPUT:1,SEED:2,SIZE:3},Xn=-1,R={OWNER:1,EVERYONE:2,NOBODY:3},mn=class{constructor(t,e,n){this.name=t;this.number=n;this.lineage=[t,...e.bases],
+this.controls=e.controls&&Dt(e.controls.name,e.controls.fields,e.controls.linked),this.#e([0,0]);let s=0;for(let[i,r]of Object.entries(e.fields)){let a=dn(t,i,r),
+{kind:l}=a,c=l instanceof G?this.#e(l.toWords(a.default())):this.#t(s++,0),{smooth:h=!1,predicted:d=!1}=r,u=un(r);i.startsWith("_")||this.fields.push({...a,...c,
 smooth:h,predicted:d,refers:u,shadow:-1}),i==="_controls"&&(this.forwarded=c.first)}if(this.smooth=this.fields.filter(i=>i.smooth),this.predicted=this.fields.filter(
-i=>i.predicted),this.controls||this.predicted.length){this.exact=this.defaults.length;let i=R.SIZE;for(let r of this.predicted)r.kind instanceof Y&&r.kind.scale&&
+i=>i.predicted),this.controls||this.predicted.length){this.exact=this.defaults.length;let i=P.SIZE;for(let r of this.predicted)r.kind instanceof Y&&r.kind.scale&&
 (r.shadow=this.exact+i,i+=r.size);this.#e(Array(i).fill(0))}this.calls=Object.entries(e.calls).map(([i,r],a)=>({name:i,number:a,route:r.route,reliable:r.reliable,
-toServer:r.route==="server"||r.route==="request",parameters:Ct(`${t}.${i}`,r.arguments),required:[...Object.values(r.arguments),{default:""}].findIndex(l=>"defa\
-ult"in l),result:r.result?le(`the result of ${t}.${i}`,r.result):null}))}name;number;lineage;parts=[];fields=[];smooth;predicted;forwarded=-1;defaults=[];exact=-1;controls;calls;#t(t,e){
-let n={number:this.parts.length,first:t,size:e};return this.parts.push(n),n}#e(t){return this.#t(this.defaults.push(...t)-t.length,t.length)}},ce=class{constructor(t,e){
-this.game=t;let{actors:n,messages:s,history:i}=e.services.replication;this.layouts=Object.entries(n).map((r,a)=>new cn(...r,a)),this.messages=Object.entries(s).
-map(([r,a])=>Ct(r,a.fields,a.linked)),this.depth=i,this.classBits=32-Math.clz32(Math.max(this.layouts.length-1,0));for(let{controls:r}of this.layouts)r&&!this.inputs.
+toServer:r.route==="server"||r.route==="request",parameters:Dt(`${t}.${i}`,r.arguments),required:[...Object.values(r.arguments),{default:""}].findIndex(l=>"defa\
+ult"in l),result:r.result?ce(`the result of ${t}.${i}`,r.result):null}))}name;number;lineage;parts=[];fields=[];smooth;predicted;forwarded=-1;defaults=[];exact=-1;controls;calls;#t(t,e){
+let n={number:this.parts.length,first:t,size:e};return this.parts.push(n),n}#e(t){return this.#t(this.defaults.push(...t)-t.length,t.length)}},he=class{constructor(t,e){
+this.game=t;let{actors:n,messages:s,history:i}=e.services.replication;this.layouts=Object.entries(n).map((r,a)=>new mn(...r,a)),this.messages=Object.entries(s).
+map(([r,a])=>Dt(r,a.fields,a.linked)),this.depth=i,this.classBits=32-Math.clz32(Math.max(this.layouts.length-1,0));for(let{controls:r}of this.layouts)r&&!this.inputs.
 some(({name:a})=>a===r.name)&&this.inputs.push(r)}game;layouts;messages;inputs=[];depth;classBits;under(t){let e=this.layouts.filter(({lineage:n})=>n.includes(t));
 return e.length?e:ot(this.game,"actor class",t,this.layouts)}message(t){return this.messages.find(e=>e.name===t)??ot(this.game,"message",t,this.messages)}};function ot(o,t,e,n){
-let s=n.map(i=>i.name).join(", ")||"none";throw new m(`${o} has no ${t} ${e}; it has ${s}`)}function P({words:o}){let t=Number(o[0]),e=t%2**20;return{possessed:(e&1)===1,interval:(e>>1&2047)+1,teleports:e>>12,ownerId:(t-e)/2**20}}var kt=class{constructor(t){
+let s=n.map(i=>i.name).join(", ")||"none";throw new f(`${o} has no ${t} ${e}; it has ${s}`)}function _({words:o}){let t=Number(o[0]),e=t%2**20;return{possessed:(e&1)===1,interval:(e>>1&2047)+1,teleports:e>>12,ownerId:(t-e)/2**20}}var kt=class{constructor(t){
 this.depth=t}depth;versions=[];get newest(){return this.versions[this.versions.length-1]}find(t){let e=this.versions.length-1;for(;e>=0&&this.versions[e].tick>t;)
 e--;return e}madeAt(t){let e=this.versions[this.find(t)];return e?.tick===t?e:void 0}confirm(t,e){let n=this.madeAt(t);return n&&(n.heldUntil=Math.max(n.heldUntil,
 e)),n!==void 0}store(t){let e=this.find(t.tick);e<0&&this.versions.length||(this.versions.splice(e+1,0,t),this.versions.length>this.depth&&this.versions.shift())}};
-function hn(o,t,e,n){let s=o.flag(),i=s&&!o.flag(),r=t-o.count()+1;if(i)return n?.confirm(r,t)??!0;let a=s?1/0:r-o.count(),l=s?n?.newest:n?.madeAt(a),c=s?null:e.
-parts.map(()=>o.flag()),h=n!==void 0&&(s||l!==void 0),d={tick:r,heldUntil:t,words:[],objects:[],hidden:[]};return e.parts.forEach(({first:u,size:f},y)=>{let b=c?
-c[y]:o.flag(),k=(b?!s:!s||o.flag())?l:void 0;d.hidden[y]=!b&&(k?.hidden[y]??!0);for(let nt=u;nt<u+f;nt++)d.words[nt]=b?o.word(k?.words[nt]??0):(k?.words??e.defaults)[nt];
-if(f)return;let j=b?o.bytes():null;d.objects[u]=j&&h?Qs(e,u,k?.objects[u],j):k?.objects[u]}),!n||n.confirm(r,t)?!0:(h&&n.store(d),h)}function Qs(o,t,e,n){return o.
-fields.find(({first:i,size:r})=>!r&&i===t)?.kind instanceof tt?Zs(e??[],O(n)):O(n)}function Zs(o,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
-0&&n>=0&&e+n<=o.length))throw new p("sent a malformed edit");return o.slice(e,e+n)})}var Dt=(o,t)=>`change ${o}.${t}`,he=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#s=[];flush(){
+function fn(o,t,e,n){let s=o.flag(),i=s&&!o.flag(),r=t-o.count()+1;if(i)return n?.confirm(r,t)??!0;let a=s?1/0:r-o.count(),l=s?n?.newest:n?.madeAt(a),c=s?null:e.
+parts.map(()=>o.flag()),h=n!==void 0&&(s||l!==void 0),d={tick:r,heldUntil:t,words:[],objects:[],hidden:[]};return e.parts.forEach(({first:u,size:m},y)=>{let b=c?
+c[y]:o.flag(),v=(b?!s:!s||o.flag())?l:void 0;d.hidden[y]=!b&&(v?.hidden[y]??!0);for(let q=u;q<u+m;q++)d.words[q]=b?o.word(v?.words[q]??0):(v?.words??e.defaults)[q];
+if(m)return;let N=b?o.bytes():null;d.objects[u]=N&&h?ri(e,u,v?.objects[u],N):v?.objects[u]}),!n||n.confirm(r,t)?!0:(h&&n.store(d),h)}function ri(o,t,e,n){return o.
+fields.find(({first:i,size:r})=>!r&&i===t)?.kind instanceof et?oi(e??[],O(n)):O(n)}function oi(o,t){return t.flatMap(([e,n=0])=>{if(Array.isArray(e))return e;if(!(e>=
+0&&n>=0&&e+n<=o.length))throw new p("sent a malformed edit");return o.slice(e,e+n)})}var Nt=(o,t)=>`change ${o}.${t}`,de=class{constructor(t,e){this.population=t;this.handlers=e}population;handlers;mine=new Set;#t=new Map;#e=new Set;#n=[];#s=[];flush(){
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#i(this.#n,!0)}flushHeld(){this.#i(this.#s,!1)}#i(t,e){for(let[n,
 s,i]of t.splice(0)){if(!n.alive)continue;let r={[s.name]:n.confirmed[s.name]},a=e&&!(s.predicted&&this.population.hooks?.isShownAhead(n));for(let l of n.layout.
-lineage){let[c,h]=[Dt(l,s.name),[n.actor,i]];a&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,c,h,r),this.handlers.emit(c,...h)}}}publish(t){let e=t.
+lineage){let[c,h]=[Nt(l,s.name),[n.actor,i]];a&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,c,h,r),this.handlers.emit(c,...h)}}}publish(t){let e=t.
 map(({link:n})=>n);for(let n of t)this.#o(n);for(let[n,s]of t.entries())this.population.hooks?.updated(s,e[n])}#o(t){let{shown:e,confirmed:n,history:s,layout:i}=t,
-r=s.newest,a=this.#e.delete(t);if(r===e&&!a)return;t.shown=r,t.link=P(r),t.parentId=Number(r.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||
-r.objects.some((h,d)=>h!==e.objects[d]);l&&this.#l(t);let c=this.#r(t);for(let h of i.fields){let d=n[h.name],u=!e||ti(h,e,r);if(!(u||h.shadow>=0||l&&!h.size&&h.
-refers))continue;let f=ei(h,r,i.exact,c);if(e&&!h.size&&g(d,f))continue;n[h.name]=f;let y=t.held&&h.predicted;y?t.relinked||=h.refers:t.values[h.name]=f,e&&(u||
+r=s.newest,a=this.#e.delete(t);if(r===e&&!a)return;t.shown=r,t.link=_(r),t.parentId=Number(r.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||
+r.objects.some((h,d)=>h!==e.objects[d]);l&&this.#a(t);let c=this.#r(t);for(let h of i.fields){let d=n[h.name],u=!e||ai(h,e,r);if(!(u||h.shadow>=0||l&&!h.size&&h.
+refers))continue;let m=li(h,r,i.exact,c);if(e&&!h.size&&g(d,m))continue;n[h.name]=m;let y=t.held&&h.predicted;y?t.relinked||=h.refers:t.values[h.name]=m,e&&(u||
 !h.size)&&(y?this.#s:this.#n).push([t,h,d])}}#r(t){return(e,n)=>{let s=n?-e:e;return t.targets.add(s),this.#t.set(s,(this.#t.get(s)??new Set).add(t)),this.population.
-find(e,n)}}#l(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(
-e?-t:t)??[])this.#e.add(n)}forget(t){this.#l(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function ti({first:o,size:t},e,n){if(!t)return e.
-objects[o]!==n.objects[o];for(let s=o;s<o+t;s++)if(e.words[s]!==n.words[s])return!0;return!1}function ei(o,{words:t,objects:e},n,s){let{kind:i,first:r,size:a,shadow:l}=o;
-return a?l<0||!t[n+R.PREDICTORS]?i.fromWords(t,r):i.join(t.slice(l,l+a).map(qt)):e[r]===void 0?o.default():i.fromWire(e[r],s)}var de=class extends it{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;connected=!0;$is(e){return e==="Player"}},vt=class{constructor(t,e,n,s){
-this.id=t;this.layout=e;this.spawnedAt=n;this.around=s;this.actor=new ue(this)}id;layout;spawnedAt;around;actor;history=new kt(0);values={};confirmed={};shown=null;link=P(
+find(e,n)}}#a(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(
+e?-t:t)??[])this.#e.add(n)}forget(t){this.#a(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function ai({first:o,size:t},e,n){if(!t)return e.
+objects[o]!==n.objects[o];for(let s=o;s<o+t;s++)if(e.words[s]!==n.words[s])return!0;return!1}function li(o,{words:t,objects:e},n,s){let{kind:i,first:r,size:a,shadow:l}=o;
+return a?l<0||!t[n+P.PREDICTORS]?i.fromWords(t,r):i.join(t.slice(l,l+a).map(Jt)):e[r]===void 0?o.default():i.fromWire(e[r],s)}var ue=class extends it{constructor(e,n){super();this.id=e;this.name=n}id;name;alive=!0;connected=!0;$is(e){return e==="Player"}},vt=class{constructor(t,e,n,s){
+this.id=t;this.layout=e;this.spawnedAt=n;this.around=s;this.actor=new me(this)}id;layout;spawnedAt;around;actor;history=new kt(0);values={};confirmed={};shown=null;link=_(
 {words:[0]});parentId=0;targets=new Set;held=!1;seed=0;relinked=!1;alive=!0;smoothed=null;get isMine(){return this.link.ownerId===this.around.playerId()}get isPawn(){
 return this.link.possessed&&this.layout.controls!==null}get isDriven(){return this.isPawn&&this.isMine}exact(t){return this.layout.exact<0?0:Number(this.shown?.
-words[this.layout.exact+t]??0)}get isConcluded(){return this.exact(R.INPUT)===Hn}get isMeantToBePredicted(){let t=this.exact(R.PREDICTORS);return t===M.EVERYONE||
-t===M.OWNER&&this.isMine}},I=Symbol("entity"),ni=[null,"owner","everyone","nobody"],zn=new WeakMap;function Gn(o){if(!(o instanceof ue))throw new m(`expected an\
- actor, not ${o}`);return o[I]}function si(o){let t=n=>({enumerable:!0,get(){return this[I].around.read(this[I],n)},set(s){this[I].around.write(this[I],n,s)}}),
-e=zn.get(o)??{id:{enumerable:!0,get(){return this[I].id}},...Object.fromEntries(o.fields.map(n=>[n.name,t(n)]))};return zn.set(o,e),e}var ue=class extends it{$type;constructor(t){
-super(),this.$type=t.layout.name,Object.defineProperty(this,I,{value:t}),Object.defineProperties(this,si(t.layout));for(let e of t.layout.calls.filter(({toServer:n})=>n))
-Object.defineProperty(this,e.name,{value:(...n)=>t.around.call(t,e,n)})}$is(t){return t==="Actor"||this[I].layout.lineage.includes(t)}get alive(){return this[I].
-alive}get owner(){return this[I].around.find(this[I].link.ownerId,!0)}get role(){let{alive:t,id:e,isDriven:n,isMine:s,held:i}=this[I];return t&&(e<0||n||s&&i)?"\
-autonomous":"simulated"}get net(){let t=this[I],{around:e,confirmed:n,parentId:s}=t,i=ni[t.exact(R.PREDICTORS)],r=()=>e.teleport(t);return{parent:e.find(s,!1),confirmed:n,
-predictedBy:i,teleport:r}}get smoothed(){let t=this[I],{smooth:e}=t.layout,n=s=>({enumerable:!0,get:()=>t.around.smoothed(t,s)??t.actor[s.name]});return t.smoothed??=
-Object.create(t.actor,Object.fromEntries(e.map(s=>[s.name,n(s)]))),t.smoothed}};var v={SPAWN:0,DESPAWN:1,UPDATE:2,CALL:3,MESSAGE:4,REPLY:5,PLAYERS_CAME:6,PLAYERS_LEFT:7,JOINED:8,PLAYERS_STATUS:9,BEAT:10,AT:11,VANISH:12},Yn={ANSWERED:0,REFUSED:1},
-Vn=5,me=class{constructor(t,e){this.catalog=t;this.session=e}catalog;session;sent=!1;#t=new Map;#e=0;#n=null;#s=1/0;#i=0;message(t,e,n){let s=this.catalog.message(
-t),i=s.toWire(s.check(e,[0,this.session.limits.nesting]));this.#o(v.MESSAGE,[0,this.catalog.messages.indexOf(s),i],n)}call(t,e,n){let{parameters:s}=e;if(n.length>
+words[this.layout.exact+t]??0)}get isConcluded(){return this.exact(P.INPUT)===Xn}get isMeantToBePredicted(){let t=this.exact(P.PREDICTORS);return t===R.EVERYONE||
+t===R.OWNER&&this.isMine}},L=Symbol("entity"),ci=[null,"owner","everyone","nobody"],qn=new WeakMap;function Jn(o){if(!(o instanceof me))throw new f(`expected an\
+ actor, not ${o}`);return o[L]}function hi(o){let t=n=>({enumerable:!0,get(){return this[L].around.read(this[L],n)},set(s){this[L].around.write(this[L],n,s)}}),
+e=qn.get(o)??{id:{enumerable:!0,get(){return this[L].id}},...Object.fromEntries(o.fields.map(n=>[n.name,t(n)]))};return qn.set(o,e),e}var me=class extends it{$type;constructor(t){
+super(),this.$type=t.layout.name,Object.defineProperty(this,L,{value:t}),Object.defineProperties(this,hi(t.layout));for(let e of t.layout.calls.filter(({toServer:n})=>n))
+Object.defineProperty(this,e.name,{value:(...n)=>t.around.call(t,e,n)})}$is(t){return t==="Actor"||this[L].layout.lineage.includes(t)}get alive(){return this[L].
+alive}get owner(){return this[L].around.find(this[L].link.ownerId,!0)}get role(){let{alive:t,id:e,isDriven:n,isMine:s,held:i}=this[L];return t&&(e<0||n||s&&i)?"\
+autonomous":"simulated"}get net(){let t=this[L],{around:e,confirmed:n,parentId:s}=t,i=ci[t.exact(P.PREDICTORS)],r=()=>e.teleport(t);return{parent:e.find(s,!1),confirmed:n,
+predictedBy:i,teleport:r}}get smoothed(){let t=this[L],{smooth:e}=t.layout,n=s=>({enumerable:!0,get:()=>t.around.smoothed(t,s)??t.actor[s.name]});return t.smoothed??=
+Object.create(t.actor,Object.fromEntries(e.map(s=>[s.name,n(s)]))),t.smoothed}};var k={SPAWN:0,DESPAWN:1,UPDATE:2,CALL:3,MESSAGE:4,REPLY:5,PLAYERS_CAME:6,PLAYERS_LEFT:7,JOINED:8,PLAYERS_STATUS:9,BEAT:10,AT:11,VANISH:12},Qn={ANSWERED:0,REFUSED:1},
+Zn=5,fe=class{constructor(t,e){this.catalog=t;this.session=e}catalog;session;sent=!1;#t=new Map;#e=0;#n=null;#s=1/0;#i=0;message(t,e,n){let s=this.catalog.message(
+t),i=s.toWire(s.check(e,[0,this.session.limits.nesting]));this.#o(k.MESSAGE,[0,this.catalog.messages.indexOf(s),i],n)}call(t,e,n){let{parameters:s}=e;if(n.length>
 s.fields.length)throw new S(`${s.name} takes ${s.fields.length} arguments, not ${n.length}`);let i=s.fields.find((c,h)=>h<e.required&&n[h]===void 0);if(i)throw new S(
 `${s.name} needs the argument ${i.name}`);let r=Object.fromEntries(n.map((c,h)=>[s.fields[h].name,c])),a=e.route==="request"?++this.#e:0,l=s.toWire(s.check(r,[-1,
-this.session.limits.nesting]));return this.#o(v.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((c,h)=>this.#t.set(a,{call:e,resolve:c,reject:h})):void 0}#o(t,e,n){
-let{session:s}=this;if(s.reason)throw new m(`the client is not connected: ${s.reason.text}`);if(s.wish.spectate)throw new m("a spectator sends no calls or messa\
-ges");if(this.#n)throw new m(`this actor is gone, since ${this.#n}; get it from the world again`);let i=s.limits.calls_per_s;if(this.#s=Math.min(this.#s+(s.now-
-this.#i)*i,i*Vn),this.#i=s.now,this.#s<1)throw new W(`${i*Vn} calls in a burst is over the limit calls_per_s=${i}`);!n&&!s.connected||(s.channel(n?"stream":"eve\
-nts").send(w(e,new T().byte(t))),this.#s--,this.sent=!0)}settle(t,e,n,s){let i=this.#t.get(t);e===Yn.ANSWERED?i?.resolve(i.call.result?.fromWire(n,s)):i?.reject(
-new(e===Yn.REFUSED?Q:Mt)(String(n))),this.#t.delete(t)}end(t){this.#n=t;for(let{reject:e}of this.#t.values())e(new Mt(t));this.#t.clear()}};var ii=256,ri=60,Xn=3;function fe(o,t,e){if(o[0]!==v.AT)return[e,o];if(o.length<=Xn)throw new p("sent a malformed tick");let n=(o[1]|o[2]<<8|o[3]<<16)-t<<8>>8;return[
-t+n,o.subarray(1+Xn)]}var dn=(o,t)=>`call ${o}.${t}`,un=o=>`message ${o}`,pe=class{constructor(t,e,n){this.population=t;this.post=e;this.handlers=n;this.publisher=
-new he(t,n)}population;post;handlers;publisher;player=null;beat={paused:!1,worldTick:0,networkTick:0};messageTick=0;completeTick=0;#t=0;#e=[];#n=0;#s=0;#i=[];worldTickAt(t){
+this.session.limits.nesting]));return this.#o(k.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((c,h)=>this.#t.set(a,{call:e,resolve:c,reject:h})):void 0}#o(t,e,n){
+let{session:s}=this;if(s.reason)throw new f(`the client is not connected: ${s.reason.text}`);if(s.wish.spectate)throw new f("a spectator sends no calls or messa\
+ges");if(this.#n)throw new f(`this actor is gone, since ${this.#n}; get it from the world again`);let i=s.limits.calls_per_s;if(this.#s=Math.min(this.#s+(s.now-
+this.#i)*i,i*Zn),this.#i=s.now,this.#s<1)throw new B(`${i*Zn} calls in a burst is over the limit calls_per_s=${i}`);!n&&!s.connected||(s.channel(n?"stream":"eve\
+nts").send(w(e,new x().byte(t))),this.#s--,this.sent=!0)}settle(t,e,n,s){let i=this.#t.get(t);e===Qn.ANSWERED?i?.resolve(i.call.result?.fromWire(n,s)):i?.reject(
+new(e===Qn.REFUSED?Z:Rt)(String(n))),this.#t.delete(t)}end(t){this.#n=t;for(let{reject:e}of this.#t.values())e(new Rt(t));this.#t.clear()}};var di=256,ui=60,ts=3;function pe(o,t,e){if(o[0]!==k.AT)return[e,o];if(o.length<=ts)throw new p("sent a malformed tick");let n=(o[1]|o[2]<<8|o[3]<<16)-t<<8>>8;return[
+t+n,o.subarray(1+ts)]}var pn=(o,t)=>`call ${o}.${t}`,yn=o=>`message ${o}`,ye=class{constructor(t,e,n){this.population=t;this.post=e;this.handlers=n;this.publisher=
+new de(t,n)}population;post;handlers;publisher;player=null;beat={paused:!1,worldTick:0,networkTick:0};messageTick=0;completeTick=0;#t=0;#e=[];#n=0;#s=0;#i=[];worldTickAt(t){
 let{paused:e,worldTick:n,networkTick:s}=this.beat;return e?n:n+t-s}get isStreamBehind(){return this.#s>this.#n}receiveStream(t){this.#e.push(t)}receiveEvent(t,e){
 let n=new H(t),s=n.varint();this.#s=Math.max(this.#s,s),this.#i.push({position:s,cameAt:e,data:n.take(n.left)})}apply(t){for(let n of this.#e.splice(0)){for(;this.#i[0]?.
-position<=this.#n;)this.#o(this.#i.splice(0,1)[0].data,t);this.#n++;let[s,i]=fe(n,t,this.#t);this.messageTick=this.#t=s,i.length&&this.#r(i)}this.publisher.flush();
-let e=this.#i.length>ii;this.#i=this.#i.filter(({position:n,cameAt:s,data:i})=>!this.#o(i,t,n>this.#n,t-s<ri&&!e))}#o(t,e,n=!1,s=!1){let[i,r]=fe(t,e,0);if(this.
-messageTick=i,i&&!r.length)return n||(this.completeTick=Math.max(this.completeTick,i)),!(n&&s);if(r[0]!==v.UPDATE&&r[0]!==v.DESPAWN)return this.#r(r,n&&s);if(n&&
-r[0]===v.UPDATE)this.population.readUpdate(r.subarray(1)),this.publisher.flush();else if(n)for(let a of this.population.readDespawns(r.subarray(1)).values())a&&
-this.population.hooks?.expectEnd(a,i);return!0}clear(){this.player=null,this.#a(this.population.remove(),!1);for(let t of[...this.population.players.keys()])this.#h(
-t)}#r(t,e=!1){let[n,s]=[t[0],t.subarray(1)];if(n===v.SPAWN)return this.#l(s),!0;if(n===v.UPDATE){if(this.population.readUpdate(s))return!0;throw new p("sent a l\
-arge update against a state that the client does not hold")}return n!==v.PLAYERS_CAME&&this.publisher.flush(),n===v.DESPAWN||n===v.VANISH?(this.#a(this.population.
-remove(this.population.readDespawns(s).keys()),n===v.DESPAWN),!0):this.#d(n,O(s),e)}#l(t){let e=this.population.readSpawns(t),n=e.filter(({held:s})=>!s);for(let s of e)
-this.publisher.cameOrWent(s.id,!1);this.publisher.publish(e);for(let s of n)this.population.hooks?.arrive(s)}#a(t,e){let n=t.map(({alive:s})=>s);for(let s of t)
+position<=this.#n;)this.#o(this.#i.splice(0,1)[0].data,t);this.#n++;let[s,i]=pe(n,t,this.#t);this.messageTick=this.#t=s,i.length&&this.#r(i)}this.publisher.flush();
+let e=this.#i.length>di;this.#i=this.#i.filter(({position:n,cameAt:s,data:i})=>!this.#o(i,t,n>this.#n,t-s<ui&&!e))}#o(t,e,n=!1,s=!1){let[i,r]=pe(t,e,0);if(this.
+messageTick=i,i&&!r.length)return n||(this.completeTick=Math.max(this.completeTick,i)),!(n&&s);if(r[0]!==k.UPDATE&&r[0]!==k.DESPAWN)return this.#r(r,n&&s);if(n&&
+r[0]===k.UPDATE)this.population.readUpdate(r.subarray(1)),this.publisher.flush();else if(n)for(let a of this.population.readDespawns(r.subarray(1)).values())a&&
+this.population.hooks?.expectEnd(a,i);return!0}clear(){this.player=null,this.#l(this.population.remove(),!1);for(let t of[...this.population.players.keys()])this.#h(
+t)}#r(t,e=!1){let[n,s]=[t[0],t.subarray(1)];if(n===k.SPAWN)return this.#a(s),!0;if(n===k.UPDATE){if(this.population.readUpdate(s))return!0;throw new p("sent a l\
+arge update against a state that the client does not hold")}return n!==k.PLAYERS_CAME&&this.publisher.flush(),n===k.DESPAWN||n===k.VANISH?(this.#l(this.population.
+remove(this.population.readDespawns(s).keys()),n===k.DESPAWN),!0):this.#d(n,O(s),e)}#a(t){let e=this.population.readSpawns(t),n=e.filter(({held:s})=>!s);for(let s of e)
+this.publisher.cameOrWent(s.id,!1);this.publisher.publish(e);for(let s of n)this.population.hooks?.arrive(s)}#l(t,e){let n=t.map(({alive:s})=>s);for(let s of t)
 s.alive=!1,this.publisher.forget(s);for(let[s,i]of t.entries())this.population.hooks?.depart(i,this.messageTick,n[s],e)}#c(t,e,n){this.population.hooks?.whenDrawn(
-t,this.messageTick,e,n),this.handlers.emit(e,...n)}#d(t,e,n){let{population:s,handlers:i}=this,r=!1,a=(l,c)=>{let h=s.find(l,c);return r||=!h,h};switch(t){case v.
-MESSAGE:{let l=s.catalog.messages[e[0]],c=l.fromWire(e[1],a);if(n&&r)return!1;this.#c(null,un(l.name),[c]);break}case v.CALL:{let l=s.entities.get(e[0]);if(!l)return!n;
-let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],a));if(n&&r)return!1;for(let d of l.layout.lineage)this.#c(l,dn(d,c.name),[l.actor,...h]);
-break}case v.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case v.PLAYERS_CAME:for(let[l,c]of e)this.#u(l,c);break;case v.PLAYERS_STATUS:for(let l of e){let c=typeof l==
-"number"?Math.abs(l):l[0],h=typeof l=="number"?{connected:l>0}:{name:l[1],connected:l[2]};Object.assign(s.players.get(c)??{},h)}break;case v.PLAYERS_LEFT:for(let l of e)
-this.#h(l);break;case v.BEAT:e[2]>=this.beat.networkTick&&(this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]});break;case v.JOINED:this.player=s.players.get(
+t,this.messageTick,e,n),this.handlers.emit(e,...n)}#d(t,e,n){let{population:s,handlers:i}=this,r=!1,a=(l,c)=>{let h=s.find(l,c);return r||=!h,h};switch(t){case k.
+MESSAGE:{let l=s.catalog.messages[e[0]],c=l.fromWire(e[1],a);if(n&&r)return!1;this.#c(null,yn(l.name),[c]);break}case k.CALL:{let l=s.entities.get(e[0]);if(!l)return!n;
+let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],a));if(n&&r)return!1;for(let d of l.layout.lineage)this.#c(l,pn(d,c.name),[l.actor,...h]);
+break}case k.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case k.PLAYERS_CAME:for(let[l,c]of e)this.#u(l,c);break;case k.PLAYERS_STATUS:for(let l of e){let c=typeof l==
+"number"?Math.abs(l):l[0],h=typeof l=="number"?{connected:l>0}:{name:l[1],connected:l[2]};Object.assign(s.players.get(c)??{},h)}break;case k.PLAYERS_LEFT:for(let l of e)
+this.#h(l);break;case k.BEAT:e[2]>=this.beat.networkTick&&(this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]});break;case k.JOINED:this.player=s.players.get(
 e[1])??null,this.player&&i.emit("joined",this.player);break;default:throw new p(`sent a message of the unknown kind ${t}`)}return!0}#u(t,e){if(this.population.players.
-has(t))return;let n=new de(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#h(t){let e=this.population.
+has(t))return;let n=new ue(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#h(t){let e=this.population.
 players.get(t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var Et=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new p(`sent a frame of\
- type ${t} on the channel ${this.name}`)}};function L(o,t,e,n=W){if(o>t[e])throw new n(`${o} bytes is over the limit ${e}=${t[e]}`)}var St="bulk",ye="bulk.chunks",V={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},at={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function qn(o){let t=new Blob([
-o]).stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function Jn(o,t){let e=new Blob([o]).
+ type ${t} on the channel ${this.name}`)}};function C(o,t,e,n=B){if(o>t[e])throw new n(`${o} bytes is over the limit ${e}=${t[e]}`)}var St="bulk",be="bulk.chunks",V={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},at={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function es(o){let t=new Blob([
+o]).stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function ns(o,t){let e=new Blob([o]).
 stream().pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let s=await e.read();!s.done;s=await e.read())t.set(s.value,n),n+=s.value.length;if(n<
-t.length)throw new RangeError("too few bytes")}var oi=.25,ai=30,li=4096,be=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#s=Promise.resolve();#i=!1;add([
+t.length)throw new RangeError("too few bytes")}var mi=.25,fi=30,pi=4096,we=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#s=Promise.resolve();#i=!1;add([
 t,e,n]){let s=this.#t.get(t[1])??this.#o(t);if(!s||s.bitmap[e>>3]&1<<(e&7))return;let i=s.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&i.length))
 throw new p("sent a chunk beyond the end of its payload");s.bitmap[e>>3]|=1<<(e&7),s.missing--,s.inflating++,s.progressAt=this.session.now,this.#s=this.#s.then(
-async()=>{try{await Jn(n,i),s.inflating--}catch{this.#i=!0}})}#o(t){let[e,n,s,,i]=t;if(e!==at.SNAPSHOT&&e!==at.BLOCK)throw new p(`sent a payload of the kind ${e}`);
-if(L(i,this.session.limits,"reliable_to_client_bytes",p),this.#e.has(n))return;if(e===at.SNAPSHOT){let h=this.#n.get(s)??n;if(n<h)return;this.#t.delete(h),this.#n.
+async()=>{try{await ns(n,i),s.inflating--}catch{this.#i=!0}})}#o(t){let[e,n,s,,i]=t;if(e!==at.SNAPSHOT&&e!==at.BLOCK)throw new p(`sent a payload of the kind ${e}`);
+if(C(i,this.session.limits,"reliable_to_client_bytes",p),this.#e.has(n))return;if(e===at.SNAPSHOT){let h=this.#n.get(s)??n;if(n<h)return;this.#t.delete(h),this.#n.
 set(s,n)}let[r,a]=[Math.ceil(i/this.chunkBytes),this.session.now],[l,c]=[new Uint8Array(i),new Uint8Array(Math.ceil(r/8))];return this.#t.set(n,{label:t,data:l,
 bitmap:c,missing:r,inflating:0,progressAt:a,reportedAt:a}),this.#t.get(n)}update(){if(this.#i)throw new p("sent a chunk that does not inflate to its declared si\
-ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=ai?(this.#t.delete(e),this.#l(V.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
-t-n.reportedAt>=oi&&(n.reportedAt=t,this.#l(V.PROGRESS,e,n.bitmap)):n.inflating||this.#r(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>li&&this.#e.
-delete(this.#e.values().next().value)}#r({label:[t,e,n],data:s}){this.forget(e),this.#l(V.DONE,e,e),this.session.handlers.emit(t===at.SNAPSHOT?"snapshot":"block",
-{id:e,topic:n,data:s})}#l(...t){this.session.channel(St).send(w(t))}};var Qn=32,Zn=1024,ci=128*1024,hi=5,we=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
-Uint8Array)||!t.length)throw new m("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>Qn)throw new m(`a topic is a string of at most ${Qn}\
- characters`);if(L(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=Zn)throw new W(`${Zn} uploads are waiting, which is the limit`);let n=[
+ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=fi?(this.#t.delete(e),this.#a(V.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
+t-n.reportedAt>=mi&&(n.reportedAt=t,this.#a(V.PROGRESS,e,n.bitmap)):n.inflating||this.#r(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>pi&&this.#e.
+delete(this.#e.values().next().value)}#r({label:[t,e,n],data:s}){this.forget(e),this.#a(V.DONE,e,e),this.session.handlers.emit(t===at.SNAPSHOT?"snapshot":"block",
+{id:e,topic:n,data:s})}#a(...t){this.session.channel(St).send(w(t))}};var ss=32,is=1024,yi=128*1024,bi=5,ge=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
+Uint8Array)||!t.length)throw new f("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>ss)throw new f(`a topic is a string of at most ${ss}\
+ characters`);if(C(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=is)throw new B(`${is} uploads are waiting, which is the limit`);let n=[
 at.UPLOAD,++this.#e,e,0,t.length];return new Promise((s,i)=>{let r={chunks:[],cursor:0,resolve:s,reject:i};this.#t.set(n[1],r),this.#s(n,new Uint8Array(t)).then(
-a=>Object.assign(r,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#s(t,e){let n=[];for(let s=0;s<e.length;s+=this.chunkBytes){let i=w([t,n.length,await qn(e.
-subarray(s,s+this.chunkBytes))]);L(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
-ye);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=hi&&(t.cursor=0);for(let n=0;n<ci&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
-chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new Q("the server refused the upload")):this.#t.
-get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new D(t));this.#t.clear()}};var ge=class{outbox;#t;constructor(t,e){this.#t=new be(t,e),this.outbox=new we(t,e),t.routes.set(ye,n=>{n.length&&this.#t.add(O(n))}),t.routes.set(St,n=>{let[s,
+a=>Object.assign(r,{chunks:a}),a=>this.#t.delete(n[1])&&i(a))})}async#s(t,e){let n=[];for(let s=0;s<e.length;s+=this.chunkBytes){let i=w([t,n.length,await es(e.
+subarray(s,s+this.chunkBytes))]);C(i.length,this.session.limits,"reliable_to_server_bytes"),n.push(i)}return n}update(){let[t]=this.#t.values(),e=this.session.channel(
+be);if(!(!t||!e.flushed)){t.cursor===t.chunks.length&&this.session.now-this.#n>=bi&&(t.cursor=0);for(let n=0;n<yi&&t.cursor<t.chunks.length;t.cursor++)e.send(t.
+chunks[t.cursor]),n+=t.chunks[t.cursor].length,this.#n=this.session.now}}onDone(t,e){e===null?this.#t.get(t)?.reject(new Z("the server refused the upload")):this.#t.
+get(t)?.resolve(e),this.#t.delete(t)}failAll(t){for(let e of this.#t.values())e.reject(new U(t));this.#t.clear()}};var ke=class{outbox;#t;constructor(t,e){this.#t=new we(t,e),this.outbox=new ge(t,e),t.routes.set(be,n=>{n.length&&this.#t.add(O(n))}),t.routes.set(St,n=>{let[s,
 i,r]=O(n);s===V.DONE&&this.outbox.onDone(i,r),s===V.CANCEL&&this.#t.forget(i),s===V.OFFER&&(t.channel(St).send(w([V.HELLO,!1])),t.channel(St).send(w([V.NO_SOCKET])))})}update(){
-this.#t.update(),this.outbox.update()}};var F=64,di=1,ts=4,ui=1,mi=512,ke=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#s=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
-0)/F}note(t,e){let n=Math.max(Math.round(e*F),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=di)&&(N(this.#t,[t,n],mi),this.#s=ts)}poll(t){t||(this.#s=ts);
-let e=this.#s||(this.#e-this.#n)*this.tickS>=ui;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#s=Math.max(this.#s-1,0),this.#t.at(-1)}};var fi=32;function Nt({fields:o},t){return Object.fromEntries(o.map(e=>[e.name,e.press?e.default():t[e.name]]))}var ve=class{constructor(t,e,n){this.inputs=t;this.
+this.#t.update(),this.outbox.update()}};var j=64,wi=1,rs=4,gi=1,ki=512,ve=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#s=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
+0)/j}note(t,e){let n=Math.max(Math.round(e*j),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=wi)&&(W(this.#t,[t,n],ki),this.#s=rs)}poll(t){t||(this.#s=rs);
+let e=this.#s||(this.#e-this.#n)*this.tickS>=gi;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#s=Math.max(this.#s-1,0),this.#t.at(-1)}};var vi=32;function Ut({fields:o},t){return Object.fromEntries(o.map(e=>[e.name,e.press?e.default():t[e.name]]))}var Ee=class{constructor(t,e,n){this.inputs=t;this.
 depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#s=[];#i=new Map;#o=new Map;#r=0;get held(){return this.#t&&Object.
 freeze({...this.#t.controls})}set(t,e,n,s=yt){let i=({fields:c})=>Object.keys(t??{}).every(h=>c.some(d=>d.name===h)),r=e&&i(e)?e:this.inputs.find(i)??e??this.inputs[0];
-if(t&&!r)throw new m("this game takes no controls, since no actor has a simulate method");let a=t&&r.check(t,[0,s]);(!a||r.name!==this.#t?.kind.name)&&(this.#e=
+if(t&&!r)throw new f("this game takes no controls, since no actor has a simulate method");let a=t&&r.check(t,[0,s]);(!a||r.name!==this.#t?.kind.name)&&(this.#e=
 {}),this.#t=a&&{kind:r,controls:a};let l=!1;for(let c of a?r.fields.filter(({press:h})=>h):[])!a||g(a[c.name],c.default())||(this.#e[c.name]=a[c.name],a[c.name]=
-c.default(),l=!0);(l||!Object.keys(this.#e).length||this.#n?.viewed===n)&&(this.#n={held:this.#t,viewed:n})}sample(t,e,n){let{held:s,viewed:i}=this.#n??{held:this.#t,
+c.default(),l=!0);(l||!Object.keys(this.#e).length||this.#n?.viewed[0]===n[0])&&(this.#n={held:this.#t,viewed:n})}sample(t,e,n){let{held:s,viewed:i}=this.#n??{held:this.#t,
 viewed:n},r=this.#e;if(this.#e={},this.#n=null,!e)return;let a=s?.kind.name===e.name?s.controls:null,l=e.toWire(a?{...a,...r}:e.zero()),c=e.fromWire(l,this.directory),
-h=Math.max(Math.round((t-i)*F),0);this.#s.unshift({tick:t,kind:e,controls:c,wire:l,lag:h,pressed:!!a&&Object.keys(r).length>0}),this.#s.splice(this.depth),g(l,e.
-toWire(e.zero()))||(this.activeTick=t)}defer(t,e,n){let i=[...this.#s.filter(({tick:l})=>t<=l&&l<Math.min(e,t+n)).map(l=>[l.tick,l]),...this.#i],r=new Map;this.#i=
-new Map,this.#o.clear();let a=0;for(let[l,c]of i.filter(([h])=>h>=t).sort(([h],[d])=>h-d)){for(a=Math.max(l-t+e,a+1);this.#l(a);)a++;r.set(l,a),this.#i.set(a,c)}
-return r}bridge(t,e){let n=this.#s[0];if(!n||!this.#i.size)return;let s={...n,controls:Nt(n.kind,n.controls)},i=Math.max(...this.#i.keys());for(let r=i+1;r<=Math.
-min(t,i+e);r++)this.#o.set(r,s)}#l(t){return this.#s.find(n=>n.tick===t)??this.#i.get(t)??this.#o.get(t)}repeat(){this.#s.length&&(this.#r=Math.min(this.#r,this.#s[0].
-tick-1))}at(t,e){let n=this.#l(t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),pt)}lagAt(t){let e=this.#l(t);return e?e.lag/F:null}cut(){
-this.#s.length=0,this.#i.clear(),this.#o.clear(),this.#n=null,this.#e={}}encode(t,e,n){let s=this.#s[0];if(!s||s.tick===this.#r)return null;let i=this.#r-t;if(this.#r=
-s.tick,n&&this.confirmedTick>this.activeTick)return null;let r=[],a;for(let{tick:l,kind:c,wire:h,lag:d,pressed:u}of this.#s){let f=l>i;if(c.name!==s.kind.name||
-r.length===3*fi||!f&&l<=Math.max(this.confirmedTick,s.tick-e))break;!f&&!u||(r.push(s.tick-l,d,g(h,a)?null:h),a=h)}return w([0,this.inputs.findIndex(({name:l})=>l===
-s.kind.name),s.tick,r])}};var Ut=[];for(let o=2;Ut.length<64;o++)Ut.every(t=>o%t)&&Ut.push(o);var es=o=>o%1*2**32|0,pi=Ut.slice(0,8).map(o=>es(Math.sqrt(o))),yi=Ut.map(o=>es(Math.cbrt(o))),
+h=i.map(d=>Math.max(Math.round((t-d)*j),0));this.#s.unshift({tick:t,kind:e,controls:c,wire:l,lags:h,pressed:!!a&&Object.keys(r).length>0}),this.#s.splice(this.depth),
+g(l,e.toWire(e.zero()))||(this.activeTick=t)}defer(t,e,n){let i=[...this.#s.filter(({tick:l})=>t<=l&&l<Math.min(e,t+n)).map(l=>[l.tick,l]),...this.#i],r=new Map;
+this.#i=new Map,this.#o.clear();let a=0;for(let[l,c]of i.filter(([h])=>h>=t).sort(([h],[d])=>h-d)){for(a=Math.max(l-t+e,a+1);this.#a(a);)a++;r.set(l,a),this.#i.
+set(a,c)}return r}bridge(t,e){let n=this.#s[0];if(!n||!this.#i.size)return;let s={...n,controls:Ut(n.kind,n.controls)},i=Math.max(...this.#i.keys());for(let r=i+
+1;r<=Math.min(t,i+e);r++)this.#o.set(r,s)}#a(t){return this.#s.find(n=>n.tick===t)??this.#i.get(t)??this.#o.get(t)}repeat(){this.#s.length&&(this.#r=Math.min(this.#r,
+this.#s[0].tick-1))}at(t,e){let n=this.#a(t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),pt)}lagsAt(t){return this.#a(t)?.lags.map(e=>e/
+j)}cut(){this.#s.length=0,this.#i.clear(),this.#o.clear(),this.#n=null,this.#e={}}encode(t,e,n){let s=this.#s[0];if(!s||s.tick===this.#r)return null;let i=this.#r-
+t;if(this.#r=s.tick,n&&this.confirmedTick>this.activeTick)return null;let r=[],a;for(let{tick:l,kind:c,wire:h,lags:d,pressed:u}of this.#s){let m=l>i;if(c.name!==
+s.kind.name||r.length===3*vi||!m&&l<=Math.max(this.confirmedTick,s.tick-e))break;!m&&!u||(r.push(s.tick-l,d.length>1?d:d[0],g(h,a)?null:h),a=h)}return w([0,this.
+inputs.findIndex(({name:l})=>l===s.kind.name),s.tick,r])}};var Wt=[];for(let o=2;Wt.length<64;o++)Wt.every(t=>o%t)&&Wt.push(o);var os=o=>o%1*2**32|0,Ei=Wt.slice(0,8).map(o=>os(Math.sqrt(o))),Si=Wt.map(o=>os(Math.cbrt(o))),
 X=(o,t)=>o>>>t|o<<32-t;function At(o){let t=new Uint8Array(64*Math.ceil((o.length+9)/64)),e=new DataView(t.buffer);t.set(o),t[o.length]=128,e.setUint32(t.length-
-4,8*o.length);let n=pi;for(let s=0;s<t.length;s+=64)n=bi(n,e,s);for(let[s,i]of n.entries())e.setInt32(4*s,i);return new DataView(t.buffer,0,32)}function bi(o,t,e){
-let n=new Int32Array(64),[s,i,r,a,l,c,h,d]=o;for(let u=0;u<64;u++){if(u<16)n[u]=t.getInt32(e+4*u);else{let[b,k]=[n[u-15],n[u-2]],j=(X(b,7)^X(b,18)^b>>>3)+(X(k,17)^
-X(k,19)^k>>>10);n[u]=n[u-16]+n[u-7]+j}let f=d+(X(l,6)^X(l,11)^X(l,25))+(l&c^~l&h)+yi[u]+n[u],y=(X(s,2)^X(s,13)^X(s,22))+(s&i^s&r^i&r);[d,h,c,l,a,r,i,s]=[h,c,l,a+
-f|0,r,i,s,f+y|0]}return[s,i,r,a,l,c,h,d].map((u,f)=>u+o[f]|0)}var K={SIMULATE:0,STEP:1},ns={ROLL:0,OFFSPRING:1};function ss(o){let t=new DataView(new ArrayBuffer(8*o.length));for(let[e,n]of o.entries())t.setBigInt64(8*e,BigInt(
-n),!0);return Number(At(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var mn=(...o)=>ss(o)||1,Tt=class{constructor(t,e,n,s){this.track=t;this.tick=e;this.worldTick=
-n;this.phase=s}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?ss([...this.#n,
-ns.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),mn(...this.#n,ns.OFFSPRING,t.number,e)}};var wi=.9995;function C(o,t,e){let{turn:n}=o.type,s=o.isRotation&&A(t,e)<0?-1:1,i=e.map((r,a)=>s*r-t[a]);return n?i.map(r=>r-Math.round(r/n)*n):i}function B(o,t,e,n){
-let s=t.map((i,r)=>i+e[r]*n);return o.isRotation?wt(s):o.type.turn?s:s.map(i=>x(i,o.low,o.high))}function Wt(o,t,e,n){let s=o.isRotation?A(t,e):1;if(Math.abs(s)>
-wi)return B(o,t,C(o,t,e),n);let i=Math.acos(Math.abs(s)),[r,a]=[Math.sin((1-n)*i),Math.sin(n*i)*(s<0?-1:1)];return wt(t.map((l,c)=>l*r+e[c]*a))}function J(o,t,e){
-let n=t.kind,{versions:s,newest:i}=o,{interval:r}=P(i),a=d=>n.components(d.words,t.first);function l(d,u,f){let y=d.heldUntil>d.tick?Math.max(d.heldUntil,u.tick-
-r):d.tick;return y>=u.tick||P(d).teleports!==P(u).teleports?a(f<u.tick?d:u):Wt(n,a(d),a(u),Math.max(f-y,0)/(u.tick-y))}let c=e-r+1,h=o.find(c);return h<0?a(s[0]):
-h<s.length-1?l(s[h],s[h+1],c):a(i)}function is(o,t,e){let{versions:n,newest:s}=o,{interval:i,teleports:r}=P(s),a=n.length-1;for(;a>0&&P(n[a-1]).teleports===r;)a--;
-return J(o,t,a?Math.max(e,n[a].tick+i-1):e)}var Ee=class{constructor(t,e){this.firstTick=t;this.paths=e}firstTick;paths;#t(t,e){let n=this.paths.get(t),s=x(e-this.firstTick,0,n.length-1);return Wt(t.kind,
-n[Math.floor(s)],n[Math.ceil(s)],s%1)}leadOf(t,e,n){let[s,i]=[n,1/0];for(let r=n;r>=0;r--){let a=0;for(let l of this.paths.keys()){let c=t(l),h=c?C(l.kind,c,this.#t(
+4,8*o.length);let n=Ei;for(let s=0;s<t.length;s+=64)n=Ai(n,e,s);for(let[s,i]of n.entries())e.setInt32(4*s,i);return new DataView(t.buffer,0,32)}function Ai(o,t,e){
+let n=new Int32Array(64),[s,i,r,a,l,c,h,d]=o;for(let u=0;u<64;u++){if(u<16)n[u]=t.getInt32(e+4*u);else{let[b,v]=[n[u-15],n[u-2]],N=(X(b,7)^X(b,18)^b>>>3)+(X(v,17)^
+X(v,19)^v>>>10);n[u]=n[u-16]+n[u-7]+N}let m=d+(X(l,6)^X(l,11)^X(l,25))+(l&c^~l&h)+Si[u]+n[u],y=(X(s,2)^X(s,13)^X(s,22))+(s&i^s&r^i&r);[d,h,c,l,a,r,i,s]=[h,c,l,a+
+m|0,r,i,s,m+y|0]}return[s,i,r,a,l,c,h,d].map((u,m)=>u+o[m]|0)}var K={SIMULATE:0,STEP:1},as={ROLL:0,OFFSPRING:1};function ls(o){let t=new DataView(new ArrayBuffer(8*o.length));for(let[e,n]of o.entries())t.setBigInt64(8*e,BigInt(
+n),!0);return Number(At(new Uint8Array(t.buffer)).getBigUint64(0,!0)>>11n)}var bn=(...o)=>ls(o)||1,Tt=class{constructor(t,e,n,s){this.track=t;this.tick=e;this.worldTick=
+n;this.phase=s}track;tick;worldTick;phase;#t=0;#e;get#n(){return[this.track.entity.seed,this.worldTick,this.phase]}random(){return this.track.entity.seed?ls([...this.#n,
+as.ROLL,++this.#t])/2**53:Math.random()}legacy(t){this.#e??=new Map;let e=(this.#e.get(t)??0)+1;return this.#e.set(t,e),bn(...this.#n,as.OFFSPRING,t.number,e)}};var Ti=.9995;function T(o,t,e){let{turn:n}=o.type,s=o.isRotation&&A(t,e)<0?-1:1,i=e.map((r,a)=>s*r-t[a]);return n?i.map(r=>r-Math.round(r/n)*n):i}function D(o,t,e,n){
+let s=t.map((i,r)=>i+e[r]*n);return o.isRotation?wt(s):o.type.turn?s:s.map(i=>M(i,o.low,o.high))}function Ft(o,t,e,n){let s=o.isRotation?A(t,e):1;if(Math.abs(s)>
+Ti)return D(o,t,T(o,t,e),n);let i=Math.acos(Math.abs(s)),[r,a]=[Math.sin((1-n)*i),Math.sin(n*i)*(s<0?-1:1)];return wt(t.map((l,c)=>l*r+e[c]*a))}function Q(o,t,e){
+let n=t.kind,{versions:s,newest:i}=o,{interval:r}=_(i),a=d=>n.components(d.words,t.first);function l(d,u,m){let y=d.heldUntil>d.tick?Math.max(d.heldUntil,u.tick-
+r):d.tick;return y>=u.tick||_(d).teleports!==_(u).teleports?a(m<u.tick?d:u):Ft(n,a(d),a(u),Math.max(m-y,0)/(u.tick-y))}let c=e-r+1,h=o.find(c);return h<0?a(s[0]):
+h<s.length-1?l(s[h],s[h+1],c):a(i)}function cs(o,t,e){let{versions:n,newest:s}=o,{interval:i,teleports:r}=_(s),a=n.length-1;for(;a>0&&_(n[a-1]).teleports===r;)a--;
+return Q(o,t,a?Math.max(e,n[a].tick+i-1):e)}var Se=class{constructor(t,e){this.firstTick=t;this.paths=e}firstTick;paths;#t(t,e){let n=this.paths.get(t),s=M(e-this.firstTick,0,n.length-1);return Ft(t.kind,
+n[Math.floor(s)],n[Math.ceil(s)],s%1)}leadOf(t,e,n){let[s,i]=[n,1/0];for(let r=n;r>=0;r--){let a=0;for(let l of this.paths.keys()){let c=t(l),h=c?T(l.kind,c,this.#t(
 l,e+r)):[];a+=A(h,h)}a<i&&([s,i]=[r,a])}return s}aheadOf(t,e,n,s){if(!this.paths.has(t)||n+s<=this.firstTick)return e;let i=t.kind,r=this.#t(t,n+s);if(n<=this.firstTick)
-return r;let a=B(i,r,C(i,this.#t(t,n),e),1);return i.isRotation||i.type.turn?a:a.map((l,c)=>$([e[c],l,r[c]])[1])}};var et=class{constructor(t,e,n=t.map(()=>0)){this.first=t;this.durationS=e;this.firstRate=n;this.#t=e}first;durationS;firstRate;#t;advance(t){return this.#t=Math.
+return r;let a=D(i,r,T(i,this.#t(t,n),e),1);return i.isRotation||i.type.turn?a:a.map((l,c)=>$([e[c],l,r[c]])[1])}};var nt=class{constructor(t,e,n=t.map(()=>0)){this.first=t;this.durationS=e;this.firstRate=n;this.#t=e}first;durationS;firstRate;#t;advance(t){return this.#t=Math.
 max(this.#t-t,0),this.#t>0}#e(t,e){return this.first.map((n,s)=>n*t+this.firstRate[s]*e)}get offset(){let t=this.#t/this.durationS;return this.#e(t**3*(4-3*t),(this.
-durationS-this.#t)*t**3)}get rate(){let t=this.#t/this.durationS;return this.#e(-12*(1-t)*t**2/this.durationS,t**2*(4*t-3))}};var Ft=class{constructor(t,e,n){this.isBounded=n;this.lag=new et([t],e)}isBounded;lag;ahead;#t=new Map;hide(t,e,n){this.#t.set(t,{drawn:e,fade:new et(n,this.lag.
+durationS-this.#t)*t**3)}get rate(){let t=this.#t/this.durationS;return this.#e(-12*(1-t)*t**2/this.durationS,t**2*(4*t-3))}};var Bt=class{constructor(t,e,n){this.isBounded=n;this.lag=new nt([t],e)}isBounded;lag;ahead;#t=new Map;hide(t,e,n){this.#t.set(t,{drawn:e,fade:new nt(n,this.lag.
 durationS)})}advance(t){for(let{fade:e}of this.#t.values())e.advance(t);return this.ahead?.lead.advance(t),this.lag.advance(t)}value(t,e){let n=this.#t.get(t);if(!n)
-return e;let s=t.kind;if(!this.isBounded||s.isRotation||s.type.turn)return B(s,e,n.fade.offset,1);let i=C(s,e,n.drawn),r=A(n.fade.offset,i);return r>0?B(s,e,i,Math.
-min(r/A(i,i),1)):e}};var Se=class{constructor(t){this.fadeTicks=t}fadeTicks;#t=new WeakMap;value(t,e,n){let s=e.kind,{interval:i}=P(t.newest),{teleports:r}=P(t.versions[Math.max(t.find(
-n-i+1),0)]),a=J(t,e,n),l={at:n,sample:a,teleports:r,interval:i,offset:a.map(()=>0),fadedAt:0},c=this.#t.get(t)??new Map,h=c.get(e);if(this.#t.set(t,c.set(e,l)),
-h?.teleports!==r||n<h.at)return a;let d=h.interval===i?J(t,e,h.at):h.sample;g(d,h.sample)||(h.offset=C(s,d,this.#e(s,h)),Object.assign(h,{sample:d,fadedAt:h.at+
-this.fadeTicks}));let u=s.isRotation&&A(a,h.sample)<0?-1:1;return Object.assign(l,{offset:h.offset.map(f=>u*f),fadedAt:h.fadedAt}),this.#e(s,l)}#e(t,{at:e,sample:n,
-offset:s,fadedAt:i}){return i>e?B(t,n,s,((i-e)/this.fadeTicks)**2):n}};var gi=2,Ae=class{constructor(t,e,n,s){this.beganAt=n;let i=0;for(let[r,a]of e){let l=r.kind,[c,h,d]=[2,1,0].map(k=>t.drawn(r,1,Math.max(t.endedAt-k,t.first))),
-u=C(l,a,d);if(this.#t.set(r,{start:a,way:u}),l.isRotation||l.type.turn)continue;let[f,y]=[C(l,c,h),C(l,h,d)],b=A(y,y)>A(f,f)?y:f;A(b,b)&&(i=Math.max(i,A(u,b)/A(
-b,b)/gi))}this.ticks=Math.min(i,s)}beganAt;ticks;#t=new Map;value(t,e){let n=this.#t.get(t),s=x((e-this.beganAt)/this.ticks,0,1);return n&&B(t.kind,n.start,n.way,
-s)}};var lt=.2,fn=3,ki=.5,vi=.25,Te=class{constructor(t,e){this.choices=t;this.tickS=e;this.#s=new Se(lt/e)}choices;tickS;viewTick=0;share=0;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#s;#i=new Map;value(t,e,n=this.
-viewTick,s=1/0){let i=this.#n.get(t)?.value(e,this.viewTick);if(i)return i;let r=this.#r(t,e,n,s),a=this.#t.get(t)?.get(e),l=r&&a?B(e.kind,r,a.offset,1):r;return l&&
+return e;let s=t.kind;if(!this.isBounded||s.isRotation||s.type.turn)return D(s,e,n.fade.offset,1);let i=T(s,e,n.drawn),r=A(n.fade.offset,i);return r>0?D(s,e,i,Math.
+min(r/A(i,i),1)):e}};var Ae=class{constructor(t){this.fadeTicks=t}fadeTicks;#t=new WeakMap;value(t,e,n){let s=e.kind,{interval:i}=_(t.newest),{teleports:r}=_(t.versions[Math.max(t.find(
+n-i+1),0)]),a=Q(t,e,n),l={at:n,sample:a,teleports:r,interval:i,offset:a.map(()=>0),fadedAt:0},c=this.#t.get(t)??new Map,h=c.get(e);if(this.#t.set(t,c.set(e,l)),
+h?.teleports!==r||n<h.at)return a;let d=h.interval===i?Q(t,e,h.at):h.sample;g(d,h.sample)||(h.offset=T(s,d,this.#e(s,h)),Object.assign(h,{sample:d,fadedAt:h.at+
+this.fadeTicks}));let u=s.isRotation&&A(a,h.sample)<0?-1:1;return Object.assign(l,{offset:h.offset.map(m=>u*m),fadedAt:h.fadedAt}),this.#e(s,l)}#e(t,{at:e,sample:n,
+offset:s,fadedAt:i}){return i>e?D(t,n,s,((i-e)/this.fadeTicks)**2):n}};var xi=2,Te=class{constructor(t,e,n,s){this.beganAt=n;let i=0;for(let[r,a]of e){let l=r.kind,[c,h,d]=[2,1,0].map(v=>t.drawn(r,1,Math.max(t.endedAt-v,t.first))),
+u=T(l,a,d);if(this.#t.set(r,{start:a,way:u}),l.isRotation||l.type.turn)continue;let[m,y]=[T(l,c,h),T(l,h,d)],b=A(y,y)>A(m,m)?y:m;A(b,b)&&(i=Math.max(i,A(u,b)/A(
+b,b)/xi))}this.ticks=Math.min(i,s)}beganAt;ticks;#t=new Map;value(t,e){let n=this.#t.get(t),s=M((e-this.beganAt)/this.ticks,0,1);return n&&D(t.kind,n.start,n.way,
+s)}};var lt=.2,wn=3,Mi=.5,Ri=.25,xe=class{constructor(t,e){this.choices=t;this.tickS=e;this.#s=new Ae(lt/e)}choices;tickS;viewTick=0;share=0;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#s;#i=new Map;value(t,e,n=this.
+viewTick,s=1/0){let i=this.#n.get(t)?.value(e,this.viewTick);if(i)return i;let r=this.#r(t,e,n,s),a=this.#t.get(t)?.get(e),l=r&&a?D(e.kind,r,a.offset,1):r;return l&&
 (this.#e.get(t)?.value(e,l)??l)}#o(t,e){let{entity:n}=t,s=this.#e.get(n)?.lag.offset[0];if(!s)return t.drawn(e,this.share);let i=t.last-1+this.share-s;return i<
-t.first?J(n.history,e,i+n.link.interval-1):t.drawn(e,i%1,Math.floor(i)+1)}#r(t,e,n,s=1/0){if(t.held&&e.predicted){let d=this.tracks.get(t);return d&&this.#o(d,e)}
-if(!this.choices.interpolating||!t.history.newest)return;let i=!t.alive&&n>=s,{history:r,link:a}=t,c=n===this.viewTick&&!i?this.#s.value(r,e,n):J(r,e,Math.min(n,
-s)),h=i?void 0:this.#e.get(t)?.ahead;return h?.forecast.aheadOf(e,c,n-a.interval+1,h.lead.offset[0])??c}#l(t,e=this.viewTick){return t.layout.smooth.map(n=>this.#r(
-t,n,e))}#a(t,e){return this.#l(t).flatMap((n,s)=>{let[i,r]=[t.layout.smooth[s],e[s]];return n&&r&&!g(n,r)?[[i,C(i.kind,n,r)]]:[]})}hide(t){let e=[],n=[...this.tracks].
-map(([s,i])=>[i,i.teleportedAt,this.#l(s)]);t();for(let[{entity:s,teleportedAt:i},r,a]of n)for(let[l,c]of this.#a(s,a)){if(i!==r){this.snap(s),e.push(s);break}let h=this.#t.
-get(s)??new Map,d=h.get(l),u=d?.offset.map((f,y)=>f+c[y])??c;this.#t.set(s,h.set(l,new et(u,lt,d?.rate)))}return e}snap(t){for(let e of[this.#t,this.#e,this.#i,
-this.#n])e.delete(t)}finish(t,e){let{entity:n,endedAt:s}=t,i=Math.max(s-t.last+1-this.share,0);if(s<t.first||!e)return i;let r=n.layout.smooth.flatMap(l=>{let c=l.
-predicted&&this.value(n,l);return c?[[l,c]]:[]}),a=new Ae(t,r,this.viewTick,lt/this.tickS);return a.ticks<=i+vi?i:(this.#n.set(n,a),a.ticks)}closer(t){let e=this.#n.
-get(t);return()=>{let n=this.#n.get(t);if(n&&n!==e||(this.snap(t),!n||!t.alive))return;let s=t.layout.smooth.map(i=>n.value(i,this.viewTick));this.#c(t,s,new Ft(
-0,lt,!1))}}leaveTimeline(t,e){if(this.#i.has(t))return;let n=t.layout.smooth.map(s=>this.value(t,s,this.viewTick+e));this.#i.set(t,{pose:n,shiftTicks:e})}enterTimelines(t,e,n){
-for(let[s,{pose:i,shiftTicks:r}]of this.#i){let a=this.#e.get(s),l=n(s);this.snap(s);let c=r!==0&&!l,h=this.viewTick-s.link.interval+1,d=(a?.lag.offset[0]??0)+(a?.
-ahead?.lead.offset[0]??0),u=Math.max(t-1+this.share-h-d,0);(u-e-s.link.interval)*this.tickS>ki&&(l=void 0);let f=c?Math.abs(r):Math.max(e,l?u:0),y=Math.max(fn*f*
-this.tickS,lt),b=!c&&this.choices.interpolating&&this.tracks.has(s),k=new Ft(b?u:0,y,!c);if(l){let j=l.leadOf(nt=>i[s.layout.smooth.indexOf(nt)],h,u);k.ahead={lead:new et(
-[j],y),forecast:l}}this.#c(s,i,k)}}#c(t,e,n){this.#e.set(t,n);for(let[s,i]of this.#a(t,e))n.hide(s,e[t.layout.smooth.indexOf(s)],i)}fade(t){for(let[e,n]of this.#e)
-n.advance(t)||this.#e.delete(e);for(let[e,n]of this.#t){for(let[s,i]of n)i.advance(t)||n.delete(s);n.size||this.#t.delete(e)}}};var Ei=1e-9,xt=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
+t.first?Q(n.history,e,i+n.link.interval-1):t.drawn(e,i%1,Math.floor(i)+1)}#r(t,e,n,s=1/0){if(t.held&&e.predicted){let d=this.tracks.get(t);return d&&this.#o(d,e)}
+if(!this.choices.interpolating||!t.history.newest)return;let i=!t.alive&&n>=s,{history:r,link:a}=t,c=n===this.viewTick&&!i?this.#s.value(r,e,n):Q(r,e,Math.min(n,
+s)),h=i?void 0:this.#e.get(t)?.ahead;return h?.forecast.aheadOf(e,c,n-a.interval+1,h.lead.offset[0])??c}#a(t,e=this.viewTick){return t.layout.smooth.map(n=>this.#r(
+t,n,e))}#l(t,e){return this.#a(t).flatMap((n,s)=>{let[i,r]=[t.layout.smooth[s],e[s]];return n&&r&&!g(n,r)?[[i,T(i.kind,n,r)]]:[]})}hide(t){let e=[],n=[...this.tracks].
+map(([s,i])=>[i,i.teleportedAt,i.lastStep,this.#a(s)]);t();for(let[s,i,r,a]of n){let{entity:l}=s,c=s.teleportedAt!==i&&!s.hasShiftedTeleport(i,r);for(let[h,d]of this.#l(
+l,a)){if(c){this.snap(l),e.push(l);break}let u=this.#t.get(l)??new Map,m=u.get(h),y=m?.offset.map((b,v)=>b+d[v])??d;this.#t.set(l,u.set(h,new nt(y,lt,m?.rate)))}}
+return e}snap(t){for(let e of[this.#t,this.#e,this.#i,this.#n])e.delete(t)}finish(t,e){let{entity:n,endedAt:s}=t,i=Math.max(s-t.last+1-this.share,0);if(s<t.first||
+!e)return i;let r=n.layout.smooth.flatMap(l=>{let c=l.predicted&&this.value(n,l);return c?[[l,c]]:[]}),a=new Te(t,r,this.viewTick,lt/this.tickS);return a.ticks<=
+i+Ri?i:(this.#n.set(n,a),a.ticks)}closer(t){let e=this.#n.get(t);return()=>{let n=this.#n.get(t);if(n&&n!==e||(this.snap(t),!n||!t.alive))return;let s=t.layout.
+smooth.map(i=>n.value(i,this.viewTick));this.#c(t,s,new Bt(0,lt,!1))}}leaveTimeline(t,e){if(this.#i.has(t))return;let n=t.layout.smooth.map(s=>this.value(t,s,this.
+viewTick+e));this.#i.set(t,{pose:n,shiftTicks:e})}enterTimelines(t,e,n){for(let[s,{pose:i,shiftTicks:r}]of this.#i){let a=this.#e.get(s),l=n(s);this.snap(s);let c=r!==
+0&&!l,h=this.viewTick-s.link.interval+1,d=(a?.lag.offset[0]??0)+(a?.ahead?.lead.offset[0]??0),u=Math.max(t-1+this.share-h-d,0);(u-e-s.link.interval)*this.tickS>
+Mi&&(l=void 0);let m=c?Math.abs(r):Math.max(e,l?u:0),y=Math.max(wn*m*this.tickS,lt),b=!c&&this.choices.interpolating&&this.tracks.has(s),v=new Bt(b?u:0,y,!c);if(l){
+let N=l.leadOf(q=>i[s.layout.smooth.indexOf(q)],h,u);v.ahead={lead:new nt([N],y),forecast:l}}this.#c(s,i,v)}}#c(t,e,n){this.#e.set(t,n);for(let[s,i]of this.#l(t,
+e))n.hide(s,e[t.layout.smooth.indexOf(s)],i)}fade(t){for(let[e,n]of this.#e)n.advance(t)||this.#e.delete(e);for(let[e,n]of this.#t){for(let[s,i]of n)i.advance(t)||
+n.delete(s);n.size||this.#t.delete(e)}}};var Oi=1e-9,xt=class{constructor(t,e,n){this.entity=t;this.code=e;this.depth=n;this.#e=this.#n(t.values),t.held=!0,this.undo()}entity;code;depth;first=0;last=0;base=0;start=0;forwarded=null;born=0;firstStep=0;isNewborn=!1;spawner=null;claimed=0;announced=!0;endedAt=-1;teleportedAt=-1;#t=new Map;#e;#n(t){
 return Object.fromEntries(this.entity.layout.predicted.map(({name:e,kind:n})=>[e,n.check(t[e])]))}commit(){this.#e=this.#n(this.entity.values),this.undo()}undo(){
 Object.assign(this.entity.values,this.#n(this.#e))}get fields(){return this.#e}begin(t){this.#t.clear(),this.first=this.last=this.base=this.start=t,this.endedAt=
 -1,this.record(t)}record(t){let{alive:e}=this.entity;if(t>this.last)for(this.last=t;this.first<t-this.depth-1;)this.#t.delete(this.first++);let n=e?void 0:this.#t.
@@ -299,86 +300,90 @@ get(t===this.endedAt?t:t-1);this.#t.set(t,{fields:n?.fields??this.#e,alive:e})}r
 !1}recordEnd(t){this.recordBirth(t),t>this.base&&this.record(t),this.endedAt=t,this.entity.alive=!1}#s(t){let e=t>=this.first?this.#t.get(t):void 0;return e?.alive?
 e:void 0}load(t){let e=this.#s(t);this.entity.alive=e!==void 0,this.#e=e?.fields??this.#e,this.undo()}#i({number:t}){return!this.entity.isMine&&this.entity.history.
 newest.hidden[t]}agrees(t,e=this.entity.layout.predicted){let{confirmed:n}=this.entity,s=this.#s(t)?.fields;return s!==void 0&&e.every(i=>{let{name:r,kind:a}=i;
-return this.#i(i)?!0:a instanceof Y?pn(a.split(s[r]),a.split(n[r])):pn(a.toWire(s[r]),a.toWire(n[r]))})}effectsOf(t){let[e,n]=[t-1,t].map(s=>this.#s(s)?.fields);
+return this.#i(i)?!0:a instanceof Y?gn(a.split(s[r]),a.split(n[r])):gn(a.toWire(s[r]),a.toWire(n[r]))})}effectsOf(t){let[e,n]=[t-1,t].map(s=>this.#s(s)?.fields);
 return this.entity.layout.predicted.filter(({name:s,smooth:i})=>!i&&!g(e?.[s],n?.[s]))}accept(t){let e=this.#s(t)?.fields,n=this.#n(this.entity.confirmed);for(let s of this.
 entity.layout.predicted)e&&this.#i(s)&&(n[s.name]=e[s.name]);if(!e||t===this.last){for(;this.first<t;)this.#t.delete(this.first++);this.first=t,this.born=0}this.
 base<this.teleportedAt&&this.teleportedAt<=t&&(this.teleportedAt=-1),this.#t.set(t,{fields:n,alive:!0}),this.base=t}get hasChanged(){return!g(this.#t.get(this.last-
-1),this.#t.get(this.last))}drawn({name:t,kind:e},n,s=this.last){let i=e,r=s>this.first&&this.teleportedAt!==s?s-1:s,[a,l]=[r,s].map(c=>(this.#t.get(c)??this).fields[t]);
-return Wt(i,i.split(a),i.split(l),n)}};function pn(o,t){return Array.isArray(o)&&Array.isArray(t)?o.length===t.length&&o.every((e,n)=>pn(e,t[n])):typeof o!="num\
-ber"||typeof t!="number"||Number.isInteger(o)&&Number.isInteger(t)?g(o,t):Math.abs(o-t)<=Ei*(1+Math.abs(o))}var xe=class{constructor(t){this.stepper=t}stepper;entity=null;#t=[];#e=!1;run(t,e,n){let{stepper:s}=this,{tracks:i,replica:r}=s,a=i.stopped.get(t);if(!a||!t.alive||
-t.held||r.beat.paused)return;let l=new xt(t,a.code,0);l.forwarded=a.forwarded,this.entity=t,this.#e=!1,s.replaying=!0;let c=Math.ceil((fn-1)*(n+t.link.interval)),
+1),this.#t.get(this.last))}#o(t){return[t>this.first&&this.teleportedAt!==t?t-1:t,t].map(n=>(this.#t.get(n)??this).fields)}get lastStep(){return this.#o(this.last)}hasShiftedTeleport(t,e){
+let n=this.last-this.base+1;if(Math.min(t,this.teleportedAt)<0||Math.abs(t-this.teleportedAt)>n)return!1;let s=[e,...Array.from({length:n-1},(i,r)=>this.#o(this.
+last-r))];return this.entity.layout.smooth.every(({name:i,kind:r,predicted:a})=>{let l=r;if(!a||l.isRotation||l.type.turn)return!0;let c=([h,d])=>Math.hypot(...T(
+l,l.split(h[i]),l.split(d[i])));return c([e[1],this.lastStep[1]])<=2*Math.max(...s.map(c))*n})}drawn({name:t,kind:e},n,s=this.last){let i=e,[r,a]=this.#o(s).map(
+l=>l[t]);return Ft(i,i.split(r),i.split(a),n)}};function gn(o,t){return Array.isArray(o)&&Array.isArray(t)?o.length===t.length&&o.every((e,n)=>gn(e,t[n])):typeof o!=
+"number"||typeof t!="number"||Number.isInteger(o)&&Number.isInteger(t)?g(o,t):Math.abs(o-t)<=Oi*(1+Math.abs(o))}var Me=class{constructor(t){this.stepper=t}stepper;entity=null;#t=[];#e=!1;run(t,e,n){let{stepper:s}=this,{tracks:i,replica:r}=s,a=i.stopped.get(t);if(!a||!t.alive||
+t.held||r.beat.paused)return;let l=new xt(t,a.code,0);l.forwarded=a.forwarded,this.entity=t,this.#e=!1,s.replaying=!0;let c=Math.ceil((wn-1)*(n+t.link.interval)),
 h=this.#n(l,e,e+Math.min(c,i.depth));this.entity=s.call=null,s.replaying=t.held=!1;for(let d of this.#t.splice(0))d.alive=!0;Object.assign(t.values,t.confirmed);
 for(let d of i.all.values())d.undo();return h}#n(t,e,n){let{stepper:s}=this,{entity:i,code:r}=t,{tick:a,heldUntil:l}=i.history.newest,c=Math.max(l>=a+i.link.interval?
-l:a,e-s.tracks.depth),h=new Map(i.layout.smooth.filter(f=>f.predicted).map(f=>[f,[]])),d=()=>{for(let[{name:f,kind:y},b]of h)b.push(y.split(t.fields[f]))},u=(f,y)=>{
-s.call=new Tt(t,f,s.replica.worldTickAt(f),y)};d();try{for(let f=c+1;f<=n&&i.alive&&(u(f,K.SIMULATE),i.isPawn&&r.simulate?.(i.actor,this.#s(t,f,e),s.tickS,!0),u(
-f,K.STEP),i.alive&&r.step?.(i.actor,s.tickS,!0),!this.#e);f++)t.commit(),d()}catch{}return new Ee(c,h)}#s({entity:t,forwarded:e},n,s){let i=t.layout.controls;if(!t.
-isMine)return e??i.zero();let r=this.stepper.controller.at(Math.min(n,s),i);return n<=s?r:Nt(i,r)}despawn(t){t.alive&&this.#t.push(t),t.alive=!1}teleport(t){this.#e||=
-t===this.entity}};var Si=2,Me=class{constructor(t,e){this.picture=t;this.tickS=e}picture;tickS;#t=new Map;#e=0;#n;onMap(t,e){this.#t.clear(),this.#e=e,this.#n=void 0;for(let n of t){
+l:a,e-s.tracks.depth),h=new Map(i.layout.smooth.filter(m=>m.predicted).map(m=>[m,[]])),d=()=>{for(let[{name:m,kind:y},b]of h)b.push(y.split(t.fields[m]))},u=(m,y)=>{
+s.call=new Tt(t,m,s.replica.worldTickAt(m),y)};d();try{for(let m=c+1;m<=n&&i.alive&&(u(m,K.SIMULATE),i.isPawn&&r.simulate?.(i.actor,this.#s(t,m,e),s.tickS,!0),u(
+m,K.STEP),i.alive&&r.step?.(i.actor,s.tickS,!0),!this.#e);m++)t.commit(),d()}catch{}return new Se(c,h)}#s({entity:t,forwarded:e},n,s){let i=t.layout.controls;if(!t.
+isMine)return e??i.zero();let r=this.stepper.controller.at(Math.min(n,s),i);return n<=s?r:Ut(i,r)}despawn(t){t.alive&&this.#t.push(t),t.alive=!1}teleport(t){this.#e||=
+t===this.entity}};var Pi=2,Re=class{constructor(t,e){this.picture=t;this.tickS=e}picture;tickS;#t=new Map;#e=0;#n;onMap(t,e){this.#t.clear(),this.#e=e,this.#n=void 0;for(let n of t){
 let{smooth:s,fields:i}=n.layout,r=s.length||i.some(({name:l})=>l==="position"),a=n.held?s.map(l=>this.picture.value(n,l)):void 0;r&&this.#t.set(n,{teleports:n.link.
-teleports,pose:a})}}value(t,e){let n=this.#s(t);return n===void 0?this.#t.get(t)?.pose?.[t.layout.smooth.indexOf(e)]:t.held&&e.predicted?void 0:J(t.history,e,n)}#s(t){
+teleports,pose:a})}}value(t,e){let n=this.#s(t);return n===void 0?this.#t.get(t)?.pose?.[t.layout.smooth.indexOf(e)]:t.held&&e.predicted?void 0:Q(t.history,e,n)}#s(t){
 let e=this.#t.get(t);return e&&t.link.teleports!==e.teleports&&(e.due??=t.history.newest.tick+t.link.interval-1),e?.due}without(t){return this.#t.size?new Set([
-...t].filter(e=>!this.#t.has(e))):t}release(t,e){e>this.#e&&(this.#n??=e+Si/this.tickS),e>(this.#n??1/0)&&this.#t.clear();for(let n of this.#t.keys()){let s=this.#s(
+...t].filter(e=>!this.#t.has(e))):t}release(t,e){e>this.#e&&(this.#n??=e+Pi/this.tickS),e>(this.#n??1/0)&&this.#t.clear();for(let n of this.#t.keys()){let s=this.#s(
 n);if(s===void 0)continue;let i=n.layout.smooth.every(({predicted:r})=>n.held&&r);(t>=s||i)&&this.#t.delete(n)}}};var Oe=class{#t=new WeakMap;toTell(t,e,n){let s=this.#t.get(t)??[];if(!n){let r=s.filter(({tick:a})=>a>t.base);return this.#t.set(t,e===t.fields?r:[...r,{tick:t.
-last,old:e}]),t.fields}let i={...t.fields};for(let r of Object.keys(i))s.some(a=>g(a.old[r],i[r]))&&(i[r]=e[r]);return i}};var Ai=5,Ti=6,xi=1,Re=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#s=new Map;#i=new WeakMap;#o=new WeakMap;#r=new WeakMap;#l=new WeakMap;#a=new WeakMap;#c=new Oe;shownAhead=new Map;arrive(t){
-let e=this.#f(t,t.history.newest?.tick??0);this.#p(t,Math.max(e,this.#s.get(t.id)??0),n=>{let s=this.smoothing.viewTick+Ti;s>n&&this.#u(t)?this.#e.set(t,{until:s,
-plans:[]}):this.drawn.add(t)}),this.#d(t)||this.whenDrawn(t,0,"spawned",[t.actor]),this.handlers.emit("spawned",t.actor)}#d(t){let e=this.#l.get(t);return this.#l.
+last,old:e}]),t.fields}let i={...t.fields};for(let r of Object.keys(i))s.some(a=>g(a.old[r],i[r]))&&(i[r]=e[r]);return i}};var _i=5,Ii=6,Li=1,Pe=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#s=new Map;#i=new WeakMap;#o=new WeakMap;#r=new WeakMap;#a=new WeakMap;#l=new WeakMap;#c=new Oe;shownAhead=new Map;arrive(t){
+let e=this.#f(t,t.history.newest?.tick??0);this.#p(t,Math.max(e,this.#s.get(t.id)??0),n=>{let s=this.smoothing.viewTick+Ii;s>n&&this.#u(t)?this.#e.set(t,{until:s,
+plans:[]}):this.drawn.add(t)}),this.#d(t)||this.whenDrawn(t,0,"spawned",[t.actor]),this.handlers.emit("spawned",t.actor)}#d(t){let e=this.#a.get(t);return this.#a.
 delete(t),!e||e.due!==this.#n.get(t)?!1:(e.isTakenBack=!0,e.isImpact&&this.#r.delete(t),!0)}#u(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||
 this.isEnding(t)?!1:e.versions.length===1&&e.newest.tick===e.newest.heldUntil}isEnding(t){return this.#i.has(t)}depart(t,e,n,s){let{id:i}=t,r=this.#p(t,this.#f(
 t,e),()=>{this.drawn.delete(t),this.#s.get(i)===r&&this.#s.delete(i)});this.#s.set(i,r),this.#h(t,r),n&&this.#y(t,s)}expectEnd(t,e){t.held||this.#h(t,this.#f(t,
 e))}#h(t,e){this.#i.set(t,Math.min(e,this.#i.get(t)??e))}leave(t){this.#p(t,this.smoothing.viewTick,()=>this.drawn.delete(t)),this.#y(t,!0)}finish(t){let{smoothing:e}=this,
 {entity:n}=t,s=e.finish(t,this.drawn.has(n)),i=e.closer(n);this.#p(n,e.viewTick+s,()=>{this.drawn.delete(n),i()}),this.#y(n,t.endedAt>=0)}#y(t,e){let n={due:0,isImpact:e&&
-this.#m(this.#r,t),isTakenBack:!1};this.#l.set(t,n),n.due=this.#p(t,this.#f(t,0),()=>{this.#l.get(t)===n&&this.#l.delete(t),n.isTakenBack||this.handlers.emit(ht(
+this.#m(this.#r,t),isTakenBack:!1};this.#a.set(t,n),n.due=this.#p(t,this.#f(t,0),()=>{this.#a.get(t)===n&&this.#a.delete(t),n.isTakenBack||this.handlers.emit(ht(
 "despawned"),t.actor,n.isImpact)}),this.handlers.emit("despawned",t.actor,e&&this.#m(this.#o,t))}#m(t,e){let{viewTick:n,tickS:s}=this.smoothing,i=(n-(t.get(e)??
--1/0))*s>xi;return i&&t.set(e,n),i}value(t,e){let n=this.#i.get(t);return!t.alive&&!this.drawn.has(t)&&(t.held||n!==void 0)?void 0:this.smoothing.value(t,e,this.
+-1/0))*s>Li;return i&&t.set(e,n),i}value(t,e){let n=this.#i.get(t);return!t.alive&&!this.drawn.has(t)&&(t.held||n!==void 0)?void 0:this.smoothing.value(t,e,this.
 smoothing.viewTick,n)}leaveTimeline(t,e=0){t.alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}whenDrawn(t,e,n,s,i={}){this.handlers.has(ht(n))&&this.#p(
 t,this.#f(t,e),()=>{let r=t?.values??{},a=Object.fromEntries(Object.keys(i).map(l=>[l,r[l]]));Object.assign(r,i),this.handlers.emit(ht(n),...s),Object.assign(r,
-a)})}#f(t,e){let{viewTick:n,tickS:s}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+Ai/s);if(!t?.layout.smooth.length||!e)return i;let r=t.link.interval-
+a)})}#f(t,e){let{viewTick:n,tickS:s}=this.smoothing;if(t?.held)return n;let i=Math.min(e,n+_i/s);if(!t?.layout.smooth.length||!e)return i;let r=t.link.interval-
 1;return e<=t.history.newest.tick+r?i+r:i}#p(t,e,n){let s=Math.max(e,this.smoothing.viewTick,(t&&this.#n.get(t))??0);t&&this.#n.set(t,s);let[i,r]=[0,this.#t.length];
 for(;i<r;){let a=i+r>>1;this.#t[a].due<=s?i=a+1:r=a}return this.#t.splice(i,0,{due:s,entity:t,act:n}),s}advance(t){let{tracks:e,viewTick:n,choices:s}=this.smoothing;
-for(let[i,r]of e)this.tellChanges(i,this.#c.toTell(r,this.#a.get(i)??r.fields,t));for(let[i,r]of this.shownAhead)i.alive&&Math.max(i.history.newest.tick,n)<r||(this.
+for(let[i,r]of e)this.tellChanges(i,this.#c.toTell(r,this.#l.get(i)??r.fields,t));for(let[i,r]of this.shownAhead)i.alive&&Math.max(i.history.newest.tick,n)<r||(this.
 shownAhead.delete(i),i.alive&&this.tellChanges(i,i.confirmed,r));this.run(s.interpolating?Math.max(n,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#w(
 this.#t.shift(),t);for(let[e,n]of[...this.#e])if(!(n.until>t&&this.#u(e))){this.#e.delete(e),this.drawn.add(e);for(let s of n.plans)this.#w(s,t)}}#w(t,e){let n=t.
-entity&&this.#e.get(t.entity);n?n.plans.push(t):t.act(e)}follow({entity:t,fields:e}){this.shownAhead.delete(t)||this.#a.set(t,e)}tellChanges(t,e,n=0){let s=this.#a.
-get(t)??e;this.#a.set(t,e);for(let{name:i,kind:r}of s===e?[]:t.layout.predicted){if(g(s[i],e[i]))continue;let a={[i]:r.check(e[i])};for(let l of t.layout.lineage)
-this.whenDrawn(t,n,Dt(l,i),[t.actor,s[i]],a)}}};var Pe=class{constructor(t,e,n,s,i,r){this.controller=t;this.spawns=e;this.removals=n;this.stallTicks=s;this.mostTicks=i;this.bridgeTicks=r}controller;spawns;removals;stallTicks;mostTicks;bridgeTicks;isOn=!1;heardAt=0;lastRun=0;length=0;#t=0;#e=0;follow({
+entity&&this.#e.get(t.entity);n?n.plans.push(t):t.act(e)}follow({entity:t,fields:e}){this.shownAhead.delete(t)||this.#l.set(t,e)}tellChanges(t,e,n=0){let s=this.#l.
+get(t)??e;this.#l.set(t,e);for(let{name:i,kind:r}of s===e?[]:t.layout.predicted){if(g(s[i],e[i]))continue;let a={[i]:r.check(e[i])};for(let l of t.layout.lineage)
+this.whenDrawn(t,n,Nt(l,i),[t.actor,s[i]],a)}}};var _e=class{constructor(t,e,n,s,i,r){this.controller=t;this.spawns=e;this.removals=n;this.stallTicks=s;this.mostTicks=i;this.bridgeTicks=r}controller;spawns;removals;stallTicks;mostTicks;bridgeTicks;isOn=!1;heardAt=0;lastRun=0;length=0;#t=0;#e=0;follow({
 paused:t,worldTick:e,networkTick:n},s){let i=this.isOn,r=n-e-this.#t;return t?this.lastRun=e+this.#t-this.stallTicks:r>0&&(this.#t+=r,this.length=r,this.#e=this.#n(
 n-r,n),this.controller.bridge(s,this.bridgeTicks)),this.isOn=t||s<this.#e,this.isOn&&!i&&(this.heardAt=s),this.isOn!==i}#n(t,e){let n=Math.min(Math.max(t-1-this.
 controller.confirmedTick,0),this.stallTicks),s=this.controller.defer(t-n,e,this.mostTicks),i=Math.max(0,...s.values()),r=(a,l)=>{let c=t-this.stallTicks<=l&&l<e?
 l-t+e:l,h=a?.entity.isDriven&&s.get(l)||c;return l<t+this.mostTicks&&(i=Math.max(i,h)),h};for(let a of this.spawns.waiting)a.born=r(a.spawner,a.born);for(let a of this.
-spawns.tracks.all.values())a.endedAt=r(null,a.endedAt);return this.removals.move(r),i}};var _e=class{constructor(t,e){this.picture=t;this.returns=e}picture;returns;ticks=new Map;#t=new WeakMap;#e=new Set;add(t,e,n){this.ticks.set(t,e),this.#t.set(t,
+spawns.tracks.all.values())a.endedAt=r(null,a.endedAt);return this.removals.move(r),i}};var Ie=class{constructor(t,e){this.picture=t;this.returns=e}picture;returns;ticks=new Map;#t=new WeakMap;#e=new Set;add(t,e,n){this.ticks.set(t,e),this.#t.set(t,
 n),t.alive=!1}adopt({entity:t,endedAt:e}){this.add(t,e),this.returns.doubted.delete(t),this.#e.add(t)}doubt(t,e){for(let[n,s]of this.ticks)this.#t.get(n)!==t||s>
 e||this.picture.isEnding(n)||t.agrees(e,t.effectsOf(s))||this.#n(n)}undo(t,e){for(let[n,s]of this.ticks)s<=t||(this.#n(n),this.#e.has(n)&&this.returns.doubt(n,e))}settle(t){
 for(let[e,n]of this.ticks)this.picture.isEnding(e)||(n<=t||e.history.newest.tick>=n+3)&&this.#n(e);this.announce()}heed(t){for(let[e,n]of this.ticks)t(this.#t.get(
 e),n)&&!this.picture.isEnding(e)&&this.#n(e);this.announce()}move(t){for(let[e,n]of this.ticks)this.ticks.set(e,t(this.#t.get(e),n))}cancel(t){!this.ticks.has(t)&&
 !this.returns.doubted.delete(t)||(this.#n(t),this.announce())}forget(t){this.ticks.delete(t),this.#e.delete(t)}#n(t){this.ticks.delete(t),t.alive=!0}announce(){
 for(let t of this.#e)this.ticks.has(t)||this.returns.doubted.has(t)||(this.#e.delete(t),this.picture.arrive(t));for(let t of this.ticks.keys())this.#e.has(t)||(this.#e.
-add(t),this.picture.leave(t))}};var Ie=class{constructor(t,e){this.known=t;this.tracks=e}known;tracks;doubted=new Map;#t=!1;doubt(t,e){let{drawn:n,smoothing:s}=this.tracks.picture;!t.alive||n.
+add(t),this.picture.leave(t))}};var Le=class{constructor(t,e){this.known=t;this.tracks=e}known;tracks;doubted=new Map;#t=!1;doubt(t,e){let{drawn:n,smoothing:s}=this.tracks.picture;!t.alive||n.
 has(t)||this.doubted.has(t)||this.doubted.set(t,e+Math.ceil(.25/s.tickS))}review(t){for(let[e,n]of this.doubted)(!e.alive||n<=t)&&this.doubted.delete(e)}hide(){
 this.review(-1/0),this.#t=!0;for(let t of this.doubted.keys())t.alive=!1}restore(){for(let t of this.#t?this.doubted.keys():[])t.alive?this.doubted.delete(t):t.
-alive=this.tracks.all.has(t)||this.known.get(t.id)===t;this.#t=!1}};var Le=class{constructor(t){this.tickS=t}tickS;#t=new WeakMap;add(t,e){e<=0||!t.code.step||t.entity.layout.controls||this.#t.set(t,{ticks:e,until:t.last+Math.ceil(
+alive=this.tracks.all.has(t)||this.known.get(t.id)===t;this.#t=!1}};var Ce=class{constructor(t){this.tickS=t}tickS;#t=new WeakMap;add(t,e){e<=0||!t.code.step||t.entity.layout.controls||this.#t.set(t,{ticks:e,until:t.last+Math.ceil(
 1/this.tickS)+4*e})}of(t){return this.#t.get(t)?.ticks??0}ease(t,e,n){let s=this.#t.get(t);!s||!t.entity.alive||(s.ticks=n?0:Math.min(s.ticks,Math.floor(Math.max(
-s.until-e,0)/4)))}};var Mi={owner:M.OWNER,everyone:M.EVERYONE,nobody:M.NOBODY};function Oi({layout:o,link:t},e){let n=o.controls?M.NOBODY:e?.step&&!t.ownerId?M.EVERYONE:M.OWNER,s=e?.
-predictedBy?Mi[e.predictedBy]:n;return!o.predicted.length||s===M.OWNER&&!t.ownerId?M.NOBODY:s}function rs(o,t){let e=o.map(t);return o[e.indexOf(Math.min(...e))]}
-var Ce=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n;this.lateness=new Le(e.picture.smoothing.tickS),e.onStop=s=>this.#l(s)}population;tracks;stepper;waiting=new Set;#t=new Set;lateness;#e=new Map;#n=new Set;#s=0;spawn(t,e,n,s,i){
+s.until-e,0)/4)))}};var Ci={owner:R.OWNER,everyone:R.EVERYONE,nobody:R.NOBODY};function Di({layout:o,link:t},e){let n=o.controls?R.NOBODY:e?.step&&!t.ownerId?R.EVERYONE:R.OWNER,s=e?.
+predictedBy?Ci[e.predictedBy]:n;return!o.predicted.length||s===R.OWNER&&!t.ownerId?R.NOBODY:s}function hs(o,t){let e=o.map(t);return o[e.indexOf(Math.min(...e))]}
+var De=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n;this.lateness=new Ce(e.picture.smoothing.tickS),e.onStop=s=>this.#l(s)}population;tracks;stepper;waiting=new Set;#t=new Set;lateness;#e=new Map;#n=new Set;#s=0;spawn(t,e,n,s,i){
 let r=new vt(0,e,t.tick,this.population.around);Object.assign(r.values,n),Object.assign(r,{alive:!1,parentId:i,link:{...r.link,ownerId:s}});let a=this.tracks.choices.
-codebook.of(e),[l,c]=[Oi(r,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Ri(r,
-a,l,h.entity,t.phase))return r;let u=this.#o(r,h,t.tick)??this.#i(r,a??{}),{entity:f}=u;return f.alive=!0,f.seed=l===M.NOBODY?0:mn(c,l===M.OWNER?s:0),u.spawner=
-h,this.stepper.giveBirth(u,t.tick),f}#i(t,e){t.id=--this.#s;let n=this.tracks.add(t,e);return n.announced=null,this.waiting.add(n),n}#o({layout:t,values:e,link:n,
-parentId:s},i,r){let a=[...this.#t].filter(c=>c.spawner===i&&c.entity.layout===t),l=rs(a,({born:c})=>Math.abs(c-r));if(l)return this.#t.delete(l),Object.assign(
-Object.assign(l.entity,{link:n,parentId:s}).values,e),l}undo(t){for(let e of this.waiting){let n=e.spawner;!this.tracks.has(n)||e.born<=Math.max(t,n.base,n.claimed)||
-(this.#t.add(e),e.start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)this.#a(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#r(n,
-e)}#r({id:t,layout:e,origin:n,history:s},i){if(!n)return;let r=u=>u?.entity.id===n.spawnerId,a=[...this.tracks.all.values()].find(r),l=n.tick-(a?this.lateness.of(
-a):0);a&&(a.claimed=Math.max(a.claimed,l));let c=({born:u,entity:f})=>u!==l?1/0:Pi(f,s.newest),h=u=>u.entity.layout===e&&u.born<=n.tick&&r(u.spawner),d=rs([...this.
-waiting].filter(h),c);if(!(!d||c(d)>i))return this.waiting.delete(d),this.tracks.rearrange(),this.#e.set(d,d.spawner),this.lateness.add(d,n.tick-d.born),d.spawner=
-null,d.entity.id=t,d.entity}uprooted(t){for(let n of[...this.#e.keys(),...this.waiting]){let s=n.spawner??this.#e.get(n);s&&(t.has(s.entity)||this.#n.has(s))&&this.#n.
-add(n)}this.#e.clear();let e=[...this.#n];for(let n of e)this.waiting.has(n)||this.#n.delete(n);return e.map(({entity:n})=>n)}#l(t){let{tick:e}=t.entity.history.
-newest;for(let n of this.waiting)n.spawner===t&&n.born>e&&this.#a(n)}settle(t){for(let e of this.waiting)e.born<=t&&this.#a(e)}endAll(t){for(let e of this.waiting)
-e.entity.alive=!1,e.begin(t),this.tracks.announce(e)}heed(t){for(let e of this.waiting)t(e.spawner,e.born)&&this.#a(e)}#a(t){this.waiting.delete(t),this.#t.delete(
-t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,this.tracks.announce(t)}};function Ri(o,t,e,n,s){return t?.predictedBy==="nobody"?!1:n.isDriven&&
-s===K.SIMULATE||e===M.EVERYONE||e===M.OWNER&&o.isMine?!0:!(n.isPawn&&!n.isMine)&&!(t?.step&&o.layout.smooth.length)}function Pi({layout:o,values:t,seed:e},{words:n,
-objects:s}){return e&&e===n[o.exact+R.SEED]?0:o.fields.filter(({name:i,kind:r,first:a,size:l})=>r instanceof G?!g(r.toWords(t[i]),n.slice(a,a+l)):!g(r.toWire(t[i]),
-s[a])).length}var De=class{constructor(t,e,n,s,i,r){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=s;this.spawns=new Ce(t.population,e,n),this.returns=new Ie(t.population.
-entities,e),this.removals=new _e(e.picture,this.returns),this.pauses=new Pe(n.controller,this.spawns,this.removals,s,i,r),e.onStart=a=>this.removals.cancel(a),e.
+codebook.of(e),[l,c]=[Di(r,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Ni(r,
+a,l,h.entity,t.phase))return r;let u=this.#o(r,h,t.tick)??this.#i(r,a??{}),{entity:m}=u;return m.alive=!0,m.seed=l===R.NOBODY?0:bn(c,l===R.OWNER?s:0),u.spawner=
+h,this.stepper.giveBirth(u,t.tick),m}#i(t,e){t.id=--this.#s;let n=this.tracks.add(t,e);return n.announced=null,this.waiting.add(n),n}#o({layout:t,values:e,link:n,
+parentId:s},i,r){let a=h=>i.entity.isDriven&&h.spawner?.entity.isDriven&&this.#r(h),l=[...this.#t].filter(h=>(h.spawner===i||a(h))&&h.entity.layout===t),c=hs(l,
+({born:h})=>Math.abs(h-r));if(c)return this.#t.delete(c),c.spawner!==i&&this.#n.add(c),Object.assign(Object.assign(c.entity,{link:n,parentId:s}).values,e),c}#r({
+spawner:t,born:e}){return!t||this.tracks.has(t)||t.entity.id<0?!1:e>t.base&&this.population.entities.get(t.entity.id)!==t.entity}undo(t){for(let e of this.waiting){
+let n=e.spawner;!(this.tracks.has(n)||this.#r(e))||e.born<=Math.max(t,n.base,n.claimed)||(this.#t.add(e),e.start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)
+this.#c(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#a(n,e)}#a({id:t,layout:e,origin:n,history:s},i){if(!n)return;let r=u=>u?.entity.id===
+n.spawnerId,a=[...this.tracks.all.values()].find(r),l=n.tick-(a?this.lateness.of(a):0);a&&(a.claimed=Math.max(a.claimed,l));let c=({born:u,entity:m})=>u!==l?1/0:
+Ui(m,s.newest),h=u=>u.entity.layout===e&&u.born<=n.tick&&r(u.spawner),d=hs([...this.waiting].filter(h),c);if(!(!d||c(d)>i))return this.waiting.delete(d),this.tracks.
+rearrange(),this.#e.set(d,d.spawner),this.lateness.add(d,n.tick-d.born),d.spawner=null,d.entity.id=t,d.entity}uprooted(t){for(let n of[...this.#e.keys(),...this.
+waiting]){let s=n.spawner??this.#e.get(n);s&&(t.has(s.entity)||this.#n.has(s))&&this.#n.add(n)}this.#e.clear();let e=[...this.#n];for(let n of e)this.waiting.has(
+n)||this.#n.delete(n);return e.map(({entity:n})=>n)}#l(t){let{tick:e}=t.entity.history.newest;for(let n of this.waiting)n.spawner===t&&n.born>e&&this.#c(n)}settle(t){
+for(let e of this.waiting)e.born<=t&&this.#c(e)}endAll(t){for(let e of this.waiting)e.entity.alive=!1,e.begin(t),this.tracks.announce(e)}heed(t){for(let e of this.
+waiting)(this.#r(e)||t(e.spawner,e.born))&&this.#c(e)}#c(t){this.waiting.delete(t),this.#t.delete(t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,
+this.tracks.announce(t)}};function Ni(o,t,e,n,s){return t?.predictedBy==="nobody"?!1:n.isDriven&&s===K.SIMULATE||e===R.EVERYONE||e===R.OWNER&&o.isMine?!0:!(n.isPawn&&
+!n.isMine)&&!(t?.step&&o.layout.smooth.length)}function Ui({layout:o,values:t,seed:e},{words:n,objects:s}){return e&&e===n[o.exact+P.SEED]?0:o.fields.filter(({name:i,
+kind:r,first:a,size:l})=>r instanceof G?!g(r.toWords(t[i]),n.slice(a,a+l)):!g(r.toWire(t[i]),s[a])).length}var Ne=class{constructor(t,e,n,s,i,r){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=s;this.spawns=new De(t.population,e,n),this.returns=new Le(t.population.
+entities,e),this.removals=new Ie(e.picture,this.returns),this.pauses=new _e(n.controller,this.spawns,this.removals,s,i,r),e.onStart=a=>this.removals.cancel(a),e.
 onEndedEarly=a=>this.removals.adopt(a)}replica;tracks;stepper;stallTicks;tick=0;corrections=0;isInDoubt=!1;teleported=new Set;spawns;removals;returns;pauses;onError;#t=!1;get hasQuestion(){
 return!this.pauses.isOn&&(this.spawns.waiting.size>0||this.removals.ticks.size>0||this.#t)}skipTo(t){this.tick=t;for(let e of this.tracks.all.values())e.entity.
 alive||t!==e.last+1?e.begin(t):e.record(t)}advance(){this.pauses.isOn?this.skipTo(this.tick+1):this.stepper.run(++this.tick),this.#e()}despawn(t,e){let{entities:n}=this.
@@ -387,40 +392,47 @@ for(let i of n.values())i.parentId===t.id&&this.despawn(i,e);for(let i of this.s
 spawns.settle(t),this.removals.settle(t)}#e(){let{returns:t}=this;for(let[e,{announced:n,base:s,endedAt:i}]of this.tracks.all)n===!1&&s<i&&t.doubt(e,this.tick);
 t.review(this.tick);for(let[e,n]of this.tracks.all)t.doubted.has(e)||this.tracks.announce(n);this.removals.announce()}correct(t){let{tracks:e,pauses:n}=this;if(n.
 follow(this.replica.beat,this.tick))for(let[{id:i,isConcluded:r},a]of e.all)i>0&&!r&&e.news.add(a);if(n.isOn&&!this.replica.beat.paused)return;let s=new Map;for(let i of e.
-news)(!n.isOn||i.entity.alive||i.endedAt<=n.lastRun)&&this.#s(i,s);if(t&&n.isOn?this.settle(Math.min(t.spawns,n.lastRun)):t&&this.#l(t,s),e.news.clear(),s.size){
-for(let[i,r]of s)this.onError?.(i,r);for(let i of e.picture.smoothing.hide(()=>this.#a(s)))this.teleported.add(i);this.spawns.dropUndone(),this.#e()}for(let i of this.
+news)(!n.isOn||i.entity.alive||i.endedAt<=n.lastRun)&&this.#s(i,s);if(t&&n.isOn?this.settle(Math.min(t.spawns,n.lastRun)):t&&this.#a(t,s),e.news.clear(),s.size){
+for(let[i,r]of s)this.onError?.(i,r);for(let i of e.picture.smoothing.hide(()=>this.#l(s)))this.teleported.add(i);this.spawns.dropUndone(),this.#e()}for(let i of this.
 spawns.uprooted(this.teleported))e.picture.smoothing.snap(i);this.teleported.clear(),!n.isOn&&(this.spawns.heed(this.#n),this.removals.heed(this.#n))}#n=(t,e)=>{
 let n=this.replica.completeTick-(t?this.spawns.lateness.of(t):0);return!!t?.entity.isDriven&&e<=t.base&&t.base<=n||e<=n-3-this.stallTicks};#s(t,e){let{entity:n}=t;
 this.spawns.lateness.ease(t,this.tick,this.pauses.isOn);let s=this.#o(t),i=t.agrees(s),r=i&&!n.relinked;if(n.relinked=!1,n.isDriven)!i&&t.first<=s&&t.first<t.last&&
 this.corrections++;else if(n.isPawn){let a=this.#i(n);r&&=g(a,t.forwarded),t.forwarded=a}r?t.base=Math.max(t.base,s):e.set(t,s)}#i({layout:t,history:e}){let n=t.
-controls,s=e.newest.objects[t.forwarded]??n.toWire(n.zero());return Nt(n,n.fromWire(s,this.replica.population.around.find))}#o(t){let{entity:e}=t;if(this.pauses.
-isOn)return this.tick;let{tick:n,heldUntil:s}=e.history.newest,i=s<n+e.link.interval?n:s,r=e.exact(R.INPUT);return e.layout.controls?this.#r(this.stallTicks&&e.
-isPawn&&r>=i-2*this.stallTicks?r:i):this.#r(i,r+this.spawns.lateness.of(t))}#r(t,e=0){let n=Math.max(t,this.replica.beat.networkTick-1)-e;return x(n,Math.max(this.
-tick-this.tracks.depth,0),this.tick)}#l(t,e){this.settle(t.spawns),this.isInDoubt=this.spawns.waiting.size>0||this.removals.ticks.size>0,this.#t=!1;for(let[n,s]of this.
+controls,s=e.newest.objects[t.forwarded]??n.toWire(n.zero());return Ut(n,n.fromWire(s,this.replica.population.around.find))}#o(t){let{entity:e}=t;if(this.pauses.
+isOn)return this.tick;let{tick:n,heldUntil:s}=e.history.newest,i=s<n+e.link.interval?n:s,r=e.exact(P.INPUT);return e.layout.controls?this.#r(this.stallTicks&&e.
+isPawn&&r>=i-2*this.stallTicks?r:i):this.#r(i,r+this.spawns.lateness.of(t))}#r(t,e=0){let n=Math.max(t,this.replica.beat.networkTick-1)-e;return M(n,Math.max(this.
+tick-this.tracks.depth,0),this.tick)}#a(t,e){this.settle(t.spawns),this.isInDoubt=this.spawns.waiting.size>0||this.removals.ticks.size>0,this.#t=!1;for(let[n,s]of this.
 tracks.all){if(n.isDriven||n.id<0||this.tracks.news.has(s)||s.base>=t.heard||n.isConcluded)continue;let{interval:i}=n.link,{tick:r,heldUntil:a}=n.history.newest,
 l=!n.layout.smooth.length||a>=r+i,c=this.spawns.lateness.of(s),h=(l?t.resting:t.moving)-i+1-c;l&&!n.alive&&(this.#t=this.isInDoubt=!0,this.#n(null,s.endedAt+c)&&
-(h=Math.max(h,s.endedAt))),h>s.base&&h===this.#r(h)&&(s.agrees(h)?s.base=h:e.set(s,h)),this.isInDoubt||=l&&!s.agrees(Math.min(t.heard,this.tick))}}#a(t){let e=Math.
+(h=Math.max(h,s.endedAt))),h>s.base&&h===this.#r(h)&&(s.agrees(h)?s.base=h:e.set(s,h)),this.isInDoubt||=l&&!s.agrees(Math.min(t.heard,this.tick))}}#l(t){let e=Math.
 min(...t.values());for(let[n,s]of t)!this.pauses.isOn&&s<=this.replica.completeTick&&this.removals.doubt(n,s),n.accept(s);this.spawns.undo(e),this.removals.undo(
 e,this.tick),this.stepper.goBack(e),this.stepper.replaying=!0;for(let n=e+1;n<=this.tick;n++)this.stepper.run(n);this.stepper.replaying=!1;for(let n of t.keys())
-this.teleported.has(n.entity)&&(n.teleportedAt=Math.max(n.teleportedAt,n.base))}};var Ii=3,Li=2.5,os=1,Ne=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=[];#n=0;arrived(t,e){N(this.#t,{readAt:t,tick:e},
-4*os/this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:s},i,r){let l=(n.loss?Li:1)*(n.rttS+4*n.jitterS)+Ii*this.tickS;for(;this.#t[0]?.readAt<=t-l;)this.#n=
-this.#t.splice(0,1)[0].tick;let c=Math.floor(e-(t-s)/this.tickS),h=os+l;for(this.#e.push({at:t,tick:c});this.#e[1]?.at<=t-h;)this.#e.shift();let d=Math.min(c-Math.
-ceil(h/this.tickS),this.#e[0].tick)-this.stallTicks,u=i.isStreamBehind?d:Math.max(this.#n-this.stallTicks,d),f=i.population.waiting?d:Math.max(Math.min(u,r),d);
-return{heard:Math.max(this.newest,c),resting:u,moving:d,spawns:f}}};var Ue=class{constructor(t,e,n,s){this.predictor=t;this.forecaster=e;this.lags=n;this.stalls=s}predictor;forecaster;lags;stalls;#t=null;#e(t){let{call:e}=this.predictor.
-stepper;if(!e)throw new m(`${t} is for a simulate or step function; elsewhere only the server does that`);return e}read(t,e){let{stepper:n}=this.predictor,{kind:s,
-name:i}=e,r=t.isMeantToBePredicted||t.isDriven||t===this.forecaster.entity;if(this.#t&&e.smooth&&t.id>0&&!r)return s.join(is(t.history,e,this.#t(t)));if(!n.call)
-return t.values[i];if(t.held&&e.predicted)n.touch(t);else if(e.predicted||s instanceof Y)return s.check(t.values[i]);return t.values[i]}write(t,e,n){let{stepper:s}=this.
-predictor;s.call&&!(t.held&&e.predicted)||(s.call&&s.touch(t),t.values[e.name]=n)}spawn(t,e,n,s){let i=new bt(t.name,t.fields).check(e);return this.predictor.spawns.
-spawn(this.#e("world.spawn"),t,i,n,s)}despawn(t){let{tick:e}=this.#e("world.despawn");this.forecaster.entity?this.forecaster.despawn(t):this.predictor.despawn(t,
-e)}teleport(t){let{tick:e}=this.#e("teleport"),{tracks:n,stepper:s}=this.predictor,i=n.all.get(t);this.forecaster.teleport(t),!(!i||e<=i.base||this.forecaster.entity)&&
-(i.teleportedAt=e,s.replaying||n.picture.smoothing.snap(t))}rewind(t,e,n){let{stepper:s,tracks:i,replica:r}=this.predictor,{call:a,controller:l,tickS:c}=s,h=this.#t,
-d=(a?.tick??this.predictor.tick)-i.choices.maxRewindS/c;if(a){let k=this.lags.at(a.tick)-this.predictor.spawns.lateness.of(a.track),j=(t&&a.phase===K.SIMULATE?l.
-lagAt(a.tick):null)??k;e=Math.max(a.tick-j,d)}let u=r.beat.networkTick-1,y=a?.phase===K.STEP&&e<u?e-this.predictor.pauses.length:Math.max(e,u),b=t?Math.min(Math.
-max(d,u),y):y;this.#t=({history:k})=>Math.max(this.stalls.moment(k,y),b);try{return n()}finally{this.#t=h}}};var Ci=32,as=6,We=class{#t=[];#e;constructor(t){this.#e=Math.round(t*F)}note(t,e){if(e<=t||t<0)return;let n=[t,Math.round((e-t)*F)];this.#t.splice(0,+(this.#t[0]?.[0]===
-t),n),this.#t.splice(Ci)}beganSince(t){return this.#t[0]?.[0]>t-this.#e/F}message(t){let e=this.#t.filter(([n,s])=>n+(s+this.#e)/F>=t);return e.length?[e.slice(
-0,as).flat(),this.#e,0]:void 0}moment(t,e){let{interval:n}=P(t.newest),[s,i,r,a]=[e,1,e,e];for(let[l,c]of this.#t.filter(([h])=>h<e).slice(0,as)){let h=Math.min(
-l+c/F,r),d=(r-h)*F;if(d>1&&(i*=Math.max(1-d/this.#e,0)**2),!i)break;let u=t.find(l),[f,y]=[t.versions[u],t.versions[u+1]];if(f){let b=f.heldUntil>f.tick?Math.max(
-f.tick,(y?.tick??1/0)-n):f.tick;s-=i*Math.max(Math.min(h-n+1,a)-b,0)}[r,a]=[h,l]}return s}};var Fe=class{constructor(t,e,n,s,i){this.replica=t;this.tracks=e;this.controller=n;this.tickS=s;this.stepsWithInput=i}replica;tracks;controller;tickS;stepsWithInput;call=null;replaying=!1;#t=-1;#e=new Set;touch(t){
+this.teleported.has(n.entity)&&(n.teleportedAt=Math.max(n.teleportedAt,n.base))}};function We({entity:o,code:t},e){return!o.alive||!o.layout.smooth.length?!1:o.link.ownerId!==e||!!t.step&&!o.link.possessed&&!o.parentId}var Ue=class{constructor(t,e,n,s){
+this.tick=n;this.outer=s;for(let i of t){let{layout:r,values:a}=i.entity,l=Math.max(i.first,i.born,i.teleportedAt);if(l>=n)continue;let[c,h]=[Math.max(e,l),r.smooth.
+filter(({predicted:m})=>m)],d=Math.ceil(c),u=h.map(m=>i.drawn(m,c-d+1,d));this.#t.set(i.entity,{track:i,fields:h.map((m,y)=>[m,a[m.name],u[y]])});for(let[m,{name:y,
+kind:b}]of h.entries())a[y]=b.join([...u[m]])}}tick;outer;#t=new Map;release(t){this.#e(t),this.outer?.release(t)}end(){for(let t of this.#t.keys())this.#e(t)}#e(t){
+let{track:e,fields:n=[]}=this.#t.get(t)??{};this.#t.delete(t);for(let[s,i,r]of n){let a=s.kind,l=a.split(t.values[s.name]);g(l,r)?t.values[s.name]=i:e?.teleportedAt!==
+this.tick&&(t.values[s.name]=a.join(D(a,a.split(i),T(a,r,l),1)))}}};var Fi=3,Bi=2.5,ds=1,Fe=class{constructor(t,e){this.tickS=t;this.stallTicks=e}tickS;stallTicks;newest=-1;#t=[];#e=[];#n=0;arrived(t,e){W(this.#t,{readAt:t,tick:e},
+4*ds/this.tickS),this.newest=e}settled(t,e,{recovery:n,heardAt:s},i,r){let l=(n.loss?Bi:1)*(n.rttS+4*n.jitterS)+Fi*this.tickS;for(;this.#t[0]?.readAt<=t-l;)this.#n=
+this.#t.splice(0,1)[0].tick;let c=Math.floor(e-(t-s)/this.tickS),h=ds+l;for(this.#e.push({at:t,tick:c});this.#e[1]?.at<=t-h;)this.#e.shift();let d=Math.min(c-Math.
+ceil(h/this.tickS),this.#e[0].tick)-this.stallTicks,u=i.isStreamBehind?d:Math.max(this.#n-this.stallTicks,d),m=i.population.waiting?d:Math.max(Math.min(u,r),d);
+return{heard:Math.max(this.newest,c),resting:u,moving:d,spawns:m}}};var ji=1.5,Be=class{constructor(t,e,n,s){this.predictor=t;this.forecaster=e;this.lags=n;this.stalls=s}predictor;forecaster;lags;stalls;#t=null;#e=null;#n(t){let{
+call:e}=this.predictor.stepper;if(!e)throw new f(`${t} is for a simulate or step function; elsewhere only the server does that`);return e}read(t,e){let{stepper:n}=this.
+predictor,{kind:s,name:i}=e,r=t.isMeantToBePredicted||t.isDriven||t===this.forecaster.entity;if(this.#t&&e.smooth&&t.id>0&&!r)return s.join(cs(t.history,e,this.#t(
+t)));if(!n.call)return t.values[i];if(t.held&&e.predicted)n.touch(t);else if(e.predicted||s instanceof Y)return s.check(t.values[i]);return t.values[i]}write(t,e,n){
+let{stepper:s}=this.predictor;s.call&&!(t.held&&e.predicted)||(s.call&&s.touch(t),t.values[e.name]=n)}spawn(t,e,n,s){let i=new bt(t.name,t.fields).check(e);return this.
+predictor.spawns.spawn(this.#n("world.spawn"),t,i,n,s)}despawn(t){let{tick:e}=this.#n("world.despawn");this.#e?.release(t),this.forecaster.entity?this.forecaster.
+despawn(t):this.predictor.despawn(t,e)}teleport(t){let{tick:e}=this.#n("teleport"),{tracks:n,stepper:s}=this.predictor,i=n.all.get(t);this.forecaster.teleport(t),
+!(!i||e<=i.base||this.forecaster.entity)&&(i.teleportedAt=e,s.replaying||n.picture.smoothing.snap(t))}rewind(t,e,n,s){let{stepper:i,tracks:r,replica:a}=this.predictor,
+{call:l,controller:c,tickS:h}=i,d=this.#t,u=(l?.tick??this.predictor.tick)-r.choices.maxRewindS/h,m=l?.phase===K.SIMULATE,y=m&&e?c.lagsAt(l.tick):void 0;if(l){let Mt=this.
+lags.at(l.tick)-this.predictor.spawns.lateness.of(l.track);n=Math.max(l.tick-(y?.[0]??Mt),u)}let b=a.beat.networkTick-1,N=l?.phase===K.STEP&&n<b?n-this.predictor.
+pauses.length:Math.max(n,b),q=e?Math.min(Math.max(u,b),N):N;this.#t=({history:Mt})=>Math.max(this.stalls.moment(Mt,N),q);let[an,Rn]=[this.#e,y?y[1]:ji];if(m&&t!==
+void 0&&Rn!==void 0&&!this.forecaster.entity){let Mt=[...r.all.values()].filter(js=>We(js,t)),Bs=Math.min(Math.max(l.tick-Rn,u,b),l.tick-1);this.#e=new Ue(Mt,Bs,
+l.tick,an)}try{return s()}finally{this.#e!==an&&this.#e?.end(),this.#e=an,this.#t=d}}};var $i=32,us=6,je=class{#t=[];#e;constructor(t){this.#e=Math.round(t*j)}note(t,e){if(e<=t||t<0)return;let n=[t,Math.round((e-t)*j)];this.#t.splice(0,+(this.#t[0]?.[0]===
+t),n),this.#t.splice($i)}beganSince(t){return this.#t[0]?.[0]>t-this.#e/j}message(t){let e=this.#t.filter(([n,s])=>n+(s+this.#e)/j>=t);return e.length?[e.slice(
+0,us).flat(),this.#e,0]:void 0}moment(t,e){let{interval:n}=_(t.newest),[s,i,r,a]=[e,1,e,e];for(let[l,c]of this.#t.filter(([h])=>h<e).slice(0,us)){let h=Math.min(
+l+c/j,r),d=(r-h)*j;if(d>1&&(i*=Math.max(1-d/this.#e,0)**2),!i)break;let u=t.find(l),[m,y]=[t.versions[u],t.versions[u+1]];if(m){let b=m.heldUntil>m.tick?Math.max(
+m.tick,(y?.tick??1/0)-n):m.tick;s-=i*Math.max(Math.min(h-n+1,a)-b,0)}[r,a]=[h,l]}return s}};var $e=class{constructor(t,e,n,s,i){this.replica=t;this.tracks=e;this.controller=n;this.tickS=s;this.stepsWithInput=i}replica;tracks;controller;tickS;stepsWithInput;call=null;replaying=!1;#t=-1;#e=new Set;touch(t){
 let e=this.tracks.all.get(t);e&&this.#e.add(e)}giveBirth(t,e){t.commit(),t.begin(e-1),t.firstStep=e+ +(t.entity.layout.number<=this.#t),Object.assign(t,{born:e,
 isNewborn:!0,teleportedAt:-1})}goBack(t){for(let e of this.tracks.all.values())e.start!==1/0&&(e.start=Math.max(t,e.first),e.born>t&&(e.base=Math.max(e.base,e.born)),
 e.teleportedAt>Math.max(e.start,e.base)&&(e.teleportedAt=-1),e.load(e.born?t:e.start))}run(t){let{tracks:e}=this,n=s=>s.start<t&&s.firstStep<=t&&s.entity.alive;
@@ -429,244 +441,245 @@ this.#t=s.number;for(let i of e.order.stepping.get(s)??[])n(i)&&!(this.stepsWith
 s.base?s.load(t):(s.recordBirth(t),s.record(t)))}#n(t,e){let{entity:n,code:s,forwarded:i}=t,r=n.layout.controls,a=n.isMine?this.controller.at(e,r):i??r.zero();this.#i(
 t,e,K.SIMULATE,()=>s.simulate?.(n.actor,a,this.tickS,this.replaying))}#s(t,e){t.recordBirth(e),this.#i(t,e,K.STEP,()=>t.code.step?.(t.entity.actor,this.tickS,this.
 replaying))}#i(t,e,n,s){this.call=new Tt(t,e,this.replica.worldTickAt(e),n),this.#e.add(t);try{s(),this.call=null;for(let i of this.#e)i.commit()}catch(i){this.
-call=null;for(let r of this.#e)r.undo();this.replaying||this.replica.handlers.report(i)}this.#e.clear()}};var $e=.15,Di=.04,Ni=.5,Ui=40,ls=8,Wi=.75,Fi=.25,cs=2,Bi=.05,ji=1.5,hs=.3,$i=300,ds=5,Ki=3,Hi=.2,Bt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
-let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let s=(t-this.#t)*(Math.abs(n)>$e?Ni:Di);this.offset+=x(e-this.offset,-s,s)}
-this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},Be=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){N(this.#t,t,Ui);let e=this.#t.slice(-ls);
-Math.max(...e)<(this.#e??0)-$e/this.tickS&&(this.#t=e),this.#e=$(this.#t).at(this.#t.length>ls?-2:-1)??t}target(t,e){let n=t/2/this.tickS,s=this.#e??n+2*e/this.
-tickS+1;return x(s,n,n+Math.max(Fi/this.tickS,2))+Wi}},je=class{constructor(t){this.tickS=t}tickS;#t=[];#e=[];#n=[];#s=0;#i=0;#o=-1/0;arrived(t,e){this.#o=t,N(this.#t,
-t-e,Math.max(cs/this.tickS,16));let n=$(this.#t),s=n[n.length>>1],r=n[n.length-1-Math.floor(n.length*Bi)]+this.#r(e);this.#i=Math.min(r,s+hs/this.tickS)+ji}#r(t){
-N(this.#e,t-this.#s,ds),this.#s=t;let e=this.#e.length>>1,[n,s]=[this.#e[e],$(this.#e)[e]],r=s>0&&2*this.#e.filter(c=>c===s).length>ds?s:1,a=Math.floor((n-1)/r);
-n>=r&&a<=Ki&&N(this.#n,a,$i);let l=this.#n.filter(c=>c>0);return 3*l.length>this.#n.length?0:Math.min(($(l).at(-2)??0)*r,Hi/this.tickS)}target(t,e,n){return(t-this.#o)*
-this.tickS<=cs?this.#i:(e/2+Math.min(2*n,hs))/this.tickS+2}};var yn=(o,t)=>o.id>0&&t.id>0?o.id-t.id:t.id-o.id,Ke=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;stopped=new Map;onStart;onStop;onEndedEarly;#t=null;get order(){
-if(this.#t)return this.#t;let t=[...this.all.values()].sort((s,i)=>yn(s.entity,i.entity)),e=new Map;for(let s of t.filter(({code:i})=>i.step))e.get(s.entity.layout)?.
+call=null;for(let r of this.#e)r.undo();this.replaying||this.replica.handlers.report(i)}this.#e.clear()}};var ze=.15,Ki=.04,Hi=.5,zi=40,ms=8,Gi=.75,Yi=.25,fs=2,Vi=.05,Xi=1.5,ps=.3,qi=300,ys=5,Ji=3,Qi=.2,jt=class{constructor(t,e){this.tickS=t;this.leapS=e}tickS;leapS;offset=0;tick=0;#t=null;advance(t,e){
+let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let s=(t-this.#t)*(Math.abs(n)>ze?Hi:Ki);this.offset+=M(e-this.offset,-s,s)}
+this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},Ke=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){W(this.#t,t,zi);let e=this.#t.slice(-ms);
+Math.max(...e)<(this.#e??0)-ze/this.tickS&&(this.#t=e),this.#e=$(this.#t).at(this.#t.length>ms?-2:-1)??t}target(t,e){let n=t/2/this.tickS,s=this.#e??n+2*e/this.
+tickS+1;return M(s,n,n+Math.max(Yi/this.tickS,2))+Gi}},He=class{constructor(t){this.tickS=t}tickS;#t=[];#e=[];#n=[];#s=0;#i=0;#o=-1/0;arrived(t,e){this.#o=t,W(this.#t,
+t-e,Math.max(fs/this.tickS,16));let n=$(this.#t),s=n[n.length>>1],r=n[n.length-1-Math.floor(n.length*Vi)]+this.#r(e);this.#i=Math.min(r,s+ps/this.tickS)+Xi}#r(t){
+W(this.#e,t-this.#s,ys),this.#s=t;let e=this.#e.length>>1,[n,s]=[this.#e[e],$(this.#e)[e]],r=s>0&&2*this.#e.filter(c=>c===s).length>ys?s:1,a=Math.floor((n-1)/r);
+n>=r&&a<=Ji&&W(this.#n,a,qi);let l=this.#n.filter(c=>c>0);return 3*l.length>this.#n.length?0:Math.min(($(l).at(-2)??0)*r,Qi/this.tickS)}target(t,e,n){return(t-this.#o)*
+this.tickS<=fs?this.#i:(e/2+Math.min(2*n,ps))/this.tickS+2}};var kn=(o,t)=>o.id>0&&t.id>0?o.id-t.id:t.id-o.id,Ge=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;stopped=new Map;onStart;onStop;onEndedEarly;#t=null;get order(){
+if(this.#t)return this.#t;let t=[...this.all.values()].sort((s,i)=>kn(s.entity,i.entity)),e=new Map;for(let s of t.filter(({code:i})=>i.step))e.get(s.entity.layout)?.
 push(s)||e.set(s.entity.layout,[s]);let n=t.filter(({entity:s})=>s.isPawn);return this.#t={pawns:n.sort((s,i)=>s.entity.link.ownerId-i.entity.link.ownerId),stepping:e},
 this.#t}rearrange(){this.#t=null}has(t){return this.all.get(t.entity)===t}add(t,e){let n=new xt(t,e,this.depth);return this.all.set(t,n),this.picture.follow(n),
 this.rearrange(),n}consider(t,e){let n=this.choices.codebook.of(t.layout),s=this.choices.predicting&&t.isMeantToBePredicted,i=n!==null&&(!t.isPawn||n.simulate!==
 void 0),r=this.all.get(t);if(t.isConcluded){r&&this.news.delete(r);return}if(!s||i?this.missing.delete(t):this.missing.has(t)||this.missing.set(t,e),!s||!i){r&&
-this.#e(r);return}r||(this.onStart?.(t),this.picture.leaveTimeline(t),r=this.add(t,n),r.begin(e)),r.code=n,t.seed=t.exact(R.SEED),this.news.add(r)}#e(t){let{entity:e}=t;
+this.#e(r);return}r||(this.onStart?.(t),this.picture.leaveTimeline(t),r=this.add(t,n),r.begin(e)),r.code=n,t.seed=t.exact(P.SEED),this.news.add(r)}#e(t){let{entity:e}=t;
 this.picture.leaveTimeline(e),this.onStop?.(t),this.stopped.set(e,t),this.picture.shownAhead.set(e,t.last),this.forget(e);let n=!e.alive&&t.born>0;n&&this.announce(
 t),Object.assign(e,{held:!1,seed:0,alive:!0}),Object.assign(e.values,e.confirmed),n?this.onEndedEarly?.(t):this.announce(t)}conclude(t){!this.all.has(t)||!t.isConcluded||
 (Object.assign(t.values,t.confirmed),this.picture.tellChanges(t,t.confirmed))}forget(t){this.missing.delete(t),this.news.delete(this.all.get(t)),this.all.delete(
 t)&&this.rearrange()}announce(t){let{entity:e}=t;(t.announced===null||e.alive&&!t.announced)&&(t.announced=!0,this.picture.arrive(e)),t.announced&&!e.alive&&(t.
-announced=!1,this.picture.tellChanges(e,t.fields),this.picture.finish(t))}};var us=.4,zi=.5,Gi=2,Yi=2,bn=1,Vi=.5,Xi=.25,qi=1,Ji={fixed:3,independent:8},He=class{constructor(t,e,n,s){this.session=e;this.replica=n;this.choices=s;let{population:i}=n,
-r=1/t.tick_rate,a=Math.ceil(Yi/r);this.tickS=r;let{ticking:l,max_stall_s:c=Vi,repeat_s:h=Xi}=t.services.prediction;this.#t=l;let d=l==="independent"?Math.max(Math.
-ceil(c/r),1):0;this.#e=new ve(i.catalog.inputs,a+1,i.around.find),this.picture=new Re(new Te(s,r),e.handlers),this.#n=new Ke(s,this.picture,a);let u=new Fe(n,this.#n,
-this.#e,r,d>0),[f,y]=[Math.ceil(bn/r),Math.floor(h/r)];this.predictor=new De(n,this.#n,u,d,f,y),this.stage=new Ue(this.predictor,new xe(u),new ke(r),new We(lt/r)),
-this.#s=new Ne(r,d),this.#i=new Me(this.picture,r),this.ahead=new Bt(r,$e),this.behind=new Bt(r,zi),this.#o=new Be(r),this.#r=new je(r),this.#h=e.now,i.hooks=this.#y()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#s;#i;#o;#r;#l=new Map;#a="";#c=0;#d=0;#u=0;#h;#y(){
-let{picture:t,predictor:e}=this;return{claim:e.spawns.claim.bind(e.spawns),updated:this.#p.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,s,i,r)=>{
+announced=!1,this.picture.tellChanges(e,t.fields),this.picture.finish(t))}};var bs=.4,Zi=.5,tr=2,er=2,vn=1,nr=.5,sr=.25,ir=1,rr={fixed:3,independent:8},Ye=class{constructor(t,e,n,s){this.session=e;this.replica=n;this.choices=s;let{population:i}=n,
+r=1/t.tick_rate,a=Math.ceil(er/r);this.tickS=r;let{ticking:l,max_stall_s:c=nr,repeat_s:h=sr}=t.services.prediction;this.#t=l;let d=l==="independent"?Math.max(Math.
+ceil(c/r),1):0;this.#e=new Ee(i.catalog.inputs,a+1,i.around.find),this.picture=new Pe(new xe(s,r),e.handlers),this.#n=new Ge(s,this.picture,a);let u=new $e(n,this.#n,
+this.#e,r,d>0),[m,y]=[Math.ceil(vn/r),Math.floor(h/r)];this.predictor=new Ne(n,this.#n,u,d,m,y),this.stage=new Be(this.predictor,new Me(u),new ve(r),new je(lt/r)),
+this.#s=new Fe(r,d),this.#i=new Re(this.picture,r),this.ahead=new jt(r,ze),this.behind=new jt(r,Zi),this.#o=new Ke(r),this.#r=new He(r),this.#h=e.now,i.hooks=this.#y()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#s;#i;#o;#r;#a=new Map;#l="";#c=0;#d=0;#u=0;#h;#y(){
+let{picture:t,predictor:e}=this;return{claim:e.spawns.claim.bind(e.spawns),updated:this.#w.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,s,i,r)=>{
 i&&this.#n.conclude(n),this.#n.forget(n),e.removals.forget(n),t.depart(n,s,i,r)},isShownAhead:n=>t.shownAhead.has(n),whenDrawn:t.whenDrawn.bind(t)}}get#m(){return(this.
-session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.choices.interpolating?this.behind.tick:this.#s.newest}get drawn(){return this.#i.
-without(this.picture.drawn)}get#f(){return[...this.replica.publisher.mine].find(t=>t.isDriven)}get controls(){return this.#e.held}setControls(t){this.#e.set(t,this.#f?.
-layout.controls??null,this.viewTick,this.session.limits.nesting)}onState(t){t<=this.#s.newest||(this.#s.arrived(this.session.now,t),this.session.now-this.#h<us&&
-this.#r.arrived(this.#m,t))}onTiming(t){let[e,n]=O(t),s=this.#l.get(e);s!==void 0&&this.#o.report(n-e+s)}onMap(){this.replica.population.entities.size&&(this.picture.
-cutTick=this.#m),this.#i.onMap(this.replica.population.entities.values(),this.#m),this.predictor.returns.restore(),this.predictor.spawns.endAll(this.predictor.tick),
-this.predictor.removals.settle(1/0),this.#e.cut()}#p(t,e){let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(t,n.interval-e.interval),t.held&&(n.
-ownerId!==e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),(t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.tick),t.isDriven&&(this.#e.confirmedTick=
-Math.max(this.#e.confirmedTick,t.exact(R.INPUT))),n.teleports!==e.teleports&&(t.held?this.predictor.teleported.add(t):this.picture.smoothing.snap(t))}simulate(){
-let{predictor:t,picture:e,session:n}=this,{smoothing:s}=e;if(!t.tick&&!n.dialer.connection?.recovery.isMeasured)return;t.returns.restore(),this.#g();let i=Math.
-floor(this.ahead.tick);(!t.tick||(i-1-t.tick)*this.tickS>us)&&t.skipTo(Math.max(i-1,t.tick)),this.#b();let r=t.tick<i&&n.connected&&n.dialer.connection,a=this.#f?
+session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.choices.interpolating?this.behind.tick:this.#s.newest}get#f(){return[...this.#n.
+all.values()].some(e=>We(e,this.session.playerId))?[this.viewTick,this.predictor.tick-1+this.picture.smoothing.share]:[this.viewTick]}get drawn(){return this.#i.
+without(this.picture.drawn)}get#p(){return[...this.replica.publisher.mine].find(t=>t.isDriven)}get controls(){return this.#e.held}setControls(t){this.#e.set(t,this.#p?.
+layout.controls??null,this.#f,this.session.limits.nesting)}onState(t){t<=this.#s.newest||(this.#s.arrived(this.session.now,t),this.session.now-this.#h<bs&&this.#r.
+arrived(this.#m,t))}onTiming(t){let[e,n]=O(t),s=this.#a.get(e);s!==void 0&&this.#o.report(n-e+s)}onMap(){this.replica.population.entities.size&&(this.picture.cutTick=
+this.#m),this.#i.onMap(this.replica.population.entities.values(),this.#m),this.predictor.returns.restore(),this.predictor.spawns.endAll(this.predictor.tick),this.
+predictor.removals.settle(1/0),this.#e.cut()}#w(t,e){let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(t,n.interval-e.interval),t.held&&(n.ownerId!==
+e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),(t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.tick),t.isDriven&&(this.#e.confirmedTick=
+Math.max(this.#e.confirmedTick,t.exact(P.INPUT))),n.teleports!==e.teleports&&(t.held?this.predictor.teleported.add(t):this.picture.smoothing.snap(t))}simulate(){
+let{predictor:t,picture:e,session:n}=this,{smoothing:s}=e;if(!t.tick&&!n.dialer.connection?.recovery.isMeasured)return;t.returns.restore(),this.#b();let i=Math.
+floor(this.ahead.tick);(!t.tick||(i-1-t.tick)*this.tickS>bs)&&t.skipTo(Math.max(i-1,t.tick)),this.#k();let r=t.tick<i&&n.connected&&n.dialer.connection,a=this.#p?
 this.#e.confirmedTick:1/0;t.correct(r?this.#s.settled(n.now,this.behind.tick,r,this.replica,a):null);let l=this.ahead.tick-this.behind.tick;for(s.enterTimelines(
 t.tick,l,c=>this.stage.forecaster.run(c,t.tick,l)),this.#n.stopped.clear(),s.fade(n.now-this.#h),this.#h=n.now,s.viewTick=this.behind.tick,s.share=this.ahead.tick-
-i,this.stage.stalls.note(this.#s.newest,this.viewTick);t.tick<i;)this.#w(t.tick+1);for(let c of[...this.#l.keys()].slice(0,-this.#n.depth))this.#l.delete(c);t.returns.
-hide(),this.replica.publisher.flushHeld(),this.#i.release(this.choices.interpolating?this.viewTick:1/0,this.#s.newest),e.advance(t.pauses.isOn)}#w(t){let{pauses:e}=this.
-predictor,{paused:n}=this.replica.beat,s=e.isOn?void 0:this.#f;(n||!e.isOn)&&this.#e.sample(t,s?.layout.controls??null,this.viewTick),n&&(t-e.heardAt)*this.tickS<
-bn&&this.#e.repeat(),this.stage.lags.note(t,this.ahead.tick-1-this.viewTick),this.#l.set(t,this.ahead.offset),this.predictor.advance(),s&&(this.predictor.isInDoubt||
-this.#n.all.get(s)?.hasChanged)&&(this.#e.activeTick=t)}#g(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#o.
-target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,Gi/this.tickS));let n=t?this.#r.target(this.#m,t.leastRttS,t.jitterS):-this.
-behind.offset;this.behind.advance(this.#m,-n)}#b(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,s=`${t} ${e.revision}`;if(s!==this.#a){this.#a=
+i,this.stage.stalls.note(this.#s.newest,this.viewTick);t.tick<i;)this.#g(t.tick+1);for(let c of[...this.#a.keys()].slice(0,-this.#n.depth))this.#a.delete(c);t.returns.
+hide(),this.replica.publisher.flushHeld(),this.#i.release(this.choices.interpolating?this.viewTick:1/0,this.#s.newest),e.advance(t.pauses.isOn)}#g(t){let{pauses:e}=this.
+predictor,{paused:n}=this.replica.beat,s=e.isOn?void 0:this.#p;(n||!e.isOn)&&this.#e.sample(t,s?.layout.controls??null,this.#f),n&&(t-e.heardAt)*this.tickS<vn&&
+this.#e.repeat(),this.stage.lags.note(t,this.ahead.tick-1-this.viewTick),this.#a.set(t,this.ahead.offset),this.predictor.advance(),s&&(this.predictor.isInDoubt||
+this.#n.all.get(s)?.hasChanged)&&(this.#e.activeTick=t)}#b(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#o.
+target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,tr/this.tickS));let n=t?this.#r.target(this.#m,t.leastRttS,t.jitterS):-this.
+behind.offset;this.behind.advance(this.#m,-n)}#k(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,s=`${t} ${e.revision}`;if(s!==this.#l){this.#l=
 s,t||this.predictor.settle(n);for(let i of this.replica.population.entities.values())this.#n.consider(i,n);this.#n.rearrange()}for(let[{layout:i},r]of this.#n.missing)
-(n-r)*this.tickS>qi&&e.warnOfMissing(i)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel(
-"prediction.inputs"),s=Math.ceil(bn/this.tickS),i=this.#e.encode(Ji[this.#t],s,this.#t==="fixed"),r=[...this.#n.all].some(([{isMine:c},{code:h}])=>c&&h.step),a=this.#k(
+(n-r)*this.tickS>ir&&e.warnOfMissing(i)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel(
+"prediction.inputs"),s=Math.ceil(vn/this.tickS),i=this.#e.encode(rr[this.#t],s,this.#t==="fixed"),r=[...this.#n.all].some(([{isMine:c},{code:h}])=>c&&h.step),a=this.#v(
 !!i||t.sent,r);a&&n.send(w(a)),i&&n.send(i),this.#d!==this.predictor.tick&&this.predictor.hasQuestion&&(this.#d=this.predictor.tick,n.send(w([!1,this.#d])));let l=this.
-stage.lags.poll(r);l&&n.send(w([!0,...l])),t.sent&&n.send(w([new ft(this.viewTick)])),t.sent=!1,e>this.#c&&n.send(w([null,e])),this.#c=e}#k(t,e){let{stalls:n}=this.
+stage.lags.poll(r);l&&n.send(w([!0,...l])),t.sent&&n.send(w(this.#f.map(c=>new ft(c)))),t.sent=!1,e>this.#c&&n.send(w([null,e])),this.#c=e}#v(t,e){let{stalls:n}=this.
 stage,s=this.viewTick-this.choices.maxRewindS/this.tickS,i=e&&this.#u!==this.predictor.tick&&n.beganSince(s);if(!(!t&&!i))return this.#u=this.predictor.tick,n.message(
-s)}smoothed(t,e){let n=this.#i.value(t,e)??this.picture.value(t,e);return n&&e.kind.join(n)}};var Qi=[0,3,5,7,10,16,32],Zi=7,ct=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
+s)}smoothed(t,e){let n=this.#i.value(t,e)??this.picture.value(t,e);return n&&e.kind.join(n)}};var or=[0,3,5,7,10,16,32],ar=7,ct=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
 data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new p("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,s=1;n<t;){let i=this.#t%
 8,r=Math.min(8-i,t-n);e+=(this.data[(this.#t-i)/8]>>i&(1<<r)-1)*s,s*=1<<r,n+=r,this.#t+=r}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
-if(++t>48)throw new p("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===Zi)return z(BigInt.asIntN(64,
-BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(Qi[e]),s=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+s)?
-t+s:z(BigInt(t)+BigInt(s))}bytes(){let t=this.count()-1;return this.#e(8*t),Uint8Array.from({length:t},()=>this.bits(8))}};var ms=40,wn=3,ze=class{constructor(t,e){this.catalog=t;this.around=e}catalog;around;entities=new Map;players=new Map;touched=new Set;tick=-1;waiting=0;hooks;#t=[];find(t,e){
+if(++t>48)throw new p("sent a count that is too large");return 2**t+this.bits(t)}word(t){let e=this.bits(3);if(e===0)return t;if(e===ar)return z(BigInt.asIntN(64,
+BigInt(this.bits(32))|BigInt(this.bits(32))<<32n));let n=this.bits(or[e]),s=(Math.floor(n/2)+1)*(n%2?-1:1);return typeof t=="number"&&Number.isSafeInteger(t+s)?
+t+s:z(BigInt(t)+BigInt(s))}bytes(){let t=this.count()-1;return this.#e(8*t),Uint8Array.from({length:t},()=>this.bits(8))}};var ws=40,En=3,Ve=class{constructor(t,e){this.catalog=t;this.around=e}catalog;around;entities=new Map;players=new Map;touched=new Set;tick=-1;waiting=0;hooks;#t=[];find(t,e){
 return(e?this.players.get(t):this.entities.get(t)?.actor)??null}#e(t){let e=this.catalog.layouts[t.bits(this.catalog.classBits)];if(!e)throw new p("sent an acto\
-r of a class that does not exist");return e}readUpdate(t){let e=new ct(t);this.tick=e.bits(ms-1);let n=e.flag(),s=this.catalog.layouts[0],i=!0;for(let r=-1;!e.atEnd;){
-r+=e.count(),this.catalog.classBits&&e.flag()&&(s=this.#e(e));let a=n?this.entities.get(r):this.#t[r],l=a?.layout===s&&a.spawnedAt<=this.tick?a:void 0;hn(e,this.
-tick,s,l?.history)||(i=!1),l&&this.touched.add(l)}return i}readSpawns(t){let e=new ct(t.subarray(0,-wn)),n=e.bits(ms),s=[];this.waiting=new ct(t.subarray(-wn)).
-bits(8*wn);for(let i=0;!e.atEnd;){let r=e.count()-1;i=Number(e.word(i));let a=this.#e(e),l=e.flag()?{spawnerId:e.count(),tick:n+1-e.count(),site:e.count()-1}:null,
-c=new kt(this.catalog.depth);if(hn(e,n,a,c),!c.newest)throw new p("spawned an actor without its whole state");s.push({slot:r,id:i,layout:a,origin:l,history:c})}
+r of a class that does not exist");return e}readUpdate(t){let e=new ct(t);this.tick=e.bits(ws-1);let n=e.flag(),s=this.catalog.layouts[0],i=!0;for(let r=-1;!e.atEnd;){
+r+=e.count(),this.catalog.classBits&&e.flag()&&(s=this.#e(e));let a=n?this.entities.get(r):this.#t[r],l=a?.layout===s&&a.spawnedAt<=this.tick?a:void 0;fn(e,this.
+tick,s,l?.history)||(i=!1),l&&this.touched.add(l)}return i}readSpawns(t){let e=new ct(t.subarray(0,-En)),n=e.bits(ws),s=[];this.waiting=new ct(t.subarray(-En)).
+bits(8*En);for(let i=0;!e.atEnd;){let r=e.count()-1;i=Number(e.word(i));let a=this.#e(e),l=e.flag()?{spawnerId:e.count(),tick:n+1-e.count(),site:e.count()-1}:null,
+c=new kt(this.catalog.depth);if(fn(e,n,a,c),!c.newest)throw new p("spawned an actor without its whole state");s.push({slot:r,id:i,layout:a,origin:l,history:c})}
 return this.hooks?.claim(s),s.map(({slot:i,id:r,layout:a,history:l,predicted:c})=>{if(r<=0||i>this.#t.length||this.#t[i]||this.entities.has(r))throw new p(`spaw\
 ned the actor ${r}, whose id or slot is not free`);let h=c??new vt(r,a,n,this.around);return this.#t[i]=Object.assign(h,{history:l,spawnedAt:n}),this.entities.set(
 r,h),h})}readDespawns(t){let e=new ct(t),n=new Map;for(let s=-1;!e.atEnd;)s+=e.count(),n.set(s,this.#t[s]);return n}remove(t=this.#t.flatMap((e,n)=>e?[n]:[])){return[
 ...t].map(e=>{let n=this.#t[e];if(!n)throw new p(`despawned slot ${e}, which is empty`);return this.#t[e]=void 0,this.entities.delete(n.id),this.touched.delete(
-n),n})}};var tr=.5,er=32,nr=65535,Ge=class{constructor(t,e){this.session=t;this.channel=e}session;channel;#t=new Map;#e=-1/0;note(t,e){let{id:n,layout:s,isDriven:i}=t.entity,
+n),n})}};var lr=.5,cr=32,hr=65535,Xe=class{constructor(t,e){this.session=t;this.channel=e}session;channel;#t=new Map;#e=-1/0;note(t,e){let{id:n,layout:s,isDriven:i}=t.entity,
 r=t.first<t.last&&t.agrees(e,[]);for(let a of n>0&&r?s.predicted:[]){if(t.agrees(e,[a]))continue;let l=`${s.number} ${a.number} ${i}`,c=Math.min((this.#t.get(l)?.[4]??
-0)+1,nr);this.#t.set(l,[s.number,a.number,i,n,c])}}send(){let{connected:t,now:e}=this.session;if(!(this.#t.size&&t&&this.channel.flushed)||e<this.#e+tr)return;let n=[
-...this.#t].slice(0,er);for(let[s]of n)this.#t.delete(s);this.channel.send(w([!1,n.map(([,s])=>s)])),this.#e=e}};var Ye=class{catalog;population;post;replica;prediction;bulk;isWatching=!1;#t;#e;#n=!1;constructor(t,e,n,s){this.#t=n,this.catalog=new ce(t,e),this.post=new me(
-this.catalog,n),this.population=new ze(this.catalog,{playerId:()=>n.playerId,find:(r,a)=>this.population.find(r,a),call:({id:r},a,l)=>{if(!this.prediction.predictor.
-stepper.call){if(r>0)return this.post.call(r,a,l);throw new m(`${a.parameters.name} needs the server's actor, and this one is only predicted so far`)}},smoothed:(r,a)=>this.
+0)+1,hr);this.#t.set(l,[s.number,a.number,i,n,c])}}send(){let{connected:t,now:e}=this.session;if(!(this.#t.size&&t&&this.channel.flushed)||e<this.#e+lr)return;let n=[
+...this.#t].slice(0,cr);for(let[s]of n)this.#t.delete(s);this.channel.send(w([!1,n.map(([,s])=>s)])),this.#e=e}};var qe=class{catalog;population;post;replica;prediction;bulk;isWatching=!1;#t;#e;#n=!1;constructor(t,e,n,s){this.#t=n,this.catalog=new he(t,e),this.post=new fe(
+this.catalog,n),this.population=new Ve(this.catalog,{playerId:()=>n.playerId,find:(r,a)=>this.population.find(r,a),call:({id:r},a,l)=>{if(!this.prediction.predictor.
+stepper.call){if(r>0)return this.post.call(r,a,l);throw new f(`${a.parameters.name} needs the server's actor, and this one is only predicted so far`)}},smoothed:(r,a)=>this.
 prediction.smoothed(r,a),read:(r,a)=>this.prediction.stage.read(r,a),write:(r,a,l)=>this.prediction.stage.write(r,a,l),teleport:r=>this.prediction.stage.teleport(
-r)}),this.replica=new pe(this.population,this.post,n.handlers),this.prediction=new He(e,n,this.replica,s),this.bulk=e.services.bulk&&new ge(n,e.services.bulk.chunk_bytes);
-let i=n.findChannel("inspector.reports");this.#e=i&&new Ge(n,i),this.prediction.predictor.onError=this.#e?.note.bind(this.#e),n.routes.set("stream",r=>{this.replica.
-receiveStream(r),this.#n||=n.wish.spectate&&fe(r,0,0)[1][0]===v.JOINED}),n.routes.set("events",r=>this.replica.receiveEvent(r,this.prediction.predictor.tick)),n.
+r)}),this.replica=new ye(this.population,this.post,n.handlers),this.prediction=new Ye(e,n,this.replica,s),this.bulk=e.services.bulk&&new ke(n,e.services.bulk.chunk_bytes);
+let i=n.findChannel("inspector.reports");this.#e=i&&new Xe(n,i),this.prediction.predictor.onError=this.#e?.note.bind(this.#e),n.routes.set("stream",r=>{this.replica.
+receiveStream(r),this.#n||=n.wish.spectate&&pe(r,0,0)[1][0]===k.JOINED}),n.routes.set("events",r=>this.replica.receiveEvent(r,this.prediction.predictor.tick)),n.
 routes.set("prediction.timing",r=>this.prediction.onTiming(r)),n.onMap=()=>this.prediction.onMap(),n.channel("state").accept=r=>{let a=this.population.readUpdate(
 r);return this.prediction.onState(this.population.tick),a}}end(t){this.post.end(t),this.bulk?.outbox.failAll(t),this.prediction.picture.run(1/0)}clear(){this.isWatching=
 !1,this.prediction.predictor.spawns.settle(1/0),this.replica.clear(),this.prediction.picture.run(1/0)}update(){this.replica.apply(this.prediction.predictor.tick),
-this.#n&&(this.#n=!1,this.isWatching=!0,this.#t.handlers.emit("spectating")),this.prediction.simulate(),this.prediction.send(),this.#e?.send(),this.bulk?.update()}};var sr=127,ir=5,Ve=class{due=!1;#t=[];#e=0;accept(t,e,n){let s=this.#t.findIndex(i=>i.first<t);s<0&&(s=this.#t.length),s===0&&(this.#e=n),this.#t[s]?.last===t-1?
-Object.assign(this.#t[s],{last:t,reports:0}):this.#t.splice(s,0,{first:t,last:t,reports:0}),this.#t.splice(sr),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
-length)return;let s=this.#t[0].last,i=x(Math.floor((n-this.#e)*zt),0,2097151),r=t.byte(E.ACK).varint(s).varint(i).byte(0).length-1,a=s+1;for(let l of this.#t){let c=t.
+this.#n&&(this.#n=!1,this.isWatching=!0,this.#t.handlers.emit("spectating")),this.prediction.simulate(),this.prediction.send(),this.#e?.send(),this.bulk?.update()}};var dr=127,ur=5,Je=class{due=!1;#t=[];#e=0;accept(t,e,n){let s=this.#t.findIndex(i=>i.first<t);s<0&&(s=this.#t.length),s===0&&(this.#e=n),this.#t[s]?.last===t-1?
+Object.assign(this.#t[s],{last:t,reports:0}):this.#t.splice(s,0,{first:t,last:t,reports:0}),this.#t.splice(dr),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
+length)return;let s=this.#t[0].last,i=M(Math.floor((n-this.#e)*Gt),0,2097151),r=t.byte(E.ACK).varint(s).varint(i).byte(0).length-1,a=s+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[r]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
-ir)}};var rr=.06,or=.5,ar=64,fs=.995,lr=1.5,cr=1024,Xe=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#s=new Map;#i=new Map;#o=-1;#r=0;#l=0;#a=0;#c=0;get loss(){
-return this.#c?this.#a/this.#c:0}get isMeasured(){return this.#e>=0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#s.size||(this.#r=e.at),
-this.#s.set(t,e),this.flightBytes+=e.sizeBytes}readAck(t,e){let n=t.varint(),s=t.varint()/zt;if(n>=this.nextSequence)throw new p("acknowledged a packet that was\
+ur)}};var mr=.06,fr=.5,pr=64,gs=.995,yr=1.5,br=1024,Qe=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#s=new Map;#i=new Map;#o=-1;#r=0;#a=0;#l=0;#c=0;get loss(){
+return this.#c?this.#l/this.#c:0}get isMeasured(){return this.#e>=0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#s.size||(this.#r=e.at),
+this.#s.set(t,e),this.flightBytes+=e.sizeBytes}readAck(t,e){let n=t.varint(),s=t.varint()/Gt;if(n>=this.nextSequence)throw new p("acknowledged a packet that was\
  never sent");let i=this.#s.get(n),r=n+1;for(let a=t.byte();a>0;a--){let l=r-1-t.varint();r=l-t.varint();for(let c of this.#s.keys()){if(c>l)break;c>=r&&this.#u(
-c,!0)}for(let c of this.#i.keys()){if(c>l)break;c>=r&&this.#i.delete(c)&&this.#h(!0)}}n<=this.#o||(this.#o=n,this.#r=e,this.#l=0,i&&this.#d(Math.max(e-i.at-s,0)))}#d(t){
+c,!0)}for(let c of this.#i.keys()){if(c>l)break;c>=r&&this.#i.delete(c)&&this.#h(!0)}}n<=this.#o||(this.#o=n,this.#r=e,this.#a=0,i&&this.#d(Math.max(e-i.at-s,0)))}#d(t){
 this.#e<0?(this.rttS=t,this.#t=t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.
-jitterS)/16),this.#e=t,N(this.#n,t,ar)}#u(t,e){let n=this.#s.get(t);this.#s.delete(t),this.flightBytes-=n.sizeBytes,e?this.#h(!0):this.#i.set(t,n.at);for(let s of n.
-receipts)s(e)}#h(t){this.#c=this.#c*fs+1,this.#a=this.#a*fs+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,s]of this.#s){
-if(n>this.#o||t-s.at<=e)break;this.#u(n,!1)}for(let[n,s]of this.#i){let i=n<this.#o;if(this.#i.size<=cr&&!(i&&t-s>e+lr))break;this.#i.delete(n),i&&this.#h(!1)}}probeDue(t){
-let e=this.rttS+4*this.#t+rr,n=Math.max(e,Math.min(e*2**this.#l,or));return!this.#s.size||t-this.#r<n?!1:(this.#r=t,this.#l++,this.linkIsReliable||this.giveUp(2),
-!0)}giveUp(t=this.#s.size){for(let e of[...this.#s.keys()].slice(0,t))this.#u(e,!1)}};var hr=1.25,qe=4096,dr=48*1024,ur=256,Je=class{constructor(t,e,n,s){this.mailroom=e;this.#t=Uint8Array.of(Ot.DATA,...t),this.recovery=new Xe(n),this.heardAt=this.#i=
-s}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Ve;#n=new Float64Array(qe).fill(-1);#s=-1;#i;handle(t,e){if(this.reason||!Gt(t,this.#t))
-return;let n=new H(t,this.#t.length),s=n.varint();if(s<=this.#s-qe||this.#n[s%qe]===s)return;this.#n[s%qe]=s,this.#s=Math.max(this.#s,s),this.heardAt=e;let i=!1;
+jitterS)/16),this.#e=t,W(this.#n,t,pr)}#u(t,e){let n=this.#s.get(t);this.#s.delete(t),this.flightBytes-=n.sizeBytes,e?this.#h(!0):this.#i.set(t,n.at);for(let s of n.
+receipts)s(e)}#h(t){this.#c=this.#c*gs+1,this.#l=this.#l*gs+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,s]of this.#s){
+if(n>this.#o||t-s.at<=e)break;this.#u(n,!1)}for(let[n,s]of this.#i){let i=n<this.#o;if(this.#i.size<=br&&!(i&&t-s>e+yr))break;this.#i.delete(n),i&&this.#h(!1)}}probeDue(t){
+let e=this.rttS+4*this.#t+mr,n=Math.max(e,Math.min(e*2**this.#a,fr));return!this.#s.size||t-this.#r<n?!1:(this.#r=t,this.#a++,this.linkIsReliable||this.giveUp(2),
+!0)}giveUp(t=this.#s.size){for(let e of[...this.#s.keys()].slice(0,t))this.#u(e,!1)}};var wr=1.25,Ze=4096,gr=48*1024,kr=256,tn=class{constructor(t,e,n,s){this.mailroom=e;this.#t=Uint8Array.of(Ot.DATA,...t),this.recovery=new Qe(n),this.heardAt=this.#i=
+s}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Je;#n=new Float64Array(Ze).fill(-1);#s=-1;#i;handle(t,e){if(this.reason||!Yt(t,this.#t))
+return;let n=new H(t,this.#t.length),s=n.varint();if(s<=this.#s-Ze||this.#n[s%Ze]===s)return;this.#n[s%Ze]=s,this.#s=Math.max(this.#s,s),this.heardAt=e;let i=!1;
 for(;n.left;){let r=n.byte();if(r===E.PADDING)break;if(i||=r!==E.ACK,r===E.ACK)this.recovery.readAck(n,e);else if(r===E.CLOSE){this.reason={cause:dt[n.byte()]??
 "closed",text:st.decode(n.sized())};return}else if(r>=E.SEGMENT&&r<=E.FRAGMENT){if(!this.channels[n.byte()]?.read(r,n))return}else if(r!==E.PING)throw new p(`se\
 nt the unknown frame type ${r}`)}this.#e.accept(s,i,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for\
- ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(hr,e/4),s=[];for(;;){let i=this.#o(),
-r=i.length,a=r+this.mailroom.payloadBytes+q,l=[];for(let h of this.urgent)h.write(i,a,l);if(this.recovery.flightBytes<dr)for(let h of this.channels)h.write(i,a,
-l);n&&i.length===r&&i.byte(E.PING);let c=i.length>r;if(!c&&!this.#e.due)return s;s.length||this.#e.write(i,a+sn,t),c&&(this.recovery.sent(this.recovery.nextSequence,
+ ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(wr,e/4),s=[];for(;;){let i=this.#o(),
+r=i.length,a=r+this.mailroom.payloadBytes+J,l=[];for(let h of this.urgent)h.write(i,a,l);if(this.recovery.flightBytes<gr)for(let h of this.channels)h.write(i,a,
+l);n&&i.length===r&&i.byte(E.PING);let c=i.length>r;if(!c&&!this.#e.due)return s;s.length||this.#e.write(i,a+ln,t),c&&(this.recovery.sent(this.recovery.nextSequence,
 {at:t,sizeBytes:i.length,receipts:l}),this.#i=t),s.push(this.#r(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#o().byte(E.CLOSE).byte(dt.indexOf(e));return this.#r(
-n.sized(Z.encode(t).subarray(0,ur)))}#o(){return new T().bytes(this.#t).varint(this.recovery.nextSequence)}#r(t){return this.recovery.nextSequence++,t.finish()}};
-function ps(o){return o-Tn-sn-q}var ys=109,mr=25,fr=8,pr=4,bs=8;function ws(o,t){let e=new Uint8Array(ys);e.set([Ot.INIT,...Z.encode("tickwire")]),e.set(o,mr);let n=t&&new Uint8Array(At(Uint8Array.
-of(...o,...t)).buffer,0,bs);return n&&e.set(n,ys-bs),e}function gs(o,t){let e=Uint8Array.of(Ot.ACCEPT,...t.subarray(0,fr));return o.length===e.length+pr&&Gt(o,e)?
-o.subarray(e.length):null}var kn=.5,yr=.2,br=4,wr=8192,gr={text:"the host does not answer; it may have gone",cause:"timeout"},gn=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
-Qe=class{constructor(t,e,n,s){this.dial=t;this.mailroom=e;this.hello=n;this.wake=s}dial;mailroom;hello;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
-return this.#t?.link?.transport??""}get isRelayed(){return this.#t?.link?.relayed??!1}#n(){let t=new gn;return this.dial({opened:e=>{if(t.abandoned)return e.close();
-t.link=e,this.wake()},received:e=>{t.waiting.length<wr&&t.waiting.push(e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){
+n.sized(tt.encode(t).subarray(0,kr)))}#o(){return new x().bytes(this.#t).varint(this.recovery.nextSequence)}#r(t){return this.recovery.nextSequence++,t.finish()}};
+function ks(o){return o-Pn-ln-J}var vs=109,vr=25,Er=8,Sr=4,Es=8;function Ss(o,t){let e=new Uint8Array(vs);e.set([Ot.INIT,...tt.encode("tickwire")]),e.set(o,vr);let n=t&&new Uint8Array(At(Uint8Array.
+of(...o,...t)).buffer,0,Es);return n&&e.set(n,vs-Es),e}function As(o,t){let e=Uint8Array.of(Ot.ACCEPT,...t.subarray(0,Er));return o.length===e.length+Sr&&Yt(o,e)?
+o.subarray(e.length):null}var An=.5,Ar=.2,Tr=4,xr=8192,Mr={text:"the host does not answer; it may have gone",cause:"timeout"},Sn=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
+en=class{constructor(t,e,n,s){this.dial=t;this.mailroom=e;this.hello=n;this.wake=s}dial;mailroom;hello;wake;connection=null;fault="";refused=!1;bytesSent=0;bytesReceived=0;#t=null;#e=-1/0;get transport(){
+return this.#t?.link?.transport??""}get isRelayed(){return this.#t?.link?.relayed??!1}#n(){let t=new Sn;return this.dial({opened:e=>{if(t.abandoned)return e.close();
+t.link=e,this.wake()},received:e=>{t.waiting.length<xr&&t.waiting.push(e),this.wake()},lost:(e,n=!1)=>{Object.assign(t,{fault:e,refused:n}),this.wake()}}),t}receive(t,e){
 !this.#t&&t>=this.#e&&(this.#t=this.#n());let n=this.#t;if(n){n.link&&(n.openedAt=Math.min(n.openedAt,t));for(let s of n.waiting.splice(0)){this.bytesReceived+=
-s.length;let i=this.connection?null:gs(s,n.nonce);if(i?this.connection=new Je(i,this.mailroom,n.link?.reliable??!1,t):this.connection?.handle(s,t),i&&(this.fault=
-""),this.connection&&e(this.connection),n.abandoned)return}!this.connection&&t-n.openedAt>br&&(n.fault??=this.isRelayed?gr:"the link opened, but was silent"),n.
-fault!==null&&(this.fault=n.fault,this.refused=n.refused,this.connection?this.connection.reason??={text:"the link was lost",cause:"timeout"}:this.startOver(t+kn))}}poll(t){
-let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=yr&&(e.initAt=t,this.send([ws(e.nonce,this.hello)]))}send(t){for(let e of t)
+s.length;let i=this.connection?null:As(s,n.nonce);if(i?this.connection=new tn(i,this.mailroom,n.link?.reliable??!1,t):this.connection?.handle(s,t),i&&(this.fault=
+""),this.connection&&e(this.connection),n.abandoned)return}!this.connection&&t-n.openedAt>Tr&&(n.fault??=this.isRelayed?Mr:"the link opened, but was silent"),n.
+fault!==null&&(this.fault=n.fault,this.refused=n.refused,this.connection?this.connection.reason??={text:"the link was lost",cause:"timeout"}:this.startOver(t+An))}}poll(t){
+let e=this.#t;this.connection?this.send(this.connection.poll(t)):e?.link&&t-e.initAt>=Ar&&(e.initAt=t,this.send([Ss(e.nonce,this.hello)]))}send(t){for(let e of t)
 this.bytesSent+=e.length,this.#t?.link?.send(e)}startOver(t,e){this.#t&&(this.#t.abandoned=!0),this.#t?.link?.close(e),this.connection?.recovery.giveUp(),this.#t=
-this.connection=null,this.#e=t}};function ks({url:o="",name:t="",token:e="",options:n={},spectate:s=!1}){let i=At(w([o,t,e,n,s]));return`tickwire seat ${Rt(new Uint8Array(i.buffer,0,16))}`}function vs(o,[
-t,e],n){try{sessionStorage.setItem(ks(o),JSON.stringify([t,Rt(e),[o.code??null,n]]))}catch{}}function vn(o){try{let t=ks(o),[e,n,s]=JSON.parse(sessionStorage.getItem(
+this.connection=null,this.#e=t}};function Ts({url:o="",name:t="",token:e="",options:n={},spectate:s=!1}){let i=At(w([o,t,e,n,s]));return`tickwire seat ${Pt(new Uint8Array(i.buffer,0,16))}`}function xs(o,[
+t,e],n){try{sessionStorage.setItem(Ts(o),JSON.stringify([t,Pt(e),[o.code??null,n]]))}catch{}}function Tn(o){try{let t=Ts(o),[e,n,s]=JSON.parse(sessionStorage.getItem(
 t)??"");sessionStorage.removeItem(t);let[{type:i}]=performance.getEntriesByType("navigation");return i!=="navigate"&&s.includes(o.code??null)?[e,ut(n)]:null}catch{
-return null}}var Es=4*2**20,kr=64,vr=8,jt=class extends Et{#t=new T;#e=0;#n=0;#s=0;#i=new Map;#o=[];#r=0;#l=new Map;#a=new T;get#c(){return this.#e+this.#t.length}get flushed(){
-return this.#s===this.#c}send(t){let e=this.mailroom.limits;L(t.length,e,"reliable_to_server_bytes"),L(this.#c-this.#s,e,"unacknowledged_bytes"),this.#t.varint(
-2*t.length).bytes(t)}write(t,e,n){for(;;){let s=this.#d(e-t.length-q);if(!s)return;t.byte(E.SEGMENT).byte(this.number).varint(s.offset).sized(s.data),n.push(i=>i?
-this.#u(s):this.#o.push(s))}}#d(t){if(this.#o.length)return this.#o[0].data.length<=t?this.#o.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#s+Es)-e;if(n<=
-0||t<Math.min(n,kr))return;this.#n+=Math.min(n,t);let s=this.#t.finish(),i=this.#n-this.#e,r=s.slice(e-this.#e,i);return 2*i>=s.length&&(this.#t=new T().bytes(s.
+return null}}var Ms=4*2**20,Rr=64,Or=8,$t=class extends Et{#t=new x;#e=0;#n=0;#s=0;#i=new Map;#o=[];#r=0;#a=new Map;#l=new x;get#c(){return this.#e+this.#t.length}get flushed(){
+return this.#s===this.#c}send(t){let e=this.mailroom.limits;C(t.length,e,"reliable_to_server_bytes"),C(this.#c-this.#s,e,"unacknowledged_bytes"),this.#t.varint(
+2*t.length).bytes(t)}write(t,e,n){for(;;){let s=this.#d(e-t.length-J);if(!s)return;t.byte(E.SEGMENT).byte(this.number).varint(s.offset).sized(s.data),n.push(i=>i?
+this.#u(s):this.#o.push(s))}}#d(t){if(this.#o.length)return this.#o[0].data.length<=t?this.#o.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#s+Ms)-e;if(n<=
+0||t<Math.min(n,Rr))return;this.#n+=Math.min(n,t);let s=this.#t.finish(),i=this.#n-this.#e,r=s.slice(e-this.#e,i);return 2*i>=s.length&&(this.#t=new x().bytes(s.
 subarray(i)),this.#e=this.#n),{offset:e,data:r}}#u({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#s);n;n=this.#i.get(this.#s))this.#i.delete(
-this.#s),this.#s+=n}read(t,e){t!==E.SEGMENT&&this.unexpected(t);let n=e.varint(),s=e.sized();if(n>this.#r+Es)throw new p("sent reliable data beyond the window");
-n>=this.#r&&s.length&&this.#l.set(n,s);for(let i=this.#l.get(this.#r);i;i=this.#l.get(this.#r))this.#l.delete(this.#r),this.#r+=i.length,this.#a.bytes(i);return this.#h(),
-!0}#h(){let t=new H(this.#a.finish()),e=0;for(;Er(t);){let n=t.varint();if(n%2)throw new p("sent a message by a side channel that this client never opened");if(L(
-n/2,this.mailroom.limits,"reliable_to_client_bytes",p),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#a=new T().bytes(
-t.data.subarray(e)))}};function Er({data:o,position:t,left:e}){return e>=vr||o.subarray(t).some(n=>n<128)}var Sr=256*1024,Ar=128,Tr=8,Ze=class extends Et{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#s=-1;#i=new Map;send(t){for(L(t.length,this.mailroom.limits,"unreliab\
-le_bytes");this.#e>Sr;)this.#o();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+q}#o(){this.#e-=(this.#t.shift()?.data.length??0)+q}write(t,e){
-for(;this.#t.length;){let n=this.#t[0],{number:s,data:i,written:r}=n,a=e-t.length-q,l=i.length<=this.mailroom.payloadBytes,c=l?i.length:Math.min(i.length-r,Math.
-max(a,Ar));if(c>a)return;t.byte(l?E.MESSAGE:E.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(s),l||t.varint(i.length).varint(r),t.sized(i.subarray(
+this.#s),this.#s+=n}read(t,e){t!==E.SEGMENT&&this.unexpected(t);let n=e.varint(),s=e.sized();if(n>this.#r+Ms)throw new p("sent reliable data beyond the window");
+n>=this.#r&&s.length&&this.#a.set(n,s);for(let i=this.#a.get(this.#r);i;i=this.#a.get(this.#r))this.#a.delete(this.#r),this.#r+=i.length,this.#l.bytes(i);return this.#h(),
+!0}#h(){let t=new H(this.#l.finish()),e=0;for(;Pr(t);){let n=t.varint();if(n%2)throw new p("sent a message by a side channel that this client never opened");if(C(
+n/2,this.mailroom.limits,"reliable_to_client_bytes",p),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#l=new x().bytes(
+t.data.subarray(e)))}};function Pr({data:o,position:t,left:e}){return e>=Or||o.subarray(t).some(n=>n<128)}var _r=256*1024,Ir=128,Lr=8,nn=class extends Et{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#s=-1;#i=new Map;send(t){for(C(t.length,this.mailroom.limits,"unreliab\
+le_bytes");this.#e>_r;)this.#o();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+J}#o(){this.#e-=(this.#t.shift()?.data.length??0)+J}write(t,e){
+for(;this.#t.length;){let n=this.#t[0],{number:s,data:i,written:r}=n,a=e-t.length-J,l=i.length<=this.mailroom.payloadBytes,c=l?i.length:Math.min(i.length-r,Math.
+max(a,Ir));if(c>a)return;t.byte(l?E.MESSAGE:E.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(s),l||t.varint(i.length).varint(r),t.sized(i.subarray(
 r,r+c)),n.written+=c,n.written===i.length&&this.#o()}}read(t,e){if(t===E.MESSAGE)return this.#r(this.newestOnly?e.varint():0,e.sized());t!==E.FRAGMENT&&this.unexpected(
-t);let[n,s,i,r]=[e.varint(),e.varint(),e.varint(),e.sized()];if(L(s,this.mailroom.limits,"unreliable_bytes",p),i+r.length>s)throw new p("sent a fragment that do\
+t);let[n,s,i,r]=[e.varint(),e.varint(),e.varint(),e.sized()];if(C(s,this.mailroom.limits,"unreliable_bytes",p),i+r.length>s)throw new p("sent a fragment that do\
 es not fit its message");let a=this.#i.get(n)??new Map;if(this.#i.set(n,a.set(i,r)),[...a.values()].reduce((c,h)=>c+h.length,0)<s){for(let c of[...this.#i.keys()].
-slice(0,-Tr))this.#i.delete(c);return!0}this.#i.delete(n);let l=new T;for(let c of $(a.keys()))l.bytes(a.get(c));return this.#r(n,l.finish())}#r(t,e){return this.
-accept?this.accept(e):((!this.newestOnly||t>this.#s)&&this.mailroom.inbox.push([this.name,e]),this.#s=Math.max(this.#s,t),!0)}};var xr=16,Mr=6,Or=.05,Rr=1,Pr=.02,En=.25,$t=class{#t=[];#e;#n;#s=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#s<(this.#t.length<Mr?Or:
-Rr))return null;this.#s=t;let e=new T;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new p("sent a malformed clock sample");let[
-n,s]=[0,8].map(a=>mt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:s-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+En&&(this.#t=[]),N(this.#t,i,xr);let r=[...this.#t].
+slice(0,-Lr))this.#i.delete(c);return!0}this.#i.delete(n);let l=new x;for(let c of $(a.keys()))l.bytes(a.get(c));return this.#r(n,l.finish())}#r(t,e){return this.
+accept?this.accept(e):((!this.newestOnly||t>this.#s)&&this.mailroom.inbox.push([this.name,e]),this.#s=Math.max(this.#s,t),!0)}};var Cr=16,Dr=6,Nr=.05,Ur=1,Wr=.02,xn=.25,Kt=class{#t=[];#e;#n;#s=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#s<(this.#t.length<Dr?Nr:
+Ur))return null;this.#s=t;let e=new x;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new p("sent a malformed clock sample");let[
+n,s]=[0,8].map(a=>mt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:s-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+xn&&(this.#t=[]),W(this.#t,i,Cr);let r=[...this.#t].
 sort((a,l)=>a.rttS-l.rttS).slice(0,Math.max(this.#t.length/3,1));this.#e=$(r.map(({offsetS:a})=>a))[r.length>>1],this.#t.length===1&&(this.#n=Math.max(this.#n,this.#e))}timeS(t){
-let e=this.#e-this.#n,n=(t-this.#i)*(e<-En?.9:Pr);return this.#n+=e>En?e:x(e,-n,n),this.#i=t,t+this.#n}};var _r=64,Ss=64,Ir=65535;function xs({quickMatch:o,newMatch:t,code:e,spectate:n=!1}){if(typeof n!="boolean")throw new m("spectate must be true or false");if([o,
-t,e].filter(a=>a!=null).length>1)throw new m("give only one of quickMatch, newMatch and code");if(e!=null){if(typeof e!="string")throw new m("code must be a str\
-ing");return{spectate:n,code:[...e.replace(/\s/g,"")].slice(0,_r).join("")}}if(t!=null){if(As("newMatch",t,["private","settings"]),n)throw new m("a new match ha\
-s nobody to watch; give a spectator its code");return{spectate:n,is_new:!0,is_private:!!t.private,settings:Ts(t.settings)}}As("quickMatch",o??{},["settings","pa\
-rty","partySize"]);let{settings:s,party:i="",partySize:r=1}=o??{};if(typeof i!="string"||[...i].length>Ss)throw new m(`party must be a string of at most ${Ss} c\
-haracters`);if(!Number.isInteger(r)||r<1||r>Ir)throw new m("partySize must be a positive whole number");if(!!i.trim()!=r>1)throw new m('a party needs both a wor\
-d and a size of 2 or more: { party: "otters", partySize: 2 }');if(n&&r>1)throw new m("spectators form no party; give each of them the match's code");return{spectate:n,
-settings:Ts(s),party:i,size:r}}function As(o,t,e){if(t.constructor!==Object)throw new m(`${o} must be a plain object`);let n=Object.keys(t).find(s=>!e.includes(
-s));if(n!==void 0)throw new m(`${o} has no option ${n}; it has ${e.join(", ")}`)}function Ts(o={}){if(o?.constructor!==Object)throw new m("settings must be a pl\
-ain object");let t=Object.fromEntries(Object.entries(o).filter(([,e])=>e!==void 0));return w(t),t}var Lr=2,Ms=64,Os=32,Cr=2,Dr=3,Nr=0,Rs=5,Ur={text:"you were away too long, or the server has restarted",cause:"seat_lost"},U={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,
-LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10,PLACED:11,QUEUED:12};function Ps(o){(Array.isArray(o)||o?.constructor===Object)&&Object.values(Object.
-freeze(o)).forEach(Ps)}var tn=class{constructor(t,e,n,s,i,r){this.options=t;this.handlers=s;this.onSchema=r;let{name:a="",token:l="",options:c={},netSpeedBytesS:h=1,
-version:d=""}=t;if(typeof a!="string"||[...a].length>Ms)throw new m(`name must be a string of at most ${Ms} characters`);if(typeof l!="string")throw new m("toke\
-n must be a string");if(!Number.isInteger(h)||h<1)throw new m("netSpeedBytesS must be above 0");if(c?.constructor!==Object)throw new m("options must be a plain \
-object");if(typeof d!="string"||[...d].length>Os)throw new m(`version must be a string of at most ${Os} characters`);w(c),this.wish=xs(t),this.#s=e,this.dialer=
-new Qe(n,this,w([U.HELLO,Lr,null,t.version]),i),this.routes.set("clock",u=>this.clock?.answer(u,this.now)),this.routes.set("session",u=>this.#h(O(u)))}options;handlers;onSchema;limits=xn;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
-name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#s;#i=null;#o=0;#r=null;#l=null;get payloadBytes(){return ps(Math.min(this.
-limits.datagram_bytes,An))}get past(){return{seat:this.#n??this.#s.seat,code:this.wish.is_new?this.code??this.#s.code:null}}findChannel(t){return this.#t.find(e=>e.
-name===t)}channel(t){let e=this.findChannel(t);if(!e)throw new p(`has no channel ${t}`);return e}receive(t){t-this.now>Rs&&this.#r!==null&&!this.reason&&(this.#r=
-Math.max(this.#r,t+Rs)),this.now=Math.max(t,this.now),this.#i||(this.#r??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#a(
-e);for(let[n,s]of this.inbox.splice(0)){if(this.reason)return;n==="control"?this.#c(O(s),e):this.routes.get(n)?.(s)}})}#a(t){t.channels=t.urgent=[new jt(0,"cont\
-rol",this)],t.channels[0].send(this.dialer.hello)}#c([t,...e],n){if(t===U.CHALLENGE&&this.#n)this.#i=e,n.channels[0].send(w([U.RESUME,e[0],this.#n[1]]));else if(t===
-U.CHALLENGE&&!this.connected)this.#i&&this.handlers.emit("resumed",!1),this.#i=e,this.#u(this.#i),this.#d(n);else if(t===U.RESUMED&&this.#n&&!this.connected)this.#d(
-n),this.handlers.emit("resumed",!1);else if(t===U.RESTARTED&&this.#i&&!this.connected)this.playerId=0,this.#o++,this.isMoving||=e[0]===!0,this.isMoving||this.handlers.
+let e=this.#e-this.#n,n=(t-this.#i)*(e<-xn?.9:Wr);return this.#n+=e>xn?e:M(e,-n,n),this.#i=t,t+this.#n}};var Fr=64,Rs=64,Br=65535;function _s({quickMatch:o,newMatch:t,code:e,spectate:n=!1}){if(typeof n!="boolean")throw new f("spectate must be true or false");if([o,
+t,e].filter(a=>a!=null).length>1)throw new f("give only one of quickMatch, newMatch and code");if(e!=null){if(typeof e!="string")throw new f("code must be a str\
+ing");return{spectate:n,code:[...e.replace(/\s/g,"")].slice(0,Fr).join("")}}if(t!=null){if(Os("newMatch",t,["private","settings"]),n)throw new f("a new match ha\
+s nobody to watch; give a spectator its code");return{spectate:n,is_new:!0,is_private:!!t.private,settings:Ps(t.settings)}}Os("quickMatch",o??{},["settings","pa\
+rty","partySize"]);let{settings:s,party:i="",partySize:r=1}=o??{};if(typeof i!="string"||[...i].length>Rs)throw new f(`party must be a string of at most ${Rs} c\
+haracters`);if(!Number.isInteger(r)||r<1||r>Br)throw new f("partySize must be a positive whole number");if(!!i.trim()!=r>1)throw new f('a party needs both a wor\
+d and a size of 2 or more: { party: "otters", partySize: 2 }');if(n&&r>1)throw new f("spectators form no party; give each of them the match's code");return{spectate:n,
+settings:Ps(s),party:i,size:r}}function Os(o,t,e){if(t.constructor!==Object)throw new f(`${o} must be a plain object`);let n=Object.keys(t).find(s=>!e.includes(
+s));if(n!==void 0)throw new f(`${o} has no option ${n}; it has ${e.join(", ")}`)}function Ps(o={}){if(o?.constructor!==Object)throw new f("settings must be a pl\
+ain object");let t=Object.fromEntries(Object.entries(o).filter(([,e])=>e!==void 0));return w(t),t}var jr=2,Is=64,Ls=32,$r=2,Kr=3,Hr=0,Cs=5,zr={text:"you were away too long, or the server has restarted",cause:"seat_lost"},F={HELLO:0,CHALLENGE:1,RESUME:2,RESUMED:3,
+LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10,PLACED:11,QUEUED:12};function Ds(o){(Array.isArray(o)||o?.constructor===Object)&&Object.values(Object.
+freeze(o)).forEach(Ds)}var sn=class{constructor(t,e,n,s,i,r){this.options=t;this.handlers=s;this.onSchema=r;let{name:a="",token:l="",options:c={},netSpeedBytesS:h=1,
+version:d=""}=t;if(typeof a!="string"||[...a].length>Is)throw new f(`name must be a string of at most ${Is} characters`);if(typeof l!="string")throw new f("toke\
+n must be a string");if(!Number.isInteger(h)||h<1)throw new f("netSpeedBytesS must be above 0");if(c?.constructor!==Object)throw new f("options must be a plain \
+object");if(typeof d!="string"||[...d].length>Ls)throw new f(`version must be a string of at most ${Ls} characters`);w(c),this.wish=_s(t),this.#s=e,this.dialer=
+new en(n,this,w([F.HELLO,jr,null,t.version]),i),this.routes.set("clock",u=>this.clock?.answer(u,this.now)),this.routes.set("session",u=>this.#h(O(u)))}options;handlers;onSchema;limits=_n;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
+name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#s;#i=null;#o=0;#r=null;#a=null;get payloadBytes(){return ks(Math.min(this.
+limits.datagram_bytes,On))}get past(){return{seat:this.#n??this.#s.seat,code:this.wish.is_new?this.code??this.#s.code:null}}findChannel(t){return this.#t.find(e=>e.
+name===t)}channel(t){let e=this.findChannel(t);if(!e)throw new p(`has no channel ${t}`);return e}receive(t){t-this.now>Cs&&this.#r!==null&&!this.reason&&(this.#r=
+Math.max(this.#r,t+Cs)),this.now=Math.max(t,this.now),this.#i||(this.#r??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#l(
+e);for(let[n,s]of this.inbox.splice(0)){if(this.reason)return;n==="control"?this.#c(O(s),e):this.routes.get(n)?.(s)}})}#l(t){t.channels=t.urgent=[new $t(0,"cont\
+rol",this)],t.channels[0].send(this.dialer.hello)}#c([t,...e],n){if(t===F.CHALLENGE&&this.#n)this.#i=e,n.channels[0].send(w([F.RESUME,e[0],this.#n[1]]));else if(t===
+F.CHALLENGE&&!this.connected)this.#i&&this.handlers.emit("resumed",!1),this.#i=e,this.#u(this.#i),this.#d(n);else if(t===F.RESUMED&&this.#n&&!this.connected)this.#d(
+n),this.handlers.emit("resumed",!1);else if(t===F.RESTARTED&&this.#i&&!this.connected)this.playerId=0,this.#o++,this.isMoving||=e[0]===!0,this.isMoving||this.handlers.
 emit("resumed",!0),this.reason||this.#u(this.#i),this.reason||this.#d(n);else throw new p(`sent the login message ${t} out of turn`)}#d(t){t.urgent=[t.channels[0],
-...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#r=null}#u([t,e,,n,s,i,r]){let a=[["session",Ht.RELIABLE,1],...i];this.limits=s,this.#t=
-a.map(([b,k],j)=>k===Ht.RELIABLE?new jt(j+1,b,this):Object.assign(new Ze(j+1,b,this),{newestOnly:k===Ht.NEWEST})),this.#e=this.#t.filter((b,k)=>a[k][2]===Nr),this.
-clock=n===null?null:new $t(n,this.now),this.onSchema(e,r);let{name:l="",token:c="",options:h={},netSpeedBytesS:d}=this.options,u=this.code===null?this.#s.code:null,
-f=u===null?this.wish:{code:u,spectate:this.wish.spectate},y=w([U.LOG_IN,t,0,l,c,h,this.past.seat,f]);try{L(y.length,s,"before_login_bytes")}catch(b){b instanceof
-W&&this.close({text:`the login of ${b.message}`,cause:"limit"});return}this.channel("session").send(y),d&&this.channel("session").send(w([U.NET_SPEED,d]))}#h([t,
-...e]){if(t===U.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===U.MAP)this.#f(...e);else if(t===U.PLACED)this.#m(...e);else if(t===U.QUEUED)this.#y(...e);else
+...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#r=null}#u([t,e,,n,s,i,r]){let a=[["session",zt.RELIABLE,1],...i];this.limits=s,this.#t=
+a.map(([b,v],N)=>v===zt.RELIABLE?new $t(N+1,b,this):Object.assign(new nn(N+1,b,this),{newestOnly:v===zt.NEWEST})),this.#e=this.#t.filter((b,v)=>a[v][2]===Hr),this.
+clock=n===null?null:new Kt(n,this.now),this.onSchema(e,r);let{name:l="",token:c="",options:h={},netSpeedBytesS:d}=this.options,u=this.code===null?this.#s.code:null,
+m=u===null?this.wish:{code:u,spectate:this.wish.spectate},y=w([F.LOG_IN,t,0,l,c,h,this.past.seat,m]);try{C(y.length,s,"before_login_bytes")}catch(b){b instanceof
+B&&this.close({text:`the login of ${b.message}`,cause:"limit"});return}this.channel("session").send(y),d&&this.channel("session").send(w([F.NET_SPEED,d]))}#h([t,
+...e]){if(t===F.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===F.MAP)this.#f(...e);else if(t===F.PLACED)this.#m(...e);else if(t===F.QUEUED)this.#y(...e);else
 throw new p(`sent the login message ${t} out of turn`)}#y(t,e,n,s){this.code=null,this.handlers.emit("queued",{position:t,waiting:e,missing:n,note:s})}#m(t,e){let{
-isMoving:n}=this;this.clock=new $t(e,this.now),this.code=t,this.isMoving=!1,n&&this.handlers.emit("moved",t)}async#f(t,e,n){let s=++this.#o;Ps(n),this.onMap();try{
+isMoving:n}=this;this.clock=new Kt(e,this.now),this.code=t,this.isMoving=!1,n&&this.handlers.emit("moved",t)}async#f(t,e,n){let s=++this.#o;Ds(n),this.onMap();try{
 let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),s!==this.#o||this.reason)return;this.map={name:e,settings:n,value:i},this.channel("\
-session").send(w([U.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(s!==this.#o)return;this.handlers.report(i),this.close({text:`the client could not \
+session").send(w([F.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(s!==this.#o)return;this.handlers.report(i),this.close({text:`the client could not \
 load the map "${e}": ${i}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&this.clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(
 this.now),this.reason?this.#b(this.reason):this.#p()}#p(){let{dialer:t,now:e}=this,n=t.connection?.reason,{fault:s}=t;if(t.refused)this.close(typeof s=="string"?
 {text:s,cause:"refused"}:s);else if(n?.cause==="no_match"&&this.#s.code!==null&&!this.#n)this.#s={seat:null,code:null},this.#i=null,this.connected=!1,t.startOver(
-e);else if(n&&!this.#w(n))this.close(n.cause==="seat_lost"?Ur:n);else if(e>=(this.#r??1/0)){let i={text:"the server does not answer",cause:"timeout"};this.close(
+e);else if(n&&!this.#w(n))this.close(n.cause==="seat_lost"?zr:n);else if(e>=(this.#r??1/0)){let i={text:"the server does not answer",cause:"timeout"};this.close(
 typeof s=="string"?{...i,...s&&{detail:s}}:s)}else n&&this.#g(n)}#w({cause:t}){let e=t==="timeout"&&(this.limits.resume_s>0||this.isMoving);return(this.#n!==null||
 this.#i?.[3]===null)&&(e||t==="moved")}#g(t){let{dialer:e,now:n,limits:s}=this,i=t.cause==="moved",r=i?e.connection?.goodbye(t):void 0;r&&e.send([r]),e.startOver(
 n,r),this.connected&&(this.connected=!1,this.isMoving||=i,this.#r=n+Math.max(s.resume_s,this.isMoving?s.login_s:0),this.isMoving||this.handlers.emit("reconnecti\
-ng"))}close(t,e=t){this.reason||(this.reason=t,this.#l=e,this.connected=!1,this.#r=this.now+Cr,this.dialer.poll(this.now),this.#b(t),this.handlers.emit("disconn\
+ng"))}close(t,e=t){this.reason||(this.reason=t,this.#a=e,this.connected=!1,this.#r=this.now+$r,this.dialer.poll(this.now),this.#b(t),this.handlers.emit("disconn\
 ected",t),this.handlers.muted=!0)}#b(t){let e=this.dialer.connection;(!(!e?.reason&&e?.channels.some(s=>!s.flushed))||t.cause==="protocol"||this.now>=(this.#r??
-0))&&this.finish()}finish(){let[{connection:t},e]=[this.dialer,this.#l],n=t&&e?Array.from({length:Dr},()=>t.goodbye(e)):[];this.dialer.send(n),this.dialer.startOver(
-1/0,n.at(-1)),this.finished=!0}};function _s(o,t){let{port1:e,port2:n}=new MessageChannel,s;return e.onmessage=()=>{s=setTimeout(()=>{n.postMessage(null),o()},t)},n.postMessage(null),()=>{e.onmessage=
-null,e.close(),clearTimeout(s)}}var en=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
+0))&&this.finish()}finish(){let[{connection:t},e]=[this.dialer,this.#a],n=t&&e?Array.from({length:Kr},()=>t.goodbye(e)):[];this.dialer.send(n),this.dialer.startOver(
+1/0,n.at(-1)),this.finished=!0}};function Ns(o,t){let{port1:e,port2:n}=new MessageChannel,s;return e.onmessage=()=>{s=setTimeout(()=>{n.postMessage(null),o()},t)},n.postMessage(null),()=>{e.onmessage=
+null,e.close(),clearTimeout(s)}}var rn=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
 t.replica.worldTickAt(n)}get replaying(){return this.#e()?.prediction.predictor.stepper.replaying??!1}get paused(){return this.#e()?.replica.beat.paused??!1}get players(){
 return[...this.#e()?.population.players.values()??[]]}get map(){return this.#t().map.value}get mapName(){return this.#t().map.name}get settings(){return this.#t().
 map.settings}#n(t=[],e){let n=e===void 0?void 0:this.#e()?.catalog.under(e);return[...t].filter(({layout:s})=>n?.includes(s)??!0)}#s(t=[]){let e=[...this.#e()?.
 prediction.predictor.spawns.waiting??[]].map(({entity:n})=>n);return[...t,...e].filter(({alive:n})=>n)}all(t){return this.#n(this.#s(this.#e()?.population.entities.
 values()),t).map(({actor:n})=>n)}drawn(t){return this.#n(this.#e()?.prediction.drawn,t).map(({actor:n})=>n.smoothed)}get(t){let e=this.#e()?.population.entities.
-get(t)??this.#s().find(n=>n.id===t);return e?.alive?e.actor:null}one(t){let e=this.all(t);if(e.length!==1)throw new m(`expected one ${t}, but ${e.length} are in\
- view`);return e[0]}mine(t){return this.#n(this.#s(this.#e()?.replica.publisher.mine),t).filter(n=>n.isMine).sort((n,s)=>Number(s.isPawn)-Number(n.isPawn)||yn(n,
+get(t)??this.#s().find(n=>n.id===t);return e?.alive?e.actor:null}one(t){let e=this.all(t);if(e.length!==1)throw new f(`expected one ${t}, but ${e.length} are in\
+ view`);return e[0]}mine(t){return this.#n(this.#s(this.#e()?.replica.publisher.mine),t).filter(n=>n.isMine).sort((n,s)=>Number(s.isPawn)-Number(n.isPawn)||kn(n,
 s))[0]?.actor??null}player(t){return this.#e()?.population.players.get(t)??null}random(){return this.#e()?.prediction.predictor.stepper.call?.random()??Math.random()}uniform(t,e){
-return t+(e-t)*this.random()}randint(t,e){let n=e-t+1;if(![t,n].every(Number.isSafeInteger)||n<1)throw new m(`randint takes two whole numbers, the lower first; \
-not ${t} and ${e}`);for(let s=2**n.toString(2).length;;){let i=Math.floor(this.random()*s);if(i<n)return t+i}}choice(t){if(!t.length)throw new m("choice needs s\
-omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n=this.#e()?.prediction;return n?n.stage.rewind(t?.id===this.#t().playerId,n.viewTick,
-e):e()}spawn(t,e={},{owner:n,parent:s}={}){let i=this.#e();if(!i)throw new m("world.spawn is for a simulate or step function");let{game:r,layouts:a}=i.catalog,l=a.
-find(h=>h.name===t)??ot(r,"actor class",t,a),c=(s?s.owner:n)?.id??0;return i.prediction.stage.spawn(l,e,c,Math.max(s?.id??0,0)).actor}despawn(t){this.#e()?.prediction.
-stage.despawn(Gn(t))}};var Sn="the player left",Is=16,Wr=.5,Fr=.1,Ls=["queued","joined","spectating","moved","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","\
-block","reconnecting","resumed","disconnected","rejoining"],nn=class{world;joined;codebook=new Vt;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#s;#i;#o;#r=null;#l=!1;#a=null;#c=[];#d=null;#u=-1/0;#h=!1;constructor(t){
-if(this.maxRewindS=t.maxRewindS??Wr,!(this.maxRewindS>=0))throw new m("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Kt(
-t.onError??(e=>console.error(e))),this.#n=t,this.#s=Rn(t),this.#i=this.#y({seat:vn(t),code:null}),this.world=new en(()=>this.#i,()=>this.#a),this.#e.add("joined",
-e=>this.#o.resolve(e)),this.#e.add("spectating",()=>this.#o.resolve(null)),this.#e.add("disconnected",({text:e,cause:n})=>{this.#a?.end(`disconnected: ${e}`),this.#o.
-reject(new(n==="refused"?Q:D)(e))}),this.#f()}#y(t){let[e,n]=[this.#n,this.#s],s=e.dial??Cn(e,n),i=n?{...e,code:n.matchCode}:e;return new tn(i,t,s,this.#e,this.#m,
-this.#w.bind(this))}#m=()=>{if(this.#h||this.#n.clock)return;let[t,e]=[this.#t(),this.#i];(!e.connected||t-e.now>Is/2e3)&&t-this.#u>Fr&&this.#g()};#f(){this.joined=
-new Promise((t,e)=>{this.#o={resolve:t,reject:e}}),this.joined.catch(()=>{}),this.#n.clock||(this.#r??=_s(this.#m,Is)),globalThis.addEventListener?.("pagehide",
-this.#E)}rejoin(){return this.reason&&(this.#l=!0,this.#f()),this.joined}#p(){let t=this.#i;t.finished||t.finish(),this.#l=this.#e.muted=!1,this.#i=this.#y(t.past),
-this.#i.dialer.startOver(t.now+kn),this.#d=this.controls,this.#a?.clear(),this.#a=null,this.#e.emit("rejoining")}#w(t,e){if(this.#a){let s=this.#i.isMoving?"the\
- client moved to another match":"the server restarted from a save";this.#a.end(s),this.#a.clear(),this.#d=this.controls}let n=new Ye(t,e,this.#i,this);this.#a=n;
-for(let s of this.#c.splice(0))this.#e.guard(()=>s(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#d))}get player(){return this.#l?null:this.#a?.replica.
+return t+(e-t)*this.random()}randint(t,e){let n=e-t+1;if(![t,n].every(Number.isSafeInteger)||n<1)throw new f(`randint takes two whole numbers, the lower first; \
+not ${t} and ${e}`);for(let s=2**n.toString(2).length;;){let i=Math.floor(this.random()*s);if(i<n)return t+i}}choice(t){if(!t.length)throw new f("choice needs s\
+omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n=this.#e()?.prediction;return n?n.stage.rewind(t?.id,t?.id===this.#t().playerId,
+n.viewTick,e):e()}spawn(t,e={},{owner:n,parent:s}={}){let i=this.#e();if(!i)throw new f("world.spawn is for a simulate or step function");let{game:r,layouts:a}=i.
+catalog,l=a.find(h=>h.name===t)??ot(r,"actor class",t,a),c=(s?s.owner:n)?.id??0;return i.prediction.stage.spawn(l,e,c,Math.max(s?.id??0,0)).actor}despawn(t){this.#e()?.
+prediction.stage.despawn(Jn(t))}};var Mn="the player left",Us=16,Gr=.5,Yr=.1,Ws=["queued","joined","spectating","moved","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","\
+block","reconnecting","resumed","disconnected","rejoining"],on=class{world;joined;codebook=new Xt;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#s;#i;#o;#r=null;#a=!1;#l=null;#c=[];#d=null;#u=-1/0;#h=!1;constructor(t){
+if(this.maxRewindS=t.maxRewindS??Gr,!(this.maxRewindS>=0))throw new f("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Ht(
+t.onError??(e=>console.error(e))),this.#n=t,this.#s=Cn(t),this.#i=this.#y({seat:Tn(t),code:null}),this.world=new rn(()=>this.#i,()=>this.#l),this.#e.add("joined",
+e=>this.#o.resolve(e)),this.#e.add("spectating",()=>this.#o.resolve(null)),this.#e.add("disconnected",({text:e,cause:n})=>{this.#l?.end(`disconnected: ${e}`),this.#o.
+reject(new(n==="refused"?Z:U)(e))}),this.#f()}#y(t){let[e,n]=[this.#n,this.#s],s=e.dial??Fn(e,n),i=n?{...e,code:n.matchCode}:e;return new sn(i,t,s,this.#e,this.#m,
+this.#w.bind(this))}#m=()=>{if(this.#h||this.#n.clock)return;let[t,e]=[this.#t(),this.#i];(!e.connected||t-e.now>Us/2e3)&&t-this.#u>Yr&&this.#g()};#f(){this.joined=
+new Promise((t,e)=>{this.#o={resolve:t,reject:e}}),this.joined.catch(()=>{}),this.#n.clock||(this.#r??=Ns(this.#m,Us)),globalThis.addEventListener?.("pagehide",
+this.#v)}rejoin(){return this.reason&&(this.#a=!0,this.#f()),this.joined}#p(){let t=this.#i;t.finished||t.finish(),this.#a=this.#e.muted=!1,this.#i=this.#y(t.past),
+this.#i.dialer.startOver(t.now+An),this.#d=this.controls,this.#l?.clear(),this.#l=null,this.#e.emit("rejoining")}#w(t,e){if(this.#l){let s=this.#i.isMoving?"the\
+ client moved to another match":"the server restarted from a save";this.#l.end(s),this.#l.clear(),this.#d=this.controls}let n=new qe(t,e,this.#i,this);this.#l=n;
+for(let s of this.#c.splice(0))this.#e.guard(()=>s(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#d))}get player(){return this.#a?null:this.#l?.replica.
 player??null}get code(){let{code:t,playerId:e}=this.#i,n=this.#s?.hostCode;return n===void 0||!(t||e)||t?.startsWith(n)?t:n+(t??"")}get spectating(){return!this.#i.
-reason&&(this.#a?.isWatching??!1)}get reason(){return this.#l?null:this.#i.reason}get serverTimeS(){return this.#i.clock?.timeS(this.#i.now)??0}get controls(){return this.#a?
-this.#a.prediction.controls:this.#d}set controls(t){this.#a?.prediction.setControls(t),this.#d=t}get stats(){let{transport:t,bytesSent:e,bytesReceived:n,connection:s}=this.#i.
-dialer,{predictor:i,tickS:r=0,ahead:a,behind:l}=this.#a?.prediction??{},c=i?.corrections??0,{rttS:h=0,loss:d=0}=s?.recovery??{},[u,f]=[a?.offset??0,0-(l?.offset??
-0)].map(b=>b*r*1e3),y=this.#s?"relayed":"direct";return{transport:t,path:y,rttMs:h*1e3,loss:d,bytesSent:e,bytesReceived:n,corrections:c,leadMs:u,delayMs:f}}update(){
-if(this.#h)throw new m("update() was called from inside an update");this.#u=this.#t(),this.#g()}#g(){this.#h=!0,this.#l&&this.#p();let t=this.#i;try{t.finished||
-t.receive(this.#t()),!t.reason&&t.clock&&this.#a?.update(),t.finished||t.send()}catch(e){let n=e instanceof p?e.message:`sent something unreadable (${e})`;t.close(
-{text:`protocol error: the server ${n}`,cause:"protocol"}),t.finish()}this.#h=!1,this.#v()}#b(t){this.#a?t(this.#a.catalog):this.#c.push(t)}#k(t,e,n){return this.#e.
-add(n?.drawn?ht(t):t,e)}on(t,e,n){if(!Ls.includes(t))throw new m(`there is no event ${t}; there are ${Ls.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawne\
-d")throw new m(`drawn is for calls, messages, changes, spawned and despawned; ${t} is not drawn`);return this.#k(t,e,n)}onChange(t,e,n,s){return this.#b(i=>{let{
-fields:r}=i.under(t)[0];return r.some(a=>a.name===e)||ot(t,"field",e,r)}),this.#k(Dt(t,e),n,s)}onCall(t,e,n,s){return this.#b(i=>{let r=i.under(t)[0].calls.filter(
-({toServer:a})=>!a);return r.some(a=>a.name===e)||ot(t,"call to clients",e,r)}),this.#k(dn(t,e),n,s)}onMessage(t,e,n){return this.#b(s=>s.message(t)),this.#k(un(
-t),e,n)}predict(t,e={}){let n=Nn(e);this.#b(s=>Un(s,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(this.#i.wish.spectate)throw new m("a spectat\
-or sends no calls or messages");if(!this.#a?.replica.player)throw new m("the client has not joined; await client.joined first");this.#a.post.message(t,e,n)}upload(t,e=""){
-if(this.#i.wish.spectate)throw new m("a spectator uploads nothing");if(!this.player||this.reason)throw new m("the client is not in the game; await client.joined\
- first");if(!this.#a?.bulk)throw new m("the game has no bulk channel; add Bulk() to its services");return this.#a.bulk.outbox.add(t,e)}close(t=Sn){this.#l&&this.#o.
-reject(new D(t)),this.#l=!1,this.#i.close({text:t,cause:"closed"}),this.#v()}#E=()=>{let t=this.#i,{seat:e}=t.past,n=!this.reason;if(n&&e&&vs(this.#n,e,this.code),
-n&&globalThis.addEventListener("pageshow",this.#S,{once:!0}),n&&this.#n.leaveWithPage===!1)return;let s=e&&!t.wish.spectate?"reloading":"closed";t.close({text:Sn,
-cause:"closed"},{text:Sn,cause:s}),t.finish(),this.#v()};#S=()=>{vn(this.#n),this.rejoin()};#v(){!this.#i.finished||this.#l||(this.#r?.(),this.#r=null,globalThis.
-removeEventListener?.("pagehide",this.#E))}};var Br=`position: fixed; top: 50%; left: 50%; z-index: 1000; transform: translate(-50%, -50%); max-width: 80vw;
-  padding: 1em 1.5em; border-radius: 10px; color: #fff; background: #111e; font: 18px system-ui; text-align: center`;function Cs(o,t){let e=t??(document.body??document.
-documentElement).appendChild(document.createElement("div"));t||(e.style.cssText=Br),e.role="status";function n(i,...r){let a=Object.assign(document.createElement(
+reason&&(this.#l?.isWatching??!1)}get reason(){return this.#a?null:this.#i.reason}get serverTimeS(){return this.#i.clock?.timeS(this.#i.now)??0}get controls(){return this.#l?
+this.#l.prediction.controls:this.#d}set controls(t){this.#l?.prediction.setControls(t),this.#d=t}get stats(){let{transport:t,bytesSent:e,bytesReceived:n,connection:s}=this.#i.
+dialer,{predictor:i,tickS:r=0,ahead:a,behind:l}=this.#l?.prediction??{},c=i?.corrections??0,{rttS:h=0,loss:d=0}=s?.recovery??{},[u,m]=[a?.offset??0,0-(l?.offset??
+0)].map(b=>b*r*1e3),y=this.#s?"relayed":"direct";return{transport:t,path:y,rttMs:h*1e3,loss:d,bytesSent:e,bytesReceived:n,corrections:c,leadMs:u,delayMs:m}}update(){
+if(this.#h)throw new f("update() was called from inside an update");this.#u=this.#t(),this.#g()}#g(){this.#h=!0,this.#a&&this.#p();let t=this.#i;try{t.finished||
+t.receive(this.#t()),!t.reason&&t.clock&&this.#l?.update(),t.finished||t.send()}catch(e){let n=e instanceof p?e.message:`sent something unreadable (${e})`;t.close(
+{text:`protocol error: the server ${n}`,cause:"protocol"}),t.finish()}this.#h=!1,this.#E()}#b(t){this.#l?t(this.#l.catalog):this.#c.push(t)}#k(t,e,n){return this.#e.
+add(n?.drawn?ht(t):t,e)}on(t,e,n){if(!Ws.includes(t))throw new f(`there is no event ${t}; there are ${Ws.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawne\
+d")throw new f(`drawn is for calls, messages, changes, spawned and despawned; ${t} is not drawn`);return this.#k(t,e,n)}onChange(t,e,n,s){return this.#b(i=>{let{
+fields:r}=i.under(t)[0];return r.some(a=>a.name===e)||ot(t,"field",e,r)}),this.#k(Nt(t,e),n,s)}onCall(t,e,n,s){return this.#b(i=>{let r=i.under(t)[0].calls.filter(
+({toServer:a})=>!a);return r.some(a=>a.name===e)||ot(t,"call to clients",e,r)}),this.#k(pn(t,e),n,s)}onMessage(t,e,n){return this.#b(s=>s.message(t)),this.#k(yn(
+t),e,n)}predict(t,e={}){let n=jn(e);this.#b(s=>$n(s,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(this.#i.wish.spectate)throw new f("a spectat\
+or sends no calls or messages");if(!this.#l?.replica.player)throw new f("the client has not joined; await client.joined first");this.#l.post.message(t,e,n)}upload(t,e=""){
+if(this.#i.wish.spectate)throw new f("a spectator uploads nothing");if(!this.player||this.reason)throw new f("the client is not in the game; await client.joined\
+ first");if(!this.#l?.bulk)throw new f("the game has no bulk channel; add Bulk() to its services");return this.#l.bulk.outbox.add(t,e)}close(t=Mn){this.#a&&this.#o.
+reject(new U(t)),this.#a=!1,this.#i.close({text:t,cause:"closed"}),this.#E()}#v=()=>{let t=this.#i,{seat:e}=t.past,n=!this.reason;if(n&&e&&xs(this.#n,e,this.code),
+n&&globalThis.addEventListener("pageshow",this.#S,{once:!0}),n&&this.#n.leaveWithPage===!1)return;let s=e&&!t.wish.spectate?"reloading":"closed";t.close({text:Mn,
+cause:"closed"},{text:Mn,cause:s}),t.finish(),this.#E()};#S=()=>{Tn(this.#n),this.rejoin()};#E(){!this.#i.finished||this.#a||(this.#r?.(),this.#r=null,globalThis.
+removeEventListener?.("pagehide",this.#v))}};var Vr=`position: fixed; top: 50%; left: 50%; z-index: 1000; transform: translate(-50%, -50%); max-width: 80vw;
+  padding: 1em 1.5em; border-radius: 10px; color: #fff; background: #111e; font: 18px system-ui; text-align: center`;function Fs(o,t){let e=t??(document.body??document.
+documentElement).appendChild(document.createElement("div"));t||(e.style.cssText=Vr),e.role="status";function n(i,...r){let a=Object.assign(document.createElement(
 "p"),{textContent:i});e.replaceChildren(...i?[a,...r]:[]),e.hidden=!i}function s(){if(!o.reason){n(o.player||o.spectating?"":"Joining\u2026");return}let{text:i,
 cause:r}=o.reason,a=r==="version",l=Object.assign(document.createElement("button"),{type:"button",textContent:a?"Reload":"Join again",onclick:()=>a?location.reload():
 o.rejoin()});l.style.font="inherit",n(`${i.charAt(0).toUpperCase()}${i.slice(1)}${/[.!?…]$/.test(i)?"":"."}`,l)}for(let i of["joined","spectating","moved","di\
 sconnected","rejoining"])o.on(i,s);o.on("resumed",i=>i?n("Joining\u2026"):s()),o.on("reconnecting",()=>n("Reconnecting\u2026")),o.on("queued",({note:i})=>n(i||"\
-Waiting for other players\u2026")),s()}function bd(o={}){return new nn(o)}function wd(o,t){Cs(o,t)}export{S as FieldError,W as LimitError,p as ProtocolError,Q as Refused,Mt as RequestFailed,D as TickwireError,m as UsageError,bd as connect,wd as showNotices};
+Waiting for other players\u2026")),s()}function Pd(o={}){return new on(o)}function _d(o,t){Fs(o,t)}export{S as FieldError,B as LimitError,p as ProtocolError,Z as Refused,Rt as RequestFailed,U as TickwireError,f as UsageError,Pd as connect,_d as showNotices};
