@@ -141,3 +141,9 @@ def test_several_classes_are_refused_as_such(several):
     for ask in client.world.drawn, client.world.all:
         with pytest.raises(tw.FieldTypeError, match="pass one class"):
             ask(several)
+
+
+def test_a_rewind_outside_predicted_code_says_where_it_belongs():
+    _, _, client = stage(Walker)
+    with pytest.raises(tw.UsageError, match="simulate and step"):
+        client.world.rewind(client.player)

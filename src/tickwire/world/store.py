@@ -105,7 +105,10 @@ class Store:
         return by_age
 
     def rewind(self, player: Player | None) -> AbstractContextManager[None]:
-        self.has_authority("world.rewind")
+        if not (self.is_server or self.access.predicting):
+            raise UsageError(
+                "on a client, world.rewind is for simulate and step; elsewhere world.drawn gives what the player sees"
+            )
         return nullcontext() if player is None else self.rewinder.rewind(player)
 
     def run_timers(self) -> None:
