@@ -69,6 +69,16 @@ class Actor(Entity, Referable):
 
     Define `simulate(self, controls: YourInput, dt: float)` to let a player control it. Other attributes stay where
     they are set; a client's copy is made without calling `__init__`, so set them in `on_spawn`.
+
+    Names that start with `_`, and `ClassVar`s, are not replicated. A field cannot take the name of a member of `Actor`,
+    such as `id`, `owner`, `world`, `group`, `role`, `alive`, `net` or `step`. A subclass inherits fields, RPCs and
+    class options.
+
+    Likely slips raise, and name the fix: `troll.helth = 1`, a hook called `on_spawned`, and assigning to a class
+    attribute that has no annotation. Writing a field on a client raises `UsageError`, outside predicted code.
+
+    An actor equals only itself, so it cannot define `__eq__` or `__hash__`. `copy.copy` and `copy.deepcopy` work on one
+    that has not spawned.
     """
 
     __spec__: ClassVar[ActorSpec]
@@ -194,7 +204,10 @@ class Actor(Entity, Referable):
 
     @classmethod
     def visible_to(cls, columns: Columns, player: Player) -> ArrayLike:
-        """Override it for fog of war: a bool for each row of `columns`. It narrows the class's other rules."""
+        """Override it for fog of war: a bool for each row of `columns`. It narrows the class's other rules.
+
+        It may not spawn or despawn.
+        """
         return True
 
 

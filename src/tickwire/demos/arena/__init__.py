@@ -20,7 +20,8 @@ def main(
     Args:
         web: Print a link by which browsers join. Without --seconds, the demo then runs until it is stopped.
         listen: As --web, on this host and port. 0.0.0.0:8000 lets other machines in.
-        relay: The URL that `tickwire relay` prints. Host there, and show a code for friends.
+        relay: The URL that `tickwire relay` prints. Host there, and show a code for friends. --network then applies to
+            every player.
         code: With --relay, join the game that has this code.
         name: What the others see over your ship.
     """

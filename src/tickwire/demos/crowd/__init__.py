@@ -11,7 +11,8 @@ def main(*, options: Options | None = None, actors: int | None = None, tracks: P
     Args:
         actors: How many walk, instead of 10,000.
         tracks: Replay this file instead. Its columns are frame (25 a second), id, x and y in metres; or frame, id, x,
-            z, y, vx, vz and vy.
+            z, y, vx, vz and vy, as in the UCY recordings; or any order under a header that names frame, id, x and y.
+            It has a line for each person and frame, split by spaces, tabs, commas or semicolons.
     """
     from tickwire.demos.crowd.demo import CrowdDemo
 

@@ -38,7 +38,8 @@ class Options:
     inspect: Flag = False
     """Serve the inspector's page on loopback. Without --seconds, the demo then runs until it is stopped."""
     json: Flag = False
-    """Print the result as one JSON object."""
+    """Print the result as one JSON object, which includes `compiled` and `converged`. The exit code is 0 only if every
+    client ended with what it should see."""
 
     def __post_init__(self) -> None:
         if self.bots is not None and not 0 <= self.bots <= 500:
