@@ -58,7 +58,19 @@ class LocalPlayer(SpellChecked):
 
     @property
     def controls(self) -> Input | None:
-        """Set it each frame. It holds until it is set again, except for `press` fields, which count in one tick."""
+        """Set it each frame. It holds until it is set again, except for `press` fields, which count in one tick.
+
+        A `press` field that is set counts in the next tick, even if it is unset before then. A tick has one input, so
+        presses of one field between two ticks count as one, with the last value. Where each must count, send a running
+        total in a plain `int` field, and act when it passes the highest so far.
+
+        When an input is missing, the server repeats the last one without its presses. After `Prediction.repeat_s`, it
+        uses the input's defaults.
+
+        An input with a press that reaches the server up to a second late still runs, whole, with the aim and the view
+        that it was made with. It takes one tick from the present input, whose own presses then run late. It waits while
+        the present input presses every field that it does, so a shot goes before a `press` that is set in every tick.
+        """
         return None if self._has_left else self._prediction.controller(self.local).controls
 
     @controls.setter
@@ -98,6 +110,11 @@ class Client(LocalPlayer):
 
     With a relay's URL it needs the host's `code`. `direct=False` keeps it on the relay, which hides its address.
     `map_port=True` is as for `Server`.
+
+    To host from a player's machine, make a `Server` and a `Client` in one process, and update both in each frame. A
+    connection follows a change of the client's address by itself.
+
+    A spectator that gives no `code` watches the fullest public match.
     """
 
     def __init__(
@@ -195,17 +212,30 @@ class Client(LocalPlayer):
         """Call `handler` during `update`: with the actor and arguments of an RPC, or with an event or message.
 
         With `drawn`, an RPC, a message, `Spawned` or `Despawned` waits until `world.drawn` shows that moment.
+
+        An RPC always comes from the server, and is sent again if it is lost. So even a drawn RPC can trail the picture,
+        and find its actor further on. Pass the place of an effect as an argument.
         """
         self._replication.replica.calls.on(what, handler, drawn)
 
     def on_change(self, cls: type[A], field: str, handler: Callable[[A, Any], object], *, drawn: bool = False) -> None:
-        """Call `handler(actor, old)` when the server changes a field; with `drawn`, when the picture shows that."""
+        """Call `handler(actor, old)` when the server changes a field; with `drawn`, when the picture shows that.
+
+        With `drawn`, it follows the prediction of a predicted actor, and the field reads as that change left it, unless
+        it is a list, a dict or a set.
+        """
         self._replication.replica.publisher.listen(cls, field, handler, drawn)
         if drawn:
             self._prediction.watch_predicted_fields()
 
     def add_player(self, name: str = "", token: str = "", options: Mapping[str, Any] | None = None) -> Child:
-        """Log in another player on this connection, for split screen. `Joined` or `ChildLeft` follows."""
+        """Log in another player on this connection, for split screen. `Joined` or `ChildLeft` follows.
+
+        A client can add four. The server sees each as an ordinary player, with their own viewpoint. The shared `world`
+        holds what any of them may see, and `update` serves them all. When the first player leaves, they all do.
+
+        On a `MatchServer`, those who are added before the first `update` get seats together with the client.
+        """
         if self.session.is_spectator:
             raise UsageError("a spectator's client takes no players")
         local = next((n for n in range(1, MAX_CHILDREN + 1) if n not in self._children), None)

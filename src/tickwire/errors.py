@@ -22,7 +22,13 @@ class ConfigError(TickwireError, ValueError):
 
 
 class SaveError(ConfigError):
-    """Something cannot be saved, or a save cannot be restored. The message names what, and nothing was changed."""
+    """Something cannot be saved, or a save cannot be restored. The message names what, and nothing was changed.
+
+    A saved attribute may hold any field type, an object of one of the game's own classes, a NumPy array, a `deque`,
+    `Counter` or `defaultdict`, a random generator, an `itertools.count`, a date, a `Decimal`, a path, a pygame vector
+    or `Rect`, a timer, or a method. Anything else raises this error, and so does a save that is damaged or of another
+    game.
+    """
 
 
 class LimitError(TickwireError, ValueError):

@@ -57,6 +57,9 @@ class Game:
 
     A subclass adds to the `actors`, `messages` and `services` of its base; a service replaces one of the same name.
     One that adds nothing is the same game on the wire, so it is the place for rules that clients must not ship.
+
+    `max_players` is 64 by default. `max_spectators` is 16 for a match of a `MatchServer`, and 0 on a `Server`. A client
+    whose `version` differs from the server's is refused with `Cause.VERSION`, before anything else is compared.
     """
 
     __blueprint__: ClassVar[Blueprint] = Blueprint("Game", 30, 64, ())
@@ -136,11 +139,19 @@ class Game:
 
         Timers are cancelled, and every actor but those in `keep` despawns. Then `on_start` runs again, and `on_join`
         for each player once they have loaded.
+
+        On a client, a kept actor is left out of `world.drawn` until the picture has its place on the new map. The
+        server sends that place once the client has loaded the map, and the actor's fields and `smoothed` then move
+        together.
         """
         _rules_of(self).change_map(name, dict(settings or {}), set(keep))
 
     def save(self) -> bytes:
-        """As `Server.save`, for the game's own code."""
+        """As `Server.save`, for the game's own code.
+
+        Call it from a call, a timer or `on_tick`. What that function does afterwards is not in the save, so a repeating
+        timer should set its next turn first.
+        """
         return freeze(_rules_of(self).session)()
 
     @classmethod
@@ -153,6 +164,10 @@ class Game:
         """In a game with `on_queue`, before a quick match begins to wait. It may be `async`, and raise `Refused`.
 
         The result, such as the player's skill, is `waiter.data`.
+
+        Join tokens are checked before this hook. If `on_login` sets `login.identity`, set the same here, so that a
+        player who restarts gets their seat and not a place in the queue. If you do not, a `Simulation` raises, and a
+        server logs it once.
         """
 
     @classmethod
@@ -166,25 +181,50 @@ class Game:
         """The map is loaded and nobody has joined it: when the server starts, and after each `change_map`."""
 
     def on_restore(self) -> None:
-        """In place of `on_start`, when the server starts from a save. The world is back, and its players are away."""
+        """In place of `on_start`, when the server starts from a save. The world is back, and its players are away.
+
+        Each actor's `on_restore` has already run. No `__init__` but the game's runs, so a plain attribute that is newer
+        than the save is not set. Set it here, or give it a default in the body of a class that is not an actor's.
+
+        A restored player's seat is held for `Limits.resume_s`. After that, they stay in the world but no longer count
+        towards `max_players`. A kick or a move that was pending at the save is carried out now, with `on_leave`. A
+        client whose player is kicked while it is away is told the reason when it finds the server.
+        """
 
     def on_migrate(self, saved: Saved) -> None:
-        """An actor or a struct in the save no longer fits the game. Edit `saved.values`, or call `saved.drop()`."""
+        """An actor or a struct in the save no longer fits the game. Edit `saved.values`, or call `saved.drop()`.
+
+        Dataclasses come here too. When a class variable in the save of a `MatchServer` no longer fits, this runs on a
+        game that has no world.
+        """
 
     def on_login(self, login: Login) -> Any:
         """Raise `Refused("why")` to turn someone away. It may be `async`, or return a future.
 
         The result is `player.data`.
+
+        `on_join` comes at least a round trip later. A newcomer who leaves while loading reaches no further hook, unless
+        they were moved, grouped or in a party.
+
+        On a `MatchServer`, each match decides for itself. If one refuses a quick match, up to three more are asked, and
+        then a new one, whose answer is final.
         """
 
     def on_join(self, player: Player) -> None:
         """The player has loaded the map. If this raises, they are closed; raise `Refused("why")` to say why.
 
         One who was grouped or moved here and never arrives comes too, not `connected`, and leaves at once.
+
+        After a crash, that happens once their seat is no longer held, which takes 40 s by default.
         """
 
     def on_spectate(self, spectator: Player) -> None:
-        """In place of `on_join`, for a spectator. Give them a `viewpoint` or `groups` here, if they need any."""
+        """In place of `on_join`, for a spectator. Give them a `viewpoint` or `groups` here, if they need any.
+
+        `on_login` has run for them, with `login.is_spectator` set, and no other hook does. They need a `viewpoint` in a
+        game that uses `relevant_within`. `send`, `kick` and `world.show` work as for a player. A spectator has no pawn,
+        and is not in `world.players`.
+        """
 
     def on_tick(self, dt: float) -> None:
         """After this tick's calls, `simulate` and `step`, and before anything is sent."""

@@ -34,6 +34,22 @@ class MatchServer(Runner, Generic[G]):
 
     `map` and `settings` are those of every match that asks for no others. Each code starts with `code_prefix`, by
     which a fleet knows its server. `restore` takes what `save` gave, and brings back every match with its code.
+
+    Case, spaces and dashes in a code do not matter, and no two of its characters look alike. Behind a relay, the
+    server's own code goes in front. There are 25 billion codes, and one address may try 20 wrong ones a minute. With
+    2,000 matches running, it would find one in about a year.
+
+    Matches share Python's globals. Changing a list, dict or set of a game's or an actor's class is reported as a
+    mistake, unless it is annotated `ClassVar`. That is the way to share an object, and it comes back from a save as one
+    object. Any other object that two matches hold comes back as two, and the save warns of it.
+
+    Matches also share one thread, its garbage collector, and the `Limits` on matches, codes and queued clients. A match
+    that takes longer than a tick gets at most half of the time. An exception is logged with its match's code or, for a
+    private match, with `match.session.label`.
+
+    A match in which nothing changes *sleeps*: only its timers and `on_tick` run, until something does change. A pawn,
+    an actor with a `step`, a `visible_to` filter, a writable column or a service that works in every tick keeps it
+    awake.
     """
 
     def __init__(
@@ -149,7 +165,21 @@ class MatchServer(Runner, Generic[G]):
                 yield wait
 
     def begin_save(self) -> Callable[[], bytes]:
-        """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on."""
+        """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on.
+
+        The save holds every match with its code, its settings, whether it is open or private, and the players who are
+        on their way to it. Spectators log in again. Queues and unfinished parties are not saved. The class variables of
+        the game and its actors are saved even if no match is running, and are back before any `on_restore`.
+
+        The save is of one moment. `SaveError` names the code of the first match that cannot be saved. A restore is all
+        or nothing too, so you can mend your code with the save intact. It takes every match, even beyond
+        `Limits.matches`. A match to which nobody returns within `Limits.resume_s` ends. After `close`, this raises
+        `UsageError`.
+
+        An autosave takes up to four matches in each update. If players move meanwhile, both of their matches are taken
+        again, so nobody is saved twice. Class variables are taken last, so they may be newer than a match. The save at
+        shutdown is of one moment.
+        """
         if self.closed:
             raise UsageError(
                 "the server is closed, and its matches have ended; save before close(), as `tickwire serve --save` "

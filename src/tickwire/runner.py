@@ -150,12 +150,52 @@ class Runner(ABC):
         return self.session.service(cls)
 
     def save(self) -> bytes:
-        """The whole game, secrets included, for `restore=`. Raises `SaveError` that names what cannot be saved."""
+        """The whole game, secrets included, for `restore=`. Raises `SaveError` that names what cannot be saved.
+
+        Call it between updates. From the game's own code, use `Game.save`. A save holds:
+
+        - The map's name and settings, `world.tick`, `world.paused` and the state of `world.random`. `load_map` runs
+          again at a restore.
+        - Actors with their ids, owners, parents and `net` options, and every field at full precision, including hidden
+          ones.
+        - Players with their `data`, groups, pawns and viewpoints, and what they were shown or hidden. It does not hold
+          the tokens that they logged in with.
+        - Timers, the state of services, and the plain attributes of the game, the world, actors and players.
+          `SaveError` lists what those may contain.
+        - Each class variable that differs from what it held when the process's first server began, so the others follow
+          the code. This covers the game's class, its actors' classes, and its other classes that have an object in the
+          save. A restore sets the variable on the class, which all servers in a process share.
+
+        An object that was in two places is one object again, and a slice of an array is still a view of that array.
+
+        A *constant* is an object of the game's classes that a module names in capitals, as `WHEAT` or as one of
+        `CROPS`. It is saved by that name, and comes back as the very same object. It gets its saved attributes back
+        unless it is a frozen dataclass, so freeze those whose values should follow the code. A struct, a NamedTuple, or
+        a dataclass that is a field's type keeps its saved values. It is the constant again if it contains no collection
+        and the constant has those values.
+        """
         return self.begin_save()()
 
     @abstractmethod
     def begin_save(self) -> Callable[[], bytes]:
-        """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on."""
+        """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on.
+
+        It copies everything that could change, and only that blocks the game. The save is of this tick, however late
+        the function runs. It is the function that raises `SaveError` for a value.
+
+        An autosave blocks for less time. Beforehand, it copies the attributes of actors and the arguments of timers,
+        for a few milliseconds in each update. In the tick of the save, it compares those copies with the game, and
+        copies again what has changed. Then it encodes in steps, which delays ticks less than a thread that competes for
+        the interpreter.
+
+        A field's collection of numbers, strings or structs needs no copy if the game has not touched it since the last
+        tick. These are copied in the one tick, so many of them make it longer:
+
+        - Other fields' collections, such as a dict of lists or a list of actors.
+        - The attributes of the game, the world and players.
+        - Sets, arrays, deques and objects with `__slots__` that attributes or timers hold.
+        - The state of services, such as physics and movement.
+        """
 
     def update(self) -> int:
         """Receive, run the ticks that are due, and send. It never blocks. Returns how many ticks ran."""

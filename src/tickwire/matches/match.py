@@ -22,7 +22,10 @@ G = TypeVar("G", bound="Game", covariant=True)
 
 
 class Match(SpellChecked, Generic[G]):
-    """A game's code has its own as `self.match`. A `MatchServer` lists them in `matches`."""
+    """A game's code has its own as `self.match`. A `MatchServer` lists them in `matches`.
+
+    An actor reaches it as `self.world.game.match`, and a test as `sim.match_of(client)`.
+    """
 
     __synonyms__ = dict.fromkeys(("is_open", "opened", "locked", "lock", "started", "joinable"), "open")
 
@@ -73,6 +76,9 @@ class Match(SpellChecked, Generic[G]):
         """Whether newcomers may take its free seats. Set it to False when play begins, and to True for a replacement.
 
         Players who return, those whom the game moves or groups here, and spectators get in either way.
+
+        So does the rest of a party. Anyone else who is still loading when it is unset never reaches `on_join`. They are
+        taken to another match or, if they came by code, told that it takes no more players.
         """
         return self.session.seating.is_open
 
@@ -119,6 +125,14 @@ class Match(SpellChecked, Generic[G]):
 
         They leave after this tick, and arrive with their name, identity and `data`, and without `on_login`. Those who
         share a screen go together. Raises `Refused` if there is no room for all, and then nobody moves.
+
+        A `NewMatch` is as private as this one unless it says otherwise. A `QuickMatch` finds another open public match
+        that fits them all, or else starts one. A match or a code takes them even if that match is not open.
+
+        They bring their party too, and `data` is as `on_leave` left it. They reach `on_join` about five round trips
+        later. Their seats are held meanwhile, through an outage or a restart of either side. A player who restarts
+        their program finds the new seat by a quick match, or by the code that they typed before. Those who share a
+        screen go with the first of them who is moved. A kick overrules a move.
         """
         travellers = travellers_for(self, [players] if isinstance(players, Player) else list(players))
         return move(self, travellers, to, self._many())[0]
@@ -128,6 +142,9 @@ class Match(SpellChecked, Generic[G]):
 
         If `to` is a `NewMatch`, it has this match's settings and first map unless it names others, and this match's
         code and its reservations lead there from now on.
+
+        The new match takes over the teams too. If this match was not open, quick match passes the new one over until
+        its players have joined.
         """
         directory, half = self._many(), self.session.service(MatchService)
         if isinstance(to, NewMatch):

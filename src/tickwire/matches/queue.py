@@ -65,7 +65,14 @@ def are_there(logins: Iterable[Login]) -> bool:
 
 
 class Queue:
-    """What `Game.on_queue` is given: all who asked for a quick match with the same `settings`."""
+    """What `Game.on_queue` is given: all who asked for a quick match with the same `settings`.
+
+    Each set of settings that clients ask for has a queue of its own. `settings` is that set, with the server's
+    defaults. Clients that ask for a new match, or give a code, do not pass through a queue.
+
+    A client that has been silent for three seconds is left out of `waiting`. After an outage or a redeploy, it logs in
+    again by itself and waits anew. Its join token stays good for that, however old it is.
+    """
 
     def __init__(
         self,
@@ -94,6 +101,9 @@ class Queue:
 
         Raises `Refused` if there is no room, and then they all wait on; or if `on_start` does, and then they are told.
         If `on_login` refuses one, the rest wait on.
+
+        The match's `on_login` runs afterwards, and nobody of a group is seated until it has passed them all. Those who
+        wait on keep their places. An uncaught `Refused` ends this call of `on_queue`.
         """
         group = [waiters] if isinstance(waiters, Waiter) else list(dict.fromkeys(waiters))
         if not group or not all(isinstance(each, Waiter) and each in self._waiters for each in group):

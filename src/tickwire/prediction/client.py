@@ -79,7 +79,11 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
         """The predicted actors that the server has just said so of."""
         self._sync_test = SyncTest(self._predictor, self._tracks, session.guard)
         self.sync_test = session.platform.strict
-        """Whether each predicted tick is run twice, to find what a replay would get wrong. It is in a `Simulation`."""
+        """Whether each predicted tick is run twice, to find what a replay would get wrong. It is in a `Simulation`.
+
+        If the two results differ, the error names the field, and any plain attribute of a predicted actor that was not
+        rewound. The second run counts as a replay.
+        """
         self._tested_until = 0
         self._watch = CorrectionWatch(lambda: session.stats.loss, self._test_for_a_while)
         self._reporter: Reporter | None = None

@@ -12,7 +12,24 @@ from tickwire.session import ClientSession, ServerSession, Service
 
 @dataclass(frozen=True, kw_only=True)
 class Prediction(Settings, Service[PredictionServer, PredictionClient]):
-    """Part of every game. To change its settings, declare it: `services=[Prediction(ticking="independent")]`."""
+    """Part of every game. To change its settings, declare it: `services=[Prediction(ticking="independent")]`.
+
+    After a misprediction, everything that a client predicts goes back and is replayed together, in the server's order:
+    pawns by player, then each `step` by class, oldest first. The field jumps, and the picture fades the jump out. Only
+    a pawn's `simulate` runs.
+
+    In predicted code on a client, these do nothing, because the server runs the same line: setting an owner, a parent
+    or a field that is not predicted; an RPC; `world.possess`, `world.after` and `world.broadcast`; `player.send` and
+    `player.kick`. `world.game`, `player.viewpoint` and whatever else only the server has raise `UsageError`. An actor
+    that is out of the player's view is not there.
+
+    A predicted field may have `when=When.OWNER_ONLY`. Another client that predicts the actor then goes by its own
+    guess. Predicted floats travel unrounded, and a client may run an actor's code several times in a tick. With
+    `forward_controls`, other clients are corrected whenever the pawn's player changes course.
+
+    `client.stats.services["prediction"]` counts the `corrections` of the player's pawn and the `replayed_ticks`, and
+    gives `lead_ms` and `delay_ms`.
+    """
 
     name = "prediction"
     channels = (INPUTS, TIMING)

@@ -16,15 +16,24 @@ MAX_SECONDS = 5.0
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     ticking: Literal["fixed", "independent"] = "fixed"
-    """Fixed: every pawn steps once in each server tick. Independent: a pawn steps as its inputs arrive."""
+    """Fixed: every pawn steps once in each server tick. Independent: a pawn steps as its inputs arrive.
+
+    Independent ticking suits games whose players touch nothing else that is predicted.
+    """
     lead: Literal["adaptive", "cautious"] = "adaptive"
     """How far a client runs ahead. Adaptive follows the link both ways; cautious keeps the most that it has needed."""
     max_rewind_s: float = 0.5
     """The furthest back that `world.rewind` goes."""
     max_extrapolation_s: float = 0.0
-    """How long a moving actor is drawn moving on when its updates are late, at the risk of passing through a wall."""
+    """How long a moving actor is drawn moving on when its updates are late, at the risk of passing through a wall.
+
+    If it had stopped, it overshoots and glides back.
+    """
     correction_s: float = 0.1
-    """The time in which the visible part of a correction falls to about a third."""
+    """The time in which the visible part of a correction falls to about a third.
+
+    After twice that, it is gone. With 0, a corrected actor is drawn at once where it is known to be.
+    """
     repeat_s: float = 1.0
     """How long the server repeats a player's last input before it falls back to the defaults."""
     max_stall_s: float = 0.5

@@ -47,7 +47,10 @@ class Cause(enum.IntEnum):
 
 
 class Reason(str):
-    """The text to show a player, with a `cause` for code to test."""
+    """The text to show a player, with a `cause` for code to test.
+
+    With `Cause.SCHEMA`, the text names the class and the field that differ between client and server.
+    """
 
     cause: Cause
 

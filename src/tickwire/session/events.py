@@ -19,7 +19,12 @@ class Resumed(Event):
     """The link is back. Unless `restored` is set, no reliable call or message was lost."""
 
     restored: bool = False
-    """The server restarted from a save, so the world went back. Every actor and player goes, and arrives anew."""
+    """The server restarted from a save, so the world went back. Every actor and player goes, and arrives anew.
+
+    The client finds such a server if it is at the same address within `Limits.resume_s` of the link going down, and
+    `on_login` does not run for it. `Joined` follows. What the client sent since the save is lost, and its pending
+    replies fail. A client that joined after the save logs in again as it first did, and is a new player.
+    """
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,12 @@ class Queued(Event):
 
 @dataclass(frozen=True)
 class Moved(Event):
-    """The game has moved this client to another match. Every actor and player has gone, and `Joined` follows."""
+    """The game has moved this client to another match. Every actor and player has gone, and `Joined` follows.
+
+    It comes once the old match's last reliable messages have arrived. The `Client` and its `world` stay the same
+    objects. Unanswered requests fail, and what the client sent to the old match after it had left is dropped. An actor
+    or a player that was kept from the old match counts as gone, as after a despawn.
+    """
 
     code: str
 

@@ -145,6 +145,18 @@ class Login:
 
         Until then it is `(name, token)`, or None if either is empty. Since players may share both, that takes over only
         a seat whose link does not answer.
+
+        A client that is still running when its seat is taken over is closed with `Cause.REPLACED`. With the default
+        identity, the old link must have been silent for four seconds; if it answers, this login gets a seat of its own.
+        The seats of split-screen players are held in the same way.
+
+        Players who share a password cannot be told apart while one of them is away, unless they show the tickets of
+        their reservations. Where that matters, give each a token of their own, or set this to None, which gives no seat
+        back after a restart. A page that is reloaded needs no identity, because it shows the ticket of its seat.
+
+        After a restore from a save, a player who had no identity is recognised by name, unless that name is empty or
+        `on_login` set their identity to None. If a shared password changes, saved players become strangers, unless
+        `on_login` sets this to `login.name`.
         """
         return self._identity
 

@@ -27,6 +27,9 @@ class NewMatch:
     that is said, it is public, or as private as the match from which its players are moved.
 
     `settings` are added to the server's, as `world.settings`. Only the server's own code can choose a `map`.
+
+    A host who restarts their program with the same `NewMatch` and identity gets their seat back while it is held, even
+    after a rematch. One who has left, or asks for other settings, gets a new match.
     """
 
     private: bool | None = None
@@ -43,6 +46,18 @@ class QuickMatch:
 
     Clients that give the same `party`, any secret word, wait until there are `party_size` of them, and get one match.
     Only the server's own code can choose a `map`.
+
+    A match that was started for another `map` than the server's is found only by that map, so newcomers never land in
+    it.
+
+    Where the server has a default for a setting, a client may ask for another value of the same type. A quick match
+    that did not ask for that value never lands there. Asking for the default is the same as not asking. A player who
+    restarts their program gets their own seat back, in whichever match it is.
+
+    A party waits for five minutes at most. A member who has been silent for three seconds counts as missing, and loses
+    their place if the party fills without them. One who restarts with the same word gets their held seat back without
+    waiting. Nobody is seated until `on_login` has run for them all. If it gives two of them one `login.identity`, the
+    earlier client is closed with `Cause.REPLACED`, and the rest wait again.
     """
 
     settings: Mapping[str, Any] = field(default_factory=dict)

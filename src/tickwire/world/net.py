@@ -161,6 +161,11 @@ class Net(SpellChecked):
         """Which clients run it ahead of the server, at present. Assign None to go back to what its class says.
 
         It is `"owner"`, `"everyone"` or `"nobody"`.
+
+        When this or the owner changes, the picture moves the actor to its new moment. One that becomes predicted
+        catches up along its path. One that stops being predicted moves on more slowly, until the delayed picture has
+        caught up with it. To find that path, the client runs its code ahead once more, as a replay that changes
+        nothing.
         """
         handle = self._actor.__handle__
         who = predictors.predictors_of(handle, False) if handle.table is None else handle.store.predictors_of(handle)
@@ -203,6 +208,13 @@ class Net(SpellChecked):
             handle.table.mark(handle, True)
 
     def teleport(self) -> None:
-        """Say that it jumped in this tick, so that nobody draws it on the way."""
+        """Say that it jumped in this tick, so that nobody draws it on the way.
+
+        Nothing is interpolated, rewound or repeated across a teleport. An RPC that is called in this tick finds the
+        actor at its new place, so pass the old place as an argument.
+
+        A respawn by teleport keeps the actor and its fields, and predicted code can make it at once. A new pawn comes
+        only from the server, a round trip later, with a `Despawned` and a `Spawned`.
+        """
         if self._actor.alive:
             self._actor.world.__store__.teleport(self._actor)

@@ -170,7 +170,12 @@ class Player(SpellChecked, Referable):
             _on_server(self, "send").store.messenger.send(self, message, reliable)
 
     def kick(self, reason: str = "kicked") -> None:
-        """Remove the player after this tick. What was sent before still arrives, and then the reason."""
+        """Remove the player after this tick. What was sent before still arrives, and then the reason.
+
+        The reason is cut to about 1,000 bytes. A broadcast after the kick leaves the player out. A client whose link is
+        down gets only the reason, when it comes back. For a split-screen player, `ChildLeft` can overtake what was sent
+        to them.
+        """
         if not self.__handle__.store.access.predicting:
             _on_server(self, "kick").link.kick(str(reason))
 

@@ -53,7 +53,26 @@ class World(SpellChecked):
 
     @property
     def paused(self) -> bool:
-        """The server may set it. `simulate`, `step`, timers, `on_tick` and prediction stop; calls and messages run."""
+        """The server may set it. `simulate`, `step`, timers, `on_tick` and prediction stop; calls and messages run.
+
+        Fields that calls write are still sent, and players come and go. A button that is pressed after a client has
+        heard of the pause does nothing.
+
+        A client hears of a pause when it has already predicted a round trip past it, and hears of the end just as late.
+        So the inputs that it made before it heard, up to a second's worth, run in the first ticks after the pause.
+        Until then, what they spawned stands still, and what they despawned stays away. A drawn `on_change` that they
+        caused is neither undone nor repeated. The link's delay also has these effects:
+
+        - Predicted fields show the server's values in a pause. So a predicted actor glides back by a round trip's
+          motion, in twice `correction_s`, and forward again at the end. If it ends on the way, its drawn `Despawned`
+          waits for it.
+        - A client that hears of the end late, through loss, has no inputs for some ticks. The server repeats its last
+          one from before the pause, for up to a quarter of a second.
+        - A shot that waited, and is judged in `simulate`, finds its target as the pause left it. Only a predicted
+          `step` rewinds across a pause, so a projectile that has hit on its shooter's screen still counts.
+        - Inputs that waited come after newer ones if the pause was shorter than a round trip. They are dropped if the
+          pawn is teleported or replaced meanwhile.
+        """
         return self.__store__.is_paused
 
     @paused.setter
@@ -82,7 +101,11 @@ class World(SpellChecked):
 
     @property
     def random(self) -> Random:
-        """It repeats in a `Simulation`. No player can foretell it, except in lines that their client predicts."""
+        """It repeats in a `Simulation`. No player can foretell it, except in lines that their client predicts.
+
+        Whoever predicts an actor can foretell its rolls, but no others. A roll under `if world.is_server` stays secret,
+        as do those in `on_tick`, timers and RPCs.
+        """
         store = self.__store__
         return store.random if store.call.actor is None else store.call.dice
 
@@ -130,7 +153,19 @@ class World(SpellChecked):
     @overload
     def drawn(self, cls: type[A]) -> list[A]: ...
     def drawn(self, cls: type[Actor] = Actor) -> list[Any]:
-        """What to draw in this frame: each actor from its spawn to its despawn on its own timeline, and `smoothed`."""
+        """What to draw in this frame: each actor from its spawn to its despawn on its own timeline, and `smoothed`.
+
+        An item equals its actor, also as the key of a dict. So does its `type()`, though not by `is`. Its `smooth`
+        fields are interpolated in your own properties and methods too, and angles go the short way round. Other fields
+        are the newest, and an actor that a field refers to is the actor itself. `copy.copy` of an item is an unspawned
+        actor that stays where the item was drawn.
+
+        An actor that the client does not predict appears here a little after it enters `all`, and stays until its
+        picture has reached the place where it ended. That delay adapts to jitter, to loss and to the actor's update
+        rate. When updates are late all the same, the actor waits where it was last known to be, and then catches up
+        without a jump. Across lost updates, it is drawn going straight. One whose spawn was lost appears late, where it
+        has got to by then.
+        """
         return self.__store__.picture.drawn(cls)
 
     def one(self, cls: type[A]) -> A:
@@ -188,7 +223,17 @@ class World(SpellChecked):
         return self.__store__.game
 
     def spawn(self, actor: A, owner: Player | None = None, *, parent: Actor | None = None) -> A:
-        """Put a new actor into the world and return it. With `parent`, it is a sub-object of that actor."""
+        """Put a new actor into the world and return it. With `parent`, it is a sub-object of that actor.
+
+        In predicted code on a client, the actor appears at once, with a negative id. A round trip later, the same
+        object becomes the server's actor, or is withdrawn if the server made none. Give it `predicted` fields and a
+        `step` to move it ahead. Outside the player's own `simulate`, a spawn that would move without being predicted is
+        left to the server.
+
+        If the input reaches the server late, so does the spawn. The actor then stays that far ahead on its player's
+        screen, so a shot flies once and ends once. After a second, it slows by a quarter until it is in step. If a
+        correction moves it along with its spawner's teleport, or to the player's new pawn, it jumps there.
+        """
         return self.__store__.spawn(actor, owner, parent)
 
     @overload
@@ -212,7 +257,11 @@ class World(SpellChecked):
             return [model, *batches.copy(store, model, count - 1, {name: each[1:] for name, each in columns.items()})]
 
     def despawn(self, actor: Actor) -> None:
-        """Remove an actor and its sub-objects. Removing it again does nothing."""
+        """Remove an actor and its sub-objects. Removing it again does nothing.
+
+        In predicted code on a client, any actor but a walker or a rigid body goes at once. It comes back a round trip
+        later if the server keeps it.
+        """
         self.__store__.despawn(actor)
 
     def despawn_many(self, actors: Iterable[Actor | int]) -> None:
@@ -250,7 +299,30 @@ class World(SpellChecked):
         self.__store__.possess(player, actor)
 
     def rewind(self, player: Player | None) -> AbstractContextManager[None]:
-        """Inside the `with`, other actors' `smooth` fields are where this player saw them when they acted."""
+        """Inside the `with`, other actors' `smooth` fields are where this player saw them when they acted.
+
+        It works in `simulate`, in `step` and in a server RPC, and moves walkers too. A client that predicts the code
+        sees the same places, even while a target is drawn waiting for lost updates or catching up. A push such as `+=`
+        is applied to where the target is now. An assignment that does not start from the field's own value stands as it
+        is.
+
+        A predicted target is drawn between its last two ticks, and a rewind in `simulate` puts it there. An RPC can
+        reach the server before that target has got as far as its picture. While a correction of the target fades, it is
+        judged where it is known to have been, not where it is drawn. These are not rewound:
+
+        - The player's pawn, their sub-objects, and what they predict of their own that has no `step`.
+        - Other predicted actors, outside `simulate` and RPCs. A projectile's `step` meets them on its own timeline.
+        - Rigid bodies, which are drawn in the present.
+        - Fields that are not `smooth`. A despawned actor does not come back, and a new one is not hidden.
+        - Anything from before a teleport. A shot at the place where a player died misses once they have respawned.
+        - Anything from before a pause, except in a predicted `step`, which leaves the paused ticks out of its count.
+
+        A rewind allows for ticks of which nothing arrived. If a tick takes several datagrams and only some are lost,
+        the actors in those are judged as if they had come.
+
+        The client says which moment it saw, so a cheat can choose any within `Prediction.max_rewind_s`, or more for
+        walkers. It cannot simulate more time than has passed.
+        """
         return self.__store__.rewind(player)
 
     def broadcast(self, message: Message, reliable: bool = True) -> None:
