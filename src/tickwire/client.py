@@ -183,7 +183,10 @@ class Client(LocalPlayer):
 
     @property
     def server_time_s(self) -> float:
-        """The estimate of the seconds since the server started. It never goes backwards."""
+        """The estimate of the match's clock: the seconds that it has run, pauses included. It is 0 until known.
+
+        On a `MatchServer`, each match has its own. It goes backwards only at a move to another match, or a restore.
+        """
         return self.session.service(Clock).time_s
 
     @property

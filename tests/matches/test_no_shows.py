@@ -6,7 +6,7 @@ import pytest
 
 import tickwire as tw
 from examples.tictactoe import Board, TicTacToe
-from tests.matches.games import Duel, Hand, rosters, rush, settle
+from tests.matches.games import Duel, Hand, Note, Squad, rosters, rush, settle
 from tickwire.testing import Simulation
 
 PAIR = tw.QuickMatch(party="otters", party_size=2)
@@ -125,3 +125,67 @@ def test_when_one_of_a_group_is_refused_the_others_keep_their_place_in_the_queue
     sim.run(seconds=2)
     assert (rosters(sim), late[1].code) == ([["ada", "bob"]], None)
     assert [player.name for player in sim.server.matches[0].players] == ["ada", "bob"]
+
+
+@pytest.mark.parametrize("latency_ms", [0, 50])
+@pytest.mark.parametrize("frames", range(16))
+def test_one_who_quits_at_any_point_of_a_move_frees_their_seat_at_once(latency_ms, frames):
+    sim = Simulation(Diary, network=tw.Network(latency_ms=latency_ms), frame_rate=20)
+    ada, bob = rush(sim, ["ada", "bob"])
+    new = sim.match_of(ada).move_all(tw.NewMatch())
+    sim.run(seconds=frames / 20)
+    bob.close()
+    sim.run(seconds=2)
+    assert [entry[0] for entry in new.game.diary if entry[1] == "bob"] == ["join", "leave"]
+    assert (new.free_seats, [player.name for player in new.players]) == (1, ["ada"])
+
+
+@pytest.mark.parametrize("frames", range(0, 16, 2))
+def test_a_quit_during_a_move_frees_the_seats_of_all_who_share_the_screen(frames):
+    sim = Simulation(Squad, network=tw.Network(latency_ms=50), frame_rate=20)
+    ada, bob = rush(sim, ["ada", "bob"])
+    bob.add_player("kid")
+    sim.run(seconds=1)
+    new = sim.match_of(ada).move_all(tw.NewMatch())
+    sim.run(seconds=frames / 20)
+    bob.close()
+    sim.run(seconds=2)
+    assert (new.free_seats, sorted(new.game.left)) == (3, ["bob", "kid"])
+
+
+def test_a_client_that_quits_during_a_move_stops_dialling_a_server_that_has_gone():
+    sim = Simulation(Duel, frame_rate=20)
+    ada = sim.connect("ada")
+    sim.match_of(ada).move_all(tw.NewMatch())
+    sim.run(until=lambda: ada.session.is_moving)
+    sim.network = tw.Network(loss=1.0)
+    ada.close()
+    sim.run(seconds=11, until=lambda: not sim.hub.lingering)
+
+
+@pytest.mark.parametrize("is_restarted", [False, True])
+@pytest.mark.parametrize(("timeout_s", "resume_s"), [(2, 3), (10, 0)])
+def test_the_seat_of_a_mover_who_crashed_is_held_as_long_as_any_other(timeout_s, resume_s, is_restarted):
+    sim = Simulation(Duel, limits=tw.Limits(timeout_s=timeout_s, resume_s=resume_s), frame_rate=20)
+    ada, bob = rush(sim, ["ada", "bob"])
+    sim.drop(bob)
+    old = sim.match_of(ada)
+    new = old.move([old.world.player(bob.player.id)], tw.NewMatch())
+    if is_restarted:
+        sim.restart(sim.server.save())
+        new = sim.server.match(new.code)
+    began = sim.now
+    sim.run(until=lambda: new.game.left)
+    assert sim.now - began == pytest.approx(timeout_s + resume_s, abs=0.5)
+
+
+def test_a_movers_seat_is_held_from_when_they_were_last_heard():
+    sim = Simulation(Duel, limits=tw.Limits(timeout_s=2, resume_s=0), frame_rate=20)
+    ada = sim.connect("ada")
+    sim.network = tw.Network(latency_ms=400)
+    sim.run(seconds=3)
+    old = sim.match_of(ada)
+    old.players[0].send(Note("well played"))
+    new = old.move_all(tw.NewMatch())
+    sim.run(seconds=10)
+    assert (ada.reason, new.game.left) == (None, [])

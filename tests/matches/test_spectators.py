@@ -106,3 +106,13 @@ def test_spectators_resume_and_follow_a_move_and_keep_no_match_alive():
         client.close()
     sim.run(until=lambda: eve.reason)
     assert eve.reason == "the match has ended"
+
+
+def test_without_a_code_a_spectator_is_told_when_every_gallery_is_full():
+    class Small(Duel, max_spectators=1):
+        pass
+
+    sim = Simulation(Small)
+    sim.connect("ada"), sim.connect(spectate=True)
+    reason = refusal(sim, spectate=True)
+    assert (reason, reason.cause) == ("the match has no room for more spectators", tw.Cause.FULL)

@@ -305,3 +305,23 @@ def test_a_refusal_that_on_queue_raises_itself_is_a_mistake():
 
     with pytest.raises(tw.UsageError, match=r"reaches nobody; call waiter\.refuse"):
         Simulation(Rude).connect()
+
+
+class Stuck(Duel):
+    @classmethod
+    def on_queue(cls, queue):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("game", "wish", "what"),
+    [(Stuck, None, "a match"), (Duel, tw.QuickMatch(party="otters", party_size=2), "the rest of its party")],
+)
+def test_a_simulation_knows_that_a_client_is_queued(game, wish, what):
+    sim = Simulation(game, frame_rate=10)
+    with pytest.raises(AssertionError, match=f"'ada' is still queued for {what} after 60 s.*wait=False"):
+        sim.connect("ada", match=wish)
+    sim.assert_converged()
+    sim.connect("bob", wait=False)
+    with pytest.raises(AssertionError, match="a client is in no match"):
+        sim.assert_converged()

@@ -309,3 +309,14 @@ def test_a_page_waits_on_for_its_party_through_a_redeploy(node):
     sim.connect("bob", match=tw.QuickMatch(party="otters", party_size=2))
     page.run_until("client.player")
     assert rosters(sim) == [["bob", "web"]]
+
+
+@pytest.mark.parametrize("frames", range(0, 14, 2))
+def test_a_page_that_quits_at_any_point_of_a_move_frees_its_seat_at_once(node, frames):
+    sim = Simulation(Duel, network=tw.Network(latency_ms=50), frame_rate=20)
+    ada, page = sim.connect("ada"), Page(node, sim)
+    new = sim.match_of(ada).move_all(tw.NewMatch())
+    sim.run(seconds=frames / 20)
+    page("client.close()")
+    sim.run(seconds=2)
+    assert (new.free_seats, new.game.left) == (1, ["web"])

@@ -10,7 +10,7 @@ from tickwire.protocol import Cause, Reason
 from tickwire.replication import Replication
 from tickwire.session import ClientHalf, Seat, ServerHalf, ServerSession, Service
 from tickwire.session.absentees import HashedIdentity, digest_of_identity
-from tickwire.session.promises import Guest
+from tickwire.session.promises import Guest, longest_silence_s
 
 if TYPE_CHECKING:
     from tickwire.matches.directory import Directory
@@ -150,7 +150,7 @@ class MatchHalf(ServerHalf):
             guest = Guest(**saved)
             guest.id = guest.id or session.seating.new_id()
             guest.identities = [each and HashedIdentity(absentees.salt, each) for each in guest.identities]
-            session.seating.promises.make(guest, session.now + max(session.limits.resume_s, session.limits.login_s))
+            session.seating.promises.make(guest, session.now + longest_silence_s(session.limits))
         for id in state.get("moved", ()):
             if id in absentees.by_id:
                 absentees.dismiss(absentees.by_id[id], MOVED)

@@ -134,6 +134,9 @@ class Matchmaker(ServerHalf):
         matches = sorted(self.directory.public(login.wish.settings), key=lambda match: -len(match.session.seats))
         watchable = (m for m in matches if m.session.seats and m.session.seating.free_for_spectators and not m.closed)
         yield from map(Offer, itertools.islice(watchable, MOST_REFUSALS))
+        for match in matches:
+            if match.session.seats and not (match.closed or match.session.seating.has_room(login)):
+                raise Refused(match.session.seating.why_no_room(login))
         raise Refused(Reason("there is no public match to watch", Cause.NO_MATCH))
 
     def visit(self, peer: Peer, code: str) -> None:
@@ -151,6 +154,13 @@ class Matchmaker(ServerHalf):
         return (peer is None or (peer.closing is not None and not peer.is_delivering)) and any(
             guest.ticket == digest and guest.is_moving for guest in guests
         )
+
+    def hold_seats(self, ticket: bytes, until: float) -> None:
+        digest = digest_of(ticket)
+        for match in self.directory.expecting(digest):
+            promises = match.session.seating.promises
+            for guest in [each for each in promises.guests if each.ticket == digest]:
+                promises.make(guest, until)
 
     def find_another(self, seat: Seat) -> bool:
         wish = seat.login.wish

@@ -10,7 +10,7 @@ from tickwire.errors import FieldTypeError, Refused, UsageError
 from tickwire.protocol import Cause, Reason
 from tickwire.session import NewMatch, QuickMatch, Seat
 from tickwire.session.absentees import Absentee
-from tickwire.session.promises import Guest
+from tickwire.session.promises import Guest, longest_silence_s
 from tickwire.session.tickets import digest_of
 from tickwire.world import Player
 
@@ -96,7 +96,7 @@ def move(
         to = NewMatch(private=source.private, settings=to.settings, map=to.map)
     target = directory.choose(to, len(guests) - watching, watching, directory.founder_of(source), unless=source)
     session, old_ids = target.session, [guest.id for guest in guests]
-    until = directory.now + session.limits.timeout_s + max(session.limits.resume_s, session.limits.login_s)
+    until = directory.now + longest_silence_s(session.limits)
     for traveller, guest in zip(travellers, guests, strict=True):
         guest.sought, guest.is_moving = sought if target.open else None, True
         guest.id, guest.is_awaited = session.seating.new_id(), sought is None

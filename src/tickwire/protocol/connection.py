@@ -130,6 +130,8 @@ class Connection:
             # The channels may belong to a newer connection by now, so only a goodbye counts.
             if reader.size and reader.byte() == CLOSE:
                 self.finished = True
+                if self.reason.cause is Cause.MOVED:
+                    self.read_close(reader, now)
             elif self.finished:
                 self.finished, self.goodbyes_left = False, 1
             return
@@ -161,6 +163,8 @@ class Connection:
     def read_close(self, reader: Reader, now: float) -> None:
         code = reader.byte()
         text = reader.take(reader.varint()).decode(errors="replace")
+        if self.reason is not None and self.reason.cause is Cause.MOVED:
+            self.reason = None  # A move is no end, so a goodbye that crosses it says what became of the peer.
         self.close(Reason(text, Cause.of(code)), now, False)
         self.goodbyes_left = 1
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -27,6 +28,8 @@ from tickwire.transport.coroutines import AnyFuture
 from tickwire.world.read_only import read_only
 
 LINGER_S = 2.0
+DIAL_S = 0.25
+"""What a new connection may take beyond its round trips."""
 
 
 class ClientSession:
@@ -60,6 +63,8 @@ class ClientSession:
         """The match's, on a server that has many."""
         self.is_moving = False
         """From the word that it is to go to another match, until it is there."""
+        self.queued: Queued | None = None
+        """How it stands, while it waits for a match or for its party."""
         self.map_name = ""
         self.map: Any = None
         self.settings: dict[str, Any] = {}
@@ -71,6 +76,8 @@ class ClientSession:
         self._credentials, self._load_map, self._net_speed_bytes_s = credentials, load_map, net_speed_bytes_s
         self._events: list[Event] = []
         self._ticket = b""
+        self._owes_ticket = False
+        """Whether it is moving, and the server cannot yet tell whose the new connection is."""
         self._children = Children()
         self._formers: dict[int, tuple[int, bytes]] = {}
         """After a restart: each player's id and ticket from before, until they are seated."""
@@ -243,7 +250,7 @@ class ClientSession:
                 self._start_over(message, connection)
             case control.Challenge(nonce=nonce):
                 self._new_challenge = message
-                connection.channels.numbered[0].send(control.encode(control.Resume(nonce, self._ticket)))
+                self._show_ticket(nonce, connection)
             case control.Resumed() if not self.connected:
                 self._on_resumed(connection)
             case control.Restarted() if not self.connected and self._new_challenge is not None:
@@ -252,15 +259,15 @@ class ClientSession:
                     self.emit(Resumed(restored=True))
                 self._start_over(self._new_challenge, connection)
             case control.Queued():
-                self.code = None
-                self.emit(Queued(*msgspec.structs.astuple(message)))
+                self.code, self.queued = None, Queued(*msgspec.structs.astuple(message))
+                self.emit(self.queued)
             case control.Placed(code=code) if self.player_ids and not self.is_moving:
                 self.code = code  # The server's relay has answered only now.
             case control.Placed(code=code):
                 self.announce("on_clock", message.time_s)
                 if self.is_moving:
                     self.emit(Moved(code))
-                self.code, self.is_moving = code, False
+                self.code, self.is_moving, self.queued = code, False, None
             case control.Map(name=name):
                 self._start_loading(message, name)
             case control.Welcome(local=local, player_id=player_id):
@@ -275,6 +282,10 @@ class ClientSession:
                 self._unseat(local, Reason(text, Cause.of(cause)))
             case _:
                 raise ProtocolError(f"sent {type(message).__name__} out of turn")
+
+    def _show_ticket(self, nonce: bytes, connection: Connection) -> None:
+        self._owes_ticket = False
+        connection.channels.numbered[0].send(control.encode(control.Resume(nonce, self._ticket)))
 
     def _differs(self, challenge: control.Challenge) -> bool:
         """If so, it closes."""
@@ -378,6 +389,7 @@ class ClientSession:
                 self.announce("on_suspend")
                 if not self.is_moving:
                     self.emit(Reconnecting())
+            self._owes_ticket = self.is_moving
 
     @property
     def _is_seeking(self) -> bool:
@@ -404,6 +416,11 @@ class ClientSession:
         self.announce("on_disconnect", reverse=True)
         self.emit(Disconnected(reason))
         connection = self.dialer.connection
+        if self._owes_ticket and reason.cause is Cause.CLOSED and self._last_connection is not None:
+            self._give_up_at = self.now + self.limits.timeout_s
+            patience_s = DIAL_S + 8 * self._last_connection.recovery.rtt.smoothed_s
+            self.platform.linger(self._call_off_move, min(patience_s, LINGER_S), self._release)
+            return
         if connection is None:
             self._release()
             return
@@ -427,6 +444,23 @@ class ClientSession:
             self.announce("on_disconnect", reverse=True)
             self.dialer.transport.abandon()
             self.platform.close()
+
+    def _call_off_move(self, now: float) -> bool:
+        """A seat is held for it in the next match, so it goes on dialling until it can say who is leaving."""
+        if not self._owes_ticket:
+            return self._say_goodbye(now)
+        assert self.reason is not None and self._give_up_at is not None
+        self.now = now
+        self.dialer.receive(now)
+        connection = self.dialer.connection
+        if connection is not None and connection.mailroom.inbox:
+            with contextlib.suppress(ProtocolError):
+                if isinstance(message := control.decode(connection.mailroom.inbox.pop(0)[1]), control.Challenge):
+                    self._show_ticket(message.nonce, connection)
+                    connection.close(self.reason, now)
+        self.dialer.send(now)
+        has_ended = self._owes_ticket and connection is not None and connection.reason is not None
+        return now < self._give_up_at and not has_ended
 
     def _say_goodbye(self, now: float) -> bool:
         self.now = now

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING
 from tickwire.protocol import Cause, Reason
 from tickwire.session import control
 from tickwire.session.peer import Peer
-from tickwire.session.promises import Guest
+from tickwire.session.promises import Guest, longest_silence_s
 from tickwire.transport.hosts import is_this_machine
 
 if TYPE_CHECKING:
     from tickwire.session.server import ServerSession
+
+_QUITS = (Cause.CLOSED, Cause.ERROR, Cause.TOO_SLOW)
+"""The causes that a client gives when it ends of its own accord."""
 
 
 class Departures:
@@ -48,6 +51,7 @@ class Departures:
                 self._go_on_delivering(peer, now)
             elif peer.is_dismissed:
                 if connection.finished:
+                    self._note_last_words(peer, now)
                     self._session.gate.remove(peer)
             elif (reason := self._verdict(peer, now)) is not None:
                 self.dismiss(peer, reason)
@@ -56,6 +60,20 @@ class Departures:
                     if seat.leaving is not None:
                         self._seating.tell_unseated(seat, seat.leaving)
                         self._seating.free(seat, seat.leaving)
+
+    def _note_last_words(self, peer: Peer, now: float) -> None:
+        """One who quits on the way to another match says so on the connection that they leave, or on the next."""
+        ended, usher, limits = peer.connection.reason, self._session.usher, self._session.limits
+        is_moved = peer.closing is not None and peer.closing.cause is Cause.MOVED
+        ticket = peer.ticket if is_moved else peer.former_ticket
+        if usher is None or ended is None or not ticket:
+            return
+        if ended.cause in _QUITS:
+            usher.hold_seats(ticket, now)
+        elif ended.cause is Cause.RELOADING and is_moved:
+            usher.hold_seats(ticket, now + min(limits.reload_s, limits.resume_s))
+        elif ended.cause is Cause.MOVED:
+            usher.hold_seats(ticket, max(peer.held_until, peer.connection.heard_at + longest_silence_s(limits)))
 
     def _let_promises_lapse(self, now: float) -> None:
         promises = self._seating.promises
@@ -105,7 +123,7 @@ class Departures:
                 if seat.leaving is not None and seat.login.local:
                     self._seating.tell_unseated(seat, seat.leaving)
             peer.is_delivering = reason.cause is Cause.MOVED and not peer.channels.is_flushed()
-            peer.held_until = self._session.now + self._session.limits.timeout_s + self._session.limits.resume_s
+            peer.held_until = self._session.now + longest_silence_s(self._session.limits)
             self.part_with(peer, reason)
             self._session.endpoint.entrance.adopt(peer)
             if peer.is_delivering:
@@ -119,6 +137,8 @@ class Departures:
         """Through an outage too, since it may resume."""
         ended = peer.connection.reason
         has_left = ended is not None and ended.cause is not Cause.TIMEOUT
+        if ended is None and (usher := self._session.usher) is not None:
+            usher.hold_seats(peer.ticket, peer.connection.heard_at + longest_silence_s(self._session.limits))
         if peer.closing is not None and (has_left or peer.channels.is_flushed() or now >= peer.held_until):
             self.dismiss(peer, peer.closing)
 

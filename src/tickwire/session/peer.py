@@ -54,6 +54,8 @@ class Peer:
         self.owes_hello = False
         """Whether it was greeted on its handshake's hint, so that its hello is still to come."""
         self.ticket = b""
+        self.former_ticket = b""
+        """What it showed on coming from another match, or from before a restart."""
         self.has_applied = False
         """Whether it has sent its own player's login."""
         self.is_spectator = False

@@ -6,6 +6,13 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from tickwire.limits import Limits
+
+
+def longest_silence_s(limits: Limits) -> float:
+    """What a seat outlasts, whether its player is in it or on the way to it."""
+    return limits.timeout_s + limits.resume_s
+
 
 @dataclass(eq=False)
 class Guest:

@@ -16,6 +16,7 @@ from tickwire.session import control
 from tickwire.session.admission import refuse
 from tickwire.session.control import CONTROL, SESSION
 from tickwire.session.peer import Login, Peer, Seat
+from tickwire.session.promises import longest_silence_s
 from tickwire.session.versions import usual_hellos, why_incompatible
 
 if TYPE_CHECKING:
@@ -37,6 +38,9 @@ class Usher(Protocol):
 
     def has_moved(self, ticket: bytes) -> bool:
         """Whether the holder of this ticket is expected in another match."""
+
+    def hold_seats(self, ticket: bytes, until: float) -> None:
+        """Set how long the holder of this ticket is expected, wherever that is."""
 
     def find_another(self, seat: Seat) -> bool:
         """A match has closed its doors while this player was loading. False if they wanted no other."""
@@ -111,6 +115,9 @@ class Reception:
         reason = tickets.why_revoked(ticket) if peer is None else None if peer.is_delivering else peer.closing
         is_move = session.usher is not None and session.usher.has_moved(ticket)
         if is_move or (peer is None and reason is None and self._seating.is_restored):
+            newcomer.former_ticket = ticket
+            if session.usher is not None:
+                session.usher.hold_seats(ticket, session.now + longest_silence_s(session.limits))
             newcomer.send(CONTROL.name, control.encode(control.Restarted(is_move)))
             return
         if peer is None or reason is not None:

@@ -21,7 +21,7 @@ def differences(server: Server[Any] | MatchServer[Any], client: Client) -> list[
     """A line for each way in which the client is wrong. Predicted fields are judged by what the server confirmed."""
     host = server.match(client.code or "") if isinstance(server, MatchServer) else server
     if host is None:
-        return ["a client is in no match"]
+        return [] if _is_queued(server, client) else ["a client is in no match"]
     player = host.world.player(client.player.id) if client.player else None
     if client.spectating and (seat := host.session.seating.spectators.get(client.session.player_ids[0])) is not None:
         player = seat.player
@@ -32,6 +32,14 @@ def differences(server: Server[Any] | MatchServer[Any], client: Client) -> list[
     for half in host.session.halves.all:
         lines += half.differences(client.session)
     return [f"{player.name or player.id}: {line}" for line in lines]
+
+
+def _is_queued(server: Server[Any] | MatchServer[Any], client: Client) -> bool:
+    """Whether both sides take it to be waiting, for a match or for its party."""
+    connection = client.session.connection
+    peer = None if connection is None else server.session.gate.peers.get(connection.id)
+    is_at_entrance = peer is not None and peer.session is server.session and peer.closing is None
+    return is_at_entrance and client.session.queued is not None
 
 
 def _compare(truth: World, player: Player, replica: Replica) -> Iterator[str]:

@@ -151,10 +151,21 @@ class Simulation(Generic[G]):
         self.clients.append(client)
         self._events[client] = []
         if wait:
-            self.run(until=lambda: client.player is not None or client.spectating or client.reason is not None)
+            self._wait_for(client, name)
+        return client
+
+    def _wait_for(self, client: Client, name: str) -> None:
+        if self._advance(PATIENCE_S, lambda: client.player or client.spectating or client.reason is not None):
             if client.player is None and not client.spectating:
                 raise Refused(client.reason)
-        return client
+            return
+        who, when = repr(name) if name else "the client", f"after {PATIENCE_S:g} s (seed {self.seed})"
+        if (queued := client.session.queued) is None:
+            raise AssertionError(f"{who} has neither joined nor been refused {when}")
+        raise AssertionError(
+            f"{who} is still queued for {'the rest of its party' if queued.missing else 'a match'} {when}; "
+            "write connect(..., wait=False), so that those it waits for can connect too"
+        )
 
     def beacon(self, **options: Any) -> BeaconClient:
         """A beacon's connection to the server or, with `code=`, to one of its matches. It is updated every frame."""
@@ -236,12 +247,16 @@ class Simulation(Generic[G]):
         seconds = PATIENCE_S if seconds is None else seconds
         if not (isinstance(seconds, (int, float)) and 0 <= seconds < math.inf):
             raise ConfigError(f"run needs a length of time that is not negative, not {seconds!r}")
-        for _ in range(math.ceil(seconds * self.frame_rate - 1e-6)):
-            if until is not None and until():
-                return
-            self._frame()
-        if until is not None and not until():
+        if not self._advance(seconds, (lambda: False) if until is None else until) and until is not None:
             raise AssertionError(f"the condition did not hold within {seconds:g} s (seed {self.seed})")
+
+    def _advance(self, seconds: float, until: Callable[[], object]) -> bool:
+        """Return whether the condition came to hold."""
+        for _ in range(math.ceil(seconds * self.frame_rate - 1e-6)):
+            if until():
+                return True
+            self._frame()
+        return bool(until())
 
     def _frame(self) -> None:
         self._frames += 1

@@ -83,6 +83,8 @@ export class Session implements Mailroom {
   #urgent: Channel[] = [];
   /** From the last Welcome. It resumes the session, and tells a restarted server who this was. */
   #seat: Seat | null = null;
+  /** It is moving, and the server cannot yet tell whose the new connection is. */
+  #owesTicket = false;
   #past: Past;
   /** The latest, which holds if the server turns out to have restarted. */
   #challenge: Challenge | null = null;
@@ -146,7 +148,7 @@ export class Session implements Mailroom {
     this.dialer.receive(this.now, (connection) => {
       if (!connection.channels.length) this.#greet(connection);
       for (const [channel, data] of this.inbox.splice(0)) {
-        if (this.reason) return;
+        if (this.reason && !this.#owesTicket) return;
         if (channel === "control") this.#onControl(unpack(data) as unknown[], connection);
         else this.routes.get(channel)?.(data);
       }
@@ -161,6 +163,7 @@ export class Session implements Mailroom {
   #onControl([tag, ...values]: unknown[], connection: Connection): void {
     if (tag === Tag.CHALLENGE && this.#seat) {
       this.#challenge = values as Challenge;
+      this.#owesTicket = false;
       connection.channels[0].send(pack([Tag.RESUME, values[0], this.#seat[1]]));
     } else if (tag === Tag.CHALLENGE && !this.connected) {
       if (this.#challenge) this.handlers.emit("resumed", false);
@@ -295,9 +298,9 @@ export class Session implements Mailroom {
     const goodbye = isMove ? dialer.connection?.goodbye(ended) : undefined;
     if (goodbye) dialer.send([goodbye]);
     dialer.startOver(now, goodbye);
+    this.#owesTicket = this.isMoving ||= isMove;
     if (!this.connected) return;
     this.connected = false;
-    this.isMoving ||= isMove;
     this.#giveUpAt = now + Math.max(limits.resume_s, this.isMoving ? limits.login_s : 0);
     if (!this.isMoving) this.handlers.emit("reconnecting");
   }
@@ -317,7 +320,10 @@ export class Session implements Mailroom {
 
   #linger(reason: Reason): void {
     const connection = this.dialer.connection;
-    const delivering = !connection?.reason && connection?.channels.some((channel) => !channel.flushed);
+    // A seat is held for it in the next match, so it goes on dialling until it can say who is leaving.
+    this.#owesTicket &&= reason.cause === "closed";
+    const owes = this.#owesTicket || connection?.channels.some((channel) => !channel.flushed);
+    const delivering = !connection?.reason && owes;
     if (!delivering || reason.cause === "protocol" || this.now >= (this.#giveUpAt ?? 0)) this.finish();
   }
 

@@ -149,11 +149,11 @@ fields.find(({first:i,size:r})=>!r&&i===t)?.kind instanceof et?oi(e??[],O(n)):O(
 let{touched:t}=this.population,e=new Set([...this.#e,...t]);t.clear(),this.publish([...e]),this.#i(this.#n,!0)}flushHeld(){this.#i(this.#s,!1)}#i(t,e){for(let[n,
 s,i]of t.splice(0)){if(!n.alive)continue;let r={[s.name]:n.confirmed[s.name]},a=e&&!(s.predicted&&this.population.hooks?.isShownAhead(n));for(let l of n.layout.
 lineage){let[c,h]=[Nt(l,s.name),[n.actor,i]];a&&this.population.hooks?.whenDrawn(n,n.history.newest.tick,c,h,r),this.handlers.emit(c,...h)}}}publish(t){let e=t.
-map(({link:n})=>n);for(let n of t)this.#o(n);for(let[n,s]of t.entries())this.population.hooks?.updated(s,e[n])}#o(t){let{shown:e,confirmed:n,history:s,layout:i}=t,
+map(({link:n})=>n);for(let n of t)this.#r(n);for(let[n,s]of t.entries())this.population.hooks?.updated(s,e[n])}#r(t){let{shown:e,confirmed:n,history:s,layout:i}=t,
 r=s.newest,a=this.#e.delete(t);if(r===e&&!a)return;t.shown=r,t.link=_(r),t.parentId=Number(r.words[1]),t.isMine?this.mine.add(t):this.mine.delete(t);let l=!e||a||
-r.objects.some((h,d)=>h!==e.objects[d]);l&&this.#a(t);let c=this.#r(t);for(let h of i.fields){let d=n[h.name],u=!e||ai(h,e,r);if(!(u||h.shadow>=0||l&&!h.size&&h.
+r.objects.some((h,d)=>h!==e.objects[d]);l&&this.#a(t);let c=this.#o(t);for(let h of i.fields){let d=n[h.name],u=!e||ai(h,e,r);if(!(u||h.shadow>=0||l&&!h.size&&h.
 refers))continue;let m=li(h,r,i.exact,c);if(e&&!h.size&&g(d,m))continue;n[h.name]=m;let y=t.held&&h.predicted;y?t.relinked||=h.refers:t.values[h.name]=m,e&&(u||
-!h.size)&&(y?this.#s:this.#n).push([t,h,d])}}#r(t){return(e,n)=>{let s=n?-e:e;return t.targets.add(s),this.#t.set(s,(this.#t.get(s)??new Set).add(t)),this.population.
+!h.size)&&(y?this.#s:this.#n).push([t,h,d])}}#o(t){return(e,n)=>{let s=n?-e:e;return t.targets.add(s),this.#t.set(s,(this.#t.get(s)??new Set).add(t)),this.population.
 find(e,n)}}#a(t){for(let e of t.targets){let n=this.#t.get(e);n?.delete(t)&&!n.size&&this.#t.delete(e)}t.targets.clear()}cameOrWent(t,e){for(let n of this.#t.get(
 e?-t:t)??[])this.#e.add(n)}forget(t){this.#a(t),this.mine.delete(t),this.#e.delete(t),this.cameOrWent(t.id,!1)}};function ai({first:o,size:t},e,n){if(!t)return e.
 objects[o]!==n.objects[o];for(let s=o;s<o+t;s++)if(e.words[s]!==n.words[s])return!0;return!1}function li(o,{words:t,objects:e},n,s){let{kind:i,first:r,size:a,shadow:l}=o;
@@ -172,10 +172,10 @@ autonomous":"simulated"}get net(){let t=this[L],{around:e,confirmed:n,parentId:s
 predictedBy:i,teleport:r}}get smoothed(){let t=this[L],{smooth:e}=t.layout,n=s=>({enumerable:!0,get:()=>t.around.smoothed(t,s)??t.actor[s.name]});return t.smoothed??=
 Object.create(t.actor,Object.fromEntries(e.map(s=>[s.name,n(s)]))),t.smoothed}};var k={SPAWN:0,DESPAWN:1,UPDATE:2,CALL:3,MESSAGE:4,REPLY:5,PLAYERS_CAME:6,PLAYERS_LEFT:7,JOINED:8,PLAYERS_STATUS:9,BEAT:10,AT:11,VANISH:12},Qn={ANSWERED:0,REFUSED:1},
 Zn=5,fe=class{constructor(t,e){this.catalog=t;this.session=e}catalog;session;sent=!1;#t=new Map;#e=0;#n=null;#s=1/0;#i=0;message(t,e,n){let s=this.catalog.message(
-t),i=s.toWire(s.check(e,[0,this.session.limits.nesting]));this.#o(k.MESSAGE,[0,this.catalog.messages.indexOf(s),i],n)}call(t,e,n){let{parameters:s}=e;if(n.length>
+t),i=s.toWire(s.check(e,[0,this.session.limits.nesting]));this.#r(k.MESSAGE,[0,this.catalog.messages.indexOf(s),i],n)}call(t,e,n){let{parameters:s}=e;if(n.length>
 s.fields.length)throw new S(`${s.name} takes ${s.fields.length} arguments, not ${n.length}`);let i=s.fields.find((c,h)=>h<e.required&&n[h]===void 0);if(i)throw new S(
 `${s.name} needs the argument ${i.name}`);let r=Object.fromEntries(n.map((c,h)=>[s.fields[h].name,c])),a=e.route==="request"?++this.#e:0,l=s.toWire(s.check(r,[-1,
-this.session.limits.nesting]));return this.#o(k.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((c,h)=>this.#t.set(a,{call:e,resolve:c,reject:h})):void 0}#o(t,e,n){
+this.session.limits.nesting]));return this.#r(k.CALL,[0,t,e.number,l,a],e.reliable),a?new Promise((c,h)=>this.#t.set(a,{call:e,resolve:c,reject:h})):void 0}#r(t,e,n){
 let{session:s}=this;if(s.reason)throw new f(`the client is not connected: ${s.reason.text}`);if(s.wish.spectate)throw new f("a spectator sends no calls or messa\
 ges");if(this.#n)throw new f(`this actor is gone, since ${this.#n}; get it from the world again`);let i=s.limits.calls_per_s;if(this.#s=Math.min(this.#s+(s.now-
 this.#i)*i,i*Zn),this.#i=s.now,this.#s<1)throw new B(`${i*Zn} calls in a burst is over the limit calls_per_s=${i}`);!n&&!s.connected||(s.channel(n?"stream":"eve\
@@ -185,38 +185,38 @@ t+n,o.subarray(1+ts)]}var pn=(o,t)=>`call ${o}.${t}`,yn=o=>`message ${o}`,ye=cla
 new de(t,n)}population;post;handlers;publisher;player=null;beat={paused:!1,worldTick:0,networkTick:0};messageTick=0;completeTick=0;#t=0;#e=[];#n=0;#s=0;#i=[];worldTickAt(t){
 let{paused:e,worldTick:n,networkTick:s}=this.beat;return e?n:n+t-s}get isStreamBehind(){return this.#s>this.#n}receiveStream(t){this.#e.push(t)}receiveEvent(t,e){
 let n=new H(t),s=n.varint();this.#s=Math.max(this.#s,s),this.#i.push({position:s,cameAt:e,data:n.take(n.left)})}apply(t){for(let n of this.#e.splice(0)){for(;this.#i[0]?.
-position<=this.#n;)this.#o(this.#i.splice(0,1)[0].data,t);this.#n++;let[s,i]=pe(n,t,this.#t);this.messageTick=this.#t=s,i.length&&this.#r(i)}this.publisher.flush();
-let e=this.#i.length>di;this.#i=this.#i.filter(({position:n,cameAt:s,data:i})=>!this.#o(i,t,n>this.#n,t-s<ui&&!e))}#o(t,e,n=!1,s=!1){let[i,r]=pe(t,e,0);if(this.
-messageTick=i,i&&!r.length)return n||(this.completeTick=Math.max(this.completeTick,i)),!(n&&s);if(r[0]!==k.UPDATE&&r[0]!==k.DESPAWN)return this.#r(r,n&&s);if(n&&
+position<=this.#n;)this.#r(this.#i.splice(0,1)[0].data,t);this.#n++;let[s,i]=pe(n,t,this.#t);this.messageTick=this.#t=s,i.length&&this.#o(i)}this.publisher.flush();
+let e=this.#i.length>di;this.#i=this.#i.filter(({position:n,cameAt:s,data:i})=>!this.#r(i,t,n>this.#n,t-s<ui&&!e))}#r(t,e,n=!1,s=!1){let[i,r]=pe(t,e,0);if(this.
+messageTick=i,i&&!r.length)return n||(this.completeTick=Math.max(this.completeTick,i)),!(n&&s);if(r[0]!==k.UPDATE&&r[0]!==k.DESPAWN)return this.#o(r,n&&s);if(n&&
 r[0]===k.UPDATE)this.population.readUpdate(r.subarray(1)),this.publisher.flush();else if(n)for(let a of this.population.readDespawns(r.subarray(1)).values())a&&
 this.population.hooks?.expectEnd(a,i);return!0}clear(){this.player=null,this.#l(this.population.remove(),!1);for(let t of[...this.population.players.keys()])this.#h(
-t)}#r(t,e=!1){let[n,s]=[t[0],t.subarray(1)];if(n===k.SPAWN)return this.#a(s),!0;if(n===k.UPDATE){if(this.population.readUpdate(s))return!0;throw new p("sent a l\
+t)}#o(t,e=!1){let[n,s]=[t[0],t.subarray(1)];if(n===k.SPAWN)return this.#a(s),!0;if(n===k.UPDATE){if(this.population.readUpdate(s))return!0;throw new p("sent a l\
 arge update against a state that the client does not hold")}return n!==k.PLAYERS_CAME&&this.publisher.flush(),n===k.DESPAWN||n===k.VANISH?(this.#l(this.population.
-remove(this.population.readDespawns(s).keys()),n===k.DESPAWN),!0):this.#d(n,O(s),e)}#a(t){let e=this.population.readSpawns(t),n=e.filter(({held:s})=>!s);for(let s of e)
+remove(this.population.readDespawns(s).keys()),n===k.DESPAWN),!0):this.#u(n,O(s),e)}#a(t){let e=this.population.readSpawns(t),n=e.filter(({held:s})=>!s);for(let s of e)
 this.publisher.cameOrWent(s.id,!1);this.publisher.publish(e);for(let s of n)this.population.hooks?.arrive(s)}#l(t,e){let n=t.map(({alive:s})=>s);for(let s of t)
 s.alive=!1,this.publisher.forget(s);for(let[s,i]of t.entries())this.population.hooks?.depart(i,this.messageTick,n[s],e)}#c(t,e,n){this.population.hooks?.whenDrawn(
-t,this.messageTick,e,n),this.handlers.emit(e,...n)}#d(t,e,n){let{population:s,handlers:i}=this,r=!1,a=(l,c)=>{let h=s.find(l,c);return r||=!h,h};switch(t){case k.
+t,this.messageTick,e,n),this.handlers.emit(e,...n)}#u(t,e,n){let{population:s,handlers:i}=this,r=!1,a=(l,c)=>{let h=s.find(l,c);return r||=!h,h};switch(t){case k.
 MESSAGE:{let l=s.catalog.messages[e[0]],c=l.fromWire(e[1],a);if(n&&r)return!1;this.#c(null,yn(l.name),[c]);break}case k.CALL:{let l=s.entities.get(e[0]);if(!l)return!n;
 let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],a));if(n&&r)return!1;for(let d of l.layout.lineage)this.#c(l,pn(d,c.name),[l.actor,...h]);
-break}case k.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case k.PLAYERS_CAME:for(let[l,c]of e)this.#u(l,c);break;case k.PLAYERS_STATUS:for(let l of e){let c=typeof l==
+break}case k.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case k.PLAYERS_CAME:for(let[l,c]of e)this.#d(l,c);break;case k.PLAYERS_STATUS:for(let l of e){let c=typeof l==
 "number"?Math.abs(l):l[0],h=typeof l=="number"?{connected:l>0}:{name:l[1],connected:l[2]};Object.assign(s.players.get(c)??{},h)}break;case k.PLAYERS_LEFT:for(let l of e)
 this.#h(l);break;case k.BEAT:e[2]>=this.beat.networkTick&&(this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]});break;case k.JOINED:this.player=s.players.get(
-e[1])??null,this.player&&i.emit("joined",this.player);break;default:throw new p(`sent a message of the unknown kind ${t}`)}return!0}#u(t,e){if(this.population.players.
+e[1])??null,this.player&&i.emit("joined",this.player);break;default:throw new p(`sent a message of the unknown kind ${t}`)}return!0}#d(t,e){if(this.population.players.
 has(t))return;let n=new ue(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#h(t){let e=this.population.
 players.get(t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var Et=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new p(`sent a frame of\
  type ${t} on the channel ${this.name}`)}};function C(o,t,e,n=B){if(o>t[e])throw new n(`${o} bytes is over the limit ${e}=${t[e]}`)}var St="bulk",be="bulk.chunks",V={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},at={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function es(o){let t=new Blob([
 o]).stream().pipeThrough(new CompressionStream("deflate"));return new Uint8Array(await new Response(t).arrayBuffer())}async function ns(o,t){let e=new Blob([o]).
 stream().pipeThrough(new DecompressionStream("deflate")).getReader(),n=0;for(let s=await e.read();!s.done;s=await e.read())t.set(s.value,n),n+=s.value.length;if(n<
 t.length)throw new RangeError("too few bytes")}var mi=.25,fi=30,pi=4096,we=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=new Set;#n=new Map;#s=Promise.resolve();#i=!1;add([
-t,e,n]){let s=this.#t.get(t[1])??this.#o(t);if(!s||s.bitmap[e>>3]&1<<(e&7))return;let i=s.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&i.length))
+t,e,n]){let s=this.#t.get(t[1])??this.#r(t);if(!s||s.bitmap[e>>3]&1<<(e&7))return;let i=s.data.subarray(e*this.chunkBytes,(e+1)*this.chunkBytes);if(!(e>=0&&i.length))
 throw new p("sent a chunk beyond the end of its payload");s.bitmap[e>>3]|=1<<(e&7),s.missing--,s.inflating++,s.progressAt=this.session.now,this.#s=this.#s.then(
-async()=>{try{await ns(n,i),s.inflating--}catch{this.#i=!0}})}#o(t){let[e,n,s,,i]=t;if(e!==at.SNAPSHOT&&e!==at.BLOCK)throw new p(`sent a payload of the kind ${e}`);
+async()=>{try{await ns(n,i),s.inflating--}catch{this.#i=!0}})}#r(t){let[e,n,s,,i]=t;if(e!==at.SNAPSHOT&&e!==at.BLOCK)throw new p(`sent a payload of the kind ${e}`);
 if(C(i,this.session.limits,"reliable_to_client_bytes",p),this.#e.has(n))return;if(e===at.SNAPSHOT){let h=this.#n.get(s)??n;if(n<h)return;this.#t.delete(h),this.#n.
 set(s,n)}let[r,a]=[Math.ceil(i/this.chunkBytes),this.session.now],[l,c]=[new Uint8Array(i),new Uint8Array(Math.ceil(r/8))];return this.#t.set(n,{label:t,data:l,
 bitmap:c,missing:r,inflating:0,progressAt:a,reportedAt:a}),this.#t.get(n)}update(){if(this.#i)throw new p("sent a chunk that does not inflate to its declared si\
 ze");let t=this.session.now;for(let[e,n]of this.#t)n.missing?t-n.progressAt>=fi?(this.#t.delete(e),this.#a(V.PROGRESS,e,new Uint8Array)):n.progressAt>n.reportedAt&&
-t-n.reportedAt>=mi&&(n.reportedAt=t,this.#a(V.PROGRESS,e,n.bitmap)):n.inflating||this.#r(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>pi&&this.#e.
-delete(this.#e.values().next().value)}#r({label:[t,e,n],data:s}){this.forget(e),this.#a(V.DONE,e,e),this.session.handlers.emit(t===at.SNAPSHOT?"snapshot":"block",
+t-n.reportedAt>=mi&&(n.reportedAt=t,this.#a(V.PROGRESS,e,n.bitmap)):n.inflating||this.#o(n)}forget(t){this.#t.delete(t),this.#e.add(t),this.#e.size>pi&&this.#e.
+delete(this.#e.values().next().value)}#o({label:[t,e,n],data:s}){this.forget(e),this.#a(V.DONE,e,e),this.session.handlers.emit(t===at.SNAPSHOT?"snapshot":"block",
 {id:e,topic:n,data:s})}#a(...t){this.session.channel(St).send(w(t))}};var ss=32,is=1024,yi=128*1024,bi=5,ge=class{constructor(t,e){this.session=t;this.chunkBytes=e}session;chunkBytes;#t=new Map;#e=0;#n=0;add(t,e){if(!(t instanceof
 Uint8Array)||!t.length)throw new f("an upload is a Uint8Array, and not empty");if(typeof e!="string"||e.length>ss)throw new f(`a topic is a string of at most ${ss}\
  characters`);if(C(t.length,this.session.limits,"reliable_to_server_bytes"),this.#t.size>=is)throw new B(`${is} uploads are waiting, which is the limit`);let n=[
@@ -230,7 +230,7 @@ i,r]=O(n);s===V.DONE&&this.outbox.onDone(i,r),s===V.CANCEL&&this.#t.forget(i),s=
 this.#t.update(),this.outbox.update()}};var j=64,wi=1,rs=4,gi=1,ki=512,ve=class{constructor(t){this.tickS=t}tickS;#t=[];#e=0;#n=0;#s=0;at(t){let e=this.#t.length-1;for(;e>=0&&this.#t[e][0]>t;)e--;return(this.#t[e]?.[1]??
 0)/j}note(t,e){let n=Math.max(Math.round(e*j),0);this.#e=t,!(Math.abs(n-(this.#t.at(-1)?.[1]??1/0))<=wi)&&(W(this.#t,[t,n],ki),this.#s=rs)}poll(t){t||(this.#s=rs);
 let e=this.#s||(this.#e-this.#n)*this.tickS>=gi;if(!(!t||!e||this.#e===this.#n))return this.#n=this.#e,this.#s=Math.max(this.#s-1,0),this.#t.at(-1)}};var vi=32;function Ut({fields:o},t){return Object.fromEntries(o.map(e=>[e.name,e.press?e.default():t[e.name]]))}var Ee=class{constructor(t,e,n){this.inputs=t;this.
-depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#s=[];#i=new Map;#o=new Map;#r=0;get held(){return this.#t&&Object.
+depth=e;this.directory=n}inputs;depth;directory;activeTick=0;confirmedTick=0;#t=null;#e={};#n=null;#s=[];#i=new Map;#r=new Map;#o=0;get held(){return this.#t&&Object.
 freeze({...this.#t.controls})}set(t,e,n,s=yt){let i=({fields:c})=>Object.keys(t??{}).every(h=>c.some(d=>d.name===h)),r=e&&i(e)?e:this.inputs.find(i)??e??this.inputs[0];
 if(t&&!r)throw new f("this game takes no controls, since no actor has a simulate method");let a=t&&r.check(t,[0,s]);(!a||r.name!==this.#t?.kind.name)&&(this.#e=
 {}),this.#t=a&&{kind:r,controls:a};let l=!1;for(let c of a?r.fields.filter(({press:h})=>h):[])!a||g(a[c.name],c.default())||(this.#e[c.name]=a[c.name],a[c.name]=
@@ -238,12 +238,12 @@ c.default(),l=!0);(l||!Object.keys(this.#e).length||this.#n?.viewed[0]===n[0])&&
 viewed:n},r=this.#e;if(this.#e={},this.#n=null,!e)return;let a=s?.kind.name===e.name?s.controls:null,l=e.toWire(a?{...a,...r}:e.zero()),c=e.fromWire(l,this.directory),
 h=i.map(d=>Math.max(Math.round((t-d)*j),0));this.#s.unshift({tick:t,kind:e,controls:c,wire:l,lags:h,pressed:!!a&&Object.keys(r).length>0}),this.#s.splice(this.depth),
 g(l,e.toWire(e.zero()))||(this.activeTick=t)}defer(t,e,n){let i=[...this.#s.filter(({tick:l})=>t<=l&&l<Math.min(e,t+n)).map(l=>[l.tick,l]),...this.#i],r=new Map;
-this.#i=new Map,this.#o.clear();let a=0;for(let[l,c]of i.filter(([h])=>h>=t).sort(([h],[d])=>h-d)){for(a=Math.max(l-t+e,a+1);this.#a(a);)a++;r.set(l,a),this.#i.
+this.#i=new Map,this.#r.clear();let a=0;for(let[l,c]of i.filter(([h])=>h>=t).sort(([h],[d])=>h-d)){for(a=Math.max(l-t+e,a+1);this.#a(a);)a++;r.set(l,a),this.#i.
 set(a,c)}return r}bridge(t,e){let n=this.#s[0];if(!n||!this.#i.size)return;let s={...n,controls:Ut(n.kind,n.controls)},i=Math.max(...this.#i.keys());for(let r=i+
-1;r<=Math.min(t,i+e);r++)this.#o.set(r,s)}#a(t){return this.#s.find(n=>n.tick===t)??this.#i.get(t)??this.#o.get(t)}repeat(){this.#s.length&&(this.#r=Math.min(this.#r,
+1;r<=Math.min(t,i+e);r++)this.#r.set(r,s)}#a(t){return this.#s.find(n=>n.tick===t)??this.#i.get(t)??this.#r.get(t)}repeat(){this.#s.length&&(this.#o=Math.min(this.#o,
 this.#s[0].tick-1))}at(t,e){let n=this.#a(t);return n?.kind.name===e.name?n.controls:e.fromWire(e.toWire(e.zero()),pt)}lagsAt(t){return this.#a(t)?.lags.map(e=>e/
-j)}cut(){this.#s.length=0,this.#i.clear(),this.#o.clear(),this.#n=null,this.#e={}}encode(t,e,n){let s=this.#s[0];if(!s||s.tick===this.#r)return null;let i=this.#r-
-t;if(this.#r=s.tick,n&&this.confirmedTick>this.activeTick)return null;let r=[],a;for(let{tick:l,kind:c,wire:h,lags:d,pressed:u}of this.#s){let m=l>i;if(c.name!==
+j)}cut(){this.#s.length=0,this.#i.clear(),this.#r.clear(),this.#n=null,this.#e={}}encode(t,e,n){let s=this.#s[0];if(!s||s.tick===this.#o)return null;let i=this.#o-
+t;if(this.#o=s.tick,n&&this.confirmedTick>this.activeTick)return null;let r=[],a;for(let{tick:l,kind:c,wire:h,lags:d,pressed:u}of this.#s){let m=l>i;if(c.name!==
 s.kind.name||r.length===3*vi||!m&&l<=Math.max(this.confirmedTick,s.tick-e))break;!m&&!u||(r.push(s.tick-l,d.length>1?d:d[0],g(h,a)?null:h),a=h)}return w([0,this.
 inputs.findIndex(({name:l})=>l===s.kind.name),s.tick,r])}};var Wt=[];for(let o=2;Wt.length<64;o++)Wt.every(t=>o%t)&&Wt.push(o);var os=o=>o%1*2**32|0,Ei=Wt.slice(0,8).map(o=>os(Math.sqrt(o))),Si=Wt.map(o=>os(Math.cbrt(o))),
 X=(o,t)=>o>>>t|o<<32-t;function At(o){let t=new Uint8Array(64*Math.ceil((o.length+9)/64)),e=new DataView(t.buffer);t.set(o),t[o.length]=128,e.setUint32(t.length-
@@ -275,11 +275,11 @@ offset:s,fadedAt:i}){return i>e?D(t,n,s,((i-e)/this.fadeTicks)**2):n}};var xi=2,
 u=T(l,a,d);if(this.#t.set(r,{start:a,way:u}),l.isRotation||l.type.turn)continue;let[m,y]=[T(l,c,h),T(l,h,d)],b=A(y,y)>A(m,m)?y:m;A(b,b)&&(i=Math.max(i,A(u,b)/A(
 b,b)/xi))}this.ticks=Math.min(i,s)}beganAt;ticks;#t=new Map;value(t,e){let n=this.#t.get(t),s=M((e-this.beganAt)/this.ticks,0,1);return n&&D(t.kind,n.start,n.way,
 s)}};var lt=.2,wn=3,Mi=.5,Ri=.25,xe=class{constructor(t,e){this.choices=t;this.tickS=e;this.#s=new Ae(lt/e)}choices;tickS;viewTick=0;share=0;tracks=new Map;#t=new Map;#e=new Map;#n=new Map;#s;#i=new Map;value(t,e,n=this.
-viewTick,s=1/0){let i=this.#n.get(t)?.value(e,this.viewTick);if(i)return i;let r=this.#r(t,e,n,s),a=this.#t.get(t)?.get(e),l=r&&a?D(e.kind,r,a.offset,1):r;return l&&
-(this.#e.get(t)?.value(e,l)??l)}#o(t,e){let{entity:n}=t,s=this.#e.get(n)?.lag.offset[0];if(!s)return t.drawn(e,this.share);let i=t.last-1+this.share-s;return i<
-t.first?Q(n.history,e,i+n.link.interval-1):t.drawn(e,i%1,Math.floor(i)+1)}#r(t,e,n,s=1/0){if(t.held&&e.predicted){let d=this.tracks.get(t);return d&&this.#o(d,e)}
+viewTick,s=1/0){let i=this.#n.get(t)?.value(e,this.viewTick);if(i)return i;let r=this.#o(t,e,n,s),a=this.#t.get(t)?.get(e),l=r&&a?D(e.kind,r,a.offset,1):r;return l&&
+(this.#e.get(t)?.value(e,l)??l)}#r(t,e){let{entity:n}=t,s=this.#e.get(n)?.lag.offset[0];if(!s)return t.drawn(e,this.share);let i=t.last-1+this.share-s;return i<
+t.first?Q(n.history,e,i+n.link.interval-1):t.drawn(e,i%1,Math.floor(i)+1)}#o(t,e,n,s=1/0){if(t.held&&e.predicted){let d=this.tracks.get(t);return d&&this.#r(d,e)}
 if(!this.choices.interpolating||!t.history.newest)return;let i=!t.alive&&n>=s,{history:r,link:a}=t,c=n===this.viewTick&&!i?this.#s.value(r,e,n):Q(r,e,Math.min(n,
-s)),h=i?void 0:this.#e.get(t)?.ahead;return h?.forecast.aheadOf(e,c,n-a.interval+1,h.lead.offset[0])??c}#a(t,e=this.viewTick){return t.layout.smooth.map(n=>this.#r(
+s)),h=i?void 0:this.#e.get(t)?.ahead;return h?.forecast.aheadOf(e,c,n-a.interval+1,h.lead.offset[0])??c}#a(t,e=this.viewTick){return t.layout.smooth.map(n=>this.#o(
 t,n,e))}#l(t,e){return this.#a(t).flatMap((n,s)=>{let[i,r]=[t.layout.smooth[s],e[s]];return n&&r&&!g(n,r)?[[i,T(i.kind,n,r)]]:[]})}hide(t){let e=[],n=[...this.tracks].
 map(([s,i])=>[i,i.teleportedAt,i.lastStep,this.#a(s)]);t();for(let[s,i,r,a]of n){let{entity:l}=s,c=s.teleportedAt!==i&&!s.hasShiftedTeleport(i,r);for(let[h,d]of this.#l(
 l,a)){if(c){this.snap(l),e.push(l);break}let u=this.#t.get(l)??new Map,m=u.get(h),y=m?.offset.map((b,v)=>b+d[v])??d;this.#t.set(l,u.set(h,new nt(y,lt,m?.rate)))}}
@@ -304,10 +304,10 @@ return this.#i(i)?!0:a instanceof Y?gn(a.split(s[r]),a.split(n[r])):gn(a.toWire(
 return this.entity.layout.predicted.filter(({name:s,smooth:i})=>!i&&!g(e?.[s],n?.[s]))}accept(t){let e=this.#s(t)?.fields,n=this.#n(this.entity.confirmed);for(let s of this.
 entity.layout.predicted)e&&this.#i(s)&&(n[s.name]=e[s.name]);if(!e||t===this.last){for(;this.first<t;)this.#t.delete(this.first++);this.first=t,this.born=0}this.
 base<this.teleportedAt&&this.teleportedAt<=t&&(this.teleportedAt=-1),this.#t.set(t,{fields:n,alive:!0}),this.base=t}get hasChanged(){return!g(this.#t.get(this.last-
-1),this.#t.get(this.last))}#o(t){return[t>this.first&&this.teleportedAt!==t?t-1:t,t].map(n=>(this.#t.get(n)??this).fields)}get lastStep(){return this.#o(this.last)}hasShiftedTeleport(t,e){
-let n=this.last-this.base+1;if(Math.min(t,this.teleportedAt)<0||Math.abs(t-this.teleportedAt)>n)return!1;let s=[e,...Array.from({length:n-1},(i,r)=>this.#o(this.
+1),this.#t.get(this.last))}#r(t){return[t>this.first&&this.teleportedAt!==t?t-1:t,t].map(n=>(this.#t.get(n)??this).fields)}get lastStep(){return this.#r(this.last)}hasShiftedTeleport(t,e){
+let n=this.last-this.base+1;if(Math.min(t,this.teleportedAt)<0||Math.abs(t-this.teleportedAt)>n)return!1;let s=[e,...Array.from({length:n-1},(i,r)=>this.#r(this.
 last-r))];return this.entity.layout.smooth.every(({name:i,kind:r,predicted:a})=>{let l=r;if(!a||l.isRotation||l.type.turn)return!0;let c=([h,d])=>Math.hypot(...T(
-l,l.split(h[i]),l.split(d[i])));return c([e[1],this.lastStep[1]])<=2*Math.max(...s.map(c))*n})}drawn({name:t,kind:e},n,s=this.last){let i=e,[r,a]=this.#o(s).map(
+l,l.split(h[i]),l.split(d[i])));return c([e[1],this.lastStep[1]])<=2*Math.max(...s.map(c))*n})}drawn({name:t,kind:e},n,s=this.last){let i=e,[r,a]=this.#r(s).map(
 l=>l[t]);return Ft(i,i.split(r),i.split(a),n)}};function gn(o,t){return Array.isArray(o)&&Array.isArray(t)?o.length===t.length&&o.every((e,n)=>gn(e,t[n])):typeof o!=
 "number"||typeof t!="number"||Number.isInteger(o)&&Number.isInteger(t)?g(o,t):Math.abs(o-t)<=Oi*(1+Math.abs(o))}var Me=class{constructor(t){this.stepper=t}stepper;entity=null;#t=[];#e=!1;run(t,e,n){let{stepper:s}=this,{tracks:i,replica:r}=s,a=i.stopped.get(t);if(!a||!t.alive||
 t.held||r.beat.paused)return;let l=new xt(t,a.code,0);l.forwarded=a.forwarded,this.entity=t,this.#e=!1,s.replaying=!0;let c=Math.ceil((wn-1)*(n+t.link.interval)),
@@ -323,16 +323,16 @@ teleports,pose:a})}}value(t,e){let n=this.#s(t);return n===void 0?this.#t.get(t)
 let e=this.#t.get(t);return e&&t.link.teleports!==e.teleports&&(e.due??=t.history.newest.tick+t.link.interval-1),e?.due}without(t){return this.#t.size?new Set([
 ...t].filter(e=>!this.#t.has(e))):t}release(t,e){e>this.#e&&(this.#n??=e+Pi/this.tickS),e>(this.#n??1/0)&&this.#t.clear();for(let n of this.#t.keys()){let s=this.#s(
 n);if(s===void 0)continue;let i=n.layout.smooth.every(({predicted:r})=>n.held&&r);(t>=s||i)&&this.#t.delete(n)}}};var Oe=class{#t=new WeakMap;toTell(t,e,n){let s=this.#t.get(t)??[];if(!n){let r=s.filter(({tick:a})=>a>t.base);return this.#t.set(t,e===t.fields?r:[...r,{tick:t.
-last,old:e}]),t.fields}let i={...t.fields};for(let r of Object.keys(i))s.some(a=>g(a.old[r],i[r]))&&(i[r]=e[r]);return i}};var _i=5,Ii=6,Li=1,Pe=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#s=new Map;#i=new WeakMap;#o=new WeakMap;#r=new WeakMap;#a=new WeakMap;#l=new WeakMap;#c=new Oe;shownAhead=new Map;arrive(t){
-let e=this.#f(t,t.history.newest?.tick??0);this.#p(t,Math.max(e,this.#s.get(t.id)??0),n=>{let s=this.smoothing.viewTick+Ii;s>n&&this.#u(t)?this.#e.set(t,{until:s,
-plans:[]}):this.drawn.add(t)}),this.#d(t)||this.whenDrawn(t,0,"spawned",[t.actor]),this.handlers.emit("spawned",t.actor)}#d(t){let e=this.#a.get(t);return this.#a.
-delete(t),!e||e.due!==this.#n.get(t)?!1:(e.isTakenBack=!0,e.isImpact&&this.#r.delete(t),!0)}#u(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||
+last,old:e}]),t.fields}let i={...t.fields};for(let r of Object.keys(i))s.some(a=>g(a.old[r],i[r]))&&(i[r]=e[r]);return i}};var _i=5,Ii=6,Li=1,Pe=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#s=new Map;#i=new WeakMap;#r=new WeakMap;#o=new WeakMap;#a=new WeakMap;#l=new WeakMap;#c=new Oe;shownAhead=new Map;arrive(t){
+let e=this.#f(t,t.history.newest?.tick??0);this.#p(t,Math.max(e,this.#s.get(t.id)??0),n=>{let s=this.smoothing.viewTick+Ii;s>n&&this.#d(t)?this.#e.set(t,{until:s,
+plans:[]}):this.drawn.add(t)}),this.#u(t)||this.whenDrawn(t,0,"spawned",[t.actor]),this.handlers.emit("spawned",t.actor)}#u(t){let e=this.#a.get(t);return this.#a.
+delete(t),!e||e.due!==this.#n.get(t)?!1:(e.isTakenBack=!0,e.isImpact&&this.#o.delete(t),!0)}#d(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||
 this.isEnding(t)?!1:e.versions.length===1&&e.newest.tick===e.newest.heldUntil}isEnding(t){return this.#i.has(t)}depart(t,e,n,s){let{id:i}=t,r=this.#p(t,this.#f(
 t,e),()=>{this.drawn.delete(t),this.#s.get(i)===r&&this.#s.delete(i)});this.#s.set(i,r),this.#h(t,r),n&&this.#y(t,s)}expectEnd(t,e){t.held||this.#h(t,this.#f(t,
 e))}#h(t,e){this.#i.set(t,Math.min(e,this.#i.get(t)??e))}leave(t){this.#p(t,this.smoothing.viewTick,()=>this.drawn.delete(t)),this.#y(t,!0)}finish(t){let{smoothing:e}=this,
 {entity:n}=t,s=e.finish(t,this.drawn.has(n)),i=e.closer(n);this.#p(n,e.viewTick+s,()=>{this.drawn.delete(n),i()}),this.#y(n,t.endedAt>=0)}#y(t,e){let n={due:0,isImpact:e&&
-this.#m(this.#r,t),isTakenBack:!1};this.#a.set(t,n),n.due=this.#p(t,this.#f(t,0),()=>{this.#a.get(t)===n&&this.#a.delete(t),n.isTakenBack||this.handlers.emit(ht(
-"despawned"),t.actor,n.isImpact)}),this.handlers.emit("despawned",t.actor,e&&this.#m(this.#o,t))}#m(t,e){let{viewTick:n,tickS:s}=this.smoothing,i=(n-(t.get(e)??
+this.#m(this.#o,t),isTakenBack:!1};this.#a.set(t,n),n.due=this.#p(t,this.#f(t,0),()=>{this.#a.get(t)===n&&this.#a.delete(t),n.isTakenBack||this.handlers.emit(ht(
+"despawned"),t.actor,n.isImpact)}),this.handlers.emit("despawned",t.actor,e&&this.#m(this.#r,t))}#m(t,e){let{viewTick:n,tickS:s}=this.smoothing,i=(n-(t.get(e)??
 -1/0))*s>Li;return i&&t.set(e,n),i}value(t,e){let n=this.#i.get(t);return!t.alive&&!this.drawn.has(t)&&(t.held||n!==void 0)?void 0:this.smoothing.value(t,e,this.
 smoothing.viewTick,n)}leaveTimeline(t,e=0){t.alive&&this.drawn.has(t)&&this.smoothing.leaveTimeline(t,e)}whenDrawn(t,e,n,s,i={}){this.handlers.has(ht(n))&&this.#p(
 t,this.#f(t,e),()=>{let r=t?.values??{},a=Object.fromEntries(Object.keys(i).map(l=>[l,r[l]]));Object.assign(r,i),this.handlers.emit(ht(n),...s),Object.assign(r,
@@ -341,7 +341,7 @@ a)})}#f(t,e){let{viewTick:n,tickS:s}=this.smoothing;if(t?.held)return n;let i=Ma
 for(;i<r;){let a=i+r>>1;this.#t[a].due<=s?i=a+1:r=a}return this.#t.splice(i,0,{due:s,entity:t,act:n}),s}advance(t){let{tracks:e,viewTick:n,choices:s}=this.smoothing;
 for(let[i,r]of e)this.tellChanges(i,this.#c.toTell(r,this.#l.get(i)??r.fields,t));for(let[i,r]of this.shownAhead)i.alive&&Math.max(i.history.newest.tick,n)<r||(this.
 shownAhead.delete(i),i.alive&&this.tellChanges(i,i.confirmed,r));this.run(s.interpolating?Math.max(n,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#w(
-this.#t.shift(),t);for(let[e,n]of[...this.#e])if(!(n.until>t&&this.#u(e))){this.#e.delete(e),this.drawn.add(e);for(let s of n.plans)this.#w(s,t)}}#w(t,e){let n=t.
+this.#t.shift(),t);for(let[e,n]of[...this.#e])if(!(n.until>t&&this.#d(e))){this.#e.delete(e),this.drawn.add(e);for(let s of n.plans)this.#w(s,t)}}#w(t,e){let n=t.
 entity&&this.#e.get(t.entity);n?n.plans.push(t):t.act(e)}follow({entity:t,fields:e}){this.shownAhead.delete(t)||this.#l.set(t,e)}tellChanges(t,e,n=0){let s=this.#l.
 get(t)??e;this.#l.set(t,e);for(let{name:i,kind:r}of s===e?[]:t.layout.predicted){if(g(s[i],e[i]))continue;let a={[i]:r.check(e[i])};for(let l of t.layout.lineage)
 this.whenDrawn(t,n,Nt(l,i),[t.actor,s[i]],a)}}};var _e=class{constructor(t,e,n,s,i,r){this.controller=t;this.spawns=e;this.removals=n;this.stallTicks=s;this.mostTicks=i;this.bridgeTicks=r}controller;spawns;removals;stallTicks;mostTicks;bridgeTicks;isOn=!1;heardAt=0;lastRun=0;length=0;#t=0;#e=0;follow({
@@ -366,12 +366,12 @@ predictedBy?Ci[e.predictedBy]:n;return!o.predicted.length||s===R.OWNER&&!t.owner
 var De=class{constructor(t,e,n){this.population=t;this.tracks=e;this.stepper=n;this.lateness=new Ce(e.picture.smoothing.tickS),e.onStop=s=>this.#l(s)}population;tracks;stepper;waiting=new Set;#t=new Set;lateness;#e=new Map;#n=new Set;#s=0;spawn(t,e,n,s,i){
 let r=new vt(0,e,t.tick,this.population.around);Object.assign(r.values,n),Object.assign(r,{alive:!1,parentId:i,link:{...r.link,ownerId:s}});let a=this.tracks.choices.
 codebook.of(e),[l,c]=[Di(r,a),t.legacy(e)],h=t.track.born===t.tick&&t.track.spawner||t.track;if(!(t.track.entity.seed&&t.tick>Math.max(h.base,h.claimed))||!Ni(r,
-a,l,h.entity,t.phase))return r;let u=this.#o(r,h,t.tick)??this.#i(r,a??{}),{entity:m}=u;return m.alive=!0,m.seed=l===R.NOBODY?0:bn(c,l===R.OWNER?s:0),u.spawner=
-h,this.stepper.giveBirth(u,t.tick),m}#i(t,e){t.id=--this.#s;let n=this.tracks.add(t,e);return n.announced=null,this.waiting.add(n),n}#o({layout:t,values:e,link:n,
-parentId:s},i,r){let a=h=>i.entity.isDriven&&h.spawner?.entity.isDriven&&this.#r(h),l=[...this.#t].filter(h=>(h.spawner===i||a(h))&&h.entity.layout===t),c=hs(l,
-({born:h})=>Math.abs(h-r));if(c)return this.#t.delete(c),c.spawner!==i&&this.#n.add(c),Object.assign(Object.assign(c.entity,{link:n,parentId:s}).values,e),c}#r({
+a,l,h.entity,t.phase))return r;let u=this.#r(r,h,t.tick)??this.#i(r,a??{}),{entity:m}=u;return m.alive=!0,m.seed=l===R.NOBODY?0:bn(c,l===R.OWNER?s:0),u.spawner=
+h,this.stepper.giveBirth(u,t.tick),m}#i(t,e){t.id=--this.#s;let n=this.tracks.add(t,e);return n.announced=null,this.waiting.add(n),n}#r({layout:t,values:e,link:n,
+parentId:s},i,r){let a=h=>i.entity.isDriven&&h.spawner?.entity.isDriven&&this.#o(h),l=[...this.#t].filter(h=>(h.spawner===i||a(h))&&h.entity.layout===t),c=hs(l,
+({born:h})=>Math.abs(h-r));if(c)return this.#t.delete(c),c.spawner!==i&&this.#n.add(c),Object.assign(Object.assign(c.entity,{link:n,parentId:s}).values,e),c}#o({
 spawner:t,born:e}){return!t||this.tracks.has(t)||t.entity.id<0?!1:e>t.base&&this.population.entities.get(t.entity.id)!==t.entity}undo(t){for(let e of this.waiting){
-let n=e.spawner;!(this.tracks.has(n)||this.#r(e))||e.born<=Math.max(t,n.base,n.claimed)||(this.#t.add(e),e.start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)
+let n=e.spawner;!(this.tracks.has(n)||this.#o(e))||e.born<=Math.max(t,n.base,n.claimed)||(this.#t.add(e),e.start=1/0,e.entity.alive=!1)}}dropUndone(){for(let t of this.#t)
 this.#c(t)}claim(t){for(let e of[0,1/0])for(let n of t)n.predicted??=this.#a(n,e)}#a({id:t,layout:e,origin:n,history:s},i){if(!n)return;let r=u=>u?.entity.id===
 n.spawnerId,a=[...this.tracks.all.values()].find(r),l=n.tick-(a?this.lateness.of(a):0);a&&(a.claimed=Math.max(a.claimed,l));let c=({born:u,entity:m})=>u!==l?1/0:
 Ui(m,s.newest),h=u=>u.entity.layout===e&&u.born<=n.tick&&r(u.spawner),d=hs([...this.waiting].filter(h),c);if(!(!d||c(d)>i))return this.waiting.delete(d),this.tracks.
@@ -379,7 +379,7 @@ rearrange(),this.#e.set(d,d.spawner),this.lateness.add(d,n.tick-d.born),d.spawne
 waiting]){let s=n.spawner??this.#e.get(n);s&&(t.has(s.entity)||this.#n.has(s))&&this.#n.add(n)}this.#e.clear();let e=[...this.#n];for(let n of e)this.waiting.has(
 n)||this.#n.delete(n);return e.map(({entity:n})=>n)}#l(t){let{tick:e}=t.entity.history.newest;for(let n of this.waiting)n.spawner===t&&n.born>e&&this.#c(n)}settle(t){
 for(let e of this.waiting)e.born<=t&&this.#c(e)}endAll(t){for(let e of this.waiting)e.entity.alive=!1,e.begin(t),this.tracks.announce(e)}heed(t){for(let e of this.
-waiting)(this.#r(e)||t(e.spawner,e.born))&&this.#c(e)}#c(t){this.waiting.delete(t),this.#t.delete(t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,
+waiting)(this.#o(e)||t(e.spawner,e.born))&&this.#c(e)}#c(t){this.waiting.delete(t),this.#t.delete(t),this.tracks.forget(t.entity),t.entity.alive=!1,t.endedAt=-1,
 this.tracks.announce(t)}};function Ni(o,t,e,n,s){return t?.predictedBy==="nobody"?!1:n.isDriven&&s===K.SIMULATE||e===R.EVERYONE||e===R.OWNER&&o.isMine?!0:!(n.isPawn&&
 !n.isMine)&&!(t?.step&&o.layout.smooth.length)}function Ui({layout:o,values:t,seed:e},{words:n,objects:s}){return e&&e===n[o.exact+P.SEED]?0:o.fields.filter(({name:i,
 kind:r,first:a,size:l})=>r instanceof G?!g(r.toWords(t[i]),n.slice(a,a+l)):!g(r.toWire(t[i]),s[a])).length}var Ne=class{constructor(t,e,n,s,i,r){this.replica=t;this.tracks=e;this.stepper=n;this.stallTicks=s;this.spawns=new De(t.population,e,n),this.returns=new Le(t.population.
@@ -396,15 +396,15 @@ news)(!n.isOn||i.entity.alive||i.endedAt<=n.lastRun)&&this.#s(i,s);if(t&&n.isOn?
 for(let[i,r]of s)this.onError?.(i,r);for(let i of e.picture.smoothing.hide(()=>this.#l(s)))this.teleported.add(i);this.spawns.dropUndone(),this.#e()}for(let i of this.
 spawns.uprooted(this.teleported))e.picture.smoothing.snap(i);this.teleported.clear(),!n.isOn&&(this.spawns.heed(this.#n),this.removals.heed(this.#n))}#n=(t,e)=>{
 let n=this.replica.completeTick-(t?this.spawns.lateness.of(t):0);return!!t?.entity.isDriven&&e<=t.base&&t.base<=n||e<=n-3-this.stallTicks};#s(t,e){let{entity:n}=t;
-this.spawns.lateness.ease(t,this.tick,this.pauses.isOn);let s=this.#o(t),i=t.agrees(s),r=i&&!n.relinked;if(n.relinked=!1,n.isDriven)!i&&t.first<=s&&t.first<t.last&&
+this.spawns.lateness.ease(t,this.tick,this.pauses.isOn);let s=this.#r(t),i=t.agrees(s),r=i&&!n.relinked;if(n.relinked=!1,n.isDriven)!i&&t.first<=s&&t.first<t.last&&
 this.corrections++;else if(n.isPawn){let a=this.#i(n);r&&=g(a,t.forwarded),t.forwarded=a}r?t.base=Math.max(t.base,s):e.set(t,s)}#i({layout:t,history:e}){let n=t.
-controls,s=e.newest.objects[t.forwarded]??n.toWire(n.zero());return Ut(n,n.fromWire(s,this.replica.population.around.find))}#o(t){let{entity:e}=t;if(this.pauses.
-isOn)return this.tick;let{tick:n,heldUntil:s}=e.history.newest,i=s<n+e.link.interval?n:s,r=e.exact(P.INPUT);return e.layout.controls?this.#r(this.stallTicks&&e.
-isPawn&&r>=i-2*this.stallTicks?r:i):this.#r(i,r+this.spawns.lateness.of(t))}#r(t,e=0){let n=Math.max(t,this.replica.beat.networkTick-1)-e;return M(n,Math.max(this.
+controls,s=e.newest.objects[t.forwarded]??n.toWire(n.zero());return Ut(n,n.fromWire(s,this.replica.population.around.find))}#r(t){let{entity:e}=t;if(this.pauses.
+isOn)return this.tick;let{tick:n,heldUntil:s}=e.history.newest,i=s<n+e.link.interval?n:s,r=e.exact(P.INPUT);return e.layout.controls?this.#o(this.stallTicks&&e.
+isPawn&&r>=i-2*this.stallTicks?r:i):this.#o(i,r+this.spawns.lateness.of(t))}#o(t,e=0){let n=Math.max(t,this.replica.beat.networkTick-1)-e;return M(n,Math.max(this.
 tick-this.tracks.depth,0),this.tick)}#a(t,e){this.settle(t.spawns),this.isInDoubt=this.spawns.waiting.size>0||this.removals.ticks.size>0,this.#t=!1;for(let[n,s]of this.
 tracks.all){if(n.isDriven||n.id<0||this.tracks.news.has(s)||s.base>=t.heard||n.isConcluded)continue;let{interval:i}=n.link,{tick:r,heldUntil:a}=n.history.newest,
 l=!n.layout.smooth.length||a>=r+i,c=this.spawns.lateness.of(s),h=(l?t.resting:t.moving)-i+1-c;l&&!n.alive&&(this.#t=this.isInDoubt=!0,this.#n(null,s.endedAt+c)&&
-(h=Math.max(h,s.endedAt))),h>s.base&&h===this.#r(h)&&(s.agrees(h)?s.base=h:e.set(s,h)),this.isInDoubt||=l&&!s.agrees(Math.min(t.heard,this.tick))}}#l(t){let e=Math.
+(h=Math.max(h,s.endedAt))),h>s.base&&h===this.#o(h)&&(s.agrees(h)?s.base=h:e.set(s,h)),this.isInDoubt||=l&&!s.agrees(Math.min(t.heard,this.tick))}}#l(t){let e=Math.
 min(...t.values());for(let[n,s]of t)!this.pauses.isOn&&s<=this.replica.completeTick&&this.removals.doubt(n,s),n.accept(s);this.spawns.undo(e),this.removals.undo(
 e,this.tick),this.stepper.goBack(e),this.stepper.replaying=!0;for(let n=e+1;n<=this.tick;n++)this.stepper.run(n);this.stepper.replaying=!1;for(let n of t.keys())
 this.teleported.has(n.entity)&&(n.teleportedAt=Math.max(n.teleportedAt,n.base))}};function We({entity:o,code:t},e){return!o.alive||!o.layout.smooth.length?!1:o.link.ownerId!==e||!!t.step&&!o.link.possessed&&!o.parentId}var Ue=class{constructor(t,e,n,s){
@@ -445,10 +445,10 @@ call=null;for(let r of this.#e)r.undo();this.replaying||this.replica.handlers.re
 let n=(e-this.offset)*this.tickS;if(this.#t===null||n>this.leapS)this.offset=e;else{let s=(t-this.#t)*(Math.abs(n)>ze?Hi:Ki);this.offset+=M(e-this.offset,-s,s)}
 this.#t=t,this.tick=Math.max(this.tick,t+this.offset)}},Ke=class{constructor(t){this.tickS=t}tickS;#t=[];#e=null;report(t){W(this.#t,t,zi);let e=this.#t.slice(-ms);
 Math.max(...e)<(this.#e??0)-ze/this.tickS&&(this.#t=e),this.#e=$(this.#t).at(this.#t.length>ms?-2:-1)??t}target(t,e){let n=t/2/this.tickS,s=this.#e??n+2*e/this.
-tickS+1;return M(s,n,n+Math.max(Yi/this.tickS,2))+Gi}},He=class{constructor(t){this.tickS=t}tickS;#t=[];#e=[];#n=[];#s=0;#i=0;#o=-1/0;arrived(t,e){this.#o=t,W(this.#t,
-t-e,Math.max(fs/this.tickS,16));let n=$(this.#t),s=n[n.length>>1],r=n[n.length-1-Math.floor(n.length*Vi)]+this.#r(e);this.#i=Math.min(r,s+ps/this.tickS)+Xi}#r(t){
+tickS+1;return M(s,n,n+Math.max(Yi/this.tickS,2))+Gi}},He=class{constructor(t){this.tickS=t}tickS;#t=[];#e=[];#n=[];#s=0;#i=0;#r=-1/0;arrived(t,e){this.#r=t,W(this.#t,
+t-e,Math.max(fs/this.tickS,16));let n=$(this.#t),s=n[n.length>>1],r=n[n.length-1-Math.floor(n.length*Vi)]+this.#o(e);this.#i=Math.min(r,s+ps/this.tickS)+Xi}#o(t){
 W(this.#e,t-this.#s,ys),this.#s=t;let e=this.#e.length>>1,[n,s]=[this.#e[e],$(this.#e)[e]],r=s>0&&2*this.#e.filter(c=>c===s).length>ys?s:1,a=Math.floor((n-1)/r);
-n>=r&&a<=Ji&&W(this.#n,a,qi);let l=this.#n.filter(c=>c>0);return 3*l.length>this.#n.length?0:Math.min(($(l).at(-2)??0)*r,Qi/this.tickS)}target(t,e,n){return(t-this.#o)*
+n>=r&&a<=Ji&&W(this.#n,a,qi);let l=this.#n.filter(c=>c>0);return 3*l.length>this.#n.length?0:Math.min(($(l).at(-2)??0)*r,Qi/this.tickS)}target(t,e,n){return(t-this.#r)*
 this.tickS<=fs?this.#i:(e/2+Math.min(2*n,ps))/this.tickS+2}};var kn=(o,t)=>o.id>0&&t.id>0?o.id-t.id:t.id-o.id,Ge=class{constructor(t,e,n){this.choices=t;this.picture=e;this.depth=n;this.all=e.smoothing.tracks}choices;picture;depth;all;news=new Set;missing=new Map;stopped=new Map;onStart;onStop;onEndedEarly;#t=null;get order(){
 if(this.#t)return this.#t;let t=[...this.all.values()].sort((s,i)=>kn(s.entity,i.entity)),e=new Map;for(let s of t.filter(({code:i})=>i.step))e.get(s.entity.layout)?.
 push(s)||e.set(s.entity.layout,[s]);let n=t.filter(({entity:s})=>s.isPawn);return this.#t={pawns:n.sort((s,i)=>s.entity.link.ownerId-i.entity.link.ownerId),stepping:e},
@@ -464,35 +464,35 @@ announced=!1,this.picture.tellChanges(e,t.fields),this.picture.finish(t))}};var 
 r=1/t.tick_rate,a=Math.ceil(er/r);this.tickS=r;let{ticking:l,max_stall_s:c=nr,repeat_s:h=sr}=t.services.prediction;this.#t=l;let d=l==="independent"?Math.max(Math.
 ceil(c/r),1):0;this.#e=new Ee(i.catalog.inputs,a+1,i.around.find),this.picture=new Pe(new xe(s,r),e.handlers),this.#n=new Ge(s,this.picture,a);let u=new $e(n,this.#n,
 this.#e,r,d>0),[m,y]=[Math.ceil(vn/r),Math.floor(h/r)];this.predictor=new Ne(n,this.#n,u,d,m,y),this.stage=new Be(this.predictor,new Me(u),new ve(r),new je(lt/r)),
-this.#s=new Fe(r,d),this.#i=new Re(this.picture,r),this.ahead=new jt(r,ze),this.behind=new jt(r,Zi),this.#o=new Ke(r),this.#r=new He(r),this.#h=e.now,i.hooks=this.#y()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#s;#i;#o;#r;#a=new Map;#l="";#c=0;#d=0;#u=0;#h;#y(){
+this.#s=new Fe(r,d),this.#i=new Re(this.picture,r),this.ahead=new jt(r,ze),this.behind=new jt(r,Zi),this.#r=new Ke(r),this.#o=new He(r),this.#h=e.now,i.hooks=this.#y()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#s;#i;#r;#o;#a=new Map;#l="";#c=0;#u=0;#d=0;#h;#y(){
 let{picture:t,predictor:e}=this;return{claim:e.spawns.claim.bind(e.spawns),updated:this.#w.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,s,i,r)=>{
 i&&this.#n.conclude(n),this.#n.forget(n),e.removals.forget(n),t.depart(n,s,i,r)},isShownAhead:n=>t.shownAhead.has(n),whenDrawn:t.whenDrawn.bind(t)}}get#m(){return(this.
 session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.choices.interpolating?this.behind.tick:this.#s.newest}get#f(){return[...this.#n.
 all.values()].some(e=>We(e,this.session.playerId))?[this.viewTick,this.predictor.tick-1+this.picture.smoothing.share]:[this.viewTick]}get drawn(){return this.#i.
 without(this.picture.drawn)}get#p(){return[...this.replica.publisher.mine].find(t=>t.isDriven)}get controls(){return this.#e.held}setControls(t){this.#e.set(t,this.#p?.
-layout.controls??null,this.#f,this.session.limits.nesting)}onState(t){t<=this.#s.newest||(this.#s.arrived(this.session.now,t),this.session.now-this.#h<bs&&this.#r.
-arrived(this.#m,t))}onTiming(t){let[e,n]=O(t),s=this.#a.get(e);s!==void 0&&this.#o.report(n-e+s)}onMap(){this.replica.population.entities.size&&(this.picture.cutTick=
+layout.controls??null,this.#f,this.session.limits.nesting)}onState(t){t<=this.#s.newest||(this.#s.arrived(this.session.now,t),this.session.now-this.#h<bs&&this.#o.
+arrived(this.#m,t))}onTiming(t){let[e,n]=O(t),s=this.#a.get(e);s!==void 0&&this.#r.report(n-e+s)}onMap(){this.replica.population.entities.size&&(this.picture.cutTick=
 this.#m),this.#i.onMap(this.replica.population.entities.values(),this.#m),this.predictor.returns.restore(),this.predictor.spawns.endAll(this.predictor.tick),this.
 predictor.removals.settle(1/0),this.#e.cut()}#w(t,e){let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(t,n.interval-e.interval),t.held&&(n.ownerId!==
 e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),(t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.tick),t.isDriven&&(this.#e.confirmedTick=
 Math.max(this.#e.confirmedTick,t.exact(P.INPUT))),n.teleports!==e.teleports&&(t.held?this.predictor.teleported.add(t):this.picture.smoothing.snap(t))}simulate(){
-let{predictor:t,picture:e,session:n}=this,{smoothing:s}=e;if(!t.tick&&!n.dialer.connection?.recovery.isMeasured)return;t.returns.restore(),this.#b();let i=Math.
-floor(this.ahead.tick);(!t.tick||(i-1-t.tick)*this.tickS>bs)&&t.skipTo(Math.max(i-1,t.tick)),this.#k();let r=t.tick<i&&n.connected&&n.dialer.connection,a=this.#p?
+let{predictor:t,picture:e,session:n}=this,{smoothing:s}=e;if(!t.tick&&!n.dialer.connection?.recovery.isMeasured)return;t.returns.restore(),this.#g();let i=Math.
+floor(this.ahead.tick);(!t.tick||(i-1-t.tick)*this.tickS>bs)&&t.skipTo(Math.max(i-1,t.tick)),this.#b();let r=t.tick<i&&n.connected&&n.dialer.connection,a=this.#p?
 this.#e.confirmedTick:1/0;t.correct(r?this.#s.settled(n.now,this.behind.tick,r,this.replica,a):null);let l=this.ahead.tick-this.behind.tick;for(s.enterTimelines(
 t.tick,l,c=>this.stage.forecaster.run(c,t.tick,l)),this.#n.stopped.clear(),s.fade(n.now-this.#h),this.#h=n.now,s.viewTick=this.behind.tick,s.share=this.ahead.tick-
-i,this.stage.stalls.note(this.#s.newest,this.viewTick);t.tick<i;)this.#g(t.tick+1);for(let c of[...this.#a.keys()].slice(0,-this.#n.depth))this.#a.delete(c);t.returns.
-hide(),this.replica.publisher.flushHeld(),this.#i.release(this.choices.interpolating?this.viewTick:1/0,this.#s.newest),e.advance(t.pauses.isOn)}#g(t){let{pauses:e}=this.
+i,this.stage.stalls.note(this.#s.newest,this.viewTick);t.tick<i;)this.#k(t.tick+1);for(let c of[...this.#a.keys()].slice(0,-this.#n.depth))this.#a.delete(c);t.returns.
+hide(),this.replica.publisher.flushHeld(),this.#i.release(this.choices.interpolating?this.viewTick:1/0,this.#s.newest),e.advance(t.pauses.isOn)}#k(t){let{pauses:e}=this.
 predictor,{paused:n}=this.replica.beat,s=e.isOn?void 0:this.#p;(n||!e.isOn)&&this.#e.sample(t,s?.layout.controls??null,this.#f),n&&(t-e.heardAt)*this.tickS<vn&&
 this.#e.repeat(),this.stage.lags.note(t,this.ahead.tick-1-this.viewTick),this.#a.set(t,this.ahead.offset),this.predictor.advance(),s&&(this.predictor.isInDoubt||
-this.#n.all.get(s)?.hasChanged)&&(this.#e.activeTick=t)}#b(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#o.
-target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,tr/this.tickS));let n=t?this.#r.target(this.#m,t.leastRttS,t.jitterS):-this.
-behind.offset;this.behind.advance(this.#m,-n)}#k(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,s=`${t} ${e.revision}`;if(s!==this.#l){this.#l=
+this.#n.all.get(s)?.hasChanged)&&(this.#e.activeTick=t)}#g(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#r.
+target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,tr/this.tickS));let n=t?this.#o.target(this.#m,t.leastRttS,t.jitterS):-this.
+behind.offset;this.behind.advance(this.#m,-n)}#b(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,s=`${t} ${e.revision}`;if(s!==this.#l){this.#l=
 s,t||this.predictor.settle(n);for(let i of this.replica.population.entities.values())this.#n.consider(i,n);this.#n.rearrange()}for(let[{layout:i},r]of this.#n.missing)
 (n-r)*this.tickS>ir&&e.warnOfMissing(i)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel(
 "prediction.inputs"),s=Math.ceil(vn/this.tickS),i=this.#e.encode(rr[this.#t],s,this.#t==="fixed"),r=[...this.#n.all].some(([{isMine:c},{code:h}])=>c&&h.step),a=this.#v(
-!!i||t.sent,r);a&&n.send(w(a)),i&&n.send(i),this.#d!==this.predictor.tick&&this.predictor.hasQuestion&&(this.#d=this.predictor.tick,n.send(w([!1,this.#d])));let l=this.
+!!i||t.sent,r);a&&n.send(w(a)),i&&n.send(i),this.#u!==this.predictor.tick&&this.predictor.hasQuestion&&(this.#u=this.predictor.tick,n.send(w([!1,this.#u])));let l=this.
 stage.lags.poll(r);l&&n.send(w([!0,...l])),t.sent&&n.send(w(this.#f.map(c=>new ft(c)))),t.sent=!1,e>this.#c&&n.send(w([null,e])),this.#c=e}#v(t,e){let{stalls:n}=this.
-stage,s=this.viewTick-this.choices.maxRewindS/this.tickS,i=e&&this.#u!==this.predictor.tick&&n.beganSince(s);if(!(!t&&!i))return this.#u=this.predictor.tick,n.message(
+stage,s=this.viewTick-this.choices.maxRewindS/this.tickS,i=e&&this.#d!==this.predictor.tick&&n.beganSince(s);if(!(!t&&!i))return this.#d=this.predictor.tick,n.message(
 s)}smoothed(t,e){let n=this.#i.value(t,e)??this.picture.value(t,e);return n&&e.kind.join(n)}};var or=[0,3,5,7,10,16,32],ar=7,ct=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
 data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new p("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,s=1;n<t;){let i=this.#t%
 8,r=Math.min(8-i,t-n);e+=(this.data[(this.#t-i)/8]>>i&(1<<r)-1)*s,s*=1<<r,n+=r,this.#t+=r}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
@@ -526,27 +526,27 @@ this.#n&&(this.#n=!1,this.isWatching=!0,this.#t.handlers.emit("spectating")),thi
 Object.assign(this.#t[s],{last:t,reports:0}):this.#t.splice(s,0,{first:t,last:t,reports:0}),this.#t.splice(dr),this.due||=e}write(t,e,n){if(this.due=!1,!this.#t.
 length)return;let s=this.#t[0].last,i=M(Math.floor((n-this.#e)*Gt),0,2097151),r=t.byte(E.ACK).varint(s).varint(i).byte(0).length-1,a=s+1;for(let l of this.#t){let c=t.
 length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break}a=l.first,l.reports++,t.finish()[r]++}this.#t=this.#t.filter((l,c)=>c===0||l.reports<
-ur)}};var mr=.06,fr=.5,pr=64,gs=.995,yr=1.5,br=1024,Qe=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#s=new Map;#i=new Map;#o=-1;#r=0;#a=0;#l=0;#c=0;get loss(){
-return this.#c?this.#l/this.#c:0}get isMeasured(){return this.#e>=0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#s.size||(this.#r=e.at),
+ur)}};var mr=.06,fr=.5,pr=64,gs=.995,yr=1.5,br=1024,Qe=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#s=new Map;#i=new Map;#r=-1;#o=0;#a=0;#l=0;#c=0;get loss(){
+return this.#c?this.#l/this.#c:0}get isMeasured(){return this.#e>=0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#s.size||(this.#o=e.at),
 this.#s.set(t,e),this.flightBytes+=e.sizeBytes}readAck(t,e){let n=t.varint(),s=t.varint()/Gt;if(n>=this.nextSequence)throw new p("acknowledged a packet that was\
- never sent");let i=this.#s.get(n),r=n+1;for(let a=t.byte();a>0;a--){let l=r-1-t.varint();r=l-t.varint();for(let c of this.#s.keys()){if(c>l)break;c>=r&&this.#u(
-c,!0)}for(let c of this.#i.keys()){if(c>l)break;c>=r&&this.#i.delete(c)&&this.#h(!0)}}n<=this.#o||(this.#o=n,this.#r=e,this.#a=0,i&&this.#d(Math.max(e-i.at-s,0)))}#d(t){
+ never sent");let i=this.#s.get(n),r=n+1;for(let a=t.byte();a>0;a--){let l=r-1-t.varint();r=l-t.varint();for(let c of this.#s.keys()){if(c>l)break;c>=r&&this.#d(
+c,!0)}for(let c of this.#i.keys()){if(c>l)break;c>=r&&this.#i.delete(c)&&this.#h(!0)}}n<=this.#r||(this.#r=n,this.#o=e,this.#a=0,i&&this.#u(Math.max(e-i.at-s,0)))}#u(t){
 this.#e<0?(this.rttS=t,this.#t=t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.
-jitterS)/16),this.#e=t,W(this.#n,t,pr)}#u(t,e){let n=this.#s.get(t);this.#s.delete(t),this.flightBytes-=n.sizeBytes,e?this.#h(!0):this.#i.set(t,n.at);for(let s of n.
+jitterS)/16),this.#e=t,W(this.#n,t,pr)}#d(t,e){let n=this.#s.get(t);this.#s.delete(t),this.flightBytes-=n.sizeBytes,e?this.#h(!0):this.#i.set(t,n.at);for(let s of n.
 receipts)s(e)}#h(t){this.#c=this.#c*gs+1,this.#l=this.#l*gs+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,s]of this.#s){
-if(n>this.#o||t-s.at<=e)break;this.#u(n,!1)}for(let[n,s]of this.#i){let i=n<this.#o;if(this.#i.size<=br&&!(i&&t-s>e+yr))break;this.#i.delete(n),i&&this.#h(!1)}}probeDue(t){
-let e=this.rttS+4*this.#t+mr,n=Math.max(e,Math.min(e*2**this.#a,fr));return!this.#s.size||t-this.#r<n?!1:(this.#r=t,this.#a++,this.linkIsReliable||this.giveUp(2),
-!0)}giveUp(t=this.#s.size){for(let e of[...this.#s.keys()].slice(0,t))this.#u(e,!1)}};var wr=1.25,Ze=4096,gr=48*1024,kr=256,tn=class{constructor(t,e,n,s){this.mailroom=e;this.#t=Uint8Array.of(Ot.DATA,...t),this.recovery=new Qe(n),this.heardAt=this.#i=
+if(n>this.#r||t-s.at<=e)break;this.#d(n,!1)}for(let[n,s]of this.#i){let i=n<this.#r;if(this.#i.size<=br&&!(i&&t-s>e+yr))break;this.#i.delete(n),i&&this.#h(!1)}}probeDue(t){
+let e=this.rttS+4*this.#t+mr,n=Math.max(e,Math.min(e*2**this.#a,fr));return!this.#s.size||t-this.#o<n?!1:(this.#o=t,this.#a++,this.linkIsReliable||this.giveUp(2),
+!0)}giveUp(t=this.#s.size){for(let e of[...this.#s.keys()].slice(0,t))this.#d(e,!1)}};var wr=1.25,Ze=4096,gr=48*1024,kr=256,tn=class{constructor(t,e,n,s){this.mailroom=e;this.#t=Uint8Array.of(Ot.DATA,...t),this.recovery=new Qe(n),this.heardAt=this.#i=
 s}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;#t;#e=new Je;#n=new Float64Array(Ze).fill(-1);#s=-1;#i;handle(t,e){if(this.reason||!Yt(t,this.#t))
 return;let n=new H(t,this.#t.length),s=n.varint();if(s<=this.#s-Ze||this.#n[s%Ze]===s)return;this.#n[s%Ze]=s,this.#s=Math.max(this.#s,s),this.heardAt=e;let i=!1;
 for(;n.left;){let r=n.byte();if(r===E.PADDING)break;if(i||=r!==E.ACK,r===E.ACK)this.recovery.readAck(n,e);else if(r===E.CLOSE){this.reason={cause:dt[n.byte()]??
 "closed",text:st.decode(n.sized())};return}else if(r>=E.SEGMENT&&r<=E.FRAGMENT){if(!this.channels[n.byte()]?.read(r,n))return}else if(r!==E.PING)throw new p(`se\
 nt the unknown frame type ${r}`)}this.#e.accept(s,i,e)}poll(t){let e=this.mailroom.limits.timeout_s;if(t-this.heardAt>e&&(this.reason??={text:`nothing heard for\
- ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(wr,e/4),s=[];for(;;){let i=this.#o(),
+ ${e} s`,cause:"timeout"}),this.reason)return[];this.recovery.detectLosses(t);let n=this.recovery.probeDue(t)||t-this.#i>=Math.min(wr,e/4),s=[];for(;;){let i=this.#r(),
 r=i.length,a=r+this.mailroom.payloadBytes+J,l=[];for(let h of this.urgent)h.write(i,a,l);if(this.recovery.flightBytes<gr)for(let h of this.channels)h.write(i,a,
 l);n&&i.length===r&&i.byte(E.PING);let c=i.length>r;if(!c&&!this.#e.due)return s;s.length||this.#e.write(i,a+ln,t),c&&(this.recovery.sent(this.recovery.nextSequence,
-{at:t,sizeBytes:i.length,receipts:l}),this.#i=t),s.push(this.#r(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#o().byte(E.CLOSE).byte(dt.indexOf(e));return this.#r(
-n.sized(tt.encode(t).subarray(0,kr)))}#o(){return new x().bytes(this.#t).varint(this.recovery.nextSequence)}#r(t){return this.recovery.nextSequence++,t.finish()}};
+{at:t,sizeBytes:i.length,receipts:l}),this.#i=t),s.push(this.#o(i)),n=!1}}goodbye({text:t,cause:e}){let n=this.#r().byte(E.CLOSE).byte(dt.indexOf(e));return this.#o(
+n.sized(tt.encode(t).subarray(0,kr)))}#r(){return new x().bytes(this.#t).varint(this.recovery.nextSequence)}#o(t){return this.recovery.nextSequence++,t.finish()}};
 function ks(o){return o-Pn-ln-J}var vs=109,vr=25,Er=8,Sr=4,Es=8;function Ss(o,t){let e=new Uint8Array(vs);e.set([Ot.INIT,...tt.encode("tickwire")]),e.set(o,vr);let n=t&&new Uint8Array(At(Uint8Array.
 of(...o,...t)).buffer,0,Es);return n&&e.set(n,vs-Es),e}function As(o,t){let e=Uint8Array.of(Ot.ACCEPT,...t.subarray(0,Er));return o.length===e.length+Sr&&Yt(o,e)?
 o.subarray(e.length):null}var An=.5,Ar=.2,Tr=4,xr=8192,Mr={text:"the host does not answer; it may have gone",cause:"timeout"},Sn=class{nonce=crypto.getRandomValues(new Uint8Array(32));link=null;waiting=[];fault=null;refused=!1;abandoned=!1;openedAt=1/0;initAt=-1/0},
@@ -562,24 +562,24 @@ this.bytesSent+=e.length,this.#t?.link?.send(e)}startOver(t,e){this.#t&&(this.#t
 this.connection=null,this.#e=t}};function Ts({url:o="",name:t="",token:e="",options:n={},spectate:s=!1}){let i=At(w([o,t,e,n,s]));return`tickwire seat ${Pt(new Uint8Array(i.buffer,0,16))}`}function xs(o,[
 t,e],n){try{sessionStorage.setItem(Ts(o),JSON.stringify([t,Pt(e),[o.code??null,n]]))}catch{}}function Tn(o){try{let t=Ts(o),[e,n,s]=JSON.parse(sessionStorage.getItem(
 t)??"");sessionStorage.removeItem(t);let[{type:i}]=performance.getEntriesByType("navigation");return i!=="navigate"&&s.includes(o.code??null)?[e,ut(n)]:null}catch{
-return null}}var Ms=4*2**20,Rr=64,Or=8,$t=class extends Et{#t=new x;#e=0;#n=0;#s=0;#i=new Map;#o=[];#r=0;#a=new Map;#l=new x;get#c(){return this.#e+this.#t.length}get flushed(){
+return null}}var Ms=4*2**20,Rr=64,Or=8,$t=class extends Et{#t=new x;#e=0;#n=0;#s=0;#i=new Map;#r=[];#o=0;#a=new Map;#l=new x;get#c(){return this.#e+this.#t.length}get flushed(){
 return this.#s===this.#c}send(t){let e=this.mailroom.limits;C(t.length,e,"reliable_to_server_bytes"),C(this.#c-this.#s,e,"unacknowledged_bytes"),this.#t.varint(
-2*t.length).bytes(t)}write(t,e,n){for(;;){let s=this.#d(e-t.length-J);if(!s)return;t.byte(E.SEGMENT).byte(this.number).varint(s.offset).sized(s.data),n.push(i=>i?
-this.#u(s):this.#o.push(s))}}#d(t){if(this.#o.length)return this.#o[0].data.length<=t?this.#o.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#s+Ms)-e;if(n<=
+2*t.length).bytes(t)}write(t,e,n){for(;;){let s=this.#u(e-t.length-J);if(!s)return;t.byte(E.SEGMENT).byte(this.number).varint(s.offset).sized(s.data),n.push(i=>i?
+this.#d(s):this.#r.push(s))}}#u(t){if(this.#r.length)return this.#r[0].data.length<=t?this.#r.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#s+Ms)-e;if(n<=
 0||t<Math.min(n,Rr))return;this.#n+=Math.min(n,t);let s=this.#t.finish(),i=this.#n-this.#e,r=s.slice(e-this.#e,i);return 2*i>=s.length&&(this.#t=new x().bytes(s.
-subarray(i)),this.#e=this.#n),{offset:e,data:r}}#u({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#s);n;n=this.#i.get(this.#s))this.#i.delete(
-this.#s),this.#s+=n}read(t,e){t!==E.SEGMENT&&this.unexpected(t);let n=e.varint(),s=e.sized();if(n>this.#r+Ms)throw new p("sent reliable data beyond the window");
-n>=this.#r&&s.length&&this.#a.set(n,s);for(let i=this.#a.get(this.#r);i;i=this.#a.get(this.#r))this.#a.delete(this.#r),this.#r+=i.length,this.#l.bytes(i);return this.#h(),
+subarray(i)),this.#e=this.#n),{offset:e,data:r}}#d({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#s);n;n=this.#i.get(this.#s))this.#i.delete(
+this.#s),this.#s+=n}read(t,e){t!==E.SEGMENT&&this.unexpected(t);let n=e.varint(),s=e.sized();if(n>this.#o+Ms)throw new p("sent reliable data beyond the window");
+n>=this.#o&&s.length&&this.#a.set(n,s);for(let i=this.#a.get(this.#o);i;i=this.#a.get(this.#o))this.#a.delete(this.#o),this.#o+=i.length,this.#l.bytes(i);return this.#h(),
 !0}#h(){let t=new H(this.#l.finish()),e=0;for(;Pr(t);){let n=t.varint();if(n%2)throw new p("sent a message by a side channel that this client never opened");if(C(
 n/2,this.mailroom.limits,"reliable_to_client_bytes",p),n/2>t.left)break;this.mailroom.inbox.push([this.name,t.take(n/2)]),e=t.position}e&&(this.#l=new x().bytes(
 t.data.subarray(e)))}};function Pr({data:o,position:t,left:e}){return e>=Or||o.subarray(t).some(n=>n<128)}var _r=256*1024,Ir=128,Lr=8,nn=class extends Et{newestOnly=!1;accept=null;#t=[];#e=0;#n=0;#s=-1;#i=new Map;send(t){for(C(t.length,this.mailroom.limits,"unreliab\
-le_bytes");this.#e>_r;)this.#o();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+J}#o(){this.#e-=(this.#t.shift()?.data.length??0)+J}write(t,e){
+le_bytes");this.#e>_r;)this.#r();this.#t.push({number:this.#n++,data:t,written:0}),this.#e+=t.length+J}#r(){this.#e-=(this.#t.shift()?.data.length??0)+J}write(t,e){
 for(;this.#t.length;){let n=this.#t[0],{number:s,data:i,written:r}=n,a=e-t.length-J,l=i.length<=this.mailroom.payloadBytes,c=l?i.length:Math.min(i.length-r,Math.
 max(a,Ir));if(c>a)return;t.byte(l?E.MESSAGE:E.FRAGMENT).byte(this.number),(this.newestOnly||!l)&&t.varint(s),l||t.varint(i.length).varint(r),t.sized(i.subarray(
-r,r+c)),n.written+=c,n.written===i.length&&this.#o()}}read(t,e){if(t===E.MESSAGE)return this.#r(this.newestOnly?e.varint():0,e.sized());t!==E.FRAGMENT&&this.unexpected(
+r,r+c)),n.written+=c,n.written===i.length&&this.#r()}}read(t,e){if(t===E.MESSAGE)return this.#o(this.newestOnly?e.varint():0,e.sized());t!==E.FRAGMENT&&this.unexpected(
 t);let[n,s,i,r]=[e.varint(),e.varint(),e.varint(),e.sized()];if(C(s,this.mailroom.limits,"unreliable_bytes",p),i+r.length>s)throw new p("sent a fragment that do\
 es not fit its message");let a=this.#i.get(n)??new Map;if(this.#i.set(n,a.set(i,r)),[...a.values()].reduce((c,h)=>c+h.length,0)<s){for(let c of[...this.#i.keys()].
-slice(0,-Lr))this.#i.delete(c);return!0}this.#i.delete(n);let l=new x;for(let c of $(a.keys()))l.bytes(a.get(c));return this.#r(n,l.finish())}#r(t,e){return this.
+slice(0,-Lr))this.#i.delete(c);return!0}this.#i.delete(n);let l=new x;for(let c of $(a.keys()))l.bytes(a.get(c));return this.#o(n,l.finish())}#o(t,e){return this.
 accept?this.accept(e):((!this.newestOnly||t>this.#s)&&this.mailroom.inbox.push([this.name,e]),this.#s=Math.max(this.#s,t),!0)}};var Cr=16,Dr=6,Nr=.05,Ur=1,Wr=.02,xn=.25,Kt=class{#t=[];#e;#n;#s=-1/0;#i;constructor(t,e){this.#e=this.#n=t-e,this.#i=e}ask(t){if(t-this.#s<(this.#t.length<Dr?Nr:
 Ur))return null;this.#s=t;let e=new x;return e.view(8).setFloat64(0,t,!0),e.finish()}answer(t,e){if(t.length!==16)throw new p("sent a malformed clock sample");let[
 n,s]=[0,8].map(a=>mt(t).getFloat64(a,!0)),i={rttS:e-n,offsetS:s-(n+e)/2};Math.abs(i.offsetS-this.#e)>i.rttS/2+xn&&(this.#t=[]),W(this.#t,i,Cr);let r=[...this.#t].
@@ -598,38 +598,38 @@ LOG_IN:4,WELCOME:5,MAP:7,NET_SPEED:8,LOADED:9,RESTARTED:10,PLACED:11,QUEUED:12};
 freeze(o)).forEach(Ds)}var sn=class{constructor(t,e,n,s,i,r){this.options=t;this.handlers=s;this.onSchema=r;let{name:a="",token:l="",options:c={},netSpeedBytesS:h=1,
 version:d=""}=t;if(typeof a!="string"||[...a].length>Is)throw new f(`name must be a string of at most ${Is} characters`);if(typeof l!="string")throw new f("toke\
 n must be a string");if(!Number.isInteger(h)||h<1)throw new f("netSpeedBytesS must be above 0");if(c?.constructor!==Object)throw new f("options must be a plain \
-object");if(typeof d!="string"||[...d].length>Ls)throw new f(`version must be a string of at most ${Ls} characters`);w(c),this.wish=_s(t),this.#s=e,this.dialer=
-new en(n,this,w([F.HELLO,jr,null,t.version]),i),this.routes.set("clock",u=>this.clock?.answer(u,this.now)),this.routes.set("session",u=>this.#h(O(u)))}options;handlers;onSchema;limits=_n;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
-name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#s;#i=null;#o=0;#r=null;#a=null;get payloadBytes(){return ks(Math.min(this.
-limits.datagram_bytes,On))}get past(){return{seat:this.#n??this.#s.seat,code:this.wish.is_new?this.code??this.#s.code:null}}findChannel(t){return this.#t.find(e=>e.
-name===t)}channel(t){let e=this.findChannel(t);if(!e)throw new p(`has no channel ${t}`);return e}receive(t){t-this.now>Cs&&this.#r!==null&&!this.reason&&(this.#r=
-Math.max(this.#r,t+Cs)),this.now=Math.max(t,this.now),this.#i||(this.#r??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||this.#l(
-e);for(let[n,s]of this.inbox.splice(0)){if(this.reason)return;n==="control"?this.#c(O(s),e):this.routes.get(n)?.(s)}})}#l(t){t.channels=t.urgent=[new $t(0,"cont\
-rol",this)],t.channels[0].send(this.dialer.hello)}#c([t,...e],n){if(t===F.CHALLENGE&&this.#n)this.#i=e,n.channels[0].send(w([F.RESUME,e[0],this.#n[1]]));else if(t===
-F.CHALLENGE&&!this.connected)this.#i&&this.handlers.emit("resumed",!1),this.#i=e,this.#u(this.#i),this.#d(n);else if(t===F.RESUMED&&this.#n&&!this.connected)this.#d(
-n),this.handlers.emit("resumed",!1);else if(t===F.RESTARTED&&this.#i&&!this.connected)this.playerId=0,this.#o++,this.isMoving||=e[0]===!0,this.isMoving||this.handlers.
-emit("resumed",!0),this.reason||this.#u(this.#i),this.reason||this.#d(n);else throw new p(`sent the login message ${t} out of turn`)}#d(t){t.urgent=[t.channels[0],
-...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#r=null}#u([t,e,,n,s,i,r]){let a=[["session",zt.RELIABLE,1],...i];this.limits=s,this.#t=
-a.map(([b,v],N)=>v===zt.RELIABLE?new $t(N+1,b,this):Object.assign(new nn(N+1,b,this),{newestOnly:v===zt.NEWEST})),this.#e=this.#t.filter((b,v)=>a[v][2]===Hr),this.
-clock=n===null?null:new Kt(n,this.now),this.onSchema(e,r);let{name:l="",token:c="",options:h={},netSpeedBytesS:d}=this.options,u=this.code===null?this.#s.code:null,
-m=u===null?this.wish:{code:u,spectate:this.wish.spectate},y=w([F.LOG_IN,t,0,l,c,h,this.past.seat,m]);try{C(y.length,s,"before_login_bytes")}catch(b){b instanceof
-B&&this.close({text:`the login of ${b.message}`,cause:"limit"});return}this.channel("session").send(y),d&&this.channel("session").send(w([F.NET_SPEED,d]))}#h([t,
-...e]){if(t===F.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===F.MAP)this.#f(...e);else if(t===F.PLACED)this.#m(...e);else if(t===F.QUEUED)this.#y(...e);else
-throw new p(`sent the login message ${t} out of turn`)}#y(t,e,n,s){this.code=null,this.handlers.emit("queued",{position:t,waiting:e,missing:n,note:s})}#m(t,e){let{
-isMoving:n}=this;this.clock=new Kt(e,this.now),this.code=t,this.isMoving=!1,n&&this.handlers.emit("moved",t)}async#f(t,e,n){let s=++this.#o;Ds(n),this.onMap();try{
-let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),s!==this.#o||this.reason)return;this.map={name:e,settings:n,value:i},this.channel("\
-session").send(w([F.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(s!==this.#o)return;this.handlers.report(i),this.close({text:`the client could not \
-load the map "${e}": ${i}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&this.clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(
-this.now),this.reason?this.#b(this.reason):this.#p()}#p(){let{dialer:t,now:e}=this,n=t.connection?.reason,{fault:s}=t;if(t.refused)this.close(typeof s=="string"?
-{text:s,cause:"refused"}:s);else if(n?.cause==="no_match"&&this.#s.code!==null&&!this.#n)this.#s={seat:null,code:null},this.#i=null,this.connected=!1,t.startOver(
-e);else if(n&&!this.#w(n))this.close(n.cause==="seat_lost"?zr:n);else if(e>=(this.#r??1/0)){let i={text:"the server does not answer",cause:"timeout"};this.close(
-typeof s=="string"?{...i,...s&&{detail:s}}:s)}else n&&this.#g(n)}#w({cause:t}){let e=t==="timeout"&&(this.limits.resume_s>0||this.isMoving);return(this.#n!==null||
-this.#i?.[3]===null)&&(e||t==="moved")}#g(t){let{dialer:e,now:n,limits:s}=this,i=t.cause==="moved",r=i?e.connection?.goodbye(t):void 0;r&&e.send([r]),e.startOver(
-n,r),this.connected&&(this.connected=!1,this.isMoving||=i,this.#r=n+Math.max(s.resume_s,this.isMoving?s.login_s:0),this.isMoving||this.handlers.emit("reconnecti\
-ng"))}close(t,e=t){this.reason||(this.reason=t,this.#a=e,this.connected=!1,this.#r=this.now+$r,this.dialer.poll(this.now),this.#b(t),this.handlers.emit("disconn\
-ected",t),this.handlers.muted=!0)}#b(t){let e=this.dialer.connection;(!(!e?.reason&&e?.channels.some(s=>!s.flushed))||t.cause==="protocol"||this.now>=(this.#r??
-0))&&this.finish()}finish(){let[{connection:t},e]=[this.dialer,this.#a],n=t&&e?Array.from({length:Kr},()=>t.goodbye(e)):[];this.dialer.send(n),this.dialer.startOver(
-1/0,n.at(-1)),this.finished=!0}};function Ns(o,t){let{port1:e,port2:n}=new MessageChannel,s;return e.onmessage=()=>{s=setTimeout(()=>{n.postMessage(null),o()},t)},n.postMessage(null),()=>{e.onmessage=
+object");if(typeof d!="string"||[...d].length>Ls)throw new f(`version must be a string of at most ${Ls} characters`);w(c),this.wish=_s(t),this.#i=e,this.dialer=
+new en(n,this,w([F.HELLO,jr,null,t.version]),i),this.routes.set("clock",u=>this.clock?.answer(u,this.now)),this.routes.set("session",u=>this.#y(O(u)))}options;handlers;onSchema;limits=_n;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
+name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#s=!1;#i;#r=null;#o=0;#a=null;#l=null;get payloadBytes(){return ks(Math.
+min(this.limits.datagram_bytes,On))}get past(){return{seat:this.#n??this.#i.seat,code:this.wish.is_new?this.code??this.#i.code:null}}findChannel(t){return this.#t.
+find(e=>e.name===t)}channel(t){let e=this.findChannel(t);if(!e)throw new p(`has no channel ${t}`);return e}receive(t){t-this.now>Cs&&this.#a!==null&&!this.reason&&
+(this.#a=Math.max(this.#a,t+Cs)),this.now=Math.max(t,this.now),this.#r||(this.#a??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||
+this.#c(e);for(let[n,s]of this.inbox.splice(0)){if(this.reason&&!this.#s)return;n==="control"?this.#u(O(s),e):this.routes.get(n)?.(s)}})}#c(t){t.channels=t.urgent=
+[new $t(0,"control",this)],t.channels[0].send(this.dialer.hello)}#u([t,...e],n){if(t===F.CHALLENGE&&this.#n)this.#r=e,this.#s=!1,n.channels[0].send(w([F.RESUME,
+e[0],this.#n[1]]));else if(t===F.CHALLENGE&&!this.connected)this.#r&&this.handlers.emit("resumed",!1),this.#r=e,this.#h(this.#r),this.#d(n);else if(t===F.RESUMED&&
+this.#n&&!this.connected)this.#d(n),this.handlers.emit("resumed",!1);else if(t===F.RESTARTED&&this.#r&&!this.connected)this.playerId=0,this.#o++,this.isMoving||=
+e[0]===!0,this.isMoving||this.handlers.emit("resumed",!0),this.reason||this.#h(this.#r),this.reason||this.#d(n);else throw new p(`sent the login message ${t} ou\
+t of turn`)}#d(t){t.urgent=[t.channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#a=null}#h([t,e,,n,s,i,r]){let a=[["session",
+zt.RELIABLE,1],...i];this.limits=s,this.#t=a.map(([b,v],N)=>v===zt.RELIABLE?new $t(N+1,b,this):Object.assign(new nn(N+1,b,this),{newestOnly:v===zt.NEWEST})),this.#e=
+this.#t.filter((b,v)=>a[v][2]===Hr),this.clock=n===null?null:new Kt(n,this.now),this.onSchema(e,r);let{name:l="",token:c="",options:h={},netSpeedBytesS:d}=this.
+options,u=this.code===null?this.#i.code:null,m=u===null?this.wish:{code:u,spectate:this.wish.spectate},y=w([F.LOG_IN,t,0,l,c,h,this.past.seat,m]);try{C(y.length,
+s,"before_login_bytes")}catch(b){b instanceof B&&this.close({text:`the login of ${b.message}`,cause:"limit"});return}this.channel("session").send(y),d&&this.channel(
+"session").send(w([F.NET_SPEED,d]))}#y([t,...e]){if(t===F.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===F.MAP)this.#p(...e);else if(t===F.PLACED)this.#f(
+...e);else if(t===F.QUEUED)this.#m(...e);else throw new p(`sent the login message ${t} out of turn`)}#m(t,e,n,s){this.code=null,this.handlers.emit("queued",{position:t,
+waiting:e,missing:n,note:s})}#f(t,e){let{isMoving:n}=this;this.clock=new Kt(e,this.now),this.code=t,this.isMoving=!1,n&&this.handlers.emit("moved",t)}async#p(t,e,n){
+let s=++this.#o;Ds(n),this.onMap();try{let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),s!==this.#o||this.reason)return;this.map={name:e,
+settings:n,value:i},this.channel("session").send(w([F.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(s!==this.#o)return;this.handlers.report(i),this.
+close({text:`the client could not load the map "${e}": ${i}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&this.clock?.ask(this.now);t&&this.channel(
+"clock").send(t),this.dialer.poll(this.now),this.reason?this.#b(this.reason):this.#w()}#w(){let{dialer:t,now:e}=this,n=t.connection?.reason,{fault:s}=t;if(t.refused)
+this.close(typeof s=="string"?{text:s,cause:"refused"}:s);else if(n?.cause==="no_match"&&this.#i.code!==null&&!this.#n)this.#i={seat:null,code:null},this.#r=null,
+this.connected=!1,t.startOver(e);else if(n&&!this.#k(n))this.close(n.cause==="seat_lost"?zr:n);else if(e>=(this.#a??1/0)){let i={text:"the server does not answe\
+r",cause:"timeout"};this.close(typeof s=="string"?{...i,...s&&{detail:s}}:s)}else n&&this.#g(n)}#k({cause:t}){let e=t==="timeout"&&(this.limits.resume_s>0||this.
+isMoving);return(this.#n!==null||this.#r?.[3]===null)&&(e||t==="moved")}#g(t){let{dialer:e,now:n,limits:s}=this,i=t.cause==="moved",r=i?e.connection?.goodbye(t):
+void 0;r&&e.send([r]),e.startOver(n,r),this.#s=this.isMoving||=i,this.connected&&(this.connected=!1,this.#a=n+Math.max(s.resume_s,this.isMoving?s.login_s:0),this.
+isMoving||this.handlers.emit("reconnecting"))}close(t,e=t){this.reason||(this.reason=t,this.#l=e,this.connected=!1,this.#a=this.now+$r,this.dialer.poll(this.now),
+this.#b(t),this.handlers.emit("disconnected",t),this.handlers.muted=!0)}#b(t){let e=this.dialer.connection;this.#s&&=t.cause==="closed";let n=this.#s||e?.channels.
+some(i=>!i.flushed);(!(!e?.reason&&n)||t.cause==="protocol"||this.now>=(this.#a??0))&&this.finish()}finish(){let[{connection:t},e]=[this.dialer,this.#l],n=t&&e?
+Array.from({length:Kr},()=>t.goodbye(e)):[];this.dialer.send(n),this.dialer.startOver(1/0,n.at(-1)),this.finished=!0}};function Ns(o,t){let{port1:e,port2:n}=new MessageChannel,s;return e.onmessage=()=>{s=setTimeout(()=>{n.postMessage(null),o()},t)},n.postMessage(null),()=>{e.onmessage=
 null,e.close(),clearTimeout(s)}}var rn=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
 t.replica.worldTickAt(n)}get replaying(){return this.#e()?.prediction.predictor.stepper.replaying??!1}get paused(){return this.#e()?.replica.beat.paused??!1}get players(){
 return[...this.#e()?.population.players.values()??[]]}get map(){return this.#t().map.value}get mapName(){return this.#t().map.name}get settings(){return this.#t().
@@ -645,36 +645,36 @@ omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n
 n.viewTick,e):e()}spawn(t,e={},{owner:n,parent:s}={}){let i=this.#e();if(!i)throw new f("world.spawn is for a simulate or step function");let{game:r,layouts:a}=i.
 catalog,l=a.find(h=>h.name===t)??ot(r,"actor class",t,a),c=(s?s.owner:n)?.id??0;return i.prediction.stage.spawn(l,e,c,Math.max(s?.id??0,0)).actor}despawn(t){this.#e()?.
 prediction.stage.despawn(Jn(t))}};var Mn="the player left",Us=16,Gr=.5,Yr=.1,Ws=["queued","joined","spectating","moved","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","\
-block","reconnecting","resumed","disconnected","rejoining"],on=class{world;joined;codebook=new Xt;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#s;#i;#o;#r=null;#a=!1;#l=null;#c=[];#d=null;#u=-1/0;#h=!1;constructor(t){
+block","reconnecting","resumed","disconnected","rejoining"],on=class{world;joined;codebook=new Xt;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#s;#i;#r;#o=null;#a=!1;#l=null;#c=[];#u=null;#d=-1/0;#h=!1;constructor(t){
 if(this.maxRewindS=t.maxRewindS??Gr,!(this.maxRewindS>=0))throw new f("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Ht(
 t.onError??(e=>console.error(e))),this.#n=t,this.#s=Cn(t),this.#i=this.#y({seat:Tn(t),code:null}),this.world=new rn(()=>this.#i,()=>this.#l),this.#e.add("joined",
-e=>this.#o.resolve(e)),this.#e.add("spectating",()=>this.#o.resolve(null)),this.#e.add("disconnected",({text:e,cause:n})=>{this.#l?.end(`disconnected: ${e}`),this.#o.
+e=>this.#r.resolve(e)),this.#e.add("spectating",()=>this.#r.resolve(null)),this.#e.add("disconnected",({text:e,cause:n})=>{this.#l?.end(`disconnected: ${e}`),this.#r.
 reject(new(n==="refused"?Z:U)(e))}),this.#f()}#y(t){let[e,n]=[this.#n,this.#s],s=e.dial??Fn(e,n),i=n?{...e,code:n.matchCode}:e;return new sn(i,t,s,this.#e,this.#m,
-this.#w.bind(this))}#m=()=>{if(this.#h||this.#n.clock)return;let[t,e]=[this.#t(),this.#i];(!e.connected||t-e.now>Us/2e3)&&t-this.#u>Yr&&this.#g()};#f(){this.joined=
-new Promise((t,e)=>{this.#o={resolve:t,reject:e}}),this.joined.catch(()=>{}),this.#n.clock||(this.#r??=Ns(this.#m,Us)),globalThis.addEventListener?.("pagehide",
+this.#w.bind(this))}#m=()=>{if(this.#h||this.#n.clock)return;let[t,e]=[this.#t(),this.#i];(!e.connected||t-e.now>Us/2e3)&&t-this.#d>Yr&&this.#k()};#f(){this.joined=
+new Promise((t,e)=>{this.#r={resolve:t,reject:e}}),this.joined.catch(()=>{}),this.#n.clock||(this.#o??=Ns(this.#m,Us)),globalThis.addEventListener?.("pagehide",
 this.#v)}rejoin(){return this.reason&&(this.#a=!0,this.#f()),this.joined}#p(){let t=this.#i;t.finished||t.finish(),this.#a=this.#e.muted=!1,this.#i=this.#y(t.past),
-this.#i.dialer.startOver(t.now+An),this.#d=this.controls,this.#l?.clear(),this.#l=null,this.#e.emit("rejoining")}#w(t,e){if(this.#l){let s=this.#i.isMoving?"the\
- client moved to another match":"the server restarted from a save";this.#l.end(s),this.#l.clear(),this.#d=this.controls}let n=new qe(t,e,this.#i,this);this.#l=n;
-for(let s of this.#c.splice(0))this.#e.guard(()=>s(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#d))}get player(){return this.#a?null:this.#l?.replica.
+this.#i.dialer.startOver(t.now+An),this.#u=this.controls,this.#l?.clear(),this.#l=null,this.#e.emit("rejoining")}#w(t,e){if(this.#l){let s=this.#i.isMoving?"the\
+ client moved to another match":"the server restarted from a save";this.#l.end(s),this.#l.clear(),this.#u=this.controls}let n=new qe(t,e,this.#i,this);this.#l=n;
+for(let s of this.#c.splice(0))this.#e.guard(()=>s(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#u))}get player(){return this.#a?null:this.#l?.replica.
 player??null}get code(){let{code:t,playerId:e}=this.#i,n=this.#s?.hostCode;return n===void 0||!(t||e)||t?.startsWith(n)?t:n+(t??"")}get spectating(){return!this.#i.
 reason&&(this.#l?.isWatching??!1)}get reason(){return this.#a?null:this.#i.reason}get serverTimeS(){return this.#i.clock?.timeS(this.#i.now)??0}get controls(){return this.#l?
-this.#l.prediction.controls:this.#d}set controls(t){this.#l?.prediction.setControls(t),this.#d=t}get stats(){let{transport:t,bytesSent:e,bytesReceived:n,connection:s}=this.#i.
+this.#l.prediction.controls:this.#u}set controls(t){this.#l?.prediction.setControls(t),this.#u=t}get stats(){let{transport:t,bytesSent:e,bytesReceived:n,connection:s}=this.#i.
 dialer,{predictor:i,tickS:r=0,ahead:a,behind:l}=this.#l?.prediction??{},c=i?.corrections??0,{rttS:h=0,loss:d=0}=s?.recovery??{},[u,m]=[a?.offset??0,0-(l?.offset??
 0)].map(b=>b*r*1e3),y=this.#s?"relayed":"direct";return{transport:t,path:y,rttMs:h*1e3,loss:d,bytesSent:e,bytesReceived:n,corrections:c,leadMs:u,delayMs:m}}update(){
-if(this.#h)throw new f("update() was called from inside an update");this.#u=this.#t(),this.#g()}#g(){this.#h=!0,this.#a&&this.#p();let t=this.#i;try{t.finished||
+if(this.#h)throw new f("update() was called from inside an update");this.#d=this.#t(),this.#k()}#k(){this.#h=!0,this.#a&&this.#p();let t=this.#i;try{t.finished||
 t.receive(this.#t()),!t.reason&&t.clock&&this.#l?.update(),t.finished||t.send()}catch(e){let n=e instanceof p?e.message:`sent something unreadable (${e})`;t.close(
-{text:`protocol error: the server ${n}`,cause:"protocol"}),t.finish()}this.#h=!1,this.#E()}#b(t){this.#l?t(this.#l.catalog):this.#c.push(t)}#k(t,e,n){return this.#e.
+{text:`protocol error: the server ${n}`,cause:"protocol"}),t.finish()}this.#h=!1,this.#E()}#g(t){this.#l?t(this.#l.catalog):this.#c.push(t)}#b(t,e,n){return this.#e.
 add(n?.drawn?ht(t):t,e)}on(t,e,n){if(!Ws.includes(t))throw new f(`there is no event ${t}; there are ${Ws.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawne\
-d")throw new f(`drawn is for calls, messages, changes, spawned and despawned; ${t} is not drawn`);return this.#k(t,e,n)}onChange(t,e,n,s){return this.#b(i=>{let{
-fields:r}=i.under(t)[0];return r.some(a=>a.name===e)||ot(t,"field",e,r)}),this.#k(Nt(t,e),n,s)}onCall(t,e,n,s){return this.#b(i=>{let r=i.under(t)[0].calls.filter(
-({toServer:a})=>!a);return r.some(a=>a.name===e)||ot(t,"call to clients",e,r)}),this.#k(pn(t,e),n,s)}onMessage(t,e,n){return this.#b(s=>s.message(t)),this.#k(yn(
-t),e,n)}predict(t,e={}){let n=jn(e);this.#b(s=>$n(s,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(this.#i.wish.spectate)throw new f("a spectat\
+d")throw new f(`drawn is for calls, messages, changes, spawned and despawned; ${t} is not drawn`);return this.#b(t,e,n)}onChange(t,e,n,s){return this.#g(i=>{let{
+fields:r}=i.under(t)[0];return r.some(a=>a.name===e)||ot(t,"field",e,r)}),this.#b(Nt(t,e),n,s)}onCall(t,e,n,s){return this.#g(i=>{let r=i.under(t)[0].calls.filter(
+({toServer:a})=>!a);return r.some(a=>a.name===e)||ot(t,"call to clients",e,r)}),this.#b(pn(t,e),n,s)}onMessage(t,e,n){return this.#g(s=>s.message(t)),this.#b(yn(
+t),e,n)}predict(t,e={}){let n=jn(e);this.#g(s=>$n(s,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(this.#i.wish.spectate)throw new f("a spectat\
 or sends no calls or messages");if(!this.#l?.replica.player)throw new f("the client has not joined; await client.joined first");this.#l.post.message(t,e,n)}upload(t,e=""){
 if(this.#i.wish.spectate)throw new f("a spectator uploads nothing");if(!this.player||this.reason)throw new f("the client is not in the game; await client.joined\
- first");if(!this.#l?.bulk)throw new f("the game has no bulk channel; add Bulk() to its services");return this.#l.bulk.outbox.add(t,e)}close(t=Mn){this.#a&&this.#o.
+ first");if(!this.#l?.bulk)throw new f("the game has no bulk channel; add Bulk() to its services");return this.#l.bulk.outbox.add(t,e)}close(t=Mn){this.#a&&this.#r.
 reject(new U(t)),this.#a=!1,this.#i.close({text:t,cause:"closed"}),this.#E()}#v=()=>{let t=this.#i,{seat:e}=t.past,n=!this.reason;if(n&&e&&xs(this.#n,e,this.code),
 n&&globalThis.addEventListener("pageshow",this.#S,{once:!0}),n&&this.#n.leaveWithPage===!1)return;let s=e&&!t.wish.spectate?"reloading":"closed";t.close({text:Mn,
-cause:"closed"},{text:Mn,cause:s}),t.finish(),this.#E()};#S=()=>{Tn(this.#n),this.rejoin()};#E(){!this.#i.finished||this.#a||(this.#r?.(),this.#r=null,globalThis.
+cause:"closed"},{text:Mn,cause:s}),t.finish(),this.#E()};#S=()=>{Tn(this.#n),this.rejoin()};#E(){!this.#i.finished||this.#a||(this.#o?.(),this.#o=null,globalThis.
 removeEventListener?.("pagehide",this.#v))}};var Vr=`position: fixed; top: 50%; left: 50%; z-index: 1000; transform: translate(-50%, -50%); max-width: 80vw;
   padding: 1em 1.5em; border-radius: 10px; color: #fff; background: #111e; font: 18px system-ui; text-align: center`;function Fs(o,t){let e=t??(document.body??document.
 documentElement).appendChild(document.createElement("div"));t||(e.style.cssText=Vr),e.role="status";function n(i,...r){let a=Object.assign(document.createElement(
