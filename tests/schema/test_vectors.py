@@ -124,3 +124,28 @@ def test_an_array_of_vectors_gives_an_array():
 def test_wrong_operands_are_refused(error, mistake):
     with pytest.raises(error):
         mistake(tw.Vec2(1, 2))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "error", "words"),
+    [
+        (lambda: sum([tw.Vec2(1, 2), tw.Vec2(3, 4)]), TypeError, r"write sum\(vectors, Vec2\(\)\)"),
+        (lambda: sum([tw.Vec3(1, 2, 3)]), TypeError, r"write sum\(vectors, Vec3\(\)\)"),
+        (lambda: tw.Vec2(1, 2) + 1, TypeError, r"not with 1; .* write \(1, 1\)"),
+        (lambda: 0.5 - tw.Vec3(), TypeError, r"write \(0.5, 0.5, 0.5\)"),
+        (lambda: operator.add(tw.Vec2(), (1, 2, 3)), ValueError, r"of 2 numbers, but \(1, 2, 3\) has 3"),
+        (lambda: tw.Vec3().dot(tw.Vec2()), ValueError, r"of 3 numbers, but Vec2\(0.0, 0.0\) has 2"),
+        (lambda: tw.Vec2().distance_to(tw.Vec3()), ValueError, "of 2 numbers, but Vec3.* has 3"),
+        (lambda: tw.Vec2().lerp(None, 0.5), TypeError, "of 2 numbers, not with None"),
+        (lambda: tw.Vec2("1", "2"), TypeError, r"not text such as '1'; convert each with float\(\)"),
+        (lambda: tw.Vec2("12", "34"), TypeError, "not text"),
+        (lambda: tw.Quat("0", "0", "0", "1"), TypeError, "not text"),
+    ],
+)
+def test_an_operand_that_does_not_fit_is_named_with_the_cure(mistake, error, words):
+    with pytest.raises(error, match=words):
+        mistake()
+
+
+def test_components_that_are_left_out_are_zero():
+    assert tw.Vec2(1) == (1, 0) and tw.Vec3(1) == (1, 0, 0)

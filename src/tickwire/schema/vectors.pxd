@@ -15,6 +15,7 @@ cdef class _Operators3:
 
 cdef bint _is_many(object other) except -1
 cdef object _matched(object vector, object other)
+cdef object _converted(object vector, object other)
 cdef double _scalar(object factor) except? -1.5
 cdef double _z(object vector) except? -1.5
 cdef object _like(object vector, double x, double y, double z)

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import math
 from collections import namedtuple
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
+from numbers import Real
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
@@ -85,7 +86,10 @@ class _Vector(_Components):
     __slots__ = ()
 
     def distance_to(self, other: VectorLike) -> float:
-        return math.dist(self, other if isinstance(other, tuple) else tuple(other))
+        try:
+            return math.dist(self, other if isinstance(other, tuple) else tuple(other))
+        except (TypeError, ValueError) as error:
+            raise _misfit(self, other, error) from None
 
     def clamped(self, max_length: float) -> Self:
         """The same direction, no longer than `max_length`."""
@@ -106,10 +110,27 @@ class _Vector(_Components):
 
 
 def _unpack(first: float | VectorLike, size: int) -> list[float]:
+    if isinstance(first, (str, bytes)):
+        raise TypeError(f"components are numbers, not text such as {first!r}; convert each with float()")
     components = [float(a) for a in first]  # type: ignore[union-attr]
     if len(components) != size:
-        raise ValueError(f"expected {size} components, got {len(components)}")
+        raise ValueError(f"expected {size} components, got {len(components)}; give one number for each")
     return components
+
+
+def _misfit(vector: Any, other: Any, error: Exception) -> Exception:
+    """What to raise for an operand that could not be read as the vector's components."""
+    name, size = type(vector).__name__, len(vector)
+    needs = f"a {name} goes with another, or with a sequence of {size} numbers"
+    if isinstance(other, int) and other == 0:
+        return TypeError(f"{needs}, not with 0; sum() starts from 0, so write sum(vectors, {name}())")
+    if isinstance(other, Real):
+        return TypeError(f"{needs}, not with {other!r}; for that in each component, write {(other,) * size!r}")
+    if isinstance(error, ValueError) and isinstance(other, Sized) and len(other) != size:
+        return ValueError(f"{needs}, but {other!r} has {len(other)}; give one number for each component")
+    if isinstance(error, TypeError):
+        return TypeError(f"{needs}, not with {other!r}")
+    return error
 
 
 def _is_many(other: Any) -> bool:
@@ -121,6 +142,13 @@ def _matched(vector: Any, other: Any) -> Any:
     """`other` as a tuple of as many floats as `vector` has."""
     if type(other) is type(vector):
         return other
+    try:
+        return _converted(vector, other)
+    except (TypeError, ValueError) as error:
+        raise _misfit(vector, other, error) from None
+
+
+def _converted(vector: Any, other: Any) -> Any:
     if len(vector) == 2:
         x, y = other
         return tuples.pair(_VEC2, tuples.real(x), tuples.real(y))
@@ -259,7 +287,12 @@ class _Operators3:
 
 
 class Vec2(_Operators2, _Vector):  # type: ignore[misc]
-    """`Vec2(1, 2)`, or `Vec2(sequence)`."""
+    """`Vec2(1, 2)`, or `Vec2(sequence)`. What is left out is 0, so `Vec2(1)` is `Vec2(1, 0)`.
+
+    It is an immutable tuple of floats. `+` and `-` take a vector or any sequence of two numbers, `*` and `/` take a
+    number, and `-v` is the opposite. A zero vector is false. `==` and `<` compare as tuples do. To add up many,
+    write `sum(vectors, Vec2())`.
+    """
 
     __slots__ = ()
 
@@ -285,7 +318,12 @@ class Vec2(_Operators2, _Vector):  # type: ignore[misc]
 
 
 class Vec3(_Operators3, _Vector):  # type: ignore[misc]
-    """`Vec3(1, 2, 3)`, or `Vec3(sequence)`."""
+    """`Vec3(1, 2, 3)`, or `Vec3(sequence)`. What is left out is 0, so `Vec3(1)` is `Vec3(1, 0, 0)`.
+
+    It is an immutable tuple of floats. `+` and `-` take a vector or any sequence of three numbers, `*` and `/` take a
+    number, and `-v` is the opposite. A zero vector is false. `==` and `<` compare as tuples do. To add up many,
+    write `sum(vectors, Vec3())`.
+    """
 
     __slots__ = ()
 
