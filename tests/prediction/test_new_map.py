@@ -99,3 +99,21 @@ def test_a_replay_has_a_kept_actor_at_its_new_place_along_with_the_map(tmp_path)
             playback.advance(0.01)
             frames.add((playback.world.map_name == "cellar", playback.world.one(Post).smoothed.x))
     assert frames == {(False, 0), (True, 100)}
+
+
+@pytest.mark.parametrize("update_rate", [None, 5])
+@pytest.mark.parametrize("latency_ms", [0, 10, 75])
+def test_what_goes_with_the_map_has_its_drawn_despawn_as_soon_as_that_arrives(latency_ms, update_rate):
+    sim, world, client = stage(Walker, Post, latency_ms=latency_ms, frame_rate=60)
+    post, told = world.spawn(Post()), {}
+    post.net.update_rate = update_rate
+    for _ in range(30):
+        post.x += 1
+        sim.run(ticks=1)
+    client.on(tw.Despawned, lambda event: told.update(arrived=sim.now))
+    client.on(tw.Despawned, lambda event: told.update(drawn=sim.now), drawn=True)
+    sim.game.change_map("cellar")
+    sim.run(until=lambda: not client.world.drawn(Post))
+    hidden_at = sim.now
+    sim.run(seconds=1)
+    assert told["drawn"] == told["arrived"] < hidden_at + 1.5 / 60

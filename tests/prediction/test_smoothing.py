@@ -179,3 +179,39 @@ def test_a_rewind_is_undone_except_for_what_was_assigned():
         target.hits, other.position = 5, (77, 77)
         raise KeyError
     assert (target.position, target.hits, other.position) == (present, 5, (77, 77))
+
+
+def set_off_unheard(lost_ticks, has_rested, has_company, update_rate=None):
+    """The longest step that is drawn of an actor whose updates are lost for a while."""
+    network = tw.Network(latency_ms=40)
+    sim, client, target, seen = watch(network, velocity=(0, 0) if has_rested else (SPEED, 0))
+    target.net.update_rate = update_rate
+    if has_company:
+        sim.server.world.spawn(Target()).velocity = tw.Vec2(0, SPEED)
+    sim.run(seconds=3)
+    drawn = record(sim, lambda: seen.smoothed.position.x)
+    client.network, target.velocity = tw.Network(latency_ms=40, loss=1.0), tw.Vec2(SPEED, 0)
+    sim.run(ticks=lost_ticks)
+    client.network = network
+    sim.run(seconds=1)
+    assert np.diff(drawn).min() >= 0
+    return np.diff(drawn).max()
+
+
+@pytest.mark.parametrize("has_company", [False, True])
+@pytest.mark.parametrize(("lost_ticks", "update_rate"), [(3, None), (6, None), (12, None), (12, 10)])
+def test_an_actor_whose_start_is_lost_catches_up_like_one_that_was_moving(lost_ticks, update_rate, has_company):
+    rested, moving = (set_off_unheard(lost_ticks, each, has_company, update_rate) for each in (True, False))
+    assert rested < 1.3 * moving
+
+
+def test_a_loss_long_ago_does_not_slow_a_single_move():
+    sim, client, target, seen = watch(tw.Network(latency_ms=40), velocity=(0, 0))
+    client.network = tw.Network(latency_ms=40, loss=0.7)
+    sim.run(seconds=3)
+    client.network = tw.Network(latency_ms=40)
+    sim.run(seconds=3)
+    drawn, start_x = record(sim, lambda: seen.smoothed.position.x), target.position.x
+    target.position += (1, 0)
+    sim.run(seconds=1)
+    assert 0 < sum(0.01 < x - start_x < 0.99 for x in drawn) <= 144 / 30 + 1

@@ -63,3 +63,28 @@ def test_a_shot_near_a_pause_is_fired_once_and_drawn_once(node, shot_at, ticks, 
         sim.run(ticks=1)
     assert world.one(Runner).ammo == 99 and lives(page, "Bolt") == ["spawned", "despawned"]
     assert max(map(abs, strides(drawn))) < 3 * 12 / sim.frame_rate
+
+
+def test_an_actor_whose_start_is_lost_does_not_jump(node):
+    sim, page, world = play(node)
+    target = world.spawn(Target(speed=0))
+    sim.run(seconds=1)
+    drawn, sim.network = film(page, "client.world.drawn('Target')[0].x"), tw.Network(latency_ms=60, loss=1.0)
+    target.speed = 6
+    sim.run(ticks=6)
+    sim.network = CLEAN
+    sim.run(seconds=2)
+    assert 0 <= min(strides(drawn)) <= max(strides(drawn)) < 3 * 6 / sim.frame_rate
+
+
+@pytest.mark.parametrize("update_rate", [None, 5])
+def test_what_goes_with_the_map_has_its_drawn_despawn_as_soon_as_that_arrives(node, update_rate):
+    sim, page, world = play(node, tw.Network(), map="cave")
+    world.spawn(Target(speed=6)).net.update_rate = update_rate
+    sim.run(seconds=1)
+    page("globalThis.ends = [0, 0]; client.on('despawned', () => ends[0]++); null")
+    page("client.on('despawned', () => ends[1]++, { drawn: true }); null")
+    frames = film(page, "[...ends]")
+    sim.game.change_map("sky")
+    sim.run(seconds=1)
+    assert frames[-1] == [2, 2] and all(arrived == drawn for arrived, drawn in frames)

@@ -73,7 +73,8 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
             replica, self._tracks, removals, stepper, self._presses, self._depth, settings, tick_s
         )
         self._forecaster = Forecaster(store, self._tracks, self.controller, tick_s, self._depth)
-        self._samplers = [Sampler(table, reach_ticks) for table in store.tables if table.layout.smooth]
+        losses = self._smoothing.losses
+        self._samplers = [Sampler(table, reach_ticks, losses=losses) for table in store.tables if table.layout.smooth]
         self._changes = PredictedChanges(replica, self._tracks, self._predictor.pauses)
         self._teleported: list[Actor] = []
         """The predicted actors that the server has just said so of."""
@@ -131,7 +132,8 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
 
     def on_map(self) -> None:
         if self._replica.population.known:
-            self._picture.cut_tick = self._clock.tick
+            # A change that is made between two ticks is dated with the later one.
+            self._picture.cut_tick = self._clock.tick + 1
             self._smoothing.leftovers.on_map(self._replica.population.known.values(), self._clock.tick)
         self._predictor.returns.restore()
         self._predictor.spawns.end_all(self._predictor.tick)
@@ -240,7 +242,13 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
     def on_leave(self, local: int) -> None:
         self._controllers.pop(local, None)
 
+    def _count_losses(self) -> None:
+        if (connection := self._session.connection) is not None:
+            self._smoothing.losses.count(connection.envelope.skipped, self._session.now)
+
     def _on_state(self, tick: int) -> None:
+        self._count_losses()
+        self._smoothing.losses.arrived(tick)
         self._silence.arrived(self._session.now, tick)
         # What piled up while this client stood still says nothing about the link.
         if self._session.now - self._updated_at < CATCH_UP_S:
@@ -258,6 +266,7 @@ class PredictionClient(ClientHalf, PredictionHooks, Rewinder):
                 raise ProtocolError("sent a malformed timing report")
 
     def simulate(self) -> None:
+        self._count_losses()
         # The timelines move slowly, so they must not begin from a guess at the round trip.
         connection = self._session.connection
         if self._clock.is_set and (self._predictor.tick or (connection and connection.recovery.rtt.samples)):

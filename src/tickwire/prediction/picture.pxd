@@ -37,6 +37,8 @@ cdef class Picture:
     cdef long long made_at(self, Handle handle, Table table) noexcept
     @cython.locals(wait=cython.longlong)
     cdef double due(self, Handle handle, Table table, long long tick) except? -1
+    @cython.locals(due=double)
+    cdef double end_due(self, Handle handle, Table table, long long tick) except? -1
     @cython.locals(plans=list)
     cdef void plan(self, Handle handle, double due, object what)
     @cython.locals(plans=list, position=Py_ssize_t, handle=Handle)

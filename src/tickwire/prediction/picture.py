@@ -106,7 +106,7 @@ class Picture:
 
     def expect_end(self, handle: Handle, tick: int) -> None:
         if not handle.seed:
-            due = self.due(handle, self.store.table_for(handle.actor), tick)
+            due = self.end_due(handle, self.store.table_for(handle.actor), tick)
             handle.is_ending, handle.drawn_at = True, max(handle.drawn_at, due)
 
     def leave_after(self, handle: Handle, ticks: float) -> None:
@@ -116,7 +116,7 @@ class Picture:
 
     def depart(self, handle: Handle, table: Table, tick: int) -> None:
         self.lingering[handle], handle.is_ending = None, True
-        self.plan(handle, self.due(handle, table, tick), table)
+        self.plan(handle, self.end_due(handle, table, tick), table)
         self.ends[handle.id] = handle.drawn_at
 
     def when_drawn(self, handle: Handle | None, tick: int, callback: Callable[[], object]) -> None:
@@ -138,6 +138,11 @@ class Picture:
         if not (wait and table.shape.has_smooth and 0 < tick <= self.made_at(handle, table) + wait):
             wait = 0
         return min(tick, self.now + self.most_ahead) + wait
+
+    def end_due(self, handle: Handle, table: Table, tick: int) -> float:
+        """What went with the old map waits no longer, however seldom it updated."""
+        due = self.due(handle, table, tick)
+        return min(due, self.cut_tick) if tick <= self.cut_tick else due
 
     def plan(self, handle: Handle | None, due: float, what: Any) -> None:
         due = max(due, self.now)

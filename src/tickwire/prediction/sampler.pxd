@@ -6,7 +6,7 @@ from tickwire.world.storage.history cimport History
 from tickwire.world.storage.shape cimport Shape
 from tickwire.world.storage.table cimport Handle, Table
 
-cdef int HEADER, STEPS, INTERVAL_SHIFT
+cdef int HEADER, STEPS, INTERVAL_SHIFT, GAP_WIDTH
 cdef long long INTERVAL_MASK, TELEPORTS
 cdef double NEARLY_PARALLEL
 
@@ -23,6 +23,7 @@ cdef class Sampler:
     cdef double* ends
     cdef long long teleports
     cdef double[::1] turn, out
+    cdef long long[::1] gaps
 
     @cython.locals(history=History, count=cython.longlong, newest=Py_ssize_t, oldest=Py_ssize_t, interval=cython.longlong, version=cython.longlong)
     cdef bint sample(self, Py_ssize_t place, double at) except -1
@@ -33,6 +34,8 @@ cdef class Sampler:
     cdef int between(self, Py_ssize_t old, Py_ssize_t new, double at, long long interval) except -1
     @cython.locals(history=History)
     cdef long long began(self, Py_ssize_t old, Py_ssize_t new, long long interval) noexcept
+    @cython.locals(began=cython.longlong, at=Py_ssize_t)
+    cdef long long set_off(self, long long tick, long long interval) noexcept
     @cython.locals(position=int)
     cdef int blend(self, Py_ssize_t old, Py_ssize_t new, double share) except -1
     @cython.locals(position=int, word=int)

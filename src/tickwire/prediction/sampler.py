@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tickwire import native
+from tickwire.prediction.losses import WIDTH, Losses
 from tickwire.schema import tuples
 from tickwire.world.storage import layout
 from tickwire.world.storage.arrays import filled, zeros
@@ -19,14 +20,16 @@ from tickwire.world.storage.table import Handle, Table
 HEADER, STEPS = layout.HEADER, layout.STEPS
 INTERVAL_SHIFT, INTERVAL_MASK = layout.INTERVAL_SHIFT, layout.INTERVAL_MASK
 TELEPORTS = layout.TELEPORT_MASK << layout.TELEPORT_SHIFT
-NEARLY_PARALLEL = 0.9995
+NEARLY_PARALLEL, GAP_WIDTH = 0.9995, WIDTH
 
 
 class Sampler:
-    def __init__(self, table: Table, reach: float, history: History | None = None) -> None:
+    def __init__(
+        self, table: Table, reach: float, history: History | None = None, losses: Losses | None = None
+    ) -> None:
         """`reach` is how many ticks it may extrapolate. `history` is read in place of the table's own."""
         self.table, self.shape, self.history = table, table.shape, history or table.history
-        self.reach = reach
+        self.reach, self.gaps = reach, (losses or Losses()).gaps
         parts = table.layout.smooth
         self.parts = filled([part.number for part in parts], "i")
         self.part_count = len(parts)
@@ -98,8 +101,16 @@ class Sampler:
             return history.words[new]
         if history.words[old + 1] == history.words[old]:
             return history.words[old]
-        # No version is missing in between, so the motion began just before the new one.
-        return max(history.words[old + 1], history.words[old], history.words[new] - interval)
+        return max(history.words[old + 1], history.words[old], self.set_off(history.words[new], interval))
+
+    def set_off(self, tick: int, interval: int) -> int:
+        """When an actor left its rest: just before the version of `tick`, or before those that may have been lost."""
+        began, at = tick - interval, 0
+        while at < len(self.gaps) and self.gaps[at + 1] >= began:
+            if self.gaps[at] <= began:
+                began = max(began - self.gaps[at + 2] * interval, self.gaps[at] - interval)
+            at += GAP_WIDTH
+        return began
 
     def blend(self, old: int, new: int, share: float) -> None:
         self.teleports = self.history.words[old + HEADER] & TELEPORTS

@@ -11,6 +11,7 @@ from tickwire.prediction import drawing
 from tickwire.prediction.crossing import Crossing, Forecast
 from tickwire.prediction.interpolator import Interpolator, Moment
 from tickwire.prediction.leftovers import Leftovers
+from tickwire.prediction.losses import Losses
 from tickwire.prediction.run_in import RunIn, ticks_to_go
 from tickwire.prediction.sampler import Sampler
 from tickwire.prediction.track import Track
@@ -41,10 +42,11 @@ class Smoothing(Moment):
         self.drawn_by: dict[Actor, Callable[[str], Any]] = {}
         self.tracks: dict[Actor, Track] = {}
         self.leftovers = Leftovers(store, self.value)
+        self.losses = Losses()
         self.left_behind = self.leftovers.actors
         self._store, self.fade_s = store, 2 * correction_s
         samplers, fade_ticks = (
-            [Sampler(table, reach_ticks) for table in store.tables],
+            [Sampler(table, reach_ticks, losses=self.losses) for table in store.tables],
             self.fade_s * store.catalog.tick_rate,
         )
         self.samplers: Sequence[Samples] = samplers
@@ -63,6 +65,7 @@ class Smoothing(Moment):
         """Another world follows, whose ids and ticks may be the same as this one's."""
         self.view_tick, self.interpolators = 0.0, self._new_interpolators()
         self.leftovers.on_map((), 0)
+        self.losses.restart()
 
     def value(self, actor: Actor, part: Part) -> Any:
         """None if the live value is all there is."""

@@ -10,7 +10,7 @@ cdef long long WINDOW
 cdef class Envelope:
     cdef readonly bytes prefix
     cdef readonly object encrypt, decrypt
-    cdef readonly long long newest, sequence
+    cdef readonly long long newest, sequence, skipped
     cdef Writer header
     cdef bytearray seen, nonce
     cdef readonly str fault
@@ -19,6 +19,6 @@ cdef class Envelope:
     cdef bytearray nonce_of(self, long long sequence)
     @cython.locals(header=bytes)
     cpdef bytes seal(self, long long sequence, bytearray body)
-    @cython.locals(reader=Reader, sequence=cython.longlong, skipped=cython.longlong, body=bytes)
+    @cython.locals(reader=Reader, sequence=cython.longlong, unseen=cython.longlong, body=bytes)
     cpdef bytes open(self, bytes datagram)
     cdef bytes refuse(self, str fault)

@@ -24,6 +24,8 @@ class Envelope:
         self.nonce = bytearray(12)
         self.sequence = -1
         """Of the packet opened last."""
+        self.skipped = 0
+        """How many packets had not come when a later one did."""
         self.fault = ""
         """Why the last packet was not opened."""
 
@@ -55,9 +57,10 @@ class Envelope:
                 body = self.decrypt(self.nonce_of(sequence), body, datagram[: reader.position])
             except invalid_tag():
                 return self.refuse("not_authentic")
-        for skipped in range(max(self.newest + 1, sequence - WINDOW), sequence):
-            self.seen[skipped % WINDOW] = 0
+        for unseen in range(max(self.newest + 1, sequence - WINDOW), sequence):
+            self.seen[unseen % WINDOW] = 0
         self.seen[sequence % WINDOW] = 1
+        self.skipped += max(sequence - self.newest - 1, 0)
         self.newest = max(self.newest, sequence)
         self.sequence = sequence
         return body

@@ -37,8 +37,9 @@ export function interpolate(history: History, field: FieldPart, tick: number): n
   const read = (version: Version) => kind.components(version.words, field.first);
 
   function between(old: Version, next: Version, at: number): number[] {
-    // If it was at rest, the motion began just before the new version, not when the old one was made.
-    const began = old.heldUntil > old.tick ? Math.max(old.heldUntil, next.tick - interval) : old.tick;
+    // If it was at rest, the motion began shortly before the new version, not when the old one was made.
+    const setOff = () => history.losses?.setOff(next.tick, interval) ?? next.tick - interval;
+    const began = old.heldUntil > old.tick ? Math.max(old.heldUntil, setOff()) : old.tick;
     if (began >= next.tick || linkOf(old).teleports !== linkOf(next).teleports)
       return read(at < next.tick ? old : next);
     return blend(kind, read(old), read(next), Math.max(at - began, 0) / (next.tick - began));

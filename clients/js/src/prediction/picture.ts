@@ -96,7 +96,7 @@ export class Picture {
   /** The server has despawned it in that tick. With `isNews`, the page is told. */
   depart(entity: Entity, tick: number, isNews: boolean, ended: boolean): void {
     const { id } = entity;
-    const due = this.#plan(entity, this.#due(entity, tick), () => {
+    const due = this.#plan(entity, this.#endDue(entity, tick), () => {
       this.drawn.delete(entity);
       if (this.#ends.get(id) === due) this.#ends.delete(id);
     });
@@ -107,7 +107,7 @@ export class Picture {
 
   /** It stands where it ended until its despawn arrives, since a page drops its sprite only when it is told. */
   expectEnd(entity: Entity, tick: number): void {
-    if (!entity.held) this.#endAt(entity, this.#due(entity, tick));
+    if (!entity.held) this.#endAt(entity, this.#endDue(entity, tick));
   }
 
   #endAt(entity: Entity, due: number): void {
@@ -186,6 +186,11 @@ export class Picture {
     // An actor that updates seldom is drawn that much further back, which matters only while it moves.
     const wait = entity.link.interval - 1;
     return tick <= entity.history.newest.tick + wait ? due + wait : due;
+  }
+
+  /** What went with the old map waits no longer, however seldom it updated. */
+  #endDue(entity: Entity, tick: number): number {
+    return Math.min(this.#due(entity, tick), tick <= this.cutTick ? this.cutTick : Infinity);
   }
 
   #plan(entity: Entity | null, wanted: number, act: Plan["act"]): number {

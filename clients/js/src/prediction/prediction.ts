@@ -100,6 +100,7 @@ export class Prediction {
     this.#lead = new Lead(tickS);
     this.#delay = new Delay(tickS);
     this.#updatedAt = session.now;
+    population.losses.restart();
     population.hooks = this.#hooks();
   }
 
@@ -151,8 +152,15 @@ export class Prediction {
     this.#controller.set(controls, this.#pawn?.layout.controls ?? null, this.#view, this.session.limits.nesting);
   }
 
+  #countLosses(): void {
+    const { dialer, now } = this.session;
+    if (dialer.connection) this.replica.population.losses.count(dialer.connection.skipped, now);
+  }
+
   onState(tick: number): void {
     if (tick <= this.#silence.newest) return;
+    this.#countLosses();
+    this.replica.population.losses.arrived(tick);
     this.#silence.arrived(this.session.now, tick);
     // What piled up while this client stood still says nothing about the link.
     if (this.session.now - this.#updatedAt < CATCH_UP_S) this.#delay.arrived(this.#clockTick, tick);
@@ -166,7 +174,8 @@ export class Prediction {
 
   /** Nothing of the old map is drawn, predicted or pressed in the new one. */
   onMap(): void {
-    if (this.replica.population.entities.size) this.picture.cutTick = this.#clockTick;
+    // A change that is made between two ticks is dated with the later one.
+    if (this.replica.population.entities.size) this.picture.cutTick = this.#clockTick + 1;
     this.#leftovers.onMap(this.replica.population.entities.values(), this.#clockTick);
     this.predictor.returns.restore();
     this.predictor.spawns.endAll(this.predictor.tick);
@@ -191,6 +200,7 @@ export class Prediction {
   simulate(): void {
     const { predictor, picture, session } = this;
     const { smoothing } = picture;
+    this.#countLosses();
     // The timelines move slowly, so they must not begin from a guess at the round trip.
     if (!predictor.tick && !session.dialer.connection?.recovery.isMeasured) return;
     predictor.returns.restore();

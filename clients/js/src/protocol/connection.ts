@@ -22,6 +22,8 @@ export class Connection {
   /** Set when the server closes it, or falls silent. */
   reason: Reason | null = null;
   heardAt: number;
+  /** How many packets had not come when a later one did. */
+  skipped = 0;
   readonly #prefix: Uint8Array;
   readonly #acks = new Acks();
   /** By sequence, modulo the window: the last one seen there. */
@@ -46,6 +48,7 @@ export class Connection {
     const sequence = reader.varint();
     if (sequence <= this.#newest - REPLAY_WINDOW || this.#seen[sequence % REPLAY_WINDOW] === sequence) return;
     this.#seen[sequence % REPLAY_WINDOW] = sequence;
+    this.skipped += Math.max(sequence - this.#newest - 1, 0);
     this.#newest = Math.max(this.#newest, sequence);
     this.heardAt = now;
     let wantsAck = false;

@@ -6,6 +6,7 @@ import type { BitReader } from "../wire/bits";
 import { unpack } from "../wire/msgpack";
 import type { Word } from "../wire/words";
 import type { Layout } from "./layout";
+import type { Losses } from "./losses";
 
 export interface Version {
   readonly tick: number;
@@ -36,7 +37,10 @@ export class History {
   /** Oldest first. */
   readonly versions: Version[] = [];
 
-  constructor(readonly depth: number) {}
+  constructor(
+    readonly depth: number,
+    readonly losses?: Losses,
+  ) {}
 
   get newest(): Version {
     return this.versions[this.versions.length - 1];

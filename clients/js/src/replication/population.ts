@@ -4,12 +4,14 @@ import { Entity, type Member, type Surroundings } from "./entity";
 import { History, readRecord } from "./history";
 import type { Arrival, Hooks } from "./hooks";
 import type { Catalog, Layout } from "./layout";
+import { Losses } from "./losses";
 
 const TICK_BITS = 40;
 const WAITING_BYTES = 3;
 
 /** Who is there, and the bit-packed messages that change it. It runs none of the page's code. */
 export class Population {
+  readonly losses = new Losses();
   readonly entities = new Map<number, Entity>();
   readonly players = new Map<number, Member>();
   /** Those that a record has been read for. */
@@ -67,7 +69,7 @@ export class Population {
       const origin = reader.flag()
         ? { spawnerId: reader.count(), tick: tick + 1 - reader.count(), site: reader.count() - 1 }
         : null;
-      const history = new History(this.catalog.depth);
+      const history = new History(this.catalog.depth, this.losses);
       readRecord(reader, tick, layout, history);
       if (!history.newest) throw new ProtocolError("spawned an actor without its whole state");
       arrivals.push({ slot, id, layout, origin, history });
