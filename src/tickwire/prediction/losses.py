@@ -7,8 +7,7 @@ may have set off earlier, by as many updates. The `Sampler` then draws it as it 
 from __future__ import annotations
 
 import math
-
-from tickwire.world.storage.arrays import zeros
+from array import array
 
 MOST_KEPT, WIDTH = 32, 3
 RESENT_WITHIN_S = 0.5
@@ -17,13 +16,13 @@ RESENT_WITHIN_S = 0.5
 
 class Losses:
     def __init__(self) -> None:
-        self.gaps = zeros(MOST_KEPT * WIDTH, "q")
+        self.gaps = array("q", [0] * MOST_KEPT * WIDTH)
         """Newest first: the first and the last tick whose updates may be missing, and how many packets are."""
         self._skipped = self._unplaced = self._newest_tick = 0
         self._noticed_at = -math.inf
 
     def restart(self) -> None:
-        self.gaps[:] = zeros(MOST_KEPT * WIDTH, "q")
+        self.gaps[:] = array("q", [0] * MOST_KEPT * WIDTH)
         self._unplaced = self._newest_tick = 0
 
     def count(self, skipped: int, now: float) -> None:
