@@ -83,8 +83,8 @@ class SyncTest:
         if not suspects:
             return (
                 f"{said}. Predicted code may depend only on fields, its controls, world.map, world.tick and "
-                "world.random: not on the module random, a clock, a global variable, world.replaying or a plain "
-                "attribute of an actor that is not predicted"
+                "world.random: not on the module random, a clock, a global variable, world.replaying, smoothed, "
+                "world.drawn or a plain attribute of an actor that is not predicted"
             )
         names = sorted({f"{type(owner).__name__}.{attribute}" for owner, attribute in suspects})
         return (
