@@ -239,13 +239,20 @@ class Game:
         """The player is back: after an outage, or on a server that was started from a save."""
 
     def on_leave(self, player: Player) -> None:
-        """The player is gone for good. Afterwards, the actors that they still own despawn."""
+        """The player is gone for good. Afterwards, the actors that they still own despawn.
+
+        It runs for everyone at a plain `close()`, and for nobody when the server closes to restart from a save.
+        """
 
     def on_drain(self, seconds: float) -> None:
         """`tickwire serve` was told to stop. Nobody new gets in, and it closes within `seconds`: warn the players."""
 
     def on_close(self) -> None:
-        """The server is closing. `on_leave` has run for everyone, but the players and their actors are still there."""
+        """The server is closing. The players and their actors are still there.
+
+        `on_leave` has run for everyone, unless the server closes to restart from a save. The game then goes on in the
+        next server, so release files and connections here, but record no result.
+        """
 
 
 def _check_body(cls: type[Game]) -> None:

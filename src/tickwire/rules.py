@@ -135,7 +135,9 @@ class Rules(ServerHalf):
         self._tell(self._game.on_resume, seat)
 
     def on_leave(self, seat: Seat) -> None:
-        self._tell(self._game.on_leave, seat)
+        # The next server has them from the save, and carries out any kick or move that was pending.
+        if not self.session.endpoint.is_restarting:
+            self._tell(self._game.on_leave, seat)
 
     def on_drain(self, seconds: float) -> None:
         self._game.on_drain(seconds)

@@ -244,6 +244,7 @@ class Runner(ABC):
         """Deliver what is queued and the reason, then free the ports. Closing twice is safe.
 
         With `restarting`, clients take it for an outage, and wait for a server that is started from a save.
+        Nobody has left, so the game gets `on_close` but no `on_leave`.
         """
         self.session.close(Reason(reason, Cause.TIMEOUT if restarting else Cause.SHUTDOWN))
 

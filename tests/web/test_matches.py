@@ -189,7 +189,24 @@ def test_a_page_that_missed_the_word_of_its_move_arrives_all_the_same(node):
     sim.run(seconds=5)
     sim.network = tw.Network()
     page.run_until(f"client.code === '{new.code}' && client.player")
-    assert story(page) == ["reconnecting", "despawned", "playerLeft", "moved", "playerJoined", "spawned", "joined"]
+    assert page.events("resumed") == [["resumed", False]]
+    arrival = ["despawned", "playerLeft", "moved", "playerJoined", "spawned", "joined"]
+    assert story(page) == ["reconnecting", "resumed", *arrival]
+
+
+@pytest.mark.parametrize("frames", range(8))
+def test_an_outage_at_any_point_of_a_move_is_told_and_outlasted(node, frames):
+    sim = Simulation(Duel, frame_rate=20, limits=tw.Limits(timeout_s=3, resume_s=3, login_s=3))
+    page = Page(node, sim)
+    new = match_of(page).move_all(tw.NewMatch())
+    sim.run(seconds=frames / 20)
+    sim.network = tw.Network(loss=1.0)
+    sim.run(seconds=4)
+    assert page.events("reconnecting", "resumed", "disconnected") == [["reconnecting"]]
+    sim.network = tw.Network()
+    sim.run(seconds=5)
+    assert page("[client.code, client.player?.name]") == [new.code, "web"]
+    assert page.events("reconnecting", "resumed", "disconnected") == [["reconnecting"], ["resumed", False]]
 
 
 def test_an_outage_after_a_move_is_an_ordinary_one(node):

@@ -225,7 +225,7 @@ export interface Events<G extends Game = AnyGame> {
   spectating: [];
   /**
    * The game has moved this client to another match. Every actor and player has gone, pending requests and uploads have
-   * failed, and `joined` follows.
+   * failed, and `joined` or `spectating` follows.
    */
   moved: [code: string];
   spawned: [actor: AnyActor<G>];
@@ -243,7 +243,7 @@ export interface Events<G extends Game = AnyGame> {
   snapshot: [snapshot: Payload];
   block: [block: Payload];
   /**
-   * The link is down. The world is kept; `resumed`, `moved` or `disconnected` follows.
+   * The link is down. The world is kept; `resumed` or `disconnected` follows.
    *
    * That happens when a tab is frozen, too. The game's `on_disconnect` runs, and then `on_resume`, or after `resume_s`
    * `on_leave`. A browser that crashes says no goodbye, so its seat is held in the same way.
@@ -251,7 +251,8 @@ export interface Events<G extends Game = AnyGame> {
   reconnecting: [];
   /**
    * The link is back, and no reliable call or message was lost. But if `restored`, the server has restarted from a
-   * save: every actor and player goes and arrives anew, pending requests and uploads fail, and `joined` follows.
+   * save: every actor and player goes and arrives anew, pending requests and uploads fail, and `joined` or `spectating`
+   * follows. If the page was being moved, `moved` follows, with the losses of any move.
    *
    * Handlers, predicted code and held controls stay. Until `joined`, `client.player` is null and `send` throws. A call
    * on an actor from before the restart throws too. On a `MatchServer` the page returns to its own match, or ends with

@@ -20,6 +20,7 @@ from tickwire.session.control import SESSION
 from tickwire.session.credentials import Credentials
 from tickwire.session.dialer import Dialer, first_hop
 from tickwire.session.events import ChildLeft, Disconnected, Event, MapLoaded, Moved, Queued, Reconnecting, Resumed
+from tickwire.session.promises import longest_silence_s
 from tickwire.session.service import Blueprint, C, ClientHalf, Halves, Service
 from tickwire.session.stats import LinkStats
 from tickwire.session.versions import hello_of
@@ -85,6 +86,10 @@ class ClientSession:
         self._loading: tuple[control.Map, AnyFuture] | None = None
         self._last_connection: Connection | None = None
         self._give_up_at: float | None = None
+        self._outage_at = 0.0
+        """While it is not connected: from when that counts as an outage."""
+        self._is_reconnecting = False
+        """From `Reconnecting` until `Resumed`, so that they come in pairs."""
         self.update_count = 0
         self._updating = False
         self._close_requested: Reason | None = None
@@ -246,7 +251,7 @@ class ClientSession:
             case control.Challenge() if self.challenge is None:
                 self._on_challenge(message, connection)
             case control.Challenge() if not self._ticket:
-                self.emit(Resumed())
+                self._end_outage()
                 self._start_over(message, connection)
             case control.Challenge(nonce=nonce):
                 self._new_challenge = message
@@ -255,8 +260,7 @@ class ClientSession:
                 self._on_resumed(connection)
             case control.Restarted() if not self.connected and self._new_challenge is not None:
                 self.is_moving |= message.is_move
-                if not self.is_moving:
-                    self.emit(Resumed(restored=True))
+                self._end_outage(restored=not message.is_move)
                 self._start_over(self._new_challenge, connection)
             case control.Queued():
                 self.code, self.queued = None, Queued(*msgspec.structs.astuple(message))
@@ -335,7 +339,12 @@ class ClientSession:
         self.connected, self._give_up_at = True, None
         self.dialer.admit(self._ticket)
         self.announce("on_resume")
-        self.emit(Resumed())
+        self._end_outage()
+
+    def _end_outage(self, restored: bool = False) -> None:
+        if self._is_reconnecting:
+            self._is_reconnecting = False
+            self.emit(Resumed(restored))
 
     def _start_over(self, challenge: control.Challenge, connection: Connection) -> None:
         for local in self._children.start_over():
@@ -380,16 +389,26 @@ class ClientSession:
             self.close(ended)
         elif self._give_up_at is not None and self.now >= self._give_up_at:
             self.close(self.dialer.why_silent)
-        elif ended is not None:
-            self.dialer.start_over(self.now)
-            if self.connected:
-                self.is_moving |= ended.cause is Cause.MOVED
-                self.connected = False
-                self._give_up_at = self.now + max(self.limits.resume_s, self.is_moving * self.limits.login_s)
-                self.announce("on_suspend")
-                if not self.is_moving:
-                    self.emit(Reconnecting())
-            self._owes_ticket = self.is_moving
+        else:
+            if ended is not None:
+                self._redial(ended)
+            is_down = self.challenge is not None and not self.connected and self.now >= self._outage_at
+            if is_down and not self._is_reconnecting:
+                self._is_reconnecting = True
+                self.emit(Reconnecting())
+
+    def _redial(self, ended: Reason) -> None:
+        self.dialer.start_over(self.now)
+        # A move ends a link that works, so the silence that makes an outage has yet to pass.
+        is_move, limits = ended.cause is Cause.MOVED, self.limits
+        self._outage_at = self.now + is_move * limits.timeout_s
+        if self.connected:
+            self.is_moving |= is_move
+            self.connected = False
+            held_s = longest_silence_s(limits) if is_move else limits.resume_s
+            self._give_up_at = self.now + max(held_s, self.is_moving * limits.login_s)
+            self.announce("on_suspend")
+        self._owes_ticket = self.is_moving
 
     @property
     def _is_seeking(self) -> bool:

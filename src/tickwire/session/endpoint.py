@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tickwire.errors import ConfigError, UsageError
 from tickwire.guard import Guard
 from tickwire.limits import Limits
-from tickwire.protocol import KeyPair, Reason
+from tickwire.protocol import Cause, KeyPair, Reason
 from tickwire.relay.host import HostTransport
 from tickwire.session.control import CONTROL, SESSION
 from tickwire.session.gate import Gate
@@ -74,6 +74,8 @@ class Endpoint:
         self.on_release: list[Callable[[], None]] = []
         """What frees the ports of services, however the server ends."""
         self._told_code: str | None = None
+        self.is_restarting = False
+        """Whether it has closed with the word that clients should wait for a server that is started from a save."""
         self._endings: dict[ServerSession, Reason] = {}
         self._poll_at = self._idle_poll_at = self.now
 
@@ -187,6 +189,7 @@ class Endpoint:
 
     def _close(self, reason: Reason) -> None:
         self.gate.accepting = False
+        self.is_restarting = reason.cause is Cause.TIMEOUT
         self.entrance.run_last_tick()
         for session in list(self.matches):
             session.run_last_tick()

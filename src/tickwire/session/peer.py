@@ -158,7 +158,7 @@ class Login:
 
         After a restore from a save, a player who had no identity is recognised by name, unless that name is empty or
         `on_login` set their identity to None. If a shared password changes, saved players become strangers, unless
-        `on_login` sets this to `login.name`.
+        `on_login` sets this to `login.name`. On a `MatchServer`, a name alone never leads to a match.
         """
         return self._identity
 

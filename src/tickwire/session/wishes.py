@@ -52,7 +52,8 @@ class QuickMatch:
 
     Where the server has a default for a setting, a client may ask for another value of the same type. A quick match
     that did not ask for that value never lands there. Asking for the default is the same as not asking. A player who
-    restarts their program gets their own seat back, in whichever match it is.
+    restarts their program gets their own seat back, in whichever match it is, if they have an identity: by default, a
+    name and a token. A name alone leads to no match, since anyone could give it.
 
     A party waits for five minutes at most. A member who has been silent for three seconds counts as missing, and loses
     their place if the party fills without them. One who restarts with the same word gets their held seat back without

@@ -91,6 +91,10 @@ export class Session implements Mailroom {
   /** Only the last load that began may finish. */
   #loads = 0;
   #giveUpAt: number | null = null;
+  /** While it is not connected: from when that counts as an outage. */
+  #outageAt = 0;
+  /** From `reconnecting` until `resumed`, so that they come in pairs. */
+  #isReconnecting = false;
   /** The reason, as the server is told it. */
   #goodbye: Reason | null = null;
 
@@ -166,23 +170,29 @@ export class Session implements Mailroom {
       this.#owesTicket = false;
       connection.channels[0].send(pack([Tag.RESUME, values[0], this.#seat[1]]));
     } else if (tag === Tag.CHALLENGE && !this.connected) {
-      if (this.#challenge) this.handlers.emit("resumed", false);
+      this.#endOutage(false);
       this.#challenge = values as Challenge;
       this.#onChallenge(this.#challenge);
       this.#adopt(connection);
     } else if (tag === Tag.RESUMED && this.#seat && !this.connected) {
       this.#adopt(connection);
-      this.handlers.emit("resumed", false);
+      this.#endOutage(false);
     } else if (tag === Tag.RESTARTED && this.#challenge && !this.connected) {
       this.playerId = 0;
       this.#loads++;
       this.isMoving ||= values[0] === true;
-      if (!this.isMoving) this.handlers.emit("resumed", true);
+      this.#endOutage(values[0] !== true);
       if (!this.reason) this.#onChallenge(this.#challenge);
       if (!this.reason) this.#adopt(connection);
     } else {
       throw new ProtocolError(`sent the login message ${tag} out of turn`);
     }
+  }
+
+  #endOutage(restored: boolean): void {
+    if (!this.#isReconnecting) return;
+    this.#isReconnecting = false;
+    this.handlers.emit("resumed", restored);
   }
 
   #adopt(connection: Connection): void {
@@ -281,8 +291,12 @@ export class Session implements Mailroom {
     } else if (now >= (this.#giveUpAt ?? Infinity)) {
       const silence = { text: "the server does not answer", cause: "timeout" } as const;
       this.close(typeof fault === "string" ? { ...silence, ...(fault && { detail: fault }) } : fault);
-    } else if (ended) {
-      this.#redial(ended);
+    } else {
+      if (ended) this.#redial(ended);
+      if (this.#challenge && !this.connected && now >= this.#outageAt && !this.#isReconnecting) {
+        this.#isReconnecting = true;
+        this.handlers.emit("reconnecting");
+      }
     }
   }
 
@@ -299,10 +313,11 @@ export class Session implements Mailroom {
     if (goodbye) dialer.send([goodbye]);
     dialer.startOver(now, goodbye);
     this.#owesTicket = this.isMoving ||= isMove;
+    // A move ends a link that works, so the silence that makes an outage has yet to pass.
+    this.#outageAt = now + (isMove ? limits.timeout_s : 0);
     if (!this.connected) return;
     this.connected = false;
-    this.#giveUpAt = now + Math.max(limits.resume_s, this.isMoving ? limits.login_s : 0);
-    if (!this.isMoving) this.handlers.emit("reconnecting");
+    this.#giveUpAt = Math.max(this.#outageAt + limits.resume_s, now + (this.isMoving ? limits.login_s : 0));
   }
 
   /** Later updates deliver what is queued and then the reason. */

@@ -192,16 +192,16 @@ r[0]===k.UPDATE)this.population.readUpdate(r.subarray(1)),this.publisher.flush()
 this.population.hooks?.expectEnd(a,i);return!0}clear(){this.player=null,this.#l(this.population.remove(),!1);for(let t of[...this.population.players.keys()])this.#h(
 t)}#o(t,e=!1){let[n,s]=[t[0],t.subarray(1)];if(n===k.SPAWN)return this.#a(s),!0;if(n===k.UPDATE){if(this.population.readUpdate(s))return!0;throw new p("sent a l\
 arge update against a state that the client does not hold")}return n!==k.PLAYERS_CAME&&this.publisher.flush(),n===k.DESPAWN||n===k.VANISH?(this.#l(this.population.
-remove(this.population.readDespawns(s).keys()),n===k.DESPAWN),!0):this.#u(n,O(s),e)}#a(t){let e=this.population.readSpawns(t),n=e.filter(({held:s})=>!s);for(let s of e)
+remove(this.population.readDespawns(s).keys()),n===k.DESPAWN),!0):this.#d(n,O(s),e)}#a(t){let e=this.population.readSpawns(t),n=e.filter(({held:s})=>!s);for(let s of e)
 this.publisher.cameOrWent(s.id,!1);this.publisher.publish(e);for(let s of n)this.population.hooks?.arrive(s)}#l(t,e){let n=t.map(({alive:s})=>s);for(let s of t)
 s.alive=!1,this.publisher.forget(s);for(let[s,i]of t.entries())this.population.hooks?.depart(i,this.messageTick,n[s],e)}#c(t,e,n){this.population.hooks?.whenDrawn(
-t,this.messageTick,e,n),this.handlers.emit(e,...n)}#u(t,e,n){let{population:s,handlers:i}=this,r=!1,a=(l,c)=>{let h=s.find(l,c);return r||=!h,h};switch(t){case k.
+t,this.messageTick,e,n),this.handlers.emit(e,...n)}#d(t,e,n){let{population:s,handlers:i}=this,r=!1,a=(l,c)=>{let h=s.find(l,c);return r||=!h,h};switch(t){case k.
 MESSAGE:{let l=s.catalog.messages[e[0]],c=l.fromWire(e[1],a);if(n&&r)return!1;this.#c(null,bn(l.name),[c]);break}case k.CALL:{let l=s.entities.get(e[0]);if(!l)return!n;
 let c=l.layout.calls[e[1]],h=Object.values(c.parameters.fromWire(e[2],a));if(n&&r)return!1;for(let d of l.layout.lineage)this.#c(l,yn(d,c.name),[l.actor,...h]);
-break}case k.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case k.PLAYERS_CAME:for(let[l,c]of e)this.#d(l,c);break;case k.PLAYERS_STATUS:for(let l of e){let c=typeof l==
+break}case k.REPLY:this.post.settle(e[0],e[1],e[2],a);break;case k.PLAYERS_CAME:for(let[l,c]of e)this.#u(l,c);break;case k.PLAYERS_STATUS:for(let l of e){let c=typeof l==
 "number"?Math.abs(l):l[0],h=typeof l=="number"?{connected:l>0}:{name:l[1],connected:l[2]};Object.assign(s.players.get(c)??{},h)}break;case k.PLAYERS_LEFT:for(let l of e)
 this.#h(l);break;case k.BEAT:e[2]>=this.beat.networkTick&&(this.beat={paused:e[0],worldTick:e[1],networkTick:e[2]});break;case k.JOINED:this.player=s.players.get(
-e[1])??null,this.player&&i.emit("joined",this.player);break;default:throw new p(`sent a message of the unknown kind ${t}`)}return!0}#d(t,e){if(this.population.players.
+e[1])??null,this.player&&i.emit("joined",this.player);break;default:throw new p(`sent a message of the unknown kind ${t}`)}return!0}#u(t,e){if(this.population.players.
 has(t))return;let n=new ue(t,e);this.population.players.set(t,n),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerJoined",n)}#h(t){let e=this.population.
 players.get(t);e&&(e.alive=e.connected=!1,this.population.players.delete(t),this.publisher.cameOrWent(t,!0),this.handlers.emit("playerLeft",e))}};var Et=class{constructor(t,e,n){this.number=t;this.name=e;this.mailroom=n}number;name;mailroom;get flushed(){return!0}unexpected(t){throw new p(`sent a frame of\
  type ${t} on the channel ${this.name}`)}};function C(o,t,e,n=B){if(o>t[e])throw new n(`${o} bytes is over the limit ${e}=${t[e]}`)}var St="bulk",be="bulk.chunks",V={HELLO:0,OFFER:1,NO_SOCKET:2,PROGRESS:3,DONE:4,CANCEL:5},at={SNAPSHOT:1,BLOCK:2,UPLOAD:3};async function ns(o){let t=new Blob([
@@ -324,9 +324,9 @@ let e=this.#t.get(t);return e&&t.link.teleports!==e.teleports&&(e.due??=t.histor
 ...t].filter(e=>!this.#t.has(e))):t}release(t,e){e>this.#e&&(this.#n??=e+_i/this.tickS),e>(this.#n??1/0)&&this.#t.clear();for(let n of this.#t.keys()){let s=this.#s(
 n);if(s===void 0)continue;let i=n.layout.smooth.every(({predicted:r})=>n.held&&r);(t>=s||i)&&this.#t.delete(n)}}};var Oe=class{#t=new WeakMap;toTell(t,e,n){let s=this.#t.get(t)??[];if(!n){let r=s.filter(({tick:a})=>a>t.base);return this.#t.set(t,e===t.fields?r:[...r,{tick:t.
 last,old:e}]),t.fields}let i={...t.fields};for(let r of Object.keys(i))s.some(a=>g(a.old[r],i[r]))&&(i[r]=e[r]);return i}};var Ii=5,Li=6,Ci=1,Pe=class{constructor(t,e){this.smoothing=t;this.handlers=e}smoothing;handlers;drawn=new Set;cutTick=-1/0;#t=[];#e=new Map;#n=new WeakMap;#s=new Map;#i=new WeakMap;#r=new WeakMap;#o=new WeakMap;#a=new WeakMap;#l=new WeakMap;#c=new Oe;shownAhead=new Map;arrive(t){
-let e=this.#f(t,t.history.newest?.tick??0);this.#p(t,Math.max(e,this.#s.get(t.id)??0),n=>{let s=this.smoothing.viewTick+Li;s>n&&this.#d(t)?this.#e.set(t,{until:s,
-plans:[]}):this.drawn.add(t)}),this.#u(t)||this.whenDrawn(t,0,"spawned",[t.actor]),this.handlers.emit("spawned",t.actor)}#u(t){let e=this.#a.get(t);return this.#a.
-delete(t),!e||e.due!==this.#n.get(t)?!1:(e.isTakenBack=!0,e.isImpact&&this.#o.delete(t),!0)}#d(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||
+let e=this.#f(t,t.history.newest?.tick??0);this.#p(t,Math.max(e,this.#s.get(t.id)??0),n=>{let s=this.smoothing.viewTick+Li;s>n&&this.#u(t)?this.#e.set(t,{until:s,
+plans:[]}):this.drawn.add(t)}),this.#d(t)||this.whenDrawn(t,0,"spawned",[t.actor]),this.handlers.emit("spawned",t.actor)}#d(t){let e=this.#a.get(t);return this.#a.
+delete(t),!e||e.due!==this.#n.get(t)?!1:(e.isTakenBack=!0,e.isImpact&&this.#o.delete(t),!0)}#u(t){let{history:e,layout:n}=t;return!t.alive||t.held||!n.smooth.length||
 this.isEnding(t)?!1:e.versions.length===1&&e.newest.tick===e.newest.heldUntil}isEnding(t){return this.#i.has(t)}depart(t,e,n,s){let{id:i}=t,r=this.#p(t,this.#b(
 t,e),()=>{this.drawn.delete(t),this.#s.get(i)===r&&this.#s.delete(i)});this.#s.set(i,r),this.#h(t,r),n&&this.#y(t,s)}expectEnd(t,e){t.held||this.#h(t,this.#b(t,
 e))}#h(t,e){this.#i.set(t,Math.min(e,this.#i.get(t)??e))}leave(t){this.#p(t,this.smoothing.viewTick,()=>this.drawn.delete(t)),this.#y(t,!0)}finish(t){let{smoothing:e}=this,
@@ -341,7 +341,7 @@ a)})}#f(t,e){let{viewTick:n,tickS:s}=this.smoothing;if(t?.held)return n;let i=Ma
 (t&&this.#n.get(t))??0);t&&this.#n.set(t,s);let[i,r]=[0,this.#t.length];for(;i<r;){let a=i+r>>1;this.#t[a].due<=s?i=a+1:r=a}return this.#t.splice(i,0,{due:s,entity:t,
 act:n}),s}advance(t){let{tracks:e,viewTick:n,choices:s}=this.smoothing;for(let[i,r]of e)this.tellChanges(i,this.#c.toTell(r,this.#l.get(i)??r.fields,t));for(let[
 i,r]of this.shownAhead)i.alive&&Math.max(i.history.newest.tick,n)<r||(this.shownAhead.delete(i),i.alive&&this.tellChanges(i,i.confirmed,r));this.run(s.interpolating?
-Math.max(n,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#w(this.#t.shift(),t);for(let[e,n]of[...this.#e])if(!(n.until>t&&this.#d(e))){this.#e.delete(
+Math.max(n,this.cutTick):1/0)}run(t){for(;this.#t[0]?.due<=t;)this.#w(this.#t.shift(),t);for(let[e,n]of[...this.#e])if(!(n.until>t&&this.#u(e))){this.#e.delete(
 e),this.drawn.add(e);for(let s of n.plans)this.#w(s,t)}}#w(t,e){let n=t.entity&&this.#e.get(t.entity);n?n.plans.push(t):t.act(e)}follow({entity:t,fields:e}){this.
 shownAhead.delete(t)||this.#l.set(t,e)}tellChanges(t,e,n=0){let s=this.#l.get(t)??e;this.#l.set(t,e);for(let{name:i,kind:r}of s===e?[]:t.layout.predicted){if(g(
 s[i],e[i]))continue;let a={[i]:r.check(e[i])};for(let l of t.layout.lineage)this.whenDrawn(t,n,Nt(l,i),[t.actor,s[i]],a)}}};var _e=class{constructor(t,e,n,s,i,r){this.controller=t;this.spawns=e;this.removals=n;this.stallTicks=s;this.mostTicks=i;this.bridgeTicks=r}controller;spawns;removals;stallTicks;mostTicks;bridgeTicks;isOn=!1;heardAt=0;lastRun=0;length=0;#t=0;#e=0;follow({
@@ -465,7 +465,7 @@ r=1/t.tick_rate,a=Math.ceil(nr/r);this.tickS=r;let{ticking:l,max_stall_s:c=sr,re
 ceil(c/r),1):0;this.#e=new Ee(i.catalog.inputs,a+1,i.around.find),this.picture=new Pe(new xe(s,r),e.handlers),this.#n=new Ge(s,this.picture,a);let u=new $e(n,this.#n,
 this.#e,r,d>0),[m,b]=[Math.ceil(En/r),Math.floor(h/r)];this.predictor=new Ne(n,this.#n,u,d,m,b),this.stage=new Be(this.predictor,new Me(u),new ve(r),new je(lt/r)),
 this.#s=new Fe(r,d),this.#i=new Re(this.picture,r),this.ahead=new jt(r,ze),this.behind=new jt(r,tr),this.#r=new Ke(r),this.#o=new He(r),this.#h=e.now,i.losses.restart(),
-i.hooks=this.#y()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#s;#i;#r;#o;#a=new Map;#l="";#c=0;#u=0;#d=0;#h;#y(){let{picture:t,
+i.hooks=this.#y()}session;replica;choices;tickS;ahead;behind;picture;predictor;stage;#t;#e;#n;#s;#i;#r;#o;#a=new Map;#l="";#c=0;#d=0;#u=0;#h;#y(){let{picture:t,
 predictor:e}=this;return{claim:e.spawns.claim.bind(e.spawns),updated:this.#w.bind(this),arrive:t.arrive.bind(t),expectEnd:t.expectEnd.bind(t),depart:(n,s,i,r)=>{
 i&&this.#n.conclude(n),this.#n.forget(n),e.removals.forget(n),t.depart(n,s,i,r)},isShownAhead:n=>t.shownAhead.has(n),whenDrawn:t.whenDrawn.bind(t)}}get#m(){return(this.
 session.clock?.timeS(this.session.now)??0)/this.tickS}get viewTick(){return this.choices.interpolating?this.behind.tick:this.#s.newest}get#f(){return[...this.#n.
@@ -478,23 +478,23 @@ this.#m+1),this.#i.onMap(this.replica.population.entities.values(),this.#m),this
 predictor.removals.settle(1/0),this.#e.cut()}#w(t,e){let{link:n}=t;n.interval!==e.interval&&this.picture.leaveTimeline(t,n.interval-e.interval),t.held&&(n.ownerId!==
 e.ownerId||n.possessed!==e.possessed)&&this.#n.rearrange(),(t.held||t.layout.exact>=0)&&this.#n.consider(t,this.predictor.tick),t.isDriven&&(this.#e.confirmedTick=
 Math.max(this.#e.confirmedTick,t.exact(P.INPUT))),n.teleports!==e.teleports&&(t.held?this.predictor.teleported.add(t):this.picture.smoothing.snap(t))}simulate(){
-let{predictor:t,picture:e,session:n}=this,{smoothing:s}=e;if(this.#p(),!t.tick&&!n.dialer.connection?.recovery.isMeasured)return;t.returns.restore(),this.#g();let i=Math.
+let{predictor:t,picture:e,session:n}=this,{smoothing:s}=e;if(this.#p(),!t.tick&&!n.dialer.connection?.recovery.isMeasured)return;t.returns.restore(),this.#k();let i=Math.
 floor(this.ahead.tick);(!t.tick||(i-1-t.tick)*this.tickS>ws)&&t.skipTo(Math.max(i-1,t.tick)),this.#v();let r=t.tick<i&&n.connected&&n.dialer.connection,a=this.#b?
 this.#e.confirmedTick:1/0;t.correct(r?this.#s.settled(n.now,this.behind.tick,r,this.replica,a):null);let l=this.ahead.tick-this.behind.tick;for(s.enterTimelines(
 t.tick,l,c=>this.stage.forecaster.run(c,t.tick,l)),this.#n.stopped.clear(),s.fade(n.now-this.#h),this.#h=n.now,s.viewTick=this.behind.tick,s.share=this.ahead.tick-
-i,this.stage.stalls.note(this.#s.newest,this.viewTick);t.tick<i;)this.#k(t.tick+1);for(let c of[...this.#a.keys()].slice(0,-this.#n.depth))this.#a.delete(c);t.returns.
-hide(),this.replica.publisher.flushHeld(),this.#i.release(this.choices.interpolating?this.viewTick:1/0,this.#s.newest),e.advance(t.pauses.isOn)}#k(t){let{pauses:e}=this.
+i,this.stage.stalls.note(this.#s.newest,this.viewTick);t.tick<i;)this.#g(t.tick+1);for(let c of[...this.#a.keys()].slice(0,-this.#n.depth))this.#a.delete(c);t.returns.
+hide(),this.replica.publisher.flushHeld(),this.#i.release(this.choices.interpolating?this.viewTick:1/0,this.#s.newest),e.advance(t.pauses.isOn)}#g(t){let{pauses:e}=this.
 predictor,{paused:n}=this.replica.beat,s=e.isOn?void 0:this.#b;(n||!e.isOn)&&this.#e.sample(t,s?.layout.controls??null,this.#f),n&&(t-e.heardAt)*this.tickS<En&&
 this.#e.repeat(),this.stage.lags.note(t,this.ahead.tick-1-this.viewTick),this.#a.set(t,this.ahead.offset),this.predictor.advance(),s&&(this.predictor.isInDoubt||
-this.#n.all.get(s)?.hasChanged)&&(this.#e.activeTick=t)}#g(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#r.
+this.#n.all.get(s)?.hasChanged)&&(this.#e.activeTick=t)}#k(){let t=this.session.connected?this.session.dialer.connection?.recovery:null,e=t&&this.#t==="fixed"?this.#r.
 target(t.leastRttS,t.jitterS):this.ahead.offset;this.ahead.advance(this.#m,Math.min(e,er/this.tickS));let n=t?this.#o.target(this.#m,t.leastRttS,t.jitterS):-this.
 behind.offset;this.behind.advance(this.#m,-n)}#v(){let{predicting:t,codebook:e}=this.choices,{tick:n}=this.predictor,s=`${t} ${e.revision}`;if(s!==this.#l){this.#l=
 s,t||this.predictor.settle(n);for(let i of this.replica.population.entities.values())this.#n.consider(i,n);this.#n.rearrange()}for(let[{layout:i},r]of this.#n.missing)
 (n-r)*this.tickS>rr&&e.warnOfMissing(i)}send(){let{post:t}=this.replica,{corrections:e}=this.predictor;if(!this.session.connected)return;let n=this.session.channel(
-"prediction.inputs"),s=Math.ceil(En/this.tickS),i=this.#e.encode(or[this.#t],s,this.#t==="fixed"),r=[...this.#n.all].some(([{isMine:c},{code:h}])=>c&&h.step),a=this.#E(
-!!i||t.sent,r);a&&n.send(w(a)),i&&n.send(i),this.#u!==this.predictor.tick&&this.predictor.hasQuestion&&(this.#u=this.predictor.tick,n.send(w([!1,this.#u])));let l=this.
-stage.lags.poll(r);l&&n.send(w([!0,...l])),t.sent&&n.send(w(this.#f.map(c=>new ft(c)))),t.sent=!1,e>this.#c&&n.send(w([null,e])),this.#c=e}#E(t,e){let{stalls:n}=this.
-stage,s=this.viewTick-this.choices.maxRewindS/this.tickS,i=e&&this.#d!==this.predictor.tick&&n.beganSince(s);if(!(!t&&!i))return this.#d=this.predictor.tick,n.message(
+"prediction.inputs"),s=Math.ceil(En/this.tickS),i=this.#e.encode(or[this.#t],s,this.#t==="fixed"),r=[...this.#n.all].some(([{isMine:c},{code:h}])=>c&&h.step),a=this.#S(
+!!i||t.sent,r);a&&n.send(w(a)),i&&n.send(i),this.#d!==this.predictor.tick&&this.predictor.hasQuestion&&(this.#d=this.predictor.tick,n.send(w([!1,this.#d])));let l=this.
+stage.lags.poll(r);l&&n.send(w([!0,...l])),t.sent&&n.send(w(this.#f.map(c=>new ft(c)))),t.sent=!1,e>this.#c&&n.send(w([null,e])),this.#c=e}#S(t,e){let{stalls:n}=this.
+stage,s=this.viewTick-this.choices.maxRewindS/this.tickS,i=e&&this.#u!==this.predictor.tick&&n.beganSince(s);if(!(!t&&!i))return this.#u=this.predictor.tick,n.message(
 s)}smoothed(t,e){let n=this.#i.value(t,e)??this.picture.value(t,e);return n&&e.kind.join(n)}};var ar=[0,3,5,7,10,16,32],lr=7,ct=class{constructor(t,e=0){this.data=t;this.#t=8*e}data;#t;get atEnd(){let t=8*this.data.length-this.#t;return t<=0||t<8&&this.data[this.
 data.length-1]>>8-t===0}#e(t){if(this.#t+t>8*this.data.length)throw new p("sent a record that is cut short")}bits(t){this.#e(t);let e=0;for(let n=0,s=1;n<t;){let i=this.#t%
 8,r=Math.min(8-i,t-n);e+=(this.data[(this.#t-i)/8]>>i&(1<<r)-1)*s,s*=1<<r,n+=r,this.#t+=r}return e}flag(){return this.bits(1)===1}count(){let t=0;for(;!this.flag();)
@@ -533,14 +533,14 @@ length;if(t.varint(a-l.last-1).varint(l.last-l.first).length>e){t.length=c;break
 mr)}};var fr=.06,pr=.5,yr=64,ks=.995,br=1.5,wr=1024,Ze=class{constructor(t){this.linkIsReliable=t}linkIsReliable;nextSequence=0;flightBytes=0;rttS=.2;jitterS=0;#t=.1;#e=-1;#n=[];#s=new Map;#i=new Map;#r=-1;#o=0;#a=0;#l=0;#c=0;get loss(){
 return this.#c?this.#l/this.#c:0}get isMeasured(){return this.#e>=0}get leastRttS(){return Math.min(this.rttS,...this.#n)}sent(t,e){this.#s.size||(this.#o=e.at),
 this.#s.set(t,e),this.flightBytes+=e.sizeBytes}readAck(t,e){let n=t.varint(),s=t.varint()/Gt;if(n>=this.nextSequence)throw new p("acknowledged a packet that was\
- never sent");let i=this.#s.get(n),r=n+1;for(let a=t.byte();a>0;a--){let l=r-1-t.varint();r=l-t.varint();for(let c of this.#s.keys()){if(c>l)break;c>=r&&this.#d(
-c,!0)}for(let c of this.#i.keys()){if(c>l)break;c>=r&&this.#i.delete(c)&&this.#h(!0)}}n<=this.#r||(this.#r=n,this.#o=e,this.#a=0,i&&this.#u(Math.max(e-i.at-s,0)))}#u(t){
+ never sent");let i=this.#s.get(n),r=n+1;for(let a=t.byte();a>0;a--){let l=r-1-t.varint();r=l-t.varint();for(let c of this.#s.keys()){if(c>l)break;c>=r&&this.#u(
+c,!0)}for(let c of this.#i.keys()){if(c>l)break;c>=r&&this.#i.delete(c)&&this.#h(!0)}}n<=this.#r||(this.#r=n,this.#o=e,this.#a=0,i&&this.#d(Math.max(e-i.at-s,0)))}#d(t){
 this.#e<0?(this.rttS=t,this.#t=t/2):(this.#t+=(Math.abs(t-this.rttS)-this.#t)/4,this.rttS+=(t-this.rttS)/8,this.jitterS+=(Math.min(Math.abs(t-this.#e),.1)-this.
-jitterS)/16),this.#e=t,W(this.#n,t,yr)}#d(t,e){let n=this.#s.get(t);this.#s.delete(t),this.flightBytes-=n.sizeBytes,e?this.#h(!0):this.#i.set(t,n.at);for(let s of n.
+jitterS)/16),this.#e=t,W(this.#n,t,yr)}#u(t,e){let n=this.#s.get(t);this.#s.delete(t),this.flightBytes-=n.sizeBytes,e?this.#h(!0):this.#i.set(t,n.at);for(let s of n.
 receipts)s(e)}#h(t){this.#c=this.#c*ks+1,this.#l=this.#l*ks+(t?0:1)}detectLosses(t){let e=Math.max(this.rttS,this.#e)*1.125+2*this.jitterS+.002;for(let[n,s]of this.#s){
-if(n>this.#r||t-s.at<=e)break;this.#d(n,!1)}for(let[n,s]of this.#i){let i=n<this.#r;if(this.#i.size<=wr&&!(i&&t-s>e+br))break;this.#i.delete(n),i&&this.#h(!1)}}probeDue(t){
+if(n>this.#r||t-s.at<=e)break;this.#u(n,!1)}for(let[n,s]of this.#i){let i=n<this.#r;if(this.#i.size<=wr&&!(i&&t-s>e+br))break;this.#i.delete(n),i&&this.#h(!1)}}probeDue(t){
 let e=this.rttS+4*this.#t+fr,n=Math.max(e,Math.min(e*2**this.#a,pr));return!this.#s.size||t-this.#o<n?!1:(this.#o=t,this.#a++,this.linkIsReliable||this.giveUp(2),
-!0)}giveUp(t=this.#s.size){for(let e of[...this.#s.keys()].slice(0,t))this.#d(e,!1)}};var gr=1.25,tn=4096,kr=48*1024,vr=256,en=class{constructor(t,e,n,s){this.mailroom=e;this.#t=Uint8Array.of(Ot.DATA,...t),this.recovery=new Ze(n),this.heardAt=this.#i=
+!0)}giveUp(t=this.#s.size){for(let e of[...this.#s.keys()].slice(0,t))this.#u(e,!1)}};var gr=1.25,tn=4096,kr=48*1024,vr=256,en=class{constructor(t,e,n,s){this.mailroom=e;this.#t=Uint8Array.of(Ot.DATA,...t),this.recovery=new Ze(n),this.heardAt=this.#i=
 s}mailroom;channels=[];urgent=[];recovery;reason=null;heardAt;skipped=0;#t;#e=new Qe;#n=new Float64Array(tn).fill(-1);#s=-1;#i;handle(t,e){if(this.reason||!Yt(t,
 this.#t))return;let n=new H(t,this.#t.length),s=n.varint();if(s<=this.#s-tn||this.#n[s%tn]===s)return;this.#n[s%tn]=s,this.skipped+=Math.max(s-this.#s-1,0),this.#s=
 Math.max(this.#s,s),this.heardAt=e;let i=!1;for(;n.left;){let r=n.byte();if(r===E.PADDING)break;if(i||=r!==E.ACK,r===E.ACK)this.recovery.readAck(n,e);else if(r===
@@ -568,10 +568,10 @@ t,e],n){try{sessionStorage.setItem(xs(o),JSON.stringify([t,Pt(e),[o.code??null,n
 t)??"");sessionStorage.removeItem(t);let[{type:i}]=performance.getEntriesByType("navigation");return i!=="navigate"&&s.includes(o.code??null)?[e,ut(n)]:null}catch{
 return null}}var Rs=4*2**20,Or=64,Pr=8,$t=class extends Et{#t=new x;#e=0;#n=0;#s=0;#i=new Map;#r=[];#o=0;#a=new Map;#l=new x;get#c(){return this.#e+this.#t.length}get flushed(){
 return this.#s===this.#c}send(t){let e=this.mailroom.limits;C(t.length,e,"reliable_to_server_bytes"),C(this.#c-this.#s,e,"unacknowledged_bytes"),this.#t.varint(
-2*t.length).bytes(t)}write(t,e,n){for(;;){let s=this.#u(e-t.length-J);if(!s)return;t.byte(E.SEGMENT).byte(this.number).varint(s.offset).sized(s.data),n.push(i=>i?
-this.#d(s):this.#r.push(s))}}#u(t){if(this.#r.length)return this.#r[0].data.length<=t?this.#r.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#s+Rs)-e;if(n<=
+2*t.length).bytes(t)}write(t,e,n){for(;;){let s=this.#d(e-t.length-J);if(!s)return;t.byte(E.SEGMENT).byte(this.number).varint(s.offset).sized(s.data),n.push(i=>i?
+this.#u(s):this.#r.push(s))}}#d(t){if(this.#r.length)return this.#r[0].data.length<=t?this.#r.shift():void 0;let e=this.#n,n=Math.min(this.#c,this.#s+Rs)-e;if(n<=
 0||t<Math.min(n,Or))return;this.#n+=Math.min(n,t);let s=this.#t.finish(),i=this.#n-this.#e,r=s.slice(e-this.#e,i);return 2*i>=s.length&&(this.#t=new x().bytes(s.
-subarray(i)),this.#e=this.#n),{offset:e,data:r}}#d({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#s);n;n=this.#i.get(this.#s))this.#i.delete(
+subarray(i)),this.#e=this.#n),{offset:e,data:r}}#u({offset:t,data:e}){this.#i.set(t,e.length);for(let n=this.#i.get(this.#s);n;n=this.#i.get(this.#s))this.#i.delete(
 this.#s),this.#s+=n}read(t,e){t!==E.SEGMENT&&this.unexpected(t);let n=e.varint(),s=e.sized();if(n>this.#o+Rs)throw new p("sent reliable data beyond the window");
 n>=this.#o&&s.length&&this.#a.set(n,s);for(let i=this.#a.get(this.#o);i;i=this.#a.get(this.#o))this.#a.delete(this.#o),this.#o+=i.length,this.#l.bytes(i);return this.#h(),
 !0}#h(){let t=new H(this.#l.finish()),e=0;for(;_r(t);){let n=t.varint();if(n%2)throw new p("sent a message by a side channel that this client never opened");if(C(
@@ -603,37 +603,37 @@ freeze(o)).forEach(Ns)}var rn=class{constructor(t,e,n,s,i,r){this.options=t;this
 version:d=""}=t;if(typeof a!="string"||[...a].length>Ls)throw new f(`name must be a string of at most ${Ls} characters`);if(typeof l!="string")throw new f("toke\
 n must be a string");if(!Number.isInteger(h)||h<1)throw new f("netSpeedBytesS must be above 0");if(c?.constructor!==Object)throw new f("options must be a plain \
 object");if(typeof d!="string"||[...d].length>Cs)throw new f(`version must be a string of at most ${Cs} characters`);w(c),this.wish=Is(t),this.#i=e,this.dialer=
-new nn(n,this,w([F.HELLO,$r,null,t.version]),i),this.routes.set("clock",u=>this.clock?.answer(u,this.now)),this.routes.set("session",u=>this.#y(O(u)))}options;handlers;onSchema;limits=In;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
-name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#s=!1;#i;#r=null;#o=0;#a=null;#l=null;get payloadBytes(){return vs(Math.
-min(this.limits.datagram_bytes,Pn))}get past(){return{seat:this.#n??this.#i.seat,code:this.wish.is_new?this.code??this.#i.code:null}}findChannel(t){return this.#t.
+new nn(n,this,w([F.HELLO,$r,null,t.version]),i),this.routes.set("clock",u=>this.clock?.answer(u,this.now)),this.routes.set("session",u=>this.#b(O(u)))}options;handlers;onSchema;limits=In;inbox=[];dialer;routes=new Map;onMap=()=>{};now=-1/0;clock=null;playerId=0;code=null;isMoving=!1;wish;map={
+name:"",settings:{},value:null};connected=!1;reason=null;finished=!1;#t=[];#e=[];#n=null;#s=!1;#i;#r=null;#o=0;#a=null;#l=0;#c=!1;#d=null;get payloadBytes(){return vs(
+Math.min(this.limits.datagram_bytes,Pn))}get past(){return{seat:this.#n??this.#i.seat,code:this.wish.is_new?this.code??this.#i.code:null}}findChannel(t){return this.#t.
 find(e=>e.name===t)}channel(t){let e=this.findChannel(t);if(!e)throw new p(`has no channel ${t}`);return e}receive(t){t-this.now>Ds&&this.#a!==null&&!this.reason&&
 (this.#a=Math.max(this.#a,t+Ds)),this.now=Math.max(t,this.now),this.#r||(this.#a??=this.now+this.limits.timeout_s),this.dialer.receive(this.now,e=>{e.channels.length||
-this.#c(e);for(let[n,s]of this.inbox.splice(0)){if(this.reason&&!this.#s)return;n==="control"?this.#u(O(s),e):this.routes.get(n)?.(s)}})}#c(t){t.channels=t.urgent=
-[new $t(0,"control",this)],t.channels[0].send(this.dialer.hello)}#u([t,...e],n){if(t===F.CHALLENGE&&this.#n)this.#r=e,this.#s=!1,n.channels[0].send(w([F.RESUME,
-e[0],this.#n[1]]));else if(t===F.CHALLENGE&&!this.connected)this.#r&&this.handlers.emit("resumed",!1),this.#r=e,this.#h(this.#r),this.#d(n);else if(t===F.RESUMED&&
-this.#n&&!this.connected)this.#d(n),this.handlers.emit("resumed",!1);else if(t===F.RESTARTED&&this.#r&&!this.connected)this.playerId=0,this.#o++,this.isMoving||=
-e[0]===!0,this.isMoving||this.handlers.emit("resumed",!0),this.reason||this.#h(this.#r),this.reason||this.#d(n);else throw new p(`sent the login message ${t} ou\
-t of turn`)}#d(t){t.urgent=[t.channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#a=null}#h([t,e,,n,s,i,r]){let a=[["session",
-zt.RELIABLE,1],...i];this.limits=s,this.#t=a.map(([y,v],N)=>v===zt.RELIABLE?new $t(N+1,y,this):Object.assign(new sn(N+1,y,this),{newestOnly:v===zt.NEWEST})),this.#e=
-this.#t.filter((y,v)=>a[v][2]===zr),this.clock=n===null?null:new Kt(n,this.now),this.onSchema(e,r);let{name:l="",token:c="",options:h={},netSpeedBytesS:d}=this.
-options,u=this.code===null?this.#i.code:null,m=u===null?this.wish:{code:u,spectate:this.wish.spectate},b=w([F.LOG_IN,t,0,l,c,h,this.past.seat,m]);try{C(b.length,
-s,"before_login_bytes")}catch(y){y instanceof B&&this.close({text:`the login of ${y.message}`,cause:"limit"});return}this.channel("session").send(b),d&&this.channel(
-"session").send(w([F.NET_SPEED,d]))}#y([t,...e]){if(t===F.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===F.MAP)this.#b(...e);else if(t===F.PLACED)this.#f(
-...e);else if(t===F.QUEUED)this.#m(...e);else throw new p(`sent the login message ${t} out of turn`)}#m(t,e,n,s){this.code=null,this.handlers.emit("queued",{position:t,
-waiting:e,missing:n,note:s})}#f(t,e){let{isMoving:n}=this;this.clock=new Kt(e,this.now),this.code=t,this.isMoving=!1,n&&this.handlers.emit("moved",t)}async#b(t,e,n){
-let s=++this.#o;Ns(n),this.onMap();try{let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),s!==this.#o||this.reason)return;this.map={name:e,
-settings:n,value:i},this.channel("session").send(w([F.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(s!==this.#o)return;this.handlers.report(i),this.
-close({text:`the client could not load the map "${e}": ${i}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&this.clock?.ask(this.now);t&&this.channel(
-"clock").send(t),this.dialer.poll(this.now),this.reason?this.#g(this.reason):this.#p()}#p(){let{dialer:t,now:e}=this,n=t.connection?.reason,{fault:s}=t;if(t.refused)
-this.close(typeof s=="string"?{text:s,cause:"refused"}:s);else if(n?.cause==="no_match"&&this.#i.code!==null&&!this.#n)this.#i={seat:null,code:null},this.#r=null,
-this.connected=!1,t.startOver(e);else if(n&&!this.#w(n))this.close(n.cause==="seat_lost"?Gr:n);else if(e>=(this.#a??1/0)){let i={text:"the server does not answe\
-r",cause:"timeout"};this.close(typeof s=="string"?{...i,...s&&{detail:s}}:s)}else n&&this.#k(n)}#w({cause:t}){let e=t==="timeout"&&(this.limits.resume_s>0||this.
-isMoving);return(this.#n!==null||this.#r?.[3]===null)&&(e||t==="moved")}#k(t){let{dialer:e,now:n,limits:s}=this,i=t.cause==="moved",r=i?e.connection?.goodbye(t):
-void 0;r&&e.send([r]),e.startOver(n,r),this.#s=this.isMoving||=i,this.connected&&(this.connected=!1,this.#a=n+Math.max(s.resume_s,this.isMoving?s.login_s:0),this.
-isMoving||this.handlers.emit("reconnecting"))}close(t,e=t){this.reason||(this.reason=t,this.#l=e,this.connected=!1,this.#a=this.now+Kr,this.dialer.poll(this.now),
-this.#g(t),this.handlers.emit("disconnected",t),this.handlers.muted=!0)}#g(t){let e=this.dialer.connection;this.#s&&=t.cause==="closed";let n=this.#s||e?.channels.
-some(i=>!i.flushed);(!(!e?.reason&&n)||t.cause==="protocol"||this.now>=(this.#a??0))&&this.finish()}finish(){let[{connection:t},e]=[this.dialer,this.#l],n=t&&e?
-Array.from({length:Hr},()=>t.goodbye(e)):[];this.dialer.send(n),this.dialer.startOver(1/0,n.at(-1)),this.finished=!0}};function Us(o,t){let{port1:e,port2:n}=new MessageChannel,s;return e.onmessage=()=>{s=setTimeout(()=>{n.postMessage(null),o()},t)},n.postMessage(null),()=>{e.onmessage=
+this.#u(e);for(let[n,s]of this.inbox.splice(0)){if(this.reason&&!this.#s)return;n==="control"?this.#h(O(s),e):this.routes.get(n)?.(s)}})}#u(t){t.channels=t.urgent=
+[new $t(0,"control",this)],t.channels[0].send(this.dialer.hello)}#h([t,...e],n){if(t===F.CHALLENGE&&this.#n)this.#r=e,this.#s=!1,n.channels[0].send(w([F.RESUME,
+e[0],this.#n[1]]));else if(t===F.CHALLENGE&&!this.connected)this.#y(!1),this.#r=e,this.#f(this.#r),this.#m(n);else if(t===F.RESUMED&&this.#n&&!this.connected)this.#m(
+n),this.#y(!1);else if(t===F.RESTARTED&&this.#r&&!this.connected)this.playerId=0,this.#o++,this.isMoving||=e[0]===!0,this.#y(e[0]!==!0),this.reason||this.#f(this.#r),
+this.reason||this.#m(n);else throw new p(`sent the login message ${t} out of turn`)}#y(t){this.#c&&(this.#c=!1,this.handlers.emit("resumed",t))}#m(t){t.urgent=[
+t.channels[0],...this.#e],t.channels=[t.channels[0],...this.#t],this.connected=!0,this.#a=null}#f([t,e,,n,s,i,r]){let a=[["session",zt.RELIABLE,1],...i];this.limits=
+s,this.#t=a.map(([y,v],N)=>v===zt.RELIABLE?new $t(N+1,y,this):Object.assign(new sn(N+1,y,this),{newestOnly:v===zt.NEWEST})),this.#e=this.#t.filter((y,v)=>a[v][2]===
+zr),this.clock=n===null?null:new Kt(n,this.now),this.onSchema(e,r);let{name:l="",token:c="",options:h={},netSpeedBytesS:d}=this.options,u=this.code===null?this.#i.
+code:null,m=u===null?this.wish:{code:u,spectate:this.wish.spectate},b=w([F.LOG_IN,t,0,l,c,h,this.past.seat,m]);try{C(b.length,s,"before_login_bytes")}catch(y){y instanceof
+B&&this.close({text:`the login of ${y.message}`,cause:"limit"});return}this.channel("session").send(b),d&&this.channel("session").send(w([F.NET_SPEED,d]))}#b([t,
+...e]){if(t===F.WELCOME)[this.playerId]=this.#n=e.slice(1);else if(t===F.MAP)this.#g(...e);else if(t===F.PLACED)this.#w(...e);else if(t===F.QUEUED)this.#p(...e);else
+throw new p(`sent the login message ${t} out of turn`)}#p(t,e,n,s){this.code=null,this.handlers.emit("queued",{position:t,waiting:e,missing:n,note:s})}#w(t,e){let{
+isMoving:n}=this;this.clock=new Kt(e,this.now),this.code=t,this.isMoving=!1,n&&this.handlers.emit("moved",t)}async#g(t,e,n){let s=++this.#o;Ns(n),this.onMap();try{
+let i=this.options.loadMap?.(e,n)??null;if(i instanceof Promise&&(i=await i),s!==this.#o||this.reason)return;this.map={name:e,settings:n,value:i},this.channel("\
+session").send(w([F.LOADED,t])),this.handlers.emit("mapLoaded",e)}catch(i){if(s!==this.#o)return;this.handlers.report(i),this.close({text:`the client could not \
+load the map "${e}": ${i}`,cause:"error"})}}send(){let t=this.connected&&this.playerId&&this.clock?.ask(this.now);t&&this.channel("clock").send(t),this.dialer.poll(
+this.now),this.reason?this.#E(this.reason):this.#k()}#k(){let{dialer:t,now:e}=this,n=t.connection?.reason,{fault:s}=t;if(t.refused)this.close(typeof s=="string"?
+{text:s,cause:"refused"}:s);else if(n?.cause==="no_match"&&this.#i.code!==null&&!this.#n)this.#i={seat:null,code:null},this.#r=null,this.connected=!1,t.startOver(
+e);else if(n&&!this.#v(n))this.close(n.cause==="seat_lost"?Gr:n);else if(e>=(this.#a??1/0)){let i={text:"the server does not answer",cause:"timeout"};this.close(
+typeof s=="string"?{...i,...s&&{detail:s}}:s)}else n&&this.#S(n),this.#r&&!this.connected&&e>=this.#l&&!this.#c&&(this.#c=!0,this.handlers.emit("reconnecting"))}#v({
+cause:t}){let e=t==="timeout"&&(this.limits.resume_s>0||this.isMoving);return(this.#n!==null||this.#r?.[3]===null)&&(e||t==="moved")}#S(t){let{dialer:e,now:n,limits:s}=this,
+i=t.cause==="moved",r=i?e.connection?.goodbye(t):void 0;r&&e.send([r]),e.startOver(n,r),this.#s=this.isMoving||=i,this.#l=n+(i?s.timeout_s:0),this.connected&&(this.
+connected=!1,this.#a=Math.max(this.#l+s.resume_s,n+(this.isMoving?s.login_s:0)))}close(t,e=t){this.reason||(this.reason=t,this.#d=e,this.connected=!1,this.#a=this.
+now+Kr,this.dialer.poll(this.now),this.#E(t),this.handlers.emit("disconnected",t),this.handlers.muted=!0)}#E(t){let e=this.dialer.connection;this.#s&&=t.cause===
+"closed";let n=this.#s||e?.channels.some(i=>!i.flushed);(!(!e?.reason&&n)||t.cause==="protocol"||this.now>=(this.#a??0))&&this.finish()}finish(){let[{connection:t},
+e]=[this.dialer,this.#d],n=t&&e?Array.from({length:Hr},()=>t.goodbye(e)):[];this.dialer.send(n),this.dialer.startOver(1/0,n.at(-1)),this.finished=!0}};function Us(o,t){let{port1:e,port2:n}=new MessageChannel,s;return e.onmessage=()=>{s=setTimeout(()=>{n.postMessage(null),o()},t)},n.postMessage(null),()=>{e.onmessage=
 null,e.close(),clearTimeout(s)}}var on=class{#t;#e;constructor(t,e){this.#t=t,this.#e=e}get tick(){let t=this.#e();if(!t)return 0;let{stepper:e,tick:n}=t.prediction.predictor;return e.call?.worldTick??
 t.replica.worldTickAt(n)}get replaying(){return this.#e()?.prediction.predictor.stepper.replaying??!1}get paused(){return this.#e()?.replica.beat.paused??!1}get players(){
 return[...this.#e()?.population.players.values()??[]]}get map(){return this.#t().map.value}get mapName(){return this.#t().map.name}get settings(){return this.#t().
@@ -649,36 +649,36 @@ omething to choose from");return t[this.randint(0,t.length-1)]}rewind(t,e){let n
 n.viewTick,e):e()}spawn(t,e={},{owner:n,parent:s}={}){let i=this.#e();if(!i)throw new f("world.spawn is for a simulate or step function");let{game:r,layouts:a}=i.
 catalog,l=a.find(h=>h.name===t)??ot(r,"actor class",t,a),c=(s?s.owner:n)?.id??0;return i.prediction.stage.spawn(l,e,c,Math.max(s?.id??0,0)).actor}despawn(t){this.#e()?.
 prediction.stage.despawn(Qn(t))}};var Rn="the player left",Ws=16,Yr=.5,Vr=.1,Fs=["queued","joined","spectating","moved","spawned","despawned","playerJoined","playerLeft","mapLoaded","snapshot","\
-block","reconnecting","resumed","disconnected","rejoining"],an=class{world;joined;codebook=new Xt;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#s;#i;#r;#o=null;#a=!1;#l=null;#c=[];#u=null;#d=-1/0;#h=!1;constructor(t){
+block","reconnecting","resumed","disconnected","rejoining"],an=class{world;joined;codebook=new Xt;maxRewindS;predicting=!0;interpolating=!0;#t;#e;#n;#s;#i;#r;#o=null;#a=!1;#l=null;#c=[];#d=null;#u=-1/0;#h=!1;constructor(t){
 if(this.maxRewindS=t.maxRewindS??Yr,!(this.maxRewindS>=0))throw new f("maxRewindS must be 0 or more");this.#t=t.clock??(()=>performance.now()/1e3),this.#e=new Ht(
 t.onError??(e=>console.error(e))),this.#n=t,this.#s=Dn(t),this.#i=this.#y({seat:xn(t),code:null}),this.world=new on(()=>this.#i,()=>this.#l),this.#e.add("joined",
 e=>this.#r.resolve(e)),this.#e.add("spectating",()=>this.#r.resolve(null)),this.#e.add("disconnected",({text:e,cause:n})=>{this.#l?.end(`disconnected: ${e}`),this.#r.
 reject(new(n==="refused"?Z:U)(e))}),this.#f()}#y(t){let[e,n]=[this.#n,this.#s],s=e.dial??Bn(e,n),i=n?{...e,code:n.matchCode}:e;return new rn(i,t,s,this.#e,this.#m,
-this.#p.bind(this))}#m=()=>{if(this.#h||this.#n.clock)return;let[t,e]=[this.#t(),this.#i];(!e.connected||t-e.now>Ws/2e3)&&t-this.#d>Vr&&this.#w()};#f(){this.joined=
+this.#p.bind(this))}#m=()=>{if(this.#h||this.#n.clock)return;let[t,e]=[this.#t(),this.#i];(!e.connected||t-e.now>Ws/2e3)&&t-this.#u>Vr&&this.#w()};#f(){this.joined=
 new Promise((t,e)=>{this.#r={resolve:t,reject:e}}),this.joined.catch(()=>{}),this.#n.clock||(this.#o??=Us(this.#m,Ws)),globalThis.addEventListener?.("pagehide",
 this.#v)}rejoin(){return this.reason&&(this.#a=!0,this.#f()),this.joined}#b(){let t=this.#i;t.finished||t.finish(),this.#a=this.#e.muted=!1,this.#i=this.#y(t.past),
-this.#i.dialer.startOver(t.now+Tn),this.#u=this.controls,this.#l?.clear(),this.#l=null,this.#e.emit("rejoining")}#p(t,e){if(this.#l){let s=this.#i.isMoving?"the\
- client moved to another match":"the server restarted from a save";this.#l.end(s),this.#l.clear(),this.#u=this.controls}let n=new Je(t,e,this.#i,this);this.#l=n;
-for(let s of this.#c.splice(0))this.#e.guard(()=>s(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#u))}get player(){return this.#a?null:this.#l?.replica.
+this.#i.dialer.startOver(t.now+Tn),this.#d=this.controls,this.#l?.clear(),this.#l=null,this.#e.emit("rejoining")}#p(t,e){if(this.#l){let s=this.#i.isMoving?"the\
+ client moved to another match":"the server restarted from a save";this.#l.end(s),this.#l.clear(),this.#d=this.controls}let n=new Je(t,e,this.#i,this);this.#l=n;
+for(let s of this.#c.splice(0))this.#e.guard(()=>s(n.catalog));this.#e.guard(()=>n.prediction.setControls(this.#d))}get player(){return this.#a?null:this.#l?.replica.
 player??null}get code(){let{code:t,playerId:e}=this.#i,n=this.#s?.hostCode;return n===void 0||!(t||e)||t?.startsWith(n)?t:n+(t??"")}get spectating(){return!this.#i.
 reason&&(this.#l?.isWatching??!1)}get reason(){return this.#a?null:this.#i.reason}get serverTimeS(){return this.#i.clock?.timeS(this.#i.now)??0}get controls(){return this.#l?
-this.#l.prediction.controls:this.#u}set controls(t){this.#l?.prediction.setControls(t),this.#u=t}get stats(){let{transport:t,bytesSent:e,bytesReceived:n,connection:s}=this.#i.
+this.#l.prediction.controls:this.#d}set controls(t){this.#l?.prediction.setControls(t),this.#d=t}get stats(){let{transport:t,bytesSent:e,bytesReceived:n,connection:s}=this.#i.
 dialer,{predictor:i,tickS:r=0,ahead:a,behind:l}=this.#l?.prediction??{},c=i?.corrections??0,{rttS:h=0,loss:d=0}=s?.recovery??{},[u,m]=[a?.offset??0,0-(l?.offset??
 0)].map(y=>y*r*1e3),b=this.#s?"relayed":"direct";return{transport:t,path:b,rttMs:h*1e3,loss:d,bytesSent:e,bytesReceived:n,corrections:c,leadMs:u,delayMs:m}}update(){
-if(this.#h)throw new f("update() was called from inside an update");this.#d=this.#t(),this.#w()}#w(){this.#h=!0,this.#a&&this.#b();let t=this.#i;try{t.finished||
+if(this.#h)throw new f("update() was called from inside an update");this.#u=this.#t(),this.#w()}#w(){this.#h=!0,this.#a&&this.#b();let t=this.#i;try{t.finished||
 t.receive(this.#t()),!t.reason&&t.clock&&this.#l?.update(),t.finished||t.send()}catch(e){let n=e instanceof p?e.message:`sent something unreadable (${e})`;t.close(
-{text:`protocol error: the server ${n}`,cause:"protocol"}),t.finish()}this.#h=!1,this.#S()}#k(t){this.#l?t(this.#l.catalog):this.#c.push(t)}#g(t,e,n){return this.#e.
+{text:`protocol error: the server ${n}`,cause:"protocol"}),t.finish()}this.#h=!1,this.#E()}#g(t){this.#l?t(this.#l.catalog):this.#c.push(t)}#k(t,e,n){return this.#e.
 add(n?.drawn?ht(t):t,e)}on(t,e,n){if(!Fs.includes(t))throw new f(`there is no event ${t}; there are ${Fs.join(", ")}`);if(n?.drawn&&t!=="spawned"&&t!=="despawne\
-d")throw new f(`drawn is for calls, messages, changes, spawned and despawned; ${t} is not drawn`);return this.#g(t,e,n)}onChange(t,e,n,s){return this.#k(i=>{let{
-fields:r}=i.under(t)[0];return r.some(a=>a.name===e)||ot(t,"field",e,r)}),this.#g(Nt(t,e),n,s)}onCall(t,e,n,s){return this.#k(i=>{let r=i.under(t)[0].calls.filter(
-({toServer:a})=>!a);return r.some(a=>a.name===e)||ot(t,"call to clients",e,r)}),this.#g(yn(t,e),n,s)}onMessage(t,e,n){return this.#k(s=>s.message(t)),this.#g(bn(
-t),e,n)}predict(t,e={}){let n=$n(e);this.#k(s=>Kn(s,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(this.#i.wish.spectate)throw new f("a spectat\
+d")throw new f(`drawn is for calls, messages, changes, spawned and despawned; ${t} is not drawn`);return this.#k(t,e,n)}onChange(t,e,n,s){return this.#g(i=>{let{
+fields:r}=i.under(t)[0];return r.some(a=>a.name===e)||ot(t,"field",e,r)}),this.#k(Nt(t,e),n,s)}onCall(t,e,n,s){return this.#g(i=>{let r=i.under(t)[0].calls.filter(
+({toServer:a})=>!a);return r.some(a=>a.name===e)||ot(t,"call to clients",e,r)}),this.#k(yn(t,e),n,s)}onMessage(t,e,n){return this.#g(s=>s.message(t)),this.#k(bn(
+t),e,n)}predict(t,e={}){let n=$n(e);this.#g(s=>Kn(s,t,n)),this.codebook.add(t,n)}send(t,e={},{reliable:n=!0}={}){if(this.#i.wish.spectate)throw new f("a spectat\
 or sends no calls or messages");if(!this.#l?.replica.player)throw new f("the client has not joined; await client.joined first");this.#l.post.message(t,e,n)}upload(t,e=""){
 if(this.#i.wish.spectate)throw new f("a spectator uploads nothing");if(!this.player||this.reason)throw new f("the client is not in the game; await client.joined\
  first");if(!this.#l?.bulk)throw new f("the game has no bulk channel; add Bulk() to its services");return this.#l.bulk.outbox.add(t,e)}close(t=Rn){this.#a&&this.#r.
-reject(new U(t)),this.#a=!1,this.#i.close({text:t,cause:"closed"}),this.#S()}#v=()=>{let t=this.#i,{seat:e}=t.past,n=!this.reason;if(n&&e&&Ms(this.#n,e,this.code),
-n&&globalThis.addEventListener("pageshow",this.#E,{once:!0}),n&&this.#n.leaveWithPage===!1)return;let s=e&&!t.wish.spectate?"reloading":"closed";t.close({text:Rn,
-cause:"closed"},{text:Rn,cause:s}),t.finish(),this.#S()};#E=()=>{xn(this.#n),this.rejoin()};#S(){!this.#i.finished||this.#a||(this.#o?.(),this.#o=null,globalThis.
+reject(new U(t)),this.#a=!1,this.#i.close({text:t,cause:"closed"}),this.#E()}#v=()=>{let t=this.#i,{seat:e}=t.past,n=!this.reason;if(n&&e&&Ms(this.#n,e,this.code),
+n&&globalThis.addEventListener("pageshow",this.#S,{once:!0}),n&&this.#n.leaveWithPage===!1)return;let s=e&&!t.wish.spectate?"reloading":"closed";t.close({text:Rn,
+cause:"closed"},{text:Rn,cause:s}),t.finish(),this.#E()};#S=()=>{xn(this.#n),this.rejoin()};#E(){!this.#i.finished||this.#a||(this.#o?.(),this.#o=null,globalThis.
 removeEventListener?.("pagehide",this.#v))}};var Xr=`position: fixed; top: 50%; left: 50%; z-index: 1000; transform: translate(-50%, -50%); max-width: 80vw;
   padding: 1em 1.5em; border-radius: 10px; color: #fff; background: #111e; font: 18px system-ui; text-align: center`;function Bs(o,t){let e=t??(document.body??document.
 documentElement).appendChild(document.createElement("div"));t||(e.style.cssText=Xr),e.role="status";function n(i,...r){let a=Object.assign(document.createElement(
