@@ -180,7 +180,7 @@ class MatchServer(Runner, Generic[G]):
         again, so nobody is saved twice. Class variables are taken last, so they may be newer than a match. The save at
         shutdown is of one moment.
         """
-        if self.closed:
+        if self.closed and not self._endpoint.is_in_last_tick:
             raise UsageError(
                 "the server is closed, and its matches have ended; save before close(), as `tickwire serve --save` "
                 "does. run() and serve() close it, so use update() in a loop of your own"

@@ -76,6 +76,8 @@ class Endpoint:
         self._told_code: str | None = None
         self.is_restarting = False
         """Whether it has closed with the word that clients should wait for a server that is started from a save."""
+        self.is_in_last_tick = False
+        """Whether the entrance has closed, but every match is still whole and can be saved."""
         self._endings: dict[ServerSession, Reason] = {}
         self._poll_at = self._idle_poll_at = self.now
 
@@ -190,7 +192,9 @@ class Endpoint:
     def _close(self, reason: Reason) -> None:
         self.gate.accepting = False
         self.is_restarting = reason.cause is Cause.TIMEOUT
+        self.is_in_last_tick = True
         self.entrance.run_last_tick()
+        self.is_in_last_tick = False
         for session in list(self.matches):
             session.run_last_tick()
             session.wind_up(reason)
