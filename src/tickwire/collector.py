@@ -1,7 +1,7 @@
 """Python's garbage collector, whose full collections stop a server for as long as it takes to read every object.
 
-Python starts one when enough objects have grown old, even if as many have been freed. With many matches, nearly
-everything lives long enough to grow old, so it would read the whole heap every few seconds and find nothing.
+Python starts one when enough objects have grown old, even if as many have been freed. With many matches or clients,
+much lives long enough to grow old, so it would read the whole heap every few seconds and find nothing.
 """
 
 from __future__ import annotations

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 from tickwire import codes
-from tickwire.collector import FullCollections, time_collections
+from tickwire.collector import time_collections
 from tickwire.errors import ConfigError, DeclarationError, SaveError, UsageError
 from tickwire.game import Game, blueprint_of
 from tickwire.limits import Limits
@@ -21,7 +21,6 @@ from tickwire.saves.format import SavedMatches
 from tickwire.schema.scope import signature_of
 from tickwire.session import NewMatch, ServerSession, Service
 from tickwire.transport import Network, Platform
-from tickwire.transport.waiting import Waker
 
 G = TypeVar("G", bound=Game, covariant=True)
 T = TypeVar("T")
@@ -157,12 +156,6 @@ class MatchServer(Runner, Generic[G]):
         match: Match[G] = self._directory.create(NewMatch(private=private, settings=settings or {}, map=map), None)
         match.session.service(MatchService).awaited_until = match.session.now + FIRST_PLAYER_S
         return match
-
-    def _updates(self, seconds: float | None) -> Iterator[tuple[Sequence[Waker], float]]:
-        with FullCollections(self._endpoint.now) as collections:
-            for wait in super()._updates(seconds):
-                collections.poll(self._endpoint.now)
-                yield wait
 
     def begin_save(self) -> Callable[[], bytes]:
         """The quick part of `save`. Call what it returns for the rest, on any thread, while the game goes on.

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
 from tickwire import discovery
+from tickwire.collector import FullCollections
 from tickwire.errors import ConfigError
 from tickwire.game import Game, blueprint_of
 from tickwire.kernels import say_if_interpreted
@@ -221,6 +222,12 @@ class Runner(ABC):
 
     def _updates(self, seconds: float | None) -> Iterator[tuple[Sequence[waiting.Waker], float]]:
         """What to wait for after each, and for how long at most."""
+        with FullCollections(self._endpoint.now) as collections:
+            for wait in self._waits(seconds):
+                collections.poll(self._endpoint.now)
+                yield wait
+
+    def _waits(self, seconds: float | None) -> Iterator[tuple[Sequence[waiting.Waker], float]]:
         endpoint, clock = self._endpoint, self._endpoint.platform.clock
         end = math.inf if seconds is None else clock() + seconds
         while not (self._stopping or self.closed) and clock() < end:

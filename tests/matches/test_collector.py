@@ -19,10 +19,12 @@ def full_collections():
     return gc.get_stats()[2]["collections"]
 
 
-def run(game, seconds):
+def run(game, seconds, has_matches=True):
     """On a clock so fast that it never waits."""
-    server = tw.MatchServer(game, ANY_PORT, clock=itertools.count(0, 0.01).__next__)
-    server.new_match().empty_s = math.inf
+    clock = itertools.count(0, 0.01).__next__
+    server = tw.MatchServer(game, ANY_PORT, clock=clock) if has_matches else tw.Server(game(), ANY_PORT, clock=clock)
+    if has_matches:
+        server.new_match().empty_s = math.inf
     gc.collect()
     before, usual = full_collections(), gc.get_threshold()
     server.run(seconds)
@@ -35,12 +37,13 @@ def batch():
     return range(sys.getallocatedblocks() // 12)
 
 
-def test_objects_that_grow_old_and_are_freed_cause_no_full_collection(batch):
+@pytest.mark.parametrize("has_matches", [True, False])
+def test_objects_that_grow_old_and_are_freed_cause_no_full_collection(batch, has_matches):
     class Churns(Duel):
         def on_tick(self, dt):
             self.recent = [[] for _ in batch]
 
-    assert run(Churns, 5) == 0
+    assert run(Churns, 5, has_matches) == 0
 
 
 def test_garbage_that_has_grown_old_is_still_collected(batch):
