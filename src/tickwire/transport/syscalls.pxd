@@ -6,6 +6,7 @@ cdef extern from *:
     #ifdef __linux__
     #include <arpa/inet.h>
     #include <errno.h>
+    #include <stdlib.h>
     #include <string.h>
     #include <sys/epoll.h>
     #include <sys/socket.h>
