@@ -23,6 +23,11 @@ def difference(part: Part, new: Any, old: Any) -> Any:
     return math.remainder(new - old, turn) if turn else new - old
 
 
+def spins(part: Part, value: Any) -> bool:
+    """What spins comes round to where it was again, and has no floor to go through."""
+    return isinstance(value, Quat) or bool(getattr(part.kind, "turn", None))
+
+
 def moved(value: Any, by: Any) -> Any:
     return turned(value, by) if isinstance(value, Quat) else value + by
 
@@ -59,7 +64,7 @@ class Forecast(NamedTuple):
         if tick <= self.first_tick:
             return ahead
         value = moved(ahead, difference(part, known, self._at(part, tick)))
-        if isinstance(value, Quat) or getattr(part.kind, "turn", None):
+        if spins(part, value):
             return value
         # But not beyond both, where there may be a floor.
         if isinstance(value, tuple):
@@ -96,8 +101,7 @@ class Crossing:
         if on_path is None or part not in self._gaps:
             return on_path
         drawn, fade = self._gaps[part]
-        # What spins comes round to where it was drawn again, and has no floor to go through.
-        if not self._is_bounded or isinstance(drawn, Quat) or getattr(part.kind, "turn", None):
+        if not self._is_bounded or spins(part, drawn):
             return moved(on_path, fade.offset)
         back = drawn - on_path
         along = dot(fade.offset, back)

@@ -13,3 +13,5 @@ CHANGES, REST, WHOLE = range(3)
 """The forms of a record."""
 BATCH_RECORDS = 32
 """How many a client parses before it stores them."""
+ONE = 1
+"""A kernel's .pxd gives it 64 bits, which a literal has not."""

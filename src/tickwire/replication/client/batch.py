@@ -9,12 +9,9 @@ from __future__ import annotations
 from typing import Any
 
 from tickwire.replication.bit_reader import BitReader
-from tickwire.replication.bits import BATCH_RECORDS, CHANGES, REST, WHOLE
+from tickwire.replication.bits import BATCH_RECORDS, CHANGES, ONE, REST, WHOLE
 from tickwire.world.storage.arrays import zeros
 from tickwire.world.storage.shape import Shape
-
-ONE = 1
-"""Compiled, it has 64 bits, which a literal has not."""
 
 
 class Batch:

@@ -17,6 +17,7 @@ from __future__ import annotations
 from tickwire import native
 from tickwire.replication import structs
 from tickwire.replication.bit_writer import BitWriter
+from tickwire.replication.bits import ONE
 from tickwire.replication.server.capture import Capture
 from tickwire.replication.server.encoder import Encoder
 from tickwire.replication.server.flags import (
@@ -41,8 +42,6 @@ MAX_WORDS, MAX_WHOLE_BITS = 32, 1024
 MAX_ID = (1 << 31) - 1
 CALM_VERSIONS = 8
 """For how long only shared numbers must have changed. Edits of strings and collections are never shared."""
-ONE = 1
-"""Compiled, it has 64 bits, which a literal has not."""
 
 
 class Edition:

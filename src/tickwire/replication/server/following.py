@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from tickwire.protocol.receipt import Receipt
 from tickwire.replication import structs
+from tickwire.replication.bits import ONE
 from tickwire.replication.server.commons import Commons, Edition
 from tickwire.replication.server.flags import BUSY, COMMON, HELD_BITS, MOVING, NEVER, REMEMBERED, SHARED
 from tickwire.replication.server.ledger import Ledger
@@ -27,8 +28,6 @@ MOST_ADMITTED = 64
 RETRY_TICKS = 8
 MIN_PAYLOAD_BYTES = 512
 """Any record of a member fits a datagram of this size."""
-ONE = 1
-"""Compiled, it has 64 bits, which a literal has not."""
 
 
 class Delivery(Receipt):

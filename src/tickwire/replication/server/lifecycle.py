@@ -123,7 +123,7 @@ class Lifecycle:
             finally:
                 self.is_reading = was_reading
         capture.repopulated = True
-        abandoned = ABANDONED if handle.link >> layout.OWNER_SHIFT == self.store.leaving_id else 0
+        abandoned = ABANDONED if handle.link >> OWNER_SHIFT == self.store.leaving_id else 0
         if is_unsent or not registry.can_be_judged_gone(index):
             self.note_witnesses(index, table, is_unsent)
             registry.retire(index, WITNESSED | abandoned)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from tickwire.replication import wire
@@ -59,7 +59,7 @@ class Roster:
                 self._told_names.pop(id, None)
             self.left = []
 
-    def _introduce(self, viewers: Iterable[Viewer], came: list[PlayerHandle], restated: list[PlayerHandle]) -> None:
+    def _introduce(self, viewers: Collection[Viewer], came: list[PlayerHandle], restated: list[PlayerHandle]) -> None:
         _send(viewers, wire.PLAYERS_CAME, [(player.id, player.name) for player in came])
         if restated:
             whole = [(player.id, player.name, player.is_connected) for player in restated]
@@ -69,7 +69,9 @@ class Roster:
 
     def _brief(self, id: int, name: str, is_connected: bool) -> Any:
         """After an outage each client hears of every other twice, so a name that it knows is left out."""
-        return (id, name, is_connected) if self._told_names.get(id) != name else id if is_connected else -id
+        if self._told_names.get(id) != name:
+            return id, name, is_connected
+        return id if is_connected else -id
 
 
 def _send(viewers: Iterable[Viewer], kind: int, entries: list[Any]) -> None:
